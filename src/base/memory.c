@@ -1,0 +1,61 @@
+#include "base/memory.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_OWN_FAILURE = 125 };
+
+static void *checked(void *memory)
+{
+	if (!memory) {
+		fputs("hotwait: out of memory\n", stderr);
+		_exit(EXIT_OWN_FAILURE);
+	}
+	return memory;
+}
+
+void *hw_calloc(size_t count, size_t size)
+{
+	return checked(calloc(count ? count : 1, size ? size : 1));
+}
+
+uint32_t *hw_new_ids(size_t count)
+{
+	return memset(hw_realloc(NULL, count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
+}
+
+void *hw_realloc(void *old, size_t count, size_t size)
+{
+	return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+}
+
+char *hw_strdup(const char *text)
+{
+	return checked(strdup(text));
+}
+
+char *hw_vformat(const char *format, va_list args)
+{
+	char *text;
+	return checked(vasprintf(&text, format, args) < 0 ? NULL : text);
+}
+
+char *hw_format(const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	char *text = hw_vformat(format, args);
+	va_end(args);
+	return text;
+}
+
+void hw_closep(int *fd)
+{
+	int saved_errno = errno;
+	if (*fd >= 0)
+		close(*fd);
+	*fd = -1;
+	errno = saved_errno;
+}

@@ -1,0 +1,81 @@
+/** @file Growable arrays. A zeroed one is empty; growing one moves its items. */
+#pragma once
+#include "base/memory.h"
+
+#include <string.h>
+
+#define HW_VEC(type)                    \
+	struct {                        \
+		type *at;               \
+		size_t count, capacity; \
+	}
+
+/** Makes room for `wanted` items in all. */
+#define hw_vec_reserve(vec, wanted)                                                      \
+	((wanted) > (vec)->capacity                                                      \
+		 ? (void)((vec)->at = hw_vec_grow((vec)->at, &(vec)->capacity, (wanted), \
+						  sizeof(__typeof__(*(vec)->at))))       \
+		 : (void)0)
+
+/** Appends an item, which may be a compound literal and may read the vector. */
+#define hw_vec_push(vec, ...)                                 \
+	({                                                    \
+		__typeof__(*(vec)->at) pushed_ = __VA_ARGS__; \
+		hw_vec_reserve(vec, (vec)->count + 1);        \
+		(void)((vec)->at[(vec)->count++] = pushed_);  \
+	})
+
+/** Lengthens the vector to at least `wanted` items, filling each new one with `byte`. */
+#define hw_vec_extend(vec, wanted, byte)                                                   \
+	({                                                                                 \
+		size_t wanted_ = (wanted);                                                 \
+		if (wanted_ > (vec)->count) {                                              \
+			hw_vec_reserve(vec, wanted_);                                      \
+			memset((vec)->at + (vec)->count, byte,                             \
+			       (wanted_ - (vec)->count) * sizeof(__typeof__(*(vec)->at))); \
+			(vec)->count = wanted_;                                            \
+		}                                                                          \
+	})
+
+#define hw_vec_last(vec) (&(vec)->at[(vec)->count - 1])
+
+#define hw_vec_each(item, vec)                                                                \
+	for (__typeof__((vec)->at) item = (vec)->at; item && item < (vec)->at + (vec)->count; \
+	     item++)
+
+#define hw_vec_sort(vec, compare)                                                          \
+	((vec)->count > 1                                                                  \
+		 ? qsort((vec)->at, (vec)->count, sizeof(__typeof__(*(vec)->at)), compare) \
+		 : (void)0)
+
+#define hw_vec_deinit(vec) \
+	(free((void *)(vec)->at), (vec)->at = NULL, (void)((vec)->count = (vec)->capacity = 0))
+
+/** For a vector sorted by `field`: how many items have `field <= value`. */
+#define hw_vec_rank(vec, field, value)                              \
+	({                                                          \
+		size_t low_ = 0, high_ = (vec)->count;              \
+		while (low_ < high_) {                              \
+			size_t middle_ = low_ + (high_ - low_) / 2; \
+			if ((vec)->at[middle_].field <= (value))    \
+				low_ = middle_ + 1;                 \
+			else                                        \
+				high_ = middle_;                    \
+		}                                                   \
+		low_;                                               \
+	})
+
+/** Frees any HW_VEC when its scope ends: its items' pointer is its first member. */
+#define HW_AUTO_VEC(type) HW_AUTO_FREE HW_VEC(type)
+
+/** -1, 0 or 1, for a comparison function. */
+#define HW_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+typedef HW_VEC(uint32_t) hw_ids;
+typedef HW_VEC(const char *) hw_texts;
+
+static inline void *hw_vec_grow(const void *items, size_t *capacity, size_t wanted, size_t size)
+{
+	*capacity = HW_MAX(wanted, *capacity + *capacity / 2 + 8);
+	return hw_realloc((void *)items, *capacity, size);
+}

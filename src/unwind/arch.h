@@ -1,0 +1,35 @@
+/** @file x86-64 registers, by their DWARF numbers (System V psABI, figure 3.36). */
+#pragma once
+#include <stdint.h>
+
+enum hw_reg {
+	HW_REG_RAX,
+	HW_REG_RDX,
+	HW_REG_RCX,
+	HW_REG_RBX,
+	HW_REG_RSI,
+	HW_REG_RDI,
+	HW_REG_FP,
+	HW_REG_SP,
+	HW_REG_R8,
+	HW_REG_R9,
+	HW_REG_R10,
+	HW_REG_R11,
+	HW_REG_R12,
+	HW_REG_R13,
+	HW_REG_R14,
+	HW_REG_R15,
+	HW_REG_PC,
+	HW_REG_COUNT
+};
+
+struct hw_regs {
+	uint64_t value[HW_REG_COUNT];
+	uint32_t known; ///< A bit for each register that has a value.
+};
+
+static inline void hw_regs_set(struct hw_regs *regs, enum hw_reg reg, uint64_t value)
+{
+	regs->value[reg] = value;
+	regs->known |= 1U << reg;
+}

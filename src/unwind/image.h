@@ -1,0 +1,22 @@
+/**
+ * @file One ELF file as the unwinder sees it: its segments and its cached unwind rules.
+ * An image serves every process that maps the file. It is used from one thread.
+ */
+#pragma once
+#include "base/error.h"
+
+struct hw_image;
+
+/** `fd` is borrowed until the image is destroyed. The file may be damaged, or change later. */
+HW_MUST_CHECK struct hw_error *hw_image_create(int fd, struct hw_image **ret);
+void hw_image_destroy(struct hw_image *image);
+
+/** The GNU build id in lowercase hex, or "". */
+const char *hw_image_build_id(const struct hw_image *image);
+
+/**
+ * For an executable mapping of `size` bytes at `start`, taken from `file_offset`: the number to
+ * subtract from a runtime address to get the ELF address. False if no code segment is there.
+ */
+bool hw_image_bias(const struct hw_image *image, uint64_t start, uint64_t size,
+		   uint64_t file_offset, uint64_t *ret);
