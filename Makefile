@@ -1,0 +1,36 @@
+# The front door. CMakeLists.txt describes the build, and scripts/check.py the checks.
+BUILD ?= build
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+# Debian's pytest, flake8 and mypy belong to the system's Python, whatever comes first on PATH.
+CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
+MAKEFLAGS += --no-print-directory
+
+.PHONY: all demo install lint format test clean
+
+all:
+	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
+	cmake --build "$(BUILD)" --parallel $(JOBS)
+
+demo:
+	@scripts/install-packages build
+	@$(MAKE) all
+	$(CC) -O2 -g -pthread examples/mandelbrot.c -o "$(BUILD)/mandelbrot" -lm
+	cd "$(BUILD)" && ./hotwait ./mandelbrot
+	@echo "The result is in $(BUILD)/. Run the commands above from there, as ./hotwait."
+
+install: all
+	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+lint:
+	@$(CHECK) lint
+
+format:
+	@$(CHECK) format
+
+test:
+	@scripts/install-packages build test
+	@$(CHECK) test
+
+clean:
+	rm -rf "$(BUILD)"
