@@ -33,3 +33,12 @@ static inline void hw_regs_set(struct hw_regs *regs, enum hw_reg reg, uint64_t v
 	regs->value[reg] = value;
 	regs->known |= 1U << reg;
 }
+
+enum {
+	HW_WORD_SIZE = 8,
+	/** The registers that a function hands back as it got them. */
+	HW_CALLEE_SAVED = 1U << HW_REG_RBX | 1U << HW_REG_FP | 1U << HW_REG_R12 | 1U << HW_REG_R13 |
+			  1U << HW_REG_R14 | 1U << HW_REG_R15,
+	HW_ELF_MACHINE = 62, ///< EM_X86_64.
+	HW_PAGE_SIZE = 4096,
+};

@@ -1,0 +1,163 @@
+#include "unwind/cfi.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+
+Elf_Scn *hw_elf_section(Elf *elf, const char *name)
+{
+	size_t names;
+	if (elf_getshdrstrndx(elf, &names) != 0)
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		if (!gelf_getshdr(section, &header))
+			continue;
+		const char *found = elf_strptr(elf, names, header.sh_name);
+		if (found && strcmp(found, name) == 0)
+			return section;
+	}
+	return NULL;
+}
+
+void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
+{
+	*cfi = (struct hw_cfi){
+		.elf = elf,
+		.eh_frame = dwarf_getcfi_elf(elf),
+		.debug_frame_unread =
+			hw_elf_section(elf, ".debug_frame") || hw_elf_section(elf, ".zdebug_frame"),
+	};
+}
+
+void hw_cfi_deinit(struct hw_cfi *cfi)
+{
+	if (cfi->eh_frame)
+		dwarf_cfi_end(cfi->eh_frame);
+	dwarf_end(cfi->dwarf);
+	hw_interner_deinit(&cfi->expressions);
+}
+
+static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
+{
+	if (cfi->debug_frame_unread) {
+		cfi->debug_frame_unread = false;
+		cfi->dwarf = dwarf_begin_elf(cfi->elf, DWARF_C_READ, NULL);
+	}
+	return cfi->dwarf ? dwarf_getcfi(cfi->dwarf) : NULL;
+}
+
+/** The index of the operation that a branch leads to; `count` for the end. */
+static size_t branch_target(const Dwarf_Op *ops, size_t count, const Dwarf_Op *branch)
+{
+	enum { BRANCH_SIZE = 3 };
+	uint64_t offset = branch->offset + BRANCH_SIZE + (uint64_t)(int16_t)branch->number;
+	for (size_t i = 0; i < count; i++)
+		if (ops[i].offset == offset && ops[i].atom != DW_OP_call_frame_cfa)
+			return i;
+	return count;
+}
+
+static struct hw_operation translate_operation(const Dwarf_Op *ops, size_t count, size_t index)
+{
+	const Dwarf_Op *op = &ops[index];
+	uint32_t code = op->atom;
+	uint32_t named_reg = (uint32_t)HW_MIN(op->number, HW_REG_COUNT);
+	if (code >= DW_OP_lit0 && code <= DW_OP_lit31)
+		return (struct hw_operation){DW_OP_constu, 0, code - DW_OP_lit0};
+	if (code >= DW_OP_const1u && code <= DW_OP_consts)
+		return (struct hw_operation){DW_OP_constu, 0, op->number};
+	if (code >= DW_OP_breg0 && code <= DW_OP_breg31)
+		return (struct hw_operation){DW_OP_bregx, code - DW_OP_breg0, op->number};
+	if (code == DW_OP_bregx)
+		return (struct hw_operation){DW_OP_bregx, named_reg, op->number2};
+	if (code == DW_OP_skip || code == DW_OP_bra)
+		return (struct hw_operation){code, 0, branch_target(ops, count, op)};
+	return (struct hw_operation){code, 0, op->number};
+}
+
+static bool fits_offset(uint64_t value)
+{
+	return (int64_t)value == (int32_t)value;
+}
+
+/** `is_value`: the operations give the value itself, not its address. */
+static bool translate_place(struct hw_cfi *cfi, const Dwarf_Op *ops, size_t count, bool is_value,
+			    struct hw_place *place)
+{
+	if (count == 0 || count > HW_MAX_OPERATIONS)
+		return false;
+	struct hw_operation own[HW_MAX_OPERATIONS];
+	for (size_t i = 0; i < count; i++)
+		own[i] = translate_operation(ops, count, i);
+
+	uint64_t offset = count == 2 ? own[1].operand : 0;
+	if (own[0].code == DW_OP_call_frame_cfa && fits_offset(offset) &&
+	    (count == 1 || (count == 2 && own[1].code == DW_OP_plus_uconst))) {
+		place->kind = is_value ? HW_PLACE_CFA : HW_PLACE_AT_CFA;
+		place->offset = (int32_t)offset;
+	} else if (count == 1 && own[0].code == DW_OP_regx && own[0].operand < HW_REG_COUNT) {
+		place->kind = HW_PLACE_REG;
+		place->base = (uint8_t)own[0].operand;
+	} else if (count == 1 && is_value && own[0].code == DW_OP_bregx &&
+		   own[0].reg < HW_REG_COUNT && fits_offset(own[0].operand)) {
+		place->kind = HW_PLACE_REG;
+		place->base = (uint8_t)own[0].reg;
+		place->offset = (int32_t)own[0].operand;
+	} else {
+		place->kind = is_value ? HW_PLACE_EXPRESSION : HW_PLACE_AT_EXPRESSION;
+		place->offset =
+			(int32_t)hw_intern_bytes(&cfi->expressions, own, count * sizeof(own[0]));
+	}
+	return true;
+}
+
+/** Adds what the frame says about one register. False if the register is left without a place. */
+static bool translate_reg(struct hw_cfi *cfi, Dwarf_Frame *frame, int column, uint8_t reg,
+			  struct hw_rule *rule)
+{
+	Dwarf_Op storage[3];
+	Dwarf_Op *ops;
+	size_t count;
+	if (dwarf_frame_register(frame, column, storage, &ops, &count) != 0)
+		return false;
+	if (count == 0) {
+		if (reg == HW_REG_PC && ops)
+			rule->kind = HW_RULE_OUTERMOST;
+		// Not libdw's "same value": its x86-64 defaults mistake rax for rbx.
+		rule->unchanged |= HW_CALLEE_SAVED & 1U << reg;
+		return false;
+	}
+	bool is_value = ops[count - 1].atom == DW_OP_stack_value;
+	struct hw_place place = {.reg = reg};
+	if (!translate_place(cfi, ops, count - is_value, is_value, &place))
+		return false;
+	if (reg != HW_REG_SP || place.kind != HW_PLACE_CFA || place.offset != 0)
+		hw_rule_add(rule, place);
+	return true;
+}
+
+static void translate_frame(struct hw_cfi *cfi, Dwarf_Frame *frame, struct hw_rule *rule)
+{
+	bool is_signal = false;
+	int return_column = dwarf_frame_info(frame, NULL, NULL, &is_signal);
+	Dwarf_Op *ops;
+	size_t count;
+	if (return_column < 0 || !translate_reg(cfi, frame, return_column, HW_REG_PC, rule) ||
+	    dwarf_frame_cfa(frame, &ops, &count) != 0 ||
+	    !translate_place(cfi, ops, count, true, &rule->cfa))
+		return;
+	for (int reg = 0; reg < HW_REG_PC; reg++)
+		translate_reg(cfi, frame, reg, (uint8_t)reg, rule);
+	rule->kind = is_signal ? HW_RULE_SIGNAL : HW_RULE_CALL;
+}
+
+void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret)
+{
+	*ret = (struct hw_rule){0};
+	Dwarf_Frame *frame = NULL;
+	if (dwarf_cfi_addrframe(cfi->eh_frame, elf_addr, &frame) != 0 &&
+	    dwarf_cfi_addrframe(debug_frame(cfi), elf_addr, &frame) != 0)
+		return;
+	translate_frame(cfi, frame, ret);
+	free(frame);
+}

@@ -1,0 +1,23 @@
+/** @file Turns the call frame information of one file, as libdw parses it, into our rules. */
+#pragma once
+#include "base/interner.h"
+#include "unwind/rule.h"
+
+#include <elfutils/libdw.h>
+
+struct hw_cfi {
+	Elf *elf; ///< Borrowed.
+	Dwarf_CFI *eh_frame;
+	bool debug_frame_unread; ///< Opening it reads all debug data, so that waits for a need.
+	Dwarf *dwarf;
+	struct hw_interner expressions; ///< Arrays of struct hw_operation.
+};
+
+void hw_cfi_init(struct hw_cfi *cfi, Elf *elf);
+void hw_cfi_deinit(struct hw_cfi *cfi);
+
+/** The rule at an address; of kind HW_RULE_NONE if there is none, or it is damaged. Not cached. */
+void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret);
+
+/** The first section of that name, or NULL. */
+Elf_Scn *hw_elf_section(Elf *elf, const char *name);

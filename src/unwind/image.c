@@ -1,0 +1,115 @@
+#include "unwind/image_private.h"
+
+#include <elfutils/libdwelf.h>
+#include <gelf.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static void read_build_id(struct hw_image *image)
+{
+	const void *bytes;
+	ssize_t size = dwelf_elf_gnu_build_id(image->elf, &bytes);
+	for (ssize_t i = 0; i < size && i < HW_MAX_BUILD_ID_SIZE; i++)
+		snprintf(image->build_id + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
+}
+
+static struct hw_error *read_headers(struct hw_image *image)
+{
+	GElf_Ehdr header;
+	if (!image->elf || !gelf_getehdr(image->elf, &header))
+		return hw_error_new("not a readable ELF file");
+	if (header.e_machine != HW_ELF_MACHINE || header.e_ident[EI_CLASS] != ELFCLASS64 ||
+	    header.e_ident[EI_DATA] != ELFDATA2LSB)
+		return hw_error_new("built for another kind of CPU");
+	image->entry = header.e_entry;
+
+	GElf_Phdr segment;
+	for (int i = 0; i < header.e_phnum && gelf_getphdr(image->elf, i, &segment); i++) {
+		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
+		    segment.p_filesz > INT64_MAX || segment.p_offset > INT64_MAX - segment.p_filesz)
+			continue;
+		hw_vec_push(&image->code, (struct hw_segment){.elf_addr = segment.p_vaddr,
+							      .file_offset = segment.p_offset,
+							      .size = segment.p_filesz});
+	}
+	return NULL;
+}
+
+struct hw_error *hw_image_create(int fd, struct hw_image **ret)
+{
+	elf_version(EV_CURRENT);
+	struct hw_image *image = hw_new(struct hw_image);
+	image->fd = fd;
+	// Not mapped: a file that is truncated during the run would raise SIGBUS.
+	image->elf = elf_begin(fd, ELF_C_READ, NULL);
+	struct hw_error *err = read_headers(image);
+	if (err) {
+		hw_image_destroy(image);
+		return err;
+	}
+	read_build_id(image);
+	hw_cfi_init(&image->cfi, image->elf);
+	*ret = image;
+	return NULL;
+}
+
+void hw_image_destroy(struct hw_image *image)
+{
+	if (!image)
+		return;
+	hw_map_deinit(&image->rule_ids);
+	hw_interner_deinit(&image->rules);
+	hw_cfi_deinit(&image->cfi);
+	hw_vec_deinit(&image->code);
+	elf_end(image->elf);
+	free(image);
+}
+
+const char *hw_image_build_id(const struct hw_image *image)
+{
+	return image->build_id;
+}
+
+bool hw_image_bias(const struct hw_image *image, uint64_t start, uint64_t size,
+		   uint64_t file_offset, uint64_t *ret)
+{
+	// lld and mold let segments share a page of the file, so a mapping may start before its
+	// segment and show the ends of others. It belongs to the one that it shows most of.
+	uint64_t most = 0;
+	for (size_t i = 0; i < image->code.count; i++) {
+		const struct hw_segment *segment = &image->code.at[i];
+		uint64_t low = HW_MAX(file_offset, segment->file_offset);
+		uint64_t high = HW_MIN(file_offset + size, segment->file_offset + segment->size);
+		if (high > low && high - low > most) {
+			most = high - low;
+			*ret = start - file_offset + segment->file_offset - segment->elf_addr;
+		}
+	}
+	return most > 0;
+}
+
+size_t hw_image_read(const struct hw_image *image, uint64_t elf_addr, size_t size, uint8_t *ret)
+{
+	for (size_t i = 0; i < image->code.count; i++) {
+		const struct hw_segment *segment = &image->code.at[i];
+		uint64_t offset = elf_addr - segment->elf_addr;
+		if (offset >= segment->size)
+			continue;
+		ssize_t got = pread(image->fd, ret, HW_MIN(size, segment->size - offset),
+				    (off_t)(segment->file_offset + offset));
+		return got < 0 ? 0 : (size_t)got;
+	}
+	return 0;
+}
+
+const struct hw_rule *hw_image_rule(struct hw_image *image, uint64_t elf_addr, bool after_call)
+{
+	// A call may be the last instruction of its function, so look inside the call.
+	uint32_t *id = hw_map_at(&image->rule_ids, elf_addr - after_call);
+	if (*id == HW_NONE) {
+		struct hw_rule rule;
+		hw_cfi_rule(&image->cfi, elf_addr - after_call, &rule);
+		*id = hw_intern_bytes(&image->rules, &rule, sizeof(rule));
+	}
+	return (const struct hw_rule *)(const void *)hw_interned(&image->rules, *id);
+}

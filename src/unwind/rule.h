@@ -1,0 +1,44 @@
+/**
+ * @file How to get from a frame at one address to its caller. As in DWARF, the CFA is the stack
+ * pointer just before the call. Rules have no padding and are zero where unused, to be interned.
+ */
+#pragma once
+#include "unwind/arch.h"
+#include "unwind/expression.h"
+
+enum hw_place_kind {
+	HW_PLACE_AT_CFA,	///< *(CFA + offset)
+	HW_PLACE_CFA,		///< CFA + offset
+	HW_PLACE_REG,		///< base + offset
+	HW_PLACE_AT_EXPRESSION, ///< *(expression)
+	HW_PLACE_EXPRESSION,
+};
+
+/** Where the caller's value of `reg` is. */
+struct hw_place {
+	uint16_t kind;
+	uint8_t reg, base;
+	int32_t offset; ///< For an expression, its id in the image.
+};
+
+enum hw_rule_kind {
+	HW_RULE_NONE,
+	HW_RULE_CALL,
+	HW_RULE_SIGNAL,	   ///< A signal trampoline: its "caller" was interrupted.
+	HW_RULE_OUTERMOST, ///< There is no caller.
+};
+
+struct hw_rule {
+	uint16_t kind;
+	uint16_t place_count;
+	uint32_t unchanged; ///< A bit for each register that still has the caller's value.
+	struct hw_place cfa;
+	/** Includes the PC. The caller's SP is the CFA unless it is here. */
+	struct hw_place places[HW_REG_COUNT];
+};
+_Static_assert(sizeof(struct hw_rule) == 16 + 8 * HW_REG_COUNT, "a rule has no padding");
+
+static inline void hw_rule_add(struct hw_rule *rule, struct hw_place place)
+{
+	rule->places[rule->place_count++] = place;
+}
