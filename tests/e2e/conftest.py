@@ -1,0 +1,92 @@
+"""Fixtures: an installed hotwait and built workloads, in a folder that any user can read."""
+import os
+import shutil
+import tempfile
+from pathlib import Path
+
+import pytest
+
+pytest.register_assert_rewrite("harness", "truth")
+
+from harness import BUILD, ROOT, Hotwait, output_of  # noqa: E402
+from truth import Truth  # noqa: E402
+
+COMPILERS = {
+    ".c": ["cc", "-O2", "-g", "-fomit-frame-pointer", "-pthread"],
+    ".cpp": ["c++", "-std=gnu++23", "-O2", "-g", "-fomit-frame-pointer", "-pthread"],
+    ".rs": ["rustc", "-O", "-g"],
+}
+
+
+@pytest.fixture(scope="session")
+def stage():
+    """pytest's own temporary folders, and perhaps the checkout, are closed to other users."""
+    umask = os.umask(0o022)
+    with tempfile.TemporaryDirectory(prefix="hotwait-test-", dir="/tmp") as folder:
+        os.chmod(folder, 0o755)
+        yield Path(folder)
+    os.umask(umask)
+
+
+@pytest.fixture(scope="session")
+def prefix(stage):
+    output_of(shutil.which("cmake"), "--install", BUILD, "--prefix", stage / "prefix")
+    return stage / "prefix"
+
+
+@pytest.fixture(scope="session")
+def sources(stage):
+    """A readable copy of tests/workloads."""
+    (stage / "sources").mkdir()
+    for path in (ROOT / "tests/workloads").iterdir():
+        if path.is_file():
+            shutil.copyfile(path, stage / "sources" / path.name)
+    return stage / "sources"
+
+
+@pytest.fixture(scope="session")
+def workload(stage, sources):
+    """workload("a.c", "b.c", flags=[...], name="a") builds a program once, and gives its path."""
+    def build(*files, flags=(), name=None):
+        first = Path(files[0])
+        program = stage / "programs" / (name or first.stem)
+        if not program.exists():
+            program.parent.mkdir(exist_ok=True)
+            output_of(*COMPILERS[first.suffix], *(sources / file for file in files), *flags,
+                      "-o", program)
+        return program
+    return build
+
+
+@pytest.fixture(scope="session")
+def new_hotwait(stage, prefix):
+    return lambda **how: Hotwait(prefix / "bin/hotwait", stage, **how)
+
+
+@pytest.fixture
+def hotwait(new_hotwait):
+    return new_hotwait()
+
+
+@pytest.fixture(scope="session")
+def record(new_hotwait):
+    """Records a command in a folder of its own, for fixtures that many tests share."""
+    return lambda *command, **how: new_hotwait().record(*command, **how)
+
+
+@pytest.fixture(scope="session")
+def forkjoin(record, workload):
+    return record(workload("forkjoin.c"))
+
+
+@pytest.fixture(scope="session")
+def forkjoin_truth(forkjoin):
+    # Outside its inner spans, main only waits for the workers.
+    return Truth(forkjoin.spans, sleeps=["wait_for_input"],
+                 waits=["main", "after_balanced", "after_lopsided"])
+
+
+@pytest.fixture(scope="session")
+def script(record, workload, sources):
+    """A shell script with four child processes."""
+    return record("sh", sources / "stages.sh", workload("stage.c"))

@@ -1,0 +1,25 @@
+"""The check that `make test` runs on src/ notices what it should."""
+import runpy
+from pathlib import Path
+
+import pytest
+
+violations = runpy.run_path(str(Path(__file__).parents[2] / "scripts/layers.py"))["violations"]
+
+
+@pytest.mark.parametrize("layer, include, allowed", [
+    ("report", '"symbols/symbols.h"', True),
+    ("cli", '"record/record.h"', True),
+    ("runtime", '"wire/ring.h"', True),
+    ("wire", "<stdint.h>", True),
+    ("runtime", '"base/memory.h"', False),
+    ("wire", "<base/memory.h>", False),
+    ("profile", '"analysis/table.h"', False),
+    ("result", '"../record/record.h"', False),
+    ("runtime", "<zstd.h>", False),
+    ("unheard_of", "<stdint.h>", False),
+])
+def test_include(tmp_path, layer, include, allowed):
+    (tmp_path / layer).mkdir()
+    (tmp_path / layer / "file.c").write_text(f"#include {include}\n")
+    assert len(violations(tmp_path)) == (0 if allowed else 1)
