@@ -44,7 +44,7 @@ def test_the_vdso_keeps_its_own_time(odd_frames):
     inside = [row for row, chain in chains(odd_frames.rows("tree"))
               if "vdso" in (row["module"] or "")
               and any(link["function"] == "read_clock" for link in chain)]
-    assert total(inside, "cpu_self") > 0
+    assert total(inside, "cpu_self") > Truth(odd_frames.spans).of("read_clock")["cpu"] / 2
     odd_frames.check_nothing_is_missing()
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from harness import Hotwait, only, succeeded, total
+from harness import TIMEOUT_S, Hotwait, only, succeeded, total
 from truth import Truth, assert_close
 
 
@@ -93,7 +93,7 @@ def test_a_child_that_outlives_the_command_is_followed(hotwait, workload):
 
 
 def test_a_child_that_stays_is_named_and_not_waited_for(hotwait):
-    recording = hotwait.record("sh", "-c", "sleep 600 &")
+    recording = hotwait.record("sh", "-c", f"sleep {2 * TIMEOUT_S} &")
     assert any("sleep" in warning for warning in recording.run["warnings"])
 
 

@@ -26,9 +26,15 @@ mod sieve {
 
 #[inline(never)]
 fn count_by_division(limit: u32) -> usize {
-    (2..limit)
-        .filter(|n| (2..).take_while(|d| d * d <= *n).all(|d| n % d != 0))
-        .count()
+    let mut primes = 0;
+    for n in 2..limit {
+        let mut divisor = 2;
+        while divisor * divisor <= n && n % divisor != 0 {
+            divisor += 1;
+        }
+        primes += usize::from(divisor * divisor > n);
+    }
+    primes
 }
 
 fn main() {
