@@ -3,7 +3,6 @@
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
 #include <stdio.h>
-#include <unistd.h>
 
 static void read_build_id(struct hw_image *image)
 {
@@ -57,8 +56,8 @@ void hw_image_destroy(struct hw_image *image)
 {
 	if (!image)
 		return;
-	hw_map_deinit(&image->rule_ids);
-	hw_interner_deinit(&image->rules);
+	hw_lookups_deinit(&image->lookups);
+	hw_linkage_deinit(&image->linkage);
 	hw_cfi_deinit(&image->cfi);
 	hw_vec_deinit(&image->code);
 	elf_end(image->elf);
@@ -86,30 +85,4 @@ bool hw_image_bias(const struct hw_image *image, uint64_t start, uint64_t size,
 		}
 	}
 	return most > 0;
-}
-
-size_t hw_image_read(const struct hw_image *image, uint64_t elf_addr, size_t size, uint8_t *ret)
-{
-	for (size_t i = 0; i < image->code.count; i++) {
-		const struct hw_segment *segment = &image->code.at[i];
-		uint64_t offset = elf_addr - segment->elf_addr;
-		if (offset >= segment->size)
-			continue;
-		ssize_t got = pread(image->fd, ret, HW_MIN(size, segment->size - offset),
-				    (off_t)(segment->file_offset + offset));
-		return got < 0 ? 0 : (size_t)got;
-	}
-	return 0;
-}
-
-const struct hw_rule *hw_image_rule(struct hw_image *image, uint64_t elf_addr, bool after_call)
-{
-	// A call may be the last instruction of its function, so look inside the call.
-	uint32_t *id = hw_map_at(&image->rule_ids, elf_addr - after_call);
-	if (*id == HW_NONE) {
-		struct hw_rule rule;
-		hw_cfi_rule(&image->cfi, elf_addr - after_call, &rule);
-		*id = hw_intern_bytes(&image->rules, &rule, sizeof(rule));
-	}
-	return (const struct hw_rule *)(const void *)hw_interned(&image->rules, *id);
 }

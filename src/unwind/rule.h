@@ -24,13 +24,16 @@ struct hw_place {
 enum hw_rule_kind {
 	HW_RULE_NONE,
 	HW_RULE_CALL,
-	HW_RULE_SIGNAL,	   ///< A signal trampoline: its "caller" was interrupted.
-	HW_RULE_OUTERMOST, ///< There is no caller.
+	HW_RULE_SIGNAL,	     ///< A signal trampoline: its "caller" was interrupted.
+	HW_RULE_OUTERMOST,   ///< There is no caller.
+	HW_RULE_CONTEXT_END, ///< No frame: what a coroutine's outermost function will return to.
 };
 
 struct hw_rule {
-	uint16_t kind;
-	uint16_t place_count;
+	uint8_t kind;
+	uint8_t place_count;
+	bool follows_call;  ///< Known only when the address is looked up as a return address.
+	bool follows_clone; ///< A new thread starts here, with no caller.
 	uint32_t unchanged; ///< A bit for each register that still has the caller's value.
 	struct hw_place cfa;
 	/** Includes the PC. The caller's SP is the CFA unless it is here. */

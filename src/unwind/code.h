@@ -1,0 +1,20 @@
+/** @file Reads the machine code of an image, which is only needed where CFI falls short. */
+#pragma once
+#include "unwind/arch_decode.h"
+#include "unwind/image.h"
+
+/** A window that moves over the code. Set `image` and zero the rest. */
+struct hw_code {
+	const struct hw_image *image;
+	uint64_t elf_addr;
+	size_t size;
+	uint8_t bytes[1024];
+};
+
+/** Up to `size` bytes, fewer where the code ends. They last until the next call. */
+size_t hw_code_read(struct hw_code *code, uint64_t elf_addr, size_t size, const uint8_t **ret);
+
+bool hw_code_decode(struct hw_code *code, uint64_t elf_addr, struct hw_insn *ret);
+
+/** Whether a call instruction ends at `elf_addr`, and its target. */
+bool hw_code_call_before(struct hw_code *code, uint64_t elf_addr, struct hw_target *ret);

@@ -1,0 +1,119 @@
+#include "unwind/reach.h"
+
+#include "unwind/arch_stubs.h"
+#include "unwind/frame.h"
+#include "unwind/image_private.h"
+
+enum { MAX_ENTRIES = 48 };
+
+/** A breadth-first search of the places that one call can lead to. */
+struct search {
+	const struct hw_space *space;
+	struct entry {
+		struct hw_image *image;
+		uint64_t elf_addr;
+	} entries[MAX_ENTRIES];
+	size_t count;
+	bool partial; ///< Some place could not be followed.
+};
+
+static void add_entry(struct search *search, struct hw_image *image, uint64_t elf_addr)
+{
+	for (size_t i = 0; i < search->count; i++)
+		if (search->entries[i].image == image && search->entries[i].elf_addr == elf_addr)
+			return;
+	if (search->count == MAX_ENTRIES)
+		search->partial = true;
+	else
+		search->entries[search->count++] = (struct entry){image, elf_addr};
+}
+
+/** Adds every definition, since which one the dynamic linker chose is not known. */
+static void add_definitions(struct search *search, const char *name)
+{
+	bool found = false;
+	for (size_t i = 0; i < search->space->mappings.count; i++) {
+		struct hw_image *image = search->space->mappings.at[i].image;
+		uint32_t next =
+			image ? hw_linkage_export(&image->linkage, image->elf, name) : HW_NONE;
+		while (next != HW_NONE) {
+			const struct hw_export *export = &image->linkage.exports.at[next];
+			if (export->is_resolver)
+				search->partial = true;
+			else
+				add_entry(search, image, export->elf_addr);
+			found = true;
+			next = export->next;
+		}
+	}
+	search->partial |= !found;
+}
+
+static void add_target(struct search *search, struct hw_image *image, struct hw_target target)
+{
+	const char *name = target.kind == HW_TARGET_POINTER
+				   ? hw_linkage_import(&image->linkage, image->elf, target.elf_addr)
+				   : NULL;
+	if (name)
+		add_definitions(search, name);
+	else if (target.kind == HW_TARGET_DIRECT)
+		add_entry(search, image, target.elf_addr);
+	else
+		search->partial = true;
+}
+
+/** True if the entry is to the callee's function. If not, adds the places that it goes on to. */
+static bool visit(struct search *search, struct entry entry, const struct hw_unwound_frame *callee)
+{
+	struct hw_function function = hw_lookup_function(entry.image, entry.elf_addr);
+	uint64_t goal = hw_frame_elf_addr(callee);
+	bool holds_goal = entry.image == hw_frame_image(callee) &&
+			  hw_function_holds(&function, goal - callee->after_call);
+	if (holds_goal && function.has_cfi)
+		return true;
+
+	struct hw_code code = {.image = entry.image};
+	struct hw_target pointer;
+	if (hw_stub_is_plt_entry(&code, entry.elf_addr, &pointer)) {
+		add_target(search, entry.image, pointer);
+	} else if (holds_goal) {
+		// Without CFI, only the flow of control tells one function from the next.
+		struct hw_frame_size size = hw_lookup_frame_size(entry.image, entry.elf_addr, goal);
+		if (size.exact)
+			return true;
+		search->partial |= size.bytes > 0;
+	} else if (function.has_cfi) {
+		const struct hw_target *exits;
+		size_t count = hw_lookup_exits(entry.image, &function, &exits);
+		for (size_t i = 0; i < count; i++)
+			add_target(search, entry.image, exits[i]);
+	} else {
+		search->partial = true;
+	}
+	return false;
+}
+
+enum hw_reach hw_call_reaches(const struct hw_space *space, const struct hw_unwound_frame *caller,
+			      const struct hw_unwound_frame *callee)
+{
+	struct hw_image *image = hw_frame_image(caller);
+	if (!image || !caller->after_call)
+		return HW_REACH_MAYBE;
+	uint64_t elf_addr = hw_frame_elf_addr(caller);
+	const struct hw_rule *rule = hw_lookup_cfi_rule(image, elf_addr, true);
+	if (rule->kind == HW_RULE_SIGNAL || rule->kind == HW_RULE_CONTEXT_END)
+		return HW_REACH_MAYBE;
+	if (!rule->follows_call)
+		return HW_REACH_NO;
+	struct hw_code code = {.image = image};
+	struct hw_target target;
+	if (!hw_frame_image(callee) || !hw_code_call_before(&code, elf_addr, &target))
+		return HW_REACH_MAYBE;
+
+	struct search search = {.space = space};
+	add_target(&search, image, target);
+	for (size_t i = 0; i < search.count; i++)
+		if (visit(&search, search.entries[i], callee))
+			return HW_REACH_YES;
+	return search.partial ? HW_REACH_MAYBE : HW_REACH_NO;
+}
