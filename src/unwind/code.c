@@ -23,9 +23,10 @@ static void move_window(struct hw_code *code, uint64_t elf_addr)
 		return;
 	uint64_t offset = elf_addr - segment->elf_addr;
 	offset -= HW_MIN(offset, LOOK_BEHIND);
-	ssize_t got = pread(code->image->fd, code->bytes,
-			    HW_MIN(sizeof(code->bytes), segment->size - offset),
-			    (off_t)(segment->file_offset + offset));
+	size_t wanted = HW_MIN(sizeof(code->bytes), segment->size - offset);
+	ssize_t got =
+		pread(code->image->fd, code->bytes, wanted, (off_t)(segment->file_offset + offset));
+	code->truncated |= got < (ssize_t)wanted;
 	code->elf_addr = segment->elf_addr + offset;
 	code->size = got < 0 ? 0 : (size_t)got;
 }

@@ -8,6 +8,7 @@ struct hw_code {
 	const struct hw_image *image;
 	uint64_t elf_addr;
 	size_t size;
+	bool truncated; ///< The file no longer held some code that its headers promise.
 	uint8_t bytes[1024];
 };
 

@@ -32,10 +32,9 @@ static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_
 
 	struct hw_code code = {.image = image};
 	struct hw_target target;
-	const uint8_t *byte;
 	// A file that has been truncated gets the benefit of the doubt.
-	ret->follows_call = after_call && (hw_code_read(&code, elf_addr - 1, 1, &byte) == 0 ||
-					   hw_code_call_before(&code, elf_addr, &target));
+	ret->follows_call =
+		after_call && (hw_code_call_before(&code, elf_addr, &target) || code.truncated);
 	if (hw_stub_is_context_end(&code, elf_addr))
 		ret->kind =
 			after_call && !ret->follows_call ? HW_RULE_CONTEXT_END : HW_RULE_OUTERMOST;

@@ -103,11 +103,11 @@ enum hw_reach hw_call_reaches(const struct hw_space *space, const struct hw_unwo
 	const struct hw_rule *rule = hw_lookup_cfi_rule(image, elf_addr, true);
 	if (rule->kind == HW_RULE_SIGNAL || rule->kind == HW_RULE_CONTEXT_END)
 		return HW_REACH_MAYBE;
-	if (!rule->follows_call)
-		return HW_REACH_NO;
 	struct hw_code code = {.image = image};
 	struct hw_target target;
-	if (!hw_frame_image(callee) || !hw_code_call_before(&code, elf_addr, &target))
+	if (!rule->follows_call || !hw_code_call_before(&code, elf_addr, &target))
+		return HW_REACH_NO;
+	if (!hw_frame_image(callee))
 		return HW_REACH_MAYBE;
 
 	struct search search = {.space = space};

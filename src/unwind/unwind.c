@@ -105,13 +105,27 @@ static bool step_by_slot(const struct walker *w, const struct hw_frame_state *st
 	       ret->regs.value[HW_REG_SP] > slot;
 }
 
+static struct hw_function function_of(const struct hw_unwound_frame *frame)
+{
+	return hw_lookup_function(hw_frame_image(frame),
+				  hw_frame_elf_addr(frame) - frame->after_call);
+}
+
+/** The cold part of a function, and the lazy binder, start with more than a return address. */
+static bool is_entered_by_jump(const struct hw_unwound_frame *frame)
+{
+	struct hw_function function = function_of(frame);
+	const struct hw_rule *first =
+		hw_lookup_cfi_rule(hw_frame_image(frame), function.start, false);
+	return function.has_cfi && memcmp(&first->cfa, &hw_entry_rule.cfa, sizeof(first->cfa)) != 0;
+}
+
 /** Whether the function of the frame at `index` has a frame further out as well. */
 static bool recurs(const struct walker *w, size_t index)
 {
 	const struct hw_unwound_frame *frames = w->walk->frames.at;
 	struct hw_image *image = hw_frame_image(&frames[index]);
-	struct hw_function function = hw_lookup_function(image, hw_frame_elf_addr(&frames[index]) -
-									frames[index].after_call);
+	struct hw_function function = function_of(&frames[index]);
 	for (size_t i = index + 1; function.has_cfi && i < w->walk->frames.count; i++)
 		if (hw_frame_image(&frames[i]) == image &&
 		    hw_function_holds(&function, hw_frame_elf_addr(&frames[i]) - 1))
@@ -124,7 +138,7 @@ static enum hw_unwind_end scan(struct walker *w, const struct hw_frame_state *st
 			       const struct hw_rule *rule, uint64_t slot)
 {
 	size_t count = w->walk->frames.count;
-	enum hw_reach least = HW_REACH_MAYBE;
+	enum hw_reach least = is_entered_by_jump(&state->frame) ? HW_REACH_YES : HW_REACH_MAYBE;
 	for (uint64_t word; w->budget-- > 0; slot += HW_WORD_SIZE) {
 		if (!hw_stack_read(&w->input, slot, &word))
 			break;
@@ -154,14 +168,11 @@ static enum hw_unwind_end scan(struct walker *w, const struct hw_frame_state *st
 /** What the function's prologue says about the frame. */
 static struct hw_frame_size frame_size(const struct hw_unwound_frame *frame)
 {
-	struct hw_image *image = hw_frame_image(frame);
-	uint64_t elf_addr = hw_frame_elf_addr(frame);
-	struct hw_function function = hw_lookup_function(image, elf_addr - frame->after_call);
-	// The cold part of a function has an FDE of its own, but starts with the frame in place.
-	const struct hw_rule *first = hw_lookup_cfi_rule(image, function.start, false);
-	if (!function.has_cfi || memcmp(&first->cfa, &hw_entry_rule.cfa, sizeof(first->cfa)) != 0)
+	struct hw_function function = function_of(frame);
+	if (!function.has_cfi || is_entered_by_jump(frame))
 		return (struct hw_frame_size){.bytes = HW_WORD_SIZE};
-	struct hw_frame_size size = hw_lookup_frame_size(image, function.start, elf_addr);
+	struct hw_frame_size size = hw_lookup_frame_size(hw_frame_image(frame), function.start,
+							 hw_frame_elf_addr(frame));
 	size.bytes = HW_MAX(size.bytes, HW_WORD_SIZE);
 	return size;
 }
