@@ -1,0 +1,318 @@
+#include "symbols/debug_info.h"
+
+#include "symbols/dwarf_lines.h"
+#include "symbols/dwarf_names.h"
+#include "symbols/dwarf_ranges.h"
+#include "symbols/dwarf_scopes.h"
+#include "symbols/dwarf_split.h"
+
+struct hw_debug_info {
+	const struct hw_debug_search *search;
+	const hw_spans *code;
+	struct hw_symtab *symtab;
+	struct hw_functions *functions;
+	struct hw_dwarf_file *file;
+	struct hw_split_files split;
+	struct hw_unit_index units;
+	struct hw_source_files sources;
+	struct hw_map
+		function_by_origin; ///< By where the entry that inlined calls copy is in memory.
+};
+
+struct hw_debug_info *hw_debug_info_create(struct hw_elf *elf, const struct hw_debug_search *search,
+					   struct hw_symtab *symtab, struct hw_functions *functions)
+{
+	struct hw_debug_info *info = hw_new(struct hw_debug_info);
+	info->search = search;
+	info->code = &search->binary->code;
+	info->symtab = symtab;
+	info->functions = functions;
+	info->file = hw_dwarf_file_create(elf, false);
+	struct hw_elf *shared = hw_find_shared_debug_file(search, elf);
+	if (shared)
+		info->file->shared = hw_dwarf_file_create(shared, false);
+	return info;
+}
+
+static void drop_caches(struct hw_dwarf_file *file)
+{
+	hw_vec_each(unit, &file->units) {
+		if (*unit) {
+			hw_line_table_destroy((*unit)->lines);
+			hw_scopes_destroy((*unit)->scopes);
+		}
+	}
+}
+
+void hw_debug_info_destroy(struct hw_debug_info *info)
+{
+	if (!info)
+		return;
+	hw_vec_each(file, &info->split.files)
+		drop_caches(*file);
+	hw_split_files_deinit(&info->split);
+	struct hw_dwarf_file *shared = info->file->shared;
+	if (shared) {
+		struct hw_elf *elf = shared->elf;
+		drop_caches(shared);
+		hw_dwarf_file_destroy(shared);
+		hw_elf_destroy(elf);
+	}
+	drop_caches(info->file);
+	hw_dwarf_file_destroy(info->file);
+	hw_unit_index_deinit(&info->units);
+	hw_source_files_deinit(&info->sources);
+	hw_map_deinit(&info->function_by_origin);
+	free(info);
+}
+
+static void report_damage(struct hw_debug_info *info, const struct hw_unit *unit)
+{
+	struct hw_dwarf_file *files[] = {info->file, info->file->shared, unit ? unit->file : NULL};
+	for (size_t i = 0; i < HW_COUNT(files); i++) {
+		if (!files[i] || !files[i]->damaged)
+			continue;
+		files[i]->damaged = false;
+		hw_warnings_add(info->search->warnings,
+				"The debug data in %s is damaged or of an unknown kind, so some "
+				"lines and inlined functions are missing.",
+				files[i]->elf->path);
+	}
+}
+
+/** Where an address is in the DWARF. */
+struct place {
+	struct hw_unit *unit; ///< Or NULL.
+	struct hw_scopes *scopes;
+	uint32_t scope; ///< The innermost, or HW_NONE.
+};
+
+static struct place find_place(struct hw_debug_info *info, uint64_t elf_addr)
+{
+	struct place place = {.scope = HW_NONE};
+	struct hw_unit *unit = hw_unit_index_find(&info->units, info->file, info->code, elf_addr);
+	if (unit) {
+		place.unit = hw_split_files_join(&info->split, info->search, unit);
+		place.scopes = hw_unit_scopes(place.unit, info->code);
+		place.scope = hw_scopes_find(place.scopes, elf_addr);
+	}
+	return place;
+}
+
+static const char *file_of(struct hw_debug_info *info, const struct hw_declaration *declaration)
+{
+	struct hw_unit *unit = declaration->file_unit;
+	return unit ? hw_unit_file(unit, &info->sources, declaration->file) : "";
+}
+
+/** glibc defines `__poll`, and its users call the alias `poll`. */
+static void prefer_public_name(struct hw_debug_info *info, const struct hw_declaration *function,
+			       struct hw_names *names)
+{
+	const char *name = hw_buffer_text(&names->name);
+	if (name[0] != '_' || !function->is_external)
+		return;
+	const char *public_name = hw_symtab_public_name(info->symtab, name);
+	if (!public_name && function->linkage_name)
+		public_name = hw_symtab_public_name(info->symtab, function->linkage_name);
+	if (public_name)
+		hw_demangle(public_name, names);
+}
+
+/** Whether the one-definition rule makes the name mean one function in every unit. */
+static bool is_unique(const struct hw_declaration *function, const char *full_name)
+{
+	// Clang marks the members of local and anonymous classes as external.
+	return function->is_external && !strstr(full_name, "(anonymous namespace)") &&
+	       !strstr(full_name, "$_") && !strstr(full_name, ")::");
+}
+
+static const struct hw_symbol_function *add_function(struct hw_debug_info *info,
+						     const struct hw_declaration *declaration)
+{
+	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
+	enum hw_mangling mangling = hw_declaration_names(declaration, info->code, &names);
+	if (!names.name.count)
+		return NULL;
+	if (mangling == HW_MANGLED_NOT)
+		prefer_public_name(info, declaration, &names);
+	struct hw_symbol_function draft = {
+		.name = hw_buffer_text(&names.name),
+		.full_name = hw_buffer_text(&names.full_name),
+		.file = file_of(info, declaration),
+		.line = declaration->line,
+		.named_by = HW_NAMED_BY_DEBUG_INFO,
+	};
+	// Units may reach one header by different paths.
+	if (mangling == HW_MANGLED_CXX && is_unique(declaration, draft.full_name))
+		return hw_functions_add(info->functions, &draft, "unique %s", draft.full_name);
+	// Rust's hash differs between the crates that instantiate one function.
+	return hw_functions_add(info->functions, &draft, "source %s %s:%u:%u",
+				mangling == HW_MANGLED_RUST ? draft.name : draft.full_name,
+				draft.file, draft.line, declaration->column);
+}
+
+/** NULL if the scope's entry has no name, or one that says less than a symbol would. */
+static const struct hw_symbol_function *name_scope(struct hw_debug_info *info, struct hw_unit *unit,
+						   const struct hw_scope *scope)
+{
+	struct hw_die die, origin;
+	if (!hw_die_at(unit, scope->offset, &die))
+		return NULL;
+	uint32_t *known = NULL;
+	if (scope->caller != HW_NONE && hw_die_follow(&die, HW_AT_ORIGIN, &origin)) {
+		uintptr_t key = (uintptr_t)hw_unit_cursor(origin.unit, origin.offset).pos;
+		known = hw_map_at(&info->function_by_origin, key);
+		if (*known != HW_NONE)
+			return info->functions->items.at[*known];
+	}
+	struct hw_declaration declaration;
+	hw_declaration_read(&die, &declaration);
+	const struct hw_symbol_function *function = add_function(info, &declaration);
+	if (known && function)
+		*known = function->id;
+	return function;
+}
+
+static const struct hw_symbol_function *function_of(struct hw_debug_info *info,
+						    struct hw_unit *unit, struct hw_scope *scope)
+{
+	if (scope->function != HW_NONE)
+		return info->functions->items.at[scope->function];
+	const struct hw_symbol_function *function = name_scope(info, unit, scope);
+	if (function)
+		scope->function = function->id;
+	return function;
+}
+
+void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret)
+{
+	struct place place = find_place(info, elf_addr);
+	struct hw_symbol_frame frame = {.file = ""};
+	if (place.unit) {
+		struct hw_line_rows rows = hw_unit_sequence(place.unit, info->code, elf_addr);
+		size_t rank = hw_vec_rank(&rows, addr, elf_addr);
+		if (rank) {
+			frame.file =
+				hw_unit_file(place.unit, &info->sources, rows.at[rank - 1].file);
+			frame.line = rows.at[rank - 1].line;
+		}
+	}
+	for (uint32_t id = place.scope; id != HW_NONE;) {
+		struct hw_scope *scope = &place.scopes->items.at[id];
+		frame.function = function_of(info, place.unit, scope);
+		if ((id = scope->caller) == HW_NONE)
+			break;
+		if (frame.function)
+			hw_vec_push(ret, frame);
+		frame.file = hw_unit_file(place.unit, &info->sources, scope->call_file);
+		frame.line = scope->call_line;
+	}
+	hw_vec_push(ret, frame);
+	report_damage(info, place.unit);
+}
+
+void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_spans *ret)
+{
+	struct place place = find_place(info, elf_addr);
+	if (place.scope == HW_NONE)
+		return;
+	const struct hw_scopes *scopes = place.scopes;
+	uint32_t id = scopes->items.at[place.scope].outermost;
+	for (size_t i = scopes->items.at[id].first_range;
+	     i < scopes->ranges.count && scopes->ranges.at[i].id == id; i++)
+		hw_vec_push(ret, scopes->ranges.at[i]);
+}
+
+/** `files` holds the paths that `lines` numbers. */
+static uint32_t *line_slot(struct hw_map *files, struct hw_map *lines, const char *file,
+			   uint32_t line)
+{
+	return hw_map_at(lines, hw_pair(hw_map_number(files, (uintptr_t)file), line));
+}
+
+static void add_folded_lines(struct hw_debug_info *info, const struct place *place,
+			     struct hw_function_code *code)
+{
+	hw_cleanup(hw_map_deinit) struct hw_map files = {0}, taken = {0};
+	hw_vec_each(range, &code->ranges) {
+		struct hw_line_rows rows =
+			hw_unit_sequence(place->unit, info->code, range->elf_addr);
+		size_t first = hw_vec_rank(&rows, addr, range->elf_addr - 1);
+		size_t end = hw_vec_rank(&rows, addr, range->elf_addr + range->size - 1);
+		for (size_t i = first, owner = first; i < end; i++) {
+			owner = HW_MAX(owner, i);
+			while (owner + 1 < end && rows.at[owner + 1].addr == rows.at[i].addr)
+				owner++;
+			const struct hw_line_row *row = &rows.at[i], *into = &rows.at[owner];
+			const char *file = hw_unit_file(place->unit, &info->sources, row->file);
+			if (i == owner)
+				*line_slot(&files, &taken, file, row->line) = 0;
+			else if (row->line && into->line)
+				hw_vec_push(&code->folded,
+					    (struct hw_folded_line){
+						    .file = file,
+						    .into_file = hw_unit_file(place->unit,
+									      &info->sources,
+									      into->file),
+						    .line = row->line,
+						    .into_line = into->line,
+						    .elf_addr = row->addr,
+					    });
+		}
+	}
+	size_t kept = 0;
+	hw_vec_each(folded, &code->folded) {
+		uint32_t *slot = line_slot(&files, &taken, folded->file, folded->line);
+		if (*slot == HW_NONE)
+			code->folded.at[kept++] = *folded;
+		*slot = 0;
+	}
+	code->folded.count = kept;
+}
+
+static void add_variables(struct hw_debug_info *info, struct hw_unit *unit, uint64_t offset,
+			  struct hw_function_code *code)
+{
+	hw_cleanup(hw_map_deinit) struct hw_map index_by_origin = {0};
+	uint32_t nested_depth = UINT32_MAX; // Of a function defined within this one.
+	struct hw_die_walk walk;
+	hw_die_walk_init(&walk, unit, offset);
+	while (hw_die_walk_next(&walk)) {
+		if (walk.depth <= nested_depth)
+			nested_depth = walk.die.tag == DW_TAG_subprogram ? walk.depth : UINT32_MAX;
+		if (nested_depth != UINT32_MAX || walk.die.tag != DW_TAG_variable)
+			continue;
+		struct hw_declaration variable;
+		hw_declaration_read(&walk.die, &variable);
+		const struct hw_die *first = &variable.first;
+		if (!variable.name || !variable.line || hw_die_has(first, HW_AT_ARTIFICIAL) ||
+		    hw_die_has(first, HW_AT_DECLARATION))
+			continue;
+		uintptr_t key = (uintptr_t)hw_unit_cursor(first->unit, first->offset).pos;
+		uint32_t index = hw_map_number(&index_by_origin, key);
+		if (index == code->variables.count)
+			hw_vec_push(&code->variables,
+				    (struct hw_local_variable){variable.name,
+							       file_of(info, &variable),
+							       variable.line, true});
+		code->variables.at[index].optimized_away &= !variable.has_location;
+	}
+}
+
+void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code)
+{
+	struct place place = find_place(info, code->entry_addr);
+	if (place.unit)
+		add_folded_lines(info, &place, code);
+	if (place.scope != HW_NONE) {
+		const struct hw_scope *scopes = place.scopes->items.at;
+		add_variables(info, place.unit, scopes[scopes[place.scope].outermost].offset, code);
+	}
+	report_damage(info, place.unit);
+}
+
+const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path)
+{
+	return hw_source_files_md5(&info->sources, path);
+}

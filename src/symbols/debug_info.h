@@ -1,0 +1,25 @@
+/** @file Answers questions about addresses from a binary's DWARF, wherever that is kept. */
+#pragma once
+#include "symbols/code.h"
+#include "symbols/debug_file.h"
+#include "symbols/functions.h"
+#include "symbols/symtab.h"
+
+struct hw_debug_info;
+
+/** Borrows all its arguments. `elf` is the binary or its debug file. */
+struct hw_debug_info *hw_debug_info_create(struct hw_elf *elf, const struct hw_debug_search *search,
+					   struct hw_symtab *symtab,
+					   struct hw_functions *functions);
+void hw_debug_info_destroy(struct hw_debug_info *info);
+
+/**
+ * Appends at least one frame. The function of the last is NULL where DWARF does not name it;
+ * those of the others never are.
+ */
+void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret);
+/** Appends the ranges of the compiled function at the address, the one with its entry first. */
+void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_spans *ret);
+/** Fills in `folded` and `variables`, given `entry_addr` and `ranges`. */
+void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code);
+const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path);

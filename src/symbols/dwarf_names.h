@@ -1,0 +1,25 @@
+/** @file What the source calls a DWARF entry, and where it declares it. */
+#pragma once
+#include "symbols/demangle.h"
+#include "symbols/dwarf_unit.h"
+
+/** What an entry says of itself, together with the entries that it completes or copies. */
+struct hw_declaration {
+	const char *name, *linkage_name; ///< Either may be NULL.
+	struct hw_unit *file_unit;	 ///< Whose line table numbers `file`; NULL with no file.
+	uint64_t file;
+	uint32_t line, column;
+	uint64_t language; ///< A DW_LANG_ value.
+	bool is_external, has_location;
+	struct hw_die first; ///< The end of the chain, which stands in the source's scope.
+};
+
+void hw_declaration_read(const struct hw_die *die, struct hw_declaration *ret);
+
+/**
+ * Replaces the contents of `ret` with a function's names, which are empty if it has none. They
+ * come from its linkage name, or from its place and parameters, since gcc gives no linkage name to
+ * lambdas and static functions.
+ */
+enum hw_mangling hw_declaration_names(const struct hw_declaration *function, const hw_spans *code,
+				      struct hw_names *ret);

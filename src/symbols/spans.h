@@ -1,0 +1,28 @@
+/** @file Address ranges that may overlap, each with an id. A zeroed table is empty. */
+#pragma once
+#include "base/vector.h"
+
+struct hw_span {
+	uint64_t start, end;
+	uint64_t reach; ///< The highest end up to this span, which bounds a search backwards.
+	uint32_t id;
+};
+
+typedef HW_VEC(struct hw_span) hw_spans;
+
+static inline void hw_spans_add(hw_spans *spans, uint64_t start, uint64_t end, uint32_t id)
+{
+	if (start < end)
+		hw_vec_push(spans, (struct hw_span){.start = start, .end = end, .id = id});
+}
+
+static inline bool hw_span_holds(const struct hw_span *span, uint64_t addr)
+{
+	return span->start <= addr && addr < span->end;
+}
+
+/** Needed between adding and finding. */
+void hw_spans_sort(hw_spans *spans);
+/** Of the spans that hold the address, the one that starts last, then has the lowest id; or NULL.
+ */
+const struct hw_span *hw_spans_find(const hw_spans *spans, uint64_t addr);

@@ -1,0 +1,262 @@
+#include "symbols/symbols.h"
+
+#include "symbols/debug_info.h"
+#include "symbols/demangle.h"
+#include "symbols/path.h"
+#include "symbols/plt.h"
+#include "symbols/unwind_table.h"
+
+#include <inttypes.h>
+
+struct hw_symbols {
+	struct hw_elf *binary;
+	struct hw_debug_search search;
+	struct hw_warnings warnings;
+	struct hw_functions functions;
+
+	bool is_loaded;		   ///< Nothing below is read until an address is asked about.
+	struct hw_elf *debug_file; ///< Or NULL.
+	struct hw_debug_info *debug_info; ///< Or NULL.
+	hw_spans unwind_table;
+	struct hw_symtab symtab;
+	hw_ids function_by_symbol;
+	bool has_plt;
+	struct hw_plt plt;
+};
+
+struct hw_error *hw_symbols_create(const struct hw_symbols_source *source, struct hw_symbols **ret)
+{
+	struct hw_elf *binary;
+	struct hw_error *err = hw_elf_create(source->fd, source->path, &binary);
+	if (err)
+		return err;
+	struct hw_symbols *symbols = hw_new(struct hw_symbols);
+	symbols->binary = binary;
+	symbols->search = (struct hw_debug_search){binary, source->search_dirs, &symbols->warnings};
+	*ret = symbols;
+	return NULL;
+}
+
+void hw_symbols_destroy(struct hw_symbols *symbols)
+{
+	if (!symbols)
+		return;
+	hw_plt_deinit(&symbols->plt);
+	hw_vec_deinit(&symbols->function_by_symbol);
+	hw_symtab_deinit(&symbols->symtab);
+	hw_vec_deinit(&symbols->unwind_table);
+	hw_debug_info_destroy(symbols->debug_info);
+	hw_elf_destroy(symbols->debug_file);
+	hw_functions_deinit(&symbols->functions);
+	hw_warnings_deinit(&symbols->warnings);
+	hw_elf_destroy(symbols->binary);
+	free(symbols);
+}
+
+const char *hw_symbols_build_id(const struct hw_symbols *symbols)
+{
+	return symbols->binary->build_id;
+}
+
+const hw_texts *hw_symbols_warnings(const struct hw_symbols *symbols)
+{
+	return &symbols->warnings.texts;
+}
+
+static void load(struct hw_symbols *symbols)
+{
+	if (symbols->is_loaded)
+		return;
+	symbols->is_loaded = true;
+	struct hw_elf *binary = symbols->binary;
+	if (!hw_has_dwarf(binary))
+		symbols->debug_file = hw_find_debug_file(&symbols->search);
+	struct hw_elf *debug = symbols->debug_file ? symbols->debug_file : binary;
+
+	struct hw_symtab *symtab = &symbols->symtab;
+	if (!hw_symtab_add(symtab, debug, SHT_SYMTAB))
+		hw_symtab_add(symtab, binary, SHT_SYMTAB);
+	hw_symtab_add(symtab, binary, SHT_DYNSYM);
+	hw_unwind_table_read(binary, &symbols->unwind_table);
+	hw_symtab_finish(symtab, &binary->code, &symbols->unwind_table);
+	hw_vec_extend(&symbols->function_by_symbol, symtab->symbols.count, 0xff);
+
+	if (hw_has_dwarf(debug))
+		symbols->debug_info =
+			hw_debug_info_create(debug, &symbols->search, symtab, &symbols->functions);
+}
+
+/** The binary's stub at the address, or NULL. */
+static const struct hw_span *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
+{
+	if (!symbols->has_plt)
+		hw_plt_init(&symbols->plt, symbols->binary, &symbols->symtab);
+	symbols->has_plt = true;
+	return hw_spans_find(&symbols->plt.stubs, elf_addr);
+}
+
+static const struct hw_symbol_function *add_unplaced(struct hw_symbols *symbols, const char *name,
+						     const char *full_name,
+						     enum hw_name_source named_by)
+{
+	struct hw_symbol_function draft = {
+		.name = name, .full_name = full_name, .file = "", .named_by = named_by};
+	return hw_functions_add(&symbols->functions, &draft, "unplaced %s", full_name);
+}
+
+static const struct hw_symbol_function *name_stub(struct hw_symbols *symbols,
+						  const struct hw_span *stub)
+{
+	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
+	hw_demangle(symbols->plt.targets.at[stub->id], &names);
+	hw_buffer_add_text(&names.name, "@plt");
+	hw_buffer_add_text(&names.full_name, "@plt");
+	return add_unplaced(symbols, hw_buffer_text(&names.name), hw_buffer_text(&names.full_name),
+			    HW_NAMED_BY_PLT);
+}
+
+/** gcc's LTO tells statics of one name apart by a number: `helper.lto_priv.1`. */
+static unsigned long lto_number(const char *name)
+{
+	static const char prefix[] = ".lto_priv.";
+	const char *suffix = name + hw_symbol_stem_size(name);
+	return strncmp(suffix, prefix, strlen(prefix)) ? 0
+						       : strtoul(suffix + strlen(prefix), NULL, 10);
+}
+
+static const struct hw_symbol_function *name_symbol(struct hw_symbols *symbols,
+						    const struct hw_symbol *symbol)
+{
+	uint32_t *known = &symbols->function_by_symbol.at[symbol - symbols->symtab.symbols.at];
+	if (*known != HW_NONE)
+		return symbols->functions.items.at[*known];
+	const struct hw_symbol *original = hw_symtab_original(&symbols->symtab, symbol);
+	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
+	enum hw_mangling mangling = hw_demangle(original->name, &names);
+	// A clone is local to its file even if it was made from an inline function that many share.
+	bool is_static = mangling == HW_MANGLED_NOT ||
+			 (mangling == HW_MANGLED_CXX && hw_is_file_local(original->name));
+	uint32_t file = is_static ? original->file : HW_NONE;
+	struct hw_symbol_function draft = {
+		.name = hw_buffer_text(&names.name),
+		.full_name = hw_buffer_text(&names.full_name),
+		.file = file == HW_NONE ? "" : symbols->symtab.files.at[file],
+		.named_by = HW_NAMED_BY_SYMBOL,
+	};
+	const struct hw_symbol_function *function =
+		hw_functions_add(&symbols->functions, &draft, "symbol %s %u %lu", draft.full_name,
+				 file, lto_number(original->name));
+	*known = function->id;
+	return function;
+}
+
+static const struct hw_symbol_function *name_by_position(struct hw_symbols *symbols,
+							 const struct hw_span *entry)
+{
+	const char *binary = hw_path_base(symbols->binary->path);
+	HW_AUTO_FREE char *name = entry ? hw_format("%s+0x%" PRIx64, binary, entry->start)
+				  : binary[0] == '[' ? hw_strdup(binary)
+						     : hw_format("[%s]", binary);
+	return add_unplaced(symbols, name, name,
+			    entry ? HW_NAMED_BY_UNWIND_TABLE : HW_NAMED_BY_NOTHING);
+}
+
+/** What the tables other than DWARF know of an address. At most one is set. */
+struct bounds {
+	const struct hw_span *stub, *unwind_entry;
+	const struct hw_symbol *symbol;
+};
+
+static struct bounds find_bounds(struct hw_symbols *symbols, uint64_t elf_addr)
+{
+	struct bounds found = {0};
+	// Stubs go first: mold gives them symbols of its own, such as `memcpy$plt`.
+	if (hw_plt_holds(symbols->binary, elf_addr))
+		found.stub = find_stub(symbols, elf_addr);
+	else
+		found.symbol = hw_symtab_find(&symbols->symtab, elf_addr);
+	if (!found.stub && !found.symbol)
+		found.unwind_entry = hw_spans_find(&symbols->unwind_table, elf_addr);
+	return found;
+}
+
+static bool may_have_debug_info(const struct hw_symbols *symbols, uint64_t elf_addr)
+{
+	// A miss is dear, as it has to look at every unit.
+	return symbols->debug_info && hw_spans_find(&symbols->binary->code, elf_addr) &&
+	       !hw_plt_holds(symbols->binary, elf_addr);
+}
+
+void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret)
+{
+	load(symbols);
+	ret->count = 0;
+	if (may_have_debug_info(symbols, elf_addr))
+		hw_debug_info_resolve(symbols->debug_info, elf_addr, ret);
+	else
+		hw_vec_push(ret, (struct hw_symbol_frame){.file = ""});
+	struct hw_symbol_frame *outermost = hw_vec_last(ret);
+	if (outermost->function)
+		return;
+	struct bounds found = find_bounds(symbols, elf_addr);
+	outermost->function = found.stub     ? name_stub(symbols, found.stub)
+			      : found.symbol ? name_symbol(symbols, found.symbol)
+					     : name_by_position(symbols, found.unwind_entry);
+}
+
+/** The ranges of the function at an address, the one with its entry first. */
+static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_spans *ret)
+{
+	load(symbols);
+	if (may_have_debug_info(symbols, elf_addr))
+		hw_debug_info_parts(symbols->debug_info, elf_addr, ret);
+	if (ret->count)
+		return;
+	struct bounds found = find_bounds(symbols, elf_addr);
+	if (found.symbol)
+		hw_symtab_parts(&symbols->symtab, found.symbol, ret);
+	else if (found.stub || found.unwind_entry)
+		hw_vec_push(ret, found.stub ? *found.stub : *found.unwind_entry);
+}
+
+uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr)
+{
+	HW_AUTO_FREE hw_spans parts = {0};
+	find_parts(symbols, elf_addr, &parts);
+	return parts.count ? parts.at[0].start : 0;
+}
+
+bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_function_code *ret)
+{
+	ret->ranges.count = ret->folded.count = ret->variables.count = 0;
+	HW_AUTO_FREE hw_spans parts = {0};
+	find_parts(symbols, elf_addr, &parts);
+	ret->entry_addr = parts.count ? parts.at[0].start : 0;
+	hw_spans_sort(&parts);
+	uint64_t done = 0; // Aliases, and the two symbol tables, repeat ranges.
+	hw_vec_each(part, &parts) {
+		if (part->start < done)
+			continue;
+		done = part->end;
+		size_t size = part->end - part->start;
+		const uint8_t *bytes = hw_elf_loaded_bytes(symbols->binary, part->start, size);
+		if (!bytes)
+			return false;
+		hw_vec_push(&ret->ranges, (struct hw_code_range){part->start, bytes, size});
+	}
+	if (may_have_debug_info(symbols, ret->entry_addr))
+		hw_debug_info_explain(symbols->debug_info, ret);
+	return ret->ranges.count;
+}
+
+void hw_function_code_deinit(struct hw_function_code *code)
+{
+	hw_vec_deinit(&code->ranges);
+	hw_vec_deinit(&code->folded);
+	hw_vec_deinit(&code->variables);
+}
+
+const uint8_t *hw_symbols_source_md5(struct hw_symbols *symbols, const char *file)
+{
+	return symbols->debug_info ? hw_debug_info_md5(symbols->debug_info, file) : NULL;
+}
