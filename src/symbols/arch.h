@@ -22,8 +22,7 @@ struct hw_plt_target hw_arch_plt_target(const struct hw_code_range *stub);
 cs_err hw_arch_open_disassembler(csh *ret);
 /** Sets the kind and target of an instruction that was decoded with details. */
 void hw_arch_classify(const cs_insn *decoded, struct hw_instruction *ret);
-/**
- * Sets the size and kind of an instruction that Capstone may refuse or misread, since it is
- * newer than some Capstone versions. False for any other.
- */
+/** Sets the size and kind of an instruction too new for Capstone. False if it cannot be one. */
 bool hw_arch_measure(const uint8_t *bytes, size_t size, struct hw_instruction *ret);
+/** Whether hw_arch_measure is more to be trusted than Capstone with the instruction here. */
+bool hw_arch_may_be_misread(const uint8_t *bytes);

@@ -261,6 +261,14 @@ static void add_folded_lines(struct hw_debug_info *info, const struct place *pla
 					    });
 		}
 	}
+	// The line of an inlined call has the callee's code.
+	for (size_t i = 0; place->scope != HW_NONE && i < place->scopes->items.count; i++) {
+		const struct hw_scope *scope = &place->scopes->items.at[i];
+		if (scope->outermost != place->scopes->items.at[place->scope].outermost)
+			continue;
+		const char *file = hw_unit_file(place->unit, &info->sources, scope->call_file);
+		*line_slot(&files, &taken, file, scope->call_line) = 0;
+	}
 	size_t kept = 0;
 	hw_vec_each(folded, &code->folded) {
 		uint32_t *slot = line_slot(&files, &taken, folded->file, folded->line);
