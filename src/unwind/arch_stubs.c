@@ -58,8 +58,9 @@ bool hw_stub_follows_clone(struct hw_code *code, uint64_t elf_addr)
 
 bool hw_stub_is_context_end(struct hw_code *code, uint64_t elf_addr)
 {
-	// glibc's __start_context fetches uc_link: "mov %rbx, %rsp; mov (%rsp), %rdi".
-	static const uint8_t fetch_link[] = {0x48, 0x89, 0xdc, 0x48, 0x8b, 0x3c, 0x24};
+	// How glibc's __start_context begins: "mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi".
+	static const uint8_t fetch_link[] = {0x48, 0x89, 0xdc, 0x48, 0x8b,
+					     0x3c, 0x24, 0x48, 0x85, 0xff};
 	enum { LAST_OFFSET = 25 };
 	const uint8_t *bytes;
 	size_t size = hw_code_read(code, elf_addr - LAST_OFFSET, LAST_OFFSET + sizeof(fetch_link),

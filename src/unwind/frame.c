@@ -73,11 +73,17 @@ static inline bool locate(struct step *step, const struct hw_place *place, uint6
 	return true;
 }
 
-/** Compilers do not note the pops of an epilogue, and a copy starts above the slots popped. */
-static bool was_popped(const struct step *step, uint64_t slot)
+/** Whether an epilogue has restored the register already, which compilers do not always note. */
+static bool was_popped(const struct step *step, const struct hw_rule *rule,
+		       const struct hw_place *place, uint64_t slot)
 {
-	return !step->state->frame.after_call && slot < step->state->regs.value[HW_REG_SP] &&
-	       !is_copied(step->input->stack, slot);
+	if (step->state->frame.after_call || rule->kind != HW_RULE_CALL)
+		return false;
+	// In a realigned frame, GCC goes on finding slots by a frame pointer that is the caller's.
+	if (place->kind == HW_PLACE_AT_EXPRESSION && slot >= step->cfa)
+		return true;
+	// Below SP a popped value stays good, but a copy of the stack seldom has it.
+	return slot < step->state->regs.value[HW_REG_SP] && !is_copied(step->input->stack, slot);
 }
 
 static bool restore_regs(struct step *step, const struct hw_rule *rule, struct hw_frame_state *ret)
@@ -99,7 +105,7 @@ static bool restore_regs(struct step *step, const struct hw_rule *rule, struct h
 				return false;
 		} else if (!found) {
 			continue;
-		} else if (is_slot(place) && was_popped(step, value)) {
+		} else if (is_slot(place) && was_popped(step, rule, place, value)) {
 			unchanged |= 1U << place->reg;
 			continue;
 		} else if (is_slot(place)) {

@@ -69,20 +69,28 @@ const char *hw_image_build_id(const struct hw_image *image)
 	return image->build_id;
 }
 
+static uint64_t distance(uint64_t a, uint64_t b)
+{
+	return HW_MAX(a, b) - HW_MIN(a, b);
+}
+
 bool hw_image_bias(const struct hw_image *image, uint64_t start, uint64_t size,
 		   uint64_t file_offset, uint64_t *ret)
 {
 	// lld and mold let segments share a page of the file, so a mapping may start before its
-	// segment and show the ends of others. It belongs to the one that it shows most of.
-	uint64_t most = 0;
+	// segment and show the ends of others. It belongs to the one whose pages it matches best.
+	uint64_t least_misfit = UINT64_MAX;
 	for (size_t i = 0; i < image->code.count; i++) {
 		const struct hw_segment *segment = &image->code.at[i];
-		uint64_t low = HW_MAX(file_offset, segment->file_offset);
-		uint64_t high = HW_MIN(file_offset + size, segment->file_offset + segment->size);
-		if (high > low && high - low > most) {
-			most = high - low;
+		uint64_t end = segment->file_offset + segment->size;
+		if (file_offset >= end || file_offset + size <= segment->file_offset)
+			continue;
+		uint64_t misfit = distance(file_offset, segment->file_offset) +
+				  distance(file_offset + size, end);
+		if (misfit < least_misfit) {
+			least_misfit = misfit;
 			*ret = start - file_offset + segment->file_offset - segment->elf_addr;
 		}
 	}
-	return most > 0;
+	return least_misfit != UINT64_MAX;
 }
