@@ -40,9 +40,9 @@ typedef HW_VEC(struct path) paths;
 static struct path path_from(uint64_t elf_addr)
 {
 	struct path path = {.elf_addr = elf_addr};
-	for (uint8_t reg = 0; reg < HW_REG_COUNT; reg++)
+	for (unsigned reg = 0; reg < HW_REG_COUNT; reg++)
 		if (TRACKED & 1U << reg)
-			path.regs[reg] = (struct value){EXACT, reg, 0};
+			path.regs[reg] = (struct value){EXACT, (uint8_t)reg, 0};
 	return path;
 }
 
@@ -157,10 +157,9 @@ static bool rule_at_return(const struct path *path, int32_t pushed, struct hw_ru
 	ret->kind = HW_RULE_CALL;
 	ret->cfa = (struct hw_place){.kind = HW_PLACE_REG, .base = cfa.base, .offset = cfa.offset};
 	hw_rule_add(ret, (struct hw_place){HW_PLACE_AT_CFA, HW_REG_PC, 0, -HW_WORD_SIZE});
-	for (uint8_t reg = 0; reg < HW_REG_COUNT; reg++) {
+	for (uint32_t left = HW_CALLEE_SAVED; left; left &= left - 1) {
+		uint8_t reg = (uint8_t)__builtin_ctz(left);
 		struct value value = path->regs[reg];
-		if (!(HW_CALLEE_SAVED & 1U << reg))
-			continue;
 		if (equal(value, (struct value){EXACT, reg, 0}))
 			ret->unchanged |= 1U << reg;
 		else if (value.kind == EXACT)

@@ -33,7 +33,7 @@ enum hw_step hw_frame_step(const struct hw_walk_input *input, const struct hw_fr
 
 static inline uint64_t hw_frame_elf_addr(const struct hw_unwound_frame *frame)
 {
-	return frame->runtime_addr - frame->mapping->bias;
+	return frame->runtime_addr - (frame->mapping ? frame->mapping->bias : 0);
 }
 
 static inline struct hw_image *hw_frame_image(const struct hw_unwound_frame *frame)

@@ -22,32 +22,34 @@ enum {
 
 static const struct test_function functions[] = {
 	// call *%rax. The return address is undefined.
-	[START] = {BYTES("\xff\xd0"), BYTES("\x07\x10")},
+	[START] = {.code = BYTES("\xff\xd0"), .cfi = BYTES("\x07\x10")},
 	// push %rax; call *%rax; pop %rax; ret
-	[PLAIN] = {BYTES("\x50\xff\xd0\x58\xc3"), BYTES("\x41\x0e\x10\x43\x0e\x08")},
+	[PLAIN] = {.code = BYTES("\x50\xff\xd0\x58\xc3"), .cfi = BYTES("\x41\x0e\x10\x43\x0e\x08")},
 	// push %rbp; mov %rsp, %rbp; sub $16, %rsp; call *%rax; leave; ret
-	[FRAMED] = {BYTES("\x55\x48\x89\xe5\x48\x83\xec\x10\xff\xd0\xc9\xc3"),
-		    BYTES(FRAME_POINTER_CFI "\x47\x0c\x07\x08")},
+	[FRAMED] = {.code = BYTES("\x55\x48\x89\xe5\x48\x83\xec\x10\xff\xd0\xc9\xc3"),
+		    .cfi = BYTES(FRAME_POINTER_CFI "\x47\x0c\x07\x08")},
 	// push %rbp; mov %rsp, %rbp; sub %rdi, %rsp; call *%rax; leave; ret
-	[ALLOCA] = {BYTES("\x55\x48\x89\xe5\x48\x29\xfc\xff\xd0\xc9\xc3"),
-		    BYTES(FRAME_POINTER_CFI)},
+	[ALLOCA] = {.code = BYTES("\x55\x48\x89\xe5\x48\x29\xfc\xff\xd0\xc9\xc3"),
+		    .cfi = BYTES(FRAME_POINTER_CFI)},
 	// push %rax; call ALLOCA; call PLAIN
-	[CALLER] = {BYTES("\x50\xe8\xba\xff\xff\xff\xe8\x35\xff\xff\xff"), BYTES("\x41\x0e\x10")},
+	[CALLER] = {.code = BYTES("\x50\xe8\xba\xff\xff\xff\xe8\x35\xff\xff\xff"),
+		    .cfi = BYTES("\x41\x0e\x10")},
 	// push %rbp; call *%rax
-	[SAVES_FP] = {BYTES("\x55\xff\xd0"), BYTES("\x41\x0e\x10\x86\x02")},
+	[SAVES_FP] = {.code = BYTES("\x55\xff\xd0"), .cfi = BYTES("\x41\x0e\x10\x86\x02")},
 	// call *%rax, with CFA = rbx + 8.
-	[ON_RBX] = {BYTES("\xff\xd0"), BYTES("\x0d\x03")},
+	[ON_RBX] = {.code = BYTES("\xff\xd0"), .cfi = BYTES("\x0d\x03")},
 	// nop; syscall, with CFA = *SP and the PC at SP + 8.
-	[TRAMPOLINE] = {BYTES("\x90\x0f\x05"), BYTES("\x0f\x03\x77\0\x06\x10\x10\x02\x77\x08"),
-			true},
+	[TRAMPOLINE] = {.code = BYTES("\x90\x0f\x05"),
+			.cfi = BYTES("\x0f\x03\x77\0\x06\x10\x10\x02\x77\x08"),
+			.is_signal = true},
 	// push %rbp; sub $16, %rsp; call *%rax; add $16, %rsp; pop %rbp; ret
-	[BARE] = {BYTES("\x55\x48\x83\xec\x10\xff\xd0\x48\x83\xc4\x10\x5d\xc3")},
+	[BARE] = {.code = BYTES("\x55\x48\x83\xec\x10\xff\xd0\x48\x83\xc4\x10\x5d\xc3")},
 	// call *%rax, with CFA = SP.
-	[STUCK] = {BYTES("\xff\xd0"), BYTES("\x0e\0")},
+	[STUCK] = {.code = BYTES("\xff\xd0"), .cfi = BYTES("\x0e\0")},
 	// mov $SYS_clone, %eax; syscall; test %rax, %rax; ret
-	[CLONE] = {BYTES("\xb8\x38\0\0\0\x0f\x05\x48\x85\xc0\xc3")},
+	[CLONE] = {.code = BYTES("\xb8\x38\0\0\0\x0f\x05\x48\x85\xc0\xc3")},
 	// mov %rbx, %rsp; mov (%rsp), %rdi; test %rdi, %rdi
-	[CONTEXT] = {BYTES("\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff")},
+	[CONTEXT] = {.code = BYTES("\x48\x89\xdc\x48\x8b\x3c\x24\x48\x85\xff")},
 };
 
 enum { BIAS = 0x400000, GENERATED = 0x900000, STACK = 0x7000000, JUNK = 5 };
