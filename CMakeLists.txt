@@ -46,7 +46,7 @@ endfunction()
 hw_layer(base m)
 hw_layer(unwind hw_base PkgConfig::DW)
 hw_layer(symbols hw_base PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ZLIB PkgConfig::ZSTD ${IBERTY}
-         Threads::Threads ${CMAKE_DL_LIBS})
+         lzma Threads::Threads ${CMAKE_DL_LIBS})
 hw_layer(result hw_base PkgConfig::ZSTD PkgConfig::ZLIB)
 
 if(HW_TESTS)

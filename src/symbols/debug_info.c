@@ -146,13 +146,15 @@ static const struct hw_symbol_function *add_function(struct hw_debug_info *info,
 	// Units may reach one header by different paths.
 	if (mangling == HW_MANGLED_CXX && is_unique(declaration, draft.full_name))
 		return hw_functions_add(info->functions, &draft, "unique %s", draft.full_name);
+	// Only lambdas share a name and a line, and clang records no column for other functions.
+	uint32_t column = strstr(draft.name, "{lambda:") ? declaration->column : 0;
 	// Rust's hash differs between the crates that instantiate one function.
 	return hw_functions_add(info->functions, &draft, "source %s %s:%u:%u",
 				mangling == HW_MANGLED_RUST ? draft.name : draft.full_name,
-				draft.file, draft.line, declaration->column);
+				draft.file, draft.line, column);
 }
 
-/** NULL if the scope's entry has no name, or one that says less than a symbol would. */
+/** NULL if the scope's entry has no name, or says less than a symbol would. */
 static const struct hw_symbol_function *name_scope(struct hw_debug_info *info, struct hw_unit *unit,
 						   const struct hw_scope *scope)
 {
@@ -168,6 +170,15 @@ static const struct hw_symbol_function *name_scope(struct hw_debug_info *info, s
 	}
 	struct hw_declaration declaration;
 	hw_declaration_read(&die, &declaration);
+	hw_declaration_place(&declaration, info->code);
+	// With -gline-tables-only, clang gives `step` for `Grid<int>::step`, and nothing else.
+	bool is_bare = !declaration.linkage_name && !declaration.line;
+	const struct hw_symbol *symbol = NULL;
+	if (is_bare && scope->caller == HW_NONE)
+		symbol = hw_symtab_find(info->symtab,
+					unit->scopes->ranges.at[scope->first_range].start);
+	if (symbol && !strncmp(symbol->name, "_Z", 2))
+		return NULL;
 	const struct hw_symbol_function *function = add_function(info, &declaration);
 	if (known && function)
 		*known = function->id;

@@ -4,6 +4,8 @@
 #define HAVE_DECL_BASENAME 1 // Or libiberty.h declares it against glibc.
 #include <libiberty/demangle.h>
 
+enum { MAX_SYMBOL_SIZE = 8 << 10 }; ///< Demangling one takes up to 2 MiB of stack.
+
 void hw_names_deinit(struct hw_names *names)
 {
 	hw_vec_deinit(&names->name);
@@ -124,8 +126,10 @@ static bool demangle_cxx(const char *stem, struct hw_names *ret)
 	// A suffix that is left names other code, such as the `._omp_fn.0` of a parallel region.
 	const char *suffix = stem + strcspn(stem, ".");
 	HW_AUTO_FREE char *mangled = hw_format("%.*s", (int)(suffix - stem), stem);
-	HW_AUTO_FREE char *name = cplus_demangle_v3(mangled, DMGL_ANSI);
-	HW_AUTO_FREE char *full_name = cplus_demangle_v3(mangled, DMGL_ANSI | DMGL_PARAMS);
+	// libiberty's own guard for the stack refuses 1 KiB, which real templates exceed.
+	int options = DMGL_ANSI | (suffix - stem < MAX_SYMBOL_SIZE ? DMGL_NO_RECURSE_LIMIT : 0);
+	HW_AUTO_FREE char *name = cplus_demangle_v3(mangled, options);
+	HW_AUTO_FREE char *full_name = cplus_demangle_v3(mangled, options | DMGL_PARAMS);
 	if (!name || !full_name)
 		return false;
 	// A thunk's name keeps the parameters of its target.

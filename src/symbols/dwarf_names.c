@@ -55,6 +55,25 @@ void hw_declaration_read(const struct hw_die *die, struct hw_declaration *ret)
 	}
 }
 
+static bool is_call_operator(const char *name)
+{
+	return !strncmp(name, "operator()", strlen("operator()"));
+}
+
+void hw_declaration_place(struct hw_declaration *function, const hw_spans *code)
+{
+	struct hw_die type;
+	if (function->line || !function->name || !is_call_operator(function->name) ||
+	    !hw_die_container(&function->first, code, &type))
+		return;
+	struct hw_declaration closure;
+	hw_declaration_read(&type, &closure);
+	function->file_unit = closure.file_unit;
+	function->file = closure.file;
+	function->line = closure.line;
+	function->column = closure.column;
+}
+
 static bool is_cxx(uint64_t language)
 {
 	enum { CXX_17 = 0x2a, CXX_20 = 0x2b };
@@ -70,7 +89,7 @@ static bool has_namespaces(uint64_t language)
 	       language == DW_LANG_Fortran08;
 }
 
-/** A lambda's type has no name, and its first line is that of its call operator. */
+/** A lambda's type has no name, but a call operator. */
 static void write_unnamed_type(struct writer *w, const struct hw_die *type)
 {
 	uint64_t line = hw_die_number(type, HW_AT_DECL_LINE);
@@ -80,7 +99,7 @@ static void write_unnamed_type(struct writer *w, const struct hw_die *type)
 		if (walk.depth != 1 || walk.die.tag != DW_TAG_subprogram)
 			continue;
 		const char *name = hw_die_text(&walk.die, HW_AT_NAME);
-		if (name && !strncmp(name, "operator()", strlen("operator()"))) {
+		if (name && is_call_operator(name)) {
 			line = line ? line : hw_die_number(&walk.die, HW_AT_DECL_LINE);
 			if (line)
 				hw_buffer_printf(w->out, "{lambda:%u}", (unsigned)line);
@@ -199,7 +218,8 @@ enum hw_mangling hw_declaration_names(const struct hw_declaration *function, con
 	write_qualified(&w, function);
 	hw_add_short_name(&ret->name, hw_buffer_text(&ret->full_name));
 	bool has_c_linkage = function->is_external && ret->full_name.count == strlen(name);
-	if (is_cxx(function->language) && !has_c_linkage)
+	if (is_cxx(function->language) && !has_c_linkage &&
+	    hw_unit_scopes(function->first.unit, code)->has_types)
 		write_parameters(&w, &function->first);
 	return HW_MANGLED_NOT;
 }

@@ -15,6 +15,8 @@ struct hw_declaration {
 };
 
 void hw_declaration_read(const struct hw_die *die, struct hw_declaration *ret);
+/** Gives a lambda the file and line that gcc records only for its type. */
+void hw_declaration_place(struct hw_declaration *function, const hw_spans *code);
 
 /**
  * Replaces the contents of `ret` with a function's names, which are empty if it has none. They

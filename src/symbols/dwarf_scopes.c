@@ -55,6 +55,7 @@ static bool walk_unit(struct hw_scopes *scopes, struct hw_unit *unit, const hw_s
 			if (closed != hw_vec_last(&levels)[-1].container)
 				scopes->containers.at[closed].end = die->offset;
 		}
+		scopes->has_types |= hw_die_has(die, HW_AT_TYPE);
 		struct level level = *hw_vec_last(&levels);
 		if (die->tag == DW_TAG_subprogram)
 			level.scope = add_scope(scopes, die, code, HW_NONE);

@@ -24,6 +24,7 @@ struct hw_scopes {
 	hw_spans ranges;	       ///< Of all items, in their order.
 	hw_spans functions;	       ///< Of the outermost items, sorted.
 	HW_VEC(struct hw_container) containers;
+	bool has_types; ///< Unlike with `-g1` or `-gline-tables-only`, which list no parameters.
 };
 
 /** The unit's scopes, which it caches. Empty if it is damaged. */

@@ -1,14 +1,32 @@
 #include "symbols/spans.h"
 
-static int compare_spans(const void *left, const void *right)
+enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
+
+static void sort_by_digit(const hw_spans *from, unsigned shift, struct hw_span *to)
 {
-	const struct hw_span *a = left, *b = right;
-	return a->start != b->start ? HW_COMPARE(a->start, b->start) : HW_COMPARE(b->id, a->id);
+	size_t next[DIGITS + 1] = {0};
+	for (size_t i = 0; i < from->count; i++)
+		next[(from->at[i].start >> shift) % DIGITS + 1]++;
+	for (size_t digit = 1; digit < DIGITS; digit++)
+		next[digit] += next[digit - 1];
+	for (size_t i = 0; i < from->count; i++)
+		to[next[(from->at[i].start >> shift) % DIGITS]++] = from->at[i];
 }
 
+// A radix sort, as every binary's tables are sorted before its first name is known.
 void hw_spans_sort(hw_spans *spans)
 {
-	hw_vec_sort(spans, compare_spans);
+	uint64_t varying = 0;
+	hw_vec_each(span, spans)
+		varying |= span->start ^ spans->at[0].start;
+	HW_AUTO_FREE hw_spans spare = {.count = spans->count};
+	for (unsigned shift = 0; shift < 64 && varying >> shift; shift += DIGIT_BITS) {
+		hw_vec_reserve(&spare, spans->count);
+		sort_by_digit(spans, shift, spare.at);
+		hw_spans sorted = spare;
+		spare = *spans;
+		*spans = sorted;
+	}
 	uint64_t reach = 0;
 	hw_vec_each(span, spans)
 		span->reach = reach = HW_MAX(reach, span->end);

@@ -16,13 +16,7 @@ static inline void hw_spans_add(hw_spans *spans, uint64_t start, uint64_t end, u
 		hw_vec_push(spans, (struct hw_span){.start = start, .end = end, .id = id});
 }
 
-static inline bool hw_span_holds(const struct hw_span *span, uint64_t addr)
-{
-	return span->start <= addr && addr < span->end;
-}
-
 /** Needed between adding and finding. */
 void hw_spans_sort(hw_spans *spans);
-/** Of the spans that hold the address, the one that starts last, then has the lowest id; or NULL.
- */
+/** Of the spans that hold the address, the one that starts last, or was added last; or NULL. */
 const struct hw_span *hw_spans_find(const hw_spans *spans, uint64_t addr);

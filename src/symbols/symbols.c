@@ -2,6 +2,7 @@
 
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
+#include "symbols/mini_debug.h"
 #include "symbols/path.h"
 #include "symbols/plt.h"
 #include "symbols/unwind_table.h"
@@ -71,6 +72,8 @@ static void load(struct hw_symbols *symbols)
 	struct hw_elf *binary = symbols->binary;
 	if (!hw_has_dwarf(binary))
 		symbols->debug_file = hw_find_debug_file(&symbols->search);
+	if (!symbols->debug_file && !hw_has_dwarf(binary))
+		symbols->debug_file = hw_mini_debug_open(binary, &symbols->warnings);
 	struct hw_elf *debug = symbols->debug_file ? symbols->debug_file : binary;
 
 	struct hw_symtab *symtab = &symbols->symtab;

@@ -32,7 +32,7 @@ KEEP void outer(long x)
 KEEP long chase(void **node, long steps)
 {
 	long sum = 0;
-	long never_used; /* at: never-used */
+	long never_used __attribute__((unused)); /* at: never-used */
 	do {
 		node = *node;	     /* at: miss */
 		void **alias = node; /* at: no-code */
