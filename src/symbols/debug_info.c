@@ -155,11 +155,11 @@ static const struct hw_symbol_function *add_function(struct hw_debug_info *info,
 }
 
 /** NULL if the scope's entry has no name, or says less than a symbol would. */
-static const struct hw_symbol_function *name_scope(struct hw_debug_info *info, struct hw_unit *unit,
-						   const struct hw_scope *scope)
+static const struct hw_symbol_function *
+name_scope(struct hw_debug_info *info, const struct place *place, const struct hw_scope *scope)
 {
 	struct hw_die die, origin;
-	if (!hw_die_at(unit, scope->offset, &die))
+	if (!hw_die_at(place->unit, scope->offset, &die))
 		return NULL;
 	uint32_t *known = NULL;
 	if (scope->caller != HW_NONE && hw_die_follow(&die, HW_AT_ORIGIN, &origin)) {
@@ -176,7 +176,7 @@ static const struct hw_symbol_function *name_scope(struct hw_debug_info *info, s
 	const struct hw_symbol *symbol = NULL;
 	if (is_bare && scope->caller == HW_NONE)
 		symbol = hw_symtab_find(info->symtab,
-					unit->scopes->ranges.at[scope->first_range].start);
+					place->scopes->ranges.at[scope->first_range].start);
 	if (symbol && !strncmp(symbol->name, "_Z", 2))
 		return NULL;
 	const struct hw_symbol_function *function = add_function(info, &declaration);
@@ -185,12 +185,12 @@ static const struct hw_symbol_function *name_scope(struct hw_debug_info *info, s
 	return function;
 }
 
-static const struct hw_symbol_function *function_of(struct hw_debug_info *info,
-						    struct hw_unit *unit, struct hw_scope *scope)
+static const struct hw_symbol_function *
+function_of(struct hw_debug_info *info, const struct place *place, struct hw_scope *scope)
 {
 	if (scope->function != HW_NONE)
 		return info->functions->items.at[scope->function];
-	const struct hw_symbol_function *function = name_scope(info, unit, scope);
+	const struct hw_symbol_function *function = name_scope(info, place, scope);
 	if (function)
 		scope->function = function->id;
 	return function;
@@ -211,7 +211,7 @@ void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_sym
 	}
 	for (uint32_t id = place.scope; id != HW_NONE;) {
 		struct hw_scope *scope = &place.scopes->items.at[id];
-		frame.function = function_of(info, place.unit, scope);
+		frame.function = function_of(info, &place, scope);
 		if ((id = scope->caller) == HW_NONE)
 			break;
 		if (frame.function)

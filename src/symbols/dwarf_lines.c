@@ -4,6 +4,8 @@
 #include "symbols/dwarf_ranges.h"
 #include "symbols/path.h"
 
+#include <assert.h>
+
 struct entry {
 	const char *name;
 	uint64_t dir;
@@ -23,7 +25,7 @@ struct hw_line_table {
 	int line_base;
 	const uint8_t *operand_counts;
 	entries dirs, files;
-	struct hw_cursor program; ///< Empty once run.
+	struct hw_cursor program; ///< Zeroed once run.
 	HW_VEC(struct hw_line_row) rows;
 	HW_VEC(struct sequence) sequences;
 	hw_spans spans; ///< The id indexes `sequences`.
@@ -238,9 +240,10 @@ static void run_standard(struct machine *m, struct hw_cursor *c, uint8_t opcode)
 
 static bool run_program(struct hw_line_table *table, const hw_spans *code)
 {
+	assert(table->line_range); // Or read_header would have left no program.
 	struct machine m = {.table = table, .code = code};
 	struct hw_cursor c = table->program;
-	table->program.pos = table->program.end;
+	table->program = (struct hw_cursor){0};
 	start_sequence(&m);
 	while (!c.overrun && hw_cursor_left(&c)) {
 		uint8_t opcode = hw_cursor_u8(&c);
@@ -262,7 +265,7 @@ static bool run_program(struct hw_line_table *table, const hw_spans *code)
 struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_spans *code, uint64_t elf_addr)
 {
 	struct hw_line_table *table = table_of(unit->skeleton);
-	if (hw_cursor_left(&table->program) && !run_program(table, code)) {
+	if (table->program.pos && !run_program(table, code)) {
 		unit->skeleton->file->damaged = true;
 		table->spans.count = 0;
 	}

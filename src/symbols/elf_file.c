@@ -79,6 +79,7 @@ struct hw_error *hw_elf_create(int fd, const char *path, struct hw_elf **ret)
 	elf->fd = fd;
 	elf->path = hw_arena_strdup(&elf->arena, path);
 	elf->file_size = (uint64_t)status.st_size;
+	elf->modified = status.st_mtim;
 	elf->handle = elf_begin(fd, ELF_C_READ, NULL);
 	GElf_Ehdr header;
 	if (!gelf_getehdr(elf->handle, &header))
@@ -127,6 +128,14 @@ void hw_elf_destroy(struct hw_elf *elf)
 	hw_vec_deinit(&elf->code);
 	hw_arena_deinit(&elf->arena);
 	free(elf);
+}
+
+bool hw_elf_has_changed(const struct hw_elf *elf)
+{
+	struct stat status;
+	return !fstat(elf->fd, &status) && ((uint64_t)status.st_size != elf->file_size ||
+					    status.st_mtim.tv_sec != elf->modified.tv_sec ||
+					    status.st_mtim.tv_nsec != elf->modified.tv_nsec);
 }
 
 const struct hw_elf_section *hw_elf_section(const struct hw_elf *elf, const char *name)

@@ -5,6 +5,7 @@
 #include "symbols/spans.h"
 
 #include <gelf.h>
+#include <time.h>
 
 struct hw_elf_section {
 	const char *name;
@@ -18,6 +19,7 @@ struct hw_elf {
 	const char *path;
 	const char *build_id; ///< Lowercase hex, or "".
 	uint64_t file_size;
+	struct timespec modified;
 	bool is_64_bit;
 	unsigned machine;			///< An EM_ value.
 	HW_VEC(struct hw_elf_section) sections; ///< By section number.
@@ -37,6 +39,9 @@ static inline void hw_elf_destroyp(struct hw_elf **elf)
 {
 	hw_elf_destroy(*elf);
 }
+
+/** Whether the file was written to since it was opened, so that its headers may be stale. */
+bool hw_elf_has_changed(const struct hw_elf *elf);
 
 /** The section of that name or type, if it has contents in this file; else NULL. */
 const struct hw_elf_section *hw_elf_section(const struct hw_elf *elf, const char *name);

@@ -70,9 +70,13 @@ static void load(struct hw_symbols *symbols)
 		return;
 	symbols->is_loaded = true;
 	struct hw_elf *binary = symbols->binary;
-	if (!hw_has_dwarf(binary))
-		symbols->debug_file = hw_find_debug_file(&symbols->search);
-	if (!symbols->debug_file && !hw_has_dwarf(binary))
+	if (hw_elf_has_changed(binary)) {
+		hw_warnings_add(&symbols->warnings,
+				"%s was overwritten before its names were read, so it has none.",
+				binary->path);
+		return;
+	}
+	if (!hw_has_dwarf(binary) && !(symbols->debug_file = hw_find_debug_file(&symbols->search)))
 		symbols->debug_file = hw_mini_debug_open(binary, &symbols->warnings);
 	struct hw_elf *debug = symbols->debug_file ? symbols->debug_file : binary;
 
@@ -92,7 +96,7 @@ static void load(struct hw_symbols *symbols)
 /** The binary's stub at the address, or NULL. */
 static const struct hw_span *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
 {
-	if (!symbols->has_plt)
+	if (!symbols->has_plt && !hw_elf_has_changed(symbols->binary))
 		hw_plt_init(&symbols->plt, symbols->binary, &symbols->symtab);
 	symbols->has_plt = true;
 	return hw_spans_find(&symbols->plt.stubs, elf_addr);

@@ -468,15 +468,17 @@ def test_random_damage_is_survived(tmp_path, compiler):
         run(TOOLS / "symbols_code", program, stdin=as_lines(addresses[::20]))
 
 
-def test_binary_truncated_while_open(tmp_path, plain):
+@pytest.mark.parametrize("renamed", [b"", b"niam"])
+def test_binary_truncated_or_overwritten_while_open(tmp_path, plain, renamed):
     program = shutil.copy(plain, tmp_path / "program")
     with subprocess.Popen([TOOLS / "symbols_resolve", program], stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, text=True) as driver:
         assert driver.stdout.readline().startswith("build-id")
-        os.truncate(program, 0)
+        program.write_bytes(renamed and plain.read_bytes().replace(b"main", renamed))
+        os.utime(program, (1, 1))
         output, _ = driver.communicate(as_lines(addresses_of(plain, "main")), timeout=60)
     assert driver.returncode == 0
-    assert "[program]" in output and "warning" in output
+    assert "[program]" in output and "overwritten" in output and "niam" not in output
 
 
 def test_python_agrees_with_llvm_symbolizer():

@@ -49,7 +49,10 @@ static void threads_each_use_their_own(void **state)
 static void the_vdso_is_read_from_a_copy(void **state)
 {
 	const ElfW(Ehdr) *vdso = (const void *)getauxval(AT_SYSINFO_EHDR);
-	assert_non_null(vdso);
+	if (!vdso) {
+		fail_msg("the kernel gave no vDSO");
+		return;
+	}
 	size_t size = vdso->e_shoff + (size_t)vdso->e_shnum * vdso->e_shentsize;
 	hw_cleanup(hw_closep) int fd = memfd_create("vdso", MFD_CLOEXEC);
 	assert_int_equal(write(fd, vdso, size), size);
@@ -58,11 +61,12 @@ static void the_vdso_is_read_from_a_copy(void **state)
 				    &symbols));
 	HW_AUTO_FREE hw_symbol_frames frames = {0};
 	bool has_clock = false;
-	for (uint64_t addr = size; addr-- > 0;) {
+	for (uint64_t addr = 0; addr < size; addr++) {
 		hw_symbols_resolve(symbols, addr, &frames);
 		has_clock |= !strcmp(hw_vec_last(&frames)->function->name, "clock_gettime");
 	}
 	assert_true(has_clock);
+	hw_symbols_resolve(symbols, 0, &frames);
 	assert_string_equal(frames.at[0].function->name, "[vdso]");
 	hw_symbols_destroy(symbols);
 }
