@@ -1,0 +1,20 @@
+/** @file Writes values the way that sentences for the user do. */
+#pragma once
+#include "base/buffer.h"
+
+/** Short text by value, so that `hw_duration(x).text` can be an argument. */
+struct hw_phrase {
+	char text[32];
+};
+
+/** "2.49 s", "120 ms" or "0.35 ms". */
+struct hw_phrase hw_duration(double seconds);
+/** "2,890". */
+struct hw_phrase hw_grouped(uint64_t count);
+/** "28%", or "<1%" for a part that is small but there. */
+struct hw_phrase hw_percent(double part, double whole);
+
+/** Adds a word, quoted if a shell would need that. */
+void hw_buffer_add_shell_word(hw_buffer *buffer, const char *word);
+/** Adds a C++ or Rust name with `filler` in place of what is between its angle brackets. */
+void hw_buffer_add_without_templates(hw_buffer *buffer, const char *name, const char *filler);

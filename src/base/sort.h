@@ -1,0 +1,13 @@
+/** @file Sorts millions of ids by a number, in linear time. */
+#pragma once
+#include "base/vector.h"
+
+struct hw_keyed_id {
+	uint64_t key;
+	uint32_t id;
+};
+
+typedef HW_VEC(struct hw_keyed_id) hw_keyed_ids;
+
+/** Ascending. Equal keys keep their order. */
+void hw_sort_by_key(hw_keyed_ids *items);
