@@ -18,7 +18,7 @@ struct wanted {
 	bool is_shared; ///< A dwz file, which may hold nothing but strings.
 };
 
-void hw_paths_deinit(hw_paths *paths)
+void hw_candidates_deinit(hw_candidates *paths)
 {
 	hw_vec_each(path, paths)
 		free(*path);
@@ -88,8 +88,8 @@ static struct hw_elf *open_if_wanted(const struct hw_debug_search *search, const
 	return NULL;
 }
 
-static struct hw_elf *open_first_wanted(const struct hw_debug_search *search, const hw_paths *paths,
-					const struct wanted *wanted)
+static struct hw_elf *open_first_wanted(const struct hw_debug_search *search,
+					const hw_candidates *paths, const struct wanted *wanted)
 {
 	struct hw_elf *symbols_only = NULL;
 	for (size_t i = 0; i < paths->count; i++) {
@@ -109,7 +109,8 @@ static struct hw_elf *open_first_wanted(const struct hw_debug_search *search, co
 	return fetched ? open_if_wanted(search, fetched, wanted) : NULL;
 }
 
-static void list_by_build_id(const struct hw_debug_search *search, const char *id, hw_paths *ret)
+static void list_by_build_id(const struct hw_debug_search *search, const char *id,
+			     hw_candidates *ret)
 {
 	if (!id[0])
 		return;
@@ -120,7 +121,7 @@ static void list_by_build_id(const struct hw_debug_search *search, const char *i
 }
 
 static void list_in_search_dirs(const struct hw_debug_search *search, const char *name,
-				const char *suffix, hw_paths *ret)
+				const char *suffix, hw_candidates *ret)
 {
 	for (size_t i = 0; i < search->dirs.count; i++)
 		hw_vec_push(ret, hw_format("%s/%s%s", search->dirs.at[i], name, suffix));
@@ -133,7 +134,7 @@ static struct hw_cursor read_section(const struct hw_elf *elf, const char *name)
 }
 
 static void list_by_debug_link(const struct hw_debug_search *search, struct wanted *wanted,
-			       hw_paths *ret)
+			       hw_candidates *ret)
 {
 	struct hw_cursor c = read_section(search->binary, ".gnu_debuglink");
 	const char *name = hw_cursor_text(&c);
@@ -154,7 +155,7 @@ static void list_by_debug_link(const struct hw_debug_search *search, struct want
 struct hw_elf *hw_find_debug_file(const struct hw_debug_search *search)
 {
 	struct wanted wanted = {.build_id = search->binary->build_id};
-	hw_cleanup(hw_paths_deinit) hw_paths paths = {0};
+	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	list_by_build_id(search, wanted.build_id, &paths);
 	list_by_debug_link(search, &wanted, &paths);
 	if (wanted.build_id[0]) {
@@ -181,7 +182,7 @@ struct hw_elf *hw_find_shared_debug_file(const struct hw_debug_search *search, s
 	if (!name || !name[0])
 		return NULL;
 
-	hw_cleanup(hw_paths_deinit) hw_paths paths = {0};
+	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	// A relative name starts at the file itself, not at a link to it in a build-id folder.
 	HW_AUTO_FREE char *real_path = realpath(debug->path, NULL);
 	HW_AUTO_FREE char *dir = hw_path_dir(real_path ? real_path : debug->path);
@@ -200,7 +201,7 @@ struct hw_elf *hw_find_shared_debug_file(const struct hw_debug_search *search, s
 }
 
 void hw_list_dwo_paths(const struct hw_debug_search *search, const char *compile_dir,
-		       const char *name, hw_paths *ret)
+		       const char *name, hw_candidates *ret)
 {
 	HW_AUTO_FREE char *dir = hw_path_dir(search->binary->path);
 	const char *base = hw_path_base(name);
@@ -216,7 +217,7 @@ void hw_list_dwo_paths(const struct hw_debug_search *search, const char *compile
 }
 
 void hw_list_dwp_paths(const struct hw_debug_search *search, const struct hw_elf *debug,
-		       hw_paths *ret)
+		       hw_candidates *ret)
 {
 	hw_vec_push(ret, hw_format("%s.dwp", search->binary->path));
 	if (debug != search->binary)

@@ -19,14 +19,14 @@ struct hw_elf *hw_find_shared_debug_file(const struct hw_debug_search *search,
 					 struct hw_elf *debug);
 
 /** Places where a file may be. The list owns them. */
-typedef HW_VEC(char *) hw_paths;
-void hw_paths_deinit(hw_paths *paths);
+typedef HW_VEC(char *) hw_candidates;
+void hw_candidates_deinit(hw_candidates *paths);
 
 /** Appends the places for a `.dwo` file, given as the compiler recorded it. */
 void hw_list_dwo_paths(const struct hw_debug_search *search, const char *compile_dir,
-		       const char *name, hw_paths *ret);
+		       const char *name, hw_candidates *ret);
 /** Appends the places for the binary's `.dwp` file. */
 void hw_list_dwp_paths(const struct hw_debug_search *search, const struct hw_elf *debug,
-		       hw_paths *ret);
+		       hw_candidates *ret);
 /** NULL if the file is not there, or with a warning if it cannot be read. */
 struct hw_elf *hw_open_debug_file(const struct hw_debug_search *search, const char *path);

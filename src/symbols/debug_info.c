@@ -8,7 +8,7 @@
 
 struct hw_debug_info {
 	const struct hw_debug_search *search;
-	const hw_spans *code;
+	const hw_address_spans *code;
 	struct hw_symtab *symtab;
 	struct hw_functions *functions;
 	struct hw_dwarf_file *file;
@@ -223,7 +223,7 @@ void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_sym
 	report_damage(info, place.unit);
 }
 
-void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_spans *ret)
+void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_spans *ret)
 {
 	struct place place = find_place(info, elf_addr);
 	if (place.scope == HW_NONE)

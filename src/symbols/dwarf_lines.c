@@ -28,7 +28,7 @@ struct hw_line_table {
 	struct hw_cursor program; ///< Zeroed once run.
 	HW_VEC(struct hw_line_row) rows;
 	HW_VEC(struct sequence) sequences;
-	hw_spans spans; ///< The id indexes `sequences`.
+	hw_address_spans spans; ///< The id indexes `sequences`.
 };
 
 void hw_source_files_deinit(struct hw_source_files *files)
@@ -174,7 +174,7 @@ const char *hw_unit_file(struct hw_unit *unit, struct hw_source_files *files, ui
 
 struct machine {
 	struct hw_line_table *table;
-	const hw_spans *code;
+	const hw_address_spans *code;
 	struct hw_line_row row;
 	size_t first_row; ///< Of the open sequence.
 };
@@ -238,7 +238,7 @@ static void run_standard(struct machine *m, struct hw_cursor *c, uint8_t opcode)
 	}
 }
 
-static bool run_program(struct hw_line_table *table, const hw_spans *code)
+static bool run_program(struct hw_line_table *table, const hw_address_spans *code)
 {
 	assert(table->line_range); // Or read_header would have left no program.
 	struct machine m = {.table = table, .code = code};
@@ -262,14 +262,15 @@ static bool run_program(struct hw_line_table *table, const hw_spans *code)
 	return !c.overrun && m.first_row == table->rows.count;
 }
 
-struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_spans *code, uint64_t elf_addr)
+struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_spans *code,
+				     uint64_t elf_addr)
 {
 	struct hw_line_table *table = table_of(unit->skeleton);
 	if (table->program.pos && !run_program(table, code)) {
 		unit->skeleton->file->damaged = true;
 		table->spans.count = 0;
 	}
-	const struct hw_span *span = hw_spans_find(&table->spans, elf_addr);
+	const struct hw_address_span *span = hw_spans_find(&table->spans, elf_addr);
 	if (!span)
 		return (struct hw_line_rows){0};
 	const struct sequence *sequence = &table->sequences.at[span->id];

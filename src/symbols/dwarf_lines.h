@@ -26,5 +26,6 @@ struct hw_line_rows {
 /** The path of a file that the unit's entries or rows name by number, or "". */
 const char *hw_unit_file(struct hw_unit *unit, struct hw_source_files *files, uint64_t number);
 /** The rows of the sequence that holds the address, by address. Of equal ones, the last counts. */
-struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_spans *code, uint64_t elf_addr);
+struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_spans *code,
+				     uint64_t elf_addr);
 void hw_line_table_destroy(struct hw_line_table *table);

@@ -9,7 +9,7 @@ enum {
 
 struct writer {
 	hw_buffer *out;
-	const hw_spans *code;
+	const hw_address_spans *code;
 	unsigned steps;
 };
 
@@ -60,7 +60,7 @@ static bool is_call_operator(const char *name)
 	return !strncmp(name, "operator()", strlen("operator()"));
 }
 
-void hw_declaration_place(struct hw_declaration *function, const hw_spans *code)
+void hw_declaration_place(struct hw_declaration *function, const hw_address_spans *code)
 {
 	struct hw_die type;
 	if (function->line || !function->name || !is_call_operator(function->name) ||
@@ -196,8 +196,8 @@ static void write_parameters(struct writer *w, const struct hw_die *function)
 }
 // NOLINTEND(misc-no-recursion)
 
-enum hw_mangling hw_declaration_names(const struct hw_declaration *function, const hw_spans *code,
-				      struct hw_names *ret)
+enum hw_mangling hw_declaration_names(const struct hw_declaration *function,
+				      const hw_address_spans *code, struct hw_names *ret)
 {
 	const char *name = function->name, *linkage_name = function->linkage_name;
 	enum hw_mangling mangling = hw_demangle(linkage_name ? linkage_name : "", ret);

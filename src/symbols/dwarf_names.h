@@ -16,12 +16,12 @@ struct hw_declaration {
 
 void hw_declaration_read(const struct hw_die *die, struct hw_declaration *ret);
 /** Gives a lambda the file and line that gcc records only for its type. */
-void hw_declaration_place(struct hw_declaration *function, const hw_spans *code);
+void hw_declaration_place(struct hw_declaration *function, const hw_address_spans *code);
 
 /**
  * Replaces the contents of `ret` with a function's names, which are empty if it has none. They
  * come from its linkage name, or from its place and parameters, since gcc gives no linkage name to
  * lambdas and static functions.
  */
-enum hw_mangling hw_declaration_names(const struct hw_declaration *function, const hw_spans *code,
-				      struct hw_names *ret);
+enum hw_mangling hw_declaration_names(const struct hw_declaration *function,
+				      const hw_address_spans *code, struct hw_names *ret);

@@ -4,9 +4,9 @@ enum { MAX_ENTRY_SIZE = 32 };
 
 struct collector {
 	struct hw_unit *unit;
-	const hw_spans *code;
+	const hw_address_spans *code;
 	uint32_t id;
-	hw_spans *spans;
+	hw_address_spans *spans;
 	uint64_t base;
 	bool base_is_discarded;
 };
@@ -113,7 +113,8 @@ static void read_rnglist(struct collector *out, struct hw_dwarf_value value)
 	}
 }
 
-void hw_die_ranges(const struct hw_die *die, const hw_spans *code, uint32_t id, hw_spans *ret)
+void hw_die_ranges(const struct hw_die *die, const hw_address_spans *code, uint32_t id,
+		   hw_address_spans *ret)
 {
 	struct hw_unit *unit = die->unit;
 	struct collector out = {unit, code, id, ret, unit->skeleton->base_addr, false};
@@ -143,7 +144,7 @@ static uint32_t number_unit(struct hw_unit_index *index, uint64_t offset)
 
 /** DWARF 5, section 6.1.2. A unit whose set is damaged is left for add_other_units. */
 static void add_aranges(struct hw_unit_index *index, struct hw_dwarf_file *file,
-			const hw_spans *code)
+			const hw_address_spans *code)
 {
 	struct hw_cursor rest = hw_section_read(&file->sections[HW_DEBUG_ARANGES], 0, UINT64_MAX);
 	while (!rest.overrun && hw_cursor_left(&rest)) {
@@ -169,7 +170,7 @@ static void add_aranges(struct hw_unit_index *index, struct hw_dwarf_file *file,
 
 /** Clang writes no .debug_aranges, and one binary may mix its units with gcc's. */
 static void add_other_units(struct hw_unit_index *index, struct hw_dwarf_file *file,
-			    const hw_spans *code)
+			    const hw_address_spans *code)
 {
 	hw_dwarf_file_list_units(file, UINT64_MAX);
 	hw_vec_each(start, &file->starts) {
@@ -184,13 +185,13 @@ static void add_other_units(struct hw_unit_index *index, struct hw_dwarf_file *f
 }
 
 struct hw_unit *hw_unit_index_find(struct hw_unit_index *index, struct hw_dwarf_file *file,
-				   const hw_spans *code, uint64_t elf_addr)
+				   const hw_address_spans *code, uint64_t elf_addr)
 {
 	if (!index->has_aranges) {
 		index->has_aranges = true;
 		add_aranges(index, file, code);
 	}
-	const struct hw_span *span = hw_spans_find(&index->spans, elf_addr);
+	const struct hw_address_span *span = hw_spans_find(&index->spans, elf_addr);
 	if (!span && !index->has_all_units) {
 		index->has_all_units = true;
 		add_other_units(index, file, code);

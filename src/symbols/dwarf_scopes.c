@@ -17,8 +17,8 @@ static bool is_container(uint32_t tag)
 }
 
 /** Returns the scope that the entry's children are in. */
-static uint32_t add_scope(struct hw_scopes *scopes, const struct hw_die *die, const hw_spans *code,
-			  uint32_t caller)
+static uint32_t add_scope(struct hw_scopes *scopes, const struct hw_die *die,
+			  const hw_address_spans *code, uint32_t caller)
 {
 	uint32_t id = (uint32_t)scopes->items.count, first_range = (uint32_t)scopes->ranges.count;
 	hw_die_ranges(die, code, id, &scopes->ranges);
@@ -42,7 +42,7 @@ static uint32_t add_scope(struct hw_scopes *scopes, const struct hw_die *die, co
 	return id;
 }
 
-static bool walk_unit(struct hw_scopes *scopes, struct hw_unit *unit, const hw_spans *code)
+static bool walk_unit(struct hw_scopes *scopes, struct hw_unit *unit, const hw_address_spans *code)
 {
 	HW_AUTO_VEC(struct level) levels = {0};
 	hw_vec_push(&levels, (struct level){HW_NONE, HW_NONE});
@@ -73,7 +73,7 @@ static bool walk_unit(struct hw_scopes *scopes, struct hw_unit *unit, const hw_s
 	return !walk.damaged && hw_cursor_left(&walk.cursor) <= MAX_PADDING;
 }
 
-struct hw_scopes *hw_unit_scopes(struct hw_unit *unit, const hw_spans *code)
+struct hw_scopes *hw_unit_scopes(struct hw_unit *unit, const hw_address_spans *code)
 {
 	if (unit->scopes)
 		return unit->scopes;
@@ -100,13 +100,13 @@ void hw_scopes_destroy(struct hw_scopes *scopes)
 
 uint32_t hw_scopes_find(const struct hw_scopes *scopes, uint64_t elf_addr)
 {
-	const struct hw_span *span = hw_spans_find(&scopes->functions, elf_addr);
+	const struct hw_address_span *span = hw_spans_find(&scopes->functions, elf_addr);
 	if (!span)
 		return HW_NONE;
 	// Not a descent, as gcc lets a callee's ranges stray outside its caller's.
 	const struct hw_scope *function = &scopes->items.at[span->id];
 	for (size_t i = function->end_range; i-- > function->first_range;) {
-		const struct hw_span *range = &scopes->ranges.at[i];
+		const struct hw_address_span *range = &scopes->ranges.at[i];
 		if (elf_addr - range->start < range->end - range->start &&
 		    scopes->items.at[range->id].outermost == span->id)
 			return range->id;
@@ -114,7 +114,7 @@ uint32_t hw_scopes_find(const struct hw_scopes *scopes, uint64_t elf_addr)
 	return span->id;
 }
 
-bool hw_die_container(const struct hw_die *die, const hw_spans *code, struct hw_die *ret)
+bool hw_die_container(const struct hw_die *die, const hw_address_spans *code, struct hw_die *ret)
 {
 	const struct hw_scopes *scopes = hw_unit_scopes(die->unit, code);
 	size_t rank = hw_vec_rank(&scopes->containers, offset, die->offset - 1);

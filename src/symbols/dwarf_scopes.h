@@ -21,17 +21,17 @@ struct hw_container {
 
 struct hw_scopes {
 	HW_VEC(struct hw_scope) items; ///< Callers first.
-	hw_spans ranges;	       ///< Of all items, in their order.
-	hw_spans functions;	       ///< Of the outermost items, sorted.
+	hw_address_spans ranges;       ///< Of all items, in their order.
+	hw_address_spans functions;    ///< Of the outermost items, sorted.
 	HW_VEC(struct hw_container) containers;
 	bool has_types; ///< Unlike with `-g1` or `-gline-tables-only`, which list no parameters.
 };
 
 /** The unit's scopes, which it caches. Empty if it is damaged. */
-struct hw_scopes *hw_unit_scopes(struct hw_unit *unit, const hw_spans *code);
+struct hw_scopes *hw_unit_scopes(struct hw_unit *unit, const hw_address_spans *code);
 void hw_scopes_destroy(struct hw_scopes *scopes);
 
 /** The innermost scope at the address, or HW_NONE. */
 uint32_t hw_scopes_find(const struct hw_scopes *scopes, uint64_t elf_addr);
 /** Reads the container around an entry. False at the top of the unit. `ret` may be `die`. */
-bool hw_die_container(const struct hw_die *die, const hw_spans *code, struct hw_die *ret);
+bool hw_die_container(const struct hw_die *die, const hw_address_spans *code, struct hw_die *ret);

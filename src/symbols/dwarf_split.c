@@ -19,7 +19,7 @@ void hw_split_files_deinit(struct hw_split_files *split)
 static void open_packages(struct hw_split_files *split, const struct hw_debug_search *search,
 			  const struct hw_elf *debug)
 {
-	hw_cleanup(hw_paths_deinit) hw_paths paths = {0};
+	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	hw_list_dwp_paths(search, debug, &paths);
 	hw_vec_each(path, &paths) {
 		struct hw_elf *elf = hw_open_debug_file(search, *path);
@@ -103,7 +103,7 @@ static struct hw_unit *find_unit(struct hw_split_files *split, const struct hw_d
 		return unit;
 	const char *refused = split->package_count ? split->files.at[0]->elf->path : NULL;
 	const char *compile_dir = hw_die_text(&skeleton->root, HW_AT_COMP_DIR);
-	hw_cleanup(hw_paths_deinit) hw_paths paths = {0};
+	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	hw_list_dwo_paths(search, compile_dir ? compile_dir : "", name, &paths);
 	hw_vec_each(path, &paths) {
 		struct hw_elf *elf = hw_open_debug_file(search, *path);

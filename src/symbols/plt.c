@@ -16,7 +16,7 @@ static bool is_plt(const struct hw_elf_section *section)
 
 bool hw_plt_holds(const struct hw_elf *elf, uint64_t elf_addr)
 {
-	const struct hw_span *span = hw_spans_find(&elf->code, elf_addr);
+	const struct hw_address_span *span = hw_spans_find(&elf->code, elf_addr);
 	return span && span->id != HW_NONE && is_plt(&elf->sections.at[span->id]);
 }
 

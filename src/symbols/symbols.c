@@ -18,7 +18,7 @@ struct hw_symbols {
 	bool is_loaded;		   ///< Nothing below is read until an address is asked about.
 	struct hw_elf *debug_file; ///< Or NULL.
 	struct hw_debug_info *debug_info; ///< Or NULL.
-	hw_spans unwind_table;
+	hw_address_spans unwind_table;
 	struct hw_symtab symtab;
 	hw_ids function_by_symbol;
 	bool has_plt;
@@ -94,7 +94,7 @@ static void load(struct hw_symbols *symbols)
 }
 
 /** The binary's stub at the address, or NULL. */
-static const struct hw_span *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
+static const struct hw_address_span *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
 {
 	if (!symbols->has_plt && !hw_elf_has_changed(symbols->binary))
 		hw_plt_init(&symbols->plt, symbols->binary, &symbols->symtab);
@@ -112,7 +112,7 @@ static const struct hw_symbol_function *add_unplaced(struct hw_symbols *symbols,
 }
 
 static const struct hw_symbol_function *name_stub(struct hw_symbols *symbols,
-						  const struct hw_span *stub)
+						  const struct hw_address_span *stub)
 {
 	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
 	hw_demangle(symbols->plt.targets.at[stub->id], &names);
@@ -158,7 +158,7 @@ static const struct hw_symbol_function *name_symbol(struct hw_symbols *symbols,
 }
 
 static const struct hw_symbol_function *name_by_position(struct hw_symbols *symbols,
-							 const struct hw_span *entry)
+							 const struct hw_address_span *entry)
 {
 	const char *binary = hw_path_base(symbols->binary->path);
 	HW_AUTO_FREE char *name = entry ? hw_format("%s+0x%" PRIx64, binary, entry->start)
@@ -170,7 +170,7 @@ static const struct hw_symbol_function *name_by_position(struct hw_symbols *symb
 
 /** What the tables other than DWARF know of an address. At most one is set. */
 struct bounds {
-	const struct hw_span *stub, *unwind_entry;
+	const struct hw_address_span *stub, *unwind_entry;
 	const struct hw_symbol *symbol;
 };
 
@@ -212,7 +212,7 @@ void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol
 }
 
 /** The ranges of the function at an address, the one with its entry first. */
-static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_spans *ret)
+static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_address_spans *ret)
 {
 	load(symbols);
 	if (may_have_debug_info(symbols, elf_addr))
@@ -228,7 +228,7 @@ static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_spans *
 
 uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr)
 {
-	HW_AUTO_FREE hw_spans parts = {0};
+	HW_AUTO_FREE hw_address_spans parts = {0};
 	find_parts(symbols, elf_addr, &parts);
 	return parts.count ? parts.at[0].start : 0;
 }
@@ -236,7 +236,7 @@ uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr)
 bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_function_code *ret)
 {
 	ret->ranges.count = ret->folded.count = ret->variables.count = 0;
-	HW_AUTO_FREE hw_spans parts = {0};
+	HW_AUTO_FREE hw_address_spans parts = {0};
 	find_parts(symbols, elf_addr, &parts);
 	ret->entry_addr = parts.count ? parts.at[0].start : 0;
 	hw_spans_sort(&parts);

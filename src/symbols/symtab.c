@@ -62,24 +62,24 @@ bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t 
 	return true;
 }
 
-static uint64_t next_start(const hw_spans *spans, uint64_t addr)
+static uint64_t next_start(const hw_address_spans *spans, uint64_t addr)
 {
 	size_t rank = hw_vec_rank(spans, start, addr);
 	return rank < spans->count ? spans->at[rank].start : UINT64_MAX;
 }
 
 static uint64_t guess_end(const struct hw_symtab *symtab, const struct hw_symbol *symbol,
-			  const hw_spans *code, const hw_spans *unwind_table)
+			  const hw_address_spans *code, const hw_address_spans *unwind_table)
 {
-	const struct hw_span *sized = hw_spans_find(&symtab->spans, symbol->start);
+	const struct hw_address_span *sized = hw_spans_find(&symtab->spans, symbol->start);
 	if (sized)
 		return sized->start == symbol->start ? sized->end : symbol->start;
 	uint64_t limit = next_start(&symtab->spans, symbol->start);
-	const struct hw_span *entry = hw_spans_find(unwind_table, symbol->start);
+	const struct hw_address_span *entry = hw_spans_find(unwind_table, symbol->start);
 	if (entry)
 		return HW_MIN(entry->end, limit);
 	// What follows an exported label may be any function that was stripped.
-	const struct hw_span *section = hw_spans_find(code, symbol->start);
+	const struct hw_address_span *section = hw_spans_find(code, symbol->start);
 	if (!section || symbol->is_dynamic)
 		return symbol->start;
 	limit = HW_MIN(limit, section->end);
@@ -87,7 +87,8 @@ static uint64_t guess_end(const struct hw_symtab *symtab, const struct hw_symbol
 	return HW_MIN(limit, next_entry);
 }
 
-void hw_symtab_finish(struct hw_symtab *symtab, const hw_spans *code, const hw_spans *unwind_table)
+void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_spans *code,
+		      const hw_address_spans *unwind_table)
 {
 	HW_AUTO_FREE hw_ids unsized = {0};
 	for (uint32_t id = 0; id < symtab->symbols.count; id++) {
@@ -102,7 +103,7 @@ void hw_symtab_finish(struct hw_symtab *symtab, const hw_spans *code, const hw_s
 	hw_spans_sort(&symtab->spans);
 	if (!unsized.count)
 		return;
-	HW_AUTO_FREE hw_spans guessed = {0};
+	HW_AUTO_FREE hw_address_spans guessed = {0};
 	hw_vec_each(id, &unsized) {
 		const struct hw_symbol *symbol = &symtab->symbols.at[*id];
 		hw_spans_add(&guessed, symbol->start, guess_end(symtab, symbol, code, unwind_table),
@@ -146,7 +147,7 @@ static bool is_better_alias(const struct hw_symbol *a, const struct hw_symbol *b
 
 const struct hw_symbol *hw_symtab_find(const struct hw_symtab *symtab, uint64_t elf_addr)
 {
-	const struct hw_span *span = hw_spans_find(&symtab->spans, elf_addr);
+	const struct hw_address_span *span = hw_spans_find(&symtab->spans, elf_addr);
 	if (!span)
 		return NULL;
 	const struct hw_symbol *best = &symtab->symbols.at[span->id];
@@ -247,7 +248,8 @@ static const struct hw_symbol *hot_part(struct hw_symtab *symtab, const struct h
 		    : NULL;
 }
 
-void hw_symtab_parts(struct hw_symtab *symtab, const struct hw_symbol *symbol, hw_spans *ret)
+void hw_symtab_parts(struct hw_symtab *symtab, const struct hw_symbol *symbol,
+		     hw_address_spans *ret)
 {
 	const struct hw_symbol *hot = hot_part(symtab, symbol);
 	if (!hot)

@@ -16,7 +16,7 @@ struct hw_symbol {
 struct hw_symtab {
 	HW_VEC(struct hw_symbol) symbols;
 	hw_texts files; ///< The STT_FILE symbols.
-	hw_spans spans;
+	hw_address_spans spans;
 	struct hw_interner stems; ///< Filled when a name is first looked up.
 	hw_ids first_by_stem;
 };
@@ -24,7 +24,8 @@ struct hw_symtab {
 /** Adds the SHT_SYMTAB or SHT_DYNSYM of a file that outlives the table. False if it has none. */
 bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t type);
 /** Ends the adding. A symbol with no size runs to the next function that any table knows. */
-void hw_symtab_finish(struct hw_symtab *symtab, const hw_spans *code, const hw_spans *unwind_table);
+void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_spans *code,
+		      const hw_address_spans *unwind_table);
 void hw_symtab_deinit(struct hw_symtab *symtab);
 
 /** The symbol that holds the address, or NULL. Among aliases, the one a programmer would call. */
@@ -36,4 +37,5 @@ const char *hw_symtab_public_name(struct hw_symtab *symtab, const char *name);
 /** The symbol that a clone or part was made from, if it is still there; else the one given. */
 const struct hw_symbol *hw_symtab_original(struct hw_symtab *symtab, const struct hw_symbol *clone);
 /** Appends the ranges of the symbol's function: the one with its entry first, then cold parts. */
-void hw_symtab_parts(struct hw_symtab *symtab, const struct hw_symbol *symbol, hw_spans *ret);
+void hw_symtab_parts(struct hw_symtab *symtab, const struct hw_symbol *symbol,
+		     hw_address_spans *ret);

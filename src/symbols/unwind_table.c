@@ -78,7 +78,7 @@ static void locate_by_index(struct hw_elf *elf, struct table *table)
 			table->size = segment->p_vaddr + segment->p_filesz - table->elf_addr;
 }
 
-void hw_unwind_table_read(struct hw_elf *elf, hw_spans *ret)
+void hw_unwind_table_read(struct hw_elf *elf, hw_address_spans *ret)
 {
 	struct table table = {.pointer_size = elf->is_64_bit ? 8 : 4};
 	const struct hw_elf_section *section = hw_elf_section(elf, ".eh_frame");

@@ -3,4 +3,4 @@
 #include "symbols/elf_file.h"
 
 /** Appends one span for each entry that can be read, and sorts them. */
-void hw_unwind_table_read(struct hw_elf *elf, hw_spans *ret);
+void hw_unwind_table_read(struct hw_elf *elf, hw_address_spans *ret);

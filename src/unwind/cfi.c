@@ -3,7 +3,7 @@
 #include <dwarf.h>
 #include <gelf.h>
 
-Elf_Scn *hw_elf_section(Elf *elf, const char *name)
+Elf_Scn *hw_cfi_section(Elf *elf, const char *name)
 {
 	size_t names;
 	if (elf_getshdrstrndx(elf, &names) != 0)
@@ -25,7 +25,7 @@ void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
 		.elf = elf,
 		.eh_frame = dwarf_getcfi_elf(elf),
 		.debug_frame_unread =
-			hw_elf_section(elf, ".debug_frame") || hw_elf_section(elf, ".zdebug_frame"),
+			hw_cfi_section(elf, ".debug_frame") || hw_cfi_section(elf, ".zdebug_frame"),
 	};
 }
 

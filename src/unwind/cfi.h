@@ -20,4 +20,4 @@ void hw_cfi_deinit(struct hw_cfi *cfi);
 void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret);
 
 /** The first section of that name, or NULL. */
-Elf_Scn *hw_elf_section(Elf *elf, const char *name);
+Elf_Scn *hw_cfi_section(Elf *elf, const char *name);

@@ -174,7 +174,7 @@ static bool rule_at_return(const struct path *path, int32_t pushed, struct hw_ru
 
 struct search {
 	struct hw_code *code;
-	const struct hw_function *function;
+	const struct hw_extent *function;
 	paths certain;	///< Still to be followed, last first.
 	paths doubtful; ///< These assume something, so they wait their turn, first first.
 	struct hw_map visited;
@@ -183,7 +183,7 @@ struct search {
 /** Follows a direct jump. True if it is a tail call that gives the rule. */
 static bool take_jump(struct search *search, struct path path, uint64_t target, struct hw_rule *ret)
 {
-	if (!hw_function_holds(search->function, target))
+	if (!hw_extent_holds(search->function, target))
 		return rule_at_return(&path, 0, ret);
 	path.elf_addr = target;
 	hw_vec_push(&search->certain, path);
@@ -195,7 +195,7 @@ static bool run_to_return(struct search *search, struct path path, struct hw_rul
 {
 	struct hw_insn insn;
 	while (search->visited.count < MAX_STEPS_TO_RETURN &&
-	       hw_function_holds(search->function, path.elf_addr)) {
+	       hw_extent_holds(search->function, path.elf_addr)) {
 		uint64_t at = path.elf_addr;
 		uint32_t *mark = hw_map_at(&search->visited, at);
 		if (*mark != HW_NONE)
@@ -220,13 +220,13 @@ static bool run_to_return(struct search *search, struct path path, struct hw_rul
 		// A branch that leaves the function may go to its cold part, with the frame in
 		// place.
 		if (insn.kind == HW_INSN_BRANCH &&
-		    hw_function_holds(search->function, insn.target.elf_addr))
+		    hw_extent_holds(search->function, insn.target.elf_addr))
 			take_jump(search, path, insn.target.elf_addr, ret);
 	}
 	return false;
 }
 
-void hw_flow_rule(struct hw_code *code, const struct hw_function *function, uint64_t elf_addr,
+void hw_flow_rule(struct hw_code *code, const struct hw_extent *function, uint64_t elf_addr,
 		  bool after_call, struct hw_rule *ret)
 {
 	*ret = (struct hw_rule){0};
@@ -251,7 +251,7 @@ void hw_flow_rule(struct hw_code *code, const struct hw_function *function, uint
 /** What is known about SP at each instruction, over all the paths from the function's start. */
 struct survey {
 	struct hw_code *code;
-	const struct hw_function *function;
+	const struct hw_extent *function;
 	paths pending;
 	struct hw_map ids;
 	HW_VEC(struct value) sp; ///< By id.
@@ -281,7 +281,7 @@ static void run_onward(struct survey *survey, struct path path)
 {
 	struct hw_insn insn;
 	while (++survey->steps < MAX_STEPS_FROM_START && merge(survey, &path) &&
-	       hw_function_holds(survey->function, path.elf_addr) &&
+	       hw_extent_holds(survey->function, path.elf_addr) &&
 	       hw_code_decode(survey->code, path.elf_addr, &insn)) {
 		execute(&path, &insn);
 		bool is_lost = insn.kind == HW_INSN_JUMP && insn.target.kind != HW_TARGET_DIRECT;
@@ -295,7 +295,7 @@ static void run_onward(struct survey *survey, struct path path)
 	}
 }
 
-struct hw_frame_size hw_flow_frame_size(struct hw_code *code, const struct hw_function *function,
+struct hw_frame_size hw_flow_frame_size(struct hw_code *code, const struct hw_extent *function,
 					uint64_t entry, uint64_t elf_addr)
 {
 	struct survey survey = {.code = code, .function = function};

@@ -1,11 +1,11 @@
 /** @file Works out a frame's layout by running its function's code on symbolic values. */
 #pragma once
 #include "unwind/code.h"
-#include "unwind/functions.h"
+#include "unwind/extents.h"
 #include "unwind/rule.h"
 
 /** Runs from `elf_addr` to a return. The rule is of kind HW_RULE_NONE if there is no telling. */
-void hw_flow_rule(struct hw_code *code, const struct hw_function *function, uint64_t elf_addr,
+void hw_flow_rule(struct hw_code *code, const struct hw_extent *function, uint64_t elf_addr,
 		  bool after_call, struct hw_rule *ret);
 
 struct hw_frame_size {
@@ -14,5 +14,5 @@ struct hw_frame_size {
 };
 
 /** Runs from `entry`, through the function's prologue, to `elf_addr`. */
-struct hw_frame_size hw_flow_frame_size(struct hw_code *code, const struct hw_function *function,
+struct hw_frame_size hw_flow_frame_size(struct hw_code *code, const struct hw_extent *function,
 					uint64_t entry, uint64_t elf_addr);

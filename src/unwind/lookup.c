@@ -12,16 +12,16 @@ void hw_lookups_deinit(struct hw_lookups *lookups)
 	hw_map_deinit(&lookups->code_rules);
 	hw_map_deinit(&lookups->frame_sizes);
 	hw_map_deinit(&lookups->exits);
-	hw_functions_deinit(&lookups->functions);
+	hw_extents_deinit(&lookups->functions);
 }
 
-struct hw_function hw_lookup_function(struct hw_image *image, uint64_t elf_addr)
+struct hw_extent hw_lookup_function(struct hw_image *image, uint64_t elf_addr)
 {
 	struct hw_lookups *lookups = &image->lookups;
 	if (!lookups->has_functions)
-		hw_functions_init(&lookups->functions, image->elf);
+		hw_extents_init(&lookups->functions, image->elf);
 	lookups->has_functions = true;
-	return hw_functions_find(&lookups->functions, elf_addr);
+	return hw_extents_find(&lookups->functions, elf_addr);
 }
 
 static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_call,
@@ -48,7 +48,7 @@ static void find_code_rule(struct hw_image *image, uint64_t elf_addr, bool after
 			   struct hw_rule *ret)
 {
 	struct hw_code code = {.image = image};
-	struct hw_function function = hw_lookup_function(image, elf_addr - after_call);
+	struct hw_extent function = hw_lookup_function(image, elf_addr - after_call);
 	hw_flow_rule(&code, &function, elf_addr, after_call, ret);
 }
 
@@ -85,7 +85,7 @@ struct hw_frame_size hw_lookup_frame_size(struct hw_image *image, uint64_t entry
 				     hw_pair((uint32_t)entry, (uint32_t)elf_addr));
 	if (*packed == HW_NONE) {
 		struct hw_code code = {.image = image};
-		struct hw_function function = hw_lookup_function(image, entry);
+		struct hw_extent function = hw_lookup_function(image, entry);
 		struct hw_frame_size size = hw_flow_frame_size(&code, &function, entry, elf_addr);
 		*packed = size.bytes << 1 | size.exact;
 	}
@@ -100,13 +100,13 @@ static bool has_frame(struct hw_image *image, uint64_t elf_addr)
 	       (rule->cfa.base != HW_REG_SP || rule->cfa.offset != HW_WORD_SIZE);
 }
 
-static uint32_t find_exits(struct hw_image *image, const struct hw_function *function)
+static uint32_t find_exits(struct hw_image *image, const struct hw_extent *function)
 {
 	struct hw_code code = {.image = image};
 	HW_AUTO_VEC(struct hw_target) exits = {0};
 	hw_vec_reserve(&exits, 1);
 	struct hw_insn insn;
-	for (uint64_t at = function->start; hw_function_holds(function, at); at += insn.size) {
+	for (uint64_t at = function->start; hw_extent_holds(function, at); at += insn.size) {
 		if (at - function->start > MAX_SWEPT_SIZE || !hw_code_decode(&code, at, &insn)) {
 			hw_vec_push(&exits, (struct hw_target){.kind = HW_TARGET_COMPUTED});
 			break;
@@ -114,14 +114,14 @@ static uint32_t find_exits(struct hw_image *image, const struct hw_function *fun
 		if (insn.kind != HW_INSN_JUMP && insn.kind != HW_INSN_BRANCH)
 			continue;
 		if (insn.target.kind == HW_TARGET_DIRECT
-			    ? !hw_function_holds(function, insn.target.elf_addr)
+			    ? !hw_extent_holds(function, insn.target.elf_addr)
 			    : !has_frame(image, at))
 			hw_vec_push(&exits, insn.target);
 	}
 	return hw_intern_bytes(&image->lookups.answers, exits.at, exits.count * sizeof(*exits.at));
 }
 
-size_t hw_lookup_exits(struct hw_image *image, const struct hw_function *function,
+size_t hw_lookup_exits(struct hw_image *image, const struct hw_extent *function,
 		       const struct hw_target **ret)
 {
 	uint32_t *id = hw_map_at(&image->lookups.exits, function->start);

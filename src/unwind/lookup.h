@@ -6,7 +6,7 @@
 struct hw_lookups {
 	struct hw_interner answers;				 ///< Many addresses share one.
 	struct hw_map cfi_rules, code_rules, frame_sizes, exits; ///< To the ids of answers.
-	struct hw_functions functions;
+	struct hw_extents functions;
 	bool has_functions;
 };
 
@@ -20,12 +20,12 @@ const struct hw_rule *hw_lookup_cfi_rule(struct hw_image *image, uint64_t elf_ad
 const struct hw_rule *hw_lookup_code_rule(struct hw_image *image, uint64_t elf_addr,
 					  bool after_call);
 
-struct hw_function hw_lookup_function(struct hw_image *image, uint64_t elf_addr);
+struct hw_extent hw_lookup_function(struct hw_image *image, uint64_t elf_addr);
 
 /** The size of the frame at `elf_addr`, after a call to `entry`. */
 struct hw_frame_size hw_lookup_frame_size(struct hw_image *image, uint64_t entry,
 					  uint64_t elf_addr);
 
 /** The jumps that leave a function: its tail calls, and those to its cold part. */
-size_t hw_lookup_exits(struct hw_image *image, const struct hw_function *function,
+size_t hw_lookup_exits(struct hw_image *image, const struct hw_extent *function,
 		       const struct hw_target **ret);

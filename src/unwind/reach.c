@@ -65,10 +65,10 @@ static void add_target(struct search *search, struct hw_image *image, struct hw_
 /** True if the entry is to the callee's function. If not, adds the places that it goes on to. */
 static bool visit(struct search *search, struct entry entry, const struct hw_unwound_frame *callee)
 {
-	struct hw_function function = hw_lookup_function(entry.image, entry.elf_addr);
+	struct hw_extent function = hw_lookup_function(entry.image, entry.elf_addr);
 	uint64_t goal = hw_frame_elf_addr(callee);
 	bool holds_goal = entry.image == hw_frame_image(callee) &&
-			  hw_function_holds(&function, goal - callee->after_call);
+			  hw_extent_holds(&function, goal - callee->after_call);
 	if (holds_goal && function.has_cfi)
 		return true;
 

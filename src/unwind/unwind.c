@@ -105,7 +105,7 @@ static bool step_by_slot(const struct walker *w, const struct hw_frame_state *st
 	       ret->regs.value[HW_REG_SP] > slot;
 }
 
-static struct hw_function function_of(const struct hw_unwound_frame *frame)
+static struct hw_extent function_of(const struct hw_unwound_frame *frame)
 {
 	return hw_lookup_function(hw_frame_image(frame),
 				  hw_frame_elf_addr(frame) - frame->after_call);
@@ -114,7 +114,7 @@ static struct hw_function function_of(const struct hw_unwound_frame *frame)
 /** The cold part of a function, and the lazy binder, start with more than a return address. */
 static bool is_entered_by_jump(const struct hw_unwound_frame *frame)
 {
-	struct hw_function function = function_of(frame);
+	struct hw_extent function = function_of(frame);
 	const struct hw_rule *first =
 		hw_lookup_cfi_rule(hw_frame_image(frame), function.start, false);
 	return function.has_cfi && memcmp(&first->cfa, &hw_entry_rule.cfa, sizeof(first->cfa)) != 0;
@@ -125,10 +125,10 @@ static bool recurs(const struct walker *w, size_t index)
 {
 	const struct hw_unwound_frame *frames = w->walk->frames.at;
 	struct hw_image *image = hw_frame_image(&frames[index]);
-	struct hw_function function = function_of(&frames[index]);
+	struct hw_extent function = function_of(&frames[index]);
 	for (size_t i = index + 1; function.has_cfi && i < w->walk->frames.count; i++)
 		if (hw_frame_image(&frames[i]) == image &&
-		    hw_function_holds(&function, hw_frame_elf_addr(&frames[i]) - 1))
+		    hw_extent_holds(&function, hw_frame_elf_addr(&frames[i]) - 1))
 			return true;
 	return false;
 }
@@ -168,7 +168,7 @@ static enum hw_unwind_end scan(struct walker *w, const struct hw_frame_state *st
 /** What the function's prologue says about the frame. */
 static struct hw_frame_size frame_size(const struct hw_unwound_frame *frame)
 {
-	struct hw_function function = function_of(frame);
+	struct hw_extent function = function_of(frame);
 	if (!function.has_cfi || is_entered_by_jump(frame))
 		return (struct hw_frame_size){.bytes = HW_WORD_SIZE};
 	struct hw_frame_size size = hw_lookup_frame_size(hw_frame_image(frame), function.start,

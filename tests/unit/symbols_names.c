@@ -112,7 +112,7 @@ static void spans_agree_with_a_linear_search(void **state)
 {
 	const uint64_t base = UINT64_C(0x7fffffff0000);
 	uint64_t seed = 1;
-	HW_AUTO_FREE hw_spans spans = {0}, unsorted = {0};
+	HW_AUTO_FREE hw_address_spans spans = {0}, unsorted = {0};
 	for (uint32_t id = 0; id < 500; id++) {
 		uint64_t start = base + 16 * random_below(&seed, 8000);
 		uint64_t end = start + random_below(&seed, id % 50 ? 200 : 5000);
@@ -121,7 +121,7 @@ static void spans_agree_with_a_linear_search(void **state)
 	}
 	hw_spans_sort(&spans);
 	for (uint64_t addr = base - 1; addr < base + 140000; addr += 13) {
-		const struct hw_span *wanted = NULL, *found = hw_spans_find(&spans, addr);
+		const struct hw_address_span *wanted = NULL, *found = hw_spans_find(&spans, addr);
 		hw_vec_each(span, &unsorted)
 			if (span->start <= addr && addr < span->end &&
 			    (!wanted || span->start >= wanted->start))

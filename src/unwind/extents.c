@@ -1,4 +1,4 @@
-#include "unwind/functions.h"
+#include "unwind/extents.h"
 
 #include "base/cursor.h"
 #include "base/map.h"
@@ -46,7 +46,7 @@ static uint32_t address_encoding(const Dwarf_CIE *cie)
 	return DW_EH_PE_absptr;
 }
 
-static void add_fde(struct hw_functions *functions, const Dwarf_FDE *fde, uint32_t encoding,
+static void add_fde(struct hw_extents *functions, const Dwarf_FDE *fde, uint32_t encoding,
 		    uint64_t field_addr)
 {
 	struct hw_cursor c = {.pos = fde->start, .end = HW_MAX(fde->start, fde->end)};
@@ -56,11 +56,10 @@ static void add_fde(struct hw_functions *functions, const Dwarf_FDE *fde, uint32
 		start += field_addr;
 	// Linkers leave the FDEs of discarded functions at address 0.
 	if (!c.overrun && start != 0 && start + size > start)
-		hw_vec_push(&functions->sorted, (struct hw_function){start, start + size, true});
+		hw_vec_push(&functions->sorted, (struct hw_extent){start, start + size, true});
 }
 
-static void add_section(struct hw_functions *functions, Elf *elf, Elf_Scn *section,
-			bool is_eh_frame)
+static void add_section(struct hw_extents *functions, Elf *elf, Elf_Scn *section, bool is_eh_frame)
 {
 	GElf_Shdr header;
 	if (!gelf_getshdr(section, &header) ||
@@ -89,30 +88,30 @@ static void add_section(struct hw_functions *functions, Elf *elf, Elf_Scn *secti
 
 static int by_start(const void *a, const void *b)
 {
-	return HW_COMPARE(((const struct hw_function *)a)->start,
-			  ((const struct hw_function *)b)->start);
+	return HW_COMPARE(((const struct hw_extent *)a)->start,
+			  ((const struct hw_extent *)b)->start);
 }
 
-void hw_functions_init(struct hw_functions *functions, Elf *elf)
+void hw_extents_init(struct hw_extents *functions, Elf *elf)
 {
-	*functions = (struct hw_functions){0};
-	add_section(functions, elf, hw_elf_section(elf, ".eh_frame"), true);
-	add_section(functions, elf, hw_elf_section(elf, ".debug_frame"), false);
+	*functions = (struct hw_extents){0};
+	add_section(functions, elf, hw_cfi_section(elf, ".eh_frame"), true);
+	add_section(functions, elf, hw_cfi_section(elf, ".debug_frame"), false);
 	hw_vec_sort(&functions->sorted, by_start);
 }
 
-void hw_functions_deinit(struct hw_functions *functions)
+void hw_extents_deinit(struct hw_extents *functions)
 {
 	hw_vec_deinit(&functions->sorted);
 }
 
-struct hw_function hw_functions_find(const struct hw_functions *functions, uint64_t elf_addr)
+struct hw_extent hw_extents_find(const struct hw_extents *functions, uint64_t elf_addr)
 {
-	const struct hw_function *at = functions->sorted.at;
+	const struct hw_extent *at = functions->sorted.at;
 	size_t rank = hw_vec_rank(&functions->sorted, start, elf_addr);
 	if (rank > 0 && elf_addr < at[rank - 1].end)
 		return at[rank - 1];
-	return (struct hw_function){
+	return (struct hw_extent){
 		.start = rank > 0 ? at[rank - 1].end : 0,
 		.end = rank < functions->sorted.count ? at[rank].start : UINT64_MAX,
 	};

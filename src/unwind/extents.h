@@ -5,21 +5,21 @@
 #include <libelf.h>
 
 /** ELF addresses: the range of one FDE, or else all the code between two. */
-struct hw_function {
+struct hw_extent {
 	uint64_t start, end;
 	bool has_cfi;
 };
 
-struct hw_functions {
-	HW_VEC(struct hw_function) sorted;
+struct hw_extents {
+	HW_VEC(struct hw_extent) sorted;
 };
 
 /** Reads .eh_frame and .debug_frame, each up to its first damage. */
-void hw_functions_init(struct hw_functions *functions, Elf *elf);
-void hw_functions_deinit(struct hw_functions *functions);
-struct hw_function hw_functions_find(const struct hw_functions *functions, uint64_t elf_addr);
+void hw_extents_init(struct hw_extents *functions, Elf *elf);
+void hw_extents_deinit(struct hw_extents *functions);
+struct hw_extent hw_extents_find(const struct hw_extents *functions, uint64_t elf_addr);
 
-static inline bool hw_function_holds(const struct hw_function *function, uint64_t elf_addr)
+static inline bool hw_extent_holds(const struct hw_extent *function, uint64_t elf_addr)
 {
 	return elf_addr >= function->start && elf_addr < function->end;
 }
