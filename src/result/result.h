@@ -1,0 +1,49 @@
+/** @file A result in memory: its tables, and the reader of its file. A zeroed one is empty. */
+#pragma once
+#include "base/error.h"
+#include "base/interner.h"
+#include "result/rows.h"
+
+struct hw_result {
+	struct hw_interner strings;
+	HW_VEC(struct hw_fact_row) facts;
+	HW_VEC(struct hw_module_row) modules;
+	HW_VEC(struct hw_location_row) locations;
+	HW_VEC(struct hw_stack_row) stacks;
+	HW_VEC(struct hw_process_row) processes;
+	HW_VEC(struct hw_thread_row) threads;
+	HW_VEC(struct hw_event_row) events;
+	HW_VEC(struct hw_switch_row) switches;
+	HW_VEC(struct hw_reading_row) readings;
+	HW_VEC(struct hw_loss_row) losses;
+	HW_VEC(struct hw_sample_row) samples;
+	HW_VEC(struct hw_catch_row) catches;
+	HW_VEC(struct hw_function_row) functions;
+	HW_VEC(struct hw_frame_row) frames;
+	bool truncated; ///< The file ends early or is damaged; all before that is here.
+};
+
+enum hw_read_extent { HW_READ_ALL, HW_READ_FACTS };
+
+/** Fills an empty result. Every row number in it is then in range, or HW_NONE where optional. */
+HW_MUST_CHECK struct hw_error *hw_result_read(struct hw_result *result, const char *path,
+					      enum hw_read_extent extent);
+/** Whether the file begins as a result does. */
+bool hw_is_result(const char *path);
+void hw_result_deinit(struct hw_result *result);
+
+/** "" for HW_NONE. */
+const char *hw_result_text(const struct hw_result *result, uint32_t string);
+/** HW_NONE for NULL or "". */
+uint32_t hw_result_add_text(struct hw_result *result, const char *text);
+
+/** The latest such fact, or NULL. */
+const struct hw_fact_row *hw_result_fact(const struct hw_result *result, enum hw_fact_key key);
+/** 0 if there is no such fact. */
+uint64_t hw_result_number(const struct hw_result *result, enum hw_fact_key key);
+/** "" if there is no such fact. */
+const char *hw_result_fact_text(const struct hw_result *result, enum hw_fact_key key);
+void hw_result_set_number(struct hw_result *result, enum hw_fact_key key, uint64_t number);
+void hw_result_set_text(struct hw_result *result, enum hw_fact_key key, const char *text);
+/** Adds a sentence for the user, unless the result has it already. */
+void hw_result_warn(struct hw_result *result, const char *format, ...) HW_PRINTF(2, 3);

@@ -1,0 +1,146 @@
+/**
+ * @file The rows that a result stores: observations, never weights (docs/format.md).
+ * Times are nanoseconds since the launch. A field named after a table holds a row number in it.
+ * The numbers in these enums are part of the format.
+ */
+#pragma once
+#include <stdint.h>
+
+/** Something known of the whole run. A later fact replaces an earlier one, but warnings add up. */
+enum hw_fact_key {
+	HW_FACT_COMMAND = 1,
+	HW_FACT_LABEL = 2,
+	HW_FACT_STARTED = 3, ///< Nanoseconds since 1970.
+	HW_FACT_HOST = 4,
+	HW_FACT_CPUS = 5,
+	HW_FACT_ENGINE = 6,
+	HW_FACT_RATE = 7,
+	HW_FACT_SAMPLES_KERNEL = 8, ///< 1 if ticks in kernel mode are kept.
+	HW_FACT_RECORDED_UNTIL = 9,
+	HW_FACT_EXIT_STATUS = 10,
+	HW_FACT_EXIT_SIGNAL = 11,
+	HW_FACT_CPU_TOTAL = 12,
+	HW_FACT_STOLEN = 13, ///< At most this much went to a hypervisor or to interrupts.
+	HW_FACT_WARNING = 14,
+};
+
+struct hw_fact_row {
+	uint64_t number;
+	uint32_t key, text;
+};
+
+struct hw_process_row {
+	uint32_t pid, parent;
+};
+
+struct hw_thread_row {
+	uint64_t time;
+	uint32_t tid, process, creator;
+	uint32_t stack;	   ///< The creator's, when it called pthread_create.
+	uint32_t location; ///< The function that it gave pthread_create.
+};
+
+enum hw_event_kind {
+	HW_EVENT_EXIT = 1,
+	HW_EVENT_RENAME = 2,
+	HW_EVENT_EXEC = 3,
+	HW_EVENT_JOIN_BEGIN = 4, ///< Without `other` if that thread is not running.
+	HW_EVENT_JOIN_END = 5,	 ///< Without `other` if the join failed.
+	HW_EVENT_REAPED = 6,	 ///< The recorder saw the thread's process become a zombie.
+	HW_EVENT_ESCAPE = 7,	 ///< It ran on in a program that we may not profile.
+};
+
+struct hw_event_row {
+	uint64_t time;
+	uint32_t thread, kind;
+	uint32_t text, other; ///< The new name; the thread joined.
+};
+
+enum hw_switch_kind { HW_SWITCH_IN = 0, HW_SWITCH_BLOCKED = 1, HW_SWITCH_PREEMPTED = 2 };
+
+struct hw_switch_row {
+	uint64_t time;
+	uint32_t thread;
+	uint16_t cpu;
+	uint8_t kind;
+};
+
+/** The scheduler's totals for a thread so far. */
+struct hw_reading_row {
+	uint64_t time;
+	uint64_t cpu_ns;   ///< Up to a scheduler tick behind while the thread runs.
+	uint64_t delay_ns; ///< Spent queueing for a CPU.
+	uint32_t thread;
+};
+
+/** A stretch in which a CPU's records were dropped. */
+struct hw_loss_row {
+	uint64_t time, until, count;
+	uint16_t cpu;
+};
+
+enum hw_module_kind {
+	HW_MODULE_FILE = 0,
+	HW_MODULE_GENERATED = 1, ///< Its addresses are runtime addresses.
+	HW_MODULE_RUNTIME = 2,	 ///< Our own preloaded library.
+	HW_MODULE_VDSO = 3,
+};
+
+struct hw_module_row {
+	uint64_t size, modified; ///< They identify a file that has no build id.
+	uint32_t path, build_id;
+	uint8_t kind;
+};
+
+struct hw_location_row {
+	uint64_t elf_addr;
+	uint32_t module;
+	uint8_t after_call;
+};
+
+/** A root with no location stands for the missing outer frames of a cut stack. */
+struct hw_stack_row {
+	uint32_t parent, location;
+};
+
+enum hw_sample_source { HW_SOURCE_PERF = 0 };
+
+struct hw_sample_row {
+	uint64_t time;
+	uint32_t thread, stack, period_ns;
+	uint8_t source, in_kernel;
+};
+
+enum hw_wait_kind {
+	HW_WAIT_OTHER = 0,
+	HW_WAIT_SLEEP = 1,
+	HW_WAIT_FILE = 2,
+	HW_WAIT_SOCKET = 3,
+	HW_WAIT_PIPE = 4,
+	HW_WAIT_TERMINAL = 5,
+	HW_WAIT_POLL = 6, ///< For any of several descriptors.
+	HW_WAIT_CHILD = 7,
+	HW_WAIT_FUTEX = 8,
+	HW_WAIT_SIGNAL = 9,
+	HW_WAIT_FAULT = 10, ///< In no system call: a page fault, or stopped.
+};
+
+/** A look at a thread while it was blocked. */
+struct hw_catch_row {
+	uint64_t time;
+	uint64_t deadline; ///< When the wait would time out, or 0.
+	uint64_t address;  ///< Of the futex.
+	uint32_t thread, stack;
+	uint32_t call, object; ///< The system call's name; a path.
+	uint8_t kind;
+};
+
+struct hw_function_row {
+	uint32_t name, full_name, module, file, line;
+	uint8_t named_by; ///< An hw_name_source.
+};
+
+/** A location's frames are consecutive, innermost first; all but the last are inlined. */
+struct hw_frame_row {
+	uint32_t location, function, file, line;
+};

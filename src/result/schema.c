@@ -1,0 +1,110 @@
+#include "result/schema.h"
+
+#include <zlib.h>
+
+#define TABLE(member, is_streamed)                                             \
+	.offset = offsetof(struct hw_result, member), .row_size = sizeof(ROW), \
+	.streamed = is_streamed
+#define FIELD(field) .offset = offsetof(ROW, field), .size = sizeof(((ROW *)0)->field)
+// clang-format off
+#define PLAIN(field) {FIELD(field)}
+#define DELTA(field) {FIELD(field), .delta = true}
+#define REF(field, table) {FIELD(field), .role = HW_REFERENCE, .target = HW_TABLE_##table}
+#define OPTIONAL(field, table) {FIELD(field), .role = HW_OPTIONAL_REFERENCE, .target = HW_TABLE_##table}
+#define NEAR_REF(field, table) {FIELD(field), .delta = true, .role = HW_REFERENCE, .target = HW_TABLE_##table}
+#define NEAR_OPTIONAL(field, table) {FIELD(field), .delta = true, .role = HW_OPTIONAL_REFERENCE, .target = HW_TABLE_##table}
+#define TEXT(field) NEAR_OPTIONAL(field, STRINGS)
+
+const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
+	[HW_TABLE_STRINGS] = {.offset = offsetof(struct hw_result, strings.items)},
+#define ROW struct hw_fact_row
+	[HW_TABLE_FACTS] = {TABLE(facts, false), {PLAIN(key), PLAIN(number), TEXT(text)}},
+#undef ROW
+#define ROW struct hw_module_row
+	[HW_TABLE_MODULES] = {TABLE(modules, false),
+		{TEXT(path), TEXT(build_id), PLAIN(size), PLAIN(modified), PLAIN(kind)}},
+#undef ROW
+#define ROW struct hw_location_row
+	[HW_TABLE_LOCATIONS] = {TABLE(locations, false),
+		{REF(module, MODULES), DELTA(elf_addr), PLAIN(after_call)}},
+#undef ROW
+#define ROW struct hw_stack_row
+	[HW_TABLE_STACKS] = {TABLE(stacks, false),
+		{NEAR_OPTIONAL(parent, STACKS), OPTIONAL(location, LOCATIONS)}},
+#undef ROW
+#define ROW struct hw_process_row
+	[HW_TABLE_PROCESSES] = {TABLE(processes, false), {DELTA(pid), OPTIONAL(parent, PROCESSES)}},
+#undef ROW
+#define ROW struct hw_thread_row
+	[HW_TABLE_THREADS] = {TABLE(threads, false),
+		{DELTA(time), DELTA(tid), REF(process, PROCESSES), OPTIONAL(creator, THREADS),
+		 OPTIONAL(stack, STACKS), OPTIONAL(location, LOCATIONS)}},
+#undef ROW
+#define ROW struct hw_event_row
+	[HW_TABLE_EVENTS] = {TABLE(events, true),
+		{DELTA(time), REF(thread, THREADS), PLAIN(kind), TEXT(text), OPTIONAL(other, THREADS)}},
+#undef ROW
+#define ROW struct hw_switch_row
+	[HW_TABLE_SWITCHES] = {TABLE(switches, true),
+		{DELTA(time), REF(thread, THREADS), PLAIN(cpu), PLAIN(kind)}},
+#undef ROW
+#define ROW struct hw_reading_row
+	[HW_TABLE_READINGS] = {TABLE(readings, true),
+		{DELTA(time), REF(thread, THREADS), DELTA(cpu_ns), DELTA(delay_ns)}},
+#undef ROW
+#define ROW struct hw_loss_row
+	[HW_TABLE_LOSSES] = {TABLE(losses, true),
+		{DELTA(time), DELTA(until), PLAIN(count), PLAIN(cpu)}},
+#undef ROW
+#define ROW struct hw_sample_row
+	[HW_TABLE_SAMPLES] = {TABLE(samples, true),
+		{DELTA(time), REF(thread, THREADS), REF(stack, STACKS), DELTA(period_ns), PLAIN(source),
+		 PLAIN(in_kernel)}},
+#undef ROW
+#define ROW struct hw_catch_row
+	[HW_TABLE_CATCHES] = {TABLE(catches, true),
+		{DELTA(time), REF(thread, THREADS), REF(stack, STACKS), PLAIN(kind), TEXT(call),
+		 TEXT(object), DELTA(address), DELTA(deadline)}},
+#undef ROW
+#define ROW struct hw_function_row
+	[HW_TABLE_FUNCTIONS] = {TABLE(functions, false),
+		{TEXT(name), TEXT(full_name), REF(module, MODULES), TEXT(file), PLAIN(line),
+		 PLAIN(named_by)}},
+#undef ROW
+#define ROW struct hw_frame_row
+	[HW_TABLE_FRAMES] = {TABLE(frames, true),
+		{NEAR_REF(location, LOCATIONS), NEAR_REF(function, FUNCTIONS), TEXT(file), DELTA(line)}},
+#undef ROW
+};
+// clang-format on
+
+struct hw_rows hw_rows_of(const struct hw_result *result, enum hw_table_id table)
+{
+	struct hw_rows rows;
+	memcpy(&rows, (const char *)result + hw_schema[table].offset, sizeof(rows));
+	return rows;
+}
+
+void hw_rows_resize(struct hw_result *result, enum hw_table_id table, size_t count)
+{
+	const struct hw_table_schema *schema = &hw_schema[table];
+	struct hw_rows rows = hw_rows_of(result, table);
+	if (count > rows.capacity)
+		rows.at = hw_vec_grow(rows.at, &rows.capacity, count, schema->row_size);
+	for (size_t i = rows.count; i < count; i++) {
+		char *row = memset(rows.at + i * schema->row_size, 0, schema->row_size);
+		for (const struct hw_column_schema *column = schema->columns; column->size;
+		     column++)
+			if (column->role != HW_PLAIN)
+				memset(row + column->offset, 0xff, sizeof(uint32_t));
+	}
+	rows.count = count;
+	memcpy((char *)result + schema->offset, &rows, sizeof(rows));
+}
+
+uint32_t hw_chunk_checksum(const struct hw_chunk_header *header, const void *packed)
+{
+	size_t skipped = sizeof(header->checksum);
+	uLong crc = crc32_z(0, (const Bytef *)header + skipped, sizeof(*header) - skipped);
+	return (uint32_t)(header->packed_size ? crc32_z(crc, packed, header->packed_size) : crc);
+}

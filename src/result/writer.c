@@ -1,0 +1,157 @@
+#include "result/writer.h"
+
+#include "base/buffer.h"
+#include "result/schema.h"
+
+#include <errno.h>
+#include <unistd.h>
+#include <zstd.h>
+
+enum { COMPRESSION_LEVEL = 3 };
+
+struct hw_writer {
+	int fd;
+	int failure; ///< An errno.
+	bool begun;
+	struct hw_result *result;
+	size_t written[HW_TABLE_COUNT];
+	hw_buffer chunk, column, packed;
+	ZSTD_CCtx *zstd;
+};
+
+static void write_all(struct hw_writer *writer, const void *bytes, size_t size)
+{
+	for (size_t done = 0; done < size && !writer->failure;) {
+		ssize_t step = write(writer->fd, (const char *)bytes + done, size - done);
+		if (step >= 0)
+			done += (size_t)step;
+		else if (errno != EINTR)
+			writer->failure = errno;
+	}
+}
+
+struct hw_writer *hw_writer_create(int fd, struct hw_result *result)
+{
+	struct hw_writer *writer = hw_new(struct hw_writer);
+	*writer = (struct hw_writer){.fd = fd, .result = result, .zstd = ZSTD_createCCtx()};
+	if (!writer->zstd)
+		writer->failure = ENOMEM;
+	return writer;
+}
+
+static void begin_file(struct hw_writer *writer)
+{
+	writer->begun = true;
+	if (ftruncate(writer->fd, 0) < 0)
+		writer->failure = errno;
+	uint32_t version = HW_FORMAT_VERSION;
+	write_all(writer, HW_MAGIC, HW_MAGIC_SIZE);
+	write_all(writer, &version, sizeof(version));
+}
+
+void hw_writer_destroy(struct hw_writer *writer)
+{
+	if (!writer)
+		return;
+	ZSTD_freeCCtx(writer->zstd);
+	hw_vec_deinit(&writer->chunk);
+	hw_vec_deinit(&writer->column);
+	hw_vec_deinit(&writer->packed);
+	free(writer);
+}
+
+static void end_column(struct hw_writer *writer)
+{
+	hw_buffer_add_varint(&writer->chunk, writer->column.count);
+	hw_buffer_add(&writer->chunk, writer->column.at, writer->column.count);
+	writer->column.count = 0;
+}
+
+static void add_strings(struct hw_writer *writer, size_t first, size_t end)
+{
+	const struct hw_bytes *strings = writer->result->strings.items.at;
+	hw_buffer_add_varint(&writer->chunk, 1);
+	for (size_t i = first; i < end; i++) {
+		hw_buffer_add_varint(&writer->column, strings[i].size);
+		hw_buffer_add(&writer->column, strings[i].at, strings[i].size);
+	}
+	end_column(writer);
+}
+
+static void add_rows(struct hw_writer *writer, enum hw_table_id table, size_t first, size_t end)
+{
+	const struct hw_table_schema *schema = &hw_schema[table];
+	const char *rows = hw_rows_of(writer->result, table).at;
+	size_t column_count = 0;
+	while (schema->columns[column_count].size)
+		column_count++;
+	hw_buffer_add_varint(&writer->chunk, column_count);
+	for (const struct hw_column_schema *column = schema->columns; column->size; column++) {
+		uint64_t previous = 0;
+		for (size_t i = first; i < end; i++) {
+			uint64_t value = 0;
+			memcpy(&value, rows + i * schema->row_size + column->offset, column->size);
+			if (column->role != HW_PLAIN)
+				value = (uint32_t)(value + 1); // HW_NONE becomes 0.
+			uint64_t step = value - previous;
+			previous = value;
+			hw_buffer_add_varint(&writer->column,
+					     column->delta ? step << 1 ^ -(step >> 63) : value);
+		}
+		end_column(writer);
+	}
+}
+
+static void write_chunk(struct hw_writer *writer, enum hw_chunk_kind kind)
+{
+	size_t size = writer->chunk.count, packed_size = 0;
+	writer->chunk.count = 0;
+	if (size > HW_MAX_CHUNK_SIZE && !writer->failure)
+		writer->failure = EFBIG;
+	if (size && !writer->failure) {
+		hw_vec_reserve(&writer->packed, ZSTD_compressBound(size));
+		packed_size =
+			ZSTD_compressCCtx(writer->zstd, writer->packed.at, writer->packed.capacity,
+					  writer->chunk.at, size, COMPRESSION_LEVEL);
+		if (ZSTD_isError(packed_size))
+			writer->failure = ENOMEM;
+	}
+	if (writer->failure)
+		return;
+	struct hw_chunk_header header = {
+		.kind = kind, .packed_size = (uint32_t)packed_size, .size = (uint32_t)size};
+	header.checksum = hw_chunk_checksum(&header, writer->packed.at);
+	write_all(writer, &header, sizeof(header));
+	write_all(writer, writer->packed.at, packed_size);
+}
+
+void hw_writer_flush(struct hw_writer *writer)
+{
+	if (!writer->begun)
+		begin_file(writer);
+	for (enum hw_table_id table = 0; table < HW_TABLE_COUNT; table++) {
+		size_t first = writer->written[table];
+		size_t end = hw_rows_of(writer->result, table).count;
+		if (first == end)
+			continue;
+		hw_buffer_add_varint(&writer->chunk, table);
+		hw_buffer_add_varint(&writer->chunk, end - first);
+		if (table == HW_TABLE_STRINGS)
+			add_strings(writer, first, end);
+		else
+			add_rows(writer, table, first, end);
+		if (hw_schema[table].streamed)
+			hw_rows_resize(writer->result, table, 0);
+		else
+			writer->written[table] = end;
+	}
+	if (writer->chunk.count)
+		write_chunk(writer, HW_CHUNK_ROWS);
+}
+
+struct hw_error *hw_writer_finish(struct hw_writer *writer)
+{
+	hw_writer_flush(writer);
+	write_chunk(writer, HW_CHUNK_END);
+	return writer->failure ? hw_error_os(writer->failure, "the result is cut short") : NULL;
+}
