@@ -1,0 +1,66 @@
+/**
+ * @file The shared memory through which the runtime sends events to the recorder.
+ *
+ * It is a pool of blocks. A thread claims one, appends events to it, and seals it when it is full;
+ * the recorder copies events out and frees sealed blocks. So a quiet thread costs one page, a busy
+ * one can use the whole pool, and no thread ever waits: with no block free, an event is counted as
+ * lost. The program can scribble on all of this, so the recorder trusts none of it.
+ */
+#pragma once
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/** "KEY:PATH": the channel's key in hex, and where to open it. */
+#define HW_CHANNEL_VARIABLE "HOTWAIT_CHANNEL"
+
+enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 4096, HW_CHANNEL_VERSION = 1 };
+
+struct hw_block {
+	_Atomic uint32_t used;	 ///< Bytes of whole events.
+	_Atomic uint32_t sealed; ///< No more will come.
+	_Atomic uint32_t tid;	 ///< The owner; 0 while the block is being claimed.
+	uint32_t pid;
+	uint8_t events[HW_BLOCK_SIZE - 16];
+};
+_Static_assert(sizeof(struct hw_block) == HW_BLOCK_SIZE, "shared between builds");
+
+struct hw_channel {
+	uint64_t key; ///< Tells this channel from whatever a reused path leads to.
+	uint32_t version;
+	_Atomic uint32_t lost;
+	_Atomic uint64_t claimed[HW_BLOCK_COUNT / 64]; ///< A bit for each block.
+	_Alignas(4096) struct hw_block blocks[HW_BLOCK_COUNT];
+};
+
+/** The lowest free block, so that few pages are ever touched; or NULL. Signal-safe. */
+static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, uint32_t pid,
+						uint32_t tid)
+{
+	for (size_t word = 0; word < HW_BLOCK_COUNT / 64; word++) {
+		uint64_t bits = atomic_load_explicit(&channel->claimed[word], memory_order_relaxed);
+		while (~bits) {
+			unsigned bit = (unsigned)__builtin_ctzll(~bits);
+			uint64_t mask = UINT64_C(1) << bit;
+			bits = atomic_fetch_or(&channel->claimed[word], mask);
+			if (bits & mask)
+				continue;
+			struct hw_block *block = &channel->blocks[word * 64 + bit];
+			block->pid = pid;
+			atomic_store_explicit(&block->tid, tid, memory_order_release);
+			return block;
+		}
+	}
+	return NULL;
+}
+
+/** For the recorder, once the block is sealed or its owner is gone. */
+static inline void hw_channel_free(struct hw_channel *channel, size_t index)
+{
+	struct hw_block *block = &channel->blocks[index];
+	atomic_store_explicit(&block->used, 0, memory_order_relaxed);
+	atomic_store_explicit(&block->sealed, 0, memory_order_relaxed);
+	atomic_store_explicit(&block->tid, 0, memory_order_relaxed);
+	atomic_fetch_and(&channel->claimed[index / 64], ~(UINT64_C(1) << index % 64));
+}
