@@ -2,7 +2,8 @@
 import re
 from pathlib import Path
 
-PROFILE = {"base", "result", "symbols"}
+NAMING = {"base", "result", "symbols"}
+PROFILE = NAMING | {"naming"}
 ANALYSIS = PROFILE | {"profile"}
 OUTPUT = ANALYSIS | {"analysis"}
 MAY_USE: dict[str, set[str]] = {
@@ -12,7 +13,8 @@ MAY_USE: dict[str, set[str]] = {
     "unwind": {"base"},
     "symbols": {"base"},
     "result": {"base"},
-    "record": {"base", "wire", "unwind", "symbols", "result"},
+    "naming": NAMING,
+    "record": PROFILE | {"wire", "unwind"},
     "profile": PROFILE,
     "analysis": ANALYSIS,
     "report": OUTPUT,
@@ -25,7 +27,7 @@ MAY_USE["cli"] = set(MAY_USE)
 LIBRARY_USERS = {
     r"elfutils/.*|dwarf\.h|gelf\.h|libelf\.h": {"unwind", "symbols"},
     r"libiberty/.*|demangle\.h|capstone(/.*|\.h)": {"symbols"},
-    r"zstd.*\.h": {"result"},
+    r"zstd.*\.h": {"result", "symbols"},
     r"zlib\.h": {"result", "symbols"},
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')

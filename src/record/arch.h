@@ -1,0 +1,12 @@
+/** @file How x86-64 registers reach the recorder: from perf, from /proc and from the runtime. */
+#pragma once
+#include "base/cursor.h"
+#include "unwind/arch.h"
+#include "wire/events.h"
+
+/** For perf_event_attr.sample_regs_user. */
+uint64_t hw_perf_regs_mask(void);
+void hw_regs_from_perf(struct hw_cursor *record, struct hw_regs *ret);
+/** `arguments` are a system call's six, or NULL outside one. */
+void hw_regs_from_syscall(const uint64_t *arguments, uint64_t sp, uint64_t pc, struct hw_regs *ret);
+void hw_regs_from_wire(const struct hw_wire_regs *regs, struct hw_regs *ret);

@@ -1,0 +1,18 @@
+/** @file The recorder's end of the runtime's channel. */
+#pragma once
+#include "base/error.h"
+#include "record/watch.h"
+#include "wire/channel.h"
+
+struct hw_inbox {
+	int fd;
+	struct hw_channel *channel;
+	char *address;			///< The value for HW_CHANNEL_VARIABLE.
+	uint32_t taken[HW_BLOCK_COUNT]; ///< Bytes already read from each block.
+};
+
+HW_MUST_CHECK struct hw_error *hw_inbox_create(struct hw_inbox **ret);
+void hw_inbox_destroy(struct hw_inbox *inbox);
+
+/** Adds new events to the batch, and frees the blocks of threads that `watch` saw end. */
+void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct hw_batch *batch);

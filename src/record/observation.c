@@ -1,0 +1,38 @@
+#include "record/observation.h"
+
+static size_t sorted_run(const struct hw_observation *seen, size_t first, size_t count)
+{
+	size_t end = first + 1;
+	while (end < count && seen[end - 1].time <= seen[end].time)
+		end++;
+	return HW_MIN(end, count);
+}
+
+// Each ring is in order already, so merging neighbouring runs takes few passes.
+void hw_observations_sort(struct hw_observation *seen, size_t count)
+{
+	HW_AUTO_VEC(struct hw_observation) left = {0};
+	while (sorted_run(seen, 0, count) < count) {
+		for (size_t first = 0, end; first < count; first = end) {
+			size_t right = sorted_run(seen, first, count);
+			end = sorted_run(seen, right, count);
+			left.count = right - first;
+			hw_vec_reserve(&left, left.count + 1);
+			memcpy(left.at, seen + first, left.count * sizeof(*seen));
+			for (size_t taken = 0, to = first; taken < left.count; to++) {
+				bool from_right =
+					right < end && seen[right].time < left.at[taken].time;
+				seen[to] = from_right ? seen[right++] : left.at[taken++];
+			}
+		}
+	}
+}
+
+void hw_batch_destroy(struct hw_batch *batch)
+{
+	if (!batch)
+		return;
+	hw_vec_deinit(&batch->seen);
+	hw_arena_deinit(&batch->arena);
+	free(batch);
+}

@@ -1,0 +1,15 @@
+/** @file Opens the file that a recording goes to, without changing what it holds. */
+#pragma once
+#include "base/error.h"
+
+struct hw_output {
+	char *path;
+	int fd;
+	bool created;
+};
+
+/** With no `path`, takes the next free hotwait-NNN.hw in the current folder. */
+HW_MUST_CHECK struct hw_error *hw_output_open(struct hw_output *output, const char *path,
+					      bool force);
+/** Closes the file, and removes it if it is new. */
+void hw_output_abandon(struct hw_output *output);

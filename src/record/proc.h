@@ -1,0 +1,28 @@
+/** @file Reads what /proc says of other processes. None of it disturbs them. */
+#pragma once
+#include "record/observation.h"
+
+#include <sys/types.h>
+
+/** Reads a small file into `text`, with a NUL after it. False, with errno set, on failure. */
+bool hw_proc_read(char *text, size_t size, const char *path_format, ...) HW_PRINTF(3, 4);
+
+/** Copies from another process, up to the first unreadable page. Returns how many bytes. */
+size_t hw_proc_memory(uint32_t tid, uint64_t runtime_addr, void *to, size_t size);
+
+/** Adds a reading of the thread's scheduler totals to the batch, if the thread still exists. */
+void hw_proc_take_reading(uint32_t pid, uint32_t tid, struct hw_batch *batch);
+
+/** Adds the process's executable mappings to the batch. */
+void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch);
+
+struct hw_proc_status {
+	char name[64];
+	bool exiting;
+	uint64_t cpu_ns; ///< With that of the children that it has reaped.
+};
+
+bool hw_proc_status(uint32_t pid, struct hw_proc_status *ret);
+
+/** The time that all CPUs have lost to a hypervisor and to interrupts since the boot. */
+uint64_t hw_proc_stolen_ns(void);

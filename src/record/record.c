@@ -1,0 +1,220 @@
+#include "record/record.h"
+
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/progress.h"
+#include "record/collector.h"
+#include "record/launch.h"
+#include "record/output.h"
+#include "record/proc.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+struct recording {
+	const struct hw_record_options *options;
+	char *runtime_path;
+	struct hw_output output;
+	struct hw_result result;
+	struct hw_writer *writer;
+	struct hw_scribe scribe;
+	struct hw_perf perf;
+	struct hw_collector collector;
+	uint64_t stolen_before_ns;
+};
+
+/** We keep every binary open, and an event on every CPU. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static void note_start(struct recording *recording)
+{
+	struct hw_result *result = &recording->result;
+	const struct hw_record_options *options = recording->options;
+	struct utsname host = {0};
+	uname(&host);
+	cpu_set_t allowed;
+	long cpus = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+			    ? CPU_COUNT(&allowed)
+			    : sysconf(_SC_NPROCESSORS_ONLN);
+	hw_result_set_text(result, HW_FACT_COMMAND, options->command_line);
+	hw_result_set_text(result, HW_FACT_LABEL, options->label);
+	hw_result_set_number(result, HW_FACT_STARTED, hw_clock_ns(CLOCK_REALTIME));
+	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
+	hw_result_set_number(result, HW_FACT_CPUS, (uint64_t)cpus);
+	hw_result_set_text(result, HW_FACT_ENGINE, "perf");
+	hw_result_set_number(result, HW_FACT_RATE, options->rate_hz);
+	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL, recording->perf.samples_kernel);
+	if (!recording->runtime_path)
+		hw_result_warn(result,
+			       "hotwait's runtime library is not installed beside it, so the "
+			       "creation and joining of threads went unseen.");
+	recording->stolen_before_ns = hw_proc_stolen_ns();
+}
+
+/** Names the processes that run on, and returns the CPU time that they have used. */
+static uint64_t note_survivors(struct recording *recording)
+{
+	enum { MAX_NAMED = 8 };
+	HW_AUTO_FREE hw_ids pids = {0};
+	hw_watch_processes(&recording->collector.watch, &pids);
+	HW_AUTO_FREE hw_buffer names = {0};
+	uint64_t cpu_ns = 0;
+	size_t count = 0;
+	hw_vec_each(pid, &pids) {
+		struct hw_proc_status status;
+		if (!hw_proc_status(*pid, &status))
+			continue;
+		cpu_ns += status.cpu_ns;
+		if (++count <= MAX_NAMED)
+			hw_buffer_printf(&names, "%s%s (%u)", count > 1 ? ", " : "", status.name,
+					 *pid);
+	}
+	if (count > MAX_NAMED)
+		hw_buffer_printf(&names, " and %zu more", count - MAX_NAMED);
+	if (count)
+		hw_result_warn(&recording->result,
+			       "Still running when the recording ended, and left to run on: %s.",
+			       hw_buffer_text(&names));
+	return cpu_ns;
+}
+
+static int note_end(struct recording *recording)
+{
+	struct hw_result *result = &recording->result;
+	const struct hw_collector *collector = &recording->collector;
+	int signal = WIFSIGNALED(collector->wait_status) ? WTERMSIG(collector->wait_status) : 0;
+	int status = signal ? 128 + signal : WEXITSTATUS(collector->wait_status);
+	hw_result_set_number(result, HW_FACT_RECORDED_UNTIL,
+			     hw_scribe_time(&recording->scribe, collector->ended_at));
+	hw_result_set_number(result, HW_FACT_EXIT_STATUS, (uint64_t)status);
+	hw_result_set_number(result, HW_FACT_EXIT_SIGNAL, (uint64_t)signal);
+	hw_result_set_number(result, HW_FACT_STOLEN,
+			     hw_proc_stolen_ns() - recording->stolen_before_ns);
+	hw_result_set_number(result, HW_FACT_CPU_TOTAL,
+			     recording->scribe.reaped_cpu_ns + note_survivors(recording));
+	if (!result->threads.count)
+		hw_result_warn(result, "Nothing was recorded: the kernel lets no one profile a "
+				       "set-user-ID or unreadable program.");
+	if (collector->watch.refused)
+		hw_result_warn(result,
+			       "The kernel would not show where some threads were blocked, so "
+			       "their waits are under [short waits].");
+	uint32_t lost = collector->inbox->channel->lost;
+	if (lost)
+		hw_result_warn(result, "%u notes of thread creation and joining were lost.", lost);
+	return status;
+}
+
+static void name_locations(struct recording *recording)
+{
+	HW_AUTO_VEC(int) fds = {0};
+	hw_vec_each(module, &recording->scribe.modules.open)
+		hw_vec_push(&fds, module->fd);
+	struct hw_naming_options naming = recording->options->naming;
+	naming.fds = fds.at;
+	hw_name_locations(&recording->result, &naming);
+}
+
+/** Does all that can fail while the command has not yet started. */
+static struct hw_error *prepare(struct recording *recording, pid_t command)
+{
+	struct hw_collector *collector = &recording->collector;
+	collector->command = command;
+	collector->perf = &recording->perf;
+	collector->signal_fd = hw_collector_take_signals();
+	if (collector->signal_fd < 0)
+		return hw_error_os(errno, "cannot take signals");
+	raise_descriptor_limit();
+	uint32_t period_ns = (uint32_t)(HW_SECOND / recording->options->rate_hz);
+	struct hw_error *err = hw_perf_init(&recording->perf, command, period_ns);
+	if (err)
+		return err;
+	note_start(recording);
+	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(), period_ns,
+		       recording->runtime_path);
+	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
+	return hw_worker_create(&recording->scribe, recording->writer, &collector->worker);
+}
+
+static struct hw_error *start(struct recording *recording, int *exit_status)
+{
+	const struct hw_record_options *options = recording->options;
+	struct hw_error *err = hw_inbox_create(&recording->collector.inbox);
+	struct hw_launch launch;
+	if (!err)
+		err = hw_launch_prepare(&launch, options->command, recording->runtime_path,
+					recording->collector.inbox->address);
+	if (err)
+		return err;
+	err = prepare(recording, launch.pid);
+	if (err) {
+		hw_launch_cancel(&launch);
+		return err;
+	}
+	if (options->on_ready)
+		options->on_ready();
+	int cause = hw_launch_release(&launch);
+	if (!cause)
+		return NULL;
+	hw_worker_finish(recording->collector.worker);
+	bool missing = cause == ENOENT || cause == ENOTDIR;
+	*exit_status = missing ? HW_EXIT_NOT_FOUND : HW_EXIT_CANNOT_RUN;
+	return hw_error_os(cause, "cannot run %s", options->command[0]);
+}
+
+static struct hw_error *run(struct recording *recording, int *exit_status)
+{
+	hw_writer_flush(recording->writer);
+	hw_collector_run(&recording->collector);
+	hw_progress_begin("unwinding the last stacks", 0);
+	hw_perf_deinit(&recording->perf);
+	hw_worker_finish(recording->collector.worker);
+	int status = note_end(recording);
+	// From here on, a file that Ctrl-C cuts short lacks only names, which a reader can look up.
+	hw_writer_flush(recording->writer);
+	hw_collector_release_signals(recording->collector.signal_fd);
+	name_locations(recording);
+	struct hw_error *err = hw_writer_finish(recording->writer);
+	if (err)
+		return hw_error_wrap(err, "writing %s", recording->output.path);
+	*exit_status = status;
+	return NULL;
+}
+
+struct hw_error *hw_record(const struct hw_record_options *options, struct hw_recorded *ret)
+{
+	*ret = (struct hw_recorded){.exit_status = HW_EXIT_FAILED};
+	struct recording recording = {.options = options};
+	struct hw_error *err = hw_output_open(&recording.output, options->output, options->force);
+	if (err)
+		return err;
+	recording.runtime_path = hw_find_runtime();
+	err = start(&recording, &ret->exit_status);
+	if (err) {
+		hw_output_abandon(&recording.output);
+	} else {
+		err = run(&recording, &ret->exit_status);
+		ret->path = recording.output.path;
+		close(recording.output.fd);
+	}
+	hw_progress_begin(NULL, 0);
+	hw_perf_deinit(&recording.perf);
+	hw_watch_deinit(&recording.collector.watch);
+	hw_inbox_destroy(recording.collector.inbox);
+	hw_writer_destroy(recording.writer);
+	hw_scribe_deinit(&recording.scribe);
+	hw_result_deinit(&recording.result);
+	free(recording.runtime_path);
+	return err;
+}

@@ -1,0 +1,27 @@
+/** @file Runs a command and records it into a result file. */
+#pragma once
+#include "base/error.h"
+#include "naming/naming.h"
+
+struct hw_record_options {
+	char *const *command; ///< Ends with NULL.
+	const char *command_line, *label;
+	const char *output; ///< NULL for the next hotwait-NNN.hw.
+	bool force;
+	uint32_t rate_hz;
+	struct hw_naming_options naming;
+	/** Optional. Called when all is ready, just before the command starts; it may start
+	 * threads. */
+	void (*on_ready)(void);
+};
+
+enum { HW_EXIT_FAILED = 125, HW_EXIT_CANNOT_RUN = 126, HW_EXIT_NOT_FOUND = 127 };
+
+struct hw_recorded {
+	char *path;	 ///< Of the result, or NULL if there is none. The caller frees it.
+	int exit_status; ///< For hotwait itself: the command's, or one of the above.
+};
+
+/** Fills `ret` after a failure too. Call it once in a process that has no other thread. */
+HW_MUST_CHECK struct hw_error *hw_record(const struct hw_record_options *options,
+					 struct hw_recorded *ret);

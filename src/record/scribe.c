@@ -1,0 +1,310 @@
+#include "record/scribe.h"
+
+#include "base/text.h"
+
+enum { KERNEL_NAME_LENGTH = 15 };
+
+void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t origin,
+		    uint32_t period_ns, const char *runtime_path)
+{
+	*scribe = (struct hw_scribe){
+		.result = result,
+		.origin = origin,
+		.period_ns = period_ns,
+		.modules = {.result = result, .runtime_path = runtime_path},
+		.stacks = {.modules = &scribe->modules},
+	};
+}
+
+static void forget_process(struct hw_scribe_process *process)
+{
+	hw_space_deinit(&process->space);
+	hw_map_deinit(&process->threads_by_handle);
+}
+
+void hw_scribe_deinit(struct hw_scribe *scribe)
+{
+	hw_vec_each(process, &scribe->processes)
+		forget_process(process);
+	hw_vec_each(thread, &scribe->threads)
+		hw_deep_stack_deinit(&thread->deep);
+	hw_vec_deinit(&scribe->processes);
+	hw_vec_deinit(&scribe->threads);
+	hw_map_deinit(&scribe->by_pid);
+	hw_map_deinit(&scribe->by_tid);
+	hw_stacks_deinit(&scribe->stacks);
+	hw_modules_deinit(&scribe->modules);
+}
+
+uint64_t hw_scribe_time(const struct hw_scribe *scribe, uint64_t time)
+{
+	return time > scribe->origin ? time - scribe->origin : 0;
+}
+
+static struct hw_scribe_process *process_of(const struct hw_scribe *scribe, uint32_t thread)
+{
+	return &scribe->processes.at[scribe->result->threads.at[thread].process];
+}
+
+static void add_event(struct hw_scribe *scribe, const struct hw_observation *seen, uint32_t thread,
+		      enum hw_event_kind kind, uint32_t text, uint32_t other)
+{
+	hw_vec_push(&scribe->result->events,
+		    (struct hw_event_row){hw_scribe_time(scribe, seen->time), thread, kind, text,
+					  other});
+}
+
+static uint32_t add_process(struct hw_scribe *scribe, uint32_t pid, uint32_t parent)
+{
+	struct hw_scribe_process process = {.main_thread = (uint32_t)scribe->threads.count,
+					    .last_to_exit = HW_NONE,
+					    .cut_name = HW_NONE};
+	if (parent != HW_NONE)
+		hw_space_copy(&process.space, &scribe->processes.at[parent].space);
+	uint32_t id = *hw_map_at(&scribe->by_pid, pid) = (uint32_t)scribe->processes.count;
+	hw_vec_push(&scribe->processes, process);
+	hw_vec_push(&scribe->result->processes, (struct hw_process_row){pid, parent});
+	return id;
+}
+
+static uint32_t add_thread(struct hw_scribe *scribe, const struct hw_observation *seen,
+			   uint32_t creator)
+{
+	struct hw_thread_row row = {.time = hw_scribe_time(scribe, seen->time),
+				    .tid = seen->tid,
+				    .process = hw_map_get(&scribe->by_pid, seen->pid),
+				    .creator = creator,
+				    .stack = HW_NONE,
+				    .location = HW_NONE};
+	if (row.process == HW_NONE || seen->tid == seen->pid) {
+		uint32_t parent =
+			creator == HW_NONE ? HW_NONE : scribe->result->threads.at[creator].process;
+		row.process = add_process(scribe, seen->pid, parent);
+	} else if (creator != HW_NONE) {
+		struct hw_scribe_thread *creating = &scribe->threads.at[creator];
+		row.stack = creating->creating_stack;
+		row.location = creating->creating_location;
+		creating->creating_stack = creating->creating_location = HW_NONE;
+	}
+	scribe->processes.at[row.process].living++;
+	uint32_t id = *hw_map_at(&scribe->by_tid, seen->tid) = (uint32_t)scribe->threads.count;
+	hw_vec_push(&scribe->result->threads, row);
+	hw_vec_push(&scribe->threads, (struct hw_scribe_thread){.creating_stack = HW_NONE,
+								.creating_location = HW_NONE});
+	return id;
+}
+
+/** The thread that the kernel saw on a CPU. It is new to us at the launch, or after lost records.
+ */
+static uint32_t active_thread(struct hw_scribe *scribe, const struct hw_observation *seen)
+{
+	uint32_t id = hw_map_get(&scribe->by_tid, seen->tid);
+	if (id == HW_NONE)
+		return add_thread(scribe, seen, HW_NONE);
+	uint64_t exited_at = scribe->threads.at[id].exited_at;
+	if (!exited_at || seen->time <= exited_at)
+		return id;
+	// A thread that calls exec takes over the id of the main thread, which has exited.
+	struct hw_scribe_process *process = process_of(scribe, id);
+	for (uint32_t other = id; seen->tid == seen->pid && other < scribe->threads.count; other++)
+		if (process_of(scribe, other) == process && !scribe->threads.at[other].exited_at)
+			return process->main_thread = *hw_map_at(&scribe->by_tid, seen->tid) =
+				       other;
+	return add_thread(scribe, seen, HW_NONE);
+}
+
+static uint32_t unwind(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
+{
+	return hw_stacks_unwind(&scribe->stacks, &process_of(scribe, thread)->space,
+				&scribe->threads.at[thread].deep, seen);
+}
+
+static void note_exec(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
+{
+	struct hw_scribe_process *process = process_of(scribe, thread);
+	forget_process(process);
+	hw_deep_stack_deinit(&scribe->threads.at[thread].deep);
+	uint32_t name = hw_result_add_text(scribe->result, seen->name);
+	process->cut_name = strlen(seen->name) == KERNEL_NAME_LENGTH ? name : HW_NONE;
+	add_event(scribe, seen, thread, HW_EVENT_EXEC, name, HW_NONE);
+}
+
+static void note_mapping(struct hw_scribe *scribe, const struct hw_observation *seen)
+{
+	uint32_t id = hw_map_get(&scribe->by_pid, seen->pid);
+	if (id == HW_NONE)
+		return;
+	struct hw_scribe_process *process = &scribe->processes.at[id];
+	hw_modules_map(&scribe->modules, seen->pid, seen->mapping, &process->space);
+	const char *file = hw_base_name(seen->mapping->path);
+	if (process->cut_name != HW_NONE &&
+	    hw_starts_with(file, hw_result_text(scribe->result, process->cut_name))) {
+		add_event(scribe, seen, process->main_thread, HW_EVENT_RENAME,
+			  hw_result_add_text(scribe->result, file), HW_NONE);
+		process->cut_name = HW_NONE;
+	}
+}
+
+static void note_exit(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
+{
+	if (scribe->threads.at[thread].exited_at)
+		return;
+	scribe->threads.at[thread].exited_at = seen->time;
+	hw_deep_stack_deinit(&scribe->threads.at[thread].deep);
+	add_event(scribe, seen, thread, seen->escaped ? HW_EVENT_ESCAPE : HW_EVENT_EXIT, HW_NONE,
+		  HW_NONE);
+	struct hw_scribe_process *process = process_of(scribe, thread);
+	if (--process->living == 0) {
+		process->last_to_exit = seen->escaped ? HW_NONE : thread;
+		forget_process(process);
+	}
+	if (seen->escaped)
+		hw_result_warn(scribe->result,
+			       "Process %u started a set-user-ID or unreadable program, which the "
+			       "kernel lets no one profile.",
+			       seen->pid);
+}
+
+static void note_reaped(struct hw_scribe *scribe, const struct hw_observation *seen)
+{
+	uint32_t id = hw_map_get(&scribe->by_pid, seen->pid);
+	if (id == HW_NONE)
+		return; // A child that we inherited, and not the command's.
+	scribe->reaped_cpu_ns += seen->reaped_cpu_ns;
+	uint32_t last = scribe->processes.at[id].last_to_exit;
+	if (last != HW_NONE)
+		add_event(scribe, seen, last, HW_EVENT_REAPED, HW_NONE, HW_NONE);
+}
+
+static void note_wait(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
+{
+	const struct hw_seen_wait *wait = seen->wait;
+	uint64_t blocked_at = scribe->threads.at[thread].blocked_at;
+	if (!blocked_at || blocked_at > wait->looked_from)
+		return; // It ran while we looked, so its stack may be torn.
+	struct hw_catch_row row = {
+		.time = hw_scribe_time(scribe, wait->looked_from),
+		.deadline = hw_scribe_time(scribe, wait->deadline),
+		.address = wait->address,
+		.thread = thread,
+		.stack = unwind(scribe, thread, seen),
+		.kind = (uint8_t)wait->kind,
+	};
+	row.call = hw_result_add_text(scribe->result, wait->call);
+	row.object = hw_result_add_text(scribe->result, wait->object);
+	hw_vec_push(&scribe->result->catches, row);
+}
+
+static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
+			       const struct hw_observation *seen)
+{
+	struct hw_scribe_thread *thread = &scribe->threads.at[id];
+	struct hw_scribe_process *process = process_of(scribe, id);
+	uint64_t value = seen->runtime.value;
+	uint32_t other = hw_map_get(&process->threads_by_handle, value);
+	switch (seen->runtime.kind) {
+	case HW_WIRE_CREATE:
+		thread->creating_stack = seen->capture ? unwind(scribe, id, seen) : HW_NONE;
+		thread->creating_location = hw_modules_location(
+			&scribe->modules, hw_space_find(&process->space, value), value, false);
+		break;
+	case HW_WIRE_STARTED:
+		*hw_map_at(&process->threads_by_handle, value) = id;
+		break;
+	case HW_WIRE_JOIN_BEGIN:
+		// A thread that has yet to start has not claimed its handle from an earlier owner.
+		add_event(scribe, seen, id, HW_EVENT_JOIN_BEGIN, HW_NONE,
+			  other != HW_NONE && scribe->threads.at[other].exited_at ? HW_NONE
+										  : other);
+		break;
+	case HW_WIRE_JOIN_END:
+		add_event(scribe, seen, id, HW_EVENT_JOIN_END, HW_NONE, other);
+		break;
+	}
+}
+
+/** For what the kernel saw a thread do on a CPU. */
+static void note_activity(struct hw_scribe *scribe, const struct hw_observation *seen)
+{
+	struct hw_result *result = scribe->result;
+	uint32_t thread = active_thread(scribe, seen);
+	uint64_t time = hw_scribe_time(scribe, seen->time);
+	bool blocks = seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_BLOCKED;
+	scribe->threads.at[thread].blocked_at = blocks ? seen->time : 0;
+	if (seen->kind == HW_SAW_SAMPLE) {
+		struct hw_sample_row row = {time,
+					    thread,
+					    unwind(scribe, thread, seen),
+					    scribe->period_ns,
+					    HW_SOURCE_PERF,
+					    seen->in_kernel};
+		hw_vec_push(&result->samples, row);
+		return;
+	}
+	if (seen->kind == HW_SAW_EXEC)
+		note_exec(scribe, thread, seen);
+	// The first thread is on a CPU already when recording starts.
+	if (seen->kind == HW_SAW_SWITCH || (thread == 0 && result->threads.at[0].time == time))
+		hw_vec_push(&result->switches,
+			    (struct hw_switch_row){time, thread, (uint16_t)seen->cpu,
+						   seen->kind == HW_SAW_SWITCH
+							   ? (uint8_t)seen->switch_kind
+							   : HW_SWITCH_IN});
+}
+
+/** For what is said of a thread that we must know already. */
+static void note_about_thread(struct hw_scribe *scribe, const struct hw_observation *seen)
+{
+	uint32_t thread = hw_map_get(&scribe->by_tid, seen->tid);
+	if (thread == HW_NONE)
+		return;
+	if (seen->kind == HW_SAW_EXIT)
+		note_exit(scribe, active_thread(scribe, seen), seen);
+	else if (seen->kind == HW_SAW_RENAME)
+		add_event(scribe, seen, thread, HW_EVENT_RENAME,
+			  hw_result_add_text(scribe->result, seen->name), HW_NONE);
+	else if (seen->kind == HW_SAW_WAIT)
+		note_wait(scribe, thread, seen);
+	else if (seen->kind == HW_SAW_RUNTIME_EVENT)
+		note_runtime_event(scribe, thread, seen);
+	else
+		hw_vec_push(&scribe->result->readings,
+			    (struct hw_reading_row){hw_scribe_time(scribe, seen->time),
+						    seen->reading.cpu_ns, seen->reading.delay_ns,
+						    thread});
+}
+
+void hw_scribe_note(struct hw_scribe *scribe, const struct hw_observation *seen)
+{
+	if (seen->kind != HW_SAW_LOSS && (int32_t)seen->tid <= 0)
+		return; // Already unlinked from its id, or outside our namespace.
+	switch (seen->kind) {
+	case HW_SAW_SAMPLE:
+	case HW_SAW_SWITCH:
+	case HW_SAW_EXEC:
+		note_activity(scribe, seen);
+		break;
+	case HW_SAW_FORK:
+		add_thread(scribe, seen, hw_map_get(&scribe->by_tid, seen->parent.tid));
+		break;
+	case HW_SAW_MAPPING:
+		note_mapping(scribe, seen);
+		break;
+	case HW_SAW_REAPED:
+		note_reaped(scribe, seen);
+		break;
+	case HW_SAW_LOSS:
+		hw_vec_push(&scribe->result->losses,
+			    (struct hw_loss_row){hw_scribe_time(scribe, seen->loss.since),
+						 hw_scribe_time(scribe, seen->time),
+						 seen->loss.count, (uint16_t)seen->cpu});
+		break;
+	case HW_SAW_EXIT:
+	case HW_SAW_RENAME:
+	case HW_SAW_WAIT:
+	case HW_SAW_READING:
+	case HW_SAW_RUNTIME_EVENT:
+		note_about_thread(scribe, seen);
+		break;
+	}
+}

@@ -1,0 +1,40 @@
+#include "record/stacks.h"
+
+static uint32_t push_frame(struct hw_stacks *stacks, uint32_t parent, uint32_t location)
+{
+	struct hw_result *result = stacks->modules->result;
+	uint32_t id = hw_map_number(&stacks->by_parent_and_location, hw_pair(parent, location));
+	if (id == result->stacks.count)
+		hw_vec_push(&result->stacks, (struct hw_stack_row){parent, location});
+	return id;
+}
+
+uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space,
+			  struct hw_deep_stack *deep, const struct hw_observation *seen)
+{
+	const struct hw_capture *capture = seen->capture;
+	if (!capture->regs.known)
+		return push_frame(stacks, HW_NONE, HW_NONE);
+	uint64_t sp = capture->regs.value[HW_REG_SP];
+	struct hw_deep_walk deep_walk = {
+		.stack = deep, .tid = seen->tid, .time = seen->time, .sp = sp};
+	struct hw_stack_copy copy = {sp, capture->stack, capture->size, hw_deep_stack_read,
+				     &deep_walk};
+	hw_unwind(space, &capture->regs, &copy, &stacks->walk);
+
+	bool complete = stacks->walk.end == HW_UNWIND_COMPLETE;
+	uint32_t stack = complete ? HW_NONE : push_frame(stacks, HW_NONE, HW_NONE);
+	for (size_t i = stacks->walk.frames.count; i-- > 0;) {
+		const struct hw_unwound_frame *frame = &stacks->walk.frames.at[i];
+		stack = push_frame(stacks, stack,
+				   hw_modules_location(stacks->modules, frame->mapping,
+						       frame->runtime_addr, frame->after_call));
+	}
+	return stack;
+}
+
+void hw_stacks_deinit(struct hw_stacks *stacks)
+{
+	hw_map_deinit(&stacks->by_parent_and_location);
+	hw_vec_deinit(&stacks->walk.frames);
+}
