@@ -1,0 +1,123 @@
+#include "profile/calls.h"
+
+#include "base/text.h"
+#include "profile/system.h"
+#include "symbols/symbols.h"
+
+static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
+	[HW_PSEUDO_KERNEL] = "[kernel]",	   [HW_PSEUDO_UNSAMPLED] = "[unsampled]",
+	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",
+	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",
+};
+
+static void add_functions(struct hw_calls *calls, const struct hw_result *result)
+{
+	for (uint32_t id = 0; id < HW_PSEUDO_COUNT; id++) {
+		const char *name = pseudo_names[id];
+		hw_vec_push(&calls->modules, (struct hw_profile_module){name, ""});
+		hw_vec_push(&calls->functions,
+			    (struct hw_function){name, name, "", 0, id, false, false});
+	}
+	hw_vec_each(row, &result->modules) {
+		const char *path = hw_result_text(result, row->path);
+		hw_vec_push(
+			&calls->modules,
+			(struct hw_profile_module){hw_base_name(path), path[0] == '/' ? path : ""});
+	}
+	hw_vec_each(row, &result->functions) {
+		struct hw_function function = {
+			.name = hw_result_text(result, row->name),
+			.full_name = hw_result_text(result, row->full_name),
+			.file = hw_result_text(result, row->file),
+			.line = row->line,
+			.module = HW_PSEUDO_COUNT + row->module,
+			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
+		};
+		function.is_system = hw_is_system_function(result, row);
+		hw_vec_push(&calls->functions, function);
+	}
+}
+
+static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
+{
+	uint32_t id = (uint32_t)calls->nodes.count;
+	node.asker = node.via = node.entry = HW_NONE;
+	node.is_cut = node.function == HW_PSEUDO_CUT_STACK;
+	// A root is the code that the kernel starts, even where it is linked into the program.
+	if (node.parent != HW_NONE) {
+		const struct hw_node *parent = &calls->nodes.at[node.parent];
+		const struct hw_function *function = &calls->functions.at[node.function];
+		node.is_cut |= parent->is_cut;
+		node.asker = function->is_system ? parent->asker : id;
+		node.entry = parent->entry;
+		if (function->is_system)
+			node.via = parent->via != HW_NONE || function->is_nameless ? parent->via
+										   : node.function;
+		else if (node.entry == HW_NONE && !node.is_cut)
+			node.entry = id;
+	}
+	hw_vec_push(&calls->nodes, node);
+	return id;
+}
+
+uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function)
+{
+	uint32_t *id = hw_map_at(&calls->placeless, hw_pair(parent, function));
+	if (*id == HW_NONE)
+		*id = add_node(calls, (struct hw_node){.parent = parent,
+						       .function = function,
+						       .file = HW_NONE,
+						       .location = HW_NONE});
+	return *id;
+}
+
+static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *result, uint32_t parent,
+			   uint32_t outermost)
+{
+	uint32_t location = result->frames.at[outermost].location;
+	for (size_t i = (size_t)outermost + 1;
+	     i-- > 0 && result->frames.at[i].location == location;) {
+		const struct hw_frame_row *frame = &result->frames.at[i];
+		parent = add_node(calls,
+				  (struct hw_node){.parent = parent,
+						   .function = HW_PSEUDO_COUNT + frame->function,
+						   .file = frame->file,
+						   .line = frame->line,
+						   .location = location,
+						   .inlined = i != outermost});
+	}
+	return parent;
+}
+
+void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
+{
+	*calls = (struct hw_calls){.node_of_stack = hw_new_ids(result->stacks.count),
+				   .function_of_location = hw_new_ids(result->locations.count)};
+	add_functions(calls, result);
+	HW_AUTO_FREE uint32_t *outermost_frame = hw_new_ids(result->locations.count);
+	for (uint32_t i = 0; i < result->frames.count; i++) {
+		const struct hw_frame_row *frame = &result->frames.at[i];
+		outermost_frame[frame->location] = i;
+		calls->function_of_location[frame->location] = HW_PSEUDO_COUNT + frame->function;
+	}
+	for (size_t i = 0; i < result->stacks.count; i++) {
+		const struct hw_stack_row *stack = &result->stacks.at[i];
+		uint32_t parent =
+			stack->parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack->parent];
+		calls->node_of_stack[i] =
+			stack->location == HW_NONE
+				? hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK)
+				: add_frames(calls, result, parent,
+					     outermost_frame[stack->location]);
+	}
+}
+
+void hw_calls_deinit(struct hw_calls *calls)
+{
+	hw_vec_deinit(&calls->modules);
+	hw_vec_deinit(&calls->functions);
+	hw_vec_deinit(&calls->nodes);
+	hw_map_deinit(&calls->placeless);
+	free(calls->node_of_stack);
+	free(calls->function_of_location);
+}

@@ -1,0 +1,50 @@
+/** @file The result's stacks as a tree of source-level calls, with inlined ones spelled out. */
+#pragma once
+#include "result/result.h"
+
+/** Rows for time whose place is unknown. Each is the function, and the module, of that id. */
+enum hw_pseudo {
+	HW_PSEUDO_KERNEL,
+	HW_PSEUDO_UNSAMPLED,
+	HW_PSEUDO_SHORT_WAITS,
+	HW_PSEUDO_CUT_STACK,
+	HW_PSEUDO_UNRECORDED,
+	HW_PSEUDO_COUNT
+};
+
+struct hw_profile_module {
+	const char *name, *path; ///< `path` is "" if it is no file.
+};
+
+struct hw_function {
+	const char *name, *full_name, *file; ///< `file` is "" if unknown.
+	uint32_t line, module;
+	bool is_system;	  ///< Part of the C, C++, Rust or threading runtime.
+	bool is_nameless; ///< Stripped, so that its name is an address or a module.
+};
+
+/** A place in a function, reached by one chain of calls. A parent comes before its children. */
+struct hw_node {
+	uint32_t parent, function;
+	uint32_t file, line; ///< `file` is a string of the result. HW_NONE and 0 if unknown.
+	uint32_t location;   ///< HW_NONE where only the function is known.
+	uint32_t asker; ///< The innermost node outside the runtimes, up to this one; or HW_NONE.
+	uint32_t via;	///< The runtime function that `asker` called; or HW_NONE.
+	uint32_t entry; ///< The outermost node outside the runtimes, such as main's; or HW_NONE.
+	bool inlined, is_cut;
+};
+
+struct hw_calls {
+	HW_VEC(struct hw_profile_module) modules;
+	HW_VEC(struct hw_function) functions;
+	HW_VEC(struct hw_node) nodes;
+	uint32_t *node_of_stack;	///< The innermost.
+	uint32_t *function_of_location; ///< The one that is not inlined.
+	struct hw_map placeless;
+};
+
+/** `result`, whose locations all have frames, is borrowed. */
+void hw_calls_init(struct hw_calls *calls, const struct hw_result *result);
+void hw_calls_deinit(struct hw_calls *calls);
+/** The node for `function`, at no known line, under `parent` or at the root. Nodes may move. */
+uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function);

@@ -1,0 +1,59 @@
+/** @file The steps that build a profile, and what they hand each other: each thread's life. */
+#pragma once
+#include "profile/profile.h"
+
+struct hw_interval {
+	uint64_t begin, end;
+	uint32_t wait; ///< The profile's wait that it is, or that it follows while ready; or
+		       ///< HW_NONE.
+	uint16_t cpu;
+	uint8_t state;	 ///< Running, ready or blocked.
+	bool after_wake; ///< Ready since a wait ended, rather than preempted.
+};
+
+struct hw_join {
+	uint64_t begin, end;
+	uint32_t thread;
+};
+
+struct hw_life {
+	HW_VEC(struct hw_interval) intervals; ///< End to end, from the thread's begin to its end.
+	hw_ids samples, readings, catches;    ///< The result's, in time order.
+	HW_VEC(struct hw_join) joins;
+	uint64_t exited_at, reaped_at, joined_at; ///< 0 if it was not.
+	bool escaped;
+	uint32_t first_wait, wait_count;
+
+	uint64_t tick_count; ///< The samples that it would have drawn, had none been dropped.
+	uint64_t stolen_ns;  ///< Part of its running time, in which it did not have the CPU.
+	uint64_t unsure_ns;  ///< How much more may have been stolen.
+	uint64_t widened_ns; ///< Added to its running time for the kernel's work around switches.
+	uint64_t extra_ns;   ///< CPU time that has no place in its intervals.
+	bool has_final_reading;
+};
+
+/** Each takes one life for each of the profile's threads. They are called in this order. */
+void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives);
+void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives);
+void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives);
+void hw_place_waits(struct hw_profile *profile, struct hw_life *lives);
+void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives);
+void hw_blame_lulls(struct hw_profile *profile, const struct hw_life *lives);
+
+static inline uint64_t hw_length(const struct hw_interval *interval)
+{
+	return interval->end - interval->begin;
+}
+
+static inline uint64_t hw_life_time(const struct hw_life *life, enum hw_state state)
+{
+	uint64_t total = 0;
+	hw_vec_each(interval, &life->intervals)
+		total += interval->state == state ? hw_length(interval) : 0;
+	return total;
+}
+
+/** The sampling period, as the run asked for it. */
+uint64_t hw_period_ns(const struct hw_profile *profile);
+/** A row for time of unknown place, under the thread's start function. */
+uint32_t hw_pseudo_node(struct hw_profile *profile, uint32_t thread, enum hw_pseudo pseudo);

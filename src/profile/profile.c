@@ -1,0 +1,116 @@
+#include "profile/profile.h"
+
+#include "base/clock.h"
+#include "base/progress.h"
+#include "profile/life.h"
+
+#include <inttypes.h>
+
+uint64_t hw_period_ns(const struct hw_profile *profile)
+{
+	uint64_t rate = hw_result_number(&profile->result, HW_FACT_RATE);
+	return rate && rate <= HW_SECOND / HW_US ? HW_SECOND / rate : HW_MS;
+}
+
+static void count_working(struct hw_profile *profile, const struct hw_life *lives)
+{
+	HW_AUTO_FREE hw_spans stretches = {0};
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		hw_vec_each(interval, &lives[id].intervals) {
+			if (interval->state == HW_BLOCKED || !hw_length(interval))
+				continue;
+			if (stretches.count && hw_vec_last(&stretches)->end == interval->begin)
+				hw_vec_last(&stretches)->end = interval->end;
+			else
+				hw_vec_push(&stretches,
+					    (struct hw_span){interval->begin, interval->end});
+		}
+	}
+	hw_working_init(&profile->working, &stretches, profile->elapsed_ns);
+}
+
+static void judge_recording(struct hw_profile *profile)
+{
+	struct hw_result *result = &profile->result;
+	size_t cut = 0;
+	hw_vec_each(sample, &result->samples)
+		cut += profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]].is_cut;
+	profile->complete_stacks = cut ? 1 - (double)cut / (double)result->samples.count : 1;
+	if (profile->complete_stacks < 0.95)
+		hw_result_warn(
+			result,
+			"%.0f%% of the stacks could not be followed to their start. They are "
+			"under [cut stack]: self times hold, but callers lack that time.",
+			100 * (1 - profile->complete_stacks));
+	hw_vec_each(loss, &result->losses)
+		profile->lost += loss->count;
+	if (profile->lost)
+		hw_result_warn(result,
+			       "%" PRIu64
+			       " records were lost, and their time is [unrecorded]. Record "
+			       "with a lower --rate.",
+			       profile->lost);
+	if (result->truncated)
+		hw_result_warn(result,
+			       "The file ends early, is damaged or is still being recorded. This "
+			       "covers its first %.2f s.",
+			       hw_seconds(profile->elapsed_ns));
+}
+
+struct hw_profile *hw_profile_create(struct hw_result *result)
+{
+	struct hw_profile *profile = hw_new(struct hw_profile);
+	profile->result = *result;
+	*result = (struct hw_result){0};
+	profile->elapsed_ns = hw_result_number(&profile->result, HW_FACT_RECORDED_UNTIL);
+	hw_calls_init(&profile->calls, &profile->result);
+	judge_recording(profile);
+
+	size_t count = profile->result.threads.count;
+	HW_AUTO_FREE struct hw_life *lives = hw_new_array(struct hw_life, count);
+	hw_trace_lives(profile, lives);
+	hw_fit_to_scheduler(profile, lives);
+	count_working(profile, lives);
+	hw_name_threads(profile, lives);
+	hw_place_waits(profile, lives);
+	hw_weigh_work(profile, lives);
+	hw_blame_lulls(profile, lives);
+	for (struct hw_life *life = lives; life < lives + count; life++) {
+		hw_vec_deinit(&life->intervals);
+		hw_vec_deinit(&life->samples);
+		hw_vec_deinit(&life->readings);
+		hw_vec_deinit(&life->catches);
+		hw_vec_deinit(&life->joins);
+	}
+	return profile;
+}
+
+struct hw_error *hw_profile_load(const char *path, const struct hw_naming_options *naming,
+				 struct hw_profile **ret)
+{
+	hw_progress_begin("reading the result", 0);
+	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
+	struct hw_error *err = hw_result_read(&result, path, HW_READ_ALL);
+	if (err)
+		return err;
+	hw_name_locations(&result, naming);
+	hw_progress_begin("weighing the samples", 0);
+	*ret = hw_profile_create(&result);
+	return NULL;
+}
+
+void hw_profile_destroy(struct hw_profile *profile)
+{
+	if (!profile)
+		return;
+	hw_calls_deinit(&profile->calls);
+	hw_working_deinit(&profile->working);
+	hw_vec_deinit(&profile->processes);
+	hw_vec_deinit(&profile->threads);
+	hw_vec_deinit(&profile->pools);
+	hw_vec_deinit(&profile->waits);
+	hw_vec_deinit(&profile->slices);
+	hw_arena_deinit(&profile->arena);
+	hw_result_deinit(&profile->result);
+	free(profile);
+}

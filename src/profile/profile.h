@@ -1,0 +1,87 @@
+/**
+ * @file A result with the time model applied (docs/time-model.md): every thread's life as slices,
+ * each with a stack, a state and its share of real time. Views only select slices and sum them.
+ */
+#pragma once
+#include "naming/naming.h"
+#include "profile/calls.h"
+#include "profile/working.h"
+
+struct hw_process {
+	const char *name;
+	uint32_t pid, parent, main_thread;
+};
+
+struct hw_thread {
+	const char *name;
+	uint64_t begin, end;
+	uint32_t tid, process, creator;
+	uint32_t pool;	     ///< Shared by the threads of one start function.
+	uint32_t lane;	     ///< Shared by threads from one creation site that follow each other.
+	uint32_t start_node; ///< Its start function's, or HW_NONE.
+	uint32_t switches;
+};
+
+/** One time that a thread blocked. */
+struct hw_wait {
+	uint64_t begin, end;
+	uint64_t resumed; ///< When it next ran. It queued for a CPU from `end`.
+	uint32_t thread, node;
+	uint32_t caught;   ///< The result's catch, of this wait or of one like it; or HW_NONE.
+	uint32_t joined;   ///< The thread that it was joining, or HW_NONE.
+	bool is_estimated; ///< `caught` is another wait's.
+	bool timed_out;
+};
+
+enum hw_state {
+	HW_RUNNING,
+	HW_SPINNING,
+	HW_READY,
+	HW_BLOCKED,
+	HW_HOLDING_UP, ///< A part of a blocked slice again, for the real time that it is blamed
+		       ///< for.
+};
+
+struct hw_slice {
+	/** When it was. For a sample's slices that is the time nearest to the sample. */
+	uint64_t begin, end;
+	double thread_ns, wall_ns;
+	uint32_t thread, node;
+	uint32_t sample; ///< The result's, if one stands for this time; else HW_NONE.
+	uint32_t wait;	 ///< If blocked or holding up; else HW_NONE.
+	uint8_t state;	 ///< An hw_state.
+	bool in_system;	 ///< In the kernel or blocked, on behalf of the node's `asker`.
+	bool is_first;	 ///< Of its sample or wait, which it counts for.
+};
+
+struct hw_profile {
+	struct hw_result result;
+	struct hw_calls calls;
+	struct hw_working working;
+	HW_VEC(struct hw_process) processes; ///< The first is the command.
+	HW_VEC(struct hw_thread) threads;    ///< By the result's ids.
+	hw_texts pools;			     ///< Their names.
+	HW_VEC(struct hw_wait) waits;	     ///< By thread, then by time.
+	HW_VEC(struct hw_slice) slices;
+	uint64_t elapsed_ns, cpu_total_ns;
+	uint64_t lost;
+	double complete_stacks; ///< Of the samples, from 0 to 1.
+	struct hw_arena arena;
+};
+
+HW_MUST_CHECK struct hw_error *
+hw_profile_load(const char *path, const struct hw_naming_options *naming, struct hw_profile **ret);
+/** Takes the contents of `result`, whose locations all have frames. */
+struct hw_profile *hw_profile_create(struct hw_result *result);
+void hw_profile_destroy(struct hw_profile *profile);
+
+static inline void hw_profile_destroyp(struct hw_profile **profile)
+{
+	hw_profile_destroy(*profile);
+}
+
+static inline const struct hw_function *hw_function_at(const struct hw_profile *profile,
+						       uint32_t node)
+{
+	return &profile->calls.functions.at[profile->calls.nodes.at[node].function];
+}

@@ -1,0 +1,242 @@
+/**
+ * @file Corrects the switch records by the scheduler's own totals. The records miss three things:
+ * when a thread was woken, time that a hypervisor stole, and the kernel's work around a switch or
+ * after an exit.
+ */
+#include "base/clock.h"
+#include "profile/life.h"
+
+#include <math.h>
+
+/** The longest scheduler tick, and so the most by which a running thread's CPU total lags. */
+#define MAX_TICK_NS (10 * HW_MS)
+/** A reading is stamped after it is taken, so it may miss what ended this shortly before. */
+#define READING_RACE_NS (1 * HW_MS)
+/** For a process whose parent was not waiting for it, we cannot see how long it took to go. */
+#define USUAL_TEARDOWN_NS (200 * HW_US)
+
+struct claim {
+	uint64_t room_ns, given_ns;
+	size_t interval;
+};
+
+typedef HW_VEC(struct claim) claims;
+
+static int by_room(const void *a, const void *b)
+{
+	return HW_COMPARE(((const struct claim *)a)->room_ns, ((const struct claim *)b)->room_ns);
+}
+
+/** Shares `total_ns` as equally as each claim's room allows. Returns what found no room. */
+static uint64_t share_out(claims *list, uint64_t total_ns)
+{
+	hw_vec_sort(list, by_room);
+	for (size_t i = 0; i < list->count; i++) {
+		list->at[i].given_ns = HW_MIN(list->at[i].room_ns, total_ns / (list->count - i));
+		total_ns -= list->at[i].given_ns;
+	}
+	return total_ns;
+}
+
+/** For each interval, how much of its end the thread spent woken and queueing. */
+static uint64_t *find_wake_delays(const struct hw_profile *profile, const struct hw_life *life)
+{
+	uint64_t *delays = hw_new_array(uint64_t, life->intervals.count);
+	HW_AUTO_FREE claims waits = {0};
+	uint64_t last_total = 0;
+	int64_t owed_ns = 0;
+	size_t next = 0;
+	hw_vec_each(id, &life->readings) {
+		const struct hw_reading_row *reading = &profile->result.readings.at[*id];
+		const struct hw_interval *last_ended = NULL;
+		for (; next + 1 < life->intervals.count &&
+		       life->intervals.at[next].end <= reading->time;
+		     next++) {
+			const struct hw_interval *interval = &life->intervals.at[next];
+			if (interval->state == HW_READY)
+				owed_ns -= (int64_t)hw_length(interval);
+			if (interval->state == HW_BLOCKED)
+				hw_vec_push(&waits, (struct claim){hw_length(interval), 0, next});
+			if (interval->state != HW_RUNNING)
+				last_ended = interval;
+		}
+		if (life->intervals.at[next].state == HW_READY)
+			continue; // The total may hold part of this queueing already.
+		owed_ns += (int64_t)(reading->delay_ns - last_total);
+		last_total = reading->delay_ns;
+		if (last_ended && reading->time - last_ended->end < READING_RACE_NS &&
+		    id != hw_vec_last(&life->readings) && waits.count < 8)
+			continue; // Settle it with the next reading.
+		share_out(&waits, (uint64_t)HW_MAX(owed_ns, 0));
+		hw_vec_each(wait, &waits)
+			delays[wait->interval] = wait->given_ns;
+		waits.count = 0;
+		owed_ns = 0;
+	}
+	return delays;
+}
+
+static void split_wake_delays(const struct hw_profile *profile, struct hw_life *life)
+{
+	HW_AUTO_FREE uint64_t *delays = find_wake_delays(profile, life);
+	__typeof__(life->intervals) split = {0};
+	for (size_t i = 0; i < life->intervals.count; i++) {
+		struct hw_interval interval = life->intervals.at[i], queued = interval;
+		interval.end -= delays[i];
+		hw_vec_push(&split, interval);
+		if (delays[i]) {
+			queued.begin = interval.end;
+			queued.state = HW_READY;
+			queued.after_wake = true;
+			hw_vec_push(&split, queued);
+		}
+	}
+	hw_vec_deinit(&life->intervals);
+	life->intervals = split;
+}
+
+/** Starts each run a little earlier. Returns what found no room. */
+static uint64_t widen_runs(struct hw_life *life, uint64_t total_ns)
+{
+	HW_AUTO_FREE claims gaps = {0};
+	for (size_t i = 0; i + 1 < life->intervals.count; i++) {
+		const struct hw_interval *interval = &life->intervals.at[i];
+		// With lost records, the total can be far more than switching ever costs.
+		if (interval->state != HW_RUNNING && interval[1].state == HW_RUNNING)
+			hw_vec_push(&gaps,
+				    (struct claim){HW_MIN(hw_length(interval), HW_MS), 0, i});
+	}
+	uint64_t left_ns = share_out(&gaps, total_ns);
+	hw_vec_each(gap, &gaps) {
+		life->intervals.at[gap->interval].end -= gap->given_ns;
+		life->intervals.at[gap->interval + 1].begin -= gap->given_ns;
+	}
+	life->widened_ns += total_ns - left_ns;
+	return left_ns;
+}
+
+static void extend_life(struct hw_thread *thread, struct hw_life *life, uint64_t until)
+{
+	struct hw_interval *last = hw_vec_last(&life->intervals);
+	if (last->state != HW_RUNNING || until <= thread->end)
+		return;
+	life->widened_ns += until - thread->end;
+	thread->end = last->end = until;
+}
+
+static void fit_cpu_time(const struct hw_profile *profile, struct hw_life *life)
+{
+	int64_t excess_ns = 0; // Of running time over CPU time.
+	uint64_t passed_ns = 0, least_cpu_ns = 0;
+	size_t next = 0;
+	hw_vec_each(id, &life->readings) {
+		const struct hw_reading_row *reading = &profile->result.readings.at[*id];
+		for (;
+		     next < life->intervals.count && life->intervals.at[next].end <= reading->time;
+		     next++)
+			if (life->intervals.at[next].state == HW_RUNNING)
+				passed_ns += hw_length(&life->intervals.at[next]);
+		const struct hw_interval *now =
+			next < life->intervals.count ? &life->intervals.at[next] : NULL;
+		int64_t at_least = (int64_t)(passed_ns - reading->cpu_ns);
+		if (!now && !life->exited_at)
+			now = hw_vec_last(&life->intervals);
+		if (now && now->state == HW_RUNNING) {
+			uint64_t running_ns =
+				next < life->intervals.count && reading->time > now->begin
+					? reading->time - now->begin
+					: 0;
+			at_least += (int64_t)(running_ns - HW_MIN(running_ns, MAX_TICK_NS));
+			// The total is neither ahead of the truth nor more than a tick behind.
+			int64_t at_most = at_least + (int64_t)HW_MIN(running_ns, MAX_TICK_NS);
+			if (next < life->intervals.count)
+				excess_ns = HW_MIN(HW_MAX(excess_ns, at_least), at_most);
+		} else {
+			excess_ns = at_least;
+			life->has_final_reading = !now;
+		}
+		least_cpu_ns = reading->cpu_ns;
+	}
+	if (excess_ns < 0)
+		life->extra_ns = widen_runs(life, (uint64_t)-excess_ns);
+	uint64_t running_ns = hw_life_time(life, HW_RUNNING);
+	life->stolen_ns = HW_MIN((uint64_t)HW_MAX(excess_ns, 0), running_ns);
+	uint64_t cpu_ns = running_ns - life->stolen_ns;
+	life->unsure_ns = cpu_ns - HW_MIN(cpu_ns, least_cpu_ns);
+}
+
+/** A parent that waits for a process is woken only once the kernel has taken it apart. */
+static uint64_t teardown_room(const struct hw_profile *profile, const struct hw_life *lives,
+			      uint32_t id)
+{
+	const struct hw_thread *thread = &profile->threads.at[id];
+	uint64_t room_ns = USUAL_TEARDOWN_NS;
+	if (thread->creator != HW_NONE) {
+		const struct hw_life *parent = &lives[thread->creator];
+		size_t rank = hw_vec_rank(&parent->intervals, begin, thread->end);
+		const struct hw_interval *then = rank ? &parent->intervals.at[rank - 1] : NULL;
+		if (then && then->state == HW_BLOCKED && then->end > thread->end)
+			room_ns = then->end - thread->end;
+	}
+	return HW_MIN(room_ns, profile->elapsed_ns - thread->end);
+}
+
+static void place_missing_cpu(struct hw_profile *profile, struct hw_life *lives,
+			      uint64_t missing_ns)
+{
+	HW_AUTO_FREE claims exits = {0};
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		if (lives[id].escaped) {
+			lives[id].extra_ns += missing_ns;
+			return;
+		}
+		if (lives[id].exited_at && !lives[id].has_final_reading)
+			hw_vec_push(&exits,
+				    (struct claim){teardown_room(profile, lives, id), 0, id});
+	}
+	uint64_t left_ns = share_out(&exits, missing_ns);
+	hw_vec_each(exit, &exits) {
+		struct hw_thread *thread = &profile->threads.at[exit->interval];
+		extend_life(thread, &lives[exit->interval], thread->end + exit->given_ns);
+		lives[exit->interval].extra_ns += left_ns / exits.count;
+	}
+	if (!exits.count)
+		lives[0].extra_ns += left_ns;
+}
+
+/** Makes the threads' CPU times add up to the kernel's count, as far as their readings allow. */
+static void fit_to_total(struct hw_profile *profile, struct hw_life *lives)
+{
+	uint64_t cpu_ns = 0, unsure_ns = 0;
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		const struct hw_life *life = &lives[id];
+		cpu_ns += hw_life_time(life, HW_RUNNING) - life->stolen_ns + life->extra_ns;
+		unsure_ns += life->unsure_ns;
+	}
+	const struct hw_fact_row *total = hw_result_fact(&profile->result, HW_FACT_CPU_TOTAL);
+	profile->cpu_total_ns = total ? total->number : cpu_ns;
+	if (profile->cpu_total_ns > cpu_ns && profile->threads.count)
+		place_missing_cpu(profile, lives, profile->cpu_total_ns - cpu_ns);
+	if (profile->cpu_total_ns >= cpu_ns)
+		return;
+	// The kernel's count leaves out children that no one waited for, so theft must explain it.
+	uint64_t surplus_ns = cpu_ns - profile->cpu_total_ns;
+	if (surplus_ns > hw_result_number(&profile->result, HW_FACT_STOLEN) + MAX_TICK_NS) {
+		profile->cpu_total_ns = cpu_ns;
+		return;
+	}
+	double share = unsure_ns ? fmin((double)surplus_ns / (double)unsure_ns, 1) : 0;
+	for (size_t id = 0; id < profile->threads.count; id++)
+		lives[id].stolen_ns += (uint64_t)(share * (double)lives[id].unsure_ns);
+}
+
+void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives)
+{
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		extend_life(&profile->threads.at[id], &lives[id],
+			    HW_MIN(lives[id].reaped_at, profile->elapsed_ns));
+		split_wake_delays(profile, &lives[id]);
+		fit_cpu_time(profile, &lives[id]);
+	}
+	fit_to_total(profile, lives);
+}

@@ -1,0 +1,269 @@
+#include "profile/selection.h"
+
+#include "base/nearest.h"
+#include "base/phrases.h"
+#include "base/text.h"
+
+#include <fnmatch.h>
+#include <stdio.h>
+
+bool hw_filters_select_all(const struct hw_filters *filters)
+{
+	return !(filters->functions.count || filters->modules.count || filters->threads.count ||
+		 filters->processes.count || filters->excluded_functions.count ||
+		 filters->excluded_modules.count || filters->excluded_threads.count ||
+		 filters->by_time || filters->by_working);
+}
+
+static void name_functions(struct hw_selection *selection)
+{
+	const struct hw_calls *calls = &selection->profile->calls;
+	struct hw_interner merged = {0};
+	struct hw_map first_by_name = {0};
+	HW_AUTO_FREE hw_buffer name = {0};
+	for (uint32_t id = 0; id < calls->functions.count; id++) {
+		const struct hw_function *function = &calls->functions.at[id];
+		selection->names[id] =
+			selection->filters->full_names ? function->full_name : function->name;
+		selection->shown_as[id] = id;
+		if (!selection->filters->merge_templates)
+			continue;
+		name.count = 0;
+		hw_buffer_add_without_templates(&name, function->name, "");
+		const char *text = hw_buffer_text(&name);
+		if (!strstr(text, "<>"))
+			continue;
+		uint32_t *first = hw_map_at(&first_by_name,
+					    hw_pair(function->module, hw_intern(&merged, text)));
+		selection->shown_as[id] = *first = HW_MIN(*first, id);
+		selection->names[id] = hw_arena_strdup(&selection->arena, text);
+	}
+	hw_interner_deinit(&merged);
+	hw_map_deinit(&first_by_name);
+}
+
+/** A kind of thing that filters name. */
+struct kind {
+	const char *noun;
+	size_t count;
+	/** Adds the names that pick the item, the usual one first. */
+	void (*names_of)(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret);
+};
+
+static void function_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			   hw_texts *ret)
+{
+	const struct hw_calls *calls = &selection->profile->calls;
+	const struct hw_function *function = &calls->functions.at[id];
+	hw_vec_push(ret, selection->names[id]);
+	hw_vec_push(ret, function->name);
+	hw_vec_push(ret, function->full_name);
+	// "file.c:name", where the file is any tail of the path, or the module.
+	size_t length = strcspn(pattern, ":");
+	if (!pattern[length] || pattern[length + 1] == ':')
+		return;
+	const char *place = hw_arena_copy(&selection->arena, pattern, length);
+	size_t before = strlen(function->file) - length;
+	if (hw_equal(place, calls->modules.at[function->module].name) ||
+	    (hw_ends_with(function->file, place) && (!before || function->file[before - 1] == '/')))
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "%s:%s", place,
+						 selection->names[id]));
+}
+
+static void module_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret)
+{
+	hw_vec_push(ret, selection->profile->calls.modules.at[id].name);
+	hw_vec_push(ret, selection->profile->calls.modules.at[id].path);
+}
+
+static void thread_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret)
+{
+	const struct hw_thread *thread = &selection->profile->threads.at[id];
+	hw_vec_push(ret, thread->name);
+	hw_vec_push(ret, hw_arena_format(&selection->arena, "%u", thread->tid));
+}
+
+static void process_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			  hw_texts *ret)
+{
+	const struct hw_process *process = &selection->profile->processes.at[id];
+	hw_vec_push(ret, process->name);
+	hw_vec_push(ret, hw_arena_format(&selection->arena, "%u", process->pid));
+}
+
+static bool mark(struct hw_selection *selection, const struct kind *kind, const char *pattern,
+		 bool as_glob, bool *marks)
+{
+	HW_AUTO_FREE hw_texts names = {0};
+	bool any = false;
+	for (uint32_t id = 0; id < kind->count; id++) {
+		names.count = 0;
+		kind->names_of(selection, id, pattern, &names);
+		hw_vec_each(name, &names)
+			if (**name &&
+			    (as_glob ? fnmatch(pattern, *name, 0) == 0 : hw_equal(pattern, *name)))
+				any = marks[id] = true;
+	}
+	return any;
+}
+
+static struct hw_error *no_match(struct hw_selection *selection, const struct kind *kind,
+				 const char *pattern)
+{
+	HW_AUTO_FREE hw_texts names = {0};
+	for (uint32_t id = 0; id < kind->count; id++) {
+		size_t first = names.count;
+		kind->names_of(selection, id, "", &names);
+		names.count = first + 1;
+	}
+	struct hw_error *err =
+		hw_error_new("no %s in this result matches '%s'", kind->noun, pattern);
+	HW_AUTO_FREE char *nearest = hw_nearest_names(pattern, &names, 3);
+	return names.count ? hw_error_advise(err, "did you mean %s?", nearest) : err;
+}
+
+/** Sets `*ret` to a flag for each item, unless there is an error already. */
+static void match(struct hw_selection *selection, const struct kind *kind, const hw_texts *patterns,
+		  bool **ret, struct hw_error **err)
+{
+	*ret = hw_arena_alloc(&selection->arena, kind->count);
+	hw_vec_each(pattern, patterns)
+		if (!*err && !mark(selection, kind, *pattern, false, *ret) &&
+		    !mark(selection, kind, *pattern, true, *ret))
+			*err = no_match(selection, kind, *pattern);
+}
+
+static struct hw_error *select_threads(struct hw_selection *selection)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_filters *filters = selection->filters;
+	struct kind threads = {"thread", profile->threads.count, thread_names};
+	struct kind processes = {"process", profile->processes.count, process_names};
+	struct hw_error *err = NULL;
+	bool *wanted, *excluded, *wanted_processes;
+	match(selection, &threads, &filters->threads, &wanted, &err);
+	match(selection, &threads, &filters->excluded_threads, &excluded, &err);
+	match(selection, &processes, &filters->processes, &wanted_processes, &err);
+	for (size_t id = 0; id < profile->threads.count; id++)
+		selection->has_thread[id] = (wanted[id] || !filters->threads.count) &&
+					    !excluded[id] &&
+					    (wanted_processes[profile->threads.at[id].process] ||
+					     !filters->processes.count);
+	return err;
+}
+
+static struct hw_error *select_nodes(struct hw_selection *selection)
+{
+	enum { FUNCTION = 1, MODULE = 2, EXCLUDED = 4 };
+	const struct hw_calls *calls = &selection->profile->calls;
+	const struct hw_filters *filters = selection->filters;
+	struct kind functions = {"function", calls->functions.count, function_names};
+	struct kind modules = {"module", calls->modules.count, module_names};
+	struct hw_error *err = NULL;
+	bool *wanted_modules, *excluded_functions, *excluded_modules;
+	match(selection, &functions, &filters->functions, &selection->is_asked_for, &err);
+	match(selection, &functions, &filters->excluded_functions, &excluded_functions, &err);
+	match(selection, &modules, &filters->modules, &wanted_modules, &err);
+	match(selection, &modules, &filters->excluded_modules, &excluded_modules, &err);
+	int needed =
+		(filters->functions.count ? FUNCTION : 0) | (filters->modules.count ? MODULE : 0);
+	HW_AUTO_FREE int *on_stack = hw_new_array(int, calls->nodes.count);
+	for (size_t id = 0; id < calls->nodes.count; id++) {
+		const struct hw_node *node = &calls->nodes.at[id];
+		uint32_t module = calls->functions.at[node->function].module;
+		on_stack[id] =
+			(node->parent == HW_NONE ? 0 : on_stack[node->parent]) |
+			(selection->is_asked_for[node->function] ? FUNCTION : 0) |
+			(wanted_modules[module] ? MODULE : 0) |
+			(excluded_functions[node->function] || excluded_modules[module] ? EXCLUDED
+											: 0);
+		selection->has_node[id] = on_stack[id] == needed;
+	}
+	return err;
+}
+
+static void cut_slice(struct hw_selection *selection, const struct hw_slice *slice,
+		      const hw_spans *kept)
+{
+	const struct hw_profile *profile = selection->profile;
+	if (slice->sample != HW_NONE || slice->begin == slice->end) {
+		uint64_t time = slice->sample != HW_NONE
+					? profile->result.samples.at[slice->sample].time
+					: slice->begin - !!slice->begin;
+		size_t index = hw_vec_rank(kept, end, time);
+		if (index < kept->count && kept->at[index].begin <= time)
+			hw_vec_push(&selection->cut_slices, *slice);
+		return;
+	}
+	double whole_wall_ns = hw_working_wall_ns(&profile->working, slice->begin, slice->end);
+	bool is_first = slice->is_first;
+	for (size_t i = hw_vec_rank(kept, end, slice->begin);
+	     i < kept->count && kept->at[i].begin < slice->end; i++) {
+		struct hw_slice piece = *slice;
+		piece.begin = HW_MAX(slice->begin, kept->at[i].begin);
+		piece.end = HW_MIN(slice->end, kept->at[i].end);
+		double share =
+			(double)(piece.end - piece.begin) / (double)(slice->end - slice->begin);
+		piece.thread_ns *= share;
+		piece.wall_ns *= whole_wall_ns > 0 ? hw_working_wall_ns(&profile->working,
+									piece.begin, piece.end) /
+							     whole_wall_ns
+						   : share;
+		piece.is_first = is_first;
+		is_first = false;
+		hw_vec_push(&selection->cut_slices, piece);
+	}
+}
+
+static void select_time(struct hw_selection *selection)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_filters *filters = selection->filters;
+	selection->slices = profile->slices.at;
+	selection->slice_count = profile->slices.count;
+	if (!filters->by_time && !filters->by_working)
+		return;
+	HW_AUTO_FREE hw_spans spans = {0};
+	HW_AUTO_FREE hw_spans kept = {0};
+	hw_working_spans(&profile->working, filters->by_working ? filters->working : 0,
+			 filters->by_working ? filters->working : UINT32_MAX, &spans);
+	hw_vec_each(span, &spans) {
+		if (filters->by_time)
+			*span = (struct hw_span){HW_MAX(span->begin, filters->time.begin),
+						 HW_MIN(span->end, filters->time.end)};
+		if (span->begin < span->end)
+			hw_vec_push(&kept, *span);
+	}
+	hw_vec_each(slice, &profile->slices)
+		cut_slice(selection, slice, &kept);
+	selection->slices = selection->cut_slices.at;
+	selection->slice_count = selection->cut_slices.count;
+}
+
+struct hw_error *hw_selection_init(struct hw_selection *selection, const struct hw_profile *profile,
+				   const struct hw_filters *filters)
+{
+	*selection = (struct hw_selection){.profile = profile, .filters = filters};
+	struct hw_arena *arena = &selection->arena;
+	size_t function_count = profile->calls.functions.count;
+	selection->names = hw_arena_alloc(arena, function_count * sizeof(const char *));
+	selection->shown_as = hw_arena_alloc(arena, function_count * sizeof(uint32_t));
+	selection->has_thread = hw_arena_alloc(arena, profile->threads.count);
+	selection->has_node = hw_arena_alloc(arena, profile->calls.nodes.count);
+	name_functions(selection);
+	struct hw_error *err = select_threads(selection);
+	if (!err)
+		err = select_nodes(selection);
+	if (!err)
+		select_time(selection);
+	return err;
+}
+
+void hw_selection_deinit(struct hw_selection *selection)
+{
+	hw_vec_deinit(&selection->cut_slices);
+	hw_arena_deinit(&selection->arena);
+}

@@ -1,0 +1,55 @@
+/** @file The part of a profile that a report is about, and how its functions are to be named. */
+#pragma once
+#include "profile/profile.h"
+
+/** Several names for one filter select what matches any of them. Zeroed, it selects all. */
+struct hw_filters {
+	hw_texts functions, modules, threads, processes;
+	hw_texts excluded_functions, excluded_modules, excluded_threads;
+	bool by_time, by_working;
+	struct hw_span time;
+	uint32_t working;
+	bool full_names, merge_templates, system_frames;
+};
+
+bool hw_filters_select_all(const struct hw_filters *filters);
+
+struct hw_selection {
+	const struct hw_profile *profile;
+	const struct hw_filters *filters;
+	/** Cut to the selected time, but not yet tested by hw_selection_has. */
+	const struct hw_slice *slices;
+	size_t slice_count;
+	const char **names; ///< By function.
+	uint32_t *shown_as; ///< By function: the one whose row it shares.
+	bool *is_asked_for; ///< By function: --function names it.
+	bool *has_thread, *has_node;
+	HW_VEC(struct hw_slice) cut_slices;
+	struct hw_arena arena;
+};
+
+/** Borrows its arguments. A filter that matches nothing is an error. Deinit after that too. */
+HW_MUST_CHECK struct hw_error *hw_selection_init(struct hw_selection *selection,
+						 const struct hw_profile *profile,
+						 const struct hw_filters *filters);
+void hw_selection_deinit(struct hw_selection *selection);
+
+static inline bool hw_selection_has(const struct hw_selection *selection,
+				    const struct hw_slice *slice)
+{
+	return selection->has_thread[slice->thread] && selection->has_node[slice->node];
+}
+
+/** The node whose own time the slice is. */
+static inline uint32_t hw_selection_node(const struct hw_selection *selection,
+					 const struct hw_slice *slice)
+{
+	uint32_t asker = selection->profile->calls.nodes.at[slice->node].asker;
+	bool looks_through = slice->in_system && !selection->filters->system_frames;
+	return looks_through && asker != HW_NONE ? asker : slice->node;
+}
+
+static inline uint32_t hw_selection_function(const struct hw_selection *selection, uint32_t node)
+{
+	return selection->shown_as[selection->profile->calls.nodes.at[node].function];
+}

@@ -1,0 +1,158 @@
+/** @file Sorts a result's rows by thread, and follows each thread through its switch records. */
+#include "profile/life.h"
+
+/** Rows are in time order but for the rare record that was late, so this is linear. */
+#define INSERT_BY_TIME(ids, rows, id)                                                      \
+	do {                                                                               \
+		hw_vec_push(ids, id);                                                      \
+		for (size_t at_ = (ids)->count - 1;                                        \
+		     at_ > 0 && (rows)->at[(ids)->at[at_ - 1]].time > (rows)->at[id].time; \
+		     at_--) {                                                              \
+			(ids)->at[at_] = (ids)->at[at_ - 1];                               \
+			(ids)->at[at_ - 1] = id;                                           \
+		}                                                                          \
+	} while (0)
+
+static void note_event(struct hw_life *lives, const struct hw_event_row *event)
+{
+	struct hw_life *life = &lives[event->thread];
+	switch (event->kind) {
+	case HW_EVENT_EXIT:
+	case HW_EVENT_ESCAPE:
+		life->exited_at = HW_MAX(event->time, 1);
+		life->escaped = event->kind == HW_EVENT_ESCAPE;
+		break;
+	case HW_EVENT_REAPED:
+		life->reaped_at = event->time;
+		break;
+	case HW_EVENT_JOIN_BEGIN:
+		hw_vec_push(&life->joins, (struct hw_join){event->time, UINT64_MAX, event->other});
+		break;
+	case HW_EVENT_JOIN_END:
+		if (life->joins.count && hw_vec_last(&life->joins)->end == UINT64_MAX) {
+			hw_vec_last(&life->joins)->end = event->time;
+			hw_vec_last(&life->joins)->thread = event->other;
+		}
+		if (event->other != HW_NONE)
+			lives[event->other].joined_at = event->time;
+		break;
+	default:
+		break;
+	}
+}
+
+/** Ends the last interval at `time`, as near as the order allows, and begins another. */
+static void enter(struct hw_life *life, uint64_t time, enum hw_state state, uint16_t cpu)
+{
+	struct hw_interval *last = hw_vec_last(&life->intervals);
+	last->end = HW_MAX(time, last->begin);
+	hw_vec_push(&life->intervals, (struct hw_interval){.begin = last->end,
+							   .wait = HW_NONE,
+							   .cpu = cpu,
+							   .state = (uint8_t)state});
+}
+
+struct tracer {
+	const struct hw_profile *profile;
+	struct hw_life *life;
+	size_t next_sample;
+	uint64_t last_seen_running;
+};
+
+/** A sample of a thread that seems off its CPU means that the switch to it was lost. */
+static void pass_samples(struct tracer *tracer, uint64_t until)
+{
+	struct hw_life *life = tracer->life;
+	for (; tracer->next_sample < life->samples.count; tracer->next_sample++) {
+		const struct hw_sample_row *sample =
+			&tracer->profile->result.samples.at[life->samples.at[tracer->next_sample]];
+		if (sample->time >= until)
+			return;
+		const struct hw_interval *last = hw_vec_last(&life->intervals);
+		if (last->state != HW_RUNNING && sample->time > last->begin)
+			enter(life, sample->time - HW_MIN(sample->time, sample->period_ns),
+			      HW_RUNNING, last->cpu);
+		tracer->last_seen_running = sample->time;
+	}
+}
+
+static void pass_switch(struct tracer *tracer, const struct hw_switch_row *row)
+{
+	struct hw_life *life = tracer->life;
+	pass_samples(tracer, row->time);
+	if (row->kind != HW_SWITCH_IN) {
+		enter(life, row->time, row->kind == HW_SWITCH_BLOCKED ? HW_BLOCKED : HW_READY,
+		      row->cpu);
+		return;
+	}
+	if (hw_vec_last(&life->intervals)->state == HW_RUNNING) // The switch from it was lost.
+		enter(life,
+		      HW_MIN(tracer->last_seen_running + hw_period_ns(tracer->profile), row->time),
+		      HW_BLOCKED, row->cpu);
+	enter(life, row->time, HW_RUNNING, row->cpu);
+	tracer->last_seen_running = row->time;
+}
+
+/** Each CPU has its own timer for the thread, which keeps what is left of a period. */
+static uint64_t count_ticks(const struct hw_life *life, uint64_t period_ns)
+{
+	HW_AUTO_VEC(uint64_t) on_cpu = {0};
+	hw_vec_each(interval, &life->intervals) {
+		if (interval->state == HW_RUNNING) {
+			hw_vec_extend(&on_cpu, (size_t)interval->cpu + 1, 0);
+			on_cpu.at[interval->cpu] += hw_length(interval);
+		}
+	}
+	uint64_t ticks = 0;
+	hw_vec_each(running_ns, &on_cpu)
+		ticks += *running_ns / period_ns;
+	return ticks;
+}
+
+static void trace_life(struct hw_profile *profile, uint32_t id, struct hw_life *life,
+		       const hw_ids *switches)
+{
+	const struct hw_thread_row *row = &profile->result.threads.at[id];
+	struct hw_thread thread = {
+		.tid = row->tid, .process = row->process, .creator = row->creator};
+	thread.begin = id == 0 ? 0 : HW_MIN(row->time, profile->elapsed_ns);
+	thread.end = life->exited_at ? HW_MIN(life->exited_at, profile->elapsed_ns)
+				     : profile->elapsed_ns;
+	thread.end = HW_MAX(thread.begin, thread.end);
+	hw_vec_push(
+		&life->intervals,
+		(struct hw_interval){.begin = thread.begin, .wait = HW_NONE, .state = HW_READY});
+	struct tracer tracer = {.profile = profile, .life = life};
+	hw_vec_each(index, switches) {
+		const struct hw_switch_row *change = &profile->result.switches.at[*index];
+		if (change->time > thread.end)
+			break;
+		pass_switch(&tracer, change);
+		thread.switches += change->kind != HW_SWITCH_IN;
+	}
+	pass_samples(&tracer, thread.end);
+	hw_vec_last(&life->intervals)->end = thread.end;
+	life->tick_count = count_ticks(life, hw_period_ns(profile));
+	hw_vec_push(&profile->threads, thread);
+}
+
+void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives)
+{
+	const struct hw_result *result = &profile->result;
+	HW_AUTO_FREE hw_ids *switches = hw_new_array(hw_ids, result->threads.count);
+	for (uint32_t id = 0; id < result->switches.count; id++)
+		INSERT_BY_TIME(&switches[result->switches.at[id].thread], &result->switches, id);
+	for (uint32_t id = 0; id < result->samples.count; id++)
+		INSERT_BY_TIME(&lives[result->samples.at[id].thread].samples, &result->samples, id);
+	for (uint32_t id = 0; id < result->readings.count; id++)
+		INSERT_BY_TIME(&lives[result->readings.at[id].thread].readings, &result->readings,
+			       id);
+	for (uint32_t id = 0; id < result->catches.count; id++)
+		INSERT_BY_TIME(&lives[result->catches.at[id].thread].catches, &result->catches, id);
+	hw_vec_each(event, &result->events)
+		note_event(lives, event);
+	for (uint32_t id = 0; id < result->threads.count; id++) {
+		trace_life(profile, id, &lives[id], &switches[id]);
+		hw_vec_deinit(&switches[id]);
+	}
+}

@@ -1,0 +1,171 @@
+#include "profile/ticks.h"
+
+#include <math.h>
+
+double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life)
+{
+	double period_ns = (double)hw_period_ns(profile);
+	double outside = (double)life->widened_ns / period_ns;
+	if (hw_result_number(&profile->result, HW_FACT_SAMPLES_KERNEL) && !profile->lost)
+		return outside;
+	return outside + (double)life->tick_count - (double)life->samples.count -
+	       (double)life->stolen_ns / period_ns;
+}
+
+/** Moves forwards through a thread's runs, converting between the clock and its running time. */
+struct run_cursor {
+	const struct hw_interval *at, *last;
+	uint64_t before_ns;
+};
+
+static uint64_t running_part(const struct hw_interval *interval)
+{
+	return interval->state == HW_RUNNING ? hw_length(interval) : 0;
+}
+
+static struct run_cursor first_run(const struct hw_life *life)
+{
+	return (struct run_cursor){life->intervals.at, hw_vec_last(&life->intervals), 0};
+}
+
+static uint64_t run_ns_at(struct run_cursor *cursor, uint64_t time)
+{
+	for (; cursor->at < cursor->last && cursor->at->end <= time; cursor->at++)
+		cursor->before_ns += running_part(cursor->at);
+	uint64_t into = time - HW_MIN(time, cursor->at->begin);
+	return cursor->before_ns + HW_MIN(into, running_part(cursor->at));
+}
+
+static uint64_t time_at(struct run_cursor *cursor, uint64_t run_ns)
+{
+	for (; cursor->at < cursor->last && cursor->before_ns + running_part(cursor->at) <= run_ns;
+	     cursor->at++)
+		cursor->before_ns += running_part(cursor->at);
+	return cursor->at->begin + (run_ns - cursor->before_ns);
+}
+
+/** Adds `count` placeholders that divide the running time from `from_ns` to `to_ns` evenly. */
+static void fill_gap(hw_ticks *ticks, uint64_t from_ns, uint64_t to_ns, uint64_t count)
+{
+	for (uint64_t i = 1; i <= count; i++)
+		hw_vec_push(ticks, (struct hw_tick){.run_ns = from_ns +
+							      (to_ns - from_ns) / (count + 1) * i,
+						    .sample = HW_NONE});
+}
+
+/** However long a gap is, this many placeholders show where it was. */
+enum { MAX_PER_GAP = 1 << 20 };
+
+static void list_with_gaps(const struct hw_profile *profile, const struct hw_life *life,
+			   hw_ticks *ticks)
+{
+	uint64_t period_ns = hw_period_ns(profile), previous_ns = 0;
+	struct run_cursor cursor = first_run(life);
+	hw_vec_each(id, &life->samples) {
+		const struct hw_sample_row *sample = &profile->result.samples.at[*id];
+		if (sample->time > cursor.last->end)
+			break;
+		uint64_t run_ns = run_ns_at(&cursor, sample->time);
+		uint64_t periods = (run_ns - previous_ns + period_ns / 2) / period_ns;
+		fill_gap(ticks, previous_ns, run_ns, HW_MIN(HW_MAX(periods, 1) - 1, MAX_PER_GAP));
+		hw_vec_push(ticks, (struct hw_tick){
+					   .time = sample->time,
+					   .run_ns = run_ns,
+					   .weight = (double)sample->period_ns / (double)period_ns,
+					   .node = profile->calls.node_of_stack[sample->stack],
+					   .sample = *id,
+					   .in_kernel = sample->in_kernel});
+		previous_ns = run_ns;
+	}
+	uint64_t total_ns = hw_life_time(life, HW_RUNNING);
+	fill_gap(ticks, previous_ns, total_ns,
+		 HW_MIN((total_ns - previous_ns) / period_ns, MAX_PER_GAP));
+}
+
+static bool was_lost(const struct hw_profile *profile, uint64_t time)
+{
+	hw_vec_each(loss, &profile->result.losses)
+		if (time >= loss->time && time <= loss->until)
+			return true;
+	return false;
+}
+
+static uint32_t entry_function(const struct hw_profile *profile, const struct hw_tick *tick)
+{
+	uint32_t entry = tick ? profile->calls.nodes.at[tick->node].entry : HW_NONE;
+	return entry == HW_NONE ? HW_NONE : profile->calls.nodes.at[entry].function;
+}
+
+/** A main thread also runs before and after main, and in each program that it execs. */
+static uint32_t dropped_node(struct hw_profile *profile, uint32_t thread,
+			     const struct hw_tick *tick, const struct hw_tick *before,
+			     const struct hw_tick *after)
+{
+	enum hw_pseudo pseudo =
+		was_lost(profile, tick->time) ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL;
+	if (profile->processes.at[profile->threads.at[thread].process].main_thread != thread)
+		return hw_pseudo_node(profile, thread, pseudo);
+	struct hw_calls *calls = &profile->calls;
+	uint32_t function = entry_function(profile, before), start = HW_NONE;
+	if (function != HW_NONE && function == entry_function(profile, after))
+		start = hw_calls_child(calls,
+				       calls->nodes.at[calls->nodes.at[before->node].entry].parent,
+				       function);
+	return hw_calls_child(calls, start, pseudo);
+}
+
+/** Makes each placeholder a dropped tick or a stolen one, in the given proportion. */
+static void explain_gaps(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
+			 double stolen_share, hw_ticks *ticks)
+{
+	struct run_cursor cursor = first_run(life);
+	const struct hw_tick *before = NULL, *next = ticks->at, *end = ticks->at + ticks->count;
+	double owed = 0.5;
+	hw_vec_each(tick, ticks) {
+		if (tick->sample != HW_NONE) {
+			before = tick;
+			continue;
+		}
+		while (next < end && (next < tick || next->sample == HW_NONE))
+			next++;
+		const struct hw_tick *after = next < end ? next : NULL, *nearest = before;
+		if (!before ||
+		    (after && after->run_ns - tick->run_ns < tick->run_ns - before->run_ns))
+			nearest = after;
+		tick->time = time_at(&cursor, tick->run_ns);
+		owed += stolen_share;
+		tick->is_stolen = owed >= 1;
+		owed -= tick->is_stolen;
+		if (tick->is_stolen && nearest) {
+			tick->node = nearest->node;
+			tick->in_kernel = nearest->in_kernel;
+		} else {
+			tick->node = dropped_node(profile, thread, tick, before, after);
+		}
+	}
+}
+
+void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
+		   double dropped, hw_ticks *ret)
+{
+	ret->count = 0;
+	list_with_gaps(profile, life, ret);
+	size_t gaps = 0, stolen_gaps = 0;
+	hw_vec_each(tick, ret)
+		gaps += tick->sample == HW_NONE;
+	// A short theft only delays a tick, and leaves no gap.
+	double stolen = fmin((double)life->stolen_ns / (double)hw_period_ns(profile),
+			     fmax((double)gaps - dropped, 0));
+	explain_gaps(profile, thread, life, stolen > 0 ? stolen / (stolen + dropped) : 0, ret);
+	hw_vec_each(tick, ret)
+		stolen_gaps += tick->is_stolen;
+	size_t kept = 0;
+	hw_vec_each(tick, ret) {
+		if (tick->sample == HW_NONE)
+			tick->weight = tick->is_stolen ? stolen / (double)stolen_gaps
+						       : dropped / (double)(gaps - stolen_gaps);
+		if (tick->weight > 0)
+			ret->at[kept++] = *tick;
+	}
+	ret->count = kept;
+}

@@ -1,0 +1,23 @@
+/**
+ * @file A thread's timer ticks: its samples, and the ticks that left none. Without privilege the
+ * kernel drops a tick that lands in kernel mode, and none fires while the CPU is stolen. Both show
+ * as a gap of more than a period between two samples.
+ */
+#pragma once
+#include "profile/life.h"
+
+struct hw_tick {
+	uint64_t time;
+	uint64_t run_ns; ///< The thread's running time before it.
+	double weight;	 ///< In periods.
+	uint32_t node, sample;
+	bool in_kernel, is_stolen;
+};
+
+typedef HW_VEC(struct hw_tick) hw_ticks;
+
+/** How many of the thread's ticks seem to have been dropped. Chance can make it negative. */
+double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life);
+/** Replaces the contents of `ret` with the ticks in order, `dropped` periods of them unsampled. */
+void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
+		   double dropped, hw_ticks *ret);

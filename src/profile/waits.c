@@ -1,0 +1,158 @@
+/**
+ * @file Gives each wait a stack. A long wait is caught in the act. A short one is caught only by
+ * chance, and the shorter the less often, so it borrows the stack of one of about its own length.
+ */
+#include "base/clock.h"
+#include "profile/life.h"
+
+enum { LENGTH_CLASSES = 65 };
+/** A run is widened by about this much at most, which makes a timeout look early. */
+#define WAKE_SLACK_NS (50 * HW_US)
+
+static unsigned length_class(const struct hw_wait *wait)
+{
+	uint64_t length = wait->end - wait->begin;
+	return length ? 64 - (unsigned)__builtin_clzll(length) : 0;
+}
+
+static void list_waits(struct hw_profile *profile, uint32_t thread, struct hw_life *life)
+{
+	const struct hw_result *result = &profile->result;
+	life->first_wait = (uint32_t)profile->waits.count;
+	size_t next_catch = 0, next_join = 0;
+	hw_vec_each(interval, &life->intervals) {
+		if (interval->state != HW_BLOCKED)
+			continue;
+		struct hw_wait wait = {.begin = interval->begin,
+				       .end = interval->end,
+				       .resumed = interval->end,
+				       .thread = thread,
+				       .caught = HW_NONE,
+				       .joined = HW_NONE};
+		interval->wait = (uint32_t)profile->waits.count;
+		struct hw_interval *next =
+			interval != hw_vec_last(&life->intervals) ? interval + 1 : NULL;
+		if (next && next->after_wake) {
+			next->wait = interval->wait;
+			wait.resumed = next->end;
+		}
+		// The run that follows may have been widened over the moment of the catch.
+		uint64_t until = next ? next[next->after_wake].end : UINT64_MAX;
+		for (; next_catch < life->catches.count; next_catch++) {
+			const struct hw_catch_row *caught =
+				&result->catches.at[life->catches.at[next_catch]];
+			if (caught->time >= until)
+				break;
+			if (caught->time >= wait.begin) {
+				wait.caught = life->catches.at[next_catch];
+				wait.timed_out = caught->deadline && until >= caught->deadline &&
+						 wait.resumed + WAKE_SLACK_NS >= caught->deadline;
+			}
+		}
+		while (next_join < life->joins.count && life->joins.at[next_join].end <= wait.begin)
+			next_join++;
+		if (next_join < life->joins.count && life->joins.at[next_join].begin <= wait.begin)
+			wait.joined = life->joins.at[next_join].thread;
+		hw_vec_push(&profile->waits, wait);
+	}
+	life->wait_count = (uint32_t)profile->waits.count - life->first_wait;
+}
+
+static bool was_caught(const struct hw_wait *wait)
+{
+	return wait->caught != HW_NONE && !wait->is_estimated;
+}
+
+static void borrow(struct hw_wait *wait, const struct hw_wait *lender)
+{
+	wait->caught = lender->caught;
+	wait->timed_out = lender->timed_out;
+	wait->is_estimated = true;
+}
+
+/** From the nearest in time, so that a phase of the program keeps its own waits. */
+static void borrow_within_thread(struct hw_wait *waits, size_t count)
+{
+	HW_AUTO_FREE uint32_t *earlier = hw_new_ids(count);
+	uint32_t latest[LENGTH_CLASSES];
+	memset(latest, 0xff, sizeof(latest));
+	for (uint32_t i = 0; i < count; i++) {
+		if (was_caught(&waits[i]))
+			latest[length_class(&waits[i])] = i;
+		earlier[i] = latest[length_class(&waits[i])];
+	}
+	memset(latest, 0xff, sizeof(latest));
+	for (uint32_t i = (uint32_t)count; i-- > 0;) {
+		uint32_t *later = &latest[length_class(&waits[i])], lender = earlier[i];
+		if (was_caught(&waits[i])) {
+			*later = i;
+			continue;
+		}
+		if (lender == HW_NONE ||
+		    (*later != HW_NONE &&
+		     waits[*later].begin - waits[i].begin < waits[i].begin - waits[lender].begin))
+			lender = *later;
+		if (lender != HW_NONE)
+			borrow(&waits[i], &waits[lender]);
+	}
+}
+
+static uint64_t pool_and_class(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	return hw_pair(profile->threads.at[wait->thread].pool, length_class(wait));
+}
+
+/** For threads too short to have had such a wait caught: from their pool's, in turn. */
+static void borrow_within_pool(struct hw_profile *profile)
+{
+	struct hw_map groups = {0};
+	HW_AUTO_VEC(hw_ids) lenders = {0};
+	for (uint32_t id = 0; id < profile->waits.count; id++) {
+		if (!was_caught(&profile->waits.at[id]))
+			continue;
+		uint32_t group =
+			hw_map_number(&groups, pool_and_class(profile, &profile->waits.at[id]));
+		hw_vec_extend(&lenders, (size_t)group + 1, 0);
+		hw_vec_push(&lenders.at[group], id);
+	}
+	HW_AUTO_FREE size_t *turns = hw_new_array(size_t, lenders.count);
+	hw_vec_each(wait, &profile->waits) {
+		uint32_t group = hw_map_get(&groups, pool_and_class(profile, wait));
+		if (wait->caught != HW_NONE || group >= lenders.count)
+			continue;
+		const hw_ids *ids = &lenders.at[group];
+		borrow(wait, &profile->waits.at[ids->at[turns[group]++ % ids->count]]);
+	}
+	hw_vec_each(ids, &lenders)
+		hw_vec_deinit(ids);
+	hw_map_deinit(&groups);
+}
+
+void hw_place_waits(struct hw_profile *profile, struct hw_life *lives)
+{
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		list_waits(profile, id, &lives[id]);
+		if (lives[id].wait_count)
+			borrow_within_thread(&profile->waits.at[lives[id].first_wait],
+					     lives[id].wait_count);
+	}
+	borrow_within_pool(profile);
+	for (uint32_t id = 0; id < profile->waits.count; id++) {
+		struct hw_wait *wait = &profile->waits.at[id];
+		wait->node = wait->caught == HW_NONE
+				     ? hw_pseudo_node(profile, wait->thread, HW_PSEUDO_SHORT_WAITS)
+				     : profile->calls.node_of_stack
+					       [profile->result.catches.at[wait->caught].stack];
+		hw_vec_push(&profile->slices,
+			    (struct hw_slice){.begin = wait->begin,
+					      .end = wait->end,
+					      .thread_ns = (double)(wait->end - wait->begin),
+					      .thread = wait->thread,
+					      .node = wait->node,
+					      .sample = HW_NONE,
+					      .wait = id,
+					      .state = HW_BLOCKED,
+					      .in_system = true,
+					      .is_first = true});
+	}
+}

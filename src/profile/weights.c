@@ -1,0 +1,310 @@
+/**
+ * @file Shares each thread's exact running time and share of real time among its ticks.
+ *
+ * The time that a thread ran alone is known exactly, and so is the time that it ran in company.
+ * Each is shared among its own ticks only, so that neither chance nor a loop in step with the
+ * timer can move time between the serial and the parallel code.
+ */
+#include "base/clock.h"
+#include "profile/ticks.h"
+
+#include <math.h>
+
+/** With fewer ticks than this on either side, the two are fitted as one. */
+enum { MIN_TICKS_APART = 8 };
+
+/** Some of a thread's running time, and the ticks that fell in it. */
+struct stratum {
+	hw_spans runs;
+	hw_ticks ticks;
+};
+
+struct weigher {
+	struct hw_profile *profile;
+	hw_spans alone; ///< When exactly one thread worked.
+	uint32_t thread;
+	const struct hw_life *life;
+	hw_ticks ticks;
+	struct stratum strata[2];
+};
+
+static void add_run(struct stratum *stratum, uint64_t begin, uint64_t end)
+{
+	if (begin < end)
+		hw_vec_push(&stratum->runs, (struct hw_span){begin, end});
+}
+
+static void split_run(struct weigher *weigher, uint64_t begin, uint64_t end)
+{
+	const hw_spans *alone = &weigher->alone;
+	for (size_t i = hw_vec_rank(alone, end, begin);
+	     i < alone->count && alone->at[i].begin < end; i++) {
+		add_run(&weigher->strata[0], begin, alone->at[i].begin);
+		add_run(&weigher->strata[1], HW_MAX(begin, alone->at[i].begin),
+			HW_MIN(end, alone->at[i].end));
+		begin = alone->at[i].end;
+	}
+	add_run(&weigher->strata[0], begin, end);
+}
+
+static void stratify(struct weigher *weigher, bool apart)
+{
+	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++)
+		weigher->strata[i].runs.count = weigher->strata[i].ticks.count = 0;
+	hw_vec_each(tick, &weigher->ticks) {
+		bool alone = apart && hw_working_count(&weigher->profile->working, tick->time) == 1;
+		hw_vec_push(&weigher->strata[alone].ticks, *tick);
+	}
+	hw_vec_each(interval, &weigher->life->intervals) {
+		if (interval->state == HW_RUNNING && apart)
+			split_run(weigher, interval->begin, interval->end);
+		else if (interval->state == HW_RUNNING)
+			add_run(&weigher->strata[0], interval->begin, interval->end);
+	}
+}
+
+static double wall_weight(const struct weigher *weigher, const struct hw_tick *tick)
+{
+	uint32_t working = hw_working_count(&weigher->profile->working, tick->time);
+	return tick->weight / HW_MAX(working, 1);
+}
+
+/** Recounts the ticks' `run_ns` in the stratum's own time, whose total it returns. */
+static uint64_t measure(struct stratum *stratum)
+{
+	uint64_t before_ns = 0;
+	size_t next = 0;
+	hw_vec_each(run, &stratum->runs) {
+		for (; next < stratum->ticks.count && stratum->ticks.at[next].time < run->end;
+		     next++) {
+			struct hw_tick *tick = &stratum->ticks.at[next];
+			tick->run_ns = before_ns + tick->time - HW_MIN(tick->time, run->begin);
+		}
+		before_ns += run->end - run->begin;
+	}
+	for (; next < stratum->ticks.count; next++)
+		stratum->ticks.at[next].run_ns = before_ns;
+	return before_ns;
+}
+
+struct layer {
+	const struct hw_span *run, *last_run;
+	uint64_t time;
+};
+
+/** Spreads a tick's whole slice over the next `length_ns` of the runs. */
+static void lay_out(struct hw_profile *profile, struct layer *layer, struct hw_slice whole,
+		    uint64_t length_ns)
+{
+	uint64_t left_ns = length_ns;
+	do {
+		if (layer->time == layer->run->end && layer->run < layer->last_run)
+			layer->time = (++layer->run)->begin;
+		uint64_t piece_ns = HW_MIN(left_ns, layer->run->end - layer->time);
+		double share = length_ns ? (double)piece_ns / (double)length_ns : 1;
+		struct hw_slice piece = whole;
+		piece.begin = layer->time;
+		piece.end = layer->time += piece_ns;
+		piece.thread_ns *= share;
+		piece.wall_ns *= share;
+		hw_vec_push(&profile->slices, piece);
+		whole.is_first = false;
+		left_ns -= piece_ns;
+	} while (left_ns);
+}
+
+static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
+{
+	if (!stratum->runs.count)
+		return;
+	struct hw_profile *profile = weigher->profile;
+	uint64_t total_ns = measure(stratum), laid_ns = 0;
+	double wall_ns = 0, weight = 0, wall_weights = 0;
+	hw_vec_each(run, &stratum->runs)
+		wall_ns += hw_working_wall_ns(&profile->working, run->begin, run->end);
+	hw_vec_each(tick, &stratum->ticks) {
+		weight += tick->weight;
+		wall_weights += wall_weight(weigher, tick);
+	}
+	struct layer layer = {stratum->runs.at, hw_vec_last(&stratum->runs),
+			      stratum->runs.at->begin};
+	hw_vec_each(tick, &stratum->ticks) {
+		uint64_t until_ns = tick == hw_vec_last(&stratum->ticks)
+					    ? total_ns
+					    : (tick->run_ns + tick[1].run_ns) / 2;
+		struct hw_slice whole = {
+			.thread_ns = (double)total_ns * tick->weight / weight,
+			.wall_ns = wall_ns * wall_weight(weigher, tick) / wall_weights,
+			.thread = weigher->thread,
+			.node = tick->node,
+			.sample = tick->sample,
+			.wait = HW_NONE,
+			.state = tick->is_stolen ? HW_READY : HW_RUNNING,
+			.in_system = tick->in_kernel,
+			.is_first = tick->sample != HW_NONE,
+		};
+		lay_out(profile, &layer, whole, until_ns - laid_ns);
+		laid_ns = until_ns;
+	}
+}
+
+/** Makes the slices from `first` on hold the stolen time as ready, and no more than that. */
+static void settle_theft(struct weigher *weigher, size_t first)
+{
+	struct hw_profile *profile = weigher->profile;
+	size_t end = profile->slices.count;
+	double totals_ns[2] = {0};
+	for (size_t i = first; i < end; i++)
+		totals_ns[profile->slices.at[i].state == HW_READY] +=
+			profile->slices.at[i].thread_ns;
+	double short_ns = (double)weigher->life->stolen_ns - totals_ns[true];
+	enum hw_state from = short_ns > 0 ? HW_RUNNING : HW_READY;
+	double share = fabs(short_ns) < 1 ? 0 : fabs(short_ns) / totals_ns[from == HW_READY];
+	for (size_t i = first; i < end && share > 0; i++) {
+		struct hw_slice *slice = &profile->slices.at[i], moved = *slice;
+		if (slice->state != from)
+			continue;
+		moved.state = from == HW_READY ? HW_RUNNING : HW_READY;
+		moved.is_first = false;
+		moved.begin = slice->end -=
+			(uint64_t)(fmin(share, 1) * (double)(slice->end - slice->begin));
+		slice->thread_ns -= moved.thread_ns *= share;
+		slice->wall_ns -= moved.wall_ns *= share;
+		hw_vec_push(&profile->slices, moved);
+	}
+}
+
+static const struct hw_tick *nearest_tick(const hw_ticks *ticks, uint64_t run_ns)
+{
+	size_t rank = hw_vec_rank(ticks, run_ns, run_ns);
+	if (rank == 0 || rank == ticks->count)
+		return &ticks->at[rank ? rank - 1 : 0];
+	const struct hw_tick *after = &ticks->at[rank];
+	return after->run_ns - run_ns < run_ns - after[-1].run_ns ? after : after - 1;
+}
+
+static void add_ready_time(struct weigher *weigher)
+{
+	struct hw_profile *profile = weigher->profile;
+	uint32_t start_node = profile->threads.at[weigher->thread].start_node;
+	uint64_t run_ns = 0;
+	hw_vec_each(interval, &weigher->life->intervals) {
+		if (interval->state == HW_RUNNING)
+			run_ns += hw_length(interval);
+		if (interval->state != HW_READY || !hw_length(interval))
+			continue;
+		const struct hw_tick *tick = nearest_tick(&weigher->ticks, run_ns);
+		struct hw_slice slice = {
+			.begin = interval->begin,
+			.end = interval->end,
+			.thread_ns = (double)hw_length(interval),
+			.wall_ns = hw_working_wall_ns(&profile->working, interval->begin,
+						      interval->end),
+			.thread = weigher->thread,
+			.node = tick->node,
+			.sample = HW_NONE,
+			.wait = HW_NONE,
+			.state = HW_READY,
+			.in_system = tick->in_kernel,
+		};
+		// A thread that was woken is still inside its wait, and a new one has called
+		// nothing.
+		if (interval->wait != HW_NONE &&
+		    profile->waits.at[interval->wait].caught != HW_NONE) {
+			slice.node = profile->waits.at[interval->wait].node;
+			slice.in_system = true;
+		} else if (!run_ns && start_node != HW_NONE &&
+			   profile->result.threads.at[weigher->thread].location != HW_NONE) {
+			slice.node = start_node;
+		}
+		hw_vec_push(&profile->slices, slice);
+	}
+}
+
+static void add_extra_cpu(struct weigher *weigher)
+{
+	struct hw_profile *profile = weigher->profile;
+	uint64_t end = profile->threads.at[weigher->thread].end;
+	bool unrecorded = weigher->life->escaped || profile->lost;
+	uint32_t node = hw_calls_child(&profile->calls, HW_NONE,
+				       unrecorded ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL);
+	hw_vec_push(&profile->slices,
+		    (struct hw_slice){.begin = end,
+				      .end = end,
+				      .thread_ns = (double)weigher->life->extra_ns,
+				      .thread = weigher->thread,
+				      .node = node,
+				      .sample = HW_NONE,
+				      .wait = HW_NONE,
+				      .state = HW_RUNNING});
+}
+
+/** Returns whether the thread had any tick. */
+static bool weigh_thread(struct weigher *weigher, double dropped)
+{
+	struct hw_profile *profile = weigher->profile;
+	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
+	bool ticked = weigher->ticks.count;
+	if (!ticked)
+		hw_vec_push(&weigher->ticks,
+			    (struct hw_tick){.weight = 1,
+					     .node = hw_pseudo_node(profile, weigher->thread,
+								    HW_PSEUDO_UNSAMPLED),
+					     .sample = HW_NONE});
+	stratify(weigher, true);
+	if (HW_MIN(weigher->strata[0].ticks.count, weigher->strata[1].ticks.count) <
+	    MIN_TICKS_APART)
+		stratify(weigher, false);
+	size_t first = profile->slices.count;
+	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++)
+		weigh_stratum(weigher, &weigher->strata[i]);
+	settle_theft(weigher, first);
+	add_ready_time(weigher);
+	if (weigher->life->extra_ns)
+		add_extra_cpu(weigher);
+	return ticked;
+}
+
+static void warn_of_short_threads(struct hw_profile *profile, size_t count, uint64_t total_ns)
+{
+	enum { TICKS_WANTED = 3, HIGHEST_RATE = 20000 };
+	if (total_ns < 10 * HW_MS || total_ns < profile->cpu_total_ns / 20)
+		return;
+	double rate = TICKS_WANTED * (double)count / hw_seconds(total_ns);
+	double step = pow(10, floor(log10(rate)));
+	hw_result_warn(&profile->result,
+		       "%zu of the threads ran too briefly to be sampled, so %.2f s of CPU is "
+		       "[unsampled]. Record with --rate %.0f to see inside them.",
+		       count, hw_seconds(total_ns), fmin(ceil(rate / step) * step, HIGHEST_RATE));
+}
+
+void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
+{
+	// Threads that share a CPU also share its timer, so one's missing ticks may be another's.
+	double net = 0, gross = 0;
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		double dropped = hw_ticks_dropped(profile, &lives[id]);
+		net += dropped;
+		gross += fmax(dropped, 0);
+	}
+	double scale = net > 0 ? net / gross : 0;
+	struct weigher weigher = {.profile = profile};
+	hw_working_spans(&profile->working, 1, 1, &weigher.alone);
+	size_t short_count = 0;
+	uint64_t short_ns = 0;
+	for (weigher.thread = 0; weigher.thread < profile->threads.count; weigher.thread++) {
+		weigher.life = &lives[weigher.thread];
+		if (!weigh_thread(&weigher,
+				  scale * fmax(hw_ticks_dropped(profile, weigher.life), 0))) {
+			short_count++;
+			short_ns += hw_life_time(weigher.life, HW_RUNNING);
+		}
+	}
+	warn_of_short_threads(profile, short_count, short_ns);
+	hw_vec_deinit(&weigher.alone);
+	hw_vec_deinit(&weigher.ticks);
+	for (size_t i = 0; i < HW_COUNT(weigher.strata); i++) {
+		hw_vec_deinit(&weigher.strata[i].runs);
+		hw_vec_deinit(&weigher.strata[i].ticks);
+	}
+}
