@@ -1,0 +1,49 @@
+#include "analysis/paths.h"
+
+/** With --function, the tree grows from that function, and holds its callees' time too. */
+static uint32_t root_of(const struct hw_selection *selection, const struct hw_bucket *bucket)
+{
+	const struct hw_node *nodes = selection->profile->calls.nodes.at;
+	for (uint32_t node = bucket->innermost;
+	     selection->filters->functions.count && node != HW_NONE; node = nodes[node].parent)
+		if (selection->is_asked_for[nodes[node].function])
+			return node;
+	return bucket->node;
+}
+
+static bool paths_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
+{
+	struct hw_paths *paths = context;
+	const struct hw_node *nodes = paths->selection->profile->calls.nodes.at;
+	uint32_t root = root_of(paths->selection, bucket), path = HW_NONE;
+	for (uint32_t node = root; node != HW_NONE; node = nodes[node].parent) {
+		path = hw_paths_step(paths, path, node);
+		hw_vec_push(keys, path);
+	}
+	return root >= bucket->node;
+}
+
+static void fill(const struct hw_query *query, struct hw_table *table)
+{
+	hw_cleanup(hw_paths_deinit) struct hw_paths paths = {.selection = query->selection};
+	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
+	hw_tally_init(&tally, query, paths_of, &paths);
+	hw_paths_emit(&paths, &tally, table);
+}
+
+const struct hw_view hw_callers_view = {
+	.name = "callers",
+	.row_meaning =
+		"a function under the one that it called, with the root's time that came that way",
+	.example = "--function malloc",
+	.columns = (const enum hw_column_id[]){HW_COLUMN_ID, HW_COLUMN_PARENT, HW_COLUMN_DEPTH,
+					       HW_FUNCTION_COLUMNS, HW_END_OF_COLUMNS},
+	.text_columns =
+		(const enum hw_column_id[]){HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_CPU,
+					    HW_COLUMN_THREADS, HW_COLUMN_MODULE, HW_END_OF_COLUMNS},
+	.sort = HW_COLUMN_WALL,
+	.tie_breaker = HW_COLUMN_ELAPSED,
+	.own_keys = 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
+	.is_tree = true,
+	.fill = fill,
+};

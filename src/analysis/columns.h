@@ -1,0 +1,68 @@
+/** @file Every column that a view can have. Text, CSV, JSON and --help all come from this. */
+#pragma once
+
+enum hw_column_type {
+	HW_TYPE_TEXT,
+	HW_TYPE_PATH,	 ///< Text of which a terminal may show just the end.
+	HW_TYPE_SECONDS, ///< An amount of time.
+	HW_TYPE_INSTANT, ///< Seconds from the start.
+	HW_TYPE_COUNT,
+	HW_TYPE_ID,
+	HW_TYPE_FLAG,
+};
+
+// clang-format off
+#define HW_COLUMNS(X) \
+	X(ID, "id", ID, "this node's number") \
+	X(PARENT, "parent", ID, "the number of the node above it") \
+	X(DEPTH, "depth", ID, "0 at a root") \
+	X(FUNCTION, "function", TEXT, "the function; a name in brackets is time whose place is unknown") \
+	X(MODULE, "module", TEXT, "the program or library") \
+	X(PATH, "path", PATH, "where the module was") \
+	X(FILE, "file", PATH, "the source file") \
+	X(LINE, "line", ID, "the line in that file") \
+	X(INLINED, "inlined", FLAG, "whether it was only ever seen inlined") \
+	X(VIA, "via", TEXT, "the library call in which it blocked or was in the kernel") \
+	X(WALL, "wall", SECONDS, "share of real time: each instant is split among the threads that worked") \
+	X(WALL_SELF, "wall_self", SECONDS, "wall without callees; over all rows it adds up to the run's time") \
+	X(ELAPSED, "elapsed", SECONDS, "real time during which it was on any thread's stack") \
+	X(CRITICAL, "critical", SECONDS, "reserved for time on the critical path; always empty") \
+	X(THREADS, "threads", COUNT, "threads that ran it; those that follow each other count once") \
+	X(THREAD_MEAN, "thread_mean", SECONDS, "the mean of those threads' real time in it") \
+	X(THREAD_MIN, "thread_min", SECONDS, "the least of them") \
+	X(THREAD_MAX, "thread_max", SECONDS, "the most") \
+	X(THREAD_DEV, "thread_dev", SECONDS, "the largest distance from the mean") \
+	X(CPU, "cpu", SECONDS, "time on a CPU, summed over threads") \
+	X(CPU_SELF, "cpu_self", SECONDS, "cpu without callees") \
+	X(SPIN, "spin", SECONDS, "time on a CPU inside a known wait; none is recognized, so 0") \
+	X(READY, "ready", SECONDS, "time able to run but without a CPU, summed over threads") \
+	X(WAIT, "wait", SECONDS, "time blocked, summed over threads") \
+	X(SAMPLES, "samples", COUNT, "CPU samples behind these figures") \
+	X(THREAD, "thread", TEXT, "its name, or its start function's and a number") \
+	X(TID, "tid", ID, "the thread's id") \
+	X(POOL, "pool", TEXT, "the start function that the threads share") \
+	X(PROCESS, "process", TEXT, "the last program that the process ran") \
+	X(PID, "pid", ID, "the process's id") \
+	X(BEGIN, "begin", INSTANT, "when it began") \
+	X(END, "end", INSTANT, "when it ended, or the recording did") \
+	X(SWITCHES, "switches", COUNT, "how often it left a CPU in its whole life") \
+	X(KIND, "kind", TEXT, "what sort of thing it is") \
+	X(OBJECT, "object", PATH, "the file waited for, where it has a path") \
+	X(WAIT_COUNT, "wait_count", COUNT, "how often a thread blocked there; estimated for waits under 10 ms") \
+	X(NAME, "name", TEXT, "what the finding is about") \
+	X(SECONDS, "seconds", SECONDS, "the real time that it concerns") \
+	X(TEXT, "text", TEXT, "the finding, in words") \
+	X(COMMAND, "command", TEXT, "a command that shows more")
+// clang-format on
+
+enum hw_column_id {
+#define HW_COLUMN_ID(id, name, type, meaning) HW_COLUMN_##id,
+	HW_COLUMNS(HW_COLUMN_ID) HW_COLUMN_COUNT
+};
+
+struct hw_column {
+	const char *name, *meaning;
+	enum hw_column_type type;
+};
+
+extern const struct hw_column hw_columns[HW_COLUMN_COUNT];

@@ -1,0 +1,111 @@
+#include "analysis/summary.h"
+
+#include "base/clock.h"
+
+bool hw_is_uneven(const struct hw_tally_row *row)
+{
+	return row->lanes > 1 && row->lane_max_ns > 1.2 * hw_thread_ns(&row->total) / row->lanes;
+}
+
+uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	uint64_t time = slice->sample != HW_NONE ? profile->result.samples.at[slice->sample].time
+						 : slice->begin + (slice->end - slice->begin) / 2;
+	return hw_working_count(&profile->working, time);
+}
+
+static void sum_slices(struct hw_summary *summary)
+{
+	const struct hw_selection *selection = summary->query->selection;
+	hw_vec_extend(&summary->working_ns, 2, 0);
+	for (const struct hw_slice *slice = selection->slices;
+	     slice < selection->slices + selection->slice_count; slice++) {
+		if (!hw_selection_has(selection, slice) || slice->state == HW_BLOCKED)
+			continue;
+		uint32_t working = hw_slice_company(selection->profile, slice);
+		hw_vec_extend(&summary->working_ns, (size_t)working + 1, 0);
+		summary->working_ns.at[working] += slice->wall_ns;
+		struct hw_company *company = &summary->company[hw_selection_function(
+			selection, hw_selection_node(selection, slice))];
+		if (slice->state == HW_HOLDING_UP)
+			company->held_up_ns += slice->wall_ns;
+		else if (working == 1)
+			company->alone_ns += slice->wall_ns;
+		if (slice->state == HW_RUNNING || slice->state == HW_SPINNING)
+			summary->cpu_ns += slice->thread_ns;
+		if (slice->state == HW_READY) {
+			summary->ready_ns += slice->thread_ns;
+			summary->ready_wall_ns += slice->wall_ns;
+		}
+	}
+	double wall_ns = summary->functions.wall_ns;
+	double in_company_ns = wall_ns - summary->working_ns.at[0] - summary->working_ns.at[1];
+	summary->is_parallel = in_company_ns > wall_ns / 50 && in_company_ns > (double)(5 * HW_MS);
+}
+
+static int by_own_wall(const void *a, const void *b, void *context)
+{
+	const struct hw_tally_row *rows = context;
+	return HW_COMPARE(rows[*(const uint32_t *)b].self.wall_ns,
+			  rows[*(const uint32_t *)a].self.wall_ns);
+}
+
+void hw_summary_init(struct hw_summary *summary, const struct hw_query *query)
+{
+	*summary = (struct hw_summary){.query = query};
+	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
+	hw_tally_functions(&summary->functions, query, &sightings);
+	for (uint32_t id = 0; id < summary->functions.rows.count; id++)
+		if (summary->functions.rows.at[id].self.wall_ns > 0)
+			hw_vec_push(&summary->ranking, id);
+	if (summary->ranking.count)
+		qsort_r(summary->ranking.at, summary->ranking.count, sizeof(uint32_t), by_own_wall,
+			summary->functions.rows.at);
+	summary->company =
+		hw_new_array(struct hw_company, query->selection->profile->calls.functions.count);
+	sum_slices(summary);
+	hw_add_findings(summary);
+}
+
+void hw_summary_deinit(struct hw_summary *summary)
+{
+	hw_tally_deinit(&summary->functions);
+	hw_vec_deinit(&summary->ranking);
+	free(summary->company);
+	hw_vec_deinit(&summary->working_ns);
+	hw_vec_deinit(&summary->findings);
+	hw_arena_deinit(&summary->arena);
+}
+
+static void fill(const struct hw_query *query, struct hw_table *table)
+{
+	hw_cleanup(hw_summary_deinit) struct hw_summary summary;
+	hw_summary_init(&summary, query);
+	table->wall = summary.functions.wall_ns / (double)HW_SECOND;
+	hw_vec_each(finding, &summary.findings) {
+		hw_table_add_row(table, HW_NONE);
+		hw_table_set_text(table, HW_COLUMN_KIND, finding->kind);
+		hw_table_set_text(table, HW_COLUMN_NAME, finding->name);
+		hw_table_set_time(table, HW_COLUMN_SECONDS, finding->ns);
+		hw_table_set_text(table, HW_COLUMN_TEXT,
+				  hw_arena_strdup(&table->arena, finding->text));
+		hw_table_set_text(table, HW_COLUMN_COMMAND,
+				  hw_arena_strdup(&table->arena, finding->command));
+	}
+}
+
+static const enum hw_column_id columns[] = {HW_COLUMN_KIND, HW_COLUMN_NAME,    HW_COLUMN_SECONDS,
+					    HW_COLUMN_TEXT, HW_COLUMN_COMMAND, HW_END_OF_COLUMNS};
+
+const struct hw_view hw_summary_view = {
+	.name = "summary",
+	.row_meaning =
+		"a finding: a function, serial code, imbalance, a wait, a lock or a lack of CPUs",
+	.example = "--time 2:5",
+	.columns = columns,
+	.text_columns = columns,
+	.sort = HW_COLUMN_SECONDS,
+	.tie_breaker = HW_COLUMN_NAME,
+	.when_empty = "Nothing stands out.",
+	.fill = fill,
+};

@@ -1,0 +1,38 @@
+/** @file What a run comes to: its costliest functions, how parallel it was, and what to look at. */
+#pragma once
+#include "analysis/functions.h"
+
+struct hw_finding {
+	const char *kind, *name, *text, *command;
+	double ns;
+	uint32_t function; ///< Or HW_NONE.
+};
+
+/** By function. */
+struct hw_company {
+	double alone_ns;   ///< Its own wall while no other thread worked.
+	double held_up_ns; ///< Its own wall while it was blocked.
+};
+
+struct hw_summary {
+	const struct hw_query *query;
+	struct hw_tally functions;
+	hw_ids ranking; ///< Rows of `functions`, by their own wall.
+	struct hw_company *company;
+	HW_VEC(double) working_ns; ///< Wall, by the number of threads that worked.
+	double cpu_ns, ready_ns, ready_wall_ns;
+	bool is_parallel; ///< Several threads worked at once for a time that matters.
+	HW_VEC(struct hw_finding) findings; ///< Largest first.
+	struct hw_arena arena;
+};
+
+/** `query` is borrowed, and has no group keys. */
+void hw_summary_init(struct hw_summary *summary, const struct hw_query *query);
+void hw_summary_deinit(struct hw_summary *summary);
+
+/** Whether one thread spends much longer in the function than the others do. */
+bool hw_is_uneven(const struct hw_tally_row *row);
+/** How many threads worked during the slice. */
+uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice);
+/** Called by hw_summary_init once all else is set. */
+void hw_add_findings(struct hw_summary *summary);

@@ -1,0 +1,60 @@
+/** @file What every view produces: rows of cells under named columns. A zeroed table is empty. */
+#pragma once
+#include "analysis/columns.h"
+#include "base/arena.h"
+#include "base/vector.h"
+
+/** A zeroed cell has no value. */
+struct hw_cell {
+	bool is_set;
+	union {
+		const char
+			*text; ///< Borrowed from the table's arena, the selection or the profile.
+		double number;
+	};
+};
+
+struct hw_row {
+	struct hw_cell *cells;
+	uint32_t parent; ///< In a tree, the row above, which comes earlier; else HW_NONE.
+	uint32_t depth;
+	bool is_scaffolding; ///< The start-up code above main or a thread's function.
+};
+
+typedef HW_VEC(enum hw_column_id) hw_column_ids;
+
+struct hw_table {
+	hw_column_ids columns;
+	uint8_t slots[HW_COLUMN_COUNT]; ///< One more than a column's place in a row; 0 if absent.
+	HW_VEC(struct hw_row) rows;
+	double wall; ///< Of all that was selected, in seconds.
+	struct hw_arena arena;
+};
+
+/** Call it before adding rows. A column that the table has already keeps its place. */
+void hw_table_add_column(struct hw_table *table, enum hw_column_id column);
+void hw_table_deinit(struct hw_table *table);
+
+/** Later calls that set cells are about this row. They ignore columns that the table lacks. */
+struct hw_row *hw_table_add_row(struct hw_table *table, uint32_t parent);
+/** NULL and "" are no value. */
+void hw_table_set_text(struct hw_table *table, enum hw_column_id column, const char *text);
+void hw_table_set_number(struct hw_table *table, enum hw_column_id column, double number);
+void hw_table_set_time(struct hw_table *table, enum hw_column_id column, double ns);
+
+struct hw_cell hw_table_cell(const struct hw_table *table, size_t row, enum hw_column_id column);
+/** 0 for no value. */
+double hw_table_number(const struct hw_table *table, size_t row, enum hw_column_id column);
+/** "" for no value. */
+const char *hw_table_text(const struct hw_table *table, size_t row, enum hw_column_id column);
+
+static inline bool hw_column_is_text(enum hw_column_id column)
+{
+	return hw_columns[column].type == HW_TYPE_TEXT || hw_columns[column].type == HW_TYPE_PATH;
+}
+
+/**
+ * Orders rows by `column`, then by `tie_breaker`: amounts from the largest, all else ascending.
+ * A tree's rows are ordered among their siblings, follow their parent, and get their ids.
+ */
+void hw_table_sort(struct hw_table *table, enum hw_column_id column, enum hw_column_id tie_breaker);

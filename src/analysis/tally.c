@@ -1,0 +1,333 @@
+#include "analysis/tally.h"
+
+#include "base/clock.h"
+#include "base/sort.h"
+
+struct group {
+	uint32_t ids[HW_GROUP_KEY_COUNT]; ///< HW_NONE for a key that is not in use.
+};
+
+struct row_state {
+	uint32_t lane;
+	double lane_ns, span_ns, via_ns, covered_ns;
+	uint64_t covered_until;
+};
+
+/** What is needed only while the rows are being summed. */
+struct summing {
+	struct hw_tally *tally;
+	const struct hw_selection *selection;
+	uint32_t *bucket_of_slice;
+	hw_ids rows;		 ///< Each bucket's rows, one bucket's after another's.
+	struct hw_span *rows_of; ///< By bucket: its part of `rows`.
+	HW_VEC(struct row_state) states;
+};
+
+static struct hw_bucket bucket_for(const struct hw_selection *selection,
+				   const struct hw_slice *slice)
+{
+	const struct hw_wait *wait =
+		slice->wait == HW_NONE ? NULL : &selection->profile->waits.at[slice->wait];
+	return (struct hw_bucket){.thread = slice->thread,
+				  .node = hw_selection_node(selection, slice),
+				  .innermost = slice->node,
+				  .caught = wait ? wait->caught : HW_NONE,
+				  .in_system = slice->in_system,
+				  .is_blocked = wait,
+				  .is_join = wait && wait->joined != HW_NONE};
+}
+
+static uint32_t manner_of(const struct hw_result *result, const struct hw_bucket *bucket,
+			  struct hw_map *manners)
+{
+	uint32_t flags =
+		(uint32_t)(bucket->in_system | bucket->is_blocked << 1 | bucket->is_join << 2);
+	if (bucket->caught == HW_NONE)
+		return flags;
+	const struct hw_catch_row *caught = &result->catches.at[bucket->caught];
+	return flags | (hw_map_number(manners, hw_pair(caught->kind, caught->object)) + 1) << 3;
+}
+
+static void fill_buckets(struct summing *summing)
+{
+	const struct hw_selection *selection = summing->selection;
+	struct hw_tally *tally = summing->tally;
+	struct hw_map manners = {0}, places = {0}, buckets = {0};
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = &selection->slices[i];
+		if (!hw_selection_has(selection, slice))
+			continue;
+		struct hw_bucket empty = bucket_for(selection, slice);
+		uint32_t manner = manner_of(&selection->profile->result, &empty, &manners);
+		uint32_t place = hw_map_number(&places, hw_pair(slice->node, manner));
+		uint32_t id = summing->bucket_of_slice[i] =
+			hw_map_number(&buckets, hw_pair(place, slice->thread));
+		if (id == tally->buckets.count)
+			hw_vec_push(&tally->buckets, empty);
+		struct hw_bucket *bucket = &tally->buckets.at[id];
+		bucket->times.wall_ns += slice->wall_ns;
+		tally->wall_ns += slice->wall_ns;
+		if (slice->state == HW_HOLDING_UP)
+			continue;
+		bucket->times.in_state_ns[slice->state] += slice->thread_ns;
+		bucket->span_ns += (double)(slice->end - slice->begin);
+		*(slice->state == HW_BLOCKED ? &bucket->times.waits : &bucket->times.samples) +=
+			slice->is_first;
+	}
+	hw_map_deinit(&manners);
+	hw_map_deinit(&places);
+	hw_map_deinit(&buckets);
+}
+
+static uint32_t group_of(struct hw_tally *tally, const struct hw_bucket *bucket)
+{
+	const struct hw_selection *selection = tally->query->selection;
+	const struct hw_thread *thread = &selection->profile->threads.at[bucket->thread];
+	struct group group = {{
+		[HW_BY_PROCESS] = thread->process,
+		[HW_BY_POOL] = thread->pool,
+		[HW_BY_THREAD] = bucket->thread,
+		[HW_BY_MODULE] = hw_function_at(selection->profile, bucket->node)->module,
+		[HW_BY_FUNCTION] = hw_selection_function(selection, bucket->node),
+	}};
+	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++)
+		if (!(tally->query->group_by & 1U << key))
+			group.ids[key] = HW_NONE;
+	return hw_intern_bytes(&tally->groups, &group, sizeof(group));
+}
+
+static void add_times(struct hw_times *sum, const struct hw_times *times)
+{
+	sum->wall_ns += times->wall_ns;
+	for (size_t state = 0; state < HW_COUNT(sum->in_state_ns); state++)
+		sum->in_state_ns[state] += times->in_state_ns[state];
+	sum->samples += times->samples;
+	sum->waits += times->waits;
+}
+
+static void close_lane(struct hw_tally_row *row, struct row_state *state)
+{
+	if (state->lane == HW_NONE)
+		return;
+	row->lane_min_ns = row->lanes++ ? HW_MIN(row->lane_min_ns, state->lane_ns) : state->lane_ns;
+	row->lane_max_ns = HW_MAX(row->lane_max_ns, state->lane_ns);
+	state->lane_ns = 0;
+}
+
+/** Buckets come lane by lane, so a row has only one lane open. */
+static uint32_t count_for_row(struct summing *summing, uint32_t bucket_id, uint32_t key,
+			      uint32_t group)
+{
+	struct hw_tally *tally = summing->tally;
+	const struct hw_bucket *bucket = &tally->buckets.at[bucket_id];
+	uint32_t id = hw_map_number(&tally->by_key_and_group, hw_pair(key, group));
+	if (id == tally->rows.count) {
+		hw_vec_push(&tally->rows, (struct hw_tally_row){.key = key,
+								.group = group,
+								.bucket = bucket_id,
+								.via_bucket = HW_NONE});
+		hw_vec_push(&summing->states, (struct row_state){.lane = HW_NONE});
+	}
+	struct row_state *state = &summing->states.at[id];
+	uint32_t lane = summing->selection->profile->threads.at[bucket->thread].lane;
+	if (state->lane != lane)
+		close_lane(&tally->rows.at[id], state);
+	state->lane = lane;
+	state->lane_ns += hw_thread_ns(&bucket->times);
+	state->span_ns += bucket->span_ns;
+	add_times(&tally->rows.at[id].total, &bucket->times);
+	return id;
+}
+
+struct via_sums {
+	struct hw_interner names;
+	struct hw_map by_row_and_name;
+	HW_VEC(double) ns;
+};
+
+static void count_as_own(struct summing *summing, struct via_sums *vias, uint32_t bucket_id,
+			 uint32_t row_id)
+{
+	const struct hw_bucket *bucket = &summing->tally->buckets.at[bucket_id];
+	struct hw_tally_row *row = &summing->tally->rows.at[row_id];
+	add_times(&row->self, &bucket->times);
+	const char *via = hw_bucket_via(summing->selection, bucket);
+	if (!via)
+		return;
+	uint32_t id = hw_map_number(&vias->by_row_and_name,
+				    hw_pair(row_id, hw_intern(&vias->names, via)));
+	hw_vec_extend(&vias->ns, (size_t)id + 1, 0);
+	// A call that held the run up says more than one that idled for longer.
+	vias->ns.at[id] += bucket->times.wall_ns + hw_thread_ns(&bucket->times) / 100;
+	if (vias->ns.at[id] > summing->states.at[row_id].via_ns) {
+		summing->states.at[row_id].via_ns = vias->ns.at[id];
+		row->via_bucket = bucket_id;
+	}
+}
+
+static void fill_rows(struct summing *summing, hw_keys_fn *keys_of, void *context)
+{
+	struct hw_tally *tally = summing->tally;
+	HW_AUTO_FREE hw_keyed_ids by_lane = {0};
+	for (uint32_t id = 0; id < tally->buckets.count; id++)
+		hw_vec_push(&by_lane, (struct hw_keyed_id){summing->selection->profile->threads
+								   .at[tally->buckets.at[id].thread]
+								   .lane,
+							   id});
+	hw_sort_by_key(&by_lane);
+	struct via_sums vias = {0};
+	HW_AUTO_FREE hw_ids keys = {0};
+	hw_vec_each(item, &by_lane) {
+		keys.count = 0;
+		bool is_own = keys_of(context, &tally->buckets.at[item->id], &keys);
+		uint32_t group = group_of(tally, &tally->buckets.at[item->id]);
+		size_t first = summing->rows.count;
+		hw_vec_each(key, &keys)
+			hw_vec_push(&summing->rows, count_for_row(summing, item->id, *key, group));
+		summing->rows_of[item->id] = (struct hw_span){first, summing->rows.count};
+		if (is_own && keys.count)
+			count_as_own(summing, &vias, item->id, summing->rows.at[first]);
+	}
+	for (size_t id = 0; id < tally->rows.count; id++)
+		close_lane(&tally->rows.at[id], &summing->states.at[id]);
+	hw_interner_deinit(&vias.names);
+	hw_map_deinit(&vias.by_row_and_name);
+	hw_vec_deinit(&vias.ns);
+}
+
+/** Leaves each bucket only the rows that several lanes share. */
+static void keep_shared_rows(struct summing *summing)
+{
+	for (size_t id = 0; id < summing->tally->buckets.count; id++) {
+		struct hw_span *part = &summing->rows_of[id];
+		uint64_t end = part->begin;
+		for (uint64_t i = part->begin; i < part->end; i++)
+			if (summing->tally->rows.at[summing->rows.at[i]].lanes > 1)
+				summing->rows.at[end++] = summing->rows.at[i];
+		part->end = end;
+	}
+}
+
+/** A row's elapsed time is its threads' time, less the share in which their slices overlap. */
+static void measure_elapsed(struct summing *summing)
+{
+	const struct hw_selection *selection = summing->selection;
+	keep_shared_rows(summing);
+	HW_AUTO_FREE hw_keyed_ids by_begin = {0};
+	for (uint32_t i = 0; i < selection->slice_count; i++) {
+		uint32_t bucket = summing->bucket_of_slice[i];
+		if (bucket != HW_NONE && selection->slices[i].state != HW_HOLDING_UP &&
+		    summing->rows_of[bucket].begin < summing->rows_of[bucket].end)
+			hw_vec_push(&by_begin, (struct hw_keyed_id){selection->slices[i].begin, i});
+	}
+	hw_sort_by_key(&by_begin);
+	hw_vec_each(item, &by_begin) {
+		uint64_t end = selection->slices[item->id].end;
+		struct hw_span part = summing->rows_of[summing->bucket_of_slice[item->id]];
+		for (uint64_t i = part.begin; i < part.end; i++) {
+			struct row_state *state = &summing->states.at[summing->rows.at[i]];
+			if (end > state->covered_until) {
+				state->covered_ns +=
+					(double)(end - HW_MAX(item->key, state->covered_until));
+				state->covered_until = end;
+			}
+		}
+	}
+	for (size_t id = 0; id < summing->tally->rows.count; id++) {
+		struct hw_tally_row *row = &summing->tally->rows.at[id];
+		const struct row_state *state = &summing->states.at[id];
+		double estimate_ns = state->span_ns > 0 ? hw_thread_ns(&row->total) *
+								  state->covered_ns / state->span_ns
+							: 0;
+		row->elapsed_ns = HW_MIN(HW_MAX(estimate_ns, row->lane_max_ns),
+					 (double)selection->profile->elapsed_ns);
+	}
+}
+
+void hw_tally_init(struct hw_tally *tally, const struct hw_query *query, hw_keys_fn *keys_of,
+		   void *context)
+{
+	*tally = (struct hw_tally){.query = query};
+	struct summing summing = {.tally = tally,
+				  .selection = query->selection,
+				  .bucket_of_slice = hw_new_ids(query->selection->slice_count)};
+	fill_buckets(&summing);
+	summing.rows_of = hw_new_array(struct hw_span, tally->buckets.count);
+	fill_rows(&summing, keys_of, context);
+	measure_elapsed(&summing);
+	free(summing.bucket_of_slice);
+	free(summing.rows_of);
+	hw_vec_deinit(&summing.rows);
+	hw_vec_deinit(&summing.states);
+}
+
+void hw_tally_deinit(struct hw_tally *tally)
+{
+	hw_vec_deinit(&tally->buckets);
+	hw_vec_deinit(&tally->rows);
+	hw_map_deinit(&tally->by_key_and_group);
+	hw_interner_deinit(&tally->groups);
+}
+
+uint32_t hw_tally_find(const struct hw_tally *tally, uint32_t key, uint32_t group)
+{
+	return hw_map_get(&tally->by_key_and_group, hw_pair(key, group));
+}
+
+const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_bucket *bucket)
+{
+	const struct hw_profile *profile = selection->profile;
+	uint32_t via = profile->calls.nodes.at[bucket->innermost].via;
+	if (bucket->node != bucket->innermost && via != HW_NONE)
+		return selection->names[via];
+	if (bucket->caught == HW_NONE || profile->result.catches.at[bucket->caught].call == HW_NONE)
+		return NULL;
+	return hw_result_text(&profile->result, profile->result.catches.at[bucket->caught].call);
+}
+
+/** Every bucket of a row agrees on whatever the table has a column for. */
+static void set_names(const struct hw_selection *selection, const struct hw_bucket *bucket,
+		      struct hw_table *table)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_thread *thread = &profile->threads.at[bucket->thread];
+	hw_table_set_text(table, HW_COLUMN_THREAD, thread->name);
+	hw_table_set_number(table, HW_COLUMN_TID, thread->tid);
+	hw_table_set_text(table, HW_COLUMN_POOL, profile->pools.at[thread->pool]);
+	hw_table_set_text(table, HW_COLUMN_PROCESS, profile->processes.at[thread->process].name);
+	hw_table_set_number(table, HW_COLUMN_PID, profile->processes.at[thread->process].pid);
+	hw_table_set_text(table, HW_COLUMN_FUNCTION,
+			  selection->names[hw_selection_function(selection, bucket->node)]);
+	hw_table_set_text(
+		table, HW_COLUMN_MODULE,
+		profile->calls.modules.at[hw_function_at(profile, bucket->node)->module].name);
+}
+
+struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
+			     uint32_t parent, struct hw_table *table)
+{
+	const struct hw_selection *selection = tally->query->selection;
+	struct hw_row *added = hw_table_add_row(table, parent);
+	table->wall = tally->wall_ns / (double)HW_SECOND;
+	set_names(selection, &tally->buckets.at[row->bucket], table);
+	if (row->via_bucket != HW_NONE)
+		hw_table_set_text(table, HW_COLUMN_VIA,
+				  hw_bucket_via(selection, &tally->buckets.at[row->via_bucket]));
+	double mean_ns = hw_thread_ns(&row->total) / row->lanes;
+	hw_table_set_time(table, HW_COLUMN_WALL, row->total.wall_ns);
+	hw_table_set_time(table, HW_COLUMN_WALL_SELF, row->self.wall_ns);
+	hw_table_set_time(table, HW_COLUMN_ELAPSED, row->elapsed_ns);
+	hw_table_set_number(table, HW_COLUMN_THREADS, row->lanes);
+	hw_table_set_time(table, HW_COLUMN_THREAD_MEAN, mean_ns);
+	hw_table_set_time(table, HW_COLUMN_THREAD_MIN, row->lane_min_ns);
+	hw_table_set_time(table, HW_COLUMN_THREAD_MAX, row->lane_max_ns);
+	hw_table_set_time(table, HW_COLUMN_THREAD_DEV, hw_thread_dev_ns(row));
+	hw_table_set_time(table, HW_COLUMN_CPU, row->total.in_state_ns[HW_RUNNING]);
+	hw_table_set_time(table, HW_COLUMN_CPU_SELF, row->self.in_state_ns[HW_RUNNING]);
+	hw_table_set_time(table, HW_COLUMN_SPIN, row->total.in_state_ns[HW_SPINNING]);
+	hw_table_set_time(table, HW_COLUMN_READY, row->total.in_state_ns[HW_READY]);
+	hw_table_set_time(table, HW_COLUMN_WAIT, row->total.in_state_ns[HW_BLOCKED]);
+	hw_table_set_number(table, HW_COLUMN_SAMPLES, (double)row->total.samples);
+	hw_table_set_number(table, HW_COLUMN_WAIT_COUNT, (double)row->total.waits);
+	return added;
+}

@@ -1,0 +1,35 @@
+#include "analysis/paths.h"
+
+static bool paths_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
+{
+	struct hw_paths *paths = context;
+	for (uint32_t path = hw_paths_to(paths, bucket->node); path != HW_NONE;
+	     path = paths->all.at[path].parent)
+		hw_vec_push(keys, path);
+	return true;
+}
+
+static void fill(const struct hw_query *query, struct hw_table *table)
+{
+	hw_cleanup(hw_paths_deinit) struct hw_paths paths = {.selection = query->selection};
+	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
+	hw_tally_init(&tally, query, paths_of, &paths);
+	hw_paths_emit(&paths, &tally, table);
+}
+
+const struct hw_view hw_tree_view = {
+	.name = "tree",
+	.row_meaning = "a function under the one that called it",
+	.example = "--group-by pool",
+	.columns = (const enum hw_column_id[]){HW_COLUMN_ID, HW_COLUMN_PARENT, HW_COLUMN_DEPTH,
+					       HW_FUNCTION_COLUMNS, HW_END_OF_COLUMNS},
+	.text_columns =
+		(const enum hw_column_id[]){HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_WALL_SELF,
+					    HW_COLUMN_CPU, HW_COLUMN_THREADS, HW_COLUMN_VIA,
+					    HW_END_OF_COLUMNS},
+	.sort = HW_COLUMN_WALL,
+	.tie_breaker = HW_COLUMN_ELAPSED,
+	.own_keys = 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
+	.is_tree = true,
+	.fill = fill,
+};

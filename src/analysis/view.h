@@ -1,0 +1,46 @@
+/** @file The views: each turns a selection into a table. */
+#pragma once
+#include "analysis/table.h"
+#include "profile/selection.h"
+
+enum hw_group_key {
+	HW_BY_PROCESS,
+	HW_BY_POOL,
+	HW_BY_THREAD,
+	HW_BY_MODULE,
+	HW_BY_FUNCTION,
+	HW_GROUP_KEY_COUNT
+};
+
+/** The column that names each key, and that --group-by names it by. */
+extern const enum hw_column_id hw_group_columns[HW_GROUP_KEY_COUNT];
+
+struct hw_query {
+	const struct hw_selection *selection;
+	unsigned group_by; ///< A bit for each hw_group_key.
+	/** What a suggested command needs in order to be about the same data; may be "". */
+	const char *repeated_arguments;
+};
+
+#define HW_END_OF_COLUMNS HW_COLUMN_COUNT
+
+struct hw_view {
+	const char *name, *row_meaning, *example;
+	const enum hw_column_id *columns, *text_columns; ///< Each until HW_END_OF_COLUMNS.
+	enum hw_column_id sort, tie_breaker;
+	unsigned own_keys; ///< Group keys that its rows are split by already.
+	bool is_tree;
+	const char *when_empty;
+	void (*fill)(const struct hw_query *query, struct hw_table *table);
+};
+
+extern const struct hw_view hw_summary_view, hw_functions_view, hw_tree_view, hw_callers_view,
+	hw_threads_view, hw_modules_view, hw_waits_view;
+/** Ends with NULL. */
+extern const struct hw_view *const hw_views[];
+
+/** Gives an empty table the view's columns, and those of the group keys. */
+void hw_view_add_columns(const struct hw_view *view, unsigned group_by, struct hw_table *table);
+/** Fills an empty table, in the view's own order. It borrows from the selection. */
+void hw_view_build(const struct hw_view *view, const struct hw_query *query,
+		   struct hw_table *table);

@@ -1,0 +1,123 @@
+#include "analysis/waits.h"
+
+/** All of these are a futex to the kernel. Only the runtime's function names tell them apart. */
+static const char *futex_kind(const struct hw_profile *profile, const struct hw_bucket *bucket)
+{
+	static const struct {
+		const char *word, *kind;
+	} clues[] = {
+		{"lock_wait", "lock"},	     {"mutex_lock", "lock"},
+		{"lock_contended", "lock"},  {"join", "join"},
+		{"barrier", "barrier"},	     {"cond_", "condition"},
+		{"condition", "condition"},  {"condvar", "condition"},
+		{"park", "condition"},	     {"future", "condition"},
+		{"sem_", "semaphore"},	     {"semop", "semaphore"},
+		{"semtimedop", "semaphore"}, {"gomp_thread_start", "barrier"},
+	};
+	const struct hw_node *nodes = profile->calls.nodes.at;
+	uint32_t asker = nodes[bucket->innermost].asker;
+	for (uint32_t node = bucket->innermost; node != asker && node != HW_NONE;
+	     node = nodes[node].parent)
+		for (size_t i = 0; i < HW_COUNT(clues); i++)
+			if (strcasestr(hw_function_at(profile, node)->name, clues[i].word))
+				return clues[i].kind;
+	for (uint32_t node = bucket->innermost; node != asker && node != HW_NONE;
+	     node = nodes[node].parent)
+		if (strstr(hw_function_at(profile, node)->name, "lock"))
+			return "lock";
+	return "futex";
+}
+
+const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_bucket *bucket)
+{
+	static const char *const names[] = {
+		[HW_WAIT_OTHER] = "other",   [HW_WAIT_SLEEP] = "sleep",
+		[HW_WAIT_FILE] = "file",     [HW_WAIT_SOCKET] = "socket",
+		[HW_WAIT_PIPE] = "pipe",     [HW_WAIT_TERMINAL] = "terminal",
+		[HW_WAIT_POLL] = "poll",     [HW_WAIT_CHILD] = "child",
+		[HW_WAIT_SIGNAL] = "signal", [HW_WAIT_FAULT] = "fault",
+	};
+	if (bucket->caught == HW_NONE)
+		return bucket->is_join ? "join" : NULL;
+	uint8_t kind = profile->result.catches.at[bucket->caught].kind;
+	if (kind == HW_WAIT_FUTEX)
+		return bucket->is_join ? "join" : futex_kind(profile, bucket);
+	return names[kind < HW_COUNT(names) ? kind : HW_WAIT_OTHER];
+}
+
+const char *hw_wait_object(const struct hw_profile *profile, const struct hw_bucket *bucket)
+{
+	const struct hw_result *result = &profile->result;
+	return bucket->caught == HW_NONE
+		       ? ""
+		       : hw_result_text(result, result->catches.at[bucket->caught].object);
+}
+
+struct sites {
+	const struct hw_selection *selection;
+	struct hw_interner keys;
+};
+
+static bool site_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
+{
+	if (!bucket->is_blocked)
+		return false;
+	struct sites *sites = context;
+	const struct hw_profile *profile = sites->selection->profile;
+	const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
+	const char *via = hw_bucket_via(sites->selection, bucket),
+		   *kind = hw_wait_kind_name(profile, bucket);
+	HW_AUTO_FREE char *key = hw_format("%u %u %u %s %s\n%s",
+					   hw_selection_function(sites->selection, bucket->node),
+					   node->file, node->line, kind ? kind : "", via ? via : "",
+					   hw_wait_object(profile, bucket));
+	hw_vec_push(keys, hw_intern(&sites->keys, key));
+	return true;
+}
+
+void hw_tally_waits(struct hw_tally *tally, const struct hw_query *query)
+{
+	struct sites sites = {.selection = query->selection};
+	hw_tally_init(tally, query, site_of, &sites);
+	hw_interner_deinit(&sites.keys);
+}
+
+static void fill(const struct hw_query *query, struct hw_table *table)
+{
+	const struct hw_profile *profile = query->selection->profile;
+	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
+	hw_tally_waits(&tally, query);
+	hw_vec_each(row, &tally.rows) {
+		const struct hw_bucket *bucket = &tally.buckets.at[row->bucket];
+		const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
+		hw_tally_emit(&tally, row, HW_NONE, table);
+		hw_table_set_text(table, HW_COLUMN_FILE,
+				  hw_result_text(&profile->result, node->file));
+		if (node->line)
+			hw_table_set_number(table, HW_COLUMN_LINE, node->line);
+		hw_table_set_text(table, HW_COLUMN_KIND, hw_wait_kind_name(profile, bucket));
+		hw_table_set_text(table, HW_COLUMN_OBJECT, hw_wait_object(profile, bucket));
+	}
+}
+
+const struct hw_view hw_waits_view = {
+	.name = "waits",
+	.row_meaning =
+		"a call that blocks; its wall is the time in which nothing ran because of it",
+	.example = "--sort wait",
+	.columns =
+		(const enum hw_column_id[]){HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,
+					    HW_COLUMN_LINE, HW_COLUMN_VIA, HW_COLUMN_KIND,
+					    HW_COLUMN_OBJECT, HW_COLUMN_WAIT_COUNT, HW_COLUMN_WAIT,
+					    HW_COLUMN_WALL, HW_COLUMN_THREADS, HW_END_OF_COLUMNS},
+	.text_columns =
+		(const enum hw_column_id[]){HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_VIA,
+					    HW_COLUMN_WAIT, HW_COLUMN_KIND, HW_COLUMN_WAIT_COUNT,
+					    HW_COLUMN_FILE, HW_COLUMN_LINE, HW_COLUMN_OBJECT,
+					    HW_END_OF_COLUMNS},
+	.sort = HW_COLUMN_WALL,
+	.tie_breaker = HW_COLUMN_WAIT,
+	.own_keys = 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
+	.when_empty = "No thread blocked.",
+	.fill = fill,
+};
