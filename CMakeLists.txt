@@ -48,6 +48,29 @@ hw_layer(unwind hw_base PkgConfig::DW)
 hw_layer(symbols hw_base PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ZLIB PkgConfig::ZSTD ${IBERTY}
          lzma Threads::Threads ${CMAKE_DL_LIBS})
 hw_layer(result hw_base PkgConfig::ZSTD PkgConfig::ZLIB)
+hw_layer(naming hw_result hw_symbols Threads::Threads)
+hw_layer(record hw_naming hw_unwind)
+hw_layer(profile hw_naming)
+hw_layer(analysis hw_profile)
+hw_layer(report hw_analysis)
+hw_layer(cli hw_record hw_report)
+
+# It runs inside the profiled program, so it has no sanitizer and binds its symbols at load.
+file(GLOB runtime_sources CONFIGURE_DEPENDS src/runtime/*.c)
+add_library(hotwait-runtime MODULE ${runtime_sources})
+target_compile_options(hotwait-runtime PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables)
+target_link_options(hotwait-runtime PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,--as-needed)
+target_link_libraries(hotwait-runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+set_target_properties(hotwait-runtime PROPERTIES
+                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait)
+
+add_executable(hotwait src/cli/main.c)
+target_compile_definitions(hotwait PRIVATE HW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(hotwait PRIVATE hw_cli)
+add_dependencies(hotwait hotwait-runtime)
+
+install(TARGETS hotwait DESTINATION bin)
+install(TARGETS hotwait-runtime DESTINATION lib/hotwait)
 
 if(HW_TESTS)
   add_subdirectory(tests)

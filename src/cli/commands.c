@@ -1,0 +1,22 @@
+#include "cli/commands.h"
+
+#include "cli/progress.h"
+#include "report/terminal.h"
+
+#include <errno.h>
+
+int hw_fail(struct hw_error *err, int status)
+{
+	hw_progress_hide();
+	struct hw_terminal terminal = hw_terminal_for(stderr);
+	hw_print_line(&terminal, HW_PLAIN_INK, "hotwait: %s", err->message);
+	hw_error_destroy(err);
+	return status;
+}
+
+int hw_finish_output(void)
+{
+	if (fflush(stdout) == 0 && !ferror(stdout))
+		return 0;
+	return hw_fail(hw_error_os(errno, "cannot write the output"), HW_EXIT_ERROR);
+}

@@ -1,0 +1,16 @@
+/** @file The commands. Each takes the words after its name, and returns the exit status. */
+#pragma once
+#include "base/error.h"
+#include "base/vector.h"
+
+enum { HW_EXIT_ERROR = 1, HW_EXIT_USAGE = 2 };
+
+/** `hint` is what the first word may have been meant as, if it is no program; or NULL. */
+int hw_record_command(char **words, const char *hint);
+int hw_report_command(char **words);
+int hw_list_command(char **words);
+
+/** Prints the error as one line, destroys it, and returns `status`. */
+int hw_fail(struct hw_error *err, int status);
+/** Flushes standard output. Returns 0, or the status of a failure that it has printed. */
+int hw_finish_output(void);

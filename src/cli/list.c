@@ -1,0 +1,64 @@
+#include "base/clock.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/results.h"
+#include "report/grid.h"
+#include "report/run.h"
+
+static const struct hw_option options[] = {{"help", 'h', .help = "show this"}, {0}};
+
+static void add_result(struct hw_grid *grid, const char *path)
+{
+	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
+	hw_cleanup(hw_error_destroyp) struct hw_error *err =
+		hw_result_read(&result, path, HW_READ_FACTS);
+	const struct hw_fact_row *status = hw_result_fact(&result, HW_FACT_EXIT_STATUS);
+	hw_grid_add(grid, HW_PLAIN_INK, path);
+	hw_grid_add(grid, HW_PLAIN_INK, err ? "" : hw_start_in_local_time(&result).text);
+	hw_grid_add(grid, HW_PLAIN_INK,
+		    err ? ""
+			: hw_duration(hw_seconds(hw_result_number(&result, HW_FACT_RECORDED_UNTIL)))
+				    .text);
+	hw_grid_add(grid, HW_PLAIN_INK,
+		    err				  ? "unreadable"
+		    : status && !result.truncated ? hw_grouped(status->number).text
+						  : "unfinished");
+	hw_grid_add(grid, HW_PLAIN_INK, hw_result_fact_text(&result, HW_FACT_COMMAND));
+	hw_grid_add(grid, HW_PLAIN_INK, hw_result_fact_text(&result, HW_FACT_LABEL));
+}
+
+int hw_list_command(char **words)
+{
+	bool help = false;
+	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
+	struct hw_error *err =
+		hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, &help, &arguments);
+	if (!err && arguments.plain.count)
+		err = hw_error_new(
+			"list takes no argument, and shows the current folder's results");
+	if (err)
+		return hw_fail(err, HW_EXIT_USAGE);
+	if (help) {
+		puts("Usage: hotwait list\n\nShows the results in this folder, the newest last.");
+		return hw_finish_output();
+	}
+	struct hw_terminal terminal = hw_terminal_for(stdout);
+	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = &terminal};
+	HW_AUTO_FREE hw_texts paths = {0};
+	hw_results_here(SIZE_MAX, &grid.arena, &paths);
+	hw_vec_push(&grid.columns, (struct hw_grid_column){"result", .is_needed = true});
+	hw_vec_push(&grid.columns, (struct hw_grid_column){"started", .is_needed = true});
+	hw_vec_push(&grid.columns, (struct hw_grid_column){"elapsed", .right_aligned = true});
+	hw_vec_push(&grid.columns, (struct hw_grid_column){"status", .right_aligned = true});
+	hw_vec_push(&grid.columns, (struct hw_grid_column){"command", .is_needed = true,
+							   .least_width = 16, .cut = HW_CUT_END});
+	hw_vec_push(&grid.columns,
+		    (struct hw_grid_column){"label", .least_width = 8, .cut = HW_CUT_END});
+	for (size_t i = paths.count; i-- > 0;)
+		add_result(&grid, paths.at[i]);
+	if (paths.count)
+		hw_grid_print(&grid);
+	else
+		puts("There are no results in this folder. Make one with `hotwait COMMAND`.");
+	return hw_finish_output();
+}

@@ -1,0 +1,150 @@
+#include "cli/options.h"
+
+#include "base/clock.h"
+#include "base/nearest.h"
+#include "base/phrases.h"
+#include "base/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+static struct hw_error *unknown_option(const struct hw_option *options, const char *word)
+{
+	HW_AUTO_FREE char *typed = hw_format("%.*s", (int)strcspn(word, "="), word);
+	HW_AUTO_FREE hw_texts names = {0};
+	for (; options->name; options++)
+		hw_vec_push(&names, options->name);
+	const char *nearest = hw_near_miss(typed + strspn(typed, "-"), &names);
+	struct hw_error *err = hw_error_new("unknown option %s", typed);
+	return nearest ? hw_error_advise(err, "did you mean --%s?", nearest)
+		       : hw_error_advise(err, "see --help");
+}
+
+/** Sets `*attached` to a value in the same word, or NULL. */
+static const struct hw_option *find_option(const struct hw_option *option, const char *word,
+					   const char **attached)
+{
+	size_t length = strcspn(word, "=");
+	for (; option->name; option++) {
+		if (word[1] == '-' && length == strlen(option->name) + 2 &&
+		    hw_starts_with(word + 2, option->name)) {
+			*attached = word[length] ? word + length + 1 : NULL;
+			return option;
+		}
+		// Only a number may follow a letter directly, lest `-output` write to "utput".
+		if (word[1] == option->letter &&
+		    (!word[2] || (option->value && isdigit((unsigned char)word[2])))) {
+			*attached = word[2] ? word + 2 : NULL;
+			return option;
+		}
+	}
+	return NULL;
+}
+
+static void store(const struct hw_option *option, const char *value, void *settings,
+		  struct hw_arguments *arguments)
+{
+	void *field = (char *)settings + option->offset;
+	if (!option->value)
+		*(bool *)field = true;
+	else if (option->is_repeatable)
+		hw_vec_push((hw_texts *)field, value);
+	else
+		*(const char **)field = value;
+	if (option->is_filter)
+		hw_buffer_printf(&arguments->filters, " --%s%s", option->name, value ? " " : "");
+	if (option->is_filter && value)
+		hw_buffer_add_shell_word(&arguments->filters, value);
+}
+
+struct hw_error *hw_options_parse(const struct hw_option *options, char **words,
+				  enum hw_option_order order, void *settings,
+				  struct hw_arguments *ret)
+{
+	for (bool options_over = false; *words; words++) {
+		const char *word = *words, *value;
+		if (options_over || word[0] != '-' || !word[1]) {
+			hw_vec_push(&ret->plain, word);
+			options_over |= order == HW_OPTIONS_FIRST;
+			continue;
+		}
+		if (hw_equal(word, "--")) {
+			options_over = true;
+			continue;
+		}
+		const struct hw_option *option = find_option(options, word, &value);
+		if (!option)
+			return unknown_option(options, word);
+		if (value && !option->value)
+			return hw_error_new("--%s takes no value", option->name);
+		if (!value && option->value && !(value = *++words))
+			return hw_error_new("%s needs a value: %s %s", word, word, option->value);
+		store(option, value, settings, ret);
+	}
+	hw_vec_push(&ret->plain, NULL);
+	ret->plain.count--;
+	return NULL;
+}
+
+void hw_arguments_deinit(struct hw_arguments *arguments)
+{
+	hw_vec_deinit(&arguments->plain);
+	hw_vec_deinit(&arguments->filters);
+}
+
+void hw_options_print(const struct hw_option *option, const struct hw_terminal *terminal)
+{
+	for (; option->name; option++) {
+		HW_AUTO_FREE char *letter =
+			option->letter ? hw_format("-%c, ", option->letter) : hw_strdup("");
+		HW_AUTO_FREE char *usage = hw_format("%s--%s %s", letter, option->name,
+						     option->value ? option->value : "");
+		HW_AUTO_FREE char *lead = hw_format("  %-25s ", usage);
+		hw_print_wrapped(terminal, HW_PLAIN_INK, lead, "%s", option->help);
+	}
+}
+
+struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t least, uint64_t most,
+				uint64_t *ret)
+{
+	char *rest;
+	*ret = strtoull(text, &rest, 10);
+	if (isdigit((unsigned char)*text) && !*rest && *ret >= least && *ret <= most)
+		return NULL;
+	return hw_error_new("%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+			    option, least, most, text);
+}
+
+bool hw_parse_duration(const char **text, uint64_t *ret_ns)
+{
+	static const struct {
+		const char *name;
+		uint64_t ns;
+	} units[] = {{"ms", HW_MS}, {"us", HW_US}, {"s", HW_SECOND}, {"", HW_SECOND}};
+	char *rest;
+	double number = strtod(*text, &rest);
+	if (rest == *text || !(number >= 0 && number < 1e9))
+		return false;
+	size_t unit = 0;
+	while (!hw_starts_with(rest, units[unit].name))
+		unit++;
+	*text = rest + strlen(units[unit].name);
+	*ret_ns = (uint64_t)(number * (double)units[unit].ns);
+	return true;
+}
+
+struct hw_error *hw_parse_choice(const char *noun, const char *typed, const hw_texts *choices,
+				 size_t *ret)
+{
+	enum { MOST_LISTED = 9 };
+	for (*ret = 0; *ret < choices->count; ++*ret)
+		if (hw_equal(typed, choices->at[*ret]))
+			return NULL;
+	const char *nearest = hw_near_miss(typed, choices);
+	struct hw_error *err = hw_error_new("unknown %s '%s'", noun, typed);
+	if (nearest)
+		return hw_error_advise(err, "did you mean %s?", nearest);
+	HW_AUTO_FREE char *list = hw_nearest_names(typed, choices, choices->count);
+	return choices->count <= MOST_LISTED ? hw_error_advise(err, "use %s", list)
+					     : hw_error_advise(err, "see --help");
+}

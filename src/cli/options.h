@@ -1,0 +1,38 @@
+/** @file Reads options by a table, which also gives their help. */
+#pragma once
+#include "base/error.h"
+#include "report/terminal.h"
+
+struct hw_option {
+	const char *name;  ///< Without its dashes. NULL ends a table.
+	char letter;	   ///< Or 0.
+	const char *value; ///< What help calls its value; NULL if it takes none.
+	const char *help;
+	/** Where it goes: a bool without a value, else a `const char *` or, if repeated, hw_texts.
+	 */
+	size_t offset;
+	bool is_repeatable, is_filter;
+};
+
+struct hw_arguments {
+	hw_texts plain; ///< What is no option, followed by NULL.
+	/** The options that select data, spelled out for a shell, each after a space. */
+	hw_buffer filters;
+};
+
+enum hw_option_order { HW_OPTIONS_ANYWHERE, HW_OPTIONS_FIRST };
+
+/** Fills `settings` and `ret`, which starts zeroed, from words that end with NULL. */
+HW_MUST_CHECK struct hw_error *hw_options_parse(const struct hw_option *options, char **words,
+						enum hw_option_order order, void *settings,
+						struct hw_arguments *ret);
+void hw_arguments_deinit(struct hw_arguments *arguments);
+void hw_options_print(const struct hw_option *options, const struct hw_terminal *terminal);
+
+HW_MUST_CHECK struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t least,
+					      uint64_t most, uint64_t *ret);
+/** "2", "2.5s" or "500ms", at `*text`, which it moves on. */
+bool hw_parse_duration(const char **text, uint64_t *ret_ns);
+/** Finds `typed` among `choices`, or says what it may be. */
+HW_MUST_CHECK struct hw_error *hw_parse_choice(const char *noun, const char *typed,
+					       const hw_texts *choices, size_t *ret);

@@ -1,0 +1,125 @@
+#include "record/record.h"
+
+#include "base/phrases.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/progress.h"
+#include "cli/results.h"
+#include "report/report.h"
+#include "report/run.h"
+
+enum { USUAL_RATE = 1000, HIGHEST_RATE = 20000 };
+
+struct settings {
+	struct hw_record_options record;
+	const char *rate, *engine;
+	bool quiet, help;
+};
+
+#define AT(field) .offset = offsetof(struct settings, field)
+static const struct hw_option options[] = {
+	{"output", 'o', "FILE", "where to save the result (default hotwait-001.hw, counting up)",
+	 AT(record.output)},
+	{"force", .help = "replace FILE if it exists", AT(record.force)},
+	{"quiet", 'q', .help = "print no summary", AT(quiet)},
+	{"label", 0, "TEXT", "a note to keep with the result", AT(record.label)},
+	{"rate", 'F', "HZ", "samples for each second of a thread's CPU time (default 1000)",
+	 AT(rate)},
+	{"engine", 0, "NAME", "the sampler: auto (the default) or perf", AT(engine)},
+	{"search-dir", 0, "DIR", "also look here for debug files", AT(record.naming.search_dirs),
+	 .is_repeatable = true},
+	{"help", 'h', .help = "show this", AT(help)},
+	{0},
+};
+
+static int print_help(void)
+{
+	struct hw_terminal terminal = hw_terminal_for(stdout);
+	puts("Usage: hotwait [record] [OPTIONS] [--] COMMAND...\n\n"
+	     "Runs COMMAND, records all its threads and child processes, and prints a summary\n"
+	     "on standard error. Exits with COMMAND's status: 128+N for signal N, 127 if it is\n"
+	     "not found, 126 if it cannot run, and 125 if hotwait itself failed.\n");
+	hw_options_print(options, &terminal);
+	puts("\nExample: hotwait record -o before.hw -- ./solver --steps 100");
+	return hw_finish_output();
+}
+
+static struct hw_error *check(struct settings *settings, const struct hw_arguments *arguments)
+{
+	uint64_t rate = USUAL_RATE;
+	struct hw_error *err =
+		settings->rate ? hw_parse_count("--rate", settings->rate, 1, HIGHEST_RATE, &rate)
+			       : NULL;
+	settings->record.rate_hz = (uint32_t)rate;
+	const char *engines[] = {"auto", "perf"};
+	size_t engine;
+	if (!err && settings->engine)
+		err = hw_parse_choice("engine", settings->engine,
+				      &(hw_texts){engines, HW_COUNT(engines), 0}, &engine);
+	if (!err && !arguments->plain.count)
+		err = hw_error_new("no command to record; try `hotwait ./program`, or see --help");
+	return err;
+}
+
+static struct hw_error *print_summary(const char *path, const struct settings *settings)
+{
+	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = NULL;
+	struct hw_error *err = hw_profile_load(path, &settings->record.naming, &profile);
+	if (err)
+		return err;
+	struct hw_filters everything = {0};
+	hw_cleanup(hw_selection_deinit) struct hw_selection selection;
+	err = hw_selection_init(&selection, profile, &everything);
+	if (err)
+		return err;
+	HW_AUTO_FREE hw_buffer repeated = {0};
+	hw_add_result_argument(&repeated, path);
+	hw_progress_hide();
+	static char buffer[BUFSIZ]; // One write, so that a process left running cannot cut into it.
+	setvbuf(stderr, buffer, _IOFBF, sizeof(buffer));
+	struct hw_terminal terminal = hw_terminal_for(stderr);
+	hw_write_summary(&(struct hw_query){&selection, 0, hw_buffer_text(&repeated)}, SIZE_MAX,
+			 path, &terminal);
+	fflush(stderr);
+	return NULL;
+}
+
+static int record(struct settings *settings, const struct hw_arguments *arguments, const char *hint)
+{
+	HW_AUTO_FREE hw_buffer command_line = {0};
+	hw_vec_each(word, &arguments->plain) {
+		hw_buffer_add_text(&command_line, command_line.count ? " " : "");
+		hw_buffer_add_shell_word(&command_line, *word);
+	}
+	settings->record.command = (char *const *)arguments->plain.at;
+	settings->record.command_line = hw_buffer_text(&command_line);
+	settings->record.on_ready = settings->quiet ? NULL : hw_progress_show;
+	struct hw_recorded recorded;
+	struct hw_error *err = hw_record(&settings->record, &recorded);
+	HW_AUTO_FREE char *path = recorded.path;
+	if (err && recorded.exit_status == HW_EXIT_NOT_FOUND)
+		err = hint ? hw_error_advise(err, "did you mean `hotwait %s`?", hint)
+			   : hw_error_advise(err, "check its name, or give its path");
+	else if (err && recorded.exit_status == HW_EXIT_CANNOT_RUN)
+		err = hw_error_advise(err, "check that it is a program and may be executed");
+	if (err)
+		return hw_fail(err, recorded.exit_status);
+	err = settings->quiet ? NULL : print_summary(path, settings);
+	return err ? hw_fail(err, HW_EXIT_FAILED) : recorded.exit_status;
+}
+
+int hw_record_command(char **words, const char *hint)
+{
+	struct settings settings = {0};
+	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
+	struct hw_error *err =
+		hw_options_parse(options, words, HW_OPTIONS_FIRST, &settings, &arguments);
+	if (!err && !settings.help)
+		err = check(&settings, &arguments);
+	int status = err	     ? hw_fail(err, HW_EXIT_FAILED)
+		     : settings.help ? print_help()
+				     : record(&settings, &arguments, hint);
+	hw_vec_deinit(&settings.record.naming.search_dirs);
+	return status;
+}

@@ -1,0 +1,28 @@
+/** @file What the words after `hotwait report` ask for. */
+#pragma once
+#include "cli/options.h"
+#include "report/report.h"
+
+enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON };
+
+/** Starts zeroed. */
+struct hw_request {
+	struct hw_report report; ///< All but its query and table.
+	struct hw_filters filters;
+	struct hw_naming_options naming;
+	unsigned group_by;
+	enum hw_format format;
+	const char *result, *output; ///< Either may be NULL.
+	bool help, names_view;
+	struct hw_arguments arguments;
+	struct {
+		const char *format, *sort, *limit, *time, *working;
+		hw_texts columns, group_by;
+	} typed;
+};
+
+/** An error is wrong usage. */
+HW_MUST_CHECK struct hw_error *hw_request_parse(struct hw_request *request, char **words);
+void hw_request_deinit(struct hw_request *request);
+void hw_request_print_help(const struct hw_request *request);
+void hw_view_names(hw_texts *ret);

@@ -1,0 +1,159 @@
+/** @file The formats for programs: CSV (RFC 4180) and JSON. */
+#include "base/clock.h"
+#include "report/report.h"
+#include "report/run.h"
+
+static const hw_column_ids *columns_of(const struct hw_report *report)
+{
+	return report->columns.count ? &report->columns : &report->table->columns;
+}
+
+/** To the nanosecond, with no trailing zeros. */
+static void write_number(FILE *file, double number)
+{
+	char text[48];
+	int length = snprintf(text, sizeof(text), "%.9f", HW_MIN(HW_MAX(number, 0), 1e20));
+	while (text[length - 1] == '0')
+		length--;
+	fwrite(text, (size_t)length - (text[length - 1] == '.'), 1, file);
+}
+
+static void write_cell(FILE *file, enum hw_column_id column, struct hw_cell cell,
+		       void (*write_text)(FILE *, const char *))
+{
+	if (hw_column_is_text(column))
+		write_text(file, cell.text);
+	else if (hw_columns[column].type == HW_TYPE_FLAG)
+		fputs(cell.number != 0 ? "true" : "false", file);
+	else
+		write_number(file, cell.number);
+}
+
+static void write_csv_text(FILE *file, const char *text)
+{
+	HW_AUTO_FREE hw_buffer printable = {0};
+	// A spreadsheet would run a cell that begins with one of these.
+	if (strchr("=+-@", *text))
+		hw_buffer_add_text(&printable, "'");
+	hw_add_printable(&(struct hw_terminal){.has_utf8 = true}, &printable, text);
+	const char *cell = hw_buffer_text(&printable);
+	if (!strpbrk(cell, "\",;")) {
+		fputs(cell, file);
+		return;
+	}
+	fputc('"', file);
+	for (; *cell; cell++) {
+		if (*cell == '"')
+			fputc('"', file);
+		fputc(*cell, file);
+	}
+	fputc('"', file);
+}
+
+void hw_write_csv(const struct hw_report *report, FILE *file)
+{
+	const hw_column_ids *columns = columns_of(report);
+	hw_vec_each(column, columns)
+		fprintf(file, "%s%c", hw_columns[*column].name,
+			column == hw_vec_last(columns) ? '\n' : ',');
+	for (size_t row = 0; row < HW_MIN(report->table->rows.count, report->limit); row++) {
+		hw_vec_each(column, columns) {
+			struct hw_cell cell = hw_table_cell(report->table, row, *column);
+			if (cell.is_set)
+				write_cell(file, *column, cell, write_csv_text);
+			else if (columns->count == 1)
+				fputs("\"\"", file); // Readers skip an empty line.
+			fputc(column == hw_vec_last(columns) ? '\n' : ',', file);
+		}
+	}
+}
+
+/** A byte that is not UTF-8 is taken as Latin-1. */
+static void write_json_text(FILE *file, const char *text)
+{
+	fputc('"', file);
+	while (*text) {
+		uint32_t code;
+		size_t length = hw_utf8_decode(text, &code);
+		if (code == '"' || code == '\\')
+			fprintf(file, "\\%c", *text);
+		else if (!length || hw_is_control(code))
+			fprintf(file, "\\u%04x", code);
+		else
+			fwrite(text, length, 1, file);
+		text += HW_MAX(length, 1);
+	}
+	fputc('"', file);
+}
+
+static void write_text_member(FILE *file, const char *name, const char *text)
+{
+	fprintf(file, "\"%s\": ", name);
+	if (*text)
+		write_json_text(file, text);
+	else
+		fputs("null", file);
+	fputs(", ", file);
+}
+
+static void write_number_member(FILE *file, const char *name, double number)
+{
+	fprintf(file, "\"%s\": ", name);
+	write_number(file, number);
+	fputs(", ", file);
+}
+
+static void write_run(FILE *file, const struct hw_profile *profile)
+{
+	const struct hw_result *result = &profile->result;
+	write_text_member(file, "command", hw_result_fact_text(result, HW_FACT_COMMAND));
+	write_text_member(file, "label", hw_result_fact_text(result, HW_FACT_LABEL));
+	write_text_member(file, "started", hw_start_in_utc(result).text);
+	write_text_member(file, "host", hw_result_fact_text(result, HW_FACT_HOST));
+	write_number_member(file, "cpus", (double)hw_result_number(result, HW_FACT_CPUS));
+	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
+	if (status)
+		write_number_member(file, "exit_status", (double)status->number);
+	else
+		write_text_member(file, "exit_status", "");
+	write_number_member(file, "elapsed", hw_seconds(profile->elapsed_ns));
+	write_number_member(file, "paused", 0);
+	write_number_member(file, "cpu_total", hw_seconds(profile->cpu_total_ns));
+	write_text_member(file, "engine", hw_result_fact_text(result, HW_FACT_ENGINE));
+	write_number_member(file, "rate", (double)hw_result_number(result, HW_FACT_RATE));
+	write_number_member(file, "samples", (double)result->samples.count);
+	write_number_member(file, "lost", (double)profile->lost);
+	write_number_member(file, "complete_stacks", profile->complete_stacks);
+	fprintf(file, "\"truncated\": %s, \"warnings\": [", result->truncated ? "true" : "false");
+	const char *separator = "";
+	hw_vec_each(fact, &result->facts) {
+		if (fact->key == HW_FACT_WARNING) {
+			fputs(separator, file);
+			write_json_text(file, hw_result_text(result, fact->text));
+			separator = ", ";
+		}
+	}
+	fputc(']', file);
+}
+
+void hw_write_json(const struct hw_report *report, FILE *file)
+{
+	const hw_column_ids *columns = columns_of(report);
+	fprintf(file, "{\"view\": \"%s\",\n \"run\": {", report->view->name);
+	write_run(file, report->query->selection->profile);
+	fputs("},\n \"rows\": [", file);
+	for (size_t row = 0; row < HW_MIN(report->table->rows.count, report->limit); row++) {
+		fputs(row ? ",\n  {" : "\n  {", file);
+		hw_vec_each(column, columns) {
+			fprintf(file, "%s\"%s\": ", column == columns->at ? "" : ", ",
+				hw_columns[*column].name);
+			struct hw_cell cell = hw_table_cell(report->table, row, *column);
+			if (cell.is_set)
+				write_cell(file, *column, cell, write_json_text);
+			else
+				fputs("null", file);
+		}
+		fputc('}', file);
+	}
+	fputs("]}\n", file);
+}

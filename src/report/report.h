@@ -1,0 +1,22 @@
+/** @file Writes a view's table as text, CSV or JSON. The caller checks the stream for errors. */
+#pragma once
+#include "analysis/view.h"
+#include "report/terminal.h"
+
+struct hw_report {
+	const struct hw_view *view;
+	const struct hw_query *query;
+	const struct hw_table *table;
+	hw_column_ids columns; ///< Those to write, in order; empty for the format's own choice.
+	enum hw_column_id sorted_by;
+	size_t limit; ///< SIZE_MAX if the user gave none.
+	bool all;
+};
+
+void hw_write_text(const struct hw_report *report, const struct hw_terminal *terminal);
+void hw_write_csv(const struct hw_report *report, FILE *file);
+void hw_write_json(const struct hw_report *report, FILE *file);
+
+/** The summary as one screen. `saved_as` names the result if it was just recorded, else is NULL. */
+void hw_write_summary(const struct hw_query *query, size_t limit, const char *saved_as,
+		      const struct hw_terminal *terminal);

@@ -1,0 +1,66 @@
+#include "report/run.h"
+
+#include "base/clock.h"
+
+#include <math.h>
+
+static time_t start_of(const struct hw_result *result)
+{
+	return (time_t)(hw_result_number(result, HW_FACT_STARTED) / HW_SECOND);
+}
+
+struct hw_phrase hw_start_in_utc(const struct hw_result *result)
+{
+	struct hw_phrase phrase = {""};
+	struct tm parts;
+	if (gmtime_r(&(time_t){start_of(result)}, &parts))
+		strftime(phrase.text, sizeof(phrase.text), "%Y-%m-%dT%H:%M:%SZ", &parts);
+	return phrase;
+}
+
+struct hw_phrase hw_start_in_local_time(const struct hw_result *result)
+{
+	struct hw_phrase phrase = {""};
+	struct tm parts;
+	if (localtime_r(&(time_t){start_of(result)}, &parts))
+		strftime(phrase.text, sizeof(phrase.text), "%Y-%m-%d %H:%M:%S", &parts);
+	return phrase;
+}
+
+char *hw_brief_command(const struct hw_result *result, const struct hw_terminal *terminal)
+{
+	enum { LONGEST = 48 };
+	HW_AUTO_FREE hw_buffer printable = {0};
+	HW_AUTO_FREE hw_buffer brief = {0};
+	hw_add_printable(terminal, &printable, hw_result_fact_text(result, HW_FACT_COMMAND));
+	hw_add_cut_off(&brief, hw_buffer_text(&printable), LONGEST);
+	return hw_strdup(hw_buffer_text(&brief));
+}
+
+void hw_print_warnings(const struct hw_result *result, const struct hw_terminal *terminal)
+{
+	enum { MOST_SHOWN = 5 };
+	size_t count = 0;
+	hw_vec_each(fact, &result->facts)
+		if (fact->key == HW_FACT_WARNING && ++count <= MOST_SHOWN)
+			hw_print_wrapped(terminal, HW_YELLOW, "Warning: ", "%s",
+					 hw_result_text(result, fact->text));
+	if (count > MOST_SHOWN)
+		hw_print_wrapped(terminal, HW_YELLOW,
+				 "Warning: ", "%zu more; --format json lists them all.",
+				 count - MOST_SHOWN);
+}
+
+void hw_print_trust(const struct hw_profile *profile, const struct hw_terminal *terminal)
+{
+	const struct hw_result *result = &profile->result;
+	hw_print_warnings(result, terminal);
+	hw_print_wrapped(terminal, HW_DIM, "",
+			 "%s sample%s at %u Hz (%s), %s lost, %g%% of stacks complete.",
+			 hw_grouped(result->samples.count).text,
+			 result->samples.count == 1 ? "" : "s",
+			 (unsigned)hw_result_number(result, HW_FACT_RATE),
+			 hw_result_fact_text(result, HW_FACT_ENGINE),
+			 profile->lost ? hw_grouped(profile->lost).text : "none",
+			 floor(1000 * profile->complete_stacks) / 10);
+}

@@ -1,0 +1,15 @@
+/** @file Says what was recorded, and how far a report of it can be trusted. */
+#pragma once
+#include "base/phrases.h"
+#include "profile/profile.h"
+#include "report/terminal.h"
+
+/** As in ISO 8601. */
+struct hw_phrase hw_start_in_utc(const struct hw_result *result);
+struct hw_phrase hw_start_in_local_time(const struct hw_result *result);
+/** The command, cut to fit in a sentence. The caller frees it. */
+char *hw_brief_command(const struct hw_result *result, const struct hw_terminal *terminal);
+
+void hw_print_warnings(const struct hw_result *result, const struct hw_terminal *terminal);
+/** The warnings, then a line on the samples. */
+void hw_print_trust(const struct hw_profile *profile, const struct hw_terminal *terminal);

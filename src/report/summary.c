@@ -1,0 +1,238 @@
+/** @file The summary as one screen: the answer first, then the command that shows more. */
+#include "analysis/summary.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "report/grid.h"
+#include "report/report.h"
+#include "report/run.h"
+
+enum { USUAL_FUNCTIONS = 10, MOST_FINDINGS = 4, BAR_WIDTH = 12, MOST_COUNTS = 6 };
+
+static struct hw_phrase duration(double ns)
+{
+	return hw_duration(ns / (double)HW_SECOND);
+}
+
+static char *how_it_ended(const struct hw_result *result)
+{
+	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
+	uint64_t signal = hw_result_number(result, HW_FACT_EXIT_SIGNAL);
+	if (signal)
+		return hw_format(" Ended by signal %d (%s).", (int)signal, strsignal((int)signal));
+	return status ? hw_format(" Exit status %d.", (int)status->number) : hw_strdup("");
+}
+
+static void print_headline(const struct hw_profile *profile, const struct hw_terminal *terminal)
+{
+	const struct hw_result *result = &profile->result;
+	HW_AUTO_FREE char *command = hw_brief_command(result, terminal);
+	HW_AUTO_FREE char *ending = how_it_ended(result);
+	uint64_t cpus = hw_result_number(result, HW_FACT_CPUS);
+	hw_print_wrapped(terminal, HW_BOLD, "",
+			 "hotwait: %s took %s and used %s of CPU (%.1f of %u core%s on average).%s",
+			 command, duration((double)profile->elapsed_ns).text,
+			 duration((double)profile->cpu_total_ns).text,
+			 (double)profile->cpu_total_ns / (double)HW_MAX(profile->elapsed_ns, 1),
+			 (unsigned)cpus, hw_plural(cpus), ending);
+}
+
+static char *note_on(const struct hw_summary *summary, const struct hw_tally_row *row)
+{
+	static const char *const pseudo_notes[HW_PSEUDO_COUNT] = {
+		[HW_PSEUDO_KERNEL] = "system calls, faults",
+		[HW_PSEUDO_UNSAMPLED] = "too brief to sample",
+		[HW_PSEUDO_SHORT_WAITS] = "too brief to place",
+		[HW_PSEUDO_CUT_STACK] = "no stack",
+		[HW_PSEUDO_UNRECORDED] = "see the warning"};
+	const struct hw_selection *selection = summary->query->selection;
+	const struct hw_company *company = &summary->company[row->key];
+	if (row->key < HW_PSEUDO_COUNT)
+		return hw_strdup(pseudo_notes[row->key]);
+	if (company->held_up_ns > row->self.wall_ns / 2) {
+		const char *via =
+			row->via_bucket == HW_NONE
+				? NULL
+				: hw_bucket_via(selection,
+						&summary->functions.buckets.at[row->via_bucket]);
+		return via ? hw_format("blocked in %s", via) : hw_strdup("blocked");
+	}
+	if (!summary->is_parallel)
+		return hw_strdup("");
+	if (company->alone_ns > row->self.wall_ns * (row->lanes > 1 ? 0.25 : 0.75))
+		return hw_strdup(hw_is_uneven(row) ? "uneven"
+				 : row->lanes > 1  ? "often alone"
+						   : "serial");
+	return hw_strdup(hw_is_uneven(row) ? "uneven, but others work" : "");
+}
+
+static void add_seconds(struct hw_grid *grid, double ns, double whole_ns, const char *unit)
+{
+	HW_AUTO_FREE char *text = hw_format("%.*f%s",
+					    whole_ns < 0.05e9 ? 4
+					    : whole_ns < 1e9  ? 3
+							      : 2,
+					    ns / (double)HW_SECOND, unit);
+	hw_grid_add(grid, HW_PLAIN_INK, text);
+}
+
+static void add_function_row(struct hw_grid *grid, const struct hw_summary *summary,
+			     const struct hw_tally_row *row)
+{
+	double whole_ns = summary->functions.wall_ns, own_ns = row->self.wall_ns;
+	double top_ns = summary->functions.rows.at[summary->ranking.at[0]].self.wall_ns;
+	add_seconds(grid, own_ns, whole_ns, " s");
+	hw_grid_add(grid, HW_PLAIN_INK, hw_percent(own_ns, whole_ns).text);
+	hw_grid_add_bar(grid, grid->terminal->width < 100 ? BAR_WIDTH / 2 : BAR_WIDTH,
+			own_ns / top_ns, summary->company[row->key].held_up_ns / own_ns);
+	hw_grid_add(grid, HW_PLAIN_INK, summary->query->selection->names[row->key]);
+	add_seconds(grid, row->self.in_state_ns[HW_RUNNING], whole_ns, "");
+	HW_AUTO_FREE char *note = note_on(summary, row);
+	if (summary->is_parallel) {
+		double mean_ns = hw_thread_ns(&row->total) / row->lanes;
+		hw_grid_add(grid, HW_PLAIN_INK, hw_grouped(row->lanes).text);
+		add_seconds(grid, mean_ns, whole_ns, "");
+		if (row->lanes > 1)
+			add_seconds(grid, hw_thread_dev_ns(row), whole_ns, "");
+		else
+			hw_grid_add(grid, HW_DIM, "-");
+	} else {
+		add_seconds(grid, row->total.wall_ns, whole_ns, "");
+	}
+	hw_grid_add(grid, HW_YELLOW, note);
+}
+
+/** Returns how many functions it listed. */
+static size_t print_functions(const struct hw_summary *summary, size_t limit,
+			      const struct hw_terminal *terminal)
+{
+	double whole_ns = summary->functions.wall_ns, rest_ns = whole_ns;
+	struct hw_terminal narrowed = *terminal;
+	bool full_names = summary->query->selection->filters->full_names;
+	narrowed.width = HW_MIN(terminal->width, 120);
+	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = &narrowed};
+	hw_vec_push(&grid.columns,
+		    (struct hw_grid_column){"wall", .right_aligned = true, .is_needed = true});
+	hw_vec_push(&grid.columns,
+		    (struct hw_grid_column){"share", .right_aligned = true, .is_needed = true});
+	hw_vec_push(&grid.columns, (struct hw_grid_column){.title = ""});
+	hw_vec_push(&grid.columns, (struct hw_grid_column){"function", .is_needed = true,
+							   .least_width = full_names ? 0 : 24,
+							   .cut = HW_CUT_TEMPLATES_FIRST});
+	static const char *const parallel[] = {"cpu", "threads", "mean", "dev", NULL},
+				 *const serial[] = {"cpu", "with callees", NULL};
+	for (const char *const *title = summary->is_parallel ? parallel : serial; *title; title++)
+		hw_vec_push(&grid.columns, (struct hw_grid_column){*title, .right_aligned = true});
+	hw_vec_push(&grid.columns,
+		    (struct hw_grid_column){"", .least_width = 12, .cut = HW_CUT_END});
+	size_t listed = 0;
+	for (; listed < HW_MIN(summary->ranking.count, limit == SIZE_MAX ? USUAL_FUNCTIONS : limit);
+	     listed++) {
+		const struct hw_tally_row *row =
+			&summary->functions.rows.at[summary->ranking.at[listed]];
+		if (limit == SIZE_MAX && listed && row->self.wall_ns < whole_ns / 200)
+			break;
+		add_function_row(&grid, summary, row);
+		rest_ns -= row->self.wall_ns;
+	}
+	hw_print_wrapped(terminal, HW_PLAIN_INK, "",
+			 "Where the real time went (wall adds up to %s%s)", duration(whole_ns).text,
+			 summary->is_parallel ? "; mean and dev are per thread" : "");
+	hw_grid_print(&grid);
+	size_t rest = summary->ranking.count - listed;
+	if (rest && rest_ns >= whole_ns / 200)
+		hw_print_wrapped(terminal, HW_DIM, "", "%s (%s) is in %s more function%s.",
+				 duration(rest_ns).text, hw_percent(rest_ns, whole_ns).text,
+				 hw_grouped(rest).text, hw_plural(rest));
+	return listed;
+}
+
+/** With many threads, neighbouring counts share an entry. */
+static void print_working(const struct hw_summary *summary, const struct hw_terminal *terminal)
+{
+	double whole_ns = summary->functions.wall_ns;
+	size_t end = summary->working_ns.count;
+	while (end > 2 && summary->working_ns.at[end - 1] < whole_ns / 200)
+		end--;
+	size_t stride = end <= MOST_COUNTS ? 1 : (end - 2 + MOST_COUNTS - 3) / (MOST_COUNTS - 2);
+	HW_AUTO_FREE hw_buffer line = {0};
+	const char *lead = "Threads working   ";
+	for (size_t first = 0, last; first < end; first = last + 1) {
+		last = first < 2 ? first : HW_MIN(first + stride, end) - 1;
+		double ns = 0;
+		for (size_t count = first; count <= last; count++)
+			ns += summary->working_ns.at[count];
+		if (ns < whole_ns / 200)
+			continue;
+		HW_AUTO_FREE char *counts = !first	    ? hw_strdup("none")
+					    : first == last ? hw_format("%zu", first)
+							    : hw_format("%zu-%zu", first, last);
+		HW_AUTO_FREE char *entry = hw_format("%s: %s (%s)", counts, duration(ns).text,
+						     hw_percent(ns, whole_ns).text);
+		if (line.count &&
+		    strlen(lead) + line.count + 4 + strlen(entry) > HW_MIN(terminal->width, 100)) {
+			hw_print_line(terminal, HW_PLAIN_INK, "%s%s", lead, hw_buffer_text(&line));
+			lead = "                  ";
+			line.count = 0;
+		}
+		hw_buffer_printf(&line, "%s%s", line.count ? "    " : "", entry);
+	}
+	hw_print_line(terminal, HW_PLAIN_INK, "%s%s", lead, hw_buffer_text(&line));
+}
+
+static void print_findings(const struct hw_summary *summary, const struct hw_terminal *terminal)
+{
+	if (summary->findings.count)
+		fputs("\nLook at first\n", terminal->file);
+	for (size_t i = 0; i < HW_MIN(summary->findings.count, MOST_FINDINGS); i++) {
+		HW_AUTO_FREE char *number = hw_format("  %zu. ", i + 1);
+		hw_print_wrapped(terminal, HW_PLAIN_INK, number, "%s",
+				 summary->findings.at[i].text);
+		hw_print_line(terminal, HW_CYAN, "       %s", summary->findings.at[i].command);
+	}
+}
+
+static void explain_addresses(const struct hw_summary *summary, size_t listed,
+			      const struct hw_terminal *terminal)
+{
+	const struct hw_calls *calls = &summary->query->selection->profile->calls;
+	for (size_t i = 0; i < listed; i++) {
+		const struct hw_function *function =
+			&calls->functions
+				 .at[summary->functions.rows.at[summary->ranking.at[i]].key];
+		const struct hw_profile_module *module = &calls->modules.at[function->module];
+		if (function->is_nameless && *module->path) {
+			hw_print_wrapped(
+				terminal, HW_PLAIN_INK, "",
+				"%s is stripped, so some functions go by their address. For names, "
+				"install its debug symbols or set DEBUGINFOD_URLS, and record "
+				"again.",
+				module->name);
+			return;
+		}
+	}
+}
+
+void hw_write_summary(const struct hw_query *query, size_t limit, const char *saved_as,
+		      const struct hw_terminal *terminal)
+{
+	hw_cleanup(hw_summary_deinit) struct hw_summary summary;
+	hw_summary_init(&summary, query);
+	print_headline(query->selection->profile, terminal);
+	fputc('\n', terminal->file);
+	if (summary.ranking.count) {
+		size_t listed = print_functions(&summary, limit, terminal);
+		fputc('\n', terminal->file);
+		print_working(&summary, terminal);
+		print_findings(&summary, terminal);
+		fputc('\n', terminal->file);
+		explain_addresses(&summary, listed, terminal);
+	} else if (!hw_filters_select_all(query->selection->filters)) {
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
+				 "No real time passes all of the filters.");
+	}
+	hw_print_trust(query->selection->profile, terminal);
+	hw_print_line(terminal, HW_PLAIN_INK, "%s%s%sAll functions: hotwait report functions%s",
+		      saved_as ? "Saved " : "", saved_as ? saved_as : "", saved_as ? ". " : "",
+		      query->repeated_arguments);
+}

@@ -1,0 +1,198 @@
+#include "report/terminal.h"
+
+#include "base/text.h"
+
+#include <locale.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+#include <wchar.h>
+
+enum { FILE_WIDTH = 160, NARROWEST = 40, WIDEST_PROSE = 100 };
+
+static bool wants_utf8(void)
+{
+	static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
+	for (size_t i = 0; i < HW_COUNT(variables); i++) {
+		const char *value = getenv(variables[i]);
+		if (value && *value)
+			return strcasestr(value, "utf-8") || strcasestr(value, "utf8");
+	}
+	return false;
+}
+
+struct hw_terminal hw_terminal_for(FILE *file)
+{
+	struct hw_terminal terminal = {.file = file,
+				       .width = FILE_WIDTH,
+				       .is_tty = isatty(fileno(file)),
+				       .has_utf8 = wants_utf8()};
+	if (terminal.has_utf8) // For wcwidth. The user's own locale may not be installed.
+		setlocale(LC_CTYPE, "C.UTF-8");
+	if (!terminal.is_tty)
+		return terminal;
+	struct winsize size = {0};
+	ioctl(fileno(file), TIOCGWINSZ, &size);
+	terminal.width = size.ws_col ? HW_MAX(size.ws_col, NARROWEST) : 80;
+	const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
+	terminal.has_colour = !(no_colour && *no_colour) && !(kind && hw_equal(kind, "dumb"));
+	return terminal;
+}
+
+size_t hw_utf8_decode(const char *text, uint32_t *ret)
+{
+	static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+	const unsigned char *bytes = (const unsigned char *)text;
+	size_t length = bytes[0] < 0x80	  ? 1
+			: bytes[0] < 0xc0 ? 0
+			: bytes[0] < 0xe0 ? 2
+			: bytes[0] < 0xf0 ? 3
+			: bytes[0] < 0xf8 ? 4
+					  : 0;
+	uint32_t code = length > 1 ? bytes[0] & 0x7fU >> length : bytes[0];
+	*ret = bytes[0];
+	for (size_t i = 1; i < length; i++) {
+		if ((bytes[i] & 0xc0) != 0x80)
+			return 0;
+		code = code << 6 | (bytes[i] & 0x3f);
+	}
+	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
+		return 0;
+	*ret = code;
+	return length;
+}
+
+bool hw_is_control(uint32_t code)
+{
+	bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+	return code < 0x20 || (code >= 0x7f && code < 0xa0) || reorders;
+}
+
+void hw_add_printable(const struct hw_terminal *terminal, hw_buffer *to, const char *text)
+{
+	while (*text) {
+		uint32_t code;
+		size_t length = hw_utf8_decode(text, &code);
+		if (length && !hw_is_control(code) && (length == 1 || terminal->has_utf8))
+			hw_buffer_add(to, text, length);
+		else
+			hw_buffer_printf(to, length > 1 ? "\\u%04x" : "\\x%02x", code);
+		text += HW_MAX(length, 1);
+	}
+}
+
+/** Steps over one character, and returns its width. */
+static size_t step(const char **text)
+{
+	uint32_t code;
+	size_t length = hw_utf8_decode(*text, &code);
+	*text += HW_MAX(length, 1);
+	int width = length > 1 ? wcwidth((wchar_t)code) : 1;
+	return width < 0 ? 1 : (size_t)width;
+}
+
+size_t hw_text_width(const char *printable)
+{
+	size_t width = 0;
+	while (*printable)
+		width += step(&printable);
+	return width;
+}
+
+/** The end of the longest start of the text that fits `width`. */
+static const char *fitting(const char *text, size_t width)
+{
+	for (const char *next = text; *next; text = next) {
+		size_t taken = step(&next);
+		if (taken > width)
+			break;
+		width -= taken;
+	}
+	return text;
+}
+
+void hw_add_shortened(hw_buffer *to, const char *printable, size_t width)
+{
+	size_t whole = hw_text_width(printable), kept = width - HW_MIN(width, strlen("..."));
+	if (whole <= width) {
+		hw_buffer_add_text(to, printable);
+		return;
+	}
+	// A path or a qualified name says most at its end.
+	size_t head = kept / 3;
+	hw_buffer_add(to, printable, (size_t)(fitting(printable, head) - printable));
+	hw_buffer_add_text(to, "...");
+	while (whole > kept - head)
+		whole -= step(&printable);
+	hw_buffer_add_text(to, printable);
+}
+
+void hw_add_cut_off(hw_buffer *to, const char *printable, size_t width)
+{
+	bool fits = hw_text_width(printable) <= width;
+	const char *end = fitting(printable, fits ? width : width - HW_MIN(width, strlen("...")));
+	hw_buffer_add(to, printable, (size_t)(end - printable));
+	hw_buffer_add_text(to, fits ? "" : "...");
+}
+
+void hw_print_inked(const struct hw_terminal *terminal, enum hw_ink ink, const char *printable)
+{
+	static const int codes[] = {
+		[HW_BOLD] = 1, [HW_DIM] = 2, [HW_GREEN] = 32, [HW_YELLOW] = 33, [HW_CYAN] = 36};
+	if (terminal->has_colour && ink != HW_PLAIN_INK && *printable)
+		fprintf(terminal->file, "\033[%dm%s\033[0m", codes[ink], printable);
+	else
+		fputs(printable, terminal->file);
+}
+
+static void add_formatted(const struct hw_terminal *terminal, hw_buffer *to, const char *format,
+			  va_list args) HW_PRINTF(3, 0);
+
+static void add_formatted(const struct hw_terminal *terminal, hw_buffer *to, const char *format,
+			  va_list args)
+{
+	HW_AUTO_FREE char *text = hw_vformat(format, args);
+	hw_add_printable(terminal, to, text);
+}
+
+/** A number stays with its unit. */
+static bool may_break_at(const char *at)
+{
+	const char *unit = at + 1 + (at[0] && at[1] == 'm');
+	return *at == ' ' && !(*unit == 's' && strchr(" .,)", unit[1]));
+}
+
+void hw_print_wrapped(const struct hw_terminal *terminal, enum hw_ink ink, const char *lead,
+		      const char *format, ...)
+{
+	HW_AUTO_FREE hw_buffer text = {0};
+	va_list args;
+	va_start(args, format);
+	add_formatted(terminal, &text, format, args);
+	va_end(args);
+	size_t indent = hw_text_width(lead), width = HW_MIN(terminal->width, WIDEST_PROSE);
+	const char *rest = hw_buffer_text(&text);
+	do {
+		const char *end =
+			fitting(rest, HW_MAX(width - HW_MIN(width, indent), NARROWEST / 2));
+		const char *space = end;
+		while (*end && space > rest && !may_break_at(space))
+			space--;
+		end = space > rest ? space : end + strcspn(end, " ");
+		HW_AUTO_FREE char *line = hw_format("%.*s", (int)(end - rest), rest);
+		fprintf(terminal->file, "%*s", (int)indent, rest == text.at ? lead : "");
+		hw_print_inked(terminal, ink, line);
+		fputc('\n', terminal->file);
+		rest = end + strspn(end, " ");
+	} while (*rest);
+}
+
+void hw_print_line(const struct hw_terminal *terminal, enum hw_ink ink, const char *format, ...)
+{
+	HW_AUTO_FREE hw_buffer text = {0};
+	va_list args;
+	va_start(args, format);
+	add_formatted(terminal, &text, format, args);
+	va_end(args);
+	hw_print_inked(terminal, ink, hw_buffer_text(&text));
+	fputc('\n', terminal->file);
+}

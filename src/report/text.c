@@ -1,0 +1,206 @@
+/** @file A table for people: a few columns, and the rows that matter. */
+#include "base/text.h"
+#include "base/clock.h"
+#include "report/grid.h"
+#include "report/report.h"
+#include "report/run.h"
+
+enum { USUAL_ROWS = 25, USUAL_TREE_ROWS = 60 };
+
+static void add_column(hw_column_ids *columns, enum hw_column_id column)
+{
+	hw_vec_each(listed, columns)
+		if (*listed == column)
+			return;
+	hw_vec_push(columns, column);
+}
+
+/** Returns how many come first that must not be dropped. */
+static size_t choose_columns(const struct hw_report *report, hw_column_ids *columns)
+{
+	hw_vec_each(column, &report->columns)
+		add_column(columns, *column);
+	if (columns->count)
+		return columns->count;
+	const enum hw_column_id *usual = report->view->text_columns;
+	add_column(columns, usual[0]);
+	add_column(columns, usual[1]);
+	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++) {
+		if (report->query->group_by & 1U << key)
+			add_column(columns, hw_group_columns[key]);
+		if (report->query->group_by & 1U << key && key == HW_BY_PROCESS)
+			add_column(columns, HW_COLUMN_PID);
+	}
+	add_column(columns, report->sorted_by);
+	size_t needed = columns->count;
+	for (; *usual != HW_END_OF_COLUMNS; usual++)
+		add_column(columns, *usual);
+	return needed;
+}
+
+/** How much a row matters, in seconds. In a tree, a parent matters at least as much as its child.
+ */
+static double weight_of(const struct hw_report *report, size_t row)
+{
+	const struct hw_table *table = report->table;
+	double weight = hw_table_number(table, row, HW_COLUMN_WALL);
+	if (hw_columns[report->sorted_by].type == HW_TYPE_SECONDS &&
+	    report->sorted_by != report->view->sort)
+		weight = HW_MAX(weight, hw_table_number(table, row, report->sorted_by));
+	return weight;
+}
+
+static int descending(const void *a, const void *b)
+{
+	return HW_COMPARE(*(const double *)b, *(const double *)a);
+}
+
+/** Without --all or --limit, a tree keeps its heaviest rows and a list its first. */
+static double least_weight(const struct hw_report *report)
+{
+	const struct hw_table *table = report->table;
+	if (!report->view->is_tree)
+		return table->rows.count > USUAL_ROWS / 2 && table->slots[HW_COLUMN_WALL_SELF]
+			       ? table->wall / 1000
+			       : 0;
+	HW_AUTO_VEC(double) weights = {0};
+	for (size_t row = 0; row < table->rows.count; row++)
+		if (!table->rows.at[row].is_scaffolding)
+			hw_vec_push(&weights, weight_of(report, row));
+	hw_vec_sort(&weights, descending);
+	double least = table->wall / 200;
+	return weights.count > USUAL_TREE_ROWS ? HW_MAX(least, weights.at[USUAL_TREE_ROWS - 1])
+					       : least;
+}
+
+struct shown_row {
+	size_t row, depth;
+};
+
+typedef HW_VEC(struct shown_row) shown_rows;
+
+static void choose_rows(const struct hw_report *report, shown_rows *shown)
+{
+	const struct hw_table *table = report->table;
+	bool picks = !report->all && report->limit == SIZE_MAX;
+	size_t limit = !picks		       ? report->limit
+		       : report->view->is_tree ? 2 * USUAL_TREE_ROWS
+					       : USUAL_ROWS;
+	double least = picks ? least_weight(report) : 0;
+	HW_AUTO_FREE size_t *child_depth = hw_new_array(size_t, table->rows.count);
+	for (size_t row = 0; row < table->rows.count && shown->count < limit; row++) {
+		const struct hw_row *at = &table->rows.at[row];
+		size_t depth = child_depth[row] =
+			at->parent == HW_NONE ? 0 : child_depth[at->parent];
+		bool is_noise = at->is_scaffolding &&
+				!report->query->selection->filters->system_frames &&
+				hw_table_number(table, row, HW_COLUMN_WALL_SELF) <= least;
+		if (picks && (weight_of(report, row) < least || is_noise))
+			continue;
+		hw_vec_push(shown, (struct shown_row){row, depth});
+		child_depth[row]++;
+	}
+}
+
+static struct hw_grid_column grid_column(const struct hw_report *report, enum hw_column_id id,
+					 bool is_needed)
+{
+	struct hw_grid_column column = {.title = hw_columns[id].name,
+					.right_aligned = !hw_column_is_text(id),
+					.is_needed = is_needed};
+	bool is_name = id == HW_COLUMN_FUNCTION || id == HW_COLUMN_VIA || id == HW_COLUMN_THREAD ||
+		       id == HW_COLUMN_POOL;
+	if (hw_column_is_text(id) && !(is_name && report->query->selection->filters->full_names))
+		column.least_width =
+			id == HW_COLUMN_FUNCTION ? (report->view->is_tree ? 48 : 30) : 16;
+	column.cut = is_name				   ? HW_CUT_TEMPLATES_FIRST
+		     : hw_columns[id].type == HW_TYPE_PATH ? HW_CUT_FOLDERS_FIRST
+							   : HW_CUT_MIDDLE;
+	return column;
+}
+
+static void add_cell(struct hw_grid *grid, const struct hw_table *table, size_t row,
+		     enum hw_column_id column)
+{
+	struct hw_cell cell = hw_table_cell(table, row, column);
+	HW_AUTO_FREE char *made = NULL;
+	enum hw_column_type type = hw_columns[column].type;
+	if (!cell.is_set)
+		hw_grid_add(grid, HW_PLAIN_INK, "");
+	else if (hw_column_is_text(column))
+		hw_grid_add(grid, HW_PLAIN_INK,
+			    column == HW_COLUMN_FILE ? hw_base_name(cell.text) : cell.text);
+	else if (type == HW_TYPE_FLAG)
+		hw_grid_add(grid, HW_PLAIN_INK, cell.number != 0 ? "yes" : "no");
+	else if (type == HW_TYPE_COUNT)
+		hw_grid_add(grid, HW_PLAIN_INK, hw_grouped((uint64_t)cell.number).text);
+	else if (type == HW_TYPE_ID)
+		hw_grid_add(grid, HW_PLAIN_INK, made = hw_format("%.0f", cell.number));
+	else
+		hw_grid_add(grid, cell.number < 0.0005 ? HW_DIM : HW_PLAIN_INK,
+			    made = hw_format("%.3f", cell.number));
+}
+
+static void print_rows(const struct hw_report *report, const shown_rows *shown,
+		       const struct hw_terminal *terminal)
+{
+	const struct hw_table *table = report->table;
+	HW_AUTO_FREE hw_column_ids columns = {0};
+	size_t needed = choose_columns(report, &columns), deepest = 0;
+	bool has_share = !report->columns.count;
+	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = terminal};
+	for (size_t i = 0; i < columns.count; i++) {
+		hw_vec_push(&grid.columns, grid_column(report, columns.at[i], i < needed));
+		if (i == 0 && has_share)
+			hw_vec_push(&grid.columns, (struct hw_grid_column){.title = "share",
+									   .right_aligned = true,
+									   .is_needed = true});
+	}
+	hw_vec_each(row, shown)
+		deepest = HW_MAX(deepest, row->depth);
+	hw_vec_each(row, shown) {
+		hw_vec_each(column, &columns) {
+			add_cell(&grid, table, row->row, *column);
+			if (*column == HW_COLUMN_FUNCTION)
+				hw_vec_last(&grid.cells)->indent =
+					deepest <= 8 ? 2 * row->depth : row->depth;
+			if (column == columns.at && has_share)
+				hw_grid_add(&grid, HW_PLAIN_INK,
+					    hw_percent(hw_table_number(table, row->row, *column),
+						       table->wall)
+						    .text);
+		}
+	}
+	hw_grid_print(&grid);
+}
+
+void hw_write_text(const struct hw_report *report, const struct hw_terminal *terminal)
+{
+	const struct hw_table *table = report->table;
+	const struct hw_profile *profile = report->query->selection->profile;
+	HW_AUTO_FREE char *command = hw_brief_command(&profile->result, terminal);
+	double elapsed = hw_seconds(profile->elapsed_ns);
+	HW_AUTO_FREE char *part =
+		table->rows.count && table->wall < elapsed * 0.9999
+			? hw_format(", of which %s is selected", hw_duration(table->wall).text)
+			: hw_strdup("");
+	hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s took %s%s. Times are in seconds.", command,
+			 hw_duration(elapsed).text, part);
+	HW_AUTO_FREE shown_rows shown = {0};
+	choose_rows(report, &shown);
+	if (shown.count)
+		print_rows(report, &shown, terminal);
+	if (!table->rows.count && hw_filters_select_all(report->query->selection->filters))
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s",
+				 report->view->when_empty ? report->view->when_empty
+							  : "Nothing was recorded.");
+	else if (!table->rows.count)
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
+				 "Nothing for this view passes all of the filters.");
+	size_t hidden = table->rows.count - shown.count;
+	if (hidden)
+		hw_print_wrapped(terminal, HW_DIM, "",
+				 "%s more row%s: add --all. For what the columns mean, add --help.",
+				 hw_grouped(hidden).text, hw_plural(hidden));
+	hw_print_trust(profile, terminal);
+}
