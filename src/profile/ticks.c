@@ -145,6 +145,22 @@ static void explain_gaps(struct hw_profile *profile, uint32_t thread, const stru
 	}
 }
 
+/**
+ * A tick stands for the half period on either side of it. But a thread's first tick comes a whole
+ * period after its start, which would make a short thread's first function look too cheap.
+ */
+static void weigh_ends(const struct hw_profile *profile, const struct hw_life *life,
+		       hw_ticks *ticks)
+{
+	if (ticks->count < 2)
+		return;
+	double period_ns = (double)hw_period_ns(profile);
+	struct hw_tick *first = ticks->at, *last = hw_vec_last(ticks);
+	first->weight *= 0.5 + fmin((double)first->run_ns / period_ns, 1);
+	last->weight *=
+		0.5 + fmin((double)(hw_life_time(life, HW_RUNNING) - last->run_ns) / period_ns, 1);
+}
+
 void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
 		   double dropped, hw_ticks *ret)
 {
@@ -168,4 +184,5 @@ void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_
 			ret->at[kept++] = *tick;
 	}
 	ret->count = kept;
+	weigh_ends(profile, life, ret);
 }

@@ -25,6 +25,7 @@ struct weigher {
 	uint32_t thread;
 	const struct hw_life *life;
 	hw_ticks ticks;
+	hw_ticks samples; ///< The ticks that have a stack; the first, if none has.
 	struct stratum strata[2];
 };
 
@@ -183,6 +184,16 @@ static const struct hw_tick *nearest_tick(const hw_ticks *ticks, uint64_t run_ns
 	return after->run_ns - run_ns < run_ns - after[-1].run_ns ? after : after - 1;
 }
 
+static void list_samples(struct weigher *weigher)
+{
+	weigher->samples.count = 0;
+	hw_vec_each(tick, &weigher->ticks)
+		if (tick->sample != HW_NONE)
+			hw_vec_push(&weigher->samples, *tick);
+	if (!weigher->samples.count)
+		hw_vec_push(&weigher->samples, weigher->ticks.at[0]);
+}
+
 static void add_ready_time(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
@@ -193,7 +204,7 @@ static void add_ready_time(struct weigher *weigher)
 			run_ns += hw_length(interval);
 		if (interval->state != HW_READY || !hw_length(interval))
 			continue;
-		const struct hw_tick *tick = nearest_tick(&weigher->ticks, run_ns);
+		const struct hw_tick *tick = nearest_tick(&weigher->samples, run_ns);
 		struct hw_slice slice = {
 			.begin = interval->begin,
 			.end = interval->end,
@@ -259,6 +270,7 @@ static bool weigh_thread(struct weigher *weigher, double dropped)
 	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++)
 		weigh_stratum(weigher, &weigher->strata[i]);
 	settle_theft(weigher, first);
+	list_samples(weigher);
 	add_ready_time(weigher);
 	if (weigher->life->extra_ns)
 		add_extra_cpu(weigher);
@@ -303,6 +315,7 @@ void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
 	warn_of_short_threads(profile, short_count, short_ns);
 	hw_vec_deinit(&weigher.alone);
 	hw_vec_deinit(&weigher.ticks);
+	hw_vec_deinit(&weigher.samples);
 	for (size_t i = 0; i < HW_COUNT(weigher.strata); i++) {
 		hw_vec_deinit(&weigher.strata[i].runs);
 		hw_vec_deinit(&weigher.strata[i].ticks);
