@@ -9,6 +9,7 @@ enum hw_column_type {
 	HW_TYPE_COUNT,
 	HW_TYPE_ID,
 	HW_TYPE_FLAG,
+	HW_TYPE_CALLEES,
 };
 
 // clang-format off
@@ -49,6 +50,16 @@ enum hw_column_type {
 	X(KIND, "kind", TEXT, "what sort of thing it is") \
 	X(OBJECT, "object", PATH, "the file waited for, where it has a path") \
 	X(WAIT_COUNT, "wait_count", COUNT, "how often a thread blocked there; estimated for waits under 10 ms") \
+	X(SOURCE, "source", TEXT, "the line's text, as UTF-8") \
+	X(STATUS, "status", TEXT, "hit; call (all its time is in callees); unsampled (has code but drew no sample); or no-code") \
+	X(WHY, "why", TEXT, "the reason for its time, or for its having none") \
+	X(NOTE, "note", TEXT, "the same in a few words") \
+	X(MARGIN, "margin", SECONDS, "cpu_self is right to within this, 95 times in 100") \
+	X(AT_MOST, "at_most", SECONDS, "the most CPU time that an unsampled line can have cost, 95 times in 100") \
+	X(MOVED_TO, "moved_to", ID, "the line that skid correction gave this line's samples to") \
+	X(CALLEES, "callees", CALLEES, "what it called: each one's function, cpu, wall, and whether it was inlined") \
+	X(ADDRESS, "address", TEXT, "in hex, as in the binary's file") \
+	X(INSTRUCTION, "instruction", TEXT, "in AT&T syntax") \
 	X(NAME, "name", TEXT, "what the finding is about") \
 	X(SECONDS, "seconds", SECONDS, "the real time that it concerns") \
 	X(TEXT, "text", TEXT, "the finding, in words") \

@@ -51,37 +51,17 @@ static const char *definition(struct finder *finder, uint32_t id)
 	return place(finder, id, function->file, function->line);
 }
 
-/** The shortest argument for --function that picks this function and no other. */
-static char *selector(const struct finder *finder, uint32_t id)
-{
-	const struct hw_calls *calls = &finder->profile->calls;
-	const struct hw_function *function = &calls->functions.at[id];
-	const char *name = finder->selection->names[id];
-	for (uint32_t other = 0; other < calls->functions.count; other++) {
-		if (finder->selection->shown_as[other] == id ||
-		    !hw_equal(finder->selection->names[other], name))
-			continue;
-		if (!hw_equal(calls->functions.at[other].full_name, function->full_name))
-			return hw_strdup(function->full_name);
-		return hw_format("%s:%s",
-				 *function->file ? hw_base_name(function->file)
-						 : calls->modules.at[function->module].name,
-				 name);
-	}
-	return hw_strdup(name);
-}
-
 static const char *command(struct finder *finder, const char *view_and_options, uint32_t function)
 {
-	HW_AUTO_FREE hw_buffer text = {0};
-	hw_buffer_printf(&text, "hotwait report %s", view_and_options);
-	if (function != HW_NONE) {
-		HW_AUTO_FREE char *name = selector(finder, function);
-		hw_buffer_add_text(&text, " --function ");
-		hw_buffer_add_shell_word(&text, name);
-	}
-	hw_buffer_add_text(&text, finder->summary->query->repeated_arguments);
-	return hw_arena_strdup(&finder->summary->arena, hw_buffer_text(&text));
+	return hw_suggest(finder->summary->query, view_and_options, function,
+			  &finder->summary->arena);
+}
+
+/** Where the function has lines, they say most. */
+static const char *closer_look(struct finder *finder, uint32_t function, const char *otherwise)
+{
+	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
+	return command(finder, shown->line && !shown->is_system ? "lines" : otherwise, function);
 }
 
 static void add(struct finder *finder, const char *kind, uint32_t function, double ns,
@@ -213,7 +193,10 @@ static void add_serial(struct finder *finder, uint32_t function, double alone_ns
 		    "%u threads run %s, but for %s only one of them works at a time.", row->lanes,
 		    where, duration(alone_ns).text);
 	else
-		add(finder, "serial", function, alone_ns, command(finder, "tree", function),
+		add(finder, "serial", function, alone_ns,
+		    row->self.wall_ns > row->total.wall_ns / 2
+			    ? closer_look(finder, function, "tree")
+			    : command(finder, "tree", function),
 		    "%s runs alone for %s. Spread over %s cores, it could save %s.", where,
 		    duration(alone_ns).text,
 		    finder->cpus == 2 ? "both" : hw_grouped(finder->cpus).text,
@@ -286,9 +269,9 @@ static void add_function(struct finder *finder, const struct hw_tally_row *row, 
 			    : " To see for which functions, record as root or with "
 			      "kernel.perf_event_paranoid=1.");
 	else if (function >= HW_PSEUDO_COUNT)
-		add(finder, "function", function, working_ns, command(finder, "callers", function),
-		    "%s takes %s (%s) by itself%s.", definition(finder, function), time.text,
-		    share.text,
+		add(finder, "function", function, working_ns,
+		    closer_look(finder, function, "callers"), "%s takes %s (%s) by itself%s.",
+		    definition(finder, function), time.text, share.text,
 		    row->lanes > 1 && !hw_is_uneven(row) &&
 				    finder->summary->company[function].alone_ns < working_ns / 4
 			    ? ", already spread evenly over its threads"

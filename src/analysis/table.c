@@ -18,6 +18,8 @@ void hw_table_deinit(struct hw_table *table)
 {
 	hw_vec_deinit(&table->columns);
 	hw_vec_deinit(&table->rows);
+	hw_vec_deinit(&table->warnings);
+	hw_vec_deinit(&table->next_commands);
 	hw_arena_deinit(&table->arena);
 }
 
@@ -54,6 +56,30 @@ void hw_table_set_time(struct hw_table *table, enum hw_column_id column, double 
 	hw_table_set_number(table, column, ns / (double)HW_SECOND);
 }
 
+void hw_table_set_source(struct hw_table *table, const char *text)
+{
+	set_cell(table, HW_COLUMN_SOURCE, (struct hw_cell){.is_set = true, .text = text});
+}
+
+void hw_table_set_callees(struct hw_table *table, const hw_callees *callees)
+{
+	hw_callees *copy = hw_arena_copy(&table->arena, callees, sizeof(*callees));
+	copy->at = hw_arena_copy(&table->arena, callees->at, callees->count * sizeof(*callees->at));
+	set_cell(table, HW_COLUMN_CALLEES, (struct hw_cell){.is_set = true, .callees = copy});
+}
+
+void hw_table_warn(struct hw_table *table, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	HW_AUTO_FREE char *sentence = hw_vformat(format, args);
+	va_end(args);
+	hw_vec_each(warning, &table->warnings)
+		if (strcmp(*warning, sentence) == 0)
+			return;
+	hw_vec_push(&table->warnings, hw_arena_strdup(&table->arena, sentence));
+}
+
 struct hw_cell hw_table_cell(const struct hw_table *table, size_t row, enum hw_column_id column)
 {
 	uint8_t slot = table->slots[column];
@@ -84,6 +110,8 @@ static int compare_cells(enum hw_column_id column, struct hw_cell a, struct hw_c
 		return HW_COMPARE(b.is_set, a.is_set);
 	if (hw_column_is_text(column))
 		return strverscmp(a.text, b.text);
+	if (type == HW_TYPE_CALLEES)
+		return HW_COMPARE(b.callees->count, a.callees->count);
 	if (type == HW_TYPE_ID || type == HW_TYPE_INSTANT)
 		return HW_COMPARE(a.number, b.number);
 	return HW_COMPARE(b.number, a.number);
@@ -105,6 +133,7 @@ static int compare_rows(const void *a_id, const void *b_id, void *context)
 
 void hw_table_sort(struct hw_table *table, enum hw_column_id column, enum hw_column_id tie_breaker)
 {
+	table->is_listing = false;
 	uint32_t count = (uint32_t)table->rows.count;
 	HW_AUTO_FREE uint32_t *order = hw_new_ids(count);
 	for (uint32_t i = 0; i < count; i++)

@@ -4,6 +4,15 @@
 #include "base/arena.h"
 #include "base/vector.h"
 
+struct hw_callee {
+	const char *function;
+	double cpu_ns, wall_ns;
+	bool inlined;
+};
+
+/** The most wall first. */
+typedef HW_VEC(struct hw_callee) hw_callees;
+
 /** A zeroed cell has no value. */
 struct hw_cell {
 	bool is_set;
@@ -11,6 +20,7 @@ struct hw_cell {
 		const char
 			*text; ///< Borrowed from the table's arena, the selection or the profile.
 		double number;
+		const hw_callees *callees;
 	};
 };
 
@@ -18,7 +28,8 @@ struct hw_row {
 	struct hw_cell *cells;
 	uint32_t parent; ///< In a tree, the row above, which comes earlier; else HW_NONE.
 	uint32_t depth;
-	bool is_scaffolding; ///< The start-up code above main or a thread's function.
+	const char *heading; ///< In a listing, of the part that begins with this row; else NULL.
+	bool is_scaffolding; ///< Of no interest unless it has time of its own, as start-up code.
 };
 
 typedef HW_VEC(enum hw_column_id) hw_column_ids;
@@ -27,7 +38,10 @@ struct hw_table {
 	hw_column_ids columns;
 	uint8_t slots[HW_COLUMN_COUNT]; ///< One more than a column's place in a row; 0 if absent.
 	HW_VEC(struct hw_row) rows;
-	double wall; ///< Of all that was selected, in seconds.
+	double wall;	 ///< Of all that was selected, in seconds.
+	bool is_listing; ///< Its rows are code, in the order in which they were added.
+	hw_texts warnings;
+	hw_texts next_commands;
 	struct hw_arena arena;
 };
 
@@ -41,6 +55,12 @@ struct hw_row *hw_table_add_row(struct hw_table *table, uint32_t parent);
 void hw_table_set_text(struct hw_table *table, enum hw_column_id column, const char *text);
 void hw_table_set_number(struct hw_table *table, enum hw_column_id column, double number);
 void hw_table_set_time(struct hw_table *table, enum hw_column_id column, double ns);
+/** Unlike other text, "" is a value: a blank line. */
+void hw_table_set_source(struct hw_table *table, const char *text);
+/** Copies the list. */
+void hw_table_set_callees(struct hw_table *table, const hw_callees *callees);
+/** Adds a sentence on how far to trust the table, unless it has it already. */
+void hw_table_warn(struct hw_table *table, const char *format, ...) HW_PRINTF(2, 3);
 
 struct hw_cell hw_table_cell(const struct hw_table *table, size_t row, enum hw_column_id column);
 /** 0 for no value. */

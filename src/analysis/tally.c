@@ -30,7 +30,7 @@ static struct hw_bucket bucket_for(const struct hw_selection *selection,
 		slice->wait == HW_NONE ? NULL : &selection->profile->waits.at[slice->wait];
 	return (struct hw_bucket){.thread = slice->thread,
 				  .node = hw_selection_node(selection, slice),
-				  .innermost = slice->node,
+				  .innermost = hw_selection_innermost(selection, slice),
 				  .caught = wait ? wait->caught : HW_NONE,
 				  .in_system = slice->in_system,
 				  .is_blocked = wait,
@@ -179,8 +179,9 @@ static void fill_rows(struct summing *summing, hw_keys_fn *keys_of, void *contex
 	HW_AUTO_FREE hw_ids keys = {0};
 	hw_vec_each(item, &by_lane) {
 		keys.count = 0;
+		uint32_t group = tally->buckets.at[item->id].group =
+			group_of(tally, &tally->buckets.at[item->id]);
 		bool is_own = keys_of(context, &tally->buckets.at[item->id], &keys);
-		uint32_t group = group_of(tally, &tally->buckets.at[item->id]);
 		size_t first = summing->rows.count;
 		hw_vec_each(key, &keys)
 			hw_vec_push(&summing->rows, count_for_row(summing, item->id, *key, group));
@@ -277,9 +278,11 @@ uint32_t hw_tally_find(const struct hw_tally *tally, uint32_t key, uint32_t grou
 const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_bucket *bucket)
 {
 	const struct hw_profile *profile = selection->profile;
-	uint32_t via = profile->calls.nodes.at[bucket->innermost].via;
-	if (bucket->node != bucket->innermost && via != HW_NONE)
-		return selection->names[via];
+	const struct hw_node *innermost = &profile->calls.nodes.at[bucket->innermost];
+	if (bucket->node != bucket->innermost && innermost->import)
+		return innermost->import;
+	if (bucket->node != bucket->innermost && innermost->via != HW_NONE)
+		return selection->names[innermost->via];
 	if (bucket->caught == HW_NONE || profile->result.catches.at[bucket->caught].call == HW_NONE)
 		return NULL;
 	return hw_result_text(&profile->result, profile->result.catches.at[bucket->caught].call);

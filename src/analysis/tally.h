@@ -11,7 +11,7 @@ struct hw_times {
 };
 
 struct hw_bucket {
-	uint32_t thread;
+	uint32_t thread, group;
 	uint32_t node;	    ///< Whose own time it is.
 	uint32_t innermost; ///< `node`, or the place below it in a runtime.
 	uint32_t caught;    ///< If blocked: a catch with its kind, call and object; or HW_NONE.

@@ -1,8 +1,8 @@
 #include "analysis/view.h"
 
 const struct hw_view *const hw_views[] = {
-	&hw_summary_view, &hw_functions_view, &hw_tree_view,  &hw_callers_view,
-	&hw_threads_view, &hw_modules_view,   &hw_waits_view, NULL,
+	&hw_summary_view, &hw_functions_view, &hw_tree_view,  &hw_callers_view, &hw_threads_view,
+	&hw_modules_view, &hw_waits_view,     &hw_lines_view, &hw_asm_view,	NULL,
 };
 
 const enum hw_column_id hw_group_columns[HW_GROUP_KEY_COUNT] = {
@@ -33,5 +33,6 @@ void hw_view_build(const struct hw_view *view, const struct hw_query *query, str
 	struct hw_query splitting = *query;
 	splitting.group_by &= ~view->own_keys;
 	view->fill(&splitting, table);
-	hw_table_sort(table, view->sort, view->tie_breaker);
+	if (!table->is_listing)
+		hw_table_sort(table, view->sort, view->tie_breaker);
 }

@@ -18,8 +18,9 @@ extern const enum hw_column_id hw_group_columns[HW_GROUP_KEY_COUNT];
 struct hw_query {
 	const struct hw_selection *selection;
 	unsigned group_by; ///< A bit for each hw_group_key.
-	/** What a suggested command needs in order to be about the same data; may be "". */
+	/** What a suggested command needs, but for --function, to be about the same data. */
 	const char *repeated_arguments;
+	const struct hw_naming_options *naming; ///< Where to look for source; may be NULL.
 };
 
 #define HW_END_OF_COLUMNS HW_COLUMN_COUNT
@@ -29,13 +30,13 @@ struct hw_view {
 	const enum hw_column_id *columns, *text_columns; ///< Each until HW_END_OF_COLUMNS.
 	enum hw_column_id sort, tie_breaker;
 	unsigned own_keys; ///< Group keys that its rows are split by already.
-	bool is_tree;
+	bool is_tree, needs_function;
 	const char *when_empty;
 	void (*fill)(const struct hw_query *query, struct hw_table *table);
 };
 
 extern const struct hw_view hw_summary_view, hw_functions_view, hw_tree_view, hw_callers_view,
-	hw_threads_view, hw_modules_view, hw_waits_view;
+	hw_threads_view, hw_modules_view, hw_waits_view, hw_lines_view, hw_asm_view;
 /** Ends with NULL. */
 extern const struct hw_view *const hw_views[];
 

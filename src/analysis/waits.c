@@ -14,18 +14,22 @@ static const char *futex_kind(const struct hw_profile *profile, const struct hw_
 		{"sem_", "semaphore"},	     {"semop", "semaphore"},
 		{"semtimedop", "semaphore"}, {"gomp_thread_start", "barrier"},
 	};
-	const struct hw_node *nodes = profile->calls.nodes.at;
-	uint32_t asker = nodes[bucket->innermost].asker;
-	for (uint32_t node = bucket->innermost; node != asker && node != HW_NONE;
+	const struct hw_node *nodes = profile->calls.nodes.at,
+			     *innermost = &nodes[bucket->innermost];
+	HW_AUTO_FREE hw_texts names = {0};
+	for (uint32_t node = bucket->innermost; node != innermost->asker && node != HW_NONE;
 	     node = nodes[node].parent)
+		hw_vec_push(&names, hw_function_at(profile, node)->name);
+	if (innermost->import)
+		hw_vec_push(&names, innermost->import);
+	bool mentions_lock = false;
+	hw_vec_each(name, &names) {
 		for (size_t i = 0; i < HW_COUNT(clues); i++)
-			if (strcasestr(hw_function_at(profile, node)->name, clues[i].word))
+			if (strcasestr(*name, clues[i].word))
 				return clues[i].kind;
-	for (uint32_t node = bucket->innermost; node != asker && node != HW_NONE;
-	     node = nodes[node].parent)
-		if (strstr(hw_function_at(profile, node)->name, "lock"))
-			return "lock";
-	return "futex";
+		mentions_lock |= strstr(*name, "lock") != NULL;
+	}
+	return mentions_lock ? "lock" : "futex";
 }
 
 const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_bucket *bucket)

@@ -44,6 +44,19 @@ struct hw_phrase hw_percent(double part, double whole)
 	return phrase;
 }
 
+char *hw_squeeze_spaces(const char *text)
+{
+	char *squeezed = hw_strdup(text), *to = squeezed;
+	for (text += strspn(text, " \t"); *text;) {
+		size_t spaces = strspn(text, " \t");
+		if (!spaces || text[spaces])
+			*to++ = spaces ? ' ' : *text;
+		text += HW_MAX(spaces, 1);
+	}
+	*to = '\0';
+	return squeezed;
+}
+
 void hw_buffer_add_shell_word(hw_buffer *buffer, const char *word)
 {
 	bool plain = *word;

@@ -86,6 +86,13 @@ struct hw_error *hw_options_parse(const struct hw_option *options, char **words,
 	return NULL;
 }
 
+void hw_options_release(const struct hw_option *option, void *settings)
+{
+	for (; option->name; option++)
+		if (option->is_repeatable)
+			hw_vec_deinit((hw_texts *)((char *)settings + option->offset));
+}
+
 void hw_arguments_deinit(struct hw_arguments *arguments)
 {
 	hw_vec_deinit(&arguments->plain);
@@ -147,4 +154,12 @@ struct hw_error *hw_parse_choice(const char *noun, const char *typed, const hw_t
 	HW_AUTO_FREE char *list = hw_nearest_names(typed, choices, choices->count);
 	return choices->count <= MOST_LISTED ? hw_error_advise(err, "use %s", list)
 					     : hw_error_advise(err, "see --help");
+}
+
+struct hw_error *hw_check_source_maps(const hw_texts *maps)
+{
+	hw_vec_each(map, maps)
+		if (!strchr(*map, '='))
+			return hw_error_new("--source-map takes OLD=NEW, not '%s'", *map);
+	return NULL;
 }

@@ -26,6 +26,8 @@ enum hw_option_order { HW_OPTIONS_ANYWHERE, HW_OPTIONS_FIRST };
 HW_MUST_CHECK struct hw_error *hw_options_parse(const struct hw_option *options, char **words,
 						enum hw_option_order order, void *settings,
 						struct hw_arguments *ret);
+/** Frees the lists that repeatable options have made. */
+void hw_options_release(const struct hw_option *options, void *settings);
 void hw_arguments_deinit(struct hw_arguments *arguments);
 void hw_options_print(const struct hw_option *options, const struct hw_terminal *terminal);
 
@@ -36,3 +38,4 @@ bool hw_parse_duration(const char **text, uint64_t *ret_ns);
 /** Finds `typed` among `choices`, or says what it may be. */
 HW_MUST_CHECK struct hw_error *hw_parse_choice(const char *noun, const char *typed,
 					       const hw_texts *choices, size_t *ret);
+HW_MUST_CHECK struct hw_error *hw_check_source_maps(const hw_texts *maps);

@@ -9,7 +9,7 @@
 #include "report/report.h"
 #include "report/run.h"
 
-enum { USUAL_RATE = 1000, HIGHEST_RATE = 20000 };
+enum { USUAL_RATE = 1000 };
 
 struct settings {
 	struct hw_record_options record;
@@ -27,8 +27,11 @@ static const struct hw_option options[] = {
 	{"rate", 'F', "HZ", "samples for each second of a thread's CPU time (default 1000)",
 	 AT(rate)},
 	{"engine", 0, "NAME", "the sampler: auto (the default) or perf", AT(engine)},
-	{"search-dir", 0, "DIR", "also look here for debug files", AT(record.naming.search_dirs),
-	 .is_repeatable = true},
+	{"search-dir", 0, "DIR", "also look here for debug files and source",
+	 AT(record.naming.search_dirs), .is_repeatable = true},
+	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",
+	 AT(record.naming.source_maps), .is_repeatable = true},
+	{"no-source", .help = "store no source text in the result", AT(record.naming.no_source)},
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
@@ -49,7 +52,7 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 {
 	uint64_t rate = USUAL_RATE;
 	struct hw_error *err =
-		settings->rate ? hw_parse_count("--rate", settings->rate, 1, HIGHEST_RATE, &rate)
+		settings->rate ? hw_parse_count("--rate", settings->rate, 1, HW_HIGHEST_RATE, &rate)
 			       : NULL;
 	settings->record.rate_hz = (uint32_t)rate;
 	const char *engines[] = {"auto", "perf"};
@@ -57,6 +60,8 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 	if (!err && settings->engine)
 		err = hw_parse_choice("engine", settings->engine,
 				      &(hw_texts){engines, HW_COUNT(engines), 0}, &engine);
+	if (!err)
+		err = hw_check_source_maps(&settings->record.naming.source_maps);
 	if (!err && !arguments->plain.count)
 		err = hw_error_new("no command to record; try `hotwait ./program`, or see --help");
 	return err;
@@ -79,8 +84,8 @@ static struct hw_error *print_summary(const char *path, const struct settings *s
 	static char buffer[BUFSIZ]; // One write, so that a process left running cannot cut into it.
 	setvbuf(stderr, buffer, _IOFBF, sizeof(buffer));
 	struct hw_terminal terminal = hw_terminal_for(stderr);
-	hw_write_summary(&(struct hw_query){&selection, 0, hw_buffer_text(&repeated)}, SIZE_MAX,
-			 path, &terminal);
+	hw_write_summary(&(struct hw_query){&selection, 0, hw_buffer_text(&repeated), NULL},
+			 SIZE_MAX, path, &terminal);
 	fflush(stderr);
 	return NULL;
 }
@@ -120,6 +125,6 @@ int hw_record_command(char **words, const char *hint)
 	int status = err	     ? hw_fail(err, HW_EXIT_FAILED)
 		     : settings.help ? print_help()
 				     : record(&settings, &arguments, hint);
-	hw_vec_deinit(&settings.record.naming.search_dirs);
+	hw_options_release(options, &settings);
 	return status;
 }

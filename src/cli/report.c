@@ -25,7 +25,7 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 	hw_progress_begin("summing", 0);
 	if (!is_screen)
 		hw_view_build(report.view, query, &table);
-	if (report.sorted_by != report.view->sort)
+	if (request->typed.sort)
 		hw_table_sort(&table, report.sorted_by, report.view->sort);
 	report.query = query;
 	report.table = &table;
@@ -36,12 +36,18 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 	struct hw_terminal terminal = hw_terminal_for(stdout);
 	if (is_screen)
 		hw_write_summary(query, report.all ? UINT32_MAX : report.limit, NULL, &terminal);
+	else if (request->format == HW_AS_TEXT && table.is_listing && !report.columns.count)
+		hw_write_listing(&report, &terminal);
 	else if (request->format == HW_AS_TEXT)
 		hw_write_text(&report, &terminal);
 	else if (request->format == HW_AS_CSV)
 		hw_write_csv(&report, stdout);
 	else
 		hw_write_json(&report, stdout);
+	if (request->format == HW_AS_CSV) { // It has no place of its own for them.
+		terminal = hw_terminal_for(stderr);
+		hw_print_warnings(&query->selection->profile->result, &table.warnings, &terminal);
+	}
 	return NULL;
 }
 
@@ -58,13 +64,9 @@ static struct hw_error *report_on(struct hw_request *request, const char *path)
 	hw_buffer *repeated = &request->arguments.filters;
 	if (request->result)
 		hw_add_result_argument(repeated, path);
-	err = write_report(request, &(struct hw_query){&selection, request->group_by,
-						       hw_buffer_text(repeated)});
-	if (!err && request->format == HW_AS_CSV) { // It has no place of its own for them.
-		struct hw_terminal terminal = hw_terminal_for(stderr);
-		hw_print_warnings(&profile->result, &terminal);
-	}
-	return err;
+	return write_report(request,
+			    &(struct hw_query){&selection, request->group_by,
+					       hw_buffer_text(repeated), &request->naming});
 }
 
 int hw_report_command(char **words)

@@ -16,7 +16,8 @@ static const struct hw_option options[] = {
 	{"group-by", 0, "A,B", "split rows by thread, pool, process, module or function",
 	 AT(typed.group_by), .is_repeatable = true},
 	{"function", 0, "NAME", "only time with it on the stack; a name, a glob or file.c:name",
-	 NAMES(functions)},
+	 AT(filters.functions), .is_repeatable = true},
+	{"file", 0, "NAME", "only time with a line of that source file on the stack", NAMES(files)},
 	{"module", 0, "NAME", "only time with that program or library on the stack",
 	 NAMES(modules)},
 	{"thread", 0, "NAME", "only that thread, by name or id", NAMES(threads)},
@@ -38,8 +39,13 @@ static const struct hw_option options[] = {
 	 FILTER(filters.merge_templates)},
 	{"system-frames", .help = "leave blocked and kernel time on the library call",
 	 FILTER(filters.system_frames)},
+	{"no-skid-correction",
+	 .help = "leave samples where they fell, just after the slow instruction",
+	 FILTER(filters.no_skid_correction)},
+	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",
+	 FILTER(naming.source_maps), .is_repeatable = true},
 	{"search-dir", 0, "DIR",
-	 "also look here for binaries and debug files, if the result lacks names",
+	 "also look here for source, and for binaries if the result lacks names",
 	 FILTER(naming.search_dirs), .is_repeatable = true},
 	{"help", 'h', .help = "show this; after a view, its columns too", AT(help)},
 	{0},
@@ -171,6 +177,13 @@ struct hw_error *hw_request_parse(struct hw_request *request, char **words)
 		err = hw_parse_choice("format", request->typed.format,
 				      &(hw_texts){formats, HW_COUNT(formats), 0}, &format);
 	request->format = (enum hw_format)format;
+	if (!err && request->report.view->needs_function && !request->filters.functions.count &&
+	    !request->help)
+		err = hw_error_new(
+			"%s needs --function NAME; `hotwait report functions` lists them",
+			request->report.view->name);
+	if (!err)
+		err = hw_check_source_maps(&request->naming.source_maps);
 	if (!err)
 		err = parse_group_by(request);
 	if (!err)
@@ -180,9 +193,7 @@ struct hw_error *hw_request_parse(struct hw_request *request, char **words)
 
 void hw_request_deinit(struct hw_request *request)
 {
-	for (const struct hw_option *option = options; option->name; option++)
-		if (option->is_repeatable)
-			hw_vec_deinit((hw_texts *)((char *)request + option->offset));
+	hw_options_release(options, request);
 	hw_vec_deinit(&request->report.columns);
 	hw_arguments_deinit(&request->arguments);
 }

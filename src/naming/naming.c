@@ -3,7 +3,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "naming/binaries.h"
-#include "symbols/symbols.h"
+#include "naming/binary.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -11,90 +11,49 @@
 
 enum { MAX_THREADS = 8 };
 
-struct address {
-	uint64_t elf_addr;
-	uint32_t location;
-};
-
-struct binary {
-	uint32_t module;
-	HW_VEC(struct address) addresses;
-	hw_ids functions; ///< The result's function for each of the binary's own ids.
-};
-
 struct job {
 	struct hw_result *result;
 	const struct hw_naming_options *options;
-	HW_VEC(struct binary) binaries;
+	HW_VEC(struct hw_binary) binaries;
 	atomic_size_t next;
 	pthread_mutex_t result_lock;
 };
 
 static int by_address(const void *a, const void *b)
 {
-	return HW_COMPARE(((const struct address *)a)->elf_addr,
-			  ((const struct address *)b)->elf_addr);
+	return HW_COMPARE(((const struct hw_binary_address *)a)->elf_addr,
+			  ((const struct hw_binary_address *)b)->elf_addr);
 }
 
 static int busiest_first(const void *a, const void *b)
 {
-	return HW_COMPARE(((const struct binary *)b)->addresses.count,
-			  ((const struct binary *)a)->addresses.count);
+	return HW_COMPARE(((const struct hw_binary *)b)->addresses.count,
+			  ((const struct hw_binary *)a)->addresses.count);
 }
 
-static uint32_t store_function(struct hw_result *result, struct binary *binary,
-			       const struct hw_symbol_function *function)
+static void name_by_symbols(struct hw_binary *binary)
 {
-	hw_vec_extend(&binary->functions, (size_t)function->id + 1, 0xff);
-	uint32_t *stored = &binary->functions.at[function->id];
-	if (*stored == HW_NONE) {
-		*stored = (uint32_t)result->functions.count;
-		struct hw_function_row row = {.module = binary->module,
-					      .line = function->line,
-					      .named_by = (uint8_t)function->named_by};
-		row.name = hw_result_add_text(result, function->name);
-		row.full_name = hw_result_add_text(result, function->full_name);
-		row.file = hw_result_add_text(result, function->file);
-		hw_vec_push(&result->functions, row);
-	}
-	return *stored;
-}
-
-static void store_frame(struct hw_result *result, struct binary *binary, uint32_t location,
-			const struct hw_symbol_frame *frame)
-{
-	struct hw_frame_row row = {.location = location, .line = frame->line};
-	row.function = store_function(result, binary, frame->function);
-	row.file = hw_result_add_text(result, frame->file);
-	hw_vec_push(&result->frames, row);
-}
-
-static void name_by_symbols(struct job *job, struct binary *binary, struct hw_symbols *symbols)
-{
-	HW_AUTO_FREE hw_symbol_frames frames = {0};
 	hw_vec_sort(&binary->addresses, by_address);
 	hw_vec_each(address, &binary->addresses) {
-		hw_symbols_resolve(symbols, address->elf_addr, &frames);
-		pthread_mutex_lock(&job->result_lock);
-		hw_vec_each(frame, &frames)
-			store_frame(job->result, binary, address->location, frame);
-		pthread_mutex_unlock(&job->result_lock);
+		hw_binary_name(binary, address->location, address->elf_addr);
 		hw_progress_add(1);
 	}
+	hw_store_code(binary);
+	hw_store_sources(binary);
 }
 
-static void name_by_module(struct hw_result *result, struct binary *binary, const char *path)
+static void name_by_module(struct hw_binary *binary, const char *path)
 {
 	const char *base = hw_base_name(path);
 	HW_AUTO_FREE char *name = base[0] == '[' ? hw_strdup(base) : hw_format("[%s]", base);
 	struct hw_symbol_function all = {
 		.name = name, .full_name = name, .named_by = HW_NAMED_BY_NOTHING};
 	hw_vec_each(address, &binary->addresses)
-		store_frame(result, binary, address->location,
-			    &(struct hw_symbol_frame){.function = &all});
+		hw_binary_store_frame(binary, address->location,
+				      &(struct hw_symbol_frame){.function = &all});
 }
 
-static void name_binary(struct job *job, struct binary *binary)
+static void name_binary(struct job *job, struct hw_binary *binary)
 {
 	struct hw_result *result = job->result;
 	const struct hw_naming_options *options = job->options;
@@ -113,12 +72,13 @@ static void name_binary(struct job *job, struct binary *binary)
 	hw_cleanup(hw_error_destroyp) struct hw_error *err =
 		source.fd < 0 ? hw_error_new("the build that ran is gone, changed or unreadable")
 			      : hw_symbols_create(&source, &symbols);
+	binary->symbols = symbols;
 	if (!err)
-		name_by_symbols(job, binary, symbols);
+		name_by_symbols(binary);
 
 	pthread_mutex_lock(&job->result_lock);
 	if (err) {
-		name_by_module(result, binary, source.path);
+		name_by_module(binary, source.path);
 		if (module->kind != HW_MODULE_GENERATED)
 			hw_result_warn(result, "The functions of %s have no names: %s.",
 				       source.path, err->message);
@@ -127,7 +87,7 @@ static void name_binary(struct job *job, struct binary *binary)
 			hw_result_warn(result, "%s", *warning);
 	}
 	pthread_mutex_unlock(&job->result_lock);
-	hw_symbols_destroy(symbols);
+	hw_binary_deinit(binary);
 }
 
 static void *name_binaries(void *context)
@@ -153,10 +113,15 @@ static size_t gather(struct job *job)
 			continue;
 		uint32_t index = hw_map_number(&by_module, location->module);
 		hw_vec_extend(&job->binaries, (size_t)index + 1, 0);
-		job->binaries.at[index].module = location->module;
+		struct hw_binary *binary = &job->binaries.at[index];
+		binary->result = job->result;
+		binary->result_lock = &job->result_lock;
+		binary->options = job->options;
+		binary->module = location->module;
 		// A return address may lie past the end of the calling function.
-		hw_vec_push(&job->binaries.at[index].addresses,
-			    (struct address){location->elf_addr - !!location->after_call, id});
+		hw_vec_push(&binary->addresses,
+			    (struct hw_binary_address){location->elf_addr - !!location->after_call,
+						       id, location->after_call});
 		count++;
 	}
 	hw_map_deinit(&by_module);
@@ -168,7 +133,7 @@ void hw_name_locations(struct hw_result *result, const struct hw_naming_options 
 {
 	struct job job = {
 		.result = result, .options = options, .result_lock = PTHREAD_MUTEX_INITIALIZER};
-	hw_progress_begin("naming functions", gather(&job));
+	hw_progress_begin("naming functions", 2 * gather(&job)); // Names, then code.
 	pthread_t helpers[MAX_THREADS - 1];
 	size_t started = 0, wanted = HW_MIN(job.binaries.count, (size_t)get_nprocs());
 	while (started + 1 < HW_MIN(wanted, MAX_THREADS) &&
@@ -177,9 +142,5 @@ void hw_name_locations(struct hw_result *result, const struct hw_naming_options 
 	name_binaries(&job);
 	while (started > 0)
 		pthread_join(helpers[--started], NULL);
-	hw_vec_each(binary, &job.binaries) {
-		hw_vec_deinit(&binary->addresses);
-		hw_vec_deinit(&binary->functions);
-	}
 	hw_vec_deinit(&job.binaries);
 }

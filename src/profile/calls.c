@@ -41,7 +41,8 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 {
 	uint32_t id = (uint32_t)calls->nodes.count;
-	node.asker = node.via = node.entry = HW_NONE;
+	node.asker = node.via = node.entry = node.fell_at = HW_NONE;
+	node.corrected = id;
 	node.is_cut = node.function == HW_PSEUDO_CUT_STACK;
 	// A root is the code that the kernel starts, even where it is linked into the program.
 	if (node.parent != HW_NONE) {
@@ -50,6 +51,8 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 		node.is_cut |= parent->is_cut;
 		node.asker = function->is_system ? parent->asker : id;
 		node.entry = parent->entry;
+		if (!function->is_system || parent->asker != node.parent)
+			node.import = function->is_system ? parent->import : NULL;
 		if (function->is_system)
 			node.via = parent->via != HW_NONE || function->is_nameless ? parent->via
 										   : node.function;
@@ -71,10 +74,22 @@ uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t functi
 	return *id;
 }
 
+static const struct hw_instruction_row *
+instruction_at(const struct hw_calls *calls, const struct hw_result *result, uint32_t location)
+{
+	uint32_t row = location == HW_NONE ? HW_NONE : calls->instruction_of_location[location];
+	return row == HW_NONE ? NULL : &result->instructions.at[row];
+}
+
 static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *result, uint32_t parent,
 			   uint32_t outermost)
 {
 	uint32_t location = result->frames.at[outermost].location;
+	const struct hw_instruction_row *call =
+		parent == HW_NONE ? NULL
+				  : instruction_at(calls, result, calls->nodes.at[parent].location);
+	const char *import =
+		call && call->import != HW_NONE ? hw_result_text(result, call->import) : NULL;
 	for (size_t i = (size_t)outermost + 1;
 	     i-- > 0 && result->frames.at[i].location == location;) {
 		const struct hw_frame_row *frame = &result->frames.at[i];
@@ -84,9 +99,28 @@ static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *resul
 						   .file = frame->file,
 						   .line = frame->line,
 						   .location = location,
+						   .import = i == outermost ? import : NULL,
 						   .inlined = i != outermost});
 	}
 	return parent;
+}
+
+static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result,
+			  const struct hw_stack_row *stack, const uint32_t *outermost_frame)
+{
+	uint32_t parent = stack->parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack->parent];
+	if (stack->location == HW_NONE)
+		return hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK);
+	uint32_t node = add_frames(calls, result, parent, outermost_frame[stack->location]);
+	const struct hw_instruction_row *instruction =
+		instruction_at(calls, result, stack->location);
+	if (instruction && instruction->blamed != HW_NONE) {
+		uint32_t corrected =
+			add_frames(calls, result, parent, outermost_frame[instruction->blamed]);
+		calls->nodes.at[node].corrected = corrected;
+		calls->nodes.at[corrected].fell_at = node;
+	}
+	return node;
 }
 
 void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
@@ -100,16 +134,12 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 		outermost_frame[frame->location] = i;
 		calls->function_of_location[frame->location] = HW_PSEUDO_COUNT + frame->function;
 	}
-	for (size_t i = 0; i < result->stacks.count; i++) {
-		const struct hw_stack_row *stack = &result->stacks.at[i];
-		uint32_t parent =
-			stack->parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack->parent];
+	calls->instruction_of_location = hw_new_ids(result->locations.count);
+	for (uint32_t i = 0; i < result->instructions.count; i++)
+		calls->instruction_of_location[result->instructions.at[i].location] = i;
+	for (size_t i = 0; i < result->stacks.count; i++)
 		calls->node_of_stack[i] =
-			stack->location == HW_NONE
-				? hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK)
-				: add_frames(calls, result, parent,
-					     outermost_frame[stack->location]);
-	}
+			add_stack(calls, result, &result->stacks.at[i], outermost_frame);
 }
 
 void hw_calls_deinit(struct hw_calls *calls)
@@ -120,4 +150,5 @@ void hw_calls_deinit(struct hw_calls *calls)
 	hw_map_deinit(&calls->placeless);
 	free(calls->node_of_stack);
 	free(calls->function_of_location);
+	free(calls->instruction_of_location);
 }

@@ -31,6 +31,10 @@ struct hw_node {
 	uint32_t asker; ///< The innermost node outside the runtimes, up to this one; or HW_NONE.
 	uint32_t via;	///< The runtime function that `asker` called; or HW_NONE.
 	uint32_t entry; ///< The outermost node outside the runtimes, such as main's; or HW_NONE.
+	const char *import; ///< What `asker` called by name, which a tail call may hide; or NULL.
+	/** Skid correction: where a sample that fell here belongs. The node itself, if here. */
+	uint32_t corrected;
+	uint32_t fell_at; ///< The node whose `corrected` this is, or HW_NONE.
 	bool inlined, is_cut;
 };
 
@@ -38,8 +42,9 @@ struct hw_calls {
 	HW_VEC(struct hw_profile_module) modules;
 	HW_VEC(struct hw_function) functions;
 	HW_VEC(struct hw_node) nodes;
-	uint32_t *node_of_stack;	///< The innermost.
-	uint32_t *function_of_location; ///< The one that is not inlined.
+	uint32_t *node_of_stack;	   ///< The innermost.
+	uint32_t *function_of_location;	   ///< The one that is not inlined.
+	uint32_t *instruction_of_location; ///< The result's row, or HW_NONE.
 	struct hw_map placeless;
 };
 

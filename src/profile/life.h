@@ -53,7 +53,5 @@ static inline uint64_t hw_life_time(const struct hw_life *life, enum hw_state st
 	return total;
 }
 
-/** The sampling period, as the run asked for it. */
-uint64_t hw_period_ns(const struct hw_profile *profile);
 /** A row for time of unknown place, under the thread's start function. */
 uint32_t hw_pseudo_node(struct hw_profile *profile, uint32_t thread, enum hw_pseudo pseudo);

@@ -75,6 +75,9 @@ hw_profile_load(const char *path, const struct hw_naming_options *naming, struct
 struct hw_profile *hw_profile_create(struct hw_result *result);
 void hw_profile_destroy(struct hw_profile *profile);
 
+/** The sampling period, as the run asked for it. */
+uint64_t hw_period_ns(const struct hw_profile *profile);
+
 static inline void hw_profile_destroyp(struct hw_profile **profile)
 {
 	hw_profile_destroy(*profile);

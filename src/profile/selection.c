@@ -9,10 +9,10 @@
 
 bool hw_filters_select_all(const struct hw_filters *filters)
 {
-	return !(filters->functions.count || filters->modules.count || filters->threads.count ||
-		 filters->processes.count || filters->excluded_functions.count ||
-		 filters->excluded_modules.count || filters->excluded_threads.count ||
-		 filters->by_time || filters->by_working);
+	return !(filters->functions.count || filters->modules.count || filters->files.count ||
+		 filters->threads.count || filters->processes.count ||
+		 filters->excluded_functions.count || filters->excluded_modules.count ||
+		 filters->excluded_threads.count || filters->by_time || filters->by_working);
 }
 
 static void name_functions(struct hw_selection *selection)
@@ -78,6 +78,19 @@ static void module_names(struct hw_selection *selection, uint32_t id, const char
 	hw_vec_push(ret, selection->profile->calls.modules.at[id].path);
 }
 
+static void file_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+		       hw_texts *ret)
+{
+	const struct hw_result *result = &selection->profile->result;
+	const char *file = hw_result_text(result, result->sources.at[id].file);
+	hw_vec_push(ret, hw_base_name(file));
+	for (const char *tail = file; tail; tail = strchr(tail + 1, '/'))
+		hw_vec_push(ret, tail + (tail > file));
+	HW_AUTO_FREE char *typed = strchr(pattern, '/') ? realpath(pattern, NULL) : NULL;
+	if (typed && hw_equal(typed, file)) // Such as ./main.c or ../src/main.c.
+		hw_vec_push(ret, pattern);
+}
+
 static void thread_names(struct hw_selection *selection, uint32_t id, const char *pattern,
 			 hw_texts *ret)
 {
@@ -122,7 +135,8 @@ static struct hw_error *no_match(struct hw_selection *selection, const struct ki
 	struct hw_error *err =
 		hw_error_new("no %s in this result matches '%s'", kind->noun, pattern);
 	HW_AUTO_FREE char *nearest = hw_nearest_names(pattern, &names, 3);
-	return names.count ? hw_error_advise(err, "did you mean %s?", nearest) : err;
+	return names.count ? hw_error_advise(err, "did you mean %s?", nearest)
+			   : hw_error_advise(err, "it has none");
 }
 
 /** Sets `*ret` to a flag for each item, unless there is an error already. */
@@ -157,7 +171,7 @@ static struct hw_error *select_threads(struct hw_selection *selection)
 
 static struct hw_error *select_nodes(struct hw_selection *selection)
 {
-	enum { FUNCTION = 1, MODULE = 2, EXCLUDED = 4 };
+	enum { FUNCTION = 1, MODULE = 2, SOURCE = 4, EXCLUDED = 8 };
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_filters *filters = selection->filters;
 	struct kind functions = {"function", calls->functions.count, function_names};
@@ -168,8 +182,16 @@ static struct hw_error *select_nodes(struct hw_selection *selection)
 	match(selection, &functions, &filters->excluded_functions, &excluded_functions, &err);
 	match(selection, &modules, &filters->modules, &wanted_modules, &err);
 	match(selection, &modules, &filters->excluded_modules, &excluded_modules, &err);
-	int needed =
-		(filters->functions.count ? FUNCTION : 0) | (filters->modules.count ? MODULE : 0);
+	const struct hw_result *result = &selection->profile->result;
+	bool *wanted_sources;
+	match(selection, &(struct kind){"source file", result->sources.count, file_names},
+	      &filters->files, &wanted_sources, &err);
+	selection->is_asked_file = hw_arena_alloc(&selection->arena, result->strings.items.count);
+	for (size_t id = 0; id < result->sources.count; id++)
+		selection->is_asked_file[result->sources.at[id].file] |= wanted_sources[id];
+	int needed = (filters->files.count ? SOURCE : 0) |
+		     (filters->functions.count ? FUNCTION : 0) |
+		     (filters->modules.count ? MODULE : 0);
 	HW_AUTO_FREE int *on_stack = hw_new_array(int, calls->nodes.count);
 	for (size_t id = 0; id < calls->nodes.count; id++) {
 		const struct hw_node *node = &calls->nodes.at[id];
@@ -178,6 +200,8 @@ static struct hw_error *select_nodes(struct hw_selection *selection)
 			(node->parent == HW_NONE ? 0 : on_stack[node->parent]) |
 			(selection->is_asked_for[node->function] ? FUNCTION : 0) |
 			(wanted_modules[module] ? MODULE : 0) |
+			(node->file != HW_NONE && selection->is_asked_file[node->file] ? SOURCE
+										       : 0) |
 			(excluded_functions[node->function] || excluded_modules[module] ? EXCLUDED
 											: 0);
 		selection->has_node[id] = on_stack[id] == needed;

@@ -4,12 +4,12 @@
 
 /** Several names for one filter select what matches any of them. Zeroed, it selects all. */
 struct hw_filters {
-	hw_texts functions, modules, threads, processes;
+	hw_texts functions, modules, files, threads, processes;
 	hw_texts excluded_functions, excluded_modules, excluded_threads;
 	bool by_time, by_working;
 	struct hw_span time;
 	uint32_t working;
-	bool full_names, merge_templates, system_frames;
+	bool full_names, merge_templates, system_frames, no_skid_correction;
 };
 
 bool hw_filters_select_all(const struct hw_filters *filters);
@@ -20,9 +20,10 @@ struct hw_selection {
 	/** Cut to the selected time, but not yet tested by hw_selection_has. */
 	const struct hw_slice *slices;
 	size_t slice_count;
-	const char **names; ///< By function.
-	uint32_t *shown_as; ///< By function: the one whose row it shares.
-	bool *is_asked_for; ///< By function: --function names it.
+	const char **names;  ///< By function.
+	uint32_t *shown_as;  ///< By function: the one whose row it shares.
+	bool *is_asked_for;  ///< By function: --function names it.
+	bool *is_asked_file; ///< By the result's string: --file names it.
 	bool *has_thread, *has_node;
 	HW_VEC(struct hw_slice) cut_slices;
 	struct hw_arena arena;
@@ -34,10 +35,19 @@ HW_MUST_CHECK struct hw_error *hw_selection_init(struct hw_selection *selection,
 						 const struct hw_filters *filters);
 void hw_selection_deinit(struct hw_selection *selection);
 
+/** Where the slice was. A fault or a system call stops a thread at the very instruction. */
+static inline uint32_t hw_selection_innermost(const struct hw_selection *selection,
+					      const struct hw_slice *slice)
+{
+	bool stays = slice->in_system || selection->filters->no_skid_correction;
+	return stays ? slice->node : selection->profile->calls.nodes.at[slice->node].corrected;
+}
+
 static inline bool hw_selection_has(const struct hw_selection *selection,
 				    const struct hw_slice *slice)
 {
-	return selection->has_thread[slice->thread] && selection->has_node[slice->node];
+	return selection->has_thread[slice->thread] &&
+	       selection->has_node[hw_selection_innermost(selection, slice)];
 }
 
 /** The node whose own time the slice is. */
@@ -46,7 +56,7 @@ static inline uint32_t hw_selection_node(const struct hw_selection *selection,
 {
 	uint32_t asker = selection->profile->calls.nodes.at[slice->node].asker;
 	bool looks_through = slice->in_system && !selection->filters->system_frames;
-	return looks_through && asker != HW_NONE ? asker : slice->node;
+	return looks_through && asker != HW_NONE ? asker : hw_selection_innermost(selection, slice);
 }
 
 static inline uint32_t hw_selection_function(const struct hw_selection *selection, uint32_t node)

@@ -279,7 +279,7 @@ static bool weigh_thread(struct weigher *weigher, double dropped)
 
 static void warn_of_short_threads(struct hw_profile *profile, size_t count, uint64_t total_ns)
 {
-	enum { TICKS_WANTED = 3, HIGHEST_RATE = 20000 };
+	enum { TICKS_WANTED = 3 };
 	if (total_ns < 10 * HW_MS || total_ns < profile->cpu_total_ns / 20)
 		return;
 	double rate = TICKS_WANTED * (double)count / hw_seconds(total_ns);
@@ -287,7 +287,8 @@ static void warn_of_short_threads(struct hw_profile *profile, size_t count, uint
 	hw_result_warn(&profile->result,
 		       "%zu of the threads ran too briefly to be sampled, so %.2f s of CPU is "
 		       "[unsampled]. Record with --rate %.0f to see inside them.",
-		       count, hw_seconds(total_ns), fmin(ceil(rate / step) * step, HIGHEST_RATE));
+		       count, hw_seconds(total_ns),
+		       fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
 }
 
 void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)

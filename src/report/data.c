@@ -18,11 +18,72 @@ static void write_number(FILE *file, double number)
 	fwrite(text, (size_t)length - (text[length - 1] == '.'), 1, file);
 }
 
+/** A byte that is not UTF-8 is taken as Latin-1. */
+static void write_json_text(FILE *file, const char *text)
+{
+	fputc('"', file);
+	while (*text) {
+		uint32_t code;
+		size_t length = hw_utf8_decode(text, &code);
+		if (code == '"' || code == '\\')
+			fprintf(file, "\\%c", *text);
+		else if (code == '\t' || code == '\n')
+			fputs(code == '\t' ? "\\t" : "\\n", file);
+		else if (!length || hw_is_control(code))
+			fprintf(file, "\\u%04x", code);
+		else
+			fwrite(text, length, 1, file);
+		text += HW_MAX(length, 1);
+	}
+	fputc('"', file);
+}
+
+static void write_text_member(FILE *file, const char *name, const char *text)
+{
+	fprintf(file, "\"%s\": ", name);
+	if (*text)
+		write_json_text(file, text);
+	else
+		fputs("null", file);
+	fputs(", ", file);
+}
+
+static void write_number_member(FILE *file, const char *name, double number)
+{
+	fprintf(file, "\"%s\": ", name);
+	write_number(file, number);
+	fputs(", ", file);
+}
+
+/** As JSON, in CSV too. The caller frees it. */
+static char *format_callees(const hw_callees *callees)
+{
+	char *text = NULL;
+	size_t size;
+	FILE *file = open_memstream(&text, &size);
+	if (!file)
+		return hw_strdup("null");
+	fputc('[', file);
+	hw_vec_each(callee, callees) {
+		fputs(callee == callees->at ? "{" : ", {", file);
+		write_text_member(file, "function", callee->function);
+		write_number_member(file, "cpu", callee->cpu_ns / (double)HW_SECOND);
+		write_number_member(file, "wall", callee->wall_ns / (double)HW_SECOND);
+		fprintf(file, "\"inlined\": %s}", callee->inlined ? "true" : "false");
+	}
+	fputc(']', file);
+	fclose(file);
+	return text;
+}
+
 static void write_cell(FILE *file, enum hw_column_id column, struct hw_cell cell,
 		       void (*write_text)(FILE *, const char *))
 {
-	if (hw_column_is_text(column))
-		write_text(file, cell.text);
+	HW_AUTO_FREE char *list = column == HW_COLUMN_CALLEES ? format_callees(cell.callees) : NULL;
+	if (list && write_text == write_json_text)
+		fputs(list, file);
+	else if (list || hw_column_is_text(column))
+		write_text(file, list ? list : cell.text);
 	else if (hw_columns[column].type == HW_TYPE_FLAG)
 		fputs(cell.number != 0 ? "true" : "false", file);
 	else
@@ -33,11 +94,13 @@ static void write_csv_text(FILE *file, const char *text)
 {
 	HW_AUTO_FREE hw_buffer printable = {0};
 	// A spreadsheet would run a cell that begins with one of these.
-	if (strchr("=+-@", *text))
+	char first = text[strspn(text, " \t")];
+	if (first && strchr("=+-@", first))
 		hw_buffer_add_text(&printable, "'");
-	hw_add_printable(&(struct hw_terminal){.has_utf8 = true}, &printable, text);
+	hw_add_printable(&(struct hw_terminal){.has_utf8 = true, .keeps_tabs = true}, &printable,
+			 text);
 	const char *cell = hw_buffer_text(&printable);
-	if (!strpbrk(cell, "\",;")) {
+	if (!strpbrk(cell, "\",;\t")) {
 		fputs(cell, file);
 		return;
 	}
@@ -68,42 +131,7 @@ void hw_write_csv(const struct hw_report *report, FILE *file)
 	}
 }
 
-/** A byte that is not UTF-8 is taken as Latin-1. */
-static void write_json_text(FILE *file, const char *text)
-{
-	fputc('"', file);
-	while (*text) {
-		uint32_t code;
-		size_t length = hw_utf8_decode(text, &code);
-		if (code == '"' || code == '\\')
-			fprintf(file, "\\%c", *text);
-		else if (!length || hw_is_control(code))
-			fprintf(file, "\\u%04x", code);
-		else
-			fwrite(text, length, 1, file);
-		text += HW_MAX(length, 1);
-	}
-	fputc('"', file);
-}
-
-static void write_text_member(FILE *file, const char *name, const char *text)
-{
-	fprintf(file, "\"%s\": ", name);
-	if (*text)
-		write_json_text(file, text);
-	else
-		fputs("null", file);
-	fputs(", ", file);
-}
-
-static void write_number_member(FILE *file, const char *name, double number)
-{
-	fprintf(file, "\"%s\": ", name);
-	write_number(file, number);
-	fputs(", ", file);
-}
-
-static void write_run(FILE *file, const struct hw_profile *profile)
+static void write_run(FILE *file, const struct hw_profile *profile, const hw_texts *own_warnings)
 {
 	const struct hw_result *result = &profile->result;
 	write_text_member(file, "command", hw_result_fact_text(result, HW_FACT_COMMAND));
@@ -125,13 +153,11 @@ static void write_run(FILE *file, const struct hw_profile *profile)
 	write_number_member(file, "lost", (double)profile->lost);
 	write_number_member(file, "complete_stacks", profile->complete_stacks);
 	fprintf(file, "\"truncated\": %s, \"warnings\": [", result->truncated ? "true" : "false");
-	const char *separator = "";
-	hw_vec_each(fact, &result->facts) {
-		if (fact->key == HW_FACT_WARNING) {
-			fputs(separator, file);
-			write_json_text(file, hw_result_text(result, fact->text));
-			separator = ", ";
-		}
+	HW_AUTO_FREE hw_texts warnings = {0};
+	hw_gather_warnings(result, own_warnings, &warnings);
+	hw_vec_each(warning, &warnings) {
+		fputs(warning == warnings.at ? "" : ", ", file);
+		write_json_text(file, *warning);
 	}
 	fputc(']', file);
 }
@@ -140,7 +166,7 @@ void hw_write_json(const struct hw_report *report, FILE *file)
 {
 	const hw_column_ids *columns = columns_of(report);
 	fprintf(file, "{\"view\": \"%s\",\n \"run\": {", report->view->name);
-	write_run(file, report->query->selection->profile);
+	write_run(file, report->query->selection->profile, &report->table->warnings);
 	fputs("},\n \"rows\": [", file);
 	for (size_t row = 0; row < HW_MIN(report->table->rows.count, report->limit); row++) {
 		fputs(row ? ",\n  {" : "\n  {", file);

@@ -77,13 +77,14 @@ static void add_fitted(hw_buffer *to, const struct hw_grid_column *column, const
 		       size_t width)
 {
 	HW_AUTO_FREE hw_buffer brief = {0};
-	if (hw_text_width(text) > width && column->cut == HW_CUT_TEMPLATES_FIRST) {
+	if (hw_text_width(text) > width &&
+	    (column->cut == HW_CUT_TEMPLATES_FIRST || column->cut == HW_CUT_TEMPLATES_THEN_END)) {
 		hw_buffer_add_without_templates(&brief, text, "...");
 		text = hw_buffer_text(&brief);
 	} else if (hw_text_width(text) > width && column->cut == HW_CUT_FOLDERS_FIRST) {
 		text = hw_base_name(text);
 	}
-	if (column->cut == HW_CUT_END)
+	if (column->cut >= HW_CUT_END)
 		hw_add_cut_off(to, text, width);
 	else
 		hw_add_shortened(to, text, width);

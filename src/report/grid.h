@@ -8,7 +8,13 @@ struct hw_grid_column {
 	bool right_aligned;
 	bool is_needed;	    ///< Never dropped for lack of room. Others go from the right.
 	size_t least_width; ///< How far its cells may be shortened; 0 for not at all.
-	enum { HW_CUT_MIDDLE, HW_CUT_TEMPLATES_FIRST, HW_CUT_FOLDERS_FIRST, HW_CUT_END } cut;
+	enum {
+		HW_CUT_MIDDLE,
+		HW_CUT_TEMPLATES_FIRST,
+		HW_CUT_FOLDERS_FIRST,
+		HW_CUT_END,
+		HW_CUT_TEMPLATES_THEN_END
+	} cut;
 	size_t width;
 };
 

@@ -14,6 +14,8 @@ struct hw_report {
 };
 
 void hw_write_text(const struct hw_report *report, const struct hw_terminal *terminal);
+/** For a table that is a listing. */
+void hw_write_listing(const struct hw_report *report, const struct hw_terminal *terminal);
 void hw_write_csv(const struct hw_report *report, FILE *file);
 void hw_write_json(const struct hw_report *report, FILE *file);
 

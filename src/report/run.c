@@ -37,24 +37,35 @@ char *hw_brief_command(const struct hw_result *result, const struct hw_terminal 
 	return hw_strdup(hw_buffer_text(&brief));
 }
 
-void hw_print_warnings(const struct hw_result *result, const struct hw_terminal *terminal)
+void hw_gather_warnings(const struct hw_result *result, const hw_texts *own, hw_texts *ret)
+{
+	for (size_t i = 0; own && i < own->count; i++)
+		hw_vec_push(ret, own->at[i]);
+	hw_vec_each(fact, &result->facts)
+		if (fact->key == HW_FACT_WARNING)
+			hw_vec_push(ret, hw_result_text(result, fact->text));
+}
+
+void hw_print_warnings(const struct hw_result *result, const hw_texts *own,
+		       const struct hw_terminal *terminal)
 {
 	enum { MOST_SHOWN = 5 };
-	size_t count = 0;
-	hw_vec_each(fact, &result->facts)
-		if (fact->key == HW_FACT_WARNING && ++count <= MOST_SHOWN)
-			hw_print_wrapped(terminal, HW_YELLOW, "Warning: ", "%s",
-					 hw_result_text(result, fact->text));
+	HW_AUTO_FREE hw_texts warnings = {0};
+	hw_gather_warnings(result, own, &warnings);
+	size_t count = warnings.count;
+	for (size_t i = 0; i < HW_MIN(count, MOST_SHOWN); i++)
+		hw_print_wrapped(terminal, HW_YELLOW, "Warning: ", "%s", warnings.at[i]);
 	if (count > MOST_SHOWN)
 		hw_print_wrapped(terminal, HW_YELLOW,
 				 "Warning: ", "%zu more; --format json lists them all.",
 				 count - MOST_SHOWN);
 }
 
-void hw_print_trust(const struct hw_profile *profile, const struct hw_terminal *terminal)
+void hw_print_trust(const struct hw_profile *profile, const hw_texts *own,
+		    const struct hw_terminal *terminal)
 {
 	const struct hw_result *result = &profile->result;
-	hw_print_warnings(result, terminal);
+	hw_print_warnings(result, own, terminal);
 	hw_print_wrapped(terminal, HW_DIM, "",
 			 "%s sample%s at %u Hz (%s), %s lost, %g%% of stacks complete.",
 			 hw_grouped(result->samples.count).text,

@@ -10,6 +10,10 @@ struct hw_phrase hw_start_in_local_time(const struct hw_result *result);
 /** The command, cut to fit in a sentence. The caller frees it. */
 char *hw_brief_command(const struct hw_result *result, const struct hw_terminal *terminal);
 
-void hw_print_warnings(const struct hw_result *result, const struct hw_terminal *terminal);
+/** Adds the view's own warnings, which may be NULL, and then the result's. */
+void hw_gather_warnings(const struct hw_result *result, const hw_texts *own, hw_texts *ret);
+void hw_print_warnings(const struct hw_result *result, const hw_texts *own,
+		       const struct hw_terminal *terminal);
 /** The warnings, then a line on the samples. */
-void hw_print_trust(const struct hw_profile *profile, const struct hw_terminal *terminal);
+void hw_print_trust(const struct hw_profile *profile, const hw_texts *own,
+		    const struct hw_terminal *terminal);

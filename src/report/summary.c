@@ -231,8 +231,8 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "No real time passes all of the filters.");
 	}
-	hw_print_trust(query->selection->profile, terminal);
-	hw_print_line(terminal, HW_PLAIN_INK, "%s%s%sAll functions: hotwait report functions%s",
-		      saved_as ? "Saved " : "", saved_as ? saved_as : "", saved_as ? ". " : "",
-		      query->repeated_arguments);
+	hw_print_trust(query->selection->profile, NULL, terminal);
+	hw_print_line(terminal, HW_PLAIN_INK, "%s%s%sAll functions: %s", saved_as ? "Saved " : "",
+		      saved_as ? saved_as : "", saved_as ? ". " : "",
+		      hw_suggest(query, "functions", HW_NONE, &summary.arena));
 }

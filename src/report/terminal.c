@@ -38,29 +38,6 @@ struct hw_terminal hw_terminal_for(FILE *file)
 	return terminal;
 }
 
-size_t hw_utf8_decode(const char *text, uint32_t *ret)
-{
-	static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-	const unsigned char *bytes = (const unsigned char *)text;
-	size_t length = bytes[0] < 0x80	  ? 1
-			: bytes[0] < 0xc0 ? 0
-			: bytes[0] < 0xe0 ? 2
-			: bytes[0] < 0xf0 ? 3
-			: bytes[0] < 0xf8 ? 4
-					  : 0;
-	uint32_t code = length > 1 ? bytes[0] & 0x7fU >> length : bytes[0];
-	*ret = bytes[0];
-	for (size_t i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (bytes[i] & 0x3f);
-	}
-	if (code < least[length] || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff))
-		return 0;
-	*ret = code;
-	return length;
-}
-
 bool hw_is_control(uint32_t code)
 {
 	bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
@@ -72,7 +49,8 @@ void hw_add_printable(const struct hw_terminal *terminal, hw_buffer *to, const c
 	while (*text) {
 		uint32_t code;
 		size_t length = hw_utf8_decode(text, &code);
-		if (length && !hw_is_control(code) && (length == 1 || terminal->has_utf8))
+		if (length && (!hw_is_control(code) || (code == '\t' && terminal->keeps_tabs)) &&
+		    (length == 1 || terminal->has_utf8))
 			hw_buffer_add(to, text, length);
 		else
 			hw_buffer_printf(to, length > 1 ? "\\u%04x" : "\\x%02x", code);

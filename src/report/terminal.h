@@ -1,13 +1,14 @@
 /** @file Makes any text safe and fit for where it is written. */
 #pragma once
 #include "base/buffer.h"
+#include "base/utf8.h"
 
 #include <stdio.h>
 
 struct hw_terminal {
 	FILE *file;
 	size_t width;
-	bool is_tty, has_colour, has_utf8;
+	bool is_tty, has_colour, has_utf8, keeps_tabs;
 };
 
 enum hw_ink { HW_PLAIN_INK, HW_BOLD, HW_DIM, HW_GREEN, HW_YELLOW, HW_CYAN };
@@ -15,8 +16,6 @@ enum hw_ink { HW_PLAIN_INK, HW_BOLD, HW_DIM, HW_GREEN, HW_YELLOW, HW_CYAN };
 /** Describes any stream. Call it before starting threads, since it may set the locale. */
 struct hw_terminal hw_terminal_for(FILE *file);
 
-/** The length of the UTF-8 character at `text`, whose code it gives; or 0 if there is none. */
-size_t hw_utf8_decode(const char *text, uint32_t *ret);
 /** Whether a terminal would act on the character rather than show it. */
 bool hw_is_control(uint32_t code);
 

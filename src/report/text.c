@@ -82,7 +82,7 @@ typedef HW_VEC(struct shown_row) shown_rows;
 static void choose_rows(const struct hw_report *report, shown_rows *shown)
 {
 	const struct hw_table *table = report->table;
-	bool picks = !report->all && report->limit == SIZE_MAX;
+	bool picks = !report->all && report->limit == SIZE_MAX && !table->is_listing;
 	size_t limit = !picks		       ? report->limit
 		       : report->view->is_tree ? 2 * USUAL_TREE_ROWS
 					       : USUAL_ROWS;
@@ -116,7 +116,22 @@ static struct hw_grid_column grid_column(const struct hw_report *report, enum hw
 	column.cut = is_name				   ? HW_CUT_TEMPLATES_FIRST
 		     : hw_columns[id].type == HW_TYPE_PATH ? HW_CUT_FOLDERS_FIRST
 							   : HW_CUT_MIDDLE;
+	if (id == HW_COLUMN_SOURCE || id == HW_COLUMN_NOTE || id == HW_COLUMN_WHY ||
+	    id == HW_COLUMN_CALLEES) {
+		column.cut = HW_CUT_END;
+		column.least_width = 20;
+		column.right_aligned = false;
+	}
 	return column;
+}
+
+static char *list_callees(const hw_callees *callees)
+{
+	HW_AUTO_FREE hw_buffer list = {0};
+	hw_vec_each(callee, callees)
+		hw_buffer_printf(&list, "%s%s %.3f", list.count ? ", " : "", callee->function,
+				 callee->wall_ns / (double)HW_SECOND);
+	return hw_strdup(hw_buffer_text(&list));
 }
 
 static void add_cell(struct hw_grid *grid, const struct hw_table *table, size_t row,
@@ -127,6 +142,10 @@ static void add_cell(struct hw_grid *grid, const struct hw_table *table, size_t 
 	enum hw_column_type type = hw_columns[column].type;
 	if (!cell.is_set)
 		hw_grid_add(grid, HW_PLAIN_INK, "");
+	else if (column == HW_COLUMN_SOURCE)
+		hw_grid_add(grid, HW_PLAIN_INK, made = hw_squeeze_spaces(cell.text));
+	else if (type == HW_TYPE_CALLEES)
+		hw_grid_add(grid, HW_PLAIN_INK, made = list_callees(cell.callees));
 	else if (hw_column_is_text(column))
 		hw_grid_add(grid, HW_PLAIN_INK,
 			    column == HW_COLUMN_FILE ? hw_base_name(cell.text) : cell.text);
@@ -202,5 +221,5 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 		hw_print_wrapped(terminal, HW_DIM, "",
 				 "%s more row%s: add --all. For what the columns mean, add --help.",
 				 hw_grouped(hidden).text, hw_plural(hidden));
-	hw_print_trust(profile, terminal);
+	hw_print_trust(profile, &table->warnings, terminal);
 }

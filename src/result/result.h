@@ -20,6 +20,13 @@ struct hw_result {
 	HW_VEC(struct hw_catch_row) catches;
 	HW_VEC(struct hw_function_row) functions;
 	HW_VEC(struct hw_frame_row) frames;
+	HW_VEC(struct hw_instruction_row) instructions;
+	HW_VEC(struct hw_body_row) bodies;
+	HW_VEC(struct hw_range_row) ranges;
+	HW_VEC(struct hw_place_row) places;
+	HW_VEC(struct hw_stretch_row) stretches;
+	HW_VEC(struct hw_source_row) sources;
+	HW_VEC(struct hw_mark_row) marks;
 	bool truncated; ///< The file ends early or is damaged; all before that is here.
 };
 

@@ -24,6 +24,8 @@ enum hw_fact_key {
 	HW_FACT_WARNING = 14,
 };
 
+enum { HW_HIGHEST_RATE = 20000 };
+
 struct hw_fact_row {
 	uint64_t number;
 	uint32_t key, text;
@@ -143,4 +145,60 @@ struct hw_function_row {
 /** A location's frames are consecutive, innermost first; all but the last are inlined. */
 struct hw_frame_row {
 	uint32_t location, function, file, line;
+};
+
+/** What is known of the instruction at a location, or of the call before a return address. */
+struct hw_instruction_row {
+	uint32_t location;
+	uint32_t blamed; ///< The location that a sample here is due to, if not this one.
+	uint32_t kind;	 ///< "memory load".
+	uint32_t import; ///< The other library's function that it calls.
+};
+
+/** One compiled copy of a function. */
+struct hw_body_row {
+	uint64_t entry_addr;
+	uint32_t module;
+};
+
+/** A body's ranges are consecutive and ascending. */
+struct hw_range_row {
+	uint64_t elf_addr;
+	uint32_t body, bytes;
+};
+
+/** A line of a function. If that is inlined, `caller` is the place of the call. */
+struct hw_place_row {
+	uint32_t caller, function, file, line;
+};
+
+/** The code from an address up to the body's next stretch. Consecutive and ascending too. */
+struct hw_stretch_row {
+	uint64_t elf_addr;
+	uint32_t body, place;
+};
+
+enum hw_source_state {
+	HW_SOURCE_CURRENT = 0,
+	HW_SOURCE_NEWER = 1,   ///< Than the binary, which has no checksum to settle it.
+	HW_SOURCE_CHANGED = 2, ///< It fails the checksum.
+};
+
+struct hw_source_row {
+	uint32_t module, file;
+	uint32_t path, text; ///< Where it was found and what it held; neither if it is not stored.
+	uint32_t md5;	     ///< 16 bytes, if the compiler recorded them.
+	uint8_t state;
+};
+
+enum hw_mark_kind {
+	HW_MARK_CODE = 0,     ///< Some function has code for it, sampled or not.
+	HW_MARK_FOLDED = 1,   ///< Its work is done by an instruction of `other_line`.
+	HW_MARK_VARIABLE = 2, ///< It declares a local variable.
+};
+
+/** Something that the debug information says about a source line. */
+struct hw_mark_row {
+	uint32_t source, line, other_line;
+	uint8_t kind;
 };

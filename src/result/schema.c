@@ -75,6 +75,36 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 	[HW_TABLE_FRAMES] = {TABLE(frames, true),
 		{NEAR_REF(location, LOCATIONS), NEAR_REF(function, FUNCTIONS), TEXT(file), DELTA(line)}},
 #undef ROW
+#define ROW struct hw_instruction_row
+	[HW_TABLE_INSTRUCTIONS] = {TABLE(instructions, true),
+		{NEAR_REF(location, LOCATIONS), NEAR_OPTIONAL(blamed, LOCATIONS), OPTIONAL(kind, STRINGS),
+		 OPTIONAL(import, STRINGS)}},
+#undef ROW
+#define ROW struct hw_body_row
+	[HW_TABLE_BODIES] = {TABLE(bodies, false),
+		{REF(module, MODULES), DELTA(entry_addr)}},
+#undef ROW
+#define ROW struct hw_range_row
+	[HW_TABLE_RANGES] = {TABLE(ranges, true),
+		{NEAR_REF(body, BODIES), DELTA(elf_addr), NEAR_REF(bytes, STRINGS)}},
+#undef ROW
+#define ROW struct hw_place_row
+	[HW_TABLE_PLACES] = {TABLE(places, false),
+		{NEAR_OPTIONAL(caller, PLACES), NEAR_REF(function, FUNCTIONS), TEXT(file), DELTA(line)}},
+#undef ROW
+#define ROW struct hw_stretch_row
+	[HW_TABLE_STRETCHES] = {TABLE(stretches, true),
+		{NEAR_REF(body, BODIES), DELTA(elf_addr), NEAR_REF(place, PLACES)}},
+#undef ROW
+#define ROW struct hw_source_row
+	[HW_TABLE_SOURCES] = {TABLE(sources, false),
+		{REF(module, MODULES), NEAR_REF(file, STRINGS), TEXT(path), TEXT(text), TEXT(md5),
+		 PLAIN(state)}},
+#undef ROW
+#define ROW struct hw_mark_row
+	[HW_TABLE_MARKS] = {TABLE(marks, true),
+		{NEAR_REF(source, SOURCES), DELTA(line), PLAIN(other_line), PLAIN(kind)}},
+#undef ROW
 };
 // clang-format on
 

@@ -19,6 +19,10 @@ struct hw_plt_target {
 
 struct hw_plt_target hw_arch_plt_target(const struct hw_code_range *stub);
 
+enum { HW_DIRECT_CALL_SIZE = 5 };
+/** Where those bytes call, if they are a direct call that returns to `return_addr`; else 0. */
+uint64_t hw_arch_call_target(const uint8_t bytes[HW_DIRECT_CALL_SIZE], uint64_t return_addr);
+
 cs_err hw_arch_open_disassembler(csh *ret);
 /** Sets the kind and target of an instruction that was decoded with details. */
 void hw_arch_classify(const cs_insn *decoded, struct hw_instruction *ret);

@@ -27,6 +27,13 @@ static bool accept(struct hw_cursor *c, const char *bytes)
 #define PUSH_NUMBER "\x68"
 #define MOV_NUMBER_TO_R11 "\x41\xbb"
 
+uint64_t hw_arch_call_target(const uint8_t bytes[HW_DIRECT_CALL_SIZE], uint64_t return_addr)
+{
+	int32_t distance;
+	memcpy(&distance, bytes + 1, sizeof(distance));
+	return bytes[0] == 0xe8 ? return_addr + (uint64_t)(int64_t)distance : 0;
+}
+
 size_t hw_arch_plt_stub_size(const struct hw_code_range *section, uint64_t claimed_size)
 {
 	if (claimed_size == 8 || claimed_size == 16)

@@ -24,6 +24,8 @@ struct hw_local_variable {
 struct hw_function_code {
 	uint64_t entry_addr;   ///< The same for every address of this copy, so it serves as a key.
 	hw_code_ranges ranges; ///< Ascending. hw_decoder_decode finds the instructions in them.
+	/** Ascending: where hw_symbols_resolve may change its answer. Empty without DWARF. */
+	HW_VEC(uint64_t) boundaries;
 	HW_VEC(struct hw_folded_line) folded;	    ///< Each line once.
 	HW_VEC(struct hw_local_variable) variables; ///< Each declaration once.
 };
@@ -38,7 +40,22 @@ uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr);
 bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_function_code *ret);
 void hw_function_code_deinit(struct hw_function_code *code);
 
+struct hw_source_line {
+	const char *file;
+	uint32_t line;
+};
+
+typedef HW_VEC(struct hw_source_line) hw_source_lines;
+
+/** Appends, with repeats, each line that has code in a compile unit asked about so far. */
+void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret);
+
+/** The other library's function that the call before `return_addr` names, or NULL. */
+const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t return_addr);
+
 enum { HW_MD5_SIZE = 16 };
+
+void hw_md5(const char *bytes, size_t size, uint8_t ret[HW_MD5_SIZE]);
 
 /** The MD5 that the compiler recorded for a `file` returned earlier, or NULL. Clang records it. */
 const uint8_t *hw_symbols_source_md5(struct hw_symbols *symbols, const char *file);

@@ -1,6 +1,7 @@
 // The places are those in the GDB manual, "Debugging Information in Separate Files".
 #include "symbols/debug_file.h"
 
+#include "base/text.h"
 #include "symbols/debuginfod.h"
 #include "symbols/dwarf_cursor.h"
 #include "symbols/path.h"
@@ -159,7 +160,7 @@ struct hw_elf *hw_find_debug_file(const struct hw_debug_search *search)
 	list_by_build_id(search, wanted.build_id, &paths);
 	list_by_debug_link(search, &wanted, &paths);
 	if (wanted.build_id[0]) {
-		const char *name = hw_path_base(search->binary->path);
+		const char *name = hw_base_name(search->binary->path);
 		hw_vec_push(&paths, hw_format("%s.debug", search->binary->path));
 		list_in_search_dirs(search, name, ".debug", &paths);
 		list_in_search_dirs(search, name, "", &paths);
@@ -188,7 +189,7 @@ struct hw_elf *hw_find_shared_debug_file(const struct hw_debug_search *search, s
 	HW_AUTO_FREE char *dir = hw_path_dir(real_path ? real_path : debug->path);
 	hw_vec_push(&paths, hw_path_resolve(dir, name));
 	list_by_build_id(search, wanted.build_id, &paths);
-	list_in_search_dirs(search, hw_path_base(name), "", &paths);
+	list_in_search_dirs(search, hw_base_name(name), "", &paths);
 	if (!strncmp(name, SYSTEM_DIR "/", sizeof(SYSTEM_DIR)))
 		list_in_search_dirs(search, name + sizeof(SYSTEM_DIR), "", &paths);
 	struct hw_elf *shared = open_first_wanted(search, &paths, &wanted);
@@ -204,7 +205,7 @@ void hw_list_dwo_paths(const struct hw_debug_search *search, const char *compile
 		       const char *name, hw_candidates *ret)
 {
 	HW_AUTO_FREE char *dir = hw_path_dir(search->binary->path);
-	const char *base = hw_path_base(name);
+	const char *base = hw_base_name(name);
 	// Not normalized: `..` may follow a symbolic link.
 	bool is_whole = name[0] == '/' || !compile_dir[0];
 	hw_vec_push(ret, is_whole ? hw_strdup(name) : hw_format("%s/%s", compile_dir, name));
@@ -222,6 +223,6 @@ void hw_list_dwp_paths(const struct hw_debug_search *search, const struct hw_elf
 	hw_vec_push(ret, hw_format("%s.dwp", search->binary->path));
 	if (debug != search->binary)
 		hw_vec_push(ret, hw_format("%s.dwp", debug->path));
-	list_in_search_dirs(search, hw_path_base(search->binary->path), ".dwp", ret);
+	list_in_search_dirs(search, hw_base_name(search->binary->path), ".dwp", ret);
 	hw_vec_push(ret, hw_format(SYSTEM_DIR "/%s.dwp", search->binary->path));
 }

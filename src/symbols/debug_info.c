@@ -15,6 +15,8 @@ struct hw_debug_info {
 	struct hw_split_files split;
 	struct hw_unit_index units;
 	struct hw_source_files sources;
+	HW_VEC(struct hw_unit *) visited;
+	struct hw_map visited_by_address;
 	struct hw_map
 		function_by_origin; ///< By where the entry that inlined calls copy is in memory.
 };
@@ -63,6 +65,8 @@ void hw_debug_info_destroy(struct hw_debug_info *info)
 	hw_unit_index_deinit(&info->units);
 	hw_source_files_deinit(&info->sources);
 	hw_map_deinit(&info->function_by_origin);
+	hw_vec_deinit(&info->visited);
+	hw_map_deinit(&info->visited_by_address);
 	free(info);
 }
 
@@ -95,6 +99,9 @@ static struct place find_place(struct hw_debug_info *info, uint64_t elf_addr)
 		place.unit = hw_split_files_join(&info->split, info->search, unit);
 		place.scopes = hw_unit_scopes(place.unit, info->code);
 		place.scope = hw_scopes_find(place.scopes, elf_addr);
+		if (hw_map_number(&info->visited_by_address, (uintptr_t)place.unit) ==
+		    info->visited.count)
+			hw_vec_push(&info->visited, place.unit);
 	}
 	return place;
 }
@@ -319,11 +326,71 @@ static void add_variables(struct hw_debug_info *info, struct hw_unit *unit, uint
 	}
 }
 
+static int ascending(const void *a, const void *b)
+{
+	return HW_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void add_boundaries(struct hw_debug_info *info, const struct place *place,
+			   struct hw_function_code *code)
+{
+	hw_vec_each(range, &code->ranges) {
+		hw_vec_push(&code->boundaries, range->elf_addr);
+		struct hw_line_rows rows =
+			hw_unit_sequence(place->unit, info->code, range->elf_addr);
+		size_t end = hw_vec_rank(&rows, addr, range->elf_addr + range->size - 1);
+		for (size_t i = hw_vec_rank(&rows, addr, range->elf_addr); i < end; i++)
+			hw_vec_push(&code->boundaries, rows.at[i].addr);
+	}
+	if (place->scope != HW_NONE) {
+		const struct hw_scopes *scopes = place->scopes;
+		const struct hw_scope *outermost =
+			&scopes->items.at[scopes->items.at[place->scope].outermost];
+		for (size_t i = outermost->first_range;
+		     i < HW_MIN(outermost->end_range, scopes->ranges.count); i++) {
+			hw_vec_push(&code->boundaries, scopes->ranges.at[i].start);
+			hw_vec_push(&code->boundaries, scopes->ranges.at[i].end);
+		}
+	}
+	hw_vec_sort(&code->boundaries, ascending);
+	size_t kept = 0;
+	hw_vec_each(addr, &code->boundaries) {
+		size_t rank = hw_vec_rank(&code->ranges, elf_addr, *addr);
+		const struct hw_code_range *range = rank ? &code->ranges.at[rank - 1] : NULL;
+		if (range && *addr - range->elf_addr < range->size &&
+		    (!kept || code->boundaries.at[kept - 1] != *addr))
+			code->boundaries.at[kept++] = *addr;
+	}
+	code->boundaries.count = kept;
+}
+
+void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *ret)
+{
+	hw_vec_each(unit, &info->visited) {
+		struct hw_line_rows rows = hw_unit_rows(*unit);
+		hw_vec_each(row, &rows)
+			if (row == hw_vec_last(&rows) || row[1].addr != row->addr)
+				hw_vec_push(ret,
+					    (struct hw_source_line){
+						    hw_unit_file(*unit, &info->sources, row->file),
+						    row->line});
+		const struct hw_scopes *scopes = hw_unit_scopes(*unit, info->code);
+		hw_vec_each(scope, &scopes->items)
+			if (scope->caller != HW_NONE)
+				hw_vec_push(ret, (struct hw_source_line){
+							 hw_unit_file(*unit, &info->sources,
+								      scope->call_file),
+							 scope->call_line});
+	}
+}
+
 void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code)
 {
 	struct place place = find_place(info, code->entry_addr);
-	if (place.unit)
+	if (place.unit) {
+		add_boundaries(info, &place, code);
 		add_folded_lines(info, &place, code);
+	}
 	if (place.scope != HW_NONE) {
 		const struct hw_scope *scopes = place.scopes->items.at;
 		add_variables(info, place.unit, scopes[scopes[place.scope].outermost].offset, code);

@@ -20,6 +20,7 @@ void hw_debug_info_destroy(struct hw_debug_info *info);
 void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret);
 /** Appends the ranges of the compiled function at the address, the one with its entry first. */
 void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_spans *ret);
-/** Fills in `folded` and `variables`, given `entry_addr` and `ranges`. */
+/** Fills in `boundaries`, `folded` and `variables`, given `entry_addr` and `ranges`. */
 void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code);
+void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *ret);
 const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path);

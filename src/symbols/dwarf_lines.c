@@ -276,3 +276,9 @@ struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_span
 	const struct sequence *sequence = &table->sequences.at[span->id];
 	return (struct hw_line_rows){table->rows.at + sequence->first_row, sequence->row_count};
 }
+
+struct hw_line_rows hw_unit_rows(struct hw_unit *unit)
+{
+	const struct hw_line_table *table = table_of(unit->skeleton);
+	return (struct hw_line_rows){table->rows.at, table->spans.count ? table->rows.count : 0};
+}

@@ -36,9 +36,3 @@ char *hw_path_dir(const char *path)
 	const char *slash = strrchr(path, '/');
 	return slash ? hw_format("%.*s", (int)HW_MAX(slash - path, 1), path) : hw_strdup(".");
 }
-
-const char *hw_path_base(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-	return slash ? slash + 1 : path;
-}

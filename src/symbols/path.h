@@ -5,4 +5,3 @@
 char *hw_path_resolve(const char *dir, const char *name);
 /** What precedes the last slash, or ".". The caller frees it. */
 char *hw_path_dir(const char *path);
-const char *hw_path_base(const char *path);

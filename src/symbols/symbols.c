@@ -1,5 +1,7 @@
 #include "symbols/symbols.h"
 
+#include "base/text.h"
+#include "symbols/arch.h"
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
 #include "symbols/mini_debug.h"
@@ -160,7 +162,7 @@ static const struct hw_symbol_function *name_symbol(struct hw_symbols *symbols,
 static const struct hw_symbol_function *name_by_position(struct hw_symbols *symbols,
 							 const struct hw_address_span *entry)
 {
-	const char *binary = hw_path_base(symbols->binary->path);
+	const char *binary = hw_base_name(symbols->binary->path);
 	HW_AUTO_FREE char *name = entry ? hw_format("%s+0x%" PRIx64, binary, entry->start)
 				  : binary[0] == '[' ? hw_strdup(binary)
 						     : hw_format("[%s]", binary);
@@ -235,7 +237,7 @@ uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr)
 
 bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_function_code *ret)
 {
-	ret->ranges.count = ret->folded.count = ret->variables.count = 0;
+	ret->ranges.count = ret->boundaries.count = ret->folded.count = ret->variables.count = 0;
 	HW_AUTO_FREE hw_address_spans parts = {0};
 	find_parts(symbols, elf_addr, &parts);
 	ret->entry_addr = parts.count ? parts.at[0].start : 0;
@@ -259,8 +261,39 @@ bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_fu
 void hw_function_code_deinit(struct hw_function_code *code)
 {
 	hw_vec_deinit(&code->ranges);
+	hw_vec_deinit(&code->boundaries);
 	hw_vec_deinit(&code->folded);
 	hw_vec_deinit(&code->variables);
+}
+
+void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret)
+{
+	if (symbols->debug_info)
+		hw_debug_info_lines_with_code(symbols->debug_info, ret);
+}
+
+const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t return_addr)
+{
+	load(symbols);
+	struct hw_elf *binary = symbols->binary;
+	const uint8_t *call =
+		hw_elf_loaded_bytes(binary, return_addr - HW_DIRECT_CALL_SIZE, HW_DIRECT_CALL_SIZE);
+	uint64_t target = call && hw_arch_is_native(binary->machine)
+				  ? hw_arch_call_target(call, return_addr)
+				  : 0;
+	const struct hw_address_span *stub =
+		hw_plt_holds(binary, target) ? find_stub(symbols, target) : NULL;
+	if (!stub)
+		return NULL;
+	const char *name = name_stub(symbols, stub)->name;
+	return hw_arena_copy(&binary->arena, name, strlen(name) - strlen("@plt"));
+}
+
+void *md5_buffer(const char *bytes, size_t size, void *ret); // libiberty installs no header for it.
+
+void hw_md5(const char *bytes, size_t size, uint8_t ret[HW_MD5_SIZE])
+{
+	md5_buffer(bytes, size, ret);
 }
 
 const uint8_t *hw_symbols_source_md5(struct hw_symbols *symbols, const char *file)

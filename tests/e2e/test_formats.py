@@ -89,8 +89,11 @@ def test_text_is_ascii_without_utf8(forkjoin, view):
     assert text.strip() and text.isascii()
 
 
-def test_progress_only_on_a_terminal(forkjoin, hotwait):
-    # Progress is a line that is redrawn in place.
-    assert "\r" in hotwait.on_terminal("record", "sleep", 1.6, stream="stderr")
-    assert forkjoin.run["elapsed"] > 1.6
-    assert "\r" not in forkjoin.stderr and "\x1b" not in forkjoin.stderr
+def test_progress_only_on_a_terminal(hotwait):
+    # It is a line redrawn in place, for hotwait's own waits. While the program runs, the
+    # terminal is the program's.
+    lingering = ["record", "sh", "-c", "sleep 1.6 &"]
+    assert "\rhotwait: waiting" in hotwait.on_terminal(*lingering, stream="stderr")
+    assert "\r" not in hotwait.on_terminal("record", "sleep", 1.2, stream="stderr")
+    piped = hotwait.run(*lingering).stderr
+    assert "took" in piped and "\r" not in piped and "\x1b" not in piped

@@ -1,0 +1,283 @@
+/** @file The asm view: every instruction of a function, or of each copy of an inlined one. */
+#include "analysis/line_costs.h"
+#include "analysis/listing.h"
+#include "base/sort.h"
+#include "symbols/instructions.h"
+
+#include <inttypes.h>
+
+struct body {
+	uint32_t module;
+	hw_code_ranges ranges;
+	struct {
+		const struct hw_stretch_row *at;
+		size_t count;
+	} stretches;
+	struct hw_listing listing; ///< Decoded when first needed.
+};
+
+struct disassembler {
+	const struct hw_selection *selection;
+	const struct hw_result *result;
+	struct hw_decoder *decoder;
+	struct body *bodies;
+	hw_keyed_ids *ranges_by_module; ///< Each range's address and body.
+	struct hw_map keys;		///< By body and instruction.
+	struct hw_map callees;		///< By key: a function that the instruction called.
+	struct hw_tally tally;
+};
+
+static void index_bodies(struct disassembler *self)
+{
+	const struct hw_result *result = self->result;
+	self->bodies = hw_new_array(struct body, result->bodies.count);
+	self->ranges_by_module = hw_new_array(hw_keyed_ids, result->modules.count);
+	hw_vec_each(range, &result->ranges) {
+		struct body *body = &self->bodies[range->body];
+		const struct hw_code_range *last =
+			body->ranges.count ? hw_vec_last(&body->ranges) : NULL;
+		struct hw_bytes bytes = result->strings.items.at[range->bytes];
+		if (last && range->elf_addr < last->elf_addr + last->size)
+			continue;
+		body->module = result->bodies.at[range->body].module;
+		hw_vec_push(&body->ranges,
+			    (struct hw_code_range){range->elf_addr, (const uint8_t *)bytes.at,
+						   bytes.size});
+		hw_vec_push(&self->ranges_by_module[body->module],
+			    (struct hw_keyed_id){range->elf_addr, range->body});
+	}
+	hw_vec_each(stretch, &result->stretches) {
+		struct body *body = &self->bodies[stretch->body];
+		if (!body->stretches.count)
+			body->stretches.at = stretch;
+		body->stretches.count += body->stretches.at + body->stretches.count == stretch;
+	}
+	for (size_t module = 0; module < result->modules.count; module++)
+		hw_sort_by_key(&self->ranges_by_module[module]);
+}
+
+static const struct hw_listing *listing_of(struct disassembler *self, uint32_t id)
+{
+	struct body *body = &self->bodies[id];
+	if (!body->listing.instructions.count)
+		hw_decoder_decode(self->decoder, body->ranges.at, body->ranges.count,
+				  &body->listing);
+	return &body->listing;
+}
+
+/** HW_NONE if no stored code holds the location. */
+static uint32_t key_at(struct disassembler *self, uint32_t location_id, bool corrects_skid)
+{
+	const struct hw_location_row *location = &self->result->locations.at[location_id];
+	uint64_t elf_addr = location->elf_addr - !!location->after_call;
+	const hw_keyed_ids *ranges = &self->ranges_by_module[location->module];
+	size_t rank = hw_vec_rank(ranges, key, elf_addr);
+	if (!rank)
+		return HW_NONE;
+	uint32_t body = ranges->at[rank - 1].id;
+	const struct hw_listing *listing = listing_of(self, body);
+	const struct hw_instruction *blamed =
+		corrects_skid ? hw_listing_blame(listing, elf_addr) : NULL;
+	const struct hw_instruction *instruction =
+		blamed ? blamed : hw_listing_find(listing, elf_addr);
+	return instruction
+		       ? hw_map_number(
+				 &self->keys,
+				 hw_pair(body, (uint32_t)(instruction - listing->instructions.at)))
+		       : HW_NONE;
+}
+
+static bool instruction_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
+{
+	struct disassembler *self = context;
+	const struct hw_node *nodes = self->selection->profile->calls.nodes.at;
+	uint32_t leaf = hw_listed_leaf(self->selection, bucket), node = leaf, called = HW_NONE;
+	for (; node != HW_NONE && !self->selection->is_asked_for[nodes[node].function];
+	     node = nodes[node].parent)
+		called = nodes[node].inlined ? called : node;
+	if (node == HW_NONE || nodes[node].location == HW_NONE)
+		return false;
+	// Where there are no lines, the nodes were left uncorrected.
+	bool corrects_skid = nodes[node].location == nodes[bucket->innermost].location &&
+			     called == HW_NONE && !bucket->in_system &&
+			     !self->selection->filters->no_skid_correction &&
+			     nodes[bucket->innermost].fell_at == HW_NONE;
+	uint32_t key = key_at(self, nodes[node].location, corrects_skid);
+	if (key == HW_NONE)
+		return false;
+	hw_vec_push(keys, key);
+	if (called != HW_NONE) {
+		uint32_t *callee = hw_map_at(&self->callees, key),
+			 function = hw_selection_function(self->selection, called);
+		*callee =
+			*callee == HW_NONE || *callee == function ? function : HW_PSEUDO_CUT_STACK;
+	}
+	return called == HW_NONE;
+}
+
+static uint32_t place_at(const struct body *body, uint64_t elf_addr)
+{
+	size_t rank = hw_vec_rank(&body->stretches, elf_addr, elf_addr);
+	return rank ? body->stretches.at[rank - 1].place : HW_NONE;
+}
+
+static bool is_within(const struct disassembler *self, uint32_t place, uint32_t function)
+{
+	for (; place != HW_NONE; place = self->result->places.at[place].caller)
+		if (self->selection->shown_as[HW_PSEUDO_COUNT +
+					      self->result->places.at[place].function] == function)
+			return true;
+	return false;
+}
+
+static const char *note_on(const struct disassembler *self,
+			   const struct hw_instruction *instruction, uint32_t key,
+			   const struct hw_tally_row *row, struct hw_table *table)
+{
+	uint32_t callee = hw_map_get(&self->callees, key);
+	if (callee != HW_NONE)
+		return callee == HW_PSEUDO_CUT_STACK
+			       ? "calls several functions"
+			       : hw_arena_format(&table->arena, "calls %s",
+						 self->selection->names[callee]);
+	if (row->via_bucket != HW_NONE)
+		return hw_arena_format(
+			&table->arena, "in %s",
+			hw_bucket_via(self->selection, &self->tally.buckets.at[row->via_bucket]));
+	return self->selection->filters->no_skid_correction
+		       ? NULL
+		       : hw_instruction_kind_name(instruction->kind);
+}
+
+static void add_instruction(struct disassembler *self, uint32_t body, uint32_t index,
+			    uint32_t group, struct hw_table *table)
+{
+	const struct hw_instruction *instruction =
+		&self->bodies[body].listing.instructions.at[index];
+	const struct hw_place_row *place =
+		&self->result->places.at[place_at(&self->bodies[body], instruction->elf_addr)];
+	uint32_t key = hw_map_get(&self->keys, hw_pair(body, index));
+	uint32_t row = key == HW_NONE ? HW_NONE : hw_tally_find(&self->tally, key, group);
+	if (row == HW_NONE && self->tally.query->group_by)
+		return;
+	hw_listing_add_row(&self->tally, row == HW_NONE ? NULL : &self->tally.rows.at[row], table);
+	hw_table_set_text(table, HW_COLUMN_ADDRESS,
+			  hw_arena_format(&table->arena, "0x%" PRIx64, instruction->elf_addr));
+	hw_table_set_text(table, HW_COLUMN_INSTRUCTION,
+			  hw_arena_strdup(&table->arena, instruction->text));
+	hw_table_set_text(table, HW_COLUMN_FUNCTION,
+			  self->selection->names[HW_PSEUDO_COUNT + place->function]);
+	hw_table_set_text(table, HW_COLUMN_MODULE,
+			  self->selection->profile->calls.modules
+				  .at[HW_PSEUDO_COUNT + self->bodies[body].module]
+				  .name);
+	hw_table_set_text(table, HW_COLUMN_FILE,
+			  place->line ? hw_result_text(self->result, place->file) : NULL);
+	if (place->line)
+		hw_table_set_number(table, HW_COLUMN_LINE, place->line);
+	if (row != HW_NONE)
+		hw_table_set_text(
+			table, HW_COLUMN_NOTE,
+			note_on(self, instruction, key, &self->tally.rows.at[row], table));
+}
+
+static bool holds(const struct disassembler *self, const struct body *body, uint32_t function)
+{
+	hw_vec_each(stretch, &body->stretches)
+		if (is_within(self, stretch->place, function))
+			return true;
+	return false;
+}
+
+/** `listed` keeps an instruction from being listed for an inlined function and its caller too. */
+static void list_function(struct disassembler *self, uint32_t function, struct hw_map *listed,
+			  struct hw_table *table)
+{
+	for (uint32_t body = 0; body < self->result->bodies.count; body++) {
+		if (!holds(self, &self->bodies[body], function))
+			continue;
+		const struct hw_listing *listing = listing_of(self, body);
+		for (uint32_t i = 0; i < listing->instructions.count; i++) {
+			size_t count = listed->count;
+			if (!is_within(self,
+				       place_at(&self->bodies[body],
+						listing->instructions.at[i].elf_addr),
+				       function) ||
+			    hw_map_number(listed, hw_pair(body, i)) < count)
+				continue;
+			for (uint32_t group = 0; group < HW_MAX(self->tally.groups.items.count, 1);
+			     group++)
+				add_instruction(self, body, i, group, table);
+		}
+	}
+}
+
+static void list_functions(struct disassembler *self, const struct hw_query *query,
+			   struct hw_table *table)
+{
+	struct hw_query whole = *query;
+	whole.group_by = 0;
+	hw_cleanup(hw_listed_functions_deinit) struct hw_listed_functions listed;
+	hw_listed_functions_init(&listed, &whole);
+	hw_cleanup(hw_map_deinit) struct hw_map taken = {0};
+	hw_vec_each(function, &listed.functions) {
+		size_t first_row = table->rows.count;
+		list_function(self, *function, &taken, table);
+		if (table->rows.count > first_row)
+			table->rows.at[first_row].heading =
+				hw_listed_heading(&listed, *function, table);
+	}
+	if (!table->rows.count && listed.functions.count)
+		hw_table_warn(table,
+			      "The result holds no machine code for %s: nothing tells where it "
+			      "begins and ends.",
+			      self->selection->names[listed.functions.at[0]]);
+}
+
+static void fill(const struct hw_query *query, struct hw_table *table)
+{
+	struct disassembler self = {.selection = query->selection,
+				    .result = &query->selection->profile->result};
+	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_decoder_create(&self.decoder);
+	if (err) {
+		hw_table_warn(table, "There are no instructions to show: %s.", err->message);
+		return;
+	}
+	index_bodies(&self);
+	hw_tally_init(&self.tally, query, instruction_of, &self);
+	table->is_listing = !query->group_by;
+	list_functions(&self, query, table);
+	for (size_t body = 0; body < self.result->bodies.count; body++) {
+		hw_vec_deinit(&self.bodies[body].ranges);
+		hw_listing_deinit(&self.bodies[body].listing);
+	}
+	for (size_t module = 0; module < self.result->modules.count; module++)
+		hw_vec_deinit(&self.ranges_by_module[module]);
+	free(self.bodies);
+	free(self.ranges_by_module);
+	hw_map_deinit(&self.keys);
+	hw_map_deinit(&self.callees);
+	hw_tally_deinit(&self.tally);
+	hw_decoder_destroy(self.decoder);
+}
+
+const struct hw_view hw_asm_view = {
+	.name = "asm",
+	.row_meaning = "an instruction of --function, or of code inlined into it",
+	.example = "--function solve",
+	.columns =
+		(const enum hw_column_id[]){HW_COLUMN_ADDRESS, HW_COLUMN_INSTRUCTION,
+					    HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,
+					    HW_COLUMN_LINE, HW_COLUMN_NOTE, HW_COLUMN_WALL,
+					    HW_COLUMN_WALL_SELF, HW_COLUMN_CPU, HW_COLUMN_CPU_SELF,
+					    HW_COLUMN_WAIT, HW_COLUMN_SAMPLES, HW_END_OF_COLUMNS},
+	.text_columns =
+		(const enum hw_column_id[]){HW_COLUMN_WALL_SELF, HW_COLUMN_INSTRUCTION,
+					    HW_COLUMN_ADDRESS, HW_COLUMN_FILE, HW_COLUMN_LINE,
+					    HW_COLUMN_NOTE, HW_END_OF_COLUMNS},
+	.sort = HW_COLUMN_WALL_SELF,
+	.tie_breaker = HW_COLUMN_WALL,
+	.own_keys = 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
+	.needs_function = true,
+	.fill = fill,
+};

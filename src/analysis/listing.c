@@ -1,0 +1,109 @@
+#include "analysis/listing.h"
+
+#include "base/clock.h"
+#include "base/phrases.h"
+#include "base/sort.h"
+#include "base/text.h"
+
+#include <math.h>
+
+/** With this many, a line that has a quarter of them is known to within a third of its time. */
+enum { ENOUGH_SAMPLES = 100 };
+
+static const struct hw_tally_row *row_of(const struct hw_listed_functions *listed,
+					 uint32_t function)
+{
+	uint32_t row = hw_tally_find(&listed->tally, function, 0);
+	return row == HW_NONE ? NULL : &listed->tally.rows.at[row];
+}
+
+void hw_listed_functions_init(struct hw_listed_functions *listed, const struct hw_query *query)
+{
+	const struct hw_selection *selection = query->selection;
+	*listed = (struct hw_listed_functions){0};
+	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
+	hw_tally_functions(&listed->tally, query, &sightings);
+	HW_AUTO_FREE hw_keyed_ids by_wall = {0};
+	struct hw_map taken = {0};
+	for (uint32_t id = 0; id < selection->profile->calls.functions.count; id++) {
+		uint32_t shown = selection->shown_as[id];
+		const struct hw_tally_row *row = row_of(listed, shown);
+		if (selection->is_asked_for[id] && hw_map_number(&taken, shown) == by_wall.count)
+			hw_vec_push(&by_wall,
+				    (struct hw_keyed_id){row ? ~(uint64_t)row->total.wall_ns - 1
+							     : UINT64_MAX,
+							 shown});
+	}
+	hw_map_deinit(&taken);
+	hw_sort_by_key(&by_wall);
+	hw_vec_each(item, &by_wall)
+		hw_vec_push(&listed->functions, item->id);
+}
+
+void hw_listed_functions_deinit(struct hw_listed_functions *listed)
+{
+	hw_tally_deinit(&listed->tally);
+	hw_vec_deinit(&listed->functions);
+}
+
+static struct hw_phrase duration(double ns)
+{
+	return hw_duration(ns / (double)HW_SECOND);
+}
+
+static void warn_of_few_samples(const struct hw_selection *selection, const char *name,
+				uint64_t samples, struct hw_table *table)
+{
+	double factor = ceil(ENOUGH_SAMPLES / (double)HW_MAX(samples, 1));
+	double rate = factor * (double)hw_result_number(&selection->profile->result, HW_FACT_RATE);
+	HW_AUTO_FREE char *or_rate =
+		rate <= HW_HIGHEST_RATE ? hw_format(" with --rate %.0f, or", rate) : hw_strdup("");
+	hw_table_warn(table,
+		      "%s has %s sample%s, too few to compare its lines. For %d, record%s a run "
+		      "%s%.0f times as long.",
+		      name, samples ? hw_grouped(samples).text : "no", hw_plural(samples),
+		      ENOUGH_SAMPLES, or_rate, samples ? "" : "at least ", factor);
+}
+
+const char *hw_listed_heading(const struct hw_listed_functions *listed, uint32_t id,
+			      struct hw_table *table)
+{
+	const struct hw_selection *selection = listed->tally.query->selection;
+	const struct hw_calls *calls = &selection->profile->calls;
+	const struct hw_function *function = &calls->functions.at[id];
+	static const struct hw_tally_row nothing;
+	const struct hw_tally_row *row = row_of(listed, id) ? row_of(listed, id) : &nothing;
+	const struct hw_times *total = &row->total;
+	// Blocked time is exact, so a function that mostly waits needs no samples.
+	if (total->samples < ENOUGH_SAMPLES &&
+	    total->in_state_ns[HW_RUNNING] >= total->in_state_ns[HW_BLOCKED] &&
+	    id >= HW_PSEUDO_COUNT && id == listed->functions.at[0])
+		warn_of_few_samples(selection, selection->names[id], total->samples, table);
+	HW_AUTO_FREE char *place =
+		function->line ? hw_format("%s:%u", hw_base_name(function->file), function->line)
+			       : hw_strdup(calls->modules.at[function->module].name);
+	double blocked_ns = total->in_state_ns[HW_BLOCKED];
+	HW_AUTO_FREE char *blocked =
+		blocked_ns > 0 ? hw_format("Blocked for %s", duration(blocked_ns).text)
+			       : hw_strdup("Never blocked");
+	return hw_arena_format(
+		&table->arena,
+		"%s (%s): %s of real time, %s of it its own. %s of CPU. %s. %s sample%s.",
+		selection->names[id], place, duration(total->wall_ns).text,
+		duration(row->self.wall_ns).text, duration(total->in_state_ns[HW_RUNNING]).text,
+		blocked, hw_grouped(total->samples).text, hw_plural(total->samples));
+}
+
+struct hw_row *hw_listing_add_row(const struct hw_tally *tally, const struct hw_tally_row *row,
+				  struct hw_table *table)
+{
+	static const enum hw_column_id amounts[] = {
+		HW_COLUMN_WALL,	 HW_COLUMN_WALL_SELF, HW_COLUMN_CPU,	HW_COLUMN_CPU_SELF,
+		HW_COLUMN_READY, HW_COLUMN_WAIT,      HW_COLUMN_SAMPLES};
+	if (row)
+		return hw_tally_emit(tally, row, HW_NONE, table);
+	struct hw_row *added = hw_table_add_row(table, HW_NONE);
+	for (size_t i = 0; i < HW_COUNT(amounts); i++)
+		hw_table_set_number(table, amounts[i], 0);
+	return added;
+}

@@ -1,0 +1,37 @@
+/** @file The source files of a result, and which of their lines have code. */
+#pragma once
+#include "analysis/source_text.h"
+#include "analysis/view.h"
+
+struct hw_line_facts {
+	uint32_t owner;	      ///< A function that was seen running and has code here, or HW_NONE.
+	uint32_t folded_into; ///< A line, or 0.
+	bool has_code;	      ///< In any function.
+	bool is_folded, declares_variable;
+};
+
+struct hw_sources {
+	const struct hw_query *query;
+	struct hw_table *table; ///< Gets the warnings, and owns the text.
+	struct hw_map fact_ids; ///< By file and line.
+	HW_VEC(struct hw_line_facts) facts;
+	struct hw_map file_ids; ///< By module and file.
+	HW_VEC(hw_text_lines) files;
+	struct hw_map rows;	  ///< The result's sources, by module and file.
+	struct hw_map last_lines; ///< By file.
+};
+
+void hw_sources_init(struct hw_sources *index, const struct hw_query *query,
+		     struct hw_table *table);
+void hw_sources_deinit(struct hw_sources *index);
+
+/** `file` is a string of the result. */
+struct hw_line_facts hw_sources_facts(const struct hw_sources *index, uint32_t file, uint32_t line);
+/** The last line of which anything is known. */
+uint32_t hw_sources_last_line(const struct hw_sources *index, uint32_t file);
+/**
+ * The text as `function`'s module was built from it; empty if it is not to be had. Warns if it is
+ * stale, and if `must_have` and it is missing. The vector may move at the next call.
+ */
+const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function, uint32_t file,
+				     bool must_have);

@@ -1,0 +1,27 @@
+/** @file Splits a source file into lines of UTF-8, and tells roughly what each holds. */
+#pragma once
+#include "base/arena.h"
+#include "base/interner.h"
+
+enum hw_line_content {
+	HW_LINE_BLANK,
+	HW_LINE_COMMENT,
+	HW_LINE_DIRECTIVE,
+	HW_LINE_STRUCTURE, ///< Only brackets and words such as `else`.
+	HW_LINE_STATEMENT,
+};
+
+struct hw_text_line {
+	const char *text;
+	enum hw_line_content content;
+	int depth_change; ///< Of braces.
+	bool opens_block, assigns;
+	bool is_unfinished; ///< Its statement goes on in the next line.
+};
+
+/** Line 1 is the first. */
+typedef HW_VEC(struct hw_text_line) hw_text_lines;
+
+/** A file that is not UTF-8 is read as Latin-1. `file`'s ending tells Fortran from the rest. */
+void hw_split_source(struct hw_bytes bytes, const char *file, struct hw_arena *arena,
+		     hw_text_lines *ret);

@@ -1,0 +1,49 @@
+/** @file One binary while it is being named. Several are named at once, each on one thread. */
+#pragma once
+#include "naming/naming.h"
+#include "symbols/code.h"
+
+#include <pthread.h>
+
+struct hw_binary_address {
+	uint64_t elf_addr; ///< For a return address, within the call.
+	uint32_t location;
+	bool after_call;
+};
+
+struct hw_pending_mark {
+	const char *file;
+	uint32_t line, other_line;
+	enum hw_mark_kind kind;
+};
+
+struct hw_binary {
+	struct hw_result *result;
+	pthread_mutex_t *result_lock;
+	const struct hw_naming_options *options;
+	uint32_t module;
+	struct hw_symbols *symbols; ///< Owned.
+	HW_VEC(struct hw_binary_address) addresses;
+	hw_symbol_frames frames;    ///< Of the address last named.
+	hw_ids functions;	    ///< The result's, by the binary's own ids.
+	struct hw_map strings;	    ///< The result's, by the address of one of the symbols' texts.
+	hw_texts files;		    ///< Those that a location is in.
+	struct hw_map file_numbers; ///< Into `files`, by the result's string.
+	HW_VEC(struct hw_pending_mark) marks;
+};
+
+void hw_binary_deinit(struct hw_binary *binary);
+
+/** These need the lock held. `text` lives as long as the symbols. */
+uint32_t hw_binary_store_text(struct hw_binary *binary, const char *text);
+uint32_t hw_binary_store_function(struct hw_binary *binary,
+				  const struct hw_symbol_function *function);
+void hw_binary_store_frame(struct hw_binary *binary, uint32_t location,
+			   const struct hw_symbol_frame *frame);
+
+/** These take the lock. Gives a location the frames of an address. */
+void hw_binary_name(struct hw_binary *binary, uint32_t location, uint64_t elf_addr);
+/** For the functions at `addresses`, which are sorted: their code, lines and skid. */
+void hw_store_code(struct hw_binary *binary);
+/** For `files`: their text, and what is known of their lines. */
+void hw_store_sources(struct hw_binary *binary);

@@ -1,0 +1,22 @@
+/** @file Finds a source file, and tells whether it is still the one that was compiled. */
+#pragma once
+#include "base/buffer.h"
+#include "naming/naming.h"
+
+struct hw_wanted_source {
+	const char *file;	 ///< As the debug information names it.
+	const uint8_t *md5;	 ///< Or NULL.
+	const char *binary_path; ///< A relative name is tried from its folder too.
+	uint64_t binary_modified;
+};
+
+struct hw_found_source {
+	char *path;
+	hw_buffer text;
+	enum hw_source_state state;
+};
+
+/** Prefers a current file to a stale one. `ret` starts zeroed. False if there is none. */
+bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_naming_options *options,
+		    struct hw_found_source *ret);
+void hw_found_source_deinit(struct hw_found_source *source);
