@@ -1,21 +1,50 @@
 /** @file Sorts a result's rows by thread, and follows each thread through its switch records. */
+#include "base/sort.h"
 #include "profile/life.h"
 
-/** Rows are in time order but for the rare record that was late, so this is linear. */
-#define INSERT_BY_TIME(ids, rows, id)                                                      \
-	do {                                                                               \
-		hw_vec_push(ids, id);                                                      \
-		for (size_t at_ = (ids)->count - 1;                                        \
-		     at_ > 0 && (rows)->at[(ids)->at[at_ - 1]].time > (rows)->at[id].time; \
-		     at_--) {                                                              \
-			(ids)->at[at_] = (ids)->at[at_ - 1];                               \
-			(ids)->at[at_ - 1] = id;                                           \
-		}                                                                          \
-	} while (0)
+/** Over two years. Held below this, times and totals can be added and subtracted safely. */
+#define LONGEST_NS (UINT64_C(1) << 56)
+
+/** Declares `order`, the ids of a table's rows by time. A late record is out of order. */
+#define ORDER_BY_TIME(order, rows)                                                    \
+	HW_AUTO_FREE hw_keyed_ids order = {0};                                        \
+	for (uint32_t id_ = 0; id_ < (rows)->count; id_++)                            \
+		hw_vec_push(&order, (struct hw_keyed_id){(rows)->at[id_].time, id_}); \
+	hw_sort_by_key(&order)
+
+static void deal_switches(const struct hw_result *result, hw_ids *by_thread)
+{
+	ORDER_BY_TIME(order, &result->switches);
+	hw_vec_each(item, &order)
+		hw_vec_push(&by_thread[result->switches.at[item->id].thread], item->id);
+}
+
+static void deal_observations(const struct hw_result *result, struct hw_life *lives)
+{
+	ORDER_BY_TIME(samples, &result->samples);
+	hw_vec_each(item, &samples)
+		hw_vec_push(&lives[result->samples.at[item->id].thread].samples, item->id);
+	ORDER_BY_TIME(catches, &result->catches);
+	hw_vec_each(item, &catches)
+		hw_vec_push(&lives[result->catches.at[item->id].thread].catches, item->id);
+	ORDER_BY_TIME(readings, &result->readings);
+	hw_vec_each(item, &readings) {
+		const struct hw_reading_row *reading = &result->readings.at[item->id];
+		if (reading->cpu_ns <= LONGEST_NS && reading->delay_ns <= LONGEST_NS)
+			hw_vec_push(&lives[reading->thread].readings, item->id);
+	}
+}
+
+static struct hw_join *open_join(struct hw_life *life)
+{
+	struct hw_join *last = life->joins.count ? hw_vec_last(&life->joins) : NULL;
+	return last && last->end == UINT64_MAX ? last : NULL;
+}
 
 static void note_event(struct hw_life *lives, const struct hw_event_row *event)
 {
 	struct hw_life *life = &lives[event->thread];
+	struct hw_join *join = open_join(life);
 	switch (event->kind) {
 	case HW_EVENT_EXIT:
 	case HW_EVENT_ESCAPE:
@@ -26,13 +55,13 @@ static void note_event(struct hw_life *lives, const struct hw_event_row *event)
 		life->reaped_at = event->time;
 		break;
 	case HW_EVENT_JOIN_BEGIN:
+		if (join) // It was cancelled, or its end was lost.
+			join->end = event->time;
 		hw_vec_push(&life->joins, (struct hw_join){event->time, UINT64_MAX, event->other});
 		break;
 	case HW_EVENT_JOIN_END:
-		if (life->joins.count && hw_vec_last(&life->joins)->end == UINT64_MAX) {
-			hw_vec_last(&life->joins)->end = event->time;
-			hw_vec_last(&life->joins)->thread = event->other;
-		}
+		if (join)
+			*join = (struct hw_join){join->begin, event->time, event->other};
 		if (event->other != HW_NONE)
 			lives[event->other].joined_at = event->time;
 		break;
@@ -139,16 +168,10 @@ static void trace_life(struct hw_profile *profile, uint32_t id, struct hw_life *
 void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives)
 {
 	const struct hw_result *result = &profile->result;
+	profile->elapsed_ns = HW_MIN(profile->elapsed_ns, LONGEST_NS);
 	HW_AUTO_FREE hw_ids *switches = hw_new_array(hw_ids, result->threads.count);
-	for (uint32_t id = 0; id < result->switches.count; id++)
-		INSERT_BY_TIME(&switches[result->switches.at[id].thread], &result->switches, id);
-	for (uint32_t id = 0; id < result->samples.count; id++)
-		INSERT_BY_TIME(&lives[result->samples.at[id].thread].samples, &result->samples, id);
-	for (uint32_t id = 0; id < result->readings.count; id++)
-		INSERT_BY_TIME(&lives[result->readings.at[id].thread].readings, &result->readings,
-			       id);
-	for (uint32_t id = 0; id < result->catches.count; id++)
-		INSERT_BY_TIME(&lives[result->catches.at[id].thread].catches, &result->catches, id);
+	deal_switches(result, switches);
+	deal_observations(result, lives);
 	hw_vec_each(event, &result->events)
 		note_event(lives, event);
 	for (uint32_t id = 0; id < result->threads.count; id++) {

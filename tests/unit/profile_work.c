@@ -1,0 +1,264 @@
+/** @file How running and ready time is weighed, and fitted to the scheduler's totals. */
+#include "timeline.h"
+
+static void an_instant_is_split_among_the_working(void **state)
+{
+	work(MAIN, 20, "main alone");
+	for (int i = 0; i < 3; i++) {
+		uint32_t worker = spawn(MAIN, "main", "worker");
+		work(worker, 10, "worker shared");
+		leave(worker);
+	}
+	work(MAIN, 10, "main shared");
+	const struct hw_profile *profile = weigh();
+	assert_ms(own_ms("alone", WALL), 20);
+	assert_ms(own_ms("alone", HW_RUNNING), 20);
+	assert_ms(own_ms("shared", WALL), 10);
+	assert_ms(own_ms("shared", HW_RUNNING), 40);
+	assert_int_equal(hw_working_count(&profile->working, ns_of(20) - 1), 1);
+	assert_int_equal(hw_working_count(&profile->working, ns_of(20)), 4);
+}
+
+static void a_preempted_thread_is_working(void **state)
+{
+	work(spawn(MAIN, "main", "worker"), 40, "worker g");
+	work(MAIN, 10, "main f");
+	queue(MAIN, 20);
+	work(MAIN, 10, "main f");
+	weigh();
+	assert_ms(own_ms("f", HW_RUNNING), 20);
+	assert_ms(own_ms("f", HW_READY), 20);
+	assert_ms(own_ms("f", WALL), 20);
+	assert_ms(own_ms("g", WALL), 20);
+}
+
+static void a_new_thread_queues_in_its_start_function(void **state)
+{
+	uint32_t worker = spawn(MAIN, "main", "worker");
+	queue(worker, 4);
+	work(worker, 6, "worker g");
+	work(MAIN, 10, "main");
+	weigh();
+	assert_ms(own_ms("worker", HW_READY), 4);
+	assert_ms(own_ms("worker", WALL), 2);
+	assert_ms(own_ms("g", WALL), 3);
+}
+
+static void a_reading_turns_the_end_of_a_wait_into_queueing(void **state)
+{
+	work(MAIN, 10, "main f");
+	queue(MAIN, 2);
+	work(MAIN, 10, "main f");
+	block(MAIN, 20, HW_WAIT_SLEEP, "main nap libc:usleep");
+	work(MAIN, 10, "main f");
+	leave(MAIN);
+	take_reading(MAIN, 30, 5);
+	const struct hw_profile *profile = weigh();
+	assert_ms(own_ms("f", HW_READY), 2);
+	assert_ms(own_ms("nap", HW_READY), 3);
+	assert_ms(own_ms("nap", HW_BLOCKED), 17);
+	assert_ms(own_ms("nap", WALL), 20);
+	assert_int_equal(profile->waits.at[0].end, ns_of(39));
+	assert_int_equal(profile->waits.at[0].resumed, ns_of(42));
+}
+
+static void waits_share_a_delay_as_far_as_they_have_room(void **state)
+{
+	static const char *const stacks[] = {"main a libc:read", "main b libc:read",
+					     "main c libc:read"};
+	for (size_t i = 0; i < HW_COUNT(stacks); i++) {
+		block(MAIN, i ? 20 : 1, HW_WAIT_PIPE, stacks[i]);
+		work(MAIN, 2, "main");
+	}
+	leave(MAIN);
+	take_reading(MAIN, 6, 9);
+	weigh();
+	assert_ms(own_ms("a", HW_READY), 1);
+	assert_ms(own_ms("b", HW_READY), 4);
+	assert_ms(own_ms("c", HW_READY), 4);
+}
+
+static void stolen_time_is_ready_where_it_left_a_gap(void **state)
+{
+	work(MAIN, 10, "main f");
+	work(MAIN, 6, NULL);
+	work(MAIN, 10, "main f");
+	work(MAIN, 10, "main g");
+	leave(MAIN);
+	take_reading(MAIN, 30, 0);
+	weigh();
+	assert_ms(own_ms("f", HW_RUNNING), 20);
+	assert_ms(own_ms("f", HW_READY), 6);
+	assert_ms(own_ms("g", WALL), 10);
+	assert_ms(own_ms("[kernel]", WALL), 0);
+}
+
+static void stolen_time_that_left_no_gap_is_spread(void **state)
+{
+	work(MAIN, 30, "main f");
+	work(MAIN, 10, "main g");
+	leave(MAIN);
+	take_reading(MAIN, 36, 0);
+	weigh();
+	assert_ms(own_ms("f", HW_READY), 3);
+	assert_ms(own_ms("g", HW_READY), 1);
+	assert_ms(own_ms(NULL, HW_RUNNING), 36);
+}
+
+static void the_kernels_total_settles_theft_that_no_reading_saw(void **state)
+{
+	work(MAIN, 100, "main f");
+	hw_result_set_number(&timeline.result, HW_FACT_CPU_TOTAL, ns_of(70));
+	hw_result_set_number(&timeline.result, HW_FACT_STOLEN, ns_of(30));
+	weigh();
+	assert_ms(own_ms("f", HW_RUNNING), 70);
+	assert_ms(own_ms("f", HW_READY), 30);
+}
+
+static void a_total_that_theft_cannot_explain_is_not_fitted(void **state)
+{
+	work(MAIN, 100, "main f");
+	hw_result_set_number(&timeline.result, HW_FACT_CPU_TOTAL, ns_of(70));
+	weigh();
+	assert_ms(own_ms("f", HW_RUNNING), 100);
+}
+
+static void cpu_time_around_a_switch_comes_out_of_the_wait(void **state)
+{
+	work(MAIN, 10, "main f");
+	block(MAIN, 20, HW_WAIT_SLEEP, "main nap libc:usleep");
+	work(MAIN, 10, "main f");
+	leave(MAIN);
+	take_reading(MAIN, 20.5, 0);
+	weigh();
+	assert_ms(own_ms(NULL, HW_RUNNING), 20.5);
+	assert_ms(own_ms("nap", HW_BLOCKED), 19.5);
+}
+
+static void missing_cpu_time_goes_to_a_childs_teardown(void **state)
+{
+	uint32_t child = launch(MAIN, "child");
+	work(child, 10, "main f");
+	leave(child);
+	block(MAIN, 15, HW_WAIT_CHILD, "main reap libc:wait4");
+	work(MAIN, 5, "main");
+	hw_result_set_number(&timeline.result, HW_FACT_CPU_TOTAL, ns_of(18));
+	const struct hw_profile *profile = weigh();
+	assert_int_equal(profile->threads.at[child].end, ns_of(13));
+	assert_ms(own_ms(NULL, HW_RUNNING), 18);
+	assert_ms(own_ms("reap", WALL), 2);
+}
+
+static void dropped_ticks_are_the_kernels(void **state)
+{
+	work(MAIN, 10, "main f");
+	work(MAIN, 6, NULL);
+	work(MAIN, 10, "main g");
+	weigh();
+	assert_ms(own_ms("[kernel]", HW_RUNNING), 6);
+	assert_ms(own_ms("[kernel]", WALL), 6);
+	assert_ms(own_ms("f", HW_RUNNING), 10);
+	assert_ms(own_ms("g", HW_RUNNING), 10);
+}
+
+static void a_gap_during_a_loss_is_unrecorded(void **state)
+{
+	work(MAIN, 10, "main f");
+	work(MAIN, 6, NULL);
+	work(MAIN, 10, "main g");
+	hw_vec_push(&timeline.result.losses, (struct hw_loss_row){ns_of(10), ns_of(16), 6, 0});
+	assert_int_equal(weigh()->lost, 6);
+	assert_ms(own_ms("[unrecorded]", HW_RUNNING), 6);
+	assert_ms(own_ms("[kernel]", HW_RUNNING), 0);
+	assert_true(has_warning("6 records were lost"));
+}
+
+static void kernel_time_is_the_askers_but_library_time_is_not(void **state)
+{
+	hw_result_set_number(&timeline.result, HW_FACT_SAMPLES_KERNEL, 1);
+	work_in_kernel(MAIN, 7, "main save libc:fwrite libc:write");
+	work(MAIN, 3, "main save libc:fwrite");
+	weigh();
+	assert_ms(own_ms("save", HW_RUNNING), 7);
+	assert_ms(own_ms("fwrite", HW_RUNNING), 3);
+}
+
+static void a_thread_too_short_to_sample_is_unsampled(void **state)
+{
+	for (int i = 0; i < 15; i++) {
+		uint32_t worker = spawn(MAIN, "main", "worker");
+		work(worker, 0.8, NULL);
+		leave(worker);
+		join(MAIN, worker, 0.8, NULL);
+	}
+	const struct hw_profile *profile = weigh();
+	assert_ms(own_ms("[unsampled]", HW_RUNNING), 12);
+	assert_ms(own_ms("[unsampled]", WALL), 12);
+	hw_vec_each(slice, &profile->slices) {
+		uint32_t parent = profile->calls.nodes.at[slice->node].parent;
+		if (slice->thread != MAIN)
+			assert_string_equal(hw_function_at(profile, parent)->name, "worker");
+	}
+	assert_true(has_warning("too briefly to be sampled"));
+}
+
+static void a_sample_stands_in_for_a_lost_switch(void **state)
+{
+	work(MAIN, 10, "main f");
+	block(MAIN, 20, HW_WAIT_SLEEP, "main nap libc:usleep");
+	work(MAIN, 10, "main f");
+	timeline.result.switches.count--;
+	weigh();
+	// The run is taken to begin one period before its first sample.
+	assert_ms(own_ms("nap", HW_BLOCKED), 19.5);
+	assert_ms(own_ms(NULL, HW_RUNNING), 20.5);
+}
+
+static void rows_may_come_in_any_order(void **state)
+{
+	enum { HALF = 40000 }; // Enough for a quadratic sort to be felt.
+	work(MAIN, HALF, "main f");
+	work(MAIN, HALF, "main g");
+	for (size_t i = 0; i < HALF; i++) {
+		struct hw_sample_row *samples = timeline.result.samples.at, first = samples[i];
+		samples[i] = samples[2 * HALF - 1 - i];
+		samples[2 * HALF - 1 - i] = first;
+	}
+	const struct hw_profile *profile = weigh();
+	assert_ms(own_ms("f", WALL), HALF);
+	assert_string_equal(hw_function_at(profile, profile->slices.at[0].node)->name, "f");
+}
+
+static void cut_stacks_are_counted(void **state)
+{
+	work(MAIN, 9, "main f");
+	work(MAIN, 1, "? f");
+	assert_ms(weigh()->complete_stacks, 0.9);
+	assert_ms(own_ms("f", WALL), 10);
+	assert_true(has_warning("10% of the stacks"));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		timeline_test(an_instant_is_split_among_the_working),
+		timeline_test(a_preempted_thread_is_working),
+		timeline_test(a_new_thread_queues_in_its_start_function),
+		timeline_test(a_reading_turns_the_end_of_a_wait_into_queueing),
+		timeline_test(waits_share_a_delay_as_far_as_they_have_room),
+		timeline_test(stolen_time_is_ready_where_it_left_a_gap),
+		timeline_test(stolen_time_that_left_no_gap_is_spread),
+		timeline_test(the_kernels_total_settles_theft_that_no_reading_saw),
+		timeline_test(a_total_that_theft_cannot_explain_is_not_fitted),
+		timeline_test(cpu_time_around_a_switch_comes_out_of_the_wait),
+		timeline_test(missing_cpu_time_goes_to_a_childs_teardown),
+		timeline_test(dropped_ticks_are_the_kernels),
+		timeline_test(a_gap_during_a_loss_is_unrecorded),
+		timeline_test(kernel_time_is_the_askers_but_library_time_is_not),
+		timeline_test(a_thread_too_short_to_sample_is_unsampled),
+		timeline_test(a_sample_stands_in_for_a_lost_switch),
+		timeline_test(rows_may_come_in_any_order),
+		timeline_test(cut_stacks_are_counted),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
