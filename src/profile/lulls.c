@@ -151,7 +151,9 @@ static const struct hw_wait *cause_of(const struct tracker *tracker, const struc
 		uint32_t child = child_of(tracker, wait);
 		return child == HW_NONE ? NULL : first_wait_of(tracker, child);
 	}
-	if (kind != HW_WAIT_FUTEX || wait->timed_out)
+	const struct hw_life *life = &tracker->lives[wait->thread];
+	bool never_woke = !life->exited_at && wait->end == tracker->profile->elapsed_ns;
+	if (kind != HW_WAIT_FUTEX || wait->timed_out || never_woke)
 		return NULL;
 	uint32_t waker = last_to_run(tracker, wait, wait->end);
 	return wait_of(tracker,
@@ -174,10 +176,13 @@ static const struct hw_wait *find_culprit(const struct tracker *tracker)
 	const struct hw_wait *wait = first_wait_of(tracker, 0);
 	if (!wait)
 		wait = last_survivors_wait(tracker);
+	uint64_t first_resumed = UINT64_MAX;
 	for (size_t steps = 0; wait && steps < MAX_CHAIN; steps++) {
 		const struct hw_wait *cause = cause_of(tracker, wait);
-		// A cause ends before its effect, which also keeps a deadlock from looping.
-		if (!cause || cause->resumed >= wait->resumed)
+		first_resumed = HW_MIN(first_resumed, wait->resumed);
+		// An inferred cause must end before its effects, which also keeps it from looping.
+		// A join needs no such proof, and a signal or the recording's end may cut it short.
+		if (!cause || (wait->joined == HW_NONE && cause->resumed >= first_resumed))
 			break;
 		wait = cause;
 	}
