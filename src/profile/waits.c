@@ -5,14 +5,16 @@
 #include "base/clock.h"
 #include "profile/life.h"
 
-enum { LENGTH_CLASSES = 65 };
+enum { LENGTH_CLASSES = 65, CLASS_COUNT = 2 * LENGTH_CLASSES };
 /** A run is widened by about this much at most, which makes a timeout look early. */
 #define WAKE_SLACK_NS (50 * HW_US)
 
-static unsigned length_class(const struct hw_wait *wait)
+/** Waits are alike if their lengths have the same power of two, and both or neither is a join. */
+static unsigned class_of(const struct hw_wait *wait)
 {
 	uint64_t length = wait->end - wait->begin;
-	return length ? 64 - (unsigned)__builtin_clzll(length) : 0;
+	unsigned bits = length ? 64 - (unsigned)__builtin_clzll(length) : 0;
+	return wait->joined == HW_NONE ? bits : LENGTH_CLASSES + bits;
 }
 
 static void list_waits(struct hw_profile *profile, uint32_t thread, struct hw_life *life)
@@ -74,16 +76,16 @@ static void borrow(struct hw_wait *wait, const struct hw_wait *lender)
 static void borrow_within_thread(struct hw_wait *waits, size_t count)
 {
 	HW_AUTO_FREE uint32_t *earlier = hw_new_ids(count);
-	uint32_t latest[LENGTH_CLASSES];
+	uint32_t latest[CLASS_COUNT];
 	memset(latest, 0xff, sizeof(latest));
 	for (uint32_t i = 0; i < count; i++) {
 		if (was_caught(&waits[i]))
-			latest[length_class(&waits[i])] = i;
-		earlier[i] = latest[length_class(&waits[i])];
+			latest[class_of(&waits[i])] = i;
+		earlier[i] = latest[class_of(&waits[i])];
 	}
 	memset(latest, 0xff, sizeof(latest));
 	for (uint32_t i = (uint32_t)count; i-- > 0;) {
-		uint32_t *later = &latest[length_class(&waits[i])], lender = earlier[i];
+		uint32_t *later = &latest[class_of(&waits[i])], lender = earlier[i];
 		if (was_caught(&waits[i])) {
 			*later = i;
 			continue;
@@ -99,7 +101,7 @@ static void borrow_within_thread(struct hw_wait *waits, size_t count)
 
 static uint64_t pool_and_class(const struct hw_profile *profile, const struct hw_wait *wait)
 {
-	return hw_pair(profile->threads.at[wait->thread].pool, length_class(wait));
+	return hw_pair(profile->threads.at[wait->thread].pool, class_of(wait));
 }
 
 /** For threads too short to have had such a wait caught: from their pool's, in turn. */
