@@ -33,10 +33,12 @@ static bool read_column(struct hw_result *result, enum hw_table_id table, size_t
 {
 	struct hw_rows rows = hw_rows_of(result, table);
 	size_t row_size = hw_schema[table].row_size;
-	uint64_t value = 0;
+	uint64_t value = 0, largest = UINT64_MAX >> (64 - 8 * column->size);
 	for (size_t i = first; i < rows.count; i++) {
 		uint64_t stored = hw_cursor_varint(bytes);
 		value = column->delta ? value + (stored >> 1 ^ -(stored & 1)) : stored;
+		if (value > largest)
+			return false;
 		uint64_t field = value - (column->role != HW_PLAIN);
 		char *at = rows.at + i * row_size + column->offset;
 		// Constant sizes let the compiler make each copy one store.
