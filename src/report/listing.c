@@ -1,7 +1,7 @@
 /** @file Source or machine code, annotated with its times. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "report/grid.h"
+#include "report/listing_layout.h"
 #include "report/report.h"
 #include "report/run.h"
 
@@ -24,11 +24,12 @@ struct part {
 	double top_wall, wall;
 	size_t common_indent, indent_scale;
 	struct hw_grid grid;
+	HW_VEC(bool) matters; ///< By row of the grid.
 };
 
 struct legend {
 	double at_most_ms;
-	bool moved, cpu;
+	bool moved, cpu, no_code;
 };
 
 static size_t indent_of(const char *source)
@@ -80,10 +81,9 @@ static void add_columns(struct part *part)
 		    (struct hw_grid_column){part->is_source ? "source" : "instruction",
 					    .is_needed = true, .least_width = 20,
 					    .cut = HW_CUT_END});
-	hw_vec_push(&grid->columns, (struct hw_grid_column){"from", .least_width = 14});
-	hw_vec_push(&grid->columns,
-		    (struct hw_grid_column){"why", .is_needed = part->is_source, .least_width = 18,
-					    .cut = HW_CUT_TEMPLATES_THEN_END});
+	hw_vec_push(&grid->columns, (struct hw_grid_column){"from", .least_width = 12});
+	hw_vec_push(&grid->columns, (struct hw_grid_column){"why", .least_width = 11,
+							    .cut = HW_CUT_TEMPLATES_THEN_END});
 }
 
 static void add_time(struct part *part, size_t row, enum hw_column_id column, struct legend *legend)
@@ -95,10 +95,12 @@ static void add_time(struct part *part, size_t row, enum hw_column_id column, st
 	HW_AUTO_FREE char *bound =
 		at_most > 0 && column != HW_COLUMN_CPU_SELF ? hw_format("<%g ms", bound_ms) : NULL;
 	legend->at_most_ms = fmax(legend->at_most_ms, bound ? bound_ms : 0);
+	const char *status = hw_table_text(part->table, row, HW_COLUMN_STATUS);
+	const char *nothing = !part->is_source ? "" : hw_equal(status, "no-code") ? "-" : "0";
 	if (seconds > 0)
 		hw_grid_add(&part->grid, HW_PLAIN_INK, hw_duration(seconds).text);
 	else
-		hw_grid_add(&part->grid, HW_DIM, bound ? bound : part->is_source ? "-" : "");
+		hw_grid_add(&part->grid, HW_DIM, bound ? bound : at_most > 0 ? "" : nothing);
 }
 
 static void add_source(struct part *part, size_t row)
@@ -131,7 +133,9 @@ static void add_aside(struct part *part, const char *total, const char *text, si
 {
 	const char *cells[] = {"", "", total, "", "", text, "", ""};
 	for (size_t i = 0; i < HW_COUNT(cells); i++)
-		hw_grid_add(&part->grid, HW_DIM, cells[i])->indent = cells[i] == text ? indent : 0;
+		hw_grid_add(&part->grid, HW_DIM, cells[i])->indent =
+			i == HW_LISTING_TEXT ? indent : 0;
+	hw_vec_push(&part->matters, false);
 }
 
 /** A line's one callee is in its note, unless the line has time of its own. */
@@ -145,18 +149,17 @@ static void add_callees(struct part *part, size_t row, size_t indent)
 	size_t rest_count = 0;
 	hw_vec_each(callee, cell.callees) {
 		double wall = callee->wall_ns / (double)HW_SECOND;
-		if (!part->report->all &&
+		bool is_only_one_left = !rest_count && callee == hw_vec_last(cell.callees);
+		if (!part->report->all && !is_only_one_left &&
 		    (callee >= cell.callees->at + MOST_CALLEES ||
 		     (callee > cell.callees->at && wall < part->wall / 100))) {
 			rest += wall;
 			rest_count++;
 			continue;
 		}
-		HW_AUTO_FREE hw_buffer text = {0};
-		hw_buffer_add_text(&text, "-> ");
-		hw_buffer_add_without_templates(&text, callee->function, "...");
-		hw_buffer_add_text(&text, callee->inlined ? " (inlined)" : "");
-		add_aside(part, hw_duration(wall).text, hw_buffer_text(&text), indent + 2);
+		HW_AUTO_FREE char *text =
+			hw_format("-> %s%s", callee->function, callee->inlined ? " (inlined)" : "");
+		add_aside(part, hw_duration(wall).text, text, indent + 2);
 	}
 	HW_AUTO_FREE char *more = hw_format("-> %zu more", rest_count);
 	if (rest_count)
@@ -189,7 +192,11 @@ static void add_row(struct part *part, size_t row, size_t previous, struct legen
 	size_t indent = hw_vec_last(&grid->cells)->indent;
 	add_origin(part, row, previous);
 	hw_grid_add(grid, wall > 0 ? HW_YELLOW : HW_DIM, hw_table_text(table, row, HW_COLUMN_NOTE));
+	hw_vec_push(&part->matters,
+		    wall > part->wall / 20 ||
+			    hw_table_number(table, row, HW_COLUMN_WAIT) > part->wall / 20);
 	add_callees(part, row, indent);
+	legend->no_code |= hw_equal(hw_table_text(table, row, HW_COLUMN_STATUS), "no-code");
 	legend->moved |= hw_table_cell(table, row, HW_COLUMN_MOVED_TO).is_set;
 	legend->cpu |= part->shows_cpu;
 }
@@ -227,7 +234,11 @@ static void print_part(struct part *part, struct legend *legend)
 			previous = row++;
 		}
 	}
-	hw_grid_print(&part->grid);
+	if (part->is_source)
+		hw_print_annotated_source(&part->grid, part->matters.at);
+	else
+		hw_grid_print(&part->grid);
+	hw_vec_deinit(&part->matters);
 	hw_grid_deinit(&part->grid);
 }
 
@@ -245,9 +256,11 @@ static void print_legend(const struct legend *legend, bool is_source,
 				 "<%g ms: has code but drew no sample (95%% sure). It was quick or "
 				 "never ran; executions are not counted.",
 				 legend->at_most_ms);
+	if (legend->no_code)
+		hw_print_wrapped(terminal, HW_DIM, "", "-: the line has no code.");
 	if (legend->moved)
 		hw_print_wrapped(terminal, HW_DIM, "",
-				 "moved: a sample falls just after the slow instruction, and is "
+				 "moved: samples fall just after a slow instruction, and are "
 				 "moved back to it.");
 }
 
