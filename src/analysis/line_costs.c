@@ -62,8 +62,10 @@ static void add_instruction_kind(struct hw_line_costs *costs, uint32_t key,
 	uint32_t location = profile->calls.nodes.at[bucket->innermost].location;
 	uint32_t row =
 		location == HW_NONE ? HW_NONE : profile->calls.instruction_of_location[location];
+	if (bucket->in_system)
+		add_part(costs, key, bucket, HW_PART_SYSTEM, 0);
 	// Uncorrected, a sample says nothing of the instruction that it fell on.
-	if (row != HW_NONE && !bucket->in_system && !costs->selection->filters->no_skid_correction)
+	else if (row != HW_NONE && !costs->selection->filters->no_skid_correction)
 		add_part(costs, key, bucket, HW_PART_INSTRUCTIONS,
 			 profile->result.instructions.at[row].kind);
 }

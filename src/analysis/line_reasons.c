@@ -103,23 +103,49 @@ static void say_callees(struct words *words, const hw_callees *callees, bool has
 		hw_buffer_add_text(&words->note, "all in callees");
 }
 
+/** The runtime function or system call that took most of the line's own time, or NULL. */
+static const char *via_of(const struct hw_line_evidence *evidence)
+{
+	uint32_t bucket = evidence->row->via_bucket;
+	return bucket == HW_NONE ? NULL
+				 : hw_bucket_via(evidence->costs->selection,
+						 &evidence->costs->tally.buckets.at[bucket]);
+}
+
+static void say_what_was_slow(struct words *words)
+{
+	const struct hw_line_evidence *evidence = words->evidence;
+	const struct hw_times *self = &evidence->row->self;
+	const struct hw_line_part *system = largest_part(evidence, HW_PART_SYSTEM),
+				  *kind = largest_part(evidence, HW_PART_INSTRUCTIONS);
+	if (system && 2 * system->samples >= self->samples) {
+		// On a line that also blocks, the call that it blocks in may be another one.
+		const char *via = self->in_state_ns[HW_BLOCKED] > 0 ? NULL : via_of(evidence);
+		hw_buffer_printf(&words->why, ", mostly in the kernel, for %s",
+				 via ? via : "page faults or system calls");
+		hw_buffer_add_text(&words->note, "in the kernel, ");
+	} else if (kind && 2 * kind->samples >= self->samples) {
+		const char *noun =
+			hw_result_text(&evidence->costs->selection->profile->result, kind->id);
+		hw_buffer_printf(&words->why, ", mostly in a%s %s",
+				 strchr("aeiou", *noun) ? "n" : "", noun);
+		hw_buffer_printf(&words->note, "%s, ", noun);
+	} else if (kind) {
+		hw_buffer_add_text(&words->why, ", in instructions of several kinds");
+		hw_buffer_add_text(&words->note, "mixed work, ");
+	}
+}
+
 static void say_samples(struct words *words, double margin_ns)
 {
 	const struct hw_line_evidence *evidence = words->evidence;
 	const struct hw_times *self = &evidence->row->self;
-	const struct hw_line_part *kind = largest_part(evidence, HW_PART_INSTRUCTIONS);
-	const char *noun =
-		kind && 2 * kind->samples >= self->samples
-			? hw_result_text(&evidence->costs->selection->profile->result, kind->id)
-			: "";
-	hw_buffer_printf(&words->why,
-			 "Its own instructions took %s of CPU, give or take %s (%s sample%s)",
+	hw_buffer_printf(&words->why, "It took %s of CPU itself, give or take %s (%s sample%s)",
 			 duration(self->in_state_ns[HW_RUNNING]).text, duration(margin_ns).text,
 			 hw_grouped(self->samples).text, hw_plural(self->samples));
-	hw_buffer_printf(&words->why, *noun ? ", mostly in a%s %s." : ".%s%s",
-			 *noun && strchr("aeiou", *noun) ? "n" : "", noun);
-	hw_buffer_printf(&words->note, "%s%s+/-%s", noun, *noun ? ", " : "",
-			 duration(margin_ns).text);
+	say_what_was_slow(words);
+	hw_buffer_add_text(&words->why, ".");
+	hw_buffer_printf(&words->note, "+/-%s", duration(margin_ns).text);
 	const struct hw_line_part *moved = largest_part(evidence, HW_PART_MOVED_IN);
 	if (moved && moved->id)
 		hw_buffer_printf(&words->why,
@@ -133,7 +159,7 @@ static void say_samples(struct words *words, double margin_ns)
 				 "to line %u.",
 				 hw_grouped(moved->samples).text, moved->id);
 		words->note.count = 0;
-		hw_buffer_printf(&words->note, "most samples moved to line %u", moved->id);
+		hw_buffer_printf(&words->note, "most moved to line %u", moved->id);
 	}
 }
 
@@ -148,12 +174,7 @@ static void say_hit(struct words *words, struct hw_table *table)
 	if (row->self.samples)
 		say_samples(words, margin_ns);
 	if (blocked_ns > 0 || !row->self.samples) {
-		const char *via =
-			row->via_bucket == HW_NONE
-				? NULL
-				: hw_bucket_via(
-					  evidence->costs->selection,
-					  &evidence->costs->tally.buckets.at[row->via_bucket]);
+		const char *via = via_of(evidence);
 		const char *state = blocked_ns > 0			    ? "blocked"
 				    : row->self.in_state_ns[HW_RUNNING] > 0 ? "unsampled"
 									    : "queued for a CPU";
@@ -185,7 +206,7 @@ static void say_unsampled(struct words *words, struct hw_table *table)
 	if (moved) {
 		HW_AUTO_FREE char *where = moved->id ? hw_format("line %u", moved->id)
 						     : hw_strdup("the code before it");
-		hw_buffer_printf(&words->note, "samples moved to %s", where);
+		hw_buffer_printf(&words->note, "moved to %s", where);
 		hw_buffer_printf(
 			&words->why,
 			"Its %s sample%s fell just after a slow instruction, and went to %s.",
@@ -218,12 +239,22 @@ static const char *nature_of(const struct hw_line_evidence *evidence)
 	return NULL;
 }
 
+static bool is_same_template(const struct hw_line_evidence *evidence)
+{
+	const struct hw_function *functions =
+		evidence->costs->selection->profile->calls.functions.at;
+	const struct hw_function *listed = &functions[evidence->line.function],
+				 *owner = &functions[evidence->facts.owner];
+	return listed->line && listed->line == owner->line && hw_equal(listed->file, owner->file);
+}
+
 static void say_no_code(struct words *words)
 {
 	const struct hw_line_evidence *evidence = words->evidence;
 	const struct hw_line_facts *facts = &evidence->facts;
 	const char *nature = nature_of(evidence);
-	if (facts->owner != HW_NONE) {
+	// Another instance of a template has the same lines, but none of this one's time.
+	if (facts->owner != HW_NONE && !evidence->is_header && !is_same_template(evidence)) {
 		hw_buffer_printf(&words->note, "belongs to %s", words->names[facts->owner]);
 		hw_buffer_printf(
 			&words->why,
@@ -249,7 +280,7 @@ static void say_no_code(struct words *words)
 		    "It has no code: it was optimized away, merged with another line, or left out "
 		    "of the build.");
 	} else {
-		say(words, "no code: declaration, or unused",
+		say(words, evidence->text ? "no code: declaration, or unused" : "no code",
 		    "It has no code: it only declares something, or the compiler left it out.");
 	}
 }
@@ -308,6 +339,8 @@ void hw_explain_line(const struct hw_line_evidence *evidence, struct hw_table *t
 		say_no_code(&words);
 	if (!evidence->line.line)
 		say_why_it_has_no_number(&words);
+	if (evidence->is_stale)
+		hw_buffer_add_text(&words.why, " Its text may not be what was compiled.");
 	if (moved && moved->id)
 		hw_table_set_number(table, HW_COLUMN_MOVED_TO, moved->id);
 	hw_table_set_text(table, HW_COLUMN_STATUS, status);

@@ -24,6 +24,7 @@ struct hw_line_evidence {
 	struct hw_line_facts facts;
 	bool has_own_code;			    ///< In the function that is being listed.
 	bool is_header;				    ///< At or before the brace that opens its body.
+	bool is_stale;				    ///< `text` may not be what was compiled.
 	const struct hw_text_line *text, *previous; ///< Either may be NULL.
 };
 

@@ -36,8 +36,10 @@ void hw_listed_functions_init(struct hw_listed_functions *listed, const struct h
 	}
 	hw_map_deinit(&taken);
 	hw_sort_by_key(&by_wall);
+	// A pattern also matches functions that are known only for being inlined beside others.
 	hw_vec_each(item, &by_wall)
-		hw_vec_push(&listed->functions, item->id);
+		if (item->key != UINT64_MAX || by_wall.at[0].key == UINT64_MAX)
+			hw_vec_push(&listed->functions, item->id);
 }
 
 void hw_listed_functions_deinit(struct hw_listed_functions *listed)

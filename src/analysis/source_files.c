@@ -37,8 +37,8 @@ void hw_sources_init(struct hw_sources *index, const struct hw_query *query, str
 
 void hw_sources_deinit(struct hw_sources *index)
 {
-	hw_vec_each(lines, &index->files)
-		hw_vec_deinit(lines);
+	hw_vec_each(file, &index->files)
+		hw_vec_deinit(&file->lines);
 	hw_vec_deinit(&index->files);
 	hw_vec_deinit(&index->facts);
 	hw_map_deinit(&index->fact_ids);
@@ -75,7 +75,8 @@ static void find_on_disk(const struct hw_sources *index, const struct hw_source_
 	hw_source_find(&wanted, index->query->naming ? index->query->naming : &usual, ret);
 }
 
-static void load(struct hw_sources *index, const struct hw_source_row *row, hw_text_lines *ret)
+static void load(struct hw_sources *index, const struct hw_source_row *row,
+		 struct hw_source_file *ret)
 {
 	const struct hw_result *result = &index->query->selection->profile->result;
 	const char *path = hw_result_text(result, row->path);
@@ -92,39 +93,58 @@ static void load(struct hw_sources *index, const struct hw_source_row *row, hw_t
 	}
 	if (!bytes.at)
 		return;
-	hw_split_source(bytes, path, &index->table->arena, ret);
-	if (state == HW_SOURCE_NEWER)
-		hw_table_warn(index->table,
-			      "%s is newer than the binary, so its text may not match the times.",
-			      path);
-	else if (state != HW_SOURCE_CURRENT)
-		hw_table_warn(index->table,
-			      "%s has changed since it was compiled (it fails its checksum), so "
-			      "its text may not match the times.",
-			      path);
+	hw_split_source(bytes, path, &index->table->arena, &ret->lines);
+	ret->path = hw_arena_strdup(&index->table->arena, path);
+	ret->state = state;
 }
 
-const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function, uint32_t file,
-				     bool must_have)
+static const struct hw_source_file *file_of(struct hw_sources *index, uint32_t function,
+					    uint32_t file)
 {
-	static const hw_text_lines none;
 	const struct hw_profile *profile = index->query->selection->profile;
-	if (function < HW_PSEUDO_COUNT || file == HW_NONE)
-		return &none;
+	if (function < HW_PSEUDO_COUNT || function == HW_NONE || file == HW_NONE)
+		return NULL;
 	uint32_t module = profile->calls.functions.at[function].module - HW_PSEUDO_COUNT;
 	uint32_t id = hw_map_number(&index->file_ids, hw_pair(module, file));
 	if (id == index->files.count) {
-		hw_vec_extend(&index->files, (size_t)id + 1, 0);
+		hw_vec_push(&index->files, (struct hw_source_file){.state = HW_SOURCE_CURRENT});
 		uint32_t row = hw_map_get(&index->rows, hw_pair(module, file));
 		struct hw_source_row unstored = {module,  file,	   HW_NONE,
 						 HW_NONE, HW_NONE, HW_SOURCE_CURRENT};
 		load(index, row == HW_NONE ? &unstored : &profile->result.sources.at[row],
 		     &index->files.at[id]);
 	}
-	if (must_have && !index->files.at[id].count)
+	return &index->files.at[id];
+}
+
+const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function, uint32_t file,
+				     enum hw_source_warning warning)
+{
+	static const hw_text_lines none;
+	const struct hw_source_file *source = file_of(index, function, file);
+	if (!source)
+		return &none;
+	if (warning == HW_WARN_NEVER)
+		return &source->lines;
+	if (source->state == HW_SOURCE_NEWER)
+		hw_table_warn(index->table,
+			      "%s is newer than the binary, so its text may not match the times.",
+			      source->path);
+	else if (source->state != HW_SOURCE_CURRENT)
+		hw_table_warn(index->table,
+			      "%s has changed since it was compiled (it fails its checksum), so "
+			      "its text may not match the times.",
+			      source->path);
+	else if (!source->path && warning == HW_WARN_IF_MISSING_TOO)
 		hw_table_warn(index->table,
 			      "The text of %s is not in the result and was not found. Say where it "
 			      "is with --source-map OLD=NEW or --search-dir DIR.",
-			      hw_result_text(&profile->result, file));
-	return &index->files.at[id];
+			      hw_result_text(&index->query->selection->profile->result, file));
+	return &source->lines;
+}
+
+bool hw_sources_is_stale(struct hw_sources *index, uint32_t function, uint32_t file)
+{
+	const struct hw_source_file *source = file_of(index, function, file);
+	return source && source->state != HW_SOURCE_CURRENT;
 }

@@ -10,13 +10,21 @@ struct hw_line_facts {
 	bool is_folded, declares_variable;
 };
 
+struct hw_source_file {
+	hw_text_lines lines; ///< Empty if the text is not to be had.
+	const char *path;    ///< Where the text was found.
+	enum hw_source_state state;
+};
+
+enum hw_source_warning { HW_WARN_NEVER, HW_WARN_IF_STALE, HW_WARN_IF_MISSING_TOO };
+
 struct hw_sources {
 	const struct hw_query *query;
 	struct hw_table *table; ///< Gets the warnings, and owns the text.
 	struct hw_map fact_ids; ///< By file and line.
 	HW_VEC(struct hw_line_facts) facts;
 	struct hw_map file_ids; ///< By module and file.
-	HW_VEC(hw_text_lines) files;
+	HW_VEC(struct hw_source_file) files;
 	struct hw_map rows;	  ///< The result's sources, by module and file.
 	struct hw_map last_lines; ///< By file.
 };
@@ -30,8 +38,10 @@ struct hw_line_facts hw_sources_facts(const struct hw_sources *index, uint32_t f
 /** The last line of which anything is known. */
 uint32_t hw_sources_last_line(const struct hw_sources *index, uint32_t file);
 /**
- * The text as `function`'s module was built from it; empty if it is not to be had. Warns if it is
- * stale, and if `must_have` and it is missing. The vector may move at the next call.
+ * The text as `function`'s module was built from it; empty if it is not to be had. The vector may
+ * move at the next call.
  */
 const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function, uint32_t file,
-				     bool must_have);
+				     enum hw_source_warning warning);
+/** Whether that text may differ from what was compiled. */
+bool hw_sources_is_stale(struct hw_sources *index, uint32_t function, uint32_t file);

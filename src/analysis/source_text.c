@@ -107,12 +107,15 @@ void hw_split_source(struct hw_bytes bytes, const char *file, struct hw_arena *a
 			   (strlen(ending) == 4 && tolower(ending[1]) == 'f' && isdigit(ending[2]));
 	const char *at = bytes.at, *end = at + bytes.size;
 	at += hw_starts_with(at, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-	bool is_latin1 = !is_utf8(at, end);
 	HW_AUTO_FREE hw_buffer text = {0};
 	while (at < end) {
 		text.count = 0;
 		// As compilers do, take any of LF, CR LF and CR as a line's end.
-		for (; at < end && *at != '\n' && *at != '\r'; at++) {
+		const char *line_end = at;
+		while (line_end < end && *line_end != '\n' && *line_end != '\r')
+			line_end++;
+		bool is_latin1 = !is_utf8(at, line_end);
+		for (; at < line_end; at++) {
 			unsigned char byte = (unsigned char)*at;
 			if (byte >= 0x80 && is_latin1)
 				hw_buffer_printf(&text, "%c%c", 0xc0 | byte >> 6,

@@ -22,6 +22,9 @@ struct hw_text_line {
 /** Line 1 is the first. */
 typedef HW_VEC(struct hw_text_line) hw_text_lines;
 
-/** A file that is not UTF-8 is read as Latin-1. `file`'s ending tells Fortran from the rest. */
+/**
+ * A line that is not UTF-8 is read as Latin-1. `file`'s ending tells Fortran from the rest. A NUL
+ * must follow `bytes`.
+ */
 void hw_split_source(struct hw_bytes bytes, const char *file, struct hw_arena *arena,
 		     hw_text_lines *ret);
