@@ -38,6 +38,34 @@ static uint64_t share_out(claims *list, uint64_t total_ns)
 	return total_ns;
 }
 
+static double delay_weight(const struct claim *wait, uint64_t total_ns)
+{
+	return wait->given_ns < wait->room_ns ? pow((double)HW_MIN(wait->room_ns, total_ns), 3) : 0;
+}
+
+/**
+ * Most of a total delay is usually one wait's. Any wait long enough to hold it is as likely as
+ * another, and a shorter one far less so: equal shares would show the thread working while it
+ * slept.
+ */
+static void share_delay(claims *waits, uint64_t total_ns)
+{
+	enum { MOST_ROUNDS = 16 };
+	uint64_t left_ns = total_ns;
+	for (int round = 0; round < MOST_ROUNDS && left_ns; round++) {
+		double weights = 0, due_ns = (double)left_ns;
+		hw_vec_each(wait, waits)
+			weights += delay_weight(wait, total_ns);
+		hw_vec_each(wait, waits) {
+			double share = weights > 0 ? delay_weight(wait, total_ns) / weights : 0;
+			uint64_t more_ns = HW_MIN((uint64_t)ceil(share * due_ns),
+						  HW_MIN(wait->room_ns - wait->given_ns, left_ns));
+			wait->given_ns += more_ns;
+			left_ns -= more_ns;
+		}
+	}
+}
+
 /** For each interval, how much of its end the thread spent woken and queueing. */
 static uint64_t *find_wake_delays(const struct hw_profile *profile, const struct hw_life *life)
 {
@@ -67,7 +95,7 @@ static uint64_t *find_wake_delays(const struct hw_profile *profile, const struct
 		if (last_ended && reading->time - last_ended->end < READING_RACE_NS &&
 		    id != hw_vec_last(&life->readings) && waits.count < 8)
 			continue; // Settle it with the next reading.
-		share_out(&waits, (uint64_t)HW_MAX(owed_ns, 0));
+		share_delay(&waits, (uint64_t)HW_MAX(owed_ns, 0));
 		hw_vec_each(wait, &waits)
 			delays[wait->interval] = wait->given_ns;
 		waits.count = 0;

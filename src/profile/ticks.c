@@ -44,17 +44,20 @@ static uint64_t time_at(struct run_cursor *cursor, uint64_t run_ns)
 	return cursor->at->begin + (run_ns - cursor->before_ns);
 }
 
-/** Adds `count` placeholders that divide the running time from `from_ns` to `to_ns` evenly. */
-static void fill_gap(hw_ticks *ticks, uint64_t from_ns, uint64_t to_ns, uint64_t count)
-{
-	for (uint64_t i = 1; i <= count; i++)
-		hw_vec_push(ticks, (struct hw_tick){.run_ns = from_ns +
-							      (to_ns - from_ns) / (count + 1) * i,
-						    .sample = HW_NONE});
-}
-
 /** However long a gap is, this many placeholders show where it was. */
-enum { MAX_PER_GAP = 1 << 20 };
+enum { MAX_PER_GAP = 64 };
+
+/** Adds placeholders for the `missing` ticks between `from_ns` and `to_ns` of running time. */
+static void fill_gap(hw_ticks *ticks, uint64_t from_ns, uint64_t to_ns, uint64_t missing)
+{
+	uint64_t count = HW_MIN(missing, MAX_PER_GAP), step_ns = (to_ns - from_ns) / (missing + 1);
+	for (uint64_t i = 0; i < count; i++) {
+		uint64_t tick = count > 1 ? 1 + i * (missing - 1) / (count - 1) : 1;
+		hw_vec_push(ticks, (struct hw_tick){.run_ns = from_ns + step_ns * tick,
+						    .weight = (double)missing / (double)count,
+						    .sample = HW_NONE});
+	}
+}
 
 static void list_with_gaps(const struct hw_profile *profile, const struct hw_life *life,
 			   hw_ticks *ticks)
@@ -67,7 +70,7 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 			break;
 		uint64_t run_ns = run_ns_at(&cursor, sample->time);
 		uint64_t periods = (run_ns - previous_ns + period_ns / 2) / period_ns;
-		fill_gap(ticks, previous_ns, run_ns, HW_MIN(HW_MAX(periods, 1) - 1, MAX_PER_GAP));
+		fill_gap(ticks, previous_ns, run_ns, HW_MAX(periods, 1) - 1);
 		hw_vec_push(ticks, (struct hw_tick){
 					   .time = sample->time,
 					   .run_ns = run_ns,
@@ -78,14 +81,16 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 		previous_ns = run_ns;
 	}
 	uint64_t total_ns = hw_life_time(life, HW_RUNNING);
-	fill_gap(ticks, previous_ns, total_ns,
-		 HW_MIN((total_ns - previous_ns) / period_ns, MAX_PER_GAP));
+	fill_gap(ticks, previous_ns, total_ns, (total_ns - previous_ns) / period_ns);
 }
 
+/** Losses are stored as they end, and each CPU has at most one open. */
 static bool was_lost(const struct hw_profile *profile, uint64_t time)
 {
-	hw_vec_each(loss, &profile->result.losses)
-		if (time >= loss->time && time <= loss->until)
+	enum { MOST_OPEN = 256 };
+	size_t first = time ? hw_vec_rank(&profile->result.losses, until, time - 1) : 0;
+	for (size_t i = first; i < HW_MIN(profile->result.losses.count, first + MOST_OPEN); i++)
+		if (profile->result.losses.at[i].time <= time)
 			return true;
 	return false;
 }
@@ -156,9 +161,10 @@ static void weigh_ends(const struct hw_profile *profile, const struct hw_life *l
 		return;
 	double period_ns = (double)hw_period_ns(profile);
 	struct hw_tick *first = ticks->at, *last = hw_vec_last(ticks);
-	first->weight *= 0.5 + fmin((double)first->run_ns / period_ns, 1);
-	last->weight *=
-		0.5 + fmin((double)(hw_life_time(life, HW_RUNNING) - last->run_ns) / period_ns, 1);
+	first->weight +=
+		fmin(first->weight, 1) * (fmin((double)first->run_ns / period_ns, 1) - 0.5);
+	double tail_ns = (double)(hw_life_time(life, HW_RUNNING) - last->run_ns);
+	last->weight += fmin(last->weight, 1) * (fmin(tail_ns / period_ns, 1) - 0.5);
 }
 
 void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
@@ -166,20 +172,20 @@ void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_
 {
 	ret->count = 0;
 	list_with_gaps(profile, life, ret);
-	size_t gaps = 0, stolen_gaps = 0;
+	double gaps = 0, stolen_gaps = 0;
 	hw_vec_each(tick, ret)
-		gaps += tick->sample == HW_NONE;
+		gaps += tick->sample == HW_NONE ? tick->weight : 0;
 	// A short theft only delays a tick, and leaves no gap.
 	double stolen = fmin((double)life->stolen_ns / (double)hw_period_ns(profile),
-			     fmax((double)gaps - dropped, 0));
+			     fmax(gaps - dropped, 0));
 	explain_gaps(profile, thread, life, stolen > 0 ? stolen / (stolen + dropped) : 0, ret);
 	hw_vec_each(tick, ret)
-		stolen_gaps += tick->is_stolen;
+		stolen_gaps += tick->is_stolen ? tick->weight : 0;
 	size_t kept = 0;
 	hw_vec_each(tick, ret) {
 		if (tick->sample == HW_NONE)
-			tick->weight = tick->is_stolen ? stolen / (double)stolen_gaps
-						       : dropped / (double)(gaps - stolen_gaps);
+			tick->weight *= tick->is_stolen ? stolen / stolen_gaps
+							: dropped / (gaps - stolen_gaps);
 		if (tick->weight > 0)
 			ret->at[kept++] = *tick;
 	}

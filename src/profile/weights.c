@@ -17,6 +17,7 @@ enum { MIN_TICKS_APART = 8 };
 struct stratum {
 	hw_spans runs;
 	hw_ticks ticks;
+	hw_ticks samples; ///< Those with a stack, in the thread's own running time.
 };
 
 struct weigher {
@@ -25,8 +26,8 @@ struct weigher {
 	uint32_t thread;
 	const struct hw_life *life;
 	hw_ticks ticks;
-	hw_ticks samples; ///< The ticks that have a stack; the first, if none has.
-	struct stratum strata[2];
+	struct stratum strata[2]; ///< In company, and alone; or the first for both.
+	bool is_apart;
 };
 
 static void add_run(struct stratum *stratum, uint64_t begin, uint64_t end)
@@ -50,11 +51,14 @@ static void split_run(struct weigher *weigher, uint64_t begin, uint64_t end)
 
 static void stratify(struct weigher *weigher, bool apart)
 {
-	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++)
-		weigher->strata[i].runs.count = weigher->strata[i].ticks.count = 0;
+	weigher->is_apart = apart;
+	for (struct stratum *stratum = weigher->strata; stratum < weigher->strata + 2; stratum++)
+		stratum->runs.count = stratum->ticks.count = stratum->samples.count = 0;
 	hw_vec_each(tick, &weigher->ticks) {
 		bool alone = apart && hw_working_count(&weigher->profile->working, tick->time) == 1;
 		hw_vec_push(&weigher->strata[alone].ticks, *tick);
+		if (tick->sample != HW_NONE)
+			hw_vec_push(&weigher->strata[alone].samples, *tick);
 	}
 	hw_vec_each(interval, &weigher->life->intervals) {
 		if (interval->state == HW_RUNNING && apart)
@@ -184,14 +188,14 @@ static const struct hw_tick *nearest_tick(const hw_ticks *ticks, uint64_t run_ns
 	return after->run_ns - run_ns < run_ns - after[-1].run_ns ? after : after - 1;
 }
 
-static void list_samples(struct weigher *weigher)
+/** A thread is preempted in the kind of code that it was running just then, serial or parallel. */
+static const struct hw_tick *tick_for_ready(const struct weigher *weigher, uint64_t begin,
+					    uint64_t run_ns)
 {
-	weigher->samples.count = 0;
-	hw_vec_each(tick, &weigher->ticks)
-		if (tick->sample != HW_NONE)
-			hw_vec_push(&weigher->samples, *tick);
-	if (!weigher->samples.count)
-		hw_vec_push(&weigher->samples, weigher->ticks.at[0]);
+	bool alone = weigher->is_apart && begin &&
+		     hw_working_count(&weigher->profile->working, begin - 1) == 1;
+	const hw_ticks *samples = &weigher->strata[alone].samples;
+	return nearest_tick(samples->count ? samples : &weigher->ticks, run_ns);
 }
 
 static void add_ready_time(struct weigher *weigher)
@@ -204,7 +208,7 @@ static void add_ready_time(struct weigher *weigher)
 			run_ns += hw_length(interval);
 		if (interval->state != HW_READY || !hw_length(interval))
 			continue;
-		const struct hw_tick *tick = nearest_tick(&weigher->samples, run_ns);
+		const struct hw_tick *tick = tick_for_ready(weigher, interval->begin, run_ns);
 		struct hw_slice slice = {
 			.begin = interval->begin,
 			.end = interval->end,
@@ -250,18 +254,32 @@ static void add_extra_cpu(struct weigher *weigher)
 				      .state = HW_RUNNING});
 }
 
-/** Returns whether the thread had any tick. */
-static bool weigh_thread(struct weigher *weigher, double dropped)
+/** With no sample at all, what the dropped ticks do not account for could be anywhere. */
+static void add_unsampled_tick(struct weigher *weigher)
+{
+	struct hw_profile *profile = weigher->profile;
+	double weight =
+		(double)hw_life_time(weigher->life, HW_RUNNING) / (double)hw_period_ns(profile);
+	hw_vec_each(tick, &weigher->ticks)
+		weight -= tick->weight;
+	if (weigher->ticks.count && (weight <= 0 || weigher->life->tick_count))
+		return;
+	struct hw_tick unsampled = {
+		.weight = weigher->ticks.count ? weight : 1,
+		.node = hw_pseudo_node(profile, weigher->thread, HW_PSEUDO_UNSAMPLED),
+		.sample = HW_NONE};
+	hw_vec_push(&weigher->ticks, unsampled);
+	memmove(weigher->ticks.at + 1, weigher->ticks.at,
+		(weigher->ticks.count - 1) * sizeof(unsampled));
+	weigher->ticks.at[0] = unsampled;
+}
+
+static void weigh_thread(struct weigher *weigher, double dropped)
 {
 	struct hw_profile *profile = weigher->profile;
 	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
-	bool ticked = weigher->ticks.count;
-	if (!ticked)
-		hw_vec_push(&weigher->ticks,
-			    (struct hw_tick){.weight = 1,
-					     .node = hw_pseudo_node(profile, weigher->thread,
-								    HW_PSEUDO_UNSAMPLED),
-					     .sample = HW_NONE});
+	if (!weigher->life->samples.count || !weigher->ticks.count)
+		add_unsampled_tick(weigher);
 	stratify(weigher, true);
 	if (HW_MIN(weigher->strata[0].ticks.count, weigher->strata[1].ticks.count) <
 	    MIN_TICKS_APART)
@@ -270,11 +288,9 @@ static bool weigh_thread(struct weigher *weigher, double dropped)
 	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++)
 		weigh_stratum(weigher, &weigher->strata[i]);
 	settle_theft(weigher, first);
-	list_samples(weigher);
 	add_ready_time(weigher);
 	if (weigher->life->extra_ns)
 		add_extra_cpu(weigher);
-	return ticked;
 }
 
 static void warn_of_short_threads(struct hw_profile *profile, size_t count, uint64_t total_ns)
@@ -285,8 +301,8 @@ static void warn_of_short_threads(struct hw_profile *profile, size_t count, uint
 	double rate = TICKS_WANTED * (double)count / hw_seconds(total_ns);
 	double step = pow(10, floor(log10(rate)));
 	hw_result_warn(&profile->result,
-		       "%zu of the threads ran too briefly to be sampled, so %.2f s of CPU is "
-		       "[unsampled]. Record with --rate %.0f to see inside them.",
+		       "%zu of the threads ran too briefly to be sampled, so about %.2f s of CPU "
+		       "is [unsampled]. Record with --rate %.0f to see inside them.",
 		       count, hw_seconds(total_ns),
 		       fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
 }
@@ -307,18 +323,19 @@ void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
 	uint64_t short_ns = 0;
 	for (weigher.thread = 0; weigher.thread < profile->threads.count; weigher.thread++) {
 		weigher.life = &lives[weigher.thread];
-		if (!weigh_thread(&weigher,
-				  scale * fmax(hw_ticks_dropped(profile, weigher.life), 0))) {
+		weigh_thread(&weigher, scale * fmax(hw_ticks_dropped(profile, weigher.life), 0));
+		if (!weigher.life->samples.count && !weigher.life->tick_count) {
 			short_count++;
-			short_ns += hw_life_time(weigher.life, HW_RUNNING);
+			short_ns +=
+				hw_life_time(weigher.life, HW_RUNNING) - weigher.life->widened_ns;
 		}
 	}
 	warn_of_short_threads(profile, short_count, short_ns);
 	hw_vec_deinit(&weigher.alone);
 	hw_vec_deinit(&weigher.ticks);
-	hw_vec_deinit(&weigher.samples);
 	for (size_t i = 0; i < HW_COUNT(weigher.strata); i++) {
 		hw_vec_deinit(&weigher.strata[i].runs);
 		hw_vec_deinit(&weigher.strata[i].ticks);
+		hw_vec_deinit(&weigher.strata[i].samples);
 	}
 }

@@ -32,7 +32,9 @@ def test_more_threads_than_cores(record, workload):
 def test_threads_that_live_20_ms(record, workload):
     recording = record(workload("brief_threads.c"), 50, 0.02)
     # Each frame's first thread follows the last frame's first, and so does the second.
-    jobs = sorted(Truth(recording.spans).calls("decode"), key=lambda span: span.begin)
+    tids = {span.tid for span in Truth(recording.spans).calls("decode")}
+    jobs = sorted((span for span in Truth(recording.spans).calls("starting") if span.tid in tids),
+                  key=lambda span: span.begin)
     lanes = {span.tid: index % 2 for index, span in enumerate(jobs)}
     check_run(recording, Truth(recording.spans, lane_of=lanes.get), ["decode", "filter"])
     assert recording.function("decode")["threads"] == 2

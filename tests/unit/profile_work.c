@@ -62,7 +62,7 @@ static void a_reading_turns_the_end_of_a_wait_into_queueing(void **state)
 	assert_int_equal(profile->waits.at[0].resumed, ns_of(42));
 }
 
-static void waits_share_a_delay_as_far_as_they_have_room(void **state)
+static void waits_that_can_hold_a_delay_share_it_equally(void **state)
 {
 	static const char *const stacks[] = {"main a libc:read", "main b libc:read",
 					     "main c libc:read"};
@@ -73,9 +73,10 @@ static void waits_share_a_delay_as_far_as_they_have_room(void **state)
 	leave(MAIN);
 	take_reading(MAIN, 6, 9);
 	weigh();
-	assert_ms(own_ms("a", HW_READY), 1);
-	assert_ms(own_ms("b", HW_READY), 4);
-	assert_ms(own_ms("c", HW_READY), 4);
+	// By the cubes of 1, 9 and 9 ms: as much of the delay as each could hold.
+	assert_ms(own_ms("a", HW_READY), 9.0 / 1459);
+	assert_ms(own_ms("b", HW_READY), 9.0 * 729 / 1459);
+	assert_ms(own_ms("c", HW_READY), 9.0 * 729 / 1459);
 }
 
 static void stolen_time_is_ready_where_it_left_a_gap(void **state)
@@ -238,14 +239,56 @@ static void cut_stacks_are_counted(void **state)
 	assert_true(has_warning("10% of the stacks"));
 }
 
+static void a_long_gap_costs_few_slices(void **state)
+{
+	for (int i = 0; i < 4; i++) {
+		work(MAIN, 1, "main f");
+		work(MAIN, 2e6, NULL);
+	}
+	assert_in_range(weigh()->slices.count, 4, 1000);
+	assert_true(fabs(own_ms("[kernel]", HW_RUNNING) - 8e6) < 1);
+	assert_true(fabs(own_ms("f", HW_RUNNING) - 4) < 0.01);
+}
+
+static void a_long_delay_is_not_spread_over_short_waits(void **state)
+{
+	work(MAIN, 5, "main f");
+	for (int i = 0; i < 4; i++) {
+		block(MAIN, 0.2, HW_WAIT_FUTEX, "main brief libc:wait");
+		work(MAIN, 0.1, NULL);
+	}
+	block(MAIN, 3.2, HW_WAIT_FUTEX, "main late libc:wait");
+	work(MAIN, 5, "main f");
+	hw_vec_push(&timeline.result.readings,
+		    (struct hw_reading_row){timeline.actors[MAIN].now - 1, ns_of(10.4) - 1,
+					    ns_of(3), MAIN});
+	weigh();
+	assert_true(own_ms("late", HW_READY) > 2.99);
+	assert_true(own_ms("brief", HW_READY) < 0.01);
+}
+
+static void a_brief_process_is_not_all_kernel(void **state)
+{
+	work(MAIN, 0.8, NULL);
+	leave(MAIN);
+	timeline.actors[MAIN].now += ns_of(0.6);
+	add_event(MAIN, HW_EVENT_REAPED, NULL, HW_NONE);
+	weigh();
+	assert_ms(own_ms("[unsampled]", HW_RUNNING), 0.8);
+	assert_ms(own_ms("[kernel]", HW_RUNNING), 0.6);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		timeline_test(an_instant_is_split_among_the_working),
 		timeline_test(a_preempted_thread_is_working),
+		timeline_test(a_long_gap_costs_few_slices),
+		timeline_test(a_brief_process_is_not_all_kernel),
+		timeline_test(a_long_delay_is_not_spread_over_short_waits),
 		timeline_test(a_new_thread_queues_in_its_start_function),
 		timeline_test(a_reading_turns_the_end_of_a_wait_into_queueing),
-		timeline_test(waits_share_a_delay_as_far_as_they_have_room),
+		timeline_test(waits_that_can_hold_a_delay_share_it_equally),
 		timeline_test(stolen_time_is_ready_where_it_left_a_gap),
 		timeline_test(stolen_time_that_left_no_gap_is_spread),
 		timeline_test(the_kernels_total_settles_theft_that_no_reading_saw),

@@ -9,13 +9,9 @@ struct job {
 	double created, decode_seconds, filter_seconds;
 };
 
-/* A new thread is ready from its creation, well before it can read a clock. */
 KEEP static void decode(const struct job *job)
 {
-	struct span span = span_begin("decode");
-	span.begin = job->created;
-	BURN(job->decode_seconds);
-	span_end(span);
+	SPAN("decode", BURN(job->decode_seconds));
 }
 
 KEEP static void filter(const struct job *job)
@@ -25,6 +21,10 @@ KEEP static void filter(const struct job *job)
 
 KEEP static void *run_job(void *job)
 {
+	/* A new thread is ready from its creation, well before it can read a clock. */
+	struct span starting = span_begin("starting");
+	starting.begin = ((struct job *)job)->created;
+	span_end(starting);
 	decode(job);
 	filter(job);
 	return NULL;

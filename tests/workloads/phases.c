@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include "cpus.h"
 #include "truth.h"
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdbool.h>
 
@@ -18,6 +19,28 @@ static bool finished;
 				__asm__ volatile("");                    \
 	} while (0)
 
+static double seconds_queued(void)
+{
+	static __thread int fd;
+	if (!fd)
+		fd = open("/proc/thread-self/schedstat", O_RDONLY);
+	char text[96] = "", *rest;
+	if (pread(fd, text, sizeof(text) - 1, 0) <= 0)
+		abort();
+	strtoull(text, &rest, 10);
+	return (double)strtoull(rest, NULL, 10) * 1e-9;
+}
+
+/* A woken thread that queues for a CPU is working, and so shares the other's real time. */
+static void meet_at(pthread_barrier_t *barrier)
+{
+	double before = seconds_queued();
+	pthread_barrier_wait(barrier);
+	struct span queued = span_begin("queued");
+	queued.begin -= seconds_queued() - before;
+	span_end(queued);
+}
+
 KEEP static void serial(void)
 {
 	SPAN("serial", WORK_FOR(PHASE));
@@ -32,11 +55,11 @@ KEEP static void *helper(void *arg)
 {
 	move_to_own_cpu(1);
 	for (;;) {
-		pthread_barrier_wait(&opening);
+		meet_at(&opening);
 		if (finished)
 			return arg;
 		parallel();
-		pthread_barrier_wait(&closing);
+		meet_at(&closing);
 	}
 }
 
@@ -50,12 +73,12 @@ int main(void)
 	for (double until = seconds_on(CLOCK_MONOTONIC) + RUN;
 	     seconds_on(CLOCK_MONOTONIC) < until;) {
 		serial();
-		pthread_barrier_wait(&opening);
+		meet_at(&opening);
 		parallel();
-		pthread_barrier_wait(&closing);
+		meet_at(&closing);
 	}
 	finished = true;
-	pthread_barrier_wait(&opening);
+	meet_at(&opening);
 	pthread_join(thread, NULL);
 	return 0;
 }
