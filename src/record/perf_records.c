@@ -111,6 +111,11 @@ void hw_perf_decode(struct hw_perf_ring *ring, const struct perf_event_header *h
 		seen.loss.count = hw_cursor_u64(&record);
 		seen.loss.since = ring->last_time ? ring->last_time : seen.time;
 		break;
+	case PERF_RECORD_UNTHROTTLE: // Over perf_event_max_sample_rate, the kernel skipped ticks.
+		seen.kind = HW_SAW_LOSS;
+		seen.loss.count = 1;
+		seen.loss.since = ring->last_time ? ring->last_time : seen.time;
+		break;
 	default:
 		return;
 	}
