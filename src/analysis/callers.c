@@ -7,16 +7,16 @@ static uint32_t root_of(const struct hw_selection *selection, const struct hw_bu
 	for (uint32_t node = bucket->innermost;
 	     selection->filters->functions.count && node != HW_NONE; node = nodes[node].parent)
 		if (selection->is_asked_for[nodes[node].function])
-			return node;
+			return hw_selection_shown_node(selection, node);
 	return bucket->node;
 }
 
 static bool paths_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 {
 	struct hw_paths *paths = context;
-	const struct hw_node *nodes = paths->selection->profile->calls.nodes.at;
 	uint32_t root = root_of(paths->selection, bucket), path = HW_NONE;
-	for (uint32_t node = root; node != HW_NONE; node = nodes[node].parent) {
+	for (uint32_t node = root; node != HW_NONE;
+	     node = hw_selection_caller(paths->selection, node)) {
 		path = hw_paths_step(paths, path, node);
 		hw_vec_push(keys, path);
 	}

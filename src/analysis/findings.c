@@ -255,6 +255,29 @@ static void find_lack_of_cpus(struct finder *finder)
 		    : "other programs have the cores, or the threads share one");
 }
 
+/** The nearest function of the program's own, with a name, that most of the function's time came
+ * through. */
+static uint32_t main_caller(const struct finder *finder, const struct hw_tally_row *row)
+{
+	const struct hw_calls *calls = &finder->profile->calls;
+	HW_AUTO_FREE double *wall_ns = hw_new_array(double, calls->functions.count);
+	hw_vec_each(bucket, &finder->summary->functions.buckets) {
+		if (hw_selection_function(finder->selection, bucket->node) != row->key)
+			continue;
+		for (uint32_t node = bucket->node; node != HW_NONE;
+		     node = hw_selection_caller(finder->selection, node)) {
+			uint32_t caller = hw_selection_function(finder->selection, node);
+			if (caller == row->key || !is_the_programs(finder, caller) ||
+			    calls->functions.at[caller].is_nameless)
+				continue;
+			if ((wall_ns[caller] += bucket->times.wall_ns) > row->self.wall_ns * 2 / 3)
+				return caller;
+			break;
+		}
+	}
+	return HW_NONE;
+}
+
 static void add_function(struct finder *finder, const struct hw_tally_row *row, double working_ns)
 {
 	uint32_t function = row->key;
@@ -268,14 +291,19 @@ static void add_function(struct finder *finder, const struct hw_tally_row *row, 
 			    ? ""
 			    : " To see for which functions, record as root or with "
 			      "kernel.perf_event_paranoid=1.");
-	else if (function >= HW_PSEUDO_COUNT)
-		add(finder, "function", function, working_ns,
-		    closer_look(finder, function, "callers"), "%s takes %s (%s) by itself%s.",
-		    definition(finder, function), time.text, share.text,
-		    row->lanes > 1 && !hw_is_uneven(row) &&
-				    finder->summary->company[function].alone_ns < working_ns / 4
-			    ? ", already spread evenly over its threads"
-			    : "");
+	if (function < HW_PSEUDO_COUNT)
+		return;
+	// A library's function, or an address, says little until one knows who wanted it.
+	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
+	uint32_t caller =
+		shown->is_system || shown->is_nameless ? main_caller(finder, row) : HW_NONE;
+	bool is_spread = row->lanes > 1 && !hw_is_uneven(row) &&
+			 finder->summary->company[function].alone_ns < working_ns / 4;
+	add(finder, "function", function, working_ns, closer_look(finder, function, "callers"),
+	    "%s takes %s (%s) by itself%s%s%s.", definition(finder, function), time.text,
+	    share.text, caller == HW_NONE ? "" : ", mostly under ",
+	    caller == HW_NONE ? "" : brief_name(finder, finder->selection->names[caller]),
+	    is_spread ? ", already spread evenly over its threads" : "");
 }
 
 static void find_hot_functions(struct finder *finder)
@@ -317,6 +345,7 @@ void hw_add_findings(struct hw_summary *summary)
 	if (summary->is_parallel && finder.cpus > 1)
 		find_serial_code(&finder);
 	find_lack_of_cpus(&finder);
-	find_hot_functions(&finder);
+	if (!hw_summary_lacks_samples(summary))
+		find_hot_functions(&finder);
 	hw_vec_sort(&summary->findings, largest_first);
 }

@@ -13,7 +13,8 @@ static bool functions_of(void *context, const struct hw_bucket *bucket, hw_ids *
 {
 	struct walker *walker = context;
 	const struct hw_node *nodes = walker->selection->profile->calls.nodes.at;
-	for (uint32_t node = bucket->node; node != HW_NONE; node = nodes[node].parent) {
+	for (uint32_t node = bucket->node; node != HW_NONE;
+	     node = hw_selection_caller(walker->selection, node)) {
 		uint32_t function = hw_selection_function(walker->selection, node);
 		hw_sight(&walker->sightings[function], &nodes[node]);
 		if (walker->counted_for[function] != bucket)

@@ -16,7 +16,7 @@ uint32_t hw_paths_to(struct hw_paths *paths, uint32_t node)
 {
 	while (paths->of_node.count <= node) {
 		uint32_t next = (uint32_t)paths->of_node.count;
-		uint32_t parent = paths->selection->profile->calls.nodes.at[next].parent;
+		uint32_t parent = hw_selection_caller(paths->selection, next);
 		hw_vec_push(&paths->of_node,
 			    hw_paths_step(paths,
 					  parent == HW_NONE ? HW_NONE : paths->of_node.at[parent],

@@ -2,6 +2,13 @@
 
 #include "base/clock.h"
 
+bool hw_summary_lacks_samples(const struct hw_summary *summary)
+{
+	enum { FEWEST_PERIODS = 20 };
+	return summary->cpu_ns <
+	       FEWEST_PERIODS * (double)hw_period_ns(summary->query->selection->profile);
+}
+
 bool hw_is_uneven(const struct hw_tally_row *row)
 {
 	return row->lanes > 1 && row->lane_max_ns > 1.2 * hw_thread_ns(&row->total) / row->lanes;

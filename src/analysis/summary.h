@@ -30,6 +30,8 @@ struct hw_summary {
 void hw_summary_init(struct hw_summary *summary, const struct hw_query *query);
 void hw_summary_deinit(struct hw_summary *summary);
 
+/** Whether the selection has too few samples to rank functions by CPU time. */
+bool hw_summary_lacks_samples(const struct hw_summary *summary);
 /** Whether one thread spends much longer in the function than the others do. */
 bool hw_is_uneven(const struct hw_tally_row *row);
 /** How many threads worked during the slice. */

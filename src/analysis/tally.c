@@ -279,9 +279,11 @@ const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_
 {
 	const struct hw_profile *profile = selection->profile;
 	const struct hw_node *innermost = &profile->calls.nodes.at[bucket->innermost];
-	if (bucket->node != bucket->innermost && innermost->import)
+	bool looked_through = bucket->in_system && !selection->filters->system_frames &&
+			      innermost->asker != HW_NONE;
+	if (looked_through && innermost->import)
 		return innermost->import;
-	if (bucket->node != bucket->innermost && innermost->via != HW_NONE)
+	if (looked_through && innermost->via != HW_NONE)
 		return selection->names[innermost->via];
 	if (bucket->caught == HW_NONE || profile->result.catches.at[bucket->caught].call == HW_NONE)
 		return NULL;

@@ -37,6 +37,8 @@ static const struct hw_option options[] = {
 	{"full-names", .help = "whole C++ and Rust names", AT(filters.full_names)},
 	{"merge-templates", .help = "one row for all instances of a template",
 	 FILTER(filters.merge_templates)},
+	{"merge-inlines", .help = "count inlined code as part of the function that holds it",
+	 FILTER(filters.merge_inlines)},
 	{"system-frames", .help = "leave blocked and kernel time on the library call",
 	 FILTER(filters.system_frames)},
 	{"no-skid-correction",

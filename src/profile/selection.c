@@ -217,6 +217,7 @@ static void cut_slice(struct hw_selection *selection, const struct hw_slice *sli
 		uint64_t time = slice->sample != HW_NONE
 					? profile->result.samples.at[slice->sample].time
 					: slice->begin - !!slice->begin;
+		time = HW_MIN(time, profile->elapsed_ns - 1);
 		size_t index = hw_vec_rank(kept, end, time);
 		if (index < kept->count && kept->at[index].begin <= time)
 			hw_vec_push(&selection->cut_slices, *slice);

@@ -9,7 +9,7 @@ struct hw_filters {
 	bool by_time, by_working;
 	struct hw_span time;
 	uint32_t working;
-	bool full_names, merge_templates, system_frames, no_skid_correction;
+	bool full_names, merge_templates, merge_inlines, system_frames, no_skid_correction;
 };
 
 bool hw_filters_select_all(const struct hw_filters *filters);
@@ -50,13 +50,30 @@ static inline bool hw_selection_has(const struct hw_selection *selection,
 	       selection->has_node[hw_selection_innermost(selection, slice)];
 }
 
+/** `node`, or under --merge-inlines the real call that holds it. HW_NONE stays so. */
+static inline uint32_t hw_selection_shown_node(const struct hw_selection *selection, uint32_t node)
+{
+	const struct hw_node *nodes = selection->profile->calls.nodes.at;
+	while (selection->filters->merge_inlines && node != HW_NONE && nodes[node].inlined)
+		node = nodes[node].parent;
+	return node;
+}
+
+static inline uint32_t hw_selection_caller(const struct hw_selection *selection, uint32_t node)
+{
+	return hw_selection_shown_node(selection, selection->profile->calls.nodes.at[node].parent);
+}
+
 /** The node whose own time the slice is. */
 static inline uint32_t hw_selection_node(const struct hw_selection *selection,
 					 const struct hw_slice *slice)
 {
 	uint32_t asker = selection->profile->calls.nodes.at[slice->node].asker;
 	bool looks_through = slice->in_system && !selection->filters->system_frames;
-	return looks_through && asker != HW_NONE ? asker : hw_selection_innermost(selection, slice);
+	return hw_selection_shown_node(selection,
+				       looks_through && asker != HW_NONE
+					       ? asker
+					       : hw_selection_innermost(selection, slice));
 }
 
 static inline uint32_t hw_selection_function(const struct hw_selection *selection, uint32_t node)

@@ -29,12 +29,18 @@ static void print_headline(const struct hw_profile *profile, const struct hw_ter
 	HW_AUTO_FREE char *command = hw_brief_command(result, terminal);
 	HW_AUTO_FREE char *ending = how_it_ended(result);
 	uint64_t cpus = hw_result_number(result, HW_FACT_CPUS);
-	hw_print_wrapped(terminal, HW_BOLD, "",
-			 "hotwait: %s took %s and used %s of CPU (%.1f of %u core%s on average).%s",
-			 command, duration((double)profile->elapsed_ns).text,
-			 duration((double)profile->cpu_total_ns).text,
-			 (double)profile->cpu_total_ns / (double)HW_MAX(profile->elapsed_ns, 1),
-			 (unsigned)cpus, hw_plural(cpus), ending);
+	HW_AUTO_FREE char *facts =
+		hw_format("took %s and used %s of CPU (%.1f of %u core%s on average).%s",
+			  duration((double)profile->elapsed_ns).text,
+			  duration((double)profile->cpu_total_ns).text,
+			  (double)profile->cpu_total_ns / (double)HW_MAX(profile->elapsed_ns, 1),
+			  (unsigned)cpus, hw_plural(cpus), ending);
+	if (strlen("hotwait: ") + hw_text_width(command) + 1 + strlen(facts) <= terminal->width) {
+		hw_print_line(terminal, HW_BOLD, "hotwait: %s %s", command, facts);
+		return;
+	}
+	hw_print_wrapped(terminal, HW_BOLD, "", "hotwait: %s", command);
+	hw_print_wrapped(terminal, HW_BOLD, "", "It %s", facts);
 }
 
 static char *note_on(const struct hw_summary *summary, const struct hw_tally_row *row)
@@ -227,6 +233,11 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 		print_findings(&summary, terminal);
 		fputc('\n', terminal->file);
 		explain_addresses(&summary, listed, terminal);
+		if (hw_summary_lacks_samples(&summary) &&
+		    summary.working_ns.at[0] < summary.functions.wall_ns / 2)
+			hw_print_wrapped(terminal, HW_PLAIN_INK, "",
+					 "That is too little CPU time to rank functions by. Give "
+					 "the program more work, or record with a higher --rate.");
 	} else if (!hw_filters_select_all(query->selection->filters)) {
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "No real time passes all of the filters.");

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections import Counter
 from pathlib import Path
 
-from harness import chains, output_of
+from harness import output_of
 
 # Nearly every function in these has aliases, so they are compared as a whole.
 ALIASED = ("libc.so", "libm.so", "ld-linux", "[vdso]")
@@ -74,11 +74,10 @@ def perf_samples(data, commands):
 def hotwait_samples(recording):
     """User-mode CPU time, in sampling periods, by (module, function that was not inlined)."""
     samples = Counter()
-    for row, chain in chains(recording.rows("tree")):
+    for row in recording.rows("functions", "--merge-inlines"):
         if row["cpu_self"] and not row["function"].startswith("["):
-            outer = next(link for link in chain if not link["inlined"])
-            function = "(stubs)" if outer["function"].endswith("@plt") else outer["function"]
-            samples[key(outer["module"], function)] += row["cpu_self"] * recording.run["rate"]
+            function = "(stubs)" if row["function"].endswith("@plt") else row["function"]
+            samples[key(row["module"], function)] += row["cpu_self"] * recording.run["rate"]
     return samples
 
 

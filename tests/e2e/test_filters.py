@@ -111,13 +111,19 @@ def test_group_by_process_keeps_namesakes_apart(script):
     ("threads", "wall", "module"),
     ("threads", "wall", "function"),
     ("modules", "wall_self", "thread"),
-    ("waits", "wait", "thread"),
 ])
 def test_grouping_adds_columns_and_keeps_the_total(forkjoin, view, column, keys):
     whole, split = forkjoin.rows(view), forkjoin.rows(view, "--group-by", keys)
     assert split[0].keys() >= {*whole[0], *keys.split(",")}
     assert len(split) > len(whole)
     assert total(split, column) == pytest.approx(total(whole, column), abs=1e-3)
+
+
+def test_waits_by_thread_are_each_threads_own(forkjoin):
+    split = forkjoin.rows("waits", "--group-by", "thread")
+    for thread in forkjoin.rows("threads"):
+        assert total([row for row in split if row["tid"] == thread["tid"]], "wait") == \
+            pytest.approx(thread["wait"], abs=1e-6)
 
 
 @pytest.mark.parametrize("view, column", [("functions", "cpu_self"), ("functions", "wait"),

@@ -22,6 +22,14 @@ def test_an_inlined_function_has_its_own_row(names):
     assert {tuple(stack[:3]) for stack in names.stacks("inlined")} == {("inlined", "outer", "main")}
 
 
+def test_merging_inlines_gives_their_time_to_the_function_that_holds_them(names):
+    for view in ("functions", "tree", "callers"):
+        rows = names.rows(view, "--merge-inlines")
+        assert not any(row["inlined"] for row in rows)
+        assert_close(total([row for row in rows if row["function"] == "outer"], "cpu_self"),
+                     Truth(names.spans).of("outer")["cpu"])
+
+
 @pytest.mark.parametrize("file, span", [("names.c", "helper"), ("names_twin.c", "twin")])
 def test_static_functions_of_one_name_stay_apart(names, sources, file, span):
     truth = Truth(names.spans)

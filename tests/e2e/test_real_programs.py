@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import peer
-from harness import only
+from harness import only, total
 
 
 def write_text_file(path):
@@ -32,10 +32,13 @@ def real_run(new_hotwait, sources, workload):
         if program not in runs:
             hotwait = new_hotwait()
             data = hotwait.folder / "perf.data"
-            recording = hotwait.record(*commands[program](hotwait.folder),
+            counted = hotwait.folder / "counted"
+            recording = hotwait.record(workload("counted.c"), counted,
+                                       *commands[program](hotwait.folder),
                                        under=peer.perf_record(data))
             runs[program] = SimpleNamespace(
-                recording=recording, perf=peer.perf_samples(data, {program, "cc1plus", "as"}))
+                recording=recording, kernel_count=float(counted.read_text()),
+                perf=peer.perf_samples(data, {program, "cc1plus", "as"}))
         return runs[program]
     return run
 
@@ -50,6 +53,10 @@ def test_stacks_are_complete_and_no_sample_is_lost(real_run, program):
 
 @each_program
 def test_times_add_up(real_run, program):
+    # hotwait fits its figures to cpu_total, so the count to compare with comes from elsewhere.
+    run = real_run(program)
+    assert total(run.recording.rows("threads"), "cpu", "spin") == \
+        pytest.approx(run.kernel_count, rel=0.03)
     real_run(program).recording.check_cpu_adds_up()
     real_run(program).recording.check_wall_adds_up()
 
