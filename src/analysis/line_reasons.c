@@ -19,10 +19,12 @@ struct hw_sampling hw_sampling_of(const struct hw_selection *selection)
 			continue;
 		sampling.samples += slice->is_first;
 		sampled_ns += slice->sample != HW_NONE ? slice->thread_ns : 0;
-		if (profile->calls.nodes.at[slice->node].function == HW_PSEUDO_UNSAMPLED)
-			sampling.unsampled_ns += slice->thread_ns;
+		uint32_t function = profile->calls.nodes.at[slice->node].function;
+		sampling.unsampled_ns += function == HW_PSEUDO_UNSAMPLED ? slice->thread_ns : 0;
+		sampling.kernel_ns += function == HW_PSEUDO_KERNEL ? slice->thread_ns : 0;
+		sampling.cpu_ns += slice->thread_ns;
 	}
-	sampling.sample_ns = fmax(sampling.samples ? sampled_ns / sampling.samples : 0,
+	sampling.sample_ns = fmax(sampling.samples > 0 ? sampled_ns / sampling.samples : 0,
 				  (double)hw_period_ns(profile));
 	return sampling;
 }

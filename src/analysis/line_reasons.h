@@ -7,6 +7,7 @@
 struct hw_sampling {
 	double samples, sample_ns;
 	double unsampled_ns; ///< CPU time of threads that drew no sample, which any line may hold.
+	double cpu_ns, kernel_ns; ///< All, and what the kernel did not let us place.
 };
 
 struct hw_sampling hw_sampling_of(const struct hw_selection *selection);
