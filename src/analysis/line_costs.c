@@ -103,7 +103,8 @@ static bool lines_of(void *context, const struct hw_bucket *bucket, hw_ids *keys
 	HW_AUTO_FREE hw_ids passed = {0};
 	bool is_own = false;
 	for (uint32_t node = hw_listed_leaf(costs->selection, bucket), child = HW_NONE;
-	     node != HW_NONE; child = node, node = nodes[node].parent) {
+	     node != HW_NONE;
+	     child = node, node = hw_selection_shown_node(costs->selection, nodes[node].parent)) {
 		uint32_t key = key_of_node(costs, node),
 			 function = hw_selection_function(costs->selection, node);
 		if (key == HW_NONE || has_id(keys, key) || has_id(&passed, key))

@@ -159,6 +159,12 @@ def test_lines_sum_to_their_function(sums, options):
         check_lines(sums, function, *options)
 
 
+def test_merged_inlines_are_no_callees(walk):
+    rows = check_lines(walk, "walk", "--merge-inlines")
+    assert [callee for row in rows for callee in row["callees"] or [] if callee["inlined"]] == []
+    assert case(rows, "inlined-call")["status"] == "hit"
+
+
 def test_each_inlined_copy_counts_for_its_own_call(sums):
     rows = sums.rows("lines", "--function", "twice")
     for name in "first", "second":
