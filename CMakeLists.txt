@@ -16,7 +16,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wvla -Wformat=2 -Wno-unused-parameter
                     $<$<BOOL:${HW_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
-include_directories(src)
+include_directories(src include)
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -59,7 +59,7 @@ hw_layer(cli hw_record hw_report)
 file(GLOB runtime_sources CONFIGURE_DEPENDS src/runtime/*.c)
 add_library(hotwait-runtime MODULE ${runtime_sources})
 target_compile_options(hotwait-runtime PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables)
-target_link_options(hotwait-runtime PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,--as-needed)
+target_link_options(hotwait-runtime PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete -Wl,--as-needed)
 target_link_libraries(hotwait-runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(hotwait-runtime PROPERTIES
                       LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait)
@@ -70,6 +70,7 @@ target_link_libraries(hotwait PRIVATE hw_cli)
 add_dependencies(hotwait hotwait-runtime)
 
 install(TARGETS hotwait DESTINATION bin)
+install(FILES include/hotwait.h DESTINATION include)
 install(TARGETS hotwait-runtime DESTINATION lib/hotwait)
 
 if(HW_TESTS)

@@ -13,7 +13,7 @@ enum { USUAL_RATE = 1000 };
 
 struct settings {
 	struct hw_record_options record;
-	const char *rate, *engine;
+	const char *rate, *engine, *resume_after, *duration, *pause_scope;
 	bool quiet, help;
 };
 
@@ -27,6 +27,15 @@ static const struct hw_option options[] = {
 	{"rate", 'F', "HZ", "samples for each second of a thread's CPU time (default 1000)",
 	 AT(rate)},
 	{"engine", 0, "NAME", "the sampler: auto (the default) or perf", AT(engine)},
+	{"start-paused", .help = "record nothing until the program, or `hotwait control`, resumes",
+	 AT(record.steering.starts_paused)},
+	{"resume-after", 0, "TIME", "start paused, and resume after TIME, such as 2, 2.5s or 500ms",
+	 AT(resume_after)},
+	{"duration", 0, "TIME",
+	 "end the recording, but not the program, TIME after the first resume", AT(duration)},
+	{"pause-scope", 0, "NAME",
+	 "what the program's own pauses and resumes act on: process (the default) or thread",
+	 AT(pause_scope)},
 	{"search-dir", 0, "DIR", "also look here for debug files and source",
 	 AT(record.naming.search_dirs), .is_repeatable = true},
 	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",
@@ -48,6 +57,33 @@ static int print_help(void)
 	return hw_finish_output();
 }
 
+static struct hw_error *parse_time(const char *option, const char *typed, uint64_t least_ns,
+				   uint64_t *ret)
+{
+	const char *rest = typed;
+	if (!typed || (hw_parse_duration(&rest, ret) && !*rest && *ret >= least_ns))
+		return NULL;
+	return hw_error_new("%s takes a time such as 2, 2.5s or 500ms, not '%s'", option, typed);
+}
+
+static struct hw_error *check_steering(struct settings *settings)
+{
+	struct hw_steering_plan *plan = &settings->record.steering;
+	struct hw_error *err =
+		parse_time("--resume-after", settings->resume_after, 0, &plan->resume_after_ns);
+	if (settings->resume_after)
+		plan->starts_paused = plan->resume_after_ns;
+	if (!err)
+		err = parse_time("--duration", settings->duration, 1, &plan->duration_ns);
+	const char *scopes[] = {"process", "thread"};
+	size_t scope = 0;
+	if (!err && settings->pause_scope)
+		err = hw_parse_choice("pause scope", settings->pause_scope,
+				      &(hw_texts){scopes, HW_COUNT(scopes), 0}, &scope);
+	plan->pauses_by_thread = scope;
+	return err;
+}
+
 static struct hw_error *check(struct settings *settings, const struct hw_arguments *arguments)
 {
 	uint64_t rate = USUAL_RATE;
@@ -60,6 +96,8 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 	if (!err && settings->engine)
 		err = hw_parse_choice("engine", settings->engine,
 				      &(hw_texts){engines, HW_COUNT(engines), 0}, &engine);
+	if (!err)
+		err = check_steering(settings);
 	if (!err)
 		err = hw_check_source_maps(&settings->record.naming.source_maps);
 	if (!err && !arguments->plain.count)
@@ -108,10 +146,12 @@ static int record(struct settings *settings, const struct hw_arguments *argument
 			   : hw_error_advise(err, "check its name, or give its path");
 	else if (err && recorded.exit_status == HW_EXIT_CANNOT_RUN)
 		err = hw_error_advise(err, "check that it is a program and may be executed");
+	if (!err && !settings->quiet && (err = print_summary(path, settings)))
+		recorded.exit_status = HW_EXIT_FAILED;
 	if (err)
-		return hw_fail(err, recorded.exit_status);
-	err = settings->quiet ? NULL : print_summary(path, settings);
-	return err ? hw_fail(err, HW_EXIT_FAILED) : recorded.exit_status;
+		hw_fail(err, 0);
+	hw_record_await(&recorded);
+	return recorded.exit_status;
 }
 
 int hw_record_command(char **words, const char *hint)

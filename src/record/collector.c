@@ -98,6 +98,12 @@ static void handle_signals(struct hw_collector *collector, struct hw_batch *batc
 
 static bool is_over(struct hw_collector *collector)
 {
+	uint64_t stop_at = collector->steering.stop_at;
+	if (stop_at && stop_at <= hw_now_ns() &&
+	    !(collector->childless && collector->ended_at < stop_at)) {
+		collector->ended_at = stop_at;
+		return true;
+	}
 	if (!collector->command_ended_at)
 		return false;
 	if (collector->childless)
@@ -113,13 +119,15 @@ void hw_collector_run(struct hw_collector *collector)
 {
 	HW_AUTO_VEC(struct pollfd) fds = {0};
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->signal_fd, .events = POLLIN});
+	hw_vec_push(&fds, (struct pollfd){.fd = collector->steering.listener, .events = POLLIN});
 	hw_vec_each(ring, &collector->perf->rings)
 		hw_vec_push(&fds, (struct pollfd){.fd = ring->fd, .events = POLLIN});
 	unsigned seed = 1;
 	for (bool over = false; !over;) {
-		struct timespec tick = {
-			.tv_nsec = (long)(TICK_NS / 2 + (uint64_t)rand_r(&seed) % TICK_NS)};
-		ppoll(fds.at, fds.count, &tick, NULL);
+		uint64_t now = hw_now_ns(), deadline = hw_steering_deadline(&collector->steering);
+		uint64_t tick_ns = TICK_NS / 2 + (uint64_t)rand_r(&seed) % TICK_NS;
+		tick_ns = HW_MIN(tick_ns, deadline - HW_MIN(deadline, now));
+		ppoll(fds.at, fds.count, &(struct timespec){.tv_nsec = (long)tick_ns}, NULL);
 		hw_vec_each(fd, &fds)
 			if (fd->revents &
 			    POLLHUP) // Its processes have ended, and it would spin us.
@@ -128,9 +136,12 @@ void hw_collector_run(struct hw_collector *collector)
 		struct hw_batch *batch = hw_new(struct hw_batch);
 		if (fds.at[0].revents)
 			handle_signals(collector, batch);
+		hw_inbox_update_clock(collector->inbox);
+		hw_steering_tick(&collector->steering, fds.at[1].revents, batch);
 		over = is_over(collector);
 		batch->complete_until = hw_now_ns() - LATE_RECORD_NS;
 		hw_perf_drain(collector->perf, batch);
+		hw_steering_mark_paused(&collector->steering, batch);
 		hw_observations_sort(batch->seen.at, batch->seen.count);
 		hw_watch_follow(&collector->watch, batch);
 		hw_watch_look(&collector->watch, batch);
@@ -138,5 +149,22 @@ void hw_collector_run(struct hw_collector *collector)
 			hw_watch_read_all(&collector->watch, batch);
 		hw_inbox_drain(collector->inbox, &collector->watch, batch);
 		hw_worker_submit(collector->worker, batch);
+	}
+}
+
+int hw_collector_await(pid_t command, int signal_fd)
+{
+	for (;;) {
+		int status = 0;
+		pid_t ended = waitpid(-1, &status, WNOHANG);
+		if (ended == command || ended < 0)
+			return status;
+		struct signalfd_siginfo info;
+		if (!ended &&
+		    poll(&(struct pollfd){.fd = signal_fd, .events = POLLIN}, 1, -1) > 0 &&
+		    read(signal_fd, &info, sizeof(info)) == sizeof(info) &&
+		    info.ssi_signo != SIGCHLD && info.ssi_code != SI_KERNEL &&
+		    info.ssi_pid != (uint32_t)command)
+			kill(command, (int)info.ssi_signo);
 	}
 }

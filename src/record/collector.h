@@ -2,6 +2,7 @@
 #pragma once
 #include "record/inbox.h"
 #include "record/perf.h"
+#include "record/steering.h"
 #include "record/worker.h"
 
 struct hw_collector {
@@ -11,6 +12,7 @@ struct hw_collector {
 	pid_t command;
 	int signal_fd;
 	struct hw_watch watch;
+	struct hw_steering steering;
 
 	int wait_status;	   ///< The command's.
 	uint64_t command_ended_at; ///< 0 while it runs.
@@ -26,5 +28,8 @@ int hw_collector_take_signals(void);
 /** Ends the blocking, so that Ctrl-C ends hotwait itself again. */
 void hw_collector_release_signals(int signal_fd);
 
-/** Returns when the command and its descendants have ended, or soon after the command alone. */
+/** Returns when the command and its descendants have ended, soon after the command alone, or when
+ * steered to stop. */
 void hw_collector_run(struct hw_collector *collector);
+/** After a stop: passes signals on until the command ends, and returns its wait status. */
+int hw_collector_await(pid_t command, int signal_fd);

@@ -1,6 +1,7 @@
 #include "record/inbox.h"
 
 #include "base/clock.h"
+#include "base/sort.h"
 #include "record/arch.h"
 
 #include <errno.h>
@@ -8,6 +9,7 @@
 #include <inttypes.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,10 +24,13 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 		mmap(NULL, sizeof(*channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (channel == MAP_FAILED)
 		return hw_error_os(errno, "cannot map shared memory");
-	channel->key = hw_clock_ns(CLOCK_REALTIME);
+	if (getrandom(&channel->key, sizeof(channel->key), GRND_NONBLOCK) < 0 || !channel->key)
+		channel->key = hw_clock_ns(CLOCK_REALTIME);
 	channel->version = HW_CHANNEL_VERSION;
 	struct hw_inbox *inbox = hw_new(struct hw_inbox);
 	inbox->channel = channel;
+	inbox->uses_cpu_clock = channel->uses_cpu_clock = hw_cpu_clock_is_steady();
+	hw_inbox_update_clock(inbox);
 	inbox->address = hw_format("%" PRIx64 ":/proc/%d/fd/%d", channel->key, getpid(), fd);
 	inbox->fd = fd;
 	fd = -1;
@@ -37,37 +42,77 @@ void hw_inbox_destroy(struct hw_inbox *inbox)
 {
 	if (!inbox)
 		return;
+	inbox->channel->closed = true;
 	munmap(inbox->channel, sizeof(*inbox->channel));
 	close(inbox->fd);
 	free(inbox->address);
 	free(inbox);
 }
 
-static void take_events(struct hw_cursor events, uint32_t pid, uint32_t tid, struct hw_batch *batch)
+void hw_inbox_update_clock(struct hw_inbox *inbox)
 {
-	uint64_t now = hw_now_ns();
-	struct hw_wire_call call;
-	while (hw_cursor_left(&events) >= sizeof(call.event)) {
-		memcpy(&call.event, events.pos, sizeof(call.event));
-		const uint8_t *bytes = hw_cursor_take(&events, call.event.size);
-		if (!bytes || call.event.size < sizeof(call.event) || call.event.time_ns > now)
-			return;
-		struct hw_observation seen = {
-			.time = call.event.time_ns,
-			.kind = HW_SAW_RUNTIME_EVENT,
-			.pid = pid,
-			.tid = tid,
-			.runtime = {(enum hw_wire_kind)call.event.kind, call.event.value},
-		};
-		if (call.event.size >= sizeof(call)) {
-			memcpy(&call.regs, bytes + sizeof(call.event), sizeof(call.regs));
-			struct hw_regs regs;
-			hw_regs_from_wire(&call.regs, &regs);
-			seen.capture = hw_batch_capture(batch, &regs, bytes + sizeof(call),
-							call.event.size - sizeof(call));
-		}
-		hw_vec_push(&batch->seen, seen);
+	if (inbox->uses_cpu_clock)
+		hw_tick_clock_update(&inbox->clock);
+}
+
+/** These must meet the kernel's records in time order. The rest only need their thread's order. */
+static bool stands_alone(const struct hw_wire_event *event)
+{
+	enum hw_wire_kind kind = event->kind;
+	return (kind >= HW_WIRE_CREATE && kind <= HW_WIRE_JOIN_END) || kind == HW_WIRE_CONNECTED ||
+	       kind == HW_WIRE_JIT;
+}
+
+static void take_note(struct hw_wire_note *note, struct hw_observation seen, struct hw_batch *batch)
+{
+	if (note->event.size < sizeof(*note))
+		return;
+	size_t size = note->event.count =
+		(uint32_t)HW_MIN(note->event.count, note->event.size - sizeof(*note));
+	seen.kind = HW_SAW_RUNTIME_EVENT;
+	seen.note = note;
+	const struct hw_wire_call *call = (const void *)note->bytes;
+	if ((note->event.kind == HW_WIRE_CREATE || note->event.kind == HW_WIRE_CRASH) &&
+	    size >= sizeof(*call)) {
+		struct hw_regs regs;
+		hw_regs_from_wire(&call->regs, &regs);
+		seen.capture = hw_batch_capture(batch, &regs, call->stack, size - sizeof(*call));
 	}
+	hw_vec_push(&batch->seen, seen);
+}
+
+/** `*until`, in ticks, is no later than these events, and becomes the time that they count as. */
+static void take_events(const struct hw_inbox *inbox, struct hw_cursor shared, uint64_t *until,
+			struct hw_observation seen, struct hw_batch *batch)
+{
+	size_t size = hw_cursor_left(&shared), sound = 0;
+	char *events = hw_arena_copy(&batch->arena, shared.pos, size);
+	// The program may run while we read, so its newest event can be a little ahead of our
+	// clock.
+	uint64_t now = hw_now_ns(), latest = hw_channel_ticks(inbox->uses_cpu_clock) + HW_SECOND;
+	bool has_annotations = false;
+	while (size - sound >= sizeof(struct hw_wire_event)) {
+		struct hw_wire_event *event = (void *)(events + sound);
+		bool is_stamped = !(event->kind & HW_WIRE_OWN_TIME);
+		if (event->size < sizeof(*event) || event->size % 8 || event->size > size - sound ||
+		    (is_stamped && event->time > latest))
+			break;
+		sound += event->size;
+		*until = is_stamped ? HW_MAX(event->time, *until) : *until;
+		has_annotations |= !stands_alone(event);
+		if (stands_alone(event)) {
+			seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, event->time), now);
+			take_note((void *)event, seen, batch);
+		}
+	}
+	batch->annotation_bytes += size;
+	if (!has_annotations)
+		return;
+	struct hw_seen_annotations annotations = {events, sound, inbox->clock};
+	seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, *until), now);
+	seen.kind = HW_SAW_ANNOTATIONS;
+	seen.annotations = hw_arena_copy(&batch->arena, &annotations, sizeof(annotations));
+	hw_vec_push(&batch->seen, seen);
 }
 
 /** A thread newer than the last drain of the perf rings is not in the watch yet, so ask too. */
@@ -88,8 +133,12 @@ static void drain_block(struct hw_inbox *inbox, size_t index, const struct hw_wa
 			has_ended(watch, pid, tid);
 	uint32_t used = atomic_load_explicit(&block->used, memory_order_acquire);
 	uint32_t *taken = &inbox->taken[index];
+	if (!*taken)
+		inbox->taken_until[index] = block->claimed_at;
 	if (used > *taken && used <= sizeof(block->events)) {
-		take_events(hw_cursor_over(block->events + *taken, used - *taken), pid, tid, batch);
+		take_events(inbox, hw_cursor_over(block->events + *taken, used - *taken),
+			    &inbox->taken_until[index],
+			    (struct hw_observation){.pid = pid, .tid = tid}, batch);
 		*taken = used;
 	}
 	if (finished) {
@@ -100,7 +149,19 @@ static void drain_block(struct hw_inbox *inbox, size_t index, const struct hw_wa
 
 void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct hw_batch *batch)
 {
-	for (size_t word = 0; word < HW_COUNT(inbox->channel->claimed); word++)
-		for (uint64_t bits = inbox->channel->claimed[word]; bits; bits &= bits - 1)
-			drain_block(inbox, word * 64 + (size_t)__builtin_ctzll(bits), watch, batch);
+	// Oldest first: a thread has sealed one block before it claims the next, so each is read
+	// whole.
+	HW_AUTO_FREE hw_keyed_ids blocks = {0};
+	for (uint32_t word = 0; word < HW_COUNT(inbox->channel->claimed); word++) {
+		for (uint64_t bits = inbox->channel->claimed[word]; bits; bits &= bits - 1) {
+			uint32_t index = word * 64 + (uint32_t)__builtin_ctzll(bits);
+			const struct hw_block *block = &inbox->channel->blocks[index];
+			if (block->tid)
+				hw_vec_push(&blocks,
+					    (struct hw_keyed_id){block->claimed_at, index});
+		}
+	}
+	hw_sort_by_key(&blocks);
+	hw_vec_each(block, &blocks)
+		drain_block(inbox, block->id, watch, batch);
 }

@@ -7,12 +7,17 @@
 struct hw_inbox {
 	int fd;
 	struct hw_channel *channel;
-	char *address;			///< The value for HW_CHANNEL_VARIABLE.
-	uint32_t taken[HW_BLOCK_COUNT]; ///< Bytes already read from each block.
+	bool uses_cpu_clock; ///< Our own copy, which the program cannot change.
+	struct hw_tick_clock clock;
+	char *address;			      ///< The value for HW_CHANNEL_VARIABLE.
+	uint64_t taken_until[HW_BLOCK_COUNT]; ///< The time of what was last read from each block.
+	uint32_t taken[HW_BLOCK_COUNT];	      ///< Bytes already read from each block.
 };
 
 HW_MUST_CHECK struct hw_error *hw_inbox_create(struct hw_inbox **ret);
 void hw_inbox_destroy(struct hw_inbox *inbox);
 
+/** Call it before each round of draining. */
+void hw_inbox_update_clock(struct hw_inbox *inbox);
 /** Adds new events to the batch, and frees the blocks of threads that `watch` saw end. */
 void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct hw_batch *batch);

@@ -2,14 +2,34 @@
 
 #include "wire/channel.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define RUNTIME "lib/hotwait/libhotwait-runtime.so"
+
+/** As the loader would, but without running its code here. */
+static bool is_loadable(const char *path)
+{
+	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	struct stat status;
+	if (fd < 0 || fstat(fd, &status) < 0 || status.st_size < (off_t)sizeof(Elf64_Ehdr))
+		return false;
+	const Elf64_Ehdr *header =
+		mmap(NULL, sizeof(*header), PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
+	if (header == MAP_FAILED) // As on a file system mounted noexec.
+		return false;
+	bool is_whole = memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
+			header->e_shoff <= (uint64_t)status.st_size;
+	munmap((void *)header, sizeof(*header));
+	return is_whole;
+}
 
 char *hw_find_runtime(void)
 {
@@ -20,7 +40,12 @@ char *hw_find_runtime(void)
 	HW_AUTO_FREE char *built = hw_format("%s/" RUNTIME, folder);
 	HW_AUTO_FREE char *installed = hw_format("%s/../" RUNTIME, folder);
 	char *found = realpath(built, NULL);
-	return found ? found : realpath(installed, NULL);
+	found = found ? found : realpath(installed, NULL);
+	// An ITT client that is told of a collector and cannot load it frees objects that it still
+	// uses.
+	if (found && !is_loadable(found))
+		free(hw_move(found));
+	return found;
 }
 
 static void add_to_variable(const char *name, const char *value, bool first)
@@ -41,14 +66,15 @@ static char *preload_name(const char *runtime_path)
 	return fd < 0 ? NULL : hw_format("/proc/%d/fd/%d", getpid(), fd);
 }
 
-static _Noreturn void run_child(int socket, char *const *command, const char *preload,
-				const char *channel_address)
+static _Noreturn void run_child(int socket, char *const *command, const char *runtime_path,
+				const char *preload, const char *channel_address)
 {
 	if (preload) {
 		add_to_variable("LD_PRELOAD", preload, false);
 		// Else GCC's AddressSanitizer refuses to start after any preloaded library.
 		add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
 		setenv(HW_CHANNEL_VARIABLE, channel_address, 1);
+		setenv("INTEL_LIBITTNOTIFY64", runtime_path, 1);
 	}
 	char go;
 	if (TEMP_FAILURE_RETRY(read(socket, &go, 1)) == 1) {
@@ -69,7 +95,7 @@ struct hw_error *hw_launch_prepare(struct hw_launch *launch, char *const *comman
 	*launch = (struct hw_launch){.pid = fork(), .socket = ends[0]};
 	if (launch->pid == 0) {
 		close(ends[0]);
-		run_child(ends[1], command, preload, channel_address);
+		run_child(ends[1], command, runtime_path, preload, channel_address);
 	}
 	hw_closep(&ends[1]);
 	if (launch->pid > 0)

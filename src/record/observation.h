@@ -2,6 +2,7 @@
 #pragma once
 #include "base/arena.h"
 #include "base/vector.h"
+#include "record/tick_clock.h"
 #include "result/rows.h"
 #include "unwind/arch.h"
 #include "wire/events.h"
@@ -19,6 +20,8 @@ enum hw_observation_kind {
 	HW_SAW_WAIT,
 	HW_SAW_RUNTIME_EVENT,
 	HW_SAW_REAPED,
+	HW_SAW_ANNOTATIONS,
+	HW_SAW_ORDER, ///< From outside the program.
 };
 
 struct hw_capture {
@@ -41,12 +44,20 @@ struct hw_seen_wait {
 	const char *call, *object; ///< Either may be NULL.
 };
 
+/** A private copy of one thread's events, each whole and aligned. */
+struct hw_seen_annotations {
+	const char *events;
+	size_t size;
+	struct hw_tick_clock clock;
+};
+
 struct hw_observation {
 	uint64_t time;
 	enum hw_observation_kind kind;
 	uint32_t pid, tid;
 	uint32_t cpu;
-	const struct hw_capture *capture; ///< Of a sample, a wait, or a runtime event's caller.
+	const struct hw_capture
+		*capture; ///< Of a wait, a runtime event, or a sample unless paused.
 	union {
 		bool in_kernel;
 		enum hw_switch_kind switch_kind;
@@ -64,10 +75,12 @@ struct hw_observation {
 			uint64_t cpu_ns, delay_ns;
 		} reading;
 		const struct hw_seen_wait *wait;
+		const struct hw_wire_note *note; ///< `event.count` is within its size.
+		const struct hw_seen_annotations *annotations;
 		struct {
-			enum hw_wire_kind kind;
-			uint64_t value;
-		} runtime;
+			enum hw_note_kind kind;
+			const char *text;
+		} order;
 	};
 };
 
@@ -75,7 +88,7 @@ struct hw_observation {
 struct hw_batch {
 	HW_VEC(struct hw_observation) seen;
 	struct hw_arena arena; ///< Owns all that they point to.
-	size_t stack_bytes;
+	size_t stack_bytes, annotation_bytes;
 	uint64_t complete_until; ///< No later batch has anything older.
 	struct hw_batch *next;
 };

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/progress.h"
 #include "record/collector.h"
+#include "record/itt_hints.h"
 #include "record/launch.h"
 #include "record/output.h"
 #include "record/proc.h"
@@ -55,10 +56,12 @@ static void note_start(struct recording *recording)
 	hw_result_set_text(result, HW_FACT_ENGINE, "perf");
 	hw_result_set_number(result, HW_FACT_RATE, options->rate_hz);
 	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL, recording->perf.samples_kernel);
+	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->steering.starts_paused);
+	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->steering.pauses_by_thread);
+	hw_result_set_number(result, HW_FACT_CONTROL_KEY, recording->collector.inbox->channel->key);
 	if (!recording->runtime_path)
-		hw_result_warn(result,
-			       "hotwait's runtime library is not installed beside it, so the "
-			       "creation and joining of threads went unseen.");
+		hw_result_warn(result, "hotwait's runtime library is not installed beside it, or "
+				       "does not load, so tasks, pauses and joins went unseen.");
 	recording->stolen_before_ns = hw_proc_stolen_ns();
 }
 
@@ -89,20 +92,37 @@ static uint64_t note_survivors(struct recording *recording)
 	return cpu_ns;
 }
 
-static int note_end(struct recording *recording)
+static int exit_status_of(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+static void note_commands_end(struct recording *recording)
+{
+	struct hw_result *result = &recording->result;
+	int status = recording->collector.wait_status;
+	hw_result_set_number(result, HW_FACT_EXIT_STATUS, (uint64_t)exit_status_of(status));
+	hw_result_set_number(result, HW_FACT_EXIT_SIGNAL,
+			     WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : 0);
+	hw_add_itt_hints(&recording->scribe);
+}
+
+static void note_end(struct recording *recording)
 {
 	struct hw_result *result = &recording->result;
 	const struct hw_collector *collector = &recording->collector;
-	int signal = WIFSIGNALED(collector->wait_status) ? WTERMSIG(collector->wait_status) : 0;
-	int status = signal ? 128 + signal : WEXITSTATUS(collector->wait_status);
 	hw_result_set_number(result, HW_FACT_RECORDED_UNTIL,
 			     hw_scribe_time(&recording->scribe, collector->ended_at));
-	hw_result_set_number(result, HW_FACT_EXIT_STATUS, (uint64_t)status);
-	hw_result_set_number(result, HW_FACT_EXIT_SIGNAL, (uint64_t)signal);
-	hw_result_set_number(result, HW_FACT_STOLEN,
-			     hw_proc_stolen_ns() - recording->stolen_before_ns);
-	hw_result_set_number(result, HW_FACT_CPU_TOTAL,
-			     recording->scribe.reaped_cpu_ns + note_survivors(recording));
+	if (collector->command_ended_at)
+		note_commands_end(recording);
+	if (collector->ended_at == collector->steering.stop_at) {
+		hw_result_set_number(result, HW_FACT_STOPPED, 1);
+	} else {
+		hw_result_set_number(result, HW_FACT_STOLEN,
+				     hw_proc_stolen_ns() - recording->stolen_before_ns);
+		hw_result_set_number(result, HW_FACT_CPU_TOTAL,
+				     recording->scribe.reaped_cpu_ns + note_survivors(recording));
+	}
 	if (!result->threads.count)
 		hw_result_warn(result, "Nothing was recorded: the kernel lets no one profile a "
 				       "set-user-ID or unreadable program.");
@@ -110,10 +130,7 @@ static int note_end(struct recording *recording)
 		hw_result_warn(result,
 			       "The kernel would not show where some threads were blocked, so "
 			       "their waits are under [short waits].");
-	uint32_t lost = collector->inbox->channel->lost;
-	if (lost)
-		hw_result_warn(result, "%u notes of thread creation and joining were lost.", lost);
-	return status;
+	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->inbox->channel->lost);
 }
 
 static void name_locations(struct recording *recording)
@@ -143,6 +160,8 @@ static struct hw_error *prepare(struct recording *recording, pid_t command)
 	note_start(recording);
 	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(), period_ns,
 		       recording->runtime_path);
+	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
+			 recording->scribe.origin);
 	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
 	return hw_worker_create(&recording->scribe, recording->writer, &collector->worker);
 }
@@ -173,22 +192,27 @@ static struct hw_error *start(struct recording *recording, int *exit_status)
 	return hw_error_os(cause, "cannot run %s", options->command[0]);
 }
 
-static struct hw_error *run(struct recording *recording, int *exit_status)
+static struct hw_error *run(struct recording *recording, struct hw_recorded *ret)
 {
+	struct hw_collector *collector = &recording->collector;
 	hw_writer_flush(recording->writer);
 	hw_collector_run(&recording->collector);
 	hw_progress_begin("unwinding the last stacks", 0);
+	collector->inbox->channel->closed = true;
 	hw_perf_deinit(&recording->perf);
-	hw_worker_finish(recording->collector.worker);
-	int status = note_end(recording);
+	hw_worker_finish(collector->worker);
+	note_end(recording);
 	// From here on, a file that Ctrl-C cuts short lacks only names, which a reader can look up.
 	hw_writer_flush(recording->writer);
-	hw_collector_release_signals(recording->collector.signal_fd);
+	ret->running = collector->command_ended_at ? 0 : collector->command;
+	ret->signal_fd = collector->signal_fd;
+	if (!ret->running)
+		hw_collector_release_signals(collector->signal_fd);
 	name_locations(recording);
 	struct hw_error *err = hw_writer_finish(recording->writer);
 	if (err)
 		return hw_error_wrap(err, "writing %s", recording->output.path);
-	*exit_status = status;
+	ret->exit_status = exit_status_of(collector->wait_status);
 	return NULL;
 }
 
@@ -204,12 +228,15 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	if (err) {
 		hw_output_abandon(&recording.output);
 	} else {
-		err = run(&recording, &ret->exit_status);
+		err = run(&recording, ret);
 		ret->path = recording.output.path;
 		close(recording.output.fd);
 	}
 	hw_progress_begin(NULL, 0);
 	hw_perf_deinit(&recording.perf);
+	hw_steering_deinit(&recording.collector.steering,
+			   err ? "stopped, but the result is cut short"
+			       : "stopped, and the result is whole");
 	hw_watch_deinit(&recording.collector.watch);
 	hw_inbox_destroy(recording.collector.inbox);
 	hw_writer_destroy(recording.writer);
@@ -217,4 +244,13 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	hw_result_deinit(&recording.result);
 	free(recording.runtime_path);
 	return err;
+}
+
+void hw_record_await(struct hw_recorded *recorded)
+{
+	if (!recorded->running)
+		return;
+	int status = exit_status_of(hw_collector_await(recorded->running, recorded->signal_fd));
+	if (recorded->exit_status != HW_EXIT_FAILED)
+		recorded->exit_status = status;
 }

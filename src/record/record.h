@@ -2,6 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "naming/naming.h"
+#include "record/steering.h"
 
 struct hw_record_options {
 	char *const *command; ///< Ends with NULL.
@@ -10,6 +11,7 @@ struct hw_record_options {
 	bool force;
 	uint32_t rate_hz;
 	struct hw_naming_options naming;
+	struct hw_steering_plan steering;
 	/** Optional. Called when all is ready, just before the command starts; it may start
 	 * threads. */
 	void (*on_ready)(void);
@@ -20,8 +22,12 @@ enum { HW_EXIT_FAILED = 125, HW_EXIT_CANNOT_RUN = 126, HW_EXIT_NOT_FOUND = 127 }
 struct hw_recorded {
 	char *path;	 ///< Of the result, or NULL if there is none. The caller frees it.
 	int exit_status; ///< For hotwait itself: the command's, or one of the above.
+	pid_t running;	 ///< The command, if it has outlived the recording; else 0.
+	int signal_fd;
 };
 
 /** Fills `ret` after a failure too. Call it once in a process that has no other thread. */
 HW_MUST_CHECK struct hw_error *hw_record(const struct hw_record_options *options,
 					 struct hw_recorded *ret);
+/** If the command is still running, waits for it and sets `exit_status`, unless hotwait failed. */
+void hw_record_await(struct hw_recorded *recorded);

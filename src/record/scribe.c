@@ -13,6 +13,8 @@ void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t
 		.period_ns = period_ns,
 		.modules = {.result = result, .runtime_path = runtime_path},
 		.stacks = {.modules = &scribe->modules},
+		.annotations = {.modules = &scribe->modules, .origin = origin},
+		.null_fault_module = HW_NONE,
 	};
 }
 
@@ -22,12 +24,19 @@ static void forget_process(struct hw_scribe_process *process)
 	hw_map_deinit(&process->threads_by_handle);
 }
 
+static void forget_thread(struct hw_scribe_thread *thread)
+{
+	hw_deep_stack_deinit(&thread->deep);
+	hw_annotator_deinit(&thread->annotator);
+}
+
 void hw_scribe_deinit(struct hw_scribe *scribe)
 {
 	hw_vec_each(process, &scribe->processes)
 		forget_process(process);
 	hw_vec_each(thread, &scribe->threads)
-		hw_deep_stack_deinit(&thread->deep);
+		forget_thread(thread);
+	hw_interner_deinit(&scribe->annotations.labels);
 	hw_vec_deinit(&scribe->processes);
 	hw_vec_deinit(&scribe->threads);
 	hw_map_deinit(&scribe->by_pid);
@@ -123,7 +132,7 @@ static void note_exec(struct hw_scribe *scribe, uint32_t thread, const struct hw
 {
 	struct hw_scribe_process *process = process_of(scribe, thread);
 	forget_process(process);
-	hw_deep_stack_deinit(&scribe->threads.at[thread].deep);
+	forget_thread(&scribe->threads.at[thread]);
 	uint32_t name = hw_result_add_text(scribe->result, seen->name);
 	process->cut_name = strlen(seen->name) == KERNEL_NAME_LENGTH ? name : HW_NONE;
 	add_event(scribe, seen, thread, HW_EVENT_EXEC, name, HW_NONE);
@@ -150,7 +159,7 @@ static void note_exit(struct hw_scribe *scribe, uint32_t thread, const struct hw
 	if (scribe->threads.at[thread].exited_at)
 		return;
 	scribe->threads.at[thread].exited_at = seen->time;
-	hw_deep_stack_deinit(&scribe->threads.at[thread].deep);
+	forget_thread(&scribe->threads.at[thread]);
 	add_event(scribe, seen, thread, seen->escaped ? HW_EVENT_ESCAPE : HW_EVENT_EXIT, HW_NONE,
 		  HW_NONE);
 	struct hw_scribe_process *process = process_of(scribe, thread);
@@ -195,14 +204,28 @@ static void note_wait(struct hw_scribe *scribe, uint32_t thread, const struct hw
 	hw_vec_push(&scribe->result->catches, row);
 }
 
+static void note_crash(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
+{
+	enum { NULL_PAGE_SIZE = 4096 };
+	uint32_t stack = seen->capture ? unwind(scribe, thread, seen) : HW_NONE;
+	struct hw_note_row *row = hw_sink_add_note(&scribe->annotations, HW_NOTE_CRASH,
+						   hw_scribe_time(scribe, seen->time), thread);
+	row->stack = stack;
+	row->a = seen->note->a;
+	row->b = seen->note->b;
+	uint32_t location = stack == HW_NONE ? HW_NONE : scribe->result->stacks.at[stack].location;
+	if (row->b < NULL_PAGE_SIZE && location != HW_NONE)
+		scribe->null_fault_module = scribe->result->locations.at[location].module;
+}
+
 static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
 			       const struct hw_observation *seen)
 {
 	struct hw_scribe_thread *thread = &scribe->threads.at[id];
 	struct hw_scribe_process *process = process_of(scribe, id);
-	uint64_t value = seen->runtime.value;
+	uint64_t value = seen->note->a;
 	uint32_t other = hw_map_get(&process->threads_by_handle, value);
-	switch (seen->runtime.kind) {
+	switch (seen->note->event.kind) {
 	case HW_WIRE_CREATE:
 		thread->creating_stack = seen->capture ? unwind(scribe, id, seen) : HW_NONE;
 		thread->creating_location = hw_modules_location(
@@ -220,6 +243,14 @@ static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
 	case HW_WIRE_JOIN_END:
 		add_event(scribe, seen, id, HW_EVENT_JOIN_END, HW_NONE, other);
 		break;
+	case HW_WIRE_CRASH:
+		note_crash(scribe, id, seen);
+		break;
+	case HW_WIRE_CONNECTED:
+		scribe->itt_connected = true;
+		break;
+	default:
+		break;
 	}
 }
 
@@ -236,7 +267,7 @@ static void note_activity(struct hw_scribe *scribe, const struct hw_observation 
 					    thread,
 					    unwind(scribe, thread, seen),
 					    scribe->period_ns,
-					    HW_SOURCE_PERF,
+					    seen->capture ? HW_SOURCE_PERF : HW_SOURCE_PAUSED,
 					    seen->in_kernel};
 		hw_vec_push(&result->samples, row);
 		return;
@@ -265,6 +296,9 @@ static void note_about_thread(struct hw_scribe *scribe, const struct hw_observat
 			  hw_result_add_text(scribe->result, seen->name), HW_NONE);
 	else if (seen->kind == HW_SAW_WAIT)
 		note_wait(scribe, thread, seen);
+	else if (seen->kind == HW_SAW_ANNOTATIONS)
+		hw_annotator_take(&scribe->threads.at[thread].annotator, &scribe->annotations,
+				  thread, &process_of(scribe, thread)->space, seen->annotations);
 	else if (seen->kind == HW_SAW_RUNTIME_EVENT)
 		note_runtime_event(scribe, thread, seen);
 	else
@@ -276,7 +310,7 @@ static void note_about_thread(struct hw_scribe *scribe, const struct hw_observat
 
 void hw_scribe_note(struct hw_scribe *scribe, const struct hw_observation *seen)
 {
-	if (seen->kind != HW_SAW_LOSS && (int32_t)seen->tid <= 0)
+	if (seen->kind != HW_SAW_LOSS && seen->kind != HW_SAW_ORDER && (int32_t)seen->tid <= 0)
 		return; // Already unlinked from its id, or outside our namespace.
 	switch (seen->kind) {
 	case HW_SAW_SAMPLE:
@@ -299,6 +333,14 @@ void hw_scribe_note(struct hw_scribe *scribe, const struct hw_observation *seen)
 						 hw_scribe_time(scribe, seen->time),
 						 seen->loss.count, (uint16_t)seen->cpu});
 		break;
+	case HW_SAW_ORDER: {
+		uint32_t text = hw_result_add_text(scribe->result, seen->order.text);
+		hw_sink_add_note(&scribe->annotations, seen->order.kind,
+				 hw_scribe_time(scribe, seen->time), HW_NONE)
+			->text = text;
+		break;
+	}
+	case HW_SAW_ANNOTATIONS:
 	case HW_SAW_EXIT:
 	case HW_SAW_RENAME:
 	case HW_SAW_WAIT:

@@ -1,5 +1,6 @@
 /** @file Turns observations, in time order, into the rows of a result. */
 #pragma once
+#include "record/annotations.h"
 #include "record/stacks.h"
 
 struct hw_scribe_process {
@@ -15,6 +16,7 @@ struct hw_scribe_thread {
 	/** What it gave pthread_create, for the thread that is about to appear. */
 	uint32_t creating_stack, creating_location;
 	struct hw_deep_stack deep;
+	struct hw_annotator annotator;
 };
 
 struct hw_scribe {
@@ -24,6 +26,9 @@ struct hw_scribe {
 	uint64_t reaped_cpu_ns;
 	struct hw_modules modules;
 	struct hw_stacks stacks;
+	struct hw_annotations_sink annotations;
+	bool itt_connected;
+	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.
 	HW_VEC(struct hw_scribe_process) processes; ///< By the result's ids.
 	HW_VEC(struct hw_scribe_thread) threads;    ///< Likewise.
 	struct hw_map by_pid, by_tid;		    ///< The latest to have that id.

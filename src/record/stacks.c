@@ -13,7 +13,7 @@ uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space
 			  struct hw_deep_stack *deep, const struct hw_observation *seen)
 {
 	const struct hw_capture *capture = seen->capture;
-	if (!capture->regs.known)
+	if (!capture || !capture->regs.known)
 		return push_frame(stacks, HW_NONE, HW_NONE);
 	uint64_t sp = capture->regs.value[HW_REG_SP];
 	struct hw_deep_walk deep_walk = {

@@ -10,7 +10,7 @@ struct hw_stacks {
 	struct hw_walk walk;
 };
 
-/** The stack of `seen`, which has a capture. */
+/** The stack of `seen`; with no capture, a cut one with no frames. */
 uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space,
 			  struct hw_deep_stack *deep, const struct hw_observation *seen);
 void hw_stacks_deinit(struct hw_stacks *stacks);

@@ -4,7 +4,12 @@
 
 #include <pthread.h>
 
-enum { MAX_QUEUED_BYTES = 48 << 20 };
+enum {
+	MAX_QUEUED_BYTES = 48 << 20,
+	/** A burst of tasks comes faster than it can be stored, and ends; stacks keep coming. */
+	ANNOTATION_DISCOUNT = 16,
+	MOST_UNWRITTEN_ROWS = 1 << 18,
+};
 /** A recorder that is killed loses no more than this. */
 #define FLUSH_EVERY_NS (500 * HW_MS)
 
@@ -44,7 +49,8 @@ static struct hw_batch *take_first(struct batch_list *list)
 
 static size_t size_of(const struct hw_batch *batch)
 {
-	return sizeof(*batch) + batch->stack_bytes + batch->seen.count * sizeof(*batch->seen.at);
+	return sizeof(*batch) + batch->stack_bytes + batch->annotation_bytes / ANNOTATION_DISCOUNT +
+	       batch->seen.count * sizeof(*batch->seen.at);
 }
 
 static bool is_all_before(const struct hw_batch *batch, uint64_t time)
@@ -58,8 +64,12 @@ static bool is_all_before(const struct hw_batch *batch, uint64_t time)
 static void note_until(struct hw_worker *worker, uint64_t time)
 {
 	size_t ripe = hw_vec_rank(&worker->pending, time, time);
-	for (size_t i = 0; i < ripe; i++)
+	const struct hw_result *result = worker->scribe->result;
+	for (size_t i = 0; i < ripe; i++) {
 		hw_scribe_note(worker->scribe, &worker->pending.at[i]);
+		if (result->steps.count + result->notes.count > MOST_UNWRITTEN_ROWS)
+			hw_writer_flush(worker->writer);
+	}
 	worker->pending.count -= ripe;
 	if (ripe)
 		memmove(worker->pending.at, worker->pending.at + ripe,

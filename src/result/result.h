@@ -27,6 +27,9 @@ struct hw_result {
 	HW_VEC(struct hw_stretch_row) stretches;
 	HW_VEC(struct hw_source_row) sources;
 	HW_VEC(struct hw_mark_row) marks;
+	HW_VEC(struct hw_label_row) labels;
+	HW_VEC(struct hw_step_row) steps;
+	HW_VEC(struct hw_note_row) notes;
 	bool truncated; ///< The file ends early or is damaged; all before that is here.
 };
 

@@ -22,6 +22,11 @@ enum hw_fact_key {
 	HW_FACT_CPU_TOTAL = 12,
 	HW_FACT_STOLEN = 13, ///< At most this much went to a hypervisor or to interrupts.
 	HW_FACT_WARNING = 14,
+	HW_FACT_STARTS_PAUSED = 15,
+	HW_FACT_PAUSES_BY_THREAD = 16,
+	HW_FACT_CONTROL_KEY = 17,
+	HW_FACT_STOPPED = 18, ///< 1 if the recording ended before the command.
+	HW_FACT_LOST_NOTES = 19,
 };
 
 enum { HW_HIGHEST_RATE = 20000 };
@@ -105,7 +110,7 @@ struct hw_stack_row {
 	uint32_t parent, location;
 };
 
-enum hw_sample_source { HW_SOURCE_PERF = 0 };
+enum hw_sample_source { HW_SOURCE_PERF = 0, HW_SOURCE_PAUSED = 1 /* It was not unwound. */ };
 
 struct hw_sample_row {
 	uint64_t time;
@@ -200,5 +205,56 @@ enum hw_mark_kind {
 /** Something that the debug information says about a source line. */
 struct hw_mark_row {
 	uint32_t source, line, other_line;
+	uint8_t kind;
+};
+
+/** The name that the program gave something, and where. */
+struct hw_label_row {
+	uint32_t name, domain;
+	uint32_t site, function; ///< Locations: of the call; of a function that serves as the name.
+};
+
+/** A task begins on a thread's stack of tasks; or, with no label, the newest ends. */
+struct hw_step_row {
+	uint64_t time;
+	uint32_t thread, label;
+};
+
+/** An id stands for a task, within one process. An id of 0 is the thread's newest open task. */
+enum hw_note_kind {
+	HW_NOTE_PAUSE = 1, ///< With no thread, from outside the program.
+	HW_NOTE_RESUME = 2,
+	HW_NOTE_TASK_ID = 3,	      ///< The newest task has id `a` and parent `b`; 0 for none.
+	HW_NOTE_STRAY_END = 4,	      ///< No task was open.
+	HW_NOTE_END_LOST = 5,	      ///< The next step stands in for an end that was lost.
+	HW_NOTE_UNLOADED = 6,	      ///< The next step ends a task whose library has gone.
+	HW_NOTE_OVERLAPPED_BEGIN = 7, ///< Id `a`, parent `b`.
+	HW_NOTE_OVERLAPPED_END = 8,
+	HW_NOTE_GROUP = 9,	   ///< Id `a`, parent `b`.
+	HW_NOTE_ID_BOUNDARY = 10,  ///< Id `a` was created or destroyed.
+	HW_NOTE_CHILD_OF = 11,	   ///< `a` is a child of `b`.
+	HW_NOTE_TEXT = 12,	   ///< Metadata for `a`, under the label's name.
+	HW_NOTE_NUMBERS = 13,	   ///< Likewise; the text is a number or a list, as in JSON.
+	HW_NOTE_REGION_BEGIN = 14, ///< Id `a`.
+	HW_NOTE_REGION_END = 15,
+	HW_NOTE_FRAME_BEGIN = 16, ///< Id `a`. Named by the label's name, or else its domain.
+	HW_NOTE_FRAME_END = 17,
+	HW_NOTE_FRAME = 18,	  ///< One that began at `b`.
+	HW_NOTE_MARK = 19,	  ///< Named by its label, or else its text.
+	HW_NOTE_EVENT_BEGIN = 20, ///< Of type `a`.
+	HW_NOTE_EVENT_END = 21,
+	HW_NOTE_COUNTER_SET = 22, ///< `b` holds a double.
+	HW_NOTE_COUNTER_ADD = 23,
+	HW_NOTE_THREAD_NAME = 24,
+	HW_NOTE_IGNORE_THREAD = 25,
+	HW_NOTE_LOCK_NAME = 26, ///< For the `b` bytes at address `a`.
+	HW_NOTE_CRASH = 27, ///< By signal `a`, at `stack`. `b` is a fault's address, or all ones.
+};
+
+/** Anything else that the program or its user says. */
+struct hw_note_row {
+	uint64_t time, a, b;
+	uint64_t position; ///< How many steps come before it.
+	uint32_t thread, label, text, stack;
 	uint8_t kind;
 };

@@ -105,6 +105,19 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 	[HW_TABLE_MARKS] = {TABLE(marks, true),
 		{NEAR_REF(source, SOURCES), DELTA(line), PLAIN(other_line), PLAIN(kind)}},
 #undef ROW
+#define ROW struct hw_label_row
+	[HW_TABLE_LABELS] = {TABLE(labels, false),
+		{TEXT(name), TEXT(domain), OPTIONAL(site, LOCATIONS), OPTIONAL(function, LOCATIONS)}},
+#undef ROW
+#define ROW struct hw_step_row
+	[HW_TABLE_STEPS] = {TABLE(steps, true),
+		{DELTA(time), REF(thread, THREADS), OPTIONAL(label, LABELS)}},
+#undef ROW
+#define ROW struct hw_note_row
+	[HW_TABLE_NOTES] = {TABLE(notes, true),
+		{DELTA(time), PLAIN(kind), OPTIONAL(thread, THREADS), OPTIONAL(label, LABELS), PLAIN(a),
+		 PLAIN(b), DELTA(position), OPTIONAL(text, STRINGS), OPTIONAL(stack, STACKS)}},
+#undef ROW
 };
 // clang-format on
 

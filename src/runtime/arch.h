@@ -2,6 +2,8 @@
 #pragma once
 #include "wire/events.h"
 
+#include <ucontext.h>
+
 /** The registers at this place in the caller, whose frame must outlive their use. */
 __attribute__((always_inline)) static inline void hw_capture_regs(struct hw_wire_regs *regs)
 {
@@ -17,4 +19,12 @@ __attribute__((always_inline)) static inline void hw_capture_regs(struct hw_wire
 			 :
 			 : "r"(regs)
 			 : "rax", "memory");
+}
+
+static inline struct hw_wire_regs hw_regs_of_context(const ucontext_t *context)
+{
+	const uint64_t *saved = (const uint64_t *)context->uc_mcontext.gregs;
+	return (struct hw_wire_regs){saved[REG_RIP], saved[REG_RSP], saved[REG_RBP],
+				     saved[REG_RBX], saved[REG_R12], saved[REG_R13],
+				     saved[REG_R14], saved[REG_R15]};
 }

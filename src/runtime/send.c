@@ -1,24 +1,20 @@
 #include "runtime/send.h"
 
-#include "runtime/arch.h"
-#include "runtime/stack.h"
-#include "wire/channel.h"
-
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
-static struct hw_channel *_Atomic channel;
-static atomic_flag tried_to_connect = ATOMIC_FLAG_INIT;
-static HW_THREAD_LOCAL struct hw_block *own_block;
-/** Set while an event is half written, so that a signal handler does not write into it. */
-static HW_THREAD_LOCAL volatile bool sending;
+HW_THREAD_LOCAL struct hw_sender hw_sender;
+static volatile uint32_t no_pid;
+volatile uint32_t *hw_own_pid = &no_pid;
+bool hw_uses_cpu_clock;
+
+static struct hw_channel *_Atomic connected;
+static _Atomic bool tried_to_connect;
 
 /** By bare system calls: those of libc are cancellation points, and others may wrap them. */
 static struct hw_channel *map_channel(const char *path)
@@ -35,107 +31,99 @@ static struct hw_channel *map_channel(const char *path)
 	return address == -1 ? NULL : (struct hw_channel *)address;
 }
 
-/** Another library's constructor may send before ours has run, so senders call this too. */
+static bool map_pid_page(void)
+{
+	long page = syscall(SYS_mmap, NULL, sizeof(*hw_own_pid), PROT_READ | PROT_WRITE,
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	if (page == -1 || syscall(SYS_madvise, page, sizeof(*hw_own_pid), MADV_WIPEONFORK) < 0)
+		return false;
+	hw_own_pid = (volatile uint32_t *)page;
+	return true;
+}
+
 __attribute__((constructor)) static void connect_once(void)
 {
-	if (atomic_flag_test_and_set(&tried_to_connect))
+	if (atomic_exchange(&tried_to_connect, true))
 		return;
 	int saved_errno = errno;
 	char *rest = getenv(HW_CHANNEL_VARIABLE);
 	uint64_t key = rest ? strtoull(rest, &rest, 16) : 0;
 	struct hw_channel *mapped = key && *rest == ':' ? map_channel(rest + 1) : NULL;
-	if (mapped && mapped->key == key && mapped->version == HW_CHANNEL_VERSION) {
+	if (mapped && mapped->key == key && mapped->version == HW_CHANNEL_VERSION &&
+	    map_pid_page()) {
 		syscall(SYS_madvise, mapped, sizeof(*mapped), MADV_DONTDUMP);
-		channel = mapped;
+		hw_uses_cpu_clock = mapped->uses_cpu_clock;
+		connected = mapped;
 	} else if (mapped) {
 		syscall(SYS_munmap, mapped, sizeof(*mapped));
 	}
 	errno = saved_errno;
 }
 
+struct hw_channel *hw_channel(void)
+{
+	if (!atomic_load_explicit(&tried_to_connect, memory_order_relaxed))
+		connect_once(); // Another library's constructor has got here before ours.
+	return connected;
+}
+
+static void drop_block(struct hw_sender *sender)
+{
+	if (sender->block && sender->pid == *hw_own_pid)
+		atomic_store_explicit(&sender->block->sealed, 1, memory_order_release);
+	sender->block = NULL;
+	sender->used = sender->room = 0;
+}
+
 void hw_send_release(void)
 {
-	struct hw_block *block = own_block;
-	own_block = NULL;
-	if (block)
-		atomic_store_explicit(&block->sealed, 1, memory_order_release);
+	hw_sender.busy = true;
+	atomic_signal_fence(memory_order_seq_cst);
+	drop_block(&hw_sender);
+	atomic_signal_fence(memory_order_seq_cst);
+	hw_sender.busy = false;
 }
 
-static struct hw_block *block_with_room(size_t size)
+bool hw_make_room(size_t size)
 {
-	uint32_t tid = (uint32_t)syscall(SYS_gettid);
-	// After a fork, by whatever route, the block is still the parent's.
-	if (own_block && own_block->tid == tid) {
-		if (own_block->used + size <= sizeof(own_block->events))
-			return own_block;
-		hw_send_release();
+	struct hw_channel *channel = hw_channel();
+	struct hw_sender *sender = &hw_sender;
+	if (!channel || atomic_load_explicit(&channel->closed, memory_order_relaxed))
+		return false;
+	if (size <= sizeof(sender->block->events)) {
+		drop_block(sender);
+		if (!*hw_own_pid)
+			*hw_own_pid = (uint32_t)syscall(SYS_getpid);
+		if (sender->pid != *hw_own_pid) {
+			for (size_t slot = 0; slot < HW_LABEL_SLOTS; slot++)
+				sender->labels[slot] = 0;
+			sender->pid = *hw_own_pid;
+			sender->tid = (uint32_t)syscall(SYS_gettid);
+		}
+		sender->block = hw_channel_claim(channel, sender->pid, sender->tid);
+		sender->room = sender->block ? sizeof(sender->block->events) : 0;
+		if (sender->block)
+			return true;
 	}
-	own_block = hw_channel_claim(channel, (uint32_t)getpid(), tid);
-	return own_block;
+	atomic_fetch_add_explicit(&channel->lost, 1, memory_order_relaxed);
+	return false;
 }
 
-/** Room for an event, with its header filled in; or NULL. */
-static struct hw_wire_event *begin_event(enum hw_wire_kind kind, uint64_t value, size_t size)
+struct hw_wire_note *hw_note_begin(enum hw_wire_kind kind, uint64_t a, uint64_t b, size_t size)
 {
-	bool interrupted = sending;
-	sending = true;
-	struct hw_block *block = interrupted ? NULL : block_with_room(size);
-	size_t used = block ? block->used : 0;
-	if (!block || used + size > sizeof(block->events)) {
-		atomic_fetch_add_explicit(&channel->lost, 1, memory_order_relaxed);
-		sending = interrupted;
-		return NULL;
+	struct hw_wire_note *note =
+		(struct hw_wire_note *)hw_event_begin(kind, sizeof(*note) + (size + 7) / 8 * 8);
+	if (note) {
+		note->event.count = (uint32_t)size;
+		note->a = a;
+		note->b = b;
 	}
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	struct hw_wire_event *event = (struct hw_wire_event *)(block->events + used);
-	*event = (struct hw_wire_event){
-		.size = (uint32_t)size,
-		.kind = kind,
-		.time_ns = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
-		.value = value,
-	};
-	return event;
+	return note;
 }
 
-static void end_event(const struct hw_wire_event *event)
+void hw_send_value(enum hw_wire_kind kind, uint64_t a)
 {
-	atomic_store_explicit(&own_block->used, own_block->used + event->size,
-			      memory_order_release);
-	sending = false;
-}
-
-static bool is_connected(void)
-{
-	if (!channel)
-		connect_once();
-	return channel;
-}
-
-void hw_send(enum hw_wire_kind kind, uint64_t value)
-{
-	struct hw_wire_event *event =
-		is_connected() ? begin_event(kind, value, sizeof(*event)) : NULL;
-	if (event)
-		end_event(event);
-}
-
-void hw_send_call(enum hw_wire_kind kind, uint64_t value)
-{
-	if (!is_connected())
-		return;
-	struct hw_wire_regs regs;
-	hw_capture_regs(&regs);
-	size_t size = hw_stack_above(regs.sp);
-	size_t words = (size < HW_WIRE_MAX_STACK ? size : HW_WIRE_MAX_STACK) / sizeof(uint64_t);
-	struct hw_wire_call *call = (struct hw_wire_call *)begin_event(
-		kind, value, sizeof(*call) + words * sizeof(uint64_t));
-	if (!call)
-		return;
-	call->regs = regs;
-	// Not memcpy, which a sanitizer would stop at the red zones between frames.
-	const volatile uint64_t *stack = (const volatile uint64_t *)regs.sp;
-	for (size_t i = 0; i < words; i++)
-		call->stack[i] = stack[i];
-	end_event(&call->event);
+	struct hw_wire_note *note = hw_note_begin(kind, a, 0, 0);
+	if (note)
+		hw_event_end(&note->event);
 }

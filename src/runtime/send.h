@@ -1,16 +1,68 @@
 /**
- * @file Sends events from inside the program. Nothing here waits or changes errno, and with no
- * recorder nothing happens.
+ * @file Sends events from inside the program. Nothing here waits, allocates or changes errno, and
+ * with no recorder nothing happens. All of it is signal-safe once connected.
  */
 #pragma once
+#include "wire/channel.h"
 #include "wire/events.h"
 
 #define HW_EXPORT __attribute__((visibility("default")))
+#define HW_HIDDEN __attribute__((visibility("hidden")))
 /** Other models of thread-local storage may allocate on first use. */
 #define HW_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
-void hw_send(enum hw_wire_kind kind, uint64_t value);
-/** Sends an hw_wire_call, with the caller's stack. A thread's first call may allocate. */
-void hw_send_call(enum hw_wire_kind kind, uint64_t value);
+struct hw_sender {
+	struct hw_block *block;
+	uint32_t used, room; ///< Of the block; both 0 without one.
+	uint32_t pid, tid;   ///< As they were when the block was claimed.
+	/** An event is half written, so a signal handler must not write into it. */
+	volatile bool busy;
+	uint64_t labels[HW_LABEL_SLOTS]; ///< The key of what each slot holds, or 0.
+};
+
+extern HW_HIDDEN HW_THREAD_LOCAL struct hw_sender hw_sender;
+/** Points into a page that a fork wipes, so that a child never writes to its parent's block. */
+extern HW_HIDDEN volatile uint32_t *hw_own_pid;
+extern HW_HIDDEN bool hw_uses_cpu_clock;
+
+/** NULL if there is no recorder. It connects if no constructor has yet. */
+struct hw_channel *hw_channel(void);
+/** The slow part of hw_event_begin. */
+bool hw_make_room(size_t size);
+
+/** Room for an event, or NULL. Nothing is sent before hw_event_end. */
+static inline struct hw_wire_event *hw_event_begin(enum hw_wire_kind kind, size_t size)
+{
+	struct hw_sender *sender = &hw_sender;
+	bool was_busy = sender->busy;
+	sender->busy = true;
+	atomic_signal_fence(memory_order_seq_cst);
+	if (__builtin_expect(was_busy || sender->pid != *hw_own_pid || size > sender->room, 0) &&
+	    !hw_make_room(was_busy ? SIZE_MAX : size)) {
+		sender->busy = was_busy;
+		return NULL;
+	}
+	struct hw_wire_event *event =
+		(struct hw_wire_event *)(sender->block->events + sender->used);
+	*event = (struct hw_wire_event){hw_channel_ticks(hw_uses_cpu_clock), (uint16_t)size,
+					(uint8_t)kind, HW_NO_SLOT, 0};
+	return event;
+}
+
+static inline void hw_event_end(const struct hw_wire_event *event)
+{
+	struct hw_sender *sender = &hw_sender;
+	uint32_t size = event->size;
+	// The recorder's memory is shared, so what is read back from it is checked.
+	size = size < sender->room ? size : sender->room;
+	sender->room -= size;
+	atomic_store_explicit(&sender->block->used, sender->used += size, memory_order_release);
+	atomic_signal_fence(memory_order_seq_cst);
+	sender->busy = false;
+}
+
+/** A note with room for `size` bytes, at most HW_WIRE_MAX_STACK and an hw_wire_regs; or NULL. */
+struct hw_wire_note *hw_note_begin(enum hw_wire_kind kind, uint64_t a, uint64_t b, size_t size);
+void hw_send_value(enum hw_wire_kind kind, uint64_t a);
 /** Gives up the thread's block, when it is unlikely to send again soon. */
 void hw_send_release(void);

@@ -2,33 +2,17 @@
  * @file Notes where threads are created and joined.
  * The recorder pairs a creation with the kernel's next fork record from the same creator.
  */
+#include "runtime/next.h"
 #include "runtime/send.h"
+#include "runtime/stack.h"
 
-#include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <threads.h>
 
-static void *find_next(void *_Atomic *cache, const char *name)
-{
-	void *function = atomic_load_explicit(cache, memory_order_relaxed);
-	if (!function) {
-		int saved_errno = errno;
-		function = dlsym(RTLD_NEXT, name);
-		atomic_store_explicit(cache, function, memory_order_relaxed);
-		errno = saved_errno;
-	}
-	return function;
-}
-
-#define WRAPPED(X)                                                                     \
-	X(pthread_create)                                                              \
-	X(pthread_join) X(pthread_timedjoin_np) X(pthread_clockjoin_np) X(thrd_create) \
-		X(thrd_join)
-
-/** The definition that the program would have called without us. */
-#define REAL(name) ((__typeof__(&(name)))find_next(&real_##name, #name))
+#define WRAPPED(X)        \
+	X(pthread_create) \
+	X(pthread_join) X(pthread_timedjoin_np) X(pthread_clockjoin_np) X(thrd_create) X(thrd_join)
 
 #define DECLARE(name) static void *_Atomic real_##name;
 WRAPPED(DECLARE)
@@ -36,7 +20,7 @@ WRAPPED(DECLARE)
 /** A later lookup would need the loader's lock, which a thread being joined may be waiting on. */
 __attribute__((constructor)) static void find_all(void)
 {
-#define FIND(name) (void)REAL(name);
+#define FIND(name) (void)HW_REAL(name);
 	WRAPPED(FIND)
 }
 
@@ -52,7 +36,7 @@ static struct launch {
 /** NULL if too many threads are starting at once; that one's join then goes unseen. */
 static struct launch *begin_launch(void *start, void *argument)
 {
-	hw_send_call(HW_WIRE_CREATE, (uintptr_t)start);
+	hw_send_own_stack(HW_WIRE_CREATE, (uintptr_t)start);
 	for (size_t i = 0; i < sizeof(launches) / sizeof(*launches); i++) {
 		if (!atomic_flag_test_and_set(&launches[i].taken)) {
 			launches[i].start = start;
@@ -66,7 +50,7 @@ static struct launch *begin_launch(void *start, void *argument)
 static void end_launch(struct launch *launch)
 {
 	atomic_flag_clear(&launch->taken);
-	hw_send(HW_WIRE_STARTED, pthread_self());
+	hw_send_value(HW_WIRE_STARTED, pthread_self());
 	hw_send_release();
 }
 
@@ -100,45 +84,46 @@ HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes
 {
 	struct launch *launch = begin_launch(start, argument);
 	if (!launch)
-		return REAL(pthread_create)(thread, attributes, start, argument);
-	return end_create(launch, REAL(pthread_create)(thread, attributes, start_pthread, launch));
+		return HW_REAL(pthread_create)(thread, attributes, start, argument);
+	return end_create(launch,
+			  HW_REAL(pthread_create)(thread, attributes, start_pthread, launch));
 }
 
 HW_EXPORT int thrd_create(thrd_t *thread, thrd_start_t start, void *argument)
 {
 	struct launch *launch = begin_launch(start, argument);
 	if (!launch)
-		return REAL(thrd_create)(thread, start, argument);
-	return end_create(launch, REAL(thrd_create)(thread, start_c11_thread, launch));
+		return HW_REAL(thrd_create)(thread, start, argument);
+	return end_create(launch, HW_REAL(thrd_create)(thread, start_c11_thread, launch));
 }
 
 static int end_join(pthread_t thread, int status)
 {
-	hw_send(HW_WIRE_JOIN_END, status == 0 ? thread : 0);
+	hw_send_value(HW_WIRE_JOIN_END, status == 0 ? thread : 0);
 	return status;
 }
 
 HW_EXPORT int pthread_join(pthread_t thread, void **result)
 {
-	hw_send(HW_WIRE_JOIN_BEGIN, thread);
-	return end_join(thread, REAL(pthread_join)(thread, result));
+	hw_send_value(HW_WIRE_JOIN_BEGIN, thread);
+	return end_join(thread, HW_REAL(pthread_join)(thread, result));
 }
 
 HW_EXPORT int pthread_timedjoin_np(pthread_t thread, void **result, const struct timespec *until)
 {
-	hw_send(HW_WIRE_JOIN_BEGIN, thread);
-	return end_join(thread, REAL(pthread_timedjoin_np)(thread, result, until));
+	hw_send_value(HW_WIRE_JOIN_BEGIN, thread);
+	return end_join(thread, HW_REAL(pthread_timedjoin_np)(thread, result, until));
 }
 
 HW_EXPORT int pthread_clockjoin_np(pthread_t thread, void **result, clockid_t clock,
 				   const struct timespec *until)
 {
-	hw_send(HW_WIRE_JOIN_BEGIN, thread);
-	return end_join(thread, REAL(pthread_clockjoin_np)(thread, result, clock, until));
+	hw_send_value(HW_WIRE_JOIN_BEGIN, thread);
+	return end_join(thread, HW_REAL(pthread_clockjoin_np)(thread, result, clock, until));
 }
 
 HW_EXPORT int thrd_join(thrd_t thread, int *result)
 {
-	hw_send(HW_WIRE_JOIN_BEGIN, thread);
-	return end_join(thread, REAL(thrd_join)(thread, result));
+	hw_send_value(HW_WIRE_JOIN_BEGIN, thread);
+	return end_join(thread, HW_REAL(thrd_join)(thread, result));
 }

@@ -7,10 +7,13 @@
  * lost. The program can scribble on all of this, so the recorder trusts none of it.
  */
 #pragma once
+#include "wire/arch.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 /** "KEY:PATH": the channel's key in hex, and where to open it. */
 #define HW_CHANNEL_VARIABLE "HOTWAIT_CHANNEL"
@@ -22,17 +25,39 @@ struct hw_block {
 	_Atomic uint32_t sealed; ///< No more will come.
 	_Atomic uint32_t tid;	 ///< The owner; 0 while the block is being claimed.
 	uint32_t pid;
-	uint8_t events[HW_BLOCK_SIZE - 16];
+	uint64_t claimed_at; ///< In ticks. It orders blocks whose events carry the program's own
+			     ///< times.
+	uint8_t events[HW_BLOCK_SIZE - 24];
 };
 _Static_assert(sizeof(struct hw_block) == HW_BLOCK_SIZE, "shared between builds");
 
 struct hw_channel {
 	uint64_t key; ///< Tells this channel from whatever a reused path leads to.
 	uint32_t version;
-	_Atomic uint32_t lost;
+	bool uses_cpu_clock; ///< Else ticks are nanoseconds on the monotonic clock.
+	bool pauses_by_thread;
+	_Atomic bool closed;	       ///< The recording is over.
+	_Atomic uint64_t detached;     ///< When the program asked for that, in ticks; or 0.
+	_Atomic uint64_t first_resume; ///< In ticks, or 0.
+	/** In ticks, or 0 if not paused. A hint that spares the recorder work; the events decide.
+	 */
+	_Alignas(64) _Atomic uint64_t paused_since;
+	_Alignas(64) _Atomic uint64_t lost;
 	_Atomic uint64_t claimed[HW_BLOCK_COUNT / 64]; ///< A bit for each block.
 	_Alignas(4096) struct hw_block blocks[HW_BLOCK_COUNT];
 };
+
+static inline uint64_t hw_monotonic_ns(void)
+{
+	struct timespec now;
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t hw_channel_ticks(bool uses_cpu_clock)
+{
+	return uses_cpu_clock ? hw_cpu_ticks() : hw_monotonic_ns();
+}
 
 /** The lowest free block, so that few pages are ever touched; or NULL. Signal-safe. */
 static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, uint32_t pid,
@@ -48,6 +73,7 @@ static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, uint
 				continue;
 			struct hw_block *block = &channel->blocks[word * 64 + bit];
 			block->pid = pid;
+			block->claimed_at = hw_channel_ticks(channel->uses_cpu_clock);
 			atomic_store_explicit(&block->tid, tid, memory_order_release);
 			return block;
 		}

@@ -3,18 +3,114 @@
 #include <stdint.h>
 
 enum hw_wire_kind {
-	HW_WIRE_CREATE = 1, ///< An hw_wire_call; `value` is the start function.
-	HW_WIRE_STARTED,    ///< `value` is the sender's own thread handle.
-	HW_WIRE_JOIN_BEGIN, ///< `value` is a thread's handle.
-	HW_WIRE_JOIN_END,   ///< `value` is that handle, or 0 if the join failed.
+	/* Each is a bare hw_wire_event. */
+	HW_WIRE_PUSH =
+		1, ///< Begins a task. It is an hw_wire_note if it has an id `a` or a parent `b`.
+	HW_WIRE_POP,
+	HW_WIRE_PAUSE,
+	HW_WIRE_RESUME,
+
+	/* Each is an hw_wire_note that holds an hw_wire_call. */
+	HW_WIRE_CREATE, ///< `a` is the thread's start function.
+	HW_WIRE_CRASH,	///< `a` is the signal, and `b` the address of the fault.
+
+	/* Each is an hw_wire_note. Those of threads have a thread's handle in `a`. */
+	HW_WIRE_STARTED,
+	HW_WIRE_JOIN_BEGIN,
+	HW_WIRE_JOIN_END,  ///< `a` is 0 if the join failed.
+	HW_WIRE_LABEL,	   ///< Fills a slot: call site `a`, function `b`, and "name\0domain".
+	HW_WIRE_UNLOADED,  ///< `a` is the bias of a library that has gone.
+	HW_WIRE_CONNECTED, ///< An ITT client has shaken hands.
+	HW_WIRE_JIT,	   ///< Laid out in jit.h.
+
+	/* Each has a label, and means what the hw_note_kind of the same name does. */
+	HW_WIRE_STRAY_POP,
+	HW_WIRE_TASK_ID,
+	HW_WIRE_OVERLAPPED_BEGIN,
+	HW_WIRE_OVERLAPPED_END,
+	HW_WIRE_GROUP,
+	HW_WIRE_ID_BOUNDARY,
+	HW_WIRE_CHILD_OF,
+	HW_WIRE_TEXT,
+	HW_WIRE_NUMBERS, ///< `b` is an hw_wire_number, and `bytes` holds some.
+	HW_WIRE_REGION_BEGIN,
+	HW_WIRE_REGION_END,
+	HW_WIRE_FRAME_BEGIN,
+	HW_WIRE_FRAME_END,
+	HW_WIRE_FRAME, ///< `b` is when it began, in nanoseconds.
+	HW_WIRE_MARK,
+	HW_WIRE_EVENT_BEGIN,
+	HW_WIRE_EVENT_END,
+	HW_WIRE_COUNTER_SET,
+	HW_WIRE_COUNTER_ADD,
+	HW_WIRE_THREAD_NAME,
+	HW_WIRE_IGNORE_THREAD,
+	HW_WIRE_LOCK_NAME,
+	HW_WIRE_KIND_COUNT,
+
+	/** A flag: the program gave the time, which is in nanoseconds on the monotonic clock. */
+	HW_WIRE_OWN_TIME = 0x80,
 };
 
-struct hw_wire_event {
-	uint32_t size, kind;
-	uint64_t time_ns; ///< CLOCK_MONOTONIC.
-	uint64_t value;
+/** As ITT numbers them. */
+enum hw_wire_number {
+	HW_U64 = 1,
+	HW_S64,
+	HW_U32,
+	HW_S32,
+	HW_U16,
+	HW_S16,
+	HW_FLOAT,
+	HW_DOUBLE,
 };
-_Static_assert(sizeof(struct hw_wire_event) == 24, "shared between builds");
+
+/** 0 for no such type. */
+static inline unsigned hw_wire_number_size(uint64_t type)
+{
+	static const uint8_t sizes[] = {0, 8, 8, 4, 4, 2, 2, 4, 8};
+	return type < sizeof(sizes) ? sizes[type] : 0;
+}
+
+/** `bytes` may be unaligned. 0 for no such type. */
+static inline double hw_wire_number_value(uint64_t type, const void *bytes)
+{
+	union {
+		uint64_t u64;
+		int64_t s64;
+		uint32_t u32;
+		int32_t s32;
+		uint16_t u16;
+		int16_t s16;
+		float single;
+		double wide;
+	} n = {0};
+	__builtin_memcpy(&n, bytes, hw_wire_number_size(type));
+	const double values[] = {0,	(double)n.u64, (double)n.s64, n.u32, n.s32,
+				 n.u16, n.s16,	       n.single,      n.wide};
+	return hw_wire_number_size(type) ? values[type] : 0;
+}
+
+/**
+ * A name, a domain and a call site are sent once, into one of a thread's slots, and later events
+ * give the slot. So no table is shared between threads or processes, and a lost label is sent
+ * again.
+ */
+enum { HW_LABEL_SLOTS = 64, HW_NO_SLOT = 0xff, HW_WIRE_MAX_TEXT = 4096 };
+
+struct hw_wire_event {
+	uint64_t time; ///< In the channel's ticks.
+	uint16_t size;
+	uint8_t kind, slot;
+	/** For a push or a pop, the tasks open outside it; else how many `bytes` a note has. */
+	uint32_t count;
+};
+_Static_assert(sizeof(struct hw_wire_event) == 16, "shared between builds");
+
+struct hw_wire_note {
+	struct hw_wire_event event;
+	uint64_t a, b;
+	char bytes[];
+};
 
 /** The registers that survive a call on x86-64, which are all that unwinding needs. */
 struct hw_wire_regs {
@@ -23,9 +119,8 @@ struct hw_wire_regs {
 
 enum { HW_WIRE_MAX_STACK = 12288 };
 
+/** The `bytes` of a note. */
 struct hw_wire_call {
-	struct hw_wire_event event;
 	struct hw_wire_regs regs;
 	uint64_t stack[]; ///< From `regs.sp` up.
 };
-_Static_assert(sizeof(struct hw_wire_call) == 88, "shared between builds");

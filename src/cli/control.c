@@ -1,0 +1,115 @@
+#include "record/control.h"
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "cli/results.h"
+#include "result/result.h"
+#include "wire/channel.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct settings {
+	const char *result;
+	bool help;
+};
+
+static const struct hw_option options[] = {
+	{"result", 'r', "FILE",
+	 "the recording to steer (default: the newest in this folder that is running)",
+	 .offset = offsetof(struct settings, result)},
+	{"help", 'h', .help = "show this", .offset = offsetof(struct settings, help)},
+	{0},
+};
+
+static int print_help(void)
+{
+	struct hw_terminal terminal = hw_terminal_for(stdout);
+	puts("Usage: hotwait control pause|resume|stop|status|mark NAME [RESULT]\n\n"
+	     "Steers a running recording, and prints its state. stop ends the recording but not\n"
+	     "the program, and returns once the result is whole. Run by the recorded program\n"
+	     "itself, it steers that recording.\n");
+	hw_options_print(options, &terminal);
+	puts("\nExample: hotwait control mark 'warm-up done'");
+	return hw_finish_output();
+}
+
+static struct hw_error *ask_by_result(const char *path, const char *request, char **ret)
+{
+	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
+	struct hw_error *err = hw_result_read(&result, path, HW_READ_FACTS);
+	if (err)
+		return err;
+	struct stat status;
+	if (!result.truncated || stat(path, &status) < 0)
+		err = hw_error_new("it is not being recorded");
+	else
+		err = hw_control_ask(hw_result_number(&result, HW_FACT_CONTROL_KEY), status.st_uid,
+				     request, ret);
+	return err ? hw_error_wrap(err, "cannot steer %s", path) : NULL;
+}
+
+static struct hw_error *ask_any(const char *request, char **ret)
+{
+	enum { MOST_TRIED = 20 };
+	const char *own = getenv(HW_CHANNEL_VARIABLE);
+	if (own)
+		return hw_control_ask(strtoull(own, NULL, 16), geteuid(), request, ret);
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_texts paths = {0};
+	hw_results_here(MOST_TRIED, &arena, &paths);
+	hw_vec_each(path, &paths) {
+		struct hw_error *err = ask_by_result(*path, request, ret);
+		if (!err || err->os_errno)
+			return err;
+		hw_error_destroy(err);
+	}
+	return hw_error_new("no recording is running in this folder; name its result with -r");
+}
+
+/** Sets `*request`, and the result if a word names one. */
+static struct hw_error *read_words(const hw_texts *words, struct settings *settings, char **request)
+{
+	const char *actions[] = {"pause", "resume", "stop", "status", "mark"};
+	size_t action;
+	if (!words->count)
+		return hw_error_new(
+			"control needs an action: pause, resume, stop, status or mark NAME");
+	struct hw_error *err = hw_parse_choice("action", words->at[0],
+					       &(hw_texts){actions, HW_COUNT(actions), 0}, &action);
+	if (err)
+		return err;
+	size_t needed = hw_equal(actions[action], "mark") ? 2 : 1;
+	if (words->count < needed)
+		return hw_error_new("mark needs a name");
+	if (words->count > needed + !settings->result)
+		return hw_error_new("control %s takes no '%s'", words->at[0], *hw_vec_last(words));
+	if (words->count > needed)
+		settings->result = words->at[needed];
+	*request = needed == 2 ? hw_format("mark %s", words->at[1]) : hw_strdup(words->at[0]);
+	return NULL;
+}
+
+int hw_control_command(char **words)
+{
+	struct settings settings = {0};
+	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
+	struct hw_error *err =
+		hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, &settings, &arguments);
+	if (!err && settings.help)
+		return print_help();
+	HW_AUTO_FREE char *request = NULL;
+	if (!err)
+		err = read_words(&arguments.plain, &settings, &request);
+	if (err)
+		return hw_fail(err, HW_EXIT_USAGE);
+	HW_AUTO_FREE char *reply = NULL;
+	err = settings.result ? ask_by_result(settings.result, request, &reply)
+			      : ask_any(request, &reply);
+	if (err)
+		return hw_fail(err, HW_EXIT_ERROR);
+	struct hw_terminal terminal = hw_terminal_for(stdout);
+	hw_print_line(&terminal, HW_PLAIN_INK, "%s", reply);
+	return hw_finish_output();
+}

@@ -1,0 +1,31 @@
+/** @file Pauses, resumes and stops a recording from outside the program: by timer or on request. */
+#pragma once
+#include "record/inbox.h"
+
+struct hw_steering_plan {
+	bool starts_paused, pauses_by_thread;
+	uint64_t resume_after_ns, duration_ns; ///< 0 for never.
+};
+
+struct hw_steering {
+	struct hw_steering_plan plan;
+	struct hw_inbox *inbox;
+	uint64_t origin;
+	int listener;
+	int stopper;	       ///< The connection that asked to stop and awaits the result, or -1.
+	uint64_t first_resume; ///< 0 before it.
+	uint64_t stop_at;      ///< 0 until it is known.
+	bool is_paused;	       ///< As far as we have been told.
+};
+
+void hw_steering_init(struct hw_steering *steering, const struct hw_steering_plan *plan,
+		      struct hw_inbox *inbox, uint64_t origin);
+/** Tells whoever asked to stop that the result is whole. */
+void hw_steering_deinit(struct hw_steering *steering, const char *farewell);
+
+/** Acts on timers, and on requests if there are any. */
+void hw_steering_tick(struct hw_steering *steering, bool has_requests, struct hw_batch *batch);
+/** When a timer is next due, or UINT64_MAX. */
+uint64_t hw_steering_deadline(const struct hw_steering *steering);
+/** Marks the samples that are surely paused, which need no unwinding. Call it after draining. */
+void hw_steering_mark_paused(const struct hw_steering *steering, struct hw_batch *batch);

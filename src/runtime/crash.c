@@ -1,0 +1,76 @@
+/**
+ * @file Notes where the program crashes. Our handler stands in for the default action only, is
+ * hidden from a program that asks, and gives way to any that it sets.
+ */
+#include "runtime/arch.h"
+#include "runtime/next.h"
+#include "runtime/send.h"
+#include "runtime/stack.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void *_Atomic real_sigaction, *_Atomic real_signal, *_Atomic real___sysv_signal;
+
+static void on_crash(int signal_number, siginfo_t *info, void *context)
+{
+	struct hw_wire_regs regs = hw_regs_of_context(context);
+	bool is_fault = info->si_code > 0;
+	hw_send_interrupted_stack(HW_WIRE_CRASH, (uint64_t)signal_number,
+				  is_fault && info->si_code != SI_KERNEL ? (uintptr_t)info->si_addr
+									 : UINT64_MAX,
+				  &regs);
+	// The same signal again, with the default action, as soon as the handler has returned.
+	HW_REAL(sigaction)(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+	syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
+}
+
+static bool is_preloaded(void)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+	// A static program has the variable but no loader, and so no base address for one.
+	return preloaded && *preloaded && getauxval(AT_BASE);
+}
+
+__attribute__((constructor)) static void watch_for_crashes(void)
+{
+	static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+	// Loaded by an ITT client and not preloaded, we could not hide from the program.
+	bool can_hide =
+		is_preloaded() && HW_REAL(sigaction) && HW_REAL(signal) && HW_REAL(__sysv_signal);
+	if (!can_hide || !hw_channel())
+		return;
+	struct sigaction ours = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO}, old;
+	sigfillset(&ours.sa_mask);
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
+		if (HW_REAL(sigaction)(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
+			HW_REAL(sigaction)(signals[i], &ours, NULL);
+}
+
+HW_EXPORT int sigaction(int signal_number, const struct sigaction *action, struct sigaction *old)
+{
+	int status = HW_REAL(sigaction)(signal_number, action, old);
+	if (status == 0 && old && old->sa_sigaction == on_crash)
+		*old = (struct sigaction){.sa_handler = SIG_DFL};
+	return status;
+}
+
+static sighandler_t without_ours(sighandler_t old)
+{
+	return (uintptr_t)old == (uintptr_t)on_crash ? SIG_DFL : old;
+}
+
+HW_EXPORT sighandler_t signal(int signal_number, sighandler_t handler)
+{
+	return without_ours(HW_REAL(signal)(signal_number, handler));
+}
+
+/** What `signal` is in a strictly standard C program. */
+// NOLINTNEXTLINE(bugprone-reserved-identifier)
+HW_EXPORT sighandler_t __sysv_signal(int signal_number, sighandler_t handler)
+{
+	return without_ours(HW_REAL(__sysv_signal)(signal_number, handler));
+}

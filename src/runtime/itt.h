@@ -1,0 +1,95 @@
+/** @file The objects that an ITT client shares with its collector, as the client lays them out. */
+#pragma once
+#include <pthread.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct hw_itt_id {
+	uint64_t words[3];
+};
+
+struct hw_itt_domain {
+	volatile int flags; ///< The client makes no call while it is 0.
+	const char *name;
+	const void *wide_name;
+	int extra1;
+	void *extra2;
+	struct hw_itt_domain *next;
+};
+
+struct hw_itt_string {
+	const char *text;
+	const void *wide_text;
+	int extra1;
+	void *extra2;
+	struct hw_itt_string *next;
+};
+
+struct hw_itt_counter {
+	const char *name;
+	const void *wide_name;
+	const char *domain;
+	const void *wide_domain;
+	int type;
+	long index;
+	int extra1;
+	void *extra2;
+	struct hw_itt_counter *next;
+};
+
+struct hw_itt_clock_info {
+	uint64_t ticks_per_second, base;
+};
+
+struct hw_itt_clock {
+	struct hw_itt_clock_info info;
+	void (*ask)(struct hw_itt_clock_info *info, void *data);
+	void *data;
+	int extra1;
+	uint64_t base_ns; ///< In the place of extra2: our clock when theirs read `base`.
+	struct hw_itt_clock *next;
+};
+
+struct hw_itt_slot {
+	const char *name; ///< NULL ends the table.
+	void **function;
+	void *stub, *declined;
+	int group;
+};
+
+/** Older clients' is shorter. The table's entries tell which of the last three members exist. */
+struct hw_itt_global {
+	unsigned char magic[8];
+	long major, minor, build_date, initialized, mutex_state[2];
+	pthread_mutex_t mutex;
+	void *library, *error_handler, *unused;
+	struct hw_itt_slot *slots;
+	void *next, *threads;
+	struct hw_itt_domain *domains;
+	struct hw_itt_string *strings;
+	int state;
+	struct hw_itt_counter *counters;
+	unsigned traces;
+	void *histograms, *counter_metadata;
+};
+_Static_assert(offsetof(struct hw_itt_global, counters) ==
+		       offsetof(struct hw_itt_global, slots) + 48,
+	       "ITT's layout");
+
+/** Each gives the same object for the same name, and never frees it. None waits or calls malloc. */
+struct hw_itt_domain *hw_itt_domain_create(const char *name);
+struct hw_itt_string *hw_itt_string_create(const char *text);
+/** For a name that need not end in NUL. */
+struct hw_itt_string *hw_itt_string_of(const char *text, size_t length);
+struct hw_itt_counter *hw_itt_counter_create(const char *name, const char *domain, int type);
+/** Zeroed, or NULL. */
+void *hw_itt_allocate(size_t size);
+
+struct hw_itt_call {
+	const char *name; ///< Without "__itt_". NULL ends the table.
+	void (*function)(void);
+};
+
+extern const struct hw_itt_call hw_itt_calls[];
+/** Notes that the call which this thread makes next has passed through a client's start-up stub. */
+void hw_itt_note_handshake(void);
