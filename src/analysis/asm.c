@@ -160,7 +160,8 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 	uint32_t row = key == HW_NONE ? HW_NONE : hw_tally_find(&self->tally, key, group);
 	if (row == HW_NONE && self->tally.query->group_by)
 		return;
-	hw_listing_add_row(&self->tally, row == HW_NONE ? NULL : &self->tally.rows.at[row], table);
+	hw_tally_emit_or_zeros(&self->tally, row == HW_NONE ? NULL : &self->tally.rows.at[row],
+			       HW_NONE, table);
 	hw_table_set_text(table, HW_COLUMN_ADDRESS,
 			  hw_arena_format(&table->arena, "0x%" PRIx64, instruction->elf_addr));
 	hw_table_set_text(table, HW_COLUMN_INSTRUCTION,

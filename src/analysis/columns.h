@@ -10,6 +10,9 @@ enum hw_column_type {
 	HW_TYPE_ID,
 	HW_TYPE_FLAG,
 	HW_TYPE_CALLEES,
+	HW_TYPE_DURATION, ///< An amount of time that may be very small.
+	HW_TYPE_VALUE,	  ///< Any number.
+	HW_TYPE_METADATA,
 };
 
 // clang-format off
@@ -48,7 +51,7 @@ enum hw_column_type {
 	X(END, "end", INSTANT, "when it ended, or the recording did") \
 	X(SWITCHES, "switches", COUNT, "how often it left a CPU in its whole life") \
 	X(KIND, "kind", TEXT, "what sort of thing it is") \
-	X(OBJECT, "object", PATH, "the file waited for, where it has a path") \
+	X(OBJECT, "object", PATH, "the path of the file waited for, or the name that the program gave the lock") \
 	X(WAIT_COUNT, "wait_count", COUNT, "how often a thread blocked there; estimated for waits under 10 ms") \
 	X(SOURCE, "source", TEXT, "the line's text, as UTF-8") \
 	X(STATUS, "status", TEXT, "hit; call (all its time is in callees); unsampled (has code but drew no sample); or no-code") \
@@ -60,7 +63,31 @@ enum hw_column_type {
 	X(CALLEES, "callees", CALLEES, "what it called: each one's function, cpu, wall, and whether it was inlined") \
 	X(ADDRESS, "address", TEXT, "in hex, as in the binary's file") \
 	X(INSTRUCTION, "instruction", TEXT, "in AT&T syntax") \
-	X(NAME, "name", TEXT, "what the finding is about") \
+	X(TASK, "task", TEXT, "the task's name") \
+	X(TASK_PATH, "task_path", PATH, "the names from the root task down to it") \
+	X(NODE_PATH, "path", PATH, "the names from the root task down to it, for --task") \
+	X(DOMAIN, "domain", TEXT, "its ITT domain; hotwait for hotwait.h") \
+	X(REGION, "region", TEXT, "the frame's or region's name") \
+	X(COUNT_OF, "count", COUNT, "how many there were") \
+	X(TOTAL, "total", DURATION, "the sum of the instances' durations") \
+	X(SELF, "self", DURATION, "the part of that which no child task covers") \
+	X(MEAN, "mean", DURATION, "the mean duration") \
+	X(STDDEV, "stddev", DURATION, "the durations' standard deviation") \
+	X(MIN, "min", DURATION, "the shortest") \
+	X(MAX, "max", DURATION, "the longest") \
+	X(P50, "p50", DURATION, "the median") \
+	X(P99, "p99", DURATION, "99 in 100 took no longer") \
+	X(INSTANCE, "instance", ID, "its number, from 1, for --instance") \
+	X(PARENT_INSTANCE, "parent_instance", ID, "its parent's number") \
+	X(DURATION, "duration", DURATION, "how long it took") \
+	X(METADATA, "metadata", METADATA, "what the program attached to it") \
+	X(TIME, "time", INSTANT, "when it was") \
+	X(COUNTER, "counter", TEXT, "the counter's name") \
+	X(LEAST_VALUE, "min", VALUE, "its least value") \
+	X(MEAN_VALUE, "mean", VALUE, "the mean of its values, however long each held") \
+	X(MOST_VALUE, "max", VALUE, "its greatest value") \
+	X(LAST_VALUE, "last", VALUE, "its last value") \
+	X(NAME, "name", TEXT, "what it is called, or is about") \
 	X(SECONDS, "seconds", SECONDS, "the real time that it concerns") \
 	X(TEXT, "text", TEXT, "the finding, in words") \
 	X(COMMAND, "command", TEXT, "a command that shows more")

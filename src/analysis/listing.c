@@ -95,17 +95,3 @@ const char *hw_listed_heading(const struct hw_listed_functions *listed, uint32_t
 		duration(row->self.wall_ns).text, duration(total->in_state_ns[HW_RUNNING]).text,
 		blocked, hw_grouped(total->samples).text, hw_plural(total->samples));
 }
-
-struct hw_row *hw_listing_add_row(const struct hw_tally *tally, const struct hw_tally_row *row,
-				  struct hw_table *table)
-{
-	static const enum hw_column_id amounts[] = {
-		HW_COLUMN_WALL,	 HW_COLUMN_WALL_SELF, HW_COLUMN_CPU,	HW_COLUMN_CPU_SELF,
-		HW_COLUMN_READY, HW_COLUMN_WAIT,      HW_COLUMN_SAMPLES};
-	if (row)
-		return hw_tally_emit(tally, row, HW_NONE, table);
-	struct hw_row *added = hw_table_add_row(table, HW_NONE);
-	for (size_t i = 0; i < HW_COUNT(amounts); i++)
-		hw_table_set_number(table, amounts[i], 0);
-	return added;
-}

@@ -14,6 +14,3 @@ void hw_listed_functions_deinit(struct hw_listed_functions *listed);
 /** "walk (lines.c:15): 1.80 s of real time…". Warns if its samples are too few to compare. */
 const char *hw_listed_heading(const struct hw_listed_functions *listed, uint32_t id,
 			      struct hw_table *table);
-/** Adds the tally's row, or a row of zeros if `row` is NULL. */
-struct hw_row *hw_listing_add_row(const struct hw_tally *tally, const struct hw_tally_row *row,
-				  struct hw_table *table);

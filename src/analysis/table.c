@@ -68,6 +68,14 @@ void hw_table_set_callees(struct hw_table *table, const hw_callees *callees)
 	set_cell(table, HW_COLUMN_CALLEES, (struct hw_cell){.is_set = true, .callees = copy});
 }
 
+void hw_table_set_metadata(struct hw_table *table, const hw_metadata *metadata)
+{
+	hw_metadata *copy = hw_arena_copy(&table->arena, metadata, sizeof(*metadata));
+	copy->at =
+		hw_arena_copy(&table->arena, metadata->at, metadata->count * sizeof(*metadata->at));
+	set_cell(table, HW_COLUMN_METADATA, (struct hw_cell){.is_set = true, .metadata = copy});
+}
+
 void hw_table_warn(struct hw_table *table, const char *format, ...)
 {
 	va_list args;
@@ -112,6 +120,8 @@ static int compare_cells(enum hw_column_id column, struct hw_cell a, struct hw_c
 		return strverscmp(a.text, b.text);
 	if (type == HW_TYPE_CALLEES)
 		return HW_COMPARE(b.callees->count, a.callees->count);
+	if (type == HW_TYPE_METADATA)
+		return HW_COMPARE(b.metadata->count, a.metadata->count);
 	if (type == HW_TYPE_ID || type == HW_TYPE_INSTANT)
 		return HW_COMPARE(a.number, b.number);
 	return HW_COMPARE(b.number, a.number);

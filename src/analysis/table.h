@@ -13,6 +13,13 @@ struct hw_callee {
 /** The most wall first. */
 typedef HW_VEC(struct hw_callee) hw_callees;
 
+struct hw_metadata_entry {
+	const char *key, *value;
+	bool is_numeric; ///< The value is a number or a list of them, as in JSON.
+};
+
+typedef HW_VEC(struct hw_metadata_entry) hw_metadata;
+
 /** A zeroed cell has no value. */
 struct hw_cell {
 	bool is_set;
@@ -21,6 +28,7 @@ struct hw_cell {
 			*text; ///< Borrowed from the table's arena, the selection or the profile.
 		double number;
 		const hw_callees *callees;
+		const hw_metadata *metadata;
 	};
 };
 
@@ -59,6 +67,7 @@ void hw_table_set_time(struct hw_table *table, enum hw_column_id column, double 
 void hw_table_set_source(struct hw_table *table, const char *text);
 /** Copies the list. */
 void hw_table_set_callees(struct hw_table *table, const hw_callees *callees);
+void hw_table_set_metadata(struct hw_table *table, const hw_metadata *metadata);
 /** Adds a sentence on how far to trust the table, unless it has it already. */
 void hw_table_warn(struct hw_table *table, const char *format, ...) HW_PRINTF(2, 3);
 

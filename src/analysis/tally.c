@@ -1,10 +1,12 @@
 #include "analysis/tally.h"
 
+#include "analysis/durations.h"
 #include "base/clock.h"
 #include "base/sort.h"
 
+/** Each is HW_NONE or 0 unless the query groups by it. */
 struct group {
-	uint32_t ids[HW_GROUP_KEY_COUNT]; ///< HW_NONE for a key that is not in use.
+	uint32_t thread_key, task_key, module, function;
 };
 
 struct row_state {
@@ -29,6 +31,8 @@ static struct hw_bucket bucket_for(const struct hw_selection *selection,
 	const struct hw_wait *wait =
 		slice->wait == HW_NONE ? NULL : &selection->profile->waits.at[slice->wait];
 	return (struct hw_bucket){.thread = slice->thread,
+				  .task = selection->filters->splits_by_task ? slice->task
+									     : HW_NONE,
 				  .node = hw_selection_node(selection, slice),
 				  .innermost = hw_selection_innermost(selection, slice),
 				  .caught = wait ? wait->caught : HW_NONE,
@@ -60,6 +64,13 @@ static void fill_buckets(struct summing *summing)
 		struct hw_bucket empty = bucket_for(selection, slice);
 		uint32_t manner = manner_of(&selection->profile->result, &empty, &manners);
 		uint32_t place = hw_map_number(&places, hw_pair(slice->node, manner));
+		if (empty.task != HW_NONE) {
+			uint32_t node = selection->profile->annotations.tasks.at[empty.task].node;
+			place = hw_map_number(&places,
+					      ~hw_pair(place, selection->filters->numbers_tasks
+								      ? empty.task
+								      : node));
+		}
 		uint32_t id = summing->bucket_of_slice[i] =
 			hw_map_number(&buckets, hw_pair(place, slice->thread));
 		if (id == tally->buckets.count)
@@ -81,19 +92,19 @@ static void fill_buckets(struct summing *summing)
 
 static uint32_t group_of(struct hw_tally *tally, const struct hw_bucket *bucket)
 {
-	const struct hw_selection *selection = tally->query->selection;
-	const struct hw_thread *thread = &selection->profile->threads.at[bucket->thread];
-	struct group group = {{
-		[HW_BY_PROCESS] = thread->process,
-		[HW_BY_POOL] = thread->pool,
-		[HW_BY_THREAD] = bucket->thread,
-		[HW_BY_MODULE] = hw_function_at(selection->profile, bucket->node)->module,
-		[HW_BY_FUNCTION] = hw_selection_function(selection, bucket->node),
-	}};
-	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++)
-		if (!(tally->query->group_by & 1U << key))
-			group.ids[key] = HW_NONE;
+	const struct hw_query *query = tally->query;
+	struct group group = {hw_thread_key(query, bucket->thread),
+			      hw_task_key(query, bucket->task), 0, 0};
+	if (query->group_by & 1U << HW_BY_MODULE)
+		group.module = hw_function_at(query->selection->profile, bucket->node)->module;
+	if (query->group_by & 1U << HW_BY_FUNCTION)
+		group.function = hw_selection_function(query->selection, bucket->node);
 	return hw_intern_bytes(&tally->groups, &group, sizeof(group));
+}
+
+uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread)
+{
+	return group_of(tally, &(struct hw_bucket){.thread = thread, .task = HW_NONE});
 }
 
 static void add_times(struct hw_times *sum, const struct hw_times *times)
@@ -295,12 +306,8 @@ static void set_names(const struct hw_selection *selection, const struct hw_buck
 		      struct hw_table *table)
 {
 	const struct hw_profile *profile = selection->profile;
-	const struct hw_thread *thread = &profile->threads.at[bucket->thread];
-	hw_table_set_text(table, HW_COLUMN_THREAD, thread->name);
-	hw_table_set_number(table, HW_COLUMN_TID, thread->tid);
-	hw_table_set_text(table, HW_COLUMN_POOL, profile->pools.at[thread->pool]);
-	hw_table_set_text(table, HW_COLUMN_PROCESS, profile->processes.at[thread->process].name);
-	hw_table_set_number(table, HW_COLUMN_PID, profile->processes.at[thread->process].pid);
+	hw_emit_thread(profile, bucket->thread, table);
+	hw_emit_task(selection, bucket->task, table);
 	hw_table_set_text(table, HW_COLUMN_FUNCTION,
 			  selection->names[hw_selection_function(selection, bucket->node)]);
 	hw_table_set_text(
@@ -334,5 +341,19 @@ struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally
 	hw_table_set_time(table, HW_COLUMN_WAIT, row->total.in_state_ns[HW_BLOCKED]);
 	hw_table_set_number(table, HW_COLUMN_SAMPLES, (double)row->total.samples);
 	hw_table_set_number(table, HW_COLUMN_WAIT_COUNT, (double)row->total.waits);
+	return added;
+}
+
+struct hw_row *hw_tally_emit_or_zeros(const struct hw_tally *tally, const struct hw_tally_row *row,
+				      uint32_t parent, struct hw_table *table)
+{
+	static const enum hw_column_id amounts[] = {
+		HW_COLUMN_WALL,	 HW_COLUMN_WALL_SELF, HW_COLUMN_CPU,	HW_COLUMN_CPU_SELF,
+		HW_COLUMN_READY, HW_COLUMN_WAIT,      HW_COLUMN_SAMPLES};
+	if (row)
+		return hw_tally_emit(tally, row, parent, table);
+	struct hw_row *added = hw_table_add_row(table, parent);
+	for (size_t i = 0; i < HW_COUNT(amounts); i++)
+		hw_table_set_number(table, amounts[i], 0);
 	return added;
 }

@@ -12,6 +12,7 @@ struct hw_times {
 
 struct hw_bucket {
 	uint32_t thread, group;
+	uint32_t task;	    ///< One of the instances that it does not tell apart, or HW_NONE.
 	uint32_t node;	    ///< Whose own time it is.
 	uint32_t innermost; ///< `node`, or the place below it in a runtime.
 	uint32_t caught;    ///< If blocked: a catch with its kind, call and object; or HW_NONE.
@@ -50,6 +51,11 @@ uint32_t hw_tally_find(const struct hw_tally *tally, uint32_t key, uint32_t grou
 /** Adds a table row with the times and the group's names. The view then sets the rest. */
 struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
 			     uint32_t parent, struct hw_table *table);
+/** Likewise, with zeros if `row` is NULL. */
+struct hw_row *hw_tally_emit_or_zeros(const struct hw_tally *tally, const struct hw_tally_row *row,
+				      uint32_t parent, struct hw_table *table);
+/** The group of a thread's time, where the query groups by nothing but threads. */
+uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread);
 /** The runtime function or system call that the bucket's time was in, or NULL. */
 const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_bucket *bucket);
 

@@ -1,14 +1,20 @@
 #include "analysis/view.h"
 
 const struct hw_view *const hw_views[] = {
-	&hw_summary_view, &hw_functions_view, &hw_tree_view,  &hw_callers_view, &hw_threads_view,
-	&hw_modules_view, &hw_waits_view,     &hw_lines_view, &hw_asm_view,	NULL,
+	&hw_summary_view,  &hw_functions_view,
+	&hw_tree_view,	   &hw_callers_view,
+	&hw_threads_view,  &hw_modules_view,
+	&hw_waits_view,	   &hw_lines_view,
+	&hw_asm_view,	   &hw_tasks_view,
+	&hw_regions_view,  &hw_markers_view,
+	&hw_counters_view, NULL,
 };
 
 const enum hw_column_id hw_group_columns[HW_GROUP_KEY_COUNT] = {
 	[HW_BY_PROCESS] = HW_COLUMN_PROCESS,   [HW_BY_POOL] = HW_COLUMN_POOL,
 	[HW_BY_THREAD] = HW_COLUMN_THREAD,     [HW_BY_MODULE] = HW_COLUMN_MODULE,
-	[HW_BY_FUNCTION] = HW_COLUMN_FUNCTION,
+	[HW_BY_FUNCTION] = HW_COLUMN_FUNCTION, [HW_BY_TASK] = HW_COLUMN_TASK,
+	[HW_BY_INSTANCE] = HW_COLUMN_INSTANCE,
 };
 
 void hw_view_add_columns(const struct hw_view *view, unsigned group_by, struct hw_table *table)
@@ -20,6 +26,15 @@ void hw_view_add_columns(const struct hw_view *view, unsigned group_by, struct h
 		if (!(group_by & 1U << key))
 			continue;
 		hw_table_add_column(table, hw_group_columns[key]);
+		static const enum hw_column_id of_tasks[] = {HW_COLUMN_TASK, HW_COLUMN_TASK_PATH,
+							     HW_COLUMN_BEGIN, HW_COLUMN_DURATION,
+							     HW_END_OF_COLUMNS};
+		const enum hw_column_id *more =
+			view->instance_columns ? view->instance_columns : of_tasks;
+		for (; key == HW_BY_INSTANCE && *more != HW_END_OF_COLUMNS; more++)
+			hw_table_add_column(table, *more);
+		if (key == HW_BY_TASK && !(view->own_keys & 1U << key))
+			hw_table_add_column(table, HW_COLUMN_TASK_PATH);
 		// Names alone do not tell threads or processes apart.
 		if (key == HW_BY_THREAD || key == HW_BY_PROCESS)
 			hw_table_add_column(table,
@@ -33,6 +48,61 @@ void hw_view_build(const struct hw_view *view, const struct hw_query *query, str
 	struct hw_query splitting = *query;
 	splitting.group_by &= ~view->own_keys;
 	view->fill(&splitting, table);
-	if (!table->is_listing)
+	if (view->instance_columns && query->group_by & 1U << HW_BY_INSTANCE)
+		hw_table_sort(table, HW_COLUMN_BEGIN, HW_COLUMN_INSTANCE);
+	else if (!table->is_listing)
 		hw_table_sort(table, view->sort, view->tie_breaker);
+}
+
+void hw_view_prepare_filters(const struct hw_view *view, unsigned group_by,
+			     struct hw_filters *filters)
+{
+	filters->numbers_tasks = group_by & 1U << HW_BY_INSTANCE;
+	filters->splits_by_task =
+		view->needs_tasks || filters->numbers_tasks || group_by & 1U << HW_BY_TASK;
+}
+
+uint32_t hw_thread_key(const struct hw_query *query, uint32_t id)
+{
+	const struct hw_profile *profile = query->selection->profile;
+	const struct hw_thread *thread = &profile->threads.at[id];
+	if (query->group_by & 1U << HW_BY_THREAD)
+		return id;
+	uint32_t process = query->group_by & 1U << HW_BY_PROCESS ? thread->process : 0;
+	return process * (uint32_t)profile->pools.count +
+	       (query->group_by & 1U << HW_BY_POOL ? thread->pool : 0);
+}
+
+/** Under --task, an instance is one of that task, with all that is inside it. */
+static uint32_t numbered_task(const struct hw_selection *selection, uint32_t task)
+{
+	return task != HW_NONE && selection->filters->tasks.count ? selection->asked_ancestor[task]
+								  : task;
+}
+
+uint32_t hw_task_key(const struct hw_query *query, uint32_t task)
+{
+	if (query->group_by & 1U << HW_BY_INSTANCE)
+		return numbered_task(query->selection, task);
+	bool by_node = query->group_by & 1U << HW_BY_TASK && task != HW_NONE;
+	return by_node ? query->selection->profile->annotations.tasks.at[task].node : HW_NONE;
+}
+
+void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_table *table)
+{
+	const struct hw_annotations *all = &selection->profile->annotations;
+	if (id == HW_NONE || !table->slots[HW_COLUMN_TASK_PATH])
+		return;
+	bool by_instance = table->slots[HW_COLUMN_INSTANCE];
+	id = by_instance ? numbered_task(selection, id) : id;
+	const struct hw_task *task = &all->tasks.at[id];
+	HW_AUTO_FREE char *path = hw_task_path(all, task->node);
+	hw_table_set_text(table, HW_COLUMN_TASK, all->nodes.at[task->node].name);
+	hw_table_set_text(table, HW_COLUMN_TASK_PATH, hw_arena_strdup(&table->arena, path));
+	if (!by_instance)
+		return;
+	hw_table_set_number(table, HW_COLUMN_INSTANCE, selection->task_numbers[id]);
+	hw_table_set_time(table, HW_COLUMN_BEGIN, (double)task->begin);
+	if (!table->slots[HW_COLUMN_TIME]) // A marker's is its own.
+		hw_table_set_time(table, HW_COLUMN_DURATION, (double)(task->end - task->begin));
 }

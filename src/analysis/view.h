@@ -9,6 +9,8 @@ enum hw_group_key {
 	HW_BY_THREAD,
 	HW_BY_MODULE,
 	HW_BY_FUNCTION,
+	HW_BY_TASK,
+	HW_BY_INSTANCE,
 	HW_GROUP_KEY_COUNT
 };
 
@@ -28,15 +30,19 @@ struct hw_query {
 struct hw_view {
 	const char *name, *row_meaning, *example;
 	const enum hw_column_id *columns, *text_columns; ///< Each until HW_END_OF_COLUMNS.
+	/** What --group-by instance adds, and text then shows; NULL if it means a task's. */
+	const enum hw_column_id *instance_columns;
 	enum hw_column_id sort, tie_breaker;
-	unsigned own_keys; ///< Group keys that its rows are split by already.
-	bool is_tree, needs_function;
+	unsigned refused_keys; ///< Group keys that do not apply.
+	unsigned own_keys;     ///< Group keys that its rows are split by already.
+	bool is_tree, needs_function, needs_tasks;
 	const char *when_empty;
 	void (*fill)(const struct hw_query *query, struct hw_table *table);
 };
 
 extern const struct hw_view hw_summary_view, hw_functions_view, hw_tree_view, hw_callers_view,
-	hw_threads_view, hw_modules_view, hw_waits_view, hw_lines_view, hw_asm_view;
+	hw_threads_view, hw_modules_view, hw_waits_view, hw_lines_view, hw_asm_view, hw_tasks_view,
+	hw_regions_view, hw_markers_view, hw_counters_view;
 /** Ends with NULL. */
 extern const struct hw_view *const hw_views[];
 
@@ -45,3 +51,13 @@ void hw_view_add_columns(const struct hw_view *view, unsigned group_by, struct h
 /** Fills an empty table, in the view's own order. It borrows from the selection. */
 void hw_view_build(const struct hw_view *view, const struct hw_query *query,
 		   struct hw_table *table);
+
+/** Sets what the selection must work out for the view, whatever it filters. */
+void hw_view_prepare_filters(const struct hw_view *view, unsigned group_by,
+			     struct hw_filters *filters);
+
+/** Equal for two threads, or two tasks, that the query's groups do not tell apart. */
+uint32_t hw_thread_key(const struct hw_query *query, uint32_t thread);
+uint32_t hw_task_key(const struct hw_query *query, uint32_t task);
+/** Sets the last row's cells for the keys `task` and `instance`. `task` may be HW_NONE. */
+void hw_emit_task(const struct hw_selection *selection, uint32_t task, struct hw_table *table);

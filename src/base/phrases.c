@@ -13,6 +13,8 @@ struct hw_phrase hw_duration(double seconds)
 	if (ms >= 99.5)
 		snprintf(phrase.text, sizeof(phrase.text), "%.*f s", seconds < 100 ? 2 : 0,
 			 seconds);
+	else if (ms > 0 && ms < 0.0995)
+		snprintf(phrase.text, sizeof(phrase.text), "%.2g us", ms * 1000);
 	else
 		snprintf(phrase.text, sizeof(phrase.text), "%.*f ms",
 			 ms >= 9.95 || ms == 0 ? 0
@@ -76,13 +78,24 @@ void hw_buffer_add_shell_word(hw_buffer *buffer, const char *word)
 	hw_buffer_add_text(buffer, "'");
 }
 
+/** Of an operator that is spelled with angle brackets; else 0. */
+static size_t operator_length(const char *at)
+{
+	static const char *const operators[] = {"<<=", ">>=", "<=>", "->", "<<",
+						">>",  "<=",  ">=",  "<",  ">"};
+	for (size_t i = 0; i < HW_COUNT(operators); i++)
+		if (hw_starts_with(at, operators[i]))
+			return strlen(operators[i]);
+	return 0;
+}
+
 void hw_buffer_add_without_templates(hw_buffer *buffer, const char *name, const char *filler)
 {
 	size_t depth = 0;
 	for (const char *at = name; *at;) {
 		size_t length = 1;
 		if (hw_starts_with(at, "operator"))
-			length = strlen("operator") + strspn(at + strlen("operator"), "<>=-");
+			length = strlen("operator") + operator_length(at + strlen("operator"));
 		else if (hw_starts_with(at, "->"))
 			length = 2;
 		// Rust's `<T as Trait>::f` opens with a bracket that holds the very name.

@@ -7,7 +7,7 @@ struct hw_phrase {
 	char text[32];
 };
 
-/** "2.49 s", "120 ms" or "0.35 ms". */
+/** "2.49 s", "12 ms", "0.35 ms" or "8.1 us". */
 struct hw_phrase hw_duration(double seconds);
 /** "2,890". */
 struct hw_phrase hw_grouped(uint64_t count);

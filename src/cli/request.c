@@ -13,7 +13,8 @@ static const struct hw_option options[] = {
 	 AT(result)},
 	{"format", 0, "NAME", "text (the default), csv or json", AT(typed.format)},
 	{"output", 'o', "FILE", "write the report here", AT(output)},
-	{"group-by", 0, "A,B", "split rows by thread, pool, process, module or function",
+	{"group-by", 0, "A,B",
+	 "split rows by thread, pool, process, module, function, task or instance",
 	 AT(typed.group_by), .is_repeatable = true},
 	{"function", 0, "NAME", "only time with it on the stack; a name, a glob or file.c:name",
 	 AT(filters.functions), .is_repeatable = true},
@@ -25,6 +26,15 @@ static const struct hw_option options[] = {
 	{"exclude-function", 0, "NAME", "the opposite of --function", NAMES(excluded_functions)},
 	{"exclude-module", 0, "NAME", "the opposite of --module", NAMES(excluded_modules)},
 	{"exclude-thread", 0, "NAME", "the opposite of --thread", NAMES(excluded_threads)},
+	{"task", 0, "NAME",
+	 "only time inside that task and its descendants; a name, a glob or a path such as "
+	 "frame/render",
+	 NAMES(tasks)},
+	{"domain", 0, "NAME", "only time inside the tasks of that ITT domain", NAMES(domains)},
+	{"region", 0, "NAME", "only time during that frame or region, on every thread",
+	 NAMES(regions)},
+	{"instance", 0, "N", "only that instance of the task or region, counting from 1",
+	 FILTER(typed.instance)},
 	{"time", 0, "A:B", "only between these seconds from the start; either may be left out",
 	 FILTER(typed.time)},
 	{"working", 0, "N", "only while N threads worked; 1 is the serial code",
@@ -110,8 +120,15 @@ static struct hw_error *parse_group_by(struct hw_request *request)
 	HW_AUTO_FREE hw_ids keys = {0};
 	struct hw_error *err =
 		parse_lists("key for --group-by", &request->typed.group_by, &names, &keys);
-	hw_vec_each(key, &keys)
+	const struct hw_view *view = request->report.view;
+	hw_vec_each(key, &keys) {
 		request->group_by |= 1U << *key;
+		if (!err && view->refused_keys & 1U << *key)
+			err = hw_error_new("--group-by %s does not apply to %s; try `hotwait "
+					   "report functions --group-by task`",
+					   names.at[*key], view->name);
+	}
+	hw_view_prepare_filters(view, request->group_by, &request->filters);
 	if (!err && keys.count && request->report.view == &hw_summary_view)
 		err = hw_error_new(
 			"--group-by does not apply to the summary; name a view, such as functions");
@@ -160,6 +177,13 @@ static struct hw_error *parse_numbers(struct hw_request *request)
 		err = hw_parse_count("--limit", request->typed.limit, 0, UINT32_MAX, &limit);
 	if (!err && request->typed.working)
 		err = hw_parse_count("--working", request->typed.working, 0, UINT32_MAX, &working);
+	uint64_t instance = 0;
+	if (!err && request->typed.instance)
+		err = hw_parse_count("--instance", request->typed.instance, 1, UINT32_MAX,
+				     &instance);
+	if (!err && instance && !request->filters.tasks.count && !request->filters.regions.count)
+		err = hw_error_new("--instance needs --task or --region, to say of what");
+	request->filters.instance = (uint32_t)instance;
 	request->report.limit = limit;
 	request->filters.by_working = request->typed.working;
 	request->filters.working = (uint32_t)working;

@@ -16,7 +16,7 @@ struct hw_request {
 	bool help, names_view;
 	struct hw_arguments arguments;
 	struct {
-		const char *format, *sort, *limit, *time, *working;
+		const char *format, *sort, *limit, *time, *working, *instance;
 		hw_texts columns, group_by;
 	} typed;
 };

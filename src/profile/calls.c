@@ -128,10 +128,13 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 	*calls = (struct hw_calls){.node_of_stack = hw_new_ids(result->stacks.count),
 				   .function_of_location = hw_new_ids(result->locations.count)};
 	add_functions(calls, result);
+	calls->first_frame_of_location = hw_new_ids(result->locations.count);
 	HW_AUTO_FREE uint32_t *outermost_frame = hw_new_ids(result->locations.count);
 	for (uint32_t i = 0; i < result->frames.count; i++) {
 		const struct hw_frame_row *frame = &result->frames.at[i];
 		outermost_frame[frame->location] = i;
+		if (!i || frame[-1].location != frame->location)
+			calls->first_frame_of_location[frame->location] = i;
 		calls->function_of_location[frame->location] = HW_PSEUDO_COUNT + frame->function;
 	}
 	calls->instruction_of_location = hw_new_ids(result->locations.count);
@@ -150,5 +153,6 @@ void hw_calls_deinit(struct hw_calls *calls)
 	hw_map_deinit(&calls->placeless);
 	free(calls->node_of_stack);
 	free(calls->function_of_location);
+	free(calls->first_frame_of_location);
 	free(calls->instruction_of_location);
 }

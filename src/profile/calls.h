@@ -44,6 +44,7 @@ struct hw_calls {
 	HW_VEC(struct hw_node) nodes;
 	uint32_t *node_of_stack;	   ///< The innermost.
 	uint32_t *function_of_location;	   ///< The one that is not inlined.
+	uint32_t *first_frame_of_location; ///< The result's, and the innermost.
 	uint32_t *instruction_of_location; ///< The result's row, or HW_NONE.
 	struct hw_map placeless;
 };

@@ -35,6 +35,7 @@ struct hw_life {
 /** Each takes one life for each of the profile's threads. They are called in this order. */
 void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives);
 void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives);
+void hw_find_pauses(struct hw_profile *profile);
 void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives);
 void hw_place_waits(struct hw_profile *profile, struct hw_life *lives);
 void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives);

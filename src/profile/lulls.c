@@ -171,13 +171,34 @@ static const struct hw_wait *last_survivors_wait(const struct tracker *tracker)
 	return last ? wait_of(tracker, (uint32_t)(last - profile->threads.at)) : NULL;
 }
 
+static const struct hw_span *active_span(const struct tracker *tracker, const struct hw_wait *wait)
+{
+	return wait ? hw_span_at(tracker->profile->threads.at[wait->thread].active,
+				 tracker->lull.begin)
+		    : NULL;
+}
+
+/** For a lull in which the whole chain is paused or ignored: the active wait that ends first. */
+static const struct hw_wait *first_active_wait(const struct tracker *tracker)
+{
+	const struct hw_wait *first = NULL;
+	for (uint32_t thread = 0; thread < tracker->profile->threads.count; thread++) {
+		const struct hw_wait *wait = wait_of(tracker, thread);
+		if (active_span(tracker, wait) && (!first || wait->end < first->end))
+			first = wait;
+	}
+	return first;
+}
+
 static const struct hw_wait *find_culprit(const struct tracker *tracker)
 {
 	const struct hw_wait *wait = first_wait_of(tracker, 0);
 	if (!wait)
 		wait = last_survivors_wait(tracker);
 	uint64_t first_resumed = UINT64_MAX;
+	const struct hw_wait *culprit = NULL;
 	for (size_t steps = 0; wait && steps < MAX_CHAIN; steps++) {
+		culprit = active_span(tracker, wait) ? wait : culprit;
 		const struct hw_wait *cause = cause_of(tracker, wait);
 		first_resumed = HW_MIN(first_resumed, wait->resumed);
 		// An inferred cause must end before its effects, which also keeps it from looping.
@@ -186,7 +207,7 @@ static const struct hw_wait *find_culprit(const struct tracker *tracker)
 			break;
 		wait = cause;
 	}
-	return wait;
+	return culprit ? culprit : first_active_wait(tracker);
 }
 
 static void blame_lull(struct tracker *tracker)
@@ -195,7 +216,9 @@ static void blame_lull(struct tracker *tracker)
 	const struct hw_wait *wait = find_culprit(tracker);
 	struct hw_slice slice = {
 		.begin = tracker->lull.begin,
-		.end = wait ? HW_MIN(wait->end, tracker->lull.end) : tracker->lull.end,
+		.end = wait ? HW_MIN(HW_MIN(wait->end, active_span(tracker, wait)->end),
+				     tracker->lull.end)
+			    : tracker->lull.end,
 		.thread = wait ? wait->thread : 0,
 		.node = wait ? wait->node
 			     : hw_calls_child(&profile->calls, HW_NONE, HW_PSEUDO_UNRECORDED),
@@ -222,6 +245,7 @@ void hw_blame_lulls(struct hw_profile *profile, const struct hw_life *lives)
 	index_all(&tracker);
 	HW_AUTO_FREE hw_spans lulls = {0};
 	hw_working_spans(&profile->working, 0, 0, &lulls);
+	hw_spans_intersect(&lulls, &profile->recorded);
 	hw_vec_each(lull, &lulls)
 		for (tracker.lull = *lull; tracker.lull.begin < lull->end;)
 			blame_lull(&tracker);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/progress.h"
 #include "profile/life.h"
+#include "profile/tasks.h"
 
 #include <inttypes.h>
 
@@ -17,13 +18,16 @@ static void count_working(struct hw_profile *profile, const struct hw_life *live
 	HW_AUTO_FREE hw_spans stretches = {0};
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		hw_vec_each(interval, &lives[id].intervals) {
-			if (interval->state == HW_BLOCKED || !hw_length(interval))
+			if (interval->state == HW_BLOCKED)
 				continue;
-			if (stretches.count && hw_vec_last(&stretches)->end == interval->begin)
-				hw_vec_last(&stretches)->end = interval->end;
-			else
-				hw_vec_push(&stretches,
-					    (struct hw_span){interval->begin, interval->end});
+			hw_each_overlap(piece, profile->threads.at[id].active, interval->begin,
+					interval->end) {
+				if (stretches.count && hw_vec_last(&stretches)->end == piece.begin)
+					hw_vec_last(&stretches)->end = piece.end;
+				else
+					hw_vec_push(&stretches,
+						    (struct hw_span){piece.begin, piece.end});
+			}
 		}
 	}
 	hw_working_init(&profile->working, &stretches, profile->elapsed_ns);
@@ -33,17 +37,21 @@ static void judge_recording(struct hw_profile *profile)
 {
 	struct hw_result *result = &profile->result;
 	size_t cut = 0;
-	hw_vec_each(sample, &result->samples)
+	hw_vec_each(sample, &result->samples) {
+		if (sample->source == HW_SOURCE_PAUSED ||
+		    !hw_span_at(profile->threads.at[sample->thread].active,
+				sample->time - (sample->time == profile->elapsed_ns)))
+			continue;
+		profile->sample_count++;
 		cut += profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]].is_cut;
-	profile->complete_stacks = cut ? 1 - (double)cut / (double)result->samples.count : 1;
+	}
+	profile->complete_stacks = cut ? 1 - (double)cut / (double)profile->sample_count : 1;
 	if (profile->complete_stacks < 0.95)
 		hw_result_warn(
 			result,
 			"%.0f%% of the stacks could not be followed to their start. They are "
 			"under [cut stack]: self times hold, but callers lack that time.",
 			100 * (1 - profile->complete_stacks));
-	hw_vec_each(loss, &result->losses)
-		profile->lost += loss->count;
 	if (profile->lost)
 		hw_result_warn(result,
 			       "%" PRIu64
@@ -57,6 +65,17 @@ static void judge_recording(struct hw_profile *profile)
 			       hw_seconds(profile->elapsed_ns));
 }
 
+static void read_annotations(struct hw_profile *profile)
+{
+	struct hw_misuse misuse = {0};
+	HW_AUTO_FREE hw_ids loose_metadata = {0};
+	hw_pair_tasks(profile, &misuse, &loose_metadata);
+	hw_grow_task_tree(profile, &misuse);
+	hw_read_marks(profile, &loose_metadata);
+	hw_report_crashes(profile);
+	hw_misuse_report(&misuse, profile);
+}
+
 struct hw_profile *hw_profile_create(struct hw_result *result)
 {
 	struct hw_profile *profile = hw_new(struct hw_profile);
@@ -64,14 +83,18 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	*result = (struct hw_result){0};
 	profile->elapsed_ns = hw_result_number(&profile->result, HW_FACT_RECORDED_UNTIL);
 	hw_calls_init(&profile->calls, &profile->result);
-	judge_recording(profile);
+	hw_vec_each(loss, &profile->result.losses)
+		profile->lost += loss->count;
 
 	size_t count = profile->result.threads.count;
 	HW_AUTO_FREE struct hw_life *lives = hw_new_array(struct hw_life, count);
 	hw_trace_lives(profile, lives);
 	hw_fit_to_scheduler(profile, lives);
+	hw_find_pauses(profile);
+	judge_recording(profile);
 	count_working(profile, lives);
 	hw_name_threads(profile, lives);
+	read_annotations(profile);
 	hw_place_waits(profile, lives);
 	hw_weigh_work(profile, lives);
 	hw_blame_lulls(profile, lives);
@@ -106,6 +129,10 @@ void hw_profile_destroy(struct hw_profile *profile)
 	hw_calls_deinit(&profile->calls);
 	hw_working_deinit(&profile->working);
 	hw_vec_deinit(&profile->processes);
+	hw_annotations_deinit(&profile->annotations);
+	hw_vec_each(thread, &profile->threads)
+		hw_vec_deinit(thread->active);
+	hw_vec_deinit(&profile->recorded);
 	hw_vec_deinit(&profile->threads);
 	hw_vec_deinit(&profile->pools);
 	hw_vec_deinit(&profile->waits);

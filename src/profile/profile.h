@@ -4,6 +4,7 @@
  */
 #pragma once
 #include "naming/naming.h"
+#include "profile/annotations.h"
 #include "profile/calls.h"
 #include "profile/working.h"
 
@@ -20,6 +21,8 @@ struct hw_thread {
 	uint32_t lane;	     ///< Shared by threads from one creation site that follow each other.
 	uint32_t start_node; ///< Its start function's, or HW_NONE.
 	uint32_t switches;
+	hw_spans *
+		active; ///< When it was neither paused nor ignored; often the profile's `recorded`.
 };
 
 /** One time that a thread blocked. */
@@ -49,6 +52,7 @@ struct hw_slice {
 	uint32_t thread, node;
 	uint32_t sample; ///< The result's, if one stands for this time; else HW_NONE.
 	uint32_t wait;	 ///< If blocked or holding up; else HW_NONE.
+	uint32_t task;	 ///< Set only in a selection that is split by task.
 	uint8_t state;	 ///< An hw_state.
 	bool in_system;	 ///< In the kernel or blocked, on behalf of the node's `asker`.
 	bool is_first;	 ///< Of its sample or wait, which it counts for.
@@ -63,8 +67,11 @@ struct hw_profile {
 	hw_texts pools;			     ///< Their names.
 	HW_VEC(struct hw_wait) waits;	     ///< By thread, then by time.
 	HW_VEC(struct hw_slice) slices;
-	uint64_t elapsed_ns, cpu_total_ns;
-	uint64_t lost;
+	struct hw_annotations annotations;
+	hw_spans recorded; ///< When some thread was active.
+	uint64_t elapsed_ns, paused_ns;
+	uint64_t cpu_total_ns; ///< Outside pauses, as are the samples.
+	uint64_t sample_count, lost;
 	double complete_stacks; ///< Of the samples, from 0 to 1.
 	struct hw_arena arena;
 };

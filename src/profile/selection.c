@@ -12,7 +12,9 @@ bool hw_filters_select_all(const struct hw_filters *filters)
 	return !(filters->functions.count || filters->modules.count || filters->files.count ||
 		 filters->threads.count || filters->processes.count ||
 		 filters->excluded_functions.count || filters->excluded_modules.count ||
-		 filters->excluded_threads.count || filters->by_time || filters->by_working);
+		 filters->excluded_threads.count || filters->tasks.count ||
+		 filters->domains.count || filters->regions.count || filters->by_time ||
+		 filters->by_working);
 }
 
 static void name_functions(struct hw_selection *selection)
@@ -209,63 +211,46 @@ static struct hw_error *select_nodes(struct hw_selection *selection)
 	return err;
 }
 
-static void cut_slice(struct hw_selection *selection, const struct hw_slice *slice,
-		      const hw_spans *kept)
+static void task_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+		       hw_texts *ret)
 {
-	const struct hw_profile *profile = selection->profile;
-	if (slice->sample != HW_NONE || slice->begin == slice->end) {
-		uint64_t time = slice->sample != HW_NONE
-					? profile->result.samples.at[slice->sample].time
-					: slice->begin - !!slice->begin;
-		time = HW_MIN(time, profile->elapsed_ns - 1);
-		size_t index = hw_vec_rank(kept, end, time);
-		if (index < kept->count && kept->at[index].begin <= time)
-			hw_vec_push(&selection->cut_slices, *slice);
+	const struct hw_annotations *all = &selection->profile->annotations;
+	hw_vec_push(ret, all->nodes.at[id].name);
+	if (!strchr(pattern, '/'))
 		return;
-	}
-	double whole_wall_ns = hw_working_wall_ns(&profile->working, slice->begin, slice->end);
-	bool is_first = slice->is_first;
-	for (size_t i = hw_vec_rank(kept, end, slice->begin);
-	     i < kept->count && kept->at[i].begin < slice->end; i++) {
-		struct hw_slice piece = *slice;
-		piece.begin = HW_MAX(slice->begin, kept->at[i].begin);
-		piece.end = HW_MIN(slice->end, kept->at[i].end);
-		double share =
-			(double)(piece.end - piece.begin) / (double)(slice->end - slice->begin);
-		piece.thread_ns *= share;
-		piece.wall_ns *= whole_wall_ns > 0 ? hw_working_wall_ns(&profile->working,
-									piece.begin, piece.end) /
-							     whole_wall_ns
-						   : share;
-		piece.is_first = is_first;
-		is_first = false;
-		hw_vec_push(&selection->cut_slices, piece);
-	}
+	HW_AUTO_FREE char *whole = hw_task_path(all, id);
+	const char *path = hw_arena_strdup(&selection->arena, whole);
+	for (const char *tail = path; tail; tail = strchr(tail + 1, '/'))
+		hw_vec_push(ret, tail + (tail > path));
 }
 
-static void select_time(struct hw_selection *selection)
+static void domain_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret)
 {
-	const struct hw_profile *profile = selection->profile;
+	const struct hw_annotations *all = &selection->profile->annotations;
+	hw_vec_push(ret, id < all->nodes.count ? all->nodes.at[id].domain
+					       : all->regions.at[id - all->nodes.count].domain);
+}
+
+static void region_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret)
+{
+	hw_vec_push(ret, selection->profile->annotations.regions.at[id].name);
+}
+
+static struct hw_error *select_annotations(struct hw_selection *selection)
+{
+	const struct hw_annotations *all = &selection->profile->annotations;
 	const struct hw_filters *filters = selection->filters;
-	selection->slices = profile->slices.at;
-	selection->slice_count = profile->slices.count;
-	if (!filters->by_time && !filters->by_working)
-		return;
-	HW_AUTO_FREE hw_spans spans = {0};
-	HW_AUTO_FREE hw_spans kept = {0};
-	hw_working_spans(&profile->working, filters->by_working ? filters->working : 0,
-			 filters->by_working ? filters->working : UINT32_MAX, &spans);
-	hw_vec_each(span, &spans) {
-		if (filters->by_time)
-			*span = (struct hw_span){HW_MAX(span->begin, filters->time.begin),
-						 HW_MIN(span->end, filters->time.end)};
-		if (span->begin < span->end)
-			hw_vec_push(&kept, *span);
-	}
-	hw_vec_each(slice, &profile->slices)
-		cut_slice(selection, slice, &kept);
-	selection->slices = selection->cut_slices.at;
-	selection->slice_count = selection->cut_slices.count;
+	struct hw_error *err = NULL;
+	match(selection, &(struct kind){"task", all->nodes.count, task_names}, &filters->tasks,
+	      &selection->is_asked_task, &err);
+	match(selection,
+	      &(struct kind){"domain", all->nodes.count + all->regions.count, domain_names},
+	      &filters->domains, &selection->is_in_domain, &err);
+	match(selection, &(struct kind){"region", all->regions.count, region_names},
+	      &filters->regions, &selection->is_asked_region, &err);
+	return err;
 }
 
 struct hw_error *hw_selection_init(struct hw_selection *selection, const struct hw_profile *profile,
@@ -283,12 +268,15 @@ struct hw_error *hw_selection_init(struct hw_selection *selection, const struct 
 	if (!err)
 		err = select_nodes(selection);
 	if (!err)
-		select_time(selection);
-	return err;
+		err = select_annotations(selection);
+	return err ? err : hw_select_time(selection);
 }
 
 void hw_selection_deinit(struct hw_selection *selection)
 {
 	hw_vec_deinit(&selection->cut_slices);
+	hw_vec_deinit(&selection->time);
+	free(selection->task_numbers);
+	free(selection->asked_ancestor);
 	hw_arena_deinit(&selection->arena);
 }

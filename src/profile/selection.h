@@ -6,6 +6,10 @@
 struct hw_filters {
 	hw_texts functions, modules, files, threads, processes;
 	hw_texts excluded_functions, excluded_modules, excluded_threads;
+	hw_texts tasks, domains, regions;
+	uint32_t instance; ///< Of the task or region, from 1; or 0.
+	/** No filter, but what the view needs: each slice's task, and each task's number. */
+	bool splits_by_task, numbers_tasks;
 	bool by_time, by_working;
 	struct hw_span time;
 	uint32_t working;
@@ -25,6 +29,13 @@ struct hw_selection {
 	bool *is_asked_for;  ///< By function: --function names it.
 	bool *is_asked_file; ///< By the result's string: --file names it.
 	bool *has_thread, *has_node;
+	bool *is_asked_task, *is_asked_region; ///< By task node; by region.
+	bool *is_in_domain;		       ///< By task node, and then by region.
+	hw_spans time;			       ///< What the filters on time leave.
+	uint32_t *task_numbers;		       ///< By task, if needed.
+	/** By task, under a filter on tasks: the outermost that it names, itself included; or
+	 * HW_NONE. */
+	uint32_t *asked_ancestor;
 	HW_VEC(struct hw_slice) cut_slices;
 	struct hw_arena arena;
 };
@@ -33,7 +44,20 @@ struct hw_selection {
 HW_MUST_CHECK struct hw_error *hw_selection_init(struct hw_selection *selection,
 						 const struct hw_profile *profile,
 						 const struct hw_filters *filters);
+/** The last step of hw_selection_init: it cuts the slices. */
+HW_MUST_CHECK struct hw_error *hw_select_time(struct hw_selection *selection);
 void hw_selection_deinit(struct hw_selection *selection);
+
+static inline bool hw_selection_has_task(const struct hw_selection *selection, uint32_t task)
+{
+	return !selection->asked_ancestor ||
+	       (task != HW_NONE && selection->asked_ancestor[task] != HW_NONE);
+}
+
+/** Whether anything between the two times, or at the first, is selected on that thread, or HW_NONE.
+ */
+bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
+			  uint64_t end);
 
 /** Where the slice was. A fault or a system call stops a thread at the very instruction. */
 static inline uint32_t hw_selection_innermost(const struct hw_selection *selection,

@@ -145,16 +145,21 @@ void hw_place_waits(struct hw_profile *profile, struct hw_life *lives)
 				     ? hw_pseudo_node(profile, wait->thread, HW_PSEUDO_SHORT_WAITS)
 				     : profile->calls.node_of_stack
 					       [profile->result.catches.at[wait->caught].stack];
-		hw_vec_push(&profile->slices,
-			    (struct hw_slice){.begin = wait->begin,
-					      .end = wait->end,
-					      .thread_ns = (double)(wait->end - wait->begin),
-					      .thread = wait->thread,
-					      .node = wait->node,
-					      .sample = HW_NONE,
-					      .wait = id,
-					      .state = HW_BLOCKED,
-					      .in_system = true,
-					      .is_first = true});
+		struct hw_slice slice = {.thread = wait->thread,
+					 .node = wait->node,
+					 .sample = HW_NONE,
+					 .wait = id,
+					 .state = HW_BLOCKED,
+					 .in_system = true,
+					 .is_first = true};
+		// Even a wait that was all queueing counts as one.
+		hw_each_overlap(piece, profile->threads.at[wait->thread].active, wait->begin,
+				HW_MAX(wait->end, wait->begin + 1)) {
+			slice.begin = piece.begin;
+			slice.end = HW_MIN(piece.end, wait->end);
+			slice.thread_ns = (double)(slice.end - slice.begin);
+			hw_vec_push(&profile->slices, slice);
+			slice.is_first = false;
+		}
 	}
 }

@@ -28,6 +28,8 @@ struct weigher {
 	hw_ticks ticks;
 	struct stratum strata[2]; ///< In company, and alone; or the first for both.
 	bool is_apart;
+	const hw_spans *active;
+	double active_share; ///< Of its running time.
 };
 
 static void add_run(struct stratum *stratum, uint64_t begin, uint64_t end)
@@ -61,10 +63,14 @@ static void stratify(struct weigher *weigher, bool apart)
 			hw_vec_push(&weigher->strata[alone].samples, *tick);
 	}
 	hw_vec_each(interval, &weigher->life->intervals) {
-		if (interval->state == HW_RUNNING && apart)
-			split_run(weigher, interval->begin, interval->end);
-		else if (interval->state == HW_RUNNING)
-			add_run(&weigher->strata[0], interval->begin, interval->end);
+		if (interval->state != HW_RUNNING)
+			continue;
+		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
+			if (apart)
+				split_run(weigher, piece.begin, piece.end);
+			else
+				add_run(&weigher->strata[0], piece.begin, piece.end);
+		}
 	}
 }
 
@@ -162,7 +168,8 @@ static void settle_theft(struct weigher *weigher, size_t first)
 	for (size_t i = first; i < end; i++)
 		totals_ns[profile->slices.at[i].state == HW_READY] +=
 			profile->slices.at[i].thread_ns;
-	double short_ns = (double)weigher->life->stolen_ns - totals_ns[true];
+	double short_ns =
+		(double)weigher->life->stolen_ns * weigher->active_share - totals_ns[true];
 	enum hw_state from = short_ns > 0 ? HW_RUNNING : HW_READY;
 	double share = fabs(short_ns) < 1 ? 0 : fabs(short_ns) / totals_ns[from == HW_READY];
 	for (size_t i = first; i < end && share > 0; i++) {
@@ -210,11 +217,6 @@ static void add_ready_time(struct weigher *weigher)
 			continue;
 		const struct hw_tick *tick = tick_for_ready(weigher, interval->begin, run_ns);
 		struct hw_slice slice = {
-			.begin = interval->begin,
-			.end = interval->end,
-			.thread_ns = (double)hw_length(interval),
-			.wall_ns = hw_working_wall_ns(&profile->working, interval->begin,
-						      interval->end),
 			.thread = weigher->thread,
 			.node = tick->node,
 			.sample = HW_NONE,
@@ -232,7 +234,14 @@ static void add_ready_time(struct weigher *weigher)
 			   profile->result.threads.at[weigher->thread].location != HW_NONE) {
 			slice.node = start_node;
 		}
-		hw_vec_push(&profile->slices, slice);
+		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
+			slice.begin = piece.begin;
+			slice.end = piece.end;
+			slice.thread_ns = (double)(piece.end - piece.begin);
+			slice.wall_ns =
+				hw_working_wall_ns(&profile->working, piece.begin, piece.end);
+			hw_vec_push(&profile->slices, slice);
+		}
 	}
 }
 
@@ -246,7 +255,8 @@ static void add_extra_cpu(struct weigher *weigher)
 	hw_vec_push(&profile->slices,
 		    (struct hw_slice){.begin = end,
 				      .end = end,
-				      .thread_ns = (double)weigher->life->extra_ns,
+				      .thread_ns = (double)weigher->life->extra_ns *
+						   weigher->active_share,
 				      .thread = weigher->thread,
 				      .node = node,
 				      .sample = HW_NONE,
@@ -258,8 +268,8 @@ static void add_extra_cpu(struct weigher *weigher)
 static void add_unsampled_tick(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
-	double weight =
-		(double)hw_life_time(weigher->life, HW_RUNNING) / (double)hw_period_ns(profile);
+	double weight = weigher->active_share * (double)hw_life_time(weigher->life, HW_RUNNING) /
+			(double)hw_period_ns(profile);
 	hw_vec_each(tick, &weigher->ticks)
 		weight -= tick->weight;
 	if (weigher->ticks.count && (weight <= 0 || weigher->life->tick_count))
@@ -274,10 +284,37 @@ static void add_unsampled_tick(struct weigher *weigher)
 	weigher->ticks.at[0] = unsampled;
 }
 
+static void leave_out_pauses(struct weigher *weigher)
+{
+	struct hw_profile *profile = weigher->profile;
+	const struct hw_life *life = weigher->life;
+	uint64_t running_ns = hw_life_time(life, HW_RUNNING), active_ns = 0;
+	hw_vec_each(interval, &life->intervals)
+		hw_each_overlap(piece, weigher->active, interval->begin,
+				interval->state == HW_RUNNING ? interval->end : 0)
+			active_ns += piece.end - piece.begin;
+	weigher->active_share =
+		running_ns ? (double)active_ns / (double)running_ns : weigher->active->count > 0;
+	double paused_cpu_ns = (1 - weigher->active_share) *
+			       (double)(running_ns - life->stolen_ns + life->extra_ns);
+	profile->cpu_total_ns -= HW_MIN(profile->cpu_total_ns, (uint64_t)paused_cpu_ns);
+	size_t kept = 0;
+	hw_vec_each(tick, &weigher->ticks) {
+		if (tick->sample != HW_NONE &&
+		    profile->result.samples.at[tick->sample].source == HW_SOURCE_PAUSED)
+			continue;
+		if (hw_span_at(weigher->active, tick->time - (tick->time == profile->elapsed_ns)))
+			weigher->ticks.at[kept++] = *tick;
+	}
+	weigher->ticks.count = kept;
+}
+
 static void weigh_thread(struct weigher *weigher, double dropped)
 {
 	struct hw_profile *profile = weigher->profile;
 	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
+	weigher->active = profile->threads.at[weigher->thread].active;
+	leave_out_pauses(weigher);
 	if (!weigher->life->samples.count || !weigher->ticks.count)
 		add_unsampled_tick(weigher);
 	stratify(weigher, true);
@@ -289,7 +326,7 @@ static void weigh_thread(struct weigher *weigher, double dropped)
 		weigh_stratum(weigher, &weigher->strata[i]);
 	settle_theft(weigher, first);
 	add_ready_time(weigher);
-	if (weigher->life->extra_ns)
+	if (weigher->life->extra_ns && weigher->active_share > 0)
 		add_extra_cpu(weigher);
 }
 
@@ -324,7 +361,8 @@ void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
 	for (weigher.thread = 0; weigher.thread < profile->threads.count; weigher.thread++) {
 		weigher.life = &lives[weigher.thread];
 		weigh_thread(&weigher, scale * fmax(hw_ticks_dropped(profile, weigher.life), 0));
-		if (!weigher.life->samples.count && !weigher.life->tick_count) {
+		if (!weigher.life->samples.count && !weigher.life->tick_count &&
+		    weigher.active_share > 0) {
 			short_count++;
 			short_ns +=
 				hw_life_time(weigher.life, HW_RUNNING) - weigher.life->widened_ns;

@@ -62,11 +62,7 @@ void hw_working_spans(const struct hw_working *working, uint32_t least, uint32_t
 {
 	for (size_t i = 0; i + 1 < working->steps.count; i++) {
 		const struct hw_working_step *step = &working->steps.at[i];
-		if (step->count < least || step->count > most)
-			continue;
-		if (ret->count && hw_vec_last(ret)->end == step->time)
-			hw_vec_last(ret)->end = step[1].time;
-		else
-			hw_vec_push(ret, (struct hw_span){step->time, step[1].time});
+		if (step->count >= least && step->count <= most)
+			hw_spans_append(ret, step->time, step[1].time);
 	}
 }

@@ -1,12 +1,6 @@
 /** @file How many threads were working at each instant, and so what an instant's share is. */
 #pragma once
-#include "base/vector.h"
-
-struct hw_span {
-	uint64_t begin, end;
-};
-
-typedef HW_VEC(struct hw_span) hw_spans;
+#include "profile/spans.h"
 
 struct hw_working_step {
 	uint64_t time;

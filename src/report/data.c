@@ -55,14 +55,8 @@ static void write_number_member(FILE *file, const char *name, double number)
 	fputs(", ", file);
 }
 
-/** As JSON, in CSV too. The caller frees it. */
-static char *format_callees(const hw_callees *callees)
+static void write_callees(FILE *file, const hw_callees *callees)
 {
-	char *text = NULL;
-	size_t size;
-	FILE *file = open_memstream(&text, &size);
-	if (!file)
-		return hw_strdup("null");
 	fputc('[', file);
 	hw_vec_each(callee, callees) {
 		fputs(callee == callees->at ? "{" : ", {", file);
@@ -72,20 +66,36 @@ static char *format_callees(const hw_callees *callees)
 		fprintf(file, "\"inlined\": %s}", callee->inlined ? "true" : "false");
 	}
 	fputc(']', file);
-	fclose(file);
-	return text;
 }
 
-static void write_cell(FILE *file, enum hw_column_id column, struct hw_cell cell,
-		       void (*write_text)(FILE *, const char *))
+static void write_metadata(FILE *file, const hw_metadata *metadata)
 {
-	HW_AUTO_FREE char *list = column == HW_COLUMN_CALLEES ? format_callees(cell.callees) : NULL;
-	if (list && write_text == write_json_text)
-		fputs(list, file);
-	else if (list || hw_column_is_text(column))
-		write_text(file, list ? list : cell.text);
-	else if (hw_columns[column].type == HW_TYPE_FLAG)
+	fputc('{', file);
+	hw_vec_each(entry, metadata) {
+		fputs(entry == metadata->at ? "" : ", ", file);
+		write_json_text(file, entry->key);
+		fputs(": ", file);
+		if (entry->is_numeric)
+			fputs(entry->value, file);
+		else
+			write_json_text(file, entry->value);
+	}
+	fputc('}', file);
+}
+
+static void write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell cell)
+{
+	enum hw_column_type type = hw_columns[column].type;
+	if (hw_column_is_text(column))
+		write_json_text(file, cell.text);
+	else if (type == HW_TYPE_CALLEES)
+		write_callees(file, cell.callees);
+	else if (type == HW_TYPE_METADATA)
+		write_metadata(file, cell.metadata);
+	else if (type == HW_TYPE_FLAG)
 		fputs(cell.number != 0 ? "true" : "false", file);
+	else if (type == HW_TYPE_VALUE)
+		fprintf(file, "%.16g", HW_MIN(HW_MAX(cell.number, -1e308), 1e308));
 	else
 		write_number(file, cell.number);
 }
@@ -113,6 +123,25 @@ static void write_csv_text(FILE *file, const char *text)
 	fputc('"', file);
 }
 
+/** Lists and objects are JSON within the cell. */
+static void write_csv_cell(FILE *file, enum hw_column_id column, struct hw_cell cell)
+{
+	enum hw_column_type type = hw_columns[column].type;
+	HW_AUTO_FREE char *json = NULL;
+	size_t size;
+	FILE *nested = type == HW_TYPE_CALLEES || type == HW_TYPE_METADATA
+			       ? open_memstream(&json, &size)
+			       : NULL;
+	if (nested) {
+		write_json_cell(nested, column, cell);
+		fclose(nested);
+	}
+	if (json || hw_column_is_text(column))
+		write_csv_text(file, json ? json : cell.text);
+	else
+		write_json_cell(file, column, cell);
+}
+
 void hw_write_csv(const struct hw_report *report, FILE *file)
 {
 	const hw_column_ids *columns = columns_of(report);
@@ -123,7 +152,7 @@ void hw_write_csv(const struct hw_report *report, FILE *file)
 		hw_vec_each(column, columns) {
 			struct hw_cell cell = hw_table_cell(report->table, row, *column);
 			if (cell.is_set)
-				write_cell(file, *column, cell, write_csv_text);
+				write_csv_cell(file, *column, cell);
 			else if (columns->count == 1)
 				fputs("\"\"", file); // Readers skip an empty line.
 			fputc(column == hw_vec_last(columns) ? '\n' : ',', file);
@@ -145,11 +174,11 @@ static void write_run(FILE *file, const struct hw_profile *profile, const hw_tex
 	else
 		write_text_member(file, "exit_status", "");
 	write_number_member(file, "elapsed", hw_seconds(profile->elapsed_ns));
-	write_number_member(file, "paused", 0);
+	write_number_member(file, "paused", hw_seconds(profile->paused_ns));
 	write_number_member(file, "cpu_total", hw_seconds(profile->cpu_total_ns));
 	write_text_member(file, "engine", hw_result_fact_text(result, HW_FACT_ENGINE));
 	write_number_member(file, "rate", (double)hw_result_number(result, HW_FACT_RATE));
-	write_number_member(file, "samples", (double)result->samples.count);
+	write_number_member(file, "samples", (double)profile->sample_count);
 	write_number_member(file, "lost", (double)profile->lost);
 	write_number_member(file, "complete_stacks", profile->complete_stacks);
 	fprintf(file, "\"truncated\": %s, \"warnings\": [", result->truncated ? "true" : "false");
@@ -175,7 +204,7 @@ void hw_write_json(const struct hw_report *report, FILE *file)
 				hw_columns[*column].name);
 			struct hw_cell cell = hw_table_cell(report->table, row, *column);
 			if (cell.is_set)
-				write_cell(file, *column, cell, write_json_text);
+				write_json_cell(file, *column, cell);
 			else
 				fputs("null", file);
 		}

@@ -1,6 +1,7 @@
 #include "report/run.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #include <math.h>
 
@@ -68,8 +69,7 @@ void hw_print_trust(const struct hw_profile *profile, const hw_texts *own,
 	hw_print_warnings(result, own, terminal);
 	hw_print_wrapped(terminal, HW_DIM, "",
 			 "%s sample%s at %u Hz (%s), %s lost, %g%% of stacks complete.",
-			 hw_grouped(result->samples.count).text,
-			 result->samples.count == 1 ? "" : "s",
+			 hw_grouped(profile->sample_count).text, hw_plural(profile->sample_count),
 			 (unsigned)hw_result_number(result, HW_FACT_RATE),
 			 hw_result_fact_text(result, HW_FACT_ENGINE),
 			 profile->lost ? hw_grouped(profile->lost).text : "none",

@@ -18,6 +18,8 @@ static char *how_it_ended(const struct hw_result *result)
 {
 	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
 	uint64_t signal = hw_result_number(result, HW_FACT_EXIT_SIGNAL);
+	if (!status && hw_result_number(result, HW_FACT_STOPPED))
+		return hw_strdup(" The recording stopped there, and the program ran on.");
 	if (signal)
 		return hw_format(" Ended by signal %d (%s).", (int)signal, strsignal((int)signal));
 	return status ? hw_format(" Exit status %d.", (int)status->number) : hw_strdup("");
@@ -28,12 +30,17 @@ static void print_headline(const struct hw_profile *profile, const struct hw_ter
 	const struct hw_result *result = &profile->result;
 	HW_AUTO_FREE char *command = hw_brief_command(result, terminal);
 	HW_AUTO_FREE char *ending = how_it_ended(result);
+	HW_AUTO_FREE char *paused = profile->paused_ns
+					    ? hw_format(". It was paused for %s, and outside that",
+							duration((double)profile->paused_ns).text)
+					    : hw_strdup(" and");
 	uint64_t cpus = hw_result_number(result, HW_FACT_CPUS);
 	HW_AUTO_FREE char *facts =
-		hw_format("took %s and used %s of CPU (%.1f of %u core%s on average).%s",
-			  duration((double)profile->elapsed_ns).text,
+		hw_format("took %s%s used %s of CPU (%.1f of %u core%s on average).%s",
+			  duration((double)profile->elapsed_ns).text, paused,
 			  duration((double)profile->cpu_total_ns).text,
-			  (double)profile->cpu_total_ns / (double)HW_MAX(profile->elapsed_ns, 1),
+			  (double)profile->cpu_total_ns /
+				  (double)HW_MAX(profile->elapsed_ns - profile->paused_ns, 1),
 			  (unsigned)cpus, hw_plural(cpus), ending);
 	if (strlen("hotwait: ") + hw_text_width(command) + 1 + strlen(facts) <= terminal->width) {
 		hw_print_line(terminal, HW_BOLD, "hotwait: %s %s", command, facts);
@@ -219,6 +226,23 @@ static void explain_addresses(const struct hw_summary *summary, size_t listed,
 	}
 }
 
+static void point_to_annotations(struct hw_summary *summary, const struct hw_terminal *terminal)
+{
+	const struct hw_annotations *all = &summary->query->selection->profile->annotations;
+	const struct {
+		size_t count;
+		const char *noun, *view;
+	} kinds[] = {{all->nodes.count, "Tasks", "tasks"},
+		     {all->regions.count, "Frames and regions", "regions"},
+		     {all->markers.count, "Marks", "markers"},
+		     {all->counter_values.count, "Counters", "counters"}};
+	for (size_t i = 0; i < HW_COUNT(kinds); i++)
+		if (kinds[i].count)
+			hw_print_line(terminal, HW_PLAIN_INK, "%s: %s", kinds[i].noun,
+				      hw_suggest(summary->query, kinds[i].view, HW_NONE,
+						 &summary->arena));
+}
+
 void hw_write_summary(const struct hw_query *query, size_t limit, const char *saved_as,
 		      const struct hw_terminal *terminal)
 {
@@ -242,6 +266,7 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "No real time passes all of the filters.");
 	}
+	point_to_annotations(&summary, terminal);
 	hw_print_trust(query->selection->profile, NULL, terminal);
 	hw_print_line(terminal, HW_PLAIN_INK, "%s%s%sAll functions: %s", saved_as ? "Saved " : "",
 		      saved_as ? saved_as : "", saved_as ? ". " : "",

@@ -135,7 +135,7 @@ static void add_formatted(const struct hw_terminal *terminal, hw_buffer *to, con
 /** A number stays with its unit. */
 static bool may_break_at(const char *at)
 {
-	const char *unit = at + 1 + (at[0] && at[1] == 'm');
+	const char *unit = at + 1 + (at[0] && (at[1] == 'm' || at[1] == 'u'));
 	return *at == ' ' && !(*unit == 's' && strchr(" .,)", unit[1]));
 }
 

@@ -15,6 +15,11 @@ static void add_column(hw_column_ids *columns, enum hw_column_id column)
 	hw_vec_push(columns, column);
 }
 
+static bool lists_instances(const struct hw_report *report)
+{
+	return report->view->instance_columns && report->query->group_by & 1U << HW_BY_INSTANCE;
+}
+
 /** Returns how many come first that must not be dropped. */
 static size_t choose_columns(const struct hw_report *report, hw_column_ids *columns)
 {
@@ -22,7 +27,8 @@ static size_t choose_columns(const struct hw_report *report, hw_column_ids *colu
 		add_column(columns, *column);
 	if (columns->count)
 		return columns->count;
-	const enum hw_column_id *usual = report->view->text_columns;
+	const enum hw_column_id *usual = lists_instances(report) ? report->view->instance_columns
+								 : report->view->text_columns;
 	add_column(columns, usual[0]);
 	add_column(columns, usual[1]);
 	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++) {
@@ -31,7 +37,8 @@ static size_t choose_columns(const struct hw_report *report, hw_column_ids *colu
 		if (report->query->group_by & 1U << key && key == HW_BY_PROCESS)
 			add_column(columns, HW_COLUMN_PID);
 	}
-	add_column(columns, report->sorted_by);
+	if (report->sorted_by != report->view->sort)
+		add_column(columns, report->sorted_by);
 	size_t needed = columns->count;
 	for (; *usual != HW_END_OF_COLUMNS; usual++)
 		add_column(columns, *usual);
@@ -47,7 +54,7 @@ static double weight_of(const struct hw_report *report, size_t row)
 	if (hw_columns[report->sorted_by].type == HW_TYPE_SECONDS &&
 	    report->sorted_by != report->view->sort)
 		weight = HW_MAX(weight, hw_table_number(table, row, report->sorted_by));
-	return weight;
+	return HW_MAX(weight, hw_table_number(table, row, HW_COLUMN_TOTAL));
 }
 
 static int descending(const void *a, const void *b)
@@ -59,6 +66,9 @@ static int descending(const void *a, const void *b)
 static double least_weight(const struct hw_report *report)
 {
 	const struct hw_table *table = report->table;
+	if (lists_instances(report) ||
+	    (report->view->needs_tasks && table->rows.count <= USUAL_TREE_ROWS))
+		return 0;
 	if (!report->view->is_tree)
 		return table->rows.count > USUAL_ROWS / 2 && table->slots[HW_COLUMN_WALL_SELF]
 			       ? table->wall / 1000
@@ -111,13 +121,16 @@ static struct hw_grid_column grid_column(const struct hw_report *report, enum hw
 	bool is_name = id == HW_COLUMN_FUNCTION || id == HW_COLUMN_VIA || id == HW_COLUMN_THREAD ||
 		       id == HW_COLUMN_POOL;
 	if (hw_column_is_text(id) && !(is_name && report->query->selection->filters->full_names))
-		column.least_width =
-			id == HW_COLUMN_FUNCTION ? (report->view->is_tree ? 48 : 30) : 16;
+		column.least_width = id == report->view->text_columns[1] &&
+						     id != HW_COLUMN_THREAD &&
+						     report->view != &hw_lines_view
+					     ? (report->view->is_tree ? 40 : 30)
+					     : 16;
 	column.cut = is_name				   ? HW_CUT_TEMPLATES_FIRST
 		     : hw_columns[id].type == HW_TYPE_PATH ? HW_CUT_FOLDERS_FIRST
 							   : HW_CUT_MIDDLE;
 	if (id == HW_COLUMN_SOURCE || id == HW_COLUMN_NOTE || id == HW_COLUMN_WHY ||
-	    id == HW_COLUMN_CALLEES) {
+	    id == HW_COLUMN_CALLEES || id == HW_COLUMN_METADATA) {
 		column.cut = HW_CUT_END;
 		column.least_width = 20;
 		column.right_aligned = false;
@@ -134,6 +147,15 @@ static char *list_callees(const hw_callees *callees)
 	return hw_strdup(hw_buffer_text(&list));
 }
 
+static char *list_metadata(const hw_metadata *metadata)
+{
+	HW_AUTO_FREE hw_buffer list = {0};
+	hw_vec_each(entry, metadata)
+		hw_buffer_printf(&list, "%s%s=%s", list.count ? ", " : "", entry->key,
+				 entry->value);
+	return hw_strdup(hw_buffer_text(&list));
+}
+
 static void add_cell(struct hw_grid *grid, const struct hw_table *table, size_t row,
 		     enum hw_column_id column)
 {
@@ -144,6 +166,12 @@ static void add_cell(struct hw_grid *grid, const struct hw_table *table, size_t 
 		hw_grid_add(grid, HW_PLAIN_INK, "");
 	else if (column == HW_COLUMN_SOURCE)
 		hw_grid_add(grid, HW_PLAIN_INK, made = hw_squeeze_spaces(cell.text));
+	else if (type == HW_TYPE_METADATA)
+		hw_grid_add(grid, HW_PLAIN_INK, made = list_metadata(cell.metadata));
+	else if (type == HW_TYPE_DURATION)
+		hw_grid_add(grid, HW_PLAIN_INK, hw_duration(cell.number).text);
+	else if (type == HW_TYPE_VALUE)
+		hw_grid_add(grid, HW_PLAIN_INK, made = hw_format("%.10g", cell.number));
 	else if (type == HW_TYPE_CALLEES)
 		hw_grid_add(grid, HW_PLAIN_INK, made = list_callees(cell.callees));
 	else if (hw_column_is_text(column))
@@ -166,7 +194,8 @@ static void print_rows(const struct hw_report *report, const shown_rows *shown,
 	const struct hw_table *table = report->table;
 	HW_AUTO_FREE hw_column_ids columns = {0};
 	size_t needed = choose_columns(report, &columns), deepest = 0;
-	bool has_share = !report->columns.count;
+	bool has_share = !report->columns.count &&
+			 (columns.at[0] == HW_COLUMN_WALL || columns.at[0] == HW_COLUMN_WALL_SELF);
 	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = terminal};
 	for (size_t i = 0; i < columns.count; i++) {
 		hw_vec_push(&grid.columns, grid_column(report, columns.at[i], i < needed));
@@ -180,7 +209,7 @@ static void print_rows(const struct hw_report *report, const shown_rows *shown,
 	hw_vec_each(row, shown) {
 		hw_vec_each(column, &columns) {
 			add_cell(&grid, table, row->row, *column);
-			if (*column == HW_COLUMN_FUNCTION)
+			if (*column == report->view->text_columns[1])
 				hw_vec_last(&grid.cells)->indent =
 					deepest <= 8 ? 2 * row->depth : row->depth;
 			if (column == columns.at && has_share)
@@ -198,13 +227,15 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 	const struct hw_table *table = report->table;
 	const struct hw_profile *profile = report->query->selection->profile;
 	HW_AUTO_FREE char *command = hw_brief_command(&profile->result, terminal);
-	double elapsed = hw_seconds(profile->elapsed_ns);
-	HW_AUTO_FREE char *part =
-		table->rows.count && table->wall < elapsed * 0.9999
-			? hw_format(", of which %s is selected", hw_duration(table->wall).text)
-			: hw_strdup("");
+	HW_AUTO_FREE hw_buffer parts = {0};
+	if (profile->paused_ns)
+		hw_buffer_printf(&parts, ", %s of it paused",
+				 hw_duration(hw_seconds(profile->paused_ns)).text);
+	if (table->wall > 0 &&
+	    table->wall < hw_seconds(profile->elapsed_ns - profile->paused_ns) * 0.9999)
+		hw_buffer_printf(&parts, "; %s is selected", hw_duration(table->wall).text);
 	hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s took %s%s. Times are in seconds.", command,
-			 hw_duration(elapsed).text, part);
+			 hw_duration(hw_seconds(profile->elapsed_ns)).text, hw_buffer_text(&parts));
 	HW_AUTO_FREE shown_rows shown = {0};
 	choose_rows(report, &shown);
 	if (shown.count)

@@ -1,0 +1,45 @@
+#include "profile/annotations.h"
+
+#include "base/buffer.h"
+
+void hw_annotations_deinit(struct hw_annotations *annotations)
+{
+	hw_vec_each(changes, &annotations->changes)
+		hw_vec_deinit(changes);
+	hw_vec_each(region, &annotations->regions)
+		hw_vec_deinit(&region->instances);
+	hw_vec_deinit(&annotations->tasks);
+	hw_vec_deinit(&annotations->nodes);
+	hw_vec_deinit(&annotations->changes);
+	hw_vec_deinit(&annotations->regions);
+	hw_vec_deinit(&annotations->region_instances);
+	hw_vec_deinit(&annotations->markers);
+	hw_vec_deinit(&annotations->counter_values);
+	hw_vec_deinit(&annotations->metadata);
+}
+
+uint32_t *hw_number_tasks(const struct hw_annotations *annotations)
+{
+	HW_AUTO_FREE hw_keyed_ids by_begin = {0};
+	for (uint32_t id = 0; id < annotations->tasks.count; id++)
+		if (annotations->tasks.at[id].node != HW_NONE)
+			hw_vec_push(&by_begin,
+				    (struct hw_keyed_id){annotations->tasks.at[id].begin, id});
+	hw_sort_by_key(&by_begin);
+	HW_AUTO_FREE uint32_t *counts = hw_new_array(uint32_t, annotations->nodes.count);
+	uint32_t *numbers = hw_new_array(uint32_t, annotations->tasks.count);
+	hw_vec_each(item, &by_begin)
+		numbers[item->id] = ++counts[annotations->tasks.at[item->id].node];
+	return numbers;
+}
+
+char *hw_task_path(const struct hw_annotations *annotations, uint32_t node)
+{
+	HW_AUTO_FREE hw_texts names = {0};
+	for (; node != HW_NONE; node = annotations->nodes.at[node].parent)
+		hw_vec_push(&names, annotations->nodes.at[node].name);
+	HW_AUTO_FREE hw_buffer path = {0};
+	for (size_t i = names.count; i-- > 0;)
+		hw_buffer_printf(&path, "%s%s", names.at[i], i ? "/" : "");
+	return hw_strdup(hw_buffer_text(&path));
+}

@@ -1,0 +1,86 @@
+/** @file What the program said about itself, put together: tasks, regions, marks and counters. */
+#pragma once
+#include "base/sort.h"
+#include "profile/spans.h"
+
+/** One instance. */
+struct hw_task {
+	uint64_t begin, end;
+	uint32_t label, thread; ///< The thread that began it.
+	uint32_t parent;	///< Or HW_NONE.
+	uint32_t node;		///< HW_NONE if it was all within a pause.
+	enum __attribute__((packed)) hw_task_kind {
+		HW_TASK_NESTED,
+		HW_TASK_OVERLAPPED,
+		HW_TASK_GROUP
+	} kind;
+	bool is_open, changed_threads;
+};
+
+/** The instances with one name under one parent node, which comes before it. */
+struct hw_task_node {
+	const char *name, *domain;
+	uint32_t parent, depth;
+};
+
+/** From `time` to the next, a thread's time belongs to `task`, which may be HW_NONE. */
+struct hw_task_change {
+	uint64_t time;
+	uint32_t task;
+};
+
+typedef HW_VEC(struct hw_task_change) hw_task_changes;
+
+/** The instances of one frame domain, or of one named region. */
+struct hw_region {
+	const char *name, *domain, *kind;
+	uint32_t label;
+	hw_ids instances; ///< In order.
+};
+
+struct hw_region_instance {
+	uint64_t begin, end;
+	uint32_t thread;
+};
+
+struct hw_marker {
+	const char *name, *domain;
+	uint64_t begin, end;
+	uint32_t thread; ///< HW_NONE if it came from outside.
+	bool has_duration;
+};
+
+struct hw_counter_value {
+	uint64_t time;
+	double value;
+	uint32_t thread, label;
+};
+
+enum hw_metadata_owner { HW_OF_TASK, HW_OF_REGION_INSTANCE, HW_OF_MARKER };
+
+struct hw_annotations {
+	HW_VEC(struct hw_task) tasks;
+	HW_VEC(struct hw_task_node) nodes;
+	HW_VEC(hw_task_changes) changes; ///< By thread.
+	HW_VEC(struct hw_region) regions;
+	HW_VEC(struct hw_region_instance) region_instances;
+	HW_VEC(struct hw_marker) markers;
+	HW_VEC(struct hw_counter_value) counter_values; ///< In time order.
+	hw_keyed_ids metadata; ///< Notes, sorted by the pair of an hw_metadata_owner and its id.
+};
+
+void hw_annotations_deinit(struct hw_annotations *annotations);
+
+/** The task that a thread's instant belongs to, or HW_NONE. */
+static inline uint32_t hw_task_at(const struct hw_annotations *annotations, uint32_t thread,
+				  uint64_t time)
+{
+	const hw_task_changes *changes = &annotations->changes.at[thread];
+	size_t rank = hw_vec_rank(changes, time, time);
+	return rank ? changes->at[rank - 1].task : HW_NONE;
+}
+
+/** Each task's number among its node's, from 1 in the order of beginning. The caller frees it. */
+uint32_t *hw_number_tasks(const struct hw_annotations *annotations);
+/** "frame/render/tile". The caller frees it. */
+char *hw_task_path(const struct hw_annotations *annotations, uint32_t node);

@@ -1,0 +1,177 @@
+/** @file Cuts slices to the selected time and tasks: a sample by its timestamp, the rest exactly.
+ */
+#include "profile/selection.h"
+
+#include <inttypes.h>
+
+/** Marks a task in `asked_ancestor` until its ancestors have been looked at. */
+#define UNDECIDED (HW_NONE - 1)
+
+static bool is_asked(const struct hw_selection *selection, uint32_t task)
+{
+	const struct hw_filters *filters = selection->filters;
+	uint32_t node = selection->profile->annotations.tasks.at[task].node;
+	return node != HW_NONE && (!filters->tasks.count || selection->is_asked_task[node]) &&
+	       (!filters->domains.count || selection->is_in_domain[node]) &&
+	       (!filters->instance || !filters->tasks.count ||
+		selection->task_numbers[task] == filters->instance);
+}
+
+/** Returns whether any task is asked for. */
+static bool select_tasks(struct hw_selection *selection)
+{
+	const struct hw_annotations *all = &selection->profile->annotations;
+	uint32_t *asked = selection->asked_ancestor = hw_new_ids(all->tasks.count);
+	for (size_t id = 0; id < all->tasks.count; id++)
+		asked[id] = all->tasks.at[id].node == HW_NONE ? HW_NONE : UNDECIDED;
+	HW_AUTO_FREE hw_ids waiting = {0};
+	bool any = false;
+	for (uint32_t id = 0; id < all->tasks.count; id++) {
+		uint32_t above = id;
+		for (; above != HW_NONE && asked[above] == UNDECIDED;
+		     above = all->tasks.at[above].parent)
+			hw_vec_push(&waiting, above);
+		for (uint32_t found = above == HW_NONE ? HW_NONE : asked[above]; waiting.count;) {
+			uint32_t task = waiting.at[--waiting.count];
+			found = asked[task] =
+				found == HW_NONE && is_asked(selection, task) ? task : found;
+			any |= found != HW_NONE;
+		}
+	}
+	return any;
+}
+
+/** Returns whether any instance is asked for. */
+static bool select_regions(struct hw_selection *selection)
+{
+	const struct hw_annotations *all = &selection->profile->annotations;
+	uint32_t number = selection->filters->tasks.count ? 0 : selection->filters->instance;
+	HW_AUTO_FREE hw_spans inside = {0};
+	for (size_t id = 0; id < all->regions.count; id++) {
+		const hw_ids *instances = &all->regions.at[id].instances;
+		for (size_t i = 0; selection->is_asked_region[id] && i < instances->count; i++) {
+			const struct hw_region_instance *instance =
+				&all->region_instances.at[instances->at[i]];
+			if (!number || i + 1 == number)
+				hw_vec_push(&inside,
+					    (struct hw_span){instance->begin, instance->end});
+		}
+	}
+	bool any = inside.count;
+	hw_spans_unite(&inside);
+	hw_spans_intersect(&selection->time, &inside);
+	return any;
+}
+
+static void keep(struct hw_selection *selection, struct hw_slice *piece, uint32_t task)
+{
+	piece->task = task;
+	if (!hw_selection_has_task(selection, task))
+		return;
+	hw_vec_push(&selection->cut_slices, *piece);
+	piece->is_first = false;
+}
+
+static void keep_part(struct hw_selection *selection, struct hw_slice *whole, uint64_t begin,
+		      uint64_t end, uint32_t task)
+{
+	const struct hw_working *working = &selection->profile->working;
+	struct hw_slice piece = *whole;
+	double share = (double)(end - begin) / (double)(whole->end - whole->begin);
+	double whole_wall_ns = hw_working_wall_ns(working, whole->begin, whole->end);
+	piece.begin = begin;
+	piece.end = end;
+	piece.thread_ns *= share;
+	piece.wall_ns *=
+		whole_wall_ns > 0 ? hw_working_wall_ns(working, begin, end) / whole_wall_ns : share;
+	keep(selection, &piece, task);
+	whole->is_first = piece.is_first;
+}
+
+static void cut_by_task(struct hw_selection *selection, struct hw_slice *whole, uint64_t begin,
+			uint64_t end)
+{
+	/** Beyond this many tasks, a running thread's time goes by whole ticks, as a sample's does.
+	 */
+	enum { MOST_PIECES = 16 };
+	const struct hw_annotations *all = &selection->profile->annotations;
+	const hw_task_changes *changes = &all->changes.at[whole->thread];
+	size_t next = hw_vec_rank(changes, time, begin), last = hw_vec_rank(changes, time, end - 1);
+	if (last - next > MOST_PIECES && end - begin <= 2 * hw_period_ns(selection->profile)) {
+		keep_part(selection, whole, begin, end,
+			  hw_task_at(all, whole->thread, begin + (end - begin) / 2));
+		return;
+	}
+	for (; begin < end; next++) {
+		uint64_t until = next < last ? changes->at[next].time : end;
+		if (begin < until)
+			keep_part(selection, whole, begin, until,
+				  next ? changes->at[next - 1].task : HW_NONE);
+		begin = until;
+	}
+}
+
+static void cut_slice(struct hw_selection *selection, struct hw_slice slice, bool by_task)
+{
+	const struct hw_profile *profile = selection->profile;
+	if (slice.sample != HW_NONE || slice.begin == slice.end) {
+		uint64_t time = slice.sample != HW_NONE
+					? profile->result.samples.at[slice.sample].time
+					: slice.begin - !!slice.begin;
+		time = HW_MIN(time, profile->elapsed_ns - 1);
+		if (hw_span_at(&selection->time, time))
+			keep(selection, &slice,
+			     by_task ? hw_task_at(&profile->annotations, slice.thread, time)
+				     : HW_NONE);
+		return;
+	}
+	hw_each_overlap(piece, &selection->time, slice.begin, slice.end) {
+		if (by_task)
+			cut_by_task(selection, &slice, piece.begin, piece.end);
+		else
+			keep_part(selection, &slice, piece.begin, piece.end, HW_NONE);
+	}
+}
+
+struct hw_error *hw_select_time(struct hw_selection *selection)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_filters *filters = selection->filters;
+	bool filters_tasks = filters->tasks.count || filters->domains.count;
+	if (filters->numbers_tasks || (filters->instance && filters->tasks.count))
+		selection->task_numbers = hw_number_tasks(&profile->annotations);
+	hw_working_spans(&profile->working, filters->by_working ? filters->working : 0,
+			 filters->by_working ? filters->working : UINT32_MAX, &selection->time);
+	if (filters->by_time)
+		hw_spans_intersect(&selection->time,
+				   &(hw_spans){(struct hw_span[]){filters->time}, 1, 1});
+	bool has_tasks = !filters_tasks || select_tasks(selection);
+	bool has_regions = !filters->regions.count || select_regions(selection);
+	if (filters->instance && !(filters->tasks.count ? has_tasks : has_regions))
+		return hw_error_new("there is no instance %" PRIu32
+				    "; `hotwait report %s --group-by instance` lists them",
+				    filters->instance, filters->tasks.count ? "tasks" : "regions");
+
+	selection->slices = profile->slices.at;
+	selection->slice_count = profile->slices.count;
+	bool by_task = filters_tasks || filters->splits_by_task;
+	if (!by_task && !filters->by_time && !filters->by_working && !filters->regions.count)
+		return NULL;
+	hw_vec_each(slice, &profile->slices)
+		cut_slice(selection, *slice, by_task);
+	selection->slices = selection->cut_slices.at;
+	selection->slice_count = selection->cut_slices.count;
+	return NULL;
+}
+
+bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
+			  uint64_t end)
+{
+	const struct hw_filters *filters = selection->filters;
+	if (thread == HW_NONE ? filters->threads.count || filters->processes.count
+			      : !selection->has_thread[thread])
+		return false;
+	begin -= begin && begin == selection->profile->elapsed_ns;
+	struct hw_overlap piece = hw_first_overlap(&selection->time, begin, HW_MAX(end, begin + 1));
+	return piece.begin < piece.end;
+}
