@@ -135,11 +135,14 @@ static struct hw_block *claim(struct hw_inbox *inbox)
 	return hw_channel_claim(inbox->channel, (uint32_t)getpid(), (uint32_t)gettid());
 }
 
-static void append(struct hw_block *block, uint32_t size, uint64_t time_ns, uint64_t value)
+enum { NOTE_SIZE = sizeof(struct hw_wire_note) };
+
+static void append(struct hw_block *block, uint16_t size, uint64_t ticks, uint64_t value)
 {
-	struct hw_wire_event event = {size, HW_WIRE_JOIN_BEGIN, time_ns, value};
-	memcpy(block->events + block->used, &event, sizeof(event));
-	block->used += (uint32_t)sizeof(event);
+	struct hw_wire_note note = {
+		.event = {.time = ticks, .size = size, .kind = HW_WIRE_JOIN_BEGIN}, .a = value};
+	memcpy(block->events + block->used, &note, sizeof(note));
+	block->used += NOTE_SIZE;
 }
 
 static void events_are_taken_once_and_sealed_blocks_freed(void **state)
@@ -149,11 +152,11 @@ static void events_are_taken_once_and_sealed_blocks_freed(void **state)
 	assert_ok(hw_inbox_create(&inbox));
 	struct hw_block *block = claim(inbox);
 	for (uint64_t value = 0; value < 3; value++) {
-		append(block, sizeof(struct hw_wire_event), 1, value);
+		append(block, NOTE_SIZE, 1, value);
 		block->sealed = value == 2;
 		hw_inbox_drain(inbox, &no_watch, batch);
 		assert_int_equal(batch->seen.count, value + 1);
-		assert_int_equal(batch->seen.at[value].runtime.value, value);
+		assert_int_equal(batch->seen.at[value].note->a, value);
 		assert_int_equal(inbox->channel->claimed[0], value != 2);
 	}
 	hw_inbox_destroy(inbox);
@@ -163,23 +166,25 @@ static void scribbled_events_are_refused(void **state)
 {
 	static const struct {
 		const char *name;
-		uint32_t size, used;
-		uint64_t time_ns;
+		uint16_t size;
+		uint32_t used;
+		uint64_t ticks;
 	} cases[] = {
-		{"no size", 0, 48, 1},
-		{"less than a header", 8, 48, 1},
-		{"more than was written", 56, 48, 1},
-		{"a size that wraps", UINT32_MAX, 48, 1},
-		{"from the future", 24, 48, UINT64_MAX},
-		{"used past the block", 24, HW_BLOCK_SIZE, 1},
+		{"no size", 0, 2 * NOTE_SIZE, 1},
+		{"less than a header", 8, 2 * NOTE_SIZE, 1},
+		{"more than was written", 2 * NOTE_SIZE + 8, 2 * NOTE_SIZE, 1},
+		{"the largest size", UINT16_MAX - 7, 2 * NOTE_SIZE, 1},
+		{"an unaligned size", NOTE_SIZE + 1, 2 * NOTE_SIZE, 1},
+		{"from the future", NOTE_SIZE, 2 * NOTE_SIZE, UINT64_MAX},
+		{"used past the block", NOTE_SIZE, HW_BLOCK_SIZE, 1},
 	};
 	struct hw_batch *batch = *state;
 	struct hw_inbox *inbox;
 	assert_ok(hw_inbox_create(&inbox));
 	for (size_t i = 0; i < HW_COUNT(cases); i++) {
 		struct hw_block *block = claim(inbox);
-		append(block, cases[i].size, cases[i].time_ns, 1);
-		append(block, sizeof(struct hw_wire_event), 1, 2);
+		append(block, cases[i].size, cases[i].ticks, 1);
+		append(block, NOTE_SIZE, 1, 2);
 		block->used = cases[i].used;
 		block->sealed = true;
 		hw_inbox_drain(inbox, &no_watch, batch);
@@ -210,7 +215,7 @@ static void *send_numbers(void *inbox)
 		while (!(block = claim(inbox)))
 			sched_yield();
 		for (int i = 0; i < EVENTS_PER_BLOCK; i++, value++)
-			append(block, sizeof(struct hw_wire_event), value, value);
+			append(block, NOTE_SIZE, value, value);
 		block->sealed = true;
 	}
 	senders_done++;
@@ -236,7 +241,7 @@ static void racing_senders_lose_and_repeat_nothing(void **state)
 	struct hw_map tids = {0};
 	uint64_t next[SENDERS] = {0};
 	hw_vec_each(seen, &batch->seen)
-		assert_int_equal(seen->runtime.value, next[hw_map_number(&tids, seen->tid)]++);
+		assert_int_equal(seen->note->a, next[hw_map_number(&tids, seen->tid)]++);
 	hw_map_deinit(&tids);
 	for (size_t word = 0; word < HW_COUNT(inbox->channel->claimed); word++)
 		assert_int_equal(inbox->channel->claimed[word], 0);
