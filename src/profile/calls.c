@@ -7,7 +7,7 @@
 static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_KERNEL] = "[kernel]",	   [HW_PSEUDO_UNSAMPLED] = "[unsampled]",
 	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",
-	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",
+	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",   [HW_PSEUDO_HOTWAIT] = "[hotwait]",
 };
 
 static void add_functions(struct hw_calls *calls, const struct hw_result *result)
@@ -16,7 +16,8 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 		const char *name = pseudo_names[id];
 		hw_vec_push(&calls->modules, (struct hw_profile_module){name, ""});
 		hw_vec_push(&calls->functions,
-			    (struct hw_function){name, name, "", 0, id, false, false});
+			    (struct hw_function){name, name, "", 0, id, id == HW_PSEUDO_HOTWAIT,
+						 false});
 	}
 	hw_vec_each(row, &result->modules) {
 		const char *path = hw_result_text(result, row->path);
@@ -111,6 +112,9 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	uint32_t parent = stack->parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack->parent];
 	if (stack->location == HW_NONE)
 		return hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK);
+	const struct hw_location_row *location = &result->locations.at[stack->location];
+	if (result->modules.at[location->module].kind == HW_MODULE_RUNTIME && !location->after_call)
+		return hw_calls_child(calls, parent, HW_PSEUDO_HOTWAIT);
 	uint32_t node = add_frames(calls, result, parent, outermost_frame[stack->location]);
 	const struct hw_instruction_row *instruction =
 		instruction_at(calls, result, stack->location);

@@ -9,6 +9,7 @@ enum hw_pseudo {
 	HW_PSEUDO_SHORT_WAITS,
 	HW_PSEUDO_CUT_STACK,
 	HW_PSEUDO_UNRECORDED,
+	HW_PSEUDO_HOTWAIT, ///< Its place is known: our own code inside the program.
 	HW_PSEUDO_COUNT
 };
 

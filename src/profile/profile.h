@@ -52,9 +52,10 @@ struct hw_slice {
 	uint32_t thread, node;
 	uint32_t sample; ///< The result's, if one stands for this time; else HW_NONE.
 	uint32_t wait;	 ///< If blocked or holding up; else HW_NONE.
-	uint32_t task;	 ///< Set only in a selection that is split by task.
+	uint32_t task;	 ///< Set if `has_task`, and in a selection that is split by task.
 	uint8_t state;	 ///< An hw_state.
 	bool in_system;	 ///< In the kernel or blocked, on behalf of the node's `asker`.
+	bool has_task;	 ///< It has a sample's stack, and so that sample's task.
 	bool is_first;	 ///< Of its sample or wait, which it counts for.
 };
 

@@ -126,10 +126,11 @@ static void cut_slice(struct hw_selection *selection, struct hw_slice slice, boo
 		return;
 	}
 	hw_each_overlap(piece, &selection->time, slice.begin, slice.end) {
-		if (by_task)
+		if (by_task && !slice.has_task)
 			cut_by_task(selection, &slice, piece.begin, piece.end);
 		else
-			keep_part(selection, &slice, piece.begin, piece.end, HW_NONE);
+			keep_part(selection, &slice, piece.begin, piece.end,
+				  by_task ? slice.task : HW_NONE);
 	}
 }
 

@@ -55,6 +55,7 @@ static void fill_gap(hw_ticks *ticks, uint64_t from_ns, uint64_t to_ns, uint64_t
 		uint64_t tick = count > 1 ? 1 + i * (missing - 1) / (count - 1) : 1;
 		hw_vec_push(ticks, (struct hw_tick){.run_ns = from_ns + step_ns * tick,
 						    .weight = (double)missing / (double)count,
+						    .lender = HW_NONE,
 						    .sample = HW_NONE});
 	}
 }
@@ -77,6 +78,7 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 					   .weight = (double)sample->period_ns / (double)period_ns,
 					   .node = profile->calls.node_of_stack[sample->stack],
 					   .sample = *id,
+					   .lender = *id,
 					   .in_kernel = sample->in_kernel});
 		previous_ns = run_ns;
 	}
@@ -143,6 +145,7 @@ static void explain_gaps(struct hw_profile *profile, uint32_t thread, const stru
 		owed -= tick->is_stolen;
 		if (tick->is_stolen && nearest) {
 			tick->node = nearest->node;
+			tick->lender = nearest->sample;
 			tick->in_kernel = nearest->in_kernel;
 		} else {
 			tick->node = dropped_node(profile, thread, tick, before, after);

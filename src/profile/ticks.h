@@ -11,6 +11,7 @@ struct hw_tick {
 	uint64_t run_ns; ///< The thread's running time before it.
 	double weight;	 ///< In periods.
 	uint32_t node, sample;
+	uint32_t lender; ///< The sample whose stack it has: its own, a neighbour, or HW_NONE.
 	bool in_kernel, is_stolen;
 };
 

@@ -148,7 +148,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 			.wall_ns = wall_ns * wall_weight(weigher, tick) / wall_weights,
 			.thread = weigher->thread,
 			.node = tick->node,
-			.sample = tick->sample,
+			.sample = tick->lender,
 			.wait = HW_NONE,
 			.state = tick->is_stolen ? HW_READY : HW_RUNNING,
 			.in_system = tick->in_kernel,
@@ -233,6 +233,10 @@ static void add_ready_time(struct weigher *weigher)
 		} else if (!run_ns && start_node != HW_NONE &&
 			   profile->result.threads.at[weigher->thread].location != HW_NONE) {
 			slice.node = start_node;
+		} else if (tick->lender != HW_NONE) { // Else a task would show another's functions.
+			slice.task = hw_task_at(&profile->annotations, weigher->thread,
+						profile->result.samples.at[tick->lender].time);
+			slice.has_task = true;
 		}
 		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
 			slice.begin = piece.begin;
@@ -277,11 +281,17 @@ static void add_unsampled_tick(struct weigher *weigher)
 	struct hw_tick unsampled = {
 		.weight = weigher->ticks.count ? weight : 1,
 		.node = hw_pseudo_node(profile, weigher->thread, HW_PSEUDO_UNSAMPLED),
-		.sample = HW_NONE};
+		.sample = HW_NONE,
+		.lender = HW_NONE};
 	hw_vec_push(&weigher->ticks, unsampled);
 	memmove(weigher->ticks.at + 1, weigher->ticks.at,
 		(weigher->ticks.count - 1) * sizeof(unsampled));
 	weigher->ticks.at[0] = unsampled;
+}
+
+static bool is_active(const struct weigher *weigher, uint64_t time)
+{
+	return hw_span_at(weigher->active, time - (time == weigher->profile->elapsed_ns));
 }
 
 static void leave_out_pauses(struct weigher *weigher)
@@ -300,10 +310,12 @@ static void leave_out_pauses(struct weigher *weigher)
 	profile->cpu_total_ns -= HW_MIN(profile->cpu_total_ns, (uint64_t)paused_cpu_ns);
 	size_t kept = 0;
 	hw_vec_each(tick, &weigher->ticks) {
-		if (tick->sample != HW_NONE &&
-		    profile->result.samples.at[tick->sample].source == HW_SOURCE_PAUSED)
+		const struct hw_sample_row *lender =
+			tick->lender == HW_NONE ? NULL : &profile->result.samples.at[tick->lender];
+		if (lender &&
+		    (lender->source == HW_SOURCE_PAUSED || !is_active(weigher, lender->time)))
 			continue;
-		if (hw_span_at(weigher->active, tick->time - (tick->time == profile->elapsed_ns)))
+		if (is_active(weigher, tick->time))
 			weigher->ticks.at[kept++] = *tick;
 	}
 	weigher->ticks.count = kept;

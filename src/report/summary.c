@@ -57,7 +57,8 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		[HW_PSEUDO_UNSAMPLED] = "too brief to sample",
 		[HW_PSEUDO_SHORT_WAITS] = "too brief to place",
 		[HW_PSEUDO_CUT_STACK] = "no stack",
-		[HW_PSEUDO_UNRECORDED] = "see the warning"};
+		[HW_PSEUDO_UNRECORDED] = "see the warning",
+		[HW_PSEUDO_HOTWAIT] = "the cost of annotations"};
 	const struct hw_selection *selection = summary->query->selection;
 	const struct hw_company *company = &summary->company[row->key];
 	if (row->key < HW_PSEUDO_COUNT)
