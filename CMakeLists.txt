@@ -55,23 +55,31 @@ hw_layer(analysis hw_profile)
 hw_layer(report hw_analysis)
 hw_layer(cli hw_record hw_report)
 
-# It runs inside the profiled program, so it has no sanitizer and binds its symbols at load.
+# These run inside the profiled program, so they have no sanitizer and bind their symbols at load.
+function(hw_guest_library name)
+  add_library(${name} MODULE ${ARGN})
+  target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables)
+  target_link_options(${name} PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete -Wl,--as-needed)
+  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait)
+endfunction()
+
 file(GLOB runtime_sources CONFIGURE_DEPENDS src/runtime/*.c)
-add_library(hotwait-runtime MODULE ${runtime_sources})
-target_compile_options(hotwait-runtime PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables)
-target_link_options(hotwait-runtime PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete -Wl,--as-needed)
-target_link_libraries(hotwait-runtime PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-set_target_properties(hotwait-runtime PROPERTIES
-                      LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait)
+list(FILTER runtime_sources EXCLUDE REGEX "/jit_api\\.c$")
+hw_guest_library(hotwait-runtime ${runtime_sources})
+hw_guest_library(hotwait-jit src/runtime/jit_api.c src/runtime/send.c)
+# It comes in by dlopen, where initial-exec variables would use up a small reserve that the
+# program's own libraries may need.
+target_compile_options(hotwait-jit PRIVATE "-Dtls_model(model)=")
 
 add_executable(hotwait src/cli/main.c)
 target_compile_definitions(hotwait PRIVATE HW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hotwait PRIVATE hw_cli)
-add_dependencies(hotwait hotwait-runtime)
+add_dependencies(hotwait hotwait-runtime hotwait-jit)
 
 install(TARGETS hotwait DESTINATION bin)
 install(FILES include/hotwait.h DESTINATION include)
-install(TARGETS hotwait-runtime DESTINATION lib/hotwait)
+install(TARGETS hotwait-runtime hotwait-jit DESTINATION lib/hotwait)
 
 if(HW_TESTS)
   add_subdirectory(tests)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "naming/binaries.h"
 #include "naming/binary.h"
+#include "naming/sources.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -105,11 +106,16 @@ static size_t gather(struct job *job)
 	HW_AUTO_FREE bool *named = hw_new_array(bool, result->locations.count);
 	hw_vec_each(frame, &result->frames)
 		named[frame->location] = true;
+	// The recorder has named generated code, and written out those frames, as it went. Only a
+	// reader can tell which locations are left.
+	HW_AUTO_FREE bool *is_left_to_reader = hw_new_array(bool, result->modules.count);
+	hw_vec_each(function, &result->functions)
+		is_left_to_reader[function->module] = job->options->fds;
 	struct hw_map by_module = {0};
 	size_t count = 0;
 	for (uint32_t id = 0; id < result->locations.count; id++) {
 		const struct hw_location_row *location = &result->locations.at[id];
-		if (named[id])
+		if (named[id] || is_left_to_reader[location->module])
 			continue;
 		uint32_t index = hw_map_number(&by_module, location->module);
 		hw_vec_extend(&job->binaries, (size_t)index + 1, 0);
@@ -143,4 +149,6 @@ void hw_name_locations(struct hw_result *result, const struct hw_naming_options 
 	while (started > 0)
 		pthread_join(helpers[--started], NULL);
 	hw_vec_deinit(&job.binaries);
+	if (options->fds)
+		hw_store_generated_sources(result, options);
 }

@@ -87,6 +87,43 @@ bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_namin
 	return ret->path;
 }
 
+static void store_generated_source(struct hw_result *result,
+				   const struct hw_naming_options *options, uint32_t module,
+				   uint32_t file, struct hw_map *stored)
+{
+	size_t count = stored->count;
+	if (file == HW_NONE || result->modules.at[module].kind != HW_MODULE_GENERATED ||
+	    hw_map_number(stored, hw_pair(module, file)) < count)
+		return;
+	// The program may have written it, at any time in the run.
+	struct hw_wanted_source wanted = {.file = hw_result_text(result, file),
+					  .binary_path = "",
+					  .binary_modified =
+						  hw_result_number(result, HW_FACT_STARTED) +
+						  hw_result_number(result, HW_FACT_RECORDED_UNTIL)};
+	hw_cleanup(hw_found_source_deinit) struct hw_found_source found = {0};
+	if (options->no_source || !hw_source_find(&wanted, options, &found))
+		return;
+	struct hw_source_row row = {
+		.module = module, .file = file, .md5 = HW_NONE, .state = (uint8_t)found.state};
+	row.path = hw_result_add_text(result, found.path);
+	row.text = hw_intern_bytes(&result->strings, found.text.at, found.text.count);
+	hw_vec_push(&result->sources, row);
+}
+
+void hw_store_generated_sources(struct hw_result *result, const struct hw_naming_options *options)
+{
+	hw_cleanup(hw_map_deinit) struct hw_map stored = {0};
+	hw_vec_each(function, &result->functions)
+		if (function->line)
+			store_generated_source(result, options, function->module, function->file,
+					       &stored);
+	hw_vec_each(place, &result->places)
+		store_generated_source(result, options,
+				       result->functions.at[place->function].module, place->file,
+				       &stored);
+}
+
 static uint32_t store_source(struct hw_binary *binary, const char *file)
 {
 	struct hw_result *result = binary->result;

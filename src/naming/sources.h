@@ -20,3 +20,6 @@ struct hw_found_source {
 bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_naming_options *options,
 		    struct hw_found_source *ret);
 void hw_found_source_deinit(struct hw_found_source *source);
+
+/** Stores the files that the lines of generated code are in. */
+void hw_store_generated_sources(struct hw_result *result, const struct hw_naming_options *options);

@@ -1,5 +1,6 @@
 #include "record/launch.h"
 
+#include "base/text.h"
 #include "wire/channel.h"
 
 #include <elf.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #define RUNTIME "lib/hotwait/libhotwait-runtime.so"
+#define JIT_LIBRARY "libhotwait-jit.so"
 
 /** As the loader would, but without running its code here. */
 static bool is_loadable(const char *path)
@@ -66,6 +68,14 @@ static char *preload_name(const char *runtime_path)
 	return fd < 0 ? NULL : hw_format("/proc/%d/fd/%d", getpid(), fd);
 }
 
+static void offer_jit_library(const char *runtime_path)
+{
+	int folder_length = (int)(hw_base_name(runtime_path) - runtime_path);
+	HW_AUTO_FREE char *path = hw_format("%.*s" JIT_LIBRARY, folder_length, runtime_path);
+	if (is_loadable(path))
+		setenv("INTEL_JIT_PROFILER64", path, 1);
+}
+
 static _Noreturn void run_child(int socket, char *const *command, const char *runtime_path,
 				const char *preload, const char *channel_address)
 {
@@ -75,6 +85,7 @@ static _Noreturn void run_child(int socket, char *const *command, const char *ru
 		add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
 		setenv(HW_CHANNEL_VARIABLE, channel_address, 1);
 		setenv("INTEL_LIBITTNOTIFY64", runtime_path, 1);
+		offer_jit_library(runtime_path);
 	}
 	char go;
 	if (TEMP_FAILURE_RETRY(read(socket, &go, 1)) == 1) {

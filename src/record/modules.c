@@ -1,5 +1,6 @@
 #include "record/modules.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "naming/binaries.h"
 
@@ -27,6 +28,15 @@ static uint32_t module_without_file(struct hw_modules *modules, const char *name
 {
 	uint32_t id;
 	find_or_add(modules, name, name, HW_MODULE_GENERATED, &id);
+	return id;
+}
+
+static uint32_t module_of_jit_buffers(struct hw_modules *modules)
+{
+	uint32_t id = module_without_file(modules, "[generated code]");
+	if (!modules->open.at[id].is_jit_buffer) // Source that changes after this is stale.
+		modules->result->modules.at[id].modified = hw_clock_ns(CLOCK_REALTIME);
+	modules->open.at[id].is_jit_buffer = true;
 	return id;
 }
 
@@ -117,13 +127,13 @@ static uint32_t module_of(struct hw_modules *modules, uint32_t pid,
 		return id;
 	}
 	if (seen->path[0] != '/' || hw_starts_with_any(seen->path, anonymous))
-		return module_without_file(modules, "[generated code]");
+		return module_of_jit_buffers(modules);
 	id = module_of_file(modules, pid, seen);
 	bool is_jit_buffer = !modules->open.at[id].image && hw_starts_with(seen->path, "/memfd:");
-	return is_jit_buffer ? module_without_file(modules, "[generated code]") : id;
+	return is_jit_buffer ? module_of_jit_buffers(modules) : id;
 }
 
-void hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_seen_mapping *seen,
+bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_seen_mapping *seen,
 		    struct hw_space *space)
 {
 	struct hw_mapping mapping = {.start = seen->start,
@@ -145,6 +155,7 @@ void hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_se
 		mapping.bias = 0;
 	}
 	hw_space_map(space, &mapping);
+	return modules->open.at[mapping.module].is_jit_buffer;
 }
 
 uint32_t hw_modules_location(struct hw_modules *modules, const struct hw_mapping *mapping,

@@ -11,6 +11,7 @@ struct hw_module {
 	int fd;			 ///< -1 if the file could not be had.
 	struct hw_image *image;	 ///< NULL likewise.
 	struct hw_map locations; ///< The result's, by address.
+	bool is_jit_buffer;	 ///< It stands for all executable memory that has no file.
 };
 
 struct hw_modules {
@@ -20,8 +21,8 @@ struct hw_modules {
 	struct hw_interner identities; ///< Likewise.
 };
 
-/** Adds what a process has mapped to its address space. */
-void hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_seen_mapping *seen,
+/** Adds what a process has mapped to its address space. Returns whether it is a JIT buffer. */
+bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_seen_mapping *seen,
 		    struct hw_space *space);
 /** The result's location for an address in `mapping`, which may be NULL. */
 uint32_t hw_modules_location(struct hw_modules *modules, const struct hw_mapping *mapping,

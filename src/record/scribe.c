@@ -12,7 +12,8 @@ void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t
 		.origin = origin,
 		.period_ns = period_ns,
 		.modules = {.result = result, .runtime_path = runtime_path},
-		.stacks = {.modules = &scribe->modules},
+		.jit = {.methods = {.result = result}},
+		.stacks = {.modules = &scribe->modules, .jit = &scribe->jit},
 		.annotations = {.modules = &scribe->modules, .origin = origin},
 		.null_fault_module = HW_NONE,
 	};
@@ -42,6 +43,7 @@ void hw_scribe_deinit(struct hw_scribe *scribe)
 	hw_map_deinit(&scribe->by_pid);
 	hw_map_deinit(&scribe->by_tid);
 	hw_stacks_deinit(&scribe->stacks);
+	hw_jit_deinit(&scribe->jit);
 	hw_modules_deinit(&scribe->modules);
 }
 
@@ -63,13 +65,18 @@ static void add_event(struct hw_scribe *scribe, const struct hw_observation *see
 					  other});
 }
 
-static uint32_t add_process(struct hw_scribe *scribe, uint32_t pid, uint32_t parent)
+static uint32_t add_process(struct hw_scribe *scribe, const struct hw_observation *seen,
+			    uint32_t parent)
 {
+	uint32_t pid = seen->pid;
 	struct hw_scribe_process process = {.main_thread = (uint32_t)scribe->threads.count,
 					    .last_to_exit = HW_NONE,
 					    .cut_name = HW_NONE};
 	if (parent != HW_NONE)
 		hw_space_copy(&process.space, &scribe->processes.at[parent].space);
+	process.program = hw_jit_fork(
+		&scribe->jit, parent == HW_NONE ? NULL : scribe->processes.at[parent].program, pid,
+		seen->time);
 	uint32_t id = *hw_map_at(&scribe->by_pid, pid) = (uint32_t)scribe->processes.count;
 	hw_vec_push(&scribe->processes, process);
 	hw_vec_push(&scribe->result->processes, (struct hw_process_row){pid, parent});
@@ -88,7 +95,7 @@ static uint32_t add_thread(struct hw_scribe *scribe, const struct hw_observation
 	if (row.process == HW_NONE || seen->tid == seen->pid) {
 		uint32_t parent =
 			creator == HW_NONE ? HW_NONE : scribe->result->threads.at[creator].process;
-		row.process = add_process(scribe, seen->pid, parent);
+		row.process = add_process(scribe, seen, parent);
 	} else if (creator != HW_NONE) {
 		struct hw_scribe_thread *creating = &scribe->threads.at[creator];
 		row.stack = creating->creating_stack;
@@ -124,7 +131,8 @@ static uint32_t active_thread(struct hw_scribe *scribe, const struct hw_observat
 
 static uint32_t unwind(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
 {
-	return hw_stacks_unwind(&scribe->stacks, &process_of(scribe, thread)->space,
+	struct hw_scribe_process *process = process_of(scribe, thread);
+	return hw_stacks_unwind(&scribe->stacks, &process->space, process->program,
 				&scribe->threads.at[thread].deep, seen);
 }
 
@@ -133,6 +141,7 @@ static void note_exec(struct hw_scribe *scribe, uint32_t thread, const struct hw
 	struct hw_scribe_process *process = process_of(scribe, thread);
 	forget_process(process);
 	forget_thread(&scribe->threads.at[thread]);
+	process->program = hw_jit_exec(&scribe->jit, process->program, seen->time);
 	uint32_t name = hw_result_add_text(scribe->result, seen->name);
 	process->cut_name = strlen(seen->name) == KERNEL_NAME_LENGTH ? name : HW_NONE;
 	add_event(scribe, seen, thread, HW_EVENT_EXEC, name, HW_NONE);
@@ -144,7 +153,13 @@ static void note_mapping(struct hw_scribe *scribe, const struct hw_observation *
 	if (id == HW_NONE)
 		return;
 	struct hw_scribe_process *process = &scribe->processes.at[id];
-	hw_modules_map(&scribe->modules, seen->pid, seen->mapping, &process->space);
+	if (hw_is_jitdump(seen->mapping)) {
+		hw_jit_program_open_dump(process->program, seen->mapping);
+		return;
+	}
+	if (hw_modules_map(&scribe->modules, seen->pid, seen->mapping, &process->space) &&
+	    !hw_equal(seen->mapping->path, "[vsyscall]"))
+		process->program->generates_code = true;
 	const char *file = hw_base_name(seen->mapping->path);
 	if (process->cut_name != HW_NONE &&
 	    hw_starts_with(file, hw_result_text(scribe->result, process->cut_name))) {
@@ -166,6 +181,7 @@ static void note_exit(struct hw_scribe *scribe, uint32_t thread, const struct hw
 	if (--process->living == 0) {
 		process->last_to_exit = seen->escaped ? HW_NONE : thread;
 		forget_process(process);
+		hw_jit_exit(&scribe->jit, process->program);
 	}
 	if (seen->escaped)
 		hw_result_warn(scribe->result,
@@ -245,6 +261,9 @@ static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
 		break;
 	case HW_WIRE_CRASH:
 		note_crash(scribe, id, seen);
+		break;
+	case HW_WIRE_JIT:
+		hw_jit_program_take_note(process->program, seen->time, seen->note);
 		break;
 	case HW_WIRE_CONNECTED:
 		scribe->itt_connected = true;

@@ -5,6 +5,7 @@
 
 struct hw_scribe_process {
 	struct hw_space space;
+	struct hw_jit_program *program; ///< Borrowed from the scribe's `jit`.
 	struct hw_map threads_by_handle;
 	uint32_t living;
 	uint32_t main_thread, last_to_exit;
@@ -25,6 +26,7 @@ struct hw_scribe {
 	uint32_t period_ns;
 	uint64_t reaped_cpu_ns;
 	struct hw_modules modules;
+	struct hw_jit jit;
 	struct hw_stacks stacks;
 	struct hw_annotations_sink annotations;
 	bool itt_connected;

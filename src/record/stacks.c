@@ -9,8 +9,21 @@ static uint32_t push_frame(struct hw_stacks *stacks, uint32_t parent, uint32_t l
 	return id;
 }
 
+static uint32_t location_of(struct hw_stacks *stacks, struct hw_jit_program *program, uint64_t time,
+			    const struct hw_unwound_frame *frame)
+{
+	const struct hw_mapping *mapping = frame->mapping;
+	if (!mapping || !stacks->modules->open.at[mapping->module].is_jit_buffer)
+		return hw_modules_location(stacks->modules, mapping, frame->runtime_addr,
+					   frame->after_call);
+	return hw_jit_location(
+		stacks->jit, program, time,
+		(struct hw_location_row){frame->runtime_addr, mapping->module, frame->after_call});
+}
+
 uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space,
-			  struct hw_deep_stack *deep, const struct hw_observation *seen)
+			  struct hw_jit_program *program, struct hw_deep_stack *deep,
+			  const struct hw_observation *seen)
 {
 	const struct hw_capture *capture = seen->capture;
 	if (!capture || !capture->regs.known)
@@ -26,9 +39,7 @@ uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space
 	uint32_t stack = complete ? HW_NONE : push_frame(stacks, HW_NONE, HW_NONE);
 	for (size_t i = stacks->walk.frames.count; i-- > 0;) {
 		const struct hw_unwound_frame *frame = &stacks->walk.frames.at[i];
-		stack = push_frame(stacks, stack,
-				   hw_modules_location(stacks->modules, frame->mapping,
-						       frame->runtime_addr, frame->after_call));
+		stack = push_frame(stacks, stack, location_of(stacks, program, seen->time, frame));
 	}
 	return stack;
 }
