@@ -1,0 +1,113 @@
+"""Prints each performance figure beside its peer's from the same run, as an ordinary user."""
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+ROUNDS = 9
+TASKS = 10_000_000
+
+
+class Bench:
+    def __init__(self, folder: Path, itt: Path) -> None:
+        self.folder = folder
+        self.itt = [f"-I{itt}/include", f"{itt}/lib/libittnotify.a", "-ldl"]
+        self.hotwait = str(folder / "bin/hotwait")
+        self.missed = 0
+
+    def compile(self, source: str, output: str, *flags: str) -> None:
+        subprocess.run(["cc", "-O2", "-g", f"-I{ROOT}/include", str(ROOT / source), *flags,
+                        *self.itt, "-o", str(self.folder / output)], check=True)
+
+    def run(self, *command: str) -> list[Any]:
+        """The JSON objects that it printed: one in all, or one a line."""
+        as_nobody = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+        text = subprocess.run([*(as_nobody if os.geteuid() == 0 else []), *command], check=True,
+                              cwd=self.folder, stdout=subprocess.PIPE, text=True).stdout
+        whole = text.startswith('{"view"')
+        return [json.loads(part) for part in ([text] if whole else text.splitlines())]
+
+    def record(self, *words: str) -> list[Any]:
+        return self.run(self.hotwait, "record", "-q", "--force", "-o", "bench.hw", *words)
+
+    def show(self, measure: str, ours: list[float], peers: list[float], unit: str,
+             target: float) -> None:
+        ratios = sorted(our / peer for our, peer in zip(ours, peers))
+        ratio = statistics.median(ratios)
+        self.missed += ratio > target
+        print(f"{measure:46} {statistics.median(ours):8.3g} {statistics.median(peers):8.3g} "
+              f"{unit:3} {ratio:5.2f}x ({ratios[0]:.2f} to {ratios[-1]:.2f})  "
+              f"{'within' if ratio <= target else 'OVER'} {target}x", flush=True)
+
+    def plugin(self) -> None:
+        self.compile("tests/workloads/plugin.c", "libplugin.so", "-shared", "-fPIC")
+        self.compile("tests/workloads/plugin_host.c", "plugin_host")
+        command = ["./plugin_host", "./libplugin.so", "100000"]
+
+        def seconds(spans: list[Any]) -> float:
+            return float(next(span["end"] - span["begin"] for span in spans
+                              if span["name"] == "main"))
+
+        runs = [(seconds(self.record("--start-paused", *command)), seconds(self.run(*command)))
+                for _ in range(ROUNDS)]
+        self.show("plugin_host, 100,000 calls: against unprofiled", [run[0] for run in runs],
+                  [run[1] for run in runs], "s", 1.05)
+
+    def pairs(self) -> None:
+        self.compile("bench/annotations.c", "annotations")
+        kinds = {"itt_task": "ITT task", "task": "hotwait.h task", "itt_pause": "ITT pause",
+                 "pause": "hotwait.h pause"}
+        rounds = self.record("./annotations", "50000", str(3 * ROUNDS), "clock", *kinds)
+        for kind, title in kinds.items():
+            self.show(f"{title} pair: against 2 clock_gettime", [each[kind] for each in rounds],
+                      [each["clock"] for each in rounds], "ns", 1.0)
+
+    def many_tasks(self) -> None:
+        self.record("./annotations", str(TASKS), "1", "itt_task")
+        start = time.monotonic()
+        report, = self.run(self.hotwait, "report", "tasks", "--format", "json")
+        seconds = time.monotonic() - start
+        kept = sum(row["count"] for row in report["rows"])
+        self.missed += kept != TASKS
+        print(f"{kept:,} of {TASKS:,} tasks in a tight loop kept; "
+              f"{(self.folder / 'bench.hw').stat().st_size / kept:.1f} bytes each, "
+              f"reported in {seconds:.1f} s")
+
+
+def find_itt(build: Path) -> Path:
+    folder = Path(os.environ.get("ITT") or build / "ittapi")
+    if not folder.exists() and shutil.which("micromamba"):
+        subprocess.run(["micromamba", "create", "-q", "-y", "-p", str(folder), "-c", "conda-forge",
+                        "ittapi-static"], stdin=subprocess.DEVNULL, check=True)
+    if not folder.exists():
+        sys.exit("ITT's static part is needed: install micromamba, or set ITT to its prefix")
+    return folder
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--build", type=Path, default=ROOT / "build")
+    build = parser.parse_args().build.resolve()
+    with tempfile.TemporaryDirectory() as name:
+        subprocess.run(["cmake", "--install", str(build), "--prefix", name], check=True,
+                       stdout=subprocess.DEVNULL)
+        if os.geteuid() == 0:
+            shutil.chown(name, 65534)
+        bench = Bench(Path(name), find_itt(build))
+        print(f"{'':46} {'hotwait':>8} {'peer':>8}     median ratio (range)")
+        bench.plugin()
+        bench.pairs()
+        bench.many_tasks()
+    return 1 if bench.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
