@@ -26,7 +26,7 @@ static char *add_text(char *to, const char *text, size_t length)
 	return to + length + 1;
 }
 
-uint8_t hw_define_label(const struct hw_label *label, uint64_t key)
+bool hw_define_label(const struct hw_label *label, uint64_t key)
 {
 	size_t name_length = label->name ? strnlen(label->name, HW_WIRE_MAX_TEXT) : 0;
 	size_t domain_length = label->domain ? strnlen(label->domain, HW_WIRE_MAX_TEXT) : 0;
@@ -34,22 +34,18 @@ uint8_t hw_define_label(const struct hw_label *label, uint64_t key)
 		hw_note_begin(HW_WIRE_LABEL, (uintptr_t)label->site, (uintptr_t)label->function,
 			      name_length + domain_length + 2);
 	if (!note)
-		return HW_NO_SLOT;
+		return false;
 	add_text(add_text(note->bytes, label->name, name_length), label->domain, domain_length);
 	uint8_t slot = note->event.slot = key % HW_LABEL_SLOTS;
 	hw_sender.labels[slot] = key;
 	hw_event_end(&note->event);
-	return slot;
+	return true;
 }
 
 static struct hw_wire_note *begin_labelled(enum hw_wire_kind kind, const struct hw_label *label,
 					   uint64_t a, uint64_t b, size_t size)
 {
-	uint8_t slot = hw_label_slot(label);
-	struct hw_wire_note *note = slot == HW_NO_SLOT ? NULL : hw_note_begin(kind, a, b, size);
-	if (note)
-		note->event.slot = slot;
-	return note;
+	return hw_note_in(hw_labelled_begin(kind, label, hw_note_size(size)), a, b, size);
 }
 
 void hw_annotate(enum hw_wire_kind kind, const struct hw_label *label, uint64_t a, uint64_t b,
@@ -119,14 +115,14 @@ void hw_detach(void)
 static void *_Atomic real_dlclose;
 
 /** A task that a library leaves open would otherwise swallow all that follow it. */
-HW_EXPORT int dlclose(void *library)
+HW_EXPORT int dlclose(void *handle)
 {
 	struct link_map *map = NULL;
-	if (!hw_task_depth || dlinfo(library, RTLD_DI_LINKMAP, &map) != 0)
-		return HW_REAL(dlclose)(library);
+	if (!hw_task_depth || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
+		return HW_REAL(dlclose)(handle);
 	uintptr_t bias = map->l_addr;
 	const void *inside = map->l_ld;
-	int status = HW_REAL(dlclose)(library), saved_errno = errno;
+	int status = HW_REAL(dlclose)(handle), saved_errno = errno;
 	Dl_info info;
 	if (status == 0 && !dladdr(inside, &info))
 		hw_send_value(HW_WIRE_UNLOADED, bias);

@@ -21,16 +21,26 @@ static inline uint64_t hw_mix(uint64_t hash, uint64_t value)
 
 uint64_t hw_hash_text(const char *text);
 
-/** The slow part of hw_label_slot. */
-uint8_t hw_define_label(const struct hw_label *label, uint64_t key);
+/** The slow part of hw_labelled_begin. Returns whether the label could be sent. */
+bool hw_define_label(const struct hw_label *label, uint64_t key);
 
-/** HW_NO_SLOT if the label could not be sent. */
-static inline uint8_t hw_label_slot(const struct hw_label *label)
+/** As hw_event_begin, for an event that has this label. */
+static inline struct hw_wire_event *hw_labelled_begin(enum hw_wire_kind kind,
+						      const struct hw_label *label, size_t size)
 {
 	uint64_t key = hw_mix(label->identity, (uintptr_t)label->site) | HW_LABEL_SLOTS;
 	uint8_t slot = key % HW_LABEL_SLOTS;
-	bool is_known = hw_sender.labels[slot] == key && hw_sender.pid == *hw_own_pid;
-	return __builtin_expect(is_known, 1) ? slot : hw_define_label(label, key);
+	// The slot is looked at only once the sender is busy, as a signal handler may refill it.
+	struct hw_wire_event *event;
+	while ((event = hw_event_begin(kind, size)) &&
+	       __builtin_expect(hw_sender.labels[slot] != key, 0)) {
+		hw_event_cancel();
+		if (!hw_define_label(label, key))
+			return NULL;
+	}
+	if (event)
+		event->slot = slot;
+	return event;
 }
 
 /** How many tasks are open on this thread. */
@@ -49,15 +59,10 @@ static inline void hw_push_task(const struct hw_label *label, uint64_t id, uint6
 				uint64_t time_ns)
 {
 	uint32_t depth = hw_task_depth++;
-	uint8_t slot = hw_label_slot(label);
-	struct hw_wire_event *event =
-		slot == HW_NO_SLOT
-			? NULL
-			: hw_event_begin(HW_WIRE_PUSH, id || parent ? sizeof(struct hw_wire_note)
-								    : sizeof(*event));
+	struct hw_wire_event *event = hw_labelled_begin(
+		HW_WIRE_PUSH, label, id || parent ? sizeof(struct hw_wire_note) : sizeof(*event));
 	if (!event)
 		return;
-	event->slot = slot;
 	event->count = depth;
 	if (id || parent) {
 		((struct hw_wire_note *)event)->a = id;

@@ -111,14 +111,7 @@ bool hw_make_room(size_t size)
 
 struct hw_wire_note *hw_note_begin(enum hw_wire_kind kind, uint64_t a, uint64_t b, size_t size)
 {
-	struct hw_wire_note *note =
-		(struct hw_wire_note *)hw_event_begin(kind, sizeof(*note) + (size + 7) / 8 * 8);
-	if (note) {
-		note->event.count = (uint32_t)size;
-		note->a = a;
-		note->b = b;
-	}
-	return note;
+	return hw_note_in(hw_event_begin(kind, hw_note_size(size)), a, b, size);
 }
 
 void hw_send_value(enum hw_wire_kind kind, uint64_t a)

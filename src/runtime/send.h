@@ -61,6 +61,31 @@ static inline void hw_event_end(const struct hw_wire_event *event)
 	sender->busy = false;
 }
 
+/** In place of hw_event_end, to send nothing. */
+static inline void hw_event_cancel(void)
+{
+	atomic_signal_fence(memory_order_seq_cst);
+	hw_sender.busy = false;
+}
+
+static inline size_t hw_note_size(size_t byte_count)
+{
+	return sizeof(struct hw_wire_note) + (byte_count + 7) / 8 * 8;
+}
+
+/** Makes a note of an event that has just begun, or passes NULL on. */
+static inline struct hw_wire_note *hw_note_in(struct hw_wire_event *event, uint64_t a, uint64_t b,
+					      size_t byte_count)
+{
+	struct hw_wire_note *note = (struct hw_wire_note *)event;
+	if (note) {
+		note->event.count = (uint32_t)byte_count;
+		note->a = a;
+		note->b = b;
+	}
+	return note;
+}
+
 /** A note with room for `size` bytes, at most HW_WIRE_MAX_STACK and an hw_wire_regs; or NULL. */
 struct hw_wire_note *hw_note_begin(enum hw_wire_kind kind, uint64_t a, uint64_t b, size_t size);
 void hw_send_value(enum hw_wire_kind kind, uint64_t a);
