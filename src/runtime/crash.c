@@ -18,11 +18,11 @@ static void *_Atomic real_sigaction, *_Atomic real_signal, *_Atomic real___sysv_
 static void on_crash(int signal_number, siginfo_t *info, void *context)
 {
 	struct hw_wire_regs regs = hw_regs_of_context(context);
-	bool is_fault = info->si_code > 0;
+	// For the other signals it is only the instruction's address.
+	bool has_address = (signal_number == SIGSEGV || signal_number == SIGBUS) &&
+			   info->si_code > 0 && info->si_code != SI_KERNEL;
 	hw_send_interrupted_stack(HW_WIRE_CRASH, (uint64_t)signal_number,
-				  is_fault && info->si_code != SI_KERNEL ? (uintptr_t)info->si_addr
-									 : UINT64_MAX,
-				  &regs);
+				  has_address ? (uintptr_t)info->si_addr : UINT64_MAX, &regs);
 	// The same signal again, with the default action, as soon as the handler has returned.
 	HW_REAL(sigaction)(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
 	syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
@@ -50,11 +50,11 @@ __attribute__((constructor)) static void watch_for_crashes(void)
 			HW_REAL(sigaction)(signals[i], &ours, NULL);
 }
 
-HW_EXPORT int sigaction(int signal_number, const struct sigaction *action, struct sigaction *old)
+HW_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
 {
-	int status = HW_REAL(sigaction)(signal_number, action, old);
-	if (status == 0 && old && old->sa_sigaction == on_crash)
-		*old = (struct sigaction){.sa_handler = SIG_DFL};
+	int status = HW_REAL(sigaction)(sig, act, oact);
+	if (status == 0 && oact && oact->sa_sigaction == on_crash)
+		*oact = (struct sigaction){.sa_handler = SIG_DFL};
 	return status;
 }
 
@@ -63,14 +63,14 @@ static sighandler_t without_ours(sighandler_t old)
 	return (uintptr_t)old == (uintptr_t)on_crash ? SIG_DFL : old;
 }
 
-HW_EXPORT sighandler_t signal(int signal_number, sighandler_t handler)
+HW_EXPORT sighandler_t signal(int sig, sighandler_t handler)
 {
-	return without_ours(HW_REAL(signal)(signal_number, handler));
+	return without_ours(HW_REAL(signal)(sig, handler));
 }
 
 /** What `signal` is in a strictly standard C program. */
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
-HW_EXPORT sighandler_t __sysv_signal(int signal_number, sighandler_t handler)
+HW_EXPORT sighandler_t __sysv_signal(int sig, sighandler_t handler)
 {
-	return without_ours(HW_REAL(__sysv_signal)(signal_number, handler));
+	return without_ours(HW_REAL(__sysv_signal)(sig, handler));
 }
