@@ -60,6 +60,17 @@ static void give_node(struct grower *grower, struct hw_task *task)
 				    above == HW_NONE ? 0 : all->nodes.at[above].depth + 1});
 }
 
+/** At the task that was reached first, so that those nested in it stay its children. */
+static void cut_cycle(struct grower *grower, uint32_t id)
+{
+	struct hw_task *tasks = grower->all->tasks.at;
+	hw_misuse_add(grower->misuse, HW_OWN_ANCESTOR, tasks[id].label);
+	tasks[id].parent = HW_NONE;
+	hw_ids *waiting = &grower->waiting;
+	while (waiting->count && *hw_vec_last(waiting) != id)
+		tasks[waiting->at[--waiting->count]].node = HW_NONE;
+}
+
 /** Its ancestors get nodes too, even if they were paused. */
 static void place_task(struct grower *grower, uint32_t id)
 {
@@ -67,11 +78,9 @@ static void place_task(struct grower *grower, uint32_t id)
 	for (; id != HW_NONE && tasks[id].node == HW_NONE; id = tasks[id].parent) {
 		tasks[id].node = IN_PROGRESS;
 		hw_vec_push(&grower->waiting, id);
-		if (tasks[id].parent != HW_NONE && tasks[tasks[id].parent].node == IN_PROGRESS) {
-			hw_misuse_add(grower->misuse, HW_OWN_ANCESTOR, tasks[id].label);
-			tasks[id].parent = HW_NONE;
-		}
 	}
+	if (id != HW_NONE && tasks[id].node == IN_PROGRESS)
+		cut_cycle(grower, id);
 	while (grower->waiting.count)
 		give_node(grower, &tasks[grower->waiting.at[--grower->waiting.count]]);
 }
