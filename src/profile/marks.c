@@ -56,8 +56,10 @@ static void add_instance(struct reader *reader, const struct hw_note_row *opener
 	bool is_frame = opener->kind != HW_NOTE_REGION_BEGIN;
 	hw_ids *metadata = &reader->unclaimed[opener->thread];
 	end = HW_MAX(begin, HW_MIN(end, profile->elapsed_ns));
-	if (!hw_was_recorded(profile, HW_NONE, begin, end))
+	if (!hw_was_recorded(profile, HW_NONE, begin, end)) {
+		metadata->count = 0;
 		return;
+	}
 	uint32_t region =
 		hw_map_number(&reader->regions, hw_id_key(is_frame, name_key(reader, opener)));
 	const char *domain = hw_label_domain(profile, opener->label);
