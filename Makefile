@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo install lint format test clean
+.PHONY: all demo install lint format test test-clients clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -29,8 +29,13 @@ format:
 	@$(CHECK) format
 
 test:
-	@scripts/install-packages build test
+	@scripts/install-packages build test clients
 	@$(CHECK) test
+
+# Real ITT clients that are too large for CI. It needs micromamba.
+test-clients: all
+	@scripts/install-packages build test
+	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients
 
 clean:
 	rm -rf "$(BUILD)"

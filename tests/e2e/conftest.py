@@ -8,7 +8,7 @@ from types import SimpleNamespace
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "listings", "symbols", "truth")
+pytest.register_assert_rewrite("harness", "listings", "markup", "symbols", "truth")
 
 from harness import BUILD, ROOT, Hotwait, output_of  # noqa: E402
 from truth import Truth  # noqa: E402
@@ -72,6 +72,12 @@ def itt():
                         "ittapi-static"], stdin=subprocess.DEVNULL, check=True, timeout=600)
     assert archive.exists(), f"{folder} has no lib/libittnotify.a"
     return SimpleNamespace(prefix=folder, flags=[f"-I{folder}/include", str(archive), "-ldl"])
+
+
+@pytest.fixture(scope="session")
+def header(prefix):
+    """The flags for the installed hotwait.h."""
+    return [f"-I{prefix}/include"]
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ import json
 import os
 import pty
 import pwd
+import select
 import signal
 import struct
 import subprocess
@@ -13,7 +14,7 @@ import tempfile
 import termios
 import tty
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
@@ -141,6 +142,49 @@ class Hotwait:
         done = succeeded(self.run("record", "-o", path, *options, "--", *command, **how), status)
         return Recording(self, path, done)
 
+    @contextmanager
+    def start(self, *command, options=()):
+        """Records a program that answers each line of its input, such as workloads/obedient.c."""
+        path = self.folder / "live.hw"
+        words = [*self.as_user, self.program, "record", "-o", path, *options, "--", *command]
+        with subprocess.Popen([str(word) for word in words], cwd=self.folder, text=True,
+                              env={**ENVIRONMENT, "HOME": str(self.folder)}, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                              start_new_session=True) as process:
+            try:
+                yield Running(self, path, process)
+            finally:
+                if process.poll() is None:
+                    os.killpg(process.pid, signal.SIGKILL)
+
+
+class Running:
+    """A recording under way. `process` is the recorder."""
+
+    def __init__(self, hotwait, path, process):
+        self.hotwait = hotwait
+        self.path = path
+        self.process = process
+        self.tell("ready")
+
+    @staticmethod
+    def next_line(stream):
+        assert select.select([stream], [], [], TIMEOUT_S)[0], "nothing was printed"
+        return stream.readline()
+
+    def tell(self, *lines):
+        for line in lines:
+            print(line, file=self.process.stdin, flush=True)
+            assert self.next_line(self.process.stdout) == f"{line}\n"
+
+    def control(self, *words):
+        return self.hotwait.output("control", *words)
+
+    def finish(self, status):
+        out, err = self.process.communicate(timeout=TIMEOUT_S)
+        done = subprocess.CompletedProcess(self.process.args, self.process.returncode, out, err)
+        return Recording(self.hotwait, self.path, succeeded(done, status))
+
 
 class Recording:
     """A result, and what was printed while it was made."""
@@ -190,7 +234,8 @@ class Recording:
 
     def check_wall_adds_up(self):
         wall, elapsed = total(self.functions, "wall_self"), self.run["elapsed"]
-        assert abs(wall - elapsed) <= 0.005 * elapsed, f"wall_self sums to {wall} of {elapsed} s"
+        recorded = elapsed - self.run["paused"]
+        assert abs(wall - recorded) <= 0.005 * recorded, f"wall_self sums to {wall} of {recorded} s"
 
     def check_cpu_adds_up(self):
         cpu, counted = total(self.rows("threads"), "cpu", "spin"), self.run["cpu_total"]
