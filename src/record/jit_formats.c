@@ -53,6 +53,7 @@ bool hw_perf_map_next(struct hw_cursor *input, struct hw_jit_load *ret)
 
 enum { MAGIC = 0x4A695444, HEADER_SIZE = 40, RECORD_HEADER_SIZE = 16, COUNTS_TICKS = 1 };
 enum { RECORD_LOAD = 0, RECORD_MOVE = 1, RECORD_LINES = 2 };
+#define SAME_FILE "\xff" ///< As that of the entry before.
 
 /**
  * V8 signs the header's padding, and allows in its lines for the ELF header of `perf inject`. The
@@ -104,6 +105,9 @@ static int by_offset(const void *a, const void *b)
 /** Takes the next entry's file name, which must be `script` but for its first bytes. */
 static const char *take_script(struct hw_cursor *record, const char *script)
 {
+	if (hw_cursor_left(record) >= sizeof(SAME_FILE) &&
+	    memcmp(record->pos, SAME_FILE, sizeof(SAME_FILE)) == 0)
+		return take_string(record);
 	size_t size = strlen(script) + 1, lost = HW_MIN(size - 1, V8_LOST_BYTES);
 	const char *name = hw_cursor_take(record, size);
 	return name && memcmp(name + lost, script + lost, size - lost) == 0 ? script : NULL;
@@ -124,7 +128,7 @@ static bool parse_lines(struct hw_jitdump *dump, const struct hw_jit_load *load,
 		const char *file = script ? take_script(&record, script) : take_string(&record);
 		if (!file || offset > load->size || !is_file_name(file))
 			return false;
-		if (dump->lines.count && hw_equal(file, "\xff")) // "The same as before".
+		if (dump->lines.count && hw_equal(file, SAME_FILE))
 			file = hw_vec_last(&dump->lines)->file;
 		hw_vec_push(&dump->lines, (struct hw_jit_line){(uint32_t)offset, line, file});
 	}

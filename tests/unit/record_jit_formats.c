@@ -156,8 +156,10 @@ static void v8s_spoilt_file_names_are_mended_from_the_methods(void **state)
 {
 	static const char spoilt[] = "\x01\0\xf2garbage\0\0\0\0\0\0/a.js";
 	static const char *const cases[][2] = {
-		{"JS:*f /sixteen/bytes/x/a.js:2:18", " 1=/sixteen/bytes/x/a.js:5"},
-		{"JS:* /sixteen/bytes/x/a.js:2", " 1=/sixteen/bytes/x/a.js:5"},
+		{"JS:*f /sixteen/bytes/x/a.js:2:18",
+		 " 1=/sixteen/bytes/x/a.js:5 2=/sixteen/bytes/x/a.js:6"},
+		{"JS:* /sixteen/bytes/x/a.js:2",
+		 " 1=/sixteen/bytes/x/a.js:5 2=/sixteen/bytes/x/a.js:6"},
 		{"JS:*f /sixteen/bytes/x/b.js:2:18", ""},
 		{"JS:*f /a.js:2:18", ""},
 		{"1 2", ""},
@@ -167,9 +169,11 @@ static void v8s_spoilt_file_names_are_mended_from_the_methods(void **state)
 		HW_AUTO_FREE hw_buffer dump = {0};
 		hw_buffer *file = &dump;
 		put_header(file, MAGIC, 0xdeadbeef, 0);
-		put_record(file, LINES, 32 + sizeof(spoilt), 0);
-		PUT(uint64_t, 0x100, 1, 0x141, 5);
+		put_record(file, LINES, 50 + sizeof(spoilt), 0);
+		PUT(uint64_t, 0x100, 2, 0x141, 5);
 		hw_buffer_add(file, spoilt, sizeof(spoilt));
+		PUT(uint64_t, 0x142, 6);
+		hw_buffer_add(file, "\xff", 2);
 		put_record(file, LOAD, 40 + strlen(cases[i][0]) + 1, 0);
 		PUT(uint64_t, PID, 0x100, 0x100, 4, 0);
 		hw_buffer_add(file, cases[i][0], strlen(cases[i][0]) + 1);
