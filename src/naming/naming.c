@@ -65,8 +65,10 @@ static void name_binary(struct job *job, struct hw_binary *binary)
 					   .search_dirs = options->search_dirs};
 	hw_cleanup(hw_closep) int found = -1;
 	if (source.fd < 0 ||
-	    (module->kind != HW_MODULE_VDSO && !hw_binary_is_unchanged(module, source.fd)))
-		source.fd = found = hw_binary_find(result, binary->module, &options->search_dirs);
+	    (module->kind != HW_MODULE_VDSO && !hw_binary_is_unchanged(module, source.fd))) {
+		found = hw_binary_find(result, binary->module, &options->search_dirs);
+		source.fd = found;
+	}
 	pthread_mutex_unlock(&job->result_lock);
 
 	struct hw_symbols *symbols = NULL;

@@ -45,9 +45,9 @@ static void consider(struct search *search, char *path)
 	}
 	if (search->best->path && found.state != HW_SOURCE_CURRENT)
 		return;
-	struct hw_found_source worse = *search->best;
+	hw_found_source_deinit(search->best);
 	*search->best = found;
-	found = worse;
+	found.path = found.text.at = NULL;
 }
 
 static void consider_mapped(struct search *search, const char *map)
@@ -75,11 +75,12 @@ bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_namin
 	if (ret->path) // The user has said which file it is.
 		return true;
 	consider(&search, hw_strdup(wanted->file));
+	bool is_relative = wanted->file[0] != '/';
 	hw_vec_each(folder, &options->search_dirs)
 		for (const char *tail = wanted->file; tail; tail = strchr(tail + 1, '/'))
 			consider(&search, hw_format("%s/%s", *folder, tail + (*tail == '/')));
 	HW_AUTO_FREE char *folder = hw_path_dir(wanted->binary_path);
-	for (int i = 0; i < FOLDERS_ABOVE_BINARY && wanted->file[0] != '/'; i++) {
+	for (int i = 0; i < FOLDERS_ABOVE_BINARY && is_relative; i++) {
 		consider(&search, hw_path_resolve(folder, wanted->file));
 		HW_AUTO_FREE char *below = folder;
 		folder = hw_path_dir(below);
