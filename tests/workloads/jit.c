@@ -92,7 +92,9 @@ static void open_route(void)
 	} else if (!strncmp(route, "dump", 4)) {
 		sprintf(path, "jit-%d.dump", getpid());
 		file = fopen(path, "w+e");
-		mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file), 0);
+		if (!file || mmap(NULL, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE, fileno(file),
+				  0) == MAP_FAILED)
+			abort();
 		PUT(uint32_t, 0x4A695444, 1, 40, 62, 0, getpid(), 0, 0, 0, 0);
 	}
 }
