@@ -20,4 +20,4 @@ void hw_durations_deinit(struct hw_durations *durations);
 void hw_emit_metadata(const struct hw_profile *profile, enum hw_metadata_owner kind, uint32_t owner,
 		      struct hw_table *table);
 /** Sets the last row's thread, tid, pool, process and pid. */
-void hw_emit_thread(const struct hw_profile *profile, uint32_t thread, struct hw_table *table);
+void hw_emit_thread(const struct hw_profile *profile, uint32_t id, struct hw_table *table);

@@ -20,11 +20,6 @@ struct finder {
 	bool *explained; ///< By function: a finding covers its own time.
 };
 
-static struct hw_phrase duration(double ns)
-{
-	return hw_duration(ns / (double)HW_SECOND);
-}
-
 static const char *brief_name(struct finder *finder, const char *name)
 {
 	enum { LONGEST = 48 };
@@ -112,19 +107,20 @@ static void find_waits(struct finder *finder)
 			add(finder, "wait", function, row->total.wall_ns,
 			    command(finder, "tree", function),
 			    "Nothing runs for %s during waits that are too short to place%s.",
-			    duration(row->total.wall_ns).text, how_often);
+			    hw_duration_ns(row->total.wall_ns).text, how_often);
 		else if (held_up)
 			add(finder, "wait", function, row->total.wall_ns,
 			    command(finder, "waits", HW_NONE),
 			    "Nothing runs for %s while %s is blocked%s%s%s%s%s.",
-			    duration(row->total.wall_ns).text, where, via ? " in " : "",
+			    hw_duration_ns(row->total.wall_ns).text, where, via ? " in " : "",
 			    via ? brief_name(finder, via) : "", *object ? " on " : "", object,
 			    how_often);
 		else
 			add(finder, "lock", function, row->elapsed_ns,
 			    command(finder, "waits --sort wait", HW_NONE),
 			    "Threads wait %s in all for a lock in %s%s.",
-			    duration(row->total.in_state_ns[HW_BLOCKED]).text, where, how_often);
+			    hw_duration_ns(row->total.in_state_ns[HW_BLOCKED]).text, where,
+			    how_often);
 	}
 }
 
@@ -185,22 +181,22 @@ static void add_serial(struct finder *finder, uint32_t function, double alone_ns
 		add(finder, "imbalance", function, alone_ns, command(finder, "threads", function),
 		    "%s is uneven: one thread spends %s in it, against a mean of %s, and for %s no "
 		    "other thread works.",
-		    where, duration(row->lane_max_ns).text, duration(mean_ns).text,
-		    duration(alone_ns).text);
+		    where, hw_duration_ns(row->lane_max_ns).text, hw_duration_ns(mean_ns).text,
+		    hw_duration_ns(alone_ns).text);
 	else if (row->lanes > 1)
 		add(finder, "serial", function, alone_ns,
 		    command(finder, "waits --sort wait", HW_NONE),
 		    "%u threads run %s, but for %s only one of them works at a time.", row->lanes,
-		    where, duration(alone_ns).text);
+		    where, hw_duration_ns(alone_ns).text);
 	else
 		add(finder, "serial", function, alone_ns,
 		    row->self.wall_ns > row->total.wall_ns / 2
 			    ? closer_look(finder, function, "tree")
 			    : command(finder, "tree", function),
 		    "%s runs alone for %s. Spread over %s cores, it could save %s.", where,
-		    duration(alone_ns).text,
+		    hw_duration_ns(alone_ns).text,
 		    finder->cpus == 2 ? "both" : hw_grouped(finder->cpus).text,
-		    duration(alone_ns * (1 - 1 / (double)finder->cpus)).text);
+		    hw_duration_ns(alone_ns * (1 - 1 / (double)finder->cpus)).text);
 }
 
 /** Names the outermost calls that are serial as a whole, rather than the leaves under them. */
@@ -249,7 +245,7 @@ static void find_lack_of_cpus(struct finder *finder)
 		crowded_ns += summary->working_ns.at[working];
 	add(finder, "ready", HW_NONE, summary->ready_wall_ns,
 	    command(finder, "threads --sort ready", HW_NONE),
-	    "Threads queue %s in all for a CPU: %s.", duration(summary->ready_ns).text,
+	    "Threads queue %s in all for a CPU: %s.", hw_duration_ns(summary->ready_ns).text,
 	    crowded_ns >= summary->ready_wall_ns
 		    ? "more of them have work than there are cores"
 		    : "other programs have the cores, or the threads share one");
@@ -282,7 +278,7 @@ static void add_function(struct finder *finder, const struct hw_tally_row *row, 
 {
 	uint32_t function = row->key;
 	struct hw_phrase share = hw_percent(working_ns, finder->wall_ns),
-			 time = duration(working_ns);
+			 time = hw_duration_ns(working_ns);
 	if (function == HW_PSEUDO_KERNEL)
 		add(finder, "function", function, working_ns, command(finder, "threads", function),
 		    "The kernel takes %s (%s), in system calls and page faults.%s", time.text,

@@ -51,11 +51,6 @@ struct words {
 	hw_buffer why, note;
 };
 
-static struct hw_phrase duration(double ns)
-{
-	return hw_duration(ns / (double)HW_SECOND);
-}
-
 static const struct hw_line_part *largest_part(const struct hw_line_evidence *evidence,
 					       enum hw_part_kind kind)
 {
@@ -91,7 +86,7 @@ static void say_callees(struct words *words, const hw_callees *callees, bool has
 				 callee->function);
 		if (!is_single || callee->inlined)
 			hw_buffer_printf(&words->why, " (%s%s%s)",
-					 is_single ? "" : duration(callee->wall_ns).text,
+					 is_single ? "" : hw_duration_ns(callee->wall_ns).text,
 					 !is_single && callee->inlined ? ", " : "",
 					 callee->inlined ? "inlined" : "");
 	}
@@ -143,11 +138,12 @@ static void say_samples(struct words *words, double margin_ns)
 	const struct hw_line_evidence *evidence = words->evidence;
 	const struct hw_times *self = &evidence->row->self;
 	hw_buffer_printf(&words->why, "It took %s of CPU itself, give or take %s (%s sample%s)",
-			 duration(self->in_state_ns[HW_RUNNING]).text, duration(margin_ns).text,
-			 hw_grouped(self->samples).text, hw_plural(self->samples));
+			 hw_duration_ns(self->in_state_ns[HW_RUNNING]).text,
+			 hw_duration_ns(margin_ns).text, hw_grouped(self->samples).text,
+			 hw_plural(self->samples));
 	say_what_was_slow(words);
 	hw_buffer_add_text(&words->why, ".");
-	hw_buffer_printf(&words->note, "+/-%s", duration(margin_ns).text);
+	hw_buffer_printf(&words->note, "+/-%s", hw_duration_ns(margin_ns).text);
 	const struct hw_line_part *moved = largest_part(evidence, HW_PART_MOVED_IN);
 	if (moved && moved->id)
 		hw_buffer_printf(&words->why,
@@ -181,7 +177,7 @@ static void say_hit(struct words *words, struct hw_table *table)
 				    : row->self.in_state_ns[HW_RUNNING] > 0 ? "unsampled"
 									    : "queued for a CPU";
 		struct hw_phrase time =
-			duration(blocked_ns > 0 ? blocked_ns : hw_thread_ns(&row->self));
+			hw_duration_ns(blocked_ns > 0 ? blocked_ns : hw_thread_ns(&row->self));
 		hw_buffer_printf(&words->why, "%sIt was %s for %s%s%s.",
 				 words->why.count ? " " : "", state, time.text, via ? " in " : "",
 				 via ? via : "");
@@ -221,7 +217,7 @@ static void say_unsampled(struct words *words, struct hw_table *table)
 		    "Its code is in a function, or a copy of one, that drew no sample: it was "
 		    "quick, or never ran.");
 	}
-	hw_buffer_printf(&words->why, " It cost at most %s.", duration(at_most_ns).text);
+	hw_buffer_printf(&words->why, " It cost at most %s.", hw_duration_ns(at_most_ns).text);
 }
 
 /** Returns what the line is, or NULL if it is a statement that has gone. */
@@ -331,9 +327,9 @@ void hw_explain_line(const struct hw_line_evidence *evidence, struct hw_table *t
 				 "%sIt leads back into this function for %s%s, which is counted on "
 				 "the lines where it is spent.",
 				 words.why.count ? " " : "", row ? "a further " : "",
-				 duration(recursion->wall_ns).text);
+				 hw_duration_ns(recursion->wall_ns).text);
 		hw_buffer_printf(&words.note, "%srecursion, %s", words.note.count ? "; " : "",
-				 duration(recursion->wall_ns).text);
+				 hw_duration_ns(recursion->wall_ns).text);
 	}
 	if (hw_equal(status, "unsampled"))
 		say_unsampled(&words, table);

@@ -48,11 +48,6 @@ void hw_listed_functions_deinit(struct hw_listed_functions *listed)
 	hw_vec_deinit(&listed->functions);
 }
 
-static struct hw_phrase duration(double ns)
-{
-	return hw_duration(ns / (double)HW_SECOND);
-}
-
 static void warn_of_few_samples(const struct hw_selection *selection, const char *name,
 				uint64_t samples, struct hw_table *table)
 {
@@ -86,12 +81,13 @@ const char *hw_listed_heading(const struct hw_listed_functions *listed, uint32_t
 			       : hw_strdup(calls->modules.at[function->module].name);
 	double blocked_ns = total->in_state_ns[HW_BLOCKED];
 	HW_AUTO_FREE char *blocked =
-		blocked_ns > 0 ? hw_format("Blocked for %s", duration(blocked_ns).text)
+		blocked_ns > 0 ? hw_format("Blocked for %s", hw_duration_ns(blocked_ns).text)
 			       : hw_strdup("Never blocked");
 	return hw_arena_format(
 		&table->arena,
 		"%s (%s): %s of real time, %s of it its own. %s of CPU. %s. %s sample%s.",
-		selection->names[id], place, duration(total->wall_ns).text,
-		duration(row->self.wall_ns).text, duration(total->in_state_ns[HW_RUNNING]).text,
-		blocked, hw_grouped(total->samples).text, hw_plural(total->samples));
+		selection->names[id], place, hw_duration_ns(total->wall_ns).text,
+		hw_duration_ns(row->self.wall_ns).text,
+		hw_duration_ns(total->in_state_ns[HW_RUNNING]).text, blocked,
+		hw_grouped(total->samples).text, hw_plural(total->samples));
 }

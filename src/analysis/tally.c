@@ -4,6 +4,8 @@
 #include "base/clock.h"
 #include "base/sort.h"
 
+#include <assert.h>
+
 /** Each is HW_NONE or 0 unless the query groups by it. */
 struct group {
 	uint32_t thread_key, task_key, module, function;
@@ -44,12 +46,12 @@ static struct hw_bucket bucket_for(const struct hw_selection *selection,
 static uint32_t manner_of(const struct hw_result *result, const struct hw_bucket *bucket,
 			  struct hw_map *manners)
 {
-	uint32_t flags =
-		(uint32_t)(bucket->in_system | bucket->is_blocked << 1 | bucket->is_join << 2);
+	uint32_t flags = (bucket->in_system ? 1U : 0) | (bucket->is_blocked ? 2U : 0) |
+			 (bucket->is_join ? 4U : 0);
 	if (bucket->caught == HW_NONE)
 		return flags;
 	const struct hw_catch_row *caught = &result->catches.at[bucket->caught];
-	return flags | (hw_map_number(manners, hw_pair(caught->kind, caught->object)) + 1) << 3;
+	return flags + 8 * (hw_map_number(manners, hw_pair(caught->kind, caught->object)) + 1);
 }
 
 static void fill_buckets(struct summing *summing)
@@ -132,6 +134,7 @@ static uint32_t count_for_row(struct summing *summing, uint32_t bucket_id, uint3
 	struct hw_tally *tally = summing->tally;
 	const struct hw_bucket *bucket = &tally->buckets.at[bucket_id];
 	uint32_t id = hw_map_number(&tally->by_key_and_group, hw_pair(key, group));
+	assert(id <= tally->rows.count && summing->states.count == tally->rows.count);
 	if (id == tally->rows.count) {
 		hw_vec_push(&tally->rows, (struct hw_tally_row){.key = key,
 								.group = group,
@@ -197,10 +200,10 @@ static void fill_rows(struct summing *summing, hw_keys_fn *keys_of, void *contex
 		hw_vec_each(key, &keys)
 			hw_vec_push(&summing->rows, count_for_row(summing, item->id, *key, group));
 		summing->rows_of[item->id] = (struct hw_span){first, summing->rows.count};
-		if (is_own && keys.count)
+		if (is_own && summing->rows.count > first)
 			count_as_own(summing, &vias, item->id, summing->rows.at[first]);
 	}
-	for (size_t id = 0; id < tally->rows.count; id++)
+	for (size_t id = 0; id < summing->states.count; id++)
 		close_lane(&tally->rows.at[id], &summing->states.at[id]);
 	hw_interner_deinit(&vias.names);
 	hw_map_deinit(&vias.by_row_and_name);
@@ -224,6 +227,8 @@ static void keep_shared_rows(struct summing *summing)
 static void measure_elapsed(struct summing *summing)
 {
 	const struct hw_selection *selection = summing->selection;
+	if (!summing->rows.count)
+		return;
 	keep_shared_rows(summing);
 	HW_AUTO_FREE hw_keyed_ids by_begin = {0};
 	for (uint32_t i = 0; i < selection->slice_count; i++) {

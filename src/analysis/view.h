@@ -57,7 +57,7 @@ void hw_view_prepare_filters(const struct hw_view *view, unsigned group_by,
 			     struct hw_filters *filters);
 
 /** Equal for two threads, or two tasks, that the query's groups do not tell apart. */
-uint32_t hw_thread_key(const struct hw_query *query, uint32_t thread);
+uint32_t hw_thread_key(const struct hw_query *query, uint32_t id);
 uint32_t hw_task_key(const struct hw_query *query, uint32_t task);
-/** Sets the last row's cells for the keys `task` and `instance`. `task` may be HW_NONE. */
-void hw_emit_task(const struct hw_selection *selection, uint32_t task, struct hw_table *table);
+/** Sets the last row's cells for the keys `task` and `instance`. `id` may be HW_NONE. */
+void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_table *table);

@@ -24,6 +24,11 @@ struct hw_phrase hw_duration(double seconds)
 	return phrase;
 }
 
+struct hw_phrase hw_duration_ns(double ns)
+{
+	return hw_duration(ns / 1e9);
+}
+
 struct hw_phrase hw_grouped(uint64_t count)
 {
 	char digits[24];

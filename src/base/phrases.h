@@ -9,6 +9,7 @@ struct hw_phrase {
 
 /** "2.49 s", "12 ms", "0.35 ms" or "8.1 us". */
 struct hw_phrase hw_duration(double seconds);
+struct hw_phrase hw_duration_ns(double ns);
 /** "2,890". */
 struct hw_phrase hw_grouped(uint64_t count);
 /** "28%", or "<1%" for a part that is small but there. */

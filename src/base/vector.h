@@ -39,9 +39,9 @@
 
 #define hw_vec_last(vec) (&(vec)->at[(vec)->count - 1])
 
-#define hw_vec_each(item, vec)                                                                  \
-	for (__typeof__(&*(vec)->at) item = (vec)->at; item && item < (vec)->at + (vec)->count; \
-	     item++)
+#define hw_vec_each(item, vec)                         \
+	for (__typeof__(&*(vec)->at) item = (vec)->at; \
+	     (vec)->count && item < (vec)->at + (vec)->count; item++)
 
 #define hw_vec_sort(vec, compare)                                                          \
 	((vec)->count > 1                                                                  \

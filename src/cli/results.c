@@ -22,7 +22,7 @@ void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)
 	if (folder)
 		closedir(folder);
 	hw_sort_by_key(&by_date);
-	for (size_t i = by_date.count; i-- > 0 && ret->count < limit;)
+	for (size_t i = names.count; i-- > 0 && ret->count < limit;)
 		if (hw_is_result(names.at[by_date.at[i].id]))
 			hw_vec_push(ret, names.at[by_date.at[i].id]);
 }

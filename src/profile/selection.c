@@ -80,14 +80,22 @@ static void module_names(struct hw_selection *selection, uint32_t id, const char
 	hw_vec_push(ret, selection->profile->calls.modules.at[id].path);
 }
 
+/** The path, and each part of it that follows a slash. */
+static void add_tails(const char *path, hw_texts *ret)
+{
+	hw_vec_push(ret, path);
+	for (; *path; path++)
+		if (*path == '/')
+			hw_vec_push(ret, path + 1);
+}
+
 static void file_names(struct hw_selection *selection, uint32_t id, const char *pattern,
 		       hw_texts *ret)
 {
 	const struct hw_result *result = &selection->profile->result;
 	const char *file = hw_result_text(result, result->sources.at[id].file);
 	hw_vec_push(ret, hw_base_name(file));
-	for (const char *tail = file; tail; tail = strchr(tail + 1, '/'))
-		hw_vec_push(ret, tail + (tail > file));
+	add_tails(file, ret);
 	HW_AUTO_FREE char *typed = strchr(pattern, '/') ? realpath(pattern, NULL) : NULL;
 	if (typed && hw_equal(typed, file)) // Such as ./main.c or ../src/main.c.
 		hw_vec_push(ret, pattern);
@@ -219,9 +227,7 @@ static void task_names(struct hw_selection *selection, uint32_t id, const char *
 	if (!strchr(pattern, '/'))
 		return;
 	HW_AUTO_FREE char *whole = hw_task_path(all, id);
-	const char *path = hw_arena_strdup(&selection->arena, whole);
-	for (const char *tail = path; tail; tail = strchr(tail + 1, '/'))
-		hw_vec_push(ret, tail + (tail > path));
+	add_tails(hw_arena_strdup(&selection->arena, whole), ret);
 }
 
 static void domain_names(struct hw_selection *selection, uint32_t id, const char *pattern,

@@ -8,7 +8,8 @@ enum { FIRST_DEPTH = 128 << 10, MAX_DEPTH = 16 << 20 };
 static bool read_word(const struct hw_snapshot *snapshot, uint64_t runtime_addr, uint64_t *ret)
 {
 	uint64_t offset = runtime_addr - snapshot->runtime_addr;
-	if (offset >= snapshot->bytes.count || snapshot->bytes.count - offset < sizeof(*ret))
+	if (!snapshot->bytes.at || offset >= snapshot->bytes.count ||
+	    snapshot->bytes.count - offset < sizeof(*ret))
 		return false;
 	memcpy(ret, snapshot->bytes.at + offset, sizeof(*ret));
 	return true;

@@ -11,18 +11,18 @@ static size_t sorted_run(const struct hw_observation *seen, size_t first, size_t
 // Each ring is in order already, so merging neighbouring runs takes few passes.
 void hw_observations_sort(struct hw_observation *seen, size_t count)
 {
-	HW_AUTO_VEC(struct hw_observation) left = {0};
+	HW_AUTO_FREE struct hw_observation *left = NULL;
 	while (sorted_run(seen, 0, count) < count) {
 		for (size_t first = 0, end; first < count; first = end) {
 			size_t right = sorted_run(seen, first, count);
 			end = sorted_run(seen, right, count);
-			left.count = right - first;
-			hw_vec_reserve(&left, left.count + 1);
-			memcpy(left.at, seen + first, left.count * sizeof(*seen));
-			for (size_t taken = 0, to = first; taken < left.count; to++) {
+			size_t left_count = right - first;
+			left = left ? left : hw_realloc(NULL, count, sizeof(*seen));
+			memcpy(left, seen + first, left_count * sizeof(*seen));
+			for (size_t taken = 0, to = first; taken < left_count; to++) {
 				bool from_right =
-					right < end && seen[right].time < left.at[taken].time;
-				seen[to] = from_right ? seen[right++] : left.at[taken++];
+					right < end && seen[right].time < left[taken].time;
+				seen[to] = from_right ? seen[right++] : left[taken++];
 			}
 		}
 	}

@@ -123,7 +123,8 @@ void hw_grid_print(struct hw_grid *grid)
 	HW_AUTO_VEC(struct hw_grid_cell) titles = {0};
 	hw_vec_each(column, &grid->columns)
 		hw_vec_push(&titles, (struct hw_grid_cell){column->title, 0, HW_BOLD});
-	print_row(grid, titles.at);
+	if (titles.count)
+		print_row(grid, titles.at);
 	for (size_t i = 0; i < grid->cells.count; i += grid->columns.count)
 		print_row(grid, &grid->cells.at[i]);
 }

@@ -9,11 +9,6 @@
 
 enum { USUAL_FUNCTIONS = 10, MOST_FINDINGS = 4, BAR_WIDTH = 12, MOST_COUNTS = 6 };
 
-static struct hw_phrase duration(double ns)
-{
-	return hw_duration(ns / (double)HW_SECOND);
-}
-
 static char *how_it_ended(const struct hw_result *result)
 {
 	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
@@ -30,15 +25,15 @@ static void print_headline(const struct hw_profile *profile, const struct hw_ter
 	const struct hw_result *result = &profile->result;
 	HW_AUTO_FREE char *command = hw_brief_command(result, terminal);
 	HW_AUTO_FREE char *ending = how_it_ended(result);
-	HW_AUTO_FREE char *paused = profile->paused_ns
-					    ? hw_format(". It was paused for %s, and outside that",
-							duration((double)profile->paused_ns).text)
-					    : hw_strdup(" and");
+	HW_AUTO_FREE char *paused =
+		profile->paused_ns ? hw_format(". It was paused for %s, and outside that",
+					       hw_duration_ns((double)profile->paused_ns).text)
+				   : hw_strdup(" and");
 	uint64_t cpus = hw_result_number(result, HW_FACT_CPUS);
 	HW_AUTO_FREE char *facts =
 		hw_format("took %s%s used %s of CPU (%.1f of %u core%s on average).%s",
-			  duration((double)profile->elapsed_ns).text, paused,
-			  duration((double)profile->cpu_total_ns).text,
+			  hw_duration_ns((double)profile->elapsed_ns).text, paused,
+			  hw_duration_ns((double)profile->cpu_total_ns).text,
 			  (double)profile->cpu_total_ns /
 				  (double)HW_MAX(profile->elapsed_ns - profile->paused_ns, 1),
 			  (unsigned)cpus, hw_plural(cpus), ending);
@@ -150,13 +145,14 @@ static size_t print_functions(const struct hw_summary *summary, size_t limit,
 		rest_ns -= row->self.wall_ns;
 	}
 	hw_print_wrapped(terminal, HW_PLAIN_INK, "",
-			 "Where the real time went (wall adds up to %s%s)", duration(whole_ns).text,
+			 "Where the real time went (wall adds up to %s%s)",
+			 hw_duration_ns(whole_ns).text,
 			 summary->is_parallel ? "; mean and dev are per thread" : "");
 	hw_grid_print(&grid);
 	size_t rest = summary->ranking.count - listed;
 	if (rest && rest_ns >= whole_ns / 200)
 		hw_print_wrapped(terminal, HW_DIM, "", "%s (%s) is in %s more function%s.",
-				 duration(rest_ns).text, hw_percent(rest_ns, whole_ns).text,
+				 hw_duration_ns(rest_ns).text, hw_percent(rest_ns, whole_ns).text,
 				 hw_grouped(rest).text, hw_plural(rest));
 	return listed;
 }
@@ -181,7 +177,7 @@ static void print_working(const struct hw_summary *summary, const struct hw_term
 		HW_AUTO_FREE char *counts = !first	    ? hw_strdup("none")
 					    : first == last ? hw_format("%zu", first)
 							    : hw_format("%zu-%zu", first, last);
-		HW_AUTO_FREE char *entry = hw_format("%s: %s (%s)", counts, duration(ns).text,
+		HW_AUTO_FREE char *entry = hw_format("%s: %s (%s)", counts, hw_duration_ns(ns).text,
 						     hw_percent(ns, whole_ns).text);
 		if (line.count &&
 		    strlen(lead) + line.count + 4 + strlen(entry) > HW_MIN(terminal->width, 100)) {

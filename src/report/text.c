@@ -156,36 +156,40 @@ static char *list_metadata(const hw_metadata *metadata)
 	return hw_strdup(hw_buffer_text(&list));
 }
 
+static char *format_cell(enum hw_column_id column, struct hw_cell cell)
+{
+	if (!cell.is_set)
+		return hw_strdup("");
+	switch (hw_columns[column].type) {
+	case HW_TYPE_TEXT:
+		return column == HW_COLUMN_SOURCE ? hw_squeeze_spaces(cell.text)
+						  : hw_strdup(cell.text);
+	case HW_TYPE_PATH:
+		return hw_strdup(column == HW_COLUMN_FILE ? hw_base_name(cell.text) : cell.text);
+	case HW_TYPE_METADATA:
+		return list_metadata(cell.metadata);
+	case HW_TYPE_CALLEES:
+		return list_callees(cell.callees);
+	case HW_TYPE_DURATION:
+		return hw_strdup(hw_duration(cell.number).text);
+	case HW_TYPE_VALUE:
+		return hw_format("%.10g", cell.number);
+	case HW_TYPE_FLAG:
+		return hw_strdup(cell.number != 0 ? "yes" : "no");
+	case HW_TYPE_COUNT:
+		return hw_strdup(hw_grouped((uint64_t)cell.number).text);
+	case HW_TYPE_ID:
+		return hw_format("%.0f", cell.number);
+	default:
+		return hw_format("%.3f", cell.number);
+	}
+}
+
 static void add_cell(struct hw_grid *grid, const struct hw_table *table, size_t row,
 		     enum hw_column_id column)
 {
-	struct hw_cell cell = hw_table_cell(table, row, column);
-	HW_AUTO_FREE char *made = NULL;
-	enum hw_column_type type = hw_columns[column].type;
-	if (!cell.is_set)
-		hw_grid_add(grid, HW_PLAIN_INK, "");
-	else if (column == HW_COLUMN_SOURCE)
-		hw_grid_add(grid, HW_PLAIN_INK, made = hw_squeeze_spaces(cell.text));
-	else if (type == HW_TYPE_METADATA)
-		hw_grid_add(grid, HW_PLAIN_INK, made = list_metadata(cell.metadata));
-	else if (type == HW_TYPE_DURATION)
-		hw_grid_add(grid, HW_PLAIN_INK, hw_duration(cell.number).text);
-	else if (type == HW_TYPE_VALUE)
-		hw_grid_add(grid, HW_PLAIN_INK, made = hw_format("%.10g", cell.number));
-	else if (type == HW_TYPE_CALLEES)
-		hw_grid_add(grid, HW_PLAIN_INK, made = list_callees(cell.callees));
-	else if (hw_column_is_text(column))
-		hw_grid_add(grid, HW_PLAIN_INK,
-			    column == HW_COLUMN_FILE ? hw_base_name(cell.text) : cell.text);
-	else if (type == HW_TYPE_FLAG)
-		hw_grid_add(grid, HW_PLAIN_INK, cell.number != 0 ? "yes" : "no");
-	else if (type == HW_TYPE_COUNT)
-		hw_grid_add(grid, HW_PLAIN_INK, hw_grouped((uint64_t)cell.number).text);
-	else if (type == HW_TYPE_ID)
-		hw_grid_add(grid, HW_PLAIN_INK, made = hw_format("%.0f", cell.number));
-	else
-		hw_grid_add(grid, cell.number < 0.0005 ? HW_DIM : HW_PLAIN_INK,
-			    made = hw_format("%.3f", cell.number));
+	HW_AUTO_FREE char *text = format_cell(column, hw_table_cell(table, row, column));
+	hw_grid_add(grid, hw_equal(text, "0.000") ? HW_DIM : HW_PLAIN_INK, text);
 }
 
 static void print_rows(const struct hw_report *report, const shown_rows *shown,
