@@ -40,7 +40,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		uint64_t key[] = {hw_pair(label->name, label->domain),
 				  hw_thread_key(query, value->thread), hw_task_key(query, task)};
 		uint32_t id = hw_intern_bytes(&keys, key, sizeof(key));
-		if (id == counters.count)
+		if (id >= counters.count)
 			hw_vec_push(&counters, (struct counter){.least = value->value,
 								.most = value->value,
 								.task = task});

@@ -33,7 +33,7 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 	hw_inbox_update_clock(inbox);
 	inbox->address = hw_format("%" PRIx64 ":/proc/%d/fd/%d", channel->key, getpid(), fd);
 	inbox->fd = fd;
-	fd = -1;
+	fd = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it.
 	*ret = inbox;
 	return NULL;
 }

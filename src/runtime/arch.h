@@ -8,15 +8,15 @@
 __attribute__((always_inline)) static inline void hw_capture_regs(struct hw_wire_regs *regs)
 {
 	__asm__ volatile("leaq 0(%%rip), %%rax\n\t"
-			 "movq %%rax, 0(%0)\n\t"
-			 "movq %%rsp, 8(%0)\n\t"
-			 "movq %%rbp, 16(%0)\n\t"
-			 "movq %%rbx, 24(%0)\n\t"
-			 "movq %%r12, 32(%0)\n\t"
-			 "movq %%r13, 40(%0)\n\t"
-			 "movq %%r14, 48(%0)\n\t"
-			 "movq %%r15, 56(%0)"
-			 :
+			 "movq %%rax, 0(%1)\n\t"
+			 "movq %%rsp, 8(%1)\n\t"
+			 "movq %%rbp, 16(%1)\n\t"
+			 "movq %%rbx, 24(%1)\n\t"
+			 "movq %%r12, 32(%1)\n\t"
+			 "movq %%r13, 40(%1)\n\t"
+			 "movq %%r14, 48(%1)\n\t"
+			 "movq %%r15, 56(%1)"
+			 : "=m"(*regs)
 			 : "r"(regs)
 			 : "rax", "memory");
 }

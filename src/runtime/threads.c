@@ -79,22 +79,21 @@ static int end_create(struct launch *launch, int status)
 	return status;
 }
 
-HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
-			     void *(*start)(void *), void *argument)
+HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
+			     void *(*start_routine)(void *), void *arg)
 {
-	struct launch *launch = begin_launch(start, argument);
+	struct launch *launch = begin_launch(start_routine, arg);
 	if (!launch)
-		return HW_REAL(pthread_create)(thread, attributes, start, argument);
-	return end_create(launch,
-			  HW_REAL(pthread_create)(thread, attributes, start_pthread, launch));
+		return HW_REAL(pthread_create)(thread, attr, start_routine, arg);
+	return end_create(launch, HW_REAL(pthread_create)(thread, attr, start_pthread, launch));
 }
 
-HW_EXPORT int thrd_create(thrd_t *thread, thrd_start_t start, void *argument)
+HW_EXPORT int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 {
-	struct launch *launch = begin_launch(start, argument);
+	struct launch *launch = begin_launch(func, arg);
 	if (!launch)
-		return HW_REAL(thrd_create)(thread, start, argument);
-	return end_create(launch, HW_REAL(thrd_create)(thread, start_c11_thread, launch));
+		return HW_REAL(thrd_create)(thr, func, arg);
+	return end_create(launch, HW_REAL(thrd_create)(thr, start_c11_thread, launch));
 }
 
 static int end_join(pthread_t thread, int status)
@@ -103,27 +102,28 @@ static int end_join(pthread_t thread, int status)
 	return status;
 }
 
-HW_EXPORT int pthread_join(pthread_t thread, void **result)
+HW_EXPORT int pthread_join(pthread_t th, void **thread_return)
 {
-	hw_send_value(HW_WIRE_JOIN_BEGIN, thread);
-	return end_join(thread, HW_REAL(pthread_join)(thread, result));
+	hw_send_value(HW_WIRE_JOIN_BEGIN, th);
+	return end_join(th, HW_REAL(pthread_join)(th, thread_return));
 }
 
-HW_EXPORT int pthread_timedjoin_np(pthread_t thread, void **result, const struct timespec *until)
+HW_EXPORT int pthread_timedjoin_np(pthread_t th, void **thread_return,
+				   const struct timespec *abstime)
 {
-	hw_send_value(HW_WIRE_JOIN_BEGIN, thread);
-	return end_join(thread, HW_REAL(pthread_timedjoin_np)(thread, result, until));
+	hw_send_value(HW_WIRE_JOIN_BEGIN, th);
+	return end_join(th, HW_REAL(pthread_timedjoin_np)(th, thread_return, abstime));
 }
 
-HW_EXPORT int pthread_clockjoin_np(pthread_t thread, void **result, clockid_t clock,
-				   const struct timespec *until)
+HW_EXPORT int pthread_clockjoin_np(pthread_t th, void **thread_return, clockid_t clockid,
+				   const struct timespec *abstime)
 {
-	hw_send_value(HW_WIRE_JOIN_BEGIN, thread);
-	return end_join(thread, HW_REAL(pthread_clockjoin_np)(thread, result, clock, until));
+	hw_send_value(HW_WIRE_JOIN_BEGIN, th);
+	return end_join(th, HW_REAL(pthread_clockjoin_np)(th, thread_return, clockid, abstime));
 }
 
-HW_EXPORT int thrd_join(thrd_t thread, int *result)
+HW_EXPORT int thrd_join(thrd_t thr, int *res)
 {
-	hw_send_value(HW_WIRE_JOIN_BEGIN, thread);
-	return end_join(thread, HW_REAL(thrd_join)(thread, result));
+	hw_send_value(HW_WIRE_JOIN_BEGIN, thr);
+	return end_join(thr, HW_REAL(thrd_join)(thr, res));
 }
