@@ -2,7 +2,7 @@
 import pytest
 
 from harness import error_line, only
-from markup import check_recorded, check_warned, spans_of
+from markup import check_recorded, check_warned, spans_of, tree_of
 
 STATUS = 7  # Of workloads/obedient.c.
 
@@ -40,7 +40,7 @@ def test_status_sees_the_programs_own_resume(start):
 
 def test_stop_ends_the_recording_and_not_the_program(start, hotwait):
     with start() as running:
-        running.tell("first")
+        running.tell("begin", "first")
         assert running.control("stop").startswith("stopped")
         assert running.next_line(running.process.stderr).startswith("hotwait")
         assert "first" in hotwait.output("report", "functions")
@@ -49,6 +49,7 @@ def test_stop_ends_the_recording_and_not_the_program(start, hotwait):
         recording = running.finish(STATUS)
     check_recorded(recording, "first")
     assert (recording.run["exit_status"], recording.run["truncated"]) == (None, False)
+    assert tree_of(recording) == {"outer": 1} and recording.run["warnings"] == []
 
 
 def test_duration_counts_from_the_first_resume(start):

@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from harness import execute, only
+from harness import execute, only, total
 from markup import (assert_exact, check_warned, instances_of, site_of, time_in, tree_of,
                     warnings_with)
 
@@ -47,6 +47,20 @@ def test_a_mistake_is_counted_and_placed(misuse, name, word, others):
     assert word in warning and re.search(rf"{site}\b", warning) and re.search(r"\b3 ", warning)
     assert ("culprit" in warning) == ("culprit" in others)
     assert site in recording.stderr
+
+
+def test_the_task_that_unloads_a_library_keeps_its_own_end(misuse):
+    recording = misuse("unloaded_in_a_task")
+    assert check_the_rest_is_sound(recording) == {"host": 3, "host/culprit": 3, "host/next": 3}
+    assert_exact(only(recording.rows("tasks"), task="host")["total"], time_in(recording, "host"))
+    assert len(recording.run["warnings"]) == 1
+
+
+def test_a_tree_that_is_too_deep_keeps_every_instance(hotwait, workload, header):
+    recording = hotwait.record(workload("header_cases.c", flags=header), "too_deep")
+    rows = recording.rows("tasks", "--columns", "count,depth")
+    assert (len(rows), total(rows, "count")) == (1000, 50_000)
+    check_warned(recording, "level", "1,000 deep")
 
 
 def test_a_task_that_is_open_at_exec_never_ended(hotwait, workload, header):

@@ -68,6 +68,14 @@ static void interrupted(void)
 	setitimer(ITIMER_REAL, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
 }
 
+static void too_deep(void)
+{
+	for (int i = 0; i < 50000; i++)
+		hotwait_task_begin("level");
+	for (int i = 0; i < 50000; i++)
+		hotwait_task_end();
+}
+
 static void execs(void)
 {
 	hotwait_task_begin("left open"); /* execs */
@@ -114,9 +122,10 @@ static void named_lock(void)
 
 int main(int argc, char **argv)
 {
-	static const struct named_case cases[] = {
-		CASE(bad_arguments), CASE(odd_names),	 CASE(many_names),
-		CASE(interrupted),   CASE(named_lock),	 CASE(execs),
-		CASE(after_exec),    CASE(paused_frame), {0}};
+	static const struct named_case cases[] = {CASE(bad_arguments), CASE(odd_names),
+						  CASE(many_names),    CASE(interrupted),
+						  CASE(named_lock),    CASE(too_deep),
+						  CASE(execs),	       CASE(after_exec),
+						  CASE(paused_frame),  {0}};
 	return run_case(cases, argv[1]);
 }

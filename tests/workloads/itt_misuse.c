@@ -97,15 +97,29 @@ static void unloaded(void)
 	dlclose(library);
 }
 
+static void unloaded_in_a_task(void)
+{
+	TASK("host", NONE, NONE, {
+		unloaded();
+		LEAF("next", NONE, NONE);
+	});
+}
+
 int main(int argc, char **argv)
 {
-	static const struct named_case cases[] = {
-		CASE(stray_end),       CASE(stray_overlapped_end),
-		CASE(never_ended),     CASE(overlapped_never_ended),
-		CASE(unknown_parent),  CASE(cycle),
-		CASE(child_as_parent), CASE(own_parent),
-		CASE(null_name),       CASE(null_everything),
-		CASE(unloaded),	       {0}};
+	static const struct named_case cases[] = {CASE(stray_end),
+						  CASE(stray_overlapped_end),
+						  CASE(never_ended),
+						  CASE(overlapped_never_ended),
+						  CASE(unknown_parent),
+						  CASE(cycle),
+						  CASE(child_as_parent),
+						  CASE(own_parent),
+						  CASE(null_name),
+						  CASE(null_everything),
+						  CASE(unloaded),
+						  CASE(unloaded_in_a_task),
+						  {0}};
 	domain = __itt_domain_create("cases");
 	int status = 0;
 	LEAF("before", NONE, NONE);
