@@ -77,7 +77,7 @@ def test_any_text_makes_a_name(case):
     assert {row["task"] for row in recording.rows("tasks")} == \
         {"x" * 4096, "a/b", "\033[2J\n", "Grüße"}
     assert "\033" not in recording.text("tasks", "--all")
-    assert recording.rows("threads", "--task", "a/b")
+    assert tree_of(recording, "--task", "a/b") == {"a/b": 1}
 
 
 def test_names_from_one_buffer_stay_apart(case):
