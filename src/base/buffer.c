@@ -16,9 +16,8 @@ void hw_buffer_add_text(hw_buffer *buffer, const char *text)
 
 void hw_buffer_add_varint(hw_buffer *buffer, uint64_t value)
 {
-	for (; value >= 0x80; value >>= 7)
-		hw_vec_push(buffer, (char)(value | 0x80));
-	hw_vec_push(buffer, (char)value);
+	char bytes[HW_LONGEST_VARINT];
+	hw_buffer_add(buffer, bytes, (size_t)(hw_put_varint(bytes, value) - bytes));
 }
 
 void hw_buffer_printf(hw_buffer *buffer, const char *format, ...)

@@ -1,8 +1,10 @@
 #include "base/memory.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { EXIT_OWN_FAILURE = 125 };
@@ -16,9 +18,19 @@ static void *checked(void *memory)
 	return memory;
 }
 
+/** Page faults are most of the cost of a large table. */
+static void *with_huge_pages(void *memory)
+{
+	enum { WORTHWHILE = 3 << 20, PAGE = 4096 };
+	size_t size = malloc_usable_size(memory), before = (uintptr_t)memory % PAGE;
+	if (size >= WORTHWHILE) // All of its mapping, since one that is split cannot grow in place.
+		madvise((char *)memory - before, before + size, MADV_HUGEPAGE);
+	return memory;
+}
+
 void *hw_calloc(size_t count, size_t size)
 {
-	return checked(calloc(count ? count : 1, size ? size : 1));
+	return with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)));
 }
 
 uint32_t *hw_new_ids(size_t count)
@@ -28,7 +40,7 @@ uint32_t *hw_new_ids(size_t count)
 
 void *hw_realloc(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ? count : 1, size ? size : 1));
+	return with_huge_pages(checked(reallocarray(old, count ? count : 1, size ? size : 1)));
 }
 
 char *hw_strdup(const char *text)

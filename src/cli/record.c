@@ -9,6 +9,9 @@
 #include "report/report.h"
 #include "report/run.h"
 
+#include <signal.h>
+#include <unistd.h>
+
 enum { USUAL_RATE = 1000 };
 
 struct settings {
@@ -151,6 +154,10 @@ static int record(struct settings *settings, const struct hw_arguments *argument
 	if (err)
 		hw_fail(err, 0);
 	hw_record_await(&recorded);
+	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
+	if (recorded.exit_status == 128 + SIGINT && recorded.relay.was_interrupted &&
+	    getsid(0) != getpid())
+		raise(SIGINT);
 	return recorded.exit_status;
 }
 

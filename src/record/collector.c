@@ -2,14 +2,12 @@
 
 #include "base/clock.h"
 #include "base/progress.h"
+#include "record/courtesy.h"
 #include "record/proc.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
-#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -17,38 +15,9 @@
 #define TICK_NS (5 * HW_MS)
 /** A record is stamped a moment before it can be seen in its ring. */
 #define LATE_RECORD_NS (2 * HW_MS)
+/** How long after its exit a descendant may take to become ours to reap. */
+#define LAST_REAP_NS (200 * HW_MS)
 #define LINGER_NS (2 * HW_SECOND)
-
-static sigset_t taken_signals(void)
-{
-	static const int numbers[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
-	sigset_t set;
-	sigemptyset(&set);
-	for (size_t i = 0; i < HW_COUNT(numbers); i++)
-		sigaddset(&set, numbers[i]);
-	return set;
-}
-
-int hw_collector_take_signals(void)
-{
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
-	signal(SIGCHLD, SIG_DFL); // If it was ignored, children would vanish with their status.
-	signal(SIGXFSZ, SIG_IGN);
-	signal(SIGPIPE, SIG_IGN);
-	sigset_t set = taken_signals();
-	sigprocmask(SIG_BLOCK, &set, NULL);
-	return signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
-}
-
-void hw_collector_release_signals(int signal_fd)
-{
-	struct signalfd_siginfo stale;
-	while (read(signal_fd, &stale, sizeof(stale)) > 0)
-		;
-	hw_closep(&signal_fd);
-	sigset_t set = taken_signals();
-	sigprocmask(SIG_UNBLOCK, &set, NULL);
-}
 
 static uint64_t timeval_ns(struct timeval time)
 {
@@ -72,7 +41,7 @@ static void reap(struct hw_collector *collector, struct hw_batch *batch)
 		seen.reaped_cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
 		hw_vec_push(&batch->seen, seen);
 		collector->ended_at = seen.time;
-		if (info.si_pid == collector->command) {
+		if (info.si_pid == collector->relay->command) {
 			collector->wait_status = status;
 			collector->command_ended_at = seen.time;
 			hw_progress_begin("waiting for the processes that the command left", 0);
@@ -83,16 +52,14 @@ static void reap(struct hw_collector *collector, struct hw_batch *batch)
 static void handle_signals(struct hw_collector *collector, struct hw_batch *batch)
 {
 	struct signalfd_siginfo info;
-	while (read(collector->signal_fd, &info, sizeof(info)) == sizeof(info)) {
-		// The terminal signals the whole group, and so does a program that signals its own.
-		bool has_it_too = info.ssi_code == SI_KERNEL ||
-				  hw_watch_is_alive(&collector->watch, info.ssi_pid);
+	while (read(collector->relay->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+		if (!collector->command_ended_at)
+			hw_relay_signal(collector->relay, &info,
+					hw_watch_is_alive(&collector->watch, info.ssi_pid));
+		else if (info.ssi_signo != SIGCHLD)
+			collector->told_to_stop = true;
 		if (info.ssi_signo == SIGCHLD)
 			reap(collector, batch);
-		else if (collector->command_ended_at)
-			collector->told_to_stop = true;
-		else if (!has_it_too)
-			kill(collector->command, (int)info.ssi_signo);
 	}
 }
 
@@ -109,6 +76,10 @@ static bool is_over(struct hw_collector *collector)
 	if (collector->childless)
 		return true;
 	uint64_t now = hw_now_ns();
+	// A child that we inherited from a shell is none of the command's.
+	if (now - collector->ended_at > LAST_REAP_NS && !hw_watch_has_living(&collector->watch) &&
+	    now - collector->watch.last_exit > LAST_REAP_NS)
+		return true;
 	if (!collector->told_to_stop && now - collector->command_ended_at < LINGER_NS)
 		return false;
 	collector->ended_at = now;
@@ -118,11 +89,12 @@ static bool is_over(struct hw_collector *collector)
 void hw_collector_run(struct hw_collector *collector)
 {
 	HW_AUTO_VEC(struct pollfd) fds = {0};
-	hw_vec_push(&fds, (struct pollfd){.fd = collector->signal_fd, .events = POLLIN});
+	hw_vec_push(&fds, (struct pollfd){.fd = collector->relay->signal_fd, .events = POLLIN});
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->steering.listener, .events = POLLIN});
 	hw_vec_each(ring, &collector->perf->rings)
 		hw_vec_push(&fds, (struct pollfd){.fd = ring->fd, .events = POLLIN});
 	unsigned seed = 1;
+	uint64_t moved_at = 0;
 	for (bool over = false; !over;) {
 		uint64_t now = hw_now_ns(), deadline = hw_steering_deadline(&collector->steering);
 		uint64_t tick_ns = TICK_NS / 2 + (uint64_t)rand_r(&seed) % TICK_NS;
@@ -148,23 +120,7 @@ void hw_collector_run(struct hw_collector *collector)
 		if (over)
 			hw_watch_read_all(&collector->watch, batch);
 		hw_inbox_drain(collector->inbox, &collector->watch, batch);
+		hw_step_aside(batch, &moved_at);
 		hw_worker_submit(collector->worker, batch);
-	}
-}
-
-int hw_collector_await(pid_t command, int signal_fd)
-{
-	for (;;) {
-		int status = 0;
-		pid_t ended = waitpid(-1, &status, WNOHANG);
-		if (ended == command || ended < 0)
-			return status;
-		struct signalfd_siginfo info;
-		if (!ended &&
-		    poll(&(struct pollfd){.fd = signal_fd, .events = POLLIN}, 1, -1) > 0 &&
-		    read(signal_fd, &info, sizeof(info)) == sizeof(info) &&
-		    info.ssi_signo != SIGCHLD && info.ssi_code != SI_KERNEL &&
-		    info.ssi_pid != (uint32_t)command)
-			kill(command, (int)info.ssi_signo);
 	}
 }

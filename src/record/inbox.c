@@ -10,16 +10,34 @@
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/** The limit on the size of files applies to it, and breaking that would kill us. */
+static bool give_size(int fd)
+{
+	struct rlimit limit;
+	getrlimit(RLIMIT_FSIZE, &limit);
+	errno = EFBIG;
+	if (limit.rlim_max < sizeof(struct hw_channel))
+		return false;
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+	bool done = ftruncate(fd, sizeof(struct hw_channel)) == 0;
+	setrlimit(RLIMIT_FSIZE, &limit);
+	return done;
+}
 
 struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 {
 	// The seals keep the program from shrinking the file, which would fault our reads.
 	hw_cleanup(hw_closep) int fd = memfd_create("hotwait", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	if (fd < 0 || fchmod(fd, 0600) < 0 || ftruncate(fd, sizeof(struct hw_channel)) < 0 ||
+	if (fd < 0 || fchmod(fd, 0600) < 0 || !give_size(fd) ||
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
-		return hw_error_os(errno, "cannot create shared memory");
+		return errno == EFBIG
+			       ? hw_error_new(
+					 "cannot create 257 MiB of shared memory; raise `ulimit -f`")
+			       : hw_error_os(errno, "cannot create shared memory");
 	struct hw_channel *channel =
 		mmap(NULL, sizeof(*channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (channel == MAP_FAILED)
@@ -82,11 +100,16 @@ static void take_note(struct hw_wire_note *note, struct hw_observation seen, str
 }
 
 /** `*until`, in ticks, is no later than these events, and becomes the time that they count as. */
-static void take_events(const struct hw_inbox *inbox, struct hw_cursor shared, uint64_t *until,
+static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_t *until,
 			struct hw_observation seen, struct hw_batch *batch)
 {
 	size_t size = hw_cursor_left(&shared), sound = 0;
-	char *events = hw_arena_copy(&batch->arena, shared.pos, size);
+	size_t taken = (size + 7) / 8 * 8;
+	bool fits = taken <= inbox->copy_room; // Else a quiet block has woken since we looked.
+	char *events =
+		memcpy(fits ? inbox->copy : hw_arena_alloc(&batch->arena, size), shared.pos, size);
+	inbox->copy += fits ? taken : 0;
+	inbox->copy_room -= fits ? taken : 0;
 	// The program may run while we read, so its newest event can be a little ahead of our
 	// clock.
 	uint64_t now = hw_now_ns(), latest = hw_channel_ticks(inbox->uses_cpu_clock) + HW_SECOND;
@@ -162,6 +185,13 @@ void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct
 		}
 	}
 	hw_sort_by_key(&blocks);
+	// One allocation, not zeroed: during a burst, page faults would cost more than the copying.
+	size_t size = 0;
+	hw_vec_each(block, &blocks)
+		size += inbox->channel->blocks[block->id].used != inbox->taken[block->id];
+	inbox->copy = hw_realloc(NULL, size, HW_BLOCK_SIZE);
+	inbox->copy_room = size * HW_BLOCK_SIZE;
+	hw_vec_push(&batch->copies, inbox->copy);
 	hw_vec_each(block, &blocks)
 		drain_block(inbox, block->id, watch, batch);
 }

@@ -9,6 +9,8 @@ struct hw_inbox {
 	struct hw_channel *channel;
 	bool uses_cpu_clock; ///< Our own copy, which the program cannot change.
 	struct hw_tick_clock clock;
+	char *copy; ///< While draining: where the next events go, in the batch's memory.
+	size_t copy_room;
 	char *address;			      ///< The value for HW_CHANNEL_VARIABLE.
 	uint64_t taken_until[HW_BLOCK_COUNT]; ///< The time of what was last read from each block.
 	uint32_t taken[HW_BLOCK_COUNT];	      ///< Bytes already read from each block.

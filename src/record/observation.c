@@ -33,6 +33,9 @@ void hw_batch_destroy(struct hw_batch *batch)
 	if (!batch)
 		return;
 	hw_vec_deinit(&batch->seen);
+	hw_vec_each(copy, &batch->copies)
+		free(*copy);
+	hw_vec_deinit(&batch->copies);
 	hw_arena_deinit(&batch->arena);
 	free(batch);
 }

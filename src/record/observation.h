@@ -88,6 +88,7 @@ struct hw_observation {
 struct hw_batch {
 	HW_VEC(struct hw_observation) seen;
 	struct hw_arena arena; ///< Owns all that they point to.
+	HW_VEC(char *) copies; ///< And these hold the runtime's events.
 	size_t stack_bytes, annotation_bytes;
 	uint64_t complete_until; ///< No later batch has anything older.
 	struct hw_batch *next;

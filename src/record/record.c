@@ -16,6 +16,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/** A loop with a round period would stay in step with a round sampling period. */
+#define OFF_BEAT 0.98681
+
 struct recording {
 	const struct hw_record_options *options;
 	char *runtime_path;
@@ -147,17 +150,16 @@ static void name_locations(struct recording *recording)
 static struct hw_error *prepare(struct recording *recording, pid_t command)
 {
 	struct hw_collector *collector = &recording->collector;
-	collector->command = command;
 	collector->perf = &recording->perf;
-	collector->signal_fd = hw_collector_take_signals();
-	if (collector->signal_fd < 0)
+	if (!hw_relay_init(collector->relay, command))
 		return hw_error_os(errno, "cannot take signals");
 	raise_descriptor_limit();
-	uint32_t period_ns = (uint32_t)(HW_SECOND / recording->options->rate_hz);
+	uint32_t period_ns = (uint32_t)(OFF_BEAT * (double)HW_SECOND / recording->options->rate_hz);
 	struct hw_error *err = hw_perf_init(&recording->perf, command, period_ns);
 	if (err)
 		return err;
 	note_start(recording);
+	hw_result_set_number(&recording->result, HW_FACT_PERIOD, period_ns);
 	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(), period_ns,
 		       recording->runtime_path);
 	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
@@ -195,19 +197,19 @@ static struct hw_error *start(struct recording *recording, int *exit_status)
 static struct hw_error *run(struct recording *recording, struct hw_recorded *ret)
 {
 	struct hw_collector *collector = &recording->collector;
+	hw_release_standard_streams();
 	hw_writer_flush(recording->writer);
 	hw_collector_run(&recording->collector);
 	hw_progress_begin("unwinding the last stacks", 0);
 	collector->inbox->channel->closed = true;
 	hw_perf_deinit(&recording->perf);
 	hw_worker_finish(collector->worker);
+	hw_jit_finish(&recording->scribe.jit);
 	note_end(recording);
 	// From here on, a file that Ctrl-C cuts short lacks only names, which a reader can look up.
 	hw_writer_flush(recording->writer);
-	ret->running = collector->command_ended_at ? 0 : collector->command;
-	ret->signal_fd = collector->signal_fd;
-	if (!ret->running)
-		hw_collector_release_signals(collector->signal_fd);
+	if (collector->command_ended_at)
+		hw_relay_deinit(collector->relay);
 	name_locations(recording);
 	struct hw_error *err = hw_writer_finish(recording->writer);
 	if (err)
@@ -219,7 +221,7 @@ static struct hw_error *run(struct recording *recording, struct hw_recorded *ret
 struct hw_error *hw_record(const struct hw_record_options *options, struct hw_recorded *ret)
 {
 	*ret = (struct hw_recorded){.exit_status = HW_EXIT_FAILED};
-	struct recording recording = {.options = options};
+	struct recording recording = {.options = options, .collector.relay = &ret->relay};
 	struct hw_error *err = hw_output_open(&recording.output, options->output, options->force);
 	if (err)
 		return err;
@@ -227,6 +229,8 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	err = start(&recording, &ret->exit_status);
 	if (err) {
 		hw_output_abandon(&recording.output);
+		if (ret->relay.command)
+			hw_relay_deinit(&ret->relay);
 	} else {
 		err = run(&recording, ret);
 		ret->path = recording.output.path;
@@ -248,9 +252,10 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 
 void hw_record_await(struct hw_recorded *recorded)
 {
-	if (!recorded->running)
+	if (!recorded->relay.command)
 		return;
-	int status = exit_status_of(hw_collector_await(recorded->running, recorded->signal_fd));
+	int status = exit_status_of(hw_relay_await(&recorded->relay));
+	hw_relay_deinit(&recorded->relay);
 	if (recorded->exit_status != HW_EXIT_FAILED)
 		recorded->exit_status = status;
 }

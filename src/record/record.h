@@ -2,6 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "naming/naming.h"
+#include "record/relay.h"
 #include "record/steering.h"
 
 struct hw_record_options {
@@ -20,10 +21,9 @@ struct hw_record_options {
 enum { HW_EXIT_FAILED = 125, HW_EXIT_CANNOT_RUN = 126, HW_EXIT_NOT_FOUND = 127 };
 
 struct hw_recorded {
-	char *path;	 ///< Of the result, or NULL if there is none. The caller frees it.
-	int exit_status; ///< For hotwait itself: the command's, or one of the above.
-	pid_t running;	 ///< The command, if it has outlived the recording; else 0.
-	int signal_fd;
+	char *path;	       ///< Of the result, or NULL if there is none. The caller frees it.
+	int exit_status;       ///< For hotwait itself: the command's, or one of the above.
+	struct hw_relay relay; ///< It has a command while that outlives the recording.
 };
 
 /** Fills `ret` after a failure too. Call it once in a process that has no other thread. */

@@ -47,6 +47,7 @@ static void follow(struct hw_watch *watch, struct hw_observation *seen)
 		thread->alive = true;
 	if (seen->kind == HW_SAW_EXIT) {
 		thread->alive = false;
+		watch->last_exit = seen->time;
 		seen->escaped = has_escaped(seen);
 	}
 }
@@ -132,6 +133,14 @@ bool hw_watch_is_alive(const struct hw_watch *watch, uint32_t tid)
 {
 	uint32_t index = hw_map_get(&watch->by_tid, tid);
 	return index != HW_NONE && watch->threads.at[index].alive;
+}
+
+bool hw_watch_has_living(const struct hw_watch *watch)
+{
+	hw_vec_each(thread, &watch->threads)
+		if (thread->alive)
+			return true;
+	return false;
 }
 
 void hw_watch_processes(const struct hw_watch *watch, hw_ids *ret)

@@ -18,7 +18,8 @@ struct hw_watched {
 struct hw_watch {
 	HW_VEC(struct hw_watched) threads; ///< The living, and those that ended in this tick.
 	struct hw_map by_tid;
-	size_t next;  ///< Where the last tick ran out of time.
+	size_t next; ///< Where the last tick ran out of time.
+	uint64_t last_exit;
 	bool refused; ///< Some thread could not be looked at.
 };
 
@@ -29,6 +30,7 @@ void hw_watch_look(struct hw_watch *watch, struct hw_batch *batch);
 /** Adds a reading of every living thread, as the recording ends. */
 void hw_watch_read_all(struct hw_watch *watch, struct hw_batch *batch);
 bool hw_watch_is_alive(const struct hw_watch *watch, uint32_t tid);
+bool hw_watch_has_living(const struct hw_watch *watch);
 /** Adds each process that has a living thread to `ret`, once. */
 void hw_watch_processes(const struct hw_watch *watch, hw_ids *ret);
 void hw_watch_deinit(struct hw_watch *watch);

@@ -1,6 +1,7 @@
 #include "record/worker.h"
 
 #include "base/clock.h"
+#include "record/courtesy.h"
 
 #include <pthread.h>
 
@@ -29,7 +30,7 @@ struct hw_worker {
 	struct hw_writer *writer;
 	HW_VEC(struct hw_observation) pending; ///< Sorted. Something older may yet arrive.
 	struct batch_list in_use;	       ///< Those that `pending` may point into.
-	uint64_t flushed_at;
+	uint64_t flushed_at, moved_at;
 };
 
 static void append(struct batch_list *list, struct hw_batch *batch)
@@ -81,6 +82,7 @@ static void note_until(struct hw_worker *worker, uint64_t time)
 static void process(struct hw_worker *worker, struct hw_batch *batch)
 {
 	uint64_t until = batch->complete_until;
+	hw_step_aside(batch, &worker->moved_at);
 	hw_vec_each(seen, &batch->seen)
 		hw_vec_push(&worker->pending, *seen);
 	hw_observations_sort(worker->pending.at, worker->pending.count);

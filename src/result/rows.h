@@ -27,6 +27,7 @@ enum hw_fact_key {
 	HW_FACT_CONTROL_KEY = 17,
 	HW_FACT_STOPPED = 18, ///< 1 if the recording ended before the command.
 	HW_FACT_LOST_NOTES = 19,
+	HW_FACT_PERIOD = 20, ///< Near to what the rate asks for, but not a round number.
 };
 
 enum { HW_HIGHEST_RATE = 20000 };

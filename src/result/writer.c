@@ -78,6 +78,41 @@ static void add_strings(struct hw_writer *writer, size_t first, size_t end)
 	end_column(writer);
 }
 
+static uint64_t load_field(const char *at, size_t size)
+{
+	// Constant sizes let the compiler make each copy one load.
+	uint64_t wide = 0;
+	uint32_t usual;
+	if (size == sizeof(usual)) {
+		memcpy(&usual, at, sizeof(usual));
+		return usual;
+	}
+	if (size == sizeof(wide)) {
+		memcpy(&wide, at, sizeof(wide));
+		return wide;
+	}
+	return size == 1 ? (uint8_t)at[0] : (uint64_t)((uint8_t)at[0] | (uint8_t)at[1] << 8);
+}
+
+static void add_column(struct hw_writer *writer, const struct hw_column_schema *column,
+		       const char *rows, size_t row_size, size_t count)
+{
+	hw_vec_reserve(&writer->column, count * HW_LONGEST_VARINT);
+	char *to = writer->column.at;
+	const struct hw_column_schema how =
+		*column; // A copy, which stores through `to` cannot change.
+	uint64_t previous = 0;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t value = load_field(rows + i * row_size + how.offset, how.size);
+		if (how.role != HW_PLAIN)
+			value = (uint32_t)(value + 1); // HW_NONE becomes 0.
+		uint64_t step = value - previous;
+		previous = value;
+		to = hw_put_varint(to, how.delta ? step << 1 ^ -(step >> 63) : value);
+	}
+	writer->column.count = (size_t)(to - writer->column.at);
+}
+
 static void add_rows(struct hw_writer *writer, enum hw_table_id table, size_t first, size_t end)
 {
 	const struct hw_table_schema *schema = &hw_schema[table];
@@ -87,17 +122,8 @@ static void add_rows(struct hw_writer *writer, enum hw_table_id table, size_t fi
 		column_count++;
 	hw_buffer_add_varint(&writer->chunk, column_count);
 	for (const struct hw_column_schema *column = schema->columns; column->size; column++) {
-		uint64_t previous = 0;
-		for (size_t i = first; i < end; i++) {
-			uint64_t value = 0;
-			memcpy(&value, rows + i * schema->row_size + column->offset, column->size);
-			if (column->role != HW_PLAIN)
-				value = (uint32_t)(value + 1); // HW_NONE becomes 0.
-			uint64_t step = value - previous;
-			previous = value;
-			hw_buffer_add_varint(&writer->column,
-					     column->delta ? step << 1 ^ -(step >> 63) : value);
-		}
+		add_column(writer, column, rows + first * schema->row_size, schema->row_size,
+			   end - first);
 		end_column(writer);
 	}
 }

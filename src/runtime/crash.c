@@ -25,7 +25,10 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
 				  has_address ? (uintptr_t)info->si_addr : UINT64_MAX, &regs);
 	// The same signal again, with the default action, as soon as the handler has returned.
 	HW_REAL(sigaction)(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-	syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
+	bool recurs =
+		info->si_code > 0 && !(signal_number == SIGBUS && info->si_code == BUS_MCEERR_AO);
+	if (!recurs) // A faulting instruction runs again.
+		syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
 }
 
 static bool is_preloaded(void)

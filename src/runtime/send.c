@@ -16,6 +16,16 @@ bool hw_uses_cpu_clock;
 static struct hw_channel *_Atomic connected;
 static _Atomic bool tried_to_connect;
 
+/** The whole pool would count against the program's limits on memory, and on locked memory. */
+enum { FIRST_WINDOW = 16, WINDOW_COUNT = 6, WINDOW_GROWTH_BITS = 2 };
+_Static_assert(FIRST_WINDOW << WINDOW_GROWTH_BITS * (WINDOW_COUNT - 1) == HW_BLOCK_COUNT,
+	       "the last is all");
+
+static size_t size_with(size_t blocks)
+{
+	return offsetof(struct hw_channel, blocks) + blocks * HW_BLOCK_SIZE;
+}
+
 /** By bare system calls: those of libc are cancellation points, and others may wrap them. */
 static struct hw_channel *map_channel(const char *path)
 {
@@ -25,7 +35,7 @@ static struct hw_channel *map_channel(const char *path)
 	struct stat status;
 	long address = -1;
 	if (syscall(SYS_fstat, fd, &status) == 0 && status.st_size == sizeof(struct hw_channel))
-		address = syscall(SYS_mmap, NULL, sizeof(struct hw_channel), PROT_READ | PROT_WRITE,
+		address = syscall(SYS_mmap, NULL, size_with(FIRST_WINDOW), PROT_READ | PROT_WRITE,
 				  MAP_SHARED, fd, 0);
 	syscall(SYS_close, fd);
 	return address == -1 ? NULL : (struct hw_channel *)address;
@@ -51,11 +61,11 @@ __attribute__((constructor)) static void connect_once(void)
 	struct hw_channel *mapped = key && *rest == ':' ? map_channel(rest + 1) : NULL;
 	if (mapped && mapped->key == key && mapped->version == HW_CHANNEL_VERSION &&
 	    map_pid_page()) {
-		syscall(SYS_madvise, mapped, sizeof(*mapped), MADV_DONTDUMP);
+		syscall(SYS_madvise, mapped, size_with(FIRST_WINDOW), MADV_DONTDUMP);
 		hw_uses_cpu_clock = mapped->uses_cpu_clock;
 		connected = mapped;
 	} else if (mapped) {
-		syscall(SYS_munmap, mapped, sizeof(*mapped));
+		syscall(SYS_munmap, mapped, size_with(FIRST_WINDOW));
 	}
 	errno = saved_errno;
 }
@@ -84,6 +94,29 @@ void hw_send_release(void)
 	hw_sender.busy = false;
 }
 
+/** Maps a larger start of the pool only when all that is mapped is taken. Others stay in use. */
+static struct hw_block *claim_block(struct hw_channel *channel, const struct hw_sender *sender)
+{
+	static struct hw_channel *_Atomic windows[WINDOW_COUNT];
+	struct hw_block *block = hw_channel_claim(channel, FIRST_WINDOW, sender->pid, sender->tid);
+	for (size_t i = 1; i < WINDOW_COUNT && !block; i++) {
+		size_t blocks = (size_t)FIRST_WINDOW << WINDOW_GROWTH_BITS * i;
+		int saved_errno = errno;
+		// An old size of 0 asks for a second mapping of the same file.
+		long fresh = windows[i] ? -1
+					: syscall(SYS_mremap, channel, 0, size_with(blocks),
+						  MREMAP_MAYMOVE);
+		struct hw_channel *none = NULL;
+		if (fresh != -1 &&
+		    !atomic_compare_exchange_strong(&windows[i], &none, (struct hw_channel *)fresh))
+			syscall(SYS_munmap, fresh, size_with(blocks));
+		errno = saved_errno;
+		if (windows[i])
+			block = hw_channel_claim(windows[i], blocks, sender->pid, sender->tid);
+	}
+	return block;
+}
+
 bool hw_make_room(size_t size)
 {
 	struct hw_channel *channel = hw_channel();
@@ -100,7 +133,7 @@ bool hw_make_room(size_t size)
 			sender->pid = *hw_own_pid;
 			sender->tid = (uint32_t)syscall(SYS_gettid);
 		}
-		sender->block = hw_channel_claim(channel, sender->pid, sender->tid);
+		sender->block = claim_block(channel, sender);
 		sender->room = sender->block ? sizeof(sender->block->events) : 0;
 		if (sender->block)
 			return true;

@@ -18,7 +18,7 @@
 /** "KEY:PATH": the channel's key in hex, and where to open it. */
 #define HW_CHANNEL_VARIABLE "HOTWAIT_CHANNEL"
 
-enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 4096, HW_CHANNEL_VERSION = 1 };
+enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 1 };
 
 struct hw_block {
 	_Atomic uint32_t used;	 ///< Bytes of whole events.
@@ -59,15 +59,18 @@ static inline uint64_t hw_channel_ticks(bool uses_cpu_clock)
 	return uses_cpu_clock ? hw_cpu_ticks() : hw_monotonic_ns();
 }
 
-/** The lowest free block, so that few pages are ever touched; or NULL. Signal-safe. */
-static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, uint32_t pid,
-						uint32_t tid)
+/** The lowest free block below `limit`, so that few pages are ever touched; or NULL. Signal-safe.
+ */
+static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, size_t limit,
+						uint32_t pid, uint32_t tid)
 {
-	for (size_t word = 0; word < HW_BLOCK_COUNT / 64; word++) {
+	for (size_t word = 0; word * 64 < limit; word++) {
 		uint64_t bits = atomic_load_explicit(&channel->claimed[word], memory_order_relaxed);
 		while (~bits) {
 			unsigned bit = (unsigned)__builtin_ctzll(~bits);
 			uint64_t mask = UINT64_C(1) << bit;
+			if (word * 64 + bit >= limit)
+				return NULL;
 			bits = atomic_fetch_or(&channel->claimed[word], mask);
 			if (bits & mask)
 				continue;

@@ -94,7 +94,7 @@ def test_lost_events_are_counted_and_the_tree_stays_whole(hotwait, workload, hea
     tree = tree_of(recording)
     assert tree.keys() == {"outer", "outer/a", "outer/a/b", "outer/a/b/c", "probe", "probe/inside"}
     assert tree["outer"] == tree["probe"] == tree["probe/inside"] == 1
-    missing = 3 * 800_000 - sum(tree[path] for path in tree if path.startswith("outer/"))
+    missing = 3 * 2_900_000 - sum(tree[path] for path in tree if path.startswith("outer/"))
     warning, = warnings_with(recording, "annotation", "lost")
     count = int(re.search(r"\d[\d,]*", warning)[0].replace(",", ""))
     # A task that is missing lost both its events; up to four others lost only their ends.

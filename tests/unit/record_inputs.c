@@ -132,7 +132,8 @@ static const struct hw_watch no_watch;
 
 static struct hw_block *claim(struct hw_inbox *inbox)
 {
-	return hw_channel_claim(inbox->channel, (uint32_t)getpid(), (uint32_t)gettid());
+	return hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, (uint32_t)getpid(),
+				(uint32_t)gettid());
 }
 
 enum { NOTE_SIZE = sizeof(struct hw_wire_note) };

@@ -28,7 +28,7 @@ static void end(void)
 /* 4.8 million events, more than the recorder has room for while it is stopped. */
 static void flood(void)
 {
-	for (int i = 0; i < 800000; i++) {
+	for (int i = 0; i < 2900000; i++) {
 		HOTWAIT_TASK("a");
 		HOTWAIT_TASK("b");
 		HOTWAIT_TASK("c");
