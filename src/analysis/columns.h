@@ -31,7 +31,7 @@ enum hw_column_type {
 	X(WALL_SELF, "wall_self", SECONDS, "wall without callees; over all rows it adds up to the run's time") \
 	X(ELAPSED, "elapsed", SECONDS, "real time during which it was on any thread's stack") \
 	X(CRITICAL, "critical", SECONDS, "reserved for time on the critical path; always empty") \
-	X(THREADS, "threads", COUNT, "threads that ran it; those that follow each other count once") \
+	X(THREADS, "threads", COUNT, "threads that ran it; threads or processes that follow each other count as one") \
 	X(THREAD_MEAN, "thread_mean", SECONDS, "the mean of those threads' real time in it") \
 	X(THREAD_MIN, "thread_min", SECONDS, "the least of them") \
 	X(THREAD_MAX, "thread_max", SECONDS, "the most") \

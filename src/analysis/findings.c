@@ -80,10 +80,21 @@ static void add(struct finder *finder, const char *kind, uint32_t function, doub
 			    .function = function});
 }
 
+/** What a site nearly always waited for, or "". */
+static const char *main_object(const struct finder *finder, const struct hw_tally *sites,
+			       const struct hw_tally_row *row)
+{
+	hw_vec_each(bucket, &sites->buckets)
+		if (bucket->is_blocked && bucket->node == sites->buckets.at[row->bucket].node &&
+		    bucket->times.wall_ns >= NEARLY_ALL * row->total.wall_ns)
+			return hw_result_text(&finder->profile->result, bucket->object);
+	return "";
+}
+
 static void find_waits(struct finder *finder)
 {
 	hw_cleanup(hw_tally_deinit) struct hw_tally sites;
-	hw_tally_waits(&sites, finder->summary->query);
+	hw_tally_waits(&sites, finder->summary->query, false);
 	hw_vec_each(row, &sites.rows) {
 		const struct hw_bucket *bucket = &sites.buckets.at[row->bucket];
 		const struct hw_node *node = &finder->profile->calls.nodes.at[bucket->node];
@@ -98,7 +109,7 @@ static void find_waits(struct finder *finder)
 			place(finder, function,
 			      hw_result_text(&finder->profile->result, node->file), node->line);
 		const char *via = hw_bucket_via(finder->selection, bucket);
-		const char *object = hw_wait_object(finder->profile, bucket);
+		const char *object = main_object(finder, &sites, row);
 		HW_AUTO_FREE char *how_often =
 			row->total.waits > 1
 				? hw_format(", %s times", hw_grouped(row->total.waits).text)
@@ -138,7 +149,8 @@ static struct path_times *time_paths(struct finder *finder, struct hw_paths *pat
 	struct path_times *times = hw_new_array(struct path_times, paths->all.count);
 	for (const struct hw_slice *slice = selection->slices;
 	     slice < selection->slices + selection->slice_count; slice++) {
-		if (!hw_selection_has(selection, slice) || slice->state >= HW_BLOCKED)
+		if (!hw_selection_has(selection, slice) || slice->state >= HW_BLOCKED ||
+		    (slice->state == HW_READY && slice->in_system))
 			continue;
 		struct path_times *own =
 			&times[hw_paths_to(paths, hw_selection_node(selection, slice))];
@@ -176,7 +188,7 @@ static void add_serial(struct finder *finder, uint32_t function, double alone_ns
 	const struct hw_tally_row *row = row_of(finder, function);
 	const char *where = definition(finder, function);
 	double mean_ns = hw_thread_ns(&row->total) / row->lanes;
-	finder->explained[function] = true;
+	finder->explained[function] = alone_ns > row->self.wall_ns / 2;
 	if (hw_is_uneven(row))
 		add(finder, "imbalance", function, alone_ns, command(finder, "threads", function),
 		    "%s is uneven: one thread spends %s in it, against a mean of %s, and for %s no "
@@ -338,7 +350,10 @@ void hw_add_findings(struct hw_summary *summary)
 	if (finder.wall_ns <= 0)
 		return;
 	find_waits(&finder);
-	if (summary->is_parallel && finder.cpus > 1)
+	// With some threads hidden, a function that they all run would look serial.
+	const struct hw_filters *filters = finder.selection->filters;
+	if (summary->is_parallel && finder.cpus > 1 && !filters->threads.count &&
+	    !filters->excluded_threads.count)
 		find_serial_code(&finder);
 	find_lack_of_cpus(&finder);
 	if (!hw_summary_lacks_samples(summary))

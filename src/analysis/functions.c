@@ -105,8 +105,8 @@ const struct hw_view hw_functions_view = {
 	.columns = (const enum hw_column_id[]){HW_FUNCTION_COLUMNS, HW_END_OF_COLUMNS},
 	.text_columns =
 		(const enum hw_column_id[]){HW_COLUMN_WALL_SELF, HW_COLUMN_FUNCTION, HW_COLUMN_WALL,
-					    HW_COLUMN_CPU_SELF, HW_COLUMN_THREADS,
-					    HW_COLUMN_THREAD_MEAN, HW_COLUMN_THREAD_DEV,
+					    HW_COLUMN_THREADS, HW_COLUMN_THREAD_MEAN,
+					    HW_COLUMN_THREAD_DEV, HW_COLUMN_CPU_SELF,
 					    HW_COLUMN_MODULE, HW_COLUMN_VIA, HW_END_OF_COLUMNS},
 	.sort = HW_COLUMN_WALL_SELF,
 	.tie_breaker = HW_COLUMN_WALL,

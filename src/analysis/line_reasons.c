@@ -25,7 +25,7 @@ struct hw_sampling hw_sampling_of(const struct hw_selection *selection)
 		sampling.cpu_ns += slice->thread_ns;
 	}
 	sampling.sample_ns = fmax(sampling.samples > 0 ? sampled_ns / sampling.samples : 0,
-				  (double)hw_period_ns(profile));
+				  (double)profile->period_ns);
 	return sampling;
 }
 

@@ -6,7 +6,7 @@ bool hw_summary_lacks_samples(const struct hw_summary *summary)
 {
 	enum { FEWEST_PERIODS = 20 };
 	return summary->cpu_ns <
-	       FEWEST_PERIODS * (double)hw_period_ns(summary->query->selection->profile);
+	       FEWEST_PERIODS * (double)summary->query->selection->profile->period_ns;
 }
 
 bool hw_is_uneven(const struct hw_tally_row *row)

@@ -38,6 +38,7 @@ static struct hw_bucket bucket_for(const struct hw_selection *selection,
 				  .node = hw_selection_node(selection, slice),
 				  .innermost = hw_selection_innermost(selection, slice),
 				  .caught = wait ? wait->caught : HW_NONE,
+				  .object = wait ? wait->object : HW_NONE,
 				  .in_system = slice->in_system,
 				  .is_blocked = wait,
 				  .is_join = wait && wait->joined != HW_NONE};
@@ -51,7 +52,7 @@ static uint32_t manner_of(const struct hw_result *result, const struct hw_bucket
 	if (bucket->caught == HW_NONE)
 		return flags;
 	const struct hw_catch_row *caught = &result->catches.at[bucket->caught];
-	return flags + 8 * (hw_map_number(manners, hw_pair(caught->kind, caught->object)) + 1);
+	return flags + 8 * (hw_map_number(manners, hw_pair(caught->kind, bucket->object)) + 1);
 }
 
 static void fill_buckets(struct summing *summing)

@@ -15,7 +15,8 @@ struct hw_bucket {
 	uint32_t task;	    ///< One of the instances that it does not tell apart, or HW_NONE.
 	uint32_t node;	    ///< Whose own time it is.
 	uint32_t innermost; ///< `node`, or the place below it in a runtime.
-	uint32_t caught;    ///< If blocked: a catch with its kind, call and object; or HW_NONE.
+	uint32_t caught;    ///< If blocked: a catch with its kind and call; or HW_NONE.
+	uint32_t object;    ///< The result's string, or HW_NONE.
 	bool in_system, is_blocked, is_join;
 	struct hw_times times;
 	double span_ns; ///< The length of its slices on the clock.

@@ -49,16 +49,9 @@ const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_
 	return names[kind < HW_COUNT(names) ? kind : HW_WAIT_OTHER];
 }
 
-const char *hw_wait_object(const struct hw_profile *profile, const struct hw_bucket *bucket)
-{
-	const struct hw_result *result = &profile->result;
-	return bucket->caught == HW_NONE
-		       ? ""
-		       : hw_result_text(result, result->catches.at[bucket->caught].object);
-}
-
 struct sites {
 	const struct hw_selection *selection;
+	bool by_object;
 	struct hw_interner keys;
 };
 
@@ -71,17 +64,17 @@ static bool site_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 	const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
 	const char *via = hw_bucket_via(sites->selection, bucket),
 		   *kind = hw_wait_kind_name(profile, bucket);
-	HW_AUTO_FREE char *key = hw_format("%u %u %u %s %s\n%s",
-					   hw_selection_function(sites->selection, bucket->node),
-					   node->file, node->line, kind ? kind : "", via ? via : "",
-					   hw_wait_object(profile, bucket));
+	HW_AUTO_FREE char *key = hw_format(
+		"%u %u %u %s %s\n%s", hw_selection_function(sites->selection, bucket->node),
+		node->file, node->line, kind ? kind : "", via ? via : "",
+		sites->by_object ? hw_result_text(&profile->result, bucket->object) : "");
 	hw_vec_push(keys, hw_intern(&sites->keys, key));
 	return true;
 }
 
-void hw_tally_waits(struct hw_tally *tally, const struct hw_query *query)
+void hw_tally_waits(struct hw_tally *tally, const struct hw_query *query, bool by_object)
 {
-	struct sites sites = {.selection = query->selection};
+	struct sites sites = {.selection = query->selection, .by_object = by_object};
 	hw_tally_init(tally, query, site_of, &sites);
 	hw_interner_deinit(&sites.keys);
 }
@@ -90,7 +83,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 {
 	const struct hw_profile *profile = query->selection->profile;
 	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
-	hw_tally_waits(&tally, query);
+	hw_tally_waits(&tally, query, true);
 	hw_vec_each(row, &tally.rows) {
 		const struct hw_bucket *bucket = &tally.buckets.at[row->bucket];
 		const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
@@ -100,7 +93,8 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		if (node->line)
 			hw_table_set_number(table, HW_COLUMN_LINE, node->line);
 		hw_table_set_text(table, HW_COLUMN_KIND, hw_wait_kind_name(profile, bucket));
-		hw_table_set_text(table, HW_COLUMN_OBJECT, hw_wait_object(profile, bucket));
+		hw_table_set_text(table, HW_COLUMN_OBJECT,
+				  hw_result_text(&profile->result, bucket->object));
 	}
 }
 
@@ -115,9 +109,9 @@ const struct hw_view hw_waits_view = {
 					    HW_COLUMN_OBJECT, HW_COLUMN_WAIT_COUNT, HW_COLUMN_WAIT,
 					    HW_COLUMN_WALL, HW_COLUMN_THREADS, HW_END_OF_COLUMNS},
 	.text_columns =
-		(const enum hw_column_id[]){HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_VIA,
-					    HW_COLUMN_WAIT, HW_COLUMN_KIND, HW_COLUMN_WAIT_COUNT,
-					    HW_COLUMN_FILE, HW_COLUMN_LINE, HW_COLUMN_OBJECT,
+		(const enum hw_column_id[]){HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_LINE,
+					    HW_COLUMN_VIA, HW_COLUMN_WAIT, HW_COLUMN_WAIT_COUNT,
+					    HW_COLUMN_KIND, HW_COLUMN_OBJECT, HW_COLUMN_FILE,
 					    HW_END_OF_COLUMNS},
 	.sort = HW_COLUMN_WALL,
 	.tie_breaker = HW_COLUMN_WAIT,

@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <inttypes.h>
+#include <signal.h>
 
 enum { MOST_WARNINGS = 50 };
 
@@ -139,4 +140,22 @@ void hw_report_crashes(struct hw_profile *profile)
 		if (note->kind == HW_NOTE_CRASH && note->stack != HW_NONE &&
 		    note->thread != HW_NONE && count++ < MOST_WARNINGS)
 			report_crash(profile, note);
+	const struct hw_result *result = &profile->result;
+	if (count || hw_result_number(result, HW_FACT_EXIT_SIGNAL) != SIGSEGV)
+		return;
+	// No handler can run on a stack that is full.
+	for (size_t i = result->samples.count; i-- > 0;) {
+		const struct hw_sample_row *sample = &result->samples.at[i];
+		const struct hw_node *leaf =
+			&profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]];
+		if (profile->threads.at[sample->thread].process != 0 ||
+		    leaf->function < HW_PSEUDO_COUNT)
+			continue;
+		HW_AUTO_FREE char *where = place(profile, leaf->function, leaf->file, leaf->line);
+		hw_result_warn(&profile->result,
+			       "The place of the crash was not seen, as after a stack overflow or "
+			       "the program's own handler. Its last sample was in %s.",
+			       where);
+		return;
+	}
 }

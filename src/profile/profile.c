@@ -7,10 +7,12 @@
 
 #include <inttypes.h>
 
-uint64_t hw_period_ns(const struct hw_profile *profile)
+static uint64_t find_period_ns(const struct hw_result *result)
 {
-	uint64_t rate = hw_result_number(&profile->result, HW_FACT_RATE);
-	return rate && rate <= HW_SECOND / HW_US ? HW_SECOND / rate : HW_MS;
+	uint64_t period_ns = hw_result_number(result, HW_FACT_PERIOD),
+		 rate = hw_result_number(result, HW_FACT_RATE);
+	period_ns = period_ns || !rate ? period_ns : HW_SECOND / rate;
+	return period_ns >= HW_US && period_ns <= HW_SECOND ? period_ns : HW_MS;
 }
 
 static void count_working(struct hw_profile *profile, const struct hw_life *lives)
@@ -82,6 +84,7 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	profile->result = *result;
 	*result = (struct hw_result){0};
 	profile->elapsed_ns = hw_result_number(&profile->result, HW_FACT_RECORDED_UNTIL);
+	profile->period_ns = find_period_ns(&profile->result);
 	hw_calls_init(&profile->calls, &profile->result);
 	hw_vec_each(loss, &profile->result.losses)
 		profile->lost += loss->count;

@@ -31,6 +31,7 @@ struct hw_wait {
 	uint64_t resumed; ///< When it next ran. It queued for a CPU from `end`.
 	uint32_t thread, node;
 	uint32_t caught;   ///< The result's catch, of this wait or of one like it; or HW_NONE.
+	uint32_t object;   ///< The result's string for what it waited for, or HW_NONE.
 	uint32_t joined;   ///< The thread that it was joining, or HW_NONE.
 	bool is_estimated; ///< `caught` is another wait's.
 	bool timed_out;
@@ -70,7 +71,7 @@ struct hw_profile {
 	HW_VEC(struct hw_slice) slices;
 	struct hw_annotations annotations;
 	hw_spans recorded; ///< When some thread was active.
-	uint64_t elapsed_ns, paused_ns;
+	uint64_t elapsed_ns, paused_ns, period_ns;
 	uint64_t cpu_total_ns; ///< Outside pauses, as are the samples.
 	uint64_t sample_count, lost;
 	double complete_stacks; ///< Of the samples, from 0 to 1.
@@ -82,9 +83,6 @@ hw_profile_load(const char *path, const struct hw_naming_options *naming, struct
 /** Takes the contents of `result`, whose locations all have frames. */
 struct hw_profile *hw_profile_create(struct hw_result *result);
 void hw_profile_destroy(struct hw_profile *profile);
-
-/** The sampling period, as the run asked for it. */
-uint64_t hw_period_ns(const struct hw_profile *profile);
 
 static inline void hw_profile_destroyp(struct hw_profile **profile)
 {

@@ -97,7 +97,7 @@ static void cut_by_task(struct hw_selection *selection, struct hw_slice *whole, 
 	const struct hw_annotations *all = &selection->profile->annotations;
 	const hw_task_changes *changes = &all->changes.at[whole->thread];
 	size_t next = hw_vec_rank(changes, time, begin), last = hw_vec_rank(changes, time, end - 1);
-	if (last - next > MOST_PIECES && end - begin <= 2 * hw_period_ns(selection->profile)) {
+	if (last - next > MOST_PIECES && end - begin <= 2 * selection->profile->period_ns) {
 		keep_part(selection, whole, begin, end,
 			  hw_task_at(all, whole->thread, begin + (end - begin) / 2));
 		return;

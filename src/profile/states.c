@@ -116,7 +116,7 @@ static void pass_switch(struct tracer *tracer, const struct hw_switch_row *row)
 	}
 	if (hw_vec_last(&life->intervals)->state == HW_RUNNING) // The switch from it was lost.
 		enter(life,
-		      HW_MIN(tracer->last_seen_running + hw_period_ns(tracer->profile), row->time),
+		      HW_MIN(tracer->last_seen_running + tracer->profile->period_ns, row->time),
 		      HW_BLOCKED, row->cpu);
 	enter(life, row->time, HW_RUNNING, row->cpu);
 	tracer->last_seen_running = row->time;
@@ -161,7 +161,7 @@ static void trace_life(struct hw_profile *profile, uint32_t id, struct hw_life *
 	}
 	pass_samples(&tracer, thread.end);
 	hw_vec_last(&life->intervals)->end = thread.end;
-	life->tick_count = count_ticks(life, hw_period_ns(profile));
+	life->tick_count = count_ticks(life, profile->period_ns);
 	hw_vec_push(&profile->threads, thread);
 }
 

@@ -4,7 +4,7 @@
 
 double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life)
 {
-	double period_ns = (double)hw_period_ns(profile);
+	double period_ns = (double)profile->period_ns;
 	double outside = (double)life->widened_ns / period_ns;
 	if (hw_result_number(&profile->result, HW_FACT_SAMPLES_KERNEL) && !profile->lost)
 		return outside;
@@ -63,7 +63,7 @@ static void fill_gap(hw_ticks *ticks, uint64_t from_ns, uint64_t to_ns, uint64_t
 static void list_with_gaps(const struct hw_profile *profile, const struct hw_life *life,
 			   hw_ticks *ticks)
 {
-	uint64_t period_ns = hw_period_ns(profile), previous_ns = 0;
+	uint64_t period_ns = profile->period_ns, previous_ns = 0;
 	struct run_cursor cursor = first_run(life);
 	hw_vec_each(id, &life->samples) {
 		const struct hw_sample_row *sample = &profile->result.samples.at[*id];
@@ -162,7 +162,7 @@ static void weigh_ends(const struct hw_profile *profile, const struct hw_life *l
 {
 	if (ticks->count < 2)
 		return;
-	double period_ns = (double)hw_period_ns(profile);
+	double period_ns = (double)profile->period_ns;
 	struct hw_tick *first = ticks->at, *last = hw_vec_last(ticks);
 	first->weight +=
 		fmin(first->weight, 1) * (fmin((double)first->run_ns / period_ns, 1) - 0.5);
@@ -179,8 +179,8 @@ void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_
 	hw_vec_each(tick, ret)
 		gaps += tick->sample == HW_NONE ? tick->weight : 0;
 	// A short theft only delays a tick, and leaves no gap.
-	double stolen = fmin((double)life->stolen_ns / (double)hw_period_ns(profile),
-			     fmax(gaps - dropped, 0));
+	double stolen =
+		fmin((double)life->stolen_ns / (double)profile->period_ns, fmax(gaps - dropped, 0));
 	explain_gaps(profile, thread, life, stolen > 0 ? stolen / (stolen + dropped) : 0, ret);
 	hw_vec_each(tick, ret)
 		stolen_gaps += tick->is_stolen ? tick->weight : 0;

@@ -6,6 +6,7 @@
 #include "profile/life.h"
 
 enum { LENGTH_CLASSES = 65, CLASS_COUNT = 2 * LENGTH_CLASSES };
+#define SURELY_CAUGHT_NS (250 * HW_MS)
 /** A run is widened by about this much at most, which makes a timeout look early. */
 #define WAKE_SLACK_NS (50 * HW_US)
 
@@ -130,6 +131,32 @@ static void borrow_within_pool(struct hw_profile *profile)
 	hw_map_deinit(&groups);
 }
 
+/** A path that was caught once says nothing of other waits, which may each have had their own. */
+static void keep_repeated_objects(struct hw_profile *profile)
+{
+	const struct hw_result *result = &profile->result;
+	HW_AUTO_FREE uint32_t *catches = hw_new_array(uint32_t, result->strings.items.count);
+	hw_vec_each(caught, &result->catches)
+		if (caught->object != HW_NONE)
+			catches[caught->object]++;
+	hw_vec_each(wait, &profile->waits) {
+		wait->object =
+			wait->caught == HW_NONE ? HW_NONE : result->catches.at[wait->caught].object;
+		if (wait->object != HW_NONE && wait->is_estimated && catches[wait->object] < 3)
+			wait->object = HW_NONE;
+	}
+}
+
+static uint32_t unknown_place(struct hw_profile *profile, const struct hw_wait *wait)
+{
+	if (wait->end - wait->begin < SURELY_CAUGHT_NS)
+		return hw_pseudo_node(profile, wait->thread, HW_PSEUDO_SHORT_WAITS);
+	hw_result_warn(&profile->result,
+		       "Some long waits were not seen, and are [unrecorded]: hotwait was stopped "
+		       "too, as by Ctrl-Z, or was not allowed to look.");
+	return hw_pseudo_node(profile, wait->thread, HW_PSEUDO_UNRECORDED);
+}
+
 void hw_place_waits(struct hw_profile *profile, struct hw_life *lives)
 {
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
@@ -139,10 +166,11 @@ void hw_place_waits(struct hw_profile *profile, struct hw_life *lives)
 					     lives[id].wait_count);
 	}
 	borrow_within_pool(profile);
+	keep_repeated_objects(profile);
 	for (uint32_t id = 0; id < profile->waits.count; id++) {
 		struct hw_wait *wait = &profile->waits.at[id];
 		wait->node = wait->caught == HW_NONE
-				     ? hw_pseudo_node(profile, wait->thread, HW_PSEUDO_SHORT_WAITS)
+				     ? unknown_place(profile, wait)
 				     : profile->calls.node_of_stack
 					       [profile->result.catches.at[wait->caught].stack];
 		struct hw_slice slice = {.thread = wait->thread,

@@ -6,6 +6,7 @@
  * timer can move time between the serial and the parallel code.
  */
 #include "base/clock.h"
+#include "base/phrases.h"
 #include "profile/ticks.h"
 
 #include <math.h>
@@ -273,10 +274,10 @@ static void add_unsampled_tick(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
 	double weight = weigher->active_share * (double)hw_life_time(weigher->life, HW_RUNNING) /
-			(double)hw_period_ns(profile);
+			(double)profile->period_ns;
 	hw_vec_each(tick, &weigher->ticks)
 		weight -= tick->weight;
-	if (weigher->ticks.count && (weight <= 0 || weigher->life->tick_count))
+	if (weigher->ticks.count && weight <= 0)
 		return;
 	struct hw_tick unsampled = {
 		.weight = weigher->ticks.count ? weight : 1,
@@ -342,17 +343,30 @@ static void weigh_thread(struct weigher *weigher, double dropped)
 		add_extra_cpu(weigher);
 }
 
-static void warn_of_short_threads(struct hw_profile *profile, size_t count, uint64_t total_ns)
+/** Every thread's timer starts with it, so short ones are all sampled at the same moments. */
+static void warn_of_short_threads(struct hw_profile *profile, const struct hw_life *lives)
 {
-	enum { TICKS_WANTED = 3 };
-	if (total_ns < 10 * HW_MS || total_ns < profile->cpu_total_ns / 20)
+	enum { FEW_TICKS = 10, TICKS_WANTED = 20 };
+	size_t count = 0;
+	uint64_t total_ns = 0, all_ns = 0;
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		uint64_t running_ns = hw_life_time(&lives[id], HW_RUNNING);
+		bool is_short = running_ns < FEW_TICKS * profile->period_ns &&
+				profile->threads.at[id].active->count;
+		count += is_short;
+		total_ns += is_short ? running_ns : 0;
+		all_ns += running_ns;
+	}
+	if (count < 2 || total_ns < 10 * HW_MS || total_ns < all_ns / 10)
 		return;
 	double rate = TICKS_WANTED * (double)count / hw_seconds(total_ns);
 	double step = pow(10, floor(log10(rate)));
 	hw_result_warn(&profile->result,
-		       "%zu of the threads ran too briefly to be sampled, so about %.2f s of CPU "
-		       "is [unsampled]. Record with --rate %.0f to see inside them.",
-		       count, hw_seconds(total_ns),
+		       "%s of the CPU time is in %zu threads or processes that each ran for under "
+		       "%d sampling periods. "
+		       "Their totals hold, but within them time is [unsampled] or may be on the "
+		       "wrong function. Record with --rate %.0f.",
+		       hw_percent((double)total_ns, (double)all_ns).text, count, FEW_TICKS,
 		       fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
 }
 
@@ -368,19 +382,11 @@ void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
 	double scale = net > 0 ? net / gross : 0;
 	struct weigher weigher = {.profile = profile};
 	hw_working_spans(&profile->working, 1, 1, &weigher.alone);
-	size_t short_count = 0;
-	uint64_t short_ns = 0;
 	for (weigher.thread = 0; weigher.thread < profile->threads.count; weigher.thread++) {
 		weigher.life = &lives[weigher.thread];
 		weigh_thread(&weigher, scale * fmax(hw_ticks_dropped(profile, weigher.life), 0));
-		if (!weigher.life->samples.count && !weigher.life->tick_count &&
-		    weigher.active_share > 0) {
-			short_count++;
-			short_ns +=
-				hw_life_time(weigher.life, HW_RUNNING) - weigher.life->widened_ns;
-		}
 	}
-	warn_of_short_threads(profile, short_count, short_ns);
+	warn_of_short_threads(profile, lives);
 	hw_vec_deinit(&weigher.alone);
 	hw_vec_deinit(&weigher.ticks);
 	for (size_t i = 0; i < HW_COUNT(weigher.strata); i++) {

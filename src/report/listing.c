@@ -218,12 +218,15 @@ static bool is_shown(const struct part *part, size_t row)
 static void print_part(struct part *part, struct legend *legend)
 {
 	measure(part);
+	// In a whole file, one line's total may hold another's.
+	bool is_file = !part->report->query->selection->filters->functions.count;
 	add_columns(part);
 	for (size_t row = part->first, previous = SIZE_MAX; row < part->end;) {
 		size_t skipped = row;
 		double wall = 0;
 		for (; row < part->end && !is_shown(part, row); row++)
-			wall += hw_table_number(part->table, row, HW_COLUMN_WALL);
+			wall += hw_table_number(part->table, row,
+						is_file ? HW_COLUMN_WALL_SELF : HW_COLUMN_WALL);
 		if (row > skipped) {
 			HW_AUTO_FREE char *text =
 				hw_format("... %s more (--all)", hw_grouped(row - skipped).text);

@@ -45,12 +45,29 @@ static void print_headline(const struct hw_profile *profile, const struct hw_ter
 	hw_print_wrapped(terminal, HW_BOLD, "", "It %s", facts);
 }
 
+static void print_commands_end(const struct hw_query *query, const struct hw_terminal *terminal)
+{
+	const struct hw_profile *profile = query->selection->profile;
+	uint64_t end = 0;
+	hw_vec_each(thread, &profile->threads)
+		end = thread->process == 0 ? HW_MAX(end, thread->end) : end;
+	if (!end || profile->elapsed_ns - end < profile->elapsed_ns / 20 + 20 * HW_MS ||
+	    query->selection->filters->by_time)
+		return;
+	hw_print_wrapped(
+		terminal, HW_YELLOW, "",
+		"The command itself ended after %s; the rest is the processes that it left.",
+		hw_duration_ns((double)end).text);
+	hw_print_line(terminal, HW_CYAN, "Without that: hotwait report --time :%.3f%s",
+		      hw_seconds(end), query->repeated_arguments);
+}
+
 static char *note_on(const struct hw_summary *summary, const struct hw_tally_row *row)
 {
 	static const char *const pseudo_notes[HW_PSEUDO_COUNT] = {
-		[HW_PSEUDO_KERNEL] = "system calls, faults",
-		[HW_PSEUDO_UNSAMPLED] = "too brief to sample",
-		[HW_PSEUDO_SHORT_WAITS] = "too brief to place",
+		[HW_PSEUDO_KERNEL] = "syscalls, faults",
+		[HW_PSEUDO_UNSAMPLED] = "too brief",
+		[HW_PSEUDO_SHORT_WAITS] = "too brief",
 		[HW_PSEUDO_CUT_STACK] = "no stack",
 		[HW_PSEUDO_UNRECORDED] = "see the warning",
 		[HW_PSEUDO_HOTWAIT] = "the cost of annotations"};
@@ -72,7 +89,7 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		return hw_strdup(hw_is_uneven(row) ? "uneven"
 				 : row->lanes > 1  ? "often alone"
 						   : "serial");
-	return hw_strdup(hw_is_uneven(row) ? "uneven, but others work" : "");
+	return hw_strdup(hw_is_uneven(row) ? "uneven, offset" : "");
 }
 
 static void add_seconds(struct hw_grid *grid, double ns, double whole_ns, const char *unit)
@@ -92,7 +109,7 @@ static void add_function_row(struct hw_grid *grid, const struct hw_summary *summ
 	double top_ns = summary->functions.rows.at[summary->ranking.at[0]].self.wall_ns;
 	add_seconds(grid, own_ns, whole_ns, " s");
 	hw_grid_add(grid, HW_PLAIN_INK, hw_percent(own_ns, whole_ns).text);
-	hw_grid_add_bar(grid, grid->terminal->width < 100 ? BAR_WIDTH / 2 : BAR_WIDTH,
+	hw_grid_add_bar(grid, grid->terminal->width < 100 ? BAR_WIDTH / 3 : BAR_WIDTH,
 			own_ns / top_ns, summary->company[row->key].held_up_ns / own_ns);
 	hw_grid_add(grid, HW_PLAIN_INK, summary->query->selection->names[row->key]);
 	add_seconds(grid, row->self.in_state_ns[HW_RUNNING], whole_ns, "");
@@ -123,7 +140,8 @@ static size_t print_functions(const struct hw_summary *summary, size_t limit,
 	hw_vec_push(&grid.columns,
 		    (struct hw_grid_column){"wall", .right_aligned = true, .is_needed = true});
 	hw_vec_push(&grid.columns,
-		    (struct hw_grid_column){"share", .right_aligned = true, .is_needed = true});
+		    (struct hw_grid_column){terminal->width < 100 ? "" : "share",
+					    .right_aligned = true, .is_needed = true});
 	hw_vec_push(&grid.columns, (struct hw_grid_column){.title = ""});
 	hw_vec_push(&grid.columns, (struct hw_grid_column){"function", .is_needed = true,
 							   .least_width = full_names ? 0 : 24,
@@ -145,15 +163,18 @@ static size_t print_functions(const struct hw_summary *summary, size_t limit,
 		rest_ns -= row->self.wall_ns;
 	}
 	hw_print_wrapped(terminal, HW_PLAIN_INK, "",
-			 "Where the real time went (wall adds up to %s%s)",
-			 hw_duration_ns(whole_ns).text,
-			 summary->is_parallel ? "; mean and dev are per thread" : "");
+			 "Where the real time went (wall adds up to %s)",
+			 hw_duration_ns(whole_ns).text);
 	hw_grid_print(&grid);
 	size_t rest = summary->ranking.count - listed;
 	if (rest && rest_ns >= whole_ns / 200)
 		hw_print_wrapped(terminal, HW_DIM, "", "%s (%s) is in %s more function%s.",
 				 hw_duration_ns(rest_ns).text, hw_percent(rest_ns, whole_ns).text,
 				 hw_grouped(rest).text, hw_plural(rest));
+	if (summary->is_parallel)
+		hw_print_wrapped(terminal, HW_DIM, "",
+				 "wall and cpu leave out callees. mean and dev are per thread, "
+				 "with callees.");
 	return listed;
 }
 
@@ -246,6 +267,7 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 	hw_cleanup(hw_summary_deinit) struct hw_summary summary;
 	hw_summary_init(&summary, query);
 	print_headline(query->selection->profile, terminal);
+	print_commands_end(query, terminal);
 	fputc('\n', terminal->file);
 	if (summary.ranking.count) {
 		size_t listed = print_functions(&summary, limit, terminal);

@@ -136,7 +136,9 @@ static void add_formatted(const struct hw_terminal *terminal, hw_buffer *to, con
 static bool may_break_at(const char *at)
 {
 	const char *unit = at + 1 + (at[0] && (at[1] == 'm' || at[1] == 'u'));
-	return *at == ' ' && !(*unit == 's' && strchr(" .,)", unit[1]));
+	bool ends_sentence = at[0] && at[1 + strspn(at + 1, "0123456789")] == '.' &&
+			     !at[2 + strspn(at + 1, "0123456789")];
+	return *at == ' ' && !ends_sentence && !(*unit == 's' && strchr(" .,)", unit[1]));
 }
 
 void hw_print_wrapped(const struct hw_terminal *terminal, enum hw_ink ink, const char *lead,

@@ -113,18 +113,21 @@ static void choose_rows(const struct hw_report *report, shown_rows *shown)
 }
 
 static struct hw_grid_column grid_column(const struct hw_report *report, enum hw_column_id id,
-					 bool is_needed)
+					 bool is_needed, bool is_narrow)
 {
 	struct hw_grid_column column = {.title = hw_columns[id].name,
 					.right_aligned = !hw_column_is_text(id),
 					.is_needed = is_needed};
+	const char *prefix = id == HW_COLUMN_WAIT_COUNT ? "wait_" : "thread_";
+	if (!is_needed && is_narrow && hw_starts_with(column.title, prefix))
+		column.title += strlen(prefix);
 	bool is_name = id == HW_COLUMN_FUNCTION || id == HW_COLUMN_VIA || id == HW_COLUMN_THREAD ||
 		       id == HW_COLUMN_POOL;
 	if (hw_column_is_text(id) && !(is_name && report->query->selection->filters->full_names))
 		column.least_width = id == report->view->text_columns[1] &&
 						     id != HW_COLUMN_THREAD &&
 						     report->view != &hw_lines_view
-					     ? (report->view->is_tree ? 40 : 30)
+					     ? (report->view->is_tree ? 40 : 24)
 					     : 16;
 	column.cut = is_name				   ? HW_CUT_TEMPLATES_FIRST
 		     : hw_columns[id].type == HW_TYPE_PATH ? HW_CUT_FOLDERS_FIRST
@@ -202,7 +205,8 @@ static void print_rows(const struct hw_report *report, const shown_rows *shown,
 			 (columns.at[0] == HW_COLUMN_WALL || columns.at[0] == HW_COLUMN_WALL_SELF);
 	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = terminal};
 	for (size_t i = 0; i < columns.count; i++) {
-		hw_vec_push(&grid.columns, grid_column(report, columns.at[i], i < needed));
+		hw_vec_push(&grid.columns,
+			    grid_column(report, columns.at[i], i < needed, terminal->width < 120));
 		if (i == 0 && has_share)
 			hw_vec_push(&grid.columns, (struct hw_grid_column){.title = "share",
 									   .right_aligned = true,

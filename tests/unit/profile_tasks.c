@@ -100,7 +100,7 @@ static void a_cycle_is_cut_once(void **state)
 		step(MAIN, NULL);
 	}
 	const struct hw_profile *profile = weigh();
-	assert_paths(profile, (const char *[]){"b/a", "b"}, 2);
+	assert_paths(profile, (const char *[]){"a", "a/b"}, 2);
 	assert_non_null(strstr(hw_result_fact_text(&profile->result, HW_FACT_WARNING), "cycle"));
 }
 

@@ -200,7 +200,7 @@ static void a_thread_too_short_to_sample_is_unsampled(void **state)
 		if (slice->thread != MAIN)
 			assert_string_equal(hw_function_at(profile, parent)->name, "worker");
 	}
-	assert_true(has_warning("too briefly to be sampled"));
+	assert_true(has_warning("under 10 sampling periods"));
 }
 
 static void a_sample_stands_in_for_a_lost_switch(void **state)
