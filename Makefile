@@ -6,7 +6,7 @@ JOBS ?= $(shell nproc)
 CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all demo install lint format test test-clients clean
+.PHONY: all bench demo install lint format test test-clients clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -36,6 +36,9 @@ test:
 test-clients: all
 	@scripts/install-packages build test
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients
+
+bench: all
+	@/usr/bin/python3 scripts/bench.py --build "$(BUILD)"
 
 clean:
 	rm -rf "$(BUILD)"

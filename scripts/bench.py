@@ -11,6 +11,8 @@ import time
 from pathlib import Path
 from typing import Any
 
+from itt_static import MISSING, itt_prefix
+
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = 9
 TASKS = 10_000_000
@@ -65,7 +67,7 @@ class Bench:
         self.compile("bench/annotations.c", "annotations")
         kinds = {"itt_task": "ITT task", "task": "hotwait.h task", "itt_pause": "ITT pause",
                  "pause": "hotwait.h pause"}
-        rounds = self.record("./annotations", "50000", str(3 * ROUNDS), "clock", *kinds)
+        rounds = self.record("./annotations", "50000", str(5 * ROUNDS), "clock", *kinds)
         for kind, title in kinds.items():
             self.show(f"{title} pair: against 2 clock_gettime", [each[kind] for each in rounds],
                       [each["clock"] for each in rounds], "ns", 1.0)
@@ -82,26 +84,19 @@ class Bench:
               f"reported in {seconds:.1f} s")
 
 
-def find_itt(build: Path) -> Path:
-    folder = Path(os.environ.get("ITT") or build / "ittapi")
-    if not folder.exists() and shutil.which("micromamba"):
-        subprocess.run(["micromamba", "create", "-q", "-y", "-p", str(folder), "-c", "conda-forge",
-                        "ittapi-static"], stdin=subprocess.DEVNULL, check=True)
-    if not folder.exists():
-        sys.exit("ITT's static part is needed: install micromamba, or set ITT to its prefix")
-    return folder
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     build = parser.parse_args().build.resolve()
+    itt = itt_prefix(build)
+    if not itt:
+        sys.exit(MISSING)
     with tempfile.TemporaryDirectory() as name:
         subprocess.run(["cmake", "--install", str(build), "--prefix", name], check=True,
                        stdout=subprocess.DEVNULL)
         if os.geteuid() == 0:
             shutil.chown(name, 65534)
-        bench = Bench(Path(name), find_itt(build))
+        bench = Bench(Path(name), itt)
         print(f"{'':46} {'hotwait':>8} {'peer':>8}     median ratio (range)")
         bench.plugin()
         bench.pairs()

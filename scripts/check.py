@@ -1,6 +1,7 @@
 """Runs the linters, the builds and the tests, and counts them all in one last line."""
 import argparse
 import os
+import re
 import subprocess
 import sys
 import time
@@ -10,6 +11,7 @@ from typing import Callable
 from xml.etree import ElementTree
 
 import layers
+from itt_static import itt_prefix
 
 ROOT = Path(__file__).resolve().parent.parent
 UNIT_TIMEOUT_S = 120
@@ -21,7 +23,7 @@ def files(folders: list[str], suffixes: list[str]) -> list[str]:
 
 
 def formatted_files() -> list[str]:
-    return files(["src", "tests", "examples"], [".c", ".h", ".cc", ".cpp"])
+    return files(["src", "include", "tests", "examples", "bench"], [".c", ".h", ".cc", ".cpp"])
 
 
 def capture(command: list[str], timeout_s: float | None = None) -> tuple[bool, str]:
@@ -93,8 +95,13 @@ class Checks:
             return
         commands = [["clang-tidy", "--quiet", "-p", str(self.sanitize), path]
                     for path in files(["src", "tests/unit", "tests/tools"], [".c"])]
-        commands += [["clang-tidy", "--quiet", path, "--", "-std=gnu11", "-Wall"]
-                     for path in files(["examples", "tests/workloads"], [".c"])]
+        itt = itt_prefix(self.build)
+        flags = ["-std=gnu11", "-Wall", "-Iinclude", f"-isystem{itt}/include"]
+        for path in files(["examples", "bench", "tests/workloads"], [".c"]):
+            if itt or not re.search("ittnotify|itt_cases|jitprofiling", Path(path).read_text()):
+                commands.append(["clang-tidy", "--quiet", path, "--", *flags])
+            else:
+                self.skip(f"clang-tidy of {path}, for want of ITT's headers")
         with ThreadPoolExecutor(self.jobs) as pool:
             complaints = [text for ok, text in pool.map(capture, commands) if not ok]
         self.count("clang-tidy", not complaints, "".join(complaints))

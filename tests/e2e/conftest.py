@@ -1,7 +1,6 @@
 """Fixtures: an installed hotwait and built workloads, in a folder that any user can read."""
 import os
 import shutil
-import subprocess
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
@@ -10,6 +9,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "listings", "markup", "symbols", "truth")
 
+import itt_static  # noqa: E402
 from harness import BUILD, ROOT, Hotwait, output_of  # noqa: E402
 from truth import Truth  # noqa: E402
 
@@ -63,13 +63,10 @@ def workload(stage, sources):
 @pytest.fixture(scope="session")
 def itt():
     """Intel's own static part, from $ITT or else conda-forge. `flags` go after the sources."""
-    folder = Path(os.environ.get("ITT") or BUILD / "ittapi").resolve()
+    folder = itt_static.itt_prefix(BUILD)
+    if not folder:
+        pytest.skip(itt_static.MISSING)
     archive = folder / "lib/libittnotify.a"
-    if not archive.exists() and not os.environ.get("ITT"):
-        if not shutil.which("micromamba"):
-            pytest.skip("ITT's static part is needed: install micromamba, or set ITT to its prefix")
-        subprocess.run(["micromamba", "create", "-y", "-p", folder, "-c", "conda-forge",
-                        "ittapi-static"], stdin=subprocess.DEVNULL, check=True, timeout=600)
     assert archive.exists(), f"{folder} has no lib/libittnotify.a"
     return SimpleNamespace(prefix=folder, flags=[f"-I{folder}/include", str(archive), "-ldl"])
 
