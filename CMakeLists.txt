@@ -29,7 +29,7 @@ find_library(IBERTY iberty REQUIRED)
 add_library(hw_options INTERFACE)
 if(HW_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(hw_options INTERFACE ${sanitizers})
+  target_compile_options(hw_options INTERFACE ${sanitizers} -O1 -g1) # These build sooner.
   target_link_options(hw_options INTERFACE ${sanitizers})
 endif()
 

@@ -301,6 +301,12 @@ static void add_function(struct finder *finder, const struct hw_tally_row *row, 
 			      "kernel.perf_event_paranoid=1.");
 	if (function < HW_PSEUDO_COUNT)
 		return;
+	hw_vec_each(finding, &finder->summary->findings) {
+		if (finding->function == function && hw_equal(finding->kind, "imbalance")) {
+			finding->ns = HW_MAX(finding->ns, working_ns); // It has said more already.
+			return;
+		}
+	}
 	// A library's function, or an address, says little until one knows who wanted it.
 	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
 	uint32_t caller =

@@ -34,10 +34,9 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 	hw_cleanup(hw_closep) int fd = memfd_create("hotwait", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	if (fd < 0 || fchmod(fd, 0600) < 0 || !give_size(fd) ||
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
-		return errno == EFBIG
-			       ? hw_error_new(
-					 "cannot create 257 MiB of shared memory; raise `ulimit -f`")
-			       : hw_error_os(errno, "cannot create shared memory");
+		return errno == EFBIG ? hw_error_new("hotwait needs a `ulimit -f` of 257 MiB or "
+						     "more, for shared memory")
+				      : hw_error_os(errno, "cannot create shared memory");
 	struct hw_channel *channel =
 		mmap(NULL, sizeof(*channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (channel == MAP_FAILED)

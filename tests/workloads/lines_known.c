@@ -6,6 +6,10 @@
  * Usage: lines_known SEED SECONDS */
 #include "truth.h"
 
+#ifndef LINES
+#define LINES 2
+#endif
+
 enum { NO_LINE }; /* Its turns measure what a turn costs outside its line. */
 static double spent[LINES + 1], turns[LINES + 1];
 
@@ -22,7 +26,12 @@ KEEP static void run_line(long line, long steps)
 {
 	unsigned long x = 1;
 	switch (line) {
+#ifdef CASES
 #include CASES
+#else
+		LINE(1)
+		LINE(2)
+#endif
 	}
 }
 
