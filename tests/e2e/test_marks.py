@@ -81,3 +81,13 @@ def test_detach_ends_the_recording_for_good(case):
 
 def test_a_scoped_pause_counts_only_for_the_host(case):
     check_recorded(case("scoped_pauses"), "load", "draw")
+
+
+def test_frames_by_the_task_that_they_began_in(record, workload, header):
+    recording = record(workload("task_frames.c", flags=header))
+    assert [row["count"] for row in recording.rows("regions", "--task", "play")] == [3]
+    assert {row["task"]: row["count"] for row in recording.rows("regions", "--group-by", "task")} \
+        == {None: 2, "play": 3}
+    instances = recording.rows("regions", "--task", "play", "--group-by", "instance,task")
+    assert [(row["instance"], row["task"]) for row in instances] == \
+        [(3, "play"), (4, "play"), (5, "play")]
