@@ -41,8 +41,7 @@ static void judge_recording(struct hw_profile *profile)
 	size_t cut = 0;
 	hw_vec_each(sample, &result->samples) {
 		if (sample->source == HW_SOURCE_PAUSED ||
-		    !hw_span_at(profile->threads.at[sample->thread].active,
-				sample->time - (sample->time == profile->elapsed_ns)))
+		    !hw_is_active_at(profile, sample->thread, sample->time))
 			continue;
 		profile->sample_count++;
 		cut += profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]].is_cut;

@@ -89,6 +89,12 @@ static inline void hw_profile_destroyp(struct hw_profile **profile)
 	hw_profile_destroy(*profile);
 }
 
+/** The run's last instant belongs to the span that ends there, so that a last sample counts. */
+static inline bool hw_is_active_at(const struct hw_profile *profile, uint32_t thread, uint64_t time)
+{
+	return hw_span_at(profile->threads.at[thread].active, time - (time == profile->elapsed_ns));
+}
+
 static inline const struct hw_function *hw_function_at(const struct hw_profile *profile,
 						       uint32_t node)
 {

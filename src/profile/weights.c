@@ -290,11 +290,6 @@ static void add_unsampled_tick(struct weigher *weigher)
 	weigher->ticks.at[0] = unsampled;
 }
 
-static bool is_active(const struct weigher *weigher, uint64_t time)
-{
-	return hw_span_at(weigher->active, time - (time == weigher->profile->elapsed_ns));
-}
-
 static void leave_out_pauses(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
@@ -313,10 +308,10 @@ static void leave_out_pauses(struct weigher *weigher)
 	hw_vec_each(tick, &weigher->ticks) {
 		const struct hw_sample_row *lender =
 			tick->lender == HW_NONE ? NULL : &profile->result.samples.at[tick->lender];
-		if (lender &&
-		    (lender->source == HW_SOURCE_PAUSED || !is_active(weigher, lender->time)))
+		if (lender && (lender->source == HW_SOURCE_PAUSED ||
+			       !hw_is_active_at(profile, weigher->thread, lender->time)))
 			continue;
-		if (is_active(weigher, tick->time))
+		if (hw_is_active_at(profile, weigher->thread, tick->time))
 			weigher->ticks.at[kept++] = *tick;
 	}
 	weigher->ticks.count = kept;
