@@ -1,4 +1,3 @@
-#include "base/clock.h"
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/results.h"
@@ -17,7 +16,7 @@ static void add_result(struct hw_grid *grid, const char *path)
 	hw_grid_add(grid, HW_PLAIN_INK, err ? "" : hw_start_in_local_time(&result).text);
 	hw_grid_add(grid, HW_PLAIN_INK,
 		    err ? ""
-			: hw_duration(hw_seconds(hw_result_number(&result, HW_FACT_RECORDED_UNTIL)))
+			: hw_duration_ns((double)hw_result_number(&result, HW_FACT_RECORDED_UNTIL))
 				    .text);
 	hw_grid_add(grid, HW_PLAIN_INK,
 		    err				  ? "unreadable"

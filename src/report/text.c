@@ -238,12 +238,12 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 	HW_AUTO_FREE hw_buffer parts = {0};
 	if (profile->paused_ns)
 		hw_buffer_printf(&parts, ", %s of it paused",
-				 hw_duration(hw_seconds(profile->paused_ns)).text);
+				 hw_duration_ns((double)profile->paused_ns).text);
 	if (table->wall > 0 &&
 	    table->wall < hw_seconds(profile->elapsed_ns - profile->paused_ns) * 0.9999)
 		hw_buffer_printf(&parts, "; %s is selected", hw_duration(table->wall).text);
 	hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s took %s%s. Times are in seconds.", command,
-			 hw_duration(hw_seconds(profile->elapsed_ns)).text, hw_buffer_text(&parts));
+			 hw_duration_ns((double)profile->elapsed_ns).text, hw_buffer_text(&parts));
 	HW_AUTO_FREE shown_rows shown = {0};
 	choose_rows(report, &shown);
 	if (shown.count)
