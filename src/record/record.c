@@ -132,7 +132,7 @@ static void note_end(struct recording *recording)
 	if (collector->watch.refused)
 		hw_result_warn(result,
 			       "The kernel would not show where some threads were blocked, so "
-			       "their waits are under [short waits].");
+			       "their waits are under [short waits] or [unrecorded].");
 	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->inbox->channel->lost);
 }
 
