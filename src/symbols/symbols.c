@@ -5,9 +5,11 @@
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
 #include "symbols/mini_debug.h"
+#include "symbols/objects.h"
 #include "symbols/path.h"
 #include "symbols/plt.h"
 #include "symbols/unwind_table.h"
+#include "symbols/variables.h"
 
 #include <inttypes.h>
 
@@ -287,6 +289,28 @@ const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t retu
 		return NULL;
 	const char *name = name_stub(symbols, stub)->name;
 	return hw_arena_copy(&binary->arena, name, strlen(name) - strlen("@plt"));
+}
+
+void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_query *queries,
+			       size_t count)
+{
+	load(symbols);
+	struct hw_elf *binary = symbols->binary;
+	hw_cleanup(hw_objects_deinit) struct hw_objects objects = {0};
+	if (!hw_elf_has_changed(binary))
+		hw_objects_init(&objects, binary,
+				symbols->debug_file ? symbols->debug_file : binary);
+	for (struct hw_variable_query *query = queries; query < queries + count; query++) {
+		const struct hw_object *object = hw_objects_find(&objects, query->elf_addr);
+		HW_AUTO_FREE hw_buffer name = {0};
+		if (object)
+			hw_add_variable_name(&name, object->name);
+		if (object && query->elf_addr > object->start)
+			hw_buffer_printf(&name, "+0x%" PRIx64, query->elf_addr - object->start);
+		query->name = object ? hw_arena_copy(&binary->arena, name.at, name.count) : NULL;
+		query->file = "";
+		query->line = 0;
+	}
 }
 
 void *md5_buffer(const char *bytes, size_t size, void *ret); // libiberty installs no header for it.
