@@ -123,13 +123,13 @@ class Checks:
             elif not ok or not cases:  # A sanitizer ended it, or found a leak at exit.
                 self.count(source.stem, False, output)
 
-    def end_to_end_tests(self) -> None:
-        results = self.build / "e2e.xml"
+    def pytest(self, name: str, *options: str) -> None:
+        results = self.build / f"e2e-{name}.xml"
         results.unlink(missing_ok=True)
         env = dict(os.environ, HOTWAIT_BUILD=str(self.build),
                    HOTWAIT_TOOLS=str(self.sanitize / "tools"))
         status = subprocess.call([sys.executable, "-m", "pytest", "-q", "--durations=5",
-                                  f"--junitxml={results}", "tests/e2e"], env=env)
+                                  f"--junitxml={results}", *options, "tests/e2e"], env=env)
         failures = len(self.failed)
         for case in ElementTree.parse(results).iter("testcase") if results.exists() else []:
             name = f"{case.get('classname')}: {case.get('name')}"
@@ -159,7 +159,10 @@ class Checks:
                         self.compile(self.sanitize, "--target", "unit", "tools")):
             self.step("unit tests", self.unit_tests)
         if built:
-            self.step("end-to-end tests", self.end_to_end_tests)
+            self.step("parallel end-to-end tests", lambda: self.pytest(
+                "parallel", "-m", "parallel", f"-n{self.jobs}", "--dist=loadfile"))
+            self.step("serial end-to-end tests",
+                      lambda: self.pytest("serial", "-m", "not parallel"))
 
     def conclude(self) -> int:
         for name in self.failed:

@@ -29,6 +29,14 @@ ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
 VIEWS = ("summary", "functions", "tree", "callers", "threads", "modules", "waits")
 
 
+def wait_for(process):
+    """Popen.wait polls if it has a timeout, and so returns up to 50 ms late."""
+    with open(os.pidfd_open(process.pid), "rb", buffering=0) as ended:
+        if not select.select([ended], [], [], TIMEOUT_S)[0]:
+            raise subprocess.TimeoutExpired(process.args, TIMEOUT_S)
+    process.wait()
+
+
 def execute(command, cwd=None, env=None, stdin="", stdout=None, stderr=None):
     """Runs a command to its end, and then ends whatever it left behind.
 
@@ -43,7 +51,7 @@ def execute(command, cwd=None, env=None, stdin="", stdout=None, stderr=None):
                                    stdin=given, stdout=stdout or out, stderr=stderr or err,
                                    start_new_session=True)
         try:
-            process.wait(TIMEOUT_S)
+            wait_for(process)
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
@@ -197,6 +205,8 @@ class Recording:
 
     @cached_property
     def spans(self):
+        assert "PYTEST_XDIST_WORKER" not in os.environ, \
+            "a test that compares times with the truth must not be marked parallel"
         return parse_spans(self.stdout)
 
     @cached_property

@@ -33,6 +33,7 @@ def test_csv_matches_json(forkjoin, view):
     check_csv_matches_json(forkjoin, view)
 
 
+@pytest.mark.parallel
 def test_awkward_names_survive_quoting(hotwait, workload):
     name, label = 'a "b", \\é', 'two\nlines, "quoted"\t\\'
     output_of("cp", workload("stage.c"), hotwait.folder / name)
@@ -89,6 +90,7 @@ def test_text_is_ascii_without_utf8(forkjoin, view):
     assert text.strip() and text.isascii()
 
 
+@pytest.mark.parallel
 def test_progress_only_on_a_terminal(hotwait):
     # It is a line redrawn in place, for hotwait's own waits. While the program runs, the
     # terminal is the program's.

@@ -37,22 +37,26 @@ def check_works(hotwait, program):
                          ids=lambda words: words[0])
 @pytest.mark.parametrize("flags", [["-fPIE", "-pie"], ["-fno-PIE", "-no-pie", "-O0"]],
                          ids=["pie", "fixed"])
+@pytest.mark.parallel
 def test_it_builds_strictly_and_needs_no_library(hotwait, build, compiler, flags):
     check_works(hotwait, build(compiler, *flags, "header_main.c", "header_calls.c"))
 
 
+@pytest.mark.parallel
 def test_a_library_shares_the_programs_tree(hotwait, build):
     library = build(["gcc", *C], "-shared", "-fPIC", "-Wl,-z,defs", "header_calls.c", name="lib.so")
     assert "hotwait" not in output_of("nm", "--dynamic", library)
     check_works(hotwait, build(["gcc", *C], "header_main.c", library))
 
 
+@pytest.mark.parallel
 def test_a_static_program_runs_unheard(hotwait, build):
     program = build(["gcc", *C], "-static", "-Wl,--fatal-warnings", "header_main.c",
                     "header_calls.c")
     assert output_of(program) == hotwait.record(program).stdout == "alone\n"
 
 
+@pytest.mark.parallel
 def test_every_call_reaches_its_view(hotwait, build):
     recording = check_works(hotwait, build(["gcc", *C], "-flto", "header_main.c", "header_calls.c"))
     assert {row["domain"] for row in recording.rows("tasks")} == {"hotwait"}
@@ -64,6 +68,7 @@ def test_every_call_reaches_its_view(hotwait, build):
     assert recording.run["paused"] > 0
 
 
+@pytest.mark.parallel
 def test_null_and_stale_handles_do_no_harm(case):
     recording = case("bad_arguments")
     assert tree_of(recording) == {"ended": 1, "ended/sound": 1, "(unnamed)": 1}
@@ -72,6 +77,7 @@ def test_null_and_stale_handles_do_no_harm(case):
         assert recording.rows(view) and recording.text(view)
 
 
+@pytest.mark.parallel
 def test_any_text_makes_a_name(case):
     recording = case("odd_names")
     assert {row["task"] for row in recording.rows("tasks")} == \
@@ -80,10 +86,12 @@ def test_any_text_makes_a_name(case):
     assert tree_of(recording, "--task", "a/b") == {"a/b": 1}
 
 
+@pytest.mark.parallel
 def test_names_from_one_buffer_stay_apart(case):
     assert tree_of(case("many_names")) == {f"name {number}": 3 for number in range(1000)}
 
 
+@pytest.mark.parallel
 def test_a_signal_handler_spoils_no_other_task(case):
     tree = tree_of(case("interrupted"))
     assert {path: count for path, count in tree.items() if not path.endswith("handler")} == \
@@ -91,6 +99,7 @@ def test_a_signal_handler_spoils_no_other_task(case):
     assert any(path.endswith("handler") for path in tree)
 
 
+@pytest.mark.parallel
 def test_a_paused_frame_takes_its_metadata_with_it(case):
     frame, = case("paused_frame").rows("regions", "--group-by", "instance")
     assert frame["metadata"] == {"resumed": "yes"}

@@ -4,6 +4,8 @@ import pytest
 from harness import only, output_of, total
 from markup import names_in, tree_of, warnings_with
 
+pytestmark = pytest.mark.parallel
+
 TBB_TASKS = {"tbb_parallel_for", "tbb_parallel_reduce", "tbb_parallel_invoke", "tbb_custom",
              "tbb_flow_graph"}
 

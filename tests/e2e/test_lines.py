@@ -232,6 +232,7 @@ def test_too_few_samples_names_a_rate_that_does(hotwait, workload, walk):
     assert "too few" not in warnings(walk, "--function", "walk")
 
 
+@pytest.mark.parallel
 def test_without_debug_information_asm_is_offered(hotwait, workload):
     recording = hotwait.record(workload("lines_brief.c", flags=["-g0"], name="lines_bare"))
     for options in [], ["--function", "spin"]:

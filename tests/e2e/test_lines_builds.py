@@ -9,6 +9,8 @@ import pytest
 from harness import chains, execute, only, output_of
 from listings import case, check_lines, hottest, warnings
 
+pytestmark = pytest.mark.parallel
+
 
 def build(hotwait, source, command):
     compiler, *flags = command.split()

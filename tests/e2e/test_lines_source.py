@@ -8,6 +8,8 @@ import pytest
 from harness import output_of
 from listings import case, check_lines, hottest, warnings
 
+pytestmark = pytest.mark.parallel
+
 SPIN = ("--function", "spin")
 MISSING = "is not in the result and was not found"
 REMARK = "/* A remark. */"

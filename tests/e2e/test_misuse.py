@@ -56,6 +56,7 @@ def test_the_task_that_unloads_a_library_keeps_its_own_end(misuse):
     assert len(recording.run["warnings"]) == 1
 
 
+@pytest.mark.parallel
 def test_a_tree_that_is_too_deep_keeps_every_instance(hotwait, workload, header):
     recording = hotwait.record(workload("header_cases.c", flags=header), "too_deep")
     rows = recording.rows("tasks", "--columns", "count,depth")
@@ -80,6 +81,7 @@ def test_null_is_taken_everywhere(misuse):
         assert recording.rows(view) and recording.text(view)
 
 
+@pytest.mark.parallel
 def test_lost_events_are_counted_and_the_tree_stays_whole(hotwait, workload, header):
     with hotwait.start(workload("obedient.c", flags=header), options=["-q"]) as running:
         running.tell("begin")
@@ -104,6 +106,7 @@ def test_lost_events_are_counted_and_the_tree_stays_whole(hotwait, workload, hea
 @pytest.mark.parametrize("name, number, function", [
     ("null_write", signal.SIGSEGV, "null_write"), ("division", signal.SIGFPE, "division"),
     ("aborts", signal.SIGABRT, "aborts"), ("on_a_thread", signal.SIGSEGV, "write_on_thread")])
+@pytest.mark.parallel
 def test_a_crash_has_a_signal_and_a_place(hotwait, workload, name, number, function):
     program = workload("crashes.c")
     assert execute([program, name], cwd=hotwait.folder).returncode == -number
@@ -115,16 +118,19 @@ def test_a_crash_has_a_signal_and_a_place(hotwait, workload, name, number, funct
 
 
 @pytest.mark.parametrize("name, number", [("sent", signal.SIGBUS), ("overflows", signal.SIGSEGV)])
+@pytest.mark.parallel
 def test_other_deaths_keep_their_status(hotwait, workload, name, number):
     recording = hotwait.record(workload("crashes.c"), name, status=128 + number)
     assert recording.run["exit_status"] == 128 + number
     assert f"signal {number.value}" in recording.stderr
 
 
+@pytest.mark.parallel
 def test_our_handler_is_hidden_and_gives_way(hotwait, workload):
     assert hotwait.record(workload("crashes.c"), "own_handler", status=42).run["warnings"] == []
 
 
+@pytest.mark.parallel
 def test_a_null_domain_under_an_old_header_explains_its_crash(hotwait, workload, itt):
     program = workload("itt_shadow.c", flags=["-DOLD_HEADER", *itt.flags], name="shadow_old")
     recording = hotwait.record(program, status=128 + signal.SIGSEGV)
@@ -132,6 +138,7 @@ def test_a_null_domain_under_an_old_header_explains_its_crash(hotwait, workload,
     check_warned(recording, "uses ITT", "shadow the global domain")
 
 
+@pytest.mark.parallel
 def test_a_null_domain_under_a_new_header_explains_its_silence(hotwait, workload, itt):
     recording = hotwait.record(workload("itt_shadow.c", flags=itt.flags))
     assert recording.rows("tasks") == []

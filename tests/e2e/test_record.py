@@ -40,10 +40,12 @@ def test_two_dashes_make_one_of_our_commands_a_program(hotwait):
 
 @pytest.mark.parametrize("line, status", [("exit 7", 7), ("kill -TERM $$", 143),
                                           ("kill -KILL $$", 137)])
+@pytest.mark.parallel
 def test_the_programs_status_is_passed_on(hotwait, line, status):
     assert hotwait.record("sh", "-c", line, status=status).run["exit_status"] == status
 
 
+@pytest.mark.parallel
 def test_results_count_up_and_the_newest_is_the_default(hotwait):
     for label in ("before", "after"):
         hotwait.output("record", "--label", label, "true")
@@ -53,6 +55,7 @@ def test_results_count_up_and_the_newest_is_the_default(hotwait):
     assert run_of(hotwait, "hotwait-001.hw")["label"] == "before"
 
 
+@pytest.mark.parallel
 def test_list_says_what_each_result_is(hotwait):
     hotwait.output("record", "echo", "alpha")
     hotwait.output("record", "-o", "named.hw", "sleep", "0.1")
@@ -92,11 +95,13 @@ def test_a_child_that_outlives_the_command_is_followed(hotwait, workload):
     Truth(recording.spans).check(recording.function("pack"), "pack", ["cpu", "elapsed"])
 
 
+@pytest.mark.parallel
 def test_a_child_that_stays_is_named_and_not_waited_for(hotwait):
     recording = hotwait.record("sh", "-c", f"sleep {2 * TIMEOUT_S} &")
     assert any("sleep" in warning for warning in recording.run["warnings"])
 
 
+@pytest.mark.parallel
 def test_the_users_preload_stays_in_force(hotwait, workload):
     library = workload("loadable.c", name="libpreloaded.so", flags=["-shared", "-fPIC"])
     assert str(library) in hotwait.record("cat", "/proc/self/maps",

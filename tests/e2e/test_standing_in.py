@@ -66,6 +66,7 @@ def test_a_signal_arrives_once(hotwait, workload, send):
         assert process.communicate(timeout=PATIENCE_S)[0] == "1\n"
 
 
+@pytest.mark.parallel
 def test_an_unusual_signal_is_passed_on(hotwait, workload):
     with started(hotwait, workload("signalled.c")) as process:
         assert process.stdout.readline() == "ready\n"
@@ -73,6 +74,7 @@ def test_an_unusual_signal_is_passed_on(hotwait, workload):
         assert process.wait(PATIENCE_S) == 128 + signal.SIGALRM
 
 
+@pytest.mark.parallel
 def test_closing_its_output_is_seen_while_it_runs(hotwait):
     with started(hotwait, "sh", "-c", "echo done; exec >&-; read reply; exit $reply") as process:
         assert process.stdout.read() == "done\n"
@@ -81,6 +83,7 @@ def test_closing_its_output_is_seen_while_it_runs(hotwait):
         assert process.wait(PATIENCE_S) == 7
 
 
+@pytest.mark.parallel
 def test_a_hangup_ends_the_command(hotwait, workload):
     terminal = Terminal(hotwait, hotwait.program, "-q", workload("signalled.c"))
     terminal.expect("ready")
@@ -101,6 +104,7 @@ def test_ctrl_c_ends_a_shells_loop(hotwait):
 
 @pytest.mark.parametrize("command", ["sh -c 'kill -TSTP $$; exit 7'",
                                      "bash --norc -ic 'suspend; exit 7'"])
+@pytest.mark.parallel
 def test_a_command_that_stops_itself_gives_the_terminal_back(hotwait, command):
     shell = Terminal(hotwait, "bash", "--norc", "-i")
     shell.type(f"{hotwait.program} -q {command}\n")
@@ -111,6 +115,7 @@ def test_a_command_that_stops_itself_gives_the_terminal_back(hotwait, command):
 
 
 @pytest.mark.parametrize("limit", ["--memlock=8000000", "--as=30000000"])
+@pytest.mark.parallel
 def test_the_programs_limits_on_memory_are_its_own(hotwait, workload, limit):
     recording = hotwait.record("prlimit", limit, workload("signalled.c"), "lock")
     assert recording.run["exit_status"] == 0
@@ -127,6 +132,7 @@ def test_a_shells_other_children_do_not_keep_the_recording_open(hotwait):
     assert recording.run["elapsed"] < 1
 
 
+@pytest.mark.parallel
 def test_the_summary_says_when_the_command_itself_ended(hotwait):
     assert "The command itself ended after" in hotwait.record("sh", "-c", "sleep 0.5 &").stderr
 

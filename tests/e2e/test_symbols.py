@@ -12,6 +12,8 @@ from symbols import (LIBC, MAIN, OTHER, Resolved, WORKLOADS, addresses_of, as_li
                      assert_fully_named, assert_named_by_symbols, build, debug_path, disassemble,
                      marked, resolve_all, run, sections_of)
 
+pytestmark = pytest.mark.parallel
+
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):

@@ -7,6 +7,8 @@ import pytest
 
 from symbols import (LIBC, MAIN, TOOLS, addresses_of, as_lines, build, marked, run)
 
+pytestmark = pytest.mark.parallel
+
 Instruction = collections.namedtuple("Instruction", "text kind blamed place")
 
 

@@ -14,6 +14,8 @@ from symbols import (Resolved, TOOLS, addresses_of, as_lines, assert_fully_named
                      assert_named_by_symbols, build, debug_path, disassemble, resolve_all, run,
                      sections_of)
 
+pytestmark = pytest.mark.parallel
+
 
 @pytest.fixture(scope="module")
 def plain(tmp_path_factory):

@@ -5,6 +5,8 @@ import pytest
 
 from harness import ROOT, output_of
 
+pytestmark = pytest.mark.parallel
+
 
 def blocks(heading, language):
     section = (ROOT / "docs/tasks.md").read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]

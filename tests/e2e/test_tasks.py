@@ -117,12 +117,14 @@ def test_text_shows_the_whole_tree(demo):
                "in_child/step": 1}),
     ("forks_in_a_task", {"spawn": 1, "in_child": 1}),
 ])
+@pytest.mark.parallel
 def test_shapes(case, name, tree):
     recording = case(name)
     assert tree_of(recording) == tree
     assert recording.run["warnings"] == []
 
 
+@pytest.mark.parallel
 def test_a_group_has_children_and_no_duration(case):
     recording = case("groups")
     assert tree_of(recording) == {"batch": 1, "batch/shard": 1, "batch/shard/item": 3,
@@ -131,6 +133,7 @@ def test_a_group_has_children_and_no_duration(case):
         {"batch", "shard"}
 
 
+@pytest.mark.parallel
 def test_explicit_timestamps_follow_the_programs_clock(case):
     recording = case("timestamps")
     assert tree_of(recording) == {"kernel": 1, "kernel/copy": 1, "transfer": 1, "afterwards": 1}
@@ -143,6 +146,7 @@ def test_explicit_timestamps_follow_the_programs_clock(case):
             pytest.approx((begin, duration), abs=2e-6)
 
 
+@pytest.mark.parallel
 def test_metadata_stays_with_its_instance(case):
     first, second = (row["metadata"] for row in instances_of(case("metadata"), "load"))
     assert first == {"rows": -1, "shape": [0.5, 1], "file": 'a "b".csv', "%s of %d": "part of 1",
@@ -172,12 +176,14 @@ def test_tasks_nest_across_domains(case):
                  time_in(recording, "inner"))
 
 
+@pytest.mark.parallel
 def test_a_static_program_is_heard_too(hotwait, workload, itt):
     program = workload("itt_trees.c", flags=[*itt.flags, "-static"], name="itt_trees_static")
     assert tree_of(hotwait.record(program, "reused_ids")) == \
         {"even": 2, "even/child": 4, "odd": 2, "odd/child": 6}
 
 
+@pytest.mark.parallel
 def test_a_program_started_by_a_script_is_heard_too(hotwait, workload, itt):
     line = f"{workload('itt_trees.c', flags=itt.flags)} two_domains"
     assert tree_of(hotwait.record("sh", "-c", f"{line}; {line}")) == {"outer": 2, "outer/inner": 2}

@@ -12,6 +12,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.parallel
+
 SOURCE = Path(__file__).resolve().parent.parent / "workloads" / "unwind_frames.c"
 UNLIMITED = 10**9
 NO_TABLES = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]

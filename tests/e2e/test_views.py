@@ -41,6 +41,7 @@ def test_help_names_every_column(forkjoin, view):
 
 
 @pytest.mark.parametrize("view", VIEWS)
+@pytest.mark.parallel
 def test_a_run_with_hardly_anything_in_it_says_something(hotwait, view):
     recording = hotwait.record("true")
     done = recording.report(view)
