@@ -16,6 +16,12 @@ static inline uint64_t hw_pair(uint32_t high, uint32_t low)
 	return (uint64_t)high << 32 | low;
 }
 
+/** For a 64-bit id that holds only within a scope, such as a process. */
+static inline uint64_t hw_id_key(uint32_t scope, uint64_t id)
+{
+	return id ^ (scope + UINT64_C(1)) * 0x9e3779b97f4a7c15U;
+}
+
 static inline struct hw_map_slot *hw_map_probe(const struct hw_map *map, uint64_t key)
 {
 	uint64_t hash = (key ^ key >> 29) * 0x9e3779b97f4a7c15U;

@@ -39,6 +39,8 @@ static const struct hw_option options[] = {
 	{"pause-scope", 0, "NAME",
 	 "what the program's own pauses and resumes act on: process (the default) or thread",
 	 AT(pause_scope)},
+	{"lock-stats", .help = "also count and time every hold of a lock, which costs more",
+	 AT(record.lock_stats)},
 	{"search-dir", 0, "DIR", "also look here for debug files and source",
 	 AT(record.naming.search_dirs), .is_repeatable = true},
 	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",

@@ -4,6 +4,7 @@ void hw_binary_deinit(struct hw_binary *binary)
 {
 	hw_symbols_destroy(binary->symbols);
 	hw_vec_deinit(&binary->addresses);
+	hw_vec_deinit(&binary->objects);
 	hw_vec_deinit(&binary->frames);
 	hw_vec_deinit(&binary->functions);
 	hw_map_deinit(&binary->strings);

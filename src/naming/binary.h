@@ -24,6 +24,7 @@ struct hw_binary {
 	uint32_t module;
 	struct hw_symbols *symbols; ///< Owned.
 	HW_VEC(struct hw_binary_address) addresses;
+	hw_ids objects;		    ///< Those in its data.
 	hw_symbol_frames frames;    ///< Of the address last named.
 	hw_ids functions;	    ///< The result's, by the binary's own ids.
 	struct hw_map strings;	    ///< The result's, by the address of one of the symbols' texts.
@@ -47,3 +48,5 @@ void hw_binary_name(struct hw_binary *binary, uint32_t location, uint64_t elf_ad
 void hw_store_code(struct hw_binary *binary);
 /** For `files`: their text, and what is known of their lines. */
 void hw_store_sources(struct hw_binary *binary);
+/** For `objects`: a row each, with a name if there are symbols and they have one. */
+void hw_store_variables(struct hw_binary *binary);

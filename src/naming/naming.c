@@ -78,6 +78,7 @@ static void name_binary(struct job *job, struct hw_binary *binary)
 	binary->symbols = symbols;
 	if (!err)
 		name_by_symbols(binary);
+	hw_store_variables(binary);
 
 	pthread_mutex_lock(&job->result_lock);
 	if (err) {
@@ -101,6 +102,32 @@ static void *name_binaries(void *context)
 	return NULL;
 }
 
+static struct hw_binary *binary_for(struct job *job, struct hw_map *by_module, uint32_t module)
+{
+	uint32_t index = hw_map_number(by_module, module);
+	if (index == job->binaries.count)
+		hw_vec_push(&job->binaries, (struct hw_binary){.result = job->result,
+							       .result_lock = &job->result_lock,
+							       .options = job->options,
+							       .module = module});
+	return &job->binaries.at[index];
+}
+
+static void gather_objects(struct job *job, struct hw_map *by_module)
+{
+	const struct hw_result *result = job->result;
+	HW_AUTO_FREE bool *named = hw_new_array(bool, result->objects.count);
+	hw_vec_each(variable, &result->variables)
+		named[variable->object] = true;
+	for (uint32_t id = 0; id < result->objects.count; id++) {
+		if (named[id] || result->objects.at[id].module == HW_NONE)
+			continue;
+		struct hw_binary *binary =
+			binary_for(job, by_module, result->objects.at[id].module);
+		hw_vec_push(&binary->objects, id);
+	}
+}
+
 /** Returns how many addresses lack a name. */
 static size_t gather(struct job *job)
 {
@@ -119,19 +146,14 @@ static size_t gather(struct job *job)
 		const struct hw_location_row *location = &result->locations.at[id];
 		if (named[id] || is_left_to_reader[location->module])
 			continue;
-		uint32_t index = hw_map_number(&by_module, location->module);
-		hw_vec_extend(&job->binaries, (size_t)index + 1, 0);
-		struct hw_binary *binary = &job->binaries.at[index];
-		binary->result = job->result;
-		binary->result_lock = &job->result_lock;
-		binary->options = job->options;
-		binary->module = location->module;
+		struct hw_binary *binary = binary_for(job, &by_module, location->module);
 		// A return address may lie past the end of the calling function.
 		hw_vec_push(&binary->addresses,
 			    (struct hw_binary_address){location->elf_addr - !!location->after_call,
 						       id, location->after_call});
 		count++;
 	}
+	gather_objects(job, &by_module);
 	hw_map_deinit(&by_module);
 	hw_vec_sort(&job->binaries, busiest_first);
 	return count;

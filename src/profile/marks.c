@@ -18,8 +18,7 @@ struct reader {
 	struct hw_map regions;
 	struct hw_map counters; ///< By process and name: the latest of `totals`.
 	HW_VEC(double) totals;
-	hw_ids *unclaimed;   ///< By thread: metadata that waits for a frame.
-	struct hw_map locks; ///< By process and address: a note.
+	hw_ids *unclaimed; ///< By thread: metadata that waits for a frame.
 };
 
 static uint32_t process_of(const struct reader *reader, uint32_t thread)
@@ -145,16 +144,6 @@ static void count(struct reader *reader, const struct hw_note_row *note)
 			(struct hw_counter_value){note->time, value, note->thread, note->label});
 }
 
-/** A futex is a 4-byte word somewhere in the lock. */
-static void name_lock(struct reader *reader, uint32_t id)
-{
-	enum { LARGEST_LOCK = 256, WORD = 4 };
-	const struct hw_note_row *note = &reader->notes[id];
-	for (uint64_t offset = 0; offset < HW_MIN(note->b, LARGEST_LOCK); offset += WORD)
-		*hw_map_at(&reader->locks,
-			   hw_id_key(process_of(reader, note->thread), note->a + offset)) = id;
-}
-
 static void take_note(struct reader *reader, uint32_t id)
 {
 	const struct hw_note_row *note = &reader->notes[id];
@@ -188,28 +177,12 @@ static void take_note(struct reader *reader, uint32_t id)
 			reader->profile->threads.at[note->thread].name =
 				hw_label_name(reader->profile, note->label);
 		break;
-	case HW_NOTE_LOCK_NAME:
-		name_lock(reader, id);
-		break;
 	case HW_NOTE_TEXT:
 	case HW_NOTE_NUMBERS:
 		hw_vec_push(&reader->unclaimed[note->thread], id);
 		break;
 	default:
 		break;
-	}
-}
-
-static void name_caught_locks(struct reader *reader, size_t *next, uint64_t until)
-{
-	struct hw_result *result = &reader->profile->result;
-	for (; *next < result->catches.count && result->catches.at[*next].time < until; ++*next) {
-		struct hw_catch_row *caught = &result->catches.at[*next];
-		uint32_t note =
-			hw_map_get(&reader->locks,
-				   hw_id_key(process_of(reader, caught->thread), caught->address));
-		if (note != HW_NONE && caught->address)
-			caught->object = label_of(reader, &reader->notes[note])->name;
 	}
 }
 
@@ -268,17 +241,12 @@ void hw_read_marks(struct hw_profile *profile, const hw_ids *loose)
 				.unclaimed = unclaimed};
 	HW_AUTO_FREE hw_keyed_ids in_order = {0};
 	order_notes(&profile->result, loose, &in_order);
-	size_t next_catch = 0;
-	hw_vec_each(item, &in_order) {
-		name_caught_locks(&reader, &next_catch, item->key);
+	hw_vec_each(item, &in_order)
 		take_note(&reader, item->id);
-	}
-	name_caught_locks(&reader, &next_catch, UINT64_MAX);
 	finish(&reader);
 	hw_map_deinit(&reader.open);
 	hw_vec_deinit(&reader.opened);
 	hw_map_deinit(&reader.regions);
 	hw_map_deinit(&reader.counters);
 	hw_vec_deinit(&reader.totals);
-	hw_map_deinit(&reader.locks);
 }

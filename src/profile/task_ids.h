@@ -1,5 +1,6 @@
 /** @file Finds the task that an id meant at some time. Programs destroy ids, and use them again. */
 #pragma once
+#include "base/map.h"
 #include "base/sort.h"
 
 /** What an id can stand for besides a task. */
@@ -16,11 +17,6 @@ struct hw_task_ids {
 	HW_VEC(struct hw_id_use) uses;
 	hw_keyed_ids sorted; ///< By key, then by time.
 };
-
-static inline uint64_t hw_id_key(uint32_t process, uint64_t id)
-{
-	return id ^ (process + UINT64_C(1)) * 0x9e3779b97f4a7c15U;
-}
 
 /** A target of HW_NO_SUCH_ID marks where the id was created or destroyed. */
 void hw_task_ids_add(struct hw_task_ids *ids, uint64_t key, uint64_t time, uint32_t target);

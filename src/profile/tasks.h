@@ -6,7 +6,7 @@
 void hw_pair_tasks(struct hw_profile *profile, struct hw_misuse *misuse, hw_ids *loose);
 /** Breaks cycles, drops what was paused, and gives tasks their nodes and their threads' time. */
 void hw_grow_task_tree(struct hw_profile *profile, struct hw_misuse *misuse);
-/** Frames, regions, markers, counters, and the names of threads and locks. */
+/** Frames, regions, markers, counters, and the names of threads. */
 void hw_read_marks(struct hw_profile *profile, const hw_ids *loose);
 
 /** Whether any of that time was recorded, on that thread; on any, if it is HW_NONE. */

@@ -137,11 +137,11 @@ static void keep_repeated_objects(struct hw_profile *profile)
 	const struct hw_result *result = &profile->result;
 	HW_AUTO_FREE uint32_t *catches = hw_new_array(uint32_t, result->strings.items.count);
 	hw_vec_each(caught, &result->catches)
-		if (caught->object != HW_NONE)
-			catches[caught->object]++;
+		if (caught->path != HW_NONE)
+			catches[caught->path]++;
 	hw_vec_each(wait, &profile->waits) {
 		wait->object =
-			wait->caught == HW_NONE ? HW_NONE : result->catches.at[wait->caught].object;
+			wait->caught == HW_NONE ? HW_NONE : result->catches.at[wait->caught].path;
 		if (wait->object != HW_NONE && wait->is_estimated && catches[wait->object] < 3)
 			wait->object = HW_NONE;
 	}

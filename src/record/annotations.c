@@ -185,8 +185,7 @@ static void take_note(struct stream *stream, unsigned kind, const struct hw_wire
 							      SAME(COUNTER_SET),
 							      SAME(COUNTER_ADD),
 							      SAME(THREAD_NAME),
-							      SAME(IGNORE_THREAD),
-							      SAME(LOCK_NAME)};
+							      SAME(IGNORE_THREAD)};
 	struct hw_annotator *annotator = stream->annotator;
 	size_t size = HW_MIN(note->event.count, note->event.size - sizeof(*note));
 	const struct hw_slot *slot = slot_of(stream, &note->event);
@@ -217,6 +216,8 @@ void hw_annotator_take(struct hw_annotator *annotator, struct hw_annotations_sin
 		const struct hw_wire_event *event = (const void *)at;
 		at += event->size;
 		unsigned kind = event->kind & ~(unsigned)HW_WIRE_OWN_TIME;
+		if (kind == HW_WIRE_SYNC)
+			continue;
 		uint64_t time = event->time;
 		// Two ticks of the recorder may convert a few nanoseconds apart.
 		if (kind == event->kind)

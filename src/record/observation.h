@@ -49,6 +49,7 @@ struct hw_seen_annotations {
 	const char *events;
 	size_t size;
 	struct hw_tick_clock clock;
+	bool has_syncs;
 };
 
 struct hw_observation {

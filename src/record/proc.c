@@ -49,7 +49,11 @@ static char *skip_fields(char *text, int count)
 	return text + strspn(text, " ");
 }
 
-void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch)
+/** Calls `visit` with each mapping, its permissions such as "r-xp", and its path. */
+static void each_area(uint32_t pid,
+		      void (*visit)(void *context, struct hw_proc_area area,
+				    const char *permissions, const char *path),
+		      void *context)
 {
 	HW_AUTO_FREE char *path = hw_format("/proc/%u/maps", pid);
 	FILE *maps = fopen(path, "re");
@@ -58,23 +62,58 @@ void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch)
 	HW_AUTO_FREE char *line = NULL;
 	for (size_t room = 0; getline(&line, &room, maps) > 0;) {
 		line[strcspn(line, "\n")] = '\0';
-		if (!memchr(skip_fields(line, 1), 'x', strnlen(skip_fields(line, 1), 4)))
-			continue;
-		struct hw_seen_mapping *mapping = hw_arena_alloc(&batch->arena, sizeof(*mapping));
-		char *dash;
-		mapping->start = strtoull(line, &dash, 16);
-		mapping->size = strtoull(dash + 1, NULL, 16) - mapping->start;
-		mapping->file_offset = strtoull(skip_fields(line, 2), NULL, 16);
-		mapping->inode = strtoull(skip_fields(line, 4), NULL, 10);
-		mapping->build_id = "";
-		mapping->path = hw_arena_strdup(&batch->arena, skip_fields(line, 5));
-		hw_vec_push(&batch->seen, (struct hw_observation){.time = hw_now_ns(),
-								  .kind = HW_SAW_MAPPING,
-								  .pid = pid,
-								  .tid = pid,
-								  .mapping = mapping});
+		char *dash, permissions[5];
+		snprintf(permissions, sizeof(permissions), "%.4s", skip_fields(line, 1));
+		struct hw_proc_area area = {.start = strtoull(line, &dash, 16),
+					    .file_offset = strtoull(skip_fields(line, 2), NULL, 16),
+					    .inode = strtoull(skip_fields(line, 4), NULL, 10),
+					    .is_shared = strchr(permissions, 's')};
+		area.end = strtoull(dash + 1, NULL, 16);
+		visit(context, area, permissions, skip_fields(line, 5));
 	}
 	fclose(maps);
+}
+
+struct mapping_taker {
+	uint32_t pid;
+	struct hw_batch *batch;
+};
+
+static void take_mapping(void *context, struct hw_proc_area area, const char *permissions,
+			 const char *path)
+{
+	const struct mapping_taker *taker = context;
+	if (!strchr(permissions, 'x'))
+		return;
+	struct hw_seen_mapping *mapping = hw_arena_alloc(&taker->batch->arena, sizeof(*mapping));
+	*mapping = (struct hw_seen_mapping){area.start,
+					    area.end - area.start,
+					    area.file_offset,
+					    area.inode,
+					    "",
+					    hw_arena_strdup(&taker->batch->arena, path)};
+	hw_vec_push(&taker->batch->seen, (struct hw_observation){.time = hw_now_ns(),
+								 .kind = HW_SAW_MAPPING,
+								 .pid = taker->pid,
+								 .tid = taker->pid,
+								 .mapping = mapping});
+}
+
+void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch)
+{
+	each_area(pid, take_mapping, &(struct mapping_taker){pid, batch});
+}
+
+static void add_area(void *areas, struct hw_proc_area area, const char *permissions,
+		     const char *path)
+{
+	hw_vec_push((hw_proc_areas *)areas, area);
+}
+
+void hw_proc_read_areas(uint32_t pid, hw_proc_areas *ret)
+{
+	ret->count = 0;
+	each_area(pid, add_area, ret);
 }
 
 /** The sum of `count` fields that count clock ticks. */

@@ -16,6 +16,16 @@ void hw_proc_take_reading(uint32_t pid, uint32_t tid, struct hw_batch *batch);
 /** Adds the process's executable mappings to the batch. */
 void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch);
 
+struct hw_proc_area {
+	uint64_t start, end, file_offset, inode;
+	bool is_shared;
+};
+
+typedef HW_VEC(struct hw_proc_area) hw_proc_areas;
+
+/** Replaces the contents of `ret` with all of the process's mappings, in order. */
+void hw_proc_read_areas(uint32_t pid, hw_proc_areas *ret);
+
 struct hw_proc_status {
 	char name[64];
 	bool exiting;

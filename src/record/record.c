@@ -61,10 +61,14 @@ static void note_start(struct recording *recording)
 	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL, recording->perf.samples_kernel);
 	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->steering.starts_paused);
 	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->steering.pauses_by_thread);
+	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
+	recording->collector.inbox->channel->counts_holds = options->lock_stats;
 	hw_result_set_number(result, HW_FACT_CONTROL_KEY, recording->collector.inbox->channel->key);
 	if (!recording->runtime_path)
-		hw_result_warn(result, "hotwait's runtime library is not installed beside it, or "
-				       "does not load, so tasks, pauses and joins went unseen.");
+		hw_result_warn(
+			result,
+			"hotwait's runtime library is not installed beside it, or "
+			"does not load, so tasks, pauses, joins and who held locks went unseen.");
 	recording->stolen_before_ns = hw_proc_stolen_ns();
 }
 

@@ -9,7 +9,7 @@ struct hw_record_options {
 	char *const *command; ///< Ends with NULL.
 	const char *command_line, *label;
 	const char *output; ///< NULL for the next hotwait-NNN.hw.
-	bool force;
+	bool force, lock_stats;
 	uint32_t rate_hz;
 	struct hw_naming_options naming;
 	struct hw_steering_plan steering;

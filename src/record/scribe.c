@@ -15,6 +15,7 @@ void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t
 		.jit = {.methods = {.result = result}},
 		.stacks = {.modules = &scribe->modules, .jit = &scribe->jit},
 		.annotations = {.modules = &scribe->modules, .origin = origin},
+		.syncs = {&scribe->stacks, origin, .objects.modules = &scribe->modules},
 		.null_fault_module = HW_NONE,
 	};
 }
@@ -42,6 +43,7 @@ void hw_scribe_deinit(struct hw_scribe *scribe)
 	hw_vec_deinit(&scribe->threads);
 	hw_map_deinit(&scribe->by_pid);
 	hw_map_deinit(&scribe->by_tid);
+	hw_sync_objects_deinit(&scribe->syncs.objects);
 	hw_stacks_deinit(&scribe->stacks);
 	hw_jit_deinit(&scribe->jit);
 	hw_modules_deinit(&scribe->modules);
@@ -78,6 +80,11 @@ static uint32_t add_process(struct hw_scribe *scribe, const struct hw_observatio
 		&scribe->jit, parent == HW_NONE ? NULL : scribe->processes.at[parent].program, pid,
 		seen->time);
 	uint32_t id = *hw_map_at(&scribe->by_pid, pid) = (uint32_t)scribe->processes.count;
+	process.memory = hw_sync_objects_add_memory(
+		&scribe->syncs.objects,
+		(struct hw_memory){pid, id,
+				   parent == HW_NONE ? HW_NONE
+						     : scribe->processes.at[parent].memory});
 	hw_vec_push(&scribe->processes, process);
 	hw_vec_push(&scribe->result->processes, (struct hw_process_row){pid, parent});
 	return id;
@@ -142,6 +149,9 @@ static void note_exec(struct hw_scribe *scribe, uint32_t thread, const struct hw
 	forget_process(process);
 	forget_thread(&scribe->threads.at[thread]);
 	process->program = hw_jit_exec(&scribe->jit, process->program, seen->time);
+	process->memory = hw_sync_objects_add_memory(
+		&scribe->syncs.objects,
+		(struct hw_memory){seen->pid, scribe->result->threads.at[thread].process, HW_NONE});
 	uint32_t name = hw_result_add_text(scribe->result, seen->name);
 	process->cut_name = strlen(seen->name) == KERNEL_NAME_LENGTH ? name : HW_NONE;
 	add_event(scribe, seen, thread, HW_EVENT_EXEC, name, HW_NONE);
@@ -210,13 +220,19 @@ static void note_wait(struct hw_scribe *scribe, uint32_t thread, const struct hw
 	struct hw_catch_row row = {
 		.time = hw_scribe_time(scribe, wait->looked_from),
 		.deadline = hw_scribe_time(scribe, wait->deadline),
-		.address = wait->address,
+		.object = HW_NONE,
 		.thread = thread,
 		.stack = unwind(scribe, thread, seen),
 		.kind = (uint8_t)wait->kind,
 	};
 	row.call = hw_result_add_text(scribe->result, wait->call);
-	row.object = hw_result_add_text(scribe->result, wait->object);
+	row.path = hw_result_add_text(scribe->result, wait->object);
+	const struct hw_scribe_process *process = process_of(scribe, thread);
+	if (wait->address)
+		row.object = hw_sync_objects_find(&scribe->syncs.objects,
+						  &(struct hw_object_use){process->memory,
+									  &process->space,
+									  wait->address, 0, false});
 	hw_vec_push(&scribe->result->catches, row);
 }
 
@@ -273,6 +289,21 @@ static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
 	}
 }
 
+static void note_annotations(struct hw_scribe *scribe, uint32_t id,
+			     const struct hw_observation *seen)
+{
+	struct hw_scribe_thread *thread = &scribe->threads.at[id];
+	const struct hw_scribe_process *process = process_of(scribe, id);
+	hw_annotator_take(&thread->annotator, &scribe->annotations, id, &process->space,
+			  seen->annotations);
+	if (seen->annotations->has_syncs)
+		hw_syncs_take(&scribe->syncs,
+			      &(struct hw_sync_source){id, process->memory, &process->space,
+						       process->program, &thread->deep,
+						       &scribe->by_tid},
+			      seen);
+}
+
 /** For what the kernel saw a thread do on a CPU. */
 static void note_activity(struct hw_scribe *scribe, const struct hw_observation *seen)
 {
@@ -316,8 +347,7 @@ static void note_about_thread(struct hw_scribe *scribe, const struct hw_observat
 	else if (seen->kind == HW_SAW_WAIT)
 		note_wait(scribe, thread, seen);
 	else if (seen->kind == HW_SAW_ANNOTATIONS)
-		hw_annotator_take(&scribe->threads.at[thread].annotator, &scribe->annotations,
-				  thread, &process_of(scribe, thread)->space, seen->annotations);
+		note_annotations(scribe, thread, seen);
 	else if (seen->kind == HW_SAW_RUNTIME_EVENT)
 		note_runtime_event(scribe, thread, seen);
 	else

@@ -1,12 +1,13 @@
 /** @file Turns observations, in time order, into the rows of a result. */
 #pragma once
 #include "record/annotations.h"
-#include "record/stacks.h"
+#include "record/syncs.h"
 
 struct hw_scribe_process {
 	struct hw_space space;
 	struct hw_jit_program *program; ///< Borrowed from the scribe's `jit`.
 	struct hw_map threads_by_handle;
+	uint32_t memory; ///< As the objects number them.
 	uint32_t living;
 	uint32_t main_thread, last_to_exit;
 	uint32_t cut_name; ///< From an exec, if the kernel has shortened it.
@@ -29,6 +30,7 @@ struct hw_scribe {
 	struct hw_jit jit;
 	struct hw_stacks stacks;
 	struct hw_annotations_sink annotations;
+	struct hw_syncs syncs;
 	bool itt_connected;
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.
 	HW_VEC(struct hw_scribe_process) processes; ///< By the result's ids.

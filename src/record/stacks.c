@@ -1,6 +1,6 @@
 #include "record/stacks.h"
 
-static uint32_t push_frame(struct hw_stacks *stacks, uint32_t parent, uint32_t location)
+uint32_t hw_stacks_push(struct hw_stacks *stacks, uint32_t parent, uint32_t location)
 {
 	struct hw_result *result = stacks->modules->result;
 	uint32_t id = hw_map_number(&stacks->by_parent_and_location, hw_pair(parent, location));
@@ -27,7 +27,7 @@ uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space
 {
 	const struct hw_capture *capture = seen->capture;
 	if (!capture || !capture->regs.known)
-		return push_frame(stacks, HW_NONE, HW_NONE);
+		return hw_stacks_push(stacks, HW_NONE, HW_NONE);
 	uint64_t sp = capture->regs.value[HW_REG_SP];
 	struct hw_deep_walk deep_walk = {
 		.stack = deep, .tid = seen->tid, .time = seen->time, .sp = sp};
@@ -36,10 +36,11 @@ uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space
 	hw_unwind(space, &capture->regs, &copy, &stacks->walk);
 
 	bool complete = stacks->walk.end == HW_UNWIND_COMPLETE;
-	uint32_t stack = complete ? HW_NONE : push_frame(stacks, HW_NONE, HW_NONE);
+	uint32_t stack = complete ? HW_NONE : hw_stacks_push(stacks, HW_NONE, HW_NONE);
 	for (size_t i = stacks->walk.frames.count; i-- > 0;) {
 		const struct hw_unwound_frame *frame = &stacks->walk.frames.at[i];
-		stack = push_frame(stacks, stack, location_of(stacks, program, seen->time, frame));
+		stack = hw_stacks_push(stacks, stack,
+				       location_of(stacks, program, seen->time, frame));
 	}
 	return stack;
 }

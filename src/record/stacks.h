@@ -16,4 +16,6 @@ struct hw_stacks {
 uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space,
 			  struct hw_jit_program *program, struct hw_deep_stack *deep,
 			  const struct hw_observation *seen);
+/** The stack with one more frame. With neither parent nor location, the root of cut stacks. */
+uint32_t hw_stacks_push(struct hw_stacks *stacks, uint32_t parent, uint32_t location);
 void hw_stacks_deinit(struct hw_stacks *stacks);

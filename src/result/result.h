@@ -12,6 +12,7 @@ struct hw_result {
 	HW_VEC(struct hw_stack_row) stacks;
 	HW_VEC(struct hw_process_row) processes;
 	HW_VEC(struct hw_thread_row) threads;
+	HW_VEC(struct hw_object_row) objects;
 	HW_VEC(struct hw_event_row) events;
 	HW_VEC(struct hw_switch_row) switches;
 	HW_VEC(struct hw_reading_row) readings;
@@ -30,6 +31,8 @@ struct hw_result {
 	HW_VEC(struct hw_label_row) labels;
 	HW_VEC(struct hw_step_row) steps;
 	HW_VEC(struct hw_note_row) notes;
+	HW_VEC(struct hw_sync_row) syncs;
+	HW_VEC(struct hw_variable_row) variables;
 	bool truncated; ///< The file ends early or is damaged; all before that is here.
 };
 

@@ -4,6 +4,7 @@
  * The numbers in these enums are part of the format.
  */
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
 /** Something known of the whole run. A later fact replaces an earlier one, but warnings add up. */
@@ -28,6 +29,7 @@ enum hw_fact_key {
 	HW_FACT_STOPPED = 18, ///< 1 if the recording ended before the command.
 	HW_FACT_LOST_NOTES = 19,
 	HW_FACT_PERIOD = 20, ///< Near to what the rate asks for, but not a round number.
+	HW_FACT_LOCK_STATS = 21,
 };
 
 enum { HW_HIGHEST_RATE = 20000 };
@@ -137,9 +139,9 @@ enum hw_wait_kind {
 struct hw_catch_row {
 	uint64_t time;
 	uint64_t deadline; ///< When the wait would time out, or 0.
-	uint64_t address;  ///< Of the futex.
 	uint32_t thread, stack;
-	uint32_t call, object; ///< The system call's name; a path.
+	uint32_t call, path; ///< The system call's name; the file's.
+	uint32_t object;     ///< The futex.
 	uint8_t kind;
 };
 
@@ -248,7 +250,6 @@ enum hw_note_kind {
 	HW_NOTE_COUNTER_ADD = 23,
 	HW_NOTE_THREAD_NAME = 24,
 	HW_NOTE_IGNORE_THREAD = 25,
-	HW_NOTE_LOCK_NAME = 26, ///< For the `b` bytes at address `a`.
 	HW_NOTE_CRASH = 27, ///< By signal `a`, at `stack`. `b` is a fault's address, or all ones.
 };
 
@@ -258,4 +259,75 @@ struct hw_note_row {
 	uint64_t position; ///< How many steps come before it.
 	uint32_t thread, label, text, stack;
 	uint8_t kind;
+};
+
+/** An address that threads synchronize on. Locks may come and go there. */
+struct hw_object_row {
+	uint64_t address;  ///< In `process`, the first to use it.
+	uint64_t elf_addr; ///< If it is in the data of a `module`.
+	uint32_t process, module;
+	uint32_t site;	   ///< A location in that module that used it.
+	uint32_t original; ///< The object that a fork copied it from.
+};
+
+/** Each object in a module gets one, with no name if none was found. */
+struct hw_variable_row {
+	uint32_t object, name, file, line;
+};
+
+enum hw_lock_kind {
+	HW_LOCK_MUTEX = 0,
+	HW_LOCK_RWLOCK = 1,
+	HW_LOCK_SPINLOCK = 2,
+	HW_LOCK_CONDITION = 3,
+	HW_LOCK_BARRIER = 4,
+	HW_LOCK_SEMAPHORE = 5,
+	HW_LOCK_JOIN = 6, ///< It has no object.
+	HW_LOCK_FUTEX = 7,
+	HW_LOCK_USER = 8, ///< Described through ITT.
+	HW_LOCK_CRITICAL = 9,
+	HW_LOCK_OMP_LOCK = 10,
+	HW_LOCK_OMP_BARRIER = 11, ///< Inside a parallel region. It has no object.
+	HW_LOCK_OMP_TASKS = 12,	  ///< A wait for tasks, or for a turn. Nor has this.
+	HW_LOCK_TEAM = 13,	  ///< The threads of one parallel region.
+	HW_LOCK_KIND_COUNT
+};
+
+/** Whether a waiter waits for a holder to let go, whatever the program uses it for. */
+static inline bool hw_is_exclusion(unsigned kind)
+{
+	return kind <= HW_LOCK_SPINLOCK || (kind >= HW_LOCK_USER && kind <= HW_LOCK_OMP_LOCK);
+}
+
+static inline bool hw_may_be_held(unsigned kind)
+{
+	return hw_is_exclusion(kind) || kind == HW_LOCK_SEMAPHORE || kind == HW_LOCK_FUTEX;
+}
+
+enum hw_sync_action {
+	HW_SYNC_INIT = 0,
+	HW_SYNC_DESTROY = 1,
+	HW_SYNC_WAIT = 2, ///< It begins. `other` is a condition's mutex, and `owner` the holder.
+	HW_SYNC_WAITED = 3,
+	HW_SYNC_GAVE_UP = 4,
+	HW_SYNC_RELEASE = 5, ///< Or a signal or post, while some thread seemed to wait.
+	HW_SYNC_RELEASE_ALL = 6,
+	HW_SYNC_HELD = 7,   ///< `count` times since `time`, for `ns` in all.
+	HW_SYNC_NAME = 8,   ///< `text` names the `count` bytes there.
+	HW_SYNC_FORK = 9,   ///< The thread opens a parallel region, whose body is `function`.
+	HW_SYNC_JOIN = 10,  ///< It has closed it.
+	HW_SYNC_ENTER = 11, ///< A thread of the team begins its share.
+	HW_SYNC_LEAVE = 12, ///< It has arrived at the closing barrier.
+	HW_SYNC_WORK = 13,  ///< A thread that may be waiting runs a task.
+	HW_SYNC_WORKED = 14,
+	HW_SYNC_BRIEF_WAITS = 32, ///< `count` of them since `time`, for `ns` in all.
+	HW_SYNC_HOLDS = 33,	  ///< It held the object, taken at `stack`, as its last wait began.
+};
+
+/** Something that a thread did with an object. Its stack may be borrowed from a like event. */
+struct hw_sync_row {
+	uint64_t time, ns, longest_ns;
+	uint32_t thread, object, stack, other, owner, text, function, count;
+	uint8_t action, kind;
+	uint8_t was_taken; ///< A releaser had taken it itself.
 };

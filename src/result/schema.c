@@ -61,10 +61,15 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 		{DELTA(time), REF(thread, THREADS), REF(stack, STACKS), DELTA(period_ns), PLAIN(source),
 		 PLAIN(in_kernel)}},
 #undef ROW
+#define ROW struct hw_object_row
+	[HW_TABLE_OBJECTS] = {TABLE(objects, false),
+		{REF(process, PROCESSES), DELTA(address), OPTIONAL(module, MODULES), DELTA(elf_addr),
+		 OPTIONAL(site, LOCATIONS), OPTIONAL(original, OBJECTS)}},
+#undef ROW
 #define ROW struct hw_catch_row
 	[HW_TABLE_CATCHES] = {TABLE(catches, true),
 		{DELTA(time), REF(thread, THREADS), REF(stack, STACKS), PLAIN(kind), TEXT(call),
-		 TEXT(object), DELTA(address), DELTA(deadline)}},
+		 TEXT(path), OPTIONAL(object, OBJECTS), DELTA(deadline)}},
 #undef ROW
 #define ROW struct hw_function_row
 	[HW_TABLE_FUNCTIONS] = {TABLE(functions, false),
@@ -117,6 +122,17 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 	[HW_TABLE_NOTES] = {TABLE(notes, true),
 		{DELTA(time), PLAIN(kind), OPTIONAL(thread, THREADS), OPTIONAL(label, LABELS), PLAIN(a),
 		 PLAIN(b), DELTA(position), OPTIONAL(text, STRINGS), OPTIONAL(stack, STACKS)}},
+#undef ROW
+#define ROW struct hw_sync_row
+	[HW_TABLE_SYNCS] = {TABLE(syncs, true),
+		{DELTA(time), REF(thread, THREADS), PLAIN(action), PLAIN(kind), NEAR_OPTIONAL(object, OBJECTS),
+		 OPTIONAL(stack, STACKS), OPTIONAL(other, OBJECTS), OPTIONAL(owner, THREADS), PLAIN(was_taken),
+		 PLAIN(count), PLAIN(ns), PLAIN(longest_ns), OPTIONAL(text, STRINGS),
+		 OPTIONAL(function, LOCATIONS)}},
+#undef ROW
+#define ROW struct hw_variable_row
+	[HW_TABLE_VARIABLES] = {TABLE(variables, true),
+		{NEAR_REF(object, OBJECTS), TEXT(name), TEXT(file), PLAIN(line)}},
 #undef ROW
 };
 // clang-format on

@@ -27,6 +27,7 @@ enum hw_table_id {
 	HW_TABLE_READINGS,
 	HW_TABLE_LOSSES,
 	HW_TABLE_SAMPLES,
+	HW_TABLE_OBJECTS,
 	HW_TABLE_CATCHES,
 	HW_TABLE_FUNCTIONS,
 	HW_TABLE_FRAMES,
@@ -40,6 +41,8 @@ enum hw_table_id {
 	HW_TABLE_LABELS,
 	HW_TABLE_STEPS,
 	HW_TABLE_NOTES,
+	HW_TABLE_SYNCS,
+	HW_TABLE_VARIABLES,
 	HW_TABLE_COUNT
 };
 
@@ -50,7 +53,7 @@ struct hw_column_schema {
 	enum hw_table_id target;
 };
 
-enum { HW_MAX_COLUMNS = 10 };
+enum { HW_MAX_COLUMNS = 16 };
 
 struct hw_table_schema {
 	size_t offset, row_size;

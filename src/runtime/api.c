@@ -1,5 +1,6 @@
 /** @file The profiler's side of hotwait.h. */
 #include "runtime/annotate.h"
+#include "runtime/sync.h"
 
 #include <hotwait.h>
 #include <string.h>
@@ -73,7 +74,7 @@ static void counter(const char *name, double value)
 
 static void name_lock(const volatile void *lock, size_t size, const char *name)
 {
-	hw_annotate(HW_WIRE_LOCK_NAME, LABEL(name), (uintptr_t)lock, size, HW_NOW);
+	hw_sync_name(HW_SYNC_CALL(lock, HW_A_USER, false), size, name);
 }
 
 HW_EXPORT const struct hotwait_api_1 hotwait_api_1 = {

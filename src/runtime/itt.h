@@ -85,6 +85,14 @@ struct hw_itt_counter *hw_itt_counter_create(const char *name, const char *domai
 /** Zeroed, or NULL. */
 void *hw_itt_allocate(size_t size);
 
+void hw_itt_sync_create(const void *lock, const char *type, const char *name, int attribute);
+void hw_itt_sync_rename(const void *lock, const char *name);
+void hw_itt_sync_destroy(const void *lock);
+void hw_itt_sync_prepare(const void *lock);
+void hw_itt_sync_acquired(const void *lock);
+void hw_itt_sync_cancel(const void *lock);
+void hw_itt_sync_releasing(const void *lock);
+
 struct hw_itt_call {
 	const char *name; ///< Without "__itt_". NULL ends the table.
 	void (*function)(void);

@@ -360,11 +360,6 @@ static void thread_ignore(void)
 	hw_annotate(HW_WIRE_IGNORE_THREAD, &(struct hw_label){0}, 0, 0, HW_NOW);
 }
 
-static void sync_rename(const void *lock, const char *name)
-{
-	hw_annotate(HW_WIRE_LOCK_NAME, TEXT_LABEL(name), (uintptr_t)lock, 1, HW_NOW);
-}
-
 static void pause_scoped(int scope)
 {
 	if (scope & SCOPE_HOST)
@@ -407,7 +402,11 @@ const struct hw_itt_call hw_itt_calls[] = {
 	BOTH(counter_set_value), AS(counter_set_value_v3, counter_set_value),
 	CALL(counter_inc), CALL(counter_inc_delta), CALL(counter_inc_v3), CALL(counter_inc_delta_v3),
 	CALL(counter_dec), CALL(counter_dec_delta), CALL(counter_dec_v3), CALL(counter_dec_delta_v3),
-	CALL(clock_domain_create), CALL(clock_domain_reset), CALL(sync_rename),
+	CALL(clock_domain_create), CALL(clock_domain_reset),
+	AS(sync_create, hw_itt_sync_create), AS(sync_rename, hw_itt_sync_rename),
+	AS(sync_destroy, hw_itt_sync_destroy), AS(sync_prepare, hw_itt_sync_prepare),
+	AS(sync_acquired, hw_itt_sync_acquired), AS(sync_cancel, hw_itt_sync_cancel),
+	AS(sync_releasing, hw_itt_sync_releasing),
 	{0},
 };
 // clang-format on

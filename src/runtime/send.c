@@ -11,7 +11,7 @@
 HW_THREAD_LOCAL struct hw_sender hw_sender;
 static volatile uint32_t no_pid;
 volatile uint32_t *hw_own_pid = &no_pid;
-bool hw_uses_cpu_clock;
+bool hw_uses_cpu_clock, hw_counts_holds;
 
 static struct hw_channel *_Atomic connected;
 static _Atomic bool tried_to_connect;
@@ -63,6 +63,7 @@ __attribute__((constructor)) static void connect_once(void)
 	    map_pid_page()) {
 		syscall(SYS_madvise, mapped, size_with(FIRST_WINDOW), MADV_DONTDUMP);
 		hw_uses_cpu_clock = mapped->uses_cpu_clock;
+		hw_counts_holds = mapped->counts_holds;
 		connected = mapped;
 	} else if (mapped) {
 		syscall(SYS_munmap, mapped, size_with(FIRST_WINDOW));

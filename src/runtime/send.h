@@ -23,7 +23,7 @@ struct hw_sender {
 extern HW_HIDDEN HW_THREAD_LOCAL struct hw_sender hw_sender;
 /** Points into a page that a fork wipes, so that a child never writes to its parent's block. */
 extern HW_HIDDEN volatile uint32_t *hw_own_pid;
-extern HW_HIDDEN bool hw_uses_cpu_clock;
+extern HW_HIDDEN bool hw_uses_cpu_clock, hw_counts_holds;
 
 /** NULL if there is no recorder. It connects if no constructor has yet. */
 struct hw_channel *hw_channel(void);
@@ -31,7 +31,8 @@ struct hw_channel *hw_channel(void);
 bool hw_make_room(size_t size);
 
 /** Room for an event, or NULL. Nothing is sent before hw_event_end. */
-static inline struct hw_wire_event *hw_event_begin(enum hw_wire_kind kind, size_t size)
+static inline struct hw_wire_event *hw_event_begin_at(enum hw_wire_kind kind, size_t size,
+						      uint64_t ticks)
 {
 	struct hw_sender *sender = &hw_sender;
 	bool was_busy = sender->busy;
@@ -44,8 +45,16 @@ static inline struct hw_wire_event *hw_event_begin(enum hw_wire_kind kind, size_
 	}
 	struct hw_wire_event *event =
 		(struct hw_wire_event *)(sender->block->events + sender->used);
-	*event = (struct hw_wire_event){hw_channel_ticks(hw_uses_cpu_clock), (uint16_t)size,
-					(uint8_t)kind, HW_NO_SLOT, 0};
+	*event = (struct hw_wire_event){ticks, (uint16_t)size, (uint8_t)kind, HW_NO_SLOT, 0};
+	return event;
+}
+
+/** Stamped once there is room, so that a thread's events are in order. */
+static inline struct hw_wire_event *hw_event_begin(enum hw_wire_kind kind, size_t size)
+{
+	struct hw_wire_event *event = hw_event_begin_at(kind, size, 0);
+	if (event)
+		event->time = hw_channel_ticks(hw_uses_cpu_clock);
 	return event;
 }
 

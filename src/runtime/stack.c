@@ -3,7 +3,6 @@
 #include "runtime/arch.h"
 #include "runtime/send.h"
 
-#include <errno.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
@@ -17,26 +16,17 @@ enum { STACK_GUARD_GAP = 1 << 20, SMALLEST_PAGE = 4096 };
 
 static HW_THREAD_LOCAL struct {
 	uintptr_t low, high;
-	bool asked;
 } bounds;
 
-static void ask_for_bounds(void)
+void hw_note_own_stack(size_t size)
 {
-	int saved_errno = errno;
-	bounds.asked = true;
-	pthread_attr_t attributes;
-	// For the main thread, libc would open and parse a file.
-	if (syscall(SYS_gettid) != getpid() &&
-	    pthread_getattr_np(pthread_self(), &attributes) == 0) {
-		void *low;
-		size_t size;
-		if (pthread_attr_getstack(&attributes, &low, &size) == 0) {
-			bounds.low = (uintptr_t)low;
-			bounds.high = bounds.low + size;
-		}
-		pthread_attr_destroy(&attributes);
+	// Asking libc would allocate. It keeps a thread's descriptor at the top of its stack.
+	enum { LARGEST_DESCRIPTOR = 2 * SMALLEST_PAGE };
+	uintptr_t top = pthread_self(), here = (uintptr_t)__builtin_frame_address(0);
+	if (here < top && top - here + LARGEST_DESCRIPTOR < size) {
+		bounds.low = top + LARGEST_DESCRIPTOR - size;
+		bounds.high = here + SMALLEST_PAGE < top ? here + SMALLEST_PAGE : top;
 	}
-	errno = saved_errno;
 }
 
 /** The bytes from `sp` up that are surely mapped. */
@@ -45,11 +35,21 @@ static size_t stack_above(uintptr_t sp)
 	uintptr_t main_end = (uintptr_t)__libc_stack_end;
 	if (sp < main_end && main_end - sp < STACK_GUARD_GAP)
 		return main_end - sp;
-	if (!bounds.asked)
-		ask_for_bounds();
 	if (sp >= bounds.low && sp < bounds.high)
 		return bounds.high - sp;
 	return SMALLEST_PAGE - sp % SMALLEST_PAGE; // A coroutine's stack, of unknown extent.
+}
+
+size_t hw_call_size(const struct hw_wire_regs *regs)
+{
+	size_t size = stack_above(regs->sp) / sizeof(uint64_t) * sizeof(uint64_t);
+	return sizeof(*regs) + (size < HW_WIRE_MAX_STACK ? size : HW_WIRE_MAX_STACK);
+}
+
+void hw_copy_call(struct hw_wire_call *to, const struct hw_wire_regs *regs, size_t size)
+{
+	to->regs = *regs;
+	hw_copy_unchecked(to->stack, (const void *)regs->sp, size - sizeof(*regs));
 }
 
 void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a)
@@ -58,18 +58,11 @@ void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a)
 		return;
 	struct hw_wire_regs regs;
 	hw_capture_regs(&regs);
-	size_t size = stack_above(regs.sp);
-	size_t words = (size < HW_WIRE_MAX_STACK ? size : HW_WIRE_MAX_STACK) / sizeof(uint64_t);
-	struct hw_wire_note *note =
-		hw_note_begin(kind, a, 0, sizeof(regs) + words * sizeof(uint64_t));
+	size_t size = hw_call_size(&regs);
+	struct hw_wire_note *note = hw_note_begin(kind, a, 0, size);
 	if (!note)
 		return;
-	struct hw_wire_call *call = (struct hw_wire_call *)note->bytes;
-	call->regs = regs;
-	// Not memcpy, which a sanitizer would stop at the red zones between frames.
-	const volatile uint64_t *stack = (const volatile uint64_t *)regs.sp;
-	for (size_t i = 0; i < words; i++)
-		call->stack[i] = stack[i];
+	hw_copy_call((struct hw_wire_call *)note->bytes, &regs, size);
 	hw_event_end(&note->event);
 }
 

@@ -2,7 +2,15 @@
 #pragma once
 #include "wire/events.h"
 
-/** A thread's first call may allocate. */
+#include <stddef.h>
+
+/** For a thread that has just started on a stack of that size. */
+void hw_note_own_stack(size_t size);
+
+/** The size of an hw_wire_call for the caller's own registers, and that call's copy. */
+size_t hw_call_size(const struct hw_wire_regs *regs);
+void hw_copy_call(struct hw_wire_call *to, const struct hw_wire_regs *regs, size_t size);
+
 void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a);
 /** For a stack that may be broken. Signal-safe. */
 void hw_send_interrupted_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b,

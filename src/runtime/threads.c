@@ -2,9 +2,8 @@
  * @file Notes where threads are created and joined.
  * The recorder pairs a creation with the kernel's next fork record from the same creator.
  */
-#include "runtime/next.h"
-#include "runtime/send.h"
 #include "runtime/stack.h"
+#include "runtime/wrap.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -14,15 +13,7 @@
 	X(pthread_create) \
 	X(pthread_join) X(pthread_timedjoin_np) X(pthread_clockjoin_np) X(thrd_create) X(thrd_join)
 
-#define DECLARE(name) static void *_Atomic real_##name;
-WRAPPED(DECLARE)
-
-/** A later lookup would need the loader's lock, which a thread being joined may be waiting on. */
-__attribute__((constructor)) static void find_all(void)
-{
-#define FIND(name) (void)HW_REAL(name);
-	WRAPPED(FIND)
-}
+HW_FIND_AT_LOAD(WRAPPED)
 
 /**
  * The new thread sends its own handle: by the time that pthread_create returns, the thread may
@@ -31,16 +22,31 @@ __attribute__((constructor)) static void find_all(void)
 static struct launch {
 	atomic_flag taken;
 	void *start, *argument;
+	size_t stack_size;
 } launches[512];
 
+static size_t stack_size_for(const pthread_attr_t *attributes)
+{
+	pthread_attr_t usual;
+	size_t size = 0;
+	if (attributes) {
+		pthread_attr_getstacksize(attributes, &size);
+	} else if (pthread_attr_init(&usual) == 0) {
+		pthread_attr_getstacksize(&usual, &size);
+		pthread_attr_destroy(&usual);
+	}
+	return size;
+}
+
 /** NULL if too many threads are starting at once; that one's join then goes unseen. */
-static struct launch *begin_launch(void *start, void *argument)
+static struct launch *begin_launch(void *start, void *argument, const pthread_attr_t *attributes)
 {
 	hw_send_own_stack(HW_WIRE_CREATE, (uintptr_t)start);
 	for (size_t i = 0; i < sizeof(launches) / sizeof(*launches); i++) {
 		if (!atomic_flag_test_and_set(&launches[i].taken)) {
 			launches[i].start = start;
 			launches[i].argument = argument;
+			launches[i].stack_size = stack_size_for(attributes);
 			return &launches[i];
 		}
 	}
@@ -49,6 +55,7 @@ static struct launch *begin_launch(void *start, void *argument)
 
 static void end_launch(struct launch *launch)
 {
+	hw_note_own_stack(launch->stack_size);
 	atomic_flag_clear(&launch->taken);
 	hw_send_value(HW_WIRE_STARTED, pthread_self());
 	hw_send_release();
@@ -82,7 +89,7 @@ static int end_create(struct launch *launch, int status)
 HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
 			     void *(*start_routine)(void *), void *arg)
 {
-	struct launch *launch = begin_launch(start_routine, arg);
+	struct launch *launch = begin_launch(start_routine, arg, attr);
 	if (!launch)
 		return HW_REAL(pthread_create)(thread, attr, start_routine, arg);
 	return end_create(launch, HW_REAL(pthread_create)(thread, attr, start_pthread, launch));
@@ -90,40 +97,39 @@ HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
 
 HW_EXPORT int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 {
-	struct launch *launch = begin_launch(func, arg);
+	struct launch *launch = begin_launch(func, arg, NULL);
 	if (!launch)
 		return HW_REAL(thrd_create)(thr, func, arg);
 	return end_create(launch, HW_REAL(thrd_create)(thr, start_c11_thread, launch));
 }
 
-static int end_join(pthread_t thread, int status)
-{
-	hw_send_value(HW_WIRE_JOIN_END, status == 0 ? thread : 0);
-	return status;
-}
+#define JOIN(thread, real)                                                                 \
+	({                                                                                 \
+		hw_send_value(HW_WIRE_JOIN_BEGIN, thread);                                 \
+		int joined_ = HW_WAIT(HW_SYNC_CALL(NULL, HW_A_JOIN, false), NULL, 0, real, \
+				      status_ == 0);                                       \
+		hw_send_value(HW_WIRE_JOIN_END, joined_ == 0 ? (thread) : 0);              \
+		joined_;                                                                   \
+	})
 
 HW_EXPORT int pthread_join(pthread_t th, void **thread_return)
 {
-	hw_send_value(HW_WIRE_JOIN_BEGIN, th);
-	return end_join(th, HW_REAL(pthread_join)(th, thread_return));
+	return JOIN(th, HW_REAL(pthread_join)(th, thread_return));
 }
 
 HW_EXPORT int pthread_timedjoin_np(pthread_t th, void **thread_return,
 				   const struct timespec *abstime)
 {
-	hw_send_value(HW_WIRE_JOIN_BEGIN, th);
-	return end_join(th, HW_REAL(pthread_timedjoin_np)(th, thread_return, abstime));
+	return JOIN(th, HW_REAL(pthread_timedjoin_np)(th, thread_return, abstime));
 }
 
 HW_EXPORT int pthread_clockjoin_np(pthread_t th, void **thread_return, clockid_t clockid,
 				   const struct timespec *abstime)
 {
-	hw_send_value(HW_WIRE_JOIN_BEGIN, th);
-	return end_join(th, HW_REAL(pthread_clockjoin_np)(th, thread_return, clockid, abstime));
+	return JOIN(th, HW_REAL(pthread_clockjoin_np)(th, thread_return, clockid, abstime));
 }
 
 HW_EXPORT int thrd_join(thrd_t thr, int *res)
 {
-	hw_send_value(HW_WIRE_JOIN_BEGIN, thr);
-	return end_join(thr, HW_REAL(thrd_join)(thr, res));
+	return JOIN(thr, HW_REAL(thrd_join)(thr, res));
 }

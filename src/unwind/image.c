@@ -24,6 +24,10 @@ static struct hw_error *read_headers(struct hw_image *image)
 
 	GElf_Phdr segment;
 	for (int i = 0; i < header.e_phnum && gelf_getphdr(image->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && segment.p_flags & PF_W) {
+			image->data_start = image->data_end ? image->data_start : segment.p_vaddr;
+			image->data_end = segment.p_vaddr + segment.p_memsz;
+		}
 		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
 		    segment.p_filesz > INT64_MAX || segment.p_offset > INT64_MAX - segment.p_filesz)
 			continue;
@@ -67,6 +71,11 @@ void hw_image_destroy(struct hw_image *image)
 const char *hw_image_build_id(const struct hw_image *image)
 {
 	return image->build_id;
+}
+
+bool hw_image_has_data(const struct hw_image *image, uint64_t elf_addr)
+{
+	return elf_addr >= image->data_start && elf_addr < image->data_end;
 }
 
 static uint64_t distance(uint64_t a, uint64_t b)

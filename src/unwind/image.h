@@ -14,6 +14,8 @@ void hw_image_destroy(struct hw_image *image);
 /** The GNU build id in lowercase hex, or "". */
 const char *hw_image_build_id(const struct hw_image *image);
 
+bool hw_image_has_data(const struct hw_image *image, uint64_t elf_addr);
+
 /**
  * For an executable mapping of `size` bytes at `start`, taken from `file_offset`: the number to
  * subtract from a runtime address to get the ELF address. False if no code segment is there.

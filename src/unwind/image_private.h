@@ -17,6 +17,7 @@ struct hw_image {
 	uint64_t entry; ///< The ELF address at which a process starts.
 	char build_id[2 * HW_MAX_BUILD_ID_SIZE + 1];
 	HW_VEC(struct hw_segment) code;
+	uint64_t data_start, data_end; ///< Around the writable segments.
 	struct hw_cfi cfi;
 	struct hw_lookups lookups;
 	struct hw_linkage linkage;

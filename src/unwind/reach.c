@@ -117,3 +117,14 @@ enum hw_reach hw_call_reaches(const struct hw_space *space, const struct hw_unwo
 			return HW_REACH_YES;
 	return search.partial ? HW_REACH_MAYBE : HW_REACH_NO;
 }
+
+uint64_t hw_call_own_target(const struct hw_unwound_frame *caller)
+{
+	struct hw_code code = {.image = hw_frame_image(caller)};
+	struct hw_target target, pointer;
+	bool is_own = code.image &&
+		      hw_code_call_before(&code, hw_frame_elf_addr(caller), &target) &&
+		      target.kind == HW_TARGET_DIRECT &&
+		      !hw_stub_is_plt_entry(&code, target.elf_addr, &pointer);
+	return is_own ? target.elf_addr + caller->mapping->bias : 0;
+}

@@ -11,3 +11,6 @@ enum hw_reach {
 /** Whether the call that `caller` returns from gets, by any tail calls, to `callee`'s function. */
 enum hw_reach hw_call_reaches(const struct hw_space *space, const struct hw_unwound_frame *caller,
 			      const struct hw_unwound_frame *callee);
+
+/** The runtime address that the call goes straight to, within its own binary; else 0. */
+uint64_t hw_call_own_target(const struct hw_unwound_frame *caller);

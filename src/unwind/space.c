@@ -35,6 +35,15 @@ const struct hw_mapping *hw_space_find(const struct hw_space *space, uint64_t ru
 	return &space->mappings.at[rank - 1];
 }
 
+const struct hw_mapping *hw_space_find_data(const struct hw_space *space, uint64_t runtime_addr)
+{
+	size_t rank = hw_vec_rank(&space->mappings, start, runtime_addr);
+	const struct hw_mapping *code = rank ? &space->mappings.at[rank - 1] : NULL;
+	return code && code->image && hw_image_has_data(code->image, runtime_addr - code->bias)
+		       ? code
+		       : NULL;
+}
+
 void hw_space_copy(struct hw_space *space, const struct hw_space *from)
 {
 	for (size_t i = 0; i < from->mappings.count; i++)

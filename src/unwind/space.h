@@ -19,6 +19,8 @@ struct hw_space {
 void hw_space_map(struct hw_space *space, const struct hw_mapping *mapping);
 /** NULL if nothing executable is there. Valid until the space changes. */
 const struct hw_mapping *hw_space_find(const struct hw_space *space, uint64_t runtime_addr);
+/** The code of the binary whose variables are there, or NULL. */
+const struct hw_mapping *hw_space_find_data(const struct hw_space *space, uint64_t runtime_addr);
 /** Makes `space`, which is empty, a copy of `from`. */
 void hw_space_copy(struct hw_space *space, const struct hw_space *from);
 /** Leaves the space empty. */

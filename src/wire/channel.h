@@ -36,6 +36,7 @@ struct hw_channel {
 	uint32_t version;
 	bool uses_cpu_clock; ///< Else ticks are nanoseconds on the monotonic clock.
 	bool pauses_by_thread;
+	bool counts_holds;	       ///< For --lock-stats.
 	_Atomic bool closed;	       ///< The recording is over.
 	_Atomic uint64_t detached;     ///< When the program asked for that, in ticks; or 0.
 	_Atomic uint64_t first_resume; ///< In ticks, or 0.

@@ -23,6 +23,8 @@ enum hw_wire_kind {
 	HW_WIRE_CONNECTED, ///< An ITT client has shaken hands.
 	HW_WIRE_JIT,	   ///< Laid out in jit.h.
 
+	HW_WIRE_SYNC, ///< Laid out in sync.h.
+
 	/* Each has a label, and means what the hw_note_kind of the same name does. */
 	HW_WIRE_STRAY_POP,
 	HW_WIRE_TASK_ID,
@@ -45,7 +47,6 @@ enum hw_wire_kind {
 	HW_WIRE_COUNTER_ADD,
 	HW_WIRE_THREAD_NAME,
 	HW_WIRE_IGNORE_THREAD,
-	HW_WIRE_LOCK_NAME,
 	HW_WIRE_KIND_COUNT,
 
 	/** A flag: the program gave the time, which is in nanoseconds on the monotonic clock. */

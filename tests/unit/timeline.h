@@ -204,6 +204,7 @@ static inline struct hw_catch_row *block(uint32_t thread, double ms, enum hw_wai
 					  .thread = thread,
 					  .stack = stack_of(stack),
 					  .call = HW_NONE,
+					  .path = HW_NONE,
 					  .object = HW_NONE,
 					  .kind = (uint8_t)kind});
 	return hw_vec_last(&timeline.result.catches);

@@ -1,0 +1,223 @@
+/** @file Wraps mutexes, read-write locks and spin locks. A lock is tried first, to see if it is
+ * free. */
+#include "runtime/arch.h"
+#include "runtime/glibc.h"
+#include "runtime/wrap.h"
+
+#include <threads.h>
+
+// clang-format off
+#define WRAPPED(X) \
+	X(pthread_mutex_init) X(pthread_mutex_destroy) X(pthread_mutex_lock) X(pthread_mutex_trylock) \
+	X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) X(pthread_mutex_unlock) \
+	X(mtx_init) X(mtx_destroy) X(mtx_lock) X(mtx_trylock) X(mtx_timedlock) X(mtx_unlock) \
+	X(pthread_rwlock_init) X(pthread_rwlock_destroy) X(pthread_rwlock_unlock) \
+	X(pthread_rwlock_rdlock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_timedrdlock) \
+	X(pthread_rwlock_clockrdlock) X(pthread_rwlock_wrlock) X(pthread_rwlock_trywrlock) \
+	X(pthread_rwlock_timedwrlock) X(pthread_rwlock_clockwrlock) \
+	X(pthread_spin_init) X(pthread_spin_destroy) X(pthread_spin_lock) X(pthread_spin_trylock) \
+	X(pthread_spin_unlock)
+// clang-format on
+HW_FIND_AT_LOAD(WRAPPED)
+
+extern char __libc_single_threaded __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
+
+#define MUTEX(mutex) HW_SYNC_CALL(mutex, HW_A_MUTEX, hw_mutex_is_shared(mutex))
+#define RWLOCK(rwlock) HW_SYNC_CALL(rwlock, HW_A_RWLOCK, HW_PEEK((rwlock)->__data.__shared))
+#define SPINLOCK(lock) HW_SYNC_CALL(lock, HW_A_SPINLOCK, false)
+
+/** A robust mutex whose owner has died is taken too. */
+static inline bool is_taken(int status)
+{
+	return status == 0 || status == EOWNERDEAD;
+}
+
+#define TRY(lock, real)                 \
+	({                              \
+		int tried_ = real;      \
+		if (is_taken(tried_))   \
+			HW_TAKEN(lock); \
+		tried_;                 \
+	})
+
+/** Any failure of `attempt` is left for `real` to put in its own way. */
+#define TAKE(lock, call, owner, attempt, real)                                                 \
+	TRY(lock, ({                                                                           \
+		    int attempted_ = attempt;                                                  \
+		    __builtin_expect(is_taken(attempted_), 1)                                  \
+			    ? attempted_                                                       \
+			    : HW_WAIT(call, NULL, (uint32_t)(owner), real, is_taken(status_)); \
+	    }))
+
+/** Trying one that is past recovery would leave it locked for good. */
+static inline bool is_robust(const pthread_mutex_t *mutex)
+{
+	return HW_PEEK(mutex->__data.__kind) & HW_MUTEX_ROBUST;
+}
+
+/** With one thread, glibc takes a mutex without an atomic instruction, but does not try it so. */
+static inline bool needs_no_trying(const pthread_mutex_t *mutex)
+{
+	if (__builtin_expect(is_robust(mutex), 0))
+		return !HW_PEEK(mutex->__data.__lock) || hw_sync_is_held(mutex);
+	return &__libc_single_threaded && __libc_single_threaded && !hw_mutex_is_shared(mutex) &&
+	       !HW_PEEK(mutex->__data.__lock);
+}
+
+#define TAKE_MUTEX(mutex, may_try, attempt, real)                                        \
+	({                                                                               \
+		const pthread_mutex_t *mutex_ = (const pthread_mutex_t *)(mutex);        \
+		needs_no_trying(mutex_)                                                  \
+			? TRY(mutex, real)                                               \
+			: TAKE(mutex, MUTEX(mutex_), HW_PEEK(mutex_->__data.__owner),    \
+			       (may_try) && !is_robust(mutex_) ? attempt : EBUSY, real); \
+	})
+
+HW_EXPORT int pthread_mutex_init(pthread_mutex_t *mutex, const pthread_mutexattr_t *mutexattr)
+{
+	return HW_INIT(MUTEX(mutex), HW_REAL(pthread_mutex_init)(mutex, mutexattr));
+}
+
+HW_EXPORT int pthread_mutex_destroy(pthread_mutex_t *mutex)
+{
+	return HW_DESTROY(MUTEX(mutex), HW_REAL(pthread_mutex_destroy)(mutex));
+}
+
+HW_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
+{
+	return TRY(mutex, HW_REAL(pthread_mutex_trylock)(mutex));
+}
+
+HW_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
+{
+	return TAKE_MUTEX(mutex, true, HW_REAL(pthread_mutex_trylock)(mutex),
+			  HW_REAL(pthread_mutex_lock)(mutex));
+}
+
+HW_EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime)
+{
+	return TAKE_MUTEX(mutex, true, HW_REAL(pthread_mutex_trylock)(mutex),
+			  HW_REAL(pthread_mutex_timedlock)(mutex, abstime));
+}
+
+HW_EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clockid,
+				      const struct timespec *abstime)
+{
+	return TAKE_MUTEX(mutex, hw_is_valid_deadline(clockid, abstime),
+			  HW_REAL(pthread_mutex_trylock)(mutex),
+			  HW_REAL(pthread_mutex_clocklock)(mutex, clockid, abstime));
+}
+
+HW_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
+{
+	return HW_RELEASE(mutex, MUTEX(mutex), hw_mutex_has_waiters(mutex),
+			  HW_REAL(pthread_mutex_unlock)(mutex));
+}
+
+_Static_assert(thrd_success == 0 && sizeof(mtx_t) == sizeof(pthread_mutex_t), "a pthread mutex");
+
+HW_EXPORT int mtx_init(mtx_t *mutex, int type)
+{
+	return HW_INIT(MUTEX((pthread_mutex_t *)mutex), HW_REAL(mtx_init)(mutex, type));
+}
+
+HW_EXPORT void mtx_destroy(mtx_t *mutex)
+{
+	(void)HW_DESTROY(MUTEX((pthread_mutex_t *)mutex), (HW_REAL(mtx_destroy)(mutex), 0));
+}
+
+HW_EXPORT int mtx_trylock(mtx_t *mutex)
+{
+	return TRY(mutex, HW_REAL(mtx_trylock)(mutex));
+}
+
+HW_EXPORT int mtx_lock(mtx_t *mutex)
+{
+	return TAKE_MUTEX(mutex, true, HW_REAL(mtx_trylock)(mutex), HW_REAL(mtx_lock)(mutex));
+}
+
+HW_EXPORT int mtx_timedlock(mtx_t *mutex, const struct timespec *time_point)
+{
+	return TAKE_MUTEX(mutex, true, HW_REAL(mtx_trylock)(mutex),
+			  HW_REAL(mtx_timedlock)(mutex, time_point));
+}
+
+HW_EXPORT int mtx_unlock(mtx_t *mutex)
+{
+	const pthread_mutex_t *inner = (const pthread_mutex_t *)mutex;
+	return HW_RELEASE(inner, MUTEX(inner), hw_mutex_has_waiters(inner),
+			  HW_REAL(mtx_unlock)(mutex));
+}
+
+HW_EXPORT int pthread_rwlock_init(pthread_rwlock_t *rwlock, const pthread_rwlockattr_t *attr)
+{
+	return HW_INIT(RWLOCK(rwlock), HW_REAL(pthread_rwlock_init)(rwlock, attr));
+}
+
+HW_EXPORT int pthread_rwlock_destroy(pthread_rwlock_t *rwlock)
+{
+	return HW_DESTROY(RWLOCK(rwlock), HW_REAL(pthread_rwlock_destroy)(rwlock));
+}
+
+#define TAKE_RWLOCK(rwlock, mode, may_try, real)                             \
+	TAKE(rwlock, RWLOCK(rwlock), HW_PEEK((rwlock)->__data.__cur_writer), \
+	     (may_try) ? HW_REAL(pthread_rwlock_try##mode)(rwlock) : EBUSY, real)
+
+#define WRAP_RWLOCK(mode)                                                                          \
+	HW_EXPORT int pthread_rwlock_try##mode(pthread_rwlock_t *rwlock)                           \
+	{                                                                                          \
+		return TRY(rwlock, HW_REAL(pthread_rwlock_try##mode)(rwlock));                     \
+	}                                                                                          \
+	HW_EXPORT int pthread_rwlock_##mode(pthread_rwlock_t *rwlock)                              \
+	{                                                                                          \
+		return TAKE_RWLOCK(rwlock, mode, true, HW_REAL(pthread_rwlock_##mode)(rwlock));    \
+	}                                                                                          \
+	HW_EXPORT int pthread_rwlock_timed##mode(pthread_rwlock_t *rwlock,                         \
+						 const struct timespec *abstime)                   \
+	{                                                                                          \
+		return TAKE_RWLOCK(rwlock, mode, hw_is_valid_deadline(CLOCK_REALTIME, abstime),    \
+				   HW_REAL(pthread_rwlock_timed##mode)(rwlock, abstime));          \
+	}                                                                                          \
+	HW_EXPORT int pthread_rwlock_clock##mode(pthread_rwlock_t *rwlock, clockid_t clockid,      \
+						 const struct timespec *abstime)                   \
+	{                                                                                          \
+		return TAKE_RWLOCK(rwlock, mode, hw_is_valid_deadline(clockid, abstime),           \
+				   HW_REAL(pthread_rwlock_clock##mode)(rwlock, clockid, abstime)); \
+	}
+
+WRAP_RWLOCK(rdlock)
+WRAP_RWLOCK(wrlock)
+
+HW_EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *rwlock)
+{
+	return HW_RELEASE(rwlock, RWLOCK(rwlock), hw_rwlock_has_waiters(rwlock),
+			  HW_REAL(pthread_rwlock_unlock)(rwlock));
+}
+
+HW_EXPORT int pthread_spin_init(pthread_spinlock_t *lock, int pshared)
+{
+	return HW_INIT(HW_SYNC_CALL(lock, HW_A_SPINLOCK, pshared),
+		       HW_REAL(pthread_spin_init)(lock, pshared));
+}
+
+HW_EXPORT int pthread_spin_destroy(pthread_spinlock_t *lock)
+{
+	return HW_DESTROY(SPINLOCK(lock), HW_REAL(pthread_spin_destroy)(lock));
+}
+
+HW_EXPORT int pthread_spin_trylock(pthread_spinlock_t *lock)
+{
+	return TRY(lock, HW_REAL(pthread_spin_trylock)(lock));
+}
+
+HW_EXPORT int pthread_spin_lock(pthread_spinlock_t *lock)
+{
+	return TAKE(lock, SPINLOCK(lock), 0, HW_REAL(pthread_spin_trylock)(lock),
+		    HW_REAL(pthread_spin_lock)(lock));
+}
+
+HW_EXPORT int pthread_spin_unlock(pthread_spinlock_t *lock)
+{
+	return HW_RELEASE(lock, SPINLOCK(lock), hw_spinlock_has_waiters(lock),
+			  HW_REAL(pthread_spin_unlock)(lock));
+}

@@ -1,0 +1,74 @@
+/** @file The events about locks, other things that threads wait for, and teams of threads. */
+#pragma once
+#include "wire/events.h"
+
+/** Each means what the hw_sync_action of the same name does. */
+enum hw_wire_action {
+	HW_ON_INIT,
+	HW_ON_DESTROY,
+	HW_ON_WAIT,
+	HW_ON_WAITED,
+	HW_ON_GAVE_UP,
+	HW_ON_RELEASE,
+	HW_ON_RELEASE_ALL,
+	HW_ON_HELD,
+	HW_ON_NAME,
+	HW_ON_FORK,
+	HW_ON_JOIN,
+	HW_ON_ENTER,
+	HW_ON_LEAVE,
+	HW_ON_WORK,
+	HW_ON_WORKED,
+	HW_ON_COUNT
+};
+
+/** Each means what the hw_lock_kind of the same name does. */
+enum hw_wire_object {
+	HW_A_MUTEX,
+	HW_A_RWLOCK,
+	HW_A_SPINLOCK,
+	HW_A_CONDITION,
+	HW_A_BARRIER,
+	HW_A_SEMAPHORE,
+	HW_A_JOIN,
+	HW_A_FUTEX,
+	HW_A_USER,
+	HW_A_CRITICAL,
+	HW_A_OMP_LOCK,
+	HW_A_OMP_BARRIER,
+	HW_A_OMP_TASKS,
+	HW_A_TEAM,
+	HW_A_COUNT
+};
+
+enum hw_wire_sync_flag {
+	HW_IS_SHARED = 1, ///< Between processes.
+	HW_WAS_TAKEN = 2, ///< By the thread that releases it.
+};
+
+/** What all HW_WIRE_SYNC events start with, and all that some have. */
+struct hw_wire_sync_head {
+	struct hw_wire_event event; ///< `count` is the owner's thread id at a wait, or 0.
+	uint64_t address;
+	uint8_t action, object, flags;
+	uint8_t hold_count;
+	uint32_t depth; ///< The low bits of the caller's stack pointer, to tell its callers apart.
+};
+
+struct hw_wire_hold {
+	uint64_t address, site;
+};
+
+/** After the `hold_count` locks that a waiter holds, there may be an hw_wire_call, or a name. */
+struct hw_wire_sync {
+	struct hw_wire_sync_head head;
+	uint64_t site;
+	/**
+	 * At a wait, a condition's mutex. At a release, where the lock was taken, if that frame has
+	 * gone. For HW_ON_HELD, the ticks; for a name, the size. At a fork, the function that the
+	 * team runs. Else 0.
+	 */
+	uint64_t other;
+	struct hw_wire_hold holds[];
+};
+_Static_assert(sizeof(struct hw_wire_sync) == 48, "shared between builds");
