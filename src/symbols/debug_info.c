@@ -1,10 +1,10 @@
 #include "symbols/debug_info.h"
 
 #include "symbols/dwarf_lines.h"
-#include "symbols/dwarf_names.h"
 #include "symbols/dwarf_ranges.h"
 #include "symbols/dwarf_scopes.h"
 #include "symbols/dwarf_split.h"
+#include "symbols/dwarf_type_units.h"
 
 struct hw_debug_info {
 	const struct hw_debug_search *search;
@@ -13,6 +13,7 @@ struct hw_debug_info {
 	struct hw_functions *functions;
 	struct hw_dwarf_file *file;
 	struct hw_split_files split;
+	struct hw_type_units type_units;
 	struct hw_unit_index units;
 	struct hw_source_files sources;
 	HW_VEC(struct hw_unit *) visited;
@@ -53,6 +54,9 @@ void hw_debug_info_destroy(struct hw_debug_info *info)
 	hw_vec_each(file, &info->split.files)
 		drop_caches(*file);
 	hw_split_files_deinit(&info->split);
+	if (info->type_units.debug_types)
+		drop_caches(info->type_units.debug_types);
+	hw_type_units_deinit(&info->type_units);
 	struct hw_dwarf_file *shared = info->file->shared;
 	if (shared) {
 		struct hw_elf *elf = shared->elf;
@@ -84,6 +88,27 @@ static void report_damage(struct hw_debug_info *info, const struct hw_unit *unit
 	}
 }
 
+struct hw_unit *hw_debug_info_unit_at(struct hw_debug_info *info, uint64_t elf_addr)
+{
+	struct hw_unit *unit = hw_unit_index_find(&info->units, info->file, info->code, elf_addr);
+	return unit ? hw_split_files_join(&info->split, info->search, unit) : NULL;
+}
+
+struct hw_unit *hw_debug_info_next_unit(struct hw_debug_info *info, uint64_t *offset)
+{
+	struct hw_unit *unit = hw_unit_open_next(info->file, offset);
+	return unit ? hw_split_files_join(&info->split, info->search, unit) : NULL;
+}
+
+bool hw_debug_info_follow(struct hw_debug_info *info, const struct hw_die *die,
+			  enum hw_attribute attribute, struct hw_die *ret)
+{
+	if (!hw_die_has(die, attribute) || die->values[attribute].form != DW_FORM_ref_sig8)
+		return hw_die_follow(die, attribute, ret);
+	return hw_type_units_find(&info->type_units, info->file, die->values[attribute].number,
+				  ret);
+}
+
 /** Where an address is in the DWARF. */
 struct place {
 	struct hw_unit *unit; ///< Or NULL.
@@ -93,10 +118,8 @@ struct place {
 
 static struct place find_place(struct hw_debug_info *info, uint64_t elf_addr)
 {
-	struct place place = {.scope = HW_NONE};
-	struct hw_unit *unit = hw_unit_index_find(&info->units, info->file, info->code, elf_addr);
-	if (unit) {
-		place.unit = hw_split_files_join(&info->split, info->search, unit);
+	struct place place = {.unit = hw_debug_info_unit_at(info, elf_addr), .scope = HW_NONE};
+	if (place.unit) {
 		place.scopes = hw_unit_scopes(place.unit, info->code);
 		place.scope = hw_scopes_find(place.scopes, elf_addr);
 		if (hw_map_number(&info->visited_by_address, (uintptr_t)place.unit) ==
@@ -106,7 +129,7 @@ static struct place find_place(struct hw_debug_info *info, uint64_t elf_addr)
 	return place;
 }
 
-static const char *file_of(struct hw_debug_info *info, const struct hw_declaration *declaration)
+const char *hw_debug_info_file(struct hw_debug_info *info, const struct hw_declaration *declaration)
 {
 	struct hw_unit *unit = declaration->file_unit;
 	return unit ? hw_unit_file(unit, &info->sources, declaration->file) : "";
@@ -146,7 +169,7 @@ static const struct hw_symbol_function *add_function(struct hw_debug_info *info,
 	struct hw_symbol_function draft = {
 		.name = hw_buffer_text(&names.name),
 		.full_name = hw_buffer_text(&names.full_name),
-		.file = file_of(info, declaration),
+		.file = hw_debug_info_file(info, declaration),
 		.line = declaration->line,
 		.named_by = HW_NAMED_BY_DEBUG_INFO,
 	};
@@ -320,7 +343,7 @@ static void add_variables(struct hw_debug_info *info, struct hw_unit *unit, uint
 		if (index == code->variables.count)
 			hw_vec_push(&code->variables,
 				    (struct hw_local_variable){variable.name,
-							       file_of(info, &variable),
+							       hw_debug_info_file(info, &variable),
 							       variable.line, true});
 		code->variables.at[index].optimized_away &= !variable.has_location;
 	}

@@ -2,6 +2,7 @@
 #pragma once
 #include "symbols/code.h"
 #include "symbols/debug_file.h"
+#include "symbols/dwarf_names.h"
 #include "symbols/functions.h"
 #include "symbols/symtab.h"
 
@@ -24,3 +25,16 @@ void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_addre
 void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code);
 void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *ret);
 const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path);
+
+// For those who read entries themselves. Split units are joined.
+
+/** The unit with the code at an address, or NULL. */
+struct hw_unit *hw_debug_info_unit_at(struct hw_debug_info *info, uint64_t elf_addr);
+/** The unit at or after `*offset`, which starts at 0 and is moved past it; NULL at the end. */
+struct hw_unit *hw_debug_info_next_unit(struct hw_debug_info *info, uint64_t *offset);
+/** Like hw_die_follow, and into type units too. */
+bool hw_debug_info_follow(struct hw_debug_info *info, const struct hw_die *die,
+			  enum hw_attribute attribute, struct hw_die *ret);
+/** The path of the declaration's file, or "". */
+const char *hw_debug_info_file(struct hw_debug_info *info,
+			       const struct hw_declaration *declaration);

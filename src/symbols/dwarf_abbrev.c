@@ -20,6 +20,14 @@ static enum hw_attribute kept_as(uint64_t name)
 		{DW_AT_declaration, HW_AT_DECLARATION},
 		{DW_AT_location, HW_AT_LOCATION},
 		{DW_AT_const_value, HW_AT_LOCATION},
+		{DW_AT_byte_size, HW_AT_BYTE_SIZE},
+		{DW_AT_bit_size, HW_AT_BIT_SIZE},
+		{DW_AT_data_member_location, HW_AT_MEMBER_LOCATION},
+		{DW_AT_count, HW_AT_COUNT},
+		{DW_AT_lower_bound, HW_AT_LOWER_BOUND},
+		{DW_AT_upper_bound, HW_AT_UPPER_BOUND},
+		{DW_AT_signature, HW_AT_SIGNATURE},
+		{DW_AT_import, HW_AT_IMPORT},
 		{DW_AT_call_file, HW_AT_CALL_FILE},
 		{DW_AT_call_line, HW_AT_CALL_LINE},
 		{DW_AT_low_pc, HW_AT_LOW_PC},
@@ -53,7 +61,7 @@ static void read_fields(struct hw_abbrevs *abbrevs, struct hw_cursor *c, struct 
 			break;
 		if (field.form == DW_FORM_implicit_const)
 			field.implicit_value = hw_cursor_signed_varint(c);
-		abbrev->present |= 1U << field.attribute;
+		abbrev->present |= UINT64_C(1) << field.attribute;
 		hw_vec_push(&abbrevs->fields, field);
 	}
 	abbrev->end_field = abbrevs->fields.count;

@@ -10,7 +10,8 @@ struct hw_abbrev_field {
 
 struct hw_abbrev {
 	uint64_t code;
-	uint32_t tag, present;
+	uint64_t present;
+	uint32_t tag;
 	size_t first_field, end_field;
 	bool has_children;
 };

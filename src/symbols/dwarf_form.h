@@ -11,9 +11,10 @@ struct hw_dwarf_format {
 
 struct hw_dwarf_value {
 	uint32_t form;
+	uint32_t block_size; ///< 0 unless it is a block or an expression.
 	union {
 		uint64_t number;
-		const void *bytes; ///< For DW_FORM_string and DW_FORM_data16.
+		const void *bytes; ///< For a block, DW_FORM_string and DW_FORM_data16.
 	};
 };
 
@@ -25,7 +26,21 @@ static inline uint64_t hw_dwarf_read_length(struct hw_cursor *c, struct hw_dwarf
 	return length == UINT32_MAX ? hw_cursor_u64(c) : length;
 }
 
-/** An unknown form is an overrun, since nothing after it can be read. Blocks are skipped. */
+static inline void hw_dwarf_read_block(struct hw_cursor *c, uint64_t size,
+				       struct hw_dwarf_value *ret)
+{
+	ret->bytes = hw_cursor_take(c, size);
+	ret->block_size = ret->bytes ? (uint32_t)size : 0;
+}
+
+/** Empty for a value that is no block. */
+static inline struct hw_cursor hw_dwarf_block(const struct hw_dwarf_value *value)
+{
+	return hw_cursor_over(value->block_size && value->bytes ? value->bytes : "",
+			      value->block_size);
+}
+
+/** An unknown form is an overrun, since nothing after it can be read. */
 static inline struct hw_dwarf_value
 hw_dwarf_read_value(struct hw_cursor *c, const struct hw_dwarf_format *format, uint32_t form)
 {
@@ -102,17 +117,17 @@ hw_dwarf_read_value(struct hw_cursor *c, const struct hw_dwarf_format *format, u
 		value.bytes = hw_cursor_take(c, 16);
 		break;
 	case DW_FORM_block1:
-		hw_cursor_take(c, hw_cursor_uint(c, 1));
+		hw_dwarf_read_block(c, hw_cursor_uint(c, 1), &value);
 		break;
 	case DW_FORM_block2:
-		hw_cursor_take(c, hw_cursor_uint(c, 2));
+		hw_dwarf_read_block(c, hw_cursor_uint(c, 2), &value);
 		break;
 	case DW_FORM_block4:
-		hw_cursor_take(c, hw_cursor_u32(c));
+		hw_dwarf_read_block(c, hw_cursor_u32(c), &value);
 		break;
 	case DW_FORM_block:
 	case DW_FORM_exprloc:
-		hw_cursor_take(c, hw_cursor_varint(c));
+		hw_dwarf_read_block(c, hw_cursor_varint(c), &value);
 		break;
 	default:
 		c->overrun = true;

@@ -74,7 +74,7 @@ void hw_declaration_place(struct hw_declaration *function, const hw_address_span
 	function->column = closure.column;
 }
 
-static bool is_cxx(uint64_t language)
+bool hw_is_cxx(uint64_t language)
 {
 	enum { CXX_17 = 0x2a, CXX_20 = 0x2b };
 	return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
@@ -82,11 +82,15 @@ static bool is_cxx(uint64_t language)
 	       language == CXX_17 || language == CXX_20;
 }
 
+bool hw_is_fortran(uint64_t language)
+{
+	return language == DW_LANG_Fortran90 || language == DW_LANG_Fortran95 ||
+	       language == DW_LANG_Fortran03 || language == DW_LANG_Fortran08;
+}
+
 static bool has_namespaces(uint64_t language)
 {
-	return is_cxx(language) || language == DW_LANG_Rust || language == DW_LANG_Fortran90 ||
-	       language == DW_LANG_Fortran95 || language == DW_LANG_Fortran03 ||
-	       language == DW_LANG_Fortran08;
+	return hw_is_cxx(language) || language == DW_LANG_Rust || hw_is_fortran(language);
 }
 
 /** A lambda's type has no name, but a call operator. */
@@ -196,6 +200,12 @@ static void write_parameters(struct writer *w, const struct hw_die *function)
 }
 // NOLINTEND(misc-no-recursion)
 
+void hw_add_qualified_name(hw_buffer *out, const struct hw_declaration *declaration,
+			   const hw_address_spans *code)
+{
+	write_qualified(&(struct writer){.out = out, .code = code}, declaration);
+}
+
 enum hw_mangling hw_declaration_names(const struct hw_declaration *function,
 				      const hw_address_spans *code, struct hw_names *ret)
 {
@@ -218,7 +228,7 @@ enum hw_mangling hw_declaration_names(const struct hw_declaration *function,
 	write_qualified(&w, function);
 	hw_add_short_name(&ret->name, hw_buffer_text(&ret->full_name));
 	bool has_c_linkage = function->is_external && ret->full_name.count == strlen(name);
-	if (is_cxx(function->language) && !has_c_linkage &&
+	if (hw_is_cxx(function->language) && !has_c_linkage &&
 	    hw_unit_scopes(function->first.unit, code)->has_types)
 		write_parameters(&w, &function->first);
 	return HW_MANGLED_NOT;

@@ -18,6 +18,12 @@ void hw_declaration_read(const struct hw_die *die, struct hw_declaration *ret);
 /** Gives a lambda the file and line that gcc records only for its type. */
 void hw_declaration_place(struct hw_declaration *function, const hw_address_spans *code);
 
+bool hw_is_cxx(uint64_t language);
+bool hw_is_fortran(uint64_t language);
+/** Appends the name with the namespaces, types and functions around it. */
+void hw_add_qualified_name(hw_buffer *out, const struct hw_declaration *declaration,
+			   const hw_address_spans *code);
+
 /**
  * Replaces the contents of `ret` with a function's names, which are empty if it has none. They
  * come from its linkage name, or from its place and parameters, since gcc gives no linkage name to

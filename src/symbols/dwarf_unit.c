@@ -101,17 +101,21 @@ static bool read_header(struct hw_unit *unit, struct hw_cursor *c, uint64_t abbr
 	unit->end = read_unit_end(unit->file, unit->offset, c, format);
 	format->version = (uint16_t)hw_cursor_uint(c, 2);
 	uint64_t abbrev_offset;
+	bool is_type = unit->file->is_debug_types;
 	if (format->version >= 5) {
 		uint8_t type = hw_cursor_u8(c);
 		format->address_size = hw_cursor_u8(c);
 		abbrev_offset = hw_cursor_uint(c, format->offset_size);
 		if (type == DW_UT_skeleton || type == DW_UT_split_compile)
 			unit->dwo_id = hw_cursor_u64(c);
-		else if (type == DW_UT_type || type == DW_UT_split_type)
-			hw_cursor_take(c, sizeof(uint64_t) + format->offset_size);
+		is_type = type == DW_UT_type || type == DW_UT_split_type;
 	} else {
 		abbrev_offset = hw_cursor_uint(c, format->offset_size);
 		format->address_size = hw_cursor_u8(c);
+	}
+	if (is_type) {
+		unit->signature = hw_cursor_u64(c);
+		unit->type_offset = hw_cursor_uint(c, format->offset_size);
 	}
 	if (c->overrun || !unit->end || format->version < 2 || format->version > 5 ||
 	    (format->address_size != 4 && format->address_size != 8))
@@ -182,6 +186,20 @@ struct hw_unit *hw_unit_open(struct hw_dwarf_file *file, uint64_t offset)
 	struct hw_unit *unit = open_unit(file, offset, 0);
 	if (unit && !unit->base_addr && hw_die_has(&unit->root, HW_AT_LOW_PC))
 		hw_unit_address(unit, unit->root.values[HW_AT_LOW_PC], &unit->base_addr);
+	return unit;
+}
+
+struct hw_unit *hw_unit_open_next(struct hw_dwarf_file *file, uint64_t *offset)
+{
+	struct hw_unit *unit = NULL;
+	while (!unit && *offset < file->sections[HW_DEBUG_INFO].size) {
+		hw_dwarf_file_list_units(file, *offset);
+		size_t rank = hw_vec_rank(&file->starts, offset, *offset);
+		if (rank && file->starts.at[rank - 1].offset == *offset)
+			unit = hw_unit_open(file, *offset);
+		*offset =
+			rank < file->starts.count ? file->starts.at[rank].offset : file->listed_to;
+	}
 	return unit;
 }
 

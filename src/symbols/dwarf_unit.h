@@ -35,6 +35,7 @@ struct hw_dwarf_file {
 	struct hw_section sections[HW_DEBUG_SECTION_COUNT];
 	struct hw_dwarf_file *shared; ///< The dwz file that this one refers to, or NULL. Borrowed.
 	bool damaged;
+	bool is_debug_types;		///< HW_DEBUG_INFO stands for DWARF 4's .debug_types.
 	HW_VEC(struct hw_unit *) units; ///< Those opened so far.
 	HW_VEC(struct hw_unit_start) starts;
 	uint64_t listed_to; ///< `starts` has every unit before this offset.
@@ -52,6 +53,14 @@ enum hw_attribute {
 	HW_AT_ARTIFICIAL,
 	HW_AT_DECLARATION,
 	HW_AT_LOCATION, ///< Or DW_AT_const_value.
+	HW_AT_BYTE_SIZE,
+	HW_AT_BIT_SIZE,
+	HW_AT_MEMBER_LOCATION,
+	HW_AT_COUNT,
+	HW_AT_LOWER_BOUND,
+	HW_AT_UPPER_BOUND,
+	HW_AT_SIGNATURE,
+	HW_AT_IMPORT,
 	HW_AT_DECL_FILE,
 	HW_AT_DECL_LINE,
 	HW_AT_DECL_COLUMN,
@@ -77,7 +86,7 @@ struct hw_die {
 	uint64_t offset; ///< In the file's .debug_info.
 	uint32_t tag;	 ///< 0 for the entry that ends a list of children.
 	bool has_children;
-	uint32_t present; ///< A bit for each value that is set.
+	uint64_t present; ///< A bit for each value that is set.
 	struct hw_dwarf_value values[HW_AT_IGNORED + 1];
 };
 
@@ -97,6 +106,7 @@ struct hw_unit {
 	const struct hw_abbrevs *abbrevs;
 	struct hw_die root;
 	uint64_t dwo_id, base_addr, str_offsets_base, rnglists_base;
+	uint64_t signature, type_offset; ///< Of a type unit's type, from the unit's start; else 0.
 
 	// Caches that other modules fill and free.
 	struct hw_unit *full; ///< The unit with this one's entries: its split unit, or itself.
@@ -115,6 +125,8 @@ void hw_dwarf_file_list_units(struct hw_dwarf_file *file, uint64_t offset);
 
 /** The unit that starts at the offset, which the file owns; or NULL. */
 struct hw_unit *hw_unit_open(struct hw_dwarf_file *file, uint64_t offset);
+/** The first sound unit from `*offset`, which starts at 0 and is moved past it; or NULL. */
+struct hw_unit *hw_unit_open_next(struct hw_dwarf_file *file, uint64_t *offset);
 struct hw_unit *hw_unit_open_split(struct hw_dwarf_file *file, const struct hw_unit_place *place);
 
 /** From an entry to the unit's end. */

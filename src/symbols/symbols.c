@@ -5,11 +5,10 @@
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
 #include "symbols/mini_debug.h"
-#include "symbols/objects.h"
 #include "symbols/path.h"
 #include "symbols/plt.h"
 #include "symbols/unwind_table.h"
-#include "symbols/variables.h"
+#include "symbols/variable_names.h"
 
 #include <inttypes.h>
 
@@ -68,6 +67,13 @@ const hw_texts *hw_symbols_warnings(const struct hw_symbols *symbols)
 	return &symbols->warnings.texts;
 }
 
+static void add_symbol_tables(const struct hw_symbols *symbols, struct hw_symtab *symtab)
+{
+	if (!symbols->debug_file || !hw_symtab_add(symtab, symbols->debug_file, SHT_SYMTAB))
+		hw_symtab_add(symtab, symbols->binary, SHT_SYMTAB);
+	hw_symtab_add(symtab, symbols->binary, SHT_DYNSYM);
+}
+
 static void load(struct hw_symbols *symbols)
 {
 	if (symbols->is_loaded)
@@ -85,9 +91,7 @@ static void load(struct hw_symbols *symbols)
 	struct hw_elf *debug = symbols->debug_file ? symbols->debug_file : binary;
 
 	struct hw_symtab *symtab = &symbols->symtab;
-	if (!hw_symtab_add(symtab, debug, SHT_SYMTAB))
-		hw_symtab_add(symtab, binary, SHT_SYMTAB);
-	hw_symtab_add(symtab, binary, SHT_DYNSYM);
+	add_symbol_tables(symbols, symtab);
 	hw_unwind_table_read(binary, &symbols->unwind_table);
 	hw_symtab_finish(symtab, &binary->code, &symbols->unwind_table);
 	hw_vec_extend(&symbols->function_by_symbol, symtab->symbols.count, 0xff);
@@ -296,21 +300,14 @@ void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_qu
 {
 	load(symbols);
 	struct hw_elf *binary = symbols->binary;
-	hw_cleanup(hw_objects_deinit) struct hw_objects objects = {0};
-	if (!hw_elf_has_changed(binary))
-		hw_objects_init(&objects, binary,
-				symbols->debug_file ? symbols->debug_file : binary);
-	for (struct hw_variable_query *query = queries; query < queries + count; query++) {
-		const struct hw_object *object = hw_objects_find(&objects, query->elf_addr);
-		HW_AUTO_FREE hw_buffer name = {0};
-		if (object)
-			hw_add_variable_name(&name, object->name);
-		if (object && query->elf_addr > object->start)
-			hw_buffer_printf(&name, "+0x%" PRIx64, query->elf_addr - object->start);
-		query->name = object ? hw_arena_copy(&binary->arena, name.at, name.count) : NULL;
-		query->file = "";
-		query->line = 0;
-	}
+	hw_cleanup(hw_symtab_deinit) struct hw_symtab variables = {.holds_variables = true};
+	if (count && !hw_elf_has_changed(binary))
+		add_symbol_tables(symbols, &variables);
+	HW_AUTO_FREE hw_address_spans everywhere = {0};
+	hw_spans_add(&everywhere, 0, UINT64_MAX, 0);
+	hw_spans_sort(&everywhere);
+	hw_symtab_finish(&variables, &everywhere, &symbols->unwind_table);
+	hw_name_variables(binary, &variables, symbols->debug_info, queries, count);
 }
 
 void *md5_buffer(const char *bytes, size_t size, void *ret); // libiberty installs no header for it.

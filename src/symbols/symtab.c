@@ -15,6 +15,12 @@ static bool is_code(const struct hw_elf *elf, const GElf_Sym *symbol)
 	       (symbol->st_size || GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
 }
 
+static bool is_variable(const GElf_Sym *symbol)
+{
+	return GELF_ST_TYPE(symbol->st_info) == STT_OBJECT && symbol->st_size &&
+	       symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS;
+}
+
 static bool is_old_version(const char *name, Elf_Data *versions, int index)
 {
 	GElf_Versym version;
@@ -36,7 +42,8 @@ bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t 
 	GElf_Sym symbol;
 	for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
 		bool is_file = GELF_ST_TYPE(symbol.st_info) == STT_FILE;
-		if (!is_file && !is_code(elf, &symbol))
+		if (!is_file &&
+		    !(symtab->holds_variables ? is_variable(&symbol) : is_code(elf, &symbol)))
 			continue;
 		const char *name = elf_strptr(elf->handle, section->header.sh_link, symbol.st_name);
 		if (is_file) {

@@ -1,4 +1,4 @@
-/** @file The functions in a binary's symbol tables. A zeroed table is empty. */
+/** @file The functions, or the variables, in a binary's symbol tables. Zeroed is empty. */
 #pragma once
 #include "base/interner.h"
 #include "symbols/elf_file.h"
@@ -14,6 +14,7 @@ struct hw_symbol {
 };
 
 struct hw_symtab {
+	bool holds_variables; ///< Set it before adding, to get those with a size and no functions.
 	HW_VEC(struct hw_symbol) symbols;
 	hw_texts files; ///< The STT_FILE symbols.
 	hw_address_spans spans;
