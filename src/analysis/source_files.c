@@ -8,8 +8,6 @@ static struct hw_line_facts *facts_at(struct hw_sources *index, uint32_t file, u
 	uint32_t id = hw_map_number(&index->fact_ids, hw_pair(file, line));
 	if (id == index->facts.count)
 		hw_vec_push(&index->facts, (struct hw_line_facts){.owner = HW_NONE});
-	uint32_t *last = hw_map_at(&index->last_lines, file);
-	*last = *last == HW_NONE ? line : HW_MAX(*last, line);
 	return &index->facts.at[id];
 }
 
@@ -44,19 +42,12 @@ void hw_sources_deinit(struct hw_sources *index)
 	hw_map_deinit(&index->fact_ids);
 	hw_map_deinit(&index->file_ids);
 	hw_map_deinit(&index->rows);
-	hw_map_deinit(&index->last_lines);
 }
 
 struct hw_line_facts hw_sources_facts(const struct hw_sources *index, uint32_t file, uint32_t line)
 {
 	uint32_t id = hw_map_get(&index->fact_ids, hw_pair(file, line));
 	return id == HW_NONE ? (struct hw_line_facts){.owner = HW_NONE} : index->facts.at[id];
-}
-
-uint32_t hw_sources_last_line(const struct hw_sources *index, uint32_t file)
-{
-	uint32_t last = hw_map_get(&index->last_lines, file);
-	return last == HW_NONE ? 0 : last;
 }
 
 static void find_on_disk(const struct hw_sources *index, const struct hw_source_row *row,

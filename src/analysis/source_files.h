@@ -25,8 +25,7 @@ struct hw_sources {
 	HW_VEC(struct hw_line_facts) facts;
 	struct hw_map file_ids; ///< By module and file.
 	HW_VEC(struct hw_source_file) files;
-	struct hw_map rows;	  ///< The result's sources, by module and file.
-	struct hw_map last_lines; ///< By file.
+	struct hw_map rows; ///< The result's sources, by module and file.
 };
 
 void hw_sources_init(struct hw_sources *index, const struct hw_query *query,
@@ -35,8 +34,6 @@ void hw_sources_deinit(struct hw_sources *index);
 
 /** `file` is a string of the result. */
 struct hw_line_facts hw_sources_facts(const struct hw_sources *index, uint32_t file, uint32_t line);
-/** The last line of which anything is known. */
-uint32_t hw_sources_last_line(const struct hw_sources *index, uint32_t file);
 /**
  * The text as `function`'s module was built from it; empty if it is not to be had. The vector may
  * move at the next call.

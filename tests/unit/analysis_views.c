@@ -242,6 +242,21 @@ static void the_summary_finds_imbalance_serial_code_and_waits(void **state)
 			  findings[i].ms);
 }
 
+static void a_file_is_listed_across_a_jump_in_its_line_numbers(void **state)
+{
+	work(MAIN, 2, "f@3");
+	work(MAIN, 5, "f@2000000000");
+	uint32_t file = hw_result_add_text(&timeline.result, "/src/app.c");
+	hw_vec_push(&timeline.result.sources,
+		    (struct hw_source_row){APP_MODULE, file, HW_NONE, HW_NONE, HW_NONE, 0});
+	weigh();
+	ASK(lines, &hw_lines_view, 0, .files = NAMED("app.c"));
+	assert_int_equal(lines.table.rows.count, 4);
+	assert_ms(figure_at(&lines, 2, HW_COLUMN_CPU_SELF), 2);
+	assert_ms(figure_at(&lines, 3, HW_COLUMN_LINE), 2000000000);
+	assert_ms(figure_at(&lines, 3, HW_COLUMN_CPU_SELF), 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -259,6 +274,7 @@ int main(void)
 		timeline_test(a_filter_that_matches_nothing_names_the_nearest),
 		timeline_test(time_cuts_select_samples_and_cut_waits),
 		timeline_test(group_keys_split_rows),
+		timeline_test(a_file_is_listed_across_a_jump_in_its_line_numbers),
 		timeline_test(the_summary_finds_imbalance_serial_code_and_waits),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
