@@ -9,13 +9,33 @@
 #include <unistd.h>
 #include <zstd.h>
 
+/** A few crafted bytes can unpack to gigabytes. A flood of tasks unpacks to 65 times its size. */
+enum { ALLOWED_ANYWAY = 512 << 20, ALLOWED_PER_BYTE = 1000, BYTES_PER_STRING = 32 };
+
 struct reader {
 	struct hw_result *result;
 	enum hw_table_id table_limit; ///< Tables from this one on are skipped.
 	FILE *file;
 	hw_buffer packed, chunk;
 	ZSTD_DCtx *zstd;
+	uint64_t unpacked, allowed; ///< Bytes of chunks and of the rows made from them.
+	uint64_t held, memory;	    ///< Bytes of rows, and of this machine.
 };
+
+static bool is_within_limits(const struct reader *reader)
+{
+	return reader->unpacked <= reader->allowed && reader->held <= reader->memory;
+}
+
+/** Comes before the allocation. */
+static bool admit_rows(struct reader *reader, enum hw_table_id table, uint64_t count)
+{
+	size_t row_size = table == HW_TABLE_STRINGS ? BYTES_PER_STRING : hw_schema[table].row_size;
+	reader->unpacked += count * row_size;
+	reader->held += count * row_size;
+	return is_within_limits(reader) &&
+	       hw_rows_of(reader->result, table).count + count < HW_NONE;
+}
 
 static bool read_strings(struct hw_result *result, size_t count, struct hw_cursor *column)
 {
@@ -82,6 +102,8 @@ static bool read_table(struct reader *reader, struct hw_cursor *chunk)
 		return false;
 	bool known = number < reader->table_limit;
 	enum hw_table_id table = known ? (enum hw_table_id)number : HW_TABLE_STRINGS;
+	if (known && !admit_rows(reader, table, row_count))
+		return false;
 	size_t first = hw_rows_of(result, table).count;
 	if (table != HW_TABLE_STRINGS)
 		hw_rows_resize(result, table, first + row_count);
@@ -104,7 +126,9 @@ static bool read_table(struct reader *reader, struct hw_cursor *chunk)
 /** Takes all of a chunk's rows or none, so that the tables always end at the same moment. */
 static bool read_rows(struct reader *reader, size_t size)
 {
-	if (ZSTD_getFrameContentSize(reader->packed.at, reader->packed.count) != size)
+	reader->unpacked += size;
+	if (!is_within_limits(reader) ||
+	    ZSTD_getFrameContentSize(reader->packed.at, reader->packed.count) != size)
 		return false;
 	hw_vec_reserve(&reader->chunk, size + 1);
 	if (ZSTD_decompressDCtx(reader->zstd, reader->chunk.at, size, reader->packed.at,
@@ -159,7 +183,19 @@ static struct hw_error *read_file(struct reader *reader, const char *path)
 		return hw_error_new("%s has format version %u, and this hotwait reads version %d; "
 				    "use a newer hotwait",
 				    path, version, HW_FORMAT_VERSION);
+	reader->allowed = ALLOWED_ANYWAY + ALLOWED_PER_BYTE * (uint64_t)status.st_size;
+	reader->memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
 	reader->result->truncated = !read_chunks(reader, (size_t)status.st_size);
+	if (reader->unpacked > reader->allowed)
+		return hw_error_new(
+			"%s would unpack to over %d MiB plus %d times its size, which is "
+			"the limit for a result",
+			path, ALLOWED_ANYWAY >> 20, ALLOWED_PER_BYTE);
+	if (reader->held > reader->memory)
+		return hw_error_new(
+			"%s needs more memory than this machine has; read it on a larger "
+			"one, or record less",
+			path);
 	if (!reader->result->facts.count)
 		return hw_error_new("%s is damaged, or ends before anything was recorded; "
 				    "record again",

@@ -1,8 +1,8 @@
 /** @file The result file: what is written is read, and damage never reads as other rows. */
 #include "base/buffer.h"
+#include "memory_file.h"
 #include "result/schema.h"
 #include "result/writer.h"
-#include "unit.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -42,14 +42,6 @@ static void add_rows(struct hw_result *result, uint64_t *seed)
 	}
 }
 
-static hw_buffer contents_of(int fd)
-{
-	hw_buffer bytes = {0};
-	hw_vec_extend(&bytes, (size_t)lseek(fd, 0, SEEK_END), 0);
-	assert_int_equal(pread(fd, bytes.at, bytes.count, 0), bytes.count);
-	return bytes;
-}
-
 /** A whole file. `ends` gets the offset at which each chunk of rows ends. */
 static hw_buffer write_file(size_t ends[CHUNKS])
 {
@@ -71,9 +63,8 @@ static hw_buffer write_file(size_t ends[CHUNKS])
 static struct hw_error *read_bytes(const hw_buffer *bytes, size_t size, enum hw_read_extent extent,
 				   struct hw_result *ret)
 {
-	hw_cleanup(hw_closep) int fd = memfd_create("result", 0);
-	assert_int_equal(write(fd, bytes->at, size), size);
-	HW_AUTO_FREE char *path = hw_format("/proc/self/fd/%d", fd);
+	hw_cleanup(hw_closep) int fd = file_holding(bytes->at, size);
+	HW_AUTO_FREE char *path = path_of(fd);
 	return hw_result_read(ret, path, extent);
 }
 
@@ -173,7 +164,7 @@ static void a_changed_byte_ends_the_file_at_its_chunk(void **state)
 
 static void add_chunk(hw_buffer *file, uint32_t kind, const char *bytes, size_t size)
 {
-	char packed[256];
+	char packed[4096];
 	size_t packed_size = size ? ZSTD_compress(packed, sizeof(packed), bytes, size, 1) : 0;
 	struct hw_chunk_header header = {0, kind, (uint32_t)packed_size, (uint32_t)size};
 	header.checksum = hw_chunk_checksum(&header, packed);
@@ -247,6 +238,34 @@ static void a_chunk_with_a_bad_row_is_dropped_whole(void **state)
 	}
 }
 
+static void a_small_file_that_unpacks_to_gigabytes_is_refused(void **state)
+{
+	enum { ROWS = 12000000, UNKNOWN_TABLE = 127 };
+	// One chunk of many wide rows; and many chunks that would take long only to be skipped.
+	static const struct {
+		uint64_t table, copies;
+	} cases[] = {{HW_TABLE_NOTES, 1}, {UNKNOWN_TABLE, 60}};
+	for (size_t i = 0; i < HW_COUNT(cases); i++) {
+		HW_AUTO_FREE hw_buffer rows = {0};
+		const uint64_t numbers[] = {cases[i].table, ROWS, 1, ROWS};
+		for (size_t n = 0; n < HW_COUNT(numbers); n++)
+			hw_buffer_add_varint(&rows, numbers[n]);
+		hw_vec_extend(&rows, rows.count + ROWS, 0);
+		HW_AUTO_FREE hw_buffer chunk = {0};
+		add_chunk(&chunk, HW_CHUNK_ROWS, rows.at, rows.count);
+		HW_AUTO_FREE hw_buffer file = {0};
+		hw_buffer_add(&file, BYTES("HOTWAIT\n\1\0\0\0"));
+		add_chunk(&file, HW_CHUNK_ROWS, BYTES(STRING_HI RATE_IS_9));
+		for (size_t copy = 0; copy < cases[i].copies; copy++)
+			hw_buffer_add(&file, chunk.at, chunk.count);
+		hw_cleanup(hw_result_deinit) struct hw_result result = {0};
+		hw_cleanup(hw_error_destroyp) struct hw_error *err =
+			read_bytes(&file, file.count, HW_READ_ALL, &result);
+		assert_true(err && strstr(err->message, "would unpack to over 512 MiB"));
+		assert_int_equal(result.notes.capacity, 0);
+	}
+}
+
 static void a_failed_write_is_reported_at_the_end(void **state)
 {
 	hw_cleanup(hw_closep) int fd = memfd_create("result", MFD_ALLOW_SEALING);
@@ -283,6 +302,7 @@ int main(void)
 		cmocka_unit_test(a_changed_byte_ends_the_file_at_its_chunk),
 		cmocka_unit_test(what_a_newer_writer_adds_is_skipped),
 		cmocka_unit_test(a_chunk_with_a_bad_row_is_dropped_whole),
+		cmocka_unit_test(a_small_file_that_unpacks_to_gigabytes_is_refused),
 		cmocka_unit_test(a_failed_write_is_reported_at_the_end),
 		cmocka_unit_test(a_later_fact_replaces_and_warnings_add_up),
 	};
