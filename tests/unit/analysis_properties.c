@@ -142,7 +142,7 @@ static void assert_parts(const struct answer *whole, const struct answer *part,
 static void check_groups(double elapsed_ms)
 {
 	ASK(whole, &hw_functions_view, 0);
-	for (enum hw_group_key key = 0; key <= HW_BY_THREAD; key++) {
+	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++) {
 		ASK(split, &hw_functions_view, 1U << key);
 		assert_parts(&whole, &split, NULL);
 	}
