@@ -3,6 +3,7 @@ project(hotwait VERSION 0.1.0 LANGUAGES C)
 
 option(HW_WERROR "Treat warnings as errors" OFF)
 option(HW_SANITIZE "Build everything but the runtime with ASan and UBSan" OFF)
+set(HW_SANITIZE_FLAGS -O0 CACHE STRING "More flags for sanitized code; -O0 builds soonest")
 option(HW_TESTS "Build the unit tests and the tests' tools" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -29,8 +30,16 @@ find_library(IBERTY iberty REQUIRED)
 add_library(hw_options INTERFACE)
 if(HW_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-  target_compile_options(hw_options INTERFACE ${sanitizers} -O1 -g1) # These build sooner.
+  target_compile_options(hw_options INTERFACE ${sanitizers} ${HW_SANITIZE_FLAGS} -g1)
   target_link_options(hw_options INTERFACE ${sanitizers})
+  if(CMAKE_C_COMPILER_ID STREQUAL Clang) # Then the same objects serve the fuzz targets.
+    set(HW_FUZZ ON)
+    add_library(hw_null_plus_zero STATIC tests/null_plus_zero.c)
+    target_compile_options(hw_options INTERFACE -fsanitize-coverage=inline-8bit-counters,pc-table
+                           -fsanitize-recover=pointer-overflow)
+    target_link_libraries(hw_options INTERFACE hw_null_plus_zero
+                          -Wl,--wrap=__ubsan_handle_pointer_overflow)
+  endif()
 endif()
 
 # A layer is the folder src/NAME, built as the static library hw_NAME.

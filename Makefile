@@ -2,11 +2,12 @@
 BUILD ?= build
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
+FUZZ_SECONDS ?= 300
 # Debian's pytest, flake8 and mypy belong to the system's Python, whatever comes first on PATH.
 CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo install lint format test test-clients clean
+.PHONY: all bench demo install lint format test test-clients fuzz clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -36,6 +37,11 @@ test:
 test-clients: all
 	@scripts/install-packages build test
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients
+
+# Each of FUZZ_TARGETS, or else all of tests/fuzz, for FUZZ_SECONDS.
+fuzz:
+	@scripts/install-packages build test
+	@$(CHECK) fuzz --seconds $(FUZZ_SECONDS) --targets $(FUZZ_TARGETS)
 
 bench: all
 	@/usr/bin/python3 scripts/bench.py --build "$(BUILD)"

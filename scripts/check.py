@@ -2,6 +2,7 @@
 import argparse
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -15,6 +16,11 @@ from itt_static import itt_prefix
 
 ROOT = Path(__file__).resolve().parent.parent
 UNIT_TIMEOUT_S = 120
+# clang-tidy takes longer to start than to check a small file.
+FILES_PER_TIDY = 8
+# About two seconds of each.
+FUZZ_RUNS = {"cli_result": 500, "symbols_binary": 500}
+USUAL_FUZZ_RUNS = 3000
 
 
 def files(folders: list[str], suffixes: list[str]) -> list[str]:
@@ -26,20 +32,30 @@ def formatted_files() -> list[str]:
     return files(["src", "include", "tests", "examples", "bench"], [".c", ".h", ".cc", ".cpp"])
 
 
-def capture(command: list[str], timeout_s: float | None = None) -> tuple[bool, str]:
+def capture(command: list[str], timeout_s: float | None = None,
+            **variables: str) -> tuple[bool, str]:
     """Whether the command succeeded, and all that it printed."""
     try:
         done = subprocess.run(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE,
-                              stderr=subprocess.STDOUT, timeout=timeout_s, errors="replace")
+                              stderr=subprocess.STDOUT, timeout=timeout_s, errors="replace",
+                              env={**os.environ, **variables})
     except (OSError, subprocess.TimeoutExpired) as error:
         return False, f"{error}\n"
     return done.returncode == 0, done.stdout
 
 
+def batches(paths: list[str]) -> list[list[str]]:
+    return [paths[at:at + FILES_PER_TIDY] for at in range(0, len(paths), FILES_PER_TIDY)]
+
+
+def stems(folder: str) -> list[str]:
+    return [Path(path).stem for path in files([folder], [".c"])]
+
+
 class Checks:
     def __init__(self, build: Path, jobs: int) -> None:
         self.build = build
-        self.sanitize = build / "sanitize"
+        self.sanitize = build / "sanitized"
         self.jobs = jobs
         self.passed = 0
         self.skipped = 0
@@ -77,9 +93,14 @@ class Checks:
             self.count(title, ok, output)
         return self.step(title, action)
 
-    def configure_sanitize(self) -> list[str]:
-        return ["cmake", "-S", ".", "-B", str(self.sanitize), "-DHW_WERROR=ON", "-DHW_TESTS=ON",
-                "-DHW_SANITIZE=ON"]
+    def configure(self, folder: Path, *options: str) -> list[str]:
+        """A folder that `make` has configured must keep its generator."""
+        generator = [] if (folder / "CMakeCache.txt").exists() else ["-GNinja"]
+        return ["cmake", "-S", ".", "-B", str(folder), *generator, "-DHW_WERROR=ON", *options]
+
+    def configure_sanitized(self, folder: Path, *options: str) -> list[str]:
+        return self.configure(folder, "-DCMAKE_C_COMPILER=clang", "-DHW_TESTS=ON",
+                              "-DHW_SANITIZE=ON", *options)
 
     def compile(self, folder: Path, *options: str) -> list[str]:
         return ["cmake", "--build", str(folder), "--parallel", str(self.jobs), *options]
@@ -89,31 +110,34 @@ class Checks:
         self.count("layers", not found, "".join(f"{line}\n" for line in found))
 
     def clang_tidy(self) -> None:
-        configured, output = capture(self.configure_sanitize())
-        if not configured:
-            self.count("clang-tidy", False, output)
-            return
-        commands = [["clang-tidy", "--quiet", "-p", str(self.sanitize), path]
-                    for path in files(["src", "tests/unit", "tests/tools"], [".c"])]
+        tidy = ["nice", "clang-tidy", "--quiet"]
+        commands = [[*tidy, "-p", str(self.sanitize), *paths] for paths in
+                    batches(files(["src", "tests/unit", "tests/tools", "tests/fuzz"], [".c"]))]
         itt = itt_prefix(self.build)
-        flags = ["-std=gnu11", "-Wall", "-Iinclude", f"-isystem{itt}/include"]
+        programs = []
         for path in files(["examples", "bench", "tests/workloads"], [".c"]):
             if itt or not re.search("ittnotify|itt_cases|jitprofiling", Path(path).read_text()):
-                commands.append(["clang-tidy", "--quiet", path, "--", *flags])
+                programs.append(path)
             else:
                 self.skip(f"clang-tidy of {path}, for want of ITT's headers")
+        flags = ["-std=gnu11", "-Wall", "-Iinclude", f"-isystem{itt}/include"]
+        commands += [[*tidy, *paths, "--", *flags] for paths in batches(programs)]
         with ThreadPoolExecutor(self.jobs) as pool:
             complaints = [text for ok, text in pool.map(capture, commands) if not ok]
         self.count("clang-tidy", not complaints, "".join(complaints))
 
     def unit_tests(self) -> None:
-        os.environ["CMOCKA_MESSAGE_OUTPUT"] = "TAP"
-        for source in sorted(Path("tests/unit").glob("*.c")):
-            ok, output = capture([str(self.sanitize / "unit" / source.stem)], UNIT_TIMEOUT_S)
+        def run(program: str) -> tuple[str, bool, str]:
+            return program, *capture([str(self.sanitize / "unit" / program)], UNIT_TIMEOUT_S,
+                                     CMOCKA_MESSAGE_OUTPUT="TAP")
+
+        with ThreadPoolExecutor(self.jobs) as pool:
+            outcomes = list(pool.map(run, stems("tests/unit")))
+        for program, ok, output in outcomes:
             failures = len(self.failed)
             cases = [line for line in output.splitlines() if line.startswith(("ok ", "not ok "))]
             for case in cases:
-                name = f"{source.stem}: {case.split()[-1]}"
+                name = f"{program}: {case.split()[-1]}"
                 if "# SKIP" in case:
                     self.skip(name)
                 else:
@@ -121,7 +145,29 @@ class Checks:
             if len(self.failed) > failures:
                 print(output, end="")
             elif not ok or not cases:  # A sanitizer ended it, or found a leak at exit.
-                self.count(source.stem, False, output)
+                self.count(program, False, output)
+
+    def fuzzers(self, folder: Path, targets: list[str], how_long: Callable[[str], str],
+                *options: str) -> None:
+        """An input that fails is saved in `folder`, and the output says where."""
+        def run(target: str) -> tuple[bool, str]:
+            corpus = folder / "corpus" / target
+            corpus.mkdir(parents=True, exist_ok=True)
+            return capture([str(folder / "fuzz" / target), str(corpus), how_long(target), *options,
+                            "-timeout=20", "-close_fd_mask=3", "-verbosity=0", "-print_funcs=0",
+                            "-entropic=0",  # Its upkeep costs more than these targets do.
+                            f"-artifact_prefix={folder}/{target}-"],
+                           HOTWAIT_SEEDS=str(corpus), CMOCKA_TEST_ABORT="1")
+
+        with ThreadPoolExecutor(self.jobs) as pool:
+            for target, outcome in zip(targets, pool.map(run, targets)):
+                self.count(f"fuzzing {target}", *outcome)
+
+    def brief_fuzzers(self) -> None:
+        shutil.rmtree(self.sanitize / "corpus", ignore_errors=True)
+        self.fuzzers(self.sanitize, stems("tests/fuzz"),
+                     lambda target: f"-runs={FUZZ_RUNS.get(target, USUAL_FUZZ_RUNS)}",
+                     "-seed=1", "-reload=0")
 
     def pytest(self, name: str, *options: str) -> None:
         results = self.build / f"e2e-{name}.xml"
@@ -141,6 +187,10 @@ class Checks:
         if status != 0 and len(self.failed) == failures:
             self.count(f"pytest (exit status {status})", False)
 
+    def prepare(self) -> bool:
+        itt_prefix(self.build)  # Before several want it at once.
+        return self.command("configure", self.configure_sanitized(self.sanitize))
+
     def lint(self) -> None:
         python = [sys.executable, "-m"]
         self.command("clang-format", ["clang-format", "--dry-run", "--Werror", *formatted_files()])
@@ -150,19 +200,40 @@ class Checks:
         self.step("layers", self.layers)
         self.step("clang-tidy", self.clang_tidy)
 
-    def test(self) -> None:
-        self.lint()
-        built = self.command("build with -Werror",
-                             ["cmake", "-S", ".", "-B", str(self.build), "-DHW_WERROR=ON"],
+    def test_in_parallel(self) -> bool:
+        """Returns whether hotwait was built."""
+        built = self.command("build with -Werror", self.configure(self.build),
                              self.compile(self.build))
-        if self.command("build with ASan and UBSan", self.configure_sanitize(),
-                        self.compile(self.sanitize, "--target", "unit", "tools")):
+        if self.command("build with ASan, UBSan and libFuzzer",
+                        self.compile(self.sanitize, "--target", "unit", "tools", "fuzz")):
             self.step("unit tests", self.unit_tests)
-        if built:
+            self.step("fuzzers", self.brief_fuzzers)
+        if built:  # One more than the cores, since some tests mostly sleep.
             self.step("parallel end-to-end tests", lambda: self.pytest(
-                "parallel", "-m", "parallel", f"-n{self.jobs}", "--dist=loadfile"))
+                "parallel", "-m", "parallel", f"-n{self.jobs + 1}", "--dist=loadfile"))
+        return built
+
+    def test(self) -> None:
+        linters = Checks(self.build, self.jobs)  # So that a step sees only its own failures.
+        with ThreadPoolExecutor(1) as pool:
+            linting = pool.submit(linters.lint)
+            built = self.test_in_parallel()
+            linting.result()
+        self.passed += linters.passed
+        self.skipped += linters.skipped
+        self.failed += linters.failed
+        if built:
             self.step("serial end-to-end tests",
                       lambda: self.pytest("serial", "-m", "not parallel"))
+
+    def fuzz(self, targets: list[str], seconds: int) -> None:
+        """The corpus is kept, so each run goes on from the last."""
+        folder = self.build / "fuzzing"
+        flags = "-DHW_SANITIZE_FLAGS=-O1;-fsanitize-coverage=trace-cmp"
+        if self.command("build", self.configure_sanitized(folder, flags),
+                        self.compile(folder, "--target", *targets)):
+            self.step("fuzzers",
+                      lambda: self.fuzzers(folder, targets, lambda _: f"-max_total_time={seconds}"))
 
     def conclude(self) -> int:
         for name in self.failed:
@@ -175,18 +246,20 @@ class Checks:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["format", "lint", "test"])
+    parser.add_argument("action", choices=["format", "fuzz", "lint", "test"])
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
+    parser.add_argument("--seconds", type=int, default=300, help="to fuzz each target for")
+    parser.add_argument("--targets", nargs="*", help="to fuzz; by default all")
     args = parser.parse_args()
     checks = Checks(args.build.resolve(), args.jobs)
     os.chdir(ROOT)
     if args.action == "format":
         return subprocess.call(["clang-format", "-i", *formatted_files()])
-    if args.action == "lint":
-        checks.lint()
-    else:
-        checks.test()
+    if args.action == "fuzz":
+        checks.fuzz(args.targets or stems("tests/fuzz"), args.seconds)
+    elif checks.prepare():
+        {"lint": checks.lint, "test": checks.test}[args.action]()
     return checks.conclude()
 
 

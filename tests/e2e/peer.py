@@ -14,9 +14,10 @@ ALIASED = ("libc.so", "libm.so", "ld-linux", "[vdso]")
 
 
 def perf_record(data):
-    """A command prefix. The small rings leave the locked-memory allowance to hotwait."""
-    return ["perf", "record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock:u", "-F", "1999",
-            "-m", "32", "-o", data, "--"]
+    """A command prefix. The small rings leave the locked-memory allowance to hotwait, and
+    watching for BPF programs would delay perf's exit by a second."""
+    return ["perf", "record", "--quiet", "--no-buildid-cache", "--no-bpf-event",
+            "-e", "cpu-clock:u", "-F", "1999", "-m", "32", "-o", data, "--"]
 
 
 def plain_name(name):

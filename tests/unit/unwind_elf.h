@@ -1,14 +1,12 @@
 /** @file Builds small ELF files, with the code and the CFI that a test spells out. */
 #pragma once
-#include "unit.h"
+#include "memory_file.h"
 
 #include "base/buffer.h"
 #include "base/interner.h"
 #include "unwind/image.h"
 
 #include <elf.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #define BYTES(literal)                       \
 	{                                    \
@@ -94,11 +92,4 @@ static inline hw_buffer build_elf(const struct test_function *functions, size_t 
 	memcpy(file.at, &header, sizeof(header));
 	memcpy(file.at + sizeof(header), &text, sizeof(text));
 	return file;
-}
-
-static inline int file_holding(const void *bytes, size_t size)
-{
-	int fd = memfd_create("elf", MFD_CLOEXEC);
-	assert_int_equal(write(fd, bytes, size), size);
-	return fd;
 }

@@ -1,0 +1,34 @@
+/** @file Takes observations through the scribe, and checks that the reader accepts what it wrote.
+ */
+#pragma once
+#include "fuzz.h"
+
+#include "base/clock.h"
+#include "record/scribe.h"
+#include "result/writer.h"
+
+static inline void check_reads_back(struct hw_result *result)
+{
+	hw_result_set_number(result, HW_FACT_RATE, 1000);
+	hw_cleanup(hw_closep) int fd = file_holding("", 0);
+	struct hw_writer *writer = hw_writer_create(fd, result);
+	assert_ok(hw_writer_finish(writer));
+	hw_writer_destroy(writer);
+	HW_AUTO_FREE char *path = path_of(fd);
+	hw_cleanup(hw_result_deinit) struct hw_result read = {0};
+	assert_ok(hw_result_read(&read, path, HW_READ_ALL));
+	assert(!read.truncated);
+}
+
+static inline void check_recording(struct hw_batch *batch)
+{
+	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
+	struct hw_scribe scribe;
+	hw_scribe_init(&scribe, &result, 1, HW_MS, NULL);
+	hw_observations_sort(batch->seen.at, batch->seen.count);
+	hw_vec_each(seen, &batch->seen)
+		hw_scribe_note(&scribe, seen);
+	hw_jit_finish(&scribe.jit);
+	check_reads_back(&result);
+	hw_scribe_deinit(&scribe);
+}

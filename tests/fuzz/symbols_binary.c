@@ -1,0 +1,61 @@
+/** @file A binary, through the readers of its symbols, unwind table, DWARF and code. */
+#include "fuzz.h"
+
+#include "symbols/code.h"
+
+#include <elf.h>
+
+/** The seeds' code begins at their entry point. */
+enum { CODE_SIZE = 1024, STRIDE = 24, WINDOW = 32 };
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+	Elf64_Ehdr header = {0};
+	memcpy(&header, data, HW_MIN(size, sizeof(header)));
+	hw_cleanup(hw_closep) int fd = file_holding(data, size);
+	struct hw_symbols *symbols = NULL;
+	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_symbols_create(
+		&(struct hw_symbols_source){.fd = fd, .path = "/gone/program"}, &symbols);
+	HW_AUTO_FREE hw_symbol_frames frames = {0};
+	const struct hw_symbol_function *last = NULL;
+	for (uint64_t offset = 0; !err && offset < CODE_SIZE; offset += STRIDE) {
+		hw_symbols_resolve(symbols, header.e_entry + offset, &frames);
+		assert(frames.count > 0);
+		if (hw_vec_last(&frames)->function == last)
+			continue;
+		last = hw_vec_last(&frames)->function;
+		hw_symbols_source_md5(symbols, last->file);
+		hw_cleanup(hw_function_code_deinit) struct hw_function_code code = {0};
+		hw_symbols_code(symbols, header.e_entry + offset, &code);
+	}
+	hw_symbols_destroy(symbols);
+	return 0;
+}
+
+/** In place, since moving bytes would break every offset; and not in padding, which is most. */
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned first_seed)
+{
+	static const uint8_t padding[WINDOW];
+	if (size < WINDOW)
+		return LLVMFuzzerMutate(data, size, max_size);
+	uint64_t seed = first_seed;
+	uint8_t *window = data;
+	for (int tries = 0; tries < 20; tries++) {
+		window = data + random_below(&seed, size - WINDOW + 1);
+		if (memcmp(window, padding, WINDOW) != 0)
+			break;
+	}
+	LLVMFuzzerMutate(window, WINDOW, WINDOW);
+	return size;
+}
+
+static void add_seeds(void)
+{
+	static const char *const programs[] = {SEED_DWARF_4, SEED_DWARF_5};
+	for (size_t i = 0; i < HW_COUNT(programs); i++) {
+		hw_cleanup(hw_closep) int fd = open(programs[i], O_RDONLY | O_CLOEXEC);
+		assert(fd >= 0);
+		HW_AUTO_FREE hw_buffer seed = contents_of(fd);
+		add_seed(&seed);
+	}
+}
