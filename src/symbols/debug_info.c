@@ -94,10 +94,13 @@ struct hw_unit *hw_debug_info_unit_at(struct hw_debug_info *info, uint64_t elf_a
 	return unit ? hw_split_files_join(&info->split, info->search, unit) : NULL;
 }
 
-struct hw_unit *hw_debug_info_next_unit(struct hw_debug_info *info, uint64_t *offset)
+struct hw_unit *hw_debug_info_next_unit(struct hw_debug_info *info, struct hw_unit_pass *pass)
 {
-	struct hw_unit *unit = hw_unit_open_next(info->file, offset);
-	return unit ? hw_split_files_join(&info->split, info->search, unit) : NULL;
+	struct hw_unit *unit = hw_unit_open_next(info->file, &pass->info_offset);
+	if (unit)
+		return hw_split_files_join(&info->split, info->search, unit);
+	return hw_unit_open_next(hw_type_units_section(&info->type_units, info->file->elf),
+				 &pass->types_offset);
 }
 
 bool hw_debug_info_follow(struct hw_debug_info *info, const struct hw_die *die,

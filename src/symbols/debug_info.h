@@ -8,6 +8,11 @@
 
 struct hw_debug_info;
 
+/** How far a pass over all units has come. A zeroed one is at the start. */
+struct hw_unit_pass {
+	uint64_t info_offset, types_offset;
+};
+
 /** Borrows all its arguments. `elf` is the binary or its debug file. */
 struct hw_debug_info *hw_debug_info_create(struct hw_elf *elf, const struct hw_debug_search *search,
 					   struct hw_symtab *symtab,
@@ -30,8 +35,8 @@ const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path);
 
 /** The unit with the code at an address, or NULL. */
 struct hw_unit *hw_debug_info_unit_at(struct hw_debug_info *info, uint64_t elf_addr);
-/** The unit at or after `*offset`, which starts at 0 and is moved past it; NULL at the end. */
-struct hw_unit *hw_debug_info_next_unit(struct hw_debug_info *info, uint64_t *offset);
+/** NULL at the end. */
+struct hw_unit *hw_debug_info_next_unit(struct hw_debug_info *info, struct hw_unit_pass *pass);
 /** Like hw_die_follow, and into type units too. */
 bool hw_debug_info_follow(struct hw_debug_info *info, const struct hw_die *die,
 			  enum hw_attribute attribute, struct hw_die *ret);

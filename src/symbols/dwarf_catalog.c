@@ -1,6 +1,7 @@
 #include "symbols/dwarf_catalog.h"
 
 #include "base/text.h"
+#include "symbols/dwarf_scopes.h"
 
 typedef HW_VEC(struct hw_unit *) unit_list;
 
@@ -112,15 +113,23 @@ void hw_catalog_read_unit_at(struct hw_catalog *catalog, uint64_t elf_addr)
 	struct hw_unit *unit = hw_spans_find(catalog->code, elf_addr)
 				       ? hw_debug_info_unit_at(catalog->info, elf_addr)
 				       : NULL;
-	if (unit)
-		read_unit(catalog, unit);
+	if (!unit)
+		return;
+	read_unit(catalog, unit);
+	// gcc's LTO leaves declarations in the units that the functions came from.
+	const struct hw_scopes *scopes = hw_unit_scopes(unit, catalog->code);
+	uint32_t id = hw_scopes_find(scopes, elf_addr);
+	for (struct hw_die die; id != HW_NONE; id = scopes->items.at[id].caller)
+		if (hw_die_at(unit, scopes->items.at[id].offset, &die) &&
+		    hw_die_follow(&die, HW_AT_ORIGIN, &die))
+			read_unit(catalog, die.unit);
 }
 
 bool hw_catalog_read_more(struct hw_catalog *catalog)
 {
 	struct hw_unit *unit;
 	do
-		unit = hw_debug_info_next_unit(catalog->info, &catalog->next_unit);
+		unit = hw_debug_info_next_unit(catalog->info, &catalog->pass);
 	while (unit && !read_unit(catalog, unit));
 	return unit;
 }

@@ -24,7 +24,7 @@ struct hw_catalog {
 	struct hw_debug_info *info;
 	const hw_address_spans *code;
 	struct hw_map seen_units;
-	uint64_t next_unit;
+	struct hw_unit_pass pass;
 	HW_VEC(struct hw_catalog_entry) variables;
 	struct hw_map variable_by_addr;
 	struct hw_named_entries externs, classes;
@@ -32,7 +32,7 @@ struct hw_catalog {
 
 void hw_catalog_deinit(struct hw_catalog *catalog);
 
-/** Reads the unit with the code at an address. */
+/** Reads the units that describe the code at an address. */
 void hw_catalog_read_unit_at(struct hw_catalog *catalog, uint64_t elf_addr);
 /** Reads one more unit. False once all are read. */
 bool hw_catalog_read_more(struct hw_catalog *catalog);

@@ -9,9 +9,11 @@ static void add_units(struct hw_type_units *types, struct hw_dwarf_file *file)
 			hw_vec_push(&types->units, unit);
 }
 
-static struct hw_dwarf_file *open_debug_types(struct hw_elf *elf)
+struct hw_dwarf_file *hw_type_units_section(struct hw_type_units *types, struct hw_elf *elf)
 {
-	struct hw_dwarf_file *file = hw_dwarf_file_create(elf, false);
+	if (types->debug_types)
+		return types->debug_types;
+	struct hw_dwarf_file *file = types->debug_types = hw_dwarf_file_create(elf, false);
 	struct hw_section *units = &file->sections[HW_DEBUG_INFO];
 	hw_section_deinit(units);
 	*units = (struct hw_section){0};
@@ -23,9 +25,9 @@ static struct hw_dwarf_file *open_debug_types(struct hw_elf *elf)
 bool hw_type_units_find(struct hw_type_units *types, struct hw_dwarf_file *file, uint64_t signature,
 			struct hw_die *ret)
 {
-	if (!types->debug_types) {
-		types->debug_types = open_debug_types(file->elf);
-		add_units(types, types->debug_types);
+	if (!types->is_indexed) {
+		types->is_indexed = true;
+		add_units(types, hw_type_units_section(types, file->elf));
 		add_units(types, file);
 	}
 	uint32_t id = hw_map_get(&types->by_signature, signature);

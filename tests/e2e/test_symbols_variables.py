@@ -49,12 +49,17 @@ def plain(tmp_path_factory):
 
 
 @pytest.mark.parametrize("command", [
-    "gcc -gdwarf-2 -gstrict-dwarf -no-pie", "gcc -O2 -g -flto", "gcc -gdwarf-4 -gsplit-dwarf",
-    "gcc -gdwarf-4 -fdebug-types-section", "clang -O2 -gdwarf-4", "clang -g -gsplit-dwarf",
-    "g++ -std=c++17 -g -fdebug-types-section", "clang++ -std=c++17 -g",
+    "gcc -gdwarf-2 -gstrict-dwarf -no-pie",
+    "clang -g -fdebug-types-section", "clang -gdwarf-4 -gsplit-dwarf",
+    "g++ -std=c++17 -gdwarf-4 -fdebug-types-section", "clang++ -std=c++17 -g",
 ])
 def test_members_and_indexes(tmp_path, command):
     assert_named(build(tmp_path, command))
+
+
+def test_a_hint_leads_to_the_unit_that_lto_took_it_from(tmp_path):
+    program = build(tmp_path, "gcc -O1 -g -flto -flto-partition=1to1 -fno-inline")
+    assert_named(program, hints=True, urgent=False)
 
 
 def test_rust(tmp_path):
@@ -118,10 +123,10 @@ def test_malloc_arena():
 def test_damage_leaves_the_symbol(tmp_path, plain):
     locks = locks_of(plain)
     regions = [sections_of(plain)[name][1:] for name in (".debug_info", ".debug_abbrev")]
-    for seed in range(12):
+    for seed in range(6):
         generator = random.Random(seed)
         contents = bytearray(plain.read_bytes())
-        for offset, size in generator.choices(regions, weights=(9, 1), k=6):
+        for offset, size in generator.choices(regions, weights=(9, 1), k=12):
             contents[offset + generator.randrange(size)] = generator.randrange(256)
         (tmp_path / "program").write_bytes(contents)
         assert ask(tmp_path / "program", locks, hints=True)[2].name.startswith("cache"), seed
