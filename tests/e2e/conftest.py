@@ -1,4 +1,5 @@
 """Fixtures: an installed hotwait and built workloads, in a folder that any user can read."""
+import errno
 import os
 import shutil
 import tempfile
@@ -85,6 +86,22 @@ def new_hotwait(stage, prefix):
 @pytest.fixture
 def hotwait(new_hotwait):
     return new_hotwait()
+
+
+@pytest.fixture(scope="session")
+def deny_perf(workload):
+    """deny_perf(errno) is a launcher under which perf events fail, as in a container."""
+    return lambda cause=errno.EPERM: [workload("deny_perf.c"), str(cause)]
+
+
+@pytest.fixture(scope="session", params=["perf", "timer"])
+def engine(request, new_hotwait, deny_perf):
+    """Runs a test on each engine. `hotwait()` gives one that picks it unaided, and `slack` is the
+    factor on its tolerances."""
+    is_timer = request.param == "timer"
+    launcher = deny_perf() if is_timer else []
+    return SimpleNamespace(name=request.param, slack=2 if is_timer else 1,
+                           hotwait=lambda **how: new_hotwait(launcher=launcher, **how))
 
 
 @pytest.fixture(scope="session")

@@ -103,9 +103,9 @@ def chains(rows):
 
 class Hotwait:
     """An installed hotwait and a fresh folder to run it in. Root hides permission faults, so it
-    runs as `nobody` unless `privileged`."""
+    runs as `nobody` unless `privileged`. `launcher` is a command that it always runs under."""
 
-    def __init__(self, program, parent, privileged=False):
+    def __init__(self, program, parent, privileged=False, launcher=()):
         self.program = program
         self.folder = Path(tempfile.mkdtemp(dir=parent))
         self.as_user = []
@@ -114,6 +114,7 @@ class Hotwait:
             os.chown(self.folder, user.pw_uid, user.pw_gid)
             self.as_user = ["setpriv", f"--reuid={user.pw_uid}", f"--regid={user.pw_gid}",
                             "--clear-groups", "--"]
+        self.as_user += launcher
 
     def run(self, *args, under=(), env=None, **how):
         """`under` is a command that starts hotwait, before privilege is dropped."""

@@ -26,8 +26,9 @@ def tolerance(seconds):
     return 0.05 * seconds + 0.010
 
 
-def assert_close(got, want, what="time"):
-    assert abs(got - want) <= tolerance(want), f"{what}: got {got:.4f} s, want {want:.4f} s"
+def assert_close(got, want, what="time", slack=1):
+    assert abs(got - want) <= slack * tolerance(want), \
+        f"{what}: got {got:.4f} s, want {want:.4f} s"
 
 
 def covered(spans):
@@ -50,9 +51,11 @@ def outermost(spans):
 
 
 class Truth:
-    def __init__(self, spans, sleeps=(), waits=(), lane_of=lambda tid: tid):
+    def __init__(self, spans, sleeps=(), waits=(), lane_of=lambda tid: tid, slack=1):
         """`sleeps` name the blocking spans that hold the run up while no thread works, and
-        `waits` the other blocking spans. `lane_of` is equal for threads that count as one."""
+        `waits` the other blocking spans. `lane_of` is equal for threads that count as one.
+        `slack` multiplies the tolerance."""
+        self.slack = slack
         self.spans = spans
         self.sleeps = set(sleeps)
         self.blocking = self.sleeps | set(waits)
@@ -127,11 +130,11 @@ class Truth:
             row = dict(row, thread_dev=0.0)
         wrong = [f"{column} is {row[column]}, want {want[column]:.4f}" for column in columns
                  if row[column] is None
-                 or abs(row[column] - want[column]) > tolerance(want[column])]
+                 or abs(row[column] - want[column]) > self.slack * tolerance(want[column])]
         assert not wrong, f"{name}: " + "; ".join(wrong)
 
     def clear_orders(self, names, column):
         """The pairs (larger, smaller) whose order no error within the tolerance can turn."""
         value = {name: self.of(name)[column] for name in names}
         return [(a, b) for a in names for b in names
-                if value[a] - tolerance(value[a]) > value[b] + tolerance(value[b])]
+                if value[a] - value[b] > self.slack * (tolerance(value[a]) + tolerance(value[b]))]
