@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -100,7 +101,8 @@ class Checks:
 
     def configure_sanitized(self, folder: Path, *options: str) -> list[str]:
         return self.configure(folder, "-DCMAKE_C_COMPILER=clang", "-DHW_TESTS=ON",
-                              "-DHW_SANITIZE=ON", *options)
+                              "-DHW_SANITIZE=ON", "-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld",
+                              *options)
 
     def compile(self, folder: Path, *options: str) -> list[str]:
         return ["cmake", "--build", str(folder), "--parallel", str(self.jobs), *options]
@@ -259,7 +261,12 @@ def main() -> int:
     if args.action == "fuzz":
         checks.fuzz(args.targets or stems("tests/fuzz"), args.seconds)
     elif checks.prepare():
-        {"lint": checks.lint, "test": checks.test}[args.action]()
+        if args.action == "lint":
+            checks.lint()
+        else:
+            with tempfile.TemporaryDirectory(prefix="hotwait-test-", dir="/tmp") as stage:
+                os.environ["HOTWAIT_STAGE"] = stage
+                checks.test()
     return checks.conclude()
 
 

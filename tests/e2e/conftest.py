@@ -1,8 +1,11 @@
 """Fixtures: an installed hotwait and built workloads, in a folder that any user can read."""
 import errno
+import fcntl
 import os
+import re
 import shutil
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -21,44 +24,65 @@ COMPILERS = {
 }
 
 
+def made_once(path, make):
+    """Calls make(path), unless this or another process that shares the stage has."""
+    path.parent.mkdir(exist_ok=True)
+    with open(path.with_name(f".{path.name}.lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            make(path)
+    return path
+
+
 @pytest.fixture(scope="session")
 def stage():
-    """pytest's own temporary folders, and perhaps the checkout, are closed to other users."""
+    """pytest's own temporary folders, and perhaps the checkout, are closed to other users.
+    `make test` gives all its processes one, in $HOTWAIT_STAGE."""
     umask = os.umask(0o022)
-    with tempfile.TemporaryDirectory(prefix="hotwait-test-", dir="/tmp") as folder:
-        os.chmod(folder, 0o755)
-        yield Path(folder)
+    with tempfile.TemporaryDirectory(prefix="hotwait-test-", dir="/tmp") as own:
+        folder = Path(os.environ.get("HOTWAIT_STAGE", own))
+        folder.chmod(0o755)
+        yield folder
     os.umask(umask)
 
 
 @pytest.fixture(scope="session")
 def prefix(stage):
-    output_of(shutil.which("cmake"), "--install", BUILD, "--prefix", stage / "prefix")
-    return stage / "prefix"
+    return made_once(stage / "prefix", lambda folder: output_of(
+        shutil.which("cmake"), "--install", BUILD, "--prefix", folder))
 
 
 @pytest.fixture(scope="session")
 def sources(stage):
     """A readable copy of tests/workloads."""
-    (stage / "sources").mkdir()
-    for path in (ROOT / "tests/workloads").iterdir():
-        if path.is_file():
-            shutil.copyfile(path, stage / "sources" / path.name)
-    return stage / "sources"
+    def copy(folder):
+        folder.mkdir()
+        for path in (ROOT / "tests/workloads").iterdir():
+            if path.is_file():
+                shutil.copyfile(path, folder / path.name)
+    return made_once(stage / "sources", copy)
 
 
 @pytest.fixture(scope="session")
 def workload(stage, sources):
-    """workload("a.c", "b.c", flags=[...], name="a") builds a program once, and gives its path."""
+    """Builds a program from those files once, and gives its path. Other flags need another name."""
     def build(*files, flags=(), name=None):
         first = Path(files[0])
-        program = stage / "programs" / (name or first.stem)
-        if not program.exists():
-            program.parent.mkdir(exist_ok=True)
-            output_of(*COMPILERS[first.suffix], *(sources / file for file in files), *flags,
-                      "-o", program)
-        return program
+        return made_once(stage / "programs" / (name or first.stem), lambda program: output_of(
+            *COMPILERS[first.suffix], *(sources / file for file in files), *flags, "-o", program))
     return build
+
+
+@pytest.fixture(scope="session", autouse=True)
+def built_ahead(request):
+    """The parallel workers share out the workloads that need no flags, to spare the serial run."""
+    if "HOTWAIT_STAGE" in os.environ and "PYTEST_XDIST_WORKER" in os.environ:
+        files = sorted({file for path in Path(__file__).parent.glob("*.py")
+                        for file in re.findall(r'\bworkload\("([\w.]+)"\)', path.read_text())})
+        worker = int(os.environ["PYTEST_XDIST_WORKER"].removeprefix("gw"))
+        for file in files[worker::int(os.environ["PYTEST_XDIST_WORKER_COUNT"])]:
+            with suppress(AssertionError):  # The tests that need it will say what is wrong.
+                request.getfixturevalue("workload")(file)
 
 
 @pytest.fixture(scope="session")

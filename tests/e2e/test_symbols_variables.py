@@ -7,6 +7,8 @@ import pytest
 
 from symbols import LIBC, TOOLS, WORKLOADS, debug_path, run, sections_of
 
+pytestmark = pytest.mark.parallel
+
 Lock = collections.namedtuple("Lock", "address hint name")
 Answer = collections.namedtuple("Answer", "name file line")
 SOURCE = WORKLOADS / "static_locks.c"

@@ -59,6 +59,12 @@ static struct {
 	HW_VEC(struct module) modules; ///< By the id of the path.
 	struct hw_space space;
 	struct hw_walk walk;
+	/** What read_word last read in this step. A scan of a large frame asks for every word. */
+	struct {
+		uint64_t runtime_addr;
+		size_t size;
+		uint8_t bytes[4096];
+	} ahead;
 } traced;
 
 static struct tally sampled = {.name = "sampled"}; // With every register.
@@ -83,7 +89,15 @@ static size_t read_memory(uint64_t runtime_addr, void *ret, size_t size)
 static bool read_word(void *context, const struct hw_walk *walk, uint64_t runtime_addr,
 		      uint64_t *ret)
 {
-	return read_memory(runtime_addr, ret, sizeof(*ret)) == sizeof(*ret);
+	uint64_t offset = runtime_addr - traced.ahead.runtime_addr;
+	if (offset > traced.ahead.size || traced.ahead.size - offset < sizeof(*ret)) {
+		traced.ahead.runtime_addr = runtime_addr;
+		traced.ahead.size =
+			read_memory(runtime_addr, traced.ahead.bytes, sizeof(traced.ahead.bytes));
+		offset = 0;
+	}
+	memcpy(ret, traced.ahead.bytes + offset, sizeof(*ret));
+	return traced.ahead.size >= sizeof(*ret);
 }
 
 static struct module open_module(const char *path, const struct hw_mapping *mapping)
@@ -221,6 +235,7 @@ static void check_step(struct thread *thread)
 	else
 		track_calls(thread, &r);
 
+	traced.ahead.size = 0;
 	uint8_t bytes[COPY_SIZE];
 	struct hw_stack_copy copy = {r.rsp, bytes, read_memory(r.rsp, bytes, sizeof(bytes)),
 				     read_word, NULL};
