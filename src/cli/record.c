@@ -1,6 +1,5 @@
 #include "record/record.h"
 
-#include "base/phrases.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/options.h"
@@ -16,12 +15,13 @@ enum { USUAL_RATE = 1000 };
 
 struct settings {
 	struct hw_record_options record;
-	const char *rate, *engine, *resume_after, *duration, *pause_scope;
+	const char *pid, *rate, *engine, *resume_after, *duration, *pause_scope;
 	bool quiet, help;
 };
 
 #define AT(field) .offset = offsetof(struct settings, field)
 static const struct hw_option options[] = {
+	{"pid", 'p', "PID", "attach to this running process, in place of a COMMAND", AT(pid)},
 	{"output", 'o', "FILE", "where to save the result (default hotwait-001.hw, counting up)",
 	 AT(record.output)},
 	{"force", .help = "replace FILE if it exists", AT(record.force)},
@@ -53,10 +53,13 @@ static const struct hw_option options[] = {
 static int print_help(void)
 {
 	struct hw_terminal terminal = hw_terminal_for(stdout);
-	puts("Usage: hotwait [record] [OPTIONS] [--] COMMAND...\n\n"
+	puts("Usage: hotwait [record] [OPTIONS] [--] COMMAND...\n"
+	     "       hotwait [record] [OPTIONS] --pid PID\n\n"
 	     "Runs COMMAND, records all its threads and child processes, and prints a summary\n"
 	     "on standard error. Exits with COMMAND's status: 128+N for signal N, 127 if it is\n"
-	     "not found, 126 if it cannot run, and 125 if hotwait itself failed.\n");
+	     "not found, 126 if it cannot run, and 125 if hotwait itself failed.\n\n"
+	     "With --pid, records until Ctrl-C, --duration, `hotwait control stop` or the\n"
+	     "process's exit, leaves it as it was, and exits with 0.\n");
 	hw_options_print(options, &terminal);
 	puts("\nExample: hotwait record -o before.hw -- ./solver --steps 100");
 	return hw_finish_output();
@@ -89,6 +92,22 @@ static struct hw_error *check_steering(struct settings *settings)
 	return err;
 }
 
+static struct hw_error *check_target(struct settings *settings, const hw_texts *command)
+{
+	if (!settings->pid)
+		return command->count ? NULL
+				      : hw_error_new("no command to record; try `hotwait "
+						     "./program`, or see --help");
+	if (command->count)
+		return hw_error_new("give --pid or a command, not both");
+	if (settings->record.lock_stats)
+		return hw_error_new("--lock-stats needs a command that hotwait starts, not --pid");
+	uint64_t pid = 0;
+	struct hw_error *err = hw_parse_count("--pid", settings->pid, 1, INT32_MAX, &pid);
+	settings->record.pid = (uint32_t)pid;
+	return err;
+}
+
 static struct hw_error *check(struct settings *settings, const struct hw_arguments *arguments)
 {
 	uint64_t rate = USUAL_RATE;
@@ -105,8 +124,8 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 		err = check_steering(settings);
 	if (!err)
 		err = hw_check_source_maps(&settings->record.naming.source_maps);
-	if (!err && !arguments->plain.count)
-		err = hw_error_new("no command to record; try `hotwait ./program`, or see --help");
+	if (!err)
+		err = check_target(settings, &arguments->plain);
 	return err;
 }
 
@@ -133,16 +152,17 @@ static struct hw_error *print_summary(const char *path, const struct settings *s
 	return NULL;
 }
 
+static void announce_attachment(void)
+{
+	fputs("hotwait: attached; Ctrl-C ends the recording, and not the process.\n", stderr);
+	hw_progress_show();
+}
+
 static int record(struct settings *settings, const struct hw_arguments *arguments, const char *hint)
 {
-	HW_AUTO_FREE hw_buffer command_line = {0};
-	hw_vec_each(word, &arguments->plain) {
-		hw_buffer_add_text(&command_line, command_line.count ? " " : "");
-		hw_buffer_add_shell_word(&command_line, *word);
-	}
 	settings->record.command = (char *const *)arguments->plain.at;
-	settings->record.command_line = hw_buffer_text(&command_line);
-	settings->record.on_ready = settings->quiet ? NULL : hw_progress_show;
+	if (!settings->quiet)
+		settings->record.on_ready = settings->pid ? announce_attachment : hw_progress_show;
 	struct hw_recorded recorded;
 	struct hw_error *err = hw_record(&settings->record, &recorded);
 	HW_AUTO_FREE char *path = recorded.path;

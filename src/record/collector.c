@@ -53,7 +53,9 @@ static void handle_signals(struct hw_collector *collector, struct hw_batch *batc
 {
 	struct signalfd_siginfo info;
 	while (read(collector->relay->signal_fd, &info, sizeof(info)) == sizeof(info)) {
-		if (!collector->command_ended_at)
+		if (collector->attachment)
+			hw_steering_stop_by(&collector->steering, hw_now_ns());
+		else if (!collector->command_ended_at)
 			hw_relay_signal(collector->relay, &info,
 					hw_watch_is_alive(&collector->watch, info.ssi_pid));
 		else if (info.ssi_signo != SIGCHLD)
@@ -105,7 +107,8 @@ void hw_collector_run(struct hw_collector *collector)
 			    POLLHUP) // Its processes have ended, and it would spin us.
 				fd->fd = -1;
 
-		struct hw_batch *batch = hw_new(struct hw_batch);
+		struct hw_batch *batch = collector->first_batch ? hw_move(collector->first_batch)
+								: hw_new(struct hw_batch);
 		if (fds.at[0].revents)
 			handle_signals(collector, batch);
 		hw_inbox_update_clock(collector->inbox);
@@ -120,6 +123,10 @@ void hw_collector_run(struct hw_collector *collector)
 		if (over)
 			hw_watch_read_all(&collector->watch, batch);
 		hw_inbox_drain(collector->inbox, &collector->watch, batch);
+		if (collector->attachment &&
+		    hw_attachment_follow(collector->attachment, &collector->watch, batch))
+			hw_steering_stop_by(&collector->steering,
+					    HW_MAX(collector->watch.last_exit, now));
 		hw_step_aside(batch, &moved_at);
 		hw_worker_submit(collector->worker, batch);
 	}

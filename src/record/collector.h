@@ -1,5 +1,6 @@
 /** @file The loop that runs while the program does: it drains rings, looks at threads and reaps. */
 #pragma once
+#include "record/attach.h"
 #include "record/inbox.h"
 #include "record/perf.h"
 #include "record/relay.h"
@@ -11,6 +12,8 @@ struct hw_collector {
 	struct hw_inbox *inbox;
 	struct hw_worker *worker;
 	struct hw_relay *relay;
+	struct hw_attachment *attachment; ///< NULL if we started the command.
+	struct hw_batch *first_batch;	  ///< An attachment's, until it is submitted.
 	struct hw_watch watch;
 	struct hw_steering steering;
 

@@ -81,17 +81,36 @@ static int open_by_route(int route, uint32_t pid, const struct hw_seen_mapping *
 	return fd;
 }
 
-/** Without a build id, a file rewritten in place shows only in its date. */
-static char *identity_of(uint32_t pid, const struct hw_seen_mapping *seen, const char *path)
+static const char *build_id_of(struct hw_modules *modules, const char *file, int fd)
+{
+	uint32_t id = hw_intern(&modules->files, file);
+	if (id == modules->build_ids.count) {
+		struct hw_image *image = NULL;
+		hw_error_destroy(hw_image_create(fd, &image));
+		hw_vec_push(
+			&modules->build_ids,
+			hw_result_add_text(modules->result, image ? hw_image_build_id(image) : ""));
+		hw_image_destroy(image);
+	}
+	return hw_result_text(modules->result, modules->build_ids.at[id]);
+}
+
+/** /proc gives no build id, though the file may have one. Without one, a file rewritten in place
+ * shows only in its date. */
+static char *identity_of(struct hw_modules *modules, uint32_t pid,
+			 const struct hw_seen_mapping *seen, const char *path)
 {
 	if (*seen->build_id)
 		return hw_format("%s %s", seen->build_id, path);
 	for (int route = 0; route < ROUTE_COUNT; route++) {
 		struct stat status;
 		hw_cleanup(hw_closep) int fd = open_by_route(route, pid, seen, path, &status);
-		if (fd >= 0)
-			return hw_format("%" PRIu64 ":%" PRIu64 " %s", seen->inode,
-					 hw_modified_ns(&status), path);
+		if (fd < 0)
+			continue;
+		HW_AUTO_FREE char *file = hw_format("%" PRIu64 ":%" PRIu64 " %s", seen->inode,
+						    hw_modified_ns(&status), path);
+		const char *build_id = build_id_of(modules, file, fd);
+		return *build_id ? hw_format("%s %s", build_id, path) : hw_move(file);
 	}
 	return hw_format("%" PRIu64 " %s", seen->inode, path);
 }
@@ -102,7 +121,7 @@ static uint32_t module_of_file(struct hw_modules *modules, uint32_t pid,
 	HW_AUTO_FREE char *path = hw_strdup(seen->path);
 	if (hw_ends_with(path, DELETED))
 		path[strlen(path) - strlen(DELETED)] = '\0';
-	HW_AUTO_FREE char *identity = identity_of(pid, seen, path);
+	HW_AUTO_FREE char *identity = identity_of(modules, pid, seen, path);
 	bool is_runtime = modules->runtime_path && hw_equal(path, modules->runtime_path);
 	uint32_t id;
 	if (find_or_add(modules, identity, path, is_runtime ? HW_MODULE_RUNTIME : HW_MODULE_FILE,
@@ -185,4 +204,6 @@ void hw_modules_deinit(struct hw_modules *modules)
 	}
 	hw_vec_deinit(&modules->open);
 	hw_interner_deinit(&modules->identities);
+	hw_interner_deinit(&modules->files);
+	hw_vec_deinit(&modules->build_ids);
 }

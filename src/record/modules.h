@@ -19,6 +19,8 @@ struct hw_modules {
 	const char *runtime_path;      ///< Borrowed; may be NULL.
 	HW_VEC(struct hw_module) open; ///< By the result's module ids.
 	struct hw_interner identities; ///< Likewise.
+	struct hw_interner files;      ///< Those that came without a build id, by inode and date.
+	hw_ids build_ids;	       ///< Of the files, as texts in the result.
 };
 
 /** Adds what a process has mapped to its address space. Returns whether it is a JIT buffer. */

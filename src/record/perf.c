@@ -5,6 +5,7 @@
 #include "record/perf_records.h"
 
 #include <errno.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <sys/sysinfo.h>
@@ -59,7 +60,7 @@ static struct hw_error *open_events(struct hw_perf *perf, struct perf_event_attr
 		int fd = open_event(attr, pid, cpu);
 		if (fd >= 0) {
 			hw_vec_push(&perf->rings,
-				    (struct hw_perf_ring){fd, (uint32_t)cpu, NULL, 0});
+				    (struct hw_perf_ring){fd, (uint32_t)cpu, .has_ids = !pid});
 		} else if (errno != ENODEV) { // That CPU is offline.
 			bool denied = errno == EACCES || errno == EPERM || errno == ENOSYS;
 			struct hw_error *err = hw_error_os(errno, "cannot open perf events");
@@ -91,12 +92,12 @@ struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_n
 		.type = PERF_TYPE_SOFTWARE,
 		.config = PERF_COUNT_SW_CPU_CLOCK,
 		.sample_period = period_ns,
-		.sample_type = HW_PERF_SAMPLE_TYPE,
+		.sample_type = HW_PERF_SAMPLE_TYPE | (pid ? 0 : PERF_SAMPLE_IDENTIFIER),
 		.sample_regs_user = hw_perf_regs_mask(),
 		.sample_id_all = 1,
 		.disabled = 1,
-		.enable_on_exec = 1,
-		.inherit = 1,
+		.enable_on_exec = pid != 0,
+		.inherit = pid != 0,
 		.exclude_hv = 1,
 		.mmap = 1,
 		.mmap2 = 1,
@@ -122,6 +123,7 @@ struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_n
 		attr.wakeup_watermark = (uint32_t)(perf->ring_size / 4);
 		struct hw_error *err = open_events(perf, &attr, pid);
 		perf->samples_kernel = !attr.exclude_kernel;
+		perf->attr = attr;
 		if (err || map_rings(perf))
 			return err;
 		int cause = errno;
@@ -132,8 +134,34 @@ struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_n
 	}
 }
 
+int hw_perf_follow(struct hw_perf *perf, pid_t tid)
+{
+	perf->attr.inherit = 1;
+	perf->attr.disabled = 0;
+	hw_vec_each(ring, &perf->rings) {
+		int fd = open_event(&perf->attr, tid, (int)ring->cpu);
+		if (fd < 0)
+			return errno;
+		hw_vec_push(&perf->followers, fd);
+		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0)
+			return errno;
+	}
+	return 0;
+}
+
+void hw_perf_discard(struct hw_perf *perf)
+{
+	hw_vec_each(ring, &perf->rings)
+		__atomic_store_n(&ring->page->data_tail,
+				 __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE),
+				 __ATOMIC_RELEASE);
+}
+
 void hw_perf_deinit(struct hw_perf *perf)
 {
+	hw_vec_each(fd, &perf->followers)
+		close(*fd);
+	hw_vec_deinit(&perf->followers);
 	close_rings(perf);
 	hw_vec_deinit(&perf->rings);
 	free(hw_move(perf->scratch));

@@ -63,16 +63,40 @@ static enum hw_switch_kind switch_kind(uint16_t misc)
 	return misc & PERF_RECORD_MISC_SWITCH_OUT_PREEMPT ? HW_SWITCH_PREEMPTED : HW_SWITCH_BLOCKED;
 }
 
+static uint64_t take_event_id(struct hw_cursor *record, bool comes_first)
+{
+	if (comes_first)
+		return hw_cursor_u64(record);
+	uint64_t id;
+	record->end -= sizeof(id);
+	memcpy(&id, record->end, sizeof(id));
+	return id;
+}
+
+/** A thread that starts while we attach may get an event of its own besides its creator's. */
+static bool is_echo(struct hw_perf_ring *ring, uint32_t tid, uint64_t id)
+{
+	if (tid != ring->speaking_tid) {
+		ring->speaking_tid = tid;
+		ring->speaking_id = id;
+	}
+	return id != ring->speaking_id;
+}
+
 void hw_perf_decode(struct hw_perf_ring *ring, const struct perf_event_header *header,
 		    struct hw_batch *batch)
 {
 	enum { TRAILER_SIZE = 16 };
 	struct hw_cursor record = hw_cursor_over(header + 1, header->size - sizeof(*header));
-	if (hw_cursor_left(&record) < TRAILER_SIZE)
+	if (hw_cursor_left(&record) < TRAILER_SIZE + ring->has_ids * sizeof(uint64_t))
 		return;
+	uint64_t id =
+		ring->has_ids ? take_event_id(&record, header->type == PERF_RECORD_SAMPLE) : 0;
 	struct hw_observation seen = {.cpu = ring->cpu};
 	struct hw_cursor trailer = hw_cursor_over(record.end - TRAILER_SIZE, TRAILER_SIZE);
 	take_thread_and_time(header->type == PERF_RECORD_SAMPLE ? &record : &trailer, &seen);
+	if (header->type != PERF_RECORD_LOST && is_echo(ring, seen.tid, id))
+		return;
 	switch (header->type) {
 	case PERF_RECORD_SAMPLE:
 		seen.kind = HW_SAW_SAMPLE;

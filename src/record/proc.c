@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/uio.h>
@@ -125,19 +126,76 @@ static uint64_t sum_of_ticks_ns(char *text, int count)
 	return ticks * (HW_SECOND / (uint64_t)sysconf(_SC_CLK_TCK));
 }
 
-bool hw_proc_status(uint32_t pid, struct hw_proc_status *ret)
+static bool parse_status(char *text, struct hw_proc_status *ret)
 {
 	enum { PF_EXITING = 4 };
-	char text[1024];
-	if (!hw_proc_read(text, sizeof(text), "/proc/%u/stat", pid))
-		return false;
 	char *name = strchr(text, '('), *name_end = strrchr(text, ')');
 	if (!name || !name_end)
 		return false;
 	snprintf(ret->name, sizeof(ret->name), "%.*s", (int)(name_end - name - 1), name + 1);
 	ret->exiting = strtoull(skip_fields(name_end, 7), NULL, 10) & PF_EXITING;
 	ret->cpu_ns = sum_of_ticks_ns(skip_fields(name_end, 12), 4);
+	// Rounded, so that two processes of one tick keep their order.
+	uint64_t slept_ns =
+		(hw_clock_ns(CLOCK_BOOTTIME) + HW_SECOND / 2 - hw_now_ns()) / HW_SECOND * HW_SECOND;
+	uint64_t born_at = sum_of_ticks_ns(skip_fields(name_end, 20), 1);
+	ret->born_at = born_at > slept_ns ? born_at - slept_ns : 1;
+	ret->runs = *skip_fields(name_end, 1) == 'R';
+	ret->parent = (uint32_t)strtoul(skip_fields(name_end, 2), NULL, 10);
+	ret->thread_count = (uint32_t)strtoul(skip_fields(name_end, 18), NULL, 10);
 	return true;
+}
+
+bool hw_proc_status(uint32_t pid, struct hw_proc_status *ret)
+{
+	char text[1024];
+	return hw_proc_read(text, sizeof(text), "/proc/%u/stat", pid) && parse_status(text, ret);
+}
+
+bool hw_proc_thread_status(uint32_t pid, uint32_t tid, struct hw_proc_status *ret)
+{
+	char text[1024];
+	return hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/stat", pid, tid) &&
+	       parse_status(text, ret);
+}
+
+uint64_t hw_proc_status_number(uint32_t pid, const char *key)
+{
+	char text[8192];
+	hw_proc_read(text, sizeof(text), "/proc/%u/status", pid);
+	HW_AUTO_FREE char *lead = hw_format("\n%s:", key);
+	const char *line = strstr(text, lead);
+	return line ? strtoull(line + strlen(lead), NULL, 10) : 0;
+}
+
+bool hw_proc_may_profile(uint32_t pid)
+{
+	char text[2];
+	return hw_proc_read(text, sizeof(text), "/proc/%u/maps", pid);
+}
+
+static void list_numbers(const char *path, hw_ids *ret)
+{
+	DIR *folder = opendir(path);
+	if (!folder)
+		return;
+	for (struct dirent *entry; (entry = readdir(folder));) {
+		uint32_t number = (uint32_t)strtoul(entry->d_name, NULL, 10);
+		if (number)
+			hw_vec_push(ret, number);
+	}
+	closedir(folder);
+}
+
+void hw_proc_list_processes(hw_ids *ret)
+{
+	list_numbers("/proc", ret);
+}
+
+void hw_proc_list_threads(uint32_t pid, hw_ids *ret)
+{
+	HW_AUTO_FREE char *path = hw_format("/proc/%u/task", pid);
+	list_numbers(path, ret);
 }
 
 uint64_t hw_proc_stolen_ns(void)

@@ -28,11 +28,22 @@ void hw_proc_read_areas(uint32_t pid, hw_proc_areas *ret);
 
 struct hw_proc_status {
 	char name[64];
-	bool exiting;
-	uint64_t cpu_ns; ///< With that of the children that it has reaped.
+	uint64_t born_at; ///< On the monotonic clock; too early if the machine has slept since.
+	uint32_t parent, thread_count;
+	bool exiting, runs; ///< The latter if it queues for a CPU, too.
+	uint64_t cpu_ns;    ///< With that of the children that it has reaped.
 };
 
 bool hw_proc_status(uint32_t pid, struct hw_proc_status *ret);
+bool hw_proc_thread_status(uint32_t pid, uint32_t tid, struct hw_proc_status *ret);
+/** The first number on the line of /proc/PID/status that has this key, or 0. */
+uint64_t hw_proc_status_number(uint32_t pid, const char *key);
+/** Whether the kernel shows us the process's mappings, as it must for perf events. */
+bool hw_proc_may_profile(uint32_t pid);
+
+/** These add to `ret`. */
+void hw_proc_list_processes(hw_ids *ret);
+void hw_proc_list_threads(uint32_t pid, hw_ids *ret);
 
 /** The time that all CPUs have lost to a hypervisor and to interrupts since the boot. */
 uint64_t hw_proc_stolen_ns(void);

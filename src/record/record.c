@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/clock.h"
+#include "base/phrases.h"
 #include "base/progress.h"
 #include "record/collector.h"
 #include "record/itt_hints.h"
@@ -27,6 +28,7 @@ struct recording {
 	struct hw_writer *writer;
 	struct hw_scribe scribe;
 	struct hw_perf perf;
+	struct hw_attachment attachment;
 	struct hw_collector collector;
 	uint64_t stolen_before_ns;
 };
@@ -41,6 +43,27 @@ static void raise_descriptor_limit(void)
 	}
 }
 
+static char *shell_line(char *const *words)
+{
+	HW_AUTO_FREE hw_buffer line = {0};
+	for (; *words; words++) {
+		hw_buffer_add_text(&line, line.count ? " " : "");
+		hw_buffer_add_shell_word(&line, *words);
+	}
+	return hw_strdup(hw_buffer_text(&line));
+}
+
+static char *command_of(uint32_t pid)
+{
+	char text[4096] = "";
+	hw_proc_read(text, sizeof(text) - 1, "/proc/%u/cmdline", pid);
+	HW_AUTO_VEC(char *) words = {0};
+	for (char *word = text; *word; word += strlen(word) + 1)
+		hw_vec_push(&words, word);
+	hw_vec_push(&words, NULL);
+	return *text ? shell_line(words.at) : hw_format("process %u", pid);
+}
+
 static void note_start(struct recording *recording)
 {
 	struct hw_result *result = &recording->result;
@@ -48,10 +71,12 @@ static void note_start(struct recording *recording)
 	struct utsname host = {0};
 	uname(&host);
 	cpu_set_t allowed;
-	long cpus = sched_getaffinity(0, sizeof(allowed), &allowed) == 0
+	long cpus = sched_getaffinity((pid_t)options->pid, sizeof(allowed), &allowed) == 0
 			    ? CPU_COUNT(&allowed)
 			    : sysconf(_SC_NPROCESSORS_ONLN);
-	hw_result_set_text(result, HW_FACT_COMMAND, options->command_line);
+	HW_AUTO_FREE char *command =
+		options->pid ? command_of(options->pid) : shell_line(options->command);
+	hw_result_set_text(result, HW_FACT_COMMAND, command);
 	hw_result_set_text(result, HW_FACT_LABEL, options->label);
 	hw_result_set_number(result, HW_FACT_STARTED, hw_clock_ns(CLOCK_REALTIME));
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
@@ -64,7 +89,10 @@ static void note_start(struct recording *recording)
 	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
 	recording->collector.inbox->channel->counts_holds = options->lock_stats;
 	hw_result_set_number(result, HW_FACT_CONTROL_KEY, recording->collector.inbox->channel->key);
-	if (!recording->runtime_path)
+	if (options->pid)
+		hw_result_warn(result, "hotwait attached to a running process, so tasks, pauses, "
+				       "joins and who held locks went unseen.");
+	else if (!recording->runtime_path)
 		hw_result_warn(
 			result,
 			"hotwait's runtime library is not installed beside it, or "
@@ -123,7 +151,7 @@ static void note_end(struct recording *recording)
 	if (collector->command_ended_at)
 		note_commands_end(recording);
 	if (collector->ended_at == collector->steering.stop_at) {
-		hw_result_set_number(result, HW_FACT_STOPPED, 1);
+		hw_result_set_number(result, HW_FACT_STOPPED, !recording->attachment.has_exited);
 	} else {
 		hw_result_set_number(result, HW_FACT_STOLEN,
 				     hw_proc_stolen_ns() - recording->stolen_before_ns);
@@ -133,10 +161,16 @@ static void note_end(struct recording *recording)
 	if (!result->threads.count)
 		hw_result_warn(result, "Nothing was recorded: the kernel lets no one profile a "
 				       "set-user-ID or unreadable program.");
+	if (recording->attachment.out_of_reach)
+		hw_result_warn(result,
+			       "%u of the process's descendants are privileged or not dumpable, "
+			       "and were left out. Run hotwait as root to have them.",
+			       recording->attachment.out_of_reach);
 	if (collector->watch.refused)
 		hw_result_warn(result,
 			       "The kernel would not show where some threads were blocked, so "
-			       "their waits are under [short waits] or [unrecorded].");
+			       "their waits are under [short waits] or [unrecorded]. The program "
+			       "is not dumpable, or `hotwait doctor` says what to allow.");
 	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->inbox->channel->lost);
 }
 
@@ -150,26 +184,46 @@ static void name_locations(struct recording *recording)
 	hw_name_locations(&recording->result, &naming);
 }
 
-/** Does all that can fail while the command has not yet started. */
+/** Does all that can fail while the command has not yet started. It is 0 to attach. */
 static struct hw_error *prepare(struct recording *recording, pid_t command)
 {
 	struct hw_collector *collector = &recording->collector;
 	collector->perf = &recording->perf;
-	if (!hw_relay_init(collector->relay, command))
+	if (command ? !hw_relay_init(collector->relay, command)
+		    : !hw_relay_init_alone(collector->relay))
 		return hw_error_os(errno, "cannot take signals");
 	raise_descriptor_limit();
 	uint32_t period_ns = (uint32_t)(OFF_BEAT * (double)HW_SECOND / recording->options->rate_hz);
 	struct hw_error *err = hw_perf_init(&recording->perf, command, period_ns);
+	if (!err && collector->attachment)
+		err = hw_attachment_open(collector->attachment, &recording->perf);
 	if (err)
 		return err;
 	note_start(recording);
 	hw_result_set_number(&recording->result, HW_FACT_PERIOD, period_ns);
 	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(), period_ns,
 		       recording->runtime_path);
+	if (collector->attachment)
+		collector->first_batch = hw_attachment_begin(
+			collector->attachment, &recording->perf, recording->scribe.origin);
 	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
 			 recording->scribe.origin);
 	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
 	return hw_worker_create(&recording->scribe, recording->writer, &collector->worker);
+}
+
+static struct hw_error *attach(struct recording *recording)
+{
+	recording->attachment.pid = recording->options->pid;
+	recording->collector.attachment = &recording->attachment;
+	struct hw_error *err = hw_attachment_check(recording->options->pid);
+	if (!err)
+		err = hw_inbox_create(&recording->collector.inbox);
+	if (!err)
+		err = prepare(recording, 0);
+	if (!err && recording->options->on_ready)
+		recording->options->on_ready();
+	return err;
 }
 
 static struct hw_error *start(struct recording *recording, int *exit_status)
@@ -212,7 +266,7 @@ static struct hw_error *run(struct recording *recording, struct hw_recorded *ret
 	note_end(recording);
 	// From here on, a file that Ctrl-C cuts short lacks only names, which a reader can look up.
 	hw_writer_flush(recording->writer);
-	if (collector->command_ended_at)
+	if (collector->command_ended_at || collector->attachment)
 		hw_relay_deinit(collector->relay);
 	name_locations(recording);
 	struct hw_error *err = hw_writer_finish(recording->writer);
@@ -230,7 +284,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	if (err)
 		return err;
 	recording.runtime_path = hw_find_runtime();
-	err = start(&recording, &ret->exit_status);
+	err = options->pid ? attach(&recording) : start(&recording, &ret->exit_status);
 	if (err) {
 		hw_output_abandon(&recording.output);
 		if (ret->relay.command)
@@ -245,6 +299,8 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	hw_steering_deinit(&recording.collector.steering,
 			   err ? "stopped, but the result is cut short"
 			       : "stopped, and the result is whole");
+	hw_batch_destroy(recording.collector.first_batch);
+	hw_attachment_deinit(&recording.attachment);
 	hw_watch_deinit(&recording.collector.watch);
 	hw_inbox_destroy(recording.collector.inbox);
 	hw_writer_destroy(recording.writer);

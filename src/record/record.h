@@ -1,4 +1,4 @@
-/** @file Runs a command and records it into a result file. */
+/** @file Records a command, or a running process, into a result file. */
 #pragma once
 #include "base/error.h"
 #include "naming/naming.h"
@@ -7,7 +7,8 @@
 
 struct hw_record_options {
 	char *const *command; ///< Ends with NULL.
-	const char *command_line, *label;
+	uint32_t pid;	      ///< If not 0, the process to attach to in place of a command.
+	const char *label;
 	const char *output; ///< NULL for the next hotwait-NNN.hw.
 	bool force, lock_stats;
 	uint32_t rate_hz;

@@ -64,18 +64,39 @@ static void start_witness(struct hw_relay *relay)
 	relay->witness_fd = ends[0];
 }
 
+static bool take(struct hw_relay *relay, const sigset_t *set)
+{
+	signal(SIGXFSZ, SIG_IGN);
+	signal(SIGPIPE, SIG_IGN);
+	sigprocmask(SIG_BLOCK, set, NULL);
+	relay->signal_fd = signalfd(-1, set, SFD_NONBLOCK | SFD_CLOEXEC);
+	return relay->signal_fd >= 0;
+}
+
 bool hw_relay_init(struct hw_relay *relay, pid_t command)
 {
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	signal(SIGCHLD, SIG_DFL); // If it was ignored, children would vanish with their status.
-	signal(SIGXFSZ, SIG_IGN);
-	signal(SIGPIPE, SIG_IGN);
 	sigset_t set = taken_signals();
-	sigprocmask(SIG_BLOCK, &set, NULL);
 	*relay = (struct hw_relay){.command = command, .witness_fd = -1};
+	if (!take(relay, &set))
+		return false;
 	start_witness(relay);
-	relay->signal_fd = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
-	return relay->signal_fd >= 0;
+	return true;
+}
+
+bool hw_relay_init_alone(struct hw_relay *relay)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, SIGINT);
+	sigaddset(&set, SIGTERM);
+	struct sigaction hangup;
+	if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
+	    hangup.sa_handler != SIG_IGN) // Not under nohup.
+		sigaddset(&set, SIGHUP);
+	*relay = (struct hw_relay){.witness_fd = -1};
+	return take(relay, &set);
 }
 
 void hw_relay_deinit(struct hw_relay *relay)

@@ -21,6 +21,8 @@ struct hw_relay {
  * Call it after the fork, and before any thread is started. False, with errno set, on failure.
  */
 bool hw_relay_init(struct hw_relay *relay, pid_t command);
+/** Where there is no command: `signal_fd` has the signals that ask hotwait to end. */
+bool hw_relay_init_alone(struct hw_relay *relay);
 /** Gives signals their usual effect on hotwait again. */
 void hw_relay_deinit(struct hw_relay *relay);
 

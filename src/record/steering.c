@@ -55,7 +55,7 @@ static void pause_all(struct hw_steering *steering, struct hw_batch *batch)
 			hw_channel_ticks(steering->inbox->uses_cpu_clock);
 }
 
-static void stop_by(struct hw_steering *steering, uint64_t time)
+void hw_steering_stop_by(struct hw_steering *steering, uint64_t time)
 {
 	steering->stop_at = steering->stop_at ? HW_MIN(steering->stop_at, time) : time;
 }
@@ -64,7 +64,7 @@ static void serve(struct hw_steering *steering, int connection, const char *requ
 		  struct hw_batch *batch)
 {
 	if (hw_equal(request, "stop") && steering->stopper < 0) {
-		stop_by(steering, hw_now_ns());
+		hw_steering_stop_by(steering, hw_now_ns());
 		steering->stopper = connection;
 		return;
 	}
@@ -108,10 +108,10 @@ void hw_steering_tick(struct hw_steering *steering, bool has_requests, struct hw
 		resume(steering, batch);
 	}
 	if (plan->duration_ns && steering->first_resume)
-		stop_by(steering, steering->first_resume + plan->duration_ns);
+		hw_steering_stop_by(steering, steering->first_resume + plan->duration_ns);
 	uint64_t detached = time_in(steering, channel->detached);
 	if (detached)
-		stop_by(steering, detached);
+		hw_steering_stop_by(steering, detached);
 }
 
 uint64_t hw_steering_deadline(const struct hw_steering *steering)

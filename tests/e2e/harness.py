@@ -61,6 +61,12 @@ def execute(command, cwd=None, env=None, stdin="", stdout=None, stderr=None):
         return subprocess.CompletedProcess(command, process.returncode, out.read(), err.read())
 
 
+def outcome(process):
+    """Closes the input of a process on pipes, and waits for the end of its output."""
+    out, err = process.communicate(timeout=TIMEOUT_S)
+    return subprocess.CompletedProcess(process.args, process.returncode, out, err)
+
+
 def succeeded(done, status=0):
     assert done.returncode == status, \
         f"{' '.join(done.args)}: exit status {done.returncode}\n{done.stderr}"
@@ -152,19 +158,25 @@ class Hotwait:
         return Recording(self, path, done)
 
     @contextmanager
-    def start(self, *command, options=()):
-        """Records a program that answers each line of its input, such as workloads/obedient.c."""
-        path = self.folder / "live.hw"
-        words = [*self.as_user, self.program, "record", "-o", path, *options, "--", *command]
-        with subprocess.Popen([str(word) for word in words], cwd=self.folder, text=True,
+    def spawn(self, *command, under=()):
+        """Starts any command as the user, on pipes, and in the end kills what is left of it."""
+        with subprocess.Popen([str(word) for word in (*under, *self.as_user, *command)],
+                              cwd=self.folder, text=True,
                               env={**ENVIRONMENT, "HOME": str(self.folder)}, stdin=subprocess.PIPE,
                               stdout=subprocess.PIPE, stderr=subprocess.PIPE,
                               start_new_session=True) as process:
             try:
-                yield Running(self, path, process)
+                yield process
             finally:
-                if process.poll() is None:
+                with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
+
+    @contextmanager
+    def start(self, *command, options=()):
+        """Records a program that answers each line of its input, such as workloads/obedient.c."""
+        path = self.folder / "live.hw"
+        with self.spawn(self.program, "record", "-o", path, *options, "--", *command) as process:
+            yield Running(self, path, process)
 
 
 class Running:
@@ -190,9 +202,7 @@ class Running:
         return self.hotwait.output("control", *words)
 
     def finish(self, status):
-        out, err = self.process.communicate(timeout=TIMEOUT_S)
-        done = subprocess.CompletedProcess(self.process.args, self.process.returncode, out, err)
-        return Recording(self.hotwait, self.path, succeeded(done, status))
+        return Recording(self.hotwait, self.path, succeeded(outcome(self.process), status))
 
 
 class Recording:
