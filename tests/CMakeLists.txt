@@ -18,14 +18,19 @@ endfunction()
 hw_programs(unit)
 hw_programs(tools)
 
+# A program for symbols_binary to start from, which it finds by the macro NAME. It is never run.
+function(hw_seed_program name debug_flag)
+  add_executable(${name} ${ARGN})
+  target_compile_options(${name} PRIVATE -w ${debug_flag} -fdebug-compilation-dir=/
+                         -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=/src)
+  target_link_options(${name} PRIVATE -Wl,--unresolved-symbols=ignore-all)
+  add_dependencies(symbols_binary ${name})
+  target_compile_definitions(symbols_binary PRIVATE ${name}="$<TARGET_FILE:${name}>")
+endfunction()
+
 if(HW_FUZZ)
   hw_programs(fuzz -fsanitize=fuzzer)
-  foreach(version 4 5)
-    set(seed seed_dwarf_${version})
-    add_executable(${seed} workloads/symbols_main.c workloads/symbols_other.c)
-    target_compile_options(${seed} PRIVATE -w -gdwarf-${version}
-                           -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=/src -fdebug-compilation-dir=/)
-    add_dependencies(symbols_binary ${seed})
-    target_compile_definitions(symbols_binary PRIVATE SEED_DWARF_${version}="$<TARGET_FILE:${seed}>")
-  endforeach()
+  hw_seed_program(SEED_DWARF_4 -gdwarf-4 workloads/symbols_main.c workloads/symbols_other.c)
+  hw_seed_program(SEED_DWARF_5 -gdwarf-5 workloads/symbols_main.c workloads/symbols_other.c)
+  hw_seed_program(SEED_LOCKS -g workloads/static_locks.c)
 endif()

@@ -1,12 +1,39 @@
 /** @file A binary, through the readers of its symbols, unwind table, DWARF and code. */
 #include "fuzz.h"
 
+#include "base/cursor.h"
 #include "symbols/code.h"
+#include "symbols/variables.h"
 
 #include <elf.h>
 
 /** The seeds' code begins at their entry point. */
 enum { CODE_SIZE = 1024, STRIDE = 24, WINDOW = 32 };
+
+/** Asks about addresses all over the writable segment. */
+static void name_variables(struct hw_symbols *symbols, const Elf64_Ehdr *header,
+			   struct hw_cursor file)
+{
+	struct hw_variable_query queries[24];
+	hw_cursor_take(&file, header->e_phoff);
+	for (unsigned i = 0; i < header->e_phnum; i++) {
+		Elf64_Phdr segment;
+		const void *bytes = hw_cursor_take(&file, sizeof(segment));
+		if (!bytes)
+			return;
+		memcpy(&segment, bytes, sizeof(segment));
+		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_W))
+			continue;
+		for (size_t n = 0; n < HW_COUNT(queries); n++)
+			queries[n] = (struct hw_variable_query){
+				.elf_addr = segment.p_vaddr +
+					    segment.p_memsz / HW_COUNT(queries) * n / 8 * 8,
+				.hint_addr = header->e_entry + n * STRIDE,
+				.is_urgent = n % 2};
+		hw_symbols_name_variables(symbols, queries, HW_COUNT(queries));
+		return;
+	}
+}
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
@@ -28,6 +55,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		hw_cleanup(hw_function_code_deinit) struct hw_function_code code = {0};
 		hw_symbols_code(symbols, header.e_entry + offset, &code);
 	}
+	if (!err)
+		name_variables(symbols, &header, hw_cursor_over(data, size));
 	hw_symbols_destroy(symbols);
 	return 0;
 }
@@ -51,7 +80,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 static void add_seeds(void)
 {
-	static const char *const programs[] = {SEED_DWARF_4, SEED_DWARF_5};
+	static const char *const programs[] = {SEED_DWARF_4, SEED_DWARF_5, SEED_LOCKS};
 	for (size_t i = 0; i < HW_COUNT(programs); i++) {
 		hw_cleanup(hw_closep) int fd = open(programs[i], O_RDONLY | O_CLOEXEC);
 		assert(fd >= 0);
