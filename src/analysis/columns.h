@@ -13,6 +13,8 @@ enum hw_column_type {
 	HW_TYPE_DURATION, ///< An amount of time that may be very small.
 	HW_TYPE_VALUE,	  ///< Any number.
 	HW_TYPE_METADATA,
+	HW_TYPE_TEXTS,	 ///< A list.
+	HW_TYPE_NUMBERS, ///< A list, each held as its digits.
 };
 
 // clang-format off
@@ -30,7 +32,8 @@ enum hw_column_type {
 	X(WALL, "wall", SECONDS, "share of real time: each instant is split among the threads that worked") \
 	X(WALL_SELF, "wall_self", SECONDS, "wall without callees; over all rows it adds up to the run's time") \
 	X(ELAPSED, "elapsed", SECONDS, "real time during which it was on any thread's stack") \
-	X(CRITICAL, "critical", SECONDS, "reserved for time on the critical path; always empty") \
+	X(CRITICAL, "critical", SECONDS, "time on the critical path: what would shorten the run if it were faster") \
+	X(CRITICAL_SELF, "critical_self", SECONDS, "critical without callees; over all rows it adds up to the run's time") \
 	X(THREADS, "threads", COUNT, "threads that ran it; threads or processes that follow each other count as one") \
 	X(THREAD_MEAN, "thread_mean", SECONDS, "the mean of those threads' real time in it") \
 	X(THREAD_MIN, "thread_min", SECONDS, "the least of them") \
@@ -38,7 +41,7 @@ enum hw_column_type {
 	X(THREAD_DEV, "thread_dev", SECONDS, "the largest distance from the mean") \
 	X(CPU, "cpu", SECONDS, "time on a CPU, summed over threads") \
 	X(CPU_SELF, "cpu_self", SECONDS, "cpu without callees") \
-	X(SPIN, "spin", SECONDS, "time on a CPU inside a known wait; none is recognized, so 0") \
+	X(SPIN, "spin", SECONDS, "time on a CPU inside a known wait, such as a spin lock or an OpenMP barrier") \
 	X(READY, "ready", SECONDS, "time able to run but without a CPU, summed over threads") \
 	X(WAIT, "wait", SECONDS, "time blocked, summed over threads") \
 	X(SAMPLES, "samples", COUNT, "CPU samples behind these figures") \
@@ -51,8 +54,27 @@ enum hw_column_type {
 	X(END, "end", INSTANT, "when it ended, or the recording did") \
 	X(SWITCHES, "switches", COUNT, "how often it left a CPU in its whole life") \
 	X(KIND, "kind", TEXT, "what sort of thing it is") \
-	X(OBJECT, "object", PATH, "the path of the file waited for, or the name that the program gave the lock") \
+	X(OBJECT, "object", PATH, "the path of the file waited for, or the lock's name") \
 	X(WAIT_COUNT, "wait_count", COUNT, "how often a thread blocked there; estimated for waits under 10 ms") \
+	X(LOCK, "lock", TEXT, "the program's name for it, its variable, or its expression and function") \
+	X(NAMED_BY, "named_by", TEXT, "where that name is from: user, variable, creation or use") \
+	X(LOCK_ADDRESS, "address", TEXT, "in hex, in the running program") \
+	X(CREATED_AT, "created_at", TEXT, "the function and line that initialized it, or else one that takes it") \
+	X(LOCK_COUNT, "locks", COUNT, "how many are folded into the row; --expand gives each its own") \
+	X(IDLE, "idle", FLAG, "whether threads wait there for work, which is not contention") \
+	X(LOCK_WAITS, "wait_count", COUNT, "how often a thread found it taken, or waited on it") \
+	X(WAITED, "waited", DURATION, "from call to return, summed over threads") \
+	X(MAX_WAITED, "max_waited", DURATION, "the longest wait") \
+	X(LOCK_CRITICAL, "critical", DURATION, "how long the critical path was behind it") \
+	X(HOLDER, "holder", TEXT, "the function that held the lock during the wait, or that ended the wait") \
+	X(TOP_WAITER, "top_waiter", TEXT, "the function that waited longest; --group-by function gives all") \
+	X(TOP_HOLDER, "top_holder", TEXT, "the function that made others wait longest; --group-by holder gives all") \
+	X(ACQUIRED, "acquired", COUNT, "how often it was taken and released; needs record --lock-stats") \
+	X(HELD, "held", DURATION, "for how long in all") \
+	X(MAX_HELD, "max_held", DURATION, "the longest hold") \
+	X(CREATION_STACK, "creation_stack", TEXTS, "where it was initialized, innermost first") \
+	X(WAITER_STACK, "waiter_stack", TEXTS, "the top waiter's") \
+	X(HOLDER_STACK, "holder_stack", TEXTS, "the top holder's, as it let go") \
 	X(SOURCE, "source", TEXT, "the line's text, as UTF-8") \
 	X(STATUS, "status", TEXT, "hit; call (all its time is in callees); unsampled (has code but drew no sample); or no-code") \
 	X(WHY, "why", TEXT, "the reason for its time, or for its having none") \

@@ -5,10 +5,10 @@
 #define HW_FUNCTION_COLUMNS                                                                      \
 	HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE, HW_COLUMN_LINE, HW_COLUMN_INLINED, \
 		HW_COLUMN_VIA, HW_COLUMN_WALL, HW_COLUMN_WALL_SELF, HW_COLUMN_ELAPSED,           \
-		HW_COLUMN_CRITICAL, HW_COLUMN_THREADS, HW_COLUMN_THREAD_MEAN,                    \
-		HW_COLUMN_THREAD_MIN, HW_COLUMN_THREAD_MAX, HW_COLUMN_THREAD_DEV, HW_COLUMN_CPU, \
-		HW_COLUMN_CPU_SELF, HW_COLUMN_SPIN, HW_COLUMN_READY, HW_COLUMN_WAIT,             \
-		HW_COLUMN_SAMPLES
+		HW_COLUMN_CRITICAL, HW_COLUMN_CRITICAL_SELF, HW_COLUMN_THREADS,                  \
+		HW_COLUMN_THREAD_MEAN, HW_COLUMN_THREAD_MIN, HW_COLUMN_THREAD_MAX,               \
+		HW_COLUMN_THREAD_DEV, HW_COLUMN_CPU, HW_COLUMN_CPU_SELF, HW_COLUMN_SPIN,         \
+		HW_COLUMN_READY, HW_COLUMN_WAIT, HW_COLUMN_SAMPLES
 
 /** How a function, or one path to it, has been seen. Starts zeroed. */
 struct hw_sightings {
@@ -33,3 +33,6 @@ const char *hw_suggest(const struct hw_query *query, const char *view_and_option
 /** Rows are keyed by function. The caller frees `*ret`, which has an entry for each function. */
 void hw_tally_functions(struct hw_tally *tally, const struct hw_query *query,
 			struct hw_sightings **ret);
+
+/** How much of the selected threads' critical path was reached by an inferred link. */
+double hw_inferred_critical_ns(const struct hw_selection *selection);

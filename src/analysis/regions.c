@@ -115,7 +115,7 @@ const struct hw_view hw_regions_view = {
 					    HW_COLUMN_METADATA, HW_END_OF_COLUMNS},
 	.sort = HW_COLUMN_TOTAL,
 	.tie_breaker = HW_COLUMN_REGION,
-	.refused_keys = 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
+	.refused_keys = 1U << HW_BY_LOCK | 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
 	.when_empty =
 		"The program marked no frame or region. Mark them with hotwait.h or with ITT.",
 	.fill = fill,

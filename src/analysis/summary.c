@@ -14,6 +14,11 @@ bool hw_is_uneven(const struct hw_tally_row *row)
 	return row->lanes > 1 && row->lane_max_ns > 1.2 * hw_thread_ns(&row->total) / row->lanes;
 }
 
+bool hw_is_off_the_path(const struct hw_tally_row *row)
+{
+	return row->self.critical_ns < row->self.wall_ns / 20;
+}
+
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice)
 {
 	uint64_t time = slice->sample != HW_NONE ? profile->result.samples.at[slice->sample].time
@@ -41,7 +46,7 @@ static void sum_slices(struct hw_summary *summary)
 		if (slice->state == HW_RUNNING || slice->state == HW_SPINNING)
 			summary->cpu_ns += slice->thread_ns;
 		if (slice->state == HW_READY) {
-			summary->ready_ns += slice->thread_ns;
+			summary->ready_ns += slice->wall_ns > 0 ? slice->thread_ns : 0;
 			summary->ready_wall_ns += slice->wall_ns;
 		}
 	}
@@ -71,6 +76,7 @@ void hw_summary_init(struct hw_summary *summary, const struct hw_query *query)
 	summary->company =
 		hw_new_array(struct hw_company, query->selection->profile->calls.functions.count);
 	sum_slices(summary);
+	hw_sum_locks(query, &summary->locks);
 	hw_add_findings(summary);
 }
 
@@ -79,6 +85,7 @@ void hw_summary_deinit(struct hw_summary *summary)
 	hw_tally_deinit(&summary->functions);
 	hw_vec_deinit(&summary->ranking);
 	free(summary->company);
+	hw_vec_deinit(&summary->locks);
 	hw_vec_deinit(&summary->working_ns);
 	hw_vec_deinit(&summary->findings);
 	hw_arena_deinit(&summary->arena);
@@ -106,8 +113,8 @@ static const enum hw_column_id columns[] = {HW_COLUMN_KIND, HW_COLUMN_NAME,    H
 
 const struct hw_view hw_summary_view = {
 	.name = "summary",
-	.row_meaning =
-		"a finding: a function, serial code, imbalance, a wait, a lock or a lack of CPUs",
+	.row_meaning = "a finding: a function, serial code, imbalance, a wait, a lock, a deadlock "
+		       "or a lack of CPUs",
 	.example = "--time 2:5",
 	.columns = columns,
 	.text_columns = columns,

@@ -1,6 +1,7 @@
 /** @file What a run comes to: its costliest functions, how parallel it was, and what to look at. */
 #pragma once
 #include "analysis/functions.h"
+#include "analysis/locks.h"
 
 struct hw_finding {
 	const char *kind, *name, *text, *command;
@@ -19,6 +20,7 @@ struct hw_summary {
 	struct hw_tally functions;
 	hw_ids ranking; ///< Rows of `functions`, by their own wall.
 	struct hw_company *company;
+	hw_lock_rows locks;
 	HW_VEC(double) working_ns; ///< Wall, by the number of threads that worked.
 	double cpu_ns, ready_ns, ready_wall_ns;
 	bool is_parallel; ///< Several threads worked at once for a time that matters.
@@ -34,6 +36,8 @@ void hw_summary_deinit(struct hw_summary *summary);
 bool hw_summary_lacks_samples(const struct hw_summary *summary);
 /** Whether one thread spends much longer in the function than the others do. */
 bool hw_is_uneven(const struct hw_tally_row *row);
+/** Whether next to none of its own time is on the critical path. */
+bool hw_is_off_the_path(const struct hw_tally_row *row);
 /** How many threads worked during the slice. */
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice);
 /** Called by hw_summary_init once all else is set. */

@@ -76,6 +76,13 @@ void hw_table_set_metadata(struct hw_table *table, const hw_metadata *metadata)
 	set_cell(table, HW_COLUMN_METADATA, (struct hw_cell){.is_set = true, .metadata = copy});
 }
 
+void hw_table_set_list(struct hw_table *table, enum hw_column_id column, const hw_texts *list)
+{
+	hw_texts *copy = hw_arena_copy(&table->arena, list, sizeof(*list));
+	copy->at = hw_arena_copy(&table->arena, list->at, list->count * sizeof(*list->at));
+	set_cell(table, column, (struct hw_cell){.is_set = true, .list = copy});
+}
+
 void hw_table_warn(struct hw_table *table, const char *format, ...)
 {
 	va_list args;
@@ -122,6 +129,8 @@ static int compare_cells(enum hw_column_id column, struct hw_cell a, struct hw_c
 		return HW_COMPARE(b.callees->count, a.callees->count);
 	if (type == HW_TYPE_METADATA)
 		return HW_COMPARE(b.metadata->count, a.metadata->count);
+	if (hw_column_is_list(column))
+		return HW_COMPARE(b.list->count, a.list->count);
 	if (type == HW_TYPE_ID || type == HW_TYPE_INSTANT)
 		return HW_COMPARE(a.number, b.number);
 	return HW_COMPARE(b.number, a.number);
@@ -131,6 +140,9 @@ static int compare_rows(const void *a_id, const void *b_id, void *context)
 {
 	const struct ordering *ordering = context;
 	uint32_t a = *(const uint32_t *)a_id, b = *(const uint32_t *)b_id;
+	const struct hw_row *rows = ordering->table->rows.at;
+	if (rows[a].section != rows[b].section)
+		return HW_COMPARE(rows[a].section, rows[b].section);
 	for (size_t i = 0; i < HW_COUNT(ordering->columns); i++) {
 		enum hw_column_id column = ordering->columns[i];
 		int order = compare_cells(column, hw_table_cell(ordering->table, a, column),

@@ -29,6 +29,7 @@ struct hw_cell {
 		double number;
 		const hw_callees *callees;
 		const hw_metadata *metadata;
+		const hw_texts *list;
 	};
 };
 
@@ -38,6 +39,8 @@ struct hw_row {
 	uint32_t depth;
 	const char *heading; ///< In a listing, of the part that begins with this row; else NULL.
 	bool is_scaffolding; ///< Of no interest unless it has time of its own, as start-up code.
+	bool is_minor;	     ///< Text shows it only under --all.
+	uint8_t section;     ///< Rows are ordered by this first.
 };
 
 typedef HW_VEC(enum hw_column_id) hw_column_ids;
@@ -46,8 +49,9 @@ struct hw_table {
 	hw_column_ids columns;
 	uint8_t slots[HW_COLUMN_COUNT]; ///< One more than a column's place in a row; 0 if absent.
 	HW_VEC(struct hw_row) rows;
-	double wall;	 ///< Of all that was selected, in seconds.
-	bool is_listing; ///< Its rows are code, in the order in which they were added.
+	double wall;		     ///< Of all that was selected, in seconds.
+	bool is_listing;	     ///< Its rows are code, in the order in which they were added.
+	const char *const *sections; ///< Their titles, or NULL if there is but one.
 	hw_texts warnings;
 	hw_texts next_commands;
 	struct hw_arena arena;
@@ -68,6 +72,7 @@ void hw_table_set_source(struct hw_table *table, const char *text);
 /** Copies the list. */
 void hw_table_set_callees(struct hw_table *table, const hw_callees *callees);
 void hw_table_set_metadata(struct hw_table *table, const hw_metadata *metadata);
+void hw_table_set_list(struct hw_table *table, enum hw_column_id column, const hw_texts *list);
 /** Adds a sentence on how far to trust the table, unless it has it already. */
 void hw_table_warn(struct hw_table *table, const char *format, ...) HW_PRINTF(2, 3);
 
@@ -80,6 +85,12 @@ const char *hw_table_text(const struct hw_table *table, size_t row, enum hw_colu
 static inline bool hw_column_is_text(enum hw_column_id column)
 {
 	return hw_columns[column].type == HW_TYPE_TEXT || hw_columns[column].type == HW_TYPE_PATH;
+}
+
+static inline bool hw_column_is_list(enum hw_column_id column)
+{
+	return hw_columns[column].type == HW_TYPE_TEXTS ||
+	       hw_columns[column].type == HW_TYPE_NUMBERS;
 }
 
 /**

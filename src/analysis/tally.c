@@ -8,7 +8,7 @@
 
 /** Each is HW_NONE or 0 unless the query groups by it. */
 struct group {
-	uint32_t thread_key, task_key, module, function;
+	uint32_t thread_key, task_key, module, function, lock_key;
 };
 
 struct row_state {
@@ -39,6 +39,7 @@ static struct hw_bucket bucket_for(const struct hw_selection *selection,
 				  .innermost = hw_selection_innermost(selection, slice),
 				  .caught = wait ? wait->caught : HW_NONE,
 				  .object = wait ? wait->object : HW_NONE,
+				  .lock = hw_slice_lock(selection->profile, slice),
 				  .in_system = slice->in_system,
 				  .is_blocked = wait,
 				  .is_join = wait && wait->joined != HW_NONE};
@@ -55,6 +56,13 @@ static uint32_t manner_of(const struct hw_result *result, const struct hw_bucket
 	return flags + 8 * (hw_map_number(manners, hw_pair(caught->kind, bucket->object)) + 1);
 }
 
+static uint32_t lock_key(const struct hw_selection *selection, uint32_t lock)
+{
+	return lock == HW_NONE || selection->filters->expands_locks
+		       ? lock
+		       : selection->profile->locks.all.at[lock].family;
+}
+
 static void fill_buckets(struct summing *summing)
 {
 	const struct hw_selection *selection = summing->selection;
@@ -67,6 +75,9 @@ static void fill_buckets(struct summing *summing)
 		struct hw_bucket empty = bucket_for(selection, slice);
 		uint32_t manner = manner_of(&selection->profile->result, &empty, &manners);
 		uint32_t place = hw_map_number(&places, hw_pair(slice->node, manner));
+		if (empty.lock != HW_NONE)
+			place = hw_map_number(&places, hw_pair(place | 1U << 30,
+							       lock_key(selection, empty.lock)));
 		if (empty.task != HW_NONE) {
 			uint32_t node = selection->profile->annotations.tasks.at[empty.task].node;
 			place = hw_map_number(&places,
@@ -80,6 +91,7 @@ static void fill_buckets(struct summing *summing)
 			hw_vec_push(&tally->buckets, empty);
 		struct hw_bucket *bucket = &tally->buckets.at[id];
 		bucket->times.wall_ns += slice->wall_ns;
+		bucket->times.critical_ns += slice->critical_ns;
 		tally->wall_ns += slice->wall_ns;
 		if (slice->state == HW_HOLDING_UP)
 			continue;
@@ -97,7 +109,9 @@ static uint32_t group_of(struct hw_tally *tally, const struct hw_bucket *bucket)
 {
 	const struct hw_query *query = tally->query;
 	struct group group = {hw_thread_key(query, bucket->thread),
-			      hw_task_key(query, bucket->task), 0, 0};
+			      hw_task_key(query, bucket->task), 0, 0, 0};
+	if (query->group_by & 1U << HW_BY_LOCK)
+		group.lock_key = lock_key(query->selection, bucket->lock);
 	if (query->group_by & 1U << HW_BY_MODULE)
 		group.module = hw_function_at(query->selection->profile, bucket->node)->module;
 	if (query->group_by & 1U << HW_BY_FUNCTION)
@@ -107,12 +121,14 @@ static uint32_t group_of(struct hw_tally *tally, const struct hw_bucket *bucket)
 
 uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread)
 {
-	return group_of(tally, &(struct hw_bucket){.thread = thread, .task = HW_NONE});
+	return group_of(tally,
+			&(struct hw_bucket){.thread = thread, .task = HW_NONE, .lock = HW_NONE});
 }
 
 static void add_times(struct hw_times *sum, const struct hw_times *times)
 {
 	sum->wall_ns += times->wall_ns;
+	sum->critical_ns += times->critical_ns;
 	for (size_t state = 0; state < HW_COUNT(sum->in_state_ns); state++)
 		sum->in_state_ns[state] += times->in_state_ns[state];
 	sum->samples += times->samples;
@@ -292,6 +308,16 @@ uint32_t hw_tally_find(const struct hw_tally *tally, uint32_t key, uint32_t grou
 	return hw_map_get(&tally->by_key_and_group, hw_pair(key, group));
 }
 
+const char *hw_bucket_object(const struct hw_selection *selection, const struct hw_bucket *bucket)
+{
+	const struct hw_locks *locks = &selection->profile->locks;
+	if (bucket->lock == HW_NONE)
+		return hw_result_text(&selection->profile->result, bucket->object);
+	const struct hw_lock *lock = &locks->all.at[bucket->lock];
+	return selection->filters->expands_locks ? lock->name
+						 : locks->families.at[lock->family].name;
+}
+
 const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_bucket *bucket)
 {
 	const struct hw_profile *profile = selection->profile;
@@ -314,6 +340,8 @@ static void set_names(const struct hw_selection *selection, const struct hw_buck
 	const struct hw_profile *profile = selection->profile;
 	hw_emit_thread(profile, bucket->thread, table);
 	hw_emit_task(selection, bucket->task, table);
+	if (bucket->lock != HW_NONE)
+		hw_table_set_text(table, HW_COLUMN_LOCK, hw_bucket_object(selection, bucket));
 	hw_table_set_text(table, HW_COLUMN_FUNCTION,
 			  selection->names[hw_selection_function(selection, bucket->node)]);
 	hw_table_set_text(
@@ -334,6 +362,8 @@ struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally
 	double mean_ns = hw_thread_ns(&row->total) / row->lanes;
 	hw_table_set_time(table, HW_COLUMN_WALL, row->total.wall_ns);
 	hw_table_set_time(table, HW_COLUMN_WALL_SELF, row->self.wall_ns);
+	hw_table_set_time(table, HW_COLUMN_CRITICAL, row->total.critical_ns);
+	hw_table_set_time(table, HW_COLUMN_CRITICAL_SELF, row->self.critical_ns);
 	hw_table_set_time(table, HW_COLUMN_ELAPSED, row->elapsed_ns);
 	hw_table_set_number(table, HW_COLUMN_THREADS, row->lanes);
 	hw_table_set_time(table, HW_COLUMN_THREAD_MEAN, mean_ns);

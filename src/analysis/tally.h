@@ -6,7 +6,7 @@
 #include "analysis/view.h"
 
 struct hw_times {
-	double wall_ns, in_state_ns[HW_HOLDING_UP];
+	double wall_ns, critical_ns, in_state_ns[HW_HOLDING_UP];
 	uint64_t samples, waits;
 };
 
@@ -17,6 +17,7 @@ struct hw_bucket {
 	uint32_t innermost; ///< `node`, or the place below it in a runtime.
 	uint32_t caught;    ///< If blocked: a catch with its kind and call; or HW_NONE.
 	uint32_t object;    ///< The result's string, or HW_NONE.
+	uint32_t lock;	    ///< One of the locks that it does not tell apart, or HW_NONE.
 	bool in_system, is_blocked, is_join;
 	struct hw_times times;
 	double span_ns; ///< The length of its slices on the clock.
@@ -57,6 +58,8 @@ struct hw_row *hw_tally_emit_or_zeros(const struct hw_tally *tally, const struct
 				      uint32_t parent, struct hw_table *table);
 /** The group of a thread's time, where the query groups by nothing but threads. */
 uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread);
+/** The name of the lock or the path of the file that it waited for, or "". */
+const char *hw_bucket_object(const struct hw_selection *selection, const struct hw_bucket *bucket);
 /** The runtime function or system call that the bucket's time was in, or NULL. */
 const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_bucket *bucket);
 

@@ -1,27 +1,32 @@
 #include "analysis/view.h"
 
 const struct hw_view *const hw_views[] = {
-	&hw_summary_view,  &hw_functions_view,
-	&hw_tree_view,	   &hw_callers_view,
-	&hw_threads_view,  &hw_modules_view,
-	&hw_waits_view,	   &hw_lines_view,
-	&hw_asm_view,	   &hw_tasks_view,
-	&hw_regions_view,  &hw_markers_view,
-	&hw_counters_view, NULL,
+	&hw_summary_view,	&hw_functions_view, &hw_tree_view,     &hw_callers_view,
+	&hw_threads_view,	&hw_modules_view,   &hw_waits_view,    &hw_locks_view,
+	&hw_critical_path_view, &hw_lines_view,	    &hw_asm_view,      &hw_tasks_view,
+	&hw_regions_view,	&hw_markers_view,   &hw_counters_view, NULL,
 };
 
 const enum hw_column_id hw_group_columns[HW_GROUP_KEY_COUNT] = {
 	[HW_BY_PROCESS] = HW_COLUMN_PROCESS,   [HW_BY_POOL] = HW_COLUMN_POOL,
 	[HW_BY_THREAD] = HW_COLUMN_THREAD,     [HW_BY_MODULE] = HW_COLUMN_MODULE,
 	[HW_BY_FUNCTION] = HW_COLUMN_FUNCTION, [HW_BY_TASK] = HW_COLUMN_TASK,
-	[HW_BY_INSTANCE] = HW_COLUMN_INSTANCE,
+	[HW_BY_INSTANCE] = HW_COLUMN_INSTANCE, [HW_BY_REGION] = HW_COLUMN_REGION,
+	[HW_BY_LOCK] = HW_COLUMN_LOCK,	       [HW_BY_HOLDER] = HW_COLUMN_HOLDER,
 };
 
-void hw_view_add_columns(const struct hw_view *view, unsigned group_by, struct hw_table *table)
+static void add_columns(const enum hw_column_id *columns, struct hw_table *table)
 {
-	for (const enum hw_column_id *column = view->columns; *column != HW_END_OF_COLUMNS;
-	     column++)
-		hw_table_add_column(table, *column);
+	for (; *columns != HW_END_OF_COLUMNS; columns++)
+		hw_table_add_column(table, *columns);
+}
+
+void hw_view_add_columns(const struct hw_view *view, unsigned group_by,
+			 const struct hw_filters *filters, struct hw_table *table)
+{
+	add_columns(view->columns, table);
+	if (filters->shows_stacks && view->stack_columns)
+		add_columns(view->stack_columns, table);
 	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++) {
 		if (!(group_by & 1U << key))
 			continue;
@@ -29,10 +34,9 @@ void hw_view_add_columns(const struct hw_view *view, unsigned group_by, struct h
 		static const enum hw_column_id of_tasks[] = {HW_COLUMN_TASK, HW_COLUMN_TASK_PATH,
 							     HW_COLUMN_BEGIN, HW_COLUMN_DURATION,
 							     HW_END_OF_COLUMNS};
-		const enum hw_column_id *more =
-			view->instance_columns ? view->instance_columns : of_tasks;
-		for (; key == HW_BY_INSTANCE && *more != HW_END_OF_COLUMNS; more++)
-			hw_table_add_column(table, *more);
+		if (key == HW_BY_INSTANCE)
+			add_columns(view->instance_columns ? view->instance_columns : of_tasks,
+				    table);
 		if (key == HW_BY_TASK && !(view->own_keys & 1U << key))
 			hw_table_add_column(table, HW_COLUMN_TASK_PATH);
 		// Names alone do not tell threads or processes apart.
@@ -44,7 +48,7 @@ void hw_view_add_columns(const struct hw_view *view, unsigned group_by, struct h
 
 void hw_view_build(const struct hw_view *view, const struct hw_query *query, struct hw_table *table)
 {
-	hw_view_add_columns(view, query->group_by, table);
+	hw_view_add_columns(view, query->group_by, query->selection->filters, table);
 	struct hw_query splitting = *query;
 	splitting.group_by &= ~view->own_keys;
 	view->fill(&splitting, table);

@@ -10,7 +10,10 @@ enum hw_group_key {
 	HW_BY_MODULE,
 	HW_BY_FUNCTION,
 	HW_BY_TASK,
+	HW_BY_REGION,
 	HW_BY_INSTANCE,
+	HW_BY_LOCK,
+	HW_BY_HOLDER,
 	HW_GROUP_KEY_COUNT
 };
 
@@ -32,22 +35,24 @@ struct hw_view {
 	const enum hw_column_id *columns, *text_columns; ///< Each until HW_END_OF_COLUMNS.
 	/** What --group-by instance adds, and text then shows; NULL if it means a task's. */
 	const enum hw_column_id *instance_columns;
+	const enum hw_column_id *stack_columns; ///< What --stacks adds; NULL if it does not apply.
 	enum hw_column_id sort, tie_breaker;
 	unsigned refused_keys; ///< Group keys that do not apply.
 	unsigned own_keys;     ///< Group keys that its rows are split by already.
-	bool is_tree, needs_function, needs_tasks;
+	bool is_tree, needs_function, needs_tasks, has_holders;
 	const char *when_empty;
 	void (*fill)(const struct hw_query *query, struct hw_table *table);
 };
 
 extern const struct hw_view hw_summary_view, hw_functions_view, hw_tree_view, hw_callers_view,
 	hw_threads_view, hw_modules_view, hw_waits_view, hw_lines_view, hw_asm_view, hw_tasks_view,
-	hw_regions_view, hw_markers_view, hw_counters_view;
+	hw_regions_view, hw_markers_view, hw_counters_view, hw_locks_view, hw_critical_path_view;
 /** Ends with NULL. */
 extern const struct hw_view *const hw_views[];
 
 /** Gives an empty table the view's columns, and those of the group keys. */
-void hw_view_add_columns(const struct hw_view *view, unsigned group_by, struct hw_table *table);
+void hw_view_add_columns(const struct hw_view *view, unsigned group_by,
+			 const struct hw_filters *filters, struct hw_table *table);
 /** Fills an empty table, in the view's own order. It borrows from the selection. */
 void hw_view_build(const struct hw_view *view, const struct hw_query *query,
 		   struct hw_table *table);

@@ -1,35 +1,10 @@
 #include "analysis/waits.h"
 
-/** All of these are a futex to the kernel. Only the runtime's function names tell them apart. */
-static const char *futex_kind(const struct hw_profile *profile, const struct hw_bucket *bucket)
+#include "profile/lock_places.h"
+
+static const char *name_of_lock_kind(unsigned kind)
 {
-	static const struct {
-		const char *word, *kind;
-	} clues[] = {
-		{"lock_wait", "lock"},	     {"mutex_lock", "lock"},
-		{"lock_contended", "lock"},  {"join", "join"},
-		{"barrier", "barrier"},	     {"cond_", "condition"},
-		{"condition", "condition"},  {"condvar", "condition"},
-		{"park", "condition"},	     {"future", "condition"},
-		{"sem_", "semaphore"},	     {"semop", "semaphore"},
-		{"semtimedop", "semaphore"}, {"gomp_thread_start", "barrier"},
-	};
-	const struct hw_node *nodes = profile->calls.nodes.at,
-			     *innermost = &nodes[bucket->innermost];
-	HW_AUTO_FREE hw_texts names = {0};
-	for (uint32_t node = bucket->innermost; node != innermost->asker && node != HW_NONE;
-	     node = nodes[node].parent)
-		hw_vec_push(&names, hw_function_at(profile, node)->name);
-	if (innermost->import)
-		hw_vec_push(&names, innermost->import);
-	bool mentions_lock = false;
-	hw_vec_each(name, &names) {
-		for (size_t i = 0; i < HW_COUNT(clues); i++)
-			if (strcasestr(*name, clues[i].word))
-				return clues[i].kind;
-		mentions_lock |= strstr(*name, "lock") != NULL;
-	}
-	return mentions_lock ? "lock" : "futex";
+	return hw_is_exclusion(kind) ? "lock" : hw_lock_kind_name(kind);
 }
 
 const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_bucket *bucket)
@@ -41,11 +16,15 @@ const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_
 		[HW_WAIT_POLL] = "poll",     [HW_WAIT_CHILD] = "child",
 		[HW_WAIT_SIGNAL] = "signal", [HW_WAIT_FAULT] = "fault",
 	};
+	if (bucket->lock != HW_NONE)
+		return name_of_lock_kind(profile->locks.all.at[bucket->lock].kind);
 	if (bucket->caught == HW_NONE)
 		return bucket->is_join ? "join" : NULL;
 	uint8_t kind = profile->result.catches.at[bucket->caught].kind;
 	if (kind == HW_WAIT_FUTEX)
-		return bucket->is_join ? "join" : futex_kind(profile, bucket);
+		return bucket->is_join
+			       ? "join"
+			       : name_of_lock_kind(hw_futex_kind(profile, bucket->innermost));
 	return names[kind < HW_COUNT(names) ? kind : HW_WAIT_OTHER];
 }
 
@@ -67,7 +46,7 @@ static bool site_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 	HW_AUTO_FREE char *key = hw_format(
 		"%u %u %u %s %s\n%s", hw_selection_function(sites->selection, bucket->node),
 		node->file, node->line, kind ? kind : "", via ? via : "",
-		sites->by_object ? hw_result_text(&profile->result, bucket->object) : "");
+		sites->by_object ? hw_bucket_object(sites->selection, bucket) : "");
 	hw_vec_push(keys, hw_intern(&sites->keys, key));
 	return true;
 }
@@ -94,7 +73,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 			hw_table_set_number(table, HW_COLUMN_LINE, node->line);
 		hw_table_set_text(table, HW_COLUMN_KIND, hw_wait_kind_name(profile, bucket));
 		hw_table_set_text(table, HW_COLUMN_OBJECT,
-				  hw_result_text(&profile->result, bucket->object));
+				  hw_bucket_object(query->selection, bucket));
 	}
 }
 

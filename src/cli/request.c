@@ -14,7 +14,8 @@ static const struct hw_option options[] = {
 	{"format", 0, "NAME", "text (the default), csv or json", AT(typed.format)},
 	{"output", 'o', "FILE", "write the report here", AT(output)},
 	{"group-by", 0, "A,B",
-	 "split rows by thread, pool, process, module, function, task or instance",
+	 "split rows by thread, pool, process, module, function, task, region, instance, lock or "
+	 "holder",
 	 AT(typed.group_by), .is_repeatable = true},
 	{"function", 0, "NAME", "only time with it on the stack; a name, a glob or file.c:name",
 	 AT(filters.functions), .is_repeatable = true},
@@ -33,6 +34,8 @@ static const struct hw_option options[] = {
 	{"domain", 0, "NAME", "only time inside the tasks of that ITT domain", NAMES(domains)},
 	{"region", 0, "NAME", "only time during that frame or region, on every thread",
 	 NAMES(regions)},
+	{"lock", 0, "NAME", "only time spent waiting for that lock; a name, a glob or an address",
+	 NAMES(locks)},
 	{"instance", 0, "N", "only that instance of the task or region, counting from 1",
 	 FILTER(typed.instance)},
 	{"time", 0, "A:B", "only between these seconds from the start; either may be left out",
@@ -44,6 +47,9 @@ static const struct hw_option options[] = {
 	 .is_repeatable = true},
 	{"limit", 0, "N", "only the first N rows", AT(typed.limit)},
 	{"all", .help = "every row, in text too", AT(report.all)},
+	{"stacks", .help = "for locks: add the creation, waiter and holder stacks",
+	 AT(filters.shows_stacks)},
+	{"expand", .help = "give each lock of a folded row its own", AT(filters.expands_locks)},
 	{"full-names", .help = "whole C++ and Rust names", AT(filters.full_names)},
 	{"merge-templates", .help = "one row for all instances of a template",
 	 FILTER(filters.merge_templates)},
@@ -123,11 +129,19 @@ static struct hw_error *parse_group_by(struct hw_request *request)
 	const struct hw_view *view = request->report.view;
 	hw_vec_each(key, &keys) {
 		request->group_by |= 1U << *key;
+		if (!err && *key == HW_BY_HOLDER && !view->has_holders)
+			err = hw_error_new("--group-by holder applies only to locks");
 		if (!err && view->refused_keys & 1U << *key)
 			err = hw_error_new("--group-by %s does not apply to %s; try `hotwait "
-					   "report functions --group-by task`",
-					   names.at[*key], view->name);
+					   "report functions --group-by %s`",
+					   names.at[*key], view->name,
+					   *key == HW_BY_LOCK || *key == HW_BY_REGION
+						   ? names.at[*key]
+						   : "task");
 	}
+	if (!err && request->filters.shows_stacks && !view->stack_columns)
+		err = hw_error_new("--stacks applies only to locks; for the stacks of functions, "
+				   "see tree and callers");
 	hw_view_prepare_filters(view, request->group_by, &request->filters);
 	if (!err && keys.count && request->report.view == &hw_summary_view)
 		err = hw_error_new(
@@ -138,7 +152,7 @@ static struct hw_error *parse_group_by(struct hw_request *request)
 static struct hw_error *parse_columns(struct hw_request *request)
 {
 	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
-	hw_view_add_columns(request->report.view, request->group_by, &table);
+	hw_view_add_columns(request->report.view, request->group_by, &request->filters, &table);
 	HW_AUTO_FREE hw_texts names = {0};
 	hw_vec_each(column, &table.columns)
 		hw_vec_push(&names, hw_columns[*column].name);
@@ -226,7 +240,7 @@ void hw_request_deinit(struct hw_request *request)
 
 static void print_entry(const struct hw_terminal *terminal, const char *name, const char *meaning)
 {
-	HW_AUTO_FREE char *lead = hw_format("  %-12s ", name);
+	HW_AUTO_FREE char *lead = hw_format("  %-13s ", name);
 	hw_print_wrapped(terminal, HW_PLAIN_INK, lead, "%s", meaning);
 }
 

@@ -1,6 +1,7 @@
 #include "profile/calls.h"
 
 #include "base/text.h"
+#include "profile/lock_words.h"
 #include "profile/system.h"
 #include "symbols/symbols.h"
 
@@ -8,6 +9,7 @@ static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_KERNEL] = "[kernel]",	   [HW_PSEUDO_UNSAMPLED] = "[unsampled]",
 	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",
 	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",   [HW_PSEUDO_HOTWAIT] = "[hotwait]",
+	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",
 };
 
 static void add_functions(struct hw_calls *calls, const struct hw_result *result)
@@ -17,7 +19,7 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 		hw_vec_push(&calls->modules, (struct hw_profile_module){name, ""});
 		hw_vec_push(&calls->functions,
 			    (struct hw_function){name, name, "", 0, id, id == HW_PSEUDO_HOTWAIT,
-						 false});
+						 false, false});
 	}
 	hw_vec_each(row, &result->modules) {
 		const char *path = hw_result_text(result, row->path);
@@ -35,6 +37,7 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
 		};
 		function.is_system = hw_is_system_function(result, row);
+		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
 		hw_vec_push(&calls->functions, function);
 	}
 }
@@ -113,9 +116,17 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	if (stack->location == HW_NONE)
 		return hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK);
 	const struct hw_location_row *location = &result->locations.at[stack->location];
-	if (result->modules.at[location->module].kind == HW_MODULE_RUNTIME && !location->after_call)
+	bool is_ours = result->modules.at[location->module].kind == HW_MODULE_RUNTIME;
+	if (is_ours && !location->after_call)
 		return hw_calls_child(calls, parent, HW_PSEUDO_HOTWAIT);
+	// Of our own frames, only the function that the program called means anything to a user.
+	if (is_ours && parent != HW_NONE &&
+	    calls->functions.at[calls->nodes.at[parent].function].module ==
+		    HW_PSEUDO_COUNT + location->module)
+		return parent;
 	uint32_t node = add_frames(calls, result, parent, outermost_frame[stack->location]);
+	while (is_ours && calls->nodes.at[node].inlined)
+		node = calls->nodes.at[node].parent;
 	const struct hw_instruction_row *instruction =
 		instruction_at(calls, result, stack->location);
 	if (instruction && instruction->blamed != HW_NONE) {
@@ -159,4 +170,19 @@ void hw_calls_deinit(struct hw_calls *calls)
 	free(calls->function_of_location);
 	free(calls->first_frame_of_location);
 	free(calls->instruction_of_location);
+}
+
+uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node)
+{
+	const struct hw_node *nodes = calls->nodes.at;
+	uint32_t own = nodes[node].asker;
+	if (own == HW_NONE) // The innermost is our wrapper, or the system call.
+		return nodes[node].parent == HW_NONE ||
+				       nodes[nodes[node].parent].location == HW_NONE
+			       ? node
+			       : nodes[node].parent;
+	while (calls->functions.at[nodes[own].function].wraps_locks &&
+	       nodes[nodes[own].parent].asker != HW_NONE)
+		own = nodes[nodes[own].parent].asker;
+	return own;
 }

@@ -9,7 +9,8 @@ enum hw_pseudo {
 	HW_PSEUDO_SHORT_WAITS,
 	HW_PSEUDO_CUT_STACK,
 	HW_PSEUDO_UNRECORDED,
-	HW_PSEUDO_HOTWAIT, ///< Its place is known: our own code inside the program.
+	HW_PSEUDO_HOTWAIT,   ///< Its place is known: our own code inside the program.
+	HW_PSEUDO_IDLE_POOL, ///< Likewise: an OpenMP thread between regions.
 	HW_PSEUDO_COUNT
 };
 
@@ -21,6 +22,7 @@ struct hw_function {
 	const char *name, *full_name, *file; ///< `file` is "" if unknown.
 	uint32_t line, module;
 	bool is_system;	  ///< Part of the C, C++, Rust or threading runtime.
+	bool wraps_locks; ///< By its name.
 	bool is_nameless; ///< Stripped, so that its name is an address or a module.
 };
 
@@ -55,3 +57,5 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result);
 void hw_calls_deinit(struct hw_calls *calls);
 /** The node for `function`, at no known line, under `parent` or at the root. Nodes may move. */
 uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function);
+/** The innermost node, up to this one, that is neither a runtime's nor a mere wrapper of locks. */
+uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node);

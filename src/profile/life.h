@@ -6,9 +6,11 @@ struct hw_interval {
 	uint64_t begin, end;
 	uint32_t wait; ///< The profile's wait that it is, or that it follows while ready; or
 		       ///< HW_NONE.
+	uint32_t lock_wait; ///< If it is blocked in one or polls for one; else HW_NONE.
 	uint16_t cpu;
 	uint8_t state;	 ///< Running, ready or blocked.
 	bool after_wake; ///< Ready since a wait ended, rather than preempted.
+	bool polls;	 ///< Running or ready inside a known wait, and so not working.
 };
 
 struct hw_join {
@@ -37,13 +39,18 @@ void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives);
 void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives);
 void hw_find_pauses(struct hw_profile *profile);
 void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives);
-void hw_place_waits(struct hw_profile *profile, struct hw_life *lives);
 void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives);
-void hw_blame_lulls(struct hw_profile *profile, const struct hw_life *lives);
 
 static inline uint64_t hw_length(const struct hw_interval *interval)
 {
 	return interval->end - interval->begin;
+}
+
+/** The first, for a time before the thread began. */
+static inline const struct hw_interval *hw_interval_at(const struct hw_life *life, uint64_t time)
+{
+	size_t rank = hw_vec_rank(&life->intervals, begin, time);
+	return &life->intervals.at[rank ? rank - 1 : 0];
 }
 
 static inline uint64_t hw_life_time(const struct hw_life *life, enum hw_state state)

@@ -1,26 +1,16 @@
 /** @file Hands each stretch in which no thread worked to the wait that held the run up. */
 #include "base/clock.h"
-#include "base/sort.h"
-#include "profile/life.h"
+#include "profile/links.h"
 
 /** Work, as opposed to a ticker's or a watchdog's moment awake. */
 #define REAL_WORK_NS (1 * HW_MS)
 enum { MAX_CHAIN = 1024 };
 
-struct run {
-	uint64_t begin, end;
-	uint32_t thread;
-};
-
-/** By `begin`. Each holds the end and the thread of whichever run so far ends last. */
-typedef HW_VEC(struct run) latest_runs;
-
 struct tracker {
 	struct hw_profile *profile;
 	const struct hw_life *lives;
-	latest_runs *runs;	   ///< By process.
-	hw_keyed_ids *child_exits; ///< By process: when each child's last thread exited.
-	hw_keyed_ids *bursts;	   ///< By process: when a thread began real work.
+	const struct hw_links *links;
+	hw_keyed_ids *bursts; ///< By process: when a thread began real work.
 	hw_keyed_ids all_bursts;
 	struct hw_span lull;
 };
@@ -30,12 +20,10 @@ static void index_thread(struct tracker *tracker, uint32_t thread)
 	uint32_t process = tracker->profile->threads.at[thread].process;
 	uint64_t burst_begin = 0, burst_ns = 0;
 	hw_vec_each(interval, &tracker->lives[thread].intervals) {
-		if (interval->state == HW_BLOCKED)
+		if (interval->state == HW_BLOCKED || interval->polls)
 			burst_ns = 0;
-		if (interval->state != HW_RUNNING)
+		if (interval->state != HW_RUNNING || interval->polls)
 			continue;
-		hw_vec_push(&tracker->runs[process],
-			    (struct run){interval->begin, interval->end, thread});
 		burst_begin = burst_ns ? burst_begin : interval->begin;
 		if (burst_ns <= REAL_WORK_NS && burst_ns + hw_length(interval) > REAL_WORK_NS) {
 			hw_vec_push(&tracker->bursts[process],
@@ -47,39 +35,13 @@ static void index_thread(struct tracker *tracker, uint32_t thread)
 	}
 }
 
-static int by_begin(const void *a, const void *b)
-{
-	return HW_COMPARE(((const struct run *)a)->begin, ((const struct run *)b)->begin);
-}
-
 static void index_all(struct tracker *tracker)
 {
-	const struct hw_profile *profile = tracker->profile;
-	HW_AUTO_FREE uint64_t *exited_at = hw_new_array(uint64_t, profile->processes.count);
-	for (uint32_t id = 0; id < profile->threads.count; id++) {
+	for (uint32_t id = 0; id < tracker->profile->threads.count; id++)
 		index_thread(tracker, id);
-		uint64_t *latest = &exited_at[profile->threads.at[id].process];
-		*latest =
-			HW_MAX(*latest, tracker->lives[id].exited_at ? tracker->lives[id].exited_at
-								     : UINT64_MAX);
-	}
-	for (uint32_t id = 0; id < profile->processes.count; id++)
-		if (profile->processes.at[id].parent != HW_NONE)
-			hw_vec_push(&tracker->child_exits[profile->processes.at[id].parent],
-				    (struct hw_keyed_id){exited_at[id], id});
 	hw_sort_by_key(&tracker->all_bursts);
-	for (size_t id = 0; id < profile->processes.count; id++) {
-		hw_sort_by_key(&tracker->child_exits[id]);
+	for (size_t id = 0; id < tracker->profile->processes.count; id++)
 		hw_sort_by_key(&tracker->bursts[id]);
-		latest_runs *runs = &tracker->runs[id];
-		hw_vec_sort(runs, by_begin);
-		for (size_t i = 1; i < runs->count; i++) {
-			if (runs->at[i].end < runs->at[i - 1].end) {
-				runs->at[i].end = runs->at[i - 1].end;
-				runs->at[i].thread = runs->at[i - 1].thread;
-			}
-		}
-	}
 }
 
 /** The thread's wait during the lull. For a thread that is yet to be created, its creator's. */
@@ -91,27 +53,17 @@ static const struct hw_wait *wait_of(const struct tracker *tracker, uint32_t thr
 		thread = profile->threads.at[thread].creator;
 	if (thread == HW_NONE)
 		return NULL;
-	const struct hw_life *life = &tracker->lives[thread];
-	const struct hw_interval *then =
-		&life->intervals.at[hw_vec_rank(&life->intervals, begin, time) - 1];
-	return then->state == HW_BLOCKED && then->end > time ? &profile->waits.at[then->wait]
-							     : NULL;
+	const struct hw_interval *then = hw_interval_at(&tracker->lives[thread], time);
+	return (then->state == HW_BLOCKED || then->polls) && then->end > time
+		       ? &profile->waits.at[then->wait]
+		       : NULL;
 }
 
-static enum hw_wait_kind kind_of(const struct tracker *tracker, const struct hw_wait *wait)
+static bool only_awaits_signals(const struct tracker *tracker, const struct hw_wait *wait)
 {
-	// Most waits that are too short to catch are on a futex.
-	return wait->caught == HW_NONE ? HW_WAIT_FUTEX
-				       : tracker->profile->result.catches.at[wait->caught].kind;
-}
-
-/** The child process whose end woke the wait, or HW_NONE. */
-static uint32_t child_of(const struct tracker *tracker, const struct hw_wait *wait)
-{
-	const hw_keyed_ids *exits =
-		&tracker->child_exits[tracker->profile->threads.at[wait->thread].process];
-	size_t rank = hw_vec_rank(exits, key, wait->resumed);
-	return rank && exits->at[rank - 1].key > wait->begin ? exits->at[rank - 1].id : HW_NONE;
+	return wait->caught != HW_NONE &&
+	       tracker->profile->result.catches.at[wait->caught].kind == HW_WAIT_SIGNAL &&
+	       hw_link_of(tracker->links, wait, 0).child == HW_NONE;
 }
 
 /** The wait at which to start looking, for what holds a process up. */
@@ -119,8 +71,7 @@ static const struct hw_wait *first_wait_of(const struct tracker *tracker, uint32
 {
 	const struct hw_wait *wait =
 		wait_of(tracker, tracker->profile->processes.at[process].main_thread);
-	if (wait &&
-	    (kind_of(tracker, wait) != HW_WAIT_SIGNAL || child_of(tracker, wait) != HW_NONE))
+	if (wait && !only_awaits_signals(tracker, wait))
 		return wait;
 	const hw_keyed_ids *bursts =
 		process == 0 ? &tracker->all_bursts : &tracker->bursts[process];
@@ -130,34 +81,31 @@ static const struct hw_wait *first_wait_of(const struct tracker *tracker, uint32
 	return next ? next : wait;
 }
 
-/** The thread that last ran before `time`, if that was after the lull; or HW_NONE. */
-static uint32_t last_to_run(const struct tracker *tracker, const struct hw_wait *wait,
-			    uint64_t time)
+/**
+ * What the wait was itself waiting for during the lull, or NULL if the chain ends with it. Lowers
+ * `*until` to where the answer changes.
+ */
+static const struct hw_wait *cause_of(const struct tracker *tracker, const struct hw_wait *wait,
+				      bool *is_inferred, uint64_t *until)
 {
-	const latest_runs *runs =
-		&tracker->runs[tracker->profile->threads.at[wait->thread].process];
-	size_t rank = time ? hw_vec_rank(runs, begin, time - 1) : 0;
-	return rank && runs->at[rank - 1].end > tracker->lull.begin ? runs->at[rank - 1].thread
-								    : HW_NONE;
-}
-
-/** What the wait was itself waiting for during the lull, or NULL if the chain ends with it. */
-static const struct hw_wait *cause_of(const struct tracker *tracker, const struct hw_wait *wait)
-{
-	if (wait->joined != HW_NONE)
-		return wait_of(tracker, wait->joined);
-	enum hw_wait_kind kind = kind_of(tracker, wait);
-	if (kind == HW_WAIT_CHILD || kind == HW_WAIT_SIGNAL) {
-		uint32_t child = child_of(tracker, wait);
-		return child == HW_NONE ? NULL : first_wait_of(tracker, child);
+	const struct hw_locks *locks = &tracker->profile->locks;
+	const struct hw_lock_wait *known = hw_lock_wait_of(tracker->profile, wait);
+	uint64_t time = tracker->lull.begin;
+	if (known && known->waker != HW_NONE && known->woken_at <= time)
+		return NULL; // It is on its way back to work.
+	struct hw_holder holder = known && !locks->all.at[known->lock].is_idle &&
+						  !(known->gave_up && !known->never_ended)
+					  ? hw_holder_at(locks, known, time)
+					  : (struct hw_holder){.thread = HW_NONE};
+	*is_inferred = false;
+	if (holder.thread != HW_NONE) {
+		*until = holder.until > time ? HW_MIN(*until, holder.until) : *until;
+		return wait_of(tracker, holder.thread);
 	}
-	const struct hw_life *life = &tracker->lives[wait->thread];
-	bool never_woke = !life->exited_at && wait->end == tracker->profile->elapsed_ns;
-	if (kind != HW_WAIT_FUTEX || wait->timed_out || never_woke)
-		return NULL;
-	uint32_t waker = last_to_run(tracker, wait, wait->end);
-	return wait_of(tracker,
-		       waker != HW_NONE ? waker : last_to_run(tracker, wait, wait->resumed));
+	struct hw_link link = hw_link_of(tracker->links, wait, time);
+	*is_inferred = link.is_inferred || link.child != HW_NONE;
+	return link.child != HW_NONE ? first_wait_of(tracker, link.child)
+				     : wait_of(tracker, link.thread);
 }
 
 /** With main gone and no work to come, the run waits for whichever thread ends last. */
@@ -190,7 +138,7 @@ static const struct hw_wait *first_active_wait(const struct tracker *tracker)
 	return first;
 }
 
-static const struct hw_wait *find_culprit(const struct tracker *tracker)
+static const struct hw_wait *find_culprit(const struct tracker *tracker, uint64_t *until)
 {
 	const struct hw_wait *wait = first_wait_of(tracker, 0);
 	if (!wait)
@@ -199,11 +147,13 @@ static const struct hw_wait *find_culprit(const struct tracker *tracker)
 	const struct hw_wait *culprit = NULL;
 	for (size_t steps = 0; wait && steps < MAX_CHAIN; steps++) {
 		culprit = active_span(tracker, wait) ? wait : culprit;
-		const struct hw_wait *cause = cause_of(tracker, wait);
+		bool is_inferred;
+		const struct hw_wait *cause = cause_of(tracker, wait, &is_inferred, until);
 		first_resumed = HW_MIN(first_resumed, wait->resumed);
 		// An inferred cause must end before its effects, which also keeps it from looping.
-		// A join needs no such proof, and a signal or the recording's end may cut it short.
-		if (!cause || (wait->joined == HW_NONE && cause->resumed >= first_resumed))
+		// One that was seen needs no such proof, and a signal or the recording's end may
+		// cut it short.
+		if (!cause || (is_inferred && cause->resumed >= first_resumed))
 			break;
 		wait = cause;
 	}
@@ -213,17 +163,18 @@ static const struct hw_wait *find_culprit(const struct tracker *tracker)
 static void blame_lull(struct tracker *tracker)
 {
 	struct hw_profile *profile = tracker->profile;
-	const struct hw_wait *wait = find_culprit(tracker);
+	uint64_t until = tracker->lull.end;
+	const struct hw_wait *wait = find_culprit(tracker, &until);
 	struct hw_slice slice = {
 		.begin = tracker->lull.begin,
-		.end = wait ? HW_MIN(HW_MIN(wait->end, active_span(tracker, wait)->end),
-				     tracker->lull.end)
+		.end = wait ? HW_MIN(HW_MIN(wait->end, active_span(tracker, wait)->end), until)
 			    : tracker->lull.end,
 		.thread = wait ? wait->thread : 0,
 		.node = wait ? wait->node
 			     : hw_calls_child(&profile->calls, HW_NONE, HW_PSEUDO_UNRECORDED),
 		.sample = HW_NONE,
 		.wait = wait ? (uint32_t)(wait - profile->waits.at) : HW_NONE,
+		.lock_wait = wait ? wait->lock_wait : HW_NONE,
 		.state = HW_HOLDING_UP,
 		.in_system = true,
 	};
@@ -232,15 +183,14 @@ static void blame_lull(struct tracker *tracker)
 	tracker->lull.begin = slice.end;
 }
 
-void hw_blame_lulls(struct hw_profile *profile, const struct hw_life *lives)
+void hw_blame_lulls(struct hw_profile *profile, const struct hw_links *links)
 {
 	size_t count = profile->processes.count;
 	if (!profile->threads.count)
 		return;
 	struct tracker tracker = {.profile = profile,
-				  .lives = lives,
-				  .runs = hw_new_array(latest_runs, count),
-				  .child_exits = hw_new_array(hw_keyed_ids, count),
+				  .lives = links->lives,
+				  .links = links,
 				  .bursts = hw_new_array(hw_keyed_ids, count)};
 	index_all(&tracker);
 	HW_AUTO_FREE hw_spans lulls = {0};
@@ -249,13 +199,8 @@ void hw_blame_lulls(struct hw_profile *profile, const struct hw_life *lives)
 	hw_vec_each(lull, &lulls)
 		for (tracker.lull = *lull; tracker.lull.begin < lull->end;)
 			blame_lull(&tracker);
-	for (size_t id = 0; id < count; id++) {
-		hw_vec_deinit(&tracker.runs[id]);
-		hw_vec_deinit(&tracker.child_exits[id]);
+	for (size_t id = 0; id < count; id++)
 		hw_vec_deinit(&tracker.bursts[id]);
-	}
-	free(tracker.runs);
-	free(tracker.child_exits);
 	free(tracker.bursts);
 	hw_vec_deinit(&tracker.all_bursts);
 }

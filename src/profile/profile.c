@@ -2,7 +2,9 @@
 
 #include "base/clock.h"
 #include "base/progress.h"
-#include "profile/life.h"
+#include "base/text.h"
+#include "profile/links.h"
+#include "profile/syncs.h"
 #include "profile/tasks.h"
 
 #include <inttypes.h>
@@ -20,7 +22,7 @@ static void count_working(struct hw_profile *profile, const struct hw_life *live
 	HW_AUTO_FREE hw_spans stretches = {0};
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		hw_vec_each(interval, &lives[id].intervals) {
-			if (interval->state == HW_BLOCKED)
+			if (interval->state == HW_BLOCKED || interval->polls)
 				continue;
 			hw_each_overlap(piece, profile->threads.at[id].active, interval->begin,
 					interval->end) {
@@ -77,6 +79,18 @@ static void read_annotations(struct hw_profile *profile)
 	hw_misuse_report(&misuse, profile);
 }
 
+static void find_waits(struct hw_profile *profile, struct hw_life *lives)
+{
+	struct hw_syncs syncs;
+	hw_read_syncs(&syncs, profile, lives);
+	hw_find_wakers(&syncs);
+	hw_mark_spinning(&syncs);
+	hw_place_waits(&syncs);
+	hw_name_locks(&syncs);
+	hw_find_deadlocks(&syncs);
+	hw_syncs_deinit(&syncs);
+}
+
 struct hw_profile *hw_profile_create(struct hw_result *result)
 {
 	struct hw_profile *profile = hw_new(struct hw_profile);
@@ -94,12 +108,17 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	hw_fit_to_scheduler(profile, lives);
 	hw_find_pauses(profile);
 	judge_recording(profile);
-	count_working(profile, lives);
 	hw_name_threads(profile, lives);
 	read_annotations(profile);
-	hw_place_waits(profile, lives);
+	find_waits(profile, lives);
+	count_working(profile, lives);
 	hw_weigh_work(profile, lives);
-	hw_blame_lulls(profile, lives);
+	hw_mark_brief_spins(profile);
+	struct hw_links links;
+	hw_links_init(&links, profile, lives);
+	hw_blame_lulls(profile, &links);
+	hw_find_critical_path(profile, &links);
+	hw_links_deinit(&links);
 	for (struct hw_life *life = lives; life < lives + count; life++) {
 		hw_vec_deinit(&life->intervals);
 		hw_vec_deinit(&life->samples);
@@ -132,6 +151,8 @@ void hw_profile_destroy(struct hw_profile *profile)
 	hw_working_deinit(&profile->working);
 	hw_vec_deinit(&profile->processes);
 	hw_annotations_deinit(&profile->annotations);
+	hw_locks_deinit(&profile->locks);
+	hw_vec_deinit(&profile->critical_path);
 	hw_vec_each(thread, &profile->threads)
 		hw_vec_deinit(thread->active);
 	hw_vec_deinit(&profile->recorded);
@@ -142,4 +163,28 @@ void hw_profile_destroy(struct hw_profile *profile)
 	hw_arena_deinit(&profile->arena);
 	hw_result_deinit(&profile->result);
 	free(profile);
+}
+
+char *hw_node_address(const struct hw_profile *profile, uint32_t node)
+{
+	const struct hw_location_row *at =
+		&profile->result.locations.at[profile->calls.nodes.at[node].location];
+	return hw_format("%s+0x%" PRIx64,
+			 profile->calls.modules.at[HW_PSEUDO_COUNT + at->module].name,
+			 at->elf_addr);
+}
+
+char *hw_node_place(const struct hw_profile *profile, uint32_t id)
+{
+	const struct hw_node *node = &profile->calls.nodes.at[id];
+	const struct hw_function *function = hw_function_at(profile, id);
+	if (node->line)
+		return hw_format("%s %s:%u", function->name,
+				 hw_base_name(hw_result_text(&profile->result, node->file)),
+				 node->line);
+	if (node->location == HW_NONE)
+		return hw_strdup(function->name);
+	HW_AUTO_FREE char *address = hw_node_address(profile, id);
+	return function->is_nameless ? hw_move(address)
+				     : hw_format("%s %s", function->name, address);
 }

@@ -6,6 +6,7 @@
 #include "naming/naming.h"
 #include "profile/annotations.h"
 #include "profile/calls.h"
+#include "profile/locks.h"
 #include "profile/working.h"
 
 struct hw_process {
@@ -25,16 +26,17 @@ struct hw_thread {
 		active; ///< When it was neither paused nor ignored; often the profile's `recorded`.
 };
 
-/** One time that a thread blocked. */
+/** One time that a thread blocked, or one stretch in which it polled for a lock. */
 struct hw_wait {
 	uint64_t begin, end;
 	uint64_t resumed; ///< When it next ran. It queued for a CPU from `end`.
 	uint32_t thread, node;
-	uint32_t caught;   ///< The result's catch, of this wait or of one like it; or HW_NONE.
-	uint32_t object;   ///< The result's string for what it waited for, or HW_NONE.
-	uint32_t joined;   ///< The thread that it was joining, or HW_NONE.
-	bool is_estimated; ///< `caught` is another wait's.
-	bool timed_out;
+	uint32_t caught;    ///< The result's catch, of this wait or of one like it; or HW_NONE.
+	uint32_t object;    ///< The result's string for the file that it waited for, or HW_NONE.
+	uint32_t joined;    ///< The thread that it was joining, or HW_NONE.
+	uint32_t lock_wait; ///< The one that it is a part of, or HW_NONE.
+	bool is_estimated;  ///< `caught` is another wait's.
+	bool timed_out, polls;
 };
 
 enum hw_state {
@@ -50,14 +52,22 @@ struct hw_slice {
 	/** When it was. For a sample's slices that is the time nearest to the sample. */
 	uint64_t begin, end;
 	double thread_ns, wall_ns;
+	float critical_ns;
 	uint32_t thread, node;
-	uint32_t sample; ///< The result's, if one stands for this time; else HW_NONE.
-	uint32_t wait;	 ///< If blocked or holding up; else HW_NONE.
-	uint32_t task;	 ///< Set if `has_task`, and in a selection that is split by task.
-	uint8_t state;	 ///< An hw_state.
-	bool in_system;	 ///< In the kernel or blocked, on behalf of the node's `asker`.
-	bool has_task;	 ///< It has a sample's stack, and so that sample's task.
-	bool is_first;	 ///< Of its sample or wait, which it counts for.
+	uint32_t sample;    ///< The result's, if one stands for this time; else HW_NONE.
+	uint32_t wait;	    ///< If blocked or holding up; else HW_NONE.
+	uint32_t lock_wait; ///< If blocked, polling or just woken in one; else HW_NONE.
+	uint32_t task;	    ///< Set if `has_task`, and in a selection that is split by task.
+	uint8_t state;	    ///< An hw_state.
+	bool in_system;	    ///< In the kernel or blocked, on behalf of the node's `asker`.
+	bool has_task;	    ///< It has a sample's stack, and so that sample's task.
+	bool is_first;	    ///< Of its sample or wait, which it counts for.
+};
+
+struct hw_path_step {
+	uint64_t begin, end;
+	uint32_t thread;
+	bool is_inferred; ///< The path came to this thread by a link that was not observed.
 };
 
 struct hw_profile {
@@ -70,7 +80,9 @@ struct hw_profile {
 	HW_VEC(struct hw_wait) waits;	     ///< By thread, then by time.
 	HW_VEC(struct hw_slice) slices;
 	struct hw_annotations annotations;
-	hw_spans recorded; ///< When some thread was active.
+	struct hw_locks locks;
+	HW_VEC(struct hw_path_step) critical_path; ///< End to end, from the start of the run.
+	hw_spans recorded;			   ///< When some thread was active.
 	uint64_t elapsed_ns, paused_ns, period_ns;
 	uint64_t cpu_total_ns; ///< Outside pauses, as are the samples.
 	uint64_t sample_count, lost;
@@ -100,3 +112,15 @@ static inline const struct hw_function *hw_function_at(const struct hw_profile *
 {
 	return &profile->calls.functions.at[profile->calls.nodes.at[node].function];
 }
+
+/** NULL if it is a part of none. */
+static inline const struct hw_lock_wait *hw_lock_wait_of(const struct hw_profile *profile,
+							 const struct hw_wait *wait)
+{
+	return wait->lock_wait == HW_NONE ? NULL : &profile->locks.waits.at[wait->lock_wait];
+}
+
+/** "server+0x1a2f3", for a node that has a location. The caller frees it. */
+char *hw_node_address(const struct hw_profile *profile, uint32_t node);
+/** "queue_create locks.c:30", or with no line the address. The caller frees it. */
+char *hw_node_place(const struct hw_profile *profile, uint32_t node);

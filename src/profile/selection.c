@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 #include <stdio.h>
 
 bool hw_filters_select_all(const struct hw_filters *filters)
@@ -13,8 +14,8 @@ bool hw_filters_select_all(const struct hw_filters *filters)
 		 filters->threads.count || filters->processes.count ||
 		 filters->excluded_functions.count || filters->excluded_modules.count ||
 		 filters->excluded_threads.count || filters->tasks.count ||
-		 filters->domains.count || filters->regions.count || filters->by_time ||
-		 filters->by_working);
+		 filters->domains.count || filters->regions.count || filters->locks.count ||
+		 filters->by_time || filters->by_working);
 }
 
 static void name_functions(struct hw_selection *selection)
@@ -140,7 +141,7 @@ static struct hw_error *no_match(struct hw_selection *selection, const struct ki
 	for (uint32_t id = 0; id < kind->count; id++) {
 		size_t first = names.count;
 		kind->names_of(selection, id, "", &names);
-		names.count = first + 1;
+		names.count = HW_MIN(names.count, first + 1);
 	}
 	struct hw_error *err =
 		hw_error_new("no %s in this result matches '%s'", kind->noun, pattern);
@@ -244,6 +245,24 @@ static void region_names(struct hw_selection *selection, uint32_t id, const char
 	hw_vec_push(ret, selection->profile->annotations.regions.at[id].name);
 }
 
+static void lock_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+		       hw_texts *ret)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_lock *lock = &profile->locks.all.at[id];
+	if (lock->family == HW_NONE)
+		return;
+	hw_vec_push(ret, profile->locks.families.at[lock->family].name);
+	hw_vec_push(ret, lock->name);
+	const char *in = strstr(lock->name, " in ");
+	if (in && strlen(pattern) == (size_t)(in - lock->name) &&
+	    hw_starts_with(lock->name, pattern))
+		hw_vec_push(ret, pattern); // Its expression alone.
+	if (lock->object != HW_NONE && hw_starts_with(pattern, "0x"))
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "0x%" PRIx64,
+						 profile->result.objects.at[lock->object].address));
+}
+
 static struct hw_error *select_annotations(struct hw_selection *selection)
 {
 	const struct hw_annotations *all = &selection->profile->annotations;
@@ -256,6 +275,8 @@ static struct hw_error *select_annotations(struct hw_selection *selection)
 	      &filters->domains, &selection->is_in_domain, &err);
 	match(selection, &(struct kind){"region", all->regions.count, region_names},
 	      &filters->regions, &selection->is_asked_region, &err);
+	match(selection, &(struct kind){"lock", selection->profile->locks.all.count, lock_names},
+	      &filters->locks, &selection->is_asked_lock, &err);
 	return err;
 }
 

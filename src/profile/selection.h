@@ -6,10 +6,11 @@
 struct hw_filters {
 	hw_texts functions, modules, files, threads, processes;
 	hw_texts excluded_functions, excluded_modules, excluded_threads;
-	hw_texts tasks, domains, regions;
+	hw_texts tasks, domains, regions, locks;
 	uint32_t instance; ///< Of the task or region, from 1; or 0.
 	/** No filter, but what the view needs: each slice's task, and each task's number. */
 	bool splits_by_task, numbers_tasks;
+	bool expands_locks, shows_stacks;
 	bool by_time, by_working;
 	struct hw_span time;
 	uint32_t working;
@@ -30,9 +31,10 @@ struct hw_selection {
 	bool *is_asked_file; ///< By the result's string: --file names it.
 	bool *has_thread, *has_node;
 	bool *is_asked_task, *is_asked_region; ///< By task node; by region.
-	bool *is_in_domain;		       ///< By task node, and then by region.
-	hw_spans time;			       ///< What the filters on time leave.
-	uint32_t *task_numbers;		       ///< By task, if needed.
+	bool *is_asked_lock;
+	bool *is_in_domain;	///< By task node, and then by region.
+	hw_spans time;		///< What the filters on time leave.
+	uint32_t *task_numbers; ///< By task, if needed.
 	/** By task, under a filter on tasks: the outermost that it names, itself included; or
 	 * HW_NONE. */
 	uint32_t *asked_ancestor;
@@ -54,6 +56,19 @@ static inline bool hw_selection_has_task(const struct hw_selection *selection, u
 	       (task != HW_NONE && selection->asked_ancestor[task] != HW_NONE);
 }
 
+static inline bool hw_selection_has_lock(const struct hw_selection *selection, uint32_t lock)
+{
+	return !selection->filters->locks.count ||
+	       (lock != HW_NONE && selection->is_asked_lock[lock]);
+}
+
+/** The lock that the slice waited for, or HW_NONE. */
+static inline uint32_t hw_slice_lock(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	return slice->lock_wait == HW_NONE ? HW_NONE
+					   : profile->locks.waits.at[slice->lock_wait].lock;
+}
+
 /** Whether anything between the two times, or at the first, is selected on that thread, or HW_NONE.
  */
 bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
@@ -71,7 +86,8 @@ static inline bool hw_selection_has(const struct hw_selection *selection,
 				    const struct hw_slice *slice)
 {
 	return selection->has_thread[slice->thread] &&
-	       selection->has_node[hw_selection_innermost(selection, slice)];
+	       selection->has_node[hw_selection_innermost(selection, slice)] &&
+	       hw_selection_has_lock(selection, hw_slice_lock(selection->profile, slice));
 }
 
 /** `node`, or under --merge-inlines the real call that holds it. HW_NONE stays so. */

@@ -82,6 +82,7 @@ static void keep_part(struct hw_selection *selection, struct hw_slice *whole, ui
 	piece.begin = begin;
 	piece.end = end;
 	piece.thread_ns *= share;
+	piece.critical_ns *= (float)share;
 	piece.wall_ns *=
 		whole_wall_ns > 0 ? hw_working_wall_ns(working, begin, end) / whole_wall_ns : share;
 	keep(selection, &piece, task);

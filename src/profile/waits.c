@@ -3,7 +3,7 @@
  * chance, and the shorter the less often, so it borrows the stack of one of about its own length.
  */
 #include "base/clock.h"
-#include "profile/life.h"
+#include "profile/syncs.h"
 
 enum { LENGTH_CLASSES = 65, CLASS_COUNT = 2 * LENGTH_CLASSES };
 #define SURELY_CAUGHT_NS (250 * HW_MS)
@@ -24,23 +24,30 @@ static void list_waits(struct hw_profile *profile, uint32_t thread, struct hw_li
 	life->first_wait = (uint32_t)profile->waits.count;
 	size_t next_catch = 0, next_join = 0;
 	hw_vec_each(interval, &life->intervals) {
-		if (interval->state != HW_BLOCKED)
+		if (interval->state != HW_BLOCKED && !interval->polls)
 			continue;
 		struct hw_wait wait = {.begin = interval->begin,
 				       .end = interval->end,
 				       .resumed = interval->end,
 				       .thread = thread,
 				       .caught = HW_NONE,
-				       .joined = HW_NONE};
+				       .joined = HW_NONE,
+				       .lock_wait = interval->lock_wait,
+				       .polls = interval->polls};
 		interval->wait = (uint32_t)profile->waits.count;
+		if (wait.polls) {
+			hw_vec_push(&profile->waits, wait);
+			continue;
+		}
 		struct hw_interval *next =
 			interval != hw_vec_last(&life->intervals) ? interval + 1 : NULL;
-		if (next && next->after_wake) {
+		for (; next && next->after_wake;
+		     next = next != hw_vec_last(&life->intervals) ? next + 1 : NULL) {
 			next->wait = interval->wait;
 			wait.resumed = next->end;
 		}
 		// The run that follows may have been widened over the moment of the catch.
-		uint64_t until = next ? next[next->after_wake].end : UINT64_MAX;
+		uint64_t until = next ? next->end : UINT64_MAX;
 		for (; next_catch < life->catches.count; next_catch++) {
 			const struct hw_catch_row *caught =
 				&result->catches.at[life->catches.at[next_catch]];
@@ -61,9 +68,10 @@ static void list_waits(struct hw_profile *profile, uint32_t thread, struct hw_li
 	life->wait_count = (uint32_t)profile->waits.count - life->first_wait;
 }
 
-static bool was_caught(const struct hw_wait *wait)
+/** A wait that the runtime saw has a stack of its own, and neither borrows nor lends. */
+static bool can_lend(const struct hw_wait *wait)
 {
-	return wait->caught != HW_NONE && !wait->is_estimated;
+	return wait->caught != HW_NONE && !wait->is_estimated && wait->lock_wait == HW_NONE;
 }
 
 static void borrow(struct hw_wait *wait, const struct hw_wait *lender)
@@ -80,14 +88,14 @@ static void borrow_within_thread(struct hw_wait *waits, size_t count)
 	uint32_t latest[CLASS_COUNT];
 	memset(latest, 0xff, sizeof(latest));
 	for (uint32_t i = 0; i < count; i++) {
-		if (was_caught(&waits[i]))
+		if (can_lend(&waits[i]))
 			latest[class_of(&waits[i])] = i;
 		earlier[i] = latest[class_of(&waits[i])];
 	}
 	memset(latest, 0xff, sizeof(latest));
 	for (uint32_t i = (uint32_t)count; i-- > 0;) {
 		uint32_t *later = &latest[class_of(&waits[i])], lender = earlier[i];
-		if (was_caught(&waits[i])) {
+		if (can_lend(&waits[i])) {
 			*later = i;
 			continue;
 		}
@@ -95,7 +103,7 @@ static void borrow_within_thread(struct hw_wait *waits, size_t count)
 		    (*later != HW_NONE &&
 		     waits[*later].begin - waits[i].begin < waits[i].begin - waits[lender].begin))
 			lender = *later;
-		if (lender != HW_NONE)
+		if (lender != HW_NONE && waits[i].lock_wait == HW_NONE)
 			borrow(&waits[i], &waits[lender]);
 	}
 }
@@ -111,7 +119,7 @@ static void borrow_within_pool(struct hw_profile *profile)
 	struct hw_map groups = {0};
 	HW_AUTO_VEC(hw_ids) lenders = {0};
 	for (uint32_t id = 0; id < profile->waits.count; id++) {
-		if (!was_caught(&profile->waits.at[id]))
+		if (!can_lend(&profile->waits.at[id]))
 			continue;
 		uint32_t group =
 			hw_map_number(&groups, pool_and_class(profile, &profile->waits.at[id]));
@@ -121,7 +129,7 @@ static void borrow_within_pool(struct hw_profile *profile)
 	HW_AUTO_FREE size_t *turns = hw_new_array(size_t, lenders.count);
 	hw_vec_each(wait, &profile->waits) {
 		uint32_t group = hw_map_get(&groups, pool_and_class(profile, wait));
-		if (wait->caught != HW_NONE || group >= lenders.count)
+		if (wait->caught != HW_NONE || wait->lock_wait != HW_NONE || group >= lenders.count)
 			continue;
 		const hw_ids *ids = &lenders.at[group];
 		borrow(wait, &profile->waits.at[ids->at[turns[group]++ % ids->count]]);
@@ -157,8 +165,85 @@ static uint32_t unknown_place(struct hw_profile *profile, const struct hw_wait *
 	return hw_pseudo_node(profile, wait->thread, HW_PSEUDO_UNRECORDED);
 }
 
-void hw_place_waits(struct hw_profile *profile, struct hw_life *lives)
+static uint32_t node_of(struct hw_profile *profile, const struct hw_wait *wait)
 {
+	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
+	// One that polls is the same wait whether it is blocked or not.
+	if (known && (wait->caught == HW_NONE || known->spins))
+		return known->node;
+	return wait->caught == HW_NONE
+		       ? unknown_place(profile, wait)
+		       : profile->calls
+				 .node_of_stack[profile->result.catches.at[wait->caught].stack];
+}
+
+/** A catch is of this very wait, while the runtime's stack may be borrowed. */
+static void share_with_lock(struct hw_syncs *syncs, struct hw_wait *wait)
+{
+	struct hw_profile *profile = syncs->profile;
+	uint32_t lock = wait->caught == HW_NONE ? HW_NONE : syncs->lock_of_catch[wait->caught];
+	if (wait->lock_wait != HW_NONE) {
+		struct hw_lock_wait *known = &profile->locks.waits.at[wait->lock_wait];
+		if (profile->calls.nodes.at[known->node].is_cut &&
+		    !profile->calls.nodes.at[wait->node].is_cut)
+			known->node = wait->node;
+	} else if (lock != HW_NONE && wait->joined == HW_NONE) {
+		wait->lock_wait =
+			hw_add_lock_wait(syncs, wait->thread, lock, wait->node, wait->begin);
+		struct hw_lock_wait *bare = &profile->locks.waits.at[wait->lock_wait];
+		bare->woken_at = bare->end = wait->resumed;
+		bare->gave_up = wait->timed_out;
+		bare->is_estimated = wait->is_estimated;
+	}
+}
+
+static void add_slices(struct hw_profile *profile, const struct hw_life *life, uint32_t id)
+{
+	const struct hw_wait *wait = &profile->waits.at[id];
+	struct hw_slice slice = {.thread = wait->thread,
+				 .node = wait->node,
+				 .sample = HW_NONE,
+				 .wait = wait->polls ? HW_NONE : id,
+				 .lock_wait = wait->lock_wait,
+				 .state = HW_BLOCKED,
+				 .in_system = true,
+				 .is_first = !wait->polls};
+	if (wait->polls)
+		slice.state = hw_interval_at(life, wait->begin)->state == HW_RUNNING ? HW_SPINNING
+										     : HW_READY;
+	// Even a wait that was all queueing counts as one.
+	hw_each_overlap(piece, profile->threads.at[wait->thread].active, wait->begin,
+			HW_MAX(wait->end, wait->begin + 1)) {
+		slice.begin = piece.begin;
+		slice.end = HW_MIN(piece.end, wait->end);
+		slice.thread_ns = (double)(slice.end - slice.begin);
+		hw_vec_push(&profile->slices, slice);
+		slice.is_first = false;
+	}
+}
+
+/** A hypervisor steals from a thread that polls as it does from one that works. */
+static void settle_theft(struct hw_profile *profile, const struct hw_life *life, size_t first)
+{
+	double share = life->stolen_ns
+			       ? (double)life->stolen_ns / (double)hw_life_time(life, HW_RUNNING)
+			       : 0;
+	for (size_t i = first, end = profile->slices.count; i < end && share > 0; i++) {
+		struct hw_slice *slice = &profile->slices.at[i], stolen = *slice;
+		uint64_t ns = (uint64_t)(share * slice->thread_ns);
+		if (slice->state != HW_SPINNING || !ns)
+			continue;
+		stolen.state = HW_READY;
+		stolen.begin = slice->end -= ns;
+		slice->thread_ns -= stolen.thread_ns = (double)ns;
+		hw_vec_push(&profile->slices, stolen);
+	}
+}
+
+void hw_place_waits(struct hw_syncs *syncs)
+{
+	struct hw_profile *profile = syncs->profile;
+	struct hw_life *lives = syncs->lives;
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
 		list_waits(profile, id, &lives[id]);
 		if (lives[id].wait_count)
@@ -167,27 +252,14 @@ void hw_place_waits(struct hw_profile *profile, struct hw_life *lives)
 	}
 	borrow_within_pool(profile);
 	keep_repeated_objects(profile);
-	for (uint32_t id = 0; id < profile->waits.count; id++) {
-		struct hw_wait *wait = &profile->waits.at[id];
-		wait->node = wait->caught == HW_NONE
-				     ? unknown_place(profile, wait)
-				     : profile->calls.node_of_stack
-					       [profile->result.catches.at[wait->caught].stack];
-		struct hw_slice slice = {.thread = wait->thread,
-					 .node = wait->node,
-					 .sample = HW_NONE,
-					 .wait = id,
-					 .state = HW_BLOCKED,
-					 .in_system = true,
-					 .is_first = true};
-		// Even a wait that was all queueing counts as one.
-		hw_each_overlap(piece, profile->threads.at[wait->thread].active, wait->begin,
-				HW_MAX(wait->end, wait->begin + 1)) {
-			slice.begin = piece.begin;
-			slice.end = HW_MIN(piece.end, wait->end);
-			slice.thread_ns = (double)(slice.end - slice.begin);
-			hw_vec_push(&profile->slices, slice);
-			slice.is_first = false;
+	for (const struct hw_life *life = lives; life < lives + profile->threads.count; life++) {
+		size_t first = profile->slices.count;
+		for (uint32_t id = life->first_wait; id < life->first_wait + life->wait_count;
+		     id++) {
+			profile->waits.at[id].node = node_of(profile, &profile->waits.at[id]);
+			share_with_lock(syncs, &profile->waits.at[id]);
+			add_slices(profile, life, id);
 		}
+		settle_theft(profile, life, first);
 	}
 }

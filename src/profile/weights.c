@@ -30,7 +30,7 @@ struct weigher {
 	struct stratum strata[2]; ///< In company, and alone; or the first for both.
 	bool is_apart;
 	const hw_spans *active;
-	double active_share; ///< Of its running time.
+	double active_share, working_share; ///< Of its running time.
 };
 
 static void add_run(struct stratum *stratum, uint64_t begin, uint64_t end)
@@ -64,7 +64,7 @@ static void stratify(struct weigher *weigher, bool apart)
 			hw_vec_push(&weigher->strata[alone].samples, *tick);
 	}
 	hw_vec_each(interval, &weigher->life->intervals) {
-		if (interval->state != HW_RUNNING)
+		if (interval->state != HW_RUNNING || interval->polls)
 			continue;
 		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
 			if (apart)
@@ -151,6 +151,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 			.node = tick->node,
 			.sample = tick->lender,
 			.wait = HW_NONE,
+			.lock_wait = HW_NONE,
 			.state = tick->is_stolen ? HW_READY : HW_RUNNING,
 			.in_system = tick->in_kernel,
 			.is_first = tick->sample != HW_NONE,
@@ -170,7 +171,7 @@ static void settle_theft(struct weigher *weigher, size_t first)
 		totals_ns[profile->slices.at[i].state == HW_READY] +=
 			profile->slices.at[i].thread_ns;
 	double short_ns =
-		(double)weigher->life->stolen_ns * weigher->active_share - totals_ns[true];
+		(double)weigher->life->stolen_ns * weigher->working_share - totals_ns[true];
 	enum hw_state from = short_ns > 0 ? HW_RUNNING : HW_READY;
 	double share = fabs(short_ns) < 1 ? 0 : fabs(short_ns) / totals_ns[from == HW_READY];
 	for (size_t i = first; i < end && share > 0; i++) {
@@ -214,7 +215,7 @@ static void add_ready_time(struct weigher *weigher)
 	hw_vec_each(interval, &weigher->life->intervals) {
 		if (interval->state == HW_RUNNING)
 			run_ns += hw_length(interval);
-		if (interval->state != HW_READY || !hw_length(interval))
+		if (interval->state != HW_READY || !hw_length(interval) || interval->polls)
 			continue;
 		const struct hw_tick *tick = tick_for_ready(weigher, interval->begin, run_ns);
 		struct hw_slice slice = {
@@ -222,14 +223,17 @@ static void add_ready_time(struct weigher *weigher)
 			.node = tick->node,
 			.sample = HW_NONE,
 			.wait = HW_NONE,
+			.lock_wait = HW_NONE,
 			.state = HW_READY,
 			.in_system = tick->in_kernel,
 		};
 		// A thread that was woken is still inside its wait, and a new one has called
 		// nothing.
-		if (interval->wait != HW_NONE &&
-		    profile->waits.at[interval->wait].caught != HW_NONE) {
-			slice.node = profile->waits.at[interval->wait].node;
+		const struct hw_wait *wait =
+			interval->wait == HW_NONE ? NULL : &profile->waits.at[interval->wait];
+		if (wait && (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)) {
+			slice.node = wait->node;
+			slice.lock_wait = wait->lock_wait;
 			slice.in_system = true;
 		} else if (!run_ns && start_node != HW_NONE &&
 			   profile->result.threads.at[weigher->thread].location != HW_NONE) {
@@ -266,6 +270,7 @@ static void add_extra_cpu(struct weigher *weigher)
 				      .node = node,
 				      .sample = HW_NONE,
 				      .wait = HW_NONE,
+				      .lock_wait = HW_NONE,
 				      .state = HW_RUNNING});
 }
 
@@ -273,7 +278,7 @@ static void add_extra_cpu(struct weigher *weigher)
 static void add_unsampled_tick(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
-	double weight = weigher->active_share * (double)hw_life_time(weigher->life, HW_RUNNING) /
+	double weight = weigher->working_share * (double)hw_life_time(weigher->life, HW_RUNNING) /
 			(double)profile->period_ns;
 	hw_vec_each(tick, &weigher->ticks)
 		weight -= tick->weight;
@@ -290,17 +295,21 @@ static void add_unsampled_tick(struct weigher *weigher)
 	weigher->ticks.at[0] = unsampled;
 }
 
-static void leave_out_pauses(struct weigher *weigher)
+static void leave_out_pauses_and_polling(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
 	const struct hw_life *life = weigher->life;
-	uint64_t running_ns = hw_life_time(life, HW_RUNNING), active_ns = 0;
+	uint64_t running_ns = hw_life_time(life, HW_RUNNING), active_ns = 0, polling_ns = 0;
 	hw_vec_each(interval, &life->intervals)
 		hw_each_overlap(piece, weigher->active, interval->begin,
-				interval->state == HW_RUNNING ? interval->end : 0)
+				interval->state == HW_RUNNING ? interval->end : 0) {
 			active_ns += piece.end - piece.begin;
+			polling_ns += interval->polls ? piece.end - piece.begin : 0;
+		}
 	weigher->active_share =
 		running_ns ? (double)active_ns / (double)running_ns : weigher->active->count > 0;
+	weigher->working_share =
+		weigher->active_share - (polling_ns ? (double)polling_ns / (double)running_ns : 0);
 	double paused_cpu_ns = (1 - weigher->active_share) *
 			       (double)(running_ns - life->stolen_ns + life->extra_ns);
 	profile->cpu_total_ns -= HW_MIN(profile->cpu_total_ns, (uint64_t)paused_cpu_ns);
@@ -309,9 +318,11 @@ static void leave_out_pauses(struct weigher *weigher)
 		const struct hw_sample_row *lender =
 			tick->lender == HW_NONE ? NULL : &profile->result.samples.at[tick->lender];
 		if (lender && (lender->source == HW_SOURCE_PAUSED ||
+			       hw_interval_at(life, lender->time)->polls ||
 			       !hw_is_active_at(profile, weigher->thread, lender->time)))
 			continue;
-		if (hw_is_active_at(profile, weigher->thread, tick->time))
+		if (hw_is_active_at(profile, weigher->thread, tick->time) &&
+		    !hw_interval_at(life, tick->time)->polls)
 			weigher->ticks.at[kept++] = *tick;
 	}
 	weigher->ticks.count = kept;
@@ -322,7 +333,7 @@ static void weigh_thread(struct weigher *weigher, double dropped)
 	struct hw_profile *profile = weigher->profile;
 	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
 	weigher->active = profile->threads.at[weigher->thread].active;
-	leave_out_pauses(weigher);
+	leave_out_pauses_and_polling(weigher);
 	if (!weigher->life->samples.count || !weigher->ticks.count)
 		add_unsampled_tick(weigher);
 	stratify(weigher, true);

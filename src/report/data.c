@@ -83,6 +83,19 @@ static void write_metadata(FILE *file, const hw_metadata *metadata)
 	fputc('}', file);
 }
 
+static void write_list(FILE *file, const hw_texts *list, bool is_numeric)
+{
+	fputc('[', file);
+	hw_vec_each(item, list) {
+		fputs(item == list->at ? "" : ", ", file);
+		if (is_numeric)
+			fputs(*item, file);
+		else
+			write_json_text(file, *item);
+	}
+	fputc(']', file);
+}
+
 static void write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell cell)
 {
 	enum hw_column_type type = hw_columns[column].type;
@@ -92,6 +105,8 @@ static void write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell
 		write_callees(file, cell.callees);
 	else if (type == HW_TYPE_METADATA)
 		write_metadata(file, cell.metadata);
+	else if (hw_column_is_list(column))
+		write_list(file, cell.list, type == HW_TYPE_NUMBERS);
 	else if (type == HW_TYPE_FLAG)
 		fputs(cell.number != 0 ? "true" : "false", file);
 	else if (type == HW_TYPE_VALUE)
@@ -129,9 +144,10 @@ static void write_csv_cell(FILE *file, enum hw_column_id column, struct hw_cell 
 	enum hw_column_type type = hw_columns[column].type;
 	HW_AUTO_FREE char *json = NULL;
 	size_t size;
-	FILE *nested = type == HW_TYPE_CALLEES || type == HW_TYPE_METADATA
-			       ? open_memstream(&json, &size)
-			       : NULL;
+	FILE *nested =
+		type == HW_TYPE_CALLEES || type == HW_TYPE_METADATA || hw_column_is_list(column)
+			? open_memstream(&json, &size)
+			: NULL;
 	if (nested) {
 		write_json_cell(nested, column, cell);
 		fclose(nested);

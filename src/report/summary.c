@@ -6,6 +6,7 @@
 #include "report/grid.h"
 #include "report/report.h"
 #include "report/run.h"
+#include "report/summary_locks.h"
 
 enum { USUAL_FUNCTIONS = 10, MOST_FINDINGS = 4, BAR_WIDTH = 12, MOST_COUNTS = 6 };
 
@@ -70,7 +71,8 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		[HW_PSEUDO_SHORT_WAITS] = "too brief",
 		[HW_PSEUDO_CUT_STACK] = "no stack",
 		[HW_PSEUDO_UNRECORDED] = "see the warning",
-		[HW_PSEUDO_HOTWAIT] = "the cost of annotations"};
+		[HW_PSEUDO_HOTWAIT] = "hotwait's own cost",
+		[HW_PSEUDO_IDLE_POOL] = "waking up"};
 	const struct hw_selection *selection = summary->query->selection;
 	const struct hw_company *company = &summary->company[row->key];
 	if (row->key < HW_PSEUDO_COUNT)
@@ -83,6 +85,8 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 						&summary->functions.buckets.at[row->via_bucket]);
 		return via ? hw_format("blocked in %s", via) : hw_strdup("blocked");
 	}
+	if (hw_is_off_the_path(row))
+		return hw_strdup("nothing waited for it");
 	if (!summary->is_parallel)
 		return hw_strdup("");
 	if (company->alone_ns > row->self.wall_ns * (row->lanes > 1 ? 0.25 : 0.75))
@@ -269,10 +273,12 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 	print_headline(query->selection->profile, terminal);
 	print_commands_end(query, terminal);
 	fputc('\n', terminal->file);
+	hw_print_deadlocks(&summary, terminal);
 	if (summary.ranking.count) {
 		size_t listed = print_functions(&summary, limit, terminal);
 		fputc('\n', terminal->file);
 		print_working(&summary, terminal);
+		hw_print_waiting(&summary, terminal);
 		print_findings(&summary, terminal);
 		fputc('\n', terminal->file);
 		explain_addresses(&summary, listed, terminal);

@@ -20,6 +20,19 @@ static bool lists_instances(const struct hw_report *report)
 	return report->view->instance_columns && report->query->group_by & 1U << HW_BY_INSTANCE;
 }
 
+/** A column that repeats a group's, or that has its most usual value in every row. */
+static bool says_nothing(const struct hw_report *report, enum hw_column_id column)
+{
+	unsigned group_by = report->query->group_by;
+	if (column != HW_COLUMN_LOCK_COUNT && column != HW_COLUMN_SPIN)
+		return (column == HW_COLUMN_TOP_HOLDER && group_by & 1U << HW_BY_HOLDER) ||
+		       (column == HW_COLUMN_TOP_WAITER && group_by & 1U << HW_BY_FUNCTION);
+	for (size_t row = 0; row < report->table->rows.count; row++)
+		if (hw_table_number(report->table, row, column) != (column == HW_COLUMN_LOCK_COUNT))
+			return false;
+	return true;
+}
+
 /** Returns how many come first that must not be dropped. */
 static size_t choose_columns(const struct hw_report *report, hw_column_ids *columns)
 {
@@ -37,11 +50,14 @@ static size_t choose_columns(const struct hw_report *report, hw_column_ids *colu
 		if (report->query->group_by & 1U << key && key == HW_BY_PROCESS)
 			add_column(columns, HW_COLUMN_PID);
 	}
+	if (report->query->selection->filters->expands_locks && report->view->has_holders)
+		add_column(columns, HW_COLUMN_LOCK_ADDRESS);
 	if (report->sorted_by != report->view->sort)
 		add_column(columns, report->sorted_by);
 	size_t needed = columns->count;
 	for (; *usual != HW_END_OF_COLUMNS; usual++)
-		add_column(columns, *usual);
+		if (!says_nothing(report, *usual))
+			add_column(columns, *usual);
 	return needed;
 }
 
@@ -50,7 +66,11 @@ static size_t choose_columns(const struct hw_report *report, hw_column_ids *colu
 static double weight_of(const struct hw_report *report, size_t row)
 {
 	const struct hw_table *table = report->table;
-	double weight = hw_table_number(table, row, HW_COLUMN_WALL);
+	double weight = hw_table_number(table, row,
+					table->slots[HW_COLUMN_ELAPSED] ||
+							!table->slots[HW_COLUMN_CRITICAL_SELF]
+						? HW_COLUMN_WALL
+						: HW_COLUMN_CRITICAL);
 	if (hw_columns[report->sorted_by].type == HW_TYPE_SECONDS &&
 	    report->sorted_by != report->view->sort)
 		weight = HW_MAX(weight, hw_table_number(table, row, report->sorted_by));
@@ -98,6 +118,7 @@ static void choose_rows(const struct hw_report *report, shown_rows *shown)
 					       : USUAL_ROWS;
 	double least = picks ? least_weight(report) : 0;
 	HW_AUTO_FREE size_t *child_depth = hw_new_array(size_t, table->rows.count);
+	size_t in_section = 0;
 	for (size_t row = 0; row < table->rows.count && shown->count < limit; row++) {
 		const struct hw_row *at = &table->rows.at[row];
 		size_t depth = child_depth[row] =
@@ -105,7 +126,11 @@ static void choose_rows(const struct hw_report *report, shown_rows *shown)
 		bool is_noise = at->is_scaffolding &&
 				!report->query->selection->filters->system_frames &&
 				hw_table_number(table, row, HW_COLUMN_WALL_SELF) <= least;
-		if (picks && (weight_of(report, row) < least || is_noise))
+		in_section = row && at->section == at[-1].section ? in_section : 0;
+		if ((at->is_minor && !report->all) ||
+		    (picks && (weight_of(report, row) < least || is_noise)) ||
+		    (picks && table->sections &&
+		     in_section++ >= (at->section ? USUAL_ROWS / 3 : USUAL_ROWS * 2 / 3)))
 			continue;
 		hw_vec_push(shown, (struct shown_row){row, depth});
 		child_depth[row]++;
@@ -118,11 +143,13 @@ static struct hw_grid_column grid_column(const struct hw_report *report, enum hw
 	struct hw_grid_column column = {.title = hw_columns[id].name,
 					.right_aligned = !hw_column_is_text(id),
 					.is_needed = is_needed};
-	const char *prefix = id == HW_COLUMN_WAIT_COUNT ? "wait_" : "thread_";
+	const char *prefix =
+		id == HW_COLUMN_WAIT_COUNT || id == HW_COLUMN_LOCK_WAITS ? "wait_" : "thread_";
 	if (!is_needed && is_narrow && hw_starts_with(column.title, prefix))
 		column.title += strlen(prefix);
 	bool is_name = id == HW_COLUMN_FUNCTION || id == HW_COLUMN_VIA || id == HW_COLUMN_THREAD ||
-		       id == HW_COLUMN_POOL;
+		       id == HW_COLUMN_POOL || id == HW_COLUMN_LOCK || id == HW_COLUMN_HOLDER ||
+		       id == HW_COLUMN_TOP_HOLDER || id == HW_COLUMN_TOP_WAITER;
 	if (hw_column_is_text(id) && !(is_name && report->query->selection->filters->full_names))
 		column.least_width = id == report->view->text_columns[1] &&
 						     id != HW_COLUMN_THREAD &&
@@ -133,7 +160,7 @@ static struct hw_grid_column grid_column(const struct hw_report *report, enum hw
 		     : hw_columns[id].type == HW_TYPE_PATH ? HW_CUT_FOLDERS_FIRST
 							   : HW_CUT_MIDDLE;
 	if (id == HW_COLUMN_SOURCE || id == HW_COLUMN_NOTE || id == HW_COLUMN_WHY ||
-	    id == HW_COLUMN_CALLEES || id == HW_COLUMN_METADATA) {
+	    id == HW_COLUMN_CALLEES || id == HW_COLUMN_METADATA || hw_column_is_list(id)) {
 		column.cut = HW_CUT_END;
 		column.least_width = 20;
 		column.right_aligned = false;
@@ -159,6 +186,14 @@ static char *list_metadata(const hw_metadata *metadata)
 	return hw_strdup(hw_buffer_text(&list));
 }
 
+static char *list_texts(const hw_texts *texts)
+{
+	HW_AUTO_FREE hw_buffer list = {0};
+	hw_vec_each(text, texts)
+		hw_buffer_printf(&list, "%s%s", list.count ? ", " : "", *text);
+	return hw_strdup(hw_buffer_text(&list));
+}
+
 static char *format_cell(enum hw_column_id column, struct hw_cell cell)
 {
 	if (!cell.is_set)
@@ -173,8 +208,11 @@ static char *format_cell(enum hw_column_id column, struct hw_cell cell)
 		return list_metadata(cell.metadata);
 	case HW_TYPE_CALLEES:
 		return list_callees(cell.callees);
+	case HW_TYPE_TEXTS:
+	case HW_TYPE_NUMBERS:
+		return list_texts(cell.list);
 	case HW_TYPE_DURATION:
-		return hw_strdup(hw_duration(cell.number).text);
+		return hw_strdup(cell.number > 0 ? hw_duration(cell.number).text : "0");
 	case HW_TYPE_VALUE:
 		return hw_format("%.10g", cell.number);
 	case HW_TYPE_FLAG:
@@ -202,7 +240,8 @@ static void print_rows(const struct hw_report *report, const shown_rows *shown,
 	HW_AUTO_FREE hw_column_ids columns = {0};
 	size_t needed = choose_columns(report, &columns), deepest = 0;
 	bool has_share = !report->columns.count &&
-			 (columns.at[0] == HW_COLUMN_WALL || columns.at[0] == HW_COLUMN_WALL_SELF);
+			 (columns.at[0] == HW_COLUMN_WALL || columns.at[0] == HW_COLUMN_WALL_SELF ||
+			  columns.at[0] == HW_COLUMN_CRITICAL_SELF);
 	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = terminal};
 	for (size_t i = 0; i < columns.count; i++) {
 		hw_vec_push(&grid.columns,
@@ -230,6 +269,49 @@ static void print_rows(const struct hw_report *report, const shown_rows *shown,
 	hw_grid_print(&grid);
 }
 
+static void print_stacks(const struct hw_report *report, size_t row,
+			 const struct hw_terminal *terminal)
+{
+	const struct hw_table *table = report->table;
+	bool is_first = true;
+	for (const enum hw_column_id *column = report->view->stack_columns;
+	     *column != HW_END_OF_COLUMNS; column++) {
+		struct hw_cell cell = hw_table_cell(table, row, *column);
+		if (!cell.is_set)
+			continue;
+		if (is_first) {
+			fputc('\n', terminal->file);
+			hw_print_line(terminal, HW_BOLD, "%s",
+				      hw_table_text(table, row, report->view->text_columns[1]));
+		}
+		is_first = false;
+		hw_vec_each(frame, cell.list)
+			hw_print_line(terminal, HW_PLAIN_INK, "  %-15s %s",
+				      frame == cell.list->at ? hw_columns[*column].name : "",
+				      *frame);
+	}
+}
+
+static void print_sections(const struct hw_report *report, const shown_rows *shown,
+			   const struct hw_terminal *terminal)
+{
+	const struct hw_table *table = report->table;
+	for (size_t first = 0, end = 0; first < shown->count; first = end) {
+		uint8_t section = table->rows.at[shown->at[first].row].section;
+		while (end < shown->count && table->rows.at[shown->at[end].row].section == section)
+			end++;
+		if (table->sections && !first && section)
+			hw_print_line(terminal, HW_BOLD, "%s: none", table->sections[0]);
+		if (table->sections) {
+			fputc('\n', terminal->file);
+			hw_print_line(terminal, HW_BOLD, "%s", table->sections[section]);
+		}
+		print_rows(report, &(shown_rows){shown->at + first, end - first, 0}, terminal);
+	}
+	for (size_t i = 0; report->query->selection->filters->shows_stacks && i < shown->count; i++)
+		print_stacks(report, shown->at[i].row, terminal);
+}
+
 void hw_write_text(const struct hw_report *report, const struct hw_terminal *terminal)
 {
 	const struct hw_table *table = report->table;
@@ -239,16 +321,17 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 	if (profile->paused_ns)
 		hw_buffer_printf(&parts, ", %s of it paused",
 				 hw_duration_ns((double)profile->paused_ns).text);
-	if (table->wall > 0 &&
+	if (table->wall > 0 && report->view != &hw_critical_path_view &&
 	    table->wall < hw_seconds(profile->elapsed_ns - profile->paused_ns) * 0.9999)
 		hw_buffer_printf(&parts, "; %s is selected", hw_duration(table->wall).text);
 	hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s took %s%s. Times are in seconds.", command,
 			 hw_duration_ns((double)profile->elapsed_ns).text, hw_buffer_text(&parts));
 	HW_AUTO_FREE shown_rows shown = {0};
 	choose_rows(report, &shown);
-	if (shown.count)
-		print_rows(report, &shown, terminal);
-	if (!table->rows.count && hw_filters_select_all(report->query->selection->filters))
+	print_sections(report, &shown, terminal);
+	bool has_only_minor_rows = !shown.count && table->rows.count && table->rows.at[0].is_minor;
+	if ((!table->rows.count || has_only_minor_rows) &&
+	    hw_filters_select_all(report->query->selection->filters))
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s",
 				 report->view->when_empty ? report->view->when_empty
 							  : "Nothing was recorded.");

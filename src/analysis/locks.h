@@ -1,0 +1,41 @@
+/** @file Sums the selected lock waits, for the locks view and the summary. */
+#pragma once
+#include "analysis/view.h"
+
+/** What a row's waits have in common. Each is HW_NONE unless the rows are split by it. */
+struct hw_lock_key {
+	uint32_t family, lock;
+	uint32_t thread_key, task_key;
+	uint32_t waiter, module, holder; ///< Two functions, and the waiter's module.
+};
+
+struct hw_lock_row {
+	struct hw_lock_key key;
+	uint32_t thread, task; ///< One that counts for it, or HW_NONE.
+	uint64_t wait_count, acquired;
+	double waited_ns, longest_ns, critical_ns, held_ns, longest_hold_ns;
+	double real_ns; ///< During which any thread waited.
+	bool is_estimated;
+	/** The program's own nodes with the most waiting to their name, or HW_NONE. */
+	struct hw_heaviest {
+		uint32_t node;
+		double ns; ///< Of its function.
+	} waiter, holder;
+};
+
+typedef HW_VEC(struct hw_lock_row) hw_lock_rows;
+
+/** Adds the rows to `ret`, in no order. */
+void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret);
+
+static inline const struct hw_lock *hw_lock_of_row(const struct hw_profile *profile,
+						   const struct hw_lock_row *row)
+{
+	const struct hw_locks *locks = &profile->locks;
+	return &locks->all.at[row->key.lock != HW_NONE ? row->key.lock
+						       : locks->families.at[row->key.family].first];
+}
+
+/** The node's stack outwards, as "function file:line", without the runtimes' start-up frames. */
+void hw_stack_texts(const struct hw_selection *selection, uint32_t node, struct hw_arena *arena,
+		    hw_texts *ret);

@@ -1,0 +1,183 @@
+/** @file Walks back from the run's end, crossing at each wait to the thread that ended it. */
+#include "profile/links.h"
+
+/** Threads that seem to end each other's waits at one instant cannot be followed for ever. */
+enum { MOST_HOPS_AT_ONCE = 1024 };
+
+/** An inferred link is trusted for as long as its wait lasted, and no further back. */
+struct way_back {
+	uint64_t time;
+	uint32_t thread;
+};
+
+struct walk {
+	struct hw_profile *profile;
+	const struct hw_links *links;
+	uint32_t thread;
+	uint64_t time;
+	unsigned hops;
+	HW_VEC(struct way_back) ways_back; ///< The latest last.
+	uint64_t *counted_from;		   ///< By lock family.
+};
+
+/** Puts the thread's time since `begin` on the path. */
+static void go_back_to(struct walk *walk, uint64_t begin)
+{
+	if (begin >= walk->time)
+		return;
+	struct hw_path_step step = {begin, walk->time, walk->thread, walk->ways_back.count > 0};
+	struct hw_path_step *later = walk->profile->critical_path.count
+					     ? hw_vec_last(&walk->profile->critical_path)
+					     : NULL;
+	if (later && later->thread == step.thread && later->begin == step.end &&
+	    later->is_inferred == step.is_inferred)
+		later->begin = begin;
+	else
+		hw_vec_push(&walk->profile->critical_path, step);
+	walk->time = begin;
+	walk->hops = 0;
+}
+
+static void count_for_lock(struct walk *walk, const struct hw_wait *wait, uint64_t limit)
+{
+	if (wait->lock_wait == HW_NONE)
+		return;
+	struct hw_lock_wait *known = &walk->profile->locks.waits.at[wait->lock_wait];
+	uint64_t *from = &walk->counted_from[walk->profile->locks.all.at[known->lock].family];
+	uint64_t begin = HW_MAX(known->begin, limit),
+		 end = HW_MIN(HW_MIN(known->end, *from), walk->time);
+	if (begin < end) {
+		known->critical_ns += end - begin;
+		*from = begin;
+	}
+}
+
+/** The thread's last wait that began before the present, or NULL. */
+static const struct hw_wait *wait_before(const struct walk *walk)
+{
+	const struct hw_life *life = &walk->links->lives[walk->thread];
+	struct {
+		const struct hw_wait *at;
+		size_t count;
+	} waits = {life->wait_count ? &walk->profile->waits.at[life->first_wait] : NULL,
+		   life->wait_count};
+	size_t rank = hw_vec_rank(&waits, begin, walk->time - 1);
+	return rank ? &waits.at[rank - 1] : NULL;
+}
+
+static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t limit)
+{
+	const struct hw_lock_wait *known = hw_lock_wait_of(walk->profile, wait);
+	go_back_to(walk, HW_MAX(known ? HW_MAX(known->end, wait->resumed) : wait->resumed, limit));
+	count_for_lock(walk, wait, limit);
+	struct hw_link link = hw_link_of(walk->links, wait, wait->begin);
+	uint64_t begin =
+		known && !link.is_inferred ? HW_MIN(known->begin, wait->begin) : wait->begin;
+	bool is_guess_alone = link.is_inferred && wait->caught == HW_NONE && !known;
+	if (link.thread == HW_NONE || link.time <= HW_MAX(begin, limit) || is_guess_alone ||
+	    ++walk->hops > MOST_HOPS_AT_ONCE) {
+		go_back_to(walk, HW_MAX(wait->begin, limit));
+		return;
+	}
+	const struct hw_thread *waker = &walk->profile->threads.at[link.thread];
+	go_back_to(walk, HW_MAX(HW_MIN(link.time, waker->end), HW_MAX(begin, limit)));
+	if (link.is_inferred && wait->begin > limit)
+		hw_vec_push(&walk->ways_back, (struct way_back){wait->begin, walk->thread});
+	if (walk->time > HW_MAX(begin, limit) && walk->time <= waker->end)
+		walk->thread = link.thread;
+}
+
+static void walk_back(struct walk *walk, uint32_t thread, uint64_t until)
+{
+	const struct hw_profile *profile = walk->profile;
+	walk->thread = thread;
+	walk->ways_back.count = 0;
+	while (walk->time > until) {
+		uint64_t limit =
+			walk->ways_back.count ? hw_vec_last(&walk->ways_back)->time : until;
+		const struct hw_thread *at = &profile->threads.at[walk->thread];
+		const struct hw_wait *wait = wait_before(walk);
+		if (walk->time <= limit) {
+			walk->thread = walk->ways_back.at[--walk->ways_back.count].thread;
+		} else if (wait) {
+			pass_wait(walk, wait, limit);
+		} else {
+			go_back_to(walk, HW_MAX(at->begin, limit));
+			// Thread 0 was there from the start, and so stands in for a lost creator.
+			walk->thread = at->creator == HW_NONE ? 0 : at->creator;
+		}
+	}
+}
+
+static bool is_on(const hw_spans *spans, uint64_t time)
+{
+	return hw_span_at(spans, time) != NULL;
+}
+
+struct fit {
+	hw_spans spans;
+	double exact_ns, sampled_ns;
+};
+
+/**
+ * A thread's time on the path is exact, but a slice lies only near its sample. So samples are taken
+ * by their timestamps, and fitted to that time.
+ */
+static void weigh_slices(struct hw_profile *profile)
+{
+	HW_AUTO_FREE struct fit *fits = hw_new_array(struct fit, profile->threads.count);
+	hw_vec_each(step, &profile->critical_path)
+		hw_spans_append(&fits[step->thread].spans, step->begin, step->end);
+	const struct hw_sample_row *samples = profile->result.samples.at;
+	hw_vec_each(slice, &profile->slices) {
+		struct fit *fit = &fits[slice->thread];
+		if (slice->state == HW_HOLDING_UP) {
+			slice->critical_ns = slice->wait == HW_NONE ? (float)slice->wall_ns : 0;
+			continue;
+		}
+		uint64_t ns = 0;
+		hw_each_overlap(piece, &fit->spans, slice->begin, slice->end)
+			ns += piece.end - piece.begin;
+		slice->critical_ns = (float)ns;
+		if (slice->sample == HW_NONE)
+			continue;
+		fit->exact_ns += (double)ns;
+		fit->sampled_ns +=
+			is_on(&fit->spans, samples[slice->sample].time) ? slice->thread_ns : 0;
+	}
+	hw_vec_each(slice, &profile->slices) {
+		const struct fit *fit = &fits[slice->thread];
+		if (slice->sample != HW_NONE && fit->sampled_ns > fit->exact_ns / 4 &&
+		    fit->sampled_ns > 0)
+			slice->critical_ns = is_on(&fit->spans, samples[slice->sample].time)
+						     ? (float)(slice->thread_ns * fit->exact_ns /
+							       fit->sampled_ns)
+						     : 0;
+	}
+	for (size_t thread = 0; thread < profile->threads.count; thread++)
+		hw_vec_deinit(&fits[thread].spans);
+}
+
+void hw_find_critical_path(struct hw_profile *profile, const struct hw_links *links)
+{
+	if (!profile->threads.count)
+		return;
+	uint32_t last = 0, ender = hw_ender_of(links, profile->threads.at[0].process);
+	for (uint32_t id = 0; id < profile->threads.count; id++)
+		last = profile->threads.at[id].end > profile->threads.at[last].end ? id : last;
+	HW_AUTO_FREE uint64_t *counted_from = hw_new_array(uint64_t, profile->locks.families.count);
+	memset(counted_from, 0xff, profile->locks.families.count * sizeof(*counted_from));
+	struct walk walk = {profile, links, .time = profile->threads.at[last].end,
+			    .counted_from = counted_from};
+	// What outlives the command holds up only the time after it.
+	walk_back(&walk, last, profile->threads.at[ender].end);
+	walk_back(&walk, ender, 0);
+	hw_vec_deinit(&walk.ways_back);
+	struct hw_path_step *steps = profile->critical_path.at;
+	for (size_t i = 0, j = profile->critical_path.count; i + 1 < j; i++, j--) {
+		struct hw_path_step step = steps[i];
+		steps[i] = steps[j - 1];
+		steps[j - 1] = step;
+	}
+	weigh_slices(profile);
+}

@@ -1,0 +1,117 @@
+#include "report/summary_locks.h"
+
+#include "base/phrases.h"
+#include "base/sort.h"
+
+enum { MOST_FRAMES = 8, MOST_NAMED = 3, MOST_DEADLOCKS = 3 };
+
+static void print_stuck_thread(struct hw_summary *summary, const struct hw_lock_wait *wait,
+			       const struct hw_lock_wait *next, const struct hw_terminal *terminal)
+{
+	const struct hw_selection *selection = summary->query->selection;
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_lock *lock = &profile->locks.all.at[wait->lock];
+	const char *waiter = profile->threads.at[wait->thread].name,
+		   *holder = profile->threads.at[next->thread].name;
+	HW_AUTO_FREE char *taken =
+		lock->last_holder_node == HW_NONE
+			? NULL
+			: hw_node_place(profile, hw_calls_lock_user(&profile->calls,
+								    lock->last_holder_node));
+	if (lock->kind == HW_LOCK_JOIN)
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "  ", "%s waits for %s to end", waiter,
+				 holder);
+	else
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "  ", "%s waits for %s, held by %s%s%s",
+				 waiter, lock->name, wait == next ? "itself" : holder,
+				 taken ? " since " : "", taken ? taken : "");
+	HW_AUTO_FREE hw_texts frames = {0};
+	hw_stack_texts(selection, hw_calls_lock_user(&profile->calls, wait->node), &summary->arena,
+		       &frames);
+	for (size_t i = 0; i < HW_MIN(frames.count, MOST_FRAMES); i++)
+		hw_print_line(terminal, HW_DIM, "      %s %s", i ? "from" : "  in", frames.at[i]);
+}
+
+void hw_print_deadlocks(struct hw_summary *summary, const struct hw_terminal *terminal)
+{
+	const struct hw_locks *locks = &summary->query->selection->profile->locks;
+	for (size_t shown = 0; shown < HW_MIN(locks->deadlocks.count, MOST_DEADLOCKS); shown++) {
+		const struct hw_deadlock *deadlock = &locks->deadlocks.at[shown];
+		hw_print_line(terminal, HW_YELLOW, "Deadlock from %s on",
+			      hw_duration_ns((double)deadlock->since).text);
+		for (size_t i = 0; i < deadlock->waits.count; i++)
+			print_stuck_thread(
+				summary, &locks->waits.at[deadlock->waits.at[i]],
+				&locks->waits
+					 .at[deadlock->waits.at[(i + 1) % deadlock->waits.count]],
+				terminal);
+		fputc('\n', terminal->file);
+	}
+}
+
+static void add_name(hw_buffer *line, const char *name, const char *amount,
+		     const struct hw_terminal *terminal)
+{
+	enum { LONGEST = 36 };
+	HW_AUTO_FREE hw_buffer printable = {0};
+	hw_add_printable(terminal, &printable, name);
+	hw_buffer_add_text(line, line->count ? ", " : "");
+	hw_add_shortened(line, hw_buffer_text(&printable), LONGEST);
+	hw_buffer_printf(line, " %s", amount);
+}
+
+static void print_critical_path(const struct hw_summary *summary,
+				const struct hw_terminal *terminal)
+{
+	const struct hw_selection *selection = summary->query->selection;
+	HW_AUTO_FREE hw_keyed_ids ranking = {0};
+	double path_ns = 0;
+	hw_vec_each(row, &summary->functions.rows) {
+		hw_vec_push(&ranking,
+			    (struct hw_keyed_id){~(uint64_t)row->self.critical_ns, row->key});
+		path_ns += row->self.critical_ns;
+	}
+	hw_sort_by_key(&ranking);
+	HW_AUTO_FREE hw_buffer line = {0};
+	for (size_t i = 0;
+	     i < HW_MIN(ranking.count, MOST_NAMED) && (double)~ranking.at[i].key > path_ns / 100;
+	     i++)
+		add_name(&line, selection->names[ranking.at[i].id],
+			 hw_percent((double)~ranking.at[i].key, path_ns).text, terminal);
+	double inferred_ns = hw_inferred_critical_ns(selection);
+	if (line.count && inferred_ns > path_ns / 100)
+		hw_buffer_printf(&line, " (%s of it inferred)",
+				 hw_percent(inferred_ns, path_ns).text);
+	if (line.count)
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "Critical path     ", "%s",
+				 hw_buffer_text(&line));
+}
+
+static void print_contended(const struct hw_summary *summary, const struct hw_terminal *terminal)
+{
+	const struct hw_profile *profile = summary->query->selection->profile;
+	HW_AUTO_FREE hw_keyed_ids ranking = {0};
+	hw_vec_each(row, &summary->locks)
+		if (!hw_lock_of_row(profile, row)->is_idle &&
+		    row->waited_ns >= summary->functions.wall_ns / 1000)
+			hw_vec_push(&ranking, (struct hw_keyed_id){~(uint64_t)row->waited_ns,
+								   row->key.family});
+	hw_sort_by_key(&ranking);
+	HW_AUTO_FREE hw_buffer line = {0};
+	for (size_t i = 0; i < HW_MIN(ranking.count, MOST_NAMED); i++)
+		add_name(&line, profile->locks.families.at[ranking.at[i].id].name,
+			 hw_duration_ns((double)~ranking.at[i].key).text, terminal);
+	if (ranking.count > MOST_NAMED)
+		hw_buffer_printf(&line, " and %s more",
+				 hw_grouped(ranking.count - MOST_NAMED).text);
+	hw_print_wrapped(terminal, HW_PLAIN_INK, "Contended locks   ", "%s",
+			 line.count ? hw_buffer_text(&line) : "none to speak of");
+}
+
+void hw_print_waiting(struct hw_summary *summary, const struct hw_terminal *terminal)
+{
+	if (summary->query->selection->profile->threads.count < 2)
+		return;
+	print_critical_path(summary, terminal);
+	print_contended(summary, terminal);
+}
