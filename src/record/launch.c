@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "wire/channel.h"
+#include "wire/preload.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -73,7 +74,7 @@ static void offer_jit_library(const char *runtime_path)
 	int folder_length = (int)(hw_base_name(runtime_path) - runtime_path);
 	HW_AUTO_FREE char *path = hw_format("%.*s" JIT_LIBRARY, folder_length, runtime_path);
 	if (is_loadable(path))
-		setenv("INTEL_JIT_PROFILER64", path, 1);
+		setenv(HW_JIT_VARIABLE, path, 1);
 }
 
 static _Noreturn void run_child(int socket, char *const *command, const char *runtime_path,
@@ -84,7 +85,7 @@ static _Noreturn void run_child(int socket, char *const *command, const char *ru
 		// Else GCC's AddressSanitizer refuses to start after any preloaded library.
 		add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
 		setenv(HW_CHANNEL_VARIABLE, channel_address, 1);
-		setenv("INTEL_LIBITTNOTIFY64", runtime_path, 1);
+		setenv(HW_ITT_VARIABLE, runtime_path, 1);
 		offer_jit_library(runtime_path);
 	}
 	char go;

@@ -9,6 +9,7 @@
 #include "record/launch.h"
 #include "record/output.h"
 #include "record/proc.h"
+#include "wire/preload.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -23,6 +24,7 @@
 struct recording {
 	const struct hw_record_options *options;
 	char *runtime_path;
+	const char *why_no_runtime; ///< The start of a sentence, or NULL if the program gets it.
 	struct hw_output output;
 	struct hw_result result;
 	struct hw_writer *writer;
@@ -89,14 +91,10 @@ static void note_start(struct recording *recording)
 	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
 	recording->collector.inbox->channel->counts_holds = options->lock_stats;
 	hw_result_set_number(result, HW_FACT_CONTROL_KEY, recording->collector.inbox->channel->key);
-	if (options->pid)
-		hw_result_warn(result, "hotwait attached to a running process, so tasks, pauses, "
-				       "joins and who held locks went unseen.");
-	else if (!recording->runtime_path)
-		hw_result_warn(
-			result,
-			"hotwait's runtime library is not installed beside it, or "
-			"does not load, so tasks, pauses, joins and who held locks went unseen.");
+	if (recording->why_no_runtime)
+		hw_result_warn(result,
+			       "%s, so tasks, pauses, joins and who held locks went unseen.",
+			       recording->why_no_runtime);
 	recording->stolen_before_ns = hw_proc_stolen_ns();
 }
 
@@ -232,7 +230,8 @@ static struct hw_error *start(struct recording *recording, int *exit_status)
 	struct hw_error *err = hw_inbox_create(&recording->collector.inbox);
 	struct hw_launch launch;
 	if (!err)
-		err = hw_launch_prepare(&launch, options->command, recording->runtime_path,
+		err = hw_launch_prepare(&launch, options->command,
+					recording->why_no_runtime ? NULL : recording->runtime_path,
 					recording->collector.inbox->address);
 	if (err)
 		return err;
@@ -276,6 +275,17 @@ static struct hw_error *run(struct recording *recording, struct hw_recorded *ret
 	return NULL;
 }
 
+static const char *why_no_runtime(const struct recording *recording)
+{
+	if (recording->options->pid)
+		return "hotwait attached to a running process";
+	if (!recording->runtime_path)
+		return "hotwait's runtime library is not installed beside it, or does not load";
+	if (hw_is_foreign_command(recording->options->command[0]))
+		return "The program does not run on 64-bit glibc";
+	return NULL;
+}
+
 struct hw_error *hw_record(const struct hw_record_options *options, struct hw_recorded *ret)
 {
 	*ret = (struct hw_recorded){.exit_status = HW_EXIT_FAILED};
@@ -284,6 +294,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	if (err)
 		return err;
 	recording.runtime_path = hw_find_runtime();
+	recording.why_no_runtime = why_no_runtime(&recording);
 	err = options->pid ? attach(&recording) : start(&recording, &ret->exit_status);
 	if (err) {
 		hw_output_abandon(&recording.output);
