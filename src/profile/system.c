@@ -14,6 +14,8 @@ static const char *const libraries[] = {
 static const char *const namespaces[] = {
 	"std::", "__gnu_cxx::", "__gthread", "__cxxabiv1::", "core::", "alloc::", "__rust", NULL,
 };
+static const char *const go_packages[] = {
+	"runtime.", "runtime/internal/", "internal/", "syscall.", "os.", "sync.", "time.", NULL};
 static const char *const headers[] = {"/usr/include/c++/", "/usr/include/x86_64-linux-gnu/",
 				      "/rustc/", "/usr/src/rustc-", NULL};
 
@@ -46,6 +48,8 @@ bool hw_is_system_function(const struct hw_result *result, const struct hw_funct
 	    hw_starts_with_any(hw_base_name(hw_result_text(result, module->path)), libraries))
 		return true;
 	const char *name = hw_result_text(result, function->name);
+	if (hw_starts_with_any(name, go_packages))
+		return true;
 	// Where debug information says where it is from, a program may own a namespace `core`.
 	if (function->file != HW_NONE)
 		return hw_starts_with_any(hw_result_text(result, function->file), headers) ||

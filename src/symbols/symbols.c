@@ -69,8 +69,9 @@ const hw_texts *hw_symbols_warnings(const struct hw_symbols *symbols)
 
 static void add_symbol_tables(const struct hw_symbols *symbols, struct hw_symtab *symtab)
 {
-	if (!symbols->debug_file || !hw_symtab_add(symtab, symbols->debug_file, SHT_SYMTAB))
-		hw_symtab_add(symtab, symbols->binary, SHT_SYMTAB);
+	if ((!symbols->debug_file || !hw_symtab_add(symtab, symbols->debug_file, SHT_SYMTAB)) &&
+	    !hw_symtab_add(symtab, symbols->binary, SHT_SYMTAB) && !symtab->holds_variables)
+		hw_symtab_add_go(symtab, symbols->binary);
 	hw_symtab_add(symtab, symbols->binary, SHT_DYNSYM);
 }
 

@@ -1,5 +1,6 @@
 #include "symbols/symtab.h"
 
+#include "base/go_table.h"
 #include "symbols/demangle.h"
 
 enum { VERSION_HIDDEN = 0x8000 };
@@ -67,6 +68,23 @@ bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t 
 		}
 	}
 	return true;
+}
+
+void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf)
+{
+	struct hw_go_table table = {0};
+	for (const char *const *name = hw_go_table_sections; *name && !table.count; name++) {
+		const Elf_Data *data = hw_elf_data(elf, hw_elf_section(elf, *name));
+		if (data)
+			hw_go_table_init(&table, data->d_buf, data->d_size);
+	}
+	struct hw_go_function function;
+	for (size_t i = 0; i < table.count; i++)
+		if (hw_go_table_at(&table, i, &function) && *function.name)
+			hw_vec_push(&symtab->symbols,
+				    (struct hw_symbol){function.name, function.start, function.end,
+						       HW_NONE, .binding = STB_GLOBAL,
+						       .type = STT_FUNC});
 }
 
 static uint64_t next_start(const hw_address_spans *spans, uint64_t addr)

@@ -24,6 +24,8 @@ struct hw_symtab {
 
 /** Adds the SHT_SYMTAB or SHT_DYNSYM of a file that outlives the table. False if it has none. */
 bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t type);
+/** For a stripped Go program, adds the functions that its runtime knows. */
+void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf);
 /** Ends the adding. A symbol with no size runs to the next function that any table knows. */
 void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_spans *code,
 		      const hw_address_spans *unwind_table);

@@ -1,5 +1,7 @@
 #include "unwind/cfi.h"
 
+#include "unwind/arch_rules.h"
+
 #include <dwarf.h>
 #include <gelf.h>
 
@@ -27,6 +29,11 @@ void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
 		.debug_frame_unread =
 			hw_cfi_section(elf, ".debug_frame") || hw_cfi_section(elf, ".zdebug_frame"),
 	};
+	for (const char *const *name = hw_go_table_sections; *name && !cfi->go.count; name++) {
+		const Elf_Data *data = elf_getdata(hw_cfi_section(elf, *name), NULL);
+		if (data && data->d_buf)
+			hw_go_table_init(&cfi->go, data->d_buf, data->d_size);
+	}
 }
 
 void hw_cfi_deinit(struct hw_cfi *cfi)
@@ -151,9 +158,28 @@ static void translate_frame(struct hw_cfi *cfi, Dwarf_Frame *frame, struct hw_ru
 	rule->kind = is_signal ? HW_RULE_SIGNAL : HW_RULE_CALL;
 }
 
+static bool find_go_rule(const struct hw_go_table *table, uint64_t elf_addr, struct hw_rule *ret)
+{
+	struct hw_go_function function;
+	int32_t size;
+	if (!hw_go_table_find(table, elf_addr, &function))
+		return false;
+	if (function.is_outermost) {
+		ret->kind = HW_RULE_OUTERMOST;
+	} else if (hw_go_frame_size(table, &function, elf_addr, &size)) {
+		*ret = hw_entry_rule;
+		ret->cfa.offset += size;
+		ret->unchanged = 0;
+	}
+	// Go's runtime makes up return addresses, to start a goroutine or to preempt one.
+	return ret->follows_call = ret->kind != HW_RULE_NONE;
+}
+
 void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret)
 {
 	*ret = (struct hw_rule){0};
+	if (find_go_rule(&cfi->go, elf_addr, ret))
+		return;
 	Dwarf_Frame *frame = NULL;
 	if (dwarf_cfi_addrframe(cfi->eh_frame, elf_addr, &frame) != 0 &&
 	    dwarf_cfi_addrframe(debug_frame(cfi), elf_addr, &frame) != 0)

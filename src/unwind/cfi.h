@@ -1,5 +1,6 @@
 /** @file Turns the call frame information of one file, as libdw parses it, into our rules. */
 #pragma once
+#include "base/go_table.h"
 #include "base/interner.h"
 #include "unwind/rule.h"
 
@@ -10,6 +11,7 @@ struct hw_cfi {
 	Dwarf_CFI *eh_frame;
 	bool debug_frame_unread; ///< Opening it reads all debug data, so that waits for a need.
 	Dwarf *dwarf;
+	struct hw_go_table go;		///< It knows where Go's stacks end, and outlasts stripping.
 	struct hw_interner expressions; ///< Arrays of struct hw_operation.
 };
 

@@ -33,7 +33,7 @@ static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_
 	struct hw_code code = {.image = image};
 	struct hw_target target;
 	// A file that has been truncated gets the benefit of the doubt.
-	ret->follows_call =
+	ret->follows_call |=
 		after_call && (hw_code_call_before(&code, elf_addr, &target) || code.truncated);
 	if (hw_stub_is_context_end(&code, elf_addr))
 		ret->kind =
