@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "record/proc.h"
+#include "unwind/reach.h"
 
 enum { FIRST_DEPTH = 128 << 10, MAX_DEPTH = 16 << 20 };
 
@@ -19,6 +20,21 @@ static bool agrees(const struct hw_snapshot *snapshot, const struct hw_unwound_f
 {
 	uint64_t word;
 	return read_word(snapshot, frame->slot, &word) && word == frame->runtime_addr;
+}
+
+/** Whether the word at `slot` returns from a call of the function that `leaf` is in. */
+static bool leads_to(const struct hw_deep_walk *deep, const struct hw_snapshot *snapshot,
+		     uint64_t slot, const struct hw_unwound_frame *leaf)
+{
+	struct hw_unwound_frame caller = {.slot = slot, .after_call = true};
+	if (!read_word(snapshot, slot, &caller.runtime_addr) ||
+	    !(caller.mapping = hw_space_find(deep->space, caller.runtime_addr - 1)))
+		return false;
+	enum hw_reach reach = hw_call_reaches(deep->space, &caller, leaf);
+	// A call through a pointer may lead anywhere, so it must have stayed put.
+	return reach == HW_REACH_YES ||
+	       (reach == HW_REACH_MAYBE && agrees(&deep->stack->older, &caller) &&
+		agrees(&deep->stack->newer, &caller));
 }
 
 static void take_snapshot(struct hw_deep_walk *deep)
@@ -41,16 +57,21 @@ static uint64_t distance(uint64_t a, uint64_t b)
 	return a > b ? a - b : b - a;
 }
 
-static struct hw_snapshot *choose(struct hw_deep_walk *deep, const struct hw_walk *walk)
+static struct hw_snapshot *choose(struct hw_deep_walk *deep, const struct hw_walk *walk,
+				  uint64_t wanted)
 {
 	struct hw_deep_stack *stack = deep->stack;
 	const struct hw_unwound_frame *outermost =
 		walk->frames.count ? hw_vec_last(&walk->frames) : NULL;
-	if (!outermost || !outermost->slot)
+	if (!outermost)
 		return NULL;
-	if (stack->newer.time < deep->time || outermost->slot < stack->newer.runtime_addr)
+	uint64_t slot = outermost->slot ? outermost->slot : wanted;
+	if (stack->newer.time < deep->time || slot < stack->newer.runtime_addr)
 		take_snapshot(deep);
-	bool older = agrees(&stack->older, outermost), newer = agrees(&stack->newer, outermost);
+	bool older = outermost->slot ? agrees(&stack->older, outermost)
+				     : leads_to(deep, &stack->older, slot, outermost);
+	bool newer = outermost->slot ? agrees(&stack->newer, outermost)
+				     : leads_to(deep, &stack->newer, slot, outermost);
 	if (older && newer)
 		older = distance(stack->older.time, deep->time) <
 			distance(stack->newer.time, deep->time);
@@ -72,7 +93,7 @@ bool hw_deep_stack_read(void *context, const struct hw_walk *walk, uint64_t runt
 		deep->chosen = NULL;
 	}
 	if (!deep->chosen)
-		deep->chosen = choose(deep, walk);
+		deep->chosen = choose(deep, walk, runtime_addr);
 	return deep->chosen && read_word(deep->chosen, runtime_addr, ret);
 }
 

@@ -1,7 +1,8 @@
 /**
  * @file Completes a stack that is deeper than its copy, from snapshots of the thread's memory.
  * The thread has run on since the copy, so a snapshot serves only if it still holds the outermost
- * return address of the copy, in the same slot.
+ * return address of the copy, in the same slot. A frame so large that the copy has no return
+ * address is matched by the call that leads to it.
  */
 #pragma once
 #include "unwind/unwind.h"
@@ -20,6 +21,7 @@ struct hw_deep_stack {
 /** The context of one walk. */
 struct hw_deep_walk {
 	struct hw_deep_stack *stack;
+	const struct hw_space *space;
 	uint32_t tid;
 	uint64_t time, sp; ///< Of the copy.
 	struct hw_snapshot *chosen;

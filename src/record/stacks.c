@@ -30,7 +30,7 @@ uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space
 		return hw_stacks_push(stacks, HW_NONE, HW_NONE);
 	uint64_t sp = capture->regs.value[HW_REG_SP];
 	struct hw_deep_walk deep_walk = {
-		.stack = deep, .tid = seen->tid, .time = seen->time, .sp = sp};
+		.stack = deep, .space = space, .tid = seen->tid, .time = seen->time, .sp = sp};
 	struct hw_stack_copy copy = {sp, capture->stack, capture->size, hw_deep_stack_read,
 				     &deep_walk};
 	hw_unwind(space, &capture->regs, &copy, &stacks->walk);
