@@ -10,6 +10,10 @@ int hw_record_command(char **words, const char *hint);
 int hw_report_command(char **words);
 int hw_control_command(char **words);
 int hw_list_command(char **words);
+int hw_doctor_command(char **words);
+
+/** For a command with no options. If there are words, it answers them and gives the exit status. */
+bool hw_takes_nothing(const char *command, char **words, const char *help, int *ret_status);
 
 /** Prints the error as one line, destroys it, and returns `status`. */
 int hw_fail(struct hw_error *err, int status);

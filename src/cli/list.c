@@ -1,10 +1,7 @@
 #include "cli/commands.h"
-#include "cli/options.h"
 #include "cli/results.h"
 #include "report/grid.h"
 #include "report/run.h"
-
-static const struct hw_option options[] = {{"help", 'h', .help = "show this"}, {0}};
 
 static void add_result(struct hw_grid *grid, const char *path)
 {
@@ -28,19 +25,10 @@ static void add_result(struct hw_grid *grid, const char *path)
 
 int hw_list_command(char **words)
 {
-	bool help = false;
-	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
-	struct hw_error *err =
-		hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, &help, &arguments);
-	if (!err && arguments.plain.count)
-		err = hw_error_new(
-			"list takes no argument, and shows the current folder's results");
-	if (err)
-		return hw_fail(err, HW_EXIT_USAGE);
-	if (help) {
-		puts("Usage: hotwait list\n\nShows the results in this folder, the newest last.");
-		return hw_finish_output();
-	}
+	int status;
+	if (!hw_takes_nothing("list", words, "Shows the results in this folder, the newest last.",
+			      &status))
+		return status;
 	struct hw_terminal terminal = hw_terminal_for(stdout);
 	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = &terminal};
 	HW_AUTO_FREE hw_texts paths = {0};

@@ -9,14 +9,16 @@
 static const char usage[] =
 	"hotwait shows where a multithreaded program's real time goes.\n\n"
 	"  hotwait [record] [OPTIONS] [--] COMMAND...  record, then print the summary\n"
+	"  hotwait record --pid PID                    record a running process\n"
 	"  hotwait report [VIEW] [OPTIONS]             a table from the newest result\n"
 	"  hotwait control ACTION                      pause, resume or stop a recording\n"
 	"  hotwait list                                the results in this folder\n"
+	"  hotwait doctor                              what works here, and how to get the rest\n"
 	"  hotwait --version\n\n"
 	"Add --help to a command for its options. To start: hotwait ./program\n";
 
 /** No script may come to rely on these naming programs. */
-static const char *const reserved_words[] = {"open", "export", "diff", "doctor"};
+static const char *const reserved_words[] = {"open", "export", "diff"};
 
 /** Else a file of ours could get a standard descriptor's number, and our messages with it. */
 static void fill_standard_descriptors(void)
@@ -29,7 +31,7 @@ static void fill_standard_descriptors(void)
 /** What a first word may have been meant as, should it turn out to be no program; or NULL. */
 static char *hint_for(const char *word)
 {
-	const char *commands[] = {"record", "report", "control", "list"};
+	const char *commands[] = {"record", "report", "control", "list", "doctor"};
 	HW_AUTO_FREE hw_texts views = {0};
 	hw_view_names(&views);
 	const char *command = hw_near_miss(word, &(hw_texts){commands, HW_COUNT(commands), 0});
@@ -65,6 +67,8 @@ int main(int argc, char **argv)
 		return hw_control_command(argv + 2);
 	if (hw_equal(first, "list"))
 		return hw_list_command(argv + 2);
+	if (hw_equal(first, "doctor"))
+		return hw_doctor_command(argv + 2);
 	for (size_t i = 0; i < HW_COUNT(reserved_words); i++)
 		if (hw_equal(first, reserved_words[i]))
 			return hw_fail(hw_error_new("this version has no `%s` command; to profile "

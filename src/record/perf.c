@@ -12,7 +12,6 @@
 #include <unistd.h>
 
 enum {
-	LARGEST_RING = 4 << 20,
 	SMALLEST_RING = 32 << 10,
 	ALL_RINGS = 128 << 20,
 	LARGEST_COPY = 62 << 10,
@@ -110,7 +109,7 @@ struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_n
 		.clockid = CLOCK_MONOTONIC,
 		.watermark = 1,
 	};
-	*perf = (struct hw_perf){.ring_size = LARGEST_RING,
+	*perf = (struct hw_perf){.ring_size = HW_LARGEST_RING,
 				 .scratch = hw_calloc(LARGEST_RECORD, 1)};
 	while (perf->ring_size * (size_t)get_nprocs_conf() > ALL_RINGS)
 		perf->ring_size /= 2;
@@ -127,6 +126,7 @@ struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_n
 		if (err || map_rings(perf))
 			return err;
 		int cause = errno;
+		perf->lacks_memory = true;
 		close_rings(perf);
 		if (perf->ring_size <= SMALLEST_RING)
 			return hw_error_advise(hw_error_os(cause, "cannot lock memory for samples"),

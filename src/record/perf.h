@@ -6,6 +6,8 @@
 #include <linux/perf_event.h>
 #include <sys/types.h>
 
+enum { HW_LARGEST_RING = 4 << 20 };
+
 struct hw_perf_ring {
 	int fd;
 	uint32_t cpu;
@@ -24,7 +26,8 @@ struct hw_perf {
 	struct perf_event_attr attr;
 	size_t ring_size;
 	bool samples_kernel;
-	uint8_t *scratch; ///< For a record that wraps around its ring.
+	bool lacks_memory; ///< The rings are smaller than we asked for.
+	uint8_t *scratch;  ///< For a record that wraps around its ring.
 };
 
 /**
