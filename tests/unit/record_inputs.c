@@ -109,6 +109,28 @@ static void forks_names_and_losses_are_decoded(void **state)
 	assert_null(decode(*state, PERF_RECORD_READ, 0, WORDS(1, 2, WHO_AND_WHEN)));
 }
 
+static void a_thread_with_two_events_is_heard_once(void **state)
+{
+	static const struct {
+		uint32_t tid, event;
+		bool is_heard;
+	} records[] = {{11, 1, true}, {11, 2, false}, {11, 1, true}, {11, 2, false}, {12, 2, true}};
+	struct hw_batch *batch = *state;
+	struct hw_perf_ring ring = {.has_ids = true};
+	for (size_t i = 0; i < HW_COUNT(records); i++) {
+		struct {
+			struct perf_event_header header;
+			uint64_t body[3];
+		} record = {{PERF_RECORD_SWITCH, 0, sizeof(record)},
+			    {IDS(10, records[i].tid), 500, records[i].event}};
+		batch->seen.count = 0;
+		hw_perf_decode(&ring, &record.header, batch);
+		assert_int_equal(batch->seen.count, records[i].is_heard);
+		hw_vec_each(seen, &batch->seen)
+			assert_true(seen->tid == records[i].tid && seen->time == 500);
+	}
+}
+
 static void a_mapping_has_a_build_id_or_an_inode(void **state)
 {
 	static const uint64_t body[] = {IDS(10, 11), 0x4000, 0x2000, 0x1000,	     IDS(2, 0xcdab),
@@ -256,6 +278,7 @@ int main(void)
 		batch_test(a_sample_has_registers_and_the_filled_part_of_its_stack),
 		batch_test(switches_tell_blocking_from_preemption),
 		batch_test(forks_names_and_losses_are_decoded),
+		batch_test(a_thread_with_two_events_is_heard_once),
 		batch_test(a_mapping_has_a_build_id_or_an_inode),
 		batch_test(events_are_taken_once_and_sealed_blocks_freed),
 		batch_test(scribbled_events_are_refused),
