@@ -18,7 +18,7 @@ MAY_USE: dict[str, set[str]] = {
     "profile": PROFILE,
     "analysis": ANALYSIS,
     "report": OUTPUT,
-    "export": OUTPUT,
+    "export": OUTPUT | {"report"},
     "html": OUTPUT,
 }
 MAY_USE["cli"] = set(MAY_USE)
@@ -28,7 +28,7 @@ LIBRARY_USERS = {
     r"elfutils/.*|dwarf\.h|gelf\.h|libelf\.h": {"unwind", "symbols"},
     r"libiberty/.*|demangle\.h|capstone(/.*|\.h)": {"symbols"},
     r"zstd.*\.h": {"result", "symbols"},
-    r"zlib\.h": {"result", "symbols"},
+    r"zlib\.h": {"result", "symbols", "export"},
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 

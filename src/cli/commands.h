@@ -8,6 +8,7 @@ enum { HW_EXIT_ERROR = 1, HW_EXIT_USAGE = 2 };
 /** `hint` is what the first word may have been meant as, if it is no program; or NULL. */
 int hw_record_command(char **words, const char *hint);
 int hw_report_command(char **words);
+int hw_export_command(char **words);
 int hw_control_command(char **words);
 int hw_list_command(char **words);
 int hw_doctor_command(char **words);

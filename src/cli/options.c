@@ -8,6 +8,23 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+/** The table with those that it includes spelled out. The caller frees it. */
+static struct hw_option *flatten(const struct hw_option *option)
+{
+	HW_VEC(struct hw_option) flat = {0};
+	for (; option->name; option++) {
+		if (!option->included)
+			hw_vec_push(&flat, *option);
+		for (const struct hw_option *inner = option->included; inner && inner->name;
+		     inner++) {
+			hw_vec_push(&flat, *inner);
+			hw_vec_last(&flat)->offset += option->offset;
+		}
+	}
+	hw_vec_push(&flat, *option);
+	return flat.at;
+}
+
 static struct hw_error *unknown_option(const struct hw_option *options, const char *word)
 {
 	HW_AUTO_FREE char *typed = hw_format("%.*s", (int)strcspn(word, "="), word);
@@ -57,10 +74,11 @@ static void store(const struct hw_option *option, const char *value, void *setti
 		hw_buffer_add_shell_word(&arguments->filters, value);
 }
 
-struct hw_error *hw_options_parse(const struct hw_option *options, char **words,
+struct hw_error *hw_options_parse(const struct hw_option *table, char **words,
 				  enum hw_option_order order, void *settings,
 				  struct hw_arguments *ret)
 {
+	HW_AUTO_FREE struct hw_option *options = flatten(table);
 	for (bool options_over = false; *words; words++) {
 		const char *word = *words, *value;
 		if (options_over || word[0] != '-' || !word[1]) {
@@ -86,9 +104,10 @@ struct hw_error *hw_options_parse(const struct hw_option *options, char **words,
 	return NULL;
 }
 
-void hw_options_release(const struct hw_option *option, void *settings)
+void hw_options_release(const struct hw_option *table, void *settings)
 {
-	for (; option->name; option++)
+	HW_AUTO_FREE struct hw_option *options = flatten(table);
+	for (const struct hw_option *option = options; option->name; option++)
 		if (option->is_repeatable)
 			hw_vec_deinit((hw_texts *)((char *)settings + option->offset));
 }
@@ -99,9 +118,10 @@ void hw_arguments_deinit(struct hw_arguments *arguments)
 	hw_vec_deinit(&arguments->filters);
 }
 
-void hw_options_print(const struct hw_option *option, const struct hw_terminal *terminal)
+void hw_options_print(const struct hw_option *table, const struct hw_terminal *terminal)
 {
-	for (; option->name; option++) {
+	HW_AUTO_FREE struct hw_option *options = flatten(table);
+	for (const struct hw_option *option = options; option->name; option++) {
 		HW_AUTO_FREE char *letter =
 			option->letter ? hw_format("-%c, ", option->letter) : hw_strdup("");
 		HW_AUTO_FREE char *usage = hw_format("%s--%s %s", letter, option->name,

@@ -12,6 +12,8 @@ struct hw_option {
 	 */
 	size_t offset;
 	bool is_repeatable, is_filter;
+	/** If set, this entry stands for that table, whose offsets count from `offset`. */
+	const struct hw_option *included;
 };
 
 struct hw_arguments {
@@ -23,13 +25,13 @@ struct hw_arguments {
 enum hw_option_order { HW_OPTIONS_ANYWHERE, HW_OPTIONS_FIRST };
 
 /** Fills `settings` and `ret`, which starts zeroed, from words that end with NULL. */
-HW_MUST_CHECK struct hw_error *hw_options_parse(const struct hw_option *options, char **words,
+HW_MUST_CHECK struct hw_error *hw_options_parse(const struct hw_option *table, char **words,
 						enum hw_option_order order, void *settings,
 						struct hw_arguments *ret);
 /** Frees the lists that repeatable options have made. */
-void hw_options_release(const struct hw_option *options, void *settings);
+void hw_options_release(const struct hw_option *table, void *settings);
 void hw_arguments_deinit(struct hw_arguments *arguments);
-void hw_options_print(const struct hw_option *options, const struct hw_terminal *terminal);
+void hw_options_print(const struct hw_option *table, const struct hw_terminal *terminal);
 
 HW_MUST_CHECK struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t least,
 					      uint64_t most, uint64_t *ret);

@@ -1,18 +1,17 @@
 #include "base/progress.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/request.h"
-#include "cli/results.h"
 #include "report/run.h"
 
 #include <errno.h>
 
 static struct hw_error *redirect_output(const char *output)
 {
-	if (hw_is_result(output))
-		return hw_error_new(
-			"%s is a result, which a report would destroy; name another file with -o",
-			output);
+	struct hw_error *err = hw_spare_result(output, "a report");
+	if (err)
+		return err;
 	return freopen(output, "we", stdout) ? NULL : hw_error_os(errno, "cannot write %s", output);
 }
 
@@ -51,24 +50,6 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 	return NULL;
 }
 
-static struct hw_error *report_on(struct hw_request *request, const char *path)
-{
-	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = NULL;
-	struct hw_error *err = hw_profile_load(path, &request->naming, &profile);
-	if (err)
-		return err;
-	hw_cleanup(hw_selection_deinit) struct hw_selection selection;
-	err = hw_selection_init(&selection, profile, &request->filters);
-	if (err)
-		return err;
-	hw_buffer *repeated = &request->arguments.filters;
-	if (request->result)
-		hw_add_result_argument(repeated, path);
-	return write_report(request,
-			    &(struct hw_query){&selection, request->group_by,
-					       hw_buffer_text(repeated), &request->naming});
-}
-
 int hw_report_command(char **words)
 {
 	hw_cleanup(hw_request_deinit) struct hw_request request = {0};
@@ -79,15 +60,10 @@ int hw_report_command(char **words)
 		hw_request_print_help(&request);
 		return hw_finish_output();
 	}
-	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
-	HW_AUTO_FREE hw_texts paths = {0};
-	if (request.result)
-		hw_vec_push(&paths, request.result);
-	else
-		hw_results_here(1, &arena, &paths);
-	hw_progress_show();
-	err = paths.count ? report_on(&request, paths.at[0])
-			  : hw_error_new("no result in this folder; make one with `hotwait "
-					 "COMMAND`, or name one with -r");
+	hw_cleanup(hw_subject_deinit) struct hw_subject subject;
+	err = hw_subject_init(&subject, &request.scope, &request.arguments);
+	subject.query.group_by = request.group_by;
+	if (!err)
+		err = write_report(&request, &subject.query);
 	return err ? hw_fail(err, HW_EXIT_ERROR) : hw_finish_output();
 }

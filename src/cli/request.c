@@ -6,65 +6,23 @@
 #include <unistd.h>
 
 #define AT(field) .offset = offsetof(struct hw_request, field)
-#define FILTER(field) AT(field), .is_filter = true
-#define NAMES(field) FILTER(filters.field), .is_repeatable = true
 static const struct hw_option options[] = {
-	{"result", 'r', "FILE", "the result to read (default: the newest in this folder)",
-	 AT(result)},
 	{"format", 0, "NAME", "text (the default), csv or json", AT(typed.format)},
 	{"output", 'o', "FILE", "write the report here", AT(output)},
 	{"group-by", 0, "A,B",
 	 "split rows by thread, pool, process, module, function, task, region, instance, lock or "
 	 "holder",
 	 AT(typed.group_by), .is_repeatable = true},
-	{"function", 0, "NAME", "only time with it on the stack; a name, a glob or file.c:name",
-	 AT(filters.functions), .is_repeatable = true},
-	{"file", 0, "NAME", "only time with a line of that source file on the stack", NAMES(files)},
-	{"module", 0, "NAME", "only time with that program or library on the stack",
-	 NAMES(modules)},
-	{"thread", 0, "NAME", "only that thread, by name or id", NAMES(threads)},
-	{"process", 0, "NAME", "only that process, by name or id", NAMES(processes)},
-	{"exclude-function", 0, "NAME", "the opposite of --function", NAMES(excluded_functions)},
-	{"exclude-module", 0, "NAME", "the opposite of --module", NAMES(excluded_modules)},
-	{"exclude-thread", 0, "NAME", "the opposite of --thread", NAMES(excluded_threads)},
-	{"task", 0, "NAME",
-	 "only time inside that task and its descendants; a name, a glob or a path such as "
-	 "frame/render",
-	 NAMES(tasks)},
-	{"domain", 0, "NAME", "only time inside the tasks of that ITT domain", NAMES(domains)},
-	{"region", 0, "NAME", "only time during that frame or region, on every thread",
-	 NAMES(regions)},
-	{"lock", 0, "NAME", "only time spent waiting for that lock; a name, a glob or an address",
-	 NAMES(locks)},
-	{"instance", 0, "N", "only that instance of the task or region, counting from 1",
-	 FILTER(typed.instance)},
-	{"time", 0, "A:B", "only between these seconds from the start; either may be left out",
-	 FILTER(typed.time)},
-	{"working", 0, "N", "only while N threads worked; 1 is the serial code",
-	 FILTER(typed.working)},
 	{"sort", 0, "COLUMN", "order rows by it, the largest amount first", AT(typed.sort)},
 	{"columns", 0, "A,B", "only these columns, in this order", AT(typed.columns),
 	 .is_repeatable = true},
 	{"limit", 0, "N", "only the first N rows", AT(typed.limit)},
 	{"all", .help = "every row, in text too", AT(report.all)},
 	{"stacks", .help = "for locks: add the creation, waiter and holder stacks",
-	 AT(filters.shows_stacks)},
-	{"expand", .help = "give each lock of a folded row its own", AT(filters.expands_locks)},
-	{"full-names", .help = "whole C++ and Rust names", AT(filters.full_names)},
-	{"merge-templates", .help = "one row for all instances of a template",
-	 FILTER(filters.merge_templates)},
-	{"merge-inlines", .help = "count inlined code as part of the function that holds it",
-	 FILTER(filters.merge_inlines)},
-	{"system-frames", .help = "leave blocked and kernel time on the library call",
-	 FILTER(filters.system_frames)},
-	{"no-skid-correction",
-	 .help = "leave samples where they fell, just after the slow instruction",
-	 FILTER(filters.no_skid_correction)},
-	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",
-	 FILTER(naming.source_maps), .is_repeatable = true},
-	{"search-dir", 0, "DIR",
-	 "also look here for source, and for binaries if the result lacks names",
-	 FILTER(naming.search_dirs), .is_repeatable = true},
+	 AT(scope.filters.shows_stacks)},
+	{"expand", .help = "give each lock of a folded row its own",
+	 AT(scope.filters.expands_locks)},
+	{.name = "", .included = hw_scope_options, AT(scope)},
 	{"help", 'h', .help = "show this; after a view, its columns too", AT(help)},
 	{0},
 };
@@ -87,14 +45,10 @@ static struct hw_error *take_plain_word(struct hw_request *request, const char *
 		request->names_view = true;
 		return NULL;
 	}
-	if (err && (request->result || (!strpbrk(word, "./") && access(word, F_OK) != 0)))
+	if (err && (request->scope.result || (!strpbrk(word, "./") && access(word, F_OK) != 0)))
 		return err;
 	hw_error_destroy(err);
-	if (request->result)
-		return hw_error_new("both %s and %s name a result; give one", request->result,
-				    word);
-	request->result = word;
-	return NULL;
+	return hw_scope_take_result(&request->scope, word);
 }
 
 /** Adds the place in `choices` of each name in the comma-separated lists. */
@@ -139,10 +93,10 @@ static struct hw_error *parse_group_by(struct hw_request *request)
 						   ? names.at[*key]
 						   : "task");
 	}
-	if (!err && request->filters.shows_stacks && !view->stack_columns)
+	if (!err && request->scope.filters.shows_stacks && !view->stack_columns)
 		err = hw_error_new("--stacks applies only to locks; for the stacks of functions, "
 				   "see tree and callers");
-	hw_view_prepare_filters(view, request->group_by, &request->filters);
+	hw_view_prepare_filters(view, request->group_by, &request->scope.filters);
 	if (!err && keys.count && request->report.view == &hw_summary_view)
 		err = hw_error_new(
 			"--group-by does not apply to the summary; name a view, such as functions");
@@ -152,7 +106,8 @@ static struct hw_error *parse_group_by(struct hw_request *request)
 static struct hw_error *parse_columns(struct hw_request *request)
 {
 	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
-	hw_view_add_columns(request->report.view, request->group_by, &request->filters, &table);
+	hw_view_add_columns(request->report.view, request->group_by, &request->scope.filters,
+			    &table);
 	HW_AUTO_FREE hw_texts names = {0};
 	hw_vec_each(column, &table.columns)
 		hw_vec_push(&names, hw_columns[*column].name);
@@ -165,42 +120,6 @@ static struct hw_error *parse_columns(struct hw_request *request)
 	if (!err && request->typed.sort &&
 	    !(err = hw_parse_choice("column", request->typed.sort, &names, &place)))
 		request->report.sorted_by = table.columns.at[place];
-	return err;
-}
-
-static struct hw_error *parse_time(struct hw_request *request)
-{
-	const char *rest = request->typed.time;
-	struct hw_span *span = &request->filters.time;
-	*span = (struct hw_span){0, UINT64_MAX};
-	request->filters.by_time = rest;
-	if (!rest ||
-	    ((*rest == ':' || hw_parse_duration(&rest, &span->begin)) && *rest++ == ':' &&
-	     (!*rest || hw_parse_duration(&rest, &span->end)) && !*rest && span->begin < span->end))
-		return NULL;
-	return hw_error_new(
-		"--time takes a start and a later end, such as 1.5:2 or 200ms:, not '%s'",
-		request->typed.time);
-}
-
-static struct hw_error *parse_numbers(struct hw_request *request)
-{
-	uint64_t limit = SIZE_MAX, working = 0;
-	struct hw_error *err = parse_time(request);
-	if (!err && request->typed.limit)
-		err = hw_parse_count("--limit", request->typed.limit, 0, UINT32_MAX, &limit);
-	if (!err && request->typed.working)
-		err = hw_parse_count("--working", request->typed.working, 0, UINT32_MAX, &working);
-	uint64_t instance = 0;
-	if (!err && request->typed.instance)
-		err = hw_parse_count("--instance", request->typed.instance, 1, UINT32_MAX,
-				     &instance);
-	if (!err && instance && !request->filters.tasks.count && !request->filters.regions.count)
-		err = hw_error_new("--instance needs --task or --region, to say of what");
-	request->filters.instance = (uint32_t)instance;
-	request->report.limit = limit;
-	request->filters.by_working = request->typed.working;
-	request->filters.working = (uint32_t)working;
 	return err;
 }
 
@@ -217,18 +136,22 @@ struct hw_error *hw_request_parse(struct hw_request *request, char **words)
 		err = hw_parse_choice("format", request->typed.format,
 				      &(hw_texts){formats, HW_COUNT(formats), 0}, &format);
 	request->format = (enum hw_format)format;
-	if (!err && request->report.view->needs_function && !request->filters.functions.count &&
-	    !request->help)
+	if (!err && request->report.view->needs_function &&
+	    !request->scope.filters.functions.count && !request->help)
 		err = hw_error_new(
 			"%s needs --function NAME; `hotwait report functions` lists them",
 			request->report.view->name);
 	if (!err)
-		err = hw_check_source_maps(&request->naming.source_maps);
+		err = hw_scope_parse(&request->scope);
 	if (!err)
 		err = parse_group_by(request);
 	if (!err)
 		err = parse_columns(request);
-	return err ? err : parse_numbers(request);
+	uint64_t limit = SIZE_MAX;
+	if (!err && request->typed.limit)
+		err = hw_parse_count("--limit", request->typed.limit, 0, UINT32_MAX, &limit);
+	request->report.limit = limit;
+	return err;
 }
 
 void hw_request_deinit(struct hw_request *request)

@@ -1,6 +1,6 @@
 /** @file What the words after `hotwait report` ask for. */
 #pragma once
-#include "cli/options.h"
+#include "cli/scope.h"
 #include "report/report.h"
 
 enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON };
@@ -8,15 +8,14 @@ enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON };
 /** Starts zeroed. */
 struct hw_request {
 	struct hw_report report; ///< All but its query and table.
-	struct hw_filters filters;
-	struct hw_naming_options naming;
+	struct hw_scope scope;
 	unsigned group_by;
 	enum hw_format format;
-	const char *result, *output; ///< Either may be NULL.
+	const char *output; ///< Or NULL.
 	bool help, names_view;
 	struct hw_arguments arguments;
 	struct {
-		const char *format, *sort, *limit, *time, *working, *instance;
+		const char *format, *sort, *limit;
 		hw_texts columns, group_by;
 	} typed;
 };

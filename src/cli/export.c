@@ -1,0 +1,173 @@
+#include "export/export.h"
+
+#include "base/nearest.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/progress.h"
+#include "cli/scope.h"
+#include "report/run.h"
+
+#include <unistd.h>
+
+struct format {
+	const char *name, *ending, *meaning;
+	void (*write)(const struct hw_export *export, hw_buffer *to);
+	bool is_binary, has_weight;
+	bool splits_by_task; ///< It needs each slice's task.
+};
+
+static const struct format formats[] = {
+	{"folded", ".folded", "a line for each stack, for flamegraph.pl and speedscope",
+	 hw_write_folded, .has_weight = true},
+};
+
+struct settings {
+	struct hw_scope scope;
+	struct hw_export export; ///< All but its query.
+	const struct format *format;
+	const char *output;
+	bool help;
+	struct hw_arguments arguments;
+	struct {
+		const char *format, *weight;
+	} typed;
+};
+
+#define AT(field) .offset = offsetof(struct settings, field)
+static const struct hw_option options[] = {
+	{"format", 0, "NAME", "one of the above (default: by the ending of -o)", AT(typed.format)},
+	{"output", 'o', "FILE",
+	 "the file, or - for standard output (default: the result's name with the format's ending)",
+	 AT(output)},
+	{"weight", 0, "NAME",
+	 "what a stack's width is: wall (the default), critical, cpu, spin, ready, wait or samples",
+	 AT(typed.weight)},
+	{"no-source", .help = "include no source text", AT(export.no_source)},
+	{.name = "", .included = hw_scope_options, AT(scope)},
+	{"help", 'h', .help = "show this", AT(help)},
+	{0},
+};
+
+static void print_help(void)
+{
+	struct hw_terminal terminal = hw_terminal_for(stdout);
+	puts("Usage: hotwait export --format NAME [-o FILE] [OPTIONS] [RESULT]\n\nFormats");
+	for (size_t i = 0; i < HW_COUNT(formats); i++) {
+		HW_AUTO_FREE char *lead =
+			hw_format("  %-9s %-9s ", formats[i].name, formats[i].ending);
+		hw_print_wrapped(&terminal, HW_PLAIN_INK, lead, "%s", formats[i].meaning);
+	}
+	puts("\nOptions");
+	hw_options_print(options, &terminal);
+	puts("\nExample: hotwait export --format folded --weight cpu --thread worker -o cpu.txt");
+}
+
+static struct hw_error *parse_format(struct settings *settings)
+{
+	HW_AUTO_FREE hw_texts names = {0};
+	const char *name = settings->typed.format;
+	for (size_t i = 0; i < HW_COUNT(formats); i++) {
+		hw_vec_push(&names, formats[i].name);
+		if (!name && settings->output && hw_ends_with(settings->output, formats[i].ending))
+			name = formats[i].name;
+	}
+	if (!name) {
+		HW_AUTO_FREE char *list = hw_nearest_names("", &names, names.count);
+		return hw_error_new("export needs --format; use %s", list);
+	}
+	size_t place;
+	struct hw_error *err = hw_parse_choice("format", name, &names, &place);
+	if (!err)
+		settings->format = &formats[place];
+	return err;
+}
+
+static struct hw_error *parse_weight(struct settings *settings)
+{
+	if (!settings->format->has_weight)
+		return hw_error_new("--weight does not apply to %s", settings->format->name);
+	HW_AUTO_FREE hw_texts names = {0};
+	for (enum hw_weight weight = 0; weight < HW_WEIGHT_COUNT; weight++)
+		hw_vec_push(&names, hw_weight_name(weight));
+	size_t place;
+	struct hw_error *err = hw_parse_choice("weight", settings->typed.weight, &names, &place);
+	settings->export.weight = (enum hw_weight)place;
+	return err;
+}
+
+/** An error is wrong usage. */
+static struct hw_error *complete(struct settings *settings)
+{
+	struct hw_error *err = parse_format(settings);
+	if (err)
+		return err;
+	if (settings->format->is_binary && settings->output &&
+	    hw_is_standard_output(settings->output) && isatty(STDOUT_FILENO))
+		return hw_error_new("%s is not for a terminal; name a file with -o",
+				    settings->format->name);
+	settings->scope.filters.splits_by_task = settings->format->splits_by_task;
+	if (settings->typed.weight)
+		err = parse_weight(settings);
+	for (size_t i = 0; !err && i < settings->arguments.plain.count; i++)
+		err = hw_scope_take_result(&settings->scope, settings->arguments.plain.at[i]);
+	return err ? err : hw_scope_parse(&settings->scope);
+}
+
+/** The caller frees it. */
+static char *output_path(const struct settings *settings, const char *result)
+{
+	if (settings->output)
+		return hw_strdup(settings->output);
+	const char *name = hw_base_name(result);
+	size_t length = strlen(name) - (hw_ends_with(name, ".hw") ? strlen(".hw") : 0);
+	return hw_format("%.*s%s", (int)length, name, settings->format->ending);
+}
+
+static struct hw_error *save(struct settings *settings, const struct hw_subject *subject,
+			     const char *path)
+{
+	HW_AUTO_FREE hw_buffer contents = {0};
+	settings->export.query = &subject->query;
+	hw_progress_begin("exporting", 0);
+	settings->format->write(&settings->export, &contents);
+	hw_progress_hide();
+	struct hw_error *err = hw_save_privately(path, &contents);
+	if (err)
+		return err;
+	struct hw_terminal terminal = hw_terminal_for(stderr);
+	hw_print_warnings(&subject->profile->result, NULL, &terminal);
+	if (!contents.count)
+		hw_print_line(&terminal, HW_YELLOW, "Warning: nothing selected has any %s.",
+			      hw_weight_name(settings->export.weight));
+	if (!hw_is_standard_output(path))
+		hw_print_line(&terminal, HW_PLAIN_INK, "Saved %s.", path);
+	return NULL;
+}
+
+static void release(struct settings *settings)
+{
+	hw_options_release(options, settings);
+	hw_arguments_deinit(&settings->arguments);
+}
+
+int hw_export_command(char **words)
+{
+	hw_cleanup(release) struct settings settings = {0};
+	struct hw_error *err = hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, &settings,
+						&settings.arguments);
+	if (!err && settings.help) {
+		print_help();
+		return hw_finish_output();
+	}
+	if (err || (err = complete(&settings)))
+		return hw_fail(err, HW_EXIT_USAGE);
+	hw_cleanup(hw_subject_deinit) struct hw_subject subject;
+	err = hw_subject_init(&subject, &settings.scope, &settings.arguments);
+	if (err)
+		return hw_fail(err, HW_EXIT_ERROR);
+	HW_AUTO_FREE char *path = output_path(&settings, subject.path);
+	err = save(&settings, &subject, path);
+	return err ? hw_fail(err, HW_EXIT_ERROR) : 0;
+}

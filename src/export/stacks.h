@@ -1,0 +1,19 @@
+/** @file What the formats share: stacks with their amounts, and names that are safe to show. */
+#pragma once
+#include "analysis/tally.h"
+#include "export/export.h"
+
+/** Fills only the tally's buckets. */
+void hw_tally_stacks(struct hw_tally *tally, const struct hw_query *query);
+/** In nanoseconds, or samples. */
+double hw_weight_of(const struct hw_times *times, enum hw_weight weight);
+
+/** Rounds a series so that its sum stays right. Zeroed at first. */
+struct hw_rounder {
+	double owed;
+};
+
+uint64_t hw_round(struct hw_rounder *rounder, double amount);
+
+/** Adds valid UTF-8, with control characters spelled out as in a report. */
+void hw_add_name(hw_buffer *to, const char *name);
