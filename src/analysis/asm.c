@@ -1,90 +1,25 @@
 /** @file The asm view: every instruction of a function, or of each copy of an inlined one. */
 #include "analysis/line_costs.h"
 #include "analysis/listing.h"
-#include "base/sort.h"
-#include "symbols/instructions.h"
+#include "analysis/machine_code.h"
 
 #include <inttypes.h>
-
-struct body {
-	uint32_t module;
-	hw_code_ranges ranges;
-	struct {
-		const struct hw_stretch_row *at;
-		size_t count;
-	} stretches;
-	struct hw_listing listing; ///< Decoded when first needed.
-};
 
 struct disassembler {
 	const struct hw_selection *selection;
 	const struct hw_result *result;
-	struct hw_decoder *decoder;
-	struct body *bodies;
-	hw_keyed_ids *ranges_by_module; ///< Each range's address and body.
-	struct hw_map keys;		///< By body and instruction.
-	struct hw_map callees;		///< By key: a function that the instruction called.
+	struct hw_machine_code code;
+	struct hw_map keys;    ///< By body and instruction.
+	struct hw_map callees; ///< By key: a function that the instruction called.
 	struct hw_tally tally;
 };
 
-static void index_bodies(struct disassembler *self)
-{
-	const struct hw_result *result = self->result;
-	self->bodies = hw_new_array(struct body, result->bodies.count);
-	self->ranges_by_module = hw_new_array(hw_keyed_ids, result->modules.count);
-	hw_vec_each(range, &result->ranges) {
-		struct body *body = &self->bodies[range->body];
-		const struct hw_code_range *last =
-			body->ranges.count ? hw_vec_last(&body->ranges) : NULL;
-		struct hw_bytes bytes = result->strings.items.at[range->bytes];
-		if (last && range->elf_addr < last->elf_addr + last->size)
-			continue;
-		body->module = result->bodies.at[range->body].module;
-		hw_vec_push(&body->ranges,
-			    (struct hw_code_range){range->elf_addr, (const uint8_t *)bytes.at,
-						   bytes.size});
-		hw_vec_push(&self->ranges_by_module[body->module],
-			    (struct hw_keyed_id){range->elf_addr, range->body});
-	}
-	hw_vec_each(stretch, &result->stretches) {
-		struct body *body = &self->bodies[stretch->body];
-		if (!body->stretches.count)
-			body->stretches.at = stretch;
-		body->stretches.count += body->stretches.at + body->stretches.count == stretch;
-	}
-	for (size_t module = 0; module < result->modules.count; module++)
-		hw_sort_by_key(&self->ranges_by_module[module]);
-}
-
-static const struct hw_listing *listing_of(struct disassembler *self, uint32_t id)
-{
-	struct body *body = &self->bodies[id];
-	if (!body->listing.instructions.count)
-		hw_decoder_decode(self->decoder, body->ranges.at, body->ranges.count,
-				  &body->listing);
-	return &body->listing;
-}
-
 /** HW_NONE if no stored code holds the location. */
-static uint32_t key_at(struct disassembler *self, uint32_t location_id, bool corrects_skid)
+static uint32_t key_at(struct disassembler *self, uint32_t location, bool corrects_skid)
 {
-	const struct hw_location_row *location = &self->result->locations.at[location_id];
-	uint64_t elf_addr = location->elf_addr - !!location->after_call;
-	const hw_keyed_ids *ranges = &self->ranges_by_module[location->module];
-	size_t rank = hw_vec_rank(ranges, key, elf_addr);
-	if (!rank)
-		return HW_NONE;
-	uint32_t body = ranges->at[rank - 1].id;
-	const struct hw_listing *listing = listing_of(self, body);
-	const struct hw_instruction *blamed =
-		corrects_skid ? hw_listing_blame(listing, elf_addr) : NULL;
-	const struct hw_instruction *instruction =
-		blamed ? blamed : hw_listing_find(listing, elf_addr);
-	return instruction
-		       ? hw_map_number(
-				 &self->keys,
-				 hw_pair(body, (uint32_t)(instruction - listing->instructions.at)))
-		       : HW_NONE;
+	struct hw_code_spot spot = hw_instruction_at(&self->code, location, corrects_skid);
+	return spot.body == HW_NONE ? HW_NONE
+				    : hw_map_number(&self->keys, hw_pair(spot.body, spot.index));
 }
 
 static bool instruction_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
@@ -113,12 +48,6 @@ static bool instruction_of(void *context, const struct hw_bucket *bucket, hw_ids
 			*callee == HW_NONE || *callee == function ? function : HW_PSEUDO_CUT_STACK;
 	}
 	return called == HW_NONE;
-}
-
-static uint32_t place_at(const struct body *body, uint64_t elf_addr)
-{
-	size_t rank = hw_vec_rank(&body->stretches, elf_addr, elf_addr);
-	return rank ? body->stretches.at[rank - 1].place : HW_NONE;
 }
 
 static bool is_within(const struct disassembler *self, uint32_t place, uint32_t function)
@@ -153,9 +82,10 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 			    uint32_t group, struct hw_table *table)
 {
 	const struct hw_instruction *instruction =
-		&self->bodies[body].listing.instructions.at[index];
+		&self->code.bodies[body].listing.instructions.at[index];
 	const struct hw_place_row *place =
-		&self->result->places.at[place_at(&self->bodies[body], instruction->elf_addr)];
+		&self->result->places
+			 .at[hw_body_place(&self->code.bodies[body], instruction->elf_addr)];
 	uint32_t key = hw_map_get(&self->keys, hw_pair(body, index));
 	uint32_t row = key == HW_NONE ? HW_NONE : hw_tally_find(&self->tally, key, group);
 	if (row == HW_NONE && self->tally.query->group_by)
@@ -170,7 +100,7 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 			  self->selection->names[HW_PSEUDO_COUNT + place->function]);
 	hw_table_set_text(table, HW_COLUMN_MODULE,
 			  self->selection->profile->calls.modules
-				  .at[HW_PSEUDO_COUNT + self->bodies[body].module]
+				  .at[HW_PSEUDO_COUNT + self->code.bodies[body].module]
 				  .name);
 	hw_table_set_text(table, HW_COLUMN_FILE,
 			  place->line ? hw_result_text(self->result, place->file) : NULL);
@@ -182,7 +112,7 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 			note_on(self, instruction, key, &self->tally.rows.at[row], table));
 }
 
-static bool holds(const struct disassembler *self, const struct body *body, uint32_t function)
+static bool holds(const struct disassembler *self, const struct hw_body *body, uint32_t function)
 {
 	hw_vec_each(stretch, &body->stretches)
 		if (is_within(self, stretch->place, function))
@@ -195,14 +125,14 @@ static void list_function(struct disassembler *self, uint32_t function, struct h
 			  struct hw_table *table)
 {
 	for (uint32_t body = 0; body < self->result->bodies.count; body++) {
-		if (!holds(self, &self->bodies[body], function))
+		if (!holds(self, &self->code.bodies[body], function))
 			continue;
-		const struct hw_listing *listing = listing_of(self, body);
+		const struct hw_listing *listing = hw_body_listing(&self->code, body);
 		for (uint32_t i = 0; i < listing->instructions.count; i++) {
 			size_t count = listed->count;
 			if (!is_within(self,
-				       place_at(&self->bodies[body],
-						listing->instructions.at[i].elf_addr),
+				       hw_body_place(&self->code.bodies[body],
+						     listing->instructions.at[i].elf_addr),
 				       function) ||
 			    hw_map_number(listed, hw_pair(body, i)) < count)
 				continue;
@@ -239,27 +169,19 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 {
 	struct disassembler self = {.selection = query->selection,
 				    .result = &query->selection->profile->result};
-	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_decoder_create(&self.decoder);
+	hw_cleanup(hw_error_destroyp) struct hw_error *err =
+		hw_machine_code_init(&self.code, self.result);
 	if (err) {
 		hw_table_warn(table, "There are no instructions to show: %s.", err->message);
 		return;
 	}
-	index_bodies(&self);
 	hw_tally_init(&self.tally, query, instruction_of, &self);
 	table->is_listing = !query->group_by;
 	list_functions(&self, query, table);
-	for (size_t body = 0; body < self.result->bodies.count; body++) {
-		hw_vec_deinit(&self.bodies[body].ranges);
-		hw_listing_deinit(&self.bodies[body].listing);
-	}
-	for (size_t module = 0; module < self.result->modules.count; module++)
-		hw_vec_deinit(&self.ranges_by_module[module]);
-	free(self.bodies);
-	free(self.ranges_by_module);
 	hw_map_deinit(&self.keys);
 	hw_map_deinit(&self.callees);
 	hw_tally_deinit(&self.tally);
-	hw_decoder_destroy(self.decoder);
+	hw_machine_code_deinit(&self.code);
 }
 
 const struct hw_view hw_asm_view = {

@@ -49,8 +49,7 @@ void hw_describe_function(const struct hw_selection *selection, uint32_t functio
 	hw_vec_last(&table->rows)->is_scaffolding = !sightings.in_program;
 }
 
-/** The shortest argument for --function that picks this function and no other. */
-static char *selector(const struct hw_selection *selection, uint32_t id)
+char *hw_function_selector(const struct hw_selection *selection, uint32_t id)
 {
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_function *function = &calls->functions.at[id];
@@ -74,7 +73,7 @@ const char *hw_suggest(const struct hw_query *query, const char *view_and_option
 	HW_AUTO_FREE hw_buffer text = {0};
 	hw_buffer_printf(&text, "hotwait report %s", view_and_options);
 	if (function != HW_NONE) {
-		HW_AUTO_FREE char *name = selector(query->selection, function);
+		HW_AUTO_FREE char *name = hw_function_selector(query->selection, function);
 		hw_buffer_add_text(&text, " --function ");
 		hw_buffer_add_shell_word(&text, name);
 	} else {

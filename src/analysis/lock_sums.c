@@ -18,13 +18,13 @@ static bool groups_by(const struct summer *summer, enum hw_group_key key)
 	return summer->query->group_by & 1U << key;
 }
 
-static uint32_t user_of(const struct summer *summer, uint32_t node)
+uint32_t hw_lock_user(const struct hw_selection *selection, uint32_t node)
 {
 	return node == HW_NONE ? HW_NONE
-	       : summer->selection->filters->system_frames
+	       : selection->filters->system_frames
 		       ? node
-		       : hw_selection_shown_node(summer->selection,
-						 hw_calls_lock_user(&summer->profile->calls, node));
+		       : hw_selection_shown_node(
+				 selection, hw_calls_lock_user(&selection->profile->calls, node));
 }
 
 static uint32_t function_of(const struct summer *summer, uint32_t node)
@@ -99,34 +99,35 @@ static void weigh(struct summer *summer, uint32_t row, bool is_holder, uint32_t 
 	best->ns = function_ns;
 }
 
-static uint64_t selected_ns(const struct summer *summer, uint32_t thread, uint64_t begin,
+static uint64_t selected_ns(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
 			    uint64_t end)
 {
 	uint64_t ns = 0;
-	hw_each_overlap(active, summer->profile->threads.at[thread].active, begin, end)
-		hw_each_overlap(piece, &summer->selection->time, active.begin, active.end)
+	hw_each_overlap(active, selection->profile->threads.at[thread].active, begin, end)
+		hw_each_overlap(piece, &selection->time, active.begin, active.end)
 			ns += piece.end - piece.begin;
 	return ns;
 }
 
-static bool is_selected(const struct summer *summer, const struct hw_lock_wait *wait)
+bool hw_is_lock_wait_selected(const struct hw_selection *selection, const struct hw_lock_wait *wait)
 {
-	const struct hw_selection *selection = summer->selection;
 	return selection->has_thread[wait->thread] && selection->has_node[wait->node] &&
 	       hw_selection_has_lock(selection, wait->lock) &&
-	       hw_selection_has_task(selection, hw_task_at(&summer->profile->annotations,
+	       hw_selection_has_task(selection, hw_task_at(&selection->profile->annotations,
 							   wait->thread, wait->begin)) &&
-	       selected_ns(summer, wait->thread, wait->begin, HW_MAX(wait->end, wait->begin + 1));
+	       selected_ns(selection, wait->thread, wait->begin,
+			   HW_MAX(wait->end, wait->begin + 1));
 }
 
 static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 {
 	const struct hw_sync_row *sum = &summer->profile->result.syncs.at[wait->sum];
-	uint32_t own = user_of(summer, wait->node);
+	uint32_t own = hw_lock_user(summer->selection, wait->node);
 	bool is_hold = sum->action == HW_SYNC_HELD;
 	uint32_t holder =
 		is_hold ? own
-			: user_of(summer,
+			: hw_lock_user(
+				  summer->selection,
 				  hw_holder_at(&summer->profile->locks, wait, wait->begin).node);
 	uint32_t id = row_of(summer, wait, own, holder);
 	struct hw_lock_row *row = &summer->rows->at[id];
@@ -151,15 +152,17 @@ static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 
 static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 {
-	uint32_t own = user_of(summer, wait->node), first = HW_NONE, previous = HW_NONE;
+	uint32_t own = hw_lock_user(summer->selection, wait->node), first = HW_NONE,
+		 previous = HW_NONE;
 	double run_ns = 0;
 	for (uint64_t time = wait->begin; time < wait->end || first == HW_NONE;) {
 		struct hw_holder holder = hw_holder_at(&summer->profile->locks, wait, time);
-		uint64_t ns = selected_ns(summer, wait->thread, time, holder.until), from = time;
+		uint64_t ns = selected_ns(summer->selection, wait->thread, time, holder.until),
+			 from = time;
 		time = holder.until;
 		if (!ns && (time < wait->end || first != HW_NONE))
 			continue;
-		uint32_t blamed = user_of(summer, holder.node),
+		uint32_t blamed = hw_lock_user(summer->selection, holder.node),
 			 id = row_of(summer, wait, own, blamed);
 		struct hw_lock_row *row = &summer->rows->at[id];
 		row->wait_count += first == HW_NONE && !wait->is_continued;
@@ -173,8 +176,8 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 			row->critical_ns += (double)wait->critical_ns * (double)ns /
 					    (double)(wait->end - wait->begin);
 		uint64_t *covered = &summer->covered_until.at[id];
-		row->real_ns +=
-			(double)selected_ns(summer, wait->thread, HW_MAX(from, *covered), time);
+		row->real_ns += (double)selected_ns(summer->selection, wait->thread,
+						    HW_MAX(from, *covered), time);
 		*covered = HW_MAX(*covered, time);
 		weigh(summer, id, false, own, (double)ns);
 		weigh(summer, id, true, blamed, (double)ns);
@@ -203,7 +206,7 @@ void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret)
 	struct summer summer = {query, query->selection, profile, ret, .has_row = has_row};
 	HW_AUTO_FREE hw_keyed_ids by_begin = {0};
 	for (uint32_t id = 0; id < locks->waits.count; id++)
-		if (is_selected(&summer, &locks->waits.at[id]))
+		if (hw_is_lock_wait_selected(summer.selection, &locks->waits.at[id]))
 			hw_vec_push(&by_begin, (struct hw_keyed_id){locks->waits.at[id].begin, id});
 	hw_sort_by_key(&by_begin);
 	hw_vec_each(item, &by_begin) {
@@ -214,7 +217,7 @@ void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret)
 			add_sum(&summer, wait);
 	}
 	hw_vec_each(hold, &locks->holds)
-		if (is_selected(&summer, hold))
+		if (hw_is_lock_wait_selected(summer.selection, hold))
 			add_sum(&summer, hold);
 	add_quiet_locks(&summer);
 	hw_interner_deinit(&summer.keys);

@@ -25,6 +25,10 @@ struct hw_lock_row {
 
 typedef HW_VEC(struct hw_lock_row) hw_lock_rows;
 
+/** The node that a wait or a release there is put down to. HW_NONE stays so. */
+uint32_t hw_lock_user(const struct hw_selection *selection, uint32_t node);
+bool hw_is_lock_wait_selected(const struct hw_selection *selection,
+			      const struct hw_lock_wait *wait);
 /** Adds the rows to `ret`, in no order. */
 void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret);
 

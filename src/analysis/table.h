@@ -38,6 +38,7 @@ struct hw_row {
 	uint32_t parent; ///< In a tree, the row above, which comes earlier; else HW_NONE.
 	uint32_t depth;
 	const char *heading; ///< In a listing, of the part that begins with this row; else NULL.
+	uint32_t subject;    ///< Of a heading of lines: the function, or the file's string.
 	bool is_scaffolding; ///< Of no interest unless it has time of its own, as start-up code.
 	bool is_minor;	     ///< Text shows it only under --all.
 	uint8_t section;     ///< Rows are ordered by this first.

@@ -27,8 +27,7 @@ struct summing {
 	HW_VEC(struct row_state) states;
 };
 
-static struct hw_bucket bucket_for(const struct hw_selection *selection,
-				   const struct hw_slice *slice)
+struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struct hw_slice *slice)
 {
 	const struct hw_wait *wait =
 		slice->wait == HW_NONE ? NULL : &selection->profile->waits.at[slice->wait];
@@ -72,7 +71,7 @@ static void fill_buckets(struct summing *summing)
 		const struct hw_slice *slice = &selection->slices[i];
 		if (!hw_selection_has(selection, slice))
 			continue;
-		struct hw_bucket empty = bucket_for(selection, slice);
+		struct hw_bucket empty = hw_bucket_for(selection, slice);
 		uint32_t manner = manner_of(&selection->profile->result, &empty, &manners);
 		uint32_t place = hw_map_number(&places, hw_pair(slice->node, manner));
 		if (empty.lock != HW_NONE)

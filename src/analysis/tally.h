@@ -48,6 +48,8 @@ void hw_tally_init(struct hw_tally *tally, const struct hw_query *query, hw_keys
 		   void *context);
 void hw_tally_deinit(struct hw_tally *tally);
 
+/** The bucket that the slice belongs in, with no time yet. */
+struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struct hw_slice *slice);
 /** The row with that key in that group, or HW_NONE. */
 uint32_t hw_tally_find(const struct hw_tally *tally, uint32_t key, uint32_t group);
 /** Adds a table row with the times and the group's names. The view then sets the rest. */

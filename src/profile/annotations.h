@@ -82,5 +82,7 @@ static inline uint32_t hw_task_at(const struct hw_annotations *annotations, uint
 
 /** Each task's number among its node's, from 1 in the order of beginning. The caller frees it. */
 uint32_t *hw_number_tasks(const struct hw_annotations *annotations);
+/** For each task, how much of it some child covers. The caller frees it. */
+uint64_t *hw_measure_cover(const struct hw_annotations *all);
 /** "frame/render/tile". The caller frees it. */
 char *hw_task_path(const struct hw_annotations *annotations, uint32_t node);
