@@ -152,11 +152,15 @@ class Checks:
     def fuzzers(self, folder: Path, targets: list[str], how_long: Callable[[str], str],
                 *options: str) -> None:
         """An input that fails is saved in `folder`, and the output says where."""
+        # Pointers serve as hash keys, so a seed repeats a run only at the same addresses.
+        fixed = ["setarch", "-R"] if capture(["setarch", "-R", "true"])[0] else []
+
         def run(target: str) -> tuple[bool, str]:
             corpus = folder / "corpus" / target
             corpus.mkdir(parents=True, exist_ok=True)
-            return capture([str(folder / "fuzz" / target), str(corpus), how_long(target), *options,
-                            "-timeout=20", "-close_fd_mask=3", "-verbosity=0", "-print_funcs=0",
+            return capture([*fixed, str(folder / "fuzz" / target), str(corpus), how_long(target),
+                            *options, "-timeout=20", "-close_fd_mask=3", "-verbosity=0",
+                            "-print_funcs=0",
                             "-entropic=0",  # Its upkeep costs more than these targets do.
                             f"-artifact_prefix={folder}/{target}-"],
                            HOTWAIT_SEEDS=str(corpus), CMOCKA_TEST_ABORT="1")
