@@ -57,21 +57,27 @@ static uint64_t distance(uint64_t a, uint64_t b)
 	return a > b ? a - b : b - a;
 }
 
+static bool serves(const struct hw_deep_walk *deep, const struct hw_snapshot *snapshot,
+		   const struct hw_unwound_frame *outermost, uint64_t wanted)
+{
+	uint64_t word;
+	if (!outermost->slot)
+		return leads_to(deep, snapshot, wanted, outermost);
+	return agrees(snapshot, outermost) && read_word(snapshot, wanted, &word);
+}
+
 static struct hw_snapshot *choose(struct hw_deep_walk *deep, const struct hw_walk *walk,
 				  uint64_t wanted)
 {
 	struct hw_deep_stack *stack = deep->stack;
-	const struct hw_unwound_frame *outermost =
-		walk->frames.count ? hw_vec_last(&walk->frames) : NULL;
-	if (!outermost)
+	if (!walk->frames.count)
 		return NULL;
-	uint64_t slot = outermost->slot ? outermost->slot : wanted;
-	if (stack->newer.time < deep->time || slot < stack->newer.runtime_addr)
+	const struct hw_unwound_frame *outermost = hw_vec_last(&walk->frames);
+	if (stack->newer.time < deep->time ||
+	    (outermost->slot ? outermost->slot : wanted) < stack->newer.runtime_addr)
 		take_snapshot(deep);
-	bool older = outermost->slot ? agrees(&stack->older, outermost)
-				     : leads_to(deep, &stack->older, slot, outermost);
-	bool newer = outermost->slot ? agrees(&stack->newer, outermost)
-				     : leads_to(deep, &stack->newer, slot, outermost);
+	bool older = serves(deep, &stack->older, outermost, wanted);
+	bool newer = serves(deep, &stack->newer, outermost, wanted);
 	if (older && newer)
 		older = distance(stack->older.time, deep->time) <
 			distance(stack->newer.time, deep->time);
@@ -86,14 +92,13 @@ bool hw_deep_stack_read(void *context, const struct hw_walk *walk, uint64_t runt
 	uint64_t depth = runtime_addr - deep->sp;
 	if (depth >= MAX_DEPTH / 2)
 		return false;
-	if (2 * depth > stack->depth &&
-	    (!deep->chosen || !read_word(deep->chosen, runtime_addr, ret))) {
+	if (deep->chosen && read_word(deep->chosen, runtime_addr, ret))
+		return true;
+	if (2 * depth > stack->depth) {
 		stack->depth = HW_MAX(HW_MIN(4 * depth, MAX_DEPTH), FIRST_DEPTH);
 		take_snapshot(deep);
-		deep->chosen = NULL;
 	}
-	if (!deep->chosen)
-		deep->chosen = choose(deep, walk, runtime_addr);
+	deep->chosen = choose(deep, walk, runtime_addr);
 	return deep->chosen && read_word(deep->chosen, runtime_addr, ret);
 }
 
