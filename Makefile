@@ -1,13 +1,14 @@
 # The front door. CMakeLists.txt describes the build, and scripts/check.py the checks.
 BUILD ?= build
 PREFIX ?= /usr/local
+BENCH_SECONDS ?= 20
 JOBS ?= $(shell nproc)
 FUZZ_SECONDS ?= 300
 # Debian's pytest, flake8 and mypy belong to the system's Python, whatever comes first on PATH.
 CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo install lint format test test-clients fuzz clean
+.PHONY: all bench demo install lint format test test-clients test-cpython fuzz clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -33,10 +34,15 @@ test:
 	@scripts/install-packages build test clients
 	@$(CHECK) test
 
-# Real ITT clients that are too large for CI. It needs micromamba.
+# Real ITT clients, and Go, which are too large for CI. It needs micromamba.
 test-clients: all
-	@scripts/install-packages build test
+	@scripts/install-packages build test large
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients
+
+# CPython's tests of threads, signals and processes, without hotwait and under each engine.
+test-cpython: all
+	@scripts/install-packages large
+	@/usr/bin/python3 scripts/compare_cpython.py --build "$(BUILD)"
 
 # Each of FUZZ_TARGETS, or else all of tests/fuzz, for FUZZ_SECONDS.
 fuzz:
@@ -44,7 +50,7 @@ fuzz:
 	@$(CHECK) fuzz --seconds $(FUZZ_SECONDS) --targets $(FUZZ_TARGETS)
 
 bench: all
-	@/usr/bin/python3 scripts/bench.py --build "$(BUILD)"
+	@/usr/bin/python3 scripts/bench.py --build "$(BUILD)" --seconds $(BENCH_SECONDS)
 
 clean:
 	rm -rf "$(BUILD)"

@@ -83,11 +83,43 @@ class Bench:
               f"{(self.folder / 'bench.hw').stat().st_size / kept:.1f} bytes each, "
               f"reported in {seconds:.1f} s")
 
+    def limit(self, measure: str, ours: float, most: float, unit: str) -> None:
+        self.missed += ours > most
+        print(f"{measure:46} {ours:8.3g} {'':8} {unit:3} "
+              f"{'within' if ours <= most else 'OVER'} {most:g} {unit}", flush=True)
+
+    def open_report(self, title: str) -> Any:
+        """Times the summary, and returns the threads view."""
+        start = time.monotonic()
+        report = subprocess.Popen([self.hotwait, "report", "bench.hw"], cwd=self.folder,
+                                  stdout=subprocess.DEVNULL)
+        _, status, usage = os.wait4(report.pid, 0)
+        self.missed += status != 0
+        self.limit(f"{title}: the report takes", time.monotonic() - start, 10, "s")
+        self.limit(f"{title}: the report needs", usage.ru_maxrss / 1024, 1024, "MiB")
+        return self.run(self.hotwait, "report", "threads", "--format", "json")[0]
+
+    def large_build(self) -> None:
+        (self.folder / "unit.c").write_text("int twice(int x) { return 2 * x; }\n")
+        self.record("sh", "-c", "for i in $(seq 334); do cc -O2 -c unit.c; done")
+        self.open_report("a build of 1,000 processes")
+
+    def long_run(self, seconds: int) -> None:
+        self.record("sh", "-c", f"timeout {seconds} xz -T8 -1 </dev/urandom >/dev/null; true")
+        title = f"xz -T8 for {seconds} s"
+        threads = self.open_report(title)
+        allowance = 4 * sum(row["switches"] for row in threads["rows"])
+        size = (self.folder / "bench.hw").stat().st_size - allowance
+        self.limit(f"{title}: a minute of CPU adds", size / 1e6 / threads["run"]["cpu_total"] * 60,
+                   2, "MB")
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    build = parser.parse_args().build.resolve()
+    parser.add_argument("--seconds", type=int, default=20, help="of the long run")
+    arguments = parser.parse_args()
+    build = arguments.build.resolve()
     itt = itt_prefix(build)
     if not itt:
         sys.exit(MISSING)
@@ -101,6 +133,8 @@ def main() -> int:
         bench.plugin()
         bench.pairs()
         bench.many_tasks()
+        bench.large_build()
+        bench.long_run(arguments.seconds)
     return 1 if bench.missed else 0
 
 
