@@ -18,7 +18,7 @@ static bool paths_of(void *context, const struct hw_bucket *bucket, hw_ids *keys
 	for (uint32_t node = root; node != HW_NONE;
 	     node = hw_selection_caller(paths->selection, node)) {
 		path = hw_paths_step(paths, path, node);
-		hw_vec_push(keys, path);
+		hw_vec_push(keys, path | hw_foreign_flag(paths->selection, bucket, root));
 	}
 	return root >= bucket->node;
 }

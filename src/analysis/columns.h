@@ -89,7 +89,13 @@ enum hw_column_type {
 	X(TASK_PATH, "task_path", PATH, "the names from the root task down to it") \
 	X(NODE_PATH, "path", PATH, "the names from the root task down to it, for --task") \
 	X(DOMAIN, "domain", TEXT, "its ITT domain; hotwait for hotwait.h") \
-	X(REGION, "region", TEXT, "the frame's or region's name") \
+	X(REGION, "region", TEXT, "the frame's or barrier's name, or the function that opens it") \
+	X(BARRIER_WAIT, "barrier_wait", DURATION, "how long threads waited at its end for the last of them, summed") \
+	X(IMBALANCE, "imbalance", DURATION, "that divided by the threads: the real time that perfect balance would save") \
+	X(SLOWEST_THREAD, "slowest_thread", TEXT, "the thread that most often arrived last") \
+	X(FUNCTIONS, "functions", TEXTS, "those with 2% or more of its CPU time as their own, largest first") \
+	X(OUTLIERS, "outliers", NUMBERS, "the instances that took far longer than the median") \
+	X(OUTLIER, "outlier", FLAG, "whether it took far longer than the median") \
 	X(COUNT_OF, "count", COUNT, "how many there were") \
 	X(TOTAL, "total", DURATION, "the sum of the instances' durations") \
 	X(SELF, "self", DURATION, "the part of that which no child task covers") \

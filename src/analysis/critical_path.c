@@ -6,10 +6,7 @@ double hw_inferred_critical_ns(const struct hw_selection *selection)
 	uint64_t ns = 0;
 	hw_vec_each(step, &selection->profile->critical_path)
 		if (step->is_inferred && selection->has_thread[step->thread])
-			hw_each_overlap(active, selection->profile->threads.at[step->thread].active,
-					step->begin, step->end)
-				hw_each_overlap(piece, &selection->time, active.begin, active.end)
-					ns += piece.end - piece.begin;
+			ns += hw_selection_ns(selection, step->thread, step->begin, step->end);
 	return (double)ns;
 }
 

@@ -33,3 +33,4 @@ struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, ui
 	HW_PRINTF(6, 7);
 
 void hw_find_lock_trouble(struct hw_finder *finder);
+void hw_find_region_trouble(struct hw_finder *finder);

@@ -118,7 +118,7 @@ static void add_serial(struct hw_finder *finder, uint32_t function, double alone
 {
 	const struct hw_tally_row *row = row_of(finder, function);
 	const char *where = definition(finder, function);
-	double mean_ns = hw_thread_ns(&row->total) / row->lanes;
+	double mean_ns = hw_thread_mean_ns(row);
 	finder->explained[function] = alone_ns > row->self.wall_ns / 2;
 	if (hw_is_uneven(row))
 		hw_add_finding(finder, "imbalance", function, alone_ns,
@@ -175,7 +175,8 @@ static void find_serial_code(struct hw_finder *finder)
 	}
 	for (uint32_t function = HW_PSEUDO_COUNT; function < finder->profile->calls.functions.count;
 	     function++)
-		if (alone_ns[function] >= HW_WORTH_SAYING * finder->wall_ns)
+		if (alone_ns[function] >= HW_WORTH_SAYING * finder->wall_ns &&
+		    !finder->explained[function])
 			add_serial(finder, function, alone_ns[function]);
 }
 
@@ -299,6 +300,7 @@ void hw_add_findings(struct hw_summary *summary)
 	if (finder.wall_ns <= 0)
 		return;
 	hw_find_lock_trouble(&finder);
+	hw_find_region_trouble(&finder);
 	find_waits(&finder);
 	// With some threads hidden, a function that they all run would look serial.
 	const struct hw_filters *filters = finder.selection->filters;

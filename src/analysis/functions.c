@@ -18,7 +18,8 @@ static bool functions_of(void *context, const struct hw_bucket *bucket, hw_ids *
 		uint32_t function = hw_selection_function(walker->selection, node);
 		hw_sight(&walker->sightings[function], &nodes[node]);
 		if (walker->counted_for[function] != bucket)
-			hw_vec_push(keys, function);
+			hw_vec_push(keys,
+				    function | hw_foreign_flag(walker->selection, bucket, node));
 		walker->counted_for[function] = bucket;
 	}
 	return true;

@@ -10,6 +10,16 @@
 		HW_COLUMN_THREAD_DEV, HW_COLUMN_CPU, HW_COLUMN_CPU_SELF, HW_COLUMN_SPIN,         \
 		HW_COLUMN_READY, HW_COLUMN_WAIT, HW_COLUMN_SAMPLES
 
+/** HW_FOREIGN_KEY for a node that the bucket has only from its parent thread; else 0. */
+static inline uint32_t hw_foreign_flag(const struct hw_selection *selection,
+				       const struct hw_bucket *bucket, uint32_t node)
+{
+	return node != bucket->node &&
+			       hw_is_foreign(&selection->profile->calls, bucket->innermost, node)
+		       ? HW_FOREIGN_KEY
+		       : 0;
+}
+
 /** How a function, or one path to it, has been seen. Starts zeroed. */
 struct hw_sightings {
 	bool called;	 ///< As a real call, not inlined.

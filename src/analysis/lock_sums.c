@@ -99,24 +99,14 @@ static void weigh(struct summer *summer, uint32_t row, bool is_holder, uint32_t 
 	best->ns = function_ns;
 }
 
-static uint64_t selected_ns(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
-			    uint64_t end)
-{
-	uint64_t ns = 0;
-	hw_each_overlap(active, selection->profile->threads.at[thread].active, begin, end)
-		hw_each_overlap(piece, &selection->time, active.begin, active.end)
-			ns += piece.end - piece.begin;
-	return ns;
-}
-
 bool hw_is_lock_wait_selected(const struct hw_selection *selection, const struct hw_lock_wait *wait)
 {
 	return selection->has_thread[wait->thread] && selection->has_node[wait->node] &&
 	       hw_selection_has_lock(selection, wait->lock) &&
 	       hw_selection_has_task(selection, hw_task_at(&selection->profile->annotations,
 							   wait->thread, wait->begin)) &&
-	       selected_ns(selection, wait->thread, wait->begin,
-			   HW_MAX(wait->end, wait->begin + 1));
+	       hw_selection_ns(selection, wait->thread, wait->begin,
+			       HW_MAX(wait->end, wait->begin + 1));
 }
 
 static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
@@ -157,7 +147,7 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 	double run_ns = 0;
 	for (uint64_t time = wait->begin; time < wait->end || first == HW_NONE;) {
 		struct hw_holder holder = hw_holder_at(&summer->profile->locks, wait, time);
-		uint64_t ns = selected_ns(summer->selection, wait->thread, time, holder.until),
+		uint64_t ns = hw_selection_ns(summer->selection, wait->thread, time, holder.until),
 			 from = time;
 		time = holder.until;
 		if (!ns && (time < wait->end || first != HW_NONE))
@@ -176,8 +166,8 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 			row->critical_ns += (double)wait->critical_ns * (double)ns /
 					    (double)(wait->end - wait->begin);
 		uint64_t *covered = &summer->covered_until.at[id];
-		row->real_ns += (double)selected_ns(summer->selection, wait->thread,
-						    HW_MAX(from, *covered), time);
+		row->real_ns += (double)hw_selection_ns(summer->selection, wait->thread,
+							HW_MAX(from, *covered), time);
 		*covered = HW_MAX(*covered, time);
 		weigh(summer, id, false, own, (double)ns);
 		weigh(summer, id, true, blamed, (double)ns);

@@ -39,7 +39,8 @@ const struct hw_view hw_markers_view = {
 						    HW_COLUMN_METADATA, HW_END_OF_COLUMNS},
 	.sort = HW_COLUMN_TIME,
 	.tie_breaker = HW_COLUMN_NAME,
-	.refused_keys = 1U << HW_BY_LOCK | 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
+	.refused_keys =
+		1U << HW_BY_LOCK | 1U << HW_BY_REGION | 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
 	.when_empty = "Nothing was marked. Add marks with hotwait.h, with ITT, or with `hotwait "
 		      "control mark NAME`.",
 	.fill = fill,

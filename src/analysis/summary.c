@@ -11,7 +11,7 @@ bool hw_summary_lacks_samples(const struct hw_summary *summary)
 
 bool hw_is_uneven(const struct hw_tally_row *row)
 {
-	return row->lanes > 1 && row->lane_max_ns > 1.2 * hw_thread_ns(&row->total) / row->lanes;
+	return row->lanes > 1 && row->lane_max_ns > 1.2 * hw_thread_mean_ns(row);
 }
 
 bool hw_is_off_the_path(const struct hw_tally_row *row)
@@ -21,9 +21,7 @@ bool hw_is_off_the_path(const struct hw_tally_row *row)
 
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice)
 {
-	uint64_t time = slice->sample != HW_NONE ? profile->result.samples.at[slice->sample].time
-						 : slice->begin + (slice->end - slice->begin) / 2;
-	return hw_working_count(&profile->working, time);
+	return hw_working_count(&profile->working, hw_slice_time(profile, slice));
 }
 
 static void sum_slices(struct hw_summary *summary)

@@ -23,7 +23,9 @@ struct hw_summary {
 	hw_lock_rows locks;
 	HW_VEC(double) working_ns; ///< Wall, by the number of threads that worked.
 	double cpu_ns, ready_ns, ready_wall_ns;
-	bool is_parallel; ///< Several threads worked at once for a time that matters.
+	double outside_regions_ns; ///< Serial time, in a run that has parallel regions to speak of;
+				   ///< else 0.
+	bool is_parallel;	   ///< Several threads worked at once for a time that matters.
 	HW_VEC(struct hw_finding) findings; ///< Largest first.
 	struct hw_arena arena;
 };

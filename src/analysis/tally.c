@@ -8,7 +8,7 @@
 
 /** Each is HW_NONE or 0 unless the query groups by it. */
 struct group {
-	uint32_t thread_key, task_key, module, function, lock_key;
+	uint32_t thread_key, task_key, module, function, lock_key, region_key;
 };
 
 struct row_state {
@@ -39,6 +39,7 @@ struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struc
 				  .caught = wait ? wait->caught : HW_NONE,
 				  .object = wait ? wait->object : HW_NONE,
 				  .lock = hw_slice_lock(selection->profile, slice),
+				  .region = hw_selection_region(selection, slice),
 				  .in_system = slice->in_system,
 				  .is_blocked = wait,
 				  .is_join = wait && wait->joined != HW_NONE};
@@ -77,6 +78,11 @@ static void fill_buckets(struct summing *summing)
 		if (empty.lock != HW_NONE)
 			place = hw_map_number(&places, hw_pair(place | 1U << 30,
 							       lock_key(selection, empty.lock)));
+		uint32_t region = hw_region_key(tally->query, empty.region);
+		if (region != HW_NONE)
+			place = hw_map_number(&places, hw_pair(place | 1U << 29, region));
+		else
+			empty.region = HW_NONE;
 		if (empty.task != HW_NONE) {
 			uint32_t node = selection->profile->annotations.tasks.at[empty.task].node;
 			place = hw_map_number(&places,
@@ -107,8 +113,9 @@ static void fill_buckets(struct summing *summing)
 static uint32_t group_of(struct hw_tally *tally, const struct hw_bucket *bucket)
 {
 	const struct hw_query *query = tally->query;
-	struct group group = {hw_thread_key(query, bucket->thread),
-			      hw_task_key(query, bucket->task), 0, 0, 0};
+	struct group group = {
+		hw_thread_key(query, bucket->thread), hw_task_key(query, bucket->task), 0, 0, 0,
+		hw_region_key(query, bucket->region)};
 	if (query->group_by & 1U << HW_BY_LOCK)
 		group.lock_key = lock_key(query->selection, bucket->lock);
 	if (query->group_by & 1U << HW_BY_MODULE)
@@ -120,8 +127,10 @@ static uint32_t group_of(struct hw_tally *tally, const struct hw_bucket *bucket)
 
 uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread)
 {
-	return group_of(tally,
-			&(struct hw_bucket){.thread = thread, .task = HW_NONE, .lock = HW_NONE});
+	return group_of(tally, &(struct hw_bucket){.thread = thread,
+						   .task = HW_NONE,
+						   .lock = HW_NONE,
+						   .region = HW_NONE});
 }
 
 static void add_times(struct hw_times *sum, const struct hw_times *times)
@@ -143,21 +152,25 @@ static void close_lane(struct hw_tally_row *row, struct row_state *state)
 	state->lane_ns = 0;
 }
 
-/** Buckets come lane by lane, so a row has only one lane open. */
+/** Buckets come lane by lane, so a row has only one lane open. HW_NONE for a foreign key. */
 static uint32_t count_for_row(struct summing *summing, uint32_t bucket_id, uint32_t key,
 			      uint32_t group)
 {
 	struct hw_tally *tally = summing->tally;
 	const struct hw_bucket *bucket = &tally->buckets.at[bucket_id];
-	uint32_t id = hw_map_number(&tally->by_key_and_group, hw_pair(key, group));
+	uint32_t id =
+		hw_map_number(&tally->by_key_and_group, hw_pair(key & ~HW_FOREIGN_KEY, group));
 	assert(id <= tally->rows.count && summing->states.count == tally->rows.count);
 	if (id == tally->rows.count) {
-		hw_vec_push(&tally->rows, (struct hw_tally_row){.key = key,
+		hw_vec_push(&tally->rows, (struct hw_tally_row){.key = key & ~HW_FOREIGN_KEY,
 								.group = group,
 								.bucket = bucket_id,
 								.via_bucket = HW_NONE});
 		hw_vec_push(&summing->states, (struct row_state){.lane = HW_NONE});
 	}
+	add_times(&tally->rows.at[id].total, &bucket->times);
+	if (key & HW_FOREIGN_KEY)
+		return HW_NONE;
 	struct row_state *state = &summing->states.at[id];
 	uint32_t lane = summing->selection->profile->threads.at[bucket->thread].lane;
 	if (state->lane != lane)
@@ -165,7 +178,7 @@ static uint32_t count_for_row(struct summing *summing, uint32_t bucket_id, uint3
 	state->lane = lane;
 	state->lane_ns += hw_thread_ns(&bucket->times);
 	state->span_ns += bucket->span_ns;
-	add_times(&tally->rows.at[id].total, &bucket->times);
+	tally->rows.at[id].lanes_ns += hw_thread_ns(&bucket->times);
 	return id;
 }
 
@@ -213,8 +226,11 @@ static void fill_rows(struct summing *summing, hw_keys_fn *keys_of, void *contex
 			group_of(tally, &tally->buckets.at[item->id]);
 		bool is_own = keys_of(context, &tally->buckets.at[item->id], &keys);
 		size_t first = summing->rows.count;
-		hw_vec_each(key, &keys)
-			hw_vec_push(&summing->rows, count_for_row(summing, item->id, *key, group));
+		hw_vec_each(key, &keys) {
+			uint32_t row = count_for_row(summing, item->id, *key, group);
+			if (row != HW_NONE)
+				hw_vec_push(&summing->rows, row);
+		}
 		summing->rows_of[item->id] = (struct hw_span){first, summing->rows.count};
 		if (is_own && summing->rows.count > first)
 			count_as_own(summing, &vias, item->id, summing->rows.at[first]);
@@ -269,9 +285,8 @@ static void measure_elapsed(struct summing *summing)
 	for (size_t id = 0; id < summing->tally->rows.count; id++) {
 		struct hw_tally_row *row = &summing->tally->rows.at[id];
 		const struct row_state *state = &summing->states.at[id];
-		double estimate_ns = state->span_ns > 0 ? hw_thread_ns(&row->total) *
-								  state->covered_ns / state->span_ns
-							: 0;
+		double estimate_ns =
+			state->span_ns > 0 ? row->lanes_ns * state->covered_ns / state->span_ns : 0;
 		row->elapsed_ns = HW_MIN(HW_MAX(estimate_ns, row->lane_max_ns),
 					 (double)selection->profile->elapsed_ns);
 	}
@@ -339,6 +354,7 @@ static void set_names(const struct hw_selection *selection, const struct hw_buck
 	const struct hw_profile *profile = selection->profile;
 	hw_emit_thread(profile, bucket->thread, table);
 	hw_emit_task(selection, bucket->task, table);
+	hw_emit_region(profile, bucket->region, table);
 	if (bucket->lock != HW_NONE)
 		hw_table_set_text(table, HW_COLUMN_LOCK, hw_bucket_object(selection, bucket));
 	hw_table_set_text(table, HW_COLUMN_FUNCTION,
@@ -358,17 +374,18 @@ struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally
 	if (row->via_bucket != HW_NONE)
 		hw_table_set_text(table, HW_COLUMN_VIA,
 				  hw_bucket_via(selection, &tally->buckets.at[row->via_bucket]));
-	double mean_ns = hw_thread_ns(&row->total) / row->lanes;
 	hw_table_set_time(table, HW_COLUMN_WALL, row->total.wall_ns);
 	hw_table_set_time(table, HW_COLUMN_WALL_SELF, row->self.wall_ns);
 	hw_table_set_time(table, HW_COLUMN_CRITICAL, row->total.critical_ns);
 	hw_table_set_time(table, HW_COLUMN_CRITICAL_SELF, row->self.critical_ns);
 	hw_table_set_time(table, HW_COLUMN_ELAPSED, row->elapsed_ns);
 	hw_table_set_number(table, HW_COLUMN_THREADS, row->lanes);
-	hw_table_set_time(table, HW_COLUMN_THREAD_MEAN, mean_ns);
-	hw_table_set_time(table, HW_COLUMN_THREAD_MIN, row->lane_min_ns);
-	hw_table_set_time(table, HW_COLUMN_THREAD_MAX, row->lane_max_ns);
-	hw_table_set_time(table, HW_COLUMN_THREAD_DEV, hw_thread_dev_ns(row));
+	if (row->lanes) {
+		hw_table_set_time(table, HW_COLUMN_THREAD_MEAN, hw_thread_mean_ns(row));
+		hw_table_set_time(table, HW_COLUMN_THREAD_MIN, row->lane_min_ns);
+		hw_table_set_time(table, HW_COLUMN_THREAD_MAX, row->lane_max_ns);
+		hw_table_set_time(table, HW_COLUMN_THREAD_DEV, hw_thread_dev_ns(row));
+	}
 	hw_table_set_time(table, HW_COLUMN_CPU, row->total.in_state_ns[HW_RUNNING]);
 	hw_table_set_time(table, HW_COLUMN_CPU_SELF, row->self.in_state_ns[HW_RUNNING]);
 	hw_table_set_time(table, HW_COLUMN_SPIN, row->total.in_state_ns[HW_SPINNING]);

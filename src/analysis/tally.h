@@ -17,6 +17,7 @@ struct hw_bucket {
 	uint32_t innermost; ///< `node`, or the place below it in a runtime.
 	uint32_t caught;    ///< If blocked: a catch with its kind and call; or HW_NONE.
 	uint32_t object;    ///< The result's string, or HW_NONE.
+	uint32_t region;    ///< Likewise an instance, where rows are split by region.
 	uint32_t lock;	    ///< One of the locks that it does not tell apart, or HW_NONE.
 	bool in_system, is_blocked, is_join;
 	struct hw_times times;
@@ -29,8 +30,12 @@ struct hw_tally_row {
 	uint32_t via_bucket; ///< One of its own, in the runtime call that cost it most; or HW_NONE.
 	struct hw_times total, self;
 	uint32_t lanes;
+	double lanes_ns; ///< Its time on its own threads' stacks, which leaves out forked work.
 	double lane_min_ns, lane_max_ns, elapsed_ns;
 };
+
+/** Marks a key whose row the bucket counts for only as forked work. */
+#define HW_FOREIGN_KEY (UINT32_C(1) << 31)
 
 /** Appends the distinct keys of the bucket's rows. Returns whether it is the first one's own. */
 typedef bool hw_keys_fn(void *context, const struct hw_bucket *bucket, hw_ids *keys);
@@ -73,9 +78,14 @@ static inline double hw_thread_ns(const struct hw_times *times)
 	return total;
 }
 
+static inline double hw_thread_mean_ns(const struct hw_tally_row *row)
+{
+	return row->lanes ? row->lanes_ns / row->lanes : 0;
+}
+
 /** The largest distance of a lane's time in the row from their mean. */
 static inline double hw_thread_dev_ns(const struct hw_tally_row *row)
 {
-	double mean_ns = hw_thread_ns(&row->total) / row->lanes;
+	double mean_ns = hw_thread_mean_ns(row);
 	return row->lanes > 1 ? HW_MAX(row->lane_max_ns - mean_ns, mean_ns - row->lane_min_ns) : 0;
 }

@@ -3,9 +3,10 @@
 static bool paths_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 {
 	struct hw_paths *paths = context;
-	for (uint32_t path = hw_paths_to(paths, bucket->node); path != HW_NONE;
-	     path = paths->all.at[path].parent)
-		hw_vec_push(keys, path);
+	for (uint32_t node = bucket->node; node != HW_NONE;
+	     node = hw_selection_caller(paths->selection, node))
+		hw_vec_push(keys, hw_paths_to(paths, node) |
+					  hw_foreign_flag(paths->selection, bucket, node));
 	return true;
 }
 

@@ -1,5 +1,7 @@
 #include "analysis/view.h"
 
+#include "base/text.h"
+
 const struct hw_view *const hw_views[] = {
 	&hw_summary_view,	&hw_functions_view, &hw_tree_view,     &hw_callers_view,
 	&hw_threads_view,	&hw_modules_view,   &hw_waits_view,    &hw_locks_view,
@@ -34,8 +36,14 @@ void hw_view_add_columns(const struct hw_view *view, unsigned group_by,
 		static const enum hw_column_id of_tasks[] = {HW_COLUMN_TASK, HW_COLUMN_TASK_PATH,
 							     HW_COLUMN_BEGIN, HW_COLUMN_DURATION,
 							     HW_END_OF_COLUMNS};
+		static const enum hw_column_id of_regions[] = {
+			HW_COLUMN_REGION, HW_COLUMN_BEGIN, HW_COLUMN_DURATION, HW_END_OF_COLUMNS};
 		if (key == HW_BY_INSTANCE)
-			add_columns(view->instance_columns ? view->instance_columns : of_tasks,
+			add_columns(view->instance_columns ? view->instance_columns
+				    : hw_numbers_regions(group_by, filters) &&
+						    !(view->refused_keys & 1U << HW_BY_REGION)
+					    ? of_regions
+					    : of_tasks,
 				    table);
 		if (key == HW_BY_TASK && !(view->own_keys & 1U << key))
 			hw_table_add_column(table, HW_COLUMN_TASK_PATH);
@@ -46,12 +54,32 @@ void hw_view_add_columns(const struct hw_view *view, unsigned group_by,
 	}
 }
 
+/** A few samples can give any shares at all. */
+static void warn_of_few_samples(const struct hw_selection *selection, struct hw_table *table)
+{
+	enum { FEWEST = 50 };
+	if (!table->slots[HW_COLUMN_CPU_SELF] ||
+	    !(selection->filters->regions.count || selection->filters->instance))
+		return;
+	size_t count = 0;
+	for (size_t i = 0; i < selection->slice_count; i++)
+		count += selection->slices[i].sample != HW_NONE && selection->slices[i].is_first &&
+			 hw_selection_has(selection, &selection->slices[i]);
+	if (count < FEWEST)
+		hw_table_warn(
+			table,
+			"Only %zu sample%s fell in this selection, too few to tell its functions' "
+			"times. Select more instances, or record with a higher --rate.",
+			count, hw_plural(count));
+}
+
 void hw_view_build(const struct hw_view *view, const struct hw_query *query, struct hw_table *table)
 {
 	hw_view_add_columns(view, query->group_by, query->selection->filters, table);
 	struct hw_query splitting = *query;
 	splitting.group_by &= ~view->own_keys;
 	view->fill(&splitting, table);
+	warn_of_few_samples(query->selection, table);
 	if (view->instance_columns && query->group_by & 1U << HW_BY_INSTANCE)
 		hw_table_sort(table, HW_COLUMN_BEGIN, HW_COLUMN_INSTANCE);
 	else if (!table->is_listing)
@@ -61,7 +89,11 @@ void hw_view_build(const struct hw_view *view, const struct hw_query *query, str
 void hw_view_prepare_filters(const struct hw_view *view, unsigned group_by,
 			     struct hw_filters *filters)
 {
-	filters->numbers_tasks = group_by & 1U << HW_BY_INSTANCE;
+	bool numbers_regions =
+		view == &hw_regions_view || (hw_numbers_regions(group_by, filters) &&
+					     !(view->refused_keys & 1U << HW_BY_REGION));
+	filters->splits_by_region = view == &hw_regions_view || group_by & 1U << HW_BY_REGION;
+	filters->numbers_tasks = group_by & 1U << HW_BY_INSTANCE && !numbers_regions;
 	filters->splits_by_task =
 		view->needs_tasks || filters->numbers_tasks || group_by & 1U << HW_BY_TASK;
 }
@@ -86,7 +118,7 @@ static uint32_t numbered_task(const struct hw_selection *selection, uint32_t tas
 
 uint32_t hw_task_key(const struct hw_query *query, uint32_t task)
 {
-	if (query->group_by & 1U << HW_BY_INSTANCE)
+	if (query->selection->filters->numbers_tasks)
 		return numbered_task(query->selection, task);
 	bool by_node = query->group_by & 1U << HW_BY_TASK && task != HW_NONE;
 	return by_node ? query->selection->profile->annotations.tasks.at[task].node : HW_NONE;
@@ -97,7 +129,7 @@ void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_t
 	const struct hw_annotations *all = &selection->profile->annotations;
 	if (id == HW_NONE || !table->slots[HW_COLUMN_TASK_PATH])
 		return;
-	bool by_instance = table->slots[HW_COLUMN_INSTANCE];
+	bool by_instance = selection->filters->numbers_tasks;
 	id = by_instance ? numbered_task(selection, id) : id;
 	const struct hw_task *task = &all->tasks.at[id];
 	HW_AUTO_FREE char *path = hw_task_path(all, task->node);
@@ -109,4 +141,35 @@ void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_t
 	hw_table_set_time(table, HW_COLUMN_BEGIN, (double)task->begin);
 	if (!table->slots[HW_COLUMN_TIME]) // A marker's is its own.
 		hw_table_set_time(table, HW_COLUMN_DURATION, (double)(task->end - task->begin));
+}
+
+bool hw_numbers_regions(unsigned group_by, const struct hw_filters *filters)
+{
+	return !filters->tasks.count && !(group_by & 1U << HW_BY_TASK) &&
+	       (filters->regions.count || group_by & 1U << HW_BY_REGION);
+}
+
+uint32_t hw_region_key(const struct hw_query *query, uint32_t id)
+{
+	if (id == HW_NONE ||
+	    (query->group_by & 1U << HW_BY_INSTANCE && !query->selection->filters->numbers_tasks))
+		return id;
+	return query->group_by & 1U << HW_BY_REGION
+		       ? query->selection->profile->annotations.region_instances.at[id].region
+		       : HW_NONE;
+}
+
+void hw_emit_region(const struct hw_profile *profile, uint32_t id, struct hw_table *table)
+{
+	if (id == HW_NONE)
+		return;
+	const struct hw_region_instance *instance = &profile->annotations.region_instances.at[id];
+	hw_table_set_text(table, HW_COLUMN_REGION,
+			  profile->annotations.regions.at[instance->region].name);
+	if (!table->slots[HW_COLUMN_INSTANCE] ||
+	    hw_table_cell(table, table->rows.count - 1, HW_COLUMN_INSTANCE).is_set)
+		return;
+	hw_table_set_number(table, HW_COLUMN_INSTANCE, instance->number);
+	hw_table_set_time(table, HW_COLUMN_BEGIN, (double)instance->begin);
+	hw_table_set_time(table, HW_COLUMN_DURATION, (double)(instance->end - instance->begin));
 }

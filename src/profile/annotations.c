@@ -13,6 +13,7 @@ void hw_annotations_deinit(struct hw_annotations *annotations)
 	hw_vec_deinit(&annotations->changes);
 	hw_vec_deinit(&annotations->regions);
 	hw_vec_deinit(&annotations->region_instances);
+	hw_vec_deinit(&annotations->region_parts);
 	hw_vec_deinit(&annotations->markers);
 	hw_vec_deinit(&annotations->counter_values);
 	hw_vec_deinit(&annotations->metadata);

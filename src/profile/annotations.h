@@ -1,6 +1,7 @@
 /** @file What the program said about itself, put together: tasks, regions, marks and counters. */
 #pragma once
 #include "base/sort.h"
+#include "profile/regions.h"
 #include "profile/spans.h"
 
 /** One instance. */
@@ -31,18 +32,6 @@ struct hw_task_change {
 
 typedef HW_VEC(struct hw_task_change) hw_task_changes;
 
-/** The instances of one frame domain, or of one named region. */
-struct hw_region {
-	const char *name, *domain, *kind;
-	uint32_t label;
-	hw_ids instances; ///< In order.
-};
-
-struct hw_region_instance {
-	uint64_t begin, end;
-	uint32_t thread;
-};
-
 struct hw_marker {
 	const char *name, *domain;
 	uint64_t begin, end;
@@ -64,6 +53,7 @@ struct hw_annotations {
 	HW_VEC(hw_task_changes) changes; ///< By thread.
 	HW_VEC(struct hw_region) regions;
 	HW_VEC(struct hw_region_instance) region_instances;
+	HW_VEC(struct hw_region_part) region_parts;
 	HW_VEC(struct hw_marker) markers;
 	HW_VEC(struct hw_counter_value) counter_values; ///< In time order.
 	hw_keyed_ids metadata; ///< Notes, sorted by the pair of an hw_metadata_owner and its id.
@@ -86,3 +76,30 @@ uint32_t *hw_number_tasks(const struct hw_annotations *annotations);
 uint64_t *hw_measure_cover(const struct hw_annotations *all);
 /** "frame/render/tile". The caller frees it. */
 char *hw_task_path(const struct hw_annotations *annotations, uint32_t node);
+
+/** It has no parts yet. Returns it until the next is added. */
+struct hw_region_instance *hw_add_region_instance(struct hw_annotations *all, uint32_t region,
+						  uint32_t thread, uint64_t begin, uint64_t end);
+/** Once all are added: puts each region's instances in order, and marks its outliers. */
+void hw_rank_region_instances(struct hw_annotations *all);
+
+struct hw_region_change {
+	uint64_t time;
+	uint32_t instance;
+};
+
+typedef HW_VEC(struct hw_region_change) hw_region_changes;
+
+/** Some of the instances, by thread and time. A zeroed one may be freed. */
+struct hw_region_index {
+	hw_region_changes *changes; ///< By thread, and last the frames.
+	size_t thread_count;
+};
+
+void hw_region_index_init(struct hw_region_index *index, const struct hw_annotations *all,
+			  const bool *has_instance);
+void hw_region_index_deinit(struct hw_region_index *index);
+/** The innermost instance, or HW_NONE; a frame only where there is no other. `until` may be NULL.
+ */
+uint32_t hw_region_at(const struct hw_region_index *index, uint32_t thread, uint64_t time,
+		      uint64_t *until);

@@ -45,7 +45,7 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 {
 	uint32_t id = (uint32_t)calls->nodes.count;
-	node.asker = node.via = node.entry = node.fell_at = HW_NONE;
+	node.asker = node.via = node.entry = node.fell_at = node.foreign = HW_NONE;
 	node.corrected = id;
 	node.is_cut = node.function == HW_PSEUDO_CUT_STACK;
 	// A root is the code that the kernel starts, even where it is linked into the program.
@@ -55,6 +55,7 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 		node.is_cut |= parent->is_cut;
 		node.asker = function->is_system ? parent->asker : id;
 		node.entry = parent->entry;
+		node.foreign = parent->foreign;
 		if (!function->is_system || parent->asker != node.parent)
 			node.import = function->is_system ? parent->import : NULL;
 		if (function->is_system)
@@ -75,6 +76,23 @@ uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t functi
 						       .function = function,
 						       .file = HW_NONE,
 						       .location = HW_NONE});
+	return *id;
+}
+
+uint32_t hw_calls_copy(struct hw_calls *calls, uint32_t parent, uint32_t model, uint32_t function,
+		       bool is_foreign)
+{
+	uint32_t *id = hw_map_at(&calls->copies,
+				 hw_id_key(function << 1 | is_foreign, hw_pair(parent, model)));
+	if (*id != HW_NONE)
+		return *id;
+	struct hw_node node = calls->nodes.at[model];
+	node.inlined &= node.function == function;
+	node.parent = parent;
+	node.function = function;
+	*id = add_node(calls, node);
+	if (is_foreign)
+		calls->nodes.at[*id].foreign = parent;
 	return *id;
 }
 
@@ -166,6 +184,7 @@ void hw_calls_deinit(struct hw_calls *calls)
 	hw_vec_deinit(&calls->functions);
 	hw_vec_deinit(&calls->nodes);
 	hw_map_deinit(&calls->placeless);
+	hw_map_deinit(&calls->copies);
 	free(calls->node_of_stack);
 	free(calls->function_of_location);
 	free(calls->first_frame_of_location);

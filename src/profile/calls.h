@@ -38,6 +38,9 @@ struct hw_node {
 	/** Skid correction: where a sample that fell here belongs. The node itself, if here. */
 	uint32_t corrected;
 	uint32_t fell_at; ///< The node whose `corrected` this is, or HW_NONE.
+	/** In forked work: the innermost node that is on its parent thread's stack; else HW_NONE.
+	 */
+	uint32_t foreign;
 	bool inlined, is_cut;
 };
 
@@ -49,7 +52,7 @@ struct hw_calls {
 	uint32_t *function_of_location;	   ///< The one that is not inlined.
 	uint32_t *first_frame_of_location; ///< The result's, and the innermost.
 	uint32_t *instruction_of_location; ///< The result's row, or HW_NONE.
-	struct hw_map placeless;
+	struct hw_map placeless, copies;
 };
 
 /** `result`, whose locations all have frames, is borrowed. */
@@ -59,3 +62,14 @@ void hw_calls_deinit(struct hw_calls *calls);
 uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function);
 /** The innermost node, up to this one, that is neither a runtime's nor a mere wrapper of locks. */
 uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node);
+/** A node like `model` under `parent`, which with `is_foreign` is another thread's. Nodes may move.
+ */
+uint32_t hw_calls_copy(struct hw_calls *calls, uint32_t parent, uint32_t model, uint32_t function,
+		       bool is_foreign);
+
+/** Whether `node`, on the way from `innermost` to the root, is only lent by a parent thread. */
+static inline bool hw_is_foreign(const struct hw_calls *calls, uint32_t innermost, uint32_t node)
+{
+	uint32_t foreign = calls->nodes.at[innermost].foreign;
+	return foreign != HW_NONE && node <= foreign;
+}

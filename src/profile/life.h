@@ -41,6 +41,9 @@ void hw_find_pauses(struct hw_profile *profile);
 void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives);
 void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives);
 
+/** The last of all, when every slice has its node. */
+void hw_continue_forked_stacks(struct hw_profile *profile);
+
 static inline uint64_t hw_length(const struct hw_interval *interval)
 {
 	return interval->end - interval->begin;

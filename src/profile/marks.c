@@ -62,6 +62,7 @@ static void add_instance(struct reader *reader, const struct hw_note_row *opener
 	uint32_t region =
 		hw_map_number(&reader->regions, hw_id_key(is_frame, name_key(reader, opener)));
 	const char *domain = hw_label_domain(profile, opener->label);
+	const struct hw_frame_row *site = hw_label_site(profile, opener->label);
 	if (region == all->regions.count)
 		hw_vec_push(&all->regions,
 			    (struct hw_region){
@@ -70,12 +71,11 @@ static void add_instance(struct reader *reader, const struct hw_note_row *opener
 						    ? domain
 						    : hw_label_name(profile, opener->label),
 				    .domain = domain,
-				    .kind = is_frame ? "frame" : "region",
-				    .label = opener->label});
+				    .kind = is_frame ? HW_REGION_FRAME : HW_REGION_MARKED,
+				    .file = site && site->line ? site->file : HW_NONE,
+				    .line = site ? site->line : 0});
 	uint32_t id = (uint32_t)all->region_instances.count;
-	hw_vec_push(&all->regions.at[region].instances, id);
-	hw_vec_push(&all->region_instances,
-		    (struct hw_region_instance){begin, end, opener->thread});
+	hw_add_region_instance(all, region, opener->thread, begin, end);
 	hw_vec_each(note, metadata)
 		hw_vec_push(&all->metadata,
 			    (struct hw_keyed_id){hw_pair(HW_OF_REGION_INSTANCE, id), *note});
@@ -204,12 +204,6 @@ static void order_notes(const struct hw_result *result, const hw_ids *loose, hw_
 	hw_sort_by_key(ret);
 }
 
-static int by_begin(const void *a, const void *b, void *instances)
-{
-	const struct hw_region_instance *all = instances;
-	return HW_COMPARE(all[*(const uint32_t *)a].begin, all[*(const uint32_t *)b].begin);
-}
-
 static void finish(struct reader *reader)
 {
 	struct hw_annotations *all = reader->all;
@@ -226,9 +220,6 @@ static void finish(struct reader *reader)
 						    *id});
 		hw_vec_deinit(&reader->unclaimed[thread]);
 	}
-	hw_vec_each(region, &all->regions)
-		qsort_r(region->instances.at, region->instances.count, sizeof(uint32_t), by_begin,
-			all->region_instances.at);
 	hw_sort_by_key(&all->metadata);
 }
 

@@ -88,6 +88,7 @@ static void find_waits(struct hw_profile *profile, struct hw_life *lives)
 	hw_place_waits(&syncs);
 	hw_name_locks(&syncs);
 	hw_find_deadlocks(&syncs);
+	hw_find_regions(&syncs);
 	hw_syncs_deinit(&syncs);
 }
 
@@ -119,6 +120,7 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	hw_blame_lulls(profile, &links);
 	hw_find_critical_path(profile, &links);
 	hw_links_deinit(&links);
+	hw_continue_forked_stacks(profile);
 	for (struct hw_life *life = lives; life < lives + count; life++) {
 		hw_vec_deinit(&life->intervals);
 		hw_vec_deinit(&life->samples);

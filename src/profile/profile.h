@@ -21,6 +21,7 @@ struct hw_thread {
 	uint32_t pool;	     ///< Shared by the threads of one start function.
 	uint32_t lane;	     ///< Shared by threads from one creation site that follow each other.
 	uint32_t start_node; ///< Its start function's, or HW_NONE.
+	uint32_t forked_at;  ///< The creator's node that started and joined it, or HW_NONE.
 	uint32_t switches;
 	hw_spans *
 		active; ///< When it was neither paused nor ignored; often the profile's `recorded`.
@@ -111,6 +112,13 @@ static inline const struct hw_function *hw_function_at(const struct hw_profile *
 						       uint32_t node)
 {
 	return &profile->calls.functions.at[profile->calls.nodes.at[node].function];
+}
+
+/** The instant that stands for a slice: its sample's, or its middle. */
+static inline uint64_t hw_slice_time(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	return slice->sample != HW_NONE ? profile->result.samples.at[slice->sample].time
+					: slice->begin + (slice->end - slice->begin) / 2;
 }
 
 /** NULL if it is a part of none. */

@@ -242,7 +242,11 @@ static void domain_names(struct hw_selection *selection, uint32_t id, const char
 static void region_names(struct hw_selection *selection, uint32_t id, const char *pattern,
 			 hw_texts *ret)
 {
-	hw_vec_push(ret, selection->profile->annotations.regions.at[id].name);
+	const struct hw_region *region = &selection->profile->annotations.regions.at[id];
+	hw_vec_push(ret, region->name);
+	if (region->line && strchr(pattern, ':'))
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "%s:%u", region->name,
+						 region->line));
 }
 
 static void lock_names(struct hw_selection *selection, uint32_t id, const char *pattern,
@@ -303,6 +307,7 @@ void hw_selection_deinit(struct hw_selection *selection)
 {
 	hw_vec_deinit(&selection->cut_slices);
 	hw_vec_deinit(&selection->time);
+	hw_region_index_deinit(&selection->regions);
 	free(selection->task_numbers);
 	free(selection->asked_ancestor);
 	hw_arena_deinit(&selection->arena);

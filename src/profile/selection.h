@@ -9,7 +9,7 @@ struct hw_filters {
 	hw_texts tasks, domains, regions, locks;
 	uint32_t instance; ///< Of the task or region, from 1; or 0.
 	/** No filter, but what the view needs: each slice's task, and each task's number. */
-	bool splits_by_task, numbers_tasks;
+	bool splits_by_task, numbers_tasks, splits_by_region;
 	bool expands_locks, shows_stacks;
 	bool by_time, by_working;
 	struct hw_span time;
@@ -32,8 +32,10 @@ struct hw_selection {
 	bool *has_thread, *has_node;
 	bool *is_asked_task, *is_asked_region; ///< By task node; by region.
 	bool *is_asked_lock;
-	bool *is_in_domain;	///< By task node, and then by region.
-	hw_spans time;		///< What the filters on time leave.
+	bool *is_in_domain; ///< By task node, and then by region.
+	hw_spans time;	    ///< What the filters on time leave.
+	struct hw_region_index
+		regions;	///< Those asked for, or all; set if it filters or splits by them.
 	uint32_t *task_numbers; ///< By task, if needed.
 	/** By task, under a filter on tasks: the outermost that it names, itself included; or
 	 * HW_NONE. */
@@ -73,6 +75,22 @@ static inline uint32_t hw_slice_lock(const struct hw_profile *profile, const str
  */
 bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
 			  uint64_t end);
+
+/** How much of a thread's time between the two is recorded, and passes the filters on time and
+ * regions. */
+uint64_t hw_selection_ns(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
+			 uint64_t end);
+
+/** The instance that a slice is in, under a filter on regions or where it is split by them; else
+ * HW_NONE. */
+static inline uint32_t hw_selection_region(const struct hw_selection *selection,
+					   const struct hw_slice *slice)
+{
+	return selection->regions.changes
+		       ? hw_region_at(&selection->regions, slice->thread,
+				      hw_slice_time(selection->profile, slice), NULL)
+		       : HW_NONE;
+}
 
 /** Where the slice was. A fault or a system call stops a thread at the very instruction. */
 static inline uint32_t hw_selection_innermost(const struct hw_selection *selection,

@@ -45,22 +45,51 @@ static bool select_tasks(struct hw_selection *selection)
 static bool select_regions(struct hw_selection *selection)
 {
 	const struct hw_annotations *all = &selection->profile->annotations;
-	uint32_t number = selection->filters->tasks.count ? 0 : selection->filters->instance;
+	const struct hw_filters *filters = selection->filters;
+	uint32_t number = filters->tasks.count ? 0 : filters->instance;
+	HW_AUTO_FREE bool *is_asked = hw_new_array(bool, all->region_instances.count);
 	HW_AUTO_FREE hw_spans inside = {0};
-	for (size_t id = 0; id < all->regions.count; id++) {
-		const hw_ids *instances = &all->regions.at[id].instances;
-		for (size_t i = 0; selection->is_asked_region[id] && i < instances->count; i++) {
-			const struct hw_region_instance *instance =
-				&all->region_instances.at[instances->at[i]];
-			if (!number || i + 1 == number)
-				hw_vec_push(&inside,
-					    (struct hw_span){instance->begin, instance->end});
-		}
+	for (size_t id = 0; id < all->region_instances.count; id++) {
+		const struct hw_region_instance *instance = &all->region_instances.at[id];
+		is_asked[id] =
+			!filters->regions.count || (selection->is_asked_region[instance->region] &&
+						    (!number || instance->number == number));
+		if (is_asked[id] && filters->regions.count)
+			hw_vec_push(&inside, (struct hw_span){instance->begin, instance->end});
 	}
+	hw_region_index_init(&selection->regions, all, is_asked);
+	if (!filters->regions.count)
+		return true;
 	bool any = inside.count;
 	hw_spans_unite(&inside);
 	hw_spans_intersect(&selection->time, &inside);
 	return any;
+}
+
+/** Whether the filter on regions passes the thread from `time` to `*until`, which it lowers. */
+static bool passes_regions(const struct hw_selection *selection, uint32_t thread, uint64_t time,
+			   uint64_t *until)
+{
+	if (!selection->regions.changes)
+		return true;
+	uint64_t change;
+	uint32_t instance = hw_region_at(&selection->regions, thread, time, &change);
+	*until = HW_MIN(*until, change);
+	return instance != HW_NONE || !selection->filters->regions.count;
+}
+
+uint64_t hw_selection_ns(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
+			 uint64_t end)
+{
+	uint64_t ns = 0;
+	hw_each_overlap(active, selection->profile->threads.at[thread].active, begin, end)
+		hw_each_overlap(piece, &selection->time, active.begin, active.end)
+			for (uint64_t from = piece.begin, until; from < piece.end; from = until) {
+				until = piece.end;
+				ns += passes_regions(selection, thread, from, &until) ? until - from
+										      : 0;
+			}
+	return ns;
 }
 
 static void keep(struct hw_selection *selection, struct hw_slice *piece, uint32_t task)
@@ -120,18 +149,24 @@ static void cut_slice(struct hw_selection *selection, struct hw_slice slice, boo
 					? profile->result.samples.at[slice.sample].time
 					: slice.begin - !!slice.begin;
 		time = HW_MIN(time, profile->elapsed_ns - 1);
-		if (hw_span_at(&selection->time, time))
+		if (hw_span_at(&selection->time, time) &&
+		    passes_regions(selection, slice.thread, time, &(uint64_t){0}))
 			keep(selection, &slice,
 			     by_task ? hw_task_at(&profile->annotations, slice.thread, time)
 				     : HW_NONE);
 		return;
 	}
 	hw_each_overlap(piece, &selection->time, slice.begin, slice.end) {
-		if (by_task && !slice.has_task)
-			cut_by_task(selection, &slice, piece.begin, piece.end);
-		else
-			keep_part(selection, &slice, piece.begin, piece.end,
-				  by_task ? slice.task : HW_NONE);
+		for (uint64_t from = piece.begin, until; from < piece.end; from = until) {
+			until = piece.end;
+			if (!passes_regions(selection, slice.thread, from, &until))
+				continue;
+			if (by_task && !slice.has_task)
+				cut_by_task(selection, &slice, from, until);
+			else
+				keep_part(selection, &slice, from, until,
+					  by_task ? slice.task : HW_NONE);
+		}
 	}
 }
 
@@ -148,7 +183,8 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 		hw_spans_intersect(&selection->time,
 				   &(hw_spans){(struct hw_span[]){filters->time}, 1, 1});
 	bool has_tasks = !filters_tasks || select_tasks(selection);
-	bool has_regions = !filters->regions.count || select_regions(selection);
+	bool has_regions = (!filters->regions.count && !filters->splits_by_region) ||
+			   select_regions(selection);
 	if (filters->instance && !(filters->tasks.count ? has_tasks : has_regions))
 		return hw_error_new("there is no instance %" PRIu32
 				    "; `hotwait report %s --group-by instance` lists them",
@@ -157,7 +193,7 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 	selection->slices = profile->slices.at;
 	selection->slice_count = profile->slices.count;
 	bool by_task = filters_tasks || filters->splits_by_task;
-	if (!by_task && !filters->by_time && !filters->by_working && !filters->regions.count)
+	if (!by_task && !filters->by_time && !filters->by_working && !selection->regions.changes)
 		return NULL;
 	hw_vec_each(slice, &profile->slices)
 		cut_slice(selection, *slice, by_task);

@@ -54,6 +54,7 @@ void hw_mark_spinning(const struct hw_syncs *syncs);
 void hw_place_waits(struct hw_syncs *syncs);
 void hw_name_locks(struct hw_syncs *syncs);
 void hw_find_deadlocks(const struct hw_syncs *syncs);
+void hw_find_regions(struct hw_syncs *syncs);
 void hw_syncs_deinit(struct hw_syncs *syncs);
 
 /** For weighed slices: a sample shows the polling that was too brief to be an interval. */

@@ -75,6 +75,7 @@ static void find_start_nodes(struct hw_profile *profile, const struct hw_life *l
 	struct hw_calls *calls = &profile->calls;
 	struct hw_map by_origin = {0};
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		profile->threads.at[id].forked_at = HW_NONE;
 		uint32_t start = profile->threads.at[id].start_node =
 			start_seen_on_stacks(profile, &lives[id]);
 		if (start != HW_NONE)

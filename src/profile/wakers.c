@@ -48,8 +48,7 @@ static void wake_by_signals(struct hw_locks *locks, hw_keyed_ids *by_lock)
 {
 	hw_sort_by_key(by_lock);
 	for (size_t first = 0, end = 0; first < by_lock->count; first = end) {
-		while (end < by_lock->count && by_lock->at[end].key == by_lock->at[first].key)
-			end++;
+		end = hw_end_of_run(by_lock, first);
 		const struct hw_lock *lock = &locks->all.at[by_lock->at[first].key];
 		match_signals(locks, lock, &by_lock->at[first], end - first);
 		for (size_t i = first; i < end; i++) {

@@ -119,7 +119,7 @@ static void add_function_row(struct hw_grid *grid, const struct hw_summary *summ
 	add_seconds(grid, row->self.in_state_ns[HW_RUNNING], whole_ns, "");
 	HW_AUTO_FREE char *note = note_on(summary, row);
 	if (summary->is_parallel) {
-		double mean_ns = hw_thread_ns(&row->total) / row->lanes;
+		double mean_ns = hw_thread_mean_ns(row);
 		hw_grid_add(grid, HW_PLAIN_INK, hw_grouped(row->lanes).text);
 		add_seconds(grid, mean_ns, whole_ns, "");
 		if (row->lanes > 1)
@@ -219,8 +219,10 @@ static void print_findings(const struct hw_summary *summary, const struct hw_ter
 {
 	if (summary->findings.count)
 		fputs("\nLook at first\n", terminal->file);
-	for (size_t i = 0; i < HW_MIN(summary->findings.count, MOST_FINDINGS); i++) {
-		HW_AUTO_FREE char *number = hw_format("  %zu. ", i + 1);
+	for (size_t i = 0, shown = 0; i < summary->findings.count && shown < MOST_FINDINGS; i++) {
+		if (hw_equal(summary->findings.at[i].kind, "outside"))
+			continue; // It has a line of its own.
+		HW_AUTO_FREE char *number = hw_format("  %zu. ", ++shown);
 		hw_print_wrapped(terminal, HW_PLAIN_INK, number, "%s",
 				 summary->findings.at[i].text);
 		hw_print_line(terminal, HW_CYAN, "       %s", summary->findings.at[i].command);
@@ -255,7 +257,7 @@ static void point_to_annotations(struct hw_summary *summary, const struct hw_ter
 		size_t count;
 		const char *noun, *view;
 	} kinds[] = {{all->nodes.count, "Tasks", "tasks"},
-		     {all->regions.count, "Frames and regions", "regions"},
+		     {all->regions.count, "Regions", "regions"},
 		     {all->markers.count, "Marks", "markers"},
 		     {all->counter_values.count, "Counters", "counters"}};
 	for (size_t i = 0; i < HW_COUNT(kinds); i++)
@@ -278,6 +280,15 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 		size_t listed = print_functions(&summary, limit, terminal);
 		fputc('\n', terminal->file);
 		print_working(&summary, terminal);
+		if (summary.outside_regions_ns > 0)
+			hw_print_wrapped(
+				terminal, HW_PLAIN_INK, "Outside regions   ",
+				"%s (%s) is serial, which caps the gain from more cores at %.*fx",
+				hw_duration_ns(summary.outside_regions_ns).text,
+				hw_percent(summary.outside_regions_ns, summary.functions.wall_ns)
+					.text,
+				summary.functions.wall_ns < 10 * summary.outside_regions_ns,
+				summary.functions.wall_ns / summary.outside_regions_ns);
 		hw_print_waiting(&summary, terminal);
 		print_findings(&summary, terminal);
 		fputc('\n', terminal->file);

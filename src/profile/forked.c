@@ -1,0 +1,241 @@
+/**
+ * @file Continues the stacks of forked work into the code that started it: those of OpenMP's
+ * workers, and of threads that their creator joins.
+ */
+#include "base/text.h"
+#include "profile/life.h"
+
+struct grafter {
+	struct hw_profile *profile;
+	struct hw_calls *calls;
+	struct hw_region_index teams;
+	uint32_t *opened_at; ///< By instance: its opener's own node, itself continued.
+	uint32_t *forked_at; ///< By thread, likewise.
+	struct hw_map done;  ///< By node, and by where it goes.
+	struct hw_map parents_of_outlined;
+};
+
+static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
+{
+	static const char *const libraries[] = {"libgomp", "libomp", "libiomp",
+						"libhotwait-runtime", NULL};
+	return node != HW_NONE &&
+	       hw_starts_with_any(
+		       grafter->calls->modules.at[hw_function_at(grafter->profile, node)->module]
+			       .name,
+		       libraries);
+}
+
+static bool is_outlined_by_clang(const struct hw_function *function)
+{
+	return strstr(function->full_name, "omp_outlined") ||
+	       strstr(function->full_name, "omp_task_entry");
+}
+
+/** GCC names a body after its function. Clang does not, but the function begins just above it. */
+static uint32_t parent_of_outlined(struct grafter *grafter, uint32_t id)
+{
+	uint32_t *known = hw_map_at(&grafter->parents_of_outlined, id);
+	const struct hw_function *functions = grafter->calls->functions.at, *body = &functions[id];
+	if (*known != HW_NONE)
+		return *known;
+	*known = id;
+	bool by_name = !is_outlined_by_clang(body);
+	for (uint32_t other = HW_PSEUDO_COUNT; other < grafter->calls->functions.count; other++) {
+		const struct hw_function *function = &functions[other], *best = &functions[*known];
+		if (function->module != body->module || !hw_equal(function->file, body->file) ||
+		    is_outlined_by_clang(function))
+			continue;
+		if (by_name ? hw_equal(function->name, body->name) && function->line < best->line &&
+				      hw_equal(function->full_name, body->full_name)
+			    : function->line && function->line <= body->line &&
+				      (*known == id || function->line > best->line))
+			*known = other;
+	}
+	return *known;
+}
+
+/** Copies the frames from `first` down to `last` under `parent`. `first` may take another function.
+ */
+static uint32_t copy_chain(struct grafter *grafter, uint32_t parent, uint32_t first, uint32_t last,
+			   uint32_t function, bool is_foreign)
+{
+	HW_AUTO_FREE hw_ids chain = {0};
+	for (uint32_t node = last; node != grafter->calls->nodes.at[first].parent;
+	     node = grafter->calls->nodes.at[node].parent)
+		hw_vec_push(&chain, node);
+	for (size_t i = chain.count; i-- > 0;) {
+		uint32_t node = chain.at[i], own = grafter->calls->nodes.at[node].function;
+		parent = hw_calls_copy(grafter->calls, parent, node,
+				       node == first && function != HW_NONE ? function : own,
+				       is_foreign && node == first);
+	}
+	return parent;
+}
+
+/** The innermost function that OpenMP's runtime called, or HW_NONE. */
+static uint32_t body_in(const struct grafter *grafter, uint32_t node)
+{
+	const struct hw_node *nodes = grafter->calls->nodes.at;
+	uint32_t inner = HW_NONE;
+	for (; node != HW_NONE; inner = node, node = nodes[node].parent) {
+		if (hw_function_at(grafter->profile, node)->is_system ||
+		    !is_openmp_runtime(grafter, nodes[node].parent) ||
+		    nodes[node].function < HW_PSEUDO_COUNT)
+			continue;
+		bool only_wraps = inner != HW_NONE &&
+				  is_outlined_by_clang(hw_function_at(grafter->profile, inner));
+		return only_wraps ? inner : node;
+	}
+	return HW_NONE;
+}
+
+static bool runs_a_task(const struct grafter *grafter, uint32_t body)
+{
+	const struct hw_node *node = &grafter->calls->nodes.at[body];
+	return strstr(hw_function_at(grafter->profile, body)->full_name, "task_entry") ||
+	       strstr(hw_function_at(grafter->profile, node->parent)->full_name, "task_entry");
+}
+
+/** HW_NONE if the stack is the opener's own already. */
+static uint32_t into_region(struct grafter *grafter, uint32_t node, uint32_t opener,
+			    uint32_t opening, bool is_worker)
+{
+	const struct hw_node opened = grafter->calls->nodes.at[opener];
+	uint32_t body = body_in(grafter, node);
+	if (node == opening) // At the closing barrier.
+		body = HW_NONE;
+	if (body == HW_NONE && (!is_worker || grafter->calls->nodes.at[node].is_cut))
+		return HW_NONE;
+	uint32_t function = body == HW_NONE ? HW_NONE : grafter->calls->nodes.at[body].function;
+	if (body != HW_NONE) {
+		const struct hw_function *outlined = &grafter->calls->functions.at[function];
+		bool is_the_regions =
+			is_outlined_by_clang(outlined)
+				? !runs_a_task(grafter, body)
+				: hw_equal(outlined->name,
+					   grafter->calls->functions.at[opened.function].name);
+		function = is_the_regions ? opened.function : parent_of_outlined(grafter, function);
+		if (function == opened.function)
+			return copy_chain(grafter, opened.parent, body, node, function, is_worker);
+	}
+	uint32_t own =
+		hw_calls_copy(grafter->calls, opened.parent, opener, opened.function, is_worker);
+	return node == opening ? own
+			       : copy_chain(grafter, own, body == HW_NONE ? node : body, node,
+					    function, false);
+}
+
+static uint32_t into_creator(struct grafter *grafter, uint32_t node, uint32_t creator)
+{
+	const struct hw_node *at = &grafter->calls->nodes.at[node];
+	return at->is_cut ? node
+			  : copy_chain(grafter, creator, at->entry == HW_NONE ? node : at->entry,
+				       node, HW_NONE, true);
+}
+
+static uint32_t graft_one(struct grafter *grafter, uint32_t thread, uint32_t node, uint32_t id)
+{
+	const struct hw_region_instance *instance =
+		id == HW_NONE ? NULL : &grafter->profile->annotations.region_instances.at[id];
+	uint32_t grafted = instance && grafter->opened_at[id] != HW_NONE
+				   ? into_region(grafter, node, grafter->opened_at[id],
+						 instance->node, instance->thread != thread)
+				   : HW_NONE;
+	if (grafted != HW_NONE)
+		return grafted;
+	return grafter->forked_at[thread] == HW_NONE
+		       ? node
+		       : into_creator(grafter, node, grafter->forked_at[thread]);
+}
+
+static uint32_t graft(struct grafter *grafter, uint32_t thread, uint32_t node, uint64_t time)
+{
+	if (node == HW_NONE || thread == HW_NONE ||
+	    grafter->calls->nodes.at[node].function == HW_PSEUDO_IDLE_POOL)
+		return node;
+	uint32_t instance = hw_region_at(&grafter->teams, thread, time, NULL);
+	uint32_t opener = instance == HW_NONE ? HW_NONE : grafter->opened_at[instance];
+	if (opener == HW_NONE && grafter->forked_at[thread] == HW_NONE)
+		return node;
+	bool is_worker =
+		instance != HW_NONE &&
+		grafter->profile->annotations.region_instances.at[instance].thread != thread;
+	uint64_t key =
+		hw_id_key(node, hw_pair(opener, grafter->forked_at[thread] << 1 | is_worker));
+	uint32_t grafted = hw_map_get(&grafter->done, key);
+	if (grafted != HW_NONE)
+		return grafted;
+	grafted = graft_one(grafter, thread, node, instance);
+	uint32_t corrected = grafter->calls->nodes.at[node].corrected;
+	if (grafted != node && corrected != node) {
+		corrected = graft_one(grafter, thread, corrected, instance);
+		grafter->calls->nodes.at[grafted].corrected = corrected;
+		grafter->calls->nodes.at[corrected].fell_at = grafted;
+	}
+	return *hw_map_at(&grafter->done, key) = grafted;
+}
+
+/** In time order, since a worker may itself open a region or start threads. */
+static void graft_openers(struct grafter *grafter)
+{
+	const struct hw_profile *profile = grafter->profile;
+	const struct hw_annotations *all = &profile->annotations;
+	uint32_t threads = (uint32_t)profile->threads.count;
+	HW_AUTO_FREE hw_keyed_ids forks = {0};
+	for (uint32_t id = 0; id < threads; id++)
+		if (profile->threads.at[id].forked_at != HW_NONE)
+			hw_vec_push(&forks,
+				    (struct hw_keyed_id){profile->threads.at[id].begin, id});
+	for (uint32_t id = 0; id < all->region_instances.count; id++)
+		if (all->region_instances.at[id].node != HW_NONE)
+			hw_vec_push(&forks, (struct hw_keyed_id){all->region_instances.at[id].begin,
+								 threads + id});
+	hw_sort_by_key(&forks);
+	hw_vec_each(fork, &forks) {
+		uint64_t before = fork->key - !!fork->key;
+		if (fork->id < threads) {
+			const struct hw_thread *thread = &profile->threads.at[fork->id];
+			grafter->forked_at[fork->id] =
+				graft(grafter, thread->creator, thread->forked_at, before);
+			continue;
+		}
+		const struct hw_region_instance *instance =
+			&all->region_instances.at[fork->id - threads];
+		uint32_t own = grafter->calls->nodes.at[instance->node].asker;
+		if (own != HW_NONE)
+			grafter->opened_at[fork->id - threads] =
+				graft(grafter, instance->thread, own, before);
+	}
+}
+
+void hw_continue_forked_stacks(struct hw_profile *profile)
+{
+	const struct hw_annotations *all = &profile->annotations;
+	HW_AUTO_FREE bool *is_team = hw_new_array(bool, all->region_instances.count);
+	for (size_t id = 0; id < all->region_instances.count; id++)
+		is_team[id] = all->region_instances.at[id].node != HW_NONE;
+	HW_AUTO_FREE uint32_t *opened_at = hw_new_ids(all->region_instances.count);
+	HW_AUTO_FREE uint32_t *forked_at = hw_new_ids(profile->threads.count);
+	struct grafter grafter = {profile, &profile->calls, .opened_at = opened_at,
+				  .forked_at = forked_at};
+	hw_region_index_init(&grafter.teams, all, is_team);
+	graft_openers(&grafter);
+	hw_vec_each(slice, &profile->slices)
+		slice->node =
+			graft(&grafter, slice->thread, slice->node, hw_slice_time(profile, slice));
+	hw_vec_each(wait, &profile->waits)
+		wait->node = graft(&grafter, wait->thread, wait->node, wait->begin);
+	hw_vec_each(wait, &profile->locks.waits) {
+		wait->node = graft(&grafter, wait->thread, wait->node, wait->begin);
+		wait->waker_node = graft(&grafter, wait->waker, wait->waker_node,
+					 wait->woken_at - !!wait->woken_at);
+	}
+	hw_vec_each(lock, &profile->locks.all)
+		hw_vec_each(release, &lock->releases)
+			release->node =
+				graft(&grafter, release->thread, release->node, release->time);
+	hw_region_index_deinit(&grafter.teams);
+	hw_map_deinit(&grafter.done);
+	hw_map_deinit(&grafter.parents_of_outlined);
+}
