@@ -112,6 +112,7 @@ static void wake_by_round(const struct hw_round *round, struct hw_lock_wait *wai
 	if (wait->never_ended || round->released > wait->end)
 		return;
 	wait->woken_at = HW_MAX(wait->begin, round->released);
+	wait->waker_node = round->last_node;
 	if (round->last_thread != wait->thread)
 		wake(wait, round->last_thread, round->last_node, round->released);
 }

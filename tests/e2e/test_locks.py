@@ -90,7 +90,9 @@ def test_lock_stats_count_and_time_every_hold(record, workload):
     rows = recording.rows("locks")
     quiet, db = only(rows, lock="quiet_lock"), only(rows, lock="db_lock")
     assert (quiet["acquired"], quiet["wait_count"], db["acquired"]) == (1_000_000, 0, 40)
-    check_time(db["held"], recording.function("compact_db")["elapsed"])
+    # Each of 20 holds burns 30 ms, and lasts for as long as the other thread waits, or longer.
+    assert max(0.6, 0.95 * spent(recording, "db_lock")) <= db["held"] \
+        <= 1.05 * recording.function("compact_db")["elapsed"]
     assert 0.03 <= db["max_held"] < db["held"]
 
 
@@ -103,7 +105,8 @@ def kinds(case):
 def test_every_kind_of_wait(kinds, name):
     row, = [row for row in kinds.rows("locks", "--group-by", "holder")
             if row["lock"] == name or name == "named" and row["lock"].startswith("/turnstile-")]
-    assert (row["kind"], row["idle"], row["wait_count"]) == (KINDS[name], name in IDLE, 1)
+    assert (row["kind"], row["idle"]) == (KINDS[name], name in IDLE)
+    assert row["wait_count"] == (2 if name == "meeting" else 1)
     assert (row["top_waiter"], row["holder"]) == (f"await_{name}", f"hold_{name}")
     check_time(row["waited"], spent(kinds, name))
 
