@@ -29,7 +29,9 @@ static const struct hw_option options[] = {
 	{"label", 0, "TEXT", "a note to keep with the result", AT(record.label)},
 	{"rate", 'F', "HZ", "samples for each second of a thread's CPU time (default 1000)",
 	 AT(rate)},
-	{"engine", 0, "NAME", "the sampler: auto (the default) or perf", AT(engine)},
+	{"engine", 0, "NAME",
+	 "the sampler: perf, timer, or auto (the default) for perf where it is allowed",
+	 AT(engine)},
 	{"start-paused", .help = "record nothing until the program, or `hotwait control`, resumes",
 	 AT(record.steering.starts_paused)},
 	{"resume-after", 0, "TIME", "start paused, and resume after TIME, such as 2, 2.5s or 500ms",
@@ -115,11 +117,14 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 		settings->rate ? hw_parse_count("--rate", settings->rate, 1, HW_HIGHEST_RATE, &rate)
 			       : NULL;
 	settings->record.rate_hz = (uint32_t)rate;
-	const char *engines[] = {"auto", "perf"};
-	size_t engine;
+	const char *engines[] = {"auto", "perf", "timer"};
+	size_t engine = HW_ENGINE_AUTO;
 	if (!err && settings->engine)
 		err = hw_parse_choice("engine", settings->engine,
 				      &(hw_texts){engines, HW_COUNT(engines), 0}, &engine);
+	settings->record.engine = (enum hw_engine_choice)engine;
+	if (!err && settings->pid && engine == HW_ENGINE_TIMER)
+		err = hw_error_new("--engine timer needs a command that hotwait starts, not --pid");
 	if (!err)
 		err = check_steering(settings);
 	if (!err)

@@ -4,12 +4,10 @@
  * after an exit.
  */
 #include "base/clock.h"
-#include "profile/life.h"
+#include "profile/estimates.h"
 
 #include <math.h>
 
-/** The longest scheduler tick, and so the most by which a running thread's CPU total lags. */
-#define MAX_TICK_NS (10 * HW_MS)
 /** A reading is stamped after it is taken, so it may miss what ended this shortly before. */
 #define READING_RACE_NS (1 * HW_MS)
 /** For a process whose parent was not waiting for it, we cannot see how long it took to go. */
@@ -174,9 +172,9 @@ static void fit_cpu_time(const struct hw_profile *profile, struct hw_life *life)
 				next < life->intervals.count && reading->time > now->begin
 					? reading->time - now->begin
 					: 0;
-			at_least += (int64_t)(running_ns - HW_MIN(running_ns, MAX_TICK_NS));
+			at_least += (int64_t)(running_ns - HW_MIN(running_ns, HW_MAX_TICK_NS));
 			// The total is neither ahead of the truth nor more than a tick behind.
-			int64_t at_most = at_least + (int64_t)HW_MIN(running_ns, MAX_TICK_NS);
+			int64_t at_most = at_least + (int64_t)HW_MIN(running_ns, HW_MAX_TICK_NS);
 			if (next < life->intervals.count)
 				excess_ns = HW_MIN(HW_MAX(excess_ns, at_least), at_most);
 		} else {
@@ -249,7 +247,7 @@ static void fit_to_total(struct hw_profile *profile, struct hw_life *lives)
 		return;
 	// The kernel's count leaves out children that no one waited for, so theft must explain it.
 	uint64_t surplus_ns = cpu_ns - profile->cpu_total_ns;
-	if (surplus_ns > hw_result_number(&profile->result, HW_FACT_STOLEN) + MAX_TICK_NS) {
+	if (surplus_ns > hw_result_number(&profile->result, HW_FACT_STOLEN) + HW_MAX_TICK_NS) {
 		profile->cpu_total_ns = cpu_ns;
 		return;
 	}
@@ -263,6 +261,8 @@ void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives)
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		extend_life(&profile->threads.at[id], &lives[id],
 			    HW_MIN(lives[id].reaped_at, profile->elapsed_ns));
+		if (hw_has_estimated_states(profile))
+			continue; // They were made from the readings.
 		split_wake_delays(profile, &lives[id]);
 		fit_cpu_time(profile, &lives[id]);
 	}

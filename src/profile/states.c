@@ -1,6 +1,6 @@
 /** @file Sorts a result's rows by thread, and follows each thread through its switch records. */
 #include "base/sort.h"
-#include "profile/life.h"
+#include "profile/estimates.h"
 
 /** Over two years. Held below this, times and totals can be added and subtracted safely. */
 #define LONGEST_NS (UINT64_C(1) << 56)
@@ -97,6 +97,8 @@ static void pass_samples(struct tracer *tracer, uint64_t until)
 			&tracer->profile->result.samples.at[life->samples.at[tracer->next_sample]];
 		if (sample->time >= until)
 			return;
+		if (sample->source == HW_SOURCE_KERNEL_TIMER) // It was stamped by another clock.
+			continue;
 		const struct hw_interval *last = hw_vec_last(&life->intervals);
 		if (last->state != HW_RUNNING && sample->time > last->begin)
 			enter(life, sample->time - HW_MIN(sample->time, sample->period_ns),
@@ -138,8 +140,7 @@ static uint64_t count_ticks(const struct hw_life *life, uint64_t period_ns)
 	return ticks;
 }
 
-static void trace_life(struct hw_profile *profile, uint32_t id, struct hw_life *life,
-		       const hw_ids *switches)
+static void add_thread(struct hw_profile *profile, uint32_t id, const struct hw_life *life)
 {
 	const struct hw_thread_row *row = &profile->result.threads.at[id];
 	struct hw_thread thread = {
@@ -148,21 +149,24 @@ static void trace_life(struct hw_profile *profile, uint32_t id, struct hw_life *
 	thread.end = life->exited_at ? HW_MIN(life->exited_at, profile->elapsed_ns)
 				     : profile->elapsed_ns;
 	thread.end = HW_MAX(thread.begin, thread.end);
-	hw_vec_push(
-		&life->intervals,
-		(struct hw_interval){.begin = thread.begin, .wait = HW_NONE, .state = HW_READY});
+	hw_vec_push(&profile->threads, thread);
+}
+
+static void trace_life(const struct hw_profile *profile, struct hw_thread *thread,
+		       struct hw_life *life, const hw_ids *switches)
+{
+	hw_vec_push(&life->intervals, hw_new_interval(thread->begin, 0, HW_READY, false));
 	struct tracer tracer = {.profile = profile, .life = life};
 	hw_vec_each(index, switches) {
 		const struct hw_switch_row *change = &profile->result.switches.at[*index];
-		if (change->time > thread.end)
+		if (change->time > thread->end)
 			break;
 		pass_switch(&tracer, change);
-		thread.switches += change->kind != HW_SWITCH_IN;
+		thread->switches += change->kind != HW_SWITCH_IN;
 	}
-	pass_samples(&tracer, thread.end);
-	hw_vec_last(&life->intervals)->end = thread.end;
+	pass_samples(&tracer, thread->end);
+	hw_vec_last(&life->intervals)->end = thread->end;
 	life->tick_count = count_ticks(life, profile->period_ns);
-	hw_vec_push(&profile->threads, thread);
 }
 
 void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives)
@@ -175,7 +179,11 @@ void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives)
 	hw_vec_each(event, &result->events)
 		note_event(lives, event);
 	for (uint32_t id = 0; id < result->threads.count; id++) {
-		trace_life(profile, id, &lives[id], &switches[id]);
+		add_thread(profile, id, &lives[id]);
+		if (!hw_has_estimated_states(profile))
+			trace_life(profile, &profile->threads.at[id], &lives[id], &switches[id]);
 		hw_vec_deinit(&switches[id]);
 	}
+	if (hw_has_estimated_states(profile))
+		hw_estimate_states(profile, lives);
 }

@@ -1,14 +1,25 @@
 #include "profile/ticks.h"
 
+#include "profile/estimates.h"
+
 #include <math.h>
+
+size_t hw_ticks_sampled(const struct hw_profile *profile, const struct hw_life *life)
+{
+	size_t count = 0;
+	hw_vec_each(id, &life->samples)
+		count += profile->result.samples.at[*id].source != HW_SOURCE_KERNEL_TIMER;
+	return count;
+}
 
 double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life)
 {
 	double period_ns = (double)profile->period_ns;
 	double outside = (double)life->widened_ns / period_ns;
-	if (hw_result_number(&profile->result, HW_FACT_SAMPLES_KERNEL) && !profile->lost)
+	if (hw_has_estimated_states(profile) ||
+	    (hw_result_number(&profile->result, HW_FACT_SAMPLES_KERNEL) && !profile->lost))
 		return outside;
-	return outside + (double)life->tick_count - (double)life->samples.count -
+	return outside + (double)life->tick_count - (double)hw_ticks_sampled(profile, life) -
 	       (double)life->stolen_ns / period_ns;
 }
 
@@ -60,6 +71,18 @@ static void fill_gap(hw_ticks *ticks, uint64_t from_ns, uint64_t to_ns, uint64_t
 	}
 }
 
+static struct hw_tick tick_of(const struct hw_profile *profile, uint32_t id, uint64_t run_ns)
+{
+	const struct hw_sample_row *sample = &profile->result.samples.at[id];
+	return (struct hw_tick){.time = sample->time,
+				.run_ns = run_ns,
+				.weight = (double)sample->period_ns / (double)profile->period_ns,
+				.node = profile->calls.node_of_stack[sample->stack],
+				.sample = id,
+				.lender = id,
+				.in_kernel = sample->in_kernel};
+}
+
 static void list_with_gaps(const struct hw_profile *profile, const struct hw_life *life,
 			   hw_ticks *ticks)
 {
@@ -69,17 +92,12 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 		const struct hw_sample_row *sample = &profile->result.samples.at[*id];
 		if (sample->time > cursor.last->end)
 			break;
+		if (sample->source == HW_SOURCE_KERNEL_TIMER)
+			continue;
 		uint64_t run_ns = run_ns_at(&cursor, sample->time);
 		uint64_t periods = (run_ns - previous_ns + period_ns / 2) / period_ns;
 		fill_gap(ticks, previous_ns, run_ns, HW_MAX(periods, 1) - 1);
-		hw_vec_push(ticks, (struct hw_tick){
-					   .time = sample->time,
-					   .run_ns = run_ns,
-					   .weight = (double)sample->period_ns / (double)period_ns,
-					   .node = profile->calls.node_of_stack[sample->stack],
-					   .sample = *id,
-					   .lender = *id,
-					   .in_kernel = sample->in_kernel});
+		hw_vec_push(ticks, tick_of(profile, *id, run_ns));
 		previous_ns = run_ns;
 	}
 	uint64_t total_ns = hw_life_time(life, HW_RUNNING);
@@ -170,10 +188,112 @@ static void weigh_ends(const struct hw_profile *profile, const struct hw_life *l
 	last->weight += fmin(last->weight, 1) * (fmin(tail_ns / period_ns, 1) - 0.5);
 }
 
+static bool is_in_kernel_row(const struct hw_profile *profile, const struct hw_tick *tick)
+{
+	return !tick->is_stolen && profile->calls.nodes.at[tick->node].function == HW_PSEUDO_KERNEL;
+}
+
+/**
+ * Hands the dropped ticks to the timer's samples from the kernel. Those stand for a known time, so
+ * what goes beyond it by more than chance allows fell where there was no timer.
+ */
+static void place_dropped(const struct hw_profile *profile, const struct hw_life *life,
+			  hw_ticks *ticks)
+{
+	HW_AUTO_FREE hw_ticks timed = {0}, merged = {0};
+	struct run_cursor cursor = first_run(life);
+	double sampled = 0, dropped = 0;
+	hw_vec_each(id, &life->samples) {
+		const struct hw_sample_row *sample = &profile->result.samples.at[*id];
+		if (sample->source != HW_SOURCE_KERNEL_TIMER || sample->time > cursor.last->end)
+			continue;
+		hw_vec_push(&timed, tick_of(profile, *id, run_ns_at(&cursor, sample->time)));
+		sampled += hw_vec_last(&timed)->weight;
+	}
+	hw_vec_each(tick, ticks)
+		dropped += is_in_kernel_row(profile, tick) ? tick->weight : 0;
+	if (sampled <= 0 || dropped <= 0)
+		return;
+	double placed = fmin(dropped, sampled * (1 + 2 / sqrt((double)timed.count)));
+	for (size_t i = 0, k = 0; i < ticks->count || k < timed.count;) {
+		bool is_timed = i == ticks->count ||
+				(k < timed.count && timed.at[k].time < ticks->at[i].time);
+		struct hw_tick tick = is_timed ? timed.at[k++] : ticks->at[i++];
+		tick.weight *= is_timed				  ? placed / sampled
+			       : is_in_kernel_row(profile, &tick) ? 1 - placed / dropped
+								  : 1;
+		if (tick.weight > 0)
+			hw_vec_push(&merged, tick);
+	}
+	hw_ticks old = *ticks;
+	*ticks = merged;
+	merged = old; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it.
+}
+
+static void add_stretch(struct hw_profile *profile, uint32_t node, struct run_cursor *cursor,
+			uint64_t from_ns, uint64_t to_ns, hw_ticks *ticks)
+{
+	if (from_ns >= to_ns)
+		return;
+	size_t first = ticks->count;
+	uint64_t count = HW_MIN((to_ns - from_ns) / profile->period_ns + 1, MAX_PER_GAP);
+	fill_gap(ticks, from_ns, to_ns, count);
+	for (struct hw_tick *tick = ticks->at + first; tick < ticks->at + ticks->count; tick++) {
+		tick->time = time_at(cursor, tick->run_ns);
+		tick->weight = (double)(to_ns - from_ns) / (double)(count * profile->period_ns);
+		tick->node = node;
+	}
+}
+
+/** Without perf events. The timer fires at the kernel's ticks, and not after so much running. */
+static void list_timed(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
+		       hw_ticks *ticks)
+{
+	enum { LONGEST_BY_CHANCE = 8 }; // Periods with no sample, for a thread that runs in bursts.
+	const struct hw_result *result = &profile->result;
+	uint32_t unsampled = hw_pseudo_node(profile, thread, HW_PSEUDO_UNSAMPLED);
+	struct run_cursor cursor = first_run(life), behind = cursor;
+	uint64_t covered_ns = 0, running_ns = hw_life_time(life, HW_RUNNING);
+	uint64_t own_ns = running_ns - HW_MIN(life->widened_ns, running_ns);
+	size_t next_reading = 0;
+	for (size_t i = 0; i <= life->samples.count; i++) {
+		const struct hw_sample_row *sample =
+			i < life->samples.count ? &result->samples.at[life->samples.at[i]] : NULL;
+		sample = sample && sample->time <= cursor.last->end ? sample : NULL;
+		for (; next_reading < life->readings.count; next_reading++) {
+			const struct hw_reading_row *reading =
+				&result->readings.at[life->readings.at[next_reading]];
+			if (sample && reading->time > sample->time)
+				break;
+			if (reading->kind != HW_READ_AT_TIMER_START)
+				continue;
+			uint64_t started_ns = run_ns_at(&cursor, reading->time);
+			add_stretch(profile,
+				    hw_calls_child(&profile->calls, HW_NONE, HW_PSEUDO_UNSAMPLED),
+				    &behind, covered_ns, started_ns, ticks);
+			covered_ns = started_ns;
+		}
+		uint64_t run_ns = sample ? run_ns_at(&cursor, sample->time) : own_ns;
+		uint64_t gap_end_ns = run_ns - HW_MIN(sample ? sample->period_ns : 0, run_ns);
+		if (gap_end_ns > covered_ns + LONGEST_BY_CHANCE * profile->period_ns ||
+		    !life->samples.count)
+			add_stretch(profile, unsampled, &behind, covered_ns, gap_end_ns, ticks);
+		if (!sample)
+			break;
+		hw_vec_push(ticks, tick_of(profile, life->samples.at[i], covered_ns = run_ns));
+	}
+	add_stretch(profile, hw_calls_child(&profile->calls, HW_NONE, HW_PSEUDO_KERNEL), &behind,
+		    own_ns, running_ns, ticks);
+}
+
 void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
 		   double dropped, hw_ticks *ret)
 {
 	ret->count = 0;
+	if (hw_has_estimated_states(profile)) {
+		list_timed(profile, thread, life, ret);
+		return;
+	}
 	list_with_gaps(profile, life, ret);
 	double gaps = 0, stolen_gaps = 0;
 	hw_vec_each(tick, ret)
@@ -194,4 +314,5 @@ void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_
 	}
 	ret->count = kept;
 	weigh_ends(profile, life, ret);
+	place_dropped(profile, life, ret);
 }

@@ -17,6 +17,8 @@ struct hw_tick {
 
 typedef HW_VEC(struct hw_tick) hw_ticks;
 
+/** Its samples, without those that the timer adds to perf events. */
+size_t hw_ticks_sampled(const struct hw_profile *profile, const struct hw_life *life);
 /** How many of the thread's ticks seem to have been dropped. Chance can make it negative. */
 double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life);
 /** Replaces the contents of `ret` with the ticks in order, `dropped` periods of them unsampled. */

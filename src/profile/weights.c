@@ -7,6 +7,7 @@
  */
 #include "base/clock.h"
 #include "base/phrases.h"
+#include "profile/estimates.h"
 #include "profile/ticks.h"
 
 #include <math.h>
@@ -334,7 +335,7 @@ static void weigh_thread(struct weigher *weigher, double dropped)
 	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
 	weigher->active = profile->threads.at[weigher->thread].active;
 	leave_out_pauses_and_polling(weigher);
-	if (!weigher->life->samples.count || !weigher->ticks.count)
+	if (!hw_ticks_sampled(profile, weigher->life) || !weigher->ticks.count)
 		add_unsampled_tick(weigher);
 	stratify(weigher, true);
 	if (HW_MIN(weigher->strata[0].ticks.count, weigher->strata[1].ticks.count) <
@@ -354,17 +355,28 @@ static void warn_of_short_threads(struct hw_profile *profile, const struct hw_li
 {
 	enum { FEW_TICKS = 10, TICKS_WANTED = 20 };
 	size_t count = 0;
-	uint64_t total_ns = 0, all_ns = 0;
+	uint64_t total_ns = 0, unsampled_ns = 0, all_ns = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		uint64_t running_ns = hw_life_time(&lives[id], HW_RUNNING);
 		bool is_short = running_ns < FEW_TICKS * profile->period_ns &&
 				profile->threads.at[id].active->count;
 		count += is_short;
 		total_ns += is_short ? running_ns : 0;
+		unsampled_ns += is_short && !lives[id].samples.count ? running_ns : 0;
 		all_ns += running_ns;
 	}
 	if (count < 2 || total_ns < 10 * HW_MS || total_ns < all_ns / 10)
 		return;
+	if (hw_has_estimated_states(
+		    profile)) { // Its samples fall at any moment of a thread's life.
+		if (unsampled_ns >= all_ns / 10)
+			hw_result_warn(&profile->result,
+				       "%s of the CPU time is [unsampled], in threads or processes "
+				       "that ran between two ticks of the timer. Perf events can "
+				       "sample faster.",
+				       hw_percent((double)unsampled_ns, (double)all_ns).text);
+		return;
+	}
 	double rate = TICKS_WANTED * (double)count / hw_seconds(total_ns);
 	double step = pow(10, floor(log10(rate)));
 	hw_result_warn(&profile->result,

@@ -1,6 +1,7 @@
 #include "record/arch.h"
 
 #include "base/memory.h"
+#include "wire/arch.h"
 
 #include <asm/perf_regs.h>
 
@@ -44,6 +45,17 @@ void hw_regs_from_syscall(const uint64_t *arguments, uint64_t sp, uint64_t pc, s
 		hw_regs_set(ret, holders[i], arguments[i]);
 	hw_regs_set(ret, HW_REG_SP, sp);
 	hw_regs_set(ret, HW_REG_PC, pc);
+}
+
+void hw_regs_from_context(const uint64_t *saved, struct hw_regs *ret)
+{
+	static const enum hw_reg order[HW_CONTEXT_REGS] = {
+		HW_REG_R8,  HW_REG_R9,	HW_REG_R10, HW_REG_R11, HW_REG_R12, HW_REG_R13,
+		HW_REG_R14, HW_REG_R15, HW_REG_RDI, HW_REG_RSI, HW_REG_FP,  HW_REG_RBX,
+		HW_REG_RDX, HW_REG_RAX, HW_REG_RCX, HW_REG_SP,	HW_REG_PC};
+	*ret = (struct hw_regs){0};
+	for (size_t i = 0; i < HW_COUNT(order); i++)
+		hw_regs_set(ret, order[i], saved[i]);
 }
 
 void hw_regs_from_wire(const struct hw_wire_regs *regs, struct hw_regs *ret)

@@ -9,4 +9,6 @@ uint64_t hw_perf_regs_mask(void);
 void hw_regs_from_perf(struct hw_cursor *record, struct hw_regs *ret);
 /** `arguments` are a system call's six, or NULL outside one. */
 void hw_regs_from_syscall(const uint64_t *arguments, uint64_t sp, uint64_t pc, struct hw_regs *ret);
+/** From the HW_CONTEXT_REGS of a signal's context. */
+void hw_regs_from_context(const uint64_t *saved, struct hw_regs *ret);
 void hw_regs_from_wire(const struct hw_wire_regs *regs, struct hw_regs *ret);

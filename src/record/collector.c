@@ -88,6 +88,26 @@ static bool is_over(struct hw_collector *collector)
 	return true;
 }
 
+static void gather_with_perf(struct hw_collector *collector, bool is_last, struct hw_batch *batch)
+{
+	hw_perf_drain(collector->perf, batch);
+	hw_observations_sort(batch->seen.at, batch->seen.count);
+	hw_watch_follow(&collector->watch, batch);
+	hw_watch_look(&collector->watch, batch);
+	if (is_last)
+		hw_watch_read_all(&collector->watch, batch);
+	hw_inbox_drain(collector->inbox, &collector->watch, batch);
+}
+
+static void gather_without_perf(struct hw_collector *collector, bool is_last,
+				struct hw_batch *batch)
+{
+	hw_inbox_drain(collector->inbox, &collector->watch, batch);
+	hw_census_tick(collector->census, is_last, batch);
+	hw_watch_follow(&collector->watch, batch);
+	collector->watch.refused = collector->census->refused;
+}
+
 void hw_collector_run(struct hw_collector *collector)
 {
 	HW_AUTO_VEC(struct pollfd) fds = {0};
@@ -115,14 +135,11 @@ void hw_collector_run(struct hw_collector *collector)
 		hw_steering_tick(&collector->steering, fds.at[1].revents, batch);
 		over = is_over(collector);
 		batch->complete_until = hw_now_ns() - LATE_RECORD_NS;
-		hw_perf_drain(collector->perf, batch);
+		if (collector->census)
+			gather_without_perf(collector, over, batch);
+		else
+			gather_with_perf(collector, over, batch);
 		hw_steering_mark_paused(&collector->steering, batch);
-		hw_observations_sort(batch->seen.at, batch->seen.count);
-		hw_watch_follow(&collector->watch, batch);
-		hw_watch_look(&collector->watch, batch);
-		if (over)
-			hw_watch_read_all(&collector->watch, batch);
-		hw_inbox_drain(collector->inbox, &collector->watch, batch);
 		if (collector->attachment &&
 		    hw_attachment_follow(collector->attachment, &collector->watch, batch))
 			hw_steering_stop_by(&collector->steering,

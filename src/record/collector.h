@@ -1,6 +1,7 @@
 /** @file The loop that runs while the program does: it drains rings, looks at threads and reaps. */
 #pragma once
 #include "record/attach.h"
+#include "record/census.h"
 #include "record/inbox.h"
 #include "record/perf.h"
 #include "record/relay.h"
@@ -9,6 +10,7 @@
 
 struct hw_collector {
 	struct hw_perf *perf;
+	struct hw_census *census; ///< NULL with perf events.
 	struct hw_inbox *inbox;
 	struct hw_worker *worker;
 	struct hw_relay *relay;

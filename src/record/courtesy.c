@@ -12,7 +12,7 @@ void hw_step_aside(const struct hw_batch *batch, uint64_t *moved_at)
 	cpu_set_t busy, allowed, spare;
 	CPU_ZERO(&busy);
 	hw_vec_each(seen, &batch->seen)
-		if (seen->kind == HW_SAW_SAMPLE)
+		if (hw_is_sample(seen))
 			CPU_SET(seen->cpu, &busy);
 	int here = sched_getcpu();
 	if (here < 0 || !CPU_ISSET((size_t)here, &busy) ||

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/sort.h"
 #include "record/arch.h"
+#include "record/timer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -76,11 +77,12 @@ void hw_inbox_update_clock(struct hw_inbox *inbox)
 static bool stands_alone(const struct hw_wire_event *event)
 {
 	enum hw_wire_kind kind = event->kind;
-	return (kind >= HW_WIRE_CREATE && kind <= HW_WIRE_JOIN_END) || kind == HW_WIRE_CONNECTED ||
-	       kind == HW_WIRE_JIT;
+	return (kind >= HW_WIRE_CREATE && kind <= HW_WIRE_JOIN_END) ||
+	       (kind >= HW_WIRE_CONNECTED && kind <= HW_WIRE_UNMAPPED);
 }
 
-static void take_note(struct hw_wire_note *note, struct hw_observation seen, struct hw_batch *batch)
+static void take_note(const struct hw_inbox *inbox, struct hw_wire_note *note,
+		      struct hw_observation seen, struct hw_batch *batch)
 {
 	if (note->event.size < sizeof(*note))
 		return;
@@ -88,6 +90,10 @@ static void take_note(struct hw_wire_note *note, struct hw_observation seen, str
 		(uint32_t)HW_MIN(note->event.count, note->event.size - sizeof(*note));
 	seen.kind = HW_SAW_RUNTIME_EVENT;
 	seen.note = note;
+	if (note->event.kind == HW_WIRE_SAMPLE) {
+		hw_timer_take_sample(&seen, inbox->reads_totals, batch);
+		return;
+	}
 	const struct hw_wire_call *call = (const void *)note->bytes;
 	if ((note->event.kind == HW_WIRE_CREATE || note->event.kind == HW_WIRE_CRASH) &&
 	    size >= sizeof(*call)) {
@@ -125,7 +131,7 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 		has_syncs |= event->kind == HW_WIRE_SYNC;
 		if (stands_alone(event)) {
 			seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, event->time), now);
-			take_note((void *)event, seen, batch);
+			take_note(inbox, (void *)event, seen, batch);
 		}
 	}
 	batch->annotation_bytes += size;
@@ -172,6 +178,7 @@ static void drain_block(struct hw_inbox *inbox, size_t index, const struct hw_wa
 
 void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct hw_batch *batch)
 {
+	inbox->channel->drained_at = hw_channel_ticks(inbox->uses_cpu_clock);
 	// Oldest first: a thread has sealed one block before it claims the next, so each is read
 	// whole.
 	HW_AUTO_FREE hw_keyed_ids blocks = {0};

@@ -9,6 +9,7 @@
 
 enum hw_observation_kind {
 	HW_SAW_SAMPLE,
+	HW_SAW_TIMER_SAMPLE,
 	HW_SAW_SWITCH,
 	HW_SAW_FORK,
 	HW_SAW_EXIT,
@@ -60,10 +61,14 @@ struct hw_observation {
 	const struct hw_capture
 		*capture; ///< Of a wait, a runtime event, or a sample unless paused.
 	union {
-		bool in_kernel;
+		struct {
+			bool in_kernel;
+			uint32_t period_ns; ///< Of a timer's sample.
+		};
 		enum hw_switch_kind switch_kind;
 		struct {
 			uint32_t pid, tid;
+			uint32_t launch; ///< As the runtime numbers them; 0 for the parent's last.
 		} parent;
 		bool escaped;		///< At an exit: it runs on, where we may not look.
 		uint64_t reaped_cpu_ns; ///< With that of the children that it had reaped.
@@ -74,6 +79,8 @@ struct hw_observation {
 		} loss;
 		struct {
 			uint64_t cpu_ns, delay_ns;
+			uint32_t runs, waits;
+			enum hw_reading_kind kind;
 		} reading;
 		const struct hw_seen_wait *wait;
 		const struct hw_wire_note *note; ///< `event.count` is within its size.
@@ -84,6 +91,11 @@ struct hw_observation {
 		} order;
 	};
 };
+
+static inline bool hw_is_sample(const struct hw_observation *seen)
+{
+	return seen->kind == HW_SAW_SAMPLE || seen->kind == HW_SAW_TIMER_SAMPLE;
+}
 
 /** One tick's observations. */
 struct hw_batch {

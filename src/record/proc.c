@@ -1,6 +1,7 @@
 #include "record/proc.h"
 
 #include "base/clock.h"
+#include "wire/timer.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -28,16 +29,22 @@ size_t hw_proc_memory(uint32_t tid, uint64_t runtime_addr, void *to, size_t size
 	return copied < 0 ? 0 : (size_t)copied;
 }
 
-void hw_proc_take_reading(uint32_t pid, uint32_t tid, struct hw_batch *batch)
+bool hw_proc_reading(uint32_t pid, uint32_t tid, struct hw_observation *ret)
 {
 	char text[96], *rest;
-	if (!hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/schedstat", pid, tid))
-		return;
-	struct hw_observation seen = {
+	hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/schedstat", pid, tid);
+	*ret = (struct hw_observation){
 		.time = hw_now_ns(), .kind = HW_SAW_READING, .pid = pid, .tid = tid};
-	seen.reading.cpu_ns = strtoull(text, &rest, 10);
-	seen.reading.delay_ns = strtoull(rest, NULL, 10);
-	if (seen.reading.cpu_ns) // Zeros mean that the kernel keeps no such totals.
+	ret->reading.cpu_ns = strtoull(text, &rest, 10);
+	ret->reading.delay_ns = strtoull(rest, &rest, 10);
+	ret->reading.runs = (uint32_t)strtoull(rest, NULL, 10);
+	return ret->reading.cpu_ns; // Zeros mean that the kernel keeps no such totals.
+}
+
+void hw_proc_take_reading(uint32_t pid, uint32_t tid, struct hw_batch *batch)
+{
+	struct hw_observation seen;
+	if (hw_proc_reading(pid, tid, &seen))
 		hw_vec_push(&batch->seen, seen);
 }
 
@@ -50,14 +57,18 @@ static char *skip_fields(char *text, int count)
 	return text + strspn(text, " ");
 }
 
-/** Calls `visit` with each mapping, its permissions such as "r-xp", and its path. */
-static void each_area(uint32_t pid,
+static FILE *open_maps(uint32_t pid)
+{
+	HW_AUTO_FREE char *path = hw_format("/proc/%u/maps", pid);
+	return fopen(path, "re");
+}
+
+/** Calls `visit` with each mapping, its permissions such as "r-xp", and its path. Closes `maps`. */
+static void each_area(FILE *maps,
 		      void (*visit)(void *context, struct hw_proc_area area,
 				    const char *permissions, const char *path),
 		      void *context)
 {
-	HW_AUTO_FREE char *path = hw_format("/proc/%u/maps", pid);
-	FILE *maps = fopen(path, "re");
 	if (!maps)
 		return;
 	HW_AUTO_FREE char *line = NULL;
@@ -69,7 +80,7 @@ static void each_area(uint32_t pid,
 					    .file_offset = strtoull(skip_fields(line, 2), NULL, 16),
 					    .inode = strtoull(skip_fields(line, 4), NULL, 10),
 					    .is_shared = strchr(permissions, 's')};
-		area.end = strtoull(dash + 1, NULL, 16);
+		area.end = strtoull(dash + (*dash == '-'), NULL, 16);
 		visit(context, area, permissions, skip_fields(line, 5));
 	}
 	fclose(maps);
@@ -102,7 +113,13 @@ static void take_mapping(void *context, struct hw_proc_area area, const char *pe
 
 void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch)
 {
-	each_area(pid, take_mapping, &(struct mapping_taker){pid, batch});
+	each_area(open_maps(pid), take_mapping, &(struct mapping_taker){pid, batch});
+}
+
+void hw_proc_parse_mappings(uint32_t pid, const char *text, size_t size, struct hw_batch *batch)
+{
+	each_area(fmemopen((void *)text, size, "r"), take_mapping,
+		  &(struct mapping_taker){pid, batch});
 }
 
 static void add_area(void *areas, struct hw_proc_area area, const char *permissions,
@@ -114,7 +131,7 @@ static void add_area(void *areas, struct hw_proc_area area, const char *permissi
 void hw_proc_read_areas(uint32_t pid, hw_proc_areas *ret)
 {
 	ret->count = 0;
-	each_area(pid, add_area, ret);
+	each_area(open_maps(pid), add_area, ret);
 }
 
 /** The sum of `count` fields that count clock ticks. */
@@ -161,11 +178,10 @@ bool hw_proc_thread_status(uint32_t pid, uint32_t tid, struct hw_proc_status *re
 
 uint64_t hw_proc_status_number(uint32_t pid, const char *key)
 {
-	char text[8192];
+	char text[HW_STATUS_SIZE];
 	hw_proc_read(text, sizeof(text), "/proc/%u/status", pid);
-	HW_AUTO_FREE char *lead = hw_format("\n%s:", key);
-	const char *line = strstr(text, lead);
-	return line ? strtoull(line + strlen(lead), NULL, 10) : 0;
+	HW_AUTO_FREE char *label = hw_format("\n%s:", key);
+	return hw_status_number(text, label);
 }
 
 bool hw_proc_may_profile(uint32_t pid)

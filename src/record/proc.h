@@ -10,11 +10,15 @@ bool hw_proc_read(char *text, size_t size, const char *path_format, ...) HW_PRIN
 /** Copies from another process, up to the first unreadable page. Returns how many bytes. */
 size_t hw_proc_memory(uint32_t tid, uint64_t runtime_addr, void *to, size_t size);
 
+/** False if the thread is gone, or has yet to run. */
+bool hw_proc_reading(uint32_t pid, uint32_t tid, struct hw_observation *ret);
 /** Adds a reading of the thread's scheduler totals to the batch, if the thread still exists. */
 void hw_proc_take_reading(uint32_t pid, uint32_t tid, struct hw_batch *batch);
 
 /** Adds the process's executable mappings to the batch. */
 void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch);
+/** Likewise, from untrusted lines of its maps. */
+void hw_proc_parse_mappings(uint32_t pid, const char *text, size_t size, struct hw_batch *batch);
 
 struct hw_proc_area {
 	uint64_t start, end, file_offset, inode;

@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/phrases.h"
 #include "base/progress.h"
-#include "record/collector.h"
 #include "record/itt_hints.h"
 #include "record/launch.h"
 #include "record/output.h"
@@ -18,9 +17,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/** A loop with a round period would stay in step with a round sampling period. */
-#define OFF_BEAT 0.98681
-
 struct recording {
 	const struct hw_record_options *options;
 	char *runtime_path;
@@ -29,7 +25,7 @@ struct recording {
 	struct hw_result result;
 	struct hw_writer *writer;
 	struct hw_scribe scribe;
-	struct hw_perf perf;
+	struct hw_engine engine;
 	struct hw_attachment attachment;
 	struct hw_collector collector;
 	uint64_t stolen_before_ns;
@@ -83,9 +79,6 @@ static void note_start(struct recording *recording)
 	hw_result_set_number(result, HW_FACT_STARTED, hw_clock_ns(CLOCK_REALTIME));
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
 	hw_result_set_number(result, HW_FACT_CPUS, (uint64_t)cpus);
-	hw_result_set_text(result, HW_FACT_ENGINE, "perf");
-	hw_result_set_number(result, HW_FACT_RATE, options->rate_hz);
-	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL, recording->perf.samples_kernel);
 	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->steering.starts_paused);
 	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->steering.pauses_by_thread);
 	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
@@ -169,6 +162,7 @@ static void note_end(struct recording *recording)
 			       "The kernel would not show where some threads were blocked, so "
 			       "their waits are under [short waits] or [unrecorded]. The program "
 			       "is not dumpable, or `hotwait doctor` says what to allow.");
+	hw_engine_note_end(&recording->engine, collector->inbox->channel, result);
 	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->inbox->channel->lost);
 }
 
@@ -186,24 +180,25 @@ static void name_locations(struct recording *recording)
 static struct hw_error *prepare(struct recording *recording, pid_t command)
 {
 	struct hw_collector *collector = &recording->collector;
-	collector->perf = &recording->perf;
 	if (command ? !hw_relay_init(collector->relay, command)
 		    : !hw_relay_init_alone(collector->relay))
 		return hw_error_os(errno, "cannot take signals");
 	raise_descriptor_limit();
-	uint32_t period_ns = (uint32_t)(OFF_BEAT * (double)HW_SECOND / recording->options->rate_hz);
-	struct hw_error *err = hw_perf_init(&recording->perf, command, period_ns);
+	const struct hw_record_options *options = recording->options;
+	struct hw_error *err = hw_engine_init(&recording->engine, options->engine, command,
+					      options->rate_hz, collector);
 	if (!err && collector->attachment)
-		err = hw_attachment_open(collector->attachment, &recording->perf);
+		err = hw_attachment_open(collector->attachment, collector->perf);
 	if (err)
 		return err;
 	note_start(recording);
-	hw_result_set_number(&recording->result, HW_FACT_PERIOD, period_ns);
-	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(), period_ns,
-		       recording->runtime_path);
+	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(),
+		       recording->engine.period_ns, recording->runtime_path);
+	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
+			&recording->scribe, collector);
 	if (collector->attachment)
-		collector->first_batch = hw_attachment_begin(
-			collector->attachment, &recording->perf, recording->scribe.origin);
+		collector->first_batch = hw_attachment_begin(collector->attachment, collector->perf,
+							     recording->scribe.origin);
 	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
 			 recording->scribe.origin);
 	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
@@ -259,7 +254,7 @@ static struct hw_error *run(struct recording *recording, struct hw_recorded *ret
 	hw_collector_run(&recording->collector);
 	hw_progress_begin("unwinding the last stacks", 0);
 	collector->inbox->channel->closed = true;
-	hw_perf_deinit(&recording->perf);
+	hw_perf_deinit(collector->perf);
 	hw_worker_finish(collector->worker);
 	hw_jit_finish(&recording->scribe.jit);
 	note_end(recording);
@@ -306,7 +301,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 		close(recording.output.fd);
 	}
 	hw_progress_begin(NULL, 0);
-	hw_perf_deinit(&recording.perf);
+	hw_engine_deinit(&recording.engine);
 	hw_steering_deinit(&recording.collector.steering,
 			   err ? "stopped, but the result is cut short"
 			       : "stopped, and the result is whole");

@@ -2,6 +2,7 @@
 #pragma once
 #include "base/error.h"
 #include "naming/naming.h"
+#include "record/engine.h"
 #include "record/relay.h"
 #include "record/steering.h"
 
@@ -12,6 +13,7 @@ struct hw_record_options {
 	const char *output; ///< NULL for the next hotwait-NNN.hw.
 	bool force, lock_stats;
 	uint32_t rate_hz;
+	enum hw_engine_choice engine;
 	struct hw_naming_options naming;
 	struct hw_steering_plan steering;
 	/** Optional. Called when all is ready, just before the command starts; it may start

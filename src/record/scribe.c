@@ -4,6 +4,8 @@
 
 enum { KERNEL_NAME_LENGTH = 15 };
 
+static const struct hw_creation unknown_creation = {HW_NONE, HW_NONE};
+
 void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t origin,
 		    uint32_t period_ns, const char *runtime_path)
 {
@@ -24,6 +26,7 @@ static void forget_process(struct hw_scribe_process *process)
 {
 	hw_space_deinit(&process->space);
 	hw_map_deinit(&process->threads_by_handle);
+	hw_vec_deinit(&process->launches);
 }
 
 static void forget_thread(struct hw_scribe_thread *thread)
@@ -90,6 +93,18 @@ static uint32_t add_process(struct hw_scribe *scribe, const struct hw_observatio
 	return id;
 }
 
+static struct hw_creation take_creation(struct hw_scribe *scribe, uint32_t process,
+					uint32_t creator, uint32_t launch)
+{
+	const struct hw_scribe_process *within = &scribe->processes.at[process];
+	if (launch)
+		return launch < within->launches.count ? within->launches.at[launch]
+						       : unknown_creation;
+	struct hw_creation last = scribe->threads.at[creator].creating;
+	scribe->threads.at[creator].creating = unknown_creation;
+	return last;
+}
+
 static uint32_t add_thread(struct hw_scribe *scribe, const struct hw_observation *seen,
 			   uint32_t creator)
 {
@@ -104,16 +119,15 @@ static uint32_t add_thread(struct hw_scribe *scribe, const struct hw_observation
 			creator == HW_NONE ? HW_NONE : scribe->result->threads.at[creator].process;
 		row.process = add_process(scribe, seen, parent);
 	} else if (creator != HW_NONE) {
-		struct hw_scribe_thread *creating = &scribe->threads.at[creator];
-		row.stack = creating->creating_stack;
-		row.location = creating->creating_location;
-		creating->creating_stack = creating->creating_location = HW_NONE;
+		struct hw_creation creation =
+			take_creation(scribe, row.process, creator, seen->parent.launch);
+		row.stack = creation.stack;
+		row.location = creation.location;
 	}
 	scribe->processes.at[row.process].living++;
 	uint32_t id = *hw_map_at(&scribe->by_tid, seen->tid) = (uint32_t)scribe->threads.count;
 	hw_vec_push(&scribe->result->threads, row);
-	hw_vec_push(&scribe->threads, (struct hw_scribe_thread){.creating_stack = HW_NONE,
-								.creating_location = HW_NONE});
+	hw_vec_push(&scribe->threads, (struct hw_scribe_thread){.creating = unknown_creation});
 	return id;
 }
 
@@ -259,9 +273,13 @@ static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
 	uint32_t other = hw_map_get(&process->threads_by_handle, value);
 	switch (seen->note->event.kind) {
 	case HW_WIRE_CREATE:
-		thread->creating_stack = seen->capture ? unwind(scribe, id, seen) : HW_NONE;
-		thread->creating_location = hw_modules_location(
+		thread->creating.stack = seen->capture ? unwind(scribe, id, seen) : HW_NONE;
+		thread->creating.location = hw_modules_location(
 			&scribe->modules, hw_space_find(&process->space, value), value, false);
+		if (scribe->has_only_timer && seen->note->b <= HW_MOST_LAUNCHES) {
+			hw_vec_extend(&process->launches, seen->note->b + 1, 0xff);
+			process->launches.at[seen->note->b] = thread->creating;
+		}
 		break;
 	case HW_WIRE_STARTED:
 		*hw_map_at(&process->threads_by_handle, value) = id;
@@ -304,6 +322,53 @@ static void note_annotations(struct hw_scribe *scribe, uint32_t id,
 			      seen);
 }
 
+/** The walk from the timer's own handler ends in the runtime, where no thread starts. */
+static bool was_in_handler(const struct hw_scribe *scribe)
+{
+	const struct hw_walk *walk = &scribe->stacks.walk;
+	const struct hw_mapping *outermost = hw_vec_last(&walk->frames)->mapping;
+	return walk->end == HW_UNWIND_COMPLETE && outermost &&
+	       scribe->result->modules.at[outermost->module].kind == HW_MODULE_RUNTIME;
+}
+
+static void note_sample(struct hw_scribe *scribe, uint32_t thread,
+			const struct hw_observation *seen)
+{
+	struct hw_sample_row row = {.time = hw_scribe_time(scribe, seen->time),
+				    .thread = thread,
+				    .period_ns = scribe->period_ns,
+				    .source = HW_SOURCE_PERF,
+				    .in_kernel = seen->in_kernel};
+	if (seen->kind == HW_SAW_TIMER_SAMPLE) {
+		row.period_ns = seen->period_ns;
+		row.source = scribe->has_only_timer ? HW_SOURCE_TIMER : HW_SOURCE_KERNEL_TIMER;
+	}
+	// Even in a pause, the timer's samples beside perf events must not pass for theirs.
+	if (!seen->capture && row.source == HW_SOURCE_KERNEL_TIMER)
+		return;
+	row.stack = unwind(scribe, thread, seen);
+	row.source = seen->capture ? row.source : HW_SOURCE_PAUSED;
+	if (!seen->capture || !seen->capture->regs.known || !was_in_handler(scribe))
+		hw_vec_push(&scribe->result->samples, row);
+}
+
+static void note_reading(struct hw_scribe *scribe, uint32_t thread,
+			 const struct hw_observation *seen)
+{
+	struct hw_reading_row row = {.time = hw_scribe_time(scribe, seen->time),
+				     .cpu_ns = seen->reading.cpu_ns,
+				     .delay_ns = seen->reading.delay_ns,
+				     .thread = thread,
+				     .kind = (uint8_t)seen->reading.kind};
+	if (row.kind != HW_READ_TOTALS) {
+		row.runs = seen->reading.runs;
+		row.waits = seen->reading.waits;
+		scribe->threads.at[thread].blocked_at =
+			row.kind == HW_READ_BLOCKED ? seen->time : 0;
+	}
+	hw_vec_push(&scribe->result->readings, row);
+}
+
 /** For what the kernel saw a thread do on a CPU. */
 static void note_activity(struct hw_scribe *scribe, const struct hw_observation *seen)
 {
@@ -313,13 +378,7 @@ static void note_activity(struct hw_scribe *scribe, const struct hw_observation 
 	bool blocks = seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_BLOCKED;
 	scribe->threads.at[thread].blocked_at = blocks ? seen->time : 0;
 	if (seen->kind == HW_SAW_SAMPLE) {
-		struct hw_sample_row row = {time,
-					    thread,
-					    unwind(scribe, thread, seen),
-					    scribe->period_ns,
-					    seen->capture ? HW_SOURCE_PERF : HW_SOURCE_PAUSED,
-					    seen->in_kernel};
-		hw_vec_push(&result->samples, row);
+		note_sample(scribe, thread, seen);
 		return;
 	}
 	if (seen->kind == HW_SAW_EXEC)
@@ -350,11 +409,10 @@ static void note_about_thread(struct hw_scribe *scribe, const struct hw_observat
 		note_annotations(scribe, thread, seen);
 	else if (seen->kind == HW_SAW_RUNTIME_EVENT)
 		note_runtime_event(scribe, thread, seen);
+	else if (seen->kind == HW_SAW_TIMER_SAMPLE)
+		note_sample(scribe, thread, seen);
 	else
-		hw_vec_push(&scribe->result->readings,
-			    (struct hw_reading_row){hw_scribe_time(scribe, seen->time),
-						    seen->reading.cpu_ns, seen->reading.delay_ns,
-						    thread});
+		note_reading(scribe, thread, seen);
 }
 
 void hw_scribe_note(struct hw_scribe *scribe, const struct hw_observation *seen)
@@ -394,6 +452,7 @@ void hw_scribe_note(struct hw_scribe *scribe, const struct hw_observation *seen)
 	case HW_SAW_RENAME:
 	case HW_SAW_WAIT:
 	case HW_SAW_READING:
+	case HW_SAW_TIMER_SAMPLE:
 	case HW_SAW_RUNTIME_EVENT:
 		note_about_thread(scribe, seen);
 		break;

@@ -3,11 +3,17 @@
 #include "record/annotations.h"
 #include "record/syncs.h"
 
+/** What a thread gave pthread_create, for the thread that is about to appear. */
+struct hw_creation {
+	uint32_t stack, location;
+};
+
 struct hw_scribe_process {
 	struct hw_space space;
 	struct hw_jit_program *program; ///< Borrowed from the scribe's `jit`.
 	struct hw_map threads_by_handle;
-	uint32_t memory; ///< As the objects number them.
+	HW_VEC(struct hw_creation) launches; ///< By the runtime's numbers.
+	uint32_t memory;		     ///< As the objects number them.
 	uint32_t living;
 	uint32_t main_thread, last_to_exit;
 	uint32_t cut_name; ///< From an exec, if the kernel has shortened it.
@@ -15,8 +21,7 @@ struct hw_scribe_process {
 
 struct hw_scribe_thread {
 	uint64_t blocked_at, exited_at; ///< 0 if it has not.
-	/** What it gave pthread_create, for the thread that is about to appear. */
-	uint32_t creating_stack, creating_location;
+	struct hw_creation creating;
 	struct hw_deep_stack deep;
 	struct hw_annotator annotator;
 };
@@ -32,6 +37,7 @@ struct hw_scribe {
 	struct hw_annotations_sink annotations;
 	struct hw_syncs syncs;
 	bool itt_connected;
+	bool has_only_timer;	    ///< Else the timer's samples add to those of perf events.
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.
 	HW_VEC(struct hw_scribe_process) processes; ///< By the result's ids.
 	HW_VEC(struct hw_scribe_thread) threads;    ///< Likewise.

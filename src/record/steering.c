@@ -126,6 +126,6 @@ void hw_steering_mark_paused(const struct hw_steering *steering, struct hw_batch
 {
 	uint64_t since = time_in(steering, steering->inbox->channel->paused_since);
 	hw_vec_each(seen, &batch->seen)
-		if (since && seen->kind == HW_SAW_SAMPLE && seen->time > since + HW_US)
+		if (since && hw_is_sample(seen) && seen->time > since + HW_US)
 			seen->capture = NULL;
 }

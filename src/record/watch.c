@@ -4,8 +4,6 @@
 #include "record/blocked.h"
 #include "record/proc.h"
 
-/** Caps the collector at a fraction of a core, however many threads block. */
-#define LOOK_BUDGET_NS (1 * HW_MS)
 /** For a thread that has not woken, a reading only shows time stolen from it. */
 #define QUIET_READING_NS (40 * HW_MS)
 
@@ -117,7 +115,7 @@ void hw_watch_look(struct hw_watch *watch, struct hw_batch *batch)
 		watch->next = (watch->next + 1) % watch->threads.count;
 		struct hw_watched *thread = &watch->threads.at[watch->next];
 		if (thread->alive && look_at(watch, thread, start, batch) &&
-		    hw_now_ns() - start > LOOK_BUDGET_NS)
+		    hw_now_ns() - start > HW_LOOK_BUDGET_NS)
 			return;
 	}
 }

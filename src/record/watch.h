@@ -3,8 +3,12 @@
  * a newly blocked one for its stack, and one that has run for its scheduler totals.
  */
 #pragma once
+#include "base/clock.h"
 #include "base/map.h"
 #include "record/observation.h"
+
+/** Caps the collector at a fraction of a core, however many threads block. */
+#define HW_LOOK_BUDGET_NS (1 * HW_MS)
 
 struct hw_watched {
 	uint32_t pid, tid;

@@ -30,6 +30,7 @@ enum hw_fact_key {
 	HW_FACT_LOST_NOTES = 19,
 	HW_FACT_PERIOD = 20, ///< Near to what the rate asks for, but not a round number.
 	HW_FACT_LOCK_STATS = 21,
+	HW_FACT_STATES_ESTIMATED = 22, ///< 1 if there are readings in place of switches.
 };
 
 enum { HW_HIGHEST_RATE = 20000 };
@@ -75,12 +76,22 @@ struct hw_switch_row {
 	uint8_t kind;
 };
 
+enum hw_reading_kind {
+	HW_READ_TOTALS = 0, ///< It says nothing of the state, and has no counts.
+	HW_READ_RUNNABLE = 1,
+	HW_READ_BLOCKED = 2,
+	HW_READ_RUNNING = 3, ///< By the thread itself: `cpu_ns` is exact, with no `delay_ns`.
+	HW_READ_AT_TIMER_START = 4, ///< Likewise, where a program's first thread got its timer.
+};
+
 /** The scheduler's totals for a thread so far. */
 struct hw_reading_row {
 	uint64_t time;
 	uint64_t cpu_ns;   ///< Up to a scheduler tick behind while the thread runs.
 	uint64_t delay_ns; ///< Spent queueing for a CPU.
 	uint32_t thread;
+	uint32_t runs, waits; ///< How often it has got a CPU, and blocked.
+	uint8_t kind;
 };
 
 /** A stretch in which a CPU's records were dropped. */
@@ -113,7 +124,12 @@ struct hw_stack_row {
 	uint32_t parent, location;
 };
 
-enum hw_sample_source { HW_SOURCE_PERF = 0, HW_SOURCE_PAUSED = 1 /* It was not unwound. */ };
+enum hw_sample_source {
+	HW_SOURCE_PERF = 0,
+	HW_SOURCE_PAUSED = 1, ///< It was not unwound.
+	HW_SOURCE_TIMER = 2,
+	HW_SOURCE_KERNEL_TIMER = 3, ///< Beside perf events, for a tick that they drop.
+};
 
 struct hw_sample_row {
 	uint64_t time;

@@ -50,7 +50,8 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #undef ROW
 #define ROW struct hw_reading_row
 	[HW_TABLE_READINGS] = {TABLE(readings, true),
-		{DELTA(time), REF(thread, THREADS), DELTA(cpu_ns), DELTA(delay_ns)}},
+		{DELTA(time), REF(thread, THREADS), DELTA(cpu_ns), DELTA(delay_ns), DELTA(runs), DELTA(waits),
+		 PLAIN(kind)}},
 #undef ROW
 #define ROW struct hw_loss_row
 	[HW_TABLE_LOSSES] = {TABLE(losses, true),

@@ -2,7 +2,10 @@
 #pragma once
 #include "wire/events.h"
 
+#include <signal.h>
 #include <stdbool.h>
+#include <sys/syscall.h>
+#include <time.h>
 #include <ucontext.h>
 
 /** The registers at this place in the caller, whose frame must outlive their use. */
@@ -46,14 +49,52 @@ static inline long hw_raw_syscall(long number, long a, long b, long c, long d, l
 	return number;
 }
 
+/** Takes a call's number and its arguments. It gives -errno, and leaves errno alone. */
+#define HW_SYSCALL(...) HW_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define HW_SYSCALL_PADDED(number, a, b, c, d, e, f, ...) hw_raw_syscall(number, a, b, c, d, e, f)
+
+static inline uint64_t hw_raw_clock_ns(clockid_t clock)
+{
+	struct timespec now = {0};
+	HW_SYSCALL(SYS_clock_gettime, clock, (long)&now);
+	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
 #define HW_AS_TEXT(number) #number
-/** Defines `syscall`, which jumps to `hook` for that number, and else to where `next` points. */
-#define HW_DEFINE_SYSCALL(number, hook, next)                                    \
-	__asm__(".pushsection .text\n.globl syscall\n.type syscall, @function\n" \
-		"syscall:\n.cfi_startproc\nendbr64\ncmpl $" HW_AS_TEXT(          \
-			number) ", %edi\n"                                       \
-				"je " #hook "\njmp *" #next "(%rip)\n"           \
-				".cfi_endproc\n.size syscall, . - syscall\n.popsection")
+#define HW_ROUTE(number, hook) "cmpl $" HW_AS_TEXT(number) ", %edi\nje " #hook "\n"
+/** Defines `syscall`, which follows its HW_ROUTEs, and else jumps to where `next` points. */
+#define HW_DEFINE_SYSCALL(routes, next)                                               \
+	__asm__(".pushsection .text\n.globl syscall\n.type syscall, @function\n"      \
+		"syscall:\n.cfi_startproc\nendbr64\n" routes "jmp *" #next "(%rip)\n" \
+		".cfi_endproc\n.size syscall, . - syscall\n.popsection")
+
+/** As rt_sigaction takes it. With HW_RESTORER, the handler returns to `restorer`. */
+struct hw_kernel_action {
+	void (*handler)(int signal_number, siginfo_t *info, void *context);
+	unsigned long flags;
+	void (*restorer)(void);
+	unsigned long mask;
+};
+
+enum { HW_RESTORER = 0x04000000 };
+
+/** Defines a restorer. A stack that is walked from the handler ends there. */
+#define HW_DEFINE_SIGNAL_RETURN(name)                                                 \
+	__attribute__((visibility("hidden"))) void name(void);                        \
+	__asm__(".pushsection .text\n.cfi_startproc\n.cfi_undefined rip\nnop\n" #name \
+		":\nmovq $15, %rax\nsyscall\n.cfi_endproc\n.popsection")
+
+enum hw_interruption { HW_IN_USER_MODE, HW_AFTER_SYSTEM_CALL, HW_MAYBE_AFTER_FAULT };
+
+/** `syscall` leaves its return address in RCX. A fault sets RF, but so does a paused `rep`. */
+static inline enum hw_interruption hw_interruption_of(const ucontext_t *context)
+{
+	enum { RESUME_FLAG = 1 << 16 };
+	const greg_t *saved = context->uc_mcontext.gregs;
+	return saved[REG_RCX] == saved[REG_RIP] ? HW_AFTER_SYSTEM_CALL
+	       : saved[REG_EFL] & RESUME_FLAG	? HW_MAYBE_AFTER_FAULT
+						: HW_IN_USER_MODE;
+}
 
 /** glibc's spin lock is 1 when free, and each thread that wants it takes 1 off. */
 static inline bool hw_spinlock_has_waiters(const volatile int *lock)

@@ -6,10 +6,9 @@
 #include "runtime/next.h"
 #include "runtime/send.h"
 #include "runtime/stack.h"
+#include "runtime/tick_signal.h"
 
 #include <signal.h>
-#include <stdlib.h>
-#include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -31,19 +30,12 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
 		syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
 }
 
-static bool is_preloaded(void)
-{
-	const char *preloaded = getenv("LD_PRELOAD");
-	// A static program has the variable but no loader, and so no base address for one.
-	return preloaded && *preloaded && getauxval(AT_BASE);
-}
-
 __attribute__((constructor)) static void watch_for_crashes(void)
 {
 	static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 	// Loaded by an ITT client and not preloaded, we could not hide from the program.
-	bool can_hide =
-		is_preloaded() && HW_REAL(sigaction) && HW_REAL(signal) && HW_REAL(__sysv_signal);
+	bool can_hide = hw_is_preloaded() && HW_REAL(sigaction) && HW_REAL(signal) &&
+			HW_REAL(__sysv_signal);
 	if (!can_hide || !hw_channel())
 		return;
 	struct sigaction ours = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO}, old;
@@ -55,7 +47,14 @@ __attribute__((constructor)) static void watch_for_crashes(void)
 
 HW_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
 {
-	int status = HW_REAL(sigaction)(sig, act, oact);
+	struct sigaction guarded;
+	if (act) {
+		guarded = *act;
+		hw_tick_signal_add_to(&guarded);
+	}
+	int status = HW_REAL(sigaction)(sig, act ? &guarded : NULL, oact);
+	if (status == 0 && oact)
+		hw_tick_signal_hide_in(oact);
 	if (status == 0 && oact && oact->sa_sigaction == on_crash)
 		*oact = (struct sigaction){.sa_handler = SIG_DFL};
 	return status;

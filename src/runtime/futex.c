@@ -48,4 +48,7 @@ HW_HIDDEN long hw_on_futex(long number, long word, long operation, long value, l
 }
 
 // Any other call must have no frame of ours: it may be vfork, clone or sigreturn.
-HW_DEFINE_SYSCALL(SYS_futex, hw_on_futex, hw_next_syscall);
+#define GUARDED(name) HW_ROUTE(name, hw_on_guarded_call)
+HW_DEFINE_SYSCALL(HW_ROUTE(SYS_futex, hw_on_futex) GUARDED(SYS_rt_sigaction)
+			  GUARDED(SYS_sigaltstack) GUARDED(SYS_seccomp) GUARDED(SYS_prctl),
+		  hw_next_syscall);

@@ -1,8 +1,11 @@
 #include "runtime/send.h"
 
+#include "runtime/arch.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -51,6 +54,17 @@ static bool map_pid_page(void)
 	return true;
 }
 
+__attribute__((weak)) void hw_on_connect(const struct hw_channel *channel)
+{
+}
+
+bool hw_is_preloaded(void)
+{
+	const char *preloaded = getenv("LD_PRELOAD");
+	// A static program has the variable but no loader, and so no base address for one.
+	return preloaded && *preloaded && getauxval(AT_BASE);
+}
+
 __attribute__((constructor)) static void connect_once(void)
 {
 	if (atomic_exchange(&tried_to_connect, true))
@@ -65,6 +79,7 @@ __attribute__((constructor)) static void connect_once(void)
 		hw_uses_cpu_clock = mapped->uses_cpu_clock;
 		hw_counts_holds = mapped->counts_holds;
 		connected = mapped;
+		hw_on_connect(mapped);
 	} else if (mapped) {
 		syscall(SYS_munmap, mapped, size_with(FIRST_WINDOW));
 	}
@@ -96,24 +111,23 @@ void hw_send_release(void)
 }
 
 /** Maps a larger start of the pool only when all that is mapped is taken. Others stay in use. */
-static struct hw_block *claim_block(struct hw_channel *channel, const struct hw_sender *sender)
+static struct hw_block *claim_block(struct hw_channel *channel, uint32_t pid, uint32_t tid)
 {
 	static struct hw_channel *_Atomic windows[WINDOW_COUNT];
-	struct hw_block *block = hw_channel_claim(channel, FIRST_WINDOW, sender->pid, sender->tid);
+	struct hw_block *block = hw_channel_claim(channel, FIRST_WINDOW, pid, tid);
 	for (size_t i = 1; i < WINDOW_COUNT && !block; i++) {
 		size_t blocks = (size_t)FIRST_WINDOW << WINDOW_GROWTH_BITS * i;
-		int saved_errno = errno;
+		long size = (long)size_with(blocks);
 		// An old size of 0 asks for a second mapping of the same file.
-		long fresh = windows[i] ? -1
-					: syscall(SYS_mremap, channel, 0, size_with(blocks),
-						  MREMAP_MAYMOVE);
+		long fresh =
+			windows[i] ? -1
+				   : HW_SYSCALL(SYS_mremap, (long)channel, 0, size, MREMAP_MAYMOVE);
 		struct hw_channel *none = NULL;
-		if (fresh != -1 &&
+		if (fresh >= 0 &&
 		    !atomic_compare_exchange_strong(&windows[i], &none, (struct hw_channel *)fresh))
-			syscall(SYS_munmap, fresh, size_with(blocks));
-		errno = saved_errno;
+			HW_SYSCALL(SYS_munmap, fresh, size);
 		if (windows[i])
-			block = hw_channel_claim(windows[i], blocks, sender->pid, sender->tid);
+			block = hw_channel_claim(windows[i], blocks, pid, tid);
 	}
 	return block;
 }
@@ -134,7 +148,7 @@ bool hw_make_room(size_t size)
 			sender->pid = *hw_own_pid;
 			sender->tid = (uint32_t)syscall(SYS_gettid);
 		}
-		sender->block = claim_block(channel, sender);
+		sender->block = claim_block(channel, sender->pid, sender->tid);
 		sender->room = sender->block ? sizeof(sender->block->events) : 0;
 		if (sender->block)
 			return true;
@@ -153,4 +167,31 @@ void hw_send_value(enum hw_wire_kind kind, uint64_t a)
 	struct hw_wire_note *note = hw_note_begin(kind, a, 0, 0);
 	if (note)
 		hw_event_end(&note->event);
+}
+
+bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a)
+{
+	struct hw_channel *channel = connected;
+	if (!channel || atomic_load_explicit(&channel->closed, memory_order_relaxed))
+		return false;
+	ret->block = claim_block(channel, (uint32_t)HW_SYSCALL(SYS_getpid),
+				 (uint32_t)HW_SYSCALL(SYS_gettid));
+	if (!ret->block)
+		return false;
+	struct hw_wire_note *note = (struct hw_wire_note *)ret->block->events;
+	note->event =
+		(struct hw_wire_event){ret->block->claimed_at, 0, (uint8_t)kind, HW_NO_SLOT, 0};
+	note->a = a;
+	ret->bytes = note->bytes;
+	return true;
+}
+
+void hw_lone_end(const struct hw_lone_note *lone, size_t size)
+{
+	struct hw_wire_event *event = (struct hw_wire_event *)lone->block->events;
+	event->size = (uint16_t)hw_note_size(size);
+	event->count = (uint32_t)size;
+	atomic_store_explicit(&lone->block->used, (uint32_t)hw_note_size(size),
+			      memory_order_release);
+	atomic_store_explicit(&lone->block->sealed, 1, memory_order_release);
 }

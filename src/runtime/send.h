@@ -100,3 +100,20 @@ struct hw_wire_note *hw_note_begin(enum hw_wire_kind kind, uint64_t a, uint64_t 
 void hw_send_value(enum hw_wire_kind kind, uint64_t a);
 /** Gives up the thread's block, when it is unlikely to send again soon. */
 void hw_send_release(void);
+
+/** Called once, when the channel is first usable. A library that needs it defines it. */
+HW_HIDDEN void hw_on_connect(const struct hw_channel *channel);
+/** False if an ITT client loaded us, and so our wrappers are not in force. */
+bool hw_is_preloaded(void);
+
+/** A note in a block of its own, which can be sent even while another event is half written. */
+struct hw_lone_note {
+	struct hw_block *block;
+	void *bytes; ///< With HW_LONE_ROOM.
+};
+
+enum { HW_LONE_ROOM = sizeof(((struct hw_block *)0)->events) - sizeof(struct hw_wire_note) };
+
+/** It calls nothing that a sanitizer or the program could have wrapped. */
+bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a);
+void hw_lone_end(const struct hw_lone_note *lone, size_t size);

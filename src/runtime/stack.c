@@ -3,11 +3,9 @@
 #include "runtime/arch.h"
 #include "runtime/send.h"
 
+#include <errno.h>
 #include <pthread.h>
-#include <stdbool.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 extern void *__libc_stack_end; // NOLINT(bugprone-reserved-identifier): glibc's name.
 
@@ -29,15 +27,38 @@ void hw_note_own_stack(size_t size)
 	}
 }
 
-/** The bytes from `sp` up that are surely mapped. */
-static size_t stack_above(uintptr_t sp)
+/** The bytes from `sp` to the top of the thread's own stack, or 0 if it is not surely there. */
+static size_t own_stack_above(uintptr_t sp)
 {
 	uintptr_t main_end = (uintptr_t)__libc_stack_end;
 	if (sp < main_end && main_end - sp < STACK_GUARD_GAP)
 		return main_end - sp;
-	if (sp >= bounds.low && sp < bounds.high)
-		return bounds.high - sp;
-	return SMALLEST_PAGE - sp % SMALLEST_PAGE; // A coroutine's stack, of unknown extent.
+	return sp >= bounds.low && sp < bounds.high ? bounds.high - sp : 0;
+}
+
+bool hw_is_on_own_stack(uintptr_t address)
+{
+	return own_stack_above(address);
+}
+
+/** The bytes from `sp` up that are surely mapped. A coroutine's stack is of unknown extent. */
+static size_t stack_above(uintptr_t sp)
+{
+	size_t size = own_stack_above(sp);
+	return size ? size : SMALLEST_PAGE - sp % SMALLEST_PAGE;
+}
+
+size_t hw_copy_interrupted(void *to, uintptr_t sp, size_t room)
+{
+	size_t size = own_stack_above(sp);
+	struct iovec local = {to, size && size < room ? size : room},
+		     remote = {(void *)sp, local.iov_len};
+	long copied = HW_SYSCALL(SYS_process_vm_readv, HW_SYSCALL(SYS_gettid), (long)&local, 1,
+				 (long)&remote, 1);
+	if (copied >= 0 || copied == -EFAULT || !size)
+		return copied > 0 ? (size_t)copied : 0;
+	hw_copy_unchecked(to, remote.iov_base, local.iov_len); // A container refuses the safe way.
+	return local.iov_len;
 }
 
 size_t hw_call_size(const struct hw_wire_regs *regs)
@@ -52,14 +73,14 @@ void hw_copy_call(struct hw_wire_call *to, const struct hw_wire_regs *regs, size
 	hw_copy_unchecked(to->stack, (const void *)regs->sp, size - sizeof(*regs));
 }
 
-void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a)
+void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b)
 {
 	if (!hw_channel())
 		return;
 	struct hw_wire_regs regs;
 	hw_capture_regs(&regs);
 	size_t size = hw_call_size(&regs);
-	struct hw_wire_note *note = hw_note_begin(kind, a, 0, size);
+	struct hw_wire_note *note = hw_note_begin(kind, a, b, size);
 	if (!note)
 		return;
 	hw_copy_call((struct hw_wire_call *)note->bytes, &regs, size);
@@ -74,9 +95,7 @@ void hw_send_interrupted_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b,
 		return;
 	struct hw_wire_call *call = (struct hw_wire_call *)note->bytes;
 	call->regs = *regs;
-	struct iovec to = {call->stack, HW_WIRE_MAX_STACK},
-		     from = {(void *)regs->sp, HW_WIRE_MAX_STACK};
-	long copied = syscall(SYS_process_vm_readv, getpid(), &to, 1, &from, 1, 0);
-	note->event.count = (uint32_t)(sizeof(*regs) + (copied > 0 ? (size_t)copied : 0));
+	note->event.count = (uint32_t)(sizeof(*regs) + hw_copy_interrupted(call->stack, regs->sp,
+									   HW_WIRE_MAX_STACK));
 	hw_event_end(&note->event);
 }

@@ -2,16 +2,21 @@
 #pragma once
 #include "wire/events.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /** For a thread that has just started on a stack of that size. */
 void hw_note_own_stack(size_t size);
+bool hw_is_on_own_stack(uintptr_t address);
 
 /** The size of an hw_wire_call for the caller's own registers, and that call's copy. */
 size_t hw_call_size(const struct hw_wire_regs *regs);
 void hw_copy_call(struct hw_wire_call *to, const struct hw_wire_regs *regs, size_t size);
 
-void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a);
+/** Copies up to `room` bytes of a stack that may be broken, and returns how many. Signal-safe. */
+size_t hw_copy_interrupted(void *to, uintptr_t sp, size_t room);
+
+void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b);
 /** For a stack that may be broken. Signal-safe. */
 void hw_send_interrupted_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b,
 			       const struct hw_wire_regs *regs);

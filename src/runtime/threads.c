@@ -1,8 +1,12 @@
 /**
  * @file Notes where threads are created and joined.
- * The recorder pairs a creation with the kernel's next fork record from the same creator.
+ * The recorder pairs a creation with the kernel's next fork record from the same creator, or
+ * without perf events with the thread that announces the same launch.
  */
+#include "runtime/announce.h"
+#include "runtime/sampler.h"
 #include "runtime/stack.h"
+#include "runtime/tick_signal.h"
 #include "runtime/wrap.h"
 
 #include <pthread.h>
@@ -23,7 +27,22 @@ static struct launch {
 	atomic_flag taken;
 	void *start, *argument;
 	size_t stack_size;
-} launches[512];
+	uint64_t created_at;
+	uint32_t creator;
+} launches[HW_MOST_LAUNCHES];
+
+static uint32_t number_of(const struct launch *launch)
+{
+	return launch ? (uint32_t)(launch - launches) + 1 : 0;
+}
+
+static struct launch *take_launch(void)
+{
+	for (size_t i = 0; i < sizeof(launches) / sizeof(*launches); i++)
+		if (!atomic_flag_test_and_set(&launches[i].taken))
+			return &launches[i];
+	return NULL;
+}
 
 static size_t stack_size_for(const pthread_attr_t *attributes)
 {
@@ -41,24 +60,27 @@ static size_t stack_size_for(const pthread_attr_t *attributes)
 /** NULL if too many threads are starting at once; that one's join then goes unseen. */
 static struct launch *begin_launch(void *start, void *argument, const pthread_attr_t *attributes)
 {
-	hw_send_own_stack(HW_WIRE_CREATE, (uintptr_t)start);
-	for (size_t i = 0; i < sizeof(launches) / sizeof(*launches); i++) {
-		if (!atomic_flag_test_and_set(&launches[i].taken)) {
-			launches[i].start = start;
-			launches[i].argument = argument;
-			launches[i].stack_size = stack_size_for(attributes);
-			return &launches[i];
-		}
+	hw_sampler_start();
+	struct launch *launch = take_launch();
+	hw_send_own_stack(HW_WIRE_CREATE, (uintptr_t)start, number_of(launch));
+	if (launch) {
+		launch->start = start;
+		launch->argument = argument;
+		launch->stack_size = stack_size_for(attributes);
+		launch->creator = hw_announce_creator();
+		launch->created_at = hw_channel_ticks(hw_uses_cpu_clock);
 	}
-	return NULL;
+	return launch;
 }
 
 static void end_launch(struct launch *launch)
 {
 	hw_note_own_stack(launch->stack_size);
+	hw_announce_thread(launch->creator, launch->created_at, number_of(launch));
 	atomic_flag_clear(&launch->taken);
 	hw_send_value(HW_WIRE_STARTED, pthread_self());
 	hw_send_release();
+	hw_sampler_start();
 }
 
 static void *start_pthread(void *launch)
@@ -83,6 +105,7 @@ static int end_create(struct launch *launch, int status)
 {
 	if (status != 0)
 		atomic_flag_clear(&launch->taken);
+	hw_tick_signal_reclaim();
 	return status;
 }
 

@@ -9,3 +9,6 @@ static inline uint64_t hw_cpu_ticks(void)
 {
 	return __builtin_ia32_rdtsc();
 }
+
+/** How many of a signal context's registers, from the first, a sample holds. */
+enum { HW_CONTEXT_REGS = 17 };

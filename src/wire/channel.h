@@ -18,7 +18,7 @@
 /** "KEY:PATH": the channel's key in hex, and where to open it. */
 #define HW_CHANNEL_VARIABLE "HOTWAIT_CHANNEL"
 
-enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 1 };
+enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 2 };
 
 struct hw_block {
 	_Atomic uint32_t used;	 ///< Bytes of whole events.
@@ -36,7 +36,11 @@ struct hw_channel {
 	uint32_t version;
 	bool uses_cpu_clock; ///< Else ticks are nanoseconds on the monotonic clock.
 	bool pauses_by_thread;
-	bool counts_holds;	       ///< For --lock-stats.
+	bool counts_holds; ///< For --lock-stats.
+	uint8_t timer_use; ///< An hw_timer_use.
+	uint32_t timer_period_ns;
+	uint32_t sandbox_depth;	       ///< The recorder's own.
+	_Atomic uint32_t timer_gaps;   ///< A bit for each hw_timer_gap.
 	_Atomic bool closed;	       ///< The recording is over.
 	_Atomic uint64_t detached;     ///< When the program asked for that, in ticks; or 0.
 	_Atomic uint64_t first_resume; ///< In ticks, or 0.
@@ -44,6 +48,7 @@ struct hw_channel {
 	 */
 	_Alignas(64) _Atomic uint64_t paused_since;
 	_Alignas(64) _Atomic uint64_t lost;
+	_Atomic uint64_t drained_at;		       ///< In ticks.
 	_Atomic uint64_t claimed[HW_BLOCK_COUNT / 64]; ///< A bit for each block.
 	_Alignas(4096) struct hw_block blocks[HW_BLOCK_COUNT];
 };

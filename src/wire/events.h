@@ -11,7 +11,7 @@ enum hw_wire_kind {
 	HW_WIRE_RESUME,
 
 	/* Each is an hw_wire_note that holds an hw_wire_call. */
-	HW_WIRE_CREATE, ///< `a` is the thread's start function.
+	HW_WIRE_CREATE, ///< `a` is the thread's start function, and `b` numbers the launch.
 	HW_WIRE_CRASH,	///< `a` is the signal, and `b` the address of the fault.
 
 	/* Each is an hw_wire_note. Those of threads have a thread's handle in `a`. */
@@ -22,6 +22,14 @@ enum hw_wire_kind {
 	HW_WIRE_UNLOADED,  ///< `a` is the bias of a library that has gone.
 	HW_WIRE_CONNECTED, ///< An ITT client has shaken hands.
 	HW_WIRE_JIT,	   ///< Laid out in jit.h.
+
+	/* Each is an hw_wire_note, laid out in timer.h. */
+	HW_WIRE_SAMPLE,
+	HW_WIRE_BORN,
+	HW_WIRE_IMAGE,
+	HW_WIRE_MOMENT,
+	HW_WIRE_MAPPINGS, ///< Lines of /proc/PID/maps.
+	HW_WIRE_UNMAPPED, ///< Some of those may have gone.
 
 	HW_WIRE_SYNC, ///< Laid out in sync.h.
 
@@ -118,7 +126,7 @@ struct hw_wire_regs {
 	uint64_t pc, sp, fp, rbx, r12, r13, r14, r15;
 };
 
-enum { HW_WIRE_MAX_STACK = 12288 };
+enum { HW_WIRE_MAX_STACK = 12288, HW_MOST_LAUNCHES = 512 };
 
 /** The `bytes` of a note. */
 struct hw_wire_call {

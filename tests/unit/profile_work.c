@@ -261,7 +261,7 @@ static void a_long_delay_is_not_spread_over_short_waits(void **state)
 	work(MAIN, 5, "main f");
 	hw_vec_push(&timeline.result.readings,
 		    (struct hw_reading_row){timeline.actors[MAIN].now - 1, ns_of(10.4) - 1,
-					    ns_of(3), MAIN});
+					    ns_of(3), .thread = MAIN});
 	weigh();
 	assert_true(own_ms("late", HW_READY) > 2.99);
 	assert_true(own_ms("brief", HW_READY) < 0.01);

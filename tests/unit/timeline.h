@@ -229,7 +229,7 @@ static inline void take_reading(uint32_t thread, double cpu_ms, double delay_ms)
 {
 	hw_vec_push(&timeline.result.readings,
 		    (struct hw_reading_row){timeline.actors[thread].now, ns_of(cpu_ms),
-					    ns_of(delay_ms), thread});
+					    ns_of(delay_ms), .thread = thread});
 }
 
 /** Ends the recording with the longest story, unless the result says when it ended. */

@@ -1,0 +1,108 @@
+#include "record/engine.h"
+
+#include "record/proc.h"
+
+#include <errno.h>
+
+/** A loop with a round period would stay in step with a round sampling period. */
+#define OFF_BEAT 0.98681
+
+/** CPU timers fire no more often than this. */
+static uint32_t kernel_tick_ns(void)
+{
+	struct timespec tick = {0};
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return (uint32_t)tick.tv_nsec;
+}
+
+static void offer_timer(const struct hw_engine *engine, struct hw_channel *channel)
+{
+	char status[HW_STATUS_SIZE];
+	hw_proc_read(status, sizeof(status), "/proc/self/status");
+	channel->sandbox_depth = hw_sandbox_depth(status);
+	channel->timer_use = (uint8_t)engine->timer_use;
+	channel->timer_period_ns = engine->period_ns;
+	channel->drained_at = hw_channel_ticks(channel->uses_cpu_clock);
+}
+
+static bool is_refusal(int cause)
+{
+	return cause == EPERM || cause == EACCES || cause == ENOSYS || cause == ENODEV ||
+	       cause == ENOENT;
+}
+
+struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice choice,
+				pid_t command, uint32_t rate_hz, struct hw_collector *collector)
+{
+	engine->rate_hz = rate_hz;
+	engine->period_ns = (uint32_t)(OFF_BEAT * (double)HW_SECOND / rate_hz);
+	collector->perf = &engine->perf;
+	engine->is_timer = choice == HW_ENGINE_TIMER;
+	struct hw_error *err =
+		engine->is_timer ? NULL : hw_perf_init(&engine->perf, command, engine->period_ns);
+	if (err && (choice == HW_ENGINE_PERF || !command || !is_refusal(err->os_errno)))
+		return err;
+	if (err) {
+		engine->is_timer = true;
+		engine->refusal = err->os_errno;
+		hw_error_destroy(err);
+		hw_perf_deinit(&engine->perf);
+	}
+	engine->timer_use = engine->is_timer			      ? HW_TIMER_FOR_ALL
+			    : engine->perf.samples_kernel || !command ? HW_TIMER_UNUSED
+								      : HW_TIMER_FOR_KERNEL;
+	offer_timer(engine, collector->inbox->channel);
+	uint32_t tick_ns = kernel_tick_ns();
+	if (engine->is_timer && tick_ns > engine->period_ns) {
+		engine->period_ns = tick_ns;
+		engine->rate_hz = (uint32_t)((HW_SECOND + tick_ns / 2) / tick_ns);
+	}
+	return NULL;
+}
+
+void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
+		     struct hw_scribe *scribe, struct hw_collector *collector)
+{
+	struct hw_result *result = scribe->result;
+	hw_result_set_text(result, HW_FACT_ENGINE, engine->is_timer ? "timer" : "perf");
+	hw_result_set_number(result, HW_FACT_RATE, engine->rate_hz);
+	hw_result_set_number(result, HW_FACT_PERIOD, engine->period_ns);
+	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL,
+			     engine->is_timer || engine->perf.samples_kernel);
+	if (!engine->is_timer)
+		return;
+	hw_result_set_number(result, HW_FACT_STATES_ESTIMATED, 1);
+	if (engine->refusal)
+		hw_result_warn(result,
+			       "No perf events here (%s): a timer sampled at %u Hz, and short "
+			       "waits are estimated. See `hotwait doctor`.",
+			       strerrorname_np(engine->refusal), engine->rate_hz);
+	scribe->has_only_timer = collector->inbox->reads_totals = true;
+	hw_census_init(&engine->census, (uint32_t)command, name, scribe->origin,
+		       &collector->inbox->clock);
+	collector->census = &engine->census;
+}
+
+void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,
+			struct hw_result *result)
+{
+	static const char *const causes[HW_GAP_COUNT] = {
+		[HW_GAP_SANDBOX] = "the program has a seccomp filter of its own",
+		[HW_GAP_SIGNAL] = "the program takes or blocks signal 33",
+		[HW_GAP_ALT_STACK] = "a thread's alternate signal stack is inside its own stack",
+		[HW_GAP_RESOURCES] = "there were too many threads, or too little memory",
+		[HW_GAP_NO_ROOM] = "the program's events filled the shared memory",
+	};
+	for (unsigned gap = 0; gap < HW_GAP_COUNT && engine->timer_use; gap++)
+		if (channel->timer_gaps >> gap & 1)
+			hw_result_warn(result, "The timer was off where %s. There, %s.",
+				       causes[gap],
+				       engine->is_timer ? "CPU time is [unsampled]"
+							: "kernel time stays in [kernel]");
+}
+
+void hw_engine_deinit(struct hw_engine *engine)
+{
+	hw_perf_deinit(&engine->perf);
+	hw_census_deinit(&engine->census);
+}

@@ -1,0 +1,11 @@
+/**
+ * @file Keeps the timer out of a program that has a seccomp filter of its own, which might kill it
+ * for any system call that it does not make itself.
+ */
+#pragma once
+#include "runtime/send.h"
+
+extern HW_HIDDEN _Atomic bool hw_is_sandboxed;
+
+/** Looks for a filter that an earlier program has left. `status` is /proc/self/status. */
+void hw_sandbox_inherit(const struct hw_channel *channel, const char *status);
