@@ -16,15 +16,17 @@
 #include <unistd.h>
 
 /** The limit on the size of files applies to it, and breaking that would kill us. */
-static bool give_size(int fd)
+static bool give_size(int fd, uint32_t *ret_blocks)
 {
 	struct rlimit limit;
 	getrlimit(RLIMIT_FSIZE, &limit);
+	size_t size = HW_MIN(limit.rlim_max, sizeof(struct hw_channel));
 	errno = EFBIG;
-	if (limit.rlim_max < sizeof(struct hw_channel))
+	if (size < hw_channel_size(HW_FEWEST_BLOCKS))
 		return false;
+	*ret_blocks = (uint32_t)((size - hw_channel_size(0)) / HW_BLOCK_SIZE);
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
-	bool done = ftruncate(fd, sizeof(struct hw_channel)) == 0;
+	bool done = ftruncate(fd, (off_t)hw_channel_size(*ret_blocks)) == 0;
 	setrlimit(RLIMIT_FSIZE, &limit);
 	return done;
 }
@@ -33,9 +35,10 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 {
 	// The seals keep the program from shrinking the file, which would fault our reads.
 	hw_cleanup(hw_closep) int fd = memfd_create("hotwait", MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	if (fd < 0 || fchmod(fd, 0600) < 0 || !give_size(fd) ||
+	uint32_t block_count = 0;
+	if (fd < 0 || fchmod(fd, 0600) < 0 || !give_size(fd, &block_count) ||
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
-		return errno == EFBIG ? hw_error_new("hotwait needs a `ulimit -f` of 257 MiB or "
+		return errno == EFBIG ? hw_error_new("hotwait needs a `ulimit -f` of 300 KiB or "
 						     "more, for shared memory")
 				      : hw_error_os(errno, "cannot create shared memory");
 	struct hw_channel *channel =
@@ -47,6 +50,9 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 	channel->version = HW_CHANNEL_VERSION;
 	struct hw_inbox *inbox = hw_new(struct hw_inbox);
 	inbox->channel = channel;
+	inbox->block_count = block_count;
+	for (size_t index = block_count; index < HW_BLOCK_COUNT; index++)
+		channel->claimed[index / 64] |= UINT64_C(1) << index % 64;
 	inbox->uses_cpu_clock = channel->uses_cpu_clock = hw_cpu_clock_is_steady();
 	hw_inbox_update_clock(inbox);
 	inbox->address = hw_format("%" PRIx64 ":/proc/%d/fd/%d", channel->key, getpid(), fd);
@@ -182,11 +188,11 @@ void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct
 	// Oldest first: a thread has sealed one block before it claims the next, so each is read
 	// whole.
 	HW_AUTO_FREE hw_keyed_ids blocks = {0};
-	for (uint32_t word = 0; word < HW_COUNT(inbox->channel->claimed); word++) {
+	for (uint32_t word = 0; word * 64 < inbox->block_count; word++) {
 		for (uint64_t bits = inbox->channel->claimed[word]; bits; bits &= bits - 1) {
 			uint32_t index = word * 64 + (uint32_t)__builtin_ctzll(bits);
 			const struct hw_block *block = &inbox->channel->blocks[index];
-			if (block->tid)
+			if (index < inbox->block_count && block->tid)
 				hw_vec_push(&blocks,
 					    (struct hw_keyed_id){block->claimed_at, index});
 		}

@@ -7,8 +7,9 @@
 struct hw_inbox {
 	int fd;
 	struct hw_channel *channel;
-	bool uses_cpu_clock; ///< Our own copy, which the program cannot change.
-	bool reads_totals;   ///< Each of the timer's samples gives a reading too.
+	uint32_t block_count; ///< Those that the file has room for. The others stay claimed.
+	bool uses_cpu_clock;  ///< Our own copy, which the program cannot change.
+	bool reads_totals;    ///< Each of the timer's samples gives a reading too.
 	struct hw_tick_clock clock;
 	char *copy; ///< While draining: where the next events go, in the batch's memory.
 	size_t copy_room;

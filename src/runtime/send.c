@@ -20,14 +20,9 @@ static struct hw_channel *_Atomic connected;
 static _Atomic bool tried_to_connect;
 
 /** The whole pool would count against the program's limits on memory, and on locked memory. */
-enum { FIRST_WINDOW = 16, WINDOW_COUNT = 6, WINDOW_GROWTH_BITS = 2 };
+enum { FIRST_WINDOW = HW_FEWEST_BLOCKS, WINDOW_COUNT = 6, WINDOW_GROWTH_BITS = 2 };
 _Static_assert(FIRST_WINDOW << WINDOW_GROWTH_BITS * (WINDOW_COUNT - 1) == HW_BLOCK_COUNT,
 	       "the last is all");
-
-static size_t size_with(size_t blocks)
-{
-	return offsetof(struct hw_channel, blocks) + blocks * HW_BLOCK_SIZE;
-}
 
 /** By bare system calls: those of libc are cancellation points, and others may wrap them. */
 static struct hw_channel *map_channel(const char *path)
@@ -37,9 +32,10 @@ static struct hw_channel *map_channel(const char *path)
 		return NULL;
 	struct stat status;
 	long address = -1;
-	if (syscall(SYS_fstat, fd, &status) == 0 && status.st_size == sizeof(struct hw_channel))
-		address = syscall(SYS_mmap, NULL, size_with(FIRST_WINDOW), PROT_READ | PROT_WRITE,
-				  MAP_SHARED, fd, 0);
+	if (syscall(SYS_fstat, fd, &status) == 0 &&
+	    status.st_size >= (off_t)hw_channel_size(FIRST_WINDOW))
+		address = syscall(SYS_mmap, NULL, hw_channel_size(FIRST_WINDOW),
+				  PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	syscall(SYS_close, fd);
 	return address == -1 ? NULL : (struct hw_channel *)address;
 }
@@ -75,13 +71,13 @@ __attribute__((constructor)) static void connect_once(void)
 	struct hw_channel *mapped = key && *rest == ':' ? map_channel(rest + 1) : NULL;
 	if (mapped && mapped->key == key && mapped->version == HW_CHANNEL_VERSION &&
 	    map_pid_page()) {
-		syscall(SYS_madvise, mapped, size_with(FIRST_WINDOW), MADV_DONTDUMP);
+		syscall(SYS_madvise, mapped, hw_channel_size(FIRST_WINDOW), MADV_DONTDUMP);
 		hw_uses_cpu_clock = mapped->uses_cpu_clock;
 		hw_counts_holds = mapped->counts_holds;
 		connected = mapped;
 		hw_on_connect(mapped);
 	} else if (mapped) {
-		syscall(SYS_munmap, mapped, size_with(FIRST_WINDOW));
+		syscall(SYS_munmap, mapped, hw_channel_size(FIRST_WINDOW));
 	}
 	errno = saved_errno;
 }
@@ -117,7 +113,7 @@ static struct hw_block *claim_block(struct hw_channel *channel, uint32_t pid, ui
 	struct hw_block *block = hw_channel_claim(channel, FIRST_WINDOW, pid, tid);
 	for (size_t i = 1; i < WINDOW_COUNT && !block; i++) {
 		size_t blocks = (size_t)FIRST_WINDOW << WINDOW_GROWTH_BITS * i;
-		long size = (long)size_with(blocks);
+		long size = (long)hw_channel_size(blocks);
 		// An old size of 0 asks for a second mapping of the same file.
 		long fresh =
 			windows[i] ? -1

@@ -53,6 +53,14 @@ struct hw_channel {
 	_Alignas(4096) struct hw_block blocks[HW_BLOCK_COUNT];
 };
 
+/** Under a limit on the size of files, the pool is cut short, but no further than this. */
+enum { HW_FEWEST_BLOCKS = 16 };
+
+static inline size_t hw_channel_size(size_t blocks)
+{
+	return offsetof(struct hw_channel, blocks) + blocks * HW_BLOCK_SIZE;
+}
+
 static inline uint64_t hw_monotonic_ns(void)
 {
 	struct timespec now;

@@ -121,8 +121,8 @@ def test_the_programs_limits_on_memory_are_its_own(hotwait, workload, limit):
     assert recording.run["exit_status"] == 0
 
 
-def test_a_limit_on_file_size_is_one_clear_error(hotwait):
-    done = hotwait.run("record", "true", under=["prlimit", "--fsize=1000000"])
+def test_a_tiny_limit_on_file_size_is_one_clear_error(hotwait):
+    done = hotwait.run("record", "true", under=["prlimit", "--fsize=100000"])
     assert "ulimit -f" in error_line(done, 125)
     assert os.listdir(hotwait.folder) == []
 
