@@ -7,7 +7,9 @@
 #include "runtime/send.h"
 #include "runtime/stack.h"
 #include "runtime/tick_signal.h"
+#include "wire/timer.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -30,13 +32,25 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
 		syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
 }
 
+/** A debugger would stop at the crash once for our handler, and again for the default action. */
+static bool is_traced(void)
+{
+	char status[512] = ""; // The line is among the first.
+	long fd = HW_SYSCALL(SYS_openat, AT_FDCWD, (long)"/proc/self/status", O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return false;
+	HW_SYSCALL(SYS_read, fd, (long)status, sizeof(status) - 1);
+	HW_SYSCALL(SYS_close, fd);
+	return hw_status_number(status, "\nTracerPid:");
+}
+
 __attribute__((constructor)) static void watch_for_crashes(void)
 {
 	static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
 	// Loaded by an ITT client and not preloaded, we could not hide from the program.
 	bool can_hide = hw_is_preloaded() && HW_REAL(sigaction) && HW_REAL(signal) &&
 			HW_REAL(__sysv_signal);
-	if (!can_hide || !hw_channel())
+	if (!can_hide || !hw_channel() || is_traced())
 		return;
 	struct sigaction ours = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO}, old;
 	sigfillset(&ours.sa_mask);
