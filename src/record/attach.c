@@ -15,10 +15,13 @@ struct hw_error *hw_attachment_check(uint32_t pid)
 		return hw_error_new("there is no process %u", pid);
 	if (pid == (uint32_t)getpid())
 		return hw_error_new("%u is hotwait itself", pid);
-	uint32_t process = (uint32_t)hw_proc_status_number(pid, "Tgid");
+	uint32_t process = (uint32_t)hw_proc_status_number(pid, "\nTgid:");
 	if (process != pid)
 		return hw_error_new("%u is a thread; name its process, with --pid %u", pid,
 				    process);
+	if (kill((pid_t)pid, 0) < 0 && errno == EPERM && !hw_proc_may_profile(pid))
+		return hw_error_new(
+			"process %u is another user's; run hotwait as that user, or as root", pid);
 	return NULL;
 }
 
@@ -55,9 +58,7 @@ static struct hw_error *explain(int cause, uint32_t pid)
 					    "`ulimit -Hn`");
 	if (cause != EACCES && cause != EPERM)
 		return err;
-	return hw_error_advise(err, "it is %s, so run hotwait as root",
-			       kill((pid_t)pid, 0) < 0 ? "another user's"
-						       : "privileged or not dumpable");
+	return hw_error_advise(err, "it is privileged or not dumpable, so run hotwait as root");
 }
 
 /** Follows the threads that `tried` lacks. Returns 0, or the errno of what must end the attempt. */
@@ -101,93 +102,96 @@ struct hw_error *hw_attachment_open(struct hw_attachment *attachment, struct hw_
 	return perf->followers.count ? NULL : hw_error_new("process %u has ended", attachment->pid);
 }
 
-struct census {
+struct survey {
 	struct hw_attachment *attachment;
 	struct hw_perf *perf;
+	struct hw_census *census;
 	struct hw_batch *batch;
 };
 
-static void take_baseline(struct census *census, uint32_t pid, uint32_t tid, bool runs)
+static void take_baseline(struct survey *survey, uint32_t pid, uint32_t tid, bool runs)
 {
-	struct hw_attachment *attachment = census->attachment;
-	struct hw_batch taken = {0};
-	hw_proc_take_reading(pid, tid, &taken);
-	hw_vec_each(seen, &taken.seen) {
-		if (runs) // It has run on while we counted the others.
-			seen->reading.cpu_ns -=
-				HW_MIN(seen->time - attachment->origin, seen->reading.cpu_ns);
-		*hw_map_at(&attachment->baseline_by_tid, tid) =
-			(uint32_t)attachment->baselines.count;
-		hw_vec_push(&attachment->baselines, *seen);
-	}
-	hw_vec_deinit(&taken.seen);
+	struct hw_attachment *attachment = survey->attachment;
+	struct hw_observation seen;
+	if (!hw_proc_reading(pid, tid, &seen))
+		return;
+	if (runs) // It has run on while we counted the others.
+		seen.reading.cpu_ns -= HW_MIN(seen.time - attachment->origin, seen.reading.cpu_ns);
+	if (survey->census)
+		seen.reading.waits =
+			(uint32_t)hw_proc_status_number(tid, "\nvoluntary_ctxt_switches:");
+	*hw_map_at(&attachment->baseline_by_tid, tid) = (uint32_t)attachment->baselines.count;
+	hw_vec_push(&attachment->baselines, seen);
 }
 
-static void add_found(struct census *census, uint32_t pid, uint32_t tid, struct hw_observation seen)
+static void add_found(struct survey *survey, uint32_t pid, uint32_t tid, struct hw_observation seen)
 {
-	seen.time = seen.time ? seen.time : census->attachment->origin - 1;
+	seen.time = seen.time ? seen.time : survey->attachment->origin - 1;
 	seen.pid = pid;
 	seen.tid = tid;
-	hw_vec_push(&census->batch->seen, seen);
+	hw_vec_push(&survey->batch->seen, seen);
 }
 
-static void add_thread(struct census *census, const struct member *member, uint32_t tid,
+static void add_thread(struct survey *survey, const struct member *member, uint32_t tid,
 		       const struct hw_proc_status *status, const char *process_name)
 {
 	uint32_t pid = member->pid, creator = tid == pid ? member->parent : pid;
 	// The result dates it at the origin, but a JIT's files are judged by its true age.
-	uint64_t born = tid == pid ? HW_MIN(status->born_at, census->attachment->origin - 1) : 0;
-	add_found(census, pid, tid,
+	uint64_t born = tid == pid ? HW_MIN(status->born_at, survey->attachment->origin - 1) : 0;
+	add_found(survey, pid, tid,
 		  (struct hw_observation){
-			  .time = born, .kind = HW_SAW_FORK, .parent = {creator, creator}});
+			  .time = born, .kind = HW_SAW_FORK, .parent = {.tid = creator}});
 	// A thread that has its process's name was never given one.
 	if (tid == pid || !hw_equal(status->name, process_name))
-		add_found(census, pid, tid,
+		add_found(survey, pid, tid,
 			  (struct hw_observation){
 				  .time = born,
 				  .kind = tid == pid ? HW_SAW_EXEC : HW_SAW_RENAME,
-				  .name = hw_arena_strdup(&census->batch->arena, status->name)});
-	add_found(census, pid, tid,
-		  (struct hw_observation){.kind = HW_SAW_SWITCH,
-					  .switch_kind =
-						  status->runs ? HW_SWITCH_IN : HW_SWITCH_BLOCKED});
-	take_baseline(census, pid, tid, status->runs);
+				  .name = hw_arena_strdup(&survey->batch->arena, status->name)});
+	if (survey->census && !status->exiting)
+		hw_census_adopt(survey->census, pid, tid, status->name);
+	else if (!survey->census)
+		add_found(survey, pid, tid,
+			  (struct hw_observation){.kind = HW_SAW_SWITCH,
+						  .switch_kind = status->runs ? HW_SWITCH_IN
+									      : HW_SWITCH_BLOCKED});
+	take_baseline(survey, pid, tid, status->runs);
 }
 
-static void add_process(struct census *census, const struct member *member)
+static void add_process(struct survey *survey, const struct member *member)
 {
 	uint32_t pid = member->pid, living = 0;
 	struct hw_proc_status main, status;
 	if (!hw_proc_status(pid, &main) || (main.exiting && main.thread_count < 2) ||
-	    (!main.exiting && !hw_proc_may_profile(pid)))
+	    (!survey->census && !hw_proc_may_profile(pid)))
 		return;
-	add_thread(census, member, pid, &main, NULL);
+	add_thread(survey, member, pid, &main, NULL);
 	HW_AUTO_FREE hw_ids tids = {0};
 	hw_proc_list_threads(pid, &tids);
 	hw_vec_each(tid, &tids) {
 		if (*tid != pid && hw_proc_thread_status(pid, *tid, &status) && !status.exiting) {
-			add_thread(census, member, living = *tid, &status, main.name);
-			hw_perf_drain(census->perf, census->batch);
+			add_thread(survey, member, living = *tid, &status, main.name);
+			hw_perf_drain(survey->perf, survey->batch);
 		}
 	}
 	// A main thread that has left its process has no memory to show.
-	size_t first = census->batch->seen.count;
-	hw_proc_take_mappings(main.exiting ? living : pid, census->batch);
-	for (size_t i = first; i < census->batch->seen.count; i++) {
-		struct hw_observation *seen = &census->batch->seen.at[i];
-		seen->time = census->attachment->origin - 1;
+	size_t first = survey->batch->seen.count;
+	hw_proc_take_mappings(main.exiting ? living : pid, survey->batch);
+	for (size_t i = first; i < survey->batch->seen.count; i++) {
+		struct hw_observation *seen = &survey->batch->seen.at[i];
+		seen->time = survey->attachment->origin - 1;
 		seen->pid = seen->tid = pid;
 	}
 	if (main.exiting)
-		add_found(census, pid, pid, (struct hw_observation){.kind = HW_SAW_EXIT});
-	hw_perf_drain(census->perf, census->batch);
+		add_found(survey, pid, pid, (struct hw_observation){.kind = HW_SAW_EXIT});
+	hw_perf_drain(survey->perf, survey->batch);
 }
 
 /**
- * The census is dated before the origin, but came a little after it. A thread's first
+ * The survey is dated before the origin, but came a little after it. A thread's first
  * record, if it has one, tells better what it was doing then, or that it did not exist.
  */
-static void correct_census(struct hw_batch *batch, uint64_t origin)
+static void correct_survey(struct hw_batch *batch, uint64_t origin)
 {
 	hw_observations_sort(batch->seen.at, batch->seen.count);
 	hw_cleanup(hw_map_deinit) struct hw_map earlier = {0};
@@ -213,17 +217,17 @@ static void correct_census(struct hw_batch *batch, uint64_t origin)
 }
 
 struct hw_batch *hw_attachment_begin(struct hw_attachment *attachment, struct hw_perf *perf,
-				     uint64_t origin)
+				     struct hw_census *census, uint64_t origin)
 {
 	attachment->origin = origin;
-	struct census census = {attachment, perf, hw_new(struct hw_batch)};
+	struct survey survey = {attachment, perf, census, hw_new(struct hw_batch)};
 	hw_perf_discard(perf);
 	HW_AUTO_FREE family members = {0};
 	list_family(attachment->pid, &members);
 	hw_vec_each(member, &members)
-		add_process(&census, member);
-	correct_census(census.batch, origin);
-	return census.batch;
+		add_process(&survey, member);
+	correct_survey(survey.batch, origin);
+	return survey.batch;
 }
 
 static bool is_alive(const struct hw_watch *watch, uint32_t pid)
@@ -250,6 +254,8 @@ bool hw_attachment_follow(struct hw_attachment *attachment, const struct hw_watc
 		} else {
 			seen->reading.cpu_ns -=
 				HW_MIN(baseline->reading.cpu_ns, seen->reading.cpu_ns);
+			seen->reading.runs -= HW_MIN(baseline->reading.runs, seen->reading.runs);
+			seen->reading.waits -= HW_MIN(baseline->reading.waits, seen->reading.waits);
 			seen->reading.delay_ns -=
 				HW_MIN(baseline->reading.delay_ns, seen->reading.delay_ns);
 		}

@@ -9,14 +9,22 @@
 #include <stdio.h>
 #include <unistd.h>
 
+void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const char *name)
+{
+	struct hw_resident thread = {.pid = pid, .tid = tid, .alive_at = census->origin};
+	snprintf(thread.name, sizeof(thread.name), "%s", name);
+	*hw_map_at(&census->by_tid, tid) = (uint32_t)census->threads.count;
+	hw_vec_push(&census->threads, thread);
+}
+
 void hw_census_init(struct hw_census *census, uint32_t command, const char *name, uint64_t origin,
 		    const struct hw_tick_clock *clock)
 {
 	*census = (struct hw_census){.origin = origin, .clock = clock};
-	struct hw_resident first = {.pid = command, .tid = command, .alive_at = origin};
-	snprintf(first.name, sizeof(first.name), "%s", hw_base_name(name));
-	hw_vec_push(&census->threads, first);
-	*hw_map_at(&census->by_tid, command) = 0;
+	if (command)
+		hw_census_adopt(census, command, command, hw_base_name(name));
+	else
+		census->last_tick = census->complete_until = origin;
 }
 
 void hw_census_deinit(struct hw_census *census)

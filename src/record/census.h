@@ -12,6 +12,7 @@ struct hw_resident {
 	struct hw_observation last; ///< Its last reading from /proc, or zeroed.
 	uint64_t still_at;	    ///< When it was last found in the wait of that reading, or 0.
 	bool is_leaving, is_gone;
+	bool awaits_offspring; ///< It may have started one that is yet to be found.
 	char name[16];
 };
 
@@ -33,8 +34,11 @@ struct hw_census {
 	bool refused;		 ///< Some thread could not be looked at.
 };
 
+/** `command` is 0 to attach. */
 void hw_census_init(struct hw_census *census, uint32_t command, const char *name, uint64_t origin,
 		    const struct hw_tick_clock *clock);
+/** Watches a thread that was there at the origin. */
+void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const char *name);
 void hw_census_deinit(struct hw_census *census);
 /** Completes a batch that holds the runtime's events. What is found late is dated back, so it
  * lowers `complete_until`. */

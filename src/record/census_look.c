@@ -29,31 +29,35 @@ static char read_status(char status[static HW_STATUS_SIZE], uint32_t pid, uint32
 	return *state == 'Z' || *state == 'X' ? '\0' : *state;
 }
 
-static void consider(struct hw_census *census, struct hw_newcomer found)
+static void consider(struct hw_census *census, struct hw_resident *finder, struct hw_newcomer found)
 {
 	struct hw_observation totals;
 	char status[HW_STATUS_SIZE];
-	// Until it has run, it has had no chance to announce itself.
-	if (hw_resident(census, found.tid) || !hw_proc_reading(found.pid, found.tid, &totals) ||
-	    !read_status(status, found.pid, found.tid))
+	if (hw_resident(census, found.tid) || !read_status(status, found.pid, found.tid))
 		return;
+	// Until it has run, it has had no chance to announce itself.
+	if (!hw_proc_reading(found.pid, found.tid, &totals)) {
+		finder->awaits_offspring = true;
+		return;
+	}
 	found.born_at = totals.time - totals.reading.cpu_ns - totals.reading.delay_ns;
 	hw_vec_push(&census->newcomers, found);
 }
 
-static void find_children(struct hw_census *census, const struct hw_resident *thread)
+static void find_children(struct hw_census *census, struct hw_resident *thread)
 {
 	char text[4096], *rest = text;
 	hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/children", thread->pid, thread->tid);
 	for (uint32_t pid; (pid = (uint32_t)strtoul(rest, &rest, 10)) && *rest == ' ';)
-		consider(census, (struct hw_newcomer){pid, pid, thread->tid, 0});
+		consider(census, thread, (struct hw_newcomer){pid, pid, thread->tid, 0});
 }
 
-static void find_threads(struct hw_census *census, uint32_t pid, uint64_t count)
+static void find_threads(struct hw_census *census, struct hw_resident *finder, uint64_t count)
 {
+	uint32_t pid = finder->pid;
 	size_t known = !hw_resident(census, pid); // A main thread that has exited still counts.
 	hw_vec_each(thread, &census->threads)
-		known += thread->pid == pid;
+		known += thread->pid == pid && (!thread->is_gone || thread->tid == pid);
 	hw_vec_each(listed, &census->newcomers)
 		known += listed->pid == pid;
 	if (known >= count)
@@ -61,7 +65,7 @@ static void find_threads(struct hw_census *census, uint32_t pid, uint64_t count)
 	HW_AUTO_FREE hw_ids tids = {0};
 	hw_proc_list_threads(pid, &tids);
 	hw_vec_each(tid, &tids)
-		consider(census, (struct hw_newcomer){pid, *tid, 0, 0});
+		consider(census, finder, (struct hw_newcomer){pid, *tid, 0, 0});
 }
 
 static void check_name(struct hw_resident *thread, const char *status, struct hw_batch *batch)
@@ -96,8 +100,8 @@ void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct
 	uint64_t now = hw_now_ns();
 	struct hw_observation seen;
 	bool has_totals = hw_proc_reading(thread->pid, thread->tid, &seen);
-	if (has_totals && thread->last.reading.kind == HW_READ_BLOCKED &&
-	    is_unchanged(&seen, &thread->last)) {
+	if (has_totals && !thread->awaits_offspring &&
+	    thread->last.reading.kind == HW_READ_BLOCKED && is_unchanged(&seen, &thread->last)) {
 		thread->still_at = thread->alive_at = now;
 		return;
 	}
@@ -105,6 +109,10 @@ void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct
 	char status[HW_STATUS_SIZE], state = read_status(status, thread->pid, thread->tid);
 	if (!state) {
 		thread->is_gone = true;
+		// It may have hidden a successor from the count of its process's threads.
+		struct hw_resident *leader = hw_resident(census, thread->pid);
+		if (leader && !thread->is_leaving)
+			leader->awaits_offspring = true;
 		return;
 	}
 	if (has_totals) {
@@ -118,7 +126,8 @@ void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct
 	}
 	thread->alive_at = HW_MAX(thread->alive_at, now);
 	check_name(thread, status, batch);
+	thread->awaits_offspring = false;
 	find_children(census, thread);
-	find_threads(census, thread->pid, hw_status_number(status, "\nThreads:"));
+	find_threads(census, thread, hw_status_number(status, "\nThreads:"));
 	hw_census_maps_check(&census->maps, thread->pid, thread->tid, status, batch);
 }

@@ -32,7 +32,7 @@ static long setting(const char *name)
 
 static bool is_filtered(void)
 {
-	return hw_proc_status_number((uint32_t)getpid(), "Seccomp");
+	return hw_proc_status_number((uint32_t)getpid(), "\nSeccomp:");
 }
 
 static void add_denied_perf(struct hw_checkup *checkup, const struct hw_error *err)
@@ -121,7 +121,7 @@ static void add_looking(struct hw_checkup *checkup, const char *name, bool works
 						 "/etc/sysctl.d/99-ptrace.conf && sudo reboot",
 				       yama_allows);
 	} else if (is_filtered()) {
-		why = "a seccomp filter, as containers have, refuses process_vm_readv";
+		why = "the container will not show another process's memory";
 		cure = "docker run --cap-add SYS_PTRACE ...";
 	}
 	add(checkup, name, works, gives,
@@ -153,15 +153,14 @@ static void check_looking(struct hw_checkup *checkup)
 
 static void check_scheduler(struct hw_checkup *checkup)
 {
-	struct hw_batch *batch = hw_new(struct hw_batch);
-	hw_proc_take_reading((uint32_t)getpid(), (uint32_t)getpid(), batch);
-	add(checkup, "scheduler totals", batch->seen.count,
+	struct hw_observation totals;
+	add(checkup, "scheduler totals",
+	    hw_proc_reading((uint32_t)getpid(), (uint32_t)getpid(), &totals),
 	    "queueing for a CPU is told from being blocked",
 	    "/proc has no schedstat, which needs a kernel with CONFIG_SCHED_INFO, so a woken "
 	    "thread "
 	    "that queues for a CPU counts as blocked",
 	    NULL);
-	hw_batch_destroy(batch);
 }
 
 static void check_clock(struct hw_checkup *checkup)

@@ -40,7 +40,7 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	engine->is_timer = choice == HW_ENGINE_TIMER;
 	struct hw_error *err =
 		engine->is_timer ? NULL : hw_perf_init(&engine->perf, command, engine->period_ns);
-	if (err && (choice == HW_ENGINE_PERF || !command || !is_refusal(err->os_errno)))
+	if (err && (choice == HW_ENGINE_PERF || !is_refusal(err->os_errno)))
 		return err;
 	if (err) {
 		engine->is_timer = true;
@@ -72,7 +72,13 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 	if (!engine->is_timer)
 		return;
 	hw_result_set_number(result, HW_FACT_STATES_ESTIMATED, 1);
-	if (engine->refusal)
+	if (!command)
+		hw_result_warn(result,
+			       "%s, so it has no samples, and short waits are estimated. %s.",
+			       engine->refusal ? "No perf events here for a running process"
+					       : "The process is privileged or not dumpable",
+			       engine->refusal ? "See `hotwait doctor`" : "Run hotwait as root");
+	else if (engine->refusal)
 		hw_result_warn(result,
 			       "No perf events here (%s): a timer sampled at %u Hz, and short "
 			       "waits are estimated. See `hotwait doctor`.",

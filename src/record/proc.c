@@ -4,6 +4,7 @@
 #include "wire/timer.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/uio.h>
@@ -26,6 +27,11 @@ size_t hw_proc_memory(uint32_t tid, uint64_t runtime_addr, void *to, size_t size
 {
 	struct iovec local = {to, size}, remote = {(void *)runtime_addr, size};
 	ssize_t copied = process_vm_readv((pid_t)tid, &local, 1, &remote, 1, 0);
+	if (copied < 0 && (errno == EPERM || errno == ENOSYS)) { // A seccomp filter may spare this.
+		HW_AUTO_FREE char *path = hw_format("/proc/%u/mem", tid);
+		hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
+		copied = pread(fd, to, size, (off_t)runtime_addr);
+	}
 	return copied < 0 ? 0 : (size_t)copied;
 }
 
@@ -176,18 +182,18 @@ bool hw_proc_thread_status(uint32_t pid, uint32_t tid, struct hw_proc_status *re
 	       parse_status(text, ret);
 }
 
-uint64_t hw_proc_status_number(uint32_t pid, const char *key)
+uint64_t hw_proc_status_number(uint32_t pid, const char *label)
 {
 	char text[HW_STATUS_SIZE];
 	hw_proc_read(text, sizeof(text), "/proc/%u/status", pid);
-	HW_AUTO_FREE char *label = hw_format("\n%s:", key);
 	return hw_status_number(text, label);
 }
 
 bool hw_proc_may_profile(uint32_t pid)
 {
 	char text[2];
-	return hw_proc_read(text, sizeof(text), "/proc/%u/maps", pid);
+	return hw_proc_read(text, sizeof(text), "/proc/%u/maps", pid) ||
+	       (errno != EACCES && errno != EPERM);
 }
 
 static void list_numbers(const char *path, hw_ids *ret)

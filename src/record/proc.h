@@ -40,8 +40,8 @@ struct hw_proc_status {
 
 bool hw_proc_status(uint32_t pid, struct hw_proc_status *ret);
 bool hw_proc_thread_status(uint32_t pid, uint32_t tid, struct hw_proc_status *ret);
-/** The first number on the line of /proc/PID/status that has this key, or 0. */
-uint64_t hw_proc_status_number(uint32_t pid, const char *key);
+/** The number after `label` in /proc/PID/status, or 0. */
+uint64_t hw_proc_status_number(uint32_t pid, const char *label);
 /** Whether the kernel shows us the process's mappings, as it must for perf events. */
 bool hw_proc_may_profile(uint32_t pid);
 

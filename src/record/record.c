@@ -185,9 +185,12 @@ static struct hw_error *prepare(struct recording *recording, pid_t command)
 		return hw_error_os(errno, "cannot take signals");
 	raise_descriptor_limit();
 	const struct hw_record_options *options = recording->options;
-	struct hw_error *err = hw_engine_init(&recording->engine, options->engine, command,
-					      options->rate_hz, collector);
-	if (!err && collector->attachment)
+	bool is_hidden =
+		!command && options->engine == HW_ENGINE_AUTO && !hw_proc_may_profile(options->pid);
+	struct hw_error *err =
+		hw_engine_init(&recording->engine, is_hidden ? HW_ENGINE_TIMER : options->engine,
+			       command, options->rate_hz, collector);
+	if (!err && collector->attachment && !recording->engine.is_timer)
 		err = hw_attachment_open(collector->attachment, collector->perf);
 	if (err)
 		return err;
@@ -197,8 +200,9 @@ static struct hw_error *prepare(struct recording *recording, pid_t command)
 	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
 			&recording->scribe, collector);
 	if (collector->attachment)
-		collector->first_batch = hw_attachment_begin(collector->attachment, collector->perf,
-							     recording->scribe.origin);
+		collector->first_batch =
+			hw_attachment_begin(collector->attachment, collector->perf,
+					    collector->census, recording->scribe.origin);
 	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
 			 recording->scribe.origin);
 	recording->writer = hw_writer_create(recording->output.fd, &recording->result);

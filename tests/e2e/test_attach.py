@@ -8,6 +8,7 @@ import pytest
 
 from harness import (IS_ROOT, TIMEOUT_S, Recording, Running, error_line, only, outcome, succeeded,
                      total)
+from markup import check_warned
 from truth import Truth, assert_close, parse_spans
 
 WORK = ["on_main", "on_old_thread", "on_new_thread", "in_old_child", "in_new_child"]
@@ -30,9 +31,10 @@ class Server:
             assert answer, "it has ended"
             self.printed += answer
 
-    def attach(self, *options):
+    def attach(self, *options, launcher=()):
         self.recorder = self.stack.enter_context(self.hotwait.spawn(
-            self.hotwait.program, "record", "--pid", self.pid, "-o", "attached.hw", *options))
+            *launcher, self.hotwait.program, "record", "--pid", self.pid, "-o", "attached.hw",
+            *options))
         assert "attached" in Running.next_line(self.recorder.stderr)
 
     def recording(self):
@@ -74,6 +76,25 @@ def test_old_and_new_threads_and_children_are_recorded_until_the_exit(server):
     assert "ran on" not in recording.stderr
     recording.check_wall_adds_up()
     recording.check_nothing_is_missing()
+
+
+@pytest.mark.parametrize("obstacle", ["No perf events", "not dumpable"])
+def test_without_samples_the_threads_times_remain(server, deny_perf, obstacle):
+    if obstacle == "not dumpable":
+        server.tell("hide")
+    server.attach(launcher=deny_perf() if obstacle == "No perf events" else [])
+    server.tell("everywhere")
+    server.finish()
+    recording = server.recording()
+    threads = recording.rows("threads")
+    for span in parse_spans(server.printed):
+        if span.name in WORK:
+            assert only(threads, tid=span.tid)["cpu"] == pytest.approx(span.cpu, abs=0.02)
+    assert only(threads, thread="veteran")["wait"] > 0.09
+    if obstacle == "No perf events":
+        assert only(recording.rows("waits"), function="serve")["wait"] > 0.09
+    check_warned(recording, obstacle, "no samples")
+    recording.check_wall_adds_up()
 
 
 @pytest.mark.parallel
@@ -141,5 +162,5 @@ def test_what_cannot_be_attached_to_is_one_clear_error(server, hotwait):
     if IS_ROOT:
         assert "another user's" in refusal(os.getpid())
     server.tell("hide")
-    assert "not dumpable" in refusal(server.pid)
+    assert "not dumpable" in refusal(server.pid, "--engine", "perf")
     assert os.listdir(hotwait.folder) == []
