@@ -249,6 +249,11 @@ static void fit_to_total(struct hw_profile *profile, struct hw_life *lives)
 	uint64_t surplus_ns = cpu_ns - profile->cpu_total_ns;
 	if (surplus_ns > hw_result_number(&profile->result, HW_FACT_STOLEN) + HW_MAX_TICK_NS) {
 		profile->cpu_total_ns = cpu_ns;
+		if (profile->result.processes.count > 1 && surplus_ns > cpu_ns / 20)
+			hw_result_warn(&profile->result,
+				       "The kernel's count of CPU time leaves out children that no "
+				       "one waited for, so the total is the threads' own sum, and "
+				       "lacks the cost of their exits.");
 		return;
 	}
 	double share = unsure_ns ? fmin((double)surplus_ns / (double)unsure_ns, 1) : 0;

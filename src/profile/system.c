@@ -51,7 +51,7 @@ bool hw_is_system_function(const struct hw_result *result, const struct hw_funct
 	if (hw_starts_with_any(name, go_packages))
 		return true;
 	// Where debug information says where it is from, a program may own a namespace `core`.
-	if (function->file != HW_NONE)
+	if (function->file != HW_NONE && function->named_by != HW_NAMED_BY_SYMBOL)
 		return hw_starts_with_any(hw_result_text(result, function->file), headers) ||
 		       hw_starts_with(name, "std::") || hw_starts_with(name, "__gnu_cxx::");
 	return hw_starts_with_any(name + strspn(name, "<&"), namespaces) || is_linked_libc(name);

@@ -388,6 +388,26 @@ static void warn_of_short_threads(struct hw_profile *profile, const struct hw_li
 		       fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
 }
 
+static void warn_of_threads_without_timer(struct hw_profile *profile, const struct hw_life *lives)
+{
+	enum { MANY_TICKS = 10, SHORTFALL = 4 };
+	uint64_t missed_ns = 0;
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		uint64_t running_ns = hw_life_time(&lives[id], HW_RUNNING), sampled_ns = 0;
+		hw_vec_each(sample, &lives[id].samples)
+			sampled_ns += profile->result.samples.at[*sample].period_ns;
+		if (running_ns >= MANY_TICKS * profile->period_ns &&
+		    running_ns / SHORTFALL > sampled_ns)
+			missed_ns += running_ns - sampled_ns;
+	}
+	if (missed_ns)
+		hw_result_warn(&profile->result,
+			       "%s of CPU time is [unsampled], where the timer did not run. Only "
+			       "perf events can sample a static program, one with a cleared "
+			       "environment, or one that was running already.",
+			       hw_duration_ns((double)missed_ns).text);
+}
+
 void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
 {
 	// Threads that share a CPU also share its timer, so one's missing ticks may be another's.
@@ -405,6 +425,8 @@ void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
 		weigh_thread(&weigher, scale * fmax(hw_ticks_dropped(profile, weigher.life), 0));
 	}
 	warn_of_short_threads(profile, lives);
+	if (hw_has_estimated_states(profile))
+		warn_of_threads_without_timer(profile, lives);
 	hw_vec_deinit(&weigher.alone);
 	hw_vec_deinit(&weigher.ticks);
 	for (size_t i = 0; i < HW_COUNT(weigher.strata); i++) {
