@@ -1,0 +1,34 @@
+"""Where hotwait may not see everything, it records the rest and says what is missing."""
+import errno
+
+import pytest
+
+from harness import only, total
+from markup import check_warned
+
+pytestmark = pytest.mark.parallel
+
+
+def test_a_program_that_is_not_dumpable(engine, workload):
+    recording = engine.hotwait().record(workload("server.c"), stdin="hide\neverywhere\n", status=7)
+    assert recording.function("on_old_thread")["cpu"] == pytest.approx(0.1, abs=0.02)
+    assert only(recording.rows("threads"), thread="veteran")["wait"] > 0.05
+    check_warned(recording, "not dumpable")
+
+
+def test_a_filter_that_refuses_to_copy_memory(new_hotwait, workload):
+    launcher = workload("deny_perf.c", flags=["-DDENIED=SYS_process_vm_readv"], name="deny_copying")
+    recording = new_hotwait(launcher=[launcher, str(errno.EPERM)]).record(
+        workload("stage.c"), "cool_down", 0.2)
+    assert recording.stacks("cool_down")[0][:2] == ["cool_down", "main"]
+    assert recording.function("cool_down")["wait"] > 0.15
+
+
+def test_a_static_program_without_perf_events(new_hotwait, deny_perf, workload):
+    program = workload("server.c", flags=["-static"], name="static-server")
+    recording = new_hotwait(launcher=deny_perf()).record(program, stdin="everywhere\n", status=7)
+    threads = recording.rows("threads")
+    assert len(threads) == 5 and total(threads, "cpu") == pytest.approx(0.6, abs=0.06)
+    assert only(recording.rows("waits"), function="serve")["wait"] > 0.05
+    assert recording.function("[unsampled]")["cpu"] > 0.45
+    check_warned(recording, "static", "[unsampled]")
