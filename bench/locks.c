@@ -1,4 +1,6 @@
-/* Times locks. Run: ./locks alone|threaded|contended|hot_and_rare. Prints one JSON object. */
+/* Times locks. Run: ./locks alone|threaded|contended|hot_and_rare. Prints JSON, an object a line.
+ */
+#include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -6,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { PAIRS = 2000000, ROUNDS = 9, TAKES = 2000000, RARE_HOLDS = 10 };
+enum { PAIRS = 20000, ROUNDS = 501, TAKES = 2000000, RARE_HOLDS = 10 };
 
 static pthread_mutex_t hot = PTHREAD_MUTEX_INITIALIZER, rare = PTHREAD_MUTEX_INITIALIZER;
 static volatile unsigned long shared;
@@ -20,19 +22,39 @@ static double now(void)
 	return (double)t.tv_sec + (double)t.tv_nsec * 1e-9;
 }
 
-static double least_ns_for_a_pair(void)
+static int (*libc_lock)(pthread_mutex_t *), (*libc_unlock)(pthread_mutex_t *);
+
+/* These jump to libc as the program's own stubs would without a profiler. */
+__attribute__((noinline)) static int lock_directly(pthread_mutex_t *mutex)
 {
-	double least = 1e9;
+	return libc_lock(mutex);
+}
+
+__attribute__((noinline)) static int unlock_directly(pthread_mutex_t *mutex)
+{
+	return libc_unlock(mutex);
+}
+
+#define NS_FOR_A_PAIR(lock, unlock)               \
+	({                                        \
+		double begin_ = now();            \
+		for (int i = 0; i < PAIRS; i++) { \
+			lock(&hot);               \
+			unlock(&hot);             \
+		}                                 \
+		(now() - begin_) * 1e9 / PAIRS;   \
+	})
+
+static void time_pairs(void)
+{
+	void *libc = dlopen("libc.so.6", RTLD_NOW);
+	libc_lock = dlsym(libc, "pthread_mutex_lock");
+	libc_unlock = dlsym(libc, "pthread_mutex_unlock");
 	for (int round = 0; round < ROUNDS; round++) {
-		double begin = now();
-		for (int i = 0; i < PAIRS; i++) {
-			pthread_mutex_lock(&hot);
-			pthread_mutex_unlock(&hot);
-		}
-		double ns = (now() - begin) * 1e9 / PAIRS;
-		least = ns < least ? ns : least;
+		double direct = NS_FOR_A_PAIR(lock_directly, unlock_directly);
+		printf("{\"direct\": %f, \"wrapped\": %f}\n", direct,
+		       NS_FOR_A_PAIR(pthread_mutex_lock, pthread_mutex_unlock));
 	}
-	return least;
 }
 
 static void work(int steps)
@@ -83,7 +105,9 @@ int main(int argc, char **argv)
 			contend(&other);
 		pthread_join(other, NULL);
 	}
-	printf("{\"time\": %f, \"rare_waited\": %f}\n",
-	       contends ? now() - begin : least_ns_for_a_pair(), rare_waited);
+	if (contends)
+		printf("{\"time\": %f, \"rare_waited\": %f}\n", now() - begin, rare_waited);
+	else
+		time_pairs();
 	return 0;
 }

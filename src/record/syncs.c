@@ -220,8 +220,9 @@ static void end_wait(struct stream *stream, const struct hw_wire_sync_head *head
 
 static void store_release(struct stream *stream, const struct hw_sync_row *row)
 {
-	struct hw_sync_row *last =
-		stream->last_release ? &stream->result->syncs.at[stream->last_release - 1] : NULL;
+	struct hw_sync_row *last = stream->last_release && stream->result->syncs.at
+					   ? &stream->result->syncs.at[stream->last_release - 1]
+					   : NULL;
 	// Each post or wake may be for another waiter.
 	if (last && hw_is_exclusion(row->kind) && last->object == row->object &&
 	    last->stack == row->stack && row->time - stream->run_began < RELEASE_RUN_NS) {

@@ -1,5 +1,5 @@
 /**
- * @file What glibc's locks say about themselves. They are only read, and only for hints: another
+ * @file What glibc's locks say about themselves. These are only hints: another
  * layout would lose holders, but not change what a call does.
  */
 #pragma once

@@ -1,7 +1,7 @@
 /** @file Wraps mutexes, read-write locks and spin locks. A lock is tried first, to see if it is
  * free. */
 #include "runtime/arch.h"
-#include "runtime/glibc.h"
+#include "runtime/plain_mutex.h"
 #include "runtime/wrap.h"
 
 #include <threads.h>
@@ -19,8 +19,6 @@
 	X(pthread_spin_unlock)
 // clang-format on
 HW_FIND_AT_LOAD(WRAPPED)
-
-extern char __libc_single_threaded __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
 
 #define MUTEX(mutex) HW_SYNC_CALL(mutex, HW_A_MUTEX, hw_mutex_is_shared(mutex))
 #define RWLOCK(rwlock) HW_SYNC_CALL(rwlock, HW_A_RWLOCK, HW_PEEK((rwlock)->__data.__shared))
@@ -55,13 +53,9 @@ static inline bool is_robust(const pthread_mutex_t *mutex)
 	return HW_PEEK(mutex->__data.__kind) & HW_MUTEX_ROBUST;
 }
 
-/** With one thread, glibc takes a mutex without an atomic instruction, but does not try it so. */
 static inline bool needs_no_trying(const pthread_mutex_t *mutex)
 {
-	if (__builtin_expect(is_robust(mutex), 0))
-		return !HW_PEEK(mutex->__data.__lock) || hw_sync_is_held(mutex);
-	return &__libc_single_threaded && __libc_single_threaded && !hw_mutex_is_shared(mutex) &&
-	       !HW_PEEK(mutex->__data.__lock);
+	return is_robust(mutex) && (!HW_PEEK(mutex->__data.__lock) || hw_sync_is_held(mutex));
 }
 
 #define TAKE_MUTEX(mutex, may_try, attempt, real)                                        \
@@ -88,10 +82,31 @@ HW_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
 	return TRY(mutex, HW_REAL(pthread_mutex_trylock)(mutex));
 }
 
+/** Apart, so that the quick path saves no registers. `site` and `frame` are the program's. */
+__attribute__((noinline)) static int pthread_mutex_lock_slowly(pthread_mutex_t *mutex,
+							       const void *site, const void *frame)
+{
+	hw_plain_mutex_allow();
+	int status = needs_no_trying(mutex) ? HW_REAL(pthread_mutex_lock)(mutex)
+		     : is_robust(mutex)	    ? EBUSY
+					    : HW_REAL(pthread_mutex_trylock)(mutex);
+	struct hw_sync_call call = {mutex, site, frame, HW_A_MUTEX,
+				    hw_mutex_is_shared(mutex) ? HW_IS_SHARED : 0};
+	if (!is_taken(status))
+		status = HW_WAIT(&call, NULL, (uint32_t)HW_PEEK(mutex->__data.__owner),
+				 HW_REAL(pthread_mutex_lock)(mutex), is_taken(status_));
+	if (is_taken(status))
+		hw_sync_taken(mutex, site, frame);
+	return status;
+}
+
 HW_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-	return TAKE_MUTEX(mutex, true, HW_REAL(pthread_mutex_trylock)(mutex),
-			  HW_REAL(pthread_mutex_lock)(mutex));
+	if (__builtin_expect(!hw_is_plain(mutex) || !hw_plain_take(mutex), 0))
+		return pthread_mutex_lock_slowly(mutex, __builtin_return_address(0),
+						 HW_CALLERS_FRAME());
+	hw_sync_push_hold(mutex, __builtin_return_address(0), HW_CALLERS_FRAME());
+	return 0;
 }
 
 HW_EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime)
@@ -108,10 +123,24 @@ HW_EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clockid,
 			  HW_REAL(pthread_mutex_clocklock)(mutex, clockid, abstime));
 }
 
+__attribute__((noinline)) static int
+pthread_mutex_unlock_slowly(pthread_mutex_t *mutex, const void *site, const void *frame)
+{
+	return HW_RELEASE(mutex,
+			  (&(struct hw_sync_call){mutex, site, frame, HW_A_MUTEX,
+						  hw_mutex_is_shared(mutex) ? HW_IS_SHARED : 0}),
+			  hw_mutex_has_waiters(mutex), HW_REAL(pthread_mutex_unlock)(mutex));
+}
+
 HW_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
-	return HW_RELEASE(mutex, MUTEX(mutex), hw_mutex_has_waiters(mutex),
-			  HW_REAL(pthread_mutex_unlock)(mutex));
+	struct hw_hold *newest = hw_newest_hold();
+	if (__builtin_expect(
+		    !hw_is_plain(mutex) || newest->lock != mutex || !hw_plain_release(mutex), 0))
+		return pthread_mutex_unlock_slowly(mutex, __builtin_return_address(0),
+						   HW_CALLERS_FRAME());
+	hw_sync_pop_hold(newest);
+	return 0;
 }
 
 _Static_assert(thrd_success == 0 && sizeof(mtx_t) == sizeof(pthread_mutex_t), "a pthread mutex");

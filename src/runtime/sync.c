@@ -162,8 +162,7 @@ struct hw_release hw_sync_releasing(const volatile void *lock, bool has_waiters)
 		release.hold = *hold_at(age);
 		for (; age > 0; age--)
 			*hold_at(age) = *hold_at(age - 1);
-		hold_at(0)->lock = NULL;
-		hw_holds.count--;
+		hw_sync_pop_hold(hold_at(0));
 	}
 	while (hw_holds.count && !hold_at(0)->lock) // Overwritten ones have no release to go by.
 		hw_holds.count--;

@@ -13,10 +13,11 @@ struct hw_sync_call {
 	uint8_t object, flags;
 };
 
+#define HW_CALLERS_FRAME() __builtin_dwarf_cfa()
 /** For the function that the program called. */
 #define HW_SYNC_CALL(lock, object, is_shared)                                                  \
-	(&(struct hw_sync_call){lock, __builtin_return_address(0), __builtin_frame_address(0), \
-				object, (is_shared) ? HW_IS_SHARED : 0})
+	(&(struct hw_sync_call){lock, __builtin_return_address(0), HW_CALLERS_FRAME(), object, \
+				(is_shared) ? HW_IS_SHARED : 0})
 
 enum { HW_MOST_HOLDS = 8 };
 
@@ -48,24 +49,39 @@ static inline void hw_sync_waited(const struct hw_sync_call *call, bool succeede
 	hw_sync_send_bare(succeeded ? HW_ON_WAITED : HW_ON_GAVE_UP, call);
 }
 
-static inline void hw_sync_taken(const volatile void *lock, const void *site, const void *frame)
+static inline struct hw_hold *hw_newest_hold(void)
+{
+	return &hw_holds.at[(hw_holds.count - 1) % HW_MOST_HOLDS];
+}
+
+static inline void hw_sync_push_hold(const volatile void *lock, const void *site, const void *frame)
 {
 	struct hw_hold *hold = &hw_holds.at[hw_holds.count++ % HW_MOST_HOLDS];
 	hold->lock = lock;
 	hold->site = site;
 	hold->frame = frame;
+}
+
+static inline void hw_sync_pop_hold(struct hw_hold *newest)
+{
+	newest->lock = NULL;
+	hw_holds.count--;
+}
+
+static inline void hw_sync_taken(const volatile void *lock, const void *site, const void *frame)
+{
+	hw_sync_push_hold(lock, site, frame);
 	if (__builtin_expect(hw_counts_holds, 0))
-		hold->since = hw_channel_ticks(hw_uses_cpu_clock);
+		hw_newest_hold()->since = hw_channel_ticks(hw_uses_cpu_clock);
 }
 
 /** All of a release, if it returns true; else hw_sync_releasing is needed. */
 static inline bool hw_sync_release_quietly(const volatile void *lock, bool has_waiters)
 {
-	struct hw_hold *newest = &hw_holds.at[(hw_holds.count - 1) % HW_MOST_HOLDS];
+	struct hw_hold *newest = hw_newest_hold();
 	if (__builtin_expect(has_waiters || hw_counts_holds || newest->lock != lock, 0))
 		return false;
-	newest->lock = NULL;
-	hw_holds.count--;
+	hw_sync_pop_hold(newest);
 	return true;
 }
 

@@ -10,7 +10,8 @@ from pathlib import Path
 from harness import output_of
 
 # Nearly every function in these has aliases, so they are compared as a whole.
-ALIASED = ("libc.so", "libm.so", "ld-linux", "[vdso]")
+RUNTIME = "libhotwait-runtime.so"
+ALIASED = ("libc.so", "libm.so", "ld-linux", "[vdso]", RUNTIME)
 
 
 def perf_record(data):
@@ -76,7 +77,9 @@ def hotwait_samples(recording):
     """User-mode CPU time, in sampling periods, by (module, function that was not inlined)."""
     samples = Counter()
     for row in recording.rows("functions", "--merge-inlines"):
-        if row["cpu_self"] and not row["function"].startswith("["):
+        if row["function"] == "[hotwait]":
+            samples[key(RUNTIME, "")] += row["cpu_self"] * recording.run["rate"]
+        elif row["cpu_self"] and not row["function"].startswith("["):
             function = "(stubs)" if row["function"].endswith("@plt") else row["function"]
             samples[key(row["module"], function)] += row["cpu_self"] * recording.run["rate"]
     return samples

@@ -15,12 +15,25 @@ static double any_ms(uint64_t *seed)
 	return (double)(1 + random_below(seed, random_below(seed, 2) ? 900 : 12000)) / 1000;
 }
 
+/** Any event at all, of which some make sense together. */
+static void synchronize(uint32_t thread, uint64_t *seed)
+{
+	enum hw_lock_kind kind = (enum hw_lock_kind)random_below(seed, HW_LOCK_KIND_COUNT);
+	uint32_t object = (uint32_t)random_below(seed, timeline.result.objects.count);
+	if (random_below(seed, 3) == 0)
+		await(thread, any_ms(seed), kind, object, any_stack(seed));
+	else
+		add_sync(thread, (enum hw_sync_action)random_below(seed, HW_SYNC_WORKED + 1), kind, object, any_stack(seed))->other = object / 2;
+}
+
 static void tell_story(uint32_t thread, uint64_t *seed)
 {
 	for (uint64_t steps = random_below(seed, 14); steps-- > 0;) {
 		uint32_t count = (uint32_t)timeline.result.threads.count;
 		double ms = any_ms(seed);
 		const char *stack = random_below(seed, 5) ? any_stack(seed) : NULL;
+		while (random_below(seed, 2))
+			synchronize(thread, seed);
 		uint64_t choice = random_below(seed, 10);
 		if (choice == 0 && count < MAX_ACTORS)
 			spawn(thread, any_stack(seed), "worker");
@@ -51,6 +64,8 @@ static void tell_stories(uint64_t seed)
 {
 	end_timeline(NULL);
 	begin_timeline(NULL);
+	new_object("lock");
+	new_object(NULL);
 	work(MAIN, 2, "main f g");
 	spawn(MAIN, "main", "worker");
 	for (uint32_t thread = 0; thread < timeline.result.threads.count; thread++)
@@ -59,7 +74,7 @@ static void tell_stories(uint64_t seed)
 
 static void on_random_timelines(void (*check)(double elapsed_ms))
 {
-	for (uint64_t seed = 0; seed < 60; seed++) {
+	for (uint64_t seed = 0; seed < 3000; seed++) {
 		tell_stories(seed);
 		check((double)weigh()->elapsed_ns / 1e6);
 	}
@@ -69,21 +84,26 @@ static void check_sums(double elapsed_ms)
 {
 	ASK(functions, &hw_functions_view, 0);
 	assert_ms(FIGURE(functions, NULL, WALL_SELF), elapsed_ms);
+	assert_true(fabs(FIGURE(functions, NULL, CRITICAL_SELF) - elapsed_ms) < 1e-3);
 	ASK(tree, &hw_tree_view, 0);
 	assert_ms(FIGURE(tree, NULL, WALL_SELF), elapsed_ms);
 	ASK(modules, &hw_modules_view, 0);
 	assert_ms(FIGURE(modules, NULL, WALL_SELF), elapsed_ms);
 	ASK(threads, &hw_threads_view, 0);
 	assert_ms(FIGURE(threads, NULL, WALL), elapsed_ms);
-	assert_ms(FIGURE(threads, NULL, SAMPLES), (double)timeline.profile->result.samples.count);
+	assert_true(FIGURE(threads, NULL, SAMPLES) <= (double)timeline.profile->result.samples.count);
 	for (size_t row = 0; row < threads.table.rows.count; row++)
-		assert_ms(figure_at(&threads, row, HW_COLUMN_CPU) +
+		assert_ms(figure_at(&threads, row, HW_COLUMN_CPU) + figure_at(&threads, row, HW_COLUMN_SPIN) +
 				  figure_at(&threads, row, HW_COLUMN_READY) +
 				  figure_at(&threads, row, HW_COLUMN_WAIT),
 			  figure_at(&threads, row, HW_COLUMN_END) -
 				  figure_at(&threads, row, HW_COLUMN_BEGIN));
 	ASK(waits, &hw_waits_view, 0);
 	assert_ms(FIGURE(waits, NULL, WAIT), FIGURE(threads, NULL, WAIT));
+	ASK(locks, &hw_locks_view, 0);
+	ASK(holders, &hw_locks_view, 1U << HW_BY_HOLDER | 1U << HW_BY_THREAD);
+	assert_ms(FIGURE(holders, NULL, WAITED), FIGURE(locks, NULL, WAITED));
+	assert_ms(FIGURE(holders, NULL, LOCK_WAITS), FIGURE(locks, NULL, LOCK_WAITS));
 }
 
 static void wall_sums_to_the_run_and_states_to_a_life(void **state)

@@ -14,7 +14,7 @@
 #include <math.h>
 
 enum { MAIN, MAX_ACTORS = 16 };
-enum { APP_MODULE, LIBC_MODULE };
+enum { APP_MODULE, LIBC_MODULE, OPENMP_MODULE };
 
 static struct timeline {
 	struct hw_result result;
@@ -54,9 +54,11 @@ static inline uint32_t location_of(const char *word)
 	uint32_t id = hw_intern(&timeline.locations, word);
 	if (id < timeline.result.locations.count)
 		return id;
-	uint32_t module = hw_starts_with(word, "libc:") ? LIBC_MODULE : APP_MODULE;
+	uint32_t module = hw_starts_with(word, "libc:")	 ? LIBC_MODULE
+			  : hw_starts_with(word, "omp:") ? OPENMP_MODULE
+							 : APP_MODULE;
 	hw_vec_push(&timeline.result.locations, (struct hw_location_row){id, module, false});
-	HW_AUTO_FREE char *chain = hw_strdup(word + (module == LIBC_MODULE ? strlen("libc:") : 0));
+	HW_AUTO_FREE char *chain = hw_strdup(module == APP_MODULE ? word : strchr(word, ':') + 1);
 	for (char *plus; (plus = strrchr(chain, '+')); *plus = '\0')
 		add_frame(id, module, plus + 1);
 	add_frame(id, module, chain);
@@ -136,7 +138,7 @@ static inline int begin_timeline(void **state)
 	struct hw_result *result = &timeline.result;
 	hw_result_set_number(result, HW_FACT_RATE, 1000);
 	hw_result_set_number(result, HW_FACT_CPUS, 4);
-	static const char *const paths[] = {"/bin/app", "/lib/libc.so.6"};
+	static const char *const paths[] = {"/bin/app", "/lib/libc.so.6", "/lib/libgomp.so.1"};
 	for (size_t i = 0; i < HW_COUNT(paths); i++)
 		hw_vec_push(&result->modules,
 			    (struct hw_module_row){.path = hw_result_add_text(result, paths[i]),
@@ -222,6 +224,51 @@ static inline void leave(uint32_t thread)
 {
 	switch_to(thread, HW_SWITCH_IN);
 	add_event(thread, HW_EVENT_EXIT, NULL, HW_NONE);
+}
+
+/** A heap object's, or with a name one in the program's data. */
+static inline uint32_t new_object(const char *variable)
+{
+	struct hw_result *result = &timeline.result;
+	uint32_t id = (uint32_t)result->objects.count;
+	hw_vec_push(&result->objects,
+		    (struct hw_object_row){0x1000 + 64 * id, 64 * id, 0,
+					   variable ? APP_MODULE : HW_NONE, HW_NONE, HW_NONE});
+	if (variable)
+		hw_vec_push(&result->variables,
+			    (struct hw_variable_row){id, hw_result_add_text(result, variable),
+						     HW_NONE, 0});
+	return id;
+}
+
+/** At the thread's present. Returns the row, until the next is added. `stack` may be NULL. */
+static inline struct hw_sync_row *add_sync(uint32_t thread, enum hw_sync_action action,
+					   enum hw_lock_kind kind, uint32_t object,
+					   const char *stack)
+{
+	uint32_t id = stack ? stack_of(stack) : HW_NONE;
+	hw_vec_push(&timeline.result.syncs,
+		    (struct hw_sync_row){.time = timeline.actors[thread].now,
+					 .thread = thread,
+					 .object = object,
+					 .stack = id,
+					 .other = HW_NONE,
+					 .owner = HW_NONE,
+					 .text = HW_NONE,
+					 .function = HW_NONE,
+					 .action = (uint8_t)action,
+					 .kind = (uint8_t)kind});
+	return hw_vec_last(&timeline.result.syncs);
+}
+
+/** Blocks, uncaught, in a wait that the runtime sees. */
+static inline void await(uint32_t thread, double ms, enum hw_lock_kind kind, uint32_t object,
+			 const char *stack)
+{
+	add_sync(thread, HW_SYNC_WAIT, kind, object, stack);
+	if (ms > 0)
+		block(thread, ms, HW_WAIT_FUTEX, NULL);
+	add_sync(thread, HW_SYNC_WAITED, kind, object, NULL);
 }
 
 /** The scheduler's totals, as of the thread's present. */

@@ -21,6 +21,7 @@ struct answer {
 
 static inline void ask(struct answer *answer, const struct hw_view *view, unsigned group_by)
 {
+	hw_view_prepare_filters(view, group_by, &answer->filters);
 	assert_ok(hw_selection_init(&answer->selection, timeline.profile, &answer->filters));
 	answer->query = (struct hw_query){
 		.selection = &answer->selection, .group_by = group_by, .repeated_arguments = ""};
@@ -38,7 +39,9 @@ static inline double figure_at(const struct answer *answer, size_t row, enum hw_
 {
 	enum hw_column_type type = hw_columns[column].type;
 	return hw_table_number(&answer->table, row, column) *
-	       (type == HW_TYPE_SECONDS || type == HW_TYPE_INSTANT ? 1000 : 1);
+	       (type == HW_TYPE_SECONDS || type == HW_TYPE_INSTANT || type == HW_TYPE_DURATION
+			? 1000
+			: 1);
 }
 
 /** The sum of a column over the rows whose `key` is `name`, or over all if that is NULL. */

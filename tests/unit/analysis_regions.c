@@ -1,0 +1,158 @@
+/** @file Regions, exactly: their instances, imbalance and outliers, and forked work's stacks. */
+#include "views.h"
+
+#define OF_REGION(answer, name, column) \
+	sum_where(&(answer), HW_COLUMN_REGION, name, HW_COLUMN_##column)
+#define BY(key) (1U << HW_BY_##key)
+
+static const hw_texts *list_at(const struct answer *answer, size_t row, enum hw_column_id column)
+{
+	return hw_table_cell(&answer->table, row, column).list;
+}
+
+static void meet(uint32_t other, uint32_t barrier, double ms, const char *stack, double others_ms,
+		 const char *others_stack)
+{
+	work(MAIN, ms, stack);
+	work(other, others_ms, others_stack);
+	await(MAIN, fmax(others_ms - ms, 0) + 1, HW_LOCK_BARRIER, barrier,
+	      "main libc:pthread_barrier_wait");
+	await(other, fmax(ms - others_ms, 0) + 1, HW_LOCK_BARRIER, barrier,
+	      "other libc:pthread_barrier_wait");
+}
+
+static void phases_have_their_imbalance_and_outliers(void **state)
+{
+	uint32_t even = new_object("even"), uneven = new_object("uneven"),
+		 other = spawn(MAIN, "main", "other");
+	for (int round = 1; round <= 6; round++) {
+		meet(other, even, 10, "main a", 10, "other b");
+		meet(other, uneven, 2, "main c", round == 4 ? 42 : 12, "other c");
+	}
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_string_equal(TEXT_AT(regions, 0, REGION), "uneven");
+	assert_string_equal(TEXT_AT(regions, 0, SLOWEST_THREAD), "other-1");
+	assert_ms(OF_REGION(regions, "uneven", COUNT_OF), 6);
+	// The millisecond that both take to wake up is no imbalance.
+	assert_ms(OF_REGION(regions, "uneven", BARRIER_WAIT), 90);
+	assert_ms(OF_REGION(regions, "uneven", IMBALANCE), 45);
+	assert_ms(OF_REGION(regions, "even", IMBALANCE), 0);
+	assert_int_equal(list_at(&regions, 0, HW_COLUMN_OUTLIERS)->count, 1);
+	assert_string_equal(list_at(&regions, 0, HW_COLUMN_OUTLIERS)->at[0], "4");
+	assert_int_equal(list_at(&regions, 0, HW_COLUMN_FUNCTIONS)->count, 1);
+	assert_int_equal(list_at(&regions, 1, HW_COLUMN_FUNCTIONS)->count, 2);
+	assert_int_equal(list_at(&regions, 1, HW_COLUMN_OUTLIERS)->count, 0);
+	ASK(one, &hw_functions_view, 0, .regions = NAMED("uneven"), .instance = 4);
+	assert_ms(FIGURE(one, "c", CPU), 44);
+	assert_ms(FIGURE(one, "a", CPU), 0);
+	assert_non_null(strstr(one.table.warnings.at[0], "Only 44 samples"));
+	ASK(split, &hw_functions_view, BY(REGION), .functions = NAMED("c"));
+	assert_ms(OF_REGION(split, "uneven", CPU_SELF), 114);
+	ASK(each, &hw_threads_view, BY(INSTANCE), .regions = NAMED("even"));
+	assert_int_equal(each.table.rows.count, 12);
+}
+
+static void a_team_works_for_its_opener_and_idles_between_regions(void **state)
+{
+	uint32_t team = new_object(NULL),
+		 worker = spawn(MAIN, "main libc:GOMP_parallel", "libc:gomp_thread_start");
+	work(spawn(MAIN, "main", "bystander"), 5, "bystander");
+	leave(worker + 1);
+	for (int round = 0; round < 2; round++) {
+		add_sync(MAIN, HW_SYNC_FORK, HW_LOCK_TEAM, team, "main solve libc:GOMP_parallel");
+		add_sync(MAIN, HW_SYNC_ENTER, HW_LOCK_TEAM, team, NULL);
+		add_sync(worker, HW_SYNC_ENTER, HW_LOCK_TEAM, team, NULL);
+		work(MAIN, 10, "main solve omp:GOMP_parallel solve@2 step");
+		add_sync(MAIN, HW_SYNC_LEAVE, HW_LOCK_TEAM, team, NULL);
+		work(MAIN, 20, "main solve omp:GOMP_parallel omp:spin");
+		work(worker, 30, "omp:gomp_thread_start solve@2 step");
+		add_sync(worker, HW_SYNC_LEAVE, HW_LOCK_TEAM, team, NULL);
+		work(MAIN, 1, NULL);
+		add_sync(MAIN, HW_SYNC_JOIN, HW_LOCK_TEAM, team, NULL);
+		work(MAIN, 50, "main serial");
+		work(worker, 51, "omp:gomp_thread_start omp:spin");
+	}
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_ms(OF_REGION(regions, "solve", TOTAL), 62);
+	assert_ms(OF_REGION(regions, "solve", IMBALANCE), 20);
+	assert_ms(OF_REGION(regions, "solve", CPU), 80);
+	ASK(functions, &hw_functions_view, 0, );
+	assert_ms(FIGURE(functions, "serial", WALL), 100);
+	assert_ms(FIGURE(functions, "[idle pool]", SPIN), 100);
+	assert_ms(FIGURE(functions, "[idle pool]", WALL), 0);
+	assert_ms(FIGURE(functions, "main", CPU), 180);
+	assert_ms(FIGURE(functions, "main", THREADS), 1);
+	assert_ms(FIGURE(functions, "main", THREAD_MEAN), 162);
+	assert_ms(FIGURE(functions, "solve", THREADS), 2);
+	assert_ms(FIGURE(functions, "solve", SPIN), 44);
+	assert_ms(FIGURE(functions, "step", CRITICAL), 60);
+	ASK(inside, &hw_functions_view, 0, .regions = NAMED("solve"));
+	assert_ms(FIGURE(inside, "bystander", CPU), 0);
+}
+
+static void a_task_at_a_barrier_is_work(void **state)
+{
+	uint32_t team = new_object(NULL);
+	add_sync(MAIN, HW_SYNC_FORK, HW_LOCK_TEAM, team, "main libc:GOMP_parallel");
+	add_sync(MAIN, HW_SYNC_ENTER, HW_LOCK_TEAM, team, NULL);
+	add_sync(MAIN, HW_SYNC_LEAVE, HW_LOCK_TEAM, team, NULL);
+	work(MAIN, 5, "main omp:spin");
+	add_sync(MAIN, HW_SYNC_WORK, HW_LOCK_TEAM, HW_NONE, NULL);
+	work(MAIN, 20, "main omp:run_tasks chore");
+	add_sync(MAIN, HW_SYNC_WORKED, HW_LOCK_TEAM, HW_NONE, NULL);
+	work(MAIN, 3, "main omp:spin");
+	add_sync(MAIN, HW_SYNC_JOIN, HW_LOCK_TEAM, team, NULL);
+	weigh();
+	assert_ms(own_ms("chore", HW_RUNNING), 20);
+	assert_ms(own_ms(NULL, HW_SPINNING), 8);
+	assert_ms(own_ms(NULL, WALL), 28);
+}
+
+static void join_seen(uint32_t other, double ms)
+{
+	add_sync(MAIN, HW_SYNC_WAIT, HW_LOCK_JOIN, HW_NONE, "main render@9 libc:pthread_join");
+	join(MAIN, other, ms, NULL);
+	add_sync(MAIN, HW_SYNC_WAITED, HW_LOCK_JOIN, HW_NONE, NULL);
+}
+
+static void joined_threads_are_a_region_of_the_call_that_joins_them(void **state)
+{
+	for (int frame = 0; frame < 3; frame++) {
+		uint32_t tiles[2];
+		for (int i = 0; i < 2; i++) {
+			tiles[i] =
+				spawn(MAIN, "main render@7 start_one libc:pthread_create", "tile");
+			work(tiles[i], 10 + 20 * i, "tile shade");
+			leave(tiles[i]);
+		}
+		join_seen(tiles[0], 10);
+		join_seen(tiles[1], 20);
+		work(MAIN, 5, "main present");
+	}
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_ms(OF_REGION(regions, "render", COUNT_OF), 3);
+	assert_ms(OF_REGION(regions, "render", THREADS), 2);
+	assert_ms(OF_REGION(regions, "render", IMBALANCE), 30);
+	assert_ms(OF_REGION(regions, "render", WALL), 90);
+	ASK(functions, &hw_functions_view, 0, );
+	assert_ms(FIGURE(functions, "render", WALL), 90);
+	assert_ms(FIGURE(functions, "render", CPU), 120);
+	assert_ms(FIGURE(functions, "render", ELAPSED), 90);
+	assert_ms(FIGURE(functions, "render", THREADS), 1);
+	assert_ms(FIGURE(functions, "start_one", WALL), 0);
+	assert_ms(FIGURE(functions, "shade", THREADS), 2);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		timeline_test(phases_have_their_imbalance_and_outliers),
+		timeline_test(a_team_works_for_its_opener_and_idles_between_regions),
+		timeline_test(a_task_at_a_barrier_is_work),
+		timeline_test(joined_threads_are_a_region_of_the_call_that_joins_them),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
