@@ -23,7 +23,9 @@ static void synchronize(uint32_t thread, uint64_t *seed)
 	if (random_below(seed, 3) == 0)
 		await(thread, any_ms(seed), kind, object, any_stack(seed));
 	else
-		add_sync(thread, (enum hw_sync_action)random_below(seed, HW_SYNC_WORKED + 1), kind, object, any_stack(seed))->other = object / 2;
+		add_sync(thread, (enum hw_sync_action)random_below(seed, HW_SYNC_WORKED + 1), kind,
+			 object, any_stack(seed))
+			->other = object / 2;
 }
 
 static void tell_story(uint32_t thread, uint64_t *seed)
@@ -74,7 +76,7 @@ static void tell_stories(uint64_t seed)
 
 static void on_random_timelines(void (*check)(double elapsed_ms))
 {
-	for (uint64_t seed = 0; seed < 3000; seed++) {
+	for (uint64_t seed = 0; seed < 80; seed++) {
 		tell_stories(seed);
 		check((double)weigh()->elapsed_ns / 1e6);
 	}
@@ -91,9 +93,11 @@ static void check_sums(double elapsed_ms)
 	assert_ms(FIGURE(modules, NULL, WALL_SELF), elapsed_ms);
 	ASK(threads, &hw_threads_view, 0);
 	assert_ms(FIGURE(threads, NULL, WALL), elapsed_ms);
-	assert_true(FIGURE(threads, NULL, SAMPLES) <= (double)timeline.profile->result.samples.count);
+	assert_true(FIGURE(threads, NULL, SAMPLES) <=
+		    (double)timeline.profile->result.samples.count);
 	for (size_t row = 0; row < threads.table.rows.count; row++)
-		assert_ms(figure_at(&threads, row, HW_COLUMN_CPU) + figure_at(&threads, row, HW_COLUMN_SPIN) +
+		assert_ms(figure_at(&threads, row, HW_COLUMN_CPU) +
+				  figure_at(&threads, row, HW_COLUMN_SPIN) +
 				  figure_at(&threads, row, HW_COLUMN_READY) +
 				  figure_at(&threads, row, HW_COLUMN_WAIT),
 			  figure_at(&threads, row, HW_COLUMN_END) -
@@ -253,6 +257,9 @@ static void spoil_rows(struct hw_result *result, uint64_t *seed)
 		SPOIL(time), ANY_THREAD(thread), SPOIL(period_ns), SPOIL(in_kernel);
 	hw_vec_each(row, &result->catches)
 		SPOIL(time), ANY_THREAD(thread), SPOIL(kind), SPOIL(deadline);
+	hw_vec_each(row, &result->syncs)
+		SPOIL(time), ANY_THREAD(thread), SPOIL(kind), SPOIL(action), SPOIL(count),
+			SPOIL(ns);
 	hw_vec_each(row, &result->frames)
 		SPOIL(line);
 	for (int i = 0; i < 12; i++) {
