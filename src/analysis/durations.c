@@ -88,12 +88,11 @@ static bool are_numbers(const char *text)
 	return hw_equal(text, is_list ? "]" : "");
 }
 
-void hw_emit_metadata(const struct hw_profile *profile, enum hw_metadata_owner kind, uint32_t owner,
-		      struct hw_table *table)
+void hw_metadata_of(const struct hw_profile *profile, enum hw_metadata_owner kind, uint32_t owner,
+		    hw_metadata *ret)
 {
 	const hw_keyed_ids *all = &profile->annotations.metadata;
 	uint64_t key = hw_pair(kind, owner);
-	HW_AUTO_FREE hw_metadata entries = {0};
 	for (size_t i = key ? hw_vec_rank(all, key, key - 1) : 0;
 	     i < all->count && all->at[i].key == key; i++) {
 		const struct hw_note_row *note = &profile->result.notes.at[all->at[i].id];
@@ -103,11 +102,18 @@ void hw_emit_metadata(const struct hw_profile *profile, enum hw_metadata_owner k
 		entry.is_numeric =
 			note->kind == HW_NOTE_NUMBERS && *entry.value && are_numbers(entry.value);
 		size_t at = 0;
-		while (at < entries.count && entries.at[at].key != entry.key)
+		while (at < ret->count && ret->at[at].key != entry.key)
 			at++;
-		hw_vec_extend(&entries, at + 1, 0);
-		entries.at[at] = entry;
+		hw_vec_extend(ret, at + 1, 0);
+		ret->at[at] = entry;
 	}
+}
+
+void hw_emit_metadata(const struct hw_profile *profile, enum hw_metadata_owner kind, uint32_t owner,
+		      struct hw_table *table)
+{
+	HW_AUTO_FREE hw_metadata entries = {0};
+	hw_metadata_of(profile, kind, owner, &entries);
 	hw_table_set_metadata(table, &entries);
 }
 

@@ -16,7 +16,10 @@ void hw_durations_add(struct hw_durations *durations, const struct hw_profile *p
 void hw_durations_emit(struct hw_durations *durations, struct hw_table *table);
 void hw_durations_deinit(struct hw_durations *durations);
 
-/** Sets the last row's metadata. Of several values for one key, the last stands. */
+/** Fills an empty list. Of several values for one key, the last stands. */
+void hw_metadata_of(const struct hw_profile *profile, enum hw_metadata_owner kind, uint32_t owner,
+		    hw_metadata *ret);
+/** Sets the last row's metadata. */
 void hw_emit_metadata(const struct hw_profile *profile, enum hw_metadata_owner kind, uint32_t owner,
 		      struct hw_table *table);
 /** Sets the last row's thread, tid, pool, process and pid. */

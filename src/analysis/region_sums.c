@@ -120,20 +120,24 @@ static void add_row(struct summer *summer, const struct hw_keyed_id *instances, 
 	hw_vec_push(ret, row);
 }
 
-static bool is_selected(const struct summer *summer, const struct hw_region_instance *instance)
+bool hw_is_instance_selected(const struct hw_selection *selection,
+			     const struct hw_region_instance *instance)
 {
-	const struct hw_selection *selection = summer->selection;
 	const struct hw_filters *filters = selection->filters;
+	size_t domain_at = selection->profile->annotations.nodes.count + instance->region;
+	if ((filters->regions.count && !selection->is_asked_region[instance->region]) ||
+	    (filters->domains.count && !selection->is_in_domain[domain_at]))
+		return false;
 	if (filters->tasks.count
 		    ? !hw_selection_has_task(selection,
-					     hw_task_of_instance(summer->profile, instance))
+					     hw_task_of_instance(selection->profile, instance))
 		    : filters->instance && instance->number != filters->instance)
 		return false;
 	bool touches =
 		hw_selection_touches(selection, instance->thread, instance->begin, instance->end);
 	for (uint32_t i = 0; !touches && i < instance->part_count; i++) {
 		const struct hw_region_part *part =
-			&summer->profile->annotations.region_parts.at[instance->first_part + i];
+			&selection->profile->annotations.region_parts.at[instance->first_part + i];
 		touches = hw_selection_touches(selection, part->thread, part->begin, part->end);
 	}
 	return touches;
@@ -147,7 +151,7 @@ static void add_region(struct summer *summer, const struct hw_region *region, hw
 	hw_vec_each(id, &region->instances) {
 		const struct hw_region_instance *instance =
 			&summer->profile->annotations.region_instances.at[*id];
-		if (!is_selected(summer, instance))
+		if (!hw_is_instance_selected(summer->selection, instance))
 			continue;
 		uint64_t group =
 			query->group_by & 1U << HW_BY_INSTANCE
@@ -179,11 +183,8 @@ void hw_sum_regions(const struct hw_query *query, hw_region_rows *ret)
 	HW_AUTO_FREE uint32_t *times_slowest = hw_new_array(uint32_t, profile->threads.count);
 	struct summer summer = {query, selection, profile, slices, cpu_ns, {0}, times_slowest};
 	index_slices(&summer);
-	for (size_t id = 0; id < all->regions.count; id++)
-		if ((!selection->filters->regions.count || selection->is_asked_region[id]) &&
-		    (!selection->filters->domains.count ||
-		     selection->is_in_domain[all->nodes.count + id]))
-			add_region(&summer, &all->regions.at[id], ret);
+	hw_vec_each(region, &all->regions)
+		add_region(&summer, region, ret);
 	for (size_t thread = 0; thread <= profile->threads.count; thread++)
 		hw_vec_deinit(&slices[thread]);
 	hw_vec_deinit(&summer.functions);

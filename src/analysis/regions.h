@@ -16,6 +16,8 @@ struct hw_region_row {
 
 typedef HW_VEC(struct hw_region_row) hw_region_rows;
 
+bool hw_is_instance_selected(const struct hw_selection *selection,
+			     const struct hw_region_instance *instance);
 /** Adds the rows to `ret`: for each region, or with --group-by instance for each of its instances.
  */
 void hw_sum_regions(const struct hw_query *query, hw_region_rows *ret);

@@ -77,9 +77,15 @@ bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread,
 			  uint64_t end);
 
 /** How much of a thread's time between the two is recorded, and passes the filters on time and
- * regions. */
-uint64_t hw_selection_ns(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
-			 uint64_t end);
+ * regions. It appends those parts to `ret`, unless that is NULL. */
+uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
+			    uint64_t end, hw_spans *ret);
+
+static inline uint64_t hw_selection_ns(const struct hw_selection *selection, uint32_t thread,
+				       uint64_t begin, uint64_t end)
+{
+	return hw_selection_parts(selection, thread, begin, end, NULL);
+}
 
 /** The instance that a slice is in, under a filter on regions or where it is split by them; else
  * HW_NONE. */

@@ -78,16 +78,19 @@ static bool passes_regions(const struct hw_selection *selection, uint32_t thread
 	return instance != HW_NONE || !selection->filters->regions.count;
 }
 
-uint64_t hw_selection_ns(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
-			 uint64_t end)
+uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
+			    uint64_t end, hw_spans *ret)
 {
 	uint64_t ns = 0;
 	hw_each_overlap(active, selection->profile->threads.at[thread].active, begin, end)
 		hw_each_overlap(piece, &selection->time, active.begin, active.end)
 			for (uint64_t from = piece.begin, until; from < piece.end; from = until) {
 				until = piece.end;
-				ns += passes_regions(selection, thread, from, &until) ? until - from
-										      : 0;
+				if (!passes_regions(selection, thread, from, &until))
+					continue;
+				ns += until - from;
+				if (ret)
+					hw_spans_append(ret, from, until);
 			}
 	return ns;
 }
