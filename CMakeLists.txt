@@ -62,7 +62,7 @@ hw_layer(record hw_naming hw_unwind)
 hw_layer(profile hw_naming)
 hw_layer(analysis hw_profile)
 hw_layer(report hw_analysis)
-hw_layer(export hw_report)
+hw_layer(export hw_report PkgConfig::ZLIB)
 hw_layer(cli hw_record hw_report hw_export)
 
 # These run inside the profiled program, so they have no sanitizer and bind their symbols at load.

@@ -19,6 +19,10 @@ struct format {
 };
 
 static const struct format formats[] = {
+	{"pprof", ".pb.gz", "stacks with every kind of time, for `go tool pprof`", hw_write_pprof,
+	 .is_binary = true, .has_weight = true, .splits_by_task = true},
+	{"perfetto", ".pftrace", "the timeline, for Perfetto's viewer and its SQL",
+	 hw_write_perfetto, .is_binary = true},
 	{"folded", ".folded", "a line for each stack, for flamegraph.pl and speedscope",
 	 hw_write_folded, .has_weight = true},
 };
@@ -125,6 +129,14 @@ static char *output_path(const struct settings *settings, const char *result)
 	return hw_format("%.*s%s", (int)length, name, settings->format->ending);
 }
 
+static bool selects_nothing(const struct hw_selection *selection)
+{
+	for (size_t i = 0; i < selection->slice_count; i++)
+		if (hw_selection_has(selection, &selection->slices[i]))
+			return false;
+	return true;
+}
+
 static struct hw_error *save(struct settings *settings, const struct hw_subject *subject,
 			     const char *path)
 {
@@ -138,7 +150,9 @@ static struct hw_error *save(struct settings *settings, const struct hw_subject 
 		return err;
 	struct hw_terminal terminal = hw_terminal_for(stderr);
 	hw_print_warnings(&subject->profile->result, NULL, &terminal);
-	if (!contents.count)
+	if (selects_nothing(&subject->selection))
+		hw_print_line(&terminal, HW_YELLOW, "Warning: nothing passes all the filters.");
+	else if (!contents.count)
 		hw_print_line(&terminal, HW_YELLOW, "Warning: nothing selected has any %s.",
 			      hw_weight_name(settings->export.weight));
 	if (!hw_is_standard_output(path))

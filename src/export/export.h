@@ -23,4 +23,6 @@ struct hw_export {
 	bool no_source;
 };
 
+void hw_write_pprof(const struct hw_export *export, hw_buffer *to);
+void hw_write_perfetto(const struct hw_export *export, hw_buffer *to);
 void hw_write_folded(const struct hw_export *export, hw_buffer *to);

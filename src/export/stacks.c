@@ -53,3 +53,9 @@ void hw_add_name(hw_buffer *to, const char *name)
 {
 	hw_add_printable(&(struct hw_terminal){.has_utf8 = true}, to, name);
 }
+
+const char *hw_export_options(const struct hw_export *export)
+{
+	const char *words = export->query->repeated_arguments;
+	return words + (*words == ' ');
+}

@@ -1,7 +1,7 @@
 /**
- * @file A result file, through `hotwait report`. Its last bytes, which lie past the end of the
- * result, choose the view and the options. The mutator changes rows by the schema, and chunks
- * beneath their checksum and compression, so new tables and views need no change here.
+ * @file A result file, through `hotwait report` and `export`. Its last bytes, which lie past the
+ * end of the result, choose the view and the options. The mutator changes rows by the schema, and
+ * chunks beneath their checksum and compression, so new tables and views need no change here.
  */
 #include "fuzz.h"
 
@@ -18,6 +18,7 @@ struct choices {
 };
 
 static char *const formats[] = {"text", "json", "csv"};
+static char *const exports[] = {"pprof", "perfetto", "folded"};
 static char *const options[] = {
 	"--all",	   "--function=f",	   "--function=*",
 	"--file=app.c",	   "--module=app",	   "--thread=101",
@@ -54,6 +55,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			       hw_columns[hw_group_columns[key % HW_GROUP_KEY_COUNT]].name,
 			       NULL};
 	hw_report_command((char **)words);
+	const char *exporting[] = {
+		path,	  "--output=-", "--format", exports[chosen.format % HW_COUNT(exports)],
+		words[4], words[5],	NULL};
+	hw_export_command((char **)exporting);
 	return 0;
 }
 
