@@ -83,6 +83,25 @@ class Bench:
               f"{(self.folder / 'bench.hw').stat().st_size / kept:.1f} bytes each, "
               f"reported in {seconds:.1f} s")
 
+    def locks(self) -> None:
+        self.compile("bench/locks.c", "locks", "-pthread")
+        for mode, title in (("alone", "one thread"), ("threaded", "threads")):
+            rounds = self.record("./locks", mode)
+            direct = [each["direct"] for each in rounds]
+            wrapped = [each["wrapped"] for each in rounds]
+            self.show(f"free mutex, {title}: against libc's pair", wrapped, direct, "ns",
+                      round(1 + 5 / statistics.median(direct), 2))
+            self.limit(f"free mutex, {title}: a pair costs more by",
+                       statistics.median(a - b for a, b in zip(wrapped, direct)), 5, "ns")
+        for mode, key, title, target in (
+                ("contended", "time", "two threads on one mutex", 1.15),
+                ("hot_and_rare", "time", "a hot lock and a rare one", 1.10),
+                ("hot_and_rare", "rare_waited", "waits for the rare one", 1.20)):
+            runs = [(self.record("./locks", mode)[0][key], self.run("./locks", mode)[0][key])
+                    for _ in range(2 * ROUNDS + 1 if key == "time" else 3)]
+            self.show(f"{title}: against unprofiled", [run[0] for run in runs],
+                      [run[1] for run in runs], "s", target)
+
     def limit(self, measure: str, ours: float, most: float, unit: str) -> None:
         self.missed += ours > most
         print(f"{measure:46} {ours:8.3g} {'':8} {unit:3} "
@@ -118,6 +137,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--seconds", type=int, default=20, help="of the long run")
+    parser.add_argument("--only", nargs="+", metavar="PART", help="such as locks")
     arguments = parser.parse_args()
     build = arguments.build.resolve()
     itt = itt_prefix(build)
@@ -130,11 +150,12 @@ def main() -> int:
             shutil.chown(name, 65534)
         bench = Bench(Path(name), itt)
         print(f"{'':46} {'hotwait':>8} {'peer':>8}     median ratio (range)")
-        bench.plugin()
-        bench.pairs()
-        bench.many_tasks()
-        bench.large_build()
-        bench.long_run(arguments.seconds)
+        parts = {"plugin": bench.plugin, "pairs": bench.pairs, "tasks": bench.many_tasks,
+                 "locks": bench.locks, "build": bench.large_build,
+                 "long": lambda: bench.long_run(arguments.seconds)}
+        for part, measure in parts.items():
+            if part in (arguments.only or parts):
+                measure()
     return 1 if bench.missed else 0
 
 
