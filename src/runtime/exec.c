@@ -45,9 +45,10 @@ static char *our_entry(char *const *environment)
 
 static void cut_us_out(char *entry)
 {
-	char *begin = strstr(entry, own_path), *end = begin + strlen(own_path);
-	begin -= begin[-1] == ':';
-	memmove(begin, end, strlen(end) + 1);
+	for (char *begin; (begin = strstr(entry, own_path));) { // One recording may be in another.
+		const char *end = begin + strlen(own_path);
+		memmove(begin - (begin[-1] == ':'), end, strlen(end) + 1);
+	}
 }
 
 /** It judges by the real user, who is all that will be left after the exec. */
