@@ -175,6 +175,13 @@ static void check_clock(struct hw_checkup *checkup)
 void hw_checkup_run(struct hw_checkup *checkup)
 {
 	check_perf(checkup);
+	if (!hw_proc_is_mounted()) {
+		add(checkup, "/proc", false, NULL,
+		    "it is not mounted, so there is no runtime library, timer, --pid or stack of a "
+		    "wait",
+		    "sudo mount -t proc proc /proc");
+		return;
+	}
 	check_runtime(checkup);
 	check_looking(checkup);
 	check_scheduler(checkup);

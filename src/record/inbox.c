@@ -15,12 +15,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/** The limit on the size of files applies to it, and breaking that would kill us. */
+/** The limit on the size of files applies to it, and so does that on our address space. */
 static bool give_size(int fd, uint32_t *ret_blocks)
 {
-	struct rlimit limit;
+	enum { SHARE_OF_SPACE = 8 };
+	struct rlimit limit, space;
 	getrlimit(RLIMIT_FSIZE, &limit);
+	getrlimit(RLIMIT_AS, &space);
 	size_t size = HW_MIN(limit.rlim_max, sizeof(struct hw_channel));
+	size = HW_MIN(size, space.rlim_cur / SHARE_OF_SPACE);
 	errno = EFBIG;
 	if (size < hw_channel_size(HW_FEWEST_BLOCKS))
 		return false;
@@ -42,7 +45,7 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 						     "more, for shared memory")
 				      : hw_error_os(errno, "cannot create shared memory");
 	struct hw_channel *channel =
-		mmap(NULL, sizeof(*channel), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		mmap(NULL, hw_channel_size(block_count), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (channel == MAP_FAILED)
 		return hw_error_os(errno, "cannot map shared memory");
 	if (getrandom(&channel->key, sizeof(channel->key), GRND_NONBLOCK) < 0 || !channel->key)
@@ -67,7 +70,7 @@ void hw_inbox_destroy(struct hw_inbox *inbox)
 	if (!inbox)
 		return;
 	inbox->channel->closed = true;
-	munmap(inbox->channel, sizeof(*inbox->channel));
+	munmap(inbox->channel, hw_channel_size(inbox->block_count));
 	close(inbox->fd);
 	free(inbox->address);
 	free(inbox);

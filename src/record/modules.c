@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "naming/binaries.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
 
@@ -40,12 +41,23 @@ static uint32_t module_of_jit_buffers(struct hw_modules *modules)
 	return id;
 }
 
+/** Binaries stay open, and must leave some descriptors for reading /proc and debug files. */
+static bool is_short_of_descriptors(int fd)
+{
+	enum { SPARE = 6 };
+	return fd < 0 ? errno == EMFILE : fd >= sysconf(_SC_OPEN_MAX) - SPARE;
+}
+
 /** Takes `fd`, and keeps it if it is an ELF file with that build id, or any if that is "". */
 static bool adopt(struct hw_modules *modules, uint32_t id, int fd, const char *build_id)
 {
 	struct hw_image *image = NULL;
 	struct stat status;
-	if (fd >= 0 && fstat(fd, &status) == 0)
+	if (is_short_of_descriptors(fd))
+		hw_result_warn(modules->result,
+			       "The program has more binaries than hotwait may keep open, so some "
+			       "are [unreadable]. Raise `ulimit -Hn`.");
+	else if (fd >= 0 && fstat(fd, &status) == 0)
 		hw_error_destroy(hw_image_create(fd, &image));
 	if (!image || (*build_id && !hw_equal(build_id, hw_image_build_id(image)))) {
 		hw_image_destroy(image);

@@ -196,6 +196,11 @@ bool hw_proc_may_profile(uint32_t pid)
 	       (errno != EACCES && errno != EPERM);
 }
 
+bool hw_proc_is_mounted(void)
+{
+	return access("/proc/self", F_OK) == 0;
+}
+
 static void list_numbers(const char *path, hw_ids *ret)
 {
 	DIR *folder = opendir(path);

@@ -45,6 +45,8 @@ uint64_t hw_proc_status_number(uint32_t pid, const char *label);
 /** Whether the kernel shows us the process's mappings, as it must for perf events. */
 bool hw_proc_may_profile(uint32_t pid);
 
+bool hw_proc_is_mounted(void);
+
 /** These add to `ret`. */
 void hw_proc_list_processes(hw_ids *ret);
 void hw_proc_list_threads(uint32_t pid, hw_ids *ret);

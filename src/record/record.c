@@ -278,6 +278,8 @@ static const char *why_no_runtime(const struct recording *recording)
 {
 	if (recording->options->pid)
 		return "hotwait attached to a running process";
+	if (!hw_proc_is_mounted())
+		return "/proc is not mounted";
 	if (!recording->runtime_path)
 		return "hotwait's runtime library is not installed beside it, or does not load";
 	if (hw_is_foreign_command(recording->options->command[0]))

@@ -32,3 +32,12 @@ def test_a_static_program_without_perf_events(new_hotwait, deny_perf, workload):
     assert only(recording.rows("waits"), function="serve")["wait"] > 0.05
     assert recording.function("[unsampled]")["cpu"] > 0.45
     check_warned(recording, "static", "[unsampled]")
+
+
+def test_more_binaries_than_descriptors(hotwait, workload):
+    script = 'for i in $(seq 30); do cp /bin/true t$i; ./t$i; done; "$0" pack 0.05; sleep 0.1'
+    recording = hotwait.record("sh", "-c", 'sleep 0; "$0" pack 0; ' + script, workload("stage.c"),
+                               under=["prlimit", "--nofile=40"])
+    check_warned(recording, "ulimit -Hn")
+    assert recording.function("pack")["cpu"] > 0.03
+    assert "sleep" in [row["kind"] for row in recording.rows("waits")]

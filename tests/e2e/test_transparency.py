@@ -70,7 +70,7 @@ def test_5000_short_children(hotwait, habits):
 
 @parallel
 @pytest.mark.parametrize("limit", ["--nofile=32", "--memlock=0 --nofile=64",
-                                   "--fsize=1000000 --nofile=64"])
+                                   "--fsize=1000000 --nofile=64", "--as=150000000 --nofile=64"])
 def test_low_limits_on_hotwait_too(hotwait, habits, limit):
     recording = record_unharmed(hotwait, habits, "uses_every_descriptor",
                                 under=["prlimit", *limit.split()])
