@@ -1,6 +1,7 @@
 #include "record/engine.h"
 
 #include "record/proc.h"
+#include "record/timer_probe.h"
 
 #include <errno.h>
 
@@ -21,7 +22,7 @@ static void offer_timer(const struct hw_engine *engine, struct hw_channel *chann
 	hw_proc_read(status, sizeof(status), "/proc/self/status");
 	channel->sandbox_depth = hw_sandbox_depth(status);
 	channel->timer_use = (uint8_t)engine->timer_use;
-	channel->timer_period_ns = engine->period_ns;
+	channel->timer_period_ns = engine->is_unsafe ? 0 : engine->period_ns;
 	channel->drained_at = hw_channel_ticks(channel->uses_cpu_clock);
 }
 
@@ -51,6 +52,8 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	engine->timer_use = engine->is_timer			      ? HW_TIMER_FOR_ALL
 			    : engine->perf.samples_kernel || !command ? HW_TIMER_UNUSED
 								      : HW_TIMER_FOR_KERNEL;
+	engine->is_unsafe = command && engine->timer_use && choice != HW_ENGINE_TIMER &&
+			    hw_timer_interrupts_calls(CLOCK_THREAD_CPUTIME_ID);
 	offer_timer(engine, collector->inbox->channel);
 	uint32_t tick_ns = kernel_tick_ns();
 	if (engine->is_timer && tick_ns > engine->period_ns) {
@@ -58,6 +61,11 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 		engine->rate_hz = (uint32_t)((HW_SECOND + tick_ns / 2) / tick_ns);
 	}
 	return NULL;
+}
+
+static const char *loss_without_timer(const struct hw_engine *engine)
+{
+	return engine->is_timer ? "CPU time is [unsampled]" : "kernel time stays in [kernel]";
 }
 
 void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
@@ -69,6 +77,11 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 	hw_result_set_number(result, HW_FACT_PERIOD, engine->period_ns);
 	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL,
 			     engine->is_timer || engine->perf.samples_kernel);
+	if (engine->is_unsafe)
+		hw_result_warn(result,
+			       "This kernel's CPU timers can end a wait with EINTR, so none was "
+			       "used and %s. `--engine timer` takes that risk.",
+			       loss_without_timer(engine));
 	if (!engine->is_timer)
 		return;
 	hw_result_set_number(result, HW_FACT_STATES_ESTIMATED, 1);
@@ -78,10 +91,10 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 			       engine->refusal ? "No perf events here for a running process"
 					       : "The process is privileged or not dumpable",
 			       engine->refusal ? "See `hotwait doctor`" : "Run hotwait as root");
-	else if (engine->refusal)
+	else if (engine->refusal && !engine->is_unsafe)
 		hw_result_warn(result,
-			       "No perf events here (%s): a timer sampled at %u Hz, and short "
-			       "waits are estimated. See `hotwait doctor`.",
+			       "No perf events (%s), so a timer sampled at %u Hz, and short waits "
+			       "are estimated.",
 			       strerrorname_np(engine->refusal), engine->rate_hz);
 	scribe->has_only_timer = collector->inbox->reads_totals = true;
 	hw_census_init(&engine->census, (uint32_t)command, name, scribe->origin,
@@ -102,9 +115,7 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 	for (unsigned gap = 0; gap < HW_GAP_COUNT && engine->timer_use; gap++)
 		if (channel->timer_gaps >> gap & 1)
 			hw_result_warn(result, "The timer was off where %s. There, %s.",
-				       causes[gap],
-				       engine->is_timer ? "CPU time is [unsampled]"
-							: "kernel time stays in [kernel]");
+				       causes[gap], loss_without_timer(engine));
 }
 
 void hw_engine_deinit(struct hw_engine *engine)

@@ -10,7 +10,8 @@ struct hw_engine {
 	struct hw_census census;
 	enum hw_timer_use timer_use;
 	bool is_timer;
-	int refusal;		     ///< The errno with which perf events were denied, or 0.
+	bool is_unsafe; ///< The timer's signal could harm the program, so it is withheld.
+	int refusal;	///< The errno with which perf events were denied, or 0.
 	uint32_t rate_hz, period_ns; ///< As achieved.
 };
 

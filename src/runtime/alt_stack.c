@@ -17,10 +17,7 @@ enum { HANDLER_NEEDS = 1024, USUAL_FRAME_SIZE = 4096 };
 #define WRAPPED(X) X(sigaltstack)
 HW_FIND_AT_LOAD(WRAPPED)
 
-static HW_THREAD_LOCAL struct {
-	void *ours;	///< NULL if the thread has no timer.
-	stack_t theirs; ///< What ours has displaced.
-} self;
+HW_THREAD_LOCAL struct hw_alt_stack *hw_alt_stack;
 
 static stack_t installed(void)
 {
@@ -45,11 +42,11 @@ static bool is_roomy(const stack_t *stack)
 /** Chooses the stack, with the program's own installed. */
 static bool settle(void)
 {
-	self.theirs = installed();
-	if (self.theirs.ss_flags & SS_DISABLE || !is_roomy(&self.theirs))
-		return install(&(stack_t){.ss_sp = self.ours, .ss_size = OUR_SIZE});
+	hw_alt_stack->theirs = installed();
+	if (hw_alt_stack->theirs.ss_flags & SS_DISABLE || !is_roomy(&hw_alt_stack->theirs))
+		return install(&(stack_t){.ss_sp = hw_alt_stack->ours, .ss_size = OUR_SIZE});
 	// A local array may be gone long before the program would notice.
-	return !hw_is_on_own_stack((uintptr_t)self.theirs.ss_sp);
+	return !hw_is_on_own_stack((uintptr_t)hw_alt_stack->theirs.ss_sp);
 }
 
 static void *map_stack(void)
@@ -62,35 +59,36 @@ static void *map_stack(void)
 	return (void *)(start + GUARD_SIZE);
 }
 
-bool hw_alt_stack_provide(void **stack)
+bool hw_alt_stack_provide(struct hw_alt_stack *stack)
 {
-	self.ours = *stack = *stack ? *stack : map_stack();
-	return self.ours && settle();
+	hw_alt_stack = stack;
+	stack->ours = stack->ours ? stack->ours : map_stack();
+	return stack->ours && settle();
 }
 
 /** False only if the thread is running on ours. */
 static bool uncover_theirs(void)
 {
-	return installed().ss_sp != self.ours || install(&self.theirs);
+	return !hw_alt_stack->ours || installed().ss_sp != hw_alt_stack->ours ||
+	       install(&hw_alt_stack->theirs);
 }
 
 bool hw_alt_stack_withdraw(void)
 {
-	if (self.ours && !uncover_theirs())
-		return false;
-	self.ours = NULL;
-	return true;
+	bool is_free = uncover_theirs();
+	hw_alt_stack = NULL;
+	return is_free;
 }
 
 HW_EXPORT int sigaltstack(const stack_t *restrict ss, stack_t *restrict oss)
 {
-	if (!self.ours)
+	if (!hw_alt_stack)
 		return HW_REAL(sigaltstack)(ss, oss);
 	bool has_timer = !hw_is_sandboxed, was_blocked = !has_timer || hw_tick_signal_block(true);
 	bool is_uncovered = uncover_theirs();
 	int status = HW_REAL(sigaltstack)(ss, oss);
 	if (!is_uncovered && status == 0 && oss) {
-		*oss = self.theirs;
+		*oss = hw_alt_stack->theirs;
 		oss->ss_flags |= oss->ss_flags & SS_DISABLE ? 0 : SS_ONSTACK;
 	}
 	if (is_uncovered && has_timer && !settle())

@@ -21,9 +21,12 @@ enum { MOST_THREADS = 4096 };
 /** From 1 to 4 s. A recorder that has been away this long is stopped or dead. */
 #define PATIENCE_TICKS (UINT64_C(1) << 32)
 
+/** A thread's state is not thread-local: a static program has little room for ours. */
 static struct seat {
-	_Atomic int timer; ///< Plus one, or 0.
-	void *stack;	   ///< It is kept for the next thread.
+	struct hw_alt_stack stack; ///< First, so that the thread's pointer to it leads here.
+	_Atomic int timer;	   ///< Plus one, or 0.
+	uint32_t tid; ///< Another in the child of a vfork or a bare clone, which has no timer.
+	uint64_t ticks_ns, system_ns; ///< At the last signal.
 } seats[MOST_THREADS];
 static _Atomic uint64_t taken[MOST_THREADS / 64];
 static size_t seat_count;
@@ -33,12 +36,12 @@ static uint32_t period_ns, own_pid;
 static _Atomic bool is_stopped;
 static pthread_key_t exit_key;
 
-static HW_THREAD_LOCAL struct {
-	struct seat *seat;
-	uint32_t tid; ///< Another in the child of a vfork or a bare clone, which has no timer.
-	uint64_t ticks_ns, system_ns; ///< At the last signal.
-	uint64_t forked_at;
-} self;
+static _Atomic uint64_t forked_at;
+
+static struct seat *own_seat(void)
+{
+	return (struct seat *)hw_alt_stack;
+}
 
 void hw_sampler_note_gap(enum hw_timer_gap reason)
 {
@@ -75,21 +78,22 @@ static void on_tick(const ucontext_t *context)
 {
 	enum hw_interruption place = hw_interruption_of(context);
 	struct hw_channel *channel = hw_channel();
-	if (!self.seat || is_stopped)
+	struct seat *seat = own_seat();
+	if (!seat || is_stopped)
 		return;
 	if (atomic_load_explicit(&channel->closed, memory_order_relaxed)) {
-		delete_timer(self.seat);
+		delete_timer(seat);
 		return;
 	}
-	uint64_t ticks_ns = hw_raw_clock_ns(ALL_TICKS_CLOCK), weight_ns = ticks_ns - self.ticks_ns;
-	self.ticks_ns = ticks_ns;
+	uint64_t ticks_ns = hw_raw_clock_ns(ALL_TICKS_CLOCK), weight_ns = ticks_ns - seat->ticks_ns;
+	seat->ticks_ns = ticks_ns;
 	bool in_kernel = place == HW_AFTER_SYSTEM_CALL;
 	if (place != HW_IN_USER_MODE) {
 		uint64_t system_ns = ticks_ns - hw_raw_clock_ns(USER_TICKS_CLOCK);
-		in_kernel |= (int64_t)(system_ns - self.system_ns) > 0;
-		self.system_ns = system_ns;
+		in_kernel |= (int64_t)(system_ns - seat->system_ns) > 0;
+		seat->system_ns = system_ns;
 	}
-	uint64_t away = hw_channel_ticks(hw_uses_cpu_clock) - channel->drained_at;
+	uint64_t away = hw_signal_safe_ticks() - channel->drained_at;
 	if ((in_kernel || use == HW_TIMER_FOR_ALL) && (int64_t)away < (int64_t)PATIENCE_TICKS)
 		send_sample(context, weight_ns > period_ns ? weight_ns : period_ns, in_kernel);
 }
@@ -114,11 +118,10 @@ static uint64_t bit_of(const struct seat *seat)
 
 static void leave_seat(void)
 {
-	struct seat *seat = self.seat;
-	if (!seat || hw_is_sandboxed || self.tid != HW_SYSCALL(SYS_gettid))
+	struct seat *seat = own_seat();
+	if (!seat || hw_is_sandboxed || seat->tid != HW_SYSCALL(SYS_gettid))
 		return;
 	delete_timer(seat);
-	self.seat = NULL;
 	if (hw_alt_stack_withdraw())
 		atomic_fetch_and(&taken[(seat - seats) / 64], ~bit_of(seat));
 }
@@ -129,38 +132,41 @@ void hw_sampler_leave_thread(enum hw_timer_gap reason)
 	leave_seat();
 }
 
-static bool start_timer(void)
+static bool start_timer(struct seat *seat)
 {
 	int timer = 0;
 	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = HW_TICK_SIGNAL};
-	event._sigev_un._tid = (pid_t)self.tid;
+	event._sigev_un._tid = (pid_t)seat->tid;
 	event.sigev_value.sival_ptr = HW_TICK_MARK;
 	if (HW_SYSCALL(SYS_timer_create, ALL_TICKS_CLOCK, (long)&event, (long)&timer) < 0)
 		return false;
-	self.seat->timer = timer + 1;
-	self.ticks_ns = hw_raw_clock_ns(ALL_TICKS_CLOCK);
-	self.system_ns = 0;
+	seat->timer = timer + 1;
+	seat->ticks_ns = hw_raw_clock_ns(ALL_TICKS_CLOCK);
+	seat->system_ns = 0;
 	// At a rate below the kernel's tick, each thread still starts at a phase of its own.
 	uint64_t first_ns = 1 + (hw_cpu_ticks() * 0x9e3779b97f4a7c15U >> 32) % period_ns;
 	struct itimerspec times = {{period_ns / 1000000000, period_ns % 1000000000},
 				   {0, (long)first_ns}};
 	HW_SYSCALL(SYS_timer_settime, timer, 0, (long)&times);
 	if (is_stopped)
-		delete_timer(self.seat);
+		delete_timer(seat);
 	return true;
 }
 
 static void take_up_timer(void)
 {
-	if (is_stopped || hw_is_sandboxed)
+	if (is_stopped)
 		return;
-	if (!hw_tick_signal_claim(on_tick)) {
+	struct seat *seat = own_seat();
+	bool has_stack = seat || ((seat = take_seat()) && hw_alt_stack_provide(&seat->stack));
+	if (seat)
+		seat->tid = (uint32_t)HW_SYSCALL(SYS_gettid);
+	if (!has_stack)
+		hw_sampler_leave_thread(seat && seat->stack.ours ? HW_GAP_ALT_STACK
+								 : HW_GAP_RESOURCES);
+	else if (!hw_tick_signal_claim(on_tick))
 		hw_sampler_leave_thread(HW_GAP_SIGNAL);
-		return;
-	}
-	if (!self.seat && (self.seat = take_seat()) && !hw_alt_stack_provide(&self.seat->stack))
-		hw_sampler_leave_thread(self.seat->stack ? HW_GAP_ALT_STACK : HW_GAP_RESOURCES);
-	else if (!self.seat || !start_timer())
+	else if (!start_timer(seat))
 		hw_sampler_leave_thread(HW_GAP_RESOURCES);
 }
 
@@ -172,7 +178,7 @@ static void end_thread(void *unused)
 
 static void before_fork(void)
 {
-	self.forked_at = hw_channel_ticks(hw_uses_cpu_clock);
+	forked_at = hw_channel_ticks(hw_uses_cpu_clock);
 }
 
 /** The child has none of the timers, and only this thread's seat is in use. */
@@ -183,10 +189,11 @@ static void in_forked_child(void)
 	for (size_t word = 0; word < seat_count / 64; word++)
 		for (uint64_t bits = atomic_exchange(&taken[word], 0); bits; bits &= bits - 1)
 			seats[word * 64 + (size_t)__builtin_ctzll(bits)].timer = 0;
-	if (self.seat)
-		taken[(self.seat - seats) / 64] = bit_of(self.seat);
-	hw_announce_fork(self.tid ? self.tid : own_pid, self.forked_at);
-	self.tid = own_pid = (uint32_t)HW_SYSCALL(SYS_getpid);
+	struct seat *seat = own_seat();
+	if (seat)
+		taken[(seat - seats) / 64] = bit_of(seat);
+	hw_announce_fork(seat ? seat->tid : own_pid, forked_at);
+	own_pid = (uint32_t)HW_SYSCALL(SYS_getpid);
 	if (!hw_is_foreign)
 		take_up_timer();
 }
@@ -194,14 +201,16 @@ static void in_forked_child(void)
 static bool start_process(void)
 {
 	struct hw_channel *channel = hw_channel();
-	if (!channel || !channel->timer_use || !channel->timer_period_ns || hw_is_sandboxed ||
-	    hw_is_foreign || !hw_is_preloaded() || pthread_key_create(&exit_key, end_thread) != 0 ||
+	if (!channel || !channel->timer_use || hw_is_sandboxed || hw_is_foreign ||
+	    !hw_is_preloaded() || pthread_key_create(&exit_key, end_thread) != 0 ||
 	    pthread_atfork(before_fork, NULL, in_forked_child) != 0)
 		return false;
 	struct rlimit signals = {0};
 	HW_SYSCALL(SYS_getrlimit, RLIMIT_SIGPENDING, (long)&signals);
 	seat_count = signals.rlim_cur / 4 < MOST_THREADS ? signals.rlim_cur / 4 : MOST_THREADS;
 	period_ns = channel->timer_period_ns;
+	if (!period_ns)
+		is_stopped = true;
 	own_pid = (uint32_t)HW_SYSCALL(SYS_getpid);
 	use = channel->timer_use;
 	return true;
@@ -210,13 +219,12 @@ static bool start_process(void)
 __attribute__((constructor)) void hw_sampler_start(void)
 {
 	static atomic_flag has_tried = ATOMIC_FLAG_INIT;
-	if (self.tid)
+	if (use && pthread_getspecific(exit_key))
 		return;
 	int saved_errno = errno;
 	bool is_first = !atomic_flag_test_and_set(&has_tried) && start_process();
 	if (use && !hw_is_sandboxed && !hw_is_foreign) {
-		self.tid = (uint32_t)HW_SYSCALL(SYS_gettid);
-		pthread_setspecific(exit_key, &self);
+		pthread_setspecific(exit_key, seats);
 		if (is_first)
 			hw_announce_moment(HW_AT_TIMER_START);
 		take_up_timer();

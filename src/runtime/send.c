@@ -106,11 +106,17 @@ void hw_send_release(void)
 	hw_sender.busy = false;
 }
 
+uint64_t hw_signal_safe_ticks(void)
+{
+	return hw_uses_cpu_clock ? hw_cpu_ticks() : hw_raw_clock_ns(CLOCK_MONOTONIC);
+}
+
 /** Maps a larger start of the pool only when all that is mapped is taken. Others stay in use. */
 static struct hw_block *claim_block(struct hw_channel *channel, uint32_t pid, uint32_t tid)
 {
 	static struct hw_channel *_Atomic windows[WINDOW_COUNT];
-	struct hw_block *block = hw_channel_claim(channel, FIRST_WINDOW, pid, tid);
+	struct hw_block *block =
+		hw_channel_claim(channel, FIRST_WINDOW, pid, tid, hw_signal_safe_ticks());
 	for (size_t i = 1; i < WINDOW_COUNT && !block; i++) {
 		size_t blocks = (size_t)FIRST_WINDOW << WINDOW_GROWTH_BITS * i;
 		long size = (long)hw_channel_size(blocks);
@@ -123,7 +129,8 @@ static struct hw_block *claim_block(struct hw_channel *channel, uint32_t pid, ui
 		    !atomic_compare_exchange_strong(&windows[i], &none, (struct hw_channel *)fresh))
 			HW_SYSCALL(SYS_munmap, fresh, size);
 		if (windows[i])
-			block = hw_channel_claim(windows[i], blocks, pid, tid);
+			block = hw_channel_claim(windows[i], blocks, pid, tid,
+						 hw_signal_safe_ticks());
 	}
 	return block;
 }

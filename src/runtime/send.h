@@ -106,6 +106,9 @@ HW_HIDDEN void hw_on_connect(const struct hw_channel *channel);
 /** False if an ITT client loaded us, and so our wrappers are not in force. */
 bool hw_is_preloaded(void);
 
+/** It goes around libc, whose clock a sanitizer may have wrapped. */
+uint64_t hw_signal_safe_ticks(void);
+
 /** A note in a block of its own, which can be sent even while another event is half written. */
 struct hw_lone_note {
 	struct hw_block *block;

@@ -36,9 +36,9 @@ struct hw_channel {
 	uint32_t version;
 	bool uses_cpu_clock; ///< Else ticks are nanoseconds on the monotonic clock.
 	bool pauses_by_thread;
-	bool counts_holds; ///< For --lock-stats.
-	uint8_t timer_use; ///< An hw_timer_use.
-	uint32_t timer_period_ns;
+	bool counts_holds;	       ///< For --lock-stats.
+	uint8_t timer_use;	       ///< An hw_timer_use.
+	uint32_t timer_period_ns;      ///< 0 to announce threads and programs, but sample none.
 	uint32_t sandbox_depth;	       ///< The recorder's own.
 	_Atomic uint32_t timer_gaps;   ///< A bit for each hw_timer_gap.
 	_Atomic bool closed;	       ///< The recording is over.
@@ -76,7 +76,7 @@ static inline uint64_t hw_channel_ticks(bool uses_cpu_clock)
 /** The lowest free block below `limit`, so that few pages are ever touched; or NULL. Signal-safe.
  */
 static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, size_t limit,
-						uint32_t pid, uint32_t tid)
+						uint32_t pid, uint32_t tid, uint64_t now)
 {
 	for (size_t word = 0; word * 64 < limit; word++) {
 		uint64_t bits = atomic_load_explicit(&channel->claimed[word], memory_order_relaxed);
@@ -90,7 +90,7 @@ static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, size
 				continue;
 			struct hw_block *block = &channel->blocks[word * 64 + bit];
 			block->pid = pid;
-			block->claimed_at = hw_channel_ticks(channel->uses_cpu_clock);
+			block->claimed_at = now;
 			atomic_store_explicit(&block->tid, tid, memory_order_release);
 			return block;
 		}

@@ -32,8 +32,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct hw_batch *batch = hw_new(struct hw_batch);
 	add_threads_and_code(batch);
 	for (uint32_t i = 0; i < THREADS; i++) {
-		struct hw_block *block = hw_channel_claim(inbox->channel, HW_BLOCK_COUNT,
-							  NO_PROCESS, NO_PROCESS + i);
+		struct hw_block *block =
+			hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, NO_PROCESS, NO_PROCESS + i,
+					 hw_channel_ticks(inbox->uses_cpu_clock));
 		assert(block);
 		memcpy(block->events, data, HW_MIN(size, sizeof(block->events)));
 		block->claimed_at = i;
