@@ -54,7 +54,9 @@ static void warn_of_few_samples(const struct hw_selection *selection, const char
 	double factor = ceil(ENOUGH_SAMPLES / (double)HW_MAX(samples, 1));
 	double rate = factor * (double)hw_result_number(&selection->profile->result, HW_FACT_RATE);
 	HW_AUTO_FREE char *or_rate =
-		rate <= HW_HIGHEST_RATE ? hw_format(" with --rate %.0f, or", rate) : hw_strdup("");
+		rate <= HW_HIGHEST_RATE && hw_could_sample_faster(selection->profile)
+			? hw_format(" with --rate %.0f, or", rate)
+			: hw_strdup("");
 	hw_table_warn(table,
 		      "%s has %s sample%s, too few to compare its lines. For %d, record%s a run "
 		      "%s%.0f times as long.",

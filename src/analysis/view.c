@@ -69,8 +69,11 @@ static void warn_of_few_samples(const struct hw_selection *selection, struct hw_
 		hw_table_warn(
 			table,
 			"Only %zu sample%s fell in this selection, too few to tell its functions' "
-			"times. Select more instances, or record with a higher --rate.",
-			count, hw_plural(count));
+			"times. Select more instances%s.",
+			count, hw_plural(count),
+			hw_could_sample_faster(selection->profile)
+				? ", or record with a higher --rate"
+				: "");
 }
 
 void hw_view_build(const struct hw_view *view, const struct hw_query *query, struct hw_table *table)

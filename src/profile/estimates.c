@@ -118,8 +118,10 @@ static void lay_work(struct estimator *estimator, struct budget *budget, uint64_
 {
 	uint64_t ready_ns = HW_MIN(
 		part_of(budget->ready_ns, length_ns, budget->ready_ns + budget->cpu_ns), length_ns);
-	lay(estimator, HW_READY, ready_ns,
-	    budget->queues_on_waking && is_now(estimator, HW_BLOCKED));
+	bool is_waking = is_now(estimator, HW_BLOCKED) ||
+			 (is_now(estimator, HW_READY) &&
+			  hw_vec_last(&estimator->life->intervals)->after_wake);
+	lay(estimator, HW_READY, ready_ns, budget->queues_on_waking && is_waking);
 	lay(estimator, HW_RUNNING, length_ns - ready_ns, false);
 	budget->ready_ns -= ready_ns;
 	budget->cpu_ns -= HW_MIN(budget->cpu_ns, length_ns - ready_ns);
@@ -151,13 +153,14 @@ static void add_piece(struct estimator *estimator, uint64_t end, bool is_known)
 		hw_vec_push(&estimator->pieces, (struct piece){begin, end, .is_known = is_known});
 }
 
-/** If the thread is waiting for a child, the first exit of one in the stretch; else 0. */
+/** If the thread is waiting for a child, just after the first exit of one in the stretch; else 0.
+ */
 static uint64_t awaited_exit(const struct estimator *estimator, uint64_t until)
 {
 	const struct hw_result *result = &estimator->profile->result;
 	const hw_keyed_ids *exits = estimator->child_exits;
 	size_t next = hw_vec_rank(exits, key, estimator->time);
-	if (!is_now(estimator, HW_BLOCKED) || next == exits->count || exits->at[next].key > until)
+	if (!is_now(estimator, HW_BLOCKED) || next == exits->count || exits->at[next].key >= until)
 		return 0;
 	const hw_ids *catches = &estimator->life->catches;
 	size_t low = 0;
@@ -170,7 +173,7 @@ static uint64_t awaited_exit(const struct estimator *estimator, uint64_t until)
 	}
 	enum hw_wait_kind kind =
 		low < catches->count ? result->catches.at[catches->at[low]].kind : HW_WAIT_OTHER;
-	return kind == HW_WAIT_CHILD || kind == HW_WAIT_SIGNAL ? exits->at[next].key : 0;
+	return kind == HW_WAIT_CHILD || kind == HW_WAIT_SIGNAL ? exits->at[next].key + 1 : 0;
 }
 
 static void cut_into_pieces(struct estimator *estimator, uint64_t until)

@@ -9,11 +9,6 @@
 /** The longest scheduler tick, and so the most by which a running thread's CPU total lags. */
 #define HW_MAX_TICK_NS (10 * HW_MS)
 
-static inline bool hw_has_estimated_states(const struct hw_profile *profile)
-{
-	return hw_result_number(&profile->result, HW_FACT_STATES_ESTIMATED);
-}
-
 static inline struct hw_interval hw_new_interval(uint64_t begin, uint64_t end, enum hw_state state,
 						 bool after_wake)
 {

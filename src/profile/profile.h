@@ -108,6 +108,17 @@ static inline bool hw_is_active_at(const struct hw_profile *profile, uint32_t th
 	return hw_span_at(profile->threads.at[thread].active, time - (time == profile->elapsed_ns));
 }
 
+static inline bool hw_has_estimated_states(const struct hw_profile *profile)
+{
+	return hw_result_number(&profile->result, HW_FACT_STATES_ESTIMATED);
+}
+
+/** The timer engine is held to the kernel's tick. */
+static inline bool hw_could_sample_faster(const struct hw_profile *profile)
+{
+	return !hw_has_estimated_states(profile);
+}
+
 static inline const struct hw_function *hw_function_at(const struct hw_profile *profile,
 						       uint32_t node)
 {

@@ -1,7 +1,5 @@
 #include "profile/ticks.h"
 
-#include "profile/estimates.h"
-
 #include <math.h>
 
 size_t hw_ticks_sampled(const struct hw_profile *profile, const struct hw_life *life)

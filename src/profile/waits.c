@@ -6,6 +6,7 @@
 #include "profile/syncs.h"
 
 enum { LENGTH_CLASSES = 65, CLASS_COUNT = 2 * LENGTH_CLASSES };
+#define BETWEEN_LOOKS_NS (5 * HW_MS)
 #define SURELY_CAUGHT_NS (250 * HW_MS)
 /** A run is widened by about this much at most, which makes a timeout look early. */
 #define WAKE_SLACK_NS (50 * HW_US)
@@ -103,8 +104,32 @@ static void borrow_within_thread(struct hw_wait *waits, size_t count)
 		    (*later != HW_NONE &&
 		     waits[*later].begin - waits[i].begin < waits[i].begin - waits[lender].begin))
 			lender = *later;
-		if (lender != HW_NONE && waits[i].lock_wait == HW_NONE)
+		if (lender != HW_NONE && waits[i].lock_wait == HW_NONE &&
+		    waits[i].caught == HW_NONE)
 			borrow(&waits[i], &waits[lender]);
+	}
+}
+
+/**
+ * Estimated lengths say little of which waits are alike, and a caught wait has taken some of its
+ * neighbours' time. Giving all time to the nearest look evens that out.
+ */
+static void borrow_from_neighbours(struct hw_wait *waits, size_t count)
+{
+	HW_AUTO_FREE hw_ids lenders = {0};
+	for (uint32_t i = 0; i < count; i++)
+		if (can_lend(&waits[i]))
+			hw_vec_push(&lenders, i);
+	for (size_t i = 0, next = 0; i < count; i++) {
+		struct hw_wait *wait = &waits[i];
+		next += next < lenders.count && lenders.at[next] < i;
+		if (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)
+			continue;
+		uint64_t since = next ? wait->begin - waits[lenders.at[next - 1]].end : UINT64_MAX;
+		uint64_t until = next < lenders.count ? waits[lenders.at[next]].begin - wait->end
+						      : UINT64_MAX;
+		if (HW_MIN(since, until) < BETWEEN_LOOKS_NS)
+			borrow(wait, &waits[lenders.at[next - (since <= until)]]);
 	}
 }
 
@@ -246,9 +271,12 @@ void hw_place_waits(struct hw_syncs *syncs)
 	struct hw_life *lives = syncs->lives;
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
 		list_waits(profile, id, &lives[id]);
-		if (lives[id].wait_count)
-			borrow_within_thread(&profile->waits.at[lives[id].first_wait],
-					     lives[id].wait_count);
+		if (!lives[id].wait_count)
+			continue;
+		struct hw_wait *own = &profile->waits.at[lives[id].first_wait];
+		if (hw_has_estimated_states(profile))
+			borrow_from_neighbours(own, lives[id].wait_count);
+		borrow_within_thread(own, lives[id].wait_count);
 	}
 	borrow_within_pool(profile);
 	keep_repeated_objects(profile);

@@ -7,7 +7,6 @@
  */
 #include "base/clock.h"
 #include "base/phrases.h"
-#include "profile/estimates.h"
 #include "profile/ticks.h"
 
 #include <math.h>

@@ -297,7 +297,10 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 		    summary.working_ns.at[0] < summary.functions.wall_ns / 2)
 			hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 					 "That is too little CPU time to rank functions by. Give "
-					 "the program more work, or record with a higher --rate.");
+					 "the program more work%s.",
+					 hw_could_sample_faster(query->selection->profile)
+						 ? ", or record with a higher --rate"
+						 : "");
 	} else if (!hw_filters_select_all(query->selection->filters)) {
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "No real time passes all of the filters.");
