@@ -191,14 +191,36 @@ static bool is_in_kernel_row(const struct hw_profile *profile, const struct hw_t
 	return !tick->is_stolen && profile->calls.nodes.at[tick->node].function == HW_PSEUDO_KERNEL;
 }
 
-/**
- * Hands the dropped ticks to the timer's samples from the kernel. Those stand for a known time, so
- * what goes beyond it by more than chance allows fell where there was no timer.
+/** So many of the timer's ticks in a row miss a thread that runs in bursts once in 3,000 times. */
+enum { LONGEST_BY_CHANCE = 8 };
+
+/** How much of each dropped tick the timer could have seen. A long silence means that it was off.
  */
+static double *find_placeable(const struct hw_profile *profile, const hw_ticks *ticks,
+			      const hw_ticks *timed)
+{
+	double *placeable = hw_new_array(double, ticks->count), usual = INFINITY;
+	hw_vec_each(sample, timed)
+		usual = fmin(usual, sample->weight);
+	for (size_t next = 0, first = 0, end = 0; next <= timed->count; next++, first = end) {
+		const struct hw_tick *sample = next < timed->count ? &timed->at[next] : NULL;
+		double dropped = 0, worth = sample ? sample->weight : usual;
+		for (; end < ticks->count && (!sample || ticks->at[end].time <= sample->time);
+		     end++)
+			dropped += placeable[end] = is_in_kernel_row(profile, &ticks->at[end])
+							    ? ticks->at[end].weight
+							    : 0;
+		for (size_t i = first; i < end && dropped > worth + LONGEST_BY_CHANCE * usual; i++)
+			placeable[i] *= worth / dropped;
+	}
+	return placeable;
+}
+
+/** Hands dropped ticks to the timer's samples, up to what those stand for and chance allows. */
 static void place_dropped(const struct hw_profile *profile, const struct hw_life *life,
 			  hw_ticks *ticks)
 {
-	HW_AUTO_FREE hw_ticks timed = {0}, merged = {0};
+	HW_AUTO_FREE hw_ticks timed = {0};
 	struct run_cursor cursor = first_run(life);
 	double sampled = 0, dropped = 0;
 	hw_vec_each(id, &life->samples) {
@@ -208,24 +230,26 @@ static void place_dropped(const struct hw_profile *profile, const struct hw_life
 		hw_vec_push(&timed, tick_of(profile, *id, run_ns_at(&cursor, sample->time)));
 		sampled += hw_vec_last(&timed)->weight;
 	}
-	hw_vec_each(tick, ticks)
-		dropped += is_in_kernel_row(profile, tick) ? tick->weight : 0;
-	if (sampled <= 0 || dropped <= 0)
+	if (sampled <= 0)
+		return;
+	HW_AUTO_FREE double *placeable = find_placeable(profile, ticks, &timed);
+	for (size_t i = 0; i < ticks->count; i++)
+		dropped += placeable[i];
+	if (dropped <= 0)
 		return;
 	double placed = fmin(dropped, sampled * (1 + 2 / sqrt((double)timed.count)));
+	hw_ticks merged = {0};
 	for (size_t i = 0, k = 0; i < ticks->count || k < timed.count;) {
 		bool is_timed = i == ticks->count ||
 				(k < timed.count && timed.at[k].time < ticks->at[i].time);
-		struct hw_tick tick = is_timed ? timed.at[k++] : ticks->at[i++];
-		tick.weight *= is_timed				  ? placed / sampled
-			       : is_in_kernel_row(profile, &tick) ? 1 - placed / dropped
-								  : 1;
+		struct hw_tick tick = is_timed ? timed.at[k++] : ticks->at[i];
+		tick.weight = is_timed ? tick.weight * (placed / sampled)
+				       : tick.weight - placeable[i++] * (placed / dropped);
 		if (tick.weight > 0)
 			hw_vec_push(&merged, tick);
 	}
-	hw_ticks old = *ticks;
+	hw_vec_deinit(ticks);
 	*ticks = merged;
-	merged = old; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it.
 }
 
 static void add_stretch(struct hw_profile *profile, uint32_t node, struct run_cursor *cursor,
@@ -247,7 +271,6 @@ static void add_stretch(struct hw_profile *profile, uint32_t node, struct run_cu
 static void list_timed(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
 		       hw_ticks *ticks)
 {
-	enum { LONGEST_BY_CHANCE = 8 }; // Periods with no sample, for a thread that runs in bursts.
 	const struct hw_result *result = &profile->result;
 	uint32_t unsampled = hw_pseudo_node(profile, thread, HW_PSEUDO_UNSAMPLED);
 	struct run_cursor cursor = first_run(life), behind = cursor;

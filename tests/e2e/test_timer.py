@@ -38,9 +38,10 @@ def test_forkjoin_adds_up_and_blames_no_background_thread(estimated):
     estimated.check_cpu_adds_up()
     estimated.check_nothing_is_missing()
     assert estimated.function("wait_for_input")["via"] == "poll"
+    elapsed = estimated.run["elapsed"]
     for name in ("ticker", "idler"):
-        assert only(estimated.rows("waits"), function=name)["wall"] < 0.002 * estimated.run["elapsed"]
-        assert estimated.function(name)["wait"] > 0.8 * estimated.run["elapsed"]
+        assert only(estimated.rows("waits"), function=name)["wall"] < 0.002 * elapsed
+        assert estimated.function(name)["wait"] > 0.8 * elapsed
 
 
 @pytest.mark.parametrize("view", [view for view in VIEWS if view != "callers"]

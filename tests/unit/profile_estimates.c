@@ -152,15 +152,15 @@ static void dropped_ticks_go_to_the_timers_samples_by_their_worth(void **state)
 	assert_ms(own_ms("mapper", HW_RUNNING), 12);
 }
 
-static void one_timer_sample_does_not_take_any_amount(void **state)
+static void a_long_silence_of_the_timer_stays_the_kernels(void **state)
 {
 	work(MAIN, 10, "main f");
 	work(MAIN, 100, NULL);
 	work(MAIN, 10, "main f");
-	add_sample(MAIN, 12, "main reader libc:read", 4, HW_SOURCE_KERNEL_TIMER);
+	add_sample(MAIN, 10.25, "main reader libc:read", 4, HW_SOURCE_KERNEL_TIMER);
 	weigh();
-	assert_ms(own_ms("reader", HW_RUNNING), 12);
-	assert_ms(own_ms("[kernel]", HW_RUNNING), 88);
+	assert_ms(own_ms("reader", HW_RUNNING), 4);
+	assert_ms(own_ms("[kernel]", HW_RUNNING), 96);
 }
 
 /** The program can send any totals. */
@@ -206,7 +206,7 @@ int main(void)
 		timeline_test(a_wait_for_a_child_lasts_until_its_exit),
 		timeline_test(time_with_no_timer_inflates_no_function),
 		timeline_test(dropped_ticks_go_to_the_timers_samples_by_their_worth),
-		timeline_test(one_timer_sample_does_not_take_any_amount),
+		timeline_test(a_long_silence_of_the_timer_stays_the_kernels),
 		timeline_test(any_readings_give_states_that_fill_each_life),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

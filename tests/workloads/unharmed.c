@@ -332,7 +332,7 @@ static void raw_reset(void)
 	work(LONG);
 	for (int number = 1; number < NSIG; number++)
 		syscall(SYS_rt_sigaction, number, (long[4]){0}, NULL, sizeof(long));
-	work(LONG);
+	work(2 * LONG);
 }
 
 #define KILL_ON(call)                                    \
