@@ -77,6 +77,9 @@ endfunction()
 file(GLOB runtime_sources CONFIGURE_DEPENDS src/runtime/*.c)
 list(FILTER runtime_sources EXCLUDE REGEX "/jit_api\\.c$")
 hw_guest_library(hotwait-runtime ${runtime_sources})
+set(versions ${CMAKE_SOURCE_DIR}/src/runtime/openmp.map)
+target_link_options(hotwait-runtime PRIVATE -Wl,--version-script=${versions})
+set_target_properties(hotwait-runtime PROPERTIES LINK_DEPENDS ${versions})
 hw_guest_library(hotwait-jit src/runtime/jit_api.c src/runtime/send.c)
 # It comes in by dlopen, where initial-exec variables would use up a small reserve that the
 # program's own libraries may need.

@@ -1,5 +1,6 @@
 /** @file Binds an ITT client's calls to ours. It may run on any thread, at any time, many times. */
 #include "runtime/itt.h"
+#include "runtime/ompt.h"
 #include "runtime/send.h"
 
 #include <string.h>
@@ -33,8 +34,11 @@ static void adopt_objects(struct hw_itt_global *client)
 		client->counter_metadata = NULL;
 }
 
-static void *function_for(const struct hw_itt_slot *slot)
+static void *function_for(const struct hw_itt_slot *slot, bool only_names_threads)
 {
+	if (only_names_threads && strcmp(slot->name, PREFIX "thr_name_set") != 0 &&
+	    strcmp(slot->name, PREFIX "thread_set_name") != 0)
+		return slot->declined;
 	if (slot->group == FSYNC_GROUP || strncmp(slot->name, PREFIX, strlen(PREFIX)) != 0)
 		return slot->declined;
 	for (const struct hw_itt_call *call = hw_itt_calls; call->name; call++)
@@ -53,7 +57,8 @@ HW_EXPORT void __itt_api_init(struct hw_itt_global *client, int groups)
 	adopt_objects(client);
 	hw_send_value(HW_WIRE_CONNECTED, 0);
 	hw_itt_note_handshake();
+	bool is_heard = hw_ompt_hears(client); // Its regions and locks would count twice.
 	// Last, as other threads call through a slot once it is written. None may keep its stub.
 	for (struct hw_itt_slot *slot = client->slots; slot->name; slot++)
-		__atomic_store_n(slot->function, function_for(slot), __ATOMIC_RELEASE);
+		__atomic_store_n(slot->function, function_for(slot, is_heard), __ATOMIC_RELEASE);
 }
