@@ -75,24 +75,29 @@ function(hw_guest_library name)
 endfunction()
 
 file(GLOB runtime_sources CONFIGURE_DEPENDS src/runtime/*.c)
-list(FILTER runtime_sources EXCLUDE REGEX "/jit_api\\.c$")
+list(FILTER runtime_sources EXCLUDE REGEX "/(jit_api|itt_library)\\.c$")
 hw_guest_library(hotwait-runtime ${runtime_sources})
 set(versions ${CMAKE_SOURCE_DIR}/src/runtime/openmp.map)
 target_link_options(hotwait-runtime PRIVATE -Wl,--version-script=${versions})
 set_target_properties(hotwait-runtime PROPERTIES LINK_DEPENDS ${versions})
 hw_guest_library(hotwait-jit src/runtime/jit_api.c src/runtime/send.c)
-# It comes in by dlopen, where initial-exec variables would use up a small reserve that the
+file(GLOB itt_sources CONFIGURE_DEPENDS src/runtime/itt_*.c)
+hw_guest_library(hotwait-itt ${itt_sources} src/runtime/annotate.c src/runtime/send.c
+                 src/runtime/stack.c src/runtime/sync.c)
+# These come in by dlopen, where initial-exec variables would use up a small reserve that the
 # program's own libraries may need.
-target_compile_options(hotwait-jit PRIVATE "-Dtls_model(model)=")
+foreach(library hotwait-jit hotwait-itt)
+  target_compile_options(${library} PRIVATE "-Dtls_model(model)=")
+endforeach()
 
 add_executable(hotwait src/cli/main.c)
 target_compile_definitions(hotwait PRIVATE HW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hotwait PRIVATE hw_cli)
-add_dependencies(hotwait hotwait-runtime hotwait-jit)
+add_dependencies(hotwait hotwait-runtime hotwait-itt hotwait-jit)
 
 install(TARGETS hotwait DESTINATION bin)
 install(FILES include/hotwait.h DESTINATION include)
-install(TARGETS hotwait-runtime hotwait-jit DESTINATION lib/hotwait)
+install(TARGETS hotwait-runtime hotwait-itt hotwait-jit DESTINATION lib/hotwait)
 
 if(HW_TESTS)
   add_subdirectory(tests)

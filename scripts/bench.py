@@ -102,6 +102,18 @@ class Bench:
             self.show(f"{title}: against unprofiled", [run[0] for run in runs],
                       [run[1] for run in runs], "s", target)
 
+    def regions(self) -> None:
+        for compiler in ("gcc", "clang"):
+            subprocess.run([compiler, "-O2", "-g", "-fopenmp", str(ROOT / "bench/regions.c"),
+                            "-o", str(self.folder / "regions")], check=True)
+            runs = [(self.record("./regions")[0]["time"], self.run("./regions")[0]["time"])
+                    for _ in range(ROUNDS)]
+            self.show(f"100,000 regions by {compiler}: against unprofiled",
+                      [run[0] for run in runs], [run[1] for run in runs], "s", 1.10)
+            report, = self.run(self.hotwait, "report", "regions", "--format", "json")
+            self.limit(f"100,000 regions by {compiler}: miscounted by",
+                       abs(100_000 - sum(row["count"] for row in report["rows"])), 0, "")
+
     def limit(self, measure: str, ours: float, most: float, unit: str) -> None:
         self.missed += ours > most
         print(f"{measure:46} {ours:8.3g} {'':8} {unit:3} "
@@ -151,7 +163,7 @@ def main() -> int:
         bench = Bench(Path(name), itt)
         print(f"{'':46} {'hotwait':>8} {'peer':>8}     median ratio (range)")
         parts = {"plugin": bench.plugin, "pairs": bench.pairs, "tasks": bench.many_tasks,
-                 "locks": bench.locks, "build": bench.large_build,
+                 "locks": bench.locks, "regions": bench.regions, "build": bench.large_build,
                  "long": lambda: bench.long_run(arguments.seconds)}
         for part, measure in parts.items():
             if part in (arguments.only or parts):

@@ -12,14 +12,25 @@ static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",
 };
 
+/** `solve._omp_fn.0` from GCC; `.omp_outlined.` or `solve.omp_outlined` from Clang. */
+static void name_outlined(struct hw_calls *calls, struct hw_function *function)
+{
+	const char *suffix = strstr(function->name, "._omp_fn.");
+	suffix = suffix ? suffix : strstr(function->name, ".omp_outlined");
+	function->is_outlined = suffix || strstr(function->name, ".omp_task_entry");
+	if (suffix && suffix > function->name)
+		function->name = hw_arena_copy(&calls->names, function->name,
+					       (size_t)(suffix - function->name));
+}
+
 static void add_functions(struct hw_calls *calls, const struct hw_result *result)
 {
 	for (uint32_t id = 0; id < HW_PSEUDO_COUNT; id++) {
 		const char *name = pseudo_names[id];
 		hw_vec_push(&calls->modules, (struct hw_profile_module){name, ""});
 		hw_vec_push(&calls->functions,
-			    (struct hw_function){name, name, "", 0, id, id == HW_PSEUDO_HOTWAIT,
-						 false, false});
+			    (struct hw_function){name, name, "", 0, id,
+						 .is_system = id == HW_PSEUDO_HOTWAIT});
 	}
 	hw_vec_each(row, &result->modules) {
 		const char *path = hw_result_text(result, row->path);
@@ -37,6 +48,7 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
 		};
 		function.is_system = hw_is_system_function(result, row);
+		name_outlined(calls, &function);
 		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
 		hw_vec_push(&calls->functions, function);
 	}
@@ -185,6 +197,7 @@ void hw_calls_deinit(struct hw_calls *calls)
 	hw_vec_deinit(&calls->nodes);
 	hw_map_deinit(&calls->placeless);
 	hw_map_deinit(&calls->copies);
+	hw_arena_deinit(&calls->names);
 	free(calls->node_of_stack);
 	free(calls->function_of_location);
 	free(calls->first_frame_of_location);

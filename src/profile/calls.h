@@ -22,6 +22,7 @@ struct hw_function {
 	const char *name, *full_name, *file; ///< `file` is "" if unknown.
 	uint32_t line, module;
 	bool is_system;	  ///< Part of the C, C++, Rust or threading runtime.
+	bool is_outlined; ///< An OpenMP body. It has its parent's name, if the compiler gave that.
 	bool wraps_locks; ///< By its name.
 	bool is_nameless; ///< Stripped, so that its name is an address or a module.
 };
@@ -53,6 +54,7 @@ struct hw_calls {
 	uint32_t *first_frame_of_location; ///< The result's, and the innermost.
 	uint32_t *instruction_of_location; ///< The result's row, or HW_NONE.
 	struct hw_map placeless, copies;
+	struct hw_arena names;
 };
 
 /** `result`, whose locations all have frames, is borrowed. */

@@ -4,6 +4,7 @@
  */
 #include "base/text.h"
 #include "profile/life.h"
+#include "profile/system.h"
 
 struct grafter {
 	struct hw_profile *profile;
@@ -17,22 +18,20 @@ struct grafter {
 
 static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
 {
-	static const char *const libraries[] = {"libgomp", "libomp", "libiomp",
-						"libhotwait-runtime", NULL};
-	return node != HW_NONE &&
-	       hw_starts_with_any(
-		       grafter->calls->modules.at[hw_function_at(grafter->profile, node)->module]
-			       .name,
-		       libraries);
+	const char *module =
+		node == HW_NONE
+			? ""
+			: grafter->calls->modules.at[hw_function_at(grafter->profile, node)->module]
+				  .name;
+	return hw_is_openmp_runtime(module) || hw_starts_with(module, "libhotwait-runtime");
 }
 
-static bool is_outlined_by_clang(const struct hw_function *function)
+static bool lacks_parents_name(const struct hw_function *function)
 {
-	return strstr(function->full_name, "omp_outlined") ||
-	       strstr(function->full_name, "omp_task_entry");
+	return function->is_outlined && function->name[0] == '.';
 }
 
-/** GCC names a body after its function. Clang does not, but the function begins just above it. */
+/** By its name; or without one, the function that begins nearest above it. */
 static uint32_t parent_of_outlined(struct grafter *grafter, uint32_t id)
 {
 	uint32_t *known = hw_map_at(&grafter->parents_of_outlined, id);
@@ -40,16 +39,16 @@ static uint32_t parent_of_outlined(struct grafter *grafter, uint32_t id)
 	if (*known != HW_NONE)
 		return *known;
 	*known = id;
-	bool by_name = !is_outlined_by_clang(body);
-	for (uint32_t other = HW_PSEUDO_COUNT; other < grafter->calls->functions.count; other++) {
+	for (uint32_t other = HW_PSEUDO_COUNT;
+	     body->is_outlined && other < grafter->calls->functions.count; other++) {
 		const struct hw_function *function = &functions[other], *best = &functions[*known];
-		if (function->module != body->module || !hw_equal(function->file, body->file) ||
-		    is_outlined_by_clang(function))
+		if (function->module != body->module || function->is_outlined)
 			continue;
-		if (by_name ? hw_equal(function->name, body->name) && function->line < best->line &&
-				      hw_equal(function->full_name, body->full_name)
-			    : function->line && function->line <= body->line &&
-				      (*known == id || function->line > best->line))
+		if (lacks_parents_name(body)
+			    ? hw_equal(function->file, body->file) && function->line &&
+				      function->line <= body->line &&
+				      (*known == id || function->line > best->line)
+			    : hw_equal(function->name, body->name))
 			*known = other;
 	}
 	return *known;
@@ -83,8 +82,8 @@ static uint32_t body_in(const struct grafter *grafter, uint32_t node)
 		    !is_openmp_runtime(grafter, nodes[node].parent) ||
 		    nodes[node].function < HW_PSEUDO_COUNT)
 			continue;
-		bool only_wraps = inner != HW_NONE &&
-				  is_outlined_by_clang(hw_function_at(grafter->profile, inner));
+		bool only_wraps =
+			inner != HW_NONE && hw_function_at(grafter->profile, inner)->is_outlined;
 		return only_wraps ? inner : node;
 	}
 	return HW_NONE;
@@ -111,7 +110,7 @@ static uint32_t into_region(struct grafter *grafter, uint32_t node, uint32_t ope
 	if (body != HW_NONE) {
 		const struct hw_function *outlined = &grafter->calls->functions.at[function];
 		bool is_the_regions =
-			is_outlined_by_clang(outlined)
+			lacks_parents_name(outlined)
 				? !runs_a_task(grafter, body)
 				: hw_equal(outlined->name,
 					   grafter->calls->functions.at[opened.function].name);
@@ -209,6 +208,43 @@ static void graft_openers(struct grafter *grafter)
 	}
 }
 
+static bool borrows_a_samples_stack(const struct hw_slice *slice)
+{
+	return slice->state == HW_READY && slice->sample == HW_NONE && slice->lock_wait == HW_NONE;
+}
+
+/** Queueing has the stack of a sample nearby, which may have been in another region. */
+static void graft_slices(struct grafter *grafter)
+{
+	struct hw_profile *profile = grafter->profile;
+	struct hw_map sampled = {0}; // By thread and node, with and without the opener.
+	for (int borrows = false; borrows <= true; borrows++) {
+		hw_vec_each(slice, &profile->slices) {
+			if (borrows_a_samples_stack(slice) != borrows)
+				continue;
+			uint64_t time = slice->lock_wait == HW_NONE
+						? hw_slice_time(profile, slice)
+						: profile->locks.waits.at[slice->lock_wait].begin;
+			uint32_t instance =
+				hw_region_at(&grafter->teams, slice->thread, time, NULL);
+			uint64_t anywhere = hw_pair(slice->thread, slice->node);
+			uint64_t here = instance == HW_NONE
+						? anywhere
+						: hw_id_key(grafter->opened_at[instance], anywhere);
+			uint32_t node = borrows ? hw_map_get(&sampled, here) : HW_NONE;
+			node = borrows && node == HW_NONE ? hw_map_get(&sampled, anywhere) : node;
+			slice->node = node != HW_NONE
+					      ? node
+					      : graft(grafter, slice->thread, slice->node, time);
+			if (slice->sample != HW_NONE && instance != HW_NONE) {
+				*hw_map_at(&sampled, here) = slice->node;
+				*hw_map_at(&sampled, anywhere) = slice->node;
+			}
+		}
+	}
+	hw_map_deinit(&sampled);
+}
+
 void hw_continue_forked_stacks(struct hw_profile *profile)
 {
 	const struct hw_annotations *all = &profile->annotations;
@@ -221,11 +257,12 @@ void hw_continue_forked_stacks(struct hw_profile *profile)
 				  .forked_at = forked_at};
 	hw_region_index_init(&grafter.teams, all, is_team);
 	graft_openers(&grafter);
-	hw_vec_each(slice, &profile->slices)
-		slice->node =
-			graft(&grafter, slice->thread, slice->node, hw_slice_time(profile, slice));
+	graft_slices(&grafter);
 	hw_vec_each(wait, &profile->waits)
-		wait->node = graft(&grafter, wait->thread, wait->node, wait->begin);
+		wait->node = graft(&grafter, wait->thread, wait->node,
+				   wait->lock_wait == HW_NONE
+					   ? wait->begin
+					   : profile->locks.waits.at[wait->lock_wait].begin);
 	hw_vec_each(wait, &profile->locks.waits) {
 		wait->node = graft(&grafter, wait->thread, wait->node, wait->begin);
 		wait->waker_node = graft(&grafter, wait->waker, wait->waker_node,

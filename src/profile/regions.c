@@ -53,11 +53,20 @@ static void add_team(struct finder *finder, uint32_t id)
 	uint64_t end = team->end ? team->end : finder->profile->threads.at[team->thread].end;
 	if (!hw_was_recorded(finder->profile, team->thread, team->begin, end))
 		return;
-	uint32_t region = region_for(finder, HW_REGION_PARALLEL, place.site, place.node);
+	uint32_t region = region_for(finder, HW_REGION_PARALLEL,
+				     team->body == HW_NONE ? place.site : ~team->body, place.node);
 	struct hw_region_instance *instance =
 		add_instance(finder, region, team->thread, team->begin, end);
 	finder->instance_of_team[id] = (uint32_t)finder->all->region_instances.count - 1;
 	instance->node = team->node;
+	// The call may be a tail call, whose line is unknown, but the body starts at the directive.
+	const struct hw_frame_row *body =
+		team->body == HW_NONE
+			? NULL
+			: &finder->profile->result.frames
+				   .at[finder->profile->calls.first_frame_of_location[team->body]];
+	struct hw_region *opened = &finder->all->regions.at[region];
+	opened->line = body && body->line && body->file == opened->file ? body->line : opened->line;
 	add_part(finder, instance, team->thread, team->begin);
 	for (uint32_t at = team->last_member; at != HW_NONE;
 	     at = syncs->members.at[at].earlier_member)

@@ -44,10 +44,11 @@ static void split_interval(struct splitter *splitter, struct hw_interval rest)
 		// Once it has been let go, a thread that lacks a CPU holds the work up.
 		uint64_t until =
 			HW_MIN(rest.state == HW_READY ? wait->woken_at : wait->end, rest.end);
-		if (!wait->spins || until <= HW_MAX(wait->begin, rest.begin))
+		if (!wait->spins)
 			continue;
 		add_part(splitter, &rest, wait->begin, HW_NONE, false);
 		add_part(splitter, &rest, until, at->id, true);
+		add_part(splitter, &rest, HW_MIN(wait->end, rest.end), at->id, false);
 	}
 	if (rest.begin < rest.end || splitter->split.count == before)
 		hw_vec_push(&splitter->split, rest);

@@ -246,6 +246,15 @@ static void go_to_pool(struct reader *reader, uint32_t thread, uint64_t time)
 		  hw_calls_child(&reader->profile->calls, HW_NONE, HW_PSEUDO_IDLE_POOL), time);
 }
 
+static void wait_for_team(struct reader *reader, uint32_t thread, uint32_t opened_at, uint64_t time)
+{
+	struct hw_syncs *syncs = reader->syncs;
+	uint32_t site = hw_lock_place(&syncs->places, opened_at).site;
+	open_wait(reader, thread, HW_LOCK_TEAM,
+		  hw_lock_without_object(&syncs->locks, HW_LOCK_OMP_BARRIER, site), opened_at,
+		  time);
+}
+
 static void take_enter(struct reader *reader, const struct hw_sync_row *row, uint32_t id)
 {
 	struct hw_syncs *syncs = reader->syncs;
@@ -253,9 +262,11 @@ static void take_enter(struct reader *reader, const struct hw_sync_row *row, uin
 	struct hw_team *team = &syncs->teams.at[id];
 	if (follower->open != HW_NONE && is_openmp_meeting(follower->kind)) {
 		struct hw_lock_wait *wait = close_wait(reader, row->thread, row->time);
-		wait->waker = team->thread == row->thread ? HW_NONE : team->thread;
 		wait->waker_node = team->node;
-		wait->woken_at = HW_MIN(HW_MAX(team->begin, wait->begin), wait->end);
+		if (team->thread != row->thread) {
+			wait->waker = team->thread;
+			wait->woken_at = HW_MIN(HW_MAX(team->begin, wait->begin), wait->end);
+		}
 	}
 	hw_vec_push(&follower->members, (uint32_t)syncs->members.count);
 	hw_vec_push(&syncs->members,
@@ -276,10 +287,7 @@ static void take_leave(struct reader *reader, const struct hw_sync_row *row)
 			go_to_pool(reader, row->thread, row->time);
 		return;
 	}
-	uint32_t site = hw_lock_place(&syncs->places, team->node).site;
-	open_wait(reader, row->thread, HW_LOCK_TEAM,
-		  hw_lock_without_object(&syncs->locks, HW_LOCK_OMP_BARRIER, site), team->node,
-		  row->time);
+	wait_for_team(reader, row->thread, team->node, row->time);
 	uint32_t *round = hw_map_at(&reader->rounds, hw_pair(member->team, HW_NONE));
 	arrive(reader, row->thread, round, member->team);
 	syncs->rounds.at[*round].closes_team = true;
@@ -319,6 +327,10 @@ static void take_team_row(struct reader *reader, const struct hw_sync_row *row)
 							    .node = node_of(reader, row),
 							    .body = row->function,
 							    .last_member = HW_NONE});
+		// The opener waits for its threads to gather, before it begins its own share.
+		wait_for_team(reader, row->thread, syncs->teams.at[*team].node, row->time);
+		reader->profile->locks.waits.at[reader->followers[row->thread].open].is_continued =
+			true;
 	} else if (*team != HW_NONE && row->action == HW_SYNC_ENTER) {
 		take_enter(reader, row, *team);
 	} else if (*team != HW_NONE) {

@@ -56,3 +56,9 @@ bool hw_is_system_function(const struct hw_result *result, const struct hw_funct
 		       hw_starts_with(name, "std::") || hw_starts_with(name, "__gnu_cxx::");
 	return hw_starts_with_any(name + strspn(name, "<&"), namespaces) || is_linked_libc(name);
 }
+
+bool hw_is_openmp_runtime(const char *module_name)
+{
+	static const char *const runtimes[] = {"libgomp", "libomp", "libiomp", NULL};
+	return hw_starts_with_any(module_name, runtimes);
+}

@@ -3,3 +3,4 @@
 #include "result/result.h"
 
 bool hw_is_system_function(const struct hw_result *result, const struct hw_function_row *function);
+bool hw_is_openmp_runtime(const char *module_name);

@@ -1,5 +1,6 @@
 /** @file Names processes and threads, and sorts threads into pools and lanes. */
 #include "profile/life.h"
+#include "profile/system.h"
 
 static void name_processes(struct hw_profile *profile)
 {
@@ -70,6 +71,19 @@ static uint64_t origin_of(const struct hw_profile *profile, uint32_t id)
 	return hw_pair(row->stack, row->location);
 }
 
+/** Its stacks begin with whichever region it works for. */
+static bool is_openmp_worker(const struct hw_profile *profile, uint32_t id)
+{
+	const struct hw_calls *calls = &profile->calls;
+	uint32_t location = profile->result.threads.at[id].location;
+	return location != HW_NONE &&
+	       hw_is_openmp_runtime(
+		       calls->modules
+			       .at[calls->functions.at[calls->function_of_location[location]]
+					   .module]
+			       .name);
+}
+
 static void find_start_nodes(struct hw_profile *profile, const struct hw_life *lives)
 {
 	struct hw_calls *calls = &profile->calls;
@@ -88,6 +102,8 @@ static void find_start_nodes(struct hw_profile *profile, const struct hw_life *l
 			continue;
 		if (*start == HW_NONE)
 			*start = hw_map_get(&by_origin, origin_of(profile, id));
+		if (is_openmp_worker(profile, id))
+			*start = HW_NONE;
 		// std::thread and its like give pthread_create a function of their own.
 		uint32_t given = calls->function_of_location[location];
 		if (!calls->functions.at[given].is_system)
@@ -117,7 +133,7 @@ static void sort_into_pools(struct hw_profile *profile)
 					    : profile->calls.nodes.at[thread->start_node].function;
 		const char *name = main ? profile->processes.at[thread->process].name
 				   : function == HW_NONE
-					   ? "thread"
+					   ? (is_openmp_worker(profile, id) ? "omp" : "thread")
 					   : profile->calls.functions.at[function].name;
 		HW_AUTO_FREE char *key = hw_format("%u %s", function, name);
 		thread->pool = hw_intern(&keys, key);

@@ -231,9 +231,14 @@ static void add_ready_time(struct weigher *weigher)
 		// nothing.
 		const struct hw_wait *wait =
 			interval->wait == HW_NONE ? NULL : &profile->waits.at[interval->wait];
-		if (wait && (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)) {
+		if (wait && interval->lock_wait == HW_NONE &&
+		    (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)) {
 			slice.node = wait->node;
 			slice.lock_wait = wait->lock_wait;
+			slice.in_system = true;
+		} else if (interval->lock_wait != HW_NONE) {
+			slice.node = profile->locks.waits.at[interval->lock_wait].node;
+			slice.lock_wait = interval->lock_wait;
 			slice.in_system = true;
 		} else if (!run_ns && start_node != HW_NONE &&
 			   profile->result.threads.at[weigher->thread].location != HW_NONE) {

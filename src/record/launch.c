@@ -15,7 +15,6 @@
 #include <unistd.h>
 
 #define RUNTIME "lib/hotwait/libhotwait-runtime.so"
-#define JIT_LIBRARY "libhotwait-jit.so"
 
 /** As the loader would, but without running its code here. */
 static bool is_loadable(const char *path)
@@ -44,8 +43,6 @@ char *hw_find_runtime(void)
 	HW_AUTO_FREE char *installed = hw_format("%s/../" RUNTIME, folder);
 	char *found = realpath(built, NULL);
 	found = found ? found : realpath(installed, NULL);
-	// An ITT client that is told of a collector and cannot load it frees objects that it still
-	// uses.
 	if (found && !is_loadable(found))
 		free(hw_move(found));
 	return found;
@@ -69,12 +66,14 @@ static char *preload_name(const char *runtime_path)
 	return fd < 0 ? NULL : hw_format("/proc/%d/fd/%d", getpid(), fd);
 }
 
-static void offer_jit_library(const char *runtime_path)
+/** An ITT client that is told of a collector and cannot load it frees objects that it still uses.
+ */
+static void offer_library(const char *variable, const char *runtime_path, const char *name)
 {
 	int folder_length = (int)(hw_base_name(runtime_path) - runtime_path);
-	HW_AUTO_FREE char *path = hw_format("%.*s" JIT_LIBRARY, folder_length, runtime_path);
+	HW_AUTO_FREE char *path = hw_format("%.*s%s", folder_length, runtime_path, name);
 	if (is_loadable(path))
-		setenv(HW_JIT_VARIABLE, path, 1);
+		setenv(variable, path, 1);
 }
 
 static _Noreturn void run_child(int socket, char *const *command, const char *runtime_path,
@@ -85,8 +84,8 @@ static _Noreturn void run_child(int socket, char *const *command, const char *ru
 		// Else GCC's AddressSanitizer refuses to start after any preloaded library.
 		add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
 		setenv(HW_CHANNEL_VARIABLE, channel_address, 1);
-		setenv(HW_ITT_VARIABLE, runtime_path, 1);
-		offer_jit_library(runtime_path);
+		offer_library(HW_ITT_VARIABLE, runtime_path, "libhotwait-itt.so");
+		offer_library(HW_JIT_VARIABLE, runtime_path, "libhotwait-jit.so");
 	}
 	char go;
 	if (TEMP_FAILURE_RETRY(read(socket, &go, 1)) == 1) {

@@ -95,6 +95,17 @@ static uint32_t unwind(struct stream *stream, const struct hw_wire_sync *sync,
 	const struct hw_result *result = stream->result;
 	while (is_ours(result, result->stacks.at[wrapper].parent))
 		wrapper = result->stacks.at[wrapper].parent;
+	// A runtime that calls us back has frames of its own in between.
+	uint32_t site =
+		hw_modules_location(stream->syncs->stacks->modules,
+				    hw_space_find(source->space, sync->site), sync->site, true);
+	for (uint32_t at = wrapper, caller; (caller = result->stacks.at[at].parent) != HW_NONE;
+	     at = caller) {
+		if (result->stacks.at[caller].location == site) {
+			wrapper = at;
+			break;
+		}
+	}
 	struct hw_stack_row row = result->stacks.at[wrapper];
 	if (row.parent == HW_NONE || result->stacks.at[row.parent].location == HW_NONE ||
 	    !result->locations.at[row.location].after_call)

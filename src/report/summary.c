@@ -280,7 +280,7 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 		size_t listed = print_functions(&summary, limit, terminal);
 		fputc('\n', terminal->file);
 		print_working(&summary, terminal);
-		if (summary.outside_regions_ns > 0)
+		if (summary.outside_regions_ns > summary.functions.wall_ns / 100)
 			hw_print_wrapped(
 				terminal, HW_PLAIN_INK, "Outside regions   ",
 				"%s (%s) is serial, which caps the gain from more cores at %.*fx",

@@ -1,9 +1,5 @@
 #include "runtime/annotate.h"
 
-#include "runtime/next.h"
-#include "runtime/openmp_entries.h"
-
-#include <link.h>
 #include <string.h>
 
 HW_THREAD_LOCAL uint32_t hw_task_depth;
@@ -111,36 +107,4 @@ void hw_detach(void)
 	struct hw_channel *channel = hw_channel();
 	if (channel && !atomic_load(&channel->detached))
 		atomic_store(&channel->detached, hw_channel_ticks(hw_uses_cpu_clock));
-}
-
-static void *_Atomic real_dlclose;
-
-static int unload(void *handle)
-{
-	hw_omp_unloading();
-	int status = HW_REAL(dlclose)(handle);
-	hw_omp_unloaded();
-	return status;
-}
-
-/** A task that a library leaves open would otherwise swallow all that follow it. */
-HW_EXPORT int dlclose(void *handle)
-{
-	struct link_map *map = NULL;
-	if (!hw_task_depth || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
-		return unload(handle);
-	uintptr_t bias = map->l_addr;
-	const void *inside = map->l_ld;
-	int status = unload(handle), saved_errno = errno;
-	Dl_info info;
-	if (status == 0 && !dladdr(inside, &info))
-		hw_send_value(HW_WIRE_UNLOADED, bias);
-	errno = saved_errno;
-	return status;
-}
-
-/** Looking it up later would clear an error that the program has yet to ask dlerror for. */
-__attribute__((constructor)) static void find_dlclose(void)
-{
-	(void)HW_REAL(dlclose);
 }

@@ -1,5 +1,8 @@
-/** @file The profiler's side of hotwait.h. */
+/** @file What the runtime offers by name: the profiler's side of hotwait.h, and its ITT collector.
+ */
 #include "runtime/annotate.h"
+#include "runtime/itt.h"
+#include "runtime/ompt.h"
 #include "runtime/sync.h"
 
 #include <hotwait.h>
@@ -82,3 +85,9 @@ HW_EXPORT const struct hotwait_api_1 hotwait_api_1 = {
 	metadata,   hw_pause, hw_resume,    frame_begin,      frame_end,
 	mark,	    counter,  name_lock,
 };
+
+HW_EXPORT void hotwait_itt_init(struct hw_itt_global *client)
+{
+	hw_itt_shake_hands(client,
+			   hw_ompt_hears(client)); // Its regions and locks would count twice.
+}

@@ -1,6 +1,7 @@
 /** @file The objects that an ITT client shares with its collector, as the client lays them out. */
 #pragma once
 #include <pthread.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -101,3 +102,5 @@ struct hw_itt_call {
 extern const struct hw_itt_call hw_itt_calls[];
 /** Notes that the call which this thread makes next has passed through a client's start-up stub. */
 void hw_itt_note_handshake(void);
+
+void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads);

@@ -1,6 +1,5 @@
 /** @file Binds an ITT client's calls to ours. It may run on any thread, at any time, many times. */
 #include "runtime/itt.h"
-#include "runtime/ompt.h"
 #include "runtime/send.h"
 
 #include <string.h>
@@ -47,8 +46,7 @@ static void *function_for(const struct hw_itt_slot *slot, bool only_names_thread
 	return slot->declined;
 }
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier): the name that clients look for.
-HW_EXPORT void __itt_api_init(struct hw_itt_global *client, int groups)
+void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads)
 {
 	static const unsigned char magic[] = {0xed, 0xab, 0xab, 0xec, 0x0d, 0xee, 0xda, 0x30};
 	if (!client || memcmp(client->magic, magic, sizeof(magic)) != 0 ||
@@ -57,8 +55,8 @@ HW_EXPORT void __itt_api_init(struct hw_itt_global *client, int groups)
 	adopt_objects(client);
 	hw_send_value(HW_WIRE_CONNECTED, 0);
 	hw_itt_note_handshake();
-	bool is_heard = hw_ompt_hears(client); // Its regions and locks would count twice.
 	// Last, as other threads call through a slot once it is written. None may keep its stub.
 	for (struct hw_itt_slot *slot = client->slots; slot->name; slot++)
-		__atomic_store_n(slot->function, function_for(slot, is_heard), __ATOMIC_RELEASE);
+		__atomic_store_n(slot->function, function_for(slot, only_names_threads),
+				 __ATOMIC_RELEASE);
 }

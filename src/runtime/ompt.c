@@ -75,7 +75,7 @@ static void on_parallel_begin(union task *task, const void *frames, union region
 		own.openings[depth] = (struct opening){team, site, hw_omp_creator()};
 		region->opening = &own.openings[depth];
 	} else {
-		*region = (union region){.team = (uintptr_t)team, .is_bare = true};
+		*region = (union region){.team = (uintptr_t)team & INT64_MAX, .is_bare = true};
 	}
 }
 

@@ -48,14 +48,13 @@ ALWAYS_INLINE void unset(void (*real)(void *), const struct hw_sync_call *call, 
 		HW_OMP_REAL(name)(lock);                          \
 		hw_sync_send_bare(HW_ON_DESTROY, OMP_LOCK(lock)); \
 	}
-#define TEST(name)                                                       \
-	static int name(void *lock)                                      \
-	{                                                                \
-		int depth = HW_OMP_REAL(name)(lock);                     \
-		if (depth)                                               \
-			hw_sync_taken(lock, __builtin_return_address(0), \
-				      HW_CALLERS_FRAME());       \
-		return depth;                                            \
+#define TEST(name)                                                                            \
+	static int name(void *lock)                                                           \
+	{                                                                                     \
+		int depth = HW_OMP_REAL(name)(lock);                                          \
+		if (depth)                                                                    \
+			hw_sync_taken(lock, __builtin_return_address(0), HW_CALLERS_FRAME()); \
+		return depth;                                                                 \
 	}
 #define SET(name)                                         \
 	static void name(void *lock)                      \

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from harness import only, total
+from truth import check_time, spent
 
 CONTENDED = [  # The span, the row, where its name is from, the waiter and the holder.
     ("db_lock", "db_lock", "variable", "query_db", "compact_db"),
@@ -18,14 +19,6 @@ KINDS = {
     "c11_lock": "mutex", "c11_ready": "condition", "word": "futex",
 }
 IDLE = {"wanted", "meeting", "tokens", "c11_ready", "word"}
-
-
-def spent(recording, name):
-    return sum(span.end - span.begin for span in recording.spans if span.name == name)
-
-
-def check_time(got, want, slack=1):
-    assert want > 0 and abs(got - want) <= slack * (0.05 * want + 0.005), f"{got} s, not {want} s"
 
 
 @pytest.fixture(scope="module")

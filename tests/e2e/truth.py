@@ -31,6 +31,15 @@ def assert_close(got, want, what="time", slack=1):
         f"{what}: got {got:.4f} s, want {want:.4f} s"
 
 
+def spent(recording, name):
+    return sum(span.end - span.begin for span in recording.spans if span.name == name)
+
+
+def check_time(got, want, slack=1):
+    """The closer bound, for times that come from timestamps."""
+    assert want > 0 and abs(got - want) <= slack * (0.05 * want + 0.005), f"{got} s, not {want} s"
+
+
 def covered(spans):
     """The time during which any of the spans was open."""
     total, reached = 0.0, float("-inf")

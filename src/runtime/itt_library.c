@@ -1,0 +1,21 @@
+/**
+ * @file The library that ITT clients load. It hands them to the runtime, and serves them itself
+ * where that is not preloaded, as in a static program. The runtime could not be loaded that late,
+ * for its thread-local variables would not fit.
+ */
+#include "runtime/itt.h"
+#include "runtime/send.h"
+
+#include <dlfcn.h>
+
+// NOLINTNEXTLINE(bugprone-reserved-identifier): the name that clients look for.
+HW_EXPORT void __itt_api_init(struct hw_itt_global *client, int groups)
+{
+	void (*preloaded)(struct hw_itt_global *) = dlsym(RTLD_DEFAULT, "hotwait_itt_init");
+	if (preloaded) {
+		preloaded(client);
+		return;
+	}
+	dlerror();
+	hw_itt_shake_hands(client, false);
+}
