@@ -55,7 +55,7 @@ def encode(*fields):
 
 
 def decode(message, wanted, *deeper):
-    """The bytes at a path of field numbers. Its messages hold only integers and bytes."""
+    """The values at a path of field numbers. Its messages hold only integers and bytes."""
     at = 0
 
     def varint():
@@ -67,12 +67,11 @@ def decode(message, wanted, *deeper):
         return sum((byte & 127) << 7 * place for place, byte in enumerate(message[start:at]))
 
     while at < len(message):
-        key, size = varint(), varint()
+        key, value = varint(), varint()
         if key & 7 == 2:
-            at += size
-            if key >> 3 == wanted:
-                value = message[at - size:at]
-                yield from decode(value, *deeper) if deeper else [value]
+            at, value = at + value, message[at:at + value]
+        if key >> 3 == wanted:
+            yield from decode(value, *deeper) if deeper else [value]
 
 
 def sql(engine, path, *queries):
