@@ -106,6 +106,9 @@ static uint32_t location_of(struct stream *stream, uint64_t runtime_addr, bool a
 static uint32_t text_of(struct stream *stream, const char *bytes, size_t room)
 {
 	size_t length = strnlen(bytes, room);
+	if (length >= HW_WIRE_MAX_TEXT)
+		hw_result_warn(stream->result, "Some names or metadata were cut at %d bytes.",
+			       HW_WIRE_MAX_TEXT);
 	return length ? hw_intern_bytes(&stream->result->strings, bytes, length) : HW_NONE;
 }
 

@@ -82,6 +82,7 @@ def test_any_text_makes_a_name(case):
     recording = case("odd_names")
     assert {row["task"] for row in recording.rows("tasks")} == \
         {"x" * 4096, "a/b", "\033[2J\n", "Grüße"}
+    assert warnings_with(recording, "cut at 4096 bytes")
     assert "\033" not in recording.text("tasks", "--all")
     assert tree_of(recording, "--task", "a/b") == {"a/b": 1}
 
