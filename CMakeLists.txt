@@ -63,7 +63,14 @@ hw_layer(profile hw_naming)
 hw_layer(analysis hw_profile)
 hw_layer(report hw_analysis)
 hw_layer(export hw_report PkgConfig::ZLIB)
-hw_layer(cli hw_record hw_report hw_export)
+hw_layer(html hw_report PkgConfig::ZLIB)
+hw_layer(cli hw_record hw_report hw_export hw_html)
+
+set(html ${CMAKE_SOURCE_DIR}/src/html)
+file(GLOB assets CONFIGURE_DEPENDS ${html}/page/*.js ${html}/page/*.css)
+add_custom_command(OUTPUT assets.c DEPENDS ${assets} ${html}/embed.cmake VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${html}/page -DOUTPUT=assets.c -P ${html}/embed.cmake)
+target_sources(hw_html PRIVATE assets.c)
 
 # These run inside the profiled program, so they have no sanitizer and bind their symbols at load.
 function(hw_guest_library name)

@@ -19,7 +19,7 @@ MAY_USE: dict[str, set[str]] = {
     "analysis": ANALYSIS,
     "report": OUTPUT,
     "export": OUTPUT | {"report"},
-    "html": OUTPUT,
+    "html": OUTPUT | {"report"},
 }
 MAY_USE["cli"] = set(MAY_USE)
 
@@ -28,7 +28,7 @@ LIBRARY_USERS = {
     r"elfutils/.*|dwarf\.h|gelf\.h|libelf\.h": {"unwind", "symbols"},
     r"libiberty/.*|demangle\.h|capstone(/.*|\.h)": {"symbols"},
     r"zstd.*\.h": {"result", "symbols"},
-    r"zlib\.h": {"result", "symbols", "export"},
+    r"zlib\.h": {"result", "symbols", "export", "html"},
 }
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 

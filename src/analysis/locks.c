@@ -31,31 +31,41 @@ static const char *name_at(const struct hw_selection *selection, uint32_t node)
 	return node == HW_NONE ? NULL : selection->names[hw_selection_function(selection, node)];
 }
 
+struct hw_lock_origin hw_lock_origin_of(const struct hw_profile *profile,
+					const struct hw_lock_family *family)
+{
+	const struct hw_result *result = &profile->result;
+	struct hw_lock_origin origin = {HW_NONE, HW_NONE, 0};
+	if (family->place != HW_NONE) {
+		const struct hw_node *node = &profile->calls.nodes.at[family->place];
+		origin = (struct hw_lock_origin){hw_function_at(profile, family->place)->module,
+						 node->file, node->line};
+	}
+	if (family->variable != HW_NONE) {
+		const struct hw_variable_row *variable = &result->variables.at[family->variable];
+		origin.file = variable->line ? variable->file : origin.file;
+		origin.line = variable->line ? variable->line : origin.line;
+		uint32_t holding = result->objects.at[variable->object].module;
+		origin.module = holding == HW_NONE ? origin.module : HW_PSEUDO_COUNT + holding;
+	}
+	return origin;
+}
+
 static void set_origin(const struct hw_profile *profile, const struct hw_lock_family *family,
 		       struct hw_table *table)
 {
-	const struct hw_result *result = &profile->result;
-	uint32_t file = HW_NONE, line = 0, module = HW_NONE;
 	if (family->place != HW_NONE) {
 		HW_AUTO_FREE char *place = hw_node_place(profile, family->place);
 		hw_table_set_text(table, HW_COLUMN_CREATED_AT,
 				  hw_arena_strdup(&table->arena, place));
-		file = profile->calls.nodes.at[family->place].file;
-		line = profile->calls.nodes.at[family->place].line;
-		module = hw_function_at(profile, family->place)->module;
 	}
-	if (family->variable != HW_NONE) {
-		const struct hw_variable_row *variable = &result->variables.at[family->variable];
-		file = variable->line ? variable->file : file;
-		line = variable->line ? variable->line : line;
-		uint32_t holding = result->objects.at[variable->object].module;
-		module = holding == HW_NONE ? module : HW_PSEUDO_COUNT + holding;
-	}
-	if (module != HW_NONE)
-		hw_table_set_text(table, HW_COLUMN_MODULE, profile->calls.modules.at[module].name);
-	hw_table_set_text(table, HW_COLUMN_FILE, hw_result_text(result, file));
-	if (line)
-		hw_table_set_number(table, HW_COLUMN_LINE, line);
+	struct hw_lock_origin origin = hw_lock_origin_of(profile, family);
+	if (origin.module != HW_NONE)
+		hw_table_set_text(table, HW_COLUMN_MODULE,
+				  profile->calls.modules.at[origin.module].name);
+	hw_table_set_text(table, HW_COLUMN_FILE, hw_result_text(&profile->result, origin.file));
+	if (origin.line)
+		hw_table_set_number(table, HW_COLUMN_LINE, origin.line);
 }
 
 static void describe(const struct hw_profile *profile, const struct hw_lock_row *row,

@@ -7,18 +7,21 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/scope.h"
+#include "html/page.h"
 #include "report/run.h"
 
 #include <unistd.h>
 
 struct format {
 	const char *name, *ending, *meaning;
-	void (*write)(const struct hw_export *export, hw_buffer *to);
+	void (*write)(const struct hw_export *export, hw_buffer *to); ///< NULL for the page.
 	bool is_binary, has_weight;
 	bool splits_by_task; ///< It needs each slice's task.
 };
 
 static const struct format formats[] = {
+	{"html", ".html", "the page: timeline, flame graph, tables and source in one file", NULL,
+	 .is_binary = true, .splits_by_task = true},
 	{"pprof", ".pb.gz", "stacks with every kind of time, for `go tool pprof`", hw_write_pprof,
 	 .is_binary = true, .has_weight = true, .splits_by_task = true},
 	{"perfetto", ".pftrace", "the timeline, for Perfetto's viewer and its SQL",
@@ -30,29 +33,52 @@ static const struct format formats[] = {
 struct settings {
 	struct hw_scope scope;
 	struct hw_export export; ///< All but its query.
+	struct hw_page_options page;
 	const struct format *format;
 	const char *output;
 	bool help;
 	struct hw_arguments arguments;
 	struct {
-		const char *format, *weight;
+		const char *format, *weight, *detail;
 	} typed;
 };
 
 #define AT(field) .offset = offsetof(struct settings, field)
-static const struct hw_option options[] = {
-	{"format", 0, "NAME", "one of the above (default: by the ending of -o)", AT(typed.format)},
+static const struct hw_option file_options[] = {
 	{"output", 'o', "FILE",
 	 "the file, or - for standard output (default: the result's name with the format's ending)",
 	 AT(output)},
+	{"no-source", .help = "include no source text", AT(export.no_source)},
+	{"detail", 0, "N", "thin the page beyond N samples or N tasks (default: 1250000)",
+	 AT(typed.detail)},
+	{0},
+};
+static const struct hw_option options[] = {
+	{"format", 0, "NAME", "one of the above (default: by the ending of -o)", AT(typed.format)},
 	{"weight", 0, "NAME",
 	 "what a stack's width is: wall (the default), critical, cpu, spin, ready, wait or samples",
 	 AT(typed.weight)},
-	{"no-source", .help = "include no source text", AT(export.no_source)},
+	{.name = "", .included = file_options},
 	{.name = "", .included = hw_scope_options, AT(scope)},
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
+static const struct hw_option page_options[] = {
+	{.name = "", .included = file_options},
+	{.name = "", .included = hw_scope_options, AT(scope)},
+	{"help", 'h', .help = "show this", AT(help)},
+	{0},
+};
+
+static void print_open_help(void)
+{
+	struct hw_terminal terminal = hw_terminal_for(stdout);
+	puts("Usage: hotwait open [OPTIONS] [RESULT]\n\n"
+	     "Writes the result as one HTML file, and shows it with $BROWSER or "
+	     "xdg-open.\n\nOptions");
+	hw_options_print(page_options, &terminal);
+	puts("\nExample: hotwait open --time 2:5 --no-source");
+}
 
 static void print_help(void)
 {
@@ -101,6 +127,20 @@ static struct hw_error *parse_weight(struct settings *settings)
 	return err;
 }
 
+static struct hw_error *parse_detail(struct settings *settings)
+{
+	enum { LEAST = 100, MOST = 20000000 };
+	uint64_t detail = HW_USUAL_DETAIL;
+	if (settings->typed.detail && settings->format->write)
+		return hw_error_new("--detail does not apply to %s", settings->format->name);
+	struct hw_error *err =
+		settings->typed.detail
+			? hw_parse_count("--detail", settings->typed.detail, LEAST, MOST, &detail)
+			: NULL;
+	settings->page = (struct hw_page_options){(uint32_t)detail, settings->export.no_source};
+	return err;
+}
+
 /** An error is wrong usage. */
 static struct hw_error *complete(struct settings *settings)
 {
@@ -112,7 +152,8 @@ static struct hw_error *complete(struct settings *settings)
 		return hw_error_new("%s is not for a terminal; name a file with -o",
 				    settings->format->name);
 	settings->scope.filters.splits_by_task = settings->format->splits_by_task;
-	if (settings->typed.weight)
+	err = parse_detail(settings);
+	if (!err && settings->typed.weight)
 		err = parse_weight(settings);
 	for (size_t i = 0; !err && i < settings->arguments.plain.count; i++)
 		err = hw_scope_take_result(&settings->scope, settings->arguments.plain.at[i]);
@@ -137,13 +178,33 @@ static bool selects_nothing(const struct hw_selection *selection)
 	return true;
 }
 
+static void describe_page(const struct hw_page_contents *page, const struct hw_terminal *terminal)
+{
+	if (page->source_files)
+		hw_print_line(terminal, HW_PLAIN_INK,
+			      "It includes %s source file%s; --no-source leaves source out.",
+			      hw_grouped(page->source_files).text, hw_plural(page->source_files));
+	else
+		hw_print_line(terminal, HW_PLAIN_INK, "It includes no source files.");
+	if (page->bin_ns > 0)
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
+				 "It is thinned: events briefer than %s may be merged, and totals "
+				 "stay exact. "
+				 "For full detail, export a part with --time.",
+				 hw_duration_ns(page->bin_ns).text);
+}
+
 static struct hw_error *save(struct settings *settings, const struct hw_subject *subject,
 			     const char *path)
 {
 	HW_AUTO_FREE hw_buffer contents = {0};
 	settings->export.query = &subject->query;
 	hw_progress_begin("exporting", 0);
-	settings->format->write(&settings->export, &contents);
+	struct hw_page_contents page = {0};
+	if (settings->format->write)
+		settings->format->write(&settings->export, &contents);
+	else
+		page = hw_write_page(&subject->query, settings->page, &contents);
 	hw_progress_hide();
 	struct hw_error *err = hw_save_privately(path, &contents);
 	if (err)
@@ -157,6 +218,8 @@ static struct hw_error *save(struct settings *settings, const struct hw_subject 
 			      hw_weight_name(settings->export.weight));
 	if (!hw_is_standard_output(path))
 		hw_print_line(&terminal, HW_PLAIN_INK, "Saved %s.", path);
+	if (!settings->format->write)
+		describe_page(&page, &terminal);
 	return NULL;
 }
 
@@ -166,13 +229,15 @@ static void release(struct settings *settings)
 	hw_arguments_deinit(&settings->arguments);
 }
 
-int hw_export_command(char **words)
+/** `ret_path` is NULL but for `open`. */
+static int run(char **words, char **ret_path)
 {
-	hw_cleanup(release) struct settings settings = {0};
-	struct hw_error *err = hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, &settings,
-						&settings.arguments);
+	hw_cleanup(release) struct settings settings = {.typed.format = ret_path ? "html" : NULL};
+	struct hw_error *err =
+		hw_options_parse(ret_path ? page_options : options, words, HW_OPTIONS_ANYWHERE,
+				 &settings, &settings.arguments);
 	if (!err && settings.help) {
-		print_help();
+		(ret_path ? print_open_help : print_help)();
 		return hw_finish_output();
 	}
 	if (err || (err = complete(&settings)))
@@ -183,5 +248,17 @@ int hw_export_command(char **words)
 		return hw_fail(err, HW_EXIT_ERROR);
 	HW_AUTO_FREE char *path = output_path(&settings, subject.path);
 	err = save(&settings, &subject, path);
+	if (!err && ret_path && !hw_is_standard_output(path))
+		*ret_path = hw_move(path);
 	return err ? hw_fail(err, HW_EXIT_ERROR) : 0;
+}
+
+int hw_export_command(char **words)
+{
+	return run(words, NULL);
+}
+
+int hw_save_page(char **words, char **ret_path)
+{
+	return run(words, ret_path);
 }

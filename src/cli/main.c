@@ -11,6 +11,7 @@ static const char usage[] =
 	"  hotwait [record] [OPTIONS] [--] COMMAND...  record, then print the summary\n"
 	"  hotwait record --pid PID                    record a running process\n"
 	"  hotwait report [VIEW] [OPTIONS]             a table from the newest result\n"
+	"  hotwait open [OPTIONS]                      that result as a page, in a browser\n"
 	"  hotwait export --format NAME [OPTIONS]      that result as a file for another tool\n"
 	"  hotwait control ACTION                      pause, resume or stop a recording\n"
 	"  hotwait list                                the results in this folder\n"
@@ -19,7 +20,7 @@ static const char usage[] =
 	"Add --help to a command for its options. To start: hotwait ./program\n";
 
 /** No script may come to rely on these naming programs. */
-static const char *const reserved_words[] = {"open", "diff"};
+static const char *const reserved_words[] = {"diff"};
 
 /** Else a file of ours could get a standard descriptor's number, and our messages with it. */
 static void fill_standard_descriptors(void)
@@ -32,7 +33,8 @@ static void fill_standard_descriptors(void)
 /** What a first word may have been meant as, should it turn out to be no program; or NULL. */
 static char *hint_for(const char *word)
 {
-	const char *commands[] = {"record", "report", "export", "control", "list", "doctor"};
+	const char *commands[] = {"record",  "report", "open",	"export",
+				  "control", "list",   "doctor"};
 	HW_AUTO_FREE hw_texts views = {0};
 	hw_view_names(&views);
 	const char *command = hw_near_miss(word, &(hw_texts){commands, HW_COUNT(commands), 0});
@@ -64,6 +66,8 @@ int main(int argc, char **argv)
 		return hw_record_command(argv + 2, NULL);
 	if (hw_equal(first, "report"))
 		return hw_report_command(argv + 2);
+	if (hw_equal(first, "open"))
+		return hw_open_command(argv + 2);
 	if (hw_equal(first, "export"))
 		return hw_export_command(argv + 2);
 	if (hw_equal(first, "control"))

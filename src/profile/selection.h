@@ -71,6 +71,9 @@ static inline uint32_t hw_slice_lock(const struct hw_profile *profile, const str
 					   : profile->locks.waits.at[slice->lock_wait].lock;
 }
 
+/** The time by which filters cut the slice; an instant if they take it whole or not at all. */
+struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_slice *slice);
+
 /** Whether anything between the two times, or at the first, is selected on that thread, or HW_NONE.
  */
 bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,

@@ -144,14 +144,22 @@ static void cut_by_task(struct hw_selection *selection, struct hw_slice *whole, 
 	}
 }
 
+struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	if (slice->sample == HW_NONE && slice->begin < slice->end)
+		return (struct hw_span){slice->begin, slice->end};
+	uint64_t time = slice->sample != HW_NONE ? profile->result.samples.at[slice->sample].time
+						 : slice->begin - !!slice->begin;
+	time = HW_MIN(time, profile->elapsed_ns - 1);
+	return (struct hw_span){time, time};
+}
+
 static void cut_slice(struct hw_selection *selection, struct hw_slice slice, bool by_task)
 {
 	const struct hw_profile *profile = selection->profile;
-	if (slice.sample != HW_NONE || slice.begin == slice.end) {
-		uint64_t time = slice.sample != HW_NONE
-					? profile->result.samples.at[slice.sample].time
-					: slice.begin - !!slice.begin;
-		time = HW_MIN(time, profile->elapsed_ns - 1);
+	struct hw_span span = hw_slice_span(profile, &slice);
+	if (span.begin == span.end) {
+		uint64_t time = span.begin;
 		if (hw_span_at(&selection->time, time) &&
 		    passes_regions(selection, slice.thread, time, &(uint64_t){0}))
 			keep(selection, &slice,

@@ -38,6 +38,45 @@ char *hw_brief_command(const struct hw_result *result, const struct hw_terminal 
 	return hw_strdup(hw_buffer_text(&brief));
 }
 
+static char *how_it_ended(const struct hw_result *result)
+{
+	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
+	uint64_t signal = hw_result_number(result, HW_FACT_EXIT_SIGNAL);
+	if (!status && hw_result_number(result, HW_FACT_STOPPED))
+		return hw_strdup(" The recording stopped there, and the program ran on.");
+	if (signal)
+		return hw_format(" Ended by signal %d (%s).", (int)signal, strsignal((int)signal));
+	return status ? hw_format(" Exit status %d.", (int)status->number) : hw_strdup("");
+}
+
+char *hw_run_outcome(const struct hw_profile *profile)
+{
+	const struct hw_result *result = &profile->result;
+	HW_AUTO_FREE char *ending = how_it_ended(result);
+	HW_AUTO_FREE char *paused =
+		profile->paused_ns ? hw_format(". It was paused for %s, and outside that",
+					       hw_duration_ns((double)profile->paused_ns).text)
+				   : hw_strdup(" and");
+	uint64_t cpus = hw_result_number(result, HW_FACT_CPUS);
+	return hw_format("took %s%s used %s of CPU (%.1f of %u core%s on average).%s",
+			 hw_duration_ns((double)profile->elapsed_ns).text, paused,
+			 hw_duration_ns((double)profile->cpu_total_ns).text,
+			 (double)profile->cpu_total_ns /
+				 (double)HW_MAX(profile->elapsed_ns - profile->paused_ns, 1),
+			 (unsigned)cpus, hw_plural(cpus), ending);
+}
+
+char *hw_run_sampling(const struct hw_profile *profile)
+{
+	const struct hw_result *result = &profile->result;
+	return hw_format("%s sample%s at %u Hz (%s), %s lost, %g%% of stacks complete.",
+			 hw_grouped(profile->sample_count).text, hw_plural(profile->sample_count),
+			 (unsigned)hw_result_number(result, HW_FACT_RATE),
+			 hw_result_fact_text(result, HW_FACT_ENGINE),
+			 profile->lost ? hw_grouped(profile->lost).text : "none",
+			 floor(1000 * profile->complete_stacks) / 10);
+}
+
 void hw_gather_warnings(const struct hw_result *result, const hw_texts *own, hw_texts *ret)
 {
 	for (size_t i = 0; own && i < own->count; i++)
@@ -65,13 +104,7 @@ void hw_print_warnings(const struct hw_result *result, const hw_texts *own,
 void hw_print_trust(const struct hw_profile *profile, const hw_texts *own,
 		    const struct hw_terminal *terminal)
 {
-	const struct hw_result *result = &profile->result;
-	hw_print_warnings(result, own, terminal);
-	hw_print_wrapped(terminal, HW_DIM, "",
-			 "%s sample%s at %u Hz (%s), %s lost, %g%% of stacks complete.",
-			 hw_grouped(profile->sample_count).text, hw_plural(profile->sample_count),
-			 (unsigned)hw_result_number(result, HW_FACT_RATE),
-			 hw_result_fact_text(result, HW_FACT_ENGINE),
-			 profile->lost ? hw_grouped(profile->lost).text : "none",
-			 floor(1000 * profile->complete_stacks) / 10);
+	hw_print_warnings(&profile->result, own, terminal);
+	HW_AUTO_FREE char *sampling = hw_run_sampling(profile);
+	hw_print_wrapped(terminal, HW_DIM, "", "%s", sampling);
 }

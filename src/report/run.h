@@ -9,6 +9,10 @@ struct hw_phrase hw_start_in_utc(const struct hw_result *result);
 struct hw_phrase hw_start_in_local_time(const struct hw_result *result);
 /** The command, cut to fit in a sentence. The caller frees it. */
 char *hw_brief_command(const struct hw_result *result, const struct hw_terminal *terminal);
+/** "took 1.93 s and used 1.88 s of CPU…". The caller frees it. */
+char *hw_run_outcome(const struct hw_profile *profile);
+/** "1,894 samples at 1000 Hz…". Likewise. */
+char *hw_run_sampling(const struct hw_profile *profile);
 
 /** Adds the view's own warnings, which may be NULL, and then the result's. */
 void hw_gather_warnings(const struct hw_result *result, const hw_texts *own, hw_texts *ret);

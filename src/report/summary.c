@@ -10,34 +10,10 @@
 
 enum { USUAL_FUNCTIONS = 10, MOST_FINDINGS = 4, BAR_WIDTH = 12, MOST_COUNTS = 6 };
 
-static char *how_it_ended(const struct hw_result *result)
-{
-	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
-	uint64_t signal = hw_result_number(result, HW_FACT_EXIT_SIGNAL);
-	if (!status && hw_result_number(result, HW_FACT_STOPPED))
-		return hw_strdup(" The recording stopped there, and the program ran on.");
-	if (signal)
-		return hw_format(" Ended by signal %d (%s).", (int)signal, strsignal((int)signal));
-	return status ? hw_format(" Exit status %d.", (int)status->number) : hw_strdup("");
-}
-
 static void print_headline(const struct hw_profile *profile, const struct hw_terminal *terminal)
 {
-	const struct hw_result *result = &profile->result;
-	HW_AUTO_FREE char *command = hw_brief_command(result, terminal);
-	HW_AUTO_FREE char *ending = how_it_ended(result);
-	HW_AUTO_FREE char *paused =
-		profile->paused_ns ? hw_format(". It was paused for %s, and outside that",
-					       hw_duration_ns((double)profile->paused_ns).text)
-				   : hw_strdup(" and");
-	uint64_t cpus = hw_result_number(result, HW_FACT_CPUS);
-	HW_AUTO_FREE char *facts =
-		hw_format("took %s%s used %s of CPU (%.1f of %u core%s on average).%s",
-			  hw_duration_ns((double)profile->elapsed_ns).text, paused,
-			  hw_duration_ns((double)profile->cpu_total_ns).text,
-			  (double)profile->cpu_total_ns /
-				  (double)HW_MAX(profile->elapsed_ns - profile->paused_ns, 1),
-			  (unsigned)cpus, hw_plural(cpus), ending);
+	HW_AUTO_FREE char *command = hw_brief_command(&profile->result, terminal);
+	HW_AUTO_FREE char *facts = hw_run_outcome(profile);
 	if (strlen("hotwait: ") + hw_text_width(command) + 1 + strlen(facts) <= terminal->width) {
 		hw_print_line(terminal, HW_BOLD, "hotwait: %s %s", command, facts);
 		return;

@@ -1,0 +1,31 @@
+#include "html/builder.h"
+
+#include "analysis/durations.h"
+
+void hw_add_thinned(struct hw_builder *builder, struct hw_sheet *sheet, uint32_t share,
+		    hw_fill_fn *fill, void *context)
+{
+	hw_sheet_fill(sheet, builder->options.detail / share, builder->profile->elapsed_ns, fill,
+		      context);
+	hw_book_take(&builder->book, sheet);
+}
+
+double hw_site_file(struct hw_builder *builder, uint32_t module, uint32_t file)
+{
+	if (file != HW_NONE) {
+		uint32_t *known = hw_map_at(&builder->site_files, file);
+		*known = HW_MIN(*known, module);
+	}
+	return hw_result_string(builder, file);
+}
+
+double hw_metadata_text(struct hw_builder *builder, enum hw_metadata_owner kind, uint32_t owner)
+{
+	HW_AUTO_FREE hw_metadata entries = {0};
+	HW_AUTO_FREE hw_buffer text = {0};
+	hw_metadata_of(builder->profile, kind, owner, &entries);
+	hw_vec_each(entry, &entries)
+		hw_buffer_printf(&text, "%s%s = %s", text.count ? ", " : "", entry->key,
+				 entry->value);
+	return hw_text(builder, text.count ? hw_buffer_text(&text) : "");
+}

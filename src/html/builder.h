@@ -1,0 +1,53 @@
+/** @file What the files that fill the page's sheets share. page/data.js describes each sheet. */
+#pragma once
+#include "analysis/tally.h"
+#include "html/page.h"
+#include "html/sheet.h"
+
+struct hw_builder {
+	const struct hw_query *query;
+	const struct hw_selection *selection;
+	const struct hw_profile *profile;
+	struct hw_page_options options;
+	struct hw_book book;
+	uint32_t *task_rows;	  ///< By task: its row in the sheet, or HW_NONE.
+	double *node_ns;	  ///< By node: the selected wall and CPU time at and below it.
+	struct hw_map site_files; ///< The module of each file in which a lock or a task is made.
+	size_t source_files;
+};
+
+static inline double hw_text(struct hw_builder *builder, const char *text)
+{
+	return hw_book_text(&builder->book, text);
+}
+
+static inline double hw_result_string(struct hw_builder *builder, uint32_t string)
+{
+	return hw_text(builder, hw_result_text(&builder->profile->result, string));
+}
+
+/** The row of the task that a thread's instant belongs to. */
+static inline double hw_task_row_at(const struct hw_builder *builder, uint32_t thread,
+				    uint64_t time)
+{
+	uint32_t task = hw_task_at(&builder->profile->annotations, thread, time);
+	return hw_id(task == HW_NONE ? HW_NONE : builder->task_rows[task]);
+}
+
+/** Fills a sheet that can be thinned, with a share of the page's detail, and adds it to the book.
+ */
+void hw_add_thinned(struct hw_builder *builder, struct hw_sheet *sheet, uint32_t share,
+		    hw_fill_fn *fill, void *context);
+/** Notes that the page links to a file, and returns its text. `module` may be HW_NONE. */
+double hw_site_file(struct hw_builder *builder, uint32_t module, uint32_t file);
+/** "size = 3, name = a". */
+double hw_metadata_text(struct hw_builder *builder, enum hw_metadata_owner kind, uint32_t owner);
+
+/** In the order in which they must be called. */
+void hw_add_task_sheets(struct hw_builder *builder);
+void hw_add_mark_sheets(struct hw_builder *builder);
+void hw_add_time_sheets(struct hw_builder *builder);
+void hw_add_lock_sheets(struct hw_builder *builder);
+void hw_add_code_sheets(struct hw_builder *builder);
+void hw_add_source_sheets(struct hw_builder *builder);
+void hw_add_run_sheets(struct hw_builder *builder);

@@ -1,0 +1,129 @@
+/** @file The locks, and each wait for one, cut where its holder changes. */
+#include "analysis/locks.h"
+#include "html/builder.h"
+
+#include <math.h>
+
+enum { SHARE_OF_DETAIL = 4 };
+/** Whether a piece is taken whole or cut to the selected time, and whether it begins its wait. */
+enum piece_kind { FIRST, LATER, BRIEF_WAITS, HOLDS };
+
+struct lister {
+	struct hw_builder *builder;
+	hw_keyed_ids by_begin;
+};
+
+struct piece {
+	uint64_t begin, end;
+	struct hw_holder holder;
+	enum piece_kind kind;
+	double count, ns, longest_ns, critical_ns;
+};
+
+static void add_piece(struct hw_sheet *sheet, struct hw_builder *builder,
+		      const struct hw_lock_wait *wait, struct piece piece)
+{
+	const struct hw_selection *selection = builder->selection;
+	hw_sheet_fold(sheet, (double)piece.begin, (double)piece.end, piece.kind,
+		      builder->profile->locks.all.at[wait->lock].family, wait->thread, wait->node,
+		      hw_task_row_at(builder, wait->thread, wait->begin),
+		      hw_id(hw_lock_user(selection, wait->node)),
+		      hw_id(hw_lock_user(selection, piece.holder.node)), hw_id(piece.holder.thread),
+		      piece.count, piece.ns, piece.longest_ns, rint(piece.critical_ns));
+}
+
+static void add_sum(struct hw_sheet *sheet, struct hw_builder *builder,
+		    const struct hw_lock_wait *wait)
+{
+	const struct hw_sync_row *sum = &builder->profile->result.syncs.at[wait->sum];
+	bool is_hold = sum->action == HW_SYNC_HELD;
+	struct hw_holder holder =
+		is_hold ? (struct hw_holder){wait->end, wait->thread, wait->node}
+			: hw_holder_at(&builder->profile->locks, wait, wait->begin);
+	add_piece(sheet, builder, wait,
+		  (struct piece){wait->begin, wait->end, holder, is_hold ? HOLDS : BRIEF_WAITS,
+				 (double)sum->count, (double)sum->ns, (double)sum->longest_ns, 0});
+}
+
+/** Each piece has the whole wait's length as its longest, which a folded row keeps. */
+static void add_wait(struct hw_sheet *sheet, struct hw_builder *builder,
+		     const struct hw_lock_wait *wait)
+{
+	const struct hw_selection *selection = builder->selection;
+	double longest_ns =
+		(double)hw_selection_ns(selection, wait->thread, wait->begin, wait->end);
+	double critical_share =
+		(double)wait->critical_ns / (double)HW_MAX(wait->end - wait->begin, 1);
+	HW_AUTO_FREE hw_spans parts = {0};
+	bool is_first = true;
+	for (uint64_t time = wait->begin; time < wait->end || is_first;) {
+		struct hw_holder holder = hw_holder_at(&builder->profile->locks, wait, time);
+		parts.count = 0;
+		hw_selection_parts(selection, wait->thread, time, holder.until, &parts);
+		if (!parts.count && is_first && holder.until >= wait->end)
+			hw_vec_push(&parts, (struct hw_span){time, time});
+		hw_vec_each(part, &parts) {
+			double ns = (double)(part->end - part->begin);
+			add_piece(sheet, builder, wait,
+				  (struct piece){part->begin, part->end, holder,
+						 is_first ? FIRST : LATER,
+						 is_first && !wait->is_continued, ns, longest_ns,
+						 ns * critical_share});
+			is_first = false;
+		}
+		time = holder.until;
+	}
+}
+
+static void add_waits(struct hw_sheet *sheet, void *context)
+{
+	const struct lister *lister = context;
+	const struct hw_locks *locks = &lister->builder->profile->locks;
+	for (size_t i = 0; i < lister->by_begin.count && !sheet->overflowed; i++) {
+		const struct hw_lock_wait *wait = &locks->waits.at[lister->by_begin.at[i].id];
+		(wait->sum == HW_NONE ? add_wait : add_sum)(sheet, lister->builder, wait);
+	}
+	hw_vec_each(hold, &locks->holds)
+		if (hw_is_lock_wait_selected(lister->builder->selection, hold))
+			add_sum(sheet, lister->builder, hold);
+}
+
+static void add_families(struct hw_builder *builder)
+{
+	const struct hw_profile *profile = builder->profile;
+	struct hw_sheet sheet = hw_sheet_of(
+		"locks", HW_FIELDS({"name", HW_TEXT}, {"kind", HW_TEXT}, {"isIdle", HW_KEY},
+				   {"count", HW_KEY}, {"createdAt", HW_TEXT}, {"file", HW_TEXT},
+				   {"line", HW_KEY}));
+	hw_vec_each(family, &profile->locks.families) {
+		const struct hw_lock *lock = &profile->locks.all.at[family->first];
+		struct hw_lock_origin origin = hw_lock_origin_of(profile, family);
+		HW_AUTO_FREE char *place =
+			family->place == HW_NONE ? NULL : hw_node_place(profile, family->place);
+		hw_sheet_add(&sheet, hw_text(builder, family->name),
+			     hw_text(builder, hw_lock_kind_name(lock->kind)), lock->is_idle,
+			     family->count, hw_text(builder, place),
+			     hw_site_file(builder, origin.module, origin.file), origin.line);
+	}
+	hw_book_take(&builder->book, &sheet);
+}
+
+void hw_add_lock_sheets(struct hw_builder *builder)
+{
+	const struct hw_locks *locks = &builder->profile->locks;
+	struct lister lister = {.builder = builder};
+	for (uint32_t id = 0; id < locks->waits.count; id++)
+		if (hw_is_lock_wait_selected(builder->selection, &locks->waits.at[id]))
+			hw_vec_push(&lister.by_begin,
+				    (struct hw_keyed_id){locks->waits.at[id].begin, id});
+	hw_sort_by_key(&lister.by_begin);
+	struct hw_sheet sheet = hw_sheet_of(
+		"lockWaits",
+		HW_FIELDS(HW_SPAN_FIELDS, {"kind", HW_KEY}, {"lock", HW_KEY}, {"thread", HW_KEY},
+			  {"node", HW_KEY}, {"task", HW_KEY}, {"waiter", HW_KEY},
+			  {"holder", HW_KEY}, {"holderThread", HW_ANY}, {"count", HW_SUM},
+			  {"ns", HW_SUM}, {"longest", HW_MOST}, {"critical", HW_SUM}));
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_waits, &lister);
+	hw_vec_deinit(&lister.by_begin);
+	add_families(builder);
+}

@@ -1,0 +1,251 @@
+/** @file The frame around the panels: the heading, the selection, the tabs and the help. */
+import {h, refill} from './dom.js';
+import {flamePanel} from './flame.js';
+import {brief, duration, instant} from './format.js';
+import {searchBox} from './search.js';
+import {sourcePanel} from './source.js';
+import {FILTERS, pick} from './state.js';
+import {summaryPanel} from './summary.js';
+import {
+  functionsPanel,
+  locksPanel,
+  regionsPanel,
+  tasksPanel,
+  threadsPanel,
+  waitsPanel,
+} from './tables.js';
+import {functionRows} from './tally.js';
+import {Timeline} from './timeline.js';
+
+/** @typedef {import('./app.js').App} App */
+/** @typedef {import('./dom.js').Child} Child */
+
+/**
+ * @type {{view: string, title: string, render: (app: App) => Child | Child[], needs?: 'locks' |
+ *   'taskNodes' | 'regions'}[]}
+ */
+const PANELS = [
+  {view: 'summary', title: 'Summary', render: summaryPanel},
+  {view: 'flame', title: 'Flame graph', render: flamePanel},
+  {view: 'functions', title: 'Functions', render: functionsPanel},
+  {view: 'threads', title: 'Threads', render: threadsPanel},
+  {view: 'waits', title: 'Waits', render: waitsPanel},
+  {view: 'locks', title: 'Locks', render: locksPanel, needs: 'locks'},
+  {view: 'tasks', title: 'Tasks', render: tasksPanel, needs: 'taskNodes'},
+  {view: 'regions', title: 'Regions', render: regionsPanel, needs: 'regions'},
+  {view: 'source', title: 'Source', render: sourcePanel},
+];
+
+const KEYS = [
+  ['Drag', 'select a range of time'],
+  ['Click', 'pick a thread, task, lock or instance'],
+  ['Double-click', 'zoom to it'],
+  ['Wheel, W, S', 'zoom the timeline'],
+  ['Shift+wheel, Shift+drag, A, D', 'pan it'],
+  ['Wheel over the names', 'scroll its tracks'],
+  ['↑ ↓ ← →', 'move among its tracks and bars'],
+  ['Enter', 'pick the bar'],
+  ['R', 'select the range in view'],
+  ['F, 0', 'zoom to the selection, or out to the whole run'],
+  ['Esc', 'clear the selection'],
+  ['1 to 9', 'choose a panel'],
+  ['/', 'search'],
+];
+
+/** @param {App} app */
+function chips(app) {
+  const {
+      state,
+      selection: {range, hasThread},
+    } = app,
+    number = state.instance ? ` #${state.instance}` : '';
+  const step = range ? (range[1] - range[0]) / 100 : 0;
+  const labels = {
+    time:
+      range &&
+      `${instant(range[0], step)} – ${instant(range[1], step)} (${duration(range[1] - range[0])})`,
+    thread: app.profile.threads[hasThread.indexOf(true)]?.name,
+    task: state.task + number,
+    region: state.region + (state.task === undefined ? number : ''),
+  };
+  const set = FILTERS.filter(key => key !== 'instance' && state[key] !== undefined);
+  if (!set.length)
+    return h('span.dim', {}, 'Drag on the timeline, or click a name, to narrow every panel.');
+  return [
+    ...set.map(key => {
+      const label = labels[/** @type {keyof labels} */ (key)] ?? state[key] ?? '';
+      const undo =
+        key === 'task' || key === 'region'
+          ? {[key]: undefined, instance: undefined}
+          : {[key]: undefined};
+      return app.link(
+        undo,
+        {class: 'chip', title: `Remove: ${label}`},
+        h('span.dim', {}, key),
+        h('b', {}, brief(label)),
+        '×',
+      );
+    }),
+    app.link(pick.nothing(), {class: 'clear'}, 'Clear'),
+  ];
+}
+
+/**
+ * With nothing to show yet, the source panel shows the costliest function.
+ * @param {App} app
+ * @param {string} view
+ */
+function changeTo(app, view) {
+  if (view !== 'source' || app.state.code !== undefined || app.state.file !== undefined)
+    return {view};
+  const {functions} = app.profile,
+    rows = functionRows(app.selection).sort((a, b) => b.wall_self - a.wall_self);
+  const top = rows.find(({id}) => functions[id].line && !functions[id].isSystem) ?? rows[0];
+  return pick.code(app.state.function ?? functions[top?.id ?? 0].selector);
+}
+
+/** @param {App} app */
+function heading(app) {
+  const {run} = app.profile,
+    root = document.documentElement,
+    dark = matchMedia('(prefers-color-scheme: dark)');
+  /** @param {boolean} isDark */
+  const setTheme = isDark => {
+    root.dataset.theme = isDark ? 'dark' : 'light';
+    app.refresh();
+  };
+  setTheme(dark.matches);
+  dark.addEventListener('change', () => setTheme(dark.matches));
+  const help = /** @type {HTMLDialogElement} */ (
+    h(
+      'dialog',
+      {'aria-label': 'Mouse and keys', onclick: () => help.close()},
+      h('h2', {}, 'Mouse and keys'),
+      h(
+        'dl',
+        {},
+        KEYS.flatMap(([keys, what]) => [h('dt', {}, keys), h('dd', {}, what)]),
+      ),
+    )
+  );
+  return h(
+    'header.top',
+    {},
+    h('span.brand', {}, 'hotwait'),
+    h('h1', {title: run.command}, run.label || run.command),
+    h('span.outcome', {title: run.outcome}, run.outcome),
+    searchBox(app),
+    h(
+      'button',
+      {
+        title: 'Light or dark',
+        'aria-label': 'Light or dark',
+        onclick: () => setTheme(root.dataset.theme !== 'dark'),
+      },
+      '◐',
+    ),
+    h(
+      'button',
+      {title: 'Mouse and keys', 'aria-label': 'Mouse and keys', onclick: () => help.showModal()},
+      '?',
+    ),
+    help,
+  );
+}
+
+/** @param {App} app */
+function notices({profile: {run}}) {
+  const filters = run.report
+    .replace('hotwait report summary', '')
+    .replace(/ -r ('[^']*'|\S)+/, '')
+    .trim();
+  return [
+    filters && h('p.notice', {}, 'This page holds only what passes ', h('code', {}, filters), '.'),
+    run.bin > 0 &&
+      h(
+        'p.notice',
+        {},
+        `This run is large, so the page is thinned: events briefer than ${duration(run.bin)} may be merged. ` +
+          'Totals are exact; a range of time is right to within that at its ends. For full detail, export a part with --time.',
+      ),
+  ];
+}
+
+/** Keeps the picked line in sight, and else the place that the reader had scrolled to. */
+function scrollListings(/** @type {HTMLElement} */ panel, /** @type {number[]} */ before) {
+  panel.querySelectorAll('.listing').forEach((listing, at) => {
+    listing.scrollTop = before[at] ?? 0;
+    const row = listing.querySelector('.picked, .focus');
+    if (
+      row instanceof HTMLElement &&
+      (row.offsetTop < listing.scrollTop + 24 ||
+        row.offsetTop > listing.scrollTop + listing.clientHeight - 60)
+    )
+      listing.scrollTop = row.offsetTop - listing.clientHeight / 2;
+  });
+}
+
+/** @param {App} app */
+export function showPage(app) {
+  const panels = PANELS.filter(({needs}) => !needs || app.profile[needs].length);
+  const tabs = h('nav', {'aria-label': 'Panels'}),
+    selected = h('div.selected'),
+    panel = h('main');
+  const timeline = new Timeline(app);
+  document.title = `${app.profile.run.label || app.profile.run.command} – hotwait`;
+  refill(
+    document.body,
+    heading(app),
+    notices(app),
+    timeline.element,
+    h('div.middle', {}, tabs, selected),
+    panel,
+    app.tooltip.element,
+  );
+  let shown = '';
+  app.listeners.push(
+    () => {
+      const current = panels.find(({view}) => view === app.state.view) ?? panels[0];
+      const subject = `${current.view} ${app.state.code} ${app.state.file}`,
+        isSame = subject === shown;
+      const top = panel.scrollTop,
+        tops = [...panel.querySelectorAll('.listing')].map(listing => listing.scrollTop);
+      refill(
+        tabs,
+        panels.map(({view, title}) =>
+          h(
+            'button',
+            {
+              'aria-current': view === current.view && 'page',
+              'data-key': view,
+              onclick: () => app.go(changeTo(app, view)),
+            },
+            title,
+          ),
+        ),
+      );
+      refill(selected, chips(app));
+      refill(panel, current.render(app));
+      panel.scrollTop = isSame ? top : 0;
+      scrollListings(panel, isSame ? tops : []);
+      shown = subject;
+    },
+    () => timeline.follow(),
+  );
+  addEventListener('keydown', event => {
+    if (
+      event.target instanceof HTMLInputElement ||
+      event.ctrlKey ||
+      event.metaKey ||
+      event.altKey ||
+      event.defaultPrevented ||
+      document.querySelector('dialog[open]')
+    )
+      return;
+    const numbered = panels[Number(event.key) - 1];
+    if (numbered) app.go(changeTo(app, numbered.view));
+    else if (event.key === 'Escape') app.go(pick.nothing());
+    else timeline.onViewKey(event);
+  });
+  app.refresh();
+}

@@ -1,0 +1,111 @@
+/** @file What was recorded, by which threads, and what the summary finds in it. */
+#include "analysis/functions.h"
+#include "html/builder.h"
+#include "report/run.h"
+
+static void add_facts(struct hw_builder *builder)
+{
+	const struct hw_profile *profile = builder->profile;
+	const struct hw_result *result = &profile->result;
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE char *outcome = hw_run_outcome(profile);
+	HW_AUTO_FREE char *sampling = hw_run_sampling(profile);
+	struct hw_sheet sheet = hw_sheet_of(
+		"run", HW_FIELDS({"command", HW_TEXT}, {"label", HW_TEXT}, {"started", HW_TEXT},
+				 {"host", HW_TEXT}, {"outcome", HW_TEXT}, {"sampling", HW_TEXT},
+				 {"report", HW_TEXT}, {"cpus", HW_KEY}, {"elapsed", HW_KEY},
+				 {"period", HW_KEY}, {"bin", HW_KEY}, {"hasSource", HW_KEY}));
+	hw_sheet_add(&sheet, hw_text(builder, hw_result_fact_text(result, HW_FACT_COMMAND)),
+		     hw_text(builder, hw_result_fact_text(result, HW_FACT_LABEL)),
+		     hw_text(builder, hw_start_in_local_time(result).text),
+		     hw_text(builder, hw_result_fact_text(result, HW_FACT_HOST)),
+		     hw_text(builder, outcome), hw_text(builder, sampling),
+		     hw_text(builder, hw_suggest(builder->query, "summary", HW_NONE, &arena)),
+		     (double)hw_result_number(result, HW_FACT_CPUS), (double)profile->elapsed_ns,
+		     (double)profile->period_ns, builder->book.widest_bin_ns,
+		     !builder->options.no_source);
+	hw_book_take(&builder->book, &sheet);
+}
+
+static void add_threads(struct hw_builder *builder)
+{
+	const struct hw_profile *profile = builder->profile;
+	struct hw_sheet sheet =
+		hw_sheet_of("processes", HW_FIELDS({"name", HW_TEXT}, {"pid", HW_KEY}));
+	hw_vec_each(process, &profile->processes)
+		hw_sheet_add(&sheet, hw_text(builder, process->name), process->pid);
+	hw_book_take(&builder->book, &sheet);
+	sheet = hw_sheet_of("threads", HW_FIELDS(HW_SPAN_FIELDS, {"name", HW_TEXT}, {"tid", HW_KEY},
+						 {"process", HW_KEY}, {"lane", HW_KEY},
+						 {"switches", HW_KEY}, {"isShown", HW_KEY}));
+	hw_vec_each(thread, &profile->threads)
+		hw_sheet_add(&sheet, (double)thread->begin, (double)thread->end,
+			     hw_text(builder, thread->name), thread->tid, thread->process,
+			     thread->lane, thread->switches,
+			     builder->selection->has_thread[thread - profile->threads.at]);
+	hw_book_take(&builder->book, &sheet);
+}
+
+static void add_findings(struct hw_builder *builder)
+{
+	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
+	hw_view_build(&hw_summary_view, builder->query, &table);
+	struct hw_sheet sheet =
+		hw_sheet_of("findings", HW_FIELDS({"text", HW_TEXT}, {"command", HW_TEXT}));
+	for (size_t row = 0; row < table.rows.count; row++)
+		hw_sheet_add(&sheet, hw_text(builder, hw_table_text(&table, row, HW_COLUMN_TEXT)),
+			     hw_text(builder, hw_table_text(&table, row, HW_COLUMN_COMMAND)));
+	hw_book_take(&builder->book, &sheet);
+
+	HW_AUTO_FREE hw_texts warnings = {0};
+	hw_gather_warnings(&builder->profile->result, &table.warnings, &warnings);
+	sheet = hw_sheet_of("warnings", HW_FIELDS({"text", HW_TEXT}));
+	hw_vec_each(warning, &warnings)
+		hw_sheet_add(&sheet, hw_text(builder, *warning));
+	hw_book_take(&builder->book, &sheet);
+}
+
+static const char *unit_of(enum hw_column_type type)
+{
+	switch (type) {
+	case HW_TYPE_SECONDS:
+	case HW_TYPE_DURATION:
+		return "duration";
+	case HW_TYPE_INSTANT:
+		return "instant";
+	case HW_TYPE_COUNT:
+		return "count";
+	case HW_TYPE_ID:
+		return "id";
+	case HW_TYPE_PATH:
+		return "path";
+	default:
+		return "text";
+	}
+}
+
+static void add_columns(struct hw_builder *builder)
+{
+	struct hw_sheet sheet =
+		hw_sheet_of("columns", HW_FIELDS({"view", HW_TEXT}, {"name", HW_TEXT},
+						 {"unit", HW_TEXT}, {"meaning", HW_TEXT}));
+	for (const struct hw_view *const *view = hw_views; *view; view++) {
+		hw_cleanup(hw_table_deinit) struct hw_table table = {0};
+		hw_view_add_columns(*view, ~(*view)->refused_keys, builder->selection->filters,
+				    &table);
+		hw_vec_each(id, &table.columns)
+			hw_sheet_add(&sheet, hw_text(builder, (*view)->name),
+				     hw_text(builder, hw_columns[*id].name),
+				     hw_text(builder, unit_of(hw_columns[*id].type)),
+				     hw_text(builder, hw_columns[*id].meaning));
+	}
+	hw_book_take(&builder->book, &sheet);
+}
+
+void hw_add_run_sheets(struct hw_builder *builder)
+{
+	add_facts(builder);
+	add_threads(builder);
+	add_findings(builder);
+	add_columns(builder);
+}

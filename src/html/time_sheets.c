@@ -1,0 +1,269 @@
+/** @file The weighed slices that every table sums, and the states that the timeline draws. */
+#include "analysis/summary.h"
+#include "analysis/waits.h"
+#include "html/builder.h"
+
+#include <math.h>
+
+enum { SHARE_OF_DETAIL = 4 };
+/** The fields of a weight. */
+enum {
+	BEGIN,
+	END,
+	BUCKET,
+	TASK,
+	WORKING,
+	AGAIN,
+	SAMPLES,
+	WAITS,
+	IN_STATE,
+	WALL = IN_STATE + HW_HOLDING_UP,
+	CRITICAL,
+	WIDTH
+};
+
+struct lister {
+	struct hw_builder *builder;
+	hw_keyed_ids order; ///< Of slices.
+	uint32_t *bucket_of_slice;
+	size_t bucket_count;
+};
+
+/** Sorts by thread, keeping the order within each. */
+static void sort_by_thread(const struct hw_selection *selection, hw_keyed_ids *slices)
+{
+	hw_sort_by_key(slices);
+	hw_vec_each(item, slices)
+		item->key = selection->slices[item->id].thread;
+	hw_sort_by_key(slices);
+}
+
+/** HW_NONE for no lock. */
+static uint32_t family_of(const struct hw_profile *profile, uint32_t lock)
+{
+	return lock == HW_NONE ? HW_NONE : profile->locks.all.at[lock].family;
+}
+
+static void add_buckets(struct lister *lister)
+{
+	struct hw_builder *builder = lister->builder;
+	const struct hw_selection *selection = builder->selection;
+	const struct hw_profile *profile = builder->profile;
+	struct hw_sheet sheet = hw_sheet_of(
+		"buckets", HW_FIELDS({"thread", HW_KEY}, {"node", HW_KEY}, {"innermost", HW_KEY},
+				     {"inSystem", HW_KEY}, {"isBlocked", HW_KEY}, {"lock", HW_KEY},
+				     {"via", HW_TEXT}, {"kind", HW_TEXT}, {"object", HW_TEXT}));
+	struct hw_interner seen = {0}, rows = {0};
+	HW_AUTO_FREE hw_ids row_of_seen = {0};
+	hw_vec_each(item, &lister->order) {
+		const struct hw_slice *slice = &selection->slices[item->id];
+		struct hw_bucket bucket = hw_bucket_for(selection, slice);
+		uint32_t key[] = {bucket.thread,    bucket.node,       bucket.innermost,
+				  bucket.caught,    bucket.object,     bucket.lock,
+				  bucket.in_system, bucket.is_blocked, bucket.is_join};
+		uint32_t id = hw_intern_bytes(&seen, key, sizeof(key));
+		if (id >= row_of_seen.count) {
+			double cells[] = {
+				bucket.thread,
+				bucket.node,
+				bucket.innermost,
+				bucket.in_system,
+				bucket.is_blocked,
+				hw_id(family_of(profile, bucket.lock)),
+				hw_text(builder, hw_bucket_via(selection, &bucket)),
+				hw_text(builder, bucket.is_blocked
+							 ? hw_wait_kind_name(profile, &bucket)
+							 : ""),
+				hw_text(builder, hw_bucket_object(selection, &bucket))};
+			uint32_t row = hw_intern_bytes(&rows, cells, sizeof(cells));
+			if (row == sheet.rows)
+				hw_sheet_add_cells(&sheet, cells, HW_COUNT(cells));
+			hw_vec_push(&row_of_seen, row);
+		}
+		lister->bucket_of_slice[item->id] = row_of_seen.at[id];
+		builder->node_ns[bucket.innermost] += slice->wall_ns + slice->thread_ns / 100;
+	}
+	for (size_t node = profile->calls.nodes.count; node-- > 0;)
+		if (profile->calls.nodes.at[node].parent != HW_NONE)
+			builder->node_ns[profile->calls.nodes.at[node].parent] +=
+				builder->node_ns[node];
+	lister->bucket_count = sheet.rows;
+	hw_interner_deinit(&seen);
+	hw_interner_deinit(&rows);
+	hw_book_take(&builder->book, &sheet);
+}
+
+static void weigh(const struct lister *lister, uint32_t id, double *cells)
+{
+	const struct hw_builder *builder = lister->builder;
+	const struct hw_slice *slice = &builder->selection->slices[id];
+	struct hw_span span = hw_slice_span(builder->profile, slice);
+	memset(cells, 0, WIDTH * sizeof(*cells));
+	cells[BEGIN] = (double)span.begin;
+	cells[END] = (double)span.end;
+	cells[BUCKET] = lister->bucket_of_slice[id];
+	cells[TASK] = hw_id(slice->task == HW_NONE ? HW_NONE : builder->task_rows[slice->task]);
+	cells[WORKING] = slice->wall_ns > 0 ? hw_slice_company(builder->profile, slice) : 0;
+	cells[WALL] = slice->wall_ns;
+	cells[CRITICAL] = slice->critical_ns;
+	if (slice->state == HW_HOLDING_UP)
+		return;
+	cells[IN_STATE + slice->state] = slice->thread_ns;
+	cells[slice->state == HW_BLOCKED ? WAITS : SAMPLES] = slice->is_first;
+	cells[AGAIN] = slice->state == HW_BLOCKED && id && slice[-1].state == HW_BLOCKED &&
+		       slice[-1].wait == slice->wait && slice[-1].end == slice->begin &&
+		       !slice->is_first;
+}
+
+/** The parts of one sample become one row. */
+static void add_weights(struct hw_sheet *sheet, void *context)
+{
+	const struct lister *lister = context;
+	double row[WIDTH], next[WIDTH];
+	for (size_t i = 0; i < lister->order.count && !sheet->overflowed;) {
+		weigh(lister, lister->order.at[i].id, row);
+		for (i++; i < lister->order.count && row[BEGIN] == row[END]; i++) {
+			weigh(lister, lister->order.at[i].id, next);
+			if (next[BEGIN] != row[BEGIN] || next[END] != row[END] ||
+			    next[BUCKET] != row[BUCKET] || next[TASK] != row[TASK])
+				break;
+			row[WORKING] = fmax(row[WORKING], next[WORKING]);
+			for (size_t field = SAMPLES; field < WIDTH; field++)
+				row[field] += next[field];
+		}
+		hw_sheet_fold_cells(sheet, row, WIDTH);
+	}
+}
+
+/** To whole nanoseconds. What a row gains, its bucket's next gives up, so totals do not drift. */
+static void round_weights(struct hw_sheet *sheet, size_t bucket_count)
+{
+	HW_AUTO_FREE double *owed = hw_new_array(double, bucket_count *WIDTH);
+	for (uint32_t id = 0; id < sheet->rows; id++) {
+		double *row = hw_sheet_row(sheet, id), *debts = &owed[(size_t)row[BUCKET] * WIDTH];
+		for (size_t field = IN_STATE; field < WIDTH; field++) {
+			double exact = row[field] + debts[field];
+			row[field] = row[field] > 0 ? fmax(rint(exact), 0) : 0;
+			debts[field] = exact - row[field];
+		}
+	}
+}
+
+/** Stolen time has no place of its own, so a sample's part of it is drawn as running. */
+static unsigned drawn_state(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	enum { BEHIND_LOCK = HW_HOLDING_UP };
+	uint32_t lock = hw_slice_lock(profile, slice);
+	if (slice->state == HW_BLOCKED && lock != HW_NONE && !profile->locks.all.at[lock].is_idle)
+		return BEHIND_LOCK;
+	return slice->state == HW_READY && slice->sample != HW_NONE ? HW_RUNNING : slice->state;
+}
+
+static void add_states(struct hw_sheet *sheet, void *context)
+{
+	const struct lister *lister = context;
+	const struct hw_profile *profile = lister->builder->profile;
+	const struct hw_slice *slices = lister->builder->selection->slices;
+	for (size_t i = 0; i < lister->order.count && !sheet->overflowed;) {
+		const struct hw_slice *first = &slices[lister->order.at[i].id];
+		unsigned state = drawn_state(profile, first);
+		uint64_t end = first->end;
+		for (i++; i < lister->order.count; i++) {
+			const struct hw_slice *next = &slices[lister->order.at[i].id];
+			if (next->thread != first->thread || next->begin != end ||
+			    next->wait != first->wait || drawn_state(profile, next) != state)
+				break;
+			end = next->end;
+		}
+		hw_sheet_fold(sheet, (double)first->begin, (double)end, first->thread, state,
+			      (double)(end - first->begin));
+	}
+}
+
+static void add_working(struct hw_sheet *sheet, void *context)
+{
+	const struct hw_builder *builder = context;
+	const struct hw_working_step *steps = builder->profile->working.steps.at;
+	for (size_t i = 0; i + 1 < builder->profile->working.steps.count; i++) {
+		double ns = (double)(steps[i + 1].time - steps[i].time);
+		hw_sheet_fold(sheet, (double)steps[i].time, (double)steps[i + 1].time,
+			      steps[i].count, steps[i].count, ns * steps[i].count,
+			      rint(steps[i + 1].wall_ns) - rint(steps[i].wall_ns));
+	}
+}
+
+static void add_path(struct hw_sheet *sheet, void *context)
+{
+	const struct hw_builder *builder = context;
+	hw_vec_each(step, &builder->profile->critical_path)
+		hw_sheet_fold(sheet, (double)step->begin, (double)step->end, step->thread,
+			      step->is_inferred);
+}
+
+static void add_pauses(struct hw_sheet *sheet, void *context)
+{
+	const struct hw_profile *profile = ((const struct hw_builder *)context)->profile;
+	uint64_t begin = 0;
+	for (size_t i = 0; i <= profile->recorded.count; i++) {
+		struct hw_span next = i < profile->recorded.count
+					      ? profile->recorded.at[i]
+					      : (struct hw_span){profile->elapsed_ns, 0};
+		if (begin < next.begin)
+			hw_sheet_fold(sheet, (double)begin, (double)next.begin,
+				      (double)(next.begin - begin));
+		begin = next.end;
+	}
+}
+
+static void add_slices(struct hw_builder *builder)
+{
+	const struct hw_selection *selection = builder->selection;
+	HW_AUTO_FREE uint32_t *bucket_of_slice = hw_new_ids(selection->slice_count);
+	struct lister lister = {builder, .bucket_of_slice = bucket_of_slice};
+	for (uint32_t id = 0; id < selection->slice_count; id++)
+		if (hw_selection_has(selection, &selection->slices[id]))
+			hw_vec_push(&lister.order,
+				    (struct hw_keyed_id){
+					    hw_slice_span(builder->profile, &selection->slices[id])
+						    .begin,
+					    id});
+	sort_by_thread(selection, &lister.order);
+	add_buckets(&lister);
+	struct hw_sheet sheet = hw_sheet_of(
+		"weights",
+		HW_FIELDS(HW_SPAN_FIELDS, {"bucket", HW_KEY}, {"task", HW_KEY}, {"working", HW_KEY},
+			  {"again", HW_KEY}, {"samples", HW_SUM}, {"waits", HW_SUM},
+			  {"cpu", HW_SUM}, {"spin", HW_SUM}, {"ready", HW_SUM}, {"wait", HW_SUM},
+			  {"wall", HW_SUM}, {"critical", HW_SUM}));
+	hw_sheet_fill(&sheet, builder->options.detail, builder->profile->elapsed_ns, add_weights,
+		      &lister);
+	round_weights(&sheet, lister.bucket_count);
+	hw_book_take(&builder->book, &sheet);
+
+	lister.order.count = 0;
+	for (uint32_t id = 0; id < selection->slice_count; id++) {
+		const struct hw_slice *slice = &selection->slices[id];
+		if (slice->state != HW_HOLDING_UP && slice->begin < slice->end &&
+		    selection->has_thread[slice->thread])
+			hw_vec_push(&lister.order, (struct hw_keyed_id){slice->begin, id});
+	}
+	sort_by_thread(selection, &lister.order);
+	sheet = hw_sheet_of("states", HW_FIELDS(HW_SPAN_FIELDS, {"thread", HW_KEY},
+						{"state", HW_KEY}, {"ns", HW_SUM}));
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_states, &lister);
+	hw_vec_deinit(&lister.order);
+}
+
+void hw_add_time_sheets(struct hw_builder *builder)
+{
+	add_slices(builder);
+	struct hw_sheet sheet = hw_sheet_of(
+		"working", HW_FIELDS(HW_SPAN_FIELDS, {"least", HW_LEAST}, {"most", HW_MOST},
+				     {"busy", HW_SUM}, {"wall", HW_SUM}));
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_working, builder);
+	sheet = hw_sheet_of("path",
+			    HW_FIELDS(HW_SPAN_FIELDS, {"thread", HW_KEY}, {"isInferred", HW_ANY}));
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_path, builder);
+	sheet = hw_sheet_of("pauses", HW_FIELDS(HW_SPAN_FIELDS, {"ns", HW_SUM}));
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_pauses, builder);
+}
