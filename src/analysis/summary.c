@@ -16,7 +16,9 @@ bool hw_is_uneven(const struct hw_tally_row *row)
 
 bool hw_is_off_the_path(const struct hw_tally_row *row)
 {
-	return row->self.critical_ns < row->self.wall_ns / 20;
+	enum { FEWEST_SAMPLES = 10 };
+	return row->self.samples >= FEWEST_SAMPLES &&
+	       row->self.critical_ns < row->self.wall_ns / 20;
 }
 
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice)

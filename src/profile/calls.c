@@ -23,13 +23,32 @@ static void name_outlined(struct hw_calls *calls, struct hw_function *function)
 					       (size_t)(suffix - function->name));
 }
 
+/** By its name; or for want of one, the function that begins nearest above it. */
+static void find_parent(struct hw_calls *calls, struct hw_function *body)
+{
+	const struct hw_function *best = NULL;
+	hw_vec_each(function, &calls->functions) {
+		if (function->module != body->module || function->is_outlined)
+			continue;
+		bool is_nearer = function->line && function->line <= body->line &&
+				 hw_equal(function->file, body->file) &&
+				 (!best || function->line > best->line);
+		if (body->name[0] == '.' ? is_nearer : hw_equal(function->name, body->name))
+			best = function;
+	}
+	if (best) {
+		body->parent = (uint32_t)(best - calls->functions.at);
+		body->name = best->name;
+	}
+}
+
 static void add_functions(struct hw_calls *calls, const struct hw_result *result)
 {
 	for (uint32_t id = 0; id < HW_PSEUDO_COUNT; id++) {
 		const char *name = pseudo_names[id];
 		hw_vec_push(&calls->modules, (struct hw_profile_module){name, ""});
 		hw_vec_push(&calls->functions,
-			    (struct hw_function){name, name, "", 0, id,
+			    (struct hw_function){name, name, "", 0, id, HW_NONE,
 						 .is_system = id == HW_PSEUDO_HOTWAIT});
 	}
 	hw_vec_each(row, &result->modules) {
@@ -45,6 +64,7 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 			.file = hw_result_text(result, row->file),
 			.line = row->line,
 			.module = HW_PSEUDO_COUNT + row->module,
+			.parent = HW_NONE,
 			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
 		};
 		function.is_system = hw_is_system_function(result, row);
@@ -52,6 +72,9 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
 		hw_vec_push(&calls->functions, function);
 	}
+	hw_vec_each(function, &calls->functions)
+		if (function->is_outlined)
+			find_parent(calls, function);
 }
 
 static uint32_t add_node(struct hw_calls *calls, struct hw_node node)

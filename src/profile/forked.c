@@ -13,7 +13,6 @@ struct grafter {
 	uint32_t *opened_at; ///< By instance: its opener's own node, itself continued.
 	uint32_t *forked_at; ///< By thread, likewise.
 	struct hw_map done;  ///< By node, and by where it goes.
-	struct hw_map parents_of_outlined;
 };
 
 static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
@@ -24,34 +23,6 @@ static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
 			: grafter->calls->modules.at[hw_function_at(grafter->profile, node)->module]
 				  .name;
 	return hw_is_openmp_runtime(module) || hw_starts_with(module, "libhotwait-runtime");
-}
-
-static bool lacks_parents_name(const struct hw_function *function)
-{
-	return function->is_outlined && function->name[0] == '.';
-}
-
-/** By its name; or without one, the function that begins nearest above it. */
-static uint32_t parent_of_outlined(struct grafter *grafter, uint32_t id)
-{
-	uint32_t *known = hw_map_at(&grafter->parents_of_outlined, id);
-	const struct hw_function *functions = grafter->calls->functions.at, *body = &functions[id];
-	if (*known != HW_NONE)
-		return *known;
-	*known = id;
-	for (uint32_t other = HW_PSEUDO_COUNT;
-	     body->is_outlined && other < grafter->calls->functions.count; other++) {
-		const struct hw_function *function = &functions[other], *best = &functions[*known];
-		if (function->module != body->module || function->is_outlined)
-			continue;
-		if (lacks_parents_name(body)
-			    ? hw_equal(function->file, body->file) && function->line &&
-				      function->line <= body->line &&
-				      (*known == id || function->line > best->line)
-			    : hw_equal(function->name, body->name))
-			*known = other;
-	}
-	return *known;
 }
 
 /** Copies the frames from `first` down to `last` under `parent`. `first` may take another function.
@@ -100,29 +71,32 @@ static bool runs_a_task(const struct grafter *grafter, uint32_t body)
 static uint32_t into_region(struct grafter *grafter, uint32_t node, uint32_t opener,
 			    uint32_t opening, bool is_worker)
 {
-	const struct hw_node opened = grafter->calls->nodes.at[opener];
-	uint32_t body = body_in(grafter, node);
-	if (node == opening) // At the closing barrier.
-		body = HW_NONE;
-	if (body == HW_NONE && (!is_worker || grafter->calls->nodes.at[node].is_cut))
-		return HW_NONE;
-	uint32_t function = body == HW_NONE ? HW_NONE : grafter->calls->nodes.at[body].function;
-	if (body != HW_NONE) {
-		const struct hw_function *outlined = &grafter->calls->functions.at[function];
+	const struct hw_node opened = grafter->calls->nodes.at[opener],
+			     at = grafter->calls->nodes.at[node];
+	if (node == opening) // It waits for the team.
+		return copy_chain(grafter, opened.parent, at.asker, node, opened.function,
+				  is_worker);
+	uint32_t first = body_in(grafter, node), function = HW_NONE;
+	if (first != HW_NONE) {
+		const struct hw_function *body = hw_function_at(grafter->profile, first);
 		bool is_the_regions =
-			lacks_parents_name(outlined)
-				? !runs_a_task(grafter, body)
-				: hw_equal(outlined->name,
-					   grafter->calls->functions.at[opened.function].name);
-		function = is_the_regions ? opened.function : parent_of_outlined(grafter, function);
+			body->is_outlined &&
+			(strstr(body->full_name, "_omp_fn")
+				 ? hw_equal(body->name,
+					    hw_function_at(grafter->profile, opener)->name)
+				 : !runs_a_task(grafter, first));
+		function = is_the_regions ? opened.function : body->parent;
 		if (function == opened.function)
-			return copy_chain(grafter, opened.parent, body, node, function, is_worker);
+			return copy_chain(grafter, opened.parent, first, node, function, is_worker);
+	} else if (at.is_cut) {
+		for (first = node; grafter->calls->nodes.at[first].parent != HW_NONE;)
+			first = grafter->calls->nodes.at[first].parent;
+	} else if (!is_worker) {
+		return HW_NONE;
 	}
 	uint32_t own =
 		hw_calls_copy(grafter->calls, opened.parent, opener, opened.function, is_worker);
-	return node == opening ? own
-			       : copy_chain(grafter, own, body == HW_NONE ? node : body, node,
-					    function, false);
+	return copy_chain(grafter, own, first == HW_NONE ? node : first, node, function, false);
 }
 
 static uint32_t into_creator(struct grafter *grafter, uint32_t node, uint32_t creator)
@@ -274,5 +248,4 @@ void hw_continue_forked_stacks(struct hw_profile *profile)
 				graft(&grafter, release->thread, release->node, release->time);
 	hw_region_index_deinit(&grafter.teams);
 	hw_map_deinit(&grafter.done);
-	hw_map_deinit(&grafter.parents_of_outlined);
 }

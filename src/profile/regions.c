@@ -107,7 +107,12 @@ static void add_phase(struct finder *finder, const struct hw_round *round,
 	uint32_t family = locks->all.at[round->lock].family;
 	uint32_t region = region_for(finder, HW_REGION_BARRIER, family,
 				     hw_calls_lock_user(&finder->profile->calls, round->last_node));
-	finder->all->regions.at[region].name = locks->families.at[family].name;
+	struct hw_region *phase = &finder->all->regions.at[region];
+	if (!phase->instances.count)
+		phase->name = round->team == HW_NONE
+				      ? locks->families.at[family].name
+				      : hw_arena_format(&finder->profile->arena, "barrier in %s",
+							phase->name);
 	struct hw_region_instance *instance =
 		add_instance(finder, region, round->last_thread, begin, round->released);
 	for (size_t i = 0; i < count; i++)

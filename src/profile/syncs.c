@@ -203,7 +203,12 @@ static void take_end(struct reader *reader, const struct hw_sync_row *row)
 	if (row->kind == HW_LOCK_BARRIER &&
 	    hw_map_get(&reader->rounds, hw_pair(HW_NONE, wait->lock)) == round)
 		*hw_map_at(&reader->rounds, hw_pair(HW_NONE, wait->lock)) = HW_NONE;
-	const struct hw_team_member *member = member_of(reader, row->thread);
+	struct hw_team_member *member = member_of(reader, row->thread);
+	// The thread that is to run a `single` block turns back, and arrives again after it.
+	if (row->kind == HW_LOCK_OMP_BARRIER && wait->gave_up && member && round != HW_NONE) {
+		member->barriers--;
+		syncs->details.at[wait - reader->profile->locks.waits.at].round = HW_NONE;
+	}
 	const struct hw_team *team = member ? &syncs->teams.at[member->team] : NULL;
 	if (row->kind == HW_LOCK_OMP_TASKS && team && team->worked_at > wait->begin &&
 	    team->last_to_work != row->thread) {

@@ -1,7 +1,7 @@
 #include "runtime/ompt.h"
 
+#include "runtime/loaded.h"
 #include "runtime/openmp.h"
-#include "runtime/openmp_modules.h"
 
 #include <stdlib.h>
 

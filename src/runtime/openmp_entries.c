@@ -1,9 +1,9 @@
 #include "runtime/openmp_entries.h"
 
 #include "runtime/arch_openmp.h"
+#include "runtime/loaded.h"
 #include "runtime/ompt.h"
 #include "runtime/openmp_locks.h"
-#include "runtime/openmp_modules.h"
 
 #include <dlfcn.h>
 #include <errno.h>

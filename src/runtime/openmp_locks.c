@@ -71,6 +71,8 @@ ALWAYS_INLINE void unset(void (*real)(void *), const struct hw_sync_call *call, 
 struct section {
 	_Alignas(64) const void *_Atomic name;
 	_Atomic int threads;
+	_Atomic uint32_t entries;
+	_Atomic uint64_t second_came_at;
 };
 
 enum { SECTION_COUNT = 512, MOST_PROBES = 16, MOST_NESTED = 8 };
@@ -136,13 +138,21 @@ ALWAYS_INLINE void enter(critical_fn *real, const struct hw_sync_call *call, voi
 	}
 	entered.count++;
 	name_once(call);
-	bool waits = section && section->threads++ > 0;
-	if (waits)
+	int others = section ? section->threads++ : 0;
+	uint32_t entries = section ? section->entries : 0;
+	if (others == 1)
+		section->second_came_at = hw_channel_ticks(hw_uses_cpu_clock);
+	if (others)
 		hw_sync_wait(call, NULL, 0);
 	entered.is_in_runtime = true;
 	real(a, b, c, d);
 	entered.is_in_runtime = false;
-	if (waits)
+	// The first to come may have been overtaken on the way in.
+	bool was_overtaken =
+		section && section->entries++ != entries && !others && section->second_came_at;
+	if (was_overtaken)
+		hw_sync_wait_since(call, section->second_came_at);
+	if (others || was_overtaken)
 		hw_sync_waited(call, true);
 	hw_sync_taken(call->lock, call->site, call->frame);
 }

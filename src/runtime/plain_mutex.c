@@ -1,5 +1,6 @@
 #include "runtime/plain_mutex.h"
 
+#include "runtime/loaded.h"
 #include "runtime/next.h"
 
 #include <gnu/libc-version.h>
@@ -13,9 +14,8 @@ static bool matches_libc;
 
 static bool is_libcs(const void *function)
 {
-	Dl_info own, libc;
-	return dladdr(function, &own) && dladdr(gnu_get_libc_version(), &libc) &&
-	       own.dli_fbase == libc.dli_fbase;
+	struct hw_module libc;
+	return hw_module_at(gnu_get_libc_version(), &libc) && hw_module_holds(&libc, function);
 }
 
 static bool are_equal(const pthread_mutex_t *a, const pthread_mutex_t *b)

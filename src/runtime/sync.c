@@ -138,6 +138,11 @@ void hw_sync_wait(const struct hw_sync_call *call, const void *mutex, uint32_t o
 	send(HW_ON_WAIT, call, (uintptr_t)mutex, owner, hw_channel_ticks(hw_uses_cpu_clock));
 }
 
+void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t ticks)
+{
+	send(HW_ON_WAIT, call, 0, 0, ticks);
+}
+
 /** known_holds() if the thread does not hold it. */
 static uint32_t age_of(const volatile void *lock)
 {

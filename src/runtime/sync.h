@@ -44,6 +44,9 @@ void hw_sync_name(const struct hw_sync_call *call, size_t size, const char *name
 /** `mutex` is a condition's, and `owner` the holder's thread id. Either may be 0. */
 void hw_sync_wait(const struct hw_sync_call *call, const void *mutex, uint32_t owner);
 
+/** For a wait that is noticed only afterwards. */
+void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t ticks);
+
 static inline void hw_sync_waited(const struct hw_sync_call *call, bool succeeded)
 {
 	hw_sync_send_bare(succeeded ? HW_ON_WAITED : HW_ON_GAVE_UP, call);

@@ -141,7 +141,8 @@ def test_inner_barriers_nesting_tasks_and_locks(record, built, compiler):
     assert re.findall("results.*", recording.stdout) \
         == re.findall("results.*", output_of(program)) != []
     rows = recording.rows("regions")
-    barrier, = [row for row in rows if row["region"].startswith("barrier in grid::sweep")]
+    barrier = only(rows, region="barrier in grid::sweep")
+    assert {row["threads"] for row in rows} == {2}
     assert barrier["count"] == 5
     check_time(barrier["barrier_wait"], waiting_after(recording, "sweep_work"))
     assert [only(rows, region=name)["count"] for name in ("grid::sweep", "outer", "inner")] \

@@ -1,7 +1,11 @@
 // OpenMP's other constructs. What it prints must be the same under a profiler.
+#include <vector>
+#ifndef __clang__
+#include <atomic>
+using std::atomic_int;
+#endif
 #include "truth.h"
 #include <omp.h>
-#include <vector>
 
 namespace grid
 {

@@ -1,4 +1,4 @@
-#include "runtime/openmp_modules.h"
+#include "runtime/loaded.h"
 
 #include <string.h>
 
