@@ -322,13 +322,14 @@ static void note_annotations(struct hw_scribe *scribe, uint32_t id,
 			      seen);
 }
 
-/** The walk from the timer's own handler ends in the runtime, where no thread starts. */
+/** Only the walk from the timer's own handler never leaves the runtime. */
 static bool was_in_handler(const struct hw_scribe *scribe)
 {
-	const struct hw_walk *walk = &scribe->stacks.walk;
-	const struct hw_mapping *outermost = hw_vec_last(&walk->frames)->mapping;
-	return walk->end == HW_UNWIND_COMPLETE && outermost &&
-	       scribe->result->modules.at[outermost->module].kind == HW_MODULE_RUNTIME;
+	hw_vec_each(frame, &scribe->stacks.walk.frames)
+		if (!frame->mapping ||
+		    scribe->result->modules.at[frame->mapping->module].kind != HW_MODULE_RUNTIME)
+			return false;
+	return true;
 }
 
 static void note_sample(struct hw_scribe *scribe, uint32_t thread,

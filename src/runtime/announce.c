@@ -134,6 +134,8 @@ void hw_on_connect(const struct hw_channel *channel)
 	HW_SYSCALL(SYS_read, fd, (long)text, sizeof(text) - 1);
 	HW_SYSCALL(SYS_close, fd);
 	hw_sandbox_inherit(channel, text);
+	if (hw_is_sandboxed)
+		return;
 	uint32_t pid = (uint32_t)HW_SYSCALL(SYS_getpid);
 	hw_is_foreign = hw_status_number(text, "\nTgid:") != pid;
 	announced_pid = channel->timer_use == HW_TIMER_FOR_ALL && hw_is_preloaded() ? pid : 0;

@@ -8,12 +8,13 @@
 /** Of the signal that cancels threads, which no mask from libc has either. */
 #define CANCEL_BIT (TICK_BIT >> 1)
 
-#define WRAPPED(X) X(timer_create)
+#define WRAPPED(X) X(timer_create) X(sigprocmask) X(pthread_sigmask)
 HW_FIND_AT_LOAD(WRAPPED)
 
 /** NULL unless the signal is ours. */
 static void (*_Atomic take_tick)(const ucontext_t *context);
 static struct hw_kernel_action displaced;
+static _Atomic bool is_in_some_mask;
 
 HW_DEFINE_SIGNAL_RETURN(hw_return_from_tick);
 
@@ -72,8 +73,10 @@ bool hw_tick_signal_block(bool blocks)
 void hw_tick_signal_add_to(struct sigaction *action)
 {
 	// A handler with SA_NODEFER may leave by a jump that does not restore the mask.
-	if (take_tick && (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) == SA_ONSTACK)
-		action->sa_mask.__val[0] |= TICK_BIT;
+	if (!take_tick || (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) != SA_ONSTACK)
+		return;
+	action->sa_mask.__val[0] |= TICK_BIT;
+	is_in_some_mask = true;
 }
 
 void hw_tick_signal_hide_in(struct sigaction *action)
@@ -101,4 +104,23 @@ HW_EXPORT int timer_create(clockid_t clock_id, struct sigevent *restrict evp,
 	int status = HW_REAL(timer_create)(clock_id, evp, timerid);
 	hw_tick_signal_reclaim();
 	return status;
+}
+
+/** A program that jumps out of a handler unblocks its own signal, and knows nothing of ours. */
+static void follow_unblocking(int how)
+{
+	if (how == SIG_UNBLOCK && is_in_some_mask && take_tick)
+		hw_tick_signal_block(false);
+}
+
+HW_EXPORT int sigprocmask(int how, const sigset_t *restrict set, sigset_t *restrict oset)
+{
+	follow_unblocking(how);
+	return HW_REAL(sigprocmask)(how, set, oset);
+}
+
+HW_EXPORT int pthread_sigmask(int how, const sigset_t *restrict newmask, sigset_t *restrict oldmask)
+{
+	follow_unblocking(how);
+	return HW_REAL(pthread_sigmask)(how, newmask, oldmask);
 }

@@ -9,6 +9,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <poll.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stddef.h>
@@ -235,6 +236,28 @@ static void full_alt_stack(void)
 	raise(SIGUSR1);
 }
 
+static jmp_buf outside;
+
+static void jump_out(int signal_number)
+{
+	_longjmp(outside, 1);
+}
+
+static void jump_from_handler(void)
+{
+	sigset_t own, none;
+	sigemptyset(&none);
+	sigemptyset(&own);
+	sigaddset(&own, SIGUSR1);
+	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = jump_out, .sa_flags = SA_ONSTACK},
+		  NULL);
+	if (!_setjmp(outside))
+		raise(SIGUSR1);
+	sigprocmask(SIG_UNBLOCK, &own, NULL);
+	work(LONG);
+	assert(ppoll(NULL, 0, &(struct timespec){0, 1000000}, &none) == 0);
+}
+
 KEEP static void abandon_alt_stack(void)
 {
 	char local[8 * PAGE];
@@ -382,15 +405,25 @@ static void threads(void)
 
 int main(int argc, char **argv)
 {
-	static const struct named_case cases[] = {CASE(handlers),	CASE(masks),
-						  CASE(timers),		CASE(setuid_and_cancel),
-						  CASE(sleeps),		CASE(full_stack),
-						  CASE(coroutine),	CASE(small_alt_stack),
-						  CASE(full_alt_stack), CASE(abandoned_alt_stack),
-						  CASE(children),	CASE(exec_repeatedly),
-						  CASE(pristine),	CASE(pristine_for_long),
-						  CASE(raw_reset),	CASE(sandboxed),
-						  CASE(threads),	{NULL}};
+	static const struct named_case cases[] = {CASE(handlers),
+						  CASE(masks),
+						  CASE(timers),
+						  CASE(setuid_and_cancel),
+						  CASE(sleeps),
+						  CASE(full_stack),
+						  CASE(coroutine),
+						  CASE(small_alt_stack),
+						  CASE(full_alt_stack),
+						  CASE(jump_from_handler),
+						  CASE(abandoned_alt_stack),
+						  CASE(children),
+						  CASE(exec_repeatedly),
+						  CASE(pristine),
+						  CASE(pristine_for_long),
+						  CASE(raw_reset),
+						  CASE(sandboxed),
+						  CASE(threads),
+						  {NULL}};
 	zeros = open("/dev/zero", O_RDONLY);
 	other_program = argc > 2 ? argv[2] : NULL;
 	return run_case(cases, argv[1]);
