@@ -33,7 +33,7 @@ enum hw_column_type {
 	X(WALL_SELF, "wall_self", SECONDS, "wall without callees; over all rows it adds up to the run's time") \
 	X(ELAPSED, "elapsed", SECONDS, "real time during which it was on any thread's stack") \
 	X(CRITICAL, "critical", SECONDS, "time on the critical path: what would shorten the run if it were faster") \
-	X(CRITICAL_SELF, "critical_self", SECONDS, "critical without callees; over all rows it adds up to the run's time") \
+	X(CRITICAL_SELF, "critical_self", SECONDS, "critical without callees; over all rows it adds up to the run's time, less what was paused") \
 	X(THREADS, "threads", COUNT, "threads that ran it; threads or processes that follow each other count as one") \
 	X(THREAD_MEAN, "thread_mean", SECONDS, "the mean of those threads' real time in it") \
 	X(THREAD_MIN, "thread_min", SECONDS, "the least of them") \

@@ -48,7 +48,8 @@ def openmp(stage, sources):
 @pytest.mark.parametrize("env, barriers", [({}, 21), ({"KMP_FORKJOIN_FRAMES_MODE": "0"}, 0)],
                          ids=["submitted", "paired"])
 def test_llvm_openmp(hotwait, openmp, env, barriers):
-    recording = hotwait.record(openmp, env=env)
+    # With the user's own OMPT tool named, libomp is heard through ITT.
+    recording = hotwait.record(openmp, env={"OMP_TOOL_LIBRARIES": "none.so", **env})
     rows = recording.rows("regions")
     parallel = {row["region"].split("$")[0]: row for row in rows
                 if "$omp$parallel:4@" in row["region"]}
@@ -63,3 +64,9 @@ def test_llvm_openmp(hotwait, openmp, env, barriers):
     assert sum(row["thread"].startswith("OMP Worker Thread #") for row in threads) == 3
     assert recording.rows("tasks") == []
     assert recording.run["warnings"] == []
+
+
+def test_llvm_openmp_counts_once_though_it_speaks_both_ompt_and_itt(hotwait, openmp):
+    rows = hotwait.record(openmp).rows("regions")
+    assert {row["region"]: row["count"] for row in rows if row["kind"] != "barrier"} == \
+        {"unbalanced": 5, "loops": 3, "locks_and_tasks": 1}
