@@ -25,16 +25,22 @@ struct stream {
 	struct hw_sync_row tallies[TALLY_COUNT];
 	size_t last_release; ///< Plus one.
 	uint64_t run_began;
+	uint64_t last_address; ///< Most events are about the same object as the one before.
+	uint32_t last_object;
 };
 
 static uint32_t object_at(struct stream *stream, uint64_t address, uint64_t site, uint8_t flags)
 {
 	const struct hw_sync_source *source = stream->source;
-	return address ? hw_sync_objects_find(&stream->syncs->objects,
-					      &(struct hw_object_use){source->memory, source->space,
-								      address, site,
-								      flags & HW_IS_SHARED})
-		       : HW_NONE;
+	if (!address)
+		return HW_NONE;
+	if (address != stream->last_address || flags & HW_IS_SHARED)
+		stream->last_object = hw_sync_objects_find(
+			&stream->syncs->objects,
+			&(struct hw_object_use){source->memory, source->space, address, site,
+						flags & HW_IS_SHARED});
+	stream->last_address = address;
+	return stream->last_object;
 }
 
 static uint32_t add_frame(struct stream *stream, uint32_t parent, uint64_t runtime_addr,
@@ -148,7 +154,8 @@ static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 	return stack;
 }
 
-static struct hw_sync_row row_for(struct stream *stream, const struct hw_wire_sync_head *head)
+static inline struct hw_sync_row row_for(struct stream *stream,
+					 const struct hw_wire_sync_head *head)
 {
 	uint64_t time = hw_tick_clock_ns(&stream->seen->annotations->clock, head->event.time);
 	return (struct hw_sync_row){.time = time - HW_MIN(time, stream->syncs->origin),

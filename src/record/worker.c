@@ -9,7 +9,7 @@ enum {
 	MAX_QUEUED_BYTES = 48 << 20,
 	/** A burst of tasks comes faster than it can be stored, and ends; stacks keep coming. */
 	ANNOTATION_DISCOUNT = 16,
-	MOST_UNWRITTEN_ROWS = 1 << 18,
+	MOST_UNWRITTEN_ROWS = 1 << 14,
 };
 /** A recorder that is killed loses no more than this. */
 #define FLUSH_EVERY_NS (500 * HW_MS)

@@ -127,9 +127,9 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #define ROW struct hw_sync_row
 	[HW_TABLE_SYNCS] = {TABLE(syncs, true),
 		{DELTA(time), REF(thread, THREADS), PLAIN(action), PLAIN(kind), NEAR_OPTIONAL(object, OBJECTS),
-		 OPTIONAL(stack, STACKS), OPTIONAL(other, OBJECTS), OPTIONAL(owner, THREADS), PLAIN(was_taken),
-		 PLAIN(count), PLAIN(ns), PLAIN(longest_ns), OPTIONAL(text, STRINGS),
-		 OPTIONAL(function, LOCATIONS)}},
+		 OPTIONAL(stack, STACKS), OPTIONAL(function, LOCATIONS), OPTIONAL(other, OBJECTS),
+		 OPTIONAL(owner, THREADS), PLAIN(was_taken), PLAIN(count), PLAIN(ns), PLAIN(longest_ns),
+		 OPTIONAL(text, STRINGS)}},
 #undef ROW
 #define ROW struct hw_variable_row
 	[HW_TABLE_VARIABLES] = {TABLE(variables, true),

@@ -94,37 +94,78 @@ static uint64_t load_field(const char *at, size_t size)
 	return size == 1 ? (uint8_t)at[0] : (uint64_t)((uint8_t)at[0] | (uint8_t)at[1] << 8);
 }
 
+static inline char *put_values(char *to, const char *fields, size_t row_size, size_t count,
+			       size_t size, bool is_reference, bool is_delta)
+{
+	uint64_t previous = 0;
+	for (size_t i = 0; i < count; i++) {
+		uint64_t value = load_field(fields + i * row_size, size);
+		if (is_reference)
+			value = (uint32_t)(value + 1); // HW_NONE becomes 0.
+		uint64_t step = value - previous;
+		previous = value;
+		to = hw_put_varint(to, is_delta ? step << 1 ^ -(step >> 63) : value);
+	}
+	return to;
+}
+
 static void add_column(struct hw_writer *writer, const struct hw_column_schema *column,
 		       const char *rows, size_t row_size, size_t count)
 {
 	hw_vec_reserve(&writer->column, count * HW_LONGEST_VARINT);
 	char *to = writer->column.at;
-	const struct hw_column_schema how =
-		*column; // A copy, which stores through `to` cannot change.
-	uint64_t previous = 0;
-	for (size_t i = 0; i < count; i++) {
-		uint64_t value = load_field(rows + i * row_size + how.offset, how.size);
-		if (how.role != HW_PLAIN)
-			value = (uint32_t)(value + 1); // HW_NONE becomes 0.
-		uint64_t step = value - previous;
-		previous = value;
-		to = hw_put_varint(to, how.delta ? step << 1 ^ -(step >> 63) : value);
-	}
+	const char *fields = rows + column->offset;
+	// The usual shapes get loops of their own.
+	if (column->role != HW_PLAIN)
+		to = column->delta ? put_values(to, fields, row_size, count, 4, true, true)
+				   : put_values(to, fields, row_size, count, 4, true, false);
+	else if (column->size == 8 && column->delta)
+		to = put_values(to, fields, row_size, count, 8, false, true);
+	else if (column->size == 1 && !column->delta)
+		to = put_values(to, fields, row_size, count, 1, false, false);
+	else
+		to = put_values(to, fields, row_size, count, column->size, false, column->delta);
 	writer->column.count = (size_t)(to - writer->column.at);
 }
 
+static bool is_blank(const struct hw_column_schema *column, const char *rows, size_t row_size,
+		     size_t count)
+{
+	uint64_t blank = column->role == HW_PLAIN ? 0 : HW_NONE, differs = 0;
+	for (size_t i = 0; i < count; i++)
+		differs |= load_field(rows + i * row_size + column->offset, column->size) ^ blank;
+	return !differs;
+}
+
+/** A reader takes the columns that are left off at the end for blank. */
 static void add_rows(struct hw_writer *writer, enum hw_table_id table, size_t first, size_t end)
 {
 	const struct hw_table_schema *schema = &hw_schema[table];
-	const char *rows = hw_rows_of(writer->result, table).at;
+	const char *rows = hw_rows_of(writer->result, table).at + first * schema->row_size;
 	size_t column_count = 0;
 	while (schema->columns[column_count].size)
 		column_count++;
+	while (column_count > 1 &&
+	       is_blank(&schema->columns[column_count - 1], rows, schema->row_size, end - first))
+		column_count--;
 	hw_buffer_add_varint(&writer->chunk, column_count);
-	for (const struct hw_column_schema *column = schema->columns; column->size; column++) {
-		add_column(writer, column, rows + first * schema->row_size, schema->row_size,
-			   end - first);
+	for (size_t i = 0; i < column_count; i++) {
+		add_column(writer, &schema->columns[i], rows, schema->row_size, end - first);
 		end_column(writer);
+	}
+}
+
+static void add_blocks(struct hw_writer *writer, enum hw_table_id table, size_t first, size_t end)
+{
+	enum { ROWS_IN_CACHE = 4096 }; // Each column is a pass over them.
+	for (size_t until; first < end; first = until) {
+		until = hw_schema[table].streamed ? HW_MIN(first + ROWS_IN_CACHE, end) : end;
+		hw_buffer_add_varint(&writer->chunk, table);
+		hw_buffer_add_varint(&writer->chunk, until - first);
+		if (table == HW_TABLE_STRINGS)
+			add_strings(writer, first, until);
+		else
+			add_rows(writer, table, first, until);
 	}
 }
 
@@ -158,14 +199,7 @@ void hw_writer_flush(struct hw_writer *writer)
 	for (enum hw_table_id table = 0; table < HW_TABLE_COUNT; table++) {
 		size_t first = writer->written[table];
 		size_t end = hw_rows_of(writer->result, table).count;
-		if (first == end)
-			continue;
-		hw_buffer_add_varint(&writer->chunk, table);
-		hw_buffer_add_varint(&writer->chunk, end - first);
-		if (table == HW_TABLE_STRINGS)
-			add_strings(writer, first, end);
-		else
-			add_rows(writer, table, first, end);
+		add_blocks(writer, table, first, end);
 		if (hw_schema[table].streamed)
 			hw_rows_resize(writer->result, table, 0);
 		else

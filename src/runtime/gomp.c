@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/** An expression for the assembler too. */
+#define HW_LASTING_TEAMS 256
+
 typedef void body_fn(void *data);
 typedef void copy_fn(void *to, void *from);
 
@@ -43,12 +46,51 @@ static void run_share(void *data)
 	hw_omp_body = outer;
 }
 
-#define WRAP_PARALLEL(name, parameters, ...)                      \
-	static void name(body_fn *body, void *data parameters)    \
-	{                                                         \
-		struct team team = OPEN_TEAM();                   \
-		HW_OMP_REAL(name)(run_share, &team, __VA_ARGS__); \
-		hw_omp_join();                                    \
+/**
+ * A team that is the same as an earlier one, but for its data. Its threads then need nothing from
+ * the opener's stack, which would cost each of them a cache miss in every region.
+ */
+static struct lasting_team {
+	_Alignas(64) _Atomic uint64_t key;
+	_Atomic bool is_filled;
+	struct team team;
+} lasting[HW_LASTING_TEAMS];
+
+__attribute__((used)) HW_HIDDEN void hw_run_lasting(void *data, uint32_t number)
+{
+	struct team team = lasting[number].team;
+	team.data = data;
+	run_share(&team);
+}
+
+HW_DEFINE_STUBS(hw_team_stubs, HW_LASTING_TEAMS, hw_run_lasting)
+extern HW_HIDDEN const char hw_team_stubs[];
+
+/** A function that takes the program's own data, or NULL. */
+static body_fn *stub_for(const struct team *team)
+{
+	uint64_t key = hw_mix(hw_mix(0, (uintptr_t)team->body), (uintptr_t)team->address) |
+		       HW_LASTING_TEAMS,
+		 none = 0;
+	struct lasting_team *place = &lasting[key % HW_LASTING_TEAMS];
+	if (team->creator)
+		return NULL;
+	if (!place->key && atomic_compare_exchange_strong(&place->key, &none, key)) {
+		place->team = *team;
+		place->is_filled = true;
+	}
+	bool is_same = place->is_filled && place->team.body == team->body &&
+		       place->team.address == team->address && place->team.opener == team->opener;
+	return is_same ? (body_fn *)(hw_team_stubs + key % HW_LASTING_TEAMS * HW_STUB_SIZE) : NULL;
+}
+
+#define WRAP_PARALLEL(name, parameters, ...)                                                  \
+	static void name(body_fn *body, void *data parameters)                                \
+	{                                                                                     \
+		struct team team = OPEN_TEAM();                                               \
+		body_fn *stub = stub_for(&team);                                              \
+		HW_OMP_REAL(name)(stub ? stub : run_share, stub ? data : &team, __VA_ARGS__); \
+		hw_omp_join();                                                                \
 	}
 #define AND(...) , __VA_ARGS__
 // The arguments after the data are only passed on, and one too many does no harm.

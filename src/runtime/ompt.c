@@ -4,6 +4,7 @@
 #include "runtime/openmp.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The numbers that the OpenMP specification gives. GCC installs no omp-tools.h. */
 enum { ON_PARALLEL_BEGIN = 3, ON_PARALLEL_END, ON_TASK_CREATE, ON_TASK_SCHEDULE, ON_IMPLICIT_TASK };
@@ -37,7 +38,7 @@ union region {
 	};
 };
 
-static HW_THREAD_LOCAL struct {
+static HW_THREAD_LOCAL _Alignas(64) struct {
 	struct opening {
 		const void *team, *site;
 		uint64_t creator;
@@ -72,7 +73,10 @@ static void on_parallel_begin(union task *task, const void *frames, union region
 	uint32_t depth = hw_omp_open_teams;
 	const void *team = hw_omp_fork(function, site, HW_CALLERS_FRAME());
 	if (depth < MOST_OPENINGS) {
-		own.openings[depth] = (struct opening){team, site, hw_omp_creator()};
+		// Unchanged, it stays in the other threads' caches.
+		struct opening opening = {team, site, hw_omp_creator()};
+		if (memcmp(&own.openings[depth], &opening, sizeof(opening)) != 0)
+			own.openings[depth] = opening;
 		region->opening = &own.openings[depth];
 	} else {
 		*region = (union region){.team = (uintptr_t)team & INT64_MAX, .is_bare = true};
