@@ -1,5 +1,6 @@
 /** @file Wraps dlclose. */
 #include "runtime/annotate.h"
+#include "runtime/announce.h"
 #include "runtime/next.h"
 #include "runtime/openmp_entries.h"
 
@@ -9,9 +10,11 @@ static void *_Atomic real_dlclose;
 
 static int unload(void *handle)
 {
+	hw_announce_mappings();
 	hw_omp_unloading();
 	int status = HW_REAL(dlclose)(handle);
 	hw_omp_unloaded();
+	hw_announce_unmapped();
 	return status;
 }
 

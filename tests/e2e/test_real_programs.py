@@ -7,6 +7,9 @@ import pytest
 import peer
 from harness import only, total
 
+# perf sees user mode only. With no signal to queue, no timer moves kernel time onto functions.
+NO_TIMER = ["prlimit", "--sigpending=0"]
+
 
 def write_text_file(path):
     numbers = random.Random(1)
@@ -35,7 +38,7 @@ def real_run(new_hotwait, sources, workload):
             counted = hotwait.folder / "counted"
             recording = hotwait.record(workload("counted.c"), counted,
                                        *commands[program](hotwait.folder),
-                                       under=peer.perf_record(data))
+                                       under=[*peer.perf_record(data), *NO_TIMER])
             runs[program] = SimpleNamespace(
                 recording=recording, kernel_count=float(counted.read_text()),
                 perf=peer.perf_samples(data, {program, "cc1plus", "as"}))

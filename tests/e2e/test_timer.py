@@ -8,7 +8,7 @@ from harness import VIEWS, error_line, only, total
 from markup import assert_exact, spans_of, time_in, tree_of
 from test_forkjoin import FUNCTIONS
 from test_tasks import TREE
-from truth import Truth, assert_close
+from truth import Truth, assert_close, check_time, spent
 
 SLACK = 2
 
@@ -44,6 +44,12 @@ def test_forkjoin_adds_up_and_blames_no_background_thread(estimated):
         assert estimated.function(name)["wait"] > 0.8 * elapsed
 
 
+def test_a_barrier_has_its_imbalance(estimated):
+    row = only(estimated.rows("regions"), region="after_lopsided")
+    check_time(row["barrier_wait"], spent(estimated, "after_lopsided"), SLACK)
+    assert row["functions"][0] == "lopsided" and 7 in row["outliers"]
+
+
 @pytest.mark.parametrize("view", [view for view in VIEWS if view != "callers"]
                          + ["lines", "locks", "regions", "critical-path"])
 def test_every_view_has_rows(estimated, view):
@@ -72,6 +78,18 @@ def test_a_plugin_profiles_only_itself(record, workload, itt, calls):
     assert model == pytest.approx(time_in(recording, "plugin_solve"), rel=0.1)
     assert total([row for row in rows if row["function"] == "host_chores"], "wall") < 0.02 * whole
     recording.check_wall_adds_up()
+
+
+def test_libraries_that_share_an_address_and_an_exec(record, workload):
+    libraries = [workload("loadable.c", name=f"lib{name}.so",
+                          flags=["-shared", "-fPIC", f"-DWORK={name}"])
+                 for name in ("first", "other")]
+    recording = record(workload("loader.c", flags=["-ldl"]), *libraries,
+                       workload("stage.c"), "pack", 0.2)
+    for name, module in (("first", "libfirst.so"), ("other", "libother.so"),
+                         ("before_exec", "loader"), ("pack", "stage")):
+        Truth(recording.spans, slack=SLACK).check(recording.function(name, module=module), name)
+        assert all("main" in stack for stack in recording.stacks(name))
 
 
 def test_a_lull_is_followed_into_children_with_and_without_the_runtime(record):
