@@ -122,8 +122,7 @@ static bool is_called(const struct hw_module *module, void *context)
 static bool is_needed(const struct hw_module *module, void *context)
 {
 	const struct hw_module *caller = ((struct question *)context)->caller;
-	return defines(module, context) &&
-	       (module->start == caller->start || hw_module_needs(caller, module));
+	return defines(module, context) && hw_module_needs(caller, module);
 }
 
 /** Where the loader would have bound the module's calls; NULL if it seems to make none. */
@@ -131,6 +130,9 @@ static const void *find_runtime_of(const struct hw_module *caller, bool llvm_onl
 {
 	struct question question = {caller, mark_of(llvm_only), 0};
 	struct hw_module runtime;
+	const void *own_mark = hw_module_function(caller, question.name);
+	if (own_mark) // The runtime that began a critical section must end it.
+		return own_mark;
 	if (!hw_module_find(is_second, &question, &runtime))
 		return hw_module_find(defines, &question, &runtime)
 			       ? hw_module_function(&runtime, question.name)
