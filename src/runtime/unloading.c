@@ -14,6 +14,8 @@ static int unload(void *handle)
 	hw_omp_unloading();
 	int status = HW_REAL(dlclose)(handle);
 	hw_omp_unloaded();
+	// The recorder looks up the addresses of a block in what is mapped at its last event.
+	hw_send_release();
 	hw_announce_unmapped();
 	return status;
 }
