@@ -91,10 +91,8 @@ hw_guest_library(hotwait-jit src/runtime/jit_api.c src/runtime/send.c)
 file(GLOB itt_sources CONFIGURE_DEPENDS src/runtime/itt_*.c)
 hw_guest_library(hotwait-itt ${itt_sources} src/runtime/annotate.c src/runtime/send.c
                  src/runtime/stack.c src/runtime/sync.c)
-# These come in by dlopen, where initial-exec variables would use up a small reserve that the
-# program's own libraries may need.
 foreach(library hotwait-jit hotwait-itt)
-  target_compile_options(${library} PRIVATE "-Dtls_model(model)=")
+  target_compile_definitions(${library} PRIVATE HW_COMES_LATE)
 endforeach()
 
 add_executable(hotwait src/cli/main.c)

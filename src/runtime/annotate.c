@@ -33,7 +33,7 @@ bool hw_define_label(const struct hw_label *label, uint64_t key)
 	if (!note)
 		return false;
 	add_text(add_text(note->bytes, label->name, name_length), label->domain, domain_length);
-	uint8_t slot = note->event.slot = key % HW_LABEL_SLOTS;
+	uint8_t slot = note->event.slot = key % HW_KEPT_LABELS;
 	hw_sender.labels[slot] = key;
 	hw_event_end(&note->event);
 	return true;

@@ -29,7 +29,7 @@ static inline struct hw_wire_event *hw_labelled_begin(enum hw_wire_kind kind,
 						      const struct hw_label *label, size_t size)
 {
 	uint64_t key = hw_mix(label->identity, (uintptr_t)label->site) | HW_LABEL_SLOTS;
-	uint8_t slot = key % HW_LABEL_SLOTS;
+	uint8_t slot = key % HW_KEPT_LABELS;
 	// The slot is looked at only once the sender is busy, as a signal handler may refill it.
 	struct hw_wire_event *event;
 	while ((event = hw_event_begin(kind, size)) &&

@@ -146,7 +146,7 @@ bool hw_make_room(size_t size)
 		if (!*hw_own_pid)
 			*hw_own_pid = (uint32_t)syscall(SYS_getpid);
 		if (sender->pid != *hw_own_pid) {
-			for (size_t slot = 0; slot < HW_LABEL_SLOTS; slot++)
+			for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
 				sender->labels[slot] = 0;
 			sender->pid = *hw_own_pid;
 			sender->tid = (uint32_t)syscall(SYS_gettid);

@@ -8,8 +8,20 @@
 
 #define HW_EXPORT __attribute__((visibility("default")))
 #define HW_HIDDEN __attribute__((visibility("hidden")))
-/** Other models of thread-local storage may allocate on first use. */
+/** Other models of thread-local storage may allocate on first use, and crash a static program. */
 #define HW_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+
+/**
+ * A library that comes by dlopen takes its thread-local variables from a small reserve, which the
+ * program may need too. So it remembers less for each thread.
+ */
+#ifdef HW_COMES_LATE
+#define HW_KEPT_PER_THREAD(usual) 2
+#else
+#define HW_KEPT_PER_THREAD(usual) (usual)
+#endif
+
+enum { HW_KEPT_LABELS = HW_KEPT_PER_THREAD(HW_LABEL_SLOTS) };
 
 struct hw_sender {
 	struct hw_block *block;
@@ -17,7 +29,7 @@ struct hw_sender {
 	uint32_t pid, tid;   ///< As they were when the block was claimed.
 	/** An event is half written, so a signal handler must not write into it. */
 	volatile bool busy;
-	uint64_t labels[HW_LABEL_SLOTS]; ///< The key of what each slot holds, or 0.
+	uint64_t labels[HW_KEPT_LABELS]; ///< The key of what each slot holds, or 0.
 };
 
 extern HW_HIDDEN HW_THREAD_LOCAL struct hw_sender hw_sender;

@@ -10,7 +10,7 @@ HW_THREAD_LOCAL struct hw_holds hw_holds;
 
 /** Ticks are 0.25 to 1 ns, so these are 1 to 4 ms for a place, and an eighth of it for a thread. */
 enum { PLACE_PERIOD = 1 << 22, PLACE_BURST = 4, THREAD_PERIOD = 1 << 19, THREAD_BURST = 64 };
-enum { PLACE_COUNT = 16, HELD_SLOWDOWN = 4 };
+enum { PLACE_COUNT = HW_KEPT_PER_THREAD(16), HELD_SLOWDOWN = 4 };
 
 /** When each allowance of stacks will be full again. */
 static HW_THREAD_LOCAL struct {

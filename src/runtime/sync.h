@@ -19,7 +19,7 @@ struct hw_sync_call {
 	(&(struct hw_sync_call){lock, __builtin_return_address(0), HW_CALLERS_FRAME(), object, \
 				(is_shared) ? HW_IS_SHARED : 0})
 
-enum { HW_MOST_HOLDS = 8 };
+enum { HW_MOST_HOLDS = HW_KEPT_PER_THREAD(8) };
 
 /** The locks that a thread holds, newest last. Deeper nesting overwrites the oldest. */
 struct hw_holds {

@@ -50,6 +50,14 @@ def toy(request, new_hotwait, workload):
     return record
 
 
+@pytest.mark.parallel
+def test_a_static_program_can_name_its_methods(hotwait, workload, itt):
+    program = workload("jit.c", name="jit_static", flags=["-DWITH_ITT", *itt.flags, "-static"])
+    source = hotwait.folder / "toy.src"
+    source.write_text("\n".join(TOY_SOURCE) + "\n")
+    assert {"first", "second"} <= set(generated(hotwait.record(program, "itt", source)))
+
+
 @pytest.mark.parametrize("route", ROUTES)
 def test_each_method_has_its_own_time(toy, route):
     recording = toy(route)
