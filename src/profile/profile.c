@@ -99,6 +99,7 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	*result = (struct hw_result){0};
 	profile->elapsed_ns = hw_result_number(&profile->result, HW_FACT_RECORDED_UNTIL);
 	profile->period_ns = find_period_ns(&profile->result);
+	hw_result_spell_out_repeats(&profile->result);
 	hw_calls_init(&profile->calls, &profile->result);
 	hw_vec_each(loss, &profile->result.losses)
 		profile->lost += loss->count;

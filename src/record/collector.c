@@ -13,6 +13,9 @@
 
 /** The mean. Each tick differs, so that no periodic wait can hide between two. */
 #define TICK_NS (5 * HW_MS)
+/** Each tick takes a busy program's CPU, and finds nothing while no thread blocks. */
+#define SLOW_TICK_NS (12 * HW_MS)
+#define SLOW_AFTER_NS (150 * HW_MS)
 /** A record is stamped a moment before it can be seen in its ring. */
 #define LATE_RECORD_NS (2 * HW_MS)
 /** How long after its exit a descendant may take to become ours to reap. */
@@ -119,7 +122,10 @@ void hw_collector_run(struct hw_collector *collector)
 	uint64_t moved_at = 0;
 	for (bool over = false; !over;) {
 		uint64_t now = hw_now_ns(), deadline = hw_steering_deadline(&collector->steering);
-		uint64_t tick_ns = TICK_NS / 2 + (uint64_t)rand_r(&seed) % TICK_NS;
+		bool is_quiet = !collector->census && collector->watch.last_news &&
+				now > collector->watch.last_news + SLOW_AFTER_NS;
+		uint64_t mean_ns = is_quiet ? SLOW_TICK_NS : TICK_NS;
+		uint64_t tick_ns = mean_ns / 2 + (uint64_t)rand_r(&seed) % mean_ns;
 		tick_ns = HW_MIN(tick_ns, deadline - HW_MIN(deadline, now));
 		ppoll(fds.at, fds.count, &(struct timespec){.tv_nsec = (long)tick_ns}, NULL);
 		hw_vec_each(fd, &fds)

@@ -127,7 +127,7 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 	// The program may run while we read, so its newest event can be a little ahead of our
 	// clock.
 	uint64_t now = hw_now_ns(), latest = hw_channel_ticks(inbox->uses_cpu_clock) + HW_SECOND;
-	bool has_annotations = false, has_syncs = false;
+	bool has_others = false, has_syncs = false;
 	while (size - sound >= sizeof(struct hw_wire_event)) {
 		struct hw_wire_event *event = (void *)(events + sound);
 		bool is_stamped = !(event->kind & HW_WIRE_OWN_TIME);
@@ -136,7 +136,7 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 			break;
 		sound += event->size;
 		*until = is_stamped ? HW_MAX(event->time, *until) : *until;
-		has_annotations |= !stands_alone(event);
+		has_others |= !stands_alone(event) && event->kind != HW_WIRE_SYNC;
 		has_syncs |= event->kind == HW_WIRE_SYNC;
 		if (stands_alone(event)) {
 			seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, event->time), now);
@@ -144,9 +144,10 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 		}
 	}
 	batch->annotation_bytes += size;
-	if (!has_annotations)
+	if (!has_others && !has_syncs)
 		return;
-	struct hw_seen_annotations annotations = {events, sound, inbox->clock, has_syncs};
+	struct hw_seen_annotations annotations = {events, sound, inbox->clock, has_syncs,
+						  has_others};
 	seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, *until), now);
 	seen.kind = HW_SAW_ANNOTATIONS;
 	seen.annotations = hw_arena_copy(&batch->arena, &annotations, sizeof(annotations));

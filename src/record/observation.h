@@ -50,7 +50,7 @@ struct hw_seen_annotations {
 	const char *events;
 	size_t size;
 	struct hw_tick_clock clock;
-	bool has_syncs;
+	bool has_syncs, has_others;
 };
 
 struct hw_observation {

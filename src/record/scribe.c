@@ -46,7 +46,7 @@ void hw_scribe_deinit(struct hw_scribe *scribe)
 	hw_vec_deinit(&scribe->threads);
 	hw_map_deinit(&scribe->by_pid);
 	hw_map_deinit(&scribe->by_tid);
-	hw_sync_objects_deinit(&scribe->syncs.objects);
+	hw_sync_sink_deinit(&scribe->syncs);
 	hw_stacks_deinit(&scribe->stacks);
 	hw_jit_deinit(&scribe->jit);
 	hw_modules_deinit(&scribe->modules);
@@ -312,14 +312,15 @@ static void note_annotations(struct hw_scribe *scribe, uint32_t id,
 {
 	struct hw_scribe_thread *thread = &scribe->threads.at[id];
 	const struct hw_scribe_process *process = process_of(scribe, id);
-	hw_annotator_take(&thread->annotator, &scribe->annotations, id, &process->space,
-			  seen->annotations);
+	if (seen->annotations->has_others)
+		hw_annotator_take(&thread->annotator, &scribe->annotations, id, &process->space,
+				  seen->annotations);
 	if (seen->annotations->has_syncs)
-		hw_syncs_take(&scribe->syncs,
-			      &(struct hw_sync_source){id, process->memory, &process->space,
-						       process->program, &thread->deep,
-						       &scribe->by_tid},
-			      seen);
+		hw_sync_sink_take(&scribe->syncs,
+				  &(struct hw_sync_source){id, process->memory, &process->space,
+							   process->program, &thread->deep,
+							   &scribe->by_tid},
+				  seen);
 }
 
 /** Only the walk from the timer's own handler never leaves the runtime. */

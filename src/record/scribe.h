@@ -35,7 +35,7 @@ struct hw_scribe {
 	struct hw_jit jit;
 	struct hw_stacks stacks;
 	struct hw_annotations_sink annotations;
-	struct hw_syncs syncs;
+	struct hw_sync_sink syncs;
 	bool itt_connected;
 	bool has_only_timer;	    ///< Else the timer's samples add to those of perf events.
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.

@@ -15,8 +15,14 @@ _Static_assert((int)HW_ON_WORKED == HW_SYNC_WORKED && (int)HW_ON_HELD == HW_SYNC
 
 enum { TALLY_COUNT = 16 };
 
+/** What tells one deed from another, as the wire has it. */
+struct deed_key {
+	uint64_t address, function;
+	uint32_t stack, action_and_object;
+};
+
 struct stream {
-	struct hw_syncs *syncs;
+	struct hw_sync_sink *syncs;
 	const struct hw_sync_source *source;
 	const struct hw_observation *seen;
 	struct hw_result *result;
@@ -27,6 +33,11 @@ struct stream {
 	uint64_t run_began;
 	uint64_t last_address; ///< Most events are about the same object as the one before.
 	uint32_t last_object;
+	size_t stored_before; ///< Rows that the result had at the start.
+	struct last_deed {
+		struct deed_key key;
+		uint32_t id; ///< Plus one.
+	} deeds[HW_ON_COUNT];
 };
 
 static uint32_t object_at(struct stream *stream, uint64_t address, uint64_t site, uint8_t flags)
@@ -154,11 +165,16 @@ static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 	return stack;
 }
 
+static uint64_t time_of(const struct stream *stream, const struct hw_wire_sync_head *head)
+{
+	uint64_t time = hw_tick_clock_ns(&stream->seen->annotations->clock, head->event.time);
+	return time - HW_MIN(time, stream->syncs->origin);
+}
+
 static inline struct hw_sync_row row_for(struct stream *stream,
 					 const struct hw_wire_sync_head *head)
 {
-	uint64_t time = hw_tick_clock_ns(&stream->seen->annotations->clock, head->event.time);
-	return (struct hw_sync_row){.time = time - HW_MIN(time, stream->syncs->origin),
+	return (struct hw_sync_row){.time = time_of(stream, head),
 				    .thread = stream->source->thread,
 				    .object = HW_NONE,
 				    .stack = HW_NONE,
@@ -288,13 +304,44 @@ static void take_placed(struct stream *stream, const struct hw_wire_sync *sync)
 		hw_vec_push(&stream->result->syncs, row);
 		break;
 	default:
-		if (head->action == HW_ON_FORK && sync->other)
-			row.function = hw_modules_location(
-				stream->syncs->stacks->modules,
-				hw_space_find(stream->source->space, sync->other), sync->other,
-				false);
 		hw_vec_push(&stream->result->syncs, row);
 	}
+}
+
+static uint32_t find_deed(struct stream *stream, const struct hw_wire_sync_head *head,
+			  const struct deed_key *key)
+{
+	struct hw_sync_row row = row_for(stream, head);
+	row.time = 0;
+	row.object = object_at(stream, key->address, 0, 0);
+	row.stack = key->stack;
+	if (key->function)
+		row.function = hw_modules_location(
+			stream->syncs->stacks->modules,
+			hw_space_find(stream->source->space, key->function), key->function, false);
+	const uint32_t fields[] = {row.thread, key->action_and_object, row.object, row.stack,
+				   row.function};
+	uint32_t id = hw_intern_bytes(&stream->syncs->deeds, fields, sizeof(fields));
+	if (id == stream->result->deeds.count)
+		hw_vec_push(&stream->result->deeds, row);
+	return id;
+}
+
+/** For a team's events. `sync` is NULL if the event has no place. */
+static void take_repeat(struct stream *stream, const struct hw_wire_sync_head *head,
+			const struct hw_wire_sync *sync)
+{
+	struct deed_key key = {head->address, sync && head->action == HW_ON_FORK ? sync->other : 0,
+			       sync ? stack_of(stream, sync) : HW_NONE,
+			       (uint32_t)head->action << 8 | head->object};
+	struct last_deed *last = &stream->deeds[head->action];
+	if (!last->id || memcmp(&last->key, &key, sizeof(key)) != 0)
+		*last = (struct last_deed){key, find_deed(stream, head, &key) + 1};
+	hw_vec_push(&stream->result->repeats,
+		    (struct hw_repeat_row){time_of(stream, head),
+					   stream->syncs->row_count + stream->result->syncs.count -
+						   stream->stored_before,
+					   last->id - 1});
 }
 
 static void take(struct stream *stream, const struct hw_wire_sync_head *head)
@@ -302,14 +349,22 @@ static void take(struct stream *stream, const struct hw_wire_sync_head *head)
 	if (head->event.size < sizeof(*head) || head->action >= HW_ON_COUNT ||
 	    head->object >= HW_A_COUNT)
 		return;
-	if (head->action == HW_ON_WAITED || head->action == HW_ON_GAVE_UP) {
+	bool has_place = head->event.size >= sizeof(struct hw_wire_sync) +
+						     head->hold_count * sizeof(struct hw_wire_hold);
+	const struct hw_wire_sync *sync = has_place ? (const struct hw_wire_sync *)head : NULL;
+	bool is_of_team = head->object >= HW_A_OMP_BARRIER;
+	if (!is_of_team && (head->action == HW_ON_WAITED || head->action == HW_ON_GAVE_UP)) {
 		end_wait(stream, head);
 		return;
 	}
-	store_wait(stream, false);
-	if (head->event.size >=
-	    sizeof(struct hw_wire_sync) + head->hold_count * sizeof(struct hw_wire_hold)) {
-		take_placed(stream, (const struct hw_wire_sync *)head);
+	if (stream->wait)
+		store_wait(stream, false);
+	if (is_of_team) {
+		take_repeat(stream, head, sync);
+		return;
+	}
+	if (sync) {
+		take_placed(stream, sync);
 		return;
 	}
 	struct hw_sync_row row = row_for(stream, head);
@@ -319,10 +374,11 @@ static void take(struct stream *stream, const struct hw_wire_sync_head *head)
 	hw_vec_push(&stream->result->syncs, row);
 }
 
-void hw_syncs_take(struct hw_syncs *syncs, const struct hw_sync_source *source,
-		   const struct hw_observation *seen)
+void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_source *source,
+		       const struct hw_observation *seen)
 {
 	struct stream stream = {syncs, source, seen, .result = syncs->stacks->modules->result};
+	stream.stored_before = stream.result->syncs.count;
 	const char *end = seen->annotations->events + seen->annotations->size;
 	for (const char *at = seen->annotations->events; at < end;) {
 		const struct hw_wire_event *event = (const void *)at;
@@ -334,4 +390,11 @@ void hw_syncs_take(struct hw_syncs *syncs, const struct hw_sync_source *source,
 	}
 	store_wait(&stream, true);
 	store_tallies(&stream);
+	syncs->row_count += stream.result->syncs.count - stream.stored_before;
+}
+
+void hw_sync_sink_deinit(struct hw_sync_sink *syncs)
+{
+	hw_sync_objects_deinit(&syncs->objects);
+	hw_interner_deinit(&syncs->deeds);
 }

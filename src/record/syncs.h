@@ -9,10 +9,12 @@
 enum { HW_RECENT_STACKS = 1 << 13 };
 
 /** Starts zeroed but for `stacks`, `origin` and `objects.modules`. */
-struct hw_syncs {
+struct hw_sync_sink {
 	struct hw_stacks *stacks;
 	uint64_t origin;
 	struct hw_sync_objects objects;
+	uint64_t row_count;
+	struct hw_interner deeds;
 	/** Most events bring no stack, and borrow the last one from the same place. */
 	struct hw_recent_stack {
 		uint64_t place;
@@ -30,5 +32,6 @@ struct hw_sync_source {
 };
 
 /** `seen` is HW_SAW_ANNOTATIONS. */
-void hw_syncs_take(struct hw_syncs *syncs, const struct hw_sync_source *source,
-		   const struct hw_observation *seen);
+void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_source *source,
+		       const struct hw_observation *seen);
+void hw_sync_sink_deinit(struct hw_sync_sink *syncs);

@@ -38,8 +38,11 @@ static void follow(struct hw_watch *watch, struct hw_observation *seen)
 		return;
 	thread->since = seen->time;
 	thread->ran = true;
-	thread->woke |= seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_IN;
+	thread->woke |=
+		seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_IN && thread->blocked;
 	thread->blocked = seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_BLOCKED;
+	if (thread->blocked || seen->kind == HW_SAW_FORK || seen->kind == HW_SAW_EXEC)
+		watch->last_news = seen->time;
 	thread->caught = false;
 	if (seen->kind == HW_SAW_FORK || seen->kind == HW_SAW_EXEC)
 		thread->alive = true;

@@ -24,7 +24,8 @@ struct hw_watch {
 	struct hw_map by_tid;
 	size_t next; ///< Where the last tick ran out of time.
 	uint64_t last_exit;
-	bool refused; ///< Some thread could not be looked at.
+	uint64_t last_news; ///< When a thread last blocked or began.
+	bool refused;	    ///< Some thread could not be looked at.
 };
 
 /** Takes in the batch, which is sorted, and marks the exits in it that are escapes. */

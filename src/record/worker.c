@@ -68,7 +68,8 @@ static void note_until(struct hw_worker *worker, uint64_t time)
 	const struct hw_result *result = worker->scribe->result;
 	for (size_t i = 0; i < ripe; i++) {
 		hw_scribe_note(worker->scribe, &worker->pending.at[i]);
-		if (result->steps.count + result->notes.count + result->syncs.count >
+		if (result->steps.count + result->notes.count + result->syncs.count +
+			    result->repeats.count / 4 >
 		    MOST_UNWRITTEN_ROWS)
 			hw_writer_flush(worker->writer);
 	}

@@ -64,3 +64,22 @@ void hw_result_warn(struct hw_result *result, const char *format, ...)
 			return;
 	hw_result_set_text(result, HW_FACT_WARNING, sentence);
 }
+
+void hw_result_spell_out_repeats(struct hw_result *result)
+{
+	size_t own = result->syncs.count, end = own + result->repeats.count;
+	hw_vec_reserve(&result->syncs, end);
+	result->syncs.count = end;
+	while (result->repeats.count) {
+		const struct hw_repeat_row *repeat = hw_vec_last(&result->repeats);
+		struct hw_sync_row *row = &result->syncs.at[--end];
+		if (own > repeat->position) {
+			*row = result->syncs.at[--own];
+			continue;
+		}
+		*row = result->deeds.at[repeat->deed];
+		row->time = repeat->time;
+		result->repeats.count--;
+	}
+	hw_vec_deinit(&result->repeats);
+}

@@ -33,6 +33,8 @@ struct hw_result {
 	HW_VEC(struct hw_note_row) notes;
 	HW_VEC(struct hw_sync_row) syncs;
 	HW_VEC(struct hw_variable_row) variables;
+	HW_VEC(struct hw_sync_row) deeds; ///< They have no time.
+	HW_VEC(struct hw_repeat_row) repeats;
 	bool truncated; ///< The file ends early or is damaged; all before that is here.
 };
 
@@ -44,6 +46,9 @@ HW_MUST_CHECK struct hw_error *hw_result_read(struct hw_result *result, const ch
 /** Whether the file begins as a result does. */
 bool hw_is_result(const char *path);
 void hw_result_deinit(struct hw_result *result);
+
+/** Moves the repeats into `syncs`, each in its place. */
+void hw_result_spell_out_repeats(struct hw_result *result);
 
 /** "" for HW_NONE. */
 const char *hw_result_text(const struct hw_result *result, uint32_t string);

@@ -125,15 +125,23 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 		 PLAIN(b), DELTA(position), OPTIONAL(text, STRINGS), OPTIONAL(stack, STACKS)}},
 #undef ROW
 #define ROW struct hw_sync_row
-	[HW_TABLE_SYNCS] = {TABLE(syncs, true),
-		{DELTA(time), REF(thread, THREADS), PLAIN(action), PLAIN(kind), NEAR_OPTIONAL(object, OBJECTS),
-		 OPTIONAL(stack, STACKS), OPTIONAL(function, LOCATIONS), OPTIONAL(other, OBJECTS),
-		 OPTIONAL(owner, THREADS), PLAIN(was_taken), PLAIN(count), PLAIN(ns), PLAIN(longest_ns),
-		 OPTIONAL(text, STRINGS)}},
+#define SYNC_COLUMNS \
+		DELTA(time), REF(thread, THREADS), PLAIN(action), PLAIN(kind), \
+		NEAR_OPTIONAL(object, OBJECTS), OPTIONAL(stack, STACKS), OPTIONAL(function, LOCATIONS), \
+		OPTIONAL(other, OBJECTS), OPTIONAL(owner, THREADS), PLAIN(was_taken), PLAIN(count), \
+		PLAIN(ns), PLAIN(longest_ns), OPTIONAL(text, STRINGS)
+	[HW_TABLE_SYNCS] = {TABLE(syncs, true), {SYNC_COLUMNS}},
 #undef ROW
 #define ROW struct hw_variable_row
 	[HW_TABLE_VARIABLES] = {TABLE(variables, true),
 		{NEAR_REF(object, OBJECTS), TEXT(name), TEXT(file), PLAIN(line)}},
+#undef ROW
+#define ROW struct hw_sync_row
+	[HW_TABLE_DEEDS] = {TABLE(deeds, false), {SYNC_COLUMNS}},
+#undef ROW
+#define ROW struct hw_repeat_row
+	[HW_TABLE_REPEATS] = {TABLE(repeats, true),
+		{DELTA(time), REF(deed, DEEDS), DELTA(position)}},
 #undef ROW
 };
 // clang-format on
