@@ -44,6 +44,15 @@ static uint32_t family_of(const struct hw_profile *profile, uint32_t lock)
 	return lock == HW_NONE ? HW_NONE : profile->locks.all.at[lock].family;
 }
 
+/** The innermost node that the bucket has only from its parent thread, or HW_NONE. */
+static uint32_t first_foreign(const struct hw_selection *selection, const struct hw_bucket *bucket)
+{
+	uint32_t node = bucket->node;
+	while (node != HW_NONE && !hw_foreign_flag(selection, bucket, node))
+		node = hw_selection_caller(selection, node);
+	return node;
+}
+
 static void add_buckets(struct lister *lister)
 {
 	struct hw_builder *builder = lister->builder;
@@ -51,8 +60,9 @@ static void add_buckets(struct lister *lister)
 	const struct hw_profile *profile = builder->profile;
 	struct hw_sheet sheet = hw_sheet_of(
 		"buckets", HW_FIELDS({"thread", HW_KEY}, {"node", HW_KEY}, {"innermost", HW_KEY},
-				     {"inSystem", HW_KEY}, {"isBlocked", HW_KEY}, {"lock", HW_KEY},
-				     {"via", HW_TEXT}, {"kind", HW_TEXT}, {"object", HW_TEXT}));
+				     {"foreign", HW_KEY}, {"inSystem", HW_KEY},
+				     {"isBlocked", HW_KEY}, {"lock", HW_KEY}, {"via", HW_TEXT},
+				     {"kind", HW_TEXT}, {"object", HW_TEXT}));
 	struct hw_interner seen = {0}, rows = {0};
 	HW_AUTO_FREE hw_ids row_of_seen = {0};
 	hw_vec_each(item, &lister->order) {
@@ -67,6 +77,7 @@ static void add_buckets(struct lister *lister)
 				bucket.thread,
 				bucket.node,
 				bucket.innermost,
+				hw_id(first_foreign(selection, &bucket)),
 				bucket.in_system,
 				bucket.is_blocked,
 				hw_id(family_of(profile, bucket.lock)),

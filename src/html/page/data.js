@@ -63,13 +63,15 @@ export class Profile {
     this.functions = entries('functions');
     /**
      * Places in the tree of calls; a caller comes first. A sample at one is due to `blamed`.
-     * @type {Columns<'caller' | 'function' | 'line' | 'inlined' | 'instruction' | 'blamed', 'file'>}
+     * @type {Columns<'caller' | 'function' | 'line' | 'inlined' | 'instruction' | 'blamed',
+     *   'file'>}
      */
     this.nodes = columns('nodes');
     /**
      * What no table can tell apart. The time is `node`'s own, and was spent at `innermost`.
-     * @type {Columns<'thread' | 'node' | 'innermost' | 'inSystem' | 'isBlocked' | 'lock',
-     *   'via' | 'kind' | 'object'>}
+     * From `foreign` outwards, its stack is that of the thread that started it.
+     * @type {Columns<'thread' | 'node' | 'innermost' | 'foreign' | 'inSystem' | 'isBlocked' |
+     *   'lock', 'via' | 'kind' | 'object'>}
      */
     this.buckets = columns('buckets');
     /**

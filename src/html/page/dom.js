@@ -103,8 +103,10 @@ export class Tooltip {
     element.hidden = false;
     element.style.left = element.style.top = '0';
     const {width, height} = element.getBoundingClientRect();
-    element.style.left = `${Math.max(4, x + 14 + width < innerWidth ? x + 14 : x - 14 - width)}px`;
-    element.style.top = `${Math.max(4, y + 18 + height < innerHeight ? y + 18 : y - 12 - height)}px`;
+    const left = x + 14 + width < innerWidth ? x + 14 : x - 14 - width;
+    const top = y + 18 + height < innerHeight ? y + 18 : y - 12 - height;
+    element.style.left = `${Math.max(4, left)}px`;
+    element.style.top = `${Math.max(4, top)}px`;
   }
 
   hide() {

@@ -30,7 +30,7 @@ class Flame {
     this.elements = new Map();
     this.graph = h('div.flame', {
       role: 'group',
-      'aria-label': 'Flame graph. Arrows move, Enter zooms, S opens the source.',
+      'aria-label': 'Flame graph. Arrows move, Enter zooms, C opens the code.',
       onmouseleave: () => app.tooltip.hide(),
     });
     this.actions = h('span.actions');
@@ -75,7 +75,7 @@ class Flame {
       ArrowLeft: siblings[at - 1],
       ArrowRight: siblings[at + 1],
     };
-    if (event.key === 's') this.openSource(frame);
+    if (event.key === 'c') this.openSource(frame);
     if (!(event.key in moves)) return;
     event.preventDefault();
     const next = moves[/** @type {keyof moves} */ (event.key)],
@@ -102,13 +102,17 @@ class Flame {
           ? 'system'
           : `hue${hueOf(called.name)}`;
     const found = !app.search ? '' : called && app.matches(called.name) ? 'found' : 'faded';
-    const name = !called ? 'all' : width < 0.2 ? briefest(called.name) : brief(called.name);
+    const pixels = width * innerWidth,
+      long = brief(called?.name ?? 'all', pixels / 7);
+    const name = 7 * long.length > pixels ? briefest(long) : long;
     this.elements.set(
       frame,
       h(
         `button.${found}.${depth < this.zoom.ids.length && width === 1 ? 'above' : ''}`,
         {
-          style: `left: ${100 * left}%; width: ${100 * width}%; top: ${depth * ROW_HEIGHT}px; --color: var(--${color})`,
+          style:
+            `left: ${100 * left}%; width: ${100 * width}%; top: ${depth * ROW_HEIGHT}px; ` +
+            `--color: var(--${color})`,
           tabindex: frame === this.top ? 0 : -1,
           'data-depth': depth,
           'data-value': Math.round(frame.amount) / 1e9,
@@ -119,8 +123,8 @@ class Flame {
           onkeydown: event => this.onKey(event, frame),
           onblur: () => app.tooltip.hide(),
         },
-        width > 0.015 && name,
-        width > 0.08 && h('span', {}, duration(frame.amount)),
+        pixels > 34 && name,
+        pixels > 7 * name.length + 70 && h('span', {}, duration(frame.amount)),
       ),
     );
   }

@@ -100,6 +100,7 @@ export function taskInstanceRow({profile: {tasks, taskNodes, threads}}, row) {
   return {
     task: name,
     path,
+    node: tasks.node[row],
     instance: tasks.number[row],
     begin: tasks.begin[row],
     end: tasks.end[row],

@@ -22,6 +22,7 @@ const NAMES = [
   'blocked',
   'behind-lock',
   'idle',
+  'system',
   ...Array.from({length: HUES}, (_, hue) => `hue${hue}`),
 ];
 const [OPAQUE, FADED] = [0xff000000, 0x38000000];
@@ -111,27 +112,30 @@ export class Painter {
     this.context.globalAlpha = 1;
   }
 
-  /** As much as fits, or nothing. `y` is its middle. */
-  text(
-    /** @type {string} */ color,
-    /** @type {string} */ text,
-    /** @type {number} */ x,
-    /** @type {number} */ y,
-    room = Infinity,
-  ) {
-    const {context} = this;
+  /** @param {string} text */
+  widthOf(text) {
+    return this.context.measureText(text).width;
+  }
+
+  /**
+   * As much as fits, or nothing.
+   * @param {string} text
+   * @param {number} room
+   */
+  fit(text, room) {
     let shown = text,
       length = Math.min(text.length, Math.ceil(room / 3));
-    for (
-      let width;
-      (width = context.measureText(shown).width) > room;
-      shown = `${text.slice(0, length)}…`
-    ) {
+    for (let width; (width = this.widthOf(shown)) > room; shown = `${text.slice(0, length)}…`) {
       length = Math.min(length - 1, Math.floor((shown.length * room) / width));
-      if (length < 3) return;
+      if (length < 3) return '';
     }
-    context.fillStyle = this.colors[color].css;
-    context.fillText(shown, x, y + 0.5);
+    return shown;
+  }
+
+  /** @param {string} color @param {string} text @param {number} x @param {number} y Its middle. */
+  text(color, text, x, y, room = Infinity) {
+    this.context.fillStyle = this.colors[color].css;
+    this.context.fillText(this.fit(text, room), x, y + 0.5);
   }
 
   /** @param {string} color @param {number[]} points Each x, then its y. */
@@ -208,7 +212,8 @@ export class Painter {
 
   /**
    * @param {Lane} lane @param {number} y @param {number} height
-   * @param {{color: (row: number) => string, label: (row: number) => string, isFaded: (row: number) => boolean}} look
+   * @param {{color: (row: number) => string, label: (row: number) => string, isFaded: (row: number)
+   *   => boolean}} look
    */
   bars(lane, y, height, {color, label, isFaded}) {
     let hasNarrow = false;

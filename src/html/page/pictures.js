@@ -50,7 +50,8 @@ export function barsAroundMean(lanes) {
 
 /**
  * How many instances took how long. Heights go by the root, so that a lone outlier shows.
- * @param {Record<'total' | 'count', import('./sheets.js').Numbers> & {outlier?: import('./sheets.js').Numbers}} sheet
+ * @param {Record<'total' | 'count', import('./sheets.js').Numbers> & {outlier?:
+ *   import('./sheets.js').Numbers}} sheet
  * @param {import('./tally.js').Row} row
  */
 export function histogram(sheet, {rows, min, max, count}) {

@@ -43,8 +43,9 @@ const KEYS = [
   ['Wheel, W, S', 'zoom the timeline'],
   ['Shift+wheel, Shift+drag, A, D', 'pan it'],
   ['Wheel over the names', 'scroll its tracks'],
-  ['↑ ↓ ← →', 'move among its tracks and bars'],
-  ['Enter', 'pick the bar'],
+  ['↑ ↓ ← →', 'move among tracks and bars, or frames'],
+  ['Enter', 'pick the bar, or zoom to the frame'],
+  ['C', "open a frame's code"],
   ['R', 'select the range in view'],
   ['F, 0', 'zoom to the selection, or out to the whole run'],
   ['Esc', 'clear the selection'],
@@ -165,8 +166,10 @@ function notices({profile: {run}}) {
       h(
         'p.notice',
         {},
-        `This run is large, so the page is thinned: events briefer than ${duration(run.bin)} may be merged. ` +
-          'Totals are exact; a range of time is right to within that at its ends. For full detail, export a part with --time.',
+        'This run is large, so the page is thinned: events ' +
+          `briefer than ${duration(run.bin)} may be merged. ` +
+          'Totals are exact; a range of time is right to within that at its ends. ' +
+          'For full detail, export a part with --time.',
       ),
   ];
 }

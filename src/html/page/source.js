@@ -11,13 +11,16 @@ import {functionRows} from './tally.js';
 /** @typedef {import('./tally.js').Row} Row */
 
 const ROWS_AROUND = 400;
-const KEYWORDS =
-  'auto|bool|break|case|catch|char|class|const|constexpr|continue|default|delete|do|double|else|enum|' +
-  'extern|float|fn|for|goto|if|impl|inline|int|let|long|loop|match|mut|namespace|new|pub|return|short|sizeof|' +
-  'static|struct|switch|template|throw|try|typedef|typename|union|unsigned|using|virtual|void|volatile|while';
-const TOKENS = new RegExp(
-  `(//.*|/\\*.*?(?:\\*/|$)|^\\s*\\*(?: .*|/|$))|("(?:\\\\.|[^"\\\\])*")|(^\\s*#\\s*\\w+|\\b(?:${KEYWORDS})\\b)`,
-);
+const KEYWORDS = `
+  auto bool break case catch char class const constexpr continue default delete do double else
+  enum extern float fn for goto if impl inline int let long loop match mut namespace new pub
+  return short sizeof static struct switch template throw try typedef typename union unsigned
+  using virtual void volatile while`
+  .trim()
+  .replace(/\s+/g, '|');
+const COMMENT = /\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\*(?: .*|\/|$)/.source;
+const STRING = /"(?:\\.|[^"\\])*"/.source;
+const TOKENS = new RegExp(`(${COMMENT})|(${STRING})|(^\\s*#\\s*\\w+|\\b(?:${KEYWORDS})\\b)`);
 
 /** @param {string} text */
 function highlighted(text) {
@@ -41,7 +44,8 @@ function timeCells(
 
 /**
  * Only the rows around `focus` are made at first, as a file can be long.
- * @param {App} app @param {string} view @param {string[]} headings @param {Row[]} rows @param {number} focus
+ * @param {App} app @param {string} view @param {string[]} headings @param {Row[]} rows @param
+ *   {number} focus
  * @param {(row: Row, place: number) => import('./dom.js').Child[]} render
  */
 function listing(app, view, headings, rows, focus, render) {
@@ -251,7 +255,8 @@ function title(app) {
         {title: called.file},
         `${called.file ? place(called.file, called.line) : called.module} · ` +
           (row
-            ? `${duration(row.wall)}, ${duration(row.wall_self)} its own · ${counted(row.samples, 'sample')}`
+            ? `${duration(row.wall)}, ${duration(row.wall_self)} its own · ` +
+              `${counted(row.samples, 'sample')}`
             : 'no time in the selection'),
       ),
     ]

@@ -8,6 +8,7 @@ import {functionRows} from './tally.js';
 
 /** @typedef {import('./app.js').App} App */
 
+const MOST_FINDINGS = 4;
 /** @type {Record<string, string>} */
 const EVIDENCE = {source: 'its code', flame: 'the call tree'};
 
@@ -15,6 +16,8 @@ const EVIDENCE = {source: 'its code', flame: 'the call tree'};
 function findings(app) {
   const {profile} = app,
     isNarrowed = fragmentOf(app.selection.state) !== '#';
+  const more = app.remembered('findings', {isOpen: false}),
+    shown = profile.findings.slice(0, more.isOpen ? undefined : MOST_FINDINGS);
   return h(
     'section.findings',
     {},
@@ -28,7 +31,7 @@ function findings(app) {
       ? h(
           'ol',
           {},
-          profile.findings.map(({text, command}) => {
+          shown.map(({text, command}) => {
             const state = stateForCommand(profile.run.report, command),
               view = state.view ?? '';
             return h(
@@ -37,7 +40,7 @@ function findings(app) {
               app.link(
                 {...state, zoom: undefined},
                 {title: command},
-                text,
+                text.replace(/(\d) (?=[mu]?s\b)/g, '$1\u00a0'),
                 ' ',
                 h('span', {}, `See ${EVIDENCE[view] ?? `the ${view}`}\u00a0→`),
               ),
@@ -45,6 +48,17 @@ function findings(app) {
           }),
         )
       : h('p.empty', {}, 'Nothing stands out.'),
+    shown.length < profile.findings.length &&
+      h(
+        'button.more',
+        {
+          onclick: () => {
+            more.isOpen = true;
+            app.refresh();
+          },
+        },
+        `Show ${profile.findings.length - shown.length} more`,
+      ),
   );
 }
 
@@ -72,7 +86,9 @@ function working(app) {
         'span.meter',
         {},
         h('span', {
-          style: `width: ${(100 * ns) / total.wall}%; background: var(--${first ? 'running' : 'idle'})`,
+          style:
+            `width: ${(100 * ns) / total.wall}%; ` +
+            `background: var(--${first ? 'running' : 'idle'})`,
         }),
       ),
       h('span', {}, duration(ns)),

@@ -69,11 +69,15 @@ export function withBar(node, share) {
   return node;
 }
 
+/** @param {Row[]} rows @returns {Row[]} With all their descendants. */
+export function flatten(rows) {
+  return rows.flatMap(row => [row, ...flatten(row.children ?? [])]);
+}
+
 /** @param {App} app @param {Table} table */
 export function renderTable(app, table) {
   const key = table.words.join(' ') + (table.title ?? '');
-  /** @param {Row[]} rows @returns {Row[]} */
-  const flatten = rows => rows.flatMap(row => [row, ...flatten(row.children ?? [])]);
+
   const all = flatten(table.rows),
     isTree = all.some(row => row.children?.length);
   const columns = table.columns
@@ -224,9 +228,14 @@ export function renderTable(app, table) {
   }
 
   draw();
+  // On a wide screen, numbers stay near the names that they belong to.
+  const longestName = all.reduce(
+    (most, row) => Math.max(most, brief(`${row[nameColumn]}`).length),
+    0,
+  );
   return h(
     'section.table',
-    {},
+    {style: `max-width: ${Math.max(1300, 100 * columns.length + 8 * longestName)}px`},
     h(
       'header',
       {},

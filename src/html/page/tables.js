@@ -5,7 +5,7 @@ import {regionInstanceRow, regionRows, taskInstanceRow, taskRows} from './instan
 import {lockRows} from './lock_sums.js';
 import {barsAroundMean, histogram, stateBar} from './pictures.js';
 import {pick, spanText} from './state.js';
-import {renderTable} from './table.js';
+import {flatten, renderTable} from './table.js';
 import {functionRows, threadRows, waitRows} from './tally.js';
 
 /** @typedef {import('./app.js').App} App */
@@ -233,7 +233,8 @@ export function locksPanel(app) {
 
 /**
  * The longest instances of the picked task or region.
- * @param {App} app @param {'task' | 'region'} kind @param {number[]} rows @param {(Column | string)[]} columns
+ * @param {App} app @param {'task' | 'region'} kind @param {number[]} rows @param {(Column |
+ *   string)[]} columns
  */
 function instanceTable(app, kind, rows, columns) {
   const {total, count} = kind === 'task' ? app.profile.tasks : app.profile.instances;
@@ -246,8 +247,12 @@ function instanceTable(app, kind, rows, columns) {
     .slice(0, MOST_INSTANCES);
   const all = rows.reduce((sum, row) => sum + count[row], 0);
   /** @param {Row} row */
+  const isPicked = row =>
+    app.state.instance === `${row.instance}` &&
+    (kind === 'region' || app.selection.isAskedTask(row.node));
+  /** @param {Row} row */
   const link = row =>
-    app.state.instance === `${row.instance}`
+    isPicked(row)
       ? app.link(
           {instance: undefined},
           {'data-key': `instance ${row.instance}`},
@@ -267,7 +272,7 @@ function instanceTable(app, kind, rows, columns) {
     rows: longest.map(row =>
       (kind === 'task' ? taskInstanceRow : regionInstanceRow)(app.selection, row),
     ),
-    isPicked: row => app.state.instance === `${row.instance}`,
+    isPicked,
     columns: [
       bar('duration'),
       {name: 'instance', cell: link},
@@ -326,7 +331,7 @@ export function tasksPanel(app) {
       instanceTable(
         app,
         'task',
-        rows.flatMap(row => row.rows),
+        flatten(rows).flatMap(row => row.rows),
         [],
       ),
   ];

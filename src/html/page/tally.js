@@ -27,7 +27,7 @@ export class Tally {
   cells() {
     const {total, self} = this,
       lanes = [...this.lanes.values()],
-      mean = threadTime(total) / lanes.length;
+      mean = lanes.reduce((sum, ns) => sum + ns, 0) / lanes.length;
     return {
       ...total,
       wait_count: total.waits,
@@ -37,8 +37,10 @@ export class Tally {
       via: heaviest(this.vias) ?? null,
       threads: lanes.length,
       lanes,
-      thread_mean: mean,
-      thread_dev: lanes.reduce((most, ns) => Math.max(most, Math.abs(ns - mean)), 0),
+      thread_mean: lanes.length ? mean : null,
+      thread_dev: !lanes.length
+        ? null
+        : lanes.reduce((most, ns) => Math.max(most, Math.abs(ns - mean)), 0),
     };
   }
 }
@@ -59,7 +61,8 @@ export function heaviest(weights) {
 /**
  * @template K
  * @param {Selection} selection
- * @param {(bucket: number, count: (key: K, isOwn: boolean) => void, times: Times) => void} keysOf
+ * @param {(bucket: number, count: (key: K, isOwn: boolean, isForeign?: boolean) => void,
+ *   times: Times) => void} keysOf A foreign row gets the time, but not as one of its threads'.
  */
 export function tally(selection, keysOf) {
   const {buckets, threads} = selection.profile;
@@ -68,11 +71,11 @@ export function tally(selection, keysOf) {
   selection.eachBucket((bucket, times) =>
     keysOf(
       bucket,
-      (key, isOwn) => {
+      (key, isOwn, isForeign) => {
         let row = rows.get(key);
         if (!row) rows.set(key, (row = new Tally(bucket)));
         addTimes(row.total, times);
-        weigh(row.lanes, threads[buckets.thread[bucket]].lane, threadTime(times));
+        if (!isForeign) weigh(row.lanes, threads[buckets.thread[bucket]].lane, threadTime(times));
         if (!isOwn) return;
         addTimes(row.self, times);
         if (buckets.via[bucket])
@@ -92,7 +95,8 @@ export function functionRows(selection) {
   const rows = tally(selection, (bucket, count) => {
     for (let node = buckets.node[bucket]; node >= 0; node = nodes.caller[node]) {
       const id = nodes.function[node];
-      if (countedFor[id] !== bucket) count(id, node === buckets.node[bucket]);
+      if (countedFor[id] !== bucket)
+        count(id, node === buckets.node[bucket], node <= buckets.foreign[bucket]);
       countedFor[id] = bucket;
     }
   });

@@ -1,6 +1,9 @@
-/** @file A thread's track: its states, what it was doing, and whom it waited for. */
+/**
+ * @file The track of a thread, or of threads that follow each other: its states, what it was doing,
+ * and whom it waited for.
+ */
 import {BEHIND_LOCK, BLOCKED, BRIEF_WAITS, READY, RUNNING, SPINNING} from './data.js';
-import {brief, briefest, duration, instant, place} from './format.js';
+import {brief, briefest, duration, grouped, instant, place} from './format.js';
 import {Lane} from './lane.js';
 import {pick} from './state.js';
 
@@ -24,17 +27,17 @@ const BAR_HEIGHT = 17,
 export class ThreadTrack {
   /**
    * @param {import('./app.js').App} app
-   * @param {number} id
+   * @param {import('./data.js').Profile['threads']} threads
    * @param {(thread: number) => Track | undefined} trackOf
    */
-  constructor(app, id, trackOf) {
+  constructor(app, threads, trackOf) {
     const {profile} = app;
     this.app = app;
-    this.thread = profile.threads[id];
+
     this.trackOf = trackOf;
-    this.label = this.thread.name;
-    this.aside = `${this.thread.tid}`;
-    this.change = {thread: `${this.thread.tid}`};
+    this.label = threads[0].name;
+    this.aside = threads.length > 1 ? `×${grouped(threads.length)}` : `${threads[0].tid}`;
+    this.change = threads.length > 1 ? undefined : {thread: `${threads[0].tid}`};
     this.height = TOP + BAR_HEIGHT + 4;
     this.top = 0;
     this.hasRule = true;
@@ -51,7 +54,7 @@ export class ThreadTrack {
   /**
    * Deals the profile's rows out to the threads.
    * @param {import('./data.js').Profile} profile
-   * @param {ThreadTrack[]} tracks
+   * @param {ThreadTrack[]} tracks By thread.
    */
   static deal({states, weights, buckets, lockWaits, path}, tracks) {
     for (let row = 0; row < states.length; row++) tracks[states.thread[row]].lane.rows.push(row);
@@ -72,8 +75,9 @@ export class ThreadTrack {
   weightAt(time) {
     const {run} = this.app.profile,
       row = this.stretches.at(time);
-    if (row >= 0 || time < this.thread.begin || time >= this.thread.end) return row;
-    return this.lane.at(time) < 0 ? -1 : this.samples.near(time, 4 * run.period + run.bin);
+    return row >= 0 || this.lane.at(time) < 0
+      ? row
+      : this.samples.near(time, 4 * run.period + run.bin);
   }
 
   /** @param {number} bucket */
@@ -115,10 +119,11 @@ export class ThreadTrack {
       before = this.amounts.map(({until}) => until(painter.begin));
     for (let column = 0; column < painter.width; column++) {
       const row = weights[column],
-        time = painter.timeAt(column + 1);
+        time = painter.timeAt(column + 1),
+        thread = profile.buckets.thread[profile.weights.bucket[row]];
       const isFaded =
-        !selection.hasThread[this.thread.id] ||
-        (isPartial && !(selection.hasWeight[row] && selection.share(this.thread.id, time, time))) ||
+        (state.thread !== undefined && !selection.hasThread[thread]) ||
+        (isPartial && !(selection.hasWeight[row] && selection.share(thread, time, time))) ||
         (!!app.search &&
           !isNamed &&
           (row < 0 || !app.matches(this.nameOf(profile.weights.bucket[row]))));
@@ -141,6 +146,12 @@ export class ThreadTrack {
     painter.flushStrip(BAR_HEIGHT, y + TOP, BAR_HEIGHT);
   }
 
+  /** @param {number} time */
+  colorAt(time) {
+    const state = this.app.profile.states.state[this.lane.at(time)];
+    return STATES.find(({id}) => id === state && id !== BLOCKED)?.color ?? 'running';
+  }
+
   /** Names each stretch in which it did one thing, if there is room. */
   drawLabels(
     /** @type {Painter} */ painter,
@@ -157,20 +168,27 @@ export class ThreadTrack {
         if (names[column] === names[first] && (column === end || end - first > 2 * NOISE))
           end = column + 1;
       if (end - first < 40 || !names[first]) continue;
-      const row = weights[first + 2],
+      const row = weights[first],
         id = bucket[row],
         lock = profile.locks[profile.buckets.lock[id]];
       const isPale =
         !selection.hasWeight[weights[(first + end) >> 1]] ||
+        (!!this.app.search && !this.app.matches(names[first])) ||
         (profile.buckets.isBlocked[id] && (!lock || lock.isIdle));
       if (first) painter.rect('paper', painter.left + first, y + TOP, 1, BAR_HEIGHT, 0.6);
-      painter.text(
-        isPale ? 'dim' : 'on-color',
-        briefest(names[first]),
-        painter.left + first + 5,
-        y + TOP + BAR_HEIGHT / 2,
-        end - first - 9,
-      );
+      const x = painter.left + first + 5,
+        text = painter.fit(briefest(names[first]), end - first - 9);
+      // Where states alternate, the words need a calm ground.
+      if (!isPale && !profile.buckets.isBlocked[id])
+        painter.rect(
+          this.colorAt(painter.timeAt(first + 5)),
+          x - 2,
+          y + TOP + 3,
+          painter.widthOf(text) + 4,
+          BAR_HEIGHT - 6,
+          0.7,
+        );
+      painter.text(isPale ? 'dim' : 'on-color', text, x, y + TOP + BAR_HEIGHT / 2);
     }
   }
 
@@ -266,12 +284,13 @@ export class ThreadTrack {
       wait < 0 || lockWaits.holder[wait] < 0
         ? ''
         : brief(profile.functionAt(lockWaits.holder[wait]).name);
-    const state = STATES.find(each => each.id === states.state[row])?.name,
+    const thread = threads[states.thread[row]],
+      state = STATES.find(each => each.id === states.state[row])?.name,
       called = id >= 0 && profile.functionAt(buckets.node[id]);
     return {
       begin,
       end,
-      title: `${this.label}: ${state}`,
+      title: `${thread.name} (${thread.tid}): ${state}`,
       stack: id < 0 ? undefined : this.stackOf(buckets.node[id]),
       facts: [
         ['for', duration(states.ns[row])],

@@ -6,21 +6,23 @@ import {Painter} from './painter.js';
 import {parseSpan, spanText} from './state.js';
 import {STATES} from './thread_track.js';
 import {Head, HEAD_HEIGHT} from './timeline_head.js';
-import {layOutTracks} from './tracks.js';
+import {layOutTracks, packedHosts} from './tracks.js';
 
 /** @typedef {import('./tracks.js').Track} Track */
 /** @typedef {import('./tracks.js').Item} Item */
 
 const LABELS_WIDTH = 176,
   SHORTEST_VIEW = 200,
-  DOUBLE_CLICK_MS = 250;
+  DOUBLE_CLICK_MS = 250,
+  MOST_UNPACKED = 12;
 
 export class Timeline {
   /** @param {import('./app.js').App} app */
   constructor(app) {
     this.app = app;
     this.elapsed = Math.max(app.profile.run.elapsed, SHORTEST_VIEW);
-    this.tracks = layOutTracks(app);
+    /** @type {Track[]} */
+    this.tracks = [];
     this.head = new Head(app.profile);
     this.pauses = Lane.ofAll(app.profile.pauses);
     /**
@@ -55,17 +57,37 @@ export class Timeline {
     );
     this.painter = new Painter(this.canvas);
     this.painter.end = this.elapsed;
-    const height = HEAD_HEIGHT + this.tracks.reduce((sum, track) => sum + track.height, 2);
-    this.scroller = h(
-      'div.tracks',
-      {style: `height: min(${height}px, 40vh)`, onscroll: () => this.schedule()},
-      h('div', {style: `height: ${height}px; min-height: 100%`}, this.canvas),
-    );
+    this.spacer = h('div', {}, this.canvas);
+    this.scroller = h('div.tracks', {onscroll: () => this.schedule()}, this.spacer);
+    this.isPacked = app.profile.threads.length > MOST_UNPACKED;
+    this.layOut();
     this.element = h('section.timeline', {}, this.scroller, this.toolbar(), this.grip());
     new ResizeObserver(() => this.schedule()).observe(this.scroller);
   }
 
+  layOut() {
+    const {profile} = this.app;
+    this.tracks = layOutTracks(
+      this.app,
+      this.isPacked ? packedHosts(profile) : profile.threads.map(({id}) => id),
+    );
+    const height = HEAD_HEIGHT + this.tracks.reduce((sum, track) => sum + track.height, 2);
+    this.spacer.style.height = `${height}px`;
+    this.scroller.style.height = `min(${height}px, 44vh)`;
+    this.cursor = {};
+  }
+
   toolbar() {
+    /** @param {boolean} checked @param {(isChecked: boolean) => void} change */
+    const box = (checked, change) =>
+      h('input', {
+        type: 'checkbox',
+        checked,
+        onchange: event => {
+          change(event.target.checked);
+          this.schedule();
+        },
+      });
     const {memory, profile} = this.app,
       present = new Set(profile.states.state);
     /** @param {string} label @param {string} title @param {() => void} onclick */
@@ -80,17 +102,20 @@ export class Timeline {
       h(
         'label.key',
         {},
-        h('input', {
-          type: 'checkbox',
-          checked: true,
-          onchange: event => {
-            memory.set('hides path', !event.target.checked);
-            this.schedule();
-          },
-        }),
+        box(true, isOn => memory.set('hides path', !isOn)),
         h('i.line'),
         'critical path',
       ),
+      packedHosts(profile).some((host, id) => host !== id) &&
+        h(
+          'label.key',
+          {title: 'Threads that follow each other share a track'},
+          box(this.isPacked, isOn => {
+            this.isPacked = isOn;
+            this.layOut();
+          }),
+          'share tracks',
+        ),
       h(
         'span.buttons',
         {},
@@ -104,8 +129,10 @@ export class Timeline {
 
   grip() {
     /** @param {number} by */
-    const resize = by =>
-      (this.scroller.style.height = `${Math.min(Math.max(this.scroller.offsetHeight + by, HEAD_HEIGHT), innerHeight - 160)}px`);
+    const resize = by => {
+      const height = Math.max(this.scroller.offsetHeight + by, HEAD_HEIGHT);
+      this.scroller.style.height = `${Math.min(height, innerHeight - 160)}px`;
+    };
     const grip = h('div.grip', {
       role: 'separator',
       tabindex: 0,
@@ -123,8 +150,11 @@ export class Timeline {
 
   follow() {
     const {zoom} = this.app.state;
-    if (zoom !== this.zoomText)
+    if (zoom !== this.zoomText) {
       this.setView(...(parseSpan(zoom, this.elapsed) ?? [0, this.elapsed]));
+      // The address has this view already, and a late write could undo the next one.
+      clearTimeout(this.timers.zoom);
+    }
     this.zoomText = zoom;
     this.painter.readTheme();
     this.draw();
@@ -198,15 +228,15 @@ export class Timeline {
   /** @param {Track} track @param {number} y @param {number} width */
   drawTrack(track, y, width) {
     const {painter, app} = this,
-      middle = y + Math.min(track.height, 24) / 2;
+      middle = y + Math.min(track.height, 24) / 2 + (track.height < 18 ? 1 : 0);
     const isPicked = !!track.change && track.change.thread === app.state.thread;
     if (track.isHeading) painter.rect('panel', 0, y, width, track.height);
     if (isPicked || track === this.cursor.track)
       painter.rect('accent', 0, y, LABELS_WIDTH - 4, track.height, isPicked ? 0.2 : 0.08);
     if (track.hasRule && track.top) painter.rect('rule', 0, y, width, 1, 0.6);
-    const asideWidth = track.aside ? painter.context.measureText(track.aside).width + 8 : 0;
+    const asideWidth = track.aside ? painter.widthOf(track.aside) + 8 : 0;
     painter.text(
-      track.change || track.isHeading ? 'ink' : 'dim',
+      track.aside && track.label ? 'ink' : 'dim',
       track.label,
       12,
       middle,
@@ -247,7 +277,7 @@ export class Timeline {
     const [left, right] = range.map(each => Math.round(painter.clampedX(each))),
       label = duration(range[1] - range[0]);
     for (const x of [left, right]) painter.rect('accent', x, 3, 1, height);
-    const width = painter.context.measureText(label).width + 10,
+    const width = painter.widthOf(label) + 10,
       x = Math.min((left + right - width) / 2, painter.left + painter.width - width);
     painter.rect('accent', Math.min(left, x), 3, Math.max(right - left, width), 16);
     painter.text('paper', label, x + 5, 11);
@@ -405,8 +435,8 @@ export class Timeline {
     const {begin, end} = this.painter,
       {item} = this.cursor;
     const pivot = item && (Math.max(item.begin, begin) + Math.min(item.end, end)) / 2;
-    if ('w+='.includes(key)) this.zoomBy(2 / 3, pivot);
-    else if ('s-'.includes(key)) this.zoomBy(3 / 2, pivot);
+    if (key === 'w' || key === '+' || key === '=') this.zoomBy(2 / 3, pivot);
+    else if (key === 's' || key === '-') this.zoomBy(3 / 2, pivot);
     else if (key === 'a' || key === 'd') this.panBy((end - begin) / (key === 'a' ? -6 : 6));
     else if (key === '0') this.setView(0, this.elapsed);
     else if (key === 'f') this.zoomToSelection();

@@ -54,8 +54,7 @@ export class Head {
       const x = Math.round(painter.xOf(time)),
         label = instant(time, step);
       painter.rect('rule', x, 4, 1, HEAD_HEIGHT - 4);
-      if (x + painter.context.measureText(label).width < width - 6)
-        painter.text('dim', label, x + 4, 11);
+      if (x + painter.widthOf(label) < width - 6) painter.text('dim', label, x + 4, 11);
     }
     if (painter.end - painter.begin < elapsed) {
       painter.rect('rule', painter.left, 0, painter.width, 3);

@@ -10,7 +10,8 @@ import {ThreadTrack} from './thread_track.js';
 /** @typedef {import('./painter.js').Painter} Painter */
 /**
  * What is under the pointer. `change` is what a click does.
- * @typedef {import('./dom.js').Description & {begin: number, end: number, change?: import('./state.js').State,
+ * @typedef {import('./dom.js').Description & {begin: number, end: number, change?:
+ *   import('./state.js').State,
  *   drawLinks?: (painter: Painter, shift: number) => void}} Item
  */
 /**
@@ -70,8 +71,9 @@ function spanFacts({begin, end, count, total, metadata}, row) {
 }
 
 class TaskTracks {
-  /** @param {App} app */
-  constructor(app) {
+  /** @param {App} app @param {number[]} hosts By thread: the one whose track it is on. */
+  constructor(app, hosts) {
+    this.hosts = hosts;
     const {tasks, threads, processes} = app.profile;
     this.app = app;
     /** A stack for each thread, and then one for each process's overlapped tasks. */
@@ -102,7 +104,7 @@ class TaskTracks {
     const {tasks, threads} = this.app.profile;
     return tasks.kind[row] === OVERLAPPED
       ? threads.length + threads[tasks.thread[row]].process
-      : tasks.thread[row];
+      : this.hosts[tasks.thread[row]];
   }
 
   /** @param {Painter} painter @param {Lane} lane @param {number} y */
@@ -199,7 +201,11 @@ function regionTracks(app) {
         painter.bars(lane, y + 1, LANE_HEIGHT - 1, {
           label: row => (instances.outlier[row] ? '    ' : '') + title(row),
           color: row =>
-            instances.outlier[row] ? 'behind-lock' : `hue${(instances.region[row] + 2) % HUES}`,
+            instances.outlier[row]
+              ? 'behind-lock'
+              : regions[instances.region[row]].kind === 'threads'
+                ? 'system'
+                : `hue${(instances.region[row] + 7) % HUES}`,
           isFaded: row =>
             !app.selection.isAskedInstance(row) ||
             (!!app.search && !app.matches(regions[instances.region[row]].name)),
@@ -343,21 +349,44 @@ function counterTracks({profile: {counters, run}}) {
   });
 }
 
-/** @param {App} app @returns {Track[]} */
-export function layOutTracks(app) {
+/**
+ * By thread: the first of those that follow each other in its place, as in a pool that is made
+ * anew.
+ * @param {import('./data.js').Profile} profile
+ */
+export function packedHosts({threads}) {
+  /** @type {Map<string, {host: number, end: number}>} */
+  const places = new Map();
+  return threads.map(({id, process, lane, begin, end, isShown}) => {
+    const key = `${process} ${lane} ${isShown}`,
+      last = places.get(key),
+      host = last && last.end <= begin ? last.host : id;
+    places.set(key, {host, end});
+    return host;
+  });
+}
+
+/**
+ * @param {App} app
+ * @param {number[]} hosts By thread: the one whose track it is on.
+ * @returns {Track[]}
+ */
+export function layOutTracks(app, hosts) {
   const {profile} = app,
-    tasks = new TaskTracks(app);
+    tasks = new TaskTracks(app, hosts);
+  const guests = hosts.map(() => /** @type {typeof profile.threads} */ ([]));
+  for (const thread of profile.threads) guests[hosts[thread.id]].push(thread);
   /** @type {ThreadTrack[]} */
-  const threads = profile.threads.map(
-    ({id}) =>
-      new ThreadTrack(app, id, other =>
-        profile.threads[other]?.isShown ? threads[other] : undefined,
-      ),
+  const threads = [];
+  /** @param {number} id */
+  const trackOf = id => (profile.threads[id]?.isShown ? threads[id] : undefined);
+  hosts.forEach((host, id) =>
+    threads.push(host === id ? new ThreadTrack(app, guests[id], trackOf) : threads[host]),
   );
   ThreadTrack.deal(profile, threads);
   const byProcess = profile.processes.map(() => /** @type {Track[]} */ ([]));
   for (const {id, process, isShown} of profile.threads)
-    if (isShown) byProcess[process].push(threads[id], ...tasks.tracks[id]);
+    if (isShown && hosts[id] === id) byProcess[process].push(threads[id], ...tasks.tracks[id]);
   const hasSeveral = byProcess.filter(tracks => tracks.length).length > 1;
   const all = [
     ...regionTracks(app),
