@@ -203,6 +203,10 @@ class Checks:
         self.command("flake8", [*python, "flake8", *files(["scripts", "tests"], [".py"])])
         self.command("mypy", [*python, "mypy", "--strict", f"--cache-dir={self.build}/mypy",
                               *files(["scripts"], [".py"])])
+        self.command("tsc", ["tsc", "-p", "src/html/page"])
+        # Only Debian's own Node looks for modules where Debian's ESLint has them.
+        self.command("eslint", ["env", "NODE_PATH=/usr/share/nodejs", "eslint", "--format=unix",
+                                "src/html/page"])
         self.step("layers", self.layers)
         self.step("clang-tidy", self.clang_tidy)
 

@@ -18,7 +18,7 @@ struct choices {
 };
 
 static char *const formats[] = {"text", "json", "csv"};
-static char *const exports[] = {"pprof", "perfetto", "folded"};
+static char *const exports[] = {"pprof", "perfetto", "folded", "html"};
 static char *const options[] = {
 	"--all",	   "--function=f",	   "--function=*",
 	"--file=app.c",	   "--module=app",	   "--thread=101",

@@ -1,0 +1,153 @@
+"""Drives the page in Chromium, and holds its tables against the commands that it shows."""
+import json
+import shlex
+from urllib.parse import parse_qsl, urlencode
+
+import chromium
+import pytest
+from selenium.webdriver import ActionChains
+
+from harness import succeeded
+
+LABELS_WIDTH, RIGHT_MARGIN = 176, 12
+READ_TABLES = """
+    const closed = 'main .rows .more, main .twisty[aria-expanded=false]';
+    for (let button; button = document.querySelector(closed);) button.click();
+    return [...document.querySelectorAll('main section.table')].map(table => ({
+        command: table.querySelector('.command code')?.textContent,
+        rows: [...table.querySelectorAll('tbody tr:has([data-column])')].map(row =>
+            Object.fromEntries([...row.querySelectorAll('[data-column]')].map(
+                cell => [cell.dataset.column, JSON.parse(cell.dataset.value)])))}));
+"""
+# Keeps the words that the timeline draws, where each was, since it was last cleared.
+WATCH_CANVAS = """
+    window.words = [];
+    const {fillText, setTransform} = CanvasRenderingContext2D.prototype;
+    Object.assign(CanvasRenderingContext2D.prototype, {
+        setTransform(...all) { words = []; setTransform.apply(this, all); },
+        fillText(text, x, y) { words.push({text, x, y}); fillText.call(this, text, x, y); }});
+"""
+
+
+def agrees(ours, theirs):
+    if isinstance(theirs, dict):  # Metadata.
+        return (ours or "") == ", ".join(f"{key} = {value}" for key, value in theirs.items())
+    if isinstance(theirs, float):  # Each bucket is rounded to a nanosecond.
+        return ours == pytest.approx(theirs, abs=1e-7, rel=1e-6)
+    return (ours or None) == (theirs or None)
+
+
+def assert_same_rows(ours, theirs, command, unknown=()):
+    """In any order, on the columns that the page has."""
+    left = list(theirs)
+    for row in ours:
+        def differences(other):
+            return {name: (value, other[name]) for name, value in row.items()
+                    if not agrees(value, other[name]) and not (name in unknown and value is None)}
+        assert left, f"{command} lacks {row}"
+        nearest = min(left, key=lambda other: len(differences(other)))
+        assert not differences(nearest), f"{command}: {differences(nearest)} in {row}"
+        left.remove(nearest)
+    assert not left, f"{command} has more rows"
+
+
+class Page:
+    def __init__(self, driver, recording, *options):
+        self.driver = driver
+        self.hotwait = recording.hotwait
+        self.path = self.hotwait.folder / f"{len(list(self.hotwait.folder.iterdir()))}.html"
+        self.said = succeeded(self.hotwait.run(
+            "export", "-r", recording.path, "-o", self.path, *options)).stderr
+
+    def load(self, **state):
+        chromium.load(self.driver, self.path, urlencode(state))
+        return self
+
+    def go(self, **state):
+        """As the address bar does, without loading the page again."""
+        self.driver.execute_async_script("""
+            const [fragment, done] = arguments;
+            if (location.hash.slice(1) === fragment) return done();
+            addEventListener('hashchange', () => done(), {once: true});
+            location.hash = fragment;""", urlencode(state))
+
+    @property
+    def state(self):
+        return dict(parse_qsl(self.driver.execute_script("return location.hash.slice(1)")))
+
+    def wait_for(self, key):
+        chromium.wait_until(self.driver, f"location.hash.includes('{key}=')")
+        return self.state
+
+    def all(self, selector):
+        return self.driver.find_elements("css selector", selector)
+
+    def texts(self, selector):
+        return self.driver.execute_script(
+            "return [...document.querySelectorAll(arguments[0])].map(each => each.textContent)",
+            selector)
+
+    def click(self, selector, text=None):
+        self.all(selector)[0 if text is None else self.texts(selector).index(text)].click()
+
+    def press(self, *keys):
+        ActionChains(self.driver).send_keys(*keys).perform()
+        self.settle()
+
+    def settle(self):
+        self.driver.execute_async_script("requestAnimationFrame(() => setTimeout(arguments[0]))")
+
+    def words(self):
+        self.settle()
+        return self.driver.execute_script("return words")
+
+    def x_of(self, share):
+        """That far along the timeline's plot."""
+        width = self.all("canvas")[0].rect["width"]
+        return LABELS_WIDTH + share * (width - LABELS_WIDTH - RIGHT_MARGIN)
+
+    def mouse(self, event, x, y, **more):
+        """At a place on the timeline."""
+        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {
+            "type": event, "x": x, "y": y + self.all("canvas")[0].rect["y"], **more})
+
+    def drag(self, left, right, y):
+        self.mouse("mousePressed", left, y, button="left", clickCount=1)
+        self.mouse("mouseMoved", right, y, button="left")
+        self.mouse("mouseReleased", right, y, button="left", clickCount=1)
+
+    def point_at(self, text):
+        """Moves to those words on the timeline, and returns them."""
+        word = next(word for word in self.words() if word["text"] == text)
+        self.mouse("mouseMoved", word["x"] + 2, word["y"])
+        self.settle()
+        return word
+
+    def click_at(self, text):
+        word = self.point_at(text)
+        self.drag(word["x"] + 2, word["x"] + 2, word["y"])
+
+    def report(self, command):
+        program, *words = shlex.split(command)
+        assert program == "hotwait"
+        return json.loads(self.hotwait.output(*words, "--format", "json"))["rows"]
+
+    def tables(self):
+        return self.driver.execute_script(READ_TABLES)
+
+    def check_tables(self, **how):
+        """Returns the tables, having run the command of each."""
+        tables = self.tables()
+        assert tables
+        for table in tables:
+            assert_same_rows(table["rows"], self.report(table["command"]), table["command"], **how)
+        return tables
+
+    def complaints(self):
+        """What the console has, and each request for anything but the page."""
+        events = [json.loads(entry["message"])["message"]
+                  for entry in self.driver.get_log("performance")]
+        urls = [event["params"]["request"]["url"] for event in events
+                if event["method"] == "Network.requestWillBeSent"]
+        return [entry["message"] for entry in self.driver.get_log("browser")] + [
+            url for url in urls if not url.startswith(("data:", self.hotwait.folder.as_uri()))]

@@ -1,0 +1,324 @@
+"""The page, clicked through in headless Chromium. Its tables must be the reports'."""
+import os
+import stat
+from collections import Counter
+
+import chromium
+import pytest
+from selenium.webdriver import Keys
+
+from harness import chains, error_line, only, output_of, succeeded, total
+from page import WATCH_CANVAS, Page
+
+pytestmark = pytest.mark.parallel
+
+TABLES = ("functions", "threads", "waits", "locks", "tasks", "regions")
+SLOW_FRAME = 6
+
+
+def markup(what):
+    return f"</script><img src=x onerror=alert('{what}')>"
+
+
+@pytest.fixture(scope="module")
+def recording(record, workload, header, itt):
+    return record(workload("page.c", flags=[*header, *itt.flags]))
+
+
+@pytest.fixture(scope="module")
+def driver():
+    if not chromium.is_installed():
+        pytest.skip(chromium.MISSING)
+    with chromium.browser(1400, 1000) as started:
+        started.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH_CANVAS})
+        yield started
+
+
+@pytest.fixture(scope="module")
+def whole(driver, recording):
+    return Page(driver, recording)
+
+
+@pytest.fixture
+def page(whole):
+    """Loaded, with nothing selected. The console must stay clean, and the network unused."""
+    if whole.driver.current_url.startswith(whole.path.as_uri()):
+        whole.go()
+    else:
+        whole.load()
+    yield whole
+    assert whole.complaints() == []
+
+
+@pytest.fixture(scope="module")
+def line_of(sources):
+    lines = (sources / "page.c").read_text().splitlines()
+    return lambda case: next(number for number, text in enumerate(lines, 1)
+                             if f"case: {case} " in text)
+
+
+def instance(recording, view, number, **wanted):
+    return only(recording.rows(view, "--group-by", "instance"), instance=number, **wanted)
+
+
+def zoom_on(row):
+    return f"{row['begin']:.9f}:{row['begin'] + row['duration']:.9f}"
+
+
+@pytest.fixture(scope="module")
+def selections(recording):
+    """The range begins inside a wait for a lock, and ends inside a sleep."""
+    begin = instance(recording, "tasks", 2, task="tile")["begin"] + 0.001
+    time = f"{begin:.9f}:{instance(recording, 'tasks', SLOW_FRAME, task='present')['begin'] + .1}"
+    barrier = only(recording.rows("regions"), kind="barrier")["region"]
+    return {"all": {}, "time": {"time": time}, "lock": {"lock": "ledger"},
+            "thread": {"thread": only(recording.rows("threads"), thread=markup("thread"))["tid"]},
+            "task": {"task": "frame/render"}, "task instance": {"task": "frame", "instance": 2},
+            "barrier": {"region": barrier}, "frame": {"region": "screen", "instance": 4},
+            "function": {"function": "paint"}, "serial": {"working": 1},
+            "several": {"time": time, "task": "render", "function": "paint", "lock": "ledger"}}
+
+
+@pytest.mark.parametrize("name", ["all", "time", "lock", "thread", "task", "task instance",
+                                  "barrier", "frame", "function", "serial", "several"])
+def test_every_table_is_its_command_s(page, selections, name):
+    panels = [{"view": view} for view in TABLES] + [
+        {"view": "source", "code": "hold", "show": "lines"},
+        {"view": "source", "code": "shade", "show": "asm"}]
+    rows = 0
+    for panel in panels:
+        page.go(**selections[name], **panel)
+        for table in page.check_tables():
+            assert all(f"--{key} " in table["command"] for key in selections[name])
+            rows += len(table["rows"])
+    assert rows > 20
+
+
+@pytest.mark.parametrize("weight, direction", [("Wall", "Top-down"), ("CPU", "Bottom-up"),
+                                               ("Wait", "Top-down")])
+def test_the_flame_graph_is_the_tree(page, selections, weight, direction):
+    page.go(view="flame", **selections["time"])
+    page.click(".choice a", weight)
+    page.click(".choice a", direction)
+    rows = page.report(page.texts(".command code")[0])
+    whole = total([row for row in rows if row["parent"] is None], weight.lower())
+    theirs, ours = Counter(), Counter()
+    for row, chain in chains(rows):
+        if row[weight.lower()] >= whole / 700:
+            theirs[f"{len(chain)} {row['function']}"] += row[weight.lower()]
+    for depth, name, seconds in page.driver.execute_script(
+            "return [...document.querySelectorAll('.flame [aria-label]')].map("
+            "each => [each.dataset.depth, each.ariaLabel, +each.dataset.value])"):
+        ours[f"{depth} {name}"] += seconds
+    assert len(ours) > 4 and ours == pytest.approx(theirs, abs=1e-7)
+
+
+def test_a_frame_zooms_and_leads_to_its_source(page):
+    page.go(view="flame", weight="cpu")
+    page.click(".flame [aria-label=paint]")
+    frame, graph = page.all(".flame [aria-label=paint]")[0], page.all(".flame")[0]
+    assert frame.rect["width"] == graph.rect["width"] and not page.all(".flame [aria-label=hold]")
+    page.press(Keys.ARROW_DOWN, "c")
+    assert page.state["code"] == "shade"
+
+
+def test_dragging_selects_a_range_and_back_undoes_it(page, recording):
+    page.click("nav button", "Functions")
+    page.drag(page.x_of(0.25), page.x_of(0.75), 40)
+    begin, end = map(float, page.state["time"].split(":"))
+    elapsed = recording.run["elapsed"]
+    assert (begin, end) == pytest.approx((elapsed / 4, elapsed * 3 / 4), abs=elapsed / 500)
+    table, = page.check_tables()
+    assert f"--time {page.state['time']}" in table["command"]
+    page.driver.back()
+    chromium.wait_until(page.driver, "!document.querySelector('.chip')")
+    assert page.state == {"view": "functions"}
+
+
+def test_a_link_restores_the_selection(page):
+    page.load(view="tasks", task="frame/render", instance=3)
+    assert page.texts(".chip b") == ["frame/render #3"]
+    assert [row["count"] for row in page.check_tables()[0]["rows"]] == [1, 1, 1]
+
+
+def test_a_task_opens_to_its_children_and_its_source(page, line_of):
+    page.load(view="tasks")
+    assert "tile" not in page.texts("td.name")
+    page.click("tr[data-path='frame/render'] .twisty")
+    page.click("td.name a", "tile")
+    assert page.state["task"] == "frame/render/tile"
+    assert [row["instance"] for row in page.check_tables()[1]["rows"]].count(9) == 2
+    page.click("tr[data-path='frame/render/tile'] td.picture a")
+    assert page.texts("tr.picked .id") == [str(line_of("task"))]
+
+
+def test_a_lock_leads_to_its_holder_and_its_source(page, line_of):
+    page.click("nav button", "Locks")
+    page.click("td.name a", "ledger")
+    assert page.check_tables()[1]["rows"][0]["holder"] == "hold"
+    page.click("tr.picked td.picture a")
+    assert page.texts("tr.picked .id") == [str(line_of("lock"))]
+    assert "pthread_mutex_t ledger" in page.texts("tr.picked .code")[0]
+    page.click(".clear")
+    page.check_tables()
+
+
+def test_a_function_leads_to_its_lines_and_their_reasons(page, recording, line_of):
+    page.click("nav button", "Functions")
+    page.click("td.name a", "hold")
+    page.click(".lines .id a", str(line_of("held")))
+    row = only(recording.rows("lines", "--function", "hold"), line=line_of("held"))
+    assert page.texts(".why p")[0] == row["why"]
+    page.click(".choice a", "Both")
+    assert page.all(".asm tr.related") and page.all(".asm tbody tr:not(.related)")
+
+
+def test_an_outlier_opens(page, recording):
+    page.click("nav button", "Regions")
+    page.click("tr:has([data-value='\"screen\"']) a.outlier", f"#{SLOW_FRAME}")
+    assert page.texts(".chip b") == [f"screen #{SLOW_FRAME}"]
+    row, = page.check_tables()[1]["rows"]
+    assert row["outlier"] and row["duration"] > 0.9
+    page.click("nav button", "Waits")
+    assert page.check_tables()[0]["rows"][0]["function"] == "draw_frame"
+
+
+def test_each_finding_links_to_its_evidence(page, recording):
+    findings = recording.rows("summary")[:4]
+    assert findings
+    for place, finding in enumerate(findings):
+        page.go()
+        assert page.texts(".findings li")[place].replace("\xa0", " ").startswith(finding["text"])
+        page.all(".findings li a")[place].click()
+        shown, wanted = page.texts(".command code")[0].split(), finding["command"].split()
+        assert shown[2] == wanted[2]
+        for option in {"--function", "--lock", "--region", "--working"} & set(wanted):
+            assert shown[shown.index(option) + 1] == wanted[wanted.index(option) + 1]
+
+
+def test_the_timeline_names_a_wait_s_lock_and_holder(page, recording):
+    page.go(zoom=zoom_on(instance(recording, "tasks", 1, task="tile")))
+    page.point_at("ledger")
+    facts = dict(zip(page.texts(".tooltip dt"), page.texts(".tooltip dd")))
+    assert (facts["on"], facts["held by"]) == ("ledger", "page, in hold")
+    page.click_at("ledger")
+    assert page.wait_for("lock")["lock"] == "ledger"
+
+
+def test_the_timeline_nests_tasks_and_picks_an_instance(page, recording):
+    page.go(zoom=zoom_on(instance(recording, "tasks", 2, task="render")))
+    heights = {word["text"]: word["y"] for word in page.words()}
+    assert heights["screen #2"] < heights["page"] < heights["frame"] < heights["render"] \
+        < heights["tile"]
+    page.click_at("tile")
+    state = page.wait_for("task")
+    assert (state["task"], state["instance"]) == ("frame/render/tile", "2")
+
+
+def test_the_wheel_zooms_and_the_keys_do_all_that_the_mouse_does(page, recording):
+    page.load()
+    page.mouse("mouseWheel", page.x_of(0), 100, deltaX=0, deltaY=-200)
+    begin, end = map(float, page.wait_for("zoom")["zoom"].split(":"))
+    assert begin == 0 and end < 0.6 * recording.run["elapsed"]
+    page.press("d", "r")
+    assert float(page.state["time"].split(":")[0]) == pytest.approx(end / 6, rel=0.02)
+    page.press(Keys.ESCAPE, "0")
+    page.all("canvas")[0].send_keys(Keys.ARROW_DOWN, Keys.ARROW_RIGHT, Keys.ENTER)
+    assert (page.state["instance"], "time" in page.state) == ("1", False)
+    page.press("/", "ledg", Keys.ENTER)
+    assert (page.state["view"], page.state["lock"]) == ("locks", "ledger")
+
+
+def test_columns_sort(page):
+    page.load(view="functions")
+    for is_descending in True, False:
+        page.click("th button", "cpu")
+        times = [row["cpu"] for row in page.tables()[0]["rows"]]
+        assert times == sorted(times, reverse=is_descending) and times[0] != times[-1]
+
+
+def test_names_stay_text(page, recording):
+    for state, what in [({"view": "threads"}, "thread"), ({"view": "locks"}, "lock"),
+                        ({"view": "tasks", "task": markup("task")}, "task"),
+                        ({"view": "tasks", "task": markup("task")}, "metadata"),
+                        ({"view": "source", "code": "hold"}, None)]:
+        page.go(**state)
+        page.check_tables()
+        assert not what or markup(what) in page.all("main")[0].text
+    page.go(view="source", file=recording.function("hold")["file"])
+    assert markup("source") in page.all("main")[0].text
+    page.go(zoom=zoom_on(instance(recording, "tasks", 2, task=markup("task"))))
+    page.point_at(markup("task"))
+    assert page.texts(".tooltip strong") == [markup("task") + " #2"]
+    page.go()
+    assert markup("mark") in [word["text"] for word in page.words()]
+    assert not page.all("img") and "<img" not in page.path.read_text()
+
+
+def test_dark_follows_the_system_and_the_button(page):
+    def brightness():
+        page.settle()
+        return page.driver.execute_script("""
+            const copy = new OffscreenCanvas(1, 1).getContext('2d');
+            copy.drawImage(document.querySelector('canvas'), 0, 0);
+            return copy.getImageData(0, 0, 1, 1).data[0];""")
+    page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
+        "features": [{"name": "prefers-color-scheme", "value": "dark"}]})
+    page.load()
+    assert brightness() < 50
+    page.click("[aria-label='Light or dark']")
+    assert brightness() > 200
+
+
+def test_a_thinned_page_says_so_and_its_totals_hold(page, recording):
+    assert not page.all(".notice") and "thinned" not in page.said
+    thinned = Page(page.driver, recording, "--detail", "100").load()
+    assert "thinned" in thinned.said and "thinned" in thinned.texts(".notice")[0]
+    for view in TABLES:
+        thinned.go(view=view)
+        thinned.check_tables(unknown=("p50", "p99", "stddev"))
+
+
+def test_a_page_under_filters_keeps_them_in_its_commands(page, recording, selections):
+    part = Page(page.driver, recording, "--exclude-function", "shade", "--task", "render").load()
+    assert "--task render" in part.texts(".notice")[0]
+    for view in TABLES:
+        part.go(view=view, **selections["time"])
+        assert "--exclude-function shade" in part.check_tables()[0]["command"]
+    part.go(view="functions", task="tile")
+    assert part.tables()[0]["command"] is None
+
+
+def test_source_is_counted_and_can_be_left_out(page, recording):
+    count = page.said.split("It includes ")[1].split()[0]
+    assert int(count) >= 2
+    bare = Page(page.driver, recording, "--no-source").load(view="source", code="hold")
+    assert "no source files" in bare.said and "--no-source" in bare.texts(".warnings")[0]
+    rows = bare.tables()[0]["rows"]
+    assert total(rows, "wall") > 0 and not any(row["source"] for row in rows)
+
+
+def test_open_without_a_display_says_where_the_page_is(hotwait, recording):
+    said = succeeded(hotwait.run("open", recording.path)).stderr
+    written = hotwait.folder / f"{recording.path.stem}.html"
+    assert f"Open {written} " in said and stat.S_IMODE(written.stat().st_mode) == 0o600
+
+
+def test_open_starts_the_first_browser_that_exists(hotwait, recording):
+    shown, browser = hotwait.folder / "shown", hotwait.folder / "browser"
+    browser.write_text(f'#!/bin/sh\necho "$1" >{shown}\n')
+    browser.chmod(0o755)
+    os.mkfifo(shown)
+    shown.chmod(0o666)
+    succeeded(hotwait.run("open", recording.path, "-o", "a b.html",
+                          env={"BROWSER": f"absent:{browser}"}))
+    assert output_of("cat", shown) == f"{hotwait.folder}/a b.html\n"
+    done = succeeded(hotwait.run("open", recording.path, env={"BROWSER": "absent"}), 1)
+    assert "cannot start absent" in done.stderr
+
+
+@pytest.mark.parametrize("words, status, cause", [
+    ("open", 1, "no result"), ("open --format pprof", 2, "--format"),
+    ("open --detail 3", 2, "--detail"), ("export --format folded --detail 500", 2, "not apply")])
+def test_wrong_usage_gets_one_line(hotwait, words, status, cause):
+    assert cause in error_line(hotwait.run(*words.split()), status)
