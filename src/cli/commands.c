@@ -1,10 +1,22 @@
 #include "cli/commands.h"
+#include "cli/definitions.h"
 
-#include "cli/options.h"
 #include "cli/progress.h"
 #include "report/terminal.h"
 
 #include <errno.h>
+
+const struct hw_command *const hw_commands[] = {
+	&hw_record_definition,
+	&hw_report_definition,
+	&hw_open_definition,
+	&hw_export_definition,
+	&hw_list_definition,
+	&hw_doctor_definition,
+	NULL,
+};
+
+const struct hw_option hw_help_option[] = {{"help", 'h', .help = "show this"}, {0}};
 
 int hw_fail(struct hw_error *err, int status)
 {
@@ -22,17 +34,22 @@ int hw_finish_output(void)
 	return hw_fail(hw_error_os(errno, "cannot write the output"), HW_EXIT_ERROR);
 }
 
-bool hw_takes_nothing(const char *command, char **words, const char *help, int *ret_status)
+int hw_show_help(const struct hw_command *command, const struct hw_view *view)
 {
-	static const struct hw_option options[] = {{"help", 'h', .help = "show this"}, {0}};
+	hw_print_help(command, view);
+	return hw_finish_output();
+}
+
+bool hw_has_no_words(const struct hw_command *command, char **words, int *ret_status)
+{
 	bool wants_help = false;
 	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
-	struct hw_error *err =
-		hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, &wants_help, &arguments);
+	struct hw_error *err = hw_options_parse(hw_help_option, words, HW_OPTIONS_ANYWHERE,
+						&wants_help, &arguments);
 	if (!err && arguments.plain.count)
-		err = hw_error_new("%s takes no argument", command);
-	if (!err && wants_help)
-		printf("Usage: hotwait %s\n\n%s\n", command, help);
-	*ret_status = err ? hw_fail(err, HW_EXIT_USAGE) : hw_finish_output();
+		err = hw_error_new("%s takes no argument", command->name);
+	*ret_status = err	   ? hw_fail(err, HW_EXIT_USAGE)
+		      : wants_help ? hw_show_help(command, NULL)
+				   : 0;
 	return !err && !wants_help;
 }

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/definitions.h"
 #include "record/checkup.h"
 #include "report/terminal.h"
 
@@ -14,15 +15,10 @@ static void print_capability(const struct hw_capability *capability,
 			      capability->cure);
 }
 
-int hw_doctor_command(char **words)
+static int run(char **words)
 {
 	int status;
-	if (!hw_takes_nothing(
-		    "doctor", words,
-		    "Tries each thing that hotwait can use on this machine, as you. Where "
-		    "one does not\nwork, it says what is lost and which command would "
-		    "enable it. It changes nothing.",
-		    &status))
+	if (!hw_has_no_words(&hw_doctor_definition, words, &status))
 		return status;
 	hw_cleanup(hw_checkup_deinit) struct hw_checkup checkup = {0};
 	hw_checkup_run(&checkup);
@@ -31,3 +27,15 @@ int hw_doctor_command(char **words)
 		print_capability(capability, &terminal);
 	return hw_finish_output();
 }
+
+const struct hw_command hw_doctor_definition = {
+	.name = "doctor",
+	.summary = "say what works on this machine, and how to get the rest",
+	.forms = {"doctor"},
+	.description = "Tries each thing that hotwait can use on this machine, as you. Each line "
+		       "says whether it works, and what it gives or what is lost without it. A "
+		       "command that would enable it follows. It changes nothing.",
+	.options = hw_help_option,
+	.example = "| grep -A2 ^no",
+	.run = run,
+};

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/definitions.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/scope.h"
@@ -43,6 +44,18 @@ struct settings {
 	} typed;
 };
 
+static void add_formats(const struct hw_view *view, hw_texts *ret)
+{
+	for (size_t i = 0; i < HW_COUNT(formats); i++)
+		hw_vec_push(ret, formats[i].name);
+}
+
+static void add_weights(const struct hw_view *view, hw_texts *ret)
+{
+	for (enum hw_weight weight = 0; weight < HW_WEIGHT_COUNT; weight++)
+		hw_vec_push(ret, hw_weight_name(weight));
+}
+
 #define AT(field) .offset = offsetof(struct settings, field)
 static const struct hw_option file_options[] = {
 	{"output", 'o', "FILE",
@@ -54,52 +67,29 @@ static const struct hw_option file_options[] = {
 	{0},
 };
 static const struct hw_option options[] = {
-	{"format", 0, "NAME", "one of the above (default: by the ending of -o)", AT(typed.format)},
+	{"format", 0, "NAME", "one of the above (default: by the ending of -o)", AT(typed.format),
+	 .add_choices = add_formats},
 	{"weight", 0, "NAME",
 	 "what a stack's width is: wall (the default), critical, cpu, spin, ready, wait or samples",
-	 AT(typed.weight)},
+	 AT(typed.weight), .add_choices = add_weights},
 	{.name = "", .included = file_options},
 	{.name = "", .included = hw_scope_options, AT(scope)},
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
-static const struct hw_option page_options[] = {
+const struct hw_option hw_open_options[] = {
 	{.name = "", .included = file_options},
 	{.name = "", .included = hw_scope_options, AT(scope)},
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
-
-static void print_open_help(void)
-{
-	struct hw_terminal terminal = hw_terminal_for(stdout);
-	puts("Usage: hotwait open [OPTIONS] [RESULT]\n\n"
-	     "Writes the result as one HTML file, and shows it with $BROWSER or "
-	     "xdg-open.\n\nOptions");
-	hw_options_print(page_options, &terminal);
-	puts("\nExample: hotwait open --time 2:5 --no-source");
-}
-
-static void print_help(void)
-{
-	struct hw_terminal terminal = hw_terminal_for(stdout);
-	puts("Usage: hotwait export --format NAME [-o FILE] [OPTIONS] [RESULT]\n\nFormats");
-	for (size_t i = 0; i < HW_COUNT(formats); i++) {
-		HW_AUTO_FREE char *lead =
-			hw_format("  %-9s %-9s ", formats[i].name, formats[i].ending);
-		hw_print_wrapped(&terminal, HW_PLAIN_INK, lead, "%s", formats[i].meaning);
-	}
-	puts("\nOptions");
-	hw_options_print(options, &terminal);
-	puts("\nExample: hotwait export --format folded --weight cpu --thread worker -o cpu.txt");
-}
 
 static struct hw_error *parse_format(struct settings *settings)
 {
 	HW_AUTO_FREE hw_texts names = {0};
 	const char *name = settings->typed.format;
+	add_formats(NULL, &names);
 	for (size_t i = 0; i < HW_COUNT(formats); i++) {
-		hw_vec_push(&names, formats[i].name);
 		if (!name && settings->output && hw_ends_with(settings->output, formats[i].ending))
 			name = formats[i].name;
 	}
@@ -119,8 +109,7 @@ static struct hw_error *parse_weight(struct settings *settings)
 	if (!settings->format->has_weight)
 		return hw_error_new("--weight does not apply to %s", settings->format->name);
 	HW_AUTO_FREE hw_texts names = {0};
-	for (enum hw_weight weight = 0; weight < HW_WEIGHT_COUNT; weight++)
-		hw_vec_push(&names, hw_weight_name(weight));
+	add_weights(NULL, &names);
 	size_t place;
 	struct hw_error *err = hw_parse_choice("weight", settings->typed.weight, &names, &place);
 	settings->export.weight = (enum hw_weight)place;
@@ -234,12 +223,10 @@ static int run(char **words, char **ret_path)
 {
 	hw_cleanup(release) struct settings settings = {.typed.format = ret_path ? "html" : NULL};
 	struct hw_error *err =
-		hw_options_parse(ret_path ? page_options : options, words, HW_OPTIONS_ANYWHERE,
+		hw_options_parse(ret_path ? hw_open_options : options, words, HW_OPTIONS_ANYWHERE,
 				 &settings, &settings.arguments);
-	if (!err && settings.help) {
-		(ret_path ? print_open_help : print_help)();
-		return hw_finish_output();
-	}
+	if (!err && settings.help)
+		return hw_show_help(ret_path ? &hw_open_definition : &hw_export_definition, NULL);
 	if (err || (err = complete(&settings)))
 		return hw_fail(err, HW_EXIT_USAGE);
 	hw_cleanup(hw_subject_deinit) struct hw_subject subject;
@@ -253,7 +240,7 @@ static int run(char **words, char **ret_path)
 	return err ? hw_fail(err, HW_EXIT_ERROR) : 0;
 }
 
-int hw_export_command(char **words)
+static int export(char **words)
 {
 	return run(words, NULL);
 }
@@ -262,3 +249,24 @@ int hw_save_page(char **words, char **ret_path)
 {
 	return run(words, ret_path);
 }
+
+static void describe_formats(hw_entries *ret)
+{
+	for (size_t i = 0; i < HW_COUNT(formats); i++)
+		hw_vec_push(ret, (struct hw_entry){formats[i].name, formats[i].meaning,
+						   formats[i].ending});
+}
+
+const struct hw_command hw_export_definition = {
+	.name = "export",
+	.summary = "write a result as a file for another tool",
+	.forms = {"export --format NAME [-o FILE] [OPTIONS] [RESULT]"},
+	.description =
+		"Writes a result, or the part of it that the filters select, in another format.",
+	.list_title = "Formats",
+	.add_list = describe_formats,
+	.options = options,
+	.operands = HW_TAKES_RESULTS,
+	.example = "--format folded --weight cpu --thread worker -o cpu.txt",
+	.run = export,
+};

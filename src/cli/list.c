@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/definitions.h"
 #include "cli/results.h"
 #include "report/grid.h"
 #include "report/run.h"
@@ -23,11 +24,10 @@ static void add_result(struct hw_grid *grid, const char *path)
 	hw_grid_add(grid, HW_PLAIN_INK, hw_result_fact_text(&result, HW_FACT_LABEL));
 }
 
-int hw_list_command(char **words)
+static int run(char **words)
 {
 	int status;
-	if (!hw_takes_nothing("list", words, "Shows the results in this folder, the newest last.",
-			      &status))
+	if (!hw_has_no_words(&hw_list_definition, words, &status))
 		return status;
 	struct hw_terminal terminal = hw_terminal_for(stdout);
 	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = &terminal};
@@ -49,3 +49,29 @@ int hw_list_command(char **words)
 		puts("There are no results in this folder. Make one with `hotwait COMMAND`.");
 	return hw_finish_output();
 }
+
+static void add_columns(hw_entries *ret)
+{
+	hw_vec_push(ret, (struct hw_entry){"result", .meaning = "its name, for -r"});
+	hw_vec_push(ret, (struct hw_entry){"started",
+					   .meaning = "when the recording began, in local time"});
+	hw_vec_push(ret, (struct hw_entry){"elapsed", .meaning = "how long it lasted"});
+	hw_vec_push(ret,
+		    (struct hw_entry){
+			    "status",
+			    .meaning = "the command's exit status, or unfinished or unreadable"});
+	hw_vec_push(ret, (struct hw_entry){"command", .meaning = "what was recorded"});
+	hw_vec_push(ret, (struct hw_entry){"label", .meaning = "the note from record --label"});
+}
+
+const struct hw_command hw_list_definition = {
+	.name = "list",
+	.summary = "list the results in this folder",
+	.forms = {"list"},
+	.description = "Shows the results in this folder, the newest last.",
+	.list_title = "Columns",
+	.add_list = add_columns,
+	.options = hw_help_option,
+	.example = "| tail -n 3",
+	.run = run,
+};

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "cli/definitions.h"
 #include "report/terminal.h"
 
 #include <fcntl.h>
@@ -28,7 +29,7 @@ static int start_browser(char *program, char *path)
 	return failure;
 }
 
-int hw_open_command(char **words)
+static int run(char **words)
 {
 	HW_AUTO_FREE char *path = NULL;
 	int status = hw_save_page(words, &path);
@@ -54,3 +55,15 @@ int hw_open_command(char **words)
 				       "set BROWSER, or open %s by hand", whole),
 		       HW_EXIT_ERROR);
 }
+
+const struct hw_command hw_open_definition = {
+	.name = "open",
+	.summary = "show a result as a page, in a browser",
+	.forms = {"open [OPTIONS] [RESULT]"},
+	.description = "Writes the result as one HTML file, and shows it with $BROWSER or "
+		       "xdg-open. With no display, it says where the file is.",
+	.options = hw_open_options,
+	.operands = HW_TAKES_RESULTS,
+	.example = "--time 2:5 --no-source",
+	.run = run,
+};

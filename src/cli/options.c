@@ -8,20 +8,32 @@
 #include <ctype.h>
 #include <inttypes.h>
 
-/** The table with those that it includes spelled out. The caller frees it. */
-static struct hw_option *flatten(const struct hw_option *option)
+static void add_options(const struct hw_option *option, size_t offset, hw_option_list *ret)
 {
-	HW_VEC(struct hw_option) flat = {0};
 	for (; option->name; option++) {
-		if (!option->included)
-			hw_vec_push(&flat, *option);
-		for (const struct hw_option *inner = option->included; inner && inner->name;
-		     inner++) {
-			hw_vec_push(&flat, *inner);
-			hw_vec_last(&flat)->offset += option->offset;
+		bool is_listed = false;
+		hw_vec_each(earlier, ret)
+			is_listed |= hw_equal(earlier->name, option->name);
+		if (option->included) {
+			add_options(option->included, offset + option->offset, ret);
+		} else if (!is_listed) {
+			hw_vec_push(ret, *option);
+			hw_vec_last(ret)->offset += offset;
 		}
 	}
-	hw_vec_push(&flat, *option);
+}
+
+void hw_options_list(const struct hw_option *table, hw_option_list *ret)
+{
+	add_options(table, 0, ret);
+}
+
+/** The table with those that it includes spelled out. The caller frees it. */
+static struct hw_option *flatten(const struct hw_option *table)
+{
+	hw_option_list flat = {0};
+	hw_options_list(table, &flat);
+	hw_vec_push(&flat, (struct hw_option){0});
 	return flat.at;
 }
 
@@ -116,19 +128,6 @@ void hw_arguments_deinit(struct hw_arguments *arguments)
 {
 	hw_vec_deinit(&arguments->plain);
 	hw_vec_deinit(&arguments->filters);
-}
-
-void hw_options_print(const struct hw_option *table, const struct hw_terminal *terminal)
-{
-	HW_AUTO_FREE struct hw_option *options = flatten(table);
-	for (const struct hw_option *option = options; option->name; option++) {
-		HW_AUTO_FREE char *letter =
-			option->letter ? hw_format("-%c, ", option->letter) : hw_strdup("");
-		HW_AUTO_FREE char *usage = hw_format("%s--%s %s", letter, option->name,
-						     option->value ? option->value : "");
-		HW_AUTO_FREE char *lead = hw_format("  %-25s ", usage);
-		hw_print_wrapped(terminal, HW_PLAIN_INK, lead, "%s", option->help);
-	}
 }
 
 struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t least, uint64_t most,

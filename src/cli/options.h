@@ -3,10 +3,19 @@
 #include "base/error.h"
 #include "report/terminal.h"
 
+struct hw_view;
+
+/** Initializes a constant hw_texts. */
+#define HW_TEXTS(...)                                                                       \
+	{                                                                                   \
+		(const char *[]){__VA_ARGS__}, HW_COUNT(((const char *[]){__VA_ARGS__})), 0 \
+	}
+
 struct hw_option {
-	const char *name;  ///< Without its dashes. NULL ends a table.
-	char letter;	   ///< Or 0.
-	const char *value; ///< What help calls its value; NULL if it takes none.
+	const char *name; ///< Without its dashes. NULL ends a table.
+	char letter;	  ///< Or 0.
+	/** What help calls its value; NULL if it takes none. Shells complete FILE, DIR and PID. */
+	const char *value;
 	const char *help;
 	/** Where it goes: a bool without a value, else a `const char *` or, if repeated, hw_texts.
 	 */
@@ -14,7 +23,15 @@ struct hw_option {
 	bool is_repeatable, is_filter;
 	/** If set, this entry stands for that table, whose offsets count from `offset`. */
 	const struct hw_option *included;
+	/** The values that it takes, if they are known: a list, or a function that adds to one. */
+	const hw_texts *choices;
+	void (*add_choices)(const struct hw_view *view, hw_texts *ret);
 };
+
+typedef HW_VEC(struct hw_option) hw_option_list;
+
+/** Adds a table's options, and those that it includes. Of two with one name, the first stands. */
+void hw_options_list(const struct hw_option *table, hw_option_list *ret);
 
 struct hw_arguments {
 	hw_texts plain; ///< What is no option, followed by NULL.

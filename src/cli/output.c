@@ -83,3 +83,11 @@ struct hw_error *hw_save_privately(const char *path, const hw_buffer *contents)
 	return failure ? hw_error_os(failure, "cannot write %s", is_dash ? "the output" : path)
 		       : NULL;
 }
+
+struct hw_error *hw_redirect_report(const char *path)
+{
+	struct hw_error *err = hw_spare_result(path, "a report");
+	if (err)
+		return err;
+	return freopen(path, "we", stdout) ? NULL : hw_error_os(errno, "cannot write %s", path);
+}

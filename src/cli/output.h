@@ -12,3 +12,5 @@ bool hw_is_standard_output(const char *path);
  * device is simply written to.
  */
 HW_MUST_CHECK struct hw_error *hw_save_privately(const char *path, const hw_buffer *contents);
+/** Sends standard output to the file. */
+HW_MUST_CHECK struct hw_error *hw_redirect_report(const char *path);

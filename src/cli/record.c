@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/definitions.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/results.h"
@@ -19,6 +20,9 @@ struct settings {
 	bool quiet, help;
 };
 
+static const hw_texts engines = HW_TEXTS("auto", "perf", "timer");
+static const hw_texts pause_scopes = HW_TEXTS("process", "thread");
+
 #define AT(field) .offset = offsetof(struct settings, field)
 static const struct hw_option options[] = {
 	{"pid", 'p', "PID", "attach to this running process, in place of a COMMAND", AT(pid)},
@@ -30,8 +34,8 @@ static const struct hw_option options[] = {
 	{"rate", 'F', "HZ", "samples for each second of a thread's CPU time (default 1000)",
 	 AT(rate)},
 	{"engine", 0, "NAME",
-	 "the sampler: perf, timer, or auto (the default) for perf where it is allowed",
-	 AT(engine)},
+	 "the sampler: perf, timer, or auto (the default) for perf where it is allowed", AT(engine),
+	 .choices = &engines},
 	{"start-paused", .help = "record nothing until the program, or `hotwait control`, resumes",
 	 AT(record.steering.starts_paused)},
 	{"resume-after", 0, "TIME", "start paused, and resume after TIME, such as 2, 2.5s or 500ms",
@@ -40,7 +44,7 @@ static const struct hw_option options[] = {
 	 "end the recording, but not the program, TIME after the first resume", AT(duration)},
 	{"pause-scope", 0, "NAME",
 	 "what the program's own pauses and resumes act on: process (the default) or thread",
-	 AT(pause_scope)},
+	 AT(pause_scope), .choices = &pause_scopes},
 	{"lock-stats", .help = "also count and time every hold of a lock, which costs more",
 	 AT(record.lock_stats)},
 	{"search-dir", 0, "DIR", "also look here for debug files and source",
@@ -51,21 +55,6 @@ static const struct hw_option options[] = {
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
-
-static int print_help(void)
-{
-	struct hw_terminal terminal = hw_terminal_for(stdout);
-	puts("Usage: hotwait [record] [OPTIONS] [--] COMMAND...\n"
-	     "       hotwait [record] [OPTIONS] --pid PID\n\n"
-	     "Runs COMMAND, records all its threads and child processes, and prints a summary\n"
-	     "on standard error. Exits with COMMAND's status: 128+N for signal N, 127 if it is\n"
-	     "not found, 126 if it cannot run, and 125 if hotwait itself failed.\n\n"
-	     "With --pid, records until Ctrl-C, --duration, `hotwait control stop` or the\n"
-	     "process's exit, leaves it as it was, and exits with 0.\n");
-	hw_options_print(options, &terminal);
-	puts("\nExample: hotwait record -o before.hw -- ./solver --steps 100");
-	return hw_finish_output();
-}
 
 static struct hw_error *parse_time(const char *option, const char *typed, uint64_t least_ns,
 				   uint64_t *ret)
@@ -85,11 +74,9 @@ static struct hw_error *check_steering(struct settings *settings)
 		plan->starts_paused = plan->resume_after_ns;
 	if (!err)
 		err = parse_time("--duration", settings->duration, 1, &plan->duration_ns);
-	const char *scopes[] = {"process", "thread"};
 	size_t scope = 0;
 	if (!err && settings->pause_scope)
-		err = hw_parse_choice("pause scope", settings->pause_scope,
-				      &(hw_texts){scopes, HW_COUNT(scopes), 0}, &scope);
+		err = hw_parse_choice("pause scope", settings->pause_scope, &pause_scopes, &scope);
 	plan->pauses_by_thread = scope;
 	return err;
 }
@@ -117,11 +104,9 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 		settings->rate ? hw_parse_count("--rate", settings->rate, 1, HW_HIGHEST_RATE, &rate)
 			       : NULL;
 	settings->record.rate_hz = (uint32_t)rate;
-	const char *engines[] = {"auto", "perf", "timer"};
 	size_t engine = HW_ENGINE_AUTO;
 	if (!err && settings->engine)
-		err = hw_parse_choice("engine", settings->engine,
-				      &(hw_texts){engines, HW_COUNT(engines), 0}, &engine);
+		err = hw_parse_choice("engine", settings->engine, &engines, &engine);
 	settings->record.engine = (enum hw_engine_choice)engine;
 	if (!err && settings->pid && engine == HW_ENGINE_TIMER)
 		err = hw_error_new("--engine timer needs a command that hotwait starts, not --pid");
@@ -197,8 +182,29 @@ int hw_record_command(char **words, const char *hint)
 	if (!err && !settings.help)
 		err = check(&settings, &arguments);
 	int status = err	     ? hw_fail(err, HW_EXIT_FAILED)
-		     : settings.help ? print_help()
+		     : settings.help ? hw_show_help(&hw_record_definition, NULL)
 				     : record(&settings, &arguments, hint);
 	hw_options_release(options, &settings);
 	return status;
 }
+
+static int run(char **words)
+{
+	return hw_record_command(words, NULL);
+}
+
+const struct hw_command hw_record_definition = {
+	.name = "record",
+	.summary = "record a program, then print the summary",
+	.forms = {"[record] [OPTIONS] [--] COMMAND...", "[record] [OPTIONS] --pid PID"},
+	.description =
+		"Runs COMMAND, records all its threads and child processes, and prints a summary "
+		"on standard error. Exits with COMMAND's status: 128+N for signal N, 127 if it is "
+		"not found, 126 if it cannot run, and 125 if hotwait itself failed.\n"
+		"With --pid, records until Ctrl-C, --duration, `hotwait control stop` or the "
+		"process's exit, leaves it as it was, and exits with 0.",
+	.options = options,
+	.operands = HW_TAKES_COMMAND,
+	.example = "-o before.hw -- ./solver --steps 100",
+	.run = run,
+};

@@ -1,19 +1,10 @@
 #include "base/progress.h"
 #include "cli/commands.h"
+#include "cli/definitions.h"
 #include "cli/output.h"
 #include "cli/progress.h"
 #include "cli/request.h"
 #include "report/run.h"
-
-#include <errno.h>
-
-static struct hw_error *redirect_output(const char *output)
-{
-	struct hw_error *err = hw_spare_result(output, "a report");
-	if (err)
-		return err;
-	return freopen(output, "we", stdout) ? NULL : hw_error_os(errno, "cannot write %s", output);
-}
 
 static struct hw_error *write_report(struct hw_request *request, const struct hw_query *query)
 {
@@ -29,7 +20,7 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 	report.query = query;
 	report.table = &table;
 	hw_progress_hide();
-	struct hw_error *err = request->output ? redirect_output(request->output) : NULL;
+	struct hw_error *err = request->output ? hw_redirect_report(request->output) : NULL;
 	if (err)
 		return err;
 	struct hw_terminal terminal = hw_terminal_for(stdout);
@@ -56,10 +47,9 @@ int hw_report_command(char **words)
 	struct hw_error *err = hw_request_parse(&request, words);
 	if (err)
 		return hw_fail(err, HW_EXIT_USAGE);
-	if (request.help) {
-		hw_request_print_help(&request);
-		return hw_finish_output();
-	}
+	if (request.help)
+		return hw_show_help(&hw_report_definition,
+				    request.names_view ? request.report.view : NULL);
 	hw_cleanup(hw_subject_deinit) struct hw_subject subject;
 	err = hw_subject_init(&subject, &request.scope, &request.arguments);
 	subject.query.group_by = request.group_by;
@@ -67,3 +57,17 @@ int hw_report_command(char **words)
 		err = write_report(&request, &subject.query);
 	return err ? hw_fail(err, HW_EXIT_ERROR) : hw_finish_output();
 }
+
+const struct hw_command hw_report_definition = {
+	.name = "report",
+	.summary = "print a table from a result",
+	.forms = {"report [VIEW] [OPTIONS] [RESULT]"},
+	.description =
+		"Prints a view of a result: by default the summary of the newest in this folder. "
+		"Times are in seconds, and include callees unless they end in _self.",
+	.views = hw_views,
+	.options = hw_report_options,
+	.operands = HW_TAKES_RESULTS,
+	.example = "functions --thread worker --sort cpu_self",
+	.run = hw_report_command,
+};

@@ -2,41 +2,45 @@
 
 #include "base/nearest.h"
 #include "base/text.h"
+#include "cli/definitions.h"
 
 #include <unistd.h>
 
+static const hw_texts formats =
+	HW_TEXTS([HW_AS_TEXT] = "text", [HW_AS_CSV] = "csv", [HW_AS_JSON] = "json");
+
 #define AT(field) .offset = offsetof(struct hw_request, field)
-static const struct hw_option options[] = {
-	{"format", 0, "NAME", "text (the default), csv or json", AT(typed.format)},
+const struct hw_option hw_table_options[] = {
+	{"format", 0, "NAME", "text (the default), csv or json", AT(typed.format),
+	 .choices = &formats},
 	{"output", 'o', "FILE", "write the report here", AT(output)},
 	{"group-by", 0, "A,B",
 	 "split rows by thread, pool, process, module, function, task, region, instance, lock or "
 	 "holder",
-	 AT(typed.group_by), .is_repeatable = true},
-	{"sort", 0, "COLUMN", "order rows by it, the largest amount first", AT(typed.sort)},
+	 AT(typed.group_by), .is_repeatable = true, .add_choices = hw_add_group_keys},
+	{"sort", 0, "COLUMN", "order rows by it, the largest amount first", AT(typed.sort),
+	 .add_choices = hw_add_column_names},
 	{"columns", 0, "A,B", "only these columns, in this order", AT(typed.columns),
-	 .is_repeatable = true},
+	 .is_repeatable = true, .add_choices = hw_add_column_names},
 	{"limit", 0, "N", "only the first N rows", AT(typed.limit)},
 	{"all", .help = "every row, in text too", AT(report.all)},
-	{"stacks", .help = "for locks: add the creation, waiter and holder stacks",
-	 AT(scope.filters.shows_stacks)},
-	{"expand", .help = "give each lock of a folded row its own",
-	 AT(scope.filters.expands_locks)},
 	{.name = "", .included = hw_scope_options, AT(scope)},
 	{"help", 'h', .help = "show this; after a view, its columns too", AT(help)},
 	{0},
 };
-
-void hw_view_names(hw_texts *ret)
-{
-	for (const struct hw_view *const *view = hw_views; *view; view++)
-		hw_vec_push(ret, (*view)->name);
-}
+const struct hw_option hw_report_options[] = {
+	{"stacks", .help = "for locks: add the creation, waiter and holder stacks",
+	 AT(scope.filters.shows_stacks)},
+	{"expand", .help = "give each lock of a folded row its own",
+	 AT(scope.filters.expands_locks)},
+	{.name = "", .included = hw_table_options},
+	{0},
+};
 
 static struct hw_error *take_plain_word(struct hw_request *request, const char *word)
 {
 	HW_AUTO_FREE hw_texts names = {0};
-	hw_view_names(&names);
+	hw_first_words(&hw_report_definition, &names);
 	size_t view;
 	struct hw_error *err =
 		request->names_view ? NULL : hw_parse_choice("view", word, &names, &view);
@@ -123,18 +127,12 @@ static struct hw_error *parse_columns(struct hw_request *request)
 	return err;
 }
 
-struct hw_error *hw_request_parse(struct hw_request *request, char **words)
+struct hw_error *hw_request_complete(struct hw_request *request)
 {
-	request->report.view = &hw_summary_view;
-	struct hw_error *err =
-		hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, request, &request->arguments);
-	for (size_t i = 0; !err && i < request->arguments.plain.count; i++)
-		err = take_plain_word(request, request->arguments.plain.at[i]);
-	const char *formats[] = {[HW_AS_TEXT] = "text", [HW_AS_CSV] = "csv", [HW_AS_JSON] = "json"};
 	size_t format = HW_AS_TEXT;
-	if (!err && request->typed.format)
-		err = hw_parse_choice("format", request->typed.format,
-				      &(hw_texts){formats, HW_COUNT(formats), 0}, &format);
+	struct hw_error *err = NULL;
+	if (request->typed.format)
+		err = hw_parse_choice("format", request->typed.format, &formats, &format);
 	request->format = (enum hw_format)format;
 	if (!err && request->report.view->needs_function &&
 	    !request->scope.filters.functions.count && !request->help)
@@ -154,41 +152,19 @@ struct hw_error *hw_request_parse(struct hw_request *request, char **words)
 	return err;
 }
 
+struct hw_error *hw_request_parse(struct hw_request *request, char **words)
+{
+	request->report.view = &hw_summary_view;
+	struct hw_error *err = hw_options_parse(hw_report_options, words, HW_OPTIONS_ANYWHERE,
+						request, &request->arguments);
+	for (size_t i = 0; !err && i < request->arguments.plain.count; i++)
+		err = take_plain_word(request, request->arguments.plain.at[i]);
+	return err ? err : hw_request_complete(request);
+}
+
 void hw_request_deinit(struct hw_request *request)
 {
-	hw_options_release(options, request);
+	hw_options_release(hw_report_options, request);
 	hw_vec_deinit(&request->report.columns);
 	hw_arguments_deinit(&request->arguments);
-}
-
-static void print_entry(const struct hw_terminal *terminal, const char *name, const char *meaning)
-{
-	HW_AUTO_FREE char *lead = hw_format("  %-13s ", name);
-	hw_print_wrapped(terminal, HW_PLAIN_INK, lead, "%s", meaning);
-}
-
-void hw_request_print_help(const struct hw_request *request)
-{
-	struct hw_terminal terminal = hw_terminal_for(stdout);
-	const struct hw_view *view = request->report.view;
-	printf("Usage: hotwait report %s [OPTIONS] [RESULT]\n\n",
-	       request->names_view ? view->name : "[VIEW]");
-	if (request->names_view) {
-		hw_print_wrapped(&terminal, HW_PLAIN_INK, "",
-				 "A row is %s. Times are in seconds, and include callees unless "
-				 "they end in _self.",
-				 view->row_meaning);
-		puts("\nColumns");
-		for (const enum hw_column_id *column = view->columns; *column != HW_END_OF_COLUMNS;
-		     column++)
-			print_entry(&terminal, hw_columns[*column].name,
-				    hw_columns[*column].meaning);
-	} else {
-		puts("Views, and what a row of each is (the default is summary)");
-		for (const struct hw_view *const *listed = hw_views; *listed; listed++)
-			print_entry(&terminal, (*listed)->name, (*listed)->row_meaning);
-	}
-	puts("\nOptions");
-	hw_options_print(options, &terminal);
-	printf("\nExample: hotwait report %s %s\n", view->name, view->example);
 }

@@ -20,8 +20,11 @@ struct hw_request {
 	} typed;
 };
 
+/** Those of any table, and with them those of `report` alone. */
+extern const struct hw_option hw_table_options[], hw_report_options[];
+
+/** Once the options are read and the view is set. An error is wrong usage. */
+HW_MUST_CHECK struct hw_error *hw_request_complete(struct hw_request *request);
 /** An error is wrong usage. */
 HW_MUST_CHECK struct hw_error *hw_request_parse(struct hw_request *request, char **words);
 void hw_request_deinit(struct hw_request *request);
-void hw_request_print_help(const struct hw_request *request);
-void hw_view_names(hw_texts *ret);
