@@ -104,6 +104,13 @@ install(TARGETS hotwait DESTINATION bin)
 install(FILES include/hotwait.h DESTINATION include)
 install(TARGETS hotwait-runtime hotwait-itt hotwait-jit DESTINATION lib/hotwait)
 
+# Those programs of `make bench` that use our layers.
+foreach(name result_large unwind_speed)
+  string(REGEX MATCH "^[a-z]+" layer ${name})
+  add_executable(${name} EXCLUDE_FROM_ALL bench/${name}.c)
+  target_link_libraries(${name} PRIVATE hw_${layer})
+endforeach()
+
 if(HW_TESTS)
   add_subdirectory(tests)
 endif()
