@@ -107,7 +107,7 @@ install(TARGETS hotwait-runtime hotwait-itt hotwait-jit DESTINATION lib/hotwait)
 # Those programs of `make bench` that use our layers.
 foreach(name result_large unwind_speed)
   string(REGEX MATCH "^[a-z]+" layer ${name})
-  add_executable(${name} EXCLUDE_FROM_ALL bench/${name}.c)
+  add_executable(${name} EXCLUDE_FROM_ALL bench/inside/${name}.c)
   target_link_libraries(${name} PRIVATE hw_${layer})
 endforeach()
 

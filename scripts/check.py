@@ -114,10 +114,13 @@ class Checks:
     def clang_tidy(self) -> None:
         tidy = ["nice", "clang-tidy", "--quiet"]
         commands = [[*tidy, "-p", str(self.sanitize), *paths] for paths in
-                    batches(files(["src", "tests/unit", "tests/tools", "tests/fuzz"], [".c"]))]
+                    batches(files(["src", "tests/unit", "tests/tools", "tests/fuzz",
+                                   "bench/inside"], [".c"]))]
         itt = itt_prefix(self.build)
         programs = []
         for path in files(["examples", "bench", "tests/workloads"], [".c"]):
+            if path.startswith("bench/inside"):
+                continue
             if itt or not re.search("ittnotify|itt_cases|jitprofiling", Path(path).read_text()):
                 programs.append(path)
             else:
