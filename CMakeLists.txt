@@ -111,6 +111,8 @@ foreach(name result_large unwind_speed)
   target_link_libraries(${name} PRIVATE hw_${layer})
 endforeach()
 
+add_subdirectory(src/manual)
+
 if(HW_TESTS)
   add_subdirectory(tests)
 endif()

@@ -22,6 +22,7 @@ MAY_USE: dict[str, set[str]] = {
     "html": OUTPUT | {"report"},
 }
 MAY_USE["cli"] = set(MAY_USE)
+MAY_USE["manual"] = {"base", "cli"}
 
 # A library's headers stay behind the layers that wrap it.
 LIBRARY_USERS = {

@@ -98,19 +98,29 @@ void hw_print_overview(const struct hw_command *const *commands, FILE *file)
 	      file);
 }
 
+void hw_describe_options(const struct hw_option *table, struct hw_arena *arena, hw_entries *ret)
+{
+	HW_AUTO_FREE hw_option_list options = {0};
+	hw_options_list(table, &options);
+	hw_vec_each(option, &options) {
+		const char *name = option->letter ? hw_arena_format(arena, "-%c, --%s",
+								    option->letter, option->name)
+						  : hw_arena_format(arena, "--%s", option->name);
+		hw_vec_push(ret, (struct hw_entry){name, option->help, option->value});
+	}
+}
+
+char *hw_example(const struct hw_command *command, const struct hw_view *view)
+{
+	return view ? hw_format("hotwait %s %s %s", command->name, view->name, view->example)
+		    : hw_format("hotwait %s %s", command->name, command->example);
+}
+
 void hw_options_print(const struct hw_option *table, const struct hw_terminal *terminal)
 {
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
-	HW_AUTO_FREE hw_option_list options = {0};
-	hw_options_list(table, &options);
 	HW_AUTO_FREE hw_entries entries = {0};
-	hw_vec_each(option, &options) {
-		const char *letter =
-			option->letter ? hw_arena_format(&arena, "-%c, ", option->letter) : "";
-		hw_vec_push(&entries, (struct hw_entry){hw_arena_format(&arena, "%s--%s", letter,
-									option->name),
-							option->help, option->value});
-	}
+	hw_describe_options(table, &arena, &entries);
 	print_list(terminal, "Options", &entries);
 }
 
@@ -152,8 +162,6 @@ void hw_print_help(const struct hw_command *command, const struct hw_view *view)
 		command->add_list(&entries);
 	print_list(&terminal, command->list_title, &entries);
 	hw_options_print(command->options, &terminal);
-	if (view)
-		printf("\nExample: hotwait %s %s %s\n", command->name, view->name, view->example);
-	else
-		printf("\nExample: hotwait %s %s\n", command->name, command->example);
+	HW_AUTO_FREE char *example = hw_example(command, view);
+	printf("\nExample: %s\n", example);
 }

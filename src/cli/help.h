@@ -37,6 +37,10 @@ void hw_describe_first_words(const struct hw_command *command, hw_entries *ret);
 void hw_first_words(const struct hw_command *command, hw_texts *ret);
 /** Adds the columns that the view always has, and those that its options can add. */
 void hw_describe_columns(const struct hw_view *view, hw_entries *ret_usual, hw_entries *ret_added);
+/** The entries' names live in `arena`. */
+void hw_describe_options(const struct hw_option *table, struct hw_arena *arena, hw_entries *ret);
+/** `view` may be NULL. The caller frees it. */
+char *hw_example(const struct hw_command *command, const struct hw_view *view);
 /** The values of --sort and --columns, and those of --group-by. */
 void hw_add_column_names(const struct hw_view *view, hw_texts *ret);
 void hw_add_group_keys(const struct hw_view *view, hw_texts *ret);

@@ -1,0 +1,150 @@
+/** @file The tables that completion.bash and completion.zsh work from. */
+#include "base/phrases.h"
+#include "base/text.h"
+#include "manual/manual.h"
+
+static void print_words(FILE *file, const hw_texts *words)
+{
+	HW_AUTO_FREE hw_buffer list = {0};
+	hw_vec_each(word, words) {
+		hw_buffer_add_text(&list, list.count ? " " : "");
+		hw_buffer_add_shell_word(&list, *word);
+	}
+	fprintf(file, "(%s)", hw_buffer_text(&list));
+}
+
+/** `view` is NULL if the option's values do not depend on it. */
+static void print_choices(FILE *file, const struct hw_command *command, const struct hw_view *view,
+			  const struct hw_option *option)
+{
+	HW_AUTO_FREE hw_texts added = {0};
+	if (option->add_choices)
+		option->add_choices(view, &added);
+	fprintf(file, "\t%s,--%s,%s) choices=", command->name, option->name,
+		view ? view->name : "*");
+	print_words(file, option->choices ? option->choices : &added);
+	fputs(" ;;\n", file);
+}
+
+/** Both shells read this function alike. */
+static void print_choices_function(FILE *file)
+{
+	fputs("_hotwait_choices() {\n\tcase $1,$2,$3 in\n", file);
+	for (const struct hw_command *const *command = hw_commands; *command; command++) {
+		HW_AUTO_FREE hw_option_list options = {0};
+		hw_options_list((*command)->options, &options);
+		hw_vec_each(option, &options) {
+			const struct hw_view *const *view = (*command)->views;
+			if (view && option->add_choices)
+				while (*view)
+					print_choices(file, *command, *view++, option);
+			else if (option->choices || option->add_choices)
+				print_choices(file, *command, NULL, option);
+		}
+	}
+	fputs("\tesac\n}\n\n", file);
+}
+
+typedef void describe_fn(const struct hw_entry *entry, struct hw_arena *arena, hw_texts *ret);
+typedef void spell_fn(const struct hw_option *option, struct hw_arena *arena, hw_texts *ret);
+
+static void print_array(FILE *file, const char *name, const hw_entries *entries,
+			describe_fn *describe)
+{
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_texts words = {0};
+	hw_vec_each(entry, entries)
+		describe(entry, &arena, &words);
+	fprintf(file, "\t\t%s=", name);
+	print_words(file, &words);
+	fputc('\n', file);
+}
+
+static void print_command(FILE *file, const struct hw_command *command, describe_fn *describe,
+			  spell_fn *spell)
+{
+	static const char *const operands[] = {[HW_TAKES_NOTHING] = "nothing",
+					       [HW_TAKES_RESULTS] = "results",
+					       [HW_TAKES_COMMAND] = "command"};
+	fprintf(file, "\t%s)\n\t\toperands=%s\n", command->name, operands[command->operands]);
+	HW_AUTO_FREE hw_entries first_words = {0};
+	hw_describe_first_words(command, &first_words);
+	print_array(file, "first_words", &first_words, describe);
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_option_list options = {0};
+	HW_AUTO_FREE hw_texts spelled = {0};
+	hw_options_list(command->options, &options);
+	hw_vec_each(option, &options)
+		spell(option, &arena, &spelled);
+	fputs("\t\tspecs=", file);
+	print_words(file, &spelled);
+	fputs("\n\t\t;;\n", file);
+}
+
+static void print_tables(FILE *file, describe_fn *describe, spell_fn *spell)
+{
+	print_choices_function(file);
+	fputs("_hotwait_describe() {\n\tcase $1 in\n", file);
+	HW_AUTO_FREE hw_entries commands = {0};
+	for (const struct hw_command *const *command = hw_commands; *command; command++) {
+		print_command(file, *command, describe, spell);
+		hw_vec_push(&commands,
+			    (struct hw_entry){(*command)->name, .meaning = (*command)->summary});
+	}
+	fputs("\t*)\n", file);
+	print_array(file, "first_words", &commands, describe);
+	fputs("\t\treturn 1\n\tesac\n}\n", file);
+}
+
+static void describe_for_bash(const struct hw_entry *entry, struct hw_arena *arena, hw_texts *ret)
+{
+	hw_vec_push(ret, entry->name);
+}
+
+static void spell_for_bash(const struct hw_option *option, struct hw_arena *arena, hw_texts *ret)
+{
+	hw_vec_push(ret, hw_arena_format(arena, "--%s -%c %s", option->name,
+					 option->letter ? option->letter : '-',
+					 option->value ? option->value : ""));
+}
+
+void hw_write_bash_completion(FILE *file)
+{
+	print_tables(file, describe_for_bash, spell_for_bash);
+}
+
+static void describe_for_zsh(const struct hw_entry *entry, struct hw_arena *arena, hw_texts *ret)
+{
+	hw_vec_push(ret, hw_arena_format(arena, "%s:%s", entry->name, entry->meaning));
+}
+
+static void add_escaped(hw_buffer *to, const char *text)
+{
+	for (; *text; text++)
+		hw_buffer_printf(to, "%s%c", strchr("[]:\\", *text) ? "\\" : "", *text);
+}
+
+/** As _arguments takes it. */
+static void spell_for_zsh(const struct hw_option *option, struct hw_arena *arena, hw_texts *ret)
+{
+	HW_AUTO_FREE hw_buffer rest = {0};
+	hw_buffer_add_text(&rest, "[");
+	add_escaped(&rest, option->help);
+	hw_buffer_add_text(&rest, option->value ? "]:" : "]");
+	if (option->value) {
+		add_escaped(&rest, option->value);
+		hw_buffer_printf(&rest, ": _hotwait_value --%s ", option->name);
+		add_escaped(&rest, option->value);
+	}
+	const char *repeats = option->is_repeatable ? "*" : "";
+	hw_vec_push(ret, hw_arena_format(arena, "%s--%s%s%s", repeats, option->name,
+					 option->value ? "=" : "", hw_buffer_text(&rest)));
+	if (option->letter)
+		hw_vec_push(ret, hw_arena_format(arena, "%s-%c%s", repeats, option->letter,
+						 hw_buffer_text(&rest)));
+}
+
+void hw_write_zsh_completion(FILE *file)
+{
+	print_tables(file, describe_for_zsh, spell_for_zsh);
+}

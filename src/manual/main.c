@@ -1,0 +1,33 @@
+/** @file A step of the build: copies a template, with its lines such as `%BASH%` filled in. */
+#include "base/text.h"
+#include "manual/manual.h"
+
+static void copy(const char *line)
+{
+	if (hw_equal(line, "%SYNOPSIS%\n"))
+		hw_write_synopsis(stdout);
+	else if (hw_equal(line, "%REFERENCE%\n"))
+		hw_write_reference(stdout);
+	else if (hw_equal(line, "%BASH%\n"))
+		hw_write_bash_completion(stdout);
+	else if (hw_equal(line, "%ZSH%\n"))
+		hw_write_zsh_completion(stdout);
+	else
+		fputs(line, stdout);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 3) {
+		fputs("Usage: hotwait-manual TEMPLATE OUTPUT\n", stderr);
+		return 2;
+	}
+	if (!freopen(argv[1], "re", stdin) || !freopen(argv[2], "we", stdout)) {
+		perror("hotwait-manual");
+		return 1;
+	}
+	HW_AUTO_FREE char *line = NULL;
+	for (size_t size = 0; getline(&line, &size, stdin) > 0;)
+		copy(line);
+	return fflush(stdout) != 0 || ferror(stdout) || ferror(stdin);
+}
