@@ -50,6 +50,7 @@ enum hw_column_type {
 	X(POOL, "pool", TEXT, "the start function that the threads share") \
 	X(PROCESS, "process", TEXT, "the last program that the process ran") \
 	X(PID, "pid", ID, "the process's id") \
+	X(RANK, "rank", ID, "the process's rank in an MPI job") \
 	X(BEGIN, "begin", INSTANT, "when it began") \
 	X(END, "end", INSTANT, "when it ended, or the recording did") \
 	X(SWITCHES, "switches", COUNT, "how often it left a CPU in its whole life") \

@@ -125,4 +125,6 @@ void hw_emit_thread(const struct hw_profile *profile, uint32_t id, struct hw_tab
 	hw_table_set_text(table, HW_COLUMN_POOL, profile->pools.at[thread->pool]);
 	hw_table_set_text(table, HW_COLUMN_PROCESS, profile->processes.at[thread->process].name);
 	hw_table_set_number(table, HW_COLUMN_PID, profile->processes.at[thread->process].pid);
+	if (hw_rank_of(profile, id) != HW_NONE)
+		hw_table_set_number(table, HW_COLUMN_RANK, hw_rank_of(profile, id));
 }

@@ -10,11 +10,12 @@ const struct hw_view *const hw_views[] = {
 };
 
 const enum hw_column_id hw_group_columns[HW_GROUP_KEY_COUNT] = {
-	[HW_BY_PROCESS] = HW_COLUMN_PROCESS,   [HW_BY_POOL] = HW_COLUMN_POOL,
-	[HW_BY_THREAD] = HW_COLUMN_THREAD,     [HW_BY_MODULE] = HW_COLUMN_MODULE,
-	[HW_BY_FUNCTION] = HW_COLUMN_FUNCTION, [HW_BY_TASK] = HW_COLUMN_TASK,
-	[HW_BY_INSTANCE] = HW_COLUMN_INSTANCE, [HW_BY_REGION] = HW_COLUMN_REGION,
-	[HW_BY_LOCK] = HW_COLUMN_LOCK,	       [HW_BY_HOLDER] = HW_COLUMN_HOLDER,
+	[HW_BY_RANK] = HW_COLUMN_RANK,	   [HW_BY_PROCESS] = HW_COLUMN_PROCESS,
+	[HW_BY_POOL] = HW_COLUMN_POOL,	   [HW_BY_THREAD] = HW_COLUMN_THREAD,
+	[HW_BY_MODULE] = HW_COLUMN_MODULE, [HW_BY_FUNCTION] = HW_COLUMN_FUNCTION,
+	[HW_BY_TASK] = HW_COLUMN_TASK,	   [HW_BY_INSTANCE] = HW_COLUMN_INSTANCE,
+	[HW_BY_REGION] = HW_COLUMN_REGION, [HW_BY_LOCK] = HW_COLUMN_LOCK,
+	[HW_BY_HOLDER] = HW_COLUMN_HOLDER,
 };
 
 static void add_columns(const enum hw_column_id *columns, struct hw_table *table)
@@ -79,6 +80,10 @@ static void warn_of_few_samples(const struct hw_selection *selection, struct hw_
 void hw_view_build(const struct hw_view *view, const struct hw_query *query, struct hw_table *table)
 {
 	hw_view_add_columns(view, query->group_by, query->selection->filters, table);
+	bool names_threads = table->slots[HW_COLUMN_THREAD] || table->slots[HW_COLUMN_PROCESS];
+	if (query->selection->profile->rank_count &&
+	    (names_threads || table->slots[HW_COLUMN_INSTANCE]))
+		hw_table_add_column(table, HW_COLUMN_RANK); // Every rank has the same names.
 	struct hw_query splitting = *query;
 	splitting.group_by &= ~view->own_keys;
 	view->fill(&splitting, table);
@@ -107,8 +112,10 @@ uint32_t hw_thread_key(const struct hw_query *query, uint32_t id)
 	const struct hw_thread *thread = &profile->threads.at[id];
 	if (query->group_by & 1U << HW_BY_THREAD)
 		return id;
-	uint32_t process = query->group_by & 1U << HW_BY_PROCESS ? thread->process : 0;
-	return process * (uint32_t)profile->pools.count +
+	uint32_t owner = query->group_by & 1U << HW_BY_PROCESS ? thread->process
+			 : query->group_by & 1U << HW_BY_RANK  ? hw_rank_of(profile, id) + 1
+							       : 0;
+	return owner * (uint32_t)profile->pools.count +
 	       (query->group_by & 1U << HW_BY_POOL ? thread->pool : 0);
 }
 

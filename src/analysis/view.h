@@ -4,6 +4,7 @@
 #include "profile/selection.h"
 
 enum hw_group_key {
+	HW_BY_RANK,
 	HW_BY_PROCESS,
 	HW_BY_POOL,
 	HW_BY_THREAD,

@@ -16,6 +16,7 @@ const struct hw_option hw_scope_options[] = {
 	 NAMES(modules)},
 	{"thread", 0, "NAME", "only that thread, by name or id", NAMES(threads)},
 	{"process", 0, "NAME", "only that process, by name or id", NAMES(processes)},
+	{"rank", 0, "N", "only that MPI rank", NAMES(ranks)},
 	{"exclude-function", 0, "NAME", "the opposite of --function", NAMES(excluded_functions)},
 	{"exclude-module", 0, "NAME", "the opposite of --module", NAMES(excluded_modules)},
 	{"exclude-thread", 0, "NAME", "the opposite of --thread", NAMES(excluded_threads)},

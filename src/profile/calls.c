@@ -9,7 +9,7 @@ static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_KERNEL] = "[kernel]",	   [HW_PSEUDO_UNSAMPLED] = "[unsampled]",
 	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",
 	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",   [HW_PSEUDO_HOTWAIT] = "[hotwait]",
-	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",
+	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",	   [HW_PSEUDO_NO_RANK] = "[rank not running]",
 };
 
 /** `solve._omp_fn.0` from GCC; `.omp_outlined.` or `solve.omp_outlined` from Clang. */
@@ -67,7 +67,10 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 			.parent = HW_NONE,
 			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
 		};
-		function.is_system = hw_is_system_function(result, row);
+		function.mpi =
+			hw_mpi_role_of(function.name, calls->modules.at[function.module].name);
+		function.is_system = hw_is_system_function(result, row) ||
+				     function.mpi == HW_IN_MPI || function.mpi == HW_MPI_WAITING;
 		name_outlined(calls, &function);
 		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
 		hw_vec_push(&calls->functions, function);
@@ -75,6 +78,22 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 	hw_vec_each(function, &calls->functions)
 		if (function->is_outlined)
 			find_parent(calls, function);
+}
+
+/** All that MPI calls is MPI's, but for a callback into the module that called it. */
+static enum hw_mpi_role mpi_role_at(const struct hw_calls *calls, const struct hw_node *node)
+{
+	const struct hw_node *parent = &calls->nodes.at[node->parent];
+	const struct hw_function *function = &calls->functions.at[node->function];
+	enum hw_mpi_role imported =
+		node->import ? hw_mpi_role_of(node->import, "") : HW_OUTSIDE_MPI;
+	enum hw_mpi_role own = HW_MAX(function->mpi, imported);
+	if (!parent->mpi)
+		return own == HW_MPI_MOVING ? HW_OUTSIDE_MPI : own;
+	bool calls_back = !own && !function->is_system && parent->asker != HW_NONE &&
+			  calls->functions.at[calls->nodes.at[parent->asker].function].module ==
+				  function->module;
+	return calls_back ? HW_OUTSIDE_MPI : HW_MAX(parent->mpi, own);
 }
 
 static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
@@ -88,12 +107,14 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 		const struct hw_node *parent = &calls->nodes.at[node.parent];
 		const struct hw_function *function = &calls->functions.at[node.function];
 		node.is_cut |= parent->is_cut;
-		node.asker = function->is_system ? parent->asker : id;
+		node.mpi = mpi_role_at(calls, &node);
+		bool is_system = function->is_system || node.mpi;
+		node.asker = is_system ? parent->asker : id;
 		node.entry = parent->entry;
 		node.foreign = parent->foreign;
-		if (!function->is_system || parent->asker != node.parent)
-			node.import = function->is_system ? parent->import : NULL;
-		if (function->is_system)
+		if (!is_system || parent->asker != node.parent)
+			node.import = is_system ? parent->import : NULL;
+		if (is_system)
 			node.via = parent->via != HW_NONE || function->is_nameless ? parent->via
 										   : node.function;
 		else if (node.entry == HW_NONE && !node.is_cut)

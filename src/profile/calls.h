@@ -1,5 +1,6 @@
 /** @file The result's stacks as a tree of source-level calls, with inlined ones spelled out. */
 #pragma once
+#include "profile/mpi_names.h"
 #include "result/result.h"
 
 /** Rows for time whose place is unknown. Each is the function, and the module, of that id. */
@@ -11,6 +12,7 @@ enum hw_pseudo {
 	HW_PSEUDO_UNRECORDED,
 	HW_PSEUDO_HOTWAIT,   ///< Its place is known: our own code inside the program.
 	HW_PSEUDO_IDLE_POOL, ///< Likewise: an OpenMP thread between regions.
+	HW_PSEUDO_NO_RANK,   ///< An MPI rank has yet to start, or has ended.
 	HW_PSEUDO_COUNT
 };
 
@@ -26,6 +28,7 @@ struct hw_function {
 	bool is_outlined; ///< An OpenMP body. It has its parent's name, if that is known.
 	bool wraps_locks; ///< By its name.
 	bool is_nameless; ///< Stripped, so that its name is an address or a module.
+	enum hw_mpi_role mpi;
 };
 
 /** A place in a function, reached by one chain of calls. A parent comes before its children. */
@@ -44,6 +47,7 @@ struct hw_node {
 	 */
 	uint32_t foreign;
 	bool inlined, is_cut;
+	enum hw_mpi_role mpi; ///< Of the whole stack.
 };
 
 struct hw_calls {

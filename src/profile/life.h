@@ -1,5 +1,6 @@
 /** @file The steps that build a profile, and what they hand each other: each thread's life. */
 #pragma once
+#include "base/sort.h"
 #include "profile/profile.h"
 
 struct hw_interval {
@@ -22,6 +23,7 @@ struct hw_life {
 	HW_VEC(struct hw_interval) intervals; ///< End to end, from the thread's begin to its end.
 	hw_ids samples, readings, catches;    ///< The result's, in time order.
 	HW_VEC(struct hw_join) joins;
+	hw_keyed_ids mpi_polls; ///< From each time on, polling outside lock waits is in that node.
 	uint64_t exited_at, reaped_at, joined_at; ///< 0 if it was not.
 	bool escaped;
 	uint32_t first_wait, wait_count;
@@ -39,6 +41,7 @@ void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives);
 void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives);
 void hw_find_pauses(struct hw_profile *profile);
 void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives);
+void hw_mark_mpi_polling(struct hw_profile *profile, struct hw_life *lives);
 void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives);
 
 /** The last of all, when every slice has its node. */

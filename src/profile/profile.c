@@ -85,6 +85,7 @@ static void find_waits(struct hw_profile *profile, struct hw_life *lives)
 	hw_read_syncs(&syncs, profile, lives);
 	hw_find_wakers(&syncs);
 	hw_mark_spinning(&syncs);
+	hw_mark_mpi_polling(profile, lives);
 	hw_place_waits(&syncs);
 	hw_name_locks(&syncs);
 	hw_find_deadlocks(&syncs);
@@ -128,6 +129,7 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 		hw_vec_deinit(&life->readings);
 		hw_vec_deinit(&life->catches);
 		hw_vec_deinit(&life->joins);
+		hw_vec_deinit(&life->mpi_polls);
 	}
 	return profile;
 }

@@ -12,6 +12,7 @@
 struct hw_process {
 	const char *name;
 	uint32_t pid, parent, main_thread;
+	uint32_t rank; ///< In an MPI job; else HW_NONE.
 };
 
 struct hw_thread {
@@ -87,6 +88,7 @@ struct hw_profile {
 	uint64_t elapsed_ns, paused_ns, period_ns;
 	uint64_t cpu_total_ns; ///< Outside pauses, as are the samples.
 	uint64_t sample_count, lost;
+	uint32_t rank_count;	///< That share each instant's wall, in a job (merge.h); else 0.
 	double complete_stacks; ///< Of the samples, from 0 to 1.
 	struct hw_arena arena;
 };
@@ -106,6 +108,18 @@ static inline void hw_profile_destroyp(struct hw_profile **profile)
 static inline bool hw_is_active_at(const struct hw_profile *profile, uint32_t thread, uint64_t time)
 {
 	return hw_span_at(profile->threads.at[thread].active, time - (time == profile->elapsed_ns));
+}
+
+/** HW_NONE outside MPI. */
+static inline uint32_t hw_rank_of(const struct hw_profile *profile, uint32_t thread)
+{
+	return profile->processes.at[profile->threads.at[thread].process].rank;
+}
+
+/** Makes a real time within one rank, or a sum of such times, comparable to wall. */
+static inline double hw_per_rank(const struct hw_profile *profile, double ns)
+{
+	return ns / HW_MAX(profile->rank_count, 1);
 }
 
 static inline bool hw_has_estimated_states(const struct hw_profile *profile)

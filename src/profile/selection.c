@@ -11,7 +11,7 @@
 bool hw_filters_select_all(const struct hw_filters *filters)
 {
 	return !(filters->functions.count || filters->modules.count || filters->files.count ||
-		 filters->threads.count || filters->processes.count ||
+		 filters->threads.count || filters->processes.count || filters->ranks.count ||
 		 filters->excluded_functions.count || filters->excluded_modules.count ||
 		 filters->excluded_threads.count || filters->tasks.count ||
 		 filters->domains.count || filters->regions.count || filters->locks.count ||
@@ -118,6 +118,14 @@ static void process_names(struct hw_selection *selection, uint32_t id, const cha
 	hw_vec_push(ret, hw_arena_format(&selection->arena, "%u", process->pid));
 }
 
+static void rank_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+		       hw_texts *ret)
+{
+	uint32_t rank = selection->profile->processes.at[id].rank;
+	if (rank != HW_NONE)
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "%u", rank));
+}
+
 static bool mark(struct hw_selection *selection, const struct kind *kind, const char *pattern,
 		 bool as_glob, bool *marks)
 {
@@ -168,15 +176,19 @@ static struct hw_error *select_threads(struct hw_selection *selection)
 	struct kind threads = {"thread", profile->threads.count, thread_names};
 	struct kind processes = {"process", profile->processes.count, process_names};
 	struct hw_error *err = NULL;
-	bool *wanted, *excluded, *wanted_processes;
+	bool *wanted, *excluded, *wanted_processes, *wanted_ranks;
 	match(selection, &threads, &filters->threads, &wanted, &err);
 	match(selection, &threads, &filters->excluded_threads, &excluded, &err);
 	match(selection, &processes, &filters->processes, &wanted_processes, &err);
-	for (size_t id = 0; id < profile->threads.count; id++)
-		selection->has_thread[id] = (wanted[id] || !filters->threads.count) &&
-					    !excluded[id] &&
-					    (wanted_processes[profile->threads.at[id].process] ||
-					     !filters->processes.count);
+	match(selection, &(struct kind){"MPI rank", profile->processes.count, rank_names},
+	      &filters->ranks, &wanted_ranks, &err);
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		uint32_t process = profile->threads.at[id].process;
+		selection->has_thread[id] =
+			(wanted[id] || !filters->threads.count) && !excluded[id] &&
+			(wanted_processes[process] || !filters->processes.count) &&
+			(wanted_ranks[process] || !filters->ranks.count);
+	}
 	return err;
 }
 

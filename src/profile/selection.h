@@ -4,7 +4,7 @@
 
 /** Several names for one filter select what matches any of them. Zeroed, it selects all. */
 struct hw_filters {
-	hw_texts functions, modules, files, threads, processes;
+	hw_texts functions, modules, files, threads, processes, ranks;
 	hw_texts excluded_functions, excluded_modules, excluded_threads;
 	hw_texts tasks, domains, regions, locks;
 	uint32_t instance; ///< Of the task or region, from 1; or 0.

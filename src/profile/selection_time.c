@@ -110,7 +110,10 @@ static void keep_part(struct hw_selection *selection, struct hw_slice *whole, ui
 	const struct hw_working *working = &selection->profile->working;
 	struct hw_slice piece = *whole;
 	double share = (double)(end - begin) / (double)(whole->end - whole->begin);
-	double whole_wall_ns = hw_working_wall_ns(working, whole->begin, whole->end);
+	// A job counts the working threads of all ranks, which says nothing of one rank's wall.
+	double whole_wall_ns = selection->profile->rank_count
+				       ? 0
+				       : hw_working_wall_ns(working, whole->begin, whole->end);
 	piece.begin = begin;
 	piece.end = end;
 	piece.thread_ns *= share;

@@ -1,13 +1,16 @@
 /** @file Names processes and threads, and sorts threads into pools and lanes. */
 #include "profile/life.h"
 #include "profile/system.h"
+#include "result/ranks.h"
 
 static void name_processes(struct hw_profile *profile)
 {
 	const struct hw_result *result = &profile->result;
+	HW_AUTO_FREE uint32_t *ranks = hw_ranks_of_processes(result);
 	hw_vec_each(row, &result->processes)
 		hw_vec_push(&profile->processes,
-			    (struct hw_process){"?", row->pid, row->parent, HW_NONE});
+			    (struct hw_process){"?", row->pid, row->parent, HW_NONE,
+						ranks[row - result->processes.at]});
 	size_t born = 0;
 	for (size_t i = 0; i <= result->events.count; i++) {
 		const struct hw_event_row *event =

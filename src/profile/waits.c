@@ -75,6 +75,11 @@ static bool can_lend(const struct hw_wait *wait)
 	return wait->caught != HW_NONE && !wait->is_estimated && wait->lock_wait == HW_NONE;
 }
 
+static bool needs_stack(const struct hw_wait *wait)
+{
+	return wait->caught == HW_NONE && wait->lock_wait == HW_NONE && !wait->polls;
+}
+
 static void borrow(struct hw_wait *wait, const struct hw_wait *lender)
 {
 	wait->caught = lender->caught;
@@ -104,8 +109,7 @@ static void borrow_within_thread(struct hw_wait *waits, size_t count)
 		    (*later != HW_NONE &&
 		     waits[*later].begin - waits[i].begin < waits[i].begin - waits[lender].begin))
 			lender = *later;
-		if (lender != HW_NONE && waits[i].lock_wait == HW_NONE &&
-		    waits[i].caught == HW_NONE)
+		if (lender != HW_NONE && needs_stack(&waits[i]))
 			borrow(&waits[i], &waits[lender]);
 	}
 }
@@ -123,7 +127,7 @@ static void borrow_from_neighbours(struct hw_wait *waits, size_t count)
 	for (size_t i = 0, next = 0; i < count; i++) {
 		struct hw_wait *wait = &waits[i];
 		next += next < lenders.count && lenders.at[next] < i;
-		if (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)
+		if (!needs_stack(wait))
 			continue;
 		uint64_t since = next ? wait->begin - waits[lenders.at[next - 1]].end : UINT64_MAX;
 		uint64_t until = next < lenders.count ? waits[lenders.at[next]].begin - wait->end
@@ -154,7 +158,7 @@ static void borrow_within_pool(struct hw_profile *profile)
 	HW_AUTO_FREE size_t *turns = hw_new_array(size_t, lenders.count);
 	hw_vec_each(wait, &profile->waits) {
 		uint32_t group = hw_map_get(&groups, pool_and_class(profile, wait));
-		if (wait->caught != HW_NONE || wait->lock_wait != HW_NONE || group >= lenders.count)
+		if (!needs_stack(wait) || group >= lenders.count)
 			continue;
 		const hw_ids *ids = &lenders.at[group];
 		borrow(wait, &profile->waits.at[ids->at[turns[group]++ % ids->count]]);
@@ -190,9 +194,12 @@ static uint32_t unknown_place(struct hw_profile *profile, const struct hw_wait *
 	return hw_pseudo_node(profile, wait->thread, HW_PSEUDO_UNRECORDED);
 }
 
-static uint32_t node_of(struct hw_profile *profile, const struct hw_wait *wait)
+static uint32_t node_of(struct hw_profile *profile, const struct hw_life *life,
+			const struct hw_wait *wait)
 {
 	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
+	if (wait->polls && !known)
+		return life->mpi_polls.at[hw_vec_rank(&life->mpi_polls, key, wait->begin) - 1].id;
 	// One that polls is the same wait whether it is blocked or not.
 	if (known && (wait->caught == HW_NONE || known->spins))
 		return known->node;
@@ -284,7 +291,7 @@ void hw_place_waits(struct hw_syncs *syncs)
 		size_t first = profile->slices.count;
 		for (uint32_t id = life->first_wait; id < life->first_wait + life->wait_count;
 		     id++) {
-			profile->waits.at[id].node = node_of(profile, &profile->waits.at[id]);
+			profile->waits.at[id].node = node_of(profile, life, &profile->waits.at[id]);
 			share_with_lock(syncs, &profile->waits.at[id]);
 			add_slices(profile, life, id);
 		}

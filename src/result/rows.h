@@ -13,7 +13,7 @@ enum hw_fact_key {
 	HW_FACT_LABEL = 2,
 	HW_FACT_STARTED = 3, ///< Nanoseconds since 1970.
 	HW_FACT_HOST = 4,
-	HW_FACT_CPUS = 5,
+	HW_FACT_CPUS = 5, ///< Its text has a 1 or a 0 for each CPU, up to the last that is allowed.
 	HW_FACT_ENGINE = 6,
 	HW_FACT_RATE = 7,
 	HW_FACT_SAMPLES_KERNEL = 8, ///< 1 if ticks in kernel mode are kept.
@@ -31,9 +31,12 @@ enum hw_fact_key {
 	HW_FACT_PERIOD = 20, ///< Near to what the rate asks for, but not a round number.
 	HW_FACT_LOCK_STATS = 21,
 	HW_FACT_STATES_ESTIMATED = 22, ///< 1 if there are readings in place of switches.
+	HW_FACT_RANK = 23,	       ///< Of the whole file. Its text tells the job from others.
+	HW_FACT_JOB_SIZE = 24,	       ///< How many ranks were started, or 0 if that is unknown.
+	HW_FACT_PROCESS_RANK = 25, ///< A process's row, times 2^32, plus its rank. These add up.
 };
 
-enum { HW_HIGHEST_RATE = 20000 };
+enum { HW_HIGHEST_RATE = 20000, HW_MOST_RANKS = 1 << 24 };
 
 struct hw_fact_row {
 	uint64_t number;
