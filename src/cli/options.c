@@ -159,6 +159,15 @@ bool hw_parse_duration(const char **text, uint64_t *ret_ns)
 	return true;
 }
 
+struct hw_error *hw_parse_time(const char *option, const char *typed, uint64_t least_ns,
+			       uint64_t *ret)
+{
+	const char *rest = typed;
+	if (!typed || (hw_parse_duration(&rest, ret) && !*rest && *ret >= least_ns))
+		return NULL;
+	return hw_error_new("%s takes a time such as 2, 2.5s or 500ms, not '%s'", option, typed);
+}
+
 struct hw_error *hw_parse_choice(const char *noun, const char *typed, const hw_texts *choices,
 				 size_t *ret)
 {

@@ -54,6 +54,9 @@ HW_MUST_CHECK struct hw_error *hw_parse_count(const char *option, const char *te
 					      uint64_t most, uint64_t *ret);
 /** "2", "2.5s" or "500ms", at `*text`, which it moves on. */
 bool hw_parse_duration(const char **text, uint64_t *ret_ns);
+/** Likewise, for all of an option's value. If that is NULL, `*ret` stays. */
+HW_MUST_CHECK struct hw_error *hw_parse_time(const char *option, const char *typed,
+					     uint64_t least_ns, uint64_t *ret);
 /** Finds `typed` among `choices`, or says what it may be. */
 HW_MUST_CHECK struct hw_error *hw_parse_choice(const char *noun, const char *typed,
 					       const hw_texts *choices, size_t *ret);

@@ -56,24 +56,15 @@ static const struct hw_option options[] = {
 	{0},
 };
 
-static struct hw_error *parse_time(const char *option, const char *typed, uint64_t least_ns,
-				   uint64_t *ret)
-{
-	const char *rest = typed;
-	if (!typed || (hw_parse_duration(&rest, ret) && !*rest && *ret >= least_ns))
-		return NULL;
-	return hw_error_new("%s takes a time such as 2, 2.5s or 500ms, not '%s'", option, typed);
-}
-
 static struct hw_error *check_steering(struct settings *settings)
 {
 	struct hw_steering_plan *plan = &settings->record.steering;
 	struct hw_error *err =
-		parse_time("--resume-after", settings->resume_after, 0, &plan->resume_after_ns);
+		hw_parse_time("--resume-after", settings->resume_after, 0, &plan->resume_after_ns);
 	if (settings->resume_after)
 		plan->starts_paused = plan->resume_after_ns;
 	if (!err)
-		err = parse_time("--duration", settings->duration, 1, &plan->duration_ns);
+		err = hw_parse_time("--duration", settings->duration, 1, &plan->duration_ns);
 	size_t scope = 0;
 	if (!err && settings->pause_scope)
 		err = hw_parse_choice("pause scope", settings->pause_scope, &pause_scopes, &scope);

@@ -37,22 +37,33 @@ const struct hw_option hw_report_options[] = {
 	{0},
 };
 
-static struct hw_error *take_plain_word(struct hw_request *request, const char *word)
+struct hw_error *hw_request_take_view(struct hw_request *request, const struct hw_command *command,
+				      const char *word, bool *ret_is_result)
 {
-	HW_AUTO_FREE hw_texts names = {0};
-	hw_first_words(&hw_report_definition, &names);
-	size_t view;
-	struct hw_error *err =
-		request->names_view ? NULL : hw_parse_choice("view", word, &names, &view);
-	if (!request->names_view && !err) {
-		request->report.view = hw_views[view];
-		request->names_view = true;
+	*ret_is_result = true;
+	if (request->names_view)
 		return NULL;
+	HW_AUTO_FREE hw_texts names = {0};
+	hw_first_words(command, &names);
+	size_t view;
+	struct hw_error *err = hw_parse_choice("view", word, &names, &view);
+	if (!err) {
+		request->report.view = command->views[view];
+		request->names_view = true;
+		*ret_is_result = false;
 	}
 	if (err && (request->scope.result || (!strpbrk(word, "./") && access(word, F_OK) != 0)))
 		return err;
 	hw_error_destroy(err);
-	return hw_scope_take_result(&request->scope, word);
+	return NULL;
+}
+
+static struct hw_error *take_plain_word(struct hw_request *request, const char *word)
+{
+	bool is_result;
+	struct hw_error *err =
+		hw_request_take_view(request, &hw_report_definition, word, &is_result);
+	return err || !is_result ? err : hw_scope_take_result(&request->scope, word);
 }
 
 /** Adds the place in `choices` of each name in the comma-separated lists. */

@@ -1,5 +1,6 @@
 /** @file What the words after `hotwait report` ask for. */
 #pragma once
+#include "cli/help.h"
 #include "cli/scope.h"
 #include "report/report.h"
 
@@ -23,6 +24,10 @@ struct hw_request {
 /** Those of any table, and with them those of `report` alone. */
 extern const struct hw_option hw_table_options[], hw_report_options[];
 
+/** Takes a word that is no option as one of the command's views, unless it names a result. */
+HW_MUST_CHECK struct hw_error *hw_request_take_view(struct hw_request *request,
+						    const struct hw_command *command,
+						    const char *word, bool *ret_is_result);
 /** Once the options are read and the view is set. An error is wrong usage. */
 HW_MUST_CHECK struct hw_error *hw_request_complete(struct hw_request *request);
 /** An error is wrong usage. */
