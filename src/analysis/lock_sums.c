@@ -129,6 +129,7 @@ static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 	}
 	row->wait_count += sum->count;
 	row->waited_ns += (double)sum->ns;
+	row->squares += (double)sum->ns * (double)sum->ns / (double)HW_MAX(sum->count, 1);
 	row->longest_ns = HW_MAX(row->longest_ns, (double)sum->longest_ns);
 	// Brief waits may overlap, so the real time counts only as much as the clock has room for.
 	uint64_t *covered = &summer->covered_until.at[id], room_ns = 5 * UINT64_C(1000000);
@@ -160,6 +161,8 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 		run_ns = (id == previous ? run_ns : 0) + (double)ns;
 		previous = id;
 		row->waited_ns += (double)ns;
+		row->squares +=
+			(2 * run_ns - (double)ns) * (double)ns; // What it adds to run_ns squared.
 		row->longest_ns = HW_MAX(row->longest_ns, run_ns);
 		row->is_estimated |= wait->is_estimated;
 		if (wait->critical_ns)

@@ -3,6 +3,7 @@
 #include "analysis/durations.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 void hw_stack_texts(const struct hw_selection *selection, uint32_t node, struct hw_arena *arena,
 		    hw_texts *ret)
@@ -124,6 +125,9 @@ static void add_row(const struct hw_query *query, const struct hw_lock_row *row,
 	set_groups(query, row, table);
 	hw_table_set_number(table, HW_COLUMN_LOCK_WAITS, (double)row->wait_count);
 	hw_table_set_time(table, HW_COLUMN_WAITED, row->waited_ns);
+	double count = (double)HW_MAX(row->wait_count, 1), mean_ns = row->waited_ns / count;
+	hw_table_set_time(table, HW_COLUMN_STDDEV,
+			  sqrt(HW_MAX(row->squares / count - mean_ns * mean_ns, 0)));
 	hw_table_set_time(table, HW_COLUMN_MAX_WAITED, row->longest_ns);
 	hw_table_set_time(table, HW_COLUMN_LOCK_CRITICAL, row->critical_ns);
 	hw_table_set_text(table, HW_COLUMN_TOP_WAITER, name_at(selection, row->waiter.node));

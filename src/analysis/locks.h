@@ -14,6 +14,7 @@ struct hw_lock_row {
 	uint32_t thread, task; ///< One that counts for it, or HW_NONE.
 	uint64_t wait_count, acquired;
 	double waited_ns, longest_ns, critical_ns, held_ns, longest_hold_ns;
+	double squares; ///< The sum of the waits' squared lengths, in ns.
 	double real_ns; ///< During which any thread waited.
 	bool is_estimated;
 	/** The program's own nodes with the most waiting to their name, or HW_NONE. */
