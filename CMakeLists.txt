@@ -52,7 +52,7 @@ function(hw_layer name)
   endif()
 endfunction()
 
-hw_layer(base m)
+hw_layer(base m Threads::Threads)
 hw_layer(unwind hw_base PkgConfig::DW)
 hw_layer(symbols hw_base PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ZLIB PkgConfig::ZSTD ${IBERTY}
          lzma Threads::Threads ${CMAKE_DL_LIBS})

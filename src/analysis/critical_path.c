@@ -7,7 +7,7 @@ double hw_inferred_critical_ns(const struct hw_selection *selection)
 	hw_vec_each(step, &selection->profile->critical_path)
 		if (step->is_inferred && selection->has_thread[step->thread])
 			ns += hw_selection_ns(selection, step->thread, step->begin, step->end);
-	return (double)ns;
+	return hw_per_rank(selection->profile, (double)ns);
 }
 
 static void fill(const struct hw_query *query, struct hw_table *table)

@@ -11,7 +11,9 @@ struct hw_finder {
 	const struct hw_profile *profile;
 	double wall_ns;
 	uint64_t cpus;
-	bool *explained; ///< By function: a finding covers its own time.
+	bool *explained;	 ///< By function: a finding covers its own time.
+	uint32_t explained_wait; ///< The node whose wait for other ranks a finding covers, or
+				 ///< HW_NONE.
 };
 
 /** Without its template arguments, if it is long. */
@@ -33,4 +35,5 @@ struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, ui
 	HW_PRINTF(6, 7);
 
 void hw_find_lock_trouble(struct hw_finder *finder);
+void hw_find_rank_trouble(struct hw_finder *finder);
 void hw_find_region_trouble(struct hw_finder *finder);

@@ -41,7 +41,8 @@ static void find_waits(struct hw_finder *finder)
 	hw_vec_each(row, &sites.rows) {
 		const struct hw_bucket *bucket = &sites.buckets.at[row->bucket];
 		uint32_t function = hw_selection_function(finder->selection, bucket->node);
-		if (row->total.wall_ns < HW_WORTH_SAYING * finder->wall_ns)
+		if (row->total.wall_ns < HW_WORTH_SAYING * finder->wall_ns ||
+		    bucket->node == finder->explained_wait)
 			continue;
 		const char *where = hw_finder_place_of(finder, bucket->node);
 		const char *via = hw_bucket_via(finder->selection, bucket);
@@ -50,7 +51,15 @@ static void find_waits(struct hw_finder *finder)
 			row->total.waits > 1
 				? hw_format(", %s times", hw_grouped(row->total.waits).text)
 				: hw_strdup("");
-		if (function == HW_PSEUDO_SHORT_WAITS)
+		if (finder->profile->rank_count)
+			hw_add_finding(finder, "wait", function, row->total.wall_ns,
+				       hw_finder_command(finder, "waits", HW_NONE),
+				       "%s waits%s%s%s%s, which costs %s (%s).", where,
+				       via ? " in " : "", via ? hw_brief_name(finder, via) : "",
+				       *object ? " on " : "", object,
+				       hw_duration_ns(row->total.wall_ns).text,
+				       hw_percent(row->total.wall_ns, finder->wall_ns).text);
+		else if (function == HW_PSEUDO_SHORT_WAITS)
 			hw_add_finding(
 				finder, "wait", function, row->total.wall_ns,
 				hw_finder_command(finder, "tree", function),
@@ -296,16 +305,19 @@ void hw_add_findings(struct hw_summary *summary)
 				   .profile = profile,
 				   .wall_ns = summary->functions.wall_ns,
 				   .cpus = hw_result_number(&profile->result, HW_FACT_CPUS),
-				   .explained = explained};
+				   .explained = explained,
+				   .explained_wait = HW_NONE};
 	if (finder.wall_ns <= 0)
 		return;
 	hw_find_lock_trouble(&finder);
 	hw_find_region_trouble(&finder);
+	hw_find_rank_trouble(&finder);
 	find_waits(&finder);
-	// With some threads hidden, a function that they all run would look serial.
+	// With some threads hidden, a function that they all run would look serial. In an MPI job,
+	// a rank that works alone is one that the others wait for.
 	const struct hw_filters *filters = finder.selection->filters;
-	if (summary->is_parallel && finder.cpus > 1 && !filters->threads.count &&
-	    !filters->excluded_threads.count)
+	if (summary->is_parallel && finder.cpus > 1 && !profile->rank_count &&
+	    !filters->ranks.count && !filters->threads.count && !filters->excluded_threads.count)
 		find_serial_code(&finder);
 	find_lack_of_cpus(&finder);
 	if (!hw_summary_lacks_samples(summary))

@@ -26,6 +26,23 @@ uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slic
 	return hw_working_count(&profile->working, hw_slice_time(profile, slice));
 }
 
+/** One rank's long wait has no one count of working threads, so this goes by the clock. */
+static void count_working_in_job(struct hw_summary *summary)
+{
+	const struct hw_selection *selection = summary->query->selection;
+	const struct hw_working *working = &selection->profile->working;
+	summary->working_ns.count = 0;
+	hw_vec_extend(&summary->working_ns, 2, 0);
+	for (const struct hw_working_step *step = working->steps.at;
+	     step < hw_vec_last(&working->steps); step++) {
+		hw_vec_extend(&summary->working_ns, (size_t)step->count + 1, 0);
+		hw_each_overlap(recorded, &selection->profile->recorded, step->time, step[1].time)
+			hw_each_overlap(piece, &selection->time, recorded.begin, recorded.end)
+				summary->working_ns.at[step->count] +=
+					(double)(piece.end - piece.begin);
+	}
+}
+
 static void sum_slices(struct hw_summary *summary)
 {
 	const struct hw_selection *selection = summary->query->selection;
@@ -50,9 +67,12 @@ static void sum_slices(struct hw_summary *summary)
 			summary->ready_wall_ns += slice->wall_ns;
 		}
 	}
+	if (selection->profile->rank_count)
+		count_working_in_job(summary);
 	double wall_ns = summary->functions.wall_ns;
 	double in_company_ns = wall_ns - summary->working_ns.at[0] - summary->working_ns.at[1];
 	summary->is_parallel = in_company_ns > wall_ns / 50 && in_company_ns > (double)(5 * HW_MS);
+	summary->is_parallel |= selection->profile->rank_count > 1;
 }
 
 static int by_own_wall(const void *a, const void *b, void *context)

@@ -18,6 +18,8 @@ const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_
 	};
 	if (bucket->lock != HW_NONE)
 		return name_of_lock_kind(profile->locks.all.at[bucket->lock].kind);
+	if (hw_awaits_ranks(profile, bucket->innermost))
+		return "mpi";
 	if (bucket->caught == HW_NONE)
 		return bucket->is_join ? "join" : NULL;
 	uint8_t kind = profile->result.catches.at[bucket->caught].kind;
@@ -36,10 +38,12 @@ struct sites {
 
 static bool site_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 {
-	if (!bucket->is_blocked)
-		return false;
 	struct sites *sites = context;
 	const struct hw_profile *profile = sites->selection->profile;
+	bool polls = bucket->times.in_state_ns[HW_SPINNING] > 0 &&
+		     hw_awaits_ranks(profile, bucket->innermost);
+	if (!bucket->is_blocked && !polls)
+		return false;
 	const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
 	const char *via = hw_bucket_via(sites->selection, bucket),
 		   *kind = hw_wait_kind_name(profile, bucket);
@@ -69,6 +73,8 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		hw_tally_emit(&tally, row, HW_NONE, table);
 		hw_table_set_text(table, HW_COLUMN_FILE,
 				  hw_result_text(&profile->result, node->file));
+		if (!hw_awaits_ranks(profile, bucket->innermost)) // The locks view has a lock's.
+			hw_table_set_text(table, HW_COLUMN_SPIN, NULL);
 		if (node->line)
 			hw_table_set_number(table, HW_COLUMN_LINE, node->line);
 		hw_table_set_text(table, HW_COLUMN_KIND, hw_wait_kind_name(profile, bucket));
@@ -79,19 +85,19 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 
 const struct hw_view hw_waits_view = {
 	.name = "waits",
-	.row_meaning =
-		"a call that blocks; its wall is the time in which nothing ran because of it",
+	.row_meaning = "a call that blocks, or polls in MPI; its wall is the time in which nothing "
+		       "ran because of it",
 	.example = "--sort wait",
-	.columns =
-		(const enum hw_column_id[]){HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,
-					    HW_COLUMN_LINE, HW_COLUMN_VIA, HW_COLUMN_KIND,
-					    HW_COLUMN_OBJECT, HW_COLUMN_WAIT_COUNT, HW_COLUMN_WAIT,
-					    HW_COLUMN_WALL, HW_COLUMN_THREADS, HW_END_OF_COLUMNS},
+	.columns = (const enum hw_column_id[]){HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,
+					       HW_COLUMN_LINE, HW_COLUMN_VIA, HW_COLUMN_KIND,
+					       HW_COLUMN_OBJECT, HW_COLUMN_WAIT_COUNT,
+					       HW_COLUMN_WAIT, HW_COLUMN_SPIN, HW_COLUMN_WALL,
+					       HW_COLUMN_THREADS, HW_END_OF_COLUMNS},
 	.text_columns =
 		(const enum hw_column_id[]){HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_LINE,
-					    HW_COLUMN_VIA, HW_COLUMN_WAIT, HW_COLUMN_WAIT_COUNT,
-					    HW_COLUMN_KIND, HW_COLUMN_OBJECT, HW_COLUMN_FILE,
-					    HW_END_OF_COLUMNS},
+					    HW_COLUMN_VIA, HW_COLUMN_WAIT, HW_COLUMN_SPIN,
+					    HW_COLUMN_WAIT_COUNT, HW_COLUMN_KIND, HW_COLUMN_OBJECT,
+					    HW_COLUMN_FILE, HW_END_OF_COLUMNS},
 	.sort = HW_COLUMN_WALL,
 	.tie_breaker = HW_COLUMN_WAIT,
 	.own_keys = 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,

@@ -3,12 +3,12 @@
 #include "cli/results.h"
 #include "report/grid.h"
 #include "report/run.h"
+#include "result/job.h"
 
 static void add_result(struct hw_grid *grid, const char *path)
 {
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	hw_cleanup(hw_error_destroyp) struct hw_error *err =
-		hw_result_read(&result, path, HW_READ_FACTS);
+	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_read_facts(path, &result);
 	const struct hw_fact_row *status = hw_result_fact(&result, HW_FACT_EXIT_STATUS);
 	hw_grid_add(grid, HW_PLAIN_INK, path);
 	hw_grid_add(grid, HW_PLAIN_INK, err ? "" : hw_start_in_local_time(&result).text);

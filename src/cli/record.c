@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include "base/phrases.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/definitions.h"
@@ -133,6 +134,26 @@ static struct hw_error *print_summary(const char *path, const struct settings *s
 	return NULL;
 }
 
+/** The ranks of a job share a terminal: the first to finish says where, and the last sums up. */
+static struct hw_error *tell_outcome(const struct hw_recorded *recorded,
+				     const struct settings *settings)
+{
+	enum { MOST_RANKS_SUMMED = 64 }; // Beyond that, the whole allocation would wait too long.
+	uint32_t size = recorded->rank.size;
+	if (recorded->rank.number == HW_NONE ||
+	    (size && size <= MOST_RANKS_SUMMED && recorded->ranks_done == size))
+		return print_summary(recorded->path, settings);
+	if (recorded->ranks_done != 1)
+		return NULL;
+	HW_AUTO_FREE hw_buffer path = {0};
+	hw_buffer_add_shell_word(&path, recorded->path);
+	struct hw_terminal terminal = hw_terminal_for(stderr);
+	hw_print_line(&terminal, HW_PLAIN_INK,
+		      "hotwait: saving each rank as it ends, for `hotwait report -r %s`.",
+		      hw_buffer_text(&path));
+	return NULL;
+}
+
 static void announce_attachment(void)
 {
 	fputs("hotwait: attached; Ctrl-C ends the recording, and not the process.\n", stderr);
@@ -142,7 +163,7 @@ static void announce_attachment(void)
 static int record(struct settings *settings, const struct hw_arguments *arguments, const char *hint)
 {
 	settings->record.command = (char *const *)arguments->plain.at;
-	if (!settings->quiet)
+	if (!settings->quiet && (settings->pid || hw_find_own_rank().number == HW_NONE))
 		settings->record.on_ready = settings->pid ? announce_attachment : hw_progress_show;
 	struct hw_recorded recorded;
 	struct hw_error *err = hw_record(&settings->record, &recorded);
@@ -152,7 +173,7 @@ static int record(struct settings *settings, const struct hw_arguments *argument
 			   : hw_error_advise(err, "check its name, or give its path");
 	else if (err && recorded.exit_status == HW_EXIT_CANNOT_RUN)
 		err = hw_error_advise(err, "check that it is a program and may be executed");
-	if (!err && !settings->quiet && (err = print_summary(path, settings)))
+	if (!err && !settings->quiet && (err = tell_outcome(&recorded, settings)))
 		recorded.exit_status = HW_EXIT_FAILED;
 	if (err)
 		hw_fail(err, 0);
@@ -192,6 +213,7 @@ const struct hw_command hw_record_definition = {
 		"Runs COMMAND, records all its threads and child processes, and prints a summary "
 		"on standard error. Exits with COMMAND's status: 128+N for signal N, 127 if it is "
 		"not found, 126 if it cannot run, and 125 if hotwait itself failed.\n"
+		"Under mpirun or srun, FILE is a folder that gets a file for each rank.\n"
 		"With --pid, records until Ctrl-C, --duration, `hotwait control stop` or the "
 		"process's exit, leaves it as it was, and exits with 0.",
 	.options = options,

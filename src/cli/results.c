@@ -2,7 +2,9 @@
 
 #include "base/phrases.h"
 #include "base/sort.h"
+#include "base/text.h"
 #include "naming/binaries.h"
+#include "result/job.h"
 
 #include <dirent.h>
 
@@ -13,7 +15,9 @@ void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)
 	DIR *folder = opendir(".");
 	for (struct dirent *entry; folder && (entry = readdir(folder));) {
 		struct stat status;
-		if (stat(entry->d_name, &status) < 0 || !S_ISREG(status.st_mode))
+		if (stat(entry->d_name, &status) < 0 ||
+		    !(S_ISREG(status.st_mode) ||
+		      (S_ISDIR(status.st_mode) && !hw_equal(entry->d_name, ".."))))
 			continue;
 		hw_vec_push(&by_date,
 			    (struct hw_keyed_id){hw_modified_ns(&status), (uint32_t)names.count});
@@ -23,7 +27,8 @@ void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)
 		closedir(folder);
 	hw_sort_by_key(&by_date);
 	for (size_t i = names.count; i-- > 0 && ret->count < limit;)
-		if (hw_is_result(names.at[by_date.at[i].id]))
+		if (hw_is_result(names.at[by_date.at[i].id]) ||
+		    hw_is_job(names.at[by_date.at[i].id]))
 			hw_vec_push(ret, names.at[by_date.at[i].id]);
 }
 

@@ -1,7 +1,6 @@
 #include "profile/profile.h"
 
 #include "base/clock.h"
-#include "base/progress.h"
 #include "base/text.h"
 #include "profile/links.h"
 #include "profile/syncs.h"
@@ -9,7 +8,7 @@
 
 #include <inttypes.h>
 
-static uint64_t find_period_ns(const struct hw_result *result)
+uint64_t hw_find_period_ns(const struct hw_result *result)
 {
 	uint64_t period_ns = hw_result_number(result, HW_FACT_PERIOD),
 		 rate = hw_result_number(result, HW_FACT_RATE);
@@ -99,7 +98,7 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	profile->result = *result;
 	*result = (struct hw_result){0};
 	profile->elapsed_ns = hw_result_number(&profile->result, HW_FACT_RECORDED_UNTIL);
-	profile->period_ns = find_period_ns(&profile->result);
+	profile->period_ns = hw_find_period_ns(&profile->result);
 	hw_result_spell_out_repeats(&profile->result);
 	hw_calls_init(&profile->calls, &profile->result);
 	hw_vec_each(loss, &profile->result.losses)
@@ -132,20 +131,6 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 		hw_vec_deinit(&life->mpi_polls);
 	}
 	return profile;
-}
-
-struct hw_error *hw_profile_load(const char *path, const struct hw_naming_options *naming,
-				 struct hw_profile **ret)
-{
-	hw_progress_begin("reading the result", 0);
-	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	struct hw_error *err = hw_result_read(&result, path, HW_READ_ALL);
-	if (err)
-		return err;
-	hw_name_locations(&result, naming);
-	hw_progress_begin("weighing the samples", 0);
-	*ret = hw_profile_create(&result);
-	return NULL;
 }
 
 void hw_profile_destroy(struct hw_profile *profile)

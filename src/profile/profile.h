@@ -93,10 +93,14 @@ struct hw_profile {
 	struct hw_arena arena;
 };
 
+/** `path` is a result, or the folder of an MPI job. */
 HW_MUST_CHECK struct hw_error *
 hw_profile_load(const char *path, const struct hw_naming_options *naming, struct hw_profile **ret);
 /** Takes the contents of `result`, whose locations all have frames. */
 struct hw_profile *hw_profile_create(struct hw_result *result);
+/** Likewise, but as a job if the result is that of an MPI launcher. */
+struct hw_profile *hw_profile_of_run(struct hw_result *result);
+uint64_t hw_find_period_ns(const struct hw_result *result);
 void hw_profile_destroy(struct hw_profile *profile);
 
 static inline void hw_profile_destroyp(struct hw_profile **profile)
@@ -137,6 +141,12 @@ static inline const struct hw_function *hw_function_at(const struct hw_profile *
 						       uint32_t node)
 {
 	return &profile->calls.functions.at[profile->calls.nodes.at[node].function];
+}
+
+/** Whether a thread that is not working there is waiting for other MPI ranks. */
+static inline bool hw_awaits_ranks(const struct hw_profile *profile, uint32_t node)
+{
+	return profile->calls.nodes.at[node].mpi >= HW_MPI_WAITING;
 }
 
 /** The instant that stands for a slice: its sample's, or its middle. */

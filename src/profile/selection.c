@@ -8,14 +8,19 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-bool hw_filters_select_all(const struct hw_filters *filters)
+bool hw_filters_select_only_time(const struct hw_filters *filters)
 {
 	return !(filters->functions.count || filters->modules.count || filters->files.count ||
 		 filters->threads.count || filters->processes.count || filters->ranks.count ||
 		 filters->excluded_functions.count || filters->excluded_modules.count ||
 		 filters->excluded_threads.count || filters->tasks.count ||
 		 filters->domains.count || filters->regions.count || filters->locks.count ||
-		 filters->by_time || filters->by_working);
+		 filters->by_working);
+}
+
+bool hw_filters_select_all(const struct hw_filters *filters)
+{
+	return hw_filters_select_only_time(filters) && !filters->by_time;
 }
 
 static void name_functions(struct hw_selection *selection)

@@ -18,6 +18,8 @@ struct hw_filters {
 };
 
 bool hw_filters_select_all(const struct hw_filters *filters);
+/** Whether there is no filter but perhaps --time. */
+bool hw_filters_select_only_time(const struct hw_filters *filters);
 
 struct hw_selection {
 	const struct hw_profile *profile;

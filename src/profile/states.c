@@ -2,9 +2,6 @@
 #include "base/sort.h"
 #include "profile/estimates.h"
 
-/** Over two years. Held below this, times and totals can be added and subtracted safely. */
-#define LONGEST_NS (UINT64_C(1) << 56)
-
 /** Declares `order`, the ids of a table's rows by time. A late record is out of order. */
 #define ORDER_BY_TIME(order, rows)                                                    \
 	HW_AUTO_FREE hw_keyed_ids order = {0};                                        \
@@ -30,7 +27,7 @@ static void deal_observations(const struct hw_result *result, struct hw_life *li
 	ORDER_BY_TIME(readings, &result->readings);
 	hw_vec_each(item, &readings) {
 		const struct hw_reading_row *reading = &result->readings.at[item->id];
-		if (reading->cpu_ns <= LONGEST_NS && reading->delay_ns <= LONGEST_NS)
+		if (reading->cpu_ns <= HW_LONGEST_NS && reading->delay_ns <= HW_LONGEST_NS)
 			hw_vec_push(&lives[reading->thread].readings, item->id);
 	}
 }
@@ -172,7 +169,7 @@ static void trace_life(const struct hw_profile *profile, struct hw_thread *threa
 void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives)
 {
 	const struct hw_result *result = &profile->result;
-	profile->elapsed_ns = HW_MIN(profile->elapsed_ns, LONGEST_NS);
+	profile->elapsed_ns = HW_MIN(profile->elapsed_ns, HW_LONGEST_NS);
 	HW_AUTO_FREE hw_ids *switches = hw_new_array(hw_ids, result->threads.count);
 	deal_switches(result, switches);
 	deal_observations(result, lives);

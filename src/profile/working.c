@@ -31,6 +31,18 @@ void hw_working_init(struct hw_working *working, const hw_spans *stretches, uint
 	add_step(working, end, 0);
 }
 
+void hw_working_stretches(const struct hw_working *working, uint64_t shift_ns, hw_spans *ret)
+{
+	HW_AUTO_VEC(uint64_t) begins = {0};
+	hw_vec_each(step, &working->steps) {
+		while (begins.count < step->count)
+			hw_vec_push(&begins, step->time + shift_ns);
+		while (begins.count > step->count)
+			hw_vec_push(ret, (struct hw_span){begins.at[--begins.count],
+							  step->time + shift_ns});
+	}
+}
+
 void hw_working_deinit(struct hw_working *working)
 {
 	hw_vec_deinit(&working->steps);

@@ -1,6 +1,8 @@
 #include "record/output.h"
 
 #include "base/text.h"
+#include "record/job_folder.h"
+#include "result/job.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -12,6 +14,7 @@
 /** A result shows paths and command lines, so it is its owner's alone. */
 enum { PRIVATE = 0600 };
 #define PREFIX "hotwait-"
+#define NUMBERED PREFIX "%03lu.hw"
 
 static unsigned long highest_number_here(void)
 {
@@ -45,7 +48,7 @@ static struct hw_error *open_file(struct hw_output *output, const char *path, bo
 		create(output, hw_strdup(path));
 	} else {
 		unsigned long number = highest_number_here();
-		while (!create(output, hw_format(PREFIX "%03lu.hw", ++number)) && errno == EEXIST)
+		while (!create(output, hw_format(NUMBERED, ++number)) && errno == EEXIST)
 			;
 	}
 	if (!output->created && errno == EEXIST) {
@@ -66,10 +69,56 @@ static struct hw_error *open_file(struct hw_output *output, const char *path, bo
 	return NULL;
 }
 
-struct hw_error *hw_output_open(struct hw_output *output, const char *path, bool force)
+/** Other ranks may have come first, and other jobs since. */
+static struct hw_error *claim_next_folder(struct hw_output *output, const struct hw_own_rank *rank)
+{
+	enum { MOST_JOBS_SINCE = 64 };
+	unsigned long highest = highest_number_here();
+	for (unsigned long number = highest - HW_MIN(highest, MOST_JOBS_SINCE);;) {
+		free(output->folder);
+		output->folder = hw_format(NUMBERED, ++number);
+		if (number < highest && hw_job_folder_state(output->folder, rank) != HW_FOLDER_OURS)
+			continue;
+		bool is_ours = false;
+		struct hw_error *err = hw_job_folder_claim(output->folder, rank, false, &is_ours);
+		if (err || is_ours)
+			return err;
+	}
+}
+
+static struct hw_error *claim_folder(struct hw_output *output, const char *path, bool force,
+				     const struct hw_own_rank *rank)
+{
+	output->folder = hw_strdup(path);
+	bool is_ours = false;
+	struct hw_error *err = hw_job_folder_claim(path, rank, force, &is_ours);
+	if (err || is_ours)
+		return err;
+	return hw_is_folder(path) ? hw_error_new("%s holds another run; name another folder with "
+						 "-o, or add --force",
+						 path)
+				  : hw_error_new("%s is a file, and an MPI job needs a folder; "
+						 "name another with -o",
+						 path);
+}
+
+static struct hw_error *open_ranks_file(struct hw_output *output, const char *folder, bool force,
+					const struct hw_own_rank *rank)
+{
+	struct hw_error *err = folder ? claim_folder(output, folder, force, rank)
+				      : claim_next_folder(output, rank);
+	if (err)
+		return err;
+	HW_AUTO_FREE char *path = hw_rank_path(output->folder, rank->number);
+	return open_file(output, path, force);
+}
+
+struct hw_error *hw_output_open(struct hw_output *output, const char *path, bool force,
+				const struct hw_own_rank *rank)
 {
 	*output = (struct hw_output){.fd = -1};
-	struct hw_error *err = open_file(output, path, force);
+	struct hw_error *err = rank->number == HW_NONE ? open_file(output, path, force)
+						       : open_ranks_file(output, path, force, rank);
 	if (err)
 		hw_output_abandon(output);
 	return err;
@@ -79,7 +128,10 @@ void hw_output_abandon(struct hw_output *output)
 {
 	if (output->created)
 		unlink(output->path);
+	if (output->created && output->folder)
+		hw_job_folder_abandon(output->folder);
 	hw_closep(&output->fd);
+	free(output->folder);
 	free(output->path);
 	*output = (struct hw_output){.fd = -1};
 }

@@ -5,6 +5,7 @@
 #include "base/phrases.h"
 #include "base/progress.h"
 #include "record/itt_hints.h"
+#include "record/job_folder.h"
 #include "record/launch.h"
 #include "record/output.h"
 #include "record/proc.h"
@@ -21,6 +22,7 @@ struct recording {
 	const struct hw_record_options *options;
 	char *runtime_path;
 	const char *why_no_runtime; ///< The start of a sentence, or NULL if the program gets it.
+	const struct hw_own_rank *rank;
 	struct hw_output output;
 	struct hw_result result;
 	struct hw_writer *writer;
@@ -62,23 +64,40 @@ static char *command_of(uint32_t pid)
 	return *text ? shell_line(words.at) : hw_format("process %u", pid);
 }
 
+static void note_cpus(struct hw_result *result, uint32_t pid)
+{
+	cpu_set_t allowed;
+	HW_AUTO_FREE hw_buffer which = {0};
+	bool is_known = sched_getaffinity((pid_t)pid, sizeof(allowed), &allowed) == 0;
+	long count = is_known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+	for (long left = count; left > 0; left -= *hw_vec_last(&which) == '1')
+		hw_vec_push(&which, !is_known || CPU_ISSET(which.count, &allowed) ? '1' : '0');
+	hw_result_set_text(result, HW_FACT_CPUS, hw_buffer_text(&which));
+	hw_vec_last(&result->facts)->number = (uint64_t)count;
+}
+
+static void note_rank(struct hw_result *result, const struct hw_own_rank *rank)
+{
+	hw_result_set_text(result, HW_FACT_RANK, rank->job);
+	hw_vec_last(&result->facts)->number = rank->number;
+	hw_result_set_number(result, HW_FACT_JOB_SIZE, rank->size);
+}
+
 static void note_start(struct recording *recording)
 {
 	struct hw_result *result = &recording->result;
 	const struct hw_record_options *options = recording->options;
 	struct utsname host = {0};
 	uname(&host);
-	cpu_set_t allowed;
-	long cpus = sched_getaffinity((pid_t)options->pid, sizeof(allowed), &allowed) == 0
-			    ? CPU_COUNT(&allowed)
-			    : sysconf(_SC_NPROCESSORS_ONLN);
 	HW_AUTO_FREE char *command =
 		options->pid ? command_of(options->pid) : shell_line(options->command);
 	hw_result_set_text(result, HW_FACT_COMMAND, command);
 	hw_result_set_text(result, HW_FACT_LABEL, options->label);
 	hw_result_set_number(result, HW_FACT_STARTED, hw_clock_ns(CLOCK_REALTIME));
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
-	hw_result_set_number(result, HW_FACT_CPUS, (uint64_t)cpus);
+	note_cpus(result, options->pid);
+	if (recording->rank->number != HW_NONE)
+		note_rank(result, recording->rank);
 	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->steering.starts_paused);
 	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->steering.pauses_by_thread);
 	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
@@ -197,6 +216,7 @@ static struct hw_error *prepare(struct recording *recording, pid_t command)
 	note_start(recording);
 	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(),
 		       recording->engine.period_ns, recording->runtime_path);
+	recording->scribe.finds_ranks = recording->rank->number == HW_NONE;
 	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
 			&recording->scribe, collector);
 	if (collector->attachment)
@@ -290,8 +310,11 @@ static const char *why_no_runtime(const struct recording *recording)
 struct hw_error *hw_record(const struct hw_record_options *options, struct hw_recorded *ret)
 {
 	*ret = (struct hw_recorded){.exit_status = HW_EXIT_FAILED};
-	struct recording recording = {.options = options, .collector.relay = &ret->relay};
-	struct hw_error *err = hw_output_open(&recording.output, options->output, options->force);
+	ret->rank = options->pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
+	struct recording recording = {
+		.options = options, .rank = &ret->rank, .collector.relay = &ret->relay};
+	struct hw_error *err =
+		hw_output_open(&recording.output, options->output, options->force, &ret->rank);
 	if (err)
 		return err;
 	recording.runtime_path = hw_find_runtime();
@@ -303,8 +326,13 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 			hw_relay_deinit(&ret->relay);
 	} else {
 		err = run(&recording, ret);
-		ret->path = recording.output.path;
 		close(recording.output.fd);
+		if (recording.output.folder)
+			ret->ranks_done =
+				hw_job_folder_sign_off(recording.output.folder, &ret->rank);
+		ret->path = recording.output.folder ? recording.output.folder
+						    : hw_move(recording.output.path);
+		free(recording.output.path);
 	}
 	hw_progress_begin(NULL, 0);
 	hw_engine_deinit(&recording.engine);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "naming/naming.h"
 #include "record/engine.h"
+#include "record/rank.h"
 #include "record/relay.h"
 #include "record/steering.h"
 
@@ -24,8 +25,11 @@ struct hw_record_options {
 enum { HW_EXIT_FAILED = 125, HW_EXIT_CANNOT_RUN = 126, HW_EXIT_NOT_FOUND = 127 };
 
 struct hw_recorded {
-	char *path;	       ///< Of the result, or NULL if there is none. The caller frees it.
-	int exit_status;       ///< For hotwait itself: the command's, or one of the above.
+	char *path;	 ///< Of the result, or NULL if there is none. The caller frees it.
+	int exit_status; ///< For hotwait itself: the command's, or one of the above.
+	/** Under MPI `path` is the job's folder, in which so many files are now whole. */
+	uint32_t ranks_done;
+	struct hw_own_rank rank;
 	struct hw_relay relay; ///< It has a command while that outlives the recording.
 };
 

@@ -1,6 +1,7 @@
 #include "record/scribe.h"
 
 #include "base/text.h"
+#include "record/rank.h"
 
 enum { KERNEL_NAME_LENGTH = 15 };
 
@@ -77,6 +78,7 @@ static uint32_t add_process(struct hw_scribe *scribe, const struct hw_observatio
 	struct hw_scribe_process process = {.main_thread = (uint32_t)scribe->threads.count,
 					    .last_to_exit = HW_NONE,
 					    .cut_name = HW_NONE};
+	process.is_in_rank = parent != HW_NONE && scribe->processes.at[parent].is_in_rank;
 	if (parent != HW_NONE)
 		hw_space_copy(&process.space, &scribe->processes.at[parent].space);
 	process.program = hw_jit_fork(
@@ -169,6 +171,13 @@ static void note_exec(struct hw_scribe *scribe, uint32_t thread, const struct hw
 	uint32_t name = hw_result_add_text(scribe->result, seen->name);
 	process->cut_name = strlen(seen->name) == KERNEL_NAME_LENGTH ? name : HW_NONE;
 	add_event(scribe, seen, thread, HW_EVENT_EXEC, name, HW_NONE);
+	uint32_t rank = scribe->finds_ranks && !process->is_in_rank ? hw_rank_of_process(seen->pid)
+								    : HW_NONE;
+	if (rank == HW_NONE)
+		return;
+	process->is_in_rank = true;
+	hw_result_set_number(scribe->result, HW_FACT_PROCESS_RANK,
+			     hw_pair(scribe->result->threads.at[thread].process, rank));
 }
 
 static void note_mapping(struct hw_scribe *scribe, const struct hw_observation *seen)

@@ -17,6 +17,7 @@ struct hw_scribe_process {
 	uint32_t living;
 	uint32_t main_thread, last_to_exit;
 	uint32_t cut_name; ///< From an exec, if the kernel has shortened it.
+	bool is_in_rank;   ///< It is an MPI rank, or descends from one.
 };
 
 struct hw_scribe_thread {
@@ -37,6 +38,7 @@ struct hw_scribe {
 	struct hw_annotations_sink annotations;
 	struct hw_sync_sink syncs;
 	bool itt_connected;
+	bool finds_ranks;	    ///< The command may be an MPI launcher.
 	bool has_only_timer;	    ///< Else the timer's samples add to those of perf events.
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.
 	HW_VEC(struct hw_scribe_process) processes; ///< By the result's ids.

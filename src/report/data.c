@@ -184,6 +184,8 @@ static void write_run(FILE *file, const struct hw_profile *profile, const hw_tex
 	write_text_member(file, "started", hw_start_in_utc(result).text);
 	write_text_member(file, "host", hw_result_fact_text(result, HW_FACT_HOST));
 	write_number_member(file, "cpus", (double)hw_result_number(result, HW_FACT_CPUS));
+	if (profile->rank_count)
+		write_number_member(file, "ranks", profile->rank_count);
 	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
 	if (status)
 		write_number_member(file, "exit_status", (double)status->number);

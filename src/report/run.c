@@ -58,8 +58,13 @@ char *hw_run_outcome(const struct hw_profile *profile)
 					       hw_duration_ns((double)profile->paused_ns).text)
 				   : hw_strdup(" and");
 	uint64_t cpus = hw_result_number(result, HW_FACT_CPUS);
-	return hw_format("took %s%s used %s of CPU (%.1f of %u core%s on average).%s",
-			 hw_duration_ns((double)profile->elapsed_ns).text, paused,
+	HW_AUTO_FREE char *ranks =
+		profile->rank_count
+			? hw_format(" on %s rank%s", hw_grouped(profile->rank_count).text,
+				    hw_plural(profile->rank_count))
+			: hw_strdup("");
+	return hw_format("took %s%s%s used %s of CPU (%.1f of %u core%s on average).%s",
+			 hw_duration_ns((double)profile->elapsed_ns).text, ranks, paused,
 			 hw_duration_ns((double)profile->cpu_total_ns).text,
 			 (double)profile->cpu_total_ns /
 				 (double)HW_MAX(profile->elapsed_ns - profile->paused_ns, 1),

@@ -28,7 +28,8 @@ static void print_commands_end(const struct hw_query *query, const struct hw_ter
 	uint64_t end = 0;
 	hw_vec_each(thread, &profile->threads)
 		end = thread->process == 0 ? HW_MAX(end, thread->end) : end;
-	if (!end || profile->elapsed_ns - end < profile->elapsed_ns / 20 + 20 * HW_MS ||
+	if (!end || profile->rank_count ||
+	    profile->elapsed_ns - end < profile->elapsed_ns / 20 + 20 * HW_MS ||
 	    query->selection->filters->by_time)
 		return;
 	hw_print_wrapped(
@@ -60,12 +61,15 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 				? NULL
 				: hw_bucket_via(selection,
 						&summary->functions.buckets.at[row->via_bucket]);
-		return via ? hw_format("blocked in %s", via) : hw_strdup("blocked");
+		const char *verb = selection->profile->rank_count ? "waits" : "blocked";
+		return via ? hw_format("%s in %s", verb, via) : hw_strdup(verb);
 	}
 	if (hw_is_off_the_path(row))
 		return hw_strdup("nothing waited for it");
 	if (!summary->is_parallel)
 		return hw_strdup("");
+	if (selection->profile->rank_count)
+		return hw_strdup(hw_is_uneven(row) ? "uneven" : "");
 	if (company->alone_ns > row->self.wall_ns * (row->lanes > 1 ? 0.25 : 0.75))
 		return hw_strdup(hw_is_uneven(row) ? "uneven"
 				 : row->lanes > 1  ? "often alone"
@@ -143,9 +147,11 @@ static size_t print_functions(const struct hw_summary *summary, size_t limit,
 		add_function_row(&grid, summary, row);
 		rest_ns -= row->self.wall_ns;
 	}
-	hw_print_wrapped(terminal, HW_PLAIN_INK, "",
-			 "Where the real time went (wall adds up to %s)",
-			 hw_duration_ns(whole_ns).text);
+	hw_print_wrapped(
+		terminal, HW_PLAIN_INK, "", "Where the real time went%s (wall adds up to %s)",
+		summary->query->selection->profile->rank_count > 1 ? ", as a mean over all ranks"
+								   : "",
+		hw_duration_ns(whole_ns).text);
 	hw_grid_print(&grid);
 	size_t rest = summary->ranking.count - listed;
 	if (rest && rest_ns >= whole_ns / 200)
@@ -162,7 +168,9 @@ static size_t print_functions(const struct hw_summary *summary, size_t limit,
 /** With many threads, neighbouring counts share an entry. */
 static void print_working(const struct hw_summary *summary, const struct hw_terminal *terminal)
 {
-	double whole_ns = summary->functions.wall_ns;
+	double whole_ns = 0;
+	hw_vec_each(ns, &summary->working_ns)
+		whole_ns += *ns;
 	size_t end = summary->working_ns.count;
 	while (end > 2 && summary->working_ns.at[end - 1] < whole_ns / 200)
 		end--;
@@ -256,7 +264,9 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 	if (summary.ranking.count) {
 		size_t listed = print_functions(&summary, limit, terminal);
 		fputc('\n', terminal->file);
-		print_working(&summary, terminal);
+		if (!query->selection->profile->rank_count ||
+		    hw_filters_select_only_time(query->selection->filters))
+			print_working(&summary, terminal);
 		if (summary.outside_regions_ns > summary.functions.wall_ns / 100)
 			hw_print_wrapped(
 				terminal, HW_PLAIN_INK, "Outside regions   ",

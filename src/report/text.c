@@ -50,7 +50,7 @@ static size_t choose_columns(const struct hw_report *report, hw_column_ids *colu
 		if (report->query->group_by & 1U << key && key == HW_BY_PROCESS)
 			add_column(columns, HW_COLUMN_PID);
 	}
-	if (report->table->slots[HW_COLUMN_RANK])
+	if (report->table->slots[HW_COLUMN_RANK] && report->query->selection->profile->rank_count)
 		add_column(columns, HW_COLUMN_RANK);
 	if (report->query->selection->filters->expands_locks && report->view->has_holders)
 		add_column(columns, HW_COLUMN_LOCK_ADDRESS);

@@ -52,6 +52,13 @@ void hw_result_set_text(struct hw_result *result, enum hw_fact_key key, const ch
 		    (struct hw_fact_row){.key = key, .text = hw_result_add_text(result, text)});
 }
 
+void hw_result_copy_fact(struct hw_result *result, const struct hw_result *from,
+			 const struct hw_fact_row *fact)
+{
+	hw_result_set_text(result, fact->key, hw_result_text(from, fact->text));
+	hw_vec_last(&result->facts)->number = fact->number;
+}
+
 void hw_result_warn(struct hw_result *result, const char *format, ...)
 {
 	va_list args;

@@ -63,5 +63,7 @@ uint64_t hw_result_number(const struct hw_result *result, enum hw_fact_key key);
 const char *hw_result_fact_text(const struct hw_result *result, enum hw_fact_key key);
 void hw_result_set_number(struct hw_result *result, enum hw_fact_key key, uint64_t number);
 void hw_result_set_text(struct hw_result *result, enum hw_fact_key key, const char *text);
+void hw_result_copy_fact(struct hw_result *result, const struct hw_result *from,
+			 const struct hw_fact_row *fact);
 /** Adds a sentence for the user, unless the result has it already. */
 void hw_result_warn(struct hw_result *result, const char *format, ...) HW_PRINTF(2, 3);

@@ -36,6 +36,9 @@ enum hw_fact_key {
 	HW_FACT_PROCESS_RANK = 25, ///< A process's row, times 2^32, plus its rank. These add up.
 };
 
+/** Over two years. Held below this, times and totals can be added and subtracted safely. */
+#define HW_LONGEST_NS (UINT64_C(1) << 56)
+
 enum { HW_HIGHEST_RATE = 20000, HW_MOST_RANKS = 1 << 24 };
 
 struct hw_fact_row {

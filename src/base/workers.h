@@ -1,0 +1,10 @@
+/** @file Spreads a list of like steps over the cores. */
+#pragma once
+#include <stddef.h>
+
+/**
+ * Calls `make` for each index below `count`, on several threads at once, and `take` with what it
+ * made, one at a time and in order. So no more is in memory at once than there are threads.
+ */
+void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
+		      void (*take)(void *context, size_t index, void *made), void *context);

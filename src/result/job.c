@@ -1,0 +1,88 @@
+#include "result/job.h"
+
+#include "base/buffer.h"
+#include "base/text.h"
+
+#include <dirent.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define PREFIX "rank-"
+
+char *hw_rank_path(const char *folder, uint32_t rank)
+{
+	return hw_format("%s%s" PREFIX "%u.hw", folder, hw_ends_with(folder, "/") ? "" : "/", rank);
+}
+
+static int by_number(const void *a, const void *b)
+{
+	return HW_COMPARE(((const struct hw_rank *)a)->number, ((const struct hw_rank *)b)->number);
+}
+
+void hw_list_ranks(const char *folder, struct hw_arena *arena, hw_ranks *ret)
+{
+	DIR *listing = opendir(folder);
+	for (struct dirent *entry; listing && (entry = readdir(listing));) {
+		if (!hw_starts_with(entry->d_name, PREFIX))
+			continue;
+		unsigned long number = strtoul(entry->d_name + strlen(PREFIX), NULL, 10);
+		HW_AUTO_FREE char *path = hw_rank_path(folder, (uint32_t)number);
+		if (number < HW_MOST_RANKS && hw_equal(hw_base_name(path), entry->d_name))
+			hw_vec_push(ret, (struct hw_rank){.number = (uint32_t)number,
+							  .path = hw_arena_strdup(arena, path)});
+	}
+	if (listing)
+		closedir(listing);
+	hw_vec_sort(ret, by_number);
+}
+
+bool hw_is_folder(const char *path)
+{
+	struct stat status;
+	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool hw_is_job(const char *path)
+{
+	HW_AUTO_FREE char *claim = hw_format("%s/" HW_JOB_FILE, path);
+	HW_AUTO_FREE char *first = hw_rank_path(path, 0);
+	return hw_is_result(first) || access(claim, F_OK) == 0;
+}
+
+void hw_job_deinit(struct hw_job *job)
+{
+	hw_vec_deinit(&job->ranks);
+	hw_result_deinit(&job->facts);
+	hw_arena_deinit(&job->arena);
+}
+
+struct hw_error *hw_read_facts(const char *path, struct hw_result *ret)
+{
+	if (!hw_is_folder(path))
+		return hw_result_read(ret, path, HW_READ_FACTS);
+	hw_cleanup(hw_job_deinit) struct hw_job job = {0};
+	struct hw_error *err = hw_job_survey(&job, path);
+	*ret = job.facts;
+	job.facts = (struct hw_result){0};
+	return err;
+}
+
+char *hw_name_ranks(const hw_ids *numbers)
+{
+	enum { MOST_RUNS = 6 };
+	HW_AUTO_FREE hw_buffer text = {0};
+	hw_buffer_printf(&text, "Rank%s", hw_plural(numbers->count));
+	size_t first = 0;
+	for (size_t runs = 0, end; first < numbers->count && runs < MOST_RUNS;
+	     first = end, runs++) {
+		for (end = first + 1;
+		     end < numbers->count && numbers->at[end] == numbers->at[end - 1] + 1;)
+			end++;
+		hw_buffer_printf(&text, "%s %u", first ? "," : "", numbers->at[first]);
+		if (end > first + 1)
+			hw_buffer_printf(&text, "-%u", numbers->at[end - 1]);
+	}
+	if (first < numbers->count)
+		hw_buffer_printf(&text, " and %zu more", numbers->count - first);
+	return hw_strdup(hw_buffer_text(&text));
+}
