@@ -20,6 +20,7 @@ MAY_USE: dict[str, set[str]] = {
     "report": OUTPUT,
     "export": OUTPUT | {"report"},
     "html": OUTPUT | {"report"},
+    "vtune": OUTPUT | {"report", "record"},
 }
 MAY_USE["cli"] = set(MAY_USE)
 MAY_USE["manual"] = {"base", "cli"}

@@ -133,7 +133,7 @@ uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread)
 						   .region = HW_NONE});
 }
 
-static void add_times(struct hw_times *sum, const struct hw_times *times)
+void hw_add_times(struct hw_times *sum, const struct hw_times *times)
 {
 	sum->wall_ns += times->wall_ns;
 	sum->critical_ns += times->critical_ns;
@@ -168,7 +168,7 @@ static uint32_t count_for_row(struct summing *summing, uint32_t bucket_id, uint3
 								.via_bucket = HW_NONE});
 		hw_vec_push(&summing->states, (struct row_state){.lane = HW_NONE});
 	}
-	add_times(&tally->rows.at[id].total, &bucket->times);
+	hw_add_times(&tally->rows.at[id].total, &bucket->times);
 	if (key & HW_FOREIGN_KEY)
 		return HW_NONE;
 	struct row_state *state = &summing->states.at[id];
@@ -193,7 +193,7 @@ static void count_as_own(struct summing *summing, struct via_sums *vias, uint32_
 {
 	const struct hw_bucket *bucket = &summing->tally->buckets.at[bucket_id];
 	struct hw_tally_row *row = &summing->tally->rows.at[row_id];
-	add_times(&row->self, &bucket->times);
+	hw_add_times(&row->self, &bucket->times);
 	const char *via = hw_bucket_via(summing->selection, bucket);
 	if (!via)
 		return;

@@ -70,6 +70,8 @@ const char *hw_bucket_object(const struct hw_selection *selection, const struct 
 /** The runtime function or system call that the bucket's time was in, or NULL. */
 const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_bucket *bucket);
 
+void hw_add_times(struct hw_times *sum, const struct hw_times *times);
+
 static inline double hw_thread_ns(const struct hw_times *times)
 {
 	double total = 0;

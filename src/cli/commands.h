@@ -20,6 +20,9 @@ int hw_doctor_command(char **words);
 /** For a command with no options. If there are words, it answers them and gives the exit status. */
 bool hw_takes_nothing(const char *command, char **words, const char *help, int *ret_status);
 
+/** Sends a request to the recorder of a result, and gives its reply, to be freed. */
+HW_MUST_CHECK struct hw_error *hw_steer_result(const char *path, const char *request, char **ret);
+
 /** Prints the error as one line, destroys it, and returns `status`. */
 int hw_fail(struct hw_error *err, int status);
 /** Flushes standard output. Returns 0, or the status of a failure that it has printed. */

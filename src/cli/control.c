@@ -35,7 +35,7 @@ static int print_help(void)
 	return hw_finish_output();
 }
 
-static struct hw_error *ask_by_result(const char *path, const char *request, char **ret)
+struct hw_error *hw_steer_result(const char *path, const char *request, char **ret)
 {
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
 	struct hw_error *err = hw_result_read(&result, path, HW_READ_FACTS);
@@ -60,7 +60,7 @@ static struct hw_error *ask_any(const char *request, char **ret)
 	HW_AUTO_FREE hw_texts paths = {0};
 	hw_results_here(MOST_TRIED, &arena, &paths);
 	hw_vec_each(path, &paths) {
-		struct hw_error *err = ask_by_result(*path, request, ret);
+		struct hw_error *err = hw_steer_result(*path, request, ret);
 		if (!err || err->os_errno)
 			return err;
 		hw_error_destroy(err);
@@ -105,7 +105,7 @@ int hw_control_command(char **words)
 	if (err)
 		return hw_fail(err, HW_EXIT_USAGE);
 	HW_AUTO_FREE char *reply = NULL;
-	err = settings.result ? ask_by_result(settings.result, request, &reply)
+	err = settings.result ? hw_steer_result(settings.result, request, &reply)
 			      : ask_any(request, &reply);
 	if (err)
 		return hw_fail(err, HW_EXIT_ERROR);

@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "cli/definitions.h"
 #include "cli/request.h"
+#include "cli/vtune.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -39,6 +40,8 @@ static char *hint_for(const char *word)
 int main(int argc, char **argv)
 {
 	fill_standard_descriptors();
+	if (hw_vtune_is_meant(argv))
+		return hw_vtune_command(argv + 1, HW_VERSION);
 	if (argc < 2) {
 		hw_print_overview(hw_commands, stderr);
 		return HW_EXIT_USAGE;

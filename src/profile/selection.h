@@ -13,7 +13,7 @@ struct hw_filters {
 	bool expands_locks, shows_stacks;
 	bool by_time, by_working;
 	struct hw_span time;
-	uint32_t working;
+	uint32_t working, working_up_to; ///< The latter makes it a range, if it is larger.
 	bool full_names, merge_templates, merge_inlines, system_frames, no_skid_correction;
 };
 

@@ -192,7 +192,9 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 	if (filters->numbers_tasks || (filters->instance && filters->tasks.count))
 		selection->task_numbers = hw_number_tasks(&profile->annotations);
 	hw_working_spans(&profile->working, filters->by_working ? filters->working : 0,
-			 filters->by_working ? filters->working : UINT32_MAX, &selection->time);
+			 filters->by_working ? HW_MAX(filters->working, filters->working_up_to)
+					     : UINT32_MAX,
+			 &selection->time);
 	if (filters->by_time)
 		hw_spans_intersect(&selection->time,
 				   &(hw_spans){(struct hw_span[]){filters->time}, 1, 1});

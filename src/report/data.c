@@ -115,7 +115,7 @@ static void write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell
 		write_number(file, cell.number);
 }
 
-static void write_csv_text(FILE *file, const char *text)
+void hw_write_csv_text(FILE *file, const char *text, const char *delimiter)
 {
 	HW_AUTO_FREE hw_buffer printable = {0};
 	// A spreadsheet would run a cell that begins with one of these.
@@ -125,7 +125,7 @@ static void write_csv_text(FILE *file, const char *text)
 	hw_add_printable(&(struct hw_terminal){.has_utf8 = true, .keeps_tabs = true}, &printable,
 			 text);
 	const char *cell = hw_buffer_text(&printable);
-	if (!strpbrk(cell, "\",;\t")) {
+	if (!strchr(cell, '"') && !(delimiter ? strstr(cell, delimiter) : strpbrk(cell, ",;\t"))) {
 		fputs(cell, file);
 		return;
 	}
@@ -153,7 +153,7 @@ static void write_csv_cell(FILE *file, enum hw_column_id column, struct hw_cell 
 		fclose(nested);
 	}
 	if (json || hw_column_is_text(column))
-		write_csv_text(file, json ? json : cell.text);
+		hw_write_csv_text(file, json ? json : cell.text, NULL);
 	else
 		write_json_cell(file, column, cell);
 }

@@ -17,6 +17,8 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 /** For a table that is a listing. */
 void hw_write_listing(const struct hw_report *report, const struct hw_terminal *terminal);
 void hw_write_csv(const struct hw_report *report, FILE *file);
+/** One cell. It is quoted if it holds `delimiter`, or with NULL any usual one. */
+void hw_write_csv_text(FILE *file, const char *text, const char *delimiter);
 void hw_write_json(const struct hw_report *report, FILE *file);
 
 /** The summary as one screen. `saved_as` names the result if it was just recorded, else is NULL. */

@@ -1,0 +1,177 @@
+#include "vtune/collect.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "record/proc.h"
+#include "vtune/folders.h"
+
+#include <math.h>
+#include <unistd.h>
+
+/** The type of analysis changes only the reports, which find it in the result's label. */
+#define LABEL "-collect "
+
+enum { USUAL_INTERVAL_MS = 1 };
+
+static struct hw_error *set_interval(const char *value, struct hw_record_options *ret)
+{
+	double ms;
+	struct hw_error *err = hw_vtune_number("-knob sampling-interval", value,
+					       1000.0 / HW_HIGHEST_RATE, 1000, &ms);
+	if (!err)
+		ret->rate_hz = (uint32_t)lround(1000 / ms);
+	return err;
+}
+
+static struct hw_error *set_knob(struct hw_vtune_arguments *arguments, const char *knob,
+				 struct hw_record_options *ret)
+{
+	enum { INTERVAL, MODE, WAITS_MODE, STACKS, STACK_SIZE, INSIGHTS };
+	size_t length = strcspn(knob, "="), which, choice = 0;
+	const char *name = hw_arena_copy(&arguments->arena, knob, length),
+		   *what = hw_arena_format(&arguments->arena, "-knob %s", name);
+	struct hw_error *err = hw_vtune_choose(
+		"-knob", name,
+		"sampling-interval|sampling-mode|sampling-and-waits|enable-stack-collection|"
+		"stack-size|enable-characterization-insights",
+		&which);
+	if (err || !knob[length])
+		return err ? err : hw_error_new("%s needs a value: %s=VALUE", what, name);
+	const char *value = knob + length + 1;
+	switch (which) {
+	case INTERVAL:
+		return set_interval(value, ret);
+	case MODE:
+	case WAITS_MODE:
+		err = hw_vtune_choose(what, value, "sw|hw", &choice);
+		ret->engine = choice ? HW_ENGINE_PERF : HW_ENGINE_AUTO;
+		return err;
+	case STACKS:
+		err = hw_vtune_choose(what, value, "true|false", &choice);
+		if (choice)
+			hw_vtune_warn(arguments, what, "hotwait always records stacks");
+		return err;
+	case STACK_SIZE:
+		hw_vtune_warn(arguments, what, "hotwait chooses how much of a stack to copy");
+		return hw_vtune_number(what, value, 0, INT32_MAX, &(double){0});
+	default:
+		return hw_vtune_choose(what, value, "false", &choice);
+	}
+}
+
+/** These tune VTune's collector, and change no figure. */
+static struct hw_error *check_tuning(struct hw_vtune_arguments *arguments)
+{
+	uint32_t limit = 0;
+	struct hw_error *err = hw_vtune_count(arguments, HW_VT_DATA_LIMIT, 0, &limit);
+	if (limit)
+		hw_vtune_warn(arguments, "-data-limit", "hotwait records the whole run");
+	if (hw_vtune_value(arguments, HW_VT_TARGET_DURATION_TYPE))
+		hw_vtune_warn(arguments, "-target-duration-type",
+			      "only -knob sampling-interval sets the rate");
+	hw_vec_each(word, &arguments->values[HW_VT_RUN_PASS_THRU]) {
+		if (!err)
+			err = hw_vtune_choose("-run-pass-thru", *word, "--no-altstack|-no-altstack",
+					      &(size_t){0});
+		hw_vtune_warn(arguments, "-run-pass-thru", "hotwait has no such collector");
+	}
+	if (!err && !hw_vtune_switch(arguments, HW_VT_FOLLOW_CHILD, true))
+		err = hw_error_new("hotwait does not support -no-follow-child; report with -filter "
+				   "process=NAME");
+	if (!err && !hw_vtune_switch(arguments, HW_VT_TRACE_MPI, true))
+		err = hw_error_new("hotwait does not support -no-trace-mpi");
+	return err;
+}
+
+static struct hw_error *parse_seconds(const char *what, const char *typed, double least,
+				      uint64_t *ret_ns)
+{
+	double seconds = 0;
+	struct hw_error *err = typed ? hw_vtune_number(what, typed, least, 1e9, &seconds) : NULL;
+	*ret_ns = err ? 0 : (uint64_t)(seconds * (double)HW_SECOND);
+	return err;
+}
+
+static struct hw_error *plan_steering(const struct hw_vtune_arguments *arguments,
+				      struct hw_steering_plan *ret)
+{
+	const char *duration = hw_vtune_value(arguments, HW_VT_DURATION),
+		   *resume_after = hw_vtune_value(arguments, HW_VT_RESUME_AFTER);
+	struct hw_error *err =
+		parse_seconds("-resume-after", resume_after, 0, &ret->resume_after_ns);
+	ret->starts_paused = resume_after ? ret->resume_after_ns
+					  : hw_vtune_switch(arguments, HW_VT_START_PAUSED, false);
+	if (err || (duration && hw_equal(duration, "unlimited")))
+		return err;
+	return parse_seconds("-duration", duration, 0.001, &ret->duration_ns);
+}
+
+static struct hw_error *find_process(const char *name, uint32_t *ret)
+{
+	enum { KEPT_BY_KERNEL = 15 };
+	HW_AUTO_FREE hw_ids pids = {0};
+	hw_proc_list_processes(&pids);
+	hw_vec_each(pid, &pids) {
+		struct hw_proc_status status;
+		if (*pid == (uint32_t)getpid() || !hw_proc_status(*pid, &status) ||
+		    status.exiting || strncmp(status.name, name, KEPT_BY_KERNEL) != 0)
+			continue;
+		if (*ret)
+			return hw_error_new(
+				"processes %u and %u are both called %s; use -target-pid", *ret,
+				*pid, name);
+		*ret = *pid;
+	}
+	return *ret ? NULL : hw_error_new("no process is called %s", name);
+}
+
+static struct hw_error *plan_target(struct hw_vtune_arguments *arguments,
+				    struct hw_record_options *ret)
+{
+	const char *name = hw_vtune_value(arguments, HW_VT_TARGET_PROCESS);
+	char **command = arguments->target;
+	int targets = !!name + !!*command + !!hw_vtune_value(arguments, HW_VT_TARGET_PID);
+	if (!targets)
+		return hw_error_new("hotwait does not support system-wide collection; give a "
+				    "program, -target-pid or -target-process");
+	if (targets > 1)
+		return hw_error_new("give only one of a program, -target-pid and -target-process");
+	bool moves = hw_vtune_value(arguments, HW_VT_APP_WORKING_DIR);
+	if (!*command && (moves || hw_vtune_switch(arguments, HW_VT_RETURN_APP_EXITCODE, false)))
+		return hw_error_new("-%s needs a program that hotwait starts",
+				    hw_vtune_option_name(moves ? HW_VT_APP_WORKING_DIR
+							       : HW_VT_RETURN_APP_EXITCODE));
+	if (moves && strchr(*command, '/') && access(*command, F_OK) == 0)
+		*command = (char *)hw_vtune_absolute(&arguments->arena, *command);
+	ret->command = command;
+	return name ? find_process(name, &ret->pid)
+		    : hw_vtune_count(arguments, HW_VT_TARGET_PID, 1, &ret->pid);
+}
+
+struct hw_error *hw_vtune_plan_collection(struct hw_vtune_arguments *arguments,
+					  struct hw_record_options *ret)
+{
+	ret->label = hw_arena_format(&arguments->arena, LABEL "%s",
+				     hw_vtune_value(arguments, HW_VT_COLLECT));
+	ret->rate_hz = 1000 / USUAL_INTERVAL_MS;
+	struct hw_error *err = check_tuning(arguments);
+	hw_vec_each(knob, &arguments->values[HW_VT_KNOB])
+		if (!err)
+			err = set_knob(arguments, *knob, ret);
+	if (!err)
+		err = plan_steering(arguments, &ret->steering);
+	return err ? err : plan_target(arguments, ret);
+}
+
+bool hw_vtune_wants_summary(const struct hw_vtune_arguments *arguments)
+{
+	const char *mode = hw_vtune_value(arguments, HW_VT_FINALIZATION_MODE);
+	return hw_vtune_switch(arguments, HW_VT_SUMMARY, true) &&
+	       hw_vtune_switch(arguments, HW_VT_AUTO_FINALIZE, true) &&
+	       !(mode && (hw_equal(mode, "none") || hw_equal(mode, "deferred")));
+}
+
+bool hw_vtune_is_threading(const struct hw_result *result)
+{
+	return hw_equal(hw_result_fact_text(result, HW_FACT_LABEL), LABEL "threading");
+}
