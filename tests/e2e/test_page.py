@@ -143,8 +143,9 @@ def test_a_link_restores_the_selection(page):
 
 def test_a_task_opens_to_its_children_and_its_source(page, line_of):
     page.load(view="tasks")
-    assert "tile" not in page.texts("td.name")
-    page.click("tr[data-path='frame/render'] .twisty")
+    for is_open in False, True:
+        page.click("tr[data-path='frame/render'] .twisty")
+        assert ("tile" in page.texts("td.name")) == is_open
     page.click("td.name a", "tile")
     assert page.state["task"] == "frame/render/tile"
     assert [row["instance"] for row in page.check_tables()[1]["rows"]].count(9) == 2
@@ -213,6 +214,18 @@ def test_the_timeline_nests_tasks_and_picks_an_instance(page, recording):
     page.click_at("tile")
     state = page.wait_for("task")
     assert (state["task"], state["instance"]) == ("frame/render/tile", "2")
+
+
+def test_a_picked_thread_opens_to_its_calls(page, recording):
+    page.go(zoom=zoom_on(instance(recording, "tasks", SLOW_FRAME, task="present")))
+    assert "calls" not in [word["text"] for word in page.words()]
+    page.click_at("page")
+    assert page.wait_for("thread")["thread"] == str(only(recording.rows("threads"),
+                                                         thread="page")["tid"])
+    words = [word["text"] for word in page.words() if word["text"]]
+    assert words[words.index("calls"):][:3] == ["calls", "main", "draw_frame"]
+    page.click_at("draw_frame")
+    assert page.wait_for("code")["code"] == "draw_frame"
 
 
 def test_the_wheel_zooms_and_the_keys_do_all_that_the_mouse_does(page, recording):

@@ -69,6 +69,12 @@ export function hueOf(name) {
 
 export const HUES = 8;
 
+/** @param {import('./data.js').Profile['functions'][0] | undefined} called */
+export function colorOf(called) {
+  if (!called || called.isPseudo) return 'pseudo';
+  return called.isSystem ? 'system' : `hue${called.id % HUES}`;
+}
+
 /**
  * @typedef {{title: string, facts: [string, string][], stack?: string[], hint?: string}}
  *   Description

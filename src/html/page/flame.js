@@ -1,6 +1,6 @@
 /** @file The flame graph. Its frames are elements, so that text, focus and search come for free. */
 import {CallTree} from './call_tree.js';
-import {h, hueOf, refill} from './dom.js';
+import {colorOf, h, refill} from './dom.js';
 import {brief, briefest, duration, percent, place} from './format.js';
 import {pick} from './state.js';
 
@@ -95,12 +95,6 @@ class Flame {
   add(frame, depth, left, width) {
     const {app} = this,
       called = app.profile.functions[frame.id];
-    const color =
-      !called || called.isPseudo
-        ? 'pseudo'
-        : called.isSystem
-          ? 'system'
-          : `hue${hueOf(called.name)}`;
     const found = !app.search ? '' : called && app.matches(called.name) ? 'found' : 'faded';
     const pixels = width * innerWidth,
       long = brief(called?.name ?? 'all', pixels / 7);
@@ -112,7 +106,7 @@ class Flame {
         {
           style:
             `left: ${100 * left}%; width: ${100 * width}%; top: ${depth * ROW_HEIGHT}px; ` +
-            `--color: var(--${color})`,
+            `--color: var(--${colorOf(called)})`,
           tabindex: frame === this.top ? 0 : -1,
           'data-depth': depth,
           'data-value': Math.round(frame.amount) / 1e9,

@@ -141,7 +141,7 @@ export class Stack {
       this.leftOut++;
       return -1;
     }
-    if (level === this.lanes.length) this.lanes.push(new Lane(this.spans));
+    while (level >= this.lanes.length) this.lanes.push(new Lane(this.spans));
     this.lanes[level].rows.push(row);
     this.ends[level] = this.spans.end[row];
     return level;

@@ -23,6 +23,7 @@ const NAMES = [
   'behind-lock',
   'idle',
   'system',
+  'pseudo',
   ...Array.from({length: HUES}, (_, hue) => `hue${hue}`),
 ];
 const [OPAQUE, FADED] = [0xff000000, 0x38000000];
@@ -127,7 +128,7 @@ export class Painter {
       length = Math.min(text.length, Math.ceil(room / 3));
     for (let width; (width = this.widthOf(shown)) > room; shown = `${text.slice(0, length)}…`) {
       length = Math.min(length - 1, Math.floor((shown.length * room) / width));
-      if (length < 3) return '';
+      if (length < 4) return '';
     }
     return shown;
   }
@@ -212,8 +213,8 @@ export class Painter {
 
   /**
    * @param {Lane} lane @param {number} y @param {number} height
-   * @param {{color: (row: number) => string, label: (row: number) => string, isFaded: (row: number)
-   *   => boolean}} look
+   * @param {{color: (row: number) => string, label: (row: number, room: number) => string,
+   *   isFaded: (row: number) => boolean}} look
    */
   bars(lane, y, height, {color, label, isFaded}) {
     let hasNarrow = false;
@@ -221,8 +222,9 @@ export class Painter {
       const faded = isFaded(row);
       if (width >= 3) {
         this.rect(color(row), x, y, width - 0.75, height, faded ? 0.22 : 1);
-        if (width > 28)
-          this.text(faded ? 'dim' : 'on-color', label(row), x + 4, y + height / 2, width - 8);
+        const room = width - 8;
+        if (room > 12)
+          this.text(faded ? 'dim' : 'on-color', label(row, room), x + 4, y + height / 2, room);
         return;
       }
       hasNarrow = true;

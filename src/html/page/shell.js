@@ -71,7 +71,7 @@ function chips(app) {
   };
   const set = FILTERS.filter(key => key !== 'instance' && state[key] !== undefined);
   if (!set.length)
-    return h('span.dim', {}, 'Drag on the timeline, or click a name, to narrow every panel.');
+    return h('span.dim', {}, 'Drag on the timeline, or click a thread, to narrow every panel.');
   return [
     ...set.map(key => {
       const label = labels[/** @type {keyof labels} */ (key)] ?? state[key] ?? '';

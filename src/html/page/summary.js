@@ -128,7 +128,7 @@ export function summaryPanel(app) {
       ),
     ),
     renderTable(app, {
-      title: `Where ${duration(total.wall)} went`,
+      title: `Where ${total.wall ? duration(total.wall) : 'the time'} went`,
       words: ['functions'],
       rows,
       limit: 12,

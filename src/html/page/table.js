@@ -15,6 +15,8 @@ import {brief, duration, grouped, instant} from './format.js';
  * @property {boolean} [hasBar]
  * @property {boolean} [isName] It takes the spare width, and is what the search looks at.
  * @property {boolean} [isOptional] It is left out if no row has a value.
+ * @property {boolean} [isMinor] It is left out of a narrow window.
+ * @property {(row: Row) => unknown} [has] Whether a row has a picture; if none does, it goes.
  */
 /**
  * @typedef {object} Table
@@ -30,7 +32,8 @@ import {brief, duration, grouped, instant} from './format.js';
  * @property {string} [note]
  */
 
-const ROWS_AT_ONCE = 150;
+const ROWS_AT_ONCE = 150,
+  SMALL_TREE = 12;
 /** @type {Record<string, (value: any) => string>} */
 const FORMATS = {
   duration,
@@ -76,8 +79,7 @@ export function flatten(rows) {
 
 /** @param {App} app @param {Table} table */
 export function renderTable(app, table) {
-  const key = table.words.join(' ') + (table.title ?? '');
-
+  const key = table.words.join(' ') + (table.limit ?? '');
   const all = flatten(table.rows),
     isTree = all.some(row => row.children?.length);
   const columns = table.columns
@@ -96,7 +98,8 @@ export function renderTable(app, table) {
           : 0,
       };
     })
-    .filter(({name, isOptional}) => !isOptional || all.some(row => row[name]?.length ?? row[name]));
+    .filter(({name, isOptional}) => !isOptional || all.some(row => row[name]?.length ?? row[name]))
+    .filter(({has}) => !has || all.some(has));
   const nameColumn = columns.find(column => column.isName)?.name ?? '';
   const order = app.remembered(key, {
     by: columns.find(column => column.hasBar)?.name ?? nameColumn,
@@ -116,14 +119,16 @@ export function renderTable(app, table) {
       (a.section ?? 0) - (b.section ?? 0) ||
       Number(left === null) - Number(right === null) ||
       order.sign * difference ||
-      (b.wall ?? b.total ?? 0) - (a.wall ?? a.total ?? 0)
+      (b.wall ?? b.total ?? 0) - (a.wall ?? a.total ?? 0) ||
+      (b.wait ?? 0) - (a.wait ?? 0)
     );
   };
   /** @param {Row} row @returns {boolean} */
   const isFound = row => app.matches(`${row[nameColumn]}`) || !!row.children?.some(isFound);
   /** @param {Row} row @param {number} depth */
   const isOpen = (row, depth) =>
-    !!app.search || (depth < 1 && table.rows.length < 8) !== order.toggled.has(row.path);
+    !!app.search ||
+    (all.length <= SMALL_TREE || (!depth && table.rows.length < 8)) !== order.toggled.has(row.path);
   /** @param {Row[]} rows @param {number} depth @returns {[Row, number][]} */
   const visible = (rows, depth) =>
     rows
@@ -161,6 +166,7 @@ export function renderTable(app, table) {
         if (column.isPicture) return h('td.picture', {}, content);
         const node = cell(column.name, column.unit, value, content);
         if (column.isName) node.classList.add('name');
+        if (column.isMinor) node.classList.add('minor');
         if (column.isName && isTree) node.prepend(twisty(row, depth));
         return column.hasBar ? withBar(node, value / column.most) : node;
       }),
@@ -168,11 +174,11 @@ export function renderTable(app, table) {
   }
 
   /** @param {typeof columns[0]} column */
-  function heading({name, unit, meaning, isPicture, isName}) {
+  function heading({name, unit, meaning, isPicture, isName, isMinor}) {
     const label = name.replace(/_/g, ' '),
       isAmount = unit === 'duration' || unit === 'count';
     return h(
-      `th.${unit}.${isName ? 'name' : ''}`,
+      `th.${unit}.${isName ? 'name' : ''}.${isMinor ? 'minor' : ''}`,
       {
         scope: 'col',
         title: meaning,
@@ -240,7 +246,7 @@ export function renderTable(app, table) {
       'header',
       {},
       table.title && h('h2', {}, table.title),
-      table.note && h('span.dim', {}, table.note),
+      table.note && h('span.dim', {title: table.note}, table.note),
       app.command(table.words, table.filters),
     ),
     holder,

@@ -27,17 +27,29 @@ export function functionLink(app, id, line) {
     called &&
     app.link(
       pick.code(called.selector, line),
-      {class: called.isSystem || called.isPseudo ? 'system' : null},
-      brief(called.name),
+      {class: called.isSystem || called.isPseudo ? 'function system' : 'function'},
+      h('bdi', {}, scoped(brief(called.name))),
     )
   );
 }
 
-/** @param {App} app @param {Row} row @param {string} [text] */
-function siteLink(app, {file, line}, text) {
-  return line
-    ? app.link(pick.file(file, line), {title: `${file}:${line}`}, text ?? place(file, line))
-    : text;
+/**
+ * A name whose namespaces and classes are dimmed.
+ * @param {string} name
+ */
+function scoped(name) {
+  const [, scope, own] = name.match(/^(.*::)([^:<>()]+(?:<…>)?)$/) ?? [];
+  return scope ? [h('span.scope', {}, scope), own] : [name];
+}
+
+/** @param {App} app @param {string} meaning @returns {Column} */
+function siteColumn(app, meaning) {
+  return {name: 'source', meaning, has: row => row.line, cell: row => siteLink(app, row)};
+}
+
+/** @param {App} app @param {Row} row */
+function siteLink(app, {file, line}) {
+  return line && app.link(pick.file(file, line), {title: `${file}:${line}`}, place(file, line));
 }
 
 /** A name that picks its row, or lets go of it. */
@@ -71,6 +83,7 @@ export function functionColumns(app) {
     {
       name: 'around the mean',
       meaning: "each thread's time in it, against their mean",
+      has: row => row.lanes.length > 1,
       cell: row => barsAroundMean(row.lanes),
     },
   ];
@@ -92,6 +105,7 @@ export function functionsPanel(app) {
   };
   return renderTable(app, {
     words: ['functions'],
+    note: 'Wall is real time, shared among the threads that worked. Self leaves out callees.',
     rows: functionRows(app.selection),
     empty: NOTHING_SELECTED,
     isPicked: row => !!app.selection.isAskedFor?.[row.id],
@@ -108,8 +122,8 @@ export function functionsPanel(app) {
       spread,
       'thread_mean',
       'thread_dev',
-      'module',
-      optional('via'),
+      {name: 'module', isMinor: true},
+      {...optional('via'), isMinor: true},
     ],
   });
 }
@@ -120,6 +134,7 @@ export function threadsPanel(app) {
   const isPicked = row => app.state.thread === `${row.tid}`;
   return renderTable(app, {
     words: ['threads'],
+    note: app.state.thread ? '' : 'Pick a thread to see its calls on the timeline.',
     rows: threadRows(app.selection),
     empty: NOTHING_SELECTED,
     isPicked,
@@ -151,12 +166,13 @@ export function waitsPanel(app) {
   const locks = new Set(app.profile.locks.map(lock => lock.name));
   return renderTable(app, {
     words: ['waits'],
+    note: 'A wait costs real time only while no thread works.',
     rows: waitRows(app.selection),
     empty: 'No thread blocked.',
     columns: [
       bar('wall'),
       {name: 'function', isName: true, cell: row => functionLink(app, row.id, row.line)},
-      {name: 'file', cell: row => row.file && place(row.file, row.line)},
+      {name: 'file', isOptional: true, cell: row => row.file && place(row.file, row.line)},
       'via',
       'kind',
       {
@@ -197,6 +213,7 @@ export function locksPanel(app) {
   const isPicked = row => app.state.lock === row.lock;
   const table = renderTable(app, {
     words: ['locks'],
+    note: app.state.lock ? '' : 'Pick a lock to see who held it and who waited.',
     rows: lockRows(app.selection),
     empty: 'No thread waited for a lock.',
     isPicked,
@@ -208,11 +225,7 @@ export function locksPanel(app) {
         isName: true,
         cell: row => picker(app, row.lock, isPicked(row), {lock: row.lock}),
       },
-      {
-        name: 'source',
-        meaning: 'where it is declared or initialized',
-        cell: row => siteLink(app, row),
-      },
+      siteColumn(app, 'where it is declared or initialized'),
       'kind',
       'wait_count',
       'max_waited',
@@ -290,6 +303,7 @@ function histogramColumn(sheet) {
   return {
     name: 'durations',
     meaning: 'how many instances took how long, from zero to the longest',
+    has: row => row.count > 1,
     cell: row => histogram(sheet, row),
   };
 }
@@ -301,6 +315,7 @@ export function tasksPanel(app) {
   const isPicked = row => app.selection.isAskedTask(row.id);
   const table = renderTable(app, {
     words: ['tasks'],
+    note: app.state.task ? '' : 'Pick a task to list its instances.',
     rows,
     empty: 'No task is in the selection.',
     isPicked,
@@ -311,7 +326,7 @@ export function tasksPanel(app) {
         isName: true,
         cell: row => picker(app, row.task, isPicked(row), pick.task(row.path)),
       },
-      {name: 'source', meaning: 'where it begins', cell: row => siteLink(app, row)},
+      siteColumn(app, 'where it begins'),
       'count',
       'total',
       'self',
@@ -367,6 +382,7 @@ export function regionsPanel(app) {
   ];
   const table = renderTable(app, {
     words: ['regions'],
+    note: app.state.region ? '' : 'Pick a region to list its instances.',
     rows,
     empty: 'No region is in the selection.',
     isPicked,
@@ -377,7 +393,7 @@ export function regionsPanel(app) {
         isName: true,
         cell: row => picker(app, row.region, isPicked(row), pick.region(row.selector)),
       },
-      {name: 'source', meaning: 'where it begins', cell: row => siteLink(app, row)},
+      siteColumn(app, 'where it begins'),
       'kind',
       {...bar('imbalance'), isOptional: true},
       'count',

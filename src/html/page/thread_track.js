@@ -33,7 +33,7 @@ export class ThreadTrack {
   constructor(app, threads, trackOf) {
     const {profile} = app;
     this.app = app;
-
+    this.threads = threads;
     this.trackOf = trackOf;
     this.label = threads[0].name;
     this.aside = threads.length > 1 ? `×${grouped(threads.length)}` : `${threads[0].tid}`;
@@ -41,6 +41,7 @@ export class ThreadTrack {
     this.height = TOP + BAR_HEIGHT + 4;
     this.top = 0;
     this.hasRule = true;
+    this.isProcess = false;
     /** All states together, which overlap where they were thinned. */
     this.lane = new Lane(profile.states);
     this.samples = new Lane(profile.weights);
@@ -66,6 +67,10 @@ export class ThreadTrack {
       if (weights.cpu[row] + weights.spin[row] + weights.ready[row] + weights.wait[row] > 0)
         (weights.begin[row] === weights.end[row] ? track.samples : track.stretches).rows.push(row);
     }
+  }
+
+  isPicked() {
+    return this.threads.some(({tid}) => `${tid}` === this.app.state.thread);
   }
 
   /**
@@ -146,10 +151,11 @@ export class ThreadTrack {
     painter.flushStrip(BAR_HEIGHT, y + TOP, BAR_HEIGHT);
   }
 
-  /** @param {number} time */
-  colorAt(time) {
-    const state = this.app.profile.states.state[this.lane.at(time)];
-    return STATES.find(({id}) => id === state && id !== BLOCKED)?.color ?? 'running';
+  /** The colour of the state that fills most of a span. */
+  colorOver(/** @type {number} */ from, /** @type {number} */ to) {
+    return (this.amounts ?? [])
+      .map(({color, until}) => ({color, ns: until(to) - until(from)}))
+      .sort((a, b) => b.ns - a.ns)[0]?.color;
   }
 
   /** Names each stretch in which it did one thing, if there is room. */
@@ -167,36 +173,33 @@ export class ThreadTrack {
       for (let column = end; column < names.length && column < end + NOISE; column++)
         if (names[column] === names[first] && (column === end || end - first > 2 * NOISE))
           end = column + 1;
-      if (end - first < 40 || !names[first]) continue;
-      const row = weights[first],
-        id = bucket[row],
-        lock = profile.locks[profile.buckets.lock[id]];
-      const isPale =
-        !selection.hasWeight[weights[(first + end) >> 1]] ||
-        (!!this.app.search && !this.app.matches(names[first])) ||
-        (profile.buckets.isBlocked[id] && (!lock || lock.isIdle));
+      if (end - first < 32 || !names[first]) continue;
       if (first) painter.rect('paper', painter.left + first, y + TOP, 1, BAR_HEIGHT, 0.6);
       const x = painter.left + first + 5,
-        text = painter.fit(briefest(names[first]), end - first - 9);
+        text = painter.fit(briefest(names[first]), end - first - 9),
+        width = painter.widthOf(text);
+      if (!text) continue;
+      const ground = this.colorOver(painter.timeAt(first), painter.timeAt(first + 5 + width));
+      const isFaded =
+        !selection.hasWeight[weights[(first + end) >> 1]] ||
+        (!!this.app.search && !this.app.matches(names[first]));
       // Where states alternate, the words need a calm ground.
-      if (!isPale && !profile.buckets.isBlocked[id])
-        painter.rect(
-          this.colorAt(painter.timeAt(first + 5)),
-          x - 2,
-          y + TOP + 3,
-          painter.widthOf(text) + 4,
-          BAR_HEIGHT - 6,
-          0.7,
-        );
-      painter.text(isPale ? 'dim' : 'on-color', text, x, y + TOP + BAR_HEIGHT / 2);
+      if (!isFaded) painter.rect(ground, x - 2, y + TOP + 3, width + 4, BAR_HEIGHT - 6, 0.8);
+      const color = isFaded || ground === 'blocked' ? 'dim' : 'on-color';
+      painter.text(color, text, x, y + TOP + BAR_HEIGHT / 2);
     }
+  }
+
+  /** @param {Painter} painter @returns {Int32Array} By column. */
+  weightsIn(painter) {
+    return new Int32Array(painter.width).map((_, column) =>
+      this.weightAt(painter.timeAt(column + 0.5)),
+    );
   }
 
   /** @param {Painter} painter @param {number} y */
   draw(painter, y) {
-    const weights = new Int32Array(painter.width).map((_, column) =>
-      this.weightAt(painter.timeAt(column + 0.5)),
-    );
+    const weights = this.weightsIn(painter);
     this.drawStates(painter, y, weights);
     this.drawLabels(painter, y, weights);
     if (!this.app.memory.get('hides path'))

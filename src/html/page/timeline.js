@@ -6,7 +6,7 @@ import {Painter} from './painter.js';
 import {parseSpan, spanText} from './state.js';
 import {STATES} from './thread_track.js';
 import {Head, HEAD_HEIGHT} from './timeline_head.js';
-import {layOutTracks, packedHosts} from './tracks.js';
+import {layOutTracks, makeTracks, packedHosts} from './tracks.js';
 
 /** @typedef {import('./tracks.js').Track} Track */
 /** @typedef {import('./tracks.js').Item} Item */
@@ -23,6 +23,14 @@ export class Timeline {
     this.elapsed = Math.max(app.profile.run.elapsed, SHORTEST_VIEW);
     /** @type {Track[]} */
     this.tracks = [];
+    /**
+     * Those that do not depend on the selection.
+     * @type {Track[]}
+     */
+    this.fixedTracks = [];
+    /** @type {string | undefined} */
+    this.pickedThread = undefined;
+    this.isResized = false;
     this.head = new Head(app.profile);
     this.pauses = Lane.ofAll(app.profile.pauses);
     /**
@@ -59,22 +67,25 @@ export class Timeline {
     this.painter.end = this.elapsed;
     this.spacer = h('div', {}, this.canvas);
     this.scroller = h('div.tracks', {onscroll: () => this.schedule()}, this.spacer);
-    this.isPacked = app.profile.threads.length > MOST_UNPACKED;
-    this.layOut();
+    this.pack(app.profile.threads.length > MOST_UNPACKED);
     this.element = h('section.timeline', {}, this.scroller, this.toolbar(), this.grip());
     new ResizeObserver(() => this.schedule()).observe(this.scroller);
   }
 
+  /** @param {boolean} isPacked Whether threads that follow each other share a track. */
+  pack(isPacked) {
+    const {profile} = this.app,
+      hosts = isPacked ? packedHosts(profile) : profile.threads.map(({id}) => id);
+    this.fixedTracks = makeTracks(this.app, hosts);
+    this.layOut();
+  }
+
   layOut() {
-    const {profile} = this.app;
-    this.tracks = layOutTracks(
-      this.app,
-      this.isPacked ? packedHosts(profile) : profile.threads.map(({id}) => id),
-    );
+    this.tracks = layOutTracks(this.app, this.fixedTracks);
     const height = HEAD_HEIGHT + this.tracks.reduce((sum, track) => sum + track.height, 2);
     this.spacer.style.height = `${height}px`;
-    this.scroller.style.height = `min(${height}px, 44vh)`;
-    this.cursor = {};
+    if (!this.isResized) this.scroller.style.height = `min(${height}px, 44vh)`;
+    if (!this.tracks.some(track => track === this.cursor.track)) this.cursor = {};
   }
 
   toolbar() {
@@ -99,6 +110,7 @@ export class Timeline {
       STATES.filter(({id}) => present.has(id)).map(({color, name}) =>
         h('span.key', {}, h('i', {style: `background: var(--${color})`}), name),
       ),
+      profile.instances.outlier.some(Boolean) && h('span.key', {}, h('i.triangle'), 'outlier'),
       h(
         'label.key',
         {},
@@ -110,10 +122,7 @@ export class Timeline {
         h(
           'label.key',
           {title: 'Threads that follow each other share a track'},
-          box(this.isPacked, isOn => {
-            this.isPacked = isOn;
-            this.layOut();
-          }),
+          box(profile.threads.length > MOST_UNPACKED, isOn => this.pack(isOn)),
           'share tracks',
         ),
       h(
@@ -130,6 +139,7 @@ export class Timeline {
   grip() {
     /** @param {number} by */
     const resize = by => {
+      this.isResized ||= by !== 0;
       const height = Math.max(this.scroller.offsetHeight + by, HEAD_HEIGHT);
       this.scroller.style.height = `${Math.min(height, innerHeight - 160)}px`;
     };
@@ -149,7 +159,13 @@ export class Timeline {
   }
 
   follow() {
-    const {zoom} = this.app.state;
+    const {zoom, thread} = this.app.state;
+    if (thread !== this.pickedThread) {
+      this.layOut();
+      const picked = this.tracks.find(track => track.isPicked?.());
+      if (picked) this.reveal(picked.top, 5 * picked.height);
+    }
+    this.pickedThread = thread;
     if (zoom !== this.zoomText) {
       this.setView(...(parseSpan(zoom, this.elapsed) ?? [0, this.elapsed]));
       // The address has this view already, and a late write could undo the next one.
@@ -158,6 +174,13 @@ export class Timeline {
     this.zoomText = zoom;
     this.painter.readTheme();
     this.draw();
+  }
+
+  /** Scrolls no further than it must to show that stretch of the tracks. */
+  reveal(/** @type {number} */ top, /** @type {number} */ height) {
+    const {scroller} = this,
+      least = top + height + HEAD_HEIGHT - scroller.clientHeight;
+    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, least), top);
   }
 
   /** @param {number} begin @param {number} end */
@@ -227,20 +250,22 @@ export class Timeline {
 
   /** @param {Track} track @param {number} y @param {number} width */
   drawTrack(track, y, width) {
-    const {painter, app} = this,
+    const {painter} = this,
       middle = y + Math.min(track.height, 24) / 2 + (track.height < 18 ? 1 : 0);
-    const isPicked = !!track.change && track.change.thread === app.state.thread;
-    if (track.isHeading) painter.rect('panel', 0, y, width, track.height);
+    const isPicked = track.isPicked?.();
+    if (track.isHeading || track.isProcess)
+      painter.rect('panel', 0, y, track.isHeading ? width : LABELS_WIDTH - 4, track.height);
     if (isPicked || track === this.cursor.track)
       painter.rect('accent', 0, y, LABELS_WIDTH - 4, track.height, isPicked ? 0.2 : 0.08);
     if (track.hasRule && track.top) painter.rect('rule', 0, y, width, 1, 0.6);
-    const asideWidth = track.aside ? painter.widthOf(track.aside) + 8 : 0;
+    const asideWidth = track.aside ? painter.widthOf(track.aside) + 8 : 0,
+      indent = track.isNested ? 24 : 12;
     painter.text(
       track.aside && track.label ? 'ink' : 'dim',
       track.label,
-      12,
+      indent,
       middle,
-      LABELS_WIDTH - 20 - asideWidth,
+      LABELS_WIDTH - 8 - indent - asideWidth,
     );
     if (track.aside) painter.text('dim', track.aside, LABELS_WIDTH - asideWidth, middle);
     track.draw(painter, y);
@@ -347,7 +372,8 @@ export class Timeline {
     if (x < LABELS_WIDTH) this.point({track}, x, y);
     else if (y < HEAD_HEIGHT) this.point({item: this.head.item(time, time + nsPerPixel)}, x, y);
     else this.point({track, row, item: row < 0 ? undefined : track?.item(row, time)}, x, y);
-    this.canvas.title = x < LABELS_WIDTH && track ? track.label : '';
+    const hint = track?.change ? '\nClick to pick this thread and see its calls.' : '';
+    this.canvas.title = x < LABELS_WIDTH && track ? track.label + hint : '';
   }
 
   /** @param {PointerEvent} event */
@@ -445,7 +471,7 @@ export class Timeline {
 
   /** @param {KeyboardEvent} event */
   onCursorKey(event) {
-    const {painter, scroller, cursor} = this,
+    const {painter, cursor} = this,
       tracks = this.tracks.filter(({isHeading}) => !isHeading);
     if (event.key === 'Enter') this.choose(cursor.item ? cursor.item.change : cursor.track?.change);
     if (!event.key.startsWith('Arrow') || event.altKey || !tracks.length) return;
@@ -459,13 +485,7 @@ export class Timeline {
             tracks.length - 1,
           )
         ];
-      scroller.scrollTop = Math.min(
-        Math.max(
-          scroller.scrollTop,
-          track.top + track.height + HEAD_HEIGHT - scroller.clientHeight,
-        ),
-        track.top,
-      );
+      this.reveal(track.top, track.height);
       return this.point({track});
     }
     const {

@@ -1,4 +1,5 @@
 /** @file The timeline's tracks, from top to bottom. Each shows one lane. */
+import {CallTracks} from './call_tracks.js';
 import {GROUP, OVERLAPPED} from './data.js';
 import {hueOf, HUES} from './dom.js';
 import {briefest, counted, duration, grouped, instant} from './format.js';
@@ -22,7 +23,10 @@ import {ThreadTrack} from './thread_track.js';
  * @property {number} top Among all tracks; adding `shift` gives its place on the canvas.
  * @property {boolean} [hasRule]
  * @property {boolean} [isHeading]
+ * @property {boolean} [isProcess] A process's only thread, which needs no heading.
+ * @property {boolean} [isNested] It belongs to the thread above.
  * @property {import('./state.js').State} [change] What a click on its label does.
+ * @property {() => boolean} [isPicked]
  * @property {Lane} lane
  * @property {(painter: Painter, y: number) => void} draw
  * @property {(painter: Painter, shift: number) => void} [drawLinks]
@@ -35,7 +39,7 @@ const LANE_HEIGHT = 16,
 /**
  * @param {Stack} stack
  * @param {string} label
- * @param {(lane: Lane) => Pick<Track, 'draw' | 'item' | 'drawLinks'>} parts
+ * @param {(lane: Lane) => Pick<Track, 'draw' | 'item'> & Partial<Track>} parts
  * @returns {Track[]}
  */
 function tracksOf(stack, label, parts) {
@@ -86,14 +90,16 @@ class TaskTracks {
       if (tasks.kind[row] !== GROUP) this.levels[row] = this.stacks[stack].add(row, level);
     }
     this.tracks = this.stacks.map((stack, id) =>
-      tracksOf(stack, id < threads.length ? '' : 'overlapped tasks', lane => ({
+      tracksOf(stack, id < threads.length ? 'tasks' : 'overlapped tasks', lane => ({
+        isNested: id < threads.length,
+        ...(id < threads.length && {hasRule: false}),
         draw: (painter, y) => this.draw(painter, lane, y),
         item: row => this.item(row),
         drawLinks: (painter, shift) =>
           painter.eachVisible(
             lane,
             (row, _, width) =>
-              width >= 16 && app.selection.hasTask(row) && this.drawLink(painter, shift, row, 0.45),
+              width >= 16 && app.selection.hasTask(row) && this.drawLink(painter, shift, row, 0.8),
           ),
       })),
     );
@@ -184,13 +190,15 @@ class TaskTracks {
 function regionTracks(app) {
   const {instances, regions, threads} = app.profile,
     stack = new Stack(instances, 6);
-  for (let row = 0; row < instances.length; row++) stack.add(row);
+  // A team of threads holds the rest, though a barrier's first instance may begin before it.
+  const hasTeams = regions.some(({kind}) => kind === 'threads');
+  for (let row = 0; row < instances.length; row++)
+    stack.add(row, Number(hasTeams && regions[instances.region[row]].kind !== 'threads'));
   /** @param {number} row */
-  const title = row =>
-    briefest(regions[instances.region[row]].name) +
-    (instances.count[row] > 1
-      ? ` ×${grouped(instances.count[row])}`
-      : ` #${instances.number[row]}`);
+  const tag = row =>
+    instances.count[row] > 1 ? `×${grouped(instances.count[row])}` : `#${instances.number[row]}`;
+  /** @param {number} row */
+  const title = row => `${briefest(regions[instances.region[row]].name)} ${tag(row)}`;
   return tracksOf(stack, 'regions', lane => {
     const outliers = new Lane(
       instances,
@@ -199,21 +207,26 @@ function regionTracks(app) {
     return {
       draw(painter, y) {
         painter.bars(lane, y + 1, LANE_HEIGHT - 1, {
-          label: row => (instances.outlier[row] ? '    ' : '') + title(row),
+          label(row, room) {
+            // The number is what tells neighbours apart, so the name gives way first.
+            const indent = instances.outlier[row] ? '    ' : '',
+              spare = room - painter.widthOf(`${indent} ${tag(row)}`),
+              name = painter.fit(briefest(regions[instances.region[row]].name), spare);
+            return indent + `${name} ${tag(row)}`.trim();
+          },
           color: row =>
-            instances.outlier[row]
-              ? 'behind-lock'
-              : regions[instances.region[row]].kind === 'threads'
-                ? 'system'
-                : `hue${(instances.region[row] + 7) % HUES}`,
+            regions[instances.region[row]].kind === 'threads'
+              ? 'system'
+              : `hue${instances.region[row] % HUES}`,
           isFaded: row =>
             !app.selection.isAskedInstance(row) ||
             (!!app.search && !app.matches(regions[instances.region[row]].name)),
         });
         painter.eachVisible(outliers, (_, x, width) => {
           const middle = x + Math.min(width / 2, 8);
-          painter.polygon('paper', middle, y + 1, middle - 7, y + 14, middle + 7, y + 14);
-          painter.polygon('hot', middle, y + 3.5, middle - 5, y + 13, middle + 5, y + 13);
+          painter.rect('hot', x, y + LANE_HEIGHT - 2, width, 2);
+          painter.polygon('paper', middle, y + 1, middle - 6, y + 13, middle + 6, y + 13);
+          painter.polygon('hot', middle, y + 3.5, middle - 4.5, y + 12, middle + 4.5, y + 12);
         });
       },
       item(row) {
@@ -371,7 +384,7 @@ export function packedHosts({threads}) {
  * @param {number[]} hosts By thread: the one whose track it is on.
  * @returns {Track[]}
  */
-export function layOutTracks(app, hosts) {
+export function makeTracks(app, hosts) {
   const {profile} = app,
     tasks = new TaskTracks(app, hosts);
   const guests = hosts.map(() => /** @type {typeof profile.threads} */ ([]));
@@ -388,7 +401,7 @@ export function layOutTracks(app, hosts) {
   for (const {id, process, isShown} of profile.threads)
     if (isShown && hosts[id] === id) byProcess[process].push(threads[id], ...tasks.tracks[id]);
   const hasSeveral = byProcess.filter(tracks => tracks.length).length > 1;
-  const all = [
+  return [
     ...regionTracks(app),
     ...markTracks(app),
     ...counterTracks(app),
@@ -405,13 +418,32 @@ export function layOutTracks(app, hosts) {
         draw() {},
         item: () => ({begin: 0, end: 0, title: name, facts: []}),
       };
+      const own = byProcess[id].filter(track => track instanceof ThreadTrack);
+      const isAlone = own.length === 1 && !tasks.tracks[threads.length + id].length;
+      if (hasSeveral && isAlone) own[0].isProcess = true;
       return [
-        ...(hasSeveral && byProcess[id].length ? [heading] : []),
+        ...(hasSeveral && own.length && !isAlone ? [heading] : []),
         ...tasks.tracks[threads.length + id],
         ...byProcess[id],
       ];
     }),
   ];
+}
+
+/**
+ * Gives each track its place. A thread that is picked, or the only one, opens to its calls.
+ * @param {App} app
+ * @param {Track[]} tracks
+ */
+export function layOutTracks(app, tracks) {
+  const threads = tracks.filter(track => track instanceof ThreadTrack);
+  const open = threads.length === 1 ? threads[0] : threads.find(track => track.isPicked?.());
+  const all = [...tracks];
+  if (open instanceof ThreadTrack) {
+    let after = all.indexOf(open) + 1;
+    while (all[after]?.isNested) after++;
+    all.splice(after, 0, ...new CallTracks(app, open).tracks);
+  }
   all.reduce((top, track) => (track.top = top) + track.height, 0);
   return all;
 }
