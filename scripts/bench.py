@@ -9,13 +9,32 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
+import chromium
 from itt_static import MISSING, itt_prefix
 
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = 9
 TASKS = 10_000_000
+# Gives the milliseconds that each of 40 turns of the wheel takes to draw. Reading a pixel makes
+# the browser finish drawing, which it would otherwise do later.
+ZOOM = """
+    const done = arguments[0], canvas = document.querySelector('canvas'), times = [];
+    const copy = new OffscreenCanvas(1, 1).getContext('2d', {willReadFrequently: true});
+    (function turn() {
+        let start;
+        requestAnimationFrame(() => start = performance.now());
+        canvas.dispatchEvent(new WheelEvent('wheel', {
+            clientX: 900, clientY: 150, deltaY: times.length < 20 ? -200 : 200}));
+        requestAnimationFrame(() => {
+            copy.drawImage(canvas, 0, 0);
+            copy.getImageData(0, 0, 1, 1);
+            times.push(performance.now() - start);
+            setTimeout(() => times.length < 40 ? turn() : done(times), 20);
+        });
+    })();
+"""
 
 
 class Bench:
@@ -144,6 +163,28 @@ class Bench:
         self.limit(f"{title}: a minute of CPU adds", size / 1e6 / threads["run"]["cpu_total"] * 60,
                    2, "MB")
 
+    def page(self) -> None:
+        if not chromium.is_installed():
+            sys.exit(chromium.MISSING)
+        self.compile("bench/page.c", "page", "-pthread")
+        self.record("--rate", "20000", "./page", "27")
+        tasks, = self.run(self.hotwait, "report", "tasks", "--format", "json")
+        counts = tasks["run"]["samples"], sum(row["count"] for row in tasks["rows"])
+        print("A page of {:,} samples and {:,} tasks".format(*counts))
+        self.limit("page: short of a million by", max(10**6 - min(counts), 0), 0, "")
+        self.run(self.hotwait, "export", "-o", "bench.html")
+        page = self.folder / "bench.html"
+        self.limit("page: its size is", page.stat().st_size / 1e6, 20, "MB")
+        with chromium.browser(1920, 1080) as driver:
+            self.limit("page: it is first drawn after",
+                       statistics.median(chromium.load(driver, page) for _ in range(3)), 3, "s")
+            times = driver.execute_async_script(ZOOM)
+            threads, = self.run(self.hotwait, "report", "threads", "--format", "json")
+            chromium.load(driver, page, f"thread={threads['rows'][0]['tid']}")
+            times += driver.execute_async_script(ZOOM)  # With that thread's calls.
+        self.limit("page: the median zoom is redrawn in", statistics.median(times), 50, "ms")
+        self.limit("page: the slowest of 80 in", max(times), 50, "ms")
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -162,9 +203,10 @@ def main() -> int:
             shutil.chown(name, 65534)
         bench = Bench(Path(name), itt)
         print(f"{'':46} {'hotwait':>8} {'peer':>8}     median ratio (range)")
-        parts = {"plugin": bench.plugin, "pairs": bench.pairs, "tasks": bench.many_tasks,
-                 "locks": bench.locks, "regions": bench.regions, "build": bench.large_build,
-                 "long": lambda: bench.long_run(arguments.seconds)}
+        parts: dict[str, Callable[[], None]] = {
+            "plugin": bench.plugin, "pairs": bench.pairs, "tasks": bench.many_tasks,
+            "locks": bench.locks, "regions": bench.regions, "build": bench.large_build,
+            "page": bench.page, "long": lambda: bench.long_run(arguments.seconds)}
         for part, measure in parts.items():
             if part in (arguments.only or parts):
                 measure()
