@@ -10,7 +10,7 @@ struct hw_builder {
 	const struct hw_profile *profile;
 	struct hw_page_options options;
 	struct hw_book book;
-	uint32_t *task_rows;	  ///< By task: its row in the sheet, or HW_NONE.
+	uint32_t *task_rows;	  ///< By task: its row, or one just like it; or HW_NONE.
 	double *node_ns;	  ///< By node: the selected wall and CPU time at and below it.
 	struct hw_map site_files; ///< The module of each file in which a lock or a task is made.
 	size_t source_files;

@@ -62,18 +62,35 @@ uint32_t hw_sheet_fold_cells(struct hw_sheet *sheet, const double *cells, size_t
 	return sheet->row_of_fold.at[fold];
 }
 
+static void start_again(struct hw_sheet *sheet, uint32_t most_rows, uint64_t bin_ns)
+{
+	clear(sheet);
+	sheet->bin_ns = (double)bin_ns + 1;
+	sheet->most_rows = most_rows;
+}
+
 void hw_sheet_fill(struct hw_sheet *sheet, uint32_t most_rows, uint64_t elapsed_ns,
 		   hw_fill_fn *fill, void *context)
 {
+	enum { BINS_ON_A_SCREEN = 2000 };
 	sheet->most_rows = most_rows;
 	fill(sheet, context);
-	for (uint32_t bins = HW_MAX(most_rows / 16, 1); sheet->overflowed;
-	     bins = HW_MAX(bins / 4, 1)) {
-		clear(sheet);
-		sheet->bin_ns = floor((double)elapsed_ns / bins) + 1;
-		sheet->most_rows = bins > 1 ? most_rows : UINT32_MAX;
+	uint32_t bins = HW_MAX(most_rows / 16, 1);
+	for (; sheet->overflowed && bins >= BINS_ON_A_SCREEN; bins /= 4) {
+		start_again(sheet, most_rows, elapsed_ns / bins);
 		fill(sheet, context);
 	}
+	if (!sheet->overflowed)
+		return;
+	// Wider bins show, and gain little where rows differ in their keys. So allow more rows.
+	start_again(sheet, UINT32_MAX, elapsed_ns);
+	fill(sheet, context);
+	uint64_t allowed = 2 * (uint64_t)HW_MAX(most_rows, sheet->rows);
+	do {
+		start_again(sheet, (uint32_t)HW_MIN(allowed, UINT32_MAX), elapsed_ns / bins);
+		fill(sheet, context);
+		bins = HW_MAX(bins / 4, 1);
+	} while (sheet->overflowed);
 }
 
 double hw_book_text(struct hw_book *book, const char *text)

@@ -71,7 +71,10 @@ static inline double *hw_sheet_row(const struct hw_sheet *sheet, uint32_t row)
 
 typedef void hw_fill_fn(struct hw_sheet *sheet, void *context);
 
-/** Calls `fill` with ever wider bins, until the rows are few enough or one bin holds the run. */
+/**
+ * Calls `fill` with ever wider bins, until the rows are few enough. Once bins are wider than a
+ * pixel that is twice `most_rows`, or twice what a single bin would leave.
+ */
 void hw_sheet_fill(struct hw_sheet *sheet, uint32_t most_rows, uint64_t elapsed_ns,
 		   hw_fill_fn *fill, void *context);
 

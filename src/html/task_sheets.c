@@ -2,6 +2,9 @@
 #include "html/builder.h"
 #include "profile/misuse.h"
 
+/** Some fields of a task. */
+enum { NODE = 2, PARENT = 4, COUNT = 7, NUMBER = 8 };
+
 struct lister {
 	struct hw_builder *builder;
 	hw_keyed_ids by_begin;
@@ -42,10 +45,45 @@ static void add_tasks(struct hw_sheet *sheet, void *context)
 	}
 }
 
+/**
+ * No filter can tell merged rows of one node apart if it cannot tell their parents apart. The first
+ * stands for them all in other sheets, whose rows can then be merged too.
+ */
+static void unite_merged_rows(struct hw_builder *builder, const struct hw_sheet *sheet)
+{
+	HW_AUTO_FREE uint32_t *stand_ins = hw_new_ids(sheet->rows);
+	struct hw_map firsts = {0};
+	for (uint32_t id = 0; id < sheet->rows; id++) {
+		const double *row = hw_sheet_row(sheet, id);
+		stand_ins[id] = id;
+		if (row[COUNT] == 1)
+			continue;
+		uint32_t parent = row[PARENT] < 0 ? HW_NONE : stand_ins[(uint32_t)row[PARENT]];
+		uint32_t *first = hw_map_at(&firsts, hw_pair((uint32_t)row[NODE], parent));
+		stand_ins[id] = *first = HW_MIN(*first, id);
+	}
+	hw_map_deinit(&firsts);
+	for (size_t task = 0; task < builder->profile->annotations.tasks.count; task++)
+		if (builder->task_rows[task] != HW_NONE)
+			builder->task_rows[task] = stand_ins[builder->task_rows[task]];
+}
+
+/** Samples of different tasks stay apart, so where they must be merged, tasks must be first. */
+static uint32_t most_tasks(const struct hw_builder *builder)
+{
+	enum { SHARE_BESIDE_MANY_SAMPLES = 16 };
+	const struct hw_selection *selection = builder->selection;
+	size_t samples = 0;
+	for (size_t id = 0; id < selection->slice_count; id++)
+		samples += selection->slices[id].is_first &&
+			   hw_selection_has(selection, &selection->slices[id]);
+	uint32_t detail = builder->options.detail;
+	return samples > detail ? detail / SHARE_BESIDE_MANY_SAMPLES : detail;
+}
+
 /** Makes parents and numbers small, and so cheap to store. page/data.js undoes it. */
 static void make_relative(struct hw_sheet *sheet, size_t node_count)
 {
-	enum { NODE = 2, PARENT = 4, COUNT = 7, NUMBER = 8 };
 	HW_AUTO_FREE double *expected = hw_new_array(double, node_count);
 	for (uint32_t id = 0; id < sheet->rows; id++) {
 		double *row = hw_sheet_row(sheet, id), number = row[NUMBER];
@@ -100,8 +138,9 @@ void hw_add_task_sheets(struct hw_builder *builder)
 			  {"kind", HW_KEY}, {"counts", HW_KEY}, {"count", HW_SUM},
 			  {"number", HW_ANY}, {"total", HW_SUM}, {"self", HW_SUM},
 			  {"min", HW_LEAST}, {"max", HW_MOST}, {"metadata", HW_ANY_TEXT}));
-	hw_sheet_fill(&sheet, builder->options.detail, builder->profile->elapsed_ns, add_tasks,
+	hw_sheet_fill(&sheet, most_tasks(builder), builder->profile->elapsed_ns, add_tasks,
 		      &lister);
+	unite_merged_rows(builder, &sheet);
 	make_relative(&sheet, all->nodes.count);
 	hw_book_take(&builder->book, &sheet);
 	hw_vec_deinit(&lister.by_begin);

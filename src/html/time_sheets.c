@@ -146,10 +146,31 @@ static void add_weights(struct hw_sheet *sheet, void *context)
 	}
 }
 
+/**
+ * By bucket and field, what makes its total whole. What one gains the next gives up, since the
+ * fractions of samples are all alike and would add up.
+ */
+static double *roundings(const struct hw_sheet *sheet, size_t bucket_count)
+{
+	double *amounts = hw_new_array(double, bucket_count *WIDTH), carried[WIDTH] = {0};
+	for (uint32_t id = 0; id < sheet->rows; id++) {
+		const double *row = hw_sheet_row(sheet, id);
+		for (size_t field = IN_STATE; field < WIDTH; field++)
+			amounts[(size_t)row[BUCKET] * WIDTH + field] += row[field];
+	}
+	for (size_t at = 0; at < bucket_count * WIDTH; at++) {
+		if (amounts[at] > 0) {
+			amounts[at] = rint(amounts[at] + carried[at % WIDTH]) - amounts[at];
+			carried[at % WIDTH] -= amounts[at];
+		}
+	}
+	return amounts;
+}
+
 /** To whole nanoseconds. What a row gains, its bucket's next gives up, so totals do not drift. */
 static void round_weights(struct hw_sheet *sheet, size_t bucket_count)
 {
-	HW_AUTO_FREE double *owed = hw_new_array(double, bucket_count *WIDTH);
+	HW_AUTO_FREE double *owed = roundings(sheet, bucket_count);
 	for (uint32_t id = 0; id < sheet->rows; id++) {
 		double *row = hw_sheet_row(sheet, id), *debts = &owed[(size_t)row[BUCKET] * WIDTH];
 		for (size_t field = IN_STATE; field < WIDTH; field++) {

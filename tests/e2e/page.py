@@ -32,7 +32,7 @@ WATCH_CANVAS = """
 def agrees(ours, theirs):
     if isinstance(theirs, dict):  # Metadata.
         return (ours or "") == ", ".join(f"{key} = {value}" for key, value in theirs.items())
-    if isinstance(theirs, float):  # Each bucket is rounded to a nanosecond.
+    if float in (type(ours), type(theirs)):  # Each bucket is rounded to a nanosecond.
         return ours == pytest.approx(theirs, abs=1e-7, rel=1e-6)
     return (ours or None) == (theirs or None)
 

@@ -288,8 +288,10 @@ def test_a_thinned_page_says_so_and_its_totals_hold(page, recording):
     thinned = Page(page.driver, recording, "--detail", "100").load()
     assert "thinned" in thinned.said and "thinned" in thinned.texts(".notice")[0]
     for view in TABLES:
-        thinned.go(view=view)
-        thinned.check_tables(unknown=("p50", "p99", "stddev"))
+        for selection in {}, {"task": "frame/render"}:
+            if view != "tasks" or not selection:  # Merged instances cannot be listed.
+                thinned.go(view=view, **selection)
+                thinned.check_tables(unknown=("p50", "p99", "stddev"))
 
 
 def test_a_page_under_filters_keeps_them_in_its_commands(page, recording, selections):

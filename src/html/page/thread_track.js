@@ -184,7 +184,7 @@ export class ThreadTrack {
         !selection.hasWeight[weights[(first + end) >> 1]] ||
         (!!this.app.search && !this.app.matches(names[first]));
       // Where states alternate, the words need a calm ground.
-      if (!isFaded) painter.rect(ground, x - 2, y + TOP + 3, width + 4, BAR_HEIGHT - 6, 0.8);
+      if (!isFaded) painter.rect(ground, x - 2, y + TOP + 2, width + 4, BAR_HEIGHT - 4, 0.92);
       const color = isFaded || ground === 'blocked' ? 'dim' : 'on-color';
       painter.text(color, text, x, y + TOP + BAR_HEIGHT / 2);
     }
