@@ -18,8 +18,9 @@ demo:
 	@scripts/install-packages build
 	@$(MAKE) all
 	$(CC) -O2 -g -pthread examples/mandelbrot.c -o "$(BUILD)/mandelbrot" -lm
-	cd "$(BUILD)" && ./hotwait ./mandelbrot
+	cd "$(BUILD)" && ./hotwait ./mandelbrot && ./hotwait export -o mandelbrot.html
 	@echo "The result is in $(BUILD)/. Run the commands above from there, as ./hotwait."
+	@echo "For the timeline, open $(abspath $(BUILD))/mandelbrot.html in a browser."
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
