@@ -26,11 +26,16 @@ def column(rows, title):
     return [float(row[title]) for row in rows]
 
 
-def sums(rows, key, *amounts):
-    found = Counter()
+class Sums(Counter):
+    def __eq__(self, other):
+        return all(self[name] == same(other[name]) for name in {*self, *other})
+
+
+def sums(rows, key, amount):
+    found = Sums()
     for row in rows:
-        found[row[key]] += sum(float(row[amount]) for amount in amounts)
-    return {str(name): same(seconds) for name, seconds in found.items() if seconds > 1e-6}
+        found[str(row[key])] += float(row[amount])
+    return found
 
 
 def metrics(summary):
@@ -44,7 +49,7 @@ def collected(hotwait, analysis, program):
         return hotwait.output("-report", report, "-r", "r1", *options)
 
     def ours(view, *options):
-        return json.loads(hotwait.output("report", view, "-r", "r1", "--format", "json", *options))
+        return json.loads(hotwait.output("report", view, "-r", "r1/result.hw", "--format", "json", *options))
 
     return SimpleNamespace(
         hotwait=hotwait, done=done, text=text, run=ours("threads")["run"],
@@ -192,7 +197,7 @@ def test_callstacks_give_each_stack_its_time(hotspots):
     rows = hotspots.rows("callstacks", "-filter", "function=leaf")
     assert list(rows[0])[:3] == ["Function", "Function Stack", "CPU Time"]
     assert [row["Function"] for row in rows] == ["leaf"] + [""] * (len(rows) - 1)
-    assert set(sums(rows[1:], "Function Stack", "CPU Time")) == {"helper", "outer"}
+    assert set(+sums(rows[1:], "Function Stack", "CPU Time")) == {"helper", "outer"}
     assert sum(column(rows[1:], "CPU Time")) == same(float(rows[0]["CPU Time"]))
     callers = [row["Function Stack"] for row in rows]
     assert callers[callers.index("outer") + 1] == "main"
@@ -266,7 +271,7 @@ def test_knobs_apply_or_warn(hotwait):
                                  "-knob=stack-size=0", "-data-limit=500", "-quiet", "true"))
     assert re.findall(r"vtune: Warning: (.*) has no effect", done.stderr) == \
         ["-data-limit", "-knob stack-size"]
-    assert json.loads(hotwait.output("report", "-r", "r", "--format", "json"))["run"]["rate"] == 50
+    assert json.loads(hotwait.output("report", "-r", "r/result.hw", "--format", "json"))["run"]["rate"] == 50
 
 
 @parallel
@@ -281,7 +286,7 @@ def test_commands_steer_a_collection(hotwait, workload, header):
             assert hotwait.output("-r", "r000hs", "-command", command) == ""
         summary = succeeded(outcome(vtune)).stdout
     assert "\nsecond " in summary and "\nfirst " not in summary
-    assert "mark" in hotwait.output("report", "markers", "-r", "r000hs")
+    assert "mark" in hotwait.output("report", "markers", "-r", "r000hs/result.hw")
 
 
 @parallel

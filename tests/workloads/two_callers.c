@@ -12,8 +12,8 @@ KEEP static void leaf(double seconds)
 
 KEEP static void outer(void)
 {
-	SPAN("outer", BURN(0.06));
 	leaf(0.1);
+	SPAN("outer", BURN(0.06));
 }
 
 KEEP static void hold(void)
