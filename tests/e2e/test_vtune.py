@@ -49,7 +49,7 @@ def collected(hotwait, analysis, program):
         return hotwait.output("-report", report, "-r", "r1", *options)
 
     def ours(view, *options):
-        return json.loads(hotwait.output("report", view, "-r", "r1/result.hw", "--format", "json", *options))
+        return json.loads(hotwait.output("report", view, "r1/result.hw", "--format=json", *options))
 
     return SimpleNamespace(
         hotwait=hotwait, done=done, text=text, run=ours("threads")["run"],
@@ -271,7 +271,7 @@ def test_knobs_apply_or_warn(hotwait):
                                  "-knob=stack-size=0", "-data-limit=500", "-quiet", "true"))
     assert re.findall(r"vtune: Warning: (.*) has no effect", done.stderr) == \
         ["-data-limit", "-knob stack-size"]
-    assert json.loads(hotwait.output("report", "-r", "r/result.hw", "--format", "json"))["run"]["rate"] == 50
+    assert json.loads(hotwait.output("report", "r/result.hw", "--format=json"))["run"]["rate"] == 50
 
 
 @parallel
