@@ -73,5 +73,10 @@ const char *hw_near_miss(const char *typed, const hw_texts *names)
 			best = *name;
 		}
 	}
+	enum { SHORTEST_START = 3 };
+	hw_vec_each(name, names)
+		if (!best && strlen(typed) >= SHORTEST_START &&
+		    strncasecmp(*name, typed, strlen(typed)) == 0)
+			best = *name;
 	return best;
 }

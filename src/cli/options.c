@@ -62,8 +62,8 @@ static const struct hw_option *find_option(const struct hw_option *option, const
 		}
 		// Only a number may follow a letter directly, lest `-output` write to "utput".
 		if (word[1] == option->letter &&
-		    (!word[2] || (option->value && isdigit((unsigned char)word[2])))) {
-			*attached = word[2] ? word + 2 : NULL;
+		    (length == 2 || (option->value && isdigit((unsigned char)word[2])))) {
+			*attached = word[2] ? word + 2 + (length == 2) : NULL;
 			return option;
 		}
 	}
