@@ -293,6 +293,9 @@ static int largest_first(const void *a, const void *b)
 {
 	const struct hw_finding *left = a, *right = b;
 	int order = HW_COMPARE(hw_equal(right->kind, "deadlock"), hw_equal(left->kind, "deadlock"));
+	// Only so many are shown, and a slow rank is why the functions above it cost so much.
+	order = order ? order
+		      : HW_COMPARE(hw_equal(right->kind, "rank"), hw_equal(left->kind, "rank"));
 	return order ? order : HW_COMPARE(right->ns, left->ns);
 }
 

@@ -55,13 +55,12 @@ static void add_region(struct hw_finder *finder, const struct hw_region_row *row
 	const struct hw_region *region = &all->regions.at[row->first->region];
 	// With fewer cores than threads, those that end early only make room for the others.
 	double cpus = hw_per_rank(finder->profile, (double)finder->cpus);
-	double saving_ns =
-		row->most_threads > cpus && cpus > 0
-			? HW_MIN(row->imbalance_ns,
-				 hw_per_rank(finder->profile, row->total_ns - row->cpu_ns / cpus))
-			: row->imbalance_ns;
+	double saving_ns = row->most_threads > cpus && cpus > 0
+				   ? HW_MIN(row->imbalance_ns, row->total_ns - row->cpu_ns / cpus)
+				   : row->imbalance_ns;
 	double excess_ns = 0, least_ns = HW_WORTH_SAYING / 2 * finder->wall_ns;
 	const struct hw_region_instance *worst = worst_outlier(all, row, &excess_ns);
+	saving_ns = hw_per_rank(finder->profile, saving_ns);
 	excess_ns = hw_per_rank(finder->profile, excess_ns);
 	// Threads that mostly sleep, such as a server's, share no work out.
 	bool is_uneven = saving_ns >= least_ns &&

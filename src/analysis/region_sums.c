@@ -62,7 +62,7 @@ static void add_instance(struct summer *summer, struct hw_region_row *row, uint3
 			 instance->end - instance->begin);
 	row->total_ns += (double)(instance->end - instance->begin);
 	row->barrier_wait_ns += (double)instance->barrier_wait_ns;
-	row->imbalance_ns += hw_per_rank(profile, hw_imbalance_ns(instance));
+	row->imbalance_ns += hw_imbalance_ns(instance);
 	row->most_threads = HW_MAX(row->most_threads, instance->part_count);
 	if (instance->is_outlier)
 		hw_vec_push(&row->outliers, id);

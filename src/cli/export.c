@@ -10,6 +10,7 @@
 #include "cli/scope.h"
 #include "html/page.h"
 #include "report/run.h"
+#include "result/job.h"
 
 #include <unistd.h>
 
@@ -154,7 +155,8 @@ static char *output_path(const struct settings *settings, const char *result)
 {
 	if (settings->output)
 		return hw_strdup(settings->output);
-	const char *name = hw_base_name(result);
+	HW_AUTO_FREE char *folder = hw_is_folder(result) ? realpath(result, NULL) : NULL;
+	const char *name = hw_base_name(folder ? folder : result);
 	size_t length = strlen(name) - (hw_ends_with(name, ".hw") ? strlen(".hw") : 0);
 	return hw_format("%.*s%s", (int)length, name, settings->format->ending);
 }

@@ -35,8 +35,9 @@ static void add_owners(struct hw_trace *trace)
 		const struct hw_process *process = &profile->processes.at[id];
 		pids[id] = unique_id(&taken, process->pid);
 		trace->process_tracks[id] = hw_track_add(
-			&trace->tracks, (struct hw_track){process->name, HW_TRACK_PROCESS, HW_NONE,
-							  .id = pids[id]});
+			&trace->tracks,
+			(struct hw_track){hw_process_title(process, &trace->track_names.arena),
+					  HW_TRACK_PROCESS, HW_NONE, .id = pids[id]});
 	}
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
 		const struct hw_thread *thread = &profile->threads.at[id];

@@ -120,11 +120,16 @@ static void add_working_count(struct hw_trace *trace)
 
 static void add_critical_path(struct hw_trace *trace)
 {
-	uint32_t track = hw_trace_track(trace, HW_NONE, HW_TRACK_NESTED, "critical path");
 	hw_vec_each(step, &trace->profile->critical_path) {
 		if (!trace->selection->has_thread[step->thread])
 			continue;
 		const struct hw_thread *thread = &trace->profile->threads.at[step->thread];
+		HW_AUTO_FREE char *name =
+			trace->profile->rank_count
+				? hw_format("critical path of rank %u",
+					    hw_rank_of(trace->profile, step->thread))
+				: hw_strdup("critical path");
+		uint32_t track = hw_trace_track(trace, HW_NONE, HW_TRACK_NESTED, name);
 		HW_AUTO_FREE hw_spans parts = {0};
 		hw_selection_parts(trace->selection, step->thread, step->begin, step->end, &parts);
 		hw_vec_each(part, &parts) {

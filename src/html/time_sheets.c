@@ -218,9 +218,12 @@ static void add_working(struct hw_sheet *sheet, void *context)
 	const struct hw_working_step *steps = builder->profile->working.steps.at;
 	for (size_t i = 0; i + 1 < builder->profile->working.steps.count; i++) {
 		double ns = (double)(steps[i + 1].time - steps[i].time);
+		// In a job, the count of all ranks' threads says nothing of one rank's wall.
+		double wall_ns = builder->profile->rank_count
+					 ? ns
+					 : rint(steps[i + 1].wall_ns) - rint(steps[i].wall_ns);
 		hw_sheet_fold(sheet, (double)steps[i].time, (double)steps[i + 1].time,
-			      steps[i].count, steps[i].count, ns * steps[i].count,
-			      rint(steps[i + 1].wall_ns) - rint(steps[i].wall_ns));
+			      steps[i].count, steps[i].count, ns * steps[i].count, wall_ns);
 	}
 }
 

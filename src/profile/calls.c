@@ -10,6 +10,7 @@ static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",
 	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",   [HW_PSEUDO_HOTWAIT] = "[hotwait]",
 	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",	   [HW_PSEUDO_NO_RANK] = "[rank not running]",
+	[HW_PSEUDO_MPI_WAIT] = "[MPI wait]",
 };
 
 /** `solve._omp_fn.0` from GCC; `.omp_outlined.` or `solve.omp_outlined` from Clang. */
@@ -102,6 +103,7 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 	node.asker = node.via = node.entry = node.fell_at = node.foreign = HW_NONE;
 	node.corrected = id;
 	node.is_cut = node.function == HW_PSEUDO_CUT_STACK;
+	node.mpi = HW_OUTSIDE_MPI;
 	// A root is the code that the kernel starts, even where it is linked into the program.
 	if (node.parent != HW_NONE) {
 		const struct hw_node *parent = &calls->nodes.at[node.parent];
@@ -120,6 +122,8 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 		else if (node.entry == HW_NONE && !node.is_cut)
 			node.entry = id;
 	}
+	if (node.function == HW_PSEUDO_MPI_WAIT)
+		node.mpi = HW_MPI_WAITING;
 	hw_vec_push(&calls->nodes, node);
 	return id;
 }

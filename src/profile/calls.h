@@ -13,6 +13,7 @@ enum hw_pseudo {
 	HW_PSEUDO_HOTWAIT,   ///< Its place is known: our own code inside the program.
 	HW_PSEUDO_IDLE_POOL, ///< Likewise: an OpenMP thread between regions.
 	HW_PSEUDO_NO_RANK,   ///< An MPI rank has yet to start, or has ended.
+	HW_PSEUDO_MPI_WAIT,  ///< Polling in a call of MPI that drew no sample.
 	HW_PSEUDO_COUNT
 };
 

@@ -115,6 +115,8 @@ struct hw_link hw_link_of(const struct hw_links *links, const struct hw_wait *wa
 {
 	const struct hw_profile *profile = links->profile;
 	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
+	if (profile->calls.nodes.at[wait->node].mpi) // MPI's helper threads only pass on the news.
+		return no_link;
 	if (known && known->waker != HW_NONE)
 		return (struct hw_link){known->waker, HW_NONE, known->woken_at, false};
 	if (wait->joined != HW_NONE && !(known && known->gave_up && !known->never_ended))

@@ -1,7 +1,7 @@
 /**
  * @file Marks the time in which a thread polled inside MPI. Each sample speaks for the running time
  * nearest to it. A rank that yields its CPU as it polls draws next to no samples, but shows as a
- * very brief run between two preemptions.
+ * series of very brief runs.
  */
 #include "base/clock.h"
 #include "profile/life.h"
@@ -9,7 +9,7 @@
 #define LONGEST_YIELD_NS (30 * HW_US)
 
 struct witness {
-	uint64_t at; ///< On the clock, or in running time outside yields.
+	uint64_t at; ///< In running time outside yields.
 	uint32_t period_ns;
 	uint32_t call; ///< The node of the call that polled, or HW_NONE.
 };
@@ -20,9 +20,11 @@ struct marker {
 	struct hw_profile *profile;
 	struct hw_life *life;
 	uint32_t thread;
-	witnesses in_runs; ///< By running time.
-	witnesses polling; ///< By the clock.
-	size_t nearest;	   ///< Of `in_runs`.
+	witnesses in_runs;	    ///< By running time.
+	hw_keyed_ids polling, work; ///< Samples by the clock: their calls; their own functions.
+	size_t lenders; ///< Of `polling`. The rest follow all work and all yields, as MPI_Finalize
+			///< does.
+	size_t nearest; ///< Of `in_runs`.
 	uint64_t run_ns;
 	__typeof__(((struct hw_life *)0)->intervals) marked;
 	/** Yields that are yet to be added, as one time ready and one running. */
@@ -46,14 +48,39 @@ static bool is_preemption(const struct hw_interval *interval)
 	return interval->state == HW_READY && !interval->after_wake;
 }
 
-static bool is_yield(const struct marker *marker, size_t index)
+/** `index` may be out of range. */
+static bool is_brief_run(const struct hw_life *life, size_t index)
 {
-	if (!index || index + 1 >= marker->life->intervals.count ||
-	    hw_has_estimated_states(marker->profile))
+	if (!index || index >= life->intervals.count - 1)
 		return false;
-	const struct hw_interval *run = &marker->life->intervals.at[index];
+	const struct hw_interval *run = &life->intervals.at[index];
 	return run->state == HW_RUNNING && hw_length(run) < LONGEST_YIELD_NS &&
 	       is_preemption(run - 1) && is_preemption(run + 1);
+}
+
+/** A thread at work may be preempted twice in a moment, but seldom three times. */
+static bool is_yield(const struct marker *marker, size_t index)
+{
+	return is_brief_run(marker->life, index) &&
+	       (is_brief_run(marker->life, index - 2) || is_brief_run(marker->life, index + 2));
+}
+
+/** Returns the call in which it polled, or HW_NONE. */
+static uint32_t note_sample(struct marker *marker, const struct hw_sample_row *sample,
+			    bool in_yield)
+{
+	const struct hw_calls *calls = &marker->profile->calls;
+	uint32_t node = calls->node_of_stack[sample->stack], call = polling_call(calls, node);
+	uint32_t asker = calls->nodes.at[node].asker;
+	bool is_own_work = asker != HW_NONE && !calls->nodes.at[node].mpi;
+	if (call != HW_NONE)
+		hw_vec_push(&marker->polling, (struct hw_keyed_id){sample->time, call});
+	else if (is_own_work)
+		hw_vec_push(&marker->work,
+			    (struct hw_keyed_id){sample->time, calls->nodes.at[asker].function});
+	if (in_yield || is_own_work)
+		marker->lenders = marker->polling.count;
+	return call;
 }
 
 static void list_witnesses(struct marker *marker)
@@ -71,13 +98,10 @@ static void list_witnesses(struct marker *marker)
 				break;
 			if (sample->source == HW_SOURCE_PAUSED || sample->time < interval->begin)
 				continue;
+			uint32_t call = note_sample(marker, sample, is_yield(marker, index));
 			struct witness witness = {
-				sample->time, HW_MAX(sample->period_ns, 1),
-				polling_call(&profile->calls,
-					     profile->calls.node_of_stack[sample->stack])};
-			if (witness.call != HW_NONE)
-				hw_vec_push(&marker->polling, witness);
-			witness.at = before_ns + (runs ? sample->time - interval->begin : 0);
+				before_ns + (runs ? sample->time - interval->begin : 0),
+				HW_MAX(sample->period_ns, 1), call};
 			if (!is_yield(marker, index))
 				hw_vec_push(&marker->in_runs, witness);
 		}
@@ -105,13 +129,29 @@ static uint32_t sampled_call(struct marker *marker, uint64_t *ret_ns)
 	return all->count ? all->at[marker->nearest].call : HW_NONE;
 }
 
+/** The program's function in which the thread last worked before that time. */
+static uint32_t setting_of(const struct marker *marker, uint64_t time)
+{
+	size_t rank = hw_vec_rank(&marker->work, key, time);
+	return rank ? marker->work.at[rank - 1].id : HW_NONE;
+}
+
+/** The call of the nearest sample that polled after the same function. */
 static uint32_t yielding_call(const struct marker *marker, uint64_t time)
 {
-	const witnesses *all = &marker->polling;
-	if (!all->count)
-		return hw_pseudo_node(marker->profile, marker->thread, HW_PSEUDO_SHORT_WAITS);
-	size_t rank = hw_vec_rank(all, at, time);
-	return all->at[rank && time < reach_of(all, rank - 1) ? rank - 1 : rank].call;
+	enum { MOST_TRIED = 64 };
+	const hw_keyed_ids *all = &marker->polling;
+	uint32_t setting = setting_of(marker, time);
+	size_t later = hw_vec_rank(all, key, time), earlier = later;
+	for (int i = 0; i < MOST_TRIED && (earlier || later < all->count); i++) {
+		bool goes_back =
+			later == all->count ||
+			(earlier && time - all->at[earlier - 1].key < all->at[later].key - time);
+		const struct hw_keyed_id *sample = &all->at[goes_back ? --earlier : later++];
+		if (setting_of(marker, sample->key) == setting)
+			return sample->id;
+	}
+	return hw_pseudo_node(marker->profile, marker->thread, HW_PSEUDO_MPI_WAIT);
 }
 
 static void add_part(struct marker *marker, struct hw_interval part, uint32_t call)
@@ -189,11 +229,12 @@ static void mark_thread(struct hw_profile *profile, uint32_t thread, struct hw_l
 {
 	struct marker marker = {.profile = profile, .life = life, .thread = thread};
 	list_witnesses(&marker);
+	marker.polling.count = marker.lenders;
 	for (size_t index = 0; index < life->intervals.count; index++) {
 		const struct hw_interval *interval = &life->intervals.at[index];
 		if (interval->lock_wait == HW_NONE &&
 		    (is_yield(&marker, index) || is_yield(&marker, index + 1) ||
-		     (index && is_yield(&marker, index - 1)))) {
+		     is_yield(&marker, index - 1))) {
 			fold_yield(&marker, interval);
 			continue;
 		}
@@ -205,6 +246,7 @@ static void mark_thread(struct hw_profile *profile, uint32_t thread, struct hw_l
 	life->intervals = marker.marked;
 	hw_vec_deinit(&marker.in_runs);
 	hw_vec_deinit(&marker.polling);
+	hw_vec_deinit(&marker.work);
 }
 
 void hw_mark_mpi_polling(struct hw_profile *profile, struct hw_life *lives)

@@ -155,6 +155,13 @@ void hw_profile_destroy(struct hw_profile *profile)
 	free(profile);
 }
 
+const char *hw_process_title(const struct hw_process *process, struct hw_arena *arena)
+{
+	return process->rank == HW_NONE
+		       ? process->name
+		       : hw_arena_format(arena, "%s (rank %u)", process->name, process->rank);
+}
+
 char *hw_node_address(const struct hw_profile *profile, uint32_t node)
 {
 	const struct hw_location_row *at =

@@ -163,6 +163,8 @@ static inline const struct hw_lock_wait *hw_lock_wait_of(const struct hw_profile
 	return wait->lock_wait == HW_NONE ? NULL : &profile->locks.waits.at[wait->lock_wait];
 }
 
+/** "solver (rank 3)", or outside MPI just the name. */
+const char *hw_process_title(const struct hw_process *process, struct hw_arena *arena);
 /** "server+0x1a2f3", for a node that has a location. The caller frees it. */
 char *hw_node_address(const struct hw_profile *profile, uint32_t node);
 /** "queue_create locks.c:30", or with no line the address. The caller frees it. */

@@ -191,11 +191,14 @@ static void find_joined_threads(struct finder *finder, uint32_t *join_of)
 		    profile->threads.at[thread].creator != wait->thread ||
 		    profile->result.threads.at[thread].stack == HW_NONE)
 			continue;
+		uint32_t created =
+			profile->calls.node_of_stack[profile->result.threads.at[thread].stack];
+		if (profile->calls.nodes.at[created]
+			    .mpi) // A helper of the library, and not forked work.
+			continue;
 		join_of[thread] = id;
-		profile->threads.at[thread].forked_at = common_call(
-			&profile->calls,
-			profile->calls.node_of_stack[profile->result.threads.at[thread].stack],
-			wait->node);
+		profile->threads.at[thread].forked_at =
+			common_call(&profile->calls, created, wait->node);
 	}
 }
 

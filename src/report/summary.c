@@ -50,7 +50,8 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		[HW_PSEUDO_UNRECORDED] = "see the warning",
 		[HW_PSEUDO_HOTWAIT] = "hotwait's own cost",
 		[HW_PSEUDO_IDLE_POOL] = "waking up",
-		[HW_PSEUDO_NO_RANK] = "before or after"};
+		[HW_PSEUDO_NO_RANK] = "before or after",
+		[HW_PSEUDO_MPI_WAIT] = "call not sampled"};
 	const struct hw_selection *selection = summary->query->selection;
 	const struct hw_company *company = &summary->company[row->key];
 	if (row->key < HW_PSEUDO_COUNT)
