@@ -113,6 +113,7 @@ foreach(name result_large unwind_speed)
 endforeach()
 
 add_subdirectory(src/manual)
+add_subdirectory(packaging)
 
 if(HW_TESTS)
   add_subdirectory(tests)

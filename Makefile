@@ -8,7 +8,7 @@ FUZZ_SECONDS ?= 300
 CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo install lint format test test-clients test-cpython fuzz clean
+.PHONY: all bench demo install package lint format test test-clients test-cpython test-install fuzz clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -24,6 +24,10 @@ demo:
 
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
+
+# A tarball and, on Debian and its kin, a .deb.
+package: all
+	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$(BUILD)/packages"
 
 lint:
 	@$(CHECK) lint
@@ -44,6 +48,11 @@ test-clients: all
 test-cpython: all
 	@scripts/install-packages large
 	@/usr/bin/python3 scripts/compare_cpython.py --build "$(BUILD)"
+
+# Installs the .deb and removes it again, as root; and builds and installs a clone of HEAD.
+test-install: all
+	@scripts/install-packages build test large
+	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/installed
 
 # Each of FUZZ_TARGETS, or else all of tests/fuzz, for FUZZ_SECONDS.
 fuzz:
