@@ -55,9 +55,9 @@ static void add_threads(void)
 {
 	hw_vec_push(&result.processes, (struct hw_process_row){100, HW_NONE});
 	for (uint32_t id = 0; id < THREADS; id++) {
-		hw_vec_push(
-			&result.threads,
-			(struct hw_thread_row){0, 100 + id, 0, id ? 0 : HW_NONE, HW_NONE, HW_NONE});
+		hw_vec_push(&result.threads,
+			    (struct hw_thread_row){0, 100 + id, 0, id ? 0 : HW_NONE,
+						   id ? 1 : HW_NONE, id ? 0 : HW_NONE});
 		hw_vec_push(&result.switches,
 			    (struct hw_switch_row){0, id, (uint16_t)id, HW_SWITCH_IN});
 	}
@@ -106,6 +106,15 @@ static void sleep_for_a_period(struct thread *thread)
 		    (struct hw_switch_row){thread->now, thread->id, cpu, HW_SWITCH_IN});
 }
 
+static void join(uint32_t id, uint64_t time)
+{
+	hw_vec_push(&result.events,
+		    (struct hw_event_row){time, 0, HW_EVENT_JOIN_BEGIN, HW_NONE, id});
+	hw_vec_push(&result.events,
+		    (struct hw_event_row){time, id, HW_EVENT_EXIT, HW_NONE, HW_NONE});
+	hw_vec_push(&result.events, (struct hw_event_row){time, 0, HW_EVENT_JOIN_END, HW_NONE, id});
+}
+
 int main(int argc, char **argv)
 {
 	int fd = argc == 3 ? open(argv[1], O_WRONLY | O_CREAT | O_CLOEXEC, 0644) : -1;
@@ -133,8 +142,11 @@ int main(int argc, char **argv)
 		if (round % ROUNDS_A_CHUNK == 0)
 			hw_writer_flush(writer);
 	}
-	for (struct thread *thread = threads; thread < threads + THREADS; thread++)
+	for (struct thread *thread = threads; thread < threads + THREADS; thread++) {
 		end_tasks(thread, 0, end);
+		if (thread->id)
+			join(thread->id, end);
+	}
 	hw_result_set_number(&result, HW_FACT_RECORDED_UNTIL, end);
 	hw_result_set_number(&result, HW_FACT_EXIT_STATUS, 0);
 	struct hw_error *err = hw_writer_finish(writer);

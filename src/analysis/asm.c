@@ -88,7 +88,7 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 			 .at[hw_body_place(&self->code.bodies[body], instruction->elf_addr)];
 	uint32_t key = hw_map_get(&self->keys, hw_pair(body, index));
 	uint32_t row = key == HW_NONE ? HW_NONE : hw_tally_find(&self->tally, key, group);
-	if (row == HW_NONE && self->tally.query->group_by)
+	if (row == HW_NONE && self->tally.query.group_by)
 		return;
 	hw_tally_emit_or_zeros(&self->tally, row == HW_NONE ? NULL : &self->tally.rows.at[row],
 			       HW_NONE, table);

@@ -87,8 +87,8 @@ static struct path_times *time_paths(struct hw_finder *finder, struct hw_paths *
 	if (finder->profile->calls.nodes.count)
 		hw_paths_to(paths, (uint32_t)finder->profile->calls.nodes.count - 1);
 	struct path_times *times = hw_new_array(struct path_times, paths->all.count);
-	for (const struct hw_slice *slice = selection->slices;
-	     slice < selection->slices + selection->slice_count; slice++) {
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (!hw_selection_has(selection, slice) || slice->state >= HW_BLOCKED ||
 		    slice->state == HW_SPINNING || (slice->state == HW_READY && slice->in_system))
 			continue;

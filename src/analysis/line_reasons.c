@@ -13,8 +13,8 @@ struct hw_sampling hw_sampling_of(const struct hw_selection *selection)
 	const struct hw_profile *profile = selection->profile;
 	struct hw_sampling sampling = {0};
 	double sampled_ns = 0;
-	for (const struct hw_slice *slice = selection->slices;
-	     slice < selection->slices + selection->slice_count; slice++) {
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (slice->state != HW_RUNNING || !selection->has_thread[slice->thread])
 			continue;
 		sampling.samples += slice->is_first;

@@ -67,7 +67,7 @@ static void warn_of_few_samples(const struct hw_selection *selection, const char
 const char *hw_listed_heading(const struct hw_listed_functions *listed, uint32_t id,
 			      struct hw_table *table)
 {
-	const struct hw_selection *selection = listed->tally.query->selection;
+	const struct hw_selection *selection = listed->tally.query.selection;
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_function *function = &calls->functions.at[id];
 	static const struct hw_tally_row nothing;

@@ -31,9 +31,9 @@ static void count_waiting(struct blame *blame)
 	const struct hw_selection *selection = blame->finder->selection;
 	HW_AUTO_FREE hw_spans waits = {0};
 	for (size_t i = 0; i < selection->slice_count; i++)
-		if (awaits_ranks(selection->profile, &selection->slices[i]))
-			hw_vec_push(&waits, (struct hw_span){selection->slices[i].begin,
-							     selection->slices[i].end});
+		if (awaits_ranks(selection->profile, hw_selection_slice(selection, i)))
+			hw_vec_push(&waits, (struct hw_span){hw_selection_get(selection, i).begin,
+							     hw_selection_get(selection, i).end});
 	hw_working_init(&blame->waiting, &waits, selection->profile->elapsed_ns);
 	const struct hw_working_step *steps = blame->waiting.steps.at;
 	blame->until_step_ns = hw_new_array(double, blame->waiting.steps.count);
@@ -95,8 +95,8 @@ static void describe(const struct blame *blame, uint32_t rank, hw_buffer *text)
 	const struct hw_selection *selection = finder->selection;
 	hw_cleanup(release) struct sums functions = {0};
 	hw_cleanup(release) struct sums sites = {0};
-	for (const struct hw_slice *slice = selection->slices;
-	     slice < selection->slices + selection->slice_count; slice++) {
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		uint32_t own = hw_rank_of(finder->profile, slice->thread);
 		if (awaits_ranks(finder->profile, slice) && own != rank)
 			add(&sites, slice->node, slice->wall_ns);
@@ -159,8 +159,8 @@ void hw_find_rank_trouble(struct hw_finder *finder)
 	count_waiting(&blame);
 	hw_cleanup(release) struct sums ranks = {0};
 	for (size_t i = 0; i < selection->slice_count; i++)
-		add(&ranks, hw_rank_of(finder->profile, selection->slices[i].thread),
-		    blame_of(&blame, &selection->slices[i]));
+		add(&ranks, hw_rank_of(finder->profile, hw_selection_get(selection, i).thread),
+		    blame_of(&blame, hw_selection_slice(selection, i)));
 	if (ranks.total_ns >= HW_WORTH_SAYING * finder->wall_ns)
 		add_finding(&blame, &ranks);
 	hw_working_deinit(&blame.waiting);

@@ -21,7 +21,7 @@ static void index_slices(struct summer *summer)
 	hw_vec_each(region, &summer->profile->annotations.regions)
 		has_frames |= region->kind <= HW_REGION_MARKED;
 	for (uint32_t id = 0; id < selection->slice_count; id++) {
-		const struct hw_slice *slice = &selection->slices[id];
+		const struct hw_slice *slice = hw_selection_slice(selection, id);
 		if (!hw_selection_has(selection, slice) ||
 		    (slice->wall_ns == 0 && slice->state != HW_RUNNING))
 			continue;
@@ -40,7 +40,7 @@ static void add_slices(struct summer *summer, struct hw_region_row *row, const h
 	const struct hw_selection *selection = summer->selection;
 	for (size_t i = begin ? hw_vec_rank(slices, key, begin - 1) : 0;
 	     i < slices->count && slices->at[i].key < end; i++) {
-		const struct hw_slice *slice = &selection->slices[slices->at[i].id];
+		const struct hw_slice *slice = hw_selection_slice(selection, slices->at[i].id);
 		row->wall_ns += slice->wall_ns;
 		if (slice->state != HW_RUNNING || slice->thread_ns <= 0)
 			continue;

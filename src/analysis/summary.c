@@ -47,8 +47,8 @@ static void sum_slices(struct hw_summary *summary)
 {
 	const struct hw_selection *selection = summary->query->selection;
 	hw_vec_extend(&summary->working_ns, 2, 0);
-	for (const struct hw_slice *slice = selection->slices;
-	     slice < selection->slices + selection->slice_count; slice++) {
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (!hw_selection_has(selection, slice) || slice->state == HW_BLOCKED)
 			continue;
 		uint32_t working = hw_slice_company(selection->profile, slice);
@@ -86,7 +86,9 @@ void hw_summary_init(struct hw_summary *summary, const struct hw_query *query)
 {
 	*summary = (struct hw_summary){.query = query};
 	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
-	hw_tally_functions(&summary->functions, query, &sightings);
+	struct hw_query lean = *query;
+	lean.skips_elapsed = true;
+	hw_tally_functions(&summary->functions, &lean, &sightings);
 	for (uint32_t id = 0; id < summary->functions.rows.count; id++)
 		if (summary->functions.rows.at[id].self.wall_ns > 0)
 			hw_vec_push(&summary->ranking, id);

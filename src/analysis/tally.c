@@ -13,8 +13,12 @@ struct group {
 
 struct row_state {
 	uint32_t lane;
-	double lane_ns, span_ns, via_ns, covered_ns;
-	uint64_t covered_until;
+	double lane_ns, span_ns, via_ns;
+};
+
+/** How much of the clock a row's slices have covered so far. */
+struct cover {
+	uint64_t ns, until;
 };
 
 /** What is needed only while the rows are being summed. */
@@ -25,6 +29,7 @@ struct summing {
 	hw_ids rows;		 ///< Each bucket's rows, one bucket's after another's.
 	struct hw_span *rows_of; ///< By bucket: its part of `rows`.
 	HW_VEC(struct row_state) states;
+	struct cover *covers;
 };
 
 struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struct hw_slice *slice)
@@ -45,15 +50,17 @@ struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struc
 				  .is_join = wait && wait->joined != HW_NONE};
 }
 
-static uint32_t manner_of(const struct hw_result *result, const struct hw_bucket *bucket,
+static uint32_t manner_of(const struct hw_profile *profile, const struct hw_slice *slice,
 			  struct hw_map *manners)
 {
-	uint32_t flags = (bucket->in_system ? 1U : 0) | (bucket->is_blocked ? 2U : 0) |
-			 (bucket->is_join ? 4U : 0);
-	if (bucket->caught == HW_NONE)
+	if (slice->wait == HW_NONE)
+		return slice->in_system;
+	const struct hw_wait *wait = &profile->waits.at[slice->wait];
+	uint32_t flags = (slice->in_system ? 3U : 2U) | (wait->joined != HW_NONE ? 4U : 0);
+	if (wait->caught == HW_NONE)
 		return flags;
-	const struct hw_catch_row *caught = &result->catches.at[bucket->caught];
-	return flags + 8 * (hw_map_number(manners, hw_pair(caught->kind, bucket->object)) + 1);
+	uint8_t kind = profile->result.catches.at[wait->caught].kind;
+	return flags + 8 * (hw_map_number(manners, hw_pair(kind, wait->object)) + 1);
 }
 
 static uint32_t lock_key(const struct hw_selection *selection, uint32_t lock)
@@ -63,56 +70,93 @@ static uint32_t lock_key(const struct hw_selection *selection, uint32_t lock)
 		       : selection->profile->locks.all.at[lock].family;
 }
 
+/** Finds slices' buckets. */
+struct sorter {
+	struct hw_tally *tally;
+	struct hw_map manners, places, buckets;
+	/** By node: the bucket of its last plain slice, which the next is likely to share. */
+	struct recent {
+		uint32_t thread, bucket;
+	} * recent;
+};
+
+static uint32_t find_bucket(struct sorter *sorter, const struct hw_slice *slice)
+{
+	const struct hw_query *query = &sorter->tally->query;
+	const struct hw_selection *selection = query->selection;
+	const struct hw_profile *profile = selection->profile;
+	struct hw_map *places = &sorter->places;
+	uint32_t manner = manner_of(profile, slice, &sorter->manners);
+	uint32_t place =
+		hw_map_number(places, hw_pair(query->skips_stacks ? 0 : slice->node, manner));
+	uint32_t lock = lock_key(selection, hw_slice_lock(profile, slice));
+	if (lock != HW_NONE)
+		place = hw_map_number(places, hw_pair(place | 1U << 30, lock));
+	uint32_t region = hw_region_key(query, hw_selection_region(selection, slice));
+	if (region != HW_NONE)
+		place = hw_map_number(places, hw_pair(place | 1U << 29, region));
+	if (selection->filters->splits_by_task && slice->task != HW_NONE)
+		place = hw_map_number(
+			places,
+			~hw_pair(place, selection->filters->numbers_tasks
+						? slice->task
+						: profile->annotations.tasks.at[slice->task].node));
+	uint32_t id = hw_map_number(&sorter->buckets, hw_pair(place, slice->thread));
+	if (id == sorter->tally->buckets.count) {
+		struct hw_bucket empty = hw_bucket_for(selection, slice);
+		empty.region = region == HW_NONE ? HW_NONE : empty.region;
+		hw_vec_push(&sorter->tally->buckets, empty);
+	}
+	return id;
+}
+
+static uint32_t bucket_of(struct sorter *sorter, const struct hw_slice *slice)
+{
+	if (!sorter->recent || slice->in_system || slice->wait != HW_NONE ||
+	    slice->lock_wait != HW_NONE)
+		return find_bucket(sorter, slice);
+	struct recent *recent = &sorter->recent[slice->node];
+	if (recent->thread != slice->thread + 1)
+		*recent = (struct recent){slice->thread + 1, find_bucket(sorter, slice)};
+	return recent->bucket;
+}
+
 static void fill_buckets(struct summing *summing)
 {
 	const struct hw_selection *selection = summing->selection;
 	struct hw_tally *tally = summing->tally;
-	struct hw_map manners = {0}, places = {0}, buckets = {0};
+	struct sorter sorter = {.tally = tally};
+	if (!selection->filters->splits_by_task && !selection->regions.changes)
+		sorter.recent = hw_new_array(struct recent, selection->profile->calls.nodes.count);
 	for (size_t i = 0; i < selection->slice_count; i++) {
-		const struct hw_slice *slice = &selection->slices[i];
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (!hw_selection_has(selection, slice))
 			continue;
-		struct hw_bucket empty = hw_bucket_for(selection, slice);
-		uint32_t manner = manner_of(&selection->profile->result, &empty, &manners);
-		uint32_t place = hw_map_number(&places, hw_pair(slice->node, manner));
-		if (empty.lock != HW_NONE)
-			place = hw_map_number(&places, hw_pair(place | 1U << 30,
-							       lock_key(selection, empty.lock)));
-		uint32_t region = hw_region_key(tally->query, empty.region);
-		if (region != HW_NONE)
-			place = hw_map_number(&places, hw_pair(place | 1U << 29, region));
-		else
-			empty.region = HW_NONE;
-		if (empty.task != HW_NONE) {
-			uint32_t node = selection->profile->annotations.tasks.at[empty.task].node;
-			place = hw_map_number(&places,
-					      ~hw_pair(place, selection->filters->numbers_tasks
-								      ? empty.task
-								      : node));
-		}
-		uint32_t id = summing->bucket_of_slice[i] =
-			hw_map_number(&buckets, hw_pair(place, slice->thread));
-		if (id == tally->buckets.count)
-			hw_vec_push(&tally->buckets, empty);
+		tally->wall_ns += slice->wall_ns;
+		if (tally->query.skips_work && slice->wait == HW_NONE)
+			continue;
+		uint32_t id = bucket_of(&sorter, slice);
 		struct hw_bucket *bucket = &tally->buckets.at[id];
 		bucket->times.wall_ns += slice->wall_ns;
 		bucket->times.critical_ns += slice->critical_ns;
-		tally->wall_ns += slice->wall_ns;
 		if (slice->state == HW_HOLDING_UP)
 			continue;
+		if (summing->bucket_of_slice)
+			summing->bucket_of_slice[i] = id;
 		bucket->times.in_state_ns[slice->state] += slice->thread_ns;
 		bucket->span_ns += (double)(slice->end - slice->begin);
 		*(slice->state == HW_BLOCKED ? &bucket->times.waits : &bucket->times.samples) +=
 			slice->is_first;
 	}
-	hw_map_deinit(&manners);
-	hw_map_deinit(&places);
-	hw_map_deinit(&buckets);
+	hw_map_deinit(&sorter.manners);
+	hw_map_deinit(&sorter.places);
+	hw_map_deinit(&sorter.buckets);
+	free(sorter.recent);
 }
 
 static uint32_t group_of(struct hw_tally *tally, const struct hw_bucket *bucket)
 {
-	const struct hw_query *query = tally->query;
+	const struct hw_query *query = &tally->query;
 	struct group group = {
 		hw_thread_key(query, bucket->thread), hw_task_key(query, bucket->task), 0, 0, 0,
 		hw_region_key(query, bucket->region)};
@@ -255,38 +299,86 @@ static void keep_shared_rows(struct summing *summing)
 	}
 }
 
+/** Slices that lie side by side and begin in order. */
+struct streak {
+	uint64_t begin; ///< Of the first that is left.
+	uint32_t next, end;
+};
+
+typedef HW_VEC(struct streak) streaks;
+
+/** Restores a heap, earliest first, of which only this item may be out of place. */
+static void sink(streaks *heap, size_t at)
+{
+	struct streak moved = heap->at[at];
+	for (size_t child; (child = 2 * at + 1) < heap->count; at = child) {
+		child += child + 1 < heap->count &&
+			 heap->at[child + 1].begin < heap->at[child].begin;
+		if (heap->at[child].begin >= moved.begin)
+			break;
+		heap->at[at] = heap->at[child];
+	}
+	heap->at[at] = moved;
+}
+
+static void find_streaks(const struct summing *summing, streaks *heap)
+{
+	uint64_t last_begin = 0;
+	for (uint32_t i = 0; i < summing->selection->slice_count; i++) {
+		if (summing->bucket_of_slice[i] == HW_NONE)
+			continue;
+		uint64_t begin = hw_selection_get(summing->selection, i).begin;
+		if (!heap->count || begin < last_begin)
+			hw_vec_push(heap, (struct streak){begin, i, i});
+		hw_vec_last(heap)->end = i + 1;
+		last_begin = begin;
+	}
+	for (size_t at = heap->count / 2; at-- > 0;)
+		sink(heap, at);
+}
+
+static void cover_rows(struct summing *summing, uint32_t bucket, uint64_t begin, uint64_t end)
+{
+	struct hw_span part = summing->rows_of[bucket];
+	for (uint64_t i = part.begin; i < part.end; i++) {
+		struct cover *cover = &summing->covers[summing->rows.at[i]];
+		uint64_t until = HW_MAX(end, cover->until);
+		cover->ns += until - HW_MAX(begin, cover->until);
+		cover->until = until;
+	}
+}
+
 /** A row's elapsed time is its threads' time, less the share in which their slices overlap. */
 static void measure_elapsed(struct summing *summing)
 {
 	const struct hw_selection *selection = summing->selection;
-	if (!summing->rows.count)
+	if (!summing->rows.count || !summing->bucket_of_slice)
 		return;
 	keep_shared_rows(summing);
-	HW_AUTO_FREE hw_keyed_ids by_begin = {0};
-	for (uint32_t i = 0; i < selection->slice_count; i++) {
-		uint32_t bucket = summing->bucket_of_slice[i];
-		if (bucket != HW_NONE && selection->slices[i].state != HW_HOLDING_UP &&
-		    summing->rows_of[bucket].begin < summing->rows_of[bucket].end)
-			hw_vec_push(&by_begin, (struct hw_keyed_id){selection->slices[i].begin, i});
-	}
-	hw_sort_by_key(&by_begin);
-	hw_vec_each(item, &by_begin) {
-		uint64_t end = selection->slices[item->id].end;
-		struct hw_span part = summing->rows_of[summing->bucket_of_slice[item->id]];
-		for (uint64_t i = part.begin; i < part.end; i++) {
-			struct row_state *state = &summing->states.at[summing->rows.at[i]];
-			if (end > state->covered_until) {
-				state->covered_ns +=
-					(double)(end - HW_MAX(item->key, state->covered_until));
-				state->covered_until = end;
-			}
-		}
+	HW_AUTO_FREE struct cover *covers = hw_new_array(struct cover, summing->states.count);
+	summing->covers = covers;
+	HW_AUTO_FREE streaks heap = {0};
+	find_streaks(summing, &heap);
+	while (heap.count) {
+		struct streak *first = heap.at;
+		cover_rows(summing, summing->bucket_of_slice[first->next], first->begin,
+			   hw_selection_get(selection, first->next).end);
+		do
+			first->next++;
+		while (first->next < first->end &&
+		       summing->bucket_of_slice[first->next] == HW_NONE);
+		if (first->next < first->end)
+			first->begin = hw_selection_get(selection, first->next).begin;
+		else
+			*first = heap.at[--heap.count];
+		sink(&heap, 0);
 	}
 	for (size_t id = 0; id < summing->tally->rows.count; id++) {
 		struct hw_tally_row *row = &summing->tally->rows.at[id];
 		const struct row_state *state = &summing->states.at[id];
 		double estimate_ns =
-			state->span_ns > 0 ? row->lanes_ns * state->covered_ns / state->span_ns : 0;
+			state->span_ns > 0 ? row->lanes_ns * (double)covers[id].ns / state->span_ns
+					   : 0;
 		row->elapsed_ns = HW_MIN(HW_MAX(estimate_ns, row->lane_max_ns),
 					 (double)selection->profile->elapsed_ns);
 	}
@@ -295,10 +387,12 @@ static void measure_elapsed(struct summing *summing)
 void hw_tally_init(struct hw_tally *tally, const struct hw_query *query, hw_keys_fn *keys_of,
 		   void *context)
 {
-	*tally = (struct hw_tally){.query = query};
-	struct summing summing = {.tally = tally,
-				  .selection = query->selection,
-				  .bucket_of_slice = hw_new_ids(query->selection->slice_count)};
+	*tally = (struct hw_tally){.query = *query};
+	struct summing summing = {
+		.tally = tally,
+		.selection = query->selection,
+		.bucket_of_slice =
+			query->skips_elapsed ? NULL : hw_new_ids(query->selection->slice_count)};
 	fill_buckets(&summing);
 	summing.rows_of = hw_new_array(struct hw_span, tally->buckets.count);
 	fill_rows(&summing, keys_of, context);
@@ -367,7 +461,7 @@ static void set_names(const struct hw_selection *selection, const struct hw_buck
 struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
 			     uint32_t parent, struct hw_table *table)
 {
-	const struct hw_selection *selection = tally->query->selection;
+	const struct hw_selection *selection = tally->query.selection;
 	struct hw_row *added = hw_table_add_row(table, parent);
 	table->wall = tally->wall_ns / (double)HW_SECOND;
 	set_names(selection, &tally->buckets.at[row->bucket], table);
@@ -378,7 +472,8 @@ struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally
 	hw_table_set_time(table, HW_COLUMN_WALL_SELF, row->self.wall_ns);
 	hw_table_set_time(table, HW_COLUMN_CRITICAL, row->total.critical_ns);
 	hw_table_set_time(table, HW_COLUMN_CRITICAL_SELF, row->self.critical_ns);
-	hw_table_set_time(table, HW_COLUMN_ELAPSED, row->elapsed_ns);
+	if (!tally->query.skips_elapsed)
+		hw_table_set_time(table, HW_COLUMN_ELAPSED, row->elapsed_ns);
 	hw_table_set_number(table, HW_COLUMN_THREADS, row->lanes);
 	if (row->lanes) {
 		hw_table_set_time(table, HW_COLUMN_THREAD_MEAN, hw_thread_mean_ns(row));

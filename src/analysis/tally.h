@@ -41,7 +41,7 @@ struct hw_tally_row {
 typedef bool hw_keys_fn(void *context, const struct hw_bucket *bucket, hw_ids *keys);
 
 struct hw_tally {
-	const struct hw_query *query;
+	struct hw_query query;
 	HW_VEC(struct hw_bucket) buckets;
 	HW_VEC(struct hw_tally_row) rows; ///< In the order in which their keys came.
 	struct hw_map by_key_and_group;

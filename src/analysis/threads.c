@@ -38,5 +38,6 @@ const struct hw_view hw_threads_view = {
 	.sort = HW_COLUMN_WALL,
 	.tie_breaker = HW_COLUMN_BEGIN,
 	.own_keys = 1U << HW_BY_THREAD | 1U << HW_BY_PROCESS | 1U << HW_BY_POOL | 1U << HW_BY_RANK,
+	.ignores_stacks = true,
 	.fill = fill,
 };

@@ -64,8 +64,9 @@ static void warn_of_few_samples(const struct hw_selection *selection, struct hw_
 		return;
 	size_t count = 0;
 	for (size_t i = 0; i < selection->slice_count; i++)
-		count += selection->slices[i].sample != HW_NONE && selection->slices[i].is_first &&
-			 hw_selection_has(selection, &selection->slices[i]);
+		count += hw_selection_get(selection, i).sample != HW_NONE &&
+			 hw_selection_get(selection, i).is_first &&
+			 hw_selection_has(selection, hw_selection_slice(selection, i));
 	if (count < FEWEST)
 		hw_table_warn(
 			table,
@@ -86,6 +87,9 @@ void hw_view_build(const struct hw_view *view, const struct hw_query *query, str
 		hw_table_add_column(table, HW_COLUMN_RANK); // Every rank has the same names.
 	struct hw_query splitting = *query;
 	splitting.group_by &= ~view->own_keys;
+	splitting.skips_elapsed |= !table->slots[HW_COLUMN_ELAPSED];
+	splitting.skips_stacks = view->ignores_stacks &&
+				 !(query->group_by & (1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE));
 	view->fill(&splitting, table);
 	warn_of_few_samples(query->selection, table);
 	if (view->instance_columns && query->group_by & 1U << HW_BY_INSTANCE)
@@ -104,6 +108,10 @@ void hw_view_prepare_filters(const struct hw_view *view, unsigned group_by,
 	filters->numbers_tasks = group_by & 1U << HW_BY_INSTANCE && !numbers_regions;
 	filters->splits_by_task =
 		view->needs_tasks || filters->numbers_tasks || group_by & 1U << HW_BY_TASK;
+	// Tasks decide which metadata is left for marks and for instances of regions.
+	filters->ignores_tasks = !filters->splits_by_task && !filters->tasks.count &&
+				 !filters->domains.count && view != &hw_markers_view &&
+				 !(group_by & 1U << HW_BY_INSTANCE);
 }
 
 uint32_t hw_thread_key(const struct hw_query *query, uint32_t id)

@@ -27,6 +27,8 @@ struct hw_query {
 	/** What a suggested command needs, but for --function, to be about the same data. */
 	const char *repeated_arguments;
 	const struct hw_naming_options *naming; ///< Where to look for source; may be NULL.
+	/** What the sums can do without: the `elapsed` column, any stack, and all but waits. */
+	bool skips_elapsed, skips_stacks, skips_work;
 };
 
 #define HW_END_OF_COLUMNS HW_COLUMN_COUNT
@@ -40,7 +42,7 @@ struct hw_view {
 	enum hw_column_id sort, tie_breaker;
 	unsigned refused_keys; ///< Group keys that do not apply.
 	unsigned own_keys;     ///< Group keys that its rows are split by already.
-	bool is_tree, needs_function, needs_tasks, has_holders;
+	bool is_tree, ignores_stacks, needs_function, needs_tasks, has_holders;
 	const char *when_empty;
 	void (*fill)(const struct hw_query *query, struct hw_table *table);
 };

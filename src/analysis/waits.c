@@ -58,7 +58,9 @@ static bool site_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 void hw_tally_waits(struct hw_tally *tally, const struct hw_query *query, bool by_object)
 {
 	struct sites sites = {.selection = query->selection, .by_object = by_object};
-	hw_tally_init(tally, query, site_of, &sites);
+	struct hw_query of_waits = *query;
+	of_waits.skips_work = of_waits.skips_elapsed = true;
+	hw_tally_init(tally, &of_waits, site_of, &sites);
 	hw_interner_deinit(&sites.keys);
 }
 

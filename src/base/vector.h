@@ -65,6 +65,21 @@
 		low_;                                               \
 	})
 
+/** The same, but quick where each call asks for a little more than the last from this place. */
+#define hw_vec_rank_near(vec, field, value)                                                      \
+	({                                                                                       \
+		enum { FEW_ = 8 };                                                               \
+		static _Thread_local size_t last_;                                               \
+		size_t count_ = (vec)->count, from_ = count_ > FEW_ ? HW_MIN(last_, count_) : 0; \
+		size_t rank_ = from_;                                                            \
+		while (rank_ < count_ && rank_ <= from_ + FEW_ &&                                \
+		       (vec)->at[rank_].field <= (value))                                        \
+			rank_++;                                                                 \
+		if (rank_ > from_ + FEW_ || (rank_ && (vec)->at[rank_ - 1].field > (value)))     \
+			rank_ = hw_vec_rank(vec, field, value);                                  \
+		count_ > FEW_ ? last_ = rank_ : rank_;                                           \
+	})
+
 /** Frees any HW_VEC when its scope ends: its items' pointer is its first member. */
 #define HW_AUTO_VEC(type) HW_AUTO_FREE HW_VEC(type)
 

@@ -20,9 +20,14 @@ struct work {
 	pthread_cond_t turn;
 };
 
+/** The cores are taken, so work inside this work gets no more threads. */
+static _Thread_local bool is_working;
+
 static void *work_on(void *context)
 {
 	struct work *work = context;
+	bool was_working = is_working;
+	is_working |= work->count > 1;
 	for (size_t index; (index = work->next++) < work->count;) {
 		void *made = work->make(work->context, index);
 		pthread_mutex_lock(&work->lock);
@@ -33,6 +38,7 @@ static void *work_on(void *context)
 		pthread_cond_broadcast(&work->turn);
 		pthread_mutex_unlock(&work->lock);
 	}
+	is_working = was_working;
 	return NULL;
 }
 
@@ -49,7 +55,7 @@ void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 	size_t cpus = sched_getaffinity(0, sizeof(allowed), &allowed) ? MOST_THREADS
 								      : (size_t)CPU_COUNT(&allowed);
 	pthread_t helpers[MOST_THREADS - 1];
-	size_t started = 0, wanted = HW_MIN(count, cpus);
+	size_t started = 0, wanted = is_working ? 1 : HW_MIN(count, cpus);
 	while (started + 1 < HW_MIN(wanted, MOST_THREADS) &&
 	       pthread_create(&helpers[started], NULL, work_on, &work) == 0)
 		started++;

@@ -164,7 +164,7 @@ static char *output_path(const struct settings *settings, const char *result)
 static bool selects_nothing(const struct hw_selection *selection)
 {
 	for (size_t i = 0; i < selection->slice_count; i++)
-		if (hw_selection_has(selection, &selection->slices[i]))
+		if (hw_selection_has(selection, hw_selection_slice(selection, i)))
 			return false;
 	return true;
 }

@@ -114,7 +114,8 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 static struct hw_error *print_summary(const char *path, const struct settings *settings)
 {
 	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = NULL;
-	struct hw_error *err = hw_profile_load(path, &settings->record.naming, &profile);
+	struct hw_error *err =
+		hw_profile_load(path, HW_READ_FEW_TASKS, &settings->record.naming, &profile);
 	if (err)
 		return err;
 	struct hw_filters everything = {0};
@@ -128,7 +129,8 @@ static struct hw_error *print_summary(const char *path, const struct settings *s
 	static char buffer[BUFSIZ]; // One write, so that a process left running cannot cut into it.
 	setvbuf(stderr, buffer, _IOFBF, sizeof(buffer));
 	struct hw_terminal terminal = hw_terminal_for(stderr);
-	hw_write_summary(&(struct hw_query){&selection, 0, hw_buffer_text(&repeated), NULL},
+	hw_write_summary(&(struct hw_query){.selection = &selection,
+					    .repeated_arguments = hw_buffer_text(&repeated)},
 			 SIZE_MAX, path, &terminal);
 	fflush(stderr);
 	return NULL;

@@ -6,6 +6,19 @@
 #include "cli/request.h"
 #include "report/run.h"
 
+static bool shows_column(const struct hw_request *request, enum hw_column_id column)
+{
+	const struct hw_report *report = &request->report;
+	bool is_shown = report->sorted_by == column ||
+			(!report->columns.count && request->format != HW_AS_TEXT);
+	hw_vec_each(asked, &report->columns)
+		is_shown |= *asked == column;
+	for (const enum hw_column_id *usual = report->view->text_columns;
+	     *usual != HW_END_OF_COLUMNS; usual++)
+		is_shown |= *usual == column;
+	return is_shown;
+}
+
 static struct hw_error *write_report(struct hw_request *request, const struct hw_query *query)
 {
 	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
@@ -53,6 +66,7 @@ int hw_report_command(char **words)
 	hw_cleanup(hw_subject_deinit) struct hw_subject subject;
 	err = hw_subject_init(&subject, &request.scope, &request.arguments);
 	subject.query.group_by = request.group_by;
+	subject.query.skips_elapsed = !shows_column(&request, HW_COLUMN_ELAPSED);
 	if (!err)
 		err = write_report(&request, &subject.query);
 	return err ? hw_fail(err, HW_EXIT_ERROR) : hw_finish_output();

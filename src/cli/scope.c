@@ -108,7 +108,9 @@ struct hw_error *hw_subject_init(struct hw_subject *subject, const struct hw_sco
 		return hw_error_new("no result in this folder; make one with `hotwait COMMAND`, or "
 				    "name one with -r");
 	hw_progress_show();
-	struct hw_error *err = hw_profile_load(subject->path, &scope->naming, &subject->profile);
+	struct hw_error *err = hw_profile_load(
+		subject->path, scope->filters.ignores_tasks ? HW_READ_FEW_TASKS : HW_READ_ALL,
+		&scope->naming, &subject->profile);
 	if (!err)
 		err = hw_selection_init(&subject->selection, subject->profile, &scope->filters);
 	if (err)

@@ -81,7 +81,8 @@ static struct hw_error *read_result(const struct hw_vtune_request *request,
 {
 	name_folder(folder);
 	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = NULL;
-	struct hw_error *err = hw_profile_load(folder->result, &request->naming, &profile);
+	struct hw_error *err =
+		hw_profile_load(folder->result, HW_READ_FEW_TASKS, &request->naming, &profile);
 	if (err)
 		return err;
 	HW_AUTO_FREE hw_texts warnings = {0};

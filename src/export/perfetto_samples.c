@@ -86,7 +86,7 @@ static void name_the_count(hw_buffer *to)
 static void list_samples(const struct hw_selection *selection, hw_keyed_ids *ret)
 {
 	for (uint32_t i = 0; i < selection->slice_count; i++) {
-		const struct hw_slice *slice = &selection->slices[i];
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (slice->is_first && slice->sample != HW_NONE &&
 		    hw_selection_has(selection, slice))
 			hw_vec_push(
@@ -110,7 +110,8 @@ void hw_trace_add_samples(struct hw_trace *trace)
 	HW_AUTO_FREE hw_keyed_ids by_time = {0};
 	list_samples(trace->selection, &by_time);
 	for (size_t i = 0; i < by_time.count; i++) {
-		const struct hw_slice *slice = &trace->selection->slices[by_time.at[i].id];
+		const struct hw_slice *slice =
+			hw_selection_slice(trace->selection, by_time.at[i].id);
 		uint32_t node = hw_selection_node(trace->selection, slice);
 		if (!has_stack[node])
 			add_stack(&sampler, node);

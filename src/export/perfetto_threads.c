@@ -51,20 +51,20 @@ static void add_states(struct hw_trace *trace)
 	const struct hw_selection *selection = trace->selection;
 	HW_AUTO_FREE hw_keyed_ids order = {0};
 	for (uint32_t i = 0; i < selection->slice_count; i++) {
-		const struct hw_slice *slice = &selection->slices[i];
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (slice->state != HW_HOLDING_UP && slice->begin < slice->end &&
 		    hw_selection_has(selection, slice))
 			hw_vec_push(&order, (struct hw_keyed_id){slice->begin, i});
 	}
 	hw_sort_by_key(&order);
 	hw_vec_each(item, &order)
-		item->key = selection->slices[item->id].thread;
+		item->key = hw_selection_get(selection, item->id).thread;
 	hw_sort_by_key(&order);
 	for (size_t i = 0; i < order.count;) {
-		const struct hw_slice *first = &selection->slices[order.at[i].id];
+		const struct hw_slice *first = hw_selection_slice(selection, order.at[i].id);
 		uint64_t end = first->begin, stolen_ns = 0;
 		for (; i < order.count; i++) {
-			const struct hw_slice *next = &selection->slices[order.at[i].id];
+			const struct hw_slice *next = hw_selection_slice(selection, order.at[i].id);
 			if (next->thread != first->thread || next->begin != end ||
 			    state_of(next) != state_of(first) || next->wait != first->wait)
 				break;

@@ -34,7 +34,7 @@ static void sort_by_thread(const struct hw_selection *selection, hw_keyed_ids *s
 {
 	hw_sort_by_key(slices);
 	hw_vec_each(item, slices)
-		item->key = selection->slices[item->id].thread;
+		item->key = hw_selection_get(selection, item->id).thread;
 	hw_sort_by_key(slices);
 }
 
@@ -66,7 +66,7 @@ static void add_buckets(struct lister *lister)
 	struct hw_interner seen = {0}, rows = {0};
 	HW_AUTO_FREE hw_ids row_of_seen = {0};
 	hw_vec_each(item, &lister->order) {
-		const struct hw_slice *slice = &selection->slices[item->id];
+		const struct hw_slice *slice = hw_selection_slice(selection, item->id);
 		struct hw_bucket bucket = hw_bucket_for(selection, slice);
 		uint32_t key[] = {bucket.thread,    bucket.node,       bucket.innermost,
 				  bucket.caught,    bucket.object,     bucket.lock,
@@ -107,7 +107,7 @@ static void add_buckets(struct lister *lister)
 static void weigh(const struct lister *lister, uint32_t id, double *cells)
 {
 	const struct hw_builder *builder = lister->builder;
-	const struct hw_slice *slice = &builder->selection->slices[id];
+	const struct hw_slice *slice = hw_selection_slice(builder->selection, id);
 	struct hw_span span = hw_slice_span(builder->profile, slice);
 	memset(cells, 0, WIDTH * sizeof(*cells));
 	cells[BEGIN] = (double)span.begin;
@@ -121,9 +121,11 @@ static void weigh(const struct lister *lister, uint32_t id, double *cells)
 		return;
 	cells[IN_STATE + slice->state] = slice->thread_ns;
 	cells[slice->state == HW_BLOCKED ? WAITS : SAMPLES] = slice->is_first;
-	cells[AGAIN] = slice->state == HW_BLOCKED && id && slice[-1].state == HW_BLOCKED &&
-		       slice[-1].wait == slice->wait && slice[-1].end == slice->begin &&
-		       !slice->is_first;
+	if (slice->state != HW_BLOCKED || !id || slice->is_first)
+		return;
+	const struct hw_slice *before = hw_selection_slice(builder->selection, id - 1);
+	cells[AGAIN] = before->state == HW_BLOCKED && before->wait == slice->wait &&
+		       before->end == slice->begin;
 }
 
 /** The parts of one sample become one row. */
@@ -195,13 +197,15 @@ static void add_states(struct hw_sheet *sheet, void *context)
 {
 	const struct lister *lister = context;
 	const struct hw_profile *profile = lister->builder->profile;
-	const struct hw_slice *slices = lister->builder->selection->slices;
+	const struct hw_selection *selection = lister->builder->selection;
 	for (size_t i = 0; i < lister->order.count && !sheet->overflowed;) {
-		const struct hw_slice *first = &slices[lister->order.at[i].id];
+		const struct hw_slice *first =
+			hw_selection_slice(selection, lister->order.at[i].id);
 		unsigned state = drawn_state(profile, first);
 		uint64_t end = first->end;
 		for (i++; i < lister->order.count; i++) {
-			const struct hw_slice *next = &slices[lister->order.at[i].id];
+			const struct hw_slice *next =
+				hw_selection_slice(selection, lister->order.at[i].id);
 			if (next->thread != first->thread || next->begin != end ||
 			    next->wait != first->wait || drawn_state(profile, next) != state)
 				break;
@@ -256,10 +260,11 @@ static void add_slices(struct hw_builder *builder)
 	HW_AUTO_FREE uint32_t *bucket_of_slice = hw_new_ids(selection->slice_count);
 	struct lister lister = {builder, .bucket_of_slice = bucket_of_slice};
 	for (uint32_t id = 0; id < selection->slice_count; id++)
-		if (hw_selection_has(selection, &selection->slices[id]))
+		if (hw_selection_has(selection, hw_selection_slice(selection, id)))
 			hw_vec_push(&lister.order,
 				    (struct hw_keyed_id){
-					    hw_slice_span(builder->profile, &selection->slices[id])
+					    hw_slice_span(builder->profile,
+							  hw_selection_slice(selection, id))
 						    .begin,
 					    id});
 	sort_by_thread(selection, &lister.order);
@@ -277,7 +282,7 @@ static void add_slices(struct hw_builder *builder)
 
 	lister.order.count = 0;
 	for (uint32_t id = 0; id < selection->slice_count; id++) {
-		const struct hw_slice *slice = &selection->slices[id];
+		const struct hw_slice *slice = hw_selection_slice(selection, id);
 		if (slice->state != HW_HOLDING_UP && slice->begin < slice->end &&
 		    selection->has_thread[slice->thread])
 			hw_vec_push(&lister.order, (struct hw_keyed_id){slice->begin, id});

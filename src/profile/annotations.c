@@ -34,29 +34,55 @@ uint32_t *hw_number_tasks(const struct hw_annotations *annotations)
 	return numbers;
 }
 
+/** The task whose time it covers, or HW_NONE. */
+static uint32_t covered_by(const struct hw_annotations *all, uint32_t child)
+{
+	uint32_t parent =
+		all->tasks.at[child].node == HW_NONE ? HW_NONE : all->tasks.at[child].parent;
+	while (parent != HW_NONE && all->tasks.at[parent].kind == HW_TASK_GROUP)
+		parent = all->tasks.at[parent].parent;
+	return parent;
+}
+
+/** Returns how much of the parent the child covers after `*until`, which it raises. */
+static uint64_t cover(const struct hw_task *parent, const struct hw_task *child, uint64_t *until)
+{
+	uint64_t begin = HW_MAX(HW_MAX(child->begin, parent->begin), *until);
+	uint64_t end = HW_MIN(child->end, parent->end);
+	*until = begin < end ? end : *until;
+	return begin < end ? end - begin : 0;
+}
+
 uint64_t *hw_measure_cover(const struct hw_annotations *all)
 {
-	HW_AUTO_FREE hw_keyed_ids by_begin = {0};
-	for (uint32_t id = 0; id < all->tasks.count; id++)
-		if (all->tasks.at[id].parent != HW_NONE && all->tasks.at[id].node != HW_NONE)
-			hw_vec_push(&by_begin, (struct hw_keyed_id){all->tasks.at[id].begin, id});
-	hw_sort_by_key(&by_begin);
+	const struct hw_task *tasks = all->tasks.at;
+	// Children mostly follow one another. Only those of other parents need sorting.
+	HW_AUTO_FREE uint32_t *last_child = hw_new_ids(all->tasks.count);
+	HW_AUTO_FREE bool *has_overlaps = hw_new_array(bool, all->tasks.count);
 	uint64_t *covered_ns = hw_new_array(uint64_t, all->tasks.count);
-	HW_AUTO_FREE uint64_t *covered_until = hw_new_array(uint64_t, all->tasks.count);
-	hw_vec_each(item, &by_begin) {
-		const struct hw_task *child = &all->tasks.at[item->id];
-		uint32_t parent = child->parent;
-		while (parent != HW_NONE && all->tasks.at[parent].kind == HW_TASK_GROUP)
-			parent = all->tasks.at[parent].parent;
+	bool any_overlaps = false;
+	for (uint32_t id = 0; id < all->tasks.count; id++) {
+		uint32_t parent = covered_by(all, id);
 		if (parent == HW_NONE)
 			continue;
-		uint64_t begin = HW_MAX(HW_MAX(child->begin, all->tasks.at[parent].begin),
-					covered_until[parent]);
-		uint64_t end = HW_MIN(child->end, all->tasks.at[parent].end);
-		if (begin < end) {
-			covered_ns[parent] += end - begin;
-			covered_until[parent] = end;
-		}
+		if (last_child[parent] != HW_NONE &&
+		    tasks[id].begin < tasks[last_child[parent]].end)
+			any_overlaps = has_overlaps[parent] = true;
+		covered_ns[parent] += cover(&tasks[parent], &tasks[id], &(uint64_t){0});
+		last_child[parent] = id;
+	}
+	HW_AUTO_FREE hw_keyed_ids order = {0};
+	for (uint32_t id = 0; any_overlaps && id < all->tasks.count; id++)
+		if (covered_by(all, id) != HW_NONE && has_overlaps[covered_by(all, id)])
+			hw_vec_push(&order, (struct hw_keyed_id){tasks[id].begin, id});
+	hw_sort_by_key(&order);
+	hw_vec_each(item, &order)
+		item->key = covered_by(all, item->id);
+	hw_sort_by_key(&order);
+	for (size_t i = 0; i < order.count;) {
+		uint64_t parent = order.at[i].key, until = 0;
+		for (covered_ns[parent] = 0; i < order.count && order.at[i].key == parent; i++)
+			covered_ns[parent] += cover(&tasks[parent], &tasks[order.at[i].id], &until);
 	}
 	return covered_ns;
 }

@@ -25,7 +25,7 @@ struct hw_task_node {
 };
 
 /** From `time` to the next, a thread's time belongs to `task`, which may be HW_NONE. */
-struct hw_task_change {
+struct __attribute__((packed, aligned(4))) hw_task_change {
 	uint64_t time;
 	uint32_t task;
 };
@@ -66,7 +66,7 @@ static inline uint32_t hw_task_at(const struct hw_annotations *annotations, uint
 				  uint64_t time)
 {
 	const hw_task_changes *changes = &annotations->changes.at[thread];
-	size_t rank = hw_vec_rank(changes, time, time);
+	size_t rank = hw_vec_rank_near(changes, time, time);
 	return rank ? changes->at[rank - 1].task : HW_NONE;
 }
 

@@ -10,9 +10,10 @@ struct grafter {
 	struct hw_profile *profile;
 	struct hw_calls *calls;
 	struct hw_region_index teams;
-	uint32_t *opened_at; ///< By instance: its opener's own node, itself continued.
-	uint32_t *forked_at; ///< By thread, likewise.
-	struct hw_map done;  ///< By node, and by where it goes.
+	uint32_t *opened_at;   ///< By instance: its opener's own node, itself continued.
+	uint32_t *forked_at;   ///< By thread, likewise.
+	struct hw_map sampled; ///< By thread and node, with and without the opener.
+	struct hw_map done;    ///< By node, and by where it goes.
 };
 
 static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
@@ -188,35 +189,52 @@ static bool borrows_a_samples_stack(const struct hw_slice *slice)
 }
 
 /** Queueing has the stack of a sample nearby, which may have been in another region. */
+static uint32_t graft_slice(struct grafter *grafter, const struct hw_slice *slice)
+{
+	const struct hw_profile *profile = grafter->profile;
+	uint64_t time = slice->lock_wait == HW_NONE
+				? hw_slice_time(profile, slice)
+				: profile->locks.waits.at[slice->lock_wait].begin;
+	uint32_t instance = hw_region_at(&grafter->teams, slice->thread, time, NULL);
+	uint64_t anywhere = hw_pair(slice->thread, slice->node);
+	uint64_t here =
+		instance == HW_NONE ? anywhere : hw_id_key(grafter->opened_at[instance], anywhere);
+	bool borrows = borrows_a_samples_stack(slice);
+	uint32_t node = borrows ? hw_map_get(&grafter->sampled, here) : HW_NONE;
+	node = borrows && node == HW_NONE ? hw_map_get(&grafter->sampled, anywhere) : node;
+	node = node != HW_NONE ? node : graft(grafter, slice->thread, slice->node, time);
+	if (slice->sample != HW_NONE && instance != HW_NONE) {
+		*hw_map_at(&grafter->sampled, here) = node;
+		*hw_map_at(&grafter->sampled, anywhere) = node;
+	}
+	return node;
+}
+
 static void graft_slices(struct grafter *grafter)
 {
-	struct hw_profile *profile = grafter->profile;
-	struct hw_map sampled = {0}; // By thread and node, with and without the opener.
-	for (int borrows = false; borrows <= true; borrows++) {
-		hw_vec_each(slice, &profile->slices) {
-			if (borrows_a_samples_stack(slice) != borrows)
-				continue;
-			uint64_t time = slice->lock_wait == HW_NONE
-						? hw_slice_time(profile, slice)
-						: profile->locks.waits.at[slice->lock_wait].begin;
-			uint32_t instance =
-				hw_region_at(&grafter->teams, slice->thread, time, NULL);
-			uint64_t anywhere = hw_pair(slice->thread, slice->node);
-			uint64_t here = instance == HW_NONE
-						? anywhere
-						: hw_id_key(grafter->opened_at[instance], anywhere);
-			uint32_t node = borrows ? hw_map_get(&sampled, here) : HW_NONE;
-			node = borrows && node == HW_NONE ? hw_map_get(&sampled, anywhere) : node;
-			slice->node = node != HW_NONE
-					      ? node
-					      : graft(grafter, slice->thread, slice->node, time);
-			if (slice->sample != HW_NONE && instance != HW_NONE) {
-				*hw_map_at(&sampled, here) = slice->node;
-				*hw_map_at(&sampled, anywhere) = slice->node;
-			}
+	struct hw_slices *slices = &grafter->profile->slices;
+	// Outside any team, a thread's stack always goes to the same place.
+	size_t node_count = grafter->calls->nodes.count;
+	HW_AUTO_FREE uint32_t *last_thread = hw_new_ids(node_count);
+	HW_AUTO_FREE uint32_t *last_graft = hw_new_ids(node_count);
+	HW_AUTO_FREE hw_ids borrowers = {0};
+	for (uint32_t id = 0; id < hw_slices_count(slices); id++) {
+		struct hw_slice slice = hw_slices_get(slices, id);
+		if (borrows_a_samples_stack(&slice)) {
+			hw_vec_push(&borrowers, id);
+			continue;
 		}
+		if (last_thread[slice.node] != slice.thread ||
+		    grafter->teams.changes[slice.thread].count) {
+			last_thread[slice.node] = slice.thread;
+			last_graft[slice.node] = graft_slice(grafter, &slice);
+		}
+		hw_slices_set_node(slices, id, last_graft[slice.node]);
 	}
-	hw_map_deinit(&sampled);
+	hw_vec_each(id, &borrowers) {
+		struct hw_slice slice = hw_slices_get(slices, *id);
+		hw_slices_set_node(slices, *id, graft_slice(grafter, &slice));
+	}
 }
 
 void hw_continue_forked_stacks(struct hw_profile *profile)
@@ -248,4 +266,5 @@ void hw_continue_forked_stacks(struct hw_profile *profile)
 				graft(&grafter, release->thread, release->node, release->time);
 	hw_region_index_deinit(&grafter.teams);
 	hw_map_deinit(&grafter.done);
+	hw_map_deinit(&grafter.sampled);
 }

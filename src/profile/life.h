@@ -55,7 +55,7 @@ static inline uint64_t hw_length(const struct hw_interval *interval)
 /** The first, for a time before the thread began. */
 static inline const struct hw_interval *hw_interval_at(const struct hw_life *life, uint64_t time)
 {
-	size_t rank = hw_vec_rank(&life->intervals, begin, time);
+	size_t rank = hw_vec_rank_near(&life->intervals, begin, time);
 	return &life->intervals.at[rank ? rank - 1 : 0];
 }
 

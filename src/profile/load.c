@@ -135,14 +135,14 @@ struct hw_profile *hw_profile_of_run(struct hw_result *result)
 	return profile;
 }
 
-struct hw_error *hw_profile_load(const char *path, const struct hw_naming_options *naming,
-				 struct hw_profile **ret)
+struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
+				 const struct hw_naming_options *naming, struct hw_profile **ret)
 {
 	hw_progress_begin("reading the result", 0);
 	if (hw_is_folder(path))
 		return load_folder(path, naming, ret);
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	struct hw_error *err = hw_result_read(&result, path, HW_READ_ALL);
+	struct hw_error *err = hw_result_read(&result, path, extent);
 	if (err)
 		return err;
 	hw_name_locations(&result, naming);

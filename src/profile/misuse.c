@@ -144,18 +144,22 @@ void hw_report_crashes(struct hw_profile *profile)
 	if (count || hw_result_number(result, HW_FACT_EXIT_SIGNAL) != SIGSEGV)
 		return;
 	// No handler can run on a stack that is full.
-	for (size_t i = result->samples.count; i-- > 0;) {
-		const struct hw_sample_row *sample = &result->samples.at[i];
+	const struct hw_node *last = NULL;
+	uint64_t last_time = 0;
+	hw_vec_each(sample, &result->samples) {
 		const struct hw_node *leaf =
 			&profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]];
-		if (profile->threads.at[sample->thread].process != 0 ||
-		    leaf->function < HW_PSEUDO_COUNT)
-			continue;
-		HW_AUTO_FREE char *where = place(profile, leaf->function, leaf->file, leaf->line);
-		hw_result_warn(&profile->result,
-			       "The place of the crash was not seen, as after a stack overflow or "
-			       "the program's own handler. Its last sample was in %s.",
-			       where);
-		return;
+		if (profile->threads.at[sample->thread].process == 0 &&
+		    leaf->function >= HW_PSEUDO_COUNT && sample->time >= last_time) {
+			last = leaf;
+			last_time = sample->time;
+		}
 	}
+	if (!last)
+		return;
+	HW_AUTO_FREE char *where = place(profile, last->function, last->file, last->line);
+	hw_result_warn(&profile->result,
+		       "The place of the crash was not seen, as after a stack overflow or "
+		       "the program's own handler. Its last sample was in %s.",
+		       where);
 }

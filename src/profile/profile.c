@@ -149,7 +149,7 @@ void hw_profile_destroy(struct hw_profile *profile)
 	hw_vec_deinit(&profile->threads);
 	hw_vec_deinit(&profile->pools);
 	hw_vec_deinit(&profile->waits);
-	hw_vec_deinit(&profile->slices);
+	hw_slices_deinit(&profile->slices);
 	hw_arena_deinit(&profile->arena);
 	hw_result_deinit(&profile->result);
 	free(profile);

@@ -7,6 +7,7 @@
 #include "profile/annotations.h"
 #include "profile/calls.h"
 #include "profile/locks.h"
+#include "profile/slices.h"
 #include "profile/working.h"
 
 struct hw_process {
@@ -41,31 +42,6 @@ struct hw_wait {
 	bool timed_out, polls;
 };
 
-enum hw_state {
-	HW_RUNNING,
-	HW_SPINNING,
-	HW_READY,
-	HW_BLOCKED,
-	HW_HOLDING_UP, ///< A part of a blocked slice again, for the real time that it is blamed
-		       ///< for.
-};
-
-struct hw_slice {
-	/** When it was. For a sample's slices that is the time nearest to the sample. */
-	uint64_t begin, end;
-	double thread_ns, wall_ns;
-	float critical_ns;
-	uint32_t thread, node;
-	uint32_t sample;    ///< The result's, if one stands for this time; else HW_NONE.
-	uint32_t wait;	    ///< If blocked or holding up; else HW_NONE.
-	uint32_t lock_wait; ///< If blocked, polling or just woken in one; else HW_NONE.
-	uint32_t task;	    ///< Set if `has_task`, and in a selection that is split by task.
-	uint8_t state;	    ///< An hw_state.
-	bool in_system;	    ///< In the kernel or blocked, on behalf of the node's `asker`.
-	bool has_task;	    ///< It has a sample's stack, and so that sample's task.
-	bool is_first;	    ///< Of its sample or wait, which it counts for.
-};
-
 struct hw_path_step {
 	uint64_t begin, end;
 	uint32_t thread;
@@ -80,7 +56,7 @@ struct hw_profile {
 	HW_VEC(struct hw_thread) threads;    ///< By the result's ids.
 	hw_texts pools;			     ///< Their names.
 	HW_VEC(struct hw_wait) waits;	     ///< By thread, then by time.
-	HW_VEC(struct hw_slice) slices;
+	struct hw_slices slices;
 	struct hw_annotations annotations;
 	struct hw_locks locks;
 	HW_VEC(struct hw_path_step) critical_path; ///< End to end, from the start of the run.
@@ -94,8 +70,9 @@ struct hw_profile {
 };
 
 /** `path` is a result, or the folder of an MPI job. */
-HW_MUST_CHECK struct hw_error *
-hw_profile_load(const char *path, const struct hw_naming_options *naming, struct hw_profile **ret);
+HW_MUST_CHECK struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
+					       const struct hw_naming_options *naming,
+					       struct hw_profile **ret);
 /** Takes the contents of `result`, whose locations all have frames. */
 struct hw_profile *hw_profile_create(struct hw_result *result);
 /** Likewise, but as a job if the result is that of an MPI launcher. */

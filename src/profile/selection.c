@@ -322,7 +322,8 @@ struct hw_error *hw_selection_init(struct hw_selection *selection, const struct 
 
 void hw_selection_deinit(struct hw_selection *selection)
 {
-	hw_vec_deinit(&selection->cut_slices);
+	hw_vec_deinit(&selection->kept);
+	hw_slices_deinit(&selection->pieces);
 	hw_vec_deinit(&selection->time);
 	hw_region_index_deinit(&selection->regions);
 	free(selection->task_numbers);

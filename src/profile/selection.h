@@ -10,6 +10,7 @@ struct hw_filters {
 	uint32_t instance; ///< Of the task or region, from 1; or 0.
 	/** No filter, but what the view needs: each slice's task, and each task's number. */
 	bool splits_by_task, numbers_tasks, splits_by_region;
+	bool ignores_tasks; ///< Neither the view nor a filter asks for them.
 	bool expands_locks, shows_stacks;
 	bool by_time, by_working;
 	struct hw_span time;
@@ -21,12 +22,15 @@ bool hw_filters_select_all(const struct hw_filters *filters);
 /** Whether there is no filter but perhaps --time. */
 bool hw_filters_select_only_time(const struct hw_filters *filters);
 
+struct hw_kept_slice {
+	uint32_t id; ///< The profile's slice; or beyond those, the selection's own piece.
+	uint32_t task;
+};
+
 struct hw_selection {
 	const struct hw_profile *profile;
 	const struct hw_filters *filters;
-	/** Cut to the selected time, but not yet tested by hw_selection_has. */
-	const struct hw_slice *slices;
-	size_t slice_count;
+	size_t slice_count;  ///< Of hw_selection_slice.
 	const char **names;  ///< By function.
 	uint32_t *shown_as;  ///< By function: the one whose row it shares.
 	bool *is_asked_for;  ///< By function: --function names it.
@@ -42,7 +46,9 @@ struct hw_selection {
 	/** By task, under a filter on tasks: the outermost that it names, itself included; or
 	 * HW_NONE. */
 	uint32_t *asked_ancestor;
-	HW_VEC(struct hw_slice) cut_slices;
+	bool is_cut; ///< Or else it has the profile's slices as they are.
+	HW_VEC(struct hw_kept_slice) kept;
+	struct hw_slices pieces;
 	struct hw_arena arena;
 };
 
@@ -52,7 +58,31 @@ HW_MUST_CHECK struct hw_error *hw_selection_init(struct hw_selection *selection,
 						 const struct hw_filters *filters);
 /** The last step of hw_selection_init: it cuts the slices. */
 HW_MUST_CHECK struct hw_error *hw_select_time(struct hw_selection *selection);
+/** Keeps only the slices that pass. */
+void hw_selection_narrow(struct hw_selection *selection,
+			 bool (*passes)(void *context, const struct hw_slice *slice),
+			 void *context);
 void hw_selection_deinit(struct hw_selection *selection);
+
+static inline struct hw_slice hw_selection_get(const struct hw_selection *selection, size_t index)
+{
+	const struct hw_slices *own = &selection->profile->slices;
+	struct hw_kept_slice kept = selection->is_cut
+					    ? selection->kept.at[index]
+					    : (struct hw_kept_slice){(uint32_t)index, HW_NONE};
+	bool is_piece = kept.id >= hw_slices_count(own);
+	struct hw_slice slice = hw_slices_get(is_piece ? &selection->pieces : own,
+					      is_piece ? kept.id - hw_slices_count(own) : kept.id);
+	slice.task = kept.task;
+	return slice;
+}
+
+/**
+ * A slice that is cut to the selected time, but not yet tested by hw_selection_has. The pointer
+ * holds until the end of the block.
+ */
+#define hw_selection_slice(selection, index) \
+	((const struct hw_slice[]){hw_selection_get(selection, index)})
 
 static inline bool hw_selection_has_task(const struct hw_selection *selection, uint32_t task)
 {

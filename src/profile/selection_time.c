@@ -95,18 +95,17 @@ uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t threa
 	return ns;
 }
 
-static void keep(struct hw_selection *selection, struct hw_slice *piece, uint32_t task)
+static void keep_whole(struct hw_selection *selection, size_t id, uint32_t task)
 {
-	piece->task = task;
-	if (!hw_selection_has_task(selection, task))
-		return;
-	hw_vec_push(&selection->cut_slices, *piece);
-	piece->is_first = false;
+	if (hw_selection_has_task(selection, task))
+		hw_vec_push(&selection->kept, (struct hw_kept_slice){(uint32_t)id, task});
 }
 
 static void keep_part(struct hw_selection *selection, struct hw_slice *whole, uint64_t begin,
 		      uint64_t end, uint32_t task)
 {
+	if (!hw_selection_has_task(selection, task))
+		return;
 	const struct hw_working *working = &selection->profile->working;
 	struct hw_slice piece = *whole;
 	double share = (double)(end - begin) / (double)(whole->end - whole->begin);
@@ -120,8 +119,12 @@ static void keep_part(struct hw_selection *selection, struct hw_slice *whole, ui
 	piece.critical_ns *= (float)share;
 	piece.wall_ns *=
 		whole_wall_ns > 0 ? hw_working_wall_ns(working, begin, end) / whole_wall_ns : share;
-	keep(selection, &piece, task);
-	whole->is_first = piece.is_first;
+	keep_whole(selection,
+		   hw_slices_count(&selection->profile->slices) +
+			   hw_slices_count(&selection->pieces),
+		   task);
+	hw_slices_add(&selection->pieces, piece);
+	whole->is_first = false;
 }
 
 static void cut_by_task(struct hw_selection *selection, struct hw_slice *whole, uint64_t begin,
@@ -157,17 +160,18 @@ struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_s
 	return (struct hw_span){time, time};
 }
 
-static void cut_slice(struct hw_selection *selection, struct hw_slice slice, bool by_task)
+static void cut_slice(struct hw_selection *selection, size_t id, bool by_task)
 {
 	const struct hw_profile *profile = selection->profile;
+	struct hw_slice slice = hw_slices_get(&profile->slices, id);
 	struct hw_span span = hw_slice_span(profile, &slice);
 	if (span.begin == span.end) {
 		uint64_t time = span.begin;
 		if (hw_span_at(&selection->time, time) &&
 		    passes_regions(selection, slice.thread, time, &(uint64_t){0}))
-			keep(selection, &slice,
-			     by_task ? hw_task_at(&profile->annotations, slice.thread, time)
-				     : HW_NONE);
+			keep_whole(selection, id,
+				   by_task ? hw_task_at(&profile->annotations, slice.thread, time)
+					   : HW_NONE);
 		return;
 	}
 	hw_each_overlap(piece, &selection->time, slice.begin, slice.end) {
@@ -206,16 +210,27 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 				    "; `hotwait report %s --group-by instance` lists them",
 				    filters->instance, filters->tasks.count ? "tasks" : "regions");
 
-	selection->slices = profile->slices.at;
-	selection->slice_count = profile->slices.count;
 	bool by_task = filters_tasks || filters->splits_by_task;
-	if (!by_task && !filters->by_time && !filters->by_working && !selection->regions.changes)
-		return NULL;
-	hw_vec_each(slice, &profile->slices)
-		cut_slice(selection, *slice, by_task);
-	selection->slices = selection->cut_slices.at;
-	selection->slice_count = selection->cut_slices.count;
+	selection->is_cut =
+		by_task || filters->by_time || filters->by_working || selection->regions.changes;
+	for (size_t id = 0; selection->is_cut && id < hw_slices_count(&profile->slices); id++)
+		cut_slice(selection, id, by_task);
+	selection->slice_count =
+		selection->is_cut ? selection->kept.count : hw_slices_count(&profile->slices);
 	return NULL;
+}
+
+void hw_selection_narrow(struct hw_selection *selection,
+			 bool (*passes)(void *context, const struct hw_slice *slice), void *context)
+{
+	for (uint32_t id = 0; !selection->is_cut && id < selection->slice_count; id++)
+		hw_vec_push(&selection->kept, (struct hw_kept_slice){id, HW_NONE});
+	selection->is_cut = true;
+	size_t count = 0;
+	for (size_t i = 0; i < selection->slice_count; i++)
+		if (passes(context, hw_selection_slice(selection, i)))
+			selection->kept.at[count++] = selection->kept.at[i];
+	selection->slice_count = selection->kept.count = count;
 }
 
 bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,

@@ -30,7 +30,7 @@ static inline void hw_next_overlap(struct hw_overlap *piece)
 
 static inline struct hw_overlap hw_first_overlap(const hw_spans *spans, uint64_t from, uint64_t to)
 {
-	struct hw_overlap piece = {from, from, spans, hw_vec_rank(spans, end, from), to};
+	struct hw_overlap piece = {from, from, spans, hw_vec_rank_near(spans, end, from), to};
 	hw_next_overlap(&piece);
 	return piece;
 }
@@ -38,7 +38,7 @@ static inline struct hw_overlap hw_first_overlap(const hw_spans *spans, uint64_t
 /** The span that holds the instant, or NULL. */
 static inline const struct hw_span *hw_span_at(const hw_spans *spans, uint64_t time)
 {
-	size_t index = hw_vec_rank(spans, end, time);
+	size_t index = hw_vec_rank_near(spans, end, time);
 	return index < spans->count && spans->at[index].begin <= time ? &spans->at[index] : NULL;
 }
 

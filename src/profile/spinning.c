@@ -80,14 +80,23 @@ void hw_mark_spinning(const struct hw_syncs *syncs)
 	}
 }
 
+static bool is_spin_lock(const struct hw_function *function)
+{
+	return function->is_system && hw_equal(function->name, "pthread_spin_lock");
+}
+
 void hw_mark_brief_spins(struct hw_profile *profile)
 {
-	hw_vec_each(slice, &profile->slices) {
-		const struct hw_function *function = hw_function_at(profile, slice->node);
-		if (slice->state == HW_RUNNING && function->is_system &&
-		    hw_equal(function->name, "pthread_spin_lock")) {
-			slice->state = HW_SPINNING;
-			slice->in_system = true;
+	bool any = false;
+	hw_vec_each(function, &profile->calls.functions)
+		any |= is_spin_lock(function);
+	for (size_t id = 0; any && id < hw_slices_count(&profile->slices); id++) {
+		struct hw_slice slice = hw_slices_get(&profile->slices, id);
+		if (slice.state == HW_RUNNING &&
+		    is_spin_lock(hw_function_at(profile, slice.node))) {
+			slice.state = HW_SPINNING;
+			slice.in_system = true;
+			hw_slices_set(&profile->slices, id, slice);
 		}
 	}
 }

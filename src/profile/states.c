@@ -16,11 +16,49 @@ static void deal_switches(const struct hw_result *result, hw_ids *by_thread)
 		hw_vec_push(&by_thread[result->switches.at[item->id].thread], item->id);
 }
 
+static void order_by_time(struct hw_sample_row *samples, size_t count)
+{
+	size_t ordered = 1;
+	while (ordered < count && samples[ordered - 1].time <= samples[ordered].time)
+		ordered++;
+	if (ordered >= count)
+		return;
+	struct {
+		struct hw_sample_row *at;
+		size_t count;
+	} copy = {memcpy(hw_new_array(struct hw_sample_row, count), samples,
+			 count * sizeof(*samples)),
+		  count};
+	ORDER_BY_TIME(order, &copy);
+	for (size_t i = 0; i < count; i++)
+		samples[i] = copy.at[order.at[i].id];
+	free(copy.at);
+}
+
+/** Puts each thread's samples side by side in the result, as every later step reads them so. */
+static void deal_samples(struct hw_result *result, struct hw_life *lives)
+{
+	HW_AUTO_FREE uint32_t *next = hw_new_array(uint32_t, result->threads.count + 1);
+	hw_vec_each(sample, &result->samples)
+		next[sample->thread + 1]++;
+	for (size_t id = 0; id < result->threads.count; id++)
+		next[id + 1] += next[id];
+	struct hw_sample_row *dealt = hw_new_array(struct hw_sample_row, result->samples.count);
+	hw_vec_each(sample, &result->samples)
+		dealt[next[sample->thread]++] = *sample;
+	free(result->samples.at);
+	result->samples.at = dealt;
+	result->samples.capacity = result->samples.count;
+	for (uint32_t id = 0, first = 0; id < result->threads.count; id++) {
+		order_by_time(dealt + first, next[id] - first);
+		hw_vec_reserve(&lives[id].samples, next[id] - first);
+		for (; first < next[id]; first++)
+			hw_vec_push(&lives[id].samples, first);
+	}
+}
+
 static void deal_observations(const struct hw_result *result, struct hw_life *lives)
 {
-	ORDER_BY_TIME(samples, &result->samples);
-	hw_vec_each(item, &samples)
-		hw_vec_push(&lives[result->samples.at[item->id].thread].samples, item->id);
 	ORDER_BY_TIME(catches, &result->catches);
 	hw_vec_each(item, &catches)
 		hw_vec_push(&lives[result->catches.at[item->id].thread].catches, item->id);
@@ -172,6 +210,7 @@ void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives)
 	profile->elapsed_ns = HW_MIN(profile->elapsed_ns, HW_LONGEST_NS);
 	HW_AUTO_FREE hw_ids *switches = hw_new_array(hw_ids, result->threads.count);
 	deal_switches(result, switches);
+	deal_samples(&profile->result, lives);
 	deal_observations(result, lives);
 	hw_vec_each(event, &result->events)
 		note_event(lives, event);

@@ -40,7 +40,7 @@ static void name_processes(struct hw_profile *profile)
 }
 
 struct election {
-	uint32_t leader;
+	uint32_t leader, last_entry, last_start;
 	size_t lead;
 };
 
@@ -50,8 +50,11 @@ static void vote(struct election *election, struct hw_calls *calls, uint32_t sta
 	uint32_t entry = calls->nodes.at[calls->node_of_stack[stack]].entry;
 	if (entry == HW_NONE)
 		return;
-	uint32_t start = hw_calls_child(calls, calls->nodes.at[entry].parent,
-					calls->nodes.at[entry].function);
+	if (entry != election->last_entry)
+		election->last_start = hw_calls_child(calls, calls->nodes.at[entry].parent,
+						      calls->nodes.at[entry].function);
+	election->last_entry = entry;
+	uint32_t start = election->last_start;
 	if (!election->lead)
 		election->leader = start;
 	election->lead += start == election->leader ? 1 : (size_t)-1;
@@ -60,7 +63,7 @@ static void vote(struct election *election, struct hw_calls *calls, uint32_t sta
 /** The outermost function of the program's own on most of the thread's stacks. */
 static uint32_t start_seen_on_stacks(struct hw_profile *profile, const struct hw_life *life)
 {
-	struct election election = {.leader = HW_NONE};
+	struct election election = {.leader = HW_NONE, .last_entry = HW_NONE};
 	hw_vec_each(id, &life->catches)
 		vote(&election, &profile->calls, profile->result.catches.at[*id].stack);
 	hw_vec_each(id, &life->samples)

@@ -11,8 +11,9 @@ struct hw_tick {
 	uint64_t run_ns; ///< The thread's running time before it.
 	double weight;	 ///< In periods.
 	uint32_t node, sample;
-	uint32_t lender; ///< The sample whose stack it has: its own, a neighbour, or HW_NONE.
-	bool in_kernel, is_stolen;
+	uint32_t lender;       ///< The sample whose stack it has: its own, a neighbour, or HW_NONE.
+	uint32_t working : 30; ///< How many threads were, once that has been looked up.
+	bool in_kernel : 1, is_stolen : 1;
 };
 
 typedef HW_VEC(struct hw_tick) hw_ticks;

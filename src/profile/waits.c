@@ -249,7 +249,7 @@ static void add_slices(struct hw_profile *profile, const struct hw_life *life, u
 		slice.begin = piece.begin;
 		slice.end = HW_MIN(piece.end, wait->end);
 		slice.thread_ns = (double)(slice.end - slice.begin);
-		hw_vec_push(&profile->slices, slice);
+		hw_slices_add(&profile->slices, slice);
 		slice.is_first = false;
 	}
 }
@@ -260,15 +260,16 @@ static void settle_theft(struct hw_profile *profile, const struct hw_life *life,
 	double share = life->stolen_ns
 			       ? (double)life->stolen_ns / (double)hw_life_time(life, HW_RUNNING)
 			       : 0;
-	for (size_t i = first, end = profile->slices.count; i < end && share > 0; i++) {
-		struct hw_slice *slice = &profile->slices.at[i], stolen = *slice;
-		uint64_t ns = (uint64_t)(share * slice->thread_ns);
-		if (slice->state != HW_SPINNING || !ns)
+	for (size_t i = first, end = hw_slices_count(&profile->slices); i < end && share > 0; i++) {
+		struct hw_slice slice = hw_slices_get(&profile->slices, i), stolen = slice;
+		uint64_t ns = (uint64_t)(share * slice.thread_ns);
+		if (slice.state != HW_SPINNING || !ns)
 			continue;
 		stolen.state = HW_READY;
-		stolen.begin = slice->end -= ns;
-		slice->thread_ns -= stolen.thread_ns = (double)ns;
-		hw_vec_push(&profile->slices, stolen);
+		stolen.begin = slice.end -= ns;
+		slice.thread_ns -= stolen.thread_ns = (double)ns;
+		hw_slices_set(&profile->slices, i, slice);
+		hw_slices_add(&profile->slices, stolen);
 	}
 }
 
@@ -288,7 +289,7 @@ void hw_place_waits(struct hw_syncs *syncs)
 	borrow_within_pool(profile);
 	keep_repeated_objects(profile);
 	for (const struct hw_life *life = lives; life < lives + profile->threads.count; life++) {
-		size_t first = profile->slices.count;
+		size_t first = hw_slices_count(&profile->slices);
 		for (uint32_t id = life->first_wait; id < life->first_wait + life->wait_count;
 		     id++) {
 			profile->waits.at[id].node = node_of(profile, life, &profile->waits.at[id]);

@@ -13,12 +13,13 @@
 
 /** With fewer ticks than this on either side, the two are fitted as one. */
 enum { MIN_TICKS_APART = 8 };
+enum { MOST_SPLITS = 20000 };
 
 /** Some of a thread's running time, and the ticks that fell in it. */
 struct stratum {
 	hw_spans runs;
-	hw_ticks ticks;
-	hw_ticks samples; ///< Those with a stack, in the thread's own running time.
+	hw_ids ticks;
+	hw_keyed_ids samples; ///< Those with a stack, by their `run_ns`.
 };
 
 struct weigher {
@@ -29,6 +30,7 @@ struct weigher {
 	hw_ticks ticks;
 	struct stratum strata[2]; ///< In company, and alone; or the first for both.
 	bool is_apart;
+	bool queues; ///< The thread was ready at some time.
 	const hw_spans *active;
 	double active_share, working_share; ///< Of its running time.
 };
@@ -57,11 +59,12 @@ static void stratify(struct weigher *weigher, bool apart)
 	weigher->is_apart = apart;
 	for (struct stratum *stratum = weigher->strata; stratum < weigher->strata + 2; stratum++)
 		stratum->runs.count = stratum->ticks.count = stratum->samples.count = 0;
-	hw_vec_each(tick, &weigher->ticks) {
-		bool alone = apart && hw_working_count(&weigher->profile->working, tick->time) == 1;
-		hw_vec_push(&weigher->strata[alone].ticks, *tick);
-		if (tick->sample != HW_NONE)
-			hw_vec_push(&weigher->strata[alone].samples, *tick);
+	for (uint32_t id = 0; id < weigher->ticks.count; id++) {
+		const struct hw_tick *tick = &weigher->ticks.at[id];
+		struct stratum *stratum = &weigher->strata[apart && tick->working == 1];
+		hw_vec_push(&stratum->ticks, id);
+		if (tick->sample != HW_NONE && weigher->queues)
+			hw_vec_push(&stratum->samples, (struct hw_keyed_id){tick->run_ns, id});
 	}
 	hw_vec_each(interval, &weigher->life->intervals) {
 		if (interval->state != HW_RUNNING || interval->polls)
@@ -75,28 +78,24 @@ static void stratify(struct weigher *weigher, bool apart)
 	}
 }
 
-static double wall_weight(const struct weigher *weigher, const struct hw_tick *tick)
+static double wall_weight(const struct hw_tick *tick)
 {
-	uint32_t working = hw_working_count(&weigher->profile->working, tick->time);
-	return tick->weight / HW_MAX(working, 1);
+	return tick->weight / HW_MAX(tick->working, 1);
 }
 
-/** Recounts the ticks' `run_ns` in the stratum's own time, whose total it returns. */
-static uint64_t measure(struct stratum *stratum)
+/** Moves forwards through a stratum's runs. */
+struct meter {
+	const struct hw_span *run, *end;
+	uint64_t before_ns;
+};
+
+/** The stratum's own time until then. */
+static uint64_t measure(struct meter *meter, uint64_t time)
 {
-	uint64_t before_ns = 0;
-	size_t next = 0;
-	hw_vec_each(run, &stratum->runs) {
-		for (; next < stratum->ticks.count && stratum->ticks.at[next].time < run->end;
-		     next++) {
-			struct hw_tick *tick = &stratum->ticks.at[next];
-			tick->run_ns = before_ns + tick->time - HW_MIN(tick->time, run->begin);
-		}
-		before_ns += run->end - run->begin;
-	}
-	for (; next < stratum->ticks.count; next++)
-		stratum->ticks.at[next].run_ns = before_ns;
-	return before_ns;
+	for (; meter->run < meter->end && meter->run->end <= time; meter->run++)
+		meter->before_ns += meter->run->end - meter->run->begin;
+	return meter->before_ns +
+	       (meter->run < meter->end ? time - HW_MIN(time, meter->run->begin) : 0);
 }
 
 struct layer {
@@ -119,7 +118,7 @@ static void lay_out(struct hw_profile *profile, struct layer *layer, struct hw_s
 		piece.end = layer->time += piece_ns;
 		piece.thread_ns *= share;
 		piece.wall_ns *= share;
-		hw_vec_push(&profile->slices, piece);
+		hw_slices_add(&profile->slices, piece);
 		whole.is_first = false;
 		left_ns -= piece_ns;
 	} while (left_ns);
@@ -130,23 +129,29 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 	if (!stratum->runs.count)
 		return;
 	struct hw_profile *profile = weigher->profile;
-	uint64_t total_ns = measure(stratum), laid_ns = 0;
+	const struct hw_tick *ticks = weigher->ticks.at;
+	uint64_t total_ns = 0, laid_ns = 0;
 	double wall_ns = 0, weight = 0, wall_weights = 0;
-	hw_vec_each(run, &stratum->runs)
+	hw_vec_each(run, &stratum->runs) {
+		total_ns += run->end - run->begin;
 		wall_ns += hw_working_wall_ns(&profile->working, run->begin, run->end);
-	hw_vec_each(tick, &stratum->ticks) {
-		weight += tick->weight;
-		wall_weights += wall_weight(weigher, tick);
+	}
+	hw_vec_each(id, &stratum->ticks) {
+		weight += ticks[*id].weight;
+		wall_weights += wall_weight(&ticks[*id]);
 	}
 	struct layer layer = {stratum->runs.at, hw_vec_last(&stratum->runs),
 			      stratum->runs.at->begin};
-	hw_vec_each(tick, &stratum->ticks) {
-		uint64_t until_ns = tick == hw_vec_last(&stratum->ticks)
+	struct meter meter = {stratum->runs.at, hw_vec_last(&stratum->runs) + 1, 0};
+	hw_vec_each(id, &stratum->ticks) {
+		const struct hw_tick *tick = &ticks[*id];
+		uint64_t own_ns = measure(&meter, tick->time);
+		uint64_t until_ns = id == hw_vec_last(&stratum->ticks)
 					    ? total_ns
-					    : (tick->run_ns + tick[1].run_ns) / 2;
+					    : (own_ns + measure(&meter, ticks[id[1]].time)) / 2;
 		struct hw_slice whole = {
 			.thread_ns = (double)total_ns * tick->weight / weight,
-			.wall_ns = wall_ns * wall_weight(weigher, tick) / wall_weights,
+			.wall_ns = wall_ns * wall_weight(tick) / wall_weights,
 			.thread = weigher->thread,
 			.node = tick->node,
 			.sample = tick->lender,
@@ -165,37 +170,44 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 static void settle_theft(struct weigher *weigher, size_t first)
 {
 	struct hw_profile *profile = weigher->profile;
-	size_t end = profile->slices.count;
+	size_t end = hw_slices_count(&profile->slices);
 	double totals_ns[2] = {0};
-	for (size_t i = first; i < end; i++)
-		totals_ns[profile->slices.at[i].state == HW_READY] +=
-			profile->slices.at[i].thread_ns;
+	for (size_t i = first; i < end; i++) {
+		struct hw_slice slice = hw_slices_get(&profile->slices, i);
+		totals_ns[slice.state == HW_READY] += slice.thread_ns;
+	}
 	double short_ns =
 		(double)weigher->life->stolen_ns * weigher->working_share - totals_ns[true];
 	enum hw_state from = short_ns > 0 ? HW_RUNNING : HW_READY;
 	double share = fabs(short_ns) < 1 ? 0 : fabs(short_ns) / totals_ns[from == HW_READY];
-	for (size_t i = first; i < end && share > 0; i++) {
-		struct hw_slice *slice = &profile->slices.at[i], moved = *slice;
-		if (slice->state != from)
+	// A long run has its share taken from only some slices, since each split makes one more.
+	size_t stride = (size_t)fmax(fmin((double)(end - first) / MOST_SPLITS, 0.5 / share), 1);
+	double owed_ns = 0;
+	for (size_t i = first, passed = 0; i < end && share > 0; i++) {
+		struct hw_slice slice = hw_slices_get(&profile->slices, i), moved = slice;
+		if (slice.state != from || slice.thread_ns <= 0)
 			continue;
+		owed_ns += share * slice.thread_ns;
+		if (++passed < stride && i + stride < end)
+			continue;
+		double taken = stride > 1 ? fmin(owed_ns / slice.thread_ns, 1) : share;
 		moved.state = from == HW_READY ? HW_RUNNING : HW_READY;
 		moved.is_first = false;
-		moved.begin = slice->end -=
-			(uint64_t)(fmin(share, 1) * (double)(slice->end - slice->begin));
-		slice->thread_ns -= moved.thread_ns *= share;
-		slice->wall_ns -= moved.wall_ns *= share;
-		hw_vec_push(&profile->slices, moved);
+		moved.begin = slice.end -=
+			(uint64_t)(fmin(taken, 1) * (double)(slice.end - slice.begin));
+		slice.thread_ns -= moved.thread_ns *= taken;
+		slice.wall_ns -= moved.wall_ns *= taken;
+		owed_ns -= moved.thread_ns;
+		passed = 0;
+		hw_slices_set(&profile->slices, i, slice);
+		hw_slices_add(&profile->slices, moved);
 	}
 }
 
-static const struct hw_tick *nearest_tick(const hw_ticks *ticks, uint64_t run_ns)
-{
-	size_t rank = hw_vec_rank(ticks, run_ns, run_ns);
-	if (rank == 0 || rank == ticks->count)
-		return &ticks->at[rank ? rank - 1 : 0];
-	const struct hw_tick *after = &ticks->at[rank];
-	return after->run_ns - run_ns < run_ns - after[-1].run_ns ? after : after - 1;
-}
+/** Whether the item at `rank` is further from the key than the one before it. */
+#define IS_BEFORE_NEARER(vec, field, rank, key) \
+	((rank) == (vec)->count ||              \
+	 ((rank) && (vec)->at[rank].field - (key) >= (key) - (vec)->at[(rank)-1].field))
 
 /** A thread is preempted in the kind of code that it was running just then, serial or parallel. */
 static const struct hw_tick *tick_for_ready(const struct weigher *weigher, uint64_t begin,
@@ -203,8 +215,14 @@ static const struct hw_tick *tick_for_ready(const struct weigher *weigher, uint6
 {
 	bool alone = weigher->is_apart && begin &&
 		     hw_working_count(&weigher->profile->working, begin - 1) == 1;
-	const hw_ticks *samples = &weigher->strata[alone].samples;
-	return nearest_tick(samples->count ? samples : &weigher->ticks, run_ns);
+	const hw_keyed_ids *samples = &weigher->strata[alone].samples;
+	const hw_ticks *ticks = &weigher->ticks;
+	if (!samples->count) {
+		size_t rank = hw_vec_rank(ticks, run_ns, run_ns);
+		return &ticks->at[rank - IS_BEFORE_NEARER(ticks, run_ns, rank, run_ns)];
+	}
+	size_t rank = hw_vec_rank(samples, key, run_ns);
+	return &ticks->at[samples->at[rank - IS_BEFORE_NEARER(samples, key, rank, run_ns)].id];
 }
 
 static void add_ready_time(struct weigher *weigher)
@@ -254,7 +272,7 @@ static void add_ready_time(struct weigher *weigher)
 			slice.thread_ns = (double)(piece.end - piece.begin);
 			slice.wall_ns =
 				hw_working_wall_ns(&profile->working, piece.begin, piece.end);
-			hw_vec_push(&profile->slices, slice);
+			hw_slices_add(&profile->slices, slice);
 		}
 	}
 }
@@ -266,17 +284,17 @@ static void add_extra_cpu(struct weigher *weigher)
 	bool unrecorded = weigher->life->escaped || profile->lost;
 	uint32_t node = hw_calls_child(&profile->calls, HW_NONE,
 				       unrecorded ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL);
-	hw_vec_push(&profile->slices,
-		    (struct hw_slice){.begin = end,
-				      .end = end,
-				      .thread_ns = (double)weigher->life->extra_ns *
-						   weigher->active_share,
-				      .thread = weigher->thread,
-				      .node = node,
-				      .sample = HW_NONE,
-				      .wait = HW_NONE,
-				      .lock_wait = HW_NONE,
-				      .state = HW_RUNNING});
+	hw_slices_add(&profile->slices,
+		      (struct hw_slice){.begin = end,
+					.end = end,
+					.thread_ns = (double)weigher->life->extra_ns *
+						     weigher->active_share,
+					.thread = weigher->thread,
+					.node = node,
+					.sample = HW_NONE,
+					.wait = HW_NONE,
+					.lock_wait = HW_NONE,
+					.state = HW_RUNNING});
 }
 
 /** With no sample at all, what the dropped ticks do not account for could be anywhere. */
@@ -341,14 +359,18 @@ static void weigh_thread(struct weigher *weigher, double dropped)
 	leave_out_pauses_and_polling(weigher);
 	if (!hw_ticks_sampled(profile, weigher->life) || !weigher->ticks.count)
 		add_unsampled_tick(weigher);
+	hw_vec_each(tick, &weigher->ticks)
+		tick->working = hw_working_count(&profile->working, tick->time) & (UINT32_MAX >> 2);
+	weigher->queues = hw_life_time(weigher->life, HW_READY);
 	stratify(weigher, true);
 	if (HW_MIN(weigher->strata[0].ticks.count, weigher->strata[1].ticks.count) <
 	    MIN_TICKS_APART)
 		stratify(weigher, false);
-	size_t first = profile->slices.count;
+	size_t first = hw_slices_count(&profile->slices);
 	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++)
 		weigh_stratum(weigher, &weigher->strata[i]);
-	settle_theft(weigher, first);
+	if (weigher->life->stolen_ns)
+		settle_theft(weigher, first);
 	add_ready_time(weigher);
 	if (weigher->life->extra_ns && weigher->active_share > 0)
 		add_extra_cpu(weigher);

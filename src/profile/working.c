@@ -50,7 +50,7 @@ void hw_working_deinit(struct hw_working *working)
 
 static const struct hw_working_step *step_at(const struct hw_working *working, uint64_t time)
 {
-	return &working->steps.at[hw_vec_rank(&working->steps, time, time) - 1];
+	return &working->steps.at[hw_vec_rank_near(&working->steps, time, time) - 1];
 }
 
 uint32_t hw_working_count(const struct hw_working *working, uint64_t time)

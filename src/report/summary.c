@@ -238,11 +238,12 @@ static void explain_addresses(const struct hw_summary *summary, size_t listed,
 
 static void point_to_annotations(struct hw_summary *summary, const struct hw_terminal *terminal)
 {
-	const struct hw_annotations *all = &summary->query->selection->profile->annotations;
+	const struct hw_profile *profile = summary->query->selection->profile;
+	const struct hw_annotations *all = &profile->annotations;
 	const struct {
 		size_t count;
 		const char *noun, *view;
-	} kinds[] = {{all->nodes.count, "Tasks", "tasks"},
+	} kinds[] = {{all->nodes.count + profile->result.lacks_tasks, "Tasks", "tasks"},
 		     {all->regions.count, "Regions", "regions"},
 		     {all->markers.count, "Marks", "markers"},
 		     {all->counter_values.count, "Counters", "counters"}};

@@ -84,6 +84,18 @@ static int descending(const void *a, const void *b)
 	return HW_COMPARE(*(const double *)b, *(const double *)a);
 }
 
+/** The weight of the row that is the `rank`th heaviest, from 1; or 0 if there are no more. */
+static double weight_at_rank(const struct hw_report *report, size_t rank, bool with_scaffolding)
+{
+	const struct hw_table *table = report->table;
+	HW_AUTO_VEC(double) weights = {0};
+	for (size_t row = 0; row < table->rows.count; row++)
+		if (with_scaffolding || !table->rows.at[row].is_scaffolding)
+			hw_vec_push(&weights, weight_of(report, row));
+	hw_vec_sort(&weights, descending);
+	return rank && weights.count > rank ? weights.at[rank - 1] : 0;
+}
+
 /** Without --all or --limit, a tree keeps its heaviest rows and a list its first. */
 static double least_weight(const struct hw_report *report)
 {
@@ -95,14 +107,7 @@ static double least_weight(const struct hw_report *report)
 		return table->rows.count > USUAL_ROWS / 2 && table->slots[HW_COLUMN_WALL_SELF]
 			       ? table->wall / 1000
 			       : 0;
-	HW_AUTO_VEC(double) weights = {0};
-	for (size_t row = 0; row < table->rows.count; row++)
-		if (!table->rows.at[row].is_scaffolding)
-			hw_vec_push(&weights, weight_of(report, row));
-	hw_vec_sort(&weights, descending);
-	double least = table->wall / 200;
-	return weights.count > USUAL_TREE_ROWS ? HW_MAX(least, weights.at[USUAL_TREE_ROWS - 1])
-					       : least;
+	return HW_MAX(table->wall / 200, weight_at_rank(report, USUAL_TREE_ROWS, false));
 }
 
 struct shown_row {
@@ -118,7 +123,12 @@ static void choose_rows(const struct hw_report *report, shown_rows *shown)
 	size_t limit = !picks		       ? report->limit
 		       : report->view->is_tree ? 2 * USUAL_TREE_ROWS
 					       : USUAL_ROWS;
-	double least = picks ? least_weight(report) : 0;
+	// The first rows of a tree would all be in one branch.
+	bool prunes = !picks && report->view->is_tree && !report->view->needs_tasks &&
+		      limit < table->rows.count;
+	double least = picks	? least_weight(report)
+		       : prunes ? weight_at_rank(report, limit, true)
+				: 0;
 	HW_AUTO_FREE size_t *child_depth = hw_new_array(size_t, table->rows.count);
 	size_t in_section = 0;
 	for (size_t row = 0; row < table->rows.count && shown->count < limit; row++) {
@@ -130,7 +140,7 @@ static void choose_rows(const struct hw_report *report, shown_rows *shown)
 				hw_table_number(table, row, HW_COLUMN_WALL_SELF) <= least;
 		in_section = row && at->section == at[-1].section ? in_section : 0;
 		if ((at->is_minor && !report->all) ||
-		    (picks && (weight_of(report, row) < least || is_noise)) ||
+		    (least > 0 && weight_of(report, row) < least) || (picks && is_noise) ||
 		    (picks && table->sections &&
 		     in_section++ >= (at->section ? USUAL_ROWS / 3 : USUAL_ROWS * 2 / 3)))
 			continue;

@@ -35,10 +35,15 @@ struct hw_result {
 	HW_VEC(struct hw_variable_row) variables;
 	HW_VEC(struct hw_sync_row) deeds; ///< They have no time.
 	HW_VEC(struct hw_repeat_row) repeats;
-	bool truncated; ///< The file ends early or is damaged; all before that is here.
+	bool truncated;	  ///< The file ends early or is damaged; all before that is here.
+	bool lacks_tasks; ///< The file has steps, which were not read.
 };
 
-enum hw_read_extent { HW_READ_ALL, HW_READ_FACTS };
+enum hw_read_extent {
+	HW_READ_ALL,
+	HW_READ_FEW_TASKS, ///< All, but no task if there are over a million.
+	HW_READ_FACTS,
+};
 
 /** Fills an empty result. Every row number in it is then in range, or HW_NONE where optional. */
 HW_MUST_CHECK struct hw_error *hw_result_read(struct hw_result *result, const char *path,

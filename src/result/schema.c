@@ -153,21 +153,39 @@ struct hw_rows hw_rows_of(const struct hw_result *result, enum hw_table_id table
 	return rows;
 }
 
+/** Leaves new rows unset. Returns the table as it was, but in its new place. */
+static struct hw_rows set_count(struct hw_result *result, enum hw_table_id table, size_t count)
+{
+	struct hw_rows rows = hw_rows_of(result, table);
+	if (count > rows.capacity)
+		rows.at = hw_vec_grow(rows.at, &rows.capacity, count, hw_schema[table].row_size);
+	memcpy((char *)result + hw_schema[table].offset,
+	       &(struct hw_rows){rows.at, count, rows.capacity}, sizeof(rows));
+	return rows;
+}
+
 void hw_rows_resize(struct hw_result *result, enum hw_table_id table, size_t count)
 {
 	const struct hw_table_schema *schema = &hw_schema[table];
-	struct hw_rows rows = hw_rows_of(result, table);
-	if (count > rows.capacity)
-		rows.at = hw_vec_grow(rows.at, &rows.capacity, count, schema->row_size);
-	for (size_t i = rows.count; i < count; i++) {
-		char *row = memset(rows.at + i * schema->row_size, 0, schema->row_size);
-		for (const struct hw_column_schema *column = schema->columns; column->size;
-		     column++)
-			if (column->role != HW_PLAIN)
-				memset(row + column->offset, 0xff, sizeof(uint32_t));
-	}
-	rows.count = count;
-	memcpy((char *)result + schema->offset, &rows, sizeof(rows));
+	struct hw_rows rows = set_count(result, table, count);
+	if (count <= rows.count)
+		return;
+	size_t size = (count - rows.count) * schema->row_size;
+	char *fresh = memset(rows.at + rows.count * schema->row_size, 0, schema->row_size);
+	for (const struct hw_column_schema *column = schema->columns; column->size; column++)
+		if (column->role != HW_PLAIN)
+			memset(fresh + column->offset, 0xff, sizeof(uint32_t));
+	for (size_t done = schema->row_size; done < size; done *= 2)
+		memcpy(fresh + done, fresh, HW_MIN(done, size - done));
+}
+
+void hw_rows_append(struct hw_result *result, enum hw_table_id table, struct hw_rows more)
+{
+	size_t row_size = hw_schema[table].row_size;
+	struct hw_rows rows =
+		set_count(result, table, hw_rows_of(result, table).count + more.count);
+	if (more.count)
+		memcpy(rows.at + rows.count * row_size, more.at, more.count * row_size);
 }
 
 uint32_t hw_chunk_checksum(const struct hw_chunk_header *header, const void *packed)

@@ -76,5 +76,6 @@ struct hw_rows {
 struct hw_rows hw_rows_of(const struct hw_result *result, enum hw_table_id table);
 /** New rows are zeroed, but their references are HW_NONE. */
 void hw_rows_resize(struct hw_result *result, enum hw_table_id table, size_t count);
+void hw_rows_append(struct hw_result *result, enum hw_table_id table, struct hw_rows more);
 
 uint32_t hw_chunk_checksum(const struct hw_chunk_header *header, const void *packed);

@@ -141,8 +141,9 @@ struct sieve {
 	hw_buffer text;
 };
 
-static bool passes(struct sieve *sieve, const struct hw_slice *slice)
+static bool passes(void *context, const struct hw_slice *slice)
 {
+	struct sieve *sieve = context;
 	const struct hw_selection *selection = &sieve->scope->selection;
 	struct hw_bucket bucket = hw_bucket_for(selection, slice);
 	uint32_t node = hw_vtune_leaf(sieve->scope, &bucket);
@@ -180,15 +181,10 @@ struct hw_error *hw_vtune_narrow(struct hw_vtune_scope *scope, const hw_vtune_fi
 {
 	if (!filters->count)
 		return NULL;
-	struct hw_selection *selection = &scope->selection;
 	struct sieve sieve = {.scope = scope, .filters = filters};
 	hw_vec_each(filter, filters)
 		sieve.wanted_keys |= (unsigned)!filter->excludes << filter->key;
-	for (size_t i = 0; i < selection->slice_count; i++)
-		if (passes(&sieve, &selection->slices[i]))
-			hw_vec_push(&scope->kept, selection->slices[i]);
-	selection->slices = scope->kept.at;
-	selection->slice_count = scope->kept.count;
+	hw_selection_narrow(&scope->selection, passes, &sieve);
 	struct hw_error *err = NULL;
 	hw_vec_each(filter, filters)
 		if (!err && !filter->excludes && !(sieve.found_keys & 1U << filter->key))
@@ -202,5 +198,4 @@ struct hw_error *hw_vtune_narrow(struct hw_vtune_scope *scope, const hw_vtune_fi
 void hw_vtune_scope_deinit(struct hw_vtune_scope *scope)
 {
 	hw_selection_deinit(&scope->selection);
-	hw_vec_deinit(&scope->kept);
 }

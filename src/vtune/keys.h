@@ -40,7 +40,6 @@ struct hw_vtune_scope {
 	struct hw_selection selection;
 	struct hw_query query; ///< With no groups.
 	enum hw_vtune_stack_mode stack_mode;
-	HW_VEC(struct hw_slice) kept;
 };
 
 void hw_vtune_scope_deinit(struct hw_vtune_scope *scope);

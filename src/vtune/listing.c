@@ -22,7 +22,7 @@ static struct hw_error *find_function(const struct hw_vtune_scope *scope, const 
 	*ret = HW_NONE;
 	for (size_t i = 0; i < selection->slice_count; i++) {
 		uint32_t function = hw_selection_function(
-			selection, hw_selection_node(selection, &selection->slices[i]));
+			selection, hw_selection_node(selection, hw_selection_slice(selection, i)));
 		if (*ret != HW_NONE && function != *ret) {
 			const struct hw_function *a = &calls->functions.at[*ret],
 						 *b = &calls->functions.at[function];

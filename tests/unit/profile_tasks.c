@@ -45,10 +45,11 @@ static double ms_in_task(const char *task, const char *function)
 	double ns = 0;
 	for (size_t i = 0; i < selection.slice_count; i++)
 		if (hw_equal(hw_function_at(timeline.profile,
-					    hw_selection_node(&selection, &selection.slices[i]))
+					    hw_selection_node(&selection,
+							      hw_selection_slice(&selection, i)))
 				     ->name,
 			     function))
-			ns += selection.slices[i].thread_ns;
+			ns += hw_selection_get(&selection, i).thread_ns;
 	return ns / 1e6;
 }
 

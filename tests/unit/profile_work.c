@@ -195,7 +195,9 @@ static void a_thread_too_short_to_sample_is_unsampled(void **state)
 	const struct hw_profile *profile = weigh();
 	assert_ms(own_ms("[unsampled]", HW_RUNNING), 12);
 	assert_ms(own_ms("[unsampled]", WALL), 12);
-	hw_vec_each(slice, &profile->slices) {
+	for (size_t id = 0; id < hw_slices_count(&profile->slices); id++) {
+		const struct hw_slice *slice =
+			(struct hw_slice[]){hw_slices_get(&profile->slices, id)};
 		uint32_t parent = profile->calls.nodes.at[slice->node].parent;
 		if (slice->thread != MAIN)
 			assert_string_equal(hw_function_at(profile, parent)->name, "worker");
@@ -227,7 +229,8 @@ static void rows_may_come_in_any_order(void **state)
 	}
 	const struct hw_profile *profile = weigh();
 	assert_ms(own_ms("f", WALL), HALF);
-	assert_string_equal(hw_function_at(profile, profile->slices.at[0].node)->name, "f");
+	assert_string_equal(hw_function_at(profile, hw_slices_get(&profile->slices, 0).node)->name,
+			    "f");
 }
 
 static void cut_stacks_are_counted(void **state)
@@ -245,7 +248,7 @@ static void a_long_gap_costs_few_slices(void **state)
 		work(MAIN, 1, "main f");
 		work(MAIN, 2e6, NULL);
 	}
-	assert_in_range(weigh()->slices.count, 4, 1000);
+	assert_in_range(hw_slices_count(&weigh()->slices), 4, 1000);
 	assert_true(fabs(own_ms("[kernel]", HW_RUNNING) - 8e6) < 1);
 	assert_true(fabs(own_ms("f", HW_RUNNING) - 4) < 0.01);
 }
