@@ -12,6 +12,7 @@ enum hw_column_type {
 	HW_TYPE_CALLEES,
 	HW_TYPE_DURATION, ///< An amount of time that may be very small.
 	HW_TYPE_VALUE,	  ///< Any number.
+	HW_TYPE_CHANGE,	  ///< Seconds or percent, with a sign.
 	HW_TYPE_METADATA,
 	HW_TYPE_TEXTS,	 ///< A list.
 	HW_TYPE_NUMBERS, ///< A list, each held as its digits.
@@ -116,6 +117,15 @@ enum hw_column_type {
 	X(MEAN_VALUE, "mean", VALUE, "the mean of its values, however long each held") \
 	X(MOST_VALUE, "max", VALUE, "its greatest value") \
 	X(LAST_VALUE, "last", VALUE, "its last value") \
+	X(OLD, "old", DURATION, "the metric in the old run; 0 if the row is new") \
+	X(NEW, "new", DURATION, "in the new run; 0 if the row is gone") \
+	X(CHANGE, "change", CHANGE, "new less old") \
+	X(PERCENT, "percent", CHANGE, "the change as a percentage of old") \
+	X(NOISE, "noise", DURATION, "the largest change that chance explains, 99 times in 100 for the table as a whole") \
+	X(SIGNIFICANT, "significant", FLAG, "whether the change exceeds noise, and reaches --min-change") \
+	X(SUMMED, "summed", COUNT, "how many rows of one name it stands for, if they could not be paired") \
+	X(OLD_COUNT, "old_count", COUNT, "the instances, or the waits, in the old run") \
+	X(NEW_COUNT, "new_count", COUNT, "those in the new run") \
 	X(NAME, "name", TEXT, "what it is called, or is about") \
 	X(SECONDS, "seconds", SECONDS, "the real time that it concerns") \
 	X(TEXT, "text", TEXT, "the finding, in words") \

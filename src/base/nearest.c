@@ -64,19 +64,17 @@ char *hw_nearest_names(const char *typed, const hw_texts *names, size_t limit)
 
 const char *hw_near_miss(const char *typed, const hw_texts *names)
 {
-	const char *best = NULL;
-	size_t least = strlen(typed) > 5 ? 3 : 2;
+	enum { SHORTEST_START = 3 };
+	const char *best = NULL, *begun = NULL;
+	size_t length = strlen(typed), least = length > 5 ? 3 : 2;
 	hw_vec_each(name, names) {
+		if (!begun && length >= SHORTEST_START && strncasecmp(*name, typed, length) == 0)
+			begun = *name;
 		size_t distance = edit_distance(typed, *name);
 		if (distance < least) {
 			least = distance;
 			best = *name;
 		}
 	}
-	enum { SHORTEST_START = 3 };
-	hw_vec_each(name, names)
-		if (!best && strlen(typed) >= SHORTEST_START &&
-		    strncasecmp(*name, typed, strlen(typed)) == 0)
-			best = *name;
-	return best;
+	return best ? best : begun;
 }

@@ -1,26 +1,27 @@
 #include "cli/commands.h"
-#include "cli/definitions.h"
 
 #include "cli/progress.h"
 #include "report/terminal.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
 
-const struct hw_command *const hw_commands[] = {
-	&hw_record_definition,
-	&hw_report_definition,
-	&hw_open_definition,
-	&hw_export_definition,
-	&hw_list_definition,
-	&hw_doctor_definition,
-	NULL,
-};
-
-const struct hw_option hw_help_option[] = {{"help", 'h', .help = "show this"}, {0}};
+static bool stdout_has_no_reader(void)
+{
+	struct pollfd output = {.fd = STDOUT_FILENO};
+	return poll(&output, 1, 0) == 1 && output.revents & (POLLERR | POLLHUP);
+}
 
 int hw_fail(struct hw_error *err, int status)
 {
 	hw_progress_hide();
+	if (err->os_errno == EPIPE && stdout_has_no_reader()) {
+		// As under `| head`, where a caller that ignores the signal has passed that on.
+		signal(SIGPIPE, SIG_DFL);
+		raise(SIGPIPE);
+	}
 	struct hw_terminal terminal = hw_terminal_for(stderr);
 	hw_print_line(&terminal, HW_PLAIN_INK, "hotwait: %s", err->message);
 	hw_error_destroy(err);
@@ -32,24 +33,4 @@ int hw_finish_output(void)
 	if (fflush(stdout) == 0 && !ferror(stdout))
 		return 0;
 	return hw_fail(hw_error_os(errno, "cannot write the output"), HW_EXIT_ERROR);
-}
-
-int hw_show_help(const struct hw_command *command, const struct hw_view *view)
-{
-	hw_print_help(command, view);
-	return hw_finish_output();
-}
-
-bool hw_has_no_words(const struct hw_command *command, char **words, int *ret_status)
-{
-	bool wants_help = false;
-	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
-	struct hw_error *err = hw_options_parse(hw_help_option, words, HW_OPTIONS_ANYWHERE,
-						&wants_help, &arguments);
-	if (!err && arguments.plain.count)
-		err = hw_error_new("%s takes no argument", command->name);
-	*ret_status = err	   ? hw_fail(err, HW_EXIT_USAGE)
-		      : wants_help ? hw_show_help(command, NULL)
-				   : 0;
-	return !err && !wants_help;
 }

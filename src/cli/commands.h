@@ -1,4 +1,4 @@
-/** @file The commands. Each takes the words after its name, and returns the exit status. */
+/** @file How commands end, and what they borrow from each other. definitions.h lists them. */
 #pragma once
 #include "base/error.h"
 #include "base/vector.h"
@@ -8,17 +8,9 @@ enum { HW_EXIT_ERROR = 1, HW_EXIT_USAGE = 2 };
 /** `hint` is what the first word may have been meant as, if it is no program; or NULL. */
 int hw_record_command(char **words, const char *hint);
 int hw_report_command(char **words);
-int hw_open_command(char **words);
-int hw_export_command(char **words);
 /** The export of a page that `open` begins with. Gives its path, to be freed, if it saved a file.
  */
 int hw_save_page(char **words, char **ret_path);
-int hw_control_command(char **words);
-int hw_list_command(char **words);
-int hw_doctor_command(char **words);
-
-/** For a command with no options. If there are words, it answers them and gives the exit status. */
-bool hw_takes_nothing(const char *command, char **words, const char *help, int *ret_status);
 
 /** Sends a request to the recorder of a result, and gives its reply, to be freed. */
 HW_MUST_CHECK struct hw_error *hw_steer_result(const char *path, const char *request, char **ret);

@@ -2,8 +2,9 @@
 
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/options.h"
+#include "cli/definitions.h"
 #include "cli/results.h"
+#include "report/terminal.h"
 #include "result/result.h"
 #include "wire/channel.h"
 
@@ -23,16 +24,17 @@ static const struct hw_option options[] = {
 	{0},
 };
 
-static int print_help(void)
+static void add_actions(hw_entries *ret)
 {
-	struct hw_terminal terminal = hw_terminal_for(stdout);
-	puts("Usage: hotwait control pause|resume|stop|status|mark NAME [RESULT]\n\n"
-	     "Steers a running recording, and prints its state. stop ends the recording but not\n"
-	     "the program, and returns once the result is whole. Run by the recorded program\n"
-	     "itself, it steers that recording.\n");
-	hw_options_print(options, &terminal);
-	puts("\nExample: hotwait control mark 'warm-up done'");
-	return hw_finish_output();
+	hw_vec_push(ret,
+		    (struct hw_entry){"pause", .meaning = "record nothing until it is resumed"});
+	hw_vec_push(ret, (struct hw_entry){"resume", .meaning = "record again"});
+	hw_vec_push(ret,
+		    (struct hw_entry){"stop", .meaning = "end the recording but not the program, "
+							 "and return once the result is whole"});
+	hw_vec_push(ret, (struct hw_entry){"status", .meaning = "only print the state"});
+	hw_vec_push(ret,
+		    (struct hw_entry){"mark", .meaning = "put a mark called NAME on the timeline"});
 }
 
 struct hw_error *hw_steer_result(const char *path, const char *request, char **ret)
@@ -71,16 +73,16 @@ static struct hw_error *ask_any(const char *request, char **ret)
 /** Sets `*request`, and the result if a word names one. */
 static struct hw_error *read_words(const hw_texts *words, struct settings *settings, char **request)
 {
-	const char *actions[] = {"pause", "resume", "stop", "status", "mark"};
+	HW_AUTO_FREE hw_texts actions = {0};
+	hw_first_words(&hw_control_definition, &actions);
 	size_t action;
 	if (!words->count)
 		return hw_error_new(
 			"control needs an action: pause, resume, stop, status or mark NAME");
-	struct hw_error *err = hw_parse_choice("action", words->at[0],
-					       &(hw_texts){actions, HW_COUNT(actions), 0}, &action);
+	struct hw_error *err = hw_parse_choice("action", words->at[0], &actions, &action);
 	if (err)
 		return err;
-	size_t needed = hw_equal(actions[action], "mark") ? 2 : 1;
+	size_t needed = hw_equal(actions.at[action], "mark") ? 2 : 1;
 	if (words->count < needed)
 		return hw_error_new("mark needs a name");
 	if (words->count > needed + !settings->result)
@@ -91,14 +93,14 @@ static struct hw_error *read_words(const hw_texts *words, struct settings *setti
 	return NULL;
 }
 
-int hw_control_command(char **words)
+static int run(char **words)
 {
 	struct settings settings = {0};
 	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
 	struct hw_error *err =
 		hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, &settings, &arguments);
 	if (!err && settings.help)
-		return print_help();
+		return hw_show_help(&hw_control_definition, NULL);
 	HW_AUTO_FREE char *request = NULL;
 	if (!err)
 		err = read_words(&arguments.plain, &settings, &request);
@@ -113,3 +115,18 @@ int hw_control_command(char **words)
 	hw_print_line(&terminal, HW_PLAIN_INK, "%s", reply);
 	return hw_finish_output();
 }
+
+const struct hw_command hw_control_definition = {
+	.name = "control",
+	.summary = "pause, resume or stop a running recording",
+	.forms = {"control pause|resume|stop|status|mark NAME [RESULT]"},
+	.description = "Steers a running recording, and prints its state. Run by the recorded "
+		       "program itself, it steers that recording.",
+	.list_title = "Actions",
+	.add_list = add_actions,
+	.lists_first_words = true,
+	.options = options,
+	.operands = HW_TAKES_RESULTS,
+	.example = "mark 'warm-up done'",
+	.run = run,
+};

@@ -3,7 +3,8 @@
 #include "cli/help.h"
 
 extern const struct hw_command hw_record_definition, hw_report_definition, hw_open_definition,
-	hw_export_definition, hw_list_definition, hw_doctor_definition;
+	hw_export_definition, hw_diff_definition, hw_control_definition, hw_list_definition,
+	hw_doctor_definition;
 /** Ends with NULL. */
 extern const struct hw_command *const hw_commands[];
 

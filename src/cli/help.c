@@ -89,9 +89,6 @@ void hw_print_overview(const struct hw_command *const *commands, FILE *file)
 	for (; *commands; commands++)
 		hw_vec_push(&entries,
 			    (struct hw_entry){(*commands)->name, .meaning = (*commands)->summary});
-	hw_vec_push(&entries,
-		    (struct hw_entry){"control",
-				      .meaning = "pause, resume or stop a running recording"});
 	print_list(&terminal, "Commands", &entries);
 	fputs("\nAdd --help to a command for its options, or to a view for its columns.\n"
 	      "\nExample: hotwait ./program\n",
@@ -116,7 +113,7 @@ char *hw_example(const struct hw_command *command, const struct hw_view *view)
 		    : hw_format("hotwait %s %s", command->name, command->example);
 }
 
-void hw_options_print(const struct hw_option *table, const struct hw_terminal *terminal)
+static void print_options(const struct hw_option *table, const struct hw_terminal *terminal)
 {
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE hw_entries entries = {0};
@@ -161,7 +158,7 @@ void hw_print_help(const struct hw_command *command, const struct hw_view *view)
 	if (command->add_list)
 		command->add_list(&entries);
 	print_list(&terminal, command->list_title, &entries);
-	hw_options_print(command->options, &terminal);
+	print_options(command->options, &terminal);
 	HW_AUTO_FREE char *example = hw_example(command, view);
 	printf("\nExample: %s\n", example);
 }

@@ -2,14 +2,10 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/definitions.h"
-#include "cli/request.h"
 #include "cli/vtune.h"
 
 #include <fcntl.h>
 #include <unistd.h>
-
-/** No script may come to rely on these naming programs. */
-static const char *const reserved_words[] = {"diff"};
 
 /** Else a file of ours could get a standard descriptor's number, and our messages with it. */
 static void fill_standard_descriptors(void)
@@ -19,13 +15,25 @@ static void fill_standard_descriptors(void)
 			return;
 }
 
+static void add_command_names(hw_texts *ret)
+{
+	for (const struct hw_command *const *command = hw_commands; *command; command++)
+		hw_vec_push(ret, (*command)->name);
+}
+
+static const struct hw_command *find_command(const char *word)
+{
+	const struct hw_command *const *command = hw_commands;
+	while (*command && !hw_equal(word, (*command)->name))
+		command++;
+	return *command;
+}
+
 /** What a first word may have been meant as, should it turn out to be no program; or NULL. */
 static char *hint_for(const char *word)
 {
 	HW_AUTO_FREE hw_texts commands = {0};
-	for (const struct hw_command *const *listed = hw_commands; *listed; listed++)
-		hw_vec_push(&commands, (*listed)->name);
-	hw_vec_push(&commands, "control");
+	add_command_names(&commands);
 	HW_AUTO_FREE hw_texts views = {0};
 	hw_first_words(&hw_report_definition, &views);
 	const char *command = hw_near_miss(word, &commands);
@@ -35,6 +43,25 @@ static char *hint_for(const char *word)
 	if (command)
 		return hw_strdup(command);
 	return !strchr(word, '/') && access(word, X_OK) == 0 ? hw_format("./%s", word) : NULL;
+}
+
+/** `hotwait help [COMMAND] [VIEW]`. */
+static int show_help(char **words)
+{
+	if (!*words) {
+		hw_print_overview(hw_commands, stdout);
+		return hw_finish_output();
+	}
+	const struct hw_command *command = find_command(*words);
+	if (command)
+		return command->run((char *[]){"--help", words[1], NULL});
+	HW_AUTO_FREE hw_texts names = {0};
+	add_command_names(&names);
+	hw_first_words(&hw_report_definition, &names);
+	size_t place;
+	struct hw_error *err = hw_parse_choice("command or view", *words, &names, &place);
+	return err ? hw_fail(err, HW_EXIT_USAGE)
+		   : hw_report_command((char *[]){"--help", *words, NULL});
 }
 
 int main(int argc, char **argv)
@@ -47,25 +74,19 @@ int main(int argc, char **argv)
 		return HW_EXIT_USAGE;
 	}
 	const char *first = argv[1];
-	if (hw_equal(first, "--help") || hw_equal(first, "-h") || hw_equal(first, "help")) {
-		hw_print_overview(hw_commands, stdout);
-		return hw_finish_output();
-	}
+	if (hw_equal(first, "--help") || hw_equal(first, "-h") || hw_equal(first, "help"))
+		return show_help(argv + 2);
 	if (hw_equal(first, "--version")) {
 		puts("hotwait " HW_VERSION);
 		return hw_finish_output();
 	}
-	for (const struct hw_command *const *command = hw_commands; *command; command++)
-		if (hw_equal(first, (*command)->name))
-			return (*command)->run(argv + 2);
-	if (hw_equal(first, "control"))
-		return hw_control_command(argv + 2);
-	for (size_t i = 0; i < HW_COUNT(reserved_words); i++)
-		if (hw_equal(first, reserved_words[i]))
-			return hw_fail(hw_error_new("this version has no `%s` command; to profile "
-						    "a program of that name, write `hotwait -- %s`",
-						    first, first),
-				       HW_EXIT_USAGE);
+	if (hw_starts_with(first, "--") && hw_near_miss(first + 2, &(hw_texts)HW_TEXTS("version")))
+		return hw_fail(
+			hw_error_new("unknown option %s; did you mean `hotwait --version`?", first),
+			HW_EXIT_USAGE);
+	const struct hw_command *command = find_command(first);
+	if (command)
+		return command->run(argv + 2);
 	HW_AUTO_FREE char *hint = hint_for(first);
 	return hw_record_command(argv + 1, hint);
 }

@@ -149,7 +149,8 @@ bool hw_parse_duration(const char **text, uint64_t *ret_ns)
 	} units[] = {{"ms", HW_MS}, {"us", HW_US}, {"s", HW_SECOND}, {"", HW_SECOND}};
 	char *rest;
 	double number = strtod(*text, &rest);
-	if (rest == *text || !(number >= 0 && number < 1e9))
+	if (rest == *text || rest > *text + strspn(*text, "0123456789.e-") ||
+	    !(number >= 0 && number < 1e9))
 		return false;
 	size_t unit = 0;
 	while (!hw_starts_with(rest, units[unit].name))

@@ -1,7 +1,7 @@
 /** @file Reads options by a table, which also gives their help. */
 #pragma once
+#include "base/buffer.h"
 #include "base/error.h"
-#include "report/terminal.h"
 
 struct hw_view;
 
@@ -48,7 +48,6 @@ HW_MUST_CHECK struct hw_error *hw_options_parse(const struct hw_option *table, c
 /** Frees the lists that repeatable options have made. */
 void hw_options_release(const struct hw_option *table, void *settings);
 void hw_arguments_deinit(struct hw_arguments *arguments);
-void hw_options_print(const struct hw_option *table, const struct hw_terminal *terminal);
 
 HW_MUST_CHECK struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t least,
 					      uint64_t most, uint64_t *ret);

@@ -146,8 +146,7 @@ struct hw_error *hw_request_complete(struct hw_request *request)
 	if (request->typed.format)
 		err = hw_parse_choice("format", request->typed.format, &formats, &format);
 	request->format = (enum hw_format)format;
-	if (!err && request->report.view->needs_function &&
-	    !request->scope.filters.functions.count && !request->help)
+	if (!err && request->report.view->needs_function && !request->scope.filters.functions.count)
 		err = hw_error_new(
 			"%s needs --function NAME; `hotwait report functions` lists them",
 			request->report.view->name);
@@ -171,7 +170,7 @@ struct hw_error *hw_request_parse(struct hw_request *request, char **words)
 						request, &request->arguments);
 	for (size_t i = 0; !err && i < request->arguments.plain.count; i++)
 		err = take_plain_word(request, request->arguments.plain.at[i]);
-	return err ? err : hw_request_complete(request);
+	return err || request->help ? err : hw_request_complete(request);
 }
 
 void hw_request_deinit(struct hw_request *request)

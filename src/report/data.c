@@ -18,6 +18,12 @@ static void write_number(FILE *file, double number)
 	fwrite(text, (size_t)length - (text[length - 1] == '.'), 1, file);
 }
 
+static void write_change(FILE *file, double number)
+{
+	fputs(number <= -1e-9 ? "-" : "", file);
+	write_number(file, number < 0 ? -number : number);
+}
+
 /** A byte that is not UTF-8 is taken as Latin-1. */
 static void write_json_text(FILE *file, const char *text)
 {
@@ -109,6 +115,8 @@ static void write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell
 		write_list(file, cell.list, type == HW_TYPE_NUMBERS);
 	else if (type == HW_TYPE_FLAG)
 		fputs(cell.number != 0 ? "true" : "false", file);
+	else if (type == HW_TYPE_CHANGE)
+		write_change(file, cell.number);
 	else if (type == HW_TYPE_VALUE)
 		fprintf(file, "%.16g", HW_MIN(HW_MAX(cell.number, -1e308), 1e308));
 	else
@@ -214,6 +222,10 @@ void hw_write_json(const struct hw_report *report, FILE *file)
 	const hw_column_ids *columns = columns_of(report);
 	fprintf(file, "{\"view\": \"%s\",\n \"run\": {", report->view->name);
 	write_run(file, report->query->selection->profile, &report->table->warnings);
+	if (report->old_profile) {
+		fputs("},\n \"old_run\": {", file);
+		write_run(file, report->old_profile, NULL);
+	}
 	fputs("},\n \"rows\": [", file);
 	for (size_t row = 0; row < HW_MIN(report->table->rows.count, report->limit); row++) {
 		fputs(row ? ",\n  {" : "\n  {", file);

@@ -11,9 +11,12 @@ struct hw_report {
 	enum hw_column_id sorted_by;
 	size_t limit; ///< SIZE_MAX if the user gave none.
 	bool all;
+	const struct hw_profile *old_profile; ///< What a comparison starts from; else NULL.
 };
 
 void hw_write_text(const struct hw_report *report, const struct hw_terminal *terminal);
+/** As text shows it. The caller frees it. */
+char *hw_format_cell(enum hw_column_id column, struct hw_cell cell);
 /** For a table that is a listing. */
 void hw_write_listing(const struct hw_report *report, const struct hw_terminal *terminal);
 void hw_write_csv(const struct hw_report *report, FILE *file);

@@ -206,7 +206,7 @@ static char *list_texts(const hw_texts *texts)
 	return hw_strdup(hw_buffer_text(&list));
 }
 
-static char *format_cell(enum hw_column_id column, struct hw_cell cell)
+char *hw_format_cell(enum hw_column_id column, struct hw_cell cell)
 {
 	if (!cell.is_set)
 		return hw_strdup("");
@@ -241,7 +241,7 @@ static char *format_cell(enum hw_column_id column, struct hw_cell cell)
 static void add_cell(struct hw_grid *grid, const struct hw_table *table, size_t row,
 		     enum hw_column_id column)
 {
-	HW_AUTO_FREE char *text = format_cell(column, hw_table_cell(table, row, column));
+	HW_AUTO_FREE char *text = hw_format_cell(column, hw_table_cell(table, row, column));
 	hw_grid_add(grid, hw_equal(text, "0.000") ? HW_DIM : HW_PLAIN_INK, text);
 }
 
