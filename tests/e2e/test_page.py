@@ -309,6 +309,8 @@ def test_source_is_counted_and_can_be_left_out(page, recording):
     assert int(count) >= 2
     bare = Page(page.driver, recording, "--no-source").load(view="source", code="hold")
     assert "no source files" in bare.said and "--no-source" in bare.texts(".warnings")[0]
+    assert bare.all(".asm tr.related")
+    bare.click(".choice a", "Source")
     rows = bare.tables()[0]["rows"]
     assert total(rows, "wall") > 0 and not any(row["source"] for row in rows)
 

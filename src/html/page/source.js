@@ -270,10 +270,10 @@ export function sourcePanel(app) {
   const lines = lineRows(selection, file),
     instructions = file === undefined ? instructionRows(selection) : [];
   const hasLines = lines.some(row => row.line),
-    isWide = innerWidth >= 1600;
+    hasRoom = innerWidth >= 1600 || !lines.some(row => row.source);
   const show = !instructions.length
     ? 'lines'
-    : (app.state.show ?? (!hasLines ? 'asm' : isWide ? 'both' : 'lines'));
+    : (app.state.show ?? (!hasLines ? 'asm' : hasRoom ? 'both' : 'lines'));
   const asked = lines.findIndex(row => `${row.line}` === line),
     focus = asked < 0 ? hottest(lines) : asked;
   const isNarrowed = FILTERS.some(

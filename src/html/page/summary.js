@@ -124,7 +124,9 @@ export function summaryPanel(app) {
       h(
         'p.dim.trust',
         {},
-        `${run.sampling} Recorded ${run.started}${run.host && ` on ${run.host}`}.`,
+        run.sampling,
+        h('br'),
+        `Recorded ${run.started}${run.host && ` on ${run.host}`}.`,
       ),
     ),
     renderTable(app, {

@@ -241,7 +241,7 @@ export function renderTable(app, table) {
   );
   return h(
     'section.table',
-    {style: `max-width: ${Math.max(1300, 100 * columns.length + 8 * longestName)}px`},
+    {style: `max-width: ${Math.max(1420, 100 * columns.length + 8 * longestName)}px`},
     h(
       'header',
       {},

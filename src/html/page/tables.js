@@ -23,23 +23,14 @@ const bar = name => ({name, hasBar: true});
 /** @param {App} app @param {number} id A function, or -1. @param {number} [line] */
 export function functionLink(app, id, line) {
   const called = app.profile.functions[id];
-  return (
-    called &&
-    app.link(
-      pick.code(called.selector, line),
-      {class: called.isSystem || called.isPseudo ? 'function system' : 'function'},
-      h('bdi', {}, scoped(brief(called.name))),
-    )
+  if (!called) return null;
+  const name = brief(called.name),
+    [, scope, own] = name.match(/^(.*::)([^:<>()]+(?:<…>|\(\))?)$/) ?? [];
+  return app.link(
+    pick.code(called.selector, line),
+    {class: `${called.isSystem || called.isPseudo ? 'system' : ''} ${scope ? 'scoped' : ''}`},
+    scope ? h('bdi', {}, h('span.dim', {}, scope), own) : name,
   );
-}
-
-/**
- * A name whose namespaces and classes are dimmed.
- * @param {string} name
- */
-function scoped(name) {
-  const [, scope, own] = name.match(/^(.*::)([^:<>()]+(?:<…>)?)$/) ?? [];
-  return scope ? [h('span.scope', {}, scope), own] : [name];
 }
 
 /** @param {App} app @param {string} meaning @returns {Column} */
@@ -332,8 +323,8 @@ export function tasksPanel(app) {
       'self',
       histogramColumn(app.profile.tasks),
       'mean',
-      'p50',
-      'p99',
+      optional('p50'),
+      optional('p99'),
       'max',
       'threads',
       'cpu',

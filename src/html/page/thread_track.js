@@ -44,7 +44,7 @@ export class ThreadTrack {
     this.isProcess = false;
     /** All states together, which overlap where they were thinned. */
     this.lane = new Lane(profile.states);
-    this.samples = new Lane(profile.weights);
+    this.samples = new Lane({begin: profile.weights.begin, end: profile.weights.begin});
     this.stretches = new Lane(profile.weights);
     this.lockWaits = new Lane(profile.lockWaits);
     this.path = new Lane(profile.path);
@@ -63,9 +63,11 @@ export class ThreadTrack {
     for (let row = 0; row < lockWaits.length; row++)
       if (lockWaits.kind[row] < BRIEF_WAITS) tracks[lockWaits.thread[row]].lockWaits.rows.push(row);
     for (let row = 0; row < weights.length; row++) {
-      const track = tracks[buckets.thread[weights.bucket[row]]];
-      if (weights.cpu[row] + weights.spin[row] + weights.ready[row] + weights.wait[row] > 0)
-        (weights.begin[row] === weights.end[row] ? track.samples : track.stretches).rows.push(row);
+      const track = tracks[buckets.thread[weights.bucket[row]]],
+        ns = weights.cpu[row] + weights.spin[row] + weights.ready[row] + weights.wait[row],
+        length = weights.end[row] - weights.begin[row];
+      // Merged events that fill little of their span are known only to have been at its start.
+      if (ns > 0) (length && ns > length / 2 ? track.stretches : track.samples).rows.push(row);
     }
   }
 
@@ -166,12 +168,14 @@ export class ThreadTrack {
   ) {
     const NOISE = 4,
       {profile, selection} = this.app,
-      {bucket} = profile.weights;
+      {bucket, spin} = profile.weights;
     const names = Array.from(weights, row => (row < 0 ? '' : this.nameOf(bucket[row])));
+    // A wait that spins and then sleeps has two colours, so it is named twice.
+    const keys = names.map((name, column) => (spin[weights[column]] ? `${name} spins` : name));
     for (let first = 0, end; first < names.length; first = end) {
       end = first + 1;
       for (let column = end; column < names.length && column < end + NOISE; column++)
-        if (names[column] === names[first] && (column === end || end - first > 2 * NOISE))
+        if (keys[column] === keys[first] && (column === end || end - first > 2 * NOISE))
           end = column + 1;
       if (end - first < 32 || !names[first]) continue;
       if (first) painter.rect('paper', painter.left + first, y + TOP, 1, BAR_HEIGHT, 0.6);
@@ -184,7 +188,7 @@ export class ThreadTrack {
         !selection.hasWeight[weights[(first + end) >> 1]] ||
         (!!this.app.search && !this.app.matches(names[first]));
       // Where states alternate, the words need a calm ground.
-      if (!isFaded) painter.rect(ground, x - 2, y + TOP + 2, width + 4, BAR_HEIGHT - 4, 0.92);
+      if (!isFaded) painter.rect(ground, x - 2, y + TOP + 3, width + 4, BAR_HEIGHT - 6, 0.85);
       const color = isFaded || ground === 'blocked' ? 'dim' : 'on-color';
       painter.text(color, text, x, y + TOP + BAR_HEIGHT / 2);
     }

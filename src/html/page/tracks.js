@@ -153,8 +153,8 @@ class TaskTracks {
       end = painter.clampedX(tasks.end[parent]);
     if (Number.isNaN(from + to)) return;
     if (end < x && x < painter.left + painter.width)
-      painter.rect('accent', end, y, x - end, 1, alpha);
-    painter.arrow('accent', x, y, to + (from < to ? 2 : LANE_HEIGHT - 1), alpha);
+      painter.rect('ink', end, y, x - end, 1, alpha);
+    painter.arrow('ink', x, y, to + (from < to ? 2 : LANE_HEIGHT - 1), alpha);
   }
 
   /** @param {number} row @returns {Item} */
