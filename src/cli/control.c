@@ -5,7 +5,7 @@
 #include "cli/definitions.h"
 #include "cli/results.h"
 #include "report/terminal.h"
-#include "result/result.h"
+#include "result/job.h"
 #include "wire/channel.h"
 
 #include <sys/stat.h>
@@ -37,7 +37,7 @@ static void add_actions(hw_entries *ret)
 		    (struct hw_entry){"mark", .meaning = "put a mark called NAME on the timeline"});
 }
 
-struct hw_error *hw_steer_result(const char *path, const char *request, char **ret)
+static struct hw_error *steer_file(const char *path, const char *request, char **ret)
 {
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
 	struct hw_error *err = hw_result_read(&result, path, HW_READ_FACTS);
@@ -50,6 +50,29 @@ struct hw_error *hw_steer_result(const char *path, const char *request, char **r
 		err = hw_control_ask(hw_result_number(&result, HW_FACT_CONTROL_KEY), status.st_uid,
 				     request, ret);
 	return err ? hw_error_wrap(err, "cannot steer %s", path) : NULL;
+}
+
+struct hw_error *hw_steer_result(const char *path, const char *request, char **ret)
+{
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_texts ranks = {0};
+	hw_list_files(path, &arena, &ranks);
+	if (ranks.count == 1)
+		return steer_file(ranks.at[0], request, ret);
+	HW_AUTO_FREE char *first = NULL;
+	size_t steered = 0;
+	hw_vec_each(rank, &ranks) { // Some may have ended, or be on other hosts.
+		HW_AUTO_FREE char *reply = NULL;
+		hw_cleanup(hw_error_destroyp) struct hw_error *err =
+			steer_file(*rank, request, &reply);
+		if (!err && !steered++)
+			first = hw_move(reply);
+	}
+	if (!steered)
+		return hw_error_new("cannot steer %s: no rank is being recorded on this host",
+				    path);
+	*ret = hw_format("%s (%zu of %zu ranks)", first, steered, ranks.count);
+	return NULL;
 }
 
 static struct hw_error *ask_any(const char *request, char **ret)

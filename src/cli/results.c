@@ -8,6 +8,12 @@
 
 #include <dirent.h>
 
+static bool holds_run(const char *name)
+{
+	HW_AUTO_FREE char *file = hw_result_at(name);
+	return (!hw_equal(name, ".") && hw_is_result(file)) || hw_is_job(name);
+}
+
 void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)
 {
 	HW_AUTO_FREE hw_texts names = {0};
@@ -27,8 +33,7 @@ void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)
 		closedir(folder);
 	hw_sort_by_key(&by_date);
 	for (size_t i = names.count; i-- > 0 && ret->count < limit;)
-		if (hw_is_result(names.at[by_date.at[i].id]) ||
-		    hw_is_job(names.at[by_date.at[i].id]))
+		if (holds_run(names.at[by_date.at[i].id]))
 			hw_vec_push(ret, names.at[by_date.at[i].id]);
 }
 

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "report/run.h"
+#include "result/job.h"
 #include "vtune/collect.h"
 #include "vtune/folders.h"
 #include "vtune/summary.h"
@@ -45,9 +46,9 @@ static int conclude(struct hw_error *err, int status_if_error)
 	return status_if_error;
 }
 
-static void name_folder(const struct hw_vtune_folder *folder)
+static void name_result(const char *path)
 {
-	HW_AUTO_FREE char *text = hw_format("Using result path `%s'", folder->path);
+	HW_AUTO_FREE char *text = hw_format("Using result path `%s'", path);
 	say("", text);
 }
 
@@ -76,19 +77,18 @@ static struct hw_error *write_report(const struct hw_vtune_request *request,
 }
 
 /** Gives the result's warnings, and the report if it is wanted. */
-static struct hw_error *read_result(const struct hw_vtune_request *request,
-				    const struct hw_vtune_folder *folder, bool reports)
+static struct hw_error *read_result(const struct hw_vtune_request *request, const char *path,
+				    bool reports)
 {
-	name_folder(folder);
+	name_result(path);
 	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = NULL;
-	struct hw_error *err =
-		hw_profile_load(folder->result, HW_READ_FEW_TASKS, &request->naming, &profile);
+	struct hw_error *err = hw_profile_load(path, HW_READ_FEW_TASKS, &request->naming, &profile);
 	if (err)
 		return err;
 	HW_AUTO_FREE hw_texts warnings = {0};
 	hw_gather_warnings(&profile->result, NULL, &warnings);
 	warn(&warnings);
-	return reports ? write_report(request, profile, folder->result) : NULL;
+	return reports ? write_report(request, profile, path) : NULL;
 }
 
 static void announce_start(void)
@@ -123,8 +123,13 @@ static int record(const struct hw_vtune_request *request, const struct hw_record
 	if (!err) {
 		say("", "Collection stopped.");
 		dup2(output, STDOUT_FILENO);
-		err = read_result(request, folder, hw_vtune_wants_summary(arguments));
 	}
+	// Of a job's ranks, the last to finish sums up.
+	if (!err && (recorded.rank.number == HW_NONE ||
+		     (recorded.rank.size && recorded.ranks_done == recorded.rank.size)))
+		err = read_result(request, folder->path, hw_vtune_wants_summary(arguments));
+	else if (!err && recorded.ranks_done == 1)
+		name_result(folder->path);
 	int status = conclude(err, could_start ? FAILURE : TARGET_FAILURE);
 	hw_record_await(&recorded);
 	if (status != FAILURE && hw_vtune_switch(arguments, HW_VT_RETURN_APP_EXITCODE, false))
@@ -144,33 +149,39 @@ static int collect(struct hw_vtune_arguments *arguments, const struct hw_vtune_r
 	if (err)
 		return conclude(err, WRONG_USAGE);
 	struct hw_vtune_folder folder;
-	err = hw_vtune_make_folder(arguments, &folder);
+	struct hw_own_rank rank =
+		options.pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
+	err = hw_vtune_make_folder(arguments, &rank, &folder);
 	if (err)
 		return conclude(err, FAILURE);
 	warn(&arguments->warnings);
-	options.output = folder.result;
+	options.output = folder.output;
 	return record(request, &options, &folder);
 }
 
 /** "Collection started" comes just before the result's first chunk, which says how to steer. */
-static void await_first_chunk(const char *path)
+static void await_first_chunk(const char *file)
 {
 	enum { PATIENCE_MS = 2000, LESS_THAN_A_CHUNK = 64 };
 	struct stat status;
-	for (int ms = 0; ms < PATIENCE_MS && stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+	for (int ms = 0; ms < PATIENCE_MS && stat(file, &status) == 0 && S_ISREG(status.st_mode) &&
 			 status.st_size < LESS_THAN_A_CHUNK;
 	     ms++)
 		usleep(1000);
 }
 
-static struct hw_error *steer(const char *command, const struct hw_vtune_folder *folder)
+static struct hw_error *steer(const char *command, const char *path)
 {
 	const char *request = hw_equal(command, "mark")	    ? "mark mark"
 			      : hw_equal(command, "detach") ? "stop"
 							    : command;
-	await_first_chunk(folder->result);
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_texts files = {0};
+	hw_list_files(path, &arena, &files);
+	hw_vec_each(file, &files)
+		await_first_chunk(*file);
 	HW_AUTO_FREE char *reply = NULL;
-	struct hw_error *err = hw_steer_result(folder->result, request, &reply);
+	struct hw_error *err = hw_steer_result(path, request, &reply);
 	struct hw_terminal terminal = hw_terminal_for(stdout);
 	if (!err && hw_equal(command, "status"))
 		hw_print_line(&terminal, HW_PLAIN_INK, "%s", reply);
@@ -188,12 +199,12 @@ static int act(struct hw_vtune_arguments *arguments)
 	if (arguments->action == HW_VT_COLLECT)
 		return collect(arguments, &request);
 	warn(&arguments->warnings);
-	struct hw_vtune_folder folder;
-	err = hw_vtune_find_folder(arguments, &folder);
+	const char *path;
+	err = hw_vtune_find_result(arguments, &path);
 	if (!err && arguments->action == HW_VT_COMMAND)
-		err = steer(hw_vtune_value(arguments, HW_VT_COMMAND), &folder);
+		err = steer(hw_vtune_value(arguments, HW_VT_COMMAND), path);
 	else if (!err)
-		err = read_result(&request, &folder, arguments->action == HW_VT_REPORT);
+		err = read_result(&request, path, arguments->action == HW_VT_REPORT);
 	return conclude(err, FAILURE);
 }
 

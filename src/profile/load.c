@@ -139,10 +139,11 @@ struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
 				 const struct hw_naming_options *naming, struct hw_profile **ret)
 {
 	hw_progress_begin("reading the result", 0);
-	if (hw_is_folder(path))
+	HW_AUTO_FREE char *file = hw_result_at(path);
+	if (hw_is_folder(file))
 		return load_folder(path, naming, ret);
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	struct hw_error *err = hw_result_read(&result, path, extent);
+	struct hw_error *err = hw_result_read(&result, file, extent);
 	if (err)
 		return err;
 	hw_name_locations(&result, naming);

@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "record/rank.h"
 
+/** How far below the highest-numbered folder a rank looks for its job's. */
+enum { HW_MOST_JOBS_SINCE = 64 };
+
 enum hw_folder_state { HW_FOLDER_FREE, HW_FOLDER_OURS, HW_FOLDER_TAKEN };
 
 /** It is free if it is missing, or no job has used it; and taken once this rank has. */

@@ -72,9 +72,8 @@ static struct hw_error *open_file(struct hw_output *output, const char *path, bo
 /** Other ranks may have come first, and other jobs since. */
 static struct hw_error *claim_next_folder(struct hw_output *output, const struct hw_own_rank *rank)
 {
-	enum { MOST_JOBS_SINCE = 64 };
 	unsigned long highest = highest_number_here();
-	for (unsigned long number = highest - HW_MIN(highest, MOST_JOBS_SINCE);;) {
+	for (unsigned long number = highest - HW_MIN(highest, HW_MOST_JOBS_SINCE);;) {
 		free(output->folder);
 		output->folder = hw_format(NUMBERED, ++number);
 		if (number < highest && hw_job_folder_state(output->folder, rank) != HW_FOLDER_OURS)

@@ -36,6 +36,23 @@ void hw_list_ranks(const char *folder, struct hw_arena *arena, hw_ranks *ret)
 	hw_vec_sort(ret, by_number);
 }
 
+char *hw_result_at(const char *path)
+{
+	HW_AUTO_FREE char *file = hw_format("%s/" HW_SOLE_FILE, path);
+	return hw_strdup(*path && access(file, F_OK) == 0 ? file : path);
+}
+
+void hw_list_files(const char *path, struct hw_arena *arena, hw_texts *ret)
+{
+	HW_AUTO_FREE hw_ranks ranks = {0};
+	hw_list_ranks(path, arena, &ranks);
+	hw_vec_each(rank, &ranks)
+		hw_vec_push(ret, rank->path);
+	HW_AUTO_FREE char *file = hw_result_at(path);
+	if (!ranks.count)
+		hw_vec_push(ret, hw_arena_strdup(arena, file));
+}
+
 bool hw_is_folder(const char *path)
 {
 	struct stat status;
@@ -58,8 +75,9 @@ void hw_job_deinit(struct hw_job *job)
 
 struct hw_error *hw_read_facts(const char *path, struct hw_result *ret)
 {
-	if (!hw_is_folder(path))
-		return hw_result_read(ret, path, HW_READ_FACTS);
+	HW_AUTO_FREE char *file = hw_result_at(path);
+	if (!hw_is_folder(file))
+		return hw_result_read(ret, file, HW_READ_FACTS);
 	hw_cleanup(hw_job_deinit) struct hw_job job = {0};
 	struct hw_error *err = hw_job_survey(&job, path);
 	*ret = job.facts;

@@ -5,6 +5,9 @@
 /** Says which job may write to the folder. */
 #define HW_JOB_FILE ".job"
 
+/** A folder that holds this file, as VTune's command line makes, is no job but stands for it. */
+#define HW_SOLE_FILE "result.hw"
+
 struct hw_rank {
 	uint32_t number;
 	const char *path;  ///< NULL if it is a part of one file.
@@ -25,6 +28,10 @@ struct hw_job {
 char *hw_rank_path(const char *folder, uint32_t rank);
 /** Adds the folder's rank files in order, without opening them. Their paths live in `arena`. */
 void hw_list_ranks(const char *folder, struct hw_arena *arena, hw_ranks *ret);
+/** The folder's HW_SOLE_FILE if it has one, and else `path` itself. The caller frees it. */
+char *hw_result_at(const char *path);
+/** Adds the files of any result: its ranks', or else its one. Their paths live in `arena`. */
+void hw_list_files(const char *path, struct hw_arena *arena, hw_texts *ret);
 bool hw_is_folder(const char *path);
 /** Whether it is a folder that a job has recorded into. */
 bool hw_is_job(const char *path);

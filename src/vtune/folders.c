@@ -1,6 +1,8 @@
 #include "vtune/folders.h"
 
 #include "base/text.h"
+#include "record/job_folder.h"
+#include "result/job.h"
 
 #include <ctype.h>
 #include <dirent.h>
@@ -8,7 +10,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define RESULT_FILE "result.hw"
 #define TYPE_FIELD "{at}"
 
 /** A folder's name, split around its counter. */
@@ -95,48 +96,87 @@ static void make_parents(const char *parent)
 	}
 }
 
-static struct hw_error *check_is_empty(const char *path)
+/** False if it is no folder, too. */
+static bool is_empty(const char *path)
 {
 	DIR *folder = opendir(path);
-	if (!folder)
-		return hw_error_os(errno, "cannot use %s as a result folder", path);
-	bool is_empty = true;
-	for (struct dirent *entry; is_empty && (entry = readdir(folder));)
-		is_empty = hw_equal(entry->d_name, ".") || hw_equal(entry->d_name, "..");
-	closedir(folder);
-	return is_empty ? NULL
-			: hw_error_new("%s is not empty; delete it, or name another with -r", path);
+	bool has_nothing = folder;
+	for (struct dirent *entry; has_nothing && (entry = readdir(folder));)
+		has_nothing = hw_equal(entry->d_name, ".") || hw_equal(entry->d_name, "..");
+	if (folder)
+		closedir(folder);
+	return has_nothing;
+}
+
+static const char *path_for(const struct pattern *pattern, long number, struct hw_arena *arena)
+{
+	// With no digits, %.*ld prints 0 as nothing.
+	return hw_arena_format(arena, "%s%s%.*ld%s", pattern->parent, pattern->before,
+			       pattern->digits, number, pattern->after);
+}
+
+static struct hw_error *in_use(const char *path)
+{
+	return hw_error_new("%s is not an empty folder; delete it, or name another with -r", path);
+}
+
+static struct hw_error *make_own(const struct pattern *pattern, long highest,
+				 struct hw_arena *arena, struct hw_vtune_folder *ret)
+{
+	do {
+		ret->path = path_for(pattern, ++highest, arena);
+		ret->is_new = mkdir(ret->path, 0777) == 0;
+	} while (!ret->is_new && errno == EEXIST && pattern->digits);
+	if (!ret->is_new && errno != EEXIST)
+		return hw_error_os(errno, "cannot make %s", ret->path);
+	ret->output = hw_arena_format(arena, "%s/" HW_SOLE_FILE, ret->path);
+	return ret->is_new || is_empty(ret->path) ? NULL : in_use(ret->path);
+}
+
+/** Another rank may have made the highest folder just now, or one below it before other jobs. */
+static struct hw_error *claim_for_job(const struct pattern *pattern, long highest,
+				      const struct hw_own_rank *rank, struct hw_arena *arena,
+				      struct hw_vtune_folder *ret)
+{
+	for (long number = HW_MAX(highest - HW_MOST_JOBS_SINCE, 0);; number++) {
+		ret->output = ret->path = path_for(pattern, number, arena);
+		HW_AUTO_FREE char *result = hw_result_at(ret->path);
+		bool is_ours = false,
+		     may_be = number > highest || (number == highest && hw_is_folder(ret->path)) ||
+			      hw_job_folder_state(ret->path, rank) == HW_FOLDER_OURS;
+		struct hw_error *err =
+			may_be && hw_equal(result, ret->path)
+				? hw_job_folder_claim(ret->path, rank, false, &is_ours)
+				: NULL;
+		if (err || is_ours)
+			return err;
+		if (!pattern->digits)
+			return in_use(ret->path);
+	}
 }
 
 struct hw_error *hw_vtune_make_folder(struct hw_vtune_arguments *arguments,
-				      struct hw_vtune_folder *ret)
+				      const struct hw_own_rank *rank, struct hw_vtune_folder *ret)
 {
 	struct hw_arena *arena = &arguments->arena;
 	struct pattern pattern = pattern_of(arguments);
+	const char *name = hw_vtune_value(arguments, HW_VT_RESULT_DIR);
+	if (name && (strstr(name, "{mpi") || strstr(name, "{host")))
+		return hw_error_new("hotwait does not support the field in -result-dir %s; all "
+				    "ranks and hosts share one folder",
+				    name);
 	make_parents(pattern.parent);
-	long number = pattern.digits ? highest_number(&pattern, arena, NULL) : -1;
-	do { // With no digits, %.*ld prints 0 as nothing.
-		ret->path = hw_arena_format(arena, "%s%s%.*ld%s", pattern.parent, pattern.before,
-					    pattern.digits, ++number, pattern.after);
-		ret->is_new = mkdir(ret->path, 0777) == 0;
-	} while (!ret->is_new && errno == EEXIST && pattern.digits);
-	if (!ret->is_new && errno != EEXIST)
-		return hw_error_os(errno, "cannot make %s", ret->path);
-	ret->result = hw_arena_format(arena, "%s/" RESULT_FILE, ret->path);
-	return ret->is_new ? NULL : check_is_empty(ret->path);
+	long highest = pattern.digits ? highest_number(&pattern, arena, NULL) : -1;
+	*ret = (struct hw_vtune_folder){0};
+	return rank->number == HW_NONE ? make_own(&pattern, highest, arena, ret)
+				       : claim_for_job(&pattern, highest, rank, arena, ret);
 }
 
-struct hw_error *hw_vtune_find_folder(struct hw_vtune_arguments *arguments,
-				      struct hw_vtune_folder *ret)
+struct hw_error *hw_vtune_find_result(struct hw_vtune_arguments *arguments, const char **ret)
 {
-	struct hw_arena *arena = &arguments->arena;
 	struct pattern pattern = pattern_of(arguments);
-	*ret = (struct hw_vtune_folder){
-		.path = hw_arena_format(arena, "%s%s", pattern.parent, pattern.before)};
-	if (pattern.digits && highest_number(&pattern, arena, &ret->path) < 0)
+	*ret = path_for(&pattern, 0, &arguments->arena);
+	if (pattern.digits && highest_number(&pattern, &arguments->arena, ret) < 0)
 		return hw_error_new("no numbered result in %s; name one with -r", pattern.parent);
-	ret->result = hw_arena_format(arena, "%s/" RESULT_FILE, ret->path);
-	if (access(ret->result, F_OK) < 0)
-		ret->result = ret->path;
 	return NULL;
 }

@@ -46,6 +46,12 @@ static void add_function(const struct hw_function *function, hw_buffer *to)
 		hw_buffer_add_text(to, function->name);
 }
 
+static void add_process(const struct hw_process *process, hw_buffer *to)
+{
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	hw_buffer_add_text(to, hw_process_title(process, &arena));
+}
+
 static void add_sync_object(const struct hw_selection *selection, const struct hw_bucket *bucket,
 			    hw_buffer *to)
 {
@@ -84,7 +90,7 @@ void hw_vtune_add_key(const struct hw_vtune_scope *scope, enum hw_vtune_key key,
 	else if (key == HW_VT_THREAD_ID || key == HW_VT_PROCESS_ID)
 		hw_buffer_printf(to, "%u", key == HW_VT_THREAD_ID ? thread->tid : process->pid);
 	else if (key == HW_VT_PROCESS)
-		hw_buffer_add_text(to, process->name);
+		add_process(process, to);
 	else if (key == HW_VT_SOURCE_FILE)
 		hw_buffer_add_text(to, hw_base_name(file_of(profile, node)));
 	else if (key == HW_VT_SOURCE_LINE && line)

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/sort.h"
 #include "report/report.h"
+#include "result/job.h"
 #include "vtune/collect.h"
 #include "vtune/tables.h"
 #include "vtune/times.h"
@@ -288,6 +289,17 @@ static void write_instant(const struct writer *writer, const char *label, uint64
 	write_metric(writer, 1, label, text);
 }
 
+static double bytes_in(const char *path, struct hw_arena *arena)
+{
+	HW_AUTO_FREE hw_texts files = {0};
+	hw_list_files(path, arena, &files);
+	double bytes = 0;
+	struct stat status;
+	hw_vec_each(file, &files)
+		bytes += stat(*file, &status) == 0 ? (double)status.st_size : 0;
+	return bytes;
+}
+
 static void write_platform(struct writer *writer, const char *path)
 {
 	const struct hw_result *result = &writer->profile->result;
@@ -296,11 +308,9 @@ static void write_platform(struct writer *writer, const char *path)
 		     hw_result_fact_text(result, HW_FACT_COMMAND));
 	write_metric(writer, 1, "Operating System", "Linux");
 	write_metric(writer, 1, "Computer Name", hw_result_fact_text(result, HW_FACT_HOST));
-	struct stat status;
-	if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-		write_metric(
-			writer, 1, "Result Size",
-			hw_arena_format(&writer->arena, "%.1f MB", (double)status.st_size / 1e6));
+	write_metric(
+		writer, 1, "Result Size",
+		hw_arena_format(&writer->arena, "%.1f MB", bytes_in(path, &writer->arena) / 1e6));
 	uint64_t started = hw_result_number(result, HW_FACT_STARTED);
 	write_instant(writer, "Collection start time", started);
 	write_instant(writer, "Collection stop time", started + writer->profile->elapsed_ns);

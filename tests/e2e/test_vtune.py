@@ -4,6 +4,8 @@ import io
 import json
 import re
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
@@ -49,7 +51,7 @@ def collected(hotwait, analysis, program):
         return hotwait.output("-report", report, "-r", "r1", *options)
 
     def ours(view, *options):
-        return json.loads(hotwait.output("report", view, "r1/result.hw", "--format=json", *options))
+        return json.loads(hotwait.output("report", view, "r1", "--format=json", *options))
 
     return SimpleNamespace(
         hotwait=hotwait, done=done, text=text, run=ours("threads")["run"],
@@ -249,7 +251,8 @@ def test_results_are_numbered(hotwait):
         assert done.stdout + done.stderr == ""
     assert sorted(path.name for path in hotwait.folder.iterdir()) == ["r000hs", "r001tr"]
     assert "Top Waiting Objects" in hotwait.output("-R", "summary")
-    assert "not empty" in error_line(hotwait.run("-c", "hotspots", "-r", "r000hs/", "true"), 2)
+    assert "r001tr" in hotwait.output("list")
+    assert "not an empty" in error_line(hotwait.run("-c", "hotspots", "-r", "r000hs/", "true"), 2)
     for _ in range(2):
         hotwait.output("--collect=hotspots", "-user-data-dir", "a/b", "-r=x@@_{at}", "true")
     assert "a/b/x01_hs'" in succeeded(hotwait.run("-finalize", "-r", "a/b/x@@_{at}")).stderr
@@ -271,7 +274,7 @@ def test_knobs_apply_or_warn(hotwait):
                                  "-knob=stack-size=0", "-data-limit=500", "-quiet", "true"))
     assert re.findall(r"vtune: Warning: (.*) has no effect", done.stderr) == \
         ["-data-limit", "-knob stack-size"]
-    assert json.loads(hotwait.output("report", "r/result.hw", "--format=json"))["run"]["rate"] == 50
+    assert json.loads(hotwait.output("report", "r", "--format=json"))["run"]["rate"] == 50
 
 
 @parallel
@@ -286,7 +289,49 @@ def test_commands_steer_a_collection(hotwait, workload, header):
             assert hotwait.output("-r", "r000hs", "-command", command) == ""
         summary = succeeded(outcome(vtune)).stdout
     assert "\nsecond " in summary and "\nfirst " not in summary
-    assert "mark" in hotwait.output("report", "markers", "-r", "r000hs/result.hw")
+    assert "mark" in hotwait.output("report", "markers", "-r", "r000hs")
+
+
+def rank_of(job, rank):
+    """The test plays the launcher."""
+    return ["env", f"OMPI_COMM_WORLD_RANK={rank}", "OMPI_COMM_WORLD_SIZE=3",
+            f"PMIX_NAMESPACE={job}"]
+
+
+@parallel
+def test_the_ranks_of_a_job_share_one_folder(hotwait):
+    def launch(job, *options):
+        with ThreadPoolExecutor(3) as pool:
+            return list(pool.map(lambda rank: hotwait.run(
+                "-collect", "threading", "-trace-mpi", *options, "sleep", "0.01",
+                under=rank_of(job, rank)), range(3)))
+
+    hotwait.output("-collect", "threading", "true")
+    for job, options in enumerate([[], [], ["-r", "res"]]):
+        printed = "".join(succeeded(done).stdout for done in launch(job, *options))
+        assert printed.count("Top Waiting Objects") == 1 and "Total Thread Count: 3" in printed
+    for name in "res", "r000tr":
+        assert all("not an empty" in error_line(done, 2) for done in launch(9, "-r", name))
+    assert {path.name: len(list(path.glob("*.hw"))) for path in hotwait.folder.iterdir()} == \
+        {"r000tr": 1, "r001tr": 3, "r002tr": 3, "res": 3}
+    rows = hotwait.output("-R", "hotspots", "-r", "res", "-group-by", "process", *COMMAS, "-filter",
+                          "process=sleep", "-filter", "process!=sleep (rank 1)", "-s", "Process")
+    assert [row.split(",")[0] for row in rows.splitlines()[1:]] == \
+        ["sleep (rank 0)", "sleep (rank 2)"]
+
+
+@parallel
+def test_a_command_reaches_every_rank(hotwait):
+    with ExitStack() as stack:
+        ranks = [stack.enter_context(hotwait.spawn(hotwait.program, "-c", "hotspots", "cat",
+                                                   under=rank_of(1, rank))) for rank in range(3)]
+        for rank in ranks:
+            print("up", file=rank.stdin, flush=True)
+            assert rank.stdout.readline() == "up\n"
+        hotwait.output("-command", "pause")
+        for rank in range(3):
+            assert "paused" in hotwait.output("control", "status", f"r000hs/rank-{rank}.hw")
+        assert hotwait.output("control", "status").endswith("(3 of 3 ranks)\n")
 
 
 @parallel
