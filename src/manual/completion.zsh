@@ -8,7 +8,7 @@
 # Completes the value of option $1, which help calls $2.
 _hotwait_value() {
 	local -a choices expl views=(${first_words%%:*})
-	local -a named=(${words:*views})
+	local -a named=(${line:*views})
 	case $2 in
 	FILE) _files ;;
 	DIR) _files -/ ;;
@@ -32,7 +32,8 @@ _hotwait_first_word() {
 
 _hotwait() {
 	local command=$words[2] operands
-	local -a first_words specs
+	local -a first_words specs line
+	local -A opt_args
 	if (( CURRENT == 2 )) && [[ $PREFIX != -* ]]; then
 		_hotwait_describe ''
 		_describe -t hotwait-commands command first_words && return
