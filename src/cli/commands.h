@@ -8,6 +8,7 @@ enum { HW_EXIT_ERROR = 1, HW_EXIT_USAGE = 2 };
 /** `hint` is what the first word may have been meant as, if it is no program; or NULL. */
 int hw_record_command(char **words, const char *hint);
 int hw_report_command(char **words);
+int hw_export_command(char **words);
 /** The export of a page that `open` begins with. Gives its path, to be freed, if it saved a file.
  */
 int hw_save_page(char **words, char **ret_path);

@@ -242,7 +242,7 @@ static int run(char **words, char **ret_path)
 	return err ? hw_fail(err, HW_EXIT_ERROR) : 0;
 }
 
-static int export(char **words)
+int hw_export_command(char **words)
 {
 	return run(words, NULL);
 }
@@ -270,5 +270,5 @@ const struct hw_command hw_export_definition = {
 	.options = options,
 	.operands = HW_TAKES_RESULTS,
 	.example = "--format folded --weight cpu --thread worker -o cpu.txt",
-	.run = export,
+	.run = hw_export_command,
 };

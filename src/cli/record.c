@@ -169,7 +169,6 @@ static int record(struct settings *settings, const struct hw_arguments *argument
 		settings->record.on_ready = settings->pid ? announce_attachment : hw_progress_show;
 	struct hw_recorded recorded;
 	struct hw_error *err = hw_record(&settings->record, &recorded);
-	HW_AUTO_FREE char *path = recorded.path;
 	if (err && recorded.exit_status == HW_EXIT_NOT_FOUND)
 		err = hint ? hw_error_advise(err, "did you mean `hotwait %s`?", hint)
 			   : hw_error_advise(err, "check its name, or give its path");
@@ -180,6 +179,7 @@ static int record(struct settings *settings, const struct hw_arguments *argument
 	if (err)
 		hw_fail(err, 0);
 	hw_record_await(&recorded);
+	free(recorded.path);
 	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
 	if (recorded.exit_status == 128 + SIGINT && recorded.relay.was_interrupted &&
 	    getsid(0) != getpid())

@@ -1,5 +1,6 @@
 #include "result/chunk.h"
 
+#include <stdatomic.h>
 #include <zstd.h>
 
 enum { BYTES_PER_STRING = 32 };
@@ -13,8 +14,8 @@ struct decoder {
 /** Comes before the allocation. */
 static bool admit(struct hw_read_budget *budget, uint64_t bytes, bool are_rows)
 {
-	return (budget->unpacked += bytes) <= budget->most_unpacked &&
-	       (!are_rows || (budget->held += bytes) <= budget->most_held);
+	return atomic_fetch_add(&budget->unpacked, bytes) + bytes <= budget->most_unpacked &&
+	       (!are_rows || atomic_fetch_add(&budget->held, bytes) + bytes <= budget->most_held);
 }
 
 static bool read_strings(struct hw_chunk *chunk, size_t count, struct hw_cursor *column)
