@@ -58,7 +58,8 @@ static void add_sync_object(const struct hw_selection *selection, const struct h
 	const char *kind = hw_wait_kind_name(selection->profile, bucket),
 		   *object = hw_bucket_object(selection, bucket);
 	kind = kind ? kind : UNKNOWN;
-	if (!bucket->is_join || !*object) // A join's name says what it is.
+	if (!hw_starts_with(object, kind) ||
+	    object[strlen(kind)] != ' ') // As "join of worker" does.
 		hw_buffer_printf(to, "%s%s", kind, *object ? " " : "");
 	hw_buffer_add_text(to, object);
 }
