@@ -32,8 +32,9 @@ static void count_waiting(struct blame *blame)
 	HW_AUTO_FREE hw_spans waits = {0};
 	for (size_t i = 0; i < selection->slice_count; i++)
 		if (awaits_ranks(selection->profile, hw_selection_slice(selection, i)))
-			hw_vec_push(&waits, (struct hw_span){hw_selection_get(selection, i).begin,
-							     hw_selection_get(selection, i).end});
+			hw_vec_push(&waits,
+				    (struct hw_span){hw_selection_slice(selection, i)->begin,
+						     hw_selection_slice(selection, i)->end});
 	hw_working_init(&blame->waiting, &waits, selection->profile->elapsed_ns);
 	const struct hw_working_step *steps = blame->waiting.steps.at;
 	blame->until_step_ns = hw_new_array(double, blame->waiting.steps.count);
@@ -159,7 +160,7 @@ void hw_find_rank_trouble(struct hw_finder *finder)
 	count_waiting(&blame);
 	hw_cleanup(release) struct sums ranks = {0};
 	for (size_t i = 0; i < selection->slice_count; i++)
-		add(&ranks, hw_rank_of(finder->profile, hw_selection_get(selection, i).thread),
+		add(&ranks, hw_rank_of(finder->profile, hw_selection_slice(selection, i)->thread),
 		    blame_of(&blame, hw_selection_slice(selection, i)));
 	if (ranks.total_ns >= HW_WORTH_SAYING * finder->wall_ns)
 		add_finding(&blame, &ranks);

@@ -125,6 +125,7 @@ static void fill_buckets(struct summing *summing)
 {
 	const struct hw_selection *selection = summing->selection;
 	struct hw_tally *tally = summing->tally;
+	enum { AHEAD = 16 };
 	struct sorter sorter = {.tally = tally};
 	if (!selection->filters->splits_by_task && !selection->regions.changes)
 		sorter.recent = hw_new_array(struct recent, selection->profile->calls.nodes.count);
@@ -135,6 +136,12 @@ static void fill_buckets(struct summing *summing)
 		tally->wall_ns += slice->wall_ns;
 		if (tally->query.skips_work && slice->wait == HW_NONE)
 			continue;
+		// A thread's tasks lie far apart among all, and would each be waited for.
+		if (selection->is_cut && i + AHEAD < selection->slice_count &&
+		    selection->kept.at[i + AHEAD].task != HW_NONE)
+			__builtin_prefetch(&selection->profile->annotations.tasks
+						    .at[selection->kept.at[i + AHEAD].task]
+						    .node);
 		uint32_t id = bucket_of(&sorter, slice);
 		struct hw_bucket *bucket = &tally->buckets.at[id];
 		bucket->times.wall_ns += slice->wall_ns;
@@ -327,7 +334,7 @@ static void find_streaks(const struct summing *summing, streaks *heap)
 	for (uint32_t i = 0; i < summing->selection->slice_count; i++) {
 		if (summing->bucket_of_slice[i] == HW_NONE)
 			continue;
-		uint64_t begin = hw_selection_get(summing->selection, i).begin;
+		uint64_t begin = hw_selection_slice(summing->selection, i)->begin;
 		if (!heap->count || begin < last_begin)
 			hw_vec_push(heap, (struct streak){begin, i, i});
 		hw_vec_last(heap)->end = i + 1;
@@ -340,8 +347,10 @@ static void find_streaks(const struct summing *summing, streaks *heap)
 static void cover_rows(struct summing *summing, uint32_t bucket, uint64_t begin, uint64_t end)
 {
 	struct hw_span part = summing->rows_of[bucket];
+	struct cover *covers = summing->covers;
+	const uint32_t *rows = summing->rows.at;
 	for (uint64_t i = part.begin; i < part.end; i++) {
-		struct cover *cover = &summing->covers[summing->rows.at[i]];
+		struct cover *cover = &covers[rows[i]];
 		uint64_t until = HW_MAX(end, cover->until);
 		cover->ns += until - HW_MAX(begin, cover->until);
 		cover->until = until;
@@ -362,15 +371,21 @@ static void measure_elapsed(struct summing *summing)
 	while (heap.count) {
 		struct streak *first = heap.at;
 		cover_rows(summing, summing->bucket_of_slice[first->next], first->begin,
-			   hw_selection_get(selection, first->next).end);
+			   hw_selection_slice(selection, first->next)->end);
 		do
 			first->next++;
 		while (first->next < first->end &&
 		       summing->bucket_of_slice[first->next] == HW_NONE);
 		if (first->next < first->end)
-			first->begin = hw_selection_get(selection, first->next).begin;
+			first->begin = hw_selection_slice(selection, first->next)->begin;
 		else
 			*first = heap.at[--heap.count];
+		if (first->next <
+		    first->end) // It is wanted once the other streaks have had a turn.
+			__builtin_prefetch(
+				&summing->rows
+					 .at[summing->rows_of[summing->bucket_of_slice[first->next]]
+						     .begin]);
 		sink(&heap, 0);
 	}
 	for (size_t id = 0; id < summing->tally->rows.count; id++) {

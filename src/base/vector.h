@@ -25,6 +25,9 @@
 		(void)((vec)->at[(vec)->count++] = pushed_);  \
 	})
 
+/** Appends an unset item and yields its address. Filling a wide one there spares a slow copy. */
+#define hw_vec_add(vec) (hw_vec_reserve(vec, (vec)->count + 1), &(vec)->at[(vec)->count++])
+
 /** Lengthens the vector to at least `wanted` items, filling each new one with `byte`. */
 #define hw_vec_extend(vec, wanted, byte)                                                   \
 	({                                                                                 \

@@ -58,7 +58,7 @@ static void add_states(struct hw_trace *trace)
 	}
 	hw_sort_by_key(&order);
 	hw_vec_each(item, &order)
-		item->key = hw_selection_get(selection, item->id).thread;
+		item->key = hw_selection_slice(selection, item->id)->thread;
 	hw_sort_by_key(&order);
 	for (size_t i = 0; i < order.count;) {
 		const struct hw_slice *first = hw_selection_slice(selection, order.at[i].id);

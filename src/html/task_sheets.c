@@ -75,7 +75,7 @@ static uint32_t most_tasks(const struct hw_builder *builder)
 	const struct hw_selection *selection = builder->selection;
 	size_t samples = 0;
 	for (size_t id = 0; id < selection->slice_count; id++)
-		samples += hw_selection_get(selection, id).is_first &&
+		samples += hw_selection_slice(selection, id)->is_first &&
 			   hw_selection_has(selection, hw_selection_slice(selection, id));
 	uint32_t detail = builder->options.detail;
 	return samples > detail ? detail / SHARE_BESIDE_MANY_SAMPLES : detail;

@@ -34,7 +34,7 @@ static void sort_by_thread(const struct hw_selection *selection, hw_keyed_ids *s
 {
 	hw_sort_by_key(slices);
 	hw_vec_each(item, slices)
-		item->key = hw_selection_get(selection, item->id).thread;
+		item->key = hw_selection_slice(selection, item->id)->thread;
 	hw_sort_by_key(slices);
 }
 

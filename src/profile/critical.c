@@ -131,34 +131,34 @@ static void weigh_slices(struct hw_profile *profile)
 	const struct hw_sample_row *samples = profile->result.samples.at;
 	struct hw_slices *slices = &profile->slices;
 	for (size_t id = 0; id < hw_slices_count(slices); id++) {
-		struct hw_slice slice = hw_slices_get(slices, id);
-		struct fit *fit = &fits[slice.thread];
-		if (slice.state == HW_HOLDING_UP) {
+		struct hw_slice *slice = hw_slices_get(slices, id);
+		struct fit *fit = &fits[slice->thread];
+		if (slice->state == HW_HOLDING_UP) {
 			hw_slices_set_critical(slices, id,
-					       slice.wait == HW_NONE ? (float)slice.wall_ns : 0);
+					       slice->wait == HW_NONE ? (float)slice->wall_ns : 0);
 			continue;
 		}
 		if (!fit->spans.count)
 			continue;
 		uint64_t ns = 0;
-		hw_each_overlap(piece, &fit->spans, slice.begin, slice.end)
+		hw_each_overlap(piece, &fit->spans, slice->begin, slice->end)
 			ns += piece.end - piece.begin;
 		hw_slices_set_critical(slices, id, (float)ns);
-		if (slice.sample == HW_NONE)
+		if (slice->sample == HW_NONE)
 			continue;
 		fit->exact_ns += (double)ns;
 		fit->sampled_ns +=
-			is_on(&fit->spans, samples[slice.sample].time) ? slice.thread_ns : 0;
+			is_on(&fit->spans, samples[slice->sample].time) ? slice->thread_ns : 0;
 	}
 	for (size_t id = 0; id < hw_slices_count(slices); id++) {
-		struct hw_slice slice = hw_slices_get(slices, id);
-		const struct fit *fit = &fits[slice.thread];
-		if (slice.sample == HW_NONE || fit->sampled_ns <= fit->exact_ns / 4)
+		struct hw_slice *slice = hw_slices_get(slices, id);
+		const struct fit *fit = &fits[slice->thread];
+		if (slice->sample == HW_NONE || fit->sampled_ns <= fit->exact_ns / 4)
 			continue;
-		double share = is_on(&fit->spans, samples[slice.sample].time)
+		double share = is_on(&fit->spans, samples[slice->sample].time)
 				       ? fit->exact_ns / fit->sampled_ns
 				       : 0;
-		hw_slices_set_critical(slices, id, (float)(slice.thread_ns * share));
+		hw_slices_set_critical(slices, id, (float)(slice->thread_ns * share));
 	}
 	for (size_t thread = 0; thread < profile->threads.count; thread++)
 		hw_vec_deinit(&fits[thread].spans);

@@ -219,21 +219,21 @@ static void graft_slices(struct grafter *grafter)
 	HW_AUTO_FREE uint32_t *last_graft = hw_new_ids(node_count);
 	HW_AUTO_FREE hw_ids borrowers = {0};
 	for (uint32_t id = 0; id < hw_slices_count(slices); id++) {
-		struct hw_slice slice = hw_slices_get(slices, id);
-		if (borrows_a_samples_stack(&slice)) {
+		struct hw_slice *slice = hw_slices_get(slices, id);
+		if (borrows_a_samples_stack(slice)) {
 			hw_vec_push(&borrowers, id);
 			continue;
 		}
-		if (last_thread[slice.node] != slice.thread ||
-		    grafter->teams.changes[slice.thread].count) {
-			last_thread[slice.node] = slice.thread;
-			last_graft[slice.node] = graft_slice(grafter, &slice);
+		if (last_thread[slice->node] != slice->thread ||
+		    grafter->teams.changes[slice->thread].count) {
+			last_thread[slice->node] = slice->thread;
+			last_graft[slice->node] = graft_slice(grafter, slice);
 		}
-		hw_slices_set_node(slices, id, last_graft[slice.node]);
+		hw_slices_set_node(slices, id, last_graft[slice->node]);
 	}
 	hw_vec_each(id, &borrowers) {
-		struct hw_slice slice = hw_slices_get(slices, *id);
-		hw_slices_set_node(slices, *id, graft_slice(grafter, &slice));
+		struct hw_slice *slice = hw_slices_get(slices, *id);
+		hw_slices_set_node(slices, *id, graft_slice(grafter, slice));
 	}
 }
 

@@ -28,9 +28,10 @@ struct hw_life {
 	bool escaped;
 	uint32_t first_wait, wait_count;
 
-	uint64_t tick_count; ///< The samples that it would have drawn, had none been dropped.
-	uint64_t stolen_ns;  ///< Part of its running time, in which it did not have the CPU.
-	uint64_t unsure_ns;  ///< How much more may have been stolen.
+	uint64_t sampled_ticks; ///< Its samples, without those that the timer adds to perf events.
+	uint64_t tick_count;	///< The samples that it would have drawn, had none been dropped.
+	uint64_t stolen_ns;	///< Part of its running time, in which it did not have the CPU.
+	uint64_t unsure_ns;	///< How much more may have been stolen.
 	uint64_t widened_ns; ///< Added to its running time for the kernel's work around switches.
 	uint64_t extra_ns;   ///< CPU time that has no place in its intervals.
 	bool has_final_reading;

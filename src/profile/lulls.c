@@ -179,7 +179,7 @@ static void blame_lull(struct tracker *tracker)
 		.in_system = true,
 	};
 	slice.wall_ns = (double)(slice.end - slice.begin);
-	hw_slices_add(&profile->slices, slice);
+	hw_slices_add(&profile->slices, &slice);
 	tracker->lull.begin = slice.end;
 }
 

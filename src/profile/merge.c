@@ -109,20 +109,20 @@ static void merge_slices(struct hw_merger *merger)
 		add_wait(merger, *wait);
 	HW_AUTO_FREE uint32_t *samples = hw_new_ids(rank->result.samples.count);
 	for (size_t id = 0; id < hw_slices_count(&rank->slices); id++) {
-		struct hw_slice slice = hw_slices_get(&rank->slices, id);
-		slice.begin += merger->begin_ns;
-		slice.end += merger->begin_ns;
-		slice.wall_ns = hw_per_rank(job, slice.wall_ns);
-		slice.critical_ns = (float)hw_per_rank(job, slice.critical_ns);
-		slice.thread = hw_merged_thread(merger, slice.thread);
-		slice.node = hw_merged_node(merger, slice.node);
-		if (slice.sample != HW_NONE && samples[slice.sample] == HW_NONE)
-			samples[slice.sample] =
-				add_sample(merger, rank->result.samples.at[slice.sample]);
-		slice.sample = slice.sample == HW_NONE ? HW_NONE : samples[slice.sample];
-		slice.wait = hw_moved(slice.wait, first_wait);
-		slice.lock_wait = hw_moved(slice.lock_wait, merger->first_lock_wait);
-		slice.task = slice.has_task ? hw_moved(slice.task, merger->first_task) : HW_NONE;
+		struct hw_slice *slice = hw_slices_get(&rank->slices, id);
+		slice->begin += merger->begin_ns;
+		slice->end += merger->begin_ns;
+		slice->wall_ns = hw_per_rank(job, slice->wall_ns);
+		slice->critical_ns = (float)hw_per_rank(job, slice->critical_ns);
+		slice->thread = hw_merged_thread(merger, slice->thread);
+		slice->node = hw_merged_node(merger, slice->node);
+		if (slice->sample != HW_NONE && samples[slice->sample] == HW_NONE)
+			samples[slice->sample] =
+				add_sample(merger, rank->result.samples.at[slice->sample]);
+		slice->sample = slice->sample == HW_NONE ? HW_NONE : samples[slice->sample];
+		slice->wait = hw_moved(slice->wait, first_wait);
+		slice->lock_wait = hw_moved(slice->lock_wait, merger->first_lock_wait);
+		slice->task = slice->has_task ? hw_moved(slice->task, merger->first_task) : HW_NONE;
 		hw_slices_add(&job->slices, slice);
 	}
 }
@@ -141,18 +141,18 @@ static void add_margin(struct hw_merger *merger, struct hw_span margin, uint32_t
 	}
 	hw_vec_push(&job->recorded, margin);
 	if (merger->rank->threads.count)
-		hw_slices_add(&job->slices, (struct hw_slice){.begin = margin.begin,
-							      .end = margin.end,
-							      .wall_ns = ns,
-							      .critical_ns = (float)ns,
-							      .thread = merger->first_thread,
-							      .node = hw_merged_node(merger, node),
-							      .sample = HW_NONE,
-							      .wait = HW_NONE,
-							      .lock_wait = HW_NONE,
-							      .task = HW_NONE,
-							      .state = HW_HOLDING_UP,
-							      .in_system = true});
+		hw_slices_add(&job->slices, &(struct hw_slice){.begin = margin.begin,
+							       .end = margin.end,
+							       .wall_ns = ns,
+							       .critical_ns = (float)ns,
+							       .thread = merger->first_thread,
+							       .node = hw_merged_node(merger, node),
+							       .sample = HW_NONE,
+							       .wait = HW_NONE,
+							       .lock_wait = HW_NONE,
+							       .task = HW_NONE,
+							       .state = HW_HOLDING_UP,
+							       .in_system = true});
 }
 
 static void merge_time(struct hw_merger *merger, uint32_t before, uint32_t after)

@@ -220,6 +220,7 @@ static struct hw_error *select_nodes(struct hw_selection *selection)
 	int needed = (filters->files.count ? SOURCE : 0) |
 		     (filters->functions.count ? FUNCTION : 0) |
 		     (filters->modules.count ? MODULE : 0);
+	selection->has_every_node = true;
 	HW_AUTO_FREE int *on_stack = hw_new_array(int, calls->nodes.count);
 	for (size_t id = 0; id < calls->nodes.count; id++) {
 		const struct hw_node *node = &calls->nodes.at[id];
@@ -233,6 +234,7 @@ static struct hw_error *select_nodes(struct hw_selection *selection)
 			(excluded_functions[node->function] || excluded_modules[module] ? EXCLUDED
 											: 0);
 		selection->has_node[id] = on_stack[id] == needed;
+		selection->has_every_node &= selection->has_node[id];
 	}
 	return err;
 }

@@ -36,6 +36,7 @@ struct hw_selection {
 	bool *is_asked_for;  ///< By function: --function names it.
 	bool *is_asked_file; ///< By the result's string: --file names it.
 	bool *has_thread, *has_node;
+	bool has_every_node;
 	bool *is_asked_task, *is_asked_region; ///< By task node; by region.
 	bool *is_asked_lock;
 	bool *is_in_domain; ///< By task node, and then by region.
@@ -64,25 +65,27 @@ void hw_selection_narrow(struct hw_selection *selection,
 			 void *context);
 void hw_selection_deinit(struct hw_selection *selection);
 
-static inline struct hw_slice hw_selection_get(const struct hw_selection *selection, size_t index)
+/** Returns `ret`. */
+static inline const struct hw_slice *hw_selection_copy(const struct hw_selection *selection,
+						       size_t index, struct hw_slice *ret)
 {
-	const struct hw_slices *own = &selection->profile->slices;
-	struct hw_kept_slice kept = selection->is_cut
-					    ? selection->kept.at[index]
-					    : (struct hw_kept_slice){(uint32_t)index, HW_NONE};
-	bool is_piece = kept.id >= hw_slices_count(own);
-	struct hw_slice slice = hw_slices_get(is_piece ? &selection->pieces : own,
-					      is_piece ? kept.id - hw_slices_count(own) : kept.id);
-	slice.task = kept.task;
-	return slice;
+	const struct hw_slices *slices = &selection->profile->slices;
+	size_t id = selection->is_cut ? selection->kept.at[index].id : index;
+	if (id >= hw_slices_count(slices)) {
+		id -= hw_slices_count(slices);
+		slices = &selection->pieces;
+	}
+	hw_slices_copy(slices, id, ret)->task =
+		selection->is_cut ? selection->kept.at[index].task : HW_NONE;
+	return ret;
 }
 
 /**
- * A slice that is cut to the selected time, but not yet tested by hw_selection_has. The pointer
- * holds until the end of the block.
+ * A slice that is cut to the selected time, but not yet tested by hw_selection_has. It lasts until
+ * the end of the block.
  */
 #define hw_selection_slice(selection, index) \
-	((const struct hw_slice[]){hw_selection_get(selection, index)})
+	hw_selection_copy(selection, index, &(struct hw_slice){0})
 
 static inline bool hw_selection_has_task(const struct hw_selection *selection, uint32_t task)
 {
@@ -145,7 +148,8 @@ static inline bool hw_selection_has(const struct hw_selection *selection,
 				    const struct hw_slice *slice)
 {
 	return selection->has_thread[slice->thread] &&
-	       selection->has_node[hw_selection_innermost(selection, slice)] &&
+	       (selection->has_every_node ||
+		selection->has_node[hw_selection_innermost(selection, slice)]) &&
 	       hw_selection_has_lock(selection, hw_slice_lock(selection->profile, slice));
 }
 

@@ -98,7 +98,7 @@ uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t threa
 static void keep_whole(struct hw_selection *selection, size_t id, uint32_t task)
 {
 	if (hw_selection_has_task(selection, task))
-		hw_vec_push(&selection->kept, (struct hw_kept_slice){(uint32_t)id, task});
+		*hw_vec_add(&selection->kept) = (struct hw_kept_slice){(uint32_t)id, task};
 }
 
 static void keep_part(struct hw_selection *selection, struct hw_slice *whole, uint64_t begin,
@@ -123,7 +123,7 @@ static void keep_part(struct hw_selection *selection, struct hw_slice *whole, ui
 		   hw_slices_count(&selection->profile->slices) +
 			   hw_slices_count(&selection->pieces),
 		   task);
-	hw_slices_add(&selection->pieces, piece);
+	hw_slices_add(&selection->pieces, &piece);
 	whole->is_first = false;
 }
 
@@ -135,7 +135,8 @@ static void cut_by_task(struct hw_selection *selection, struct hw_slice *whole, 
 	enum { MOST_PIECES = 16 };
 	const struct hw_annotations *all = &selection->profile->annotations;
 	const hw_task_changes *changes = &all->changes.at[whole->thread];
-	size_t next = hw_vec_rank(changes, time, begin), last = hw_vec_rank(changes, time, end - 1);
+	size_t next = hw_vec_rank_near(changes, time, begin),
+	       last = hw_vec_rank_near(changes, time, end - 1);
 	if (last - next > MOST_PIECES && end - begin <= 2 * selection->profile->period_ns) {
 		keep_part(selection, whole, begin, end,
 			  hw_task_at(all, whole->thread, begin + (end - begin) / 2));
@@ -163,27 +164,27 @@ struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_s
 static void cut_slice(struct hw_selection *selection, size_t id, bool by_task)
 {
 	const struct hw_profile *profile = selection->profile;
-	struct hw_slice slice = hw_slices_get(&profile->slices, id);
-	struct hw_span span = hw_slice_span(profile, &slice);
+	struct hw_slice *slice = hw_slices_get(&profile->slices, id);
+	struct hw_span span = hw_slice_span(profile, slice);
 	if (span.begin == span.end) {
 		uint64_t time = span.begin;
 		if (hw_span_at(&selection->time, time) &&
-		    passes_regions(selection, slice.thread, time, &(uint64_t){0}))
+		    passes_regions(selection, slice->thread, time, &(uint64_t){0}))
 			keep_whole(selection, id,
-				   by_task ? hw_task_at(&profile->annotations, slice.thread, time)
+				   by_task ? hw_task_at(&profile->annotations, slice->thread, time)
 					   : HW_NONE);
 		return;
 	}
-	hw_each_overlap(piece, &selection->time, slice.begin, slice.end) {
+	hw_each_overlap(piece, &selection->time, slice->begin, slice->end) {
 		for (uint64_t from = piece.begin, until; from < piece.end; from = until) {
 			until = piece.end;
-			if (!passes_regions(selection, slice.thread, from, &until))
+			if (!passes_regions(selection, slice->thread, from, &until))
 				continue;
-			if (by_task && !slice.has_task)
-				cut_by_task(selection, &slice, from, until);
+			if (by_task && !slice->has_task)
+				cut_by_task(selection, slice, from, until);
 			else
-				keep_part(selection, &slice, from, until,
-					  by_task ? slice.task : HW_NONE);
+				keep_part(selection, slice, from, until,
+					  by_task ? slice->task : HW_NONE);
 		}
 	}
 }

@@ -29,12 +29,16 @@ struct hw_slice {
 
 /** Half the size, for the usual slice of a sample. Its times are good to 7 digits. */
 struct hw_packed_slice {
-	uint64_t begin : 48, thread : 16;
-	uint32_t length : 26, state : 3, in_system : 1, is_first : 1, is_elsewhere : 1;
-	uint32_t sample; ///< If `is_elsewhere`, its place among the whole ones.
+	uint64_t begin_and_thread;
+	uint32_t length_and_flags;
+	uint32_t sample; ///< With HW_SLICE_IS_WHOLE, its place among the whole ones.
 	uint32_t node;
 	float thread_ns, wall_ns, critical_ns;
 };
+
+// Bit fields would be put together in memory, at several times the cost.
+enum { HW_SLICE_THREAD_BITS = 16, HW_SLICE_FLAG_BITS = 6 };
+enum { HW_SLICE_STATE = 7, HW_SLICE_IN_SYSTEM = 8, HW_SLICE_IS_FIRST = 16, HW_SLICE_IS_WHOLE = 32 };
 
 /** A zeroed store is empty. Ids count from 0, in the order of adding. */
 struct hw_slices {
@@ -47,72 +51,88 @@ static inline size_t hw_slices_count(const struct hw_slices *slices)
 	return slices->packed.count;
 }
 
-static inline struct hw_slice hw_slices_get(const struct hw_slices *slices, size_t id)
+/** NULL if it is packed. */
+static inline struct hw_slice *hw_slices_whole(const struct hw_slices *slices, size_t id)
 {
-	struct hw_packed_slice packed = slices->packed.at[id];
-	if (packed.is_elsewhere)
-		return slices->whole.at[packed.sample];
-	return (struct hw_slice){.begin = packed.begin,
-				 .end = (uint64_t)packed.begin + packed.length,
-				 .thread_ns = packed.thread_ns,
-				 .wall_ns = packed.wall_ns,
-				 .critical_ns = packed.critical_ns,
-				 .thread = packed.thread,
-				 .node = packed.node,
-				 .sample = packed.sample,
-				 .wait = HW_NONE,
-				 .lock_wait = HW_NONE,
-				 .task = HW_NONE,
-				 .state = packed.state,
-				 .in_system = packed.in_system,
-				 .is_first = packed.is_first};
+	const struct hw_packed_slice *packed = &slices->packed.at[id];
+	return packed->length_and_flags & HW_SLICE_IS_WHOLE ? &slices->whole.at[packed->sample]
+							    : NULL;
 }
 
-static inline void hw_slices_set(struct hw_slices *slices, size_t id, struct hw_slice slice)
+/** Returns `ret`. */
+static inline struct hw_slice *hw_slices_copy(const struct hw_slices *slices, size_t id,
+					      struct hw_slice *ret)
 {
-	enum { LONGEST = (1 << 26) - 1, LAST_THREAD = (1 << 16) - 1 };
-	const uint64_t latest = (UINT64_C(1) << 48) - 1, length = slice.end - slice.begin;
+	if (hw_slices_whole(slices, id))
+		return memcpy(ret, hw_slices_whole(slices, id), sizeof(*ret));
+	const struct hw_packed_slice *packed = &slices->packed.at[id];
+	ret->begin = packed->begin_and_thread >> HW_SLICE_THREAD_BITS;
+	ret->end = ret->begin + (packed->length_and_flags >> HW_SLICE_FLAG_BITS);
+	ret->thread_ns = packed->thread_ns;
+	ret->wall_ns = packed->wall_ns;
+	ret->critical_ns = packed->critical_ns;
+	ret->thread = (uint16_t)packed->begin_and_thread;
+	ret->node = packed->node;
+	ret->sample = packed->sample;
+	ret->wait = ret->lock_wait = ret->task = HW_NONE;
+	ret->state = packed->length_and_flags & HW_SLICE_STATE;
+	ret->in_system = packed->length_and_flags & HW_SLICE_IN_SYSTEM;
+	ret->is_first = packed->length_and_flags & HW_SLICE_IS_FIRST;
+	ret->has_task = false;
+	return ret;
+}
+
+/** A copy, which lasts until the end of the block. */
+#define hw_slices_get(slices, id) hw_slices_copy(slices, id, &(struct hw_slice){0})
+
+static inline bool hw_can_pack(const struct hw_slice *slice)
+{
+	return slice->sample != HW_NONE && slice->state <= HW_READY &&
+	       slice->lock_wait == HW_NONE && !slice->has_task &&
+	       !(slice->thread >> HW_SLICE_THREAD_BITS) &&
+	       !(slice->begin >> (64 - HW_SLICE_THREAD_BITS)) &&
+	       !((slice->end - slice->begin) >> (32 - HW_SLICE_FLAG_BITS));
+}
+
+static inline void hw_slices_set(struct hw_slices *slices, size_t id, const struct hw_slice *slice)
+{
 	struct hw_packed_slice *packed = &slices->packed.at[id];
-	if (packed->is_elsewhere) {
-		slices->whole.at[packed->sample] = slice;
-	} else if (slice.sample == HW_NONE || slice.wait != HW_NONE || slice.lock_wait != HW_NONE ||
-		   slice.has_task || slice.begin > latest || length > LONGEST ||
-		   slice.thread > LAST_THREAD) {
-		packed->is_elsewhere = true;
-		packed->sample = (uint32_t)slices->whole.count;
-		hw_vec_push(&slices->whole, slice);
+	if (hw_slices_whole(slices, id)) {
+		*hw_slices_whole(slices, id) = *slice;
+	} else if (hw_can_pack(slice)) {
+		packed->begin_and_thread = slice->begin << HW_SLICE_THREAD_BITS | slice->thread;
+		packed->length_and_flags =
+			(uint32_t)(slice->end - slice->begin) << HW_SLICE_FLAG_BITS | slice->state |
+			(slice->in_system ? HW_SLICE_IN_SYSTEM : 0U) |
+			(slice->is_first ? HW_SLICE_IS_FIRST : 0U);
+		packed->sample = slice->sample;
+		packed->node = slice->node;
+		packed->thread_ns = (float)slice->thread_ns;
+		packed->wall_ns = (float)slice->wall_ns;
+		packed->critical_ns = slice->critical_ns;
 	} else {
-		*packed = (struct hw_packed_slice){.begin = slice.begin & latest,
-						   .thread = slice.thread & LAST_THREAD,
-						   .length = length & LONGEST,
-						   .state = slice.state & 7U,
-						   .in_system = slice.in_system,
-						   .is_first = slice.is_first,
-						   .sample = slice.sample,
-						   .node = slice.node,
-						   .thread_ns = (float)slice.thread_ns,
-						   .wall_ns = (float)slice.wall_ns,
-						   .critical_ns = slice.critical_ns};
+		packed->length_and_flags = HW_SLICE_IS_WHOLE;
+		packed->sample = (uint32_t)slices->whole.count;
+		hw_vec_push(&slices->whole, *slice);
 	}
 }
 
-static inline void hw_slices_add(struct hw_slices *slices, struct hw_slice slice)
+static inline void hw_slices_add(struct hw_slices *slices, const struct hw_slice *slice)
 {
-	hw_vec_push(&slices->packed, (struct hw_packed_slice){0});
+	hw_vec_add(&slices->packed)->length_and_flags = 0;
 	hw_slices_set(slices, slices->packed.count - 1, slice);
 }
 
 static inline void hw_slices_set_critical(struct hw_slices *slices, size_t id, float ns)
 {
-	struct hw_packed_slice *packed = &slices->packed.at[id];
-	*(packed->is_elsewhere ? &slices->whole.at[packed->sample].critical_ns
-			       : &packed->critical_ns) = ns;
+	struct hw_slice *whole = hw_slices_whole(slices, id);
+	*(whole ? &whole->critical_ns : &slices->packed.at[id].critical_ns) = ns;
 }
 
 static inline void hw_slices_set_node(struct hw_slices *slices, size_t id, uint32_t node)
 {
-	struct hw_packed_slice *packed = &slices->packed.at[id];
-	*(packed->is_elsewhere ? &slices->whole.at[packed->sample].node : &packed->node) = node;
+	struct hw_slice *whole = hw_slices_whole(slices, id);
+	*(whole ? &whole->node : &slices->packed.at[id].node) = node;
 }
 
 static inline void hw_slices_deinit(struct hw_slices *slices)

@@ -91,11 +91,11 @@ void hw_mark_brief_spins(struct hw_profile *profile)
 	hw_vec_each(function, &profile->calls.functions)
 		any |= is_spin_lock(function);
 	for (size_t id = 0; any && id < hw_slices_count(&profile->slices); id++) {
-		struct hw_slice slice = hw_slices_get(&profile->slices, id);
-		if (slice.state == HW_RUNNING &&
-		    is_spin_lock(hw_function_at(profile, slice.node))) {
-			slice.state = HW_SPINNING;
-			slice.in_system = true;
+		struct hw_slice *slice = hw_slices_get(&profile->slices, id);
+		if (slice->state == HW_RUNNING &&
+		    is_spin_lock(hw_function_at(profile, slice->node))) {
+			slice->state = HW_SPINNING;
+			slice->in_system = true;
 			hw_slices_set(&profile->slices, id, slice);
 		}
 	}

@@ -39,8 +39,10 @@ static void order_by_time(struct hw_sample_row *samples, size_t count)
 static void deal_samples(struct hw_result *result, struct hw_life *lives)
 {
 	HW_AUTO_FREE uint32_t *next = hw_new_array(uint32_t, result->threads.count + 1);
-	hw_vec_each(sample, &result->samples)
+	hw_vec_each(sample, &result->samples) {
 		next[sample->thread + 1]++;
+		lives[sample->thread].sampled_ticks += sample->source != HW_SOURCE_KERNEL_TIMER;
+	}
 	for (size_t id = 0; id < result->threads.count; id++)
 		next[id + 1] += next[id];
 	struct hw_sample_row *dealt = hw_new_array(struct hw_sample_row, result->samples.count);

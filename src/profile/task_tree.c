@@ -117,8 +117,10 @@ static void share_with_overlapped(const struct hw_annotations *all, hw_keyed_ids
 static void share_out_threads(struct hw_annotations *all)
 {
 	HW_AUTO_FREE hw_keyed_ids *edges = hw_new_array(hw_keyed_ids, all->changes.count);
+	bool any_paused = false;
 	for (uint32_t id = 0; id < all->tasks.count; id++) {
 		const struct hw_task *task = &all->tasks.at[id];
+		any_paused |= task->node == HW_NONE;
 		if (task->kind == HW_TASK_OVERLAPPED && task->begin < task->end) {
 			hw_vec_push(&edges[task->thread], (struct hw_keyed_id){task->begin, id});
 			hw_vec_push(&edges[task->thread], (struct hw_keyed_id){task->end, id});
@@ -129,7 +131,8 @@ static void share_out_threads(struct hw_annotations *all)
 			share_with_overlapped(all, &edges[thread], &all->changes.at[thread]);
 		hw_vec_deinit(&edges[thread]);
 		hw_vec_each(change, &all->changes.at[thread])
-			if (change->task != HW_NONE && all->tasks.at[change->task].node == HW_NONE)
+			if (any_paused && change->task != HW_NONE &&
+			    all->tasks.at[change->task].node == HW_NONE)
 				change->task = HW_NONE;
 	}
 }

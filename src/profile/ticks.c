@@ -2,14 +2,6 @@
 
 #include <math.h>
 
-size_t hw_ticks_sampled(const struct hw_profile *profile, const struct hw_life *life)
-{
-	size_t count = 0;
-	hw_vec_each(id, &life->samples)
-		count += profile->result.samples.at[*id].source != HW_SOURCE_KERNEL_TIMER;
-	return count;
-}
-
 double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life)
 {
 	double period_ns = (double)profile->period_ns;
@@ -17,7 +9,7 @@ double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *
 	if (hw_has_estimated_states(profile) ||
 	    (hw_result_number(&profile->result, HW_FACT_SAMPLES_KERNEL) && !profile->lost))
 		return outside;
-	return outside + (double)life->tick_count - (double)hw_ticks_sampled(profile, life) -
+	return outside + (double)life->tick_count - (double)life->sampled_ticks -
 	       (double)life->stolen_ns / period_ns;
 }
 
@@ -69,16 +61,18 @@ static void fill_gap(hw_ticks *ticks, uint64_t from_ns, uint64_t to_ns, uint64_t
 	}
 }
 
-static struct hw_tick tick_of(const struct hw_profile *profile, uint32_t id, uint64_t run_ns)
+static void add_sample(const struct hw_profile *profile, uint32_t id, uint64_t run_ns,
+		       hw_ticks *ticks)
 {
 	const struct hw_sample_row *sample = &profile->result.samples.at[id];
-	return (struct hw_tick){.time = sample->time,
-				.run_ns = run_ns,
-				.weight = (double)sample->period_ns / (double)profile->period_ns,
-				.node = profile->calls.node_of_stack[sample->stack],
-				.sample = id,
-				.lender = id,
-				.in_kernel = sample->in_kernel};
+	*hw_vec_add(ticks) =
+		(struct hw_tick){.time = sample->time,
+				 .run_ns = run_ns,
+				 .weight = (double)sample->period_ns / (double)profile->period_ns,
+				 .node = profile->calls.node_of_stack[sample->stack],
+				 .sample = id,
+				 .lender = id,
+				 .in_kernel = sample->in_kernel};
 }
 
 static void list_with_gaps(const struct hw_profile *profile, const struct hw_life *life,
@@ -93,9 +87,10 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 		if (sample->source == HW_SOURCE_KERNEL_TIMER)
 			continue;
 		uint64_t run_ns = run_ns_at(&cursor, sample->time);
-		uint64_t periods = (run_ns - previous_ns + period_ns / 2) / period_ns;
-		fill_gap(ticks, previous_ns, run_ns, HW_MAX(periods, 1) - 1);
-		hw_vec_push(ticks, tick_of(profile, *id, run_ns));
+		uint64_t rounded_ns = run_ns - previous_ns + period_ns / 2;
+		if (rounded_ns >= 2 * period_ns)
+			fill_gap(ticks, previous_ns, run_ns, rounded_ns / period_ns - 1);
+		add_sample(profile, *id, run_ns, ticks);
 		previous_ns = run_ns;
 	}
 	uint64_t total_ns = hw_life_time(life, HW_RUNNING);
@@ -223,11 +218,13 @@ static void place_dropped(const struct hw_profile *profile, const struct hw_life
 	HW_AUTO_FREE hw_ticks timed = {0};
 	struct run_cursor cursor = first_run(life);
 	double sampled = 0, dropped = 0;
+	if (life->sampled_ticks == life->samples.count)
+		return;
 	hw_vec_each(id, &life->samples) {
 		const struct hw_sample_row *sample = &profile->result.samples.at[*id];
 		if (sample->source != HW_SOURCE_KERNEL_TIMER || sample->time > cursor.last->end)
 			continue;
-		hw_vec_push(&timed, tick_of(profile, *id, run_ns_at(&cursor, sample->time)));
+		add_sample(profile, *id, run_ns_at(&cursor, sample->time), &timed);
 		sampled += hw_vec_last(&timed)->weight;
 	}
 	if (sampled <= 0)
@@ -301,7 +298,7 @@ static void list_timed(struct hw_profile *profile, uint32_t thread, const struct
 			add_stretch(profile, unsampled, &behind, covered_ns, gap_end_ns, ticks);
 		if (!sample)
 			break;
-		hw_vec_push(ticks, tick_of(profile, life->samples.at[i], covered_ns = run_ns));
+		add_sample(profile, life->samples.at[i], covered_ns = run_ns, ticks);
 	}
 	add_stretch(profile, hw_calls_child(&profile->calls, HW_NONE, HW_PSEUDO_KERNEL), &behind,
 		    own_ns, running_ns, ticks);

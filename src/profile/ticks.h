@@ -11,15 +11,13 @@ struct hw_tick {
 	uint64_t run_ns; ///< The thread's running time before it.
 	double weight;	 ///< In periods.
 	uint32_t node, sample;
-	uint32_t lender;       ///< The sample whose stack it has: its own, a neighbour, or HW_NONE.
-	uint32_t working : 30; ///< How many threads were, once that has been looked up.
-	bool in_kernel : 1, is_stolen : 1;
+	uint32_t lender;  ///< The sample whose stack it has: its own, a neighbour, or HW_NONE.
+	uint16_t working; ///< How many threads were, once that has been looked up.
+	bool in_kernel, is_stolen;
 };
 
 typedef HW_VEC(struct hw_tick) hw_ticks;
 
-/** Its samples, without those that the timer adds to perf events. */
-size_t hw_ticks_sampled(const struct hw_profile *profile, const struct hw_life *life);
 /** How many of the thread's ticks seem to have been dropped. Chance can make it negative. */
 double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life);
 /** Replaces the contents of `ret` with the ticks in order, `dropped` periods of them unsampled. */

@@ -249,7 +249,7 @@ static void add_slices(struct hw_profile *profile, const struct hw_life *life, u
 		slice.begin = piece.begin;
 		slice.end = HW_MIN(piece.end, wait->end);
 		slice.thread_ns = (double)(slice.end - slice.begin);
-		hw_slices_add(&profile->slices, slice);
+		hw_slices_add(&profile->slices, &slice);
 		slice.is_first = false;
 	}
 }
@@ -261,15 +261,15 @@ static void settle_theft(struct hw_profile *profile, const struct hw_life *life,
 			       ? (double)life->stolen_ns / (double)hw_life_time(life, HW_RUNNING)
 			       : 0;
 	for (size_t i = first, end = hw_slices_count(&profile->slices); i < end && share > 0; i++) {
-		struct hw_slice slice = hw_slices_get(&profile->slices, i), stolen = slice;
-		uint64_t ns = (uint64_t)(share * slice.thread_ns);
-		if (slice.state != HW_SPINNING || !ns)
+		struct hw_slice *slice = hw_slices_get(&profile->slices, i), stolen = *slice;
+		uint64_t ns = (uint64_t)(share * slice->thread_ns);
+		if (slice->state != HW_SPINNING || !ns)
 			continue;
 		stolen.state = HW_READY;
-		stolen.begin = slice.end -= ns;
-		slice.thread_ns -= stolen.thread_ns = (double)ns;
+		stolen.begin = slice->end -= ns;
+		slice->thread_ns -= stolen.thread_ns = (double)ns;
 		hw_slices_set(&profile->slices, i, slice);
-		hw_slices_add(&profile->slices, stolen);
+		hw_slices_add(&profile->slices, &stolen);
 	}
 }
 

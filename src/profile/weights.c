@@ -30,7 +30,6 @@ struct weigher {
 	hw_ticks ticks;
 	struct stratum strata[2]; ///< In company, and alone; or the first for both.
 	bool is_apart;
-	bool queues; ///< The thread was ready at some time.
 	const hw_spans *active;
 	double active_share, working_share; ///< Of its running time.
 };
@@ -63,8 +62,8 @@ static void stratify(struct weigher *weigher, bool apart)
 		const struct hw_tick *tick = &weigher->ticks.at[id];
 		struct stratum *stratum = &weigher->strata[apart && tick->working == 1];
 		hw_vec_push(&stratum->ticks, id);
-		if (tick->sample != HW_NONE && weigher->queues)
-			hw_vec_push(&stratum->samples, (struct hw_keyed_id){tick->run_ns, id});
+		if (tick->sample != HW_NONE)
+			*hw_vec_add(&stratum->samples) = (struct hw_keyed_id){tick->run_ns, id};
 	}
 	hw_vec_each(interval, &weigher->life->intervals) {
 		if (interval->state != HW_RUNNING || interval->polls)
@@ -104,22 +103,22 @@ struct layer {
 };
 
 /** Spreads a tick's whole slice over the next `length_ns` of the runs. */
-static void lay_out(struct hw_profile *profile, struct layer *layer, struct hw_slice whole,
+static void lay_out(struct hw_profile *profile, struct layer *layer, struct hw_slice *slice,
 		    uint64_t length_ns)
 {
+	double thread_ns = slice->thread_ns, wall_ns = slice->wall_ns;
 	uint64_t left_ns = length_ns;
 	do {
 		if (layer->time == layer->run->end && layer->run < layer->last_run)
 			layer->time = (++layer->run)->begin;
 		uint64_t piece_ns = HW_MIN(left_ns, layer->run->end - layer->time);
-		double share = length_ns ? (double)piece_ns / (double)length_ns : 1;
-		struct hw_slice piece = whole;
-		piece.begin = layer->time;
-		piece.end = layer->time += piece_ns;
-		piece.thread_ns *= share;
-		piece.wall_ns *= share;
-		hw_slices_add(&profile->slices, piece);
-		whole.is_first = false;
+		double share = piece_ns < length_ns ? (double)piece_ns / (double)length_ns : 1;
+		slice->begin = layer->time;
+		slice->end = layer->time += piece_ns;
+		slice->thread_ns = thread_ns * share;
+		slice->wall_ns = wall_ns * share;
+		hw_slices_add(&profile->slices, slice);
+		slice->is_first = false;
 		left_ns -= piece_ns;
 	} while (left_ns);
 }
@@ -161,7 +160,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 			.in_system = tick->in_kernel,
 			.is_first = tick->sample != HW_NONE,
 		};
-		lay_out(profile, &layer, whole, until_ns - laid_ns);
+		lay_out(profile, &layer, &whole, until_ns - laid_ns);
 		laid_ns = until_ns;
 	}
 }
@@ -173,8 +172,8 @@ static void settle_theft(struct weigher *weigher, size_t first)
 	size_t end = hw_slices_count(&profile->slices);
 	double totals_ns[2] = {0};
 	for (size_t i = first; i < end; i++) {
-		struct hw_slice slice = hw_slices_get(&profile->slices, i);
-		totals_ns[slice.state == HW_READY] += slice.thread_ns;
+		struct hw_slice *slice = hw_slices_get(&profile->slices, i);
+		totals_ns[slice->state == HW_READY] += slice->thread_ns;
 	}
 	double short_ns =
 		(double)weigher->life->stolen_ns * weigher->working_share - totals_ns[true];
@@ -184,23 +183,23 @@ static void settle_theft(struct weigher *weigher, size_t first)
 	size_t stride = (size_t)fmax(fmin((double)(end - first) / MOST_SPLITS, 0.5 / share), 1);
 	double owed_ns = 0;
 	for (size_t i = first, passed = 0; i < end && share > 0; i++) {
-		struct hw_slice slice = hw_slices_get(&profile->slices, i), moved = slice;
-		if (slice.state != from || slice.thread_ns <= 0)
+		struct hw_slice *slice = hw_slices_get(&profile->slices, i), moved = *slice;
+		if (slice->state != from || slice->thread_ns <= 0)
 			continue;
-		owed_ns += share * slice.thread_ns;
+		owed_ns += share * slice->thread_ns;
 		if (++passed < stride && i + stride < end)
 			continue;
-		double taken = stride > 1 ? fmin(owed_ns / slice.thread_ns, 1) : share;
+		double taken = stride > 1 ? fmin(owed_ns / slice->thread_ns, 1) : share;
 		moved.state = from == HW_READY ? HW_RUNNING : HW_READY;
 		moved.is_first = false;
-		moved.begin = slice.end -=
-			(uint64_t)(fmin(taken, 1) * (double)(slice.end - slice.begin));
-		slice.thread_ns -= moved.thread_ns *= taken;
-		slice.wall_ns -= moved.wall_ns *= taken;
+		moved.begin = slice->end -=
+			(uint64_t)(fmin(taken, 1) * (double)(slice->end - slice->begin));
+		slice->thread_ns -= moved.thread_ns *= taken;
+		slice->wall_ns -= moved.wall_ns *= taken;
 		owed_ns -= moved.thread_ns;
 		passed = 0;
 		hw_slices_set(&profile->slices, i, slice);
-		hw_slices_add(&profile->slices, moved);
+		hw_slices_add(&profile->slices, &moved);
 	}
 }
 
@@ -272,7 +271,7 @@ static void add_ready_time(struct weigher *weigher)
 			slice.thread_ns = (double)(piece.end - piece.begin);
 			slice.wall_ns =
 				hw_working_wall_ns(&profile->working, piece.begin, piece.end);
-			hw_slices_add(&profile->slices, slice);
+			hw_slices_add(&profile->slices, &slice);
 		}
 	}
 }
@@ -285,16 +284,16 @@ static void add_extra_cpu(struct weigher *weigher)
 	uint32_t node = hw_calls_child(&profile->calls, HW_NONE,
 				       unrecorded ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL);
 	hw_slices_add(&profile->slices,
-		      (struct hw_slice){.begin = end,
-					.end = end,
-					.thread_ns = (double)weigher->life->extra_ns *
-						     weigher->active_share,
-					.thread = weigher->thread,
-					.node = node,
-					.sample = HW_NONE,
-					.wait = HW_NONE,
-					.lock_wait = HW_NONE,
-					.state = HW_RUNNING});
+		      &(struct hw_slice){.begin = end,
+					 .end = end,
+					 .thread_ns = (double)weigher->life->extra_ns *
+						      weigher->active_share,
+					 .thread = weigher->thread,
+					 .node = node,
+					 .sample = HW_NONE,
+					 .wait = HW_NONE,
+					 .lock_wait = HW_NONE,
+					 .state = HW_RUNNING});
 }
 
 /** With no sample at all, what the dropped ticks do not account for could be anywhere. */
@@ -357,11 +356,12 @@ static void weigh_thread(struct weigher *weigher, double dropped)
 	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
 	weigher->active = profile->threads.at[weigher->thread].active;
 	leave_out_pauses_and_polling(weigher);
-	if (!hw_ticks_sampled(profile, weigher->life) || !weigher->ticks.count)
+	if (!weigher->life->sampled_ticks || !weigher->ticks.count)
 		add_unsampled_tick(weigher);
-	hw_vec_each(tick, &weigher->ticks)
-		tick->working = hw_working_count(&profile->working, tick->time) & (UINT32_MAX >> 2);
-	weigher->queues = hw_life_time(weigher->life, HW_READY);
+	hw_vec_each(tick, &weigher->ticks) {
+		uint32_t working = hw_working_count(&profile->working, tick->time);
+		tick->working = (uint16_t)HW_MIN(working, UINT16_MAX);
+	}
 	stratify(weigher, true);
 	if (HW_MIN(weigher->strata[0].ticks.count, weigher->strata[1].ticks.count) <
 	    MIN_TICKS_APART)

@@ -49,7 +49,7 @@ static double ms_in_task(const char *task, const char *function)
 							      hw_selection_slice(&selection, i)))
 				     ->name,
 			     function))
-			ns += hw_selection_get(&selection, i).thread_ns;
+			ns += hw_selection_slice(&selection, i)->thread_ns;
 	return ns / 1e6;
 }
 

@@ -196,8 +196,7 @@ static void a_thread_too_short_to_sample_is_unsampled(void **state)
 	assert_ms(own_ms("[unsampled]", HW_RUNNING), 12);
 	assert_ms(own_ms("[unsampled]", WALL), 12);
 	for (size_t id = 0; id < hw_slices_count(&profile->slices); id++) {
-		const struct hw_slice *slice =
-			(struct hw_slice[]){hw_slices_get(&profile->slices, id)};
+		const struct hw_slice *slice = hw_slices_get(&profile->slices, id);
 		uint32_t parent = profile->calls.nodes.at[slice->node].parent;
 		if (slice->thread != MAIN)
 			assert_string_equal(hw_function_at(profile, parent)->name, "worker");
@@ -229,7 +228,7 @@ static void rows_may_come_in_any_order(void **state)
 	}
 	const struct hw_profile *profile = weigh();
 	assert_ms(own_ms("f", WALL), HALF);
-	assert_string_equal(hw_function_at(profile, hw_slices_get(&profile->slices, 0).node)->name,
+	assert_string_equal(hw_function_at(profile, hw_slices_get(&profile->slices, 0)->node)->name,
 			    "f");
 }
 

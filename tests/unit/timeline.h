@@ -301,8 +301,7 @@ static inline double own_ms(const char *function, int state)
 	struct hw_selection selection = {.profile = profile, .filters = &none};
 	double ns = 0;
 	for (size_t id = 0; id < hw_slices_count(&profile->slices); id++) {
-		const struct hw_slice *slice =
-			(struct hw_slice[]){hw_slices_get(&profile->slices, id)};
+		const struct hw_slice *slice = hw_slices_get(&profile->slices, id);
 		uint32_t node = hw_selection_node(&selection, slice);
 		if (!function || hw_equal(hw_function_at(profile, node)->name, function))
 			ns += state == WALL ? slice->wall_ns
