@@ -24,6 +24,7 @@ void hw_diff_add_run(struct hw_diff *diff, enum hw_side side, const struct hw_qu
 			(struct hw_build){
 				hw_base_name(hw_result_text(&profile->result, module->path)), id});
 	}
+	run->program = profile->processes.count ? profile->processes.at[0].name : "";
 	run->period = hw_seconds(profile->period_ns);
 	run->length = run->table.wall > 0 ? run->table.wall
 					  : hw_seconds(profile->elapsed_ns - profile->paused_ns);
@@ -39,9 +40,12 @@ static struct hw_evidence sampled_evidence(const struct hw_table *table, size_t 
 	double awake = hw_table_number(table, row, HW_COLUMN_CPU) +
 		       hw_table_number(table, row, HW_COLUMN_SPIN) + ready;
 	double sampled = HW_MIN(value, awake); // Time spent blocked is measured.
+	// Time that drew no sample, such as [kernel], is placed only to a tick of the kernel.
+	double longest_tick = 0.010,
+	       weight = samples > 0 ? awake / samples : HW_MIN(awake, longest_tick);
 	return (struct hw_evidence){value, sampled,
 				    .queued = ready > 0 ? sampled * ready / awake : 0,
-				    .weight = samples > 0 ? awake / samples : 0};
+				    .weight = weight};
 }
 
 static struct hw_evidence evidence_of(const struct hw_diff *diff, enum hw_side side, size_t row)
@@ -73,16 +77,16 @@ static struct hw_evidence joint_evidence(const struct hw_diff *diff, enum hw_sid
 	return joint;
 }
 
-static void find_same_builds(const struct hw_diff *diff, struct hw_matching *matching)
+static void sort_out_builds(const struct hw_diff *diff, enum hw_side side,
+			    struct hw_matching *matching)
 {
-	hw_vec_each(new, &diff->runs[HW_NEW].builds) {
+	hw_vec_each(build, &diff->runs[side].builds) {
 		bool is_same = false;
-		hw_vec_each(old, &diff->runs[HW_OLD].builds)
-			is_same |= hw_equal(old->module, new->module) &&
-				   hw_equal(old->identity, new->identity);
-		if (is_same)
-			hw_vec_push(&matching->same_builds, new->module);
-		matching->has_rebuilds |= !is_same;
+		hw_vec_each(other, &diff->runs[side == HW_OLD ? HW_NEW : HW_OLD].builds)
+			is_same |= hw_equal(build->module, other->module) &&
+				   hw_equal(build->identity, other->identity);
+		hw_texts *list = is_same ? &matching->same_builds : &matching->rebuilds;
+		hw_vec_push(list, build->module);
 	}
 }
 
@@ -99,6 +103,8 @@ static void find_matches(const struct hw_diff *diff, hw_matches *ret)
 			// More waiting for work is no loss.
 			is_left_out[row] = hw_table_number(table, row, HW_COLUMN_IDLE) != 0;
 		}
+		sort_out_builds(diff, side, &matching);
+		matching.programs[side] = diff->runs[side].program;
 		matching.is_large[side] = is_large;
 		matching.is_left_out[side] = is_left_out;
 	}
@@ -108,10 +114,10 @@ static void find_matches(const struct hw_diff *diff, hw_matches *ret)
 		if (diff->group_by & ~diff->view->source->own_keys & 1U << key)
 			hw_vec_push(&matching.names, key == HW_BY_TASK ? HW_COLUMN_TASK_PATH
 								       : hw_group_columns[key]);
-	find_same_builds(diff, &matching);
 	hw_match_rows(&matching, ret);
 	hw_vec_deinit(&matching.names);
 	hw_vec_deinit(&matching.same_builds);
+	hw_vec_deinit(&matching.rebuilds);
 }
 
 struct verdict {

@@ -39,6 +39,7 @@ struct hw_diff {
 	struct hw_diff_run {
 		struct hw_table table; ///< The source's.
 		double period, length; ///< Seconds between samples, and of what was selected.
+		const char *program;
 		HW_VEC(struct hw_build) builds;
 		const struct hw_profile *profile;
 	} runs[HW_SIDES];

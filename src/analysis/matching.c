@@ -70,14 +70,25 @@ char *hw_stable_name(const char *name)
 	return hw_strdup(hw_buffer_text(&stable));
 }
 
-bool hw_is_unnamed_code(const struct hw_table *table, size_t row)
+/** Stripped code is called after its module, which a rebuild may rename. */
+static void drop_module_names(const struct hw_matching *matching, char *stable)
 {
-	const char *name = hw_table_text(table, row, HW_COLUMN_FUNCTION),
-		   *module = hw_table_text(table, row, HW_COLUMN_MODULE);
-	bool in_brackets = *name == '[';
-	return *module && !table->slots[HW_COLUMN_LOCK_WAITS] &&
-	       hw_starts_with(name + in_brackets, module) &&
-	       hw_starts_with(name + in_brackets + strlen(module), in_brackets ? "]" : "+0x");
+	char *offset = strstr(stable, "+?");
+	hw_vec_each(module, &matching->rebuilds) {
+		size_t length = strlen(*module);
+		char *start =
+			offset && (size_t)(offset - stable) >= length ? offset - length : NULL;
+		if (start && hw_starts_with(start, *module) &&
+		    (start == stable || strchr(" (", start[-1]))) {
+			memmove(start, offset, strlen(offset) + 1);
+			return;
+		}
+		if (*stable == '[' && hw_starts_with(stable + 1, *module) &&
+		    hw_equal(stable + 1 + length, "]")) {
+			memcpy(stable, "+?", sizeof("+?"));
+			return;
+		}
+	}
 }
 
 static bool is_same_build(const struct hw_matching *matching, const struct member *member)
@@ -86,7 +97,7 @@ static bool is_same_build(const struct hw_matching *matching, const struct membe
 	hw_vec_each(name, &matching->same_builds)
 		if (hw_equal(*name, module))
 			return true;
-	return !matching->has_rebuilds;
+	return !matching->rebuilds.count;
 }
 
 static const char *last_parts(const char *path, unsigned count)
@@ -102,20 +113,31 @@ static void add_key_part(hw_buffer *key, const char *text)
 	hw_buffer_add(key, text, strlen(text) + 1);
 }
 
-static void add_name(hw_buffer *key, const struct member *member, enum hw_column_id column,
-		     bool is_exact)
+/** A process and its main thread are called after the program, which a rebuild may rename. */
+static bool is_programs_name(const struct hw_matching *matching, const struct member *member,
+			     enum hw_column_id column, const char *name)
+{
+	enum { LONGEST_THREAD_NAME = 15 };
+	return (column == HW_COLUMN_THREAD || column == HW_COLUMN_POOL ||
+		column == HW_COLUMN_PROCESS) &&
+	       strncmp(name, matching->programs[member->side], LONGEST_THREAD_NAME) == 0;
+}
+
+static void add_name(const struct hw_matching *matching, hw_buffer *key,
+		     const struct member *member, enum hw_column_id column, bool is_exact)
 {
 	struct hw_cell cell = hw_table_cell(member->table, member->row, column);
 	if (!cell.is_set) {
 		add_key_part(key, "");
 	} else if (!hw_column_is_text(column)) {
 		hw_buffer_add(key, &cell.number, sizeof(cell.number));
+	} else if (is_programs_name(matching, member, column, cell.text)) {
+		add_key_part(key, "[program]");
 	} else if (is_exact || column == HW_COLUMN_NODE_PATH || column == HW_COLUMN_TASK_PATH) {
 		add_key_part(key, cell.text); // A task's name is the program's own.
-	} else if (column == HW_COLUMN_FUNCTION && hw_is_unnamed_code(member->table, member->row)) {
-		add_key_part(key, "[unnamed]");
 	} else {
 		HW_AUTO_FREE char *stable = hw_stable_name(cell.text);
+		drop_module_names(matching, stable);
 		add_key_part(key, stable);
 	}
 }
@@ -127,10 +149,12 @@ static bool make_key(const struct hw_matching *matching, const struct pass *pass
 	bool is_exact = is_same_build(matching, member);
 	if (pass->by_line && !is_exact)
 		return false;
+	// Only the row's own name is from its module. A thread's or a holder's may be from any.
 	hw_vec_each(column, &matching->names)
-		add_name(key, member, *column, is_exact);
+		add_name(matching, key, member, *column,
+			 column == matching->names.at ? is_exact : !matching->rebuilds.count);
 	if (pass->by_line)
-		add_name(key, member, HW_COLUMN_LINE, true);
+		add_name(matching, key, member, HW_COLUMN_LINE, true);
 	add_key_part(key, last_parts(hw_table_text(member->table, member->row, HW_COLUMN_FILE),
 				     pass->path_parts));
 	const char *module = hw_table_text(member->table, member->row, HW_COLUMN_MODULE),

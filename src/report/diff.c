@@ -232,6 +232,15 @@ static const char *meaning_of_noise(enum hw_noise_kind kind)
 	       "tell.";
 }
 
+static bool has_sums(const struct hw_table *table)
+{
+	for (size_t row = 0; row < table->rows.count; row++)
+		if (!table->rows.at[row].is_minor &&
+		    hw_table_cell(table, row, HW_COLUMN_SUMMED).is_set)
+			return true;
+	return false;
+}
+
 void hw_write_diff(const struct hw_diff *diff, const struct hw_report *report,
 		   const char *const paths[HW_SIDES], const struct hw_terminal *terminal)
 {
@@ -251,6 +260,11 @@ void hw_write_diff(const struct hw_diff *diff, const struct hw_report *report,
 				"%s more row%s: add --all. For what the columns mean, add --help.",
 				hw_grouped(count - shown).text, hw_plural(count - shown));
 		hw_print_wrapped(terminal, HW_DIM, "", "%s", meaning_of_noise(diff->metric->noise));
+		if (has_sums(&diff->table))
+			hw_print_wrapped(terminal, HW_DIM, "",
+					 "summed counts rows that are compared as one, since a "
+					 "rebuild leaves them no name to tell them apart by: "
+					 "overloads, lambdas, or stripped code (+?).");
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "One run of each cannot show run-to-run noise. To see that, "
 				 "compare two runs of one build.");

@@ -28,7 +28,8 @@ static void begin(const char *view, enum hw_column_id metric, unsigned group_by)
 		diff.metric++;
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
 		struct hw_diff_run *run = &diff.runs[side];
-		*run = (struct hw_diff_run){.period = 0.001, .length = 1};
+		*run = (struct hw_diff_run){
+			.period = 0.001, .length = 1, .program = side == HW_OLD ? "app" : "app2"};
 		hw_table_add_column(&run->table, HW_COLUMN_STDDEV);
 		hw_view_add_columns(diff.view->source, group_by, &(struct hw_filters){0},
 				    &run->table);
@@ -164,6 +165,14 @@ static void blocked_time_has_no_sampling_noise(void **state)
 	OLD("nap", 0.002, .wait = 0.5);
 	NEW("nap", 0.002, .wait = 0.52);
 	check_verdict(Z_ONE_ROW * 0.002, true);
+}
+
+static void time_that_drew_no_sample_is_coarse(void **state)
+{
+	begin("functions", HW_COLUMN_WALL_SELF, 0);
+	NEW("[kernel]", 0.017);
+	hw_table_set_number(&diff.runs[HW_NEW].table, HW_COLUMN_SAMPLES, 0);
+	check_verdict(Z_ONE_ROW * sqrt(0.017 * 0.010), false);
 }
 
 static void queueing_for_a_cpu_is_noise(void **state)
@@ -352,6 +361,26 @@ static void addresses_count_only_within_one_build(void **state)
 	check_rows("app+? 600>603, libz.so.1+0x20 500>502, libz.so.1+0x10 100>101");
 }
 
+static void stripped_code_matches_in_a_renamed_binary(void **state)
+{
+	begin("locks", HW_COLUMN_WAITED, 0);
+	hw_vec_push(&diff.runs[HW_NEW].builds, (struct hw_build){"app2", "4"});
+	OLD("mutex at app+0x10", 0.1), OLD("snapp+0x8", 0.2), OLD("[app]", 0.3);
+	NEW("mutex at app2+0x30", 0.103, "app2"), NEW("snapp+0x10", 0.202, "app2");
+	NEW("app2+0x50", 0.301, "app2");
+	check_rows("mutex at app2+0x30 100>103, snapp+0x10 200>202, app2+0x50 300>301");
+}
+
+static void threads_match_though_they_are_called_after_code(void **state)
+{
+	begin("functions", HW_COLUMN_WALL_SELF, 1U << HW_BY_THREAD);
+	OLD("deflate", 0.1, "libz.so.1", .thread = "app");
+	OLD("deflate", 0.5, "libz.so.1", .thread = "main::{lambda:20}-1");
+	NEW("deflate", 0.501, "libz.so.1", .thread = "main::{lambda:30}-1");
+	NEW("deflate", 0.102, "libz.so.1", .thread = "app2");
+	check_rows("deflate 100>102, deflate 500>501");
+}
+
 static void groups_keep_rows_apart(void **state)
 {
 	begin("functions", HW_COLUMN_WALL_SELF, 1U << HW_BY_THREAD);
@@ -370,6 +399,7 @@ int main(void)
 		cmocka_unit_test(the_coarser_run_sets_the_noise),
 		cmocka_unit_test(a_sample_among_many_threads_keeps_its_whole_weight),
 		cmocka_unit_test(blocked_time_has_no_sampling_noise),
+		cmocka_unit_test(time_that_drew_no_sample_is_coarse),
 		cmocka_unit_test(queueing_for_a_cpu_is_noise),
 		cmocka_unit_test(a_change_must_be_large_enough_to_matter),
 		cmocka_unit_test(chance_alone_seldom_raises_an_alarm),
@@ -383,6 +413,8 @@ int main(void)
 		cmocka_unit_test(namesakes_pair_in_the_order_of_their_lines),
 		cmocka_unit_test(namesakes_that_cannot_be_paired_are_summed),
 		cmocka_unit_test(addresses_count_only_within_one_build),
+		cmocka_unit_test(stripped_code_matches_in_a_renamed_binary),
+		cmocka_unit_test(threads_match_though_they_are_called_after_code),
 		cmocka_unit_test(groups_keep_rows_apart),
 	};
 	return cmocka_run_group_tests(tests, NULL, end);
