@@ -34,9 +34,9 @@ static double queueing_share(const struct hw_profile *profile)
 {
 	double ready_ns = 0, awake_ns = 0;
 	for (size_t i = 0; i < hw_slices_count(&profile->slices); i++) {
-		struct hw_slice slice = hw_slices_get(&profile->slices, i);
-		ready_ns += slice.state == HW_READY ? slice.thread_ns : 0;
-		awake_ns += slice.state <= HW_READY ? slice.thread_ns : 0;
+		const struct hw_slice *slice = hw_slices_get(&profile->slices, i);
+		ready_ns += slice->state == HW_READY ? slice->thread_ns : 0;
+		awake_ns += slice->state <= HW_READY ? slice->thread_ns : 0;
 	}
 	return awake_ns > 0.1 * (double)HW_SECOND ? ready_ns / awake_ns : NAN;
 }
