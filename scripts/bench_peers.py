@@ -3,7 +3,8 @@ import os
 import statistics
 import subprocess
 import time
-from typing import Any
+from functools import partial
+from typing import Any, Callable
 
 from bench_harness import ROOT, Bench
 
@@ -40,12 +41,12 @@ def under_perf(bench: Bench, *words: str) -> list[Any]:
 
 def hold_slowdown(bench: Bench, title: str, command: list[str], target: float) -> None:
     timed = ["./stopwatch", *command]
-    ways = [lambda: bench.run(*timed), lambda: bench.record(*timed),
-            lambda: under_perf(bench, *timed)]
-    bare, ours, perfs = times = ([], [], [])  # type: tuple[list[float], list[float], list[float]]
+    ways: list[Callable[..., list[Any]]] = [bench.run, bench.record, partial(under_perf, bench)]
+    times: list[list[float]] = [[] for _ in ways]
     for first in range(SLOWDOWN_ROUNDS):
         for way in range(first, first + len(ways)):  # Each takes its turn to follow each.
-            times[way % len(ways)].append(ways[way % len(ways)]()[0]["time"])
+            times[way % len(ways)].append(ways[way % len(ways)](*timed)[0]["time"])
+    bare, ours, perfs = times
     bench.show(f"{title}: against unprofiled", ours, bare, "s", target)
     bench.show(f"{title}: against perf", ours, perfs, "s", 1.0)
 
@@ -95,9 +96,7 @@ def debug_files(bench: Bench) -> None:
     prepare(bench)
     python = ["/usr/bin/python3", "word_counts.py"]
     under_perf(bench, "./stopwatch", *python)
-    for view, options in (("functions", ["--inline"]),
-                          ("lines", ["--no-inline", "--no-children", "-g", "none", "--sort",
-                                     "srcline"])):
+    for view, options in (("functions", ["--inline"]), ("lines", ["--sort", "srcline"])):
         bench.alternate(f"{view} of python3: against perf report",
                         lambda: (seconds_after_exit(bench, python, "-q") +
                                  bench.cost(bench.hotwait, "report", view, "bench.hw").seconds),
