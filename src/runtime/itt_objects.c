@@ -26,7 +26,7 @@ void *hw_itt_allocate(size_t size)
 			return chunk->bytes + at;
 		int saved_errno = errno;
 		long fresh = syscall(SYS_mmap, NULL, CHUNK_SIZE, PROT_READ | PROT_WRITE,
-				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
 		errno = saved_errno;
 		if (fresh == -1)
 			return NULL;

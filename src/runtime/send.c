@@ -32,10 +32,11 @@ static struct hw_channel *map_channel(const char *path)
 		return NULL;
 	struct stat status;
 	long address = -1;
+	// The offset goes on the stack, where an int's upper half would be whatever was there.
 	if (syscall(SYS_fstat, fd, &status) == 0 &&
 	    status.st_size >= (off_t)hw_channel_size(FIRST_WINDOW))
 		address = syscall(SYS_mmap, NULL, hw_channel_size(FIRST_WINDOW),
-				  PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+				  PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0L);
 	syscall(SYS_close, fd);
 	return address == -1 ? NULL : (struct hw_channel *)address;
 }
@@ -43,7 +44,7 @@ static struct hw_channel *map_channel(const char *path)
 static bool map_pid_page(void)
 {
 	long page = syscall(SYS_mmap, NULL, sizeof(*hw_own_pid), PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
 	if (page == -1 || syscall(SYS_madvise, page, sizeof(*hw_own_pid), MADV_WIPEONFORK) < 0)
 		return false;
 	hw_own_pid = (volatile uint32_t *)page;

@@ -4,7 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from harness import IS_ROOT, ROOT, execute, output_of
+from harness import BUILD, IS_ROOT, ROOT, execute, output_of
 from packages import check_installed, make_packages
 
 
@@ -50,3 +50,12 @@ def test_a_clone_installs_and_is_not_needed_afterwards(stage, itt_program):
     shutil.rmtree(clone)
     check_installed(root, stage, itt_program)
     check_installed(moved, stage, itt_program)
+
+
+def test_libraries_built_by_clang_work_too(stage, itt_program):
+    root, build = stage / "with-clang", stage / "clang-build"
+    run("cmake", "--install", BUILD, "--prefix", root)
+    run("cmake", "-S", ROOT, "-B", build, "-DCMAKE_C_COMPILER=clang")
+    run("cmake", "--build", build, "--target", "hotwait-runtime", "hotwait-itt", "hotwait-jit")
+    shutil.copytree(build / "lib", root / "lib", dirs_exist_ok=True)
+    check_installed(root, stage, itt_program)
