@@ -5,9 +5,6 @@
 #include "analysis/finder.h"
 #include "base/phrases.h"
 
-/** A rank with less of the blame than this is only one of several. */
-#define CLEAR_SHARE 0.6
-
 struct blame {
 	struct hw_finder *finder;
 	struct hw_working waiting; ///< Counts the ranks that wait.
@@ -30,11 +27,16 @@ static void count_waiting(struct blame *blame)
 {
 	const struct hw_selection *selection = blame->finder->selection;
 	HW_AUTO_FREE hw_spans waits = {0};
-	for (size_t i = 0; i < selection->slice_count; i++)
-		if (awaits_ranks(selection->profile, hw_selection_slice(selection, i)))
-			hw_vec_push(&waits,
-				    (struct hw_span){hw_selection_slice(selection, i)->begin,
-						     hw_selection_slice(selection, i)->end});
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
+		if (!awaits_ranks(selection->profile, slice))
+			continue;
+		blame->finder->summary->mpi_wait_ns += slice->wall_ns;
+		if (waits.count && hw_vec_last(&waits)->end == slice->begin)
+			hw_vec_last(&waits)->end = slice->end;
+		else
+			hw_vec_push(&waits, (struct hw_span){slice->begin, slice->end});
+	}
 	hw_working_init(&blame->waiting, &waits, selection->profile->elapsed_ns);
 	const struct hw_working_step *steps = blame->waiting.steps.at;
 	blame->until_step_ns = hw_new_array(double, blame->waiting.steps.count);
@@ -128,7 +130,8 @@ static void describe(const struct blame *blame, uint32_t rank, hw_buffer *text)
 static void add_finding(const struct blame *blame, const struct sums *ranks)
 {
 	struct hw_finder *finder = blame->finder;
-	bool is_clear = top_share(ranks) >= CLEAR_SHARE;
+	// Halfway from an even share of the blame to all of it.
+	bool is_clear = top_share(ranks) >= (1 + 1.0 / finder->profile->rank_count) / 2;
 	double ns = is_clear ? ranks->ns.at[ranks->top] : ranks->total_ns;
 	HW_AUTO_FREE hw_buffer text = {0};
 	if (is_clear)
@@ -139,7 +142,7 @@ static void add_finding(const struct blame *blame, const struct sums *ranks)
 		hw_buffer_printf(&text, "Ranks wait for each other, which costs %s (%s)",
 				 hw_duration_ns(ns).text, hw_percent(ns, finder->wall_ns).text);
 	describe(blame, is_clear ? ranks->top : HW_NONE, &text);
-	if (!is_clear)
+	if (!is_clear && top_share(ranks) >= 0.1)
 		hw_buffer_printf(&text,
 				 " No one rank is to blame: rank %u is awaited most, for %s of it.",
 				 ranks->top, hw_percent(top_share(ranks), 1).text);

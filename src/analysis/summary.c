@@ -135,8 +135,8 @@ static const enum hw_column_id columns[] = {HW_COLUMN_KIND, HW_COLUMN_NAME,    H
 
 const struct hw_view hw_summary_view = {
 	.name = "summary",
-	.row_meaning = "a finding: a function, serial code, imbalance, a wait, a lock, a deadlock "
-		       "or a lack of CPUs",
+	.row_meaning = "a finding: a function, serial code, imbalance, a wait, a lock, a deadlock, "
+		       "a slow MPI rank or a lack of CPUs",
 	.example = "--time 2:5",
 	.columns = columns,
 	.text_columns = columns,

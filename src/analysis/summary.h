@@ -25,7 +25,8 @@ struct hw_summary {
 	double cpu_ns, ready_ns, ready_wall_ns;
 	double outside_regions_ns; ///< Serial time, in a run that has parallel regions to speak of;
 				   ///< else 0.
-	bool is_parallel;	   ///< Several threads worked at once for a time that matters.
+	double mpi_wait_ns; ///< Wall in which a rank waited for others; 0 if filters hide some.
+	bool is_parallel;   ///< Several threads worked at once for a time that matters.
 	HW_VEC(struct hw_finding) findings; ///< Largest first.
 	struct hw_arena arena;
 };

@@ -77,6 +77,8 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 				  hw_result_text(&profile->result, node->file));
 		if (!hw_awaits_ranks(profile, bucket->innermost)) // The locks view has a lock's.
 			hw_table_set_text(table, HW_COLUMN_SPIN, NULL);
+		else if (!row->total.waits) // Samples cannot count the calls that polled.
+			hw_table_set_text(table, HW_COLUMN_WAIT_COUNT, NULL);
 		if (node->line)
 			hw_table_set_number(table, HW_COLUMN_LINE, node->line);
 		hw_table_set_text(table, HW_COLUMN_KIND, hw_wait_kind_name(profile, bucket));

@@ -63,8 +63,9 @@ struct hw_error *hw_steer_result(const char *path, const char *request, char **r
 	size_t steered = 0;
 	hw_vec_each(rank, &ranks) { // Some may have ended, or be on other hosts.
 		HW_AUTO_FREE char *reply = NULL;
+		bool is_marked = steered && hw_starts_with(request, "mark "); // Once is enough.
 		hw_cleanup(hw_error_destroyp) struct hw_error *err =
-			steer_file(*rank, request, &reply);
+			steer_file(*rank, is_marked ? "status" : request, &reply);
 		if (!err && !steered++)
 			first = hw_move(reply);
 	}

@@ -10,6 +10,7 @@ enum { MOST_SAMPLES = 2500000 };
 
 struct loader {
 	const struct hw_job *job;
+	enum hw_read_extent extent;
 	const struct hw_naming_options *naming;
 	const struct hw_result *whole; ///< If the ranks are parts of one file.
 	uint32_t stride;	       ///< One sample in so many is kept.
@@ -43,7 +44,7 @@ static void thin_samples(struct hw_result *result, uint32_t stride)
 static void choose_stride(struct loader *loader, struct hw_job *job)
 {
 	uint64_t period_ns = hw_find_period_ns(&job->facts);
-	uint64_t stride = job->cpu_ns / period_ns / MOST_SAMPLES + 1;
+	uint64_t stride = job->busy_ns / period_ns / MOST_SAMPLES + 1;
 	loader->stride = (uint32_t)HW_MIN(stride, HW_SECOND / period_ns);
 	if (loader->stride == 1)
 		return;
@@ -58,7 +59,7 @@ static void choose_stride(struct loader *loader, struct hw_job *job)
 static struct hw_error *read_rank(const struct loader *loader, size_t index, struct hw_result *ret)
 {
 	const struct hw_rank *rank = &loader->job->ranks.at[index];
-	struct hw_error *err = hw_result_read(ret, rank->path, HW_READ_ALL);
+	struct hw_error *err = hw_result_read(ret, rank->path, loader->extent);
 	if (err)
 		return err;
 	// It may have grown since the survey.
@@ -108,14 +109,14 @@ static struct hw_profile *merge_ranks(struct loader *loader, struct hw_job *job)
 	return hw_merger_finish(&loader->merger);
 }
 
-static struct hw_error *load_folder(const char *path, const struct hw_naming_options *naming,
-				    struct hw_profile **ret)
+static struct hw_error *load_folder(const char *path, enum hw_read_extent extent,
+				    const struct hw_naming_options *naming, struct hw_profile **ret)
 {
 	hw_cleanup(hw_job_deinit) struct hw_job job = {0};
 	struct hw_error *err = hw_job_survey(&job, path);
 	if (err)
 		return err;
-	struct loader loader = {.naming = naming};
+	struct loader loader = {.extent = extent, .naming = naming};
 	choose_stride(&loader, &job);
 	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = merge_ranks(&loader, &job);
 	if (!loader.err)
@@ -141,7 +142,7 @@ struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
 	hw_progress_begin("reading the result", 0);
 	HW_AUTO_FREE char *file = hw_result_at(path);
 	if (hw_is_folder(file))
-		return load_folder(path, naming, ret);
+		return load_folder(path, extent, naming, ret);
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
 	struct hw_error *err = hw_result_read(&result, file, extent);
 	if (err)

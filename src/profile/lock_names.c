@@ -60,9 +60,12 @@ static void gather_evidence(struct namer *namer)
 {
 	const struct hw_locks *locks = &namer->profile->locks;
 	const struct hw_result *result = &namer->profile->result;
-	for (size_t id = 0; id < locks->all.count; id++)
-		namer->evidence[id] = (struct evidence){
-			HW_NONE, HW_NONE, locks->all.at[id].created != HW_NONE, false};
+	for (size_t id = 0; id < locks->all.count; id++) {
+		uint32_t created = locks->all.at[id].created;
+		// MPI makes thousands, which matter only if some thread waits for them.
+		bool is_own = created != HW_NONE && !namer->profile->calls.nodes.at[created].mpi;
+		namer->evidence[id] = (struct evidence){HW_NONE, HW_NONE, is_own, false};
+	}
 	for (uint32_t id = 0; id < locks->waits.count; id++) {
 		note_use(namer, &locks->waits.at[id]);
 		namer->evidence[locks->waits.at[id].lock].joined =

@@ -76,7 +76,7 @@ static uint32_t merge_catch(struct hw_merger *merger, uint32_t own)
 	return id;
 }
 
-static void add_wait(struct hw_merger *merger, struct hw_wait wait)
+static uint32_t add_wait(struct hw_merger *merger, struct hw_wait wait)
 {
 	wait.begin += merger->begin_ns;
 	wait.end += merger->begin_ns;
@@ -88,6 +88,7 @@ static void add_wait(struct hw_merger *merger, struct hw_wait wait)
 	wait.joined = hw_merged_thread(merger, wait.joined);
 	wait.lock_wait = hw_moved(wait.lock_wait, merger->first_lock_wait);
 	hw_vec_push(&merger->job->waits, wait);
+	return (uint32_t)merger->job->waits.count - 1;
 }
 
 static uint32_t add_sample(struct hw_merger *merger, struct hw_sample_row sample)
@@ -99,31 +100,54 @@ static uint32_t add_sample(struct hw_merger *merger, struct hw_sample_row sample
 	return (uint32_t)merger->job->result.samples.count - 1;
 }
 
+static bool holds_up_by_polling(const struct hw_profile *rank, const struct hw_slice *slice)
+{
+	return slice->state == HW_HOLDING_UP && slice->wait != HW_NONE &&
+	       slice->lock_wait == HW_NONE && rank->waits.at[slice->wait].polls;
+}
+
+/** Each preemption cuts a wait in MPI. This joins the parts of its wall, and moves `*id` to the
+ * last. */
+static struct hw_slice take_slice(const struct hw_profile *rank, size_t *id)
+{
+	struct hw_slice slice = *hw_slices_get(&rank->slices, *id);
+	for (; holds_up_by_polling(rank, &slice) && *id + 1 < hw_slices_count(&rank->slices);
+	     ++*id) {
+		struct hw_slice next = *hw_slices_get(&rank->slices, *id + 1);
+		if (!holds_up_by_polling(rank, &next) || next.begin != slice.end ||
+		    next.node != slice.node || next.thread != slice.thread)
+			break;
+		slice.end = next.end;
+		slice.wall_ns += next.wall_ns;
+	}
+	return slice;
+}
+
 /** With the waits and the samples that they refer to. */
 static void merge_slices(struct hw_merger *merger)
 {
 	const struct hw_profile *rank = merger->rank;
 	struct hw_profile *job = merger->job;
-	size_t first_wait = job->waits.count;
-	hw_vec_each(wait, &rank->waits)
-		add_wait(merger, *wait);
+	HW_AUTO_FREE uint32_t *waits = hw_new_ids(rank->waits.count);
 	HW_AUTO_FREE uint32_t *samples = hw_new_ids(rank->result.samples.count);
 	for (size_t id = 0; id < hw_slices_count(&rank->slices); id++) {
-		struct hw_slice *slice = hw_slices_get(&rank->slices, id);
-		slice->begin += merger->begin_ns;
-		slice->end += merger->begin_ns;
-		slice->wall_ns = hw_per_rank(job, slice->wall_ns);
-		slice->critical_ns = (float)hw_per_rank(job, slice->critical_ns);
-		slice->thread = hw_merged_thread(merger, slice->thread);
-		slice->node = hw_merged_node(merger, slice->node);
-		if (slice->sample != HW_NONE && samples[slice->sample] == HW_NONE)
-			samples[slice->sample] =
-				add_sample(merger, rank->result.samples.at[slice->sample]);
-		slice->sample = slice->sample == HW_NONE ? HW_NONE : samples[slice->sample];
-		slice->wait = hw_moved(slice->wait, first_wait);
-		slice->lock_wait = hw_moved(slice->lock_wait, merger->first_lock_wait);
-		slice->task = slice->has_task ? hw_moved(slice->task, merger->first_task) : HW_NONE;
-		hw_slices_add(&job->slices, slice);
+		struct hw_slice slice = take_slice(rank, &id);
+		slice.begin += merger->begin_ns;
+		slice.end += merger->begin_ns;
+		slice.wall_ns = hw_per_rank(job, slice.wall_ns);
+		slice.critical_ns = (float)hw_per_rank(job, slice.critical_ns);
+		slice.thread = hw_merged_thread(merger, slice.thread);
+		slice.node = hw_merged_node(merger, slice.node);
+		if (slice.sample != HW_NONE && samples[slice.sample] == HW_NONE)
+			samples[slice.sample] =
+				add_sample(merger, rank->result.samples.at[slice.sample]);
+		slice.sample = slice.sample == HW_NONE ? HW_NONE : samples[slice.sample];
+		if (slice.wait != HW_NONE && waits[slice.wait] == HW_NONE)
+			waits[slice.wait] = add_wait(merger, rank->waits.at[slice.wait]);
+		slice.wait = slice.wait == HW_NONE ? HW_NONE : waits[slice.wait];
+		slice.lock_wait = hw_moved(slice.lock_wait, merger->first_lock_wait);
+		slice.task = slice.has_task ? hw_moved(slice.task, merger->first_task) : HW_NONE;
+		hw_slices_add(&job->slices, &slice);
 	}
 }
 

@@ -2,7 +2,7 @@
  * @file Makes one profile of an MPI job's ranks, each of which has had the time model applied by
  * itself. Wall and critical time are divided by the number of ranks. `working` counts all ranks'
  * threads, and `critical_path` is one rank's after another's. The result that it has holds only
- * what views look up: no stacks, threads or switches.
+ * what views look up: no stacks, threads or switches. Likewise `waits` are those of its slices.
  */
 #pragma once
 #include "profile/profile.h"

@@ -269,6 +269,12 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 		if (!query->selection->profile->rank_count ||
 		    hw_filters_select_only_time(query->selection->filters))
 			print_working(&summary, terminal);
+		if (summary.mpi_wait_ns > 0)
+			hw_print_wrapped(
+				terminal, HW_PLAIN_INK, "Waiting in MPI    ",
+				"%s (%s) for the mean rank",
+				hw_duration_ns(summary.mpi_wait_ns).text,
+				hw_percent(summary.mpi_wait_ns, summary.functions.wall_ns).text);
 		if (summary.outside_regions_ns > summary.functions.wall_ns / 100)
 			hw_print_wrapped(
 				terminal, HW_PLAIN_INK, "Outside regions   ",

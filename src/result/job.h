@@ -20,7 +20,7 @@ typedef HW_VEC(struct hw_rank) hw_ranks;
 struct hw_job {
 	hw_ranks ranks;		///< In order.
 	struct hw_result facts; ///< Of the job as a whole; it has no other table.
-	uint64_t cpu_ns;	///< Of all ranks, roughly.
+	uint64_t busy_ns; ///< Over all ranks, the CPU time or, if that is longer, the real time.
 	struct hw_arena arena;
 };
 

@@ -43,9 +43,7 @@ static void note_rank(void *context, size_t index, void *made)
 	rank->host = hw_intern(&survey->host_names, hw_result_fact_text(result, HW_FACT_HOST));
 	rank->started = hw_result_number(result, HW_FACT_STARTED);
 	rank->elapsed_ns = HW_MIN(hw_result_number(result, HW_FACT_RECORDED_UNTIL), HW_LONGEST_NS);
-	rank->cpu_ns = hw_result_fact(result, HW_FACT_CPU_TOTAL)
-			       ? hw_result_number(result, HW_FACT_CPU_TOTAL)
-			       : rank->elapsed_ns;
+	rank->cpu_ns = hw_result_number(result, HW_FACT_CPU_TOTAL);
 	rank->size = HW_MIN(hw_result_number(result, HW_FACT_JOB_SIZE), HW_MOST_RANKS);
 	rank->has_status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
 	rank->status = hw_result_number(result, HW_FACT_EXIT_STATUS);
@@ -118,7 +116,7 @@ static void line_up(struct survey *survey, const struct host *hosts, size_t host
 		uint64_t origin = by_clock ? started : hosts[rank->host].started;
 		rank->rank.begin_ns = HW_MIN(rank->started - origin, HW_LONGEST_NS);
 		elapsed_ns = HW_MAX(elapsed_ns, rank->rank.begin_ns + rank->elapsed_ns);
-		job->cpu_ns += rank->cpu_ns;
+		job->busy_ns += HW_MAX(HW_MIN(rank->cpu_ns, HW_LONGEST_NS), rank->elapsed_ns);
 		hw_vec_push(&job->ranks, rank->rank);
 	}
 	hw_result_set_number(&job->facts, HW_FACT_STARTED, started);

@@ -237,5 +237,6 @@ void hw_extract_rank(const struct hw_result *whole, const struct hw_job *job, si
 	extract_annotations(&extractor, index == 0);
 	uint64_t end = end_of(whole, ranks, number);
 	hw_result_set_number(ret, HW_FACT_RECORDED_UNTIL, since(extractor.origin, end));
+	ret->lacks_tasks = whole->lacks_tasks;
 	ret->truncated = whole->truncated && end == hw_result_number(whole, HW_FACT_RECORDED_UNTIL);
 }

@@ -83,11 +83,12 @@ static void add_parts(struct hw_union *self, enum hw_table_id table, size_t firs
 	}
 }
 
-static void add_all(struct hw_union *self, enum hw_table_id table)
+uint32_t hw_union_object(struct hw_union *self, uint32_t object)
 {
-	uint32_t *ids = renew_ids(self, table);
-	for (uint32_t id = 0; id < hw_rows_of(self->from, table).count; id++)
-		ids[id] = hw_union_carry(self, table, id);
+	if (object != HW_NONE && self->ids[HW_TABLE_OBJECTS][object] == HW_NONE)
+		self->ids[HW_TABLE_OBJECTS][object] =
+			hw_union_carry(self, HW_TABLE_OBJECTS, object);
+	return hw_union_id(self, HW_TABLE_OBJECTS, object);
 }
 
 void hw_union_add(struct hw_union *self, const struct hw_result *from)
@@ -107,8 +108,7 @@ void hw_union_add(struct hw_union *self, const struct hw_result *from)
 	add_parts(self, HW_TABLE_FRAMES, locations);
 	add_parts(self, HW_TABLE_RANGES, bodies);
 	add_parts(self, HW_TABLE_STRETCHES, bodies);
-	add_all(self, HW_TABLE_OBJECTS);
-	add_all(self, HW_TABLE_VARIABLES);
+	renew_ids(self, HW_TABLE_OBJECTS);
 }
 
 void hw_union_deinit(struct hw_union *self)

@@ -11,10 +11,12 @@ struct hw_union {
 	uint32_t added; ///< How many results.
 };
 
-/** `from` is borrowed until the next call. Its objects and their variables are added as well. */
+/** `from` is borrowed until the next call. */
 void hw_union_add(struct hw_union *self, const struct hw_result *from);
 /** Adds one of its other rows, less any reference to a thread or a stack. Returns its number. */
 uint32_t hw_union_carry(struct hw_union *self, enum hw_table_id table, uint32_t row);
+/** Likewise for an object, but only once. HW_NONE stays so. */
+uint32_t hw_union_object(struct hw_union *self, uint32_t object);
 void hw_union_deinit(struct hw_union *self);
 
 static inline uint32_t hw_union_id(const struct hw_union *self, enum hw_table_id table,
