@@ -39,7 +39,7 @@ test:
 	@scripts/install-packages build test clients
 	@$(CHECK) test
 
-# Real ITT clients, and Go, which are too large for CI. It needs micromamba.
+# Real ITT clients, Go and MPICH, which are too large for CI. It needs micromamba.
 test-clients: all
 	@scripts/install-packages build test large
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients

@@ -17,6 +17,8 @@ from itt_static import MISSING, itt_prefix
 ROOT = Path(__file__).resolve().parent.parent
 ROUNDS = 9
 TASKS = 10_000_000
+MPIRUN = ("mpirun.openmpi --oversubscribe --mca plm isolated --mca pml ob1 --mca btl self,vader "
+          "--mca oob_tcp_if_include lo").split()
 # Gives the milliseconds that each of 40 turns of the wheel takes to draw. Reading a pixel makes
 # the browser finish drawing, which it would otherwise do later.
 ZOOM = """
@@ -138,15 +140,20 @@ class Bench:
         print(f"{measure:46} {ours:8.3g} {'':8} {unit:3} "
               f"{'within' if ours <= most else 'OVER'} {most:g} {unit}", flush=True)
 
-    def open_report(self, title: str) -> Any:
-        """Times the summary, and returns the threads view."""
+    def summary(self, result: str) -> tuple[float, float]:
+        """The seconds and the MiB that it takes."""
         start = time.monotonic()
-        report = subprocess.Popen([self.hotwait, "report", "bench.hw"], cwd=self.folder,
+        report = subprocess.Popen([self.hotwait, "report", result], cwd=self.folder,
                                   stdout=subprocess.DEVNULL)
         _, status, usage = os.wait4(report.pid, 0)
         self.missed += status != 0
-        self.limit(f"{title}: the report takes", time.monotonic() - start, 10, "s")
-        self.limit(f"{title}: the report needs", usage.ru_maxrss / 1024, 1024, "MiB")
+        return time.monotonic() - start, usage.ru_maxrss / 1024
+
+    def open_report(self, title: str) -> Any:
+        """Times the summary, and returns the threads view."""
+        seconds, size = self.summary("bench.hw")
+        self.limit(f"{title}: the report takes", seconds, 10, "s")
+        self.limit(f"{title}: the report needs", size, 1024, "MiB")
         return self.run(self.hotwait, "report", "threads", "--format", "json")[0]
 
     def large_build(self) -> None:
@@ -162,6 +169,24 @@ class Bench:
         size = (self.folder / "bench.hw").stat().st_size - allowance
         self.limit(f"{title}: a minute of CPU adds", size / 1e6 / threads["run"]["cpu_total"] * 60,
                    2, "MB")
+
+    def ranks(self) -> None:
+        """The files are links to the two that a real job left."""
+        subprocess.run(["mpicc.openmpi", "-O2", "-g", str(ROOT / "tests/workloads/mpi_ranks.c"),
+                        "-o", str(self.folder / "solver")], check=True)
+        self.run("sh", "-c", 'HOME=$PWD "$@" >/dev/null', "-", *MPIRUN, "-n", "2", self.hotwait,
+                 "record", "-q", "-o", "real", "./solver", "0.7", "100")
+        for count in 256, 1024:
+            (self.folder / str(count)).mkdir()
+            for rank in range(count):
+                os.link(self.folder / f"real/rank-{rank % 2}.hw",
+                        self.folder / f"{count}/rank-{rank}.hw")
+        runs = [(self.summary("1024"), self.summary("256")) for _ in range(3)]
+        size = sum(path.stat().st_size for path in (self.folder / "1024").iterdir())
+        print(f"1,024 copies of 2 ranks' files, {size / 1e6:.0f} MB in all")
+        self.show("1,024 ranks: against 4 times 256", [run[0][0] for run in runs],
+                  [4 * run[1][0] for run in runs], "s", 1.2)
+        self.limit("1,024 ranks: the report needs", max(run[0][1] for run in runs), 953, "MiB")
 
     def page(self) -> None:
         if not chromium.is_installed():
@@ -206,7 +231,8 @@ def main() -> int:
         parts: dict[str, Callable[[], None]] = {
             "plugin": bench.plugin, "pairs": bench.pairs, "tasks": bench.many_tasks,
             "locks": bench.locks, "regions": bench.regions, "build": bench.large_build,
-            "page": bench.page, "long": lambda: bench.long_run(arguments.seconds)}
+            "ranks": bench.ranks, "page": bench.page,
+            "long": lambda: bench.long_run(arguments.seconds)}
         for part, measure in parts.items():
             if part in (arguments.only or parts):
                 measure()

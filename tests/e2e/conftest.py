@@ -11,8 +11,8 @@ from types import SimpleNamespace
 
 import pytest
 
-pytest.register_assert_rewrite("exports", "harness", "listings", "markup", "packages", "symbols",
-                               "truth", "unharmed")
+pytest.register_assert_rewrite("exports", "harness", "listings", "markup", "mpi", "packages",
+                               "symbols", "truth", "unharmed")
 
 import itt_static  # noqa: E402
 from harness import BUILD, ROOT, Hotwait, output_of  # noqa: E402

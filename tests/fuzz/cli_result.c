@@ -26,7 +26,7 @@ static char *const options[] = {
 	"--domain=*",	   "--region=*",	   "--instance=1",
 	"--time=2ms:9ms",  "--working=1",	   "--limit=2",
 	"--full-names",	   "--merge-templates",	   "--merge-inlines",
-	"--system-frames", "--no-skid-correction",
+	"--system-frames", "--no-skid-correction", "--rank=1",
 };
 
 static size_t view_count(void)
@@ -253,6 +253,9 @@ static void add_seeds(void)
 		begin_timeline(NULL);
 		tell_story();
 		add_code(&timeline.result);
+		for (uint32_t rank = 0; number % 2 && rank < 2; rank++) // Half are MPI jobs.
+			hw_result_set_number(&timeline.result, HW_FACT_PROCESS_RANK,
+					     hw_pair(rank, rank));
 		uint64_t seed = number;
 		for (enum hw_table_id table = HW_TABLE_FACTS; table < HW_TABLE_COUNT; table++)
 			if (!hw_rows_of(&timeline.result, table).count)
