@@ -55,7 +55,7 @@ enum hw_column_type {
 	X(BEGIN, "begin", INSTANT, "when it began") \
 	X(END, "end", INSTANT, "when it ended, or the recording did") \
 	X(SWITCHES, "switches", COUNT, "how often it left a CPU in its whole life") \
-	X(KIND, "kind", TEXT, "what sort of thing it is") \
+	X(KIND, "kind", TEXT, "its sort: for a finding such as serial or imbalance, for a wait sleep or socket, for a lock mutex or condition, for a region parallel or frame") \
 	X(OBJECT, "object", PATH, "the path of the file waited for, or the lock's name") \
 	X(WAIT_COUNT, "wait_count", COUNT, "how often a thread blocked there; estimated for waits under 10 ms") \
 	X(LOCK, "lock", TEXT, "the program's name for it, its variable, or its expression and function") \

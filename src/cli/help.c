@@ -91,6 +91,7 @@ void hw_print_overview(const struct hw_command *const *commands, FILE *file)
 			    (struct hw_entry){(*commands)->name, .meaning = (*commands)->summary});
 	print_list(&terminal, "Commands", &entries);
 	fputs("\nAdd --help to a command for its options, or to a view for its columns.\n"
+	      "For scripts written for VTune, see hotwait -help.\n"
 	      "\nExample: hotwait ./program\n",
 	      file);
 }

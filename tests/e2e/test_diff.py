@@ -81,8 +81,9 @@ def test_the_gate_passes_less_growth_and_any_gain(runs):
 def test_the_ways_to_name_the_results(runs):
     old, new = runs.old.path.name, runs.new.path.name
     report = compared(runs)
-    assert (report["view"], report["old_run"], report["run"]) == (
-        "functions", runs.old.run, runs.new.run)
+    assert (report["view"], report["old_run"]) == ("functions", runs.old.run)
+    # The comparison adds its own warnings, as of a busy machine.
+    assert report["run"] | {"warnings": []} == runs.new.run | {"warnings": []}
     for words in [old, new], ["functions", old], ["-r", old, "-r", new]:
         assert compared(runs, *words) == report
 
