@@ -132,7 +132,7 @@ static void add_finding(const struct blame *blame, const struct sums *ranks)
 	struct hw_finder *finder = blame->finder;
 	// Halfway from an even share of the blame to all of it.
 	bool is_clear = top_share(ranks) >= (1 + 1.0 / finder->profile->rank_count) / 2;
-	double ns = is_clear ? ranks->ns.at[ranks->top] : ranks->total_ns;
+	double ns = ranks->total_ns * (is_clear ? top_share(ranks) : 1);
 	HW_AUTO_FREE hw_buffer text = {0};
 	if (is_clear)
 		hw_buffer_printf(&text, "The others wait for rank %u, which costs %s (%s)",

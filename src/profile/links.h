@@ -22,8 +22,8 @@ struct hw_link {
 
 /** An inferred waker has run after `since`. */
 struct hw_link hw_link_of(const struct hw_links *links, const struct hw_wait *wait, uint64_t since);
-/** The thread whose end was the end of the process. */
-uint32_t hw_ender_of(const struct hw_links *links, uint32_t process);
+/** The thread whose end was the end of that process. */
+uint32_t hw_ender_of(const struct hw_links *links, uint32_t id);
 
 /** Each takes the links. */
 void hw_blame_lulls(struct hw_profile *profile, const struct hw_links *links);

@@ -48,7 +48,7 @@ static void note_use(struct namer *namer, const struct hw_lock_wait *use)
 		evidence->used_at = use->node;
 	evidence->has_expression = true;
 	hw_vec_extend(&namer->same_as, places->of_sites.count, 0xff);
-	hw_vec_extend(&namer->node_of_site, places->of_sites.count, 0xff);
+	hw_vec_extend(&namer->node_of_site, (size_t)place.site + 1, 0xff);
 	namer->node_of_site.at[place.site] = HW_MIN(namer->node_of_site.at[place.site], use->node);
 	struct hw_lock_place earlier = hw_lock_place(places, evidence->used_at);
 	uint32_t a = first_site(namer, earlier.site), b = first_site(namer, place.site);
