@@ -8,6 +8,7 @@
 #include "../unit/timeline.h"
 #include "analysis/view.h"
 #include "cli/commands.h"
+#include "cli/vtune.h"
 #include "result/schema.h"
 #include "result/writer.h"
 
@@ -27,6 +28,16 @@ static char *const options[] = {
 	"--time=2ms:9ms",  "--working=1",	   "--limit=2",
 	"--full-names",	   "--merge-templates",	   "--merge-inlines",
 	"--system-frames", "--no-skid-correction", "--rank=1",
+};
+
+static char *const vtune_reports[][3] = {
+	{"-R=summary"},
+	{"-R=hotspots", "-group-by=thread,function,source-line,sync-obj"},
+	{"-R=hotspots", "-source-object=function=f"},
+	{"-R=hotspots", "-source-object=function=f", "-group-by=address"},
+	{"-R=hotspots", "-source-object=source-file=app.c"},
+	{"-R=top-down", "-call-stack-mode=user-plus-one", "-filter=module=app"},
+	{"-R=callstacks", "-inline-mode=off", "-format=csv"},
 };
 
 static size_t view_count(void)
@@ -59,6 +70,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		path,	  "--output=-", "--format", exports[chosen.format % HW_COUNT(exports)],
 		words[4], words[5],	NULL};
 	hw_export_command((char **)exporting);
+	char *const *report = vtune_reports[chosen.view % HW_COUNT(vtune_reports)];
+	hw_vtune_command((char *[]){"-r", path, report[0], report[1], report[2], NULL}, "");
 	return 0;
 }
 
@@ -261,6 +274,8 @@ static void add_seeds(void)
 			if (!hw_rows_of(&timeline.result, table).count)
 				for (uint64_t left = 1 + random_below(&seed, 30); left > 0; left--)
 					add_plausible_row(&timeline.result, table, &seed);
+		if (number % 2)
+			hw_result_set_text(&timeline.result, HW_FACT_LABEL, "-collect threading");
 		HW_AUTO_FREE hw_buffer file = file_of(&timeline.result);
 		struct choices chosen = {.view = (uint8_t)(number % view_count()),
 					 .format = (uint8_t)(number / view_count())};
