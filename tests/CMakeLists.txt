@@ -16,6 +16,7 @@ function(hw_programs folder)
 endfunction()
 
 hw_programs(unit)
+target_compile_definitions(result_file PRIVATE HW_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 hw_programs(tools)
 
 # A program for symbols_binary to start from, which it finds by the macro NAME. It is never run.

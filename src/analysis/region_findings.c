@@ -44,7 +44,9 @@ static void describe_imbalance(struct hw_finder *finder, const struct hw_region_
 		const char *name = finder->selection->names[row->functions.at[0].id];
 		if (!hw_equal(name, region->name))
 			hw_buffer_printf(text, " to end %s", hw_brief_name(finder, name));
-		finder->explained[row->functions.at[0].id] = true;
+		// A slight imbalance is not all that there is to say of a costly function.
+		finder->explained[row->functions.at[0].id] |=
+			saving_ns > hw_per_rank(finder->profile, row->total_ns) / 5;
 	}
 	hw_buffer_printf(text, ". Balance could save %s.", hw_duration_ns(saving_ns).text);
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "profile/lock_words.h"
+#include "profile/outlined.h"
 #include "profile/system.h"
 #include "symbols/symbols.h"
 
@@ -12,36 +13,6 @@ static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",	   [HW_PSEUDO_NO_RANK] = "[rank not running]",
 	[HW_PSEUDO_MPI_WAIT] = "[MPI wait]",
 };
-
-/** `solve._omp_fn.0` from GCC; `.omp_outlined.` or `solve.omp_outlined` from Clang. */
-static void name_outlined(struct hw_calls *calls, struct hw_function *function)
-{
-	const char *suffix = strstr(function->name, "._omp_fn.");
-	suffix = suffix ? suffix : strstr(function->name, ".omp_outlined");
-	function->is_outlined = suffix || strstr(function->name, ".omp_task_entry");
-	if (suffix && suffix > function->name)
-		function->name = hw_arena_copy(&calls->names, function->name,
-					       (size_t)(suffix - function->name));
-}
-
-/** By its name; or for want of one, the function that begins nearest above it. */
-static void find_parent(struct hw_calls *calls, struct hw_function *body)
-{
-	const struct hw_function *best = NULL;
-	hw_vec_each(function, &calls->functions) {
-		if (function->module != body->module || function->is_outlined)
-			continue;
-		bool is_nearer = function->line && function->line <= body->line &&
-				 hw_equal(function->file, body->file) &&
-				 (!best || function->line > best->line);
-		if (body->name[0] == '.' ? is_nearer : hw_equal(function->name, body->name))
-			best = function;
-	}
-	if (best) {
-		body->parent = (uint32_t)(best - calls->functions.at);
-		body->name = best->name;
-	}
-}
 
 static void add_functions(struct hw_calls *calls, const struct hw_result *result)
 {
@@ -72,13 +43,10 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 			hw_mpi_role_of(function.name, calls->modules.at[function.module].name);
 		function.is_system = hw_is_system_function(result, row) ||
 				     function.mpi == HW_IN_MPI || function.mpi == HW_MPI_WAITING;
-		name_outlined(calls, &function);
 		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
 		hw_vec_push(&calls->functions, function);
 	}
-	hw_vec_each(function, &calls->functions)
-		if (function->is_outlined)
-			find_parent(calls, function);
+	hw_name_outlined(calls);
 }
 
 /** All that MPI calls is MPI's, but for a callback into the module that called it. */
@@ -172,8 +140,7 @@ static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *resul
 				  : instruction_at(calls, result, calls->nodes.at[parent].location);
 	const char *import =
 		call && call->import != HW_NONE ? hw_result_text(result, call->import) : NULL;
-	for (size_t i = (size_t)outermost + 1;
-	     i-- > 0 && result->frames.at[i].location == location;) {
+	for (size_t i = (size_t)outermost + 1; i-- > calls->first_frame_of_location[location];) {
 		const struct hw_frame_row *frame = &result->frames.at[i];
 		parent = add_node(calls,
 				  (struct hw_node){.parent = parent,
@@ -230,6 +197,7 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 			calls->first_frame_of_location[frame->location] = i;
 		calls->function_of_location[frame->location] = HW_PSEUDO_COUNT + frame->function;
 	}
+	hw_mend_opening_calls(calls, result);
 	calls->instruction_of_location = hw_new_ids(result->locations.count);
 	for (uint32_t i = 0; i < result->instructions.count; i++)
 		calls->instruction_of_location[result->instructions.at[i].location] = i;

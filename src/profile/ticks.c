@@ -194,7 +194,9 @@ enum { LONGEST_BY_CHANCE = 8 };
 static double *find_placeable(const struct hw_profile *profile, const hw_ticks *ticks,
 			      const hw_ticks *timed)
 {
-	double *placeable = hw_new_array(double, ticks->count), usual = INFINITY;
+	// A few samples may each stand for several of the kernel's ticks, which last 10 ms at most.
+	double usual = fmax(1e7 / (double)profile->period_ns, 1);
+	double *placeable = hw_new_array(double, ticks->count);
 	hw_vec_each(sample, timed)
 		usual = fmin(usual, sample->weight);
 	for (size_t next = 0, first = 0, end = 0; next <= timed->count; next++, first = end) {

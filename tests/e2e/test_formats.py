@@ -61,6 +61,13 @@ def test_text_says_how_many_rows_it_left_out(forkjoin):
     assert [name for name in names if name not in everything] == []
 
 
+def test_a_limited_tree_keeps_its_heaviest_rows(forkjoin):
+    walls = sorted((row["wall"] for row in forkjoin.rows("tree")), reverse=True)
+    text = forkjoin.text("tree", "--limit", 9, "--columns", "wall,function")
+    shown = [float(line.split()[0]) for line in text.splitlines()[2:11]]
+    assert sorted(shown, reverse=True) == pytest.approx(walls[:9], abs=0.001)
+
+
 @pytest.mark.parametrize("form", ["text", "csv", "json"])
 def test_output_to_a_file(forkjoin, form):
     args = ["report", "threads", "-r", forkjoin.path, "--format", form]

@@ -18,6 +18,8 @@ def test_producer_and_consumer(record, workload):
     check_run(recording, truth, ["pipeline::produce", "pipeline::consume"])
     blocked_most = max(push, pop, key=lambda name: truth.of(name)["wait"])
     truth.check(recording.function(blocked_most), blocked_most)
+    assert any("pipeline::consume" in row["text"] and row["seconds"] > recording.run["elapsed"] / 4
+               for row in recording.rows("summary"))
 
 
 def test_more_threads_than_cores(record, workload):

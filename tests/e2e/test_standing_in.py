@@ -92,7 +92,9 @@ def test_a_hangup_ends_the_command(hotwait, workload):
 
 def test_ctrl_c_ends_a_shells_loop(hotwait):
     shell = Terminal(hotwait, "bash", "--norc", "-i")
-    shell.type(f"for i in 1 2; do {hotwait.program} -q sh -c 'echo $((6 * 7)); exec sleep 9'; "
+    # Not sh, which catches the signal and can lose it at an exec.
+    sleeper = "import signal, time; signal.signal(2, signal.SIG_DFL); print(6 * 7); time.sleep(9)"
+    shell.type(f"for i in 1 2; do {hotwait.program} -q /usr/bin/python3 -c '{sleeper}'; "
                "echo $((7 * 8)); done\n")
     shell.expect("42\r")
     shell.type("\x03")

@@ -17,6 +17,23 @@ static void map_agrees_with_an_array(void **state)
 	}
 }
 
+static void a_rank_is_the_same_whatever_was_asked_before(void **state)
+{
+	uint64_t seed = 1;
+	for (int round = 0; round < 200; round++) {
+		HW_AUTO_VEC(struct { uint64_t key; }) items = {0};
+		uint64_t key = 0, asked = 0;
+		for (uint64_t left = random_below(&seed, 60); left; left--)
+			hw_vec_add(&items)->key = key += random_below(&seed, 3);
+		for (int i = 0; i < 50; i++) {
+			asked = random_below(&seed, 4) ? asked + random_below(&seed, 12)
+						       : random_below(&seed, key + 2);
+			size_t near = hw_vec_rank_near(&items, key, asked);
+			assert_int_equal(near, hw_vec_rank(&items, key, asked));
+		}
+	}
+}
+
 static void interner_gives_equal_bytes_one_id(void **state)
 {
 	hw_cleanup(hw_interner_deinit) struct hw_interner interner = {0};
@@ -53,6 +70,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(map_agrees_with_an_array),
+		cmocka_unit_test(a_rank_is_the_same_whatever_was_asked_before),
 		cmocka_unit_test(interner_gives_equal_bytes_one_id),
 		cmocka_unit_test(varints_come_back_and_a_cut_one_overruns),
 		cmocka_unit_test(errors_read_from_the_outside_in),

@@ -106,6 +106,45 @@ static void stolen_time_that_left_no_gap_is_spread(void **state)
 	assert_ms(own_ms(NULL, HW_RUNNING), 36);
 }
 
+static void a_long_run_spreads_stolen_time_over_few_slices(void **state)
+{
+	work(MAIN, 90000, "main f");
+	work(MAIN, 30000, "main g");
+	leave(MAIN);
+	take_reading(MAIN, 118800, 0);
+	assert_in_range(hw_slices_count(&weigh()->slices), 120000, 141000);
+	assert_float_equal(own_ms("f", HW_READY), 900, 0.1);
+	assert_float_equal(own_ms(NULL, HW_READY), 1200, 0.01);
+}
+
+static void a_stored_slice_comes_back_packed_or_not(void **state)
+{
+	hw_cleanup(hw_slices_deinit) struct hw_slices slices = {0};
+	uint64_t seed = 1;
+	for (uint32_t id = 0; id < 2000; id++) {
+		struct hw_slice slice = {.begin = random_below(&seed, UINT64_C(5) << 46),
+					 .thread_ns = id,
+					 .wall_ns = id / 2.0,
+					 .node = id,
+					 .sample = id,
+					 .wait = HW_NONE,
+					 .lock_wait = HW_NONE};
+		slice.end = slice.begin + random_below(&seed, 5 << 24);
+		slice.thread = (uint32_t)random_below(&seed, 5 << 14);
+		slice.state = (uint8_t)random_below(&seed, HW_BLOCKED);
+		slice.in_system = id & 1;
+		slice.is_first = id & 2;
+		hw_slices_add(&slices, &slice);
+		const struct hw_slice *back = hw_slices_get(&slices, id);
+		assert_true(back->begin == slice.begin && back->end == slice.end &&
+			    back->thread == slice.thread && back->node == id && back->sample == id);
+		assert_true(back->thread_ns == id && back->wall_ns == slice.wall_ns &&
+			    back->state == slice.state && back->in_system == slice.in_system &&
+			    back->is_first == slice.is_first);
+	}
+	assert_in_range(slices.whole.count, 500, 1500);
+}
+
 static void the_kernels_total_settles_theft_that_no_reading_saw(void **state)
 {
 	work(MAIN, 100, "main f");
@@ -293,6 +332,8 @@ int main(void)
 		timeline_test(waits_that_can_hold_a_delay_share_it_equally),
 		timeline_test(stolen_time_is_ready_where_it_left_a_gap),
 		timeline_test(stolen_time_that_left_no_gap_is_spread),
+		timeline_test(a_long_run_spreads_stolen_time_over_few_slices),
+		cmocka_unit_test(a_stored_slice_comes_back_packed_or_not),
 		timeline_test(the_kernels_total_settles_theft_that_no_reading_saw),
 		timeline_test(a_total_that_theft_cannot_explain_is_not_fitted),
 		timeline_test(cpu_time_around_a_switch_comes_out_of_the_wait),

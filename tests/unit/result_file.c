@@ -115,6 +115,34 @@ static void the_schema_leaves_out_no_field(void **state)
 	}
 }
 
+static void the_released_file_has_rows_in_every_table_of_its_time(void **state)
+{
+	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
+	assert_ok(hw_result_read(&result, HW_RELEASED "/format-1.hw", HW_READ_ALL));
+	assert_false(result.truncated);
+	for (enum hw_table_id table = 0; table <= HW_TABLE_REPEATS; table++)
+		if (!hw_rows_of(&result, table).count)
+			fail_msg("table %d is empty", table);
+}
+
+static void only_a_flood_of_tasks_is_left_unread(void **state)
+{
+	for (size_t steps = 2000000; steps <= 2000001; steps++) {
+		hw_cleanup(hw_closep) int fd = memfd_create("result", 0);
+		hw_cleanup(hw_result_deinit) struct hw_result written = {0}, read = {0};
+		struct hw_writer *writer = hw_writer_create(fd, &written);
+		add_rows(&written, &(uint64_t){1});
+		hw_vec_extend(&written.steps, steps, 0);
+		assert_ok(hw_writer_finish(writer));
+		hw_writer_destroy(writer);
+		HW_AUTO_FREE char *path = path_of(fd);
+		assert_ok(hw_result_read(&read, path, HW_READ_FEW_TASKS));
+		assert_int_equal(read.lacks_tasks, steps % 2);
+		assert_int_equal(read.steps.count, steps % 2 ? 0 : steps);
+		assert_int_equal(read.samples.count, ROWS_PER_CHUNK);
+	}
+}
+
 static void facts_can_be_read_alone(void **state)
 {
 	size_t ends[CHUNKS];
@@ -297,6 +325,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_table_survives_a_round_trip),
 		cmocka_unit_test(the_schema_leaves_out_no_field),
+		cmocka_unit_test(the_released_file_has_rows_in_every_table_of_its_time),
+		cmocka_unit_test(only_a_flood_of_tasks_is_left_unread),
 		cmocka_unit_test(facts_can_be_read_alone),
 		cmocka_unit_test(a_file_cut_anywhere_keeps_its_whole_chunks),
 		cmocka_unit_test(a_changed_byte_ends_the_file_at_its_chunk),

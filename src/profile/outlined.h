@@ -1,0 +1,11 @@
+/** @file Ties the bodies that a compiler outlines for OpenMP to the functions they came from. */
+#pragma once
+#include "profile/calls.h"
+
+/** Once all functions are listed. */
+void hw_name_outlined(struct hw_calls *calls);
+/**
+ * GCC gives the call that opens a region no place of its own, so it seems to be inside whatever was
+ * inlined just before. This takes such frames off the call's location.
+ */
+void hw_mend_opening_calls(struct hw_calls *calls, const struct hw_result *result);
