@@ -100,8 +100,11 @@ static void find_matches(const struct hw_diff *diff, hw_matches *ret)
 		     *is_left_out = hw_arena_alloc(&arena, table->rows.count + 1);
 		for (size_t row = 0; row < table->rows.count; row++) {
 			is_large[row] = evidence_of(diff, side, row).value >= diff->least;
-			// More waiting for work is no loss.
-			is_left_out[row] = hw_table_number(table, row, HW_COLUMN_IDLE) != 0;
+			// More waiting for work is no loss, and a launcher's timing is not the
+			// program's.
+			is_left_out[row] = hw_table_number(table, row, HW_COLUMN_IDLE) != 0 ||
+					   hw_equal(hw_table_text(table, row, HW_COLUMN_FUNCTION),
+						    HW_NO_RANK_NAME);
 		}
 		sort_out_builds(diff, side, &matching);
 		matching.programs[side] = diff->runs[side].program;

@@ -86,6 +86,15 @@ static double top_share(const struct sums *sums)
 	return sums->ns.count ? sums->ns.at[sums->top] / sums->total_ns : 0;
 }
 
+static bool stands_out(const struct sums *sums)
+{
+	bool is_far_ahead = top_share(sums) >= 0.25;
+	for (size_t id = 0; id < sums->ns.count; id++)
+		is_far_ahead &=
+			id == sums->top || 3 * sums->ns.at[id] <= top_share(sums) * sums->total_ns;
+	return is_far_ahead;
+}
+
 static void release(struct sums *sums)
 {
 	hw_vec_deinit(&sums->ns);
@@ -130,8 +139,7 @@ static void describe(const struct blame *blame, uint32_t rank, hw_buffer *text)
 static void add_finding(const struct blame *blame, const struct sums *ranks)
 {
 	struct hw_finder *finder = blame->finder;
-	// Halfway from an even share of the blame to all of it.
-	bool is_clear = top_share(ranks) >= (1 + 1.0 / finder->profile->rank_count) / 2;
+	bool is_clear = stands_out(ranks);
 	double ns = ranks->total_ns * (is_clear ? top_share(ranks) : 1);
 	HW_AUTO_FREE hw_buffer text = {0};
 	if (is_clear)

@@ -8,6 +8,7 @@
 #include "result/job.h"
 #include "wire/channel.h"
 
+#include <assert.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -59,6 +60,7 @@ struct hw_error *hw_steer_result(const char *path, const char *request, char **r
 	hw_list_files(path, &arena, &ranks);
 	if (ranks.count == 1)
 		return steer_file(ranks.at[0], request, ret);
+	assert(request);
 	HW_AUTO_FREE char *first = NULL;
 	size_t steered = 0;
 	hw_vec_each(rank, &ranks) { // Some may have ended, or be on other hosts.

@@ -10,7 +10,7 @@ static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_KERNEL] = "[kernel]",	   [HW_PSEUDO_UNSAMPLED] = "[unsampled]",
 	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",
 	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",   [HW_PSEUDO_HOTWAIT] = "[hotwait]",
-	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",	   [HW_PSEUDO_NO_RANK] = "[rank not running]",
+	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",	   [HW_PSEUDO_NO_RANK] = HW_NO_RANK_NAME,
 	[HW_PSEUDO_MPI_WAIT] = "[MPI wait]",
 };
 

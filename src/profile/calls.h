@@ -17,6 +17,8 @@ enum hw_pseudo {
 	HW_PSEUDO_COUNT
 };
 
+#define HW_NO_RANK_NAME "[rank not running]"
+
 struct hw_profile_module {
 	const char *name, *path; ///< `path` is "" if it is no file.
 };

@@ -47,7 +47,7 @@ static void note_use(struct namer *namer, const struct hw_lock_wait *use)
 	if (!evidence->has_expression)
 		evidence->used_at = use->node;
 	evidence->has_expression = true;
-	hw_vec_extend(&namer->same_as, places->of_sites.count, 0xff);
+	hw_vec_extend(&namer->same_as, (size_t)place.site + 1, 0xff);
 	hw_vec_extend(&namer->node_of_site, (size_t)place.site + 1, 0xff);
 	namer->node_of_site.at[place.site] = HW_MIN(namer->node_of_site.at[place.site], use->node);
 	struct hw_lock_place earlier = hw_lock_place(places, evidence->used_at);

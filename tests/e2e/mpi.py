@@ -69,4 +69,5 @@ def check_call_site(recording, source):
     """For the programs in which rank 0 polls in a barrier while rank 1 sleeps."""
     top = max(recording.rows("waits", "--rank", "0"), key=lambda row: row["spin"] or 0)
     assert (top["file"], top["line"], top["kind"]) == (str(source), call_site(source), "mpi")
+    assert top["spin"] > 0
     assert "barrier" in top["via"].lower()

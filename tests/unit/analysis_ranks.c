@@ -58,6 +58,9 @@ static void wall_is_the_mean_over_ranks(void **state)
 	assert_ms(FIGURE(all, "exchange", WALL_SELF), 30);
 	assert_ms(FIGURE(all, "exchange", SPIN), 120);
 	assert_ms(FIGURE(all, "exchange", CPU), 0);
+	ASK(waits, &hw_waits_view, 0);
+	assert_ms(FIGURE(waits, "exchange", SPIN), 120);
+	assert_ms(FIGURE(waits, "exchange", WALL), 30);
 	ASK(split, &hw_functions_view, 1U << HW_BY_RANK);
 	assert_ms(RANKS_FIGURE(split, "solve", 1, WALL), 15);
 	assert_ms(RANKS_FIGURE(split, "solve", 3, CPU), 20);
