@@ -41,7 +41,7 @@ static bool site_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 	struct sites *sites = context;
 	const struct hw_profile *profile = sites->selection->profile;
 	bool polls = bucket->times.in_state_ns[HW_SPINNING] > 0 &&
-		     hw_awaits_ranks(profile, bucket->innermost);
+		     (bucket->lock != HW_NONE || hw_awaits_ranks(profile, bucket->innermost));
 	if (!bucket->is_blocked && !polls)
 		return false;
 	const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
@@ -75,10 +75,6 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		hw_tally_emit(&tally, row, HW_NONE, table);
 		hw_table_set_text(table, HW_COLUMN_FILE,
 				  hw_result_text(&profile->result, node->file));
-		if (!hw_awaits_ranks(profile, bucket->innermost)) // The locks view has a lock's.
-			hw_table_set_text(table, HW_COLUMN_SPIN, NULL);
-		else if (!row->total.waits) // Samples cannot count the calls that polled.
-			hw_table_set_text(table, HW_COLUMN_WAIT_COUNT, NULL);
 		if (node->line)
 			hw_table_set_number(table, HW_COLUMN_LINE, node->line);
 		hw_table_set_text(table, HW_COLUMN_KIND, hw_wait_kind_name(profile, bucket));
@@ -89,7 +85,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 
 const struct hw_view hw_waits_view = {
 	.name = "waits",
-	.row_meaning = "a call that blocks, or polls in MPI; its wall is the time in which nothing "
+	.row_meaning = "a call that blocks, or that polls; its wall is the time in which nothing "
 		       "ran because of it",
 	.example = "--sort wait",
 	.columns = (const enum hw_column_id[]){HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,

@@ -125,6 +125,8 @@ def test_serial_work_between_regions_is_no_imbalance(record, built, compiler, po
                        env={"OMP_WAIT_POLICY": policy})
     region = only(recording.rows("regions"), region="spread")
     check_time(region["barrier_wait"], waiting_after(recording, "share"))
+    sites = [row for row in recording.rows("waits") if row["function"] == "spread"]
+    assert total(sites, "wait", "spin") > region["barrier_wait"] / 2
     late = max(instances(recording, "share")[0], key=lambda span: span.end)
     assert only(recording.rows("threads"), tid=late.tid)["thread"] == region["slowest_thread"]
     check_time(recording.function("between")["wall"], spent(recording, "between"))
