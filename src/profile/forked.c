@@ -50,9 +50,12 @@ static uint32_t body_in(const struct grafter *grafter, uint32_t node)
 	const struct hw_node *nodes = grafter->calls->nodes.at;
 	uint32_t inner = HW_NONE;
 	for (; node != HW_NONE; inner = node, node = nodes[node].parent) {
-		if (hw_function_at(grafter->profile, node)->is_system ||
-		    !is_openmp_runtime(grafter, nodes[node].parent) ||
-		    nodes[node].function < HW_PSEUDO_COUNT)
+		const struct hw_function *function = hw_function_at(grafter->profile, node);
+		// Only the runtime calls a body, so a stack that is cut there lacks nothing.
+		bool is_cut_at_body = function->is_outlined && nodes[node].parent != HW_NONE &&
+				      nodes[nodes[node].parent].function == HW_PSEUDO_CUT_STACK;
+		if (function->is_system || nodes[node].function < HW_PSEUDO_COUNT ||
+		    !(is_cut_at_body || is_openmp_runtime(grafter, nodes[node].parent)))
 			continue;
 		bool only_wraps =
 			inner != HW_NONE && hw_function_at(grafter->profile, inner)->is_outlined;

@@ -29,7 +29,8 @@ static void spend(uint64_t *full, uint64_t now, uint64_t period)
 }
 
 /** A busy place has an allowance of its own, so that a rare one always gets its stack. */
-static bool may_copy_stack(const struct hw_sync_call *call, uint64_t now)
+static bool may_copy_stack(enum hw_wire_action action, const struct hw_sync_call *call,
+			   uint64_t now)
 {
 	uint64_t hash = hw_mix(hw_mix((uintptr_t)call->site, (uintptr_t)call->frame),
 			       (uintptr_t)call->lock);
@@ -39,8 +40,11 @@ static bool may_copy_stack(const struct hw_sync_call *call, uint64_t now)
 	uint64_t period =
 		call->object == HW_A_CONDITION ? HELD_SLOWDOWN * PLACE_PERIOD : PLACE_PERIOD;
 	bool is_known = full_at.tags[place] == tag;
-	if (!is_within(full_at.thread, now, THREAD_PERIOD,
-		       is_known ? THREAD_BURST / 2 : THREAD_BURST) ||
+	// All of a region's time goes under the stack that opened it, so that has a reserve.
+	uint64_t burst = is_known		? THREAD_BURST / 2
+			 : action == HW_ON_FORK ? 4 * THREAD_BURST
+						: THREAD_BURST;
+	if (!is_within(full_at.thread, now, THREAD_PERIOD, burst) ||
 	    (is_known && !is_within(full_at.places[place], now, period, PLACE_BURST)))
 		return false;
 	full_at.tags[place] = tag;
@@ -110,8 +114,9 @@ static void send(enum hw_wire_action action, const struct hw_sync_call *call, ui
 	hw_capture_regs(&regs);
 	uint32_t hold_count = action == HW_ON_WAIT ? known_holds() : 0;
 	size_t size = sizeof(struct hw_wire_sync) + hold_count * sizeof(struct hw_wire_hold);
-	size_t copy_size =
-		action != HW_ON_HELD && may_copy_stack(call, time) ? hw_call_size(&regs) : 0;
+	size_t copy_size = action != HW_ON_HELD && may_copy_stack(action, call, time)
+				   ? hw_call_size(&regs)
+				   : 0;
 	struct hw_wire_sync *sync =
 		(struct hw_wire_sync *)begin(action, call, size + copy_size, time);
 	if (!sync)

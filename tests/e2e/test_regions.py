@@ -173,4 +173,6 @@ def test_openblas_loaded_by_dlopen(record, workload):
     row, = recording.rows("regions")
     assert (row["region"], row["count"], row["threads"]) == ("exec_blas", 5, 2)
     assert "dgemm" in row["functions"][0]
-    assert all("main" in stack for stack in recording.stacks(row["functions"][0]))
+    # Its callers have frames so large that a quick exit can leave them unread.
+    assert all("exec_blas" in stack and "start_thread" not in stack
+               for stack in recording.stacks(row["functions"][0]))
