@@ -59,8 +59,12 @@ fuzz:
 	@scripts/install-packages build test
 	@$(CHECK) fuzz --seconds $(FUZZ_SECONDS) --targets $(FUZZ_TARGETS)
 
-bench: all
-	@/usr/bin/python3 scripts/bench.py --build "$(BUILD)" --seconds $(BENCH_SECONDS)
+# Each of BENCH_PARTS, or else all that scripts/bench.py lists.
+bench:
+	@scripts/install-packages build test clients
+	@$(MAKE) all
+	@/usr/bin/python3 scripts/bench.py --build "$(BUILD)" --seconds $(BENCH_SECONDS) \
+		--only $(BENCH_PARTS)
 
 clean:
 	rm -rf "$(BUILD)"
