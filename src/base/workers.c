@@ -11,55 +11,94 @@ enum { MOST_THREADS = 32 };
 
 struct work {
 	size_t count;
+	void (*step)(void *context, size_t index);
+	void *context;
+	size_t cores;
+	atomic_size_t next, threads;
+};
+
+/** For all of the process's work. A thread takes one core, however deeply its work is nested. */
+static size_t cores_taken;
+static pthread_mutex_t cores_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t steps_ran_out = PTHREAD_COND_INITIALIZER;
+static _Thread_local bool has_core;
+
+static size_t usable_cores(void)
+{
+	cpu_set_t allowed;
+	if (sched_getaffinity(0, sizeof(allowed), &allowed))
+		return MOST_THREADS;
+	return HW_MIN((size_t)CPU_COUNT(&allowed), MOST_THREADS);
+}
+
+static void *help(void *context);
+
+/** Each thread starts the next, so that at most one waits for a core. */
+static void take_steps(struct work *work, bool keeps_core)
+{
+	pthread_t helper;
+	has_core = true;
+	size_t index = work->next++;
+	bool has_helper = index + 1 < work->count && ++work->threads < work->cores &&
+			  pthread_create(&helper, NULL, help, work) == 0;
+	for (; index < work->count; index = work->next++)
+		work->step(work->context, index);
+	has_core = keeps_core;
+	pthread_mutex_lock(&cores_lock);
+	cores_taken -= !keeps_core;
+	pthread_cond_broadcast(&steps_ran_out);
+	pthread_mutex_unlock(&cores_lock);
+	if (has_helper)
+		pthread_join(helper, NULL);
+}
+
+static void *help(void *context)
+{
+	struct work *work = context;
+	pthread_mutex_lock(&cores_lock);
+	while (cores_taken >= work->cores && work->next < work->count)
+		pthread_cond_wait(&steps_ran_out, &cores_lock);
+	cores_taken++;
+	pthread_mutex_unlock(&cores_lock);
+	take_steps(work, false);
+	return NULL;
+}
+
+void hw_work_on_each(size_t count, void (*step)(void *context, size_t index), void *context)
+{
+	struct work work = {count, step, context, .cores = usable_cores()};
+	pthread_mutex_lock(&cores_lock);
+	cores_taken += !has_core;
+	pthread_mutex_unlock(&cores_lock);
+	take_steps(&work, has_core);
+}
+
+struct ordered_work {
 	void *(*make)(void *context, size_t index);
 	void (*take)(void *context, size_t index, void *made);
 	void *context;
-	atomic_size_t next;
 	size_t taken;
 	pthread_mutex_t lock;
 	pthread_cond_t turn;
 };
 
-/** The cores are taken, so work inside this work gets no more threads. */
-static _Thread_local bool is_working;
-
-static void *work_on(void *context)
+static void make_and_take(void *context, size_t index)
 {
-	struct work *work = context;
-	bool was_working = is_working;
-	is_working |= work->count > 1;
-	for (size_t index; (index = work->next++) < work->count;) {
-		void *made = work->make(work->context, index);
-		pthread_mutex_lock(&work->lock);
-		while (work->taken != index)
-			pthread_cond_wait(&work->turn, &work->lock);
-		work->take(work->context, index, made);
-		work->taken++;
-		pthread_cond_broadcast(&work->turn);
-		pthread_mutex_unlock(&work->lock);
-	}
-	is_working = was_working;
-	return NULL;
+	struct ordered_work *work = context;
+	void *made = work->make(work->context, index);
+	pthread_mutex_lock(&work->lock);
+	while (work->taken != index)
+		pthread_cond_wait(&work->turn, &work->lock);
+	work->take(work->context, index, made);
+	work->taken++;
+	pthread_cond_broadcast(&work->turn);
+	pthread_mutex_unlock(&work->lock);
 }
 
 void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 		      void (*take)(void *context, size_t index, void *made), void *context)
 {
-	struct work work = {count,
-			    make,
-			    take,
-			    context,
-			    .lock = PTHREAD_MUTEX_INITIALIZER,
-			    .turn = PTHREAD_COND_INITIALIZER};
-	cpu_set_t allowed;
-	size_t cpus = sched_getaffinity(0, sizeof(allowed), &allowed) ? MOST_THREADS
-								      : (size_t)CPU_COUNT(&allowed);
-	pthread_t helpers[MOST_THREADS - 1];
-	size_t started = 0, wanted = is_working ? 1 : HW_MIN(count, cpus);
-	while (started + 1 < HW_MIN(wanted, MOST_THREADS) &&
-	       pthread_create(&helpers[started], NULL, work_on, &work) == 0)
-		started++;
-	work_on(&work);
-	while (started > 0)
-		pthread_join(helpers[--started], NULL);
+	struct ordered_work work = {make, take, context, .lock = PTHREAD_MUTEX_INITIALIZER,
+				    .turn = PTHREAD_COND_INITIALIZER};
+	hw_work_on_each(count, make_and_take, &work);
 }

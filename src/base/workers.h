@@ -1,6 +1,12 @@
-/** @file Spreads a list of like steps over the cores. */
+/**
+ * @file Spreads a list of like steps over the cores. Work within a step gets only the cores that
+ * other work leaves idle, as they become so.
+ */
 #pragma once
 #include <stddef.h>
+
+/** Calls `step` for each index below `count`, on several threads at once. Low ones start first. */
+void hw_work_on_each(size_t count, void (*step)(void *context, size_t index), void *context);
 
 /**
  * Calls `make` for each index below `count`, on several threads at once, and `take` with what it
