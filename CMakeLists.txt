@@ -24,6 +24,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw libelf)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
+pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
 pkg_check_modules(CAPSTONE REQUIRED IMPORTED_TARGET capstone)
 find_library(IBERTY iberty REQUIRED)
 
@@ -54,8 +55,8 @@ endfunction()
 
 hw_layer(base m Threads::Threads)
 hw_layer(unwind hw_base PkgConfig::DW)
-hw_layer(symbols hw_base PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ZLIB PkgConfig::ZSTD ${IBERTY}
-         lzma Threads::Threads ${CMAKE_DL_LIBS})
+hw_layer(symbols hw_base PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ISAL PkgConfig::ZLIB
+         PkgConfig::ZSTD ${IBERTY} lzma Threads::Threads ${CMAKE_DL_LIBS})
 hw_layer(result hw_base PkgConfig::ZSTD PkgConfig::ZLIB)
 hw_layer(naming hw_result hw_symbols Threads::Threads)
 hw_layer(record hw_naming hw_unwind)

@@ -28,7 +28,7 @@ MAY_USE["manual"] = {"base", "cli"}
 # A library's headers stay behind the layers that wrap it.
 LIBRARY_USERS = {
     r"elfutils/.*|dwarf\.h|gelf\.h|libelf\.h": {"unwind", "symbols"},
-    r"libiberty/.*|demangle\.h|capstone(/.*|\.h)": {"symbols"},
+    r"libiberty/.*|demangle\.h|capstone(/.*|\.h)|isa-l/.*": {"symbols"},
     r"zstd.*\.h": {"result", "symbols"},
     r"zlib\.h": {"result", "symbols", "export", "html"},
 }

@@ -18,8 +18,7 @@ static void *checked(void *memory)
 	return memory;
 }
 
-/** Page faults are most of the cost of a large table. */
-static void *with_huge_pages(void *memory)
+void *hw_with_huge_pages(void *memory)
 {
 	enum { WORTHWHILE = 3 << 20, PAGE = 4096 };
 	size_t size = malloc_usable_size(memory), before = (uintptr_t)memory % PAGE;
@@ -30,7 +29,7 @@ static void *with_huge_pages(void *memory)
 
 void *hw_calloc(size_t count, size_t size)
 {
-	return with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)));
+	return hw_with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)));
 }
 
 uint32_t *hw_new_ids(size_t count)
@@ -40,7 +39,7 @@ uint32_t *hw_new_ids(size_t count)
 
 void *hw_realloc(void *old, size_t count, size_t size)
 {
-	return with_huge_pages(checked(reallocarray(old, count ? count : 1, size ? size : 1)));
+	return hw_with_huge_pages(checked(reallocarray(old, count ? count : 1, size ? size : 1)));
 }
 
 char *hw_strdup(const char *text)

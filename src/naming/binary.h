@@ -1,4 +1,4 @@
-/** @file One binary while it is being named. Several are named at once, each on one thread. */
+/** @file One binary while it is being named. Several are at once. */
 #pragma once
 #include "naming/naming.h"
 #include "symbols/code.h"

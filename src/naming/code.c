@@ -2,13 +2,25 @@
  */
 #include "base/progress.h"
 #include "base/sort.h"
+#include "base/workers.h"
 #include "naming/binary.h"
+
+/** A compiled function in which addresses lie. */
+struct body {
+	struct hw_function_code code;
+	const struct hw_keyed_id *first, *end; ///< Its addresses.
+};
+
+/** What decoding tells of a sampled address. A kind is NULL if there is no such instruction. */
+struct skid {
+	const char *kind, *blamed_kind;
+	uint64_t blamed_addr;
+};
 
 struct coder {
 	struct hw_binary *binary;
-	struct hw_decoder *decoder; ///< NULL if it could not be started.
-	struct hw_function_code code;
-	struct hw_listing listing;
+	HW_VEC(struct body) bodies;
+	struct skid *skids; ///< One for each of the binary's addresses.
 	struct hw_interner place_keys;
 	hw_ids places;		 ///< The result's, by key.
 	struct hw_map locations; ///< Of instructions, by address.
@@ -33,11 +45,10 @@ static uint32_t store_place(struct coder *coder)
 	return place;
 }
 
-static void store_body(struct coder *coder)
+static void store_body(struct coder *coder, const struct hw_function_code *code)
 {
 	struct hw_binary *binary = coder->binary;
 	struct hw_result *result = binary->result;
-	struct hw_function_code *code = &coder->code;
 	// Its rows must be consecutive, so the lock is held throughout; its unit is read by now.
 	pthread_mutex_lock(binary->result_lock);
 	uint32_t body = (uint32_t)result->bodies.count, previous = HW_NONE;
@@ -81,55 +92,97 @@ static void store_instruction(struct hw_binary *binary, uint32_t location, uint3
 }
 
 /** Makes one for an instruction on which no sample fell. */
-static uint32_t location_of(struct coder *coder, const struct hw_instruction *instruction)
+static uint32_t location_of(struct coder *coder, uint64_t elf_addr, const char *kind)
 {
 	struct hw_binary *binary = coder->binary;
-	uint32_t *known = hw_map_at(&coder->locations, instruction->elf_addr);
+	uint32_t *known = hw_map_at(&coder->locations, elf_addr);
 	if (*known != HW_NONE)
 		return *known;
 	pthread_mutex_lock(binary->result_lock);
 	*known = (uint32_t)binary->result->locations.count;
 	hw_vec_push(&binary->result->locations,
-		    (struct hw_location_row){instruction->elf_addr, binary->module, false});
+		    (struct hw_location_row){elf_addr, binary->module, false});
 	pthread_mutex_unlock(binary->result_lock);
-	hw_binary_name(binary, *known, instruction->elf_addr);
-	store_instruction(binary, *known, HW_NONE, hw_instruction_kind_name(instruction->kind),
-			  NULL);
+	hw_binary_name(binary, *known, elf_addr);
+	store_instruction(binary, *known, HW_NONE, kind, NULL);
 	return *known;
 }
 
-/** Without lines, a sample cannot move to another line or function, so this is not needed. */
-static void store_skid(struct coder *coder, const struct hw_binary_address *address)
+static void store_skid(struct coder *coder, uint32_t address)
 {
-	if (!coder->listing.instructions.count)
-		hw_decoder_decode(coder->decoder, coder->code.ranges.at, coder->code.ranges.count,
-				  &coder->listing);
-	const struct hw_instruction *hit = hw_listing_find(&coder->listing, address->elf_addr);
-	const struct hw_instruction *blamed = hw_listing_blame(&coder->listing, address->elf_addr);
-	if (hit)
-		store_instruction(coder->binary, address->location,
-				  blamed ? location_of(coder, blamed) : HW_NONE,
-				  hw_instruction_kind_name(hit->kind), NULL);
+	const struct skid *skid = &coder->skids[address];
+	if (!skid->kind)
+		return;
+	uint32_t blamed = skid->blamed_kind
+				  ? location_of(coder, skid->blamed_addr, skid->blamed_kind)
+				  : HW_NONE;
+	store_instruction(coder->binary, coder->binary->addresses.at[address].location, blamed,
+			  skid->kind, NULL);
 }
 
-static void store_function(struct coder *coder, const struct hw_keyed_id *first,
-			   const struct hw_keyed_id *end)
+static void decode(const hw_code_ranges *ranges, struct hw_listing *ret)
+{
+	struct hw_decoder *decoder = NULL;
+	hw_error_destroy(hw_decoder_create(&decoder));
+	if (decoder)
+		hw_decoder_decode(decoder, ranges->at, ranges->count, ret);
+	hw_decoder_destroy(decoder);
+}
+
+static void find_skids(struct coder *coder, const struct body *body)
+{
+	// Without lines, a sample cannot move to another line or function.
+	if (!body->code.has_lines)
+		return;
+	hw_cleanup(hw_listing_deinit) struct hw_listing listing = {0};
+	for (const struct hw_keyed_id *item = body->first; item < body->end; item++) {
+		const struct hw_binary_address *address = &coder->binary->addresses.at[item->id];
+		if (address->after_call)
+			continue;
+		if (!listing.instructions.count)
+			decode(&body->code.ranges, &listing);
+		const struct hw_instruction *hit = hw_listing_find(&listing, address->elf_addr);
+		const struct hw_instruction *blamed = hw_listing_blame(&listing, address->elf_addr);
+		coder->skids[item->id] = (struct skid){
+			.kind = hit ? hw_instruction_kind_name(hit->kind) : NULL,
+			.blamed_kind = blamed ? hw_instruction_kind_name(blamed->kind) : NULL,
+			.blamed_addr = blamed ? blamed->elf_addr : 0};
+	}
+}
+
+/** The symbols serve one thread, so all that needs them is one step. Decoding needs only bytes. */
+static void store_bodies_or_find_skids(void *context, size_t step)
+{
+	struct coder *coder = context;
+	if (step) {
+		find_skids(coder, &coder->bodies.at[step - 1]);
+		return;
+	}
+	hw_vec_each(body, &coder->bodies) {
+		hw_symbols_explain(coder->binary->symbols, &body->code);
+		store_body(coder, &body->code);
+		hw_progress_add((size_t)(body->end - body->first));
+	}
+}
+
+static void add_body(struct coder *coder, const struct hw_keyed_id *first,
+		     const struct hw_keyed_id *end)
 {
 	struct hw_binary *binary = coder->binary;
-	if (!first->key || !hw_symbols_code(binary->symbols,
-					    binary->addresses.at[first->id].elf_addr, &coder->code))
-		return;
-	store_body(coder);
-	coder->listing.instructions.count = 0;
-	for (; first < end && coder->decoder && coder->code.boundaries.count; first++)
-		if (!binary->addresses.at[first->id].after_call)
-			store_skid(coder, &binary->addresses.at[first->id]);
+	struct body body = {.first = first, .end = end};
+	if (first->key && hw_symbols_code(binary->symbols, binary->addresses.at[first->id].elf_addr,
+					  &body.code)) {
+		hw_vec_push(&coder->bodies, body);
+	} else {
+		hw_function_code_deinit(&body.code);
+		hw_progress_add((size_t)(end - first));
+	}
 }
 
 void hw_store_code(struct hw_binary *binary)
 {
-	struct coder coder = {.binary = binary};
-	hw_error_destroy(hw_decoder_create(&coder.decoder));
+	struct coder coder = {.binary = binary,
+			      .skids = hw_new_array(struct skid, binary->addresses.count)};
 	HW_AUTO_FREE hw_keyed_ids by_entry = {0};
 	for (uint32_t i = 0; i < binary->addresses.count; i++) {
 		const struct hw_binary_address *address = &binary->addresses.at[i];
@@ -148,12 +201,15 @@ void hw_store_code(struct hw_binary *binary)
 	hw_sort_by_key(&by_entry);
 	for (size_t first = 0, end; first < by_entry.count; first = end) {
 		end = hw_vec_rank(&by_entry, key, by_entry.at[first].key);
-		store_function(&coder, by_entry.at + first, by_entry.at + end);
-		hw_progress_add(end - first);
+		add_body(&coder, by_entry.at + first, by_entry.at + end);
 	}
-	hw_decoder_destroy(coder.decoder);
-	hw_function_code_deinit(&coder.code);
-	hw_listing_deinit(&coder.listing);
+	hw_work_on_each(1 + coder.bodies.count, store_bodies_or_find_skids, &coder);
+	hw_vec_each(item, &by_entry)
+		store_skid(&coder, item->id);
+	hw_vec_each(body, &coder.bodies)
+		hw_function_code_deinit(&body->code);
+	hw_vec_deinit(&coder.bodies);
+	free(coder.skids);
 	hw_interner_deinit(&coder.place_keys);
 	hw_vec_deinit(&coder.places);
 	hw_map_deinit(&coder.locations);

@@ -2,21 +2,17 @@
 
 #include "base/progress.h"
 #include "base/text.h"
+#include "base/workers.h"
 #include "naming/binaries.h"
 #include "naming/binary.h"
 #include "naming/sources.h"
 
 #include <pthread.h>
-#include <stdatomic.h>
-#include <sys/sysinfo.h>
-
-enum { MAX_THREADS = 8 };
 
 struct job {
 	struct hw_result *result;
 	const struct hw_naming_options *options;
 	HW_VEC(struct hw_binary) binaries;
-	atomic_size_t next;
 	pthread_mutex_t result_lock;
 };
 
@@ -35,6 +31,9 @@ static int busiest_first(const void *a, const void *b)
 static void name_by_symbols(struct hw_binary *binary)
 {
 	hw_vec_sort(&binary->addresses, by_address);
+	hw_vec_each(address, &binary->addresses)
+		hw_symbols_expect(binary->symbols, address->elf_addr);
+	hw_symbols_read_expected(binary->symbols);
 	hw_vec_each(address, &binary->addresses) {
 		hw_binary_name(binary, address->location, address->elf_addr);
 		hw_progress_add(1);
@@ -54,8 +53,10 @@ static void name_by_module(struct hw_binary *binary, const char *path)
 				      &(struct hw_symbol_frame){.function = &all});
 }
 
-static void name_binary(struct job *job, struct hw_binary *binary)
+static void name_binary(void *context, size_t index)
 {
+	struct job *job = context;
+	struct hw_binary *binary = &job->binaries.at[index];
 	struct hw_result *result = job->result;
 	const struct hw_naming_options *options = job->options;
 	const struct hw_module_row *module = &result->modules.at[binary->module];
@@ -92,14 +93,6 @@ static void name_binary(struct job *job, struct hw_binary *binary)
 	}
 	pthread_mutex_unlock(&job->result_lock);
 	hw_binary_deinit(binary);
-}
-
-static void *name_binaries(void *context)
-{
-	struct job *job = context;
-	for (size_t i; (i = job->next++) < job->binaries.count;)
-		name_binary(job, &job->binaries.at[i]);
-	return NULL;
 }
 
 static struct hw_binary *binary_for(struct job *job, struct hw_map *by_module, uint32_t module)
@@ -164,14 +157,7 @@ void hw_name_locations(struct hw_result *result, const struct hw_naming_options 
 	struct job job = {
 		.result = result, .options = options, .result_lock = PTHREAD_MUTEX_INITIALIZER};
 	hw_progress_begin("naming functions", 2 * gather(&job)); // Names, then code.
-	pthread_t helpers[MAX_THREADS - 1];
-	size_t started = 0, wanted = HW_MIN(job.binaries.count, (size_t)get_nprocs());
-	while (started + 1 < HW_MIN(wanted, MAX_THREADS) &&
-	       pthread_create(&helpers[started], NULL, name_binaries, &job) == 0)
-		started++;
-	name_binaries(&job);
-	while (started > 0)
-		pthread_join(helpers[--started], NULL);
+	hw_work_on_each(job.binaries.count, name_binary, &job);
 	hw_vec_deinit(&job.binaries);
 	if (options->fds)
 		hw_store_generated_sources(result, options);

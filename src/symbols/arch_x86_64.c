@@ -77,12 +77,16 @@ cs_err hw_arch_open_disassembler(csh *ret)
 /** Whether the mnemonic starts with one of the space-separated words. */
 static bool starts_with_any(const char *mnemonic, const char *words)
 {
-	for (size_t size; *words; words += size + (words[size] == ' ')) {
-		size = strcspn(words, " ");
-		if (!strncmp(mnemonic, words, size))
+	for (const char *next = mnemonic;; words++) {
+		if (!*words || *words == ' ')
 			return true;
+		if (*words == *next++)
+			continue;
+		while (*words != ' ')
+			if (!*++words)
+				return false;
+		next = mnemonic;
 	}
-	return false;
 }
 
 /** By mnemonic, since Capstone's groups and access flags are incomplete and vary by version. */

@@ -24,6 +24,9 @@ struct hw_local_variable {
 struct hw_function_code {
 	uint64_t entry_addr;   ///< The same for every address of this copy, so it serves as a key.
 	hw_code_ranges ranges; ///< Ascending. hw_decoder_decode finds the instructions in them.
+	bool has_lines;
+
+	// hw_symbols_explain adds these.
 	/** Ascending: where hw_symbols_resolve may change its answer. Empty without DWARF. */
 	HW_VEC(uint64_t) boundaries;
 	HW_VEC(struct hw_folded_line) folded;	    ///< Each line once.
@@ -38,6 +41,8 @@ uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr);
  * zeroed. False if nothing tells the function's bounds, or its bytes can no longer be read.
  */
 bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_function_code *ret);
+/** Completes what hw_symbols_code gave. It only reads the ranges, so others may meanwhile. */
+void hw_symbols_explain(struct hw_symbols *symbols, struct hw_function_code *code);
 void hw_function_code_deinit(struct hw_function_code *code);
 
 struct hw_source_line {

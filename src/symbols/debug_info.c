@@ -1,5 +1,6 @@
 #include "symbols/debug_info.h"
 
+#include "base/workers.h"
 #include "symbols/dwarf_lines.h"
 #include "symbols/dwarf_ranges.h"
 #include "symbols/dwarf_scopes.h"
@@ -119,17 +120,47 @@ struct place {
 	uint32_t scope; ///< The innermost, or HW_NONE.
 };
 
+static struct hw_unit *visit_unit_at(struct hw_debug_info *info, uint64_t elf_addr)
+{
+	struct hw_unit *unit = hw_debug_info_unit_at(info, elf_addr);
+	if (unit &&
+	    hw_map_number(&info->visited_by_address, (uintptr_t)unit) == info->visited.count)
+		hw_vec_push(&info->visited, unit);
+	return unit;
+}
+
 static struct place find_place(struct hw_debug_info *info, uint64_t elf_addr)
 {
-	struct place place = {.unit = hw_debug_info_unit_at(info, elf_addr), .scope = HW_NONE};
+	struct place place = {.unit = visit_unit_at(info, elf_addr), .scope = HW_NONE};
 	if (place.unit) {
 		place.scopes = hw_unit_scopes(place.unit, info->code);
 		place.scope = hw_scopes_find(place.scopes, elf_addr);
-		if (hw_map_number(&info->visited_by_address, (uintptr_t)place.unit) ==
-		    info->visited.count)
-			hw_vec_push(&info->visited, place.unit);
 	}
 	return place;
+}
+
+void hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr)
+{
+	visit_unit_at(info, elf_addr);
+}
+
+enum { READ_SCOPES, READ_ROWS, READ_STEP_COUNT };
+
+/** The steps share no section: scopes need entries, ranges and addresses; rows, lines and texts. */
+static void read_visited(void *context, size_t step)
+{
+	const struct hw_debug_info *info = context;
+	hw_vec_each(unit, &info->visited) {
+		if (step == READ_SCOPES)
+			hw_unit_scopes(*unit, info->code);
+		else
+			hw_unit_read_rows(*unit, info->code);
+	}
+}
+
+void hw_debug_info_read_expected(struct hw_debug_info *info)
+{
+	hw_work_on_each(READ_STEP_COUNT, read_visited, info);
 }
 
 const char *hw_debug_info_file(struct hw_debug_info *info, const struct hw_declaration *declaration)
@@ -390,23 +421,37 @@ static void add_boundaries(struct hw_debug_info *info, const struct place *place
 	code->boundaries.count = kept;
 }
 
+/** Gathers one unit's lines. Most come many times, and a small cache drops nearly all repeats. */
+struct line_gatherer {
+	struct hw_unit *unit;
+	struct hw_source_files *sources;
+	hw_source_lines *lines;
+	uint64_t recent[4096];
+};
+
+static void gather_line(struct line_gatherer *gatherer, uint32_t file, uint32_t line)
+{
+	uint64_t *recent = &gatherer->recent[(file * 1021 + line) % HW_COUNT(gatherer->recent)];
+	if (!line || *recent == hw_pair(file, line))
+		return;
+	*recent = hw_pair(file, line);
+	hw_vec_push(gatherer->lines,
+		    (struct hw_source_line){hw_unit_file(gatherer->unit, gatherer->sources, file),
+					    line});
+}
+
 void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *ret)
 {
 	hw_vec_each(unit, &info->visited) {
+		struct line_gatherer gatherer = {*unit, &info->sources, .lines = ret};
 		struct hw_line_rows rows = hw_unit_rows(*unit);
 		hw_vec_each(row, &rows)
 			if (row == hw_vec_last(&rows) || row[1].addr != row->addr)
-				hw_vec_push(ret,
-					    (struct hw_source_line){
-						    hw_unit_file(*unit, &info->sources, row->file),
-						    row->line});
+				gather_line(&gatherer, row->file, row->line);
 		const struct hw_scopes *scopes = hw_unit_scopes(*unit, info->code);
 		hw_vec_each(scope, &scopes->items)
 			if (scope->caller != HW_NONE)
-				hw_vec_push(ret, (struct hw_source_line){
-							 hw_unit_file(*unit, &info->sources,
-								      scope->call_file),
-							 scope->call_line});
+				gather_line(&gatherer, scope->call_file, scope->call_line);
 	}
 }
 

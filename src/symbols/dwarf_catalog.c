@@ -117,7 +117,7 @@ void hw_catalog_read_unit_at(struct hw_catalog *catalog, uint64_t elf_addr)
 		return;
 	read_unit(catalog, unit);
 	// gcc's LTO leaves declarations in the units that the functions came from.
-	const struct hw_scopes *scopes = hw_unit_scopes(unit, catalog->code);
+	struct hw_scopes *scopes = hw_unit_scopes(unit, catalog->code);
 	uint32_t id = hw_scopes_find(scopes, elf_addr);
 	for (struct hw_die die; id != HW_NONE; id = scopes->items.at[id].caller)
 		if (hw_die_at(unit, scopes->items.at[id].offset, &die) &&

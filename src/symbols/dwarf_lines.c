@@ -6,6 +6,8 @@
 
 #include <assert.h>
 
+enum { BYTES_PER_ROW = 5 }; ///< A little under what is usual, so that rows seldom have to move.
+
 struct entry {
 	const char *name;
 	uint64_t dir;
@@ -245,6 +247,7 @@ static bool run_program(struct hw_line_table *table, const hw_address_spans *cod
 	struct hw_cursor c = table->program;
 	table->program = (struct hw_cursor){0};
 	start_sequence(&m);
+	hw_vec_reserve(&table->rows, hw_cursor_left(&c) / BYTES_PER_ROW);
 	while (!c.overrun && hw_cursor_left(&c)) {
 		uint8_t opcode = hw_cursor_u8(&c);
 		if (opcode >= table->opcode_base) {
@@ -262,14 +265,20 @@ static bool run_program(struct hw_line_table *table, const hw_address_spans *cod
 	return !c.overrun && m.first_row == table->rows.count;
 }
 
-struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_spans *code,
-				     uint64_t elf_addr)
+void hw_unit_read_rows(struct hw_unit *unit, const hw_address_spans *code)
 {
 	struct hw_line_table *table = table_of(unit->skeleton);
 	if (table->program.pos && !run_program(table, code)) {
 		unit->skeleton->file->damaged = true;
 		table->spans.count = 0;
 	}
+}
+
+struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_spans *code,
+				     uint64_t elf_addr)
+{
+	hw_unit_read_rows(unit, code);
+	const struct hw_line_table *table = unit->skeleton->lines;
 	const struct hw_address_span *span = hw_spans_find(&table->spans, elf_addr);
 	if (!span)
 		return (struct hw_line_rows){0};

@@ -88,7 +88,8 @@ static bool read_rnglist_entry(struct collector *out, struct hw_cursor *c)
 	default:
 		c->overrun = true;
 	}
-	out->unit->file->damaged |= c->overrun;
+	if (c->overrun)
+		out->unit->file->damaged = true;
 	return !c->overrun;
 }
 

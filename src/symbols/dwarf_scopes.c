@@ -33,6 +33,7 @@ static uint32_t add_scope(struct hw_scopes *scopes, const struct hw_die *die,
 		.call_file = (uint32_t)hw_die_number(die, HW_AT_CALL_FILE),
 		.call_line = (uint32_t)hw_die_number(die, HW_AT_CALL_LINE),
 		.first_range = first_range,
+		.inlined = HW_NONE,
 		.function = HW_NONE,
 	};
 	hw_vec_push(&scopes->items, scope);
@@ -94,24 +95,43 @@ void hw_scopes_destroy(struct hw_scopes *scopes)
 	hw_vec_deinit(&scopes->items);
 	hw_vec_deinit(&scopes->ranges);
 	hw_vec_deinit(&scopes->functions);
+	hw_vec_each(calls, &scopes->inlined)
+		hw_vec_deinit(calls);
+	hw_vec_deinit(&scopes->inlined);
 	hw_vec_deinit(&scopes->containers);
 	free(scopes);
 }
 
-uint32_t hw_scopes_find(const struct hw_scopes *scopes, uint64_t elf_addr)
+static const hw_address_spans *calls_inlined_into(struct hw_scopes *scopes, uint32_t id)
 {
-	const struct hw_address_span *span = hw_spans_find(&scopes->functions, elf_addr);
-	if (!span)
+	struct hw_scope *function = &scopes->items.at[id];
+	if (function->inlined == HW_NONE) {
+		hw_address_spans calls = {0};
+		for (size_t i = function->first_range; i < function->end_range; i++) {
+			const struct hw_address_span *range = &scopes->ranges.at[i];
+			if (range->id != id && scopes->items.at[range->id].outermost == id)
+				hw_vec_push(&calls, *range);
+		}
+		hw_spans_sort(&calls);
+		function->inlined = (uint32_t)scopes->inlined.count;
+		hw_vec_push(&scopes->inlined, calls);
+	}
+	return &scopes->inlined.at[function->inlined];
+}
+
+uint32_t hw_scopes_find(struct hw_scopes *scopes, uint64_t elf_addr)
+{
+	const struct hw_address_span *function = hw_spans_find(&scopes->functions, elf_addr);
+	if (!function)
 		return HW_NONE;
 	// Not a descent, as gcc lets a callee's ranges stray outside its caller's.
-	const struct hw_scope *function = &scopes->items.at[span->id];
-	for (size_t i = function->end_range; i-- > function->first_range;) {
-		const struct hw_address_span *range = &scopes->ranges.at[i];
-		if (elf_addr - range->start < range->end - range->start &&
-		    scopes->items.at[range->id].outermost == span->id)
-			return range->id;
-	}
-	return span->id;
+	const hw_address_spans *calls = calls_inlined_into(scopes, function->id);
+	uint32_t innermost = function->id;
+	for (size_t i = hw_vec_rank(calls, start, elf_addr);
+	     i-- > 0 && calls->at[i].reach > elf_addr;)
+		if (elf_addr < calls->at[i].end)
+			innermost = HW_MAX(innermost, calls->at[i].id);
+	return innermost;
 }
 
 bool hw_die_container(const struct hw_die *die, const hw_address_spans *code, struct hw_die *ret)

@@ -54,7 +54,8 @@ struct hw_cursor hw_dwarf_file_read(struct hw_dwarf_file *file, enum hw_dwarf_se
 				    uint64_t offset, uint64_t size)
 {
 	struct hw_cursor c = hw_section_read(&file->sections[section], offset, size);
-	file->damaged |= c.overrun;
+	if (c.overrun)
+		file->damaged = true;
 	return c;
 }
 
@@ -283,7 +284,8 @@ static const char *text_in(struct hw_dwarf_file *file, enum hw_dwarf_section sec
 			   uint64_t offset)
 {
 	const char *text = hw_section_text(&file->sections[section], offset);
-	file->damaged |= !text;
+	if (!text)
+		file->damaged = true;
 	return text;
 }
 

@@ -11,6 +11,8 @@
 #include "symbols/dwarf_form.h"
 #include "symbols/section.h"
 
+#include <stdatomic.h>
+
 enum hw_dwarf_section {
 	HW_DEBUG_INFO,
 	HW_DEBUG_ABBREV,
@@ -34,7 +36,7 @@ struct hw_dwarf_file {
 	struct hw_elf *elf; ///< Borrowed.
 	struct hw_section sections[HW_DEBUG_SECTION_COUNT];
 	struct hw_dwarf_file *shared; ///< The dwz file that this one refers to, or NULL. Borrowed.
-	bool damaged;
+	atomic_bool damaged;
 	bool is_debug_types;		///< HW_DEBUG_INFO stands for DWARF 4's .debug_types.
 	HW_VEC(struct hw_unit *) units; ///< Those opened so far.
 	HW_VEC(struct hw_unit_start) starts;

@@ -65,6 +65,15 @@ static const char *bytes_as_text(struct hw_arena *texts, const uint8_t *bytes, s
 	return hw_arena_strdup(texts, hw_buffer_text(&text));
 }
 
+static const char *decoded_as_text(struct hw_arena *texts, const cs_insn *decoded)
+{
+	char text[sizeof(decoded->mnemonic) + sizeof(decoded->op_str)];
+	char *end = stpcpy(text, decoded->mnemonic);
+	if (decoded->op_str[0])
+		stpcpy(stpcpy(end, " "), decoded->op_str);
+	return hw_arena_strdup(texts, text);
+}
+
 static struct hw_instruction decode_one(struct hw_decoder *decoder, struct hw_code_range code,
 					struct hw_arena *texts)
 {
@@ -83,8 +92,7 @@ static struct hw_instruction decode_one(struct hw_decoder *decoder, struct hw_co
 		return instruction;
 	}
 	instruction.size = decoded->size;
-	instruction.text = hw_arena_format(texts, "%s%s%s", decoded->mnemonic,
-					   decoded->op_str[0] ? " " : "", decoded->op_str);
+	instruction.text = decoded_as_text(texts, decoded);
 	hw_arch_classify(decoded, &instruction);
 	return instruction;
 }

@@ -1,7 +1,7 @@
 #include "symbols/section.h"
 
 #include <endian.h>
-#include <zlib.h>
+#include <isa-l/igzip_lib.h>
 #include <zstd.h>
 
 #ifndef ELFCOMPRESS_ZSTD
@@ -10,16 +10,19 @@
 
 enum {
 	BLOCK_SIZE = 32 << 10,
+	/** Each step copies the 32 KiB window, so it should yield several times that. */
+	INPUT_STEP = 128 << 10,
+	OUTPUT_STEP = 256 << 10,
 	MAX_RATIO = 4096, ///< A header that claims more is damaged; zlib cannot pass 1032.
 };
 
 struct hw_inflater {
-	z_stream zlib;
+	struct inflate_state zlib; ///< ISA-L reads the format twice as fast as zlib itself.
 	ZSTD_DStream *zstd;
 	bool failed;
 	uint64_t done; ///< Bytes of output.
 	ZSTD_inBuffer input;
-	uint8_t block[BLOCK_SIZE];
+	uint8_t block[INPUT_STEP];
 };
 
 static bool read_compression_header(struct hw_section *section)
@@ -77,10 +80,8 @@ bool hw_section_init(struct hw_section *section, const struct hw_elf *elf, const
 
 void hw_section_deinit(struct hw_section *section)
 {
-	if (section->inflater) {
-		inflateEnd(&section->inflater->zlib);
+	if (section->inflater)
 		ZSTD_freeDStream(section->inflater->zstd);
-	}
 	free(section->inflater);
 	free(section->block_read);
 	free(section->bytes);
@@ -108,21 +109,22 @@ static struct hw_inflater *create_inflater(uint32_t compression)
 		inflater->zstd = ZSTD_createDStream();
 		inflater->failed = !inflater->zstd;
 	} else {
-		inflater->failed = inflateInit(&inflater->zlib) != Z_OK;
+		isal_inflate_init(&inflater->zlib);
+		inflater->zlib.crc_flag = ISAL_ZLIB;
 	}
 	return inflater;
 }
 
-static bool step_zlib(z_stream *zlib, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+static bool step_zlib(struct inflate_state *zlib, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
 {
 	zlib->next_in = (uint8_t *)in->src + in->pos;
-	zlib->avail_in = (uInt)(in->size - in->pos);
+	zlib->avail_in = (uint32_t)(in->size - in->pos);
 	zlib->next_out = out->dst;
-	zlib->avail_out = (uInt)out->size;
-	int status = inflate(zlib, Z_NO_FLUSH);
+	zlib->avail_out = (uint32_t)out->size;
+	int status = isal_inflate(zlib);
 	in->pos = in->size - zlib->avail_in;
 	out->pos = out->size - zlib->avail_out;
-	return status == Z_OK || status == Z_STREAM_END;
+	return status == ISAL_DECOMP_OK;
 }
 
 /** Decompresses up to one more block. False on damage. */
@@ -131,15 +133,14 @@ static bool inflate_more(struct hw_section *section)
 	struct hw_inflater *inflater = section->inflater;
 	ZSTD_inBuffer *in = &inflater->input;
 	if (in->pos == in->size) {
-		size_t size = HW_MIN(section->file_end - section->file_offset, BLOCK_SIZE);
+		size_t size = HW_MIN(section->file_end - section->file_offset, INPUT_STEP);
 		if (!hw_elf_read(section->elf, section->file_offset, size, inflater->block))
 			return false;
 		section->file_offset += size;
 		*in = (ZSTD_inBuffer){inflater->block, size, 0};
 	}
-	// zlib copies its 32 KiB window after every call, so give it room for several.
 	ZSTD_outBuffer out = {section->bytes + inflater->done,
-			      HW_MIN(section->size - inflater->done, 4UL * BLOCK_SIZE), 0};
+			      HW_MIN(section->size - inflater->done, OUTPUT_STEP), 0};
 	size_t consumed = in->pos;
 	if (inflater->zstd ? ZSTD_isError(ZSTD_decompressStream(inflater->zstd, &out, in))
 			   : !step_zlib(&inflater->zlib, in, &out))
@@ -150,8 +151,11 @@ static bool inflate_more(struct hw_section *section)
 
 static bool inflate_to(struct hw_section *section, uint64_t end)
 {
-	if (!section->inflater)
+	if (!section->inflater) {
 		section->inflater = create_inflater(section->compression);
+		hw_with_huge_pages(
+			section->bytes); // Unlike a plain section, it is filled with no gaps.
+	}
 	struct hw_inflater *inflater = section->inflater;
 	while (inflater->done < end && !inflater->failed)
 		inflater->failed = !inflate_more(section);

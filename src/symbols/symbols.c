@@ -203,6 +203,19 @@ static bool may_have_debug_info(const struct hw_symbols *symbols, uint64_t elf_a
 	       !hw_plt_holds(symbols->binary, elf_addr);
 }
 
+void hw_symbols_expect(struct hw_symbols *symbols, uint64_t elf_addr)
+{
+	load(symbols);
+	if (may_have_debug_info(symbols, elf_addr))
+		hw_debug_info_expect(symbols->debug_info, elf_addr);
+}
+
+void hw_symbols_read_expected(struct hw_symbols *symbols)
+{
+	if (symbols->debug_info)
+		hw_debug_info_read_expected(symbols->debug_info);
+}
+
 void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret)
 {
 	load(symbols);
@@ -260,9 +273,15 @@ bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_fu
 			return false;
 		hw_vec_push(&ret->ranges, (struct hw_code_range){part->start, bytes, size});
 	}
-	if (may_have_debug_info(symbols, ret->entry_addr))
-		hw_debug_info_explain(symbols->debug_info, ret);
+	ret->has_lines = may_have_debug_info(symbols, ret->entry_addr) &&
+			 hw_debug_info_unit_at(symbols->debug_info, ret->entry_addr);
 	return ret->ranges.count;
+}
+
+void hw_symbols_explain(struct hw_symbols *symbols, struct hw_function_code *code)
+{
+	if (may_have_debug_info(symbols, code->entry_addr))
+		hw_debug_info_explain(symbols->debug_info, code);
 }
 
 void hw_function_code_deinit(struct hw_function_code *code)

@@ -49,6 +49,11 @@ void hw_symbols_destroy(struct hw_symbols *symbols);
 /** The GNU build id in lowercase hex, or "". */
 const char *hw_symbols_build_id(const struct hw_symbols *symbols);
 
+/** Optional: says that an address will be asked about. */
+void hw_symbols_expect(struct hw_symbols *symbols, uint64_t elf_addr);
+/** Reads what those addresses need, on more than one core if there is an idle one. */
+void hw_symbols_read_expected(struct hw_symbols *symbols);
+
 /** Replaces the contents of `ret` with at least one frame. For a return address, pass one less. */
 void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret);
 

@@ -43,6 +43,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct hw_symbols *symbols = NULL;
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_symbols_create(
 		&(struct hw_symbols_source){.fd = fd, .path = "/gone/program"}, &symbols);
+	if (!err) {
+		hw_symbols_expect(symbols, header.e_entry + CODE_SIZE / 2);
+		hw_symbols_read_expected(symbols);
+	}
 	HW_AUTO_FREE hw_symbol_frames frames = {0};
 	const struct hw_symbol_function *last = NULL;
 	for (uint64_t offset = 0; !err && offset < CODE_SIZE; offset += STRIDE) {
@@ -53,7 +57,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		last = hw_vec_last(&frames)->function;
 		hw_symbols_source_md5(symbols, last->file);
 		hw_cleanup(hw_function_code_deinit) struct hw_function_code code = {0};
-		hw_symbols_code(symbols, header.e_entry + offset, &code);
+		if (hw_symbols_code(symbols, header.e_entry + offset, &code))
+			hw_symbols_explain(symbols, &code);
 	}
 	if (!err)
 		name_variables(symbols, &header, hw_cursor_over(data, size));

@@ -41,6 +41,7 @@ static void print_function(struct hw_symbols *symbols, struct hw_decoder *decode
 	hw_cleanup(hw_function_code_deinit) struct hw_function_code code = {0};
 	if (!hw_symbols_code(symbols, elf_addr, &code))
 		return;
+	hw_symbols_explain(symbols, &code);
 	printf("entry\t%" PRIx64 "\t%" PRIx64 "\n", code.entry_addr,
 	       hw_symbols_entry(symbols, elf_addr));
 	hw_vec_each(range, &code.ranges)
