@@ -31,11 +31,11 @@ static void add_threads(struct hw_builder *builder)
 {
 	const struct hw_profile *profile = builder->profile;
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
-	struct hw_sheet sheet =
-		hw_sheet_of("processes", HW_FIELDS({"name", HW_TEXT}, {"pid", HW_KEY}));
+	struct hw_sheet sheet = hw_sheet_of(
+		"processes", HW_FIELDS({"name", HW_TEXT}, {"pid", HW_KEY}, {"rank", HW_KEY}));
 	hw_vec_each(process, &profile->processes)
 		hw_sheet_add(&sheet, hw_text(builder, hw_process_title(process, &arena)),
-			     process->pid);
+			     process->pid, hw_id(process->rank));
 	hw_book_take(&builder->book, &sheet);
 	sheet = hw_sheet_of("threads", HW_FIELDS(HW_SPAN_FIELDS, {"name", HW_TEXT}, {"tid", HW_KEY},
 						 {"process", HW_KEY}, {"lane", HW_KEY},

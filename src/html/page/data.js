@@ -53,7 +53,7 @@ export class Profile {
     this.warnings = columns('warnings').text;
     /** @type {Entry<never, 'view' | 'name' | 'unit' | 'meaning'>[]} */
     this.columns = entries('columns');
-    /** @type {Entry<'pid', 'name'>[]} */
+    /** @type {Entry<'pid' | 'rank', 'name'>[]} */
     this.processes = entries('processes');
     /** @type {Entry<Span | 'tid' | 'process' | 'lane' | 'switches' | 'isShown', 'name'>[]} */
     this.threads = entries('threads');

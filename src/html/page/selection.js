@@ -44,8 +44,9 @@ export class Selection {
     this.state = state;
     this.instance = Number(state.instance) || 0;
     this.hasThread = profile.threads.map(
-      ({tid, name, isShown}) =>
+      ({tid, name, process, isShown}) =>
         !!isShown &&
+        (state.rank === undefined || state.rank === `${profile.processes[process].rank}`) &&
         (state.thread === undefined || state.thread === `${tid}` || state.thread === name),
     );
     this.hasLock = profile.locks.map(({name}) => state.lock === undefined || state.lock === name);

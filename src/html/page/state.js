@@ -5,8 +5,8 @@
 import {seconds} from './format.js';
 
 /**
- * @typedef {'time' | 'thread' | 'task' | 'region' | 'instance' | 'lock' | 'function' | 'working'}
- *   Filter
+ * @typedef {'time' | 'thread' | 'task' | 'region' | 'instance' | 'lock' | 'function' | 'working' |
+ *   'rank'} Filter
  */
 /**
  * @typedef {'view' | 'zoom' | 'code' | 'file' | 'line' | 'show' | 'weight' | 'direction'} Setting
@@ -16,6 +16,7 @@ import {seconds} from './format.js';
 /** @type {Filter[]} */
 export const FILTERS = [
   'time',
+  'rank',
   'thread',
   'task',
   'region',
@@ -106,7 +107,7 @@ export function commandFor(base, words, state) {
     const value = state[key];
     if (value === undefined) continue;
     all.push(`--${key}`, value);
-    if (key === 'thread' || key === 'lock')
+    if (key === 'rank' || key === 'thread' || key === 'lock')
       for (let at; (at = inherited.indexOf(`--${key}`)) >= 0;) inherited.splice(at, 2);
   }
   const narrowed = inherited.indexOf('--time');

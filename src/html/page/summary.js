@@ -97,6 +97,8 @@ function working(app) {
   }
   return (
     total.wall > 0 &&
+    // One rank's long wait has no one count of working threads.
+    app.profile.processes.every(({rank}) => rank < 0) &&
     h('section', {}, h('header', {}, h('h2', {}, 'Threads working')), h('div.working', {}, rows))
   );
 }
