@@ -151,9 +151,8 @@ static void add_finding(const struct blame *blame, const struct sums *ranks)
 				 hw_duration_ns(ns).text, hw_percent(ns, finder->wall_ns).text);
 	describe(blame, is_clear ? ranks->top : HW_NONE, &text);
 	if (!is_clear && top_share(ranks) >= 0.1)
-		hw_buffer_printf(&text,
-				 " No one rank is to blame: rank %u is awaited most, for %s of it.",
-				 ranks->top, hw_percent(top_share(ranks), 1).text);
+		hw_buffer_printf(&text, " Rank %u is awaited most, for %s of it.", ranks->top,
+				 hw_percent(top_share(ranks), 1).text);
 	HW_AUTO_FREE char *view = is_clear ? hw_format("functions --rank %u", ranks->top)
 					   : hw_strdup("waits --group-by rank");
 	hw_add_finding(finder, "rank", HW_NONE, ns, hw_finder_command(finder, view, HW_NONE), "%s",

@@ -1,11 +1,12 @@
 """A job's folder. The tests play the launcher, by setting its variables."""
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
 import pytest
 
-from harness import Running, error_line, only, succeeded
+from harness import Recording, Running, error_line, only, succeeded
 
 pytestmark = pytest.mark.parallel
 
@@ -116,6 +117,20 @@ def test_other_hosts_are_mentioned(hotwait):
     # These two did not overlap, as a job's ranks must.
     assert "2 hosts, whose real-time clocks disagree" in answer["run"]["warnings"][0]
     assert [row["begin"] for row in answer["rows"]] == [0, 0]
+
+
+def test_a_large_job_is_thinned_and_keeps_its_times(hotwait, workload, header):
+    hotwait.run("record", "-o", "run", "--rate", "20000", workload("obedient.c", flags=header),
+                stdin="first second third", env=open_mpi("1", 0, 1))
+    one = Recording(hotwait, hotwait.folder / "run/rank-0.hw", hotwait.run("list"))
+    copies = int(2_500_000 / one.run["rate"] / one.run["elapsed"]) + 10
+    for rank in range(1, copies):
+        os.link(one.path, one.path.with_name(f"rank-{rank}.hw"))
+    job = json.loads(hotwait.output("report", "functions", "--format", "json"))
+    assert any("one sample in 2" in warning for warning in job["run"]["warnings"])
+    assert job["run"]["samples"] == pytest.approx(copies * one.run["samples"] / 2, rel=0.01)
+    assert only(job["rows"], function="second")["cpu"] == pytest.approx(
+        copies * one.function("second")["cpu"], rel=0.03)
 
 
 def test_control_steers_every_rank(hotwait, workload, header):
