@@ -40,6 +40,11 @@ static inline uint64_t hw_cursor_uint(struct hw_cursor *c, size_t size)
 	return value;
 }
 
+static inline uint8_t hw_cursor_u8(struct hw_cursor *c)
+{
+	return (uint8_t)hw_cursor_uint(c, 1);
+}
+
 static inline uint32_t hw_cursor_u32(struct hw_cursor *c)
 {
 	return (uint32_t)hw_cursor_uint(c, sizeof(uint32_t));
@@ -62,4 +67,18 @@ static inline uint64_t hw_cursor_varint(struct hw_cursor *c)
 	}
 	c->overrun = true;
 	return 0;
+}
+
+/** A string that ends with a NUL; NULL on overrun. */
+static inline const char *hw_cursor_text(struct hw_cursor *c)
+{
+	return hw_cursor_take(c, strnlen((const char *)c->pos, hw_cursor_left(c)) + 1);
+}
+
+/** Consumes `size` bytes and returns a cursor over them, which inherits an overrun. */
+static inline struct hw_cursor hw_cursor_split(struct hw_cursor *c, size_t size)
+{
+	const uint8_t *start = c->pos;
+	hw_cursor_take(c, size);
+	return (struct hw_cursor){.pos = start, .end = c->pos, .overrun = c->overrun};
 }

@@ -1,11 +1,12 @@
 #include "unwind/cfi.h"
 
 #include "unwind/arch_rules.h"
+#include "unwind/cfi_check.h"
 
 #include <dwarf.h>
 #include <gelf.h>
 
-Elf_Scn *hw_cfi_section(Elf *elf, const char *name)
+static Elf_Scn *find_section(Elf *elf, const char *name)
 {
 	size_t names;
 	if (elf_getshdrstrndx(elf, &names) != 0)
@@ -21,16 +22,35 @@ Elf_Scn *hw_cfi_section(Elf *elf, const char *name)
 	return NULL;
 }
 
+struct hw_frame_table hw_cfi_table(Elf *elf, const char *name)
+{
+	Elf_Scn *section = find_section(elf, name);
+	GElf_Shdr header;
+	if (!gelf_getshdr(section, &header) ||
+	    (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+		return (struct hw_frame_table){0};
+	const Elf_Data *data = elf_getdata(section, NULL);
+	if (!data || !data->d_buf)
+		return (struct hw_frame_table){0};
+	return (struct hw_frame_table){data->d_buf, data->d_size, header.sh_addr,
+				       .is_debug_frame = strstr(name, "debug_frame")};
+}
+
+static const char *debug_frame_name(Elf *elf)
+{
+	return find_section(elf, ".zdebug_frame") ? ".zdebug_frame" : ".debug_frame";
+}
+
 void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
 {
 	*cfi = (struct hw_cfi){
 		.elf = elf,
 		.eh_frame = dwarf_getcfi_elf(elf),
-		.debug_frame_unread =
-			hw_cfi_section(elf, ".debug_frame") || hw_cfi_section(elf, ".zdebug_frame"),
+		.eh_frame_unchecked = true,
+		.debug_frame_unread = find_section(elf, debug_frame_name(elf)),
 	};
 	for (const char *const *name = hw_go_table_sections; *name && !cfi->go.count; name++) {
-		const Elf_Data *data = elf_getdata(hw_cfi_section(elf, *name), NULL);
+		const Elf_Data *data = elf_getdata(find_section(elf, *name), NULL);
 		if (data && data->d_buf)
 			hw_go_table_init(&cfi->go, data->d_buf, data->d_size);
 	}
@@ -44,11 +64,54 @@ void hw_cfi_deinit(struct hw_cfi *cfi)
 	hw_interner_deinit(&cfi->expressions);
 }
 
+/** With no section, libdw takes the table to reach from where its index says to the file's end. */
+static bool is_safe_by_segment(Elf *elf)
+{
+	GElf_Phdr segment = {0};
+	for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
+		if (!gelf_getphdr(elf, i, &segment))
+			return false;
+	size_t size;
+	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
+	if (!file || segment.p_offset > size || segment.p_filesz > size - segment.p_offset)
+		return false;
+	struct hw_frame_table header = {file + segment.p_offset, segment.p_filesz,
+					.elf_addr = segment.p_vaddr};
+	struct hw_frame_index index = hw_frame_index_read(&header);
+	uint64_t offset = index.table_addr - segment.p_vaddr + segment.p_offset;
+	if (offset > size)
+		return false;
+	struct hw_frame_table table = {file + offset, size - offset, .elf_addr = index.table_addr};
+	return hw_cfi_is_safe(&table, &header, index.count > 0);
+}
+
+static bool is_eh_frame_safe(Elf *elf)
+{
+	if (!find_section(elf, ".eh_frame"))
+		return is_safe_by_segment(elf);
+	struct hw_frame_table table = hw_cfi_table(elf, ".eh_frame");
+	struct hw_frame_table header = hw_cfi_table(elf, ".eh_frame_hdr");
+	// Whether libdw uses the index depends on the order of the sections.
+	return hw_cfi_is_safe(&table, &header, false);
+}
+
+static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
+{
+	if (cfi->eh_frame_unchecked && cfi->eh_frame && !is_eh_frame_safe(cfi->elf))
+		dwarf_cfi_end(hw_move(cfi->eh_frame));
+	cfi->eh_frame_unchecked = false;
+	return cfi->eh_frame;
+}
+
 static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
 {
 	if (cfi->debug_frame_unread) {
 		cfi->debug_frame_unread = false;
 		cfi->dwarf = dwarf_begin_elf(cfi->elf, DWARF_C_READ, NULL);
+		// libdw has decompressed the old form by now.
+		struct hw_frame_table table = hw_cfi_table(cfi->elf, debug_frame_name(cfi->elf));
+		if (!hw_cfi_is_safe(&table, &(struct hw_frame_table){0}, false))
+			dwarf_end(hw_move(cfi->dwarf));
 	}
 	return cfi->dwarf ? dwarf_getcfi(cfi->dwarf) : NULL;
 }
@@ -181,7 +244,7 @@ void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret)
 	if (find_go_rule(&cfi->go, elf_addr, ret))
 		return;
 	Dwarf_Frame *frame = NULL;
-	if (dwarf_cfi_addrframe(cfi->eh_frame, elf_addr, &frame) != 0 &&
+	if (dwarf_cfi_addrframe(eh_frame(cfi), elf_addr, &frame) != 0 &&
 	    dwarf_cfi_addrframe(debug_frame(cfi), elf_addr, &frame) != 0)
 		return;
 	translate_frame(cfi, frame, ret);

@@ -1,5 +1,6 @@
 /** @file Turns the call frame information of one file, as libdw parses it, into our rules. */
 #pragma once
+#include "base/frame_table.h"
 #include "base/go_table.h"
 #include "base/interner.h"
 #include "unwind/rule.h"
@@ -9,6 +10,7 @@
 struct hw_cfi {
 	Elf *elf; ///< Borrowed.
 	Dwarf_CFI *eh_frame;
+	bool eh_frame_unchecked;
 	bool debug_frame_unread; ///< Opening it reads all debug data, so that waits for a need.
 	Dwarf *dwarf;
 	struct hw_go_table go;		///< It knows where Go's stacks end, and outlasts stripping.
@@ -21,5 +23,5 @@ void hw_cfi_deinit(struct hw_cfi *cfi);
 /** The rule at an address; of kind HW_RULE_NONE if there is none, or it is damaged. Not cached. */
 void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret);
 
-/** The first section of that name, or NULL. */
-Elf_Scn *hw_cfi_section(Elf *elf, const char *name);
+/** The first section of that name, decompressed; empty if there is none. */
+struct hw_frame_table hw_cfi_table(Elf *elf, const char *name);

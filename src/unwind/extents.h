@@ -14,7 +14,7 @@ struct hw_extents {
 	HW_VEC(struct hw_extent) sorted;
 };
 
-/** Reads .eh_frame and .debug_frame, each up to its first damage. */
+/** Reads .eh_frame and .debug_frame, less the entries that are damaged. */
 void hw_extents_init(struct hw_extents *functions, Elf *elf);
 void hw_extents_deinit(struct hw_extents *functions);
 struct hw_extent hw_extents_find(const struct hw_extents *functions, uint64_t elf_addr);

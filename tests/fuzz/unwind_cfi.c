@@ -1,6 +1,6 @@
 /** @file One function's code and call frame instructions, with their expressions, as it is left. */
-// libdw allocates a rule for every register up to the highest named, and copes with a refusal.
-#define MORE_ASAN_OPTIONS ":allocator_may_return_null=1:max_allocation_size_mb=32"
+// So that an allocation that would stall libdw fails the test.
+#define MORE_ASAN_OPTIONS ":max_allocation_size_mb=32"
 #include "fuzz.h"
 
 #include "../unit/unwind_elf.h"
