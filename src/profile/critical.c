@@ -26,14 +26,13 @@ static void go_back_to(struct walk *walk, uint64_t begin)
 	if (begin >= walk->time)
 		return;
 	struct hw_path_step step = {begin, walk->time, walk->thread, walk->ways_back.count > 0};
-	struct hw_path_step *later = walk->profile->critical_path.count
-					     ? hw_vec_last(&walk->profile->critical_path)
-					     : NULL;
-	if (later && later->thread == step.thread && later->begin == step.end &&
-	    later->is_inferred == step.is_inferred)
-		later->begin = begin;
+	__typeof__(walk->profile->critical_path) *path = &walk->profile->critical_path;
+	if (path->count && hw_vec_last(path)->thread == step.thread &&
+	    hw_vec_last(path)->begin == step.end &&
+	    hw_vec_last(path)->is_inferred == step.is_inferred)
+		hw_vec_last(path)->begin = begin;
 	else
-		hw_vec_push(&walk->profile->critical_path, step);
+		hw_vec_push(path, step);
 	walk->time = begin;
 	walk->hops = 0;
 }

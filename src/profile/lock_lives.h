@@ -24,7 +24,7 @@ void hw_lock_lives_init(struct hw_lock_lives *lives, struct hw_profile *profile,
 void hw_lock_lives_deinit(struct hw_lock_lives *lives);
 
 /** For a row that inits, destroys or names an object. */
-void hw_lock_lives_take(struct hw_lock_lives *lives, uint32_t row);
+void hw_lock_lives_take(struct hw_lock_lives *lives, uint32_t id);
 /** The lock that is there now. */
 uint32_t hw_lock_in(struct hw_lock_lives *lives, uint32_t object, enum hw_lock_kind kind);
 /** Likewise, for a row that waits: the name that it uses may show that it is a new one. */

@@ -145,4 +145,4 @@ const char *hw_process_title(const struct hw_process *process, struct hw_arena *
 /** "server+0x1a2f3", for a node that has a location. The caller frees it. */
 char *hw_node_address(const struct hw_profile *profile, uint32_t node);
 /** "queue_create locks.c:30", or with no line the address. The caller frees it. */
-char *hw_node_place(const struct hw_profile *profile, uint32_t node);
+char *hw_node_place(const struct hw_profile *profile, uint32_t id);

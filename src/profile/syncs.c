@@ -240,7 +240,10 @@ static void take_release(struct reader *reader, const struct hw_sync_row *row)
 	uint32_t lock = hw_lock_in(&reader->syncs->locks, row->object, row->kind);
 	struct hw_release release = {row->time, row->thread, node_of(reader, row),
 				     row->action == HW_SYNC_RELEASE_ALL};
-	hw_vec_push(&reader->profile->locks.all.at[lock].releases, release);
+	struct hw_lock *own = &reader->profile->locks.all.at[lock];
+	if (own->releases.count) // Look-ups need them in order, which the rows' times may not be.
+		release.time = HW_MAX(release.time, hw_vec_last(&own->releases)->time);
+	hw_vec_push(&own->releases, release);
 	reader->syncs->locks.lives.at[lock].taken_releases += row->was_taken;
 }
 

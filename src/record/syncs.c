@@ -254,14 +254,14 @@ static void end_wait(struct stream *stream, const struct hw_wire_sync_head *head
 
 static void store_release(struct stream *stream, const struct hw_sync_row *row)
 {
-	struct hw_sync_row *last = stream->last_release && stream->result->syncs.at
-					   ? &stream->result->syncs.at[stream->last_release - 1]
-					   : NULL;
 	// Each post or wake may be for another waiter.
-	if (last && hw_is_exclusion(row->kind) && last->object == row->object &&
-	    last->stack == row->stack && row->time - stream->run_began < RELEASE_RUN_NS) {
-		last->time = row->time;
-		return;
+	if (stream->last_release && hw_is_exclusion(row->kind) &&
+	    row->time - stream->run_began < RELEASE_RUN_NS) {
+		struct hw_sync_row *last = &stream->result->syncs.at[stream->last_release - 1];
+		if (last->object == row->object && last->stack == row->stack) {
+			last->time = row->time;
+			return;
+		}
 	}
 	hw_vec_push(&stream->result->syncs, *row);
 	stream->last_release = stream->result->syncs.count;

@@ -109,6 +109,8 @@ void *hw_module_function(const struct hw_module *module, const char *name)
 bool hw_module_needs(const struct hw_module *module, const struct hw_module *library)
 {
 	const char *strings = table_of(module, DT_STRTAB), *soname = table_of(library, DT_STRTAB);
+	if (!strings || !soname)
+		return false;
 	soname += value_of(library, DT_SONAME);
 	for (const ElfW(Dyn) *entry = module->dynamic; entry->d_tag != DT_NULL; entry++)
 		if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, soname) == 0)

@@ -26,6 +26,8 @@ IS_ROOT = os.geteuid() == 0
 TIMEOUT_S = 60
 # The same for every user, and free of tool chains in a home folder that `nobody` cannot enter.
 ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
+# With no signal to queue, no timer moves kernel time onto functions.
+NO_TIMER = ["prlimit", "--sigpending=0"]
 VIEWS = ("summary", "functions", "tree", "callers", "threads", "modules", "waits")
 
 

@@ -53,11 +53,14 @@ def check_slow_rank(recording, ranks, slack=1):
         assert_close(row["thread_mean"], worked, f"rank {rank}'s time", slack)
         assert_close(row["wall"] * ranks, worked, f"rank {rank}'s wall", slack)
         # With fewer cores than ranks, a rank may yield throughout and draw no sample in its call.
-        waited = sum(wait["wall"] for wait in waits if wait["rank"] == rank
-                     and wait["function"] in ("exchange", "[MPI wait]"))
-        assert_close(waited * ranks,
-                     sum(span.end - span.begin for span in own if span.name == "exchange"),
-                     f"rank {rank}'s wait", slack)
+        # Its other calls of MPI may be in that row too.
+        placed, unplaced = (
+            ranks * sum(wait["wall"] for wait in waits
+                        if wait["rank"] == rank and wait["function"] == name)
+            for name in ("exchange", "[MPI wait]"))
+        waited = sum(span.end - span.begin for span in own if span.name == "exchange")
+        assert_close(min(max(placed, waited), placed + unplaced), waited, f"rank {rank}'s wait",
+                     slack)
     assert_close(recording.function("exchange")["cpu"], 0, "work in MPI_Allreduce")
     finding = only(recording.rows("summary"), kind="rank")
     assert finding["name"] == "rank 1"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import IS_ROOT, error_line, only, output_of, total
+from harness import NO_TIMER, IS_ROOT, error_line, only, output_of, total
 from listings import ROUNDING, case, check_lines, hottest, spent, warnings
 from truth import assert_close
 
@@ -207,7 +207,7 @@ def test_page_faults_are_not_called_instructions(new_hotwait, workload):
 
 @pytest.mark.skipif(PARANOIA < 2, reason="this machine lets every user sample the kernel")
 def test_kernel_time_that_no_line_shows_is_admitted(hotwait, workload):
-    recording = hotwait.record(workload("lines_faults.c"))
+    recording = hotwait.record(workload("lines_faults.c"), under=NO_TIMER)
     assert "in the kernel is on no line" in warnings(recording, "--function", "main")
 
 

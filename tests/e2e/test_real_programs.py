@@ -5,10 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import peer
-from harness import only, total
-
-# perf sees user mode only. With no signal to queue, no timer moves kernel time onto functions.
-NO_TIMER = ["prlimit", "--sigpending=0"]
+from harness import NO_TIMER, only, total
 
 
 def write_text_file(path):
@@ -36,6 +33,7 @@ def real_run(new_hotwait, sources, workload):
             hotwait = new_hotwait()
             data = hotwait.folder / "perf.data"
             counted = hotwait.folder / "counted"
+            # perf sees user mode only, so kernel time must stay in its row.
             recording = hotwait.record(workload("counted.c"), counted,
                                        *commands[program](hotwait.folder),
                                        under=[*peer.perf_record(data), *NO_TIMER])

@@ -191,7 +191,9 @@ def test_a_program_started_by_a_script_is_heard_too(hotwait, workload, itt):
 
 @pytest.mark.parametrize("view, word", [("tasks", "task"), ("markers", "mark"),
                                         ("counters", "counter"), ("regions", "frame")])
-def test_an_empty_view_says_why(forkjoin, view, word):
-    assert forkjoin.rows(view) == []
-    done = forkjoin.report(view)
+@pytest.mark.parallel
+def test_an_empty_view_says_why(hotwait, view, word):
+    recording = hotwait.record("true")
+    assert recording.rows(view) == []
+    done = recording.report(view)
     assert word in (done.stdout + done.stderr).lower()
