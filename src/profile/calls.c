@@ -42,7 +42,7 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 		function.mpi =
 			hw_mpi_role_of(function.name, calls->modules.at[function.module].name);
 		function.is_system = hw_is_system_function(result, row) ||
-				     function.mpi == HW_IN_MPI || function.mpi == HW_MPI_WAITING;
+				     (function.mpi && function.mpi != HW_MPI_MOVING);
 		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
 		hw_vec_push(&calls->functions, function);
 	}

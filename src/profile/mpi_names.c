@@ -27,7 +27,7 @@ static const char *const waiting_calls[] = {
 	"cart_create", "cart_sub", "intercomm_create", "intercomm_merge",
 	"win_create", "win_allocate", "win_allocate_shared", "win_free", "win_fence", "win_lock",
 	"win_lock_all", "win_unlock", "win_unlock_all", "win_flush", "win_flush_all", "win_start",
-	"win_complete", "win_wait", "win_test", "finalize", NULL,
+	"win_complete", "win_wait", "win_test", NULL,
 };
 // clang-format on
 
@@ -54,12 +54,17 @@ static bool is_suffix(const char *text)
 	       hw_equal(text, "_c") || hw_starts_with(text, "_f08");
 }
 
+static bool is_call(const char *call, const char *known)
+{
+	return call && strncasecmp(call, known, strlen(known)) == 0 &&
+	       is_suffix(call + strlen(known));
+}
+
 static bool waits(const char *function)
 {
 	const char *call = call_in(function);
 	for (const char *const *known = waiting_calls; call && *known; known++)
-		if (strncasecmp(call, *known, strlen(*known)) == 0 &&
-		    is_suffix(call + strlen(*known)))
+		if (is_call(call, *known))
 			return true;
 	return hw_equal(function, "opal_progress");
 }
@@ -68,6 +73,8 @@ enum hw_mpi_role hw_mpi_role_of(const char *function, const char *module)
 {
 	if (hw_starts_with_any(function, movers) || hw_starts_with(module, "mca_op_"))
 		return HW_MPI_MOVING;
+	if (is_call(call_in(function), "finalize"))
+		return HW_MPI_ENDING;
 	if (waits(function))
 		return HW_MPI_WAITING;
 	return hw_starts_with_any(module, libraries) || hw_starts_with_any(function, reserved)

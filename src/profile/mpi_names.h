@@ -6,6 +6,7 @@ enum __attribute__((packed)) hw_mpi_role {
 	HW_OUTSIDE_MPI,
 	HW_IN_MPI,
 	HW_MPI_WAITING, ///< A call that waits for other ranks, or asks whether they are done.
+	HW_MPI_ENDING,	///< MPI_Finalize, which does so too.
 	HW_MPI_MOVING,	///< It copies or reduces data, which is work even inside such a call.
 };
 

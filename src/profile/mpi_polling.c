@@ -22,9 +22,7 @@ struct marker {
 	uint32_t thread;
 	witnesses in_runs;	    ///< By running time.
 	hw_keyed_ids polling, work; ///< Samples by the clock: their calls; their own functions.
-	size_t lenders; ///< Of `polling`. The rest follow all work and all yields, as MPI_Finalize
-			///< does.
-	size_t nearest; ///< Of `in_runs`.
+	size_t nearest;		    ///< Of `in_runs`.
 	uint64_t run_ns;
 	__typeof__(((struct hw_life *)0)->intervals) marked;
 	/** Yields that are yet to be added, as one time ready and one running. */
@@ -36,9 +34,10 @@ struct marker {
 static uint32_t polling_call(const struct hw_calls *calls, uint32_t node)
 {
 	const struct hw_node *nodes = calls->nodes.at;
-	if (nodes[node].mpi != HW_MPI_WAITING)
+	enum hw_mpi_role role = nodes[node].mpi;
+	if (role != HW_MPI_WAITING && role != HW_MPI_ENDING)
 		return HW_NONE;
-	while (nodes[node].parent != HW_NONE && nodes[nodes[node].parent].mpi == HW_MPI_WAITING)
+	while (nodes[node].parent != HW_NONE && nodes[nodes[node].parent].mpi == role)
 		node = nodes[node].parent;
 	return node;
 }
@@ -66,20 +65,18 @@ static bool is_yield(const struct marker *marker, size_t index)
 }
 
 /** Returns the call in which it polled, or HW_NONE. */
-static uint32_t note_sample(struct marker *marker, const struct hw_sample_row *sample,
-			    bool in_yield)
+static uint32_t note_sample(struct marker *marker, const struct hw_sample_row *sample)
 {
 	const struct hw_calls *calls = &marker->profile->calls;
 	uint32_t node = calls->node_of_stack[sample->stack], call = polling_call(calls, node);
 	uint32_t asker = calls->nodes.at[node].asker;
 	bool is_own_work = asker != HW_NONE && !calls->nodes.at[node].mpi;
-	if (call != HW_NONE)
+	// MPI_Finalize follows the last work as closely as the call that did the waiting.
+	if (calls->nodes.at[node].mpi == HW_MPI_WAITING)
 		hw_vec_push(&marker->polling, (struct hw_keyed_id){sample->time, call});
 	else if (is_own_work)
 		hw_vec_push(&marker->work,
 			    (struct hw_keyed_id){sample->time, calls->nodes.at[asker].function});
-	if (in_yield || is_own_work)
-		marker->lenders = marker->polling.count;
 	return call;
 }
 
@@ -98,7 +95,7 @@ static void list_witnesses(struct marker *marker)
 				break;
 			if (sample->source == HW_SOURCE_PAUSED || sample->time < interval->begin)
 				continue;
-			uint32_t call = note_sample(marker, sample, is_yield(marker, index));
+			uint32_t call = note_sample(marker, sample);
 			struct witness witness = {
 				before_ns + (runs ? sample->time - interval->begin : 0),
 				HW_MAX(sample->period_ns, 1), call};
@@ -229,7 +226,6 @@ static void mark_thread(struct hw_profile *profile, uint32_t thread, struct hw_l
 {
 	struct marker marker = {.profile = profile, .life = life, .thread = thread};
 	list_witnesses(&marker);
-	marker.polling.count = marker.lenders;
 	for (size_t index = 0; index < life->intervals.count; index++) {
 		const struct hw_interval *interval = &life->intervals.at[index];
 		if (interval->lock_wait == HW_NONE &&

@@ -141,9 +141,12 @@ static void yields_borrow_only_from_the_same_setting(void **state)
 	work(MAIN, 5, "main write_out");
 	yield_for_ten_ms();
 	work(MAIN, 5, "main solve");
+	yield_for_ten_ms();
+	work(MAIN, 2, "main PMPI_Finalize opal_progress");
+	work(MAIN, 2, "main write_out");
 	weigh();
-	assert_ms(own_ms("exchange", WALL), 12);
-	assert_ms(own_ms("exchange", HW_SPINNING), 2.04);
+	assert_ms(own_ms("exchange", WALL), 22);
+	assert_ms(own_ms("exchange", HW_SPINNING), 2.08);
 	assert_ms(own_ms("[MPI wait]", WALL), 10);
 	assert_ms(own_ms("solve", WALL), 15);
 }
