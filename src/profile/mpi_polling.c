@@ -7,6 +7,7 @@
 #include "profile/life.h"
 
 #define LONGEST_YIELD_NS (30 * HW_US)
+enum { FEWEST_YIELDS = 4 };
 
 struct witness {
 	uint64_t at; ///< In running time outside yields.
@@ -57,11 +58,16 @@ static bool is_brief_run(const struct hw_life *life, size_t index)
 	       is_preemption(run - 1) && is_preemption(run + 1);
 }
 
-/** A thread at work may be preempted twice in a moment, but seldom three times. */
+/** A thread at work may also be preempted a few times in a row, with next to no run between. */
 static bool is_yield(const struct marker *marker, size_t index)
 {
-	return is_brief_run(marker->life, index) &&
-	       (is_brief_run(marker->life, index - 2) || is_brief_run(marker->life, index + 2));
+	size_t count = 0;
+	while (count < FEWEST_YIELDS && is_brief_run(marker->life, index + 2 * count))
+		count++;
+	for (size_t back = 1;
+	     count && count < FEWEST_YIELDS && is_brief_run(marker->life, index - 2 * back); back++)
+		count++;
+	return count == FEWEST_YIELDS;
 }
 
 /** Returns the call in which it polled, or HW_NONE. */

@@ -3,8 +3,9 @@ import json
 
 import pytest
 
-from harness import total
+from harness import only, total
 from mpi import OPEN_MPI, check_call_site, check_slow_rank
+from truth import assert_close
 
 
 @pytest.fixture(scope="module")
@@ -14,7 +15,9 @@ def solver(sources, new_hotwait):
 
 @pytest.fixture(scope="module")
 def job(new_hotwait, solver):
-    return OPEN_MPI.record(new_hotwait(), 4, solver, 0.3, 3)
+    """Its ranks poll as they would with a core each, so that samples see all of that."""
+    mpi = OPEN_MPI._replace(launcher=[*OPEN_MPI.launcher, "--mca", "mpi_yield_when_idle", "0"])
+    return mpi.record(new_hotwait(), 4, solver, 0.3, 3)
 
 
 def test_a_recorder_for_each_rank(job):
@@ -27,6 +30,15 @@ def test_one_recorder_around_mpirun(engine, solver):
     recording = OPEN_MPI.record(engine.hotwait(), 2, solver, 0.25, 2, inside=False)
     check_slow_rank(recording, 2, engine.slack)
     assert {row["process"] for row in recording.rows("threads")} == {solver.name}
+
+
+def test_ranks_that_yield_as_they_poll(hotwait, solver):
+    """Their queueing is placed by a guess, which tests/unit/analysis_ranks.c pins."""
+    mpi = OPEN_MPI._replace(launcher=[*OPEN_MPI.launcher, "--mca", "mpi_yield_when_idle", "1"])
+    recording = mpi.record(hotwait, 4, solver, 0.2, 2)
+    assert_close(recording.function("work")["cpu"],
+                 sum(span.cpu for span in recording.spans if span.name == "work"))
+    assert only(recording.rows("summary"), kind="rank")["name"] == "rank 1"
 
 
 @pytest.mark.parallel
