@@ -5,7 +5,10 @@ static uint64_t hash_bytes(const char *bytes, size_t size)
 	uint64_t hash = size;
 	for (size_t at = 0; at < size; at += sizeof(uint64_t)) {
 		uint64_t word = 0;
-		memcpy(&word, bytes + at, HW_MIN(sizeof(word), size - at));
+		if (size - at >= sizeof(word)) // A copy of a fixed size is no call.
+			memcpy(&word, bytes + at, sizeof(word));
+		else
+			memcpy(&word, bytes + at, size - at);
 		hash = (hash ^ word) * 0xff51afd7ed558ccdU;
 		hash ^= hash >> 31;
 	}
