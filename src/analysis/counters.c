@@ -1,5 +1,5 @@
 #include "analysis/durations.h"
-#include "profile/misuse.h"
+#include "profile/labels.h"
 
 struct counter {
 	const struct hw_counter_value *last;

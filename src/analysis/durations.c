@@ -1,8 +1,8 @@
 #include "analysis/durations.h"
 
 #include "base/text.h"
-#include "profile/misuse.h"
 
+#include "profile/labels.h"
 #include <math.h>
 
 void hw_durations_add(struct hw_durations *durations, const struct hw_profile *profile,

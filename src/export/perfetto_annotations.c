@@ -2,7 +2,7 @@
  */
 #include "analysis/regions.h"
 #include "export/perfetto.h"
-#include "profile/misuse.h"
+#include "profile/labels.h"
 
 static void set_metadata(struct hw_trace *trace, enum hw_metadata_owner kind, uint32_t owner)
 {

@@ -1,7 +1,7 @@
 /** @file Regions with their instances, marks and counters. */
 #include "analysis/regions.h"
 #include "html/builder.h"
-#include "profile/misuse.h"
+#include "profile/labels.h"
 
 enum { SHARE_OF_DETAIL = 8 };
 

@@ -2,6 +2,7 @@
 #include "profile/task_ids.h"
 #include "profile/tasks.h"
 
+#include "profile/labels.h"
 #include <math.h>
 
 /** A frame, region or event that has begun. */

@@ -2,55 +2,9 @@
 
 #include "base/phrases.h"
 #include "base/text.h"
-
-#include <inttypes.h>
-#include <signal.h>
+#include "profile/labels.h"
 
 enum { MOST_WARNINGS = 50 };
-
-const char *hw_label_name(const struct hw_profile *profile, uint32_t label)
-{
-	const struct hw_label_row *row =
-		label == HW_NONE ? NULL : &profile->result.labels.at[label];
-	if (row && row->function != HW_NONE)
-		return profile->calls.functions
-			.at[profile->calls.function_of_location[row->function]]
-			.name;
-	return row && row->name != HW_NONE ? hw_result_text(&profile->result, row->name)
-					   : "(unnamed)";
-}
-
-const char *hw_label_domain(const struct hw_profile *profile, uint32_t label)
-{
-	return label == HW_NONE
-		       ? ""
-		       : hw_result_text(&profile->result, profile->result.labels.at[label].domain);
-}
-
-const struct hw_frame_row *hw_label_site(const struct hw_profile *profile, uint32_t label)
-{
-	const struct hw_result *result = &profile->result;
-	uint32_t site = label == HW_NONE ? HW_NONE : result->labels.at[label].site;
-	if (site == HW_NONE)
-		return NULL;
-	const struct hw_frame_row *frame =
-		&result->frames.at[profile->calls.first_frame_of_location[site]];
-	while (frame != hw_vec_last(&result->frames) && frame[1].location == site &&
-	       hw_equal(hw_base_name(hw_result_text(result, frame->file)), "hotwait.h"))
-		frame++;
-	return frame;
-}
-
-/** "main (app.c:12)". The caller frees it. */
-static char *place(const struct hw_profile *profile, uint32_t function, uint32_t file,
-		   uint32_t line)
-{
-	const struct hw_function *shown = &profile->calls.functions.at[function];
-	return line ? hw_format("%s (%s:%u)", shown->name,
-				hw_base_name(hw_result_text(&profile->result, file)), line)
-		    : hw_format("%s (%s)", shown->name,
-				profile->calls.modules.at[shown->module].name);
-}
 
 void hw_misuse_add(struct hw_misuse *misuse, enum hw_mistake mistake, uint32_t label)
 {
@@ -83,9 +37,9 @@ static void warn(struct hw_profile *profile, const struct hw_mistakes *found)
 				  "Its time is kept."},
 	};
 	const struct hw_frame_row *site = hw_label_site(profile, found->label);
-	HW_AUTO_FREE char *where =
-		site ? place(profile, HW_PSEUDO_COUNT + site->function, site->file, site->line)
-		     : NULL;
+	HW_AUTO_FREE char *where = site ? hw_line_place(profile, HW_PSEUDO_COUNT + site->function,
+							site->file, site->line)
+					: NULL;
 	const char *subject = words[found->mistake].subject;
 	HW_AUTO_FREE char *task =
 		subject ? NULL : hw_format("Task %s", hw_label_name(profile, found->label));
@@ -113,53 +67,4 @@ void hw_misuse_report(struct hw_misuse *misuse, struct hw_profile *profile)
 			       hw_grouped(lost).text);
 	hw_map_deinit(&misuse->numbers);
 	hw_vec_deinit(&misuse->found);
-}
-
-static void report_crash(struct hw_profile *profile, const struct hw_note_row *crash)
-{
-	const struct hw_calls *calls = &profile->calls;
-	const struct hw_node *leaf = &calls->nodes.at[calls->node_of_stack[crash->stack]];
-	const struct hw_node *own = leaf->asker == HW_NONE ? leaf : &calls->nodes.at[leaf->asker];
-	const char *via = own == leaf		 ? NULL
-			  : leaf->import	 ? leaf->import
-			  : leaf->via == HW_NONE ? NULL
-						 : calls->functions.at[leaf->via].name;
-	HW_AUTO_FREE char *where = place(profile, own->function, own->file, own->line);
-	HW_AUTO_FREE char *address =
-		crash->b == UINT64_MAX ? NULL : hw_format(", at address %#" PRIx64, crash->b);
-	hw_result_warn(&profile->result, "%s crashed with signal %d (%s) in %s%s%s%s.",
-		       profile->threads.at[crash->thread].name, (int)(crash->a & 0x7f),
-		       strsignal((int)(crash->a & 0x7f)), where, via ? ", inside " : "",
-		       via ? via : "", address ? address : "");
-}
-
-void hw_report_crashes(struct hw_profile *profile)
-{
-	size_t count = 0;
-	hw_vec_each(note, &profile->result.notes)
-		if (note->kind == HW_NOTE_CRASH && note->stack != HW_NONE &&
-		    note->thread != HW_NONE && count++ < MOST_WARNINGS)
-			report_crash(profile, note);
-	const struct hw_result *result = &profile->result;
-	if (count || hw_result_number(result, HW_FACT_EXIT_SIGNAL) != SIGSEGV)
-		return;
-	// No handler can run on a stack that is full.
-	const struct hw_node *last = NULL;
-	uint64_t last_time = 0;
-	hw_vec_each(sample, &result->samples) {
-		const struct hw_node *leaf =
-			&profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]];
-		if (profile->threads.at[sample->thread].process == 0 &&
-		    leaf->function >= HW_PSEUDO_COUNT && sample->time >= last_time) {
-			last = leaf;
-			last_time = sample->time;
-		}
-	}
-	if (!last)
-		return;
-	HW_AUTO_FREE char *where = place(profile, last->function, last->file, last->line);
-	hw_result_warn(&profile->result,
-		       "The place of the crash was not seen, as after a stack overflow or "
-		       "the program's own handler. Its last sample was in %s.",
-		       where);
 }

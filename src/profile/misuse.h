@@ -34,12 +34,3 @@ struct hw_misuse {
 void hw_misuse_add(struct hw_misuse *misuse, enum hw_mistake mistake, uint32_t label);
 /** Adds the warnings to the result, and frees `misuse`. */
 void hw_misuse_report(struct hw_misuse *misuse, struct hw_profile *profile);
-
-/** "(unnamed)" if it has none. `label` may be HW_NONE. */
-const char *hw_label_name(const struct hw_profile *profile, uint32_t label);
-/** "" if it has none. */
-const char *hw_label_domain(const struct hw_profile *profile, uint32_t label);
-/** The program's own frame that made the call, or NULL. */
-const struct hw_frame_row *hw_label_site(const struct hw_profile *profile, uint32_t label);
-/** Warns of each crash, with its signal and place. */
-void hw_report_crashes(struct hw_profile *profile);

@@ -6,6 +6,7 @@
 #include "profile/syncs.h"
 #include "profile/tasks.h"
 
+#include "profile/crashes.h"
 #include <inttypes.h>
 
 uint64_t hw_find_period_ns(const struct hw_result *result)
@@ -184,4 +185,14 @@ char *hw_node_place(const struct hw_profile *profile, uint32_t id)
 	HW_AUTO_FREE char *address = hw_node_address(profile, id);
 	return function->is_nameless ? hw_move(address)
 				     : hw_format("%s %s", function->name, address);
+}
+
+char *hw_line_place(const struct hw_profile *profile, uint32_t function, uint32_t file,
+		    uint32_t line)
+{
+	const struct hw_function *shown = &profile->calls.functions.at[function];
+	return line ? hw_format("%s (%s:%u)", shown->name,
+				hw_base_name(hw_result_text(&profile->result, file)), line)
+		    : hw_format("%s (%s)", shown->name,
+				profile->calls.modules.at[shown->module].name);
 }

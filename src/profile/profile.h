@@ -146,3 +146,6 @@ const char *hw_process_title(const struct hw_process *process, struct hw_arena *
 char *hw_node_address(const struct hw_profile *profile, uint32_t node);
 /** "queue_create locks.c:30", or with no line the address. The caller frees it. */
 char *hw_node_place(const struct hw_profile *profile, uint32_t id);
+/** "main (app.c:12)", or with no line the module. The caller frees it. */
+char *hw_line_place(const struct hw_profile *profile, uint32_t function, uint32_t file,
+		    uint32_t line);

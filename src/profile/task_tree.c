@@ -1,3 +1,4 @@
+#include "profile/labels.h"
 #include "profile/tasks.h"
 
 /** For a task's `node` while its ancestors get theirs. */
