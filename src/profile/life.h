@@ -37,14 +37,16 @@ struct hw_life {
 	bool has_final_reading;
 };
 
-/** Each takes one life for each of the profile's threads. They are called in this order. */
+/** They are called in this order. `lives` has one for each of the profile's threads. */
 void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives);
 void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives);
 void hw_find_pauses(struct hw_profile *profile);
+void hw_judge_recording(struct hw_profile *profile);
 void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives);
 void hw_mark_mpi_polling(struct hw_profile *profile, struct hw_life *lives);
 void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives);
 
+void hw_judge_sampling(struct hw_profile *profile, const struct hw_life *lives);
 /** The last of all, when every slice has its node. */
 void hw_continue_forked_stacks(struct hw_profile *profile);
 

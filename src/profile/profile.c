@@ -37,37 +37,6 @@ static void count_working(struct hw_profile *profile, const struct hw_life *live
 	hw_working_init(&profile->working, &stretches, profile->elapsed_ns);
 }
 
-static void judge_recording(struct hw_profile *profile)
-{
-	struct hw_result *result = &profile->result;
-	size_t cut = 0;
-	hw_vec_each(sample, &result->samples) {
-		if (sample->source == HW_SOURCE_PAUSED ||
-		    !hw_is_active_at(profile, sample->thread, sample->time))
-			continue;
-		profile->sample_count++;
-		cut += profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]].is_cut;
-	}
-	profile->complete_stacks = cut ? 1 - (double)cut / (double)profile->sample_count : 1;
-	if (profile->complete_stacks < 0.95)
-		hw_result_warn(
-			result,
-			"%.0f%% of the stacks could not be followed to their start. They are "
-			"under [cut stack]: self times hold, but callers lack that time.",
-			100 * (1 - profile->complete_stacks));
-	if (profile->lost)
-		hw_result_warn(result,
-			       "%" PRIu64
-			       " records were lost, and their time is [unrecorded]. Record "
-			       "with a lower --rate.",
-			       profile->lost);
-	if (result->truncated)
-		hw_result_warn(result,
-			       "The file ends early, is damaged or is still being recorded. This "
-			       "covers its first %.2f s.",
-			       hw_seconds(profile->elapsed_ns));
-}
-
 static void read_annotations(struct hw_profile *profile)
 {
 	struct hw_misuse misuse = {0};
@@ -110,12 +79,13 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	hw_trace_lives(profile, lives);
 	hw_fit_to_scheduler(profile, lives);
 	hw_find_pauses(profile);
-	judge_recording(profile);
+	hw_judge_recording(profile);
 	hw_name_threads(profile, lives);
 	read_annotations(profile);
 	find_waits(profile, lives);
 	count_working(profile, lives);
 	hw_weigh_work(profile, lives);
+	hw_judge_sampling(profile, lives);
 	hw_mark_brief_spins(profile);
 	struct hw_links links;
 	hw_links_init(&links, profile, lives);

@@ -5,8 +5,6 @@
  * Each is shared among its own ticks only, so that neither chance nor a loop in step with the
  * timer can move time between the serial and the parallel code.
  */
-#include "base/clock.h"
-#include "base/phrases.h"
 #include "profile/ticks.h"
 
 #include <math.h>
@@ -376,64 +374,6 @@ static void weigh_thread(struct weigher *weigher, double dropped)
 		add_extra_cpu(weigher);
 }
 
-/** Every thread's timer starts with it, so short ones are all sampled at the same moments. */
-static void warn_of_short_threads(struct hw_profile *profile, const struct hw_life *lives)
-{
-	enum { FEW_TICKS = 10, TICKS_WANTED = 20 };
-	size_t count = 0;
-	uint64_t total_ns = 0, unsampled_ns = 0, all_ns = 0;
-	for (size_t id = 0; id < profile->threads.count; id++) {
-		uint64_t running_ns = hw_life_time(&lives[id], HW_RUNNING);
-		bool is_short = running_ns < FEW_TICKS * profile->period_ns &&
-				profile->threads.at[id].active->count;
-		count += is_short;
-		total_ns += is_short ? running_ns : 0;
-		unsampled_ns += is_short && !lives[id].samples.count ? running_ns : 0;
-		all_ns += running_ns;
-	}
-	if (count < 2 || total_ns < 10 * HW_MS || total_ns < all_ns / 10)
-		return;
-	if (hw_has_estimated_states(
-		    profile)) { // Its samples fall at any moment of a thread's life.
-		if (unsampled_ns >= all_ns / 10)
-			hw_result_warn(&profile->result,
-				       "%s of the CPU time is [unsampled], in threads or processes "
-				       "that ran between two ticks of the timer. Perf events can "
-				       "sample faster.",
-				       hw_percent((double)unsampled_ns, (double)all_ns).text);
-		return;
-	}
-	double rate = TICKS_WANTED * (double)count / hw_seconds(total_ns);
-	double step = pow(10, floor(log10(rate)));
-	hw_result_warn(&profile->result,
-		       "%s of the CPU time is in %zu threads or processes that each ran for under "
-		       "%d sampling periods. "
-		       "Their totals hold, but within them time is [unsampled] or may be on the "
-		       "wrong function. Record with --rate %.0f.",
-		       hw_percent((double)total_ns, (double)all_ns).text, count, FEW_TICKS,
-		       fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
-}
-
-static void warn_of_threads_without_timer(struct hw_profile *profile, const struct hw_life *lives)
-{
-	enum { MANY_TICKS = 10, SHORTFALL = 4 };
-	uint64_t missed_ns = 0;
-	for (size_t id = 0; id < profile->threads.count; id++) {
-		uint64_t running_ns = hw_life_time(&lives[id], HW_RUNNING), sampled_ns = 0;
-		hw_vec_each(sample, &lives[id].samples)
-			sampled_ns += profile->result.samples.at[*sample].period_ns;
-		if (running_ns >= MANY_TICKS * profile->period_ns &&
-		    running_ns / SHORTFALL > sampled_ns)
-			missed_ns += running_ns - sampled_ns;
-	}
-	if (missed_ns)
-		hw_result_warn(&profile->result,
-			       "%s of CPU time is [unsampled], where the timer did not run. Only "
-			       "perf events can sample a static program, one with a cleared "
-			       "environment, or one that was running already.",
-			       hw_duration_ns((double)missed_ns).text);
-}
-
 void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
 {
 	// Threads that share a CPU also share its timer, so one's missing ticks may be another's.
@@ -450,9 +390,6 @@ void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
 		weigher.life = &lives[weigher.thread];
 		weigh_thread(&weigher, scale * fmax(hw_ticks_dropped(profile, weigher.life), 0));
 	}
-	warn_of_short_threads(profile, lives);
-	if (hw_has_estimated_states(profile))
-		warn_of_threads_without_timer(profile, lives);
 	hw_vec_deinit(&weigher.alone);
 	hw_vec_deinit(&weigher.ticks);
 	for (size_t i = 0; i < HW_COUNT(weigher.strata); i++) {
