@@ -4,6 +4,7 @@
  */
 #include "base/text.h"
 #include "profile/life.h"
+#include "profile/region_index.h"
 #include "profile/system.h"
 
 struct grafter {

@@ -1,6 +1,7 @@
 /** @file The part of a profile that a report is about, and how its functions are to be named. */
 #pragma once
 #include "profile/profile.h"
+#include "profile/region_index.h"
 
 /** Several names for one filter select what matches any of them. Zeroed, it selects all. */
 struct hw_filters {
