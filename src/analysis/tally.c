@@ -469,9 +469,7 @@ static void set_names(const struct hw_selection *selection, const struct hw_buck
 		hw_table_set_text(table, HW_COLUMN_LOCK, hw_bucket_object(selection, bucket));
 	hw_table_set_text(table, HW_COLUMN_FUNCTION,
 			  selection->names[hw_selection_function(selection, bucket->node)]);
-	hw_table_set_text(
-		table, HW_COLUMN_MODULE,
-		profile->calls.modules.at[hw_function_at(profile, bucket->node)->module].name);
+	hw_table_set_text(table, HW_COLUMN_MODULE, hw_module_at(profile, bucket->node)->name);
 }
 
 struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,

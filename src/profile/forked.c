@@ -19,11 +19,7 @@ struct grafter {
 
 static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
 {
-	const char *module =
-		node == HW_NONE
-			? ""
-			: grafter->calls->modules.at[hw_function_at(grafter->profile, node)->module]
-				  .name;
+	const char *module = node == HW_NONE ? "" : hw_module_at(grafter->profile, node)->name;
 	return hw_is_openmp_runtime(module) || hw_starts_with(module, "libhotwait-runtime");
 }
 

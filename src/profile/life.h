@@ -14,14 +14,16 @@ struct hw_interval {
 	bool polls;	 ///< Running or ready inside a known wait, and so not working.
 };
 
+typedef HW_VEC(struct hw_interval) hw_intervals;
+
 struct hw_join {
 	uint64_t begin, end;
 	uint32_t thread;
 };
 
 struct hw_life {
-	HW_VEC(struct hw_interval) intervals; ///< End to end, from the thread's begin to its end.
-	hw_ids samples, readings, catches;    ///< The result's, in time order.
+	hw_intervals intervals;		   ///< End to end, from the thread's begin to its end.
+	hw_ids samples, readings, catches; ///< The result's, in time order.
 	HW_VEC(struct hw_join) joins;
 	hw_keyed_ids mpi_polls; ///< From each time on, polling outside lock waits is in that node.
 	uint64_t exited_at, reaped_at, joined_at; ///< 0 if it was not.
@@ -49,6 +51,16 @@ void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives);
 void hw_judge_sampling(struct hw_profile *profile, const struct hw_life *lives);
 /** The last of all, when every slice has its node. */
 void hw_continue_forked_stacks(struct hw_profile *profile);
+
+static inline struct hw_interval hw_new_interval(uint64_t begin, uint64_t end, enum hw_state state,
+						 bool after_wake)
+{
+	return (struct hw_interval){.begin = begin,
+				    .end = end,
+				    .wait = HW_NONE,
+				    .state = (uint8_t)state,
+				    .after_wake = after_wake};
+}
 
 static inline uint64_t hw_length(const struct hw_interval *interval)
 {

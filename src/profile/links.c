@@ -119,7 +119,7 @@ struct hw_link hw_link_of(const struct hw_links *links, const struct hw_wait *wa
 		return no_link;
 	if (known && known->waker != HW_NONE)
 		return (struct hw_link){known->waker, HW_NONE, known->woken_at, false};
-	if (wait->joined != HW_NONE && !(known && known->gave_up && !known->never_ended))
+	if (wait->joined != HW_NONE && !(known && hw_turned_back(known)))
 		return (struct hw_link){
 			wait->joined, HW_NONE,
 			HW_MIN(profile->threads.at[wait->joined].end, wait->resumed), false};
@@ -131,7 +131,7 @@ struct hw_link hw_link_of(const struct hw_links *links, const struct hw_wait *wa
 		return link_to_child(links, wait);
 	bool never_woke = !links->lives[wait->thread].exited_at && wait->end == profile->elapsed_ns;
 	if (kind != HW_WAIT_FUTEX || wait->timed_out || never_woke || wait->polls ||
-	    (known && known->gave_up && !known->never_ended))
+	    (known && hw_turned_back(known)))
 		return no_link;
 	struct hw_link link = last_to_run(links, wait, since, wait->end);
 	return link.thread != HW_NONE ? link : last_to_run(links, wait, since, wait->resumed);

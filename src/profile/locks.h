@@ -50,6 +50,12 @@ struct hw_lock_wait {
 	bool is_retaking;  ///< For a condition's mutex, inside the wait on the condition.
 };
 
+/** By a timeout, a signal or a cancellation, and not by the end of the recording. */
+static inline bool hw_turned_back(const struct hw_lock_wait *wait)
+{
+	return wait->gave_up && !wait->never_ended;
+}
+
 /** Each thread waits for the next to let go, and the last for the first. */
 struct hw_deadlock {
 	hw_ids waits; ///< Lock waits.

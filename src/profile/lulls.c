@@ -93,10 +93,10 @@ static const struct hw_wait *cause_of(const struct tracker *tracker, const struc
 	uint64_t time = tracker->lull.begin;
 	if (known && known->waker != HW_NONE && known->woken_at <= time)
 		return NULL; // It is on its way back to work.
-	struct hw_holder holder = known && !locks->all.at[known->lock].is_idle &&
-						  !(known->gave_up && !known->never_ended)
-					  ? hw_holder_at(locks, known, time)
-					  : (struct hw_holder){.thread = HW_NONE};
+	struct hw_holder holder =
+		known && !locks->all.at[known->lock].is_idle && !hw_turned_back(known)
+			? hw_holder_at(locks, known, time)
+			: (struct hw_holder){.thread = HW_NONE};
 	*is_inferred = false;
 	if (holder.thread != HW_NONE) {
 		*until = holder.until > time ? HW_MIN(*until, holder.until) : *until;

@@ -25,7 +25,7 @@ struct marker {
 	hw_keyed_ids polling, work; ///< Samples by the clock: their calls; their own functions.
 	size_t nearest;		    ///< Of `in_runs`.
 	uint64_t run_ns;
-	__typeof__(((struct hw_life *)0)->intervals) marked;
+	hw_intervals marked;
 	/** Yields that are yet to be added, as one time ready and one running. */
 	struct hw_interval folded;
 	uint64_t folded_run_ns;

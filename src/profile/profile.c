@@ -163,6 +163,5 @@ char *hw_line_place(const struct hw_profile *profile, uint32_t function, uint32_
 	const struct hw_function *shown = &profile->calls.functions.at[function];
 	return line ? hw_format("%s (%s:%u)", shown->name,
 				hw_base_name(hw_result_text(&profile->result, file)), line)
-		    : hw_format("%s (%s)", shown->name,
-				profile->calls.modules.at[shown->module].name);
+		    : hw_format("%s (%s)", shown->name, hw_module_of(profile, function)->name);
 }

@@ -91,6 +91,15 @@ static inline bool hw_is_active_at(const struct hw_profile *profile, uint32_t th
 	return hw_span_at(profile->threads.at[thread].active, time - (time == profile->elapsed_ns));
 }
 
+/** Whether any of that time was recorded, on that thread; on any, if it is HW_NONE. */
+static inline bool hw_was_recorded(const struct hw_profile *profile, uint32_t thread,
+				   uint64_t begin, uint64_t end)
+{
+	return hw_spans_touch(thread == HW_NONE ? &profile->recorded
+						: profile->threads.at[thread].active,
+			      begin, end);
+}
+
 /** HW_NONE outside MPI. */
 static inline uint32_t hw_rank_of(const struct hw_profile *profile, uint32_t thread)
 {
@@ -118,6 +127,18 @@ static inline const struct hw_function *hw_function_at(const struct hw_profile *
 						       uint32_t node)
 {
 	return &profile->calls.functions.at[profile->calls.nodes.at[node].function];
+}
+
+static inline const struct hw_profile_module *hw_module_of(const struct hw_profile *profile,
+							   uint32_t function)
+{
+	return &profile->calls.modules.at[profile->calls.functions.at[function].module];
+}
+
+static inline const struct hw_profile_module *hw_module_at(const struct hw_profile *profile,
+							   uint32_t node)
+{
+	return hw_module_of(profile, profile->calls.nodes.at[node].function);
 }
 
 /** Whether a thread that is not working there is waiting for other MPI ranks. */

@@ -1,6 +1,5 @@
 /** @file Finds the regions that need no markup: OpenMP's, barrier phases, and joined threads. */
 #include "profile/syncs.h"
-#include "profile/tasks.h"
 
 struct finder {
 	struct hw_syncs *syncs;
@@ -187,7 +186,7 @@ static void find_joined_threads(struct finder *finder, uint32_t *join_of)
 		const struct hw_lock_wait *wait = &profile->locks.waits.at[id];
 		uint32_t thread = syncs->details.at[id].owner;
 		if (profile->locks.all.at[wait->lock].kind != HW_LOCK_JOIN || thread == HW_NONE ||
-		    is_pooled[thread] || (wait->gave_up && !wait->never_ended) ||
+		    is_pooled[thread] || hw_turned_back(wait) ||
 		    profile->threads.at[thread].creator != wait->thread ||
 		    profile->result.threads.at[thread].stack == HW_NONE)
 			continue;

@@ -105,7 +105,7 @@ static uint64_t *find_wake_delays(const struct hw_profile *profile, const struct
 static void split_wake_delays(const struct hw_profile *profile, struct hw_life *life)
 {
 	HW_AUTO_FREE uint64_t *delays = find_wake_delays(profile, life);
-	__typeof__(life->intervals) split = {0};
+	hw_intervals split = {0};
 	for (size_t i = 0; i < life->intervals.count; i++) {
 		struct hw_interval interval = life->intervals.at[i], queued = interval;
 		interval.end -= delays[i];

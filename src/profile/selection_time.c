@@ -242,6 +242,5 @@ bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread,
 			      : !selection->has_thread[thread])
 		return false;
 	begin -= begin && begin == selection->profile->elapsed_ns;
-	struct hw_overlap piece = hw_first_overlap(&selection->time, begin, HW_MAX(end, begin + 1));
-	return piece.begin < piece.end;
+	return hw_spans_touch(&selection->time, begin, end);
 }

@@ -42,6 +42,13 @@ static inline const struct hw_span *hw_span_at(const hw_spans *spans, uint64_t t
 	return index < spans->count && spans->at[index].begin <= time ? &spans->at[index] : NULL;
 }
 
+/** Whether the set holds `begin`, or any time from there to `end`. */
+static inline bool hw_spans_touch(const hw_spans *spans, uint64_t begin, uint64_t end)
+{
+	struct hw_overlap piece = hw_first_overlap(spans, begin, HW_MAX(end, begin + 1));
+	return piece.begin < piece.end;
+}
+
 /** Adds a span that begins no sooner than the last, joining them if they touch. */
 void hw_spans_append(hw_spans *spans, uint64_t begin, uint64_t end);
 /** Makes a set of any spans. */

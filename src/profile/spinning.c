@@ -5,7 +5,7 @@
 struct splitter {
 	const struct hw_lock_wait *waits;
 	const struct hw_keyed_id *next, *end; ///< The thread's waits, in order.
-	__typeof__(((struct hw_life *)0)->intervals) split;
+	hw_intervals split;
 };
 
 static void add_part(struct splitter *splitter, struct hw_interval *rest, uint64_t until,

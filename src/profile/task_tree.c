@@ -13,15 +13,6 @@ struct grower {
 	hw_ids waiting;
 };
 
-bool hw_was_recorded(const struct hw_profile *profile, uint32_t thread, uint64_t begin,
-		     uint64_t end)
-{
-	const hw_spans *active =
-		thread == HW_NONE ? &profile->recorded : profile->threads.at[thread].active;
-	struct hw_overlap piece = hw_first_overlap(active, begin, HW_MAX(end, begin + 1));
-	return piece.begin < piece.end;
-}
-
 static void number_names(struct grower *grower)
 {
 	const struct hw_result *result = &grower->profile->result;

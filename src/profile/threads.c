@@ -84,10 +84,7 @@ static bool is_openmp_worker(const struct hw_profile *profile, uint32_t id)
 	uint32_t location = profile->result.threads.at[id].location;
 	return location != HW_NONE &&
 	       hw_is_openmp_runtime(
-		       calls->modules
-			       .at[calls->functions.at[calls->function_of_location[location]]
-					   .module]
-			       .name);
+		       hw_module_of(profile, calls->function_of_location[location])->name);
 }
 
 static void find_start_nodes(struct hw_profile *profile, const struct hw_life *lives)

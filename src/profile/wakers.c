@@ -98,7 +98,7 @@ static void split_off_retaking(struct hw_syncs *syncs, uint32_t id)
 static void wake_by_join(const struct hw_syncs *syncs, struct hw_lock_wait *wait, uint32_t other)
 {
 	uint64_t exited_at = other == HW_NONE ? 0 : syncs->lives[other].exited_at;
-	if (other == HW_NONE || (wait->gave_up && !wait->never_ended))
+	if (other == HW_NONE || hw_turned_back(wait))
 		return;
 	if (exited_at && exited_at <= wait->begin)
 		wait->woken_at = wait->begin;

@@ -69,11 +69,6 @@ static const char *file_of(const struct hw_profile *profile, uint32_t node)
 	return hw_result_text(&profile->result, profile->calls.nodes.at[node].file);
 }
 
-static const struct hw_profile_module *module_of(const struct hw_profile *profile, uint32_t node)
-{
-	return &profile->calls.modules.at[hw_function_at(profile, node)->module];
-}
-
 void hw_vtune_add_key(const struct hw_vtune_scope *scope, enum hw_vtune_key key,
 		      const struct hw_bucket *bucket, uint32_t node, hw_buffer *to)
 {
@@ -85,7 +80,7 @@ void hw_vtune_add_key(const struct hw_vtune_scope *scope, enum hw_vtune_key key,
 	if (key == HW_VT_FUNCTION || key == HW_VT_FUNCTION_ONLY)
 		add_function(hw_function_at(profile, node), to);
 	else if (key == HW_VT_MODULE)
-		hw_buffer_add_text(to, module_of(profile, node)->name);
+		hw_buffer_add_text(to, hw_module_at(profile, node)->name);
 	else if (key == HW_VT_THREAD)
 		hw_buffer_printf(to, "%s (TID: %u)", thread->name, thread->tid);
 	else if (key == HW_VT_THREAD_ID || key == HW_VT_PROCESS_ID)
@@ -128,7 +123,7 @@ static const char *alias_of(const struct hw_profile *profile, enum hw_vtune_key 
 	case HW_VT_FUNCTION_ONLY:
 		return hw_function_at(profile, node)->full_name;
 	case HW_VT_MODULE:
-		return module_of(profile, node)->path;
+		return hw_module_at(profile, node)->path;
 	case HW_VT_THREAD:
 		return profile->threads.at[thread].name;
 	case HW_VT_PROCESS:
