@@ -134,8 +134,7 @@ static void fill_buckets(struct summing *summing)
 		if (!hw_selection_has(selection, slice))
 			continue;
 		tally->wall_ns += slice->wall_ns;
-		if (tally->query.skips_work && slice->wait == HW_NONE &&
-		    slice->state != HW_SPINNING)
+		if (tally->query.skips_work && !hw_is_waiting(selection->profile, slice))
 			continue;
 		// A thread's tasks lie far apart among all, and would each be waited for.
 		if (selection->is_cut && i + AHEAD < selection->slice_count &&

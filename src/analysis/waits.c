@@ -40,10 +40,6 @@ static bool site_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 {
 	struct sites *sites = context;
 	const struct hw_profile *profile = sites->selection->profile;
-	bool polls = bucket->times.in_state_ns[HW_SPINNING] > 0 &&
-		     (bucket->lock != HW_NONE || hw_awaits_ranks(profile, bucket->innermost));
-	if (!bucket->is_blocked && !polls)
-		return false;
 	const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
 	const char *via = hw_bucket_via(sites->selection, bucket),
 		   *kind = hw_wait_kind_name(profile, bucket);

@@ -61,16 +61,17 @@ static void add_buckets(struct lister *lister)
 	struct hw_sheet sheet = hw_sheet_of(
 		"buckets", HW_FIELDS({"thread", HW_KEY}, {"node", HW_KEY}, {"innermost", HW_KEY},
 				     {"foreign", HW_KEY}, {"inSystem", HW_KEY},
-				     {"isBlocked", HW_KEY}, {"lock", HW_KEY}, {"via", HW_TEXT},
+				     {"isWaiting", HW_KEY}, {"lock", HW_KEY}, {"via", HW_TEXT},
 				     {"kind", HW_TEXT}, {"object", HW_TEXT}));
 	struct hw_interner seen = {0}, rows = {0};
 	HW_AUTO_FREE hw_ids row_of_seen = {0};
 	hw_vec_each(item, &lister->order) {
 		const struct hw_slice *slice = hw_selection_slice(selection, item->id);
 		struct hw_bucket bucket = hw_bucket_for(selection, slice);
-		uint32_t key[] = {bucket.thread,    bucket.node,       bucket.innermost,
-				  bucket.caught,    bucket.object,     bucket.lock,
-				  bucket.in_system, bucket.is_blocked, bucket.is_join};
+		bool waits = hw_is_waiting(profile, slice);
+		uint32_t key[] = {bucket.thread,    bucket.node,   bucket.innermost,
+				  bucket.caught,    bucket.object, bucket.lock,
+				  bucket.in_system, waits,	   bucket.is_join};
 		uint32_t id = hw_intern_bytes(&seen, key, sizeof(key));
 		if (id >= row_of_seen.count) {
 			double cells[] = {
@@ -79,12 +80,10 @@ static void add_buckets(struct lister *lister)
 				bucket.innermost,
 				hw_id(first_foreign(selection, &bucket)),
 				bucket.in_system,
-				bucket.is_blocked,
+				waits,
 				hw_id(family_of(profile, bucket.lock)),
 				hw_text(builder, hw_bucket_via(selection, &bucket)),
-				hw_text(builder, bucket.is_blocked
-							 ? hw_wait_kind_name(profile, &bucket)
-							 : ""),
+				hw_text(builder, waits ? hw_wait_kind_name(profile, &bucket) : ""),
 				hw_text(builder, hw_bucket_object(selection, &bucket))};
 			uint32_t row = hw_intern_bytes(&rows, cells, sizeof(cells));
 			if (row == sheet.rows)

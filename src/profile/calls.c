@@ -154,6 +154,15 @@ static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *resul
 	return parent;
 }
 
+/** We take and release a free mutex in libc's stead, so that time is the program's own. */
+static bool does_libcs_work(const struct hw_calls *calls, uint32_t location)
+{
+	const struct hw_function *function =
+		&calls->functions.at[calls->function_of_location[location]];
+	return hw_equal(function->full_name, "pthread_mutex_lock") ||
+	       hw_equal(function->full_name, "pthread_mutex_unlock");
+}
+
 static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result,
 			  const struct hw_stack_row *stack, const uint32_t *outermost_frame)
 {
@@ -162,7 +171,7 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 		return hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK);
 	const struct hw_location_row *location = &result->locations.at[stack->location];
 	bool is_ours = result->modules.at[location->module].kind == HW_MODULE_RUNTIME;
-	if (is_ours && !location->after_call)
+	if (is_ours && !location->after_call && !does_libcs_work(calls, stack->location))
 		return hw_calls_child(calls, parent, HW_PSEUDO_HOTWAIT);
 	// Of our own frames, only the function that the program called means anything to a user.
 	if (is_ours && parent != HW_NONE &&
@@ -174,7 +183,7 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 		node = calls->nodes.at[node].parent;
 	const struct hw_instruction_row *instruction =
 		instruction_at(calls, result, stack->location);
-	if (instruction && instruction->blamed != HW_NONE) {
+	if (instruction && instruction->blamed != HW_NONE && !is_ours) {
 		uint32_t corrected =
 			add_frames(calls, result, parent, outermost_frame[instruction->blamed]);
 		calls->nodes.at[node].corrected = corrected;

@@ -147,6 +147,14 @@ static inline bool hw_awaits_ranks(const struct hw_profile *profile, uint32_t no
 	return profile->calls.nodes.at[node].mpi >= HW_MPI_WAITING;
 }
 
+/** Blocked, or polling for a lock or in MPI. */
+static inline bool hw_is_waiting(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	return slice->wait != HW_NONE ||
+	       (slice->state == HW_SPINNING &&
+		(slice->lock_wait != HW_NONE || hw_awaits_ranks(profile, slice->node)));
+}
+
 /** The instant that stands for a slice: its sample's, or its middle. */
 static inline uint64_t hw_slice_time(const struct hw_profile *profile, const struct hw_slice *slice)
 {

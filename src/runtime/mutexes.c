@@ -82,6 +82,13 @@ HW_EXPORT int pthread_mutex_trylock(pthread_mutex_t *mutex)
 	return TRY(mutex, HW_REAL(pthread_mutex_trylock)(mutex));
 }
 
+/** Stops a tail call, after which stacks would not name the function that the program called. */
+static inline int staying_on_stack(int status)
+{
+	__asm__ volatile("");
+	return status;
+}
+
 /** Apart, so that the quick path saves no registers. `site` and `frame` are the program's. */
 __attribute__((noinline)) static int pthread_mutex_lock_slowly(pthread_mutex_t *mutex,
 							       const void *site, const void *frame)
@@ -103,8 +110,7 @@ __attribute__((noinline)) static int pthread_mutex_lock_slowly(pthread_mutex_t *
 HW_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
 	if (__builtin_expect(!hw_is_plain(mutex) || !hw_plain_take(mutex), 0))
-		return pthread_mutex_lock_slowly(mutex, __builtin_return_address(0),
-						 HW_CALLERS_FRAME());
+		return staying_on_stack(pthread_mutex_lock_slowly(mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
 	hw_sync_push_hold(mutex, __builtin_return_address(0), HW_CALLERS_FRAME());
 	return 0;
 }
@@ -137,8 +143,7 @@ HW_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 	struct hw_hold *newest = hw_newest_hold();
 	if (__builtin_expect(
 		    !hw_is_plain(mutex) || newest->lock != mutex || !hw_plain_release(mutex), 0))
-		return pthread_mutex_unlock_slowly(mutex, __builtin_return_address(0),
-						   HW_CALLERS_FRAME());
+		return staying_on_stack(pthread_mutex_unlock_slowly(mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
 	hw_sync_pop_hold(newest);
 	return 0;
 }

@@ -45,6 +45,13 @@ def test_each_lock_has_its_name_its_time_and_its_holder(
     assert only(locks.rows("locks", "--group-by", "function"), lock=lock)["function"] == waiter
 
 
+def test_taking_a_free_mutex_is_the_programs_time(record, workload):
+    recording = record(workload("locks.c"), options=["--rate", 10000])
+    assert [row for row in recording.functions if re.search("slowly|plain", row["function"])] == []
+    # main takes quiet_lock a million times.
+    assert "main" in [stack[1] for stack in recording.stacks("pthread_mutex_lock")]
+
+
 def test_locks_without_waits_show_only_under_all(locks):
     assert not [row for row in locks.rows("locks")
                 if row["lock"] == "quiet_lock" and row["wait_count"]]

@@ -94,6 +94,15 @@ def test_every_table_is_its_command_s(page, selections, name):
     assert rows > 20
 
 
+def test_waits_that_spin_are_in_the_table(driver, record, workload):
+    spinning = Page(driver, record(workload("openmp_gaps.c", flags=["-fopenmp"]),
+                                   env={"OMP_WAIT_POLICY": "active"}))
+    spinning.load()
+    spinning.go(view="waits")
+    table, = spinning.check_tables()
+    assert any(row["spin"] for row in table["rows"])
+
+
 @pytest.mark.parametrize("weight, direction", [("Wall", "Top-down"), ("CPU", "Bottom-up"),
                                                ("Wait", "Top-down")])
 def test_the_flame_graph_is_the_tree(page, selections, weight, direction):

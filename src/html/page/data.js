@@ -70,7 +70,7 @@ export class Profile {
     /**
      * What no table can tell apart. The time is `node`'s own, and was spent at `innermost`.
      * From `foreign` outwards, its stack is that of the thread that started it.
-     * @type {Columns<'thread' | 'node' | 'innermost' | 'foreign' | 'inSystem' | 'isBlocked' |
+     * @type {Columns<'thread' | 'node' | 'innermost' | 'foreign' | 'inSystem' | 'isWaiting' |
      *   'lock', 'via' | 'kind' | 'object'>}
      */
     this.buckets = columns('buckets');

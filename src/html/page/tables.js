@@ -175,6 +175,7 @@ export function waitsPanel(app) {
             : undefined,
       },
       bar('wait'),
+      {name: 'spin', has: row => row.spin},
       'wait_count',
       'threads',
     ],

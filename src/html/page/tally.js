@@ -132,12 +132,12 @@ export function waitRows(selection) {
   const {profile} = selection,
     {
       nodes,
-      buckets: {node, isBlocked, kind, via, object},
+      buckets: {node, isWaiting, kind, via, object},
     } = profile;
   const rows = tally(
     selection,
     (id, count) =>
-      isBlocked[id] &&
+      isWaiting[id] &&
       count(
         JSON.stringify([
           nodes.function[node[id]],

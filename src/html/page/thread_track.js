@@ -95,7 +95,7 @@ export class ThreadTrack {
     } = this.app;
     return (
       buckets.object[bucket] ||
-      (buckets.isBlocked[bucket] && (buckets.via[bucket] || buckets.kind[bucket])) ||
+      (buckets.isWaiting[bucket] && (buckets.via[bucket] || buckets.kind[bucket])) ||
       profile.functionAt(buckets.node[bucket]).name
     );
   }
