@@ -55,7 +55,8 @@ static uint32_t share(struct hw_sync_objects *objects, const struct hw_object_us
 					 : by_fork);
 	if (*known == HW_NONE)
 		*known = id;
-	return *hw_map_at(&objects->by_file, by_fork) = *known;
+	uint32_t first = *known; // The map may move.
+	return *hw_map_at(&objects->by_file, by_fork) = first;
 }
 
 static uint32_t inherited(const struct hw_sync_objects *objects, const struct hw_object_use *use)
