@@ -128,11 +128,22 @@ static bool lines_of(void *context, const struct hw_bucket *bucket, hw_ids *keys
 	return is_own;
 }
 
-static int largest_first(const void *a_part, const void *b_part)
+static const char *name_of(const struct hw_selection *selection, const struct hw_line_part *part)
 {
+	if (part->kind == HW_PART_INSTRUCTIONS)
+		return hw_result_text(&selection->profile->result, part->id);
+	return part->kind <= HW_PART_INLINED_CALLEE ? selection->names[part->id] : "";
+}
+
+/** Ids of functions and strings depend on the order in which threads happened to name them. */
+static int largest_first(const void *a_part, const void *b_part, void *context)
+{
+	const struct hw_line_costs *costs = context;
 	const struct hw_line_part *a = a_part, *b = b_part;
-	return a->wall_ns != b->wall_ns ? HW_COMPARE(b->wall_ns, a->wall_ns)
-					: HW_COMPARE(a->id, b->id);
+	if (a->wall_ns != b->wall_ns)
+		return HW_COMPARE(b->wall_ns, a->wall_ns);
+	int order = strcmp(name_of(costs->selection, a), name_of(costs->selection, b));
+	return order ? order : HW_COMPARE(a->id, b->id);
 }
 
 void hw_line_costs_init(struct hw_line_costs *costs, const struct hw_query *query)
@@ -143,7 +154,8 @@ void hw_line_costs_init(struct hw_line_costs *costs, const struct hw_query *quer
 					    query->selection->profile->calls.functions.count)};
 	hw_tally_init(&costs->tally, query, lines_of, costs);
 	hw_vec_each(parts, &costs->parts)
-		hw_vec_sort(parts, largest_first);
+		if (parts->count)
+			qsort_r(parts->at, parts->count, sizeof(*parts->at), largest_first, costs);
 }
 
 void hw_line_costs_deinit(struct hw_line_costs *costs)
