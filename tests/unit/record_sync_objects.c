@@ -13,7 +13,8 @@ static void many_locks_mapped_twice_have_one_row_each(void **state)
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
 	struct hw_modules modules = {.result = &result};
 	hw_cleanup(hw_sync_objects_deinit) struct hw_sync_objects objects = {.modules = &modules};
-	struct hw_object_use use = {.space = &(struct hw_space){0}, .may_be_shared = true};
+	struct hw_space space = {0};
+	struct hw_object_use use = {.space = &space, .may_be_shared = true};
 	use.memory = hw_sync_objects_add_memory(&objects,
 						(struct hw_memory){(uint32_t)getpid(), 0, HW_NONE});
 	for (size_t lock = 0; lock < LOCKS; lock++) {
