@@ -1,4 +1,4 @@
-#include "analysis/durations.h"
+#include "analysis/groups.h"
 #include "profile/labels.h"
 
 struct counter {

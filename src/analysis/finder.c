@@ -1,5 +1,6 @@
 #include "analysis/finder.h"
 
+#include "analysis/suggest.h"
 #include "base/phrases.h"
 #include "base/text.h"
 

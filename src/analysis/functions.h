@@ -36,12 +36,6 @@ static inline void hw_sight(struct hw_sightings *sightings, const struct hw_node
 void hw_describe_function(const struct hw_selection *selection, uint32_t function,
 			  struct hw_sightings sightings, struct hw_table *table);
 
-/** The shortest argument for --function that picks this one and no other. The caller frees it. */
-char *hw_function_selector(const struct hw_selection *selection, uint32_t id);
-/** A command for the same data, about `function` unless that is HW_NONE. */
-const char *hw_suggest(const struct hw_query *query, const char *view_and_options,
-		       uint32_t function, struct hw_arena *arena);
-
 /** Rows are keyed by function. The caller frees `*ret`, which has an entry for each function. */
 void hw_tally_functions(struct hw_tally *tally, const struct hw_query *query,
 			struct hw_sightings **ret);

@@ -1,3 +1,4 @@
+#include "analysis/groups.h"
 #include "analysis/locks.h"
 #include "base/sort.h"
 

@@ -1,7 +1,6 @@
 #include "analysis/locks.h"
 
-#include "analysis/durations.h"
-
+#include "analysis/groups.h"
 #include <inttypes.h>
 #include <math.h>
 

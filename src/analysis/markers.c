@@ -1,4 +1,5 @@
-#include "analysis/durations.h"
+#include "analysis/groups.h"
+#include "analysis/metadata.h"
 
 static void fill(const struct hw_query *query, struct hw_table *table)
 {

@@ -1,3 +1,4 @@
+#include "analysis/groups.h"
 #include "analysis/regions.h"
 
 enum { MOST_FUNCTIONS = 10, LEAST_SHARE = 50 };

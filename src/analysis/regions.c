@@ -1,4 +1,6 @@
 #include "analysis/regions.h"
+#include "analysis/groups.h"
+#include "analysis/metadata.h"
 
 static void set_lists(const struct hw_selection *selection, const struct hw_region_row *row,
 		      struct hw_table *table)

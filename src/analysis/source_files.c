@@ -23,7 +23,6 @@ void hw_sources_init(struct hw_sources *index, const struct hw_query *query, str
 			facts_at(index, result->sources.at[mark->source].file, mark->line);
 		facts->has_code |= mark->kind == HW_MARK_CODE;
 		facts->declares_variable |= mark->kind == HW_MARK_VARIABLE;
-		facts->is_folded |= mark->kind == HW_MARK_FOLDED;
 		facts->folded_into = HW_MAX(facts->folded_into, mark->other_line);
 	}
 	hw_vec_each(place, &result->places) {

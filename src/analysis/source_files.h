@@ -7,7 +7,7 @@ struct hw_line_facts {
 	uint32_t owner;	      ///< A function that was seen running and has code here, or HW_NONE.
 	uint32_t folded_into; ///< A line, or 0.
 	bool has_code;	      ///< In any function.
-	bool is_folded, declares_variable;
+	bool declares_variable;
 };
 
 struct hw_source_file {

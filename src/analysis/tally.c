@@ -1,9 +1,9 @@
 #include "analysis/tally.h"
 
-#include "analysis/durations.h"
 #include "base/clock.h"
 #include "base/sort.h"
 
+#include "analysis/groups.h"
 #include <assert.h>
 
 /** Each is HW_NONE or 0 unless the query groups by it. */

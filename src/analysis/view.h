@@ -63,14 +63,3 @@ void hw_view_build(const struct hw_view *view, const struct hw_query *query,
 /** Sets what the selection must work out for the view, whatever it filters. */
 void hw_view_prepare_filters(const struct hw_view *view, unsigned group_by,
 			     struct hw_filters *filters);
-
-/** Equal for two threads, or two tasks, that the query's groups do not tell apart. */
-uint32_t hw_thread_key(const struct hw_query *query, uint32_t id);
-uint32_t hw_task_key(const struct hw_query *query, uint32_t task);
-/** Sets the last row's cells for the keys `task` and `instance`. `id` may be HW_NONE. */
-void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_table *table);
-/** Whether `instance` is a region's, and not a task's. */
-bool hw_numbers_regions(unsigned group_by, const struct hw_filters *filters);
-/** Likewise for the keys `region` and `instance`. `id` is an instance, or HW_NONE. */
-uint32_t hw_region_key(const struct hw_query *query, uint32_t id);
-void hw_emit_region(const struct hw_profile *profile, uint32_t id, struct hw_table *table);

@@ -1,5 +1,6 @@
 /** @file What the program marked. As in the views, whatever touches the selection is there whole.
  */
+#include "analysis/metadata.h"
 #include "analysis/regions.h"
 #include "export/perfetto.h"
 #include "profile/labels.h"

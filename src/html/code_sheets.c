@@ -1,6 +1,7 @@
 /** @file Functions, the tree of calls and machine code. */
 #include "analysis/functions.h"
 #include "analysis/machine_code.h"
+#include "analysis/suggest.h"
 #include "html/builder.h"
 
 enum { MOST_INSTRUCTIONS = 150000 };

@@ -1,6 +1,7 @@
 /** @file The summary as one screen: the answer first, then the command that shows more. */
 #include "analysis/summary.h"
 
+#include "analysis/suggest.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "report/grid.h"

@@ -1,0 +1,16 @@
+/** @file What --group-by tells apart, and the cells that name a group. */
+#pragma once
+#include "analysis/view.h"
+
+/** Each is equal for two that the query's groups do not tell apart. */
+uint32_t hw_thread_key(const struct hw_query *query, uint32_t id);
+uint32_t hw_task_key(const struct hw_query *query, uint32_t task);
+/** `id` is an instance, or HW_NONE. */
+uint32_t hw_region_key(const struct hw_query *query, uint32_t id);
+
+/** Sets the last row's thread, tid, pool, process, pid and rank. */
+void hw_emit_thread(const struct hw_profile *profile, uint32_t id, struct hw_table *table);
+/** Likewise for the keys `task` and `instance`. `id` may be HW_NONE. */
+void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_table *table);
+/** Likewise for the keys `region` and `instance`. `id` is an instance, or HW_NONE. */
+void hw_emit_region(const struct hw_profile *profile, uint32_t id, struct hw_table *table);
