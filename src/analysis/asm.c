@@ -87,11 +87,11 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 		&self->result->places
 			 .at[hw_body_place(&self->code.bodies[body], instruction->elf_addr)];
 	uint32_t key = hw_map_get(&self->keys, hw_pair(body, index));
-	uint32_t row = key == HW_NONE ? HW_NONE : hw_tally_find(&self->tally, key, group);
-	if (row == HW_NONE && self->tally.query.group_by)
+	const struct hw_tally_row *row =
+		key == HW_NONE ? NULL : hw_tally_find(&self->tally, key, group);
+	if (!row && self->tally.query.group_by)
 		return;
-	hw_tally_emit_or_zeros(&self->tally, row == HW_NONE ? NULL : &self->tally.rows.at[row],
-			       HW_NONE, table);
+	hw_tally_emit_or_zeros(&self->tally, row, HW_NONE, table);
 	hw_table_set_text(table, HW_COLUMN_ADDRESS,
 			  hw_arena_format(&table->arena, "0x%" PRIx64, instruction->elf_addr));
 	hw_table_set_text(table, HW_COLUMN_INSTRUCTION,
@@ -106,10 +106,9 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 			  place->line ? hw_result_text(self->result, place->file) : NULL);
 	if (place->line)
 		hw_table_set_number(table, HW_COLUMN_LINE, place->line);
-	if (row != HW_NONE)
-		hw_table_set_text(
-			table, HW_COLUMN_NOTE,
-			note_on(self, instruction, key, &self->tally.rows.at[row], table));
+	if (row)
+		hw_table_set_text(table, HW_COLUMN_NOTE,
+				  note_on(self, instruction, key, row, table));
 }
 
 static bool holds(const struct disassembler *self, const struct hw_body *body, uint32_t function)

@@ -119,8 +119,7 @@ static bool is_the_programs(const struct hw_finder *finder, uint32_t function)
 
 static const struct hw_tally_row *row_of(const struct hw_finder *finder, uint32_t function)
 {
-	const struct hw_tally *functions = &finder->summary->functions;
-	return &functions->rows.at[hw_tally_find(functions, function, 0)];
+	return hw_tally_find(&finder->summary->functions, function, 0);
 }
 
 static void add_serial(struct hw_finder *finder, uint32_t function, double alone_ns)

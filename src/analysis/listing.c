@@ -10,13 +10,6 @@
 /** With this many, a line that has a quarter of them is known to within a third of its time. */
 enum { ENOUGH_SAMPLES = 100 };
 
-static const struct hw_tally_row *row_of(const struct hw_listed_functions *listed,
-					 uint32_t function)
-{
-	uint32_t row = hw_tally_find(&listed->tally, function, 0);
-	return row == HW_NONE ? NULL : &listed->tally.rows.at[row];
-}
-
 void hw_listed_functions_init(struct hw_listed_functions *listed, const struct hw_query *query)
 {
 	const struct hw_selection *selection = query->selection;
@@ -27,7 +20,7 @@ void hw_listed_functions_init(struct hw_listed_functions *listed, const struct h
 	struct hw_map taken = {0};
 	for (uint32_t id = 0; id < selection->profile->calls.functions.count; id++) {
 		uint32_t shown = selection->shown_as[id];
-		const struct hw_tally_row *row = row_of(listed, shown);
+		const struct hw_tally_row *row = hw_tally_find(&listed->tally, shown, 0);
 		if (selection->is_asked_for[id] && hw_map_number(&taken, shown) == by_wall.count)
 			hw_vec_push(&by_wall,
 				    (struct hw_keyed_id){row ? ~(uint64_t)row->total.wall_ns - 1
@@ -71,7 +64,8 @@ const char *hw_listed_heading(const struct hw_listed_functions *listed, uint32_t
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_function *function = &calls->functions.at[id];
 	static const struct hw_tally_row nothing;
-	const struct hw_tally_row *row = row_of(listed, id) ? row_of(listed, id) : &nothing;
+	const struct hw_tally_row *row = hw_tally_find(&listed->tally, id, 0);
+	row = row ? row : &nothing;
 	const struct hw_times *total = &row->total;
 	// Blocked time is exact, so a function that mostly waits needs no samples.
 	if (total->samples < ENOUGH_SAMPLES &&

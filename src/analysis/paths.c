@@ -43,9 +43,10 @@ void hw_paths_emit(const struct hw_paths *paths, const struct hw_tally *tally,
 	hw_vec_each(item, &parents_first) {
 		const struct hw_tally_row *row = &tally->rows.at[item->id];
 		const struct hw_path *path = &paths->all.at[row->key];
-		uint32_t above = hw_tally_find(tally, path->parent, row->group);
+		const struct hw_tally_row *above = hw_tally_find(tally, path->parent, row->group);
 		emitted_as[item->id] = (uint32_t)table->rows.count;
-		hw_tally_emit(tally, row, above == HW_NONE ? HW_NONE : emitted_as[above], table);
+		hw_tally_emit(tally, row, above ? emitted_as[above - tally->rows.at] : HW_NONE,
+			      table);
 		hw_describe_function(paths->selection, path->function, path->sightings, table);
 	}
 }

@@ -92,9 +92,8 @@ static void list_lines(const struct hw_query *query, bool with_waits, struct hw_
 		add_line_number(table, row, sheet);
 		hw_vtune_add_text(sheet, hw_buffer_text(&source));
 		hw_vtune_add_times(sheet, with_waits,
-				   id == HW_NONE
-					   ? &(struct hw_times){0}
-					   : &tally.rows.at[hw_tally_find(&tally, id, 0)].total,
+				   id == HW_NONE ? &(struct hw_times){0}
+						 : &hw_tally_find(&tally, id, 0)->total,
 				   NULL, NULL);
 	}
 	hw_interner_deinit(&lines.files);

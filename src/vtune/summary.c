@@ -203,8 +203,8 @@ static void write_top_objects(const struct writer *writer, const struct part *po
 	struct hw_times poor_others = {0}, all_others = {0};
 	hw_vec_each(item, &ranking) {
 		const struct hw_tally_row *row = &poor->tally.rows.at[item->id];
-		uint32_t id = hw_tally_find(&all->tally, row->key, 0);
-		const struct hw_tally_row *whole = id == HW_NONE ? row : &all->tally.rows.at[id];
+		const struct hw_tally_row *whole = hw_tally_find(&all->tally, row->key, 0);
+		whole = whole ? whole : row;
 		if (sheet.rows.count == writer->request->limit) {
 			hw_add_times(&poor_others, &row->total);
 			hw_add_times(&all_others, &whole->total);

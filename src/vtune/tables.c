@@ -217,7 +217,7 @@ static void tree_deinit(struct tree *tree)
 static const struct hw_tally_row *sums_of(const struct tree *tree, uint32_t branch)
 {
 	// The query has no groups, so all rows are in the first.
-	return &tree->tally.rows.at[hw_tally_find(&tree->tally, branch, 0)];
+	return hw_tally_find(&tree->tally, branch, 0);
 }
 
 static const struct hw_bucket *bucket_of(const struct tree *tree, uint32_t branch)

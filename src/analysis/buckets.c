@@ -1,0 +1,160 @@
+#include "analysis/buckets.h"
+
+struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struct hw_slice *slice)
+{
+	const struct hw_wait *wait =
+		slice->wait == HW_NONE ? NULL : &selection->profile->waits.at[slice->wait];
+	return (struct hw_bucket){.thread = slice->thread,
+				  .task = selection->filters->splits_by_task ? slice->task
+									     : HW_NONE,
+				  .node = hw_selection_node(selection, slice),
+				  .innermost = hw_selection_innermost(selection, slice),
+				  .caught = wait ? wait->caught : HW_NONE,
+				  .object = wait ? wait->object : HW_NONE,
+				  .lock = hw_slice_lock(selection->profile, slice),
+				  .region = hw_selection_region(selection, slice),
+				  .in_system = slice->in_system,
+				  .is_blocked = wait,
+				  .is_join = wait && wait->joined != HW_NONE};
+}
+
+static uint32_t manner_of(const struct hw_profile *profile, const struct hw_slice *slice,
+			  struct hw_map *manners)
+{
+	if (slice->wait == HW_NONE)
+		return slice->in_system;
+	const struct hw_wait *wait = &profile->waits.at[slice->wait];
+	uint32_t flags = (slice->in_system ? 3U : 2U) | (wait->joined != HW_NONE ? 4U : 0);
+	if (wait->caught == HW_NONE)
+		return flags;
+	uint8_t kind = profile->result.catches.at[wait->caught].kind;
+	return flags + 8 * (hw_map_number(manners, hw_pair(kind, wait->object)) + 1);
+}
+
+/** Finds slices' buckets. */
+struct sorter {
+	const struct hw_query *query;
+	hw_buckets *all;
+	struct hw_map manners, places, buckets;
+	/** By node: the bucket of its last plain slice, which the next is likely to share. */
+	struct recent {
+		uint32_t thread, bucket;
+	} * recent;
+};
+
+static uint32_t find_bucket(struct sorter *sorter, const struct hw_slice *slice)
+{
+	const struct hw_query *query = sorter->query;
+	const struct hw_selection *selection = query->selection;
+	const struct hw_profile *profile = selection->profile;
+	struct hw_map *places = &sorter->places;
+	uint32_t manner = manner_of(profile, slice, &sorter->manners);
+	uint32_t place =
+		hw_map_number(places, hw_pair(query->skips_stacks ? 0 : slice->node, manner));
+	uint32_t lock = hw_key_of_lock(selection, hw_slice_lock(profile, slice));
+	if (lock != HW_NONE)
+		place = hw_map_number(places, hw_pair(place | 1U << 30, lock));
+	uint32_t region = hw_region_key(query, hw_selection_region(selection, slice));
+	if (region != HW_NONE)
+		place = hw_map_number(places, hw_pair(place | 1U << 29, region));
+	if (selection->filters->splits_by_task && slice->task != HW_NONE)
+		place = hw_map_number(
+			places,
+			~hw_pair(place, selection->filters->numbers_tasks
+						? slice->task
+						: profile->annotations.tasks.at[slice->task].node));
+	uint32_t id = hw_map_number(&sorter->buckets, hw_pair(place, slice->thread));
+	if (id == sorter->all->count) {
+		struct hw_bucket empty = hw_bucket_for(selection, slice);
+		empty.region = region == HW_NONE ? HW_NONE : empty.region;
+		hw_vec_push(sorter->all, empty);
+	}
+	return id;
+}
+
+static uint32_t bucket_of(struct sorter *sorter, const struct hw_slice *slice)
+{
+	if (!sorter->recent || slice->in_system || slice->wait != HW_NONE ||
+	    slice->lock_wait != HW_NONE)
+		return find_bucket(sorter, slice);
+	struct recent *recent = &sorter->recent[slice->node];
+	if (recent->thread != slice->thread + 1)
+		*recent = (struct recent){slice->thread + 1, find_bucket(sorter, slice)};
+	return recent->bucket;
+}
+
+double hw_fill_buckets(const struct hw_query *query, uint32_t *bucket_of_slice, hw_buckets *ret)
+{
+	const struct hw_selection *selection = query->selection;
+	double wall_ns = 0;
+	enum { AHEAD = 16 };
+	struct sorter sorter = {.query = query, .all = ret};
+	if (!selection->filters->splits_by_task && !selection->regions.changes)
+		sorter.recent = hw_new_array(struct recent, selection->profile->calls.nodes.count);
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
+		if (!hw_selection_has(selection, slice))
+			continue;
+		wall_ns += slice->wall_ns;
+		if (query->skips_work && !hw_is_waiting(selection->profile, slice))
+			continue;
+		// A thread's tasks lie far apart among all, and would each be waited for.
+		if (selection->is_cut && i + AHEAD < selection->slice_count &&
+		    selection->kept.at[i + AHEAD].task != HW_NONE)
+			__builtin_prefetch(&selection->profile->annotations.tasks
+						    .at[selection->kept.at[i + AHEAD].task]
+						    .node);
+		uint32_t id = bucket_of(&sorter, slice);
+		struct hw_bucket *bucket = &ret->at[id];
+		bucket->times.wall_ns += slice->wall_ns;
+		bucket->times.critical_ns += slice->critical_ns;
+		if (slice->state == HW_HOLDING_UP)
+			continue;
+		if (bucket_of_slice)
+			bucket_of_slice[i] = id;
+		bucket->times.in_state_ns[slice->state] += slice->thread_ns;
+		bucket->span_ns += (double)(slice->end - slice->begin);
+		*(slice->state == HW_BLOCKED ? &bucket->times.waits : &bucket->times.samples) +=
+			slice->is_first;
+	}
+	hw_map_deinit(&sorter.manners);
+	hw_map_deinit(&sorter.places);
+	hw_map_deinit(&sorter.buckets);
+	free(sorter.recent);
+	return wall_ns;
+}
+
+void hw_add_times(struct hw_times *sum, const struct hw_times *times)
+{
+	sum->wall_ns += times->wall_ns;
+	sum->critical_ns += times->critical_ns;
+	for (size_t state = 0; state < HW_COUNT(sum->in_state_ns); state++)
+		sum->in_state_ns[state] += times->in_state_ns[state];
+	sum->samples += times->samples;
+	sum->waits += times->waits;
+}
+
+const char *hw_bucket_object(const struct hw_selection *selection, const struct hw_bucket *bucket)
+{
+	const struct hw_locks *locks = &selection->profile->locks;
+	if (bucket->lock == HW_NONE)
+		return hw_result_text(&selection->profile->result, bucket->object);
+	const struct hw_lock *lock = &locks->all.at[bucket->lock];
+	return selection->filters->expands_locks ? lock->name
+						 : locks->families.at[lock->family].name;
+}
+
+const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_bucket *bucket)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_node *innermost = &profile->calls.nodes.at[bucket->innermost];
+	bool looked_through = bucket->in_system && !selection->filters->system_frames &&
+			      innermost->asker != HW_NONE;
+	if (looked_through && innermost->import)
+		return innermost->import;
+	if (looked_through && innermost->via != HW_NONE)
+		return selection->names[innermost->via];
+	if (bucket->caught == HW_NONE || profile->result.catches.at[bucket->caught].call == HW_NONE)
+		return NULL;
+	return hw_result_text(&profile->result, profile->result.catches.at[bucket->caught].call);
+}
