@@ -36,11 +36,10 @@ const struct hw_view hw_callers_view = {
 	.row_meaning =
 		"a function under the one that it called, with the root's time that came that way",
 	.example = "--function malloc",
-	.columns = (const enum hw_column_id[]){HW_COLUMN_ID, HW_COLUMN_PARENT, HW_COLUMN_DEPTH,
-					       HW_FUNCTION_COLUMNS, HW_END_OF_COLUMNS},
-	.text_columns =
-		(const enum hw_column_id[]){HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_CPU,
-					    HW_COLUMN_THREADS, HW_COLUMN_MODULE, HW_END_OF_COLUMNS},
+	.columns = HW_COLUMN_LIST(HW_COLUMN_ID, HW_COLUMN_PARENT, HW_COLUMN_DEPTH,
+				  HW_FUNCTION_COLUMNS),
+	.text_columns = HW_COLUMN_LIST(HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_CPU,
+				       HW_COLUMN_THREADS, HW_COLUMN_MODULE),
 	.sort = HW_COLUMN_WALL,
 	.tie_breaker = HW_COLUMN_ELAPSED,
 	.own_keys = 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,

@@ -1,11 +1,6 @@
 /** @file The views that can be compared. */
 #include "analysis/diff.h"
 
-#define COLUMNS(...)                           \
-	(const enum hw_column_id[])            \
-	{                                      \
-		__VA_ARGS__, HW_END_OF_COLUMNS \
-	}
 #define METRICS(...)                                \
 	(const struct hw_metric[])                  \
 	{                                           \
@@ -18,9 +13,9 @@
 	HW_COLUMN_OLD, HW_COLUMN_NEW, HW_COLUMN_CHANGE, HW_COLUMN_PERCENT, HW_COLUMN_NOISE, \
 		HW_COLUMN_SIGNIFICANT, HW_COLUMN_SUMMED
 #define COUNTS HW_COLUMN_OLD_COUNT, HW_COLUMN_NEW_COUNT
-#define TEXT(name, ...)                                                                  \
-	COLUMNS(HW_COLUMN_CHANGE, HW_COLUMN_PERCENT, name, HW_COLUMN_OLD, HW_COLUMN_NEW, \
-		HW_COLUMN_NOISE, HW_COLUMN_SUMMED, __VA_ARGS__)
+#define TEXT(name, ...)                                                                         \
+	HW_COLUMN_LIST(HW_COLUMN_CHANGE, HW_COLUMN_PERCENT, name, HW_COLUMN_OLD, HW_COLUMN_NEW, \
+		       HW_COLUMN_NOISE, HW_COLUMN_SUMMED, __VA_ARGS__)
 #define KEY(name) (1U << HW_BY_##name)
 
 static const struct hw_metric of_instances[] = {
@@ -36,14 +31,14 @@ static const struct hw_diff_view functions = {
 			.row_meaning =
 				"a function, compared by wall_self, or else wall, cpu_self or cpu",
 			.example = "main.hw branch.hw --metric cpu_self --fail-above 10",
-			.columns = COLUMNS(HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,
-					   HW_COLUMN_LINE, VERDICT),
+			.columns = HW_COLUMN_LIST(HW_COLUMN_FUNCTION, HW_COLUMN_MODULE,
+						  HW_COLUMN_FILE, HW_COLUMN_LINE, VERDICT),
 			.text_columns = TEXT(HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,
 					     HW_COLUMN_LINE),
 			.refused_keys = KEY(INSTANCE),
 		},
 	.source = &hw_functions_view,
-	.names = COLUMNS(HW_COLUMN_FUNCTION),
+	.names = HW_COLUMN_LIST(HW_COLUMN_FUNCTION),
 	.metrics = METRICS({HW_COLUMN_WALL_SELF, .noise = HW_SAMPLED},
 			   {HW_COLUMN_WALL, HW_SAMPLED, .has_callees = true},
 			   {HW_COLUMN_CPU_SELF, .noise = HW_SAMPLED},
@@ -56,15 +51,15 @@ static const struct hw_diff_view tasks = {
 			.name = "tasks",
 			.row_meaning = "a task under its parents, compared by total, or else mean",
 			.example = "--metric mean --task frame",
-			.columns = COLUMNS(HW_COLUMN_TASK, HW_COLUMN_DOMAIN, HW_COLUMN_NODE_PATH,
-					   VERDICT, COUNTS),
+			.columns = HW_COLUMN_LIST(HW_COLUMN_TASK, HW_COLUMN_DOMAIN,
+						  HW_COLUMN_NODE_PATH, VERDICT, COUNTS),
 			.text_columns = TEXT(HW_COLUMN_NODE_PATH, COUNTS, HW_COLUMN_DOMAIN),
 			.own_keys = KEY(TASK),
 			.refused_keys = KEY(INSTANCE) | KEY(LOCK) | KEY(REGION) | KEY(FUNCTION) |
 					KEY(MODULE),
 		},
 	.source = &hw_tasks_view,
-	.names = COLUMNS(HW_COLUMN_NODE_PATH, HW_COLUMN_DOMAIN),
+	.names = HW_COLUMN_LIST(HW_COLUMN_NODE_PATH, HW_COLUMN_DOMAIN),
 	.metrics = of_instances,
 };
 
@@ -74,8 +69,8 @@ static const struct hw_diff_view locks = {
 			.name = "locks",
 			.row_meaning = "a contended lock, compared by waited",
 			.example = "--group-by holder",
-			.columns = COLUMNS(HW_COLUMN_LOCK, HW_COLUMN_KIND, HW_COLUMN_MODULE,
-					   HW_COLUMN_FILE, HW_COLUMN_LINE, VERDICT, COUNTS),
+			.columns = HW_COLUMN_LIST(HW_COLUMN_LOCK, HW_COLUMN_KIND, HW_COLUMN_MODULE,
+						  HW_COLUMN_FILE, HW_COLUMN_LINE, VERDICT, COUNTS),
 			.text_columns =
 				TEXT(HW_COLUMN_LOCK, COUNTS, HW_COLUMN_FILE, HW_COLUMN_LINE),
 			.refused_keys = KEY(INSTANCE) | KEY(REGION),
@@ -83,7 +78,7 @@ static const struct hw_diff_view locks = {
 		},
 	.source = &hw_locks_view,
 	// A mutex that has become a read-write lock is worth comparing, so the kind is no part.
-	.names = COLUMNS(HW_COLUMN_LOCK),
+	.names = HW_COLUMN_LIST(HW_COLUMN_LOCK),
 	.metrics = METRICS({HW_COLUMN_WAITED, .noise = HW_CHANCE_EVENTS}),
 };
 
@@ -94,14 +89,15 @@ static const struct hw_diff_view regions = {
 			.row_meaning = "a parallel region, a barrier's phase or a frame, compared "
 				       "by total, or else mean",
 			.example = "before.hw after.hw --metric mean",
-			.columns = COLUMNS(HW_COLUMN_REGION, HW_COLUMN_KIND, HW_COLUMN_DOMAIN,
-					   HW_COLUMN_FILE, HW_COLUMN_LINE, VERDICT, COUNTS),
+			.columns =
+				HW_COLUMN_LIST(HW_COLUMN_REGION, HW_COLUMN_KIND, HW_COLUMN_DOMAIN,
+					       HW_COLUMN_FILE, HW_COLUMN_LINE, VERDICT, COUNTS),
 			.text_columns = TEXT(HW_COLUMN_REGION, COUNTS, HW_COLUMN_KIND,
 					     HW_COLUMN_FILE, HW_COLUMN_LINE),
 			.refused_keys = KEY(INSTANCE) | KEY(LOCK) | KEY(FUNCTION) | KEY(MODULE),
 		},
 	.source = &hw_regions_view,
-	.names = COLUMNS(HW_COLUMN_REGION, HW_COLUMN_KIND, HW_COLUMN_DOMAIN),
+	.names = HW_COLUMN_LIST(HW_COLUMN_REGION, HW_COLUMN_KIND, HW_COLUMN_DOMAIN),
 	.metrics = of_instances,
 };
 

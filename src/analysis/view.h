@@ -32,6 +32,7 @@ struct hw_query {
 };
 
 #define HW_END_OF_COLUMNS HW_COLUMN_COUNT
+#define HW_COLUMN_LIST(...) ((const enum hw_column_id[]){__VA_ARGS__, HW_END_OF_COLUMNS})
 
 struct hw_view {
 	const char *name, *row_meaning, *example;
