@@ -1,11 +1,6 @@
 #include "record/scribe.h"
 
-#include "base/text.h"
-#include "record/rank.h"
-
-enum { KERNEL_NAME_LENGTH = 15 };
-
-static const struct hw_creation unknown_creation = {HW_NONE, HW_NONE};
+#include "record/lineage.h"
 
 void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t origin,
 		    uint32_t period_ns, const char *runtime_path)
@@ -23,30 +18,10 @@ void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t
 	};
 }
 
-static void forget_process(struct hw_scribe_process *process)
-{
-	hw_space_deinit(&process->space);
-	hw_map_deinit(&process->threads_by_handle);
-	hw_vec_deinit(&process->launches);
-}
-
-static void forget_thread(struct hw_scribe_thread *thread)
-{
-	hw_deep_stack_deinit(&thread->deep);
-	hw_annotator_deinit(&thread->annotator);
-}
-
 void hw_scribe_deinit(struct hw_scribe *scribe)
 {
-	hw_vec_each(process, &scribe->processes)
-		forget_process(process);
-	hw_vec_each(thread, &scribe->threads)
-		forget_thread(thread);
+	hw_lineage_deinit(scribe);
 	hw_interner_deinit(&scribe->annotations.labels);
-	hw_vec_deinit(&scribe->processes);
-	hw_vec_deinit(&scribe->threads);
-	hw_map_deinit(&scribe->by_pid);
-	hw_map_deinit(&scribe->by_tid);
 	hw_sync_sink_deinit(&scribe->syncs);
 	hw_stacks_deinit(&scribe->stacks);
 	hw_jit_deinit(&scribe->jit);
@@ -58,180 +33,11 @@ uint64_t hw_scribe_time(const struct hw_scribe *scribe, uint64_t time)
 	return time > scribe->origin ? time - scribe->origin : 0;
 }
 
-static struct hw_scribe_process *process_of(const struct hw_scribe *scribe, uint32_t thread)
-{
-	return &scribe->processes.at[scribe->result->threads.at[thread].process];
-}
-
-static void add_event(struct hw_scribe *scribe, const struct hw_observation *seen, uint32_t thread,
-		      enum hw_event_kind kind, uint32_t text, uint32_t other)
-{
-	hw_vec_push(&scribe->result->events,
-		    (struct hw_event_row){hw_scribe_time(scribe, seen->time), thread, kind, text,
-					  other});
-}
-
-static uint32_t add_process(struct hw_scribe *scribe, const struct hw_observation *seen,
-			    uint32_t parent)
-{
-	uint32_t pid = seen->pid;
-	struct hw_scribe_process process = {.main_thread = (uint32_t)scribe->threads.count,
-					    .last_to_exit = HW_NONE,
-					    .cut_name = HW_NONE};
-	process.is_in_rank = parent != HW_NONE && scribe->processes.at[parent].is_in_rank;
-	if (parent != HW_NONE)
-		hw_space_copy(&process.space, &scribe->processes.at[parent].space);
-	process.program = hw_jit_fork(
-		&scribe->jit, parent == HW_NONE ? NULL : scribe->processes.at[parent].program, pid,
-		seen->time);
-	uint32_t id = *hw_map_at(&scribe->by_pid, pid) = (uint32_t)scribe->processes.count;
-	process.memory = hw_sync_objects_add_memory(
-		&scribe->syncs.objects,
-		(struct hw_memory){pid, id,
-				   parent == HW_NONE ? HW_NONE
-						     : scribe->processes.at[parent].memory});
-	hw_vec_push(&scribe->processes, process);
-	hw_vec_push(&scribe->result->processes, (struct hw_process_row){pid, parent});
-	return id;
-}
-
-static struct hw_creation take_creation(struct hw_scribe *scribe, uint32_t process,
-					uint32_t creator, uint32_t launch)
-{
-	const struct hw_scribe_process *within = &scribe->processes.at[process];
-	if (launch)
-		return launch < within->launches.count ? within->launches.at[launch]
-						       : unknown_creation;
-	struct hw_creation last = scribe->threads.at[creator].creating;
-	scribe->threads.at[creator].creating = unknown_creation;
-	return last;
-}
-
-static uint32_t add_thread(struct hw_scribe *scribe, const struct hw_observation *seen,
-			   uint32_t creator)
-{
-	struct hw_thread_row row = {.time = hw_scribe_time(scribe, seen->time),
-				    .tid = seen->tid,
-				    .process = hw_map_get(&scribe->by_pid, seen->pid),
-				    .creator = creator,
-				    .stack = HW_NONE,
-				    .location = HW_NONE};
-	if (row.process == HW_NONE || seen->tid == seen->pid) {
-		uint32_t parent =
-			creator == HW_NONE ? HW_NONE : scribe->result->threads.at[creator].process;
-		row.process = add_process(scribe, seen, parent);
-	} else if (creator != HW_NONE) {
-		struct hw_creation creation =
-			take_creation(scribe, row.process, creator, seen->parent.launch);
-		row.stack = creation.stack;
-		row.location = creation.location;
-	}
-	scribe->processes.at[row.process].living++;
-	uint32_t id = *hw_map_at(&scribe->by_tid, seen->tid) = (uint32_t)scribe->threads.count;
-	hw_vec_push(&scribe->result->threads, row);
-	hw_vec_push(&scribe->threads, (struct hw_scribe_thread){.creating = unknown_creation});
-	return id;
-}
-
-/** The thread that the kernel saw on a CPU. It is new to us at the launch, or after lost records.
- */
-static uint32_t active_thread(struct hw_scribe *scribe, const struct hw_observation *seen)
-{
-	uint32_t id = hw_map_get(&scribe->by_tid, seen->tid);
-	if (id == HW_NONE)
-		return add_thread(scribe, seen, HW_NONE);
-	uint64_t exited_at = scribe->threads.at[id].exited_at;
-	if (!exited_at || seen->time <= exited_at)
-		return id;
-	// A thread that calls exec takes over the id of the main thread, which has exited.
-	struct hw_scribe_process *process = process_of(scribe, id);
-	for (uint32_t other = id; seen->tid == seen->pid && other < scribe->threads.count; other++)
-		if (process_of(scribe, other) == process && !scribe->threads.at[other].exited_at)
-			return process->main_thread = *hw_map_at(&scribe->by_tid, seen->tid) =
-				       other;
-	return add_thread(scribe, seen, HW_NONE);
-}
-
 static uint32_t unwind(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
 {
-	struct hw_scribe_process *process = process_of(scribe, thread);
+	struct hw_scribe_process *process = hw_process_of(scribe, thread);
 	return hw_stacks_unwind(&scribe->stacks, &process->space, process->program,
 				&scribe->threads.at[thread].deep, seen);
-}
-
-static void note_exec(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
-{
-	struct hw_scribe_process *process = process_of(scribe, thread);
-	forget_process(process);
-	forget_thread(&scribe->threads.at[thread]);
-	process->program = hw_jit_exec(&scribe->jit, process->program, seen->time);
-	process->memory = hw_sync_objects_add_memory(
-		&scribe->syncs.objects,
-		(struct hw_memory){seen->pid, scribe->result->threads.at[thread].process, HW_NONE});
-	uint32_t name = hw_result_add_text(scribe->result, seen->name);
-	process->cut_name = strlen(seen->name) == KERNEL_NAME_LENGTH ? name : HW_NONE;
-	add_event(scribe, seen, thread, HW_EVENT_EXEC, name, HW_NONE);
-	uint32_t rank = scribe->finds_ranks && !process->is_in_rank ? hw_rank_of_process(seen->pid)
-								    : HW_NONE;
-	if (rank == HW_NONE)
-		return;
-	process->is_in_rank = true;
-	hw_result_set_number(scribe->result, HW_FACT_PROCESS_RANK,
-			     hw_pair(scribe->result->threads.at[thread].process, rank));
-}
-
-static void note_mapping(struct hw_scribe *scribe, const struct hw_observation *seen)
-{
-	uint32_t id = hw_map_get(&scribe->by_pid, seen->pid);
-	if (id == HW_NONE)
-		return;
-	struct hw_scribe_process *process = &scribe->processes.at[id];
-	if (hw_is_jitdump(seen->mapping)) {
-		hw_jit_program_open_dump(process->program, seen->mapping);
-		return;
-	}
-	if (hw_modules_map(&scribe->modules, seen->pid, seen->mapping, &process->space) &&
-	    !hw_equal(seen->mapping->path, "[vsyscall]"))
-		process->program->generates_code = true;
-	const char *file = hw_base_name(seen->mapping->path);
-	if (process->cut_name != HW_NONE &&
-	    hw_starts_with(file, hw_result_text(scribe->result, process->cut_name))) {
-		add_event(scribe, seen, process->main_thread, HW_EVENT_RENAME,
-			  hw_result_add_text(scribe->result, file), HW_NONE);
-		process->cut_name = HW_NONE;
-	}
-}
-
-static void note_exit(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
-{
-	if (scribe->threads.at[thread].exited_at)
-		return;
-	scribe->threads.at[thread].exited_at = seen->time;
-	forget_thread(&scribe->threads.at[thread]);
-	add_event(scribe, seen, thread, seen->escaped ? HW_EVENT_ESCAPE : HW_EVENT_EXIT, HW_NONE,
-		  HW_NONE);
-	struct hw_scribe_process *process = process_of(scribe, thread);
-	if (--process->living == 0) {
-		process->last_to_exit = seen->escaped ? HW_NONE : thread;
-		forget_process(process);
-		hw_jit_exit(&scribe->jit, process->program);
-	}
-	if (seen->escaped)
-		hw_result_warn(scribe->result,
-			       "Process %u started a set-user-ID or unreadable program, which the "
-			       "kernel lets no one profile.",
-			       seen->pid);
-}
-
-static void note_reaped(struct hw_scribe *scribe, const struct hw_observation *seen)
-{
-	uint32_t id = hw_map_get(&scribe->by_pid, seen->pid);
-	if (id == HW_NONE)
-		return; // A child that we inherited, and not the command's.
-	scribe->reaped_cpu_ns += seen->reaped_cpu_ns;
-	uint32_t last = scribe->processes.at[id].last_to_exit;
-	if (last != HW_NONE)
-		add_event(scribe, seen, last, HW_EVENT_REAPED, HW_NONE, HW_NONE);
 }
 
 static void note_wait(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
@@ -250,7 +56,7 @@ static void note_wait(struct hw_scribe *scribe, uint32_t thread, const struct hw
 	};
 	row.call = hw_result_add_text(scribe->result, wait->call);
 	row.path = hw_result_add_text(scribe->result, wait->object);
-	const struct hw_scribe_process *process = process_of(scribe, thread);
+	const struct hw_scribe_process *process = hw_process_of(scribe, thread);
 	if (wait->address)
 		row.object = hw_sync_objects_find(&scribe->syncs.objects,
 						  &(struct hw_object_use){process->memory,
@@ -277,7 +83,7 @@ static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
 			       const struct hw_observation *seen)
 {
 	struct hw_scribe_thread *thread = &scribe->threads.at[id];
-	struct hw_scribe_process *process = process_of(scribe, id);
+	struct hw_scribe_process *process = hw_process_of(scribe, id);
 	uint64_t value = seen->note->a;
 	uint32_t other = hw_map_get(&process->threads_by_handle, value);
 	switch (seen->note->event.kind) {
@@ -295,12 +101,12 @@ static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
 		break;
 	case HW_WIRE_JOIN_BEGIN:
 		// A thread that has yet to start has not claimed its handle from an earlier owner.
-		add_event(scribe, seen, id, HW_EVENT_JOIN_BEGIN, HW_NONE,
-			  other != HW_NONE && scribe->threads.at[other].exited_at ? HW_NONE
-										  : other);
+		hw_add_event(scribe, seen, id, HW_EVENT_JOIN_BEGIN, HW_NONE,
+			     other != HW_NONE && scribe->threads.at[other].exited_at ? HW_NONE
+										     : other);
 		break;
 	case HW_WIRE_JOIN_END:
-		add_event(scribe, seen, id, HW_EVENT_JOIN_END, HW_NONE, other);
+		hw_add_event(scribe, seen, id, HW_EVENT_JOIN_END, HW_NONE, other);
 		break;
 	case HW_WIRE_CRASH:
 		note_crash(scribe, id, seen);
@@ -320,7 +126,7 @@ static void note_annotations(struct hw_scribe *scribe, uint32_t id,
 			     const struct hw_observation *seen)
 {
 	struct hw_scribe_thread *thread = &scribe->threads.at[id];
-	const struct hw_scribe_process *process = process_of(scribe, id);
+	const struct hw_scribe_process *process = hw_process_of(scribe, id);
 	if (seen->annotations->has_others)
 		hw_annotator_take(&thread->annotator, &scribe->annotations, id, &process->space,
 				  seen->annotations);
@@ -384,7 +190,7 @@ static void note_reading(struct hw_scribe *scribe, uint32_t thread,
 static void note_activity(struct hw_scribe *scribe, const struct hw_observation *seen)
 {
 	struct hw_result *result = scribe->result;
-	uint32_t thread = active_thread(scribe, seen);
+	uint32_t thread = hw_active_thread(scribe, seen);
 	uint64_t time = hw_scribe_time(scribe, seen->time);
 	bool blocks = seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_BLOCKED;
 	scribe->threads.at[thread].blocked_at = blocks ? seen->time : 0;
@@ -393,7 +199,7 @@ static void note_activity(struct hw_scribe *scribe, const struct hw_observation 
 		return;
 	}
 	if (seen->kind == HW_SAW_EXEC)
-		note_exec(scribe, thread, seen);
+		hw_note_exec(scribe, thread, seen);
 	// The first thread is on a CPU already when recording starts.
 	if (seen->kind == HW_SAW_SWITCH || (thread == 0 && result->threads.at[0].time == time))
 		hw_vec_push(&result->switches,
@@ -410,10 +216,10 @@ static void note_about_thread(struct hw_scribe *scribe, const struct hw_observat
 	if (thread == HW_NONE)
 		return;
 	if (seen->kind == HW_SAW_EXIT)
-		note_exit(scribe, active_thread(scribe, seen), seen);
+		hw_note_exit(scribe, hw_active_thread(scribe, seen), seen);
 	else if (seen->kind == HW_SAW_RENAME)
-		add_event(scribe, seen, thread, HW_EVENT_RENAME,
-			  hw_result_add_text(scribe->result, seen->name), HW_NONE);
+		hw_add_event(scribe, seen, thread, HW_EVENT_RENAME,
+			     hw_result_add_text(scribe->result, seen->name), HW_NONE);
 	else if (seen->kind == HW_SAW_WAIT)
 		note_wait(scribe, thread, seen);
 	else if (seen->kind == HW_SAW_ANNOTATIONS)
@@ -437,13 +243,13 @@ void hw_scribe_note(struct hw_scribe *scribe, const struct hw_observation *seen)
 		note_activity(scribe, seen);
 		break;
 	case HW_SAW_FORK:
-		add_thread(scribe, seen, hw_map_get(&scribe->by_tid, seen->parent.tid));
+		hw_add_thread(scribe, seen, hw_map_get(&scribe->by_tid, seen->parent.tid));
 		break;
 	case HW_SAW_MAPPING:
-		note_mapping(scribe, seen);
+		hw_note_mapping(scribe, seen);
 		break;
 	case HW_SAW_REAPED:
-		note_reaped(scribe, seen);
+		hw_note_reaped(scribe, seen);
 		break;
 	case HW_SAW_LOSS:
 		hw_vec_push(&scribe->result->losses,
