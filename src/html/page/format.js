@@ -1,5 +1,10 @@
 /** @file Numbers and names, as people read them. */
 
+/** @param {number} value @param {number} least @param {number} most It wins over `least`. */
+export function clamp(value, least, most) {
+  return Math.min(Math.max(value, least), most);
+}
+
 /**
  * Three digits and a unit.
  * @param {number} ns
@@ -23,7 +28,7 @@ export function duration(ns) {
  * @param {number} ns
  */
 export function instant(ns, step = 1e6) {
-  return `${(ns / 1e9).toFixed(Math.min(Math.max(Math.ceil(8.99 - Math.log10(step)), 0), 9))} s`;
+  return `${(ns / 1e9).toFixed(clamp(Math.ceil(8.99 - Math.log10(step)), 0, 9))} s`;
 }
 
 /**

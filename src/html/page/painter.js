@@ -3,6 +3,7 @@
  *   profile.
  */
 import {HUES} from './dom.js';
+import {clamp} from './format.js';
 
 /** @typedef {import('./lane.js').Lane} Lane */
 /** @typedef {{css: string, rgb: number}} Color */
@@ -92,7 +93,7 @@ export class Painter {
    * @param {number} time
    */
   clampedX(time) {
-    return Math.min(Math.max(this.xOf(time), this.left), this.left + this.width);
+    return clamp(this.xOf(time), this.left, this.left + this.width);
   }
 
   /** @param {number} column From the plot's left edge. */

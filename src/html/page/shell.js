@@ -248,7 +248,7 @@ export function showPage(app) {
     const numbered = panels[Number(event.key) - 1];
     if (numbered) app.go(changeTo(app, numbered.view));
     else if (event.key === 'Escape') app.go(pick.nothing());
-    else timeline.onViewKey(event);
+    else timeline.input.onViewKey(event);
   });
   app.refresh();
 }

@@ -3,7 +3,7 @@
  * and whom it waited for.
  */
 import {BEHIND_LOCK, BLOCKED, BRIEF_WAITS, READY, RUNNING, SPINNING} from './data.js';
-import {brief, briefest, duration, grouped, instant, place} from './format.js';
+import {brief, briefest, clamp, duration, grouped, instant, place} from './format.js';
 import {Lane} from './lane.js';
 import {pick} from './state.js';
 
@@ -281,7 +281,7 @@ export class ThreadTrack {
     const {profile} = this.app,
       {states, buckets, lockWaits, threads, path} = profile,
       [begin, end] = [states.begin[row], states.end[row]];
-    const at = Math.min(Math.max(time, begin), end - 1),
+    const at = clamp(time, begin, end - 1),
       weight = this.weightAt(at),
       id = weight < 0 ? -1 : profile.weights.bucket[weight];
     const lock = profile.locks[buckets.lock[id]],

@@ -1,19 +1,17 @@
-/** @file The timeline: its view, and what the mouse and the keys do to it. */
+/** @file The timeline: which time and tracks are in view, and their drawing. */
 import {h} from './dom.js';
-import {duration} from './format.js';
+import {clamp, duration} from './format.js';
 import {Lane} from './lane.js';
 import {Painter} from './painter.js';
 import {parseSpan, spanText} from './state.js';
-import {STATES} from './thread_track.js';
-import {Head, HEAD_HEIGHT} from './timeline_head.js';
+import {grip, toolbar} from './timeline_controls.js';
+import {Head, HEAD_HEIGHT, LABELS_WIDTH} from './timeline_head.js';
+import {Input} from './timeline_input.js';
 import {layOutTracks, makeTracks, packedHosts} from './tracks.js';
 
 /** @typedef {import('./tracks.js').Track} Track */
-/** @typedef {import('./tracks.js').Item} Item */
 
-const LABELS_WIDTH = 176,
-  SHORTEST_VIEW = 200,
-  DOUBLE_CLICK_MS = 250,
+const SHORTEST_VIEW = 200,
   MOST_UNPACKED = 12;
 
 export class Timeline {
@@ -33,15 +31,8 @@ export class Timeline {
     this.isResized = false;
     this.head = new Head(app.profile);
     this.pauses = Lane.ofAll(app.profile.pauses);
-    /**
-     * What the pointer or the keys are on.
-     * @type {{track?: Track, item?: Item, row?: number}}
-     */
-    this.cursor = {};
-    /** @type {{x: number, begin: number, isPan: boolean, range?: [number, number]} | null} */
-    this.drag = null;
     this.isDue = false;
-    this.timers = {zoom: 0, click: 0};
+    this.zoomTimer = 0;
     /**
      * The fragment's, as last read or written.
      * @type {string | undefined}
@@ -53,22 +44,16 @@ export class Timeline {
         role: 'application',
         'aria-label':
           'Timeline. Arrows move among tracks and bars, Enter picks, W and S zoom, A and D pan.',
-        onpointerdown: event => this.onPress(event),
-        onpointermove: event => this.onMove(event),
-        onpointerup: event => this.onRelease(event),
-        onpointerleave: () => this.point({}),
-        onblur: () => this.point({}),
-        ondblclick: () => this.onDoubleClick(),
-        onwheel: event => this.onWheel(event),
-        onkeydown: event => this.onCursorKey(event),
       })
     );
     this.painter = new Painter(this.canvas);
     this.painter.end = this.elapsed;
+    this.input = new Input(this);
     this.spacer = h('div', {}, this.canvas);
     this.scroller = h('div.tracks', {onscroll: () => this.schedule()}, this.spacer);
-    this.pack(app.profile.threads.length > MOST_UNPACKED);
-    this.element = h('section.timeline', {}, this.scroller, this.toolbar(), this.grip());
+    this.startsPacked = app.profile.threads.length > MOST_UNPACKED;
+    this.pack(this.startsPacked);
+    this.element = h('section.timeline', {}, this.scroller, toolbar(this), grip(this));
     new ResizeObserver(() => this.schedule()).observe(this.scroller);
   }
 
@@ -85,77 +70,7 @@ export class Timeline {
     const height = HEAD_HEIGHT + this.tracks.reduce((sum, track) => sum + track.height, 2);
     this.spacer.style.height = `${height}px`;
     if (!this.isResized) this.scroller.style.height = `min(${height}px, 44vh)`;
-    if (!this.tracks.some(track => track === this.cursor.track)) this.cursor = {};
-  }
-
-  toolbar() {
-    /** @param {boolean} checked @param {(isChecked: boolean) => void} change */
-    const box = (checked, change) =>
-      h('input', {
-        type: 'checkbox',
-        checked,
-        onchange: event => {
-          change(event.target.checked);
-          this.schedule();
-        },
-      });
-    const {memory, profile} = this.app,
-      present = new Set(profile.states.state);
-    /** @param {string} label @param {string} title @param {() => void} onclick */
-    const button = (label, title, onclick) =>
-      h('button', {title, 'aria-label': title, onclick}, label);
-    return h(
-      'footer',
-      {},
-      STATES.filter(({id}) => present.has(id)).map(({color, name}) =>
-        h('span.key', {}, h('i', {style: `background: var(--${color})`}), name),
-      ),
-      profile.instances.outlier.some(Boolean) && h('span.key', {}, h('i.triangle'), 'outlier'),
-      h(
-        'label.key',
-        {},
-        box(true, isOn => memory.set('hides path', !isOn)),
-        h('i.line'),
-        'critical path',
-      ),
-      packedHosts(profile).some((host, id) => host !== id) &&
-        h(
-          'label.key',
-          {title: 'Threads that follow each other share a track'},
-          box(profile.threads.length > MOST_UNPACKED, isOn => this.pack(isOn)),
-          'share tracks',
-        ),
-      h(
-        'span.buttons',
-        {},
-        button('−', 'Zoom out (S)', () => this.zoomBy(2)),
-        button('+', 'Zoom in (W)', () => this.zoomBy(0.5)),
-        button('Selection', 'Zoom to the selection (F)', () => this.zoomToSelection()),
-        button('Whole run', 'Zoom out to the whole run (0)', () => this.setView(0, this.elapsed)),
-      ),
-    );
-  }
-
-  grip() {
-    /** @param {number} by */
-    const resize = by => {
-      this.isResized ||= by !== 0;
-      const height = Math.max(this.scroller.offsetHeight + by, HEAD_HEIGHT);
-      this.scroller.style.height = `${Math.min(height, innerHeight - 160)}px`;
-    };
-    const grip = h('div.grip', {
-      role: 'separator',
-      tabindex: 0,
-      'aria-label': 'Height of the timeline',
-      title: 'Drag to resize',
-      onpointerdown: event => grip.setPointerCapture(event.pointerId),
-      onpointermove: event =>
-        grip.hasPointerCapture(event.pointerId) &&
-        resize(event.clientY - grip.getBoundingClientRect().top - 3),
-      onkeydown: event =>
-        resize(event.key === 'ArrowDown' ? 40 : event.key === 'ArrowUp' ? -40 : 0),
-    });
-    return grip;
+    if (!this.tracks.some(track => track === this.input.cursor.track)) this.input.cursor = {};
   }
 
   follow() {
@@ -169,7 +84,7 @@ export class Timeline {
     if (zoom !== this.zoomText) {
       this.setView(...(parseSpan(zoom, this.elapsed) ?? [0, this.elapsed]));
       // The address has this view already, and a late write could undo the next one.
-      clearTimeout(this.timers.zoom);
+      clearTimeout(this.zoomTimer);
     }
     this.zoomText = zoom;
     this.painter.readTheme();
@@ -180,18 +95,18 @@ export class Timeline {
   reveal(/** @type {number} */ top, /** @type {number} */ height) {
     const {scroller} = this,
       least = top + height + HEAD_HEIGHT - scroller.clientHeight;
-    scroller.scrollTop = Math.min(Math.max(scroller.scrollTop, least), top);
+    scroller.scrollTop = clamp(scroller.scrollTop, least, top);
   }
 
   /** @param {number} begin @param {number} end */
   setView(begin, end) {
     const {painter} = this,
-      length = Math.min(Math.max(end - begin, SHORTEST_VIEW), this.elapsed);
-    painter.begin = Math.min(Math.max(begin, 0), this.elapsed - length);
+      length = clamp(end - begin, SHORTEST_VIEW, this.elapsed);
+    painter.begin = clamp(begin, 0, this.elapsed - length);
     painter.end = painter.begin + length;
     this.schedule();
-    clearTimeout(this.timers.zoom);
-    this.timers.zoom = setTimeout(() => {
+    clearTimeout(this.zoomTimer);
+    this.zoomTimer = setTimeout(() => {
       // Browsers limit how often the address may change.
       this.zoomText = length < this.elapsed ? spanText(painter.begin, painter.end) : undefined;
       this.app.note({zoom: this.zoomText});
@@ -215,6 +130,10 @@ export class Timeline {
     if (begin < end) this.setView(begin - (end - begin) / 20, end + (end - begin) / 20);
   }
 
+  zoomOut() {
+    this.setView(0, this.elapsed);
+  }
+
   zoomToSelection() {
     const {
       selection: {hasWeight, range},
@@ -226,17 +145,6 @@ export class Timeline {
       if (hasWeight[row])
         [begin, end] = [Math.min(begin, weights.begin[row]), Math.max(end, weights.end[row])];
     this.zoomAround(...(range ?? [begin, end]));
-  }
-
-  /**
-   * Rounded to what a pixel can tell, so that the command is short.
-   * @param {number} begin
-   * @param {number} end
-   */
-  selectRange(begin, end) {
-    const step = 10 ** Math.max(Math.floor(Math.log10(this.painter.nsPerPixel)), 0);
-    const [from, to] = [begin, end].map(time => Math.round(time / step) * step);
-    if (from < to) this.app.go({time: spanText(from, to)});
   }
 
   schedule() {
@@ -255,7 +163,7 @@ export class Timeline {
     const isPicked = track.isPicked?.();
     if (track.isHeading || track.isProcess)
       painter.rect('panel', 0, y, track.isHeading ? width : LABELS_WIDTH - 4, track.height);
-    if (isPicked || track === this.cursor.track)
+    if (isPicked || track === this.input.cursor.track)
       painter.rect('accent', 0, y, LABELS_WIDTH - 4, track.height, isPicked ? 0.2 : 0.08);
     if (track.hasRule && track.top) painter.rect('rule', 0, y, width, 1, 0.6);
     const asideWidth = track.aside ? painter.widthOf(track.aside) + 8 : 0,
@@ -280,7 +188,7 @@ export class Timeline {
         painter,
         app: {selection},
       } = this,
-      range = this.drag?.range ?? selection.range;
+      range = this.input.drag?.range ?? selection.range;
     painter.eachVisible(this.pauses, (row, x, width) => {
       painter.rect('idle', x, 20, Math.max(width, 1), height, 0.3);
       painter.text(
@@ -291,7 +199,7 @@ export class Timeline {
         width - 8,
       );
     });
-    const time = this.drag?.range ? Lane.uniting([this.drag.range]) : selection.time;
+    const time = this.input.drag?.range ? Lane.uniting([this.input.drag.range]) : selection.time;
     let clear = painter.left;
     painter.eachVisible(time, (_, x, width) => {
       painter.rect('paper', clear, 20, x - clear, height, 0.62);
@@ -313,8 +221,9 @@ export class Timeline {
       painter,
       shift,
       scroller: {clientWidth: width, clientHeight: height},
-      cursor: {track, item},
+      input: {cursor},
     } = this;
+    const {track, item} = cursor;
     this.isDue = false;
     Object.assign(this.canvas.style, {width: `${width}px`, height: `${height}px`});
     painter.start(LABELS_WIDTH, width, height);
@@ -338,173 +247,5 @@ export class Timeline {
     }
     this.head.draw(painter, width);
     this.drawVeils(height);
-  }
-
-  /** @param {Timeline['cursor']} cursor Its tooltip goes at `x` and `y` on the canvas. */
-  point(cursor, x = 0, y = 0) {
-    const {left, top} = this.canvas.getBoundingClientRect(),
-      before = this.cursor;
-    this.cursor = cursor;
-    if (cursor.item) this.app.tooltip.show(cursor.item, left + x, top + y);
-    else this.app.tooltip.hide();
-    if (cursor.track !== before.track || cursor.row !== before.row || cursor.item?.drawLinks)
-      this.schedule();
-  }
-
-  /** @param {MouseEvent} event */
-  timeOf({offsetX}) {
-    return this.painter.timeAt(Math.min(Math.max(offsetX - LABELS_WIDTH, 0), this.painter.width));
-  }
-
-  /** @param {PointerEvent} event */
-  hover(event) {
-    const {offsetX: x, offsetY: y} = event,
-      time = this.timeOf(event),
-      {nsPerPixel} = this.painter,
-      within = y - this.shift;
-    const track =
-      y < HEAD_HEIGHT
-        ? undefined
-        : this.tracks.find(({top, height}) => within >= top && within < top + height);
-    const row = track && x >= LABELS_WIDTH ? track.lane.near(time, 3 * nsPerPixel) : -1;
-    this.canvas.style.cursor =
-      x >= LABELS_WIDTH ? 'crosshair' : track?.change ? 'pointer' : 'default';
-    if (x < LABELS_WIDTH) this.point({track}, x, y);
-    else if (y < HEAD_HEIGHT) this.point({item: this.head.item(time, time + nsPerPixel)}, x, y);
-    else this.point({track, row, item: row < 0 ? undefined : track?.item(row, time)}, x, y);
-    const hint = track?.change ? '\nClick to pick this thread and see its calls.' : '';
-    this.canvas.title = x < LABELS_WIDTH && track ? track.label + hint : '';
-  }
-
-  /** @param {PointerEvent} event */
-  onPress(event) {
-    if (event.button > 1) return;
-    this.hover(event);
-    this.canvas.setPointerCapture(event.pointerId);
-    this.drag = {
-      x: event.offsetX,
-      begin: this.timeOf(event),
-      isPan: event.shiftKey || event.button === 1,
-    };
-  }
-
-  /** @param {PointerEvent} event */
-  onMove(event) {
-    const {drag} = this,
-      time = this.timeOf(event);
-    if (!drag) return this.hover(event);
-    if (!drag.range && Math.abs(event.offsetX - drag.x) < 4) return;
-    this.point({});
-    if (drag.isPan) this.panBy(drag.begin - time);
-    else drag.range = [Math.min(drag.begin, time), Math.max(drag.begin, time)];
-    this.schedule();
-  }
-
-  /** @param {PointerEvent} event */
-  onRelease(event) {
-    const {drag, cursor} = this;
-    this.drag = null;
-    clearTimeout(this.timers.click);
-    if (drag?.range) this.selectRange(...drag.range);
-    else if (drag && !drag.isPan && event.offsetX < LABELS_WIDTH) this.choose(cursor.track?.change);
-    else if (drag && !drag.isPan)
-      this.timers.click = setTimeout(() => this.choose(cursor.item?.change), DOUBLE_CLICK_MS);
-  }
-
-  onDoubleClick() {
-    const {track, item} = this.cursor;
-    clearTimeout(this.timers.click);
-    if (track && item) this.zoomAround(item.begin, item.end);
-    else this.setView(0, this.elapsed);
-  }
-
-  /**
-   * To pick what is picked already lets go of it.
-   * @param {import('./state.js').State} [change]
-   */
-  choose(change) {
-    if (!change) return;
-    const entries = /** @type {[keyof typeof change, string][]} */ (Object.entries(change));
-    const isPicked =
-      change.code === undefined && entries.every(([key, value]) => this.app.state[key] === value);
-    this.app.go(
-      isPicked
-        ? Object.fromEntries(
-            entries.filter(([key]) => key !== 'view').map(([key]) => [key, undefined]),
-          )
-        : change,
-    );
-  }
-
-  /** @param {WheelEvent} event */
-  onWheel(event) {
-    if (event.offsetX < LABELS_WIDTH) return;
-    event.preventDefault();
-    const [across, down] = [event.deltaX, event.deltaY].map(
-      delta => delta * (event.deltaMode ? 30 : 1),
-    );
-    if (event.shiftKey || Math.abs(across) > Math.abs(down))
-      this.panBy((across || down) * this.painter.nsPerPixel);
-    else
-      this.zoomBy(
-        Math.exp(Math.min(Math.max(down * (event.ctrlKey ? 0.01 : 0.003), -0.7), 0.7)),
-        this.timeOf(event),
-      );
-    this.point({});
-  }
-
-  /**
-   * These work wherever the focus is.
-   * @param {KeyboardEvent} event
-   */
-  onViewKey({key}) {
-    const {begin, end} = this.painter,
-      {item} = this.cursor;
-    const pivot = item && (Math.max(item.begin, begin) + Math.min(item.end, end)) / 2;
-    if (key === 'w' || key === '+' || key === '=') this.zoomBy(2 / 3, pivot);
-    else if (key === 's' || key === '-') this.zoomBy(3 / 2, pivot);
-    else if (key === 'a' || key === 'd') this.panBy((end - begin) / (key === 'a' ? -6 : 6));
-    else if (key === '0') this.setView(0, this.elapsed);
-    else if (key === 'f') this.zoomToSelection();
-    else if (key === 'r') this.selectRange(begin, end);
-  }
-
-  /** @param {KeyboardEvent} event */
-  onCursorKey(event) {
-    const {painter, cursor} = this,
-      tracks = this.tracks.filter(({isHeading}) => !isHeading);
-    if (event.key === 'Enter') this.choose(cursor.item ? cursor.item.change : cursor.track?.change);
-    if (!event.key.startsWith('Arrow') || event.altKey || !tracks.length) return;
-    event.preventDefault();
-    const step = event.key === 'ArrowDown' || event.key === 'ArrowRight' ? 1 : -1;
-    if (event.key === 'ArrowUp' || event.key === 'ArrowDown' || !cursor.track) {
-      const track =
-        tracks[
-          Math.min(
-            Math.max(cursor.track ? tracks.indexOf(cursor.track) + step : 0, 0),
-            tracks.length - 1,
-          )
-        ];
-      this.reveal(track.top, track.height);
-      return this.point({track});
-    }
-    const {
-        track,
-        track: {lane},
-      } = cursor,
-      place = cursor.item
-        ? lane.rows.indexOf(cursor.row ?? -1) + step
-        : lane.after(painter.begin - 1);
-    if (place < 0 || place >= lane.rows.length) return this.point(place < 0 ? {track} : cursor);
-    const row = lane.rows[place],
-      middle = (lane.begin[row] + lane.end[row]) / 2,
-      item = track.item(row, middle);
-    if (item.end < painter.begin || item.begin > painter.end)
-      this.panBy(middle - (painter.begin + painter.end) / 2);
-    this.point(
-      {track, row, item},
-      painter.clampedX(middle),
-      track.top + this.shift + track.height - 10,
-    );
   }
 }

@@ -8,6 +8,7 @@ import {counted, duration, instant} from './format.js';
 const RULER_HEIGHT = 20,
   GRAPH_HEIGHT = 36;
 export const HEAD_HEIGHT = RULER_HEIGHT + GRAPH_HEIGHT + 4;
+export const LABELS_WIDTH = 176;
 
 export class Head {
   /** @param {import('./data.js').Profile} profile */
