@@ -41,7 +41,7 @@ function durations({profile}, sheet, rows) {
 }
 
 /** @param {Selection} selection @param {number} row */
-export function hasTaskInstance(selection, row) {
+function hasTaskInstance(selection, row) {
   const {counts, thread, begin, end} = selection.profile.tasks;
   return (
     !!counts[row] && selection.hasTask(row) && selection.touches(thread[row], begin[row], end[row])

@@ -33,7 +33,7 @@ export function threadTime(times) {
  * @param {Profile} profile
  * @param {string} name
  */
-export function askedFunctions(profile, name) {
+function askedFunctions(profile, name) {
   return profile.functions.map(each => each.selector === name || each.name === name);
 }
 

@@ -2,18 +2,12 @@
 import {h, refill} from './dom.js';
 import {flamePanel} from './flame.js';
 import {brief, duration, instant} from './format.js';
+import {regionsPanel, tasksPanel} from './instance_panels.js';
 import {searchBox} from './search.js';
 import {sourcePanel} from './source.js';
 import {FILTERS, pick} from './state.js';
 import {summaryPanel} from './summary.js';
-import {
-  functionsPanel,
-  locksPanel,
-  regionsPanel,
-  tasksPanel,
-  threadsPanel,
-  waitsPanel,
-} from './tables.js';
+import {functionsPanel, locksPanel, threadsPanel, waitsPanel} from './table_panels.js';
 import {functionRows} from './tally.js';
 import {Timeline} from './timeline.js';
 

@@ -1,10 +1,10 @@
 /** @file A function's or a file's lines, with why each costs what it does, and its instructions. */
+import {functionLink} from './cells.js';
 import {instructionRows, lineRows} from './code_sums.js';
 import {h} from './dom.js';
 import {brief, counted, duration, place} from './format.js';
 import {FILTERS} from './state.js';
 import {cell, withBar} from './table.js';
-import {functionLink} from './tables.js';
 import {functionRows} from './tally.js';
 
 /** @typedef {import('./app.js').App} App */

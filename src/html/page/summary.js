@@ -1,9 +1,9 @@
 /** @file The first panel: what to look at, where the real time went, and how parallel it was. */
+import {functionColumns, NOTHING_SELECTED} from './cells.js';
 import {h} from './dom.js';
 import {duration, percent} from './format.js';
 import {fragmentOf, stateForCommand} from './state.js';
 import {renderTable} from './table.js';
-import {functionColumns, NOTHING_SELECTED} from './tables.js';
 import {functionRows} from './tally.js';
 
 /** @typedef {import('./app.js').App} App */

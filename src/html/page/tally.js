@@ -8,7 +8,7 @@ import {addTimes, noTimes, threadTime} from './selection.js';
  * @typedef {Record<string, any>} Row
  */
 
-export class Tally {
+class Tally {
   /** @param {number} bucket One that counts for it. */
   constructor(bucket) {
     this.bucket = bucket;
