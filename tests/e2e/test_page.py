@@ -101,6 +101,7 @@ def test_waits_that_spin_are_in_the_table(driver, record, workload):
     spinning.go(view="waits")
     table, = spinning.check_tables()
     assert any(row["spin"] for row in table["rows"])
+    assert spinning.complaints() == []
 
 
 @pytest.mark.parametrize("weight, direction", [("Wall", "Top-down"), ("CPU", "Bottom-up"),
