@@ -1,4 +1,5 @@
 /** @file Walks back from the run's end, crossing at each wait to the thread that ended it. */
+#include "base/clock.h"
 #include "profile/links.h"
 
 /** Threads that seem to end each other's waits at one instant cannot be followed for ever. */
@@ -16,6 +17,8 @@ struct walk {
 	uint32_t thread;
 	uint64_t time;
 	unsigned hops;
+	uint32_t waiter; ///< The thread that the path last crossed from, or HW_NONE.
+	uint64_t waiter_since;
 	HW_VEC(struct way_back) ways_back; ///< The latest last.
 	uint64_t *counted_from;		   ///< By lock family.
 };
@@ -64,12 +67,31 @@ static const struct hw_wait *wait_before(const struct walk *walk)
 	return rank ? &waits.at[rank - 1] : NULL;
 }
 
+/**
+ * A thread is often told to end through a descriptor or a signal, and then joined. So a long wait
+ * for one, which ends just as another thread starts waiting for this one, is put down to that.
+ */
+static bool waiter_ended(const struct walk *walk, const struct hw_wait *wait)
+{
+	if (walk->waiter == HW_NONE || walk->waiter == walk->thread || wait->caught == HW_NONE ||
+	    wait->timed_out || walk->profile->calls.nodes.at[wait->node].mpi)
+		return false;
+	unsigned kind = walk->profile->result.catches.at[wait->caught].kind;
+	return (kind == HW_WAIT_POLL || kind == HW_WAIT_PIPE || kind == HW_WAIT_SOCKET ||
+		kind == HW_WAIT_SIGNAL) &&
+	       wait->end <= walk->waiter_since + HW_MS &&
+	       wait->end + (wait->end - wait->begin) / 10 >= walk->waiter_since;
+}
+
 static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t limit)
 {
 	const struct hw_lock_wait *known = hw_lock_wait_of(walk->profile, wait);
 	go_back_to(walk, HW_MAX(known ? HW_MAX(known->end, wait->resumed) : wait->resumed, limit));
 	count_for_lock(walk, wait, limit);
 	struct hw_link link = hw_link_of(walk->links, wait, wait->begin);
+	if (link.thread == HW_NONE && waiter_ended(walk, wait))
+		link = (struct hw_link){walk->waiter, HW_NONE,
+					HW_MIN(wait->end, walk->waiter_since), true};
 	uint64_t begin =
 		known && !link.is_inferred ? HW_MIN(known->begin, wait->begin) : wait->begin;
 	bool is_guess_alone = link.is_inferred && wait->caught == HW_NONE && !known;
@@ -82,14 +104,18 @@ static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t li
 	go_back_to(walk, HW_MAX(HW_MIN(link.time, waker->end), HW_MAX(begin, limit)));
 	if (link.is_inferred && wait->begin > limit)
 		hw_vec_push(&walk->ways_back, (struct way_back){wait->begin, walk->thread});
-	if (walk->time > HW_MAX(begin, limit) && walk->time <= waker->end)
+	if (walk->time > HW_MAX(begin, limit) && walk->time <= waker->end) {
+		walk->waiter = walk->thread;
+		walk->waiter_since = begin;
 		walk->thread = link.thread;
+	}
 }
 
 static void walk_back(struct walk *walk, uint32_t thread, uint64_t until)
 {
 	const struct hw_profile *profile = walk->profile;
 	walk->thread = thread;
+	walk->waiter = HW_NONE;
 	walk->ways_back.count = 0;
 	while (walk->time > until) {
 		uint64_t limit =

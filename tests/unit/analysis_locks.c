@@ -165,6 +165,31 @@ static void an_inferred_link_holds_only_for_its_wait(void **state)
 	assert_non_null(strstr(path.table.warnings.at[0], "10 ms of the path (25%)"));
 }
 
+/** Main works for 40 ms and joins a helper, whose wait for a descriptor lasts that long. */
+static double mains_critical_ms(double poll_ms)
+{
+	uint32_t helper = spawn(MAIN, "main", "helper");
+	block(helper, poll_ms, HW_WAIT_POLL, "helper libc:epoll_wait");
+	work(helper, 10, "helper tidy");
+	leave(helper);
+	work(MAIN, 40, "main job");
+	join(MAIN, helper, poll_ms + 10 - 40, "main libc:pthread_join");
+	work(MAIN, 5, "main after");
+	weigh();
+	ASK(functions, &hw_functions_view, 0, );
+	return FIGURE(functions, "job", CRITICAL);
+}
+
+static void a_helper_that_is_told_to_end_did_not_hold_the_run_up(void **state)
+{
+	assert_ms(mains_critical_ms(39), 39);
+}
+
+static void a_helper_that_waits_on_for_its_input_did(void **state)
+{
+	assert_ms(mains_critical_ms(60), 0);
+}
+
 static void a_join_can_close_a_deadlock(void **state)
 {
 	uint32_t lock = new_object("lock"), other = spawn(MAIN, "main", "other");
@@ -205,6 +230,8 @@ int main(void)
 		timeline_test(a_name_ends_with_its_lock),
 		timeline_test(the_path_follows_wakers_and_leaves_the_background),
 		timeline_test(an_inferred_link_holds_only_for_its_wait),
+		timeline_test(a_helper_that_is_told_to_end_did_not_hold_the_run_up),
+		timeline_test(a_helper_that_waits_on_for_its_input_did),
 		timeline_test(a_join_can_close_a_deadlock),
 		timeline_test(waiting_for_a_holder_that_runs_is_no_deadlock),
 	};
