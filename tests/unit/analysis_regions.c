@@ -146,6 +146,37 @@ static void joined_threads_are_a_region_of_the_call_that_joins_them(void **state
 	assert_ms(FIGURE(functions, "shade", THREADS), 2);
 }
 
+/** Main works alone for 20 ms, then beside two threads that it joins, of which one is idle. */
+static double serial_ms_outside(double idle_ms, double together_ms)
+{
+	work(MAIN, 20, "main load");
+	uint32_t pool[2];
+	for (int i = 0; i < 2; i++)
+		pool[i] = spawn(MAIN, "main render@7 libc:pthread_create", "worker");
+	work(pool[0], idle_ms, "worker job");
+	block(pool[1], idle_ms, HW_WAIT_SLEEP, "worker libc:usleep");
+	for (int i = 0; i < 2; i++) {
+		work(pool[i], together_ms, "worker job");
+		leave(pool[i]);
+	}
+	join_seen(pool[0], idle_ms + together_ms);
+	join_seen(pool[1], 0);
+	weigh();
+	ASK(summary, &hw_summary_view, 0, );
+	return sum_where(&summary, HW_COLUMN_KIND, "outside", HW_COLUMN_SECONDS);
+}
+
+static void serial_time_outside_busy_threads_caps_the_gain(void **state)
+{
+	assert_ms(serial_ms_outside(10, 70), 20);
+}
+
+/** It would promise five times the speed for a run that is 90% serial. */
+static void a_mostly_idle_pool_is_no_parallel_region(void **state)
+{
+	assert_ms(serial_ms_outside(70, 10), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -153,6 +184,8 @@ int main(void)
 		timeline_test(a_team_works_for_its_opener_and_idles_between_regions),
 		timeline_test(a_task_at_a_barrier_is_work),
 		timeline_test(joined_threads_are_a_region_of_the_call_that_joins_them),
+		timeline_test(serial_time_outside_busy_threads_caps_the_gain),
+		timeline_test(a_mostly_idle_pool_is_no_parallel_region),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
