@@ -131,6 +131,13 @@ instruction_at(const struct hw_calls *calls, const struct hw_result *result, uin
 	return row == HW_NONE ? NULL : &result->instructions.at[row];
 }
 
+/** GCC splits a function, and has one part call the other from the line of its declaration. */
+static bool calls_own_part(const struct hw_calls *calls, uint32_t caller, uint32_t line,
+			   uint32_t callee)
+{
+	return caller == callee && line && line == calls->functions.at[caller].line;
+}
+
 static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *result, uint32_t parent,
 			   uint32_t outermost)
 {
@@ -140,16 +147,29 @@ static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *resul
 				  : instruction_at(calls, result, calls->nodes.at[parent].location);
 	const char *import =
 		call && call->import != HW_NONE ? hw_result_text(result, call->import) : NULL;
-	for (size_t i = (size_t)outermost + 1; i-- > calls->first_frame_of_location[location];) {
+	// Two parts are one frame. With neither inlined, it may be true recursion on a single line.
+	const struct hw_node *caller = parent == HW_NONE ? NULL : &calls->nodes.at[parent];
+	if (caller && caller->inlined &&
+	    calls_own_part(calls, caller->function, caller->line,
+			   HW_PSEUDO_COUNT + result->frames.at[outermost].function))
+		parent = caller->parent;
+	size_t innermost = calls->first_frame_of_location[location];
+	bool is_inlined = false;
+	for (size_t i = (size_t)outermost + 1; i-- > innermost;) {
 		const struct hw_frame_row *frame = &result->frames.at[i];
+		if (i > innermost &&
+		    calls_own_part(calls, HW_PSEUDO_COUNT + frame->function, frame->line,
+				   HW_PSEUDO_COUNT + frame[-1].function))
+			continue;
 		parent = add_node(calls,
 				  (struct hw_node){.parent = parent,
 						   .function = HW_PSEUDO_COUNT + frame->function,
 						   .file = frame->file,
 						   .line = frame->line,
 						   .location = location,
-						   .import = i == outermost ? import : NULL,
-						   .inlined = i != outermost});
+						   .import = is_inlined ? NULL : import,
+						   .inlined = is_inlined});
+		is_inlined = true;
 	}
 	return parent;
 }

@@ -1,5 +1,5 @@
 """The lines view of programs as users build them. test_symbols*.py has the whole matrix."""
-import functools
+import itertools
 import json
 import os
 import shutil
@@ -102,11 +102,6 @@ def test_sampled_addresses_of_python_agree_with_llvm_symbolizer(hotwait, sources
     paths = {tuple(link["function"] for link in reversed(chain))
              for row, chain in chains(recording.rows("callers", *raw)) if row["depth"] < 16}
 
-    @functools.cache
-    def reentries(function):
-        return {place(row) for row in recording.rows("lines", "--function", function, *raw)
-                if "leads back into this function" in row["why"]}
-
     agreed, inlined = set(), 0
     for row, frames in zip(sampled, symbolize(python, [row["address"] for row in sampled]),
                            strict=True):
@@ -115,12 +110,11 @@ def test_sampled_addresses_of_python_agree_with_llvm_symbolizer(hotwait, sources
         if not function:  # DWARF has none here. Only we read the debug file's symbol table.
             continue
         assert row["function"] == function, row["address"]
+        # gcc splits functions, and inlines one part into the other. The two are one frame to us.
+        frames = [next(parts) for _, parts in itertools.groupby(frames, lambda frame: frame[0])]
         assert tuple(name for name, _, _ in frames) in paths, row["address"]
         for inner, outer in zip(frames, frames[1:]):
-            if outer[0] == inner[0]:  # gcc has split it, and inlined one part into the other.
-                assert outer in reentries(outer[0]), row["address"]
-            else:
-                assert (*outer, inner[0]) in links, row["address"]
+            assert (*outer, inner[0]) in links, row["address"]
         agreed.add(row["address"])
         inlined += len(frames) > 1
     print(f"{len(agreed)} of {len(sampled)} addresses are named and agree, {inlined} inlined")
