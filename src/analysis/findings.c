@@ -273,8 +273,10 @@ static void find_hot_functions(struct hw_finder *finder)
 	const struct hw_summary *summary = finder->summary;
 	hw_vec_each(id, &summary->ranking) {
 		const struct hw_tally_row *row = &summary->functions.rows.at[*id];
-		double working_ns = row->self.wall_ns - summary->company[row->key].held_up_ns;
-		if (working_ns >= HW_WORTH_SAYING * finder->wall_ns && !finder->explained[row->key])
+		const struct hw_company *company = &summary->company[row->key];
+		double working_ns = row->self.wall_ns - company->held_up_ns;
+		if (working_ns >= HW_WORTH_SAYING * finder->wall_ns &&
+		    !finder->explained[row->key] && company->queued_ns <= working_ns / 2)
 			add_function(finder, row, working_ns);
 	}
 	const struct hw_tally_row *top =

@@ -64,7 +64,10 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 		hw_buffer_printf(&text, ". %s of it is on the critical path.",
 				 hw_duration_ns(row->critical_ns).text);
 	else
-		hw_buffer_add_text(&text, ". None of that is on the critical path.");
+		hw_buffer_add_text(&text,
+				   row->critical_ns > 0
+					   ? ". Next to none of that is on the critical path."
+					   : ". None of that is on the critical path.");
 	hw_add_finding(finder, "lock", HW_NONE, HW_MIN(row->real_ns, finder->wall_ns),
 		       hw_finder_command_on(finder, "locks --group-by holder --lock", family->name),
 		       "%s", hw_buffer_text(&text))

@@ -65,6 +65,7 @@ static void sum_slices(struct hw_summary *summary)
 		if (slice->state == HW_READY) {
 			summary->ready_ns += slice->wall_ns > 0 ? slice->thread_ns : 0;
 			summary->ready_wall_ns += slice->wall_ns;
+			company->queued_ns += slice->in_system ? slice->wall_ns : 0;
 		}
 	}
 	if (selection->profile->rank_count)

@@ -13,6 +13,8 @@ struct hw_finding {
 struct hw_company {
 	double alone_ns;   ///< Its own wall while no other thread worked.
 	double held_up_ns; ///< Its own wall while it was blocked.
+	double queued_ns;  ///< Its own wall while it queued for a CPU in a system call, as on
+			   ///< waking.
 };
 
 struct hw_summary {

@@ -66,6 +66,8 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		const char *verb = selection->profile->rank_count ? "waits" : "blocked";
 		return via ? hw_format("%s in %s", verb, via) : hw_strdup(verb);
 	}
+	if (company->queued_ns > row->self.wall_ns / 2)
+		return hw_strdup("queued for a CPU");
 	if (hw_is_off_the_path(row))
 		return hw_strdup("nothing waited for it");
 	if (!summary->is_parallel)
@@ -76,7 +78,7 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		return hw_strdup(hw_is_uneven(row) ? "uneven"
 				 : row->lanes > 1  ? "often alone"
 						   : "serial");
-	return hw_strdup(hw_is_uneven(row) ? "uneven, offset" : "");
+	return hw_strdup(hw_is_uneven(row) ? "uneven, not alone" : "");
 }
 
 static void add_seconds(struct hw_grid *grid, double ns, double whole_ns, const char *unit)

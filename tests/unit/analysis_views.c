@@ -149,6 +149,19 @@ static void trees_merge_call_sites_and_sort_siblings(void **state)
 	assert_tree(&up, "leaf=9 .b=5 ..main=5 ...start=5 .a=4 ..main=4 ...start=4 ");
 }
 
+/** Every function here is declared on line 1. */
+static void the_parts_of_a_split_function_are_no_recursion(void **state)
+{
+	work(MAIN, 4, "main whole@1+whole@5");
+	work(MAIN, 3, "main+head@1 head@5");
+	work(MAIN, 2, "main deep@7+deep@5");
+	work(MAIN, 1, "main terse@1 terse@1");
+	weigh();
+	ASK(tree, &hw_tree_view, 0);
+	assert_tree(&tree, "start=10 .main=10 ..whole=4 ..head=3 ..deep=2 ...deep=2 ..terse=1 "
+			   "...terse=1 ");
+}
+
 static void waits_are_listed_by_site(void **state)
 {
 	fork_and_join();
@@ -242,6 +255,19 @@ static void the_summary_finds_imbalance_serial_code_and_waits(void **state)
 			  findings[i].ms);
 }
 
+static void queueing_after_a_wait_makes_no_function_costly(void **state)
+{
+	work(MAIN, 30, "main job");
+	take_reading(MAIN, 30, 0);
+	block(MAIN, 42, HW_WAIT_SLEEP, "main await libc:usleep");
+	work(MAIN, 30, "main job");
+	take_reading(MAIN, 60, 40);
+	weigh();
+	ASK(summary, &hw_summary_view, 0);
+	assert_ms(sum_where(&summary, HW_COLUMN_KIND, "ready", HW_COLUMN_SECONDS), 40);
+	assert_ms(sum_where(&summary, HW_COLUMN_KIND, "function", HW_COLUMN_SECONDS), 60);
+}
+
 static void a_file_is_listed_across_a_jump_in_its_line_numbers(void **state)
 {
 	work(MAIN, 2, "f@3");
@@ -268,12 +294,14 @@ int main(void)
 		timeline_test(inlined_functions_have_rows),
 		timeline_test(via_names_the_call_that_the_program_made),
 		timeline_test(trees_merge_call_sites_and_sort_siblings),
+		timeline_test(the_parts_of_a_split_function_are_no_recursion),
 		timeline_test(waits_are_listed_by_site),
 		timeline_test(threads_and_modules_have_rows),
 		timeline_test(filters_select_after_wall_is_handed_out),
 		timeline_test(a_filter_that_matches_nothing_names_the_nearest),
 		timeline_test(time_cuts_select_samples_and_cut_waits),
 		timeline_test(group_keys_split_rows),
+		timeline_test(queueing_after_a_wait_makes_no_function_costly),
 		timeline_test(a_file_is_listed_across_a_jump_in_its_line_numbers),
 		timeline_test(the_summary_finds_imbalance_serial_code_and_waits),
 	};
