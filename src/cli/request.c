@@ -132,6 +132,13 @@ static struct hw_error *parse_columns(struct hw_request *request)
 	hw_vec_each(place, &chosen)
 		hw_vec_push(&request->report.columns, table.columns.at[*place]);
 	request->report.sorted_by = request->report.view->sort;
+	// Waiting for a lock seldom has any wall, so the usual columns would all read 0.
+	const struct hw_filters *filters = &request->scope.filters;
+	bool is_listing = request->report.view == &hw_lines_view && !request->group_by &&
+			  (filters->functions.count || filters->files.count);
+	if (!request->typed.sort && request->format == HW_AS_TEXT && filters->locks.count &&
+	    table.slots[HW_COLUMN_WAIT] && !is_listing && !request->report.view->needs_function)
+		request->typed.sort = hw_columns[HW_COLUMN_WAIT].name;
 	size_t place;
 	if (!err && request->typed.sort &&
 	    !(err = hw_parse_choice("column", request->typed.sort, &names, &place)))

@@ -95,6 +95,21 @@ void hw_add_shortened(hw_buffer *to, const char *printable, size_t width)
 		hw_buffer_add_text(to, printable);
 		return;
 	}
+	// A lock is known by its expression, as in `queue->guard in queue_create`.
+	enum { FEWEST_AFTER = 10 };
+	const char *place = strstr(printable, " in ");
+	if (place) {
+		place += strlen(" in ");
+		size_t before = whole - hw_text_width(place);
+		if (before + FEWEST_AFTER > width) {
+			hw_add_cut_off(to, printable, width);
+			return;
+		}
+		hw_buffer_add(to, printable, (size_t)(place - printable));
+		printable = place;
+		whole -= before;
+		kept -= before;
+	}
 	// A path or a qualified name says most at its end.
 	size_t head = kept / 3;
 	hw_buffer_add(to, printable, (size_t)(fitting(printable, head) - printable));
@@ -132,13 +147,23 @@ static void add_formatted(const struct hw_terminal *terminal, hw_buffer *to, con
 	hw_add_printable(terminal, to, text);
 }
 
-/** A number stays with its unit. */
+/** Past the unit of time that the text starts with, or the text itself. */
+static const char *past_unit(const char *at)
+{
+	if (*at != ' ')
+		return at;
+	const char *unit = at + 1 + (at[1] == 'm' || at[1] == 'u');
+	return *unit == 's' && strchr(" .,)", unit[1]) ? unit + 1 : at;
+}
+
+/** A number stays with its unit, and with the word before if it ends the text or a list's item. */
 static bool may_break_at(const char *at)
 {
-	const char *unit = at + 1 + (at[0] && (at[1] == 'm' || at[1] == 'u'));
-	bool ends_sentence = at[0] && at[1 + strspn(at + 1, "0123456789")] == '.' &&
-			     !at[2 + strspn(at + 1, "0123456789")];
-	return *at == ' ' && !ends_sentence && !(*unit == 's' && strchr(" .,)", unit[1]));
+	if (*at != ' ' || past_unit(at) != at)
+		return false;
+	size_t digits = strspn(at + 1, "0123456789.%");
+	const char *after = past_unit(at + 1 + digits);
+	return !digits || (*after && !hw_starts_with(after, ", "));
 }
 
 void hw_print_wrapped(const struct hw_terminal *terminal, enum hw_ink ink, const char *lead,

@@ -56,6 +56,9 @@ static size_t choose_columns(const struct hw_report *report, hw_column_ids *colu
 		add_column(columns, HW_COLUMN_LOCK_ADDRESS);
 	if (report->sorted_by != report->view->sort)
 		add_column(columns, report->sorted_by);
+	if (report->query->selection->filters->locks.count &&
+	    report->table->slots[HW_COLUMN_SPIN] && !says_nothing(report, HW_COLUMN_SPIN))
+		add_column(columns, HW_COLUMN_SPIN);
 	size_t needed = columns->count;
 	for (; *usual != HW_END_OF_COLUMNS; usual++)
 		if (!says_nothing(report, *usual))
@@ -159,15 +162,16 @@ static struct hw_grid_column grid_column(const struct hw_report *report, enum hw
 		id == HW_COLUMN_WAIT_COUNT || id == HW_COLUMN_LOCK_WAITS ? "wait_" : "thread_";
 	if (!is_needed && is_narrow && hw_starts_with(column.title, prefix))
 		column.title += strlen(prefix);
+	bool is_lock_user =
+		id == HW_COLUMN_HOLDER || id == HW_COLUMN_TOP_HOLDER || id == HW_COLUMN_TOP_WAITER;
 	bool is_name = id == HW_COLUMN_FUNCTION || id == HW_COLUMN_VIA || id == HW_COLUMN_THREAD ||
-		       id == HW_COLUMN_POOL || id == HW_COLUMN_LOCK || id == HW_COLUMN_HOLDER ||
-		       id == HW_COLUMN_TOP_HOLDER || id == HW_COLUMN_TOP_WAITER;
+		       id == HW_COLUMN_POOL || id == HW_COLUMN_LOCK || is_lock_user;
 	if (hw_column_is_text(id) && !(is_name && report->query->selection->filters->full_names))
-		column.least_width = id == report->view->text_columns[1] &&
-						     id != HW_COLUMN_THREAD &&
-						     report->view != &hw_lines_view
-					     ? (report->view->is_tree ? 40 : 24)
-					     : 16;
+		column.least_width =
+			id == report->view->text_columns[1] && id != HW_COLUMN_THREAD &&
+					report->view != &hw_lines_view
+				? (report->view->is_tree ? 40 : 24)
+				: (is_lock_user || id == HW_COLUMN_CREATED_AT ? 26 : 16);
 	column.cut = is_name				   ? HW_CUT_TEMPLATES_FIRST
 		     : hw_columns[id].type == HW_TYPE_PATH ? HW_CUT_FOLDERS_FIRST
 							   : HW_CUT_MIDDLE;

@@ -67,6 +67,11 @@ def test_a_lock_filters_any_view(locks, engine):
         == {"query_db"}
     check_time(total([only(rows, function="query_db")], "wait", "ready"),
                spent(locks, "db_lock"), engine.slack)
+    for view in "tree", "functions", "lines":
+        shown = locks.text(view, "--lock", "db_lock")
+        waited = only(rows, function="query_db")["wait"]
+        assert re.search(rf"query_db.* {waited:.3f}|{waited:.3f} .*query_db", shown), shown
+        assert "debug information" not in shown
 
 
 def test_stacks_of_creation_waiter_and_holder(locks, sources):

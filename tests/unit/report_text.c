@@ -44,12 +44,28 @@ static void long_text_is_cut_between_characters(void **state)
 	}
 }
 
+static void a_long_lock_name_keeps_its_expression(void **state)
+{
+	static const char *const cases[][2] = {
+		{"ctx->mutex in POOL_create_advanced", "ctx->mutex in PO...anced"},
+		{"ctx->queuePopCond in POOL_create", "ctx->queuePopCond in ..."},
+		{"a::long_name_space::Registry::mutex_", "a::long...gistry::mutex_"},
+	};
+	for (size_t i = 0; i < HW_COUNT(cases); i++) {
+		HW_AUTO_FREE hw_buffer text = {0};
+		hw_add_shortened(&text, cases[i][0], 24);
+		assert_string_equal(hw_buffer_text(&text), cases[i][1]);
+	}
+}
+
 static void wrapping_keeps_words_and_units_whole(void **state)
 {
 	static const char *const cases[][2] = {
 		{"short", "> short\n"},
 		{"one two three four five six", "> one two three four\n  five six\n"},
 		{"it waited for all 12 ms here", "> it waited for all\n  12 ms here\n"},
+		{"first 41%, the_other 6%", "> first 41%,\n  the_other 6%\n"},
+		{"one 9 s, the_other 2.5 ms, x", "> one 9 s,\n  the_other 2.5 ms, x\n"},
 		{"a_name_that_is_wider_than_a_line b", "> a_name_that_is_wider_than_a_line\n  b\n"},
 	};
 	for (size_t i = 0; i < HW_COUNT(cases); i++) {
@@ -130,6 +146,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		timeline_test(what_a_terminal_would_act_on_is_spelled_out),
 		timeline_test(long_text_is_cut_between_characters),
+		cmocka_unit_test(a_long_lock_name_keeps_its_expression),
 		timeline_test(wrapping_keeps_words_and_units_whole),
 		timeline_test(csv_quotes_cells_and_defuses_formulas),
 		timeline_test(json_is_valid_whatever_the_bytes),
