@@ -17,9 +17,10 @@ static void add_result(struct hw_grid *grid, const char *path)
 			: hw_duration_ns((double)hw_result_number(&result, HW_FACT_RECORDED_UNTIL))
 				    .text);
 	hw_grid_add(grid, HW_PLAIN_INK,
-		    err				  ? "unreadable"
-		    : status && !result.truncated ? hw_grouped(status->number).text
-						  : "unfinished");
+		    err		       ? "unreadable"
+		    : result.truncated ? "unfinished"
+		    : status	       ? hw_grouped(status->number).text
+				       : "unknown");
 	hw_grid_add(grid, HW_PLAIN_INK, hw_result_fact_text(&result, HW_FACT_COMMAND));
 	hw_grid_add(grid, HW_PLAIN_INK, hw_result_fact_text(&result, HW_FACT_LABEL));
 }
@@ -59,7 +60,8 @@ static void add_columns(hw_entries *ret)
 	hw_vec_push(ret,
 		    (struct hw_entry){
 			    "status",
-			    .meaning = "the command's exit status, or unfinished or unreadable"});
+			    .meaning = "the command's exit status; unknown if it ran on or was "
+				       "attached to; or the result is unfinished or unreadable"});
 	hw_vec_push(ret, (struct hw_entry){"command", .meaning = "what was recorded"});
 	hw_vec_push(ret, (struct hw_entry){"label", .meaning = "the note from record --label"});
 }

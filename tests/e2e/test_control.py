@@ -50,6 +50,7 @@ def test_stop_ends_the_recording_and_not_the_program(start, hotwait):
     check_recorded(recording, "first")
     assert (recording.run["exit_status"], recording.run["truncated"]) == (None, False)
     assert tree_of(recording) == {"outer": 1} and recording.run["warnings"] == []
+    assert " unknown " in hotwait.output("list")
 
 
 def test_duration_counts_from_the_first_resume(start):
