@@ -19,6 +19,12 @@ static inline uint64_t hw_now_ns(void)
 	return hw_clock_ns(CLOCK_MONOTONIC);
 }
 
+/** 0 for a time before `origin`. */
+static inline uint64_t hw_ns_since(uint64_t origin, uint64_t time)
+{
+	return time > origin ? time - origin : 0;
+}
+
 static inline double hw_seconds(uint64_t ns)
 {
 	return (double)ns / (double)HW_SECOND;

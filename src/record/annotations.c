@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 
+#include "base/clock.h"
 #include <inttypes.h>
 #include <math.h>
 
@@ -97,9 +98,8 @@ static void pop(struct stream *stream, const struct hw_wire_event *event)
 
 static uint32_t location_of(struct stream *stream, uint64_t runtime_addr, bool after_call)
 {
-	return runtime_addr ? hw_modules_location(stream->sink->modules,
-						  hw_space_find(stream->space, runtime_addr),
-						  runtime_addr, after_call)
+	return runtime_addr ? hw_modules_locate(stream->sink->modules, stream->space, runtime_addr,
+						after_call)
 			    : HW_NONE;
 }
 
@@ -159,36 +159,32 @@ static uint32_t numbers_as_text(struct stream *stream, uint64_t type, const char
 	return hw_result_add_text(stream->result, hw_buffer_text(&text));
 }
 
-static uint64_t since_origin(const struct stream *stream, uint64_t time)
-{
-	return time - HW_MIN(time, stream->sink->origin);
-}
-
 static void take_note(struct stream *stream, unsigned kind, const struct hw_wire_note *note)
 {
 #define SAME(name) [HW_WIRE_##name] = HW_NOTE_##name
-	static const uint8_t stored_as[HW_WIRE_KIND_COUNT] = {[HW_WIRE_STRAY_POP] =
-								      HW_NOTE_STRAY_END,
-							      SAME(TASK_ID),
-							      SAME(OVERLAPPED_BEGIN),
-							      SAME(OVERLAPPED_END),
-							      SAME(GROUP),
-							      SAME(ID_BOUNDARY),
-							      SAME(CHILD_OF),
-							      SAME(TEXT),
-							      SAME(NUMBERS),
-							      SAME(REGION_BEGIN),
-							      SAME(REGION_END),
-							      SAME(FRAME_BEGIN),
-							      SAME(FRAME_END),
-							      SAME(FRAME),
-							      SAME(MARK),
-							      SAME(EVENT_BEGIN),
-							      SAME(EVENT_END),
-							      SAME(COUNTER_SET),
-							      SAME(COUNTER_ADD),
-							      SAME(THREAD_NAME),
-							      SAME(IGNORE_THREAD)};
+	static const uint8_t stored_as[HW_WIRE_KIND_COUNT] = {
+		[HW_WIRE_STRAY_POP] = HW_NOTE_STRAY_END,
+		SAME(TASK_ID),
+		SAME(OVERLAPPED_BEGIN),
+		SAME(OVERLAPPED_END),
+		SAME(GROUP),
+		SAME(ID_BOUNDARY),
+		SAME(CHILD_OF),
+		SAME(TEXT),
+		SAME(NUMBERS),
+		SAME(REGION_BEGIN),
+		SAME(REGION_END),
+		SAME(FRAME_BEGIN),
+		SAME(FRAME_END),
+		SAME(FRAME),
+		SAME(MARK),
+		SAME(EVENT_BEGIN),
+		SAME(EVENT_END),
+		SAME(COUNTER_SET),
+		SAME(COUNTER_ADD),
+		SAME(THREAD_NAME),
+		SAME(IGNORE_THREAD),
+	};
 	struct hw_annotator *annotator = stream->annotator;
 	size_t size = HW_MIN(note->event.count, note->event.size - sizeof(*note));
 	const struct hw_slot *slot = slot_of(stream, &note->event);
@@ -207,7 +203,7 @@ static void take_note(struct stream *stream, unsigned kind, const struct hw_wire
 	row->label = slot->label;
 	row->text = text;
 	row->a = note->a;
-	row->b = kind == HW_WIRE_FRAME ? since_origin(stream, note->b) : note->b;
+	row->b = kind == HW_WIRE_FRAME ? hw_ns_since(stream->sink->origin, note->b) : note->b;
 }
 
 void hw_annotator_take(struct hw_annotator *annotator, struct hw_annotations_sink *sink,
@@ -226,7 +222,7 @@ void hw_annotator_take(struct hw_annotator *annotator, struct hw_annotations_sin
 		if (kind == event->kind)
 			time = annotator->last_time =
 				HW_MAX(hw_tick_clock_ns(&seen->clock, time), annotator->last_time);
-		stream.time = since_origin(&stream, time);
+		stream.time = hw_ns_since(sink->origin, time);
 		if (kind == HW_WIRE_PUSH)
 			push(&stream, event);
 		else if (kind == HW_WIRE_POP)

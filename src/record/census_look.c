@@ -83,8 +83,8 @@ static void check_name(struct hw_resident *thread, const char *status, struct hw
 }
 
 /** Returns whether it stayed in its wait throughout; if not, its stack may be torn. */
-static bool catch (struct hw_census *census, const struct hw_resident *thread,
-		   const struct hw_observation *before, struct hw_batch *batch)
+static bool catch_wait(struct hw_census *census, const struct hw_resident *thread,
+		       const struct hw_observation *before, struct hw_batch *batch)
 {
 	size_t count = batch->seen.count;
 	census->refused |= !hw_blocked_catch(thread->pid, thread->tid, thread->alive_at, batch);
@@ -116,7 +116,7 @@ void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct
 		return;
 	}
 	if (has_totals) {
-		bool is_blocked = state != 'R' && catch (census, thread, &seen, batch);
+		bool is_blocked = state != 'R' && catch_wait(census, thread, &seen, batch);
 		seen.reading.kind = is_blocked ? HW_READ_BLOCKED : HW_READ_RUNNABLE;
 		seen.reading.waits =
 			(uint32_t)hw_status_number(status, "\nvoluntary_ctxt_switches:");

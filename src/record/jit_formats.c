@@ -81,12 +81,6 @@ static void take_header(struct hw_jitdump *dump, struct hw_cursor *input)
 		input->pos += size;
 }
 
-static const char *take_string(struct hw_cursor *record)
-{
-	return hw_cursor_take(record,
-			      strnlen((const char *)record->pos, hw_cursor_left(record)) + 1);
-}
-
 static bool is_file_name(const char *text)
 {
 	for (const char *at = text; *at; at++)
@@ -107,7 +101,7 @@ static const char *take_script(struct hw_cursor *record, const char *script)
 {
 	if (hw_cursor_left(record) >= sizeof(SAME_FILE) &&
 	    memcmp(record->pos, SAME_FILE, sizeof(SAME_FILE)) == 0)
-		return take_string(record);
+		return hw_cursor_text(record);
 	size_t size = strlen(script) + 1, lost = HW_MIN(size - 1, V8_LOST_BYTES);
 	const char *name = hw_cursor_take(record, size);
 	return name && memcmp(name + lost, script + lost, size - lost) == 0 ? script : NULL;
@@ -125,7 +119,7 @@ static bool parse_lines(struct hw_jitdump *dump, const struct hw_jit_load *load,
 				  (dump->is_from_v8 ? V8_LINE_BIAS : 0);
 		uint32_t line = hw_cursor_u32(&record);
 		hw_cursor_u32(&record); // A discriminator, or a column.
-		const char *file = script ? take_script(&record, script) : take_string(&record);
+		const char *file = script ? take_script(&record, script) : hw_cursor_text(&record);
 		if (!file || offset > load->size || !is_file_name(file))
 			return false;
 		if (dump->lines.count && hw_equal(file, SAME_FILE))
@@ -175,7 +169,7 @@ static bool parse_method(struct hw_jitdump *dump, uint32_t id, struct hw_cursor 
 	ret->size = (uint32_t)size;
 	if (id == RECORD_MOVE)
 		return ret->moved_from;
-	const char *name = take_string(&record);
+	const char *name = hw_cursor_text(&record);
 	if (!name || !*name)
 		return false;
 	ret->name = (struct hw_bytes){name, strlen(name)};

@@ -29,4 +29,13 @@ bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_se
 /** The result's location for an address in `mapping`, which may be NULL. */
 uint32_t hw_modules_location(struct hw_modules *modules, const struct hw_mapping *mapping,
 			     uint64_t runtime_addr, bool after_call);
+
+/** Likewise, in whichever mapping of `space` has the address. */
+static inline uint32_t hw_modules_locate(struct hw_modules *modules, const struct hw_space *space,
+					 uint64_t runtime_addr, bool after_call)
+{
+	return hw_modules_location(modules, hw_space_find(space, runtime_addr), runtime_addr,
+				   after_call);
+}
+
 void hw_modules_deinit(struct hw_modules *modules);

@@ -67,7 +67,7 @@ struct hw_observation {
 		};
 		enum hw_switch_kind switch_kind;
 		struct {
-			uint32_t pid, tid;
+			uint32_t tid;
 			uint32_t launch; ///< As the runtime numbers them; 0 for the parent's last.
 		} parent;
 		bool escaped;		///< At an exit: it runs on, where we may not look.

@@ -111,7 +111,7 @@ void hw_perf_decode(struct hw_perf_ring *ring, const struct perf_event_header *h
 	case PERF_RECORD_FORK:
 		seen.kind = HW_SAW_FORK;
 		seen.pid = hw_cursor_u32(&record);
-		seen.parent.pid = hw_cursor_u32(&record);
+		hw_cursor_u32(&record); // The parent's process.
 		seen.tid = hw_cursor_u32(&record);
 		seen.parent.tid = hw_cursor_u32(&record);
 		break;

@@ -1,5 +1,6 @@
 #include "record/scribe.h"
 
+#include "base/clock.h"
 #include "record/lineage.h"
 
 void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t origin,
@@ -30,7 +31,7 @@ void hw_scribe_deinit(struct hw_scribe *scribe)
 
 uint64_t hw_scribe_time(const struct hw_scribe *scribe, uint64_t time)
 {
-	return time > scribe->origin ? time - scribe->origin : 0;
+	return hw_ns_since(scribe->origin, time);
 }
 
 static uint32_t unwind(struct hw_scribe *scribe, uint32_t thread, const struct hw_observation *seen)
@@ -89,8 +90,8 @@ static void note_runtime_event(struct hw_scribe *scribe, uint32_t id,
 	switch (seen->note->event.kind) {
 	case HW_WIRE_CREATE:
 		thread->creating.stack = seen->capture ? unwind(scribe, id, seen) : HW_NONE;
-		thread->creating.location = hw_modules_location(
-			&scribe->modules, hw_space_find(&process->space, value), value, false);
+		thread->creating.location =
+			hw_modules_locate(&scribe->modules, &process->space, value, false);
 		if (scribe->has_only_timer && seen->note->b <= HW_MOST_LAUNCHES) {
 			hw_vec_extend(&process->launches, seen->note->b + 1, 0xff);
 			process->launches.at[seen->note->b] = thread->creating;

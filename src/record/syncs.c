@@ -1,5 +1,6 @@
 #include "record/syncs.h"
 
+#include "base/clock.h"
 #include "record/arch.h"
 #include "unwind/reach.h"
 #include "wire/sync.h"
@@ -58,11 +59,9 @@ static uint32_t add_frame(struct stream *stream, uint32_t parent, uint64_t runti
 			  bool after_call)
 {
 	struct hw_stacks *stacks = stream->syncs->stacks;
-	return hw_stacks_push(
-		stacks, parent,
-		hw_modules_location(stacks->modules,
-				    hw_space_find(stream->source->space, runtime_addr),
-				    runtime_addr, after_call));
+	return hw_stacks_push(stacks, parent,
+			      hw_modules_locate(stacks->modules, stream->source->space,
+						runtime_addr, after_call));
 }
 
 static uint32_t site_alone(struct stream *stream, uint64_t site)
@@ -114,8 +113,7 @@ static uint32_t unwind(struct stream *stream, const struct hw_wire_sync *sync,
 		wrapper = result->stacks.at[wrapper].parent;
 	// A runtime that calls us back has frames of its own in between.
 	uint32_t site =
-		hw_modules_location(stream->syncs->stacks->modules,
-				    hw_space_find(source->space, sync->site), sync->site, true);
+		hw_modules_locate(stream->syncs->stacks->modules, source->space, sync->site, true);
 	for (uint32_t at = wrapper, caller; (caller = result->stacks.at[at].parent) != HW_NONE;
 	     at = caller) {
 		if (result->stacks.at[caller].location == site) {
@@ -168,7 +166,7 @@ static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 static uint64_t time_of(const struct stream *stream, const struct hw_wire_sync_head *head)
 {
 	uint64_t time = hw_tick_clock_ns(&stream->seen->annotations->clock, head->event.time);
-	return time - HW_MIN(time, stream->syncs->origin);
+	return hw_ns_since(stream->syncs->origin, time);
 }
 
 static inline struct hw_sync_row row_for(struct stream *stream,
@@ -239,7 +237,7 @@ static void end_wait(struct stream *stream, const struct hw_wire_sync_head *head
 {
 	struct hw_sync_row row = row_for(stream, head);
 	bool is_pending = stream->wait && stream->wait->head.address == head->address;
-	uint64_t ns = row.time - HW_MIN(row.time, stream->wait_row.time);
+	uint64_t ns = hw_ns_since(stream->wait_row.time, row.time);
 	if (is_pending && ns < BRIEF_NS && hw_may_be_held(head->object)) {
 		add_to_tally(stream, &stream->wait_row, HW_SYNC_BRIEF_WAITS, ns);
 		stream->wait = NULL;
@@ -316,9 +314,8 @@ static uint32_t find_deed(struct stream *stream, const struct hw_wire_sync_head 
 	row.object = object_at(stream, key->address, 0, 0);
 	row.stack = key->stack;
 	if (key->function)
-		row.function = hw_modules_location(
-			stream->syncs->stacks->modules,
-			hw_space_find(stream->source->space, key->function), key->function, false);
+		row.function = hw_modules_locate(stream->syncs->stacks->modules,
+						 stream->source->space, key->function, false);
 	const uint32_t fields[] = {row.thread, key->action_and_object, row.object, row.stack,
 				   row.function};
 	uint32_t id = hw_intern_bytes(&stream->syncs->deeds, fields, sizeof(fields));
