@@ -23,6 +23,21 @@ bool hw_proc_read(char *text, size_t size, const char *path_format, ...)
 	return length >= 0;
 }
 
+void hw_proc_read_strings(uint32_t pid, const char *name, hw_buffer *bytes, hw_texts *ret)
+{
+	enum { STEP = 16384 };
+	HW_AUTO_FREE char *path = hw_format("/proc/%u/%s", pid, name);
+	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
+	for (ssize_t size = fd >= 0; size > 0; bytes->count += (size_t)HW_MAX(size, 0)) {
+		hw_vec_reserve(bytes, bytes->count + STEP);
+		size = read(fd, bytes->at + bytes->count, STEP);
+	}
+	const char *text = hw_buffer_text(bytes);
+	for (size_t at = 0; at < bytes->count; at += strlen(text + at) + 1)
+		hw_vec_push(ret, text + at);
+	hw_vec_push(ret, NULL);
+}
+
 size_t hw_proc_memory(uint32_t tid, uint64_t runtime_addr, void *to, size_t size)
 {
 	struct iovec local = {to, size}, remote = {(void *)runtime_addr, size};

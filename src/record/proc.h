@@ -2,11 +2,14 @@
 #pragma once
 #include "record/observation.h"
 
+#include "base/buffer.h"
 #include <sys/types.h>
 
 /** Reads a small file into `text`, with a NUL after it. False, with errno set, on failure. */
 bool hw_proc_read(char *text, size_t size, const char *path_format, ...) HW_PRINTF(3, 4);
 
+/** Reads a file of strings that each end with a NUL. They point into `bytes`, and end with NULL. */
+void hw_proc_read_strings(uint32_t pid, const char *name, hw_buffer *bytes, hw_texts *ret);
 /** Copies from another process, up to the first unreadable page. Returns how many bytes. */
 size_t hw_proc_memory(uint32_t tid, uint64_t runtime_addr, void *to, size_t size);
 

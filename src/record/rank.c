@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "record/proc.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -20,22 +19,6 @@ static const struct launcher launchers[] = {
 	{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID"},
 	{"PMIX_RANK", NULL, "PMIX_NAMESPACE", NULL},
 };
-
-/** Reads a file of strings that each end with a NUL. They point into `bytes`, and end with NULL. */
-static void read_strings(uint32_t pid, const char *name, hw_buffer *bytes, hw_texts *ret)
-{
-	enum { STEP = 16384 };
-	HW_AUTO_FREE char *path = hw_format("/proc/%u/%s", pid, name);
-	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
-	for (ssize_t size = fd >= 0; size > 0; bytes->count += (size_t)HW_MAX(size, 0)) {
-		hw_vec_reserve(bytes, bytes->count + STEP);
-		size = read(fd, bytes->at + bytes->count, STEP);
-	}
-	const char *text = hw_buffer_text(bytes);
-	for (size_t at = 0; at < bytes->count; at += strlen(text + at) + 1)
-		hw_vec_push(ret, text + at);
-	hw_vec_push(ret, NULL);
-}
 
 /** "" if it is not set, or `name` is NULL. */
 static const char *value_of(const char *const *variables, const char *name)
@@ -72,7 +55,7 @@ uint32_t hw_rank_of_process(uint32_t pid)
 {
 	HW_AUTO_FREE hw_buffer bytes = {0};
 	HW_AUTO_FREE hw_texts variables = {0};
-	read_strings(pid, "environ", &bytes, &variables);
+	hw_proc_read_strings(pid, "environ", &bytes, &variables);
 	const struct launcher *launcher = launcher_of(variables.at);
 	return launcher ? number_of(variables.at, launcher->rank) : HW_NONE;
 }
@@ -85,7 +68,7 @@ static char *hydra_port(void)
 	for (int i = 0; i < MOST_ANCESTORS; i++) {
 		HW_AUTO_FREE hw_buffer bytes = {0};
 		HW_AUTO_FREE hw_texts words = {0};
-		read_strings(status.parent, "cmdline", &bytes, &words);
+		hw_proc_read_strings(status.parent, "cmdline", &bytes, &words);
 		for (const char **word = words.at; *word && word[1]; word++)
 			if (hw_equal(*word, "--control-port"))
 				return hw_strdup(word[1]);

@@ -21,13 +21,13 @@ static char *shell_line(char *const *words)
 
 static char *command_of(uint32_t pid)
 {
-	char text[4096] = "";
-	hw_proc_read(text, sizeof(text) - 1, "/proc/%u/cmdline", pid);
-	HW_AUTO_VEC(char *) words = {0};
-	for (char *word = text; *word; word += strlen(word) + 1)
-		hw_vec_push(&words, word);
-	hw_vec_push(&words, NULL);
-	return *text ? shell_line(words.at) : hw_format("process %u", pid);
+	HW_AUTO_FREE hw_buffer bytes = {0};
+	HW_AUTO_FREE hw_texts words = {0};
+	hw_proc_read_strings(pid, "cmdline", &bytes, &words);
+	// A program that sets its own title pads it with NULs.
+	for (; words.count > 1 && !*words.at[words.count - 2]; words.count--)
+		words.at[words.count - 2] = NULL;
+	return words.at[0] ? shell_line((char *const *)words.at) : hw_format("process %u", pid);
 }
 
 static void note_cpus(struct hw_result *result, uint32_t pid)

@@ -17,10 +17,10 @@ WORK = ["on_main", "on_old_thread", "on_new_thread", "in_old_child", "in_new_chi
 class Server:
     """workloads/server.c, and hotwait's attachments to it."""
 
-    def __init__(self, hotwait, program, stack):
+    def __init__(self, hotwait, program, stack, *arguments):
         self.hotwait = hotwait
         self.stack = stack
-        self.process = stack.enter_context(hotwait.spawn(program))
+        self.process = stack.enter_context(hotwait.spawn(program, *arguments))
         self.pid = self.process.pid
         self.printed = ""
         self.tell("ready")
@@ -164,3 +164,11 @@ def test_what_cannot_be_attached_to_is_one_clear_error(server, hotwait):
     server.tell("hide")
     assert "not dumpable" in refusal(server.pid, "--engine", "perf")
     assert os.listdir(hotwait.folder) == []
+
+
+@pytest.mark.parallel
+def test_the_command_is_whole_despite_an_empty_argument(hotwait, workload):
+    with ExitStack() as stack:
+        server = Server(hotwait, workload("server.c"), stack, "", "last")
+        server.attach("--duration", "50ms")
+        assert server.recording().run["command"].endswith("/server '' last")
