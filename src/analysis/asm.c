@@ -69,10 +69,9 @@ static const char *note_on(const struct disassembler *self,
 			       ? "calls several functions"
 			       : hw_arena_format(&table->arena, "calls %s",
 						 self->selection->names[callee]);
-	if (row->via_bucket != HW_NONE)
-		return hw_arena_format(
-			&table->arena, "in %s",
-			hw_bucket_via(self->selection, &self->tally.buckets.at[row->via_bucket]));
+	const char *via = hw_row_via(&self->tally, row);
+	if (via)
+		return hw_arena_format(&table->arena, "in %s", via);
 	return self->selection->filters->no_skid_correction
 		       ? NULL
 		       : hw_instruction_kind_name(instruction->kind);

@@ -1,4 +1,5 @@
 #include "analysis/functions.h"
+#include "base/clock.h"
 #include "base/phrases.h"
 
 double hw_inferred_critical_ns(const struct hw_selection *selection)
@@ -23,7 +24,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		hw_describe_function(query->selection, row->key, sightings[row->key], table);
 		path_ns += row->self.critical_ns;
 	}
-	table->wall = path_ns / 1e9;
+	table->wall = path_ns / (double)HW_SECOND;
 	double inferred_ns = hw_inferred_critical_ns(query->selection);
 	if (inferred_ns > 0)
 		hw_table_warn(

@@ -58,15 +58,6 @@ static void say_callees(struct words *words, const hw_callees *callees, bool has
 		hw_buffer_add_text(&words->note, "all in callees");
 }
 
-/** The runtime function or system call that took most of the line's own time, or NULL. */
-static const char *via_of(const struct hw_line_evidence *evidence)
-{
-	uint32_t bucket = evidence->row->via_bucket;
-	return bucket == HW_NONE ? NULL
-				 : hw_bucket_via(evidence->costs->selection,
-						 &evidence->costs->tally.buckets.at[bucket]);
-}
-
 static void say_what_was_slow(struct words *words)
 {
 	const struct hw_line_evidence *evidence = words->evidence;
@@ -75,7 +66,9 @@ static void say_what_was_slow(struct words *words)
 				  *kind = largest_part(evidence, HW_PART_INSTRUCTIONS);
 	if (system && 2 * system->samples >= self->samples) {
 		// On a line that also blocks, the call that it blocks in may be another one.
-		const char *via = self->in_state_ns[HW_BLOCKED] > 0 ? NULL : via_of(evidence);
+		const char *via = self->in_state_ns[HW_BLOCKED] > 0
+					  ? NULL
+					  : hw_row_via(&evidence->costs->tally, evidence->row);
 		hw_buffer_printf(&words->why, ", mostly in the kernel, for %s",
 				 via ? via : "page faults or system calls");
 		hw_buffer_add_text(&words->note, "in the kernel, ");
@@ -130,7 +123,7 @@ static void say_hit(struct words *words, struct hw_table *table)
 	if (row->self.samples)
 		say_samples(words, margin_ns);
 	if (blocked_ns > 0 || !row->self.samples) {
-		const char *via = via_of(evidence);
+		const char *via = hw_row_via(&evidence->costs->tally, evidence->row);
 		const char *state = blocked_ns > 0			    ? "blocked"
 				    : row->self.in_state_ns[HW_RUNNING] > 0 ? "unsampled"
 									    : "queued for a CPU";

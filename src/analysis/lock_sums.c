@@ -1,5 +1,6 @@
 #include "analysis/groups.h"
 #include "analysis/locks.h"
+#include "base/clock.h"
 #include "base/sort.h"
 
 struct summer {
@@ -133,7 +134,7 @@ static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 	row->squares += (double)sum->ns * (double)sum->ns / (double)HW_MAX(sum->count, 1);
 	row->longest_ns = HW_MAX(row->longest_ns, (double)sum->longest_ns);
 	// Brief waits may overlap, so the real time counts only as much as the clock has room for.
-	uint64_t *covered = &summer->covered_until.at[id], room_ns = 5 * UINT64_C(1000000);
+	uint64_t *covered = &summer->covered_until.at[id], room_ns = 5 * HW_MS;
 	uint64_t from = HW_MAX(*covered, wait->begin),
 		 until = HW_MIN(from + sum->ns, wait->begin + room_ns);
 	row->real_ns += (double)(until - HW_MIN(from, until));

@@ -44,6 +44,14 @@ struct hw_row *hw_tally_emit_or_zeros(const struct hw_tally *tally, const struct
 /** The group of a thread's time, where the query groups by nothing but threads. */
 uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread);
 
+/** The runtime function or system call that took most of the row's own time, or NULL. */
+static inline const char *hw_row_via(const struct hw_tally *tally, const struct hw_tally_row *row)
+{
+	return row->via_bucket == HW_NONE
+		       ? NULL
+		       : hw_bucket_via(tally->query.selection, &tally->buckets.at[row->via_bucket]);
+}
+
 static inline double hw_thread_mean_ns(const struct hw_tally_row *row)
 {
 	return row->lanes ? row->lanes_ns / row->lanes : 0;

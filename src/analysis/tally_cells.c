@@ -24,9 +24,7 @@ struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally
 	struct hw_row *added = hw_table_add_row(table, parent);
 	table->wall = tally->wall_ns / (double)HW_SECOND;
 	set_names(selection, &tally->buckets.at[row->bucket], table);
-	if (row->via_bucket != HW_NONE)
-		hw_table_set_text(table, HW_COLUMN_VIA,
-				  hw_bucket_via(selection, &tally->buckets.at[row->via_bucket]));
+	hw_table_set_text(table, HW_COLUMN_VIA, hw_row_via(tally, row));
 	hw_table_set_time(table, HW_COLUMN_WALL, row->total.wall_ns);
 	hw_table_set_time(table, HW_COLUMN_WALL_SELF, row->self.wall_ns);
 	hw_table_set_time(table, HW_COLUMN_CRITICAL, row->total.critical_ns);

@@ -58,11 +58,7 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 	if (row->key < HW_PSEUDO_COUNT)
 		return hw_strdup(pseudo_notes[row->key]);
 	if (company->held_up_ns > row->self.wall_ns / 2) {
-		const char *via =
-			row->via_bucket == HW_NONE
-				? NULL
-				: hw_bucket_via(selection,
-						&summary->functions.buckets.at[row->via_bucket]);
+		const char *via = hw_row_via(&summary->functions, row);
 		const char *verb = selection->profile->rank_count ? "waits" : "blocked";
 		return via ? hw_format("%s in %s", verb, via) : hw_strdup(verb);
 	}
