@@ -67,12 +67,8 @@ void hw_print_diff_warnings(const struct hw_diff *diff, const struct hw_terminal
 		HW_AUTO_FREE hw_texts warnings = {0};
 		hw_gather_warnings(&diff->runs[side].profile->result, NULL, &warnings);
 		HW_AUTO_FREE char *lead = hw_format("Warning (%s): ", side_names[side]);
-		for (size_t i = 0; i < HW_MIN(warnings.count, MOST_SHOWN); i++)
-			hw_print_wrapped(terminal, HW_YELLOW, lead, "%s", warnings.at[i]);
-		if (warnings.count > MOST_SHOWN)
-			hw_print_wrapped(terminal, HW_YELLOW, lead,
-					 "%zu more; `hotwait report` lists them.",
-					 warnings.count - MOST_SHOWN);
+		hw_print_first_warnings(&warnings, MOST_SHOWN, lead, "`hotwait report` lists them",
+					terminal);
 	}
 }
 
@@ -254,11 +250,7 @@ void hw_write_diff(const struct hw_diff *diff, const struct hw_report *report,
 		shown += print_section(diff, report, false,
 				       picks ? USUAL_OTHERS : report->limit - shown, terminal);
 		fputc('\n', terminal->file);
-		if (shown < count)
-			hw_print_wrapped(
-				terminal, HW_DIM, "",
-				"%s more row%s: add --all. For what the columns mean, add --help.",
-				hw_grouped(count - shown).text, hw_plural(count - shown));
+		hw_print_hidden_rows(count - shown, terminal);
 		hw_print_wrapped(terminal, HW_DIM, "", "%s", meaning_of_noise(diff->metric->noise));
 		if (has_sums(&diff->table))
 			hw_print_wrapped(terminal, HW_DIM, "",

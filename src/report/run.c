@@ -91,19 +91,24 @@ void hw_gather_warnings(const struct hw_result *result, const hw_texts *own, hw_
 			hw_vec_push(ret, hw_result_text(result, fact->text));
 }
 
+void hw_print_first_warnings(const hw_texts *warnings, size_t most, const char *lead,
+			     const char *how_to_see_all, const struct hw_terminal *terminal)
+{
+	for (size_t i = 0; i < HW_MIN(warnings->count, most); i++)
+		hw_print_wrapped(terminal, HW_YELLOW, lead, "%s", warnings->at[i]);
+	if (warnings->count > most)
+		hw_print_wrapped(terminal, HW_YELLOW, lead, "%zu more; %s.", warnings->count - most,
+				 how_to_see_all);
+}
+
 void hw_print_warnings(const struct hw_result *result, const hw_texts *own,
 		       const struct hw_terminal *terminal)
 {
 	enum { MOST_SHOWN = 5 };
 	HW_AUTO_FREE hw_texts warnings = {0};
 	hw_gather_warnings(result, own, &warnings);
-	size_t count = warnings.count;
-	for (size_t i = 0; i < HW_MIN(count, MOST_SHOWN); i++)
-		hw_print_wrapped(terminal, HW_YELLOW, "Warning: ", "%s", warnings.at[i]);
-	if (count > MOST_SHOWN)
-		hw_print_wrapped(terminal, HW_YELLOW,
-				 "Warning: ", "%zu more; --format json lists them all.",
-				 count - MOST_SHOWN);
+	hw_print_first_warnings(&warnings, MOST_SHOWN, "Warning: ", "--format json lists them all",
+				terminal);
 }
 
 void hw_print_trust(const struct hw_profile *profile, const hw_texts *own,

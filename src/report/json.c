@@ -1,12 +1,7 @@
-/** @file The formats for programs: CSV (RFC 4180) and JSON. */
+/** @file A table and its run as JSON. */
 #include "base/clock.h"
 #include "report/report.h"
 #include "report/run.h"
-
-static const hw_column_ids *columns_of(const struct hw_report *report)
-{
-	return report->columns.count ? &report->columns : &report->table->columns;
-}
 
 /** To the nanosecond, with no trailing zeros. */
 static void write_number(FILE *file, double number)
@@ -102,7 +97,7 @@ static void write_list(FILE *file, const hw_texts *list, bool is_numeric)
 	fputc(']', file);
 }
 
-static void write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell cell)
+void hw_write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell cell)
 {
 	enum hw_column_type type = hw_columns[column].type;
 	if (hw_column_is_text(column))
@@ -121,67 +116,6 @@ static void write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell
 		fprintf(file, "%.16g", HW_MIN(HW_MAX(cell.number, -1e308), 1e308));
 	else
 		write_number(file, cell.number);
-}
-
-void hw_write_csv_text(FILE *file, const char *text, const char *delimiter)
-{
-	HW_AUTO_FREE hw_buffer printable = {0};
-	// A spreadsheet would run a cell that begins with one of these.
-	char first = text[strspn(text, " \t")];
-	if (first && strchr("=+-@", first))
-		hw_buffer_add_text(&printable, "'");
-	hw_add_printable(&(struct hw_terminal){.has_utf8 = true, .keeps_tabs = true}, &printable,
-			 text);
-	const char *cell = hw_buffer_text(&printable);
-	if (!strchr(cell, '"') && !(delimiter ? strstr(cell, delimiter) : strpbrk(cell, ",;\t"))) {
-		fputs(cell, file);
-		return;
-	}
-	fputc('"', file);
-	for (; *cell; cell++) {
-		if (*cell == '"')
-			fputc('"', file);
-		fputc(*cell, file);
-	}
-	fputc('"', file);
-}
-
-/** Lists and objects are JSON within the cell. */
-static void write_csv_cell(FILE *file, enum hw_column_id column, struct hw_cell cell)
-{
-	enum hw_column_type type = hw_columns[column].type;
-	HW_AUTO_FREE char *json = NULL;
-	size_t size;
-	FILE *nested =
-		type == HW_TYPE_CALLEES || type == HW_TYPE_METADATA || hw_column_is_list(column)
-			? open_memstream(&json, &size)
-			: NULL;
-	if (nested) {
-		write_json_cell(nested, column, cell);
-		fclose(nested);
-	}
-	if (json || hw_column_is_text(column))
-		hw_write_csv_text(file, json ? json : cell.text, NULL);
-	else
-		write_json_cell(file, column, cell);
-}
-
-void hw_write_csv(const struct hw_report *report, FILE *file)
-{
-	const hw_column_ids *columns = columns_of(report);
-	hw_vec_each(column, columns)
-		fprintf(file, "%s%c", hw_columns[*column].name,
-			column == hw_vec_last(columns) ? '\n' : ',');
-	for (size_t row = 0; row < HW_MIN(report->table->rows.count, report->limit); row++) {
-		hw_vec_each(column, columns) {
-			struct hw_cell cell = hw_table_cell(report->table, row, *column);
-			if (cell.is_set)
-				write_csv_cell(file, *column, cell);
-			else if (columns->count == 1)
-				fputs("\"\"", file); // Readers skip an empty line.
-			fputc(column == hw_vec_last(columns) ? '\n' : ',', file);
-		}
-	}
 }
 
 static void write_run(FILE *file, const struct hw_profile *profile, const hw_texts *own_warnings)
@@ -219,7 +153,7 @@ static void write_run(FILE *file, const struct hw_profile *profile, const hw_tex
 
 void hw_write_json(const struct hw_report *report, FILE *file)
 {
-	const hw_column_ids *columns = columns_of(report);
+	const hw_column_ids *columns = hw_report_columns(report);
 	fprintf(file, "{\"view\": \"%s\",\n \"run\": {", report->view->name);
 	write_run(file, report->query->selection->profile, &report->table->warnings);
 	if (report->old_profile) {
@@ -234,7 +168,7 @@ void hw_write_json(const struct hw_report *report, FILE *file)
 				hw_columns[*column].name);
 			struct hw_cell cell = hw_table_cell(report->table, row, *column);
 			if (cell.is_set)
-				write_json_cell(file, *column, cell);
+				hw_write_json_cell(file, *column, cell);
 			else
 				fputs("null", file);
 		}
