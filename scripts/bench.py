@@ -8,8 +8,9 @@ import bench_page
 import bench_peers as peers
 import bench_runtime as runtime
 import bench_sizes as sizes
-from bench_harness import ROOT, Bench
+from bench_harness import Bench
 from itt_static import MISSING, itt_prefix
+from staging import ROOT
 
 PARTS = {part.__name__: part for part in (
     peers.slowdown, peers.all_cores, peers.wakes, peers.answers, peers.debug_files,

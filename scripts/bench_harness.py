@@ -8,11 +8,9 @@ import time
 from pathlib import Path
 from typing import Any, Callable, NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
+from staging import AS_USER, ROOT, install
+
 ROUNDS = 9
-NOBODY = 65534
-AS_USER = (["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-           if os.geteuid() == 0 else [])
 
 
 class Cost(NamedTuple):
@@ -22,15 +20,11 @@ class Cost(NamedTuple):
 
 class Bench:
     def __init__(self, folder: Path, build: Path, itt: Path, long_seconds: int) -> None:
-        subprocess.run(["cmake", "--install", build, "--prefix", folder], check=True,
-                       stdout=subprocess.DEVNULL)
-        if AS_USER:
-            shutil.chown(folder, NOBODY)
         self.folder = folder
         self.build = build
         self.itt = [f"-I{itt}/include", f"{itt}/lib/libittnotify.a", "-ldl"]
         self.long_seconds = long_seconds
-        self.hotwait = str(folder / "bin/hotwait")
+        self.hotwait = install(build, folder)
         self.environment = {**os.environ, "HOME": str(folder), "DEBUGINFOD_URLS": ""}
         self.missed = 0
 

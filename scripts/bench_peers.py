@@ -6,7 +6,8 @@ import time
 from functools import partial
 from typing import Any, Callable
 
-from bench_harness import ROOT, Bench
+from bench_harness import Bench
+from staging import ROOT
 
 WORKLOADS = ROOT / "tests/workloads"
 # The same clock, rate and depth of stack as ours. Watching for BPF programs and caching binaries

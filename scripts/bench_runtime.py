@@ -3,7 +3,8 @@ import statistics
 import subprocess
 from typing import Any
 
-from bench_harness import ROOT, ROUNDS, Bench
+from bench_harness import ROUNDS, Bench
+from staging import ROOT
 
 
 def plugin(bench: Bench) -> None:
@@ -15,10 +16,9 @@ def plugin(bench: Bench) -> None:
         return float(next(span["end"] - span["begin"] for span in spans
                           if span["name"] == "main"))
 
-    runs = [(seconds(bench.record("--start-paused", *command)), seconds(bench.run(*command)))
-            for _ in range(ROUNDS)]
-    bench.show("plugin_host, 100,000 calls: against unprofiled", [run[0] for run in runs],
-               [run[1] for run in runs], "s", 1.05)
+    bench.alternate("plugin_host, 100,000 calls: against unprofiled",
+                    lambda: seconds(bench.record("--start-paused", *command)),
+                    lambda: seconds(bench.run(*command)), "s", 1.05)
 
 
 def pairs(bench: Bench) -> None:
@@ -45,20 +45,19 @@ def locks(bench: Bench) -> None:
             ("contended", "time", "two threads on one mutex", 1.15),
             ("hot_and_rare", "time", "a hot lock and a rare one", 1.10),
             ("hot_and_rare", "rare_waited", "waits for the rare one", 1.20)):
-        runs = [(bench.record("./locks", mode)[0][key], bench.run("./locks", mode)[0][key])
-                for _ in range(2 * ROUNDS + 1 if key == "time" else 3)]
-        bench.show(f"{title}: against unprofiled", [run[0] for run in runs],
-                   [run[1] for run in runs], "s", target)
+        bench.alternate(f"{title}: against unprofiled",
+                        lambda: float(bench.record("./locks", mode)[0][key]),
+                        lambda: float(bench.run("./locks", mode)[0][key]),
+                        "s", target, 2 * ROUNDS + 1 if key == "time" else 3)
 
 
 def regions(bench: Bench) -> None:
     for compiler in ("gcc", "clang"):
         subprocess.run([compiler, "-O2", "-g", "-fopenmp", str(ROOT / "bench/regions.c"),
                         "-o", str(bench.folder / "regions")], check=True)
-        runs = [(bench.record("./regions")[0]["time"], bench.run("./regions")[0]["time"])
-                for _ in range(ROUNDS)]
-        bench.show(f"100,000 regions by {compiler}: against unprofiled",
-                   [run[0] for run in runs], [run[1] for run in runs], "s", 1.10)
+        bench.alternate(f"100,000 regions by {compiler}: against unprofiled",
+                        lambda: float(bench.record("./regions")[0]["time"]),
+                        lambda: float(bench.run("./regions")[0]["time"]), "s", 1.10)
         report = bench.report("regions")
         bench.limit(f"100,000 regions by {compiler}: miscounted by",
                     abs(100_000 - sum(row["count"] for row in report["rows"])), 0, "")

@@ -3,7 +3,8 @@ import os
 import statistics
 import subprocess
 
-from bench_harness import ROOT, Bench
+from bench_harness import Bench
+from staging import ROOT
 
 MANY = 10_000_000
 MPIRUN = ("mpirun.openmpi --oversubscribe --mca plm isolated --mca pml ob1 --mca btl self,vader "

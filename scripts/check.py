@@ -14,8 +14,8 @@ from xml.etree import ElementTree
 
 import layers
 from itt_static import itt_prefix
+from staging import ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
 UNIT_TIMEOUT_S = 120
 # clang-tidy takes longer to start than to check a small file.
 FILES_PER_TIDY = 8

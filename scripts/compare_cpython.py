@@ -1,17 +1,15 @@
 """Runs some of CPython's own tests without hotwait and under each engine, and compares."""
 import argparse
 import errno
-import os
-import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-ROOT = Path(__file__).resolve().parent.parent
+from staging import AS_USER, ROOT, install
+
 SUITES = ["test_threading", "test_signal", "test_subprocess", "test_os"]
-AS_NOBODY = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 def run_suite(folder: Path, launcher: list[str], suite: str, log: Path) -> dict[str, str]:
@@ -20,7 +18,7 @@ def run_suite(folder: Path, launcher: list[str], suite: str, log: Path) -> dict[
     report.unlink(missing_ok=True)
     with open(log, "w") as output:
         status = subprocess.run(
-            [*(AS_NOBODY if os.geteuid() == 0 else []), *launcher, "/usr/bin/python3", "-m", "test",
+            [*AS_USER, *launcher, "/usr/bin/python3", "-m", "test",
              "--timeout", "600", "-v", "--junit-xml", str(report), suite],
             cwd=folder, env={"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "HOME": str(folder)},
             stdin=subprocess.DEVNULL, stdout=output, stderr=output).returncode
@@ -40,13 +38,9 @@ def main() -> int:
     differences = 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        subprocess.run(["cmake", "--install", build, "--prefix", folder], check=True,
-                       stdout=subprocess.DEVNULL)
         subprocess.run(["cc", ROOT / "tests/workloads/deny_perf.c", "-o", folder / "deny_perf"],
                        check=True)
-        if os.geteuid() == 0:
-            shutil.chown(folder, 65534)
-        record = [str(folder / "bin/hotwait"), "record", "--force", "-o", "suite.hw", "--"]
+        record = [install(build, folder), "record", "--force", "-o", "suite.hw", "--"]
         engines = {"perf": record, "timer": [str(folder / "deny_perf"), str(errno.EPERM), *record]}
         for suite in arguments.suites:
             plain = run_suite(folder, [], suite, build / f"cpython-{suite}-plain.log")

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parents[2]
+from harness import ROOT
+
 TOOLS = Path(os.environ.get("HOTWAIT_TOOLS", ROOT / "build/tools")).resolve()
 WORKLOADS = ROOT / "tests/workloads"
 MAIN, OTHER, SHARED = (WORKLOADS / f"symbols_{name}" for name in ("main.c", "other.c", "shared.h"))

@@ -12,9 +12,11 @@ from pathlib import Path
 
 import pytest
 
+from harness import ROOT
+
 pytestmark = pytest.mark.parallel
 
-SOURCE = Path(__file__).resolve().parent.parent / "workloads" / "unwind_frames.c"
+SOURCE = ROOT / "tests/workloads/unwind_frames.c"
 UNLIMITED = 10**9
 NO_TABLES = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
 
