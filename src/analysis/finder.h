@@ -11,9 +11,9 @@ struct hw_finder {
 	const struct hw_profile *profile;
 	double wall_ns;
 	uint64_t cpus;
-	bool *explained;	 ///< By function: a finding covers its own time.
-	uint32_t explained_wait; ///< The node whose wait for other ranks a finding covers, or
-				 ///< HW_NONE.
+	bool *explained; ///< By function: a finding covers its own time.
+	/** The node whose wait for other ranks a finding covers, or HW_NONE. */
+	uint32_t explained_wait;
 };
 
 /** Without its template arguments, if it is long. */
@@ -28,7 +28,8 @@ const char *hw_finder_command(struct hw_finder *finder, const char *view_and_opt
 const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_options,
 				 const char *name);
 
-/** It is named after `function`, or if that is HW_NONE after its kind. Returns it until the next.
+/**
+ * It is named after `function`, or if that is HW_NONE after its kind. Returns it until the next.
  */
 struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, uint32_t function,
 				  double ns, const char *next, const char *format, ...)

@@ -1,6 +1,5 @@
 #include "analysis/listing.h"
 
-#include "base/clock.h"
 #include "base/phrases.h"
 #include "base/sort.h"
 #include "base/text.h"

@@ -163,8 +163,8 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 		run_ns = (id == previous ? run_ns : 0) + (double)ns;
 		previous = id;
 		row->waited_ns += (double)ns;
-		row->squares +=
-			(2 * run_ns - (double)ns) * (double)ns; // What it adds to run_ns squared.
+		// What this part adds to the square of run_ns.
+		row->squares += (2 * run_ns - (double)ns) * (double)ns;
 		row->longest_ns = HW_MAX(row->longest_ns, run_ns);
 		row->is_estimated |= wait->is_estimated;
 		if (wait->critical_ns)

@@ -9,16 +9,17 @@ struct hw_region_row {
 	uint32_t most_threads;
 	uint32_t slowest_thread; ///< The one that is most often last, or HW_NONE.
 	uint32_t times_slowest;
-	hw_ids outliers;	///< Instances, in order.
-	hw_keyed_ids functions; ///< Those with a part of the work to speak of, by their own CPU
-				///< time, largest first.
+	hw_ids outliers; ///< Instances, in order.
+	/** Those with a part of the work to speak of, by their own CPU time, largest first. */
+	hw_keyed_ids functions;
 };
 
 typedef HW_VEC(struct hw_region_row) hw_region_rows;
 
 bool hw_is_instance_selected(const struct hw_selection *selection,
 			     const struct hw_region_instance *instance);
-/** Adds the rows to `ret`: for each region, or with --group-by instance for each of its instances.
+/**
+ * Adds the rows to `ret`: for each region, or with --group-by instance for each of its instances.
  */
 void hw_sum_regions(const struct hw_query *query, hw_region_rows *ret);
 void hw_region_rows_deinit(hw_region_rows *rows);

@@ -24,8 +24,8 @@ typedef HW_VEC(struct hw_metadata_entry) hw_metadata;
 struct hw_cell {
 	bool is_set;
 	union {
-		const char
-			*text; ///< Borrowed from the table's arena, the selection or the profile.
+		/** Borrowed from the table's arena, the selection or the profile. */
+		const char *text;
 		double number;
 		const hw_callees *callees;
 		const hw_metadata *metadata;

@@ -1,4 +1,5 @@
-/** @file Errors are values: NULL is success. Each caller adds what it was doing; only cli prints.
+/**
+ * @file Errors are values: NULL is success. Each caller adds what it was doing; only cli prints.
  */
 #pragma once
 #include "base/memory.h"

@@ -15,7 +15,8 @@ struct hw_phrase hw_grouped(uint64_t count);
 /** "28%", or "<1%" for a part that is small but there. */
 struct hw_phrase hw_percent(double part, double whole);
 
-/** Without its indentation, and with each run of spaces and tabs as one space. The caller frees it.
+/**
+ * Without its indentation, and with each run of spaces and tabs as one space. The caller frees it.
  */
 char *hw_squeeze_spaces(const char *text);
 /** Adds a word, quoted if a shell would need that. */

@@ -9,7 +9,8 @@ enum { HW_EXIT_ERROR = 1, HW_EXIT_USAGE = 2 };
 int hw_record_command(char **words, const char *hint);
 int hw_report_command(char **words);
 int hw_export_command(char **words);
-/** The export of a page that `open` begins with. Gives its path, to be freed, if it saved a file.
+/**
+ * The export of a page that `open` begins with. Gives its path, to be freed, if it saved a file.
  */
 int hw_save_page(char **words, char **ret_path);
 

@@ -180,8 +180,7 @@ static void describe_page(const struct hw_page_contents *page, const struct hw_t
 	if (page->bin_ns > 0)
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "It is thinned: events briefer than %s may be merged, and totals "
-				 "stay exact. "
-				 "For full detail, export a part with --time.",
+				 "stay exact. For full detail, export a part with --time.",
 				 hw_duration_ns(page->bin_ns).text);
 }
 

@@ -17,7 +17,8 @@ struct hw_option {
 	/** What help calls its value; NULL if it takes none. Shells complete FILE, DIR and PID. */
 	const char *value;
 	const char *help;
-	/** Where it goes: a bool without a value, else a `const char *` or, if repeated, hw_texts.
+	/**
+	 * Where it goes: a bool without a value, else a `const char *` or, if repeated, hw_texts.
 	 */
 	size_t offset;
 	bool is_repeatable, is_filter;

@@ -11,7 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct hw_error *hw_spare_result(const char *path, const char *writer)
+/** An error if `path` is a result. `writer`, such as "a report", is what would destroy it. */
+static struct hw_error *spare_result(const char *path, const char *writer)
 {
 	struct stat status; // To look into a pipe would take from it.
 	if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || !hw_is_result(path))
@@ -67,7 +68,7 @@ static int replace(const char *path, const hw_buffer *contents)
 struct hw_error *hw_save_privately(const char *path, const hw_buffer *contents)
 {
 	bool is_dash = hw_equal(path, "-");
-	struct hw_error *err = is_dash ? NULL : hw_spare_result(path, "an export");
+	struct hw_error *err = is_dash ? NULL : spare_result(path, "an export");
 	if (err)
 		return err;
 	sighandler_t on_size_limit = signal(SIGXFSZ, SIG_IGN);
@@ -86,7 +87,7 @@ struct hw_error *hw_save_privately(const char *path, const hw_buffer *contents)
 
 struct hw_error *hw_redirect_report(const char *path)
 {
-	struct hw_error *err = hw_spare_result(path, "a report");
+	struct hw_error *err = spare_result(path, "a report");
 	if (err)
 		return err;
 	return freopen(path, "we", stdout) ? NULL : hw_error_os(errno, "cannot write %s", path);

@@ -3,8 +3,6 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
-/** An error if `path` is a result. `writer`, such as "a report", is what would destroy it. */
-HW_MUST_CHECK struct hw_error *hw_spare_result(const char *path, const char *writer);
 /** Whether `path` is "-", or another name for where standard output goes. */
 bool hw_is_standard_output(const char *path);
 /**

@@ -1,14 +1,12 @@
 #include "record/record.h"
 
 #include "base/phrases.h"
-#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/definitions.h"
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/results.h"
 #include "report/report.h"
-#include "report/run.h"
 
 #include <signal.h>
 #include <unistd.h>

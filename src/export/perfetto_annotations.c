@@ -1,4 +1,5 @@
-/** @file What the program marked. As in the views, whatever touches the selection is there whole.
+/**
+ * @file What the program marked. As in the views, whatever touches the selection is there whole.
  */
 #include "analysis/metadata.h"
 #include "analysis/regions.h"

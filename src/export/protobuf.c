@@ -30,13 +30,6 @@ void hw_proto_double(hw_buffer *to, unsigned field, double value)
 	hw_proto_fixed64(to, field, bits);
 }
 
-void hw_proto_bytes(hw_buffer *to, unsigned field, const void *bytes, size_t size)
-{
-	add_key(to, field, WITH_LENGTH);
-	hw_buffer_add_varint(to, size);
-	hw_buffer_add(to, bytes, size);
-}
-
 void hw_proto_name(hw_buffer *to, unsigned field, const char *name)
 {
 	size_t opened = hw_proto_open(to, field);

@@ -5,7 +5,6 @@
 void hw_proto_number(hw_buffer *to, unsigned field, uint64_t value);
 void hw_proto_fixed64(hw_buffer *to, unsigned field, uint64_t value);
 void hw_proto_double(hw_buffer *to, unsigned field, double value);
-void hw_proto_bytes(hw_buffer *to, unsigned field, const void *bytes, size_t size);
 /** Any text, as hw_add_name gives it. */
 void hw_proto_name(hw_buffer *to, unsigned field, const char *name);
 

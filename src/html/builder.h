@@ -34,7 +34,8 @@ static inline double hw_task_row_at(const struct hw_builder *builder, uint32_t t
 	return hw_id(task == HW_NONE ? HW_NONE : builder->task_rows[task]);
 }
 
-/** Fills a sheet that can be thinned, with a share of the page's detail, and adds it to the book.
+/**
+ * Fills a sheet that can be thinned, with a share of the page's detail, and adds it to the book.
  */
 void hw_add_thinned(struct hw_builder *builder, struct hw_sheet *sheet, uint32_t share,
 		    hw_fill_fn *fill, void *context);

@@ -1,5 +1,4 @@
 /** @file Functions, the tree of calls and machine code. */
-#include "analysis/functions.h"
 #include "analysis/machine_code.h"
 #include "analysis/suggest.h"
 #include "html/builder.h"

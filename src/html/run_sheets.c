@@ -1,5 +1,4 @@
 /** @file What was recorded, by which threads, and what the summary finds in it. */
-#include "analysis/functions.h"
 #include "analysis/suggest.h"
 #include "html/builder.h"
 #include "report/run.h"

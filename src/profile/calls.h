@@ -46,7 +46,8 @@ struct hw_node {
 	/** Skid correction: where a sample that fell here belongs. The node itself, if here. */
 	uint32_t corrected;
 	uint32_t fell_at; ///< The node whose `corrected` this is, or HW_NONE.
-	/** In forked work: the innermost node that is on its parent thread's stack; else HW_NONE.
+	/**
+	 * In forked work: the innermost node that is on its parent thread's stack; else HW_NONE.
 	 */
 	uint32_t foreign;
 	bool inlined, is_cut;
@@ -72,7 +73,8 @@ void hw_calls_deinit(struct hw_calls *calls);
 uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function);
 /** The innermost node, up to this one, that is neither a runtime's nor a mere wrapper of locks. */
 uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node);
-/** A node like `model` under `parent`, which with `is_foreign` is another thread's. Nodes may move.
+/**
+ * A node like `model` under `parent`, which with `is_foreign` is another thread's. Nodes may move.
  */
 uint32_t hw_calls_copy(struct hw_calls *calls, uint32_t parent, uint32_t model, uint32_t function,
 		       bool is_foreign);

@@ -153,7 +153,8 @@ static void add_piece(struct estimator *estimator, uint64_t end, bool is_known)
 		hw_vec_push(&estimator->pieces, (struct piece){begin, end, .is_known = is_known});
 }
 
-/** If the thread is waiting for a child, just after the first exit of one in the stretch; else 0.
+/**
+ * If the thread is waiting for a child, just after the first exit of one in the stretch; else 0.
  */
 static uint64_t awaited_exit(const struct estimator *estimator, uint64_t until)
 {

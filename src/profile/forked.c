@@ -23,7 +23,8 @@ static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
 	return hw_is_openmp_runtime(module) || hw_starts_with(module, "libhotwait-runtime");
 }
 
-/** Copies the frames from `first` down to `last` under `parent`. `first` may take another function.
+/**
+ * Copies the frames from `first` down to `last` under `parent`. `first` may take another function.
  */
 static uint32_t copy_chain(struct grafter *grafter, uint32_t parent, uint32_t first, uint32_t last,
 			   uint32_t function, bool is_foreign)

@@ -5,8 +5,8 @@
 
 struct hw_interval {
 	uint64_t begin, end;
-	uint32_t wait; ///< The profile's wait that it is, or that it follows while ready; or
-		       ///< HW_NONE.
+	/** The profile's wait that it is, or that it follows while ready; or HW_NONE. */
+	uint32_t wait;
 	uint32_t lock_wait; ///< If it is blocked in one, or inside one that spins; else HW_NONE.
 	uint16_t cpu;
 	uint8_t state;	 ///< Running, ready or blocked.

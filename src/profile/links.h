@@ -25,6 +25,6 @@ struct hw_link hw_link_of(const struct hw_links *links, const struct hw_wait *wa
 /** The thread whose end was the end of that process. */
 uint32_t hw_ender_of(const struct hw_links *links, uint32_t id);
 
-/** Each takes the links. */
+/** The steps of building a profile that follow the links, in this order. */
 void hw_blame_lulls(struct hw_profile *profile, const struct hw_links *links);
 void hw_find_critical_path(struct hw_profile *profile, const struct hw_links *links);

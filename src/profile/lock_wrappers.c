@@ -1,3 +1,4 @@
+/** @file Tells by its name whether a function only wraps a lock. */
 #include "profile/lock_words.h"
 
 #include "base/text.h"

@@ -1,6 +1,6 @@
 #include "profile/locks.h"
 
-/** The recorder stores a thread's releases that follow within this as their last. */
+/** A little over the time for which the recorder stores a thread's releases as their last. */
 #define RELEASE_RUN_NS 25000
 
 void hw_locks_deinit(struct hw_locks *locks)

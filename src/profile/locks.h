@@ -44,8 +44,8 @@ struct hw_lock_wait {
 	uint32_t sum;		    ///< The result's sync row if it is a sum; else HW_NONE.
 	bool spins;		    ///< The thread's time on a CPU in it is not work.
 	bool gave_up, never_ended;
-	bool is_continued; ///< It counts with another, as the rest of a wait that a task
-			   ///< interrupted does.
+	/** It counts with another, as the rest of a wait that a task interrupted does. */
+	bool is_continued;
 	bool is_estimated; ///< On a bare futex, and given the lock of a like wait that was caught.
 	bool is_retaking;  ///< For a condition's mutex, inside the wait on the condition.
 };

@@ -1,5 +1,4 @@
 /** @file The annotations that are not tasks, read in time order. */
-#include "profile/task_ids.h"
 #include "profile/tasks.h"
 
 #include "profile/labels.h"

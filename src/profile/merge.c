@@ -106,8 +106,10 @@ static bool holds_up_by_polling(const struct hw_profile *rank, const struct hw_s
 	       slice->lock_wait == HW_NONE && rank->waits.at[slice->wait].polls;
 }
 
-/** Each preemption cuts a wait in MPI. This joins the parts of its wall, and moves `*id` to the
- * last. */
+/**
+ * Each preemption cuts a wait in MPI. This joins the parts of its wall, and moves `*id` to the
+ * last.
+ */
 static struct hw_slice take_slice(const struct hw_profile *rank, size_t *id)
 {
 	struct hw_slice slice = *hw_slices_get(&rank->slices, *id);

@@ -25,8 +25,8 @@ struct hw_thread {
 	uint32_t start_node; ///< Its start function's, or HW_NONE.
 	uint32_t forked_at;  ///< The creator's node that started and joined it, or HW_NONE.
 	uint32_t switches;
-	hw_spans *
-		active; ///< When it was neither paused nor ignored; often the profile's `recorded`.
+	/** When it was neither paused nor ignored; often the profile's `recorded`. */
+	hw_spans *active;
 };
 
 /** One time that a thread blocked, or one stretch in which it polled for a lock. */

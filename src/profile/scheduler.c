@@ -15,7 +15,7 @@
 
 struct claim {
 	uint64_t room_ns, given_ns;
-	size_t interval;
+	size_t index; ///< Of the interval, or of the thread whose exit it is.
 };
 
 typedef HW_VEC(struct claim) claims;
@@ -95,7 +95,7 @@ static uint64_t *find_wake_delays(const struct hw_profile *profile, const struct
 			continue; // Settle it with the next reading.
 		share_delay(&waits, (uint64_t)HW_MAX(owed_ns, 0));
 		hw_vec_each(wait, &waits)
-			delays[wait->interval] = wait->given_ns;
+			delays[wait->index] = wait->given_ns;
 		waits.count = 0;
 		owed_ns = 0;
 	}
@@ -134,8 +134,8 @@ static uint64_t widen_runs(struct hw_life *life, uint64_t total_ns)
 	}
 	uint64_t left_ns = share_out(&gaps, total_ns);
 	hw_vec_each(gap, &gaps) {
-		life->intervals.at[gap->interval].end -= gap->given_ns;
-		life->intervals.at[gap->interval + 1].begin -= gap->given_ns;
+		life->intervals.at[gap->index].end -= gap->given_ns;
+		life->intervals.at[gap->index + 1].begin -= gap->given_ns;
 	}
 	life->widened_ns += total_ns - left_ns;
 	return left_ns;
@@ -222,9 +222,9 @@ static void place_missing_cpu(struct hw_profile *profile, struct hw_life *lives,
 	}
 	uint64_t left_ns = share_out(&exits, missing_ns);
 	hw_vec_each(exit, &exits) {
-		struct hw_thread *thread = &profile->threads.at[exit->interval];
-		extend_life(thread, &lives[exit->interval], thread->end + exit->given_ns);
-		lives[exit->interval].extra_ns += left_ns / exits.count;
+		struct hw_thread *thread = &profile->threads.at[exit->index];
+		extend_life(thread, &lives[exit->index], thread->end + exit->given_ns);
+		lives[exit->index].extra_ns += left_ns / exits.count;
 	}
 	if (!exits.count)
 		lives[0].extra_ns += left_ns;

@@ -42,11 +42,13 @@ struct hw_selection {
 	bool *is_asked_lock;
 	bool *is_in_domain; ///< By task node, and then by region.
 	hw_spans time;	    ///< What the filters on time leave.
-	struct hw_region_index
-		regions;	///< Those asked for, or all; set if it filters or splits by them.
+	/** Those asked for, or all; set if it filters or splits by them. */
+	struct hw_region_index regions;
 	uint32_t *task_numbers; ///< By task, if needed.
-	/** By task, under a filter on tasks: the outermost that it names, itself included; or
-	 * HW_NONE. */
+	/**
+	 * By task, under a filter on tasks: the outermost that it names, itself included; or
+	 * HW_NONE.
+	 */
 	uint32_t *asked_ancestor;
 	bool is_cut; ///< Or else it has the profile's slices as they are.
 	HW_VEC(struct hw_kept_slice) kept;
@@ -110,13 +112,16 @@ static inline uint32_t hw_slice_lock(const struct hw_profile *profile, const str
 /** The time by which filters cut the slice; an instant if they take it whole or not at all. */
 struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_slice *slice);
 
-/** Whether anything between the two times, or at the first, is selected on that thread, or HW_NONE.
+/**
+ * Whether anything between the two times, or at the first, is selected on that thread, or HW_NONE.
  */
 bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
 			  uint64_t end);
 
-/** How much of a thread's time between the two is recorded, and passes the filters on time and
- * regions. It appends those parts to `ret`, unless that is NULL. */
+/**
+ * How much of a thread's time between the two is recorded, and passes the filters on time and
+ * regions. It appends those parts to `ret`, unless that is NULL.
+ */
 uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
 			    uint64_t end, hw_spans *ret);
 
@@ -126,8 +131,10 @@ static inline uint64_t hw_selection_ns(const struct hw_selection *selection, uin
 	return hw_selection_parts(selection, thread, begin, end, NULL);
 }
 
-/** The instance that a slice is in, under a filter on regions or where it is split by them; else
- * HW_NONE. */
+/**
+ * The instance that a slice is in, under a filter on regions or where it is split by them; else
+ * HW_NONE.
+ */
 static inline uint32_t hw_selection_region(const struct hw_selection *selection,
 					   const struct hw_slice *slice)
 {

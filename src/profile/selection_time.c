@@ -1,4 +1,5 @@
-/** @file Cuts slices to the selected time and tasks: a sample by its timestamp, the rest exactly.
+/**
+ * @file Cuts slices to the selected time and tasks: a sample by its timestamp, the rest exactly.
  */
 #include "profile/selection.h"
 
@@ -130,7 +131,8 @@ static void keep_part(struct hw_selection *selection, struct hw_slice *whole, ui
 static void cut_by_task(struct hw_selection *selection, struct hw_slice *whole, uint64_t begin,
 			uint64_t end)
 {
-	/** Beyond this many tasks, a running thread's time goes by whole ticks, as a sample's does.
+	/**
+	 * Beyond this many tasks, a running thread's time goes by whole ticks, as a sample's does.
 	 */
 	enum { MOST_PIECES = 16 };
 	const struct hw_annotations *all = &selection->profile->annotations;

@@ -189,7 +189,8 @@ static bool is_in_kernel_row(const struct hw_profile *profile, const struct hw_t
 /** So many of the timer's ticks in a row miss a thread that runs in bursts once in 3,000 times. */
 enum { LONGEST_BY_CHANCE = 8 };
 
-/** How much of each dropped tick the timer could have seen. A long silence means that it was off.
+/**
+ * How much of each dropped tick the timer could have seen. A long silence means that it was off.
  */
 static double *find_placeable(const struct hw_profile *profile, const hw_ticks *ticks,
 			      const hw_ticks *timed)

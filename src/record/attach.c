@@ -1,6 +1,5 @@
 #include "record/attach.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "record/proc.h"
 

@@ -22,8 +22,10 @@ HW_MUST_CHECK struct hw_error *hw_attachment_check(uint32_t pid);
 /** Puts events on every thread. Those that start later inherit them. */
 HW_MUST_CHECK struct hw_error *hw_attachment_open(struct hw_attachment *attachment,
 						  struct hw_perf *perf);
-/** The first batch: all that exists, as if it had begun at `origin`, which is now. `census` is NULL
- * with perf events. */
+/**
+ * The first batch: all that exists, as if it had begun at `origin`, which is now. `census` is NULL
+ * with perf events.
+ */
 struct hw_batch *hw_attachment_begin(struct hw_attachment *attachment, struct hw_perf *perf,
 				     struct hw_census *census, uint64_t origin);
 /** Makes the batch's readings count from the origin, and returns `has_exited`. */

@@ -40,8 +40,10 @@ void hw_census_init(struct hw_census *census, uint32_t command, const char *name
 /** Watches a thread that was there at the origin. */
 void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const char *name);
 void hw_census_deinit(struct hw_census *census);
-/** Completes a batch that holds the runtime's events. What is found late is dated back, so it
- * lowers `complete_until`. */
+/**
+ * Completes a batch that holds the runtime's events. What is found late is dated back, so it lowers
+ * `complete_until`.
+ */
 void hw_census_tick(struct hw_census *census, bool is_last, struct hw_batch *batch);
 
 /** For census_look.c. */

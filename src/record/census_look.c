@@ -1,6 +1,5 @@
 /** @file One look at one thread: its state and totals, its wait, and what it has started. */
 #include "base/clock.h"
-#include "base/text.h"
 #include "record/blocked.h"
 #include "record/census.h"
 #include "record/proc.h"

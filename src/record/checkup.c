@@ -1,7 +1,6 @@
 #include "record/checkup.h"
 
 #include "base/clock.h"
-#include "record/arch.h"
 #include "record/launch.h"
 #include "record/perf.h"
 #include "record/proc.h"
@@ -158,8 +157,7 @@ static void check_scheduler(struct hw_checkup *checkup)
 	    hw_proc_reading((uint32_t)getpid(), (uint32_t)getpid(), &totals),
 	    "queueing for a CPU is told from being blocked",
 	    "/proc has no schedstat, which needs a kernel with CONFIG_SCHED_INFO, so a woken "
-	    "thread "
-	    "that queues for a CPU counts as blocked",
+	    "thread that queues for a CPU counts as blocked",
 	    NULL);
 }
 

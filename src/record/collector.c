@@ -129,8 +129,8 @@ void hw_collector_run(struct hw_collector *collector)
 		tick_ns = HW_MIN(tick_ns, deadline - HW_MIN(deadline, now));
 		ppoll(fds.at, fds.count, &(struct timespec){.tv_nsec = (long)tick_ns}, NULL);
 		hw_vec_each(fd, &fds)
-			if (fd->revents &
-			    POLLHUP) // Its processes have ended, and it would spin us.
+			// Its processes have ended, and it would spin us.
+			if (fd->revents & POLLHUP)
 				fd->fd = -1;
 
 		struct hw_batch *batch = collector->first_batch ? hw_move(collector->first_batch)

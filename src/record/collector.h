@@ -25,6 +25,8 @@ struct hw_collector {
 	bool childless, told_to_stop;
 };
 
-/** Returns when the command and its descendants have ended, soon after the command alone, or when
- * steered to stop. */
+/**
+ * Returns when the command and its descendants have ended, soon after the command alone, or when
+ * steered to stop.
+ */
 void hw_collector_run(struct hw_collector *collector);

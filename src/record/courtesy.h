@@ -1,5 +1,6 @@
-/** @file Keeps the recorder's threads off the CPUs that the program is using, while others are
- * free. */
+/**
+ * @file Keeps the recorder's threads off the CPUs that the program is using, while others are free.
+ */
 #pragma once
 #include "record/observation.h"
 

@@ -1,4 +1,5 @@
-/** @file Explains ITT mistakes that happen in the program's own code, where we cannot prevent them.
+/**
+ * @file Explains ITT mistakes that happen in the program's own code, where we cannot prevent them.
  */
 #pragma once
 #include "record/scribe.h"

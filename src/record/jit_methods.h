@@ -1,4 +1,5 @@
-/** @file The methods that runtimes announce. Only one that a stack is seen in reaches the result.
+/**
+ * @file The methods that runtimes announce. Only one that a stack is seen in reaches the result.
  */
 #pragma once
 #include "record/jit_formats.h"

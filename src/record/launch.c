@@ -66,7 +66,8 @@ static char *preload_name(const char *runtime_path)
 	return fd < 0 ? NULL : hw_format("/proc/%d/fd/%d", getpid(), fd);
 }
 
-/** An ITT client that is told of a collector and cannot load it frees objects that it still uses.
+/**
+ * An ITT client that is told of a collector and cannot load it frees objects that it still uses.
  */
 static void offer_library(const char *variable, const char *runtime_path, const char *name)
 {

@@ -107,8 +107,10 @@ static const char *build_id_of(struct hw_modules *modules, const char *file, int
 	return hw_result_text(modules->result, modules->build_ids.at[id]);
 }
 
-/** /proc gives no build id, though the file may have one. Without one, a file rewritten in place
- * shows only in its date. */
+/**
+ * /proc gives no build id, though the file may have one. Without one, a file rewritten in place
+ * shows only in its date.
+ */
 static char *identity_of(struct hw_modules *modules, uint32_t pid,
 			 const struct hw_seen_mapping *seen, const char *path)
 {

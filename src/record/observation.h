@@ -58,8 +58,8 @@ struct hw_observation {
 	enum hw_observation_kind kind;
 	uint32_t pid, tid;
 	uint32_t cpu;
-	const struct hw_capture
-		*capture; ///< Of a wait, a runtime event, or a sample unless paused.
+	/** Of a wait, a runtime event, or a sample unless paused. */
+	const struct hw_capture *capture;
 	union {
 		struct {
 			bool in_kernel;

@@ -10,8 +10,10 @@ struct hw_output {
 	bool created;
 };
 
-/** With no `path`, takes the next free hotwait-NNN.hw in the current folder. For a rank, either
- * is the folder of its job. */
+/**
+ * With no `path`, takes the next free hotwait-NNN.hw in the current folder. For a rank, either is
+ * the folder of its job.
+ */
 HW_MUST_CHECK struct hw_error *hw_output_open(struct hw_output *output, const char *path,
 					      bool force, const struct hw_own_rank *rank);
 /** Closes the file, and removes it if it is new. */

@@ -13,7 +13,8 @@ struct hw_perf_ring {
 	uint32_t cpu;
 	struct perf_event_mmap_page *page;
 	uint64_t last_time;
-	/** Records name their event. A thread may have two, and only the first to speak is heard.
+	/**
+	 * Records name their event. A thread may have two, and only the first to speak is heard.
 	 */
 	bool has_ids;
 	uint32_t speaking_tid;

@@ -17,8 +17,9 @@ struct hw_record_options {
 	enum hw_engine_choice engine;
 	struct hw_naming_options naming;
 	struct hw_steering_plan steering;
-	/** Optional. Called when all is ready, just before the command starts; it may start
-	 * threads. */
+	/**
+	 * Optional. Called when all is ready, just before the command starts; it may start threads.
+	 */
 	void (*on_ready)(void);
 };
 

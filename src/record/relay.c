@@ -34,8 +34,8 @@ static _Noreturn void be_witness(int socket)
 	sigset_t set;
 	sigfillset(&set);
 	sigprocmask(SIG_BLOCK, &set, NULL);
-	prctl(PR_SET_NAME,
-	      "signal-witness"); // Or `pkill hotwait` would look like a group's signal.
+	// Under our name, `pkill hotwait` would look like a signal to the group.
+	prctl(PR_SET_NAME, "signal-witness");
 	dup2(socket, 0);
 	if (syscall(SYS_close_range, 1, ~0U, 0) < 0)
 		for (int fd = 1; fd < FD_SETSIZE; fd++)

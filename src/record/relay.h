@@ -26,8 +26,10 @@ bool hw_relay_init_alone(struct hw_relay *relay);
 /** Gives signals their usual effect on hotwait again. */
 void hw_relay_deinit(struct hw_relay *relay);
 
-/** Passes a signal on, unless the command has it already or `is_its_own`. For SIGCHLD, stops with
- * it. */
+/**
+ * Passes a signal on, unless the command has it already or `is_its_own`. For SIGCHLD, stops with
+ * it.
+ */
 void hw_relay_signal(struct hw_relay *relay, const struct signalfd_siginfo *info, bool is_its_own);
 /** Relays until the command ends, and returns its wait status. */
 int hw_relay_await(struct hw_relay *relay);

@@ -126,8 +126,8 @@ static void print_row(struct layout *layout, const struct hw_grid_cell *cells, b
 	size_t width = layout->terminal->width, why_start = layout->starts[HW_LISTING_WHY];
 	size_t start = layout->starts[HW_LISTING_TEXT];
 	start += HW_MIN(source->indent, less(width, start) / 4);
-	bool is_obvious =
-		layout->is_narrow && hw_starts_with(why->text, "no code: "); // By its dashes.
+	// Its dashes say as much.
+	bool is_obvious = layout->is_narrow && hw_starts_with(why->text, "no code: ");
 	HW_AUTO_FREE char *note = abridged(why->text + (is_obvious ? strlen("no code: ") : 0),
 					   less(width, why_start));
 	HW_AUTO_FREE char *text = *note ? uncommented(cells, less(why_start, start + GAP))

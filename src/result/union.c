@@ -68,7 +68,8 @@ static void add_distinct(struct hw_union *self, enum hw_table_id table)
 	}
 }
 
-/** For rows that belong to the one in their first column: adds those of owners from `first_new` on.
+/**
+ * For rows that belong to the one in their first column: adds those of owners from `first_new` on.
  */
 static void add_parts(struct hw_union *self, enum hw_table_id table, size_t first_new)
 {

@@ -15,9 +15,12 @@ struct hw_alt_stack {
 /** NULL if the thread has no timer. */
 extern HW_HIDDEN HW_THREAD_LOCAL struct hw_alt_stack *hw_alt_stack;
 
-/** Maps `stack->ours` if it is NULL. False if that fails, or if no stack is safe for this thread.
+/**
+ * Maps `stack->ours` if it is NULL. False if that fails, or if no stack is safe for this thread.
  */
 bool hw_alt_stack_provide(struct hw_alt_stack *stack);
-/** Leaves the thread as the program set it. False if it is running on our stack, which is then
- * its own for good. */
+/**
+ * Leaves the thread as the program set it. False if it is running on our stack, which is then its
+ * own for good.
+ */
 bool hw_alt_stack_withdraw(void);

@@ -1,4 +1,5 @@
-/** @file What the runtime offers by name: the profiler's side of hotwait.h, and its ITT collector.
+/**
+ * @file What the runtime offers by name: the profiler's side of hotwait.h, and its ITT collector.
  */
 #include "runtime/annotate.h"
 #include "runtime/itt.h"

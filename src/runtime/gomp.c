@@ -1,4 +1,5 @@
-/** @file Wraps the regions, barriers and tasks of GCC's libgomp, which has no interface for tools.
+/**
+ * @file Wraps the regions, barriers and tasks of GCC's libgomp, which has no interface for tools.
  */
 #include "runtime/arch_openmp.h"
 #include "runtime/openmp.h"

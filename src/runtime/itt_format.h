@@ -1,4 +1,5 @@
-/** @file ITT's formatted metadata. The format is the program's, so it never reaches printf whole.
+/**
+ * @file ITT's formatted metadata. The format is the program's, so it never reaches printf whole.
  */
 #pragma once
 #include <stdarg.h>

@@ -1,4 +1,5 @@
-/** @file Interns ITT's named objects. Clients ask for them inside allocators, and for every task.
+/**
+ * @file Interns ITT's named objects. Clients ask for them inside allocators, and for every task.
  */
 #include "runtime/annotate.h"
 #include "runtime/itt.h"

@@ -271,7 +271,8 @@ static bool has_tool(const struct hw_module *module, void *context)
 	return hw_module_function(module, START_TOOL) && !hw_module_is_libomp(module);
 }
 
-/** With no other tool, the runtime starts Archer, without which ThreadSanitizer sees false races.
+/**
+ * With no other tool, the runtime starts Archer, without which ThreadSanitizer sees false races.
  */
 extern void __tsan_init(void) __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
 

@@ -89,7 +89,8 @@ extern HW_HIDDEN HW_THREAD_LOCAL void *const *hw_omp_real;
 extern HW_HIDDEN void *const hw_gomp_wrappers[], *const hw_omp_lock_wrappers[];
 #define HW_OMP_WRAPPER(name, version, shape) [HW_OMP_##name] = (void *)name,
 
-/** The outlined function that the thread is in, if known. A tail call from it has no other trace.
+/**
+ * The outlined function that the thread is in, if known. A tail call from it has no other trace.
  */
 extern HW_HIDDEN HW_THREAD_LOCAL const void *hw_omp_body;
 

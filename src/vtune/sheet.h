@@ -19,8 +19,8 @@ struct hw_vtune_cell {
 };
 
 struct hw_vtune_row {
-	uint32_t parent; ///< An earlier row that this one follows, however they are sorted; or
-			 ///< HW_NONE.
+	/** An earlier row that this one follows, however they are sorted; or HW_NONE. */
+	uint32_t parent;
 	uint32_t indent; ///< Of its first cell.
 };
 

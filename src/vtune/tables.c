@@ -170,8 +170,8 @@ struct tree {
 	HW_VEC(struct branch) branches;
 	struct hw_map by_parent_and_identity;
 	struct hw_interner identities;
-	struct hw_tally
-		tally; ///< Keyed by branch. One's own time is that of the stacks that end there.
+	/** Keyed by branch. One's own time is that of the stacks that end there. */
+	struct hw_tally tally;
 };
 
 static bool branches_of(void *context, const struct hw_bucket *bucket, hw_ids *rows)

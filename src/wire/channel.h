@@ -25,8 +25,8 @@ struct hw_block {
 	_Atomic uint32_t sealed; ///< No more will come.
 	_Atomic uint32_t tid;	 ///< The owner; 0 while the block is being claimed.
 	uint32_t pid;
-	uint64_t claimed_at; ///< In ticks. It orders blocks whose events carry the program's own
-			     ///< times.
+	/** In ticks. It orders blocks whose events carry the program's own times. */
+	uint64_t claimed_at;
 	uint8_t events[HW_BLOCK_SIZE - 24];
 };
 _Static_assert(sizeof(struct hw_block) == HW_BLOCK_SIZE, "shared between builds");
@@ -44,7 +44,8 @@ struct hw_channel {
 	_Atomic bool closed;	       ///< The recording is over.
 	_Atomic uint64_t detached;     ///< When the program asked for that, in ticks; or 0.
 	_Atomic uint64_t first_resume; ///< In ticks, or 0.
-	/** In ticks, or 0 if not paused. A hint that spares the recorder work; the events decide.
+	/**
+	 * In ticks, or 0 if not paused. A hint that spares the recorder work; the events decide.
 	 */
 	_Alignas(64) _Atomic uint64_t paused_since;
 	_Alignas(64) _Atomic uint64_t lost;
@@ -73,7 +74,8 @@ static inline uint64_t hw_channel_ticks(bool uses_cpu_clock)
 	return uses_cpu_clock ? hw_cpu_ticks() : hw_monotonic_ns();
 }
 
-/** The lowest free block below `limit`, so that few pages are ever touched; or NULL. Signal-safe.
+/**
+ * The lowest free block below `limit`, so that few pages are ever touched; or NULL. Signal-safe.
  */
 static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, size_t limit,
 						uint32_t pid, uint32_t tid, uint64_t now)
