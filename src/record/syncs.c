@@ -145,8 +145,11 @@ static const char *payload_of(const struct hw_wire_sync *sync, size_t *size)
 static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 {
 	const struct hw_wire_sync_head *head = &sync->head;
-	uint64_t site = mix(mix(stream->source->memory, sync->site),
-			    head->action == HW_ON_RELEASE ? sync->other : 0);
+	// Another library may have been at that address before.
+	const struct hw_mapping *code = hw_space_find(stream->source->space, sync->site);
+	uint64_t site =
+		mix(mix(mix(stream->source->memory, code ? code->module : HW_NONE), sync->site),
+		    head->action == HW_ON_RELEASE ? sync->other : 0);
 	uint64_t path = mix(site, hw_pair(stream->source->thread, head->depth));
 	const uint64_t places[] = {mix(path, head->address), path, site};
 	size_t size;

@@ -14,6 +14,7 @@
 HW_THREAD_LOCAL struct hw_sender hw_sender;
 static volatile uint32_t no_pid;
 volatile uint32_t *hw_own_pid = &no_pid;
+_Atomic uint32_t hw_unloads;
 bool hw_uses_cpu_clock, hw_counts_holds;
 
 static struct hw_channel *_Atomic connected;
@@ -152,6 +153,7 @@ bool hw_make_room(size_t size)
 			sender->pid = *hw_own_pid;
 			sender->tid = (uint32_t)syscall(SYS_gettid);
 		}
+		sender->unloads = hw_unloads;
 		sender->block = claim_block(channel, sender->pid, sender->tid);
 		sender->room = sender->block ? sizeof(sender->block->events) : 0;
 		if (sender->block)

@@ -29,12 +29,18 @@ struct hw_sender {
 	uint32_t pid, tid;   ///< As they were when the block was claimed.
 	/** An event is half written, so a signal handler must not write into it. */
 	volatile bool busy;
+	uint32_t unloads;		 ///< As it was when the block was claimed.
 	uint64_t labels[HW_KEPT_LABELS]; ///< The key of what each slot holds, or 0.
 };
 
 extern HW_HIDDEN HW_THREAD_LOCAL struct hw_sender hw_sender;
 /** Points into a page that a fork wipes, so that a child never writes to its parent's block. */
 extern HW_HIDDEN volatile uint32_t *hw_own_pid;
+/**
+ * Raising it ends every thread's block. The recorder looks up a block's addresses in what is mapped
+ * at its last event, so none may go on past the unloading of a library.
+ */
+extern HW_HIDDEN _Atomic uint32_t hw_unloads;
 extern HW_HIDDEN bool hw_uses_cpu_clock, hw_counts_holds;
 
 /** NULL if there is no recorder. It connects if no constructor has yet. */
@@ -50,7 +56,9 @@ static inline struct hw_wire_event *hw_event_begin_at(enum hw_wire_kind kind, si
 	bool was_busy = sender->busy;
 	sender->busy = true;
 	atomic_signal_fence(memory_order_seq_cst);
-	if (__builtin_expect(was_busy || sender->pid != *hw_own_pid || size > sender->room, 0) &&
+	bool is_stale = sender->pid != *hw_own_pid ||
+			sender->unloads != atomic_load_explicit(&hw_unloads, memory_order_relaxed);
+	if (__builtin_expect(was_busy || is_stale || size > sender->room, 0) &&
 	    !hw_make_room(was_busy ? SIZE_MAX : size)) {
 		sender->busy = was_busy;
 		return NULL;

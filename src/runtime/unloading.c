@@ -12,10 +12,10 @@ static int unload(void *handle)
 {
 	hw_announce_mappings();
 	hw_omp_unloading();
+	hw_unloads++;
 	int status = HW_REAL(dlclose)(handle);
 	hw_omp_unloaded();
-	// The recorder looks up the addresses of a block in what is mapped at its last event.
-	hw_send_release();
+	hw_unloads++; // Again, for what its destructors sent.
 	hw_announce_unmapped();
 	return status;
 }

@@ -35,6 +35,7 @@ def folder(stage, sources):
 
     build("gnu", "gcc")
     build("twin", "gcc", "./libtwin.so.1", f"-Wl,-rpath,{folder}")
+    build("elk", "gcc")
     build("llvm", "clang")
     build("early", "gcc", "-DAT_LOAD")
     output_of("cc", "-shared", "-fPIC", sources / "openmp_tool.c", "-o", folder / "tool.so")
@@ -76,6 +77,15 @@ def test_runtimes_that_come_by_dlopen(host, script):
     regions = Counter(name for name in calls if name not in SERIAL)
     assert regions_of(recording) == regions
     assert total(recording.rows("tasks"), "count") == 2 * sum(regions.values())
+
+
+def test_libraries_that_share_an_address_keep_their_regions(hotwait, workload, folder):
+    recording = hotwait.record(workload("openmp_swapper.c", flags=["-ldl"]), "50",
+                               folder / "gnu.so", "gnu", folder / "elk.so", "elk", env=PASSIVE)
+    names = [row["region"] for row in sorted(recording.rows("regions", "--group-by", "instance"),
+                                             key=lambda row: row["begin"])
+             if row["kind"] == "parallel"]
+    assert names == ["gnu", "elk"] * 50
 
 
 def test_a_region_in_a_constructor_does_not_wait_for_the_loader(host):
