@@ -6,6 +6,7 @@ struct hw_lock_life {
 	uint32_t open_waits;
 	uint32_t taken_releases; ///< By a thread that had taken it.
 	uint64_t known_until;	 ///< The last wait under a name that it has gone by; or 0.
+	bool is_still_read;	 ///< Its last release left other readers, and has let no waiter in.
 	bool is_only_named;	 ///< Nothing says yet what it is.
 };
 

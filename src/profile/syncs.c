@@ -65,6 +65,8 @@ static void take_end(struct hw_sync_reader *reader, const struct hw_sync_row *ro
 	uint32_t round = syncs->details.at[follower->open].round;
 	struct hw_lock_wait *wait = hw_close_wait(reader, row->thread, row->time);
 	wait->gave_up = row->action == HW_SYNC_GAVE_UP;
+	// Of two readers that leave at once, each may have seen the other.
+	syncs->locks.lives.at[wait->lock].is_still_read &= wait->gave_up;
 	// No one leaves a barrier before all have come, so whoever comes now is early for the next.
 	if (row->kind == HW_LOCK_BARRIER &&
 	    hw_map_get(&reader->rounds, hw_pair(HW_NONE, wait->lock)) == round)
@@ -101,12 +103,22 @@ static void take_sum(struct hw_sync_reader *reader, uint32_t id)
 	}
 }
 
+/** A reader that leaves before the others has held no one up. */
+static void drop_idle_release(struct hw_syncs *syncs, uint32_t lock)
+{
+	syncs->profile->locks.all.at[lock].releases.count -=
+		syncs->locks.lives.at[lock].is_still_read;
+}
+
 static void take_release(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
 	uint32_t lock = hw_lock_in(&reader->syncs->locks, row->object, row->kind);
 	struct hw_release release = {row->time, row->thread, hw_sync_node(reader, row),
 				     row->action == HW_SYNC_RELEASE_ALL};
 	struct hw_lock *own = &reader->profile->locks.all.at[lock];
+	drop_idle_release(reader->syncs, lock);
+	reader->syncs->locks.lives.at[lock].is_still_read =
+		row->kind == HW_LOCK_RWLOCK && row->count;
 	if (own->releases.count) // Look-ups need them in order, which the rows' times may not be.
 		release.time = HW_MAX(release.time, hw_vec_last(&own->releases)->time);
 	hw_vec_push(&own->releases, release);
@@ -238,6 +250,8 @@ void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile, struct hw
 	}
 	for (uint32_t thread = 0; thread < profile->threads.count; thread++)
 		finish_thread(&reader, thread);
+	for (uint32_t lock = 0; lock < profile->locks.all.count; lock++)
+		drop_idle_release(syncs, lock);
 	hw_map_deinit(&reader.rounds);
 }
 

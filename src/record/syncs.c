@@ -261,6 +261,7 @@ static void store_release(struct stream *stream, const struct hw_sync_row *row)
 		struct hw_sync_row *last = &stream->result->syncs.at[stream->last_release - 1];
 		if (last->object == row->object && last->stack == row->stack) {
 			last->time = row->time;
+			last->count = row->count;
 			return;
 		}
 	}
@@ -287,6 +288,7 @@ static void take_placed(struct stream *stream, const struct hw_wire_sync *sync)
 		stream->wait_row = row;
 		break;
 	case HW_ON_RELEASE:
+		row.count = (head->flags & HW_IS_STILL_READ) != 0;
 		store_release(stream, &row);
 		break;
 	case HW_ON_HELD: {

@@ -27,12 +27,21 @@ static inline bool hw_mutex_has_waiters(const pthread_mutex_t *mutex)
 	return word & 2 && HW_PEEK(mutex->__data.__count) <= 1;
 }
 
+enum { HW_RW_WRITING = 1, HW_RW_WRITER = 2, HW_RW_READERS_WAIT = 4, HW_RW_ONE_READER = 8 };
+
 static inline bool hw_rwlock_has_waiters(const pthread_rwlock_t *rwlock)
 {
-	enum { WRITING = 1, WRITER = 2, READERS_WAIT = 4, ONE_READER = 8, FUTEX_USED = 2 };
+	enum { FUTEX_USED = 2 };
 	unsigned readers = HW_PEEK(rwlock->__data.__readers);
-	return readers & READERS_WAIT || HW_PEEK(rwlock->__data.__writers_futex) & FUTEX_USED ||
-	       (readers & WRITING ? readers >= ONE_READER : readers & WRITER);
+	return readers & HW_RW_READERS_WAIT ||
+	       HW_PEEK(rwlock->__data.__writers_futex) & FUTEX_USED ||
+	       (readers & HW_RW_WRITING ? readers >= HW_RW_ONE_READER : readers & HW_RW_WRITER);
+}
+
+static inline bool hw_rwlock_has_several_readers(const pthread_rwlock_t *rwlock)
+{
+	unsigned readers = HW_PEEK(rwlock->__data.__readers);
+	return !(readers & HW_RW_WRITING) && readers >= 2 * HW_RW_ONE_READER;
 }
 
 /** The word whose lowest bit is for sharing, and whose bits from the fourth count waiters. */

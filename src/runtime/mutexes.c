@@ -110,7 +110,8 @@ __attribute__((noinline)) static int pthread_mutex_lock_slowly(pthread_mutex_t *
 HW_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
 	if (__builtin_expect(!hw_is_plain(mutex) || !hw_plain_take(mutex), 0))
-		return staying_on_stack(pthread_mutex_lock_slowly(mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
+		return staying_on_stack(pthread_mutex_lock_slowly(
+			mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
 	hw_sync_push_hold(mutex, __builtin_return_address(0), HW_CALLERS_FRAME());
 	return 0;
 }
@@ -143,7 +144,8 @@ HW_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 	struct hw_hold *newest = hw_newest_hold();
 	if (__builtin_expect(
 		    !hw_is_plain(mutex) || newest->lock != mutex || !hw_plain_release(mutex), 0))
-		return staying_on_stack(pthread_mutex_unlock_slowly(mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
+		return staying_on_stack(pthread_mutex_unlock_slowly(
+			mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
 	hw_sync_pop_hold(newest);
 	return 0;
 }
@@ -222,10 +224,17 @@ HW_EXPORT int pthread_rwlock_destroy(pthread_rwlock_t *rwlock)
 WRAP_RWLOCK(rdlock)
 WRAP_RWLOCK(wrlock)
 
+static const struct hw_sync_call *with_readers(struct hw_sync_call *release,
+					       const pthread_rwlock_t *rwlock)
+{
+	release->flags |= hw_rwlock_has_several_readers(rwlock) ? HW_IS_STILL_READ : 0;
+	return release;
+}
+
 HW_EXPORT int pthread_rwlock_unlock(pthread_rwlock_t *rwlock)
 {
-	return HW_RELEASE(rwlock, RWLOCK(rwlock), hw_rwlock_has_waiters(rwlock),
-			  HW_REAL(pthread_rwlock_unlock)(rwlock));
+	return HW_RELEASE(rwlock, with_readers(RWLOCK(rwlock), rwlock),
+			  hw_rwlock_has_waiters(rwlock), HW_REAL(pthread_rwlock_unlock)(rwlock));
 }
 
 HW_EXPORT int pthread_spin_init(pthread_spinlock_t *lock, int pshared)

@@ -42,8 +42,9 @@ enum hw_wire_object {
 };
 
 enum hw_wire_sync_flag {
-	HW_IS_SHARED = 1, ///< Between processes.
-	HW_WAS_TAKEN = 2, ///< By the thread that releases it.
+	HW_IS_SHARED = 1,     ///< Between processes.
+	HW_WAS_TAKEN = 2,     ///< By the thread that releases it.
+	HW_IS_STILL_READ = 4, ///< By another thread, after this release.
 };
 
 /** What all HW_WIRE_SYNC events start with, and all that some have. */

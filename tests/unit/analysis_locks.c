@@ -219,6 +219,46 @@ static void waiting_for_a_holder_that_runs_is_no_deadlock(void **state)
 	assert_ms(own_ms("serve", WALL), 100);
 }
 
+/** `scan` reads for 30 ms, and meanwhile `peek` comes and goes. */
+static void add_readers(uint32_t table, bool last_seems_early)
+{
+	uint32_t slow = spawn(MAIN, "main", "slow"), quick = spawn(MAIN, "main", "quick");
+	block(slow, 30, HW_WAIT_FILE, "slow scan libc:read");
+	add_sync(slow, HW_SYNC_RELEASE, HW_LOCK_RWLOCK, table,
+		 "slow scan libc:pthread_rwlock_unlock")
+		->count = last_seems_early;
+	leave(slow);
+	for (int i = 0; i < 2; i++) {
+		block(quick, 12, HW_WAIT_SLEEP, "quick libc:usleep");
+		add_sync(quick, HW_SYNC_RELEASE, HW_LOCK_RWLOCK, table,
+			 "quick peek libc:pthread_rwlock_unlock")
+			->count = 1;
+	}
+	leave(quick);
+}
+
+static void a_writer_waits_for_the_last_reader(void **state)
+{
+	uint32_t table = new_object("table");
+	add_readers(table, false);
+	await(MAIN, 31, HW_LOCK_RWLOCK, table, "main update libc:pthread_rwlock_wrlock");
+	weigh();
+	ASK(holders, &hw_locks_view, BY(HOLDER), );
+	assert_ms(OF_HOLDER(holders, "scan", WAITED), 31);
+	assert_ms(own_ms("scan", WALL), 30);
+}
+
+static void the_last_reader_may_not_know_that_it_is(void **state)
+{
+	uint32_t table = new_object("table");
+	add_readers(table, true);
+	await(MAIN, 31, HW_LOCK_RWLOCK, table, "main update libc:pthread_rwlock_wrlock");
+	release(MAIN, HW_LOCK_RWLOCK, table, "main update libc:pthread_rwlock_unlock");
+	weigh();
+	ASK(holders, &hw_locks_view, BY(HOLDER), );
+	assert_ms(OF_HOLDER(holders, "scan", WAITED), 31);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -234,6 +274,8 @@ int main(void)
 		timeline_test(a_helper_that_waits_on_for_its_input_did),
 		timeline_test(a_join_can_close_a_deadlock),
 		timeline_test(waiting_for_a_holder_that_runs_is_no_deadlock),
+		timeline_test(a_writer_waits_for_the_last_reader),
+		timeline_test(the_last_reader_may_not_know_that_it_is),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
