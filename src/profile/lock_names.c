@@ -56,6 +56,12 @@ static void note_use(struct namer *namer, const struct hw_lock_wait *use)
 		namer->same_as.at[HW_MAX(a, b)] = HW_MIN(a, b);
 }
 
+/** C++ waits on a table of its own for what is no futex word, such as a `std::barrier`. */
+static bool is_stand_in(const char *variable)
+{
+	return hw_starts_with(variable, "std::__detail::__waiter_pool");
+}
+
 static void gather_evidence(struct namer *namer)
 {
 	const struct hw_locks *locks = &namer->profile->locks;
@@ -84,9 +90,12 @@ static void gather_evidence(struct namer *namer)
 			is_used[named] |= namer->evidence[id].is_listed;
 		}
 	}
-	for (uint32_t id = 0; id < result->variables.count; id++)
-		if (result->variables.at[id].name != HW_NONE)
-			namer->variable_of_object[result->variables.at[id].object] = id;
+	for (uint32_t id = 0; id < result->variables.count; id++) {
+		const struct hw_variable_row *variable = &result->variables.at[id];
+		if (variable->name != HW_NONE &&
+		    !is_stand_in(hw_result_text(result, variable->name)))
+			namer->variable_of_object[variable->object] = id;
+	}
 }
 
 /** `table[12].lock` becomes `table[*].lock`. Returns its id among the patterns. */

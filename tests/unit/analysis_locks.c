@@ -259,6 +259,15 @@ static void the_last_reader_may_not_know_that_it_is(void **state)
 	assert_ms(OF_HOLDER(holders, "scan", WAITED), 31);
 }
 
+static void a_std_barrier_is_named_by_its_use(void **state)
+{
+	uint32_t slot = new_object("std::__detail::__waiter_pool_base::_S_for::__w[14]");
+	await(MAIN, 10, HW_LOCK_FUTEX, slot, "main step@7 libc:barrier_arrive libc:syscall");
+	weigh();
+	ASK(locks, &hw_locks_view, 0, );
+	assert_string_equal(TEXT_AT(locks, 0, LOCK), "barrier in step (app.c:7)");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -276,6 +285,7 @@ int main(void)
 		timeline_test(waiting_for_a_holder_that_runs_is_no_deadlock),
 		timeline_test(a_writer_waits_for_the_last_reader),
 		timeline_test(the_last_reader_may_not_know_that_it_is),
+		timeline_test(a_std_barrier_is_named_by_its_use),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
