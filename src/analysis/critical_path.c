@@ -11,6 +11,20 @@ double hw_inferred_critical_ns(const struct hw_selection *selection)
 	return hw_per_rank(selection->profile, (double)ns);
 }
 
+/** The path may run through a paused or ignored thread while another is being recorded. */
+static double unrecorded_ns(const struct hw_profile *profile)
+{
+	uint64_t ns = 0;
+	hw_vec_each(step, &profile->critical_path) {
+		hw_each_overlap(piece, &profile->recorded, step->begin, step->end)
+			ns += piece.end - piece.begin;
+		hw_each_overlap(piece, profile->threads.at[step->thread].active, step->begin,
+				step->end)
+			ns -= piece.end - piece.begin;
+	}
+	return (double)ns;
+}
+
 static void fill(const struct hw_query *query, struct hw_table *table)
 {
 	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
@@ -34,6 +48,13 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 			hw_percent(inferred_ns, (double)(query->selection->profile->elapsed_ns -
 							 query->selection->profile->paused_ns))
 				.text);
+	const struct hw_profile *profile = query->selection->profile;
+	if (hw_filters_select_all(query->selection->filters) && !profile->rank_count &&
+	    unrecorded_ns(profile) > 0)
+		hw_table_warn(table,
+			      "Another %s of the path is in threads that were paused or ignored "
+			      "while others were recorded.",
+			      hw_duration_ns(unrecorded_ns(profile)).text);
 }
 
 const struct hw_view hw_critical_path_view = {

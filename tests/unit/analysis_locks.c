@@ -268,6 +268,21 @@ static void a_std_barrier_is_named_by_its_use(void **state)
 	assert_string_equal(TEXT_AT(locks, 0, LOCK), "barrier in step (app.c:7)");
 }
 
+static void the_path_says_what_paused_threads_hide(void **state)
+{
+	hw_result_set_number(&timeline.result, HW_FACT_PAUSES_BY_THREAD, 1);
+	work(spawn(MAIN, "main", "busy"), 30, "busy");
+	work(MAIN, 10, "main shown");
+	hw_vec_push(&timeline.result.notes,
+		    (struct hw_note_row){.time = ns_of(10), .thread = MAIN, .kind = HW_NOTE_PAUSE});
+	work(MAIN, 30, "main hidden");
+	leave(1);
+	weigh();
+	ASK(path, &hw_critical_path_view, 0, );
+	assert_ms(FIGURE(path, NULL, CRITICAL_SELF), 10);
+	assert_non_null(strstr(path.table.warnings.at[0], "Another 20 ms of the path"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -286,6 +301,7 @@ int main(void)
 		timeline_test(a_writer_waits_for_the_last_reader),
 		timeline_test(the_last_reader_may_not_know_that_it_is),
 		timeline_test(a_std_barrier_is_named_by_its_use),
+		timeline_test(the_path_says_what_paused_threads_hide),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
