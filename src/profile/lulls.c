@@ -1,5 +1,6 @@
 /** @file Hands each stretch in which no thread worked to the wait that held the run up. */
 #include "base/clock.h"
+#include "base/text.h"
 #include "profile/links.h"
 
 /** Work, as opposed to a ticker's or a watchdog's moment awake. */
@@ -12,6 +13,7 @@ struct tracker {
 	const struct hw_links *links;
 	hw_keyed_ids *bursts; ///< By process: when a thread began real work.
 	hw_keyed_ids all_bursts;
+	hw_keyed_ids *go_mains; ///< By process: when its main goroutine blocked a thread.
 	struct hw_span lull;
 };
 
@@ -35,13 +37,33 @@ static void index_thread(struct tracker *tracker, uint32_t thread)
 	}
 }
 
+/** Go's main goroutine moves between threads, and leaves the main thread idle in its scheduler. */
+static void index_go_mains(struct tracker *tracker)
+{
+	const struct hw_profile *profile = tracker->profile;
+	HW_AUTO_FREE bool *is_main = hw_new_array(bool, profile->calls.nodes.count);
+	for (uint32_t id = 0; id < profile->calls.nodes.count; id++) {
+		uint32_t parent = profile->calls.nodes.at[id].parent;
+		is_main[id] = (parent != HW_NONE && is_main[parent]) ||
+			      hw_equal(hw_function_at(profile, id)->name, "runtime.main");
+	}
+	hw_vec_each(wait, &profile->waits)
+		if (is_main[wait->node])
+			hw_vec_push(&tracker->go_mains[profile->threads.at[wait->thread].process],
+				    (struct hw_keyed_id){wait->begin,
+							 (uint32_t)(wait - profile->waits.at)});
+}
+
 static void index_all(struct tracker *tracker)
 {
+	index_go_mains(tracker);
 	for (uint32_t id = 0; id < tracker->profile->threads.count; id++)
 		index_thread(tracker, id);
 	hw_sort_by_key(&tracker->all_bursts);
-	for (size_t id = 0; id < tracker->profile->processes.count; id++)
+	for (size_t id = 0; id < tracker->profile->processes.count; id++) {
 		hw_sort_by_key(&tracker->bursts[id]);
+		hw_sort_by_key(&tracker->go_mains[id]);
+	}
 }
 
 /** The thread's wait during the lull. For a thread that is yet to be created, its creator's. */
@@ -66,11 +88,21 @@ static bool only_awaits_signals(const struct tracker *tracker, const struct hw_w
 	       hw_link_of(tracker->links, wait, 0).child == HW_NONE;
 }
 
+static uint32_t main_thread_of(const struct tracker *tracker, uint32_t process)
+{
+	const hw_keyed_ids *go_main = &tracker->go_mains[process];
+	size_t rank = hw_vec_rank(go_main, key, tracker->lull.begin);
+	const struct hw_wait *last =
+		rank ? &tracker->profile->waits.at[go_main->at[rank - 1].id] : NULL;
+	return last && last->end > tracker->lull.begin
+		       ? last->thread
+		       : tracker->profile->processes.at[process].main_thread;
+}
+
 /** The wait at which to start looking, for what holds a process up. */
 static const struct hw_wait *first_wait_of(const struct tracker *tracker, uint32_t process)
 {
-	const struct hw_wait *wait =
-		wait_of(tracker, tracker->profile->processes.at[process].main_thread);
+	const struct hw_wait *wait = wait_of(tracker, main_thread_of(tracker, process));
 	if (wait && !only_awaits_signals(tracker, wait))
 		return wait;
 	const hw_keyed_ids *bursts =
@@ -191,7 +223,8 @@ void hw_blame_lulls(struct hw_profile *profile, const struct hw_links *links)
 	struct tracker tracker = {.profile = profile,
 				  .lives = links->lives,
 				  .links = links,
-				  .bursts = hw_new_array(hw_keyed_ids, count)};
+				  .bursts = hw_new_array(hw_keyed_ids, count),
+				  .go_mains = hw_new_array(hw_keyed_ids, count)};
 	index_all(&tracker);
 	HW_AUTO_FREE hw_spans lulls = {0};
 	hw_working_spans(&profile->working, 0, 0, &lulls);
@@ -199,8 +232,11 @@ void hw_blame_lulls(struct hw_profile *profile, const struct hw_links *links)
 	hw_vec_each(lull, &lulls)
 		for (tracker.lull = *lull; tracker.lull.begin < lull->end;)
 			blame_lull(&tracker);
-	for (size_t id = 0; id < count; id++)
+	for (size_t id = 0; id < count; id++) {
 		hw_vec_deinit(&tracker.bursts[id]);
+		hw_vec_deinit(&tracker.go_mains[id]);
+	}
+	free(tracker.go_mains);
 	free(tracker.bursts);
 	hw_vec_deinit(&tracker.all_bursts);
 }

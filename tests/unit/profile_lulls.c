@@ -204,6 +204,18 @@ static void time_after_every_thread_is_unrecorded(void **state)
 	assert_ms(own_ms("[unrecorded]", WALL), 3);
 }
 
+static void the_main_goroutine_stands_for_the_main_thread(void **state)
+{
+	uint32_t other = spawn(MAIN, "runtime.newm", "runtime.mstart");
+	block(MAIN, 40, HW_WAIT_SOCKET, "runtime.schedule runtime.epollwait");
+	work(other, 10, "runtime.main main.main");
+	block(other, 20, HW_WAIT_SLEEP, "runtime.main main.main main.doze syscall.Nanosleep");
+	work(other, 5, "runtime.main main.main");
+	block(other, 5, HW_WAIT_SLEEP, "runtime.schedule runtime.usleep");
+	weigh();
+	assert_ms(own_ms("main.doze", WALL), 20);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -223,6 +235,7 @@ int main(void)
 		timeline_test(main_gone_leaves_it_to_the_next_to_work),
 		timeline_test(with_no_work_to_come_the_last_survivor_has_it),
 		timeline_test(time_after_every_thread_is_unrecorded),
+		timeline_test(the_main_goroutine_stands_for_the_main_thread),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
