@@ -177,6 +177,30 @@ static void a_mostly_idle_pool_is_no_parallel_region(void **state)
 	assert_ms(serial_ms_outside(70, 10), 0);
 }
 
+static void a_barrier_that_is_a_tail_call_is_its_openers(void **state)
+{
+	uint32_t team = new_object(NULL), worker = spawn(MAIN, "main", "omp:launch");
+	static const char *const stacks[] = {"main omp:fork omp:invoke omp:barrier",
+					     "omp:launch omp:invoke omp:barrier"};
+	for (uint32_t late = 0; late < 2; late++) {
+		add_sync(MAIN, HW_SYNC_FORK, HW_LOCK_TEAM, team, "main solve omp:fork");
+		for (uint32_t thread = MAIN; thread <= worker; thread++)
+			add_sync(thread, HW_SYNC_ENTER, HW_LOCK_TEAM, team, NULL);
+		for (uint32_t thread = MAIN; thread <= worker; thread++) {
+			work(thread, thread == late ? 30 : 10, NULL);
+			await(thread, thread == late ? 1 : 21, HW_LOCK_OMP_BARRIER, HW_NONE,
+			      stacks[thread]);
+			add_sync(thread, HW_SYNC_LEAVE, HW_LOCK_TEAM, team, NULL);
+			work(thread, 1, NULL);
+		}
+		add_sync(MAIN, HW_SYNC_JOIN, HW_LOCK_TEAM, team, NULL);
+	}
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_int_equal(regions.table.rows.count, 2);
+	assert_ms(OF_REGION(regions, "barrier in solve", IMBALANCE), 20);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -186,6 +210,7 @@ int main(void)
 		timeline_test(joined_threads_are_a_region_of_the_call_that_joins_them),
 		timeline_test(serial_time_outside_busy_threads_caps_the_gain),
 		timeline_test(a_mostly_idle_pool_is_no_parallel_region),
+		timeline_test(a_barrier_that_is_a_tail_call_is_its_openers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
