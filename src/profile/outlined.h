@@ -9,3 +9,9 @@ void hw_name_outlined(struct hw_calls *calls);
  * inlined just before. This takes such frames off the call's location.
  */
 void hw_mend_opening_calls(struct hw_calls *calls, const struct hw_result *result);
+/**
+ * The call `node`, which opens the body at `location`, with the body's parent put back if that was
+ * inlined without a trace, as by gfortran. Nodes may move.
+ */
+uint32_t hw_opening_node(struct hw_calls *calls, const struct hw_result *result, uint32_t node,
+			 uint32_t location);

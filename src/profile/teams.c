@@ -1,5 +1,6 @@
 /** @file Follows OpenMP's teams: who is in which, and what waits as they gather, work and part. */
 #include "profile/followers.h"
+#include "profile/outlined.h"
 
 static void go_to_pool(struct hw_sync_reader *reader, uint32_t thread, uint64_t time)
 {
@@ -85,13 +86,15 @@ void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *r
 	uint32_t *team = &reader->team_of_object[row->object];
 	if (row->action == HW_SYNC_FORK) {
 		*team = (uint32_t)syncs->teams.count;
+		uint32_t node = hw_opening_node(&reader->profile->calls, &reader->profile->result,
+						hw_sync_node(reader, row), row->function);
 		hw_vec_push(&syncs->teams, (struct hw_team){.begin = row->time,
 							    .thread = row->thread,
-							    .node = hw_sync_node(reader, row),
+							    .node = node,
 							    .body = row->function,
 							    .last_member = HW_NONE});
 		// The opener waits for its threads to gather, before it begins its own share.
-		wait_for_team(reader, row->thread, syncs->teams.at[*team].node, row->time);
+		wait_for_team(reader, row->thread, node, row->time);
 		reader->profile->locks.waits.at[reader->followers[row->thread].open].is_continued =
 			true;
 	} else if (*team != HW_NONE && row->action == HW_SYNC_ENTER) {

@@ -201,6 +201,24 @@ static void a_barrier_that_is_a_tail_call_is_its_openers(void **state)
 	assert_ms(OF_REGION(regions, "barrier in solve", IMBALANCE), 20);
 }
 
+static void a_region_keeps_a_parent_that_was_inlined_without_trace(void **state)
+{
+	uint32_t team = new_object(NULL), body = location_of("sweep._omp_fn.0@12");
+	add_sync(MAIN, HW_SYNC_FORK, HW_LOCK_TEAM, team, "main@31 omp:GOMP_parallel")->function =
+		body;
+	add_sync(MAIN, HW_SYNC_ENTER, HW_LOCK_TEAM, team, NULL);
+	work(MAIN, 10, "main@31 omp:GOMP_parallel sweep._omp_fn.0@13");
+	add_sync(MAIN, HW_SYNC_LEAVE, HW_LOCK_TEAM, team, NULL);
+	add_sync(MAIN, HW_SYNC_JOIN, HW_LOCK_TEAM, team, NULL);
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_ms(OF_REGION(regions, "sweep", TOTAL), 10);
+	assert_ms(OF_REGION(regions, "sweep", LINE), 12);
+	ASK(functions, &hw_functions_view, 0, );
+	assert_ms(FIGURE(functions, "sweep", CPU), 10);
+	assert_ms(FIGURE(functions, "main", CPU), 10);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -211,6 +229,7 @@ int main(void)
 		timeline_test(serial_time_outside_busy_threads_caps_the_gain),
 		timeline_test(a_mostly_idle_pool_is_no_parallel_region),
 		timeline_test(a_barrier_that_is_a_tail_call_is_its_openers),
+		timeline_test(a_region_keeps_a_parent_that_was_inlined_without_trace),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
