@@ -83,7 +83,8 @@ const struct hw_view hw_regions_view = {
 	.tie_breaker = HW_COLUMN_TOTAL,
 	.refused_keys = 1U << HW_BY_LOCK | 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
 	.own_keys = 1U << HW_BY_REGION,
-	.when_empty = "The program has no OpenMP region, barrier or joined threads, and marked no "
-		      "frame with hotwait.h or ITT.",
+	.when_empty =
+		"The program has no OpenMP region, barrier or batch of threads, and marked no "
+		"frame with hotwait.h or ITT.",
 	.fill = fill,
 };

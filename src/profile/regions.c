@@ -213,7 +213,7 @@ static uint64_t running_ns(const struct hw_life *life, uint64_t begin, uint64_t 
 
 /** The creator is one of the team if it takes a share of the work before it joins. */
 static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
-		      const uint32_t *join_of)
+		      const uint32_t *join_of, bool may_work_too)
 {
 	const struct hw_profile *profile = finder->profile;
 	const struct hw_life *lives = finder->syncs->lives;
@@ -226,8 +226,9 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 		work_ns += hw_life_time(&lives[threads[i].id], HW_RUNNING);
 	}
 	uint64_t all_created = profile->threads.at[threads[count - 1].id].begin;
-	bool works_too = joining > all_created && running_ns(&lives[first->creator], all_created,
-							     joining) > work_ns / count / 4;
+	bool works_too =
+		may_work_too && joining > all_created &&
+		running_ns(&lives[first->creator], all_created, joining) > work_ns / count / 4;
 	if (count + works_too < 2 || !hw_was_recorded(profile, first->creator, first->begin, end))
 		return;
 	uint32_t region = region_for(finder, HW_REGION_THREADS,
@@ -248,6 +249,44 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 	instance->barrier_wait_ns = last * instance->part_count - arrivals;
 }
 
+/**
+ * A batch is started with no join in between, and joined with no start in between. So a thread that
+ * outlasts several batches is in none, and neither are threads that replace each other one by one.
+ */
+static void add_batches(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
+			const uint32_t *join_of)
+{
+	const struct hw_profile *profile = finder->profile;
+	HW_AUTO_FREE hw_keyed_ids starts = {0};
+	HW_AUTO_FREE hw_keyed_ids joins = {0};
+	for (size_t i = 0; i < count; i++) {
+		uint32_t id = threads[i].id;
+		hw_vec_push(&starts, (struct hw_keyed_id){profile->threads.at[id].begin, id});
+		hw_vec_push(&joins,
+			    (struct hw_keyed_id){profile->locks.waits.at[join_of[id]].end, id});
+	}
+	hw_sort_by_key(&starts);
+	hw_sort_by_key(&joins);
+	HW_AUTO_FREE hw_keyed_ids batches = {0};
+	hw_vec_each(start, &starts) {
+		uint64_t joined = profile->locks.waits.at[join_of[start->id]].end;
+		size_t joins_before = hw_vec_rank(&joins, key, start->key),
+		       starts_before = hw_vec_rank(&starts, key, joined - 1);
+		hw_vec_push(&batches, (struct hw_keyed_id){hw_pair((uint32_t)joins_before,
+								   (uint32_t)starts_before),
+							   start->id});
+	}
+	hw_sort_by_key(&batches);
+	for (size_t first = 0, end = 0; first < batches.count; first = end) {
+		end = hw_end_of_run(&batches, first);
+		uint32_t last = batches.at[end - 1].id,
+			 starts_before = (uint32_t)batches.at[first].key;
+		// What the creator does after it has started others is no share of this batch.
+		bool is_latest = starts_before && starts.at[starts_before - 1].id == last;
+		add_batch(finder, &batches.at[first], end - first, join_of, is_latest);
+	}
+}
+
 static void add_joined_threads(struct finder *finder)
 {
 	const struct hw_profile *profile = finder->profile;
@@ -266,14 +305,8 @@ static void add_joined_threads(struct finder *finder)
 	}
 	hw_sort_by_key(&by_call);
 	for (size_t first = 0, end = 0; first < by_call.count; first = end) {
-		// The next instance begins once all threads so far have been joined.
-		uint64_t joined = 0;
-		for (; end < by_call.count && by_call.at[end].key == by_call.at[first].key &&
-		       (end == first || profile->threads.at[by_call.at[end].id].begin < joined);
-		     end++)
-			joined = HW_MAX(joined,
-					profile->locks.waits.at[join_of[by_call.at[end].id]].end);
-		add_batch(finder, &by_call.at[first], end - first, join_of);
+		end = hw_end_of_run(&by_call, first);
+		add_batches(finder, &by_call.at[first], end - first, join_of);
 	}
 }
 

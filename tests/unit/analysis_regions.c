@@ -219,6 +219,44 @@ static void a_region_keeps_a_parent_that_was_inlined_without_trace(void **state)
 	assert_ms(FIGURE(functions, "main", CPU), 10);
 }
 
+static uint32_t start_for(double ms, const char *function)
+{
+	uint32_t thread = spawn(MAIN, "main render@7 libc:pthread_create", function);
+	work(thread, ms, function);
+	leave(thread);
+	return thread;
+}
+
+static void a_thread_that_outlasts_the_batches_is_in_none(void **state)
+{
+	uint32_t logger = start_for(95, "logger");
+	for (int frame = 0; frame < 3; frame++) {
+		uint32_t quick = start_for(10, "tile"), slow = start_for(30, "tile");
+		join_seen(quick, 10);
+		join_seen(slow, 20);
+	}
+	work(MAIN, 1, "main render@8");
+	join_seen(logger, 4);
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_ms(OF_REGION(regions, "render", COUNT_OF), 3);
+	assert_ms(OF_REGION(regions, "render", IMBALANCE), 30);
+}
+
+static void threads_that_replace_each_other_wait_for_none(void **state)
+{
+	uint32_t oldest = start_for(10, "job");
+	for (int job = 0; job < 5; job++) {
+		uint32_t newest = start_for(20, "job");
+		join_seen(oldest, 10);
+		oldest = newest;
+	}
+	join_seen(oldest, 10);
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_int_equal(regions.table.rows.count, 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -230,6 +268,8 @@ int main(void)
 		timeline_test(a_mostly_idle_pool_is_no_parallel_region),
 		timeline_test(a_barrier_that_is_a_tail_call_is_its_openers),
 		timeline_test(a_region_keeps_a_parent_that_was_inlined_without_trace),
+		timeline_test(a_thread_that_outlasts_the_batches_is_in_none),
+		timeline_test(threads_that_replace_each_other_wait_for_none),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
