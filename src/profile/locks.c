@@ -63,6 +63,10 @@ struct hw_holder hw_holder_at(const struct hw_locks *locks, const struct hw_lock
 						: last);
 	if (next && next->time <= wait->end)
 		return until(next->time, next);
+	// Only a mutex stays marked as waited for. Another's next release to be seen may be
+	// anyone's.
+	if (next && hw_turned_back(wait) && lock->kind != HW_LOCK_MUTEX)
+		return until(wait->end, NULL);
 	if (wait->gave_up || wait->never_ended)
 		return next ? until(wait->end, next)
 			    : (struct hw_holder){wait->end, lock->last_holder,

@@ -283,6 +283,22 @@ static void the_path_says_what_paused_threads_hide(void **state)
 	assert_non_null(strstr(path.table.warnings.at[0], "Another 20 ms of the path"));
 }
 
+static void a_wait_that_timed_out_is_not_a_later_holders_doing(void **state)
+{
+	uint32_t table = new_object("table"), other = spawn(MAIN, "main", "other");
+	add_sync(MAIN, HW_SYNC_WAIT, HW_LOCK_RWLOCK, table, "main libc:pthread_rwlock_timedwrlock");
+	block(MAIN, 20, HW_WAIT_FUTEX, NULL);
+	add_sync(MAIN, HW_SYNC_GAVE_UP, HW_LOCK_RWLOCK, table, NULL);
+	work(MAIN, 80, "main");
+	await(MAIN, 11, HW_LOCK_RWLOCK, table, "main libc:pthread_rwlock_rdlock");
+	work(other, 110, "other");
+	release(other, HW_LOCK_RWLOCK, table, "other later libc:pthread_rwlock_unlock");
+	weigh();
+	ASK(holders, &hw_locks_view, BY(HOLDER), );
+	assert_ms(OF_HOLDER(holders, "later", WAITED), 11);
+	assert_ms(OF_HOLDER(holders, NULL, WAITED), 31);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -302,6 +318,7 @@ int main(void)
 		timeline_test(the_last_reader_may_not_know_that_it_is),
 		timeline_test(a_std_barrier_is_named_by_its_use),
 		timeline_test(the_path_says_what_paused_threads_hide),
+		timeline_test(a_wait_that_timed_out_is_not_a_later_holders_doing),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
