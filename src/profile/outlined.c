@@ -8,21 +8,36 @@ static void name_outlined(struct hw_calls *calls, struct hw_function *function)
 	const char *suffix = strstr(function->name, "._omp_fn.");
 	suffix = suffix ? suffix : strstr(function->name, ".omp_outlined");
 	function->is_outlined = suffix || strstr(function->name, ".omp_task_entry");
-	// Fortran's source names a procedure without the underscore that ends its symbol.
-	const char *extension = strrchr(function->file, '.');
-	if (suffix && suffix > function->name && suffix[-1] == '_' && extension &&
-	    (extension[1] == 'f' || extension[1] == 'F') &&
-	    !hw_starts_with(function->name, "MAIN__"))
-		suffix--;
 	if (suffix && suffix > function->name)
 		function->name = hw_arena_copy(&calls->names, function->name,
 					       (size_t)(suffix - function->name));
 }
 
-/** GCC calls Fortran's main program `MAIN__`, whatever its name is in the source. */
-static bool lacks_parents_name(const struct hw_function *body)
+/** GCC names a body after its parent's symbol: `relax_`, or `inner.1` for Fortran's `outer::inner`.
+ */
+static bool is_symbol_of(const char *symbol, const char *name)
 {
-	return body->name[0] == '.' || hw_equal(body->name, "MAIN__");
+	const char *scope = strrchr(name, ':'), *own = scope ? scope + 1 : name;
+	if (!hw_starts_with(symbol, own))
+		return false;
+	const char *rest = symbol + strlen(own);
+	return *rest == '.' || (!scope && hw_equal(rest, "_"));
+}
+
+/** NULL unless there is just one. */
+static const struct hw_function *owner_of_symbol(const struct hw_calls *calls,
+						 const struct hw_function *body)
+{
+	const struct hw_function *owner = NULL;
+	hw_vec_each(function, &calls->functions) {
+		if (function->module != body->module || function->is_outlined ||
+		    !is_symbol_of(body->name, function->name))
+			continue;
+		if (owner)
+			return NULL;
+		owner = function;
+	}
+	return owner;
 }
 
 /** By its name; or for want of one, the function that begins nearest above it. */
@@ -35,9 +50,10 @@ static void find_parent(struct hw_calls *calls, struct hw_function *body)
 		bool is_nearer = function->line && function->line <= body->line &&
 				 hw_equal(function->file, body->file) &&
 				 (!best || function->line > best->line);
-		if (lacks_parents_name(body) ? is_nearer : hw_equal(function->name, body->name))
+		if (body->name[0] == '.' ? is_nearer : hw_equal(function->name, body->name))
 			best = function;
 	}
+	best = best ? best : owner_of_symbol(calls, body);
 	if (best) {
 		body->parent = (uint32_t)(best - calls->functions.at);
 		body->name = best->name;
@@ -97,9 +113,11 @@ uint32_t hw_opening_node(struct hw_calls *calls, const struct hw_result *result,
 		return node;
 	uint32_t function = calls->function_of_location[location];
 	const struct hw_function *body = &calls->functions.at[function];
-	// Only GCC's bodies are sure to bear their parent's name, and a lambda goes by several.
-	if (hw_equal(body->name, calls->functions.at[calls->nodes.at[own].function].name) ||
-	    !strstr(body->full_name, "_omp_fn") || lacks_parents_name(body) ||
+	const char *caller = calls->functions.at[calls->nodes.at[own].function].name;
+	// Only GCC's bodies bear their parent's name, and not in a lambda or Fortran's main
+	// program.
+	if (hw_equal(body->name, caller) || is_symbol_of(body->name, caller) ||
+	    !strstr(body->full_name, "_omp_fn") || hw_equal(body->name, "MAIN__") ||
 	    strchr(body->name, '{'))
 		return node;
 	uint32_t opener = hw_calls_copy(calls, own, own,

@@ -257,6 +257,28 @@ static void threads_that_replace_each_other_wait_for_none(void **state)
 	assert_int_equal(regions.table.rows.count, 0);
 }
 
+static void a_fortran_body_counts_as_its_procedure(void **state)
+{
+	static const char *const names[][2] = {{"relax", "relax_"}, {"prog::inner", "inner.1"}};
+	uint32_t team = new_object(NULL);
+	for (size_t i = 0; i < HW_COUNT(names); i++) {
+		HW_AUTO_FREE char *body = hw_format("%s._omp_fn.0", names[i][1]);
+		HW_AUTO_FREE char *opening = hw_format("main %s omp:GOMP_parallel", names[i][0]);
+		HW_AUTO_FREE char *inside = hw_format("%s %s", opening, body);
+		uint32_t location = location_of(body);
+		add_sync(MAIN, HW_SYNC_FORK, HW_LOCK_TEAM, team, opening)->function = location;
+		add_sync(MAIN, HW_SYNC_ENTER, HW_LOCK_TEAM, team, NULL);
+		work(MAIN, 10, inside);
+		add_sync(MAIN, HW_SYNC_JOIN, HW_LOCK_TEAM, team, NULL);
+	}
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	for (size_t i = 0; i < HW_COUNT(names); i++) {
+		assert_ms(OF_REGION(regions, names[i][0], TOTAL), 10);
+		assert_ms(own_ms(names[i][0], HW_RUNNING), 10);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -270,6 +292,7 @@ int main(void)
 		timeline_test(a_region_keeps_a_parent_that_was_inlined_without_trace),
 		timeline_test(a_thread_that_outlasts_the_batches_is_in_none),
 		timeline_test(threads_that_replace_each_other_wait_for_none),
+		timeline_test(a_fortran_body_counts_as_its_procedure),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
