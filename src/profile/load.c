@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "base/workers.h"
 #include "profile/merge.h"
+#include "result/extract.h"
 #include "result/ranks.h"
 
 /** With the slices around it and a view's sums, a sample can take 300 bytes. */
