@@ -118,8 +118,7 @@ void hw_split_source(struct hw_bytes bytes, const char *file, struct hw_arena *a
 		for (; at < line_end; at++) {
 			unsigned char byte = (unsigned char)*at;
 			if (byte >= 0x80 && is_latin1)
-				hw_buffer_printf(&text, "%c%c", 0xc0 | byte >> 6,
-						 0x80 | (byte & 0x3f));
+				hw_utf8_add_latin1(&text, byte);
 			else
 				hw_vec_push(&text, byte ? *at : ' ');
 		}

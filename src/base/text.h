@@ -1,4 +1,4 @@
-/** @file Small questions about strings. */
+/** @file Small helpers for strings. */
 #pragma once
 #include <stdbool.h>
 #include <string.h>
@@ -36,4 +36,14 @@ static inline const char *hw_base_name(const char *path)
 static inline const char *hw_plural(size_t count)
 {
 	return count == 1 ? "" : "s";
+}
+
+/** Writes two lowercase digits for each byte, and a NUL. */
+static inline void hw_put_hex(char *to, const unsigned char *bytes, size_t size)
+{
+	for (size_t i = 0; i < size; i++) {
+		*to++ = "0123456789abcdef"[bytes[i] >> 4];
+		*to++ = "0123456789abcdef"[bytes[i] & 0xf];
+	}
+	*to = 0;
 }

@@ -22,3 +22,9 @@ size_t hw_utf8_decode(const char *text, uint32_t *ret)
 	*ret = code;
 	return length;
 }
+
+void hw_utf8_add_latin1(hw_buffer *to, uint8_t byte)
+{
+	hw_vec_push(to, (char)(0xc0 | byte >> 6));
+	hw_vec_push(to, (char)(0x80 | (byte & 0x3f)));
+}

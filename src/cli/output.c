@@ -4,6 +4,7 @@
 #include "cli/results.h"
 #include "result/result.h"
 
+#include "base/file.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -26,19 +27,12 @@ bool hw_is_standard_output(const char *path)
 	return hw_equal(path, "-") || hw_is_same_file(path, "/dev/stdout");
 }
 
-/** Closes `fd`. Returns 0 or an errno. */
-static int write_all(int fd, const hw_buffer *contents)
+/** Returns 0 or an errno. */
+static int write_and_close(int fd, const hw_buffer *contents)
 {
 	if (fd < 0)
 		return errno;
-	int failure = 0;
-	for (size_t done = 0; !failure && done < contents->count;) {
-		ssize_t size = write(fd, contents->at + done, contents->count - done);
-		if (size >= 0)
-			done += (size_t)size;
-		else if (errno != EINTR)
-			failure = errno;
-	}
+	int failure = hw_write_all(fd, contents->at, contents->count);
 	return close(fd) < 0 && !failure ? errno : failure;
 }
 
@@ -56,7 +50,7 @@ static int replace(const char *path, const hw_buffer *contents)
 	sigfillset(&all);
 	pthread_sigmask(SIG_BLOCK, &all, &before);
 	int fd = mkostemp(draft, O_CLOEXEC);
-	int failure = write_all(fd, contents);
+	int failure = write_and_close(fd, contents);
 	if (!failure && rename(draft, target) < 0)
 		failure = errno;
 	if (failure && fd >= 0)
@@ -75,9 +69,9 @@ struct hw_error *hw_save_privately(const char *path, const hw_buffer *contents)
 	struct stat status;
 	int failure;
 	if (hw_is_standard_output(path))
-		failure = write_all(dup(STDOUT_FILENO), contents);
+		failure = write_and_close(dup(STDOUT_FILENO), contents);
 	else if (stat(path, &status) == 0 && !S_ISREG(status.st_mode))
-		failure = write_all(open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY), contents);
+		failure = write_and_close(open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY), contents);
 	else
 		failure = replace(path, contents);
 	signal(SIGXFSZ, on_size_limit);

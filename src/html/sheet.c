@@ -180,10 +180,7 @@ static void add_text(hw_buffer *to, const char *text)
 		if (length)
 			hw_buffer_add(to, text, length);
 		else
-			hw_buffer_add(
-				to,
-				(char[]){(char)(0xc0 | code >> 6), (char)(0x80 | (code & 0x3f))},
-				2);
+			hw_utf8_add_latin1(to, (uint8_t)code);
 		text += HW_MAX(length, 1);
 	}
 	hw_vec_push(to, '\0');

@@ -2,7 +2,7 @@
 
 #include "record/arch.h"
 
-#include <stdio.h>
+#include "base/text.h"
 
 enum { MAX_BUILD_ID_SIZE = 20 };
 
@@ -43,8 +43,7 @@ static const struct hw_seen_mapping *take_mapping(struct hw_cursor *record, bool
 	if (has_build_id) {
 		size_t size = hw_cursor_u32(record) & 0xff;
 		const uint8_t *id = hw_cursor_take(record, MAX_BUILD_ID_SIZE);
-		for (size_t i = 0; id && i < HW_MIN(size, MAX_BUILD_ID_SIZE); i++)
-			snprintf(hex + 2 * i, 3, "%02x", id[i]);
+		hw_put_hex(hex, id, id ? HW_MIN(size, MAX_BUILD_ID_SIZE) : 0);
 	} else {
 		hw_cursor_u64(record); // The device.
 		mapping->inode = hw_cursor_u64(record);

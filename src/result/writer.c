@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "result/schema.h"
 
+#include "base/file.h"
 #include <errno.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -19,15 +20,10 @@ struct hw_writer {
 	ZSTD_CCtx *zstd;
 };
 
-static void write_all(struct hw_writer *writer, const void *bytes, size_t size)
+static void put(struct hw_writer *writer, const void *bytes, size_t size)
 {
-	for (size_t done = 0; done < size && !writer->failure;) {
-		ssize_t step = write(writer->fd, (const char *)bytes + done, size - done);
-		if (step >= 0)
-			done += (size_t)step;
-		else if (errno != EINTR)
-			writer->failure = errno;
-	}
+	if (!writer->failure)
+		writer->failure = hw_write_all(writer->fd, bytes, size);
 }
 
 struct hw_writer *hw_writer_create(int fd, struct hw_result *result)
@@ -45,8 +41,8 @@ static void begin_file(struct hw_writer *writer)
 	if (ftruncate(writer->fd, 0) < 0)
 		writer->failure = errno;
 	uint32_t version = HW_FORMAT_VERSION;
-	write_all(writer, HW_MAGIC, HW_MAGIC_SIZE);
-	write_all(writer, &version, sizeof(version));
+	put(writer, HW_MAGIC, HW_MAGIC_SIZE);
+	put(writer, &version, sizeof(version));
 }
 
 void hw_writer_destroy(struct hw_writer *writer)
@@ -188,8 +184,8 @@ static void write_chunk(struct hw_writer *writer, enum hw_chunk_kind kind)
 	struct hw_chunk_header header = {
 		.kind = kind, .packed_size = (uint32_t)packed_size, .size = (uint32_t)size};
 	header.checksum = hw_chunk_checksum(&header, writer->packed.at);
-	write_all(writer, &header, sizeof(header));
-	write_all(writer, writer->packed.at, packed_size);
+	put(writer, &header, sizeof(header));
+	put(writer, writer->packed.at, packed_size);
 }
 
 void hw_writer_flush(struct hw_writer *writer)

@@ -1,5 +1,7 @@
 #include "symbols/elf_file.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -201,11 +203,7 @@ const uint8_t *hw_elf_loaded_bytes(struct hw_elf *elf, uint64_t elf_addr, uint64
 
 const char *hw_elf_hex(struct hw_elf *elf, const uint8_t *bytes, size_t size)
 {
-	static const char digits[] = "0123456789abcdef";
 	char *hex = hw_arena_alloc(&elf->arena, 2 * size + 1);
-	for (size_t i = 0; i < size; i++) {
-		hex[2 * i] = digits[bytes[i] >> 4];
-		hex[2 * i + 1] = digits[bytes[i] & 0xf];
-	}
+	hw_put_hex(hex, bytes, size);
 	return hex;
 }

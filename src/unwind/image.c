@@ -1,15 +1,15 @@
+#include "base/text.h"
 #include "unwind/image_private.h"
 
 #include <elfutils/libdwelf.h>
 #include <gelf.h>
-#include <stdio.h>
 
 static void read_build_id(struct hw_image *image)
 {
 	const void *bytes;
 	ssize_t size = dwelf_elf_gnu_build_id(image->elf, &bytes);
-	for (ssize_t i = 0; i < size && i < HW_MAX_BUILD_ID_SIZE; i++)
-		snprintf(image->build_id + 2 * i, 3, "%02x", ((const uint8_t *)bytes)[i]);
+	if (size > 0)
+		hw_put_hex(image->build_id, bytes, HW_MIN((size_t)size, HW_MAX_BUILD_ID_SIZE));
 }
 
 static struct hw_error *read_headers(struct hw_image *image)
