@@ -26,11 +26,6 @@ static void set_stack(const struct hw_selection *selection, enum hw_column_id co
 		hw_table_set_list(table, column, &frames);
 }
 
-static const char *name_at(const struct hw_selection *selection, uint32_t node)
-{
-	return node == HW_NONE ? NULL : selection->names[hw_selection_function(selection, node)];
-}
-
 struct hw_lock_origin hw_lock_origin_of(const struct hw_profile *profile,
 					const struct hw_lock_family *family)
 {
@@ -129,8 +124,10 @@ static void add_row(const struct hw_query *query, const struct hw_lock_row *row,
 			  sqrt(HW_MAX(row->squares / count - mean_ns * mean_ns, 0)));
 	hw_table_set_time(table, HW_COLUMN_MAX_WAITED, row->longest_ns);
 	hw_table_set_time(table, HW_COLUMN_LOCK_CRITICAL, row->critical_ns);
-	hw_table_set_text(table, HW_COLUMN_TOP_WAITER, name_at(selection, row->waiter.node));
-	hw_table_set_text(table, HW_COLUMN_TOP_HOLDER, name_at(selection, row->holder.node));
+	hw_table_set_text(table, HW_COLUMN_TOP_WAITER,
+			  hw_selection_name(selection, row->waiter.node));
+	hw_table_set_text(table, HW_COLUMN_TOP_HOLDER,
+			  hw_selection_name(selection, row->holder.node));
 	if (hw_result_number(&profile->result, HW_FACT_LOCK_STATS) &&
 	    (row->acquired || !lock->is_idle)) {
 		hw_table_set_number(table, HW_COLUMN_ACQUIRED, (double)row->acquired);

@@ -34,11 +34,11 @@ static void add_line(hw_buffer *to, const struct hw_paths *paths, uint32_t path,
 
 void hw_write_folded(const struct hw_export *export, hw_buffer *to)
 {
-	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
-	hw_tally_stacks(&tally, export->query);
+	HW_AUTO_FREE hw_buckets buckets = {0};
+	hw_fill_buckets(export->query, NULL, &buckets);
 	hw_cleanup(hw_paths_deinit) struct hw_paths paths = {.selection = export->query->selection};
 	HW_AUTO_VEC(double) sums = {0};
-	hw_vec_each(bucket, &tally.buckets) {
+	hw_vec_each(bucket, &buckets) {
 		uint32_t path = hw_paths_to(&paths, bucket->node);
 		hw_vec_extend(&sums, (size_t)path + 1, 0);
 		sums.at[path] += hw_weight_of(&bucket->times, export->weight);

@@ -8,20 +8,9 @@ static uint32_t under_thread(struct hw_trace *trace, uint32_t thread, const char
 	return hw_trace_track(trace, trace->thread_tracks[thread], HW_TRACK_NESTED, name);
 }
 
-static const char *function_at(const struct hw_selection *selection, uint32_t node)
-{
-	return node == HW_NONE ? NULL : selection->names[hw_selection_function(selection, node)];
-}
-
-/** Only how much was stolen is known, and not when: the thread seemed to run all along. */
-static bool is_stolen(const struct hw_slice *slice)
-{
-	return slice->state == HW_READY && slice->sample != HW_NONE;
-}
-
 static enum hw_state state_of(const struct hw_slice *slice)
 {
-	return is_stolen(slice) ? HW_RUNNING : slice->state;
+	return hw_slice_is_stolen(slice) ? HW_RUNNING : slice->state;
 }
 
 static void add_state(struct hw_trace *trace, const struct hw_slice *slice, uint64_t end,
@@ -40,7 +29,7 @@ static void add_state(struct hw_trace *trace, const struct hw_slice *slice, uint
 	if (slice->state != HW_BLOCKED)
 		return;
 	struct hw_bucket bucket = hw_bucket_for(selection, slice);
-	hw_bar_set_text(tracks, "function", function_at(selection, bucket.node));
+	hw_bar_set_text(tracks, "function", hw_selection_name(selection, bucket.node));
 	hw_bar_set_text(tracks, "via", hw_bucket_via(selection, &bucket));
 	hw_bar_set_text(tracks, "kind", hw_wait_kind_name(trace->profile, &bucket));
 	hw_bar_set_text(tracks, "object", hw_bucket_object(selection, &bucket));
@@ -56,10 +45,7 @@ static void add_states(struct hw_trace *trace)
 		    hw_selection_has(selection, slice))
 			hw_vec_push(&order, (struct hw_keyed_id){slice->begin, i});
 	}
-	hw_sort_by_key(&order);
-	hw_vec_each(item, &order)
-		item->key = hw_selection_slice(selection, item->id)->thread;
-	hw_sort_by_key(&order);
+	hw_selection_sort_by_thread(selection, &order);
 	for (size_t i = 0; i < order.count;) {
 		const struct hw_slice *first = hw_selection_slice(selection, order.at[i].id);
 		uint64_t end = first->begin, stolen_ns = 0;
@@ -69,7 +55,7 @@ static void add_states(struct hw_trace *trace)
 			    state_of(next) != state_of(first) || next->wait != first->wait)
 				break;
 			end = next->end;
-			stolen_ns += is_stolen(next) ? next->end - next->begin : 0;
+			stolen_ns += hw_slice_is_stolen(next) ? next->end - next->begin : 0;
 		}
 		add_state(trace, first, end, stolen_ns);
 	}
@@ -153,7 +139,7 @@ static uint32_t add_lock_bar(struct hw_trace *trace, const char *category, uint3
 	hw_bar_set_text(&trace->tracks, "kind",
 			hw_lock_kind_name(trace->profile->locks.all.at[lock].kind));
 	hw_bar_set_text(&trace->tracks, "function",
-			function_at(selection, hw_lock_user(selection, node)));
+			hw_selection_name(selection, hw_lock_user(selection, node)));
 	return bar;
 }
 
@@ -180,7 +166,7 @@ static void add_lock_wait(struct hw_trace *trace, const struct hw_lock_wait *wai
 		last = add_lock_bar(trace, "lock", wait->lock, wait->thread, wait->node, *part);
 		struct hw_holder holder = hw_holder_at(&trace->profile->locks, wait, part->begin);
 		hw_bar_set_text(tracks, "holder",
-				function_at(selection, hw_lock_user(selection, holder.node)));
+				hw_selection_name(selection, hw_lock_user(selection, holder.node)));
 		if (wait->gave_up || wait->never_ended)
 			hw_bar_set_number(tracks, wait->gave_up ? "gave_up" : "unfinished", true);
 		if (wait->is_estimated)

@@ -285,9 +285,9 @@ void hw_write_pprof(const struct hw_export *export, hw_buffer *to)
 		.task_paths = hw_new_array(uint32_t, profile->annotations.nodes.count)};
 	hw_intern(&writer.strings, ""); // It must be the first.
 	describe_run(&writer, export);
-	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
-	hw_tally_stacks(&tally, export->query);
-	hw_vec_each(bucket, &tally.buckets)
+	HW_AUTO_FREE hw_buckets buckets = {0};
+	hw_fill_buckets(export->query, NULL, &buckets);
+	hw_vec_each(bucket, &buckets)
 		add_sample(&writer, bucket);
 	add_mappings(&writer);
 	add_numbered(&writer.message, PROFILE_LOCATION, &writer.locations);

@@ -15,16 +15,6 @@ const char *hw_weight_name(enum hw_weight weight)
 	return hw_columns[columns[weight]].name;
 }
 
-static bool no_rows(void *context, const struct hw_bucket *bucket, hw_ids *keys)
-{
-	return false;
-}
-
-void hw_tally_stacks(struct hw_tally *tally, const struct hw_query *query)
-{
-	hw_tally_init(tally, query, no_rows, NULL);
-}
-
 double hw_weight_of(const struct hw_times *times, enum hw_weight weight)
 {
 	const double amounts[HW_WEIGHT_COUNT] = {

@@ -1,10 +1,8 @@
 /** @file What the formats share: stacks with their amounts, and names that are safe to show. */
 #pragma once
-#include "analysis/tally.h"
+#include "analysis/buckets.h"
 #include "export/export.h"
 
-/** Fills only the tally's buckets. */
-void hw_tally_stacks(struct hw_tally *tally, const struct hw_query *query);
 /** In nanoseconds, or samples. */
 double hw_weight_of(const struct hw_times *times, enum hw_weight weight);
 

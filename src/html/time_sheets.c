@@ -29,15 +29,6 @@ struct lister {
 	size_t bucket_count;
 };
 
-/** Sorts by thread, keeping the order within each. */
-static void sort_by_thread(const struct hw_selection *selection, hw_keyed_ids *slices)
-{
-	hw_sort_by_key(slices);
-	hw_vec_each(item, slices)
-		item->key = hw_selection_slice(selection, item->id)->thread;
-	hw_sort_by_key(slices);
-}
-
 /** HW_NONE for no lock. */
 static uint32_t family_of(const struct hw_profile *profile, uint32_t lock)
 {
@@ -189,7 +180,7 @@ static unsigned drawn_state(const struct hw_profile *profile, const struct hw_sl
 	uint32_t lock = hw_slice_lock(profile, slice);
 	if (slice->state == HW_BLOCKED && lock != HW_NONE && !profile->locks.all.at[lock].is_idle)
 		return BEHIND_LOCK;
-	return slice->state == HW_READY && slice->sample != HW_NONE ? HW_RUNNING : slice->state;
+	return hw_slice_is_stolen(slice) ? HW_RUNNING : slice->state;
 }
 
 static void add_states(struct hw_sheet *sheet, void *context)
@@ -266,7 +257,7 @@ static void add_slices(struct hw_builder *builder)
 							  hw_selection_slice(selection, id))
 						    .begin,
 					    id});
-	sort_by_thread(selection, &lister.order);
+	hw_selection_sort_by_thread(selection, &lister.order);
 	add_buckets(&lister);
 	struct hw_sheet sheet = hw_sheet_of(
 		"weights",
@@ -286,7 +277,7 @@ static void add_slices(struct hw_builder *builder)
 		    selection->has_thread[slice->thread])
 			hw_vec_push(&lister.order, (struct hw_keyed_id){slice->begin, id});
 	}
-	sort_by_thread(selection, &lister.order);
+	hw_selection_sort_by_thread(selection, &lister.order);
 	sheet = hw_sheet_of("states", HW_FIELDS(HW_SPAN_FIELDS, {"thread", HW_KEY},
 						{"state", HW_KEY}, {"ns", HW_SUM}));
 	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_states, &lister);

@@ -332,3 +332,11 @@ void hw_selection_deinit(struct hw_selection *selection)
 	free(selection->asked_ancestor);
 	hw_arena_deinit(&selection->arena);
 }
+
+void hw_selection_sort_by_thread(const struct hw_selection *selection, hw_keyed_ids *slices)
+{
+	hw_sort_by_key(slices);
+	hw_vec_each(item, slices)
+		item->key = hw_selection_slice(selection, item->id)->thread;
+	hw_sort_by_key(slices);
+}

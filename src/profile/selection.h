@@ -1,5 +1,6 @@
 /** @file The part of a profile that a report is about, and how its functions are to be named. */
 #pragma once
+#include "base/sort.h"
 #include "profile/profile.h"
 #include "profile/region_index.h"
 
@@ -191,3 +192,12 @@ static inline uint32_t hw_selection_function(const struct hw_selection *selectio
 {
 	return selection->shown_as[selection->profile->calls.nodes.at[node].function];
 }
+
+/** The name that the node's function is shown by. NULL for HW_NONE. */
+static inline const char *hw_selection_name(const struct hw_selection *selection, uint32_t node)
+{
+	return node == HW_NONE ? NULL : selection->names[hw_selection_function(selection, node)];
+}
+
+/** Sorts slices, given by their indexes, by thread and then by the keys that they come with. */
+void hw_selection_sort_by_thread(const struct hw_selection *selection, hw_keyed_ids *slices);

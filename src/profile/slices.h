@@ -27,6 +27,12 @@ struct hw_slice {
 	bool is_first;	    ///< Of its sample or wait, which it counts for.
 };
 
+/** Only how much was stolen is known, and not when: the thread seemed to run all along. */
+static inline bool hw_slice_is_stolen(const struct hw_slice *slice)
+{
+	return slice->state == HW_READY && slice->sample != HW_NONE;
+}
+
 /** Half the size, for the usual slice of a sample. Its times are good to 7 digits. */
 struct hw_packed_slice {
 	uint64_t begin_and_thread;
