@@ -132,8 +132,7 @@ static void add_serial(struct hw_finder *finder, uint32_t function, double alone
 		hw_add_finding(finder, "imbalance", function, alone_ns,
 			       hw_finder_command(finder, "threads", function),
 			       "%s is uneven: one thread spends %s in it, against a mean of %s, "
-			       "and for %s no "
-			       "other thread works.",
+			       "and for %s no other thread works.",
 			       where, hw_duration_ns(row->lane_max_ns).text,
 			       hw_duration_ns(mean_ns).text, hw_duration_ns(alone_ns).text);
 	else if (row->lanes > 1)
@@ -285,8 +284,7 @@ static void find_hot_functions(struct hw_finder *finder)
 		hw_add_finding(finder, "spread", HW_NONE, top->self.wall_ns,
 			       hw_finder_command(finder, "tree", HW_NONE),
 			       "No function takes over %s by itself, so look for a costly branch "
-			       "of the call "
-			       "tree.",
+			       "of the call tree.",
 			       hw_percent(top->self.wall_ns, finder->wall_ns).text);
 }
 

@@ -16,8 +16,7 @@ const struct hw_option hw_table_options[] = {
 	{"output", 'o', "FILE", "write the report here", AT(output)},
 	{"group-by", 0, "A,B",
 	 "split rows by thread, pool, process, rank, module, function, task, region, instance, "
-	 "lock or "
-	 "holder",
+	 "lock or holder",
 	 AT(typed.group_by), .is_repeatable = true, .add_choices = hw_add_group_keys},
 	{"sort", 0, "COLUMN", "order rows by it, the largest amount first", AT(typed.sort),
 	 .add_choices = hw_add_column_names},

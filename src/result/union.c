@@ -37,8 +37,8 @@ static struct fields key_of(const struct hw_union *self, enum hw_table_id table,
 	struct fields key = fields_of(self, table, id);
 	const struct hw_module_row *module =
 		table == HW_TABLE_MODULES ? &self->from->modules.at[id] : NULL;
-	if (module &&
-	    module->kind == HW_MODULE_GENERATED) // Its addresses hold in one process only.
+	// The addresses of generated code hold in one process only.
+	if (module && module->kind == HW_MODULE_GENERATED)
 		key.at[key.count++] = self->added;
 	else if (module && module->build_id != HW_NONE) // Each host may have a copy of its own.
 		return (struct fields){{hw_union_id(self, HW_TABLE_STRINGS, module->build_id),

@@ -190,7 +190,7 @@ struct hw_elf *hw_find_shared_debug_file(const struct hw_debug_search *search, s
 	hw_vec_push(&paths, hw_path_resolve(dir, name));
 	list_by_build_id(search, wanted.build_id, &paths);
 	list_in_search_dirs(search, hw_base_name(name), "", &paths);
-	if (!strncmp(name, SYSTEM_DIR "/", sizeof(SYSTEM_DIR)))
+	if (hw_starts_with(name, SYSTEM_DIR "/"))
 		list_in_search_dirs(search, name + sizeof(SYSTEM_DIR), "", &paths);
 	struct hw_elf *shared = open_first_wanted(search, &paths, &wanted);
 	if (!shared)

@@ -1,5 +1,6 @@
 #include "symbols/debug_info.h"
 
+#include "base/text.h"
 #include "base/workers.h"
 #include "symbols/dwarf_lines.h"
 #include "symbols/dwarf_ranges.h"
@@ -19,8 +20,8 @@ struct hw_debug_info {
 	struct hw_source_files sources;
 	HW_VEC(struct hw_unit *) visited;
 	struct hw_map visited_by_address;
-	struct hw_map
-		function_by_origin; ///< By where the entry that inlined calls copy is in memory.
+	/** By the address in memory of the entry that inlined calls refer to. */
+	struct hw_map function_by_origin;
 };
 
 struct hw_debug_info *hw_debug_info_create(struct hw_elf *elf, const struct hw_debug_search *search,
@@ -241,7 +242,7 @@ name_scope(struct hw_debug_info *info, const struct place *place, const struct h
 	if (is_bare && scope->caller == HW_NONE)
 		symbol = hw_symtab_find(info->symtab,
 					place->scopes->ranges.at[scope->first_range].start);
-	if (symbol && !strncmp(symbol->name, "_Z", 2))
+	if (symbol && hw_starts_with(symbol->name, "_Z"))
 		return NULL;
 	const struct hw_symbol_function *function = add_function(info, &declaration);
 	if (known && function)

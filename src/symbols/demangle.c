@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #define HAVE_DECL_BASENAME 1 // Or libiberty.h declares it against glibc.
+#include "base/text.h"
 #include <libiberty/demangle.h>
 
 enum { MAX_SYMBOL_SIZE = 8 << 10 }; ///< Demangling one takes up to 2 MiB of stack.
@@ -86,7 +87,7 @@ static const char *skip_outer_parameters(const char *text)
 	if (!text)
 		return NULL;
 	skip(&text, " const");
-	return strncmp(text, "::", 2) ? NULL : text;
+	return hw_starts_with(text, "::") ? text : NULL;
 }
 
 void hw_add_short_name(hw_buffer *out, const char *name)
@@ -165,7 +166,7 @@ enum hw_mangling hw_demangle(const char *symbol, struct hw_names *ret)
 	// Rust's legacy names are valid C++ names too, so it goes first.
 	if (demangle_rust(stem, ret))
 		return HW_MANGLED_RUST;
-	if (!strncmp(stem, "_Z", 2) && demangle_cxx(stem, ret))
+	if (hw_starts_with(stem, "_Z") && demangle_cxx(stem, ret))
 		return HW_MANGLED_CXX;
 	if (demangle_fortran(stem, ret))
 		return HW_MANGLED_FORTRAN;

@@ -1,5 +1,6 @@
 #include "symbols/dwarf_names.h"
 
+#include "base/text.h"
 #include "symbols/dwarf_scopes.h"
 
 enum {
@@ -57,7 +58,7 @@ void hw_declaration_read(const struct hw_die *die, struct hw_declaration *ret)
 
 static bool is_call_operator(const char *name)
 {
-	return !strncmp(name, "operator()", strlen("operator()"));
+	return hw_starts_with(name, "operator()");
 }
 
 void hw_declaration_place(struct hw_declaration *function, const hw_address_spans *code)

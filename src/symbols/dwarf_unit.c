@@ -231,7 +231,8 @@ struct hw_cursor hw_unit_cursor(struct hw_unit *unit, uint64_t offset)
 	return hw_cursor_over(unit->bytes + (offset - unit->offset), unit->end - offset);
 }
 
-bool hw_die_read(struct hw_unit *unit, struct hw_cursor *c, struct hw_die *ret)
+/** Reads the entry at a cursor from hw_unit_cursor. False on damage. */
+static bool read_die(struct hw_unit *unit, struct hw_cursor *c, struct hw_die *ret)
 {
 	ret->offset = unit->end - hw_cursor_left(c);
 	if (read_fields(unit, c, ret))
@@ -243,7 +244,7 @@ bool hw_die_read(struct hw_unit *unit, struct hw_cursor *c, struct hw_die *ret)
 bool hw_die_at(struct hw_unit *unit, uint64_t offset, struct hw_die *ret)
 {
 	struct hw_cursor c = hw_unit_cursor(unit, offset);
-	return hw_die_read(unit, &c, ret);
+	return read_die(unit, &c, ret);
 }
 
 static bool die_in_file(struct hw_dwarf_file *file, uint64_t offset, struct hw_die *ret)
@@ -353,7 +354,7 @@ void hw_die_walk_init(struct hw_die_walk *walk, struct hw_unit *unit, uint64_t o
 {
 	walk->cursor = hw_unit_cursor(unit, offset);
 	walk->depth = 0;
-	walk->damaged = !hw_die_read(unit, &walk->cursor, &walk->die);
+	walk->damaged = !read_die(unit, &walk->cursor, &walk->die);
 }
 
 bool hw_die_walk_next(struct hw_die_walk *walk)
@@ -361,7 +362,7 @@ bool hw_die_walk_next(struct hw_die_walk *walk)
 	walk->depth += walk->die.has_children;
 	// Some producers leave out the last terminators of a unit.
 	for (; walk->depth && !walk->damaged && hw_cursor_left(&walk->cursor); walk->depth--) {
-		walk->damaged = !hw_die_read(walk->die.unit, &walk->cursor, &walk->die);
+		walk->damaged = !read_die(walk->die.unit, &walk->cursor, &walk->die);
 		if (!walk->damaged && walk->die.tag)
 			return true;
 	}

@@ -103,8 +103,8 @@ struct hw_unit {
 	struct hw_unit *skeleton;
 	struct hw_dwarf_format format;
 	uint64_t offset, end;
-	const uint8_t
-		*bytes; ///< From `offset` to `end`, once an entry other than the root is read.
+	/** From `offset` to `end`, once an entry other than the root is read. */
+	const uint8_t *bytes;
 	const struct hw_abbrevs *abbrevs;
 	struct hw_die root;
 	uint64_t dwo_id, base_addr, str_offsets_base, rnglists_base;
@@ -133,8 +133,6 @@ struct hw_unit *hw_unit_open_split(struct hw_dwarf_file *file, const struct hw_u
 
 /** From an entry to the unit's end. */
 struct hw_cursor hw_unit_cursor(struct hw_unit *unit, uint64_t offset);
-/** Reads the entry at a cursor from hw_unit_cursor. False on damage. */
-bool hw_die_read(struct hw_unit *unit, struct hw_cursor *c, struct hw_die *ret);
 bool hw_die_at(struct hw_unit *unit, uint64_t offset, struct hw_die *ret);
 /** Reads the entry that an attribute refers to, if there is one. `ret` may be `die`. */
 bool hw_die_follow(const struct hw_die *die, enum hw_attribute attribute, struct hw_die *ret);

@@ -1,6 +1,7 @@
 // Linkers lay stubs out in many ways, so each is decoded: its GOT slot's relocation names it.
 #include "symbols/plt.h"
 
+#include "base/text.h"
 #include "symbols/arch.h"
 
 struct relocations {
@@ -11,7 +12,7 @@ struct relocations {
 static bool is_plt(const struct hw_elf_section *section)
 {
 	return !strcmp(section->name, ".plt") || !strcmp(section->name, ".iplt") ||
-	       !strncmp(section->name, ".plt.", strlen(".plt."));
+	       hw_starts_with(section->name, ".plt.");
 }
 
 bool hw_plt_holds(const struct hw_elf *elf, uint64_t elf_addr)

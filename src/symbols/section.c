@@ -153,8 +153,8 @@ static bool inflate_to(struct hw_section *section, uint64_t end)
 {
 	if (!section->inflater) {
 		section->inflater = create_inflater(section->compression);
-		hw_with_huge_pages(
-			section->bytes); // Unlike a plain section, it is filled with no gaps.
+		// Unlike a plain section, it is filled with no gaps.
+		hw_with_huge_pages(section->bytes);
 	}
 	struct hw_inflater *inflater = section->inflater;
 	while (inflater->done < end && !inflater->failed)

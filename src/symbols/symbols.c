@@ -5,7 +5,6 @@
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
 #include "symbols/mini_debug.h"
-#include "symbols/path.h"
 #include "symbols/plt.h"
 #include "symbols/unwind_table.h"
 #include "symbols/variable_names.h"
@@ -136,8 +135,7 @@ static unsigned long lto_number(const char *name)
 {
 	static const char prefix[] = ".lto_priv.";
 	const char *suffix = name + hw_symbol_stem_size(name);
-	return strncmp(suffix, prefix, strlen(prefix)) ? 0
-						       : strtoul(suffix + strlen(prefix), NULL, 10);
+	return hw_starts_with(suffix, prefix) ? strtoul(suffix + strlen(prefix), NULL, 10) : 0;
 }
 
 static const struct hw_symbol_function *name_symbol(struct hw_symbols *symbols,

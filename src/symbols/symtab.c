@@ -1,6 +1,7 @@
 #include "symbols/symtab.h"
 
 #include "base/go_table.h"
+#include "base/text.h"
 #include "symbols/demangle.h"
 
 enum { VERSION_HIDDEN = 0x8000 };
@@ -155,7 +156,7 @@ void hw_symtab_deinit(struct hw_symtab *symtab)
 /** Lower for a name that callers are more likely to have written. */
 static size_t obscurity(const struct hw_symbol *symbol)
 {
-	size_t underscores = strncmp(symbol->name, "_Z", 2) ? strspn(symbol->name, "_") : 0;
+	size_t underscores = hw_starts_with(symbol->name, "_Z") ? 0 : strspn(symbol->name, "_");
 	return (size_t)(symbol->type == STT_NOTYPE) << 16 | HW_MIN(underscores, 3) << 2 |
 	       (size_t)(symbol->binding == STB_LOCAL) << 1 | symbol->is_old_version;
 }

@@ -170,8 +170,8 @@ bool hw_vtune_is_meant(char **argv)
 		struct spelling found = look_up(*word);
 		if (found.matches != 1)
 			return false;
-		if (found.option == HW_VT_HELP ||
-		    found.option == HW_VT_VERSION) // Ours have two dashes.
+		// Our own --help and --version have two dashes.
+		if (found.option == HW_VT_HELP || found.option == HW_VT_VERSION)
 			return hw_equal(*word + 1, options[found.option].name);
 		if (found.option < HW_VT_ACTION_COUNT)
 			return true;

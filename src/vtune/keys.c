@@ -58,8 +58,8 @@ static void add_sync_object(const struct hw_selection *selection, const struct h
 	const char *kind = hw_wait_kind_name(selection->profile, bucket),
 		   *object = hw_bucket_object(selection, bucket);
 	kind = kind ? kind : UNKNOWN;
-	if (!hw_starts_with(object, kind) ||
-	    object[strlen(kind)] != ' ') // As "join of worker" does.
+	// An object may name its kind already, as "join of worker" does.
+	if (!hw_starts_with(object, kind) || object[strlen(kind)] != ' ')
 		hw_buffer_printf(to, "%s%s", kind, *object ? " " : "");
 	hw_buffer_add_text(to, object);
 }
