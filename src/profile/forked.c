@@ -101,12 +101,20 @@ static uint32_t into_region(struct grafter *grafter, uint32_t node, uint32_t ope
 	return copy_chain(grafter, own, first == HW_NONE ? node : first, node, function, false);
 }
 
-static uint32_t into_creator(struct grafter *grafter, uint32_t node, uint32_t creator)
+static uint32_t into_creator(struct grafter *grafter, uint32_t node, uint32_t thread)
 {
-	const struct hw_node *at = &grafter->calls->nodes.at[node];
-	return at->is_cut ? node
-			  : copy_chain(grafter, creator, at->entry == HW_NONE ? node : at->entry,
-				       node, HW_NONE, true);
+	const struct hw_node at = grafter->calls->nodes.at[node];
+	uint32_t creator = grafter->forked_at[thread],
+		 start = grafter->profile->threads.at[thread].start_node;
+	if (at.is_cut)
+		return node;
+	if (at.entry != HW_NONE)
+		return copy_chain(grafter, creator, at.entry, node, HW_NONE, true);
+	if (start == HW_NONE || at.location == HW_NONE)
+		return copy_chain(grafter, creator, node, node, HW_NONE, true);
+	// The thread's function has left by a tail call, which is still not the creator's doing.
+	return copy_chain(grafter, copy_chain(grafter, creator, start, start, HW_NONE, true), node,
+			  node, HW_NONE, false);
 }
 
 static uint32_t graft_one(struct grafter *grafter, uint32_t thread, uint32_t node, uint32_t id)
@@ -119,9 +127,7 @@ static uint32_t graft_one(struct grafter *grafter, uint32_t thread, uint32_t nod
 				   : HW_NONE;
 	if (grafted != HW_NONE)
 		return grafted;
-	return grafter->forked_at[thread] == HW_NONE
-		       ? node
-		       : into_creator(grafter, node, grafter->forked_at[thread]);
+	return grafter->forked_at[thread] == HW_NONE ? node : into_creator(grafter, node, thread);
 }
 
 static uint32_t graft(struct grafter *grafter, uint32_t thread, uint32_t node, uint64_t time)
@@ -138,6 +144,8 @@ static uint32_t graft(struct grafter *grafter, uint32_t thread, uint32_t node, u
 		grafter->profile->annotations.region_instances.at[instance].thread != thread;
 	uint64_t key =
 		hw_id_key(node, hw_pair(opener, grafter->forked_at[thread] << 1 | is_worker));
+	if (grafter->calls->nodes.at[node].entry == HW_NONE)
+		key = hw_id_key(grafter->profile->threads.at[thread].start_node, key);
 	uint32_t grafted = hw_map_get(&grafter->done, key);
 	if (grafted != HW_NONE)
 		return grafted;

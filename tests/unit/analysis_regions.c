@@ -279,6 +279,21 @@ static void a_fortran_body_counts_as_its_procedure(void **state)
 	}
 }
 
+static void a_threads_tail_call_is_its_own_and_not_its_creators(void **state)
+{
+	uint32_t first = spawn(MAIN, "main render@7 libc:pthread_create", "nap"),
+		 second = spawn(MAIN, "main render@7 libc:pthread_create", "doze");
+	block(first, 10, HW_WAIT_SLEEP, "libc:start_thread libc:usleep");
+	leave(first);
+	block(second, 30, HW_WAIT_SLEEP, "libc:start_thread libc:usleep");
+	leave(second);
+	join_seen(first, 10);
+	join_seen(second, 20);
+	weigh();
+	assert_ms(own_ms("nap", WALL), 10);
+	assert_ms(own_ms("doze", WALL), 20);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -293,6 +308,7 @@ int main(void)
 		timeline_test(a_thread_that_outlasts_the_batches_is_in_none),
 		timeline_test(threads_that_replace_each_other_wait_for_none),
 		timeline_test(a_fortran_body_counts_as_its_procedure),
+		timeline_test(a_threads_tail_call_is_its_own_and_not_its_creators),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
