@@ -130,8 +130,10 @@ struct hw_link hw_link_of(const struct hw_links *links, const struct hw_wait *wa
 	if (kind == HW_WAIT_CHILD || kind == HW_WAIT_SIGNAL)
 		return link_to_child(links, wait);
 	bool never_woke = !links->lives[wait->thread].exited_at && wait->end == profile->elapsed_ns;
-	if (kind != HW_WAIT_FUTEX || wait->timed_out || never_woke || wait->polls ||
-	    (known && hw_turned_back(known)))
+	// No runtime reports who hands on an `ordered` section's turn.
+	bool awaits_turn = known && profile->locks.all.at[known->lock].kind == HW_LOCK_OMP_TASKS;
+	if (kind != HW_WAIT_FUTEX || wait->timed_out || never_woke ||
+	    (wait->polls && !awaits_turn) || (known && hw_turned_back(known)))
 		return no_link;
 	struct hw_link link = last_to_run(links, wait, since, wait->end);
 	return link.thread != HW_NONE ? link : last_to_run(links, wait, since, wait->resumed);

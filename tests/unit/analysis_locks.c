@@ -299,6 +299,21 @@ static void a_wait_that_timed_out_is_not_a_later_holders_doing(void **state)
 	assert_ms(OF_HOLDER(holders, NULL, WAITED), 31);
 }
 
+static void the_path_leaves_a_thread_that_spins_for_its_turn(void **state)
+{
+	uint32_t other = spawn(MAIN, "main", "other");
+	work(other, 20, "other first");
+	leave(other);
+	add_sync(MAIN, HW_SYNC_WAIT, HW_LOCK_OMP_TASKS, HW_NONE, "main omp:GOMP_ordered_start");
+	work(MAIN, 20, "main omp:GOMP_ordered_start");
+	add_sync(MAIN, HW_SYNC_WAITED, HW_LOCK_OMP_TASKS, HW_NONE, NULL);
+	work(MAIN, 10, "main second");
+	weigh();
+	ASK(path, &hw_critical_path_view, 0, );
+	assert_ms(FIGURE(path, "first", CRITICAL_SELF), 20);
+	assert_ms(FIGURE(path, "second", CRITICAL_SELF), 10);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -319,6 +334,7 @@ int main(void)
 		timeline_test(a_std_barrier_is_named_by_its_use),
 		timeline_test(the_path_says_what_paused_threads_hide),
 		timeline_test(a_wait_that_timed_out_is_not_a_later_holders_doing),
+		timeline_test(the_path_leaves_a_thread_that_spins_for_its_turn),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
