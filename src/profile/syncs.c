@@ -19,20 +19,6 @@ static bool is_inside_a_runtimes_wait(const struct hw_follower *follower)
 					      : follower->kind != HW_LOCK_SPINLOCK;
 }
 
-/** A body that ends by jumping to a barrier has left no frame, so its opening call stands in. */
-static uint32_t meeting_place(const struct hw_sync_reader *reader, uint32_t thread, uint32_t node)
-{
-	const struct hw_team_member *member = hw_member_of(reader, thread);
-	if (!member)
-		return node;
-	const struct hw_node *nodes = reader->profile->calls.nodes.at;
-	uint32_t opening = reader->syncs->teams.at[member->team].node, own = nodes[node].asker;
-	uint32_t caller = opening;
-	while (caller != HW_NONE && caller > own)
-		caller = nodes[caller].parent;
-	return own == HW_NONE || caller == own ? opening : node;
-}
-
 static void take_wait(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
 	struct hw_syncs *syncs = reader->syncs;
@@ -49,7 +35,7 @@ static void take_wait(struct hw_sync_reader *reader, const struct hw_sync_row *r
 			&syncs->locks, HW_LOCK_JOIN,
 			owner == HW_NONE ? HW_NONE : reader->profile->threads.at[owner].pool);
 	} else {
-		node = meeting_place(reader, row->thread, node);
+		node = hw_place_in_team(reader, row->thread, node);
 		lock = hw_lock_without_object(&syncs->locks, row->kind,
 					      hw_lock_place(&syncs->places, node).site);
 	}

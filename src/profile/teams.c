@@ -2,6 +2,19 @@
 #include "profile/followers.h"
 #include "profile/outlined.h"
 
+uint32_t hw_place_in_team(const struct hw_sync_reader *reader, uint32_t thread, uint32_t node)
+{
+	const struct hw_team_member *member = hw_member_of(reader, thread);
+	if (!member)
+		return node;
+	const struct hw_node *nodes = reader->profile->calls.nodes.at;
+	uint32_t opening = reader->syncs->teams.at[member->team].node, own = nodes[node].asker;
+	uint32_t caller = opening;
+	while (caller != HW_NONE && caller > own)
+		caller = nodes[caller].parent;
+	return own == HW_NONE || caller == own ? opening : node;
+}
+
 static void go_to_pool(struct hw_sync_reader *reader, uint32_t thread, uint64_t time)
 {
 	hw_open_wait(reader, thread, HW_LOCK_TEAM,
@@ -86,8 +99,10 @@ void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *r
 	uint32_t *team = &reader->team_of_object[row->object];
 	if (row->action == HW_SYNC_FORK) {
 		*team = (uint32_t)syncs->teams.count;
-		uint32_t node = hw_opening_node(&reader->profile->calls, &reader->profile->result,
-						hw_sync_node(reader, row), row->function);
+		uint32_t node = hw_opening_node(
+			&reader->profile->calls, &reader->profile->result,
+			hw_place_in_team(reader, row->thread, hw_sync_node(reader, row)),
+			row->function);
 		hw_vec_push(&syncs->teams, (struct hw_team){.begin = row->time,
 							    .thread = row->thread,
 							    .node = node,

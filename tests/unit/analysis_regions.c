@@ -294,6 +294,23 @@ static void a_threads_tail_call_is_its_own_and_not_its_creators(void **state)
 	assert_ms(own_ms("doze", WALL), 20);
 }
 
+static void a_nested_region_that_is_a_tail_call_is_its_openers(void **state)
+{
+	uint32_t teams[] = {new_object(NULL), new_object(NULL)};
+	static const char *const stacks[] = {"main solve omp:fork",
+					     "main omp:fork omp:invoke omp:fork"};
+	for (size_t i = 0; i < HW_COUNT(teams); i++) {
+		add_sync(MAIN, HW_SYNC_FORK, HW_LOCK_TEAM, teams[i], stacks[i]);
+		add_sync(MAIN, HW_SYNC_ENTER, HW_LOCK_TEAM, teams[i], NULL);
+		work(MAIN, 10, NULL);
+	}
+	for (size_t i = HW_COUNT(teams); i-- > 0;)
+		add_sync(MAIN, HW_SYNC_JOIN, HW_LOCK_TEAM, teams[i], NULL);
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_ms(OF_REGION(regions, "solve", COUNT_OF), 2);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -309,6 +326,7 @@ int main(void)
 		timeline_test(threads_that_replace_each_other_wait_for_none),
 		timeline_test(a_fortran_body_counts_as_its_procedure),
 		timeline_test(a_threads_tail_call_is_its_own_and_not_its_creators),
+		timeline_test(a_nested_region_that_is_a_tail_call_is_its_openers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
