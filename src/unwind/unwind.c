@@ -270,7 +270,6 @@ static enum hw_unwind_end follow(struct walker *w, const struct hw_frame_state *
 		if (w->walk->frames.count == HW_MAX_FRAMES)
 			return HW_UNWIND_TOO_DEEP;
 		hw_vec_push(&w->walk->frames, state->frame);
-		hw_vec_last(&w->walk->frames)->is_signal_return = rule->kind == HW_RULE_SIGNAL;
 		if (rule->kind == HW_RULE_OUTERMOST ||
 		    (rule->follows_clone && hw_stub_is_clone_child(&state->regs)))
 			return HW_UNWIND_COMPLETE;

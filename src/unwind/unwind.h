@@ -12,7 +12,6 @@ struct hw_unwound_frame {
 	const struct hw_mapping *mapping; ///< NULL only in the innermost frame.
 	/** A return address; false in the innermost frame and in one that a signal interrupted. */
 	bool after_call;
-	bool is_signal_return; ///< The trampoline between a handler and what it interrupted.
 };
 
 enum hw_unwind_end {

@@ -208,7 +208,6 @@ static void an_interrupted_frame_is_not_after_a_call(void **state)
 	for (size_t i = 0; i < 4; i++) {
 		const struct hw_unwound_frame *frame = &program->walk.frames.at[i];
 		assert_int_equal(frame->after_call, i == 1 || i == 3);
-		assert_int_equal(frame->is_signal_return, i == 1);
 		assert_int_equal(frame->slot, slots[i]);
 	}
 }
