@@ -18,7 +18,7 @@ struct walk {
 	uint64_t time;
 	unsigned hops;
 	uint32_t waiter; ///< The thread that the path last crossed from, or HW_NONE.
-	uint64_t waiter_since;
+	uint64_t waiter_since, waiter_until;
 	HW_VEC(struct way_back) ways_back; ///< The latest last.
 	uint64_t *counted_from;		   ///< By lock family.
 };
@@ -83,13 +83,33 @@ static bool waiter_ended(const struct walk *walk, const struct hw_wait *wait)
 	       wait->end + (wait->end - wait->begin) / 10 >= walk->waiter_since;
 }
 
+/**
+ * A helper that sleeps between looks at a flag goes on once the flag is set. That shows as a long
+ * series of sleeps, during the last of which another thread starts waiting for it.
+ */
+static bool waiter_set_flag(const struct walk *walk, const struct hw_wait *wait)
+{
+	const struct hw_profile *profile = walk->profile;
+	if (walk->waiter == HW_NONE || walk->waiter == walk->thread || wait->caught == HW_NONE ||
+	    wait == &profile->waits.at[walk->links->lives[walk->thread].first_wait])
+		return false;
+	uint64_t length = wait->end - wait->begin;
+	return (wait->timed_out ||
+		profile->result.catches.at[wait->caught].kind == HW_WAIT_SLEEP) &&
+	       wait[-1].node == wait->node && wait->begin < walk->waiter_since &&
+	       walk->waiter_since <= wait->resumed + HW_MS &&
+	       walk->waiter_until <= wait->resumed + length / 2 &&
+	       wait->begin >= profile->threads.at[walk->thread].begin + 3 * length;
+}
+
 static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t limit)
 {
 	const struct hw_lock_wait *known = hw_lock_wait_of(walk->profile, wait);
 	go_back_to(walk, HW_MAX(known ? HW_MAX(known->end, wait->resumed) : wait->resumed, limit));
 	count_for_lock(walk, wait, limit);
 	struct hw_link link = hw_link_of(walk->links, wait, wait->begin);
-	if (link.thread == HW_NONE && waiter_ended(walk, wait))
+	bool was_polling = link.thread == HW_NONE && waiter_set_flag(walk, wait);
+	if (was_polling || (link.thread == HW_NONE && waiter_ended(walk, wait)))
 		link = (struct hw_link){walk->waiter, HW_NONE,
 					HW_MIN(wait->end, walk->waiter_since), true};
 	uint64_t begin =
@@ -102,11 +122,13 @@ static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t li
 	}
 	const struct hw_thread *waker = &walk->profile->threads.at[link.thread];
 	go_back_to(walk, HW_MAX(HW_MIN(link.time, waker->end), HW_MAX(begin, limit)));
-	if (link.is_inferred && wait->begin > limit)
-		hw_vec_push(&walk->ways_back, (struct way_back){wait->begin, walk->thread});
+	uint64_t since = was_polling ? walk->profile->threads.at[walk->thread].begin : wait->begin;
+	if (link.is_inferred && since > limit)
+		hw_vec_push(&walk->ways_back, (struct way_back){since, walk->thread});
 	if (walk->time > HW_MAX(begin, limit) && walk->time <= waker->end) {
 		walk->waiter = walk->thread;
 		walk->waiter_since = begin;
+		walk->waiter_until = walk->time;
 		walk->thread = link.thread;
 	}
 }

@@ -190,6 +190,34 @@ static void a_helper_that_waits_on_for_its_input_did(void **state)
 	assert_ms(mains_critical_ms(60), 0);
 }
 
+/** Main works for 45 ms, and joins a helper that sleeps for 10 ms at a time. */
+static double critical_ms_beside_sleeps(int sleeps)
+{
+	work(MAIN, 1, "main before");
+	uint32_t helper = spawn(MAIN, "main", "helper");
+	for (int i = 0; i < sleeps; i++) {
+		block(helper, 10, HW_WAIT_SLEEP, "helper libc:usleep");
+		work(helper, 0.1, NULL);
+	}
+	leave(helper);
+	work(MAIN, 45, "main job");
+	join(MAIN, helper, 10.1 * sleeps - 45, "main libc:pthread_join");
+	work(MAIN, 5, "main after");
+	weigh();
+	ASK(functions, &hw_functions_view, 0, );
+	return FIGURE(functions, "job", CRITICAL);
+}
+
+static void a_helper_that_ends_at_its_next_look_did_not_hold_the_run_up(void **state)
+{
+	assert_ms(critical_ms_beside_sleeps(5), 45);
+}
+
+static void a_helper_that_sleeps_on_did(void **state)
+{
+	assert_ms(critical_ms_beside_sleeps(7), 0);
+}
+
 static void a_join_can_close_a_deadlock(void **state)
 {
 	uint32_t lock = new_object("lock"), other = spawn(MAIN, "main", "other");
@@ -327,6 +355,8 @@ int main(void)
 		timeline_test(an_inferred_link_holds_only_for_its_wait),
 		timeline_test(a_helper_that_is_told_to_end_did_not_hold_the_run_up),
 		timeline_test(a_helper_that_waits_on_for_its_input_did),
+		timeline_test(a_helper_that_ends_at_its_next_look_did_not_hold_the_run_up),
+		timeline_test(a_helper_that_sleeps_on_did),
 		timeline_test(a_join_can_close_a_deadlock),
 		timeline_test(waiting_for_a_holder_that_runs_is_no_deadlock),
 		timeline_test(a_writer_waits_for_the_last_reader),
