@@ -152,5 +152,6 @@ void hw_find_pauses(struct hw_profile *profile)
 		hw_result_warn(
 			result,
 			"The run was paused throughout, so nothing was recorded. Resume it from "
-			"the program, with --resume-after, or with `hotwait control resume`.");
+			"the program, with a --resume-after that it outlasts, or with `hotwait "
+			"control resume`.");
 }
