@@ -1,9 +1,7 @@
 /** @file The summary's findings about contended locks and deadlocks. */
 #include "analysis/finder.h"
 #include "analysis/locks.h"
-#include "base/clock.h"
 #include "base/phrases.h"
-#include "base/text.h"
 
 static const char *lock_name(const struct hw_locks *locks, const struct hw_lock_wait *wait)
 {

@@ -1,7 +1,5 @@
 #include "cli/request.h"
 
-#include "base/nearest.h"
-#include "base/text.h"
 #include "cli/definitions.h"
 
 #include <unistd.h>
