@@ -101,7 +101,7 @@ static inline bool hw_is_sample(const struct hw_observation *seen)
 struct hw_batch {
 	HW_VEC(struct hw_observation) seen;
 	struct hw_arena arena; ///< Owns all that they point to.
-	HW_VEC(char *) copies; ///< And these hold the runtime's events.
+	HW_VEC(char *) copies; ///< And these hold the runtime's events, and stacks.
 	size_t stack_bytes, annotation_bytes;
 	uint64_t complete_until; ///< No later batch has anything older.
 	struct hw_batch *next;
@@ -111,7 +111,9 @@ struct hw_batch {
 static inline const struct hw_capture *
 hw_batch_capture(struct hw_batch *batch, const struct hw_regs *regs, const void *stack, size_t size)
 {
-	struct hw_capture *capture = hw_arena_alloc(&batch->arena, sizeof(*capture) + size);
+	// The arena would zero it first, which costs more than the copy.
+	struct hw_capture *capture = hw_realloc(NULL, 1, sizeof(*capture) + size);
+	hw_vec_push(&batch->copies, (char *)capture);
 	capture->regs = *regs;
 	capture->size = size;
 	if (size)
