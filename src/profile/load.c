@@ -8,6 +8,7 @@
 
 /** With the slices around it and a view's sums, a sample can take 300 bytes. */
 enum { MOST_SAMPLES = 2500000 };
+#define LONGEST_TICK_NS (10 * HW_MS)
 
 struct loader {
 	const struct hw_job *job;
@@ -25,21 +26,23 @@ struct loaded {
 	struct hw_error *err;
 };
 
-/** Leaves what a recording at a lower rate would have had. */
-static void thin_samples(struct hw_result *result, uint32_t stride)
+/** Leaves what a recording at a lower rate would have had. Ranks take turns to go first. */
+static void thin_samples(struct hw_result *result, uint32_t stride, size_t rank)
 {
 	HW_AUTO_FREE uint32_t *seen = hw_new_array(uint32_t, 2 * result->threads.count);
+	uint64_t period_ns = hw_find_period_ns(result) * stride;
 	size_t kept = 0;
 	hw_vec_each(sample, &result->samples) {
-		if (++seen[2 * sample->thread + (sample->source == HW_SOURCE_KERNEL_TIMER)] %
-		    stride)
+		// The timer is held to the kernel's tick, and may be slow enough already.
+		bool is_timed = sample->source == HW_SOURCE_KERNEL_TIMER;
+		uint64_t step = is_timed ? HW_MAX(period_ns / LONGEST_TICK_NS, 1) : stride;
+		if ((++seen[2 * sample->thread + is_timed] + rank) % step)
 			continue;
-		sample->period_ns =
-			(uint32_t)HW_MIN((uint64_t)sample->period_ns * stride, UINT32_MAX);
+		sample->period_ns = (uint32_t)HW_MIN(sample->period_ns * step, UINT32_MAX);
 		result->samples.at[kept++] = *sample;
 	}
 	result->samples.count = kept;
-	hw_result_set_number(result, HW_FACT_PERIOD, hw_find_period_ns(result) * stride);
+	hw_result_set_number(result, HW_FACT_PERIOD, period_ns);
 }
 
 static void choose_stride(struct loader *loader, struct hw_job *job)
@@ -68,7 +71,7 @@ static struct hw_error *read_rank(const struct loader *loader, size_t index, str
 			     HW_MIN(hw_result_number(ret, HW_FACT_RECORDED_UNTIL),
 				    loader->elapsed_ns - rank->begin_ns));
 	if (loader->stride > 1)
-		thin_samples(ret, loader->stride);
+		thin_samples(ret, loader->stride, index);
 	hw_name_locations(ret, loader->naming);
 	return NULL;
 }
