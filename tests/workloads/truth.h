@@ -47,16 +47,19 @@ enum { MAX_SPANS = 1 << 16 };
 static struct span spans[MAX_SPANS];
 static atomic_int span_count;
 
+/* The CPU clock is read outside the span. That is a system call in which the scheduler likes to
+ * preempt a thread that has just woken, for milliseconds that are no part of what is timed. */
 static inline struct span span_begin(const char *name)
 {
-	return (struct span){name, syscall(SYS_gettid), seconds_on(CLOCK_MONOTONIC), 0,
-			     seconds_on(CLOCK_THREAD_CPUTIME_ID)};
+	struct span span = {name, syscall(SYS_gettid), 0, 0, seconds_on(CLOCK_THREAD_CPUTIME_ID)};
+	span.begin = seconds_on(CLOCK_MONOTONIC);
+	return span;
 }
 
 static inline void span_end(struct span span)
 {
-	span.cpu = seconds_on(CLOCK_THREAD_CPUTIME_ID) - span.cpu;
 	span.end = seconds_on(CLOCK_MONOTONIC);
+	span.cpu = seconds_on(CLOCK_THREAD_CPUTIME_ID) - span.cpu;
 	int index = atomic_fetch_add(&span_count, 1);
 	if (index >= MAX_SPANS)
 		abort();
