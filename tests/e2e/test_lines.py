@@ -93,7 +93,9 @@ def test_instructions_sum_to_their_lines(walk, options):
         own = [row for row in code if (row["file"], row["line"]) == (line["file"], line["line"])]
         assert total(own, "cpu_self") == pytest.approx(line["cpu_self"], abs=ROUNDING * len(code))
     assert total(code, "samples") == total(lines, "samples")
-    assert re.match(r"xor" if options else r"mov\w* \(%\w+\), ", hottest(code)["instruction"])
+    # An unrolled loop shares its time among copies, and one alone may lose to a callee's code.
+    loop = [row for row in code if row["line"] in {line["line"] for line in loop_of(lines)}]
+    assert re.match(r"xor" if options else r"mov\w* \(%\w+\), ", hottest(loop)["instruction"])
     assert only(code, note="calls slow_callee")["line"] == case(lines, "call")["line"]
 
 
