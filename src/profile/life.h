@@ -2,6 +2,7 @@
 #pragma once
 #include "base/sort.h"
 #include "profile/profile.h"
+#include "profile/theft.h"
 
 struct hw_interval {
 	uint64_t begin, end;
@@ -33,6 +34,7 @@ struct hw_life {
 	uint64_t sampled_ticks; ///< Its samples, without those that the timer adds to perf events.
 	uint64_t tick_count;	///< The samples that it would have drawn, had none been dropped.
 	uint64_t stolen_ns;	///< Part of its running time, in which it did not have the CPU.
+	hw_thefts thefts;	///< Where it is known that much of that was.
 	uint64_t unsure_ns;	///< How much more may have been stolen.
 	uint64_t widened_ns; ///< Added to its running time for the kernel's work around switches.
 	uint64_t extra_ns;   ///< CPU time that has no place in its intervals.

@@ -99,6 +99,7 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 		hw_vec_deinit(&life->readings);
 		hw_vec_deinit(&life->catches);
 		hw_vec_deinit(&life->joins);
+		hw_vec_deinit(&life->thefts);
 		hw_vec_deinit(&life->mpi_polls);
 	}
 	return profile;

@@ -150,11 +150,29 @@ static void extend_life(struct hw_thread *thread, struct hw_life *life, uint64_t
 	thread->end = last->end = until;
 }
 
+/** A thread's time on a CPU by the switch records, and by the scheduler's count. */
+struct tallies {
+	uint64_t time, running_ns, cpu_ns;
+};
+
+static void look_for_theft(struct hw_life *life, struct tallies *last, struct tallies now)
+{
+	// Over less, the count's lag would drown what was stolen.
+	if (now.running_ns < last->running_ns + HW_MAX_TICK_NS)
+		return;
+	uint64_t running_ns = now.running_ns - last->running_ns;
+	uint64_t cpu_ns = now.cpu_ns - HW_MIN(now.cpu_ns, last->cpu_ns);
+	hw_note_theft(&life->thefts, (struct hw_theft){last->time, now.time, running_ns,
+						       running_ns - HW_MIN(cpu_ns, running_ns)});
+	*last = now;
+}
+
 static void fit_cpu_time(const struct hw_profile *profile, struct hw_life *life)
 {
 	int64_t excess_ns = 0; // Of running time over CPU time.
 	uint64_t passed_ns = 0, least_cpu_ns = 0;
 	size_t next = 0;
+	struct tallies last = {0};
 	hw_vec_each(id, &life->readings) {
 		const struct hw_reading_row *reading = &profile->result.readings.at[*id];
 		for (;
@@ -167,11 +185,13 @@ static void fit_cpu_time(const struct hw_profile *profile, struct hw_life *life)
 		int64_t at_least = (int64_t)(passed_ns - reading->cpu_ns);
 		if (!now && !life->exited_at)
 			now = hw_vec_last(&life->intervals);
+		uint64_t running_ns = next < life->intervals.count && now->state == HW_RUNNING
+					      ? reading->time - HW_MIN(reading->time, now->begin)
+					      : 0;
+		look_for_theft(
+			life, &last,
+			(struct tallies){reading->time, passed_ns + running_ns, reading->cpu_ns});
 		if (now && now->state == HW_RUNNING) {
-			uint64_t running_ns =
-				next < life->intervals.count && reading->time > now->begin
-					? reading->time - now->begin
-					: 0;
 			at_least += (int64_t)(running_ns - HW_MIN(running_ns, HW_MAX_TICK_NS));
 			// The total is neither ahead of the truth nor more than a tick behind.
 			int64_t at_most = at_least + (int64_t)HW_MIN(running_ns, HW_MAX_TICK_NS);
@@ -183,10 +203,13 @@ static void fit_cpu_time(const struct hw_profile *profile, struct hw_life *life)
 		}
 		least_cpu_ns = reading->cpu_ns;
 	}
+	hw_note_theft(&life->thefts, (struct hw_theft){.begin = last.time});
 	if (excess_ns < 0)
 		life->extra_ns = widen_runs(life, (uint64_t)-excess_ns);
 	uint64_t running_ns = hw_life_time(life, HW_RUNNING);
 	life->stolen_ns = HW_MIN((uint64_t)HW_MAX(excess_ns, 0), running_ns);
+	if (!life->stolen_ns) // Then they were the noise of the readings.
+		life->thefts.count = 0;
 	uint64_t cpu_ns = running_ns - life->stolen_ns;
 	life->unsure_ns = cpu_ns - HW_MIN(cpu_ns, least_cpu_ns);
 }

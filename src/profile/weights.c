@@ -5,13 +5,13 @@
  * Each is shared among its own ticks only, so that neither chance nor a loop in step with the
  * timer can move time between the serial and the parallel code.
  */
+#include "profile/theft.h"
 #include "profile/ticks.h"
 
 #include <math.h>
 
 /** With fewer ticks than this on either side, the two are fitted as one. */
 enum { MIN_TICKS_APART = 8 };
-enum { MOST_SPLITS = 20000 };
 
 /** Some of a thread's running time, and the ticks that fell in it. */
 struct stratum {
@@ -160,44 +160,6 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 		};
 		lay_out(profile, &layer, &whole, until_ns - laid_ns);
 		laid_ns = until_ns;
-	}
-}
-
-/** Makes the slices from `first` on hold the stolen time as ready, and no more than that. */
-static void settle_theft(struct weigher *weigher, size_t first)
-{
-	struct hw_profile *profile = weigher->profile;
-	size_t end = hw_slices_count(&profile->slices);
-	double totals_ns[2] = {0};
-	for (size_t i = first; i < end; i++) {
-		struct hw_slice *slice = hw_slices_get(&profile->slices, i);
-		totals_ns[slice->state == HW_READY] += slice->thread_ns;
-	}
-	double short_ns =
-		(double)weigher->life->stolen_ns * weigher->working_share - totals_ns[true];
-	enum hw_state from = short_ns > 0 ? HW_RUNNING : HW_READY;
-	double share = fabs(short_ns) < 1 ? 0 : fabs(short_ns) / totals_ns[from == HW_READY];
-	// A long run has its share taken from only some slices, since each split makes one more.
-	size_t stride = (size_t)fmax(fmin((double)(end - first) / MOST_SPLITS, 0.5 / share), 1);
-	double owed_ns = 0;
-	for (size_t i = first, passed = 0; i < end && share > 0; i++) {
-		struct hw_slice *slice = hw_slices_get(&profile->slices, i), moved = *slice;
-		if (slice->state != from || slice->thread_ns <= 0)
-			continue;
-		owed_ns += share * slice->thread_ns;
-		if (++passed < stride && i + stride < end)
-			continue;
-		double taken = stride > 1 ? fmin(owed_ns / slice->thread_ns, 1) : share;
-		moved.state = from == HW_READY ? HW_RUNNING : HW_READY;
-		moved.is_first = false;
-		moved.begin = slice->end -=
-			(uint64_t)(fmin(taken, 1) * (double)(slice->end - slice->begin));
-		slice->thread_ns -= moved.thread_ns *= taken;
-		slice->wall_ns -= moved.wall_ns *= taken;
-		owed_ns -= moved.thread_ns;
-		passed = 0;
-		hw_slices_set(&profile->slices, i, slice);
-		hw_slices_add(&profile->slices, &moved);
 	}
 }
 
@@ -365,10 +327,14 @@ static void weigh_thread(struct weigher *weigher, double dropped)
 	    MIN_TICKS_APART)
 		stratify(weigher, false);
 	size_t first = hw_slices_count(&profile->slices);
-	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++)
+	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++) {
+		size_t from = hw_slices_count(&profile->slices);
 		weigh_stratum(weigher, &weigher->strata[i]);
+		hw_place_thefts(&profile->slices, from, &weigher->life->thefts);
+	}
 	if (weigher->life->stolen_ns)
-		settle_theft(weigher, first);
+		hw_spread_theft(&profile->slices, first,
+				(double)weigher->life->stolen_ns * weigher->working_share);
 	add_ready_time(weigher);
 	if (weigher->life->extra_ns && weigher->active_share > 0)
 		add_extra_cpu(weigher);

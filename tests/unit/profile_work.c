@@ -106,6 +106,38 @@ static void stolen_time_that_left_no_gap_is_spread(void **state)
 	assert_ms(own_ms(NULL, HW_RUNNING), 36);
 }
 
+static void readings_place_a_burst_of_theft_that_left_no_gap(void **state)
+{
+	work(MAIN, 40, "main f");
+	take_reading(MAIN, 40, 0);
+	work(MAIN, 40, "main g");
+	take_reading(MAIN, 50, 0);
+	work(MAIN, 40, "main h");
+	take_reading(MAIN, 82, 0);
+	work(MAIN, 40, "main f");
+	leave(MAIN);
+	take_reading(MAIN, 122, 0);
+	weigh();
+	assert_float_equal(own_ms("g", HW_READY), 30, 0.5);
+	assert_float_equal(own_ms("h", HW_READY), 8, 0.5);
+	assert_float_equal(own_ms("f", HW_READY), 0, 0.5);
+	assert_ms(own_ms(NULL, HW_RUNNING), 122);
+}
+
+static void a_reading_that_lags_by_a_tick_is_no_burst_of_theft(void **state)
+{
+	work(MAIN, 40, "main f");
+	take_reading(MAIN, 31, 0);
+	work(MAIN, 40, "main g");
+	take_reading(MAIN, 80, 0);
+	work(MAIN, 20, "main g");
+	leave(MAIN);
+	take_reading(MAIN, 99, 0);
+	weigh();
+	assert_ms(own_ms("f", HW_READY), 0.4);
+	assert_ms(own_ms("g", HW_READY), 0.6);
+}
+
 static void a_long_run_spreads_stolen_time_over_few_slices(void **state)
 {
 	work(MAIN, 90000, "main f");
@@ -332,6 +364,8 @@ int main(void)
 		timeline_test(waits_that_can_hold_a_delay_share_it_equally),
 		timeline_test(stolen_time_is_ready_where_it_left_a_gap),
 		timeline_test(stolen_time_that_left_no_gap_is_spread),
+		timeline_test(readings_place_a_burst_of_theft_that_left_no_gap),
+		timeline_test(a_reading_that_lags_by_a_tick_is_no_burst_of_theft),
 		timeline_test(a_long_run_spreads_stolen_time_over_few_slices),
 		cmocka_unit_test(a_stored_slice_comes_back_packed_or_not),
 		timeline_test(the_kernels_total_settles_theft_that_no_reading_saw),
