@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 import shutil
+import signal
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -45,6 +46,14 @@ def stage():
         folder.chmod(0o755)
         yield folder
     os.umask(umask)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def keyboard_signals():
+    """A shell's background job ignores them, and so would every program that the tests start."""
+    for number in signal.SIGINT, signal.SIGQUIT:
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(scope="session")
