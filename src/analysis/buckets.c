@@ -36,7 +36,8 @@ struct sorter {
 	const struct hw_query *query;
 	hw_buckets *all;
 	struct hw_map manners, places, buckets;
-	/** By node: the bucket of its last plain slice, which the next is likely to share. */
+	/** The bucket of the last plain slice with each node, or with each task's node if stacks
+	 * are skipped. The next is likely to share it. */
 	struct recent {
 		uint32_t thread, bucket;
 	} * recent;
@@ -72,12 +73,33 @@ static uint32_t find_bucket(struct sorter *sorter, const struct hw_slice *slice)
 	return id;
 }
 
+/** 0 if more than one node tells plain slices of a thread apart. */
+static size_t recent_count(const struct hw_query *query)
+{
+	const struct hw_selection *selection = query->selection;
+	const struct hw_filters *filters = selection->filters;
+	if (selection->regions.changes ||
+	    (filters->splits_by_task && (filters->numbers_tasks || !query->skips_stacks)))
+		return 0;
+	return query->skips_stacks ? selection->profile->annotations.nodes.count + 1
+				   : selection->profile->calls.nodes.count;
+}
+
+static uint32_t recent_index(const struct hw_query *query, const struct hw_slice *slice)
+{
+	if (!query->skips_stacks)
+		return slice->node;
+	return query->selection->filters->splits_by_task && slice->task != HW_NONE
+		       ? query->selection->profile->annotations.tasks.at[slice->task].node + 1
+		       : 0;
+}
+
 static uint32_t bucket_of(struct sorter *sorter, const struct hw_slice *slice)
 {
 	if (!sorter->recent || slice->in_system || slice->wait != HW_NONE ||
 	    slice->lock_wait != HW_NONE)
 		return find_bucket(sorter, slice);
-	struct recent *recent = &sorter->recent[slice->node];
+	struct recent *recent = &sorter->recent[recent_index(sorter->query, slice)];
 	if (recent->thread != slice->thread + 1)
 		*recent = (struct recent){slice->thread + 1, find_bucket(sorter, slice)};
 	return recent->bucket;
@@ -89,8 +111,8 @@ double hw_fill_buckets(const struct hw_query *query, uint32_t *bucket_of_slice, 
 	double wall_ns = 0;
 	enum { AHEAD = 16 };
 	struct sorter sorter = {.query = query, .all = ret};
-	if (!selection->filters->splits_by_task && !selection->regions.changes)
-		sorter.recent = hw_new_array(struct recent, selection->profile->calls.nodes.count);
+	if (recent_count(query))
+		sorter.recent = hw_new_array(struct recent, recent_count(query));
 	for (size_t i = 0; i < selection->slice_count; i++) {
 		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (!hw_selection_has(selection, slice))

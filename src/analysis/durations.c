@@ -11,28 +11,34 @@ void hw_durations_add(struct hw_durations *durations, const struct hw_profile *p
 	durations->last_thread = thread + 1;
 }
 
-/** The value that would be at `rank` if they were sorted (Hoare's selection). */
+/** Moves those below `limit` to the front, with no branch to mispredict. Returns their end. */
+static size_t partition(uint64_t *values, size_t low, size_t end, uint64_t limit)
+{
+	for (size_t i = low; i < end; i++) {
+		uint64_t value = values[i];
+		values[i] = values[low];
+		values[low] = value;
+		low += value < limit;
+	}
+	return low;
+}
+
+/** The value at `rank` if they were sorted. It leaves no smaller one after that place. */
 static uint64_t select_rank(uint64_t *values, size_t count, size_t rank)
 {
 	uint64_t seed = count;
-	for (ptrdiff_t low = 0, high = (ptrdiff_t)count - 1; low < high;) {
+	for (size_t low = 0, end = count; end - low > 1;) {
 		seed = seed * 6364136223846793005U + 1442695040888963407U;
-		uint64_t pivot =
-			values[low + (ptrdiff_t)((seed >> 16) % (uint64_t)(high - low + 1))];
-		ptrdiff_t left = low, right = high;
-		while (left <= right) {
-			while (values[left] < pivot)
-				left++;
-			while (values[right] > pivot)
-				right--;
-			if (left <= right) {
-				uint64_t moved = values[left];
-				values[left++] = values[right];
-				values[right--] = moved;
-			}
+		uint64_t pivot = values[low + (seed >> 16) % (end - low)];
+		size_t below = partition(values, low, end, pivot);
+		if (rank < below) {
+			end = below;
+			continue;
 		}
-		low = right < (ptrdiff_t)rank ? left : low;
-		high = (ptrdiff_t)rank < left ? right : high;
+		// Only a pivot that is the least would leave the range as it was.
+		if (below == low && rank < (below = partition(values, low, end, pivot + 1)))
+			return pivot;
+		low = below;
 	}
 	return values[rank];
 }
@@ -58,10 +64,10 @@ void hw_durations_emit(struct hw_durations *durations, struct hw_table *table)
 	hw_table_set_time(table, HW_COLUMN_STDDEV, sqrt(squares / (double)count));
 	hw_table_set_time(table, HW_COLUMN_MIN, least);
 	hw_table_set_time(table, HW_COLUMN_MAX, most);
-	hw_table_set_time(table, HW_COLUMN_P50,
-			  (double)select_rank(durations->ns.at, count, (count * 50 - 1) / 100));
+	size_t p50 = (count * 50 - 1) / 100, p99 = (count * 99 - 1) / 100;
+	hw_table_set_time(table, HW_COLUMN_P50, (double)select_rank(durations->ns.at, count, p50));
 	hw_table_set_time(table, HW_COLUMN_P99,
-			  (double)select_rank(durations->ns.at, count, (count * 99 - 1) / 100));
+			  (double)select_rank(durations->ns.at + p50, count - p50, p99 - p50));
 }
 
 void hw_durations_deinit(struct hw_durations *durations)

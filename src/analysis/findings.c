@@ -83,20 +83,13 @@ struct path_times {
 
 static struct path_times *time_paths(struct hw_finder *finder, struct hw_paths *paths)
 {
-	const struct hw_selection *selection = finder->selection;
 	if (finder->profile->calls.nodes.count)
 		hw_paths_to(paths, (uint32_t)finder->profile->calls.nodes.count - 1);
 	struct path_times *times = hw_new_array(struct path_times, paths->all.count);
-	for (size_t i = 0; i < selection->slice_count; i++) {
-		const struct hw_slice *slice = hw_selection_slice(selection, i);
-		if (!hw_selection_has(selection, slice) || slice->state >= HW_BLOCKED ||
-		    slice->state == HW_SPINNING || (slice->state == HW_READY && slice->in_system))
-			continue;
-		struct path_times *own =
-			&times[hw_paths_to(paths, hw_selection_node(selection, slice))];
-		own->working_ns += slice->wall_ns;
-		if (hw_slice_company(finder->profile, slice) == 1)
-			own->alone_ns = own->own_alone_ns += slice->wall_ns;
+	for (uint32_t node = 0; node < finder->profile->calls.nodes.count; node++) {
+		struct path_times *own = &times[hw_paths_to(paths, node)];
+		own->working_ns += finder->summary->work[node].wall_ns;
+		own->alone_ns = own->own_alone_ns += finder->summary->work[node].alone_ns;
 	}
 	for (uint32_t id = (uint32_t)paths->all.count; id-- > 0;) {
 		if (paths->all.at[id].parent == HW_NONE)

@@ -26,7 +26,7 @@ static void index_slices(struct summer *summer)
 		if (!hw_selection_has(selection, slice) ||
 		    (slice->wall_ns == 0 && slice->state != HW_RUNNING))
 			continue;
-		struct hw_keyed_id item = {hw_slice_time(summer->profile, slice), id};
+		struct hw_keyed_id item = {hw_slice_time(slice), id};
 		hw_vec_push(&summer->slices[slice->thread], item);
 		if (has_frames)
 			hw_vec_push(&summer->slices[threads], item);

@@ -14,7 +14,7 @@ struct hw_sampling hw_sampling_of(const struct hw_selection *selection)
 		if (slice->state != HW_RUNNING || !selection->has_thread[slice->thread])
 			continue;
 		sampling.samples += slice->is_first;
-		sampled_ns += slice->sample != HW_NONE ? slice->thread_ns : 0;
+		sampled_ns += slice->is_sampled ? slice->thread_ns : 0;
 		uint32_t function = profile->calls.nodes.at[slice->node].function;
 		sampling.unsampled_ns += function == HW_PSEUDO_UNSAMPLED ? slice->thread_ns : 0;
 		sampling.kernel_ns += function == HW_PSEUDO_KERNEL ? slice->thread_ns : 0;

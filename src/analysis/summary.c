@@ -1,6 +1,7 @@
 #include "analysis/summary.h"
 
 #include "base/clock.h"
+#include "base/workers.h"
 
 bool hw_summary_lacks_samples(const struct hw_summary *summary)
 {
@@ -23,7 +24,7 @@ bool hw_is_off_the_path(const struct hw_tally_row *row)
 
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice)
 {
-	return hw_working_count(&profile->working, hw_slice_time(profile, slice));
+	return hw_working_count(&profile->working, hw_slice_time(slice));
 }
 
 /** One rank's long wait has no one count of working threads, so this goes by the clock. */
@@ -43,8 +44,9 @@ static void count_working_in_job(struct hw_summary *summary)
 	}
 }
 
-static void sum_slices(struct hw_summary *summary)
+static void sum_slices(void *context)
 {
+	struct hw_summary *summary = context;
 	const struct hw_selection *selection = summary->query->selection;
 	hw_vec_extend(&summary->working_ns, 2, 0);
 	for (size_t i = 0; i < selection->slice_count; i++) {
@@ -54,8 +56,13 @@ static void sum_slices(struct hw_summary *summary)
 		uint32_t working = hw_slice_company(selection->profile, slice);
 		hw_vec_extend(&summary->working_ns, (size_t)working + 1, 0);
 		summary->working_ns.at[working] += slice->wall_ns;
-		struct hw_company *company = &summary->company[hw_selection_function(
-			selection, hw_selection_node(selection, slice))];
+		uint32_t node = hw_selection_node(selection, slice);
+		struct hw_company *company =
+			&summary->company[hw_selection_function(selection, node)];
+		if (slice->state == HW_RUNNING || (slice->state == HW_READY && !slice->in_system)) {
+			summary->work[node].wall_ns += slice->wall_ns;
+			summary->work[node].alone_ns += working == 1 ? slice->wall_ns : 0;
+		}
 		if (slice->state == HW_HOLDING_UP)
 			company->held_up_ns += slice->wall_ns;
 		else if (working == 1)
@@ -70,10 +77,14 @@ static void sum_slices(struct hw_summary *summary)
 	}
 	if (selection->profile->rank_count)
 		count_working_in_job(summary);
+}
+
+static void judge_parallelism(struct hw_summary *summary)
+{
 	double wall_ns = summary->functions.wall_ns;
 	double in_company_ns = wall_ns - summary->working_ns.at[0] - summary->working_ns.at[1];
 	summary->is_parallel = in_company_ns > wall_ns / 50 && in_company_ns > (double)(5 * HW_MS);
-	summary->is_parallel |= selection->profile->rank_count > 1;
+	summary->is_parallel |= summary->query->selection->profile->rank_count > 1;
 }
 
 static int by_own_wall(const void *a, const void *b, void *context)
@@ -83,11 +94,11 @@ static int by_own_wall(const void *a, const void *b, void *context)
 			  rows[*(const uint32_t *)a].self.wall_ns);
 }
 
-void hw_summary_init(struct hw_summary *summary, const struct hw_query *query)
+static void rank_functions(void *context)
 {
-	*summary = (struct hw_summary){.query = query};
+	struct hw_summary *summary = context;
 	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
-	struct hw_query lean = *query;
+	struct hw_query lean = *summary->query;
 	lean.skips_elapsed = true;
 	hw_tally_functions(&summary->functions, &lean, &sightings);
 	for (uint32_t id = 0; id < summary->functions.rows.count; id++)
@@ -96,9 +107,17 @@ void hw_summary_init(struct hw_summary *summary, const struct hw_query *query)
 	if (summary->ranking.count)
 		qsort_r(summary->ranking.at, summary->ranking.count, sizeof(uint32_t), by_own_wall,
 			summary->functions.rows.at);
-	summary->company =
-		hw_new_array(struct hw_company, query->selection->profile->calls.functions.count);
-	sum_slices(summary);
+}
+
+void hw_summary_init(struct hw_summary *summary, const struct hw_query *query)
+{
+	const struct hw_calls *calls = &query->selection->profile->calls;
+	*summary = (struct hw_summary){
+		.query = query,
+		.company = hw_new_array(struct hw_company, calls->functions.count),
+		.work = hw_new_array(struct hw_node_work, calls->nodes.count)};
+	hw_work_on_both(rank_functions, sum_slices, summary);
+	judge_parallelism(summary);
 	hw_sum_locks(query, &summary->locks);
 	hw_add_findings(summary);
 }
@@ -108,6 +127,7 @@ void hw_summary_deinit(struct hw_summary *summary)
 	hw_tally_deinit(&summary->functions);
 	hw_vec_deinit(&summary->ranking);
 	free(summary->company);
+	free(summary->work);
 	hw_vec_deinit(&summary->locks);
 	hw_vec_deinit(&summary->working_ns);
 	hw_vec_deinit(&summary->findings);

@@ -17,11 +17,17 @@ struct hw_company {
 			   ///< waking.
 };
 
+/** By node: the wall of its own work, as opposed to polling, waiting and waking. */
+struct hw_node_work {
+	double wall_ns, alone_ns;
+};
+
 struct hw_summary {
 	const struct hw_query *query;
 	struct hw_tally functions;
 	hw_ids ranking; ///< Rows of `functions`, by their own wall.
 	struct hw_company *company;
+	struct hw_node_work *work;
 	hw_lock_rows locks;
 	HW_VEC(double) working_ns; ///< Wall, by the number of threads that worked.
 	double cpu_ns, ready_ns, ready_wall_ns;

@@ -1,8 +1,8 @@
 #include "analysis/tally.h"
 
+#include "analysis/elapsed.h"
 #include "base/sort.h"
 
-#include "analysis/elapsed.h"
 #include <assert.h>
 
 /** Each is HW_NONE or 0 unless the query groups by it. */

@@ -71,7 +71,7 @@ static void warn_of_few_samples(const struct hw_selection *selection, struct hw_
 		return;
 	size_t count = 0;
 	for (size_t i = 0; i < selection->slice_count; i++)
-		count += hw_selection_slice(selection, i)->sample != HW_NONE &&
+		count += hw_selection_slice(selection, i)->is_sampled &&
 			 hw_selection_slice(selection, i)->is_first &&
 			 hw_selection_has(selection, hw_selection_slice(selection, i));
 	if (count < FEWEST)

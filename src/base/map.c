@@ -23,12 +23,10 @@ uint32_t *hw_map_at(struct hw_map *map, uint64_t key)
 	return &slot->id;
 }
 
-uint32_t hw_map_number(struct hw_map *map, uint64_t key)
+uint32_t hw_map_number_new(struct hw_map *map, uint64_t key)
 {
 	uint32_t *id = hw_map_at(map, key);
-	if (*id == HW_NONE)
-		*id = (uint32_t)map->count - 1;
-	return *id;
+	return *id = (uint32_t)map->count - 1;
 }
 
 void hw_map_deinit(struct hw_map *map)

@@ -41,6 +41,14 @@ static inline uint32_t hw_map_get(const struct hw_map *map, uint64_t key)
 
 /** Where the key's id is kept; HW_NONE for a new key. Valid until the next call. */
 uint32_t *hw_map_at(struct hw_map *map, uint64_t key);
+/** hw_map_number for a key that is not in the map. */
+uint32_t hw_map_number_new(struct hw_map *map, uint64_t key);
+
 /** Numbers keys 0, 1, 2... in the order first seen. */
-uint32_t hw_map_number(struct hw_map *map, uint64_t key);
+static inline uint32_t hw_map_number(struct hw_map *map, uint64_t key)
+{
+	uint32_t id = hw_map_get(map, key);
+	return id != HW_NONE ? id : hw_map_number_new(map, key);
+}
+
 void hw_map_deinit(struct hw_map *map);

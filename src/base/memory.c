@@ -27,6 +27,22 @@ void *hw_with_huge_pages(void *memory)
 	return memory;
 }
 
+void hw_keep_large_tables_apart(void)
+{
+	// By itself, malloc comes to keep all of up to 32 MiB in its heaps.
+	mallopt(M_MMAP_THRESHOLD, 4 << 20);
+	mallopt(M_TRIM_THRESHOLD, 8 << 20);
+}
+
+void hw_give_back(void *memory, size_t size)
+{
+	enum { HUGE_PAGE = 2 << 20 };
+	size_t before = -(uintptr_t)memory % HUGE_PAGE;
+	if (size > before)
+		madvise((char *)memory + before, (size - before) / HUGE_PAGE * HUGE_PAGE,
+			MADV_DONTNEED);
+}
+
 void *hw_calloc(size_t count, size_t size)
 {
 	return hw_with_huge_pages(checked(calloc(count ? count : 1, size ? size : 1)));

@@ -35,6 +35,10 @@ uint32_t *hw_new_ids(size_t count) __attribute__((returns_nonnull));
 void *hw_realloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
 /** For memory from malloc; those above do it. Page faults are most of the cost of a large table. */
 void *hw_with_huge_pages(void *memory);
+/** From now on, freeing a large table gives its memory back at once. */
+void hw_keep_large_tables_apart(void);
+/** Frees the whole pages among the first bytes of an allocation, which lose their contents. */
+void hw_give_back(void *memory, size_t size);
 char *hw_strdup(const char *text) __attribute__((returns_nonnull));
 char *hw_format(const char *format, ...) HW_PRINTF(1, 2) __attribute__((returns_nonnull));
 char *hw_vformat(const char *format, va_list args) HW_PRINTF(1, 0) __attribute__((returns_nonnull));

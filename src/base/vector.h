@@ -54,6 +54,16 @@
 #define hw_vec_deinit(vec) \
 	(free((void *)(vec)->at), (vec)->at = NULL, (void)((vec)->count = (vec)->capacity = 0))
 
+/**
+ * For a pass that reads a vector for the last time: now and then gives back the memory of the items
+ * before `index`, which are then lost. Call it with each index in turn.
+ */
+#define hw_vec_shed(vec, index)              \
+	((index) % HW_SHED_EVERY || !(index) \
+		 ? (void)0                   \
+		 : hw_give_back((vec)->at, (index) * sizeof(*(vec)->at)))
+enum { HW_SHED_EVERY = 1 << 19 };
+
 /** For a vector sorted by `field`: how many items have `field <= value`. */
 #define hw_vec_rank(vec, field, value)                              \
 	({                                                          \

@@ -102,3 +102,19 @@ void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 				    .turn = PTHREAD_COND_INITIALIZER};
 	hw_work_on_each(count, make_and_take, &work);
 }
+
+struct pair {
+	void (*steps[2])(void *context);
+	void *context;
+};
+
+static void take_one_of(void *context, size_t index)
+{
+	const struct pair *pair = context;
+	pair->steps[index](pair->context);
+}
+
+void hw_work_on_both(void (*first)(void *context), void (*second)(void *context), void *context)
+{
+	hw_work_on_each(2, take_one_of, &(struct pair){{first, second}, context});
+}

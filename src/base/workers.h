@@ -14,3 +14,6 @@ void hw_work_on_each(size_t count, void (*step)(void *context, size_t index), vo
  */
 void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 		      void (*take)(void *context, size_t index, void *made), void *context);
+
+/** Calls the two, at once if there is a core for each. */
+void hw_work_on_both(void (*first)(void *context), void (*second)(void *context), void *context);

@@ -87,13 +87,8 @@ static void list_samples(const struct hw_selection *selection, hw_keyed_ids *ret
 {
 	for (uint32_t i = 0; i < selection->slice_count; i++) {
 		const struct hw_slice *slice = hw_selection_slice(selection, i);
-		if (slice->is_first && slice->sample != HW_NONE &&
-		    hw_selection_has(selection, slice))
-			hw_vec_push(
-				ret,
-				(struct hw_keyed_id){
-					selection->profile->result.samples.at[slice->sample].time,
-					i});
+		if (slice->is_first && slice->is_sampled && hw_selection_has(selection, slice))
+			hw_vec_push(ret, (struct hw_keyed_id){slice->sampled_at, i});
 	}
 	hw_sort_by_key(ret);
 }
@@ -118,7 +113,7 @@ void hw_trace_add_samples(struct hw_trace *trace)
 		hw_track_show(&trace->tracks, trace->thread_tracks[slice->thread]);
 		const struct hw_track *thread =
 			&trace->tracks.all.at[trace->thread_tracks[slice->thread]];
-		bool in_kernel = trace->profile->result.samples.at[slice->sample].in_kernel;
+		bool in_kernel = slice->in_system && slice->state != HW_SPINNING;
 		struct hw_packet packet =
 			hw_packet_open_at(to, HW_PACKET_SAMPLE, by_time.at[i].key);
 		hw_proto_number(to, SAMPLE_PID, trace->tracks.all.at[thread->parent].id);

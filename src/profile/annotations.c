@@ -5,7 +5,7 @@
 void hw_annotations_deinit(struct hw_annotations *annotations)
 {
 	hw_vec_each(changes, &annotations->changes)
-		hw_vec_deinit(changes);
+		hw_task_changes_deinit(changes);
 	hw_vec_each(region, &annotations->regions)
 		hw_vec_deinit(&region->instances);
 	hw_vec_deinit(&annotations->tasks);
@@ -53,37 +53,57 @@ static uint64_t cover(const struct hw_task *parent, const struct hw_task *child,
 	return begin < end ? end - begin : 0;
 }
 
-uint64_t *hw_measure_cover(const struct hw_annotations *all)
+/** By task: whether any of its children begins before the last has ended. The caller frees it. */
+static bool *find_overlaps(const struct hw_annotations *all)
 {
-	const struct hw_task *tasks = all->tasks.at;
-	// Children mostly follow one another. Only those of other parents need sorting.
-	HW_AUTO_FREE uint32_t *last_child = hw_new_ids(all->tasks.count);
-	HW_AUTO_FREE bool *has_overlaps = hw_new_array(bool, all->tasks.count);
-	uint64_t *covered_ns = hw_new_array(uint64_t, all->tasks.count);
-	bool any_overlaps = false;
+	HW_AUTO_FREE uint32_t *last_child = hw_new_array(uint32_t, all->tasks.count); // Plus one.
+	bool *has_overlaps = hw_new_array(bool, all->tasks.count);
 	for (uint32_t id = 0; id < all->tasks.count; id++) {
 		uint32_t parent = covered_by(all, id);
 		if (parent == HW_NONE)
 			continue;
-		if (last_child[parent] != HW_NONE &&
-		    tasks[id].begin < tasks[last_child[parent]].end)
-			any_overlaps = has_overlaps[parent] = true;
-		covered_ns[parent] += cover(&tasks[parent], &tasks[id], &(uint64_t){0});
-		last_child[parent] = id;
+		if (last_child[parent] &&
+		    all->tasks.at[id].begin < all->tasks.at[last_child[parent] - 1].end)
+			has_overlaps[parent] = true;
+		last_child[parent] = id + 1;
 	}
+	return has_overlaps;
+}
+
+void hw_visit_cover(const struct hw_annotations *all, hw_cover_fn *take, void *context)
+{
+	const struct hw_task *tasks = all->tasks.at;
+	// Children mostly follow one another. Only those of other parents need sorting.
+	HW_AUTO_FREE bool *has_overlaps = find_overlaps(all);
 	HW_AUTO_FREE hw_keyed_ids order = {0};
-	for (uint32_t id = 0; any_overlaps && id < all->tasks.count; id++)
-		if (covered_by(all, id) != HW_NONE && has_overlaps[covered_by(all, id)])
+	for (uint32_t id = 0; id < all->tasks.count; id++) {
+		uint32_t parent = covered_by(all, id);
+		if (parent != HW_NONE && has_overlaps[parent])
 			hw_vec_push(&order, (struct hw_keyed_id){tasks[id].begin, id});
+		else if (parent != HW_NONE)
+			take(context, parent, cover(&tasks[parent], &tasks[id], &(uint64_t){0}));
+	}
 	hw_sort_by_key(&order);
 	hw_vec_each(item, &order)
 		item->key = covered_by(all, item->id);
 	hw_sort_by_key(&order);
 	for (size_t i = 0; i < order.count;) {
-		uint64_t parent = order.at[i].key, until = 0;
-		for (covered_ns[parent] = 0; i < order.count && order.at[i].key == parent; i++)
-			covered_ns[parent] += cover(&tasks[parent], &tasks[order.at[i].id], &until);
+		uint32_t parent = (uint32_t)order.at[i].key;
+		for (uint64_t until = 0; i < order.count && order.at[i].key == parent; i++)
+			take(context, parent,
+			     cover(&tasks[parent], &tasks[order.at[i].id], &until));
 	}
+}
+
+static void add_cover(void *covered_ns, uint32_t task, uint64_t ns)
+{
+	((uint64_t *)covered_ns)[task] += ns;
+}
+
+uint64_t *hw_measure_cover(const struct hw_annotations *all)
+{
+	uint64_t *covered_ns = hw_new_array(uint64_t, all->tasks.count);
+	hw_visit_cover(all, add_cover, covered_ns);
 	return covered_ns;
 }
 

@@ -3,19 +3,22 @@
 #include "base/sort.h"
 #include "profile/regions.h"
 #include "profile/spans.h"
+#include "profile/task_changes.h"
 
-/** One instance. */
+enum hw_task_kind { HW_TASK_NESTED, HW_TASK_OVERLAPPED, HW_TASK_GROUP };
+
+/** The ids of threads fit in this, as more of them would not fit in memory. */
+#define HW_TASK_THREAD_MASK 0xfffffffU
+
+/** One instance, in 32 bytes. */
 struct hw_task {
 	uint64_t begin, end;
-	uint32_t label, thread; ///< The thread that began it.
-	uint32_t parent;	///< Or HW_NONE.
-	uint32_t node;		///< HW_NONE if it was all within a pause.
-	enum __attribute__((packed)) hw_task_kind {
-		HW_TASK_NESTED,
-		HW_TASK_OVERLAPPED,
-		HW_TASK_GROUP
-	} kind;
-	bool is_open, changed_threads;
+	uint32_t label;
+	uint32_t parent;      ///< Or HW_NONE.
+	uint32_t node;	      ///< HW_NONE if it was all within a pause.
+	uint32_t thread : 28; ///< The one that began it.
+	enum hw_task_kind kind : 2;
+	bool is_open : 1, changed_threads : 1;
 };
 
 /** The instances with one name under one parent node, which comes before it. */
@@ -23,14 +26,6 @@ struct hw_task_node {
 	const char *name, *domain;
 	uint32_t parent, depth;
 };
-
-/** From `time` to the next, a thread's time belongs to `task`, which may be HW_NONE. */
-struct __attribute__((packed, aligned(4))) hw_task_change {
-	uint64_t time;
-	uint32_t task;
-};
-
-typedef HW_VEC(struct hw_task_change) hw_task_changes;
 
 struct hw_marker {
 	const char *name, *domain;
@@ -50,7 +45,7 @@ enum hw_metadata_owner { HW_OF_TASK, HW_OF_REGION_INSTANCE, HW_OF_MARKER };
 struct hw_annotations {
 	HW_VEC(struct hw_task) tasks;
 	HW_VEC(struct hw_task_node) nodes;
-	HW_VEC(hw_task_changes) changes; ///< By thread.
+	HW_VEC(struct hw_task_changes) changes; ///< By thread.
 	HW_VEC(struct hw_region) regions;
 	HW_VEC(struct hw_region_instance) region_instances;
 	HW_VEC(struct hw_region_part) region_parts;
@@ -65,13 +60,15 @@ void hw_annotations_deinit(struct hw_annotations *annotations);
 static inline uint32_t hw_task_at(const struct hw_annotations *annotations, uint32_t thread,
 				  uint64_t time)
 {
-	const hw_task_changes *changes = &annotations->changes.at[thread];
-	size_t rank = hw_vec_rank_near(changes, time, time);
-	return rank ? changes->at[rank - 1].task : HW_NONE;
+	const struct hw_task_changes *changes = &annotations->changes.at[thread];
+	return hw_task_after(changes, hw_task_changes_rank(changes, time));
 }
 
 /** Each task's number among its node's, from 1 in the order of beginning. The caller frees it. */
 uint32_t *hw_number_tasks(const struct hw_annotations *annotations);
+/** Takes a part of a task that some child covers. No two parts overlap. */
+typedef void hw_cover_fn(void *context, uint32_t task, uint64_t ns);
+void hw_visit_cover(const struct hw_annotations *all, hw_cover_fn *take, void *context);
 /** For each task, how much of it some child covers. The caller frees it. */
 uint64_t *hw_measure_cover(const struct hw_annotations *all);
 /** "frame/render/tile". The caller frees it. */

@@ -71,6 +71,12 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result);
 void hw_calls_deinit(struct hw_calls *calls);
 /** The node for `function`, at no known line, under `parent` or at the root. Nodes may move. */
 uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function);
+/** The same, for one that has been made. It changes nothing, so any thread may call it. */
+static inline uint32_t hw_calls_known_child(const struct hw_calls *calls, uint32_t parent,
+					    uint32_t function)
+{
+	return hw_map_get(&calls->placeless, hw_pair(parent, function));
+}
 /** The innermost node, up to this one, that is neither a runtime's nor a mere wrapper of locks. */
 uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node);
 /**

@@ -23,7 +23,7 @@ static void report_crash(struct hw_profile *profile, const struct hw_note_row *c
 		       via ? via : "", address ? address : "");
 }
 
-void hw_report_crashes(struct hw_profile *profile)
+void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives)
 {
 	size_t count = 0;
 	hw_vec_each(note, &profile->result.notes)
@@ -36,13 +36,16 @@ void hw_report_crashes(struct hw_profile *profile)
 	// No handler can run on a stack that is full.
 	const struct hw_node *last = NULL;
 	uint64_t last_time = 0;
-	hw_vec_each(sample, &result->samples) {
-		const struct hw_node *leaf =
-			&profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]];
-		if (profile->threads.at[sample->thread].process == 0 &&
-		    leaf->function >= HW_PSEUDO_COUNT && sample->time >= last_time) {
-			last = leaf;
-			last_time = sample->time;
+	for (size_t thread = 0; thread < profile->threads.count; thread++) {
+		hw_vec_each(sample, &lives[thread].samples) {
+			const struct hw_node *leaf =
+				&profile->calls.nodes
+					 .at[profile->calls.node_of_stack[sample->stack]];
+			if (profile->threads.at[thread].process == 0 &&
+			    leaf->function >= HW_PSEUDO_COUNT && sample->time >= last_time) {
+				last = leaf;
+				last_time = sample->time;
+			}
 		}
 	}
 	if (!last)

@@ -175,7 +175,7 @@ static void weigh_slices(struct hw_profile *profile)
 	HW_AUTO_FREE struct fit *fits = hw_new_array(struct fit, profile->threads.count);
 	hw_vec_each(step, &profile->critical_path)
 		hw_spans_append(&fits[step->thread].spans, step->begin, step->end);
-	const struct hw_sample_row *samples = profile->result.samples.at;
+
 	struct hw_slices *slices = &profile->slices;
 	for (size_t id = 0; id < hw_slices_count(slices); id++) {
 		struct hw_slice *slice = hw_slices_get(slices, id);
@@ -191,20 +191,18 @@ static void weigh_slices(struct hw_profile *profile)
 		hw_each_overlap(piece, &fit->spans, slice->begin, slice->end)
 			ns += piece.end - piece.begin;
 		hw_slices_set_critical(slices, id, (float)ns);
-		if (slice->sample == HW_NONE)
+		if (!slice->is_sampled)
 			continue;
 		fit->exact_ns += (double)ns;
-		fit->sampled_ns +=
-			is_on(&fit->spans, samples[slice->sample].time) ? slice->thread_ns : 0;
+		fit->sampled_ns += is_on(&fit->spans, slice->sampled_at) ? slice->thread_ns : 0;
 	}
 	for (size_t id = 0; id < hw_slices_count(slices); id++) {
 		struct hw_slice *slice = hw_slices_get(slices, id);
 		const struct fit *fit = &fits[slice->thread];
-		if (slice->sample == HW_NONE || fit->sampled_ns <= fit->exact_ns / 4)
+		if (!slice->is_sampled || fit->sampled_ns <= fit->exact_ns / 4)
 			continue;
-		double share = is_on(&fit->spans, samples[slice->sample].time)
-				       ? fit->exact_ns / fit->sampled_ns
-				       : 0;
+		double share =
+			is_on(&fit->spans, slice->sampled_at) ? fit->exact_ns / fit->sampled_ns : 0;
 		hw_slices_set_critical(slices, id, (float)(slice->thread_ns * share));
 	}
 	for (size_t thread = 0; thread < profile->threads.count; thread++)

@@ -38,7 +38,6 @@ void hw_close_unended(struct hw_sync_reader *reader, uint32_t thread, uint64_t t
 	bool polls = hw_kind_spins(follower->kind) && follower->kind != HW_LOCK_USER;
 	struct hw_lock_wait *wait = hw_close_wait(reader, thread, time);
 	const struct hw_life *life = &reader->syncs->lives[thread];
-	const struct hw_sample_row *samples = reader->profile->result.samples.at;
 	wait->gave_up = true;
 	wait->never_ended = time == UINT64_MAX;
 	wait->spins = polls;
@@ -48,8 +47,8 @@ void hw_close_unended(struct hw_sync_reader *reader, uint32_t thread, uint64_t t
 	uint64_t after = blocked->state == HW_BLOCKED && blocked->begin < wait->end ? blocked->begin
 										    : wait->begin;
 	for (size_t i = life->samples.count;
-	     !polls && i-- > 0 && samples[life->samples.at[i]].time > after;) {
-		const struct hw_sample_row *sample = &samples[life->samples.at[i]];
+	     !polls && i-- > 0 && life->samples.at[i].time > after;) {
+		const struct hw_sample_row *sample = &life->samples.at[i];
 		if (sample->in_kernel || sample->time >= wait->end)
 			continue;
 		wait->woken_at = wait->end =

@@ -194,7 +194,7 @@ static void graft_openers(struct grafter *grafter)
 
 static bool borrows_a_samples_stack(const struct hw_slice *slice)
 {
-	return slice->state == HW_READY && slice->sample == HW_NONE && slice->lock_wait == HW_NONE;
+	return slice->state == HW_READY && !slice->is_sampled && slice->lock_wait == HW_NONE;
 }
 
 /** Queueing has the stack of a sample nearby, which may have been in another region. */
@@ -202,7 +202,7 @@ static uint32_t graft_slice(struct grafter *grafter, const struct hw_slice *slic
 {
 	const struct hw_profile *profile = grafter->profile;
 	uint64_t time = slice->lock_wait == HW_NONE
-				? hw_slice_time(profile, slice)
+				? hw_slice_time(slice)
 				: profile->locks.waits.at[slice->lock_wait].begin;
 	uint32_t instance = hw_region_at(&grafter->teams, slice->thread, time, NULL);
 	uint64_t anywhere = hw_pair(slice->thread, slice->node);
@@ -212,7 +212,7 @@ static uint32_t graft_slice(struct grafter *grafter, const struct hw_slice *slic
 	uint32_t node = borrows ? hw_map_get(&grafter->sampled, here) : HW_NONE;
 	node = borrows && node == HW_NONE ? hw_map_get(&grafter->sampled, anywhere) : node;
 	node = node != HW_NONE ? node : graft(grafter, slice->thread, slice->node, time);
-	if (slice->sample != HW_NONE && instance != HW_NONE) {
+	if (slice->is_sampled && instance != HW_NONE) {
 		*hw_map_at(&grafter->sampled, here) = node;
 		*hw_map_at(&grafter->sampled, anywhere) = node;
 	}

@@ -23,8 +23,9 @@ struct hw_join {
 };
 
 struct hw_life {
-	hw_intervals intervals;		   ///< End to end, from the thread's begin to its end.
-	hw_ids samples, readings, catches; ///< The result's, in time order.
+	hw_intervals intervals;		      ///< End to end, from the thread's begin to its end.
+	HW_VEC(struct hw_sample_row) samples; ///< Moved out of the result, in time order.
+	hw_ids readings, catches;	      ///< The result's, in time order.
 	HW_VEC(struct hw_join) joins;
 	hw_keyed_ids mpi_polls; ///< From each time on, polling outside lock waits is in that node.
 	uint64_t exited_at, reaped_at, joined_at; ///< 0 if it was not.
@@ -45,12 +46,12 @@ struct hw_life {
 void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives);
 void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives);
 void hw_find_pauses(struct hw_profile *profile);
-void hw_judge_recording(struct hw_profile *profile);
+void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives);
 void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives);
 void hw_mark_mpi_polling(struct hw_profile *profile, struct hw_life *lives);
-void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives);
-
 void hw_judge_sampling(struct hw_profile *profile, const struct hw_life *lives);
+/** It frees the samples as it goes, since the slices then say all that views need. */
+void hw_weigh_work(struct hw_profile *profile, struct hw_life *lives);
 /** The last of all, when every slice has its node. */
 void hw_continue_forked_stacks(struct hw_profile *profile);
 

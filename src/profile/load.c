@@ -144,6 +144,7 @@ struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
 				 const struct hw_naming_options *naming, struct hw_profile **ret)
 {
 	hw_progress_begin("reading the result", 0);
+	hw_keep_large_tables_apart();
 	HW_AUTO_FREE char *file = hw_result_at(path);
 	if (hw_is_folder(file))
 		return load_folder(path, extent, naming, ret);

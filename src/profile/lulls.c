@@ -204,7 +204,6 @@ static void blame_lull(struct tracker *tracker)
 		.thread = wait ? wait->thread : 0,
 		.node = wait ? wait->node
 			     : hw_calls_child(&profile->calls, HW_NONE, HW_PSEUDO_UNRECORDED),
-		.sample = HW_NONE,
 		.wait = wait ? (uint32_t)(wait - profile->waits.at) : HW_NONE,
 		.lock_wait = wait ? wait->lock_wait : HW_NONE,
 		.state = HW_HOLDING_UP,

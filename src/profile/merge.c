@@ -91,15 +91,6 @@ static uint32_t add_wait(struct hw_merger *merger, struct hw_wait wait)
 	return (uint32_t)merger->job->waits.count - 1;
 }
 
-static uint32_t add_sample(struct hw_merger *merger, struct hw_sample_row sample)
-{
-	sample.time += merger->begin_ns;
-	sample.thread = hw_merged_thread(merger, sample.thread);
-	sample.stack = HW_NONE;
-	hw_vec_push(&merger->job->result.samples, sample);
-	return (uint32_t)merger->job->result.samples.count - 1;
-}
-
 static bool holds_up_by_polling(const struct hw_profile *rank, const struct hw_slice *slice)
 {
 	return slice->state == HW_HOLDING_UP && slice->wait != HW_NONE &&
@@ -125,13 +116,12 @@ static struct hw_slice take_slice(const struct hw_profile *rank, size_t *id)
 	return slice;
 }
 
-/** With the waits and the samples that they refer to. */
+/** With the waits that they refer to. */
 static void merge_slices(struct hw_merger *merger)
 {
 	const struct hw_profile *rank = merger->rank;
 	struct hw_profile *job = merger->job;
 	HW_AUTO_FREE uint32_t *waits = hw_new_ids(rank->waits.count);
-	HW_AUTO_FREE uint32_t *samples = hw_new_ids(rank->result.samples.count);
 	for (size_t id = 0; id < hw_slices_count(&rank->slices); id++) {
 		struct hw_slice slice = take_slice(rank, &id);
 		slice.begin += merger->begin_ns;
@@ -140,15 +130,11 @@ static void merge_slices(struct hw_merger *merger)
 		slice.critical_ns = (float)hw_per_rank(job, slice.critical_ns);
 		slice.thread = hw_merged_thread(merger, slice.thread);
 		slice.node = hw_merged_node(merger, slice.node);
-		if (slice.sample != HW_NONE && samples[slice.sample] == HW_NONE)
-			samples[slice.sample] =
-				add_sample(merger, rank->result.samples.at[slice.sample]);
-		slice.sample = slice.sample == HW_NONE ? HW_NONE : samples[slice.sample];
+		slice.sampled_at += merger->begin_ns;
 		if (slice.wait != HW_NONE && waits[slice.wait] == HW_NONE)
 			waits[slice.wait] = add_wait(merger, rank->waits.at[slice.wait]);
 		slice.wait = slice.wait == HW_NONE ? HW_NONE : waits[slice.wait];
 		slice.lock_wait = hw_moved(slice.lock_wait, merger->first_lock_wait);
-		slice.task = slice.has_task ? hw_moved(slice.task, merger->first_task) : HW_NONE;
 		hw_slices_add(&job->slices, &slice);
 	}
 }
@@ -173,7 +159,6 @@ static void add_margin(struct hw_merger *merger, struct hw_span margin, uint32_t
 							       .critical_ns = (float)ns,
 							       .thread = merger->first_thread,
 							       .node = hw_merged_node(merger, node),
-							       .sample = HW_NONE,
 							       .wait = HW_NONE,
 							       .lock_wait = HW_NONE,
 							       .task = HW_NONE,

@@ -27,17 +27,18 @@ static void merge_tasks(struct hw_merger *merger)
 		task.begin += merger->begin_ns;
 		task.end += merger->begin_ns;
 		task.label = hw_union_id(&merger->names, HW_TABLE_LABELS, task.label);
-		task.thread = hw_merged_thread(merger, task.thread);
+		task.thread = hw_merged_thread(merger, task.thread) & HW_TASK_THREAD_MASK;
 		task.parent = hw_moved(task.parent, merger->first_task);
 		task.node = task.node == HW_NONE ? HW_NONE : nodes[task.node];
 		hw_vec_push(&all->tasks, task);
 	}
 	hw_vec_each(changes, &own->changes) {
-		hw_task_changes moved = {0};
-		hw_vec_each(change, changes)
-			hw_vec_push(&moved, (struct hw_task_change){
-						    change->time + merger->begin_ns,
-						    hw_moved(change->task, merger->first_task)});
+		struct hw_task_changes moved = {0};
+		for (size_t i = 0; i < changes->all.count; i++) {
+			struct hw_task_change change = hw_task_changes_get(changes, i);
+			hw_task_changes_add(&moved, change.time + merger->begin_ns,
+					    hw_moved(change.task, merger->first_task));
+		}
 		hw_vec_push(&all->changes, moved);
 	}
 }

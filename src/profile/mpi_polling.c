@@ -88,15 +88,13 @@ static uint32_t note_sample(struct marker *marker, const struct hw_sample_row *s
 
 static void list_witnesses(struct marker *marker)
 {
-	const struct hw_profile *profile = marker->profile;
 	const struct hw_life *life = marker->life;
 	uint64_t before_ns = 0;
 	for (size_t index = 0, next = 0; index < life->intervals.count; index++) {
 		const struct hw_interval *interval = &life->intervals.at[index];
 		bool runs = interval->state == HW_RUNNING && !is_yield(marker, index);
 		for (; next < life->samples.count; next++) {
-			const struct hw_sample_row *sample =
-				&profile->result.samples.at[life->samples.at[next]];
+			const struct hw_sample_row *sample = &life->samples.at[next];
 			if (sample->time >= interval->end)
 				break;
 			if (sample->source == HW_SOURCE_PAUSED || sample->time < interval->begin)
@@ -221,9 +219,8 @@ static void mark_by_samples(struct marker *marker, struct hw_interval rest)
 static bool has_called_mpi(const struct hw_profile *profile, const struct hw_life *life)
 {
 	const struct hw_calls *calls = &profile->calls;
-	hw_vec_each(id, &life->samples)
-		if (calls->nodes.at[calls->node_of_stack[profile->result.samples.at[*id].stack]]
-			    .mpi)
+	hw_vec_each(sample, &life->samples)
+		if (calls->nodes.at[calls->node_of_stack[sample->stack]].mpi)
 			return true;
 	return false;
 }

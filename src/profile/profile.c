@@ -2,11 +2,12 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "base/workers.h"
+#include "profile/crashes.h"
 #include "profile/links.h"
 #include "profile/syncs.h"
 #include "profile/tasks.h"
 
-#include "profile/crashes.h"
 #include <inttypes.h>
 
 uint64_t hw_find_period_ns(const struct hw_result *result)
@@ -37,17 +38,6 @@ static void count_working(struct hw_profile *profile, const struct hw_life *live
 	hw_working_init(&profile->working, &stretches, profile->elapsed_ns);
 }
 
-static void read_annotations(struct hw_profile *profile)
-{
-	struct hw_misuse misuse = {0};
-	HW_AUTO_FREE hw_ids loose_metadata = {0};
-	hw_pair_tasks(profile, &misuse, &loose_metadata);
-	hw_grow_task_tree(profile, &misuse);
-	hw_read_marks(profile, &loose_metadata);
-	hw_report_crashes(profile);
-	hw_misuse_report(&misuse, profile);
-}
-
 static void find_waits(struct hw_profile *profile, struct hw_life *lives)
 {
 	struct hw_syncs syncs;
@@ -60,6 +50,53 @@ static void find_waits(struct hw_profile *profile, struct hw_life *lives)
 	hw_find_deadlocks(&syncs);
 	hw_find_regions(&syncs);
 	hw_syncs_deinit(&syncs);
+}
+
+/** Tasks are put together beside the rest. Neither side touches what the other changes. */
+struct building {
+	struct hw_profile *profile;
+	struct hw_life *lives;
+	struct hw_misuse misuse;
+	hw_ids loose_metadata;
+};
+
+static void follow_threads(void *context)
+{
+	const struct building *building = context;
+	struct hw_profile *profile = building->profile;
+	hw_trace_lives(profile, building->lives);
+	hw_fit_to_scheduler(profile, building->lives);
+	hw_find_pauses(profile);
+	hw_judge_recording(profile, building->lives);
+	hw_name_threads(profile, building->lives);
+}
+
+static void pair_tasks(void *context)
+{
+	struct building *building = context;
+	hw_pair_tasks(&building->profile->result, &building->profile->annotations,
+		      &building->misuse, &building->loose_metadata);
+}
+
+static void weigh(void *context)
+{
+	const struct building *building = context;
+	struct hw_profile *profile = building->profile;
+	count_working(profile, building->lives);
+	hw_weigh_work(profile, building->lives);
+	hw_mark_brief_spins(profile);
+	struct hw_links links;
+	hw_links_init(&links, profile, building->lives);
+	hw_blame_lulls(profile, &links);
+	hw_find_critical_path(profile, &links);
+	hw_links_deinit(&links);
+	hw_continue_forked_stacks(profile);
+}
+
+static void grow_task_tree(void *context)
+{
+	struct building *building = context;
+	hw_grow_task_tree(building->profile, &building->misuse);
 }
 
 struct hw_profile *hw_profile_create(struct hw_result *result)
@@ -76,26 +113,17 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 
 	size_t count = profile->result.threads.count;
 	HW_AUTO_FREE struct hw_life *lives = hw_new_array(struct hw_life, count);
-	hw_trace_lives(profile, lives);
-	hw_fit_to_scheduler(profile, lives);
-	hw_find_pauses(profile);
-	hw_judge_recording(profile);
-	hw_name_threads(profile, lives);
-	read_annotations(profile);
+	struct building building = {.profile = profile, .lives = lives};
+	hw_work_on_both(follow_threads, pair_tasks, &building);
+	hw_read_marks(profile, &building.loose_metadata);
+	hw_vec_deinit(&building.loose_metadata);
+	hw_report_crashes(profile, lives);
 	find_waits(profile, lives);
-	count_working(profile, lives);
-	hw_weigh_work(profile, lives);
 	hw_judge_sampling(profile, lives);
-	hw_mark_brief_spins(profile);
-	struct hw_links links;
-	hw_links_init(&links, profile, lives);
-	hw_blame_lulls(profile, &links);
-	hw_find_critical_path(profile, &links);
-	hw_links_deinit(&links);
-	hw_continue_forked_stacks(profile);
+	hw_work_on_both(weigh, grow_task_tree, &building);
+	hw_misuse_report(&building.misuse, profile);
 	for (struct hw_life *life = lives; life < lives + count; life++) {
 		hw_vec_deinit(&life->intervals);
-		hw_vec_deinit(&life->samples);
 		hw_vec_deinit(&life->readings);
 		hw_vec_deinit(&life->catches);
 		hw_vec_deinit(&life->joins);

@@ -155,13 +155,6 @@ static inline bool hw_is_waiting(const struct hw_profile *profile, const struct 
 		(slice->lock_wait != HW_NONE || hw_awaits_ranks(profile, slice->node)));
 }
 
-/** The instant that stands for a slice: its sample's, or its middle. */
-static inline uint64_t hw_slice_time(const struct hw_profile *profile, const struct hw_slice *slice)
-{
-	return slice->sample != HW_NONE ? profile->result.samples.at[slice->sample].time
-					: slice->begin + (slice->end - slice->begin) / 2;
-}
-
 /** NULL if it is a part of none. */
 static inline const struct hw_lock_wait *hw_lock_wait_of(const struct hw_profile *profile,
 							 const struct hw_wait *wait)

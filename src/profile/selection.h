@@ -139,10 +139,9 @@ static inline uint64_t hw_selection_ns(const struct hw_selection *selection, uin
 static inline uint32_t hw_selection_region(const struct hw_selection *selection,
 					   const struct hw_slice *slice)
 {
-	return selection->regions.changes
-		       ? hw_region_at(&selection->regions, slice->thread,
-				      hw_slice_time(selection->profile, slice), NULL)
-		       : HW_NONE;
+	return selection->regions.changes ? hw_region_at(&selection->regions, slice->thread,
+							 hw_slice_time(slice), NULL)
+					  : HW_NONE;
 }
 
 /** Where the slice was. A fault or a system call stops a thread at the very instruction. */

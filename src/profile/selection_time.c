@@ -136,29 +136,27 @@ static void cut_by_task(struct hw_selection *selection, struct hw_slice *whole, 
 	 */
 	enum { MOST_PIECES = 16 };
 	const struct hw_annotations *all = &selection->profile->annotations;
-	const hw_task_changes *changes = &all->changes.at[whole->thread];
-	size_t next = hw_vec_rank_near(changes, time, begin),
-	       last = hw_vec_rank_near(changes, time, end - 1);
+	const struct hw_task_changes *changes = &all->changes.at[whole->thread];
+	size_t next = hw_task_changes_rank(changes, begin),
+	       last = hw_task_changes_rank(changes, end - 1);
 	if (last - next > MOST_PIECES && end - begin <= 2 * selection->profile->period_ns) {
 		keep_part(selection, whole, begin, end,
 			  hw_task_at(all, whole->thread, begin + (end - begin) / 2));
 		return;
 	}
 	for (; begin < end; next++) {
-		uint64_t until = next < last ? changes->at[next].time : end;
+		uint64_t until = next < last ? hw_task_changes_get(changes, next).time : end;
 		if (begin < until)
-			keep_part(selection, whole, begin, until,
-				  next ? changes->at[next - 1].task : HW_NONE);
+			keep_part(selection, whole, begin, until, hw_task_after(changes, next));
 		begin = until;
 	}
 }
 
 struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_slice *slice)
 {
-	if (slice->sample == HW_NONE && slice->begin < slice->end)
+	if (!slice->is_sampled && slice->begin < slice->end)
 		return (struct hw_span){slice->begin, slice->end};
-	uint64_t time = slice->sample != HW_NONE ? profile->result.samples.at[slice->sample].time
-						 : slice->begin - !!slice->begin;
+	uint64_t time = slice->is_sampled ? slice->sampled_at : slice->begin - !!slice->begin;
 	time = HW_MIN(time, profile->elapsed_ns - 1);
 	return (struct hw_span){time, time};
 }
@@ -182,11 +180,13 @@ static void cut_slice(struct hw_selection *selection, size_t id, bool by_task)
 			until = piece.end;
 			if (!passes_regions(selection, slice->thread, from, &until))
 				continue;
-			if (by_task && !slice->has_task)
+			if (by_task && !slice->borrows_task)
 				cut_by_task(selection, slice, from, until);
 			else
 				keep_part(selection, slice, from, until,
-					  by_task ? slice->task : HW_NONE);
+					  by_task ? hw_task_at(&profile->annotations, slice->thread,
+							       slice->sampled_at)
+						  : HW_NONE);
 		}
 	}
 }

@@ -14,30 +14,41 @@ enum hw_state {
 struct hw_slice {
 	/** When it was. For a sample's slices that is the time nearest to the sample. */
 	uint64_t begin, end;
+	uint64_t sampled_at; ///< If `is_sampled` or `borrows_task`.
 	double thread_ns, wall_ns;
 	float critical_ns;
 	uint32_t thread, node;
-	uint32_t sample;    ///< The result's, if one stands for this time; else HW_NONE.
 	uint32_t wait;	    ///< If blocked or holding up; else HW_NONE.
 	uint32_t lock_wait; ///< If blocked, polling or just woken in one; else HW_NONE.
-	uint32_t task;	    ///< Set if `has_task`, and in a selection that is split by task.
+	uint32_t task;	    ///< Set only in a selection that is split by task.
 	uint8_t state;	    ///< An hw_state.
 	bool in_system;	    ///< In the kernel or blocked, on behalf of the node's `asker`.
-	bool has_task;	    ///< It has a sample's stack, and so that sample's task.
+	bool is_sampled;    ///< A sample stands for this time.
+	bool borrows_task;  ///< None does, but it has a sample's stack, and so that one's task.
 	bool is_first;	    ///< Of its sample or wait, which it counts for.
 };
 
 /** Only how much was stolen is known, and not when: the thread seemed to run all along. */
 static inline bool hw_slice_is_stolen(const struct hw_slice *slice)
 {
-	return slice->state == HW_READY && slice->sample != HW_NONE;
+	return slice->state == HW_READY && slice->is_sampled;
+}
+
+/** The instant that stands for a slice: its sample's, or its middle. */
+static inline uint64_t hw_slice_time(const struct hw_slice *slice)
+{
+	return slice->is_sampled ? slice->sampled_at
+				 : slice->begin + (slice->end - slice->begin) / 2;
 }
 
 /** Half the size, for the usual slice of a sample. Its times are good to 7 digits. */
 struct hw_packed_slice {
 	uint64_t begin_and_thread;
 	uint32_t length_and_flags;
-	uint32_t sample; ///< With HW_SLICE_IS_WHOLE, its place among the whole ones.
+	union {
+		int32_t sampled_after; ///< Its begin.
+		uint32_t whole;	       ///< With HW_SLICE_IS_WHOLE, its place among those.
+	};
 	uint32_t node;
 	float thread_ns, wall_ns, critical_ns;
 };
@@ -61,7 +72,7 @@ static inline size_t hw_slices_count(const struct hw_slices *slices)
 static inline struct hw_slice *hw_slices_whole(const struct hw_slices *slices, size_t id)
 {
 	const struct hw_packed_slice *packed = &slices->packed.at[id];
-	return packed->length_and_flags & HW_SLICE_IS_WHOLE ? &slices->whole.at[packed->sample]
+	return packed->length_and_flags & HW_SLICE_IS_WHOLE ? &slices->whole.at[packed->whole]
 							    : NULL;
 }
 
@@ -79,12 +90,13 @@ static inline struct hw_slice *hw_slices_copy(const struct hw_slices *slices, si
 	ret->critical_ns = packed->critical_ns;
 	ret->thread = (uint16_t)packed->begin_and_thread;
 	ret->node = packed->node;
-	ret->sample = packed->sample;
+	ret->sampled_at = ret->begin + (uint64_t)packed->sampled_after;
 	ret->wait = ret->lock_wait = ret->task = HW_NONE;
 	ret->state = packed->length_and_flags & HW_SLICE_STATE;
 	ret->in_system = packed->length_and_flags & HW_SLICE_IN_SYSTEM;
 	ret->is_first = packed->length_and_flags & HW_SLICE_IS_FIRST;
-	ret->has_task = false;
+	ret->is_sampled = true;
+	ret->borrows_task = false;
 	return ret;
 }
 
@@ -93,14 +105,15 @@ static inline struct hw_slice *hw_slices_copy(const struct hw_slices *slices, si
 
 static inline bool hw_can_pack(const struct hw_slice *slice)
 {
-	return slice->sample != HW_NONE && slice->state <= HW_READY &&
-	       slice->lock_wait == HW_NONE && !slice->has_task &&
+	return slice->is_sampled && slice->state <= HW_READY && slice->lock_wait == HW_NONE &&
+	       slice->sampled_at - slice->begin + (UINT64_C(1) << 31) <= UINT32_MAX &&
 	       !(slice->thread >> HW_SLICE_THREAD_BITS) &&
 	       !(slice->begin >> (64 - HW_SLICE_THREAD_BITS)) &&
 	       !((slice->end - slice->begin) >> (32 - HW_SLICE_FLAG_BITS));
 }
 
-static inline void hw_slices_set(struct hw_slices *slices, size_t id, const struct hw_slice *slice)
+__attribute__((always_inline)) static inline void hw_slices_set(struct hw_slices *slices, size_t id,
+								const struct hw_slice *slice)
 {
 	struct hw_packed_slice *packed = &slices->packed.at[id];
 	if (hw_slices_whole(slices, id)) {
@@ -111,14 +124,14 @@ static inline void hw_slices_set(struct hw_slices *slices, size_t id, const stru
 			(uint32_t)(slice->end - slice->begin) << HW_SLICE_FLAG_BITS | slice->state |
 			(slice->in_system ? HW_SLICE_IN_SYSTEM : 0U) |
 			(slice->is_first ? HW_SLICE_IS_FIRST : 0U);
-		packed->sample = slice->sample;
+		packed->sampled_after = (int32_t)(slice->sampled_at - slice->begin);
 		packed->node = slice->node;
 		packed->thread_ns = (float)slice->thread_ns;
 		packed->wall_ns = (float)slice->wall_ns;
 		packed->critical_ns = slice->critical_ns;
 	} else {
 		packed->length_and_flags = HW_SLICE_IS_WHOLE;
-		packed->sample = (uint32_t)slices->whole.count;
+		packed->whole = (uint32_t)slices->whole.count;
 		hw_vec_push(&slices->whole, *slice);
 	}
 }

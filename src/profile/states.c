@@ -35,28 +35,24 @@ static void order_by_time(struct hw_sample_row *samples, size_t count)
 	free(copy.at);
 }
 
-/** Puts each thread's samples side by side in the result, as every later step reads them so. */
 static void deal_samples(struct hw_result *result, struct hw_life *lives)
 {
-	HW_AUTO_FREE uint32_t *next = hw_new_array(uint32_t, result->threads.count + 1);
-	hw_vec_each(sample, &result->samples) {
-		next[sample->thread + 1]++;
-		lives[sample->thread].sampled_ticks += sample->source != HW_SOURCE_KERNEL_TIMER;
-	}
-	for (size_t id = 0; id < result->threads.count; id++)
-		next[id + 1] += next[id];
-	struct hw_sample_row *dealt = hw_new_array(struct hw_sample_row, result->samples.count);
+	HW_AUTO_FREE size_t *counts = hw_new_array(size_t, result->threads.count);
 	hw_vec_each(sample, &result->samples)
-		dealt[next[sample->thread]++] = *sample;
-	free(result->samples.at);
-	result->samples.at = dealt;
-	result->samples.capacity = result->samples.count;
-	for (uint32_t id = 0, first = 0; id < result->threads.count; id++) {
-		order_by_time(dealt + first, next[id] - first);
-		hw_vec_reserve(&lives[id].samples, next[id] - first);
-		for (; first < next[id]; first++)
-			hw_vec_push(&lives[id].samples, first);
+		counts[sample->thread]++;
+	for (size_t id = 0; id < result->threads.count; id++)
+		lives[id].samples.at = hw_realloc(NULL, lives[id].samples.capacity = counts[id],
+						  sizeof(struct hw_sample_row));
+	for (size_t id = 0; id < result->samples.count; id++) {
+		const struct hw_sample_row *sample = &result->samples.at[id];
+		struct hw_life *life = &lives[sample->thread];
+		life->samples.at[life->samples.count++] = *sample;
+		life->sampled_ticks += sample->source != HW_SOURCE_KERNEL_TIMER;
+		hw_vec_shed(&result->samples, id);
 	}
+	hw_vec_deinit(&result->samples);
+	for (size_t id = 0; id < result->threads.count; id++)
+		order_by_time(lives[id].samples.at, lives[id].samples.count);
 }
 
 static void deal_observations(const struct hw_result *result, struct hw_life *lives)
@@ -130,8 +126,7 @@ static void pass_samples(struct tracer *tracer, uint64_t until)
 {
 	struct hw_life *life = tracer->life;
 	for (; tracer->next_sample < life->samples.count; tracer->next_sample++) {
-		const struct hw_sample_row *sample =
-			&tracer->profile->result.samples.at[life->samples.at[tracer->next_sample]];
+		const struct hw_sample_row *sample = &life->samples.at[tracer->next_sample];
 		if (sample->time >= until)
 			return;
 		if (sample->source == HW_SOURCE_KERNEL_TIMER) // It was stamped by another clock.

@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "profile/labels.h"
 #include "profile/tasks.h"
 
@@ -24,6 +25,30 @@ static void number_names(struct grower *grower)
 					result->labels.at[label].domain));
 	hw_interner_deinit(&names);
 	hw_map_deinit(&pairs);
+}
+
+static void close_open_tasks(struct grower *grower)
+{
+	const struct hw_profile *profile = grower->profile;
+	HW_AUTO_FREE uint64_t *process_ends = hw_new_array(uint64_t, profile->processes.count);
+	hw_vec_each(thread, &profile->threads)
+		process_ends[thread->process] = HW_MAX(process_ends[thread->process], thread->end);
+	bool was_cut_short = profile->result.truncated ||
+			     hw_result_number(&profile->result, HW_FACT_STOPPED) ||
+			     hw_result_number(&profile->result, HW_FACT_EXIT_SIGNAL);
+	hw_vec_each(task, &grower->all->tasks) {
+		if (!task->is_open && task->end <= profile->elapsed_ns)
+			continue;
+		const struct hw_thread *thread = &profile->threads.at[task->thread];
+		uint64_t end =
+			task->kind == HW_TASK_NESTED ? thread->end : process_ends[thread->process];
+		if (task->is_open &&
+		    !(was_cut_short && end + HW_SECOND / 10 >= profile->elapsed_ns))
+			hw_misuse_add(grower->misuse, HW_NEVER_ENDED, task->label);
+		task->end = HW_MAX(task->begin,
+				   HW_MIN(task->is_open ? end : task->end, profile->elapsed_ns));
+		task->is_open = false;
+	}
 }
 
 static void give_node(struct grower *grower, struct hw_task *task)
@@ -82,18 +107,19 @@ static void place_task(struct grower *grower, uint32_t id)
  * could claim it: no other task is open there, and it ends where it began.
  */
 static void share_with_overlapped(const struct hw_annotations *all, hw_keyed_ids *edges,
-				  hw_task_changes *changes)
+				  struct hw_task_changes *changes)
 {
 	hw_sort_by_key(edges);
-	HW_AUTO_FREE hw_task_changes nested = *changes;
-	*changes = (hw_task_changes){0};
+	hw_cleanup(hw_task_changes_deinit) struct hw_task_changes nested = *changes;
+	*changes = (struct hw_task_changes){0};
 	uint32_t on_stack = HW_NONE, open_count = 0, open_ids = 0;
-	for (size_t edge = 0, step = 0; edge < edges->count || step < nested.count;) {
+	for (size_t edge = 0, step = 0; edge < edges->count || step < nested.all.count;) {
 		uint64_t time;
 		if (edge == edges->count ||
-		    (step < nested.count && nested.at[step].time <= edges->at[edge].key)) {
-			time = nested.at[step].time;
-			on_stack = nested.at[step++].task;
+		    (step < nested.all.count &&
+		     hw_task_changes_get(&nested, step).time <= edges->at[edge].key)) {
+			time = hw_task_changes_get(&nested, step).time;
+			on_stack = hw_task_after(&nested, ++step);
 		} else {
 			const struct hw_keyed_id *next = &edges->at[edge++];
 			time = next->key;
@@ -102,7 +128,7 @@ static void share_with_overlapped(const struct hw_annotations *all, hw_keyed_ids
 		}
 		bool is_sole = on_stack == HW_NONE && open_count == 1 &&
 			       !all->tasks.at[open_ids].changed_threads;
-		hw_vec_push(changes, (struct hw_task_change){time, is_sole ? open_ids : on_stack});
+		hw_task_changes_add(changes, time, is_sole ? open_ids : on_stack);
 	}
 }
 
@@ -122,9 +148,10 @@ static void share_out_threads(struct hw_annotations *all)
 		if (edges[thread].count)
 			share_with_overlapped(all, &edges[thread], &all->changes.at[thread]);
 		hw_vec_deinit(&edges[thread]);
-		hw_vec_each(change, &all->changes.at[thread])
-			if (any_paused && change->task != HW_NONE &&
-			    all->tasks.at[change->task].node == HW_NONE)
+		if (!any_paused)
+			continue;
+		hw_vec_each(change, &all->changes.at[thread].all)
+			if (change->task != HW_NONE && all->tasks.at[change->task].node == HW_NONE)
 				change->task = HW_NONE;
 	}
 }
@@ -135,6 +162,7 @@ void hw_grow_task_tree(struct hw_profile *profile, struct hw_misuse *misuse)
 	HW_AUTO_FREE uint32_t *name_of_label = hw_new_ids(profile->result.labels.count);
 	struct grower grower = {
 		.profile = profile, .all = all, .misuse = misuse, .name_of_label = name_of_label};
+	close_open_tasks(&grower);
 	number_names(&grower);
 	for (uint32_t id = 0; id < all->tasks.count; id++) {
 		const struct hw_task *task = &all->tasks.at[id];

@@ -66,8 +66,10 @@ static uint32_t start_seen_on_stacks(struct hw_profile *profile, const struct hw
 	struct election election = {.leader = HW_NONE, .last_entry = HW_NONE};
 	hw_vec_each(id, &life->catches)
 		vote(&election, &profile->calls, profile->result.catches.at[*id].stack);
-	hw_vec_each(id, &life->samples)
-		vote(&election, &profile->calls, profile->result.samples.at[*id].stack);
+	// So many decide a vote as well as millions do.
+	enum { MOST_VOTES = 1 << 14 };
+	for (size_t i = 0; i < life->samples.count; i += life->samples.count / MOST_VOTES + 1)
+		vote(&election, &profile->calls, life->samples.at[i].stack);
 	return election.leader;
 }
 

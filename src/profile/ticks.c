@@ -2,6 +2,32 @@
 
 #include <math.h>
 
+static void add_pseudo_nodes(struct hw_calls *calls, uint32_t parent)
+{
+	hw_calls_child(calls, parent, HW_PSEUDO_KERNEL);
+	hw_calls_child(calls, parent, HW_PSEUDO_UNSAMPLED);
+	hw_calls_child(calls, parent, HW_PSEUDO_UNRECORDED);
+}
+
+void hw_ticks_prepare(struct hw_profile *profile)
+{
+	struct hw_calls *calls = &profile->calls;
+	for (uint32_t id = 0, count = (uint32_t)calls->nodes.count; id < count; id++)
+		if (calls->nodes.at[id].entry == id)
+			add_pseudo_nodes(calls, hw_calls_child(calls, calls->nodes.at[id].parent,
+							       calls->nodes.at[id].function));
+	hw_vec_each(thread, &profile->threads)
+		add_pseudo_nodes(calls, thread->start_node);
+	add_pseudo_nodes(calls, HW_NONE);
+}
+
+uint32_t hw_ticks_pseudo_node(const struct hw_profile *profile, uint32_t thread,
+			      enum hw_pseudo pseudo)
+{
+	return hw_calls_known_child(&profile->calls, profile->threads.at[thread].start_node,
+				    pseudo);
+}
+
 double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life)
 {
 	double period_ns = (double)profile->period_ns;
@@ -61,10 +87,10 @@ static void fill_gap(hw_ticks *ticks, uint64_t from_ns, uint64_t to_ns, uint64_t
 	}
 }
 
-static void add_sample(const struct hw_profile *profile, uint32_t id, uint64_t run_ns,
-		       hw_ticks *ticks)
+static inline void add_sample(const struct hw_profile *profile, const struct hw_life *life,
+			      const struct hw_sample_row *sample, uint64_t run_ns, hw_ticks *ticks)
 {
-	const struct hw_sample_row *sample = &profile->result.samples.at[id];
+	uint32_t id = (uint32_t)(sample - life->samples.at);
 	*hw_vec_add(ticks) =
 		(struct hw_tick){.time = sample->time,
 				 .run_ns = run_ns,
@@ -80,8 +106,7 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 {
 	uint64_t period_ns = profile->period_ns, previous_ns = 0;
 	struct run_cursor cursor = first_run(life);
-	hw_vec_each(id, &life->samples) {
-		const struct hw_sample_row *sample = &profile->result.samples.at[*id];
+	hw_vec_each(sample, &life->samples) {
 		if (sample->time > cursor.last->end)
 			break;
 		if (sample->source == HW_SOURCE_KERNEL_TIMER)
@@ -90,7 +115,7 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 		uint64_t rounded_ns = run_ns - previous_ns + period_ns / 2;
 		if (rounded_ns >= 2 * period_ns)
 			fill_gap(ticks, previous_ns, run_ns, rounded_ns / period_ns - 1);
-		add_sample(profile, *id, run_ns, ticks);
+		add_sample(profile, life, sample, run_ns, ticks);
 		previous_ns = run_ns;
 	}
 	uint64_t total_ns = hw_life_time(life, HW_RUNNING);
@@ -115,26 +140,26 @@ static uint32_t entry_function(const struct hw_profile *profile, const struct hw
 }
 
 /** A main thread also runs before and after main, and in each program that it execs. */
-static uint32_t dropped_node(struct hw_profile *profile, uint32_t thread,
+static uint32_t dropped_node(const struct hw_profile *profile, uint32_t thread,
 			     const struct hw_tick *tick, const struct hw_tick *before,
 			     const struct hw_tick *after)
 {
 	enum hw_pseudo pseudo =
 		was_lost(profile, tick->time) ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL;
 	if (profile->processes.at[profile->threads.at[thread].process].main_thread != thread)
-		return hw_pseudo_node(profile, thread, pseudo);
-	struct hw_calls *calls = &profile->calls;
+		return hw_ticks_pseudo_node(profile, thread, pseudo);
+	const struct hw_calls *calls = &profile->calls;
 	uint32_t function = entry_function(profile, before), start = HW_NONE;
 	if (function != HW_NONE && function == entry_function(profile, after))
-		start = hw_calls_child(calls,
-				       calls->nodes.at[calls->nodes.at[before->node].entry].parent,
-				       function);
-	return hw_calls_child(calls, start, pseudo);
+		start = hw_calls_known_child(
+			calls, calls->nodes.at[calls->nodes.at[before->node].entry].parent,
+			function);
+	return hw_calls_known_child(calls, start, pseudo);
 }
 
 /** Makes each placeholder a dropped tick or a stolen one, in the given proportion. */
-static void explain_gaps(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
-			 double stolen_share, hw_ticks *ticks)
+static void explain_gaps(const struct hw_profile *profile, uint32_t thread,
+			 const struct hw_life *life, double stolen_share, hw_ticks *ticks)
 {
 	struct run_cursor cursor = first_run(life);
 	const struct hw_tick *before = NULL, *next = ticks->at, *end = ticks->at + ticks->count;
@@ -223,11 +248,10 @@ static void place_dropped(const struct hw_profile *profile, const struct hw_life
 	double sampled = 0, dropped = 0;
 	if (life->sampled_ticks == life->samples.count)
 		return;
-	hw_vec_each(id, &life->samples) {
-		const struct hw_sample_row *sample = &profile->result.samples.at[*id];
+	hw_vec_each(sample, &life->samples) {
 		if (sample->source != HW_SOURCE_KERNEL_TIMER || sample->time > cursor.last->end)
 			continue;
-		add_sample(profile, *id, run_ns_at(&cursor, sample->time), &timed);
+		add_sample(profile, life, sample, run_ns_at(&cursor, sample->time), &timed);
 		sampled += hw_vec_last(&timed)->weight;
 	}
 	if (sampled <= 0)
@@ -252,7 +276,7 @@ static void place_dropped(const struct hw_profile *profile, const struct hw_life
 	*ticks = merged;
 }
 
-static void add_stretch(struct hw_profile *profile, uint32_t node, struct run_cursor *cursor,
+static void add_stretch(const struct hw_profile *profile, uint32_t node, struct run_cursor *cursor,
 			uint64_t from_ns, uint64_t to_ns, hw_ticks *ticks)
 {
 	if (from_ns >= to_ns)
@@ -268,18 +292,18 @@ static void add_stretch(struct hw_profile *profile, uint32_t node, struct run_cu
 }
 
 /** Without perf events. The timer fires at the kernel's ticks, and not after so much running. */
-static void list_timed(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
-		       hw_ticks *ticks)
+static void list_timed(const struct hw_profile *profile, uint32_t thread,
+		       const struct hw_life *life, hw_ticks *ticks)
 {
 	const struct hw_result *result = &profile->result;
-	uint32_t unsampled = hw_pseudo_node(profile, thread, HW_PSEUDO_UNSAMPLED);
+	uint32_t unsampled = hw_ticks_pseudo_node(profile, thread, HW_PSEUDO_UNSAMPLED);
 	struct run_cursor cursor = first_run(life), behind = cursor;
 	uint64_t covered_ns = 0, running_ns = hw_life_time(life, HW_RUNNING);
 	uint64_t own_ns = running_ns - HW_MIN(life->widened_ns, running_ns);
 	size_t next_reading = 0;
 	for (size_t i = 0; i <= life->samples.count; i++) {
 		const struct hw_sample_row *sample =
-			i < life->samples.count ? &result->samples.at[life->samples.at[i]] : NULL;
+			i < life->samples.count ? &life->samples.at[i] : NULL;
 		sample = sample && sample->time <= cursor.last->end ? sample : NULL;
 		for (; next_reading < life->readings.count; next_reading++) {
 			const struct hw_reading_row *reading =
@@ -289,9 +313,10 @@ static void list_timed(struct hw_profile *profile, uint32_t thread, const struct
 			if (reading->kind != HW_READ_AT_TIMER_START)
 				continue;
 			uint64_t started_ns = run_ns_at(&cursor, reading->time);
-			add_stretch(profile,
-				    hw_calls_child(&profile->calls, HW_NONE, HW_PSEUDO_UNSAMPLED),
-				    &behind, covered_ns, started_ns, ticks);
+			add_stretch(
+				profile,
+				hw_calls_known_child(&profile->calls, HW_NONE, HW_PSEUDO_UNSAMPLED),
+				&behind, covered_ns, started_ns, ticks);
 			covered_ns = started_ns;
 		}
 		uint64_t run_ns = sample ? run_ns_at(&cursor, sample->time) : own_ns;
@@ -301,16 +326,16 @@ static void list_timed(struct hw_profile *profile, uint32_t thread, const struct
 			add_stretch(profile, unsampled, &behind, covered_ns, gap_end_ns, ticks);
 		if (!sample)
 			break;
-		add_sample(profile, life->samples.at[i], covered_ns = run_ns, ticks);
+		add_sample(profile, life, sample, covered_ns = run_ns, ticks);
 	}
-	add_stretch(profile, hw_calls_child(&profile->calls, HW_NONE, HW_PSEUDO_KERNEL), &behind,
-		    own_ns, running_ns, ticks);
+	add_stretch(profile, hw_calls_known_child(&profile->calls, HW_NONE, HW_PSEUDO_KERNEL),
+		    &behind, own_ns, running_ns, ticks);
 }
 
-void hw_ticks_list(struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
+void hw_ticks_list(const struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
 		   double dropped, hw_ticks *ret)
 {
-	ret->count = 0;
+	hw_vec_reserve(ret, life->samples.count + life->samples.count / 8);
 	if (hw_has_estimated_states(profile)) {
 		list_timed(profile, thread, life, ret);
 		return;

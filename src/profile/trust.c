@@ -6,17 +6,23 @@
 #include <inttypes.h>
 #include <math.h>
 
-void hw_judge_recording(struct hw_profile *profile)
+void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 {
 	struct hw_result *result = &profile->result;
-	size_t cut = 0;
-	hw_vec_each(sample, &result->samples) {
-		if (sample->source == HW_SOURCE_PAUSED ||
-		    !hw_is_active_at(profile, sample->thread, sample->time))
-			continue;
-		profile->sample_count++;
-		cut += profile->calls.nodes.at[profile->calls.node_of_stack[sample->stack]].is_cut;
+	size_t count = 0, cut = 0;
+	HW_AUTO_FREE bool *is_cut = hw_new_array(bool, result->stacks.count);
+	for (size_t stack = 0; stack < result->stacks.count; stack++)
+		is_cut[stack] = profile->calls.nodes.at[profile->calls.node_of_stack[stack]].is_cut;
+	for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
+		hw_vec_each(sample, &lives[thread].samples) {
+			if (sample->source == HW_SOURCE_PAUSED ||
+			    !hw_is_active_at(profile, thread, sample->time))
+				continue;
+			count++;
+			cut += is_cut[sample->stack];
+		}
 	}
+	profile->sample_count = count;
 	profile->complete_stacks = cut ? 1 - (double)cut / (double)profile->sample_count : 1;
 	if (profile->complete_stacks < 0.95)
 		hw_result_warn(
@@ -81,7 +87,7 @@ static void warn_of_threads_without_timer(struct hw_profile *profile, const stru
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		uint64_t running_ns = hw_life_time(&lives[id], HW_RUNNING), sampled_ns = 0;
 		hw_vec_each(sample, &lives[id].samples)
-			sampled_ns += profile->result.samples.at[*sample].period_ns;
+			sampled_ns += sample->period_ns;
 		if (running_ns >= MANY_TICKS * profile->period_ns &&
 		    running_ns / SHORTFALL > sampled_ns)
 			missed_ns += running_ns - sampled_ns;

@@ -234,7 +234,6 @@ static void add_slices(struct hw_profile *profile, const struct hw_life *life, u
 	const struct hw_wait *wait = &profile->waits.at[id];
 	struct hw_slice slice = {.thread = wait->thread,
 				 .node = wait->node,
-				 .sample = HW_NONE,
 				 .wait = wait->polls ? HW_NONE : id,
 				 .lock_wait = wait->lock_wait,
 				 .state = HW_BLOCKED,

@@ -5,6 +5,7 @@
  * Each is shared among its own ticks only, so that neither chance nor a loop in step with the
  * timer can move time between the serial and the parallel code.
  */
+#include "base/workers.h"
 #include "profile/theft.h"
 #include "profile/ticks.h"
 
@@ -17,19 +18,23 @@ enum { MIN_TICKS_APART = 8 };
 struct stratum {
 	hw_spans runs;
 	hw_ids ticks;
-	hw_keyed_ids samples; ///< Those with a stack, by their `run_ns`.
+	hw_ids samples; ///< Those of them that have a stack.
+	uint64_t total_ns;
+	double wall_ns, weight, wall_weight; ///< Of the runs; and the sums over the ticks.
 };
 
+/** For one thread. */
 struct weigher {
 	struct hw_profile *profile;
-	hw_spans alone; ///< When exactly one thread worked.
+	const hw_spans *alone; ///< When exactly one thread worked.
 	uint32_t thread;
-	const struct hw_life *life;
+	struct hw_life *life;
 	hw_ticks ticks;
 	struct stratum strata[2]; ///< In company, and alone; or the first for both.
 	bool is_apart;
 	const hw_spans *active;
 	double active_share, working_share; ///< Of its running time.
+	double paused_cpu_ns;
 };
 
 static void add_run(struct stratum *stratum, uint64_t begin, uint64_t end)
@@ -40,7 +45,7 @@ static void add_run(struct stratum *stratum, uint64_t begin, uint64_t end)
 
 static void split_run(struct weigher *weigher, uint64_t begin, uint64_t end)
 {
-	const hw_spans *alone = &weigher->alone;
+	const hw_spans *alone = weigher->alone;
 	for (size_t i = hw_vec_rank(alone, end, begin);
 	     i < alone->count && alone->at[i].begin < end; i++) {
 		add_run(&weigher->strata[0], begin, alone->at[i].begin);
@@ -51,33 +56,50 @@ static void split_run(struct weigher *weigher, uint64_t begin, uint64_t end)
 	add_run(&weigher->strata[0], begin, end);
 }
 
-static void stratify(struct weigher *weigher, bool apart)
+static double wall_weight(const struct hw_tick *tick)
 {
-	weigher->is_apart = apart;
-	for (struct stratum *stratum = weigher->strata; stratum < weigher->strata + 2; stratum++)
-		stratum->runs.count = stratum->ticks.count = stratum->samples.count = 0;
+	return tick->weight / HW_MAX(tick->working, 1);
+}
+
+static void deal_ticks(struct weigher *weigher)
+{
+	size_t counts[2] = {0};
+	hw_vec_each(tick, &weigher->ticks) {
+		uint32_t working = hw_working_count(&weigher->profile->working, tick->time);
+		tick->working = (uint16_t)HW_MIN(working, UINT16_MAX);
+		counts[working == 1]++;
+	}
+	weigher->is_apart = HW_MIN(counts[0], counts[1]) >= MIN_TICKS_APART;
 	for (uint32_t id = 0; id < weigher->ticks.count; id++) {
 		const struct hw_tick *tick = &weigher->ticks.at[id];
-		struct stratum *stratum = &weigher->strata[apart && tick->working == 1];
+		struct stratum *stratum = &weigher->strata[weigher->is_apart && tick->working == 1];
 		hw_vec_push(&stratum->ticks, id);
 		if (tick->sample != HW_NONE)
-			*hw_vec_add(&stratum->samples) = (struct hw_keyed_id){tick->run_ns, id};
+			hw_vec_push(&stratum->samples, id);
+		stratum->weight += tick->weight;
+		stratum->wall_weight += wall_weight(tick);
 	}
+}
+
+static void deal_runs(struct weigher *weigher)
+{
 	hw_vec_each(interval, &weigher->life->intervals) {
 		if (interval->state != HW_RUNNING || interval->polls)
 			continue;
 		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
-			if (apart)
+			if (weigher->is_apart)
 				split_run(weigher, piece.begin, piece.end);
 			else
 				add_run(&weigher->strata[0], piece.begin, piece.end);
 		}
 	}
-}
-
-static double wall_weight(const struct hw_tick *tick)
-{
-	return tick->weight / HW_MAX(tick->working, 1);
+	for (struct stratum *stratum = weigher->strata; stratum < weigher->strata + 2; stratum++) {
+		hw_vec_each(run, &stratum->runs) {
+			stratum->total_ns += run->end - run->begin;
+			stratum->wall_ns += hw_working_wall_ns(&weigher->profile->working,
+							       run->begin, run->end);
+		}
+	}
 }
 
 /** Moves forwards through a stratum's runs. */
@@ -101,8 +123,8 @@ struct layer {
 };
 
 /** Spreads a tick's whole slice over the next `length_ns` of the runs. */
-static void lay_out(struct hw_profile *profile, struct layer *layer, struct hw_slice *slice,
-		    uint64_t length_ns)
+static inline void lay_out(struct hw_profile *profile, struct layer *layer, struct hw_slice *slice,
+			   uint64_t length_ns)
 {
 	double thread_ns = slice->thread_ns, wall_ns = slice->wall_ns;
 	uint64_t left_ns = length_ns;
@@ -127,16 +149,8 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 		return;
 	struct hw_profile *profile = weigher->profile;
 	const struct hw_tick *ticks = weigher->ticks.at;
-	uint64_t total_ns = 0, laid_ns = 0;
-	double wall_ns = 0, weight = 0, wall_weights = 0;
-	hw_vec_each(run, &stratum->runs) {
-		total_ns += run->end - run->begin;
-		wall_ns += hw_working_wall_ns(&profile->working, run->begin, run->end);
-	}
-	hw_vec_each(id, &stratum->ticks) {
-		weight += ticks[*id].weight;
-		wall_weights += wall_weight(&ticks[*id]);
-	}
+	const struct hw_sample_row *samples = weigher->life->samples.at;
+	uint64_t total_ns = stratum->total_ns, laid_ns = 0;
 	struct layer layer = {stratum->runs.at, hw_vec_last(&stratum->runs),
 			      stratum->runs.at->begin};
 	struct meter meter = {stratum->runs.at, hw_vec_last(&stratum->runs) + 1, 0};
@@ -147,11 +161,12 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 					    ? total_ns
 					    : (own_ns + measure(&meter, ticks[id[1]].time)) / 2;
 		struct hw_slice whole = {
-			.thread_ns = (double)total_ns * tick->weight / weight,
-			.wall_ns = wall_ns * wall_weight(tick) / wall_weights,
+			.thread_ns = (double)total_ns * tick->weight / stratum->weight,
+			.wall_ns = stratum->wall_ns * wall_weight(tick) / stratum->wall_weight,
 			.thread = weigher->thread,
 			.node = tick->node,
-			.sample = tick->lender,
+			.sampled_at = tick->lender == HW_NONE ? 0 : samples[tick->lender].time,
+			.is_sampled = tick->lender != HW_NONE,
 			.wait = HW_NONE,
 			.lock_wait = HW_NONE,
 			.state = tick->is_stolen ? HW_READY : HW_RUNNING,
@@ -163,25 +178,29 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 	}
 }
 
-/** Whether the item at `rank` is further from the key than the one before it. */
-#define IS_BEFORE_NEARER(vec, field, rank, key) \
-	((rank) == (vec)->count ||              \
-	 ((rank) && (vec)->at[rank].field - (key) >= (key) - (vec)->at[(rank)-1].field))
-
 /** A thread is preempted in the kind of code that it was running just then, serial or parallel. */
 static const struct hw_tick *tick_for_ready(const struct weigher *weigher, uint64_t begin,
 					    uint64_t run_ns)
 {
 	bool alone = weigher->is_apart && begin &&
 		     hw_working_count(&weigher->profile->working, begin - 1) == 1;
-	const hw_keyed_ids *samples = &weigher->strata[alone].samples;
-	const hw_ticks *ticks = &weigher->ticks;
-	if (!samples->count) {
-		size_t rank = hw_vec_rank(ticks, run_ns, run_ns);
-		return &ticks->at[rank - IS_BEFORE_NEARER(ticks, run_ns, rank, run_ns)];
+	const hw_ids *samples = &weigher->strata[alone].samples;
+	const struct hw_tick *before = NULL, *after = NULL;
+	for (size_t low = 0, high = samples->count ? samples->count : weigher->ticks.count;
+	     low < high;) {
+		size_t middle = low + (high - low) / 2;
+		const struct hw_tick *tick =
+			&weigher->ticks.at[samples->count ? samples->at[middle] : middle];
+		if (tick->run_ns <= run_ns) {
+			before = tick;
+			low = middle + 1;
+		} else {
+			after = tick;
+			high = middle;
+		}
 	}
-	size_t rank = hw_vec_rank(samples, key, run_ns);
-	return &ticks->at[samples->at[rank - IS_BEFORE_NEARER(samples, key, rank, run_ns)].id];
+	return !after || (before && after->run_ns - run_ns >= run_ns - before->run_ns) ? before
+										       : after;
 }
 
 static void add_ready_time(struct weigher *weigher)
@@ -198,7 +217,6 @@ static void add_ready_time(struct weigher *weigher)
 		struct hw_slice slice = {
 			.thread = weigher->thread,
 			.node = tick->node,
-			.sample = HW_NONE,
 			.wait = HW_NONE,
 			.lock_wait = HW_NONE,
 			.state = HW_READY,
@@ -221,9 +239,8 @@ static void add_ready_time(struct weigher *weigher)
 			   profile->result.threads.at[weigher->thread].location != HW_NONE) {
 			slice.node = start_node;
 		} else if (tick->lender != HW_NONE) { // Else a task would show another's functions.
-			slice.task = hw_task_at(&profile->annotations, weigher->thread,
-						profile->result.samples.at[tick->lender].time);
-			slice.has_task = true;
+			slice.sampled_at = weigher->life->samples.at[tick->lender].time;
+			slice.borrows_task = true;
 		}
 		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
 			slice.begin = piece.begin;
@@ -241,8 +258,8 @@ static void add_extra_cpu(struct weigher *weigher)
 	struct hw_profile *profile = weigher->profile;
 	uint64_t end = profile->threads.at[weigher->thread].end;
 	bool unrecorded = weigher->life->escaped || profile->lost;
-	uint32_t node = hw_calls_child(&profile->calls, HW_NONE,
-				       unrecorded ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL);
+	uint32_t node = hw_calls_known_child(&profile->calls, HW_NONE,
+					     unrecorded ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL);
 	hw_slices_add(&profile->slices,
 		      &(struct hw_slice){.begin = end,
 					 .end = end,
@@ -250,7 +267,6 @@ static void add_extra_cpu(struct weigher *weigher)
 						      weigher->active_share,
 					 .thread = weigher->thread,
 					 .node = node,
-					 .sample = HW_NONE,
 					 .wait = HW_NONE,
 					 .lock_wait = HW_NONE,
 					 .state = HW_RUNNING});
@@ -268,7 +284,7 @@ static void add_unsampled_tick(struct weigher *weigher)
 		return;
 	struct hw_tick unsampled = {
 		.weight = weigher->ticks.count ? weight : 1,
-		.node = hw_pseudo_node(profile, weigher->thread, HW_PSEUDO_UNSAMPLED),
+		.node = hw_ticks_pseudo_node(profile, weigher->thread, HW_PSEUDO_UNSAMPLED),
 		.sample = HW_NONE,
 		.lender = HW_NONE};
 	hw_vec_push(&weigher->ticks, unsampled);
@@ -277,9 +293,14 @@ static void add_unsampled_tick(struct weigher *weigher)
 	weigher->ticks.at[0] = unsampled;
 }
 
+static inline bool works_at(const struct weigher *weigher, uint64_t time)
+{
+	return hw_is_active_at(weigher->profile, weigher->thread, time) &&
+	       !hw_interval_at(weigher->life, time)->polls;
+}
+
 static void leave_out_pauses_and_polling(struct weigher *weigher)
 {
-	struct hw_profile *profile = weigher->profile;
 	const struct hw_life *life = weigher->life;
 	uint64_t running_ns = hw_life_time(life, HW_RUNNING), active_ns = 0, polling_ns = 0;
 	hw_vec_each(interval, &life->intervals)
@@ -292,75 +313,88 @@ static void leave_out_pauses_and_polling(struct weigher *weigher)
 		running_ns ? (double)active_ns / (double)running_ns : weigher->active->count > 0;
 	weigher->working_share =
 		weigher->active_share - (polling_ns ? (double)polling_ns / (double)running_ns : 0);
-	double paused_cpu_ns = (1 - weigher->active_share) *
-			       (double)(running_ns - life->stolen_ns + life->extra_ns);
-	profile->cpu_total_ns -= HW_MIN(profile->cpu_total_ns, (uint64_t)paused_cpu_ns);
+	weigher->paused_cpu_ns = (1 - weigher->active_share) *
+				 (double)(running_ns - life->stolen_ns + life->extra_ns);
 	size_t kept = 0;
 	hw_vec_each(tick, &weigher->ticks) {
 		const struct hw_sample_row *lender =
-			tick->lender == HW_NONE ? NULL : &profile->result.samples.at[tick->lender];
+			tick->lender == HW_NONE ? NULL : &life->samples.at[tick->lender];
 		if (lender && (lender->source == HW_SOURCE_PAUSED ||
-			       hw_interval_at(life, lender->time)->polls ||
-			       !hw_is_active_at(profile, weigher->thread, lender->time)))
+			       (lender->time != tick->time && !works_at(weigher, lender->time))))
 			continue;
-		if (hw_is_active_at(profile, weigher->thread, tick->time) &&
-		    !hw_interval_at(life, tick->time)->polls)
+		if (works_at(weigher, tick->time))
 			weigher->ticks.at[kept++] = *tick;
 	}
 	weigher->ticks.count = kept;
 }
 
-static void weigh_thread(struct weigher *weigher, double dropped)
+struct work {
+	struct hw_profile *profile;
+	struct hw_life *lives;
+	hw_spans alone;
+	double dropped_scale;
+};
+
+/** It changes nothing that is shared. */
+static void *list_ticks(void *context, size_t thread)
 {
-	struct hw_profile *profile = weigher->profile;
+	const struct work *work = context;
+	struct hw_profile *profile = work->profile;
+	struct weigher *weigher = hw_new(struct weigher);
+	*weigher = (struct weigher){profile, &work->alone, (uint32_t)thread, &work->lives[thread],
+				    .active = profile->threads.at[thread].active};
+	double dropped = work->dropped_scale * fmax(hw_ticks_dropped(profile, weigher->life), 0);
 	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
-	weigher->active = profile->threads.at[weigher->thread].active;
 	leave_out_pauses_and_polling(weigher);
 	if (!weigher->life->sampled_ticks || !weigher->ticks.count)
 		add_unsampled_tick(weigher);
-	hw_vec_each(tick, &weigher->ticks) {
-		uint32_t working = hw_working_count(&profile->working, tick->time);
-		tick->working = (uint16_t)HW_MIN(working, UINT16_MAX);
-	}
-	stratify(weigher, true);
-	if (HW_MIN(weigher->strata[0].ticks.count, weigher->strata[1].ticks.count) <
-	    MIN_TICKS_APART)
-		stratify(weigher, false);
+	deal_ticks(weigher);
+	deal_runs(weigher);
+	return weigher;
+}
+
+static void add_slices(void *context, size_t thread, void *listed)
+{
+	HW_AUTO_FREE struct weigher *weigher = listed;
+	struct hw_profile *profile = weigher->profile;
+	struct hw_life *life = weigher->life;
+	profile->cpu_total_ns -= HW_MIN(profile->cpu_total_ns, (uint64_t)weigher->paused_cpu_ns);
 	size_t first = hw_slices_count(&profile->slices);
 	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++) {
 		size_t from = hw_slices_count(&profile->slices);
 		weigh_stratum(weigher, &weigher->strata[i]);
-		hw_place_thefts(&profile->slices, from, &weigher->life->thefts);
+		hw_place_thefts(&profile->slices, from, &life->thefts);
 	}
-	if (weigher->life->stolen_ns)
+	if (life->stolen_ns)
 		hw_spread_theft(&profile->slices, first,
-				(double)weigher->life->stolen_ns * weigher->working_share);
+				(double)life->stolen_ns * weigher->working_share);
 	add_ready_time(weigher);
-	if (weigher->life->extra_ns && weigher->active_share > 0)
+	if (life->extra_ns && weigher->active_share > 0)
 		add_extra_cpu(weigher);
+	hw_vec_deinit(&life->samples);
+	hw_vec_deinit(&weigher->ticks);
+	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++) {
+		hw_vec_deinit(&weigher->strata[i].runs);
+		hw_vec_deinit(&weigher->strata[i].ticks);
+		hw_vec_deinit(&weigher->strata[i].samples);
+	}
 }
 
-void hw_weigh_work(struct hw_profile *profile, const struct hw_life *lives)
+void hw_weigh_work(struct hw_profile *profile, struct hw_life *lives)
 {
 	// Threads that share a CPU also share its timer, so one's missing ticks may be another's.
 	double net = 0, gross = 0;
+	size_t sample_count = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		double dropped = hw_ticks_dropped(profile, &lives[id]);
 		net += dropped;
 		gross += fmax(dropped, 0);
+		sample_count += lives[id].samples.count;
 	}
-	double scale = net > 0 ? net / gross : 0;
-	struct weigher weigher = {.profile = profile};
-	hw_working_spans(&profile->working, 1, 1, &weigher.alone);
-	for (weigher.thread = 0; weigher.thread < profile->threads.count; weigher.thread++) {
-		weigher.life = &lives[weigher.thread];
-		weigh_thread(&weigher, scale * fmax(hw_ticks_dropped(profile, weigher.life), 0));
-	}
-	hw_vec_deinit(&weigher.alone);
-	hw_vec_deinit(&weigher.ticks);
-	for (size_t i = 0; i < HW_COUNT(weigher.strata); i++) {
-		hw_vec_deinit(&weigher.strata[i].runs);
-		hw_vec_deinit(&weigher.strata[i].ticks);
-		hw_vec_deinit(&weigher.strata[i].samples);
-	}
+	hw_vec_reserve(&profile->slices.packed, sample_count + sample_count / 8);
+	hw_ticks_prepare(profile);
+	struct work work = {profile, lives, .dropped_scale = net > 0 ? net / gross : 0};
+	hw_working_spans(&profile->working, 1, 1, &work.alone);
+	hw_work_in_order(profile->threads.count, list_ticks, add_slices, &work);
+	hw_vec_deinit(&work.alone);
 }

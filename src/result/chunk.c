@@ -43,16 +43,28 @@ static inline uint64_t take_number(struct hw_cursor *bytes)
 	       (word >> 3 & 0xfe00000);
 }
 
-static inline bool take_values(struct hw_cursor bytes, char *at, size_t row_size, size_t count,
-			       size_t size, const struct hw_column_schema *column)
+__attribute__((always_inline)) static inline bool take_values(struct hw_cursor bytes, char *at,
+							      size_t row_size, size_t count,
+							      size_t size,
+							      const struct hw_column_schema *column)
 {
 	uint64_t value = 0, all = 0, bias = column->role != HW_PLAIN;
 	bool is_delta = column->delta;
-	for (size_t i = 0; i < count; i++, at += row_size) {
-		uint64_t stored = take_number(&bytes);
-		all |= value = is_delta ? value + (stored >> 1 ^ -(stored & 1)) : stored;
-		uint64_t field = value - bias;
-		memcpy(at, &field, size);
+	for (size_t left = count; left;) {
+		// Eight at a time where each takes a byte, since none then waits for the last's
+		// length.
+		uint64_t word = UINT64_MAX;
+		if (hw_cursor_left(&bytes) >= sizeof(word))
+			memcpy(&word, bytes.pos, sizeof(word));
+		bool are_bytes = !(word & UINT64_C(0x8080808080808080));
+		size_t batch = HW_MIN(left, sizeof(word));
+		bytes.pos += are_bytes ? batch : 0;
+		for (left -= batch; batch--; at += row_size, word >>= 8) {
+			uint64_t stored = are_bytes ? (uint8_t)word : take_number(&bytes);
+			all |= value = is_delta ? value + (stored >> 1 ^ -(stored & 1)) : stored;
+			uint64_t field = value - bias;
+			memcpy(at, &field, size);
+		}
 	}
 	return !bytes.overrun && all <= UINT64_MAX >> (64 - 8 * size);
 }

@@ -93,8 +93,7 @@ static void check_sums(double elapsed_ms)
 	assert_ms(FIGURE(modules, NULL, WALL_SELF), elapsed_ms);
 	ASK(threads, &hw_threads_view, 0);
 	assert_ms(FIGURE(threads, NULL, WALL), elapsed_ms);
-	assert_true(FIGURE(threads, NULL, SAMPLES) <=
-		    (double)timeline.profile->result.samples.count);
+	assert_true(FIGURE(threads, NULL, SAMPLES) <= (double)timeline.profile->sample_count);
 	for (size_t row = 0; row < threads.table.rows.count; row++)
 		assert_ms(figure_at(&threads, row, HW_COLUMN_CPU) +
 				  figure_at(&threads, row, HW_COLUMN_SPIN) +

@@ -158,10 +158,12 @@ static void a_stored_slice_comes_back_packed_or_not(void **state)
 					 .thread_ns = id,
 					 .wall_ns = id / 2.0,
 					 .node = id,
-					 .sample = id,
+					 .is_sampled = true,
 					 .wait = HW_NONE,
 					 .lock_wait = HW_NONE};
 		slice.end = slice.begin + random_below(&seed, 5 << 24);
+		slice.sampled_at =
+			slice.begin + random_below(&seed, UINT64_C(5) << 30) - (UINT64_C(5) << 29);
 		slice.thread = (uint32_t)random_below(&seed, 5 << 14);
 		slice.state = (uint8_t)random_below(&seed, HW_BLOCKED);
 		slice.in_system = id & 1;
@@ -169,7 +171,8 @@ static void a_stored_slice_comes_back_packed_or_not(void **state)
 		hw_slices_add(&slices, &slice);
 		const struct hw_slice *back = hw_slices_get(&slices, id);
 		assert_true(back->begin == slice.begin && back->end == slice.end &&
-			    back->thread == slice.thread && back->node == id && back->sample == id);
+			    back->thread == slice.thread && back->node == id &&
+			    back->sampled_at == slice.sampled_at);
 		assert_true(back->thread_ns == id && back->wall_ns == slice.wall_ns &&
 			    back->state == slice.state && back->in_system == slice.in_system &&
 			    back->is_first == slice.is_first);
