@@ -1,5 +1,7 @@
 #include "analysis/buckets.h"
 
+#include "base/workers.h"
+
 struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struct hw_slice *slice)
 {
 	const struct hw_wait *wait =
@@ -31,13 +33,15 @@ static uint32_t manner_of(const struct hw_profile *profile, const struct hw_slic
 	return flags + 8 * (hw_map_number(manners, hw_pair(kind, wait->object)) + 1);
 }
 
-/** Finds slices' buckets. */
+/** Sums slices in their buckets. */
 struct sorter {
 	const struct hw_query *query;
-	hw_buckets *all;
+	uint32_t *bucket_of_slice;
+	hw_buckets all;
+	hw_ids first_slices; ///< By bucket, in the sorter of a part.
+	double wall_ns;
 	struct hw_map manners, places, buckets;
-	/** The bucket of the last plain slice with each node, or with each task's node if stacks
-	 * are skipped. The next is likely to share it. */
+	/** By recent_index: the bucket of the last plain slice. The next is likely to share it. */
 	struct recent {
 		uint32_t thread, bucket;
 	} * recent;
@@ -65,10 +69,10 @@ static uint32_t find_bucket(struct sorter *sorter, const struct hw_slice *slice)
 						? slice->task
 						: profile->annotations.tasks.at[slice->task].node));
 	uint32_t id = hw_map_number(&sorter->buckets, hw_pair(place, slice->thread));
-	if (id == sorter->all->count) {
+	if (id == sorter->all.count) {
 		struct hw_bucket empty = hw_bucket_for(selection, slice);
 		empty.region = region == HW_NONE ? HW_NONE : empty.region;
-		hw_vec_push(sorter->all, empty);
+		hw_vec_push(&sorter->all, empty);
 	}
 	return id;
 }
@@ -105,19 +109,47 @@ static uint32_t bucket_of(struct sorter *sorter, const struct hw_slice *slice)
 	return recent->bucket;
 }
 
-double hw_fill_buckets(const struct hw_query *query, uint32_t *bucket_of_slice, hw_buckets *ret)
+static void sort_slice(struct sorter *sorter, size_t index, const struct hw_slice *slice)
 {
-	const struct hw_selection *selection = query->selection;
-	double wall_ns = 0;
+	uint32_t id = bucket_of(sorter, slice);
+	if (id == sorter->first_slices.count)
+		hw_vec_push(&sorter->first_slices, (uint32_t)index);
+	struct hw_bucket *bucket = &sorter->all.at[id];
+	bucket->times.wall_ns += slice->wall_ns;
+	bucket->times.critical_ns += slice->critical_ns;
+	if (slice->state == HW_HOLDING_UP)
+		return;
+	if (sorter->bucket_of_slice)
+		sorter->bucket_of_slice[index] = id;
+	bucket->times.in_state_ns[slice->state] += slice->thread_ns;
+	bucket->span_ns += (double)(slice->end - slice->begin);
+	*(slice->state == HW_BLOCKED ? &bucket->times.waits : &bucket->times.samples) +=
+		slice->is_first;
+}
+
+static void forget_keys(struct sorter *sorter)
+{
+	hw_map_deinit(&sorter->manners);
+	hw_map_deinit(&sorter->places);
+	hw_map_deinit(&sorter->buckets);
+	free(sorter->recent);
+}
+
+static void *sort_part(void *context, struct hw_part part)
+{
 	enum { AHEAD = 16 };
-	struct sorter sorter = {.query = query, .all = ret};
+	const struct sorter *whole = context;
+	const struct hw_query *query = whole->query;
+	const struct hw_selection *selection = query->selection;
+	struct sorter *sorter = hw_new(struct sorter);
+	*sorter = (struct sorter){query, .bucket_of_slice = whole->bucket_of_slice};
 	if (recent_count(query))
-		sorter.recent = hw_new_array(struct recent, recent_count(query));
-	for (size_t i = 0; i < selection->slice_count; i++) {
+		sorter->recent = hw_new_array(struct recent, recent_count(query));
+	for (size_t i = part.begin; i < part.end; i++) {
 		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (!hw_selection_has(selection, slice))
 			continue;
-		wall_ns += slice->wall_ns;
+		sorter->wall_ns += slice->wall_ns;
 		if (query->skips_work && !hw_is_waiting(selection->profile, slice))
 			continue;
 		// A thread's tasks lie far apart among all, and would each be waited for.
@@ -126,24 +158,38 @@ double hw_fill_buckets(const struct hw_query *query, uint32_t *bucket_of_slice, 
 			__builtin_prefetch(&selection->profile->annotations.tasks
 						    .at[selection->kept.at[i + AHEAD].task]
 						    .node);
-		uint32_t id = bucket_of(&sorter, slice);
-		struct hw_bucket *bucket = &ret->at[id];
-		bucket->times.wall_ns += slice->wall_ns;
-		bucket->times.critical_ns += slice->critical_ns;
-		if (slice->state == HW_HOLDING_UP)
-			continue;
-		if (bucket_of_slice)
-			bucket_of_slice[i] = id;
-		bucket->times.in_state_ns[slice->state] += slice->thread_ns;
-		bucket->span_ns += (double)(slice->end - slice->begin);
-		*(slice->state == HW_BLOCKED ? &bucket->times.waits : &bucket->times.samples) +=
-			slice->is_first;
+		sort_slice(sorter, i, slice);
 	}
-	hw_map_deinit(&sorter.manners);
-	hw_map_deinit(&sorter.places);
-	hw_map_deinit(&sorter.buckets);
-	free(sorter.recent);
-	return wall_ns;
+	forget_keys(sorter);
+	return sorter;
+}
+
+static void add_part(void *context, struct hw_part part, void *made)
+{
+	struct sorter *whole = context;
+	HW_AUTO_FREE struct sorter *sorter = made;
+	HW_AUTO_FREE uint32_t *in_whole = hw_new_ids(sorter->all.count);
+	for (size_t id = 0; id < sorter->all.count; id++) {
+		in_whole[id] = find_bucket(whole, hw_selection_slice(whole->query->selection,
+								     sorter->first_slices.at[id]));
+		hw_add_times(&whole->all.at[in_whole[id]].times, &sorter->all.at[id].times);
+		whole->all.at[in_whole[id]].span_ns += sorter->all.at[id].span_ns;
+	}
+	for (size_t i = part.begin; whole->bucket_of_slice && i < part.end; i++)
+		if (whole->bucket_of_slice[i] != HW_NONE)
+			whole->bucket_of_slice[i] = in_whole[whole->bucket_of_slice[i]];
+	whole->wall_ns += sorter->wall_ns;
+	hw_vec_deinit(&sorter->all);
+	hw_vec_deinit(&sorter->first_slices);
+}
+
+double hw_fill_buckets(const struct hw_query *query, uint32_t *bucket_of_slice, hw_buckets *ret)
+{
+	struct sorter whole = {query, .bucket_of_slice = bucket_of_slice};
+	hw_work_in_parts(query->selection->slice_count, sort_part, add_part, &whole);
+	forget_keys(&whole);
+	*ret = whole.all;
+	return whole.wall_ns;
 }
 
 void hw_add_times(struct hw_times *sum, const struct hw_times *times)

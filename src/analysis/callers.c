@@ -14,12 +14,12 @@ static uint32_t root_of(const struct hw_selection *selection, const struct hw_bu
 static bool paths_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 {
 	struct hw_paths *paths = context;
-	uint32_t root = root_of(paths->selection, bucket), path = HW_NONE;
-	for (uint32_t node = root; node != HW_NONE;
-	     node = hw_selection_caller(paths->selection, node)) {
-		path = hw_paths_step(paths, path, node);
-		hw_vec_push(keys, path | hw_foreign_flag(paths->selection, bucket, root));
-	}
+	uint32_t root = root_of(paths->selection, bucket);
+	uint32_t flag = hw_foreign_flag(paths->selection, bucket, root);
+	for (uint32_t path = hw_paths_from(paths, root); path != HW_NONE;
+	     path = paths->all.at[path].parent)
+		hw_vec_push(keys, path | flag);
+	hw_vec_reverse(keys);
 	return root >= bucket->node;
 }
 

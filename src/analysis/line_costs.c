@@ -24,9 +24,12 @@ static uint32_t key_of_node(struct hw_line_costs *costs, uint32_t id)
 	    (node->file == HW_NONE || !selection->is_asked_file[node->file]))
 		return HW_NONE;
 	bool by_file = filters->files.count && !filters->functions.count;
-	return hw_line_key(
-		costs, (struct hw_line){by_file ? HW_NONE : hw_selection_function(selection, id),
-					node->file, node->line});
+	if (costs->key_of_node[id] == HW_NONE)
+		costs->key_of_node[id] = hw_line_key(
+			costs,
+			(struct hw_line){by_file ? HW_NONE : hw_selection_function(selection, id),
+					 node->file, node->line});
+	return costs->key_of_node[id];
 }
 
 uint32_t hw_listed_leaf(const struct hw_selection *selection, const struct hw_bucket *bucket)
@@ -150,6 +153,7 @@ void hw_line_costs_init(struct hw_line_costs *costs, const struct hw_query *quer
 {
 	*costs = (struct hw_line_costs){
 		.selection = query->selection,
+		.key_of_node = hw_new_ids(query->selection->profile->calls.nodes.count),
 		.counted_for = hw_new_array(const struct hw_bucket *,
 					    query->selection->profile->calls.functions.count)};
 	hw_tally_init(&costs->tally, query, lines_of, costs);
@@ -166,6 +170,7 @@ void hw_line_costs_deinit(struct hw_line_costs *costs)
 	hw_vec_each(parts, &costs->parts)
 		hw_vec_deinit(parts);
 	hw_vec_deinit(&costs->parts);
+	free(costs->key_of_node);
 	free((void *)costs->counted_for);
 }
 

@@ -34,6 +34,7 @@ struct hw_line_costs {
 	struct hw_interner lines; ///< Of struct hw_line.
 	struct hw_map parts_ids;  ///< By line and group.
 	HW_VEC(hw_line_parts) parts;
+	uint32_t *key_of_node;		      ///< HW_NONE until it is needed.
 	const struct hw_bucket **counted_for; ///< By function.
 };
 

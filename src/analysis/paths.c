@@ -25,6 +25,16 @@ uint32_t hw_paths_to(struct hw_paths *paths, uint32_t node)
 	return paths->of_node.at[node];
 }
 
+uint32_t hw_paths_from(struct hw_paths *paths, uint32_t node)
+{
+	hw_vec_extend(&paths->of_node, (size_t)node + 1, 0xff);
+	uint32_t *path = &paths->of_node.at[node];
+	if (*path == HW_NONE)
+		for (; node != HW_NONE; node = hw_selection_caller(paths->selection, node))
+			*path = hw_paths_step(paths, *path, node);
+	return *path;
+}
+
 void hw_paths_deinit(struct hw_paths *paths)
 {
 	hw_vec_deinit(&paths->all);

@@ -26,7 +26,7 @@ static void describe_imbalance(struct hw_finder *finder, const struct hw_region_
 	const struct hw_region *region =
 		&finder->profile->annotations.regions.at[row->first->region];
 	bool is_usual = row->slowest_thread != HW_NONE &&
-			row->times_slowest * 3 >= row->durations.ns.count * 2 &&
+			row->times_slowest * 3 >= hw_durations_count(&row->durations) * 2 &&
 			region->kind != HW_REGION_THREADS;
 	hw_buffer_printf(text, "Threads wait %s at %s%s", hw_duration_ns(row->barrier_wait_ns).text,
 			 region->kind != HW_REGION_BARRIER ? "the end of " : "",

@@ -21,6 +21,7 @@ struct summing {
 	const struct hw_selection *selection;
 	struct hw_row_index index;
 	HW_VEC(struct row_state) states;
+	hw_ids last_rows; ///< By key. Its next bucket is likely to be in the same group.
 };
 
 static uint32_t group_of(struct hw_tally *tally, const struct hw_bucket *bucket)
@@ -55,22 +56,31 @@ static void close_lane(struct hw_tally_row *row, struct row_state *state)
 	state->lane_ns = 0;
 }
 
+static uint32_t row_for(struct summing *summing, uint32_t bucket, uint32_t key, uint32_t group)
+{
+	struct hw_tally *tally = summing->tally;
+	hw_vec_extend(&summing->last_rows, (size_t)key + 1, 0xff);
+	uint32_t *id = &summing->last_rows.at[key];
+	if (*id == HW_NONE || tally->rows.at[*id].group != group)
+		*id = hw_map_number(&tally->by_key_and_group, hw_pair(key, group));
+	assert(*id <= tally->rows.count && summing->states.count == tally->rows.count);
+	if (*id == tally->rows.count) {
+		hw_vec_push(&tally->rows, (struct hw_tally_row){.key = key,
+								.group = group,
+								.bucket = bucket,
+								.via_bucket = HW_NONE});
+		hw_vec_push(&summing->states, (struct row_state){.lane = HW_NONE});
+	}
+	return *id;
+}
+
 /** Buckets come lane by lane, so a row has only one lane open. HW_NONE for a foreign key. */
 static uint32_t count_for_row(struct summing *summing, uint32_t bucket_id, uint32_t key,
 			      uint32_t group)
 {
 	struct hw_tally *tally = summing->tally;
 	const struct hw_bucket *bucket = &tally->buckets.at[bucket_id];
-	uint32_t id =
-		hw_map_number(&tally->by_key_and_group, hw_pair(key & ~HW_FOREIGN_KEY, group));
-	assert(id <= tally->rows.count && summing->states.count == tally->rows.count);
-	if (id == tally->rows.count) {
-		hw_vec_push(&tally->rows, (struct hw_tally_row){.key = key & ~HW_FOREIGN_KEY,
-								.group = group,
-								.bucket = bucket_id,
-								.via_bucket = HW_NONE});
-		hw_vec_push(&summing->states, (struct row_state){.lane = HW_NONE});
-	}
+	uint32_t id = row_for(summing, bucket_id, key & ~HW_FOREIGN_KEY, group);
 	hw_add_times(&tally->rows.at[id].total, &bucket->times);
 	if (key & HW_FOREIGN_KEY)
 		return HW_NONE;
@@ -164,6 +174,7 @@ void hw_tally_init(struct hw_tally *tally, const struct hw_query *query, hw_keys
 	free(summing.index.rows_of);
 	hw_vec_deinit(&summing.index.rows);
 	hw_vec_deinit(&summing.states);
+	hw_vec_deinit(&summing.last_rows);
 }
 
 void hw_tally_deinit(struct hw_tally *tally)

@@ -16,7 +16,10 @@ struct hw_tally_row {
 /** Marks a key whose row the bucket counts for only as forked work. */
 #define HW_FOREIGN_KEY (UINT32_C(1) << 31)
 
-/** Appends the distinct keys of the bucket's rows. Returns whether it is the first one's own. */
+/**
+ * Appends the distinct keys of the bucket's rows, which are dense ids. Returns whether it is the
+ * first one's own.
+ */
 typedef bool hw_keys_fn(void *context, const struct hw_bucket *bucket, hw_ids *keys);
 
 struct hw_tally {

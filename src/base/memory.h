@@ -43,6 +43,12 @@ char *hw_strdup(const char *text) __attribute__((returns_nonnull));
 char *hw_format(const char *format, ...) HW_PRINTF(1, 2) __attribute__((returns_nonnull));
 char *hw_vformat(const char *format, va_list args) HW_PRINTF(1, 0) __attribute__((returns_nonnull));
 
+/** For each step through a large table: the processor by itself does not read far enough ahead. */
+static inline void hw_read_ahead(const void *item)
+{
+	__builtin_prefetch((const char *)item + 3072);
+}
+
 static inline void hw_freep(void *pointer)
 {
 	free(*(void **)pointer);

@@ -64,6 +64,18 @@
 		 : hw_give_back((vec)->at, (index) * sizeof(*(vec)->at)))
 enum { HW_SHED_EVERY = 1 << 19 };
 
+#define hw_vec_reverse(vec)                                                       \
+	for (size_t low_ = 0, high_ = (vec)->count; low_ + 1 < high_--; low_++) { \
+		__typeof__(*(vec)->at) moved_ = (vec)->at[low_];                  \
+		(vec)->at[low_] = (vec)->at[high_];                               \
+		(vec)->at[high_] = moved_;                                        \
+	}
+
+/** hw_vec_each, for a vector that may be far larger than the cache. */
+#define hw_vec_each_far(item, vec)                     \
+	for (__typeof__(&*(vec)->at) item = (vec)->at; \
+	     (vec)->count && item < (vec)->at + (vec)->count; hw_read_ahead(++item))
+
 /** For a vector sorted by `field`: how many items have `field <= value`. */
 #define hw_vec_rank(vec, field, value)                              \
 	({                                                          \

@@ -103,6 +103,44 @@ void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 	hw_work_on_each(count, make_and_take, &work);
 }
 
+struct parted_work {
+	size_t count;
+	void *(*make)(void *context, struct hw_part part);
+	void (*take)(void *context, struct hw_part part, void *made);
+	void *context;
+};
+
+static struct hw_part part_at(const struct parted_work *work, size_t index)
+{
+	return (struct hw_part){index, work->count * index / HW_PARTS,
+				work->count * (index + 1) / HW_PARTS};
+}
+
+static void *make_part(void *context, size_t index)
+{
+	const struct parted_work *work = context;
+	return work->make(work->context, part_at(work, index));
+}
+
+static void take_part(void *context, size_t index, void *made)
+{
+	const struct parted_work *work = context;
+	if (work->take)
+		work->take(work->context, part_at(work, index), made);
+}
+
+void hw_work_in_parts(size_t count, void *(*make)(void *context, struct hw_part part),
+		      void (*take)(void *context, struct hw_part part, void *made), void *context)
+{
+	enum { WORTH_A_THREAD = 20000 };
+	struct parted_work work = {count, make, take, context};
+	if (count >= WORTH_A_THREAD)
+		hw_work_in_order(HW_PARTS, make_part, take_part, &work);
+	else
+		for (size_t index = 0; index < HW_PARTS; index++)
+			take_part(&work, index, make_part(&work, index));
+}
+
 struct pair {
 	void (*steps[2])(void *context);
 	void *context;

@@ -15,5 +15,19 @@ void hw_work_on_each(size_t count, void (*step)(void *context, size_t index), vo
 void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 		      void (*take)(void *context, size_t index, void *made), void *context);
 
+enum { HW_PARTS = 8 };
+
+/** The items from `begin` to before `end`. */
+struct hw_part {
+	size_t index, begin, end;
+};
+
+/**
+ * hw_work_in_order for HW_PARTS even parts of `count` items. There are as many on any machine, so
+ * sums are rounded alike. `take` may be NULL.
+ */
+void hw_work_in_parts(size_t count, void *(*make)(void *context, struct hw_part part),
+		      void (*take)(void *context, struct hw_part part, void *made), void *context);
+
 /** Calls the two, at once if there is a core for each. */
 void hw_work_on_both(void (*first)(void *context), void (*second)(void *context), void *context);

@@ -37,6 +37,7 @@ uint32_t *hw_number_tasks(const struct hw_annotations *annotations)
 /** The task whose time it covers, or HW_NONE. */
 static uint32_t covered_by(const struct hw_annotations *all, uint32_t child)
 {
+	hw_read_ahead(&all->tasks.at[child]);
 	uint32_t parent =
 		all->tasks.at[child].node == HW_NONE ? HW_NONE : all->tasks.at[child].parent;
 	while (parent != HW_NONE && all->tasks.at[parent].kind == HW_TASK_GROUP)
@@ -70,18 +71,21 @@ static bool *find_overlaps(const struct hw_annotations *all)
 	return has_overlaps;
 }
 
-void hw_visit_cover(const struct hw_annotations *all, hw_cover_fn *take, void *context)
+void hw_visit_tasks(const struct hw_annotations *all, struct hw_task_visitor visitor)
 {
 	const struct hw_task *tasks = all->tasks.at;
 	// Children mostly follow one another. Only those of other parents need sorting.
 	HW_AUTO_FREE bool *has_overlaps = find_overlaps(all);
 	HW_AUTO_FREE hw_keyed_ids order = {0};
 	for (uint32_t id = 0; id < all->tasks.count; id++) {
+		if (visitor.task)
+			visitor.task(visitor.context, id);
 		uint32_t parent = covered_by(all, id);
 		if (parent != HW_NONE && has_overlaps[parent])
 			hw_vec_push(&order, (struct hw_keyed_id){tasks[id].begin, id});
 		else if (parent != HW_NONE)
-			take(context, parent, cover(&tasks[parent], &tasks[id], &(uint64_t){0}));
+			visitor.cover(visitor.context, parent,
+				      cover(&tasks[parent], &tasks[id], &(uint64_t){0}));
 	}
 	hw_sort_by_key(&order);
 	hw_vec_each(item, &order)
@@ -90,8 +94,8 @@ void hw_visit_cover(const struct hw_annotations *all, hw_cover_fn *take, void *c
 	for (size_t i = 0; i < order.count;) {
 		uint32_t parent = (uint32_t)order.at[i].key;
 		for (uint64_t until = 0; i < order.count && order.at[i].key == parent; i++)
-			take(context, parent,
-			     cover(&tasks[parent], &tasks[order.at[i].id], &until));
+			visitor.cover(visitor.context, parent,
+				      cover(&tasks[parent], &tasks[order.at[i].id], &until));
 	}
 }
 
@@ -103,7 +107,7 @@ static void add_cover(void *covered_ns, uint32_t task, uint64_t ns)
 uint64_t *hw_measure_cover(const struct hw_annotations *all)
 {
 	uint64_t *covered_ns = hw_new_array(uint64_t, all->tasks.count);
-	hw_visit_cover(all, add_cover, covered_ns);
+	hw_visit_tasks(all, (struct hw_task_visitor){NULL, add_cover, covered_ns});
 	return covered_ns;
 }
 

@@ -66,9 +66,16 @@ static inline uint32_t hw_task_at(const struct hw_annotations *annotations, uint
 
 /** Each task's number among its node's, from 1 in the order of beginning. The caller frees it. */
 uint32_t *hw_number_tasks(const struct hw_annotations *annotations);
-/** Takes a part of a task that some child covers. No two parts overlap. */
-typedef void hw_cover_fn(void *context, uint32_t task, uint64_t ns);
-void hw_visit_cover(const struct hw_annotations *all, hw_cover_fn *take, void *context);
+
+/** What a task takes by itself is its duration, less its covered parts. */
+struct hw_task_visitor {
+	void (*task)(void *context, uint32_t task); ///< Called for each in turn, unless it is NULL.
+	/** Takes a part of a task that some child covers. No two parts overlap. */
+	void (*cover)(void *context, uint32_t task, uint64_t ns);
+	void *context;
+};
+
+void hw_visit_tasks(const struct hw_annotations *all, struct hw_task_visitor visitor);
 /** For each task, how much of it some child covers. The caller frees it. */
 uint64_t *hw_measure_cover(const struct hw_annotations *all);
 /** "frame/render/tile". The caller frees it. */

@@ -1,5 +1,6 @@
 /** @file Walks back from the run's end, crossing at each wait to the thread that ended it. */
 #include "base/clock.h"
+#include "base/workers.h"
 #include "profile/links.h"
 
 /** Threads that seem to end each other's waits at one instant cannot be followed for ever. */
@@ -161,10 +162,70 @@ static bool is_on(const hw_spans *spans, uint64_t time)
 	return hw_span_at(spans, time) != NULL;
 }
 
+/** A thread's time on the path: exactly, and by the timestamps of its samples. */
 struct fit {
-	hw_spans spans;
 	double exact_ns, sampled_ns;
 };
+
+struct fitter {
+	struct hw_slices *slices;
+	size_t thread_count;
+	hw_spans *on_path; ///< By thread, like `fits`.
+	struct fit *fits;
+};
+
+static void *overlap_slices(void *context, struct hw_part part)
+{
+	const struct fitter *fitter = context;
+	struct fit *fits = hw_new_array(struct fit, fitter->thread_count);
+	for (size_t id = part.begin; id < part.end; id++) {
+		const struct hw_slice *slice = hw_slices_get(fitter->slices, id);
+		const hw_spans *spans = &fitter->on_path[slice->thread];
+		if (slice->state == HW_HOLDING_UP) {
+			hw_slices_set_critical(fitter->slices, id,
+					       slice->wait == HW_NONE ? (float)slice->wall_ns : 0);
+			continue;
+		}
+		if (!spans->count)
+			continue;
+		uint64_t ns = 0;
+		hw_each_overlap(piece, spans, slice->begin, slice->end)
+			ns += piece.end - piece.begin;
+		hw_slices_set_critical(fitter->slices, id, (float)ns);
+		if (!slice->is_sampled)
+			continue;
+		fits[slice->thread].exact_ns += (double)ns;
+		fits[slice->thread].sampled_ns +=
+			is_on(spans, slice->sampled_at) ? slice->thread_ns : 0;
+	}
+	return fits;
+}
+
+static void add_fits(void *context, struct hw_part part, void *made)
+{
+	const struct fitter *fitter = context;
+	HW_AUTO_FREE struct fit *fits = made;
+	for (size_t thread = 0; thread < fitter->thread_count; thread++) {
+		fitter->fits[thread].exact_ns += fits[thread].exact_ns;
+		fitter->fits[thread].sampled_ns += fits[thread].sampled_ns;
+	}
+}
+
+static void *fit_samples(void *context, struct hw_part part)
+{
+	const struct fitter *fitter = context;
+	for (size_t id = part.begin; id < part.end; id++) {
+		const struct hw_slice *slice = hw_slices_get(fitter->slices, id);
+		const struct fit *fit = &fitter->fits[slice->thread];
+		if (!slice->is_sampled || fit->sampled_ns <= fit->exact_ns / 4)
+			continue;
+		double share = is_on(&fitter->on_path[slice->thread], slice->sampled_at)
+				       ? fit->exact_ns / fit->sampled_ns
+				       : 0;
+		hw_slices_set_critical(fitter->slices, id, (float)(slice->thread_ns * share));
+	}
+	return NULL;
+}
 
 /**
  * A thread's time on the path is exact, but a slice lies only near its sample. So samples are taken
@@ -172,41 +233,15 @@ struct fit {
  */
 static void weigh_slices(struct hw_profile *profile)
 {
+	HW_AUTO_FREE hw_spans *on_path = hw_new_array(hw_spans, profile->threads.count);
 	HW_AUTO_FREE struct fit *fits = hw_new_array(struct fit, profile->threads.count);
 	hw_vec_each(step, &profile->critical_path)
-		hw_spans_append(&fits[step->thread].spans, step->begin, step->end);
-
-	struct hw_slices *slices = &profile->slices;
-	for (size_t id = 0; id < hw_slices_count(slices); id++) {
-		struct hw_slice *slice = hw_slices_get(slices, id);
-		struct fit *fit = &fits[slice->thread];
-		if (slice->state == HW_HOLDING_UP) {
-			hw_slices_set_critical(slices, id,
-					       slice->wait == HW_NONE ? (float)slice->wall_ns : 0);
-			continue;
-		}
-		if (!fit->spans.count)
-			continue;
-		uint64_t ns = 0;
-		hw_each_overlap(piece, &fit->spans, slice->begin, slice->end)
-			ns += piece.end - piece.begin;
-		hw_slices_set_critical(slices, id, (float)ns);
-		if (!slice->is_sampled)
-			continue;
-		fit->exact_ns += (double)ns;
-		fit->sampled_ns += is_on(&fit->spans, slice->sampled_at) ? slice->thread_ns : 0;
-	}
-	for (size_t id = 0; id < hw_slices_count(slices); id++) {
-		struct hw_slice *slice = hw_slices_get(slices, id);
-		const struct fit *fit = &fits[slice->thread];
-		if (!slice->is_sampled || fit->sampled_ns <= fit->exact_ns / 4)
-			continue;
-		double share =
-			is_on(&fit->spans, slice->sampled_at) ? fit->exact_ns / fit->sampled_ns : 0;
-		hw_slices_set_critical(slices, id, (float)(slice->thread_ns * share));
-	}
+		hw_spans_append(&on_path[step->thread], step->begin, step->end);
+	struct fitter fitter = {&profile->slices, profile->threads.count, on_path, fits};
+	hw_work_in_parts(hw_slices_count(&profile->slices), overlap_slices, add_fits, &fitter);
+	hw_work_in_parts(hw_slices_count(&profile->slices), fit_samples, NULL, &fitter);
 	for (size_t thread = 0; thread < profile->threads.count; thread++)
-		hw_vec_deinit(&fits[thread].spans);
+		hw_vec_deinit(&on_path[thread]);
 }
 
 void hw_find_critical_path(struct hw_profile *profile, const struct hw_links *links)
@@ -224,11 +259,6 @@ void hw_find_critical_path(struct hw_profile *profile, const struct hw_links *li
 	walk_back(&walk, last, profile->threads.at[ender].end);
 	walk_back(&walk, ender, 0);
 	hw_vec_deinit(&walk.ways_back);
-	struct hw_path_step *steps = profile->critical_path.at;
-	for (size_t i = 0, j = profile->critical_path.count; i + 1 < j; i++, j--) {
-		struct hw_path_step step = steps[i];
-		steps[i] = steps[j - 1];
-		steps[j - 1] = step;
-	}
+	hw_vec_reverse(&profile->critical_path);
 	weigh_slices(profile);
 }

@@ -3,6 +3,8 @@
  */
 #include "profile/selection.h"
 
+#include "base/workers.h"
+
 #include <inttypes.h>
 
 /** Marks a task in `asked_ancestor` until its ancestors have been looked at. */
@@ -23,11 +25,12 @@ static bool select_tasks(struct hw_selection *selection)
 {
 	const struct hw_annotations *all = &selection->profile->annotations;
 	uint32_t *asked = selection->asked_ancestor = hw_new_ids(all->tasks.count);
-	for (size_t id = 0; id < all->tasks.count; id++)
-		asked[id] = all->tasks.at[id].node == HW_NONE ? HW_NONE : UNDECIDED;
+	hw_vec_each_far(task, &all->tasks) asked[task - all->tasks.at] =
+		task->node == HW_NONE ? HW_NONE : UNDECIDED;
 	HW_AUTO_FREE hw_ids waiting = {0};
 	bool any = false;
 	for (uint32_t id = 0; id < all->tasks.count; id++) {
+		hw_read_ahead(&all->tasks.at[id]);
 		uint32_t above = id;
 		for (; above != HW_NONE && asked[above] == UNDECIDED;
 		     above = all->tasks.at[above].parent)
@@ -96,15 +99,23 @@ uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t threa
 	return ns;
 }
 
-static void keep_whole(struct hw_selection *selection, size_t id, uint32_t task)
+/** What is kept of some of the slices. */
+struct cutter {
+	const struct hw_selection *selection;
+	HW_VEC(struct hw_kept_slice) kept;
+	struct hw_slices pieces;
+};
+
+static void keep_whole(struct cutter *cutter, size_t id, uint32_t task)
 {
-	if (hw_selection_has_task(selection, task))
-		*hw_vec_add(&selection->kept) = (struct hw_kept_slice){(uint32_t)id, task};
+	if (hw_selection_has_task(cutter->selection, task))
+		*hw_vec_add(&cutter->kept) = (struct hw_kept_slice){(uint32_t)id, task};
 }
 
-static void keep_part(struct hw_selection *selection, struct hw_slice *whole, uint64_t begin,
-		      uint64_t end, uint32_t task)
+static void keep_part(struct cutter *cutter, struct hw_slice *whole, uint64_t begin, uint64_t end,
+		      uint32_t task)
 {
+	const struct hw_selection *selection = cutter->selection;
 	if (!hw_selection_has_task(selection, task))
 		return;
 	const struct hw_working *working = &selection->profile->working;
@@ -120,34 +131,31 @@ static void keep_part(struct hw_selection *selection, struct hw_slice *whole, ui
 	piece.critical_ns *= (float)share;
 	piece.wall_ns *=
 		whole_wall_ns > 0 ? hw_working_wall_ns(working, begin, end) / whole_wall_ns : share;
-	keep_whole(selection,
-		   hw_slices_count(&selection->profile->slices) +
-			   hw_slices_count(&selection->pieces),
+	keep_whole(cutter,
+		   hw_slices_count(&selection->profile->slices) + hw_slices_count(&cutter->pieces),
 		   task);
-	hw_slices_add(&selection->pieces, &piece);
+	hw_slices_add(&cutter->pieces, &piece);
 	whole->is_first = false;
 }
 
-static void cut_by_task(struct hw_selection *selection, struct hw_slice *whole, uint64_t begin,
-			uint64_t end)
+static void cut_by_task(struct cutter *cutter, struct hw_slice *whole, uint64_t begin, uint64_t end)
 {
-	/**
-	 * Beyond this many tasks, a running thread's time goes by whole ticks, as a sample's does.
-	 */
+	// Beyond this many tasks, a running thread's time goes by whole ticks, as a sample's does.
 	enum { MOST_PIECES = 16 };
+	const struct hw_selection *selection = cutter->selection;
 	const struct hw_annotations *all = &selection->profile->annotations;
 	const struct hw_task_changes *changes = &all->changes.at[whole->thread];
 	size_t next = hw_task_changes_rank(changes, begin),
 	       last = hw_task_changes_rank(changes, end - 1);
 	if (last - next > MOST_PIECES && end - begin <= 2 * selection->profile->period_ns) {
-		keep_part(selection, whole, begin, end,
+		keep_part(cutter, whole, begin, end,
 			  hw_task_at(all, whole->thread, begin + (end - begin) / 2));
 		return;
 	}
 	for (; begin < end; next++) {
 		uint64_t until = next < last ? hw_task_changes_get(changes, next).time : end;
 		if (begin < until)
-			keep_part(selection, whole, begin, until, hw_task_after(changes, next));
+			keep_part(cutter, whole, begin, until, hw_task_after(changes, next));
 		begin = until;
 	}
 }
@@ -161,8 +169,9 @@ struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_s
 	return (struct hw_span){time, time};
 }
 
-static void cut_slice(struct hw_selection *selection, size_t id, bool by_task)
+static void cut_slice(struct cutter *cutter, size_t id, bool by_task)
 {
+	const struct hw_selection *selection = cutter->selection;
 	const struct hw_profile *profile = selection->profile;
 	struct hw_slice *slice = hw_slices_get(&profile->slices, id);
 	struct hw_span span = hw_slice_span(profile, slice);
@@ -170,7 +179,7 @@ static void cut_slice(struct hw_selection *selection, size_t id, bool by_task)
 		uint64_t time = span.begin;
 		if (hw_span_at(&selection->time, time) &&
 		    passes_regions(selection, slice->thread, time, &(uint64_t){0}))
-			keep_whole(selection, id,
+			keep_whole(cutter, id,
 				   by_task ? hw_task_at(&profile->annotations, slice->thread, time)
 					   : HW_NONE);
 		return;
@@ -181,14 +190,44 @@ static void cut_slice(struct hw_selection *selection, size_t id, bool by_task)
 			if (!passes_regions(selection, slice->thread, from, &until))
 				continue;
 			if (by_task && !slice->borrows_task)
-				cut_by_task(selection, slice, from, until);
+				cut_by_task(cutter, slice, from, until);
 			else
-				keep_part(selection, slice, from, until,
+				keep_part(cutter, slice, from, until,
 					  by_task ? hw_task_at(&profile->annotations, slice->thread,
 							       slice->sampled_at)
 						  : HW_NONE);
 		}
 	}
+}
+
+static bool cuts_by_task(const struct hw_selection *selection)
+{
+	return selection->asked_ancestor || selection->filters->splits_by_task;
+}
+
+static void *cut_part(void *selection, struct hw_part part)
+{
+	struct cutter *cutter = hw_new(struct cutter);
+	cutter->selection = selection;
+	bool by_task = cuts_by_task(selection);
+	for (size_t id = part.begin; id < part.end; id++)
+		cut_slice(cutter, id, by_task);
+	return cutter;
+}
+
+static void add_part(void *context, struct hw_part part, void *made)
+{
+	struct hw_selection *selection = context;
+	HW_AUTO_FREE struct cutter *cutter = made;
+	size_t first_piece = hw_slices_count(&selection->profile->slices);
+	uint32_t pieces_before = (uint32_t)hw_slices_count(&selection->pieces);
+	hw_vec_each(kept, &cutter->kept)
+		*hw_vec_add(&selection->kept) = (struct hw_kept_slice){
+			kept->id + (kept->id < first_piece ? 0 : pieces_before), kept->task};
+	for (size_t id = 0; id < hw_slices_count(&cutter->pieces); id++)
+		hw_slices_add(&selection->pieces, hw_slices_get(&cutter->pieces, id));
+	hw_vec_deinit(&cutter->kept);
+	hw_slices_deinit(&cutter->pieces);
 }
 
 struct hw_error *hw_select_time(struct hw_selection *selection)
@@ -213,11 +252,10 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 				    "; `hotwait report %s --group-by instance` lists them",
 				    filters->instance, filters->tasks.count ? "tasks" : "regions");
 
-	bool by_task = filters_tasks || filters->splits_by_task;
-	selection->is_cut =
-		by_task || filters->by_time || filters->by_working || selection->regions.changes;
-	for (size_t id = 0; selection->is_cut && id < hw_slices_count(&profile->slices); id++)
-		cut_slice(selection, id, by_task);
+	selection->is_cut = cuts_by_task(selection) || filters->by_time || filters->by_working ||
+			    selection->regions.changes;
+	if (selection->is_cut)
+		hw_work_in_parts(hw_slices_count(&profile->slices), cut_part, add_part, selection);
 	selection->slice_count =
 		selection->is_cut ? selection->kept.count : hw_slices_count(&profile->slices);
 	return NULL;

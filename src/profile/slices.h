@@ -80,9 +80,12 @@ static inline struct hw_slice *hw_slices_whole(const struct hw_slices *slices, s
 static inline struct hw_slice *hw_slices_copy(const struct hw_slices *slices, size_t id,
 					      struct hw_slice *ret)
 {
-	if (hw_slices_whole(slices, id))
-		return memcpy(ret, hw_slices_whole(slices, id), sizeof(*ret));
+	hw_read_ahead(&slices->packed.at[id]);
 	const struct hw_packed_slice *packed = &slices->packed.at[id];
+	if (packed->length_and_flags & HW_SLICE_IS_WHOLE) {
+		*ret = slices->whole.at[packed->whole];
+		return ret;
+	}
 	ret->begin = packed->begin_and_thread >> HW_SLICE_THREAD_BITS;
 	ret->end = ret->begin + (packed->length_and_flags >> HW_SLICE_FLAG_BITS);
 	ret->thread_ns = packed->thread_ns;

@@ -18,11 +18,6 @@ static void deal_switches(const struct hw_result *result, hw_ids *by_thread)
 
 static void order_by_time(struct hw_sample_row *samples, size_t count)
 {
-	size_t ordered = 1;
-	while (ordered < count && samples[ordered - 1].time <= samples[ordered].time)
-		ordered++;
-	if (ordered >= count)
-		return;
 	struct {
 		struct hw_sample_row *at;
 		size_t count;
@@ -38,21 +33,25 @@ static void order_by_time(struct hw_sample_row *samples, size_t count)
 static void deal_samples(struct hw_result *result, struct hw_life *lives)
 {
 	HW_AUTO_FREE size_t *counts = hw_new_array(size_t, result->threads.count);
-	hw_vec_each(sample, &result->samples)
-		counts[sample->thread]++;
+	HW_AUTO_FREE bool *is_unordered = hw_new_array(bool, result->threads.count);
+	hw_vec_each_far(sample, &result->samples) counts[sample->thread]++;
 	for (size_t id = 0; id < result->threads.count; id++)
 		lives[id].samples.at = hw_realloc(NULL, lives[id].samples.capacity = counts[id],
 						  sizeof(struct hw_sample_row));
 	for (size_t id = 0; id < result->samples.count; id++) {
 		const struct hw_sample_row *sample = &result->samples.at[id];
+		hw_read_ahead(sample);
 		struct hw_life *life = &lives[sample->thread];
+		is_unordered[sample->thread] |=
+			life->samples.count && sample->time < hw_vec_last(&life->samples)->time;
 		life->samples.at[life->samples.count++] = *sample;
 		life->sampled_ticks += sample->source != HW_SOURCE_KERNEL_TIMER;
 		hw_vec_shed(&result->samples, id);
 	}
 	hw_vec_deinit(&result->samples);
 	for (size_t id = 0; id < result->threads.count; id++)
-		order_by_time(lives[id].samples.at, lives[id].samples.count);
+		if (is_unordered[id])
+			order_by_time(lives[id].samples.at, lives[id].samples.count);
 }
 
 static void deal_observations(const struct hw_result *result, struct hw_life *lives)

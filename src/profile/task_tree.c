@@ -36,7 +36,8 @@ static void close_open_tasks(struct grower *grower)
 	bool was_cut_short = profile->result.truncated ||
 			     hw_result_number(&profile->result, HW_FACT_STOPPED) ||
 			     hw_result_number(&profile->result, HW_FACT_EXIT_SIGNAL);
-	hw_vec_each(task, &grower->all->tasks) {
+	hw_vec_each_far(task, &grower->all->tasks)
+	{
 		if (!task->is_open && task->end <= profile->elapsed_ns)
 			continue;
 		const struct hw_thread *thread = &profile->threads.at[task->thread];
@@ -138,6 +139,7 @@ static void share_out_threads(struct hw_annotations *all)
 	bool any_paused = false;
 	for (uint32_t id = 0; id < all->tasks.count; id++) {
 		const struct hw_task *task = &all->tasks.at[id];
+		hw_read_ahead(task);
 		any_paused |= task->node == HW_NONE;
 		if (task->kind == HW_TASK_OVERLAPPED && task->begin < task->end) {
 			hw_vec_push(&edges[task->thread], (struct hw_keyed_id){task->begin, id});
@@ -166,6 +168,7 @@ void hw_grow_task_tree(struct hw_profile *profile, struct hw_misuse *misuse)
 	number_names(&grower);
 	for (uint32_t id = 0; id < all->tasks.count; id++) {
 		const struct hw_task *task = &all->tasks.at[id];
+		hw_read_ahead(task);
 		if (hw_was_recorded(profile, task->changed_threads ? HW_NONE : task->thread,
 				    task->begin, task->end))
 			place_task(&grower, id);

@@ -64,7 +64,8 @@ static double wall_weight(const struct hw_tick *tick)
 static void deal_ticks(struct weigher *weigher)
 {
 	size_t counts[2] = {0};
-	hw_vec_each(tick, &weigher->ticks) {
+	hw_vec_each_far(tick, &weigher->ticks)
+	{
 		uint32_t working = hw_working_count(&weigher->profile->working, tick->time);
 		tick->working = (uint16_t)HW_MIN(working, UINT16_MAX);
 		counts[working == 1]++;
@@ -72,6 +73,7 @@ static void deal_ticks(struct weigher *weigher)
 	weigher->is_apart = HW_MIN(counts[0], counts[1]) >= MIN_TICKS_APART;
 	for (uint32_t id = 0; id < weigher->ticks.count; id++) {
 		const struct hw_tick *tick = &weigher->ticks.at[id];
+		hw_read_ahead(tick);
 		struct stratum *stratum = &weigher->strata[weigher->is_apart && tick->working == 1];
 		hw_vec_push(&stratum->ticks, id);
 		if (tick->sample != HW_NONE)
@@ -143,19 +145,27 @@ static inline void lay_out(struct hw_profile *profile, struct layer *layer, stru
 	} while (left_ns);
 }
 
+/** When the sample whose stack it has was taken, or 0. */
+static uint64_t sampled_at(const struct weigher *weigher, const struct hw_tick *tick)
+{
+	if (tick->sample != HW_NONE)
+		return tick->time;
+	return tick->lender == HW_NONE ? 0 : weigher->life->samples.at[tick->lender].time;
+}
+
 static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 {
 	if (!stratum->runs.count)
 		return;
 	struct hw_profile *profile = weigher->profile;
 	const struct hw_tick *ticks = weigher->ticks.at;
-	const struct hw_sample_row *samples = weigher->life->samples.at;
 	uint64_t total_ns = stratum->total_ns, laid_ns = 0;
 	struct layer layer = {stratum->runs.at, hw_vec_last(&stratum->runs),
 			      stratum->runs.at->begin};
 	struct meter meter = {stratum->runs.at, hw_vec_last(&stratum->runs) + 1, 0};
 	hw_vec_each(id, &stratum->ticks) {
 		const struct hw_tick *tick = &ticks[*id];
+		hw_read_ahead(tick);
 		uint64_t own_ns = measure(&meter, tick->time);
 		uint64_t until_ns = id == hw_vec_last(&stratum->ticks)
 					    ? total_ns
@@ -165,7 +175,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 			.wall_ns = stratum->wall_ns * wall_weight(tick) / stratum->wall_weight,
 			.thread = weigher->thread,
 			.node = tick->node,
-			.sampled_at = tick->lender == HW_NONE ? 0 : samples[tick->lender].time,
+			.sampled_at = sampled_at(weigher, tick),
 			.is_sampled = tick->lender != HW_NONE,
 			.wait = HW_NONE,
 			.lock_wait = HW_NONE,
@@ -239,7 +249,7 @@ static void add_ready_time(struct weigher *weigher)
 			   profile->result.threads.at[weigher->thread].location != HW_NONE) {
 			slice.node = start_node;
 		} else if (tick->lender != HW_NONE) { // Else a task would show another's functions.
-			slice.sampled_at = weigher->life->samples.at[tick->lender].time;
+			slice.sampled_at = sampled_at(weigher, tick);
 			slice.borrows_task = true;
 		}
 		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
@@ -278,8 +288,7 @@ static void add_unsampled_tick(struct weigher *weigher)
 	struct hw_profile *profile = weigher->profile;
 	double weight = weigher->working_share * (double)hw_life_time(weigher->life, HW_RUNNING) /
 			(double)profile->period_ns;
-	hw_vec_each(tick, &weigher->ticks)
-		weight -= tick->weight;
+	hw_vec_each_far(tick, &weigher->ticks) weight -= tick->weight;
 	if (weigher->ticks.count && weight <= 0)
 		return;
 	struct hw_tick unsampled = {
@@ -316,7 +325,8 @@ static void leave_out_pauses_and_polling(struct weigher *weigher)
 	weigher->paused_cpu_ns = (1 - weigher->active_share) *
 				 (double)(running_ns - life->stolen_ns + life->extra_ns);
 	size_t kept = 0;
-	hw_vec_each(tick, &weigher->ticks) {
+	hw_vec_each_far(tick, &weigher->ticks)
+	{
 		const struct hw_sample_row *lender =
 			tick->lender == HW_NONE ? NULL : &life->samples.at[tick->lender];
 		if (lender && (lender->source == HW_SOURCE_PAUSED ||

@@ -144,6 +144,65 @@ static void self_never_exceeds_total(void **state)
 	on_random_timelines(check_bounds);
 }
 
+static void elapsed_is_the_time_that_any_thread_was_inside(void **state)
+{
+	enum { THREADS = 4, LONGEST_MS = 400 };
+	for (uint64_t seed = 0; seed < 60; seed++) {
+		end_timeline(NULL);
+		begin_timeline(NULL);
+		for (int i = 1; i < THREADS; i++)
+			spawn(MAIN, "main", "worker");
+		bool is_inside[LONGEST_MS] = {0};
+		uint64_t random = seed;
+		for (uint32_t thread = 0; thread < THREADS; thread++) {
+			for (uint64_t now = 0, ms; now < LONGEST_MS / 2; now += ms) {
+				ms = 1 + random_below(&random, 1 + seed * 3);
+				bool enters = !random_below(&random, 4);
+				block(thread, (double)ms, HW_WAIT_SLEEP,
+				      enters ? "worker f libc:usleep" : "worker libc:usleep");
+				if (enters)
+					memset(is_inside + now, true, ms);
+			}
+			leave(thread);
+		}
+		double inside_ms = 0;
+		for (size_t i = 0; i < LONGEST_MS; i++)
+			inside_ms += is_inside[i];
+		weigh();
+		ASK(functions, &hw_functions_view, 0);
+		assert_ms(FIGURE(functions, "f", ELAPSED), inside_ms);
+	}
+}
+
+static void percentiles_are_exact_among_equal_and_very_long_tasks(void **state)
+{
+	for (uint64_t seed = 0; seed < 60; seed++) {
+		end_timeline(NULL);
+		begin_timeline(NULL);
+		uint64_t random = seed, unit_ms = seed % 2 ? 1 : 1000;
+		HW_AUTO_FREE hw_keyed_ids sorted = {0};
+		double total_ms = 0;
+		for (uint64_t left = 1 + seed * 4; left--;) {
+			uint64_t ms = unit_ms * (1 + random_below(&random, 1 + seed % 13));
+			step(MAIN, "job");
+			block(MAIN, (double)ms, HW_WAIT_SLEEP, "main libc:usleep");
+			step(MAIN, NULL);
+			hw_vec_push(&sorted, (struct hw_keyed_id){.key = ms});
+			total_ms += (double)ms;
+		}
+		hw_sort_by_key(&sorted);
+		weigh();
+		ASK(tasks, &hw_tasks_view, 0);
+		assert_ms(FIGURE(tasks, NULL, TOTAL), total_ms);
+		assert_ms(FIGURE(tasks, NULL, MIN), (double)sorted.at->key);
+		assert_ms(FIGURE(tasks, NULL, P50),
+			  (double)sorted.at[(sorted.count + 1) / 2 - 1].key);
+		assert_ms(FIGURE(tasks, NULL, P99),
+			  (double)sorted.at[(sorted.count * 99 + 99) / 100 - 1].key);
+		assert_ms(FIGURE(tasks, NULL, MAX), (double)hw_vec_last(&sorted)->key);
+	}
+}
+
 /** `other` may be NULL. */
 static void assert_parts(const struct answer *whole, const struct answer *part,
 			 const struct answer *other)
@@ -320,6 +379,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		timeline_test(wall_sums_to_the_run_and_states_to_a_life),
 		timeline_test(self_never_exceeds_total),
+		timeline_test(percentiles_are_exact_among_equal_and_very_long_tasks),
+		timeline_test(elapsed_is_the_time_that_any_thread_was_inside),
 		timeline_test(groups_sum_to_the_ungrouped_row),
 		timeline_test(a_filter_and_its_opposite_make_the_whole),
 		timeline_test(rows_that_make_no_sense_do_no_harm),

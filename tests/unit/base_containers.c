@@ -34,6 +34,20 @@ static void a_rank_is_the_same_whatever_was_asked_before(void **state)
 	}
 }
 
+static void shedding_spares_the_items_still_to_be_read(void **state)
+{
+	HW_AUTO_VEC(uint64_t) items = {0};
+	for (uint64_t i = 0; i < 5 * HW_SHED_EVERY / 2; i++)
+		hw_vec_push(&items, ~i);
+	size_t intact = 0;
+	for (size_t i = 0; i < items.count; i++) {
+		hw_vec_shed(&items, i);
+		intact += items.at[i] == ~i;
+	}
+	assert_int_equal(intact, items.count);
+	assert_int_equal(items.at[HW_SHED_EVERY], 0);
+}
+
 static void interner_gives_equal_bytes_one_id(void **state)
 {
 	hw_cleanup(hw_interner_deinit) struct hw_interner interner = {0};
@@ -71,6 +85,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(map_agrees_with_an_array),
 		cmocka_unit_test(a_rank_is_the_same_whatever_was_asked_before),
+		cmocka_unit_test(shedding_spares_the_items_still_to_be_read),
 		cmocka_unit_test(interner_gives_equal_bytes_one_id),
 		cmocka_unit_test(varints_come_back_and_a_cut_one_overruns),
 		cmocka_unit_test(errors_read_from_the_outside_in),

@@ -66,11 +66,44 @@ static void a_core_that_falls_idle_joins_nested_work(void **state)
 	assert_int_equal(arrived, 2);
 }
 
+static void *sum_part(void *context, struct hw_part part)
+{
+	size_t *sum = hw_new(size_t);
+	for (size_t i = part.begin; i < part.end; i++)
+		*sum += i;
+	return sum;
+}
+
+struct total {
+	size_t parts, items, sum;
+};
+
+static void add_part(void *context, struct hw_part part, void *made)
+{
+	struct total *total = context;
+	HW_AUTO_FREE size_t *sum = made;
+	if (part.index == total->parts && part.begin == total->items)
+		*total = (struct total){total->parts + 1, part.end, total->sum + *sum};
+}
+
+static void parts_hold_each_item_once_and_are_taken_in_order(void **state)
+{
+	static const size_t counts[] = {0, 1, HW_PARTS - 1, HW_PARTS + 1, 1000003};
+	for (const size_t *count = counts; count < counts + HW_COUNT(counts); count++) {
+		struct total total = {0};
+		hw_work_in_parts(*count, sum_part, add_part, &total);
+		assert_int_equal(total.parts, HW_PARTS);
+		assert_int_equal(total.items, *count);
+		assert_int_equal(total.sum, (*count * *count - *count) / 2);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(nested_steps_run_once_and_within_the_cores),
 		cmocka_unit_test(a_core_that_falls_idle_joins_nested_work),
+		cmocka_unit_test(parts_hold_each_item_once_and_are_taken_in_order),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

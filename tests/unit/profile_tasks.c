@@ -1,23 +1,6 @@
 /** @file Tasks and pauses on hand-built timelines. */
 #include "timeline.h"
 
-static uint32_t label(const char *name)
-{
-	struct hw_result *result = &timeline.result;
-	uint32_t text = hw_result_add_text(result, name),
-		 domain = hw_result_add_text(result, "demo");
-	hw_vec_push(&result->labels, (struct hw_label_row){text, domain, HW_NONE, HW_NONE});
-	return (uint32_t)result->labels.count - 1;
-}
-
-/** Ends the newest task if `name` is NULL. */
-static void step(uint32_t thread, const char *name)
-{
-	uint32_t id = name ? label(name) : HW_NONE;
-	hw_vec_push(&timeline.result.steps,
-		    (struct hw_step_row){timeline.actors[thread].now, thread, id});
-}
-
 static void note(uint32_t thread, enum hw_note_kind kind, const char *name, uint64_t a, uint64_t b)
 {
 	uint32_t id = name ? label(name) : HW_NONE;
@@ -155,6 +138,35 @@ static void a_paused_thread_takes_no_share(void **state)
 	assert_ms(own_ms("host", HW_RUNNING), 0);
 }
 
+static void changes_agree_with_a_plain_list_over_any_span(void **state)
+{
+	for (uint64_t seed = 0; seed < 40; seed++) {
+		uint64_t random = seed, time = random_below(&random, UINT64_C(3) << 32);
+		hw_cleanup(hw_task_changes_deinit) struct hw_task_changes changes = {0};
+		HW_AUTO_VEC(struct hw_task_change) plain = {0};
+		for (uint32_t task = 0; task < 100; task++) {
+			uint64_t leap =
+				random_below(&random, UINT64_C(1) << (task % 7 ? seed : 34));
+			time = task % 5 ? time + leap : time - HW_MIN(leap, time);
+			hw_task_changes_add(&changes, time, task);
+			if (plain.count && time <= hw_vec_last(&plain)->time)
+				hw_vec_last(&plain)->task = task;
+			else
+				hw_vec_push(&plain, (struct hw_task_change){time, task});
+		}
+		assert_int_equal(changes.all.count, plain.count);
+		for (size_t i = 0; i < plain.count; i++) {
+			assert_int_equal(hw_task_changes_get(&changes, i).time, plain.at[i].time);
+			assert_int_equal(hw_task_after(&changes, i + 1), plain.at[i].task);
+			assert_int_equal(hw_task_changes_rank(&changes, plain.at[i].time), i + 1);
+			uint64_t asked =
+				random_below(&random, plain.at[i].time + (UINT64_C(1) << 33));
+			assert_int_equal(hw_task_changes_rank(&changes, asked),
+					 hw_vec_rank(&plain, time, asked));
+		}
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -162,6 +174,7 @@ int main(void)
 		timeline_test(an_id_means_the_task_that_had_it_then),
 		timeline_test(a_cycle_is_cut_once),
 		timeline_test(an_overlapped_task_owns_time_only_while_alone),
+		cmocka_unit_test(changes_agree_with_a_plain_list_over_any_span),
 		timeline_test(a_pause_takes_out_work_and_waits),
 		timeline_test(a_paused_thread_takes_no_share),
 	};

@@ -327,3 +327,20 @@ static inline bool has_warning(const char *part)
 		if (!(fabs(actual_ - expected_) < 1e-5))                               \
 			fail_msg("%s is %.6f, not %.6f", #actual, actual_, expected_); \
 	} while (0)
+
+static inline uint32_t label(const char *name)
+{
+	struct hw_result *result = &timeline.result;
+	uint32_t text = hw_result_add_text(result, name),
+		 domain = hw_result_add_text(result, "demo");
+	hw_vec_push(&result->labels, (struct hw_label_row){text, domain, HW_NONE, HW_NONE});
+	return (uint32_t)result->labels.count - 1;
+}
+
+/** Ends the newest task if `name` is NULL. */
+static inline void step(uint32_t thread, const char *name)
+{
+	uint32_t id = name ? label(name) : HW_NONE;
+	hw_vec_push(&timeline.result.steps,
+		    (struct hw_step_row){timeline.actors[thread].now, thread, id});
+}
