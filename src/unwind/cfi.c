@@ -22,9 +22,9 @@ static Elf_Scn *find_section(Elf *elf, const char *name)
 	return NULL;
 }
 
-struct hw_frame_table hw_cfi_table(Elf *elf, const char *name)
+/** Its contents, decompressed; empty if there is no section, or it cannot be read. */
+static struct hw_frame_table table_in(Elf_Scn *section)
 {
-	Elf_Scn *section = find_section(elf, name);
 	GElf_Shdr header;
 	if (!gelf_getshdr(section, &header) ||
 	    (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
@@ -32,13 +32,63 @@ struct hw_frame_table hw_cfi_table(Elf *elf, const char *name)
 	const Elf_Data *data = elf_getdata(section, NULL);
 	if (!data || !data->d_buf)
 		return (struct hw_frame_table){0};
-	return (struct hw_frame_table){data->d_buf, data->d_size, header.sh_addr,
-				       .is_debug_frame = strstr(name, "debug_frame")};
+	return (struct hw_frame_table){data->d_buf, data->d_size, .elf_addr = header.sh_addr};
 }
 
-static const char *debug_frame_name(Elf *elf)
+struct eh_frame {
+	struct hw_frame_table table, header;
+	bool is_unbounded; ///< The table's own end is not known, so only its index leads into it.
+};
+
+/** With no section, libdw takes the table to reach from where its index says to the file's end. */
+static bool find_by_segment(Elf *elf, struct eh_frame *ret)
 {
-	return find_section(elf, ".zdebug_frame") ? ".zdebug_frame" : ".debug_frame";
+	GElf_Phdr segment = {0};
+	for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
+		if (!gelf_getphdr(elf, i, &segment))
+			return false;
+	size_t size;
+	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
+	if (!file || segment.p_offset > size || segment.p_filesz > size - segment.p_offset)
+		return false;
+	struct hw_frame_table header = {file + segment.p_offset, segment.p_filesz,
+					.elf_addr = segment.p_vaddr};
+	struct hw_frame_index index = hw_frame_index_read(&header);
+	uint64_t offset = index.table_addr - segment.p_vaddr + segment.p_offset;
+	if (offset > size)
+		return false;
+	*ret = (struct eh_frame){{file + offset, size - offset, .elf_addr = index.table_addr},
+				 header,
+				 index.count > 0};
+	return true;
+}
+
+static bool find_eh_frame(Elf *elf, struct eh_frame *ret)
+{
+	Elf_Scn *section = find_section(elf, ".eh_frame");
+	if (!section)
+		return find_by_segment(elf, ret);
+	// Whether libdw uses the index depends on the order of the sections.
+	*ret = (struct eh_frame){table_in(section), table_in(find_section(elf, ".eh_frame_hdr")),
+				 false};
+	return true;
+}
+
+struct hw_frame_table hw_cfi_eh_frame(Elf *elf)
+{
+	struct eh_frame found;
+	return find_eh_frame(elf, &found) ? found.table : (struct hw_frame_table){0};
+}
+
+struct hw_frame_table hw_cfi_debug_frame(Elf *elf)
+{
+	Elf_Scn *old_form = find_section(elf, ".zdebug_frame");
+	if (old_form) // This fails, and does no harm, if libdw or an earlier call has done it.
+		elf_compress_gnu(old_form, 0, 0);
+	struct hw_frame_table table =
+		table_in(old_form ? old_form : find_section(elf, ".debug_frame"));
+	table.is_debug_frame = true;
+	return table;
 }
 
 void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
@@ -47,7 +97,8 @@ void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
 		.elf = elf,
 		.eh_frame = dwarf_getcfi_elf(elf),
 		.eh_frame_unchecked = true,
-		.debug_frame_unread = find_section(elf, debug_frame_name(elf)),
+		.debug_frame_unread =
+			find_section(elf, ".debug_frame") || find_section(elf, ".zdebug_frame"),
 	};
 	for (const char *const *name = hw_go_table_sections; *name && !cfi->go.count; name++) {
 		const Elf_Data *data = elf_getdata(find_section(elf, *name), NULL);
@@ -64,35 +115,11 @@ void hw_cfi_deinit(struct hw_cfi *cfi)
 	hw_interner_deinit(&cfi->expressions);
 }
 
-/** With no section, libdw takes the table to reach from where its index says to the file's end. */
-static bool is_safe_by_segment(Elf *elf)
-{
-	GElf_Phdr segment = {0};
-	for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
-		if (!gelf_getphdr(elf, i, &segment))
-			return false;
-	size_t size;
-	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
-	if (!file || segment.p_offset > size || segment.p_filesz > size - segment.p_offset)
-		return false;
-	struct hw_frame_table header = {file + segment.p_offset, segment.p_filesz,
-					.elf_addr = segment.p_vaddr};
-	struct hw_frame_index index = hw_frame_index_read(&header);
-	uint64_t offset = index.table_addr - segment.p_vaddr + segment.p_offset;
-	if (offset > size)
-		return false;
-	struct hw_frame_table table = {file + offset, size - offset, .elf_addr = index.table_addr};
-	return hw_cfi_is_safe(&table, &header, index.count > 0);
-}
-
 static bool is_eh_frame_safe(Elf *elf)
 {
-	if (!find_section(elf, ".eh_frame"))
-		return is_safe_by_segment(elf);
-	struct hw_frame_table table = hw_cfi_table(elf, ".eh_frame");
-	struct hw_frame_table header = hw_cfi_table(elf, ".eh_frame_hdr");
-	// Whether libdw uses the index depends on the order of the sections.
-	return hw_cfi_is_safe(&table, &header, false);
+	struct eh_frame found;
+	return find_eh_frame(elf, &found) &&
+	       hw_cfi_is_safe(&found.table, &found.header, found.is_unbounded);
 }
 
 static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
@@ -108,8 +135,7 @@ static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
 	if (cfi->debug_frame_unread) {
 		cfi->debug_frame_unread = false;
 		cfi->dwarf = dwarf_begin_elf(cfi->elf, DWARF_C_READ, NULL);
-		// libdw has decompressed the old form by now.
-		struct hw_frame_table table = hw_cfi_table(cfi->elf, debug_frame_name(cfi->elf));
+		struct hw_frame_table table = hw_cfi_debug_frame(cfi->elf);
 		if (!hw_cfi_is_safe(&table, &(struct hw_frame_table){0}, false))
 			dwarf_end(hw_move(cfi->dwarf));
 	}

@@ -23,5 +23,6 @@ void hw_cfi_deinit(struct hw_cfi *cfi);
 /** The rule at an address; of kind HW_RULE_NONE if there is none, or it is damaged. Not cached. */
 void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret);
 
-/** The first section of that name, decompressed; empty if there is none. */
-struct hw_frame_table hw_cfi_table(Elf *elf, const char *name);
+/** The tables that libdw reads, unchecked. Each is empty if the file has none. */
+struct hw_frame_table hw_cfi_eh_frame(Elf *elf);
+struct hw_frame_table hw_cfi_debug_frame(Elf *elf);

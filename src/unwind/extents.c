@@ -2,9 +2,8 @@
 
 #include "unwind/cfi.h"
 
-static void add_section(struct hw_extents *functions, Elf *elf, const char *name)
+static void add_table(struct hw_extents *functions, struct hw_frame_table table)
 {
-	struct hw_frame_table table = hw_cfi_table(elf, name);
 	struct hw_frame_entry entry;
 	enum hw_frame_found found;
 	// Linkers leave the FDEs of discarded functions at address 0.
@@ -24,8 +23,8 @@ static int by_start(const void *a, const void *b)
 void hw_extents_init(struct hw_extents *functions, Elf *elf)
 {
 	*functions = (struct hw_extents){0};
-	add_section(functions, elf, ".eh_frame");
-	add_section(functions, elf, ".debug_frame");
+	add_table(functions, hw_cfi_eh_frame(elf));
+	add_table(functions, hw_cfi_debug_frame(elf));
 	hw_vec_sort(&functions->sorted, by_start);
 }
 

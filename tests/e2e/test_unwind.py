@@ -80,8 +80,19 @@ def test_signals_threads_coroutines_and_assembly(tmp_path, compiler, linker):
     assert counts["blocked"]["right"] >= 30
 
 
-def test_debug_frame_serves_in_place_of_eh_frame(tmp_path):
-    counts = step_through(build(tmp_path, "gcc", "-g", "-gz", *NO_TABLES), "calls-only")
+@pytest.mark.parametrize("flags", ["-gz", "-gz=zlib-gnu -O0"])
+def test_debug_frame_serves_in_place_of_eh_frame(tmp_path, flags):
+    counts = step_through(build(tmp_path, "gcc", "-g", *flags.split(), *NO_TABLES), "calls-only")
+    assert counts["sampled"]["cut"] == 0
+    assert counts["blocked"]["cut"] == 0
+
+
+def test_program_without_section_headers(tmp_path):
+    program = build(tmp_path, "gcc", "-O0")
+    contents = bytearray(program.read_bytes())
+    contents[40:48], contents[60:64] = bytes(8), bytes(4)
+    program.write_bytes(contents)
+    counts = step_through(program, "calls-only")
     assert counts["sampled"]["cut"] == 0
     assert counts["blocked"]["cut"] == 0
 
