@@ -194,6 +194,18 @@ bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_se
 	return modules->open.at[mapping.module].is_jit_buffer;
 }
 
+/** A table is checked when a walk first needs it, and that walk brings a new location. */
+static void warn_of_damage(struct hw_modules *modules, uint32_t id)
+{
+	const struct hw_image *image = modules->open.at[id].image;
+	if (image && hw_image_has_damaged_table(image))
+		hw_result_warn(
+			modules->result,
+			"The unwind table of %s is damaged and was not used, so stacks that "
+			"pass through it may be cut or wrong.",
+			hw_result_text(modules->result, modules->result->modules.at[id].path));
+}
+
 uint32_t hw_modules_location(struct hw_modules *modules, const struct hw_mapping *mapping,
 			     uint64_t runtime_addr, bool after_call)
 {
@@ -208,6 +220,7 @@ uint32_t hw_modules_location(struct hw_modules *modules, const struct hw_mapping
 	if (*id == HW_NONE) {
 		*id = (uint32_t)modules->result->locations.count;
 		hw_vec_push(&modules->result->locations, row);
+		warn_of_damage(modules, row.module);
 	}
 	return *id;
 }

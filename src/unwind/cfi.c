@@ -115,17 +115,22 @@ void hw_cfi_deinit(struct hw_cfi *cfi)
 	hw_interner_deinit(&cfi->expressions);
 }
 
-static bool is_eh_frame_safe(Elf *elf)
+static void check_eh_frame(struct hw_cfi *cfi)
 {
-	struct eh_frame found;
-	return find_eh_frame(elf, &found) &&
-	       hw_cfi_is_safe(&found.table, &found.header, found.is_unbounded);
+	struct eh_frame found = {0};
+	bool is_there = find_eh_frame(cfi->elf, &found);
+	if (!cfi->eh_frame) { // libdw itself refuses a table whose index it cannot read.
+		cfi->is_damaged |= found.table.size > 0;
+	} else if (!is_there || !hw_cfi_is_safe(&found.table, &found.header, found.is_unbounded)) {
+		cfi->is_damaged = true;
+		dwarf_cfi_end(hw_move(cfi->eh_frame));
+	}
 }
 
 static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
 {
-	if (cfi->eh_frame_unchecked && cfi->eh_frame && !is_eh_frame_safe(cfi->elf))
-		dwarf_cfi_end(hw_move(cfi->eh_frame));
+	if (cfi->eh_frame_unchecked)
+		check_eh_frame(cfi);
 	cfi->eh_frame_unchecked = false;
 	return cfi->eh_frame;
 }
@@ -134,10 +139,11 @@ static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
 {
 	if (cfi->debug_frame_unread) {
 		cfi->debug_frame_unread = false;
-		cfi->dwarf = dwarf_begin_elf(cfi->elf, DWARF_C_READ, NULL);
 		struct hw_frame_table table = hw_cfi_debug_frame(cfi->elf);
-		if (!hw_cfi_is_safe(&table, &(struct hw_frame_table){0}, false))
-			dwarf_end(hw_move(cfi->dwarf));
+		if (hw_cfi_is_safe(&table, &(struct hw_frame_table){0}, false))
+			cfi->dwarf = dwarf_begin_elf(cfi->elf, DWARF_C_READ, NULL);
+		else
+			cfi->is_damaged = true;
 	}
 	return cfi->dwarf ? dwarf_getcfi(cfi->dwarf) : NULL;
 }

@@ -12,6 +12,7 @@ struct hw_cfi {
 	Dwarf_CFI *eh_frame;
 	bool eh_frame_unchecked;
 	bool debug_frame_unread; ///< Opening it reads all debug data, so that waits for a need.
+	bool is_damaged;	 ///< A table was needed, and refused.
 	Dwarf *dwarf;
 	struct hw_go_table go;		///< It knows where Go's stacks end, and outlasts stripping.
 	struct hw_interner expressions; ///< Arrays of struct hw_operation.

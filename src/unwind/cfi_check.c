@@ -104,8 +104,9 @@ bool hw_cfi_is_safe(const struct hw_frame_table *table, const struct hw_frame_ta
 		uint64_t offset = hw_frame_table_address(header, &index.pairs, index.encoding) -
 				  table->elf_addr;
 		check.failed = index.pairs.overrun;
-		if (offset < table->size && !(seen[offset / 8] >> offset % 8 & 1))
-			check_next(&check, &offset);
+		bool is_new = offset < table->size && !(seen[offset / 8] >> offset % 8 & 1);
+		if (is_new && !check_next(&check, &offset))
+			return false;
 	}
 	return !check.failed;
 }

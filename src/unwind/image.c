@@ -73,6 +73,11 @@ const char *hw_image_build_id(const struct hw_image *image)
 	return image->build_id;
 }
 
+bool hw_image_has_damaged_table(const struct hw_image *image)
+{
+	return image->cfi.is_damaged;
+}
+
 bool hw_image_has_data(const struct hw_image *image, uint64_t elf_addr)
 {
 	return elf_addr >= image->data_start && elf_addr < image->data_end;

@@ -14,6 +14,9 @@ void hw_image_destroy(struct hw_image *image);
 /** The GNU build id in lowercase hex, or "". */
 const char *hw_image_build_id(const struct hw_image *image);
 
+/** Whether a walk has had to do without one of its unwind tables. */
+bool hw_image_has_damaged_table(const struct hw_image *image);
+
 bool hw_image_has_data(const struct hw_image *image, uint64_t elf_addr);
 
 /**

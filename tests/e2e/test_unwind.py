@@ -13,6 +13,8 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT
+from markup import check_warned, warnings_with
+from symbols import sections_of
 
 pytestmark = pytest.mark.parallel
 
@@ -111,3 +113,21 @@ def test_static_program(tmp_path):
 def test_start_of_the_dynamic_linker_is_outermost(tmp_path):
     counts = step_through(build(tmp_path, "gcc"), "calls-only", start="from-exec", max_steps=2000)
     assert counts["sampled"]["cut"] == 0
+
+
+@pytest.mark.parametrize("section, part", [
+    (".eh_frame", slice(None)), (".eh_frame", slice(9, 10)), (".eh_frame_hdr", slice(1)),
+    (".debug_frame", slice(9, 10))], ids=["all", "augmentation", "index", "debug_frame"])
+def test_a_damaged_table_gets_one_warning(hotwait, workload, section, part):
+    flags = NO_TABLES if section == ".debug_frame" else []
+    sound = workload("stage.c", flags=flags, name="stage-debug-frame" if flags else None)
+    assert not warnings_with(hotwait.record(sound, "cool_down", 0.05), "unwind table")
+    damaged = Path(shutil.copy(sound, hotwait.folder / "damaged"))
+    contents = bytearray(damaged.read_bytes())
+    _, start, size = sections_of(damaged)[section]
+    for at in range(start, start + size)[part]:
+        contents[at] = ord("!")
+    damaged.write_bytes(contents)
+    recording = hotwait.record(damaged, "pack", 0.1)
+    check_warned(recording, "unwind table")
+    check_warned(recording, f"The unwind table of {damaged} is damaged")
