@@ -1,14 +1,14 @@
-// The layouts are pcHeader, functab and _func of Go's runtime package.
+// The layouts are pcHeader, moduledata, functab and _func of Go's runtime package.
 #include "base/go_table.h"
 
+#include <elf.h>
 #include <string.h>
 
 #define MAGIC_1_18 0xfffffff0
 #define MAGIC_1_20 0xfffffff1
 
 enum { INDEX_ENTRY_SIZE = 8, TOP_FRAME = 1, WRITES_SP = 2 };
-
-const char *const hw_go_table_sections[] = {".gopclntab", ".data.rel.ro.gopclntab", NULL};
+enum { TEXT_IN_HEADER = 24, LOWEST_PC_IN_MODULE = 160, TEXT_IN_MODULE = 176 };
 
 static struct hw_cursor cursor_at(const struct hw_go_table *table, uint64_t base, uint64_t offset)
 {
@@ -18,23 +18,65 @@ static struct hw_cursor cursor_at(const struct hw_go_table *table, uint64_t base
 	return cursor;
 }
 
-bool hw_go_table_init(struct hw_go_table *table, const void *bytes, size_t size)
+static bool read_header(struct hw_go_table *table, struct hw_go_section section)
 {
 	enum { UNIT_1_POINTER_8 = 0x08010000 };
-	struct hw_cursor header = hw_cursor_over(bytes, size);
+	struct hw_cursor header = hw_cursor_over(section.bytes, section.size);
 	uint32_t magic = hw_cursor_u32(&header), sizes = hw_cursor_u32(&header);
-	*table = (struct hw_go_table){bytes, size, .has_start_lines = magic == MAGIC_1_20};
+	*table = (struct hw_go_table){section.bytes, section.size,
+				      .has_start_lines = magic == MAGIC_1_20};
 	table->count = hw_cursor_u64(&header);
 	hw_cursor_u64(&header); // How many files.
-	table->text_addr = hw_cursor_u64(&header);
+	hw_cursor_u64(&header); // TEXT_IN_HEADER.
 	table->names_at = hw_cursor_u64(&header);
 	hw_cursor_u64(&header); // Where the units are.
 	hw_cursor_u64(&header); // And the files.
 	table->values_at = hw_cursor_u64(&header);
 	table->functions_at = hw_cursor_u64(&header);
-	if (header.overrun || (magic != MAGIC_1_18 && magic != MAGIC_1_20) ||
-	    sizes != UNIT_1_POINTER_8 || !table->text_addr ||
-	    table->count > size / INDEX_ENTRY_SIZE)
+	return !header.overrun && (magic == MAGIC_1_18 || magic == MAGIC_1_20) &&
+	       sizes == UNIT_1_POINTER_8 && table->count <= section.size / INDEX_ENTRY_SIZE;
+}
+
+/** The pointer at that offset, or 0. lld leaves it blank, for a relocation to fill in. */
+static uint64_t pointer_in(struct hw_go_section section, size_t offset,
+			   struct hw_go_section relocations)
+{
+	uint64_t value = 0;
+	if (section.size < offset + sizeof(value))
+		return 0;
+	memcpy(&value, (const char *)section.bytes + offset, sizeof(value));
+	Elf64_Rela relocation;
+	for (size_t at = 0; !value && relocations.size - at >= sizeof(relocation);
+	     at += sizeof(relocation)) {
+		memcpy(&relocation, (const char *)relocations.bytes + at, sizeof(relocation));
+		if (relocation.r_offset == section.elf_addr + offset &&
+		    !ELF64_R_SYM(relocation.r_info))
+			value = (uint64_t)relocation.r_addend;
+	}
+	return value;
+}
+
+/** Since Go 1.26 the header does not say where the code starts, and the module's record does. */
+static bool find_text(struct hw_go_table *table, struct hw_go_section own,
+		      hw_go_section_finder *find, const void *file)
+{
+	struct hw_go_section relocations = find(file, ".rela.dyn");
+	if ((table->text_addr = pointer_in(own, TEXT_IN_HEADER, relocations)))
+		return true;
+	struct hw_go_section module = find(file, ".go.module");
+	table->text_addr = pointer_in(module, TEXT_IN_MODULE, relocations);
+	// That record has no version, so another of its fields must bear the layout out.
+	struct hw_go_function first;
+	return table->text_addr && hw_go_table_at(table, 0, &first) &&
+	       first.start == pointer_in(module, LOWEST_PC_IN_MODULE, relocations);
+}
+
+bool hw_go_table_init(struct hw_go_table *table, hw_go_section_finder *find, const void *file)
+{
+	struct hw_go_section own = find(file, ".gopclntab");
+	if (!own.size)
+		own = find(file, ".data.rel.ro.gopclntab");
+	if (!own.size || !read_header(table, own) || !find_text(table, own, find, file))
 		*table = (struct hw_go_table){0};
 	return table->count;
 }

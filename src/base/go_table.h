@@ -22,11 +22,17 @@ struct hw_go_function {
 	bool is_outermost;
 };
 
-/** The sections that may hold it, ending with NULL. */
-extern const char *const hw_go_table_sections[];
+/** Zeroed if the file has no such section. */
+struct hw_go_section {
+	const void *bytes;
+	size_t size;
+	uint64_t elf_addr;
+};
 
-/** False, leaving it empty, for any other format. */
-bool hw_go_table_init(struct hw_go_table *table, const void *bytes, size_t size);
+typedef struct hw_go_section hw_go_section_finder(const void *file, const char *name);
+
+/** False, leaving it empty, if the file has no table in a known format. */
+bool hw_go_table_init(struct hw_go_table *table, hw_go_section_finder *find, const void *file);
 bool hw_go_table_at(const struct hw_go_table *table, size_t index, struct hw_go_function *ret);
 bool hw_go_table_find(const struct hw_go_table *table, uint64_t elf_addr,
 		      struct hw_go_function *ret);

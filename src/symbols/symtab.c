@@ -71,14 +71,18 @@ bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t 
 	return true;
 }
 
+static struct hw_go_section find_for_go(const void *elf, const char *name)
+{
+	const struct hw_elf_section *section = hw_elf_section(elf, name);
+	const Elf_Data *data = hw_elf_data(elf, section);
+	return data ? (struct hw_go_section){data->d_buf, data->d_size, section->header.sh_addr}
+		    : (struct hw_go_section){0};
+}
+
 void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf)
 {
-	struct hw_go_table table = {0};
-	for (const char *const *name = hw_go_table_sections; *name && !table.count; name++) {
-		const Elf_Data *data = hw_elf_data(elf, hw_elf_section(elf, *name));
-		if (data)
-			hw_go_table_init(&table, data->d_buf, data->d_size);
-	}
+	struct hw_go_table table;
+	hw_go_table_init(&table, find_for_go, elf);
 	struct hw_go_function function;
 	for (size_t i = 0; i < table.count; i++)
 		if (hw_go_table_at(&table, i, &function) && *function.name)

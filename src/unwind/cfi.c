@@ -91,6 +91,12 @@ struct hw_frame_table hw_cfi_debug_frame(Elf *elf)
 	return table;
 }
 
+static struct hw_go_section find_for_go(const void *elf, const char *name)
+{
+	struct hw_frame_table contents = table_in(find_section((Elf *)elf, name));
+	return (struct hw_go_section){contents.bytes, contents.size, contents.elf_addr};
+}
+
 void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
 {
 	*cfi = (struct hw_cfi){
@@ -100,11 +106,7 @@ void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
 		.debug_frame_unread =
 			find_section(elf, ".debug_frame") || find_section(elf, ".zdebug_frame"),
 	};
-	for (const char *const *name = hw_go_table_sections; *name && !cfi->go.count; name++) {
-		const Elf_Data *data = elf_getdata(find_section(elf, *name), NULL);
-		if (data && data->d_buf)
-			hw_go_table_init(&cfi->go, data->d_buf, data->d_size);
-	}
+	hw_go_table_init(&cfi->go, find_for_go, elf);
 }
 
 void hw_cfi_deinit(struct hw_cfi *cfi)

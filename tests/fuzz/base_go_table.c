@@ -5,7 +5,8 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	struct hw_go_table table;
-	hw_go_table_init(&table, data, size);
+	struct hw_go_section all = {data, size, 0};
+	hw_go_table_init(&table, find_section, &(struct go_file){all, all, all});
 	for (size_t i = 0; i < HW_MIN(table.count, 64); i++) {
 		struct hw_go_function listed, found;
 		int32_t frame_size = 0;

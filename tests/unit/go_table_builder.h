@@ -2,11 +2,25 @@
 #pragma once
 #include "base/buffer.h"
 #include "base/go_table.h"
+#include "base/text.h"
 
 #define ADD(buffer, type, ...) \
 	hw_buffer_add(buffer, (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}))
 
 enum { TEXT = 0x1000, NAMES_AT = 72, VALUES_AT = NAMES_AT + 16, FUNCTIONS_AT = VALUES_AT + 8 };
+
+struct go_file {
+	struct hw_go_section table, module, relocations;
+};
+
+static struct hw_go_section find_section(const void *context, const char *name)
+{
+	const struct go_file *file = context;
+	return hw_equal(name, ".gopclntab")   ? file->table
+	       : hw_equal(name, ".go.module") ? file->module
+	       : hw_equal(name, ".rela.dyn")  ? file->relocations
+					      : (struct hw_go_section){0};
+}
 
 static void add_function(hw_buffer *bytes, bool is_1_20, uint32_t name, uint8_t flags)
 {
