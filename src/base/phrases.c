@@ -94,12 +94,19 @@ static size_t operator_length(const char *at)
 	return 0;
 }
 
+/** Not the end of a longer word, as in `linear_operator<float>`. */
+static bool is_operator_keyword(const char *name, const char *at)
+{
+	return hw_starts_with(at, "operator") &&
+	       (at == name || (at[-1] != '_' && !isalnum((unsigned char)at[-1])));
+}
+
 void hw_buffer_add_without_templates(hw_buffer *buffer, const char *name, const char *filler)
 {
 	size_t depth = 0;
 	for (const char *at = name; *at;) {
 		size_t length = 1;
-		if (hw_starts_with(at, "operator"))
+		if (is_operator_keyword(name, at))
 			length = strlen("operator") + operator_length(at + strlen("operator"));
 		else if (hw_starts_with(at, "->"))
 			length = 2;

@@ -67,6 +67,8 @@ static void template_arguments_are_left_out_but_operators_kept(void **state)
 		{"Grid<pair<int, int>>::step<2>", "Grid<_>::step<_>"},
 		{"Box<int>::operator<<", "Box<_>::operator<<"},
 		{"Box<int>::operator->", "Box<_>::operator->"},
+		{"linear_operator<float>::operator<", "linear_operator<_>::operator<"},
+		{"Solver<cooperator<int>>::step", "Solver<_>::step"},
 		{"call<fn() -> u8>", "call<_>"},
 		{"<Vec<u8> as Drop>::drop", "<Vec<_> as Drop>::drop"},
 	};

@@ -68,7 +68,7 @@ export function brief(name, longest = 60) {
   if (name.length <= longest) return name;
   let depth = 0,
     kept = '';
-  for (const [token] of name.matchAll(/operator(?:<=>|<<=?|>>=?|[<>]=?|->)|->|[^]/g)) {
+  for (const [token] of name.matchAll(/\boperator(?:<=>|<<=?|>>=?|[<>]=?|->)|->|[^]/g)) {
     if (token === '>' && depth) depth--;
     if (!depth) kept += token === '<' ? '<…' : token;
     if (token === '<') depth++;
