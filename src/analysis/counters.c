@@ -1,4 +1,5 @@
 #include "analysis/groups.h"
+#include "analysis/marks.h"
 #include "profile/labels.h"
 
 struct counter {
@@ -32,10 +33,9 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 	struct hw_interner keys = {0};
 	HW_AUTO_VEC(struct counter) counters = {0};
 	hw_vec_each(value, &profile->annotations.counter_values) {
-		uint32_t task = hw_task_at(&profile->annotations, value->thread, value->time);
-		if (value->label == HW_NONE || !hw_selection_has_task(selection, task) ||
-		    !hw_selection_touches(selection, value->thread, value->time, value->time))
+		if (!hw_is_counter_selected(selection, value))
 			continue;
+		uint32_t task = hw_counter_task(profile, value);
 		const struct hw_label_row *label = &profile->result.labels.at[value->label];
 		uint64_t key[] = {hw_pair(label->name, label->domain),
 				  hw_thread_key(query, value->thread), hw_task_key(query, task)};

@@ -1,4 +1,5 @@
 #include "analysis/groups.h"
+#include "analysis/marks.h"
 #include "analysis/metadata.h"
 
 static void fill(const struct hw_query *query, struct hw_table *table)
@@ -7,12 +8,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 	const struct hw_profile *profile = selection->profile;
 	for (uint32_t id = 0; id < profile->annotations.markers.count; id++) {
 		const struct hw_marker *marker = &profile->annotations.markers.at[id];
-		uint32_t task =
-			marker->thread == HW_NONE
-				? HW_NONE
-				: hw_task_at(&profile->annotations, marker->thread, marker->begin);
-		if (!hw_selection_touches(selection, marker->thread, marker->begin, marker->end) ||
-		    !hw_selection_has_task(selection, task))
+		if (!hw_is_marker_selected(selection, marker))
 			continue;
 		hw_table_add_row(table, HW_NONE);
 		hw_table_set_time(table, HW_COLUMN_TIME, (double)marker->begin);
@@ -23,7 +19,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		if (marker->has_duration)
 			hw_table_set_time(table, HW_COLUMN_DURATION,
 					  (double)(marker->end - marker->begin));
-		hw_emit_task(selection, task, table);
+		hw_emit_task(selection, hw_marker_task(profile, marker), table);
 		hw_emit_metadata(profile, HW_OF_MARKER, id, table);
 	}
 }

@@ -1,6 +1,7 @@
 /**
  * @file What the program marked. As in the views, whatever touches the selection is there whole.
  */
+#include "analysis/marks.h"
 #include "analysis/metadata.h"
 #include "analysis/regions.h"
 #include "export/perfetto.h"
@@ -105,23 +106,12 @@ static void add_instance(struct hw_trace *trace, uint32_t id)
 	}
 }
 
-/** `thread` may be HW_NONE. */
-static bool is_selected(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
-			uint64_t end)
-{
-	uint32_t task = thread == HW_NONE
-				? HW_NONE
-				: hw_task_at(&selection->profile->annotations, thread, begin);
-	return hw_selection_has_task(selection, task) &&
-	       hw_selection_touches(selection, thread, begin, end);
-}
-
 static void add_markers(struct hw_trace *trace)
 {
 	const struct hw_annotations *all = &trace->profile->annotations;
 	for (uint32_t id = 0; id < all->markers.count; id++) {
 		const struct hw_marker *marker = &all->markers.at[id];
-		if (!is_selected(trace->selection, marker->thread, marker->begin, marker->end))
+		if (!hw_is_marker_selected(trace->selection, marker))
 			continue;
 		uint32_t parent =
 			marker->thread == HW_NONE ? HW_NONE : trace->thread_tracks[marker->thread];
@@ -136,8 +126,7 @@ static void add_counters(struct hw_trace *trace)
 {
 	const struct hw_profile *profile = trace->profile;
 	hw_vec_each(value, &profile->annotations.counter_values)
-		if (value->label != HW_NONE &&
-		    is_selected(trace->selection, value->thread, value->time, value->time))
+		if (hw_is_counter_selected(trace->selection, value))
 			hw_track_set_value(&trace->tracks,
 					   under_process(trace, value->thread, HW_TRACK_COUNTER,
 							 hw_label_name(profile, value->label),

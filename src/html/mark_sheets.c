@@ -1,4 +1,5 @@
 /** @file Regions with their instances, marks and counters. */
+#include "analysis/marks.h"
 #include "analysis/regions.h"
 #include "html/builder.h"
 #include "profile/labels.h"
@@ -87,8 +88,7 @@ static void add_markers(struct hw_sheet *sheet, void *context)
 	const struct hw_annotations *all = &builder->profile->annotations;
 	HW_AUTO_FREE hw_keyed_ids by_begin = {0};
 	hw_vec_each(marker, &all->markers)
-		if (hw_selection_touches(builder->selection, marker->thread, marker->begin,
-					 marker->end))
+		if (hw_is_marker_selected(builder->selection, marker))
 			hw_vec_push(&by_begin,
 				    (struct hw_keyed_id){marker->begin,
 							 (uint32_t)(marker - all->markers.at)});
@@ -106,9 +106,7 @@ static void add_counters(struct hw_sheet *sheet, void *context)
 	struct hw_builder *builder = context;
 	const struct hw_profile *profile = builder->profile;
 	hw_vec_each(value, &profile->annotations.counter_values)
-		if (value->label != HW_NONE &&
-		    hw_selection_touches(builder->selection, value->thread, value->time,
-					 value->time))
+		if (hw_is_counter_selected(builder->selection, value))
 			hw_sheet_fold(sheet, (double)value->time, (double)value->time,
 				      hw_text(builder, hw_label_name(profile, value->label)),
 				      hw_text(builder, hw_label_domain(profile, value->label)),

@@ -307,6 +307,9 @@ def test_a_thinned_page_says_so_and_its_totals_hold(page, recording):
 def test_a_page_under_filters_keeps_them_in_its_commands(page, recording, selections):
     part = Page(page.driver, recording, "--exclude-function", "shade", "--task", "render").load()
     assert "--task render" in part.texts(".notice")[0]
+    for view in "markers", "counters":  # Both are set outside any task.
+        assert recording.rows(view) and not recording.rows(view, "--task", "render")
+    assert not [word for word in part.words() if word["text"].startswith(("marks", "≤"))]
     for view in TABLES:
         part.go(view=view, **selections["time"])
         assert "--exclude-function shade" in part.check_tables()[0]["command"]
