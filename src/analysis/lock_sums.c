@@ -111,6 +111,17 @@ bool hw_is_lock_wait_selected(const struct hw_selection *selection, const struct
 			       HW_MAX(wait->end, wait->begin + 1));
 }
 
+hw_keyed_ids hw_selected_lock_waits(const struct hw_selection *selection)
+{
+	const struct hw_locks *locks = &selection->profile->locks;
+	hw_keyed_ids by_begin = {0};
+	for (uint32_t id = 0; id < locks->waits.count; id++)
+		if (hw_is_lock_wait_selected(selection, &locks->waits.at[id]))
+			hw_vec_push(&by_begin, (struct hw_keyed_id){locks->waits.at[id].begin, id});
+	hw_sort_by_key(&by_begin);
+	return by_begin;
+}
+
 static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 {
 	const struct hw_sync_row *sum = &summer->profile->result.syncs.at[wait->sum];
@@ -199,11 +210,7 @@ void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret)
 	const struct hw_locks *locks = &profile->locks;
 	HW_AUTO_FREE bool *has_row = hw_new_array(bool, locks->all.count);
 	struct summer summer = {query, query->selection, profile, ret, .has_row = has_row};
-	HW_AUTO_FREE hw_keyed_ids by_begin = {0};
-	for (uint32_t id = 0; id < locks->waits.count; id++)
-		if (hw_is_lock_wait_selected(summer.selection, &locks->waits.at[id]))
-			hw_vec_push(&by_begin, (struct hw_keyed_id){locks->waits.at[id].begin, id});
-	hw_sort_by_key(&by_begin);
+	HW_AUTO_FREE hw_keyed_ids by_begin = hw_selected_lock_waits(summer.selection);
 	hw_vec_each(item, &by_begin) {
 		const struct hw_lock_wait *wait = &locks->waits.at[item->id];
 		if (wait->sum == HW_NONE)

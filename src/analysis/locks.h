@@ -30,6 +30,8 @@ typedef HW_VEC(struct hw_lock_row) hw_lock_rows;
 uint32_t hw_lock_user(const struct hw_selection *selection, uint32_t node);
 bool hw_is_lock_wait_selected(const struct hw_selection *selection,
 			      const struct hw_lock_wait *wait);
+/** Their ids, in the order of beginning. The caller frees the list. */
+hw_keyed_ids hw_selected_lock_waits(const struct hw_selection *selection);
 /** Adds the rows to `ret`, in no order. */
 void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret);
 

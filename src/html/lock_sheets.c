@@ -110,13 +110,7 @@ static void add_families(struct hw_builder *builder)
 
 void hw_add_lock_sheets(struct hw_builder *builder)
 {
-	const struct hw_locks *locks = &builder->profile->locks;
-	struct lister lister = {.builder = builder};
-	for (uint32_t id = 0; id < locks->waits.count; id++)
-		if (hw_is_lock_wait_selected(builder->selection, &locks->waits.at[id]))
-			hw_vec_push(&lister.by_begin,
-				    (struct hw_keyed_id){locks->waits.at[id].begin, id});
-	hw_sort_by_key(&lister.by_begin);
+	struct lister lister = {builder, hw_selected_lock_waits(builder->selection)};
 	struct hw_sheet sheet = hw_sheet_of(
 		"lockWaits",
 		HW_FIELDS(HW_SPAN_FIELDS, {"kind", HW_KEY}, {"lock", HW_KEY}, {"thread", HW_KEY},
