@@ -5,7 +5,7 @@ from collections import Counter
 
 import chromium
 import pytest
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 
 from harness import chains, error_line, only, output_of, succeeded, total
 from page import WATCH_CANVAS, Page
@@ -128,6 +128,8 @@ def test_a_frame_zooms_and_leads_to_its_source(page):
     page.click(".flame [aria-label=paint]")
     frame, graph = page.all(".flame [aria-label=paint]")[0], page.all(".flame")[0]
     assert frame.rect["width"] == graph.rect["width"] and not page.all(".flame [aria-label=hold]")
+    ActionChains(page.driver).key_down(Keys.CONTROL).send_keys("c").key_up(Keys.CONTROL).perform()
+    assert "code" not in page.state
     page.press(Keys.ARROW_DOWN, "c")
     assert page.state["code"] == "shade"
 
@@ -250,6 +252,14 @@ def test_the_wheel_zooms_and_the_keys_do_all_that_the_mouse_does(page, recording
     assert (page.state["instance"], "time" in page.state) == ("1", False)
     page.press("/", "ledg", Keys.ENTER)
     assert (page.state["view"], page.state["lock"]) == ("locks", "ledger")
+
+
+def test_keys_work_after_a_click_on_a_checkbox(page):
+    page.load()
+    for number, view in ("3", "functions"), ("4", "threads"):  # The second click restores it.
+        page.click("input[type=checkbox]")
+        page.press(number)
+        assert page.state["view"] == view
 
 
 def test_columns_sort(page):

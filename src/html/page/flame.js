@@ -67,6 +67,7 @@ class Flame {
 
   /** @param {KeyboardEvent} event @param {Frame} frame */
   onKey(event, frame) {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
     const siblings = frame.parent ? this.tree.childrenOf(frame.parent) : [],
       at = siblings.indexOf(frame);
     const moves = {

@@ -231,7 +231,7 @@ export function showPage(app) {
   );
   addEventListener('keydown', event => {
     if (
-      event.target instanceof HTMLInputElement ||
+      (event.target instanceof HTMLInputElement && event.target.type === 'search') ||
       event.ctrlKey ||
       event.metaKey ||
       event.altKey ||
