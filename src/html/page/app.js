@@ -115,10 +115,9 @@ export class App {
   /**
    * The command that gives a panel's table.
    * @param {string[]} words
-   * @param {State} filters
    */
-  command(words, filters = this.selection.state) {
-    const text = commandFor(this.profile.run.report, words, filters);
+  command(words) {
+    const text = commandFor(this.profile.run.report, words, this.selection.state);
     if (!text) return h('span.command.dim', {}, 'No single command selects this.');
     const code = h('code', {title: text}, text);
     const copy = h(

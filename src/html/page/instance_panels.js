@@ -24,8 +24,8 @@ function around({begin, end}) {
 
 /**
  * The longest instances of the picked task or region.
- * @param {App} app @param {'task' | 'region'} kind @param {number[]} rows @param {(Column |
- *   string)[]} columns
+ * @param {App} app @param {'task' | 'region'} kind @param {number[]} rows
+ * @param {(Column | string)[]} columns
  */
 function instanceTable(app, kind, rows, columns) {
   const {total, count} = kind === 'task' ? app.profile.tasks : app.profile.instances;

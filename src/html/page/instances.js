@@ -133,20 +133,18 @@ function selectedInstances(selection) {
 function balance({profile: {instances, threads}}, rows) {
   const timesLast = new Map();
   let most = 0,
-    waited = 0,
     imbalance = 0,
     slowest = null,
     timesSlowest = 0;
   for (const row of rows.filter(each => instances.threads[each])) {
     most = Math.max(most, instances.threads[row]);
-    waited += instances.barrierWait[row];
     imbalance += instances.barrierWait[row] / instances.threads[row];
     const last = threads[instances.slowest[row]];
     if (last) weigh(timesLast, last.lane, instances.count[row]);
     if (last && timesLast.get(last.lane) > timesSlowest)
       [slowest, timesSlowest] = [last.name, timesLast.get(last.lane)];
   }
-  return most ? {threads: most, barrier_wait: waited, imbalance, slowest_thread: slowest} : {};
+  return most ? {threads: most, imbalance, slowest_thread: slowest} : {};
 }
 
 /** @param {Selection} selection @returns {Row[]} */

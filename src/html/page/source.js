@@ -44,8 +44,8 @@ function timeCells(
 
 /**
  * Only the rows around `focus` are made at first, as a file can be long.
- * @param {App} app @param {string} view @param {string[]} headings @param {Row[]} rows @param
- *   {number} focus
+ * @param {App} app @param {string} view @param {string[]} headings
+ * @param {Row[]} rows @param {number} focus
  * @param {(row: Row, place: number) => import('./dom.js').Child[]} render
  */
 function listing(app, view, headings, rows, focus, render) {

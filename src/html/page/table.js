@@ -22,7 +22,6 @@ import {brief, duration, grouped, instant} from './format.js';
  * @typedef {object} Table
  * @property {string} [title]
  * @property {string[]} words Of the command, from the view on.
- * @property {import('./state.js').State} [filters] For the command, if not the selection's.
  * @property {(Column | string)[]} columns The first with a bar is the one to sort by.
  * @property {Row[]} rows In a tree, each has `children`.
  * @property {string} empty
@@ -247,7 +246,7 @@ export function renderTable(app, table) {
       {},
       table.title && h('h2', {}, table.title),
       table.note && h('span.dim', {title: table.note}, table.note),
-      app.command(table.words, table.filters),
+      app.command(table.words),
     ),
     holder,
   );

@@ -33,7 +33,6 @@ class Tally {
       wait_count: total.waits,
       wall_self: self.wall,
       cpu_self: self.cpu,
-      critical_self: self.critical,
       via: heaviest(this.vias) ?? null,
       threads: lanes.length,
       lanes,
