@@ -1,9 +1,9 @@
 // The places are those in the GDB manual, "Debugging Information in Separate Files".
 #include "symbols/debug_file.h"
 
+#include "base/cursor.h"
 #include "base/text.h"
 #include "symbols/debuginfod.h"
-#include "symbols/dwarf_cursor.h"
 #include "symbols/path.h"
 
 #include <errno.h>

@@ -16,7 +16,6 @@ struct hw_dwarf_file *hw_type_units_section(struct hw_type_units *types, struct 
 	struct hw_dwarf_file *file = types->debug_types = hw_dwarf_file_create(elf, false);
 	struct hw_section *units = &file->sections[HW_DEBUG_INFO];
 	hw_section_deinit(units);
-	*units = (struct hw_section){0};
 	hw_section_init(units, elf, "types");
 	file->is_debug_types = true;
 	return file;

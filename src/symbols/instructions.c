@@ -169,5 +169,4 @@ void hw_listing_deinit(struct hw_listing *listing)
 {
 	hw_vec_deinit(&listing->instructions);
 	hw_arena_deinit(&listing->texts);
-	listing->texts = (struct hw_arena){0};
 }
