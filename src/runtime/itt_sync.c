@@ -45,7 +45,7 @@ void hw_itt_sync_prepare(const void *lock)
 void hw_itt_sync_acquired(const void *lock)
 {
 	end_wait(lock, true);
-	if (!hw_sync_is_held(lock))
+	if (lock && !hw_sync_is_held(lock))
 		HW_TAKEN(lock);
 }
 

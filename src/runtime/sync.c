@@ -94,7 +94,7 @@ void hw_sync_name(const struct hw_sync_call *call, size_t size, const char *name
 	hw_event_end(&sync->head.event);
 }
 
-/** From 0 for the newest. Its `lock` is NULL if it has been overwritten. */
+/** From 0 for the newest. Its `lock` is NULL if there is none, or it has been overwritten. */
 static struct hw_hold *hold_at(uint32_t age)
 {
 	return &hw_holds.at[(hw_holds.count - 1 - age) % HW_MOST_HOLDS];
@@ -102,7 +102,10 @@ static struct hw_hold *hold_at(uint32_t age)
 
 static uint32_t known_holds(void)
 {
-	return hw_holds.count < HW_MOST_HOLDS ? hw_holds.count : HW_MOST_HOLDS;
+	uint32_t count = 0;
+	while (count < HW_MOST_HOLDS && hold_at(count)->lock)
+		count++;
+	return count;
 }
 
 static void send(enum hw_wire_action action, const struct hw_sync_call *call, uint64_t other,
@@ -148,18 +151,18 @@ void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t ticks)
 	send(HW_ON_WAIT, call, 0, 0, ticks);
 }
 
-/** known_holds() if the thread does not hold it. */
+/** HW_MOST_HOLDS if the thread does not hold it. */
 static uint32_t age_of(const volatile void *lock)
 {
-	uint32_t age = 0;
-	while (age < known_holds() && hold_at(age)->lock != lock)
-		age++;
-	return age;
+	for (uint32_t age = 0; age < HW_MOST_HOLDS && hold_at(age)->lock; age++)
+		if (hold_at(age)->lock == lock)
+			return age;
+	return HW_MOST_HOLDS;
 }
 
 bool hw_sync_is_held(const volatile void *lock)
 {
-	return age_of(lock) < known_holds();
+	return age_of(lock) < HW_MOST_HOLDS;
 }
 
 struct hw_release hw_sync_releasing(const volatile void *lock, bool has_waiters)
@@ -168,14 +171,12 @@ struct hw_release hw_sync_releasing(const volatile void *lock, bool has_waiters)
 	if (has_waiters || hw_counts_holds)
 		release.time = hw_channel_ticks(hw_uses_cpu_clock);
 	uint32_t age = age_of(lock);
-	if (age < known_holds()) {
+	if (age < HW_MOST_HOLDS) {
 		release.hold = *hold_at(age);
 		for (; age > 0; age--)
 			*hold_at(age) = *hold_at(age - 1);
 		hw_sync_pop_hold(hold_at(0));
 	}
-	while (hw_holds.count && !hold_at(0)->lock) // Overwritten ones have no release to go by.
-		hw_holds.count--;
 	return release;
 }
 

@@ -28,6 +28,10 @@ struct hw_holds {
 		const void *site, *frame;
 		uint64_t since; ///< Only under --lock-stats.
 	} at[HW_MOST_HOLDS];
+	/**
+	 * Only a place in the ring: the holds end at a NULL `lock`. So a signal handler that finds
+	 * one half pushed or half popped has nothing to put right.
+	 */
 	uint32_t count;
 };
 

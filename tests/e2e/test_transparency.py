@@ -36,6 +36,12 @@ def test_at_the_highest_rate(hotwait, habits, habit):
 
 
 @parallel
+@pytest.mark.parametrize("habit", ["posts_from_a_handler"])
+def test_a_rare_habit(hotwait, habits, habit):
+    record_unharmed(hotwait, habits, habit)
+
+
+@parallel
 def test_a_cleared_environment_stays_clear(hotwait, habits):
     recording = record_unharmed(hotwait, habits, "clears_its_environment")
     assert recording.stdout == ""

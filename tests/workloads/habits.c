@@ -289,12 +289,44 @@ static void forks_and_leaves(void)
 	}
 }
 
+static sem_t posted;
+static volatile int steps, posting_step;
+
+static void on_step(int signal_number)
+{
+	if (++steps == posting_step)
+		sem_post(&posted);
+	CHECK(steps < 20000);
+}
+
+/* The trap flag raises SIGTRAP after each instruction. */
+KEEP static void toggle_stepping(void)
+{
+	__asm__ volatile("pushfq; xorl $0x100, (%%rsp); popfq" ::: "cc", "memory");
+}
+
+/* At each instruction of a lock and an unlock in turn. */
+static void posts_from_a_handler(void)
+{
+	sem_init(&posted, 0, 0);
+	signal(SIGTRAP, on_step);
+	for (posting_step = 0; posting_step < 120; posting_step++) {
+		steps = 0;
+		toggle_stepping();
+		pthread_mutex_lock(&lock);
+		pthread_mutex_unlock(&lock);
+		sem_post(&posted);
+		toggle_stepping();
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct named_case cases[] = {CASE(spawns_from_threads),
 						  CASE(keeps_errno),
 						  CASE(clears_its_environment),
 						  CASE(cancels),
+						  CASE(posts_from_a_handler),
 						  CASE(allocates),
 						  CASE(has_2000_threads),
 						  CASE(has_5000_children),
