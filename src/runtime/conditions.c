@@ -137,9 +137,10 @@ HW_EXPORT int sem_init(sem_t *sem, int pshared, unsigned value)
 	return HW_INIT(SEMAPHORE(sem), HW_REAL(sem_init)(sem, pshared, value));
 }
 
+/** libc does not read it, so it may be NULL or unmapped, as after sem_close. */
 HW_EXPORT int sem_destroy(sem_t *sem)
 {
-	return HW_DESTROY(SEMAPHORE(sem), HW_REAL(sem_destroy)(sem));
+	return HW_DESTROY(HW_SYNC_CALL(sem, HW_A_SEMAPHORE, false), HW_REAL(sem_destroy)(sem));
 }
 
 HW_EXPORT sem_t *sem_open(const char *name, int oflag, ...)

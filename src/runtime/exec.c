@@ -12,9 +12,16 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#if __GLIBC_PREREQ(2, 34)
+#define NEWER(X) X(execveat)
+#else
+#define NEWER(X)
+#endif
+// clang-format off
 #define WRAPPED(X) \
-	X(execv)   \
-	X(execve) X(execvp) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) X(system) X(popen)
+	X(execv) X(execve) X(execvp) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) \
+	X(system) X(popen) NEWER(X)
+// clang-format on
 HW_FIND_AT_LOAD(WRAPPED)
 
 #define PRELOAD "LD_PRELOAD="
@@ -115,8 +122,6 @@ HW_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 }
 
 #if __GLIBC_PREREQ(2, 34)
-HW_DECLARE_REAL(execveat)
-
 HW_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
 	return HW_REAL(execveat)(fd, path, argv, FITTED(envp, hw_is_foreign_program(fd, path)),

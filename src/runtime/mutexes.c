@@ -190,9 +190,11 @@ HW_EXPORT int pthread_rwlock_init(pthread_rwlock_t *rwlock, const pthread_rwlock
 	return HW_INIT(RWLOCK(rwlock), HW_REAL(pthread_rwlock_init)(rwlock, attr));
 }
 
+/** libc does not read it, so it may be NULL or unmapped. */
 HW_EXPORT int pthread_rwlock_destroy(pthread_rwlock_t *rwlock)
 {
-	return HW_DESTROY(RWLOCK(rwlock), HW_REAL(pthread_rwlock_destroy)(rwlock));
+	return HW_DESTROY(HW_SYNC_CALL(rwlock, HW_A_RWLOCK, false),
+			  HW_REAL(pthread_rwlock_destroy)(rwlock));
 }
 
 #define TAKE_RWLOCK(rwlock, mode, may_try, real)                             \

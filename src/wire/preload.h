@@ -42,10 +42,19 @@ static inline bool hw_has_foreign_loader(long fd, const Elf64_Ehdr *header)
 	return false; // A static program ignores the variable, and its children may use it.
 }
 
+/** libc declares that a path is not NULL, but leaves it to the kernel to refuse. */
+static inline bool hw_is_null_path(const char *path)
+{
+	__asm__("" : "+r"(path));
+	return !path;
+}
+
 /** Whether the program, or the interpreter of the script, is known not to run on 64-bit glibc. */
 static inline bool hw_is_foreign_program(int folder, const char *path)
 {
 	enum { MOST_INTERPRETERS = 5 };
+	if (hw_is_null_path(path))
+		return false;
 	union {
 		Elf64_Ehdr elf;
 		char text[HW_SCRIPT_HEAD_SIZE + 1];
@@ -75,7 +84,7 @@ static inline bool hw_is_foreign_program(int folder, const char *path)
 /** Likewise, for a name that execvp would look for. */
 static inline bool hw_is_foreign_command(const char *name)
 {
-	if (strchr(name, '/'))
+	if (hw_is_null_path(name) || strchr(name, '/'))
 		return hw_is_foreign_program(AT_FDCWD, name);
 	const char *folders = getenv("PATH");
 	size_t name_size = strlen(name) + 1;

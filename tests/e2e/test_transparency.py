@@ -36,7 +36,7 @@ def test_at_the_highest_rate(hotwait, habits, habit):
 
 
 @parallel
-@pytest.mark.parametrize("habit", ["posts_from_a_handler"])
+@pytest.mark.parametrize("habit", ["posts_from_a_handler", "passes_what_libc_does_not_read"])
 def test_a_rare_habit(hotwait, habits, habit):
     record_unharmed(hotwait, habits, habit)
 

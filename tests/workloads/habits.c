@@ -111,6 +111,8 @@ static void keeps_errno(void)
 	CHECK(sem_timedwait(&empty, &(struct timespec){0}) < 0 && errno == ETIMEDOUT);
 	CHECK(syscall(SYS_close, -1) < 0 && errno == EBADF);
 	CHECK(execl("/", "/", NULL) < 0 && errno == EACCES);
+	CHECK(!dlopen("/", RTLD_NOW));
+	CHECK(execveat(AT_FDCWD, "/", (char *[]){"/", NULL}, environ, 0) < 0 && dlerror());
 }
 
 static void clears_its_environment(void)
@@ -320,6 +322,19 @@ static void posts_from_a_handler(void)
 	}
 }
 
+static void passes_what_libc_does_not_read(void)
+{
+	// NOLINTBEGIN(clang-analyzer-core.NonNullParamChecker)
+	void *volatile nothing = NULL;
+	char *words[] = {"x", NULL};
+	pid_t child;
+	CHECK(sem_destroy(nothing) == 0 && pthread_rwlock_destroy(nothing) == 0);
+	CHECK(execv(nothing, words) < 0 && errno == EFAULT);
+	CHECK(execl(nothing, "x", NULL) < 0 && errno == EFAULT);
+	CHECK(posix_spawn(&child, nothing, NULL, NULL, words, environ) == EFAULT);
+	// NOLINTEND(clang-analyzer-core.NonNullParamChecker)
+}
+
 int main(int argc, char **argv)
 {
 	static const struct named_case cases[] = {CASE(spawns_from_threads),
@@ -327,6 +342,7 @@ int main(int argc, char **argv)
 						  CASE(clears_its_environment),
 						  CASE(cancels),
 						  CASE(posts_from_a_handler),
+						  CASE(passes_what_libc_does_not_read),
 						  CASE(allocates),
 						  CASE(has_2000_threads),
 						  CASE(has_5000_children),
