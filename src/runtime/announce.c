@@ -138,7 +138,7 @@ void hw_on_connect(const struct hw_channel *channel)
 		return;
 	uint32_t pid = (uint32_t)HW_SYSCALL(SYS_getpid);
 	hw_is_foreign = hw_status_number(text, "\nTgid:") != pid;
-	announced_pid = channel->timer_use == HW_TIMER_FOR_ALL && hw_is_preloaded() ? pid : 0;
+	announced_pid = channel->timer_use == HW_TIMER_FOR_ALL ? pid : 0;
 	send_birth(HW_WIRE_IMAGE, 0, (uint32_t)hw_status_number(text, "\nPPid:"), 0, 0);
 	hw_announce_mappings();
 }

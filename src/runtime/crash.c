@@ -14,7 +14,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static void *_Atomic real_sigaction, *_Atomic real_signal, *_Atomic real___sysv_signal;
+#define WRAPPED(X) X(sigaction) X(signal) X(__sysv_signal)
+HW_FIND_AT_LOAD(WRAPPED)
 
 static void on_crash(int signal_number, siginfo_t *info, void *context)
 {
@@ -47,10 +48,7 @@ static bool is_traced(void)
 __attribute__((constructor)) static void watch_for_crashes(void)
 {
 	static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-	// Loaded by an ITT client and not preloaded, we could not hide from the program.
-	bool can_hide = hw_is_preloaded() && HW_REAL(sigaction) && HW_REAL(signal) &&
-			HW_REAL(__sysv_signal);
-	if (!can_hide || !hw_channel() || is_traced())
+	if (!hw_channel() || is_traced())
 		return;
 	struct sigaction ours = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO}, old;
 	sigfillset(&ours.sa_mask);

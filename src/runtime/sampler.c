@@ -21,7 +21,7 @@ enum { MOST_THREADS = 4096 };
 /** From 1 to 4 s. A recorder that has been away this long is stopped or dead. */
 #define PATIENCE_TICKS (UINT64_C(1) << 32)
 
-/** A thread's state is not thread-local: a static program has little room for ours. */
+/** A thread's state is not thread-local: any thread may end its timer, and its stack is reused. */
 static struct seat {
 	struct hw_alt_stack stack; ///< First, so that the thread's pointer to it leads here.
 	_Atomic int timer;	   ///< Plus one, or 0.
@@ -202,7 +202,7 @@ static bool start_process(void)
 {
 	struct hw_channel *channel = hw_channel();
 	if (!channel || !channel->timer_use || hw_is_sandboxed || hw_is_foreign ||
-	    !hw_is_preloaded() || pthread_key_create(&exit_key, end_thread) != 0 ||
+	    pthread_key_create(&exit_key, end_thread) != 0 ||
 	    pthread_atfork(before_fork, NULL, in_forked_child) != 0)
 		return false;
 	struct rlimit signals = {0};

@@ -5,7 +5,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
@@ -54,13 +53,6 @@ static bool map_pid_page(void)
 
 __attribute__((weak)) void hw_on_connect(const struct hw_channel *channel)
 {
-}
-
-bool hw_is_preloaded(void)
-{
-	const char *preloaded = getenv("LD_PRELOAD");
-	// A static program has the variable but no loader, and so no base address for one.
-	return preloaded && *preloaded && getauxval(AT_BASE);
 }
 
 __attribute__((constructor)) static void connect_once(void)

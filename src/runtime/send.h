@@ -123,8 +123,6 @@ void hw_send_release(void);
 
 /** Called once, when the channel is first usable. A library that needs it defines it. */
 HW_HIDDEN void hw_on_connect(const struct hw_channel *channel);
-/** False if an ITT client loaded us, and so our wrappers are not in force. */
-bool hw_is_preloaded(void);
 
 /** It goes around libc, whose clock a sanitizer may have wrapped. */
 uint64_t hw_signal_safe_ticks(void);

@@ -44,6 +44,16 @@ def test_in_doubt_the_timer_is_off_and_says_so(engine, program, case, cause):
     assert cpu_in(recording, "[unsampled]" if engine.name == "timer" else "[kernel]") > 0.02
 
 
+def test_a_library_that_hides_its_preloading_leaves_the_timer_on(engine, program):
+    hotwait = engine.hotwait()
+    output_of("gcc", "-shared", "-fPIC", "-xc", "-", "-o", "libshy.so", cwd=hotwait.folder,
+              stdin='#include <stdlib.h>\n'
+                    '__attribute__((constructor)) void hide(void) { unsetenv("LD_PRELOAD"); }')
+    recording = hotwait.record("sh", "-c", 'LD_PRELOAD=$LD_PRELOAD:./libshy.so exec "$0" threads',
+                               program)
+    assert cpu_in(recording, "work") > 0.02
+
+
 def test_the_signal_from_outside_does_what_it_would(engine):
     command = ["sh", "-c", "kill -33 $$"]
     # It is ignored or not as the test's own runner left it.
