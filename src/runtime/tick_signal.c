@@ -8,7 +8,7 @@
 /** Of the signal that cancels threads, which no mask from libc has either. */
 #define CANCEL_BIT (TICK_BIT >> 1)
 
-#define WRAPPED(X) X(timer_create) X(sigprocmask) X(pthread_sigmask)
+#define WRAPPED(X) X(sigprocmask) X(pthread_sigmask)
 HW_FIND_AT_LOAD(WRAPPED)
 
 /** NULL unless the signal is ours. */
@@ -95,15 +95,6 @@ void hw_tick_signal_yield(void)
 	// Ignoring it discards what the timers have raised already.
 	change_action(&(struct hw_kernel_action){.handler = (void *)SIG_IGN}, &found);
 	change_action(found.handler == on_signal ? &displaced : &found, NULL);
-}
-
-/** With SIGEV_THREAD, libc starts a thread without passing through our pthread_create. */
-HW_EXPORT int timer_create(clockid_t clock_id, struct sigevent *restrict evp,
-			   timer_t *restrict timerid)
-{
-	int status = HW_REAL(timer_create)(clock_id, evp, timerid);
-	hw_tick_signal_reclaim();
-	return status;
 }
 
 /** A program that jumps out of a handler unblocks its own signal, and knows nothing of ours. */

@@ -27,7 +27,8 @@ def static_program(workload):
 
 @pytest.mark.parametrize("case", [
     "handlers", "masks", "timers", "setuid_and_cancel", "sleeps", "full_stack", "coroutine",
-    "small_alt_stack", "full_alt_stack", "jump_from_handler", "children", "exec_repeatedly"])
+    "small_alt_stack", "full_alt_stack", "jump_from_handler", "children", "exec_repeatedly",
+    "asynchronous_read"])
 def test_it_is_unharmed_and_sampled(engine, program, static_program, case):
     recording = engine.hotwait().record(program, case, static_program)
     assert gaps(recording) == []

@@ -3,6 +3,7 @@
  * Build: cc -O2 -g -pthread unharmed.c -o unharmed. Run: ./unharmed CASE [PROGRAM] */
 #define _GNU_SOURCE
 #include "cases.h"
+#include <aio.h>
 #include <assert.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -403,11 +404,23 @@ static void threads(void)
 	pthread_join(thread, NULL);
 }
 
+/* libc starts the process's first thread by itself. */
+static void asynchronous_read(void)
+{
+	char byte = 1;
+	struct aiocb request = {.aio_fildes = zeros, .aio_buf = &byte, .aio_nbytes = 1};
+	assert(aio_read(&request) == 0);
+	assert(aio_suspend((const struct aiocb *[]){&request}, 1, NULL) == 0);
+	assert(aio_return(&request) == 1 && !byte);
+	work(LONG);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct named_case cases[] = {CASE(handlers),
 						  CASE(masks),
 						  CASE(timers),
+						  CASE(asynchronous_read),
 						  CASE(setuid_and_cancel),
 						  CASE(sleeps),
 						  CASE(full_stack),
