@@ -38,7 +38,9 @@ static size_t own_stack_above(uintptr_t sp)
 
 bool hw_is_on_own_stack(uintptr_t address)
 {
-	return own_stack_above(address);
+	// The kernel leaves the main stack twice this much room, unless a mapping asks for it.
+	enum { MAIN_STACK_ROOM = 64 << 20 };
+	return (uintptr_t)__libc_stack_end - address < MAIN_STACK_ROOM || own_stack_above(address);
 }
 
 /** The bytes from `sp` up that are surely mapped. A coroutine's stack is of unknown extent. */

@@ -38,7 +38,7 @@ def test_it_is_unharmed_and_sampled(engine, program, static_program, case):
 
 @pytest.mark.parametrize("case, cause", [
     ("abandoned_alt_stack", "alternate signal stack"), ("raw_reset", "signal 33"),
-    ("sandboxed", "seccomp filter")])
+    ("abandoned_deep_alt_stack", "alternate signal stack"), ("sandboxed", "seccomp filter")])
 def test_in_doubt_the_timer_is_off_and_says_so(engine, program, case, cause):
     recording = engine.hotwait().record(program, case)
     assert len(gaps(recording)) == 1 and cause in gaps(recording)[0]

@@ -280,6 +280,14 @@ static void abandoned_alt_stack(void)
 	reuse_its_place();
 }
 
+static void abandoned_deep_alt_stack(void)
+{
+	volatile char above[2 << 20];
+	above[0] = 0;
+	abandoned_alt_stack();
+	assert(!above[0]);
+}
+
 static void reap(pid_t child)
 {
 	int status;
@@ -429,6 +437,7 @@ int main(int argc, char **argv)
 						  CASE(full_alt_stack),
 						  CASE(jump_from_handler),
 						  CASE(abandoned_alt_stack),
+						  CASE(abandoned_deep_alt_stack),
 						  CASE(children),
 						  CASE(exec_repeatedly),
 						  CASE(pristine),
