@@ -39,7 +39,7 @@ static void send_birth(enum hw_wire_kind kind, uint64_t a, uint32_t creator, uin
 		       uint32_t launch)
 {
 	struct hw_lone_note lone;
-	if (!is_wanted() || !hw_lone_begin(&lone, kind, a))
+	if (!is_wanted() || !hw_lone_begin(&lone, kind, a, 0))
 		return;
 	struct hw_wire_birth *birth = lone.bytes;
 	hw_read_totals(&birth->totals);
@@ -106,7 +106,7 @@ void hw_announce_mappings(void)
 					  (long)(sizeof(text) - size))) > 0;) {
 		size_t kept = keep_code_lines(size += (size_t)got, &rest);
 		struct hw_lone_note lone;
-		if (kept && hw_lone_begin(&lone, HW_WIRE_MAPPINGS, 0)) {
+		if (kept && hw_lone_begin(&lone, HW_WIRE_MAPPINGS, 0, 0)) {
 			hw_copy_unchecked(lone.bytes, text, kept);
 			hw_lone_end(&lone, kept);
 		}
@@ -120,7 +120,7 @@ void hw_announce_mappings(void)
 void hw_announce_unmapped(void)
 {
 	struct hw_lone_note lone;
-	if (is_wanted() && hw_lone_begin(&lone, HW_WIRE_UNMAPPED, 0))
+	if (is_wanted() && hw_lone_begin(&lone, HW_WIRE_UNMAPPED, 0, 0))
 		hw_lone_end(&lone, 0);
 }
 

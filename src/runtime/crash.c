@@ -14,21 +14,37 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define WRAPPED(X) X(sigaction) X(signal) X(__sysv_signal)
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // sigset is, but programs call it.
+sighandler_t bsd_signal(int sig, sighandler_t handler);
+
+/** `signal` is __sysv_signal in a strictly standard C program. */
+#define LIKE_SIGNAL(X) X(signal) X(__sysv_signal) X(sysv_signal) X(bsd_signal) X(ssignal) X(sigset)
+#define WRAPPED(X) X(sigaction) LIKE_SIGNAL(X)
 HW_FIND_AT_LOAD(WRAPPED)
+
+/** In a block of its own: the thread's may be half written, or after vfork be its parent's. */
+static void send_crash(int signal_number, uint64_t address, const ucontext_t *context)
+{
+	struct hw_lone_note lone;
+	if (!hw_lone_begin(&lone, HW_WIRE_CRASH, (uint64_t)signal_number, address))
+		return;
+	struct hw_wire_regs regs = hw_regs_of_context(context);
+	struct hw_wire_call *call = lone.bytes;
+	call->regs = regs;
+	hw_lone_end(&lone,
+		    sizeof(*call) + hw_copy_interrupted(call->stack, regs.sp, HW_WIRE_MAX_STACK));
+}
 
 static void on_crash(int signal_number, siginfo_t *info, void *context)
 {
-	struct hw_wire_regs regs = hw_regs_of_context(context);
+	// SI_KERNEL may also mean that another signal's frame could not be written.
+	bool is_fault = info->si_code > 0 && info->si_code != SI_KERNEL;
 	// For the other signals it is only the instruction's address.
-	bool has_address = (signal_number == SIGSEGV || signal_number == SIGBUS) &&
-			   info->si_code > 0 && info->si_code != SI_KERNEL;
-	hw_send_interrupted_stack(HW_WIRE_CRASH, (uint64_t)signal_number,
-				  has_address ? (uintptr_t)info->si_addr : UINT64_MAX, &regs);
+	bool has_address = is_fault && (signal_number == SIGSEGV || signal_number == SIGBUS);
+	send_crash(signal_number, has_address ? (uintptr_t)info->si_addr : UINT64_MAX, context);
 	// The same signal again, with the default action, as soon as the handler has returned.
 	HW_REAL(sigaction)(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-	bool recurs =
-		info->si_code > 0 && !(signal_number == SIGBUS && info->si_code == BUS_MCEERR_AO);
+	bool recurs = is_fault && !(signal_number == SIGBUS && info->si_code == BUS_MCEERR_AO);
 	if (!recurs) // A faulting instruction runs again.
 		syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
 }
@@ -72,19 +88,10 @@ HW_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *
 	return status;
 }
 
-static sighandler_t without_ours(sighandler_t old)
-{
-	return (uintptr_t)old == (uintptr_t)on_crash ? SIG_DFL : old;
-}
-
-HW_EXPORT sighandler_t signal(int sig, sighandler_t handler)
-{
-	return without_ours(HW_REAL(signal)(sig, handler));
-}
-
-/** What `signal` is in a strictly standard C program. */
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
-HW_EXPORT sighandler_t __sysv_signal(int sig, sighandler_t handler)
-{
-	return without_ours(HW_REAL(__sysv_signal)(sig, handler));
-}
+#define WRAP_SIGNAL(name)                                                     \
+	HW_EXPORT sighandler_t name(int sig, sighandler_t handler)            \
+	{                                                                     \
+		sighandler_t old = HW_REAL(name)(sig, handler);               \
+		return (uintptr_t)old == (uintptr_t)on_crash ? SIG_DFL : old; \
+	}
+LIKE_SIGNAL(WRAP_SIGNAL)

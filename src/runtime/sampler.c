@@ -60,7 +60,7 @@ static void delete_timer(struct seat *seat)
 static void send_sample(const ucontext_t *context, uint64_t weight_ns, bool in_kernel)
 {
 	struct hw_lone_note lone;
-	if (!hw_lone_begin(&lone, HW_WIRE_SAMPLE, weight_ns)) {
+	if (!hw_lone_begin(&lone, HW_WIRE_SAMPLE, weight_ns, 0)) {
 		hw_sampler_note_gap(HW_GAP_NO_ROOM);
 		return;
 	}

@@ -167,7 +167,7 @@ void hw_send_value(enum hw_wire_kind kind, uint64_t a)
 		hw_event_end(&note->event);
 }
 
-bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a)
+bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a, uint64_t b)
 {
 	struct hw_channel *channel = connected;
 	if (!channel || atomic_load_explicit(&channel->closed, memory_order_relaxed))
@@ -180,6 +180,7 @@ bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a)
 	note->event =
 		(struct hw_wire_event){ret->block->claimed_at, 0, (uint8_t)kind, HW_NO_SLOT, 0};
 	note->a = a;
+	note->b = b;
 	ret->bytes = note->bytes;
 	return true;
 }

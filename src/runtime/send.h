@@ -136,5 +136,5 @@ struct hw_lone_note {
 enum { HW_LONE_ROOM = sizeof(((struct hw_block *)0)->events) - sizeof(struct hw_wire_note) };
 
 /** It calls nothing that a sanitizer or the program could have wrapped. */
-bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a);
+bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a, uint64_t b);
 void hw_lone_end(const struct hw_lone_note *lone, size_t size);

@@ -88,16 +88,3 @@ void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b)
 	hw_copy_call((struct hw_wire_call *)note->bytes, &regs, size);
 	hw_event_end(&note->event);
 }
-
-void hw_send_interrupted_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b,
-			       const struct hw_wire_regs *regs)
-{
-	struct hw_wire_note *note = hw_note_begin(kind, a, b, sizeof(*regs) + HW_WIRE_MAX_STACK);
-	if (!note)
-		return;
-	struct hw_wire_call *call = (struct hw_wire_call *)note->bytes;
-	call->regs = *regs;
-	note->event.count = (uint32_t)(sizeof(*regs) + hw_copy_interrupted(call->stack, regs->sp,
-									   HW_WIRE_MAX_STACK));
-	hw_event_end(&note->event);
-}

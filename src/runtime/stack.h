@@ -18,6 +18,3 @@ void hw_copy_call(struct hw_wire_call *to, const struct hw_wire_regs *regs, size
 size_t hw_copy_interrupted(void *to, uintptr_t sp, size_t room);
 
 void hw_send_own_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b);
-/** For a stack that may be broken. Signal-safe. */
-void hw_send_interrupted_stack(enum hw_wire_kind kind, uint64_t a, uint64_t b,
-			       const struct hw_wire_regs *regs);

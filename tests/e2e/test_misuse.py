@@ -117,12 +117,18 @@ def test_a_crash_has_a_signal_and_a_place(hotwait, workload, name, number, funct
     assert not warnings_with(recording, "shadow")
 
 
-@pytest.mark.parametrize("name, number", [("sent", signal.SIGBUS), ("overflows", signal.SIGSEGV)])
+@pytest.mark.parametrize("name, number", [
+    ("sent", signal.SIGBUS), ("overflows", signal.SIGSEGV), ("undeliverable", signal.SIGSEGV)])
 @pytest.mark.parallel
 def test_other_deaths_keep_their_status(hotwait, workload, name, number):
     recording = hotwait.record(workload("crashes.c"), name, status=128 + number)
     assert recording.run["exit_status"] == 128 + number
     assert f"signal {number.value}" in recording.stderr
+
+
+@pytest.mark.parallel
+def test_a_crash_after_vfork_is_not_the_parents(hotwait, workload):
+    assert not warnings_with(hotwait.record(workload("crashes.c"), "in_a_vfork"), "crashes crashed")
 
 
 @pytest.mark.parallel
