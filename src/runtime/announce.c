@@ -73,11 +73,6 @@ void hw_announce_moment(enum hw_wire_moment moment)
 	send_birth(HW_WIRE_MOMENT, moment, 0, 0, 0);
 }
 
-static long open_to_read(const char *path)
-{
-	return HW_SYSCALL(SYS_openat, AT_FDCWD, (long)path, O_RDONLY | O_CLOEXEC);
-}
-
 /** Moves the whole lines for executable memory to the start of `text`. Returns their size. */
 static size_t keep_code_lines(size_t size, size_t *ret_rest)
 {
@@ -100,7 +95,9 @@ void hw_announce_mappings(void)
 {
 	if (!is_wanted() || atomic_flag_test_and_set(&text_is_taken))
 		return;
-	long fd = open_to_read("/proc/thread-self/maps"), got;
+	long fd = HW_SYSCALL(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/maps",
+			     O_RDONLY | O_CLOEXEC);
+	long got;
 	for (size_t size = 0, rest;
 	     fd >= 0 && (got = HW_SYSCALL(SYS_read, fd, (long)(text + size),
 					  (long)(sizeof(text) - size))) > 0;) {
@@ -126,13 +123,8 @@ void hw_announce_unmapped(void)
 
 void hw_on_connect(const struct hw_channel *channel)
 {
-	if (!channel->timer_use)
+	if (!channel->timer_use || !hw_read_own_status(text))
 		return;
-	long fd = open_to_read("/proc/self/status");
-	if (fd < 0)
-		return;
-	HW_SYSCALL(SYS_read, fd, (long)text, sizeof(text) - 1);
-	HW_SYSCALL(SYS_close, fd);
 	hw_sandbox_inherit(channel, text);
 	if (hw_is_sandboxed)
 		return;

@@ -1,15 +1,13 @@
-/**
- * @file Notes where the program crashes. Our handler stands in for the default action only, is
- * hidden from a program that asks, and gives way to any that it sets.
- */
+#include "runtime/crash.h"
+
 #include "runtime/arch.h"
 #include "runtime/next.h"
+#include "runtime/sandbox.h"
 #include "runtime/send.h"
 #include "runtime/stack.h"
 #include "runtime/tick_signal.h"
 #include "wire/timer.h"
 
-#include <fcntl.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -49,28 +47,41 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
 		syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
 }
 
-/** A debugger would stop at the crash once for our handler, and again for the default action. */
-static bool is_traced(void)
+/**
+ * A debugger would stop at the crash once for our handler, and again for the default action. A
+ * seccomp filter might answer the handler's system calls with another signal.
+ */
+static bool is_traced_or_sandboxed(const struct hw_channel *channel)
 {
-	char status[512] = ""; // The line is among the first.
-	long fd = HW_SYSCALL(SYS_openat, AT_FDCWD, (long)"/proc/self/status", O_RDONLY | O_CLOEXEC);
-	if (fd < 0)
-		return false;
-	HW_SYSCALL(SYS_read, fd, (long)status, sizeof(status) - 1);
-	HW_SYSCALL(SYS_close, fd);
-	return hw_status_number(status, "\nTracerPid:");
+	char status[HW_STATUS_SIZE] = "";
+	return hw_read_own_status(status) && (hw_status_number(status, "\nTracerPid:") ||
+					      hw_sandbox_depth(status) > channel->sandbox_depth);
 }
+
+static void replace_handlers(sighandler_t from, const struct sigaction *to)
+{
+	static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+	struct sigaction old;
+	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
+		if (HW_REAL(sigaction)(signals[i], NULL, &old) == 0 && old.sa_handler == from)
+			HW_REAL(sigaction)(signals[i], to, NULL);
+}
+
+static struct sigaction ours;
 
 __attribute__((constructor)) static void watch_for_crashes(void)
 {
-	static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-	if (!hw_channel() || is_traced())
+	if (!hw_channel() || hw_is_sandboxed || is_traced_or_sandboxed(hw_channel()))
 		return;
-	struct sigaction ours = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO}, old;
+	ours = (struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO};
 	sigfillset(&ours.sa_mask);
-	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
-		if (HW_REAL(sigaction)(signals[i], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
-			HW_REAL(sigaction)(signals[i], &ours, NULL);
+	replace_handlers(SIG_DFL, &ours);
+}
+
+void hw_crash_handler_withdraw(void)
+{
+	if (ours.sa_handler)
+		replace_handlers(ours.sa_handler, &(struct sigaction){.sa_handler = SIG_DFL});
 }
 
 HW_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)

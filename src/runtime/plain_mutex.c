@@ -45,5 +45,7 @@ void hw_plain_mutex_allow(void)
 		return;
 	if (!*hw_own_pid)
 		*hw_own_pid = (uint32_t)syscall(SYS_getpid);
-	hw_plain_taker = (struct hw_plain_taker){*hw_own_pid, (int)syscall(SYS_gettid)};
+	// A seccomp filter may forbid asking again.
+	int tid = hw_sender.pid == *hw_own_pid ? (int)hw_sender.tid : (int)syscall(SYS_gettid);
+	hw_plain_taker = (struct hw_plain_taker){*hw_own_pid, tid};
 }

@@ -51,6 +51,19 @@ static bool map_pid_page(void)
 	return true;
 }
 
+/** For a sender that has no block. */
+static void learn_ids(struct hw_sender *sender)
+{
+	if (!*hw_own_pid)
+		*hw_own_pid = (uint32_t)syscall(SYS_getpid);
+	if (sender->pid == *hw_own_pid)
+		return;
+	for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
+		sender->labels[slot] = 0;
+	sender->pid = *hw_own_pid;
+	sender->tid = (uint32_t)syscall(SYS_gettid);
+}
+
 __attribute__((weak)) void hw_on_connect(const struct hw_channel *channel)
 {
 }
@@ -68,6 +81,7 @@ __attribute__((constructor)) static void connect_once(void)
 		syscall(SYS_madvise, mapped, hw_channel_size(FIRST_WINDOW), MADV_DONTDUMP);
 		hw_uses_cpu_clock = mapped->uses_cpu_clock;
 		hw_counts_holds = mapped->counts_holds;
+		learn_ids(&hw_sender); // Before the child of a vfork could give it its own.
 		connected = mapped;
 		hw_on_connect(mapped);
 	} else if (mapped) {
@@ -137,14 +151,7 @@ bool hw_make_room(size_t size)
 		return false;
 	if (size <= sizeof(sender->block->events)) {
 		drop_block(sender);
-		if (!*hw_own_pid)
-			*hw_own_pid = (uint32_t)syscall(SYS_getpid);
-		if (sender->pid != *hw_own_pid) {
-			for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
-				sender->labels[slot] = 0;
-			sender->pid = *hw_own_pid;
-			sender->tid = (uint32_t)syscall(SYS_gettid);
-		}
+		learn_ids(sender);
 		sender->unloads = hw_unloads;
 		sender->block = claim_block(channel, sender->pid, sender->tid);
 		sender->room = sender->block ? sizeof(sender->block->events) : 0;

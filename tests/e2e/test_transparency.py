@@ -36,7 +36,8 @@ def test_at_the_highest_rate(hotwait, habits, habit):
 
 
 @parallel
-@pytest.mark.parametrize("habit", ["posts_from_a_handler", "passes_what_libc_does_not_read"])
+@pytest.mark.parametrize("habit", ["posts_from_a_handler", "passes_what_libc_does_not_read",
+                                   "crashes_in_a_sandbox", "locks_after_vfork"])
 def test_a_rare_habit(hotwait, habits, habit):
     record_unharmed(hotwait, habits, habit)
 

@@ -4,9 +4,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <spawn.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
@@ -335,6 +338,34 @@ static void passes_what_libc_does_not_read(void)
 	// NOLINTEND(clang-analyzer-core.NonNullParamChecker)
 }
 
+/* Its filter allows no system call. */
+static void crashes_in_a_sandbox(void)
+{
+	struct sock_filter rule = BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS);
+	pid_t child = fork();
+	if (child == 0) {
+		prctl(PR_SET_DUMPABLE, 0, 0, 0, 0);
+		prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0);
+		CHECK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){1, &rule}) ==
+		      0);
+		pthread_mutex_init(&lock, NULL);
+		pthread_mutex_lock(&lock);
+		__builtin_trap();
+	}
+	int status;
+	CHECK(waitpid(child, &status, 0) == child && WTERMSIG(status) == SIGILL);
+}
+
+static void locks_after_vfork(void)
+{
+	pid_t child = vfork();
+	if (child == 0) // NOLINTNEXTLINE(clang-analyzer-unix.Vfork)
+		_exit(pthread_mutex_lock(&lock) + pthread_mutex_unlock(&lock));
+	await(child, 0);
+	pthread_mutex_lock(&lock);
+	CHECK(lock.__data.__owner == gettid());
+}
+
 int main(int argc, char **argv)
 {
 	static const struct named_case cases[] = {CASE(spawns_from_threads),
@@ -342,6 +373,8 @@ int main(int argc, char **argv)
 						  CASE(clears_its_environment),
 						  CASE(cancels),
 						  CASE(posts_from_a_handler),
+						  CASE(locks_after_vfork),
+						  CASE(crashes_in_a_sandbox),
 						  CASE(passes_what_libc_does_not_read),
 						  CASE(allocates),
 						  CASE(has_2000_threads),
