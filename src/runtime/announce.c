@@ -68,6 +68,12 @@ void hw_announce_fork(uint32_t creator, uint64_t created_at)
 	send_birth(HW_WIRE_BORN, 0, creator, created_at, 0);
 }
 
+void hw_announce_if_vforked(void)
+{
+	if (is_wanted() && announced_pid != HW_SYSCALL(SYS_getpid))
+		send_birth(HW_WIRE_BORN, 0, announced_pid, 0, 0);
+}
+
 void hw_announce_moment(enum hw_wire_moment moment)
 {
 	send_birth(HW_WIRE_MOMENT, moment, 0, 0, 0);

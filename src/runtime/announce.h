@@ -17,6 +17,8 @@ uint32_t hw_announce_creator(void);
 /** For the new thread. `created_at` is in ticks. */
 void hw_announce_thread(uint32_t creator, uint64_t created_at, uint32_t launch);
 void hw_announce_fork(uint32_t creator, uint64_t created_at);
+/** Does nothing elsewhere. Such a child runs no handler of pthread_atfork. Signal-safe. */
+void hw_announce_if_vforked(void);
 void hw_announce_moment(enum hw_wire_moment moment);
 /** Call one before a library may be unloaded, and the other after. */
 void hw_announce_mappings(void);

@@ -1,5 +1,6 @@
 #include "runtime/crash.h"
 
+#include "runtime/announce.h"
 #include "runtime/arch.h"
 #include "runtime/next.h"
 #include "runtime/sandbox.h"
@@ -23,6 +24,7 @@ HW_FIND_AT_LOAD(WRAPPED)
 /** In a block of its own: the thread's may be half written, or after vfork be its parent's. */
 static void send_crash(int signal_number, uint64_t address, const ucontext_t *context)
 {
+	hw_announce_if_vforked();
 	struct hw_lone_note lone;
 	if (!hw_lone_begin(&lone, HW_WIRE_CRASH, (uint64_t)signal_number, address))
 		return;

@@ -127,8 +127,9 @@ def test_other_deaths_keep_their_status(hotwait, workload, name, number):
 
 
 @pytest.mark.parallel
-def test_a_crash_after_vfork_is_not_the_parents(hotwait, workload):
-    assert not warnings_with(hotwait.record(workload("crashes.c"), "in_a_vfork"), "crashes crashed")
+def test_a_crash_after_vfork_is_the_childs(engine, workload):
+    recording = engine.hotwait().record(workload("crashes.c"), "in_a_vfork")
+    check_warned(recording, "the-child crashed", site_of("crashes.c", "null_write"))
 
 
 @pytest.mark.parallel
