@@ -107,4 +107,4 @@ HW_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *
 		sighandler_t old = HW_REAL(name)(sig, handler);               \
 		return (uintptr_t)old == (uintptr_t)on_crash ? SIG_DFL : old; \
 	}
-LIKE_SIGNAL(WRAP_SIGNAL)
+LIKE_SIGNAL(WRAP_SIGNAL) // NOLINT(readability-inconsistent-declaration-parameter-name)

@@ -301,7 +301,8 @@ static void on_step(int signal_number)
 {
 	if (++steps == posting_step)
 		sem_post(&posted);
-	CHECK(steps < 20000);
+	if (steps > 20000) /* The calls take a few hundred. */
+		_exit(1);
 }
 
 /* The trap flag raises SIGTRAP after each instruction. */
