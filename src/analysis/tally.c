@@ -63,7 +63,6 @@ static uint32_t row_for(struct summing *summing, uint32_t bucket, uint32_t key, 
 	uint32_t *id = &summing->last_rows.at[key];
 	if (*id == HW_NONE || tally->rows.at[*id].group != group)
 		*id = hw_map_number(&tally->by_key_and_group, hw_pair(key, group));
-	assert(*id <= tally->rows.count && summing->states.count == tally->rows.count);
 	if (*id == tally->rows.count) {
 		hw_vec_push(&tally->rows, (struct hw_tally_row){.key = key,
 								.group = group,
@@ -84,6 +83,7 @@ static uint32_t count_for_row(struct summing *summing, uint32_t bucket_id, uint3
 	hw_add_times(&tally->rows.at[id].total, &bucket->times);
 	if (key & HW_FOREIGN_KEY)
 		return HW_NONE;
+	assert(summing->states.at && id < summing->states.count);
 	struct row_state *state = &summing->states.at[id];
 	uint32_t lane = summing->selection->profile->threads.at[bucket->thread].lane;
 	if (state->lane != lane)

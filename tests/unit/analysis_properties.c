@@ -195,10 +195,9 @@ static void percentiles_are_exact_among_equal_and_very_long_tasks(void **state)
 		ASK(tasks, &hw_tasks_view, 0);
 		assert_ms(FIGURE(tasks, NULL, TOTAL), total_ms);
 		assert_ms(FIGURE(tasks, NULL, MIN), (double)sorted.at->key);
-		assert_ms(FIGURE(tasks, NULL, P50),
-			  (double)sorted.at[(sorted.count + 1) / 2 - 1].key);
-		assert_ms(FIGURE(tasks, NULL, P99),
-			  (double)sorted.at[(sorted.count * 99 + 99) / 100 - 1].key);
+		size_t p50_rank = (sorted.count + 1) / 2, p99_rank = (sorted.count * 99 + 99) / 100;
+		assert_ms(FIGURE(tasks, NULL, P50), (double)sorted.at[p50_rank - 1].key);
+		assert_ms(FIGURE(tasks, NULL, P99), (double)sorted.at[p99_rank - 1].key);
 		assert_ms(FIGURE(tasks, NULL, MAX), (double)hw_vec_last(&sorted)->key);
 	}
 }
