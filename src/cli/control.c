@@ -1,9 +1,11 @@
 #include "record/control.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/definitions.h"
 #include "cli/results.h"
+#include "record/output.h"
 #include "report/terminal.h"
 #include "result/job.h"
 #include "wire/channel.h"
@@ -38,8 +40,25 @@ static void add_actions(hw_entries *ret)
 		    (struct hw_entry){"mark", .meaning = "put a mark called NAME on the timeline"});
 }
 
+static bool has_begun(const char *path)
+{
+	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
+	hw_cleanup(hw_error_destroyp) struct hw_error *err =
+		hw_result_read(&result, path, HW_READ_FACTS);
+	return !err && result.truncated && hw_result_number(&result, HW_FACT_CONTROL_KEY);
+}
+
+/** A recorder first writes once the program runs, so that a failed start spoils no older result. */
+static void await_beginning(const char *path)
+{
+	uint64_t deadline = hw_now_ns() + 5 * HW_SECOND;
+	while (hw_output_is_open(path) && !has_begun(path) && hw_now_ns() < deadline)
+		nanosleep(&(struct timespec){.tv_nsec = 2 * HW_MS}, NULL);
+}
+
 static struct hw_error *steer_file(const char *path, const char *request, char **ret)
 {
+	await_beginning(path);
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
 	struct hw_error *err = hw_result_read(&result, path, HW_READ_FACTS);
 	if (err)

@@ -4,6 +4,7 @@
 #include "base/sort.h"
 #include "base/text.h"
 #include "naming/binaries.h"
+#include "record/output.h"
 #include "result/job.h"
 
 #include <dirent.h>
@@ -11,7 +12,9 @@
 static bool holds_run(const char *name)
 {
 	HW_AUTO_FREE char *file = hw_result_at(name);
-	return (!hw_equal(name, ".") && hw_is_result(file)) || hw_is_job(name);
+	// A file that was only just opened is still empty. Other programs lock files too.
+	return (!hw_equal(name, ".") && hw_is_result(file)) || hw_is_job(name) ||
+	       (hw_ends_with(name, ".hw") && hw_output_is_open(name));
 }
 
 void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)

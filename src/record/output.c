@@ -7,7 +7,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,7 +62,8 @@ static struct hw_error *open_file(struct hw_output *output, const char *path, bo
 	if (output->fd < 0)
 		return hw_error_advise(hw_error_os(errno, "cannot write %s", output->path),
 				       "name another file with -o");
-	if (flock(output->fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK)
+	if (fcntl(output->fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0 &&
+	    errno == EAGAIN)
 		return hw_error_new("%s is still being recorded; name another file with -o", path);
 	fchmod(output->fd, PRIVATE); // Refused if it is another user's, who then chose its mode.
 	return NULL;
@@ -133,4 +133,11 @@ void hw_output_abandon(struct hw_output *output)
 	free(output->folder);
 	free(output->path);
 	*output = (struct hw_output){.fd = -1};
+}
+
+bool hw_output_is_open(const char *path)
+{
+	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct flock lock = {.l_type = F_RDLCK};
+	return fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }

@@ -18,3 +18,5 @@ HW_MUST_CHECK struct hw_error *hw_output_open(struct hw_output *output, const ch
 					      bool force, const struct hw_own_rank *rank);
 /** Closes the file, and removes it if it is new. */
 void hw_output_abandon(struct hw_output *output);
+/** Whether any recorder has the file open. Asking does not keep one from opening it. */
+bool hw_output_is_open(const char *path);

@@ -1,10 +1,18 @@
 """Steering from outside the program: `hotwait control`, --resume-after and --duration."""
+import os
+import time
+
 import pytest
 
-from harness import error_line, only
+from harness import TIMEOUT_S, error_line, only, outcome, succeeded
 from markup import check_recorded, check_warned, spans_of, tree_of
 
 STATUS = 7  # Of workloads/obedient.c.
+
+
+def is_locked(path):
+    with open("/proc/locks") as locks:
+        return path.exists() and f":{path.stat().st_ino} " in locks.read()
 
 
 @pytest.fixture
@@ -87,6 +95,40 @@ def test_a_script_steers_its_own_recording(hotwait, workload):
     recording = hotwait.record("sh", "-c", f"cd /; {stage} unpack 0.1; {control} resume; "
                                f"{stage} pack 0.1", options=["--start-paused"])
     check_recorded(recording, "pack")
+
+
+@pytest.mark.parallel
+@pytest.mark.parametrize("replaces", [False, True])
+def test_it_waits_for_a_recorder_that_has_yet_to_write(hotwait, replaces):
+    path, gate = hotwait.folder / "slow.hw", hotwait.folder / "gate"
+    if replaces:
+        hotwait.output("record", "-o", path, "--", "true")
+    os.mkfifo(gate)
+    gate.chmod(0o666)
+    # A full pipe holds the recorder where it says that it has attached.
+    held = os.open(gate, os.O_RDWR | os.O_NONBLOCK)
+    filling = os.write(held, bytes(1 << 20))
+    with hotwait.spawn("cat") as target, \
+            hotwait.spawn("sh", "-c", 'exec "$@" 2>gate', "sh", hotwait.program, "record",
+                          "--force", "-o", path, "--pid", target.pid) as recorder:
+        deadline = time.monotonic() + TIMEOUT_S
+        while not is_locked(path):
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+        with hotwait.spawn(hotwait.program, "control", "stop") as control:
+            time.sleep(0.2)
+            os.read(held, filling)
+            assert "whole" in succeeded(outcome(control)).stdout
+        succeeded(outcome(recorder))
+    os.close(held)
+
+
+@pytest.mark.parallel
+def test_a_running_recording_is_not_overwritten(start, hotwait):
+    with start() as running:
+        second = hotwait.run("record", "--force", "-o", running.path, "--", "true")
+        assert "still being recorded" in error_line(second, 125)
+        assert running.finish(STATUS).run["truncated"] is False
 
 
 def test_a_finished_result_cannot_be_steered(hotwait):
