@@ -41,7 +41,7 @@ const struct hw_view hw_callers_view = {
 	.text_columns = HW_COLUMN_LIST(HW_COLUMN_WALL, HW_COLUMN_FUNCTION, HW_COLUMN_CPU,
 				       HW_COLUMN_THREADS, HW_COLUMN_MODULE),
 	.sort = HW_COLUMN_WALL,
-	.tie_breaker = HW_COLUMN_ELAPSED,
+	.tie_breaker = HW_COLUMN_WAIT,
 	.own_keys = 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
 	.is_tree = true,
 	.fill = fill,

@@ -40,9 +40,9 @@ struct hw_view {
 	/** What --group-by instance adds, and text then shows; NULL if it means a task's. */
 	const enum hw_column_id *instance_columns;
 	const enum hw_column_id *stack_columns; ///< What --stacks adds; NULL if it does not apply.
-	enum hw_column_id sort, tie_breaker;
-	unsigned refused_keys; ///< Group keys that do not apply.
-	unsigned own_keys;     ///< Group keys that its rows are split by already.
+	enum hw_column_id sort, tie_breaker;	///< Not `elapsed`, which is measured only if shown.
+	unsigned refused_keys;			///< Group keys that do not apply.
+	unsigned own_keys;			///< Group keys that its rows are split by already.
 	bool is_tree, ignores_stacks, needs_function, needs_tasks, has_holders;
 	const char *when_empty;
 	void (*fill)(const struct hw_query *query, struct hw_table *table);

@@ -144,6 +144,30 @@ static void self_never_exceeds_total(void **state)
 	on_random_timelines(check_bounds);
 }
 
+static void check_order(double elapsed_ms)
+{
+	const struct hw_view *views[] = {&hw_functions_view, &hw_tree_view, &hw_callers_view};
+	for (size_t view = 0; view < HW_COUNT(views); view++) {
+		ASK(whole, views[view], 0);
+		struct hw_query lean = whole.query;
+		lean.skips_elapsed = true;
+		hw_cleanup(hw_table_deinit) struct hw_table table = {0};
+		hw_view_build(views[view], &lean, &table);
+		assert_int_equal(table.rows.count, whole.table.rows.count);
+		for (size_t row = 0; row < table.rows.count; row++) {
+			assert_int_equal(table.rows.at[row].parent,
+					 whole.table.rows.at[row].parent);
+			assert_string_equal(hw_table_text(&table, row, HW_COLUMN_FUNCTION),
+					    TEXT_AT(whole, row, FUNCTION));
+		}
+	}
+}
+
+static void rows_keep_their_order_when_elapsed_is_not_shown(void **state)
+{
+	on_random_timelines(check_order);
+}
+
 static void elapsed_is_the_time_that_any_thread_was_inside(void **state)
 {
 	enum { THREADS = 4, LONGEST_MS = 400 };
@@ -378,6 +402,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		timeline_test(wall_sums_to_the_run_and_states_to_a_life),
 		timeline_test(self_never_exceeds_total),
+		timeline_test(rows_keep_their_order_when_elapsed_is_not_shown),
 		timeline_test(percentiles_are_exact_among_equal_and_very_long_tasks),
 		timeline_test(elapsed_is_the_time_that_any_thread_was_inside),
 		timeline_test(groups_sum_to_the_ungrouped_row),
