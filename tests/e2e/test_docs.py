@@ -39,7 +39,8 @@ def test_the_readme_lists_every_page():
 
 
 def test_the_architecture_lists_every_layer():
-    listed = re.findall(r"^\| `(\w+)` \|", prose(ROOT / "docs/architecture.md"), re.M)
+    section = prose(ROOT / "docs/architecture.md").split("\n## Layers\n")[1].split("\n## ")[0]
+    listed = re.findall(r"^\| `(\w+)` \|", section, re.M)
     assert set(listed) == {folder.name for folder in (ROOT / "src").iterdir()}
 
 
