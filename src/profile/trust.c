@@ -94,9 +94,10 @@ static void warn_of_threads_without_timer(struct hw_profile *profile, const stru
 	}
 	if (missed_ns)
 		hw_result_warn(&profile->result,
-			       "%s of CPU time is [unsampled], where the timer did not run. Only "
+			       "%s of CPU time is [unsampled], where the timer did not fire. Only "
 			       "perf events can sample a static program, one with a cleared "
-			       "environment, or one that was running already.",
+			       "environment, one that was running already, or a thread that runs "
+			       "only between the kernel's ticks.",
 			       hw_duration_ns((double)missed_ns).text);
 }
 
