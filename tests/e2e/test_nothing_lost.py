@@ -12,8 +12,6 @@ import pytest
 from harness import IS_ROOT, TIMEOUT_S, Recording, execute, outcome, succeeded
 from markup import check_warned, names_in
 
-pytestmark = pytest.mark.parallel
-
 
 @pytest.fixture
 def hotwait(engine):
@@ -61,6 +59,7 @@ def test_the_recorder_is_killed(hotwait, obedient):
     check_warned(recording, "ends early")
 
 
+@pytest.mark.parallel
 def test_the_disk_fills(hotwait, obedient):
     """On a file system of one page, in a namespace of the test's own."""
     if execute(["unshare", "--map-root-user", "--mount", "true"]).returncode:
@@ -112,6 +111,7 @@ def chunks_of(contents):
     return chunks
 
 
+@pytest.mark.parallel
 def test_neither_the_stack_nor_the_environment_is_stored(hotwait, workload):
     recording = hotwait.record(workload("endings.c"), "abort", status=134,
                                env={"PASSWORD": "hunter2hunter2"})
@@ -120,6 +120,7 @@ def test_neither_the_stack_nor_the_environment_is_stored(hotwait, workload):
     assert b"hunter2" not in stored and b"abcdefgh" not in stored
 
 
+@pytest.mark.parallel
 def test_nothing_is_opened_to_others(hotwait, obedient):
     with hotwait.start(obedient) as running:
         folder = f"/proc/{running.process.pid}/fd"

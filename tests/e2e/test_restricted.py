@@ -6,8 +6,6 @@ import pytest
 from harness import only, total
 from markup import check_warned
 
-pytestmark = pytest.mark.parallel
-
 
 def test_a_program_that_is_not_dumpable(engine, workload):
     recording = engine.hotwait().record(workload("server.c"), stdin="hide\neverywhere\n", status=7)
@@ -16,6 +14,7 @@ def test_a_program_that_is_not_dumpable(engine, workload):
     check_warned(recording, "not dumpable")
 
 
+@pytest.mark.parallel
 def test_a_filter_that_refuses_to_copy_memory(new_hotwait, workload):
     launcher = workload("deny_perf.c", flags=["-DDENIED=SYS_process_vm_readv"], name="deny_copying")
     recording = new_hotwait(launcher=[launcher, str(errno.EPERM)]).record(
@@ -24,6 +23,7 @@ def test_a_filter_that_refuses_to_copy_memory(new_hotwait, workload):
     assert recording.function("cool_down")["wait"] > 0.15
 
 
+@pytest.mark.parallel
 def test_a_static_program_without_perf_events(new_hotwait, deny_perf, workload):
     program = workload("server.c", flags=["-static"], name="static-server")
     recording = new_hotwait(launcher=deny_perf()).record(program, stdin="everywhere\n", status=7)
@@ -34,6 +34,7 @@ def test_a_static_program_without_perf_events(new_hotwait, deny_perf, workload):
     check_warned(recording, "static", "[unsampled]")
 
 
+@pytest.mark.parallel
 def test_more_binaries_than_descriptors(hotwait, workload):
     script = 'for i in $(seq 30); do cp /bin/true t$i; ./t$i; done; "$0" pack 0.05; sleep 0.1'
     recording = hotwait.record("sh", "-c", 'sleep 0; "$0" pack 0; ' + script, workload("stage.c"),

@@ -121,7 +121,6 @@ def test_short_threads_are_sampled_at_every_age(record, workload):
     recording.check_cpu_adds_up()
 
 
-@pytest.mark.parallel
 @pytest.mark.parametrize("cause", [errno.EPERM, errno.EACCES, errno.ENOSYS])
 def test_a_refusing_container_is_met_unaided_and_said_once(new_hotwait, deny_perf, workload, cause):
     recording = new_hotwait(launcher=deny_perf(cause)).record(workload("stage.c"), "pack", 0.2)

@@ -3,7 +3,6 @@ import pytest
 
 from harness import execute, output_of, total
 
-pytestmark = pytest.mark.parallel
 FASTEST = ["--rate", "20000"]
 
 
@@ -36,6 +35,7 @@ def test_it_is_unharmed_and_sampled(engine, program, static_program, case):
     assert cpu_in(recording, "work") > 0.02
 
 
+@pytest.mark.parallel
 @pytest.mark.parametrize("case, cause", [
     ("abandoned_alt_stack", "alternate signal stack"), ("raw_reset", "signal 33"),
     ("abandoned_deep_alt_stack", "alternate signal stack"), ("sandboxed", "seccomp filter")])
@@ -55,6 +55,7 @@ def test_a_library_that_hides_its_preloading_leaves_the_timer_on(engine, program
     assert cpu_in(recording, "work") > 0.02
 
 
+@pytest.mark.parallel
 def test_the_signal_from_outside_does_what_it_would(engine):
     command = ["sh", "-c", "kill -33 $$"]
     # It is ignored or not as the test's own runner left it.
