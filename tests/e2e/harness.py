@@ -18,7 +18,7 @@ from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 
-from truth import parse_spans
+from truth import parse_spans, was_frozen
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HOTWAIT_BUILD", ROOT / "build")).resolve()
@@ -156,7 +156,12 @@ class Hotwait:
 
     def record(self, *command, options=(), status=0, **how):
         path = self.folder / f"run-{len(list(self.folder.glob('run-*.hw'))) + 1}.hw"
-        done = succeeded(self.run("record", "-o", path, *options, "--", *command, **how), status)
+        words = ["record", "-o", path, *options, "--", *command]
+        done = succeeded(self.run(*words, **how), status)
+        # Only once: a pause that hotwait itself causes comes again, and must fail the test.
+        if was_frozen(done.stdout) and isinstance(command[0], Path):
+            path.unlink()
+            done = succeeded(self.run(*words, **how), status)
         return Recording(self, path, done)
 
     @contextmanager
