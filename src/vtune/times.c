@@ -18,7 +18,8 @@ static double measure(const struct hw_times *times, enum metric metric)
 
 bool hw_vtune_counts(const struct hw_times *times, bool with_waits)
 {
-	return measure(times, CPU) > 0 || (with_waits && measure(times, WAIT) > 0);
+	return measure(times, CPU) > 0 ||
+	       (with_waits && (measure(times, WAIT) > 0 || times->waits));
 }
 
 struct hw_times hw_vtune_sum(const struct hw_tally *tally)
