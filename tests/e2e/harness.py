@@ -24,6 +24,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HOTWAIT_BUILD", ROOT / "build")).resolve()
 IS_ROOT = os.geteuid() == 0
 TIMEOUT_S = 60
+MOST_RUNS = 3
 # The same for every user, and free of tool chains in a home folder that `nobody` cannot enter.
 ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
 # With no signal to queue, no timer moves kernel time onto functions.
@@ -73,6 +74,17 @@ def succeeded(done, status=0):
     assert done.returncode == status, \
         f"{' '.join(done.args)}: exit status {done.returncode}\n{done.stderr}"
     return done
+
+
+def unfrozen(attempt, discard):
+    """Repeats a run under which the machine was stopped, which happens in bursts. A pause that
+    hotwait itself causes would come every time, so the last run stands."""
+    for _ in range(MOST_RUNS - 1):
+        done = attempt()
+        if not was_frozen(done.stdout):
+            return done
+        discard()
+    return attempt()
 
 
 def output_of(*command, **how):
@@ -156,12 +168,12 @@ class Hotwait:
 
     def record(self, *command, options=(), status=0, **how):
         path = self.folder / f"run-{len(list(self.folder.glob('run-*.hw'))) + 1}.hw"
-        words = ["record", "-o", path, *options, "--", *command]
-        done = succeeded(self.run(*words, **how), status)
-        # Only once: a pause that hotwait itself causes comes again, and must fail the test.
-        if was_frozen(done.stdout) and isinstance(command[0], Path):
-            path.unlink()
-            done = succeeded(self.run(*words, **how), status)
+
+        def attempt():
+            return succeeded(self.run("record", "-o", path, *options, "--", *command, **how),
+                             status)
+        # A script may not bear being run twice.
+        done = unfrozen(attempt, path.unlink) if isinstance(command[0], Path) else attempt()
         return Recording(self, path, done)
 
     @contextmanager

@@ -1,8 +1,9 @@
 """Runs MPI jobs on loopback and shared memory, and holds their reports against the truth."""
 import re
+import shutil
 from typing import NamedTuple
 
-from harness import Recording, execute, only, output_of, succeeded
+from harness import Recording, execute, only, output_of, succeeded, unfrozen
 from truth import assert_close
 
 
@@ -20,9 +21,12 @@ class Mpi(NamedTuple):
         recorder = [hotwait.program, "record", "-o", "run"]
         launcher = [*self.launcher, "-n", ranks]
         words = [*launcher, *recorder] if inside else [*recorder, *launcher]
-        done = execute([*hotwait.as_user, *words, *command], cwd=hotwait.folder,
-                       env={"HOME": str(hotwait.folder), "UCX_TLS": "self,sm"})
-        return Recording(hotwait, hotwait.folder / "run", succeeded(done))
+        path = hotwait.folder / "run"
+        done = unfrozen(
+            lambda: succeeded(execute([*hotwait.as_user, *words, *command], cwd=hotwait.folder,
+                                      env={"HOME": str(hotwait.folder), "UCX_TLS": "self,sm"})),
+            lambda: shutil.rmtree(path) if path.is_dir() else path.unlink())
+        return Recording(hotwait, path, done)
 
 
 OPEN_MPI = Mpi("openmpi", "mpirun.openmpi --oversubscribe --mca plm isolated --mca pml ob1 "
