@@ -15,16 +15,16 @@ import termios
 import tty
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
-from truth import parse_spans, was_frozen
+from freezes import Watch
+from truth import parse_spans
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("HOTWAIT_BUILD", ROOT / "build")).resolve()
 IS_ROOT = os.geteuid() == 0
 TIMEOUT_S = 60
-MOST_RUNS = 3
 # The same for every user, and free of tool chains in a home folder that `nobody` cannot enter.
 ENVIRONMENT = {"PATH": "/usr/bin:/bin", "LANG": "C.UTF-8", "TERM": "xterm"}
 # With no signal to queue, no timer moves kernel time onto functions.
@@ -76,15 +76,14 @@ def succeeded(done, status=0):
     return done
 
 
+the_watch = cache(Watch)
+
+
 def unfrozen(attempt, discard):
-    """Repeats a run under which the machine was stopped, which happens in bursts. A pause that
-    hotwait itself causes would come every time, so the last run stands."""
-    for _ in range(MOST_RUNS - 1):
-        done = attempt()
-        if not was_frozen(done.stdout):
-            return done
-        discard()
-    return attempt()
+    """Tests that run in parallel compare no time with the truth, and need no watch."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        return attempt()
+    return the_watch().steady(attempt, discard)
 
 
 def output_of(*command, **how):

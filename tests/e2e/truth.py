@@ -22,10 +22,6 @@ def parse_spans(output):
     return [Span(**json.loads(line)) for line in output.splitlines() if line.startswith('{"name"')]
 
 
-def was_frozen(output):
-    return '{"frozen":true}' in output.splitlines()
-
-
 def tolerance(seconds):
     return 0.05 * seconds + 0.010
 

@@ -23,27 +23,18 @@ static inline double seconds_on(clockid_t clock)
 	return (double)t.tv_sec + (double)t.tv_nsec * 1e-9;
 }
 
-/* A host can stop its guest without saying so, and the thread's CPU clock then counts the pause.
- * One step of BURN takes about 50 us, so a step as long as this shows that the spans are wrong. */
-#define FROZEN_STEP_SECONDS 0.01
-static atomic_int was_frozen;
-
 /* Uses `seconds` of this thread's CPU time. A macro, so the time is the caller's own, on the
  * caller's line. */
-#define BURN(seconds)                                                                         \
-	do {                                                                                  \
-		double now_ = seconds_on(CLOCK_THREAD_CPUTIME_ID), until_ = now_ + (seconds); \
-		unsigned long x_ = 1;                                                         \
-		do {                                                                          \
-			double before_ = now_;                                                \
-			for (int i_ = 0; i_ < 50000; i_++) {                                  \
-				x_ = x_ * 6364136223846793005UL + 1;                          \
-				__asm__ volatile("" : "+r"(x_));                              \
-			}                                                                     \
-			now_ = seconds_on(CLOCK_THREAD_CPUTIME_ID);                           \
-			if (now_ - before_ > FROZEN_STEP_SECONDS)                             \
-				was_frozen = 1;                                               \
-		} while (now_ < until_);                                                      \
+#define BURN(seconds)                                                            \
+	do {                                                                     \
+		double until_ = seconds_on(CLOCK_THREAD_CPUTIME_ID) + (seconds); \
+		unsigned long x_ = 1;                                            \
+		do {                                                             \
+			for (int i_ = 0; i_ < 50000; i_++) {                     \
+				x_ = x_ * 6364136223846793005UL + 1;             \
+				__asm__ volatile("" : "+r"(x_));                 \
+			}                                                        \
+		} while (seconds_on(CLOCK_THREAD_CPUTIME_ID) < until_);          \
 	} while (0)
 
 struct span {
@@ -88,6 +79,4 @@ __attribute__((destructor)) static void print_spans(void)
 	for (int i = 0; i < span_count; i++)
 		printf("{\"name\":\"%s\",\"tid\":%ld,\"begin\":%.9f,\"end\":%.9f,\"cpu\":%.9f}\n",
 		       spans[i].name, spans[i].tid, spans[i].begin, spans[i].end, spans[i].cpu);
-	if (span_count && was_frozen)
-		puts("{\"frozen\":true}");
 }
