@@ -47,14 +47,14 @@ class Watch:
         """Since the last call."""
         return b"!" in (self.process.stdout.read() or b"")
 
-    def steady(self, attempt, discard):
+    def steady(self, attempt, discard, needs_spans=True):
         """The outcome of attempt(). The last run stands, so a fault that always comes is seen."""
         for _ in range(MOST_RUNS - 1):
             self.saw_freeze()
             began = time.monotonic()
             done = attempt()
-            has_spans = '{"name"' in done.stdout
-            if not (has_spans and self.saw_freeze()) or self.wasted_s > MOST_WASTED_S:
+            matters = '{"name"' in done.stdout or not needs_spans
+            if not (matters and self.saw_freeze()) or self.wasted_s > MOST_WASTED_S:
                 return done
             self.wasted_s += time.monotonic() - began
             discard()

@@ -79,11 +79,11 @@ def succeeded(done, status=0):
 the_watch = cache(Watch)
 
 
-def unfrozen(attempt, discard):
+def unfrozen(attempt, discard, **how):
     """Tests that run in parallel compare no time with the truth, and need no watch."""
     if "PYTEST_XDIST_WORKER" in os.environ:
         return attempt()
-    return the_watch().steady(attempt, discard)
+    return the_watch().steady(attempt, discard, **how)
 
 
 def output_of(*command, **how):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import peer
-from harness import NO_TIMER, only, total
+from harness import NO_TIMER, only, total, unfrozen
 
 
 def write_text_file(path):
@@ -28,18 +28,20 @@ def real_run(new_hotwait, sources, workload):
     }
     runs = {}
 
+    def record(program):
+        hotwait = new_hotwait()
+        # perf sees user mode only, so kernel time must stay in its row.
+        return hotwait.record(workload("counted.c"), hotwait.folder / "counted",
+                              *commands[program](hotwait.folder),
+                              under=[*peer.perf_record(hotwait.folder / "perf.data"), *NO_TIMER])
+
     def run(program):
         if program not in runs:
-            hotwait = new_hotwait()
-            data = hotwait.folder / "perf.data"
-            counted = hotwait.folder / "counted"
-            # perf sees user mode only, so kernel time must stay in its row.
-            recording = hotwait.record(workload("counted.c"), counted,
-                                       *commands[program](hotwait.folder),
-                                       under=[*peer.perf_record(data), *NO_TIMER])
+            recording = unfrozen(lambda: record(program), lambda: None, needs_spans=False)
+            folder = recording.hotwait.folder
             runs[program] = SimpleNamespace(
-                recording=recording, kernel_count=float(counted.read_text()),
-                perf=peer.perf_samples(data, {program, "cc1plus", "as"}))
+                recording=recording, kernel_count=float((folder / "counted").read_text()),
+                perf=peer.perf_samples(folder / "perf.data", {program, "cc1plus", "as"}))
         return runs[program]
     return run
 
