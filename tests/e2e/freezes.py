@@ -12,24 +12,25 @@ from pathlib import Path
 
 NAP_S = 0.005
 FROZEN_S = 0.010  # The least tolerance of a test.
+LONGEST_QUEUE_S = 0.012  # A pause that comes while the watcher is queued counts as queueing.
 MOST_RUNS = 4  # Pauses come in bursts.
 MOST_WASTED_S = 60  # In all, so that the tests end in time on a machine that never stops pausing.
 
 
-def unqueued_time():
-    """A clock that stands still while this thread waits for another to leave its CPU."""
+def clocks():
+    """The time, and how long this thread has waited for others to leave its CPU."""
     queued_ns = int(Path("/proc/thread-self/schedstat").read_text().split()[1])
-    return time.monotonic() - queued_ns / 1e9
+    return time.monotonic(), queued_ns / 1e9
 
 
 def nap_on(cpu):
     os.sched_setaffinity(0, {cpu})
-    before = unqueued_time()
+    before = clocks()
     os.write(1, b".")
     while True:
         time.sleep(NAP_S)
-        now = unqueued_time()
-        if now - before > NAP_S + FROZEN_S:
+        now = clocks()
+        if now[0] - before[0] - min(now[1] - before[1], LONGEST_QUEUE_S) > NAP_S + FROZEN_S:
             os.write(1, b"!")
         before = now
 
