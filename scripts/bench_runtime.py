@@ -57,7 +57,7 @@ def regions(bench: Bench) -> None:
                         "-o", str(bench.folder / "regions")], check=True)
         bench.alternate(f"100,000 regions by {compiler}: against unprofiled",
                         lambda: float(bench.record("./regions")[0]["time"]),
-                        lambda: float(bench.run("./regions")[0]["time"]), "s", 1.10)
+                        lambda: float(bench.run("./regions")[0]["time"]), "s", 1.10, 2 * ROUNDS + 3)
         report = bench.report("regions")
         bench.limit(f"100,000 regions by {compiler}: miscounted by",
                     abs(100_000 - sum(row["count"] for row in report["rows"])), 0, "")

@@ -329,6 +329,13 @@ static uint32_t find_deed(struct stream *stream, const struct hw_wire_sync_head 
 	return id;
 }
 
+/** In registers: a memcmp would stall on the narrow fields that were just stored. */
+static bool is_same_deed(struct deed_key a, struct deed_key b)
+{
+	return !((a.address ^ b.address) | (a.function ^ b.function) | (a.stack ^ b.stack) |
+		 (a.action_and_object ^ b.action_and_object));
+}
+
 /** For a team's events. `sync` is NULL if the event has no place. */
 static void take_repeat(struct stream *stream, const struct hw_wire_sync_head *head,
 			const struct hw_wire_sync *sync)
@@ -337,13 +344,15 @@ static void take_repeat(struct stream *stream, const struct hw_wire_sync_head *h
 			       sync ? stack_of(stream, sync) : HW_NONE,
 			       (uint32_t)head->action << 8 | head->object};
 	struct last_deed *last = &stream->deeds[head->action];
-	if (!last->id || memcmp(&last->key, &key, sizeof(key)) != 0)
-		*last = (struct last_deed){key, find_deed(stream, head, &key) + 1};
-	hw_vec_push(&stream->result->repeats,
-		    (struct hw_repeat_row){time_of(stream, head),
-					   stream->syncs->row_count + stream->result->syncs.count -
-						   stream->stored_before,
-					   last->id - 1});
+	if (!last->id || !is_same_deed(last->key, key)) {
+		last->key = key;
+		last->id = find_deed(stream, head, &last->key) + 1;
+	}
+	struct hw_repeat_row *row = hw_vec_add(&stream->result->repeats);
+	row->time = time_of(stream, head);
+	row->position =
+		stream->syncs->row_count + stream->result->syncs.count - stream->stored_before;
+	row->deed = last->id - 1;
 }
 
 static void take(struct stream *stream, const struct hw_wire_sync_head *head)

@@ -8,7 +8,8 @@
 #include <unistd.h>
 #include <zstd.h>
 
-enum { COMPRESSION_LEVEL = 3 };
+/** Large chunks come in bursts of events, where a program that fills every CPU pays for them. */
+enum { USUAL_LEVEL = 3, BURST_LEVEL = 1, BURST_SIZE = 64 << 10 };
 
 struct hw_writer {
 	int fd;
@@ -127,10 +128,11 @@ static void add_column(struct hw_writer *writer, const struct hw_column_schema *
 static bool is_blank(const struct hw_column_schema *column, const char *rows, size_t row_size,
 		     size_t count)
 {
-	uint64_t blank = column->role == HW_PLAIN ? 0 : HW_NONE, differs = 0;
+	uint64_t blank = column->role == HW_PLAIN ? 0 : HW_NONE;
 	for (size_t i = 0; i < count; i++)
-		differs |= load_field(rows + i * row_size + column->offset, column->size) ^ blank;
-	return !differs;
+		if (load_field(rows + i * row_size + column->offset, column->size) != blank)
+			return false;
+	return true;
 }
 
 /** A reader takes the columns that are left off at the end for blank. */
@@ -173,9 +175,9 @@ static void write_chunk(struct hw_writer *writer, enum hw_chunk_kind kind)
 		writer->failure = EFBIG;
 	if (size && !writer->failure) {
 		hw_vec_reserve(&writer->packed, ZSTD_compressBound(size));
-		packed_size =
-			ZSTD_compressCCtx(writer->zstd, writer->packed.at, writer->packed.capacity,
-					  writer->chunk.at, size, COMPRESSION_LEVEL);
+		packed_size = ZSTD_compressCCtx(writer->zstd, writer->packed.at,
+						writer->packed.capacity, writer->chunk.at, size,
+						size < BURST_SIZE ? USUAL_LEVEL : BURST_LEVEL);
 		if (ZSTD_isError(packed_size))
 			writer->failure = ENOMEM;
 	}
