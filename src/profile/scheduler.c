@@ -253,14 +253,23 @@ static void place_missing_cpu(struct hw_profile *profile, struct hw_life *lives,
 		lives[0].extra_ns += left_ns;
 }
 
+/** A stopped CPU draws no samples, and a host that steals in small pieces takes under half. */
+static uint64_t most_unseen_theft(const struct hw_profile *profile, const struct hw_life *life)
+{
+	uint64_t cpu_ns = hw_life_time(life, HW_RUNNING) - life->stolen_ns;
+	uint64_t surely_ran_ns = life->sampled_ticks * profile->period_ns / 2;
+	return HW_MIN(life->unsure_ns, cpu_ns - HW_MIN(cpu_ns, surely_ran_ns));
+}
+
 /** Makes the threads' CPU times add up to the kernel's count, as far as their readings allow. */
 static void fit_to_total(struct hw_profile *profile, struct hw_life *lives)
 {
-	uint64_t cpu_ns = 0, unsure_ns = 0;
+	uint64_t cpu_ns = 0, unsure_ns = 0, room_ns = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		const struct hw_life *life = &lives[id];
 		cpu_ns += hw_life_time(life, HW_RUNNING) - life->stolen_ns + life->extra_ns;
 		unsure_ns += life->unsure_ns;
+		room_ns += most_unseen_theft(profile, life);
 	}
 	const struct hw_fact_row *total = hw_result_fact(&profile->result, HW_FACT_CPU_TOTAL);
 	profile->cpu_total_ns = total ? total->number : cpu_ns;
@@ -270,9 +279,11 @@ static void fit_to_total(struct hw_profile *profile, struct hw_life *lives)
 		return;
 	// The kernel's count leaves out children that no one waited for, so theft must explain it.
 	uint64_t surplus_ns = cpu_ns - profile->cpu_total_ns;
-	if (surplus_ns > hw_result_number(&profile->result, HW_FACT_STOLEN) + HW_MAX_TICK_NS) {
+	uint64_t theft_ns = hw_result_number(&profile->result, HW_FACT_STOLEN); // The machine's.
+	bool has_children = profile->result.processes.count > 1;
+	if (surplus_ns > (has_children ? HW_MIN(theft_ns, room_ns) : theft_ns) + HW_MAX_TICK_NS) {
 		profile->cpu_total_ns = cpu_ns;
-		if (profile->result.processes.count > 1 && surplus_ns > cpu_ns / 20)
+		if (has_children && surplus_ns > cpu_ns / 20)
 			hw_result_warn(&profile->result,
 				       "The kernel's count of CPU time leaves out children that no "
 				       "one waited for, so the total is the threads' own sum, and "

@@ -198,6 +198,54 @@ static void a_total_that_theft_cannot_explain_is_not_fitted(void **state)
 	assert_ms(own_ms("f", HW_RUNNING), 100);
 }
 
+/** The parent works for 2 ms, on a machine that loses 200 ms. Returns its child. */
+static uint32_t launch_amid_theft(double kernels_total_ms)
+{
+	work(MAIN, 2, "main");
+	hw_result_set_number(&timeline.result, HW_FACT_CPU_TOTAL, ns_of(kernels_total_ms));
+	hw_result_set_number(&timeline.result, HW_FACT_STOLEN, ns_of(200));
+	uint32_t child = launch(MAIN, "child");
+	block(MAIN, 60, HW_WAIT_SLEEP, "main nap libc:usleep");
+	leave(MAIN);
+	take_reading(MAIN, 2, 0);
+	return child;
+}
+
+static void assert_child_counts(void)
+{
+	assert_int_equal(weigh()->cpu_total_ns, ns_of(62));
+	assert_ms(own_ms(NULL, HW_RUNNING), 62);
+	assert_true(has_warning("no one waited for"));
+}
+
+static void an_unwaited_child_with_a_reading_is_not_taken_for_theft(void **state)
+{
+	uint32_t child = launch_amid_theft(2);
+	work(child, 60, NULL);
+	leave(child);
+	take_reading(child, 60, 0);
+	assert_child_counts();
+}
+
+static void an_unwaited_child_with_samples_is_not_taken_for_theft(void **state)
+{
+	uint32_t child = launch_amid_theft(2);
+	work(child, 60, "main f");
+	leave(child);
+	assert_child_counts();
+}
+
+static void a_child_on_a_stopped_cpu_is_not_taken_for_unwaited(void **state)
+{
+	uint32_t child = launch_amid_theft(12);
+	work(child, 10, "main f");
+	work(child, 50, NULL);
+	leave(child);
+	assert_int_equal(weigh()->cpu_total_ns, ns_of(12));
+	assert_ms(own_ms(NULL, HW_RUNNING), 12);
+	assert_false(has_warning("no one waited for"));
+}
+
 static void cpu_time_around_a_switch_comes_out_of_the_wait(void **state)
 {
 	work(MAIN, 10, "main f");
@@ -373,6 +421,9 @@ int main(void)
 		cmocka_unit_test(a_stored_slice_comes_back_packed_or_not),
 		timeline_test(the_kernels_total_settles_theft_that_no_reading_saw),
 		timeline_test(a_total_that_theft_cannot_explain_is_not_fitted),
+		timeline_test(an_unwaited_child_with_a_reading_is_not_taken_for_theft),
+		timeline_test(an_unwaited_child_with_samples_is_not_taken_for_theft),
+		timeline_test(a_child_on_a_stopped_cpu_is_not_taken_for_unwaited),
 		timeline_test(cpu_time_around_a_switch_comes_out_of_the_wait),
 		timeline_test(missing_cpu_time_goes_to_a_childs_teardown),
 		timeline_test(dropped_ticks_are_the_kernels),
