@@ -41,7 +41,7 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	engine->is_timer = choice == HW_ENGINE_TIMER;
 	struct hw_error *err =
 		engine->is_timer ? NULL : hw_perf_init(&engine->perf, command, engine->period_ns);
-	if (err && (choice == HW_ENGINE_PERF || !is_refusal(err->os_errno)))
+	if (err && (choice != HW_ENGINE_AUTO || !is_refusal(err->os_errno)))
 		return err;
 	if (err) {
 		engine->is_timer = true;
@@ -52,6 +52,9 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	engine->timer_use = engine->is_timer			      ? HW_TIMER_FOR_ALL
 			    : engine->perf.samples_kernel || !command ? HW_TIMER_UNUSED
 								      : HW_TIMER_FOR_KERNEL;
+	engine->forgoes_timer = engine->timer_use && choice == HW_ENGINE_PERF_ALONE;
+	if (engine->forgoes_timer)
+		engine->timer_use = HW_TIMER_UNUSED;
 	engine->is_unsafe = command && engine->timer_use && choice != HW_ENGINE_TIMER &&
 			    hw_timer_interrupts_calls(CLOCK_THREAD_CPUTIME_ID);
 	offer_timer(engine, collector->inbox->channel);
@@ -81,6 +84,10 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 		hw_result_warn(result,
 			       "This kernel's CPU timers can end a wait with EINTR, so none was "
 			       "used and %s. `--engine timer` takes that risk.",
+			       loss_without_timer(engine));
+	if (engine->forgoes_timer)
+		hw_result_warn(result,
+			       "The timer needs an alternate signal stack, so it was off and %s.",
 			       loss_without_timer(engine));
 	if (!engine->is_timer)
 		return;

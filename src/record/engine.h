@@ -3,15 +3,21 @@
 #include "record/collector.h"
 #include "wire/timer.h"
 
-enum hw_engine_choice { HW_ENGINE_AUTO, HW_ENGINE_PERF, HW_ENGINE_TIMER };
+enum hw_engine_choice {
+	HW_ENGINE_AUTO,
+	HW_ENGINE_PERF,
+	HW_ENGINE_TIMER,
+	HW_ENGINE_PERF_ALONE, ///< With no timer for kernel time, and so no alternate signal stack.
+};
 
 struct hw_engine {
 	struct hw_perf perf; ///< With no rings under the timer.
 	struct hw_census census;
 	enum hw_timer_use timer_use;
 	bool is_timer;
-	bool is_unsafe; ///< The timer's signal could harm the program, so it is withheld.
-	int refusal;	///< The errno with which perf events were denied, or 0.
+	bool forgoes_timer; ///< By choice, where it would have placed kernel time.
+	bool is_unsafe;	    ///< The timer's signal could harm the program, so it is withheld.
+	int refusal;	    ///< The errno with which perf events were denied, or 0.
 	uint32_t rate_hz, period_ns; ///< As achieved.
 };
 

@@ -62,7 +62,7 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 			hw_attachment_begin(collector->attachment, collector->perf,
 					    collector->census, recording->scribe.origin);
 	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
-			 recording->scribe.origin);
+			 recording->output.fd, recording->scribe.origin);
 	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
 	return hw_worker_create(&recording->scribe, recording->writer, &collector->worker);
 }

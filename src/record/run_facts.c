@@ -122,6 +122,9 @@ void hw_note_end(struct hw_recording *recording)
 		note_commands_end(recording);
 	if (collector->ended_at == collector->steering.stop_at) {
 		hw_result_set_number(result, HW_FACT_STOPPED, !recording->attachment.has_exited);
+		if (collector->steering.is_full)
+			hw_result_warn(result, "The result reached its limit of size, which ended "
+					       "the recording.");
 	} else {
 		hw_result_set_number(result, HW_FACT_STOLEN,
 				     hw_proc_stolen_ns() - recording->stolen_before_ns);

@@ -4,13 +4,16 @@
 #include "base/text.h"
 #include "record/control.h"
 
+#include <sys/stat.h>
+
 void hw_steering_init(struct hw_steering *steering, const struct hw_steering_plan *plan,
-		      struct hw_inbox *inbox, uint64_t origin)
+		      struct hw_inbox *inbox, int result_fd, uint64_t origin)
 {
 	*steering = (struct hw_steering){.plan = *plan,
 					 .inbox = inbox,
 					 .origin = origin,
 					 .listener = hw_control_listen(inbox->channel->key),
+					 .result_fd = result_fd,
 					 .stopper = -1,
 					 .first_resume = plan->starts_paused ? 0 : origin,
 					 .is_paused = plan->starts_paused};
@@ -109,6 +112,12 @@ void hw_steering_tick(struct hw_steering *steering, bool has_requests, struct hw
 	}
 	if (plan->duration_ns && steering->first_resume)
 		hw_steering_stop_by(steering, steering->first_resume + plan->duration_ns);
+	struct stat file;
+	if (plan->most_bytes && fstat(steering->result_fd, &file) == 0 &&
+	    (uint64_t)file.st_size >= plan->most_bytes) {
+		steering->is_full = true;
+		hw_steering_stop_by(steering, hw_now_ns());
+	}
 	uint64_t detached = time_in(steering, channel->detached);
 	if (detached)
 		hw_steering_stop_by(steering, detached);

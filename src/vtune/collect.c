@@ -23,6 +23,11 @@ static struct hw_error *set_interval(const char *value, struct hw_record_options
 	return err;
 }
 
+static struct hw_error *refuse(const char *what, const char *value, const char *advice)
+{
+	return hw_error_new("hotwait does not support %s=%s; %s", what, value, advice);
+}
+
 static struct hw_error *set_knob(struct hw_vtune_arguments *arguments, const char *knob,
 				 struct hw_record_options *ret)
 {
@@ -48,32 +53,29 @@ static struct hw_error *set_knob(struct hw_vtune_arguments *arguments, const cha
 		return err;
 	case STACKS:
 		err = hw_vtune_choose(what, value, "true|false", &choice);
-		if (choice)
-			hw_vtune_warn(arguments, what, "hotwait always records stacks");
-		return err;
+		return err || !choice ? err : refuse(what, value, "it always records stacks");
 	case STACK_SIZE:
-		hw_vtune_warn(arguments, what, "hotwait chooses how much of a stack to copy");
-		return hw_vtune_number(what, value, 0, INT32_MAX, &(double){0});
+		return hw_equal(value, "0") ? NULL
+					    : refuse(what, value, "give 0, for whole stacks");
 	default:
 		return hw_vtune_choose(what, value, "false", &choice);
 	}
 }
 
-/** These tune VTune's collector, and change no figure. */
-static struct hw_error *check_tuning(struct hw_vtune_arguments *arguments)
+static struct hw_error *plan_tuning(const struct hw_vtune_arguments *arguments,
+				    struct hw_record_options *ret)
 {
-	uint32_t limit = 0;
-	struct hw_error *err = hw_vtune_count(arguments, HW_VT_DATA_LIMIT, 0, &limit);
-	if (limit)
-		hw_vtune_warn(arguments, "-data-limit", "hotwait records the whole run");
-	if (hw_vtune_value(arguments, HW_VT_TARGET_DURATION_TYPE))
-		hw_vtune_warn(arguments, "-target-duration-type",
-			      "only -knob sampling-interval sets the rate");
+	const char *length = hw_vtune_value(arguments, HW_VT_TARGET_DURATION_TYPE);
+	if (length && !hw_equal(length, "veryshort") && !hw_equal(length, "short"))
+		return refuse("-target-duration-type", length, "give -knob sampling-interval=MS");
+	uint32_t limit_mb = 0;
+	struct hw_error *err = hw_vtune_count(arguments, HW_VT_DATA_LIMIT, 0, &limit_mb);
+	ret->steering.most_bytes = (uint64_t)limit_mb << 20;
 	hw_vec_each(word, &arguments->values[HW_VT_RUN_PASS_THRU]) {
 		if (!err)
 			err = hw_vtune_choose("-run-pass-thru", *word, "--no-altstack|-no-altstack",
 					      &(size_t){0});
-		hw_vtune_warn(arguments, "-run-pass-thru", "hotwait has no such collector");
+		ret->engine = HW_ENGINE_PERF_ALONE;
 	}
 	if (!err && !hw_vtune_switch(arguments, HW_VT_FOLLOW_CHILD, true))
 		err = hw_error_new("hotwait does not support -no-follow-child; report with -filter "
@@ -154,10 +156,12 @@ struct hw_error *hw_vtune_plan_collection(struct hw_vtune_arguments *arguments,
 	ret->label = hw_arena_format(&arguments->arena, LABEL "%s",
 				     hw_vtune_value(arguments, HW_VT_COLLECT));
 	ret->rate_hz = 1000 / USUAL_INTERVAL_MS;
-	struct hw_error *err = check_tuning(arguments);
+	struct hw_error *err = NULL;
 	hw_vec_each(knob, &arguments->values[HW_VT_KNOB])
 		if (!err)
 			err = set_knob(arguments, *knob, ret);
+	if (!err)
+		err = plan_tuning(arguments, ret);
 	if (!err)
 		err = plan_steering(arguments, &ret->steering);
 	return err ? err : plan_target(arguments, ret);

@@ -176,8 +176,8 @@ static struct hw_error *parse_search_dirs(struct hw_vtune_request *request,
 		}
 	}
 	if (request->naming.search_dirs.count && arguments->action == HW_VT_FINALIZE)
-		hw_vtune_warn(arguments, "-search-dir",
-			      "give it to -collect, which stores the names");
+		return hw_error_new("hotwait does not support -search-dir with -finalize; give it "
+				    "to -collect, which stores the names");
 	return NULL;
 }
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from harness import error_line, only, outcome, output_of, succeeded, total
+from harness import Running, error_line, only, outcome, output_of, succeeded, total
 from pytest import approx
 from truth import parse_spans
 
@@ -269,12 +269,40 @@ def test_the_target_and_its_status(hotwait):
 
 
 @parallel
-def test_knobs_apply_or_warn(hotwait):
-    done = succeeded(hotwait.run("-c", "hotspots", "-r", "r", "-k", "sampling-interval=20",
-                                 "-knob=stack-size=0", "-data-limit=500", "-quiet", "true"))
-    assert re.findall(r"vtune: Warning: (.*) has no effect", done.stderr) == \
-        ["-data-limit", "-knob stack-size"]
+def test_knobs_apply(hotwait):
+    done = succeeded(hotwait.run(
+        "-c", "hotspots", "-r", "r", "-k", "sampling-interval=20", "-knob=stack-size=0", "-quiet",
+        "-k", "enable-stack-collection=true", "-target-duration-type", "veryshort", "true"))
+    assert done.stderr == ""
     assert json.loads(hotwait.output("report", "r", "--format=json"))["run"]["rate"] == 50
+
+
+@parallel
+@pytest.mark.parametrize("limit, ends", [(1, True), (0, False), (100, False)])
+def test_a_data_limit_ends_the_collection_but_not_the_program(hotwait, workload, header, limit,
+                                                              ends):
+    program = workload("obedient.c", flags=header)
+    with hotwait.spawn(hotwait.program, "-c", "hotspots", "-q", "-no-summary", "-r", "r",
+                       f"-data-limit={limit}", "-return-app-exitcode", program) as vtune:
+        print("chatter", file=vtune.stdin, flush=True)
+        assert vtune.stdout.readline() == "chatter\n"
+        if ends:
+            assert "reached its limit of size" in Running.next_line(vtune.stderr)
+        print("first", file=vtune.stdin, flush=True)
+        assert succeeded(outcome(vtune), 7).stdout.startswith("first\n")
+    rows = json.loads(hotwait.output("report", "functions", "r", "--format=json"))["rows"]
+    assert any(row["function"] == "first" for row in rows) != ends
+
+
+@parallel
+def test_no_altstack_leaves_the_program_without_ours(hotwait, workload, header):
+    def run(*options):
+        return succeeded(hotwait.run("-c", "hotspots", "-q", "-no-summary", *options,
+                                     workload("obedient.c", flags=header), stdin="alt_stack\n"))
+    if run().stdout.startswith("none"):
+        pytest.skip("kernel time needs no timer here")
+    done = run("-run-pass-thru=--no-altstack")
+    assert done.stdout.startswith("none") and "stays in [kernel]" in done.stderr
 
 
 @parallel
@@ -354,6 +382,11 @@ def test_attaching_by_name(hotwait):
     ("-c hotspots -k event-config=X true", "event-config"), ("-c hotspots -res x true", "resume"),
     ("-c hotspots -k sampling-interval=0.01 true", "from 0.05"), ("-c hotspots -r", "-result-dir"),
     ("-c hotspots -k enable-characterization-insights=true true", "insights true"),
+    ("-c hotspots -k enable-stack-collection=false true", "enable-stack-collection=false"),
+    ("-c hotspots -k stack-size=2048 true", "stack-size=2048"),
+    ("-c hotspots -target-duration-type long true", "-target-duration-type=long"),
+    ("-c hotspots -run-pass-thru=-v true", "-run-pass-thru"),
+    ("-finalize -search-dir a", "-search-dir"),
     ("-c hotspots -duration nan true", "-duration"), ("-c hotspots -format csv true", "-format"),
     ("-c hotspots -target-pid 1.5", "whole"), ("-c hotspots -R summary", "not both"),
     ("-R gprof-cc", "gprof-cc"), ("-R summary -format xml", "xml"), ("-R summary r1", "'r1'"),

@@ -1,6 +1,7 @@
 /* Runs each case that standard input names, and answers with its name. Exits with status 7. */
 #include "cases.h"
 #include <hotwait.h>
+#include <signal.h>
 
 WORK(first, 0.1)
 WORK(second, 0.1)
@@ -35,6 +36,30 @@ static void flood(void)
 	}
 }
 
+/* It takes about 2 MB of a result. */
+static void chatter(void)
+{
+	for (int i = 0; i < 5000000; i++) {
+		HOTWAIT_TASK("word");
+	}
+}
+
+static volatile long handlers_frame;
+
+static void note_frame(int number)
+{
+	handlers_frame = (long)__builtin_frame_address(0);
+}
+
+/* sigaltstack() would not show hotwait's, but a handler runs on it. */
+static void alt_stack(void)
+{
+	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_frame, .sa_flags = SA_ONSTACK},
+		  0);
+	raise(SIGUSR1);
+	puts(labs(handlers_frame - (long)__builtin_frame_address(0)) < 1 << 20 ? "none" : "some");
+}
+
 static void probe(void)
 {
 	HOTWAIT_TASK("probe");
@@ -44,8 +69,8 @@ static void probe(void)
 int main(void)
 {
 	static const struct named_case cases[] = {
-		CASE(first), CASE(second), CASE(third), CASE(ready), CASE(resume),
-		CASE(begin), CASE(end),	   CASE(flood), CASE(probe), {0}};
+		CASE(first), CASE(second), CASE(third), CASE(ready),   CASE(resume),	CASE(begin),
+		CASE(end),   CASE(flood),  CASE(probe), CASE(chatter), CASE(alt_stack), {0}};
 	for (char name[32]; scanf("%31s", name) == 1;) {
 		if (run_case(cases, name) != 0)
 			return 2;
