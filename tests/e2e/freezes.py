@@ -10,6 +10,8 @@ import threading
 import time
 from pathlib import Path
 
+from truth import SPAN_START
+
 NAP_S = 0.005
 FROZEN_S = 0.010  # The least tolerance of a test.
 LONGEST_QUEUE_S = 0.012  # A pause that comes while the watcher is queued counts as queueing.
@@ -54,7 +56,7 @@ class Watch:
             self.saw_freeze()
             began = time.monotonic()
             done = attempt()
-            matters = '{"name"' in done.stdout or not needs_spans
+            matters = SPAN_START in done.stdout or not needs_spans
             if not (matters and self.saw_freeze()) or self.wasted_s > MOST_WASTED_S:
                 return done
             self.wasted_s += time.monotonic() - began

@@ -8,6 +8,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 COLUMNS = ("wall_self", "elapsed", "thread_mean", "thread_dev", "cpu", "wait")
+SPAN_START = '{"name"'
 
 
 class Span(NamedTuple):
@@ -19,7 +20,7 @@ class Span(NamedTuple):
 
 
 def parse_spans(output):
-    return [Span(**json.loads(line)) for line in output.splitlines() if line.startswith('{"name"')]
+    return [Span(**json.loads(line)) for line in output.splitlines() if line.startswith(SPAN_START)]
 
 
 def tolerance(seconds):
