@@ -51,6 +51,8 @@ static const struct hw_option options[] = {
 	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",
 	 AT(record.naming.source_maps), .is_repeatable = true},
 	{"no-source", .help = "store no source text in the result", AT(record.naming.no_source)},
+	{"keep-arguments", .help = "store COMMAND as it is, without masking passwords and tokens",
+	 AT(record.keep_arguments)},
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };

@@ -13,6 +13,7 @@ struct hw_record_options {
 	const char *label;
 	const char *output; ///< NULL for the next hotwait-NNN.hw.
 	bool force, lock_stats;
+	bool keep_arguments; ///< Store the command without masking its secrets.
 	uint32_t rate_hz;
 	enum hw_engine_choice engine;
 	struct hw_naming_options naming;

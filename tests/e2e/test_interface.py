@@ -19,7 +19,7 @@ FILTERS = """-r= --function= --module= --thread= --process= --rank= --exclude-fu
 TABLES = f"{FILTERS} --format= -o= --group-by= --sort= --columns= --limit= --all"
 OPTIONS = {
     "record": """--pid= -o= --force -q --label= -F= --rate= --engine= --start-paused --resume-after=
-        --duration= --pause-scope= --lock-stats --no-source""",
+        --duration= --pause-scope= --lock-stats --no-source --keep-arguments""",
     "report": f"{TABLES} --file= --no-skid-correction --stacks --expand",
     "diff": f"{TABLES} --fail-above=",
     "open": "-r= --no-source",
