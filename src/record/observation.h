@@ -63,6 +63,7 @@ struct hw_observation {
 	union {
 		struct {
 			bool in_kernel;
+			bool is_thinned;    ///< Its stack was left out, to keep up.
 			uint32_t period_ns; ///< Of a timer's sample.
 		};
 		enum hw_switch_kind switch_kind;
@@ -70,12 +71,16 @@ struct hw_observation {
 			uint32_t tid;
 			uint32_t launch; ///< As the runtime numbers them; 0 for the parent's last.
 		} parent;
-		bool escaped;		///< At an exit: it runs on, where we may not look.
-		uint64_t reaped_cpu_ns; ///< With that of the children that it had reaped.
+		bool escaped; ///< At an exit: it runs on, where we may not look.
+		struct {
+			uint64_t reaped_cpu_ns; ///< With that of the children that it had reaped.
+			bool reaped_late;	///< It may have ended long before.
+		};
 		const char *name;
 		const struct hw_seen_mapping *mapping;
 		struct {
 			uint64_t since, count;
+			bool is_of_samples; ///< And of no other kind of record.
 		} loss;
 		struct {
 			uint64_t cpu_ns, delay_ns;

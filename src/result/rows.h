@@ -61,10 +61,11 @@ enum hw_event_kind {
 	HW_EVENT_EXIT = 1,
 	HW_EVENT_RENAME = 2,
 	HW_EVENT_EXEC = 3,
-	HW_EVENT_JOIN_BEGIN = 4, ///< Without `other` if that thread is not running.
-	HW_EVENT_JOIN_END = 5,	 ///< Without `other` if the join failed.
-	HW_EVENT_REAPED = 6,	 ///< The recorder saw the thread's process become a zombie.
-	HW_EVENT_ESCAPE = 7,	 ///< It ran on in a program that we may not profile.
+	HW_EVENT_JOIN_BEGIN = 4,  ///< Without `other` if that thread is not running.
+	HW_EVENT_JOIN_END = 5,	  ///< Without `other` if the join failed.
+	HW_EVENT_REAPED = 6,	  ///< The recorder saw the thread's process become a zombie.
+	HW_EVENT_ESCAPE = 7,	  ///< It ran on in a program that we may not profile.
+	HW_EVENT_REAPED_LATE = 8, ///< The recorder was away, and came back to find a zombie.
 };
 
 struct hw_event_row {
@@ -135,6 +136,7 @@ enum hw_sample_source {
 	HW_SOURCE_PAUSED = 1, ///< It was not unwound.
 	HW_SOURCE_TIMER = 2,
 	HW_SOURCE_KERNEL_TIMER = 3, ///< Beside perf events, for a tick that they drop.
+	HW_SOURCE_THINNED = 4,	    ///< Of perf events, but its stack was left out to keep up.
 };
 
 struct hw_sample_row {
