@@ -1,5 +1,6 @@
 /** @file Allocation that cannot fail (out of memory ends the tool), and scope guards. */
 #pragma once
+#include <errno.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -24,6 +25,39 @@
 		(pointer) = NULL;                       \
 		moved_;                                 \
 	})
+
+/** For a program that has duties left when memory runs out. Any thread may call these. */
+struct hw_memory_guard {
+	/** If it returns, the tool ends as it does without a guard. It may be called again within.
+	 */
+	void (*last_resort)(void);
+	/** Where a limit kills rather than refuses: whether so many more bytes are safe to take. */
+	bool (*admits)(size_t size);
+};
+
+/** `guard` is borrowed, or NULL for none. */
+void hw_guard_memory(const struct hw_memory_guard *guard);
+_Noreturn void hw_out_of_memory(void);
+/** Before filling memory that did not come from the functions below. */
+void hw_admit_memory(size_t size);
+
+/**
+ * For a library's call that yields NULL or false both for bad input and for lack of memory. The
+ * latter ends the tool, so that it never passes for the former.
+ */
+#define hw_given_memory(call)                   \
+	({                                      \
+		errno = 0;                      \
+		__auto_type given_ = (call);    \
+		if (!given_ && errno == ENOMEM) \
+			hw_out_of_memory();     \
+		given_;                         \
+	})
+
+/** The lower of `ulimit -v` and `ulimit -d`, in bytes; or SIZE_MAX. */
+size_t hw_memory_limit(void);
+/** Under such a limit, keeps malloc and the stack from wasting it. Call it before threads start. */
+void hw_fit_memory_limit(void);
 
 /** Zeroed memory, never NULL. */
 void *hw_calloc(size_t count, size_t size) __attribute__((returns_nonnull));

@@ -116,6 +116,8 @@ typedef HW_VEC(const char *) hw_texts;
 
 static inline void *hw_vec_grow(const void *items, size_t *capacity, size_t wanted, size_t size)
 {
-	*capacity = HW_MAX(wanted, *capacity + *capacity / 2 + 8);
-	return hw_realloc((void *)items, *capacity, size);
+	size_t more = HW_MAX(wanted, *capacity + *capacity / 2 + 8);
+	void *grown = hw_realloc((void *)items, more, size);
+	*capacity = more; // Only now: a guard's last resort may yet use the vector.
+	return grown;
 }

@@ -25,10 +25,13 @@ static _Thread_local bool has_core;
 
 static size_t usable_cores(void)
 {
+	enum { LIMIT_PER_THREAD = 256 << 20 }; // All of its stack counts, used or not.
+	size_t affordable = 1 + hw_memory_limit() / LIMIT_PER_THREAD;
+	size_t most = HW_MIN(affordable, MOST_THREADS);
 	cpu_set_t allowed;
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		return MOST_THREADS;
-	return HW_MIN((size_t)CPU_COUNT(&allowed), MOST_THREADS);
+		return most;
+	return HW_MIN((size_t)CPU_COUNT(&allowed), most);
 }
 
 static void *help(void *context);

@@ -198,6 +198,12 @@ bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_se
 static void warn_of_damage(struct hw_modules *modules, uint32_t id)
 {
 	const struct hw_image *image = modules->open.at[id].image;
+	if (image && hw_image_lacked_memory(image))
+		hw_result_warn(
+			modules->result,
+			"There was too little memory for the unwind table of %s, so stacks that "
+			"pass through it may be cut or wrong.",
+			hw_result_text(modules->result, modules->result->modules.at[id].path));
 	if (image && hw_image_has_damaged_table(image))
 		hw_result_warn(
 			modules->result,

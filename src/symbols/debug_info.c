@@ -79,6 +79,13 @@ void hw_debug_info_destroy(struct hw_debug_info *info)
 static void report_damage(struct hw_debug_info *info, const struct hw_unit *unit)
 {
 	struct hw_dwarf_file *files[] = {info->file, info->file->shared, unit ? unit->file : NULL};
+	// These refer to each other, so what one lacks looks like damage in the rest.
+	for (size_t i = 0; i < HW_COUNT(files); i++) {
+		if (!files[i] || !hw_dwarf_file_lacked_memory(files[i]))
+			continue;
+		hw_warn_of_no_room(info->search->warnings, files[i]->elf->path);
+		return;
+	}
 	for (size_t i = 0; i < HW_COUNT(files); i++) {
 		if (!files[i] || !files[i]->damaged)
 			continue;

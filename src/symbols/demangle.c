@@ -113,8 +113,9 @@ void hw_add_short_name(hw_buffer *out, const char *name)
 
 static bool demangle_rust(const char *stem, struct hw_names *ret)
 {
-	HW_AUTO_FREE char *name = rust_demangle(stem, DMGL_NO_OPTS);
-	HW_AUTO_FREE char *full_name = name ? rust_demangle(stem, DMGL_VERBOSE) : NULL;
+	HW_AUTO_FREE char *name = hw_given_memory(rust_demangle(stem, DMGL_NO_OPTS));
+	HW_AUTO_FREE char *full_name =
+		name ? hw_given_memory(rust_demangle(stem, DMGL_VERBOSE)) : NULL;
 	if (!full_name)
 		return false;
 	hw_buffer_add_text(&ret->name, name);
@@ -129,8 +130,9 @@ static bool demangle_cxx(const char *stem, struct hw_names *ret)
 	HW_AUTO_FREE char *mangled = hw_format("%.*s", (int)(suffix - stem), stem);
 	// libiberty's own guard for the stack refuses 1 KiB, which real templates exceed.
 	int options = DMGL_ANSI | (suffix - stem < MAX_SYMBOL_SIZE ? DMGL_NO_RECURSE_LIMIT : 0);
-	HW_AUTO_FREE char *name = cplus_demangle_v3(mangled, options);
-	HW_AUTO_FREE char *full_name = cplus_demangle_v3(mangled, options | DMGL_PARAMS);
+	HW_AUTO_FREE char *name = hw_given_memory(cplus_demangle_v3(mangled, options));
+	HW_AUTO_FREE char *full_name =
+		hw_given_memory(cplus_demangle_v3(mangled, options | DMGL_PARAMS));
 	if (!name || !full_name)
 		return false;
 	// A thunk's name keeps the parameters of its target.

@@ -73,7 +73,7 @@ static struct hw_unit *find_in_packages(struct hw_split_files *split, uint64_t d
 }
 
 static struct hw_unit *find_in_dwo(struct hw_split_files *split, struct hw_elf *elf,
-				   uint64_t dwo_id)
+				   uint64_t dwo_id, bool *lacked_memory)
 {
 	struct hw_dwarf_file *file = hw_dwarf_file_create(elf, true);
 	// There may be more such files than we may hold descriptors.
@@ -89,6 +89,7 @@ static struct hw_unit *find_in_dwo(struct hw_split_files *split, struct hw_elf *
 			return unit;
 		}
 	}
+	*lacked_memory = hw_dwarf_file_lacked_memory(file);
 	destroy_file(file);
 	return NULL;
 }
@@ -101,14 +102,25 @@ static struct hw_unit *find_unit(struct hw_split_files *split, const struct hw_d
 	struct hw_unit *unit = find_in_packages(split, skeleton->dwo_id);
 	if (unit)
 		return unit;
+	for (size_t i = 0; i < split->package_count; i++) {
+		if (hw_dwarf_file_lacked_memory(split->files.at[i])) {
+			hw_warn_of_no_room(search->warnings, split->files.at[i]->elf->path);
+			return NULL;
+		}
+	}
 	const char *refused = split->package_count ? split->files.at[0]->elf->path : NULL;
 	const char *compile_dir = hw_die_text(&skeleton->root, HW_AT_COMP_DIR);
 	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	hw_list_dwo_paths(search, compile_dir ? compile_dir : "", name, &paths);
 	hw_vec_each(path, &paths) {
 		struct hw_elf *elf = hw_open_debug_file(search, *path);
-		if (elf && (unit = find_in_dwo(split, elf, skeleton->dwo_id)))
+		bool lacked_memory = false;
+		if (elf && (unit = find_in_dwo(split, elf, skeleton->dwo_id, &lacked_memory)))
 			return unit;
+		if (lacked_memory) {
+			hw_warn_of_no_room(search->warnings, *path);
+			return NULL;
+		}
 		if (elf)
 			refused = *path;
 	}

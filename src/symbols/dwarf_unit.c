@@ -34,6 +34,14 @@ struct hw_dwarf_file *hw_dwarf_file_create(struct hw_elf *elf, bool is_split)
 	return file;
 }
 
+bool hw_dwarf_file_lacked_memory(const struct hw_dwarf_file *file)
+{
+	for (size_t i = 0; i < HW_COUNT(file->sections); i++)
+		if (file->sections[i].lacked_memory)
+			return true;
+	return false;
+}
+
 void hw_dwarf_file_destroy(struct hw_dwarf_file *file)
 {
 	for (size_t i = 0; i < HW_COUNT(file->sections); i++)

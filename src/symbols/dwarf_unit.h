@@ -119,6 +119,8 @@ struct hw_unit {
 /** With `is_split`, reads the sections named `.dwo`. */
 struct hw_dwarf_file *hw_dwarf_file_create(struct hw_elf *elf, bool is_split);
 void hw_dwarf_file_destroy(struct hw_dwarf_file *file);
+/** Whether some section had no room. `damaged` then proves nothing. */
+bool hw_dwarf_file_lacked_memory(const struct hw_dwarf_file *file);
 /** Reads a part of a section, and notes damage if it is missing. */
 struct hw_cursor hw_dwarf_file_read(struct hw_dwarf_file *file, enum hw_dwarf_section section,
 				    uint64_t offset, uint64_t size);

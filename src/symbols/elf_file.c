@@ -16,13 +16,14 @@ static void start_libelf(void)
 static void read_sections(struct hw_elf *elf)
 {
 	size_t count, names;
-	if (elf_getshdrnum(elf->handle, &count) || elf_getshdrstrndx(elf->handle, &names))
+	if (!hw_given_memory(elf_getshdrnum(elf->handle, &count) == 0 &&
+			     elf_getshdrstrndx(elf->handle, &names) == 0))
 		return;
 	for (size_t i = 0; i < count; i++) {
 		GElf_Shdr header;
-		if (!gelf_getshdr(elf_getscn(elf->handle, i), &header))
+		if (!hw_given_memory(gelf_getshdr(elf_getscn(elf->handle, i), &header)))
 			return;
-		const char *name = elf_strptr(elf->handle, names, header.sh_name);
+		const char *name = hw_elf_text(elf, names, header.sh_name);
 		hw_vec_push(&elf->sections, (struct hw_elf_section){name ? name : "", header});
 		if (header.sh_flags & SHF_EXECINSTR)
 			hw_spans_add(&elf->code, header.sh_addr, header.sh_addr + header.sh_size,
@@ -34,7 +35,7 @@ static void read_segments(struct hw_elf *elf)
 {
 	bool code_known = elf->code.count;
 	GElf_Phdr segment;
-	for (int i = 0; gelf_getphdr(elf->handle, i, &segment); i++) {
+	for (int i = 0; hw_given_memory(gelf_getphdr(elf->handle, i, &segment)); i++) {
 		hw_vec_push(&elf->segments, segment);
 		if (!code_known && segment.p_type == PT_LOAD && segment.p_flags & PF_X)
 			hw_spans_add(&elf->code, segment.p_vaddr, segment.p_vaddr + segment.p_memsz,
@@ -62,9 +63,9 @@ static void read_build_id(struct hw_elf *elf)
 			take_build_id(elf, hw_elf_data(elf, section));
 	hw_vec_each(segment, &elf->segments)
 		if (!elf->build_id[0] && segment->p_type == PT_NOTE)
-			take_build_id(elf,
-				      elf_getdata_rawchunk(elf->handle, (int64_t)segment->p_offset,
-							   segment->p_filesz, ELF_T_NHDR));
+			take_build_id(elf, hw_given_memory(elf_getdata_rawchunk(
+						   elf->handle, (int64_t)segment->p_offset,
+						   segment->p_filesz, ELF_T_NHDR)));
 }
 
 struct hw_error *hw_elf_create(int fd, const char *path, struct hw_elf **ret)
@@ -82,7 +83,7 @@ struct hw_error *hw_elf_create(int fd, const char *path, struct hw_elf **ret)
 	elf->path = hw_arena_strdup(&elf->arena, path);
 	elf->file_size = (uint64_t)status.st_size;
 	elf->modified = status.st_mtim;
-	elf->handle = elf_begin(fd, ELF_C_READ, NULL);
+	elf->handle = hw_given_memory(elf_begin(fd, ELF_C_READ, NULL));
 	GElf_Ehdr header;
 	if (!gelf_getehdr(elf->handle, &header))
 		return hw_error_new("%s is not an ELF file", path);
@@ -164,8 +165,13 @@ Elf_Data *hw_elf_data(const struct hw_elf *elf, const struct hw_elf_section *sec
 	if (!section)
 		return NULL;
 	Elf_Scn *handle = elf_getscn(elf->handle, (size_t)(section - elf->sections.at));
-	Elf_Data *data = elf_getdata(handle, NULL);
+	Elf_Data *data = hw_given_memory(elf_getdata(handle, NULL));
 	return data && data->d_buf ? data : NULL;
+}
+
+const char *hw_elf_text(const struct hw_elf *elf, size_t section, size_t offset)
+{
+	return hw_given_memory(elf_strptr(elf->handle, section, offset));
 }
 
 const struct hw_elf_section *hw_elf_linked(const struct hw_elf *elf,

@@ -48,6 +48,8 @@ const struct hw_elf_section *hw_elf_section(const struct hw_elf *elf, const char
 const struct hw_elf_section *hw_elf_section_of_type(const struct hw_elf *elf, uint32_t type);
 /** A section's contents, which the file owns; NULL if `section` is NULL or cannot be read. */
 Elf_Data *hw_elf_data(const struct hw_elf *elf, const struct hw_elf_section *section);
+/** From the string table with that number; NULL if it is not there. */
+const char *hw_elf_text(const struct hw_elf *elf, size_t section, size_t offset);
 /** The section that `section` links to, or NULL. */
 const struct hw_elf_section *hw_elf_linked(const struct hw_elf *elf,
 					   const struct hw_elf_section *section);

@@ -37,10 +37,11 @@ struct hw_error *hw_decoder_create(struct hw_decoder **ret)
 {
 	struct hw_decoder *decoder = hw_new(struct hw_decoder);
 	cs_err err = hw_arch_open_disassembler(&decoder->handle);
-	if (err || !(decoder->decoded = cs_malloc(decoder->handle))) {
+	if (err == CS_ERR_MEM || (!err && !(decoder->decoded = cs_malloc(decoder->handle))))
+		hw_out_of_memory();
+	if (err) {
 		hw_decoder_destroy(decoder);
-		return hw_error_new("starting the disassembler: %s",
-				    cs_strerror(err ? err : CS_ERR_MEM));
+		return hw_error_new("starting the disassembler: %s", cs_strerror(err));
 	}
 	*ret = decoder;
 	return NULL;

@@ -18,9 +18,12 @@ static bool decompress(const Elf_Data *data, int fd)
 		stream.avail_out = BLOCK_SIZE;
 		status = lzma_code(&stream, LZMA_FINISH);
 		size_t size = BLOCK_SIZE - stream.avail_out;
-		if (write(fd, block, size) != (ssize_t)size)
+		hw_admit_memory(size);
+		if (!hw_given_memory(write(fd, block, size) == (ssize_t)size))
 			return false;
 	}
+	if (status == LZMA_MEM_ERROR)
+		hw_out_of_memory();
 	return status == LZMA_STREAM_END;
 }
 

@@ -33,7 +33,7 @@ static const char *target_name(const struct hw_elf *elf, const struct hw_symtab 
 	int index = (int)GELF_R_SYM(relocation->r_info);
 	if (!index || !gelf_getsym(hw_elf_data(elf, symbols), index, &symbol))
 		return NULL;
-	return elf_strptr(elf->handle, symbols->header.sh_link, symbol.st_name);
+	return hw_elf_text(elf, symbols->header.sh_link, symbol.st_name);
 }
 
 static void read_relocations(struct hw_plt *plt, const struct hw_elf *elf,

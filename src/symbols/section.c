@@ -3,6 +3,7 @@
 #include <endian.h>
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #ifndef ELFCOMPRESS_ZSTD
 #define ELFCOMPRESS_ZSTD 2
@@ -93,8 +94,10 @@ static bool read_blocks(struct hw_section *section, uint64_t start, uint64_t end
 		section->block_read = hw_new_array(bool, section->size / BLOCK_SIZE + 1);
 	for (uint64_t at = start - start % BLOCK_SIZE; at < end; at += BLOCK_SIZE) {
 		bool *read = &section->block_read[at / BLOCK_SIZE];
-		if (!*read &&
-		    !hw_elf_read(section->elf, section->file_offset + at,
+		if (*read)
+			continue;
+		hw_admit_memory(BLOCK_SIZE);
+		if (!hw_elf_read(section->elf, section->file_offset + at,
 				 HW_MIN(section->size - at, BLOCK_SIZE), section->bytes + at))
 			return false;
 		*read = true;
@@ -107,7 +110,8 @@ static struct hw_inflater *create_inflater(uint32_t compression)
 	struct hw_inflater *inflater = hw_new(struct hw_inflater);
 	if (compression == ELFCOMPRESS_ZSTD) {
 		inflater->zstd = ZSTD_createDStream();
-		inflater->failed = !inflater->zstd;
+		if (!inflater->zstd)
+			hw_out_of_memory();
 	} else {
 		isal_inflate_init(&inflater->zlib);
 		inflater->zlib.crc_flag = ISAL_ZLIB;
@@ -127,7 +131,14 @@ static bool step_zlib(struct inflate_state *zlib, ZSTD_inBuffer *in, ZSTD_outBuf
 	return status == ISAL_DECOMP_OK;
 }
 
-/** Decompresses up to one more block. False on damage. */
+static bool step_zstd(struct hw_section *section, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+	size_t status = ZSTD_decompressStream(section->inflater->zstd, out, in);
+	section->lacked_memory = ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation;
+	return !ZSTD_isError(status);
+}
+
+/** Decompresses up to one more block. False if it cannot. */
 static bool inflate_more(struct hw_section *section)
 {
 	struct hw_inflater *inflater = section->inflater;
@@ -142,8 +153,8 @@ static bool inflate_more(struct hw_section *section)
 	ZSTD_outBuffer out = {section->bytes + inflater->done,
 			      HW_MIN(section->size - inflater->done, OUTPUT_STEP), 0};
 	size_t consumed = in->pos;
-	if (inflater->zstd ? ZSTD_isError(ZSTD_decompressStream(inflater->zstd, &out, in))
-			   : !step_zlib(&inflater->zlib, in, &out))
+	hw_admit_memory(out.size);
+	if (inflater->zstd ? !step_zstd(section, in, &out) : !step_zlib(&inflater->zlib, in, &out))
 		return false;
 	inflater->done += out.pos;
 	return out.pos || in->pos > consumed;
@@ -170,7 +181,9 @@ struct hw_cursor hw_section_read(struct hw_section *section, uint64_t offset, ui
 		return missing;
 	size = HW_MIN(size, section->size - offset);
 	// Untouched pages cost nothing. The size is the file's claim, so a refusal is not fatal.
-	if (!section->bytes && !(section->bytes = malloc(section->size)))
+	if (!section->bytes && !section->lacked_memory)
+		section->lacked_memory = !(section->bytes = malloc(section->size));
+	if (!section->bytes)
 		return missing;
 	bool read = section->compression ? inflate_to(section, offset + size)
 					 : read_blocks(section, offset, offset + size);

@@ -11,6 +11,7 @@ struct hw_section {
 	uint64_t size;			///< Once decompressed.
 	uint64_t file_offset, file_end; ///< What is left to decompress, or the whole plain section.
 	uint32_t compression;		///< An ELFCOMPRESS_ value, or 0.
+	bool lacked_memory;		///< So it reads as missing, though it may be sound.
 	uint8_t *bytes;
 	bool *block_read;	      ///< If plain.
 	struct hw_inflater *inflater; ///< If compressed.

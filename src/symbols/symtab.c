@@ -47,7 +47,7 @@ bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t 
 		if (!is_file &&
 		    !(symtab->holds_variables ? is_variable(&symbol) : is_code(elf, &symbol)))
 			continue;
-		const char *name = elf_strptr(elf->handle, section->header.sh_link, symbol.st_name);
+		const char *name = hw_elf_text(elf, section->header.sh_link, symbol.st_name);
 		if (is_file) {
 			// GNU ld lists the symbols that it made local after a file with no name.
 			file = name && name[0] ? (uint32_t)symtab->files.count : HW_NONE;

@@ -11,6 +11,14 @@ void hw_warnings_add(struct hw_warnings *warnings, const char *format, ...)
 		hw_vec_push(&warnings->texts, hw_interned(&warnings->seen, id));
 }
 
+void hw_warn_of_no_room(struct hw_warnings *warnings, const char *debug_path)
+{
+	hw_warnings_add(warnings,
+			"There was too little memory for the debug data in %s, so some lines and "
+			"inlined functions are missing.",
+			debug_path);
+}
+
 void hw_warnings_deinit(struct hw_warnings *warnings)
 {
 	hw_vec_deinit(&warnings->texts);

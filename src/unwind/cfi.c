@@ -99,6 +99,7 @@ static struct hw_go_section find_for_go(const void *elf, const char *name)
 
 void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
 {
+	errno = 0;
 	*cfi = (struct hw_cfi){
 		.elf = elf,
 		.eh_frame = dwarf_getcfi_elf(elf),
@@ -107,6 +108,7 @@ void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
 			find_section(elf, ".debug_frame") || find_section(elf, ".zdebug_frame"),
 	};
 	hw_go_table_init(&cfi->go, find_for_go, elf);
+	cfi->lacked_memory = errno == ENOMEM;
 }
 
 void hw_cfi_deinit(struct hw_cfi *cfi)
@@ -117,14 +119,22 @@ void hw_cfi_deinit(struct hw_cfi *cfi)
 	hw_interner_deinit(&cfi->expressions);
 }
 
+/** Only errno, which the caller has cleared, tells why libelf or libdw gave nothing. */
+static void note_unusable(struct hw_cfi *cfi, bool may_be_damaged)
+{
+	cfi->lacked_memory |= errno == ENOMEM;
+	cfi->is_damaged |= may_be_damaged && !cfi->lacked_memory;
+}
+
 static void check_eh_frame(struct hw_cfi *cfi)
 {
 	struct eh_frame found = {0};
+	errno = 0;
 	bool is_there = find_eh_frame(cfi->elf, &found);
 	if (!cfi->eh_frame) { // libdw itself refuses a table whose index it cannot read.
-		cfi->is_damaged |= found.table.size > 0;
+		note_unusable(cfi, found.table.size > 0);
 	} else if (!is_there || !hw_cfi_is_safe(&found.table, &found.header, found.is_unbounded)) {
-		cfi->is_damaged = true;
+		note_unusable(cfi, true);
 		dwarf_cfi_end(hw_move(cfi->eh_frame));
 	}
 }
@@ -137,15 +147,25 @@ static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
 	return cfi->eh_frame;
 }
 
+__attribute__((noreturn)) static void run_out_of_memory(void)
+{
+	hw_out_of_memory();
+}
+
 static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
 {
 	if (cfi->debug_frame_unread) {
 		cfi->debug_frame_unread = false;
+		errno = 0;
 		struct hw_frame_table table = hw_cfi_debug_frame(cfi->elf);
-		if (hw_cfi_is_safe(&table, &(struct hw_frame_table){0}, false))
+		bool is_safe = hw_cfi_is_safe(&table, &(struct hw_frame_table){0}, false);
+		// libdw might read a table that we could not, and so have not checked.
+		if (is_safe && (table.size || errno != ENOMEM))
 			cfi->dwarf = dwarf_begin_elf(cfi->elf, DWARF_C_READ, NULL);
+		if (cfi->dwarf) // Its own handler would call exit.
+			dwarf_new_oom_handler(cfi->dwarf, run_out_of_memory);
 		else
-			cfi->is_damaged = true;
+			note_unusable(cfi, !is_safe);
 	}
 	return cfi->dwarf ? dwarf_getcfi(cfi->dwarf) : NULL;
 }
@@ -222,7 +242,7 @@ static bool translate_reg(struct hw_cfi *cfi, Dwarf_Frame *frame, int column, ui
 	Dwarf_Op storage[3];
 	Dwarf_Op *ops;
 	size_t count;
-	if (dwarf_frame_register(frame, column, storage, &ops, &count) != 0)
+	if (!hw_given_memory(dwarf_frame_register(frame, column, storage, &ops, &count) == 0))
 		return false;
 	if (count == 0) {
 		if (reg == HW_REG_PC && ops)
@@ -247,7 +267,7 @@ static void translate_frame(struct hw_cfi *cfi, Dwarf_Frame *frame, struct hw_ru
 	Dwarf_Op *ops;
 	size_t count;
 	if (return_column < 0 || !translate_reg(cfi, frame, return_column, HW_REG_PC, rule) ||
-	    dwarf_frame_cfa(frame, &ops, &count) != 0 ||
+	    !hw_given_memory(dwarf_frame_cfa(frame, &ops, &count) == 0) ||
 	    !translate_place(cfi, ops, count, true, &rule->cfa))
 		return;
 	for (int reg = 0; reg < HW_REG_PC; reg++)
@@ -272,14 +292,19 @@ static bool find_go_rule(const struct hw_go_table *table, uint64_t elf_addr, str
 	return ret->follows_call = ret->kind != HW_RULE_NONE;
 }
 
+static bool find_frame(Dwarf_CFI *table, uint64_t elf_addr, Dwarf_Frame **ret)
+{
+	return hw_given_memory(dwarf_cfi_addrframe(table, elf_addr, ret) == 0);
+}
+
 void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret)
 {
 	*ret = (struct hw_rule){0};
 	if (find_go_rule(&cfi->go, elf_addr, ret))
 		return;
 	Dwarf_Frame *frame = NULL;
-	if (dwarf_cfi_addrframe(eh_frame(cfi), elf_addr, &frame) != 0 &&
-	    dwarf_cfi_addrframe(debug_frame(cfi), elf_addr, &frame) != 0)
+	if (!find_frame(eh_frame(cfi), elf_addr, &frame) &&
+	    !find_frame(debug_frame(cfi), elf_addr, &frame))
 		return;
 	translate_frame(cfi, frame, ret);
 	free(frame);

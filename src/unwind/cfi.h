@@ -13,6 +13,7 @@ struct hw_cfi {
 	bool eh_frame_unchecked;
 	bool debug_frame_unread; ///< Opening it reads all debug data, so that waits for a need.
 	bool is_damaged;	 ///< A table was needed, and refused.
+	bool lacked_memory;	 ///< A table could not be loaded, and so not be judged.
 	Dwarf *dwarf;
 	struct hw_go_table go;		///< It knows where Go's stacks end, and outlasts stripping.
 	struct hw_interner expressions; ///< Arrays of struct hw_operation.

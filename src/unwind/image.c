@@ -7,8 +7,8 @@
 static void read_build_id(struct hw_image *image)
 {
 	const void *bytes;
-	ssize_t size = dwelf_elf_gnu_build_id(image->elf, &bytes);
-	if (size > 0)
+	ssize_t size;
+	if (hw_given_memory((size = dwelf_elf_gnu_build_id(image->elf, &bytes)) > 0))
 		hw_put_hex(image->build_id, bytes, HW_MIN((size_t)size, HW_MAX_BUILD_ID_SIZE));
 }
 
@@ -23,7 +23,8 @@ static struct hw_error *read_headers(struct hw_image *image)
 	image->entry = header.e_entry;
 
 	GElf_Phdr segment;
-	for (int i = 0; i < header.e_phnum && gelf_getphdr(image->elf, i, &segment); i++) {
+	for (int i = 0;
+	     i < header.e_phnum && hw_given_memory(gelf_getphdr(image->elf, i, &segment)); i++) {
 		if (segment.p_type == PT_LOAD && segment.p_flags & PF_W) {
 			image->data_start = image->data_end ? image->data_start : segment.p_vaddr;
 			image->data_end = segment.p_vaddr + segment.p_memsz;
@@ -44,7 +45,7 @@ struct hw_error *hw_image_create(int fd, struct hw_image **ret)
 	struct hw_image *image = hw_new(struct hw_image);
 	image->fd = fd;
 	// Not mapped: a file that is truncated during the run would raise SIGBUS.
-	image->elf = elf_begin(fd, ELF_C_READ, NULL);
+	image->elf = hw_given_memory(elf_begin(fd, ELF_C_READ, NULL));
 	struct hw_error *err = read_headers(image);
 	if (err) {
 		hw_image_destroy(image);
@@ -76,6 +77,11 @@ const char *hw_image_build_id(const struct hw_image *image)
 bool hw_image_has_damaged_table(const struct hw_image *image)
 {
 	return image->cfi.is_damaged;
+}
+
+bool hw_image_lacked_memory(const struct hw_image *image)
+{
+	return image->cfi.lacked_memory;
 }
 
 bool hw_image_has_data(const struct hw_image *image, uint64_t elf_addr)

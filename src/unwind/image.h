@@ -16,6 +16,8 @@ const char *hw_image_build_id(const struct hw_image *image);
 
 /** Whether a walk has had to do without one of its unwind tables. */
 bool hw_image_has_damaged_table(const struct hw_image *image);
+/** Likewise, but the table may be sound: there was no room for it. */
+bool hw_image_lacked_memory(const struct hw_image *image);
 
 bool hw_image_has_data(const struct hw_image *image, uint64_t elf_addr);
 

@@ -18,7 +18,7 @@ static void read_symbols(struct hw_linkage *linkage, Elf *elf, Elf_Data *data, s
 {
 	GElf_Sym symbol;
 	for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
-		const char *name = elf_strptr(elf, strings, symbol.st_name);
+		const char *name = hw_given_memory(elf_strptr(elf, strings, symbol.st_name));
 		uint32_t name_id = hw_intern(&linkage->names, name ? name : "");
 		hw_vec_push(name_ids, name_id);
 		if (symbol.st_shndx == SHN_UNDEF)
@@ -52,12 +52,13 @@ static void load(struct hw_linkage *linkage, Elf *elf)
 	GElf_Shdr header;
 	for (Elf_Scn *section = NULL; !name_ids.count && (section = elf_nextscn(elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNSYM)
-			read_symbols(linkage, elf, elf_getdata(section, NULL), header.sh_link,
-				     &name_ids);
+			read_symbols(linkage, elf, hw_given_memory(elf_getdata(section, NULL)),
+				     header.sh_link, &name_ids);
 	for (Elf_Scn *section = NULL; name_ids.count && (section = elf_nextscn(elf, section));)
 		if (gelf_getshdr(section, &header) && header.sh_type == SHT_RELA &&
 		    header.sh_flags & SHF_ALLOC)
-			read_relocations(linkage, elf_getdata(section, NULL), &name_ids);
+			read_relocations(linkage, hw_given_memory(elf_getdata(section, NULL)),
+					 &name_ids);
 }
 
 const char *hw_linkage_import(struct hw_linkage *linkage, Elf *elf, uint64_t elf_addr)
