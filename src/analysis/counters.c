@@ -70,6 +70,7 @@ const struct hw_view hw_counters_view = {
 	.tie_breaker = HW_COLUMN_DOMAIN,
 	.refused_keys =
 		1U << HW_BY_LOCK | 1U << HW_BY_REGION | 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
+	.needs = HW_DROPPED_TASKS,
 	.when_empty = "The program set no counter. Set them with hotwait.h or with ITT.",
 	.fill = fill,
 };

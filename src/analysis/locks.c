@@ -180,6 +180,7 @@ const struct hw_view hw_locks_view = {
 	.refused_keys = 1U << HW_BY_REGION,
 	.own_keys = 1U << HW_BY_LOCK,
 	.has_holders = true,
+	.needs = HW_DROPPED_LOCKS,
 	.when_empty = "No thread waited for a lock.",
 	.fill = fill,
 };

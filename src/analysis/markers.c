@@ -36,6 +36,7 @@ const struct hw_view hw_markers_view = {
 	.tie_breaker = HW_COLUMN_NAME,
 	.refused_keys =
 		1U << HW_BY_LOCK | 1U << HW_BY_REGION | 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
+	.needs = HW_DROPPED_TASKS,
 	.when_empty = "Nothing was marked. Add marks with hotwait.h, with ITT, or with `hotwait "
 		      "control mark NAME`.",
 	.fill = fill,

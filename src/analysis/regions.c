@@ -83,6 +83,7 @@ const struct hw_view hw_regions_view = {
 	.tie_breaker = HW_COLUMN_TOTAL,
 	.refused_keys = 1U << HW_BY_LOCK | 1U << HW_BY_FUNCTION | 1U << HW_BY_MODULE,
 	.own_keys = 1U << HW_BY_REGION,
+	.needs = HW_DROPPED_LOCKS | HW_DROPPED_TASKS,
 	.when_empty =
 		"The program has no OpenMP region, barrier or batch of threads, and marked no "
 		"frame with hotwait.h or ITT.",

@@ -45,6 +45,7 @@ struct hw_view {
 	unsigned own_keys;			///< Group keys that its rows are split by already.
 	bool is_tree, ignores_stacks, needs_function, needs_tasks, has_holders;
 	const char *when_empty;
+	unsigned needs; ///< Bits of hw_dropped. Without those events, being empty proves nothing.
 	void (*fill)(const struct hw_query *query, struct hw_table *table);
 };
 

@@ -2,6 +2,7 @@
 #include "analysis/suggest.h"
 #include "html/builder.h"
 #include "report/run.h"
+#include "result/dropped.h"
 
 static void add_facts(struct hw_builder *builder)
 {
@@ -14,7 +15,8 @@ static void add_facts(struct hw_builder *builder)
 		"run", HW_FIELDS({"command", HW_TEXT}, {"label", HW_TEXT}, {"started", HW_TEXT},
 				 {"host", HW_TEXT}, {"outcome", HW_TEXT}, {"sampling", HW_TEXT},
 				 {"report", HW_TEXT}, {"cpus", HW_KEY}, {"elapsed", HW_KEY},
-				 {"period", HW_KEY}, {"bin", HW_KEY}, {"hasSource", HW_KEY}));
+				 {"period", HW_KEY}, {"bin", HW_KEY}, {"hasSource", HW_KEY},
+				 {"lacksLocks", HW_KEY}));
 	hw_sheet_add(&sheet, hw_text(builder, hw_result_fact_text(result, HW_FACT_COMMAND)),
 		     hw_text(builder, hw_result_fact_text(result, HW_FACT_LABEL)),
 		     hw_text(builder, hw_start_in_local_time(result).text),
@@ -23,7 +25,7 @@ static void add_facts(struct hw_builder *builder)
 		     hw_text(builder, hw_suggest(builder->query, "summary", HW_NONE, &arena)),
 		     (double)hw_result_number(result, HW_FACT_CPUS), (double)profile->elapsed_ns,
 		     (double)profile->period_ns, builder->book.widest_bin_ns,
-		     !builder->options.no_source);
+		     !builder->options.no_source, hw_has_dropped(result, HW_DROPPED_LOCKS));
 	hw_book_take(&builder->book, &sheet);
 }
 

@@ -1,5 +1,7 @@
 #include "profile/merge.h"
 
+#include "result/dropped.h"
+
 #include <math.h>
 
 void hw_merger_init(struct hw_merger *merger, struct hw_job *job)
@@ -197,6 +199,7 @@ static void merge_trust(struct hw_merger *merger, uint32_t number)
 	job->lost += rank->lost;
 	job->result.lacks_tasks |= rank->result.lacks_tasks;
 	job->result.truncated |= rank->result.truncated;
+	hw_inherit_dropped(&job->result, &rank->result);
 	merger->complete_samples += rank->complete_stacks * (double)rank->sample_count;
 	hw_vec_each(fact, &rank->result.facts) {
 		if (fact->key != HW_FACT_WARNING)

@@ -8,6 +8,7 @@
 #include "report/report.h"
 #include "report/run.h"
 #include "report/summary_locks.h"
+#include "result/dropped.h"
 
 enum { USUAL_FUNCTIONS = 10, MOST_FINDINGS = 4, BAR_WIDTH = 12, MOST_COUNTS = 6 };
 
@@ -64,7 +65,8 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 	}
 	if (company->queued_ns > row->self.wall_ns / 2)
 		return hw_strdup("queued for a CPU");
-	if (hw_is_off_the_path(row))
+	if (hw_is_off_the_path(row) &&
+	    !hw_has_dropped(&selection->profile->result, HW_DROPPED_LOCKS | HW_DROPPED_TASKS))
 		return hw_strdup("nothing waited for it");
 	if (!summary->is_parallel)
 		return hw_strdup("");

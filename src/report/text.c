@@ -4,6 +4,7 @@
 #include "report/grid.h"
 #include "report/report.h"
 #include "report/run.h"
+#include "result/dropped.h"
 
 enum { USUAL_ROWS = 25, USUAL_TREE_ROWS = 60 };
 
@@ -298,8 +299,11 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 	choose_rows(report, &shown);
 	print_sections(report, &shown, terminal);
 	bool has_only_minor_rows = !shown.count && table->rows.count && table->rows.at[0].is_minor;
-	if ((!table->rows.count || has_only_minor_rows) &&
-	    hw_filters_select_all(report->query->selection->filters))
+	bool is_empty = !table->rows.count || has_only_minor_rows;
+	if (is_empty && hw_has_dropped(&profile->result, report->view->needs))
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
+				 "Not known: hotwait dropped these events for lack of memory.");
+	else if (is_empty && hw_filters_select_all(report->query->selection->filters))
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s",
 				 report->view->when_empty ? report->view->when_empty
 							  : "Nothing was recorded.");

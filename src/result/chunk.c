@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 enum { BYTES_PER_STRING = 32 };
 
@@ -150,8 +151,10 @@ bool hw_chunk_decode(struct hw_chunk *chunk, const struct hw_chunk_header *heade
 	    ZSTD_getFrameContentSize(packed, header->packed_size) != header->size)
 		return false;
 	chunk->bytes = hw_realloc(NULL, header->size, 1);
-	if (ZSTD_decompress(chunk->bytes, header->size, packed, header->packed_size) !=
-	    header->size)
+	size_t size = ZSTD_decompress(chunk->bytes, header->size, packed, header->packed_size);
+	if (ZSTD_getErrorCode(size) == ZSTD_error_memory_allocation)
+		hw_out_of_memory();
+	if (size != header->size)
 		return false;
 	struct decoder decoder = {chunk, budget, wanted};
 	for (struct hw_cursor bytes = hw_cursor_over(chunk->bytes, header->size);

@@ -1,6 +1,7 @@
 /** @file Reads a result file, a chunk on each core. */
 #include "base/workers.h"
 #include "result/chunk.h"
+#include "result/dropped.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -25,6 +26,7 @@ struct reader {
 	struct hw_read_budget budget;
 	_Atomic uint64_t wanted; ///< A bit for each table.
 	_Atomic bool is_damaged;
+	uint64_t dropped; ///< Bits of hw_dropped.
 };
 
 /** Returns whether it came to the mark that ends a whole file. */
@@ -72,8 +74,11 @@ static void append_chunk(void *context, size_t index, void *decoded)
 	HW_AUTO_FREE struct hw_chunk *chunk = decoded;
 	if (!chunk || (!reader->is_damaged && !hw_chunk_append(chunk, result)))
 		reader->is_damaged = true;
+	if (!reader->is_damaged && chunk)
+		reader->dropped |= hw_result_number(&chunk->rows, HW_FACT_DROPPED);
 	if (chunk)
 		hw_chunk_deinit(chunk);
+	hw_discard_partial_rows(result, reader->dropped);
 	result->lacks_tasks |=
 		reader->extent == HW_READ_FEW_TASKS && result->steps.count > MANY_STEPS;
 	if (result->lacks_tasks) {
@@ -119,6 +124,7 @@ static struct hw_error *read_file(struct reader *reader, const char *path)
 		return hw_error_new("%s is damaged, or ends before anything was recorded; "
 				    "record again",
 				    path);
+	hw_warn_of_dropped(reader->result);
 	return NULL;
 }
 

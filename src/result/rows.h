@@ -34,6 +34,14 @@ enum hw_fact_key {
 	HW_FACT_RANK = 23,	       ///< Of the whole file. Its text tells the job from others.
 	HW_FACT_JOB_SIZE = 24,	       ///< How many ranks were started, or 0 if that is unknown.
 	HW_FACT_PROCESS_RANK = 25, ///< A process's row, times 2^32, plus its rank. These add up.
+	HW_FACT_DROPPED = 32,	   ///< Bits of hw_dropped.
+};
+
+/** What the recorder gave up for lack of memory. */
+enum hw_dropped {
+	HW_DROPPED_LOCKS = 1, ///< All events about locks, from some moment on.
+	HW_DROPPED_TASKS = 2, ///< Likewise those about OpenMP's teams, and annotations but pauses.
+	HW_DROPPED_REST = 4,  ///< The recording ended there.
 };
 
 /** Over two years. Held below this, times and totals can be added and subtracted safely. */

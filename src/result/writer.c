@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -14,17 +15,35 @@ enum { USUAL_LEVEL = 3, BURST_LEVEL = 1, BURST_SIZE = 64 << 10 };
 struct hw_writer {
 	int fd;
 	int failure; ///< An errno.
-	bool begun;
+	bool begun, was_overwritten;
+	off_t size; ///< Of the file, unless someone else has written to it.
 	struct hw_result *result;
 	size_t written[HW_TABLE_COUNT];
 	hw_buffer chunk, column, packed;
 	ZSTD_CCtx *zstd;
 };
 
+static off_t size_of(int fd, off_t if_unknown)
+{
+	struct stat status;
+	return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : if_unknown;
+}
+
+/** The program may have opened the same name for output of its own, which we must not spoil. */
+static bool may_write(struct hw_writer *writer)
+{
+	if (!writer->failure && size_of(writer->fd, writer->size) != writer->size) {
+		writer->was_overwritten = true;
+		writer->failure = ESTALE;
+	}
+	return !writer->failure;
+}
+
 static void put(struct hw_writer *writer, const void *bytes, size_t size)
 {
-	if (!writer->failure)
+	if (may_write(writer))
 		writer->failure = hw_write_all(writer->fd, bytes, size);
+	writer->size += (off_t)size;
 }
 
 struct hw_writer *hw_writer_create(int fd, struct hw_result *result)
@@ -32,15 +51,17 @@ struct hw_writer *hw_writer_create(int fd, struct hw_result *result)
 	struct hw_writer *writer = hw_new(struct hw_writer);
 	*writer = (struct hw_writer){.fd = fd, .result = result, .zstd = ZSTD_createCCtx()};
 	if (!writer->zstd)
-		writer->failure = ENOMEM;
+		hw_out_of_memory();
+	writer->size = size_of(fd, 0);
 	return writer;
 }
 
 static void begin_file(struct hw_writer *writer)
 {
 	writer->begun = true;
-	if (ftruncate(writer->fd, 0) < 0)
+	if (may_write(writer) && ftruncate(writer->fd, 0) < 0)
 		writer->failure = errno;
+	writer->size = 0;
 	uint32_t version = HW_FORMAT_VERSION;
 	put(writer, HW_MAGIC, HW_MAGIC_SIZE);
 	put(writer, &version, sizeof(version));
@@ -167,6 +188,13 @@ static void add_blocks(struct hw_writer *writer, enum hw_table_id table, size_t 
 	}
 }
 
+static void put_chunk(struct hw_writer *writer, struct hw_chunk_header header, const void *packed)
+{
+	header.checksum = hw_chunk_checksum(&header, packed);
+	put(writer, &header, sizeof(header));
+	put(writer, packed, header.packed_size);
+}
+
 static void write_chunk(struct hw_writer *writer, enum hw_chunk_kind kind)
 {
 	size_t size = writer->chunk.count, packed_size = 0;
@@ -178,16 +206,14 @@ static void write_chunk(struct hw_writer *writer, enum hw_chunk_kind kind)
 		packed_size = ZSTD_compressCCtx(writer->zstd, writer->packed.at,
 						writer->packed.capacity, writer->chunk.at, size,
 						size < BURST_SIZE ? USUAL_LEVEL : BURST_LEVEL);
-		if (ZSTD_isError(packed_size))
-			writer->failure = ENOMEM;
+		if (ZSTD_isError(packed_size)) // With room for the output, nothing else fails.
+			hw_out_of_memory();
 	}
 	if (writer->failure)
 		return;
 	struct hw_chunk_header header = {
 		.kind = kind, .packed_size = (uint32_t)packed_size, .size = (uint32_t)size};
-	header.checksum = hw_chunk_checksum(&header, writer->packed.at);
-	put(writer, &header, sizeof(header));
-	put(writer, writer->packed.at, packed_size);
+	put_chunk(writer, header, writer->packed.at);
 }
 
 void hw_writer_flush(struct hw_writer *writer)
@@ -211,5 +237,33 @@ struct hw_error *hw_writer_finish(struct hw_writer *writer)
 {
 	hw_writer_flush(writer);
 	write_chunk(writer, HW_CHUNK_END);
+	if (writer->was_overwritten)
+		return hw_error_new("another program wrote into it, so the recording is lost; name "
+				    "another file with -o");
 	return writer->failure ? hw_error_os(writer->failure, "the result is cut short") : NULL;
+}
+
+/** Compressing takes memory, so this is a frame of one raw block: RFC 8878, section 3.1.1. */
+static void put_last_fact(struct hw_writer *writer, uint8_t key, uint8_t number)
+{
+	enum { SIZE = 7, SINGLE_SEGMENT = 0x20, LAST_RAW_BLOCK = SIZE << 3 | 1 };
+	const uint8_t frame[] = {0x28, 0xb5, 0x2f, 0xfd, SINGLE_SEGMENT, SIZE, LAST_RAW_BLOCK, 0, 0,
+				 // One row, and two columns of one byte each.
+				 HW_TABLE_FACTS, 1, 2, 1, key, 1, number};
+	put_chunk(writer,
+		  (struct hw_chunk_header){
+			  .kind = HW_CHUNK_ROWS, .packed_size = sizeof(frame), .size = SIZE},
+		  frame);
+}
+
+bool hw_writer_give_up(struct hw_writer *writer, unsigned dropped)
+{
+	if (!writer->begun)
+		begin_file(writer);
+	if (dropped) {
+		put_last_fact(writer, HW_FACT_DROPPED, (uint8_t)dropped);
+		put_last_fact(writer, HW_FACT_STOPPED, 1);
+	}
+	put_chunk(writer, (struct hw_chunk_header){.kind = HW_CHUNK_END}, "");
+	return !writer->failure;
 }

@@ -15,3 +15,9 @@ void hw_writer_destroy(struct hw_writer *writer);
 void hw_writer_flush(struct hw_writer *writer);
 /** Flushes and marks the file whole. Returns the first failure of any write. */
 HW_MUST_CHECK struct hw_error *hw_writer_finish(struct hw_writer *writer);
+/**
+ * In place of hw_writer_finish once memory has run out, even within a flush. It allocates nothing,
+ * and leaves out what was not yet flushed. `dropped` is bits of hw_dropped, or 0 if that is only
+ * names. False if a write failed.
+ */
+bool hw_writer_give_up(struct hw_writer *writer, unsigned dropped);

@@ -146,7 +146,9 @@ export function locksPanel(app) {
     words: ['locks'],
     note: app.state.lock ? '' : 'Pick a lock to see who held it and who waited.',
     rows: lockRows(app.selection),
-    empty: 'No thread waited for a lock.',
+    empty: app.profile.run.lacksLocks
+      ? 'Not known: hotwait dropped these events for lack of memory.'
+      : 'No thread waited for a lock.',
     isPicked,
     sections: ['Contended', 'Waiting for work, which is not contention', 'Never waited for'],
     columns: [
