@@ -6,6 +6,7 @@
 #include "cli/definitions.h"
 #include "cli/results.h"
 #include "record/output.h"
+#include "record/rescue.h"
 #include "report/terminal.h"
 #include "result/job.h"
 #include "wire/channel.h"
@@ -77,6 +78,11 @@ struct hw_error *hw_steer_result(const char *path, const char *request, char **r
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE hw_texts ranks = {0};
 	hw_list_files(path, &arena, &ranks);
+	if (ranks.count == 1 && !hw_output_is_open(ranks.at[0])) {
+		hw_list_deleted_results(path, &arena, &ranks);
+		if (ranks.count > 1) // Those take its place.
+			ranks.at[0] = ranks.at[--ranks.count];
+	}
 	if (ranks.count == 1)
 		return steer_file(ranks.at[0], request, ret);
 	assert(request);
@@ -106,6 +112,7 @@ static struct hw_error *ask_any(const char *request, char **ret)
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE hw_texts paths = {0};
 	hw_results_here(MOST_TRIED, &arena, &paths);
+	hw_list_deleted_results(".", &arena, &paths);
 	hw_vec_each(path, &paths) {
 		struct hw_error *err = hw_steer_result(*path, request, ret);
 		if (!err || err->os_errno)

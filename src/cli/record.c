@@ -6,6 +6,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/results.h"
+#include "cli/tell.h"
 #include "report/report.h"
 
 #include <signal.h>
@@ -162,11 +163,27 @@ static void announce_attachment(void)
 	hw_progress_show();
 }
 
+static int conclude(const struct hw_recorded *recorded)
+{
+	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
+	if (recorded->exit_status == 128 + SIGINT && recorded->relay.was_interrupted &&
+	    getsid(0) != getpid())
+		raise(SIGINT);
+	return recorded->exit_status;
+}
+
+static void tell(const char *sentence)
+{
+	hw_tell("hotwait: ", sentence);
+}
+
 static int record(struct settings *settings, const struct hw_arguments *arguments, const char *hint)
 {
 	settings->record.command = (char *const *)arguments->plain.at;
 	if (!settings->quiet && (settings->pid || hw_find_own_rank().number == HW_NONE))
 		settings->record.on_ready = settings->pid ? announce_attachment : hw_progress_show;
+	settings->record.tell = tell;
+	settings->record.conclude = conclude;
 	struct hw_recorded recorded;
 	struct hw_error *err = hw_record(&settings->record, &recorded);
 	if (err && recorded.exit_status == HW_EXIT_NOT_FOUND)
@@ -175,16 +192,13 @@ static int record(struct settings *settings, const struct hw_arguments *argument
 	else if (err && recorded.exit_status == HW_EXIT_CANNOT_RUN)
 		err = hw_error_advise(err, "check that it is a program and may be executed");
 	if (!err && !settings->quiet && (err = tell_outcome(&recorded, settings)))
-		recorded.exit_status = HW_EXIT_FAILED;
+		err = hw_error_advise(hw_error_wrap(err, "no summary"), "the result is saved as %s",
+				      recorded.path);
 	if (err)
 		hw_fail(err, 0);
 	hw_record_await(&recorded);
 	free(recorded.path);
-	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
-	if (recorded.exit_status == 128 + SIGINT && recorded.relay.was_interrupted &&
-	    getsid(0) != getpid())
-		raise(SIGINT);
-	return recorded.exit_status;
+	return conclude(&recorded);
 }
 
 int hw_record_command(char **words, const char *hint)

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/output.h"
+#include "cli/tell.h"
 #include "report/run.h"
 #include "result/job.h"
 #include "vtune/collect.h"
@@ -17,7 +18,7 @@
 
 enum { WRONG_USAGE = 1, FAILURE = 2, TARGET_FAILURE = 4 };
 
-static bool is_quiet;
+static bool is_quiet, returns_programs_status;
 
 /** Scripts tell these lines from the program's own by how they begin. */
 static void say(const char *kind, const char *text)
@@ -96,6 +97,34 @@ static void announce_start(void)
 	say("", "Collection started.");
 }
 
+static void tell(const char *sentence)
+{
+	hw_tell("vtune: Warning: ", sentence);
+}
+
+static int status_after_recording(const struct hw_recorded *recorded)
+{
+	return !recorded->path ? FAILURE : returns_programs_status ? recorded->exit_status : 0;
+}
+
+/** The result is safe by now, so a failure here is only worth a warning. */
+static void sum_up(const struct hw_vtune_request *request, const struct hw_recorded *recorded,
+		   const struct hw_vtune_folder *folder)
+{
+	const char *path = recorded->was_moved ? recorded->path : folder->path;
+	hw_cleanup(hw_error_destroyp) struct hw_error *err = NULL;
+	// Of a job's ranks, the last to finish sums up.
+	if (recorded->rank.number == HW_NONE ||
+	    (recorded->rank.size && recorded->ranks_done == recorded->rank.size))
+		err = read_result(request, path, hw_vtune_wants_summary(request->arguments));
+	else if (recorded->ranks_done == 1)
+		name_result(path);
+	if (!err)
+		return;
+	HW_AUTO_FREE char *text = hw_format("no summary: %s. Saved %s.", err->message, path);
+	say("Warning: ", text);
+}
+
 static struct hw_error *enter_working_dir(const char *path)
 {
 	HW_AUTO_FREE char *absolute = realpath(path, NULL);
@@ -116,23 +145,18 @@ static int record(const struct hw_vtune_request *request, const struct hw_record
 	struct hw_error *err = working_dir ? enter_working_dir(working_dir) : NULL;
 	if (!err)
 		err = hw_record(options, &recorded);
-	free(recorded.path);
 	if (err && folder->is_new)
 		rmdir(folder->path);
 	bool could_start = !err || recorded.exit_status == HW_EXIT_FAILED;
 	if (!err) {
 		say("", "Collection stopped.");
 		dup2(output, STDOUT_FILENO);
+		sum_up(request, &recorded, folder);
 	}
-	// Of a job's ranks, the last to finish sums up.
-	if (!err && (recorded.rank.number == HW_NONE ||
-		     (recorded.rank.size && recorded.ranks_done == recorded.rank.size)))
-		err = read_result(request, folder->path, hw_vtune_wants_summary(arguments));
-	else if (!err && recorded.ranks_done == 1)
-		name_result(folder->path);
 	int status = conclude(err, could_start ? FAILURE : TARGET_FAILURE);
 	hw_record_await(&recorded);
-	if (status != FAILURE && hw_vtune_switch(arguments, HW_VT_RETURN_APP_EXITCODE, false))
+	free(recorded.path);
+	if (status != FAILURE && returns_programs_status)
 		return recorded.exit_status;
 	if (!status && recorded.exit_status) {
 		HW_AUTO_FREE char *text =
@@ -144,7 +168,12 @@ static int record(const struct hw_vtune_request *request, const struct hw_record
 
 static int collect(struct hw_vtune_arguments *arguments, const struct hw_vtune_request *request)
 {
-	struct hw_record_options options = {.naming = request->naming, .on_ready = announce_start};
+	struct hw_record_options options = {.naming = request->naming,
+					    .owns_folder = true,
+					    .on_ready = announce_start,
+					    .tell = tell,
+					    .conclude = status_after_recording};
+	returns_programs_status = hw_vtune_switch(arguments, HW_VT_RETURN_APP_EXITCODE, false);
 	struct hw_error *err = hw_vtune_plan_collection(arguments, &options);
 	if (err)
 		return conclude(err, WRONG_USAGE);

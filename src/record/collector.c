@@ -42,13 +42,14 @@ static void reap(struct hw_collector *collector, struct hw_batch *batch)
 		struct rusage usage = {0};
 		wait4(info.si_pid, &status, 0, &usage);
 		seen.reaped_cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
-		hw_vec_push(&batch->seen, seen);
 		collector->ended_at = seen.time;
 		if (info.si_pid == collector->relay->command) {
 			collector->wait_status = status;
 			collector->command_ended_at = seen.time;
 			hw_progress_begin("waiting for the processes that the command left", 0);
 		}
+		hw_vec_push(&batch->seen,
+			    seen); // Last: running out of memory must not lose the status.
 	}
 }
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/sort.h"
 #include "record/arch.h"
+#include "record/room.h"
 #include "record/timer.h"
 
 #include <errno.h>
@@ -15,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/** The limit on the size of files applies to it, and so does that on our address space. */
+/** The limit on the size of files applies to it. We map it, and may have to copy all of it. */
 static bool give_size(int fd, uint32_t *ret_blocks)
 {
 	enum { SHARE_OF_SPACE = 8 };
@@ -24,6 +25,8 @@ static bool give_size(int fd, uint32_t *ret_blocks)
 	getrlimit(RLIMIT_AS, &space);
 	size_t size = HW_MIN(limit.rlim_max, sizeof(struct hw_channel));
 	size = HW_MIN(size, space.rlim_cur / SHARE_OF_SPACE);
+	size_t affordable = hw_room_now().left / SHARE_OF_SPACE;
+	size = HW_MIN(size, HW_MAX(affordable, hw_channel_size(HW_FEWEST_BLOCKS)));
 	errno = EFBIG;
 	if (size < hw_channel_size(HW_FEWEST_BLOCKS))
 		return false;
@@ -73,6 +76,7 @@ void hw_inbox_destroy(struct hw_inbox *inbox)
 	munmap(inbox->channel, hw_channel_size(inbox->block_count));
 	close(inbox->fd);
 	free(inbox->address);
+	hw_vec_deinit(&inbox->kept);
 	free(inbox);
 }
 
@@ -117,7 +121,14 @@ static void take_note(const struct hw_inbox *inbox, struct hw_wire_note *note,
 static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_t *until,
 			struct hw_observation seen, struct hw_batch *batch)
 {
-	size_t size = hw_cursor_left(&shared), sound = 0;
+	unsigned dropped = inbox->ration.dropped;
+	if (dropped) {
+		hw_filter_events(shared, dropped, &inbox->kept);
+		if (!inbox->kept.count)
+			return;
+		shared = hw_cursor_over(inbox->kept.at, inbox->kept.count);
+	}
+	size_t size = hw_cursor_left(&shared), sound = 0, lock_bytes = 0, task_bytes = 0;
 	size_t taken = (size + 7) / 8 * 8;
 	bool fits = taken <= inbox->copy_room; // Else a quiet block has woken since we looked.
 	char *events =
@@ -138,11 +149,16 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 		*until = is_stamped ? HW_MAX(event->time, *until) : *until;
 		has_others |= !stands_alone(event) && event->kind != HW_WIRE_SYNC;
 		has_syncs |= event->kind == HW_WIRE_SYNC;
+		unsigned dropped_by = hw_event_dropped_by(event);
+		lock_bytes += dropped_by == HW_DROPPED_LOCKS ? event->size : 0;
+		task_bytes += dropped_by == HW_DROPPED_TASKS ? event->size : 0;
 		if (stands_alone(event)) {
 			seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, event->time), now);
 			take_note(inbox, (void *)event, seen, batch);
 		}
 	}
+	inbox->ration.lock_bytes += lock_bytes;
+	inbox->ration.task_bytes += task_bytes;
 	batch->annotation_bytes += size;
 	if (!has_others && !has_syncs)
 		return;
@@ -206,6 +222,8 @@ void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct
 	size_t size = 0;
 	hw_vec_each(block, &blocks)
 		size += inbox->channel->blocks[block->id].used != inbox->taken[block->id];
+	if (hw_ration_review(&inbox->ration))
+		size = 0; // Few events will be kept.
 	inbox->copy = hw_realloc(NULL, size, HW_BLOCK_SIZE);
 	inbox->copy_room = size * HW_BLOCK_SIZE;
 	hw_vec_push(&batch->copies, inbox->copy);

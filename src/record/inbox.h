@@ -1,6 +1,7 @@
 /** @file The recorder's end of the runtime's channel. */
 #pragma once
 #include "base/error.h"
+#include "record/ration.h"
 #include "record/watch.h"
 #include "wire/channel.h"
 
@@ -11,7 +12,9 @@ struct hw_inbox {
 	bool uses_cpu_clock;  ///< Our own copy, which the program cannot change.
 	bool reads_totals;    ///< Each of the timer's samples gives a reading too.
 	struct hw_tick_clock clock;
-	char *copy; ///< While draining: where the next events go, in the batch's memory.
+	struct hw_ration ration;
+	hw_buffer kept; ///< While draining: what is not dropped of a block's events.
+	char *copy;	///< While draining: where the next events go, in the batch's memory.
 	size_t copy_room;
 	char *address;			      ///< The value for HW_CHANNEL_VARIABLE.
 	uint64_t taken_until[HW_BLOCK_COUNT]; ///< The time of what was last read from each block.

@@ -26,6 +26,11 @@ static enum hw_folder_state read_claim(const char *folder, const struct hw_own_r
 										: HW_FOLDER_TAKEN;
 }
 
+bool hw_job_folder_is_ours(const char *folder, const struct hw_own_rank *rank)
+{
+	return read_claim(folder, rank) == HW_FOLDER_OURS;
+}
+
 static size_t count_files(const char *folder)
 {
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};

@@ -13,6 +13,8 @@ enum hw_folder_state { HW_FOLDER_FREE, HW_FOLDER_OURS, HW_FOLDER_TAKEN };
 
 /** It is free if it is missing, or no job has used it; and taken once this rank has. */
 enum hw_folder_state hw_job_folder_state(const char *folder, const struct hw_own_rank *rank);
+/** Whether this job has claimed it, whichever ranks have come. */
+bool hw_job_folder_is_ours(const char *folder, const struct hw_own_rank *rank);
 /** Makes the folder if need be. `*ret` says whether it is now this job's; with `force`, it is. */
 HW_MUST_CHECK struct hw_error *
 hw_job_folder_claim(const char *folder, const struct hw_own_rank *rank, bool force, bool *ret);

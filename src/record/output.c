@@ -36,7 +36,7 @@ static bool create(struct hw_output *output, char *path)
 {
 	free(output->path);
 	output->path = path;
-	output->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE);
+	output->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE);
 	output->created = output->fd >= 0;
 	return output->created;
 }
@@ -57,7 +57,10 @@ static struct hw_error *open_file(struct hw_output *output, const char *path, bo
 		if (!force)
 			return hw_error_new("%s exists; name another file with -o, or add --force",
 					    path);
-		output->fd = open(output->path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+		// Reading serves only to save it again, should it be deleted.
+		output->fd = open(output->path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+		if (output->fd < 0 && errno == EACCES)
+			output->fd = open(output->path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
 	}
 	if (output->fd < 0)
 		return hw_error_advise(hw_error_os(errno, "cannot write %s", output->path),
@@ -66,6 +69,9 @@ static struct hw_error *open_file(struct hw_output *output, const char *path, bo
 	    errno == EAGAIN)
 		return hw_error_new("%s is still being recorded; name another file with -o", path);
 	fchmod(output->fd, PRIVATE); // Refused if it is another user's, who then chose its mode.
+	HW_AUTO_FREE char *here = *output->path == '/' ? NULL : getcwd(NULL, 0);
+	output->whole_path =
+		here ? hw_format("%s/%s", here, output->path) : hw_strdup(output->path);
 	return NULL;
 }
 
@@ -123,16 +129,22 @@ struct hw_error *hw_output_open(struct hw_output *output, const char *path, bool
 	return err;
 }
 
+void hw_output_close(struct hw_output *output)
+{
+	hw_closep(&output->fd);
+	free(output->whole_path);
+	free(output->folder);
+	free(output->path);
+	*output = (struct hw_output){.fd = -1};
+}
+
 void hw_output_abandon(struct hw_output *output)
 {
 	if (output->created)
 		unlink(output->path);
 	if (output->created && output->folder)
 		hw_job_folder_abandon(output->folder);
-	hw_closep(&output->fd);
-	free(output->folder);
-	free(output->path);
-	*output = (struct hw_output){.fd = -1};
+	hw_output_close(output);
 }
 
 bool hw_output_is_open(const char *path)

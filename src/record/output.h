@@ -5,9 +5,11 @@
 
 struct hw_output {
 	char *path;
-	char *folder; ///< That holds it, for an MPI rank; else NULL.
+	char *folder;	  ///< That holds it, for an MPI rank; else NULL.
+	char *whole_path; ///< From the root, as it was at the start.
 	int fd;
 	bool created;
+	bool owns_folder; ///< The folder that it is in was made for it.
 };
 
 /**
@@ -16,6 +18,7 @@ struct hw_output {
  */
 HW_MUST_CHECK struct hw_error *hw_output_open(struct hw_output *output, const char *path,
 					      bool force, const struct hw_own_rank *rank);
+void hw_output_close(struct hw_output *output);
 /** Closes the file, and removes it if it is new. */
 void hw_output_abandon(struct hw_output *output);
 /** Whether any recorder has the file open. Asking does not keep one from opening it. */

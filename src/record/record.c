@@ -3,12 +3,16 @@
 #include "base/clock.h"
 #include "base/progress.h"
 #include "record/job_folder.h"
+#include "record/last_resort.h"
 #include "record/launch.h"
 #include "record/proc.h"
 #include "record/recording.h"
+#include "record/rescue.h"
+#include "record/room.h"
 #include "wire/preload.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -40,6 +44,7 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 		    : !hw_relay_init_alone(collector->relay))
 		return hw_error_os(errno, "cannot take signals");
 	raise_descriptor_limit();
+	hw_room_yield_to_program();
 	const struct hw_record_options *options = recording->options;
 	bool is_hidden =
 		!command && options->engine == HW_ENGINE_AUTO && !hw_proc_may_profile(options->pid);
@@ -64,7 +69,17 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
 			 recording->output.fd, recording->scribe.origin);
 	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
-	return hw_worker_create(&recording->scribe, recording->writer, &collector->worker);
+	struct hw_ration *ration = &collector->inbox->ration;
+	err = hw_worker_create(&recording->scribe, recording->writer, ration, &collector->worker);
+	if (err)
+		return err;
+	size_t room = hw_ration_begin(ration);
+	hw_worker_fit(collector->worker, room);
+	if (room)
+		return NULL;
+	hw_worker_finish(&collector->worker);
+	return hw_error_new("too little memory to record; raise `ulimit -v` or `-d`, or the "
+			    "container's limit");
 }
 
 static struct hw_error *attach(struct hw_recording *recording)
@@ -102,34 +117,108 @@ static struct hw_error *start(struct hw_recording *recording, int *exit_status)
 	int cause = hw_launch_release(&launch);
 	if (!cause)
 		return NULL;
-	hw_worker_finish(recording->collector.worker);
+	hw_worker_finish(&recording->collector.worker);
 	bool missing = cause == ENOENT || cause == ENOTDIR;
 	*exit_status = missing ? HW_EXIT_NOT_FOUND : HW_EXIT_CANNOT_RUN;
 	return hw_error_os(cause, "cannot run %s", options->command[0]);
 }
 
+/** Returns whether it was lack of memory that ended the recording. */
+static bool note_dropped(struct hw_recording *recording)
+{
+	const struct hw_collector *collector = &recording->collector;
+	unsigned dropped = collector->inbox->ration.dropped;
+	if (collector->ended_at != collector->steering.stop_at)
+		dropped &= ~(unsigned)HW_DROPPED_REST;
+	if (dropped)
+		hw_result_set_number(&recording->result, HW_FACT_DROPPED, dropped);
+	return dropped & HW_DROPPED_REST;
+}
+
+/** Naming can use the room. */
+static void free_what_collected(struct hw_recording *recording)
+{
+	hw_inbox_destroy(hw_move(recording->collector.inbox));
+	hw_sync_sink_deinit(&recording->scribe.syncs);
+	hw_stacks_deinit(&recording->scribe.stacks);
+}
+
 static struct hw_error *run(struct hw_recording *recording, struct hw_recorded *ret)
 {
 	struct hw_collector *collector = &recording->collector;
+	hw_last_resort_enter(HW_COLLECTING, recording, ret);
 	hw_release_standard_streams();
 	hw_writer_flush(recording->writer);
 	hw_collector_run(&recording->collector);
 	hw_progress_begin("unwinding the last stacks", 0);
 	collector->inbox->channel->closed = true;
 	hw_perf_deinit(collector->perf);
-	hw_worker_finish(collector->worker);
+	hw_worker_finish(&collector->worker);
 	hw_jit_finish(&recording->scribe.jit);
 	hw_note_end(recording);
+	bool lacked_memory = note_dropped(recording);
 	// From here on, a file that Ctrl-C cuts short lacks only names, which a reader can look up.
 	hw_writer_flush(recording->writer);
+	hw_last_resort_enter(HW_NAMING, recording, ret);
+	ret->exit_status = hw_exit_status_of(collector->wait_status);
 	if (collector->command_ended_at || collector->attachment)
 		hw_relay_deinit(collector->relay);
+	free_what_collected(recording);
+	if (lacked_memory) { // What is left may be the program's, so it goes first.
+		hw_progress_begin(NULL, 0);
+		hw_steering_deinit(&collector->steering, "stopped, as hotwait ran out of memory");
+		malloc_trim(0);
+		hw_await_command(ret);
+	}
 	name_locations(recording);
 	struct hw_error *err = hw_writer_finish(recording->writer);
-	if (err)
-		return hw_error_wrap(err, "writing %s", recording->output.path);
-	ret->exit_status = hw_exit_status_of(collector->wait_status);
-	return NULL;
+	hw_last_resort_enter(HW_CLOSING, recording, ret);
+	if (!err)
+		return NULL;
+	ret->exit_status = HW_EXIT_FAILED;
+	return hw_error_wrap(err, "writing %s", recording->output.path);
+}
+
+struct hw_error *hw_close_result(struct hw_recording *recording, struct hw_recorded *ret)
+{
+	struct hw_output *output = &recording->output;
+	HW_AUTO_FREE char *news = NULL;
+	struct hw_error *err = hw_rescue_output(output, &ret->rank, &news);
+	if (!err) {
+		ret->path = hw_strdup(output->folder ? output->folder : output->path);
+		ret->was_moved = news;
+	}
+	hw_closep(&output->fd);
+	if (!err && output->folder)
+		ret->ranks_done = hw_job_folder_sign_off(output->folder, &ret->rank);
+	hw_output_close(output);
+	if (news)
+		recording->options->tell(news);
+	return err;
+}
+
+static struct hw_error *run_and_close(struct hw_recording *recording, struct hw_recorded *ret)
+{
+	struct hw_error *err = run(recording, ret);
+	struct hw_error *unsaved = hw_close_result(recording, ret);
+	if (!unsaved)
+		return err;
+	ret->exit_status = HW_EXIT_FAILED;
+	hw_error_destroy(err);
+	return unsaved;
+}
+
+/** Tells whoever asked us to stop. */
+static void take_leave(struct hw_steering *steering, const struct hw_recorded *recorded,
+		       bool failed)
+{
+	HW_AUTO_FREE char *where = !failed && recorded->was_moved
+					   ? hw_format(", and saved as %s", recorded->path)
+					   : hw_strdup("");
+	HW_AUTO_FREE char *farewell = hw_format(
+		"stopped, %s%s", failed ? "but the result is cut short" : "and the result is whole",
+		where);
+	hw_steering_deinit(steering, farewell);
 }
 
 static const char *why_no_runtime(const struct hw_recording *recording)
@@ -147,7 +236,9 @@ static const char *why_no_runtime(const struct hw_recording *recording)
 
 struct hw_error *hw_record(const struct hw_record_options *options, struct hw_recorded *ret)
 {
-	*ret = (struct hw_recorded){.exit_status = HW_EXIT_FAILED};
+	*ret = (struct hw_recorded){.options = options, .exit_status = HW_EXIT_FAILED};
+	hw_fit_memory_limit();
+	hw_room_init();
 	ret->rank = options->pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
 	struct hw_recording recording = {
 		.options = options, .rank = &ret->rank, .collector.relay = &ret->relay};
@@ -155,28 +246,23 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 		hw_output_open(&recording.output, options->output, options->force, &ret->rank);
 	if (err)
 		return err;
+	recording.output.owns_folder = options->owns_folder;
+	hw_last_resort_enter(HW_SETTING_UP, &recording, ret);
 	recording.runtime_path = hw_find_runtime();
 	recording.why_no_runtime = why_no_runtime(&recording);
 	err = options->pid ? attach(&recording) : start(&recording, &ret->exit_status);
 	if (err) {
+		hw_last_resort_leave();
 		hw_output_abandon(&recording.output);
 		if (ret->relay.command)
 			hw_relay_deinit(&ret->relay);
 	} else {
-		err = run(&recording, ret);
-		close(recording.output.fd);
-		if (recording.output.folder)
-			ret->ranks_done =
-				hw_job_folder_sign_off(recording.output.folder, &ret->rank);
-		ret->path = recording.output.folder ? recording.output.folder
-						    : hw_move(recording.output.path);
-		free(recording.output.path);
+		err = run_and_close(&recording, ret);
 	}
+	hw_last_resort_sum_up();
 	hw_progress_begin(NULL, 0);
 	hw_engine_deinit(&recording.engine);
-	hw_steering_deinit(&recording.collector.steering,
-			   err ? "stopped, but the result is cut short"
-			       : "stopped, and the result is whole");
+	take_leave(&recording.collector.steering, ret, err);
 	hw_batch_destroy(recording.collector.first_batch);
 	hw_attachment_deinit(&recording.attachment);
 	hw_watch_deinit(&recording.collector.watch);
@@ -188,7 +274,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	return err;
 }
 
-void hw_record_await(struct hw_recorded *recorded)
+void hw_await_command(struct hw_recorded *recorded)
 {
 	if (!recorded->relay.command)
 		return;
@@ -196,4 +282,10 @@ void hw_record_await(struct hw_recorded *recorded)
 	hw_relay_deinit(&recorded->relay);
 	if (recorded->exit_status != HW_EXIT_FAILED)
 		recorded->exit_status = status;
+}
+
+void hw_record_await(struct hw_recorded *recorded)
+{
+	hw_await_command(recorded);
+	hw_last_resort_leave();
 }

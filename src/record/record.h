@@ -7,11 +7,14 @@
 #include "record/relay.h"
 #include "record/steering.h"
 
+struct hw_recorded;
+
 struct hw_record_options {
 	char *const *command; ///< Ends with NULL.
 	uint32_t pid;	      ///< If not 0, the process to attach to in place of a command.
 	const char *label;
 	const char *output; ///< NULL for the next hotwait-NNN.hw.
+	bool owns_folder; ///< The folder of `output` was made for it, and is made again if it goes.
 	bool force, lock_stats;
 	bool keep_arguments; ///< Store the command without masking its secrets.
 	uint32_t rate_hz;
@@ -22,12 +25,19 @@ struct hw_record_options {
 	 * Optional. Called when all is ready, just before the command starts; it may start threads.
 	 */
 	void (*on_ready)(void);
+	/** Shows a sentence that even a quiet recording owes. Any thread, with no memory to spare.
+	 */
+	void (*tell)(const char *sentence);
+	/** Likewise: hotwait's own exit status, where lack of memory keeps us from returning. */
+	int (*conclude)(const struct hw_recorded *recorded);
 };
 
 enum { HW_EXIT_FAILED = 125, HW_EXIT_CANNOT_RUN = 126, HW_EXIT_NOT_FOUND = 127 };
 
 struct hw_recorded {
+	const struct hw_record_options *options;
 	char *path;	 ///< Of the result, or NULL if there is none. The caller frees it.
+	bool was_moved;	 ///< It was not in its place at the end, and the user has been told.
 	int exit_status; ///< For hotwait itself: the command's, or one of the above.
 	/** Under MPI `path` is the job's folder, in which so many files are now whole. */
 	uint32_t ranks_done;
@@ -35,7 +45,10 @@ struct hw_recorded {
 	struct hw_relay relay; ///< It has a command while that outlives the recording.
 };
 
-/** Fills `ret` after a failure too. Call it once in a process that has no other thread. */
+/**
+ * Fills `ret` after a failure too. Call it once in a process that has no other thread. From here to
+ * hw_record_await, running out of memory saves the result, waits for the command and exits.
+ */
 HW_MUST_CHECK struct hw_error *hw_record(const struct hw_record_options *options,
 					 struct hw_recorded *ret);
 /** If the command is still running, waits for it and sets `exit_status`, unless hotwait failed. */

@@ -29,3 +29,9 @@ static inline int hw_exit_status_of(int wait_status)
 /** These add the facts and the warnings that are known by then to the result. */
 void hw_note_start(struct hw_recording *recording);
 void hw_note_end(struct hw_recording *recording);
+
+/** The last steps, which lack of memory may have to take out of turn. */
+/** Sees that the file has a name, closes it, and sets `path` and `ranks_done`. */
+HW_MUST_CHECK struct hw_error *hw_close_result(struct hw_recording *recording,
+					       struct hw_recorded *ret);
+void hw_await_command(struct hw_recorded *recorded);

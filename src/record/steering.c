@@ -118,6 +118,8 @@ void hw_steering_tick(struct hw_steering *steering, bool has_requests, struct hw
 		steering->is_full = true;
 		hw_steering_stop_by(steering, hw_now_ns());
 	}
+	if (steering->inbox->ration.dropped & HW_DROPPED_REST)
+		hw_steering_stop_by(steering, hw_now_ns());
 	uint64_t detached = time_in(steering, channel->detached);
 	if (detached)
 		hw_steering_stop_by(steering, detached);

@@ -1,0 +1,44 @@
+/**
+ * @file Keeps a recording within the memory that there is. Once hotwait has taken a third of it,
+ * lock events are dropped, then tasks, each only if there are many. With none left, it stops.
+ * The collector and the worker both use it.
+ */
+#pragma once
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "result/rows.h"
+#include "wire/sync.h"
+
+#include <stdatomic.h>
+
+/** A zeroed one drops nothing. */
+struct hw_ration {
+	_Atomic unsigned dropped;	       ///< Bits of hw_dropped. None is ever cleared.
+	_Atomic size_t lock_bytes, task_bytes; ///< Of the events that came.
+	_Atomic uint64_t review_at;	       ///< 0 before the start, and during a review.
+	size_t used_at_start;
+	size_t spared_until; ///< How much we may grow before more is dropped.
+};
+
+/** Call it when all is set up. Returns the bytes that are left, or 0 if those are too few. */
+size_t hw_ration_begin(struct hw_ration *ration);
+/** Returns `dropped`. Call it often: it looks at memory only as often as that could run out. */
+unsigned hw_ration_review(struct hw_ration *ration);
+
+/** The bit of hw_dropped that would drop an event, whose `size` is sound; or 0. */
+static inline unsigned hw_event_dropped_by(const struct hw_wire_event *event)
+{
+	unsigned kind = event->kind & ~(unsigned)HW_WIRE_OWN_TIME;
+	const struct hw_wire_sync_head *sync = (const void *)event;
+	if (kind == HW_WIRE_SYNC)
+		return event->size >= sizeof(*sync) && sync->object >= HW_A_OMP_BARRIER
+			       ? HW_DROPPED_TASKS
+			       : HW_DROPPED_LOCKS;
+	return kind == HW_WIRE_PUSH || kind == HW_WIRE_POP || kind == HW_WIRE_LABEL ||
+			       kind > HW_WIRE_SYNC
+		       ? HW_DROPPED_TASKS
+		       : 0;
+}
+
+/** Fills `ret` with the events that are not dropped, up to the first that is unsound. */
+void hw_filter_events(struct hw_cursor events, unsigned dropped, hw_buffer *ret);
