@@ -79,10 +79,28 @@ struct hw_error *hw_save_privately(const char *path, const hw_buffer *contents)
 		       : NULL;
 }
 
+/** Creates the file if need be. Returns 0 or an errno. */
+static int make_private(const char *path)
+{
+	struct stat status;
+	if (hw_is_same_file(path, "/dev/stdout") ||
+	    (stat(path, &status) == 0 && !S_ISREG(status.st_mode)))
+		return 0;
+	hw_cleanup(hw_closep) int fd =
+		open(path, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	if (fd < 0)
+		return errno;
+	// Only its owner can change a file's mode.
+	return fchmod(fd, S_IRUSR | S_IWUSR) == 0 ? 0 : replace(path, &(hw_buffer){0});
+}
+
 struct hw_error *hw_redirect_report(const char *path)
 {
 	struct hw_error *err = spare_result(path, "a report");
 	if (err)
 		return err;
-	return freopen(path, "we", stdout) ? NULL : hw_error_os(errno, "cannot write %s", path);
+	int failure = make_private(path);
+	if (!failure && !freopen(path, "we", stdout))
+		failure = errno;
+	return failure ? hw_error_os(failure, "cannot write %s", path) : NULL;
 }

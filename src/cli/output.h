@@ -10,5 +10,5 @@ bool hw_is_standard_output(const char *path);
  * device is simply written to.
  */
 HW_MUST_CHECK struct hw_error *hw_save_privately(const char *path, const hw_buffer *contents);
-/** Sends standard output to the file. */
+/** Sends standard output to the file, which only its owner can then read. */
 HW_MUST_CHECK struct hw_error *hw_redirect_report(const char *path);

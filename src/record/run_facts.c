@@ -4,6 +4,7 @@
 #include "record/itt_hints.h"
 #include "record/proc.h"
 #include "record/recording.h"
+#include "result/masking.h"
 
 #include <sched.h>
 #include <sys/utsname.h>
@@ -28,6 +29,15 @@ static char *command_of(uint32_t pid)
 	for (; words.count > 1 && !*words.at[words.count - 2]; words.count--)
 		words.at[words.count - 2] = NULL;
 	return words.at[0] ? shell_line((char *const *)words.at) : hw_format("process %u", pid);
+}
+
+static void note_command(struct hw_result *result, const struct hw_record_options *options)
+{
+	HW_AUTO_FREE char *command =
+		options->pid ? command_of(options->pid) : shell_line(options->command);
+	HW_AUTO_FREE char *masked = options->keep_arguments ? NULL : hw_mask_command(command);
+	hw_result_set_text(result, HW_FACT_COMMAND, masked ? masked : command);
+	hw_result_set_number(result, HW_FACT_KEEPS_ARGUMENTS, options->keep_arguments);
 }
 
 static void note_cpus(struct hw_result *result, uint32_t pid)
@@ -55,9 +65,7 @@ void hw_note_start(struct hw_recording *recording)
 	const struct hw_record_options *options = recording->options;
 	struct utsname host = {0};
 	uname(&host);
-	HW_AUTO_FREE char *command =
-		options->pid ? command_of(options->pid) : shell_line(options->command);
-	hw_result_set_text(result, HW_FACT_COMMAND, command);
+	note_command(result, options);
 	hw_result_set_text(result, HW_FACT_LABEL, options->label);
 	hw_result_set_number(result, HW_FACT_STARTED, hw_clock_ns(CLOCK_REALTIME));
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);

@@ -2,6 +2,7 @@
 #include "base/workers.h"
 #include "result/chunk.h"
 #include "result/dropped.h"
+#include "result/masking.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -144,6 +145,7 @@ struct hw_error *hw_result_read(struct hw_result *result, const char *path,
 	};
 	struct hw_error *err = read_file(&reader, path);
 	hw_vec_deinit(&reader.places);
+	hw_mask_result(result);
 	return err;
 }
 

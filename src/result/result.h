@@ -45,7 +45,10 @@ enum hw_read_extent {
 	HW_READ_FACTS,
 };
 
-/** Fills an empty result. Every row number in it is then in range, or HW_NONE where optional. */
+/**
+ * Fills an empty result. Every row number in it is then in range, or HW_NONE where optional, and
+ * the secrets in its command are masked.
+ */
 HW_MUST_CHECK struct hw_error *hw_result_read(struct hw_result *result, const char *path,
 					      enum hw_read_extent extent);
 /** Whether the file begins as a result does. */

@@ -33,8 +33,9 @@ enum hw_fact_key {
 	HW_FACT_STATES_ESTIMATED = 22, ///< 1 if there are readings in place of switches.
 	HW_FACT_RANK = 23,	       ///< Of the whole file. Its text tells the job from others.
 	HW_FACT_JOB_SIZE = 24,	       ///< How many ranks were started, or 0 if that is unknown.
-	HW_FACT_PROCESS_RANK = 25, ///< A process's row, times 2^32, plus its rank. These add up.
-	HW_FACT_DROPPED = 32,	   ///< Bits of hw_dropped.
+	HW_FACT_PROCESS_RANK = 25,    ///< A process's row, times 2^32, plus its rank. These add up.
+	HW_FACT_KEEPS_ARGUMENTS = 26, ///< 1 if the command's secrets are to be shown.
+	HW_FACT_DROPPED = 32,	      ///< Bits of hw_dropped.
 };
 
 /** What the recorder gave up for lack of memory. */
