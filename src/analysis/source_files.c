@@ -1,7 +1,8 @@
 #include "analysis/source_files.h"
 
+#include "base/text.h"
+#include "naming/lexer.h"
 #include "naming/sources.h"
-#include "symbols/code.h"
 
 static struct hw_line_facts *facts_at(struct hw_sources *index, uint32_t file, uint32_t line)
 {
@@ -18,6 +19,7 @@ void hw_sources_init(struct hw_sources *index, const struct hw_query *query, str
 	for (uint32_t id = 0; id < result->sources.count; id++)
 		*hw_map_at(&index->rows, hw_pair(result->sources.at[id].module,
 						 result->sources.at[id].file)) = id;
+	hw_index_excerpts(result, &index->excerpts);
 	hw_vec_each(mark, &result->marks) {
 		struct hw_line_facts *facts =
 			facts_at(index, result->sources.at[mark->source].file, mark->line);
@@ -41,6 +43,8 @@ void hw_sources_deinit(struct hw_sources *index)
 	hw_map_deinit(&index->fact_ids);
 	hw_map_deinit(&index->file_ids);
 	hw_map_deinit(&index->rows);
+	hw_vec_deinit(&index->excerpts);
+	hw_cutter_deinit(&index->cutter);
 }
 
 struct hw_line_facts hw_sources_facts(const struct hw_sources *index, uint32_t file, uint32_t line)
@@ -53,43 +57,85 @@ static void find_on_disk(const struct hw_sources *index, const struct hw_source_
 			 struct hw_found_source *ret)
 {
 	const struct hw_result *result = &index->query->selection->profile->result;
-	const struct hw_module_row *module = &result->modules.at[row->module];
-	struct hw_bytes md5 =
-		row->md5 == HW_NONE ? (struct hw_bytes){0} : result->strings.items.at[row->md5];
-	struct hw_wanted_source wanted = {.file = hw_result_text(result, row->file),
-					  .md5 = md5.size == HW_MD5_SIZE ? (const uint8_t *)md5.at
-									 : NULL,
-					  .binary_path = hw_result_text(result, module->path),
-					  .binary_modified = module->modified};
 	static const struct hw_naming_options usual;
-	hw_source_find(&wanted, index->query->naming ? index->query->naming : &usual, ret);
+	struct hw_wanted_source wanted = hw_source_wanted(result, row);
+	if (hw_source_find(&wanted, index->query->naming ? index->query->naming : &usual, ret) ||
+	    row->path == HW_NONE)
+		return;
+	wanted.file = hw_result_text(result, row->path); // The recorder may have been told where.
+	hw_source_find(&wanted, &usual, ret);
 }
 
-static void load(struct hw_sources *index, const struct hw_source_row *row,
-		 struct hw_source_file *ret)
+/** A file's date cannot tell it from another version, such as one on another machine. */
+static bool agrees(const hw_excerpts *excerpts, struct hw_bytes text)
+{
+	text = hw_without_byte_order_mark(text);
+	uint32_t number = 0;
+	hw_vec_each(excerpt, excerpts) {
+		struct hw_bytes line = {0};
+		for (; number < excerpt->line && text.size; number++)
+			line = hw_take_line(&text);
+		if (number < excerpt->line ||
+		    (!strstr(excerpt->text.at, HW_CUT_MARK) &&
+		     (line.size != excerpt->text.size ||
+		      (line.size && memcmp(line.at, excerpt->text.at, line.size) != 0))))
+			return false;
+	}
+	return true;
+}
+
+static void take_text(struct hw_sources *index, struct hw_bytes text, struct hw_source_file *file)
 {
 	const struct hw_result *result = &index->query->selection->profile->result;
-	const char *path = hw_result_text(result, row->path);
-	struct hw_bytes bytes =
-		row->text == HW_NONE ? (struct hw_bytes){0} : result->strings.items.at[row->text];
-	uint8_t state = row->state;
-	hw_cleanup(hw_found_source_deinit) struct hw_found_source found = {0};
-	if (!bytes.at || state != HW_SOURCE_CURRENT)
-		find_on_disk(index, row, &found);
-	if (found.path && (!bytes.at || found.state == HW_SOURCE_CURRENT)) {
-		bytes = (struct hw_bytes){hw_buffer_text(&found.text), found.text.count};
-		path = found.path;
-		state = (uint8_t)found.state;
-	}
-	if (!bytes.at)
+	file->is_whole = file->sought_rest;
+	if (file->is_whole) {
+		hw_split_source(text, file->path, &index->table->arena, &file->lines);
 		return;
-	hw_split_source(bytes, path, &index->table->arena, &ret->lines);
-	ret->path = hw_arena_strdup(&index->table->arena, path);
-	ret->state = state;
+	}
+	if (!index->cutter.result)
+		hw_cutter_init(&index->cutter, result);
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_excerpts excerpts = {0};
+	hw_cut_source(&index->cutter, file->row.file, text,
+		      index->query->is_for_page && file->state != HW_SOURCE_CURRENT, &arena,
+		      &excerpts);
+	hw_split_excerpts(&excerpts, file->path, &index->table->arena, &file->lines);
 }
 
-static const struct hw_source_file *file_of(struct hw_sources *index, uint32_t function,
-					    uint32_t file)
+/** What is stored wins over the disk, unless it is stale or more is wanted. */
+static void load(struct hw_sources *index, struct hw_source_file *file)
+{
+	const struct hw_result *result = &index->query->selection->profile->result;
+	const struct hw_source_row *row = &file->row;
+	HW_AUTO_FREE hw_excerpts excerpts = {0};
+	if (file->source != HW_NONE)
+		hw_find_excerpts(result, &index->excerpts, file->source, 1, UINT32_MAX, &excerpts);
+	bool is_stored = row->text != HW_NONE || excerpts.count;
+	bool is_current = is_stored && row->state == HW_SOURCE_CURRENT;
+	hw_cleanup(hw_found_source_deinit) struct hw_found_source found = {0};
+	if (!is_current || (file->sought_rest && row->text == HW_NONE))
+		find_on_disk(index, row, &found);
+	struct hw_bytes text = {hw_buffer_text(&found.text), found.text.count};
+	bool is_found_current = found.state == HW_SOURCE_CURRENT;
+	file->lines.count = 0;
+	if (found.path &&
+	    (is_current ? is_found_current && agrees(&excerpts, text)
+			: is_found_current || (row->text == HW_NONE && agrees(&excerpts, text)))) {
+		file->path = hw_arena_strdup(&index->table->arena, found.path);
+		file->state = found.state;
+		take_text(index, text, file);
+	} else if (is_stored) {
+		file->path = hw_result_text(result, row->path == HW_NONE ? row->file : row->path);
+		file->state = row->state;
+		if (row->text != HW_NONE)
+			take_text(index, result->strings.items.at[row->text], file);
+		else
+			hw_split_excerpts(&excerpts, file->path, &index->table->arena,
+					  &file->lines);
+	}
+}
+
+static struct hw_source_file *file_of(struct hw_sources *index, uint32_t function, uint32_t file)
 {
 	const struct hw_profile *profile = index->query->selection->profile;
 	if (function < HW_PSEUDO_COUNT || function == HW_NONE || file == HW_NONE)
@@ -97,14 +143,38 @@ static const struct hw_source_file *file_of(struct hw_sources *index, uint32_t f
 	uint32_t module = profile->calls.functions.at[function].module - HW_PSEUDO_COUNT;
 	uint32_t id = hw_map_number(&index->file_ids, hw_pair(module, file));
 	if (id == index->files.count) {
-		hw_vec_push(&index->files, (struct hw_source_file){.state = HW_SOURCE_CURRENT});
-		uint32_t row = hw_map_get(&index->rows, hw_pair(module, file));
+		uint32_t source = hw_map_get(&index->rows, hw_pair(module, file));
 		struct hw_source_row unstored = {module,  file,	   HW_NONE,
 						 HW_NONE, HW_NONE, HW_SOURCE_CURRENT};
-		load(index, row == HW_NONE ? &unstored : &profile->result.sources.at[row],
-		     &index->files.at[id]);
+		hw_vec_push(&index->files,
+			    (struct hw_source_file){
+				    .row = source == HW_NONE ? unstored
+							     : profile->result.sources.at[source],
+				    .source = source});
+		load(index, &index->files.at[id]);
 	}
 	return &index->files.at[id];
+}
+
+void hw_sources_seek_rest(struct hw_sources *index, uint32_t function, uint32_t file)
+{
+	struct hw_source_file *source = file_of(index, function, file);
+	if (!source || !source->path || source->sought_rest || index->query->is_for_page)
+		return;
+	source->sought_rest = true;
+	load(index, source);
+	if (!source->is_whole)
+		hw_table_warn(index->table,
+			      "The result holds only the functions that ran of %s. Its other lines "
+			      "are not shown, since the file is gone or has changed. If it is "
+			      "elsewhere, give --source-map OLD=NEW or --search-dir DIR.",
+			      source->path);
+}
+
+bool hw_sources_is_partial(struct hw_sources *index, uint32_t function, uint32_t file)
+{
+	const struct hw_source_file *source = file_of(index, function, file);
+	return source && source->lines.count && !source->is_whole;
 }
 
 const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function, uint32_t file,

@@ -2,6 +2,7 @@
 #pragma once
 #include "analysis/source_text.h"
 #include "analysis/view.h"
+#include "naming/cutter.h"
 
 struct hw_line_facts {
 	uint32_t owner;	      ///< A function that was seen running and has code here, or HW_NONE.
@@ -14,6 +15,9 @@ struct hw_source_file {
 	hw_text_lines lines; ///< Empty if the text is not to be had.
 	const char *path;    ///< Where the text was found.
 	enum hw_source_state state;
+	struct hw_source_row row;
+	uint32_t source; ///< The number of `row`, or HW_NONE if the result has none.
+	bool is_whole, sought_rest;
 };
 
 enum hw_source_warning { HW_WARN_NEVER, HW_WARN_IF_STALE, HW_WARN_IF_MISSING_TOO };
@@ -26,6 +30,8 @@ struct hw_sources {
 	struct hw_map file_ids; ///< By module and file.
 	HW_VEC(struct hw_source_file) files;
 	struct hw_map rows; ///< The result's sources, by module and file.
+	hw_keyed_ids excerpts;
+	struct hw_cutter cutter; ///< Made when it is first needed.
 };
 
 void hw_sources_init(struct hw_sources *index, const struct hw_query *query,
@@ -35,10 +41,14 @@ void hw_sources_deinit(struct hw_sources *index);
 /** `file` is a string of the result. */
 struct hw_line_facts hw_sources_facts(const struct hw_sources *index, uint32_t file, uint32_t line);
 /**
- * The text as `function`'s module was built from it; empty if it is not to be had. The vector may
- * move at the next call.
+ * The text as `function`'s module was built from it, cut down to what ran; empty if it is not to be
+ * had. The vector may move at the next call.
  */
 const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function, uint32_t file,
 				     enum hw_source_warning warning);
+/** From now on gives the whole of that text, or else warns why not. A page never gets it. */
+void hw_sources_seek_rest(struct hw_sources *index, uint32_t function, uint32_t file);
+/** Whether that text has some of the file's lines, but not all. */
+bool hw_sources_is_partial(struct hw_sources *index, uint32_t function, uint32_t file);
 /** Whether that text may differ from what was compiled. */
 bool hw_sources_is_stale(struct hw_sources *index, uint32_t function, uint32_t file);

@@ -3,51 +3,29 @@
 #include "base/buffer.h"
 #include "base/text.h"
 #include "base/utf8.h"
+#include "naming/lexer.h"
 
 #include <ctype.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
-struct lexer {
-	bool is_fortran, is_fixed_form;
-	bool in_comment, in_directive;
-	hw_buffer code; ///< The line without its comments, and with "" for each literal.
+struct splitter {
+	struct hw_lexer lexer;
+	bool in_directive;
+	hw_buffer text, code;
+	struct hw_arena *arena;
+	hw_text_lines *lines;
 };
 
-static const char *skip_literal(const char *at)
+/** The line without its comments and spaces, and with quotes for each literal. */
+static const char *code_of(struct splitter *splitter, const char *text)
 {
-	const char *end = at + 1;
-	while (*end && *end != *at)
-		end += end[0] == '\\' && end[1] ? 2 : 1;
-	// An apostrophe may also begin a Rust lifetime, or group digits.
-	if (*at == '\'' && (!*end || (end - at > 2 && at[1] != '\\')))
-		return at + 1;
-	return *end ? end + 1 : end;
-}
-
-static void strip_comments(struct lexer *lexer, const char *at)
-{
-	lexer->code.count = 0;
-	if (lexer->is_fixed_form && *at && strchr("cC*", *at))
-		return;
-	while (*at) {
-		if (lexer->in_comment) {
-			lexer->in_comment = !hw_starts_with(at, "*/");
-			at += lexer->in_comment ? 1 : 2;
-		} else if (hw_starts_with(at, lexer->is_fortran ? "!" : "//")) {
-			return;
-		} else if (!lexer->is_fortran && hw_starts_with(at, "/*")) {
-			lexer->in_comment = true;
-			at += 2;
-		} else if (*at == '"' || *at == '\'') {
-			hw_buffer_add_text(&lexer->code, "\"\"");
-			at = skip_literal(at);
-		} else {
-			if (!isspace((unsigned char)*at))
-				hw_vec_push(&lexer->code, *at);
-			at++;
-		}
-	}
+	splitter->code.count = 0;
+	hw_buffer_add(&splitter->code, text, strlen(text) + 1);
+	hw_lexer_blank(&splitter->lexer, splitter->code.at);
+	splitter->code.count = 0;
+	for (const char *at = splitter->code.at; *at; at++)
+		if (!isspace((unsigned char)*at))
+			splitter->code.at[splitter->code.count++] = *at;
+	return hw_buffer_text(&splitter->code);
 }
 
 static bool is_structure(const char *code)
@@ -64,14 +42,13 @@ static bool is_structure(const char *code)
 	return !code[strspn(code, "{}()[];,")];
 }
 
-static struct hw_text_line classify(struct lexer *lexer, const char *text)
+static struct hw_text_line classify(struct splitter *splitter, const char *text)
 {
 	struct hw_text_line line = {.text = text};
-	strip_comments(lexer, text);
-	const char *code = hw_buffer_text(&lexer->code);
-	if (*code == '#' || lexer->in_directive) {
+	const char *code = code_of(splitter, text);
+	if (*code == '#' || splitter->in_directive) {
 		line.content = HW_LINE_DIRECTIVE;
-		lexer->in_directive = hw_ends_with(text, "\\");
+		splitter->in_directive = hw_ends_with(text, "\\");
 		return line;
 	}
 	if (!*code) {
@@ -81,10 +58,11 @@ static struct hw_text_line classify(struct lexer *lexer, const char *text)
 	line.content = is_structure(code) ? HW_LINE_STRUCTURE : HW_LINE_STATEMENT;
 	for (const char *at = code; *at; at++)
 		line.depth_change += (*at == '{') - (*at == '}');
-	line.opens_block = lexer->is_fortran || strchr(code, '{');
+	bool is_fortran = hw_is_fortran(splitter->lexer.language);
+	line.opens_block = is_fortran || strchr(code, '{');
 	line.assigns = strchr(code, '=');
 	line.is_unfinished =
-		strchr(lexer->is_fortran ? "&" : ",(+-*/&|=<?.", *hw_vec_last(&lexer->code));
+		strchr(is_fortran ? "&" : ",(+-*/&|=<?.", *hw_vec_last(&splitter->code));
 	return line;
 }
 
@@ -97,33 +75,55 @@ static bool is_utf8(const char *at, const char *end)
 	return length;
 }
 
+static void add_line(struct splitter *splitter, uint32_t number, struct hw_bytes bytes)
+{
+	hw_buffer *text = &splitter->text;
+	text->count = 0;
+	bool is_latin1 = !is_utf8(bytes.at, bytes.at + bytes.size);
+	for (size_t i = 0; i < bytes.size; i++) {
+		unsigned char byte = (unsigned char)bytes.at[i];
+		if (byte >= 0x80 && is_latin1)
+			hw_utf8_add_latin1(text, byte);
+		else
+			hw_vec_push(text, byte ? bytes.at[i] : ' ');
+	}
+	hw_vec_push(splitter->lines,
+		    classify(splitter, hw_arena_strdup(splitter->arena, hw_buffer_text(text))));
+	hw_vec_last(splitter->lines)->number = number;
+}
+
+static void splitter_deinit(struct splitter *splitter)
+{
+	hw_vec_deinit(&splitter->text);
+	hw_vec_deinit(&splitter->code);
+}
+
 void hw_split_source(struct hw_bytes bytes, const char *file, struct hw_arena *arena,
 		     hw_text_lines *ret)
 {
-	const char *ending = strrchr(file, '.') ? strrchr(file, '.') : "";
-	struct lexer lexer = {.is_fixed_form =
-				      !strcasecmp(ending, ".f") || !strcasecmp(ending, ".for")};
-	lexer.is_fortran = lexer.is_fixed_form ||
-			   (strlen(ending) == 4 && tolower(ending[1]) == 'f' && isdigit(ending[2]));
-	const char *at = bytes.at, *end = at + bytes.size;
-	at += hw_starts_with(at, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
-	HW_AUTO_FREE hw_buffer text = {0};
-	while (at < end) {
-		text.count = 0;
-		// As compilers do, take any of LF, CR LF and CR as a line's end.
-		const char *line_end = at;
-		while (line_end < end && *line_end != '\n' && *line_end != '\r')
-			line_end++;
-		bool is_latin1 = !is_utf8(at, line_end);
-		for (; at < line_end; at++) {
-			unsigned char byte = (unsigned char)*at;
-			if (byte >= 0x80 && is_latin1)
-				hw_utf8_add_latin1(&text, byte);
-			else
-				hw_vec_push(&text, byte ? *at : ' ');
+	hw_cleanup(splitter_deinit) struct splitter splitter = {
+		.lexer.language = hw_language_of(file), .arena = arena, .lines = ret};
+	bytes = hw_without_byte_order_mark(bytes);
+	for (uint32_t number = 1; bytes.size; number++)
+		add_line(&splitter, number, hw_take_line(&bytes));
+}
+
+void hw_split_excerpts(const hw_excerpts *excerpts, const char *file, struct hw_arena *arena,
+		       hw_text_lines *ret)
+{
+	hw_cleanup(splitter_deinit) struct splitter splitter = {.arena = arena, .lines = ret};
+	enum hw_language language = hw_language_of(file);
+	hw_vec_each(excerpt, excerpts) {
+		if (excerpt == excerpts->at || excerpt[-1].line + 1 != excerpt->line) {
+			splitter.lexer = (struct hw_lexer){.language = language};
+			splitter.in_directive = false;
 		}
-		at += hw_starts_with(at, "\r\n") ? 2 : 1;
-		hw_vec_push(ret, classify(&lexer, hw_arena_strdup(arena, hw_buffer_text(&text))));
+		add_line(&splitter, excerpt->line, excerpt->text);
 	}
-	hw_vec_deinit(&lexer.code);
+}
+
+const struct hw_text_line *hw_text_line_at(const hw_text_lines *lines, uint32_t number)
+{
+	size_t rank = hw_vec_rank(lines, number, number);
+	return rank && lines->at[rank - 1].number == number ? &lines->at[rank - 1] : NULL;
 }

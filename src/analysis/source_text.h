@@ -1,7 +1,7 @@
 /** @file Splits a source file into lines of UTF-8, and tells roughly what each holds. */
 #pragma once
 #include "base/arena.h"
-#include "base/interner.h"
+#include "result/excerpts.h"
 
 enum hw_line_content {
 	HW_LINE_BLANK,
@@ -17,9 +17,10 @@ struct hw_text_line {
 	int depth_change; ///< Of braces.
 	bool opens_block, assigns;
 	bool is_unfinished; ///< Its statement goes on in the next line.
+	uint32_t number;
 };
 
-/** Line 1 is the first. */
+/** Ascending, and perhaps with gaps. */
 typedef HW_VEC(struct hw_text_line) hw_text_lines;
 
 /**
@@ -28,3 +29,8 @@ typedef HW_VEC(struct hw_text_line) hw_text_lines;
  */
 void hw_split_source(struct hw_bytes bytes, const char *file, struct hw_arena *arena,
 		     hw_text_lines *ret);
+/** Likewise, for the lines that were kept of a file. */
+void hw_split_excerpts(const hw_excerpts *excerpts, const char *file, struct hw_arena *arena,
+		       hw_text_lines *ret);
+/** NULL if it is not among them. */
+const struct hw_text_line *hw_text_line_at(const hw_text_lines *lines, uint32_t number);

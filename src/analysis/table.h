@@ -41,6 +41,7 @@ struct hw_row {
 	uint32_t subject;    ///< Of a heading of lines: the function, or the file's string.
 	bool is_scaffolding; ///< Of no interest unless it has time of its own, as start-up code.
 	bool is_minor;	     ///< Text shows it only under --all.
+	bool is_stale;	     ///< Its source text may not be what was compiled.
 	uint8_t section;     ///< Rows are ordered by this first.
 };
 

@@ -29,6 +29,7 @@ struct hw_query {
 	const struct hw_naming_options *naming; ///< Where to look for source; may be NULL.
 	/** What the sums can do without: the `elapsed` column, any stack, and all but waits. */
 	bool skips_elapsed, skips_stacks, skips_work;
+	bool is_for_page; ///< It is handed on, so it gets only the source that ran.
 };
 
 #define HW_END_OF_COLUMNS HW_COLUMN_COUNT

@@ -173,7 +173,8 @@ static void describe_page(const struct hw_page_contents *page, const struct hw_t
 {
 	if (page->source_files)
 		hw_print_line(terminal, HW_PLAIN_INK,
-			      "It includes %s source file%s; --no-source leaves source out.",
+			      "It includes %s source file%s, cut down to the functions that ran; "
+			      "--no-source leaves source out.",
 			      hw_grouped(page->source_files).text, hw_plural(page->source_files));
 	else
 		hw_print_line(terminal, HW_PLAIN_INK, "It includes no source files.");

@@ -10,12 +10,10 @@ void hw_add_thinned(struct hw_builder *builder, struct hw_sheet *sheet, uint32_t
 	hw_book_take(&builder->book, sheet);
 }
 
-double hw_site_file(struct hw_builder *builder, uint32_t module, uint32_t file)
+double hw_site_file(struct hw_builder *builder, uint32_t file)
 {
-	if (file != HW_NONE) {
-		uint32_t *known = hw_map_at(&builder->site_files, file);
-		*known = HW_MIN(*known, module);
-	}
+	if (file != HW_NONE)
+		hw_vec_push(&builder->site_files, file);
 	return hw_result_string(builder, file);
 }
 

@@ -10,9 +10,9 @@ struct hw_builder {
 	const struct hw_profile *profile;
 	struct hw_page_options options;
 	struct hw_book book;
-	uint32_t *task_rows;	  ///< By task: its row, or one just like it; or HW_NONE.
-	double *node_ns;	  ///< By node: the selected wall and CPU time at and below it.
-	struct hw_map site_files; ///< The module of each file in which a lock or a task is made.
+	uint32_t *task_rows; ///< By task: its row, or one just like it; or HW_NONE.
+	double *node_ns;     ///< By node: the selected wall and CPU time at and below it.
+	hw_ids site_files;   ///< With repeats: each file in which a lock or a task is made.
 	size_t source_files;
 };
 
@@ -39,8 +39,8 @@ static inline double hw_task_row_at(const struct hw_builder *builder, uint32_t t
  */
 void hw_add_thinned(struct hw_builder *builder, struct hw_sheet *sheet, uint32_t share,
 		    hw_fill_fn *fill, void *context);
-/** Notes that the page links to a file, and returns its text. `module` may be HW_NONE. */
-double hw_site_file(struct hw_builder *builder, uint32_t module, uint32_t file);
+/** Notes that the page links to a file, and returns its text. */
+double hw_site_file(struct hw_builder *builder, uint32_t file);
 /** "size = 3, name = a". */
 double hw_metadata_text(struct hw_builder *builder, enum hw_metadata_owner kind, uint32_t owner);
 

@@ -103,7 +103,7 @@ static void add_families(struct hw_builder *builder)
 		hw_sheet_add(&sheet, hw_text(builder, family->name),
 			     hw_text(builder, hw_lock_kind_name(lock->kind)), lock->is_idle,
 			     family->count, hw_text(builder, place),
-			     hw_site_file(builder, origin.module, origin.file), origin.line);
+			     hw_site_file(builder, origin.file), origin.line);
 	}
 	hw_book_take(&builder->book, &sheet);
 }

@@ -56,7 +56,7 @@ static void add_regions(struct hw_builder *builder)
 	hw_vec_each(region, &all->regions)
 		hw_sheet_add(&sheet, hw_text(builder, region->name),
 			     hw_text(builder, hw_region_kind_name(region->kind)),
-			     hw_site_file(builder, HW_NONE, region->file), region->line,
+			     hw_site_file(builder, region->file), region->line,
 			     (double)region->usual_ns);
 	hw_book_take(&builder->book, &sheet);
 

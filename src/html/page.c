@@ -62,7 +62,7 @@ struct hw_page_contents hw_write_page(const struct hw_query *query, struct hw_pa
 	hw_add_code_sheets(&builder);
 	hw_add_source_sheets(&builder);
 	hw_add_run_sheets(&builder);
-	hw_map_deinit(&builder.site_files);
+	hw_vec_deinit(&builder.site_files);
 	HW_AUTO_FREE hw_buffer data = {0};
 	hw_book_close(&builder.book, &data);
 

@@ -1,5 +1,5 @@
 /** @file Source text, and what the lines view says of each line. */
-#include "analysis/source_files.h"
+#include "base/sort.h"
 #include "html/builder.h"
 
 enum { MOST_FUNCTIONS = 1500, MOST_SOURCE_BYTES = 12 << 20 };
@@ -7,30 +7,22 @@ enum { MOST_FUNCTIONS = 1500, MOST_SOURCE_BYTES = 12 << 20 };
 struct lister {
 	struct hw_builder *builder;
 	struct hw_sheet lines, files;
-	struct hw_table table; ///< Owns the text.
-	struct hw_sources sources;
-	struct hw_map included;
+	struct hw_map included; ///< The files that have text, by the book's text of their path.
 	size_t source_bytes;
 };
 
-static void add_file(struct lister *lister, uint32_t function, uint32_t file)
+/** The page gets no text but that of the lines that it lists. */
+static bool includes_text(struct lister *lister, const struct hw_table *table, size_t row)
 {
-	struct hw_builder *builder = lister->builder;
-	if (builder->options.no_source || lister->source_bytes > MOST_SOURCE_BYTES ||
-	    hw_map_get(&lister->included, file) != HW_NONE)
-		return;
-	const hw_text_lines *lines =
-		hw_sources_text(&lister->sources, function, file, HW_WARN_NEVER);
-	if (!lines->count)
-		return;
-	hw_map_number(&lister->included, file);
-	HW_AUTO_FREE hw_buffer text = {0};
-	hw_vec_each(line, lines)
-		hw_buffer_printf(&text, "%s%s", line == lines->at ? "" : "\n", line->text);
-	hw_sheet_add(&lister->files, hw_result_string(builder, file),
-		     hw_text(builder, hw_buffer_text(&text)),
-		     hw_sources_is_stale(&lister->sources, function, file));
-	lister->source_bytes += text.count;
+	if (lister->builder->options.no_source || lister->source_bytes > MOST_SOURCE_BYTES ||
+	    !hw_table_cell(table, row, HW_COLUMN_SOURCE).is_set)
+		return false;
+	lister->source_bytes += strlen(hw_table_text(table, row, HW_COLUMN_SOURCE));
+	const char *file = hw_table_text(table, row, HW_COLUMN_FILE);
+	uint32_t path = (uint32_t)hw_text(lister->builder, file);
+	if (hw_map_number(&lister->included, path) == lister->files.rows)
+		hw_sheet_add(&lister->files, path, table->rows.at[row].is_stale);
+	return true;
 }
 
 /** Lists the functions or the files that `selection` asks for. */
@@ -39,15 +31,19 @@ static void add_listings(struct lister *lister, const struct hw_selection *selec
 	struct hw_builder *builder = lister->builder;
 	struct hw_query query = *builder->query;
 	query.selection = selection;
+	query.is_for_page = true;
 	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
 	hw_view_build(&hw_lines_view, &query, &table);
 	uint32_t function = HW_NONE;
 	for (size_t row = 0; row < table.rows.count; row++) {
 		if (table.rows.at[row].heading && selection->filters->functions.count)
 			function = table.rows.at[row].subject;
+		bool has_text = includes_text(lister, &table, row);
 		hw_sheet_add(&lister->lines, hw_id(function),
 			     hw_text(builder, hw_table_text(&table, row, HW_COLUMN_FILE)),
-			     hw_table_number(&table, row, HW_COLUMN_LINE),
+			     hw_table_number(&table, row, HW_COLUMN_LINE), has_text,
+			     hw_text(builder,
+				     has_text ? hw_table_text(&table, row, HW_COLUMN_SOURCE) : ""),
 			     hw_text(builder, hw_table_text(&table, row, HW_COLUMN_STATUS)),
 			     hw_text(builder, hw_table_text(&table, row, HW_COLUMN_NOTE)),
 			     hw_text(builder, hw_table_text(&table, row, HW_COLUMN_WHY)));
@@ -89,31 +85,14 @@ static void list_functions(struct lister *lister, const hw_keyed_ids *ranking, b
 	add_listings(lister, &selection);
 }
 
-/** Any function of the module will do to find a file's text; or with no module, any in the file. */
-static uint32_t function_for(const struct hw_profile *profile, uint32_t module, uint32_t file)
-{
-	for (uint32_t id = HW_PSEUDO_COUNT; id < profile->calls.functions.count; id++)
-		if (module == HW_NONE
-			    ? profile->result.functions.at[id - HW_PSEUDO_COUNT].file == file
-			    : profile->calls.functions.at[id].module == module)
-			return id;
-	return HW_NONE;
-}
-
 static void list_sites(struct lister *lister)
 {
 	const struct hw_builder *builder = lister->builder;
 	const struct hw_profile *profile = builder->profile;
 	HW_AUTO_FREE bool *is_asked = hw_new_array(bool, profile->result.strings.items.count);
 	HW_AUTO_FREE bool *no_function = hw_new_array(bool, profile->calls.functions.count);
-	for (size_t i = 0; i < builder->site_files.capacity; i++) {
-		const struct hw_map_slot *slot = &builder->site_files.slots[i];
-		if (!slot->used)
-			continue;
-		uint32_t file = (uint32_t)slot->key;
-		is_asked[file] = true;
-		add_file(lister, function_for(profile, slot->id, file), file);
-	}
+	hw_vec_each(file, &builder->site_files)
+		is_asked[*file] = true;
 	struct hw_filters filters = *builder->selection->filters;
 	filters.files = (hw_texts){(const char *[]){"*"}, 1, 1};
 	filters.functions.count = 0;
@@ -126,44 +105,22 @@ static void list_sites(struct lister *lister)
 		add_listings(lister, &selection);
 }
 
-static void add_function_files(struct lister *lister, const hw_keyed_ids *ranking)
-{
-	const struct hw_builder *builder = lister->builder;
-	const struct hw_profile *profile = builder->profile;
-	HW_AUTO_FREE bool *is_listed = hw_new_array(bool, profile->calls.functions.count);
-	hw_vec_each(item, ranking) {
-		is_listed[item->id] = true;
-		if (item->id >= HW_PSEUDO_COUNT)
-			add_file(lister, item->id,
-				 profile->result.functions.at[item->id - HW_PSEUDO_COUNT].file);
-	}
-	for (uint32_t id = 0; id < profile->calls.nodes.count; id++)
-		if (builder->node_ns[id] > 0 &&
-		    is_listed[hw_selection_function(builder->selection, id)])
-			add_file(lister, profile->calls.nodes.at[id].function,
-				 profile->calls.nodes.at[id].file);
-}
-
 void hw_add_source_sheets(struct hw_builder *builder)
 {
 	struct lister lister = {
 		builder,
 		.lines = hw_sheet_of("lines", HW_FIELDS({"function", HW_KEY}, {"file", HW_TEXT},
-							{"line", HW_KEY}, {"status", HW_TEXT},
+							{"line", HW_KEY}, {"hasSource", HW_KEY},
+							{"source", HW_TEXT}, {"status", HW_TEXT},
 							{"note", HW_TEXT}, {"why", HW_TEXT})),
-		.files = hw_sheet_of("files", HW_FIELDS({"path", HW_TEXT}, {"text", HW_TEXT},
-							{"isStale", HW_KEY}))};
-	hw_sources_init(&lister.sources, builder->query, &lister.table);
+		.files = hw_sheet_of("files", HW_FIELDS({"path", HW_TEXT}, {"isStale", HW_KEY}))};
 	HW_AUTO_FREE hw_keyed_ids ranking = {0};
 	rank_functions(builder, &ranking);
-	list_sites(&lister);
 	list_functions(&lister, &ranking, false);
+	list_sites(&lister);
 	list_functions(&lister, &ranking, true);
-	add_function_files(&lister, &ranking);
 	builder->source_files = lister.files.rows;
 	hw_book_take(&builder->book, &lister.lines);
 	hw_book_take(&builder->book, &lister.files);
-	hw_sources_deinit(&lister.sources);
-	hw_table_deinit(&lister.table);
 	hw_map_deinit(&lister.included);
 }

@@ -46,7 +46,7 @@ void hw_binary_store_frame(struct hw_binary *binary, uint32_t location,
 void hw_binary_name(struct hw_binary *binary, uint32_t location, uint64_t elf_addr);
 /** For the functions at `addresses`, which are sorted: their code, lines and skid. */
 void hw_store_code(struct hw_binary *binary);
-/** For `files`: their text, and what is known of their lines. */
+/** For `files`: a row each, and what is known of their lines. */
 void hw_store_sources(struct hw_binary *binary);
 /** For `objects`: a row each, with a name if there are symbols and they have one. */
 void hw_store_variables(struct hw_binary *binary);

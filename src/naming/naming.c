@@ -5,7 +5,7 @@
 #include "base/workers.h"
 #include "naming/binaries.h"
 #include "naming/binary.h"
-#include "naming/sources.h"
+#include "naming/source_rows.h"
 
 #include <pthread.h>
 
@@ -128,16 +128,11 @@ static size_t gather(struct job *job)
 	HW_AUTO_FREE bool *named = hw_new_array(bool, result->locations.count);
 	hw_vec_each(frame, &result->frames)
 		named[frame->location] = true;
-	// The recorder has named generated code, and written out those frames, as it went. Only a
-	// reader can tell which locations are left.
-	HW_AUTO_FREE bool *is_left_to_reader = hw_new_array(bool, result->modules.count);
-	hw_vec_each(function, &result->functions)
-		is_left_to_reader[function->module] = job->options->fds;
 	struct hw_map by_module = {0};
 	size_t count = 0;
 	for (uint32_t id = 0; id < result->locations.count; id++) {
 		const struct hw_location_row *location = &result->locations.at[id];
-		if (named[id] || is_left_to_reader[location->module])
+		if (named[id])
 			continue;
 		struct hw_binary *binary = binary_for(job, &by_module, location->module);
 		// A return address may lie past the end of the calling function.
@@ -156,9 +151,11 @@ void hw_name_locations(struct hw_result *result, const struct hw_naming_options 
 {
 	struct job job = {
 		.result = result, .options = options, .result_lock = PTHREAD_MUTEX_INITIALIZER};
+	size_t first_source = result->sources.count;
 	hw_progress_begin("naming functions", 2 * gather(&job)); // Names, then code.
 	hw_work_on_each(job.binaries.count, name_binary, &job);
 	hw_vec_deinit(&job.binaries);
 	if (options->fds)
-		hw_store_generated_sources(result, options);
+		hw_store_generated_sources(result);
+	hw_store_excerpts(result, options, first_source);
 }

@@ -1,9 +1,8 @@
 #include "naming/sources.h"
 
-#include "base/sort.h"
 #include "base/text.h"
 #include "naming/binaries.h"
-#include "naming/binary.h"
+#include "symbols/code.h"
 #include "symbols/path.h"
 
 #include <unistd.h>
@@ -88,99 +87,16 @@ bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_namin
 	return ret->path;
 }
 
-static void store_generated_source(struct hw_result *result,
-				   const struct hw_naming_options *options, uint32_t module,
-				   uint32_t file, struct hw_map *stored)
+struct hw_wanted_source hw_source_wanted(const struct hw_result *result,
+					 const struct hw_source_row *row)
 {
-	size_t count = stored->count;
-	if (file == HW_NONE || result->modules.at[module].kind != HW_MODULE_GENERATED ||
-	    hw_map_number(stored, hw_pair(module, file)) < count)
-		return;
-	// The program may have written it, at any time in the run.
-	struct hw_wanted_source wanted = {.file = hw_result_text(result, file),
-					  .binary_path = "",
-					  .binary_modified =
-						  hw_result_number(result, HW_FACT_STARTED) +
-						  hw_result_number(result, HW_FACT_RECORDED_UNTIL)};
-	hw_cleanup(hw_found_source_deinit) struct hw_found_source found = {0};
-	if (options->no_source || !hw_source_find(&wanted, options, &found))
-		return;
-	struct hw_source_row row = {
-		.module = module, .file = file, .md5 = HW_NONE, .state = (uint8_t)found.state};
-	row.path = hw_result_add_text(result, found.path);
-	row.text = hw_intern_bytes(&result->strings, found.text.at, found.text.count);
-	hw_vec_push(&result->sources, row);
-}
-
-void hw_store_generated_sources(struct hw_result *result, const struct hw_naming_options *options)
-{
-	hw_cleanup(hw_map_deinit) struct hw_map stored = {0};
-	hw_vec_each(function, &result->functions)
-		if (function->line)
-			store_generated_source(result, options, function->module, function->file,
-					       &stored);
-	hw_vec_each(place, &result->places)
-		store_generated_source(result, options,
-				       result->functions.at[place->function].module, place->file,
-				       &stored);
-}
-
-static uint32_t store_source(struct hw_binary *binary, const char *file)
-{
-	struct hw_result *result = binary->result;
-	const struct hw_module_row *module = &result->modules.at[binary->module];
-	pthread_mutex_lock(binary->result_lock);
-	struct hw_wanted_source wanted = {file, hw_symbols_source_md5(binary->symbols, file),
+	const struct hw_module_row *module = &result->modules.at[row->module];
+	struct hw_wanted_source wanted = {hw_result_text(result, row->file), NULL,
 					  hw_result_text(result, module->path), module->modified};
-	pthread_mutex_unlock(binary->result_lock);
-	hw_cleanup(hw_found_source_deinit) struct hw_found_source found = {0};
-	if (!binary->options->no_source)
-		hw_source_find(&wanted, binary->options, &found);
-
-	pthread_mutex_lock(binary->result_lock);
-	struct hw_source_row row = {.module = binary->module, .state = (uint8_t)found.state};
-	row.file = hw_binary_store_text(binary, file);
-	row.path = hw_result_add_text(result, found.path);
-	row.text = found.path ? hw_intern_bytes(&result->strings, found.text.at, found.text.count)
-			      : HW_NONE;
-	row.md5 = wanted.md5 ? hw_intern_bytes(&result->strings, wanted.md5, HW_MD5_SIZE) : HW_NONE;
-	uint32_t id = (uint32_t)result->sources.count;
-	hw_vec_push(&result->sources, row);
-	pthread_mutex_unlock(binary->result_lock);
-	return id;
-}
-
-void hw_store_sources(struct hw_binary *binary)
-{
-	HW_AUTO_FREE hw_ids sources = {0};
-	hw_vec_each(file, &binary->files)
-		hw_vec_push(&sources, store_source(binary, *file));
-	HW_AUTO_FREE hw_source_lines lines = {0};
-	hw_symbols_lines_with_code(binary->symbols, &lines);
-	hw_vec_each(line, &lines)
-		hw_vec_push(&binary->marks,
-			    (struct hw_pending_mark){line->file, line->line, 0, HW_MARK_CODE});
-
-	// Sorted, they store in a byte each and repeats are neighbours.
-	HW_AUTO_FREE hw_keyed_ids sorted = {0};
-	for (uint32_t i = 0; i < binary->marks.count; i++) {
-		const struct hw_pending_mark *mark = &binary->marks.at[i];
-		uint32_t file = hw_map_get(&binary->file_numbers,
-					   hw_map_get(&binary->strings, (uintptr_t)mark->file));
-		if (file < sources.count && mark->line)
-			hw_vec_push(&sorted,
-				    (struct hw_keyed_id){
-					    hw_pair(sources.at[file] << 2 | mark->kind, mark->line),
-					    i});
-	}
-	hw_sort_by_key(&sorted);
-	pthread_mutex_lock(binary->result_lock);
-	hw_vec_each(item, &sorted) {
-		const struct hw_pending_mark *mark = &binary->marks.at[item->id];
-		if (item == sorted.at || item[-1].key != item->key)
-			hw_vec_push(&binary->result->marks,
-				    (struct hw_mark_row){(uint32_t)(item->key >> 34), mark->line,
-							 mark->other_line, (uint8_t)mark->kind});
-	}
-	pthread_mutex_unlock(binary->result_lock);
+	if (row->md5 != HW_NONE && result->strings.items.at[row->md5].size == HW_MD5_SIZE)
+		wanted.md5 = (const uint8_t *)hw_result_text(result, row->md5);
+	if (module->kind == HW_MODULE_GENERATED) // It may have been written at any time in the run.
+		wanted.binary_modified = hw_result_number(result, HW_FACT_STARTED) +
+					 hw_result_number(result, HW_FACT_RECORDED_UNTIL);
+	return wanted;
 }

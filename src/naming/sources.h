@@ -16,10 +16,10 @@ struct hw_found_source {
 	enum hw_source_state state;
 };
 
+/** It borrows from the result. */
+struct hw_wanted_source hw_source_wanted(const struct hw_result *result,
+					 const struct hw_source_row *row);
 /** Prefers a current file to a stale one. `ret` starts zeroed. False if there is none. */
 bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_naming_options *options,
 		    struct hw_found_source *ret);
 void hw_found_source_deinit(struct hw_found_source *source);
-
-/** Stores the files that the lines of generated code are in. */
-void hw_store_generated_sources(struct hw_result *result, const struct hw_naming_options *options);

@@ -1,32 +1,46 @@
 #include "profile/lock_places.h"
 
+#include "base/buffer.h"
 #include "profile/lock_words.h"
+#include "result/excerpts.h"
 
 #include <ctype.h>
 
-/** NULL unless the result holds the text that the code was compiled from. */
-static const char *source_from(struct hw_lock_places *places, const struct hw_node *node)
+enum { MOST_LINES = 60 };
+
+/** The text from the node's line on. NULL unless the result holds it as it was compiled. */
+static const char *source_from(struct hw_lock_places *places, const struct hw_node *node,
+			       hw_buffer *room)
 {
 	const struct hw_result *result = &places->profile->result;
-	if (!places->sources.count)
+	if (!places->sources.count && result->sources.count) {
 		for (uint32_t id = 0; id < result->sources.count; id++)
 			*hw_map_at(&places->sources,
 				   hw_pair(HW_PSEUDO_COUNT + result->sources.at[id].module,
 					   result->sources.at[id].file)) = id;
+		hw_index_excerpts(result, &places->excerpts);
+	}
 	uint32_t module = places->profile->calls.functions.at[node->function].module;
 	uint32_t id = hw_map_get(&places->sources, hw_pair(module, node->file));
 	if (id == HW_NONE || !node->line || result->sources.at[id].state != HW_SOURCE_CURRENT)
 		return NULL;
-	const char *text = hw_result_text(result, result->sources.at[id].text);
-	for (uint32_t line = 1; text && line < node->line; line++)
-		text = (text = strchr(text, '\n')) ? text + 1 : NULL;
-	return text;
+	if (result->sources.at[id].text != HW_NONE) {
+		const char *text = hw_result_text(result, result->sources.at[id].text);
+		for (uint32_t line = 1; text && line < node->line; line++)
+			text = (text = strchr(text, '\n')) ? text + 1 : NULL;
+		return text;
+	}
+	HW_AUTO_FREE hw_excerpts lines = {0};
+	hw_find_excerpts(result, &places->excerpts, id, node->line, node->line + MOST_LINES,
+			 &lines);
+	for (uint32_t i = 0; i < lines.count && lines.at[i].line == node->line + i; i++)
+		hw_buffer_printf(room, "%s\n", lines.at[i].text.at);
+	return hw_buffer_text(room);
 }
 
 /** Only the start of a function that ends in a tail call is known, and the call is its last. */
 static char *last_expression_in_function(const char *text)
 {
-	enum { MOST_LINES = 60 };
 	const char *previous = NULL;
 	for (int i = 0; i < MOST_LINES && text; i++) {
 		if (*text == '}')
@@ -34,6 +48,9 @@ static char *last_expression_in_function(const char *text)
 		const char *end = strchr(text, '\n');
 		if (end && memchr(text, '(', (size_t)(end - text)))
 			previous = text;
+		// An excerpt stops where its function does, however that is indented.
+		if (end && !end[1] && previous && memchr(text, '}', (size_t)(end - text)))
+			return hw_lock_expression(previous);
 		text = end ? end + 1 : NULL;
 	}
 	return NULL;
@@ -54,7 +71,8 @@ static struct hw_lock_place read_site(struct hw_lock_places *places, uint32_t ow
 {
 	struct hw_profile *profile = places->profile;
 	const struct hw_node *node = &profile->calls.nodes.at[own];
-	const char *text = source_from(places, node);
+	HW_AUTO_FREE hw_buffer room = {0};
+	const char *text = source_from(places, node, &room);
 	bool is_tail_caller = node->location != HW_NONE &&
 			      !profile->result.locations.at[node->location].after_call;
 	HW_AUTO_FREE char *expression = !text		 ? NULL
@@ -89,6 +107,7 @@ void hw_lock_places_deinit(struct hw_lock_places *places)
 	hw_map_deinit(&places->by_node);
 	hw_map_deinit(&places->sites);
 	hw_map_deinit(&places->sources);
+	hw_vec_deinit(&places->excerpts);
 	hw_vec_deinit(&places->of_nodes);
 	hw_vec_deinit(&places->of_sites);
 	hw_interner_deinit(&places->members);

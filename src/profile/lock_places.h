@@ -1,5 +1,6 @@
 /** @file Where the program's own code uses a lock, and what its source calls the lock there. */
 #pragma once
+#include "base/sort.h"
 #include "profile/profile.h"
 
 struct hw_lock_place {
@@ -13,6 +14,7 @@ struct hw_lock_place {
 struct hw_lock_places {
 	struct hw_profile *profile;
 	struct hw_map by_node, sites, sources;
+	hw_keyed_ids excerpts;
 	HW_VEC(struct hw_lock_place) of_nodes, of_sites;
 	struct hw_interner members;
 };

@@ -20,7 +20,7 @@ struct part {
 	const struct hw_report *report;
 	const struct hw_table *table;
 	size_t first, end;
-	bool is_source, shows_cpu;
+	bool is_source, shows_cpu, has_text;
 	double top_wall, wall;
 	size_t common_indent, indent_scale;
 	struct hw_grid grid;
@@ -55,6 +55,7 @@ static void measure(struct part *part)
 		if (source[strspn(source, " \t")]) {
 			part->common_indent = HW_MIN(part->common_indent, indent_of(source));
 			deepest = HW_MAX(deepest, indent_of(source));
+			part->has_text = true;
 		}
 	}
 	part->shows_cpu = difference > part->wall / 10;
@@ -109,7 +110,12 @@ static void add_source(struct part *part, size_t row)
 	HW_AUTO_FREE char *text = hw_squeeze_spaces(source);
 	bool has_line = hw_table_cell(part->table, row, HW_COLUMN_LINE).is_set;
 	bool has_code = !hw_equal(hw_table_text(part->table, row, HW_COLUMN_STATUS), "no-code");
-	hw_grid_add(&part->grid, has_code ? HW_PLAIN_INK : HW_DIM, has_line ? text : "(no line)")
+	bool is_left_out =
+		part->has_text && !hw_table_cell(part->table, row, HW_COLUMN_SOURCE).is_set;
+	hw_grid_add(&part->grid, has_code && !(has_line && is_left_out) ? HW_PLAIN_INK : HW_DIM,
+		    !has_line	  ? "(no line)"
+		    : is_left_out ? "(not stored)"
+				  : text)
 		->indent =
 		*text ? (indent_of(source) - part->common_indent) / part->indent_scale : 0;
 }

@@ -227,9 +227,15 @@ enum hw_source_state {
 
 struct hw_source_row {
 	uint32_t module, file;
-	uint32_t path, text; ///< Where it was found and what it held; neither if it is not stored.
-	uint32_t md5;	     ///< 16 bytes, if the compiler recorded them.
+	uint32_t path; ///< Where it was found, if it was.
+	uint32_t text; ///< The whole file, in an early result. Any other has excerpts.
+	uint32_t md5;  ///< 16 bytes, if the compiler recorded them.
 	uint8_t state;
+};
+
+/** A line of a source, without its end. */
+struct hw_excerpt_row {
+	uint32_t source, line, text;
 };
 
 enum hw_mark_kind {

@@ -78,7 +78,7 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 		 PLAIN(named_by)}},
 #undef ROW
 #define ROW struct hw_frame_row
-	[HW_TABLE_FRAMES] = {TABLE(frames, true),
+	[HW_TABLE_FRAMES] = {TABLE(frames, false),
 		{NEAR_REF(location, LOCATIONS), NEAR_REF(function, FUNCTIONS), TEXT(file), DELTA(line)}},
 #undef ROW
 #define ROW struct hw_instruction_row
@@ -142,6 +142,10 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #define ROW struct hw_repeat_row
 	[HW_TABLE_REPEATS] = {TABLE(repeats, true),
 		{DELTA(time), REF(deed, DEEDS), DELTA(position)}},
+#undef ROW
+#define ROW struct hw_excerpt_row
+	[HW_TABLE_EXCERPTS] = {TABLE(excerpts, true),
+		{NEAR_REF(source, SOURCES), DELTA(line), NEAR_REF(text, STRINGS)}},
 #undef ROW
 };
 // clang-format on

@@ -45,6 +45,7 @@ enum hw_table_id {
 	HW_TABLE_VARIABLES,
 	HW_TABLE_DEEDS,
 	HW_TABLE_REPEATS,
+	HW_TABLE_EXCERPTS,
 	HW_TABLE_COUNT
 };
 
@@ -59,7 +60,7 @@ enum { HW_MAX_COLUMNS = 16 };
 
 struct hw_table_schema {
 	size_t offset, row_size;
-	bool streamed; ///< Nothing refers to its rows, so a writer need not keep them.
+	bool streamed; ///< Nothing needs its rows again, so a writer need not keep them.
 	/** In stored order, until one of size 0. New ones go at the end. */
 	struct hw_column_schema columns[HW_MAX_COLUMNS];
 };

@@ -95,9 +95,9 @@ uint32_t hw_union_object(struct hw_union *self, uint32_t object)
 void hw_union_add(struct hw_union *self, const struct hw_result *from)
 {
 	static const enum hw_table_id distinct[] = {
-		HW_TABLE_MODULES,      HW_TABLE_LOCATIONS, HW_TABLE_FUNCTIONS,
-		HW_TABLE_INSTRUCTIONS, HW_TABLE_BODIES,	   HW_TABLE_PLACES,
-		HW_TABLE_SOURCES,      HW_TABLE_MARKS,	   HW_TABLE_LABELS};
+		HW_TABLE_MODULES, HW_TABLE_LOCATIONS, HW_TABLE_FUNCTIONS, HW_TABLE_INSTRUCTIONS,
+		HW_TABLE_BODIES,  HW_TABLE_PLACES,    HW_TABLE_SOURCES,	  HW_TABLE_MARKS,
+		HW_TABLE_LABELS,  HW_TABLE_EXCERPTS};
 	self->from = from;
 	self->added++;
 	uint32_t *strings = renew_ids(self, HW_TABLE_STRINGS);

@@ -110,7 +110,8 @@ def test_without_a_function_the_hottest_lines_come_first(walk):
 
 
 def test_a_file_is_listed_whole(walk, sources):
-    rows = [row for row in walk.rows("lines", "--file", "lines.c") if row["line"]]
+    rows = [row for row in walk.rows("lines", "--file", "lines.c", "--search-dir", sources)
+            if row["line"]]
     assert [row["source"] for row in rows] == (sources / "lines.c").read_text().splitlines()
     assert "comment" in rows[0]["why"] and "directive" in rows[2]["why"]
     in_function = walk.rows("lines", "--function", "walk")

@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from harness import chains, error_line, only, output_of, succeeded, total
-from page import WATCH_CANVAS, Page
+from page import WATCH_CANVAS, Page, assert_same_rows
 
 pytestmark = pytest.mark.parallel
 
@@ -176,7 +176,12 @@ def test_a_lock_leads_to_its_holder_and_its_source(page, line_of):
     assert page.texts("tr.picked .id") == [str(line_of("lock"))]
     assert "pthread_mutex_t ledger" in page.texts("tr.picked .code")[0]
     page.click(".clear")
-    page.check_tables()
+    table, = page.tables()
+    shown = {row["line"] for row in table["rows"] if row["source"] is not None}
+    assert_same_rows(table["rows"], [
+        row for row in page.report(table["command"])
+        if row["line"] in shown or row["wall"] or row["wait"]], table["command"])
+    assert 1 not in shown and "left out" in page.texts("tr.gap")[0]
 
 
 def test_a_function_leads_to_its_lines_and_their_reasons(page, recording, line_of):

@@ -227,6 +227,9 @@ static void add_code(struct hw_result *result)
 		result, "void f(int *p)\n{\n\tint x = *p; /* a */\n#if 1\n\tg(\"{\");\n}\n");
 	hw_vec_push(&result->sources,
 		    (struct hw_source_row){APP_MODULE, file, file, text, HW_NONE, 0});
+	hw_vec_push(
+		&result->excerpts,
+		(struct hw_excerpt_row){0, 3, hw_result_add_text(result, "\tint x = *p; /* a */")});
 	hw_vec_push(&result->bodies, (struct hw_body_row){0, APP_MODULE});
 	uint32_t bytes = hw_intern_bytes(&result->strings, code, sizeof(code) - 1);
 	hw_vec_push(&result->ranges, (struct hw_range_row){0, 0, bytes});

@@ -1,5 +1,4 @@
-/* A little of all that the page draws, under names that would be markup if they were not text.
- * </script><img src=x onerror=alert('source')> */
+/* A little of all that the page draws, under names that would be markup if they were not text. */
 #include "truth.h"
 #include <hotwait.h>
 #include <ittnotify.h>
@@ -17,6 +16,7 @@ static hotwait_task frame_task;
 
 KEEP static void hold(pthread_mutex_t *lock)
 {
+	/* </script><img src=x onerror=alert('source')> */
 	pthread_mutex_lock(lock);
 	sem_post(&posted);
 	BURN(0.004); /* case: held */

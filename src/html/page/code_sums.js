@@ -22,7 +22,7 @@ function leafOf(
  * @param {Selection} selection @param {string} [file] @returns {Row[]}
  */
 export function lineRows(selection, file) {
-  const {nodes, lines, files, functions} = selection.profile,
+  const {nodes, lines, functions} = selection.profile,
     {isAskedFor} = selection;
   /** @param {number} id @param {string} path */
   const isListed = (id, path) => (file === undefined ? !!isAskedFor?.[id] : path === file);
@@ -52,22 +52,19 @@ export function lineRows(selection, file) {
       callees.set(key, called);
     }
   });
-  /** @type {Map<string, string[] | undefined>} */
-  const texts = new Map();
   const rows = [];
   for (let row = 0; row < lines.length; row++) {
     const id = lines.function[row],
       path = lines.file[row],
       line = lines.line[row];
     if (id < 0 !== (file !== undefined) || !isListed(id, path)) continue;
-    if (!texts.has(path)) texts.set(path, files.find(each => each.path === path)?.text.split('\n'));
     const key = keyOf(id, path, line);
     rows.push({
       ...(sums.get(key)?.cells() ?? NO_TIME),
       id,
       file: path,
       line,
-      source: texts.get(path)?.[line - 1] ?? null,
+      source: lines.hasSource[row] ? lines.source[row] : null,
       status: lines.status[row],
       note: lines.note[row],
       why: lines.why[row],

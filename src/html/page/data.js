@@ -131,10 +131,11 @@ export class Profile {
     this.places = columns('places');
     /**
      * The lines view of the whole page, for a function or else for a file.
-     * @type {Columns<'function' | 'line', 'file' | 'status' | 'note' | 'why'>}
+     * @type {Columns<'function' | 'line' | 'hasSource',
+     *   'file' | 'source' | 'status' | 'note' | 'why'>}
      */
     this.lines = columns('lines');
-    /** @type {Entry<'isStale', 'path' | 'text'>[]} */
+    /** @type {Entry<'isStale', 'path'>[]} */
     this.files = entries('files');
 
     this.steps = Lane.ofAll(this.working);

@@ -112,6 +112,22 @@ function hottest(rows) {
   return rows.reduce((best, row, place) => (row.wall > rows[best].wall ? place : best), 0);
 }
 
+/** The page has only the text that ran, and a file's other lines would be rows of nothing. */
+function withoutIdleGaps(/** @type {Row[]} */ rows, /** @type {string | undefined} */ file) {
+  return file === undefined || rows.every(row => row.source === null)
+    ? rows
+    : rows.filter(row => row.source !== null || row.wall || row.cpu || row.wait);
+}
+
+/** Says which lines are missing above `row`, if any are. */
+function gapAbove(/** @type {Row} */ row, /** @type {Row | undefined} */ above) {
+  const first = above?.file === row.file && above?.line ? above.line + 1 : row.line,
+    last = row.line - 1;
+  if (first > last) return null;
+  const which = first === last ? `Line ${first} is` : `Lines ${first} to ${last} are`;
+  return h('tr.section.gap', {}, h('td', {colspan: 4}), h('th', {colspan: 2}, `${which} left out`));
+}
+
 /** @param {App} app @param {Row[]} rows @param {number} focus @param {boolean} isNarrowed */
 function sourceListing(app, rows, focus, isNarrowed) {
   const most = rows[hottest(rows)].wall,
@@ -131,7 +147,9 @@ function sourceListing(app, rows, focus, isNarrowed) {
       const isNewPart =
         isMixed && row.line && (row.id !== rows[at - 1]?.id || row.file !== rows[at - 1]?.file);
       return [
-        isNewPart && h('tr.section', {}, h('th', {colspan: 6}, row.file)),
+        isNewPart
+          ? h('tr.section', {}, h('th', {colspan: 6}, row.file))
+          : gapAbove(row, rows[at - 1]),
         h(
           `tr.${isPicked ? 'picked' : ''}`,
           {
@@ -267,7 +285,7 @@ function title(app) {
 export function sourcePanel(app) {
   const {file, line} = app.state,
     {selection} = app;
-  const lines = lineRows(selection, file),
+  const lines = withoutIdleGaps(lineRows(selection, file), file),
     instructions = file === undefined ? instructionRows(selection) : [];
   const hasLines = lines.some(row => row.line),
     hasRoom = innerWidth >= 1600 || !lines.some(row => row.source);

@@ -1,0 +1,21 @@
+/**
+ * @file Finds where a definition begins and ends in source. Debug information gives only its first
+ * line and those with code. In doubt an extent is too small, since what is in it gets shared.
+ */
+#pragma once
+#include "naming/outline.h"
+
+/** A part of an outline's code. It is empty if nothing was found. */
+struct hw_extent {
+	const char *start, *end;
+	bool has_name; ///< The name was on its line, so this holds even in an edited file.
+};
+
+/** `line` is its first, or 0 if that is unknown. `code_lines` ascend. All are in the file. */
+struct hw_extent hw_function_extent(const struct hw_outline *outline, const char *name,
+				    uint32_t line, const hw_ids *code_lines);
+/** Its declaration, as far as that is on `line`. */
+struct hw_extent hw_variable_extent(const struct hw_outline *outline, const char *name,
+				    uint32_t line);
+/** The line with its newline, unless it may hold several definitions, as a minified file's does. */
+struct hw_extent hw_line_extent(const struct hw_outline *outline, uint32_t line);
