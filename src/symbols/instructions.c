@@ -3,6 +3,9 @@
 #include "base/buffer.h"
 #include "symbols/arch.h"
 
+#include <pthread.h>
+#include <stdio.h>
+
 struct hw_decoder {
 	csh handle;
 	cs_insn *decoded;
@@ -33,16 +36,34 @@ const char *hw_instruction_kind_name(enum hw_instruction_kind kind)
 	return names[kind];
 }
 
+static void *allocate(size_t size)
+{
+	return hw_realloc(NULL, size, 1);
+}
+
+static void *reallocate(void *old, size_t size)
+{
+	return hw_realloc(old, size, 1);
+}
+
+/** Capstone uses some of what it allocates unchecked. */
+static void lend_allocator(void)
+{
+	cs_opt_mem ours = {allocate, hw_calloc, reallocate, free, vsnprintf};
+	cs_option(0, CS_OPT_MEM, (size_t)&ours);
+}
+
 struct hw_error *hw_decoder_create(struct hw_decoder **ret)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	pthread_once(&once, lend_allocator);
 	struct hw_decoder *decoder = hw_new(struct hw_decoder);
 	cs_err err = hw_arch_open_disassembler(&decoder->handle);
-	if (err == CS_ERR_MEM || (!err && !(decoder->decoded = cs_malloc(decoder->handle))))
-		hw_out_of_memory();
 	if (err) {
 		hw_decoder_destroy(decoder);
 		return hw_error_new("starting the disassembler: %s", cs_strerror(err));
 	}
+	decoder->decoded = cs_malloc(decoder->handle);
 	*ret = decoder;
 	return NULL;
 }
