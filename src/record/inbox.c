@@ -128,7 +128,7 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 			return;
 		shared = hw_cursor_over(inbox->kept.at, inbox->kept.count);
 	}
-	size_t size = hw_cursor_left(&shared), sound = 0, lock_bytes = 0, task_bytes = 0;
+	size_t size = hw_cursor_left(&shared), sound = 0, lock_bytes = 0, lone_bytes = 0;
 	size_t taken = (size + 7) / 8 * 8;
 	bool fits = taken <= inbox->copy_room; // Else a quiet block has woken since we looked.
 	char *events =
@@ -149,16 +149,16 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 		*until = is_stamped ? HW_MAX(event->time, *until) : *until;
 		has_others |= !stands_alone(event) && event->kind != HW_WIRE_SYNC;
 		has_syncs |= event->kind == HW_WIRE_SYNC;
-		unsigned dropped_by = hw_event_dropped_by(event);
-		lock_bytes += dropped_by == HW_DROPPED_LOCKS ? event->size : 0;
-		task_bytes += dropped_by == HW_DROPPED_TASKS ? event->size : 0;
+		if (event->kind == HW_WIRE_SYNC && hw_event_dropped_by(event) == HW_DROPPED_LOCKS)
+			lock_bytes += event->size;
 		if (stands_alone(event)) {
+			lone_bytes += event->size;
 			seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, event->time), now);
 			take_note(inbox, (void *)event, seen, batch);
 		}
 	}
 	inbox->ration.lock_bytes += lock_bytes;
-	inbox->ration.task_bytes += task_bytes;
+	inbox->ration.task_bytes += sound - lock_bytes - lone_bytes;
 	batch->annotation_bytes += size;
 	if (!has_others && !has_syncs)
 		return;
@@ -222,7 +222,10 @@ void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct
 	size_t size = 0;
 	hw_vec_each(block, &blocks)
 		size += inbox->channel->blocks[block->id].used != inbox->taken[block->id];
-	if (hw_ration_review(&inbox->ration))
+	enum { CROWDED_SHARE = 32 };
+	bool drops = hw_ration_review(&inbox->ration);
+	inbox->is_crowded = drops && size > inbox->block_count / CROWDED_SHARE;
+	if (drops)
 		size = 0; // Few events will be kept.
 	inbox->copy = hw_realloc(NULL, size, HW_BLOCK_SIZE);
 	inbox->copy_room = size * HW_BLOCK_SIZE;

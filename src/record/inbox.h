@@ -13,8 +13,9 @@ struct hw_inbox {
 	bool reads_totals;    ///< Each of the timer's samples gives a reading too.
 	struct hw_tick_clock clock;
 	struct hw_ration ration;
-	hw_buffer kept; ///< While draining: what is not dropped of a block's events.
-	char *copy;	///< While draining: where the next events go, in the batch's memory.
+	bool is_crowded; ///< Events that are dropped anyway threaten to fill the pool.
+	hw_buffer kept;	 ///< While draining: what is not dropped of a block's events.
+	char *copy;	 ///< While draining: where the next events go, in the batch's memory.
 	size_t copy_room;
 	char *address;			      ///< The value for HW_CHANNEL_VARIABLE.
 	uint64_t taken_until[HW_BLOCK_COUNT]; ///< The time of what was last read from each block.

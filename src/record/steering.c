@@ -130,7 +130,10 @@ uint64_t hw_steering_deadline(const struct hw_steering *steering)
 	uint64_t resume_at = steering->plan.resume_after_ns
 				     ? steering->origin + steering->plan.resume_after_ns
 				     : UINT64_MAX;
-	return HW_MIN(resume_at, steering->stop_at ? steering->stop_at : UINT64_MAX);
+	uint64_t due = HW_MIN(resume_at, steering->stop_at ? steering->stop_at : UINT64_MAX);
+	// The timer's samples need room in the same pool, which is small when memory is.
+	uint64_t drain_at = steering->inbox->is_crowded ? hw_now_ns() + HW_MS / 2 : UINT64_MAX;
+	return HW_MIN(due, drain_at);
 }
 
 void hw_steering_mark_paused(const struct hw_steering *steering, struct hw_batch *batch)

@@ -29,7 +29,7 @@ void hw_steering_deinit(struct hw_steering *steering, const char *farewell);
 /** Acts on timers, and on requests if there are any. */
 void hw_steering_tick(struct hw_steering *steering, bool has_requests, struct hw_batch *batch);
 void hw_steering_stop_by(struct hw_steering *steering, uint64_t time);
-/** When a timer is next due, or UINT64_MAX. */
+/** When a timer is next due or the inbox must be drained, or UINT64_MAX. */
 uint64_t hw_steering_deadline(const struct hw_steering *steering);
 /** Marks the samples that are surely paused, which need no unwinding. Call it after draining. */
 void hw_steering_mark_paused(const struct hw_steering *steering, struct hw_batch *batch);
