@@ -78,25 +78,35 @@ add_custom_command(OUTPUT assets.c DEPENDS ${assets} ${html}/embed.cmake VERBATI
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${html}/page -DOUTPUT=assets.c -P ${html}/embed.cmake)
 target_sources(hw_html PRIVATE assets.c)
 
+add_library(hw_libc_stub SHARED src/runtime/libc_stub.c)
+set_target_properties(hw_libc_stub PROPERTIES NO_SONAME ON)
+target_link_options(hw_libc_stub PRIVATE -nostdlib -Wl,-soname,libc.so.6)
+
 # These run inside the profiled program, so they have no sanitizer and bind their symbols at load.
+# They must load with any C library, and a signal's relay would upset a shadow stack.
 function(hw_guest_library name)
+  list(TRANSFORM ARGN PREPEND src/runtime/)
   add_library(${name} MODULE ${ARGN})
-  target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables)
-  target_link_options(${name} PRIVATE -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete -Wl,--as-needed)
-  target_link_libraries(${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
-  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait)
+  target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables
+                         -U_FORTIFY_SOURCE -fcf-protection=branch)
+  target_link_options(${name} PRIVATE -nodefaultlibs -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete
+                      -Wl,-Bsymbolic-functions)
+  target_link_libraries(${name} PRIVATE hw_libc_stub)
+  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait
+                        SKIP_BUILD_RPATH ON)
 endfunction()
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS src/runtime/*.c)
-list(FILTER runtime_sources EXCLUDE REGEX "/(jit_api|itt_library)\\.c$")
+file(GLOB runtime_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src/runtime src/runtime/*.c)
+set(itt_sources ${runtime_sources})
+list(FILTER itt_sources INCLUDE REGEX "^itt_")
+list(REMOVE_ITEM runtime_sources itt_library.c jit_library.c libc_stub.c)
 hw_guest_library(hotwait-runtime ${runtime_sources})
-set(versions ${CMAKE_SOURCE_DIR}/src/runtime/openmp.map)
+set(versions ${CMAKE_SOURCE_DIR}/src/runtime/versions.map)
 target_link_options(hotwait-runtime PRIVATE -Wl,--version-script=${versions})
 set_target_properties(hotwait-runtime PROPERTIES LINK_DEPENDS ${versions})
-hw_guest_library(hotwait-jit src/runtime/jit_api.c src/runtime/send.c)
-file(GLOB itt_sources CONFIGURE_DEPENDS src/runtime/itt_*.c)
-hw_guest_library(hotwait-itt ${itt_sources} src/runtime/annotate.c src/runtime/send.c
-                 src/runtime/stack.c src/runtime/sync.c)
+set(sending connection.c own_calls.c own_memory.c send.c)
+hw_guest_library(hotwait-jit jit_library.c jit_api.c ${sending})
+hw_guest_library(hotwait-itt ${itt_sources} annotate.c stack.c sync.c ${sending})
 foreach(library hotwait-jit hotwait-itt)
   target_compile_definitions(${library} PRIVATE HW_COMES_LATE)
 endforeach()

@@ -47,12 +47,15 @@ extern __attribute__((weak, visibility("hidden"))) const struct hotwait_api_1 *h
 const struct hotwait_api_1 *hotwait_connected_;
 
 #if defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 34
-#pragma weak dlsym /* It is in libdl, which hotwait loads. */
+#pragma weak dlsym /* It is in libdl, which the program may not have. */
+#define HOTWAIT_CAN_LOOK_UP_ (&dlsym != HOTWAIT_NULL_)
+#else
+#define HOTWAIT_CAN_LOOK_UP_ 1
 #endif
 
 __attribute__((constructor(101))) static void hotwait_connect_(void)
 {
-	if (!hotwait_connected_ && getenv("HOTWAIT_CHANNEL"))
+	if (HOTWAIT_CAN_LOOK_UP_ && !hotwait_connected_ && getenv("HOTWAIT_CHANNEL"))
 		hotwait_connected_ = HOTWAIT_CAST_(const struct hotwait_api_1 *,
 						   dlsym(HOTWAIT_NULL_, "hotwait_api_1"));
 }

@@ -1,6 +1,5 @@
 #include "record/engine.h"
 
-#include "record/proc.h"
 #include "record/timer_probe.h"
 
 #include <errno.h>
@@ -18,9 +17,6 @@ static uint32_t kernel_tick_ns(void)
 
 static void offer_timer(const struct hw_engine *engine, struct hw_channel *channel)
 {
-	char status[HW_STATUS_SIZE];
-	hw_proc_read(status, sizeof(status), "/proc/self/status");
-	channel->sandbox_depth = hw_sandbox_depth(status);
 	channel->timer_use = (uint8_t)engine->timer_use;
 	channel->timer_period_ns = engine->is_unsafe ? 0 : engine->period_ns;
 	channel->drained_at = hw_channel_ticks(channel->uses_cpu_clock);
@@ -115,14 +111,25 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 	static const char *const causes[HW_GAP_COUNT] = {
 		[HW_GAP_SANDBOX] = "the program has a seccomp filter of its own",
 		[HW_GAP_SIGNAL] = "the program takes or blocks signal 33",
-		[HW_GAP_ALT_STACK] = "a thread's alternate signal stack is inside its own stack",
+		[HW_GAP_ALT_STACK] = "a thread set its alternate signal stack with SS_AUTODISARM, "
+				     "or around libc",
 		[HW_GAP_RESOURCES] = "there were too many threads, or too little memory",
 		[HW_GAP_NO_ROOM] = "the program's events filled the shared memory",
+		[HW_GAP_NO_CLOCK] = "a process forbade itself the clock, as strict seccomp does",
+		[HW_GAP_SANDBOXED_EXEC] = "a program was started under its parent's seccomp filter",
 	};
-	for (unsigned gap = 0; gap < HW_GAP_COUNT && engine->timer_use; gap++)
-		if (channel->timer_gaps >> gap & 1)
+	for (unsigned gap = 0; gap < HW_GAP_COUNT; gap++) {
+		if (!(channel->gaps >> gap & 1))
+			continue;
+		if (gap == HW_GAP_NO_CLOCK || gap == HW_GAP_SANDBOXED_EXEC)
+			hw_result_warn(
+				result,
+				"Tasks, pauses, joins and who held locks went unseen where %s.",
+				causes[gap]);
+		else if (engine->timer_use)
 			hw_result_warn(result, "The timer was off where %s. There, %s.",
 				       causes[gap], loss_without_timer(engine));
+	}
 }
 
 void hw_engine_deinit(struct hw_engine *engine)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/sort.h"
 #include "record/arch.h"
+#include "record/proc.h"
 #include "record/room.h"
 #include "record/timer.h"
 
@@ -16,7 +17,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/** The limit on the size of files applies to it. We map it, and may have to copy all of it. */
+/** The limit on the size of files applies to it. We map it, and may have to copy all of it.
+ */
 static bool give_size(int fd, uint32_t *ret_blocks)
 {
 	enum { SHARE_OF_SPACE = 8 };
@@ -61,7 +63,10 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 		channel->claimed[index / 64] |= UINT64_C(1) << index % 64;
 	inbox->uses_cpu_clock = channel->uses_cpu_clock = hw_cpu_clock_is_steady();
 	hw_inbox_update_clock(inbox);
-	inbox->address = hw_format("%" PRIx64 ":/proc/%d/fd/%d", channel->key, getpid(), fd);
+	char status[HW_STATUS_SIZE];
+	hw_proc_read(status, sizeof(status), "/proc/self/status");
+	inbox->address = hw_format("%" PRIx64 ":%0*u:/proc/%d/fd/%d", channel->key, HW_DEPTH_DIGITS,
+				   hw_sandbox_depth(status), getpid(), fd);
 	inbox->fd = fd;
 	fd = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it.
 	*ret = inbox;

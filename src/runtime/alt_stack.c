@@ -1,27 +1,19 @@
 #include "runtime/alt_stack.h"
 
-#include "runtime/arch.h"
 #include "runtime/next.h"
+#include "runtime/own_calls.h"
 #include "runtime/sampler.h"
-#include "runtime/sandbox.h"
-#include "runtime/stack.h"
-#include "runtime/tick_signal.h"
 
-#include <sys/auxv.h>
-#include <sys/mman.h>
+#define WRAPPED(X) X(sigaltstack, 2.2.5)
+HW_WRAP(WRAPPED)
 
-/** The program's handlers with SA_ONSTACK run on it too. Only what they touch takes memory. */
-enum { OUR_SIZE = 256 << 10, GUARD_SIZE = 4096 };
-enum { HANDLER_NEEDS = 1024, USUAL_FRAME_SIZE = 4096 };
+HW_THREAD_LOCAL struct hw_alt_stack hw_alt_stack;
 
-#define WRAPPED(X) X(sigaltstack)
-HW_FIND_AT_LOAD(WRAPPED)
-
-HW_THREAD_LOCAL struct hw_alt_stack *hw_alt_stack;
+static const stack_t no_stack = {.ss_flags = SS_DISABLE};
 
 static stack_t installed(void)
 {
-	stack_t stack = {0};
+	stack_t stack = no_stack;
 	HW_SYSCALL(SYS_sigaltstack, 0, (long)&stack);
 	return stack;
 }
@@ -31,69 +23,81 @@ static bool install(const stack_t *stack)
 	return HW_SYSCALL(SYS_sigaltstack, (long)stack) == 0;
 }
 
-static bool is_roomy(const stack_t *stack)
+/** Returns the mask that was in force. */
+static unsigned long set_mask(unsigned long mask)
 {
-	int saved_errno = errno;
-	size_t frame_size = getauxval(AT_MINSIGSTKSZ);
-	errno = saved_errno;
-	return stack->ss_size >= (frame_size ? frame_size : USUAL_FRAME_SIZE) + HANDLER_NEEDS;
+	unsigned long old = 0;
+	HW_SYSCALL(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, (long)&old, sizeof(old));
+	return old;
 }
 
-/** Chooses the stack, with the program's own installed. */
-static bool settle(void)
+/** Puts ours in the place of the program's. */
+static bool cover_theirs(void)
 {
-	hw_alt_stack->theirs = installed();
-	if (hw_alt_stack->theirs.ss_flags & SS_DISABLE || !is_roomy(&hw_alt_stack->theirs))
-		return install(&(stack_t){.ss_sp = hw_alt_stack->ours, .ss_size = OUR_SIZE});
-	// A local array may be gone long before the program would notice.
-	return !hw_is_on_own_stack((uintptr_t)hw_alt_stack->theirs.ss_sp);
+	stack_t theirs = installed();
+	// SS_AUTODISARM takes effect when a handler returns, which we do not see.
+	if (theirs.ss_flags & ~SS_DISABLE)
+		return false;
+	hw_alt_stack.theirs = theirs;
+	return install(&(stack_t){.ss_sp = hw_alt_stack.ours, .ss_size = HW_ALT_STACK_SIZE});
 }
 
-static void *map_stack(void)
+bool hw_alt_stack_provide(char *ours)
 {
-	long start = HW_SYSCALL(SYS_mmap, 0, GUARD_SIZE + OUR_SIZE, PROT_READ | PROT_WRITE,
-				MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1);
-	if (start < 0)
-		return NULL;
-	HW_SYSCALL(SYS_mprotect, start, GUARD_SIZE, PROT_NONE);
-	return (void *)(start + GUARD_SIZE);
-}
-
-bool hw_alt_stack_provide(struct hw_alt_stack *stack)
-{
-	hw_alt_stack = stack;
-	stack->ours = stack->ours ? stack->ours : map_stack();
-	return stack->ours && settle();
-}
-
-/** False only if the thread is running on ours. */
-static bool uncover_theirs(void)
-{
-	return !hw_alt_stack->ours || installed().ss_sp != hw_alt_stack->ours ||
-	       install(&hw_alt_stack->theirs);
+	if (hw_alt_stack.ours) // As in the child of a fork.
+		return installed().ss_sp == ours;
+	hw_alt_stack = (struct hw_alt_stack){ours, no_stack};
+	return cover_theirs();
 }
 
 bool hw_alt_stack_withdraw(void)
 {
-	bool is_free = uncover_theirs();
-	hw_alt_stack = NULL;
-	return is_free;
+	if (hw_is_sandboxed() ||
+	    (installed().ss_sp == hw_alt_stack.ours && !install(&hw_alt_stack.theirs)))
+		return false;
+	hw_alt_stack = (struct hw_alt_stack){0};
+	return true;
+}
+
+/** Lets the kernel judge the call, and answers for the program's stack where that shows ours. */
+static int ask_kernel(const stack_t *stack, stack_t *old, bool is_on_theirs)
+{
+	int status = HW_REAL(sigaltstack)(stack, old);
+	if (status == 0 && old && old->ss_sp == hw_alt_stack.ours) {
+		*old = hw_alt_stack.theirs;
+		old->ss_flags |= is_on_theirs ? SS_ONSTACK : 0;
+	}
+	return status;
+}
+
+/** No signal may arrive while the kernel has the program's stack. */
+static int replace_theirs(const stack_t *stack, stack_t *old)
+{
+	unsigned long mask = set_mask(~0UL);
+	bool was_covered = installed().ss_sp == hw_alt_stack.ours;
+	int status = ask_kernel(stack, old, false);
+	if (status == 0 && !hw_is_vfork_child() && !(was_covered && cover_theirs())) {
+		hw_alt_stack.theirs = no_stack;
+		hw_sampler_leave_thread(HW_GAP_ALT_STACK);
+	}
+	set_mask(mask);
+	return status;
 }
 
 HW_EXPORT int sigaltstack(const stack_t *restrict ss, stack_t *restrict oss)
 {
-	if (!hw_alt_stack)
+	if (!hw_alt_stack.ours)
 		return HW_REAL(sigaltstack)(ss, oss);
-	bool has_timer = !hw_is_sandboxed, was_blocked = !has_timer || hw_tick_signal_block(true);
-	bool is_uncovered = uncover_theirs();
-	int status = HW_REAL(sigaltstack)(ss, oss);
-	if (!is_uncovered && status == 0 && oss) {
-		*oss = hw_alt_stack->theirs;
-		oss->ss_flags |= oss->ss_flags & SS_DISABLE ? 0 : SS_ONSTACK;
+	bool is_on_theirs = hw_is_on_their_alt_stack((uintptr_t)__builtin_frame_address(0));
+	if (!ss)
+		return ask_kernel(NULL, oss, is_on_theirs);
+	if (is_on_theirs) {
+		errno = EPERM;
+		return -1;
 	}
-	if (is_uncovered && has_timer && !settle())
-		hw_sampler_leave_thread(HW_GAP_ALT_STACK);
-	if (!was_blocked)
-		hw_tick_signal_block(false);
-	return status;
+	if (!hw_is_readable(ss) || !(ss->ss_flags & HW_NOT_TO_BE_RESTORED))
+		return replace_theirs(ss, oss);
+	stack_t from_context = *ss;
+	from_context.ss_flags &= ~HW_NOT_TO_BE_RESTORED;
+	return replace_theirs(&from_context, oss);
 }

@@ -106,5 +106,5 @@ void hw_detach(void)
 {
 	struct hw_channel *channel = hw_channel();
 	if (channel && !atomic_load(&channel->detached))
-		atomic_store(&channel->detached, hw_channel_ticks(hw_uses_cpu_clock));
+		atomic_store(&channel->detached, hw_ticks());
 }

@@ -1,16 +1,20 @@
 #include "runtime/announce.h"
 
-#include "runtime/arch.h"
+#include "runtime/libc.h"
 #include "runtime/next.h"
+#include "runtime/own_calls.h"
 #include "runtime/sandbox.h"
 
-#include <fcntl.h>
 #include <linux/prctl.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define WRAPPED(X) X(_exit)
-HW_FIND_AT_LOAD(WRAPPED)
+// clang-format off
+#define WRAPPED(X) \
+	X(_exit, 2.2.5) X(_Exit, 2.2.5)
+// clang-format on
+HW_WRAP(WRAPPED)
 
 bool hw_is_foreign;
 static uint32_t announced_pid; ///< 0 with perf events.
@@ -21,7 +25,7 @@ static atomic_flag text_is_taken;
 
 static bool is_wanted(void)
 {
-	return announced_pid && !hw_is_sandboxed && !hw_is_foreign;
+	return announced_pid && hw_connected && !hw_is_sandboxed() && !hw_is_foreign;
 }
 
 void hw_read_totals(struct hw_wire_totals *ret)
@@ -101,8 +105,7 @@ void hw_announce_mappings(void)
 {
 	if (!is_wanted() || atomic_flag_test_and_set(&text_is_taken))
 		return;
-	long fd = HW_SYSCALL(SYS_openat, AT_FDCWD, (long)"/proc/thread-self/maps",
-			     O_RDONLY | O_CLOEXEC);
+	long fd = hw_open_to_read("/proc/thread-self/maps");
 	long got;
 	for (size_t size = 0, rest;
 	     fd >= 0 && (got = HW_SYSCALL(SYS_read, fd, (long)(text + size),
@@ -127,31 +130,33 @@ void hw_announce_unmapped(void)
 		hw_lone_end(&lone, 0);
 }
 
-void hw_on_connect(const struct hw_channel *channel)
+void hw_announce_image(const struct hw_channel *channel, const char *status)
 {
-	if (!channel->timer_use || !hw_read_own_status(text))
-		return;
-	hw_sandbox_inherit(channel, text);
-	if (hw_is_sandboxed)
+	if (!channel->timer_use)
 		return;
 	uint32_t pid = (uint32_t)HW_SYSCALL(SYS_getpid);
-	hw_is_foreign = hw_status_number(text, "\nTgid:") != pid;
+	hw_is_foreign = hw_status_number(status, "\nTgid:") != pid;
 	announced_pid = channel->timer_use == HW_TIMER_FOR_ALL ? pid : 0;
-	send_birth(HW_WIRE_IMAGE, 0, (uint32_t)hw_status_number(text, "\nPPid:"), 0, 0);
+	send_birth(HW_WIRE_IMAGE, 0, (uint32_t)hw_status_number(status, "\nPPid:"), 0, 0);
 	hw_announce_mappings();
+	if (announced_pid)
+		__cxa_at_quick_exit(hw_announce_end, NULL);
 }
 
-__attribute__((destructor)) static void announce_end(void)
+__attribute__((destructor)) void hw_announce_end(void)
 {
-	if (!is_wanted() || announced_pid != HW_SYSCALL(SYS_getpid)) // As in the child of a vfork.
+	if (!is_wanted() || hw_may_be_sandboxed_child ||
+	    announced_pid != HW_SYSCALL(SYS_getpid)) // As in the child of a vfork.
 		return;
 	hw_announce_mappings();
 	hw_announce_moment(HW_AT_PROCESS_END);
 }
 
-HW_EXPORT void _exit(int status)
-{
-	announce_end();
-	HW_REAL(_exit)(status);
-	__builtin_unreachable();
-}
+#define WRAP_EXIT(name, version)         \
+	HW_EXPORT void name(int status)  \
+	{                                \
+		hw_announce_end();       \
+		HW_REAL(name)(status);   \
+		__builtin_unreachable(); \
+	}
+WRAPPED(WRAP_EXIT)

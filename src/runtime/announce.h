@@ -12,6 +12,9 @@ extern HW_HIDDEN bool hw_is_foreign;
 /** Signal-safe. */
 void hw_read_totals(struct hw_wire_totals *ret);
 
+/** At the start and the end of a program. `status` is the text of /proc/self/status. */
+void hw_announce_image(const struct hw_channel *channel, const char *status);
+void hw_announce_end(void);
 /** For the creator: its id if the new thread will need that, or else 0. */
 uint32_t hw_announce_creator(void);
 /** For the new thread. `created_at` is in ticks. */

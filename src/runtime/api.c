@@ -1,8 +1,10 @@
 /**
- * @file What the runtime offers by name: the profiler's side of hotwait.h, and its ITT collector.
+ * @file What the runtime offers by name: the profiler's side of hotwait.h, and its ITT collectors.
  */
 #include "runtime/annotate.h"
 #include "runtime/itt.h"
+#include "runtime/jit_api.h"
+#include "runtime/libc.h"
 #include "runtime/ompt.h"
 #include "runtime/sync.h"
 
@@ -87,8 +89,16 @@ HW_EXPORT const struct hotwait_api_1 hotwait_api_1 = {
 	mark,	    counter,  name_lock,
 };
 
+/** So that the header's constructor calls no dlsym, which an older glibc may not have loaded. */
+const struct hotwait_api_1 *hotwait_connected_ = &hotwait_api_1;
+
 HW_EXPORT void hotwait_itt_init(struct hw_itt_global *client)
 {
 	hw_itt_shake_hands(client,
 			   hw_ompt_hears(client)); // Its regions and locks would count twice.
+}
+
+HW_EXPORT void hotwait_jit_notify(unsigned event, const void *data)
+{
+	hw_jit_notify(event, data);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "wire/events.h"
 
+#include <linux/audit.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
@@ -34,7 +35,8 @@ static inline struct hw_wire_regs hw_regs_of_context(const ucontext_t *context)
 }
 
 /** Not memcpy, which a sanitizer would stop at the red zones between frames. */
-static inline void hw_copy_unchecked(void *to, const void *from, size_t size)
+__attribute__((always_inline)) static inline void hw_copy_unchecked(void *to, const void *from,
+								    size_t size)
 {
 	__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
@@ -49,15 +51,38 @@ static inline long hw_raw_syscall(long number, long a, long b, long c, long d, l
 	return number;
 }
 
-/** Takes a call's number and its arguments. It gives -errno, and leaves errno alone. */
-#define HW_SYSCALL(...) HW_SYSCALL_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define HW_SYSCALL_PADDED(number, a, b, c, d, e, f, ...) hw_raw_syscall(number, a, b, c, d, e, f)
+/** How a seccomp filter knows this CPU. */
+#define HW_AUDIT_ARCH AUDIT_ARCH_X86_64
 
-static inline uint64_t hw_raw_clock_ns(clockid_t clock)
+static inline void hw_cpu_relax(void)
 {
-	struct timespec now = {0};
-	HW_SYSCALL(SYS_clock_gettime, clock, (long)&now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+	__builtin_ia32_pause();
+}
+
+/** Whether the code has `syscall` straight after a move of that number to EAX or RAX. */
+static inline bool hw_code_makes_call(const char *start, const char *end, uint32_t number)
+{
+	enum { SIZE = 6, SYSCALL_OPCODE = 0x050f };
+	uint64_t wanted = (uint64_t)SYSCALL_OPCODE << 32 | number, last = 0;
+	for (const volatile char *at = start; at < end; at++) {
+		last = last >> 8 | (uint64_t)(uint8_t)*at << 8 * (SIZE - 1);
+		if (last == wanted)
+			return true;
+	}
+	return false;
+}
+
+/** Asks by Valgrind's client request: instructions that do nothing on a real CPU. */
+static inline bool hw_is_under_valgrind(void)
+{
+	enum { RUNNING_ON_VALGRIND = 0x1001 };
+	uint64_t request[6] = {RUNNING_ON_VALGRIND}, answer = 0;
+	__asm__ volatile("rolq $3, %%rdi; rolq $13, %%rdi; rolq $61, %%rdi; rolq $51, %%rdi\n\t"
+			 "xchgq %%rbx, %%rbx"
+			 : "+d"(answer)
+			 : "a"(request)
+			 : "cc", "memory");
+	return answer;
 }
 
 #define HW_AS_TEXT(number) #number

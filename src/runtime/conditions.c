@@ -1,5 +1,6 @@
 /** @file Wraps condition variables, barriers and semaphores. */
 #include "runtime/glibc.h"
+#include "runtime/libc.h"
 #include "runtime/wrap.h"
 
 #include <fcntl.h>
@@ -8,14 +9,18 @@
 
 // clang-format off
 #define WRAPPED(X) \
-	X(pthread_cond_init) X(pthread_cond_destroy) X(pthread_cond_wait) X(pthread_cond_timedwait) \
-	X(pthread_cond_clockwait) X(pthread_cond_signal) X(pthread_cond_broadcast) \
-	X(cnd_init) X(cnd_destroy) X(cnd_wait) X(cnd_timedwait) X(cnd_signal) X(cnd_broadcast) \
-	X(pthread_barrier_init) X(pthread_barrier_destroy) X(pthread_barrier_wait) \
-	X(sem_init) X(sem_destroy) X(sem_open) X(sem_wait) X(sem_trywait) X(sem_timedwait) \
-	X(sem_clockwait) X(sem_post)
+	X(pthread_cond_init, 2.3.2, 2.2.5) X(pthread_cond_destroy, 2.3.2, 2.2.5) \
+	X(pthread_cond_wait, 2.3.2, 2.2.5) X(pthread_cond_timedwait, 2.3.2, 2.2.5) \
+	X(pthread_cond_clockwait, 2.34, 2.30) X(pthread_cond_signal, 2.3.2, 2.2.5) \
+	X(pthread_cond_broadcast, 2.3.2, 2.2.5) X(cnd_init, 2.34, 2.28) \
+	X(cnd_destroy, 2.34, 2.28) X(cnd_wait, 2.34, 2.28) X(cnd_timedwait, 2.34, 2.28) \
+	X(cnd_signal, 2.34, 2.28) X(cnd_broadcast, 2.34, 2.28) \
+	X(pthread_barrier_init, 2.34, 2.2.5) X(pthread_barrier_destroy, 2.34, 2.2.5) \
+	X(pthread_barrier_wait, 2.34, 2.2.5) X(sem_init, 2.34, 2.2.5) X(sem_destroy, 2.34, 2.2.5) \
+	X(sem_open, 2.34, 2.2.5) X(sem_wait, 2.34, 2.2.5) X(sem_trywait, 2.34, 2.2.5) \
+	X(sem_timedwait, 2.34, 2.2.5) X(sem_clockwait, 2.34, 2.30) X(sem_post, 2.34, 2.2.5)
 // clang-format on
-HW_FIND_AT_LOAD(WRAPPED)
+HW_WRAP(WRAPPED)
 
 _Static_assert(sizeof(cnd_t) == sizeof(pthread_cond_t), "a pthread condition");
 
@@ -28,6 +33,7 @@ _Static_assert(sizeof(cnd_t) == sizeof(pthread_cond_t), "a pthread condition");
 /** The real call releases the mutex and takes it again, unseen by its wrappers. */
 #define WAIT_ON_CONDITION(condition, mutex, real)                                              \
 	({                                                                                     \
+		HW_PASS_ON_IF_ASIDE(real);                                                     \
 		const pthread_mutex_t *mutex_ = (const pthread_mutex_t *)(mutex);              \
 		struct hw_release release_ =                                                   \
 			hw_sync_releasing(mutex_, hw_mutex_has_waiters(mutex_));               \
@@ -42,6 +48,7 @@ _Static_assert(sizeof(cnd_t) == sizeof(pthread_cond_t), "a pthread condition");
 /** Sent first, as the waiter may run at once on this CPU. */
 #define WAKE(condition, action, real)                                        \
 	({                                                                   \
+		HW_PASS_ON_IF_ASIDE(real);                                   \
 		if (hw_condition_has_waiters((pthread_cond_t *)(condition))) \
 			hw_sync_send(action, CONDITION(condition), 0);       \
 		real;                                                        \
@@ -93,7 +100,9 @@ HW_EXPORT int cnd_init(cnd_t *cond)
 
 HW_EXPORT void cnd_destroy(cnd_t *COND)
 {
-	(void)HW_DESTROY(CONDITION(COND), (HW_REAL(cnd_destroy)(COND), 0));
+	const struct hw_sync_call *call = CONDITION(COND);
+	HW_REAL(cnd_destroy)(COND);
+	hw_sync_send_bare(HW_ON_DESTROY, call);
 }
 
 HW_EXPORT int cnd_wait(cnd_t *cond, mtx_t *mutex)
@@ -129,6 +138,7 @@ HW_EXPORT int pthread_barrier_destroy(pthread_barrier_t *barrier)
 
 HW_EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier)
 {
+	HW_PASS_ON_IF_ASIDE(HW_REAL(pthread_barrier_wait)(barrier));
 	return HW_WAIT(BARRIER(barrier), NULL, 0, HW_REAL(pthread_barrier_wait)(barrier), true);
 }
 
@@ -153,7 +163,7 @@ HW_EXPORT sem_t *sem_open(const char *name, int oflag, ...)
 	// NOLINTEND(clang-analyzer-valist.Uninitialized)
 	va_end(rest);
 	sem_t *sem = HW_REAL(sem_open)(name, oflag, mode, value);
-	if (sem != SEM_FAILED)
+	if (sem != SEM_FAILED && hw_channel())
 		hw_sync_name(SEMAPHORE(sem), sizeof(*sem), name);
 	return sem;
 }
@@ -177,11 +187,17 @@ static bool is_free(sem_t *sem, bool is_cancellation_point)
 	return status == 0;
 }
 
-#define TAKE_SEMAPHORE(sem, is_taken, real) \
-	SEMAPHORE_TAKEN(sem, (is_taken) ? 0 : HW_WAIT(SEMAPHORE(sem), NULL, 0, real, status_ == 0))
+#define TAKE_SEMAPHORE(sem, is_taken, real)                                                     \
+	({                                                                                      \
+		HW_PASS_ON_IF_ASIDE(real);                                                      \
+		SEMAPHORE_TAKEN(                                                                \
+			sem,                                                                    \
+			(is_taken) ? 0 : HW_WAIT(SEMAPHORE(sem), NULL, 0, real, status_ == 0)); \
+	})
 
 HW_EXPORT int sem_trywait(sem_t *sem)
 {
+	HW_PASS_ON_IF_ASIDE(HW_REAL(sem_trywait)(sem));
 	return SEMAPHORE_TAKEN(sem, HW_REAL(sem_trywait)(sem));
 }
 

@@ -1,25 +1,20 @@
 #include "runtime/crash.h"
 
 #include "runtime/announce.h"
-#include "runtime/arch.h"
-#include "runtime/next.h"
-#include "runtime/sandbox.h"
+#include "runtime/own_calls.h"
 #include "runtime/send.h"
 #include "runtime/stack.h"
-#include "runtime/tick_signal.h"
-#include "wire/timer.h"
 
-#include <signal.h>
-#include <sys/syscall.h>
-#include <unistd.h>
+HW_DEFINE_SIGNAL_RETURN(hw_return_from_crash);
 
-#pragma GCC diagnostic ignored "-Wdeprecated-declarations" // sigset is, but programs call it.
-sighandler_t bsd_signal(int sig, sighandler_t handler);
+static const struct hw_kernel_action default_action;
 
-/** `signal` is __sysv_signal in a strictly standard C program. */
-#define LIKE_SIGNAL(X) X(signal) X(__sysv_signal) X(sysv_signal) X(bsd_signal) X(ssignal) X(sigset)
-#define WRAPPED(X) X(sigaction) LIKE_SIGNAL(X)
-HW_FIND_AT_LOAD(WRAPPED)
+static long change_action(int signal_number, const struct hw_kernel_action *action,
+			  struct hw_kernel_action *old)
+{
+	return HW_SYSCALL(SYS_rt_sigaction, signal_number, (long)action, (long)old,
+			  sizeof(old->mask));
+}
 
 /** In a block of its own: the thread's may be half written, or after vfork be its parent's. */
 static void send_crash(int signal_number, uint64_t address, const ucontext_t *context)
@@ -43,68 +38,35 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
 	bool has_address = is_fault && (signal_number == SIGSEGV || signal_number == SIGBUS);
 	send_crash(signal_number, has_address ? (uintptr_t)info->si_addr : UINT64_MAX, context);
 	// The same signal again, with the default action, as soon as the handler has returned.
-	HW_REAL(sigaction)(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+	change_action(signal_number, &default_action, NULL);
 	bool recurs = is_fault && !(signal_number == SIGBUS && info->si_code == BUS_MCEERR_AO);
 	if (!recurs) // A faulting instruction runs again.
-		syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal_number, info);
+		HW_SYSCALL(SYS_rt_tgsigqueueinfo, HW_SYSCALL(SYS_getpid), HW_SYSCALL(SYS_gettid),
+			   signal_number, (long)info);
 }
 
-/**
- * A debugger would stop at the crash once for our handler, and again for the default action. A
- * seccomp filter might answer the handler's system calls with another signal.
- */
-static bool is_traced_or_sandboxed(const struct hw_channel *channel)
-{
-	char status[HW_STATUS_SIZE] = "";
-	return hw_read_own_status(status) && (hw_status_number(status, "\nTracerPid:") ||
-					      hw_sandbox_depth(status) > channel->sandbox_depth);
-}
-
-static void replace_handlers(sighandler_t from, const struct sigaction *to)
+static void replace_handlers(const void *from, const struct hw_kernel_action *to)
 {
 	static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-	struct sigaction old;
+	struct hw_kernel_action old = {0};
 	for (size_t i = 0; i < sizeof(signals) / sizeof(*signals); i++)
-		if (HW_REAL(sigaction)(signals[i], NULL, &old) == 0 && old.sa_handler == from)
-			HW_REAL(sigaction)(signals[i], to, NULL);
+		if (change_action(signals[i], NULL, &old) == 0 && old.handler == from)
+			change_action(signals[i], to, NULL);
 }
 
-static struct sigaction ours;
-
-__attribute__((constructor)) static void watch_for_crashes(void)
+void hw_crash_handler_install(bool has_own_stacks)
 {
-	if (!hw_channel() || hw_is_sandboxed || is_traced_or_sandboxed(hw_channel()))
-		return;
-	ours = (struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO};
-	sigfillset(&ours.sa_mask);
-	replace_handlers(SIG_DFL, &ours);
+	unsigned long flags = SA_SIGINFO | HW_RESTORER | (has_own_stacks ? SA_ONSTACK : 0);
+	replace_handlers(SIG_DFL,
+			 &(struct hw_kernel_action){on_crash, flags, hw_return_from_crash, ~0UL});
 }
 
 void hw_crash_handler_withdraw(void)
 {
-	if (ours.sa_handler)
-		replace_handlers(ours.sa_handler, &(struct sigaction){.sa_handler = SIG_DFL});
+	replace_handlers(on_crash, &default_action);
 }
 
-HW_EXPORT int sigaction(int sig, const struct sigaction *act, struct sigaction *oact)
+bool hw_is_crash_handler(const void *handler)
 {
-	struct sigaction guarded;
-	if (act) {
-		guarded = *act;
-		hw_tick_signal_add_to(&guarded);
-	}
-	int status = HW_REAL(sigaction)(sig, act ? &guarded : NULL, oact);
-	if (status == 0 && oact)
-		hw_tick_signal_hide_in(oact);
-	if (status == 0 && oact && oact->sa_sigaction == on_crash)
-		*oact = (struct sigaction){.sa_handler = SIG_DFL};
-	return status;
+	return handler == on_crash;
 }
-
-#define WRAP_SIGNAL(name)                                                     \
-	HW_EXPORT sighandler_t name(int sig, sighandler_t handler)            \
-	{                                                                     \
-		sighandler_t old = HW_REAL(name)(sig, handler);               \
-		return (uintptr_t)old == (uintptr_t)on_crash ? SIG_DFL : old; \
-	}
-LIKE_SIGNAL(WRAP_SIGNAL) // NOLINT(readability-inconsistent-declaration-parameter-name)

@@ -1,10 +1,13 @@
 /**
  * @file Takes the runtime out of the environment of a program that could not load it: one for
- * another C library or word size, or one in a chroot or of a user where our file is out of reach.
+ * another C library or word size, one in a chroot or of a user where our file is out of reach, or
+ * one under a seccomp filter that could refuse our calls.
  * Any other call goes on as it came. Nothing here allocates, since it may run after vfork.
  */
+#include "runtime/loaded.h"
 #include "runtime/next.h"
-#include "runtime/send.h"
+#include "runtime/own_calls.h"
+#include "runtime/sandbox.h"
 #include "wire/preload.h"
 
 #include <alloca.h>
@@ -12,17 +15,13 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#if __GLIBC_PREREQ(2, 34)
-#define NEWER(X) X(execveat)
-#else
-#define NEWER(X)
-#endif
 // clang-format off
 #define WRAPPED(X) \
-	X(execv) X(execve) X(execvp) X(execvpe) X(fexecve) X(posix_spawn) X(posix_spawnp) \
-	X(system) X(popen) NEWER(X)
+	X(execv, 2.2.5) X(execve, 2.2.5) X(execvp, 2.2.5) X(execvpe, 2.11) X(fexecve, 2.2.5) \
+	X(posix_spawn, 2.15, 2.2.5) X(posix_spawnp, 2.15, 2.2.5) X(system, 2.2.5) X(popen, 2.2.5) \
+	X(execveat, 2.34) X(execl, 2.2.5) X(execlp, 2.2.5) X(execle, 2.2.5)
 // clang-format on
-HW_FIND_AT_LOAD(WRAPPED)
+HW_WRAP(WRAPPED)
 
 #define PRELOAD "LD_PRELOAD="
 
@@ -31,9 +30,9 @@ static const char *own_path;
 
 __attribute__((constructor)) static void find_own_path(void)
 {
-	Dl_info info;
-	if (dladdr(&own_path, &info))
-		own_path = info.dli_fname;
+	struct hw_module own;
+	if (hw_own_module(&own))
+		own_path = own.path;
 }
 
 static bool starts_with(const char *text, const char *prefix)
@@ -64,12 +63,22 @@ static bool is_out_of_reach(void)
 	return syscall(SYS_access, own_path, R_OK) < 0 && errno != ENOSYS && errno != EPERM;
 }
 
-#define MUST_LEAVE(environment, is_foreign)                                                 \
-	({                                                                                  \
-		int saved_errno_ = errno;                                                   \
-		bool must_ = our_entry(environment) && (is_out_of_reach() || (is_foreign)); \
-		errno = saved_errno_;                                                       \
-		must_;                                                                      \
+/** A filter is inherited, and might refuse the calls by which the runtime connects. */
+static bool is_under_filter(void)
+{
+	if (!hw_is_sandboxed() && !hw_may_be_sandboxed_child)
+		return false;
+	hw_note_gap(HW_GAP_SANDBOXED_EXEC);
+	return true;
+}
+
+#define MUST_LEAVE(environment, is_foreign)                                            \
+	({                                                                             \
+		int saved_errno_ = errno;                                              \
+		bool must_ = our_entry(environment) &&                                 \
+			     (is_under_filter() || is_out_of_reach() || (is_foreign)); \
+		errno = saved_errno_;                                                  \
+		must_;                                                                 \
 	})
 
 static size_t count_of(char *const *list)
@@ -121,13 +130,11 @@ HW_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 	return HW_REAL(fexecve)(fd, argv, FITTED(envp, hw_is_foreign_program(fd, "")));
 }
 
-#if __GLIBC_PREREQ(2, 34)
 HW_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
 	return HW_REAL(execveat)(fd, path, argv, FITTED(envp, hw_is_foreign_program(fd, path)),
 				 flags);
 }
-#endif
 
 HW_EXPORT int execv(const char *path, char *const argv[])
 {

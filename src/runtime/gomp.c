@@ -1,7 +1,7 @@
 /**
  * @file Wraps the regions, barriers and tasks of GCC's libgomp, which has no interface for tools.
  */
-#include "runtime/arch_openmp.h"
+#include "runtime/arch_entries.h"
 #include "runtime/openmp.h"
 #include "runtime/openmp_entries.h"
 

@@ -2,8 +2,8 @@
 #include "runtime/annotate.h"
 #include "runtime/itt.h"
 #include "runtime/itt_format.h"
+#include "runtime/libc.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 typedef const struct hw_itt_domain *domain_t;
@@ -317,7 +317,7 @@ static struct hw_itt_clock *_Atomic clocks;
 static void read_clock(struct hw_itt_clock *clock)
 {
 	clock->ask(&clock->info, clock->data);
-	clock->base_ns = hw_monotonic_ns();
+	clock->base_ns = hw_monotonic_now();
 }
 
 static itt_clock_t clock_domain_create(void (*ask)(struct hw_itt_clock_info *, void *), void *data)
@@ -337,8 +337,8 @@ static void clock_domain_reset(void)
 	// Only the caller's own library is surely the one that is still loaded there.
 	Dl_info caller, owner;
 	for (struct hw_itt_clock *clock = clocks; clock; clock = clock->next)
-		if (dladdr(HW_CALL_SITE(), &caller) && dladdr((void *)clock->ask, &owner) &&
-		    caller.dli_fbase == owner.dli_fbase)
+		if (dladdr && dladdr(HW_CALL_SITE(), &caller) &&
+		    dladdr((void *)clock->ask, &owner) && caller.dli_fbase == owner.dli_fbase)
 			read_clock(clock);
 }
 
@@ -382,7 +382,7 @@ static const char *api_version(void)
 #define CALL(name) AS(name, name)
 #define BOTH(name) CALL(name), CALL(name##_ex)
 const struct hw_itt_call hw_itt_calls[] = {
-	CALL(api_version), AS(get_timestamp, hw_monotonic_ns),
+	CALL(api_version), AS(get_timestamp, hw_monotonic_now),
 	AS(domain_create, hw_itt_domain_create), AS(string_handle_create, hw_itt_string_create),
 	AS(pause, hw_pause), AS(resume, hw_resume), CALL(pause_scoped), CALL(resume_scoped),
 	AS(detach, hw_detach),

@@ -38,7 +38,8 @@ static void *function_for(const struct hw_itt_slot *slot, bool only_names_thread
 	if (only_names_threads && strcmp(slot->name, PREFIX "thr_name_set") != 0 &&
 	    strcmp(slot->name, PREFIX "thread_set_name") != 0)
 		return slot->declined;
-	if (slot->group == FSYNC_GROUP || strncmp(slot->name, PREFIX, strlen(PREFIX)) != 0)
+	if (!hw_channel() || slot->group == FSYNC_GROUP ||
+	    strncmp(slot->name, PREFIX, strlen(PREFIX)) != 0)
 		return slot->declined;
 	for (const struct hw_itt_call *call = hw_itt_calls; call->name; call++)
 		if (strcmp(call->name, slot->name + strlen(PREFIX)) == 0)

@@ -6,16 +6,13 @@
 #include "runtime/itt.h"
 #include "runtime/send.h"
 
-#include <dlfcn.h>
+extern void hotwait_itt_init(struct hw_itt_global *client) __attribute__((weak));
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the name that clients look for.
 HW_EXPORT void __itt_api_init(struct hw_itt_global *client, int groups)
 {
-	void (*preloaded)(struct hw_itt_global *) = dlsym(RTLD_DEFAULT, "hotwait_itt_init");
-	if (preloaded) {
-		preloaded(client);
-		return;
-	}
-	dlerror();
-	hw_itt_shake_hands(client, false);
+	if (hotwait_itt_init)
+		hotwait_itt_init(client);
+	else
+		hw_itt_shake_hands(client, false);
 }

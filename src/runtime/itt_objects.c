@@ -3,14 +3,11 @@
  */
 #include "runtime/annotate.h"
 #include "runtime/itt.h"
+#include "runtime/own_memory.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-enum { CHUNK_SIZE = 256 << 10, BUCKET_COUNT = 1 << 14 };
+enum { CHUNK_SIZE = 63 << 10, BUCKET_COUNT = 1 << 14 };
 
 struct chunk {
 	_Atomic size_t used;
@@ -19,22 +16,18 @@ struct chunk {
 
 void *hw_itt_allocate(size_t size)
 {
-	static struct chunk *_Atomic current;
+	// A program that may map nothing, under its own seccomp filter, still has the first.
+	static struct chunk first, *_Atomic current = &first;
 	size = (size + 7) / 8 * 8;
 	for (struct chunk *chunk = current;;) {
-		size_t at = chunk ? atomic_fetch_add(&chunk->used, size) : SIZE_MAX - size;
+		size_t at = atomic_fetch_add(&chunk->used, size);
 		if (at + size <= sizeof(chunk->bytes))
 			return chunk->bytes + at;
-		int saved_errno = errno;
-		long fresh = syscall(SYS_mmap, NULL, CHUNK_SIZE, PROT_READ | PROT_WRITE,
-				     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
-		errno = saved_errno;
-		if (fresh == -1)
+		struct chunk *fresh = chunk == current ? hw_own_memory_map(sizeof(*fresh)) : chunk;
+		if (!fresh)
 			return NULL;
-		if (atomic_compare_exchange_strong(&current, &chunk, (struct chunk *)fresh))
-			chunk = (struct chunk *)fresh;
-		else
-			syscall(SYS_munmap, fresh, CHUNK_SIZE);
+		if (atomic_compare_exchange_strong(&current, &chunk, fresh))
+			chunk = fresh;
 	}
 }
 

@@ -1,15 +1,12 @@
-/**
- * @file The collector for the ITT JIT API. It is a library of its own, which a client opens by
- * INTEL_JIT_PROFILER64: preloaded, `Initialize` would replace any function of that name.
- */
+/** @file The collector for the ITT JIT API. */
+#include "runtime/jit_api.h"
+
+#include "runtime/own_calls.h"
 #include "runtime/send.h"
 #include "wire/jit.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
-#include <unistd.h>
 
 enum { LOAD = 13, UPDATE = 15, LOAD_V2 = 21, LOAD_V3 = 22 };
 enum {
@@ -95,8 +92,8 @@ static void send_code(const struct method *method)
 			return;
 		struct iovec to = {payload_of(note), size};
 		struct iovec from = {(char *)method->code + sent, size};
-		bool copied = syscall(SYS_process_vm_readv, (long)hw_sender.tid, &to, 1L, &from, 1L,
-				      0L) == (long)size;
+		bool copied = HW_SYSCALL(SYS_process_vm_readv, hw_sender.tid, (long)&to, 1,
+					 (long)&from, 1) == (long)size;
 		if (!copied)
 			note->event.count = 0;
 		hw_event_end(&note->event);
@@ -105,28 +102,19 @@ static void send_code(const struct method *method)
 	}
 }
 
-/** Becomes iJIT_IsProfilingActive(), where 1 means sampling. */
-HW_EXPORT unsigned Initialize(void)
-{
-	return hw_channel() != NULL;
-}
-
 /** An unload needs nothing: ids collide between libraries, and the next load there replaces it. */
-HW_EXPORT unsigned NotifyEvent(unsigned event, const void *data)
+void hw_jit_notify(unsigned event, const void *data)
 {
 	bool is_v2 = event == LOAD_V2 || event == LOAD_V3;
 	const struct method *method = data;
 	if (!(is_v2 || event == LOAD || event == UPDATE) || !method || !method->name)
-		return 1;
+		return;
 	const char *file = is_v2 ? ((const struct load_v2 *)data)->source_file
 				 : ((const struct load *)data)->source_file;
-	int saved_errno = errno;
 	if (send_load(method, file ? file : "")) {
 		if (method->lines && file)
 			send_lines(method);
 		if (method->size <= LARGEST_CODE)
 			send_code(method);
 	}
-	errno = saved_errno;
-	return 1;
 }

@@ -1,11 +1,10 @@
 /**
  * @file Wraps the calls in which libc starts a thread without passing through our pthread_create.
- * With its first thread it takes the timer's signal. Before 2.34 it did so as it was loaded.
+ * With its first thread it takes the timer's signal.
  */
 #include "runtime/next.h"
 #include "runtime/tick_signal.h"
 
-#if __GLIBC_PREREQ(2, 34)
 #include <aio.h>
 #include <mqueue.h>
 #include <netdb.h>
@@ -13,21 +12,32 @@
 
 // clang-format off
 #define WRAPPED(X) \
-	X(timer_create) X(mq_notify) X(getaddrinfo_a) X(aio_read) X(aio_read64) X(aio_write) \
-	X(aio_write64) X(aio_fsync) X(aio_fsync64) X(lio_listio) X(lio_listio64)
+	X(timer_create, 2.34, 2.3.3, 2.2.5) X(mq_notify, 2.34, 2.3.4) X(getaddrinfo_a, 2.34, 2.2.5) \
+	X(aio_read, 2.34, 2.2.5) X(aio_read64, 2.34, 2.2.5) X(aio_write, 2.34, 2.2.5) \
+	X(aio_write64, 2.34, 2.2.5) X(aio_fsync, 2.34, 2.2.5) X(aio_fsync64, 2.34, 2.2.5) \
+	X(lio_listio, 2.34, 2.4, 2.2.5) X(lio_listio64, 2.34, 2.4, 2.2.5)
 // clang-format on
-HW_FIND_AT_LOAD(WRAPPED)
+HW_WRAP(WRAPPED)
 
-/** Each takes at most four integers or pointers, and one too many does no harm. */
-typedef int starter_fn(long a, long b, long c, long d);
-
-#define WRAP(name)                                                                          \
-	HW_EXPORT starter_fn wrap_##name __asm__(#name);                                    \
-	int wrap_##name(long a, long b, long c, long d)                                     \
-	{                                                                                   \
-		int status = ((starter_fn *)hw_find_next(&real_##name, #name))(a, b, c, d); \
-		hw_tick_signal_reclaim();                                                   \
-		return status;                                                              \
+#define WRAP(name, parameters, arguments)             \
+	HW_EXPORT int name parameters                 \
+	{                                             \
+		int status = HW_REAL(name) arguments; \
+		hw_tick_signal_reclaim();             \
+		return status;                        \
 	}
-WRAPPED(WRAP)
-#endif
+#define WRAP_AIO(bits)                                                                          \
+	WRAP(aio_read##bits, (struct aiocb##bits * aiocbp), (aiocbp))                           \
+	WRAP(aio_write##bits, (struct aiocb##bits * aiocbp), (aiocbp))                          \
+	WRAP(aio_fsync##bits, (int operation, struct aiocb##bits *aiocbp), (operation, aiocbp)) \
+	WRAP(lio_listio##bits,                                                                  \
+	     (int mode, struct aiocb##bits *const list[], int nent, struct sigevent *sig),      \
+	     (mode, list, nent, sig))
+
+WRAP(timer_create, (clockid_t clock_id, struct sigevent *evp, timer_t *timerid),
+     (clock_id, evp, timerid))
+WRAP(mq_notify, (mqd_t mqdes, const struct sigevent *notification), (mqdes, notification))
+WRAP(getaddrinfo_a, (int mode, struct gaicb *list[], int ent, struct sigevent *sig),
+     (mode, list, ent, sig))
+WRAP_AIO()
+WRAP_AIO(64)

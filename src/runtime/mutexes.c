@@ -8,17 +8,21 @@
 
 // clang-format off
 #define WRAPPED(X) \
-	X(pthread_mutex_init) X(pthread_mutex_destroy) X(pthread_mutex_lock) X(pthread_mutex_trylock) \
-	X(pthread_mutex_timedlock) X(pthread_mutex_clocklock) X(pthread_mutex_unlock) \
-	X(mtx_init) X(mtx_destroy) X(mtx_lock) X(mtx_trylock) X(mtx_timedlock) X(mtx_unlock) \
-	X(pthread_rwlock_init) X(pthread_rwlock_destroy) X(pthread_rwlock_unlock) \
-	X(pthread_rwlock_rdlock) X(pthread_rwlock_tryrdlock) X(pthread_rwlock_timedrdlock) \
-	X(pthread_rwlock_clockrdlock) X(pthread_rwlock_wrlock) X(pthread_rwlock_trywrlock) \
-	X(pthread_rwlock_timedwrlock) X(pthread_rwlock_clockwrlock) \
-	X(pthread_spin_init) X(pthread_spin_destroy) X(pthread_spin_lock) X(pthread_spin_trylock) \
-	X(pthread_spin_unlock)
+	X(pthread_mutex_init, 2.2.5) X(pthread_mutex_destroy, 2.2.5) X(pthread_mutex_lock, 2.2.5) \
+	X(pthread_mutex_trylock, 2.34, 2.2.5) X(pthread_mutex_timedlock, 2.34, 2.2.5) \
+	X(pthread_mutex_clocklock, 2.34, 2.30) X(pthread_mutex_unlock, 2.2.5) \
+	X(mtx_init, 2.34, 2.28) X(mtx_destroy, 2.34, 2.28) X(mtx_lock, 2.34, 2.28) \
+	X(mtx_trylock, 2.34, 2.28) X(mtx_timedlock, 2.34, 2.28) X(mtx_unlock, 2.34, 2.28) \
+	X(pthread_rwlock_init, 2.34, 2.2.5) X(pthread_rwlock_destroy, 2.34, 2.2.5) \
+	X(pthread_rwlock_unlock, 2.34, 2.2.5) X(pthread_rwlock_rdlock, 2.34, 2.2.5) \
+	X(pthread_rwlock_tryrdlock, 2.34, 2.2.5) X(pthread_rwlock_timedrdlock, 2.34, 2.2.5) \
+	X(pthread_rwlock_clockrdlock, 2.34, 2.30) X(pthread_rwlock_wrlock, 2.34, 2.2.5) \
+	X(pthread_rwlock_trywrlock, 2.34, 2.2.5) X(pthread_rwlock_timedwrlock, 2.34, 2.2.5) \
+	X(pthread_rwlock_clockwrlock, 2.34, 2.30) X(pthread_spin_init, 2.34, 2.2.5) \
+	X(pthread_spin_destroy, 2.34, 2.2.5) X(pthread_spin_lock, 2.34, 2.2.5) \
+	X(pthread_spin_trylock, 2.34, 2.2.5) X(pthread_spin_unlock, 2.34, 2.2.5)
 // clang-format on
-HW_FIND_AT_LOAD(WRAPPED)
+HW_WRAP(WRAPPED)
 
 #define MUTEX(mutex) HW_SYNC_CALL(mutex, HW_A_MUTEX, hw_mutex_is_shared(mutex))
 #define RWLOCK(rwlock) HW_SYNC_CALL(rwlock, HW_A_RWLOCK, HW_PEEK((rwlock)->__data.__shared))
@@ -30,7 +34,7 @@ static inline bool is_taken(int status)
 	return status == 0 || status == EOWNERDEAD;
 }
 
-#define TRY(lock, real)                 \
+#define NOTE_IF_TAKEN(lock, real)       \
 	({                              \
 		int tried_ = real;      \
 		if (is_taken(tried_))   \
@@ -38,14 +42,22 @@ static inline bool is_taken(int status)
 		tried_;                 \
 	})
 
+#define TRY(lock, real)                    \
+	({                                 \
+		HW_PASS_ON_IF_ASIDE(real); \
+		NOTE_IF_TAKEN(lock, real); \
+	})
+
 /** Any failure of `attempt` is left for `real` to put in its own way. */
-#define TAKE(lock, call, owner, attempt, real)                                                 \
-	TRY(lock, ({                                                                           \
-		    int attempted_ = attempt;                                                  \
-		    __builtin_expect(is_taken(attempted_), 1)                                  \
-			    ? attempted_                                                       \
-			    : HW_WAIT(call, NULL, (uint32_t)(owner), real, is_taken(status_)); \
-	    }))
+#define TAKE(lock, call, owner, attempt, real)                                       \
+	NOTE_IF_TAKEN(lock, ({                                                       \
+			      HW_PASS_ON_IF_ASIDE(real);                             \
+			      int attempted_ = attempt;                              \
+			      __builtin_expect(is_taken(attempted_), 1)              \
+				      ? attempted_                                   \
+				      : HW_WAIT(call, NULL, (uint32_t)(owner), real, \
+						is_taken(status_));                  \
+		      }))
 
 /** Trying one that is past recovery would leave it locked for good. */
 static inline bool is_robust(const pthread_mutex_t *mutex)
@@ -60,9 +72,10 @@ static inline bool needs_no_trying(const pthread_mutex_t *mutex)
 
 #define TAKE_MUTEX(mutex, may_try, attempt, real)                                        \
 	({                                                                               \
+		HW_PASS_ON_IF_ASIDE(real);                                               \
 		const pthread_mutex_t *mutex_ = (const pthread_mutex_t *)(mutex);        \
 		needs_no_trying(mutex_)                                                  \
-			? TRY(mutex, real)                                               \
+			? NOTE_IF_TAKEN(mutex, real)                                     \
 			: TAKE(mutex, MUTEX(mutex_), HW_PEEK(mutex_->__data.__owner),    \
 			       (may_try) && !is_robust(mutex_) ? attempt : EBUSY, real); \
 	})
@@ -109,9 +122,11 @@ __attribute__((noinline)) static int pthread_mutex_lock_slowly(pthread_mutex_t *
 
 HW_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 {
-	if (__builtin_expect(!hw_is_plain(mutex) || !hw_plain_take(mutex), 0))
+	if (__builtin_expect(!hw_is_plain(mutex) || !hw_plain_take(mutex), 0)) {
+		HW_PASS_ON_IF_ASIDE(HW_REAL(pthread_mutex_lock)(mutex));
 		return staying_on_stack(pthread_mutex_lock_slowly(
 			mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
+	}
 	hw_sync_push_hold(mutex, __builtin_return_address(0), HW_CALLERS_FRAME());
 	return 0;
 }
@@ -143,9 +158,11 @@ HW_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
 	struct hw_hold *newest = hw_newest_hold();
 	if (__builtin_expect(
-		    !hw_is_plain(mutex) || newest->lock != mutex || !hw_plain_release(mutex), 0))
+		    !hw_is_plain(mutex) || newest->lock != mutex || !hw_plain_release(mutex), 0)) {
+		HW_PASS_ON_IF_ASIDE(HW_REAL(pthread_mutex_unlock)(mutex));
 		return staying_on_stack(pthread_mutex_unlock_slowly(
 			mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
+	}
 	hw_sync_pop_hold(newest);
 	return 0;
 }
@@ -159,7 +176,9 @@ HW_EXPORT int mtx_init(mtx_t *mutex, int type)
 
 HW_EXPORT void mtx_destroy(mtx_t *mutex)
 {
-	(void)HW_DESTROY(MUTEX((pthread_mutex_t *)mutex), (HW_REAL(mtx_destroy)(mutex), 0));
+	const struct hw_sync_call *call = MUTEX((pthread_mutex_t *)mutex);
+	HW_REAL(mtx_destroy)(mutex);
+	hw_sync_send_bare(HW_ON_DESTROY, call);
 }
 
 HW_EXPORT int mtx_trylock(mtx_t *mutex)

@@ -1,44 +1,80 @@
-/** @file Finds the definition that the program would have called without us. */
+/**
+ * @file Exports the wrappers of libc's functions, and finds the definition that each caller would
+ * have got without us.
+ *
+ * A function may have several versions, and a caller is bound to the one that it was linked with.
+ * The wrapper is exported as the newest. Each older version is a jump: to the wrapper if the next
+ * library gives both versions one address, and else straight to that library's older function,
+ * whose arguments may have another layout. A version that is not listed passes us by.
+ */
 #pragma once
-#include <dlfcn.h>
+#include "runtime/arch_entries.h"
+#include "runtime/connection.h"
+
 #include <errno.h>
-#include <stdatomic.h>
 #include <string.h>
 
-/** Some functions have an old version for another layout, which an older dlsym would give. */
-__attribute__((noinline, cold, unused)) static void *hw_look_up_next(const char *name)
+struct hw_next {
+	void *_Atomic function; ///< NULL until it is found.
+	const char *name, *version;
+};
+
+struct hw_older_version {
+	void *target; ///< First, for the jump. It starts as code that looks for the target.
+	const char *version;
+	struct hw_next *newest;
+	void *wrapper;
+};
+
+/** If no library has it, gives a function that fails with ENOSYS. */
+void *hw_look_up_next(struct hw_next *next) __attribute__((cold));
+/** Returns its target. */
+void *hw_bind_older(struct hw_older_version *older);
+HW_HIDDEN void hw_bind_older_and_jump(void);
+
+static inline void *hw_find_next(struct hw_next *next)
 {
-	int saved_errno = errno;
-	void *function = dlsym(RTLD_NEXT, name);
-	if (strncmp(name, "pthread_cond_", strlen("pthread_cond_")) == 0 &&
-	    strcmp(name, "pthread_cond_clockwait") != 0 &&
-	    function == dlvsym(RTLD_NEXT, name, "GLIBC_2.2.5"))
-		function = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-	errno = saved_errno;
-	return function;
+	void *function = atomic_load_explicit(&next->function, memory_order_relaxed);
+	return __builtin_expect(function != NULL, 1) ? function : hw_look_up_next(next);
 }
 
-static inline void *hw_find_next(void *_Atomic *cache, const char *name)
-{
-	void *function = atomic_load_explicit(cache, memory_order_relaxed);
-	if (__builtin_expect(!function, 0))
-		atomic_store_explicit(cache, function = hw_look_up_next(name),
-				      memory_order_relaxed);
-	return function;
-}
+#define HW_REAL(name) ((__typeof__(&(name)))hw_find_next(&real_##name))
+/** Ends a wrapper with the call `real` if the runtime stands aside. */
+#define HW_PASS_ON_IF_ASIDE(real) \
+	if (!hw_channel())        \
+	return real
 
-/** The file declares `static void *_Atomic real_NAME`. */
-#define HW_REAL(name) ((__typeof__(&(name)))hw_find_next(&real_##name, #name))
+// clang-format off
+#define HW_FOR_OLDER(X, name, ...) \
+	HW_FOURTH(__VA_ARGS__, HW_TWO_OLDER, HW_ONE_OLDER, HW_NO_OLDER, )(X, name, __VA_ARGS__)
+#define HW_FOURTH(a, b, c, fourth, ...) fourth
+#define HW_NO_OLDER(X, name, newest)
+#define HW_ONE_OLDER(X, name, newest, older) X(name, 1, older)
+#define HW_TWO_OLDER(X, name, newest, older, oldest) X(name, 1, older) X(name, 2, oldest)
 
-#define HW_DECLARE_REAL(name) static void *_Atomic real_##name;
-#define HW_FIND_REAL(name) (void)HW_REAL(name);
+#define HW_EXPORT_OLDER(name, n, version) \
+	__attribute__((used)) static struct hw_older_version older_##name##_##n = { \
+		hw_bind_older_and_jump, "GLIBC_" #version, &real_##name, (void *)name}; \
+	HW_DEFINE_JUMP("hw_entry_" #name "_" #n, "older_" #name "_" #n) \
+	__asm__(".symver hw_entry_" #name "_" #n ", " #name "@GLIBC_" #version);
+#define HW_EXPORT_VERSIONS(name, newest, ...) \
+	static struct hw_next real_##name = {NULL, #name, "GLIBC_" #newest}; \
+	__asm__(".symver " #name ", " #name "@@@GLIBC_" #newest); \
+	HW_FOR_OLDER(HW_EXPORT_OLDER, name, newest, ##__VA_ARGS__)
+#define HW_BIND_OLDER(name, n, version) hw_bind_older(&older_##name##_##n);
+#define HW_FIND_VERSIONS(name, ...) \
+	hw_find_next(&real_##name); \
+	HW_FOR_OLDER(HW_BIND_OLDER, name, __VA_ARGS__)
+// clang-format on
+
 /**
- * Declares the names that `LIST(X)` gives. A later look-up would need the loader's lock, which a
- * thread that is being waited for may hold.
+ * For the wrappers that a file defines. `LIST(X)` gives `X(name, versions...)` for each, with all
+ * of glibc's versions, newest first. They are looked up at load: later, a thread that is being
+ * waited for may hold the loader's lock.
  */
-#define HW_FIND_AT_LOAD(LIST)                                   \
-	LIST(HW_DECLARE_REAL)                                   \
+#define HW_WRAP(LIST)                                           \
+	LIST(HW_EXPORT_VERSIONS)                                \
 	__attribute__((constructor)) static void find_all(void) \
 	{                                                       \
-		LIST(HW_FIND_REAL)                              \
+		LIST(HW_FIND_VERSIONS)                          \
 	}

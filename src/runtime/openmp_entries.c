@@ -1,11 +1,12 @@
 #include "runtime/openmp_entries.h"
 
-#include "runtime/arch_openmp.h"
+#include "runtime/arch_entries.h"
+#include "runtime/libc.h"
 #include "runtime/loaded.h"
+#include "runtime/next.h"
 #include "runtime/ompt.h"
 #include "runtime/openmp_locks.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 
 HW_THREAD_LOCAL void *const *hw_omp_real;
@@ -24,7 +25,7 @@ static const char *const names[] = {HW_OMP_ENTRIES(NAME)};
 #define EXPORT_FOR_LLVM(name, version, shape) EXPORT_AS("llvm_" #name, name, version)
 HW_OMP_ENTRIES(EXPORT)
 HW_OMP_LOCKS(EXPORT_FOR_LLVM, "VERSION")
-HW_DEFINE_SWITCH(hw_omp_route)
+HW_DEFINE_SWITCH("hw_entry_switch", hw_omp_route)
 
 struct runtime {
 	void *real[HW_OMP_ENTRY_COUNT];
@@ -47,6 +48,8 @@ static struct runtime linked;
 
 static void *look_up_global(const char *name)
 {
+	if (!dlsym)
+		return NULL;
 	int saved_errno = errno;
 	void *function = dlsym(RTLD_NEXT, name);
 	if (!function)
@@ -58,7 +61,7 @@ static void *look_up_global(const char *name)
 __attribute__((constructor)) static void find_linked(void)
 {
 	struct hw_module module;
-	void *mark = look_up_global(mark_of(false));
+	void *mark = hw_channel() ? look_up_global(mark_of(false)) : NULL;
 	if (!mark || !hw_module_at(mark, &module))
 		return;
 	linked.is_libomp = hw_module_is_libomp(&module);
@@ -219,6 +222,7 @@ __attribute__((used)) HW_HIDDEN void *hw_omp_route(const enum hw_omp_entry *tag,
 		runtime = find_loaded(entry, function		    ? function
 					     : ends_critical(entry) ? hw_omp_critical_runtime(site)
 								    : site);
+	HW_PASS_ON_IF_ASIDE(runtime->real[entry]);
 	hw_omp_real = runtime->real;
 	bool is_libomp = runtime->is_libomp || is_llvm_only(entry);
 	if (entry >= HW_OMP_omp_init_lock && entry < HW_OMP___kmpc_fork_call)

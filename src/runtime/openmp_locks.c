@@ -141,7 +141,7 @@ ALWAYS_INLINE void enter(critical_fn *real, const struct hw_sync_call *call, voi
 	int others = section ? section->threads++ : 0;
 	uint32_t entries = section ? section->entries : 0;
 	if (others == 1)
-		section->second_came_at = hw_channel_ticks(hw_uses_cpu_clock);
+		section->second_came_at = hw_ticks();
 	if (others)
 		hw_sync_wait(call, NULL, 0);
 	entered.is_in_runtime = true;

@@ -7,8 +7,6 @@
 #include "runtime/glibc.h"
 #include "runtime/send.h"
 
-extern char __libc_single_threaded __attribute__((weak)); // NOLINT(bugprone-reserved-identifier)
-
 /** Zeroed unless the thread may take plain mutexes by itself. */
 extern HW_HIDDEN HW_THREAD_LOCAL struct hw_plain_taker {
 	uint32_t pid;

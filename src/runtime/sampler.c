@@ -2,13 +2,14 @@
 
 #include "runtime/alt_stack.h"
 #include "runtime/announce.h"
-#include "runtime/arch.h"
-#include "runtime/next.h"
-#include "runtime/sandbox.h"
+#include "runtime/handlers.h"
+#include "runtime/libc.h"
+#include "runtime/own_calls.h"
+#include "runtime/own_memory.h"
 #include "runtime/stack.h"
 #include "runtime/tick_signal.h"
 
-#include <pthread.h>
+#include <stdio.h>
 #include <sys/resource.h>
 
 /**
@@ -23,13 +24,14 @@ enum { MOST_THREADS = 4096 };
 
 /** A thread's state is not thread-local: any thread may end its timer, and its stack is reused. */
 static struct seat {
-	struct hw_alt_stack stack; ///< First, so that the thread's pointer to it leads here.
-	_Atomic int timer;	   ///< Plus one, or 0.
-	uint32_t tid; ///< Another in the child of a vfork or a bare clone, which has no timer.
+	char *stack;	   ///< For signals. It is kept for the next thread.
+	_Atomic int timer; ///< Plus one, or 0.
+	uint32_t tid;	   ///< Another in the child of a vfork or a bare clone, which has no timer.
 	uint64_t ticks_ns, system_ns; ///< At the last signal.
 } seats[MOST_THREADS];
 static _Atomic uint64_t taken[MOST_THREADS / 64];
 static size_t seat_count;
+static HW_THREAD_LOCAL struct seat *own_seat;
 
 static enum hw_timer_use use;
 static uint32_t period_ns, own_pid;
@@ -37,18 +39,6 @@ static _Atomic bool is_stopped;
 static pthread_key_t exit_key;
 
 static _Atomic uint64_t forked_at;
-
-static struct seat *own_seat(void)
-{
-	return (struct seat *)hw_alt_stack;
-}
-
-void hw_sampler_note_gap(enum hw_timer_gap reason)
-{
-	struct hw_channel *channel = hw_channel();
-	if (channel)
-		atomic_fetch_or(&channel->timer_gaps, 1U << reason);
-}
 
 static void delete_timer(struct seat *seat)
 {
@@ -61,7 +51,7 @@ static void send_sample(const ucontext_t *context, uint64_t weight_ns, bool in_k
 {
 	struct hw_lone_note lone;
 	if (!hw_lone_begin(&lone, HW_WIRE_SAMPLE, weight_ns, 0)) {
-		hw_sampler_note_gap(HW_GAP_NO_ROOM);
+		hw_note_gap(HW_GAP_NO_ROOM);
 		return;
 	}
 	struct hw_wire_sample *sample = lone.bytes;
@@ -78,9 +68,13 @@ static void on_tick(const ucontext_t *context)
 {
 	enum hw_interruption place = hw_interruption_of(context);
 	struct hw_channel *channel = hw_channel();
-	struct seat *seat = own_seat();
-	if (!seat || is_stopped)
+	struct seat *seat = own_seat;
+	if (!seat || !channel || is_stopped)
 		return;
+	if (!hw_is_on_our_alt_stack((uintptr_t)context)) { // A bare system call has replaced it.
+		hw_sampler_leave_thread(HW_GAP_ALT_STACK);
+		return;
+	}
 	if (atomic_load_explicit(&channel->closed, memory_order_relaxed)) {
 		delete_timer(seat);
 		return;
@@ -116,20 +110,28 @@ static uint64_t bit_of(const struct seat *seat)
 	return UINT64_C(1) << (seat - seats) % 64;
 }
 
+static bool is_seated(void)
+{
+	return own_seat && !hw_is_sandboxed() && own_seat->tid == HW_SYSCALL(SYS_gettid);
+}
+
 static void leave_seat(void)
 {
-	struct seat *seat = own_seat();
-	if (!seat || hw_is_sandboxed || seat->tid != HW_SYSCALL(SYS_gettid))
+	struct seat *seat = own_seat;
+	if (!is_seated())
 		return;
 	delete_timer(seat);
+	own_seat = NULL;
 	if (hw_alt_stack_withdraw())
 		atomic_fetch_and(&taken[(seat - seats) / 64], ~bit_of(seat));
 }
 
-void hw_sampler_leave_thread(enum hw_timer_gap reason)
+void hw_sampler_leave_thread(enum hw_gap reason)
 {
-	hw_sampler_note_gap(reason);
-	leave_seat();
+	if (!is_stopped)
+		hw_note_gap(reason);
+	if (is_seated())
+		delete_timer(own_seat);
 }
 
 static bool start_timer(struct seat *seat)
@@ -153,21 +155,28 @@ static bool start_timer(struct seat *seat)
 	return true;
 }
 
+/** Returns why the thread cannot have a timer, or HW_GAP_COUNT. */
+static enum hw_gap try_timer(void)
+{
+	struct seat *seat = own_seat = own_seat ? own_seat : take_seat();
+	if (!seat)
+		return HW_GAP_RESOURCES;
+	seat->tid = (uint32_t)HW_SYSCALL(SYS_gettid);
+	seat->stack = seat->stack ? seat->stack : hw_own_memory_map(HW_ALT_STACK_SIZE);
+	if (!seat->stack)
+		return HW_GAP_RESOURCES;
+	if (!hw_alt_stack_provide(seat->stack))
+		return HW_GAP_ALT_STACK;
+	if (!hw_tick_signal_claim(on_tick))
+		return HW_GAP_SIGNAL;
+	return start_timer(seat) ? HW_GAP_COUNT : HW_GAP_RESOURCES;
+}
+
 static void take_up_timer(void)
 {
-	if (is_stopped)
-		return;
-	struct seat *seat = own_seat();
-	bool has_stack = seat || ((seat = take_seat()) && hw_alt_stack_provide(&seat->stack));
-	if (seat)
-		seat->tid = (uint32_t)HW_SYSCALL(SYS_gettid);
-	if (!has_stack)
-		hw_sampler_leave_thread(seat && seat->stack.ours ? HW_GAP_ALT_STACK
-								 : HW_GAP_RESOURCES);
-	else if (!hw_tick_signal_claim(on_tick))
-		hw_sampler_leave_thread(HW_GAP_SIGNAL);
-	else if (!start_timer(seat))
-		hw_sampler_leave_thread(HW_GAP_RESOURCES);
+	enum hw_gap gap = is_stopped ? HW_GAP_COUNT : try_timer();
+	if (gap != HW_GAP_COUNT)
+		hw_sampler_leave_thread(gap);
 }
 
 static void end_thread(void *unused)
@@ -178,18 +187,18 @@ static void end_thread(void *unused)
 
 static void before_fork(void)
 {
-	forked_at = hw_channel_ticks(hw_uses_cpu_clock);
+	forked_at = hw_ticks();
 }
 
 /** The child has none of the timers, and only this thread's seat is in use. */
 static void in_forked_child(void)
 {
-	if (hw_is_sandboxed)
+	if (hw_is_sandboxed())
 		return;
 	for (size_t word = 0; word < seat_count / 64; word++)
 		for (uint64_t bits = atomic_exchange(&taken[word], 0); bits; bits &= bits - 1)
 			seats[word * 64 + (size_t)__builtin_ctzll(bits)].timer = 0;
-	struct seat *seat = own_seat();
+	struct seat *seat = own_seat;
 	if (seat)
 		taken[(seat - seats) / 64] = bit_of(seat);
 	hw_announce_fork(seat ? seat->tid : own_pid, forked_at);
@@ -201,9 +210,9 @@ static void in_forked_child(void)
 static bool start_process(void)
 {
 	struct hw_channel *channel = hw_channel();
-	if (!channel || !channel->timer_use || hw_is_sandboxed || hw_is_foreign ||
+	if (!channel || !channel->timer_use || hw_is_sandboxed() || hw_is_foreign ||
 	    pthread_key_create(&exit_key, end_thread) != 0 ||
-	    pthread_atfork(before_fork, NULL, in_forked_child) != 0)
+	    __register_atfork(before_fork, NULL, in_forked_child, NULL) != 0)
 		return false;
 	struct rlimit signals = {0};
 	HW_SYSCALL(SYS_getrlimit, RLIMIT_SIGPENDING, (long)&signals);
@@ -211,6 +220,8 @@ static bool start_process(void)
 	period_ns = channel->timer_period_ns;
 	if (!period_ns)
 		is_stopped = true;
+	else
+		hw_relay_handlers();
 	own_pid = (uint32_t)HW_SYSCALL(SYS_getpid);
 	use = channel->timer_use;
 	return true;
@@ -223,7 +234,7 @@ __attribute__((constructor)) void hw_sampler_start(void)
 		return;
 	int saved_errno = errno;
 	bool is_first = !atomic_flag_test_and_set(&has_tried) && start_process();
-	if (use && !hw_is_sandboxed && !hw_is_foreign) {
+	if (use && !hw_is_sandboxed() && !hw_is_foreign) {
 		pthread_setspecific(exit_key, seats);
 		if (is_first)
 			hw_announce_moment(HW_AT_TIMER_START);
@@ -232,14 +243,35 @@ __attribute__((constructor)) void hw_sampler_start(void)
 	errno = saved_errno;
 }
 
-bool hw_sampler_stop(enum hw_timer_gap reason)
+bool hw_sampler_stop(enum hw_gap reason)
 {
-	if (use && own_pid != HW_SYSCALL(SYS_getpid))
+	if (hw_is_vfork_child())
 		return false;
 	if (!atomic_exchange(&is_stopped, true) && use)
-		hw_sampler_note_gap(reason);
-	for (size_t i = 0; i < seat_count; i++)
-		if (seats[i].timer)
-			delete_timer(&seats[i]);
+		hw_note_gap(reason);
+	// The child of a bare clone has our list, but the timers of those numbers would be its own.
+	if (own_pid == HW_SYSCALL(SYS_getpid))
+		for (size_t i = 0; i < seat_count; i++)
+			if (seats[i].timer)
+				delete_timer(&seats[i]);
 	return true;
+}
+
+/** The kernel blocks the signal from before the handler's start until its return is complete. */
+static bool blocks_ticks(uint32_t tid)
+{
+	char path[64], status[HW_STATUS_SIZE];
+	snprintf(path, sizeof(path), "/proc/self/task/%u/status", tid);
+	return hw_read_text(path, status, sizeof(status)) &&
+	       hw_status_value(status, "\nSigBlk:", 16) & HW_TICK_BIT;
+}
+
+void hw_sampler_await_ticks(void)
+{
+	// The program may block the signal itself, for as long as it likes.
+	uint64_t deadline = hw_signal_safe_ticks() + PATIENCE_TICKS / 8;
+	for (size_t i = 0; i < seat_count; i++)
+		while (taken[i / 64] & bit_of(&seats[i]) && &seats[i] != own_seat &&
+		       blocks_ticks(seats[i].tid) && hw_signal_safe_ticks() < deadline)
+			hw_cpu_relax();
 }

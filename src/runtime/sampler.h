@@ -9,8 +9,8 @@
 /** For the calling thread, and the process too if no constructor has got to it yet. */
 void hw_sampler_start(void);
 /** Ends every thread's timer for good. False in the child of a vfork, which has none to end. */
-bool hw_sampler_stop(enum hw_timer_gap reason);
-/** Tells the recorder that something goes unsampled. Signal-safe. */
-void hw_sampler_note_gap(enum hw_timer_gap reason);
+bool hw_sampler_stop(enum hw_gap reason);
+/** After hw_sampler_stop, waits until no other thread is still in the timer's handler. */
+void hw_sampler_await_ticks(void);
 /** Ends the calling thread's timer for good. */
-void hw_sampler_leave_thread(enum hw_timer_gap reason);
+void hw_sampler_leave_thread(enum hw_gap reason);

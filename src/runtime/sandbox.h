@@ -1,14 +1,21 @@
 /**
- * @file Keeps the timer and the crash handler out of a program that has a seccomp filter of its
- * own, which might kill it for any system call that it does not make itself.
+ * @file Follows the program as it restricts itself: by a seccomp filter, which may kill it for any
+ * system call that it does not make itself, or by forbidding itself the CPU's clock.
+ *
+ * A filter that allows all of our calls changes nothing. Before any other is installed, the timer
+ * and the crash handler go, and own_calls.h stops making what it could refuse. Locks and tasks need
+ * no system call, and are still sent.
  */
 #pragma once
-#include "runtime/send.h"
-#include "wire/timer.h"
+#include "runtime/linkage.h"
 
-extern HW_HIDDEN _Atomic bool hw_is_sandboxed;
+#include <stdbool.h>
 
-/** Reads /proc/self/status into zeroed memory. */
-bool hw_read_own_status(char ret[static HW_STATUS_SIZE]);
-/** Looks for a filter that an earlier program has left. `status` is /proc/self/status. */
-void hw_sandbox_inherit(const struct hw_channel *channel, const char *status);
+/**
+ * Set by the child of a vfork that has installed a filter. It shares its memory with its parent,
+ * which has none, so it marks only the thread that started it.
+ */
+extern HW_HIDDEN HW_THREAD_LOCAL bool hw_may_be_sandboxed_child;
+
+/** Makes a seccomp system call for the program. */
+long hw_on_seccomp(long operation, long flags, long filter);

@@ -1,108 +1,50 @@
 #include "runtime/send.h"
 
-#include "runtime/arch.h"
+#include "runtime/own_calls.h"
+#include "runtime/own_memory.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 HW_THREAD_LOCAL struct hw_sender hw_sender;
-static volatile uint32_t no_pid;
-volatile uint32_t *hw_own_pid = &no_pid;
 _Atomic uint32_t hw_unloads;
-bool hw_uses_cpu_clock, hw_counts_holds;
 
-static struct hw_channel *_Atomic connected;
-static _Atomic bool tried_to_connect;
-
-/** The whole pool would count against the program's limits on memory, and on locked memory. */
+/** The whole pool would count against the program's limits on memory. */
 enum { FIRST_WINDOW = HW_FEWEST_BLOCKS, WINDOW_COUNT = 6, WINDOW_GROWTH_BITS = 2 };
 _Static_assert(FIRST_WINDOW << WINDOW_GROWTH_BITS * (WINDOW_COUNT - 1) == HW_BLOCK_COUNT,
 	       "the last is all");
 
-/** By bare system calls: those of libc are cancellation points, and others may wrap them. */
-static struct hw_channel *map_channel(const char *path)
+bool hw_learn_ids(void)
 {
-	long fd = syscall(SYS_openat, AT_FDCWD, path, O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	if (fd < 0)
-		return NULL;
-	struct stat status;
-	long address = -1;
-	// The offset goes on the stack, where an int's upper half would be whatever was there.
-	if (syscall(SYS_fstat, fd, &status) == 0 &&
-	    status.st_size >= (off_t)hw_channel_size(FIRST_WINDOW))
-		address = syscall(SYS_mmap, NULL, hw_channel_size(FIRST_WINDOW),
-				  PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0L);
-	syscall(SYS_close, fd);
-	return address == -1 ? NULL : (struct hw_channel *)address;
-}
-
-static bool map_pid_page(void)
-{
-	long page = syscall(SYS_mmap, NULL, sizeof(*hw_own_pid), PROT_READ | PROT_WRITE,
-			    MAP_PRIVATE | MAP_ANONYMOUS, -1, 0L);
-	if (page == -1 || syscall(SYS_madvise, page, sizeof(*hw_own_pid), MADV_WIPEONFORK) < 0)
-		return false;
-	hw_own_pid = (volatile uint32_t *)page;
-	return true;
-}
-
-/** For a sender that has no block. */
-static void learn_ids(struct hw_sender *sender)
-{
-	if (!*hw_own_pid)
-		*hw_own_pid = (uint32_t)syscall(SYS_getpid);
-	if (sender->pid == *hw_own_pid)
-		return;
-	for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
-		sender->labels[slot] = 0;
-	sender->pid = *hw_own_pid;
-	sender->tid = (uint32_t)syscall(SYS_gettid);
-}
-
-__attribute__((weak)) void hw_on_connect(const struct hw_channel *channel)
-{
-}
-
-__attribute__((constructor)) static void connect_once(void)
-{
-	if (atomic_exchange(&tried_to_connect, true))
-		return;
-	int saved_errno = errno;
-	char *rest = getenv(HW_CHANNEL_VARIABLE);
-	uint64_t key = rest ? strtoull(rest, &rest, 16) : 0;
-	struct hw_channel *mapped = key && *rest == ':' ? map_channel(rest + 1) : NULL;
-	if (mapped && mapped->key == key && mapped->version == HW_CHANNEL_VERSION &&
-	    map_pid_page()) {
-		syscall(SYS_madvise, mapped, hw_channel_size(FIRST_WINDOW), MADV_DONTDUMP);
-		hw_uses_cpu_clock = mapped->uses_cpu_clock;
-		hw_counts_holds = mapped->counts_holds;
-		learn_ids(&hw_sender); // Before the child of a vfork could give it its own.
-		connected = mapped;
-		hw_on_connect(mapped);
-	} else if (mapped) {
-		syscall(SYS_munmap, mapped, hw_channel_size(FIRST_WINDOW));
+	struct hw_sender *sender = &hw_sender;
+	uint32_t pid = hw_learn_pid();
+	if (sender->pid != pid) {
+		for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
+			sender->labels[slot] = 0;
+		sender->pid = pid;
+		sender->tid = hw_own_tid();
 	}
-	errno = saved_errno;
-}
-
-struct hw_channel *hw_channel(void)
-{
-	if (!atomic_load_explicit(&tried_to_connect, memory_order_relaxed))
-		connect_once(); // Another library's constructor has got here before ours.
-	return connected;
+	return pid && sender->tid;
 }
 
 static void drop_block(struct hw_sender *sender)
 {
-	if (sender->block && sender->pid == *hw_own_pid)
-		atomic_store_explicit(&sender->block->sealed, 1, memory_order_release);
+	// Forgotten first: after a jump out of here, it must not be sealed a second time.
+	struct hw_block *block = sender->block;
 	sender->block = NULL;
 	sender->used = sender->room = 0;
+	atomic_signal_fence(memory_order_seq_cst);
+	if (block && sender->pid == *hw_own_pid)
+		atomic_store_explicit(&block->sealed, 1, memory_order_release);
+}
+
+void hw_event_abandon(void)
+{
+	if (!hw_sender.busy)
+		return;
+	// The event may have been a label, which has its slot before it is sent.
+	for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
+		hw_sender.labels[slot] = 0;
+	hw_send_release();
 }
 
 void hw_send_release(void)
@@ -119,26 +61,49 @@ uint64_t hw_signal_safe_ticks(void)
 	return hw_uses_cpu_clock ? hw_cpu_ticks() : hw_raw_clock_ns(CLOCK_MONOTONIC);
 }
 
-/** Maps a larger start of the pool only when all that is mapped is taken. Others stay in use. */
-static struct hw_block *claim_block(struct hw_channel *channel, uint32_t pid, uint32_t tid)
+static size_t blocks_in(size_t window)
+{
+	return (size_t)FIRST_WINDOW << WINDOW_GROWTH_BITS * window;
+}
+
+/** Each window is a mapping of a larger start of the pool. NULL if there is no room for it. */
+static struct hw_channel *map_window(struct hw_channel *channel, size_t window)
 {
 	static struct hw_channel *_Atomic windows[WINDOW_COUNT];
-	struct hw_block *block =
-		hw_channel_claim(channel, FIRST_WINDOW, pid, tid, hw_signal_safe_ticks());
-	for (size_t i = 1; i < WINDOW_COUNT && !block; i++) {
-		size_t blocks = (size_t)FIRST_WINDOW << WINDOW_GROWTH_BITS * i;
-		long size = (long)hw_channel_size(blocks);
-		// An old size of 0 asks for a second mapping of the same file.
-		long fresh =
-			windows[i] ? -1
-				   : HW_SYSCALL(SYS_mremap, (long)channel, 0, size, MREMAP_MAYMOVE);
-		struct hw_channel *none = NULL;
-		if (fresh >= 0 &&
-		    !atomic_compare_exchange_strong(&windows[i], &none, (struct hw_channel *)fresh))
-			HW_SYSCALL(SYS_munmap, fresh, size);
-		if (windows[i])
-			block = hw_channel_claim(windows[i], blocks, pid, tid,
-						 hw_signal_safe_ticks());
+	static struct hw_own_mapping mappings[WINDOW_COUNT];
+	size_t size = hw_channel_size(blocks_in(window));
+	if (!window || windows[window] || !hw_own_memory_allows(size))
+		return window ? windows[window] : channel;
+	// An old size of 0 asks for a second mapping of the same file.
+	long fresh = HW_SYSCALL(SYS_mremap, (long)channel, 0, (long)size, MREMAP_MAYMOVE);
+	struct hw_channel *none = NULL;
+	if (fresh >= 0 &&
+	    atomic_compare_exchange_strong(&windows[window], &none, (struct hw_channel *)fresh))
+		hw_own_memory_add(&mappings[window], (uintptr_t)fresh, size);
+	else if (fresh >= 0)
+		HW_SYSCALL(SYS_munmap, fresh, (long)size);
+	return windows[window];
+}
+
+void hw_send_map_ahead(void)
+{
+	enum { WINDOWS_AHEAD = 3 };
+	struct hw_channel *channel = hw_channel();
+	for (size_t window = 1; channel && window <= WINDOWS_AHEAD; window++)
+		map_window(channel, window);
+}
+
+/** Maps a larger window only when all of the last is taken. */
+static struct hw_block *claim_block(struct hw_channel *channel, bool is_lone, uint32_t pid,
+				    uint32_t tid)
+{
+	struct hw_block *block = NULL;
+	for (size_t window = 0; window < WINDOW_COUNT && !block; window++) {
+		struct hw_channel *mapped = map_window(channel, window);
+		if (!mapped)
+			break;
+		block = hw_channel_claim(mapped, blocks_in(window), is_lone, pid, tid,
+					 is_lone ? hw_signal_safe_ticks() : hw_ticks());
 	}
 	return block;
 }
@@ -151,9 +116,9 @@ bool hw_make_room(size_t size)
 		return false;
 	if (size <= sizeof(sender->block->events)) {
 		drop_block(sender);
-		learn_ids(sender);
 		sender->unloads = hw_unloads;
-		sender->block = claim_block(channel, sender->pid, sender->tid);
+		if (hw_learn_ids())
+			sender->block = claim_block(channel, false, sender->pid, sender->tid);
 		sender->room = sender->block ? sizeof(sender->block->events) : 0;
 		if (sender->block)
 			return true;
@@ -176,11 +141,12 @@ void hw_send_value(enum hw_wire_kind kind, uint64_t a)
 
 bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a, uint64_t b)
 {
-	struct hw_channel *channel = connected;
+	struct hw_channel *channel = hw_connected;
 	if (!channel || atomic_load_explicit(&channel->closed, memory_order_relaxed))
 		return false;
-	ret->block = claim_block(channel, (uint32_t)HW_SYSCALL(SYS_getpid),
-				 (uint32_t)HW_SYSCALL(SYS_gettid));
+	long pid = HW_SYSCALL(SYS_getpid), tid = HW_SYSCALL(SYS_gettid);
+	ret->block = pid > 0 && tid > 0 ? claim_block(channel, true, (uint32_t)pid, (uint32_t)tid)
+					: NULL;
 	if (!ret->block)
 		return false;
 	struct hw_wire_note *note = (struct hw_wire_note *)ret->block->events;

@@ -3,13 +3,8 @@
  * with no recorder nothing happens. All of it is signal-safe once connected.
  */
 #pragma once
-#include "wire/channel.h"
+#include "runtime/connection.h"
 #include "wire/events.h"
-
-#define HW_EXPORT __attribute__((visibility("default")))
-#define HW_HIDDEN __attribute__((visibility("hidden")))
-/** Other models of thread-local storage may allocate on first use, and crash a static program. */
-#define HW_THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 /**
  * A library that comes by dlopen takes its thread-local variables from a small reserve, which the
@@ -34,17 +29,14 @@ struct hw_sender {
 };
 
 extern HW_HIDDEN HW_THREAD_LOCAL struct hw_sender hw_sender;
-/** Points into a page that a fork wipes, so that a child never writes to its parent's block. */
-extern HW_HIDDEN volatile uint32_t *hw_own_pid;
 /**
  * Raising it ends every thread's block. The recorder looks up a block's addresses in what is mapped
  * at its last event, so none may go on past the unloading of a library.
  */
 extern HW_HIDDEN _Atomic uint32_t hw_unloads;
-extern HW_HIDDEN bool hw_uses_cpu_clock, hw_counts_holds;
 
-/** NULL if there is no recorder. It connects if no constructor has yet. */
-struct hw_channel *hw_channel(void);
+/** For a sender that has no block. False if its ids cannot be known. */
+bool hw_learn_ids(void);
 /** The slow part of hw_event_begin. */
 bool hw_make_room(size_t size);
 
@@ -74,7 +66,7 @@ static inline struct hw_wire_event *hw_event_begin(enum hw_wire_kind kind, size_
 {
 	struct hw_wire_event *event = hw_event_begin_at(kind, size, 0);
 	if (event)
-		event->time = hw_channel_ticks(hw_uses_cpu_clock);
+		event->time = hw_ticks();
 	return event;
 }
 
@@ -85,7 +77,9 @@ static inline void hw_event_end(const struct hw_wire_event *event)
 	// The recorder's memory is shared, so what is read back from it is checked.
 	size = size < sender->room ? size : sender->room;
 	sender->room -= size;
-	atomic_store_explicit(&sender->block->used, sender->used += size, memory_order_release);
+	if (__builtin_expect(sender->block != NULL, 1)) // Else the event was taken for abandoned.
+		atomic_store_explicit(&sender->block->used, sender->used += size,
+				      memory_order_release);
 	atomic_signal_fence(memory_order_seq_cst);
 	sender->busy = false;
 }
@@ -96,6 +90,9 @@ static inline void hw_event_cancel(void)
 	atomic_signal_fence(memory_order_seq_cst);
 	hw_sender.busy = false;
 }
+
+/** For a jump, which may leave a handler that has interrupted the writing of an event. */
+void hw_event_abandon(void);
 
 static inline size_t hw_note_size(size_t byte_count)
 {
@@ -121,8 +118,8 @@ void hw_send_value(enum hw_wire_kind kind, uint64_t a);
 /** Gives up the thread's block, when it is unlikely to send again soon. */
 void hw_send_release(void);
 
-/** Called once, when the channel is first usable. A library that needs it defines it. */
-HW_HIDDEN void hw_on_connect(const struct hw_channel *channel);
+/** Maps more of the pool now, for a process that will not be able to. */
+void hw_send_map_ahead(void);
 
 /** It goes around libc, whose clock a sanitizer may have wrapped. */
 uint64_t hw_signal_safe_ticks(void);

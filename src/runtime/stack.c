@@ -1,13 +1,12 @@
 #include "runtime/stack.h"
 
-#include "runtime/arch.h"
+#include "runtime/libc.h"
+#include "runtime/own_calls.h"
 #include "runtime/send.h"
 
 #include <errno.h>
 #include <pthread.h>
 #include <sys/uio.h>
-
-extern void *__libc_stack_end; // NOLINT(bugprone-reserved-identifier): glibc's name.
 
 /** The kernel keeps other mappings at least this far below the main stack. */
 enum { STACK_GUARD_GAP = 1 << 20, SMALLEST_PAGE = 4096 };
@@ -34,13 +33,6 @@ static size_t own_stack_above(uintptr_t sp)
 	if (sp < main_end && main_end - sp < STACK_GUARD_GAP)
 		return main_end - sp;
 	return sp >= bounds.low && sp < bounds.high ? bounds.high - sp : 0;
-}
-
-bool hw_is_on_own_stack(uintptr_t address)
-{
-	// The kernel leaves the main stack twice this much room, unless a mapping asks for it.
-	enum { MAIN_STACK_ROOM = 64 << 20 };
-	return (uintptr_t)__libc_stack_end - address < MAIN_STACK_ROOM || own_stack_above(address);
 }
 
 /** The bytes from `sp` up that are surely mapped. A coroutine's stack is of unknown extent. */

@@ -7,8 +7,6 @@
 
 /** For a thread that has just started on a stack of that size. */
 void hw_note_own_stack(size_t size);
-/** It leans to yes. */
-bool hw_is_on_own_stack(uintptr_t address);
 
 /** The size of an hw_wire_call for the caller's own registers, and that call's copy. */
 size_t hw_call_size(const struct hw_wire_regs *regs);

@@ -72,8 +72,7 @@ static struct hw_wire_sync_head *begin(enum hw_wire_action action, const struct 
 
 void hw_sync_send_bare(enum hw_wire_action action, const struct hw_sync_call *call)
 {
-	struct hw_wire_sync_head *head =
-		begin(action, call, sizeof(*head), hw_channel_ticks(hw_uses_cpu_clock));
+	struct hw_wire_sync_head *head = begin(action, call, sizeof(*head), hw_ticks());
 	if (head)
 		hw_event_end(&head->event);
 }
@@ -81,9 +80,8 @@ void hw_sync_send_bare(enum hw_wire_action action, const struct hw_sync_call *ca
 void hw_sync_name(const struct hw_sync_call *call, size_t size, const char *name)
 {
 	size_t length = name ? strnlen(name, HW_WIRE_MAX_TEXT) : 0;
-	struct hw_wire_sync *sync =
-		(struct hw_wire_sync *)begin(HW_ON_NAME, call, sizeof(*sync) + (length + 8) / 8 * 8,
-					     hw_channel_ticks(hw_uses_cpu_clock));
+	struct hw_wire_sync *sync = (struct hw_wire_sync *)begin(
+		HW_ON_NAME, call, sizeof(*sync) + (length + 8) / 8 * 8, hw_ticks());
 	if (!sync)
 		return;
 	sync->site = (uintptr_t)call->site;
@@ -138,12 +136,12 @@ static void send(enum hw_wire_action action, const struct hw_sync_call *call, ui
 
 void hw_sync_send(enum hw_wire_action action, const struct hw_sync_call *call, uint64_t other)
 {
-	send(action, call, other, 0, hw_channel_ticks(hw_uses_cpu_clock));
+	send(action, call, other, 0, hw_ticks());
 }
 
 void hw_sync_wait(const struct hw_sync_call *call, const void *mutex, uint32_t owner)
 {
-	send(HW_ON_WAIT, call, (uintptr_t)mutex, owner, hw_channel_ticks(hw_uses_cpu_clock));
+	send(HW_ON_WAIT, call, (uintptr_t)mutex, owner, hw_ticks());
 }
 
 void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t ticks)
@@ -169,7 +167,7 @@ struct hw_release hw_sync_releasing(const volatile void *lock, bool has_waiters)
 {
 	struct hw_release release = {.has_waiters = has_waiters};
 	if (has_waiters || hw_counts_holds)
-		release.time = hw_channel_ticks(hw_uses_cpu_clock);
+		release.time = hw_ticks();
 	uint32_t age = age_of(lock);
 	if (age < HW_MOST_HOLDS) {
 		release.hold = *hold_at(age);

@@ -79,7 +79,7 @@ static inline void hw_sync_taken(const volatile void *lock, const void *site, co
 {
 	hw_sync_push_hold(lock, site, frame);
 	if (__builtin_expect(hw_counts_holds, 0))
-		hw_newest_hold()->since = hw_channel_ticks(hw_uses_cpu_clock);
+		hw_newest_hold()->since = hw_ticks();
 }
 
 /** All of a release, if it returns true; else hw_sync_releasing is needed. */

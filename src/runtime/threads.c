@@ -4,6 +4,7 @@
  * without perf events with the thread that announces the same launch.
  */
 #include "runtime/announce.h"
+#include "runtime/libc.h"
 #include "runtime/sampler.h"
 #include "runtime/stack.h"
 #include "runtime/tick_signal.h"
@@ -13,11 +14,13 @@
 #include <stdatomic.h>
 #include <threads.h>
 
-#define WRAPPED(X)        \
-	X(pthread_create) \
-	X(pthread_join) X(pthread_timedjoin_np) X(pthread_clockjoin_np) X(thrd_create) X(thrd_join)
-
-HW_FIND_AT_LOAD(WRAPPED)
+// clang-format off
+#define WRAPPED(X) \
+	X(pthread_create, 2.34, 2.2.5) X(pthread_join, 2.34, 2.2.5) \
+	X(pthread_timedjoin_np, 2.34, 2.3.3) X(pthread_clockjoin_np, 2.34, 2.31) \
+	X(thrd_create, 2.34, 2.28) X(thrd_join, 2.34, 2.28)
+// clang-format on
+HW_WRAP(WRAPPED)
 
 /**
  * The new thread sends its own handle: by the time that pthread_create returns, the thread may
@@ -68,7 +71,7 @@ static struct launch *begin_launch(void *start, void *argument, const pthread_at
 		launch->argument = argument;
 		launch->stack_size = stack_size_for(attributes);
 		launch->creator = hw_announce_creator();
-		launch->created_at = hw_channel_ticks(hw_uses_cpu_clock);
+		launch->created_at = hw_ticks();
 	}
 	return launch;
 }
@@ -112,6 +115,7 @@ static int end_create(struct launch *launch, int status)
 HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
 			     void *(*start_routine)(void *), void *arg)
 {
+	HW_PASS_ON_IF_ASIDE(HW_REAL(pthread_create)(thread, attr, start_routine, arg));
 	struct launch *launch = begin_launch(start_routine, arg, attr);
 	if (!launch)
 		return HW_REAL(pthread_create)(thread, attr, start_routine, arg);
@@ -120,6 +124,7 @@ HW_EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attr,
 
 HW_EXPORT int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 {
+	HW_PASS_ON_IF_ASIDE(HW_REAL(thrd_create)(thr, func, arg));
 	struct launch *launch = begin_launch(func, arg, NULL);
 	if (!launch)
 		return HW_REAL(thrd_create)(thr, func, arg);
@@ -128,6 +133,7 @@ HW_EXPORT int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 
 #define JOIN(thread, real)                                                                 \
 	({                                                                                 \
+		HW_PASS_ON_IF_ASIDE(real);                                                 \
 		hw_send_value(HW_WIRE_JOIN_BEGIN, thread);                                 \
 		int joined_ = HW_WAIT(HW_SYNC_CALL(NULL, HW_A_JOIN, false), NULL, 0, real, \
 				      status_ == 0);                                       \

@@ -1,20 +1,11 @@
 #include "runtime/tick_signal.h"
 
-#include "runtime/arch.h"
-#include "runtime/next.h"
+#include "runtime/own_calls.h"
 #include "runtime/sampler.h"
-
-#define TICK_BIT (1UL << (HW_TICK_SIGNAL - 1))
-/** Of the signal that cancels threads, which no mask from libc has either. */
-#define CANCEL_BIT (TICK_BIT >> 1)
-
-#define WRAPPED(X) X(sigprocmask) X(pthread_sigmask)
-HW_FIND_AT_LOAD(WRAPPED)
 
 /** NULL unless the signal is ours. */
 static void (*_Atomic take_tick)(const ucontext_t *context);
 static struct hw_kernel_action displaced;
-static _Atomic bool is_in_some_mask;
 
 HW_DEFINE_SIGNAL_RETURN(hw_return_from_tick);
 
@@ -51,38 +42,13 @@ void hw_tick_signal_reclaim(void)
 		      NULL);
 }
 
-static bool change_mask(int how, unsigned long change)
-{
-	unsigned long old = 0;
-	HW_SYSCALL(SYS_rt_sigprocmask, how, (long)&change, (long)&old, sizeof(old));
-	return old & TICK_BIT;
-}
-
 bool hw_tick_signal_claim(void (*on_tick)(const ucontext_t *context))
 {
 	take_tick = on_tick;
 	hw_tick_signal_reclaim();
-	return !change_mask(SIG_BLOCK, 0);
-}
-
-bool hw_tick_signal_block(bool blocks)
-{
-	return change_mask(blocks ? SIG_BLOCK : SIG_UNBLOCK, TICK_BIT);
-}
-
-void hw_tick_signal_add_to(struct sigaction *action)
-{
-	// A handler with SA_NODEFER may leave by a jump that does not restore the mask.
-	if (!take_tick || (action->sa_flags & (SA_ONSTACK | SA_NODEFER)) != SA_ONSTACK)
-		return;
-	action->sa_mask.__val[0] |= TICK_BIT;
-	is_in_some_mask = true;
-}
-
-void hw_tick_signal_hide_in(struct sigaction *action)
-{
-	if (!(action->sa_mask.__val[0] & CANCEL_BIT))
-		action->sa_mask.__val[0] &= ~TICK_BIT;
+	unsigned long mask = 0;
+	HW_SYSCALL(SYS_rt_sigprocmask, SIG_BLOCK, 0, (long)&mask, sizeof(mask));
+	return !(mask & HW_TICK_BIT);
 }
 
 void hw_tick_signal_yield(void)
@@ -95,23 +61,4 @@ void hw_tick_signal_yield(void)
 	// Ignoring it discards what the timers have raised already.
 	change_action(&(struct hw_kernel_action){.handler = (void *)SIG_IGN}, &found);
 	change_action(found.handler == on_signal ? &displaced : &found, NULL);
-}
-
-/** A program that jumps out of a handler unblocks its own signal, and knows nothing of ours. */
-static void follow_unblocking(int how)
-{
-	if (how == SIG_UNBLOCK && is_in_some_mask && take_tick)
-		hw_tick_signal_block(false);
-}
-
-HW_EXPORT int sigprocmask(int how, const sigset_t *restrict set, sigset_t *restrict oset)
-{
-	follow_unblocking(how);
-	return HW_REAL(sigprocmask)(how, set, oset);
-}
-
-HW_EXPORT int pthread_sigmask(int how, const sigset_t *restrict newmask, sigset_t *restrict oldmask)
-{
-	follow_unblocking(how);
-	return HW_REAL(pthread_sigmask)(how, newmask, oldmask);
 }

@@ -1,12 +1,14 @@
 /** @file Wraps dlclose. */
 #include "runtime/annotate.h"
 #include "runtime/announce.h"
+#include "runtime/libc.h"
 #include "runtime/next.h"
 #include "runtime/openmp_entries.h"
 
 #include <link.h>
 
-static void *_Atomic real_dlclose;
+#define WRAPPED(X) X(dlclose, 2.34, 2.2.5)
+HW_WRAP(WRAPPED)
 
 static int unload(void *handle)
 {
@@ -23,6 +25,7 @@ static int unload(void *handle)
 /** A task that a library leaves open would otherwise swallow all that follow it. */
 HW_EXPORT int dlclose(void *handle)
 {
+	HW_PASS_ON_IF_ASIDE(HW_REAL(dlclose)(handle));
 	struct link_map *map = NULL;
 	if (!hw_task_depth || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
 		return unload(handle);
@@ -34,10 +37,4 @@ HW_EXPORT int dlclose(void *handle)
 		hw_send_value(HW_WIRE_UNLOADED, bias);
 	errno = saved_errno;
 	return status;
-}
-
-/** Looking it up later would clear an error that the program has yet to ask dlerror for. */
-__attribute__((constructor)) static void find_dlclose(void)
-{
-	(void)HW_REAL(dlclose);
 }

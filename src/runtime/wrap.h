@@ -26,6 +26,7 @@ static inline bool hw_is_valid_deadline(clockid_t clock, const struct timespec *
 /** The lock may be freed as soon as `real` has released it, so all is read before. */
 #define HW_RELEASE(lock, call, has_waiters, real)                                   \
 	({                                                                          \
+		HW_PASS_ON_IF_ASIDE(real);                                          \
 		bool has_waiters_ = has_waiters;                                    \
 		if (hw_sync_release_quietly(lock, has_waiters_))                    \
 			return real;                                                \
@@ -39,6 +40,7 @@ static inline bool hw_is_valid_deadline(clockid_t clock, const struct timespec *
 
 #define HW_INIT(call, real)                                \
 	({                                                 \
+		HW_PASS_ON_IF_ASIDE(real);                 \
 		int status_ = real;                        \
 		if (status_ == 0)                          \
 			hw_sync_send(HW_ON_INIT, call, 0); \
@@ -47,6 +49,7 @@ static inline bool hw_is_valid_deadline(clockid_t clock, const struct timespec *
 
 #define HW_DESTROY(call, real)                                   \
 	({                                                       \
+		HW_PASS_ON_IF_ASIDE(real);                       \
 		const struct hw_sync_call *call_ = call;         \
 		int status_ = real;                              \
 		if (status_ == 0)                                \

@@ -15,10 +15,30 @@
 #include <stdint.h>
 #include <time.h>
 
-/** "KEY:PATH": the channel's key in hex, and where to open it. */
+/**
+ * "KEY:DEPTH:PATH": the channel's key in hex, the hw_sandbox_depth up to which the runtime may
+ * connect, and where to open the channel.
+ */
 #define HW_CHANNEL_VARIABLE "HOTWAIT_CHANNEL"
+/** A fixed width, so that the runtime can raise it in place. */
+enum { HW_DEPTH_DIGITS = 4 };
 
-enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 2 };
+/** Why something goes unseen. */
+enum hw_gap {
+	/* Some thread has no timer. */
+	HW_GAP_SANDBOX,
+	HW_GAP_SIGNAL,
+	HW_GAP_ALT_STACK,
+	HW_GAP_RESOURCES,
+	HW_GAP_NO_ROOM, ///< It has one, but a sample could not be sent.
+
+	/* Some process sends nothing. */
+	HW_GAP_NO_CLOCK,
+	HW_GAP_SANDBOXED_EXEC,
+	HW_GAP_COUNT
+};
+
+enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 3 };
 
 struct hw_block {
 	_Atomic uint32_t used;	 ///< Bytes of whole events.
@@ -39,8 +59,7 @@ struct hw_channel {
 	bool counts_holds;	       ///< For --lock-stats.
 	uint8_t timer_use;	       ///< An hw_timer_use.
 	uint32_t timer_period_ns;      ///< 0 to announce threads and programs, but sample none.
-	uint32_t sandbox_depth;	       ///< The recorder's own.
-	_Atomic uint32_t timer_gaps;   ///< A bit for each hw_timer_gap.
+	_Atomic uint32_t gaps;	       ///< A bit for each hw_gap.
 	_Atomic bool closed;	       ///< The recording is over.
 	_Atomic uint64_t detached;     ///< When the program asked for that, in ticks; or 0.
 	_Atomic uint64_t first_resume; ///< In ticks, or 0.
@@ -76,18 +95,23 @@ static inline uint64_t hw_channel_ticks(bool uses_cpu_clock)
 
 /**
  * The lowest free block below `limit`, so that few pages are ever touched; or NULL. Signal-safe.
+ * A quarter of the first blocks are kept for samples, which a burst of events would crowd out.
  */
 static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, size_t limit,
-						uint32_t pid, uint32_t tid, uint64_t now)
+						bool may_take_kept, uint32_t pid, uint32_t tid,
+						uint64_t now)
 {
+	enum { WORDS_WITH_KEPT = 4 };
 	for (size_t word = 0; word * 64 < limit; word++) {
-		uint64_t bits = atomic_load_explicit(&channel->claimed[word], memory_order_relaxed);
+		uint64_t kept = word < WORDS_WITH_KEPT && !may_take_kept ? 0x8888888888888888 : 0;
+		uint64_t bits =
+			kept | atomic_load_explicit(&channel->claimed[word], memory_order_relaxed);
 		while (~bits) {
 			unsigned bit = (unsigned)__builtin_ctzll(~bits);
 			uint64_t mask = UINT64_C(1) << bit;
 			if (word * 64 + bit >= limit)
 				return NULL;
-			bits = atomic_fetch_or(&channel->claimed[word], mask);
+			bits = kept | atomic_fetch_or(&channel->claimed[word], mask);
 			if (bits & mask)
 				continue;
 			struct hw_block *block = &channel->blocks[word * 64 + bit];

@@ -2,24 +2,14 @@
 #pragma once
 #include "wire/arch.h"
 #include "wire/events.h"
+#include "wire/status.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum hw_timer_use {
 	HW_TIMER_UNUSED,
 	HW_TIMER_FOR_KERNEL, ///< Only for the ticks in kernel mode, which perf events drop.
 	HW_TIMER_FOR_ALL,    ///< There are no perf events.
-};
-
-/** Why some thread has no timer. */
-enum hw_timer_gap {
-	HW_GAP_SANDBOX,
-	HW_GAP_SIGNAL,
-	HW_GAP_ALT_STACK,
-	HW_GAP_RESOURCES,
-	HW_GAP_NO_ROOM, ///< It has one, but a sample could not be sent.
-	HW_GAP_COUNT
 };
 
 /** A thread's own, up to the event. They start the `bytes` of each note below. */
@@ -47,19 +37,3 @@ struct hw_wire_birth {
 
 /** The `a` of HW_WIRE_MOMENT. */
 enum hw_wire_moment { HW_AT_TIMER_START, HW_AT_THREAD_END, HW_AT_PROCESS_END };
-
-enum { HW_STATUS_SIZE = 8192 };
-
-/** The number after `label` in the text of /proc/PID/status, or 0. */
-static inline uint64_t hw_status_number(const char *status, const char *label)
-{
-	const char *found = strstr(status, label);
-	return found ? strtoull(found + strlen(label), NULL, 10) : 0;
-}
-
-/** It grows with each seccomp filter. */
-static inline uint32_t hw_sandbox_depth(const char *status)
-{
-	return (uint32_t)(hw_status_number(status, "\nSeccomp:") +
-			  hw_status_number(status, "\nSeccomp_filters:"));
-}

@@ -19,3 +19,17 @@ def test_whole_stacks_and_names(hotwait, stage, sources, flags):
         ["main.compute", "main.main", "runtime.main", "runtime.goexit"]]
     assert max(stack.count("main.descend") for stack in recording.stacks("main.descend")) > 100
     assert recording.function("main.doze")["wait"] == pytest.approx(0.1, abs=0.015)
+
+
+@pytest.mark.parametrize("engine_name", ["perf", "timer"])
+@pytest.mark.parametrize("flags", [[], ["-ldflags=-buildid="]], ids=["plain", "no build id"])
+def test_go_with_c_keeps_its_signal_stack_and_is_sampled(hotwait, stage, sources, flags,
+                                                         engine_name):
+    go = shutil.which("go") or pytest.skip("go is not installed")
+    output_of(go, "build", *flags, "-o", hotwait.folder / "program", sources / "with_c.go",
+              env={"HOME": str(stage)})
+    recording = hotwait.record("./program", options=["--engine", engine_name])
+    assert recording.stdout == "true\n"
+    assert not [warning for warning in recording.run["warnings"] if "timer was off" in warning]
+    assert recording.function("in_c")["cpu"] > 0.1
+    assert recording.function("main.inGo")["cpu"] > 0.1

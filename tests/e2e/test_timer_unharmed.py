@@ -27,7 +27,7 @@ def static_program(workload):
 @pytest.mark.parametrize("case", [
     "handlers", "masks", "timers", "setuid_and_cancel", "sleeps", "full_stack", "coroutine",
     "small_alt_stack", "full_alt_stack", "jump_from_handler", "children", "exec_repeatedly",
-    "asynchronous_read"])
+    "asynchronous_read", "abandoned_alt_stack", "abandoned_deep_alt_stack"])
 def test_it_is_unharmed_and_sampled(engine, program, static_program, case):
     recording = engine.hotwait().record(program, case, static_program)
     assert gaps(recording) == []
@@ -36,9 +36,8 @@ def test_it_is_unharmed_and_sampled(engine, program, static_program, case):
 
 
 @pytest.mark.parallel
-@pytest.mark.parametrize("case, cause", [
-    ("abandoned_alt_stack", "alternate signal stack"), ("raw_reset", "signal 33"),
-    ("abandoned_deep_alt_stack", "alternate signal stack"), ("sandboxed", "seccomp filter")])
+@pytest.mark.parametrize("case, cause", [("raw_reset", "signal 33"),
+                                         ("sandboxed", "seccomp filter")])
 def test_in_doubt_the_timer_is_off_and_says_so(engine, program, case, cause):
     recording = engine.hotwait().record(program, case)
     assert len(gaps(recording)) == 1 and cause in gaps(recording)[0]

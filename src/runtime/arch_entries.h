@@ -1,4 +1,4 @@
-/** @file The x86-64 code that passes on a call of an OpenMP runtime, whatever its arguments. */
+/** @file The x86-64 code that passes on a call, whatever its arguments. */
 #pragma once
 
 // clang-format off
@@ -11,14 +11,18 @@
 #define HW_DEFINE_ENTRY(symbol, tag) \
 	HW_ASM_FUNCTION(symbol, "endbr64\nleaq " tag "(%rip), %r11\njmp hw_entry_switch")
 
+/** Defines `symbol`, which goes where the first word of `tag` points, with the address of `tag`. */
+#define HW_DEFINE_JUMP(symbol, tag) \
+	HW_ASM_FUNCTION(symbol, "endbr64\nleaq " tag "(%rip), %r11\njmp *(%r11)")
+
 #define HW_PUSH(reg) "pushq %" #reg "\n.cfi_adjust_cfa_offset 8\n"
 #define HW_POP(reg) "popq %" #reg "\n.cfi_adjust_cfa_offset -8\n"
 /**
  * Calls `route(tag, arguments, return address)` and jumps to what that returns, so that the target
  * sees the program's own call. No entry point takes a floating-point argument.
  */
-#define HW_DEFINE_SWITCH(route)                                                              \
-	HW_ASM_FUNCTION("hw_entry_switch",                                                   \
+#define HW_DEFINE_SWITCH(name, route)                                                        \
+	HW_ASM_FUNCTION(name, ".hidden " name "\nendbr64\n"                                  \
 		HW_PUSH(rax) HW_PUSH(r9) HW_PUSH(r8) HW_PUSH(rcx) HW_PUSH(rdx) HW_PUSH(rsi)  \
 		HW_PUSH(rdi)                                                                 \
 		"movq %r11, %rdi\nmovq %rsp, %rsi\nmovq 56(%rsp), %rdx\n"                    \
@@ -27,7 +31,8 @@
 		HW_POP(rax) "jmp *%r11")
 
 enum { HW_STUB_SIZE = 16 };
-#define HW_TEXT_OF(number) #number
+#define HW_TEXT_OF(number) HW_AS_IT_STANDS(number)
+#define HW_AS_IT_STANDS(number) #number
 /** Defines `count` functions from `name` on. Each calls `target(its argument, its number)`. */
 #define HW_DEFINE_STUBS(name, count, target)                                               \
 	HW_ASM_FUNCTION(#name,                                                             \
