@@ -17,8 +17,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/** The limit on the size of files applies to it. We map it, and may have to copy all of it.
- */
+/** The limit on the size of files applies to it. We map it, and may have to copy all of it. */
 static bool give_size(int fd, uint32_t *ret_blocks)
 {
 	enum { SHARE_OF_SPACE = 8 };

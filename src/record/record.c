@@ -9,6 +9,7 @@
 #include "record/recording.h"
 #include "record/rescue.h"
 #include "record/room.h"
+#include "result/masking.h"
 #include "wire/preload.h"
 
 #include <errno.h>
@@ -120,7 +121,8 @@ static struct hw_error *start(struct hw_recording *recording, int *exit_status)
 	hw_worker_finish(&recording->collector.worker);
 	bool missing = cause == ENOENT || cause == ENOTDIR;
 	*exit_status = missing ? HW_EXIT_NOT_FOUND : HW_EXIT_CANNOT_RUN;
-	return hw_error_os(cause, "cannot run %s", options->command[0]);
+	HW_AUTO_FREE char *name = hw_mask_command(options->command[0]); // As in `TOKEN=x program`.
+	return hw_error_os(cause, "cannot run %s", name);
 }
 
 /** Returns whether it was lack of memory that ended the recording. */

@@ -4,7 +4,7 @@ import stat
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, succeeded
 from unpacking import unpacked, with_text_replaced
 
 pytestmark = pytest.mark.parallel
@@ -75,3 +75,7 @@ def test_only_its_owner_can_read_a_report(hotwait, words):
         hotwait.output(*words.split(), path)
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
         assert "\n" in path.read_text() and "9999\n" not in path.read_text()
+
+
+def test_an_assignment_given_as_the_command_is_masked_in_the_error(hotwait):
+    assert "TOKEN=***" in succeeded(hotwait.run("record", "TOKEN=xyz", "true"), 127).stderr
