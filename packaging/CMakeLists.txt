@@ -16,7 +16,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/hotwait.pc DESTINATION share/pkgconfig
 
 file(READ ../LICENSE licence)
 configure_file(copyright.in copyright @ONLY)
-install(FILES ../README.md ${CMAKE_CURRENT_BINARY_DIR}/copyright DESTINATION share/doc/hotwait)
+install(FILES ../README.md ../CHANGELOG.md ${CMAKE_CURRENT_BINARY_DIR}/copyright
+        DESTINATION share/doc/hotwait)
 install(DIRECTORY ../docs DESTINATION share/doc/hotwait)
 
 if(CMAKE_VERSION VERSION_LESS 3.19) # It cannot run finish.cmake.
