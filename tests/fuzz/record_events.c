@@ -33,8 +33,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	add_threads_and_code(batch);
 	for (uint32_t i = 0; i < THREADS; i++) {
 		struct hw_block *block =
-			hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, NO_PROCESS, NO_PROCESS + i,
-					 hw_channel_ticks(inbox->uses_cpu_clock));
+			hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, true, NO_PROCESS,
+					 NO_PROCESS + i, hw_channel_ticks(inbox->uses_cpu_clock));
 		assert(block);
 		memcpy(block->events, data, HW_MIN(size, sizeof(block->events)));
 		block->claimed_at = i;

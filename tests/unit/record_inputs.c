@@ -154,7 +154,7 @@ static const struct hw_watch no_watch;
 
 static struct hw_block *claim(struct hw_inbox *inbox)
 {
-	return hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, (uint32_t)getpid(),
+	return hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, true, (uint32_t)getpid(),
 				(uint32_t)gettid(), hw_channel_ticks(inbox->uses_cpu_clock));
 }
 
