@@ -27,11 +27,12 @@ static void print_headline(const struct hw_profile *profile, const struct hw_ter
 static void print_commands_end(const struct hw_query *query, const struct hw_terminal *terminal)
 {
 	const struct hw_profile *profile = query->selection->profile;
-	uint64_t end = 0;
-	hw_vec_each(thread, &profile->threads)
+	uint64_t end = 0, last_end = 0;
+	hw_vec_each(thread, &profile->threads) {
 		end = thread->process == 0 ? HW_MAX(end, thread->end) : end;
-	if (!end || profile->rank_count ||
-	    profile->elapsed_ns - end < profile->elapsed_ns / 20 + 20 * HW_MS ||
+		last_end = HW_MAX(last_end, thread->end);
+	}
+	if (!end || profile->rank_count || last_end - end < profile->elapsed_ns / 20 + 20 * HW_MS ||
 	    query->selection->filters->by_time)
 		return;
 	hw_print_wrapped(
