@@ -20,12 +20,20 @@ struct piece {
 	bool is_known, begins_blocked, ends_blocked;
 };
 
+/** The end of a life that no reading covers, after one that found the thread not blocked. */
+struct tail {
+	uint32_t thread;
+	uint64_t length_ns;
+	bool was_busy; ///< It had worked for a while since it last blocked.
+};
+
 struct estimator {
 	const struct hw_profile *profile;
 	struct hw_life *life;
 	hw_spans known_waits;
 	const hw_keyed_ids *child_exits;
 	HW_VEC(struct piece) pieces;
+	HW_VEC(struct tail) tails;
 	uint64_t time;			    ///< Up to which intervals are laid.
 	int64_t owed_cpu_ns, owed_ready_ns; ///< What found no room in earlier stretches.
 	uint64_t caught_at;		    ///< When the last wait was first seen.
@@ -274,6 +282,14 @@ static void lay_stretch(struct estimator *estimator, const struct hw_reading_row
 	estimator->caught_at = to->time;
 }
 
+static bool was_busy(const anchor_list *anchors, uint64_t period_ns)
+{
+	const struct hw_reading_row *last = hw_vec_last(anchors), *first = last;
+	while (first > anchors->at && first[-1].waits == last->waits)
+		first--;
+	return last->cpu_ns >= first->cpu_ns + period_ns / 2 || last->runs > first->runs + 1;
+}
+
 static void estimate_life(struct estimator *estimator, struct hw_thread *thread, bool is_first)
 {
 	HW_AUTO_FREE anchor_list anchors = {0};
@@ -285,12 +301,63 @@ static void estimate_life(struct estimator *estimator, struct hw_thread *thread,
 	for (size_t i = 1; i < anchors.count; i++)
 		lay_stretch(estimator, &anchors.at[i - 1], &anchors.at[i]);
 	const struct hw_reading_row *last = hw_vec_last(&anchors);
-	lay(estimator, last->kind == HW_READ_BLOCKED ? HW_BLOCKED : HW_RUNNING,
-	    thread->end - estimator->time, false);
-	if (!estimator->life->intervals.count)
+	if (last->kind == HW_READ_BLOCKED)
+		lay(estimator, HW_BLOCKED, thread->end - estimator->time, false);
+	else if (thread->end > estimator->time)
+		hw_vec_push(&estimator->tails,
+			    (struct tail){(uint32_t)(thread - estimator->profile->threads.at),
+					  thread->end - estimator->time,
+					  was_busy(&anchors, estimator->profile->period_ns)});
+	if (!estimator->life->intervals.count && thread->end == thread->begin)
 		hw_vec_push(&estimator->life->intervals,
 			    hw_new_interval(thread->begin, thread->end, HW_RUNNING, false));
 	thread->switches = last->runs - (last->runs && last->kind != HW_READ_BLOCKED);
+}
+
+/** What the kernel's count leaves for the tails. With no count, a tick of each CPU. */
+static uint64_t cpu_for_tails(const struct hw_profile *profile, const struct hw_life *lives)
+{
+	const struct hw_fact_row *total = hw_result_fact(&profile->result, HW_FACT_CPU_TOTAL);
+	uint64_t cpus = HW_MIN(hw_result_number(&profile->result, HW_FACT_CPUS), UINT16_MAX);
+	uint64_t left_ns = total ? total->number : cpus * profile->period_ns;
+	for (size_t id = 0; total && id < profile->threads.count; id++) {
+		uint64_t teardown_ns = hw_ns_since(
+			profile->threads.at[id].end,
+			lives[id].reaped_late ? 0
+					      : HW_MIN(lives[id].reaped_at, profile->elapsed_ns));
+		left_ns -= HW_MIN(left_ns, hw_life_time(&lives[id], HW_RUNNING) + teardown_ns);
+	}
+	return left_ns;
+}
+
+/**
+ * A thread that is ended with its process gives no last reading, and its last may be from its
+ * birth. So it runs on only for its part of the CPU time that no reading accounts for, and busy
+ * threads come first. For the rest it queues if it was busy, and else waits.
+ */
+static void lay_tails(struct estimator *estimator, struct hw_life *lives)
+{
+	uint64_t left_ns = cpu_for_tails(estimator->profile, lives);
+	for (int busy = true; busy >= false; busy--) {
+		uint64_t room_ns = 0;
+		hw_vec_each(tail, &estimator->tails)
+			room_ns += tail->was_busy == busy ? tail->length_ns : 0;
+		hw_vec_each(tail, &estimator->tails) {
+			if (tail->was_busy != busy)
+				continue;
+			uint64_t cpu_ns =
+				HW_MIN(part_of(left_ns, tail->length_ns, room_ns), tail->length_ns);
+			left_ns -= cpu_ns;
+			room_ns -= tail->length_ns;
+			estimator->life = &lives[tail->thread];
+			estimator->time =
+				estimator->profile->threads.at[tail->thread].end - tail->length_ns;
+			lay(estimator, HW_READY, busy ? tail->length_ns - cpu_ns : 0, false);
+			lay(estimator, HW_RUNNING, cpu_ns, false);
+			if (!busy && cpu_ns < tail->length_ns)
+				lay(estimator, HW_BLOCKED, tail->length_ns - cpu_ns, false);
+		}
+	}
 }
 
 /** By thread: from the begin to the end of each wait that the runtime saw, and that can block. */
@@ -343,7 +410,9 @@ void hw_estimate_states(struct hw_profile *profile, struct hw_life *lives)
 		estimate_life(&estimator, &profile->threads.at[id], id == 0);
 		hw_vec_deinit(&known_waits[id]);
 	}
+	lay_tails(&estimator, lives);
 	for (size_t id = 0; id < profile->result.processes.count; id++)
 		hw_vec_deinit(&child_exits[id]);
+	hw_vec_deinit(&estimator.tails);
 	hw_vec_deinit(&estimator.pieces);
 }

@@ -30,6 +30,9 @@ struct hw_life {
 	hw_keyed_ids mpi_polls; ///< From each time on, polling outside lock waits is in that node.
 	uint64_t exited_at, reaped_at, joined_at; ///< 0 if it was not.
 	bool escaped;
+	bool reaped_late; ///< Its process may have ended long before `reaped_at`.
+	bool has_thinned_samples;
+	bool has_unrecorded_extra; ///< `extra_ns` was used while the recorder saw nothing.
 	uint32_t first_wait, wait_count;
 
 	uint64_t sampled_ticks; ///< Its samples, without those that the timer adds to perf events.

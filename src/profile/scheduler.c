@@ -4,6 +4,7 @@
  * after an exit.
  */
 #include "base/clock.h"
+#include "base/phrases.h"
 #include "profile/estimates.h"
 
 #include <math.h>
@@ -230,12 +231,23 @@ static uint64_t teardown_room(const struct hw_profile *profile, const struct hw_
 	return HW_MIN(room_ns, profile->elapsed_ns - thread->end);
 }
 
+/** How long the thread's process may have run on, with no recorder to see it; if that is long. */
+static uint64_t unseen_end_ns(const struct hw_profile *profile, const struct hw_life *lives,
+			      size_t id)
+{
+	uint64_t until =
+		lives[id].reaped_late ? HW_MIN(lives[id].reaped_at, profile->elapsed_ns) : 0;
+	uint64_t unseen_ns = hw_ns_since(profile->threads.at[id].end, until);
+	return unseen_ns > 2 * HW_MAX_TICK_NS ? unseen_ns : 0;
+}
+
 static void place_missing_cpu(struct hw_profile *profile, struct hw_life *lives,
 			      uint64_t missing_ns)
 {
 	HW_AUTO_FREE claims exits = {0};
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
-		if (lives[id].escaped) {
+		if (lives[id].escaped || unseen_end_ns(profile, lives, id)) {
+			lives[id].has_unrecorded_extra = true;
 			lives[id].extra_ns += missing_ns;
 			return;
 		}
@@ -295,11 +307,47 @@ static void fit_to_total(struct hw_profile *profile, struct hw_life *lives)
 		lives[id].stolen_ns += (uint64_t)(share * (double)lives[id].unsure_ns);
 }
 
+/**
+ * A process is taken apart after its last exit, until its parent hears of it. Without switch
+ * records, the last thread may seem to be one that was ended in a wait. The time is then main's.
+ */
+static void add_teardown(struct hw_profile *profile, struct hw_life *lives, uint32_t id)
+{
+	const struct hw_thread *last = &profile->threads.at[id];
+	uint64_t until = HW_MIN(lives[id].reaped_at, profile->elapsed_ns);
+	if (hw_has_estimated_states(profile) &&
+	    hw_vec_last(&lives[id].intervals)->state != HW_RUNNING)
+		hw_vec_each(thread, &profile->threads)
+			if (thread->process == last->process &&
+			    thread->tid == profile->result.processes.at[last->process].pid &&
+			    thread->end + HW_MAX_TICK_NS > last->end)
+				id = (uint32_t)(thread - profile->threads.at);
+	extend_life(&profile->threads.at[id], &lives[id], until);
+}
+
+static void warn_of_unseen_end(struct hw_profile *profile, const struct hw_life *lives)
+{
+	uint64_t last_end = 0, unseen_ns = 0;
+	hw_vec_each(thread, &profile->threads)
+		last_end = HW_MAX(last_end, thread->end);
+	for (size_t id = 0; id < profile->threads.count; id++)
+		if (profile->threads.at[id].end == last_end)
+			unseen_ns = HW_MAX(unseen_ns, unseen_end_ns(profile, lives, id));
+	if (unseen_ns)
+		hw_result_warn(
+			&profile->result,
+			"The program ended while hotwait was stopped or had no CPU. The last "
+			"%s is [unrecorded], and the program may have taken that much less.",
+			hw_duration_ns((double)unseen_ns).text);
+}
+
 void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives)
 {
+	for (uint32_t id = 0; id < profile->threads.count; id++)
+		if (lives[id].reaped_at && !lives[id].reaped_late)
+			add_teardown(profile, lives, id);
+	warn_of_unseen_end(profile, lives);
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		extend_life(&profile->threads.at[id], &lives[id],
-			    HW_MIN(lives[id].reaped_at, profile->elapsed_ns));
 		if (hw_has_estimated_states(profile))
 			continue; // They were made from the readings.
 		split_wake_delays(profile, &lives[id]);

@@ -1,6 +1,7 @@
 /** @file Sorts a result's rows by thread, and follows each thread through its switch records. */
 #include "base/sort.h"
 #include "profile/estimates.h"
+#include "profile/thinning.h"
 
 /** Declares `order`, the ids of a table's rows by time. A late record is out of order. */
 #define ORDER_BY_TIME(order, rows)                                                    \
@@ -46,12 +47,16 @@ static void deal_samples(struct hw_result *result, struct hw_life *lives)
 			life->samples.count && sample->time < hw_vec_last(&life->samples)->time;
 		life->samples.at[life->samples.count++] = *sample;
 		life->sampled_ticks += sample->source != HW_SOURCE_KERNEL_TIMER;
+		life->has_thinned_samples |= sample->source == HW_SOURCE_THINNED;
 		hw_vec_shed(&result->samples, id);
 	}
 	hw_vec_deinit(&result->samples);
-	for (size_t id = 0; id < result->threads.count; id++)
+	for (size_t id = 0; id < result->threads.count; id++) {
 		if (is_unordered[id])
 			order_by_time(lives[id].samples.at, lives[id].samples.count);
+		if (lives[id].has_thinned_samples)
+			hw_lend_stacks(&lives[id]);
+	}
 }
 
 static void deal_observations(const struct hw_result *result, struct hw_life *lives)
@@ -84,7 +89,9 @@ static void note_event(struct hw_life *lives, const struct hw_event_row *event)
 		life->escaped = event->kind == HW_EVENT_ESCAPE;
 		break;
 	case HW_EVENT_REAPED:
+	case HW_EVENT_REAPED_LATE:
 		life->reaped_at = event->time;
+		life->reaped_late = event->kind == HW_EVENT_REAPED_LATE;
 		break;
 	case HW_EVENT_JOIN_BEGIN:
 		if (join) // It was cancelled, or its end was lost.

@@ -9,7 +9,7 @@
 void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 {
 	struct hw_result *result = &profile->result;
-	size_t count = 0, cut = 0;
+	size_t count = 0, cut = 0, thinned = 0;
 	HW_AUTO_FREE bool *is_cut = hw_new_array(bool, result->stacks.count);
 	for (size_t stack = 0; stack < result->stacks.count; stack++)
 		is_cut[stack] = profile->calls.nodes.at[profile->calls.node_of_stack[stack]].is_cut;
@@ -18,8 +18,10 @@ void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 			if (sample->source == HW_SOURCE_PAUSED ||
 			    !hw_is_active_at(profile, thread, sample->time))
 				continue;
-			count++;
-			cut += is_cut[sample->stack];
+			bool is_whole = sample->source != HW_SOURCE_THINNED;
+			count += is_whole;
+			thinned += !is_whole;
+			cut += is_whole && is_cut[sample->stack];
 		}
 	}
 	profile->sample_count = count;
@@ -36,6 +38,13 @@ void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 			       " records were lost, and their time is [unrecorded]. Record "
 			       "with a lower --rate.",
 			       profile->lost);
+	if (thinned)
+		hw_result_warn(
+			result,
+			"hotwait got too little CPU time to keep up, and left out %s of the "
+			"samples. Their time goes to the same thread's nearest sample, or is "
+			"[unrecorded].",
+			hw_percent((double)thinned, (double)(thinned + count)).text);
 	if (result->truncated)
 		hw_result_warn(result,
 			       "The file ends early, is damaged or is still being recorded. This "

@@ -7,7 +7,7 @@
  */
 #include "base/workers.h"
 #include "profile/theft.h"
-#include "profile/ticks.h"
+#include "profile/thinning.h"
 
 #include <math.h>
 
@@ -267,7 +267,8 @@ static void add_extra_cpu(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
 	uint64_t end = profile->threads.at[weigher->thread].end;
-	bool unrecorded = weigher->life->escaped || profile->lost;
+	bool unrecorded =
+		weigher->life->escaped || weigher->life->has_unrecorded_extra || profile->lost;
 	uint32_t node = hw_calls_known_child(&profile->calls, HW_NONE,
 					     unrecorded ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL);
 	hw_slices_add(&profile->slices,
@@ -355,6 +356,8 @@ static void *list_ticks(void *context, size_t thread)
 				    .active = profile->threads.at[thread].active};
 	double dropped = work->dropped_scale * fmax(hw_ticks_dropped(profile, weigher->life), 0);
 	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
+	if (weigher->life->has_thinned_samples)
+		hw_demote_thinned_ticks(profile, weigher->thread, weigher->life, &weigher->ticks);
 	leave_out_pauses_and_polling(weigher);
 	if (!weigher->life->sampled_ticks || !weigher->ticks.count)
 		add_unsampled_tick(weigher);
