@@ -53,8 +53,9 @@ static struct hw_error *explain(int cause, uint32_t pid)
 {
 	struct hw_error *err = hw_error_os(cause, "cannot attach to process %u", pid);
 	if (cause == EMFILE)
-		return hw_error_advise(err, "each thread needs a descriptor for each CPU, so raise "
-					    "`ulimit -Hn`");
+		return hw_error_advise(
+			err,
+			"each thread needs two descriptors for each CPU, so raise `ulimit -Hn`");
 	if (cause != EACCES && cause != EPERM)
 		return err;
 	return hw_error_advise(err, "it is privileged or not dumpable, so run hotwait as root");

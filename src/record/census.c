@@ -132,6 +132,21 @@ static void end_process(struct hw_census *census, uint32_t pid, uint64_t time, b
 	}
 }
 
+/** Found late, a process that did not say goodbye counts as having ended when it was last seen. */
+static void follow_reaping(struct hw_census *census, const struct hw_observation *seen)
+{
+	uint64_t last_seen = 0;
+	bool all_left = true;
+	hw_vec_each(thread, &census->threads) {
+		if (thread->pid == seen->pid) {
+			last_seen = HW_MAX(last_seen, thread->alive_at);
+			all_left &= thread->is_leaving;
+		}
+	}
+	census->missed_an_end |= seen->reaped_late && !(last_seen && all_left);
+	end_process(census, seen->pid, seen->reaped_late ? last_seen : seen->time - 1, true);
+}
+
 static void follow_note(struct hw_census *census, struct hw_resident *thread,
 			const struct hw_observation *seen, struct hw_batch *batch)
 {
@@ -165,7 +180,7 @@ static void follow(struct hw_census *census, const struct hw_observation *seen,
 		   struct hw_batch *batch)
 {
 	if (seen->kind == HW_SAW_REAPED)
-		end_process(census, seen->pid, seen->time - 1, true);
+		follow_reaping(census, seen);
 	if (seen->kind != HW_SAW_RUNTIME_EVENT && seen->kind != HW_SAW_ANNOTATIONS &&
 	    seen->kind != HW_SAW_TIMER_SAMPLE)
 		return;

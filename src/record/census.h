@@ -31,6 +31,7 @@ struct hw_census {
 	size_t next; ///< Where the last tick ran out of time.
 	uint64_t origin, last_tick;
 	uint64_t complete_until; ///< As the last batch had it.
+	bool missed_an_end;	 ///< A process was reaped late, and had not said when it ended.
 	bool refused;		 ///< Some thread could not be looked at.
 };
 

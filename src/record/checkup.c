@@ -73,8 +73,8 @@ static void check_perf(struct hw_checkup *checkup)
 				  "deep stacks cut",
 				  perf.ring_size >> 10),
 	    hw_arena_format(&checkup->arena, SYSCTL "perf_event_mlock_kb=%ld",
-			    HW_MAX(setting("perf_event_mlock_kb"), 0) + (HW_LARGEST_RING >> 10) +
-				    4));
+			    HW_MAX(setting("perf_event_mlock_kb"), 0) +
+				    (HW_FULL_RING >> 10) * 3 / 2 + 8));
 	add(checkup, "kernel samples", perf.samples_kernel,
 	    "kernel time is placed on its caller at the full rate",
 	    "a timer places kernel time more coarsely; in a static program or with --pid it is one "

@@ -20,6 +20,8 @@
 #define LATE_RECORD_NS (2 * HW_MS)
 /** How long after its exit a descendant may take to become ours to reap. */
 #define LAST_REAP_NS (200 * HW_MS)
+/** A tick that is later than this was held up: hotwait was stopped, or had no CPU. */
+#define AWAY_NS (10 * HW_MS)
 #define LINGER_NS (2 * HW_SECOND)
 
 static uint64_t timeval_ns(struct timeval time)
@@ -42,6 +44,7 @@ static void reap(struct hw_collector *collector, struct hw_batch *batch)
 		struct rusage usage = {0};
 		wait4(info.si_pid, &status, 0, &usage);
 		seen.reaped_cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+		collector->reaped_late = seen.reaped_late = seen.time > collector->next_look_by;
 		collector->ended_at = seen.time;
 		if (info.si_pid == collector->relay->command) {
 			collector->wait_status = status;
@@ -95,8 +98,12 @@ static bool is_over(struct hw_collector *collector)
 static void gather_with_perf(struct hw_collector *collector, bool is_last, struct hw_batch *batch)
 {
 	hw_perf_drain(collector->perf, batch);
+	if (is_last)
+		hw_perf_take_last_losses(collector->perf, batch);
 	hw_observations_sort(batch->seen.at, batch->seen.count);
 	hw_watch_follow(&collector->watch, batch);
+	if (is_last && collector->childless)
+		hw_watch_end_all(&collector->watch, batch);
 	hw_watch_look(&collector->watch, batch);
 	if (is_last)
 		hw_watch_read_all(&collector->watch, batch);
@@ -110,6 +117,27 @@ static void gather_without_perf(struct hw_collector *collector, bool is_last,
 	hw_census_tick(collector->census, is_last, batch);
 	hw_watch_follow(&collector->watch, batch);
 	collector->watch.refused = collector->census->refused;
+	collector->watch.missed_an_end |= collector->census->missed_an_end;
+}
+
+/** The time from the program's last exit until hotwait came back is no part of the run. */
+static void end_with_the_program(struct hw_collector *collector)
+{
+	const struct hw_watch *watch = &collector->watch;
+	if (collector->childless && collector->reaped_late && watch->last_exit &&
+	    !watch->missed_an_end && !hw_watch_has_living(watch))
+		collector->ended_at = HW_MIN(collector->ended_at, watch->last_exit);
+}
+
+static void stand_in(void *context, uint32_t deputy)
+{
+	struct hw_collector *collector = context;
+	hw_perf_rescue(collector->perf, deputy);
+	// The runtime's timer sends no samples to a recorder that seems to be stopped. The outsider
+	// runs on when hotwait is.
+	if (deputy != HW_OUTSIDER)
+		collector->inbox->channel->drained_at =
+			hw_channel_ticks(collector->inbox->uses_cpu_clock);
 }
 
 void hw_collector_run(struct hw_collector *collector)
@@ -120,7 +148,9 @@ void hw_collector_run(struct hw_collector *collector)
 	hw_vec_each(ring, &collector->perf->rings)
 		hw_vec_push(&fds, (struct pollfd){.fd = ring->fd, .events = POLLIN});
 	unsigned seed = 1;
-	uint64_t moved_at = 0;
+	uint64_t moved_at = 0, looked_at = hw_now_ns();
+	struct hw_deputies *deputies = &collector->perf->deputies;
+	hw_deputies_init(deputies, stand_in, collector, !collector->census);
 	for (bool over = false; !over;) {
 		uint64_t now = hw_now_ns(), deadline = hw_steering_deadline(&collector->steering);
 		bool is_quiet = !collector->census && collector->watch.last_news &&
@@ -129,6 +159,10 @@ void hw_collector_run(struct hw_collector *collector)
 		uint64_t tick_ns = mean_ns / 2 + (uint64_t)rand_r(&seed) % mean_ns;
 		tick_ns = HW_MIN(tick_ns, deadline - HW_MIN(deadline, now));
 		ppoll(fds.at, fds.count, &(struct timespec){.tv_nsec = (long)tick_ns}, NULL);
+		collector->next_look_by = looked_at + tick_ns + AWAY_NS;
+		looked_at = HW_MIN(hw_now_ns(), now + tick_ns);
+		collector->watch.is_behind = hw_now_ns() > collector->next_look_by;
+		hw_deputies_relieve(deputies, (uint32_t)collector->watch.living);
 		hw_vec_each(fd, &fds)
 			// Its processes have ended, and it would spin us.
 			if (fd->revents & POLLHUP)
@@ -154,4 +188,6 @@ void hw_collector_run(struct hw_collector *collector)
 		hw_step_aside(batch, &moved_at);
 		hw_worker_submit(collector->worker, batch);
 	}
+	hw_deputies_deinit(deputies);
+	end_with_the_program(collector);
 }

@@ -22,6 +22,8 @@ struct hw_collector {
 	int wait_status;	   ///< The command's.
 	uint64_t command_ended_at; ///< 0 while it runs.
 	uint64_t ended_at;	   ///< When the recording did.
+	uint64_t next_look_by;	   ///< Past this, the collector has been kept from its work.
+	bool reaped_late;	   ///< The last process may have ended long before it was reaped.
 	bool childless, told_to_stop;
 };
 

@@ -183,5 +183,7 @@ void hw_note_reaped(struct hw_scribe *scribe, const struct hw_observation *seen)
 	scribe->reaped_cpu_ns += seen->reaped_cpu_ns;
 	uint32_t last = scribe->processes.at[id].last_to_exit;
 	if (last != HW_NONE)
-		hw_add_event(scribe, seen, last, HW_EVENT_REAPED, HW_NONE, HW_NONE);
+		hw_add_event(scribe, seen, last,
+			     seen->reaped_late ? HW_EVENT_REAPED_LATE : HW_EVENT_REAPED, HW_NONE,
+			     HW_NONE);
 }

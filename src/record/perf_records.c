@@ -72,6 +72,19 @@ static uint64_t take_event_id(struct hw_cursor *record, bool comes_first)
 	return id;
 }
 
+/**
+ * A thread's two clocks do not tick together, so the one that is heard must stay the same. The
+ * other takes over if it ticks twice in a row, since a new thread may have the id of an old one.
+ */
+static bool is_second_sampler(struct hw_perf_ring *ring, uint32_t tid, uint64_t id)
+{
+	enum { WAS_SILENT = 1 };
+	uint32_t *heard = hw_map_at(&ring->samplers, tid), own = (uint32_t)id << 1;
+	bool is_second = !(*heard & WAS_SILENT) && *heard != own; // HW_NONE has that bit too.
+	*heard = is_second ? *heard | WAS_SILENT : own;
+	return is_second;
+}
+
 /** A thread that starts while we attach may get an event of its own besides its creator's. */
 static bool is_echo(struct hw_perf_ring *ring, uint32_t tid, uint64_t id)
 {
@@ -89,19 +102,23 @@ void hw_perf_decode(struct hw_perf_ring *ring, const struct perf_event_header *h
 	struct hw_cursor record = hw_cursor_over(header + 1, header->size - sizeof(*header));
 	if (hw_cursor_left(&record) < TRAILER_SIZE + ring->has_ids * sizeof(uint64_t))
 		return;
-	uint64_t id =
-		ring->has_ids ? take_event_id(&record, header->type == PERF_RECORD_SAMPLE) : 0;
+	bool is_sample =
+		header->type == PERF_RECORD_SAMPLE || header->type == HW_PERF_THINNED_SAMPLE;
+	uint64_t id = ring->has_ids ? take_event_id(&record, is_sample) : 0;
 	struct hw_observation seen = {.cpu = ring->cpu};
 	struct hw_cursor trailer = hw_cursor_over(record.end - TRAILER_SIZE, TRAILER_SIZE);
-	take_thread_and_time(header->type == PERF_RECORD_SAMPLE ? &record : &trailer, &seen);
-	if (header->type != PERF_RECORD_LOST && is_echo(ring, seen.tid, id))
+	take_thread_and_time(is_sample ? &record : &trailer, &seen);
+	if (ring->has_ids && header->type != PERF_RECORD_LOST &&
+	    (is_sample ? is_second_sampler(ring, seen.tid, id) : is_echo(ring, seen.tid, id)))
 		return;
 	switch (header->type) {
 	case PERF_RECORD_SAMPLE:
+	case HW_PERF_THINNED_SAMPLE:
 		seen.kind = HW_SAW_SAMPLE;
 		seen.in_kernel =
 			(header->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
-		seen.capture = take_capture(&record, batch);
+		seen.is_thinned = header->type == HW_PERF_THINNED_SAMPLE;
+		seen.capture = seen.is_thinned ? NULL : take_capture(&record, batch);
 		break;
 	case PERF_RECORD_SWITCH:
 		seen.kind = HW_SAW_SWITCH;
@@ -131,12 +148,14 @@ void hw_perf_decode(struct hw_perf_ring *ring, const struct perf_event_header *h
 	case PERF_RECORD_LOST:
 		seen.kind = HW_SAW_LOSS;
 		hw_cursor_u64(&record); // The event's id.
-		seen.loss.count = hw_cursor_u64(&record);
+		ring->lost += seen.loss.count = hw_cursor_u64(&record);
+		seen.loss.is_of_samples = ring->is_for_samples;
 		seen.loss.since = ring->last_time ? ring->last_time : seen.time;
 		break;
 	case PERF_RECORD_UNTHROTTLE: // Over perf_event_max_sample_rate, the kernel skipped ticks.
 		seen.kind = HW_SAW_LOSS;
 		seen.loss.count = 1;
+		seen.loss.is_of_samples = true;
 		seen.loss.since = ring->last_time ? ring->last_time : seen.time;
 		break;
 	default:

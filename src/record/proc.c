@@ -240,6 +240,13 @@ void hw_proc_list_threads(uint32_t pid, hw_ids *ret)
 	list_numbers(path, ret);
 }
 
+uint32_t hw_proc_runnable_threads(void)
+{
+	char text[96];
+	hw_proc_read(text, sizeof(text), "/proc/loadavg");
+	return (uint32_t)strtoul(skip_fields(text, 3), NULL, 10);
+}
+
 uint64_t hw_proc_stolen_ns(void)
 {
 	char text[256];

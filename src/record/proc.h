@@ -54,5 +54,7 @@ bool hw_proc_is_mounted(void);
 void hw_proc_list_processes(hw_ids *ret);
 void hw_proc_list_threads(uint32_t pid, hw_ids *ret);
 
+/** How many threads of the whole machine are running or queueing for a CPU. */
+uint32_t hw_proc_runnable_threads(void);
 /** The time that all CPUs have lost to a hypervisor and to interrupts since the boot. */
 uint64_t hw_proc_stolen_ns(void);

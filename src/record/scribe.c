@@ -165,7 +165,8 @@ static void note_sample(struct hw_scribe *scribe, uint32_t thread,
 	if (!seen->capture && row.source == HW_SOURCE_KERNEL_TIMER)
 		return;
 	row.stack = unwind(scribe, thread, seen);
-	row.source = seen->capture ? row.source : HW_SOURCE_PAUSED;
+	if (!seen->capture)
+		row.source = seen->is_thinned ? HW_SOURCE_THINNED : HW_SOURCE_PAUSED;
 	if (!seen->capture || !seen->capture->regs.known || !was_in_handler(scribe))
 		hw_vec_push(&scribe->result->samples, row);
 }

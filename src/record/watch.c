@@ -4,6 +4,8 @@
 #include "record/blocked.h"
 #include "record/proc.h"
 
+#include <errno.h>
+
 /** For a thread that has not woken, a reading only shows time stolen from it. */
 #define QUIET_READING_NS (40 * HW_MS)
 
@@ -44,21 +46,23 @@ static void follow(struct hw_watch *watch, struct hw_observation *seen)
 	if (thread->blocked || seen->kind == HW_SAW_FORK || seen->kind == HW_SAW_EXEC)
 		watch->last_news = seen->time;
 	thread->caught = false;
-	if (seen->kind == HW_SAW_FORK || seen->kind == HW_SAW_EXEC)
+	if (seen->kind == HW_SAW_FORK || seen->kind == HW_SAW_EXEC) {
 		thread->alive = true;
+		thread->has_vanished = false;
+	}
 	if (seen->kind == HW_SAW_EXIT) {
 		thread->alive = false;
-		watch->last_exit = seen->time;
-		seen->escaped = has_escaped(seen);
+		watch->last_exit = HW_MAX(watch->last_exit, seen->time);
+		watch->missed_an_end |= seen->escaped = has_escaped(seen);
 	}
 }
 
 static void forget_ended(struct hw_watch *watch)
 {
-	size_t living = 0;
+	watch->living = 0;
 	hw_vec_each(thread, &watch->threads)
-		living += thread->alive;
-	if (watch->threads.count < 2 * living + 64)
+		watch->living += thread->alive;
+	if (watch->threads.count < 2 * watch->living + 64)
 		return;
 	hw_map_deinit(&watch->by_tid);
 	size_t kept = 0;
@@ -71,25 +75,53 @@ static void forget_ended(struct hw_watch *watch)
 	watch->threads.count = kept;
 }
 
+/** It counts as having ended when it was last seen. */
+static void add_lost_exit(struct hw_watch *watch, struct hw_watched *thread, struct hw_batch *batch)
+{
+	thread->alive = false;
+	watch->missed_an_end = true;
+	hw_vec_push(&batch->seen, (struct hw_observation){.time = thread->since,
+							  .kind = HW_SAW_EXIT,
+							  .pid = thread->pid,
+							  .tid = thread->tid});
+}
+
+/** Exits and mappings may be among the lost records. */
+static void make_up_for_loss(struct hw_watch *watch, struct hw_batch *batch)
+{
+	hw_vec_each(thread, &watch->threads) {
+		char text[8];
+		if (!thread->alive)
+			continue;
+		thread->has_vanished = !hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/comm",
+						     thread->pid, thread->tid) &&
+				       (errno == ENOENT || errno == ESRCH);
+		if (!thread->has_vanished && thread->tid == thread->pid)
+			hw_proc_take_mappings(thread->pid, batch);
+	}
+}
+
 void hw_watch_follow(struct hw_watch *watch, struct hw_batch *batch)
 {
 	forget_ended(watch);
 	bool lost = false;
 	hw_vec_each(seen, &batch->seen) {
-		lost |= seen->kind == HW_SAW_LOSS;
+		lost |= seen->kind == HW_SAW_LOSS && !seen->loss.is_of_samples;
 		follow(watch, seen);
 	}
-	if (!lost)
-		return;
-	// Exits and mappings may be among the lost records.
-	hw_vec_each(thread, &watch->threads) {
-		char text[8];
-		thread->alive =
-			thread->alive && hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/comm",
-						      thread->pid, thread->tid);
-		if (thread->alive && thread->tid == thread->pid)
-			hw_proc_take_mappings(thread->pid, batch);
-	}
+	// A batch after it vanished, since its exit may just have been still in a ring.
+	hw_vec_each(thread, &watch->threads)
+		if (thread->alive && thread->has_vanished)
+			add_lost_exit(watch, thread, batch);
+	if (lost)
+		make_up_for_loss(watch, batch);
+}
+
+void hw_watch_end_all(struct hw_watch *watch, struct hw_batch *batch)
+{
+	hw_vec_each(thread, &watch->threads)
+		if (thread->alive)
+			add_lost_exit(watch, thread, batch);
 }
 
 /** Returns whether it did anything. */
@@ -97,8 +129,8 @@ static bool look_at(struct hw_watch *watch, struct hw_watched *thread, uint64_t 
 		    struct hw_batch *batch)
 {
 	bool catch = thread->blocked && !thread->caught;
-	bool read =
-		thread->ran && (thread->woke || catch || now - thread->read_at > QUIET_READING_NS);
+	bool is_due = !watch->is_behind && now - thread->read_at > QUIET_READING_NS;
+	bool read = thread->ran && (thread->woke || catch || is_due);
 	if (catch) {
 		thread->caught = true;
 		watch->refused |= !hw_blocked_catch(thread->pid, thread->tid, thread->since, batch);

@@ -15,7 +15,8 @@ struct hw_watched {
 	uint64_t since;	  ///< When it last switched.
 	uint64_t read_at; ///< When its totals were last read.
 	bool alive, blocked, caught;
-	bool ran, woke; ///< Since its totals were read.
+	bool has_vanished; ///< It is gone, and the record of its exit may have been lost.
+	bool ran, woke;	   ///< Since its totals were read.
 };
 
 /** A zeroed watch follows nothing. */
@@ -25,11 +26,16 @@ struct hw_watch {
 	size_t next; ///< Where the last tick ran out of time.
 	uint64_t last_exit;
 	uint64_t last_news; ///< When a thread last blocked or began.
+	size_t living;	    ///< As of the last batch.
+	bool is_behind;	    ///< The collector is short of CPU time, so only waits get a look.
+	bool missed_an_end; ///< Some thread may have outlived `last_exit`.
 	bool refused;	    ///< Some thread could not be looked at.
 };
 
 /** Takes in the batch, which is sorted, and marks the exits in it that are escapes. */
 void hw_watch_follow(struct hw_watch *watch, struct hw_batch *batch);
+/** Once every process has ended, adds the exits whose records were lost. */
+void hw_watch_end_all(struct hw_watch *watch, struct hw_batch *batch);
 /** Adds waits and readings to the batch, for a bounded time. */
 void hw_watch_look(struct hw_watch *watch, struct hw_batch *batch);
 /** Adds a reading of every living thread, as the recording ends. */
