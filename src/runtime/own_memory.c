@@ -39,11 +39,13 @@ void *hw_own_memory_map(size_t size)
 	     whole = usable + HW_PAGE_SIZE;
 	if (!hw_own_memory_allows((size_t)whole))
 		return NULL;
-	// What grows down is a stack to the kernel, which RLIMIT_DATA leaves out. After mlockall a
-	// new mapping is locked, so it begins as one page, which is unlocked before it grows.
-	long page = HW_SYSCALL(
-		SYS_mmap, 0, HW_PAGE_SIZE, PROT_NONE,
-		MAP_PRIVATE | MAP_ANONYMOUS | MAP_GROWSDOWN | MAP_STACK | MAP_NORESERVE, -1);
+	// RLIMIT_DATA leaves out what grows down, but the gaps below such mappings slow every mmap.
+	struct rlimit data = {0};
+	HW_SYSCALL(SYS_getrlimit, RLIMIT_DATA, (long)&data);
+	int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE |
+		    (data.rlim_cur == RLIM_INFINITY ? 0 : MAP_GROWSDOWN);
+	// After mlockall a new mapping is locked, so it is one page until it has been unlocked.
+	long page = HW_SYSCALL(SYS_mmap, 0, HW_PAGE_SIZE, PROT_NONE, flags, -1);
 	if (page < 0)
 		return NULL;
 	HW_SYSCALL(SYS_munlock, page, HW_PAGE_SIZE);
