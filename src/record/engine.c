@@ -111,8 +111,8 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 	static const char *const causes[HW_GAP_COUNT] = {
 		[HW_GAP_SANDBOX] = "the program has a seccomp filter of its own",
 		[HW_GAP_SIGNAL] = "the program takes or blocks signal 33",
-		[HW_GAP_ALT_STACK] = "a thread set its alternate signal stack with SS_AUTODISARM, "
-				     "or around libc",
+		[HW_GAP_ALT_STACK] =
+			"a thread's alternate signal stack had to be left to the kernel",
 		[HW_GAP_RESOURCES] = "there were too many threads, or too little memory",
 		[HW_GAP_NO_ROOM] = "the program's events filled the shared memory",
 		[HW_GAP_NO_CLOCK] = "a process forbade itself the clock, as strict seccomp does",
