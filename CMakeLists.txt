@@ -45,7 +45,7 @@ endif()
 
 # A layer is the folder src/NAME, built as the static library hw_NAME.
 function(hw_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   if(sources)
     add_library(hw_${name} STATIC ${sources})
@@ -54,8 +54,9 @@ function(hw_layer name)
 endfunction()
 
 hw_layer(base m Threads::Threads)
-hw_layer(unwind hw_base PkgConfig::DW)
-hw_layer(symbols hw_base PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ISAL PkgConfig::ZLIB
+hw_layer(binary hw_base)
+hw_layer(unwind hw_binary PkgConfig::DW)
+hw_layer(symbols hw_binary PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ISAL PkgConfig::ZLIB
          PkgConfig::ZSTD ${IBERTY} lzma Threads::Threads ${CMAKE_DL_LIBS})
 hw_layer(result hw_base PkgConfig::ZSTD PkgConfig::ZLIB)
 hw_layer(naming hw_result hw_symbols Threads::Threads)
@@ -73,12 +74,12 @@ hw_layer(vtune hw_record hw_report)
 hw_layer(cli hw_record hw_report hw_export hw_html hw_vtune)
 
 set(html ${CMAKE_SOURCE_DIR}/src/html)
-file(GLOB assets CONFIGURE_DEPENDS ${html}/page/*.js ${html}/page/*.css)
+file(GLOB_RECURSE assets CONFIGURE_DEPENDS ${html}/page/*.js ${html}/page/*.css)
 add_custom_command(OUTPUT assets.c DEPENDS ${assets} ${html}/embed.cmake VERBATIM
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${html}/page -DOUTPUT=assets.c -P ${html}/embed.cmake)
 target_sources(hw_html PRIVATE assets.c)
 
-add_library(hw_libc_stub SHARED src/runtime/libc_stub.c)
+add_library(hw_libc_stub SHARED src/runtime/linux/libc_stub.c)
 set_target_properties(hw_libc_stub PROPERTIES NO_SONAME ON)
 target_link_options(hw_libc_stub PRIVATE -nostdlib -Wl,-soname,libc.so.6)
 
@@ -96,17 +97,19 @@ function(hw_guest_library name)
                         SKIP_BUILD_RPATH ON)
 endfunction()
 
-file(GLOB runtime_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src/runtime src/runtime/*.c)
+file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src/runtime
+     src/runtime/*.c)
 set(itt_sources ${runtime_sources})
-list(FILTER itt_sources INCLUDE REGEX "^itt_")
-list(REMOVE_ITEM runtime_sources itt_library.c jit_library.c libc_stub.c)
+list(FILTER itt_sources INCLUDE REGEX "^itt/itt_")
+list(REMOVE_ITEM runtime_sources itt/itt_library.c itt/jit_library.c linux/libc_stub.c)
 hw_guest_library(hotwait-runtime ${runtime_sources})
-set(versions ${CMAKE_SOURCE_DIR}/src/runtime/versions.map)
+set(versions ${CMAKE_SOURCE_DIR}/src/runtime/linux/interpose/versions.map)
 target_link_options(hotwait-runtime PRIVATE -Wl,--version-script=${versions})
 set_target_properties(hotwait-runtime PROPERTIES LINK_DEPENDS ${versions})
-set(sending connection.c own_calls.c own_memory.c send.c)
-hw_guest_library(hotwait-jit jit_library.c jit_api.c ${sending})
-hw_guest_library(hotwait-itt ${itt_sources} annotate.c stack.c sync.c ${sending})
+set(sending linux/connection.c linux/own_calls.c linux/own_memory.c linux/send.c)
+hw_guest_library(hotwait-jit itt/jit_library.c itt/jit_api.c ${sending})
+hw_guest_library(hotwait-itt ${itt_sources} events/annotate.c events/sync.c linux/stack.c
+                 ${sending})
 foreach(library hotwait-jit hotwait-itt)
   target_compile_definitions(${library} PRIVATE HW_COMES_LATE)
 endforeach()

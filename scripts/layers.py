@@ -2,7 +2,7 @@
 import re
 from pathlib import Path
 
-NAMING = {"base", "result", "symbols"}
+NAMING = {"base", "binary", "result", "symbols"}
 PROFILE = NAMING | {"naming"}
 ANALYSIS = PROFILE | {"profile"}
 OUTPUT = ANALYSIS | {"analysis"}
@@ -10,8 +10,9 @@ MAY_USE: dict[str, set[str]] = {
     "base": set(),
     "wire": set(),
     "runtime": {"wire"},
-    "unwind": {"base"},
-    "symbols": {"base"},
+    "binary": {"base"},
+    "unwind": {"base", "binary"},
+    "symbols": {"base", "binary"},
     "result": {"base"},
     "naming": NAMING,
     "record": PROFILE | {"wire", "unwind"},

@@ -1,6 +1,6 @@
-#include "cli/definitions.h"
+#include "cli/common/definitions.h"
 
-#include "cli/commands.h"
+#include "cli/common/commands.h"
 
 const struct hw_command *const hw_commands[] = {
 	&hw_record_definition, &hw_report_definition, &hw_open_definition,

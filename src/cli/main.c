@@ -1,8 +1,8 @@
-#include "base/nearest.h"
-#include "base/text.h"
-#include "cli/commands.h"
-#include "cli/definitions.h"
-#include "cli/vtune.h"
+#include "base/text/nearest.h"
+#include "base/text/strings.h"
+#include "cli/commands/vtune.h"
+#include "cli/common/commands.h"
+#include "cli/common/definitions.h"
 
 #include <fcntl.h>
 #include <unistd.h>

@@ -1,6 +1,6 @@
 /** @file Writes a selection in other tools' formats (docs/exports.md). */
 #pragma once
-#include "analysis/view.h"
+#include "analysis/table/view.h"
 #include "base/buffer.h"
 
 /** The amounts that a stack has. Each is the column of that name. */

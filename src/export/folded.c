@@ -1,5 +1,5 @@
 /** @file Folded stacks: `main;work 30`. The format has no header, no unit and no escapes. */
-#include "analysis/paths.h"
+#include "analysis/sums/paths.h"
 #include "base/clock.h"
 #include "export/stacks.h"
 

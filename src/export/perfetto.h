@@ -1,7 +1,7 @@
 /** @file The parts of a Perfetto trace. */
 #pragma once
 #include "export/tracks.h"
-#include "profile/selection.h"
+#include "profile/select/selection.h"
 
 struct hw_trace {
 	const struct hw_selection *selection;

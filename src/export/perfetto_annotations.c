@@ -1,11 +1,11 @@
 /**
  * @file What the program marked. As in the views, whatever touches the selection is there whole.
  */
-#include "analysis/marks.h"
-#include "analysis/metadata.h"
-#include "analysis/regions.h"
+#include "analysis/table/metadata.h"
+#include "analysis/views/marks.h"
+#include "analysis/views/regions.h"
 #include "export/perfetto.h"
-#include "profile/labels.h"
+#include "profile/model/labels.h"
 
 static void set_metadata(struct hw_trace *trace, enum hw_metadata_owner kind, uint32_t owner)
 {

@@ -1,6 +1,6 @@
 /** @file What the threads did: their states and pauses, and how they waited for each other. */
-#include "analysis/locks.h"
-#include "analysis/waits.h"
+#include "analysis/views/locks.h"
+#include "analysis/views/waits.h"
 #include "export/perfetto.h"
 
 static uint32_t under_thread(struct hw_trace *trace, uint32_t thread, const char *name)

@@ -1,6 +1,6 @@
 /** @file pprof's profile.proto, gzipped. */
-#include "analysis/waits.h"
-#include "base/text.h"
+#include "analysis/views/waits.h"
+#include "base/text/strings.h"
 #include "export/protobuf.h"
 #include "export/stacks.h"
 #include "report/run.h"

@@ -1,6 +1,6 @@
 /** @file What the formats share: stacks with their amounts, and names that are safe to show. */
 #pragma once
-#include "analysis/buckets.h"
+#include "analysis/sums/buckets.h"
 #include "export/export.h"
 
 /** In nanoseconds, or samples. */

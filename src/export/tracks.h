@@ -4,7 +4,7 @@
  * A track with nothing on or under it is left out.
  */
 #pragma once
-#include "analysis/table.h"
+#include "analysis/table/table.h"
 #include "base/buffer.h"
 #include "base/interner.h"
 

@@ -1,6 +1,6 @@
 #include "html/builder.h"
 
-#include "analysis/metadata.h"
+#include "analysis/table/metadata.h"
 
 void hw_add_thinned(struct hw_builder *builder, struct hw_sheet *sheet, uint32_t share,
 		    hw_fill_fn *fill, void *context)

@@ -1,6 +1,6 @@
 /** @file What the files that fill the page's sheets share. page/data.js describes each sheet. */
 #pragma once
-#include "analysis/tally.h"
+#include "analysis/sums/tally.h"
 #include "html/page.h"
 #include "html/sheet.h"
 

@@ -1,6 +1,6 @@
 /** @file Functions, the tree of calls and machine code. */
-#include "analysis/machine_code.h"
-#include "analysis/suggest.h"
+#include "analysis/source/machine_code.h"
+#include "analysis/table/suggest.h"
 #include "html/builder.h"
 
 enum { MOST_INSTRUCTIONS = 150000 };

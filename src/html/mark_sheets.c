@@ -1,8 +1,8 @@
 /** @file Regions with their instances, marks and counters. */
-#include "analysis/marks.h"
-#include "analysis/regions.h"
+#include "analysis/views/marks.h"
+#include "analysis/views/regions.h"
 #include "html/builder.h"
-#include "profile/labels.h"
+#include "profile/model/labels.h"
 
 enum { SHARE_OF_DETAIL = 8 };
 

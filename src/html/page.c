@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "html/assets.h"
 #include "html/builder.h"
 

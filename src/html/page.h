@@ -1,6 +1,6 @@
 /** @file Writes a selection as one HTML file that needs nothing else (docs/page.md). */
 #pragma once
-#include "analysis/view.h"
+#include "analysis/table/view.h"
 #include "base/buffer.h"
 
 enum { HW_USUAL_DETAIL = 1250000 };

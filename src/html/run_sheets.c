@@ -1,5 +1,5 @@
 /** @file What was recorded, by which threads, and what the summary finds in it. */
-#include "analysis/suggest.h"
+#include "analysis/table/suggest.h"
 #include "html/builder.h"
 #include "report/run.h"
 #include "result/dropped.h"

@@ -1,6 +1,6 @@
 #include "html/sheet.h"
 
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <assert.h>
 #include <math.h>

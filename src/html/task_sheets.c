@@ -1,6 +1,6 @@
 /** @file The tree of tasks, and their instances. */
 #include "html/builder.h"
-#include "profile/labels.h"
+#include "profile/model/labels.h"
 
 /** Some fields of a task. */
 enum { NODE = 2, PARENT = 4, COUNT = 7, NUMBER = 8 };

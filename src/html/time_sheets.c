@@ -1,6 +1,6 @@
 /** @file The weighed slices that every table sums, and the states that the timeline draws. */
-#include "analysis/summary.h"
-#include "analysis/waits.h"
+#include "analysis/summary/summary.h"
+#include "analysis/views/waits.h"
 #include "html/builder.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /** @file The tables that completion.bash and completion.zsh work from. */
-#include "base/phrases.h"
+#include "base/text/phrases.h"
 #include "manual/manual.h"
 
 static void print_words(FILE *file, const hw_texts *words)

@@ -1,5 +1,5 @@
 /** @file A step of the build: copies a template, with its lines such as `%BASH%` filled in. */
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "manual/manual.h"
 
 static void copy(const char *line)

@@ -1,5 +1,5 @@
 /** @file The commands, their options and their views, in the macros of man(7). */
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "manual/manual.h"
 
 /** One line of plain text, in which `this` becomes bold. */

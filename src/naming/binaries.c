@@ -1,7 +1,7 @@
 #include "naming/binaries.h"
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "symbols/symbols.h"
 
 #include <elf.h>

@@ -1,6 +1,6 @@
 #include "naming/cutter.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "naming/extents.h"
 
 /** Where a function's extent is unknown, no other code is kept further than this from its own. */

@@ -1,6 +1,6 @@
 #include "naming/extents.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 
 #include <ctype.h>
 

@@ -1,7 +1,7 @@
 #include "naming/naming.h"
 
 #include "base/progress.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "base/workers.h"
 #include "naming/binaries.h"
 #include "naming/binary.h"

@@ -1,6 +1,6 @@
 #include "naming/outline.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 
 static void blank_directive(char *at)
 {

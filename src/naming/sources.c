@@ -1,6 +1,6 @@
 #include "naming/sources.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "naming/binaries.h"
 #include "symbols/code.h"
 #include "symbols/path.h"

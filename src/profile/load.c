@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/progress.h"
 #include "base/workers.h"
-#include "profile/merge.h"
+#include "profile/job/merge.h"
 #include "result/extract.h"
 #include "result/ranks.h"
 

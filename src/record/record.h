@@ -2,10 +2,10 @@
 #pragma once
 #include "base/error.h"
 #include "naming/naming.h"
-#include "record/engine.h"
-#include "record/rank.h"
-#include "record/relay.h"
-#include "record/steering.h"
+#include "record/linux/pause_control.h"
+#include "record/linux/session/engine.h"
+#include "record/linux/signal_forwarding.h"
+#include "record/output/mpi_rank.h"
 
 struct hw_recorded;
 

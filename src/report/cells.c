@@ -1,7 +1,7 @@
 /** @file A cell as text shows it. */
 #include "base/clock.h"
-#include "base/phrases.h"
-#include "base/text.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
 #include "report/report.h"
 
 static char *list_callees(const hw_callees *callees)

@@ -1,7 +1,7 @@
 #include "report/diff.h"
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "report/grid.h"
 #include "report/run.h"
 

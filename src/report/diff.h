@@ -1,6 +1,6 @@
 /** @file Writes a comparison of two runs for people. */
 #pragma once
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 #include "report/report.h"
 
 /** Adds to the comparison's warnings what makes the two runs hard to compare. */

@@ -1,7 +1,7 @@
 #include "report/grid.h"
 
-#include "base/phrases.h"
-#include "base/text.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /** @file Source or machine code, annotated with its times. */
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "report/listing_layout.h"
 #include "report/report.h"
 #include "report/run.h"

@@ -1,7 +1,7 @@
 #include "report/listing_layout.h"
 
-#include "base/phrases.h"
-#include "base/text.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
 
 enum {
 	GAP = 2,

@@ -1,6 +1,6 @@
 /** @file Writes a view's table as text, CSV or JSON. The caller checks the stream for errors. */
 #pragma once
-#include "analysis/view.h"
+#include "analysis/table/view.h"
 #include "report/terminal.h"
 
 struct hw_report {

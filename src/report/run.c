@@ -1,7 +1,7 @@
 #include "report/run.h"
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 
 #include <math.h>
 

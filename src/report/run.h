@@ -1,7 +1,7 @@
 /** @file Says what was recorded, and how far a report of it can be trusted. */
 #pragma once
-#include "base/phrases.h"
-#include "profile/profile.h"
+#include "base/text/phrases.h"
+#include "profile/model/profile.h"
 #include "report/terminal.h"
 
 /** As in ISO 8601. */

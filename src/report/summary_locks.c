@@ -1,7 +1,7 @@
 #include "report/summary_locks.h"
 
-#include "base/phrases.h"
 #include "base/sort.h"
+#include "base/text/phrases.h"
 #include "result/dropped.h"
 
 enum { MOST_FRAMES = 8, MOST_NAMED = 3, MOST_DEADLOCKS = 3 };

@@ -1,6 +1,6 @@
 /** @file The summary's lines on who waited for whom. */
 #pragma once
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "report/terminal.h"
 
 /** Each cycle with its locks, holders and stacks; nothing if there is none. */

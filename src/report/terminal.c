@@ -1,6 +1,6 @@
 #include "report/terminal.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 
 #include <locale.h>
 #include <sys/ioctl.h>

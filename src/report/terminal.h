@@ -1,7 +1,7 @@
 /** @file Makes any text safe and fit for where it is written. */
 #pragma once
 #include "base/buffer.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 
 #include <stdio.h>
 

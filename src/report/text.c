@@ -1,6 +1,6 @@
 /** @file A table for people: a few columns, and the rows that matter. */
-#include "base/text.h"
 #include "base/clock.h"
+#include "base/text/strings.h"
 #include "report/grid.h"
 #include "report/report.h"
 #include "report/run.h"

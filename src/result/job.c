@@ -1,7 +1,7 @@
 #include "result/job.h"
 
 #include "base/buffer.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 
 #include <dirent.h>
 #include <sys/stat.h>

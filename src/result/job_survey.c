@@ -1,6 +1,6 @@
 /** @file Works out the facts of a job from those of its ranks, and puts the ranks on one clock. */
-#include "base/phrases.h"
-#include "base/text.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
 #include "base/workers.h"
 #include "result/job.h"
 

@@ -1,8 +1,8 @@
 #include "result/masking.h"
 
 #include "base/buffer.h"
-#include "base/phrases.h"
-#include "base/text.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
 #include "result/secret_names.h"
 
 #include <ctype.h>

@@ -1,8 +1,8 @@
 #include "result/ranks.h"
 
 #include "base/clock.h"
-#include "base/phrases.h"
 #include "base/sort.h"
+#include "base/text/phrases.h"
 
 uint32_t *hw_ranks_of_processes(const struct hw_result *result)
 {

@@ -2,7 +2,7 @@
 #include "symbols/debug_file.h"
 
 #include "base/cursor.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "symbols/debuginfod.h"
 #include "symbols/path.h"
 

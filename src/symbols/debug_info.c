@@ -1,6 +1,6 @@
 #include "symbols/debug_info.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "base/workers.h"
 #include "symbols/dwarf_lines.h"
 #include "symbols/dwarf_ranges.h"

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 #define HAVE_DECL_BASENAME 1 // Or libiberty.h declares it against glibc.
-#include "base/text.h"
+#include "base/text/strings.h"
 #include <libiberty/demangle.h>
 
 enum { MAX_SYMBOL_SIZE = 8 << 10 }; ///< Demangling one takes up to 2 MiB of stack.

@@ -1,6 +1,6 @@
 #include "symbols/dwarf_catalog.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "symbols/dwarf_scopes.h"
 
 typedef HW_VEC(struct hw_unit *) unit_list;

@@ -1,6 +1,6 @@
 #include "symbols/dwarf_names.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "symbols/dwarf_scopes.h"
 
 enum {

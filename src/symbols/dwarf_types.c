@@ -1,6 +1,6 @@
 #include "symbols/dwarf_types.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 
 enum { MAX_CHAIN = 32 }; ///< Damaged references may form a cycle.
 

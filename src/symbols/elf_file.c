@@ -1,6 +1,6 @@
 #include "symbols/elf_file.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
 #include "symbols/lock_types.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 
 #include <pthread.h>
 

@@ -1,6 +1,6 @@
 #include "symbols/member_path.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 
 #include <ctype.h>
 #include <inttypes.h>

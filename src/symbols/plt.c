@@ -1,7 +1,7 @@
 // Linkers lay stubs out in many ways, so each is decoded: its GOT slot's relocation names it.
 #include "symbols/plt.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "symbols/arch.h"
 
 struct relocations {

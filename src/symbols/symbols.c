@@ -1,6 +1,6 @@
 #include "symbols/symbols.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "symbols/arch.h"
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"

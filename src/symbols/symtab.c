@@ -1,7 +1,7 @@
 #include "symbols/symtab.h"
 
-#include "base/go_table.h"
-#include "base/text.h"
+#include "base/text/strings.h"
+#include "binary/go_table.h"
 #include "symbols/demangle.h"
 
 enum { VERSION_HIDDEN = 0x8000 };

@@ -1,6 +1,6 @@
 #include "symbols/unwind_table.h"
 
-#include "base/frame_table.h"
+#include "binary/frame_table.h"
 
 /** With no section headers: it starts where its index says, and ends within its segment. */
 static void locate_by_index(struct hw_elf *elf, struct hw_frame_table *table)

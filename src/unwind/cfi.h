@@ -1,8 +1,8 @@
 /** @file Turns the call frame information of one file, as libdw parses it, into our rules. */
 #pragma once
-#include "base/frame_table.h"
-#include "base/go_table.h"
 #include "base/interner.h"
+#include "binary/frame_table.h"
+#include "binary/go_table.h"
 #include "unwind/rule.h"
 
 #include <elfutils/libdw.h>

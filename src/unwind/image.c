@@ -1,4 +1,4 @@
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "unwind/image_private.h"
 
 #include <elfutils/libdwelf.h>

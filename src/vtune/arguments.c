@@ -1,7 +1,7 @@
 #include "vtune/arguments.h"
 
-#include "base/nearest.h"
-#include "base/text.h"
+#include "base/text/nearest.h"
+#include "base/text/strings.h"
 
 #include <math.h>
 

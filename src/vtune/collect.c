@@ -1,8 +1,8 @@
 #include "vtune/collect.h"
 
 #include "base/clock.h"
-#include "base/text.h"
-#include "record/proc.h"
+#include "base/text/strings.h"
+#include "record/linux/proc.h"
 #include "vtune/folders.h"
 
 #include <math.h>

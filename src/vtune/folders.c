@@ -1,7 +1,7 @@
 #include "vtune/folders.h"
 
-#include "base/text.h"
-#include "record/job_folder.h"
+#include "base/text/strings.h"
+#include "record/output/job_folder.h"
 #include "result/job.h"
 
 #include <ctype.h>

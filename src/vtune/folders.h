@@ -1,6 +1,6 @@
 /** @file VTune's result folders, such as r000hs. Each holds one of our results. */
 #pragma once
-#include "record/rank.h"
+#include "record/output/mpi_rank.h"
 #include "vtune/arguments.h"
 
 /** The paths are absolute, and live in the arguments' arena. */

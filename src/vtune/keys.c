@@ -1,8 +1,8 @@
 #include "vtune/keys.h"
 
-#include "analysis/waits.h"
-#include "base/nearest.h"
-#include "base/text.h"
+#include "analysis/views/waits.h"
+#include "base/text/nearest.h"
+#include "base/text/strings.h"
 
 #define UNKNOWN "[Unknown]"
 

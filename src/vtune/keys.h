@@ -3,7 +3,7 @@
  * look only at the place whose own time it is.
  */
 #pragma once
-#include "analysis/tally.h"
+#include "analysis/sums/tally.h"
 #include "base/buffer.h"
 
 enum hw_vtune_key {

@@ -1,6 +1,6 @@
 /** @file -source-object, which is our `lines` or `asm` of the object's own time. */
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "vtune/collect.h"
 #include "vtune/tables.h"
 #include "vtune/times.h"

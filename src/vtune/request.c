@@ -1,7 +1,7 @@
 #include "vtune/request.h"
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "vtune/folders.h"
 
 bool hw_vtune_asks(const struct hw_vtune_arguments *arguments, enum hw_vtune_option option)

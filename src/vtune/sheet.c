@@ -1,7 +1,7 @@
 #include "vtune/sheet.h"
 
-#include "base/nearest.h"
-#include "base/text.h"
+#include "base/text/nearest.h"
+#include "base/text/strings.h"
 #include "report/report.h"
 
 void hw_vtune_add_column(struct hw_vtune_sheet *sheet, const char *title, enum hw_vtune_unit unit,

@@ -1,6 +1,6 @@
 #include "vtune/summary.h"
 
-#include "analysis/summary.h"
+#include "analysis/summary/summary.h"
 #include "base/clock.h"
 #include "base/sort.h"
 #include "report/report.h"

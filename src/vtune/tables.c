@@ -1,6 +1,6 @@
 #include "vtune/tables.h"
 
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "vtune/collect.h"
 #include "vtune/times.h"
 

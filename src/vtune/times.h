@@ -1,6 +1,6 @@
 /** @file VTune's columns of time, in terms of ours. */
 #pragma once
-#include "analysis/tally.h"
+#include "analysis/sums/tally.h"
 #include "vtune/sheet.h"
 
 /** VTune's CPU Time includes spinning. */

@@ -7,7 +7,7 @@
  * lost. The program can scribble on all of this, so the recorder trusts none of it.
  */
 #pragma once
-#include "wire/arch.h"
+#include "wire/x86_64/clock.h"
 
 #include <stdatomic.h>
 #include <stdbool.h>

@@ -14,7 +14,7 @@ violations = runpy.run_path(str(Path(__file__).parents[2] / "scripts/layers.py")
     ("wire", "<stdint.h>", True),
     ("runtime", '"base/memory.h"', False),
     ("wire", "<base/memory.h>", False),
-    ("profile", '"analysis/table.h"', False),
+    ("profile", '"analysis/table/table.h"', False),
     ("result", '"../record/record.h"', False),
     ("runtime", "<zstd.h>", False),
     ("unheard_of", "<stdint.h>", False),

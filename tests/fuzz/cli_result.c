@@ -6,9 +6,9 @@
 #include "fuzz.h"
 
 #include "../unit/timeline.h"
-#include "analysis/view.h"
-#include "cli/commands.h"
-#include "cli/vtune.h"
+#include "analysis/table/view.h"
+#include "cli/commands/vtune.h"
+#include "cli/common/commands.h"
 #include "result/schema.h"
 #include "result/writer.h"
 

@@ -1,7 +1,7 @@
 /** @file The runtime's events, as a program may have scribbled them, through inbox and scribe. */
 #include "recording.h"
 
-#include "record/inbox.h"
+#include "record/linux/channel_reader.h"
 #include "wire/jit.h"
 
 enum { THREADS = 2, CODE_ADDR = 0x1000, CODE_SIZE = 0x1000 };

@@ -1,8 +1,8 @@
 /** @file The kernel's records, through the decoder and the scribe. */
 #include "recording.h"
 
-#include "record/arch.h"
-#include "record/perf_records.h"
+#include "record/linux/perf/perf_records.h"
+#include "record/linux/x86_64/registers.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

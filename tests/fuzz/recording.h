@@ -4,7 +4,7 @@
 #include "fuzz.h"
 
 #include "base/clock.h"
-#include "record/scribe.h"
+#include "record/rows/row_builder.h"
 #include "result/writer.h"
 
 static inline void check_reads_back(struct hw_result *result)

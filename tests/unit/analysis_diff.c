@@ -1,7 +1,7 @@
 /** @file Comparisons of hand-built tables: which rows match, and what counts as significant. */
-#include "analysis/diff.h"
+#include "analysis/diff/diff.h"
 #include "base/buffer.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "unit.h"
 
 #include <math.h>

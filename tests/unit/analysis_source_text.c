@@ -1,6 +1,6 @@
-#include "analysis/source_text.h"
+#include "analysis/source/source_text.h"
 #include "base/buffer.h"
-#include "base/utf8.h"
+#include "base/text/utf8.h"
 #include "unit.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /** @file Sorting, phrases for the user, and the nearest names. */
-#include "base/nearest.h"
-#include "base/phrases.h"
 #include "base/sort.h"
+#include "base/text/nearest.h"
+#include "base/text/phrases.h"
 #include "unit.h"
 
 static void sorting_is_stable_whichever_bits_vary(void **state)

@@ -1,8 +1,8 @@
 /** @file Builds Go's table of functions by hand, in either layout. */
 #pragma once
 #include "base/buffer.h"
-#include "base/go_table.h"
-#include "base/text.h"
+#include "base/text/strings.h"
+#include "binary/go_table.h"
 
 #define ADD(buffer, type, ...) \
 	hw_buffer_add(buffer, (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}))

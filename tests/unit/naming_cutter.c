@@ -1,5 +1,5 @@
 #include "base/buffer.h"
-#include "base/text.h"
+#include "base/text/strings.h"
 #include "naming/cutter.h"
 #include "unit.h"
 

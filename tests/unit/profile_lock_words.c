@@ -1,7 +1,7 @@
 #include "unit.h"
 
-#include "base/text.h"
-#include "profile/lock_words.h"
+#include "base/text/strings.h"
+#include "profile/lock_names/lock_expressions.h"
 
 static const struct {
 	const char *text, *lock; ///< "" for none.

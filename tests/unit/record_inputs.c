@@ -1,6 +1,6 @@
 /** @file What the recorder takes in: the kernel's records and the runtime's channel. */
-#include "record/inbox.h"
-#include "record/perf_records.h"
+#include "record/linux/channel_reader.h"
+#include "record/linux/perf/perf_records.h"
 #include "unit.h"
 
 #include <pthread.h>

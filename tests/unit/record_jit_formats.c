@@ -1,7 +1,7 @@
 /** @file The parsers of perf maps and jitdump files. Each test compares a transcript of loads. */
 #include "jitdump.h"
-#include "record/jit_formats.h"
-#include "record/jit_map.h"
+#include "record/jit/jit_formats.h"
+#include "record/jit/jit_map.h"
 
 #include <inttypes.h>
 

@@ -1,5 +1,5 @@
 /** @file Which method held an address at a time. */
-#include "record/jit_map.h"
+#include "record/jit/jit_map.h"
 #include "unit.h"
 
 static void a_load_replaces_what_it_covers_from_its_time_on(void **state)

@@ -1,6 +1,6 @@
 /** @file Rings that several threads empty at once, with this test as the kernel. */
-#include "record/arch.h"
-#include "record/perf_spill.h"
+#include "record/linux/perf/perf_spill.h"
+#include "record/linux/x86_64/registers.h"
 #include "unit.h"
 
 #include <sched.h>

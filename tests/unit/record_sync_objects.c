@@ -1,6 +1,6 @@
 /** @file A lock in shared memory has one row, wherever it is mapped. */
 #include "memory_file.h"
-#include "record/sync_objects.h"
+#include "record/rows/sync_objects.h"
 
 static void many_locks_mapped_twice_have_one_row_each(void **state)
 {

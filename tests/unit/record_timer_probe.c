@@ -1,5 +1,5 @@
 /** @file The probe must know a signal that interrupts system calls when it meets one. */
-#include "record/timer_probe.h"
+#include "record/linux/timer/timer_probe.h"
 #include "unit.h"
 
 #include <signal.h>

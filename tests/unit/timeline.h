@@ -7,8 +7,8 @@
  */
 #pragma once
 #include "base/clock.h"
-#include "base/text.h"
-#include "profile/selection.h"
+#include "base/text/strings.h"
+#include "profile/select/selection.h"
 #include "unit.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 /** @file Starts the page. */
-import {App} from './app.js';
-import {Profile} from './data.js';
-import {h} from './dom.js';
-import {readSheets} from './sheets.js';
+import {App} from './widgets/app.js';
+import {Profile} from './data/data.js';
+import {h} from './util/dom.js';
+import {readSheets} from './data/sheets.js';
 import {showPage} from './shell.js';
 
 /** @param {unknown} error */

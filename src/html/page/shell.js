@@ -1,18 +1,18 @@
 /** @file The frame around the panels: the heading, the selection, the tabs and the help. */
-import {h, refill} from './dom.js';
-import {flamePanel} from './flame.js';
-import {brief, duration, instant} from './format.js';
-import {regionsPanel, tasksPanel} from './instance_panels.js';
-import {searchBox} from './search.js';
-import {sourcePanel} from './source.js';
-import {FILTERS, pick} from './state.js';
-import {summaryPanel} from './summary.js';
-import {functionsPanel, locksPanel, threadsPanel, waitsPanel} from './table_panels.js';
-import {functionRows} from './tally.js';
-import {Timeline} from './timeline.js';
+import {h, refill} from './util/dom.js';
+import {flamePanel} from './panels/flame.js';
+import {brief, duration, instant} from './util/format.js';
+import {regionsPanel, tasksPanel} from './panels/instance_panels.js';
+import {searchBox} from './panels/search.js';
+import {sourcePanel} from './panels/source.js';
+import {FILTERS, pick} from './query/state.js';
+import {summaryPanel} from './panels/summary.js';
+import {functionsPanel, locksPanel, threadsPanel, waitsPanel} from './panels/table_panels.js';
+import {functionRows} from './query/tally.js';
+import {Timeline} from './timeline/timeline.js';
 
-/** @typedef {import('./app.js').App} App */
-/** @typedef {import('./dom.js').Child} Child */
+/** @typedef {import('./widgets/app.js').App} App */
+/** @typedef {import('./util/dom.js').Child} Child */
 
 /**
  * @type {{view: string, title: string, render: (app: App) => Child | Child[], needs?: 'locks' |

@@ -1,0 +1,99 @@
+#include "analysis/source/machine_code.h"
+
+static void index_bodies(struct hw_machine_code *self)
+{
+	const struct hw_result *result = self->result;
+	self->bodies = hw_new_array(struct hw_body, result->bodies.count);
+	self->ranges_by_module = hw_new_array(hw_keyed_ids, result->modules.count);
+	hw_vec_each(range, &result->ranges) {
+		struct hw_body *body = &self->bodies[range->body];
+		const struct hw_code_range *last =
+			body->ranges.count ? hw_vec_last(&body->ranges) : NULL;
+		struct hw_bytes bytes = result->strings.items.at[range->bytes];
+		if (last && range->elf_addr < last->elf_addr + last->size)
+			continue;
+		body->module = result->bodies.at[range->body].module;
+		hw_vec_push(&body->ranges,
+			    (struct hw_code_range){range->elf_addr, (const uint8_t *)bytes.at,
+						   bytes.size});
+		hw_vec_push(&self->ranges_by_module[body->module],
+			    (struct hw_keyed_id){range->elf_addr, range->body});
+	}
+	hw_vec_each(stretch, &result->stretches) {
+		struct hw_body *body = &self->bodies[stretch->body];
+		if (!body->stretches.count)
+			body->stretches.at = stretch;
+		body->stretches.count += body->stretches.at + body->stretches.count == stretch;
+	}
+	for (size_t module = 0; module < result->modules.count; module++)
+		hw_sort_by_key(&self->ranges_by_module[module]);
+}
+
+struct hw_error *hw_machine_code_init(struct hw_machine_code *self, const struct hw_result *result)
+{
+	*self = (struct hw_machine_code){.result = result};
+	struct hw_error *err = hw_decoder_create(&self->decoder);
+	if (!err)
+		index_bodies(self);
+	return err;
+}
+
+void hw_machine_code_deinit(struct hw_machine_code *self)
+{
+	for (size_t body = 0; body < self->result->bodies.count; body++) {
+		hw_vec_deinit(&self->bodies[body].ranges);
+		hw_listing_deinit(&self->bodies[body].listing);
+	}
+	for (size_t module = 0; module < self->result->modules.count; module++)
+		hw_vec_deinit(&self->ranges_by_module[module]);
+	free(self->bodies);
+	free(self->ranges_by_module);
+	hw_decoder_destroy(self->decoder);
+}
+
+const struct hw_listing *hw_body_listing(struct hw_machine_code *self, uint32_t id)
+{
+	struct hw_body *body = &self->bodies[id];
+	if (!body->listing.instructions.count)
+		hw_decoder_decode(self->decoder, body->ranges.at, body->ranges.count,
+				  &body->listing);
+	return &body->listing;
+}
+
+uint32_t hw_body_place(const struct hw_body *body, uint64_t elf_addr)
+{
+	size_t rank = hw_vec_rank(&body->stretches, elf_addr, elf_addr);
+	return rank ? body->stretches.at[rank - 1].place : HW_NONE;
+}
+
+static uint64_t address_of(const struct hw_location_row *location)
+{
+	return location->elf_addr - !!location->after_call;
+}
+
+uint32_t hw_body_at(const struct hw_machine_code *self, uint32_t location_id)
+{
+	const struct hw_location_row *location = &self->result->locations.at[location_id];
+	const hw_keyed_ids *ranges = &self->ranges_by_module[location->module];
+	size_t rank = hw_vec_rank(ranges, key, address_of(location));
+	return rank ? ranges->at[rank - 1].id : HW_NONE;
+}
+
+struct hw_code_spot hw_instruction_at(struct hw_machine_code *self, uint32_t location_id,
+				      bool corrects_skid)
+{
+	static const struct hw_code_spot nowhere = {HW_NONE, HW_NONE};
+	uint32_t body = hw_body_at(self, location_id);
+	if (body == HW_NONE)
+		return nowhere;
+	uint64_t elf_addr = address_of(&self->result->locations.at[location_id]);
+	const struct hw_listing *listing = hw_body_listing(self, body);
+	const struct hw_instruction *blamed =
+		corrects_skid ? hw_listing_blame(listing, elf_addr) : NULL;
+	const struct hw_instruction *instruction =
+		blamed ? blamed : hw_listing_find(listing, elf_addr);
+	return instruction
+		       ? (struct hw_code_spot){body,
+					       (uint32_t)(instruction - listing->instructions.at)}
+		       : nowhere;
+}

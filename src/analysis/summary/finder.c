@@ -1,0 +1,67 @@
+#include "analysis/summary/finder.h"
+
+#include "analysis/table/suggest.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
+
+const char *hw_brief_name(struct hw_finder *finder, const char *name)
+{
+	enum { LONGEST = 48 };
+	if (strlen(name) <= LONGEST || finder->selection->filters->full_names)
+		return name;
+	HW_AUTO_FREE hw_buffer brief = {0};
+	hw_buffer_add_without_templates(&brief, name, "...");
+	return hw_arena_strdup(&finder->summary->arena, hw_buffer_text(&brief));
+}
+
+const char *hw_finder_place(struct hw_finder *finder, uint32_t function, const char *file,
+			    uint32_t line)
+{
+	const char *name = hw_brief_name(finder, finder->selection->names[function]);
+	if (!*file || !line)
+		return name;
+	return hw_arena_format(&finder->summary->arena, "%s (%s:%u)", name, hw_base_name(file),
+			       line);
+}
+
+const char *hw_finder_command(struct hw_finder *finder, const char *view_and_options,
+			      uint32_t function)
+{
+	return hw_suggest(finder->summary->query, view_and_options, function,
+			  &finder->summary->arena);
+}
+
+struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, uint32_t function,
+				  double ns, const char *next, const char *format, ...)
+{
+	va_list args;
+	va_start(args, format);
+	HW_AUTO_FREE char *text = hw_vformat(format, args);
+	va_end(args);
+	struct hw_summary *summary = finder->summary;
+	hw_vec_push(&summary->findings,
+		    (struct hw_finding){
+			    .kind = kind,
+			    .name = function == HW_NONE ? kind : finder->selection->names[function],
+			    .text = hw_arena_strdup(&summary->arena, text),
+			    .command = next,
+			    .ns = ns,
+			    .function = function});
+	return hw_vec_last(&summary->findings);
+}
+
+const char *hw_finder_place_of(struct hw_finder *finder, uint32_t node)
+{
+	const struct hw_node *at = &finder->profile->calls.nodes.at[node];
+	return hw_finder_place(finder, hw_selection_function(finder->selection, node),
+			       hw_result_text(&finder->profile->result, at->file), at->line);
+}
+
+const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_options,
+				 const char *name)
+{
+	HW_AUTO_FREE hw_buffer words = {0};
+	hw_buffer_printf(&words, "%s ", view_and_options);
+	hw_buffer_add_shell_word(&words, name);
+	return hw_finder_command(finder, hw_buffer_text(&words), HW_NONE);
+}

@@ -1,0 +1,40 @@
+/** @file What the files that word the summary's findings share. */
+#pragma once
+#include "analysis/summary/summary.h"
+
+/** A finding concerns at least this share of the real time. */
+#define HW_WORTH_SAYING 0.05
+
+struct hw_finder {
+	struct hw_summary *summary;
+	const struct hw_selection *selection;
+	const struct hw_profile *profile;
+	double wall_ns;
+	uint64_t cpus;
+	bool *explained; ///< By function: a finding covers its own time.
+	/** The node whose wait for other ranks a finding covers, or HW_NONE. */
+	uint32_t explained_wait;
+};
+
+/** Without its template arguments, if it is long. */
+const char *hw_brief_name(struct hw_finder *finder, const char *name);
+/** "setup (forkjoin.c:15)". */
+const char *hw_finder_place(struct hw_finder *finder, uint32_t function, const char *file,
+			    uint32_t line);
+const char *hw_finder_place_of(struct hw_finder *finder, uint32_t node);
+const char *hw_finder_command(struct hw_finder *finder, const char *view_and_options,
+			      uint32_t function);
+/** For options that end in a name: "locks --lock". */
+const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_options,
+				 const char *name);
+
+/**
+ * It is named after `function`, or if that is HW_NONE after its kind. Returns it until the next.
+ */
+struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, uint32_t function,
+				  double ns, const char *next, const char *format, ...)
+	HW_PRINTF(6, 7);
+
+void hw_find_lock_trouble(struct hw_finder *finder);
+void hw_find_rank_trouble(struct hw_finder *finder);
+void hw_find_region_trouble(struct hw_finder *finder);

@@ -1,0 +1,321 @@
+/** @file Decides what a user should look at first, and says it in words. */
+#include "analysis/summary/finder.h"
+#include "analysis/sums/paths.h"
+#include "analysis/views/waits.h"
+#include "base/clock.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
+
+/** As good as all. */
+#define NEARLY_ALL 0.9
+
+static const char *definition(struct hw_finder *finder, uint32_t id)
+{
+	const struct hw_function *function = &finder->profile->calls.functions.at[id];
+	return hw_finder_place(finder, id, function->file, function->line);
+}
+
+/** Where the function has lines, they say most. */
+static const char *closer_look(struct hw_finder *finder, uint32_t function, const char *otherwise)
+{
+	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
+	return hw_finder_command(finder, shown->line && !shown->is_system ? "lines" : otherwise,
+				 function);
+}
+
+/** What a site nearly always waited for, or "". */
+static const char *main_object(const struct hw_finder *finder, const struct hw_tally *sites,
+			       const struct hw_tally_row *row)
+{
+	hw_vec_each(bucket, &sites->buckets)
+		if (bucket->is_blocked && bucket->node == sites->buckets.at[row->bucket].node &&
+		    bucket->times.wall_ns >= NEARLY_ALL * row->total.wall_ns)
+			return hw_bucket_object(finder->selection, bucket);
+	return "";
+}
+
+static void find_waits(struct hw_finder *finder)
+{
+	hw_cleanup(hw_tally_deinit) struct hw_tally sites;
+	hw_tally_waits(&sites, finder->summary->query, false);
+	hw_vec_each(row, &sites.rows) {
+		const struct hw_bucket *bucket = &sites.buckets.at[row->bucket];
+		uint32_t function = hw_selection_function(finder->selection, bucket->node);
+		if (row->total.wall_ns < HW_WORTH_SAYING * finder->wall_ns ||
+		    bucket->node == finder->explained_wait)
+			continue;
+		const char *where = hw_finder_place_of(finder, bucket->node);
+		const char *via = hw_bucket_via(finder->selection, bucket);
+		const char *object = main_object(finder, &sites, row);
+		HW_AUTO_FREE char *how_often =
+			row->total.waits > 1
+				? hw_format(", %s times", hw_grouped(row->total.waits).text)
+				: hw_strdup("");
+		if (finder->profile->rank_count)
+			hw_add_finding(finder, "wait", function, row->total.wall_ns,
+				       hw_finder_command(finder, "waits", HW_NONE),
+				       "%s waits%s%s%s%s, which costs %s (%s).", where,
+				       via ? " in " : "", via ? hw_brief_name(finder, via) : "",
+				       *object ? " on " : "", object,
+				       hw_duration_ns(row->total.wall_ns).text,
+				       hw_percent(row->total.wall_ns, finder->wall_ns).text);
+		else if (function == HW_PSEUDO_SHORT_WAITS)
+			hw_add_finding(
+				finder, "wait", function, row->total.wall_ns,
+				hw_finder_command(finder, "tree", function),
+				"Nothing runs for %s during waits that are too short to place%s.",
+				hw_duration_ns(row->total.wall_ns).text, how_often);
+		else
+			hw_add_finding(finder, "wait", function, row->total.wall_ns,
+				       hw_finder_command(finder, "waits", HW_NONE),
+				       "Nothing runs for %s while %s is blocked%s%s%s%s%s.",
+				       hw_duration_ns(row->total.wall_ns).text, where,
+				       via ? " in " : "", via ? hw_brief_name(finder, via) : "",
+				       *object ? " on " : "", object, how_often);
+	}
+}
+
+struct path_times {
+	double working_ns, alone_ns, own_alone_ns;
+	uint32_t heaviest_child;
+	bool is_inside_serial;
+};
+
+static struct path_times *time_paths(struct hw_finder *finder, struct hw_paths *paths)
+{
+	if (finder->profile->calls.nodes.count)
+		hw_paths_to(paths, (uint32_t)finder->profile->calls.nodes.count - 1);
+	struct path_times *times = hw_new_array(struct path_times, paths->all.count);
+	for (uint32_t node = 0; node < finder->profile->calls.nodes.count; node++) {
+		struct path_times *own = &times[hw_paths_to(paths, node)];
+		own->working_ns += finder->summary->work[node].wall_ns;
+		own->alone_ns = own->own_alone_ns += finder->summary->work[node].alone_ns;
+	}
+	for (uint32_t id = (uint32_t)paths->all.count; id-- > 0;) {
+		if (paths->all.at[id].parent == HW_NONE)
+			continue;
+		struct path_times *parent = &times[paths->all.at[id].parent];
+		parent->working_ns += times[id].working_ns;
+		parent->alone_ns += times[id].alone_ns;
+		if (!parent->heaviest_child ||
+		    times[id].alone_ns > times[parent->heaviest_child].alone_ns)
+			parent->heaviest_child = id; // Never 0, which is a root.
+	}
+	return times;
+}
+
+static bool is_the_programs(const struct hw_finder *finder, uint32_t function)
+{
+	return function >= HW_PSEUDO_COUNT &&
+	       !finder->profile->calls.functions.at[function].is_system;
+}
+
+static const struct hw_tally_row *row_of(const struct hw_finder *finder, uint32_t function)
+{
+	return hw_tally_find(&finder->summary->functions, function, 0);
+}
+
+static void add_serial(struct hw_finder *finder, uint32_t function, double alone_ns)
+{
+	const struct hw_tally_row *row = row_of(finder, function);
+	const char *where = definition(finder, function);
+	double mean_ns = hw_thread_mean_ns(row);
+	finder->explained[function] = alone_ns > row->self.wall_ns / 2;
+	if (hw_is_uneven(row))
+		hw_add_finding(finder, "imbalance", function, alone_ns,
+			       hw_finder_command(finder, "threads", function),
+			       "%s is uneven: one thread spends %s in it, against a mean of %s, "
+			       "and for %s no other thread works.",
+			       where, hw_duration_ns(row->lane_max_ns).text,
+			       hw_duration_ns(mean_ns).text, hw_duration_ns(alone_ns).text);
+	else if (row->lanes > 1)
+		hw_add_finding(finder, "serial", function, alone_ns,
+			       hw_finder_command(finder, "waits --sort wait", HW_NONE),
+			       "%u threads run %s, but for %s only one of them works at a time.",
+			       row->lanes, where, hw_duration_ns(alone_ns).text);
+	else
+		hw_add_finding(finder, "serial", function, alone_ns,
+			       row->self.wall_ns > row->total.wall_ns / 2
+				       ? closer_look(finder, function, "tree")
+				       : hw_finder_command(finder, "tree", function),
+			       "%s runs alone for %s. Spread over %s cores, it could save %s.",
+			       where, hw_duration_ns(alone_ns).text,
+			       finder->cpus == 2 ? "both" : hw_grouped(finder->cpus).text,
+			       hw_duration_ns(alone_ns * (1 - 1 / (double)finder->cpus)).text);
+}
+
+/** Names the outermost calls that are serial as a whole, rather than the leaves under them. */
+static void find_serial_code(struct hw_finder *finder)
+{
+	hw_cleanup(hw_paths_deinit) struct hw_paths paths = {.selection = finder->selection};
+	HW_AUTO_FREE struct path_times *times = time_paths(finder, &paths);
+	HW_AUTO_FREE double *alone_ns =
+		hw_new_array(double, finder->profile->calls.functions.count);
+	for (uint32_t id = 0; id < paths.all.count; id++) {
+		const struct hw_path *path = &paths.all.at[id],
+				     *parent = path->parent == HW_NONE
+						       ? NULL
+						       : &paths.all.at[path->parent];
+		struct path_times *own = &times[id];
+		own->is_inside_serial = parent && times[path->parent].is_inside_serial;
+		if (own->is_inside_serial || own->alone_ns <= 0)
+			continue;
+		// An entry function, or one that only hands the work on, would say too little.
+		bool hands_on =
+			own->heaviest_child &&
+			times[own->heaviest_child].alone_ns >= NEARLY_ALL * own->alone_ns &&
+			is_the_programs(finder, paths.all.at[own->heaviest_child].function) &&
+			paths.all.at[own->heaviest_child].sightings.called;
+		own->is_inside_serial = parent && parent->sightings.in_program && !hands_on &&
+					is_the_programs(finder, path->function) &&
+					(own->alone_ns >= NEARLY_ALL * own->working_ns ||
+					 hw_is_uneven(row_of(finder, path->function)));
+		alone_ns[path->function] +=
+			own->is_inside_serial ? own->alone_ns : own->own_alone_ns;
+	}
+	for (uint32_t function = HW_PSEUDO_COUNT; function < finder->profile->calls.functions.count;
+	     function++)
+		if (alone_ns[function] >= HW_WORTH_SAYING * finder->wall_ns &&
+		    !finder->explained[function])
+			add_serial(finder, function, alone_ns[function]);
+}
+
+static void find_lack_of_cpus(struct hw_finder *finder)
+{
+	const struct hw_summary *summary = finder->summary;
+	if (summary->ready_wall_ns < 3 * HW_WORTH_SAYING * finder->wall_ns ||
+	    summary->ready_ns < (double)(10 * HW_MS))
+		return;
+	double crowded_ns = 0;
+	for (size_t working = finder->cpus + 1; working < summary->working_ns.count; working++)
+		crowded_ns += summary->working_ns.at[working];
+	hw_add_finding(finder, "ready", HW_NONE, summary->ready_wall_ns,
+		       hw_finder_command(finder, "threads --sort ready", HW_NONE),
+		       "Threads queue %s in all for a CPU: %s.",
+		       hw_duration_ns(summary->ready_ns).text,
+		       crowded_ns >= summary->ready_wall_ns
+			       ? "more of them have work than there are cores"
+			       : "other programs have the cores, or the threads share one");
+}
+
+/** The nearest function of the program's own, with a name, that most of the function's time came
+ * through. */
+static uint32_t main_caller(const struct hw_finder *finder, const struct hw_tally_row *row)
+{
+	const struct hw_calls *calls = &finder->profile->calls;
+	HW_AUTO_FREE double *wall_ns = hw_new_array(double, calls->functions.count);
+	hw_vec_each(bucket, &finder->summary->functions.buckets) {
+		if (hw_selection_function(finder->selection, bucket->node) != row->key)
+			continue;
+		for (uint32_t node = bucket->node; node != HW_NONE;
+		     node = hw_selection_caller(finder->selection, node)) {
+			uint32_t caller = hw_selection_function(finder->selection, node);
+			if (caller == row->key || !is_the_programs(finder, caller) ||
+			    calls->functions.at[caller].is_nameless)
+				continue;
+			if ((wall_ns[caller] += bucket->times.wall_ns) > row->self.wall_ns * 2 / 3)
+				return caller;
+			break;
+		}
+	}
+	return HW_NONE;
+}
+
+static void add_function(struct hw_finder *finder, const struct hw_tally_row *row,
+			 double working_ns)
+{
+	uint32_t function = row->key;
+	struct hw_phrase share = hw_percent(working_ns, finder->wall_ns),
+			 time = hw_duration_ns(working_ns);
+	if (function == HW_PSEUDO_KERNEL)
+		hw_add_finding(finder, "function", function, working_ns,
+			       hw_finder_command(finder, "threads", function),
+			       "The kernel takes %s (%s), in system calls and page faults.%s",
+			       time.text, share.text,
+			       hw_result_number(&finder->profile->result, HW_FACT_SAMPLES_KERNEL)
+				       ? ""
+				       : " To see for which functions, record as root or with "
+					 "kernel.perf_event_paranoid=1.");
+	if (function < HW_PSEUDO_COUNT)
+		return;
+	hw_vec_each(finding, &finder->summary->findings) {
+		if (finding->function == function && hw_equal(finding->kind, "imbalance")) {
+			finding->ns = HW_MAX(finding->ns, working_ns); // It has said more already.
+			return;
+		}
+	}
+	// A library's function, or an address, says little until one knows who wanted it.
+	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
+	uint32_t caller =
+		shown->is_system || shown->is_nameless ? main_caller(finder, row) : HW_NONE;
+	bool is_spread = row->lanes > 1 && !hw_is_uneven(row) &&
+			 finder->summary->company[function].alone_ns < working_ns / 4;
+	hw_add_finding(
+		finder, "function", function, working_ns, closer_look(finder, function, "callers"),
+		"%s takes %s (%s) by itself%s%s%s.%s", definition(finder, function), time.text,
+		share.text, caller == HW_NONE ? "" : ", mostly under ",
+		caller == HW_NONE ? "" : hw_brief_name(finder, finder->selection->names[caller]),
+		is_spread ? ", already spread evenly over its threads" : "",
+		hw_is_off_the_path(row) ? " Nothing waited for it: it is off the critical path."
+					: "");
+}
+
+static void find_hot_functions(struct hw_finder *finder)
+{
+	const struct hw_summary *summary = finder->summary;
+	hw_vec_each(id, &summary->ranking) {
+		const struct hw_tally_row *row = &summary->functions.rows.at[*id];
+		const struct hw_company *company = &summary->company[row->key];
+		double working_ns = row->self.wall_ns - company->held_up_ns;
+		if (working_ns >= HW_WORTH_SAYING * finder->wall_ns &&
+		    !finder->explained[row->key] && company->queued_ns <= working_ns / 2)
+			add_function(finder, row, working_ns);
+	}
+	const struct hw_tally_row *top =
+		summary->ranking.count ? &summary->functions.rows.at[summary->ranking.at[0]] : NULL;
+	if (top && top->self.wall_ns < 2 * HW_WORTH_SAYING * finder->wall_ns)
+		hw_add_finding(finder, "spread", HW_NONE, top->self.wall_ns,
+			       hw_finder_command(finder, "tree", HW_NONE),
+			       "No function takes over %s by itself, so look for a costly branch "
+			       "of the call tree.",
+			       hw_percent(top->self.wall_ns, finder->wall_ns).text);
+}
+
+static int largest_first(const void *a, const void *b)
+{
+	const struct hw_finding *left = a, *right = b;
+	int order = HW_COMPARE(hw_equal(right->kind, "deadlock"), hw_equal(left->kind, "deadlock"));
+	// Only so many are shown, and a slow rank is why the functions above it cost so much.
+	order = order ? order
+		      : HW_COMPARE(hw_equal(right->kind, "rank"), hw_equal(left->kind, "rank"));
+	return order ? order : HW_COMPARE(right->ns, left->ns);
+}
+
+void hw_add_findings(struct hw_summary *summary)
+{
+	const struct hw_profile *profile = summary->query->selection->profile;
+	HW_AUTO_FREE bool *explained = hw_new_array(bool, profile->calls.functions.count);
+	struct hw_finder finder = {.summary = summary,
+				   .selection = summary->query->selection,
+				   .profile = profile,
+				   .wall_ns = summary->functions.wall_ns,
+				   .cpus = hw_result_number(&profile->result, HW_FACT_CPUS),
+				   .explained = explained,
+				   .explained_wait = HW_NONE};
+	if (finder.wall_ns <= 0)
+		return;
+	hw_find_lock_trouble(&finder);
+	hw_find_region_trouble(&finder);
+	hw_find_rank_trouble(&finder);
+	find_waits(&finder);
+	// With some threads hidden, a function that they all run would look serial. In an MPI job,
+	// a rank that works alone is one that the others wait for.
+	const struct hw_filters *filters = finder.selection->filters;
+	if (summary->is_parallel && finder.cpus > 1 && !profile->rank_count &&
+	    !filters->ranks.count && !filters->threads.count && !filters->excluded_threads.count)
+		find_serial_code(&finder);
+	find_lack_of_cpus(&finder);
+	if (!hw_summary_lacks_samples(summary))
+		find_hot_functions(&finder);
+	hw_vec_sort(&summary->findings, largest_first);
+}

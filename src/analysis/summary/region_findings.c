@@ -1,0 +1,152 @@
+/** @file The summary's findings about imbalance in regions, their outliers, and the time outside.
+ */
+#include "analysis/summary/finder.h"
+#include "analysis/views/regions.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
+
+static const struct hw_region_instance *
+worst_outlier(const struct hw_annotations *all, const struct hw_region_row *row, double *excess_ns)
+{
+	const struct hw_region_instance *worst = NULL;
+	hw_vec_each(id, &row->outliers) {
+		const struct hw_region_instance *instance = &all->region_instances.at[*id];
+		*excess_ns += (double)(instance->end - instance->begin -
+				       all->regions.at[instance->region].usual_ns);
+		worst = !worst || instance->end - instance->begin > worst->end - worst->begin
+				? instance
+				: worst;
+	}
+	return worst;
+}
+
+static void describe_imbalance(struct hw_finder *finder, const struct hw_region_row *row,
+			       double saving_ns, hw_buffer *text)
+{
+	const struct hw_region *region =
+		&finder->profile->annotations.regions.at[row->first->region];
+	bool is_usual = row->slowest_thread != HW_NONE &&
+			row->times_slowest * 3 >= hw_durations_count(&row->durations) * 2 &&
+			region->kind != HW_REGION_THREADS;
+	hw_buffer_printf(text, "Threads wait %s at %s%s", hw_duration_ns(row->barrier_wait_ns).text,
+			 region->kind != HW_REGION_BARRIER ? "the end of " : "",
+			 hw_brief_name(finder, region->name));
+	if (region->kind != HW_REGION_BARRIER && region->line)
+		hw_buffer_printf(
+			text, " (%s:%u)",
+			hw_base_name(hw_result_text(&finder->profile->result, region->file)),
+			region->line);
+	hw_buffer_printf(text, " for %s",
+			 is_usual ? finder->profile->threads.at[row->slowest_thread].name
+				  : "the slowest");
+	if (row->functions.count && row->functions.at[0].id >= HW_PSEUDO_COUNT &&
+	    (double)row->functions.at[0].key > row->cpu_ns / 2) {
+		const char *name = finder->selection->names[row->functions.at[0].id];
+		if (!hw_equal(name, region->name))
+			hw_buffer_printf(text, " to end %s", hw_brief_name(finder, name));
+		// A slight imbalance is not all that there is to say of a costly function.
+		finder->explained[row->functions.at[0].id] |=
+			saving_ns > hw_per_rank(finder->profile, row->total_ns) / 5;
+	}
+	hw_buffer_printf(text, ". Balance could save %s.", hw_duration_ns(saving_ns).text);
+}
+
+static void add_region(struct hw_finder *finder, const struct hw_region_row *row)
+{
+	const struct hw_annotations *all = &finder->profile->annotations;
+	const struct hw_region *region = &all->regions.at[row->first->region];
+	// With fewer cores than threads, those that end early only make room for the others.
+	double cpus = hw_per_rank(finder->profile, (double)finder->cpus);
+	double saving_ns = row->most_threads > cpus && cpus > 0
+				   ? HW_MIN(row->imbalance_ns, row->total_ns - row->cpu_ns / cpus)
+				   : row->imbalance_ns;
+	double excess_ns = 0, least_ns = HW_WORTH_SAYING / 2 * finder->wall_ns;
+	const struct hw_region_instance *worst = worst_outlier(all, row, &excess_ns);
+	saving_ns = hw_per_rank(finder->profile, saving_ns);
+	excess_ns = hw_per_rank(finder->profile, excess_ns);
+	// Threads that mostly sleep, such as a server's, share no work out.
+	bool is_uneven = saving_ns >= least_ns &&
+			 (region->kind != HW_REGION_THREADS || row->cpu_ns > row->total_ns / 2);
+	if (!is_uneven && excess_ns < 2 * least_ns)
+		return;
+	HW_AUTO_FREE hw_buffer text = {0};
+	if (is_uneven)
+		describe_imbalance(finder, row, saving_ns, &text);
+	else
+		hw_buffer_printf(&text, "%s loses %s to its slowest instances.",
+				 hw_brief_name(finder, region->name),
+				 hw_duration_ns(excess_ns).text);
+	bool names_outlier = worst && (!is_uneven || excess_ns > saving_ns / 10);
+	if (names_outlier)
+		hw_buffer_printf(&text, " Instance %u of %s is %s outlier: %s, against a usual %s.",
+				 worst->number, hw_grouped(region->instances.count).text,
+				 row->outliers.count > 1 ? "the worst" : "an",
+				 hw_duration_ns((double)(worst->end - worst->begin)).text,
+				 hw_duration_ns((double)region->usual_ns).text);
+	HW_AUTO_FREE char *instance = names_outlier && !finder->selection->filters->instance
+					      ? hw_format("--instance %u ", worst->number)
+					      : hw_strdup("");
+	HW_AUTO_FREE char *options = hw_format("functions --group-by thread %s--region", instance);
+	hw_add_finding(finder, is_uneven ? "imbalance" : "outlier", HW_NONE,
+		       is_uneven ? saving_ns : excess_ns,
+		       hw_finder_command_on(finder, options, region->name), "%s",
+		       hw_buffer_text(&text))
+		->name = region->name;
+}
+
+/** Threads that live long but seldom work together, as a pool's may, are no parallel region. */
+static bool is_parallel(const struct hw_annotations *all, const struct hw_region_instance *instance,
+			const hw_spans *serial)
+{
+	if (instance->part_count < 2 || all->regions.at[instance->region].kind != HW_REGION_THREADS)
+		return instance->part_count > 1;
+	uint64_t first_end = instance->end, serial_ns = 0; // Later, serial time is imbalance.
+	for (uint32_t i = 0; i < instance->part_count; i++)
+		first_end = HW_MIN(first_end, all->region_parts.at[instance->first_part + i].end);
+	hw_each_overlap(piece, serial, instance->begin, first_end)
+		serial_ns += piece.end - piece.begin;
+	return serial_ns <= (instance->end - instance->begin) / 2;
+}
+
+/** The time outside all parallel regions in which at most one thread worked. */
+static void measure_serial_time(struct hw_finder *finder)
+{
+	const struct hw_profile *profile = finder->profile;
+	HW_AUTO_FREE hw_spans serial = {0};
+	hw_working_spans(&profile->working, 0, 1, &serial);
+	hw_spans_intersect(&serial, &profile->recorded);
+	HW_AUTO_FREE hw_spans inside = {0};
+	hw_vec_each(instance, &profile->annotations.region_instances)
+		if (is_parallel(&profile->annotations, instance, &serial))
+			hw_vec_push(&inside, (struct hw_span){instance->begin, instance->end});
+	hw_spans_unite(&inside);
+	double serial_ns = 0, inside_ns = 0;
+	hw_vec_each(span, &inside)
+		inside_ns += (double)(span->end - span->begin);
+	hw_vec_each(span, &serial) {
+		serial_ns += (double)(span->end - span->begin);
+		hw_each_overlap(piece, &inside, span->begin, span->end)
+			serial_ns -= (double)(piece.end - piece.begin);
+	}
+	if (inside_ns < HW_WORTH_SAYING * finder->wall_ns || serial_ns <= 0)
+		return;
+	finder->summary->outside_regions_ns = serial_ns;
+	if (serial_ns >= HW_WORTH_SAYING * finder->wall_ns)
+		hw_add_finding(finder, "outside", HW_NONE, serial_ns,
+			       hw_finder_command(finder, "tree --working 1", HW_NONE),
+			       "%s (%s) is serial, outside parallel regions, so more cores can "
+			       "make the run at most %.1f times as fast.",
+			       hw_duration_ns(serial_ns).text,
+			       hw_percent(serial_ns, finder->wall_ns).text,
+			       finder->wall_ns / serial_ns);
+}
+
+void hw_find_region_trouble(struct hw_finder *finder)
+{
+	hw_cleanup(hw_region_rows_deinit) hw_region_rows rows = {0};
+	hw_sum_regions(finder->summary->query, &rows);
+	hw_vec_each(row, &rows)
+		add_region(finder, row);
+	if (hw_filters_select_all(finder->selection->filters) && !finder->profile->rank_count)
+		measure_serial_time(finder);
+}

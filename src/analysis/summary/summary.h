@@ -1,0 +1,55 @@
+/** @file What a run comes to: its costliest functions, how parallel it was, and what to look at. */
+#pragma once
+#include "analysis/sums/function_rows.h"
+#include "analysis/views/locks.h"
+
+struct hw_finding {
+	const char *kind, *name, *text, *command;
+	double ns;
+	uint32_t function; ///< Or HW_NONE.
+};
+
+/** By function. */
+struct hw_company {
+	double alone_ns;   ///< Its own wall while no other thread worked.
+	double held_up_ns; ///< Its own wall while it was blocked.
+	double queued_ns;  ///< Its own wall while it queued for a CPU in a system call, as on
+			   ///< waking.
+};
+
+/** By node: the wall of its own work, as opposed to polling, waiting and waking. */
+struct hw_node_work {
+	double wall_ns, alone_ns;
+};
+
+struct hw_summary {
+	const struct hw_query *query;
+	struct hw_tally functions;
+	hw_ids ranking; ///< Rows of `functions`, by their own wall.
+	struct hw_company *company;
+	struct hw_node_work *work;
+	hw_lock_rows locks;
+	HW_VEC(double) working_ns; ///< Wall, by the number of threads that worked.
+	double cpu_ns, ready_ns, ready_wall_ns;
+	double outside_regions_ns; ///< Serial time, in a run that has parallel regions to speak of;
+				   ///< else 0.
+	double mpi_wait_ns; ///< Wall in which a rank waited for others; 0 if filters hide some.
+	bool is_parallel;   ///< Several threads worked at once for a time that matters.
+	HW_VEC(struct hw_finding) findings; ///< Largest first.
+	struct hw_arena arena;
+};
+
+/** `query` is borrowed, and has no group keys. */
+void hw_summary_init(struct hw_summary *summary, const struct hw_query *query);
+void hw_summary_deinit(struct hw_summary *summary);
+
+/** Whether the selection has too few samples to rank functions by CPU time. */
+bool hw_summary_lacks_samples(const struct hw_summary *summary);
+/** Whether one thread spends much longer in the function than the others do. */
+bool hw_is_uneven(const struct hw_tally_row *row);
+/** Whether next to none of its own time is on the critical path. */
+bool hw_is_off_the_path(const struct hw_tally_row *row);
+/** How many threads worked during the slice. */
+uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice);
+/** Called by hw_summary_init once all else is set. */
+void hw_add_findings(struct hw_summary *summary);

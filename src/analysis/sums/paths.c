@@ -1,0 +1,62 @@
+#include "analysis/sums/paths.h"
+
+#include "base/sort.h"
+
+uint32_t hw_paths_step(struct hw_paths *paths, uint32_t parent, uint32_t node)
+{
+	uint32_t function = hw_selection_function(paths->selection, node);
+	uint32_t id = hw_map_number(&paths->by_parent_and_function, hw_pair(parent, function));
+	if (id == paths->all.count)
+		hw_vec_push(&paths->all, (struct hw_path){.parent = parent, .function = function});
+	hw_sight(&paths->all.at[id].sightings, &paths->selection->profile->calls.nodes.at[node]);
+	return id;
+}
+
+uint32_t hw_paths_to(struct hw_paths *paths, uint32_t node)
+{
+	while (paths->of_node.count <= node) {
+		uint32_t next = (uint32_t)paths->of_node.count;
+		uint32_t parent = hw_selection_caller(paths->selection, next);
+		hw_vec_push(&paths->of_node,
+			    hw_paths_step(paths,
+					  parent == HW_NONE ? HW_NONE : paths->of_node.at[parent],
+					  next));
+	}
+	return paths->of_node.at[node];
+}
+
+uint32_t hw_paths_from(struct hw_paths *paths, uint32_t node)
+{
+	hw_vec_extend(&paths->of_node, (size_t)node + 1, 0xff);
+	uint32_t *path = &paths->of_node.at[node];
+	if (*path == HW_NONE)
+		for (; node != HW_NONE; node = hw_selection_caller(paths->selection, node))
+			*path = hw_paths_step(paths, *path, node);
+	return *path;
+}
+
+void hw_paths_deinit(struct hw_paths *paths)
+{
+	hw_vec_deinit(&paths->all);
+	hw_map_deinit(&paths->by_parent_and_function);
+	hw_vec_deinit(&paths->of_node);
+}
+
+void hw_paths_emit(const struct hw_paths *paths, const struct hw_tally *tally,
+		   struct hw_table *table)
+{
+	HW_AUTO_FREE hw_keyed_ids parents_first = {0};
+	for (uint32_t id = 0; id < tally->rows.count; id++)
+		hw_vec_push(&parents_first, (struct hw_keyed_id){tally->rows.at[id].key, id});
+	hw_sort_by_key(&parents_first);
+	HW_AUTO_FREE uint32_t *emitted_as = hw_new_ids(tally->rows.count);
+	hw_vec_each(item, &parents_first) {
+		const struct hw_tally_row *row = &tally->rows.at[item->id];
+		const struct hw_path *path = &paths->all.at[row->key];
+		const struct hw_tally_row *above = hw_tally_find(tally, path->parent, row->group);
+		emitted_as[item->id] = (uint32_t)table->rows.count;
+		hw_tally_emit(tally, row, above ? emitted_as[above - tally->rows.at] : HW_NONE,
+			      table);
+		hw_describe_function(paths->selection, path->function, path->sightings, table);
+	}
+}

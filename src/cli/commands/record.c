@@ -1,0 +1,239 @@
+#include "record/record.h"
+
+#include "base/text/phrases.h"
+#include "cli/common/commands.h"
+#include "cli/common/definitions.h"
+#include "cli/common/options.h"
+#include "cli/common/progress.h"
+#include "cli/common/results.h"
+#include "cli/common/tell.h"
+#include "report/report.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum { USUAL_RATE = 1000 };
+
+struct settings {
+	struct hw_record_options record;
+	const char *pid, *rate, *engine, *resume_after, *duration, *pause_scope;
+	bool quiet, help;
+};
+
+static const hw_texts engines = HW_TEXTS("auto", "perf", "timer");
+static const hw_texts pause_scopes = HW_TEXTS("process", "thread");
+
+#define AT(field) .offset = offsetof(struct settings, field)
+static const struct hw_option options[] = {
+	{"pid", 'p', "PID", "attach to this running process, in place of a COMMAND", AT(pid)},
+	{"output", 'o', "FILE", "where to save the result (default hotwait-001.hw, counting up)",
+	 AT(record.output)},
+	{"force", .help = "replace FILE if it exists", AT(record.force)},
+	{"quiet", 'q', .help = "print no summary", AT(quiet)},
+	{"label", 0, "TEXT", "a note to keep with the result", AT(record.label)},
+	{"rate", 'F', "HZ", "samples for each second of a thread's CPU time (default 1000)",
+	 AT(rate)},
+	{"engine", 0, "NAME",
+	 "the sampler: perf, timer, or auto (the default) for perf where it is allowed", AT(engine),
+	 .choices = &engines},
+	{"start-paused", .help = "record nothing until the program, or `hotwait control`, resumes",
+	 AT(record.steering.starts_paused)},
+	{"resume-after", 0, "TIME", "start paused, and resume after TIME, such as 2, 2.5s or 500ms",
+	 AT(resume_after)},
+	{"duration", 0, "TIME",
+	 "end the recording, but not the program, TIME after the first resume", AT(duration)},
+	{"pause-scope", 0, "NAME",
+	 "what the program's own pauses and resumes act on: process (the default) or thread",
+	 AT(pause_scope), .choices = &pause_scopes},
+	{"lock-stats", .help = "also count and time every hold of a lock, which costs more",
+	 AT(record.lock_stats)},
+	{"search-dir", 0, "DIR", "also look here for debug files and source",
+	 AT(record.naming.search_dirs), .is_repeatable = true},
+	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",
+	 AT(record.naming.source_maps), .is_repeatable = true},
+	{"no-source", .help = "store no source text in the result", AT(record.naming.no_source)},
+	{"keep-arguments", .help = "store COMMAND as it is, without masking passwords and tokens",
+	 AT(record.keep_arguments)},
+	{"help", 'h', .help = "show this", AT(help)},
+	{0},
+};
+
+static struct hw_error *check_steering(struct settings *settings)
+{
+	struct hw_steering_plan *plan = &settings->record.steering;
+	struct hw_error *err =
+		hw_parse_time("--resume-after", settings->resume_after, 0, &plan->resume_after_ns);
+	if (settings->resume_after)
+		plan->starts_paused = plan->resume_after_ns;
+	if (!err)
+		err = hw_parse_time("--duration", settings->duration, 1, &plan->duration_ns);
+	size_t scope = 0;
+	if (!err && settings->pause_scope)
+		err = hw_parse_choice("pause scope", settings->pause_scope, &pause_scopes, &scope);
+	plan->pauses_by_thread = scope;
+	return err;
+}
+
+static struct hw_error *check_target(struct settings *settings, const hw_texts *command)
+{
+	if (!settings->pid)
+		return command->count ? NULL
+				      : hw_error_new("no command to record; try `hotwait "
+						     "./program`, or see --help");
+	if (command->count)
+		return hw_error_new("give --pid or a command, not both");
+	if (settings->record.lock_stats)
+		return hw_error_new("--lock-stats needs a command that hotwait starts, not --pid");
+	uint64_t pid = 0;
+	struct hw_error *err = hw_parse_count("--pid", settings->pid, 1, INT32_MAX, &pid);
+	settings->record.pid = (uint32_t)pid;
+	return err;
+}
+
+static struct hw_error *check(struct settings *settings, const struct hw_arguments *arguments)
+{
+	uint64_t rate = USUAL_RATE;
+	struct hw_error *err =
+		settings->rate ? hw_parse_count("--rate", settings->rate, 1, HW_HIGHEST_RATE, &rate)
+			       : NULL;
+	settings->record.rate_hz = (uint32_t)rate;
+	size_t engine = HW_ENGINE_AUTO;
+	if (!err && settings->engine)
+		err = hw_parse_choice("engine", settings->engine, &engines, &engine);
+	settings->record.engine = (enum hw_engine_choice)engine;
+	if (!err && settings->pid && engine == HW_ENGINE_TIMER)
+		err = hw_error_new("--engine timer needs a command that hotwait starts, not --pid");
+	if (!err)
+		err = check_steering(settings);
+	if (!err)
+		err = hw_check_source_maps(&settings->record.naming.source_maps);
+	if (!err)
+		err = check_target(settings, &arguments->plain);
+	return err;
+}
+
+static struct hw_error *print_summary(const char *path, const struct settings *settings)
+{
+	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = NULL;
+	struct hw_error *err =
+		hw_profile_load(path, HW_READ_FEW_TASKS, &settings->record.naming, &profile);
+	if (err)
+		return err;
+	struct hw_filters everything = {0};
+	hw_cleanup(hw_selection_deinit) struct hw_selection selection;
+	err = hw_selection_init(&selection, profile, &everything);
+	if (err)
+		return err;
+	HW_AUTO_FREE hw_buffer repeated = {0};
+	hw_add_result_argument(&repeated, path);
+	hw_progress_hide();
+	static char buffer[BUFSIZ]; // One write, so that a process left running cannot cut into it.
+	setvbuf(stderr, buffer, _IOFBF, sizeof(buffer));
+	struct hw_terminal terminal = hw_terminal_for(stderr);
+	hw_write_summary(&(struct hw_query){.selection = &selection,
+					    .repeated_arguments = hw_buffer_text(&repeated)},
+			 SIZE_MAX, path, &terminal);
+	fflush(stderr);
+	return NULL;
+}
+
+/** The ranks of a job share a terminal: the first to finish says where, and the last sums up. */
+static struct hw_error *tell_outcome(const struct hw_recorded *recorded,
+				     const struct settings *settings)
+{
+	enum { MOST_RANKS_SUMMED = 64 }; // Beyond that, the whole allocation would wait too long.
+	uint32_t size = recorded->rank.size;
+	if (recorded->rank.number == HW_NONE ||
+	    (size && size <= MOST_RANKS_SUMMED && recorded->ranks_done == size))
+		return print_summary(recorded->path, settings);
+	if (recorded->ranks_done != 1)
+		return NULL;
+	HW_AUTO_FREE hw_buffer path = {0};
+	hw_buffer_add_shell_word(&path, recorded->path);
+	struct hw_terminal terminal = hw_terminal_for(stderr);
+	hw_print_line(&terminal, HW_PLAIN_INK,
+		      "hotwait: saving each rank as it ends, for `hotwait report -r %s`.",
+		      hw_buffer_text(&path));
+	return NULL;
+}
+
+static void announce_attachment(void)
+{
+	fputs("hotwait: attached; Ctrl-C ends the recording, and not the process.\n", stderr);
+	hw_progress_show();
+}
+
+static int conclude(const struct hw_recorded *recorded)
+{
+	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
+	if (recorded->exit_status == 128 + SIGINT && recorded->relay.was_interrupted &&
+	    getsid(0) != getpid())
+		raise(SIGINT);
+	return recorded->exit_status;
+}
+
+static void tell(const char *sentence)
+{
+	hw_tell("hotwait: ", sentence);
+}
+
+static int record(struct settings *settings, const struct hw_arguments *arguments, const char *hint)
+{
+	settings->record.command = (char *const *)arguments->plain.at;
+	if (!settings->quiet && (settings->pid || hw_find_own_rank().number == HW_NONE))
+		settings->record.on_ready = settings->pid ? announce_attachment : hw_progress_show;
+	settings->record.tell = tell;
+	settings->record.conclude = conclude;
+	struct hw_recorded recorded;
+	struct hw_error *err = hw_record(&settings->record, &recorded);
+	if (err && recorded.exit_status == HW_EXIT_NOT_FOUND)
+		err = hint ? hw_error_advise(err, "did you mean `hotwait %s`?", hint)
+			   : hw_error_advise(err, "check its name, or give its path");
+	else if (err && recorded.exit_status == HW_EXIT_CANNOT_RUN)
+		err = hw_error_advise(err, "check that it is a program and may be executed");
+	if (!err && !settings->quiet && (err = tell_outcome(&recorded, settings)))
+		err = hw_error_advise(hw_error_wrap(err, "no summary"), "the result is saved as %s",
+				      recorded.path);
+	if (err)
+		hw_fail(err, 0);
+	hw_record_await(&recorded);
+	free(recorded.path);
+	return conclude(&recorded);
+}
+
+int hw_record_command(char **words, const char *hint)
+{
+	struct settings settings = {0};
+	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
+	struct hw_error *err =
+		hw_options_parse(options, words, HW_OPTIONS_FIRST, &settings, &arguments);
+	if (!err && !settings.help)
+		err = check(&settings, &arguments);
+	int status = err	     ? hw_fail(err, HW_EXIT_FAILED)
+		     : settings.help ? hw_show_help(&hw_record_definition, NULL)
+				     : record(&settings, &arguments, hint);
+	hw_options_release(options, &settings);
+	return status;
+}
+
+static int run(char **words)
+{
+	return hw_record_command(words, NULL);
+}
+
+const struct hw_command hw_record_definition = {
+	.name = "record",
+	.summary = "record a program, then print the summary",
+	.forms = {"[record] [OPTIONS] [--] COMMAND...", "[record] [OPTIONS] --pid PID"},
+	.description =
+		"Runs COMMAND, records all its threads and child processes, and prints a summary "
+		"on standard error. Exits with COMMAND's status: 128+N for signal N, 127 if it is "
+		"not found, 126 if it cannot run, and 125 if hotwait itself failed.\n"
+		"Under mpirun or srun, FILE is a folder that gets a file for each rank.\n"
+		"With --pid, records until Ctrl-C, --duration, `hotwait control stop` or the "
+		"process's exit, leaves it as it was, and exits with 0.",
+	.options = options,
+	.operands = HW_TAKES_COMMAND,
+	.example = "-o before.hw -- ./solver --steps 100",
+	.run = run,
+};

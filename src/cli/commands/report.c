@@ -1,0 +1,87 @@
+#include "base/progress.h"
+#include "cli/common/commands.h"
+#include "cli/common/definitions.h"
+#include "cli/common/output.h"
+#include "cli/common/progress.h"
+#include "cli/common/request.h"
+#include "report/run.h"
+
+static bool shows_column(const struct hw_request *request, enum hw_column_id column)
+{
+	const struct hw_report *report = &request->report;
+	bool is_shown = report->sorted_by == column ||
+			(!report->columns.count && request->format != HW_AS_TEXT);
+	hw_vec_each(asked, &report->columns)
+		is_shown |= *asked == column;
+	for (const enum hw_column_id *usual = report->view->text_columns;
+	     *usual != HW_END_OF_COLUMNS; usual++)
+		is_shown |= *usual == column;
+	return is_shown;
+}
+
+static struct hw_error *write_report(struct hw_request *request, const struct hw_query *query)
+{
+	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
+	struct hw_report report = request->report;
+	bool is_screen = report.view == &hw_summary_view && request->format == HW_AS_TEXT &&
+			 !report.columns.count;
+	hw_progress_begin("summing", 0);
+	if (!is_screen)
+		hw_view_build(report.view, query, &table);
+	if (request->typed.sort)
+		hw_table_sort(&table, report.sorted_by, report.view->sort);
+	report.query = query;
+	report.table = &table;
+	hw_progress_hide();
+	struct hw_error *err = request->output ? hw_redirect_report(request->output) : NULL;
+	if (err)
+		return err;
+	struct hw_terminal terminal = hw_terminal_for(stdout);
+	if (is_screen)
+		hw_write_summary(query, report.all ? UINT32_MAX : report.limit, NULL, &terminal);
+	else if (request->format == HW_AS_TEXT && table.is_listing && !report.columns.count)
+		hw_write_listing(&report, &terminal);
+	else if (request->format == HW_AS_TEXT)
+		hw_write_text(&report, &terminal);
+	else if (request->format == HW_AS_CSV)
+		hw_write_csv(&report, stdout);
+	else
+		hw_write_json(&report, stdout);
+	if (request->format == HW_AS_CSV) { // It has no place of its own for them.
+		terminal = hw_terminal_for(stderr);
+		hw_print_warnings(&query->selection->profile->result, &table.warnings, &terminal);
+	}
+	return NULL;
+}
+
+int hw_report_command(char **words)
+{
+	hw_cleanup(hw_request_deinit) struct hw_request request = {0};
+	struct hw_error *err = hw_request_parse(&request, words);
+	if (err)
+		return hw_fail(err, HW_EXIT_USAGE);
+	if (request.help)
+		return hw_show_help(&hw_report_definition,
+				    request.names_view ? request.report.view : NULL);
+	hw_cleanup(hw_subject_deinit) struct hw_subject subject;
+	err = hw_subject_init(&subject, &request.scope, &request.arguments);
+	subject.query.group_by = request.group_by;
+	subject.query.skips_elapsed = !shows_column(&request, HW_COLUMN_ELAPSED);
+	if (!err)
+		err = write_report(&request, &subject.query);
+	return err ? hw_fail(err, HW_EXIT_ERROR) : hw_finish_output();
+}
+
+const struct hw_command hw_report_definition = {
+	.name = "report",
+	.summary = "print a table from a result",
+	.forms = {"report [VIEW] [OPTIONS] [RESULT]"},
+	.description =
+		"Prints a view of a result: by default the summary of the newest in this folder. "
+		"Times are in seconds, and include callees unless they end in _self.",
+	.views = hw_views,
+	.options = hw_report_options,
+	.operands = HW_TAKES_RESULTS,
+	.example = "functions --thread worker --sort cpu_self",
+	.run = hw_report_command,
+};

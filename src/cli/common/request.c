@@ -1,0 +1,185 @@
+#include "cli/common/request.h"
+
+#include "cli/common/definitions.h"
+
+#include <unistd.h>
+
+static const hw_texts formats =
+	HW_TEXTS([HW_AS_TEXT] = "text", [HW_AS_CSV] = "csv", [HW_AS_JSON] = "json");
+
+#define AT(field) .offset = offsetof(struct hw_request, field)
+const struct hw_option hw_table_options[] = {
+	{"format", 0, "NAME", "text (the default), csv or json", AT(typed.format),
+	 .choices = &formats},
+	{"output", 'o', "FILE", "write the report here", AT(output)},
+	{"group-by", 0, "A,B",
+	 "split rows by thread, pool, process, rank, module, function, task, region, instance, "
+	 "lock or holder",
+	 AT(typed.group_by), .is_repeatable = true, .add_choices = hw_add_group_keys},
+	{"sort", 0, "COLUMN", "order rows by it, the largest amount first", AT(typed.sort),
+	 .add_choices = hw_add_column_names},
+	{"columns", 0, "A,B", "only these columns, in this order", AT(typed.columns),
+	 .is_repeatable = true, .add_choices = hw_add_column_names},
+	{"limit", 0, "N", "only the first N rows", AT(typed.limit)},
+	{"all", .help = "every row, in text too", AT(report.all)},
+	{.name = "", .included = hw_scope_options, AT(scope)},
+	{"help", 'h', .help = "show this; after a view, its columns too", AT(help)},
+	{0},
+};
+const struct hw_option hw_report_options[] = {
+	{"stacks", .help = "for locks: add the creation, waiter and holder stacks",
+	 AT(scope.filters.shows_stacks)},
+	{"expand", .help = "give each lock of a folded row its own",
+	 AT(scope.filters.expands_locks)},
+	{.name = "", .included = hw_table_options},
+	{0},
+};
+
+struct hw_error *hw_request_take_view(struct hw_request *request, const struct hw_command *command,
+				      const char *word, bool *ret_is_result)
+{
+	*ret_is_result = true;
+	if (request->names_view)
+		return NULL;
+	HW_AUTO_FREE hw_texts names = {0};
+	hw_first_words(command, &names);
+	size_t view;
+	struct hw_error *err = hw_parse_choice("view", word, &names, &view);
+	if (!err) {
+		request->report.view = command->views[view];
+		request->names_view = true;
+		*ret_is_result = false;
+	}
+	if (err && (request->scope.result || (!strpbrk(word, "./") && access(word, F_OK) != 0)))
+		return err;
+	hw_error_destroy(err);
+	return NULL;
+}
+
+static struct hw_error *take_plain_word(struct hw_request *request, const char *word)
+{
+	bool is_result;
+	struct hw_error *err =
+		hw_request_take_view(request, &hw_report_definition, word, &is_result);
+	return err || !is_result ? err : hw_scope_take_result(&request->scope, word);
+}
+
+/** Adds the place in `choices` of each name in the comma-separated lists. */
+static struct hw_error *parse_lists(const char *noun, const hw_texts *lists,
+				    const hw_texts *choices, hw_ids *ret)
+{
+	hw_vec_each(list, lists) {
+		HW_AUTO_FREE char *copy = hw_strdup(*list);
+		for (char *rest = copy, *name; (name = strsep(&rest, ","));) {
+			size_t choice;
+			struct hw_error *err = hw_parse_choice(noun, name, choices, &choice);
+			if (err)
+				return err;
+			bool listed = false;
+			hw_vec_each(earlier, ret)
+				listed |= *earlier == choice;
+			if (!listed)
+				hw_vec_push(ret, (uint32_t)choice);
+		}
+	}
+	return NULL;
+}
+
+static struct hw_error *parse_group_by(struct hw_request *request)
+{
+	HW_AUTO_FREE hw_texts names = {0};
+	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++)
+		hw_vec_push(&names, hw_columns[hw_group_columns[key]].name);
+	HW_AUTO_FREE hw_ids keys = {0};
+	struct hw_error *err =
+		parse_lists("key for --group-by", &request->typed.group_by, &names, &keys);
+	const struct hw_view *view = request->report.view;
+	hw_vec_each(key, &keys) {
+		request->group_by |= 1U << *key;
+		if (!err && *key == HW_BY_HOLDER && !view->has_holders)
+			err = hw_error_new("--group-by holder applies only to locks");
+		if (!err && view->refused_keys & 1U << *key)
+			err = hw_error_new("--group-by %s does not apply to %s; try `hotwait "
+					   "report functions --group-by %s`",
+					   names.at[*key], view->name,
+					   *key == HW_BY_LOCK || *key == HW_BY_REGION
+						   ? names.at[*key]
+						   : "task");
+	}
+	if (!err && request->scope.filters.shows_stacks && !view->stack_columns)
+		err = hw_error_new("--stacks applies only to locks; for the stacks of functions, "
+				   "see tree and callers");
+	hw_view_prepare_filters(view, request->group_by, &request->scope.filters);
+	if (!err && keys.count && request->report.view == &hw_summary_view)
+		err = hw_error_new(
+			"--group-by does not apply to the summary; name a view, such as functions");
+	return err;
+}
+
+static struct hw_error *parse_columns(struct hw_request *request)
+{
+	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
+	hw_view_add_columns(request->report.view, request->group_by, &request->scope.filters,
+			    &table);
+	HW_AUTO_FREE hw_texts names = {0};
+	hw_vec_each(column, &table.columns)
+		hw_vec_push(&names, hw_columns[*column].name);
+	HW_AUTO_FREE hw_ids chosen = {0};
+	struct hw_error *err = parse_lists("column", &request->typed.columns, &names, &chosen);
+	hw_vec_each(place, &chosen)
+		hw_vec_push(&request->report.columns, table.columns.at[*place]);
+	request->report.sorted_by = request->report.view->sort;
+	// Waiting for a lock seldom has any wall, so the usual columns would all read 0.
+	const struct hw_filters *filters = &request->scope.filters;
+	bool is_listing = request->report.view == &hw_lines_view && !request->group_by &&
+			  (filters->functions.count || filters->files.count);
+	if (!request->typed.sort && request->format == HW_AS_TEXT && filters->locks.count &&
+	    table.slots[HW_COLUMN_WAIT] && !is_listing && !request->report.view->needs_function)
+		request->typed.sort = hw_columns[HW_COLUMN_WAIT].name;
+	size_t place;
+	if (!err && request->typed.sort &&
+	    !(err = hw_parse_choice("column", request->typed.sort, &names, &place)))
+		request->report.sorted_by = table.columns.at[place];
+	return err;
+}
+
+struct hw_error *hw_request_complete(struct hw_request *request)
+{
+	size_t format = HW_AS_TEXT;
+	struct hw_error *err = NULL;
+	if (request->typed.format)
+		err = hw_parse_choice("format", request->typed.format, &formats, &format);
+	request->format = (enum hw_format)format;
+	if (!err && request->report.view->needs_function && !request->scope.filters.functions.count)
+		err = hw_error_new(
+			"%s needs --function NAME; `hotwait report functions` lists them",
+			request->report.view->name);
+	if (!err)
+		err = hw_scope_parse(&request->scope);
+	if (!err)
+		err = parse_group_by(request);
+	if (!err)
+		err = parse_columns(request);
+	uint64_t limit = SIZE_MAX;
+	if (!err && request->typed.limit)
+		err = hw_parse_count("--limit", request->typed.limit, 0, UINT32_MAX, &limit);
+	request->report.limit = limit;
+	return err;
+}
+
+struct hw_error *hw_request_parse(struct hw_request *request, char **words)
+{
+	request->report.view = &hw_summary_view;
+	struct hw_error *err = hw_options_parse(hw_report_options, words, HW_OPTIONS_ANYWHERE,
+						request, &request->arguments);
+	for (size_t i = 0; !err && i < request->arguments.plain.count; i++)
+		err = take_plain_word(request, request->arguments.plain.at[i]);
+	return err || request->help ? err : hw_request_complete(request);
+}
+
+void hw_request_deinit(struct hw_request *request)
+{
+	hw_options_release(hw_report_options, request);
+	hw_vec_deinit(&request->report.columns);
+	hw_arguments_deinit(&request->arguments);
+}

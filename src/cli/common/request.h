@@ -1,0 +1,35 @@
+/** @file What the words after `hotwait report` ask for. */
+#pragma once
+#include "cli/common/help.h"
+#include "cli/common/scope.h"
+#include "report/report.h"
+
+enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON };
+
+/** Starts zeroed. */
+struct hw_request {
+	struct hw_report report; ///< All but its query and table.
+	struct hw_scope scope;
+	unsigned group_by;
+	enum hw_format format;
+	const char *output; ///< Or NULL.
+	bool help, names_view;
+	struct hw_arguments arguments;
+	struct {
+		const char *format, *sort, *limit;
+		hw_texts columns, group_by;
+	} typed;
+};
+
+/** Those of any table, and with them those of `report` alone. */
+extern const struct hw_option hw_table_options[], hw_report_options[];
+
+/** Takes a word that is no option as one of the command's views, unless it names a result. */
+HW_MUST_CHECK struct hw_error *hw_request_take_view(struct hw_request *request,
+						    const struct hw_command *command,
+						    const char *word, bool *ret_is_result);
+/** Once the options are read and the view is set. An error is wrong usage. */
+HW_MUST_CHECK struct hw_error *hw_request_complete(struct hw_request *request);
+/** An error is wrong usage. */
+HW_MUST_CHECK struct hw_error *hw_request_parse(struct hw_request *request, char **words);
+void hw_request_deinit(struct hw_request *request);

@@ -1,0 +1,132 @@
+#include "cli/common/scope.h"
+
+#include "cli/common/progress.h"
+#include "cli/common/results.h"
+
+#define AT(field) .offset = offsetof(struct hw_scope, field)
+#define FILTER(field) AT(field), .is_filter = true
+#define NAMES(field) FILTER(filters.field), .is_repeatable = true
+const struct hw_option hw_scope_options[] = {
+	{"result", 'r', "FILE", "the result to read (default: the newest in this folder)",
+	 AT(result)},
+	{"function", 0, "NAME", "only time with it on the stack; a name, a glob or file.c:name",
+	 AT(filters.functions), .is_repeatable = true},
+	{"file", 0, "NAME", "only time with a line of that source file on the stack", NAMES(files)},
+	{"module", 0, "NAME", "only time with that program or library on the stack",
+	 NAMES(modules)},
+	{"thread", 0, "NAME", "only that thread, by name or id", NAMES(threads)},
+	{"process", 0, "NAME", "only that process, by name or id", NAMES(processes)},
+	{"rank", 0, "N", "only that MPI rank", NAMES(ranks)},
+	{"exclude-function", 0, "NAME", "the opposite of --function", NAMES(excluded_functions)},
+	{"exclude-module", 0, "NAME", "the opposite of --module", NAMES(excluded_modules)},
+	{"exclude-thread", 0, "NAME", "the opposite of --thread", NAMES(excluded_threads)},
+	{"task", 0, "NAME",
+	 "only time inside that task and its descendants; a name, a glob or a path such as "
+	 "frame/render",
+	 NAMES(tasks)},
+	{"domain", 0, "NAME", "only time inside the tasks of that ITT domain", NAMES(domains)},
+	{"region", 0, "NAME",
+	 "only time in that region, or during that frame; NAME:LINE picks among equal names",
+	 NAMES(regions)},
+	{"lock", 0, "NAME", "only time spent waiting for that lock; a name, a glob or an address",
+	 NAMES(locks)},
+	{"instance", 0, "N", "only that instance of the task or region, counting from 1",
+	 FILTER(typed.instance)},
+	{"time", 0, "A:B", "only between these seconds from the start; either may be left out",
+	 FILTER(typed.time)},
+	{"working", 0, "N", "only while N threads worked; 1 is the serial code",
+	 FILTER(typed.working)},
+	{"full-names", .help = "whole C++ and Rust names", AT(filters.full_names)},
+	{"merge-templates", .help = "one row for all instances of a template",
+	 FILTER(filters.merge_templates)},
+	{"merge-inlines", .help = "count inlined code as part of the function that holds it",
+	 FILTER(filters.merge_inlines)},
+	{"system-frames", .help = "leave blocked and kernel time on the library call",
+	 FILTER(filters.system_frames)},
+	{"no-skid-correction",
+	 .help = "leave samples where they fell, just after the slow instruction",
+	 FILTER(filters.no_skid_correction)},
+	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",
+	 FILTER(naming.source_maps), .is_repeatable = true},
+	{"search-dir", 0, "DIR",
+	 "also look here for source, and for binaries if the result lacks names",
+	 FILTER(naming.search_dirs), .is_repeatable = true},
+	{0},
+};
+
+struct hw_error *hw_scope_take_result(struct hw_scope *scope, const char *word)
+{
+	if (scope->result)
+		return hw_error_new("both %s and %s name a result; give one", scope->result, word);
+	scope->result = word;
+	return NULL;
+}
+
+static struct hw_error *parse_time(struct hw_scope *scope)
+{
+	const char *rest = scope->typed.time;
+	struct hw_span *span = &scope->filters.time;
+	*span = (struct hw_span){0, UINT64_MAX};
+	scope->filters.by_time = rest;
+	if (!rest ||
+	    ((*rest == ':' || hw_parse_duration(&rest, &span->begin)) && *rest++ == ':' &&
+	     (!*rest || hw_parse_duration(&rest, &span->end)) && !*rest && span->begin < span->end))
+		return NULL;
+	return hw_error_new(
+		"--time takes a start and a later end, such as 1.5:2 or 200ms:, not '%s'",
+		scope->typed.time);
+}
+
+struct hw_error *hw_scope_parse(struct hw_scope *scope)
+{
+	uint64_t working = 0, instance = 0;
+	struct hw_error *err = hw_check_source_maps(&scope->naming.source_maps);
+	if (!err)
+		err = parse_time(scope);
+	if (!err && scope->typed.working)
+		err = hw_parse_count("--working", scope->typed.working, 0, UINT32_MAX, &working);
+	if (!err && scope->typed.instance)
+		err = hw_parse_count("--instance", scope->typed.instance, 1, UINT32_MAX, &instance);
+	if (!err && instance && !scope->filters.tasks.count && !scope->filters.regions.count)
+		err = hw_error_new("--instance needs --task or --region, to say of what");
+	scope->filters.instance = (uint32_t)instance;
+	scope->filters.by_working = scope->typed.working;
+	scope->filters.working = (uint32_t)working;
+	return err;
+}
+
+struct hw_error *hw_subject_init(struct hw_subject *subject, const struct hw_scope *scope,
+				 struct hw_arguments *arguments)
+{
+	*subject = (struct hw_subject){.path = scope->result};
+	HW_AUTO_FREE hw_texts newest = {0};
+	if (!subject->path)
+		hw_results_here(1, &subject->arena, &newest);
+	if (newest.count)
+		subject->path = newest.at[0];
+	if (!subject->path)
+		return hw_error_new("no result in this folder; make one with `hotwait COMMAND`, or "
+				    "name one with -r");
+	hw_progress_show();
+	struct hw_error *err = hw_profile_load(
+		subject->path, scope->filters.ignores_tasks ? HW_READ_FEW_TASKS : HW_READ_ALL,
+		&scope->naming, &subject->profile);
+	if (!err)
+		err = hw_selection_init(&subject->selection, subject->profile, &scope->filters);
+	if (err)
+		return err;
+	if (scope->result)
+		hw_add_result_argument(&arguments->filters, subject->path);
+	subject->query =
+		(struct hw_query){.selection = &subject->selection,
+				  .repeated_arguments = hw_buffer_text(&arguments->filters),
+				  .naming = &scope->naming};
+	return NULL;
+}
+
+void hw_subject_deinit(struct hw_subject *subject)
+{
+	hw_selection_deinit(&subject->selection);
+	hw_profile_destroy(subject->profile);
+	hw_arena_deinit(&subject->arena);
+}

@@ -1,0 +1,169 @@
+/**
+ * @file The profile as C has weighed it. Times are nanoseconds from the start, ids are row numbers,
+ * and -1 is none. In a thinned page a row with a `count` above 1 stands for that many.
+ */
+import {Lane} from '../util/intervals.js';
+
+/** @typedef {import('./sheets.js').Numbers} Numbers */
+/**
+ * A long table, as columns of numbers and of text.
+ * @template {string} N
+ * @template {string} T
+ * @typedef {{length: number} & Record<N, Numbers> & Record<T, string[]>} Columns
+ */
+/**
+ * A row of a short table.
+ * @template {string} N
+ * @template {string} T
+ * @typedef {Record<N | 'id', number> & Record<T, string>} Entry
+ */
+/** @typedef {'begin' | 'end'} Span */
+/**
+ * @typedef {'samples' | 'waits' | 'cpu' | 'spin' | 'ready' | 'wait' | 'wall' | 'critical'} Amount
+ */
+
+export const [RUNNING, SPINNING, READY, BLOCKED, BEHIND_LOCK] = [0, 1, 2, 3, 4];
+export const [NESTED, OVERLAPPED, GROUP] = [0, 1, 2];
+export const [FIRST_PIECE, LATER_PIECE, BRIEF_WAITS, HOLDS] = [0, 1, 2, 3];
+
+export class Profile {
+  /** @param {Record<string, import('./sheets.js').RawSheet>} sheets */
+  constructor(sheets) {
+    /** @param {string} name @returns {any} */
+    const columns = name => ({...sheets[name].columns, length: sheets[name].length});
+    /** @param {string} name @returns {any[]} */
+    const entries = name =>
+      Array.from({length: sheets[name].length}, (_, id) => ({
+        id,
+        ...Object.fromEntries(
+          Object.entries(sheets[name].columns).map(([key, cells]) => [key, cells[id]]),
+        ),
+      }));
+
+    /**
+     * `report` is the command for the summary, with the filters that the page was written under.
+     * `bin` is how coarsely it was thinned, or 0.
+     * @type {Entry<'cpus' | 'elapsed' | 'period' | 'bin' | 'hasSource' | 'lacksLocks',
+     *   'command' | 'label' | 'started' | 'host' | 'outcome' | 'sampling' | 'report'>}
+     */
+    this.run = entries('run')[0];
+    /** @type {Entry<never, 'text' | 'command'>[]} */
+    this.findings = entries('findings');
+    /** @type {string[]} */
+    this.warnings = columns('warnings').text;
+    /** @type {Entry<never, 'view' | 'name' | 'unit' | 'meaning'>[]} */
+    this.columns = entries('columns');
+    /** @type {Entry<'pid' | 'rank', 'name'>[]} */
+    this.processes = entries('processes');
+    /** @type {Entry<Span | 'tid' | 'process' | 'lane' | 'switches' | 'isShown', 'name'>[]} */
+    this.threads = entries('threads');
+    /**
+     * @type {Entry<'line' | 'isSystem' | 'isPseudo', 'name' | 'selector' | 'module' | 'file'>[]}
+     */
+    this.functions = entries('functions');
+    /**
+     * Places in the tree of calls; a caller comes first. A sample at one is due to `blamed`.
+     * @type {Columns<'caller' | 'function' | 'line' | 'inlined' | 'instruction' | 'blamed',
+     *   'file'>}
+     */
+    this.nodes = columns('nodes');
+    /**
+     * What no table can tell apart. The time is `node`'s own, and was spent at `innermost`.
+     * From `foreign` outwards, its stack is that of the thread that started it.
+     * @type {Columns<'thread' | 'node' | 'innermost' | 'foreign' | 'inSystem' | 'isWaiting' |
+     *   'lock', 'via' | 'kind' | 'object'>}
+     */
+    this.buckets = columns('buckets');
+    /**
+     * By thread and then time; a sample begins and ends at once. `again` continues a wait.
+     * @type {Columns<Span | Amount | 'bucket' | 'task' | 'working' | 'again', never>}
+     */
+    this.weights = columns('weights');
+    /** @type {Columns<Span | 'thread' | 'state' | 'ns', never>} */
+    this.states = columns('states');
+    /**
+     * How many threads worked, and the share of real time that each of them got.
+     * @type {Columns<Span | 'least' | 'most' | 'busy' | 'wall', never>}
+     */
+    this.working = columns('working');
+    /** @type {Columns<Span | 'thread' | 'isInferred', never>} */
+    this.path = columns('path');
+    /** @type {Columns<Span | 'ns', never>} */
+    this.pauses = columns('pauses');
+    /** @type {Entry<'parent' | 'line', 'name' | 'domain' | 'file' | 'path'>[]} */
+    this.taskNodes = entries('taskNodes');
+    /**
+     * A parent comes first. One that is there only as a parent has 0 for `counts`.
+     * @type {Columns<Span | 'node' | 'thread' | 'parent' | 'kind' | 'counts' | 'count' | 'number' |
+     *   'total' | 'self' | 'min' | 'max', 'metadata'>}
+     */
+    this.tasks = columns('tasks');
+    /** @type {Entry<'line' | 'usual', 'name' | 'kind' | 'file' | 'selector'>[]} */
+    this.regions = entries('regions');
+    /**
+     * @type {Columns<Span | 'region' | 'thread' | 'task' | 'threads' | 'slowest' | 'outlier' |
+     *   'count' | 'number' | 'total' | 'min' | 'max' | 'barrierWait', 'metadata'>}
+     */
+    this.instances = columns('instances');
+    /**
+     * Each thread's time in an instance.
+     * @type {Columns<Span | 'instance' | 'thread', never>}
+     */
+    this.parts = columns('parts');
+    /** @type {Columns<Span | 'thread' | 'count', 'name' | 'metadata'>} */
+    this.markers = columns('markers');
+    /** @type {Columns<Span | 'min' | 'max', 'name' | 'domain'>} */
+    this.counters = columns('counters');
+    /** @type {Entry<'isIdle' | 'count' | 'line', 'name' | 'kind' | 'createdAt' | 'file'>[]} */
+    this.locks = entries('locks');
+    /**
+     * `waiter` and `holder` are nodes.
+     * @type {Columns<Span | 'kind' | 'lock' | 'thread' | 'node' | 'task' | 'waiter' | 'holder' |
+     *   'holderThread' | 'count' | 'ns' | 'longest' | 'critical', never>}
+     */
+    this.lockWaits = columns('lockWaits');
+    /** @type {Columns<'addressHigh' | 'addressLow' | 'place', 'text' | 'kind'>} */
+    this.instructions = columns('instructions');
+    /**
+     * Chains of inlined calls.
+     * @type {Columns<'caller' | 'function' | 'line', 'file'>}
+     */
+    this.places = columns('places');
+    /**
+     * The lines view of the whole page, for a function or else for a file.
+     * @type {Columns<'function' | 'line' | 'hasSource',
+     *   'file' | 'source' | 'status' | 'note' | 'why'>}
+     */
+    this.lines = columns('lines');
+    /** @type {Entry<'isStale', 'path'>[]} */
+    this.files = entries('files');
+
+    this.steps = Lane.ofAll(this.working);
+    this.wallUntil = this.steps.accumulate(this.working.wall);
+    this.hasEveryStep = this.working.least.every((least, row) => least === this.working.most[row]);
+    this.completeTasks();
+    for (const region of this.regions) {
+      const hasNamesake = this.regions.some(
+        other => other !== region && other.name === region.name,
+      );
+      region.selector = hasNamesake && region.line ? `${region.name}:${region.line}` : region.name;
+    }
+  }
+
+  completeTasks() {
+    for (const node of this.taskNodes)
+      node.path = node.parent < 0 ? node.name : `${this.taskNodes[node.parent].path}/${node.name}`;
+    const {length, parent, number, node, count} = this.tasks;
+    const expected = new Float64Array(this.taskNodes.length);
+    for (let row = 0; row < length; row++) {
+      parent[row] = parent[row] ? row - parent[row] : -1;
+      number[row] += expected[node[row]];
+      expected[node[row]] = number[row] + count[row];
+    }
+  }
+
+  /** @param {number} node */
+  functionAt(node) {
+    return this.functions[this.nodes.function[node]];
+  }
+}

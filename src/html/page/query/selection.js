@@ -1,0 +1,251 @@
+/** @file Applies the state's filters to the weighed intervals, and sums what passes by bucket. */
+import {Lane} from '../util/intervals.js';
+import {parseSpan} from './state.js';
+
+/** @typedef {import('../data/data.js').Profile} Profile */
+/** @typedef {import('../data/data.js').Amount} Amount */
+/** @typedef {Record<Amount, number>} Times */
+
+/** @returns {Times} */
+export function noTimes() {
+  return {samples: 0, waits: 0, cpu: 0, spin: 0, ready: 0, wait: 0, wall: 0, critical: 0};
+}
+
+/** @param {Times} sum @param {Times} times */
+export function addTimes(sum, times) {
+  sum.samples += times.samples;
+  sum.waits += times.waits;
+  sum.cpu += times.cpu;
+  sum.spin += times.spin;
+  sum.ready += times.ready;
+  sum.wait += times.wait;
+  sum.wall += times.wall;
+  sum.critical += times.critical;
+}
+
+/** @param {Times} times */
+export function threadTime(times) {
+  return times.cpu + times.spin + times.ready + times.wait;
+}
+
+/**
+ * The functions that --function names.
+ * @param {Profile} profile
+ * @param {string} name
+ */
+function askedFunctions(profile, name) {
+  return profile.functions.map(each => each.selector === name || each.name === name);
+}
+
+export class Selection {
+  /** @param {Profile} profile @param {import('./state.js').State} state */
+  constructor(profile, state) {
+    this.profile = profile;
+    this.state = state;
+    this.instance = Number(state.instance) || 0;
+    this.hasThread = profile.threads.map(
+      ({tid, name, process, isShown}) =>
+        !!isShown &&
+        (state.rank === undefined || state.rank === `${profile.processes[process].rank}`) &&
+        (state.thread === undefined || state.thread === `${tid}` || state.thread === name),
+    );
+    this.hasLock = profile.locks.map(({name}) => state.lock === undefined || state.lock === name);
+    this.hasRegion = profile.regions.map(
+      ({name, line}) =>
+        state.region === undefined || state.region === name || state.region === `${name}:${line}`,
+    );
+    this.isAskedFor = state.function === undefined ? null : askedFunctions(profile, state.function);
+    this.nodes = this.selectNodes();
+    this.tasks = this.selectTasks();
+    this.range = parseSpan(state.time, profile.run.elapsed);
+    /** What the filters on time leave. */
+    this.time = this.selectTime();
+    /** By thread: that, within its part of the selected regions. */
+    this.timeOf = profile.threads.map(() => this.time);
+    if (state.region !== undefined) this.selectRegions();
+    this.cutsTime = [state.time, state.working, state.region].some(value => value !== undefined);
+
+    /** By row of the weights. */
+    this.hasWeight = new Uint8Array(profile.weights.length);
+    /** @type {(Times | undefined)[]} */
+    this.byBucket = new Array(profile.buckets.length);
+    /** The time of each task node's own instances, without their descendants'. */
+    this.byTaskNode = profile.taskNodes.map(noTimes);
+    /**
+     * Wall, by the number of threads that worked.
+     * @type {number[]}
+     */
+    this.byWorking = [];
+    this.total = noTimes();
+    this.sumWeights();
+    this.eachBucket((_, times) => addTimes(this.total, times));
+  }
+
+  selectNodes() {
+    const {length, caller, function: functions} = this.profile.nodes;
+    if (!this.isAskedFor) return null;
+    const has = new Uint8Array(length);
+    for (let node = 0; node < length; node++)
+      has[node] =
+        this.isAskedFor[functions[node]] || (caller[node] >= 0 && has[caller[node]]) ? 1 : 0;
+    return has;
+  }
+
+  /**
+   * Whether --task names the node itself.
+   * @param {number} node
+   */
+  isAskedTask(node) {
+    const {task} = this.state,
+      {name, path} = this.profile.taskNodes[node];
+    return name === task || (!!task?.includes('/') && (path === task || path.endsWith(`/${task}`)));
+  }
+
+  selectTasks() {
+    const {
+        tasks: {length, node, parent, number, count},
+        taskNodes,
+      } = this.profile,
+      {instance} = this;
+    if (this.state.task === undefined) return null;
+    const isAsked = taskNodes.map(({id}) => this.isAskedTask(id)),
+      has = new Uint8Array(length);
+    for (let row = 0; row < length; row++) {
+      const isNamed =
+        isAsked[node[row]] && (!instance || (number[row] === instance && count[row] === 1));
+      has[row] = isNamed || (parent[row] >= 0 && has[parent[row]]) ? 1 : 0;
+    }
+    return has;
+  }
+
+  selectTime() {
+    const {working, steps, run} = this.profile,
+      wanted = Number(this.state.working);
+    const time = Lane.uniting([this.range ?? [0, run.elapsed]]);
+    if (this.state.working === undefined) return time;
+    return new Lane(
+      working,
+      steps.rows.filter(row => working.least[row] === wanted),
+    ).intersect(time);
+  }
+
+  /**
+   * Whether the filter on regions names an instance.
+   * @param {number} row
+   */
+  isAskedInstance(row) {
+    const {region, number, count} = this.profile.instances;
+    return (
+      this.hasRegion[region[row]] &&
+      (!this.instance || !!this.tasks || (number[row] === this.instance && count[row] === 1))
+    );
+  }
+
+  selectRegions() {
+    const {instances, parts, regions, threads} = this.profile;
+    /** @type {[number, number][][]} */
+    const [all, frames, ...byThread] = [[], [], ...threads.map(() => [])];
+    for (let row = 0; row < instances.length; row++) {
+      if (!this.isAskedInstance(row)) continue;
+      /** @type {[number, number]} */
+      const span = [instances.begin[row], instances.end[row]];
+      all.push(span);
+      if (!instances.threads[row]) frames.push(span);
+      if (regions[instances.region[row]].kind === 'threads')
+        byThread[instances.thread[row]].push(span);
+    }
+    for (let row = 0; row < parts.length; row++)
+      if (this.isAskedInstance(parts.instance[row]))
+        byThread[parts.thread[row]].push([parts.begin[row], parts.end[row]]);
+    this.time = Lane.uniting(all).intersect(this.time);
+    const shared = Lane.uniting(frames).intersect(this.time);
+    this.timeOf = byThread.map(own =>
+      own.length ? Lane.uniting(own.concat(frames)).intersect(this.time) : shared,
+    );
+  }
+
+  /** @param {number} row A task's, or -1. */
+  hasTask(row) {
+    return !this.tasks || (row >= 0 && this.tasks[row] === 1);
+  }
+
+  /** @param {number} node */
+  hasNode(node) {
+    return !this.nodes || this.nodes[node] === 1;
+  }
+
+  /** @param {number} thread @param {number} begin @param {number} end */
+  touches(thread, begin, end) {
+    return (
+      this.hasThread[thread] &&
+      (!this.cutsTime || this.time.touches(Math.min(begin, this.profile.run.elapsed - 1), end))
+    );
+  }
+
+  /** How much of a thread's span is selected, from 0 to 1. */
+  share(/** @type {number} */ thread, /** @type {number} */ begin, /** @type {number} */ end) {
+    if (!this.cutsTime) return 1;
+    const time = this.timeOf[thread];
+    return begin === end
+      ? Number(time.touches(begin, end))
+      : time.overlap(begin, end) / (end - begin);
+  }
+
+  /** Real time accrues unevenly, along the curve that C gave. */
+  wallShare(/** @type {number} */ thread, /** @type {number} */ begin, /** @type {number} */ end) {
+    const {wallUntil} = this.profile,
+      whole = wallUntil(end) - wallUntil(begin);
+    if (!(whole > 0)) return this.share(thread, begin, end);
+    return (
+      this.timeOf[thread].overlap(begin, end, (from, to) => wallUntil(to) - wallUntil(from)) / whole
+    );
+  }
+
+  sumWeights() {
+    const {weights, buckets, tasks} = this.profile,
+      {begin, end, bucket, task, again, waits, wait} = weights;
+    const passes = Array.from(
+      buckets.thread,
+      (thread, id) =>
+        this.hasThread[thread] &&
+        this.hasNode(buckets.innermost[id]) &&
+        (this.state.lock === undefined || !!this.hasLock[buckets.lock[id]]),
+    );
+    const times = noTimes();
+    // A wait counts once, for the first of its pieces that is selected.
+    for (let row = 0, uncounted = 0; row < weights.length; row++) {
+      const id = bucket[row],
+        thread = buckets.thread[id];
+      if (wait[row] && !again[row]) uncounted = waits[row];
+      const share =
+        passes[id] && this.hasTask(task[row]) ? this.share(thread, begin[row], end[row]) : 0;
+      if (!share) continue;
+      times.waits = !wait[row]
+        ? waits[row]
+        : uncounted > 1
+          ? Math.round(uncounted * share)
+          : uncounted;
+      if (wait[row]) uncounted = 0;
+      times.samples =
+        weights.samples[row] > 1 ? Math.round(weights.samples[row] * share) : weights.samples[row];
+      times.cpu = weights.cpu[row] * share;
+      times.spin = weights.spin[row] * share;
+      times.ready = weights.ready[row] * share;
+      times.wait = wait[row] * share;
+      times.critical = weights.critical[row] * share;
+      times.wall =
+        weights.wall[row] * (share === 1 ? 1 : this.wallShare(thread, begin[row], end[row]));
+      this.hasWeight[row] = 1;
+      addTimes((this.byBucket[id] ??= noTimes()), times);
+      if (task[row] >= 0) addTimes(this.byTaskNode[tasks.node[task[row]]], times);
+      const working =
+        this.state.working === undefined ? weights.working[row] : Number(this.state.working);
+      this.byWorking[working] = (this.byWorking[working] ?? 0) + times.wall;
+    }
+  }
+
+  /** @param {(bucket: number, times: Times) => void} visit */
+  eachBucket(visit) {
+    this.byBucket.forEach((times, bucket) => times && visit(bucket, times));
+  }
+}

@@ -1,0 +1,148 @@
+/**
+ * @file All that the page shows follows from one state, which is its URL fragment. The filters in
+ * it have the names and the values of `hotwait report`'s options.
+ */
+import {seconds} from '../util/format.js';
+
+/**
+ * @typedef {'time' | 'thread' | 'task' | 'region' | 'instance' | 'lock' | 'function' | 'working' |
+ *   'rank'} Filter
+ */
+/**
+ * @typedef {'view' | 'zoom' | 'code' | 'file' | 'line' | 'show' | 'weight' | 'direction'} Setting
+ */
+/** @typedef {Partial<Record<Filter | Setting, string>>} State */
+
+/** @type {Filter[]} */
+export const FILTERS = [
+  'time',
+  'rank',
+  'thread',
+  'task',
+  'region',
+  'instance',
+  'lock',
+  'function',
+  'working',
+];
+/** @type {(Filter | Setting)[]} */
+const KEYS = ['view', ...FILTERS, 'code', 'file', 'line', 'show', 'weight', 'direction', 'zoom'];
+
+/** @param {string} fragment @returns {State} */
+export function parseFragment(fragment) {
+  const given = new URLSearchParams(fragment.replace(/^#/, ''));
+  return Object.fromEntries(KEYS.filter(key => given.has(key)).map(key => [key, given.get(key)]));
+}
+
+/** @param {State} state */
+export function fragmentOf(state) {
+  /** @param {string} text */
+  const escape = text => encodeURIComponent(text).replace(/%3A/g, ':').replace(/%2F/g, '/');
+  return `#${KEYS.filter(key => state[key] !== undefined)
+    .map(key => `${key}=${escape(state[key] ?? '')}`)
+    .join('&')}`;
+}
+
+/** @param {string | undefined} text @param {number} elapsed @returns {[number, number] | null} */
+export function parseSpan(text, elapsed) {
+  const [from, to] = (text ?? '')
+    .split(':')
+    .map(part => (part ? Math.round(Number(part) * 1e9) : null));
+  const begin = from ?? 0,
+    end = to ?? elapsed;
+  return text?.includes(':') && begin >= 0 && begin < end ? [begin, end] : null;
+}
+
+/** @param {number} begin @param {number} end */
+export function spanText(begin, end) {
+  return `${seconds(begin)}:${seconds(end)}`;
+}
+
+/** An instance is of the task or of the region, so to pick one is to drop the other. */
+export const pick = {
+  /** @param {string} [task] @param {number} [number] @returns {State} */
+  task: (task, number) => ({task, region: undefined, instance: number?.toString()}),
+  /** @param {string} [region] @param {number} [number] @returns {State} */
+  region: (region, number) => ({region, task: undefined, instance: number?.toString()}),
+  /** @param {string} code @param {number} [line] @returns {State} */
+  code: (code, line) => ({
+    view: 'source',
+    code,
+    function: undefined,
+    file: undefined,
+    line: line ? `${line}` : undefined,
+  }),
+  /** @param {string} file @param {number} line @returns {State} */
+  file: (file, line) => ({view: 'source', file, code: undefined, show: undefined, line: `${line}`}),
+  /** @returns {State} */
+  nothing: () => Object.fromEntries(FILTERS.map(key => [key, undefined])),
+};
+
+/** @param {string} word */
+function quoted(word) {
+  return /^[\w+=:,./@%-]+$/.test(word) ? word : `'${word.replace(/'/g, "'\\''")}'`;
+}
+
+/**
+ * The words after `hotwait report`, of a command that C wrote.
+ * @param {string} command
+ */
+function wordsOf(command) {
+  return (command.match(/(?:'[^']*'|\\.|[^\s'\\])+/g) ?? [])
+    .slice(2)
+    .map(word => word.replace(/'([^']*)'|\\(.)/g, '$1$2'));
+}
+
+/**
+ * @param {string} base The command that the page was written under.
+ * @param {string[]} words The view and its own options.
+ * @param {State} state
+ * @returns {string | null} Null where no command would do: an option that is given twice means
+ *   either value, and the page means both.
+ */
+export function commandFor(base, words, state) {
+  const inherited = wordsOf(base).slice(1),
+    all = [...words];
+  for (const key of FILTERS) {
+    const value = state[key];
+    if (value === undefined) continue;
+    all.push(`--${key}`, value);
+    if (key === 'rank' || key === 'thread' || key === 'lock')
+      for (let at; (at = inherited.indexOf(`--${key}`)) >= 0;) inherited.splice(at, 2);
+  }
+  const narrowed = inherited.indexOf('--time');
+  if (narrowed >= 0 && state.time) inherited.splice(narrowed, 2);
+  const clashes =
+    all.some(word => word.startsWith('--') && inherited.includes(word)) ||
+    (inherited.includes('--instance') && state.task !== undefined);
+  return clashes ? null : ['hotwait', 'report', ...all, ...inherited].map(quoted).join(' ');
+}
+
+/**
+ * What shows the same as a finding's command.
+ * @param {string} base
+ * @param {string} command
+ */
+export function stateForCommand(base, command) {
+  const [view, ...words] = wordsOf(command),
+    inherited = wordsOf(base);
+  const panels = {
+    lines: 'source',
+    asm: 'source',
+    tree: 'flame',
+    callers: 'flame',
+    'critical-path': 'functions',
+  };
+  /** @type {State} */
+  const state = {...pick.nothing(), view: panels[/** @type {keyof panels} */ (view)] ?? view};
+  for (const key of FILTERS) {
+    const at = words.indexOf(`--${key}`),
+      theirs = inherited.indexOf(`--${key}`);
+    if (at >= 0 && (theirs < 0 || inherited[theirs + 1] !== words[at + 1]))
+      state[key] = words[at + 1];
+  }
+  if (state.view !== 'source')
+    return {...state, direction: view === 'callers' ? 'up' : undefined, weight: undefined};
+  const code = words[words.indexOf('--function') + 1];
+  return {...state, ...pick.code(code), show: view === 'asm' ? 'asm' : undefined};
+}

@@ -1,0 +1,67 @@
+/** @file The cells and columns that several tables have. */
+import {h} from '../util/dom.js';
+import {brief, place} from '../util/format.js';
+import {barsAroundMean} from './charts.js';
+import {pick} from '../query/state.js';
+
+/** @typedef {import('./app.js').App} App */
+/** @typedef {import('./table.js').Column} Column */
+/** @typedef {import('../query/tally.js').Row} Row */
+
+export const NOTHING_SELECTED = 'No time passes all of the filters.';
+
+/** @param {string} name @returns {Column} */
+export const optional = name => ({name, isOptional: true});
+/** @param {string} name @returns {Column} */
+export const bar = name => ({name, hasBar: true});
+
+/** @param {App} app @param {number} id A function, or -1. @param {number} [line] */
+export function functionLink(app, id, line) {
+  const called = app.profile.functions[id];
+  if (!called) return null;
+  const name = brief(called.name),
+    [, scope, own] = name.match(/^(.*::)([^:<>()]+(?:<…>|\(\))?)$/) ?? [];
+  return app.link(
+    pick.code(called.selector, line),
+    {class: `${called.isSystem || called.isPseudo ? 'system' : ''} ${scope ? 'scoped' : ''}`},
+    scope ? h('bdi', {}, h('span.dim', {}, scope), own) : name,
+  );
+}
+
+/** @param {App} app @param {string} meaning @returns {Column} */
+export function siteColumn(app, meaning) {
+  return {name: 'source', meaning, has: row => row.line, cell: row => siteLink(app, row)};
+}
+
+/** @param {App} app @param {Row} row */
+function siteLink(app, {file, line}) {
+  return line && app.link(pick.file(file, line), {title: `${file}:${line}`}, place(file, line));
+}
+
+/** A name that picks its row, or lets go of it. */
+export function picker(
+  /** @type {App} */ app,
+  /** @type {string} */ name,
+  /** @type {boolean} */ isPicked,
+  /** @type {import('../query/state.js').State} */ change,
+) {
+  const undo = Object.fromEntries(Object.keys(change).map(key => [key, undefined]));
+  return app.link(
+    isPicked ? undo : change,
+    {'data-key': `pick ${Object.values(change)}`},
+    brief(name),
+  );
+}
+
+/** @param {App} app @returns {Column[]} */
+export function functionColumns(app) {
+  return [
+    {name: 'function', isName: true, cell: row => functionLink(app, row.id)},
+    {
+      name: 'around the mean',
+      meaning: "each thread's time in it, against their mean",
+      has: row => row.lanes.length > 1,
+      cell: row => barsAroundMean(row.lanes),
+    },
+  ];
+}

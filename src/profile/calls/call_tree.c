@@ -1,0 +1,265 @@
+#include "profile/calls/call_tree.h"
+
+#include "base/text/strings.h"
+#include "profile/calls/outlined.h"
+#include "profile/calls/system_functions.h"
+#include "profile/lock_names/lock_expressions.h"
+#include "symbols/symbols.h"
+
+static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
+	[HW_PSEUDO_KERNEL] = "[kernel]",	   [HW_PSEUDO_UNSAMPLED] = "[unsampled]",
+	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",
+	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",   [HW_PSEUDO_HOTWAIT] = "[hotwait]",
+	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",	   [HW_PSEUDO_NO_RANK] = HW_NO_RANK_NAME,
+	[HW_PSEUDO_MPI_WAIT] = "[MPI wait]",
+};
+
+static void add_functions(struct hw_calls *calls, const struct hw_result *result)
+{
+	for (uint32_t id = 0; id < HW_PSEUDO_COUNT; id++) {
+		const char *name = pseudo_names[id];
+		hw_vec_push(&calls->modules, (struct hw_profile_module){name, ""});
+		hw_vec_push(&calls->functions,
+			    (struct hw_function){name, name, "", 0, id, HW_NONE,
+						 .is_system = id == HW_PSEUDO_HOTWAIT});
+	}
+	hw_vec_each(row, &result->modules) {
+		const char *path = hw_result_text(result, row->path);
+		hw_vec_push(
+			&calls->modules,
+			(struct hw_profile_module){hw_base_name(path), path[0] == '/' ? path : ""});
+	}
+	hw_vec_each(row, &result->functions) {
+		struct hw_function function = {
+			.name = hw_result_text(result, row->name),
+			.full_name = hw_result_text(result, row->full_name),
+			.file = hw_result_text(result, row->file),
+			.line = row->line,
+			.module = HW_PSEUDO_COUNT + row->module,
+			.parent = HW_NONE,
+			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
+		};
+		function.mpi =
+			hw_mpi_role_of(function.name, calls->modules.at[function.module].name);
+		function.is_system = hw_is_system_function(result, row) ||
+				     (function.mpi && function.mpi != HW_MPI_MOVING);
+		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
+		hw_vec_push(&calls->functions, function);
+	}
+	hw_name_outlined(calls);
+}
+
+/** All that MPI calls is MPI's, but for a callback into the module that called it. */
+static enum hw_mpi_role mpi_role_at(const struct hw_calls *calls, const struct hw_node *node)
+{
+	const struct hw_node *parent = &calls->nodes.at[node->parent];
+	const struct hw_function *function = &calls->functions.at[node->function];
+	enum hw_mpi_role imported =
+		node->import ? hw_mpi_role_of(node->import, "") : HW_OUTSIDE_MPI;
+	enum hw_mpi_role own = HW_MAX(function->mpi, imported);
+	if (!parent->mpi)
+		return own == HW_MPI_MOVING ? HW_OUTSIDE_MPI : own;
+	bool calls_back = !own && !function->is_system && parent->asker != HW_NONE &&
+			  calls->functions.at[calls->nodes.at[parent->asker].function].module ==
+				  function->module;
+	return calls_back ? HW_OUTSIDE_MPI : HW_MAX(parent->mpi, own);
+}
+
+static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
+{
+	uint32_t id = (uint32_t)calls->nodes.count;
+	node.asker = node.via = node.entry = node.fell_at = node.foreign = HW_NONE;
+	node.corrected = id;
+	node.is_cut = node.function == HW_PSEUDO_CUT_STACK;
+	node.mpi = HW_OUTSIDE_MPI;
+	// A root is the code that the kernel starts, even where it is linked into the program.
+	if (node.parent != HW_NONE) {
+		const struct hw_node *parent = &calls->nodes.at[node.parent];
+		const struct hw_function *function = &calls->functions.at[node.function];
+		node.is_cut |= parent->is_cut;
+		node.mpi = mpi_role_at(calls, &node);
+		bool is_system = function->is_system || node.mpi;
+		node.asker = is_system ? parent->asker : id;
+		node.entry = parent->entry;
+		node.foreign = parent->foreign;
+		if (!is_system || parent->asker != node.parent)
+			node.import = is_system ? parent->import : NULL;
+		if (is_system)
+			node.via = parent->via != HW_NONE || function->is_nameless ? parent->via
+										   : node.function;
+		else if (node.entry == HW_NONE && !node.is_cut)
+			node.entry = id;
+	}
+	if (node.function == HW_PSEUDO_MPI_WAIT)
+		node.mpi = HW_MPI_WAITING;
+	hw_vec_push(&calls->nodes, node);
+	return id;
+}
+
+uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function)
+{
+	uint32_t *id = hw_map_at(&calls->placeless, hw_pair(parent, function));
+	if (*id == HW_NONE)
+		*id = add_node(calls, (struct hw_node){.parent = parent,
+						       .function = function,
+						       .file = HW_NONE,
+						       .location = HW_NONE});
+	return *id;
+}
+
+uint32_t hw_calls_copy(struct hw_calls *calls, uint32_t parent, uint32_t model, uint32_t function,
+		       bool is_foreign)
+{
+	uint32_t *id = hw_map_at(&calls->copies,
+				 hw_id_key(function << 1 | is_foreign, hw_pair(parent, model)));
+	if (*id != HW_NONE)
+		return *id;
+	struct hw_node node = calls->nodes.at[model];
+	node.inlined &= node.function == function;
+	node.parent = parent;
+	node.function = function;
+	*id = add_node(calls, node);
+	if (is_foreign)
+		calls->nodes.at[*id].foreign = parent;
+	return *id;
+}
+
+static const struct hw_instruction_row *
+instruction_at(const struct hw_calls *calls, const struct hw_result *result, uint32_t location)
+{
+	uint32_t row = location == HW_NONE ? HW_NONE : calls->instruction_of_location[location];
+	return row == HW_NONE ? NULL : &result->instructions.at[row];
+}
+
+/** GCC splits a function, and has one part call the other from the line of its declaration. */
+static bool calls_own_part(const struct hw_calls *calls, uint32_t caller, uint32_t line,
+			   uint32_t callee)
+{
+	return caller == callee && line && line == calls->functions.at[caller].line;
+}
+
+static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *result, uint32_t parent,
+			   uint32_t outermost)
+{
+	uint32_t location = result->frames.at[outermost].location;
+	const struct hw_instruction_row *call =
+		parent == HW_NONE ? NULL
+				  : instruction_at(calls, result, calls->nodes.at[parent].location);
+	const char *import =
+		call && call->import != HW_NONE ? hw_result_text(result, call->import) : NULL;
+	// Two parts are one frame. With neither inlined, it may be true recursion on a single line.
+	const struct hw_node *caller = parent == HW_NONE ? NULL : &calls->nodes.at[parent];
+	if (caller && caller->inlined &&
+	    calls_own_part(calls, caller->function, caller->line,
+			   HW_PSEUDO_COUNT + result->frames.at[outermost].function))
+		parent = caller->parent;
+	size_t innermost = calls->first_frame_of_location[location];
+	bool is_inlined = false;
+	for (size_t i = (size_t)outermost + 1; i-- > innermost;) {
+		const struct hw_frame_row *frame = &result->frames.at[i];
+		if (i > innermost &&
+		    calls_own_part(calls, HW_PSEUDO_COUNT + frame->function, frame->line,
+				   HW_PSEUDO_COUNT + frame[-1].function))
+			continue;
+		parent = add_node(calls,
+				  (struct hw_node){.parent = parent,
+						   .function = HW_PSEUDO_COUNT + frame->function,
+						   .file = frame->file,
+						   .line = frame->line,
+						   .location = location,
+						   .import = is_inlined ? NULL : import,
+						   .inlined = is_inlined});
+		is_inlined = true;
+	}
+	return parent;
+}
+
+/** We take and release a free mutex in libc's stead, so that time is the program's own. */
+static bool does_libcs_work(const struct hw_calls *calls, uint32_t location)
+{
+	const struct hw_function *function =
+		&calls->functions.at[calls->function_of_location[location]];
+	return hw_equal(function->full_name, "pthread_mutex_lock") ||
+	       hw_equal(function->full_name, "pthread_mutex_unlock");
+}
+
+static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result,
+			  const struct hw_stack_row *stack, const uint32_t *outermost_frame)
+{
+	uint32_t parent = stack->parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack->parent];
+	if (stack->location == HW_NONE)
+		return hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK);
+	const struct hw_location_row *location = &result->locations.at[stack->location];
+	bool is_ours = result->modules.at[location->module].kind == HW_MODULE_RUNTIME;
+	if (is_ours && !location->after_call && !does_libcs_work(calls, stack->location))
+		return hw_calls_child(calls, parent, HW_PSEUDO_HOTWAIT);
+	// Of our own frames, only the function that the program called means anything to a user.
+	if (is_ours && parent != HW_NONE &&
+	    calls->functions.at[calls->nodes.at[parent].function].module ==
+		    HW_PSEUDO_COUNT + location->module)
+		return parent;
+	uint32_t node = add_frames(calls, result, parent, outermost_frame[stack->location]);
+	while (is_ours && calls->nodes.at[node].inlined)
+		node = calls->nodes.at[node].parent;
+	const struct hw_instruction_row *instruction =
+		instruction_at(calls, result, stack->location);
+	if (instruction && instruction->blamed != HW_NONE && !is_ours) {
+		uint32_t corrected =
+			add_frames(calls, result, parent, outermost_frame[instruction->blamed]);
+		calls->nodes.at[node].corrected = corrected;
+		calls->nodes.at[corrected].fell_at = node;
+	}
+	return node;
+}
+
+void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
+{
+	*calls = (struct hw_calls){.node_of_stack = hw_new_ids(result->stacks.count),
+				   .function_of_location = hw_new_ids(result->locations.count)};
+	add_functions(calls, result);
+	calls->first_frame_of_location = hw_new_ids(result->locations.count);
+	HW_AUTO_FREE uint32_t *outermost_frame = hw_new_ids(result->locations.count);
+	for (uint32_t i = 0; i < result->frames.count; i++) {
+		const struct hw_frame_row *frame = &result->frames.at[i];
+		outermost_frame[frame->location] = i;
+		if (!i || frame[-1].location != frame->location)
+			calls->first_frame_of_location[frame->location] = i;
+		calls->function_of_location[frame->location] = HW_PSEUDO_COUNT + frame->function;
+	}
+	hw_mend_opening_calls(calls, result);
+	calls->instruction_of_location = hw_new_ids(result->locations.count);
+	for (uint32_t i = 0; i < result->instructions.count; i++)
+		calls->instruction_of_location[result->instructions.at[i].location] = i;
+	for (size_t i = 0; i < result->stacks.count; i++)
+		calls->node_of_stack[i] =
+			add_stack(calls, result, &result->stacks.at[i], outermost_frame);
+}
+
+void hw_calls_deinit(struct hw_calls *calls)
+{
+	hw_vec_deinit(&calls->modules);
+	hw_vec_deinit(&calls->functions);
+	hw_vec_deinit(&calls->nodes);
+	hw_map_deinit(&calls->placeless);
+	hw_map_deinit(&calls->copies);
+	hw_arena_deinit(&calls->names);
+	free(calls->node_of_stack);
+	free(calls->function_of_location);
+	free(calls->first_frame_of_location);
+	free(calls->instruction_of_location);
+}
+
+uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node)
+{
+	const struct hw_node *nodes = calls->nodes.at;
+	uint32_t own = nodes[node].asker;
+	if (own == HW_NONE) // The innermost is our wrapper, or the system call.
+		return nodes[node].parent == HW_NONE ||
+				       nodes[nodes[node].parent].location == HW_NONE
+			       ? node
+			       : nodes[node].parent;
+	while (calls->functions.at[nodes[own].function].wraps_locks &&
+	       nodes[nodes[own].parent].asker != HW_NONE)
+		own = nodes[nodes[own].parent].asker;
+	return own;
+}

@@ -1,6 +1,0 @@
-/** @file Says where a program crashed. */
-#pragma once
-#include "profile/life.h"
-
-/** Warns of each crash, with its signal and place. */
-void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives);

@@ -1,0 +1,418 @@
+#include "profile/linux/estimated_states.h"
+
+#include "base/sort.h"
+
+/** More waits than this between two readings are laid out as fewer and longer ones. */
+enum { MOST_WAITS = 256 };
+
+typedef HW_VEC(struct hw_reading_row) anchor_list;
+
+/** The times of one stretch that have yet to be laid out. */
+struct budget {
+	uint64_t cpu_ns, ready_ns;
+	bool queues_on_waking; ///< As opposed to being preempted.
+};
+
+/** A part of a stretch, either inside a wait whose ends are known or between such waits. */
+struct piece {
+	uint64_t begin, end;
+	uint64_t blocked_ns, wait_count; ///< Of the waits that are wholly inside it.
+	bool is_known, begins_blocked, ends_blocked;
+};
+
+/** The end of a life that no reading covers, after one that found the thread not blocked. */
+struct tail {
+	uint32_t thread;
+	uint64_t length_ns;
+	bool was_busy; ///< It had worked for a while since it last blocked.
+};
+
+struct estimator {
+	const struct hw_profile *profile;
+	struct hw_life *life;
+	hw_spans known_waits;
+	const hw_keyed_ids *child_exits;
+	HW_VEC(struct piece) pieces;
+	HW_VEC(struct tail) tails;
+	uint64_t time;			    ///< Up to which intervals are laid.
+	int64_t owed_cpu_ns, owed_ready_ns; ///< What found no room in earlier stretches.
+	uint64_t caught_at;		    ///< When the last wait was first seen.
+};
+
+static bool is_own(const struct hw_reading_row *reading)
+{
+	return reading->kind >= HW_READ_RUNNING;
+}
+
+static const struct hw_reading_row *reading_at(const struct estimator *estimator, size_t index)
+{
+	return &estimator->profile->result.readings.at[estimator->life->readings.at[index]];
+}
+
+/** A thread cannot read its own queueing, but that grows only as its runs begin. */
+static uint64_t delay_between(const struct hw_reading_row *before,
+			      const struct hw_reading_row *after, uint32_t runs)
+{
+	if (!after || after->delay_ns < before->delay_ns || runs <= before->runs)
+		return before->delay_ns;
+	if (runs >= after->runs)
+		return after->delay_ns;
+	return before->delay_ns + (uint64_t)((double)(after->delay_ns - before->delay_ns) *
+					     (runs - before->runs) / (after->runs - before->runs));
+}
+
+/** Readings whose CPU time may lag serve only where there is no exact one near. */
+static void list_anchors(const struct estimator *estimator, const struct hw_thread *thread,
+			 anchor_list *ret)
+{
+	const struct hw_reading_row birth = {.time = thread->begin, .kind = HW_READ_RUNNABLE};
+	const struct hw_reading_row *outside = &birth;
+	hw_vec_push(ret, birth);
+	size_t count = estimator->life->readings.count, next_outside = 0, next_exact = 0;
+	uint64_t exact_at = thread->begin;
+	for (size_t i = 0; i < count; i++) {
+		struct hw_reading_row reading = *reading_at(estimator, i);
+		if (reading.kind == HW_READ_TOTALS || reading.time < thread->begin ||
+		    reading.time > thread->end)
+			continue;
+		while (next_outside < count &&
+		       (next_outside < i || is_own(reading_at(estimator, next_outside))))
+			next_outside++;
+		while (next_exact < count &&
+		       (next_exact < i ||
+			reading_at(estimator, next_exact)->kind <= HW_READ_RUNNABLE))
+			next_exact++;
+		if (is_own(&reading))
+			reading.delay_ns = delay_between(
+				outside,
+				next_outside < count ? reading_at(estimator, next_outside) : NULL,
+				reading.runs);
+		else
+			outside = reading_at(estimator, i);
+		if (reading.kind != HW_READ_RUNNABLE)
+			exact_at = reading.time;
+		else if (next_exact < count &&
+			 reading_at(estimator, next_exact)->time - exact_at < 2 * HW_MAX_TICK_NS)
+			continue;
+		hw_vec_push(ret, reading);
+	}
+}
+
+static bool is_now(const struct estimator *estimator, enum hw_state state)
+{
+	const struct hw_life *life = estimator->life;
+	return life->intervals.count && hw_vec_last(&life->intervals)->state == state;
+}
+
+static void lay(struct estimator *estimator, enum hw_state state, uint64_t length_ns,
+		bool after_wake)
+{
+	struct hw_life *life = estimator->life;
+	uint64_t begin = estimator->time, end = estimator->time += length_ns;
+	if (is_now(estimator, state) && hw_vec_last(&life->intervals)->after_wake == after_wake)
+		hw_vec_last(&life->intervals)->end = end;
+	else if (length_ns || state == HW_BLOCKED)
+		hw_vec_push(&life->intervals, hw_new_interval(begin, end, state, after_wake));
+}
+
+static uint64_t part_of(uint64_t amount, uint64_t part, uint64_t whole)
+{
+	return part >= whole
+		       ? amount
+		       : HW_MIN((uint64_t)((double)amount * (double)part / (double)whole), amount);
+}
+
+static void lay_work(struct estimator *estimator, struct budget *budget, uint64_t length_ns)
+{
+	uint64_t ready_ns = HW_MIN(
+		part_of(budget->ready_ns, length_ns, budget->ready_ns + budget->cpu_ns), length_ns);
+	bool is_waking = is_now(estimator, HW_BLOCKED) ||
+			 (is_now(estimator, HW_READY) &&
+			  hw_vec_last(&estimator->life->intervals)->after_wake);
+	lay(estimator, HW_READY, ready_ns, budget->queues_on_waking && is_waking);
+	lay(estimator, HW_RUNNING, length_ns - ready_ns, false);
+	budget->ready_ns -= ready_ns;
+	budget->cpu_ns -= HW_MIN(budget->cpu_ns, length_ns - ready_ns);
+}
+
+/** With waits of one length, evenly spaced. */
+static void lay_piece(struct estimator *estimator, struct budget *budget, const struct piece *piece)
+{
+	uint64_t blocked_ns = piece->blocked_ns, work_ns = piece->end - piece->begin - blocked_ns;
+	uint64_t waits = piece->wait_count + piece->begins_blocked + piece->ends_blocked;
+	uint64_t runs = piece->wait_count + 1;
+	for (bool blocks = piece->begins_blocked; blocks ? waits : runs; blocks = !blocks) {
+		uint64_t *left_ns = blocks ? &blocked_ns : &work_ns,
+			 *count = blocks ? &waits : &runs;
+		uint64_t length_ns = *left_ns / (*count)--;
+		*left_ns -= length_ns;
+		if (blocks)
+			lay(estimator, HW_BLOCKED, length_ns, false);
+		else
+			lay_work(estimator, budget, length_ns);
+	}
+}
+
+static void add_piece(struct estimator *estimator, uint64_t end, bool is_known)
+{
+	uint64_t begin =
+		estimator->pieces.count ? hw_vec_last(&estimator->pieces)->end : estimator->time;
+	if (begin < end)
+		hw_vec_push(&estimator->pieces, (struct piece){begin, end, .is_known = is_known});
+}
+
+/**
+ * If the thread is waiting for a child, just after the first exit of one in the stretch; else 0.
+ */
+static uint64_t awaited_exit(const struct estimator *estimator, uint64_t until)
+{
+	const struct hw_result *result = &estimator->profile->result;
+	const hw_keyed_ids *exits = estimator->child_exits;
+	size_t next = hw_vec_rank(exits, key, estimator->time);
+	if (!is_now(estimator, HW_BLOCKED) || next == exits->count || exits->at[next].key >= until)
+		return 0;
+	const hw_ids *catches = &estimator->life->catches;
+	size_t low = 0;
+	for (size_t high = catches->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		if (result->catches.at[catches->at[middle]].time < estimator->caught_at)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	enum hw_wait_kind kind =
+		low < catches->count ? result->catches.at[catches->at[low]].kind : HW_WAIT_OTHER;
+	return kind == HW_WAIT_CHILD || kind == HW_WAIT_SIGNAL ? exits->at[next].key + 1 : 0;
+}
+
+static void cut_into_pieces(struct estimator *estimator, uint64_t until)
+{
+	estimator->pieces.count = 0;
+	add_piece(estimator, awaited_exit(estimator, until), true);
+	hw_each_overlap(wait, &estimator->known_waits, estimator->time, until) {
+		add_piece(estimator, wait.begin, false);
+		add_piece(estimator, wait.end, true);
+	}
+	add_piece(estimator, until, false);
+}
+
+/** The known waits take the blocked time first. `waits` is how many began and ended. */
+static void share_blocked(struct estimator *estimator, uint64_t blocked_ns, uint64_t waits)
+{
+	uint64_t room_ns[2] = {0};
+	hw_vec_each(piece, &estimator->pieces) {
+		room_ns[piece->is_known] += piece->end - piece->begin;
+		waits -= waits && piece->is_known && !piece->begins_blocked && !piece->ends_blocked;
+	}
+	uint64_t left_ns[2] = {[true] = HW_MIN(blocked_ns, room_ns[true])};
+	left_ns[false] = blocked_ns - left_ns[true];
+	hw_vec_each(piece, &estimator->pieces) {
+		uint64_t length_ns = piece->end - piece->begin, *room = &room_ns[piece->is_known];
+		piece->blocked_ns =
+			HW_MIN(part_of(left_ns[piece->is_known], length_ns, *room), length_ns);
+		left_ns[piece->is_known] -= piece->blocked_ns;
+		if (!piece->is_known && piece->blocked_ns)
+			waits -= piece->wait_count = part_of(waits, length_ns, *room);
+		*room -= length_ns;
+		if (piece->blocked_ns && !piece->wait_count && !piece->begins_blocked &&
+		    !piece->ends_blocked) {
+			piece->begins_blocked = piece->is_known;
+			piece->wait_count = !piece->is_known;
+		}
+	}
+}
+
+/** A woken thread looks blocked until it runs, so its queueing may reach back into that wait. */
+static uint64_t queue_earlier(struct estimator *estimator, uint64_t wanted_ns)
+{
+	uint64_t moved_ns = HW_MIN(wanted_ns, estimator->time - estimator->caught_at);
+	hw_vec_last(&estimator->life->intervals)->end = estimator->time -= moved_ns;
+	lay(estimator, HW_READY, moved_ns, true);
+	return moved_ns;
+}
+
+/** Takes what fits in `room_ns` from what is owed. A debt that outgrows a tick is a misreading. */
+static uint64_t pay(int64_t *owed_ns, uint64_t room_ns)
+{
+	uint64_t paid_ns = HW_MIN((uint64_t)HW_MAX(*owed_ns, 0), room_ns);
+	*owed_ns = HW_MAX(HW_MIN(*owed_ns - (int64_t)paid_ns, (int64_t)HW_MAX_TICK_NS),
+			  -(int64_t)HW_MAX_TICK_NS);
+	return paid_ns;
+}
+
+static void lay_stretch(struct estimator *estimator, const struct hw_reading_row *from,
+			const struct hw_reading_row *to)
+{
+	uint64_t length_ns = to->time - from->time;
+	bool was_blocked = from->kind == HW_READ_BLOCKED, is_blocked = to->kind == HW_READ_BLOCKED;
+	if (was_blocked && is_blocked && to->runs == from->runs) {
+		lay(estimator, HW_BLOCKED, length_ns, false);
+		return;
+	}
+	uint64_t waits = to->waits > from->waits ? to->waits - from->waits : 0;
+	// Totals fall when another thread calls exec and takes this one's id.
+	estimator->owed_cpu_ns += to->runs < from->runs ? 0 : (int64_t)(to->cpu_ns - from->cpu_ns);
+	int64_t delay_ns =
+		to->delay_ns > from->delay_ns ? (int64_t)(to->delay_ns - from->delay_ns) : 0;
+	struct budget budget = {.cpu_ns = pay(&estimator->owed_cpu_ns, length_ns),
+				.queues_on_waking =
+					to->runs - from->runs <= waits + was_blocked - is_blocked};
+	budget.ready_ns = length_ns - budget.cpu_ns;
+	if (!was_blocked && !is_blocked && !waits) { // This has stolen time in it too.
+		estimator->owed_ready_ns =
+			HW_MAX(estimator->owed_ready_ns + delay_ns - (int64_t)budget.ready_ns, 0);
+		lay_work(estimator, &budget, length_ns);
+		return;
+	}
+	if (was_blocked && delay_ns > (int64_t)budget.ready_ns)
+		delay_ns -= (int64_t)queue_earlier(estimator, (uint64_t)delay_ns - budget.ready_ns);
+	estimator->owed_ready_ns += delay_ns;
+	budget.ready_ns = pay(&estimator->owed_ready_ns, budget.ready_ns);
+	cut_into_pieces(estimator, to->time);
+	if (estimator->pieces.count) {
+		estimator->pieces.at->begins_blocked = is_now(estimator, HW_BLOCKED);
+		hw_vec_last(&estimator->pieces)->ends_blocked = is_blocked;
+	} else if (is_blocked) {
+		lay(estimator, HW_BLOCKED, 0, false);
+	}
+	share_blocked(estimator, length_ns - budget.cpu_ns - budget.ready_ns,
+		      HW_MIN(waits - (waits && is_blocked), MOST_WAITS));
+	hw_vec_each(piece, &estimator->pieces)
+		lay_piece(estimator, &budget, piece);
+	estimator->caught_at = to->time;
+}
+
+static bool was_busy(const anchor_list *anchors, uint64_t period_ns)
+{
+	const struct hw_reading_row *last = hw_vec_last(anchors), *first = last;
+	while (first > anchors->at && first[-1].waits == last->waits)
+		first--;
+	return last->cpu_ns >= first->cpu_ns + period_ns / 2 || last->runs > first->runs + 1;
+}
+
+static void estimate_life(struct estimator *estimator, struct hw_thread *thread, bool is_first)
+{
+	HW_AUTO_FREE anchor_list anchors = {0};
+	list_anchors(estimator, thread, &anchors);
+	if (is_first && anchors.count > 1 && is_own(&anchors.at[1]))
+		anchors.at->waits = anchors.at[1].waits; // It waited for hotwait to let it start.
+	estimator->time = estimator->caught_at = thread->begin;
+	estimator->owed_cpu_ns = estimator->owed_ready_ns = 0;
+	for (size_t i = 1; i < anchors.count; i++)
+		lay_stretch(estimator, &anchors.at[i - 1], &anchors.at[i]);
+	const struct hw_reading_row *last = hw_vec_last(&anchors);
+	if (last->kind == HW_READ_BLOCKED)
+		lay(estimator, HW_BLOCKED, thread->end - estimator->time, false);
+	else if (thread->end > estimator->time)
+		hw_vec_push(&estimator->tails,
+			    (struct tail){(uint32_t)(thread - estimator->profile->threads.at),
+					  thread->end - estimator->time,
+					  was_busy(&anchors, estimator->profile->period_ns)});
+	if (!estimator->life->intervals.count && thread->end == thread->begin)
+		hw_vec_push(&estimator->life->intervals,
+			    hw_new_interval(thread->begin, thread->end, HW_RUNNING, false));
+	thread->switches = last->runs - (last->runs && last->kind != HW_READ_BLOCKED);
+}
+
+/** What the kernel's count leaves for the tails. With no count, a tick of each CPU. */
+static uint64_t cpu_for_tails(const struct hw_profile *profile, const struct hw_life *lives)
+{
+	const struct hw_fact_row *total = hw_result_fact(&profile->result, HW_FACT_CPU_TOTAL);
+	uint64_t cpus = HW_MIN(hw_result_number(&profile->result, HW_FACT_CPUS), UINT16_MAX);
+	uint64_t left_ns = total ? total->number : cpus * profile->period_ns;
+	for (size_t id = 0; total && id < profile->threads.count; id++) {
+		uint64_t teardown_ns = hw_ns_since(
+			profile->threads.at[id].end,
+			lives[id].reaped_late ? 0
+					      : HW_MIN(lives[id].reaped_at, profile->elapsed_ns));
+		left_ns -= HW_MIN(left_ns, hw_life_time(&lives[id], HW_RUNNING) + teardown_ns);
+	}
+	return left_ns;
+}
+
+/**
+ * A thread that is ended with its process gives no last reading, and its last may be from its
+ * birth. So it runs on only for its part of the CPU time that no reading accounts for, and busy
+ * threads come first. For the rest it queues if it was busy, and else waits.
+ */
+static void lay_tails(struct estimator *estimator, struct hw_life *lives)
+{
+	uint64_t left_ns = cpu_for_tails(estimator->profile, lives);
+	for (int busy = true; busy >= false; busy--) {
+		uint64_t room_ns = 0;
+		hw_vec_each(tail, &estimator->tails)
+			room_ns += tail->was_busy == busy ? tail->length_ns : 0;
+		hw_vec_each(tail, &estimator->tails) {
+			if (tail->was_busy != busy)
+				continue;
+			uint64_t cpu_ns =
+				HW_MIN(part_of(left_ns, tail->length_ns, room_ns), tail->length_ns);
+			left_ns -= cpu_ns;
+			room_ns -= tail->length_ns;
+			estimator->life = &lives[tail->thread];
+			estimator->time =
+				estimator->profile->threads.at[tail->thread].end - tail->length_ns;
+			lay(estimator, HW_READY, busy ? tail->length_ns - cpu_ns : 0, false);
+			lay(estimator, HW_RUNNING, cpu_ns, false);
+			if (!busy && cpu_ns < tail->length_ns)
+				lay(estimator, HW_BLOCKED, tail->length_ns - cpu_ns, false);
+		}
+	}
+}
+
+/** By thread: from the begin to the end of each wait that the runtime saw, and that can block. */
+static hw_spans *list_known_waits(const struct hw_result *result)
+{
+	hw_spans *waits = hw_new_array(hw_spans, result->threads.count);
+	hw_vec_each(sync, &result->syncs) {
+		hw_spans *own = &waits[sync->thread];
+		struct hw_span *open =
+			own->count && hw_vec_last(own)->end == UINT64_MAX ? hw_vec_last(own) : NULL;
+		bool begins = sync->action == HW_SYNC_WAIT && sync->kind != HW_LOCK_SPINLOCK;
+		if (open &&
+		    (begins || sync->action == HW_SYNC_WAITED || sync->action == HW_SYNC_GAVE_UP))
+			open->end = HW_MAX(sync->time, open->begin);
+		uint64_t begin =
+			own->count ? HW_MAX(sync->time, hw_vec_last(own)->end) : sync->time;
+		if (begins)
+			hw_vec_push(own, (struct hw_span){begin, UINT64_MAX});
+	}
+	return waits;
+}
+
+/** By process: when each thread of its children exited. */
+static hw_keyed_ids *list_child_exits(const struct hw_profile *profile, const struct hw_life *lives)
+{
+	const struct hw_result *result = &profile->result;
+	hw_keyed_ids *exits = hw_new_array(hw_keyed_ids, result->processes.count);
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		const struct hw_process_row *process =
+			&result->processes.at[profile->threads.at[id].process];
+		if (process->parent != HW_NONE && process->pid == profile->threads.at[id].tid &&
+		    lives[id].exited_at)
+			hw_vec_push(&exits[process->parent],
+				    (struct hw_keyed_id){lives[id].exited_at, id});
+	}
+	for (size_t id = 0; id < result->processes.count; id++)
+		hw_sort_by_key(&exits[id]);
+	return exits;
+}
+
+void hw_estimate_states(struct hw_profile *profile, struct hw_life *lives)
+{
+	HW_AUTO_FREE hw_spans *known_waits = list_known_waits(&profile->result);
+	HW_AUTO_FREE hw_keyed_ids *child_exits = list_child_exits(profile, lives);
+	struct estimator estimator = {.profile = profile};
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		estimator.life = &lives[id];
+		estimator.known_waits = known_waits[id];
+		estimator.child_exits = &child_exits[profile->threads.at[id].process];
+		estimate_life(&estimator, &profile->threads.at[id], id == 0);
+		hw_vec_deinit(&known_waits[id]);
+	}
+	lay_tails(&estimator, lives);
+	for (size_t id = 0; id < profile->result.processes.count; id++)
+		hw_vec_deinit(&child_exits[id]);
+	hw_vec_deinit(&estimator.tails);
+	hw_vec_deinit(&estimator.pieces);
+}

@@ -1,0 +1,80 @@
+#include "profile/model/concurrency.h"
+
+#include "base/sort.h"
+
+static void add_step(struct hw_working *working, uint64_t time, uint32_t count)
+{
+	struct hw_working_step last = *hw_vec_last(&working->steps);
+	double wall_ns = last.wall_ns + (last.count ? (double)(time - last.time) / last.count : 0);
+	if (time == last.time)
+		working->steps.count--;
+	hw_vec_push(&working->steps, (struct hw_working_step){time, wall_ns, count});
+}
+
+void hw_working_init(struct hw_working *working, const hw_spans *stretches, uint64_t end)
+{
+	HW_AUTO_FREE hw_keyed_ids edges = {0};
+	hw_vec_each(stretch, stretches) {
+		hw_vec_push(&edges, (struct hw_keyed_id){stretch->begin, true});
+		hw_vec_push(&edges, (struct hw_keyed_id){stretch->end, false});
+	}
+	hw_sort_by_key(&edges);
+	*working = (struct hw_working){0};
+	hw_vec_push(&working->steps, (struct hw_working_step){0});
+	uint32_t count = 0;
+	for (size_t i = 0; i < edges.count; i++) {
+		count += edges.at[i].id ? 1 : (uint32_t)-1;
+		bool more_now = i + 1 < edges.count && edges.at[i + 1].key == edges.at[i].key;
+		if (!more_now && count != hw_vec_last(&working->steps)->count)
+			add_step(working, edges.at[i].key, count);
+	}
+	add_step(working, end, 0);
+}
+
+void hw_working_stretches(const struct hw_working *working, uint64_t shift_ns, hw_spans *ret)
+{
+	HW_AUTO_VEC(uint64_t) begins = {0};
+	hw_vec_each(step, &working->steps) {
+		while (begins.count < step->count)
+			hw_vec_push(&begins, step->time + shift_ns);
+		while (begins.count > step->count)
+			hw_vec_push(ret, (struct hw_span){begins.at[--begins.count],
+							  step->time + shift_ns});
+	}
+}
+
+void hw_working_deinit(struct hw_working *working)
+{
+	hw_vec_deinit(&working->steps);
+}
+
+static const struct hw_working_step *step_at(const struct hw_working *working, uint64_t time)
+{
+	return &working->steps.at[hw_vec_rank_near(&working->steps, time, time) - 1];
+}
+
+uint32_t hw_working_count(const struct hw_working *working, uint64_t time)
+{
+	return step_at(working, time)->count;
+}
+
+static double wall_until(const struct hw_working *working, uint64_t time)
+{
+	const struct hw_working_step *step = step_at(working, time);
+	return step->wall_ns + (step->count ? (double)(time - step->time) / step->count : 0);
+}
+
+double hw_working_wall_ns(const struct hw_working *working, uint64_t begin, uint64_t end)
+{
+	return wall_until(working, end) - wall_until(working, begin);
+}
+
+void hw_working_spans(const struct hw_working *working, uint32_t least, uint32_t most,
+		      hw_spans *ret)
+{
+	for (size_t i = 0; i + 1 < working->steps.count; i++) {
+		const struct hw_working_step *step = &working->steps.at[i];
+		if (step->count >= least && step->count <= most)
+			hw_spans_append(ret, step->time, step[1].time);
+	}
+}

@@ -1,0 +1,78 @@
+#include "profile/model/locks.h"
+
+/** A little over the time for which the recorder stores a thread's releases as their last. */
+#define RELEASE_RUN_NS 25000
+
+void hw_locks_deinit(struct hw_locks *locks)
+{
+	hw_vec_each(lock, &locks->all)
+		hw_vec_deinit(&lock->releases);
+	hw_vec_each(deadlock, &locks->deadlocks)
+		hw_vec_deinit(&deadlock->waits);
+	hw_vec_deinit(&locks->all);
+	hw_vec_deinit(&locks->families);
+	hw_vec_deinit(&locks->waits);
+	hw_vec_deinit(&locks->holds);
+	hw_vec_deinit(&locks->deadlocks);
+}
+
+const char *hw_lock_kind_name(unsigned kind)
+{
+	static const char *const names[HW_LOCK_KIND_COUNT] = {
+		[HW_LOCK_MUTEX] = "mutex",	  [HW_LOCK_RWLOCK] = "rwlock",
+		[HW_LOCK_SPINLOCK] = "spinlock",  [HW_LOCK_CONDITION] = "condition",
+		[HW_LOCK_BARRIER] = "barrier",	  [HW_LOCK_SEMAPHORE] = "semaphore",
+		[HW_LOCK_JOIN] = "join",	  [HW_LOCK_FUTEX] = "futex",
+		[HW_LOCK_USER] = "user",	  [HW_LOCK_CRITICAL] = "critical",
+		[HW_LOCK_OMP_LOCK] = "omp_lock",  [HW_LOCK_OMP_BARRIER] = "barrier",
+		[HW_LOCK_OMP_TASKS] = "taskwait", [HW_LOCK_TEAM] = "pool",
+	};
+	return names[kind];
+}
+
+/** The first release by another thread from `index` on, going by `step`; or NULL. */
+static const struct hw_release *by_another(const struct hw_lock *lock, size_t index, size_t step,
+					   uint32_t thread)
+{
+	enum { MOST_STEPS = 64 };
+	for (int i = 0; i < MOST_STEPS && index < lock->releases.count; i++, index += step)
+		if (lock->releases.at[index].thread != thread)
+			return &lock->releases.at[index];
+	return NULL;
+}
+
+static struct hw_holder until(uint64_t time, const struct hw_release *release)
+{
+	return (struct hw_holder){time, release ? release->thread : HW_NONE,
+				  release ? release->node : HW_NONE};
+}
+
+struct hw_holder hw_holder_at(const struct hw_locks *locks, const struct hw_lock_wait *wait,
+			      uint64_t time)
+{
+	const struct hw_lock *lock = &locks->all.at[wait->lock];
+	if (lock->is_idle)
+		return (struct hw_holder){wait->end, wait->waker, wait->waker_node};
+	size_t rank = hw_vec_rank(&lock->releases, time, time);
+	const struct hw_release *next = by_another(lock, rank, 1, wait->thread),
+				*last = by_another(lock, rank - 1, (size_t)-1, wait->thread);
+	// A brief wait is over before its holder can notice, so a release near it stands in.
+	if (wait->sum != HW_NONE)
+		return until(wait->end, !last || (next && next->time - time < time - last->time)
+						? next
+						: last);
+	if (next && next->time <= wait->end)
+		return until(next->time, next);
+	// Only a mutex stays marked as waited for. Another's next release to be seen may be
+	// anyone's.
+	if (next && hw_turned_back(wait) && lock->kind != HW_LOCK_MUTEX)
+		return until(wait->end, NULL);
+	if (wait->gave_up || wait->never_ended)
+		return next ? until(wait->end, next)
+			    : (struct hw_holder){wait->end, lock->last_holder,
+						 lock->last_holder_node};
+	// The time that a waiter takes to wake up is the last holder's doing too.
+	if (last && last->time > wait->begin)
+		return until(wait->end, last);
+	return until(wait->end, next && next->time - wait->end < RELEASE_RUN_NS ? next : NULL);
+}

@@ -1,0 +1,342 @@
+#include "profile/select/selection.h"
+
+#include "base/text/nearest.h"
+#include "base/text/phrases.h"
+#include "base/text/strings.h"
+
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+bool hw_filters_select_only_time(const struct hw_filters *filters)
+{
+	return !(filters->functions.count || filters->modules.count || filters->files.count ||
+		 filters->threads.count || filters->processes.count || filters->ranks.count ||
+		 filters->excluded_functions.count || filters->excluded_modules.count ||
+		 filters->excluded_threads.count || filters->tasks.count ||
+		 filters->domains.count || filters->regions.count || filters->locks.count ||
+		 filters->by_working);
+}
+
+bool hw_filters_select_all(const struct hw_filters *filters)
+{
+	return hw_filters_select_only_time(filters) && !filters->by_time;
+}
+
+static void name_functions(struct hw_selection *selection)
+{
+	const struct hw_calls *calls = &selection->profile->calls;
+	struct hw_interner merged = {0};
+	struct hw_map first_by_name = {0};
+	HW_AUTO_FREE hw_buffer name = {0};
+	for (uint32_t id = 0; id < calls->functions.count; id++) {
+		const struct hw_function *function = &calls->functions.at[id];
+		selection->names[id] =
+			selection->filters->full_names ? function->full_name : function->name;
+		selection->shown_as[id] = id;
+		if (!selection->filters->merge_templates)
+			continue;
+		name.count = 0;
+		hw_buffer_add_without_templates(&name, function->name, "");
+		const char *text = hw_buffer_text(&name);
+		if (!strstr(text, "<>"))
+			continue;
+		uint32_t *first = hw_map_at(&first_by_name,
+					    hw_pair(function->module, hw_intern(&merged, text)));
+		selection->shown_as[id] = *first = HW_MIN(*first, id);
+		selection->names[id] = hw_arena_strdup(&selection->arena, text);
+	}
+	hw_interner_deinit(&merged);
+	hw_map_deinit(&first_by_name);
+}
+
+/** A kind of thing that filters name. */
+struct kind {
+	const char *noun;
+	size_t count;
+	/** Adds the names that pick the item, the usual one first. */
+	void (*names_of)(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret);
+};
+
+static void function_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			   hw_texts *ret)
+{
+	const struct hw_calls *calls = &selection->profile->calls;
+	const struct hw_function *function = &calls->functions.at[id];
+	hw_vec_push(ret, selection->names[id]);
+	hw_vec_push(ret, function->name);
+	hw_vec_push(ret, function->full_name);
+	// "file.c:name", where the file is any tail of the path, or the module.
+	size_t length = strcspn(pattern, ":");
+	if (!pattern[length] || pattern[length + 1] == ':')
+		return;
+	const char *place = hw_arena_copy(&selection->arena, pattern, length);
+	size_t before = strlen(function->file) - length;
+	if (hw_equal(place, calls->modules.at[function->module].name) ||
+	    (hw_ends_with(function->file, place) && (!before || function->file[before - 1] == '/')))
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "%s:%s", place,
+						 selection->names[id]));
+}
+
+static void module_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret)
+{
+	hw_vec_push(ret, selection->profile->calls.modules.at[id].name);
+	hw_vec_push(ret, selection->profile->calls.modules.at[id].path);
+}
+
+/** The path, and each part of it that follows a slash. */
+static void add_tails(const char *path, hw_texts *ret)
+{
+	hw_vec_push(ret, path);
+	for (; *path; path++)
+		if (*path == '/')
+			hw_vec_push(ret, path + 1);
+}
+
+static void file_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+		       hw_texts *ret)
+{
+	const struct hw_result *result = &selection->profile->result;
+	const char *file = hw_result_text(result, result->sources.at[id].file);
+	hw_vec_push(ret, hw_base_name(file));
+	add_tails(file, ret);
+	HW_AUTO_FREE char *typed = strchr(pattern, '/') ? realpath(pattern, NULL) : NULL;
+	if (typed && hw_equal(typed, file)) // Such as ./main.c or ../src/main.c.
+		hw_vec_push(ret, pattern);
+}
+
+static void thread_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret)
+{
+	const struct hw_thread *thread = &selection->profile->threads.at[id];
+	hw_vec_push(ret, thread->name);
+	hw_vec_push(ret, hw_arena_format(&selection->arena, "%u", thread->tid));
+}
+
+static void process_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			  hw_texts *ret)
+{
+	const struct hw_process *process = &selection->profile->processes.at[id];
+	hw_vec_push(ret, process->name);
+	hw_vec_push(ret, hw_arena_format(&selection->arena, "%u", process->pid));
+}
+
+static void rank_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+		       hw_texts *ret)
+{
+	uint32_t rank = selection->profile->processes.at[id].rank;
+	if (rank != HW_NONE)
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "%u", rank));
+}
+
+static bool mark(struct hw_selection *selection, const struct kind *kind, const char *pattern,
+		 bool as_glob, bool *marks)
+{
+	HW_AUTO_FREE hw_texts names = {0};
+	bool any = false;
+	for (uint32_t id = 0; id < kind->count; id++) {
+		names.count = 0;
+		kind->names_of(selection, id, pattern, &names);
+		hw_vec_each(name, &names)
+			if (**name &&
+			    (as_glob ? fnmatch(pattern, *name, 0) == 0 : hw_equal(pattern, *name)))
+				any = marks[id] = true;
+	}
+	return any;
+}
+
+static struct hw_error *no_match(struct hw_selection *selection, const struct kind *kind,
+				 const char *pattern)
+{
+	HW_AUTO_FREE hw_texts names = {0};
+	for (uint32_t id = 0; id < kind->count; id++) {
+		size_t first = names.count;
+		kind->names_of(selection, id, "", &names);
+		names.count = HW_MIN(names.count, first + 1);
+	}
+	struct hw_error *err =
+		hw_error_new("no %s in this result matches '%s'", kind->noun, pattern);
+	HW_AUTO_FREE char *nearest = hw_nearest_names(pattern, &names, 3);
+	return names.count ? hw_error_advise(err, "did you mean %s?", nearest)
+			   : hw_error_advise(err, "it has none");
+}
+
+/** Sets `*ret` to a flag for each item, unless there is an error already. */
+static void match(struct hw_selection *selection, const struct kind *kind, const hw_texts *patterns,
+		  bool **ret, struct hw_error **err)
+{
+	*ret = hw_arena_alloc(&selection->arena, kind->count);
+	hw_vec_each(pattern, patterns)
+		if (!*err && !mark(selection, kind, *pattern, false, *ret) &&
+		    !mark(selection, kind, *pattern, true, *ret))
+			*err = no_match(selection, kind, *pattern);
+}
+
+static struct hw_error *select_threads(struct hw_selection *selection)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_filters *filters = selection->filters;
+	struct kind threads = {"thread", profile->threads.count, thread_names};
+	struct kind processes = {"process", profile->processes.count, process_names};
+	struct hw_error *err = NULL;
+	bool *wanted, *excluded, *wanted_processes, *wanted_ranks;
+	match(selection, &threads, &filters->threads, &wanted, &err);
+	match(selection, &threads, &filters->excluded_threads, &excluded, &err);
+	match(selection, &processes, &filters->processes, &wanted_processes, &err);
+	match(selection, &(struct kind){"MPI rank", profile->processes.count, rank_names},
+	      &filters->ranks, &wanted_ranks, &err);
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		uint32_t process = profile->threads.at[id].process;
+		selection->has_thread[id] =
+			(wanted[id] || !filters->threads.count) && !excluded[id] &&
+			(wanted_processes[process] || !filters->processes.count) &&
+			(wanted_ranks[process] || !filters->ranks.count);
+	}
+	return err;
+}
+
+static struct hw_error *select_nodes(struct hw_selection *selection)
+{
+	enum { FUNCTION = 1, MODULE = 2, SOURCE = 4, EXCLUDED = 8 };
+	const struct hw_calls *calls = &selection->profile->calls;
+	const struct hw_filters *filters = selection->filters;
+	struct kind functions = {"function", calls->functions.count, function_names};
+	struct kind modules = {"module", calls->modules.count, module_names};
+	struct hw_error *err = NULL;
+	bool *wanted_modules, *excluded_functions, *excluded_modules;
+	match(selection, &functions, &filters->functions, &selection->is_asked_for, &err);
+	match(selection, &functions, &filters->excluded_functions, &excluded_functions, &err);
+	match(selection, &modules, &filters->modules, &wanted_modules, &err);
+	match(selection, &modules, &filters->excluded_modules, &excluded_modules, &err);
+	const struct hw_result *result = &selection->profile->result;
+	bool *wanted_sources;
+	match(selection, &(struct kind){"source file", result->sources.count, file_names},
+	      &filters->files, &wanted_sources, &err);
+	selection->is_asked_file = hw_arena_alloc(&selection->arena, result->strings.items.count);
+	for (size_t id = 0; id < result->sources.count; id++)
+		selection->is_asked_file[result->sources.at[id].file] |= wanted_sources[id];
+	int needed = (filters->files.count ? SOURCE : 0) |
+		     (filters->functions.count ? FUNCTION : 0) |
+		     (filters->modules.count ? MODULE : 0);
+	selection->has_every_node = true;
+	HW_AUTO_FREE int *on_stack = hw_new_array(int, calls->nodes.count);
+	for (size_t id = 0; id < calls->nodes.count; id++) {
+		const struct hw_node *node = &calls->nodes.at[id];
+		uint32_t module = calls->functions.at[node->function].module;
+		on_stack[id] =
+			(node->parent == HW_NONE ? 0 : on_stack[node->parent]) |
+			(selection->is_asked_for[node->function] ? FUNCTION : 0) |
+			(wanted_modules[module] ? MODULE : 0) |
+			(node->file != HW_NONE && selection->is_asked_file[node->file] ? SOURCE
+										       : 0) |
+			(excluded_functions[node->function] || excluded_modules[module] ? EXCLUDED
+											: 0);
+		selection->has_node[id] = on_stack[id] == needed;
+		selection->has_every_node &= selection->has_node[id];
+	}
+	return err;
+}
+
+static void task_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+		       hw_texts *ret)
+{
+	const struct hw_annotations *all = &selection->profile->annotations;
+	hw_vec_push(ret, all->nodes.at[id].name);
+	if (!strchr(pattern, '/'))
+		return;
+	HW_AUTO_FREE char *whole = hw_task_path(all, id);
+	add_tails(hw_arena_strdup(&selection->arena, whole), ret);
+}
+
+static void domain_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret)
+{
+	const struct hw_annotations *all = &selection->profile->annotations;
+	hw_vec_push(ret, id < all->nodes.count ? all->nodes.at[id].domain
+					       : all->regions.at[id - all->nodes.count].domain);
+}
+
+static void region_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			 hw_texts *ret)
+{
+	const struct hw_region *region = &selection->profile->annotations.regions.at[id];
+	hw_vec_push(ret, region->name);
+	if (region->line && strchr(pattern, ':'))
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "%s:%u", region->name,
+						 region->line));
+}
+
+static void lock_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+		       hw_texts *ret)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_lock *lock = &profile->locks.all.at[id];
+	if (lock->family == HW_NONE)
+		return;
+	hw_vec_push(ret, profile->locks.families.at[lock->family].name);
+	hw_vec_push(ret, lock->name);
+	const char *in = strstr(lock->name, " in ");
+	if (in && strlen(pattern) == (size_t)(in - lock->name) &&
+	    hw_starts_with(lock->name, pattern))
+		hw_vec_push(ret, pattern); // Its expression alone.
+	if (lock->object != HW_NONE && hw_starts_with(pattern, "0x"))
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "0x%" PRIx64,
+						 profile->result.objects.at[lock->object].address));
+}
+
+static struct hw_error *select_annotations(struct hw_selection *selection)
+{
+	const struct hw_annotations *all = &selection->profile->annotations;
+	const struct hw_filters *filters = selection->filters;
+	struct hw_error *err = NULL;
+	match(selection, &(struct kind){"task", all->nodes.count, task_names}, &filters->tasks,
+	      &selection->is_asked_task, &err);
+	match(selection,
+	      &(struct kind){"domain", all->nodes.count + all->regions.count, domain_names},
+	      &filters->domains, &selection->is_in_domain, &err);
+	match(selection, &(struct kind){"region", all->regions.count, region_names},
+	      &filters->regions, &selection->is_asked_region, &err);
+	match(selection, &(struct kind){"lock", selection->profile->locks.all.count, lock_names},
+	      &filters->locks, &selection->is_asked_lock, &err);
+	return err;
+}
+
+struct hw_error *hw_selection_init(struct hw_selection *selection, const struct hw_profile *profile,
+				   const struct hw_filters *filters)
+{
+	*selection = (struct hw_selection){.profile = profile, .filters = filters};
+	struct hw_arena *arena = &selection->arena;
+	size_t function_count = profile->calls.functions.count;
+	selection->names = hw_arena_alloc(arena, function_count * sizeof(const char *));
+	selection->shown_as = hw_arena_alloc(arena, function_count * sizeof(uint32_t));
+	selection->has_thread = hw_arena_alloc(arena, profile->threads.count);
+	selection->has_node = hw_arena_alloc(arena, profile->calls.nodes.count);
+	name_functions(selection);
+	struct hw_error *err = select_threads(selection);
+	if (!err)
+		err = select_nodes(selection);
+	if (!err)
+		err = select_annotations(selection);
+	return err ? err : hw_select_time(selection);
+}
+
+void hw_selection_deinit(struct hw_selection *selection)
+{
+	hw_vec_deinit(&selection->kept);
+	hw_slices_deinit(&selection->pieces);
+	hw_vec_deinit(&selection->time);
+	hw_region_index_deinit(&selection->regions);
+	free(selection->task_numbers);
+	free(selection->asked_ancestor);
+	hw_arena_deinit(&selection->arena);
+}
+
+void hw_selection_sort_by_thread(const struct hw_selection *selection, hw_keyed_ids *slices)
+{
+	hw_sort_by_key(slices);
+	hw_vec_each(item, slices)
+		item->key = hw_selection_slice(selection, item->id)->thread;
+	hw_sort_by_key(slices);
+}

@@ -1,0 +1,202 @@
+/** @file The part of a profile that a report is about, and how its functions are to be named. */
+#pragma once
+#include "base/sort.h"
+#include "profile/model/profile.h"
+#include "profile/model/region_index.h"
+
+/** Several names for one filter select what matches any of them. Zeroed, it selects all. */
+struct hw_filters {
+	hw_texts functions, modules, files, threads, processes, ranks;
+	hw_texts excluded_functions, excluded_modules, excluded_threads;
+	hw_texts tasks, domains, regions, locks;
+	uint32_t instance; ///< Of the task or region, from 1; or 0.
+	/** No filter, but what the view needs: each slice's task, and each task's number. */
+	bool splits_by_task, numbers_tasks, splits_by_region;
+	bool ignores_tasks; ///< Neither the view nor a filter asks for them.
+	bool expands_locks, shows_stacks;
+	bool by_time, by_working;
+	struct hw_span time;
+	uint32_t working, working_up_to; ///< The latter makes it a range, if it is larger.
+	bool full_names, merge_templates, merge_inlines, system_frames, no_skid_correction;
+};
+
+bool hw_filters_select_all(const struct hw_filters *filters);
+/** Whether there is no filter but perhaps --time. */
+bool hw_filters_select_only_time(const struct hw_filters *filters);
+
+struct hw_kept_slice {
+	uint32_t id; ///< The profile's slice; or beyond those, the selection's own piece.
+	uint32_t task;
+};
+
+struct hw_selection {
+	const struct hw_profile *profile;
+	const struct hw_filters *filters;
+	size_t slice_count;  ///< Of hw_selection_slice.
+	const char **names;  ///< By function.
+	uint32_t *shown_as;  ///< By function: the one whose row it shares.
+	bool *is_asked_for;  ///< By function: --function names it.
+	bool *is_asked_file; ///< By the result's string: --file names it.
+	bool *has_thread, *has_node;
+	bool has_every_node;
+	bool *is_asked_task, *is_asked_region; ///< By task node; by region.
+	bool *is_asked_lock;
+	bool *is_in_domain; ///< By task node, and then by region.
+	hw_spans time;	    ///< What the filters on time leave.
+	/** Those asked for, or all; set if it filters or splits by them. */
+	struct hw_region_index regions;
+	uint32_t *task_numbers; ///< By task, if needed.
+	/**
+	 * By task, under a filter on tasks: the outermost that it names, itself included; or
+	 * HW_NONE.
+	 */
+	uint32_t *asked_ancestor;
+	bool is_cut; ///< Or else it has the profile's slices as they are.
+	HW_VEC(struct hw_kept_slice) kept;
+	struct hw_slices pieces;
+	struct hw_arena arena;
+};
+
+/** Borrows its arguments. A filter that matches nothing is an error. Deinit after that too. */
+HW_MUST_CHECK struct hw_error *hw_selection_init(struct hw_selection *selection,
+						 const struct hw_profile *profile,
+						 const struct hw_filters *filters);
+/** The last step of hw_selection_init: it cuts the slices. */
+HW_MUST_CHECK struct hw_error *hw_select_time(struct hw_selection *selection);
+/** Keeps only the slices that pass. */
+void hw_selection_narrow(struct hw_selection *selection,
+			 bool (*passes)(void *context, const struct hw_slice *slice),
+			 void *context);
+void hw_selection_deinit(struct hw_selection *selection);
+
+/** Returns `ret`. */
+static inline const struct hw_slice *hw_selection_copy(const struct hw_selection *selection,
+						       size_t index, struct hw_slice *ret)
+{
+	const struct hw_slices *slices = &selection->profile->slices;
+	size_t id = selection->is_cut ? selection->kept.at[index].id : index;
+	if (id >= hw_slices_count(slices)) {
+		id -= hw_slices_count(slices);
+		slices = &selection->pieces;
+	}
+	hw_slices_copy(slices, id, ret)->task =
+		selection->is_cut ? selection->kept.at[index].task : HW_NONE;
+	return ret;
+}
+
+/**
+ * A slice that is cut to the selected time, but not yet tested by hw_selection_has. It lasts until
+ * the end of the block.
+ */
+#define hw_selection_slice(selection, index) \
+	hw_selection_copy(selection, index, &(struct hw_slice){0})
+
+static inline bool hw_selection_has_task(const struct hw_selection *selection, uint32_t task)
+{
+	return !selection->asked_ancestor ||
+	       (task != HW_NONE && selection->asked_ancestor[task] != HW_NONE);
+}
+
+static inline bool hw_selection_has_lock(const struct hw_selection *selection, uint32_t lock)
+{
+	return !selection->filters->locks.count ||
+	       (lock != HW_NONE && selection->is_asked_lock[lock]);
+}
+
+/** The lock that the slice waited for, or HW_NONE. */
+static inline uint32_t hw_slice_lock(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	return slice->lock_wait == HW_NONE ? HW_NONE
+					   : profile->locks.waits.at[slice->lock_wait].lock;
+}
+
+/** The time by which filters cut the slice; an instant if they take it whole or not at all. */
+struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_slice *slice);
+
+/**
+ * Whether anything between the two times, or at the first, is selected on that thread, or HW_NONE.
+ */
+bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
+			  uint64_t end);
+
+/**
+ * How much of a thread's time between the two is recorded, and passes the filters on time and
+ * regions. It appends those parts to `ret`, unless that is NULL.
+ */
+uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
+			    uint64_t end, hw_spans *ret);
+
+static inline uint64_t hw_selection_ns(const struct hw_selection *selection, uint32_t thread,
+				       uint64_t begin, uint64_t end)
+{
+	return hw_selection_parts(selection, thread, begin, end, NULL);
+}
+
+/**
+ * The instance that a slice is in, under a filter on regions or where it is split by them; else
+ * HW_NONE.
+ */
+static inline uint32_t hw_selection_region(const struct hw_selection *selection,
+					   const struct hw_slice *slice)
+{
+	return selection->regions.changes ? hw_region_at(&selection->regions, slice->thread,
+							 hw_slice_time(slice), NULL)
+					  : HW_NONE;
+}
+
+/** Where the slice was. A fault or a system call stops a thread at the very instruction. */
+static inline uint32_t hw_selection_innermost(const struct hw_selection *selection,
+					      const struct hw_slice *slice)
+{
+	bool stays = slice->in_system || selection->filters->no_skid_correction;
+	return stays ? slice->node : selection->profile->calls.nodes.at[slice->node].corrected;
+}
+
+static inline bool hw_selection_has(const struct hw_selection *selection,
+				    const struct hw_slice *slice)
+{
+	return selection->has_thread[slice->thread] &&
+	       (selection->has_every_node ||
+		selection->has_node[hw_selection_innermost(selection, slice)]) &&
+	       hw_selection_has_lock(selection, hw_slice_lock(selection->profile, slice));
+}
+
+/** `node`, or under --merge-inlines the real call that holds it. HW_NONE stays so. */
+static inline uint32_t hw_selection_shown_node(const struct hw_selection *selection, uint32_t node)
+{
+	const struct hw_node *nodes = selection->profile->calls.nodes.at;
+	while (selection->filters->merge_inlines && node != HW_NONE && nodes[node].inlined)
+		node = nodes[node].parent;
+	return node;
+}
+
+static inline uint32_t hw_selection_caller(const struct hw_selection *selection, uint32_t node)
+{
+	return hw_selection_shown_node(selection, selection->profile->calls.nodes.at[node].parent);
+}
+
+/** The node whose own time the slice is. */
+static inline uint32_t hw_selection_node(const struct hw_selection *selection,
+					 const struct hw_slice *slice)
+{
+	uint32_t asker = selection->profile->calls.nodes.at[slice->node].asker;
+	bool looks_through = slice->in_system && !selection->filters->system_frames;
+	return hw_selection_shown_node(selection,
+				       looks_through && asker != HW_NONE
+					       ? asker
+					       : hw_selection_innermost(selection, slice));
+}
+
+static inline uint32_t hw_selection_function(const struct hw_selection *selection, uint32_t node)
+{
+	return selection->shown_as[selection->profile->calls.nodes.at[node].function];
+}
+
+/** The name that the node's function is shown by. NULL for HW_NONE. */
+static inline const char *hw_selection_name(const struct hw_selection *selection, uint32_t node)
+{
+	return node == HW_NONE ? NULL : selection->names[hw_selection_function(selection, node)];
+}
+
+/** Sorts slices, given by their indexes, by thread and then by the keys that they come with. */
+void hw_selection_sort_by_thread(const struct hw_selection *selection, hw_keyed_ids *slices);

@@ -1,0 +1,157 @@
+/** @file Follows OpenMP's teams: who is in which, and what waits as they gather, work and part. */
+#include "profile/calls/outlined.h"
+#include "profile/sync/sync_reader.h"
+
+uint32_t hw_place_in_team(const struct hw_sync_reader *reader, uint32_t thread, uint32_t node)
+{
+	const struct hw_team_member *member = hw_member_of(reader, thread);
+	if (!member)
+		return node;
+	const struct hw_node *nodes = reader->profile->calls.nodes.at;
+	uint32_t opening = reader->syncs->teams.at[member->team].node, own = nodes[node].asker;
+	uint32_t caller = opening;
+	while (caller != HW_NONE && caller > own)
+		caller = nodes[caller].parent;
+	return own == HW_NONE || caller == own ? opening : node;
+}
+
+static void go_to_pool(struct hw_sync_reader *reader, uint32_t thread, uint64_t time)
+{
+	hw_open_wait(reader, thread, HW_LOCK_TEAM,
+		     hw_lock_without_object(&reader->syncs->locks, HW_LOCK_TEAM, 0),
+		     hw_calls_child(&reader->profile->calls, HW_NONE, HW_PSEUDO_IDLE_POOL), time);
+}
+
+static void wait_for_team(struct hw_sync_reader *reader, uint32_t thread, uint32_t opened_at,
+			  uint64_t time)
+{
+	struct hw_syncs *syncs = reader->syncs;
+	uint32_t site = hw_lock_place(&syncs->places, opened_at).site;
+	hw_open_wait(reader, thread, HW_LOCK_TEAM,
+		     hw_lock_without_object(&syncs->locks, HW_LOCK_OMP_BARRIER, site), opened_at,
+		     time);
+}
+
+static void take_enter(struct hw_sync_reader *reader, const struct hw_sync_row *row, uint32_t id)
+{
+	struct hw_syncs *syncs = reader->syncs;
+	struct hw_follower *follower = &reader->followers[row->thread];
+	struct hw_team *team = &syncs->teams.at[id];
+	if (follower->open != HW_NONE && hw_is_openmp_meeting(follower->kind)) {
+		struct hw_lock_wait *wait = hw_close_wait(reader, row->thread, row->time);
+		wait->waker_node = team->node;
+		if (team->thread != row->thread) {
+			wait->waker = team->thread;
+			wait->woken_at = HW_MIN(HW_MAX(team->begin, wait->begin), wait->end);
+		}
+	}
+	hw_vec_push(&follower->members, (uint32_t)syncs->members.count);
+	hw_vec_push(&syncs->members,
+		    (struct hw_team_member){row->time, row->thread, id, team->last_member, 0});
+	team->last_member = (uint32_t)syncs->members.count - 1;
+}
+
+void hw_take_leave(struct hw_sync_reader *reader, const struct hw_sync_row *row)
+{
+	struct hw_syncs *syncs = reader->syncs;
+	const struct hw_team_member *member = hw_member_of(reader, row->thread);
+	if (!member)
+		return;
+	reader->followers[row->thread].members.count--;
+	const struct hw_team *team = &syncs->teams.at[member->team];
+	if (team->end) {
+		if (team->thread != row->thread)
+			go_to_pool(reader, row->thread, row->time);
+		return;
+	}
+	wait_for_team(reader, row->thread, team->node, row->time);
+	uint32_t *round = hw_map_at(&reader->rounds, hw_pair(member->team, HW_NONE));
+	hw_arrive(reader, row->thread, round, member->team);
+	syncs->rounds.at[*round].closes_team = true;
+}
+
+static void take_join(struct hw_sync_reader *reader, const struct hw_sync_row *row, uint32_t id)
+{
+	struct hw_syncs *syncs = reader->syncs;
+	struct hw_team *team = &syncs->teams.at[id];
+	if (team->end)
+		return;
+	team->end = HW_MAX(row->time, 1);
+	uint32_t round = hw_map_get(&reader->rounds, hw_pair(id, HW_NONE));
+	for (uint32_t member = team->last_member; member != HW_NONE;
+	     member = syncs->members.at[member].earlier_member) {
+		uint32_t thread = syncs->members.at[member].thread;
+		struct hw_follower *follower = &reader->followers[thread];
+		if (follower->members.count && *hw_vec_last(&follower->members) == member)
+			follower->members.count--; // A team of one may have no barrier.
+		if (follower->open == HW_NONE || round == HW_NONE ||
+		    syncs->details.at[follower->open].round != round)
+			continue;
+		hw_close_wait(reader, thread, row->time);
+		if (thread != team->thread)
+			go_to_pool(reader, thread, row->time);
+	}
+}
+
+void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *row)
+{
+	struct hw_syncs *syncs = reader->syncs;
+	uint32_t *team = &reader->team_of_object[row->object];
+	if (row->action == HW_SYNC_FORK) {
+		*team = (uint32_t)syncs->teams.count;
+		uint32_t node = hw_opening_node(
+			&reader->profile->calls, &reader->profile->result,
+			hw_place_in_team(reader, row->thread, hw_sync_node(reader, row)),
+			row->function);
+		hw_vec_push(&syncs->teams, (struct hw_team){.begin = row->time,
+							    .thread = row->thread,
+							    .node = node,
+							    .body = row->function,
+							    .last_member = HW_NONE});
+		// The opener waits for its threads to gather, before it begins its own share.
+		wait_for_team(reader, row->thread, node, row->time);
+		reader->profile->locks.waits.at[reader->followers[row->thread].open].is_continued =
+			true;
+	} else if (*team != HW_NONE && row->action == HW_SYNC_ENTER) {
+		take_enter(reader, row, *team);
+	} else if (*team != HW_NONE) {
+		take_join(reader, row, *team);
+	}
+}
+
+void hw_take_work(struct hw_sync_reader *reader, const struct hw_sync_row *row)
+{
+	struct hw_follower *follower = &reader->followers[row->thread];
+	bool suspends = follower->open != HW_NONE && hw_is_openmp_meeting(follower->kind);
+	hw_vec_push(&follower->suspended, suspends ? follower->open : HW_NONE);
+	if (suspends)
+		hw_close_wait(reader, row->thread, row->time);
+}
+
+void hw_take_worked(struct hw_sync_reader *reader, const struct hw_sync_row *row)
+{
+	struct hw_syncs *syncs = reader->syncs;
+	struct hw_follower *follower = &reader->followers[row->thread];
+	const struct hw_team_member *member = hw_member_of(reader, row->thread);
+	uint32_t before = follower->suspended.count
+				  ? follower->suspended.at[--follower->suspended.count]
+				  : HW_NONE;
+	uint32_t round = before == HW_NONE ? HW_NONE : syncs->details.at[before].round;
+	uint32_t team = round != HW_NONE ? syncs->rounds.at[round].team
+			: member	 ? member->team
+					 : HW_NONE;
+	if (team != HW_NONE) {
+		syncs->teams.at[team].last_to_work = row->thread;
+		syncs->teams.at[team].worked_at = row->time;
+	}
+	if (before == HW_NONE)
+		return;
+	struct hw_lock_wait wait = reader->profile->locks.waits.at[before];
+	bool is_closing = round != HW_NONE && syncs->rounds.at[round].closes_team;
+	hw_open_wait(reader, row->thread,
+		     is_closing ? HW_LOCK_TEAM : reader->profile->locks.all.at[wait.lock].kind,
+		     wait.lock, wait.node, row->time);
+	reader->profile->locks.waits.at[follower->open].is_continued = true;
+	if (round != HW_NONE)
+		hw_arrive(reader, row->thread, &round, team);
+}

@@ -1,0 +1,329 @@
+/** @file Finds the regions that need no markup: OpenMP's, barrier phases, and joined threads. */
+#include "profile/sync/syncs.h"
+
+struct finder {
+	struct hw_syncs *syncs;
+	struct hw_profile *profile;
+	struct hw_annotations *all;
+	struct hw_map regions; ///< By kind and key, counted from `first_region`.
+	uint32_t first_region;
+	uint32_t *instance_of_team;
+};
+
+/** `node` names and places it, if it is new. */
+static uint32_t region_for(struct finder *finder, enum hw_region_kind kind, uint32_t key,
+			   uint32_t node)
+{
+	uint32_t id = finder->first_region + hw_map_number(&finder->regions, hw_pair(kind, key));
+	const struct hw_node *at = &finder->profile->calls.nodes.at[node];
+	if (id == finder->all->regions.count)
+		hw_vec_push(&finder->all->regions,
+			    (struct hw_region){hw_function_at(finder->profile, node)->name,
+					       "",
+					       kind,
+					       at->file,
+					       at->line,
+					       {0},
+					       0});
+	return id;
+}
+
+/** The parts that are added next are its own. */
+static struct hw_region_instance *add_instance(struct finder *finder, uint32_t region,
+					       uint32_t thread, uint64_t begin, uint64_t end)
+{
+	return hw_add_region_instance(finder->all, region, thread, begin, HW_MAX(begin, end));
+}
+
+static void add_part(struct finder *finder, struct hw_region_instance *instance, uint32_t thread,
+		     uint64_t begin)
+{
+	hw_vec_push(&finder->all->region_parts,
+		    (struct hw_region_part){HW_MIN(HW_MAX(begin, instance->begin), instance->end),
+					    instance->end, thread});
+	instance->part_count++;
+}
+
+static void add_team(struct finder *finder, uint32_t id)
+{
+	struct hw_syncs *syncs = finder->syncs;
+	const struct hw_team *team = &syncs->teams.at[id];
+	struct hw_lock_place place = hw_lock_place(&syncs->places, team->node);
+	uint64_t end = team->end ? team->end : finder->profile->threads.at[team->thread].end;
+	if (!hw_was_recorded(finder->profile, team->thread, team->begin, end))
+		return;
+	uint32_t region = region_for(finder, HW_REGION_PARALLEL,
+				     team->body == HW_NONE ? place.site : ~team->body, place.node);
+	struct hw_region_instance *instance =
+		add_instance(finder, region, team->thread, team->begin, end);
+	finder->instance_of_team[id] = (uint32_t)finder->all->region_instances.count - 1;
+	instance->node = team->node;
+	// The call may be a tail call, whose line is unknown, but the body starts at the directive.
+	const struct hw_frame_row *body =
+		team->body == HW_NONE
+			? NULL
+			: &finder->profile->result.frames
+				   .at[finder->profile->calls.first_frame_of_location[team->body]];
+	struct hw_region *opened = &finder->all->regions.at[region];
+	opened->line = body && body->line && body->file == opened->file ? body->line : opened->line;
+	add_part(finder, instance, team->thread, team->begin);
+	for (uint32_t at = team->last_member; at != HW_NONE;
+	     at = syncs->members.at[at].earlier_member)
+		if (syncs->members.at[at].thread != team->thread)
+			add_part(finder, instance, syncs->members.at[at].thread,
+				 syncs->members.at[at].entered);
+}
+
+/** The time that a thread takes to wake up afterwards is no imbalance. */
+static void add_waiting(const struct finder *finder, const struct hw_round *round,
+			const struct hw_keyed_id *waits, size_t count,
+			struct hw_region_instance *instance)
+{
+	for (size_t i = 0; i < count; i++) {
+		const struct hw_lock_wait *wait = &finder->profile->locks.waits.at[waits[i].id];
+		hw_each_overlap(piece, finder->profile->threads.at[wait->thread].active,
+				wait->begin, HW_MIN(wait->end, round->released))
+			instance->barrier_wait_ns += piece.end - piece.begin;
+	}
+	instance->slowest_thread = instance->part_count > 1 ? round->last_thread : HW_NONE;
+}
+
+/** A phase begins at the last barrier, of any name, that its threads passed. */
+static void add_phase(struct finder *finder, const struct hw_round *round,
+		      const struct hw_keyed_id *waits, size_t count, const uint64_t *passed_at)
+{
+	const struct hw_locks *locks = &finder->profile->locks;
+	uint64_t begin = round->team == HW_NONE ? 0 : finder->syncs->teams.at[round->team].begin;
+	for (size_t i = 0; i < count; i++) {
+		const struct hw_lock_wait *wait = &locks->waits.at[waits[i].id];
+		if (wait->never_ended)
+			return;
+		begin = HW_MAX(begin, passed_at[wait->thread]);
+	}
+	begin = HW_MIN(begin, locks->waits.at[waits[0].id].begin);
+	if (!hw_was_recorded(finder->profile, round->last_thread, begin, round->released))
+		return;
+	uint32_t family = locks->all.at[round->lock].family;
+	uint32_t region = region_for(finder, HW_REGION_BARRIER, family,
+				     hw_calls_lock_user(&finder->profile->calls, round->last_node));
+	struct hw_region *phase = &finder->all->regions.at[region];
+	if (!phase->instances.count)
+		phase->name = round->team == HW_NONE
+				      ? locks->families.at[family].name
+				      : hw_arena_format(&finder->profile->arena, "barrier in %s",
+							phase->name);
+	struct hw_region_instance *instance =
+		add_instance(finder, region, round->last_thread, begin, round->released);
+	for (size_t i = 0; i < count; i++)
+		if (!locks->waits.at[waits[i].id].is_continued)
+			add_part(finder, instance, locks->waits.at[waits[i].id].thread, begin);
+	add_waiting(finder, round, waits, count, instance);
+}
+
+static void add_rounds(struct finder *finder)
+{
+	const struct hw_syncs *syncs = finder->syncs;
+	const struct hw_profile *profile = finder->profile;
+	HW_AUTO_FREE uint64_t *passed_at = hw_new_array(uint64_t, profile->threads.count);
+	for (size_t thread = 0; thread < profile->threads.count; thread++)
+		passed_at[thread] = profile->threads.at[thread].begin;
+	HW_AUTO_FREE hw_keyed_ids by_round = {0};
+	for (uint32_t id = 0; id < syncs->details.count; id++)
+		if (syncs->details.at[id].round != HW_NONE)
+			hw_vec_push(&by_round,
+				    (struct hw_keyed_id){syncs->details.at[id].round, id});
+	hw_sort_by_key(&by_round);
+	for (size_t first = 0, end = 0; first < by_round.count; first = end) {
+		end = hw_end_of_run(&by_round, first);
+		const struct hw_round *round = &syncs->rounds.at[by_round.at[first].key];
+		if (!round->closes_team)
+			add_phase(finder, round, &by_round.at[first], end - first, passed_at);
+		else if (finder->instance_of_team[round->team] != HW_NONE)
+			add_waiting(finder, round, &by_round.at[first], end - first,
+				    &finder->all->region_instances
+					     .at[finder->instance_of_team[round->team]]);
+		for (size_t i = first; i < end; i++)
+			passed_at[profile->locks.waits.at[by_round.at[i].id].thread] =
+				round->released;
+	}
+}
+
+static void list_chain(const struct hw_calls *calls, uint32_t node, hw_ids *ret)
+{
+	for (; node != HW_NONE; node = calls->nodes.at[node].parent)
+		hw_vec_push(ret, node);
+}
+
+/** The innermost call of the program's own that both stacks are in, as a node of the first. */
+static uint32_t common_call(const struct hw_calls *calls, uint32_t created, uint32_t joined)
+{
+	HW_AUTO_FREE hw_ids a = {0};
+	HW_AUTO_FREE hw_ids b = {0};
+	list_chain(calls, created, &a);
+	list_chain(calls, joined, &b);
+	uint32_t common = HW_NONE;
+	while (a.count && b.count) {
+		const struct hw_node *left = &calls->nodes.at[a.at[--a.count]],
+				     *right = &calls->nodes.at[b.at[--b.count]];
+		if (left->function != right->function || left->is_cut)
+			break;
+		common = left->asker == a.at[a.count] ? a.at[a.count] : common;
+		if (left->line != right->line || (!left->line && left->location != right->location))
+			break;
+	}
+	return common;
+}
+
+/** Sets `forked_at`, and gives each such thread its join. */
+static void find_joined_threads(struct finder *finder, uint32_t *join_of)
+{
+	const struct hw_syncs *syncs = finder->syncs;
+	struct hw_profile *profile = finder->profile;
+	HW_AUTO_FREE bool *is_pooled = hw_new_array(bool, profile->threads.count);
+	hw_vec_each(member, &syncs->members)
+		is_pooled[member->thread] |= syncs->teams.at[member->team].thread != member->thread;
+	for (uint32_t id = 0; id < syncs->details.count; id++) {
+		const struct hw_lock_wait *wait = &profile->locks.waits.at[id];
+		uint32_t thread = syncs->details.at[id].owner;
+		if (profile->locks.all.at[wait->lock].kind != HW_LOCK_JOIN || thread == HW_NONE ||
+		    is_pooled[thread] || hw_turned_back(wait) ||
+		    profile->threads.at[thread].creator != wait->thread ||
+		    profile->result.threads.at[thread].stack == HW_NONE)
+			continue;
+		uint32_t created =
+			profile->calls.node_of_stack[profile->result.threads.at[thread].stack];
+		if (profile->calls.nodes.at[created]
+			    .mpi) // A helper of the library, and not forked work.
+			continue;
+		join_of[thread] = id;
+		profile->threads.at[thread].forked_at =
+			common_call(&profile->calls, created, wait->node);
+	}
+}
+
+static uint64_t running_ns(const struct hw_life *life, uint64_t begin, uint64_t end)
+{
+	uint64_t ns = 0;
+	for (const struct hw_interval *at = hw_interval_at(life, begin);
+	     at <= hw_vec_last(&life->intervals) && at->begin < end; at++)
+		if (at->state == HW_RUNNING && at->end > begin)
+			ns += HW_MIN(at->end, end) - HW_MAX(at->begin, begin);
+	return ns;
+}
+
+/** The creator is one of the team if it takes a share of the work before it joins. */
+static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
+		      const uint32_t *join_of, bool may_work_too)
+{
+	const struct hw_profile *profile = finder->profile;
+	const struct hw_life *lives = finder->syncs->lives;
+	const struct hw_thread *first = &profile->threads.at[threads[0].id];
+	uint64_t end = 0, joining = UINT64_MAX, work_ns = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct hw_lock_wait *join = &profile->locks.waits.at[join_of[threads[i].id]];
+		end = HW_MAX(end, join->end);
+		joining = HW_MIN(joining, join->begin);
+		work_ns += hw_life_time(&lives[threads[i].id], HW_RUNNING);
+	}
+	uint64_t all_created = profile->threads.at[threads[count - 1].id].begin;
+	bool works_too =
+		may_work_too && joining > all_created &&
+		running_ns(&lives[first->creator], all_created, joining) > work_ns / count / 4;
+	if (count + works_too < 2 || !hw_was_recorded(profile, first->creator, first->begin, end))
+		return;
+	uint32_t region = region_for(finder, HW_REGION_THREADS,
+				     hw_lock_place(&finder->syncs->places, first->forked_at).site,
+				     first->forked_at);
+	struct hw_region_instance *instance =
+		add_instance(finder, region, first->creator, first->begin, end);
+	uint64_t last = 0, arrivals = 0;
+	for (size_t i = 0; i < count + works_too; i++) {
+		uint32_t thread = i < count ? threads[i].id : first->creator;
+		uint64_t arrived =
+			i < count ? HW_MIN(profile->threads.at[thread].end, end) : joining;
+		add_part(finder, instance, thread, profile->threads.at[thread].begin);
+		instance->slowest_thread = arrived >= last ? thread : instance->slowest_thread;
+		last = HW_MAX(last, arrived);
+		arrivals += arrived;
+	}
+	instance->barrier_wait_ns = last * instance->part_count - arrivals;
+}
+
+/**
+ * A batch is started with no join in between, and joined with no start in between. So a thread that
+ * outlasts several batches is in none, and neither are threads that replace each other one by one.
+ */
+static void add_batches(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
+			const uint32_t *join_of)
+{
+	const struct hw_profile *profile = finder->profile;
+	HW_AUTO_FREE hw_keyed_ids starts = {0};
+	HW_AUTO_FREE hw_keyed_ids joins = {0};
+	for (size_t i = 0; i < count; i++) {
+		uint32_t id = threads[i].id;
+		hw_vec_push(&starts, (struct hw_keyed_id){profile->threads.at[id].begin, id});
+		hw_vec_push(&joins,
+			    (struct hw_keyed_id){profile->locks.waits.at[join_of[id]].end, id});
+	}
+	hw_sort_by_key(&starts);
+	hw_sort_by_key(&joins);
+	HW_AUTO_FREE hw_keyed_ids batches = {0};
+	hw_vec_each(start, &starts) {
+		uint64_t joined = profile->locks.waits.at[join_of[start->id]].end;
+		size_t joins_before = hw_vec_rank(&joins, key, start->key),
+		       starts_before = hw_vec_rank(&starts, key, joined - 1);
+		hw_vec_push(&batches, (struct hw_keyed_id){hw_pair((uint32_t)joins_before,
+								   (uint32_t)starts_before),
+							   start->id});
+	}
+	hw_sort_by_key(&batches);
+	for (size_t first = 0, end = 0; first < batches.count; first = end) {
+		end = hw_end_of_run(&batches, first);
+		uint32_t last = batches.at[end - 1].id,
+			 starts_before = (uint32_t)batches.at[first].key;
+		// What the creator does after it has started others is no share of this batch.
+		bool is_latest = starts_before && starts.at[starts_before - 1].id == last;
+		add_batch(finder, &batches.at[first], end - first, join_of, is_latest);
+	}
+}
+
+static void add_joined_threads(struct finder *finder)
+{
+	const struct hw_profile *profile = finder->profile;
+	HW_AUTO_FREE uint32_t *join_of = hw_new_ids(profile->threads.count);
+	find_joined_threads(finder, join_of);
+	HW_AUTO_FREE hw_keyed_ids by_call = {0};
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		const struct hw_thread *thread = &profile->threads.at[id];
+		if (thread->forked_at != HW_NONE)
+			hw_vec_push(&by_call,
+				    (struct hw_keyed_id){
+					    hw_pair(thread->creator,
+						    profile->calls.nodes.at[thread->forked_at]
+							    .function),
+					    id});
+	}
+	hw_sort_by_key(&by_call);
+	for (size_t first = 0, end = 0; first < by_call.count; first = end) {
+		end = hw_end_of_run(&by_call, first);
+		add_batches(finder, &by_call.at[first], end - first, join_of);
+	}
+}
+
+void hw_find_regions(struct hw_syncs *syncs)
+{
+	struct hw_profile *profile = syncs->profile;
+	HW_AUTO_FREE uint32_t *instance_of_team = hw_new_ids(syncs->teams.count);
+	struct finder finder = {syncs,
+				profile,
+				&profile->annotations,
+				{0},
+				(uint32_t)profile->annotations.regions.count,
+				instance_of_team};
+	for (uint32_t id = 0; id < syncs->teams.count; id++)
+		add_team(&finder, id);
+	add_rounds(&finder);
+	add_joined_threads(&finder);
+	hw_map_deinit(&finder.regions);
+	hw_rank_region_instances(&profile->annotations);
+}

@@ -1,0 +1,58 @@
+#include "profile/threads/crashes.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+enum { MOST_CRASHES = 50 };
+
+static void report_crash(struct hw_profile *profile, const struct hw_note_row *crash)
+{
+	const struct hw_calls *calls = &profile->calls;
+	const struct hw_node *leaf = &calls->nodes.at[calls->node_of_stack[crash->stack]];
+	const struct hw_node *own = leaf->asker == HW_NONE ? leaf : &calls->nodes.at[leaf->asker];
+	const char *via = own == leaf		 ? NULL
+			  : leaf->import	 ? leaf->import
+			  : leaf->via == HW_NONE ? NULL
+						 : calls->functions.at[leaf->via].name;
+	HW_AUTO_FREE char *where = hw_line_place(profile, own->function, own->file, own->line);
+	HW_AUTO_FREE char *address =
+		crash->b == UINT64_MAX ? NULL : hw_format(", at address %#" PRIx64, crash->b);
+	hw_result_warn(&profile->result, "%s crashed with signal %d (%s) in %s%s%s%s.",
+		       profile->threads.at[crash->thread].name, (int)(crash->a & 0x7f),
+		       strsignal((int)(crash->a & 0x7f)), where, via ? ", inside " : "",
+		       via ? via : "", address ? address : "");
+}
+
+void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives)
+{
+	size_t count = 0;
+	hw_vec_each(note, &profile->result.notes)
+		if (note->kind == HW_NOTE_CRASH && note->stack != HW_NONE &&
+		    note->thread != HW_NONE && count++ < MOST_CRASHES)
+			report_crash(profile, note);
+	const struct hw_result *result = &profile->result;
+	if (count || hw_result_number(result, HW_FACT_EXIT_SIGNAL) != SIGSEGV)
+		return;
+	// No handler can run on a stack that is full.
+	const struct hw_node *last = NULL;
+	uint64_t last_time = 0;
+	for (size_t thread = 0; thread < profile->threads.count; thread++) {
+		hw_vec_each(sample, &lives[thread].samples) {
+			const struct hw_node *leaf =
+				&profile->calls.nodes
+					 .at[profile->calls.node_of_stack[sample->stack]];
+			if (profile->threads.at[thread].process == 0 &&
+			    leaf->function >= HW_PSEUDO_COUNT && sample->time >= last_time) {
+				last = leaf;
+				last_time = sample->time;
+			}
+		}
+	}
+	if (!last)
+		return;
+	HW_AUTO_FREE char *where = hw_line_place(profile, last->function, last->file, last->line);
+	hw_result_warn(&profile->result,
+		       "The place of the crash was not seen, as after a stack overflow or "
+		       "the program's own handler. Its last sample was in %s.",
+		       where);
+}

@@ -1,0 +1,219 @@
+/** @file Names processes and threads, and sorts threads into pools and lanes. */
+#include "profile/calls/system_functions.h"
+#include "profile/threads/thread_history.h"
+#include "result/ranks.h"
+
+static void name_processes(struct hw_profile *profile)
+{
+	const struct hw_result *result = &profile->result;
+	HW_AUTO_FREE uint32_t *ranks = hw_ranks_of_processes(result);
+	hw_vec_each(row, &result->processes)
+		hw_vec_push(&profile->processes,
+			    (struct hw_process){"?", row->pid, row->parent, HW_NONE,
+						ranks[row - result->processes.at]});
+	size_t born = 0;
+	for (size_t i = 0; i <= result->events.count; i++) {
+		const struct hw_event_row *event =
+			i < result->events.count ? &result->events.at[i] : NULL;
+		for (; born < profile->threads.count &&
+		       (!event || born <= event->thread ||
+			result->threads.at[born].time <= event->time);
+		     born++) {
+			struct hw_process *process =
+				&profile->processes.at[profile->threads.at[born].process];
+			if (process->main_thread != HW_NONE)
+				continue;
+			process->main_thread = (uint32_t)born;
+			if (process->parent != HW_NONE)
+				process->name = profile->processes.at[process->parent].name;
+		}
+		if (!event || (event->kind != HW_EVENT_EXEC && event->kind != HW_EVENT_RENAME))
+			continue;
+		struct hw_thread *thread = &profile->threads.at[event->thread];
+		struct hw_process *process = &profile->processes.at[thread->process];
+		thread->name = event->text == HW_NONE ? NULL : hw_result_text(result, event->text);
+		if (event->kind == HW_EVENT_EXEC)
+			process->main_thread = event->thread;
+		if (process->main_thread == event->thread && thread->name)
+			process->name = thread->name;
+	}
+}
+
+struct election {
+	uint32_t leader, last_entry, last_start;
+	size_t lead;
+};
+
+/** Boyer and Moore's vote: it finds a majority in one pass. */
+static void vote(struct election *election, struct hw_calls *calls, uint32_t stack)
+{
+	uint32_t entry = calls->nodes.at[calls->node_of_stack[stack]].entry;
+	if (entry == HW_NONE)
+		return;
+	if (entry != election->last_entry)
+		election->last_start = hw_calls_child(calls, calls->nodes.at[entry].parent,
+						      calls->nodes.at[entry].function);
+	election->last_entry = entry;
+	uint32_t start = election->last_start;
+	if (!election->lead)
+		election->leader = start;
+	election->lead += start == election->leader ? 1 : (size_t)-1;
+}
+
+/** The outermost function of the program's own on most of the thread's stacks. */
+static uint32_t start_seen_on_stacks(struct hw_profile *profile, const struct hw_life *life)
+{
+	struct election election = {.leader = HW_NONE, .last_entry = HW_NONE};
+	hw_vec_each(id, &life->catches)
+		vote(&election, &profile->calls, profile->result.catches.at[*id].stack);
+	// So many decide a vote as well as millions do.
+	enum { MOST_VOTES = 1 << 14 };
+	for (size_t i = 0; i < life->samples.count; i += life->samples.count / MOST_VOTES + 1)
+		vote(&election, &profile->calls, life->samples.at[i].stack);
+	return election.leader;
+}
+
+static uint64_t origin_of(const struct hw_profile *profile, uint32_t id)
+{
+	const struct hw_thread_row *row = &profile->result.threads.at[id];
+	return hw_pair(row->stack, row->location);
+}
+
+/** Its stacks begin with whichever region it works for. */
+static bool is_openmp_worker(const struct hw_profile *profile, uint32_t id)
+{
+	const struct hw_calls *calls = &profile->calls;
+	uint32_t location = profile->result.threads.at[id].location;
+	return location != HW_NONE &&
+	       hw_is_openmp_runtime(
+		       hw_module_of(profile, calls->function_of_location[location])->name);
+}
+
+static void find_start_nodes(struct hw_profile *profile, const struct hw_life *lives)
+{
+	struct hw_calls *calls = &profile->calls;
+	struct hw_map by_origin = {0};
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		profile->threads.at[id].forked_at = HW_NONE;
+		uint32_t start = profile->threads.at[id].start_node =
+			start_seen_on_stacks(profile, &lives[id]);
+		if (start != HW_NONE)
+			*hw_map_at(&by_origin, origin_of(profile, id)) = start;
+	}
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		uint32_t *start = &profile->threads.at[id].start_node;
+		uint32_t location = profile->result.threads.at[id].location;
+		if (location == HW_NONE)
+			continue;
+		if (*start == HW_NONE)
+			*start = hw_map_get(&by_origin, origin_of(profile, id));
+		if (is_openmp_worker(profile, id))
+			*start = HW_NONE;
+		// std::thread and its like give pthread_create a function of their own.
+		uint32_t given = calls->function_of_location[location];
+		if (!calls->functions.at[given].is_system)
+			*start = hw_calls_child(
+				calls, *start == HW_NONE ? HW_NONE : calls->nodes.at[*start].parent,
+				given);
+	}
+	hw_map_deinit(&by_origin);
+}
+
+static bool is_main(const struct hw_profile *profile, uint32_t id)
+{
+	const struct hw_thread *thread = &profile->threads.at[id];
+	const struct hw_process *process = &profile->processes.at[thread->process];
+	return process->main_thread == id || process->pid == thread->tid;
+}
+
+static void sort_into_pools(struct hw_profile *profile)
+{
+	struct hw_interner keys = {0}, names = {0};
+	HW_AUTO_FREE hw_ids numbered = {0}; // By name, so that no two threads get the same.
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		struct hw_thread *thread = &profile->threads.at[id];
+		bool main = is_main(profile, id);
+		uint32_t function = main || thread->start_node == HW_NONE
+					    ? HW_NONE
+					    : profile->calls.nodes.at[thread->start_node].function;
+		const char *name = main ? profile->processes.at[thread->process].name
+				   : function == HW_NONE
+					   ? (is_openmp_worker(profile, id) ? "omp" : "thread")
+					   : profile->calls.functions.at[function].name;
+		HW_AUTO_FREE char *key = hw_format("%u %s", function, name);
+		thread->pool = hw_intern(&keys, key);
+		if (thread->pool == profile->pools.count)
+			hw_vec_push(&profile->pools, name);
+		if (main) {
+			thread->name = name;
+		} else if (!thread->name) {
+			uint32_t name_id = hw_intern(&names, name);
+			hw_vec_extend(&numbered, (size_t)name_id + 1, 0);
+			thread->name = hw_arena_format(&profile->arena, "%s-%u", name,
+						       ++numbered.at[name_id]);
+		}
+	}
+	hw_interner_deinit(&keys);
+	hw_interner_deinit(&names);
+}
+
+/** The program's own call that led to pthread_create. An unrolled loop has it at two addresses. */
+static uint64_t creation_site(const struct hw_profile *profile, uint32_t id)
+{
+	const struct hw_calls *calls = &profile->calls;
+	uint32_t stack = profile->result.threads.at[id].stack;
+	uint32_t asker =
+		stack == HW_NONE ? HW_NONE : calls->nodes.at[calls->node_of_stack[stack]].asker;
+	return asker == HW_NONE
+		       ? UINT64_MAX
+		       : hw_pair(calls->nodes.at[asker].function, calls->nodes.at[asker].line);
+}
+
+struct lane {
+	uint64_t free_from;
+	uint32_t id;
+};
+
+typedef HW_VEC(struct lane) lane_list;
+
+static void sort_into_lanes(struct hw_profile *profile, const struct hw_life *lives)
+{
+	struct hw_map sites = {0}, groups = {0};
+	HW_AUTO_VEC(lane_list) lanes_by_group = {0};
+	uint32_t lane_count = 0;
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		struct hw_thread *thread = &profile->threads.at[id];
+		uint32_t site = hw_map_number(&sites, creation_site(profile, id));
+		uint32_t group = hw_map_number(&groups, hw_pair(site, thread->pool));
+		hw_vec_extend(&lanes_by_group, (size_t)group + 1, 0);
+		lane_list *lanes = &lanes_by_group.at[group];
+		size_t lane = 0;
+		while (lane < lanes->count && lanes->at[lane].free_from > thread->begin)
+			lane++;
+		if (lane == lanes->count)
+			hw_vec_push(lanes, (struct lane){.id = lane_count++});
+		thread->lane = lanes->at[lane].id;
+		// A join can return before the thread's last record, and frees the lane no sooner.
+		const struct hw_life *life = &lives[id];
+		lanes->at[lane].free_from = life->joined_at   ? life->joined_at
+					    : life->exited_at ? life->exited_at
+							      : UINT64_MAX;
+	}
+	hw_vec_each(lanes, &lanes_by_group)
+		hw_vec_deinit(lanes);
+	hw_map_deinit(&sites);
+	hw_map_deinit(&groups);
+}
+
+void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives)
+{
+	name_processes(profile);
+	find_start_nodes(profile, lives);
+	sort_into_pools(profile);
+	sort_into_lanes(profile, lives);
+}
+
+uint32_t hw_pseudo_node(struct hw_profile *profile, uint32_t thread, enum hw_pseudo pseudo)
+{
+	return hw_calls_child(&profile->calls, profile->threads.at[thread].start_node, pseudo);
+}

@@ -1,0 +1,9 @@
+/**
+ * @file Looks at a blocked thread from outside. A signal or a ptrace stop would end its wait with
+ * EINTR; reading /proc/PID/task/TID/syscall and its memory does not.
+ */
+#pragma once
+#include "record/observe/observation.h"
+
+/** Adds the thread's wait to the batch, unless it has woken. False if we may not look. */
+bool hw_blocked_catch(uint32_t pid, uint32_t tid, uint64_t blocked_at, struct hw_batch *batch);

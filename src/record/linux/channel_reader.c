@@ -1,0 +1,239 @@
+#include "record/linux/channel_reader.h"
+
+#include "base/clock.h"
+#include "base/sort.h"
+#include "record/linux/free_memory.h"
+#include "record/linux/proc.h"
+#include "record/linux/timer/timer.h"
+#include "record/linux/x86_64/registers.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/** The limit on the size of files applies to it. We map it, and may have to copy all of it. */
+static bool give_size(int fd, uint32_t *ret_blocks)
+{
+	enum { SHARE_OF_SPACE = 8 };
+	struct rlimit limit, space;
+	getrlimit(RLIMIT_FSIZE, &limit);
+	getrlimit(RLIMIT_AS, &space);
+	size_t size = HW_MIN(limit.rlim_max, sizeof(struct hw_channel));
+	size = HW_MIN(size, space.rlim_cur / SHARE_OF_SPACE);
+	size_t affordable = hw_room_now().left / SHARE_OF_SPACE;
+	size = HW_MIN(size, HW_MAX(affordable, hw_channel_size(HW_FEWEST_BLOCKS)));
+	errno = EFBIG;
+	if (size < hw_channel_size(HW_FEWEST_BLOCKS))
+		return false;
+	*ret_blocks = (uint32_t)((size - hw_channel_size(0)) / HW_BLOCK_SIZE);
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+	bool done = ftruncate(fd, (off_t)hw_channel_size(*ret_blocks)) == 0;
+	setrlimit(RLIMIT_FSIZE, &limit);
+	return done;
+}
+
+struct hw_error *hw_inbox_create(struct hw_inbox **ret)
+{
+	// The seals keep the program from shrinking the file, which would fault our reads.
+	hw_cleanup(hw_closep) int fd = memfd_create("hotwait", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	uint32_t block_count = 0;
+	if (fd < 0 || fchmod(fd, 0600) < 0 || !give_size(fd, &block_count) ||
+	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
+		return errno == EFBIG ? hw_error_new("hotwait needs a `ulimit -f` of 300 KiB or "
+						     "more, for shared memory")
+				      : hw_error_os(errno, "cannot create shared memory");
+	struct hw_channel *channel =
+		mmap(NULL, hw_channel_size(block_count), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	if (channel == MAP_FAILED)
+		return hw_error_os(errno, "cannot map shared memory");
+	if (getrandom(&channel->key, sizeof(channel->key), GRND_NONBLOCK) < 0 || !channel->key)
+		channel->key = hw_clock_ns(CLOCK_REALTIME);
+	channel->version = HW_CHANNEL_VERSION;
+	struct hw_inbox *inbox = hw_new(struct hw_inbox);
+	inbox->channel = channel;
+	inbox->block_count = block_count;
+	for (size_t index = block_count; index < HW_BLOCK_COUNT; index++)
+		channel->claimed[index / 64] |= UINT64_C(1) << index % 64;
+	inbox->uses_cpu_clock = channel->uses_cpu_clock = hw_cpu_clock_is_steady();
+	hw_inbox_update_clock(inbox);
+	char status[HW_STATUS_SIZE];
+	hw_proc_read(status, sizeof(status), "/proc/self/status");
+	inbox->address = hw_format("%" PRIx64 ":%0*u:/proc/%d/fd/%d", channel->key, HW_DEPTH_DIGITS,
+				   hw_sandbox_depth(status), getpid(), fd);
+	inbox->fd = fd;
+	fd = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it.
+	*ret = inbox;
+	return NULL;
+}
+
+void hw_inbox_destroy(struct hw_inbox *inbox)
+{
+	if (!inbox)
+		return;
+	inbox->channel->closed = true;
+	munmap(inbox->channel, hw_channel_size(inbox->block_count));
+	close(inbox->fd);
+	free(inbox->address);
+	hw_vec_deinit(&inbox->kept);
+	free(inbox);
+}
+
+void hw_inbox_update_clock(struct hw_inbox *inbox)
+{
+	if (inbox->uses_cpu_clock)
+		hw_tick_clock_update(&inbox->clock);
+}
+
+/** These must meet the kernel's records in time order. The rest only need their thread's order. */
+static bool stands_alone(const struct hw_wire_event *event)
+{
+	enum hw_wire_kind kind = event->kind;
+	return (kind >= HW_WIRE_CREATE && kind <= HW_WIRE_JOIN_END) ||
+	       (kind >= HW_WIRE_CONNECTED && kind <= HW_WIRE_UNMAPPED);
+}
+
+static void take_note(const struct hw_inbox *inbox, struct hw_wire_note *note,
+		      struct hw_observation seen, struct hw_batch *batch)
+{
+	if (note->event.size < sizeof(*note))
+		return;
+	size_t size = note->event.count =
+		(uint32_t)HW_MIN(note->event.count, note->event.size - sizeof(*note));
+	seen.kind = HW_SAW_RUNTIME_EVENT;
+	seen.note = note;
+	if (note->event.kind == HW_WIRE_SAMPLE) {
+		hw_timer_take_sample(&seen, inbox->reads_totals, batch);
+		return;
+	}
+	const struct hw_wire_call *call = (const void *)note->bytes;
+	if ((note->event.kind == HW_WIRE_CREATE || note->event.kind == HW_WIRE_CRASH) &&
+	    size >= sizeof(*call)) {
+		struct hw_regs regs;
+		hw_regs_from_wire(&call->regs, &regs);
+		seen.capture = hw_batch_capture(batch, &regs, call->stack, size - sizeof(*call));
+	}
+	hw_vec_push(&batch->seen, seen);
+}
+
+/** `*until`, in ticks, is no later than these events, and becomes the time that they count as. */
+static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_t *until,
+			struct hw_observation seen, struct hw_batch *batch)
+{
+	unsigned dropped = inbox->ration.dropped;
+	if (dropped) {
+		hw_filter_events(shared, dropped, &inbox->kept);
+		if (!inbox->kept.count)
+			return;
+		shared = hw_cursor_over(inbox->kept.at, inbox->kept.count);
+	}
+	size_t size = hw_cursor_left(&shared), sound = 0, lock_bytes = 0, lone_bytes = 0;
+	size_t taken = (size + 7) / 8 * 8;
+	bool fits = taken <= inbox->copy_room; // Else a quiet block has woken since we looked.
+	char *events =
+		memcpy(fits ? inbox->copy : hw_arena_alloc(&batch->arena, size), shared.pos, size);
+	inbox->copy += fits ? taken : 0;
+	inbox->copy_room -= fits ? taken : 0;
+	// The program may run while we read, so its newest event can be a little ahead of our
+	// clock.
+	uint64_t now = hw_now_ns(), latest = hw_channel_ticks(inbox->uses_cpu_clock) + HW_SECOND;
+	bool has_others = false, has_syncs = false;
+	while (size - sound >= sizeof(struct hw_wire_event)) {
+		struct hw_wire_event *event = (void *)(events + sound);
+		bool is_stamped = !(event->kind & HW_WIRE_OWN_TIME);
+		if (event->size < sizeof(*event) || event->size % 8 || event->size > size - sound ||
+		    (is_stamped && event->time > latest))
+			break;
+		sound += event->size;
+		*until = is_stamped ? HW_MAX(event->time, *until) : *until;
+		has_others |= !stands_alone(event) && event->kind != HW_WIRE_SYNC;
+		has_syncs |= event->kind == HW_WIRE_SYNC;
+		if (event->kind == HW_WIRE_SYNC && hw_event_dropped_by(event) == HW_DROPPED_LOCKS)
+			lock_bytes += event->size;
+		if (stands_alone(event)) {
+			lone_bytes += event->size;
+			seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, event->time), now);
+			take_note(inbox, (void *)event, seen, batch);
+		}
+	}
+	inbox->ration.lock_bytes += lock_bytes;
+	inbox->ration.task_bytes += sound - lock_bytes - lone_bytes;
+	batch->annotation_bytes += size;
+	if (!has_others && !has_syncs)
+		return;
+	struct hw_seen_annotations annotations = {events, sound, inbox->clock, has_syncs,
+						  has_others};
+	seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, *until), now);
+	seen.kind = HW_SAW_ANNOTATIONS;
+	seen.annotations = hw_arena_copy(&batch->arena, &annotations, sizeof(annotations));
+	hw_vec_push(&batch->seen, seen);
+}
+
+/** A thread newer than the last drain of the perf rings is not in the watch yet, so ask too. */
+static bool has_ended(const struct hw_watch *watch, uint32_t pid, uint32_t tid)
+{
+	return !hw_watch_is_alive(watch, tid) && tgkill((pid_t)pid, (pid_t)tid, 0) < 0 &&
+	       errno != EPERM;
+}
+
+static void drain_block(struct hw_inbox *inbox, size_t index, const struct hw_watch *watch,
+			struct hw_batch *batch)
+{
+	struct hw_block *block = &inbox->channel->blocks[index];
+	uint32_t tid = atomic_load_explicit(&block->tid, memory_order_acquire), pid = block->pid;
+	if (!tid)
+		return;
+	bool finished = atomic_load_explicit(&block->sealed, memory_order_acquire) ||
+			has_ended(watch, pid, tid);
+	uint32_t used = atomic_load_explicit(&block->used, memory_order_acquire);
+	uint32_t *taken = &inbox->taken[index];
+	if (!*taken)
+		inbox->taken_until[index] = block->claimed_at;
+	if (used > *taken && used <= sizeof(block->events)) {
+		take_events(inbox, hw_cursor_over(block->events + *taken, used - *taken),
+			    &inbox->taken_until[index],
+			    (struct hw_observation){.pid = pid, .tid = tid}, batch);
+		*taken = used;
+	}
+	if (finished) {
+		*taken = 0;
+		hw_channel_free(inbox->channel, index);
+	}
+}
+
+void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct hw_batch *batch)
+{
+	inbox->channel->drained_at = hw_channel_ticks(inbox->uses_cpu_clock);
+	// Oldest first: a thread has sealed one block before it claims the next, so each is read
+	// whole.
+	HW_AUTO_FREE hw_keyed_ids blocks = {0};
+	for (uint32_t word = 0; word * 64 < inbox->block_count; word++) {
+		for (uint64_t bits = inbox->channel->claimed[word]; bits; bits &= bits - 1) {
+			uint32_t index = word * 64 + (uint32_t)__builtin_ctzll(bits);
+			const struct hw_block *block = &inbox->channel->blocks[index];
+			if (index < inbox->block_count && block->tid)
+				hw_vec_push(&blocks,
+					    (struct hw_keyed_id){block->claimed_at, index});
+		}
+	}
+	hw_sort_by_key(&blocks);
+	// One allocation, not zeroed: during a burst, page faults would cost more than the copying.
+	size_t size = 0;
+	hw_vec_each(block, &blocks)
+		size += inbox->channel->blocks[block->id].used != inbox->taken[block->id];
+	enum { CROWDED_SHARE = 32 };
+	bool drops = hw_ration_review(&inbox->ration);
+	inbox->is_crowded = drops && size > inbox->block_count / CROWDED_SHARE;
+	if (drops)
+		size = 0; // Few events will be kept.
+	inbox->copy = hw_realloc(NULL, size, HW_BLOCK_SIZE);
+	inbox->copy_room = size * HW_BLOCK_SIZE;
+	hw_vec_push(&batch->copies, inbox->copy);
+	hw_vec_each(block, &blocks)
+		drain_block(inbox, block->id, watch, batch);
+}

@@ -1,0 +1,35 @@
+/** @file Pauses, resumes and stops a recording from outside the program: by timer or on request. */
+#pragma once
+#include "record/linux/channel_reader.h"
+
+struct hw_steering_plan {
+	bool starts_paused, pauses_by_thread;
+	uint64_t resume_after_ns, duration_ns; ///< 0 for never.
+	uint64_t most_bytes; ///< It stops once the result is as large; 0 for never.
+};
+
+struct hw_steering {
+	struct hw_steering_plan plan;
+	struct hw_inbox *inbox;
+	uint64_t origin;
+	int listener;
+	int result_fd;	       ///< Borrowed.
+	int stopper;	       ///< The connection that asked to stop and awaits the result, or -1.
+	uint64_t first_resume; ///< 0 before it.
+	uint64_t stop_at;      ///< 0 until it is known.
+	bool is_paused;	       ///< As far as we have been told.
+	bool is_full;	       ///< It stopped for the result's size.
+};
+
+void hw_steering_init(struct hw_steering *steering, const struct hw_steering_plan *plan,
+		      struct hw_inbox *inbox, int result_fd, uint64_t origin);
+/** Tells whoever asked to stop that the result is whole. */
+void hw_steering_deinit(struct hw_steering *steering, const char *farewell);
+
+/** Acts on timers, and on requests if there are any. */
+void hw_steering_tick(struct hw_steering *steering, bool has_requests, struct hw_batch *batch);
+void hw_steering_stop_by(struct hw_steering *steering, uint64_t time);
+/** When a timer is next due or the inbox must be drained, or UINT64_MAX. */
+uint64_t hw_steering_deadline(const struct hw_steering *steering);
+/** Marks the samples that are surely paused, which need no unwinding. Call it after draining. */
+void hw_steering_mark_paused(const struct hw_steering *steering, struct hw_batch *batch);

@@ -1,0 +1,42 @@
+/**
+ * @file The perf engine. Each CPU has two inherited events, each with a ring: a clock for samples,
+ * and one for all other records, so that stacks cannot crowd those out.
+ */
+#pragma once
+#include "base/error.h"
+#include "record/linux/perf/perf_spill.h"
+
+#include <sys/types.h>
+
+/** A larger ring for samples only adds slack. With this one, each has all the stack it can. */
+enum { HW_FULL_RING = 2 << 20 };
+
+struct hw_perf {
+	HW_VEC(struct hw_perf_ring) rings; ///< Those for samples come last.
+	HW_VEC(struct hw_perf_follower {
+		int fd;
+		uint32_t ring;
+	}) followers;			 ///< The events of threads that we attached to.
+	struct perf_event_attr attrs[2]; ///< By whether they are for samples.
+	size_t ring_size;		 ///< Of those for samples.
+	bool samples_kernel;
+	bool lacks_memory; ///< The rings are smaller than they should be.
+	struct hw_spills spills;
+	struct hw_deputies deputies; ///< The collector hires them. They go before the rings do.
+};
+
+/**
+ * Recording starts when `pid` next calls exec. With a `pid` of 0, the rings await hw_perf_follow.
+ * Call hw_perf_deinit after a failure too.
+ */
+HW_MUST_CHECK struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_ns);
+void hw_perf_deinit(struct hw_perf *perf);
+/** Starts recording a running thread, and those that it will start. Returns 0 or an errno. */
+int hw_perf_follow(struct hw_perf *perf, pid_t tid);
+/** Not while there are deputies. */
+void hw_perf_discard(struct hw_perf *perf);
+void hw_perf_drain(struct hw_perf *perf, struct hw_batch *batch);
+/** A deputy's job: it makes room in the rings, and keeps their records for hw_perf_drain. */
+void hw_perf_rescue(struct hw_perf *perf, uint32_t deputy);
+/** After the last drain. The kernel reports a loss with the next record, which may never come. */
+void hw_perf_take_last_losses(struct hw_perf *perf, struct hw_batch *batch);

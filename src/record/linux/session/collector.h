@@ -1,0 +1,34 @@
+/** @file The loop that runs while the program does: it drains rings, looks at threads and reaps. */
+#pragma once
+#include "record/linux/channel_reader.h"
+#include "record/linux/pause_control.h"
+#include "record/linux/perf/perf.h"
+#include "record/linux/session/attach.h"
+#include "record/linux/signal_forwarding.h"
+#include "record/linux/timer/proc_poller.h"
+#include "record/rows/worker.h"
+
+struct hw_collector {
+	struct hw_perf *perf;
+	struct hw_census *census; ///< NULL with perf events.
+	struct hw_inbox *inbox;
+	struct hw_worker *worker;
+	struct hw_relay *relay;
+	struct hw_attachment *attachment; ///< NULL if we started the command.
+	struct hw_batch *first_batch;	  ///< An attachment's, until it is submitted.
+	struct hw_watch watch;
+	struct hw_steering steering;
+
+	int wait_status;	   ///< The command's.
+	uint64_t command_ended_at; ///< 0 while it runs.
+	uint64_t ended_at;	   ///< When the recording did.
+	uint64_t next_look_by;	   ///< Past this, the collector has been kept from its work.
+	bool reaped_late;	   ///< The last process may have ended long before it was reaped.
+	bool childless, told_to_stop;
+};
+
+/**
+ * Returns when the command and its descendants have ended, soon after the command alone, or when
+ * steered to stop.
+ */
+void hw_collector_run(struct hw_collector *collector);

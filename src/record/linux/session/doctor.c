@@ -1,0 +1,193 @@
+#include "record/linux/session/doctor.h"
+
+#include "base/clock.h"
+#include "record/linux/launch.h"
+#include "record/linux/perf/perf.h"
+#include "record/linux/proc.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define SYSCTL "sudo sysctl kernel."
+#define CLOCKS "/sys/devices/system/clocksource/clocksource0/"
+
+static void add(struct hw_checkup *checkup, const char *name, bool works, const char *gives,
+		const char *loses, const char *cure)
+{
+	hw_vec_push(
+		&checkup->capabilities,
+		(struct hw_capability){name, works, works ? gives : loses, works ? NULL : cure});
+}
+
+/** 0 if the kernel has no such setting. */
+static long setting(const char *name)
+{
+	char text[32];
+	hw_proc_read(text, sizeof(text), "/proc/sys/kernel/%s", name);
+	return strtol(text, NULL, 10);
+}
+
+static bool is_filtered(void)
+{
+	return hw_proc_status_number((uint32_t)getpid(), "\nSeccomp:");
+}
+
+static void add_denied_perf(struct hw_checkup *checkup, const struct hw_error *err)
+{
+	long paranoia = setting("perf_event_paranoid");
+	const char *why = err->message, *cure = NULL;
+	if (paranoia > 2 && err->os_errno == EACCES) {
+		why = hw_arena_format(&checkup->arena, "kernel.perf_event_paranoid is %ld",
+				      paranoia);
+		cure = SYSCTL "perf_event_paranoid=2";
+	} else if (is_filtered()) {
+		why = "a seccomp filter, as containers have, refuses perf_event_open";
+		cure = "docker run --cap-add PERFMON ...";
+	} else if (err->os_errno == ENOSYS) {
+		why = "the kernel was built without CONFIG_PERF_EVENTS";
+	}
+	add(checkup, "perf events", false, NULL,
+	    hw_arena_format(&checkup->arena,
+			    "%s. The timer engine takes over: it is coarser, and has no samples of "
+			    "a static program or with --pid",
+			    why),
+	    cure);
+}
+
+static void check_perf(struct hw_checkup *checkup)
+{
+	hw_cleanup(hw_perf_deinit) struct hw_perf perf;
+	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_perf_init(&perf, 0, HW_MS);
+	if (err && !perf.lacks_memory) {
+		add_denied_perf(checkup, err);
+		return;
+	}
+	add(checkup, "perf events", true, "samples and exact thread states of any program", NULL,
+	    NULL);
+	add(checkup, "locked memory", !perf.lacks_memory, "full-sized buffers for samples",
+	    err ? "there is none left for samples"
+		: hw_arena_format(&checkup->arena,
+				  "each CPU's buffer has only %zu KiB, so samples may be lost and "
+				  "deep stacks cut",
+				  perf.ring_size >> 10),
+	    hw_arena_format(&checkup->arena, SYSCTL "perf_event_mlock_kb=%ld",
+			    HW_MAX(setting("perf_event_mlock_kb"), 0) +
+				    (HW_FULL_RING >> 10) * 3 / 2 + 8));
+	add(checkup, "kernel samples", perf.samples_kernel,
+	    "kernel time is placed on its caller at the full rate",
+	    "a timer places kernel time more coarsely; in a static program or with --pid it is one "
+	    "row, [kernel]",
+	    SYSCTL "perf_event_paranoid=1");
+	long highest = setting("perf_event_max_sample_rate");
+	add(checkup, "high rates", !highest || highest >= HW_HIGHEST_RATE, "any --rate",
+	    hw_arena_format(&checkup->arena, "the kernel drops samples above %ld Hz", highest),
+	    hw_arena_format(&checkup->arena, SYSCTL "perf_event_max_sample_rate=%d",
+			    HW_HIGHEST_RATE));
+}
+
+static void check_runtime(struct hw_checkup *checkup)
+{
+	HW_AUTO_FREE char *path = hw_find_runtime();
+	add(checkup, "runtime library", path, "tasks, pauses, joins and who held locks",
+	    "it is not installed beside hotwait, or is on a file system mounted noexec, so tasks, "
+	    "pauses, joins and who held locks go unseen",
+	    "make install PREFIX=$HOME/.local");
+}
+
+/** `pid` is a copy of this process, or this one of it, so they share addresses. */
+static bool can_look_into(pid_t pid)
+{
+	static const char marker = 1;
+	char text[8];
+	return hw_proc_read(text, sizeof(text), "/proc/%d/syscall", pid) &&
+	       hw_proc_memory((uint32_t)pid, (uintptr_t)&marker, text, 1) == 1;
+}
+
+static void add_looking(struct hw_checkup *checkup, const char *name, bool works, long yama_allows,
+			const char *gives)
+{
+	enum { YAMA_LOCKED = 3 };
+	long yama = setting("yama/ptrace_scope");
+	const char *why = "the kernel will not show another process's memory", *cure = NULL;
+	if (yama > yama_allows) {
+		why = hw_arena_format(&checkup->arena, "kernel.yama.ptrace_scope is %ld", yama);
+		cure = hw_arena_format(&checkup->arena,
+				       yama < YAMA_LOCKED
+					       ? SYSCTL "yama.ptrace_scope=%ld"
+					       : "echo kernel.yama.ptrace_scope=%ld | sudo tee "
+						 "/etc/sysctl.d/99-ptrace.conf && sudo reboot",
+				       yama_allows);
+	} else if (is_filtered()) {
+		why = "the container will not show another process's memory";
+		cure = "docker run --cap-add SYS_PTRACE ...";
+	}
+	add(checkup, name, works, gives,
+	    hw_arena_format(&checkup->arena, "%s, so most waits are timed but have no stack", why),
+	    cure);
+}
+
+/** A child that looks at its parent has the rights that hotwait has over a stranger. */
+static void check_looking(struct hw_checkup *checkup)
+{
+	int verdict[2] = {-1, -1};
+	char sees_parent = false;
+	pid_t child = pipe(verdict) == 0 ? fork() : -1;
+	if (child == 0) {
+		sees_parent = can_look_into(getppid());
+		if (write(verdict[1], &sees_parent, 1) == 1)
+			sleep(1);
+		_exit(0);
+	}
+	hw_closep(&verdict[1]);
+	bool sees_child = read(verdict[0], &sees_parent, 1) == 1 && can_look_into(child);
+	hw_closep(&verdict[0]);
+	if (child > 0 && kill(child, SIGKILL) == 0)
+		waitpid(child, NULL, 0);
+	add_looking(checkup, "wait stacks", sees_child, 1, "where each thread is blocked");
+	add_looking(checkup, "wait stacks, --pid", sees_parent, 0,
+		    "likewise, in a process that hotwait did not start");
+}
+
+static void check_scheduler(struct hw_checkup *checkup)
+{
+	struct hw_observation totals;
+	add(checkup, "scheduler totals",
+	    hw_proc_reading((uint32_t)getpid(), (uint32_t)getpid(), &totals),
+	    "queueing for a CPU is told from being blocked",
+	    "/proc has no schedstat, which needs a kernel with CONFIG_SCHED_INFO, so a woken "
+	    "thread that queues for a CPU counts as blocked",
+	    NULL);
+}
+
+static void check_clock(struct hw_checkup *checkup)
+{
+	char offered[256];
+	hw_proc_read(offered, sizeof(offered), CLOCKS "available_clocksource");
+	add(checkup, "cycle counter", hw_cpu_clock_is_steady(), "the cheapest tasks and pauses",
+	    "the kernel does not keep time by it, so tasks and pauses cost about twice as much",
+	    strstr(offered, "tsc") ? "echo tsc | sudo tee " CLOCKS "current_clocksource" : NULL);
+}
+
+void hw_checkup_run(struct hw_checkup *checkup)
+{
+	check_perf(checkup);
+	if (!hw_proc_is_mounted()) {
+		add(checkup, "/proc", false, NULL,
+		    "it is not mounted, so there is no runtime library, timer, --pid or stack of a "
+		    "wait",
+		    "sudo mount -t proc proc /proc");
+		return;
+	}
+	check_runtime(checkup);
+	check_looking(checkup);
+	check_scheduler(checkup);
+	check_clock(checkup);
+}
+
+void hw_checkup_deinit(struct hw_checkup *checkup)
+{
+	hw_vec_deinit(&checkup->capabilities);
+	hw_arena_deinit(&checkup->arena);
+}

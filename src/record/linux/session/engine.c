@@ -1,0 +1,139 @@
+#include "record/linux/session/engine.h"
+
+#include "record/linux/timer/timer_probe.h"
+
+#include <errno.h>
+
+/** A loop with a round period would stay in step with a round sampling period. */
+#define OFF_BEAT 0.98681
+
+/** CPU timers fire no more often than this. */
+static uint32_t kernel_tick_ns(void)
+{
+	struct timespec tick = {0};
+	clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+	return (uint32_t)tick.tv_nsec;
+}
+
+static void offer_timer(const struct hw_engine *engine, struct hw_channel *channel)
+{
+	channel->timer_use = (uint8_t)engine->timer_use;
+	channel->timer_period_ns = engine->is_unsafe ? 0 : engine->period_ns;
+	channel->drained_at = hw_channel_ticks(channel->uses_cpu_clock);
+}
+
+static bool is_refusal(int cause)
+{
+	return cause == EPERM || cause == EACCES || cause == ENOSYS || cause == ENODEV ||
+	       cause == ENOENT;
+}
+
+struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice choice,
+				pid_t command, uint32_t rate_hz, struct hw_collector *collector)
+{
+	engine->rate_hz = rate_hz;
+	engine->period_ns = (uint32_t)(OFF_BEAT * (double)HW_SECOND / rate_hz);
+	collector->perf = &engine->perf;
+	engine->is_timer = choice == HW_ENGINE_TIMER;
+	struct hw_error *err =
+		engine->is_timer ? NULL : hw_perf_init(&engine->perf, command, engine->period_ns);
+	if (err && (choice != HW_ENGINE_AUTO || !is_refusal(err->os_errno)))
+		return err;
+	if (err) {
+		engine->is_timer = true;
+		engine->refusal = err->os_errno;
+		hw_error_destroy(err);
+		hw_perf_deinit(&engine->perf);
+	}
+	engine->timer_use = engine->is_timer			      ? HW_TIMER_FOR_ALL
+			    : engine->perf.samples_kernel || !command ? HW_TIMER_UNUSED
+								      : HW_TIMER_FOR_KERNEL;
+	engine->forgoes_timer = engine->timer_use && choice == HW_ENGINE_PERF_ALONE;
+	if (engine->forgoes_timer)
+		engine->timer_use = HW_TIMER_UNUSED;
+	engine->is_unsafe = command && engine->timer_use && choice != HW_ENGINE_TIMER &&
+			    hw_timer_interrupts_calls(CLOCK_THREAD_CPUTIME_ID);
+	offer_timer(engine, collector->inbox->channel);
+	uint32_t tick_ns = kernel_tick_ns();
+	if (engine->is_timer && tick_ns > engine->period_ns) {
+		engine->period_ns = tick_ns;
+		engine->rate_hz = (uint32_t)((HW_SECOND + tick_ns / 2) / tick_ns);
+	}
+	return NULL;
+}
+
+static const char *loss_without_timer(const struct hw_engine *engine)
+{
+	return engine->is_timer ? "CPU time is [unsampled]" : "kernel time stays in [kernel]";
+}
+
+void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
+		     struct hw_scribe *scribe, struct hw_collector *collector)
+{
+	struct hw_result *result = scribe->result;
+	hw_result_set_text(result, HW_FACT_ENGINE, engine->is_timer ? "timer" : "perf");
+	hw_result_set_number(result, HW_FACT_RATE, engine->rate_hz);
+	hw_result_set_number(result, HW_FACT_PERIOD, engine->period_ns);
+	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL,
+			     engine->is_timer || engine->perf.samples_kernel);
+	if (engine->is_unsafe)
+		hw_result_warn(result,
+			       "This kernel's CPU timers can end a wait with EINTR, so none was "
+			       "used and %s. `--engine timer` takes that risk.",
+			       loss_without_timer(engine));
+	if (engine->forgoes_timer)
+		hw_result_warn(result,
+			       "The timer needs an alternate signal stack, so it was off and %s.",
+			       loss_without_timer(engine));
+	if (!engine->is_timer)
+		return;
+	hw_result_set_number(result, HW_FACT_STATES_ESTIMATED, 1);
+	if (!command)
+		hw_result_warn(result,
+			       "%s, so it has no samples, and short waits are estimated. %s.",
+			       engine->refusal ? "No perf events here for a running process"
+					       : "The process is privileged or not dumpable",
+			       engine->refusal ? "See `hotwait doctor`" : "Run hotwait as root");
+	else if (engine->refusal && !engine->is_unsafe)
+		hw_result_warn(result,
+			       "No perf events (%s), so a timer sampled at %u Hz, and short waits "
+			       "are estimated.",
+			       strerrorname_np(engine->refusal), engine->rate_hz);
+	scribe->has_only_timer = collector->inbox->reads_totals = true;
+	hw_census_init(&engine->census, (uint32_t)command, name, scribe->origin,
+		       &collector->inbox->clock);
+	collector->census = &engine->census;
+}
+
+void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,
+			struct hw_result *result)
+{
+	static const char *const causes[HW_GAP_COUNT] = {
+		[HW_GAP_SANDBOX] = "the program has a seccomp filter of its own",
+		[HW_GAP_SIGNAL] = "the program takes or blocks signal 33",
+		[HW_GAP_ALT_STACK] =
+			"a thread's alternate signal stack had to be left to the kernel",
+		[HW_GAP_RESOURCES] = "there were too many threads, or too little memory",
+		[HW_GAP_NO_ROOM] = "the program's events filled the shared memory",
+		[HW_GAP_NO_CLOCK] = "a process forbade itself the clock, as strict seccomp does",
+		[HW_GAP_SANDBOXED_EXEC] = "a program was started under its parent's seccomp filter",
+	};
+	for (unsigned gap = 0; gap < HW_GAP_COUNT; gap++) {
+		if (!(channel->gaps >> gap & 1))
+			continue;
+		if (gap == HW_GAP_NO_CLOCK || gap == HW_GAP_SANDBOXED_EXEC)
+			hw_result_warn(
+				result,
+				"Tasks, pauses, joins and who held locks went unseen where %s.",
+				causes[gap]);
+		else if (engine->timer_use)
+			hw_result_warn(result, "The timer was off where %s. There, %s.",
+				       causes[gap], loss_without_timer(engine));
+	}
+}
+
+void hw_engine_deinit(struct hw_engine *engine)
+{
+	hw_perf_deinit(&engine->perf);
+	hw_census_deinit(&engine->census);
+}

@@ -1,0 +1,34 @@
+/** @file Chooses between perf events and the timer, and says what the choice costs. */
+#pragma once
+#include "record/linux/session/collector.h"
+#include "wire/linux/timer.h"
+
+enum hw_engine_choice {
+	HW_ENGINE_AUTO,
+	HW_ENGINE_PERF,
+	HW_ENGINE_TIMER,
+	HW_ENGINE_PERF_ALONE, ///< With no timer for kernel time, and so no alternate signal stack.
+};
+
+struct hw_engine {
+	struct hw_perf perf; ///< With no rings under the timer.
+	struct hw_census census;
+	enum hw_timer_use timer_use;
+	bool is_timer;
+	bool forgoes_timer; ///< By choice, where it would have placed kernel time.
+	bool is_unsafe;	    ///< The timer's signal could harm the program, so it is withheld.
+	int refusal;	    ///< The errno with which perf events were denied, or 0.
+	uint32_t rate_hz, period_ns; ///< As achieved.
+};
+
+/** `command` has yet to call exec, or is 0 to attach. Call hw_engine_deinit after a failure too. */
+HW_MUST_CHECK struct hw_error *hw_engine_init(struct hw_engine *engine,
+					      enum hw_engine_choice choice, pid_t command,
+					      uint32_t rate_hz, struct hw_collector *collector);
+/** Call it once the scribe has its origin. `name` is the command's. */
+void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
+		     struct hw_scribe *scribe, struct hw_collector *collector);
+/** Warns of the threads that had no timer. */
+void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,
+			struct hw_result *result);
+void hw_engine_deinit(struct hw_engine *engine);

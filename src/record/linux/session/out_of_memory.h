@@ -1,0 +1,20 @@
+/**
+ * @file What the recorder still owes when an allocation fails, in any thread: a file that opens,
+ * word of where that is, and a return only once the program has ended, with its status.
+ */
+#pragma once
+#include "record/linux/session/recording.h"
+
+enum hw_stage {
+	HW_SETTING_UP, ///< The program has not started.
+	HW_COLLECTING,
+	HW_NAMING, ///< All else is in the file.
+	HW_CLOSING,
+};
+
+/** Both are borrowed until the next call of one of these. */
+void hw_last_resort_enter(enum hw_stage stage, struct hw_recording *recording,
+			  struct hw_recorded *recorded);
+/** Once the recording is gone, and only `recorded` is left. */
+void hw_last_resort_sum_up(void);
+void hw_last_resort_leave(void);

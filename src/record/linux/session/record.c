@@ -1,0 +1,293 @@
+#include "record/record.h"
+
+#include "base/clock.h"
+#include "base/progress.h"
+#include "record/linux/free_memory.h"
+#include "record/linux/launch.h"
+#include "record/linux/proc.h"
+#include "record/linux/session/out_of_memory.h"
+#include "record/linux/session/recording.h"
+#include "record/output/deleted_result.h"
+#include "record/output/job_folder.h"
+#include "result/masking.h"
+#include "wire/linux/preload.h"
+
+#include <errno.h>
+#include <malloc.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+/** We keep every binary open, and an event on every CPU. */
+static void raise_descriptor_limit(void)
+{
+	struct rlimit limit;
+	if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+		limit.rlim_cur = limit.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &limit);
+	}
+}
+
+static void name_locations(struct hw_recording *recording)
+{
+	HW_AUTO_VEC(int) fds = {0};
+	hw_vec_each(module, &recording->scribe.modules.open)
+		hw_vec_push(&fds, module->fd);
+	struct hw_naming_options naming = recording->options->naming;
+	naming.fds = fds.at;
+	hw_name_locations(&recording->result, &naming);
+}
+
+/** Does all that can fail while the command has not yet started. It is 0 to attach. */
+static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
+{
+	struct hw_collector *collector = &recording->collector;
+	if (command ? !hw_relay_init(collector->relay, command)
+		    : !hw_relay_init_alone(collector->relay))
+		return hw_error_os(errno, "cannot take signals");
+	raise_descriptor_limit();
+	hw_room_yield_to_program();
+	const struct hw_record_options *options = recording->options;
+	bool is_hidden =
+		!command && options->engine == HW_ENGINE_AUTO && !hw_proc_may_profile(options->pid);
+	struct hw_error *err =
+		hw_engine_init(&recording->engine, is_hidden ? HW_ENGINE_TIMER : options->engine,
+			       command, options->rate_hz, collector);
+	if (!err && collector->attachment && !recording->engine.is_timer)
+		err = hw_attachment_open(collector->attachment, collector->perf);
+	if (err)
+		return err;
+	collector->inbox->channel->counts_holds = options->lock_stats;
+	hw_note_start(recording);
+	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(),
+		       recording->engine.period_ns, recording->runtime_path);
+	recording->scribe.finds_ranks = recording->rank->number == HW_NONE;
+	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
+			&recording->scribe, collector);
+	if (collector->attachment)
+		collector->first_batch =
+			hw_attachment_begin(collector->attachment, collector->perf,
+					    collector->census, recording->scribe.origin);
+	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
+			 recording->output.fd, recording->scribe.origin);
+	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
+	struct hw_ration *ration = &collector->inbox->ration;
+	err = hw_worker_create(&recording->scribe, recording->writer, ration, &collector->worker);
+	if (err)
+		return err;
+	size_t room = hw_ration_begin(ration);
+	hw_worker_fit(collector->worker, room);
+	if (room)
+		return NULL;
+	hw_worker_finish(&collector->worker);
+	return hw_error_new("too little memory to record; raise `ulimit -v` or `-d`, or the "
+			    "container's limit");
+}
+
+static struct hw_error *attach(struct hw_recording *recording)
+{
+	recording->attachment.pid = recording->options->pid;
+	recording->collector.attachment = &recording->attachment;
+	struct hw_error *err = hw_attachment_check(recording->options->pid);
+	if (!err)
+		err = hw_inbox_create(&recording->collector.inbox);
+	if (!err)
+		err = prepare(recording, 0);
+	if (!err && recording->options->on_ready)
+		recording->options->on_ready();
+	return err;
+}
+
+static struct hw_error *start(struct hw_recording *recording, int *exit_status)
+{
+	const struct hw_record_options *options = recording->options;
+	struct hw_error *err = hw_inbox_create(&recording->collector.inbox);
+	struct hw_launch launch;
+	if (!err)
+		err = hw_launch_prepare(&launch, options->command,
+					recording->why_no_runtime ? NULL : recording->runtime_path,
+					recording->collector.inbox->address);
+	if (err)
+		return err;
+	err = prepare(recording, launch.pid);
+	if (err) {
+		hw_launch_cancel(&launch);
+		return err;
+	}
+	if (options->on_ready)
+		options->on_ready();
+	int cause = hw_launch_release(&launch);
+	if (!cause)
+		return NULL;
+	hw_worker_finish(&recording->collector.worker);
+	bool missing = cause == ENOENT || cause == ENOTDIR;
+	*exit_status = missing ? HW_EXIT_NOT_FOUND : HW_EXIT_CANNOT_RUN;
+	HW_AUTO_FREE char *name = hw_mask_command(options->command[0]); // As in `TOKEN=x program`.
+	return hw_error_os(cause, "cannot run %s", name);
+}
+
+/** Returns whether it was lack of memory that ended the recording. */
+static bool note_dropped(struct hw_recording *recording)
+{
+	const struct hw_collector *collector = &recording->collector;
+	unsigned dropped = collector->inbox->ration.dropped;
+	if (collector->ended_at != collector->steering.stop_at)
+		dropped &= ~(unsigned)HW_DROPPED_REST;
+	if (dropped)
+		hw_result_set_number(&recording->result, HW_FACT_DROPPED, dropped);
+	return dropped & HW_DROPPED_REST;
+}
+
+/** Naming can use the room. */
+static void free_what_collected(struct hw_recording *recording)
+{
+	hw_inbox_destroy(hw_move(recording->collector.inbox));
+	hw_sync_sink_deinit(&recording->scribe.syncs);
+	hw_stacks_deinit(&recording->scribe.stacks);
+}
+
+static struct hw_error *run(struct hw_recording *recording, struct hw_recorded *ret)
+{
+	struct hw_collector *collector = &recording->collector;
+	hw_last_resort_enter(HW_COLLECTING, recording, ret);
+	hw_release_standard_streams();
+	hw_writer_flush(recording->writer);
+	hw_collector_run(&recording->collector);
+	hw_progress_begin("unwinding the last stacks", 0);
+	collector->inbox->channel->closed = true;
+	hw_perf_deinit(collector->perf);
+	hw_worker_finish(&collector->worker);
+	hw_jit_finish(&recording->scribe.jit);
+	hw_note_end(recording);
+	bool lacked_memory = note_dropped(recording);
+	// From here on, a file that Ctrl-C cuts short lacks only names, which a reader can look up.
+	hw_writer_flush(recording->writer);
+	hw_last_resort_enter(HW_NAMING, recording, ret);
+	ret->exit_status = hw_exit_status_of(collector->wait_status);
+	if (collector->command_ended_at || collector->attachment)
+		hw_relay_deinit(collector->relay);
+	free_what_collected(recording);
+	if (lacked_memory) { // What is left may be the program's, so it goes first.
+		hw_progress_begin(NULL, 0);
+		hw_steering_deinit(&collector->steering, "stopped, as hotwait ran out of memory");
+		malloc_trim(0);
+		hw_await_command(ret);
+	}
+	name_locations(recording);
+	struct hw_error *err = hw_writer_finish(recording->writer);
+	hw_last_resort_enter(HW_CLOSING, recording, ret);
+	if (!err)
+		return NULL;
+	ret->exit_status = HW_EXIT_FAILED;
+	return hw_error_wrap(err, "writing %s", recording->output.path);
+}
+
+struct hw_error *hw_close_result(struct hw_recording *recording, struct hw_recorded *ret)
+{
+	struct hw_output *output = &recording->output;
+	HW_AUTO_FREE char *news = NULL;
+	struct hw_error *err = hw_rescue_output(output, &ret->rank, &news);
+	if (!err) {
+		ret->path = hw_strdup(output->folder ? output->folder : output->path);
+		ret->was_moved = news;
+	}
+	hw_closep(&output->fd);
+	if (!err && output->folder)
+		ret->ranks_done = hw_job_folder_sign_off(output->folder, &ret->rank);
+	hw_output_close(output);
+	if (news)
+		recording->options->tell(news);
+	return err;
+}
+
+static struct hw_error *run_and_close(struct hw_recording *recording, struct hw_recorded *ret)
+{
+	struct hw_error *err = run(recording, ret);
+	struct hw_error *unsaved = hw_close_result(recording, ret);
+	if (!unsaved)
+		return err;
+	ret->exit_status = HW_EXIT_FAILED;
+	hw_error_destroy(err);
+	return unsaved;
+}
+
+/** Tells whoever asked us to stop. */
+static void take_leave(struct hw_steering *steering, const struct hw_recorded *recorded,
+		       bool failed)
+{
+	HW_AUTO_FREE char *where = !failed && recorded->was_moved
+					   ? hw_format(", and saved as %s", recorded->path)
+					   : hw_strdup("");
+	HW_AUTO_FREE char *farewell = hw_format(
+		"stopped, %s%s", failed ? "but the result is cut short" : "and the result is whole",
+		where);
+	hw_steering_deinit(steering, farewell);
+}
+
+static const char *why_no_runtime(const struct hw_recording *recording)
+{
+	if (recording->options->pid)
+		return "hotwait attached to a running process";
+	if (!hw_proc_is_mounted())
+		return "/proc is not mounted";
+	if (!recording->runtime_path)
+		return "hotwait's runtime library is not installed beside it, or does not load";
+	if (hw_is_foreign_command(recording->options->command[0]))
+		return "The program does not run on 64-bit glibc";
+	return NULL;
+}
+
+struct hw_error *hw_record(const struct hw_record_options *options, struct hw_recorded *ret)
+{
+	*ret = (struct hw_recorded){.options = options, .exit_status = HW_EXIT_FAILED};
+	hw_fit_memory_limit();
+	hw_room_init();
+	ret->rank = options->pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
+	struct hw_recording recording = {
+		.options = options, .rank = &ret->rank, .collector.relay = &ret->relay};
+	struct hw_error *err =
+		hw_output_open(&recording.output, options->output, options->force, &ret->rank);
+	if (err)
+		return err;
+	recording.output.owns_folder = options->owns_folder;
+	hw_last_resort_enter(HW_SETTING_UP, &recording, ret);
+	recording.runtime_path = hw_find_runtime();
+	recording.why_no_runtime = why_no_runtime(&recording);
+	err = options->pid ? attach(&recording) : start(&recording, &ret->exit_status);
+	if (err) {
+		hw_last_resort_leave();
+		hw_output_abandon(&recording.output);
+		if (ret->relay.command)
+			hw_relay_deinit(&ret->relay);
+	} else {
+		err = run_and_close(&recording, ret);
+	}
+	hw_last_resort_sum_up();
+	hw_progress_begin(NULL, 0);
+	hw_engine_deinit(&recording.engine);
+	take_leave(&recording.collector.steering, ret, err);
+	hw_batch_destroy(recording.collector.first_batch);
+	hw_attachment_deinit(&recording.attachment);
+	hw_watch_deinit(&recording.collector.watch);
+	hw_inbox_destroy(recording.collector.inbox);
+	hw_writer_destroy(recording.writer);
+	hw_scribe_deinit(&recording.scribe);
+	hw_result_deinit(&recording.result);
+	free(recording.runtime_path);
+	return err;
+}
+
+void hw_await_command(struct hw_recorded *recorded)
+{
+	if (!recorded->relay.command)
+		return;
+	int status = hw_exit_status_of(hw_relay_await(&recorded->relay));
+	hw_relay_deinit(&recorded->relay);
+	if (recorded->exit_status != HW_EXIT_FAILED)
+		recorded->exit_status = status;
+}
+
+void hw_record_await(struct hw_recorded *recorded)
+{
+	hw_await_command(recorded);
+	hw_last_resort_leave();
+}

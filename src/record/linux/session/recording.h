@@ -1,0 +1,37 @@
+/** @file All that one recording holds, from its set-up to its end. */
+#pragma once
+#include "record/output/output.h"
+#include "record/record.h"
+
+#include <sys/wait.h>
+
+struct hw_recording {
+	const struct hw_record_options *options;
+	char *runtime_path;
+	const char *why_no_runtime; ///< The start of a sentence, or NULL if the program gets it.
+	const struct hw_own_rank *rank;
+	struct hw_output output;
+	struct hw_result result;
+	struct hw_writer *writer;
+	struct hw_scribe scribe;
+	struct hw_engine engine;
+	struct hw_attachment attachment;
+	struct hw_collector collector;
+	uint64_t stolen_before_ns;
+};
+
+/** As a shell gives it. */
+static inline int hw_exit_status_of(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+/** These add the facts and the warnings that are known by then to the result. */
+void hw_note_start(struct hw_recording *recording);
+void hw_note_end(struct hw_recording *recording);
+
+/** The last steps, which lack of memory may have to take out of turn. */
+/** Sees that the file has a name, closes it, and sets `path` and `ranks_done`. */
+HW_MUST_CHECK struct hw_error *hw_close_result(struct hw_recording *recording,
+					       struct hw_recorded *ret);
+void hw_await_command(struct hw_recorded *recorded);

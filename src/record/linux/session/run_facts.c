@@ -1,0 +1,157 @@
+/** @file Stores what was run, where and how, and how it ended. */
+#include "base/clock.h"
+#include "base/text/phrases.h"
+#include "record/linux/proc.h"
+#include "record/linux/session/recording.h"
+#include "record/rows/itt_hints.h"
+#include "result/masking.h"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static char *shell_line(char *const *words)
+{
+	HW_AUTO_FREE hw_buffer line = {0};
+	for (; *words; words++) {
+		hw_buffer_add_text(&line, line.count ? " " : "");
+		hw_buffer_add_shell_word(&line, *words);
+	}
+	return hw_strdup(hw_buffer_text(&line));
+}
+
+static char *command_of(uint32_t pid)
+{
+	HW_AUTO_FREE hw_buffer bytes = {0};
+	HW_AUTO_FREE hw_texts words = {0};
+	hw_proc_read_strings(pid, "cmdline", &bytes, &words);
+	// A program that sets its own title pads it with NULs.
+	for (; words.count > 1 && !*words.at[words.count - 2]; words.count--)
+		words.at[words.count - 2] = NULL;
+	return words.at[0] ? shell_line((char *const *)words.at) : hw_format("process %u", pid);
+}
+
+static void note_command(struct hw_result *result, const struct hw_record_options *options)
+{
+	HW_AUTO_FREE char *command =
+		options->pid ? command_of(options->pid) : shell_line(options->command);
+	HW_AUTO_FREE char *masked = options->keep_arguments ? NULL : hw_mask_command(command);
+	hw_result_set_text(result, HW_FACT_COMMAND, masked ? masked : command);
+	hw_result_set_number(result, HW_FACT_KEEPS_ARGUMENTS, options->keep_arguments);
+}
+
+static void note_cpus(struct hw_result *result, uint32_t pid)
+{
+	cpu_set_t allowed;
+	HW_AUTO_FREE hw_buffer which = {0};
+	bool is_known = sched_getaffinity((pid_t)pid, sizeof(allowed), &allowed) == 0;
+	long count = is_known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
+	for (long left = count; left > 0; left -= *hw_vec_last(&which) == '1')
+		hw_vec_push(&which, !is_known || CPU_ISSET(which.count, &allowed) ? '1' : '0');
+	hw_result_set_text(result, HW_FACT_CPUS, hw_buffer_text(&which));
+	hw_vec_last(&result->facts)->number = (uint64_t)count;
+}
+
+static void note_rank(struct hw_result *result, const struct hw_own_rank *rank)
+{
+	hw_result_set_text(result, HW_FACT_RANK, rank->job);
+	hw_vec_last(&result->facts)->number = rank->number;
+	hw_result_set_number(result, HW_FACT_JOB_SIZE, rank->size);
+}
+
+void hw_note_start(struct hw_recording *recording)
+{
+	struct hw_result *result = &recording->result;
+	const struct hw_record_options *options = recording->options;
+	struct utsname host = {0};
+	uname(&host);
+	note_command(result, options);
+	hw_result_set_text(result, HW_FACT_LABEL, options->label);
+	hw_result_set_number(result, HW_FACT_STARTED, hw_clock_ns(CLOCK_REALTIME));
+	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
+	note_cpus(result, options->pid);
+	if (recording->rank->number != HW_NONE)
+		note_rank(result, recording->rank);
+	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->steering.starts_paused);
+	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->steering.pauses_by_thread);
+	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
+	hw_result_set_number(result, HW_FACT_CONTROL_KEY, recording->collector.inbox->channel->key);
+	if (recording->why_no_runtime)
+		hw_result_warn(result,
+			       "%s, so tasks, pauses, joins and who held locks went unseen.",
+			       recording->why_no_runtime);
+	recording->stolen_before_ns = hw_proc_stolen_ns();
+}
+
+/** Names the processes that run on, and returns the CPU time that they have used. */
+static uint64_t note_survivors(struct hw_recording *recording)
+{
+	enum { MAX_NAMED = 8 };
+	HW_AUTO_FREE hw_ids pids = {0};
+	hw_watch_processes(&recording->collector.watch, &pids);
+	HW_AUTO_FREE hw_buffer names = {0};
+	uint64_t cpu_ns = 0;
+	size_t count = 0;
+	hw_vec_each(pid, &pids) {
+		struct hw_proc_status status;
+		if (!hw_proc_status(*pid, &status))
+			continue;
+		cpu_ns += status.cpu_ns;
+		if (++count <= MAX_NAMED)
+			hw_buffer_printf(&names, "%s%s (%u)", count > 1 ? ", " : "", status.name,
+					 *pid);
+	}
+	if (count > MAX_NAMED)
+		hw_buffer_printf(&names, " and %zu more", count - MAX_NAMED);
+	if (count)
+		hw_result_warn(&recording->result,
+			       "Still running when the recording ended, and left to run on: %s.",
+			       hw_buffer_text(&names));
+	return cpu_ns;
+}
+
+static void note_commands_end(struct hw_recording *recording)
+{
+	struct hw_result *result = &recording->result;
+	int status = recording->collector.wait_status;
+	hw_result_set_number(result, HW_FACT_EXIT_STATUS, (uint64_t)hw_exit_status_of(status));
+	hw_result_set_number(result, HW_FACT_EXIT_SIGNAL,
+			     WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : 0);
+	hw_add_itt_hints(&recording->scribe);
+}
+
+void hw_note_end(struct hw_recording *recording)
+{
+	struct hw_result *result = &recording->result;
+	const struct hw_collector *collector = &recording->collector;
+	hw_result_set_number(result, HW_FACT_RECORDED_UNTIL,
+			     hw_scribe_time(&recording->scribe, collector->ended_at));
+	if (collector->command_ended_at)
+		note_commands_end(recording);
+	if (collector->ended_at == collector->steering.stop_at) {
+		hw_result_set_number(result, HW_FACT_STOPPED, !recording->attachment.has_exited);
+		if (collector->steering.is_full)
+			hw_result_warn(result, "The result reached its limit of size, which ended "
+					       "the recording.");
+	} else {
+		hw_result_set_number(result, HW_FACT_STOLEN,
+				     hw_proc_stolen_ns() - recording->stolen_before_ns);
+		hw_result_set_number(result, HW_FACT_CPU_TOTAL,
+				     recording->scribe.reaped_cpu_ns + note_survivors(recording));
+	}
+	if (!result->threads.count)
+		hw_result_warn(result, "Nothing was recorded: the kernel lets no one profile a "
+				       "set-user-ID or unreadable program.");
+	if (recording->attachment.out_of_reach)
+		hw_result_warn(result,
+			       "%u of the process's descendants are privileged or not dumpable, "
+			       "and were left out. Run hotwait as root to have them.",
+			       recording->attachment.out_of_reach);
+	if (collector->watch.refused)
+		hw_result_warn(result,
+			       "The kernel would not show where some threads were blocked, so "
+			       "their waits are under [short waits] or [unrecorded]. The program "
+			       "is not dumpable, or `hotwait doctor` says what to allow.");
+	hw_engine_note_end(&recording->engine, collector->inbox->channel, result);
+	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->inbox->channel->lost);
+}

@@ -1,0 +1,259 @@
+#include "record/linux/timer/proc_poller.h"
+
+#include "base/clock.h"
+#include "base/text/strings.h"
+#include "record/linux/blocked_watch.h"
+#include "record/linux/proc.h"
+#include "record/linux/timer/timer.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const char *name)
+{
+	struct hw_resident thread = {.pid = pid, .tid = tid, .alive_at = census->origin};
+	snprintf(thread.name, sizeof(thread.name), "%s", name);
+	*hw_map_at(&census->by_tid, tid) = (uint32_t)census->threads.count;
+	hw_vec_push(&census->threads, thread);
+}
+
+void hw_census_init(struct hw_census *census, uint32_t command, const char *name, uint64_t origin,
+		    const struct hw_tick_clock *clock)
+{
+	*census = (struct hw_census){.origin = origin, .clock = clock};
+	if (command)
+		hw_census_adopt(census, command, command, hw_base_name(name));
+	else
+		census->last_tick = census->complete_until = origin;
+}
+
+void hw_census_deinit(struct hw_census *census)
+{
+	hw_vec_deinit(&census->threads);
+	hw_vec_deinit(&census->newcomers);
+	hw_map_deinit(&census->by_tid);
+	hw_census_maps_deinit(&census->maps);
+}
+
+static struct hw_observation *add(struct hw_batch *batch, const struct hw_resident *thread,
+				  enum hw_observation_kind kind, uint64_t time)
+{
+	hw_vec_push(&batch->seen,
+		    (struct hw_observation){
+			    .time = time, .kind = kind, .pid = thread->pid, .tid = thread->tid});
+	return hw_vec_last(&batch->seen);
+}
+
+void hw_census_rename(struct hw_resident *thread, const char *name, uint64_t time,
+		      struct hw_batch *batch)
+{
+	size_t length = strnlen(name, sizeof(thread->name) - 1);
+	if (strlen(thread->name) == length && memcmp(thread->name, name, length) == 0)
+		return;
+	snprintf(thread->name, sizeof(thread->name), "%.*s", (int)length, name);
+	add(batch, thread, HW_SAW_RENAME, time)->name =
+		hw_arena_strdup(&batch->arena, thread->name);
+}
+
+static struct hw_resident *admit(struct hw_census *census, struct hw_newcomer born, uint32_t launch,
+				 struct hw_batch *batch)
+{
+	struct hw_resident thread = {.pid = born.pid, .tid = born.tid};
+	thread.alive_at = HW_MAX(born.born_at, census->origin + 1);
+	const struct hw_resident *creator = hw_resident(census, born.creator);
+	if (creator)
+		memcpy(thread.name, creator->name, sizeof(thread.name));
+	struct hw_observation *fork = add(batch, &thread, HW_SAW_FORK, thread.alive_at);
+	fork->parent.tid = born.creator;
+	fork->parent.launch = launch ? launch : HW_NONE;
+	*hw_map_at(&census->by_tid, born.tid) = (uint32_t)census->threads.count;
+	hw_vec_push(&census->threads, thread);
+	if (born.tid == born.pid)
+		hw_census_maps_forget(&census->maps, born.pid, thread.alive_at);
+	return hw_vec_last(&census->threads);
+}
+
+/** The program can write any id into the channel. One that is gone can show us nothing. */
+static bool may_be_ours(const struct hw_census *census, uint32_t pid)
+{
+	enum { MOST_GENERATIONS = 64 };
+	for (int generation = 0; generation < MOST_GENERATIONS && pid > 1; generation++) {
+		char status[HW_STATUS_SIZE];
+		if (hw_resident(census, pid) ||
+		    !hw_proc_read(status, sizeof(status), "/proc/%u/status", pid))
+			return true;
+		pid = (uint32_t)hw_status_number(status, "\nPPid:");
+		if (pid == (uint32_t)getpid())
+			return true;
+	}
+	return false;
+}
+
+static const struct hw_wire_birth *birth_in(const struct hw_observation *seen)
+{
+	const struct hw_wire_note *note = seen->kind == HW_SAW_RUNTIME_EVENT ? seen->note : NULL;
+	return note && note->event.kind >= HW_WIRE_BORN && note->event.kind <= HW_WIRE_MOMENT &&
+			       note->event.count >= sizeof(struct hw_wire_birth)
+		       ? (const void *)note->bytes
+		       : NULL;
+}
+
+/** For the first event of a thread. One that libc starts for itself has announced nothing. */
+static struct hw_resident *admit_sender(struct hw_census *census, const struct hw_observation *seen,
+					struct hw_batch *batch)
+{
+	if ((int32_t)seen->tid <= 0 || !may_be_ours(census, seen->pid))
+		return NULL;
+	struct hw_newcomer born = {seen->pid, seen->tid, 0, census->complete_until};
+	const struct hw_wire_birth *birth = birth_in(seen);
+	if (birth) {
+		born.creator = birth->creator;
+		born.born_at = birth->created_at
+				       ? hw_tick_clock_ns(census->clock, birth->created_at)
+				       : seen->time - HW_MIN(birth->totals.cpu_ns, seen->time);
+	}
+	hw_vec_each(listed, &census->newcomers)
+		if (listed->tid == seen->tid && !(birth && birth->created_at))
+			born = *listed;
+	born.born_at = HW_MIN(born.born_at, seen->time - 1);
+	return admit(census, born, birth ? birth->launch : 0, batch);
+}
+
+/** Its threads that have not said goodbye end with it. */
+static void end_process(struct hw_census *census, uint32_t pid, uint64_t time, bool is_gone)
+{
+	hw_vec_each(thread, &census->threads) {
+		if (thread->pid != pid)
+			continue;
+		if (!thread->is_leaving && !thread->is_gone)
+			thread->alive_at = HW_MAX(thread->alive_at, time);
+		thread->is_leaving = true;
+		thread->is_gone |= is_gone;
+	}
+}
+
+/** Found late, a process that did not say goodbye counts as having ended when it was last seen. */
+static void follow_reaping(struct hw_census *census, const struct hw_observation *seen)
+{
+	uint64_t last_seen = 0;
+	bool all_left = true;
+	hw_vec_each(thread, &census->threads) {
+		if (thread->pid == seen->pid) {
+			last_seen = HW_MAX(last_seen, thread->alive_at);
+			all_left &= thread->is_leaving;
+		}
+	}
+	census->missed_an_end |= seen->reaped_late && !(last_seen && all_left);
+	end_process(census, seen->pid, seen->reaped_late ? last_seen : seen->time - 1, true);
+}
+
+static void follow_note(struct hw_census *census, struct hw_resident *thread,
+			const struct hw_observation *seen, struct hw_batch *batch)
+{
+	const struct hw_wire_note *note = seen->note;
+	const struct hw_wire_birth *birth = birth_in(seen);
+	bool is_moment = birth && note->event.kind == HW_WIRE_MOMENT;
+	if (birth)
+		hw_timer_take_reading(seen,
+				      is_moment && note->a == HW_AT_TIMER_START
+					      ? HW_READ_AT_TIMER_START
+					      : HW_READ_RUNNING,
+				      batch);
+	if (birth && note->event.kind == HW_WIRE_IMAGE) {
+		snprintf(thread->name, sizeof(thread->name), "%.15s", birth->name);
+		add(batch, thread, HW_SAW_EXEC, seen->time)->name =
+			hw_arena_strdup(&batch->arena, thread->name);
+		thread->is_leaving = thread->is_gone = false;
+	} else if (birth) {
+		hw_census_rename(thread, birth->name, seen->time, batch);
+	}
+	if (note->event.kind == HW_WIRE_IMAGE || note->event.kind == HW_WIRE_UNMAPPED)
+		hw_census_maps_forget(&census->maps, seen->pid, seen->time);
+	else if (note->event.kind == HW_WIRE_MAPPINGS)
+		hw_census_maps_take(&census->maps, seen, batch);
+	else if (is_moment && note->a == HW_AT_PROCESS_END)
+		end_process(census, seen->pid, seen->time, false);
+	thread->is_leaving |= is_moment && note->a == HW_AT_THREAD_END;
+}
+
+static void follow(struct hw_census *census, const struct hw_observation *seen,
+		   struct hw_batch *batch)
+{
+	if (seen->kind == HW_SAW_REAPED)
+		follow_reaping(census, seen);
+	if (seen->kind != HW_SAW_RUNTIME_EVENT && seen->kind != HW_SAW_ANNOTATIONS &&
+	    seen->kind != HW_SAW_TIMER_SAMPLE)
+		return;
+	struct hw_resident *thread = hw_resident(census, seen->tid);
+	if (!thread && !(thread = admit_sender(census, seen, batch)))
+		return;
+	thread->alive_at = HW_MAX(thread->alive_at, seen->time);
+	if (seen->kind == HW_SAW_RUNTIME_EVENT)
+		follow_note(census, thread, seen, batch);
+	else if (seen->kind == HW_SAW_TIMER_SAMPLE)
+		hw_census_maps_expect(&census->maps, seen->pid,
+				      seen->capture->regs.value[HW_REG_PC]);
+}
+
+/** A tick after they were found gone, so that all their events come first. */
+static void remove_gone(struct hw_census *census, struct hw_batch *batch)
+{
+	size_t kept = 0;
+	hw_vec_each(thread, &census->threads) {
+		if (!thread->is_gone) {
+			census->threads.at[kept++] = *thread;
+			continue;
+		}
+		hw_census_close_wait(thread, batch);
+		add(batch, thread, HW_SAW_EXIT, thread->alive_at);
+		if (thread->tid == thread->pid)
+			hw_census_maps_forget(&census->maps, thread->pid, thread->alive_at);
+	}
+	if (kept == census->threads.count)
+		return;
+	census->threads.count = kept;
+	hw_map_deinit(&census->by_tid);
+	for (uint32_t index = 0; index < kept; index++)
+		*hw_map_at(&census->by_tid, census->threads.at[index].tid) = index;
+}
+
+static void look_around(struct hw_census *census, bool at_all, struct hw_batch *batch)
+{
+	uint64_t start = hw_now_ns();
+	for (size_t left = census->threads.count; left > 0; left--) {
+		census->next = (census->next + 1) % census->threads.count;
+		hw_census_look(census, &census->threads.at[census->next], batch);
+		if (!at_all && hw_now_ns() - start > HW_LOOK_BUDGET_NS)
+			return;
+	}
+}
+
+void hw_census_tick(struct hw_census *census, bool is_last, struct hw_batch *batch)
+{
+	hw_observations_sort(batch->seen.at, batch->seen.count);
+	size_t count = batch->seen.count;
+	if (!census->last_tick) {
+		const struct hw_resident *first = census->threads.at;
+		add(batch, first, HW_SAW_FORK, census->origin);
+		add(batch, first, HW_SAW_RENAME, census->origin)->name =
+			hw_arena_strdup(&batch->arena, first->name);
+		hw_census_maps_forget(&census->maps, first->pid, census->origin);
+	}
+	census->maps.not_before = census->complete_until;
+	for (size_t i = 0; i < count; i++) {
+		struct hw_observation seen = batch->seen.at[i]; // The batch grows.
+		follow(census, &seen, batch);
+	}
+	hw_vec_each(listed, &census->newcomers)
+		if (!hw_resident(census, listed->tid))
+			admit(census, *listed, 0, batch);
+	census->newcomers.count = 0;
+	remove_gone(census, batch);
+	look_around(census, is_last, batch);
+	if (is_last)
+		remove_gone(census, batch);
+	uint64_t this_tick = batch->complete_until;
+	batch->complete_until = census->complete_until = census->last_tick;
+	census->last_tick = this_tick;
+	hw_observations_sort(batch->seen.at, batch->seen.count);
+}

@@ -1,0 +1,61 @@
+/**
+ * @file Stands in for the records of perf events. Threads, programs and mappings come from what
+ * the runtime announces, and else from /proc; so do exits, and looks at each thread's state.
+ */
+#pragma once
+#include "base/map.h"
+#include "record/linux/timer/proc_poller_maps.h"
+
+struct hw_resident {
+	uint32_t pid, tid;
+	uint64_t alive_at;	    ///< The last that we know of it, and so when its exit counts.
+	struct hw_observation last; ///< Its last reading from /proc, or zeroed.
+	uint64_t still_at;	    ///< When it was last found in the wait of that reading, or 0.
+	bool is_leaving, is_gone;
+	bool awaits_offspring; ///< It may have started one that is yet to be found.
+	char name[16];
+};
+
+/** One that /proc shows, and that may yet announce itself. */
+struct hw_newcomer {
+	uint32_t pid, tid, creator;
+	uint64_t born_at;
+};
+
+struct hw_census {
+	HW_VEC(struct hw_resident) threads;
+	HW_VEC(struct hw_newcomer) newcomers;
+	struct hw_map by_tid;
+	struct hw_census_maps maps;
+	const struct hw_tick_clock *clock;
+	size_t next; ///< Where the last tick ran out of time.
+	uint64_t origin, last_tick;
+	uint64_t complete_until; ///< As the last batch had it.
+	bool missed_an_end;	 ///< A process was reaped late, and had not said when it ended.
+	bool refused;		 ///< Some thread could not be looked at.
+};
+
+/** `command` is 0 to attach. */
+void hw_census_init(struct hw_census *census, uint32_t command, const char *name, uint64_t origin,
+		    const struct hw_tick_clock *clock);
+/** Watches a thread that was there at the origin. */
+void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const char *name);
+void hw_census_deinit(struct hw_census *census);
+/**
+ * Completes a batch that holds the runtime's events. What is found late is dated back, so it lowers
+ * `complete_until`.
+ */
+void hw_census_tick(struct hw_census *census, bool is_last, struct hw_batch *batch);
+
+/** For proc_poller_thread.c. */
+void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct hw_batch *batch);
+/** Adds the reading that says how long the thread was seen to stay in its wait. */
+void hw_census_close_wait(struct hw_resident *thread, struct hw_batch *batch);
+void hw_census_rename(struct hw_resident *thread, const char *name, uint64_t time,
+		      struct hw_batch *batch);
+
+static inline struct hw_resident *hw_resident(const struct hw_census *census, uint32_t tid)
+{
+	uint32_t index = hw_map_get(&census->by_tid, tid);
+	return index == HW_NONE ? NULL : &census->threads.at[index];
+}

@@ -1,0 +1,132 @@
+/** @file What the collector hands the worker: things seen, in no order, on the monotonic clock. */
+#pragma once
+#include "base/arena.h"
+#include "base/vector.h"
+#include "record/observe/stamp_clock.h"
+#include "result/rows.h"
+#include "unwind/arch.h"
+#include "wire/events.h"
+
+enum hw_observation_kind {
+	HW_SAW_SAMPLE,
+	HW_SAW_TIMER_SAMPLE,
+	HW_SAW_SWITCH,
+	HW_SAW_FORK,
+	HW_SAW_EXIT,
+	HW_SAW_RENAME,
+	HW_SAW_EXEC,
+	HW_SAW_MAPPING,
+	HW_SAW_LOSS,
+	HW_SAW_READING,
+	HW_SAW_WAIT,
+	HW_SAW_RUNTIME_EVENT,
+	HW_SAW_REAPED,
+	HW_SAW_ANNOTATIONS,
+	HW_SAW_ORDER, ///< From outside the program.
+};
+
+struct hw_capture {
+	struct hw_regs regs; ///< None is known if the thread has no 64-bit user context.
+	size_t size;
+	uint8_t stack[]; ///< From SP up.
+};
+
+struct hw_seen_mapping {
+	uint64_t start, size, file_offset;
+	uint64_t inode;	      ///< 0 if the kernel gave a build id in its place.
+	const char *build_id; ///< Lowercase hex, or "".
+	const char *path;
+};
+
+struct hw_seen_wait {
+	uint64_t looked_from; ///< The look holds only if the thread has not run since.
+	uint64_t deadline, address;
+	enum hw_wait_kind kind;
+	const char *call, *object; ///< Either may be NULL.
+};
+
+/** A private copy of one thread's events, each whole and aligned. */
+struct hw_seen_annotations {
+	const char *events;
+	size_t size;
+	struct hw_tick_clock clock;
+	bool has_syncs, has_others;
+};
+
+struct hw_observation {
+	uint64_t time;
+	enum hw_observation_kind kind;
+	uint32_t pid, tid;
+	uint32_t cpu;
+	/** Of a wait, a runtime event, or a sample unless paused. */
+	const struct hw_capture *capture;
+	union {
+		struct {
+			bool in_kernel;
+			bool is_thinned;    ///< Its stack was left out, to keep up.
+			uint32_t period_ns; ///< Of a timer's sample.
+		};
+		enum hw_switch_kind switch_kind;
+		struct {
+			uint32_t tid;
+			uint32_t launch; ///< As the runtime numbers them; 0 for the parent's last.
+		} parent;
+		bool escaped; ///< At an exit: it runs on, where we may not look.
+		struct {
+			uint64_t reaped_cpu_ns; ///< With that of the children that it had reaped.
+			bool reaped_late;	///< It may have ended long before.
+		};
+		const char *name;
+		const struct hw_seen_mapping *mapping;
+		struct {
+			uint64_t since, count;
+			bool is_of_samples; ///< And of no other kind of record.
+		} loss;
+		struct {
+			uint64_t cpu_ns, delay_ns;
+			uint32_t runs, waits;
+			enum hw_reading_kind kind;
+		} reading;
+		const struct hw_seen_wait *wait;
+		const struct hw_wire_note *note; ///< `event.count` is within its size.
+		const struct hw_seen_annotations *annotations;
+		struct {
+			enum hw_note_kind kind;
+			const char *text;
+		} order;
+	};
+};
+
+static inline bool hw_is_sample(const struct hw_observation *seen)
+{
+	return seen->kind == HW_SAW_SAMPLE || seen->kind == HW_SAW_TIMER_SAMPLE;
+}
+
+/** One tick's observations. */
+struct hw_batch {
+	HW_VEC(struct hw_observation) seen;
+	struct hw_arena arena; ///< Owns all that they point to.
+	HW_VEC(char *) copies; ///< And these hold the runtime's events, and stacks.
+	size_t stack_bytes, annotation_bytes;
+	uint64_t complete_until; ///< No later batch has anything older.
+	struct hw_batch *next;
+};
+
+/** A capture in the batch, with a copy of `stack`. */
+static inline const struct hw_capture *
+hw_batch_capture(struct hw_batch *batch, const struct hw_regs *regs, const void *stack, size_t size)
+{
+	// The arena would zero it first, which costs more than the copy.
+	struct hw_capture *capture = hw_realloc(NULL, 1, sizeof(*capture) + size);
+	hw_vec_push(&batch->copies, (char *)capture);
+	capture->regs = *regs;
+	capture->size = size;
+	if (size)
+		memcpy(capture->stack, stack, size);
+	batch->stack_bytes += size;
+	return capture;
+}
+
+/** Sorts by time. Equal times keep their order. */
+void hw_observations_sort(struct hw_observation *seen, size_t count);
+void hw_batch_destroy(struct hw_batch *batch);

@@ -1,0 +1,73 @@
+#include "record/rows/itt_hints.h"
+
+#include "base/text/strings.h"
+
+#include <elf.h>
+#include <unistd.h>
+
+/** The variable that ITT's static part reads, and so a string in any binary that links it. */
+#define SIGNATURE "INTEL_LIBITTNOTIFY64"
+#define SHADOW_HINT                                                                            \
+	"Does a local variable shadow the global domain, which then stays NULL? Compile with " \
+	"-Wshadow to find it."
+
+static bool segment_has_signature(int fd, const Elf64_Phdr *segment)
+{
+	enum { STEP = 1 << 18, MOST_SEARCHED = 256 << 20 };
+	HW_AUTO_FREE char *bytes = hw_calloc(STEP + sizeof(SIGNATURE), 1);
+	for (uint64_t done = 0; done < HW_MIN(segment->p_filesz, MOST_SEARCHED); done += STEP) {
+		ssize_t size =
+			pread(fd, bytes, HW_MIN(STEP + sizeof(SIGNATURE), segment->p_filesz - done),
+			      (off_t)(segment->p_offset + done));
+		if (size <= 0)
+			return false;
+		if (memmem(bytes, (size_t)size, SIGNATURE, sizeof(SIGNATURE)))
+			return true;
+	}
+	return false;
+}
+
+static bool links_itt(int fd)
+{
+	Elf64_Ehdr header;
+	if (fd < 0 || pread(fd, &header, sizeof(header), 0) != sizeof(header))
+		return false;
+	for (size_t i = 0; i < header.e_phnum; i++) {
+		Elf64_Phdr segment;
+		if (pread(fd, &segment, sizeof(segment),
+			  (off_t)(header.e_phoff + i * sizeof(segment))) != sizeof(segment))
+			return false;
+		// Constants share the first segment with code only where there is no other for
+		// them.
+		bool holds_constants = !(segment.p_flags & PF_W) &&
+				       (!(segment.p_flags & PF_X) || !segment.p_offset);
+		if (segment.p_type == PT_LOAD && holds_constants &&
+		    segment_has_signature(fd, &segment))
+			return true;
+	}
+	return false;
+}
+
+void hw_add_itt_hints(const struct hw_scribe *scribe)
+{
+	// A packaged library that holds ITT, as TBB does, may well have had nothing to say.
+	static const char *const packaged[] = {"/usr/lib", "/usr/bin/", "/lib", "/bin/", NULL};
+	struct hw_result *result = scribe->result;
+	for (uint32_t id = 0; id < result->modules.count; id++) {
+		const char *path = hw_result_text(result, result->modules.at[id].path);
+		bool crashed = id == scribe->null_fault_module;
+		bool is_silent = !scribe->itt_connected && !hw_starts_with_any(path, packaged);
+		if (result->modules.at[id].kind != HW_MODULE_FILE || !(crashed || is_silent) ||
+		    hw_equal(hw_base_name(path), "hotwait") ||
+		    !links_itt(scribe->modules.open.at[id].fd))
+			continue;
+		if (crashed)
+			hw_result_warn(result, "%s uses ITT and faulted at address 0. " SHADOW_HINT,
+				       hw_base_name(path));
+		else
+			hw_result_warn(result,
+				       "%s is linked with ITT, but made no call that reached "
+				       "hotwait. If it should have: " SHADOW_HINT,
+				       hw_base_name(path));
+	}
+}

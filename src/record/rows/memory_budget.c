@@ -1,0 +1,65 @@
+#include "record/rows/memory_budget.h"
+
+#include "base/clock.h"
+#include "record/linux/free_memory.h"
+
+/** What it takes to write out the rows that are in hand. */
+enum { LEAST_ROOM = 3 << 20 };
+enum { LEAST_ROOM_AT_START = 8 << 20 };
+
+static uint64_t next_review(size_t left)
+{
+	enum { BYTES_PER_NS = 8 }; // Several times as fast as we can fill memory.
+	return hw_now_ns() + HW_MIN(HW_MAX(left / BYTES_PER_NS, HW_MS), 250 * HW_MS);
+}
+
+size_t hw_ration_begin(struct hw_ration *ration)
+{
+	struct hw_room room = hw_room_now();
+	ration->used_at_start = room.used;
+	ration->review_at = next_review(room.left);
+	return room.left < LEAST_ROOM_AT_START ? 0 : room.left;
+}
+
+static unsigned choose_what_to_drop(struct hw_ration *ration, struct hw_room room)
+{
+	enum { DEAR_SHARE = 8 };
+	size_t grown = room.used - HW_MIN(room.used, ration->used_at_start);
+	if (room.left < LEAST_ROOM + grown / DEAR_SHARE)
+		return HW_DROPPED_REST;
+	// A table that doubles needs twice its size at once.
+	if (room.left / 2 > grown || grown < ration->spared_until)
+		return 0;
+	unsigned dear = (ration->lock_bytes > grown / DEAR_SHARE ? HW_DROPPED_LOCKS : 0) |
+			(ration->task_bytes > grown / DEAR_SHARE ? HW_DROPPED_TASKS : 0);
+	dear &= ~ration->dropped;
+	if (dear)
+		ration->spared_until = grown + room.left / 4;
+	return dear & HW_DROPPED_LOCKS ? HW_DROPPED_LOCKS : dear;
+}
+
+unsigned hw_ration_review(struct hw_ration *ration)
+{
+	uint64_t due = ration->review_at;
+	if (due && due <= hw_now_ns() &&
+	    atomic_compare_exchange_strong(&ration->review_at, &due, 0)) {
+		struct hw_room room = hw_room_now();
+		ration->dropped |= choose_what_to_drop(ration, room);
+		ration->review_at = next_review(room.left);
+	}
+	return ration->dropped;
+}
+
+void hw_filter_events(struct hw_cursor events, unsigned dropped, hw_buffer *ret)
+{
+	ret->count = 0;
+	while (hw_cursor_left(&events) >= sizeof(struct hw_wire_event)) {
+		struct hw_wire_sync_head head = {0}; // A copy, which the program cannot change.
+		memcpy(&head, events.pos, HW_MIN(sizeof(head), hw_cursor_left(&events)));
+		const void *whole = hw_cursor_take(&events, head.event.size);
+		if (!whole || head.event.size < sizeof(head.event) || head.event.size % 8)
+			return;
+		if (!(hw_event_dropped_by(&head.event) & dropped))
+			hw_buffer_add(ret, whole, head.event.size);
+	}
+}

@@ -1,0 +1,21 @@
+/** @file Unwinds captures, and gives equal stacks one id in the result. */
+#pragma once
+#include "record/jit/jit.h"
+#include "record/rows/deep_stack.h"
+#include "record/rows/modules.h"
+
+/** Starts zeroed but for `modules` and `jit`. */
+struct hw_stacks {
+	struct hw_modules *modules; ///< Borrowed.
+	struct hw_jit *jit;	    ///< Likewise.
+	struct hw_map by_parent_and_location;
+	struct hw_walk walk;
+};
+
+/** The stack of `seen`; with no capture, a cut one with no frames. */
+uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space,
+			  struct hw_jit_program *program, struct hw_deep_stack *deep,
+			  const struct hw_observation *seen);
+/** The stack with one more frame. With neither parent nor location, the root of cut stacks. */
+uint32_t hw_stacks_push(struct hw_stacks *stacks, uint32_t parent, uint32_t location);
+void hw_stacks_deinit(struct hw_stacks *stacks);

@@ -1,0 +1,411 @@
+#include "record/rows/syncs.h"
+
+#include "base/clock.h"
+#include "record/linux/x86_64/registers.h"
+#include "unwind/reach.h"
+#include "wire/sync.h"
+
+/** Too short to have left the CPU. */
+#define BRIEF_NS 5000
+/** A thread's releases of one lock from one place are stored as their last, for this long. */
+#define RELEASE_RUN_NS 20000
+
+_Static_assert((int)HW_ON_WORKED == HW_SYNC_WORKED && (int)HW_ON_HELD == HW_SYNC_HELD &&
+		       (int)HW_ON_NAME == HW_SYNC_NAME && (int)HW_A_TEAM == HW_LOCK_TEAM,
+	       "the wire's numbers are stored as they are");
+
+enum { TALLY_COUNT = 16 };
+
+/** What tells one deed from another, as the wire has it. */
+struct deed_key {
+	uint64_t address, function;
+	uint32_t stack, action_and_object;
+};
+
+struct stream {
+	struct hw_sync_sink *syncs;
+	const struct hw_sync_source *source;
+	const struct hw_observation *seen;
+	struct hw_result *result;
+	const struct hw_wire_sync *wait; ///< Begun, and not yet stored; or NULL.
+	struct hw_sync_row wait_row;
+	struct hw_sync_row tallies[TALLY_COUNT];
+	size_t last_release; ///< Plus one.
+	uint64_t run_began;
+	uint64_t last_address; ///< Most events are about the same object as the one before.
+	uint32_t last_object;
+	size_t stored_before; ///< Rows that the result had at the start.
+	struct last_deed {
+		struct deed_key key;
+		uint32_t id; ///< Plus one.
+	} deeds[HW_ON_COUNT];
+};
+
+static uint32_t object_at(struct stream *stream, uint64_t address, uint64_t site, uint8_t flags)
+{
+	const struct hw_sync_source *source = stream->source;
+	if (!address)
+		return HW_NONE;
+	if (address != stream->last_address || flags & HW_IS_SHARED)
+		stream->last_object = hw_sync_objects_find(
+			&stream->syncs->objects,
+			&(struct hw_object_use){source->memory, source->space, address, site,
+						flags & HW_IS_SHARED});
+	stream->last_address = address;
+	return stream->last_object;
+}
+
+static uint32_t add_frame(struct stream *stream, uint32_t parent, uint64_t runtime_addr,
+			  bool after_call)
+{
+	struct hw_stacks *stacks = stream->syncs->stacks;
+	return hw_stacks_push(stacks, parent,
+			      hw_modules_locate(stacks->modules, stream->source->space,
+						runtime_addr, after_call));
+}
+
+static uint32_t site_alone(struct stream *stream, uint64_t site)
+{
+	return add_frame(stream, hw_stacks_push(stream->syncs->stacks, HW_NONE, HW_NONE), site,
+			 true);
+}
+
+static bool is_ours(const struct hw_result *result, uint32_t stack)
+{
+	uint32_t location = stack == HW_NONE ? HW_NONE : result->stacks.at[stack].location;
+	return location != HW_NONE &&
+	       result->modules.at[result->locations.at[location].module].kind == HW_MODULE_RUNTIME;
+}
+
+/** Puts back the frame of a function that ended by jumping to the wrapper. */
+static uint32_t add_tail_caller(struct stream *stream, uint32_t stack,
+				const struct hw_wire_sync *sync)
+{
+	const struct hw_space *space = stream->source->space;
+	struct hw_unwound_frame caller = {sync->site, .mapping = hw_space_find(space, sync->site),
+					  .after_call = true};
+	struct hw_unwound_frame taker = {sync->other, .mapping = hw_space_find(space, sync->other),
+					 .after_call = true};
+	if (!caller.mapping)
+		return stack;
+	if (sync->head.action == HW_ON_RELEASE && taker.mapping &&
+	    hw_call_reaches(space, &caller, &taker) != HW_REACH_NO)
+		return add_frame(stream, stack, sync->other, true);
+	uint64_t entry = hw_call_own_target(&caller);
+	return entry ? add_frame(stream, stack, entry, false) : stack;
+}
+
+/** It ends with the wrapper that the program called, or for want of one with the program's call. */
+static uint32_t unwind(struct stream *stream, const struct hw_wire_sync *sync,
+		       const struct hw_wire_call *call, size_t size)
+{
+	const struct hw_sync_source *source = stream->source;
+	HW_AUTO_FREE struct hw_capture *capture = hw_realloc(NULL, 1, sizeof(*capture) + size);
+	hw_regs_from_wire(&call->regs, &capture->regs);
+	capture->size = size - sizeof(*call);
+	memcpy(capture->stack, call->stack, capture->size);
+	struct hw_observation seen = *stream->seen;
+	seen.capture = capture;
+	uint32_t wrapper = hw_stacks_unwind(stream->syncs->stacks, source->space, source->program,
+					    source->deep, &seen);
+	const struct hw_result *result = stream->result;
+	while (is_ours(result, result->stacks.at[wrapper].parent))
+		wrapper = result->stacks.at[wrapper].parent;
+	// A runtime that calls us back has frames of its own in between.
+	uint32_t site =
+		hw_modules_locate(stream->syncs->stacks->modules, source->space, sync->site, true);
+	for (uint32_t at = wrapper, caller; (caller = result->stacks.at[at].parent) != HW_NONE;
+	     at = caller) {
+		if (result->stacks.at[caller].location == site) {
+			wrapper = at;
+			break;
+		}
+	}
+	struct hw_stack_row row = result->stacks.at[wrapper];
+	if (row.parent == HW_NONE || result->stacks.at[row.parent].location == HW_NONE ||
+	    !result->locations.at[row.location].after_call)
+		return add_tail_caller(stream, site_alone(stream, sync->site), sync);
+	return hw_stacks_push(stream->syncs->stacks, add_tail_caller(stream, row.parent, sync),
+			      row.location);
+}
+
+static uint64_t mix(uint64_t hash, uint64_t value)
+{
+	hash = hw_id_key(0, hash ^ value) * 0x9e3779b97f4a7c15U;
+	return hash ^ hash >> 29;
+}
+
+static const char *payload_of(const struct hw_wire_sync *sync, size_t *size)
+{
+	size_t before = sizeof(*sync) + sync->head.hold_count * sizeof(*sync->holds);
+	*size = sync->head.event.size - before;
+	return (const char *)sync + before;
+}
+
+static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
+{
+	const struct hw_wire_sync_head *head = &sync->head;
+	// Another library may have been at that address before.
+	const struct hw_mapping *code = hw_space_find(stream->source->space, sync->site);
+	uint64_t site =
+		mix(mix(mix(stream->source->memory, code ? code->module : HW_NONE), sync->site),
+		    head->action == HW_ON_RELEASE ? sync->other : 0);
+	uint64_t path = mix(site, hw_pair(stream->source->thread, head->depth));
+	const uint64_t places[] = {mix(path, head->address), path, site};
+	size_t size;
+	const void *call = payload_of(sync, &size);
+	struct hw_recent_stack *recent = stream->syncs->recent;
+	for (size_t i = 0; size < sizeof(struct hw_wire_call) && i < HW_COUNT(places); i++)
+		if (recent[places[i] % HW_RECENT_STACKS].place == places[i])
+			return recent[places[i] % HW_RECENT_STACKS].stack;
+	uint32_t stack = size < sizeof(struct hw_wire_call)
+				 ? add_tail_caller(stream, site_alone(stream, sync->site), sync)
+				 : unwind(stream, sync, call, size);
+	for (size_t i = 0; i < HW_COUNT(places); i++)
+		recent[places[i] % HW_RECENT_STACKS] = (struct hw_recent_stack){places[i], stack};
+	return stack;
+}
+
+static uint64_t time_of(const struct stream *stream, const struct hw_wire_sync_head *head)
+{
+	uint64_t time = hw_tick_clock_ns(&stream->seen->annotations->clock, head->event.time);
+	return hw_ns_since(stream->syncs->origin, time);
+}
+
+static inline struct hw_sync_row row_for(struct stream *stream,
+					 const struct hw_wire_sync_head *head)
+{
+	return (struct hw_sync_row){.time = time_of(stream, head),
+				    .thread = stream->source->thread,
+				    .object = HW_NONE,
+				    .stack = HW_NONE,
+				    .other = HW_NONE,
+				    .owner = HW_NONE,
+				    .text = HW_NONE,
+				    .function = HW_NONE,
+				    .action = head->action,
+				    .kind = head->object,
+				    .was_taken = head->flags & HW_WAS_TAKEN};
+}
+
+/** What a waiter holds matters only if its wait may never end. */
+static void store_wait(struct stream *stream, bool with_holds)
+{
+	const struct hw_wire_sync *wait = hw_move(stream->wait);
+	if (!wait)
+		return;
+	struct hw_sync_row row = stream->wait_row;
+	hw_vec_push(&stream->result->syncs, row);
+	row.action = HW_SYNC_HOLDS;
+	row.other = row.owner = HW_NONE;
+	for (size_t i = 0; with_holds && i < wait->head.hold_count; i++) {
+		row.object = object_at(stream, wait->holds[i].address, wait->holds[i].site, 0);
+		if (row.object == HW_NONE)
+			continue;
+		row.stack = site_alone(stream, wait->holds[i].site);
+		hw_vec_push(&stream->result->syncs, row);
+	}
+}
+
+static void store_tally(struct stream *stream, struct hw_sync_row *tally)
+{
+	if (tally->count)
+		hw_vec_push(&stream->result->syncs, *tally);
+	tally->count = 0;
+}
+
+static void store_tallies(struct stream *stream)
+{
+	for (size_t i = 0; i < TALLY_COUNT; i++)
+		store_tally(stream, &stream->tallies[i]);
+}
+
+static void add_to_tally(struct stream *stream, const struct hw_sync_row *row,
+			 enum hw_sync_action action, uint64_t ns)
+{
+	struct hw_sync_row *tally =
+		&stream->tallies[(row->object * 5 + row->stack * 3 + action) % TALLY_COUNT];
+	if (!tally->count || tally->object != row->object || tally->stack != row->stack ||
+	    tally->action != action) {
+		store_tally(stream, tally);
+		*tally = *row;
+		tally->action = (uint8_t)action;
+	}
+	tally->count++;
+	tally->ns += ns;
+	tally->longest_ns = HW_MAX(tally->longest_ns, ns);
+}
+
+static void end_wait(struct stream *stream, const struct hw_wire_sync_head *head)
+{
+	struct hw_sync_row row = row_for(stream, head);
+	bool is_pending = stream->wait && stream->wait->head.address == head->address;
+	uint64_t ns = hw_ns_since(stream->wait_row.time, row.time);
+	if (is_pending && ns < BRIEF_NS && hw_may_be_held(head->object)) {
+		add_to_tally(stream, &stream->wait_row, HW_SYNC_BRIEF_WAITS, ns);
+		stream->wait = NULL;
+		return;
+	}
+	row.object = is_pending ? stream->wait_row.object
+				: object_at(stream, head->address, 0, head->flags);
+	row.time = is_pending ? stream->wait_row.time + ns : row.time;
+	store_wait(stream, false);
+	hw_vec_push(&stream->result->syncs, row);
+}
+
+static void store_release(struct stream *stream, const struct hw_sync_row *row)
+{
+	// Each post or wake may be for another waiter.
+	if (stream->last_release && hw_is_exclusion(row->kind) &&
+	    row->time - stream->run_began < RELEASE_RUN_NS) {
+		struct hw_sync_row *last = &stream->result->syncs.at[stream->last_release - 1];
+		if (last->object == row->object && last->stack == row->stack) {
+			last->time = row->time;
+			last->count = row->count;
+			return;
+		}
+	}
+	hw_vec_push(&stream->result->syncs, *row);
+	stream->last_release = stream->result->syncs.count;
+	stream->run_began = row->time;
+}
+
+static void take_placed(struct stream *stream, const struct hw_wire_sync *sync)
+{
+	const struct hw_wire_sync_head *head = &sync->head;
+	struct hw_sync_row row = row_for(stream, head);
+	row.object = object_at(stream, head->address, sync->site, head->flags);
+	size_t size;
+	const char *text = payload_of(sync, &size);
+	row.stack = head->action == HW_ON_NAME || head->action == HW_ON_HELD
+			    ? site_alone(stream, sync->site)
+			    : stack_of(stream, sync);
+	switch (head->action) {
+	case HW_ON_WAIT:
+		row.other = object_at(stream, sync->other, sync->site, head->flags);
+		row.owner = hw_map_get(stream->source->threads_by_tid, head->event.count);
+		stream->wait = sync;
+		stream->wait_row = row;
+		break;
+	case HW_ON_RELEASE:
+		row.count = (head->flags & HW_IS_STILL_READ) != 0;
+		store_release(stream, &row);
+		break;
+	case HW_ON_HELD: {
+		const struct hw_tick_clock *clock = &stream->seen->annotations->clock;
+		uint64_t end = head->event.time;
+		add_to_tally(stream, &row, HW_SYNC_HELD,
+			     hw_tick_clock_ns(clock, end) -
+				     hw_tick_clock_ns(clock, end - HW_MIN(sync->other, end)));
+		break;
+	}
+	case HW_ON_NAME:
+		row.count = (uint32_t)HW_MIN(sync->other, UINT32_MAX);
+		row.text = size && *text ? hw_intern_bytes(&stream->result->strings, text,
+							   strnlen(text, size))
+					 : HW_NONE;
+		hw_vec_push(&stream->result->syncs, row);
+		break;
+	default:
+		hw_vec_push(&stream->result->syncs, row);
+	}
+}
+
+static uint32_t find_deed(struct stream *stream, const struct hw_wire_sync_head *head,
+			  const struct deed_key *key)
+{
+	struct hw_sync_row row = row_for(stream, head);
+	row.time = 0;
+	row.object = object_at(stream, key->address, 0, 0);
+	row.stack = key->stack;
+	if (key->function)
+		row.function = hw_modules_locate(stream->syncs->stacks->modules,
+						 stream->source->space, key->function, false);
+	const uint32_t fields[] = {row.thread, key->action_and_object, row.object, row.stack,
+				   row.function};
+	uint32_t id = hw_intern_bytes(&stream->syncs->deeds, fields, sizeof(fields));
+	if (id == stream->result->deeds.count)
+		hw_vec_push(&stream->result->deeds, row);
+	return id;
+}
+
+/** In registers: a memcmp would stall on the narrow fields that were just stored. */
+static bool is_same_deed(struct deed_key a, struct deed_key b)
+{
+	return !((a.address ^ b.address) | (a.function ^ b.function) | (a.stack ^ b.stack) |
+		 (a.action_and_object ^ b.action_and_object));
+}
+
+/** For a team's events. `sync` is NULL if the event has no place. */
+static void take_repeat(struct stream *stream, const struct hw_wire_sync_head *head,
+			const struct hw_wire_sync *sync)
+{
+	struct deed_key key = {head->address, sync && head->action == HW_ON_FORK ? sync->other : 0,
+			       sync ? stack_of(stream, sync) : HW_NONE,
+			       (uint32_t)head->action << 8 | head->object};
+	struct last_deed *last = &stream->deeds[head->action];
+	if (!last->id || !is_same_deed(last->key, key)) {
+		last->key = key;
+		last->id = find_deed(stream, head, &last->key) + 1;
+	}
+	struct hw_repeat_row *row = hw_vec_add(&stream->result->repeats);
+	row->time = time_of(stream, head);
+	row->position =
+		stream->syncs->row_count + stream->result->syncs.count - stream->stored_before;
+	row->deed = last->id - 1;
+}
+
+static void take(struct stream *stream, const struct hw_wire_sync_head *head)
+{
+	if (head->event.size < sizeof(*head) || head->action >= HW_ON_COUNT ||
+	    head->object >= HW_A_COUNT)
+		return;
+	bool has_place = head->event.size >= sizeof(struct hw_wire_sync) +
+						     head->hold_count * sizeof(struct hw_wire_hold);
+	const struct hw_wire_sync *sync = has_place ? (const struct hw_wire_sync *)head : NULL;
+	bool is_of_team = head->object >= HW_A_OMP_BARRIER;
+	if (!is_of_team && (head->action == HW_ON_WAITED || head->action == HW_ON_GAVE_UP)) {
+		end_wait(stream, head);
+		return;
+	}
+	if (stream->wait)
+		store_wait(stream, false);
+	if (is_of_team) {
+		take_repeat(stream, head, sync);
+		return;
+	}
+	if (sync) {
+		take_placed(stream, sync);
+		return;
+	}
+	struct hw_sync_row row = row_for(stream, head);
+	row.object = object_at(stream, head->address, 0, head->flags);
+	if (head->action == HW_ON_DESTROY)
+		store_tallies(stream); // They are the old lock's.
+	hw_vec_push(&stream->result->syncs, row);
+}
+
+void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_source *source,
+		       const struct hw_observation *seen)
+{
+	struct stream stream = {syncs, source, seen, .result = syncs->stacks->modules->result};
+	stream.stored_before = stream.result->syncs.count;
+	const char *end = seen->annotations->events + seen->annotations->size;
+	for (const char *at = seen->annotations->events; at < end;) {
+		const struct hw_wire_event *event = (const void *)at;
+		at += event->size;
+		if (event->kind == HW_WIRE_SYNC)
+			take(&stream, (const void *)event);
+		else if (event->kind == HW_WIRE_PAUSE || event->kind == HW_WIRE_RESUME)
+			store_tallies(&stream);
+	}
+	store_wait(&stream, true);
+	store_tallies(&stream);
+	syncs->row_count += stream.result->syncs.count - stream.stored_before;
+}
+
+void hw_sync_sink_deinit(struct hw_sync_sink *syncs)
+{
+	hw_sync_objects_deinit(&syncs->objects);
+	hw_interner_deinit(&syncs->deeds);
+}

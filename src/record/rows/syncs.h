@@ -1,0 +1,37 @@
+/**
+ * @file Turns one thread's events about locks into rows. A hot lock sends millions a second, so
+ * brief waits are summed, and releases that follow each other closely are one.
+ */
+#pragma once
+#include "record/rows/stacks.h"
+#include "record/rows/sync_objects.h"
+
+enum { HW_RECENT_STACKS = 1 << 13 };
+
+/** Starts zeroed but for `stacks`, `origin` and `objects.modules`. */
+struct hw_sync_sink {
+	struct hw_stacks *stacks;
+	uint64_t origin;
+	struct hw_sync_objects objects;
+	uint64_t row_count;
+	struct hw_interner deeds;
+	/** Most events bring no stack, and borrow the last one from the same place. */
+	struct hw_recent_stack {
+		uint64_t place;
+		uint32_t stack;
+	} recent[HW_RECENT_STACKS];
+};
+
+/** The thread that sent the events. */
+struct hw_sync_source {
+	uint32_t thread, memory;
+	const struct hw_space *space;
+	struct hw_jit_program *program;
+	struct hw_deep_stack *deep;
+	const struct hw_map *threads_by_tid;
+};
+
+/** `seen` is HW_SAW_ANNOTATIONS. */
+void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_source *source,
+		       const struct hw_observation *seen);
+void hw_sync_sink_deinit(struct hw_sync_sink *syncs);

@@ -1,0 +1,210 @@
+#include "runtime/events/sync.h"
+
+#include "runtime/events/annotate.h"
+#include "runtime/events/stack.h"
+#include "runtime/linux/x86_64/kernel.h"
+
+#include <string.h>
+
+HW_THREAD_LOCAL struct hw_holds hw_holds;
+
+/** Ticks are 0.25 to 1 ns, so these are 1 to 4 ms for a place, and an eighth of it for a thread. */
+enum { PLACE_PERIOD = 1 << 22, PLACE_BURST = 4, THREAD_PERIOD = 1 << 19, THREAD_BURST = 64 };
+enum { PLACE_COUNT = HW_KEPT_PER_THREAD(16), HELD_SLOWDOWN = 4 };
+
+/** When each allowance of stacks will be full again. */
+static HW_THREAD_LOCAL struct {
+	uint64_t thread, places[PLACE_COUNT];
+	uint16_t tags[PLACE_COUNT];
+} full_at;
+
+static bool is_within(uint64_t full, uint64_t now, uint64_t period, uint64_t burst)
+{
+	return full < now + period * burst;
+}
+
+static void spend(uint64_t *full, uint64_t now, uint64_t period)
+{
+	*full = (*full > now ? *full : now) + period;
+}
+
+/** A busy place has an allowance of its own, so that a rare one always gets its stack. */
+static bool may_copy_stack(enum hw_wire_action action, const struct hw_sync_call *call,
+			   uint64_t now)
+{
+	uint64_t hash = hw_mix(hw_mix((uintptr_t)call->site, (uintptr_t)call->frame),
+			       (uintptr_t)call->lock);
+	size_t place = hash % PLACE_COUNT;
+	uint16_t tag = (uint16_t)(hash >> 48);
+	// A condition's waiter holds its mutex while the copy is made.
+	uint64_t period =
+		call->object == HW_A_CONDITION ? HELD_SLOWDOWN * PLACE_PERIOD : PLACE_PERIOD;
+	bool is_known = full_at.tags[place] == tag;
+	// All of a region's time goes under the stack that opened it, so that has a reserve.
+	uint64_t burst = is_known		? THREAD_BURST / 2
+			 : action == HW_ON_FORK ? 4 * THREAD_BURST
+						: THREAD_BURST;
+	if (!is_within(full_at.thread, now, THREAD_PERIOD, burst) ||
+	    (is_known && !is_within(full_at.places[place], now, period, PLACE_BURST)))
+		return false;
+	full_at.tags[place] = tag;
+	full_at.places[place] = is_known ? full_at.places[place] : 0;
+	spend(&full_at.places[place], now, period);
+	spend(&full_at.thread, now, THREAD_PERIOD);
+	return true;
+}
+
+static struct hw_wire_sync_head *begin(enum hw_wire_action action, const struct hw_sync_call *call,
+				       size_t size, uint64_t time)
+{
+	struct hw_wire_sync_head *head =
+		(struct hw_wire_sync_head *)hw_event_begin_at(HW_WIRE_SYNC, size, time);
+	if (head) {
+		head->address = (uintptr_t)call->lock;
+		head->action = (uint8_t)action;
+		head->object = call->object;
+		head->flags = call->flags;
+		head->hold_count = 0;
+		head->depth = (uint32_t)(uintptr_t)call->frame;
+	}
+	return head;
+}
+
+void hw_sync_send_bare(enum hw_wire_action action, const struct hw_sync_call *call)
+{
+	struct hw_wire_sync_head *head = begin(action, call, sizeof(*head), hw_ticks());
+	if (head)
+		hw_event_end(&head->event);
+}
+
+void hw_sync_name(const struct hw_sync_call *call, size_t size, const char *name)
+{
+	size_t length = name ? strnlen(name, HW_WIRE_MAX_TEXT) : 0;
+	struct hw_wire_sync *sync = (struct hw_wire_sync *)begin(
+		HW_ON_NAME, call, sizeof(*sync) + (length + 8) / 8 * 8, hw_ticks());
+	if (!sync)
+		return;
+	sync->site = (uintptr_t)call->site;
+	sync->other = size;
+	char *text = (char *)sync->holds;
+	hw_copy_unchecked(text, name, length);
+	text[length] = '\0';
+	hw_event_end(&sync->head.event);
+}
+
+/** From 0 for the newest. Its `lock` is NULL if there is none, or it has been overwritten. */
+static struct hw_hold *hold_at(uint32_t age)
+{
+	return &hw_holds.at[(hw_holds.count - 1 - age) % HW_MOST_HOLDS];
+}
+
+static uint32_t known_holds(void)
+{
+	uint32_t count = 0;
+	while (count < HW_MOST_HOLDS && hold_at(count)->lock)
+		count++;
+	return count;
+}
+
+static void send(enum hw_wire_action action, const struct hw_sync_call *call, uint64_t other,
+		 uint32_t owner, uint64_t time)
+{
+	if (!hw_channel())
+		return;
+	struct hw_wire_regs regs;
+	hw_capture_regs(&regs);
+	uint32_t hold_count = action == HW_ON_WAIT ? known_holds() : 0;
+	size_t size = sizeof(struct hw_wire_sync) + hold_count * sizeof(struct hw_wire_hold);
+	size_t copy_size = action != HW_ON_HELD && may_copy_stack(action, call, time)
+				   ? hw_call_size(&regs)
+				   : 0;
+	struct hw_wire_sync *sync =
+		(struct hw_wire_sync *)begin(action, call, size + copy_size, time);
+	if (!sync)
+		return;
+	sync->head.event.count = owner;
+	sync->head.hold_count = (uint8_t)hold_count;
+	sync->site = (uintptr_t)call->site;
+	sync->other = other;
+	for (uint32_t age = 0; age < hold_count; age++)
+		sync->holds[age] = (struct hw_wire_hold){(uintptr_t)hold_at(age)->lock,
+							 (uintptr_t)hold_at(age)->site};
+	if (copy_size)
+		hw_copy_call((struct hw_wire_call *)&sync->holds[hold_count], &regs, copy_size);
+	hw_event_end(&sync->head.event);
+}
+
+void hw_sync_send(enum hw_wire_action action, const struct hw_sync_call *call, uint64_t other)
+{
+	send(action, call, other, 0, hw_ticks());
+}
+
+void hw_sync_wait(const struct hw_sync_call *call, const void *mutex, uint32_t owner)
+{
+	send(HW_ON_WAIT, call, (uintptr_t)mutex, owner, hw_ticks());
+}
+
+void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t ticks)
+{
+	send(HW_ON_WAIT, call, 0, 0, ticks);
+}
+
+/** HW_MOST_HOLDS if the thread does not hold it. */
+static uint32_t age_of(const volatile void *lock)
+{
+	for (uint32_t age = 0; age < HW_MOST_HOLDS && hold_at(age)->lock; age++)
+		if (hold_at(age)->lock == lock)
+			return age;
+	return HW_MOST_HOLDS;
+}
+
+bool hw_sync_is_held(const volatile void *lock)
+{
+	return age_of(lock) < HW_MOST_HOLDS;
+}
+
+struct hw_release hw_sync_releasing(const volatile void *lock, bool has_waiters)
+{
+	struct hw_release release = {.has_waiters = has_waiters};
+	if (has_waiters || hw_counts_holds)
+		release.time = hw_ticks();
+	uint32_t age = age_of(lock);
+	if (age < HW_MOST_HOLDS) {
+		release.hold = *hold_at(age);
+		for (; age > 0; age--)
+			*hold_at(age) = *hold_at(age - 1);
+		hw_sync_pop_hold(hold_at(0));
+	}
+	return release;
+}
+
+void hw_sync_released(const struct hw_sync_call *call, const struct hw_release *release)
+{
+	const struct hw_hold *hold = &release->hold;
+	struct hw_sync_call own = *call;
+	own.flags |= hold->lock ? HW_WAS_TAKEN : 0;
+	if (release->has_waiters)
+		send(HW_ON_RELEASE, &own, hold->frame < call->frame ? (uintptr_t)hold->site : 0, 0,
+		     release->time);
+	own.site = hold->site;
+	own.frame = hold->frame;
+	if (hw_counts_holds && hold->lock && hold->since)
+		send(HW_ON_HELD, &own, release->time - hold->since, 0, release->time);
+}
+
+/** Two locks that share a count only cause needless events. */
+static _Atomic int *waiters_of(const volatile void *lock)
+{
+	static _Atomic int waiters[1024];
+	return &waiters[hw_mix(0, (uintptr_t)lock) % (sizeof(waiters) / sizeof(*waiters))];
+}
+
+void hw_waiters_add(const volatile void *lock, int change)
+{
+	atomic_fetch_add(waiters_of(lock), change);
+}
+
+bool hw_has_waiters(const volatile void *lock)
+{
+	return atomic_load_explicit(waiters_of(lock), memory_order_relaxed) > 0;
+}

@@ -1,0 +1,169 @@
+#include "runtime/events/send.h"
+
+#include "runtime/events/own_memory.h"
+#include "runtime/linux/own_calls.h"
+
+#include <sys/mman.h>
+
+HW_THREAD_LOCAL struct hw_sender hw_sender;
+_Atomic uint32_t hw_unloads;
+
+/** The whole pool would count against the program's limits on memory. */
+enum { FIRST_WINDOW = HW_FEWEST_BLOCKS, WINDOW_COUNT = 6, WINDOW_GROWTH_BITS = 2 };
+_Static_assert(FIRST_WINDOW << WINDOW_GROWTH_BITS * (WINDOW_COUNT - 1) == HW_BLOCK_COUNT,
+	       "the last is all");
+
+bool hw_learn_ids(void)
+{
+	struct hw_sender *sender = &hw_sender;
+	uint32_t pid = hw_learn_pid();
+	if (sender->pid != pid) {
+		for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
+			sender->labels[slot] = 0;
+		sender->pid = pid;
+		sender->tid = hw_own_tid();
+	}
+	return pid && sender->tid;
+}
+
+static void drop_block(struct hw_sender *sender)
+{
+	// Forgotten first: after a jump out of here, it must not be sealed a second time.
+	struct hw_block *block = sender->block;
+	sender->block = NULL;
+	sender->used = sender->room = 0;
+	atomic_signal_fence(memory_order_seq_cst);
+	if (block && sender->pid == *hw_own_pid)
+		atomic_store_explicit(&block->sealed, 1, memory_order_release);
+}
+
+void hw_event_abandon(void)
+{
+	if (!hw_sender.busy)
+		return;
+	// The event may have been a label, which has its slot before it is sent.
+	for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
+		hw_sender.labels[slot] = 0;
+	hw_send_release();
+}
+
+void hw_send_release(void)
+{
+	hw_sender.busy = true;
+	atomic_signal_fence(memory_order_seq_cst);
+	drop_block(&hw_sender);
+	atomic_signal_fence(memory_order_seq_cst);
+	hw_sender.busy = false;
+}
+
+uint64_t hw_signal_safe_ticks(void)
+{
+	return hw_uses_cpu_clock ? hw_cpu_ticks() : hw_raw_clock_ns(CLOCK_MONOTONIC);
+}
+
+static size_t blocks_in(size_t window)
+{
+	return (size_t)FIRST_WINDOW << WINDOW_GROWTH_BITS * window;
+}
+
+/** Each window is a mapping of a larger start of the pool. NULL if there is no room for it. */
+static struct hw_channel *map_window(struct hw_channel *channel, size_t window)
+{
+	static struct hw_channel *_Atomic windows[WINDOW_COUNT];
+	static struct hw_own_mapping mappings[WINDOW_COUNT];
+	size_t size = hw_channel_size(blocks_in(window));
+	if (!window || windows[window] || !hw_own_memory_allows(size))
+		return window ? windows[window] : channel;
+	// An old size of 0 asks for a second mapping of the same file.
+	long fresh = HW_SYSCALL(SYS_mremap, (long)channel, 0, (long)size, MREMAP_MAYMOVE);
+	struct hw_channel *none = NULL;
+	if (fresh >= 0 &&
+	    atomic_compare_exchange_strong(&windows[window], &none, (struct hw_channel *)fresh))
+		hw_own_memory_add(&mappings[window], (uintptr_t)fresh, size);
+	else if (fresh >= 0)
+		HW_SYSCALL(SYS_munmap, fresh, (long)size);
+	return windows[window];
+}
+
+void hw_send_map_ahead(void)
+{
+	enum { WINDOWS_AHEAD = 3 };
+	struct hw_channel *channel = hw_channel();
+	for (size_t window = 1; channel && window <= WINDOWS_AHEAD; window++)
+		map_window(channel, window);
+}
+
+/** Maps a larger window only when all of the last is taken. */
+static struct hw_block *claim_block(struct hw_channel *channel, bool is_lone, uint32_t pid,
+				    uint32_t tid)
+{
+	struct hw_block *block = NULL;
+	for (size_t window = 0; window < WINDOW_COUNT && !block; window++) {
+		struct hw_channel *mapped = map_window(channel, window);
+		if (!mapped)
+			break;
+		block = hw_channel_claim(mapped, blocks_in(window), is_lone, pid, tid,
+					 is_lone ? hw_signal_safe_ticks() : hw_ticks());
+	}
+	return block;
+}
+
+bool hw_make_room(size_t size)
+{
+	struct hw_channel *channel = hw_channel();
+	struct hw_sender *sender = &hw_sender;
+	if (!channel || atomic_load_explicit(&channel->closed, memory_order_relaxed))
+		return false;
+	if (size <= sizeof(sender->block->events)) {
+		drop_block(sender);
+		sender->unloads = hw_unloads;
+		if (hw_learn_ids())
+			sender->block = claim_block(channel, false, sender->pid, sender->tid);
+		sender->room = sender->block ? sizeof(sender->block->events) : 0;
+		if (sender->block)
+			return true;
+	}
+	atomic_fetch_add_explicit(&channel->lost, 1, memory_order_relaxed);
+	return false;
+}
+
+struct hw_wire_note *hw_note_begin(enum hw_wire_kind kind, uint64_t a, uint64_t b, size_t size)
+{
+	return hw_note_in(hw_event_begin(kind, hw_note_size(size)), a, b, size);
+}
+
+void hw_send_value(enum hw_wire_kind kind, uint64_t a)
+{
+	struct hw_wire_note *note = hw_note_begin(kind, a, 0, 0);
+	if (note)
+		hw_event_end(&note->event);
+}
+
+bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a, uint64_t b)
+{
+	struct hw_channel *channel = hw_connected;
+	if (!channel || atomic_load_explicit(&channel->closed, memory_order_relaxed))
+		return false;
+	long pid = HW_SYSCALL(SYS_getpid), tid = HW_SYSCALL(SYS_gettid);
+	ret->block = pid > 0 && tid > 0 ? claim_block(channel, true, (uint32_t)pid, (uint32_t)tid)
+					: NULL;
+	if (!ret->block)
+		return false;
+	struct hw_wire_note *note = (struct hw_wire_note *)ret->block->events;
+	note->event =
+		(struct hw_wire_event){ret->block->claimed_at, 0, (uint8_t)kind, HW_NO_SLOT, 0};
+	note->a = a;
+	note->b = b;
+	ret->bytes = note->bytes;
+	return true;
+}
+
+void hw_lone_end(const struct hw_lone_note *lone, size_t size)
+{
+	struct hw_wire_event *event = (struct hw_wire_event *)lone->block->events;
+	event->size = (uint16_t)hw_note_size(size);
+	event->count = (uint32_t)size;
+	atomic_store_explicit(&lone->block->used, (uint32_t)hw_note_size(size),
+			      memory_order_release);
+	atomic_store_explicit(&lone->block->sealed, 1, memory_order_release);
+}

@@ -1,0 +1,39 @@
+/** @file What the runtime's timer sends, and what the runtime says in place of perf events. */
+#pragma once
+#include "wire/events.h"
+#include "wire/linux/status.h"
+#include "wire/x86_64/clock.h"
+
+#include <stdlib.h>
+
+enum hw_timer_use {
+	HW_TIMER_UNUSED,
+	HW_TIMER_FOR_KERNEL, ///< Only for the ticks in kernel mode, which perf events drop.
+	HW_TIMER_FOR_ALL,    ///< There are no perf events.
+};
+
+/** A thread's own, up to the event. They start the `bytes` of each note below. */
+struct hw_wire_totals {
+	uint64_t cpu_ns;
+	uint32_t waits, preemptions;
+};
+
+/** Of HW_WIRE_SAMPLE, where `a` is the CPU time that it stands for. */
+struct hw_wire_sample {
+	struct hw_wire_totals totals;
+	uint32_t cpu, in_kernel;
+	uint64_t regs[HW_CONTEXT_REGS];
+	uint64_t stack[]; ///< From SP up.
+};
+
+/** Of HW_WIRE_BORN, for a thread or a fork; of HW_WIRE_IMAGE, for a program; and of a moment. */
+struct hw_wire_birth {
+	struct hw_wire_totals totals;
+	uint64_t created_at; ///< In ticks, or 0 if unknown.
+	uint32_t creator;
+	uint32_t launch; ///< The `b` of its HW_WIRE_CREATE, or 0.
+	char name[16];
+};
+
+/** The `a` of HW_WIRE_MOMENT. */
+enum hw_wire_moment { HW_AT_TIMER_START, HW_AT_THREAD_END, HW_AT_PROCESS_END };
