@@ -1,6 +1,6 @@
 /* A large run for the page: two threads, each with half a million nested tasks of uneven length
  * under many different stacks. Usage: page SECONDS, for which each thread works. */
-#include "../tests/workloads/truth.h"
+#include "truth.h"
 #include <hotwait.h>
 #include <pthread.h>
 

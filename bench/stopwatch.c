@@ -1,5 +1,5 @@
 /* Runs a command with its output discarded. Prints how long it took and when it ended, as JSON. */
-#include "../tests/workloads/truth.h"
+#include "truth.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>

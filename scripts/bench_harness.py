@@ -29,8 +29,9 @@ class Bench:
         self.missed = 0
 
     def compile(self, source: str, output: str, *flags: str) -> None:
-        subprocess.run(["cc", "-O2", "-g", f"-I{ROOT}/include", str(ROOT / source), *flags,
-                        *self.itt, "-o", str(self.folder / output)], check=True)
+        subprocess.run(["cc", "-O2", "-g", f"-I{ROOT}/include", f"-I{ROOT}/tests/workloads/support",
+                        str(ROOT / source), *flags, *self.itt,
+                        "-o", str(self.folder / output)], check=True)
 
     def build_program(self, name: str) -> str:
         """One of bench/inside. Returns its path."""

@@ -9,7 +9,7 @@ from typing import Any, Callable
 from bench_harness import Bench
 from staging import ROOT
 
-WORKLOADS = ROOT / "tests/workloads"
+WORKLOADS = ROOT / "tests/workloads/time_model/real_programs"
 # The same clock, rate and depth of stack as ours. Watching for BPF programs and caching binaries
 # would only make perf slower.
 PERF_RECORD = ["perf", "record", "-q", "-e", "cpu-clock:u", "-F", "1000", "-m", "512",

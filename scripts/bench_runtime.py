@@ -8,8 +8,8 @@ from staging import ROOT
 
 
 def plugin(bench: Bench) -> None:
-    bench.compile("tests/workloads/plugin.c", "libplugin.so", "-shared", "-fPIC")
-    bench.compile("tests/workloads/plugin_host.c", "plugin_host")
+    bench.compile("tests/workloads/time_model/plugin.c", "libplugin.so", "-shared", "-fPIC")
+    bench.compile("tests/workloads/time_model/plugin_host.c", "plugin_host")
     command = ["./plugin_host", "./libplugin.so", "100000"]
 
     def seconds(spans: list[Any]) -> float:

@@ -61,7 +61,8 @@ def long_run(bench: Bench) -> None:
 
 def ranks(bench: Bench) -> None:
     """The files are links to the two that a real job left."""
-    subprocess.run(["mpicc.openmpi", "-O2", "-g", str(ROOT / "tests/workloads/mpi_ranks.c"),
+    subprocess.run(["mpicc.openmpi", "-O2", "-g", f"-I{ROOT}/tests/workloads/support",
+                    str(ROOT / "tests/workloads/mpi/mpi_ranks.c"),
                     "-o", str(bench.folder / "solver")], check=True)
     bench.output(*MPIRUN, "-n", "2", bench.hotwait,
                  "record", "-q", "-o", "real", "./solver", "0.7", "100")

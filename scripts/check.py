@@ -125,7 +125,8 @@ class Checks:
                 programs.append(path)
             else:
                 self.skip(f"clang-tidy of {path}, for want of ITT's headers")
-        flags = ["-std=gnu11", "-Wall", "-Iinclude", f"-isystem{itt}/include",
+        flags = ["-std=gnu11", "-Wall", "-Iinclude", "-Itests/workloads/support",
+                 "-Itests/workloads/annotations", f"-isystem{itt}/include",
                  "-isystem/usr/lib/x86_64-linux-gnu/openmpi/include"]
         commands += [[*tidy, *paths, "--", *flags] for paths in batches(programs)]
         with ThreadPoolExecutor(self.jobs) as pool:

@@ -38,8 +38,8 @@ def main() -> int:
     differences = 0
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        subprocess.run(["cc", ROOT / "tests/workloads/deny_perf.c", "-o", folder / "deny_perf"],
-                       check=True)
+        subprocess.run(["cc", ROOT / "tests/workloads/support/deny_perf.c", "-o",
+                        folder / "deny_perf"], check=True)
         record = [install(build, folder), "record", "--force", "-o", "suite.hw", "--"]
         engines = {"perf": record, "timer": [str(folder / "deny_perf"), str(errno.EPERM), *record]}
         for suite in arguments.suites:

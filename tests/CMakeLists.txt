@@ -1,14 +1,15 @@
-# unit/LAYER_topic.c is a cmocka program, tools/LAYER_name.c a driver for pytest, and
+# unit/TOPIC/LAYER_name.c is a cmocka program, tools/LAYER_name.c a driver for pytest, and
 # fuzz/LAYER_input.c a libFuzzer target. Each links the layer that its name starts with.
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 function(hw_programs folder)
   add_custom_target(${folder})
-  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
   foreach(source ${sources})
     get_filename_component(name ${source} NAME_WE)
     string(REGEX MATCH "^[a-z]+" layer ${name})
     add_executable(${name} ${source})
+    target_include_directories(${name} PRIVATE unit/support)
     target_link_libraries(${name} PRIVATE hw_${layer} PkgConfig::CMOCKA Threads::Threads ${ARGN})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/${folder})
     add_dependencies(${folder} ${name})
@@ -31,7 +32,9 @@ endfunction()
 
 if(HW_FUZZ)
   hw_programs(fuzz -fsanitize=fuzzer)
-  hw_seed_program(SEED_DWARF_4 -gdwarf-4 workloads/symbols_main.c workloads/symbols_other.c)
-  hw_seed_program(SEED_DWARF_5 -gdwarf-5 workloads/symbols_main.c workloads/symbols_other.c)
-  hw_seed_program(SEED_LOCKS -g workloads/static_locks.c)
+  hw_seed_program(SEED_DWARF_4 -gdwarf-4 workloads/symbols/symbols_main.c
+                  workloads/symbols/symbols_other.c)
+  hw_seed_program(SEED_DWARF_5 -gdwarf-5 workloads/symbols/symbols_main.c
+                  workloads/symbols/symbols_other.c)
+  hw_seed_program(SEED_LOCKS -g workloads/symbols/static_locks.c)
 endif()

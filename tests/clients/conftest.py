@@ -2,13 +2,11 @@
 import runpy
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import pytest
 
 E2E = Path(__file__).resolve().parents[1] / "e2e"
-sys.path.insert(0, str(E2E))
 SHARED = runpy.run_path(str(E2E / "conftest.py"))
 stage, prefix, sources, workload, new_hotwait, hotwait = (
     SHARED[name] for name in ("stage", "prefix", "sources", "workload", "new_hotwait", "hotwait"))

@@ -1,6 +1,5 @@
 """Fixtures: an installed hotwait and built workloads, in a folder that any user can read."""
 import errno
-import fcntl
 import os
 import re
 import shutil
@@ -16,7 +15,7 @@ pytest.register_assert_rewrite("exports", "harness", "listings", "markup", "mpi"
                                "symbols", "truth", "unharmed")
 
 import itt_static  # noqa: E402
-from harness import BUILD, ROOT, Hotwait, output_of  # noqa: E402
+from harness import BUILD, ROOT, Hotwait, made_once, output_of  # noqa: E402
 from truth import Truth  # noqa: E402
 
 COMPILERS = {
@@ -24,16 +23,6 @@ COMPILERS = {
     ".cpp": ["c++", "-std=gnu++23", "-O2", "-g", "-fomit-frame-pointer", "-pthread"],
     ".rs": ["rustc", "-O", "-g"],
 }
-
-
-def made_once(path, make):
-    """Calls make(path), unless this or another process that shares the stage has."""
-    path.parent.mkdir(exist_ok=True)
-    with open(path.with_name(f".{path.name}.lock"), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not path.exists():
-            make(path)
-    return path
 
 
 @pytest.fixture(scope="session")
@@ -64,12 +53,12 @@ def prefix(stage):
 
 @pytest.fixture(scope="session")
 def sources(stage):
-    """A readable copy of tests/workloads."""
+    """A readable copy of tests/workloads, all in one folder, so that a file's name is enough."""
     def copy(folder):
         folder.mkdir()
-        for path in (ROOT / "tests/workloads").iterdir():
-            if path.is_file():
-                shutil.copyfile(path, folder / path.name)
+        for path in (ROOT / "tests/workloads").rglob("*.*"):
+            assert not (folder / path.name).exists(), f"two workloads are called {path.name}"
+            shutil.copyfile(path, folder / path.name)
     return made_once(stage / "sources", copy)
 
 
@@ -87,7 +76,7 @@ def workload(stage, sources):
 def built_ahead(request):
     """The parallel workers share out the workloads that need no flags, to spare the serial run."""
     if "HOTWAIT_STAGE" in os.environ and "PYTEST_XDIST_WORKER" in os.environ:
-        files = sorted({file for path in Path(__file__).parent.glob("*.py")
+        files = sorted({file for path in Path(__file__).parent.rglob("*.py")
                         for file in re.findall(r'\bworkload\("([\w.]+)"\)', path.read_text())})
         worker = int(os.environ["PYTEST_XDIST_WORKER"].removeprefix("gw"))
         for file in files[worker::int(os.environ["PYTEST_XDIST_WORKER_COUNT"])]:

@@ -5,12 +5,12 @@
  */
 #include "fuzz.h"
 
-#include "../unit/timeline.h"
 #include "analysis/table/view.h"
 #include "cli/commands/vtune.h"
 #include "cli/common/commands.h"
 #include "result/schema.h"
 #include "result/writer.h"
+#include "timeline.h"
 
 #include <zstd.h>
 

@@ -1,6 +1,6 @@
 /** @file What every fuzz target includes. Each defines LLVMFuzzerTestOneInput and add_seeds. */
 #pragma once
-#include "../unit/memory_file.h"
+#include "memory_file.h"
 
 #include <assert.h>
 #include <fcntl.h>

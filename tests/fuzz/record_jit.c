@@ -2,7 +2,7 @@
  */
 #include "recording.h"
 
-#include "../unit/jitdump.h"
+#include "jitdump.h"
 
 static void sample(struct hw_jit *jit, struct hw_jit_program *program, uint64_t time,
 		   const struct hw_jit_load *load)

@@ -3,8 +3,8 @@
 #define MORE_ASAN_OPTIONS ":max_allocation_size_mb=32"
 #include "fuzz.h"
 
-#include "../unit/unwind_elf.h"
 #include "unwind/unwind.h"
+#include "unwind_elf.h"
 
 enum { CODE_SIZE = 16, STACK_ADDR = 0x8000, STACK_WORDS = 16 };
 

@@ -7,7 +7,7 @@ import pytest
 from harness import TIMEOUT_S, error_line, only, outcome, succeeded
 from markup import check_recorded, check_warned, spans_of, tree_of
 
-STATUS = 7  # Of workloads/obedient.c.
+STATUS = 7  # Of workloads/record/echo_commands.c.
 
 
 def is_locked(path):
@@ -17,7 +17,8 @@ def is_locked(path):
 
 @pytest.fixture
 def start(hotwait, workload, header):
-    return lambda *options: hotwait.start(workload("obedient.c", flags=header), options=options)
+    program = workload("echo_commands.c", flags=header)
+    return lambda *options: hotwait.start(program, options=options)
 
 
 @pytest.mark.parametrize("scope", ["process", "thread"])

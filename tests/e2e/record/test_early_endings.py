@@ -40,12 +40,12 @@ def test_ctrl_c(hotwait, workload):
 
 
 @pytest.fixture
-def obedient(workload, header):
-    return workload("obedient.c", flags=header)
+def echo_commands(workload, header):
+    return workload("echo_commands.c", flags=header)
 
 
-def test_the_recorder_is_killed(hotwait, obedient):
-    with hotwait.start(obedient) as running:
+def test_the_recorder_is_killed(hotwait, echo_commands):
+    with hotwait.start(echo_commands) as running:
         running.tell("first")
         deadline = time.monotonic() + TIMEOUT_S
         while '"first"' not in hotwait.run("report", "functions", "--format", "json").stdout:
@@ -60,7 +60,7 @@ def test_the_recorder_is_killed(hotwait, obedient):
 
 
 @pytest.mark.parallel
-def test_the_disk_fills(hotwait, obedient):
+def test_the_disk_fills(hotwait, echo_commands):
     """On a file system of one page, in a namespace of the test's own."""
     if execute(["unshare", "--map-root-user", "--mount", "true"]).returncode:
         pytest.skip("user namespaces are refused")
@@ -69,7 +69,7 @@ def test_the_disk_fills(hotwait, obedient):
               'for i in $(seq 200); do sh -c :; done; echo ran on\' "$1"; '
               'status=$?; cp disk/run.hw .; exit $status')
     done = execute([*hotwait.as_user, "unshare", "--map-root-user", "--mount", "sh", "-c", script,
-                    hotwait.program, obedient], cwd=hotwait.folder)
+                    hotwait.program, echo_commands], cwd=hotwait.folder)
     succeeded(done, 125)
     assert done.stdout.endswith("ran on\n")
     assert done.stderr.count("\n") == 1 and "No space left" in done.stderr
@@ -121,8 +121,8 @@ def test_neither_the_stack_nor_the_environment_is_stored(hotwait, workload):
 
 
 @pytest.mark.parallel
-def test_nothing_is_opened_to_others(hotwait, obedient):
-    with hotwait.start(obedient) as running:
+def test_nothing_is_opened_to_others(hotwait, echo_commands):
+    with hotwait.start(echo_commands) as running:
         folder = f"/proc/{running.process.pid}/fd"
         written = {}
         for fd in os.listdir(folder):

@@ -2,11 +2,9 @@
 import pytest
 
 from harness import error_line, only, total
-from markup import assert_exact, instances_of, names_in, spans_of, time_in, tree_of
+from markup import TREE, assert_exact, instances_of, names_in, spans_of, time_in, tree_of
 from truth import assert_close, covered
 
-TREE = {"frame": 10, "frame/decode": 10, "frame/decode/idct": 20, "frame/render": 10,
-        "frame/render/tile": 20, "request_a": 1, "request_a/parse": 1, "request_b": 1}
 WORK = {"shade_pixels", "transform_block", "parse_header"}
 
 

@@ -16,7 +16,7 @@ def make_packages(folder):
 
 
 def check_installed(root, stage, itt_program):
-    """As an ordinary user, it records workloads/itt_trees.c with its own libraries, and writes
+    """As an ordinary user, it records itt_trees.c with its own libraries, and writes
     the page."""
     hotwait = Hotwait(root / "bin/hotwait", stage)
     assert f" {root}/lib/hotwait/" in hotwait.record("cat", "/proc/self/maps").stdout

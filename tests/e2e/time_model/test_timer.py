@@ -5,9 +5,8 @@ import re
 import pytest
 
 from harness import VIEWS, error_line, only, total
-from markup import assert_exact, spans_of, time_in, tree_of
+from markup import TREE, assert_exact, spans_of, time_in, tree_of
 from test_forkjoin import FUNCTIONS
-from test_tasks import TREE
 from truth import Truth, assert_close, check_time, spent
 
 SLACK = 2

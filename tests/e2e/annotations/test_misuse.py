@@ -83,7 +83,7 @@ def test_null_is_taken_everywhere(misuse):
 
 @pytest.mark.parallel
 def test_lost_events_are_counted_and_the_tree_stays_whole(hotwait, workload, header):
-    with hotwait.start(workload("obedient.c", flags=header), options=["-q"]) as running:
+    with hotwait.start(workload("echo_commands.c", flags=header), options=["-q"]) as running:
         running.tell("begin")
         running.process.send_signal(signal.SIGSTOP)
         running.tell("flood", "end")

@@ -281,7 +281,7 @@ def test_knobs_apply(hotwait):
 @pytest.mark.parametrize("limit, ends", [(1, True), (0, False), (100, False)])
 def test_a_data_limit_ends_the_collection_but_not_the_program(hotwait, workload, header, limit,
                                                               ends):
-    program = workload("obedient.c", flags=header)
+    program = workload("echo_commands.c", flags=header)
     with hotwait.spawn(hotwait.program, "-c", "hotspots", "-q", "-no-summary", "-r", "r",
                        f"-data-limit={limit}", "-return-app-exitcode", program) as vtune:
         print("chatter", file=vtune.stdin, flush=True)
@@ -298,7 +298,8 @@ def test_a_data_limit_ends_the_collection_but_not_the_program(hotwait, workload,
 def test_no_altstack_leaves_the_program_without_ours(hotwait, workload, header):
     def run(*options):
         return succeeded(hotwait.run("-c", "hotspots", "-q", "-no-summary", *options,
-                                     workload("obedient.c", flags=header), stdin="alt_stack\n"))
+                                     workload("echo_commands.c", flags=header),
+                                     stdin="alt_stack\n"))
     if run().stdout.startswith("none"):
         pytest.skip("kernel time needs no timer here")
     done = run("-run-pass-thru=--no-altstack")
@@ -307,7 +308,7 @@ def test_no_altstack_leaves_the_program_without_ours(hotwait, workload, header):
 
 @parallel
 def test_commands_steer_a_collection(hotwait, workload, header):
-    program = workload("obedient.c", flags=header)
+    program = workload("echo_commands.c", flags=header)
     with hotwait.spawn(hotwait.program, "-collect", "hotspots", "-start-paused", program) as vtune:
         assert vtune.stderr.readline() == "vtune: Collection started.\n"
         assert hotwait.output("-command", "status").startswith("paused")

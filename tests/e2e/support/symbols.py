@@ -11,7 +11,7 @@ import pytest
 from harness import ROOT
 
 TOOLS = Path(os.environ.get("HOTWAIT_TOOLS", ROOT / "build/tools")).resolve()
-WORKLOADS = ROOT / "tests/workloads"
+WORKLOADS = ROOT / "tests/workloads/symbols"
 MAIN, OTHER, SHARED = (WORKLOADS / f"symbols_{name}" for name in ("main.c", "other.c", "shared.h"))
 LIBC = Path("/lib/x86_64-linux-gnu/libc.so.6")
 

@@ -113,7 +113,7 @@ def test_a_folder_in_vtunes_style(hotwait, script, path):
 @pytest.mark.parametrize("named", [(), ("-r", "live.hw")])
 def test_it_can_still_be_steered(engine, workload, header, named):
     hotwait = engine.hotwait()
-    with hotwait.start(workload("obedient.c", flags=header)) as running:
+    with hotwait.start(workload("echo_commands.c", flags=header)) as running:
         running.path.unlink()
         assert running.control("status", *named).startswith("recording")
         assert running.control("stop", *named).endswith(f"saved as {running.path}\n")

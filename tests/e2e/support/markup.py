@@ -2,6 +2,10 @@
 from harness import ROOT, chains, only, total
 from truth import assert_close
 
+# What workloads/annotations/tasks.c does.
+TREE = {"frame": 10, "frame/decode": 10, "frame/decode/idct": 20, "frame/render": 10,
+        "frame/render/tile": 20, "request_a": 1, "request_a/parse": 1, "request_b": 1}
+
 
 def tree_of(recording, *options):
     """The count of each task's path, from a tree that is first checked to be well formed."""
@@ -65,6 +69,6 @@ def check_warned(recording, *words):
 
 def site_of(file, tag):
     """The line of a workload that has this comment, as a report names it."""
-    lines = (ROOT / "tests/workloads" / file).read_text().splitlines()
+    lines = next((ROOT / "tests/workloads").rglob(file)).read_text().splitlines()
     number, = [number for number, line in enumerate(lines, 1) if f"/* {tag} */" in line]
     return f"{file}:{number}"

@@ -33,7 +33,7 @@ def test_one_recorder_around_mpirun(engine, solver):
 
 
 def test_ranks_that_yield_as_they_poll(hotwait, solver):
-    """Their queueing is placed by a guess, which tests/unit/analysis_ranks.c pins."""
+    """Their queueing is placed by a guess, which tests/unit/mpi/analysis_ranks.c pins."""
     mpi = OPEN_MPI._replace(launcher=[*OPEN_MPI.launcher, "--mca", "mpi_yield_when_idle", "1"])
     recording = mpi.record(hotwait, 4, solver, 0.2, 2)
     assert_close(recording.function("work")["cpu"],

@@ -15,7 +15,7 @@ WORK = ["on_main", "on_old_thread", "on_new_thread", "in_old_child", "in_new_chi
 
 
 class Server:
-    """workloads/server.c, and hotwait's attachments to it."""
+    """workloads/record/server.c, and hotwait's attachments to it."""
 
     def __init__(self, hotwait, program, stack, *arguments):
         self.hotwait = hotwait

@@ -1,4 +1,4 @@
-"""Exports a recording of workloads/exported.c, and compares what a reader says with a report."""
+"""Exports a recording of exported.c, and compares what a reader says with a report."""
 from collections import Counter
 
 from harness import chains

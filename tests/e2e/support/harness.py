@@ -21,7 +21,7 @@ from pathlib import Path
 from freezes import Watch
 from truth import parse_spans
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("HOTWAIT_BUILD", ROOT / "build")).resolve()
 IS_ROOT = os.geteuid() == 0
 TIMEOUT_S = 60
@@ -84,6 +84,16 @@ def unfrozen(attempt, discard, **how):
     if "PYTEST_XDIST_WORKER" in os.environ:
         return attempt()
     return the_watch().steady(attempt, discard, **how)
+
+
+def made_once(path, make):
+    """Calls make(path), unless this or another process that shares the stage has."""
+    path.parent.mkdir(exist_ok=True)
+    with open(path.with_name(f".{path.name}.lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists():
+            make(path)
+    return path
 
 
 def output_of(*command, **how):
@@ -191,7 +201,7 @@ class Hotwait:
 
     @contextmanager
     def start(self, *command, options=()):
-        """Records a program that answers each line of its input, such as workloads/obedient.c."""
+        """Records a program that answers each line of its input, such as echo_commands.c."""
         path = self.folder / "live.hw"
         with self.spawn(self.program, "record", "-o", path, *options, "--", *command) as process:
             yield Running(self, path, process)

@@ -6,8 +6,7 @@ from collections import defaultdict
 import pytest
 
 from conda_forge import conda_prefix
-from conftest import made_once
-from harness import BUILD, output_of
+from harness import BUILD, made_once, output_of
 from unharmed import record_unharmed
 
 pytestmark = pytest.mark.parallel

@@ -18,7 +18,7 @@ from symbols import sections_of
 
 pytestmark = pytest.mark.parallel
 
-SOURCE = ROOT / "tests/workloads/unwind_frames.c"
+SOURCE = ROOT / "tests/workloads/symbols/unwind_frames.c"
 UNLIMITED = 10**9
 NO_TABLES = ["-fno-asynchronous-unwind-tables", "-fno-unwind-tables"]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-violations = runpy.run_path(str(Path(__file__).parents[2] / "scripts/layers.py"))["violations"]
+violations = runpy.run_path(str(Path(__file__).parents[3] / "scripts/layers.py"))["violations"]
 
 
 @pytest.mark.parametrize("layer, include, allowed", [

@@ -1,6 +1,6 @@
 /** @file Go's table of functions, as a binary may hold it. */
-#include "../unit/go_table_builder.h"
 #include "fuzz.h"
+#include "go_table_builder.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

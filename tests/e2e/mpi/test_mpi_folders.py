@@ -120,7 +120,7 @@ def test_other_hosts_are_mentioned(hotwait):
 
 
 def test_a_large_job_is_thinned_and_keeps_its_times(hotwait, workload, header):
-    hotwait.run("record", "-o", "run", "--rate", "20000", workload("obedient.c", flags=header),
+    hotwait.run("record", "-o", "run", "--rate", "20000", workload("echo_commands.c", flags=header),
                 stdin="first second third", env=open_mpi("1", 0, 1))
     one = Recording(hotwait, hotwait.folder / "run/rank-0.hw", hotwait.run("list"))
     copies = int(2_500_000 / one.run["rate"] / one.run["elapsed"]) + 10
@@ -134,7 +134,7 @@ def test_a_large_job_is_thinned_and_keeps_its_times(hotwait, workload, header):
 
 
 def test_control_steers_every_rank(hotwait, workload, header):
-    program = workload("obedient.c", flags=header)
+    program = workload("echo_commands.c", flags=header)
     with ExitStack() as stack:
         ranks = [Running(hotwait, hotwait.folder / "run", stack.enter_context(hotwait.spawn(
             "env", *(f"{name}={value}" for name, value in open_mpi("1", rank, 2).items()),
