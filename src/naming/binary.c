@@ -10,7 +10,7 @@ void hw_binary_deinit(struct hw_binary *binary)
 	hw_map_deinit(&binary->strings);
 	hw_vec_deinit(&binary->files);
 	hw_map_deinit(&binary->file_numbers);
-	hw_vec_deinit(&binary->marks);
+	hw_vec_deinit(&binary->line_facts);
 }
 
 uint32_t hw_binary_store_text(struct hw_binary *binary, const char *text)

@@ -11,10 +11,10 @@ struct hw_binary_address {
 	bool after_call;
 };
 
-struct hw_pending_mark {
+struct hw_pending_line_fact {
 	const char *file;
 	uint32_t line, other_line;
-	enum hw_mark_kind kind;
+	enum hw_line_fact_kind kind;
 };
 
 struct hw_binary {
@@ -30,7 +30,7 @@ struct hw_binary {
 	struct hw_map strings;	    ///< The result's, by the address of one of the symbols' texts.
 	hw_texts files;		    ///< Those that a location is in.
 	struct hw_map file_numbers; ///< Into `files`, by the result's string.
-	HW_VEC(struct hw_pending_mark) marks;
+	HW_VEC(struct hw_pending_line_fact) line_facts;
 };
 
 void hw_binary_deinit(struct hw_binary *binary);

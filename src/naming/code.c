@@ -70,14 +70,15 @@ static void store_body(struct coder *coder, const struct hw_function_code *code)
 	}
 	pthread_mutex_unlock(binary->result_lock);
 	hw_vec_each(folded, &code->folded)
-		hw_vec_push(&binary->marks,
-			    (struct hw_pending_mark){
+		hw_vec_push(&binary->line_facts,
+			    (struct hw_pending_line_fact){
 				    folded->file, folded->line,
 				    folded->into_file == folded->file ? folded->into_line : 0,
-				    HW_MARK_FOLDED});
+				    HW_LINE_IS_FOLDED});
 	hw_vec_each(variable, &code->variables)
-		hw_vec_push(&binary->marks, (struct hw_pending_mark){variable->file, variable->line,
-								     0, HW_MARK_VARIABLE});
+		hw_vec_push(&binary->line_facts,
+			    (struct hw_pending_line_fact){variable->file, variable->line, 0,
+							  HW_LINE_DECLARES});
 }
 
 static void store_instruction(struct hw_binary *binary, uint32_t location, uint32_t blamed,

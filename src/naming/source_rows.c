@@ -47,29 +47,31 @@ void hw_store_sources(struct hw_binary *binary)
 	HW_AUTO_FREE hw_source_lines lines = {0};
 	hw_symbols_lines_with_code(binary->symbols, &lines);
 	hw_vec_each(line, &lines)
-		hw_vec_push(&binary->marks,
-			    (struct hw_pending_mark){line->file, line->line, 0, HW_MARK_CODE});
+		hw_vec_push(
+			&binary->line_facts,
+			(struct hw_pending_line_fact){line->file, line->line, 0, HW_LINE_HAS_CODE});
 
 	// Sorted, they store in a byte each and repeats are neighbours.
 	HW_AUTO_FREE hw_keyed_ids sorted = {0};
-	for (uint32_t i = 0; i < binary->marks.count; i++) {
-		const struct hw_pending_mark *mark = &binary->marks.at[i];
+	for (uint32_t i = 0; i < binary->line_facts.count; i++) {
+		const struct hw_pending_line_fact *fact = &binary->line_facts.at[i];
 		uint32_t file = hw_map_get(&binary->file_numbers,
-					   hw_map_get(&binary->strings, (uintptr_t)mark->file));
-		if (file < sources.count && mark->line)
+					   hw_map_get(&binary->strings, (uintptr_t)fact->file));
+		if (file < sources.count && fact->line)
 			hw_vec_push(&sorted,
 				    (struct hw_keyed_id){
-					    hw_pair(sources.at[file] << 2 | mark->kind, mark->line),
+					    hw_pair(sources.at[file] << 2 | fact->kind, fact->line),
 					    i});
 	}
 	hw_sort_by_key(&sorted);
 	pthread_mutex_lock(binary->result_lock);
 	hw_vec_each(item, &sorted) {
-		const struct hw_pending_mark *mark = &binary->marks.at[item->id];
+		const struct hw_pending_line_fact *fact = &binary->line_facts.at[item->id];
 		if (item == sorted.at || item[-1].key != item->key)
-			hw_vec_push(&binary->result->marks,
-				    (struct hw_mark_row){(uint32_t)(item->key >> 34), mark->line,
-							 mark->other_line, (uint8_t)mark->kind});
+			hw_vec_push(&binary->result->line_facts,
+				    (struct hw_line_fact_row){(uint32_t)(item->key >> 34),
+							      fact->line, fact->other_line,
+							      (uint8_t)fact->kind});
 	}
 	pthread_mutex_unlock(binary->result_lock);
 }

@@ -27,7 +27,7 @@ struct hw_result {
 	HW_VEC(struct hw_place_row) places;
 	HW_VEC(struct hw_stretch_row) stretches;
 	HW_VEC(struct hw_source_row) sources;
-	HW_VEC(struct hw_mark_row) marks;
+	HW_VEC(struct hw_line_fact_row) line_facts;
 	HW_VEC(struct hw_label_row) labels;
 	HW_VEC(struct hw_step_row) steps;
 	HW_VEC(struct hw_note_row) notes;

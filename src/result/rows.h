@@ -141,11 +141,11 @@ struct hw_stack_row {
 };
 
 enum hw_sample_source {
-	HW_SOURCE_PERF = 0,
-	HW_SOURCE_PAUSED = 1, ///< It was not unwound.
-	HW_SOURCE_TIMER = 2,
-	HW_SOURCE_KERNEL_TIMER = 3, ///< Beside perf events, for a tick that they drop.
-	HW_SOURCE_THINNED = 4,	    ///< Of perf events, but its stack was left out to keep up.
+	HW_SAMPLED_PERF = 0,
+	HW_SAMPLED_PAUSED = 1, ///< It was not unwound.
+	HW_SAMPLED_TIMER = 2,
+	HW_SAMPLED_KERNEL_TIMER = 3, ///< Beside perf events, for a tick that they drop.
+	HW_SAMPLED_THINNED = 4,	     ///< Of perf events, but its stack was left out to keep up.
 };
 
 struct hw_sample_row {
@@ -238,14 +238,14 @@ struct hw_excerpt_row {
 	uint32_t source, line, text;
 };
 
-enum hw_mark_kind {
-	HW_MARK_CODE = 0,     ///< Some function has code for it, sampled or not.
-	HW_MARK_FOLDED = 1,   ///< Its work is done by an instruction of `other_line`.
-	HW_MARK_VARIABLE = 2, ///< It declares a local variable.
+enum hw_line_fact_kind {
+	HW_LINE_HAS_CODE = 0,  ///< Some function has code for it, sampled or not.
+	HW_LINE_IS_FOLDED = 1, ///< Its work is done by an instruction of `other_line`.
+	HW_LINE_DECLARES = 2,  ///< It declares a local variable.
 };
 
 /** Something that the debug information says about a source line. */
-struct hw_mark_row {
+struct hw_line_fact_row {
 	uint32_t source, line, other_line;
 	uint8_t kind;
 };

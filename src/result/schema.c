@@ -107,8 +107,8 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 		{REF(module, MODULES), NEAR_REF(file, STRINGS), TEXT(path), TEXT(text), TEXT(md5),
 		 PLAIN(state)}},
 #undef ROW
-#define ROW struct hw_mark_row
-	[HW_TABLE_MARKS] = {TABLE(marks, true),
+#define ROW struct hw_line_fact_row
+	[HW_TABLE_LINE_FACTS] = {TABLE(line_facts, true),
 		{NEAR_REF(source, SOURCES), DELTA(line), PLAIN(other_line), PLAIN(kind)}},
 #undef ROW
 #define ROW struct hw_label_row

@@ -96,7 +96,7 @@ void hw_union_add(struct hw_union *self, const struct hw_result *from)
 {
 	static const enum hw_table_id distinct[] = {
 		HW_TABLE_MODULES, HW_TABLE_LOCATIONS, HW_TABLE_FUNCTIONS, HW_TABLE_INSTRUCTIONS,
-		HW_TABLE_BODIES,  HW_TABLE_PLACES,    HW_TABLE_SOURCES,	  HW_TABLE_MARKS,
+		HW_TABLE_BODIES,  HW_TABLE_PLACES,    HW_TABLE_SOURCES,	  HW_TABLE_LINE_FACTS,
 		HW_TABLE_LABELS,  HW_TABLE_EXCERPTS};
 	self->from = from;
 	self->added++;

@@ -5,6 +5,9 @@
  * the recorder copies events out and frees sealed blocks. So a quiet thread costs one page, a busy
  * one can use the whole pool, and no thread ever waits: with no block free, an event is counted as
  * lost. The program can scribble on all of this, so the recorder trusts none of it.
+ *
+ * Times are *stamps*: readings of the CPU's own clock where the kernel keeps time by it, and else
+ * nanoseconds on the monotonic clock. The recorder converts them.
  */
 #pragma once
 #include "wire/x86_64/clock.h"
@@ -45,7 +48,7 @@ struct hw_block {
 	_Atomic uint32_t sealed; ///< No more will come.
 	_Atomic uint32_t tid;	 ///< The owner; 0 while the block is being claimed.
 	uint32_t pid;
-	/** In ticks. It orders blocks whose events carry the program's own times. */
+	/** A stamp. It orders blocks whose events carry the program's own times. */
 	uint64_t claimed_at;
 	uint8_t events[HW_BLOCK_SIZE - 24];
 };
@@ -54,21 +57,21 @@ _Static_assert(sizeof(struct hw_block) == HW_BLOCK_SIZE, "shared between builds"
 struct hw_channel {
 	uint64_t key; ///< Tells this channel from whatever a reused path leads to.
 	uint32_t version;
-	bool uses_cpu_clock; ///< Else ticks are nanoseconds on the monotonic clock.
+	bool uses_cpu_clock; ///< Else stamps are nanoseconds on the monotonic clock.
 	bool pauses_by_thread;
 	bool counts_holds;	       ///< For --lock-stats.
 	uint8_t timer_use;	       ///< An hw_timer_use.
 	uint32_t timer_period_ns;      ///< 0 to announce threads and programs, but sample none.
 	_Atomic uint32_t gaps;	       ///< A bit for each hw_gap.
 	_Atomic bool closed;	       ///< The recording is over.
-	_Atomic uint64_t detached;     ///< When the program asked for that, in ticks; or 0.
-	_Atomic uint64_t first_resume; ///< In ticks, or 0.
+	_Atomic uint64_t detached;     ///< When the program asked for that, as a stamp; or 0.
+	_Atomic uint64_t first_resume; ///< A stamp, or 0.
 	/**
-	 * In ticks, or 0 if not paused. A hint that spares the recorder work; the events decide.
+	 * A stamp, or 0 if not paused. A hint that spares the recorder work; the events decide.
 	 */
 	_Alignas(64) _Atomic uint64_t paused_since;
 	_Alignas(64) _Atomic uint64_t lost;
-	_Atomic uint64_t drained_at;		       ///< In ticks.
+	_Atomic uint64_t drained_at;		       ///< A stamp.
 	_Atomic uint64_t claimed[HW_BLOCK_COUNT / 64]; ///< A bit for each block.
 	_Alignas(4096) struct hw_block blocks[HW_BLOCK_COUNT];
 };
@@ -88,9 +91,9 @@ static inline uint64_t hw_monotonic_ns(void)
 	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static inline uint64_t hw_channel_ticks(bool uses_cpu_clock)
+static inline uint64_t hw_channel_stamp(bool uses_cpu_clock)
 {
-	return uses_cpu_clock ? hw_cpu_ticks() : hw_monotonic_ns();
+	return uses_cpu_clock ? hw_cpu_stamp() : hw_monotonic_ns();
 }
 
 /**

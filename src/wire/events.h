@@ -107,7 +107,7 @@ static inline double hw_wire_number_value(uint64_t type, const void *bytes)
 enum { HW_LABEL_SLOTS = 64, HW_NO_SLOT = 0xff, HW_WIRE_MAX_TEXT = 4096 };
 
 struct hw_wire_event {
-	uint64_t time; ///< In the channel's ticks.
+	uint64_t time; ///< A stamp (see channel.h).
 	uint16_t size;
 	uint8_t kind, slot;
 	/** For a push or a pop, the tasks open outside it; else how many `bytes` a note has. */

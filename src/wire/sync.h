@@ -66,8 +66,8 @@ struct hw_wire_sync {
 	uint64_t site;
 	/**
 	 * At a wait, a condition's mutex. At a release, where the lock was taken, if that frame has
-	 * gone. For HW_ON_HELD, the ticks; for a name, the size. At a fork, the function that the
-	 * team runs. Else 0.
+	 * gone. For HW_ON_HELD, the difference of two stamps; for a name, the size. At a fork, the
+	 * function that the team runs. Else 0.
 	 */
 	uint64_t other;
 	struct hw_wire_hold holds[];

@@ -238,7 +238,8 @@ static void add_code(struct hw_result *result)
 		hw_vec_push(&result->places,
 			    (struct hw_place_row){i == 2 ? 1 : HW_NONE, function, file, 1 + 2 * i});
 		hw_vec_push(&result->stretches, (struct hw_stretch_row){4 * (uint64_t)i, 0, i});
-		hw_vec_push(&result->marks, (struct hw_mark_row){0, 2 + i, 5, (uint8_t)i});
+		hw_vec_push(&result->line_facts,
+			    (struct hw_line_fact_row){0, 2 + i, 5, (uint8_t)i});
 	}
 }
 

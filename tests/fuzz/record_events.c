@@ -27,14 +27,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		assert_ok(hw_inbox_create(&inbox));
 		// Ticks are nanoseconds, so that an input means the same every time.
 		inbox->uses_cpu_clock = false;
-		inbox->clock = (struct hw_tick_clock){0};
+		inbox->clock = (struct hw_stamp_clock){0};
 	}
 	struct hw_batch *batch = hw_new(struct hw_batch);
 	add_threads_and_code(batch);
 	for (uint32_t i = 0; i < THREADS; i++) {
 		struct hw_block *block =
 			hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, true, NO_PROCESS,
-					 NO_PROCESS + i, hw_channel_ticks(inbox->uses_cpu_clock));
+					 NO_PROCESS + i, hw_channel_stamp(inbox->uses_cpu_clock));
 		assert(block);
 		memcpy(block->events, data, HW_MIN(size, sizeof(block->events)));
 		block->claimed_at = i;

@@ -256,9 +256,9 @@ static uint32_t function_in(const struct hw_selection *selection, uint32_t file)
 /** The file's lines of which anything is known, in order. */
 static void find_known_lines(const struct hw_result *result, uint32_t file, hw_keyed_ids *ret)
 {
-	hw_vec_each(mark, &result->marks)
-		if (result->sources.at[mark->source].file == file)
-			hw_vec_push(ret, (struct hw_keyed_id){mark->line, 0});
+	hw_vec_each(fact, &result->line_facts)
+		if (result->sources.at[fact->source].file == file)
+			hw_vec_push(ret, (struct hw_keyed_id){fact->line, 0});
 	hw_vec_each(place, &result->places)
 		if (place->file == file)
 			hw_vec_push(ret, (struct hw_keyed_id){place->line, 0});

@@ -20,12 +20,12 @@ void hw_sources_init(struct hw_sources *index, const struct hw_query *query, str
 		*hw_map_at(&index->rows, hw_pair(result->sources.at[id].module,
 						 result->sources.at[id].file)) = id;
 	hw_index_excerpts(result, &index->excerpts);
-	hw_vec_each(mark, &result->marks) {
+	hw_vec_each(fact, &result->line_facts) {
 		struct hw_line_facts *facts =
-			facts_at(index, result->sources.at[mark->source].file, mark->line);
-		facts->has_code |= mark->kind == HW_MARK_CODE;
-		facts->declares_variable |= mark->kind == HW_MARK_VARIABLE;
-		facts->folded_into = HW_MAX(facts->folded_into, mark->other_line);
+			facts_at(index, result->sources.at[fact->source].file, fact->line);
+		facts->has_code |= fact->kind == HW_LINE_HAS_CODE;
+		facts->declares_variable |= fact->kind == HW_LINE_DECLARES;
+		facts->folded_into = HW_MAX(facts->folded_into, fact->other_line);
 	}
 	hw_vec_each(place, &result->places) {
 		struct hw_line_facts *facts = facts_at(index, place->file, place->line);

@@ -110,7 +110,7 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 	{
 		if (sample->time > cursor.last->end)
 			break;
-		if (sample->source == HW_SOURCE_KERNEL_TIMER)
+		if (sample->source == HW_SAMPLED_KERNEL_TIMER)
 			continue;
 		uint64_t run_ns = run_ns_at(&cursor, sample->time);
 		uint64_t rounded_ns = run_ns - previous_ns + period_ns / 2;
@@ -252,7 +252,7 @@ static void place_dropped(const struct hw_profile *profile, const struct hw_life
 		return;
 	hw_vec_each_far(sample, &life->samples)
 	{
-		if (sample->source != HW_SOURCE_KERNEL_TIMER || sample->time > cursor.last->end)
+		if (sample->source != HW_SAMPLED_KERNEL_TIMER || sample->time > cursor.last->end)
 			continue;
 		add_sample(profile, life, sample, run_ns_at(&cursor, sample->time), &timed);
 		sampled += hw_vec_last(&timed)->weight;

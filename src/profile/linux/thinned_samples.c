@@ -9,10 +9,10 @@ void hw_lend_stacks(struct hw_life *life)
 	struct hw_sample_row *samples = life->samples.at;
 	size_t count = life->samples.count, before = SIZE_MAX, after = 0;
 	for (size_t i = 0; i < count; i++) {
-		before = samples[i].source == HW_SOURCE_PERF ? i : before;
-		if (samples[i].source != HW_SOURCE_THINNED)
+		before = samples[i].source == HW_SAMPLED_PERF ? i : before;
+		if (samples[i].source != HW_SAMPLED_THINNED)
 			continue;
-		while (after < count && (after < i || samples[after].source != HW_SOURCE_PERF))
+		while (after < count && (after < i || samples[after].source != HW_SAMPLED_PERF))
 			after++;
 		size_t back = before == SIZE_MAX ? SIZE_MAX : i - before;
 		size_t ahead = after == count ? SIZE_MAX : after - i;
@@ -27,7 +27,7 @@ void hw_demote_thinned_ticks(const struct hw_profile *profile, uint32_t thread,
 	hw_vec_each(tick, ticks) {
 		const struct hw_sample_row *lender =
 			tick->lender == HW_NONE ? NULL : &life->samples.at[tick->lender];
-		if (!lender || lender->source != HW_SOURCE_THINNED)
+		if (!lender || lender->source != HW_SAMPLED_THINNED)
 			continue;
 		tick->sample = HW_NONE;
 		if (profile->result.stacks.at[lender->stack].location == HW_NONE) {

@@ -97,7 +97,7 @@ static void list_witnesses(struct marker *marker)
 			const struct hw_sample_row *sample = &life->samples.at[next];
 			if (sample->time >= interval->end)
 				break;
-			if (sample->source == HW_SOURCE_PAUSED || sample->time < interval->begin)
+			if (sample->source == HW_SAMPLED_PAUSED || sample->time < interval->begin)
 				continue;
 			uint32_t call = note_sample(marker, sample);
 			struct witness witness = {

@@ -15,10 +15,10 @@ void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 		is_cut[stack] = profile->calls.nodes.at[profile->calls.node_of_stack[stack]].is_cut;
 	for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
 		hw_vec_each(sample, &lives[thread].samples) {
-			if (sample->source == HW_SOURCE_PAUSED ||
+			if (sample->source == HW_SAMPLED_PAUSED ||
 			    !hw_is_active_at(profile, thread, sample->time))
 				continue;
-			bool is_whole = sample->source != HW_SOURCE_THINNED;
+			bool is_whole = sample->source != HW_SAMPLED_THINNED;
 			count += is_whole;
 			thinned += !is_whole;
 			cut += is_whole && is_cut[sample->stack];

@@ -46,8 +46,8 @@ static void deal_samples(struct hw_result *result, struct hw_life *lives)
 		is_unordered[sample->thread] |=
 			life->samples.count && sample->time < hw_vec_last(&life->samples)->time;
 		life->samples.at[life->samples.count++] = *sample;
-		life->sampled_ticks += sample->source != HW_SOURCE_KERNEL_TIMER;
-		life->has_thinned_samples |= sample->source == HW_SOURCE_THINNED;
+		life->sampled_ticks += sample->source != HW_SAMPLED_KERNEL_TIMER;
+		life->has_thinned_samples |= sample->source == HW_SAMPLED_THINNED;
 		hw_vec_shed(&result->samples, id);
 	}
 	hw_vec_deinit(&result->samples);
@@ -135,7 +135,7 @@ static void pass_samples(struct tracer *tracer, uint64_t until)
 		const struct hw_sample_row *sample = &life->samples.at[tracer->next_sample];
 		if (sample->time >= until)
 			return;
-		if (sample->source == HW_SOURCE_KERNEL_TIMER) // It was stamped by another clock.
+		if (sample->source == HW_SAMPLED_KERNEL_TIMER) // It was stamped by another clock.
 			continue;
 		const struct hw_interval *last = hw_vec_last(&life->intervals);
 		if (last->state != HW_RUNNING && sample->time > last->begin)

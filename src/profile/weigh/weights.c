@@ -330,7 +330,7 @@ static void leave_out_pauses_and_polling(struct weigher *weigher)
 	{
 		const struct hw_sample_row *lender =
 			tick->lender == HW_NONE ? NULL : &life->samples.at[tick->lender];
-		if (lender && (lender->source == HW_SOURCE_PAUSED ||
+		if (lender && (lender->source == HW_SAMPLED_PAUSED ||
 			       (lender->time != tick->time && !works_at(weigher, lender->time))))
 			continue;
 		if (works_at(weigher, tick->time))

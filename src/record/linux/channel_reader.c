@@ -87,7 +87,7 @@ void hw_inbox_destroy(struct hw_inbox *inbox)
 void hw_inbox_update_clock(struct hw_inbox *inbox)
 {
 	if (inbox->uses_cpu_clock)
-		hw_tick_clock_update(&inbox->clock);
+		hw_stamp_clock_update(&inbox->clock);
 }
 
 /** These must meet the kernel's records in time order. The rest only need their thread's order. */
@@ -121,7 +121,7 @@ static void take_note(const struct hw_inbox *inbox, struct hw_wire_note *note,
 	hw_vec_push(&batch->seen, seen);
 }
 
-/** `*until`, in ticks, is no later than these events, and becomes the time that they count as. */
+/** `*until`, a stamp, is no later than these events, and becomes the time that they count as. */
 static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_t *until,
 			struct hw_observation seen, struct hw_batch *batch)
 {
@@ -141,7 +141,7 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 	inbox->copy_room -= fits ? taken : 0;
 	// The program may run while we read, so its newest event can be a little ahead of our
 	// clock.
-	uint64_t now = hw_now_ns(), latest = hw_channel_ticks(inbox->uses_cpu_clock) + HW_SECOND;
+	uint64_t now = hw_now_ns(), latest = hw_channel_stamp(inbox->uses_cpu_clock) + HW_SECOND;
 	bool has_others = false, has_syncs = false;
 	while (size - sound >= sizeof(struct hw_wire_event)) {
 		struct hw_wire_event *event = (void *)(events + sound);
@@ -157,7 +157,7 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 			lock_bytes += event->size;
 		if (stands_alone(event)) {
 			lone_bytes += event->size;
-			seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, event->time), now);
+			seen.time = HW_MIN(hw_stamp_clock_ns(&inbox->clock, event->time), now);
 			take_note(inbox, (void *)event, seen, batch);
 		}
 	}
@@ -168,7 +168,7 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 		return;
 	struct hw_seen_annotations annotations = {events, sound, inbox->clock, has_syncs,
 						  has_others};
-	seen.time = HW_MIN(hw_tick_clock_ns(&inbox->clock, *until), now);
+	seen.time = HW_MIN(hw_stamp_clock_ns(&inbox->clock, *until), now);
 	seen.kind = HW_SAW_ANNOTATIONS;
 	seen.annotations = hw_arena_copy(&batch->arena, &annotations, sizeof(annotations));
 	hw_vec_push(&batch->seen, seen);
@@ -208,7 +208,7 @@ static void drain_block(struct hw_inbox *inbox, size_t index, const struct hw_wa
 
 void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct hw_batch *batch)
 {
-	inbox->channel->drained_at = hw_channel_ticks(inbox->uses_cpu_clock);
+	inbox->channel->drained_at = hw_channel_stamp(inbox->uses_cpu_clock);
 	// Oldest first: a thread has sealed one block before it claims the next, so each is read
 	// whole.
 	HW_AUTO_FREE hw_keyed_ids blocks = {0};

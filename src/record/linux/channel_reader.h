@@ -11,7 +11,7 @@ struct hw_inbox {
 	uint32_t block_count; ///< Those that the file has room for. The others stay claimed.
 	bool uses_cpu_clock;  ///< Our own copy, which the program cannot change.
 	bool reads_totals;    ///< Each of the timer's samples gives a reading too.
-	struct hw_tick_clock clock;
+	struct hw_stamp_clock clock;
 	struct hw_ration ration;
 	bool is_crowded; ///< Events that are dropped anyway threaten to fill the pool.
 	hw_buffer kept;	 ///< While draining: what is not dropped of a block's events.

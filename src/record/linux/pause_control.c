@@ -19,7 +19,7 @@ void hw_steering_init(struct hw_steering *steering, const struct hw_steering_pla
 					 .is_paused = plan->starts_paused};
 	inbox->channel->pauses_by_thread = plan->pauses_by_thread;
 	if (plan->starts_paused && !plan->pauses_by_thread)
-		inbox->channel->paused_since = hw_channel_ticks(inbox->uses_cpu_clock);
+		inbox->channel->paused_since = hw_channel_stamp(inbox->uses_cpu_clock);
 }
 
 void hw_steering_deinit(struct hw_steering *steering, const char *farewell)
@@ -55,7 +55,7 @@ static void pause_all(struct hw_steering *steering, struct hw_batch *batch)
 	steering->is_paused = true;
 	if (!steering->plan.pauses_by_thread)
 		steering->inbox->channel->paused_since =
-			hw_channel_ticks(steering->inbox->uses_cpu_clock);
+			hw_channel_stamp(steering->inbox->uses_cpu_clock);
 }
 
 void hw_steering_stop_by(struct hw_steering *steering, uint64_t time)
@@ -92,7 +92,7 @@ static uint64_t time_in(const struct hw_steering *steering, uint64_t ticks)
 {
 	if (!ticks)
 		return 0;
-	return HW_MIN(HW_MAX(hw_tick_clock_ns(&steering->inbox->clock, ticks), steering->origin),
+	return HW_MIN(HW_MAX(hw_stamp_clock_ns(&steering->inbox->clock, ticks), steering->origin),
 		      hw_now_ns());
 }
 

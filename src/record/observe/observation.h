@@ -49,7 +49,7 @@ struct hw_seen_wait {
 struct hw_seen_annotations {
 	const char *events;
 	size_t size;
-	struct hw_tick_clock clock;
+	struct hw_stamp_clock clock;
 	bool has_syncs, has_others;
 };
 

@@ -16,28 +16,28 @@ bool hw_cpu_clock_is_steady(void)
 	return hw_equal(name, HW_CPU_CLOCK_SOURCE "\n");
 }
 
-void hw_tick_clock_update(struct hw_tick_clock *clock)
+void hw_stamp_clock_update(struct hw_stamp_clock *clock)
 {
 	enum { TRIES = 4 };
 	if (clock->ns - clock->first_ns > LONGEST_BASELINE_NS) {
-		clock->first_ticks = clock->ticks;
+		clock->first_stamp = clock->stamp;
 		clock->first_ns = clock->ns;
 	}
 	uint64_t narrowest = UINT64_MAX;
 	for (int i = 0; i < TRIES; i++) {
-		uint64_t before = hw_cpu_ticks(), ns = hw_now_ns(), width = hw_cpu_ticks() - before;
+		uint64_t before = hw_cpu_stamp(), ns = hw_now_ns(), width = hw_cpu_stamp() - before;
 		if (width < narrowest) {
 			narrowest = width;
-			clock->ticks = before + width / 2;
+			clock->stamp = before + width / 2;
 			clock->ns = ns;
 		}
 	}
 	if (!clock->first_ns) {
-		clock->first_ticks = clock->ticks;
+		clock->first_stamp = clock->stamp;
 		clock->first_ns = clock->ns;
-	} else if (clock->ticks > clock->first_ticks &&
-		   (clock->ns - clock->first_ns > HW_MS || clock->ns_per_tick == 0)) {
-		clock->ns_per_tick = (double)(clock->ns - clock->first_ns) /
-				     (double)(clock->ticks - clock->first_ticks);
+	} else if (clock->stamp > clock->first_stamp &&
+		   (clock->ns - clock->first_ns > HW_MS || clock->ns_per_count == 0)) {
+		clock->ns_per_count = (double)(clock->ns - clock->first_ns) /
+				      (double)(clock->stamp - clock->first_stamp);
 	}
 }

@@ -1,25 +1,25 @@
-/** @file Converts the runtime's ticks to the monotonic clock. */
+/** @file Converts the runtime's stamps to the monotonic clock. */
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
 
-/** Right to some tens of nanoseconds for ticks near `ticks`. Zeroed, it converts nothing. */
-struct hw_tick_clock {
-	uint64_t ticks, ns;
-	uint64_t first_ticks, first_ns; ///< The far end of the baseline for `ns_per_tick`.
-	double ns_per_tick;		///< 0 if ticks are nanoseconds.
+/** Right to some tens of nanoseconds for stamps near `stamp`. Zeroed, it converts nothing. */
+struct hw_stamp_clock {
+	uint64_t stamp, ns;
+	uint64_t first_stamp, first_ns; ///< The far end of the baseline for `ns_per_count`.
+	double ns_per_count;		///< 0 if stamps are nanoseconds.
 };
 
 /** Whether the kernel keeps time by the CPU's clock, and so has found it steady on all CPUs. */
 bool hw_cpu_clock_is_steady(void);
 /** Compares the two clocks anew. */
-void hw_tick_clock_update(struct hw_tick_clock *clock);
+void hw_stamp_clock_update(struct hw_stamp_clock *clock);
 
-static inline uint64_t hw_tick_clock_ns(const struct hw_tick_clock *clock, uint64_t ticks)
+static inline uint64_t hw_stamp_clock_ns(const struct hw_stamp_clock *clock, uint64_t stamp)
 {
-	if (clock->ns_per_tick == 0)
-		return ticks;
-	double since_ns = (double)(int64_t)(ticks - clock->ticks) * clock->ns_per_tick;
+	if (clock->ns_per_count == 0)
+		return stamp;
+	double since_ns = (double)(int64_t)(stamp - clock->stamp) * clock->ns_per_count;
 	return since_ns > -1e18 && since_ns < 1e18 ? clock->ns + (uint64_t)(int64_t)since_ns
 						   : UINT64_MAX;
 }

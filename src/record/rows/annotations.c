@@ -221,7 +221,7 @@ void hw_annotator_take(struct hw_annotator *annotator, struct hw_annotations_sin
 		// Two ticks of the recorder may convert a few nanoseconds apart.
 		if (kind == event->kind)
 			time = annotator->last_time =
-				HW_MAX(hw_tick_clock_ns(&seen->clock, time), annotator->last_time);
+				HW_MAX(hw_stamp_clock_ns(&seen->clock, time), annotator->last_time);
 		stream.time = hw_ns_since(sink->origin, time);
 		if (kind == HW_WIRE_PUSH)
 			push(&stream, event);

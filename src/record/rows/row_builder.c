@@ -155,18 +155,18 @@ static void note_sample(struct hw_scribe *scribe, uint32_t thread,
 	struct hw_sample_row row = {.time = hw_scribe_time(scribe, seen->time),
 				    .thread = thread,
 				    .period_ns = scribe->period_ns,
-				    .source = HW_SOURCE_PERF,
+				    .source = HW_SAMPLED_PERF,
 				    .in_kernel = seen->in_kernel};
 	if (seen->kind == HW_SAW_TIMER_SAMPLE) {
 		row.period_ns = seen->period_ns;
-		row.source = scribe->has_only_timer ? HW_SOURCE_TIMER : HW_SOURCE_KERNEL_TIMER;
+		row.source = scribe->has_only_timer ? HW_SAMPLED_TIMER : HW_SAMPLED_KERNEL_TIMER;
 	}
 	// Even in a pause, the timer's samples beside perf events must not pass for theirs.
-	if (!seen->capture && row.source == HW_SOURCE_KERNEL_TIMER)
+	if (!seen->capture && row.source == HW_SAMPLED_KERNEL_TIMER)
 		return;
 	row.stack = unwind(scribe, thread, seen);
 	if (!seen->capture)
-		row.source = seen->is_thinned ? HW_SOURCE_THINNED : HW_SOURCE_PAUSED;
+		row.source = seen->is_thinned ? HW_SAMPLED_THINNED : HW_SAMPLED_PAUSED;
 	if (!seen->capture || !seen->capture->regs.known || !was_in_handler(scribe))
 		hw_vec_push(&scribe->result->samples, row);
 }

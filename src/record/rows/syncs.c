@@ -168,7 +168,7 @@ static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 
 static uint64_t time_of(const struct stream *stream, const struct hw_wire_sync_head *head)
 {
-	uint64_t time = hw_tick_clock_ns(&stream->seen->annotations->clock, head->event.time);
+	uint64_t time = hw_stamp_clock_ns(&stream->seen->annotations->clock, head->event.time);
 	return hw_ns_since(stream->syncs->origin, time);
 }
 
@@ -292,11 +292,11 @@ static void take_placed(struct stream *stream, const struct hw_wire_sync *sync)
 		store_release(stream, &row);
 		break;
 	case HW_ON_HELD: {
-		const struct hw_tick_clock *clock = &stream->seen->annotations->clock;
+		const struct hw_stamp_clock *clock = &stream->seen->annotations->clock;
 		uint64_t end = head->event.time;
 		add_to_tally(stream, &row, HW_SYNC_HELD,
-			     hw_tick_clock_ns(clock, end) -
-				     hw_tick_clock_ns(clock, end - HW_MIN(sync->other, end)));
+			     hw_stamp_clock_ns(clock, end) -
+				     hw_stamp_clock_ns(clock, end - HW_MIN(sync->other, end)));
 		break;
 	}
 	case HW_ON_NAME:

@@ -79,12 +79,12 @@ void hw_pause(void)
 	struct hw_wire_event *event = hw_event_begin(HW_WIRE_PAUSE, sizeof(*event));
 	if (!event)
 		return;
-	uint64_t ticks = event->time;
+	uint64_t stamp = event->time;
 	hw_event_end(event);
 	struct hw_channel *channel = hw_channel();
 	if (!channel->pauses_by_thread &&
 	    !atomic_load_explicit(&channel->paused_since, memory_order_relaxed))
-		atomic_store_explicit(&channel->paused_since, ticks, memory_order_relaxed);
+		atomic_store_explicit(&channel->paused_since, stamp, memory_order_relaxed);
 }
 
 void hw_resume(void)
@@ -106,5 +106,5 @@ void hw_detach(void)
 {
 	struct hw_channel *channel = hw_channel();
 	if (channel && !atomic_load(&channel->detached))
-		atomic_store(&channel->detached, hw_ticks());
+		atomic_store(&channel->detached, hw_stamp());
 }

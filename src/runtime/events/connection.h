@@ -46,7 +46,7 @@ bool hw_is_vfork_child(void);
 /** On the monotonic clock; 0 if the runtime stands aside. */
 uint64_t hw_monotonic_now(void);
 
-static inline uint64_t hw_ticks(void)
+static inline uint64_t hw_stamp(void)
 {
-	return hw_uses_cpu_clock ? hw_cpu_ticks() : hw_monotonic_now();
+	return hw_uses_cpu_clock ? hw_cpu_stamp() : hw_monotonic_now();
 }

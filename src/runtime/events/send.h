@@ -42,7 +42,7 @@ bool hw_make_room(size_t size);
 
 /** Room for an event, or NULL. Nothing is sent before hw_event_end. */
 static inline struct hw_wire_event *hw_event_begin_at(enum hw_wire_kind kind, size_t size,
-						      uint64_t ticks)
+						      uint64_t stamp)
 {
 	struct hw_sender *sender = &hw_sender;
 	bool was_busy = sender->busy;
@@ -57,7 +57,7 @@ static inline struct hw_wire_event *hw_event_begin_at(enum hw_wire_kind kind, si
 	}
 	struct hw_wire_event *event =
 		(struct hw_wire_event *)(sender->block->events + sender->used);
-	*event = (struct hw_wire_event){ticks, (uint16_t)size, (uint8_t)kind, HW_NO_SLOT, 0};
+	*event = (struct hw_wire_event){stamp, (uint16_t)size, (uint8_t)kind, HW_NO_SLOT, 0};
 	return event;
 }
 
@@ -66,7 +66,7 @@ static inline struct hw_wire_event *hw_event_begin(enum hw_wire_kind kind, size_
 {
 	struct hw_wire_event *event = hw_event_begin_at(kind, size, 0);
 	if (event)
-		event->time = hw_ticks();
+		event->time = hw_stamp();
 	return event;
 }
 
@@ -122,7 +122,7 @@ void hw_send_release(void);
 void hw_send_map_ahead(void);
 
 /** It goes around libc, whose clock a sanitizer may have wrapped. */
-uint64_t hw_signal_safe_ticks(void);
+uint64_t hw_signal_safe_stamp(void);
 
 /** A note in a block of its own, which can be sent even while another event is half written. */
 struct hw_lone_note {

@@ -8,14 +8,15 @@
 
 HW_THREAD_LOCAL struct hw_holds hw_holds;
 
-/** Ticks are 0.25 to 1 ns, so these are 1 to 4 ms for a place, and an eighth of it for a thread. */
-enum { PLACE_PERIOD = 1 << 22, PLACE_BURST = 4, THREAD_PERIOD = 1 << 19, THREAD_BURST = 64 };
-enum { PLACE_COUNT = HW_KEPT_PER_THREAD(16), HELD_SLOWDOWN = 4 };
+/** A stamp counts in 0.25 to 1 ns, so these are 1 to 4 ms for a site, and an eighth of it for a
+ * thread. */
+enum { SITE_PERIOD = 1 << 22, SITE_BURST = 4, THREAD_PERIOD = 1 << 19, THREAD_BURST = 64 };
+enum { SITE_COUNT = HW_KEPT_PER_THREAD(16), HELD_SLOWDOWN = 4 };
 
 /** When each allowance of stacks will be full again. */
 static HW_THREAD_LOCAL struct {
-	uint64_t thread, places[PLACE_COUNT];
-	uint16_t tags[PLACE_COUNT];
+	uint64_t thread, sites[SITE_COUNT];
+	uint16_t tags[SITE_COUNT];
 } full_at;
 
 static bool is_within(uint64_t full, uint64_t now, uint64_t period, uint64_t burst)
@@ -28,28 +29,28 @@ static void spend(uint64_t *full, uint64_t now, uint64_t period)
 	*full = (*full > now ? *full : now) + period;
 }
 
-/** A busy place has an allowance of its own, so that a rare one always gets its stack. */
+/** A busy site has an allowance of its own, so that a rare one always gets its stack. */
 static bool may_copy_stack(enum hw_wire_action action, const struct hw_sync_call *call,
 			   uint64_t now)
 {
 	uint64_t hash = hw_mix(hw_mix((uintptr_t)call->site, (uintptr_t)call->frame),
 			       (uintptr_t)call->lock);
-	size_t place = hash % PLACE_COUNT;
+	size_t site = hash % SITE_COUNT;
 	uint16_t tag = (uint16_t)(hash >> 48);
 	// A condition's waiter holds its mutex while the copy is made.
 	uint64_t period =
-		call->object == HW_A_CONDITION ? HELD_SLOWDOWN * PLACE_PERIOD : PLACE_PERIOD;
-	bool is_known = full_at.tags[place] == tag;
+		call->object == HW_A_CONDITION ? HELD_SLOWDOWN * SITE_PERIOD : SITE_PERIOD;
+	bool is_known = full_at.tags[site] == tag;
 	// All of a region's time goes under the stack that opened it, so that has a reserve.
 	uint64_t burst = is_known		? THREAD_BURST / 2
 			 : action == HW_ON_FORK ? 4 * THREAD_BURST
 						: THREAD_BURST;
 	if (!is_within(full_at.thread, now, THREAD_PERIOD, burst) ||
-	    (is_known && !is_within(full_at.places[place], now, period, PLACE_BURST)))
+	    (is_known && !is_within(full_at.sites[site], now, period, SITE_BURST)))
 		return false;
-	full_at.tags[place] = tag;
-	full_at.places[place] = is_known ? full_at.places[place] : 0;
-	spend(&full_at.places[place], now, period);
+	full_at.tags[site] = tag;
+	full_at.sites[site] = is_known ? full_at.sites[site] : 0;
+	spend(&full_at.sites[site], now, period);
 	spend(&full_at.thread, now, THREAD_PERIOD);
 	return true;
 }
@@ -72,7 +73,7 @@ static struct hw_wire_sync_head *begin(enum hw_wire_action action, const struct 
 
 void hw_sync_send_bare(enum hw_wire_action action, const struct hw_sync_call *call)
 {
-	struct hw_wire_sync_head *head = begin(action, call, sizeof(*head), hw_ticks());
+	struct hw_wire_sync_head *head = begin(action, call, sizeof(*head), hw_stamp());
 	if (head)
 		hw_event_end(&head->event);
 }
@@ -81,7 +82,7 @@ void hw_sync_name(const struct hw_sync_call *call, size_t size, const char *name
 {
 	size_t length = name ? strnlen(name, HW_WIRE_MAX_TEXT) : 0;
 	struct hw_wire_sync *sync = (struct hw_wire_sync *)begin(
-		HW_ON_NAME, call, sizeof(*sync) + (length + 8) / 8 * 8, hw_ticks());
+		HW_ON_NAME, call, sizeof(*sync) + (length + 8) / 8 * 8, hw_stamp());
 	if (!sync)
 		return;
 	sync->site = (uintptr_t)call->site;
@@ -136,17 +137,17 @@ static void send(enum hw_wire_action action, const struct hw_sync_call *call, ui
 
 void hw_sync_send(enum hw_wire_action action, const struct hw_sync_call *call, uint64_t other)
 {
-	send(action, call, other, 0, hw_ticks());
+	send(action, call, other, 0, hw_stamp());
 }
 
 void hw_sync_wait(const struct hw_sync_call *call, const void *mutex, uint32_t owner)
 {
-	send(HW_ON_WAIT, call, (uintptr_t)mutex, owner, hw_ticks());
+	send(HW_ON_WAIT, call, (uintptr_t)mutex, owner, hw_stamp());
 }
 
-void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t ticks)
+void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t stamp)
 {
-	send(HW_ON_WAIT, call, 0, 0, ticks);
+	send(HW_ON_WAIT, call, 0, 0, stamp);
 }
 
 /** HW_MOST_HOLDS if the thread does not hold it. */
@@ -163,11 +164,11 @@ bool hw_sync_is_held(const volatile void *lock)
 	return age_of(lock) < HW_MOST_HOLDS;
 }
 
-struct hw_release hw_sync_releasing(const volatile void *lock, bool has_waiters)
+struct hw_releasing hw_sync_releasing(const volatile void *lock, bool has_waiters)
 {
-	struct hw_release release = {.has_waiters = has_waiters};
+	struct hw_releasing release = {.has_waiters = has_waiters};
 	if (has_waiters || hw_counts_holds)
-		release.time = hw_ticks();
+		release.time = hw_stamp();
 	uint32_t age = age_of(lock);
 	if (age < HW_MOST_HOLDS) {
 		release.hold = *hold_at(age);
@@ -178,7 +179,7 @@ struct hw_release hw_sync_releasing(const volatile void *lock, bool has_waiters)
 	return release;
 }
 
-void hw_sync_released(const struct hw_sync_call *call, const struct hw_release *release)
+void hw_sync_released(const struct hw_sync_call *call, const struct hw_releasing *release)
 {
 	const struct hw_hold *hold = &release->hold;
 	struct hw_sync_call own = *call;

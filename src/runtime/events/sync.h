@@ -49,7 +49,7 @@ void hw_sync_name(const struct hw_sync_call *call, size_t size, const char *name
 void hw_sync_wait(const struct hw_sync_call *call, const void *mutex, uint32_t owner);
 
 /** For a wait that is noticed only afterwards. */
-void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t ticks);
+void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t stamp);
 
 static inline void hw_sync_waited(const struct hw_sync_call *call, bool succeeded)
 {
@@ -79,7 +79,7 @@ static inline void hw_sync_taken(const volatile void *lock, const void *site, co
 {
 	hw_sync_push_hold(lock, site, frame);
 	if (__builtin_expect(hw_counts_holds, 0))
-		hw_newest_hold()->since = hw_ticks();
+		hw_newest_hold()->since = hw_stamp();
 }
 
 /** All of a release, if it returns true; else hw_sync_releasing is needed. */
@@ -92,15 +92,15 @@ static inline bool hw_sync_release_quietly(const volatile void *lock, bool has_w
 	return true;
 }
 
-struct hw_release {
+struct hw_releasing {
 	struct hw_hold hold; ///< Zeroed if this thread did not take the lock.
 	uint64_t time;
 	bool has_waiters;
 };
 
 /** Call one before the real release and the other after it, so that the lock is held no longer. */
-struct hw_release hw_sync_releasing(const volatile void *lock, bool has_waiters);
-void hw_sync_released(const struct hw_sync_call *call, const struct hw_release *release);
+struct hw_releasing hw_sync_releasing(const volatile void *lock, bool has_waiters);
+void hw_sync_released(const struct hw_sync_call *call, const struct hw_releasing *release);
 
 /** Whether the thread has taken it, and not released it since. */
 bool hw_sync_is_held(const volatile void *lock);

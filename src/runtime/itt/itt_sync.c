@@ -56,6 +56,6 @@ void hw_itt_sync_cancel(const void *lock)
 
 void hw_itt_sync_releasing(const void *lock)
 {
-	struct hw_release release = hw_sync_releasing(lock, hw_has_waiters(lock));
+	struct hw_releasing release = hw_sync_releasing(lock, hw_has_waiters(lock));
 	hw_sync_released(USER(lock), &release);
 }

@@ -56,9 +56,9 @@ void hw_send_release(void)
 	hw_sender.busy = false;
 }
 
-uint64_t hw_signal_safe_ticks(void)
+uint64_t hw_signal_safe_stamp(void)
 {
-	return hw_uses_cpu_clock ? hw_cpu_ticks() : hw_raw_clock_ns(CLOCK_MONOTONIC);
+	return hw_uses_cpu_clock ? hw_cpu_stamp() : hw_raw_clock_ns(CLOCK_MONOTONIC);
 }
 
 static size_t blocks_in(size_t window)
@@ -103,7 +103,7 @@ static struct hw_block *claim_block(struct hw_channel *channel, bool is_lone, ui
 		if (!mapped)
 			break;
 		block = hw_channel_claim(mapped, blocks_in(window), is_lone, pid, tid,
-					 is_lone ? hw_signal_safe_ticks() : hw_ticks());
+					 is_lone ? hw_signal_safe_stamp() : hw_stamp());
 	}
 	return block;
 }

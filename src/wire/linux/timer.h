@@ -29,7 +29,7 @@ struct hw_wire_sample {
 /** Of HW_WIRE_BORN, for a thread or a fork; of HW_WIRE_IMAGE, for a program; and of a moment. */
 struct hw_wire_birth {
 	struct hw_wire_totals totals;
-	uint64_t created_at; ///< In ticks, or 0 if unknown.
+	uint64_t created_at; ///< A stamp, or 0 if unknown.
 	uint32_t creator;
 	uint32_t launch; ///< The `b` of its HW_WIRE_CREATE, or 0.
 	char name[16];

@@ -5,7 +5,7 @@
 /** The kernel's name for it. It is fit for use only where the kernel keeps time by it. */
 #define HW_CPU_CLOCK_SOURCE "tsc"
 
-static inline uint64_t hw_cpu_ticks(void)
+static inline uint64_t hw_cpu_stamp(void)
 {
 	return __builtin_ia32_rdtsc();
 }

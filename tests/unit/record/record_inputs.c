@@ -155,7 +155,7 @@ static const struct hw_watch no_watch;
 static struct hw_block *claim(struct hw_inbox *inbox)
 {
 	return hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, true, (uint32_t)getpid(),
-				(uint32_t)gettid(), hw_channel_ticks(inbox->uses_cpu_clock));
+				(uint32_t)gettid(), hw_channel_stamp(inbox->uses_cpu_clock));
 }
 
 enum { NOTE_SIZE = sizeof(struct hw_wire_note) };

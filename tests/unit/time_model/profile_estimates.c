@@ -23,13 +23,13 @@ static void add_sample(uint32_t thread, double at_ms, const char *stack, double 
 	hw_vec_push(&timeline.result.samples,
 		    (struct hw_sample_row){ns_of(at_ms), thread, stack_of(stack),
 					   (uint32_t)ns_of(worth_ms), (uint8_t)source,
-					   source == HW_SOURCE_KERNEL_TIMER});
+					   source == HW_SAMPLED_KERNEL_TIMER});
 }
 
 static void tick(uint32_t thread, const char *stack, struct totals totals)
 {
 	add_reading(thread, HW_READ_RUNNING, totals);
-	add_sample(thread, totals.at_ms, stack, 1, HW_SOURCE_TIMER);
+	add_sample(thread, totals.at_ms, stack, 1, HW_SAMPLED_TIMER);
 }
 
 static void look(uint32_t thread, enum hw_wait_kind kind, const char *stack, struct totals totals)
@@ -144,8 +144,8 @@ static void dropped_ticks_go_to_the_timers_samples_by_their_worth(void **state)
 	work(MAIN, 10, "main f");
 	work(MAIN, 18, NULL);
 	work(MAIN, 10, "main f");
-	add_sample(MAIN, 12, "main reader libc:read", 4, HW_SOURCE_KERNEL_TIMER);
-	add_sample(MAIN, 24, "main mapper libc:munmap", 8, HW_SOURCE_KERNEL_TIMER);
+	add_sample(MAIN, 12, "main reader libc:read", 4, HW_SAMPLED_KERNEL_TIMER);
+	add_sample(MAIN, 24, "main mapper libc:munmap", 8, HW_SAMPLED_KERNEL_TIMER);
 	weigh();
 	assert_ms(own_ms("f", HW_RUNNING), 20);
 	assert_ms(own_ms("reader", HW_RUNNING), 6);
@@ -157,7 +157,7 @@ static void a_long_silence_of_the_timer_stays_the_kernels(void **state)
 	work(MAIN, 10, "main f");
 	work(MAIN, 100, NULL);
 	work(MAIN, 10, "main f");
-	add_sample(MAIN, 10.25, "main reader libc:read", 4, HW_SOURCE_KERNEL_TIMER);
+	add_sample(MAIN, 10.25, "main reader libc:read", 4, HW_SAMPLED_KERNEL_TIMER);
 	weigh();
 	assert_ms(own_ms("reader", HW_RUNNING), 4);
 	assert_ms(own_ms("[kernel]", HW_RUNNING), 96);

@@ -2,7 +2,7 @@
  * @file The profile as C has weighed it. Times are nanoseconds from the start, ids are row numbers,
  * and -1 is none. In a thinned page a row with a `count` above 1 stands for that many.
  */
-import {Lane} from '../util/intervals.js';
+import {Intervals} from '../util/intervals.js';
 
 /** @typedef {import('./sheets.js').Numbers} Numbers */
 /**
@@ -138,7 +138,7 @@ export class Profile {
     /** @type {Entry<'isStale', 'path'>[]} */
     this.files = entries('files');
 
-    this.steps = Lane.ofAll(this.working);
+    this.steps = Intervals.ofAll(this.working);
     this.wallUntil = this.steps.accumulate(this.working.wall);
     this.hasEveryStep = this.working.least.every((least, row) => least === this.working.most[row]);
     this.completeTasks();

@@ -1,5 +1,5 @@
 /** @file Applies the state's filters to the weighed intervals, and sums what passes by bucket. */
-import {Lane} from '../util/intervals.js';
+import {Intervals} from '../util/intervals.js';
 import {parseSpan} from './state.js';
 
 /** @typedef {import('../data/data.js').Profile} Profile */
@@ -121,9 +121,9 @@ export class Selection {
   selectTime() {
     const {working, steps, run} = this.profile,
       wanted = Number(this.state.working);
-    const time = Lane.uniting([this.range ?? [0, run.elapsed]]);
+    const time = Intervals.uniting([this.range ?? [0, run.elapsed]]);
     if (this.state.working === undefined) return time;
-    return new Lane(
+    return new Intervals(
       working,
       steps.rows.filter(row => working.least[row] === wanted),
     ).intersect(time);
@@ -157,10 +157,10 @@ export class Selection {
     for (let row = 0; row < parts.length; row++)
       if (this.isAskedInstance(parts.instance[row]))
         byThread[parts.thread[row]].push([parts.begin[row], parts.end[row]]);
-    this.time = Lane.uniting(all).intersect(this.time);
-    const shared = Lane.uniting(frames).intersect(this.time);
+    this.time = Intervals.uniting(all).intersect(this.time);
+    const shared = Intervals.uniting(frames).intersect(this.time);
     this.timeOf = byThread.map(own =>
-      own.length ? Lane.uniting(own.concat(frames)).intersect(this.time) : shared,
+      own.length ? Intervals.uniting(own.concat(frames)).intersect(this.time) : shared,
     );
   }
 

@@ -4,7 +4,7 @@
  */
 import {colorOf} from '../util/dom.js';
 import {brief, briefest, duration, instant, place} from '../util/format.js';
-import {Lane} from '../util/intervals.js';
+import {Intervals} from '../util/intervals.js';
 import {pick} from '../query/state.js';
 
 /** @typedef {import('./painter.js').Painter} Painter */
@@ -29,14 +29,14 @@ export class CallTracks {
     this.bars = {begin: [], end: [], function: []};
     /** @type {Track[]} */
     this.tracks = Array.from({length: this.usualDepth()}, (_, level) => {
-      const lane = new Lane(this.bars);
+      const list = new Intervals(this.bars);
       return {
         label: level ? '' : 'calls',
         isNested: true,
         top: 0,
         height: LEVEL_HEIGHT,
-        lane,
-        draw: (painter, y) => this.draw(painter, lane, y),
+        list,
+        draw: (painter, y) => this.draw(painter, list, y),
         item: row => this.item(row),
       };
     });
@@ -85,7 +85,7 @@ export class CallTracks {
     if (view === this.view) return;
     this.view = view;
     for (const column of Object.values(bars)) column.length = 0;
-    for (const {lane} of tracks) lane.rows.length = 0;
+    for (const {list} of tracks) list.rows.length = 0;
     /** @type {number[]} By level, the bar of the column before. */
     const open = [];
     const stacks = Array.from(this.thread.weightsIn(painter), weight =>
@@ -100,7 +100,7 @@ export class CallTracks {
       open.length = level;
       for (; level < Math.min(stack.length, tracks.length); level++) {
         open.push(bars.begin.length);
-        tracks[level].lane.rows.push(bars.begin.length);
+        tracks[level].list.rows.push(bars.begin.length);
         bars.begin.push(painter.timeAt(column));
         bars.function.push(stack[level]);
       }
@@ -108,13 +108,13 @@ export class CallTracks {
     });
   }
 
-  /** @param {Painter} painter @param {Lane} lane @param {number} y */
-  draw(painter, lane, y) {
+  /** @param {Painter} painter @param {Intervals} list @param {number} y */
+  draw(painter, list, y) {
     const {app, bars} = this;
     /** @param {number} row */
     const called = row => app.profile.functions[bars.function[row]];
     this.follow(painter);
-    painter.bars(lane, y + 1, LEVEL_HEIGHT - 1, {
+    painter.bars(list, y + 1, LEVEL_HEIGHT - 1, {
       color: row => colorOf(called(row)),
       label: row => briefest(called(row).name),
       isFaded: row => !!app.search && !app.matches(called(row).name),

@@ -5,7 +5,7 @@
 import {HUES} from '../util/dom.js';
 import {clamp} from '../util/format.js';
 
-/** @typedef {import('../util/intervals.js').Lane} Lane */
+/** @typedef {import('../util/intervals.js').Intervals} Intervals */
 /** @typedef {{css: string, rgb: number}} Color */
 
 const NAMES = [
@@ -195,31 +195,31 @@ export class Painter {
 
   /**
    * Visits the rows in view, but only one for each pixel.
-   * @param {Lane} lane @param {(row: number, x: number, width: number) => void} visit
+   * @param {Intervals} list @param {(row: number, x: number, width: number) => void} visit
    */
-  eachVisible(lane, visit) {
-    const {rows, begin, end} = lane;
+  eachVisible(list, visit) {
+    const {rows, begin, end} = list;
     for (
-      let place = lane.after(this.begin - 1);
-      place < rows.length && begin[rows[place]] <= this.end;
+      let index = list.after(this.begin - 1);
+      index < rows.length && begin[rows[index]] <= this.end;
     ) {
-      const row = rows[place],
+      const row = rows[index],
         x = this.clampedX(begin[row]),
         right = this.clampedX(end[row]);
       visit(row, x, right - x);
       const next = this.timeAt(Math.floor(right - this.left) + 1);
-      place = right - x >= 1 ? place + 1 : lane.after(next, place + 1);
+      index = right - x >= 1 ? index + 1 : list.after(next, index + 1);
     }
   }
 
   /**
-   * @param {Lane} lane @param {number} y @param {number} height
+   * @param {Intervals} list @param {number} y @param {number} height
    * @param {{color: (row: number) => string, label: (row: number, room: number) => string,
    *   isFaded: (row: number) => boolean}} look
    */
-  bars(lane, y, height, {color, label, isFaded}) {
+  bars(list, y, height, {color, label, isFaded}) {
     let hasNarrow = false;
-    this.eachVisible(lane, (row, x, width) => {
+    this.eachVisible(list, (row, x, width) => {
       const faded = isFaded(row);
       if (width >= 3) {
         this.rect(color(row), x, y, width - 0.75, height, faded ? 0.22 : 1);

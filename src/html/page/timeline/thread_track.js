@@ -4,7 +4,7 @@
  */
 import {BEHIND_LOCK, BLOCKED, BRIEF_WAITS, READY, RUNNING, SPINNING} from '../data/data.js';
 import {brief, briefest, clamp, duration, grouped, instant, place} from '../util/format.js';
-import {Lane} from '../util/intervals.js';
+import {Intervals} from '../util/intervals.js';
 import {pick} from '../query/state.js';
 
 /** @typedef {import('./painter.js').Painter} Painter */
@@ -43,11 +43,11 @@ export class ThreadTrack {
     this.hasRule = true;
     this.isProcess = false;
     /** All states together, which overlap where they were thinned. */
-    this.lane = new Lane(profile.states);
-    this.samples = new Lane({begin: profile.weights.begin, end: profile.weights.begin});
-    this.stretches = new Lane(profile.weights);
-    this.lockWaits = new Lane(profile.lockWaits);
-    this.path = new Lane(profile.path);
+    this.list = new Intervals(profile.states);
+    this.samples = new Intervals({begin: profile.weights.begin, end: profile.weights.begin});
+    this.stretches = new Intervals(profile.weights);
+    this.lockWaits = new Intervals(profile.lockWaits);
+    this.path = new Intervals(profile.path);
     /** @type {{color: string, until: (time: number) => number}[] | undefined} */
     this.amounts = undefined;
   }
@@ -58,7 +58,7 @@ export class ThreadTrack {
    * @param {ThreadTrack[]} tracks By thread.
    */
   static deal({states, weights, buckets, lockWaits, path}, tracks) {
-    for (let row = 0; row < states.length; row++) tracks[states.thread[row]].lane.rows.push(row);
+    for (let row = 0; row < states.length; row++) tracks[states.thread[row]].list.rows.push(row);
     for (let row = 0; row < path.length; row++) tracks[path.thread[row]].path.rows.push(row);
     for (let row = 0; row < lockWaits.length; row++)
       if (lockWaits.kind[row] < BRIEF_WAITS) tracks[lockWaits.thread[row]].lockWaits.rows.push(row);
@@ -82,7 +82,7 @@ export class ThreadTrack {
   weightAt(time) {
     const {run} = this.app.profile,
       row = this.stretches.at(time);
-    return row >= 0 || this.lane.at(time) < 0
+    return row >= 0 || this.list.at(time) < 0
       ? row
       : this.samples.near(time, 4 * run.period + run.bin);
   }
@@ -110,13 +110,13 @@ export class ThreadTrack {
       {states} = profile;
     this.amounts ??= STATES.map(({id, color}) => ({
       color,
-      lane: new Lane(
+      list: new Intervals(
         states,
-        this.lane.rows.filter(row => states.state[row] === id),
+        this.list.rows.filter(row => states.state[row] === id),
       ),
     }))
-      .filter(({lane}) => lane.rows.length)
-      .map(({color, lane}) => ({color, until: lane.accumulate(states.ns)}));
+      .filter(({list}) => list.rows.length)
+      .map(({color, list}) => ({color, until: list.accumulate(states.ns)}));
     const isPartial =
       state.task !== undefined ||
       state.lock !== undefined ||

@@ -1,7 +1,7 @@
 /** @file The timeline: which time and tracks are in view, and their drawing. */
 import {h} from '../util/dom.js';
 import {clamp, duration} from '../util/format.js';
-import {Lane} from '../util/intervals.js';
+import {Intervals} from '../util/intervals.js';
 import {Painter} from './painter.js';
 import {parseSpan, spanText} from '../query/state.js';
 import {grip, toolbar} from './timeline_controls.js';
@@ -30,7 +30,7 @@ export class Timeline {
     this.pickedThread = undefined;
     this.isResized = false;
     this.head = new Head(app.profile);
-    this.pauses = Lane.ofAll(app.profile.pauses);
+    this.pauses = Intervals.ofAll(app.profile.pauses);
     this.isDue = false;
     this.zoomTimer = 0;
     /**
@@ -199,7 +199,9 @@ export class Timeline {
         width - 8,
       );
     });
-    const time = this.input.drag?.range ? Lane.uniting([this.input.drag.range]) : selection.time;
+    const time = this.input.drag?.range
+      ? Intervals.uniting([this.input.drag.range])
+      : selection.time;
     let clear = painter.left;
     painter.eachVisible(time, (_, x, width) => {
       painter.rect('paper', clear, 20, x - clear, height, 0.62);

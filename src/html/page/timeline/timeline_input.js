@@ -70,7 +70,7 @@ export class Input {
       y < HEAD_HEIGHT
         ? undefined
         : this.timeline.tracks.find(({top, height}) => within >= top && within < top + height);
-    const row = track && x >= LABELS_WIDTH ? track.lane.near(time, 3 * nsPerPixel) : -1;
+    const row = track && x >= LABELS_WIDTH ? track.list.near(time, 3 * nsPerPixel) : -1;
     this.canvas.style.cursor =
       x >= LABELS_WIDTH ? 'crosshair' : track?.change ? 'pointer' : 'default';
     if (x < LABELS_WIDTH) this.point({track}, x, y);
@@ -191,14 +191,14 @@ export class Input {
     }
     const {
         track,
-        track: {lane},
+        track: {list},
       } = cursor,
-      place = cursor.item
-        ? lane.rows.indexOf(cursor.row ?? -1) + step
-        : lane.after(painter.begin - 1);
-    if (place < 0 || place >= lane.rows.length) return this.point(place < 0 ? {track} : cursor);
-    const row = lane.rows[place],
-      middle = (lane.begin[row] + lane.end[row]) / 2,
+      index = cursor.item
+        ? list.rows.indexOf(cursor.row ?? -1) + step
+        : list.after(painter.begin - 1);
+    if (index < 0 || index >= list.rows.length) return this.point(index < 0 ? {track} : cursor);
+    const row = list.rows[index],
+      middle = (list.begin[row] + list.end[row]) / 2,
       item = track.item(row, middle);
     if (item.end < painter.begin || item.begin > painter.end)
       this.timeline.panBy(middle - (painter.begin + painter.end) / 2);

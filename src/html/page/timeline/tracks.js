@@ -1,9 +1,9 @@
-/** @file The timeline's tracks, from top to bottom. Each shows one lane. */
+/** @file The timeline's tracks, from top to bottom. Each shows one list of intervals. */
 import {CallTracks} from './call_tracks.js';
 import {GROUP, OVERLAPPED} from '../data/data.js';
 import {hueOf, HUES} from '../util/dom.js';
 import {briefest, counted, duration, grouped, instant} from '../util/format.js';
-import {Lane, Stack} from '../util/intervals.js';
+import {Intervals, Stack} from '../util/intervals.js';
 import {pick} from '../query/state.js';
 import {ThreadTrack} from './thread_track.js';
 
@@ -27,33 +27,33 @@ import {ThreadTrack} from './thread_track.js';
  * @property {boolean} [isNested] It belongs to the thread above.
  * @property {import('../query/state.js').State} [change] What a click on its label does.
  * @property {() => boolean} [isPicked]
- * @property {Lane} lane
+ * @property {Intervals} list
  * @property {(painter: Painter, y: number) => void} draw
  * @property {(painter: Painter, shift: number) => void} [drawLinks]
  * @property {(row: number, time: number) => Item} item
  */
 
-const LANE_HEIGHT = 16,
-  MOST_LANES = 24;
+const ROW_HEIGHT = 16,
+  MOST_LEVELS = 24;
 
 /**
  * @param {Stack} stack
  * @param {string} label
- * @param {(lane: Lane) => Pick<Track, 'draw' | 'item'> & Partial<Track>} parts
+ * @param {(list: Intervals) => Pick<Track, 'draw' | 'item'> & Partial<Track>} parts
  * @returns {Track[]}
  */
 function tracksOf(stack, label, parts) {
-  return stack.lanes.map((lane, level) => ({
-    lane,
+  return stack.levels.map((list, level) => ({
+    list,
     top: 0,
-    height: LANE_HEIGHT + (level === stack.lanes.length - 1 ? 2 : 0),
+    height: ROW_HEIGHT + (level === stack.levels.length - 1 ? 2 : 0),
     label: level ? '' : label,
     hasRule: !level && !!label,
     aside:
-      stack.leftOut && level === stack.lanes.length - 1
+      stack.leftOut && level === stack.levels.length - 1
         ? `${grouped(stack.leftOut)} more do not fit`
         : '',
-    ...parts(lane),
+    ...parts(list),
   }));
 }
 
@@ -81,7 +81,7 @@ class TaskTracks {
     const {tasks, threads, processes} = app.profile;
     this.app = app;
     /** A stack for each thread, and then one for each process's overlapped tasks. */
-    this.stacks = [...threads, ...processes].map(() => new Stack(tasks, MOST_LANES));
+    this.stacks = [...threads, ...processes].map(() => new Stack(tasks, MOST_LEVELS));
     this.levels = new Int8Array(tasks.length).fill(-1);
     for (let row = 0; row < tasks.length; row++) {
       const parent = tasks.parent[row],
@@ -90,14 +90,14 @@ class TaskTracks {
       if (tasks.kind[row] !== GROUP) this.levels[row] = this.stacks[stack].add(row, level);
     }
     this.tracks = this.stacks.map((stack, id) =>
-      tracksOf(stack, id < threads.length ? 'tasks' : 'overlapped tasks', lane => ({
+      tracksOf(stack, id < threads.length ? 'tasks' : 'overlapped tasks', list => ({
         isNested: id < threads.length,
         ...(id < threads.length && {hasRule: false}),
-        draw: (painter, y) => this.draw(painter, lane, y),
+        draw: (painter, y) => this.draw(painter, list, y),
         item: row => this.item(row),
         drawLinks: (painter, shift) =>
           painter.eachVisible(
-            lane,
+            list,
             (row, _, width) =>
               width >= 16 && app.selection.hasTask(row) && this.drawLink(painter, shift, row, 0.8),
           ),
@@ -113,8 +113,8 @@ class TaskTracks {
       : this.hosts[tasks.thread[row]];
   }
 
-  /** @param {Painter} painter @param {Lane} lane @param {number} y */
-  draw(painter, lane, y) {
+  /** @param {Painter} painter @param {Intervals} list @param {number} y */
+  draw(painter, list, y) {
     const {
       app,
       app: {
@@ -122,7 +122,7 @@ class TaskTracks {
         profile: {tasks, taskNodes},
       },
     } = this;
-    painter.bars(lane, y + 1, LANE_HEIGHT - 1, {
+    painter.bars(list, y + 1, ROW_HEIGHT - 1, {
       color: row => `hue${tasks.node[row] % HUES}`,
       label: row =>
         taskNodes[tasks.node[row]].name +
@@ -149,12 +149,12 @@ class TaskTracks {
       each => this.tracks[this.stackOf(each)][this.levels[each]]?.top + shift,
     );
     const x = painter.xOf(tasks.begin[row]) + 1,
-      y = from + LANE_HEIGHT / 2,
+      y = from + ROW_HEIGHT / 2,
       end = painter.clampedX(tasks.end[parent]);
     if (Number.isNaN(from + to)) return;
     if (end < x && x < painter.left + painter.width)
       painter.rect('ink', end, y, x - end, 1, alpha);
-    painter.arrow('ink', x, y, to + (from < to ? 2 : LANE_HEIGHT - 1), alpha);
+    painter.arrow('ink', x, y, to + (from < to ? 2 : ROW_HEIGHT - 1), alpha);
   }
 
   /** @param {number} row @returns {Item} */
@@ -199,14 +199,14 @@ function regionTracks(app) {
     instances.count[row] > 1 ? `×${grouped(instances.count[row])}` : `#${instances.number[row]}`;
   /** @param {number} row */
   const title = row => `${briefest(regions[instances.region[row]].name)} ${tag(row)}`;
-  return tracksOf(stack, 'regions', lane => {
-    const outliers = new Lane(
+  return tracksOf(stack, 'regions', list => {
+    const outliers = new Intervals(
       instances,
-      lane.rows.filter(row => instances.outlier[row]),
+      list.rows.filter(row => instances.outlier[row]),
     );
     return {
       draw(painter, y) {
-        painter.bars(lane, y + 1, LANE_HEIGHT - 1, {
+        painter.bars(list, y + 1, ROW_HEIGHT - 1, {
           label(row, room) {
             // The number is what tells neighbours apart, so the name gives way first.
             const indent = instances.outlier[row] ? '    ' : '',
@@ -224,7 +224,7 @@ function regionTracks(app) {
         });
         painter.eachVisible(outliers, (_, x, width) => {
           const middle = x + Math.min(width / 2, 8);
-          painter.rect('hot', x, y + LANE_HEIGHT - 2, width, 2);
+          painter.rect('hot', x, y + ROW_HEIGHT - 2, width, 2);
           painter.polygon('paper', middle, y + 1, middle - 6, y + 13, middle + 6, y + 13);
           painter.polygon('hot', middle, y + 3.5, middle - 4.5, y + 12, middle + 4.5, y + 12);
         });
@@ -261,18 +261,18 @@ function markTracks(app) {
   for (let row = 0; row < markers.length; row++) stack.add(row);
   /** @param {number} row */
   const isFaded = row => !!app.search && !app.matches(markers.name[row]);
-  return tracksOf(stack, 'marks', lane => ({
+  return tracksOf(stack, 'marks', list => ({
     draw(painter, y) {
-      painter.bars(lane, y + 1, LANE_HEIGHT - 1, {
+      painter.bars(list, y + 1, ROW_HEIGHT - 1, {
         color: row => `hue${hueOf(markers.name[row])}`,
         label: row => markers.name[row],
         isFaded,
       });
       let free = -Infinity;
-      painter.eachVisible(lane, (row, x, width) => {
+      painter.eachVisible(list, (row, x, width) => {
         if (width >= 3 || x < free) return;
-        const middle = y + LANE_HEIGHT / 2,
-          next = lane.rows[lane.after(markers.end[row])];
+        const middle = y + ROW_HEIGHT / 2,
+          next = list.rows[list.after(markers.end[row])];
         painter.polygon(
           isFaded(row) ? 'rule' : 'accent',
           x,
@@ -313,34 +313,34 @@ function markTracks(app) {
 function counterTracks({profile: {counters, run}}) {
   const HEIGHT = 28,
     spans = {begin: counters.begin, end: new Float64Array(counters.length).fill(run.elapsed)};
-  /** @type {Map<string, Lane>} */
-  const lanes = new Map();
+  /** @type {Map<string, Intervals>} */
+  const byKey = new Map();
   for (let row = 0; row < counters.length; row++) {
     const key = `${counters.domain[row]}\0${counters.name[row]}`,
-      lane = lanes.get(key) ?? new Lane(spans);
-    if (lane.rows.length) spans.end[lane.rows[lane.rows.length - 1]] = counters.begin[row];
-    lane.rows.push(row);
-    lanes.set(key, lane);
+      list = byKey.get(key) ?? new Intervals(spans);
+    if (list.rows.length) spans.end[list.rows[list.rows.length - 1]] = counters.begin[row];
+    list.rows.push(row);
+    byKey.set(key, list);
   }
-  return [...lanes.values()].map(lane => {
-    const finite = lane.rows.filter(row => Number.isFinite(counters.min[row] + counters.max[row]));
+  return [...byKey.values()].map(list => {
+    const finite = list.rows.filter(row => Number.isFinite(counters.min[row] + counters.max[row]));
     const least = finite.reduce((low, row) => Math.min(low, counters.min[row]), 0);
     const most = finite.reduce((high, row) => Math.max(high, counters.max[row]), least),
-      label = counters.name[lane.rows[0]];
+      label = counters.name[list.rows[0]];
     return {
       label,
       aside: `≤ ${most.toLocaleString('en-US', {notation: 'compact'})}`,
-      lane,
+      list,
       top: 0,
       height: HEIGHT + 5,
       hasRule: true,
       draw(painter, y) {
-        for (let column = 0, place = lane.after(painter.begin); column < painter.width; column++) {
+        for (let column = 0, index = list.after(painter.begin); column < painter.width; column++) {
           const until = painter.timeAt(column + 1);
           let high = -Infinity;
-          for (; place < lane.rows.length && spans.begin[lane.rows[place]] < until; place++) {
-            high = Math.max(high, counters.max[lane.rows[place]]);
-            if (spans.end[lane.rows[place]] > until) break;
+          for (; index < list.rows.length && spans.begin[list.rows[index]] < until; index++) {
+            high = Math.max(high, counters.max[list.rows[index]]);
+            if (spans.end[list.rows[index]] > until) break;
           }
           if (!Number.isFinite(high)) continue;
           const top = Math.round((HEIGHT - 2) * (1 - (high - least) / (most - least || 1)));
@@ -414,7 +414,7 @@ export function makeTracks(app, hosts) {
         hasRule: true,
         top: 0,
         height: 18,
-        lane: new Lane(profile.states),
+        list: new Intervals(profile.states),
         draw() {},
         item: () => ({begin: 0, end: 0, title: name, facts: []}),
       };

@@ -3,7 +3,7 @@
 /** @typedef {import('../data/sheets.js').Numbers} Numbers */
 /** @typedef {{begin: ArrayLike<number>, end: ArrayLike<number>}} Spans */
 
-export class Lane {
+export class Intervals {
   /** @param {Spans} spans @param {number[]} rows */
   constructor({begin, end}, rows = []) {
     this.begin = begin;
@@ -13,7 +13,7 @@ export class Lane {
 
   /** @param {Spans} spans */
   static ofAll(spans) {
-    return new Lane(
+    return new Intervals(
       spans,
       Array.from(spans.begin, (_, row) => row),
     );
@@ -34,11 +34,11 @@ export class Lane {
         end.push(to);
       }
     }
-    return Lane.ofAll({begin, end});
+    return Intervals.ofAll({begin, end});
   }
 
   /**
-   * The place in `rows` of the first that ends after `time`.
+   * The index in `rows` of the first that ends after `time`.
    * @param {number} time
    */
   after(time, low = 0) {
@@ -56,8 +56,8 @@ export class Lane {
    * @param {number} time
    */
   at(time) {
-    const place = this.after(time);
-    return place < this.rows.length && this.begin[this.rows[place]] <= time ? this.rows[place] : -1;
+    const index = this.after(time);
+    return index < this.rows.length && this.begin[this.rows[index]] <= time ? this.rows[index] : -1;
   }
 
   /**
@@ -66,22 +66,22 @@ export class Lane {
    * @param {number} reach
    */
   near(time, reach) {
-    const place = this.after(time),
+    const index = this.after(time),
       {rows} = this;
-    const ahead = place < rows.length ? this.begin[rows[place]] - time : Infinity;
-    const behind = place ? time - this.end[rows[place - 1]] : Infinity;
-    return Math.min(ahead, behind) > reach ? -1 : rows[ahead <= behind ? place : place - 1];
+    const ahead = index < rows.length ? this.begin[rows[index]] - time : Infinity;
+    const behind = index ? time - this.end[rows[index - 1]] : Infinity;
+    return Math.min(ahead, behind) > reach ? -1 : rows[ahead <= behind ? index : index - 1];
   }
 
   /**
-   * Sums `measure` over the parts of a span that the lane covers.
+   * Sums `measure` over the parts of a span that these cover.
    * @param {number} from @param {number} to @param {(from: number, to: number) => number} measure
    */
   overlap(from, to, measure = (a, b) => b - a) {
     const {rows, begin, end} = this;
     let sum = 0;
-    for (let place = this.after(from); place < rows.length && begin[rows[place]] < to; place++)
-      sum += measure(Math.max(from, begin[rows[place]]), Math.min(to, end[rows[place]]));
+    for (let index = this.after(from); index < rows.length && begin[rows[index]] < to; index++)
+      sum += measure(Math.max(from, begin[rows[index]]), Math.min(to, end[rows[index]]));
     return sum;
   }
 
@@ -91,17 +91,17 @@ export class Lane {
    * @param {number} to
    */
   touches(from, to) {
-    const place = this.after(from);
-    return place < this.rows.length && this.begin[this.rows[place]] < Math.max(to, from + 1);
+    const index = this.after(from);
+    return index < this.rows.length && this.begin[this.rows[index]] < Math.max(to, from + 1);
   }
 
-  /** @param {Lane} other */
+  /** @param {Intervals} other */
   intersect(other) {
     /** @type {[number, number][]} */
     const pairs = [];
     for (const row of this.rows)
       other.overlap(this.begin[row], this.end[row], (from, to) => pairs.push([from, to]));
-    return Lane.uniting(pairs);
+    return Intervals.uniting(pairs);
   }
 
   /**
@@ -111,38 +111,38 @@ export class Lane {
   accumulate(amounts) {
     const {rows, begin, end} = this,
       before = new Float64Array(rows.length + 1);
-    rows.forEach((row, place) => (before[place + 1] = before[place] + amounts[row]));
+    rows.forEach((row, index) => (before[index + 1] = before[index] + amounts[row]));
     return time => {
-      const place = this.after(time),
-        row = rows[place];
-      if (place === rows.length || time <= begin[row]) return before[place];
-      return before[place] + (amounts[row] * (time - begin[row])) / (end[row] - begin[row]);
+      const index = this.after(time),
+        row = rows[index];
+      if (index === rows.length || time <= begin[row]) return before[index];
+      return before[index] + (amounts[row] * (time - begin[row])) / (end[row] - begin[row]);
     };
   }
 }
 
-/** Lanes that take rows in the order of beginning, each into the first that is free. */
+/** Levels that take rows in the order of beginning, each into the first that is free. */
 export class Stack {
   /** @param {Spans} spans @param {number} most */
   constructor(spans, most) {
     this.spans = spans;
     this.most = most;
-    /** @type {Lane[]} */
-    this.lanes = [];
+    /** @type {Intervals[]} */
+    this.levels = [];
     /** @type {number[]} */
     this.ends = [];
     this.leftOut = 0;
   }
 
-  /** @param {number} row @returns {number} Its lane, from `level` on; or -1. */
+  /** @param {number} row @returns {number} Its level, from `level` on; or -1. */
   add(row, level = 0) {
     while (level < this.ends.length && this.ends[level] > this.spans.begin[row]) level++;
     if (level >= this.most) {
       this.leftOut++;
       return -1;
     }
-    while (level >= this.lanes.length) this.lanes.push(new Lane(this.spans));
-    this.lanes[level].rows.push(row);
+    while (level >= this.levels.length) this.levels.push(new Intervals(this.spans));
+    this.levels[level].rows.push(row);
     this.ends[level] = this.spans.end[row];
     return level;
   }

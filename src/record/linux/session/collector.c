@@ -137,7 +137,7 @@ static void stand_in(void *context, uint32_t deputy)
 	// runs on when hotwait is.
 	if (deputy != HW_OUTSIDER)
 		collector->inbox->channel->drained_at =
-			hw_channel_ticks(collector->inbox->uses_cpu_clock);
+			hw_channel_stamp(collector->inbox->uses_cpu_clock);
 }
 
 void hw_collector_run(struct hw_collector *collector)

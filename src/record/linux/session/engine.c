@@ -19,7 +19,7 @@ static void offer_timer(const struct hw_engine *engine, struct hw_channel *chann
 {
 	channel->timer_use = (uint8_t)engine->timer_use;
 	channel->timer_period_ns = engine->is_unsafe ? 0 : engine->period_ns;
-	channel->drained_at = hw_channel_ticks(channel->uses_cpu_clock);
+	channel->drained_at = hw_channel_stamp(channel->uses_cpu_clock);
 }
 
 static bool is_refusal(int cause)

@@ -18,7 +18,7 @@ void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const
 }
 
 void hw_census_init(struct hw_census *census, uint32_t command, const char *name, uint64_t origin,
-		    const struct hw_tick_clock *clock)
+		    const struct hw_stamp_clock *clock)
 {
 	*census = (struct hw_census){.origin = origin, .clock = clock};
 	if (command)
@@ -109,7 +109,7 @@ static struct hw_resident *admit_sender(struct hw_census *census, const struct h
 	if (birth) {
 		born.creator = birth->creator;
 		born.born_at = birth->created_at
-				       ? hw_tick_clock_ns(census->clock, birth->created_at)
+				       ? hw_stamp_clock_ns(census->clock, birth->created_at)
 				       : seen->time - HW_MIN(birth->totals.cpu_ns, seen->time);
 	}
 	hw_vec_each(listed, &census->newcomers)

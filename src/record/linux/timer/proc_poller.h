@@ -27,7 +27,7 @@ struct hw_census {
 	HW_VEC(struct hw_newcomer) newcomers;
 	struct hw_map by_tid;
 	struct hw_census_maps maps;
-	const struct hw_tick_clock *clock;
+	const struct hw_stamp_clock *clock;
 	size_t next; ///< Where the last tick ran out of time.
 	uint64_t origin, last_tick;
 	uint64_t complete_until; ///< As the last batch had it.
@@ -37,7 +37,7 @@ struct hw_census {
 
 /** `command` is 0 to attach. */
 void hw_census_init(struct hw_census *census, uint32_t command, const char *name, uint64_t origin,
-		    const struct hw_tick_clock *clock);
+		    const struct hw_stamp_clock *clock);
 /** Watches a thread that was there at the origin. */
 void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const char *name);
 void hw_census_deinit(struct hw_census *census);

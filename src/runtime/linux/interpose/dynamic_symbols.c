@@ -3,16 +3,16 @@
 #include <string.h>
 
 struct search {
-	bool (*matches)(const struct hw_module *module, void *context);
+	bool (*matches)(const struct hw_loaded_module *module, void *context);
 	void *context;
-	struct hw_module *ret;
+	struct hw_loaded_module *ret;
 	bool shows_ours;
 };
 
 static int visit(struct dl_phdr_info *info, size_t size, void *data)
 {
 	const struct search *search = data;
-	struct hw_module module = {
+	struct hw_loaded_module module = {
 		.start = UINTPTR_MAX, .bias = info->dlpi_addr, .path = info->dlpi_name};
 	for (size_t i = 0; i < info->dlpi_phnum; i++) {
 		const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
@@ -31,28 +31,28 @@ static int visit(struct dl_phdr_info *info, size_t size, void *data)
 	return 1;
 }
 
-bool hw_module_find(bool (*matches)(const struct hw_module *module, void *context), void *context,
-		    struct hw_module *ret)
+bool hw_module_find(bool (*matches)(const struct hw_loaded_module *module, void *context),
+		    void *context, struct hw_loaded_module *ret)
 {
 	return dl_iterate_phdr(visit, &(struct search){matches, context, ret, false});
 }
 
-static bool holds(const struct hw_module *module, void *address)
+static bool holds(const struct hw_loaded_module *module, void *address)
 {
 	return hw_module_holds(module, address);
 }
 
-bool hw_module_at(const void *address, struct hw_module *ret)
+bool hw_module_at(const void *address, struct hw_loaded_module *ret)
 {
 	return hw_module_find(holds, (void *)address, ret);
 }
 
-bool hw_own_module(struct hw_module *ret)
+bool hw_own_module(struct hw_loaded_module *ret)
 {
 	return dl_iterate_phdr(visit, &(struct search){holds, _DYNAMIC, ret, true});
 }
 
-static uintptr_t value_of(const struct hw_module *module, ElfW(Sxword) tag)
+static uintptr_t value_of(const struct hw_loaded_module *module, ElfW(Sxword) tag)
 {
 	for (const ElfW(Dyn) *entry = module->dynamic; entry->d_tag != DT_NULL; entry++)
 		if (entry->d_tag == tag)
@@ -61,7 +61,7 @@ static uintptr_t value_of(const struct hw_module *module, ElfW(Sxword) tag)
 }
 
 /** The loader adds the bias to these, unless the segment is read-only. */
-static const void *table_of(const struct hw_module *module, ElfW(Sxword) tag)
+static const void *table_of(const struct hw_loaded_module *module, ElfW(Sxword) tag)
 {
 	uintptr_t value = value_of(module, tag);
 	return (const void *)(!value || hw_module_holds(module, (void *)value)
@@ -81,7 +81,7 @@ struct symbol {
 	const char *name, *version; ///< NULL for the default version.
 };
 
-static bool is_version(const struct hw_module *module, unsigned number, const char *wanted)
+static bool is_version(const struct hw_loaded_module *module, unsigned number, const char *wanted)
 {
 	const char *strings = table_of(module, DT_STRTAB);
 	for (const char *at = table_of(module, DT_VERDEF); at;) {
@@ -95,7 +95,7 @@ static bool is_version(const struct hw_module *module, unsigned number, const ch
 }
 
 /** As the loader has it, a definition with no version serves for any. */
-static bool has_version(const struct hw_module *module, uint32_t index, const char *wanted)
+static bool has_version(const struct hw_loaded_module *module, uint32_t index, const char *wanted)
 {
 	enum { NOT_DEFAULT = 0x8000 };
 	const ElfW(Half) *versions = table_of(module, DT_VERSYM);
@@ -105,7 +105,8 @@ static bool has_version(const struct hw_module *module, uint32_t index, const ch
 		      : !(versions[index] & NOT_DEFAULT);
 }
 
-static void *function_if_named(const struct hw_module *module, uint32_t index, struct symbol wanted)
+static void *function_if_named(const struct hw_loaded_module *module, uint32_t index,
+			       struct symbol wanted)
 {
 	const ElfW(Sym) *symbol = (const ElfW(Sym) *)table_of(module, DT_SYMTAB) + index;
 	const char *strings = table_of(module, DT_STRTAB);
@@ -119,7 +120,7 @@ static void *function_if_named(const struct hw_module *module, uint32_t index, s
 	return type == STT_GNU_IFUNC ? code() : (void *)code;
 }
 
-static void *find_by_gnu_hash(const struct hw_module *module, const uint32_t *table,
+static void *find_by_gnu_hash(const struct hw_loaded_module *module, const uint32_t *table,
 			      struct symbol wanted)
 {
 	uint32_t bucket_count = table[0], first_hashed = table[1], filter_words = table[2];
@@ -138,7 +139,7 @@ static void *find_by_gnu_hash(const struct hw_module *module, const uint32_t *ta
 	return NULL;
 }
 
-static void *find_function(const struct hw_module *module, struct symbol wanted)
+static void *find_function(const struct hw_loaded_module *module, struct symbol wanted)
 {
 	const uint32_t *table = table_of(module, DT_GNU_HASH);
 	if (table)
@@ -150,7 +151,7 @@ static void *find_function(const struct hw_module *module, struct symbol wanted)
 	return function;
 }
 
-void *hw_module_function(const struct hw_module *module, const char *name)
+void *hw_module_function(const struct hw_loaded_module *module, const char *name)
 {
 	return find_function(module, (struct symbol){name, NULL});
 }
@@ -161,7 +162,7 @@ struct next_search {
 	void *function;
 };
 
-static bool defines_next(const struct hw_module *module, void *context)
+static bool defines_next(const struct hw_loaded_module *module, void *context)
 {
 	struct next_search *search = context;
 	search->function = search->is_past_ours ? find_function(module, search->wanted) : NULL;
@@ -172,12 +173,12 @@ static bool defines_next(const struct hw_module *module, void *context)
 void *hw_next_function(const char *name, const char *version)
 {
 	struct next_search search = {{name, version}, false, NULL};
-	struct hw_module module;
+	struct hw_loaded_module module;
 	dl_iterate_phdr(visit, &(struct search){defines_next, &search, &module, true});
 	return search.function;
 }
 
-static bool is_libc(const struct hw_module *module, void *unused)
+static bool is_libc(const struct hw_loaded_module *module, void *unused)
 {
 	const char *strings = table_of(module, DT_STRTAB);
 	return strings && are_equal(strings + value_of(module, DT_SONAME), "libc.so.6");
@@ -185,17 +186,17 @@ static bool is_libc(const struct hw_module *module, void *unused)
 
 void *hw_libc_function(const char *name)
 {
-	struct hw_module libc;
+	struct hw_loaded_module libc;
 	return hw_module_find(is_libc, NULL, &libc) ? hw_module_function(&libc, name) : NULL;
 }
 
 bool hw_is_libcs(const void *function)
 {
-	struct hw_module libc;
+	struct hw_loaded_module libc;
 	return hw_module_find(is_libc, NULL, &libc) && hw_module_holds(&libc, function);
 }
 
-bool hw_module_needs(const struct hw_module *module, const struct hw_module *library)
+bool hw_module_needs(const struct hw_loaded_module *module, const struct hw_loaded_module *library)
 {
 	const char *strings = table_of(module, DT_STRTAB), *soname = table_of(library, DT_STRTAB);
 	if (!strings || !soname)
@@ -207,8 +208,8 @@ bool hw_module_needs(const struct hw_module *module, const struct hw_module *lib
 	return false;
 }
 
-bool hw_module_calls(const struct hw_module *module, const char *prefix,
-		     const struct hw_module *library)
+bool hw_module_calls(const struct hw_loaded_module *module, const char *prefix,
+		     const struct hw_loaded_module *library)
 {
 	static const ElfW(Sxword) tags[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
 	const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);

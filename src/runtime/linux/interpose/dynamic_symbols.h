@@ -11,20 +11,20 @@
 #include <stdint.h>
 
 /** Valid while the module is loaded. */
-struct hw_module {
+struct hw_loaded_module {
 	uintptr_t start, end, bias;
 	const ElfW(Dyn) * dynamic;
 	const char *path; ///< As the loader was given it.
 };
 
 /** The first module, in the order of loading, that `matches`. Ours is left out. */
-bool hw_module_find(bool (*matches)(const struct hw_module *module, void *context), void *context,
-		    struct hw_module *ret);
-bool hw_module_at(const void *address, struct hw_module *ret);
+bool hw_module_find(bool (*matches)(const struct hw_loaded_module *module, void *context),
+		    void *context, struct hw_loaded_module *ret);
+bool hw_module_at(const void *address, struct hw_loaded_module *ret);
 
-bool hw_own_module(struct hw_module *ret);
+bool hw_own_module(struct hw_loaded_module *ret);
 
-static inline bool hw_module_holds(const struct hw_module *module, const void *address)
+static inline bool hw_module_holds(const struct hw_loaded_module *module, const void *address)
 {
 	return (uintptr_t)address >= module->start && (uintptr_t)address < module->end;
 }
@@ -37,7 +37,7 @@ static inline bool hw_is_own_code(const void *address)
 }
 
 /** The default version of a function that it defines, or NULL. */
-void *hw_module_function(const struct hw_module *module, const char *name);
+void *hw_module_function(const struct hw_loaded_module *module, const char *name);
 /**
  * What a reference to that version would be bound to if we did not define it, or NULL. With no
  * version, the default one.
@@ -47,12 +47,12 @@ void *hw_next_function(const char *name, const char *version);
 void *hw_libc_function(const char *name);
 bool hw_is_libcs(const void *function);
 /** Whether it was linked against that library. */
-bool hw_module_needs(const struct hw_module *module, const struct hw_module *library);
+bool hw_module_needs(const struct hw_loaded_module *module, const struct hw_loaded_module *library);
 /** Whether the loader has bound one of its calls, of a name with that prefix, to that library. */
-bool hw_module_calls(const struct hw_module *module, const char *prefix,
-		     const struct hw_module *library);
+bool hw_module_calls(const struct hw_loaded_module *module, const char *prefix,
+		     const struct hw_loaded_module *library);
 
-static inline bool hw_module_is_libomp(const struct hw_module *module)
+static inline bool hw_module_is_libomp(const struct hw_loaded_module *module)
 {
 	return hw_module_function(module, "__kmpc_fork_call");
 }

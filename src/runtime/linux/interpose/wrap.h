@@ -24,18 +24,18 @@ static inline bool hw_is_valid_deadline(clockid_t clock, const struct timespec *
 	})
 
 /** The lock may be freed as soon as `real` has released it, so all is read before. */
-#define HW_RELEASE(lock, call, has_waiters, real)                                   \
-	({                                                                          \
-		HW_PASS_ON_IF_ASIDE(real);                                          \
-		bool has_waiters_ = has_waiters;                                    \
-		if (hw_sync_release_quietly(lock, has_waiters_))                    \
-			return real;                                                \
-		const struct hw_sync_call *call_ = call;                            \
-		struct hw_release release_ = hw_sync_releasing(lock, has_waiters_); \
-		int status_ = real;                                                 \
-		if (status_ == 0)                                                   \
-			hw_sync_released(call_, &release_);                         \
-		status_;                                                            \
+#define HW_RELEASE(lock, call, has_waiters, real)                                     \
+	({                                                                            \
+		HW_PASS_ON_IF_ASIDE(real);                                            \
+		bool has_waiters_ = has_waiters;                                      \
+		if (hw_sync_release_quietly(lock, has_waiters_))                      \
+			return real;                                                  \
+		const struct hw_sync_call *call_ = call;                              \
+		struct hw_releasing release_ = hw_sync_releasing(lock, has_waiters_); \
+		int status_ = real;                                                   \
+		if (status_ == 0)                                                     \
+			hw_sync_released(call_, &release_);                           \
+		status_;                                                              \
 	})
 
 #define HW_INIT(call, real)                                \

@@ -35,7 +35,7 @@ _Static_assert(sizeof(cnd_t) == sizeof(pthread_cond_t), "a pthread condition");
 	({                                                                                     \
 		HW_PASS_ON_IF_ASIDE(real);                                                     \
 		const pthread_mutex_t *mutex_ = (const pthread_mutex_t *)(mutex);              \
-		struct hw_release release_ =                                                   \
+		struct hw_releasing release_ =                                                 \
 			hw_sync_releasing(mutex_, hw_mutex_has_waiters(mutex_));               \
 		hw_sync_released(HW_SYNC_CALL(mutex_, HW_A_MUTEX, hw_mutex_is_shared(mutex_)), \
 				 &release_);                                                   \

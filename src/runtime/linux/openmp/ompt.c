@@ -254,7 +254,7 @@ static _Atomic bool is_tool, stood_aside;
 
 bool hw_ompt_hears(const void *address)
 {
-	struct hw_module module;
+	struct hw_loaded_module module;
 	return is_tool && hw_module_at(address, &module) && hw_module_is_libomp(&module);
 }
 
@@ -266,7 +266,7 @@ bool hw_ompt_stood_aside(void)
 #define START_TOOL "ompt_start_tool"
 
 /** The runtime has a definition too, for want of any other. */
-static bool has_tool(const struct hw_module *module, void *context)
+static bool has_tool(const struct hw_loaded_module *module, void *context)
 {
 	return hw_module_function(module, START_TOOL) && !hw_module_is_libomp(module);
 }
@@ -279,7 +279,7 @@ extern void __tsan_init(void) __attribute__((weak)); // NOLINT(bugprone-reserved
 HW_EXPORT struct tool *hw_entry_start_tool(unsigned version, const char *runtime)
 {
 	static struct tool ours = {initialize, finalize, 0};
-	struct hw_module module;
+	struct hw_loaded_module module;
 	struct tool *theirs = NULL;
 	if (hw_module_find(has_tool, NULL, &module))
 		theirs = ((__typeof__(&hw_entry_start_tool))hw_module_function(

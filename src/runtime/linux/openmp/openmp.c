@@ -3,11 +3,11 @@
 HW_THREAD_LOCAL uint32_t hw_omp_open_teams;
 
 /** Only its addresses are used. */
-static HW_THREAD_LOCAL char team_places[256];
+static HW_THREAD_LOCAL char team_addresses[256];
 
 static const void *innermost_team(void)
 {
-	return &team_places[hw_omp_open_teams % sizeof(team_places)];
+	return &team_addresses[hw_omp_open_teams % sizeof(team_addresses)];
 }
 
 const void *hw_omp_fork(const void *function, const void *site, const void *frame)

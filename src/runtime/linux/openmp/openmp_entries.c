@@ -38,7 +38,7 @@ static bool is_llvm_only(enum hw_omp_entry entry)
 }
 
 /** Any runtime that could serve the entry defines this. */
-static const char *mark_of(bool llvm_only)
+static const char *anchor_of(bool llvm_only)
 {
 	return llvm_only ? "__kmpc_fork_call" : "GOMP_barrier";
 }
@@ -60,9 +60,9 @@ static void *look_up_global(const char *name)
 
 __attribute__((constructor)) static void find_linked(void)
 {
-	struct hw_module module;
-	void *mark = hw_channel() ? look_up_global(mark_of(false)) : NULL;
-	if (!mark || !hw_module_at(mark, &module))
+	struct hw_loaded_module module;
+	void *anchor = hw_channel() ? look_up_global(anchor_of(false)) : NULL;
+	if (!anchor || !hw_module_at(anchor, &module))
 		return;
 	linked.is_libomp = hw_module_is_libomp(&module);
 	// An earlier constructor may have started threads.
@@ -89,53 +89,53 @@ enum { CALLER_COUNT = 4 };
 static HW_THREAD_LOCAL struct {
 	uint64_t unloads; ///< It holds until another begins.
 	struct caller {
-		struct hw_module module;
-		const void *mark; ///< In its runtime; NULL if it has none.
+		struct hw_loaded_module module;
+		const void *anchor; ///< In its runtime; NULL if it has none.
 		bool llvm_only;
 	} callers[CALLER_COUNT];
 	uint32_t caller_count;
-	const void *mark; ///< In the latest runtime.
+	const void *anchor; ///< In the latest runtime.
 	struct runtime latest;
 } known;
 
 struct question {
-	const struct hw_module *caller;
+	const struct hw_loaded_module *caller;
 	const char *name;
 	size_t count;
 };
 
-static bool defines(const struct hw_module *module, void *context)
+static bool defines(const struct hw_loaded_module *module, void *context)
 {
 	return hw_module_function(module, ((struct question *)context)->name);
 }
 
-static bool is_second(const struct hw_module *module, void *context)
+static bool is_second(const struct hw_loaded_module *module, void *context)
 {
 	return defines(module, context) && ++((struct question *)context)->count == 2;
 }
 
-static bool is_called(const struct hw_module *module, void *context)
+static bool is_called(const struct hw_loaded_module *module, void *context)
 {
-	const struct hw_module *caller = ((struct question *)context)->caller;
+	const struct hw_loaded_module *caller = ((struct question *)context)->caller;
 	return defines(module, context) && (hw_module_calls(caller, "GOMP_", module) ||
 					    hw_module_calls(caller, "omp_", module) ||
 					    hw_module_calls(caller, "__kmpc_", module));
 }
 
-static bool is_needed(const struct hw_module *module, void *context)
+static bool is_needed(const struct hw_loaded_module *module, void *context)
 {
-	const struct hw_module *caller = ((struct question *)context)->caller;
+	const struct hw_loaded_module *caller = ((struct question *)context)->caller;
 	return defines(module, context) && hw_module_needs(caller, module);
 }
 
 /** Where the loader would have bound the module's calls; NULL if it seems to make none. */
-static const void *find_runtime_of(const struct hw_module *caller, bool llvm_only)
+static const void *find_runtime_of(const struct hw_loaded_module *caller, bool llvm_only)
 {
-	struct question question = {caller, mark_of(llvm_only), 0};
-	struct hw_module runtime;
-	const void *own_mark = hw_module_function(caller, question.name);
-	if (own_mark) // The runtime that began a critical section must end it.
-		return own_mark;
+	struct question question = {caller, anchor_of(llvm_only), 0};
+	struct hw_loaded_module runtime;
+	const void *own_anchor = hw_module_function(caller, question.name);
+	if (own_anchor) // The runtime that began a critical section must end it.
+		return own_anchor;
 	if (!hw_module_find(is_second, &question, &runtime))
 		return hw_module_find(defines, &question, &runtime)
 			       ? hw_module_function(&runtime, question.name)
@@ -148,10 +148,10 @@ static const void *find_runtime_of(const struct hw_module *caller, bool llvm_onl
 	static const void *_Atomic global[2];
 	if (!hw_omp_body && !hw_ompt_is_in_region())
 		global[llvm_only] = look_up_global(question.name);
-	const void *mark = global[llvm_only];
-	struct hw_module module;
-	return hw_module_at(mark, &module) && hw_module_function(&module, question.name) == mark
-		       ? mark
+	const void *anchor = global[llvm_only];
+	struct hw_loaded_module module;
+	return hw_module_at(anchor, &module) && hw_module_function(&module, question.name) == anchor
+		       ? anchor
 		       : hw_module_function(&runtime, question.name);
 }
 
@@ -160,21 +160,21 @@ static const void *runtime_of(const void *code, bool llvm_only)
 	for (size_t i = 0; i < CALLER_COUNT && i < known.caller_count; i++)
 		if (hw_module_holds(&known.callers[i].module, code) &&
 		    known.callers[i].llvm_only == llvm_only)
-			return known.callers[i].mark;
+			return known.callers[i].anchor;
 	struct caller caller = {.llvm_only = llvm_only};
 	if (!code || hw_is_own_code(code) || !hw_module_at(code, &caller.module))
 		return NULL;
-	caller.mark = find_runtime_of(&caller.module, llvm_only);
+	caller.anchor = find_runtime_of(&caller.module, llvm_only);
 	known.callers[known.caller_count++ % CALLER_COUNT] = caller;
-	return caller.mark;
+	return caller.anchor;
 }
 
-static void adopt(const struct hw_module *module, const void *mark)
+static void adopt(const struct hw_loaded_module *module, const void *anchor)
 {
 	for (size_t entry = 0; entry < HW_OMP_ENTRY_COUNT; entry++)
 		known.latest.real[entry] = hw_module_function(module, names[entry]);
 	known.latest.is_libomp = hw_module_is_libomp(module);
-	known.mark = mark;
+	known.anchor = anchor;
 }
 
 static const struct runtime *find_loaded(enum hw_omp_entry entry, const void *caller)
@@ -182,15 +182,15 @@ static const struct runtime *find_loaded(enum hw_omp_entry entry, const void *ca
 	if (known.unloads != unloads_begun) {
 		known.unloads = unloads_ended;
 		known.caller_count = 0;
-		known.mark = NULL;
+		known.anchor = NULL;
 	}
-	const void *mark = runtime_of(caller, is_llvm_only(entry));
+	const void *anchor = runtime_of(caller, is_llvm_only(entry));
 	// After a tail call, the return address may be in a module that knows nothing of OpenMP.
-	mark = mark ? mark : runtime_of(hw_omp_body, is_llvm_only(entry));
-	struct hw_module module;
-	if (mark && mark != known.mark && hw_module_at(mark, &module))
-		adopt(&module, mark);
-	if (known.mark && known.latest.real[entry])
+	anchor = anchor ? anchor : runtime_of(hw_omp_body, is_llvm_only(entry));
+	struct hw_loaded_module module;
+	if (anchor && anchor != known.anchor && hw_module_at(anchor, &module))
+		adopt(&module, anchor);
+	if (known.anchor && known.latest.real[entry])
 		return &known.latest;
 	if (!hw_module_find(defines, &(struct question){.name = names[entry]}, &module))
 		__builtin_trap(); // The loader lets no caller in without its runtime.

@@ -30,7 +30,7 @@ ALWAYS_INLINE void unset(void (*real)(void *), const struct hw_sync_call *call, 
 		real(lock);
 		return;
 	}
-	struct hw_release release = hw_sync_releasing(lock, has_waiters);
+	struct hw_releasing release = hw_sync_releasing(lock, has_waiters);
 	real(lock);
 	if (!hw_sync_is_held(lock)) // Else it is nested.
 		hw_sync_released(call, &release);
@@ -141,7 +141,7 @@ ALWAYS_INLINE void enter(critical_fn *real, const struct hw_sync_call *call, voi
 	int others = section ? section->threads++ : 0;
 	uint32_t entries = section ? section->entries : 0;
 	if (others == 1)
-		section->second_came_at = hw_ticks();
+		section->second_came_at = hw_stamp();
 	if (others)
 		hw_sync_wait(call, NULL, 0);
 	entered.is_in_runtime = true;
@@ -165,7 +165,7 @@ ALWAYS_INLINE void leave(critical_fn *real, const struct hw_sync_call *call, voi
 					  : NULL;
 	bool has_waiters = section && --section->threads > 0;
 	bool is_quiet = hw_sync_release_quietly(call->lock, has_waiters);
-	struct hw_release release;
+	struct hw_releasing release;
 	if (!is_quiet)
 		release = hw_sync_releasing(call->lock, has_waiters);
 	entered.is_in_runtime = true;

@@ -30,7 +30,7 @@ static const char *own_path;
 
 __attribute__((constructor)) static void find_own_path(void)
 {
-	struct hw_module own;
+	struct hw_loaded_module own;
 	if (hw_own_module(&own))
 		own_path = own.path;
 }

@@ -13,7 +13,7 @@ HW_WRAP(WRAPPED)
 __attribute__((constructor)) static void list_own_library(void)
 {
 	static struct hw_own_mapping mapping;
-	struct hw_module own;
+	struct hw_loaded_module own;
 	if (hw_channel() && hw_own_module(&own))
 		hw_own_memory_add(&mapping, own.start, own.end - own.start);
 }

@@ -71,7 +71,7 @@ static struct launch *begin_launch(void *start, void *argument, const pthread_at
 		launch->argument = argument;
 		launch->stack_size = stack_size_for(attributes);
 		launch->creator = hw_announce_creator();
-		launch->created_at = hw_ticks();
+		launch->created_at = hw_stamp();
 	}
 	return launch;
 }

@@ -17,7 +17,7 @@ void hw_announce_image(const struct hw_channel *channel, const char *status);
 void hw_announce_end(void);
 /** For the creator: its id if the new thread will need that, or else 0. */
 uint32_t hw_announce_creator(void);
-/** For the new thread. `created_at` is in ticks. */
+/** For the new thread. `created_at` is a stamp. */
 void hw_announce_thread(uint32_t creator, uint64_t created_at, uint32_t launch);
 void hw_announce_fork(uint32_t creator, uint64_t created_at);
 /** Does nothing elsewhere. Such a child runs no handler of pthread_atfork. Signal-safe. */

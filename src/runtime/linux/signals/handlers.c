@@ -49,7 +49,7 @@ static void *relay_for(void *handler, unsigned long flags)
 	static void *_Atomic last_examined;
 	if (relay != handler && flags & SA_ONSTACK &&
 	    atomic_exchange(&last_examined, handler) != handler && asks_kernel_for_stack(handler))
-		hw_leave_frames_in_place();
+		hw_keep_frames_on_our_stack();
 	return relay;
 }
 

@@ -20,7 +20,7 @@ enum { ALL_TICKS_CLOCK = -4, USER_TICKS_CLOCK = -3 };
 /** Each takes two of the process's mappings, and one of the user's queued signals. */
 enum { MOST_THREADS = 4096 };
 /** From 1 to 4 s. A recorder that has been away this long is stopped or dead. */
-#define PATIENCE_TICKS (UINT64_C(1) << 32)
+#define PATIENCE (UINT64_C(1) << 32)
 
 /** A thread's state is not thread-local: any thread may end its timer, and its stack is reused. */
 static struct seat {
@@ -66,7 +66,7 @@ static void send_sample(const ucontext_t *context, uint64_t weight_ns, bool in_k
 
 static void on_tick(const ucontext_t *context)
 {
-	enum hw_interruption place = hw_interruption_of(context);
+	enum hw_interruption where = hw_interruption_of(context);
 	struct hw_channel *channel = hw_channel();
 	struct seat *seat = own_seat;
 	if (!seat || !channel || is_stopped)
@@ -81,14 +81,14 @@ static void on_tick(const ucontext_t *context)
 	}
 	uint64_t ticks_ns = hw_raw_clock_ns(ALL_TICKS_CLOCK), weight_ns = ticks_ns - seat->ticks_ns;
 	seat->ticks_ns = ticks_ns;
-	bool in_kernel = place == HW_AFTER_SYSTEM_CALL;
-	if (place != HW_IN_USER_MODE) {
+	bool in_kernel = where == HW_AFTER_SYSTEM_CALL;
+	if (where != HW_IN_USER_MODE) {
 		uint64_t system_ns = ticks_ns - hw_raw_clock_ns(USER_TICKS_CLOCK);
 		in_kernel |= (int64_t)(system_ns - seat->system_ns) > 0;
 		seat->system_ns = system_ns;
 	}
-	uint64_t away = hw_signal_safe_ticks() - channel->drained_at;
-	if ((in_kernel || use == HW_TIMER_FOR_ALL) && (int64_t)away < (int64_t)PATIENCE_TICKS)
+	uint64_t away = hw_signal_safe_stamp() - channel->drained_at;
+	if ((in_kernel || use == HW_TIMER_FOR_ALL) && (int64_t)away < (int64_t)PATIENCE)
 		send_sample(context, weight_ns > period_ns ? weight_ns : period_ns, in_kernel);
 }
 
@@ -139,14 +139,14 @@ static bool start_timer(struct seat *seat)
 	int timer = 0;
 	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = HW_TICK_SIGNAL};
 	event._sigev_un._tid = (pid_t)seat->tid;
-	event.sigev_value.sival_ptr = HW_TICK_MARK;
+	event.sigev_value.sival_ptr = HW_TICK_VALUE;
 	if (HW_SYSCALL(SYS_timer_create, ALL_TICKS_CLOCK, (long)&event, (long)&timer) < 0)
 		return false;
 	seat->timer = timer + 1;
 	seat->ticks_ns = hw_raw_clock_ns(ALL_TICKS_CLOCK);
 	seat->system_ns = 0;
 	// At a rate below the kernel's tick, each thread still starts at a phase of its own.
-	uint64_t first_ns = 1 + (hw_cpu_ticks() * 0x9e3779b97f4a7c15U >> 32) % period_ns;
+	uint64_t first_ns = 1 + (hw_cpu_stamp() * 0x9e3779b97f4a7c15U >> 32) % period_ns;
 	struct itimerspec times = {{period_ns / 1000000000, period_ns % 1000000000},
 				   {0, (long)first_ns}};
 	HW_SYSCALL(SYS_timer_settime, timer, 0, (long)&times);
@@ -187,7 +187,7 @@ static void end_thread(void *unused)
 
 static void before_fork(void)
 {
-	forked_at = hw_ticks();
+	forked_at = hw_stamp();
 }
 
 /** The child has none of the timers, and only this thread's seat is in use. */
@@ -269,9 +269,9 @@ static bool blocks_ticks(uint32_t tid)
 void hw_sampler_await_ticks(void)
 {
 	// The program may block the signal itself, for as long as it likes.
-	uint64_t deadline = hw_signal_safe_ticks() + PATIENCE_TICKS / 8;
+	uint64_t deadline = hw_signal_safe_stamp() + PATIENCE / 8;
 	for (size_t i = 0; i < seat_count; i++)
 		while (taken[i / 64] & bit_of(&seats[i]) && &seats[i] != own_seat &&
-		       blocks_ticks(seats[i].tid) && hw_signal_safe_ticks() < deadline)
+		       blocks_ticks(seats[i].tid) && hw_signal_safe_stamp() < deadline)
 			hw_cpu_relax();
 }

@@ -19,4 +19,4 @@ void *hw_behind_relay(void *installed);
  * From now on, leaves frames on our stack. It is for a program that asks the kernel itself which
  * stack it has, and then expects its handlers there.
  */
-void hw_leave_frames_in_place(void);
+void hw_keep_frames_on_our_stack(void);

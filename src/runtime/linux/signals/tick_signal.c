@@ -17,7 +17,7 @@ static void change_action(const struct hw_kernel_action *action, struct hw_kerne
 static void on_signal(int signal_number, siginfo_t *info, void *context)
 {
 	void (*take)(const ucontext_t *) = take_tick;
-	if (info->si_code == SI_TIMER && info->si_value.sival_ptr == HW_TICK_MARK) {
+	if (info->si_code == SI_TIMER && info->si_value.sival_ptr == HW_TICK_VALUE) {
 		if (take)
 			take(context);
 	} else if ((uintptr_t)displaced.handler == (uintptr_t)SIG_DFL) {

@@ -12,7 +12,7 @@ enum { HW_TICK_SIGNAL = 33 };
 /** In a mask as the kernel keeps it. */
 #define HW_TICK_BIT (1UL << (HW_TICK_SIGNAL - 1))
 /** What our timers give as their value. */
-#define HW_TICK_MARK ((void *)0x686f7477616974)
+#define HW_TICK_VALUE ((void *)0x686f7477616974)
 
 /** The other is the one that cancels threads. */
 static inline bool hw_is_libcs_signal(int signal_number)

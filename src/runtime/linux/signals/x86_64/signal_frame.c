@@ -45,7 +45,7 @@ HW_ASM_FUNCTION("hw_relays",
 	HW_PUSH(r10) HW_PUSH(r10) HW_PUSH(rdi) HW_PUSH(rax) HW_PUSH(rdx) // Five align the stack.
 	"movq %rsp, %fs:(%r11)\n"
 	LABEL(hw_arrival_noted)
-	"movq %rsp, %rdi\ncall hw_place_frame\nmovq %rax, %rsi\n"
+	"movq %rsp, %rdi\ncall hw_move_frame\nmovq %rax, %rsi\n"
 	"movq (%rsp), %rdx\nmovq 8(%rsp), %rax\nmovq 16(%rsp), %rdi\nmovq 24(%rsp), %r10\n"
 	"movq arriving@gottpoff(%rip), %r11\nmovq %r10, %fs:(%r11)\n"
 	LABEL(hw_arrival_dropped)
@@ -58,10 +58,10 @@ HW_ASM_FUNCTION("hw_relays",
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for the section's ends.
 extern HW_HIDDEN const char hw_relays[], hw_arrive[], hw_arrival_is_signal[], hw_arrival_noted[],
-	hw_arrival_dropped[], hw_arrived[], __start_hw_placing[], __stop_hw_placing[];
+	hw_arrival_dropped[], hw_arrived[], __start_hw_moving[], __stop_hw_moving[];
 // NOLINTEND(bugprone-reserved-identifier)
 
-/** All that hw_place_frame runs must be in its section, which is how an interruption is known. */
+/** All that hw_move_frame runs must be in its section, which is how an interruption is known. */
 #define INLINED __attribute__((always_inline)) static inline
 
 INLINED bool is_between(uintptr_t address, const char *start, const char *end)
@@ -75,7 +75,7 @@ INLINED bool find_outer(const struct arrival *inner, struct arrival *ret)
 	const greg_t *regs = inner->context->uc_mcontext.gregs;
 	uintptr_t pc = (uintptr_t)regs[REG_RIP];
 	if (is_between(pc, hw_arrival_noted, hw_arrival_dropped) ||
-	    is_between(pc, __start_hw_placing, __stop_hw_placing)) {
+	    is_between(pc, __start_hw_moving, __stop_hw_moving)) {
 		*ret = *inner->outer;
 		return true;
 	}
@@ -131,8 +131,8 @@ INLINED void skip_relay(ucontext_t *inner, const struct arrival *outer, const uc
 }
 
 /** Returns the context to give the handler. It only reads the original, so it can be begun anew. */
-__attribute__((section("hw_placing"), used, noinline)) HW_HIDDEN ucontext_t *
-hw_place_frame(const struct arrival *arrival) // NOLINT(misc-no-recursion): once for each frame.
+__attribute__((section("hw_moving"), used, noinline)) HW_HIDDEN ucontext_t *
+hw_move_frame(const struct arrival *arrival) // NOLINT(misc-no-recursion): once for each frame.
 {
 	ucontext_t *context = arrival->context;
 	uintptr_t sp = (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
@@ -141,7 +141,7 @@ hw_place_frame(const struct arrival *arrival) // NOLINT(misc-no-recursion): once
 	if (!hw_is_on_our_alt_stack(sp))
 		return copy_frame(context, sp, true);
 	struct arrival outer;
-	ucontext_t *moved = find_outer(arrival, &outer) ? hw_place_frame(&outer) : NULL;
+	ucontext_t *moved = find_outer(arrival, &outer) ? hw_move_frame(&outer) : NULL;
 	if (!moved || moved == outer.context) // It is inside a handler that runs on our stack.
 		return context;
 	context = copy_frame(context, (uintptr_t)moved - RETURN_ADDRESS_SIZE, arrival->relay % 2);
@@ -169,7 +169,7 @@ void *hw_relay_to(void *handler, bool wants_alt_stack)
 	return handler;
 }
 
-void hw_leave_frames_in_place(void)
+void hw_keep_frames_on_our_stack(void)
 {
 	frames_stay = true;
 }
