@@ -106,8 +106,7 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 {
 	uint64_t period_ns = profile->period_ns, previous_ns = 0;
 	struct run_cursor cursor = first_run(life);
-	hw_vec_each_far(sample, &life->samples)
-	{
+	hw_vec_each_far(sample, &life->samples) {
 		if (sample->time > cursor.last->end)
 			break;
 		if (sample->source == HW_SAMPLED_KERNEL_TIMER)
@@ -165,8 +164,7 @@ static void explain_gaps(const struct hw_profile *profile, uint32_t thread,
 	struct run_cursor cursor = first_run(life);
 	const struct hw_tick *before = NULL, *next = ticks->at, *end = ticks->at + ticks->count;
 	double owed = 0.5;
-	hw_vec_each_far(tick, ticks)
-	{
+	hw_vec_each_far(tick, ticks) {
 		if (tick->sample != HW_NONE) {
 			before = tick;
 			continue;
@@ -250,8 +248,7 @@ static void place_dropped(const struct hw_profile *profile, const struct hw_life
 	double sampled = 0, dropped = 0;
 	if (life->sampled_ticks == life->samples.count)
 		return;
-	hw_vec_each_far(sample, &life->samples)
-	{
+	hw_vec_each_far(sample, &life->samples) {
 		if (sample->source != HW_SAMPLED_KERNEL_TIMER || sample->time > cursor.last->end)
 			continue;
 		add_sample(profile, life, sample, run_ns_at(&cursor, sample->time), &timed);
@@ -345,15 +342,16 @@ void hw_ticks_list(const struct hw_profile *profile, uint32_t thread, const stru
 	}
 	list_with_gaps(profile, life, ret);
 	double gaps = 0, stolen_gaps = 0;
-	hw_vec_each_far(tick, ret) gaps += tick->sample == HW_NONE ? tick->weight : 0;
+	hw_vec_each_far(tick, ret)
+		gaps += tick->sample == HW_NONE ? tick->weight : 0;
 	// A short theft only delays a tick, and leaves no gap.
 	double stolen =
 		fmin((double)life->stolen_ns / (double)profile->period_ns, fmax(gaps - dropped, 0));
 	explain_gaps(profile, thread, life, stolen > 0 ? stolen / (stolen + dropped) : 0, ret);
-	hw_vec_each_far(tick, ret) stolen_gaps += tick->is_stolen ? tick->weight : 0;
-	size_t kept = 0;
 	hw_vec_each_far(tick, ret)
-	{
+		stolen_gaps += tick->is_stolen ? tick->weight : 0;
+	size_t kept = 0;
+	hw_vec_each_far(tick, ret) {
 		if (tick->sample == HW_NONE)
 			tick->weight *= tick->is_stolen ? stolen / stolen_gaps
 							: dropped / (gaps - stolen_gaps);

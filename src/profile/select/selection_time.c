@@ -25,8 +25,8 @@ static bool select_tasks(struct hw_selection *selection)
 {
 	const struct hw_annotations *all = &selection->profile->annotations;
 	uint32_t *asked = selection->asked_ancestor = hw_new_ids(all->tasks.count);
-	hw_vec_each_far(task, &all->tasks) asked[task - all->tasks.at] =
-		task->node == HW_NONE ? HW_NONE : UNDECIDED;
+	hw_vec_each_far(task, &all->tasks)
+		asked[task - all->tasks.at] = task->node == HW_NONE ? HW_NONE : UNDECIDED;
 	HW_AUTO_FREE hw_ids waiting = {0};
 	bool any = false;
 	for (uint32_t id = 0; id < all->tasks.count; id++) {

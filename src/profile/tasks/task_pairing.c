@@ -185,7 +185,8 @@ static void follow_link(struct pairer *pairer, const struct link *link, hw_ids *
 static void make_room(const struct hw_result *result, struct hw_annotations *all)
 {
 	HW_AUTO_FREE size_t *counts = hw_new_array(size_t, result->threads.count);
-	hw_vec_each_far(step, &result->steps) counts[step->thread]++;
+	hw_vec_each_far(step, &result->steps)
+		counts[step->thread]++;
 	hw_vec_reserve(&all->tasks, result->steps.count / 2);
 	hw_vec_extend(&all->changes, result->threads.count, 0);
 	for (size_t thread = 0; thread < result->threads.count; thread++)

@@ -36,8 +36,7 @@ static void close_open_tasks(struct grower *grower)
 	bool was_cut_short = profile->result.truncated ||
 			     hw_result_number(&profile->result, HW_FACT_STOPPED) ||
 			     hw_result_number(&profile->result, HW_FACT_EXIT_SIGNAL);
-	hw_vec_each_far(task, &grower->all->tasks)
-	{
+	hw_vec_each_far(task, &grower->all->tasks) {
 		if (!task->is_open && task->end <= profile->elapsed_ns)
 			continue;
 		const struct hw_thread *thread = &profile->threads.at[task->thread];

@@ -35,7 +35,8 @@ static void deal_samples(struct hw_result *result, struct hw_life *lives)
 {
 	HW_AUTO_FREE size_t *counts = hw_new_array(size_t, result->threads.count);
 	HW_AUTO_FREE bool *is_unordered = hw_new_array(bool, result->threads.count);
-	hw_vec_each_far(sample, &result->samples) counts[sample->thread]++;
+	hw_vec_each_far(sample, &result->samples)
+		counts[sample->thread]++;
 	for (size_t id = 0; id < result->threads.count; id++)
 		lives[id].samples.at = hw_realloc(NULL, lives[id].samples.capacity = counts[id],
 						  sizeof(struct hw_sample_row));

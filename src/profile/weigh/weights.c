@@ -64,8 +64,7 @@ static double wall_weight(const struct hw_tick *tick)
 static void deal_ticks(struct weigher *weigher)
 {
 	size_t counts[2] = {0};
-	hw_vec_each_far(tick, &weigher->ticks)
-	{
+	hw_vec_each_far(tick, &weigher->ticks) {
 		uint32_t working = hw_working_count(&weigher->profile->working, tick->time);
 		tick->working = (uint16_t)HW_MIN(working, UINT16_MAX);
 		counts[working == 1]++;
@@ -289,7 +288,8 @@ static void add_unsampled_tick(struct weigher *weigher)
 	struct hw_profile *profile = weigher->profile;
 	double weight = weigher->working_share * (double)hw_life_time(weigher->life, HW_RUNNING) /
 			(double)profile->period_ns;
-	hw_vec_each_far(tick, &weigher->ticks) weight -= tick->weight;
+	hw_vec_each_far(tick, &weigher->ticks)
+		weight -= tick->weight;
 	if (weigher->ticks.count && weight <= 0)
 		return;
 	struct hw_tick unsampled = {
@@ -326,8 +326,7 @@ static void leave_out_pauses_and_polling(struct weigher *weigher)
 	weigher->paused_cpu_ns = (1 - weigher->active_share) *
 				 (double)(running_ns - life->stolen_ns + life->extra_ns);
 	size_t kept = 0;
-	hw_vec_each_far(tick, &weigher->ticks)
-	{
+	hw_vec_each_far(tick, &weigher->ticks) {
 		const struct hw_sample_row *lender =
 			tick->lender == HW_NONE ? NULL : &life->samples.at[tick->lender];
 		if (lender && (lender->source == HW_SAMPLED_PAUSED ||

@@ -7,7 +7,6 @@
 #pragma once
 #include "runtime/events/linkage.h"
 #include "wire/channel.h"
-#include "wire/linux/status.h"
 
 extern HW_HIDDEN struct hw_channel *_Atomic hw_connected;
 extern HW_HIDDEN bool hw_uses_cpu_clock, hw_counts_holds;

@@ -2,7 +2,7 @@
 
 #include "runtime/events/annotate.h"
 #include "runtime/events/stack.h"
-#include "runtime/linux/x86_64/kernel.h"
+#include "runtime/x86_64/cpu.h"
 
 #include <string.h>
 

@@ -82,6 +82,8 @@ static inline void hw_sync_taken(const volatile void *lock, const void *site, co
 		hw_newest_hold()->since = hw_stamp();
 }
 
+#define HW_TAKEN(lock) hw_sync_taken(lock, __builtin_return_address(0), HW_CALLERS_FRAME())
+
 /** All of a release, if it returns true; else hw_sync_releasing is needed. */
 static inline bool hw_sync_release_quietly(const volatile void *lock, bool has_waiters)
 {

@@ -1,8 +1,8 @@
 /** @file The ITT calls that we take. Any pointer may be NULL: language bindings check none. */
+#include "runtime/events/addresses.h"
 #include "runtime/events/annotate.h"
 #include "runtime/itt/itt.h"
 #include "runtime/itt/itt_format.h"
-#include "runtime/linux/libc.h"
 
 #include <string.h>
 
@@ -335,10 +335,8 @@ static itt_clock_t clock_domain_create(void (*ask)(struct hw_itt_clock_info *, v
 static void clock_domain_reset(void)
 {
 	// Only the caller's own library is surely the one that is still loaded there.
-	Dl_info caller, owner;
 	for (struct hw_itt_clock *clock = clocks; clock; clock = clock->next)
-		if (dladdr && dladdr(HW_CALL_SITE(), &caller) &&
-		    dladdr((void *)clock->ask, &owner) && caller.dli_fbase == owner.dli_fbase)
+		if (hw_are_in_one_module(HW_CALL_SITE(), (void *)clock->ask))
 			read_clock(clock);
 }
 

@@ -1,6 +1,6 @@
 /** @file ITT's locks of the program's own making. Their calls need not pair up. */
+#include "runtime/events/sync.h"
 #include "runtime/itt/itt.h"
-#include "runtime/linux/interpose/wrap.h"
 
 #define USER(lock) HW_SYNC_CALL(lock, HW_A_USER, false)
 

@@ -1,12 +1,11 @@
 /** @file The collector for the ITT JIT API. */
 #include "runtime/itt/jit_api.h"
 
+#include "runtime/events/addresses.h"
 #include "runtime/events/send.h"
-#include "runtime/linux/own_calls.h"
 #include "wire/jit.h"
 
 #include <string.h>
-#include <sys/uio.h>
 
 enum { LOAD = 13, UPDATE = 15, LOAD_V2 = 21, LOAD_V3 = 22 };
 enum {
@@ -82,7 +81,6 @@ static void send_lines(const struct method *method)
 	}
 }
 
-/** The kernel does the copying, so that code which cannot be read is no fault. */
 static void send_code(const struct method *method)
 {
 	for (size_t sent = 0; sent < method->size; sent += PART_SIZE) {
@@ -90,10 +88,7 @@ static void send_code(const struct method *method)
 		struct hw_wire_note *note = begin_part(method, HW_WIRE_JIT_CODE, sent, size);
 		if (!note)
 			return;
-		struct iovec to = {payload_of(note), size};
-		struct iovec from = {(char *)method->code + sent, size};
-		bool copied = HW_SYSCALL(SYS_process_vm_readv, hw_sender.tid, (long)&to, 1,
-					 (long)&from, 1) == (long)size;
+		bool copied = hw_copy_checked(payload_of(note), method->code + sent, size);
 		if (!copied)
 			note->event.count = 0;
 		hw_event_end(&note->event);

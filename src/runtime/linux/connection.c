@@ -4,6 +4,7 @@
 #include "runtime/events/send.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/own_calls.h"
+#include "wire/linux/status.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -31,6 +31,12 @@ extern HW_HIDDEN _Atomic uint64_t hw_refused_calls;
 /** How many threads have found that they may make a call, and may be making it. */
 extern HW_HIDDEN _Atomic int hw_calls_under_way;
 
+/**
+ * Set by the child of a vfork that has installed a filter. It shares its memory with its parent,
+ * which has none, so it marks only the thread that started it.
+ */
+extern HW_HIDDEN HW_THREAD_LOCAL bool hw_may_be_sandboxed_child;
+
 /** Whether the program has a filter of its own that could refuse any of our calls. */
 static inline bool hw_is_sandboxed(void)
 {

@@ -23,3 +23,20 @@ def test_include(tmp_path, layer, include, allowed):
     (tmp_path / layer).mkdir()
     (tmp_path / layer / "file.c").write_text(f"#include {include}\n")
     assert len(violations(tmp_path)) == (0 if allowed else 1)
+
+
+@pytest.mark.parametrize("file, line, allowed", [
+    ("views/a.c", '#include "analysis/table/b.h"', True),
+    ("views/a.c", '#include "analysis/views/b.h"', True),
+    ("table/a.c", '#include "analysis/views/b.h"', False),
+    ("views/a.c", '#include "analysis/b.h"', False),
+    ("views/a.js", "import {b} from '../table/b.js';", True),
+    ("table/a.js", "import {b} from '../views/b.js';", False),
+    ("unlisted/a.c", "", False),
+])
+def test_order_of_folders(tmp_path, file, line, allowed):
+    path = tmp_path / "analysis" / file
+    path.parent.mkdir(parents=True)
+    path.write_text(line)
+    (tmp_path / "analysis/FOLDERS").write_text("table  columns\nviews  a file for each\n.  top\n")
+    assert len(violations(tmp_path)) == (0 if allowed else 1)

@@ -11,8 +11,6 @@ static inline bool hw_is_valid_deadline(clockid_t clock, const struct timespec *
 	       deadline->tv_nsec >= 0 && deadline->tv_nsec < 1000000000;
 }
 
-#define HW_TAKEN(lock) hw_sync_taken(lock, __builtin_return_address(0), HW_CALLERS_FRAME())
-
 /** Gives the status of `real`, which is a wait of that call. */
 #define HW_WAIT(call, mutex, owner, real, succeeded)     \
 	({                                               \

@@ -7,7 +7,6 @@
 #include "runtime/linux/interpose/dynamic_symbols.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/own_calls.h"
-#include "runtime/linux/process/sandbox.h"
 #include "wire/linux/preload.h"
 
 #include <alloca.h>

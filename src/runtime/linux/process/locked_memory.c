@@ -3,6 +3,7 @@
 #include "runtime/linux/interpose/dynamic_symbols.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/own_calls.h"
+#include "wire/linux/status.h"
 
 #include <sys/mman.h>
 #include <sys/resource.h>

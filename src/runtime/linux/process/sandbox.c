@@ -18,8 +18,6 @@ HW_EXPORT int prctl(int option, long a, long b, long c, long d);
 #define WRAPPED(X) X(prctl, 2.2.5)
 HW_WRAP(WRAPPED)
 
-HW_THREAD_LOCAL bool hw_may_be_sandboxed_child;
-
 /** The count never falls again if a handler has jumped out of a call, so the wait is bounded. */
 static void await_calls_under_way(void)
 {

@@ -7,15 +7,6 @@
  * no system call, and are still sent.
  */
 #pragma once
-#include "runtime/events/linkage.h"
-
-#include <stdbool.h>
-
-/**
- * Set by the child of a vfork that has installed a filter. It shares its memory with its parent,
- * which has none, so it marks only the thread that started it.
- */
-extern HW_HIDDEN HW_THREAD_LOCAL bool hw_may_be_sandboxed_child;
 
 /** Makes a seccomp system call for the program. */
 long hw_on_seccomp(long operation, long flags, long filter);

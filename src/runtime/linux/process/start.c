@@ -4,6 +4,7 @@
 #include "runtime/linux/signals/announce.h"
 #include "runtime/linux/signals/crash.h"
 #include "wire/linux/preload.h"
+#include "wire/linux/status.h"
 
 void hw_on_connect(const struct hw_channel *channel, const char *status)
 {

@@ -3,7 +3,6 @@
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/own_calls.h"
-#include "runtime/linux/process/sandbox.h"
 
 #include <linux/prctl.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-/** @file What the runtime knows of x86-64. */
+/** @file How Linux on x86-64 takes system calls and delivers signals. */
 #pragma once
-#include "wire/events.h"
+#include "runtime/x86_64/cpu.h"
 
 #include <linux/audit.h>
 #include <signal.h>
@@ -9,36 +9,12 @@
 #include <time.h>
 #include <ucontext.h>
 
-/** The registers at this place in the caller, whose frame must outlive their use. */
-__attribute__((always_inline)) static inline void hw_capture_regs(struct hw_wire_regs *regs)
-{
-	__asm__ volatile("leaq 0(%%rip), %%rax\n\t"
-			 "movq %%rax, 0(%1)\n\t"
-			 "movq %%rsp, 8(%1)\n\t"
-			 "movq %%rbp, 16(%1)\n\t"
-			 "movq %%rbx, 24(%1)\n\t"
-			 "movq %%r12, 32(%1)\n\t"
-			 "movq %%r13, 40(%1)\n\t"
-			 "movq %%r14, 48(%1)\n\t"
-			 "movq %%r15, 56(%1)"
-			 : "=m"(*regs)
-			 : "r"(regs)
-			 : "rax", "memory");
-}
-
 static inline struct hw_wire_regs hw_regs_of_context(const ucontext_t *context)
 {
 	const uint64_t *saved = (const uint64_t *)context->uc_mcontext.gregs;
 	return (struct hw_wire_regs){saved[REG_RIP], saved[REG_RSP], saved[REG_RBP],
 				     saved[REG_RBX], saved[REG_R12], saved[REG_R13],
 				     saved[REG_R14], saved[REG_R15]};
-}
-
-/** Not memcpy, which a sanitizer would stop at the red zones between frames. */
-__attribute__((always_inline)) static inline void hw_copy_unchecked(void *to, const void *from,
-								    size_t size)
-{
-	__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
 static inline long hw_raw_syscall(long number, long a, long b, long c, long d, long e, long f)
@@ -53,11 +29,6 @@ static inline long hw_raw_syscall(long number, long a, long b, long c, long d, l
 
 /** How a seccomp filter knows this CPU. */
 #define HW_AUDIT_ARCH AUDIT_ARCH_X86_64
-
-static inline void hw_cpu_relax(void)
-{
-	__builtin_ia32_pause();
-}
 
 /** Whether the code has `syscall` straight after a move of that number to EAX or RAX. */
 static inline bool hw_code_makes_call(const char *start, const char *end, uint32_t number)
