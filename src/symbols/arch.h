@@ -1,6 +1,6 @@
 /** @file All that this layer knows about the CPU. */
 #pragma once
-#include "symbols/instructions.h"
+#include "symbols/instruction.h"
 
 #include <capstone/capstone.h>
 

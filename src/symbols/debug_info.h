@@ -1,8 +1,8 @@
 /** @file Answers questions about addresses from a binary's DWARF, wherever that is kept. */
 #pragma once
-#include "symbols/code.h"
 #include "symbols/debug_file.h"
 #include "symbols/dwarf_names.h"
+#include "symbols/function_code.h"
 #include "symbols/functions.h"
 #include "symbols/symtab.h"
 

@@ -1,7 +1,7 @@
 /** @file Gives all copies of one source function one record. A zeroed table is empty. */
 #pragma once
 #include "base/interner.h"
-#include "symbols/symbols.h"
+#include "symbols/frames.h"
 
 struct hw_functions {
 	HW_VEC(struct hw_symbol_function *) items; ///< By id.

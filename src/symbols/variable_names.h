@@ -1,7 +1,7 @@
 /** @file Answers hw_symbols_name_variables: symbols find a variable, and DWARF gives its type. */
 #pragma once
 #include "symbols/debug_info.h"
-#include "symbols/variables.h"
+#include "symbols/variable_query.h"
 
 /** `symtab` holds the variables. `info` may be NULL. The binary owns the names. */
 void hw_name_variables(struct hw_elf *binary, const struct hw_symtab *symtab,

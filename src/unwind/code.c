@@ -1,23 +1,21 @@
 #include "unwind/code.h"
 
-#include "unwind/image_private.h"
-
 #include <unistd.h>
 
 /** Loops and calls lie a little behind the address in hand. */
 enum { LOOK_BEHIND = 64 };
 
-static const struct hw_segment *segment_at(const struct hw_image *image, uint64_t elf_addr)
+static const struct hw_segment *segment_at(const struct hw_code_file *file, uint64_t elf_addr)
 {
-	for (size_t i = 0; i < image->code.count; i++)
-		if (elf_addr - image->code.at[i].elf_addr < image->code.at[i].size)
-			return &image->code.at[i];
+	for (size_t i = 0; i < file->code.count; i++)
+		if (elf_addr - file->code.at[i].elf_addr < file->code.at[i].size)
+			return &file->code.at[i];
 	return NULL;
 }
 
 static void move_window(struct hw_code *code, uint64_t elf_addr)
 {
-	const struct hw_segment *segment = segment_at(code->image, elf_addr);
+	const struct hw_segment *segment = segment_at(code->file, elf_addr);
 	code->size = 0;
 	if (!segment)
 		return;
@@ -25,7 +23,7 @@ static void move_window(struct hw_code *code, uint64_t elf_addr)
 	offset -= HW_MIN(offset, LOOK_BEHIND);
 	size_t wanted = HW_MIN(sizeof(code->bytes), segment->size - offset);
 	ssize_t got =
-		pread(code->image->fd, code->bytes, wanted, (off_t)(segment->file_offset + offset));
+		pread(code->file->fd, code->bytes, wanted, (off_t)(segment->file_offset + offset));
 	code->truncated |= got < (ssize_t)wanted;
 	code->elf_addr = segment->elf_addr + offset;
 	code->size = got < 0 ? 0 : (size_t)got;
@@ -62,7 +60,7 @@ bool hw_code_call_before(struct hw_code *code, uint64_t elf_addr, struct hw_targ
 		    insn.size != size)
 			continue;
 		if (insn.target.kind != HW_TARGET_DIRECT ||
-		    segment_at(code->image, insn.target.elf_addr)) {
+		    segment_at(code->file, insn.target.elf_addr)) {
 			*ret = insn.target;
 			return true;
 		}

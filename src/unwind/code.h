@@ -1,11 +1,20 @@
 /** @file Reads the machine code of an image, which is only needed where CFI falls short. */
 #pragma once
+#include "base/vector.h"
 #include "unwind/arch_decode.h"
-#include "unwind/image.h"
 
-/** A window that moves over the code. Set `image` and zero the rest. */
+struct hw_segment {
+	uint64_t elf_addr, file_offset, size;
+};
+
+struct hw_code_file {
+	int fd;
+	HW_VEC(struct hw_segment) code;
+};
+
+/** A window that moves over the code. Set `file` and zero the rest. */
 struct hw_code {
-	const struct hw_image *image;
+	const struct hw_code_file *file;
 	uint64_t elf_addr;
 	size_t size;
 	bool truncated; ///< The file no longer held some code that its headers promise.

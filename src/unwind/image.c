@@ -32,9 +32,9 @@ static struct hw_error *read_headers(struct hw_image *image)
 		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) ||
 		    segment.p_filesz > INT64_MAX || segment.p_offset > INT64_MAX - segment.p_filesz)
 			continue;
-		hw_vec_push(&image->code, (struct hw_segment){.elf_addr = segment.p_vaddr,
-							      .file_offset = segment.p_offset,
-							      .size = segment.p_filesz});
+		hw_vec_push(&image->file.code, (struct hw_segment){.elf_addr = segment.p_vaddr,
+								   .file_offset = segment.p_offset,
+								   .size = segment.p_filesz});
 	}
 	return NULL;
 }
@@ -43,7 +43,7 @@ struct hw_error *hw_image_create(int fd, struct hw_image **ret)
 {
 	elf_version(EV_CURRENT);
 	struct hw_image *image = hw_new(struct hw_image);
-	image->fd = fd;
+	image->file.fd = fd;
 	// Not mapped: a file that is truncated during the run would raise SIGBUS.
 	image->elf = hw_given_memory(elf_begin(fd, ELF_C_READ, NULL));
 	struct hw_error *err = read_headers(image);
@@ -64,7 +64,7 @@ void hw_image_destroy(struct hw_image *image)
 	hw_lookups_deinit(&image->lookups);
 	hw_linkage_deinit(&image->linkage);
 	hw_cfi_deinit(&image->cfi);
-	hw_vec_deinit(&image->code);
+	hw_vec_deinit(&image->file.code);
 	elf_end(image->elf);
 	free(image);
 }
@@ -100,8 +100,8 @@ bool hw_image_bias(const struct hw_image *image, uint64_t start, uint64_t size,
 	// lld and mold let segments share a page of the file, so a mapping may start before its
 	// segment and show the ends of others. It belongs to the one whose pages it matches best.
 	uint64_t least_misfit = UINT64_MAX;
-	for (size_t i = 0; i < image->code.count; i++) {
-		const struct hw_segment *segment = &image->code.at[i];
+	for (size_t i = 0; i < image->file.code.count; i++) {
+		const struct hw_segment *segment = &image->file.code.at[i];
 		uint64_t end = segment->file_offset + segment->size;
 		if (file_offset >= end || file_offset + size <= segment->file_offset)
 			continue;

@@ -7,16 +7,11 @@
 
 enum { HW_MAX_BUILD_ID_SIZE = 64 };
 
-struct hw_segment {
-	uint64_t elf_addr, file_offset, size;
-};
-
 struct hw_image {
-	int fd;
+	struct hw_code_file file;
 	Elf *elf;
 	uint64_t entry; ///< The ELF address at which a process starts.
 	char build_id[2 * HW_MAX_BUILD_ID_SIZE + 1];
-	HW_VEC(struct hw_segment) code;
 	uint64_t data_start, data_end; ///< Around the writable segments.
 	struct hw_cfi cfi;
 	struct hw_lookups lookups;

@@ -30,7 +30,7 @@ static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_
 	// A call may be the last instruction of its function, so look inside the call.
 	hw_cfi_rule(&image->cfi, elf_addr - after_call, ret);
 
-	struct hw_code code = {.image = image};
+	struct hw_code code = {.file = &image->file};
 	struct hw_target target;
 	// A file that has been truncated gets the benefit of the doubt.
 	ret->follows_call |=
@@ -47,7 +47,7 @@ static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_
 static void find_code_rule(struct hw_image *image, uint64_t elf_addr, bool after_call,
 			   struct hw_rule *ret)
 {
-	struct hw_code code = {.image = image};
+	struct hw_code code = {.file = &image->file};
 	struct hw_extent function = hw_lookup_function(image, elf_addr - after_call);
 	hw_flow_rule(&code, &function, elf_addr, after_call, ret);
 }
@@ -84,7 +84,7 @@ struct hw_frame_size hw_lookup_frame_size(struct hw_image *image, uint64_t entry
 	uint32_t *packed = hw_map_at(&image->lookups.frame_sizes,
 				     hw_pair((uint32_t)entry, (uint32_t)elf_addr));
 	if (*packed == HW_NONE) {
-		struct hw_code code = {.image = image};
+		struct hw_code code = {.file = &image->file};
 		struct hw_extent function = hw_lookup_function(image, entry);
 		struct hw_frame_size size = hw_flow_frame_size(&code, &function, entry, elf_addr);
 		*packed = size.bytes << 1 | size.exact;
@@ -102,7 +102,7 @@ static bool has_frame(struct hw_image *image, uint64_t elf_addr)
 
 static uint32_t find_exits(struct hw_image *image, const struct hw_extent *function)
 {
-	struct hw_code code = {.image = image};
+	struct hw_code code = {.file = &image->file};
 	HW_AUTO_VEC(struct hw_target) exits = {0};
 	hw_vec_reserve(&exits, 1);
 	struct hw_insn insn;

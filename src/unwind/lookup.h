@@ -2,6 +2,7 @@
 #pragma once
 #include "base/interner.h"
 #include "unwind/flow.h"
+#include "unwind/image.h"
 
 struct hw_lookups {
 	struct hw_interner answers;				 ///< Many addresses share one.

@@ -72,7 +72,7 @@ static bool visit(struct search *search, struct entry entry, const struct hw_unw
 	if (holds_goal && function.has_cfi)
 		return true;
 
-	struct hw_code code = {.image = entry.image};
+	struct hw_code code = {.file = &entry.image->file};
 	struct hw_target pointer;
 	if (hw_stub_is_plt_entry(&code, entry.elf_addr, &pointer)) {
 		add_target(search, entry.image, pointer);
@@ -103,7 +103,7 @@ enum hw_reach hw_call_reaches(const struct hw_space *space, const struct hw_unwo
 	const struct hw_rule *rule = hw_lookup_cfi_rule(image, elf_addr, true);
 	if (rule->kind == HW_RULE_SIGNAL || rule->kind == HW_RULE_CONTEXT_END)
 		return HW_REACH_MAYBE;
-	struct hw_code code = {.image = image};
+	struct hw_code code = {.file = &image->file};
 	struct hw_target target;
 	if (!rule->follows_call || !hw_code_call_before(&code, elf_addr, &target))
 		return HW_REACH_NO;
@@ -120,9 +120,10 @@ enum hw_reach hw_call_reaches(const struct hw_space *space, const struct hw_unwo
 
 uint64_t hw_call_own_target(const struct hw_unwound_frame *caller)
 {
-	struct hw_code code = {.image = hw_frame_image(caller)};
+	const struct hw_image *image = hw_frame_image(caller);
+	struct hw_code code = {.file = image ? &image->file : NULL};
 	struct hw_target target, pointer;
-	bool is_own = code.image &&
+	bool is_own = image &&
 		      hw_code_call_before(&code, hw_frame_elf_addr(caller), &target) &&
 		      target.kind == HW_TARGET_DIRECT &&
 		      !hw_stub_is_plt_entry(&code, target.elf_addr, &pointer);
