@@ -3,7 +3,7 @@
 #include "base/text/strings.h"
 #include "naming/binaries.h"
 #include "symbols/code.h"
-#include "symbols/path.h"
+#include "symbols/common/path.h"
 
 #include <unistd.h>
 

@@ -3,7 +3,7 @@
  * Strings and bytes live as long as the hw_symbols. instructions.h reads the bytes later.
  */
 #pragma once
-#include "symbols/function_code.h"
+#include "symbols/common/function_code.h"
 #include "symbols/instructions.h"
 #include "symbols/symbols.h"
 

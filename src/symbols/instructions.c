@@ -1,7 +1,7 @@
 #include "symbols/instructions.h"
 
 #include "base/buffer.h"
-#include "symbols/arch.h"
+#include "symbols/x86_64/machine_code.h"
 
 #include <pthread.h>
 #include <stdio.h>

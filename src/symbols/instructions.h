@@ -5,7 +5,7 @@
 #pragma once
 #include "base/arena.h"
 #include "base/error.h"
-#include "symbols/instruction.h"
+#include "symbols/common/instruction.h"
 
 /** A noun for a sentence: "memory load", "division". */
 const char *hw_instruction_kind_name(enum hw_instruction_kind kind);

@@ -1,13 +1,13 @@
 #include "symbols/symbols.h"
 
 #include "base/text/strings.h"
-#include "symbols/arch.h"
-#include "symbols/debug_info.h"
-#include "symbols/demangle.h"
-#include "symbols/mini_debug.h"
-#include "symbols/plt.h"
-#include "symbols/unwind_table.h"
-#include "symbols/variable_names.h"
+#include "symbols/common/demangle.h"
+#include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/mini_debug.h"
+#include "symbols/elf/plt.h"
+#include "symbols/elf/unwind_table.h"
+#include "symbols/variables/variable_names.h"
+#include "symbols/x86_64/machine_code.h"
 
 #include <inttypes.h>
 

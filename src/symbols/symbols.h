@@ -4,7 +4,7 @@
  */
 #pragma once
 #include "base/error.h"
-#include "symbols/frames.h"
+#include "symbols/common/frames.h"
 
 struct hw_symbols_source {
 	int fd;		      ///< The binary. Borrowed until the hw_symbols is destroyed.

@@ -1,6 +1,6 @@
 #include "unwind/frame.h"
 
-#include "unwind/image_private.h"
+#include "unwind/image/image_private.h"
 
 struct step {
 	const struct hw_walk_input *input;

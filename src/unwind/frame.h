@@ -1,6 +1,6 @@
 /** @file The registers of one frame, and the step from them to the caller's by a rule. */
 #pragma once
-#include "unwind/rule.h"
+#include "unwind/rules/rule.h"
 #include "unwind/unwind.h"
 
 struct hw_frame_state {

@@ -1,8 +1,8 @@
 #include "unwind/reach.h"
 
-#include "unwind/arch_stubs.h"
 #include "unwind/frame.h"
-#include "unwind/image_private.h"
+#include "unwind/image/image_private.h"
+#include "unwind/x86_64/stubs.h"
 
 enum { MAX_ENTRIES = 48 };
 

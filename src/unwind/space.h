@@ -1,7 +1,7 @@
 /** @file The executable mappings of one process, as they stand at one moment. */
 #pragma once
 #include "base/vector.h"
-#include "unwind/image.h"
+#include "unwind/image/image.h"
 
 struct hw_mapping {
 	uint64_t start, end;

@@ -3,11 +3,11 @@
  * frame pointer, in generated code; and last a guess at where its return address lies, which
  * stands only if the whole walk bears it out.
  */
-#include "unwind/arch_rules.h"
-#include "unwind/arch_stubs.h"
 #include "unwind/frame.h"
-#include "unwind/image_private.h"
+#include "unwind/image/image_private.h"
 #include "unwind/reach.h"
+#include "unwind/x86_64/conventions.h"
+#include "unwind/x86_64/stubs.h"
 
 enum {
 	MAX_NESTED_GUESSES = 8,

@@ -1,6 +1,6 @@
 /** @file Turns registers and a copy of a stack into the chain of calls. All input is untrusted. */
 #pragma once
-#include "unwind/arch.h"
+#include "binary/cpu.h"
 #include "unwind/space.h"
 
 enum { HW_MAX_FRAMES = 16384 };

@@ -2,9 +2,9 @@
 #pragma once
 #include "base/arena.h"
 #include "base/vector.h"
+#include "binary/cpu.h"
 #include "record/observe/stamp_clock.h"
 #include "result/rows.h"
-#include "unwind/arch.h"
 #include "wire/events.h"
 
 enum hw_observation_kind {

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/interner.h"
-#include "unwind/image.h"
+#include "unwind/image/image.h"
 
 #include <elf.h>
 

@@ -1,6 +1,6 @@
-#include "symbols/demangle.h"
-#include "symbols/path.h"
-#include "symbols/spans.h"
+#include "binary/address_ranges.h"
+#include "symbols/common/demangle.h"
+#include "symbols/common/path.h"
 #include "unit.h"
 
 static void symbols_are_demangled(void **state)

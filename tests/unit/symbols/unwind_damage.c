@@ -1,8 +1,8 @@
 /** @file Call frame information that would stall libdw never reaches it. */
 #include "unwind_elf.h"
 
-#include "unwind/cfi_check.h"
-#include "unwind/image_private.h"
+#include "unwind/cfi/cfi_check.h"
+#include "unwind/image/image_private.h"
 
 #define MILLION "\xc0\x84\x3d"
 

@@ -1,6 +1,6 @@
 #include "unwind_elf.h"
 
-#include "unwind/arch_decode.h"
+#include "binary/cpu.h"
 
 enum { ADDR = 0x1000, SP = HW_REG_SP, FP = HW_REG_FP, RBX = HW_REG_RBX, R12 = HW_REG_R12 };
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include "unwind/expression.h"
+#include "unwind/rules/expression.h"
 
 #include <dwarf.h>
 

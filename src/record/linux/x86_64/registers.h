@@ -1,7 +1,7 @@
 /** @file How x86-64 registers reach the recorder: from perf, from /proc and from the runtime. */
 #pragma once
 #include "base/cursor.h"
-#include "unwind/arch.h"
+#include "binary/cpu.h"
 #include "wire/events.h"
 
 /** For perf_event_attr.sample_regs_user. */

@@ -1,0 +1,48 @@
+/** @file Answers questions about addresses from a binary's DWARF, wherever that is kept. */
+#pragma once
+#include "symbols/common/function_code.h"
+#include "symbols/common/functions.h"
+#include "symbols/dwarf/names.h"
+#include "symbols/elf/debug_file.h"
+#include "symbols/elf/symtab.h"
+
+struct hw_debug_info;
+
+/** How far a pass over all units has come. A zeroed one is at the start. */
+struct hw_unit_pass {
+	uint64_t info_offset, types_offset;
+};
+
+/** Borrows all its arguments. `elf` is the binary or its debug file. */
+struct hw_debug_info *hw_debug_info_create(struct hw_elf *elf, const struct hw_debug_search *search,
+					   struct hw_symtab *symtab,
+					   struct hw_functions *functions);
+void hw_debug_info_destroy(struct hw_debug_info *info);
+
+/** As hw_symbols_expect and hw_symbols_read_expected. */
+void hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr);
+void hw_debug_info_read_expected(struct hw_debug_info *info);
+/**
+ * Appends at least one frame. The function of the last is NULL where DWARF does not name it;
+ * those of the others never are.
+ */
+void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret);
+/** Appends the ranges of the compiled function at the address, the one with its entry first. */
+void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_spans *ret);
+/** Fills in `boundaries`, `folded` and `variables`, given `entry_addr` and `ranges`. */
+void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code);
+void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *ret);
+const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path);
+
+// For those who read entries themselves. Split units are joined.
+
+/** The unit with the code at an address, or NULL. */
+struct hw_unit *hw_debug_info_unit_at(struct hw_debug_info *info, uint64_t elf_addr);
+/** NULL at the end. */
+struct hw_unit *hw_debug_info_next_unit(struct hw_debug_info *info, struct hw_unit_pass *pass);
+/** Like hw_die_follow, and into type units too. */
+bool hw_debug_info_follow(struct hw_debug_info *info, const struct hw_die *die,
+			  enum hw_attribute attribute, struct hw_die *ret);
+/** The path of the declaration's file, or "". */
+const char *hw_debug_info_file(struct hw_debug_info *info,
+			       const struct hw_declaration *declaration);

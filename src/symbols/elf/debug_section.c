@@ -1,0 +1,203 @@
+#include "symbols/elf/debug_section.h"
+
+#include <endian.h>
+#include <isa-l/igzip_lib.h>
+#include <zstd.h>
+#include <zstd_errors.h>
+
+#ifndef ELFCOMPRESS_ZSTD
+#define ELFCOMPRESS_ZSTD 2
+#endif
+
+enum {
+	BLOCK_SIZE = 32 << 10,
+	/** Each step copies the 32 KiB window, so it should yield several times that. */
+	INPUT_STEP = 128 << 10,
+	OUTPUT_STEP = 256 << 10,
+	MAX_RATIO = 4096, ///< A header that claims more is damaged; zlib cannot pass 1032.
+};
+
+struct hw_inflater {
+	struct inflate_state zlib; ///< ISA-L reads the format twice as fast as zlib itself.
+	ZSTD_DStream *zstd;
+	bool failed;
+	uint64_t done; ///< Bytes of output.
+	ZSTD_inBuffer input;
+	uint8_t block[INPUT_STEP];
+};
+
+static bool read_compression_header(struct hw_section *section)
+{
+	uint8_t bytes[sizeof(Elf64_Chdr)];
+	size_t word = section->elf->is_64_bit ? 8 : 4, size = 3 * word;
+	if (section->size < size || !hw_elf_read(section->elf, section->file_offset, size, bytes))
+		return false;
+	struct hw_cursor c = hw_cursor_over(bytes, size);
+	section->compression = (uint32_t)hw_cursor_uint(&c, word);
+	section->size = hw_cursor_uint(&c, word);
+	section->file_offset += size;
+	return section->compression == ELFCOMPRESS_ZLIB || section->compression == ELFCOMPRESS_ZSTD;
+}
+
+/** The form from before SHF_COMPRESSED: "ZLIB" and a big-endian size. */
+static bool read_gnu_header(struct hw_section *section)
+{
+	uint8_t bytes[12];
+	if (section->size < sizeof(bytes) ||
+	    !hw_elf_read(section->elf, section->file_offset, sizeof(bytes), bytes))
+		return false;
+	struct hw_cursor c = hw_cursor_over(bytes + 4, 8);
+	section->compression = ELFCOMPRESS_ZLIB;
+	section->size = be64toh(hw_cursor_u64(&c));
+	section->file_offset += sizeof(bytes);
+	return !memcmp(bytes, "ZLIB", 4);
+}
+
+bool hw_section_init(struct hw_section *section, const struct hw_elf *elf, const char *name)
+{
+	HW_AUTO_FREE char *plain_name = hw_format(".debug_%s", name);
+	HW_AUTO_FREE char *gnu_name = hw_format(".zdebug_%s", name);
+	const struct hw_elf_section *gnu = hw_elf_section(elf, gnu_name);
+	const struct hw_elf_section *found = gnu ? gnu : hw_elf_section(elf, plain_name);
+	*section = (struct hw_section){0};
+	if (!found)
+		return true;
+	const GElf_Shdr *header = &found->header;
+	if (header->sh_offset > elf->file_size ||
+	    header->sh_size > elf->file_size - header->sh_offset)
+		return false;
+	struct hw_section made = {.elf = elf,
+				  .size = header->sh_size,
+				  .file_offset = header->sh_offset,
+				  .file_end = header->sh_offset + header->sh_size};
+	if (gnu ? !read_gnu_header(&made)
+		: header->sh_flags & SHF_COMPRESSED && !read_compression_header(&made))
+		return false;
+	if (made.size / MAX_RATIO > header->sh_size)
+		return false;
+	*section = made;
+	return true;
+}
+
+void hw_section_deinit(struct hw_section *section)
+{
+	if (section->inflater)
+		ZSTD_freeDStream(section->inflater->zstd);
+	free(section->inflater);
+	free(section->block_read);
+	free(section->bytes);
+}
+
+static bool read_blocks(struct hw_section *section, uint64_t start, uint64_t end)
+{
+	if (!section->block_read)
+		section->block_read = hw_new_array(bool, section->size / BLOCK_SIZE + 1);
+	for (uint64_t at = start - start % BLOCK_SIZE; at < end; at += BLOCK_SIZE) {
+		bool *read = &section->block_read[at / BLOCK_SIZE];
+		if (*read)
+			continue;
+		hw_admit_memory(BLOCK_SIZE);
+		if (!hw_elf_read(section->elf, section->file_offset + at,
+				 HW_MIN(section->size - at, BLOCK_SIZE), section->bytes + at))
+			return false;
+		*read = true;
+	}
+	return true;
+}
+
+static struct hw_inflater *create_inflater(uint32_t compression)
+{
+	struct hw_inflater *inflater = hw_new(struct hw_inflater);
+	if (compression == ELFCOMPRESS_ZSTD) {
+		inflater->zstd = ZSTD_createDStream();
+		if (!inflater->zstd)
+			hw_out_of_memory();
+	} else {
+		isal_inflate_init(&inflater->zlib);
+		inflater->zlib.crc_flag = ISAL_ZLIB;
+	}
+	return inflater;
+}
+
+static bool step_zlib(struct inflate_state *zlib, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+	zlib->next_in = (uint8_t *)in->src + in->pos;
+	zlib->avail_in = (uint32_t)(in->size - in->pos);
+	zlib->next_out = out->dst;
+	zlib->avail_out = (uint32_t)out->size;
+	int status = isal_inflate(zlib);
+	in->pos = in->size - zlib->avail_in;
+	out->pos = out->size - zlib->avail_out;
+	return status == ISAL_DECOMP_OK;
+}
+
+static bool step_zstd(struct hw_section *section, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+{
+	size_t status = ZSTD_decompressStream(section->inflater->zstd, out, in);
+	section->lacked_memory = ZSTD_getErrorCode(status) == ZSTD_error_memory_allocation;
+	return !ZSTD_isError(status);
+}
+
+/** Decompresses up to one more block. False if it cannot. */
+static bool inflate_more(struct hw_section *section)
+{
+	struct hw_inflater *inflater = section->inflater;
+	ZSTD_inBuffer *in = &inflater->input;
+	if (in->pos == in->size) {
+		size_t size = HW_MIN(section->file_end - section->file_offset, INPUT_STEP);
+		if (!hw_elf_read(section->elf, section->file_offset, size, inflater->block))
+			return false;
+		section->file_offset += size;
+		*in = (ZSTD_inBuffer){inflater->block, size, 0};
+	}
+	ZSTD_outBuffer out = {section->bytes + inflater->done,
+			      HW_MIN(section->size - inflater->done, OUTPUT_STEP), 0};
+	size_t consumed = in->pos;
+	hw_admit_memory(out.size);
+	if (inflater->zstd ? !step_zstd(section, in, &out) : !step_zlib(&inflater->zlib, in, &out))
+		return false;
+	inflater->done += out.pos;
+	return out.pos || in->pos > consumed;
+}
+
+static bool inflate_to(struct hw_section *section, uint64_t end)
+{
+	if (!section->inflater) {
+		section->inflater = create_inflater(section->compression);
+		// Unlike a plain section, it is filled with no gaps.
+		hw_with_huge_pages(section->bytes);
+	}
+	struct hw_inflater *inflater = section->inflater;
+	while (inflater->done < end && !inflater->failed)
+		inflater->failed = !inflate_more(section);
+	return inflater->done >= end;
+}
+
+struct hw_cursor hw_section_read(struct hw_section *section, uint64_t offset, uint64_t size)
+{
+	static const uint8_t nothing[1];
+	const struct hw_cursor missing = {.pos = nothing, .end = nothing, .overrun = true};
+	if (offset >= section->size)
+		return missing;
+	size = HW_MIN(size, section->size - offset);
+	// Untouched pages cost nothing. The size is the file's claim, so a refusal is not fatal.
+	if (!section->bytes && !section->lacked_memory)
+		section->lacked_memory = !(section->bytes = malloc(section->size));
+	if (!section->bytes)
+		return missing;
+	bool read = section->compression ? inflate_to(section, offset + size)
+					 : read_blocks(section, offset, offset + size);
+	return read ? hw_cursor_over(section->bytes + offset, size) : missing;
+}
+
+const char *hw_section_text(struct hw_section *section, uint64_t offset)
+{
+	enum { STEP = 256 };
+	for (uint64_t at = offset;; at += STEP) {
+		struct hw_cursor c = hw_section_read(section, at, STEP);
+		if (c.overrun)
+			return NULL;
+		if (memchr(c.pos, 0, hw_cursor_left(&c)))
+			return (const char *)section->bytes + offset;
+	}
+}

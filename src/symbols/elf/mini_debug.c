@@ -1,0 +1,49 @@
+#include "symbols/elf/mini_debug.h"
+
+#include <lzma.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { MAX_SIZE = 1 << 30, BLOCK_SIZE = 64 << 10 };
+
+static bool decompress(const Elf_Data *data, int fd)
+{
+	hw_cleanup(lzma_end) lzma_stream stream = LZMA_STREAM_INIT;
+	HW_AUTO_FREE uint8_t *block = hw_calloc(BLOCK_SIZE, 1);
+	lzma_ret status = lzma_stream_decoder(&stream, MAX_SIZE, 0);
+	stream.next_in = data->d_buf;
+	stream.avail_in = data->d_size;
+	while (status == LZMA_OK && stream.total_out < MAX_SIZE) {
+		stream.next_out = block;
+		stream.avail_out = BLOCK_SIZE;
+		status = lzma_code(&stream, LZMA_FINISH);
+		size_t size = BLOCK_SIZE - stream.avail_out;
+		hw_admit_memory(size);
+		if (!hw_given_memory(write(fd, block, size) == (ssize_t)size))
+			return false;
+	}
+	if (status == LZMA_MEM_ERROR)
+		hw_out_of_memory();
+	return status == LZMA_STREAM_END;
+}
+
+struct hw_elf *hw_mini_debug_open(const struct hw_elf *binary, struct hw_warnings *warnings)
+{
+	const Elf_Data *data = hw_elf_data(binary, hw_elf_section(binary, ".gnu_debugdata"));
+	if (!data)
+		return NULL;
+	struct hw_elf *elf = NULL;
+	int fd = memfd_create("gnu_debugdata", MFD_CLOEXEC);
+	if (fd >= 0 && decompress(data, fd))
+		hw_error_destroy(hw_elf_create(fd, binary->path, &elf));
+	if (elf) {
+		elf->owns_fd = true;
+		return elf;
+	}
+	hw_closep(&fd);
+	hw_warnings_add(warnings,
+			"The compressed symbol table in %s could not be read, so some functions "
+			"have no names.",
+			binary->path);
+	return NULL;
+}

@@ -1,0 +1,297 @@
+#include "symbols/elf/symtab.h"
+
+#include "base/text/strings.h"
+#include "binary/go_table.h"
+#include "symbols/common/demangle.h"
+
+enum { VERSION_HIDDEN = 0x8000 };
+
+static bool is_code(const struct hw_elf *elf, const GElf_Sym *symbol)
+{
+	int type = GELF_ST_TYPE(symbol->st_info);
+	if (type == STT_FUNC || type == STT_GNU_IFUNC)
+		return symbol->st_shndx != SHN_UNDEF;
+	// Assembly often leaves out `.type`. Local labels are places within a function.
+	return type == STT_NOTYPE && symbol->st_shndx < elf->sections.count &&
+	       elf->sections.at[symbol->st_shndx].header.sh_flags & SHF_EXECINSTR &&
+	       (symbol->st_size || GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
+}
+
+static bool is_variable(const GElf_Sym *symbol)
+{
+	return GELF_ST_TYPE(symbol->st_info) == STT_OBJECT && symbol->st_size &&
+	       symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS;
+}
+
+static bool is_old_version(const char *name, Elf_Data *versions, int index)
+{
+	GElf_Versym version;
+	if (versions)
+		return gelf_getversym(versions, index, &version) && version & VERSION_HIDDEN;
+	const char *at = strchr(name, '@');
+	return at && at[1] != '@';
+}
+
+bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t type)
+{
+	const struct hw_elf_section *section = hw_elf_section_of_type(elf, type);
+	Elf_Data *data = hw_elf_data(elf, section), *versions = NULL;
+	if (!data)
+		return false;
+	if (type == SHT_DYNSYM)
+		versions = hw_elf_data(elf, hw_elf_section_of_type(elf, SHT_GNU_versym));
+	uint32_t file = HW_NONE;
+	GElf_Sym symbol;
+	for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
+		bool is_file = GELF_ST_TYPE(symbol.st_info) == STT_FILE;
+		if (!is_file &&
+		    !(symtab->holds_variables ? is_variable(&symbol) : is_code(elf, &symbol)))
+			continue;
+		const char *name = hw_elf_text(elf, section->header.sh_link, symbol.st_name);
+		if (is_file) {
+			// GNU ld lists the symbols that it made local after a file with no name.
+			file = name && name[0] ? (uint32_t)symtab->files.count : HW_NONE;
+			hw_vec_push(&symtab->files, name);
+		} else if (name && name[0]) {
+			bool is_static = GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
+					 GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
+			hw_vec_push(&symtab->symbols,
+				    (struct hw_symbol){
+					    .name = name,
+					    .start = symbol.st_value,
+					    .end = symbol.st_value + symbol.st_size,
+					    .file = is_static ? file : HW_NONE,
+					    .binding = GELF_ST_BIND(symbol.st_info),
+					    .type = GELF_ST_TYPE(symbol.st_info),
+					    .is_old_version = is_old_version(name, versions, i),
+					    .is_dynamic = type == SHT_DYNSYM,
+				    });
+		}
+	}
+	return true;
+}
+
+static struct hw_go_section find_for_go(const void *elf, const char *name)
+{
+	const struct hw_elf_section *section = hw_elf_section(elf, name);
+	const Elf_Data *data = hw_elf_data(elf, section);
+	return data ? (struct hw_go_section){data->d_buf, data->d_size, section->header.sh_addr}
+		    : (struct hw_go_section){0};
+}
+
+void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf)
+{
+	struct hw_go_table table;
+	hw_go_table_init(&table, find_for_go, elf);
+	struct hw_go_function function;
+	for (size_t i = 0; i < table.count; i++)
+		if (hw_go_table_at(&table, i, &function) && *function.name)
+			hw_vec_push(&symtab->symbols,
+				    (struct hw_symbol){function.name, function.start, function.end,
+						       HW_NONE, .binding = STB_GLOBAL,
+						       .type = STT_FUNC});
+}
+
+static uint64_t next_start(const hw_address_spans *spans, uint64_t addr)
+{
+	size_t rank = hw_vec_rank(spans, start, addr);
+	return rank < spans->count ? spans->at[rank].start : UINT64_MAX;
+}
+
+static uint64_t guess_end(const struct hw_symtab *symtab, const struct hw_symbol *symbol,
+			  const hw_address_spans *code, const hw_address_spans *unwind_table)
+{
+	const struct hw_address_span *sized = hw_spans_find(&symtab->spans, symbol->start);
+	if (sized)
+		return sized->start == symbol->start ? sized->end : symbol->start;
+	uint64_t limit = next_start(&symtab->spans, symbol->start);
+	const struct hw_address_span *entry = hw_spans_find(unwind_table, symbol->start);
+	if (entry)
+		return HW_MIN(entry->end, limit);
+	// What follows an exported label may be any function that was stripped.
+	const struct hw_address_span *section = hw_spans_find(code, symbol->start);
+	if (!section || symbol->is_dynamic)
+		return symbol->start;
+	limit = HW_MIN(limit, section->end);
+	uint64_t next_entry = next_start(unwind_table, symbol->start);
+	return HW_MIN(limit, next_entry);
+}
+
+void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_spans *code,
+		      const hw_address_spans *unwind_table)
+{
+	HW_AUTO_FREE hw_ids unsized = {0};
+	for (uint32_t id = 0; id < symtab->symbols.count; id++) {
+		const struct hw_symbol *symbol = &symtab->symbols.at[id];
+		// The unwind table and the DWARF reader drop discarded code likewise.
+		if (!hw_spans_find(code, symbol->start))
+			continue;
+		if (symbol->start == symbol->end)
+			hw_vec_push(&unsized, id);
+		hw_spans_add(&symtab->spans, symbol->start, symbol->end, id);
+	}
+	hw_spans_sort(&symtab->spans);
+	if (!unsized.count)
+		return;
+	HW_AUTO_FREE hw_address_spans guessed = {0};
+	hw_vec_each(id, &unsized) {
+		const struct hw_symbol *symbol = &symtab->symbols.at[*id];
+		hw_spans_add(&guessed, symbol->start, guess_end(symtab, symbol, code, unwind_table),
+			     *id);
+	}
+	hw_spans_sort(&guessed);
+	hw_vec_each(span, &guessed) {
+		uint64_t next = next_start(&guessed, span->start);
+		symtab->symbols.at[span->id].end = HW_MIN(span->end, next);
+		hw_spans_add(&symtab->spans, span->start, HW_MIN(span->end, next), span->id);
+	}
+	hw_spans_sort(&symtab->spans);
+}
+
+void hw_symtab_deinit(struct hw_symtab *symtab)
+{
+	hw_vec_deinit(&symtab->symbols);
+	hw_vec_deinit(&symtab->files);
+	hw_vec_deinit(&symtab->spans);
+	hw_vec_deinit(&symtab->first_by_stem);
+	hw_interner_deinit(&symtab->stems);
+}
+
+/** Lower for a name that callers are more likely to have written. */
+static size_t obscurity(const struct hw_symbol *symbol)
+{
+	size_t underscores = hw_starts_with(symbol->name, "_Z") ? 0 : strspn(symbol->name, "_");
+	return (size_t)(symbol->type == STT_NOTYPE) << 16 | HW_MIN(underscores, 3) << 2 |
+	       (size_t)(symbol->binding == STB_LOCAL) << 1 | symbol->is_old_version;
+}
+
+static bool is_better_alias(const struct hw_symbol *a, const struct hw_symbol *b)
+{
+	if (obscurity(a) != obscurity(b))
+		return obscurity(a) < obscurity(b);
+	if ((a->binding == STB_WEAK) != (b->binding == STB_WEAK))
+		return b->binding == STB_WEAK;
+	size_t a_size = strcspn(a->name, "@"), b_size = strcspn(b->name, "@");
+	return a_size != b_size ? a_size < b_size : strcmp(a->name, b->name) < 0;
+}
+
+const struct hw_symbol *hw_symtab_find(const struct hw_symtab *symtab, uint64_t elf_addr)
+{
+	const struct hw_address_span *span = hw_spans_find(&symtab->spans, elf_addr);
+	if (!span)
+		return NULL;
+	const struct hw_symbol *best = &symtab->symbols.at[span->id];
+	while (span > symtab->spans.at && (--span)->start == best->start) {
+		const struct hw_symbol *alias = &symtab->symbols.at[span->id];
+		if (elf_addr < span->end && is_better_alias(alias, best))
+			best = alias;
+	}
+	return best;
+}
+
+const struct hw_symbol *hw_symtab_find_ifunc(const struct hw_symtab *symtab, uint64_t elf_addr)
+{
+	const struct hw_symbol *best = NULL;
+	size_t rank = hw_vec_rank(&symtab->spans, start, elf_addr);
+	while (rank-- > 0 && symtab->spans.at[rank].start == elf_addr) {
+		const struct hw_symbol *alias = &symtab->symbols.at[symtab->spans.at[rank].id];
+		if (alias->type == STT_GNU_IFUNC && (!best || is_better_alias(alias, best)))
+			best = alias;
+	}
+	return best;
+}
+
+static const struct hw_symbol *symbol_or_null(const struct hw_symtab *symtab, uint32_t id)
+{
+	return id == HW_NONE ? NULL : &symtab->symbols.at[id];
+}
+
+static uint32_t *stem_head(struct hw_symtab *symtab, const char *name)
+{
+	uint32_t stem = hw_intern_bytes(&symtab->stems, name, hw_symbol_stem_size(name));
+	hw_vec_extend(&symtab->first_by_stem, stem + 1, 0xff);
+	return &symtab->first_by_stem.at[stem];
+}
+
+static const struct hw_symbol *first_with_stem(struct hw_symtab *symtab, const char *name)
+{
+	if (!symtab->first_by_stem.count) {
+		hw_vec_each(span, &symtab->spans) {
+			struct hw_symbol *symbol = &symtab->symbols.at[span->id];
+			uint32_t *head = stem_head(symtab, symbol->name);
+			symbol->same_stem = *head;
+			*head = span->id;
+		}
+	}
+	return symbol_or_null(symtab, *stem_head(symtab, name));
+}
+
+/** The symbol named by the first `size` bytes of `name`, as code in `file` would see it. */
+static const struct hw_symbol *look_up(struct hw_symtab *symtab, const char *name, size_t size,
+				       uint32_t file)
+{
+	const struct hw_symbol *global = NULL, *elsewhere = NULL;
+	size_t statics = 0;
+	for (const struct hw_symbol *symbol = first_with_stem(symtab, name); symbol;
+	     symbol = symbol_or_null(symtab, symbol->same_stem)) {
+		if (strcspn(symbol->name, "@") != size || memcmp(symbol->name, name, size) != 0)
+			continue;
+		if (symbol->file == HW_NONE) {
+			if (!global || global->is_old_version)
+				global = symbol;
+		} else if (symbol->file == file) {
+			return symbol;
+		} else {
+			elsewhere = symbol;
+			statics++;
+		}
+	}
+	// Some linkers file a symbol that a version script made local under an unrelated source.
+	return global ? global : statics == 1 && file == HW_NONE ? elsewhere : NULL;
+}
+
+const char *hw_symtab_public_name(struct hw_symtab *symtab, const char *name)
+{
+	if (name[0] != '_')
+		return NULL;
+	const struct hw_symbol *symbol = look_up(symtab, name, strlen(name), HW_NONE);
+	const struct hw_symbol *best = symbol ? hw_symtab_find(symtab, symbol->start) : NULL;
+	return best && best->start == symbol->start && obscurity(best) < obscurity(symbol)
+		       ? best->name
+		       : NULL;
+}
+
+const struct hw_symbol *hw_symtab_original(struct hw_symtab *symtab, const struct hw_symbol *clone)
+{
+	size_t size = hw_symbol_stem_size(clone->name);
+	if (clone->name[size] != '.')
+		return clone;
+	const struct hw_symbol *original = look_up(symtab, clone->name, size, clone->file);
+	return original ? hw_symtab_find(symtab, original->start) : clone;
+}
+
+/** The function that a cold part was split from; NULL for any other symbol. */
+static const struct hw_symbol *hot_part(struct hw_symtab *symtab, const struct hw_symbol *symbol)
+{
+	const char *cold = strstr(symbol->name + hw_symbol_stem_size(symbol->name), ".cold");
+	return cold ? look_up(symtab, symbol->name, (size_t)(cold - symbol->name), symbol->file)
+		    : NULL;
+}
+
+void hw_symtab_parts(struct hw_symtab *symtab, const struct hw_symbol *symbol,
+		     hw_address_spans *ret)
+{
+	const struct hw_symbol *hot = hot_part(symtab, symbol);
+	if (!hot)
+		hot = symbol;
+	hw_spans_add(ret, hot->start, hot->end, 0);
+	// A cold part may be named after any alias.
+	size_t rank = hw_vec_rank(&symtab->spans, start, hot->start);
+	while (rank-- > 0 && symtab->spans.at[rank].start == hot->start) {
+		const struct hw_symbol *alias = &symtab->symbols.at[symtab->spans.at[rank].id];
+		for (const struct hw_symbol *part = first_with_stem(symtab, alias->name); part;
+		     part = symbol_or_null(symtab, part->same_stem))
+			if (hot_part(symtab, part) == alias)
+				hw_spans_add(ret, part->start, part->end, 0);
+	}
+}

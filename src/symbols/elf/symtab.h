@@ -1,0 +1,44 @@
+/** @file The functions, or the variables, in a binary's symbol tables. Zeroed is empty. */
+#pragma once
+#include "base/interner.h"
+#include "symbols/elf/elf_file.h"
+
+struct hw_symbol {
+	const char *name; ///< As the linker has it; owned by the ELF file.
+	uint64_t start, end;
+	uint32_t file;	       ///< If static, an index into `files`; else HW_NONE.
+	uint32_t same_stem;    ///< The next symbol with this stem, or HW_NONE.
+	uint8_t binding, type; ///< STB_ and STT_ values.
+	bool is_old_version;   ///< Kept only for programs linked long ago, like `cfree`.
+	bool is_dynamic;
+};
+
+struct hw_symtab {
+	bool holds_variables; ///< Set it before adding, to get those with a size and no functions.
+	HW_VEC(struct hw_symbol) symbols;
+	hw_texts files; ///< The STT_FILE symbols.
+	hw_address_spans spans;
+	struct hw_interner stems; ///< Filled when a name is first looked up.
+	hw_ids first_by_stem;
+};
+
+/** Adds the SHT_SYMTAB or SHT_DYNSYM of a file that outlives the table. False if it has none. */
+bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t type);
+/** For a stripped Go program, adds the functions that its runtime knows. */
+void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf);
+/** Ends the adding. A symbol with no size runs to the next function that any table knows. */
+void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_spans *code,
+		      const hw_address_spans *unwind_table);
+void hw_symtab_deinit(struct hw_symtab *symtab);
+
+/** The symbol that holds the address, or NULL. Among aliases, the one a programmer would call. */
+const struct hw_symbol *hw_symtab_find(const struct hw_symtab *symtab, uint64_t elf_addr);
+/** The ifunc whose resolver starts at the address, or NULL. */
+const struct hw_symbol *hw_symtab_find_ifunc(const struct hw_symtab *symtab, uint64_t elf_addr);
+/** An alias of the function `name` that is more likely the one in the caller's source, or NULL. */
+const char *hw_symtab_public_name(struct hw_symtab *symtab, const char *name);
+/** The symbol that a clone or part was made from, if it is still there; else the one given. */
+const struct hw_symbol *hw_symtab_original(struct hw_symtab *symtab, const struct hw_symbol *clone);
+/** Appends the ranges of the symbol's function: the one with its entry first, then cold parts. */
+void hw_symtab_parts(struct hw_symtab *symtab, const struct hw_symbol *symbol,
+		     hw_address_spans *ret);

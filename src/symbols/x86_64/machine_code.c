@@ -1,0 +1,220 @@
+#include "symbols/x86_64/machine_code.h"
+
+#include "base/cursor.h"
+
+#include <elf.h>
+
+bool hw_arch_is_native(unsigned elf_machine)
+{
+	return elf_machine == EM_X86_64;
+}
+
+bool hw_arch_is_ifunc_relocation(uint32_t type)
+{
+	return type == R_X86_64_IRELATIVE;
+}
+
+/** Consumes these bytes if they are next. */
+static bool accept(struct hw_cursor *c, const char *bytes)
+{
+	size_t size = strlen(bytes);
+	return size <= hw_cursor_left(c) && !memcmp(c->pos, bytes, size) && hw_cursor_take(c, size);
+}
+
+#define ENDBR64 "\xf3\x0f\x1e\xfa"
+#define BND "\xf2"
+#define JMP_THROUGH_SLOT "\xff\x25"
+#define PUSH_NUMBER "\x68"
+#define MOV_NUMBER_TO_R11 "\x41\xbb"
+
+uint64_t hw_arch_call_target(const uint8_t bytes[HW_DIRECT_CALL_SIZE], uint64_t return_addr)
+{
+	int32_t distance;
+	memcpy(&distance, bytes + 1, sizeof(distance));
+	return bytes[0] == 0xe8 ? return_addr + (uint64_t)(int64_t)distance : 0;
+}
+
+size_t hw_arch_plt_stub_size(const struct hw_code_range *section, uint64_t claimed_size)
+{
+	if (claimed_size == 8 || claimed_size == 16)
+		return claimed_size;
+	// A short stub is a bare jump and padding; a long one that starts so pushes a number next.
+	struct hw_cursor c = hw_cursor_over(section->bytes, section->size);
+	accept(&c, BND);
+	bool is_short =
+		accept(&c, JMP_THROUGH_SLOT) && hw_cursor_take(&c, 4) && !accept(&c, PUSH_NUMBER);
+	return is_short ? 8 : 16;
+}
+
+struct hw_plt_target hw_arch_plt_target(const struct hw_code_range *stub)
+{
+	struct hw_plt_target target = {.relocation = HW_NONE};
+	struct hw_cursor c = hw_cursor_over(stub->bytes, stub->size);
+	accept(&c, ENDBR64);
+	if (accept(&c, PUSH_NUMBER)) {
+		target.relocation = hw_cursor_u32(&c);
+		return target;
+	}
+	if (accept(&c, MOV_NUMBER_TO_R11)) // mold.
+		hw_cursor_u32(&c);
+	accept(&c, BND);
+	if (accept(&c, JMP_THROUGH_SLOT)) {
+		int64_t distance = (int32_t)hw_cursor_u32(&c);
+		target.slot_addr = stub->elf_addr + (uint64_t)(c.pos - stub->bytes + distance);
+	}
+	return target;
+}
+
+cs_err hw_arch_open_disassembler(csh *ret)
+{
+	cs_err err = cs_open(CS_ARCH_X86, CS_MODE_64, ret);
+	// The syntax that objdump, gdb and perf show. The destination is the last operand.
+	if (!err)
+		err = cs_option(*ret, CS_OPT_SYNTAX, CS_OPT_SYNTAX_ATT);
+	return err ? err : cs_option(*ret, CS_OPT_DETAIL, CS_OPT_ON);
+}
+
+/** Whether the mnemonic starts with one of the space-separated words. */
+static bool starts_with_any(const char *mnemonic, const char *words)
+{
+	for (const char *next = mnemonic;; words++) {
+		if (!*words || *words == ' ')
+			return true;
+		if (*words == *next++)
+			continue;
+		while (*words != ' ')
+			if (!*++words)
+				return false;
+		next = mnemonic;
+	}
+}
+
+/** By mnemonic, since Capstone's groups and access flags are incomplete and vary by version. */
+static enum hw_instruction_kind kind_of_operation(const char *mnemonic)
+{
+	static const struct {
+		const char *prefixes;
+		enum hw_instruction_kind kind;
+	} kinds[] = {
+		{"lock", HW_INSTRUCTION_ATOMIC},
+		{"rep", HW_INSTRUCTION_BLOCK},
+		{"call lcall", HW_INSTRUCTION_CALL},
+		{"ret lret iret", HW_INSTRUCTION_RETURN},
+		{"jmp ljmp", HW_INSTRUCTION_JUMP},
+		{"j loop xbegin", HW_INSTRUCTION_BRANCH},
+		{"ud hlt int3", HW_INSTRUCTION_TRAP},
+		{"syscall sysenter int", HW_INSTRUCTION_SYSTEM_CALL},
+		{"nop", HW_INSTRUCTION_NOP},
+		{"pause", HW_INSTRUCTION_PAUSE},
+		{"mfence lfence sfence", HW_INSTRUCTION_FENCE},
+		{"div idiv vdiv fdiv fidiv fprem", HW_INSTRUCTION_DIVISION},
+		{"sqrt vsqrt fsqrt", HW_INSTRUCTION_SQUARE_ROOT},
+	};
+	for (size_t i = 0; i < HW_COUNT(kinds); i++)
+		if (starts_with_any(mnemonic, kinds[i].prefixes))
+			return kinds[i].kind;
+	return HW_INSTRUCTION_OTHER;
+}
+
+static enum hw_instruction_kind kind_of_access(const char *mnemonic, const cs_x86 *x86)
+{
+	int memory = -1;
+	for (int i = 0; i < x86->op_count; i++)
+		if (x86->operands[i].type == X86_OP_MEM)
+			memory = i;
+	if (starts_with_any(mnemonic, "leave popq popw popf"))
+		return HW_INSTRUCTION_LOAD;
+	if (memory < 0 || starts_with_any(mnemonic, "lea")) {
+		if (starts_with_any(mnemonic, "push"))
+			return HW_INSTRUCTION_STORE;
+		return starts_with_any(mnemonic, "mul imul vmul pmul vpmul fmul vfm vfnm")
+			       ? HW_INSTRUCTION_MULTIPLICATION
+			       : HW_INSTRUCTION_OTHER;
+	}
+	if (starts_with_any(mnemonic, "xchg")) // Locked even with no prefix.
+		return HW_INSTRUCTION_ATOMIC;
+	// An AVX-512 mask is listed after the destination, so tell a store by its source.
+	bool is_destination = memory > 0 || x86->op_count == 1;
+	bool only_writes = starts_with_any(
+		mnemonic,
+		"mov vmov vpmov kmov set stos fst fist fnst stmxcsr vstmxcsr fxsave xsave "
+		"pextr vpextr extract vextract vmaskmov vpmaskmov vscatter vpscatter");
+	return is_destination && only_writes ? HW_INSTRUCTION_STORE : HW_INSTRUCTION_LOAD;
+}
+
+void hw_arch_classify(const cs_insn *decoded, struct hw_instruction *ret)
+{
+	const cs_x86 *x86 = &decoded->detail->x86;
+	const char *mnemonic = decoded->mnemonic, *last_word = strrchr(mnemonic, ' ');
+	// On a jump or return, `bnd`, `notrack` and `repz` change nothing that matters here.
+	if (last_word && starts_with_any(last_word + 1, "j call ret"))
+		mnemonic = last_word + 1;
+	ret->kind = kind_of_operation(mnemonic);
+	if (ret->kind == HW_INSTRUCTION_OTHER)
+		ret->kind = kind_of_access(mnemonic, x86);
+	bool transfers = ret->kind == HW_INSTRUCTION_CALL || ret->kind == HW_INSTRUCTION_JUMP ||
+			 ret->kind == HW_INSTRUCTION_BRANCH;
+	if (transfers && x86->op_count == 1 && x86->operands[0].type == X86_OP_IMM)
+		ret->target_addr = (uint64_t)x86->operands[0].imm;
+}
+
+/** Consumes a ModRM byte and what it calls for. Returns whether it names memory. */
+static bool skip_modrm(struct hw_cursor *c)
+{
+	uint64_t modrm = hw_cursor_uint(c, 1), mode = modrm >> 6, base = modrm & 7;
+	if (mode == 3)
+		return false;
+	if (base == 4)
+		base = hw_cursor_uint(c, 1) & 7;
+	hw_cursor_take(c, mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
+	return true;
+}
+
+static enum hw_instruction_kind kind_of_opcode(uint64_t map, uint64_t opcode, bool uses_memory)
+{
+	enum { SQRT = 0x51, DIV = 0x5e };
+	static const uint8_t stores[] = {0x11, 0x13, 0x17, 0x29, 0x2b, 0x7f, 0x91, 0xd6, 0xe7};
+	if (map == 1 && (opcode == SQRT || opcode == DIV))
+		return opcode == DIV ? HW_INSTRUCTION_DIVISION : HW_INSTRUCTION_SQUARE_ROOT;
+	if (!uses_memory)
+		return HW_INSTRUCTION_OTHER;
+	return map == 1 && memchr(stores, (int)opcode, sizeof(stores)) ? HW_INSTRUCTION_STORE
+								       : HW_INSTRUCTION_LOAD;
+}
+
+// The Intel manual, volume 2, sections 2.1, 2.3 (VEX) and 2.7 (EVEX).
+bool hw_arch_measure(const uint8_t *bytes, size_t size, struct hw_instruction *ret)
+{
+	static const uint8_t prefixes[] = {0x2e, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf2, 0xf3};
+	static const uint8_t with_immediate[] = {0x70, 0x71, 0x72, 0x73, 0xc2, 0xc4, 0xc5, 0xc6};
+	enum { MAX_SIZE = 15, VZEROUPPER = 0x77 };
+	struct hw_cursor c = hw_cursor_over(bytes, HW_MIN(size, MAX_SIZE));
+	while (hw_cursor_left(&c) &&
+	       ((*c.pos & 0xf0) == 0x40 || memchr(prefixes, *c.pos, sizeof(prefixes))))
+		c.pos++;
+	uint64_t map = 1;
+	if (accept(&c, "\x62"))
+		map = hw_cursor_uint(&c, 3) & 7;
+	else if (accept(&c, "\xc4"))
+		map = hw_cursor_uint(&c, 2) & 0x1f;
+	else if (accept(&c, "\xc5"))
+		hw_cursor_take(&c, 1);
+	else if (accept(&c, "\x0f"))
+		map = accept(&c, "\x38") ? 2 : accept(&c, "\x3a") ? 3 : 1;
+	else
+		return false;
+	uint64_t opcode = hw_cursor_uint(&c, 1);
+	bool uses_memory = !(map == 1 && opcode == VZEROUPPER) && skip_modrm(&c);
+	if (map == 3 || (map == 1 && memchr(with_immediate, (int)opcode, sizeof(with_immediate))))
+		hw_cursor_take(&c, 1);
+	if (c.overrun)
+		return false;
+	ret->size = (uint32_t)(c.pos - bytes);
+	ret->kind = kind_of_opcode(map, opcode, uses_memory);
+	return true;
+}
+
+bool hw_arch_may_be_misread(const uint8_t *bytes)
+{
+	return bytes[0] == 0x62; // Capstone 4 gets the length of some EVEX instructions wrong.
+}

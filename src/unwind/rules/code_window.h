@@ -1,0 +1,30 @@
+/** @file Reads the machine code of an image, which is only needed where CFI falls short. */
+#pragma once
+#include "base/vector.h"
+#include "binary/cpu.h"
+
+struct hw_segment {
+	uint64_t elf_addr, file_offset, size;
+};
+
+struct hw_code_file {
+	int fd;
+	HW_VEC(struct hw_segment) code;
+};
+
+/** A window that moves over the code. Set `file` and zero the rest. */
+struct hw_code {
+	const struct hw_code_file *file;
+	uint64_t elf_addr;
+	size_t size;
+	bool truncated; ///< The file no longer held some code that its headers promise.
+	uint8_t bytes[1024];
+};
+
+/** Up to `size` bytes, fewer where the code ends. They last until the next call. */
+size_t hw_code_read(struct hw_code *code, uint64_t elf_addr, size_t size, const uint8_t **ret);
+
+bool hw_code_decode(struct hw_code *code, uint64_t elf_addr, struct hw_insn *ret);
+
+/** Whether a call instruction ends at `elf_addr`, and its target. */
+bool hw_code_call_before(struct hw_code *code, uint64_t elf_addr, struct hw_target *ret);
