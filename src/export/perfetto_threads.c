@@ -137,7 +137,7 @@ static uint32_t add_lock_bar(struct hw_trace *trace, const char *category, uint3
 				  hw_bucket_object(selection, &(struct hw_bucket){.lock = lock}),
 				  span.begin, span.end);
 	hw_bar_set_text(&trace->tracks, "kind",
-			hw_lock_kind_name(trace->profile->locks.all.at[lock].kind));
+			hw_lock_traits(trace->profile->locks.all.at[lock].kind)->name);
 	hw_bar_set_text(&trace->tracks, "function",
 			hw_selection_name(selection, hw_lock_user(selection, node)));
 	return bar;

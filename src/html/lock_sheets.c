@@ -101,7 +101,7 @@ static void add_families(struct hw_builder *builder)
 		HW_AUTO_FREE char *place =
 			family->place == HW_NONE ? NULL : hw_node_place(profile, family->place);
 		hw_sheet_add(&sheet, hw_text(builder, family->name),
-			     hw_text(builder, hw_lock_kind_name(lock->kind)), lock->is_idle,
+			     hw_text(builder, hw_lock_traits(lock->kind)->name), lock->is_idle,
 			     family->count, hw_text(builder, place),
 			     hw_site_file(builder, origin.file), origin.line);
 	}

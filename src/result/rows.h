@@ -166,6 +166,7 @@ enum hw_wait_kind {
 	HW_WAIT_FUTEX = 8,
 	HW_WAIT_SIGNAL = 9,
 	HW_WAIT_FAULT = 10, ///< In no system call: a page fault, or stopped.
+	HW_WAIT_KIND_COUNT
 };
 
 /** A look at a thread while it was blocked. */
@@ -331,17 +332,6 @@ enum hw_lock_kind {
 	HW_LOCK_TEAM = 13,	  ///< The threads of one parallel region.
 	HW_LOCK_KIND_COUNT
 };
-
-/** Whether a waiter waits for a holder to let go, whatever the program uses it for. */
-static inline bool hw_is_exclusion(unsigned kind)
-{
-	return kind <= HW_LOCK_SPINLOCK || (kind >= HW_LOCK_USER && kind <= HW_LOCK_OMP_LOCK);
-}
-
-static inline bool hw_may_be_held(unsigned kind)
-{
-	return hw_is_exclusion(kind) || kind == HW_LOCK_SEMAPHORE || kind == HW_LOCK_FUTEX;
-}
 
 enum hw_sync_action {
 	HW_SYNC_INIT = 0,

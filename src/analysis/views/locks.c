@@ -75,7 +75,7 @@ static void describe(const struct hw_profile *profile, const struct hw_lock_row 
 	uint32_t count = row->key.lock == HW_NONE ? family->count : 1;
 	hw_table_set_text(table, HW_COLUMN_LOCK,
 			  row->key.lock == HW_NONE ? family->name : lock->name);
-	hw_table_set_text(table, HW_COLUMN_KIND, hw_lock_kind_name(lock->kind));
+	hw_table_set_text(table, HW_COLUMN_KIND, hw_lock_traits(lock->kind)->name);
 	hw_table_set_text(table, HW_COLUMN_NAMED_BY, sources[family->named_by]);
 	hw_table_set_number(table, HW_COLUMN_IDLE, lock->is_idle);
 	hw_table_set_number(table, HW_COLUMN_LOCK_COUNT, count);

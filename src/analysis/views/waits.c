@@ -4,18 +4,11 @@
 
 static const char *name_of_lock_kind(unsigned kind)
 {
-	return hw_is_exclusion(kind) ? "lock" : hw_lock_kind_name(kind);
+	return hw_lock_traits(kind)->is_exclusion ? "lock" : hw_lock_traits(kind)->name;
 }
 
 const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_bucket *bucket)
 {
-	static const char *const names[] = {
-		[HW_WAIT_OTHER] = "other",   [HW_WAIT_SLEEP] = "sleep",
-		[HW_WAIT_FILE] = "file",     [HW_WAIT_SOCKET] = "socket",
-		[HW_WAIT_PIPE] = "pipe",     [HW_WAIT_TERMINAL] = "terminal",
-		[HW_WAIT_POLL] = "poll",     [HW_WAIT_CHILD] = "child",
-		[HW_WAIT_SIGNAL] = "signal", [HW_WAIT_FAULT] = "fault",
-	};
 	if (bucket->lock != HW_NONE)
 		return name_of_lock_kind(profile->locks.all.at[bucket->lock].kind);
 	if (hw_awaits_ranks(profile, bucket->innermost))
@@ -27,7 +20,7 @@ const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_
 		return bucket->is_join
 			       ? "join"
 			       : name_of_lock_kind(hw_futex_kind(profile, bucket->innermost));
-	return names[kind < HW_COUNT(names) ? kind : HW_WAIT_OTHER];
+	return hw_wait_traits(kind)->name;
 }
 
 struct sites {

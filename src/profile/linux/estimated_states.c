@@ -182,7 +182,7 @@ static uint64_t awaited_exit(const struct estimator *estimator, uint64_t until)
 	}
 	enum hw_wait_kind kind =
 		low < catches->count ? result->catches.at[catches->at[low]].kind : HW_WAIT_OTHER;
-	return kind == HW_WAIT_CHILD || kind == HW_WAIT_SIGNAL ? exits->at[next].key + 1 : 0;
+	return hw_wait_traits(kind)->awaits_child ? exits->at[next].key + 1 : 0;
 }
 
 static void cut_into_pieces(struct estimator *estimator, uint64_t until)

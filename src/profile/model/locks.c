@@ -16,20 +16,6 @@ void hw_locks_deinit(struct hw_locks *locks)
 	hw_vec_deinit(&locks->deadlocks);
 }
 
-const char *hw_lock_kind_name(unsigned kind)
-{
-	static const char *const names[HW_LOCK_KIND_COUNT] = {
-		[HW_LOCK_MUTEX] = "mutex",	  [HW_LOCK_RWLOCK] = "rwlock",
-		[HW_LOCK_SPINLOCK] = "spinlock",  [HW_LOCK_CONDITION] = "condition",
-		[HW_LOCK_BARRIER] = "barrier",	  [HW_LOCK_SEMAPHORE] = "semaphore",
-		[HW_LOCK_JOIN] = "join",	  [HW_LOCK_FUTEX] = "futex",
-		[HW_LOCK_USER] = "user",	  [HW_LOCK_CRITICAL] = "critical",
-		[HW_LOCK_OMP_LOCK] = "omp_lock",  [HW_LOCK_OMP_BARRIER] = "barrier",
-		[HW_LOCK_OMP_TASKS] = "taskwait", [HW_LOCK_TEAM] = "pool",
-	};
-	return names[kind];
-}
-
 /** The first release by another thread from `index` on, going by `step`; or NULL. */
 static const struct hw_release *by_another(const struct hw_lock *lock, size_t index, size_t step,
 					   uint32_t thread)

@@ -1,7 +1,7 @@
 /** @file Locks and whatever else threads wait for each other on: who waited, and for whom. */
 #pragma once
 #include "base/vector.h"
-#include "result/rows.h"
+#include "result/kinds.h"
 
 enum hw_lock_naming { HW_BY_USER, HW_BY_VARIABLE, HW_BY_CREATION, HW_BY_USE };
 
@@ -71,9 +71,6 @@ struct hw_locks {
 };
 
 void hw_locks_deinit(struct hw_locks *locks);
-
-/** "mutex", "condition"... */
-const char *hw_lock_kind_name(unsigned kind);
 
 /** A part of a wait, and who is to blame for it. */
 struct hw_holder {

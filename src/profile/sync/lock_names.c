@@ -171,7 +171,7 @@ static char *describe_by_place(struct namer *namer, const struct hw_lock *lock,
 	bool has_expression =
 		lock->object != HW_NONE && (lock->created != HW_NONE || evidence->has_expression);
 	return name_by_place(namer, has_expression ? place.expression : NULL,
-			     hw_lock_kind_name(lock->kind), place.node);
+			     hw_lock_traits(lock->kind)->name, place.node);
 }
 
 static void name_lock(struct namer *namer, uint32_t id)
@@ -230,7 +230,7 @@ static void tell_idle_from_contended(const struct namer *namer)
 				2 * (int64_t)namer->syncs->locks.lives.at[id].taken_releases -
 				(int64_t)locks->all.at[id].releases.count;
 	hw_vec_each(lock, &locks->all)
-		lock->is_idle = !hw_is_exclusion(lock->kind) &&
+		lock->is_idle = !hw_lock_traits(lock->kind)->is_exclusion &&
 				!(lock->kind == HW_LOCK_SEMAPHORE && lock->family != HW_NONE &&
 				  votes[lock->family] > 0);
 }

@@ -37,7 +37,7 @@ static void take_enter(struct hw_sync_reader *reader, const struct hw_sync_row *
 	struct hw_syncs *syncs = reader->syncs;
 	struct hw_follower *follower = &reader->followers[row->thread];
 	struct hw_team *team = &syncs->teams.at[id];
-	if (follower->open != HW_NONE && hw_is_openmp_meeting(follower->kind)) {
+	if (follower->open != HW_NONE && hw_lock_traits(follower->kind)->is_openmp_meeting) {
 		struct hw_lock_wait *wait = hw_close_wait(reader, row->thread, row->time);
 		wait->waker_node = team->node;
 		if (team->thread != row->thread) {
@@ -122,7 +122,8 @@ void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *r
 void hw_take_work(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
 	struct hw_follower *follower = &reader->followers[row->thread];
-	bool suspends = follower->open != HW_NONE && hw_is_openmp_meeting(follower->kind);
+	bool suspends =
+		follower->open != HW_NONE && hw_lock_traits(follower->kind)->is_openmp_meeting;
 	hw_vec_push(&follower->suspended, suspends ? follower->open : HW_NONE);
 	if (suspends)
 		hw_close_wait(reader, row->thread, row->time);

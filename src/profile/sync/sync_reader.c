@@ -35,7 +35,7 @@ void hw_close_unended(struct hw_sync_reader *reader, uint32_t thread, uint64_t t
 	const struct hw_follower *follower = &reader->followers[thread];
 	if (follower->open == HW_NONE)
 		return;
-	bool polls = hw_kind_spins(follower->kind) && follower->kind != HW_LOCK_USER;
+	bool polls = hw_lock_traits(follower->kind)->spins && follower->kind != HW_LOCK_USER;
 	struct hw_lock_wait *wait = hw_close_wait(reader, thread, time);
 	const struct hw_life *life = &reader->syncs->lives[thread];
 	wait->gave_up = true;
@@ -66,7 +66,7 @@ void hw_open_wait(struct hw_sync_reader *reader, uint32_t thread, enum hw_lock_k
 	follower->kind = (uint8_t)kind;
 	follower->object = HW_NONE;
 	follower->holds.count = 0;
-	reader->profile->locks.waits.at[follower->open].spins = hw_kind_spins(kind);
+	reader->profile->locks.waits.at[follower->open].spins = hw_lock_traits(kind)->spins;
 	reader->syncs->locks.lives.at[lock].open_waits++;
 }
 

@@ -24,17 +24,6 @@ struct hw_sync_reader {
 	struct hw_map rounds; ///< By team and number, or by lock.
 };
 
-static inline bool hw_is_openmp_meeting(unsigned kind)
-{
-	return kind >= HW_LOCK_OMP_BARRIER;
-}
-
-/** These poll, and may then sleep on a lock of their own. */
-static inline bool hw_kind_spins(unsigned kind)
-{
-	return kind == HW_LOCK_SPINLOCK || kind >= HW_LOCK_USER;
-}
-
 static inline uint32_t hw_sync_node(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
 	return row->stack == HW_NONE

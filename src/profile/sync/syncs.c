@@ -13,7 +13,7 @@ static uint32_t thread_joined(const struct hw_life *life, uint64_t time)
 
 static bool is_inside_a_runtimes_wait(const struct hw_follower *follower)
 {
-	if (follower->open == HW_NONE || !hw_kind_spins(follower->kind))
+	if (follower->open == HW_NONE || !hw_lock_traits(follower->kind)->spins)
 		return false;
 	return follower->kind == HW_LOCK_USER ? follower->user_ends_left
 					      : follower->kind != HW_LOCK_SPINLOCK;
@@ -23,7 +23,7 @@ static void take_wait(struct hw_sync_reader *reader, const struct hw_sync_row *r
 {
 	struct hw_syncs *syncs = reader->syncs;
 	struct hw_follower *follower = &reader->followers[row->thread];
-	bool has_object = row->kind != HW_LOCK_JOIN && !hw_is_openmp_meeting(row->kind);
+	bool has_object = !hw_lock_traits(row->kind)->has_no_object;
 	if (is_inside_a_runtimes_wait(follower) || (has_object && row->object == HW_NONE))
 		return;
 	uint32_t node = hw_sync_node(reader, row), lock, owner = row->owner;

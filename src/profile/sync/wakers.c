@@ -137,7 +137,7 @@ void hw_find_wakers(struct hw_syncs *syncs)
 		else if (wait->sum != HW_NONE ||
 			 (wait->gave_up && !(wait->never_ended && detail->mutex != HW_NONE)))
 			continue;
-		else if (hw_is_exclusion(lock->kind))
+		else if (hw_lock_traits(lock->kind)->is_exclusion)
 			wake_by_last_release(lock, wait);
 		else
 			hw_vec_push(&signalled, (struct hw_keyed_id){wait->lock, id});

@@ -78,9 +78,7 @@ static bool waiter_ended(const struct walk *walk, const struct hw_wait *wait)
 	    wait->timed_out || walk->profile->calls.nodes.at[wait->node].mpi)
 		return false;
 	unsigned kind = walk->profile->result.catches.at[wait->caught].kind;
-	return (kind == HW_WAIT_POLL || kind == HW_WAIT_PIPE || kind == HW_WAIT_SOCKET ||
-		kind == HW_WAIT_SIGNAL) &&
-	       wait->end <= walk->waiter_since + HW_MS &&
+	return hw_wait_traits(kind)->takes_messages && wait->end <= walk->waiter_since + HW_MS &&
 	       wait->end + (wait->end - wait->begin) / 10 >= walk->waiter_since;
 }
 

@@ -127,12 +127,12 @@ struct hw_link hw_link_of(const struct hw_links *links, const struct hw_wait *wa
 	unsigned kind = known || wait->caught == HW_NONE
 				? HW_WAIT_FUTEX
 				: profile->result.catches.at[wait->caught].kind;
-	if (kind == HW_WAIT_CHILD || kind == HW_WAIT_SIGNAL)
+	if (hw_wait_traits(kind)->awaits_child)
 		return link_to_child(links, wait);
 	bool never_woke = !links->lives[wait->thread].exited_at && wait->end == profile->elapsed_ns;
 	// No runtime reports who hands on an `ordered` section's turn.
 	bool awaits_turn = known && profile->locks.all.at[known->lock].kind == HW_LOCK_OMP_TASKS;
-	if (kind != HW_WAIT_FUTEX || wait->timed_out || never_woke ||
+	if (!hw_wait_traits(kind)->awaits_thread || wait->timed_out || never_woke ||
 	    (wait->polls && !awaits_turn) || (known && hw_turned_back(known)))
 		return no_link;
 	struct hw_link link = last_to_run(links, wait, since, wait->end);

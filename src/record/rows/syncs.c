@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "record/linux/x86_64/registers.h"
+#include "result/kinds.h"
 #include "unwind/reach.h"
 #include "wire/sync.h"
 
@@ -241,7 +242,7 @@ static void end_wait(struct stream *stream, const struct hw_wire_sync_head *head
 	struct hw_sync_row row = row_for(stream, head);
 	bool is_pending = stream->wait && stream->wait->head.address == head->address;
 	uint64_t ns = hw_ns_since(stream->wait_row.time, row.time);
-	if (is_pending && ns < BRIEF_NS && hw_may_be_held(head->object)) {
+	if (is_pending && ns < BRIEF_NS && hw_lock_traits(head->object)->may_be_held) {
 		add_to_tally(stream, &stream->wait_row, HW_SYNC_BRIEF_WAITS, ns);
 		stream->wait = NULL;
 		return;
@@ -256,7 +257,7 @@ static void end_wait(struct stream *stream, const struct hw_wire_sync_head *head
 static void store_release(struct stream *stream, const struct hw_sync_row *row)
 {
 	// Each post or wake may be for another waiter.
-	if (stream->last_release && hw_is_exclusion(row->kind) &&
+	if (stream->last_release && hw_lock_traits(row->kind)->is_exclusion &&
 	    row->time - stream->run_began < RELEASE_RUN_NS) {
 		struct hw_sync_row *last = &stream->result->syncs.at[stream->last_release - 1];
 		if (last->object == row->object && last->stack == row->stack) {

@@ -46,7 +46,8 @@ static void tell_story(uint32_t thread, uint64_t *seed)
 		else if (choice == 3)
 			join(thread, (uint32_t)random_below(seed, count), ms, stack);
 		else if (choice < 6)
-			block(thread, ms, (enum hw_wait_kind)random_below(seed, 11), stack);
+			block(thread, ms, (enum hw_wait_kind)random_below(seed, HW_WAIT_KIND_COUNT),
+			      stack);
 		else if (choice == 6)
 			work_in_kernel(thread, ms, stack);
 		else
