@@ -53,7 +53,7 @@ function(hw_layer name)
   endif()
 endfunction()
 
-hw_layer(base m Threads::Threads)
+hw_layer(base m Threads::Threads ${CMAKE_DL_LIBS})
 hw_layer(binary hw_base)
 hw_layer(unwind hw_binary PkgConfig::DW)
 hw_layer(symbols hw_binary PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ISAL PkgConfig::ZLIB

@@ -1,23 +1,10 @@
-/** @file The one clock that every event is stamped with. */
+/** @file Times, which are in nanoseconds, and the clocks that give them. */
 #pragma once
-#include <stdint.h>
-#include <time.h>
+#include "base/os/clock.h"
 
 #define HW_US UINT64_C(1000)
 #define HW_MS UINT64_C(1000000)
 #define HW_SECOND UINT64_C(1000000000)
-
-static inline uint64_t hw_clock_ns(clockid_t clock)
-{
-	struct timespec now;
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * HW_SECOND + (uint64_t)now.tv_nsec;
-}
-
-static inline uint64_t hw_now_ns(void)
-{
-	return hw_clock_ns(CLOCK_MONOTONIC);
-}
 
 /** 0 for a time before `origin`. */
 static inline uint64_t hw_ns_since(uint64_t origin, uint64_t time)

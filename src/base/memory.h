@@ -1,5 +1,7 @@
 /** @file Allocation that cannot fail (out of memory ends the tool), and scope guards. */
 #pragma once
+#include "base/os/memory.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -54,11 +56,6 @@ void hw_admit_memory(size_t size);
 		given_;                         \
 	})
 
-/** The lower of `ulimit -v` and `ulimit -d`, in bytes; or SIZE_MAX. */
-size_t hw_memory_limit(void);
-/** Under such a limit, keeps malloc and the stack from wasting it. Call it before threads start. */
-void hw_fit_memory_limit(void);
-
 /** Zeroed memory, never NULL. */
 void *hw_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
 #define hw_new(type) ((type *)hw_calloc(1, sizeof(type)))
@@ -67,12 +64,6 @@ void *hw_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
 uint32_t *hw_new_ids(size_t count) __attribute__((returns_nonnull));
 
 void *hw_realloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
-/** For memory from malloc; those above do it. Page faults are most of the cost of a large table. */
-void *hw_with_huge_pages(void *memory);
-/** From now on, freeing a large table gives its memory back at once. */
-void hw_keep_large_tables_apart(void);
-/** Frees the whole pages among the first bytes of an allocation, which lose their contents. */
-void hw_give_back(void *memory, size_t size);
 char *hw_strdup(const char *text) __attribute__((returns_nonnull));
 char *hw_format(const char *format, ...) HW_PRINTF(1, 2) __attribute__((returns_nonnull));
 char *hw_vformat(const char *format, va_list args) HW_PRINTF(1, 0) __attribute__((returns_nonnull));

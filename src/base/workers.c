@@ -1,9 +1,8 @@
 #include "base/workers.h"
 
 #include "base/memory.h"
+#include "base/os/thread.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 
 /** Beyond this, `take` is what everyone waits for. */
@@ -19,8 +18,8 @@ struct work {
 
 /** For all of the process's work. A thread takes one core, however deeply its work is nested. */
 static size_t cores_taken;
-static pthread_mutex_t cores_lock = PTHREAD_MUTEX_INITIALIZER;
-static pthread_cond_t steps_ran_out = PTHREAD_COND_INITIALIZER;
+static struct hw_mutex cores_lock;
+static struct hw_condition steps_ran_out;
 static _Thread_local bool has_core;
 
 static size_t usable_cores(void)
@@ -28,10 +27,8 @@ static size_t usable_cores(void)
 	enum { LIMIT_PER_THREAD = 256 << 20 }; // All of its stack counts, used or not.
 	size_t affordable = 1 + hw_memory_limit() / LIMIT_PER_THREAD;
 	size_t most = HW_MIN(affordable, MOST_THREADS);
-	cpu_set_t allowed;
-	if (sched_getaffinity(0, sizeof(allowed), &allowed))
-		return most;
-	return HW_MIN((size_t)CPU_COUNT(&allowed), most);
+	size_t allowed = hw_thread_cpu_count();
+	return HW_MIN(allowed, most);
 }
 
 static void *help(void *context);
@@ -39,30 +36,30 @@ static void *help(void *context);
 /** Each thread starts the next, so that at most one waits for a core. */
 static void take_steps(struct work *work, bool keeps_core)
 {
-	pthread_t helper;
+	struct hw_os_thread helper;
 	has_core = true;
 	size_t index = work->next++;
 	bool has_helper = index + 1 < work->count && ++work->threads < work->cores &&
-			  pthread_create(&helper, NULL, help, work) == 0;
+			  hw_thread_start(help, work, &helper) == 0;
 	for (; index < work->count; index = work->next++)
 		work->step(work->context, index);
 	has_core = keeps_core;
-	pthread_mutex_lock(&cores_lock);
+	hw_mutex_lock(&cores_lock);
 	cores_taken -= !keeps_core;
-	pthread_cond_broadcast(&steps_ran_out);
-	pthread_mutex_unlock(&cores_lock);
+	hw_condition_wake_all(&steps_ran_out);
+	hw_mutex_unlock(&cores_lock);
 	if (has_helper)
-		pthread_join(helper, NULL);
+		hw_thread_join(helper);
 }
 
 static void *help(void *context)
 {
 	struct work *work = context;
-	pthread_mutex_lock(&cores_lock);
+	hw_mutex_lock(&cores_lock);
 	while (cores_taken >= work->cores && work->next < work->count)
-		pthread_cond_wait(&steps_ran_out, &cores_lock);
+		hw_condition_wait(&steps_ran_out, &cores_lock);
 	cores_taken++;
-	pthread_mutex_unlock(&cores_lock);
+	hw_mutex_unlock(&cores_lock);
 	take_steps(work, false);
 	return NULL;
 }
@@ -70,9 +67,9 @@ static void *help(void *context)
 void hw_work_on_each(size_t count, void (*step)(void *context, size_t index), void *context)
 {
 	struct work work = {count, step, context, .cores = usable_cores()};
-	pthread_mutex_lock(&cores_lock);
+	hw_mutex_lock(&cores_lock);
 	cores_taken += !has_core;
-	pthread_mutex_unlock(&cores_lock);
+	hw_mutex_unlock(&cores_lock);
 	take_steps(&work, has_core);
 }
 
@@ -81,28 +78,27 @@ struct ordered_work {
 	void (*take)(void *context, size_t index, void *made);
 	void *context;
 	size_t taken;
-	pthread_mutex_t lock;
-	pthread_cond_t turn;
+	struct hw_mutex lock;
+	struct hw_condition turn;
 };
 
 static void make_and_take(void *context, size_t index)
 {
 	struct ordered_work *work = context;
 	void *made = work->make(work->context, index);
-	pthread_mutex_lock(&work->lock);
+	hw_mutex_lock(&work->lock);
 	while (work->taken != index)
-		pthread_cond_wait(&work->turn, &work->lock);
+		hw_condition_wait(&work->turn, &work->lock);
 	work->take(work->context, index, made);
 	work->taken++;
-	pthread_cond_broadcast(&work->turn);
-	pthread_mutex_unlock(&work->lock);
+	hw_condition_wake_all(&work->turn);
+	hw_mutex_unlock(&work->lock);
 }
 
 void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 		      void (*take)(void *context, size_t index, void *made), void *context)
 {
-	struct ordered_work work = {make, take, context, .lock = PTHREAD_MUTEX_INITIALIZER,
-				    .turn = PTHREAD_COND_INITIALIZER};
+	struct ordered_work work = {.make = make, .take = take, .context = context};
 	hw_work_on_each(count, make_and_take, &work);
 }
 

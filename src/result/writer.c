@@ -3,7 +3,7 @@
 #include "base/buffer.h"
 #include "result/schema.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>

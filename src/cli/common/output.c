@@ -4,7 +4,7 @@
 #include "cli/common/results.h"
 #include "result/result.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "cli/common/tell.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/os/file.h"
 #include "cli/common/progress.h"
 
 #include <limits.h>

@@ -36,7 +36,7 @@ static struct hw_cursor unparsed_of(const struct hw_jit_file *file)
 
 static bool was_written_before(const struct stat *status, uint64_t time)
 {
-	uint64_t date = hw_clock_ns(CLOCK_REALTIME) - hw_now_ns() + time;
+	uint64_t date = hw_date_ns() - hw_now_ns() + time;
 	return status->st_mtim.tv_sec < 0 || hw_modified_ns(status) < date;
 }
 

@@ -106,7 +106,7 @@ static void describe_futex(struct look *look)
 	if ((operation & FUTEX_CMD_MASK) == FUTEX_WAIT)
 		deadline += look->blocked_at;
 	else if (operation & FUTEX_CLOCK_REALTIME || (operation & FUTEX_CMD_MASK) == FUTEX_LOCK_PI)
-		deadline -= hw_clock_ns(CLOCK_REALTIME) - hw_now_ns();
+		deadline -= hw_date_ns() - hw_now_ns();
 	look->wait->deadline = deadline;
 }
 

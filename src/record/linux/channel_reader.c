@@ -53,7 +53,7 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 	if (channel == MAP_FAILED)
 		return hw_error_os(errno, "cannot map shared memory");
 	if (getrandom(&channel->key, sizeof(channel->key), GRND_NONBLOCK) < 0 || !channel->key)
-		channel->key = hw_clock_ns(CLOCK_REALTIME);
+		channel->key = hw_date_ns();
 	channel->version = HW_CHANNEL_VERSION;
 	struct hw_inbox *inbox = hw_new(struct hw_inbox);
 	inbox->channel = channel;

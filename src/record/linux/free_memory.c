@@ -1,7 +1,7 @@
 #include "record/linux/free_memory.h"
 
-#include "base/file.h"
 #include "base/memory.h"
+#include "base/os/file.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 #include "record/linux/proc.h"
 
-#include "base/clock.h"
+#include "base/linux/clock.h"
 #include "wire/linux/timer.h"
 
 #include <dirent.h>

@@ -1,6 +1,6 @@
 #include "record/output/deleted_result.h"
 
-#include "base/file.h"
+#include "base/os/file.h"
 #include "base/text/strings.h"
 #include "record/linux/proc.h"
 #include "record/output/job_folder.h"

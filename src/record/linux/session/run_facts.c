@@ -67,7 +67,7 @@ void hw_note_start(struct hw_recording *recording)
 	uname(&host);
 	note_command(result, options);
 	hw_result_set_text(result, HW_FACT_LABEL, options->label);
-	hw_result_set_number(result, HW_FACT_STARTED, hw_clock_ns(CLOCK_REALTIME));
+	hw_result_set_number(result, HW_FACT_STARTED, hw_date_ns());
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
 	note_cpus(result, options->pid);
 	if (recording->rank->number != HW_NONE)
