@@ -66,7 +66,7 @@ static void describe_run(struct hw_trace *trace, const struct hw_export *export)
 	hw_bar_set_text(tracks, "started", hw_start_in_utc(result).text);
 	hw_bar_set_text(tracks, "options", hw_export_options(export));
 	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(result, NULL, &warnings);
+	hw_gather_warnings(trace->profile, NULL, &warnings);
 	hw_vec_each(warning, &warnings)
 		hw_bar_add(tracks, track, "warning", *warning, begin, begin);
 }

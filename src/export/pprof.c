@@ -234,7 +234,7 @@ static void describe_run(struct writer *writer, const struct hw_export *export)
 	add_comment(writer, "Label", hw_result_fact_text(&profile->result, HW_FACT_LABEL));
 	add_comment(writer, "Options", hw_export_options(export));
 	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(&profile->result, NULL, &warnings);
+	hw_gather_warnings(profile, NULL, &warnings);
 	hw_vec_each(warning, &warnings)
 		add_comment(writer, "Warning", *warning);
 }

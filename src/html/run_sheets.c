@@ -62,7 +62,7 @@ static void add_findings(struct hw_builder *builder)
 	hw_book_take(&builder->book, &sheet);
 
 	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(&builder->profile->result, &table.warnings, &warnings);
+	hw_gather_warnings(builder->profile, &table.warnings, &warnings);
 	sheet = hw_sheet_of("warnings", HW_FIELDS({"text", HW_TEXT}));
 	hw_vec_each(warning, &warnings)
 		hw_sheet_add(&sheet, hw_text(builder, *warning));

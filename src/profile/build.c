@@ -106,6 +106,7 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	*result = (struct hw_result){0};
 	profile->elapsed_ns = hw_result_number(&profile->result, HW_FACT_RECORDED_UNTIL);
 	profile->period_ns = hw_find_period_ns(&profile->result);
+	hw_warning_list_init(&profile->warnings, &profile->result);
 	hw_result_spell_out_repeats(&profile->result);
 	hw_calls_init(&profile->calls, &profile->result);
 	hw_vec_each(loss, &profile->result.losses)
@@ -142,6 +143,7 @@ void hw_profile_destroy(struct hw_profile *profile)
 	hw_vec_deinit(&profile->processes);
 	hw_annotations_deinit(&profile->annotations);
 	hw_locks_deinit(&profile->locks);
+	hw_warning_list_deinit(&profile->warnings);
 	hw_vec_deinit(&profile->critical_path);
 	hw_vec_each(thread, &profile->threads)
 		hw_vec_deinit(thread->active);

@@ -65,7 +65,7 @@ void hw_print_diff_warnings(const struct hw_diff *diff, const struct hw_terminal
 		hw_print_wrapped(terminal, HW_YELLOW, "Warning: ", "%s", *warning);
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
 		HW_AUTO_FREE hw_texts warnings = {0};
-		hw_gather_warnings(&diff->runs[side].profile->result, NULL, &warnings);
+		hw_gather_warnings(diff->runs[side].profile, NULL, &warnings);
 		HW_AUTO_FREE char *lead = hw_format("Warning (%s): ", side_names[side]);
 		hw_print_first_warnings(&warnings, MOST_SHOWN, lead, "`hotwait report` lists them",
 					terminal);

@@ -143,7 +143,7 @@ static void write_run(FILE *file, const struct hw_profile *profile, const hw_tex
 	write_number_member(file, "complete_stacks", profile->complete_stacks);
 	fprintf(file, "\"truncated\": %s, \"warnings\": [", result->truncated ? "true" : "false");
 	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(result, own_warnings, &warnings);
+	hw_gather_warnings(profile, own_warnings, &warnings);
 	hw_vec_each(warning, &warnings) {
 		fputs(warning == warnings.at ? "" : ", ", file);
 		write_json_text(file, *warning);

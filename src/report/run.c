@@ -82,13 +82,12 @@ char *hw_run_sampling(const struct hw_profile *profile)
 			 floor(1000 * profile->complete_stacks) / 10);
 }
 
-void hw_gather_warnings(const struct hw_result *result, const hw_texts *own, hw_texts *ret)
+void hw_gather_warnings(const struct hw_profile *profile, const hw_texts *own, hw_texts *ret)
 {
 	for (size_t i = 0; own && i < own->count; i++)
 		hw_vec_push(ret, own->at[i]);
-	hw_vec_each(fact, &result->facts)
-		if (fact->key == HW_FACT_WARNING)
-			hw_vec_push(ret, hw_result_text(result, fact->text));
+	hw_vec_each(warning, hw_profile_warnings(profile))
+		hw_vec_push(ret, *warning);
 }
 
 void hw_print_first_warnings(const hw_texts *warnings, size_t most, const char *lead,
@@ -101,12 +100,12 @@ void hw_print_first_warnings(const hw_texts *warnings, size_t most, const char *
 				 how_to_see_all);
 }
 
-void hw_print_warnings(const struct hw_result *result, const hw_texts *own,
+void hw_print_warnings(const struct hw_profile *profile, const hw_texts *own,
 		       const struct hw_terminal *terminal)
 {
 	enum { MOST_SHOWN = 5 };
 	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(result, own, &warnings);
+	hw_gather_warnings(profile, own, &warnings);
 	hw_print_first_warnings(&warnings, MOST_SHOWN, "Warning: ", "--format json lists them all",
 				terminal);
 }
@@ -114,7 +113,7 @@ void hw_print_warnings(const struct hw_result *result, const hw_texts *own,
 void hw_print_trust(const struct hw_profile *profile, const hw_texts *own,
 		    const struct hw_terminal *terminal)
 {
-	hw_print_warnings(&profile->result, own, terminal);
+	hw_print_warnings(profile, own, terminal);
 	HW_AUTO_FREE char *sampling = hw_run_sampling(profile);
 	hw_print_wrapped(terminal, HW_DIM, "", "%s", sampling);
 }

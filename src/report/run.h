@@ -14,11 +14,11 @@ char *hw_run_outcome(const struct hw_profile *profile);
 /** "1,894 samples at 1000 Hz…". Likewise. */
 char *hw_run_sampling(const struct hw_profile *profile);
 
-/** Adds the view's own warnings, which may be NULL, and then the result's. */
-void hw_gather_warnings(const struct hw_result *result, const hw_texts *own, hw_texts *ret);
+/** Adds the view's own warnings, which may be NULL, and then the profile's. */
+void hw_gather_warnings(const struct hw_profile *profile, const hw_texts *own, hw_texts *ret);
 void hw_print_first_warnings(const hw_texts *warnings, size_t most, const char *lead,
 			     const char *how_to_see_all, const struct hw_terminal *terminal);
-void hw_print_warnings(const struct hw_result *result, const hw_texts *own,
+void hw_print_warnings(const struct hw_profile *profile, const hw_texts *own,
 		       const struct hw_terminal *terminal);
 /** The warnings, then a line on the samples. */
 void hw_print_trust(const struct hw_profile *profile, const hw_texts *own,

@@ -201,7 +201,7 @@ static struct hw_error *save(struct settings *settings, const struct hw_subject 
 	if (err)
 		return err;
 	struct hw_terminal terminal = hw_terminal_for(stderr);
-	hw_print_warnings(&subject->profile->result, NULL, &terminal);
+	hw_print_warnings(subject->profile, NULL, &terminal);
 	if (selects_nothing(&subject->selection))
 		hw_print_line(&terminal, HW_YELLOW, "Warning: nothing passes all the filters.");
 	else if (!contents.count)

@@ -49,7 +49,7 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 		hw_write_json(&report, stdout);
 	if (request->format == HW_AS_CSV) { // It has no place of its own for them.
 		terminal = hw_terminal_for(stderr);
-		hw_print_warnings(&query->selection->profile->result, &table.warnings, &terminal);
+		hw_print_warnings(query->selection->profile, &table.warnings, &terminal);
 	}
 	return NULL;
 }

@@ -87,7 +87,7 @@ static struct hw_error *read_result(const struct hw_vtune_request *request, cons
 	if (err)
 		return err;
 	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(&profile->result, NULL, &warnings);
+	hw_gather_warnings(profile, NULL, &warnings);
 	warn(&warnings);
 	return reports ? write_report(request, profile, path) : NULL;
 }

@@ -201,11 +201,8 @@ static void merge_trust(struct hw_merger *merger, uint32_t number)
 	job->result.truncated |= rank->result.truncated;
 	hw_inherit_dropped(&job->result, &rank->result);
 	merger->complete_samples += rank->complete_stacks * (double)rank->sample_count;
-	hw_vec_each(fact, &rank->result.facts) {
-		if (fact->key != HW_FACT_WARNING)
-			continue;
-		uint32_t id =
-			hw_intern(&merger->warnings, hw_result_text(&rank->result, fact->text));
+	hw_vec_each(warning, hw_profile_warnings(rank)) {
+		uint32_t id = hw_intern(&merger->warnings, *warning);
 		hw_vec_extend(&merger->warned, (size_t)id + 1, 0);
 		hw_vec_push(&merger->warned.at[id], number);
 	}
@@ -235,14 +232,13 @@ void hw_merger_add(struct hw_merger *merger, const struct hw_rank *place, struct
 
 static void add_warnings(struct hw_merger *merger)
 {
+	hw_warning_list_init(&merger->job->warnings, &merger->job->result);
 	for (uint32_t id = 0; id < merger->warned.count; id++) {
 		HW_AUTO_FREE hw_ids ranks = merger->warned.at[id];
 		HW_AUTO_FREE char *names = hw_name_ranks(&ranks);
 		bool is_common = ranks.count == merger->job->rank_count;
-		HW_AUTO_FREE char *text =
-			hw_format("%s%s%s", is_common ? "" : names, is_common ? "" : ": ",
-				  hw_interned(&merger->warnings, id));
-		hw_result_set_text(&merger->job->result, HW_FACT_WARNING, text);
+		hw_warn(&merger->job->warnings, "%s%s%s", is_common ? "" : names,
+			is_common ? "" : ": ", hw_interned(&merger->warnings, id));
 	}
 }
 

@@ -296,10 +296,10 @@ static void fit_to_total(struct hw_profile *profile, struct hw_life *lives)
 	if (surplus_ns > (has_children ? HW_MIN(theft_ns, room_ns) : theft_ns) + HW_MAX_TICK_NS) {
 		profile->cpu_total_ns = cpu_ns;
 		if (has_children && surplus_ns > cpu_ns / 20)
-			hw_result_warn(&profile->result,
-				       "The kernel's count of CPU time leaves out children that no "
-				       "one waited for, so the total is the threads' own sum, and "
-				       "lacks the cost of their exits.");
+			hw_warn(&profile->warnings,
+				"The kernel's count of CPU time leaves out children that no "
+				"one waited for, so the total is the threads' own sum, and "
+				"lacks the cost of their exits.");
 		return;
 	}
 	double share = unsure_ns ? fmin((double)surplus_ns / (double)unsure_ns, 1) : 0;
@@ -334,8 +334,7 @@ static void warn_of_unseen_end(struct hw_profile *profile, const struct hw_life 
 		if (profile->threads.at[id].end == last_end)
 			unseen_ns = HW_MAX(unseen_ns, unseen_end_ns(profile, lives, id));
 	if (unseen_ns)
-		hw_result_warn(
-			&profile->result,
+		hw_warn(&profile->warnings,
 			"The program ended while hotwait was stopped or had no CPU. The last "
 			"%s is [unrecorded], and the program may have taken that much less.",
 			hw_duration_ns((double)unseen_ns).text);

@@ -9,6 +9,7 @@
 #include "profile/model/concurrency.h"
 #include "profile/model/locks.h"
 #include "profile/model/slices.h"
+#include "profile/model/warnings.h"
 
 struct hw_process {
 	const char *name;
@@ -59,6 +60,7 @@ struct hw_profile {
 	struct hw_slices slices;
 	struct hw_annotations annotations;
 	struct hw_locks locks;
+	struct hw_warning_list warnings;
 	HW_VEC(struct hw_path_step) critical_path; ///< End to end, from the start of the run.
 	hw_spans recorded;			   ///< When some thread was active.
 	uint64_t elapsed_ns, paused_ns, period_ns;
@@ -83,6 +85,12 @@ void hw_profile_destroy(struct hw_profile *profile);
 static inline void hw_profile_destroyp(struct hw_profile **profile)
 {
 	hw_profile_destroy(*profile);
+}
+
+/** All that the user is to be told: the result's own warnings, and then the stages'. */
+static inline const hw_texts *hw_profile_warnings(const struct hw_profile *profile)
+{
+	return &profile->warnings.sentences;
 }
 
 /** The run's last instant belongs to the span that ends there, so that a last sample counts. */

@@ -188,9 +188,9 @@ static uint32_t unknown_place(struct hw_profile *profile, const struct hw_wait *
 {
 	if (wait->end - wait->begin < SURELY_CAUGHT_NS)
 		return hw_pseudo_node(profile, wait->thread, HW_PSEUDO_SHORT_WAITS);
-	hw_result_warn(&profile->result,
-		       "Some long waits were not seen, and are [unrecorded]: hotwait was stopped "
-		       "too, as by Ctrl-Z, had no CPU, or was not allowed to look.");
+	hw_warn(&profile->warnings,
+		"Some long waits were not seen, and are [unrecorded]: hotwait was stopped "
+		"too, as by Ctrl-Z, had no CPU, or was not allowed to look.");
 	return hw_pseudo_node(profile, wait->thread, HW_PSEUDO_UNRECORDED);
 }
 

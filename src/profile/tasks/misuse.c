@@ -43,13 +43,13 @@ static void warn(struct hw_profile *profile, const struct hw_mistakes *found)
 	const char *subject = words[found->mistake].subject;
 	HW_AUTO_FREE char *task =
 		subject ? NULL : hw_format("Task %s", hw_label_name(profile, found->label));
-	hw_result_warn(&profile->result, "%s%s%s%s %s (%s time%s). %s", subject ? subject : task,
-		       !where	 ? ""
-		       : subject ? " in "
-				 : ", begun in ",
-		       where ? where : "", where && !subject ? "," : "",
-		       words[found->mistake].fault, hw_grouped(found->count).text,
-		       hw_plural(found->count), words[found->mistake].remedy);
+	hw_warn(&profile->warnings, "%s%s%s%s %s (%s time%s). %s", subject ? subject : task,
+		!where	  ? ""
+		: subject ? " in "
+			  : ", begun in ",
+		where ? where : "", where && !subject ? "," : "", words[found->mistake].fault,
+		hw_grouped(found->count).text, hw_plural(found->count),
+		words[found->mistake].remedy);
 }
 
 void hw_misuse_report(struct hw_misuse *misuse, struct hw_profile *profile)
@@ -57,14 +57,14 @@ void hw_misuse_report(struct hw_misuse *misuse, struct hw_profile *profile)
 	for (size_t i = 0; i < HW_MIN(misuse->found.count, MOST_WARNINGS); i++)
 		warn(profile, &misuse->found.at[i]);
 	if (misuse->found.count > MOST_WARNINGS)
-		hw_result_warn(&profile->result, "Tasks are misused in %zu more ways or places.",
-			       misuse->found.count - MOST_WARNINGS);
+		hw_warn(&profile->warnings, "Tasks are misused in %zu more ways or places.",
+			misuse->found.count - MOST_WARNINGS);
 	uint64_t lost = hw_result_number(&profile->result, HW_FACT_LOST_NOTES);
 	if (lost)
-		hw_result_warn(&profile->result,
-			       "%s of the program's annotations were lost, as they came faster "
-			       "than they could be stored. Tasks, pauses or joins are missing.",
-			       hw_grouped(lost).text);
+		hw_warn(&profile->warnings,
+			"%s of the program's annotations were lost, as they came faster "
+			"than they could be stored. Tasks, pauses or joins are missing.",
+			hw_grouped(lost).text);
 	hw_map_deinit(&misuse->numbers);
 	hw_vec_deinit(&misuse->found);
 }

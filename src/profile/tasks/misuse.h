@@ -32,5 +32,5 @@ struct hw_misuse {
 
 /** `label` may be HW_NONE. */
 void hw_misuse_add(struct hw_misuse *misuse, enum hw_mistake mistake, uint32_t label);
-/** Adds the warnings to the result, and frees `misuse`. */
+/** Adds the warnings to the profile, and frees `misuse`. */
 void hw_misuse_report(struct hw_misuse *misuse, struct hw_profile *profile);

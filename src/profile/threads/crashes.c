@@ -17,10 +17,10 @@ static void report_crash(struct hw_profile *profile, const struct hw_note_row *c
 	HW_AUTO_FREE char *where = hw_line_place(profile, own->function, own->file, own->line);
 	HW_AUTO_FREE char *address =
 		crash->b == UINT64_MAX ? NULL : hw_format(", at address %#" PRIx64, crash->b);
-	hw_result_warn(&profile->result, "%s crashed with signal %d (%s) in %s%s%s%s.",
-		       profile->threads.at[crash->thread].name, (int)(crash->a & 0x7f),
-		       strsignal((int)(crash->a & 0x7f)), where, via ? ", inside " : "",
-		       via ? via : "", address ? address : "");
+	hw_warn(&profile->warnings, "%s crashed with signal %d (%s) in %s%s%s%s.",
+		profile->threads.at[crash->thread].name, (int)(crash->a & 0x7f),
+		strsignal((int)(crash->a & 0x7f)), where, via ? ", inside " : "", via ? via : "",
+		address ? address : "");
 }
 
 void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives)
@@ -51,8 +51,8 @@ void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives)
 	if (!last)
 		return;
 	HW_AUTO_FREE char *where = hw_line_place(profile, last->function, last->file, last->line);
-	hw_result_warn(&profile->result,
-		       "The place of the crash was not seen, as after a stack overflow or "
-		       "the program's own handler. Its last sample was in %s.",
-		       where);
+	hw_warn(&profile->warnings,
+		"The place of the crash was not seen, as after a stack overflow or "
+		"the program's own handler. Its last sample was in %s.",
+		where);
 }

@@ -47,10 +47,10 @@ static void follow_process_scope(struct hw_profile *profile, const hw_keyed_ids 
 	}
 	set_gate(&gate, false, profile->elapsed_ns);
 	if (overlaps)
-		hw_result_warn(&profile->result,
-			       "Resumes overlapped across threads %s time%s, so one thread's pause "
-			       "cut another's short. Record with --pause-scope thread.",
-			       hw_grouped(overlaps).text, hw_plural(overlaps));
+		hw_warn(&profile->warnings,
+			"Resumes overlapped across threads %s time%s, so one thread's pause "
+			"cut another's short. Record with --pause-scope thread.",
+			hw_grouped(overlaps).text, hw_plural(overlaps));
 }
 
 static void follow_thread_scope(struct hw_profile *profile, const hw_keyed_ids *calls,
@@ -145,12 +145,11 @@ void hw_find_pauses(struct hw_profile *profile)
 
 	const struct hw_note_row *first = calls.count ? &result->notes.at[calls.at[0].id] : NULL;
 	if (starts_open && first && first->kind == HW_NOTE_RESUME && first->thread != HW_NONE)
-		hw_result_warn(result,
-			       "The program's first resume came while nothing was paused, so all "
-			       "before it is in the profile too. Record with --start-paused.");
+		hw_warn(&profile->warnings,
+			"The program's first resume came while nothing was paused, so all "
+			"before it is in the profile too. Record with --start-paused.");
 	if (!profile->recorded.count && profile->elapsed_ns && profile->threads.count)
-		hw_result_warn(
-			result,
+		hw_warn(&profile->warnings,
 			"The run was paused throughout, so nothing was recorded. Resume it from "
 			"the program, with a --resume-after that it outlasts, or with `hotwait "
 			"control resume`.");

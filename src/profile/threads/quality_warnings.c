@@ -27,29 +27,26 @@ void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 	profile->sample_count = count;
 	profile->complete_stacks = cut ? 1 - (double)cut / (double)profile->sample_count : 1;
 	if (profile->complete_stacks < 0.95)
-		hw_result_warn(
-			result,
+		hw_warn(&profile->warnings,
 			"%.0f%% of the stacks could not be followed to their start. They are "
 			"under [cut stack]: self times hold, but callers lack that time.",
 			100 * (1 - profile->complete_stacks));
 	if (profile->lost)
-		hw_result_warn(result,
-			       "%" PRIu64
-			       " records were lost, and their time is [unrecorded]. Record "
-			       "with a lower --rate.",
-			       profile->lost);
+		hw_warn(&profile->warnings,
+			"%" PRIu64 " records were lost, and their time is [unrecorded]. Record "
+			"with a lower --rate.",
+			profile->lost);
 	if (thinned)
-		hw_result_warn(
-			result,
+		hw_warn(&profile->warnings,
 			"hotwait got too little CPU time to keep up, and left out %s of the "
 			"samples. Their time goes to the same thread's nearest sample, or is "
 			"[unrecorded].",
 			hw_percent((double)thinned, (double)(thinned + count)).text);
 	if (result->truncated)
-		hw_result_warn(result,
-			       "The file ends early, is damaged or is still being recorded. This "
-			       "covers its first %.2f s.",
-			       hw_seconds(profile->elapsed_ns));
+		hw_warn(&profile->warnings,
+			"The file ends early, is damaged or is still being recorded. This "
+			"covers its first %.2f s.",
+			hw_seconds(profile->elapsed_ns));
 }
 
 /** Every thread's timer starts with it, so short ones are all sampled at the same moments. */
@@ -72,21 +69,21 @@ static void warn_of_short_threads(struct hw_profile *profile, const struct hw_li
 	// The timer's samples fall at any moment of a thread's life.
 	if (hw_has_estimated_states(profile)) {
 		if (unsampled_ns >= all_ns / 10)
-			hw_result_warn(&profile->result,
-				       "%s of the CPU time is [unsampled], in threads or processes "
-				       "that ran between two ticks of the timer. Perf events can "
-				       "sample faster.",
-				       hw_percent((double)unsampled_ns, (double)all_ns).text);
+			hw_warn(&profile->warnings,
+				"%s of the CPU time is [unsampled], in threads or processes "
+				"that ran between two ticks of the timer. Perf events can "
+				"sample faster.",
+				hw_percent((double)unsampled_ns, (double)all_ns).text);
 		return;
 	}
 	double rate = TICKS_WANTED * (double)count / hw_seconds(total_ns);
 	double step = pow(10, floor(log10(rate)));
-	hw_result_warn(&profile->result,
-		       "%s of the CPU time is in %zu threads or processes that each ran for under "
-		       "%d sampling periods. Their totals hold, but within them time is "
-		       "[unsampled] or may be on the wrong function. Record with --rate %.0f.",
-		       hw_percent((double)total_ns, (double)all_ns).text, count, FEW_TICKS,
-		       fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
+	hw_warn(&profile->warnings,
+		"%s of the CPU time is in %zu threads or processes that each ran for under "
+		"%d sampling periods. Their totals hold, but within them time is "
+		"[unsampled] or may be on the wrong function. Record with --rate %.0f.",
+		hw_percent((double)total_ns, (double)all_ns).text, count, FEW_TICKS,
+		fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
 }
 
 static void warn_of_threads_without_timer(struct hw_profile *profile, const struct hw_life *lives)
@@ -102,12 +99,12 @@ static void warn_of_threads_without_timer(struct hw_profile *profile, const stru
 			missed_ns += running_ns - sampled_ns;
 	}
 	if (missed_ns)
-		hw_result_warn(&profile->result,
-			       "%s of CPU time is [unsampled], where the timer did not fire. Only "
-			       "perf events can sample a static program, one with a cleared "
-			       "environment, one that was running already, or a thread that runs "
-			       "only between the kernel's ticks.",
-			       hw_duration_ns((double)missed_ns).text);
+		hw_warn(&profile->warnings,
+			"%s of CPU time is [unsampled], where the timer did not fire. Only "
+			"perf events can sample a static program, one with a cleared "
+			"environment, one that was running already, or a thread that runs "
+			"only between the kernel's ticks.",
+			hw_duration_ns((double)missed_ns).text);
 }
 
 void hw_judge_sampling(struct hw_profile *profile, const struct hw_life *lives)

@@ -85,7 +85,7 @@ static void a_cycle_is_cut_once(void **state)
 	}
 	const struct hw_profile *profile = weigh();
 	assert_paths(profile, (const char *[]){"a", "a/b"}, 2);
-	assert_non_null(strstr(hw_result_fact_text(&profile->result, HW_FACT_WARNING), "cycle"));
+	assert_true(has_warning("cycle"));
 }
 
 static void an_overlapped_task_owns_time_only_while_alone(void **state)

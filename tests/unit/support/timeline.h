@@ -312,10 +312,8 @@ static inline double own_ms(const char *function, int state)
 
 static inline bool has_warning(const char *part)
 {
-	const struct hw_result *result = &timeline.profile->result;
-	hw_vec_each(fact, &result->facts)
-		if (fact->key == HW_FACT_WARNING &&
-		    strstr(hw_result_text(result, fact->text), part))
+	hw_vec_each(warning, hw_profile_warnings(timeline.profile))
+		if (strstr(*warning, part))
 			return true;
 	return false;
 }
