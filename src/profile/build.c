@@ -86,7 +86,14 @@ static void weigh(void *context)
 	hw_weigh_work(profile, building->lives);
 	hw_mark_brief_spins(profile);
 	struct hw_links links;
-	hw_links_init(&links, profile, building->lives);
+	HW_AUTO_FREE struct hw_activity *activities =
+		hw_new_array(struct hw_activity, profile->threads.count);
+	for (size_t id = 0; id < profile->threads.count; id++) {
+		const struct hw_life *life = &building->lives[id];
+		activities[id] = (struct hw_activity){life->intervals, life->first_wait,
+						      life->wait_count, life->exited_at};
+	}
+	hw_links_init(&links, profile, activities);
 	hw_blame_lulls(profile, &links);
 	hw_find_critical_path(profile, &links);
 	hw_links_deinit(&links);

@@ -325,7 +325,7 @@ static uint64_t cpu_for_tails(const struct hw_profile *profile, const struct hw_
 			profile->threads.at[id].end,
 			lives[id].reaped_late ? 0
 					      : HW_MIN(lives[id].reaped_at, profile->elapsed_ns));
-		left_ns -= HW_MIN(left_ns, hw_life_time(&lives[id], HW_RUNNING) + teardown_ns);
+		left_ns -= HW_MIN(left_ns, hw_running_ns(&lives[id].intervals) + teardown_ns);
 	}
 	return left_ns;
 }

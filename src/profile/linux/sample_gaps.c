@@ -118,7 +118,7 @@ static void list_with_gaps(const struct hw_profile *profile, const struct hw_lif
 		add_sample(profile, life, sample, run_ns, ticks);
 		previous_ns = run_ns;
 	}
-	uint64_t total_ns = hw_life_time(life, HW_RUNNING);
+	uint64_t total_ns = hw_running_ns(&life->intervals);
 	fill_gap(ticks, previous_ns, total_ns, (total_ns - previous_ns) / period_ns);
 }
 
@@ -202,7 +202,7 @@ static void weigh_ends(const struct hw_profile *profile, const struct hw_life *l
 	struct hw_tick *first = ticks->at, *last = hw_vec_last(ticks);
 	first->weight +=
 		fmin(first->weight, 1) * (fmin((double)first->run_ns / period_ns, 1) - 0.5);
-	double tail_ns = (double)(hw_life_time(life, HW_RUNNING) - last->run_ns);
+	double tail_ns = (double)(hw_running_ns(&life->intervals) - last->run_ns);
 	last->weight += fmin(last->weight, 1) * (fmin(tail_ns / period_ns, 1) - 0.5);
 }
 
@@ -298,7 +298,7 @@ static void list_timed(const struct hw_profile *profile, uint32_t thread,
 	const struct hw_result *result = &profile->result;
 	uint32_t unsampled = hw_ticks_pseudo_node(profile, thread, HW_PSEUDO_UNSAMPLED);
 	struct run_cursor cursor = first_run(life), behind = cursor;
-	uint64_t covered_ns = 0, running_ns = hw_life_time(life, HW_RUNNING);
+	uint64_t covered_ns = 0, running_ns = hw_running_ns(&life->intervals);
 	uint64_t own_ns = running_ns - HW_MIN(life->widened_ns, running_ns);
 	size_t next_reading = 0;
 	for (size_t i = 0; i <= life->samples.count; i++) {

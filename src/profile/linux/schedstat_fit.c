@@ -207,7 +207,7 @@ static void fit_cpu_time(const struct hw_profile *profile, struct hw_life *life)
 	hw_note_theft(&life->thefts, (struct hw_theft){.begin = last.time});
 	if (excess_ns < 0)
 		life->extra_ns = widen_runs(life, (uint64_t)-excess_ns);
-	uint64_t running_ns = hw_life_time(life, HW_RUNNING);
+	uint64_t running_ns = hw_running_ns(&life->intervals);
 	life->stolen_ns = HW_MIN((uint64_t)HW_MAX(excess_ns, 0), running_ns);
 	if (!life->stolen_ns) // Then they were the noise of the readings.
 		life->thefts.count = 0;
@@ -268,7 +268,7 @@ static void place_missing_cpu(struct hw_profile *profile, struct hw_life *lives,
 /** A stopped CPU draws no samples, and a host that steals in small pieces takes under half. */
 static uint64_t most_unseen_theft(const struct hw_profile *profile, const struct hw_life *life)
 {
-	uint64_t cpu_ns = hw_life_time(life, HW_RUNNING) - life->stolen_ns;
+	uint64_t cpu_ns = hw_running_ns(&life->intervals) - life->stolen_ns;
 	uint64_t surely_ran_ns = life->sampled_ticks * profile->period_ns / 2;
 	return HW_MIN(life->unsure_ns, cpu_ns - HW_MIN(cpu_ns, surely_ran_ns));
 }
@@ -279,7 +279,7 @@ static void fit_to_total(struct hw_profile *profile, struct hw_life *lives)
 	uint64_t cpu_ns = 0, unsure_ns = 0, room_ns = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		const struct hw_life *life = &lives[id];
-		cpu_ns += hw_life_time(life, HW_RUNNING) - life->stolen_ns + life->extra_ns;
+		cpu_ns += hw_running_ns(&life->intervals) - life->stolen_ns + life->extra_ns;
 		unsure_ns += life->unsure_ns;
 		room_ns += most_unseen_theft(profile, life);
 	}

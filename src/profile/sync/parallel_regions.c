@@ -204,7 +204,7 @@ static void find_joined_threads(struct finder *finder, uint32_t *join_of)
 static uint64_t running_ns(const struct hw_life *life, uint64_t begin, uint64_t end)
 {
 	uint64_t ns = 0;
-	for (const struct hw_interval *at = hw_interval_at(life, begin);
+	for (const struct hw_interval *at = hw_interval_at(&life->intervals, begin);
 	     at <= hw_vec_last(&life->intervals) && at->begin < end; at++)
 		if (at->state == HW_RUNNING && at->end > begin)
 			ns += HW_MIN(at->end, end) - HW_MAX(at->begin, begin);
@@ -223,7 +223,7 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 		const struct hw_lock_wait *join = &profile->locks.waits.at[join_of[threads[i].id]];
 		end = HW_MAX(end, join->end);
 		joining = HW_MIN(joining, join->begin);
-		work_ns += hw_life_time(&lives[threads[i].id], HW_RUNNING);
+		work_ns += hw_running_ns(&lives[threads[i].id].intervals);
 	}
 	uint64_t all_created = profile->threads.at[threads[count - 1].id].begin;
 	bool works_too =

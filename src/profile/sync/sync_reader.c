@@ -41,7 +41,7 @@ void hw_close_unended(struct hw_sync_reader *reader, uint32_t thread, uint64_t t
 	wait->gave_up = true;
 	wait->never_ended = time == UINT64_MAX;
 	wait->spins = polls;
-	const struct hw_interval *blocked = hw_interval_at(life, wait->begin);
+	const struct hw_interval *blocked = hw_interval_at(&life->intervals, wait->begin);
 	while (blocked < hw_vec_last(&life->intervals) && blocked->state != HW_BLOCKED)
 		blocked++;
 	uint64_t after = blocked->state == HW_BLOCKED && blocked->begin < wait->end ? blocked->begin
@@ -52,7 +52,7 @@ void hw_close_unended(struct hw_sync_reader *reader, uint32_t thread, uint64_t t
 		if (sample->in_kernel || sample->time >= wait->end)
 			continue;
 		wait->woken_at = wait->end =
-			HW_MAX(wait->begin, hw_interval_at(life, sample->time)->begin);
+			HW_MAX(wait->begin, hw_interval_at(&life->intervals, sample->time)->begin);
 		wait->never_ended = false;
 	}
 }

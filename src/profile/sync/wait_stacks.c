@@ -240,8 +240,9 @@ static void add_slices(struct hw_profile *profile, const struct hw_life *life, u
 				 .in_system = true,
 				 .is_first = !wait->polls};
 	if (wait->polls)
-		slice.state = hw_interval_at(life, wait->begin)->state == HW_RUNNING ? HW_SPINNING
-										     : HW_READY;
+		slice.state = hw_interval_at(&life->intervals, wait->begin)->state == HW_RUNNING
+				      ? HW_SPINNING
+				      : HW_READY;
 	// Even a wait that was all queueing counts as one.
 	hw_each_overlap(piece, profile->threads.at[wait->thread].active, wait->begin,
 			HW_MAX(wait->end, wait->begin + 1)) {
@@ -257,7 +258,7 @@ static void add_slices(struct hw_profile *profile, const struct hw_life *life, u
 static void settle_theft(struct hw_profile *profile, const struct hw_life *life, size_t first)
 {
 	double share = life->stolen_ns
-			       ? (double)life->stolen_ns / (double)hw_life_time(life, HW_RUNNING)
+			       ? (double)life->stolen_ns / (double)hw_running_ns(&life->intervals)
 			       : 0;
 	for (size_t i = first, end = hw_slices_count(&profile->slices); i < end && share > 0; i++) {
 		struct hw_slice *slice = hw_slices_get(&profile->slices, i), stolen = *slice;

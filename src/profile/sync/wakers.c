@@ -66,7 +66,7 @@ static void split_off_retaking(struct hw_syncs *syncs, uint32_t id)
 	struct hw_lock_wait wait = locks->waits.at[id];
 	uint32_t mutex = syncs->details.at[id].mutex;
 	const struct hw_life *life = &syncs->lives[wait.thread];
-	const struct hw_interval *again = NULL, *at = hw_interval_at(life, wait.begin);
+	const struct hw_interval *again = NULL, *at = hw_interval_at(&life->intervals, wait.begin);
 	bool has_blocked = false;
 	for (; at <= hw_vec_last(&life->intervals) && at->begin < wait.end; at++) {
 		if (at->state != HW_BLOCKED)

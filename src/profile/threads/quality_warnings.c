@@ -56,7 +56,7 @@ static void warn_of_short_threads(struct hw_profile *profile, const struct hw_li
 	size_t count = 0;
 	uint64_t total_ns = 0, unsampled_ns = 0, all_ns = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		uint64_t running_ns = hw_life_time(&lives[id], HW_RUNNING);
+		uint64_t running_ns = hw_running_ns(&lives[id].intervals);
 		bool is_short = running_ns < FEW_TICKS * profile->period_ns &&
 				profile->threads.at[id].active->count;
 		count += is_short;
@@ -91,7 +91,7 @@ static void warn_of_threads_without_timer(struct hw_profile *profile, const stru
 	enum { MANY_TICKS = 10, SHORTFALL = 4 };
 	uint64_t missed_ns = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		uint64_t running_ns = hw_life_time(&lives[id], HW_RUNNING), sampled_ns = 0;
+		uint64_t running_ns = hw_running_ns(&lives[id].intervals), sampled_ns = 0;
 		hw_vec_each(sample, &lives[id].samples)
 			sampled_ns += sample->period_ns;
 		if (running_ns >= MANY_TICKS * profile->period_ns &&

@@ -2,20 +2,8 @@
 #pragma once
 #include "base/sort.h"
 #include "profile/linux/steal_time.h"
+#include "profile/model/intervals.h"
 #include "profile/model/profile.h"
-
-struct hw_interval {
-	uint64_t begin, end;
-	/** The profile's wait that it is, or that it follows while ready; or HW_NONE. */
-	uint32_t wait;
-	uint32_t lock_wait; ///< If it is blocked in one, or inside one that spins; else HW_NONE.
-	uint16_t cpu;
-	uint8_t state;	 ///< Running, ready or blocked.
-	bool after_wake; ///< Ready since a wait ended, rather than preempted.
-	bool polls;	 ///< Running or ready inside a known wait, and so not working.
-};
-
-typedef HW_VEC(struct hw_interval) hw_intervals;
 
 struct hw_join {
 	uint64_t begin, end;
@@ -57,36 +45,6 @@ void hw_judge_sampling(struct hw_profile *profile, const struct hw_life *lives);
 void hw_weigh_work(struct hw_profile *profile, struct hw_life *lives);
 /** The last of all, when every slice has its node. */
 void hw_continue_forked_stacks(struct hw_profile *profile);
-
-static inline struct hw_interval hw_new_interval(uint64_t begin, uint64_t end, enum hw_state state,
-						 bool after_wake)
-{
-	return (struct hw_interval){.begin = begin,
-				    .end = end,
-				    .wait = HW_NONE,
-				    .state = (uint8_t)state,
-				    .after_wake = after_wake};
-}
-
-static inline uint64_t hw_length(const struct hw_interval *interval)
-{
-	return interval->end - interval->begin;
-}
-
-/** The first, for a time before the thread began. */
-static inline const struct hw_interval *hw_interval_at(const struct hw_life *life, uint64_t time)
-{
-	size_t rank = hw_vec_rank_near(&life->intervals, begin, time);
-	return &life->intervals.at[rank ? rank - 1 : 0];
-}
-
-static inline uint64_t hw_life_time(const struct hw_life *life, enum hw_state state)
-{
-	uint64_t total = 0;
-	hw_vec_each(interval, &life->intervals)
-		total += interval->state == state ? hw_length(interval) : 0;
-	return total;
-}
 
 /** A row for time of unknown place, under the thread's start function. */
 uint32_t hw_pseudo_node(struct hw_profile *profile, uint32_t thread, enum hw_pseudo pseudo);

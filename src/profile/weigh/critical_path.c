@@ -58,12 +58,12 @@ static void count_for_lock(struct walk *walk, const struct hw_wait *wait, uint64
 /** The thread's last wait that began before the present, or NULL. */
 static const struct hw_wait *wait_before(const struct walk *walk)
 {
-	const struct hw_life *life = &walk->links->lives[walk->thread];
+	const struct hw_activity *activity = &walk->links->activities[walk->thread];
 	struct {
 		const struct hw_wait *at;
 		size_t count;
-	} waits = {life->wait_count ? &walk->profile->waits.at[life->first_wait] : NULL,
-		   life->wait_count};
+	} waits = {activity->wait_count ? &walk->profile->waits.at[activity->first_wait] : NULL,
+		   activity->wait_count};
 	size_t rank = hw_vec_rank(&waits, begin, walk->time - 1);
 	return rank ? &waits.at[rank - 1] : NULL;
 }
@@ -90,7 +90,7 @@ static bool waiter_set_flag(const struct walk *walk, const struct hw_wait *wait)
 {
 	const struct hw_profile *profile = walk->profile;
 	if (walk->waiter == HW_NONE || walk->waiter == walk->thread || wait->caught == HW_NONE ||
-	    wait == &profile->waits.at[walk->links->lives[walk->thread].first_wait])
+	    wait == &profile->waits.at[walk->links->activities[walk->thread].first_wait])
 		return false;
 	uint64_t length = wait->end - wait->begin;
 	return (wait->timed_out ||

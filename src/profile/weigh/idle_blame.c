@@ -9,7 +9,7 @@ enum { MAX_CHAIN = 1024 };
 
 struct tracker {
 	struct hw_profile *profile;
-	const struct hw_life *lives;
+	const struct hw_activity *activities;
 	const struct hw_links *links;
 	hw_keyed_ids *bursts; ///< By process: when a thread began real work.
 	hw_keyed_ids all_bursts;
@@ -21,7 +21,7 @@ static void index_thread(struct tracker *tracker, uint32_t thread)
 {
 	uint32_t process = tracker->profile->threads.at[thread].process;
 	uint64_t burst_begin = 0, burst_ns = 0;
-	hw_vec_each(interval, &tracker->lives[thread].intervals) {
+	hw_vec_each(interval, &tracker->activities[thread].intervals) {
 		if (interval->state == HW_BLOCKED || interval->polls)
 			burst_ns = 0;
 		if (interval->state != HW_RUNNING || interval->polls)
@@ -75,7 +75,8 @@ static const struct hw_wait *wait_of(const struct tracker *tracker, uint32_t thr
 		thread = profile->threads.at[thread].creator;
 	if (thread == HW_NONE)
 		return NULL;
-	const struct hw_interval *then = hw_interval_at(&tracker->lives[thread], time);
+	const struct hw_interval *then =
+		hw_interval_at(&tracker->activities[thread].intervals, time);
 	return (then->state == HW_BLOCKED || then->polls) && then->end > time
 		       ? &profile->waits.at[then->wait]
 		       : NULL;
@@ -220,7 +221,7 @@ void hw_blame_lulls(struct hw_profile *profile, const struct hw_links *links)
 	if (!profile->threads.count)
 		return;
 	struct tracker tracker = {.profile = profile,
-				  .lives = links->lives,
+				  .activities = links->activities,
 				  .links = links,
 				  .bursts = hw_new_array(hw_keyed_ids, count),
 				  .go_mains = hw_new_array(hw_keyed_ids, count)};

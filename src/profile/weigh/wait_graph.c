@@ -27,12 +27,12 @@ static void index_thread(struct hw_links *links, uint32_t thread)
 {
 	struct hw_process_index *process =
 		&links->processes[links->profile->threads.at[thread].process];
-	const struct hw_life *life = &links->lives[thread];
-	hw_vec_each(interval, &life->intervals)
+	const struct hw_activity *activity = &links->activities[thread];
+	hw_vec_each(interval, &activity->intervals)
 		if (interval->state == HW_RUNNING && !interval->polls)
 			hw_vec_push(&process->runs,
 				    (struct run){interval->begin, interval->end, thread});
-	uint64_t exited_at = life->exited_at ? life->exited_at : UINT64_MAX;
+	uint64_t exited_at = activity->exited_at ? activity->exited_at : UINT64_MAX;
 	if (exited_at > process->exited_at) {
 		process->exited_at = exited_at;
 		process->last_thread = thread;
@@ -40,9 +40,9 @@ static void index_thread(struct hw_links *links, uint32_t thread)
 }
 
 void hw_links_init(struct hw_links *links, const struct hw_profile *profile,
-		   const struct hw_life *lives)
+		   const struct hw_activity *activities)
 {
-	*links = (struct hw_links){profile, lives,
+	*links = (struct hw_links){profile, activities,
 				   hw_new_array(struct hw_process_index, profile->processes.count)};
 	for (uint32_t id = 0; id < profile->threads.count; id++)
 		index_thread(links, id);
@@ -79,7 +79,7 @@ uint32_t hw_ender_of(const struct hw_links *links, uint32_t id)
 	uint32_t main = links->profile->processes.at[id].main_thread;
 	if (main == HW_NONE)
 		return HW_NONE;
-	uint64_t exited_at = links->lives[main].exited_at;
+	uint64_t exited_at = links->activities[main].exited_at;
 	return !exited_at || process->exited_at - exited_at < KILLED_WITHIN_NS
 		       ? main
 		       : process->last_thread;
@@ -129,7 +129,8 @@ struct hw_link hw_link_of(const struct hw_links *links, const struct hw_wait *wa
 				: profile->result.catches.at[wait->caught].kind;
 	if (hw_wait_traits(kind)->awaits_child)
 		return link_to_child(links, wait);
-	bool never_woke = !links->lives[wait->thread].exited_at && wait->end == profile->elapsed_ns;
+	bool never_woke =
+		!links->activities[wait->thread].exited_at && wait->end == profile->elapsed_ns;
 	// No runtime reports who hands on an `ordered` section's turn.
 	bool awaits_turn = known && profile->locks.all.at[known->lock].kind == HW_LOCK_OMP_TASKS;
 	if (!hw_wait_traits(kind)->awaits_thread || wait->timed_out || never_woke ||

@@ -1,16 +1,17 @@
 /** @file Who ended a wait, as far as that was seen or can be inferred. */
 #pragma once
 #include "base/sort.h"
-#include "profile/threads/thread_history.h"
+#include "profile/model/activity.h"
+#include "profile/model/profile.h"
 
 struct hw_links {
 	const struct hw_profile *profile;
-	const struct hw_life *lives;
+	const struct hw_activity *activities;
 	struct hw_process_index *processes;
 };
 
 void hw_links_init(struct hw_links *links, const struct hw_profile *profile,
-		   const struct hw_life *lives);
+		   const struct hw_activity *activities);
 void hw_links_deinit(struct hw_links *links);
 
 struct hw_link {

@@ -286,7 +286,7 @@ static void add_extra_cpu(struct weigher *weigher)
 static void add_unsampled_tick(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
-	double weight = weigher->working_share * (double)hw_life_time(weigher->life, HW_RUNNING) /
+	double weight = weigher->working_share * (double)hw_running_ns(&weigher->life->intervals) /
 			(double)profile->period_ns;
 	hw_vec_each_far(tick, &weigher->ticks)
 		weight -= tick->weight;
@@ -306,13 +306,13 @@ static void add_unsampled_tick(struct weigher *weigher)
 static inline bool works_at(const struct weigher *weigher, uint64_t time)
 {
 	return hw_is_active_at(weigher->profile, weigher->thread, time) &&
-	       !hw_interval_at(weigher->life, time)->polls;
+	       !hw_interval_at(&weigher->life->intervals, time)->polls;
 }
 
 static void leave_out_pauses_and_polling(struct weigher *weigher)
 {
 	const struct hw_life *life = weigher->life;
-	uint64_t running_ns = hw_life_time(life, HW_RUNNING), active_ns = 0, polling_ns = 0;
+	uint64_t running_ns = hw_running_ns(&life->intervals), active_ns = 0, polling_ns = 0;
 	hw_vec_each(interval, &life->intervals)
 		hw_each_overlap(piece, weigher->active, interval->begin,
 				interval->state == HW_RUNNING ? interval->end : 0) {
