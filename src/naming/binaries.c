@@ -42,7 +42,7 @@ uint64_t hw_modified_ns(const struct stat *status)
 	return (uint64_t)status->st_mtim.tv_sec * HW_SECOND + (uint64_t)status->st_mtim.tv_nsec;
 }
 
-bool hw_binary_is_unchanged(const struct hw_module_row *module, int fd)
+bool hw_is_unchanged_binary(const struct hw_module_row *module, int fd)
 {
 	struct stat status;
 	return fstat(fd, &status) == 0 && (uint64_t)status.st_size == module->size &&
@@ -53,7 +53,7 @@ static bool is_that_build(const struct hw_result *result, const struct hw_module
 			  int fd)
 {
 	if (module->build_id == HW_NONE)
-		return hw_binary_is_unchanged(module, fd);
+		return hw_is_unchanged_binary(module, fd);
 	struct hw_symbols_source source = {.fd = fd, .path = hw_result_text(result, module->path)};
 	struct hw_symbols *symbols = NULL;
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_symbols_create(&source, &symbols);
@@ -63,7 +63,7 @@ static bool is_that_build(const struct hw_result *result, const struct hw_module
 	return same;
 }
 
-int hw_binary_find(const struct hw_result *result, uint32_t module, const hw_texts *search_dirs)
+int hw_find_binary(const struct hw_result *result, uint32_t module, const hw_texts *search_dirs)
 {
 	const struct hw_module_row *row = &result->modules.at[module];
 	const char *path = hw_result_text(result, row->path);

@@ -4,7 +4,7 @@
 #include "base/text/strings.h"
 #include "base/workers.h"
 #include "naming/binaries.h"
-#include "naming/binary.h"
+#include "naming/module_namer.h"
 #include "naming/source_rows.h"
 
 #include <pthread.h>
@@ -12,62 +12,62 @@
 struct job {
 	struct hw_result *result;
 	const struct hw_naming_options *options;
-	HW_VEC(struct hw_binary) binaries;
+	HW_VEC(struct hw_module_namer) namers;
 	pthread_mutex_t result_lock;
 };
 
 static int by_address(const void *a, const void *b)
 {
-	return HW_COMPARE(((const struct hw_binary_address *)a)->elf_addr,
-			  ((const struct hw_binary_address *)b)->elf_addr);
+	return HW_COMPARE(((const struct hw_unnamed_address *)a)->elf_addr,
+			  ((const struct hw_unnamed_address *)b)->elf_addr);
 }
 
 static int busiest_first(const void *a, const void *b)
 {
-	return HW_COMPARE(((const struct hw_binary *)b)->addresses.count,
-			  ((const struct hw_binary *)a)->addresses.count);
+	return HW_COMPARE(((const struct hw_module_namer *)b)->addresses.count,
+			  ((const struct hw_module_namer *)a)->addresses.count);
 }
 
-static void name_by_symbols(struct hw_binary *binary)
+static void name_by_symbols(struct hw_module_namer *namer)
 {
-	hw_vec_sort(&binary->addresses, by_address);
-	hw_vec_each(address, &binary->addresses)
-		hw_symbols_expect(binary->symbols, address->elf_addr);
-	hw_symbols_read_expected(binary->symbols);
-	hw_vec_each(address, &binary->addresses) {
-		hw_binary_name(binary, address->location, address->elf_addr);
+	hw_vec_sort(&namer->addresses, by_address);
+	hw_vec_each(address, &namer->addresses)
+		hw_symbols_expect(namer->symbols, address->elf_addr);
+	hw_symbols_read_expected(namer->symbols);
+	hw_vec_each(address, &namer->addresses) {
+		hw_namer_name(namer, address->location, address->elf_addr);
 		hw_progress_add(1);
 	}
-	hw_store_code(binary);
-	hw_store_sources(binary);
+	hw_store_code(namer);
+	hw_store_sources(namer);
 }
 
-static void name_by_module(struct hw_binary *binary, const char *path)
+static void name_by_module(struct hw_module_namer *namer, const char *path)
 {
 	const char *base = hw_base_name(path);
 	HW_AUTO_FREE char *name = base[0] == '[' ? hw_strdup(base) : hw_format("[%s]", base);
 	struct hw_symbol_function all = {
 		.name = name, .full_name = name, .named_by = HW_NAMED_BY_NOTHING};
-	hw_vec_each(address, &binary->addresses)
-		hw_binary_store_frame(binary, address->location,
-				      &(struct hw_symbol_frame){.function = &all});
+	hw_vec_each(address, &namer->addresses)
+		hw_namer_store_frame(namer, address->location,
+				     &(struct hw_symbol_frame){.function = &all});
 }
 
-static void name_binary(void *context, size_t index)
+static void name_module(void *context, size_t index)
 {
 	struct job *job = context;
-	struct hw_binary *binary = &job->binaries.at[index];
+	struct hw_module_namer *namer = &job->namers.at[index];
 	struct hw_result *result = job->result;
 	const struct hw_naming_options *options = job->options;
-	const struct hw_module_row *module = &result->modules.at[binary->module];
+	const struct hw_module_row *module = &result->modules.at[namer->module];
 	pthread_mutex_lock(&job->result_lock);
-	struct hw_symbols_source source = {.fd = options->fds ? options->fds[binary->module] : -1,
+	struct hw_symbols_source source = {.fd = options->fds ? options->fds[namer->module] : -1,
 					   .path = hw_result_text(result, module->path),
 					   .search_dirs = options->search_dirs};
 	hw_cleanup(hw_closep) int found = -1;
 	if (source.fd < 0 ||
-	    (module->kind != HW_MODULE_VDSO && !hw_binary_is_unchanged(module, source.fd))) {
-		found = hw_binary_find(result, binary->module, &options->search_dirs);
+	    (module->kind != HW_MODULE_VDSO && !hw_is_unchanged_binary(module, source.fd))) {
+		found = hw_find_binary(result, namer->module, &options->search_dirs);
 		source.fd = found;
 	}
 	pthread_mutex_unlock(&job->result_lock);
@@ -76,14 +76,14 @@ static void name_binary(void *context, size_t index)
 	hw_cleanup(hw_error_destroyp) struct hw_error *err =
 		source.fd < 0 ? hw_error_new("the build that ran is gone, changed or unreadable")
 			      : hw_symbols_create(&source, &symbols);
-	binary->symbols = symbols;
+	namer->symbols = symbols;
 	if (!err)
-		name_by_symbols(binary);
-	hw_store_variables(binary);
+		name_by_symbols(namer);
+	hw_store_variables(namer);
 
 	pthread_mutex_lock(&job->result_lock);
 	if (err) {
-		name_by_module(binary, source.path);
+		name_by_module(namer, source.path);
 		if (module->kind != HW_MODULE_GENERATED)
 			hw_result_warn(result, "The functions of %s have no names: %s.",
 				       source.path, err->message);
@@ -92,18 +92,18 @@ static void name_binary(void *context, size_t index)
 			hw_result_warn(result, "%s", *warning);
 	}
 	pthread_mutex_unlock(&job->result_lock);
-	hw_binary_deinit(binary);
+	hw_namer_deinit(namer);
 }
 
-static struct hw_binary *binary_for(struct job *job, struct hw_map *by_module, uint32_t module)
+static struct hw_module_namer *namer_for(struct job *job, struct hw_map *by_module, uint32_t module)
 {
 	uint32_t index = hw_map_number(by_module, module);
-	if (index == job->binaries.count)
-		hw_vec_push(&job->binaries, (struct hw_binary){.result = job->result,
-							       .result_lock = &job->result_lock,
-							       .options = job->options,
-							       .module = module});
-	return &job->binaries.at[index];
+	if (index == job->namers.count)
+		hw_vec_push(&job->namers, (struct hw_module_namer){.result = job->result,
+								   .result_lock = &job->result_lock,
+								   .options = job->options,
+								   .module = module});
+	return &job->namers.at[index];
 }
 
 static void gather_objects(struct job *job, struct hw_map *by_module)
@@ -115,9 +115,9 @@ static void gather_objects(struct job *job, struct hw_map *by_module)
 	for (uint32_t id = 0; id < result->objects.count; id++) {
 		if (named[id] || result->objects.at[id].module == HW_NONE)
 			continue;
-		struct hw_binary *binary =
-			binary_for(job, by_module, result->objects.at[id].module);
-		hw_vec_push(&binary->objects, id);
+		struct hw_module_namer *namer =
+			namer_for(job, by_module, result->objects.at[id].module);
+		hw_vec_push(&namer->objects, id);
 	}
 }
 
@@ -134,16 +134,16 @@ static size_t gather(struct job *job)
 		const struct hw_location_row *location = &result->locations.at[id];
 		if (named[id])
 			continue;
-		struct hw_binary *binary = binary_for(job, &by_module, location->module);
+		struct hw_module_namer *namer = namer_for(job, &by_module, location->module);
 		// A return address may lie past the end of the calling function.
-		hw_vec_push(&binary->addresses,
-			    (struct hw_binary_address){location->elf_addr - !!location->after_call,
-						       id, location->after_call});
+		hw_vec_push(&namer->addresses,
+			    (struct hw_unnamed_address){location->elf_addr - !!location->after_call,
+							id, location->after_call});
 		count++;
 	}
 	gather_objects(job, &by_module);
 	hw_map_deinit(&by_module);
-	hw_vec_sort(&job->binaries, busiest_first);
+	hw_vec_sort(&job->namers, busiest_first);
 	return count;
 }
 
@@ -153,8 +153,8 @@ void hw_name_locations(struct hw_result *result, const struct hw_naming_options 
 		.result = result, .options = options, .result_lock = PTHREAD_MUTEX_INITIALIZER};
 	size_t first_source = result->sources.count;
 	hw_progress_begin("naming functions", 2 * gather(&job)); // Names, then code.
-	hw_work_on_each(job.binaries.count, name_binary, &job);
-	hw_vec_deinit(&job.binaries);
+	hw_work_on_each(job.namers.count, name_module, &job);
+	hw_vec_deinit(&job.namers);
 	if (options->fds)
 		hw_store_generated_sources(result);
 	hw_store_excerpts(result, options, first_source);

@@ -1,8 +1,8 @@
 #include "naming/source_rows.h"
 
 #include "base/workers.h"
-#include "naming/binary.h"
 #include "naming/cutter.h"
+#include "naming/module_namer.h"
 #include "naming/sources.h"
 
 void hw_store_generated_sources(struct hw_result *result)
@@ -25,38 +25,38 @@ void hw_store_generated_sources(struct hw_result *result)
 	}
 }
 
-static uint32_t store_source(struct hw_binary *binary, const char *file)
+static uint32_t store_source(struct hw_module_namer *namer, const char *file)
 {
-	struct hw_result *result = binary->result;
-	pthread_mutex_lock(binary->result_lock);
-	const uint8_t *md5 = hw_symbols_source_md5(binary->symbols, file);
-	struct hw_source_row row = {.module = binary->module, .path = HW_NONE, .text = HW_NONE};
-	row.file = hw_binary_store_text(binary, file);
+	struct hw_result *result = namer->result;
+	pthread_mutex_lock(namer->result_lock);
+	const uint8_t *md5 = hw_symbols_source_md5(namer->symbols, file);
+	struct hw_source_row row = {.module = namer->module, .path = HW_NONE, .text = HW_NONE};
+	row.file = hw_namer_store_text(namer, file);
 	row.md5 = md5 ? hw_intern_bytes(&result->strings, md5, HW_MD5_SIZE) : HW_NONE;
 	uint32_t id = (uint32_t)result->sources.count;
 	hw_vec_push(&result->sources, row);
-	pthread_mutex_unlock(binary->result_lock);
+	pthread_mutex_unlock(namer->result_lock);
 	return id;
 }
 
-void hw_store_sources(struct hw_binary *binary)
+void hw_store_sources(struct hw_module_namer *namer)
 {
 	HW_AUTO_FREE hw_ids sources = {0};
-	hw_vec_each(file, &binary->files)
-		hw_vec_push(&sources, store_source(binary, *file));
+	hw_vec_each(file, &namer->files)
+		hw_vec_push(&sources, store_source(namer, *file));
 	HW_AUTO_FREE hw_source_lines lines = {0};
-	hw_symbols_lines_with_code(binary->symbols, &lines);
+	hw_symbols_lines_with_code(namer->symbols, &lines);
 	hw_vec_each(line, &lines)
 		hw_vec_push(
-			&binary->line_facts,
+			&namer->line_facts,
 			(struct hw_pending_line_fact){line->file, line->line, 0, HW_LINE_HAS_CODE});
 
 	// Sorted, they store in a byte each and repeats are neighbours.
 	HW_AUTO_FREE hw_keyed_ids sorted = {0};
-	for (uint32_t i = 0; i < binary->line_facts.count; i++) {
-		const struct hw_pending_line_fact *fact = &binary->line_facts.at[i];
-		uint32_t file = hw_map_get(&binary->file_numbers,
-					   hw_map_get(&binary->strings, (uintptr_t)fact->file));
+	for (uint32_t i = 0; i < namer->line_facts.count; i++) {
+		const struct hw_pending_line_fact *fact = &namer->line_facts.at[i];
+		uint32_t file = hw_map_get(&namer->file_numbers,
+					   hw_map_get(&namer->strings, (uintptr_t)fact->file));
 		if (file < sources.count && fact->line)
 			hw_vec_push(&sorted,
 				    (struct hw_keyed_id){
@@ -64,16 +64,16 @@ void hw_store_sources(struct hw_binary *binary)
 					    i});
 	}
 	hw_sort_by_key(&sorted);
-	pthread_mutex_lock(binary->result_lock);
+	pthread_mutex_lock(namer->result_lock);
 	hw_vec_each(item, &sorted) {
-		const struct hw_pending_line_fact *fact = &binary->line_facts.at[item->id];
+		const struct hw_pending_line_fact *fact = &namer->line_facts.at[item->id];
 		if (item == sorted.at || item[-1].key != item->key)
-			hw_vec_push(&binary->result->line_facts,
+			hw_vec_push(&namer->result->line_facts,
 				    (struct hw_line_fact_row){(uint32_t)(item->key >> 34),
 							      fact->line, fact->other_line,
 							      (uint8_t)fact->kind});
 	}
-	pthread_mutex_unlock(binary->result_lock);
+	pthread_mutex_unlock(namer->result_lock);
 }
 
 struct cut_file {

@@ -20,7 +20,7 @@ struct hw_symbols {
 	bool is_loaded;		   ///< Nothing below is read until an address is asked about.
 	struct hw_elf *debug_file; ///< Or NULL.
 	struct hw_debug_info *debug_info; ///< Or NULL.
-	hw_address_spans unwind_table;
+	hw_address_ranges unwind_table;
 	struct hw_symtab symtab;
 	hw_ids function_by_symbol;
 	bool has_plt;
@@ -102,12 +102,12 @@ static void load(struct hw_symbols *symbols)
 }
 
 /** The binary's stub at the address, or NULL. */
-static const struct hw_address_span *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
+static const struct hw_address_range *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
 {
 	if (!symbols->has_plt && !hw_elf_has_changed(symbols->binary))
 		hw_plt_init(&symbols->plt, symbols->binary, &symbols->symtab);
 	symbols->has_plt = true;
-	return hw_spans_find(&symbols->plt.stubs, elf_addr);
+	return hw_ranges_find(&symbols->plt.stubs, elf_addr);
 }
 
 static const struct hw_symbol_function *add_unplaced(struct hw_symbols *symbols, const char *name,
@@ -120,7 +120,7 @@ static const struct hw_symbol_function *add_unplaced(struct hw_symbols *symbols,
 }
 
 static const struct hw_symbol_function *name_stub(struct hw_symbols *symbols,
-						  const struct hw_address_span *stub)
+						  const struct hw_address_range *stub)
 {
 	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
 	hw_demangle(symbols->plt.targets.at[stub->id], &names);
@@ -165,7 +165,7 @@ static const struct hw_symbol_function *name_symbol(struct hw_symbols *symbols,
 }
 
 static const struct hw_symbol_function *name_by_position(struct hw_symbols *symbols,
-							 const struct hw_address_span *entry)
+							 const struct hw_address_range *entry)
 {
 	const char *binary = hw_base_name(symbols->binary->path);
 	HW_AUTO_FREE char *name = entry ? hw_format("%s+0x%" PRIx64, binary, entry->start)
@@ -177,7 +177,7 @@ static const struct hw_symbol_function *name_by_position(struct hw_symbols *symb
 
 /** What the tables other than DWARF know of an address. At most one is set. */
 struct bounds {
-	const struct hw_address_span *stub, *unwind_entry;
+	const struct hw_address_range *stub, *unwind_entry;
 	const struct hw_symbol *symbol;
 };
 
@@ -190,14 +190,14 @@ static struct bounds find_bounds(struct hw_symbols *symbols, uint64_t elf_addr)
 	else
 		found.symbol = hw_symtab_find(&symbols->symtab, elf_addr);
 	if (!found.stub && !found.symbol)
-		found.unwind_entry = hw_spans_find(&symbols->unwind_table, elf_addr);
+		found.unwind_entry = hw_ranges_find(&symbols->unwind_table, elf_addr);
 	return found;
 }
 
 static bool may_have_debug_info(const struct hw_symbols *symbols, uint64_t elf_addr)
 {
 	// A miss is dear, as it has to look at every unit.
-	return symbols->debug_info && hw_spans_find(&symbols->binary->code, elf_addr) &&
+	return symbols->debug_info && hw_ranges_find(&symbols->binary->code, elf_addr) &&
 	       !hw_plt_holds(symbols->binary, elf_addr);
 }
 
@@ -232,7 +232,7 @@ void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol
 }
 
 /** The ranges of the function at an address, the one with its entry first. */
-static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_address_spans *ret)
+static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_address_ranges *ret)
 {
 	load(symbols);
 	if (may_have_debug_info(symbols, elf_addr))
@@ -248,7 +248,7 @@ static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_address
 
 uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr)
 {
-	HW_AUTO_FREE hw_address_spans parts = {0};
+	HW_AUTO_FREE hw_address_ranges parts = {0};
 	find_parts(symbols, elf_addr, &parts);
 	return parts.count ? parts.at[0].start : 0;
 }
@@ -256,10 +256,10 @@ uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr)
 bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_function_code *ret)
 {
 	ret->ranges.count = ret->boundaries.count = ret->folded.count = ret->variables.count = 0;
-	HW_AUTO_FREE hw_address_spans parts = {0};
+	HW_AUTO_FREE hw_address_ranges parts = {0};
 	find_parts(symbols, elf_addr, &parts);
 	ret->entry_addr = parts.count ? parts.at[0].start : 0;
-	hw_spans_sort(&parts);
+	hw_ranges_sort(&parts);
 	uint64_t done = 0; // Aliases, and the two symbol tables, repeat ranges.
 	hw_vec_each(part, &parts) {
 		if (part->start < done)
@@ -305,7 +305,7 @@ const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t retu
 	uint64_t target = call && hw_arch_is_native(binary->machine)
 				  ? hw_arch_call_target(call, return_addr)
 				  : 0;
-	const struct hw_address_span *stub =
+	const struct hw_address_range *stub =
 		hw_plt_holds(binary, target) ? find_stub(symbols, target) : NULL;
 	if (!stub)
 		return NULL;
@@ -321,9 +321,9 @@ void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_qu
 	hw_cleanup(hw_symtab_deinit) struct hw_symtab variables = {.holds_variables = true};
 	if (count && !hw_elf_has_changed(binary))
 		add_symbol_tables(symbols, &variables);
-	HW_AUTO_FREE hw_address_spans everywhere = {0};
-	hw_spans_add(&everywhere, 0, UINT64_MAX, 0);
-	hw_spans_sort(&everywhere);
+	HW_AUTO_FREE hw_address_ranges everywhere = {0};
+	hw_ranges_add(&everywhere, 0, UINT64_MAX, 0);
+	hw_ranges_sort(&everywhere);
 	hw_symtab_finish(&variables, &everywhere, &symbols->unwind_table);
 	hw_name_variables(binary, &variables, symbols->debug_info, queries, count);
 }

@@ -56,31 +56,31 @@ static bool evaluate(struct step *step, uint32_t id, uint64_t *ret)
 				      bytes.size / sizeof(struct hw_operation), &input, ret);
 }
 
-static bool is_slot(const struct hw_place *place)
+static bool is_slot(const struct hw_formula *formula)
 {
-	return place->kind == HW_PLACE_AT_CFA || place->kind == HW_PLACE_AT_EXPRESSION;
+	return formula->kind == HW_FORMULA_AT_CFA || formula->kind == HW_FORMULA_AT_EXPRESSION;
 }
 
-/** The place's value or, if it is a slot, its address. */
-static inline bool locate(struct step *step, const struct hw_place *place, uint64_t *ret)
+/** The formula's value or, if it is a slot, its address. */
+static inline bool locate(struct step *step, const struct hw_formula *formula, uint64_t *ret)
 {
-	if (place->kind == HW_PLACE_AT_EXPRESSION || place->kind == HW_PLACE_EXPRESSION)
-		return evaluate(step, (uint32_t)place->offset, ret);
+	if (formula->kind == HW_FORMULA_AT_EXPRESSION || formula->kind == HW_FORMULA_EXPRESSION)
+		return evaluate(step, (uint32_t)formula->offset, ret);
 	uint64_t base = step->cfa;
-	if (place->kind == HW_PLACE_REG && !read_reg(step, place->base, &base))
+	if (formula->kind == HW_FORMULA_REG && !read_reg(step, formula->base, &base))
 		return false;
-	*ret = base + (uint64_t)(int64_t)place->offset;
+	*ret = base + (uint64_t)(int64_t)formula->offset;
 	return true;
 }
 
 /** Whether an epilogue has restored the register already, which compilers do not always note. */
 static bool was_popped(const struct step *step, const struct hw_rule *rule,
-		       const struct hw_place *place, uint64_t slot)
+		       const struct hw_formula *formula, uint64_t slot)
 {
 	if (step->state->frame.after_call || rule->kind != HW_RULE_CALL)
 		return false;
 	// In a realigned frame, GCC goes on finding slots by a frame pointer that is the caller's.
-	if (place->kind == HW_PLACE_AT_EXPRESSION && slot >= step->cfa)
+	if (formula->kind == HW_FORMULA_AT_EXPRESSION && slot >= step->cfa)
 		return true;
 	// Below SP a popped value stays good, but a copy of the stack seldom has it.
 	return slot < step->state->regs.value[HW_REG_SP] && !is_copied(step->input->stack, slot);
@@ -94,24 +94,24 @@ static bool restore_regs(struct step *step, const struct hw_rule *rule, struct h
 	ret->regs.known = ret->in_memory = 0;
 	ret->frame.slot = 0;
 	hw_regs_set(&ret->regs, HW_REG_SP, step->cfa);
-	for (size_t i = 0; i < rule->place_count; i++) {
-		const struct hw_place *place = &rule->places[i];
+	for (size_t i = 0; i < rule->formula_count; i++) {
+		const struct hw_formula *formula = &rule->formulas[i];
 		uint64_t value;
-		bool found = locate(step, place, &value);
-		if (place->reg == HW_REG_PC || place->reg == HW_REG_SP) {
-			if (found && is_slot(place) && place->reg == HW_REG_PC)
+		bool found = locate(step, formula, &value);
+		if (formula->reg == HW_REG_PC || formula->reg == HW_REG_SP) {
+			if (found && is_slot(formula) && formula->reg == HW_REG_PC)
 				ret->frame.slot = value;
-			if (!found || (is_slot(place) && !read_word(step, value, &value)))
+			if (!found || (is_slot(formula) && !read_word(step, value, &value)))
 				return false;
 		} else if (!found) {
 			continue;
-		} else if (is_slot(place) && was_popped(step, rule, place, value)) {
-			unchanged |= 1U << place->reg;
+		} else if (is_slot(formula) && was_popped(step, rule, formula, value)) {
+			unchanged |= 1U << formula->reg;
 			continue;
-		} else if (is_slot(place)) {
-			ret->in_memory |= 1U << place->reg;
+		} else if (is_slot(formula)) {
+			ret->in_memory |= 1U << formula->reg;
 		}
-		hw_regs_set(&ret->regs, place->reg, value);
+		hw_regs_set(&ret->regs, formula->reg, value);
 	}
 	ret->regs.known |= state->regs.known & unchanged;
 	ret->in_memory |= state->in_memory & unchanged;

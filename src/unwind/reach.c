@@ -6,7 +6,7 @@
 
 enum { MAX_ENTRIES = 48 };
 
-/** A breadth-first search of the places that one call can lead to. */
+/** A breadth-first search of the addresses that one call can lead to. */
 struct search {
 	const struct hw_space *space;
 	struct entry {
@@ -14,7 +14,7 @@ struct search {
 		uint64_t elf_addr;
 	} entries[MAX_ENTRIES];
 	size_t count;
-	bool partial; ///< Some place could not be followed.
+	bool partial; ///< Some jump could not be followed.
 };
 
 static void add_entry(struct search *search, struct hw_image *image, uint64_t elf_addr)
@@ -62,7 +62,7 @@ static void add_target(struct search *search, struct hw_image *image, struct hw_
 		search->partial = true;
 }
 
-/** True if the entry is to the callee's function. If not, adds the places that it goes on to. */
+/** True if the entry is to the callee's function. If not, adds the addresses that it goes on to. */
 static bool visit(struct search *search, struct entry entry, const struct hw_unwound_frame *callee)
 {
 	struct hw_extent function = hw_lookup_function(entry.image, entry.elf_addr);
@@ -123,8 +123,7 @@ uint64_t hw_call_own_target(const struct hw_unwound_frame *caller)
 	const struct hw_image *image = hw_frame_image(caller);
 	struct hw_code code = {.file = image ? &image->file : NULL};
 	struct hw_target target, pointer;
-	bool is_own = image &&
-		      hw_code_call_before(&code, hw_frame_elf_addr(caller), &target) &&
+	bool is_own = image && hw_code_call_before(&code, hw_frame_elf_addr(caller), &target) &&
 		      target.kind == HW_TARGET_DIRECT &&
 		      !hw_stub_is_plt_entry(&code, target.elf_addr, &pointer);
 	return is_own ? target.elf_addr + caller->mapping->bias : 0;

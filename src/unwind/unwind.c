@@ -97,8 +97,8 @@ static bool step_by_slot(const struct walker *w, const struct hw_frame_state *st
 	}
 	// A function that realigns its stack keeps a copy of the return address where a frame
 	// pointer would have it, and an expression finds the CFA from there.
-	struct hw_place cfa =
-		rule->cfa.kind == HW_PLACE_REG ? rule->cfa : hw_frame_pointer_rule.cfa;
+	struct hw_formula cfa =
+		rule->cfa.kind == HW_FORMULA_REG ? rule->cfa : hw_frame_pointer_rule.cfa;
 	hw_regs_set(&supposed.regs, cfa.base, slot + HW_WORD_SIZE - (uint64_t)(int64_t)cfa.offset);
 	supposed.in_memory &= ~(1U << cfa.base);
 	return checked_step(w, &supposed, rule, ret) == HW_STEP_DONE &&

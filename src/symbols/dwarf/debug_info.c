@@ -10,7 +10,7 @@
 
 struct hw_debug_info {
 	const struct hw_debug_search *search;
-	const hw_address_spans *code;
+	const hw_address_ranges *code;
 	struct hw_symtab *symtab;
 	struct hw_functions *functions;
 	struct hw_dwarf_file *file;
@@ -44,7 +44,7 @@ static void drop_caches(struct hw_dwarf_file *file)
 	hw_vec_each(unit, &file->units) {
 		if (*unit) {
 			hw_line_table_destroy((*unit)->lines);
-			hw_scopes_destroy((*unit)->scopes);
+			hw_code_scopes_destroy((*unit)->scopes);
 		}
 	}
 }
@@ -124,7 +124,7 @@ bool hw_debug_info_follow(struct hw_debug_info *info, const struct hw_die *die,
 /** Where an address is in the DWARF. */
 struct place {
 	struct hw_unit *unit; ///< Or NULL.
-	struct hw_scopes *scopes;
+	struct hw_code_scopes *scopes;
 	uint32_t scope; ///< The innermost, or HW_NONE.
 };
 
@@ -142,7 +142,7 @@ static struct place find_place(struct hw_debug_info *info, uint64_t elf_addr)
 	struct place place = {.unit = visit_unit_at(info, elf_addr), .scope = HW_NONE};
 	if (place.unit) {
 		place.scopes = hw_unit_scopes(place.unit, info->code);
-		place.scope = hw_scopes_find(place.scopes, elf_addr);
+		place.scope = hw_code_scopes_find(place.scopes, elf_addr);
 	}
 	return place;
 }
@@ -228,7 +228,7 @@ static const struct hw_symbol_function *add_function(struct hw_debug_info *info,
 
 /** NULL if the scope's entry has no name, or says less than a symbol would. */
 static const struct hw_symbol_function *
-name_scope(struct hw_debug_info *info, const struct place *place, const struct hw_scope *scope)
+name_scope(struct hw_debug_info *info, const struct place *place, const struct hw_code_scope *scope)
 {
 	struct hw_die die, origin;
 	if (!hw_die_at(place->unit, scope->offset, &die))
@@ -258,7 +258,7 @@ name_scope(struct hw_debug_info *info, const struct place *place, const struct h
 }
 
 static const struct hw_symbol_function *
-function_of(struct hw_debug_info *info, const struct place *place, struct hw_scope *scope)
+function_of(struct hw_debug_info *info, const struct place *place, struct hw_code_scope *scope)
 {
 	if (scope->function != HW_NONE)
 		return info->functions->items.at[scope->function];
@@ -282,7 +282,7 @@ void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_sym
 		}
 	}
 	for (uint32_t id = place.scope; id != HW_NONE;) {
-		struct hw_scope *scope = &place.scopes->items.at[id];
+		struct hw_code_scope *scope = &place.scopes->items.at[id];
 		frame.function = function_of(info, &place, scope);
 		if ((id = scope->caller) == HW_NONE)
 			break;
@@ -295,12 +295,12 @@ void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_sym
 	report_damage(info, place.unit);
 }
 
-void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_spans *ret)
+void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_ranges *ret)
 {
 	struct place place = find_place(info, elf_addr);
 	if (place.scope == HW_NONE)
 		return;
-	const struct hw_scopes *scopes = place.scopes;
+	const struct hw_code_scopes *scopes = place.scopes;
 	uint32_t id = scopes->items.at[place.scope].outermost;
 	for (size_t i = scopes->items.at[id].first_range;
 	     i < scopes->ranges.count && scopes->ranges.at[i].id == id; i++)
@@ -346,7 +346,7 @@ static void add_folded_lines(struct hw_debug_info *info, const struct place *pla
 	}
 	// The line of an inlined call has the callee's code.
 	for (size_t i = 0; place->scope != HW_NONE && i < place->scopes->items.count; i++) {
-		const struct hw_scope *scope = &place->scopes->items.at[i];
+		const struct hw_code_scope *scope = &place->scopes->items.at[i];
 		if (scope->outermost != place->scopes->items.at[place->scope].outermost)
 			continue;
 		const char *file = hw_unit_file(place->unit, &info->sources, scope->call_file);
@@ -408,8 +408,8 @@ static void add_boundaries(struct hw_debug_info *info, const struct place *place
 			hw_vec_push(&code->boundaries, rows.at[i].addr);
 	}
 	if (place->scope != HW_NONE) {
-		const struct hw_scopes *scopes = place->scopes;
-		const struct hw_scope *outermost =
+		const struct hw_code_scopes *scopes = place->scopes;
+		const struct hw_code_scope *outermost =
 			&scopes->items.at[scopes->items.at[place->scope].outermost];
 		for (size_t i = outermost->first_range;
 		     i < HW_MIN(outermost->end_range, scopes->ranges.count); i++) {
@@ -456,7 +456,7 @@ void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *
 		hw_vec_each(row, &rows)
 			if (row == hw_vec_last(&rows) || row[1].addr != row->addr)
 				gather_line(&gatherer, row->file, row->line);
-		const struct hw_scopes *scopes = hw_unit_scopes(*unit, info->code);
+		const struct hw_code_scopes *scopes = hw_unit_scopes(*unit, info->code);
 		hw_vec_each(scope, &scopes->items)
 			if (scope->caller != HW_NONE)
 				gather_line(&gatherer, scope->call_file, scope->call_line);
@@ -471,7 +471,7 @@ void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *
 		add_folded_lines(info, &place, code);
 	}
 	if (place.scope != HW_NONE) {
-		const struct hw_scope *scopes = place.scopes->items.at;
+		const struct hw_code_scope *scopes = place.scopes->items.at;
 		add_variables(info, place.unit, scopes[scopes[place.scope].outermost].offset, code);
 	}
 	report_damage(info, place.unit);

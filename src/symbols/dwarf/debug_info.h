@@ -28,7 +28,7 @@ void hw_debug_info_read_expected(struct hw_debug_info *info);
  */
 void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret);
 /** Appends the ranges of the compiled function at the address, the one with its entry first. */
-void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_spans *ret);
+void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_ranges *ret);
 /** Fills in `boundaries`, `folded` and `variables`, given `entry_addr` and `ranges`. */
 void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code);
 void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *ret);

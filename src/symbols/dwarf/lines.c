@@ -30,7 +30,7 @@ struct hw_line_table {
 	struct hw_cursor program; ///< Zeroed once run.
 	HW_VEC(struct hw_line_row) rows;
 	HW_VEC(struct sequence) sequences;
-	hw_address_spans spans; ///< The id indexes `sequences`.
+	hw_address_ranges ranges; ///< The id indexes `sequences`.
 };
 
 void hw_source_files_deinit(struct hw_source_files *files)
@@ -53,7 +53,7 @@ void hw_line_table_destroy(struct hw_line_table *table)
 	hw_vec_deinit(&table->files);
 	hw_vec_deinit(&table->rows);
 	hw_vec_deinit(&table->sequences);
-	hw_vec_deinit(&table->spans);
+	hw_vec_deinit(&table->ranges);
 	free(table);
 }
 
@@ -176,7 +176,7 @@ const char *hw_unit_file(struct hw_unit *unit, struct hw_source_files *files, ui
 
 struct machine {
 	struct hw_line_table *table;
-	const hw_address_spans *code;
+	const hw_address_ranges *code;
 	struct hw_line_row row;
 	size_t first_row; ///< Of the open sequence.
 };
@@ -192,8 +192,8 @@ static void end_sequence(struct machine *m)
 	struct hw_line_table *table = m->table;
 	size_t count = table->rows.count - m->first_row;
 	if (count && hw_is_live_code(m->code, table->rows.at[m->first_row].addr)) {
-		hw_spans_add(&table->spans, table->rows.at[m->first_row].addr, m->row.addr,
-			     (uint32_t)table->sequences.count);
+		hw_ranges_add(&table->ranges, table->rows.at[m->first_row].addr, m->row.addr,
+			      (uint32_t)table->sequences.count);
 		hw_vec_push(&table->sequences, (struct sequence){m->first_row, count});
 	} else {
 		table->rows.count = m->first_row;
@@ -240,7 +240,7 @@ static void run_standard(struct machine *m, struct hw_cursor *c, uint8_t opcode)
 	}
 }
 
-static bool run_program(struct hw_line_table *table, const hw_address_spans *code)
+static bool run_program(struct hw_line_table *table, const hw_address_ranges *code)
 {
 	assert(table->line_range); // Or read_header would have left no program.
 	struct machine m = {.table = table, .code = code};
@@ -261,33 +261,33 @@ static bool run_program(struct hw_line_table *table, const hw_address_spans *cod
 			run_extended(&m, &c);
 		}
 	}
-	hw_spans_sort(&table->spans);
+	hw_ranges_sort(&table->ranges);
 	return !c.overrun && m.first_row == table->rows.count;
 }
 
-void hw_unit_read_rows(struct hw_unit *unit, const hw_address_spans *code)
+void hw_unit_read_rows(struct hw_unit *unit, const hw_address_ranges *code)
 {
 	struct hw_line_table *table = table_of(unit->skeleton);
 	if (table->program.pos && !run_program(table, code)) {
 		unit->skeleton->file->damaged = true;
-		table->spans.count = 0;
+		table->ranges.count = 0;
 	}
 }
 
-struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_spans *code,
+struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_ranges *code,
 				     uint64_t elf_addr)
 {
 	hw_unit_read_rows(unit, code);
 	const struct hw_line_table *table = unit->skeleton->lines;
-	const struct hw_address_span *span = hw_spans_find(&table->spans, elf_addr);
-	if (!span)
+	const struct hw_address_range *range = hw_ranges_find(&table->ranges, elf_addr);
+	if (!range)
 		return (struct hw_line_rows){0};
-	const struct sequence *sequence = &table->sequences.at[span->id];
+	const struct sequence *sequence = &table->sequences.at[range->id];
 	return (struct hw_line_rows){table->rows.at + sequence->first_row, sequence->row_count};
 }
 
 struct hw_line_rows hw_unit_rows(struct hw_unit *unit)
 {
 	const struct hw_line_table *table = table_of(unit->skeleton);
-	return (struct hw_line_rows){table->rows.at, table->spans.count ? table->rows.count : 0};
+	return (struct hw_line_rows){table->rows.at, table->ranges.count ? table->rows.count : 0};
 }

@@ -26,9 +26,9 @@ struct hw_line_rows {
 /** The path of a file that the unit's entries or rows name by number, or "". */
 const char *hw_unit_file(struct hw_unit *unit, struct hw_source_files *files, uint64_t number);
 /** Reads all rows, unless that is done. */
-void hw_unit_read_rows(struct hw_unit *unit, const hw_address_spans *code);
+void hw_unit_read_rows(struct hw_unit *unit, const hw_address_ranges *code);
 /** The rows of the sequence that holds the address, by address. Of equal ones, the last counts. */
-struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_spans *code,
+struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_ranges *code,
 				     uint64_t elf_addr);
 /** The rows of all sequences that have been read, one sequence after another. */
 struct hw_line_rows hw_unit_rows(struct hw_unit *unit);

@@ -10,7 +10,7 @@ enum {
 
 struct writer {
 	hw_buffer *out;
-	const hw_address_spans *code;
+	const hw_address_ranges *code;
 	unsigned steps;
 };
 
@@ -61,7 +61,7 @@ static bool is_call_operator(const char *name)
 	return hw_starts_with(name, "operator()");
 }
 
-void hw_declaration_place(struct hw_declaration *function, const hw_address_spans *code)
+void hw_declaration_place(struct hw_declaration *function, const hw_address_ranges *code)
 {
 	struct hw_die type;
 	if (function->line || !function->name || !is_call_operator(function->name) ||
@@ -202,13 +202,13 @@ static void write_parameters(struct writer *w, const struct hw_die *function)
 // NOLINTEND(misc-no-recursion)
 
 void hw_add_qualified_name(hw_buffer *out, const struct hw_declaration *declaration,
-			   const hw_address_spans *code)
+			   const hw_address_ranges *code)
 {
 	write_qualified(&(struct writer){.out = out, .code = code}, declaration);
 }
 
 enum hw_mangling hw_declaration_names(const struct hw_declaration *function,
-				      const hw_address_spans *code, struct hw_names *ret)
+				      const hw_address_ranges *code, struct hw_names *ret)
 {
 	const char *name = function->name, *linkage_name = function->linkage_name;
 	enum hw_mangling mangling = hw_demangle(linkage_name ? linkage_name : "", ret);

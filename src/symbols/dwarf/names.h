@@ -16,13 +16,13 @@ struct hw_declaration {
 
 void hw_declaration_read(const struct hw_die *die, struct hw_declaration *ret);
 /** Gives a lambda the file and line that gcc records only for its type. */
-void hw_declaration_place(struct hw_declaration *function, const hw_address_spans *code);
+void hw_declaration_place(struct hw_declaration *function, const hw_address_ranges *code);
 
 bool hw_is_cxx(uint64_t language);
 bool hw_is_fortran(uint64_t language);
 /** Appends the name with the namespaces, types and functions around it. */
 void hw_add_qualified_name(hw_buffer *out, const struct hw_declaration *declaration,
-			   const hw_address_spans *code);
+			   const hw_address_ranges *code);
 
 /**
  * Replaces the contents of `ret` with a function's names, which are empty if it has none. They
@@ -30,4 +30,4 @@ void hw_add_qualified_name(hw_buffer *out, const struct hw_declaration *declarat
  * lambdas and static functions.
  */
 enum hw_mangling hw_declaration_names(const struct hw_declaration *function,
-				      const hw_address_spans *code, struct hw_names *ret);
+				      const hw_address_ranges *code, struct hw_names *ret);

@@ -4,9 +4,9 @@ enum { MAX_ENTRY_SIZE = 32 };
 
 struct collector {
 	struct hw_unit *unit;
-	const hw_address_spans *code;
+	const hw_address_ranges *code;
 	uint32_t id;
-	hw_address_spans *spans;
+	hw_address_ranges *ranges;
 	uint64_t base;
 	bool base_is_discarded;
 };
@@ -14,7 +14,7 @@ struct collector {
 static void add_range(struct collector *out, uint64_t start, uint64_t end)
 {
 	if (hw_is_live_code(out->code, start))
-		hw_spans_add(out->spans, start, end, out->id);
+		hw_ranges_add(out->ranges, start, end, out->id);
 }
 
 static void add_from_base(struct collector *out, uint64_t start, uint64_t end)
@@ -114,8 +114,8 @@ static void read_rnglist(struct collector *out, struct hw_dwarf_value value)
 	}
 }
 
-void hw_die_ranges(const struct hw_die *die, const hw_address_spans *code, uint32_t id,
-		   hw_address_spans *ret)
+void hw_die_ranges(const struct hw_die *die, const hw_address_ranges *code, uint32_t id,
+		   hw_address_ranges *ret)
 {
 	struct hw_unit *unit = die->unit;
 	struct collector out = {unit, code, id, ret, unit->skeleton->base_addr, false};
@@ -145,7 +145,7 @@ static uint32_t number_unit(struct hw_unit_index *index, uint64_t offset)
 
 /** DWARF 5, section 6.1.2. A unit whose set is damaged is left for add_other_units. */
 static void add_aranges(struct hw_unit_index *index, struct hw_dwarf_file *file,
-			const hw_address_spans *code)
+			const hw_address_ranges *code)
 {
 	struct hw_cursor rest = hw_section_read(&file->sections[HW_DEBUG_ARANGES], 0, UINT64_MAX);
 	while (!rest.overrun && hw_cursor_left(&rest)) {
@@ -162,16 +162,16 @@ static void add_aranges(struct hw_unit_index *index, struct hw_dwarf_file *file,
 			uint64_t start = hw_cursor_uint(&c, size),
 				 length = hw_cursor_uint(&c, size);
 			if (hw_is_live_code(code, start))
-				hw_spans_add(&index->spans, start, start + length,
-					     number_unit(index, offset));
+				hw_ranges_add(&index->ranges, start, start + length,
+					      number_unit(index, offset));
 		}
 	}
-	hw_spans_sort(&index->spans);
+	hw_ranges_sort(&index->ranges);
 }
 
 /** Clang writes no .debug_aranges, and one binary may mix its units with gcc's. */
 static void add_other_units(struct hw_unit_index *index, struct hw_dwarf_file *file,
-			    const hw_address_spans *code)
+			    const hw_address_ranges *code)
 {
 	hw_dwarf_file_list_units(file, UINT64_MAX);
 	hw_vec_each(start, &file->starts) {
@@ -180,30 +180,30 @@ static void add_other_units(struct hw_unit_index *index, struct hw_dwarf_file *f
 		struct hw_unit *unit = hw_unit_open(file, start->offset);
 		if (unit)
 			hw_die_ranges(&unit->root, code, number_unit(index, start->offset),
-				      &index->spans);
+				      &index->ranges);
 	}
-	hw_spans_sort(&index->spans);
+	hw_ranges_sort(&index->ranges);
 }
 
 struct hw_unit *hw_unit_index_find(struct hw_unit_index *index, struct hw_dwarf_file *file,
-				   const hw_address_spans *code, uint64_t elf_addr)
+				   const hw_address_ranges *code, uint64_t elf_addr)
 {
 	if (!index->has_aranges) {
 		index->has_aranges = true;
 		add_aranges(index, file, code);
 	}
-	const struct hw_address_span *span = hw_spans_find(&index->spans, elf_addr);
-	if (!span && !index->has_all_units) {
+	const struct hw_address_range *range = hw_ranges_find(&index->ranges, elf_addr);
+	if (!range && !index->has_all_units) {
 		index->has_all_units = true;
 		add_other_units(index, file, code);
-		span = hw_spans_find(&index->spans, elf_addr);
+		range = hw_ranges_find(&index->ranges, elf_addr);
 	}
-	return span ? hw_unit_open(file, index->offsets.at[span->id]) : NULL;
+	return range ? hw_unit_open(file, index->offsets.at[range->id]) : NULL;
 }
 
 void hw_unit_index_deinit(struct hw_unit_index *index)
 {
-	hw_vec_deinit(&index->spans);
+	hw_vec_deinit(&index->ranges);
 	hw_vec_deinit(&index->offsets);
 	hw_map_deinit(&index->id_by_offset);
 }

@@ -17,8 +17,8 @@ static bool is_container(uint32_t tag)
 }
 
 /** Returns the scope that the entry's children are in. */
-static uint32_t add_scope(struct hw_scopes *scopes, const struct hw_die *die,
-			  const hw_address_spans *code, uint32_t caller)
+static uint32_t add_scope(struct hw_code_scopes *scopes, const struct hw_die *die,
+			  const hw_address_ranges *code, uint32_t caller)
 {
 	uint32_t id = (uint32_t)scopes->items.count, first_range = (uint32_t)scopes->ranges.count;
 	hw_die_ranges(die, code, id, &scopes->ranges);
@@ -26,7 +26,7 @@ static uint32_t add_scope(struct hw_scopes *scopes, const struct hw_die *die,
 	// An inlined call with no code of its own may still have calls with code inlined into it.
 	if (first_range == scopes->ranges.count && !(is_inlined && die->has_children))
 		return HW_NONE;
-	struct hw_scope scope = {
+	struct hw_code_scope scope = {
 		.offset = die->offset,
 		.caller = caller,
 		.outermost = is_inlined ? scopes->items.at[caller].outermost : id,
@@ -43,7 +43,8 @@ static uint32_t add_scope(struct hw_scopes *scopes, const struct hw_die *die,
 	return id;
 }
 
-static bool walk_unit(struct hw_scopes *scopes, struct hw_unit *unit, const hw_address_spans *code)
+static bool walk_unit(struct hw_code_scopes *scopes, struct hw_unit *unit,
+		      const hw_address_ranges *code)
 {
 	HW_AUTO_VEC(struct level) levels = {0};
 	hw_vec_push(&levels, (struct level){HW_NONE, HW_NONE});
@@ -74,21 +75,21 @@ static bool walk_unit(struct hw_scopes *scopes, struct hw_unit *unit, const hw_a
 	return !walk.damaged && hw_cursor_left(&walk.cursor) <= MAX_PADDING;
 }
 
-struct hw_scopes *hw_unit_scopes(struct hw_unit *unit, const hw_address_spans *code)
+struct hw_code_scopes *hw_unit_scopes(struct hw_unit *unit, const hw_address_ranges *code)
 {
 	if (unit->scopes)
 		return unit->scopes;
-	struct hw_scopes *scopes = unit->scopes = hw_new(struct hw_scopes);
+	struct hw_code_scopes *scopes = unit->scopes = hw_new(struct hw_code_scopes);
 	if (!walk_unit(scopes, unit, code)) {
 		// Damage is noticed only some way past its start, so trust nothing.
 		unit->file->damaged = true;
 		scopes->functions.count = scopes->containers.count = 0;
 	}
-	hw_spans_sort(&scopes->functions);
+	hw_ranges_sort(&scopes->functions);
 	return scopes;
 }
 
-void hw_scopes_destroy(struct hw_scopes *scopes)
+void hw_code_scopes_destroy(struct hw_code_scopes *scopes)
 {
 	if (!scopes)
 		return;
@@ -102,30 +103,30 @@ void hw_scopes_destroy(struct hw_scopes *scopes)
 	free(scopes);
 }
 
-static const hw_address_spans *calls_inlined_into(struct hw_scopes *scopes, uint32_t id)
+static const hw_address_ranges *calls_inlined_into(struct hw_code_scopes *scopes, uint32_t id)
 {
-	struct hw_scope *function = &scopes->items.at[id];
+	struct hw_code_scope *function = &scopes->items.at[id];
 	if (function->inlined == HW_NONE) {
-		hw_address_spans calls = {0};
+		hw_address_ranges calls = {0};
 		for (size_t i = function->first_range; i < function->end_range; i++) {
-			const struct hw_address_span *range = &scopes->ranges.at[i];
+			const struct hw_address_range *range = &scopes->ranges.at[i];
 			if (range->id != id && scopes->items.at[range->id].outermost == id)
 				hw_vec_push(&calls, *range);
 		}
-		hw_spans_sort(&calls);
+		hw_ranges_sort(&calls);
 		function->inlined = (uint32_t)scopes->inlined.count;
 		hw_vec_push(&scopes->inlined, calls);
 	}
 	return &scopes->inlined.at[function->inlined];
 }
 
-uint32_t hw_scopes_find(struct hw_scopes *scopes, uint64_t elf_addr)
+uint32_t hw_code_scopes_find(struct hw_code_scopes *scopes, uint64_t elf_addr)
 {
-	const struct hw_address_span *function = hw_spans_find(&scopes->functions, elf_addr);
+	const struct hw_address_range *function = hw_ranges_find(&scopes->functions, elf_addr);
 	if (!function)
 		return HW_NONE;
 	// Not a descent, as gcc lets a callee's ranges stray outside its caller's.
-	const hw_address_spans *calls = calls_inlined_into(scopes, function->id);
+	const hw_address_ranges *calls = calls_inlined_into(scopes, function->id);
 	uint32_t innermost = function->id;
 	for (size_t i = hw_vec_rank(calls, start, elf_addr);
 	     i-- > 0 && calls->at[i].reach > elf_addr;)
@@ -134,9 +135,9 @@ uint32_t hw_scopes_find(struct hw_scopes *scopes, uint64_t elf_addr)
 	return innermost;
 }
 
-bool hw_die_container(const struct hw_die *die, const hw_address_spans *code, struct hw_die *ret)
+bool hw_die_container(const struct hw_die *die, const hw_address_ranges *code, struct hw_die *ret)
 {
-	const struct hw_scopes *scopes = hw_unit_scopes(die->unit, code);
+	const struct hw_code_scopes *scopes = hw_unit_scopes(die->unit, code);
 	size_t rank = hw_vec_rank(&scopes->containers, offset, die->offset - 1);
 	uint32_t id = rank ? (uint32_t)rank - 1 : HW_NONE;
 	while (id != HW_NONE && scopes->containers.at[id].end <= die->offset)

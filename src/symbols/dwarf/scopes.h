@@ -3,7 +3,7 @@
 #include "symbols/dwarf/unit.h"
 
 /** A compiled function, or a call inlined into one. */
-struct hw_scope {
+struct hw_code_scope {
 	uint64_t offset;	       ///< Of its entry.
 	uint32_t caller;	       ///< The scope that it is inlined into, or HW_NONE.
 	uint32_t outermost;	       ///< The compiled function.
@@ -20,20 +20,20 @@ struct hw_container {
 	uint32_t parent;
 };
 
-struct hw_scopes {
-	HW_VEC(struct hw_scope) items;	  ///< Callers first.
-	hw_address_spans ranges;	  ///< Of all items, in their order.
-	hw_address_spans functions;	  ///< Of the outermost items, sorted.
-	HW_VEC(hw_address_spans) inlined; ///< Each has one function's inlined calls, sorted.
+struct hw_code_scopes {
+	HW_VEC(struct hw_code_scope) items; ///< Callers first.
+	hw_address_ranges ranges;	    ///< Of all items, in their order.
+	hw_address_ranges functions;	    ///< Of the outermost items, sorted.
+	HW_VEC(hw_address_ranges) inlined;  ///< Each has one function's inlined calls, sorted.
 	HW_VEC(struct hw_container) containers;
 	bool has_types; ///< Unlike with `-g1` or `-gline-tables-only`, which list no parameters.
 };
 
 /** The unit's scopes, which it caches. Empty if it is damaged. */
-struct hw_scopes *hw_unit_scopes(struct hw_unit *unit, const hw_address_spans *code);
-void hw_scopes_destroy(struct hw_scopes *scopes);
+struct hw_code_scopes *hw_unit_scopes(struct hw_unit *unit, const hw_address_ranges *code);
+void hw_code_scopes_destroy(struct hw_code_scopes *scopes);
 
 /** The innermost scope at the address, or HW_NONE. */
-uint32_t hw_scopes_find(struct hw_scopes *scopes, uint64_t elf_addr);
+uint32_t hw_code_scopes_find(struct hw_code_scopes *scopes, uint64_t elf_addr);
 /** Reads the container around an entry. False at the top of the unit. `ret` may be `die`. */
-bool hw_die_container(const struct hw_die *die, const hw_address_spans *code, struct hw_die *ret);
+bool hw_die_container(const struct hw_die *die, const hw_address_ranges *code, struct hw_die *ret);

@@ -113,7 +113,7 @@ struct hw_unit {
 	// Caches that other modules fill and free.
 	struct hw_unit *full; ///< The unit with this one's entries: its split unit, or itself.
 	struct hw_line_table *lines;
-	struct hw_scopes *scopes;
+	struct hw_code_scopes *scopes;
 };
 
 /** With `is_split`, reads the sections named `.dwo`. */

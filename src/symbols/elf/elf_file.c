@@ -26,8 +26,8 @@ static void read_sections(struct hw_elf *elf)
 		const char *name = hw_elf_text(elf, names, header.sh_name);
 		hw_vec_push(&elf->sections, (struct hw_elf_section){name ? name : "", header});
 		if (header.sh_flags & SHF_EXECINSTR)
-			hw_spans_add(&elf->code, header.sh_addr, header.sh_addr + header.sh_size,
-				     (uint32_t)i);
+			hw_ranges_add(&elf->code, header.sh_addr, header.sh_addr + header.sh_size,
+				      (uint32_t)i);
 	}
 }
 
@@ -38,8 +38,8 @@ static void read_segments(struct hw_elf *elf)
 	for (int i = 0; hw_given_memory(gelf_getphdr(elf->handle, i, &segment)); i++) {
 		hw_vec_push(&elf->segments, segment);
 		if (!code_known && segment.p_type == PT_LOAD && segment.p_flags & PF_X)
-			hw_spans_add(&elf->code, segment.p_vaddr, segment.p_vaddr + segment.p_memsz,
-				     HW_NONE);
+			hw_ranges_add(&elf->code, segment.p_vaddr,
+				      segment.p_vaddr + segment.p_memsz, HW_NONE);
 	}
 }
 
@@ -91,7 +91,7 @@ struct hw_error *hw_elf_create(int fd, const char *path, struct hw_elf **ret)
 	elf->machine = header.e_machine;
 	read_sections(elf);
 	read_segments(elf);
-	hw_spans_sort(&elf->code);
+	hw_ranges_sort(&elf->code);
 	read_build_id(elf);
 	*ret = hw_move(elf);
 	return NULL;

@@ -24,7 +24,7 @@ struct hw_elf {
 	unsigned machine;			///< An EM_ value.
 	HW_VEC(struct hw_elf_section) sections; ///< By section number.
 	HW_VEC(GElf_Phdr) segments;
-	hw_address_spans code; ///< The executable addresses.
+	hw_address_ranges code; ///< The executable addresses.
 	struct hw_arena arena;
 };
 

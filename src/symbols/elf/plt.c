@@ -17,8 +17,8 @@ static bool is_plt(const struct hw_elf_section *section)
 
 bool hw_plt_holds(const struct hw_elf *elf, uint64_t elf_addr)
 {
-	const struct hw_address_span *span = hw_spans_find(&elf->code, elf_addr);
-	return span && span->id != HW_NONE && is_plt(&elf->sections.at[span->id]);
+	const struct hw_address_range *range = hw_ranges_find(&elf->code, elf_addr);
+	return range && range->id != HW_NONE && is_plt(&elf->sections.at[range->id]);
 }
 
 static const char *target_name(const struct hw_elf *elf, const struct hw_symtab *symtab,
@@ -72,7 +72,7 @@ static void read_stubs(struct hw_plt *plt, struct hw_elf *elf, const GElf_Shdr *
 				      ? relocations->lazy.at[target.relocation]
 				      : hw_map_get(&relocations->by_slot, target.slot_addr);
 		if (id != HW_NONE)
-			hw_spans_add(&plt->stubs, stub.elf_addr, stub.elf_addr + size, id);
+			hw_ranges_add(&plt->stubs, stub.elf_addr, stub.elf_addr + size, id);
 	}
 }
 
@@ -87,7 +87,7 @@ void hw_plt_init(struct hw_plt *plt, struct hw_elf *elf, const struct hw_symtab 
 	hw_vec_each(section, &elf->sections)
 		if (is_plt(section))
 			read_stubs(plt, elf, &section->header, &relocations);
-	hw_spans_sort(&plt->stubs);
+	hw_ranges_sort(&plt->stubs);
 	hw_map_deinit(&relocations.by_slot);
 	hw_vec_deinit(&relocations.lazy);
 }

@@ -3,7 +3,7 @@
 #include "symbols/elf/symtab.h"
 
 struct hw_plt {
-	hw_address_spans stubs; ///< The id indexes `targets`.
+	hw_address_ranges stubs; ///< The id indexes `targets`.
 	hw_texts targets;
 };
 

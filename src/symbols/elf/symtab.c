@@ -92,24 +92,24 @@ void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf)
 						       .type = STT_FUNC});
 }
 
-static uint64_t next_start(const hw_address_spans *spans, uint64_t addr)
+static uint64_t next_start(const hw_address_ranges *ranges, uint64_t addr)
 {
-	size_t rank = hw_vec_rank(spans, start, addr);
-	return rank < spans->count ? spans->at[rank].start : UINT64_MAX;
+	size_t rank = hw_vec_rank(ranges, start, addr);
+	return rank < ranges->count ? ranges->at[rank].start : UINT64_MAX;
 }
 
 static uint64_t guess_end(const struct hw_symtab *symtab, const struct hw_symbol *symbol,
-			  const hw_address_spans *code, const hw_address_spans *unwind_table)
+			  const hw_address_ranges *code, const hw_address_ranges *unwind_table)
 {
-	const struct hw_address_span *sized = hw_spans_find(&symtab->spans, symbol->start);
+	const struct hw_address_range *sized = hw_ranges_find(&symtab->ranges, symbol->start);
 	if (sized)
 		return sized->start == symbol->start ? sized->end : symbol->start;
-	uint64_t limit = next_start(&symtab->spans, symbol->start);
-	const struct hw_address_span *entry = hw_spans_find(unwind_table, symbol->start);
+	uint64_t limit = next_start(&symtab->ranges, symbol->start);
+	const struct hw_address_range *entry = hw_ranges_find(unwind_table, symbol->start);
 	if (entry)
 		return HW_MIN(entry->end, limit);
 	// What follows an exported label may be any function that was stripped.
-	const struct hw_address_span *section = hw_spans_find(code, symbol->start);
+	const struct hw_address_range *section = hw_ranges_find(code, symbol->start);
 	if (!section || symbol->is_dynamic)
 		return symbol->start;
 	limit = HW_MIN(limit, section->end);
@@ -117,42 +117,42 @@ static uint64_t guess_end(const struct hw_symtab *symtab, const struct hw_symbol
 	return HW_MIN(limit, next_entry);
 }
 
-void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_spans *code,
-		      const hw_address_spans *unwind_table)
+void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_ranges *code,
+		      const hw_address_ranges *unwind_table)
 {
 	HW_AUTO_FREE hw_ids unsized = {0};
 	for (uint32_t id = 0; id < symtab->symbols.count; id++) {
 		const struct hw_symbol *symbol = &symtab->symbols.at[id];
 		// The unwind table and the DWARF reader drop discarded code likewise.
-		if (!hw_spans_find(code, symbol->start))
+		if (!hw_ranges_find(code, symbol->start))
 			continue;
 		if (symbol->start == symbol->end)
 			hw_vec_push(&unsized, id);
-		hw_spans_add(&symtab->spans, symbol->start, symbol->end, id);
+		hw_ranges_add(&symtab->ranges, symbol->start, symbol->end, id);
 	}
-	hw_spans_sort(&symtab->spans);
+	hw_ranges_sort(&symtab->ranges);
 	if (!unsized.count)
 		return;
-	HW_AUTO_FREE hw_address_spans guessed = {0};
+	HW_AUTO_FREE hw_address_ranges guessed = {0};
 	hw_vec_each(id, &unsized) {
 		const struct hw_symbol *symbol = &symtab->symbols.at[*id];
-		hw_spans_add(&guessed, symbol->start, guess_end(symtab, symbol, code, unwind_table),
-			     *id);
+		hw_ranges_add(&guessed, symbol->start,
+			      guess_end(symtab, symbol, code, unwind_table), *id);
 	}
-	hw_spans_sort(&guessed);
-	hw_vec_each(span, &guessed) {
-		uint64_t next = next_start(&guessed, span->start);
-		symtab->symbols.at[span->id].end = HW_MIN(span->end, next);
-		hw_spans_add(&symtab->spans, span->start, HW_MIN(span->end, next), span->id);
+	hw_ranges_sort(&guessed);
+	hw_vec_each(range, &guessed) {
+		uint64_t next = next_start(&guessed, range->start);
+		symtab->symbols.at[range->id].end = HW_MIN(range->end, next);
+		hw_ranges_add(&symtab->ranges, range->start, HW_MIN(range->end, next), range->id);
 	}
-	hw_spans_sort(&symtab->spans);
+	hw_ranges_sort(&symtab->ranges);
 }
 
 void hw_symtab_deinit(struct hw_symtab *symtab)
 {
 	hw_vec_deinit(&symtab->symbols);
 	hw_vec_deinit(&symtab->files);
-	hw_vec_deinit(&symtab->spans);
+	hw_vec_deinit(&symtab->ranges);
 	hw_vec_deinit(&symtab->first_by_stem);
 	hw_interner_deinit(&symtab->stems);
 }
@@ -177,13 +177,13 @@ static bool is_better_alias(const struct hw_symbol *a, const struct hw_symbol *b
 
 const struct hw_symbol *hw_symtab_find(const struct hw_symtab *symtab, uint64_t elf_addr)
 {
-	const struct hw_address_span *span = hw_spans_find(&symtab->spans, elf_addr);
-	if (!span)
+	const struct hw_address_range *range = hw_ranges_find(&symtab->ranges, elf_addr);
+	if (!range)
 		return NULL;
-	const struct hw_symbol *best = &symtab->symbols.at[span->id];
-	while (span > symtab->spans.at && (--span)->start == best->start) {
-		const struct hw_symbol *alias = &symtab->symbols.at[span->id];
-		if (elf_addr < span->end && is_better_alias(alias, best))
+	const struct hw_symbol *best = &symtab->symbols.at[range->id];
+	while (range > symtab->ranges.at && (--range)->start == best->start) {
+		const struct hw_symbol *alias = &symtab->symbols.at[range->id];
+		if (elf_addr < range->end && is_better_alias(alias, best))
 			best = alias;
 	}
 	return best;
@@ -192,9 +192,9 @@ const struct hw_symbol *hw_symtab_find(const struct hw_symtab *symtab, uint64_t 
 const struct hw_symbol *hw_symtab_find_ifunc(const struct hw_symtab *symtab, uint64_t elf_addr)
 {
 	const struct hw_symbol *best = NULL;
-	size_t rank = hw_vec_rank(&symtab->spans, start, elf_addr);
-	while (rank-- > 0 && symtab->spans.at[rank].start == elf_addr) {
-		const struct hw_symbol *alias = &symtab->symbols.at[symtab->spans.at[rank].id];
+	size_t rank = hw_vec_rank(&symtab->ranges, start, elf_addr);
+	while (rank-- > 0 && symtab->ranges.at[rank].start == elf_addr) {
+		const struct hw_symbol *alias = &symtab->symbols.at[symtab->ranges.at[rank].id];
 		if (alias->type == STT_GNU_IFUNC && (!best || is_better_alias(alias, best)))
 			best = alias;
 	}
@@ -216,11 +216,11 @@ static uint32_t *stem_head(struct hw_symtab *symtab, const char *name)
 static const struct hw_symbol *first_with_stem(struct hw_symtab *symtab, const char *name)
 {
 	if (!symtab->first_by_stem.count) {
-		hw_vec_each(span, &symtab->spans) {
-			struct hw_symbol *symbol = &symtab->symbols.at[span->id];
+		hw_vec_each(range, &symtab->ranges) {
+			struct hw_symbol *symbol = &symtab->symbols.at[range->id];
 			uint32_t *head = stem_head(symtab, symbol->name);
 			symbol->same_stem = *head;
-			*head = span->id;
+			*head = range->id;
 		}
 	}
 	return symbol_or_null(symtab, *stem_head(symtab, name));
@@ -279,19 +279,19 @@ static const struct hw_symbol *hot_part(struct hw_symtab *symtab, const struct h
 }
 
 void hw_symtab_parts(struct hw_symtab *symtab, const struct hw_symbol *symbol,
-		     hw_address_spans *ret)
+		     hw_address_ranges *ret)
 {
 	const struct hw_symbol *hot = hot_part(symtab, symbol);
 	if (!hot)
 		hot = symbol;
-	hw_spans_add(ret, hot->start, hot->end, 0);
+	hw_ranges_add(ret, hot->start, hot->end, 0);
 	// A cold part may be named after any alias.
-	size_t rank = hw_vec_rank(&symtab->spans, start, hot->start);
-	while (rank-- > 0 && symtab->spans.at[rank].start == hot->start) {
-		const struct hw_symbol *alias = &symtab->symbols.at[symtab->spans.at[rank].id];
+	size_t rank = hw_vec_rank(&symtab->ranges, start, hot->start);
+	while (rank-- > 0 && symtab->ranges.at[rank].start == hot->start) {
+		const struct hw_symbol *alias = &symtab->symbols.at[symtab->ranges.at[rank].id];
 		for (const struct hw_symbol *part = first_with_stem(symtab, alias->name); part;
 		     part = symbol_or_null(symtab, part->same_stem))
 			if (hot_part(symtab, part) == alias)
-				hw_spans_add(ret, part->start, part->end, 0);
+				hw_ranges_add(ret, part->start, part->end, 0);
 	}
 }

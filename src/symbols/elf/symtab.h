@@ -17,7 +17,7 @@ struct hw_symtab {
 	bool holds_variables; ///< Set it before adding, to get those with a size and no functions.
 	HW_VEC(struct hw_symbol) symbols;
 	hw_texts files; ///< The STT_FILE symbols.
-	hw_address_spans spans;
+	hw_address_ranges ranges;
 	struct hw_interner stems; ///< Filled when a name is first looked up.
 	hw_ids first_by_stem;
 };
@@ -27,8 +27,8 @@ bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t 
 /** For a stripped Go program, adds the functions that its runtime knows. */
 void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf);
 /** Ends the adding. A symbol with no size runs to the next function that any table knows. */
-void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_spans *code,
-		      const hw_address_spans *unwind_table);
+void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_ranges *code,
+		      const hw_address_ranges *unwind_table);
 void hw_symtab_deinit(struct hw_symtab *symtab);
 
 /** The symbol that holds the address, or NULL. Among aliases, the one a programmer would call. */
@@ -41,4 +41,4 @@ const char *hw_symtab_public_name(struct hw_symtab *symtab, const char *name);
 const struct hw_symbol *hw_symtab_original(struct hw_symtab *symtab, const struct hw_symbol *clone);
 /** Appends the ranges of the symbol's function: the one with its entry first, then cold parts. */
 void hw_symtab_parts(struct hw_symtab *symtab, const struct hw_symbol *symbol,
-		     hw_address_spans *ret);
+		     hw_address_ranges *ret);

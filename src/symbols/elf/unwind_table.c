@@ -22,7 +22,7 @@ static void locate_by_index(struct hw_elf *elf, struct hw_frame_table *table)
 			table->size = segment->p_vaddr + segment->p_filesz - table->elf_addr;
 }
 
-void hw_unwind_table_read(struct hw_elf *elf, hw_address_spans *ret)
+void hw_unwind_table_read(struct hw_elf *elf, hw_address_ranges *ret)
 {
 	struct hw_frame_table table = {.is_32_bit = !elf->is_64_bit};
 	const struct hw_elf_section *section = hw_elf_section(elf, ".eh_frame");
@@ -39,7 +39,7 @@ void hw_unwind_table_read(struct hw_elf *elf, hw_address_spans *ret)
 	enum hw_frame_found found;
 	for (uint64_t offset = 0;
 	     (found = hw_frame_table_next(&table, &offset, &entry)) != HW_FRAME_END;)
-		if (found == HW_FRAME_ENTRY && hw_spans_find(&elf->code, entry.start))
-			hw_spans_add(ret, entry.start, entry.end, 0);
-	hw_spans_sort(ret);
+		if (found == HW_FRAME_ENTRY && hw_ranges_find(&elf->code, entry.start))
+			hw_ranges_add(ret, entry.start, entry.end, 0);
+	hw_ranges_sort(ret);
 }

@@ -2,5 +2,5 @@
 #pragma once
 #include "symbols/elf/elf_file.h"
 
-/** Appends one span for each entry that can be read, and sorts them. */
-void hw_unwind_table_read(struct hw_elf *elf, hw_address_spans *ret);
+/** Appends one range for each entry that can be read, and sorts them. */
+void hw_unwind_table_read(struct hw_elf *elf, hw_address_ranges *ret);

@@ -110,15 +110,15 @@ static bool read_unit(struct hw_catalog *catalog, struct hw_unit *first)
 
 void hw_catalog_read_unit_at(struct hw_catalog *catalog, uint64_t elf_addr)
 {
-	struct hw_unit *unit = hw_spans_find(catalog->code, elf_addr)
+	struct hw_unit *unit = hw_ranges_find(catalog->code, elf_addr)
 				       ? hw_debug_info_unit_at(catalog->info, elf_addr)
 				       : NULL;
 	if (!unit)
 		return;
 	read_unit(catalog, unit);
 	// gcc's LTO leaves declarations in the units that the functions came from.
-	struct hw_scopes *scopes = hw_unit_scopes(unit, catalog->code);
-	uint32_t id = hw_scopes_find(scopes, elf_addr);
+	struct hw_code_scopes *scopes = hw_unit_scopes(unit, catalog->code);
+	uint32_t id = hw_code_scopes_find(scopes, elf_addr);
 	for (struct hw_die die; id != HW_NONE; id = scopes->items.at[id].caller)
 		if (hw_die_at(unit, scopes->items.at[id].offset, &die) &&
 		    hw_die_follow(&die, HW_AT_ORIGIN, &die))

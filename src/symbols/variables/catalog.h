@@ -22,7 +22,7 @@ struct hw_named_entries {
 /** Set the first two members, and zero the rest. */
 struct hw_catalog {
 	struct hw_debug_info *info;
-	const hw_address_spans *code;
+	const hw_address_ranges *code;
 	struct hw_map seen_units;
 	struct hw_unit_pass pass;
 	HW_VEC(struct hw_catalog_entry) variables;

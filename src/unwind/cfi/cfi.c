@@ -205,8 +205,8 @@ static bool fits_offset(uint64_t value)
 }
 
 /** `is_value`: the operations give the value itself, not its address. */
-static bool translate_place(struct hw_cfi *cfi, const Dwarf_Op *ops, size_t count, bool is_value,
-			    struct hw_place *place)
+static bool translate_formula(struct hw_cfi *cfi, const Dwarf_Op *ops, size_t count, bool is_value,
+			      struct hw_formula *formula)
 {
 	if (count == 0 || count > HW_MAX_OPERATIONS)
 		return false;
@@ -217,25 +217,25 @@ static bool translate_place(struct hw_cfi *cfi, const Dwarf_Op *ops, size_t coun
 	uint64_t offset = count == 2 ? own[1].operand : 0;
 	if (own[0].code == DW_OP_call_frame_cfa && fits_offset(offset) &&
 	    (count == 1 || (count == 2 && own[1].code == DW_OP_plus_uconst))) {
-		place->kind = is_value ? HW_PLACE_CFA : HW_PLACE_AT_CFA;
-		place->offset = (int32_t)offset;
+		formula->kind = is_value ? HW_FORMULA_CFA : HW_FORMULA_AT_CFA;
+		formula->offset = (int32_t)offset;
 	} else if (count == 1 && own[0].code == DW_OP_regx && own[0].operand < HW_REG_COUNT) {
-		place->kind = HW_PLACE_REG;
-		place->base = (uint8_t)own[0].operand;
+		formula->kind = HW_FORMULA_REG;
+		formula->base = (uint8_t)own[0].operand;
 	} else if (count == 1 && is_value && own[0].code == DW_OP_bregx &&
 		   own[0].reg < HW_REG_COUNT && fits_offset(own[0].operand)) {
-		place->kind = HW_PLACE_REG;
-		place->base = (uint8_t)own[0].reg;
-		place->offset = (int32_t)own[0].operand;
+		formula->kind = HW_FORMULA_REG;
+		formula->base = (uint8_t)own[0].reg;
+		formula->offset = (int32_t)own[0].operand;
 	} else {
-		place->kind = is_value ? HW_PLACE_EXPRESSION : HW_PLACE_AT_EXPRESSION;
-		place->offset =
+		formula->kind = is_value ? HW_FORMULA_EXPRESSION : HW_FORMULA_AT_EXPRESSION;
+		formula->offset =
 			(int32_t)hw_intern_bytes(&cfi->expressions, own, count * sizeof(own[0]));
 	}
 	return true;
 }
 
-/** Adds what the frame says about one register. False if the register is left without a place. */
+/** Adds what the frame says about one register. False if the register is left without a formula. */
 static bool translate_reg(struct hw_cfi *cfi, Dwarf_Frame *frame, int column, uint8_t reg,
 			  struct hw_rule *rule)
 {
@@ -252,11 +252,11 @@ static bool translate_reg(struct hw_cfi *cfi, Dwarf_Frame *frame, int column, ui
 		return false;
 	}
 	bool is_value = ops[count - 1].atom == DW_OP_stack_value;
-	struct hw_place place = {.reg = reg};
-	if (!translate_place(cfi, ops, count - is_value, is_value, &place))
+	struct hw_formula formula = {.reg = reg};
+	if (!translate_formula(cfi, ops, count - is_value, is_value, &formula))
 		return false;
-	if (reg != HW_REG_SP || place.kind != HW_PLACE_CFA || place.offset != 0)
-		hw_rule_add(rule, place);
+	if (reg != HW_REG_SP || formula.kind != HW_FORMULA_CFA || formula.offset != 0)
+		hw_rule_add(rule, formula);
 	return true;
 }
 
@@ -268,7 +268,7 @@ static void translate_frame(struct hw_cfi *cfi, Dwarf_Frame *frame, struct hw_ru
 	size_t count;
 	if (return_column < 0 || !translate_reg(cfi, frame, return_column, HW_REG_PC, rule) ||
 	    !hw_given_memory(dwarf_frame_cfa(frame, &ops, &count) == 0) ||
-	    !translate_place(cfi, ops, count, true, &rule->cfa))
+	    !translate_formula(cfi, ops, count, true, &rule->cfa))
 		return;
 	for (int reg = 0; reg < HW_REG_PC; reg++)
 		translate_reg(cfi, frame, reg, (uint8_t)reg, rule);

@@ -6,16 +6,16 @@
 #include "binary/cpu.h"
 #include "unwind/rules/expression.h"
 
-enum hw_place_kind {
-	HW_PLACE_AT_CFA,	///< *(CFA + offset)
-	HW_PLACE_CFA,		///< CFA + offset
-	HW_PLACE_REG,		///< base + offset
-	HW_PLACE_AT_EXPRESSION, ///< *(expression)
-	HW_PLACE_EXPRESSION,
+enum hw_formula_kind {
+	HW_FORMULA_AT_CFA,	  ///< *(CFA + offset)
+	HW_FORMULA_CFA,		  ///< CFA + offset
+	HW_FORMULA_REG,		  ///< base + offset
+	HW_FORMULA_AT_EXPRESSION, ///< *(expression)
+	HW_FORMULA_EXPRESSION,
 };
 
-/** Where the caller's value of `reg` is. */
-struct hw_place {
+/** How to work out the caller's value of `reg`: what DWARF calls a register rule. */
+struct hw_formula {
 	uint16_t kind;
 	uint8_t reg, base;
 	int32_t offset; ///< For an expression, its id in the image.
@@ -31,17 +31,17 @@ enum hw_rule_kind {
 
 struct hw_rule {
 	uint8_t kind;
-	uint8_t place_count;
+	uint8_t formula_count;
 	bool follows_call;  ///< Known only when the address is looked up as a return address.
 	bool follows_clone; ///< A new thread starts here, with no caller.
 	uint32_t unchanged; ///< A bit for each register that still has the caller's value.
-	struct hw_place cfa;
+	struct hw_formula cfa;
 	/** Includes the PC. The caller's SP is the CFA unless it is here. */
-	struct hw_place places[HW_REG_COUNT];
+	struct hw_formula formulas[HW_REG_COUNT];
 };
 _Static_assert(sizeof(struct hw_rule) == 16 + 8 * HW_REG_COUNT, "a rule has no padding");
 
-static inline void hw_rule_add(struct hw_rule *rule, struct hw_place place)
+static inline void hw_rule_add(struct hw_rule *rule, struct hw_formula formula)
 {
-	rule->places[rule->place_count++] = place;
+	rule->formulas[rule->formula_count++] = formula;
 }

@@ -155,19 +155,20 @@ static bool rule_at_return(const struct path *path, int32_t pushed, struct hw_ru
 		return false;
 
 	ret->kind = HW_RULE_CALL;
-	ret->cfa = (struct hw_place){.kind = HW_PLACE_REG, .base = cfa.base, .offset = cfa.offset};
-	hw_rule_add(ret, (struct hw_place){HW_PLACE_AT_CFA, HW_REG_PC, 0, -HW_WORD_SIZE});
+	ret->cfa =
+		(struct hw_formula){.kind = HW_FORMULA_REG, .base = cfa.base, .offset = cfa.offset};
+	hw_rule_add(ret, (struct hw_formula){HW_FORMULA_AT_CFA, HW_REG_PC, 0, -HW_WORD_SIZE});
 	for (uint32_t left = HW_CALLEE_SAVED; left; left &= left - 1) {
 		uint8_t reg = (uint8_t)__builtin_ctz(left);
 		struct value value = path->regs[reg];
 		if (equal(value, (struct value){EXACT, reg, 0}))
 			ret->unchanged |= 1U << reg;
 		else if (value.kind == EXACT)
-			hw_rule_add(ret,
-				    (struct hw_place){HW_PLACE_REG, reg, value.base, value.offset});
+			hw_rule_add(ret, (struct hw_formula){HW_FORMULA_REG, reg, value.base,
+							     value.offset});
 		else if (value.kind == LOADED && value.base == cfa.base)
-			hw_rule_add(ret, (struct hw_place){HW_PLACE_AT_CFA, reg, 0,
-							   value.offset - cfa.offset});
+			hw_rule_add(ret, (struct hw_formula){HW_FORMULA_AT_CFA, reg, 0,
+							     value.offset - cfa.offset});
 	}
 	return true;
 }
@@ -256,7 +257,7 @@ struct survey {
 	struct hw_map ids;
 	HW_VEC(struct value) sp; ///< By id.
 	size_t steps;
-	bool partial; ///< A jump led to places unknown.
+	bool partial; ///< A jump led to unknown addresses.
 };
 
 /** Widens the path's SP to cover earlier arrivals. False if it brings nothing new. */

@@ -12,7 +12,7 @@ bool hw_stub_is_plt_entry(struct hw_code *code, uint64_t elf_addr, struct hw_tar
 /** Whether this is just after a clone call, where a new thread still has an empty stack. */
 bool hw_stub_follows_clone(struct hw_code *code, uint64_t elf_addr);
 
-/** Whether the registers, at such a place, are the new thread's. */
+/** Whether the registers, at such an address, are the new thread's. */
 static inline bool hw_stub_is_clone_child(const struct hw_regs *regs)
 {
 	return regs->known & 1U << HW_REG_RAX && regs->value[HW_REG_RAX] == 0;

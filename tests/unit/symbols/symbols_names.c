@@ -112,20 +112,21 @@ static void spans_agree_with_a_linear_search(void **state)
 {
 	const uint64_t base = UINT64_C(0x7fffffff0000);
 	uint64_t seed = 1;
-	HW_AUTO_FREE hw_address_spans spans = {0}, unsorted = {0};
+	HW_AUTO_FREE hw_address_ranges ranges = {0}, unsorted = {0};
 	for (uint32_t id = 0; id < 500; id++) {
 		uint64_t start = base + 16 * random_below(&seed, 8000);
 		uint64_t end = start + random_below(&seed, id % 50 ? 200 : 5000);
-		hw_spans_add(&spans, start, end, id);
-		hw_spans_add(&unsorted, start, end, id);
+		hw_ranges_add(&ranges, start, end, id);
+		hw_ranges_add(&unsorted, start, end, id);
 	}
-	hw_spans_sort(&spans);
+	hw_ranges_sort(&ranges);
 	for (uint64_t addr = base - 1; addr < base + 140000; addr += 13) {
-		const struct hw_address_span *wanted = NULL, *found = hw_spans_find(&spans, addr);
-		hw_vec_each(span, &unsorted)
-			if (span->start <= addr && addr < span->end &&
-			    (!wanted || span->start >= wanted->start))
-				wanted = span;
+		const struct hw_address_range *wanted = NULL,
+					      *found = hw_ranges_find(&ranges, addr);
+		hw_vec_each(range, &unsorted)
+			if (range->start <= addr && addr < range->end &&
+			    (!wanted || range->start >= wanted->start))
+				wanted = range;
 		assert_int_equal(found ? found->id : HW_NONE, wanted ? wanted->id : HW_NONE);
 	}
 }

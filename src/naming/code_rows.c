@@ -3,7 +3,7 @@
 #include "base/progress.h"
 #include "base/sort.h"
 #include "base/workers.h"
-#include "naming/binary.h"
+#include "naming/module_namer.h"
 
 /** A compiled function in which addresses lie. */
 struct body {
@@ -18,7 +18,7 @@ struct skid {
 };
 
 struct coder {
-	struct hw_binary *binary;
+	struct hw_module_namer *namer;
 	HW_VEC(struct body) bodies;
 	struct skid *skids; ///< One for each of the binary's addresses.
 	struct hw_interner place_keys;
@@ -28,17 +28,17 @@ struct coder {
 
 static uint32_t store_place(struct coder *coder)
 {
-	struct hw_binary *binary = coder->binary;
+	struct hw_module_namer *namer = coder->namer;
 	uint32_t place = HW_NONE;
-	for (size_t i = binary->frames.count; i-- > 0;) {
-		const struct hw_symbol_frame *frame = &binary->frames.at[i];
+	for (size_t i = namer->frames.count; i-- > 0;) {
+		const struct hw_symbol_frame *frame = &namer->frames.at[i];
 		struct hw_place_row row = {.caller = place, .line = frame->line};
-		row.function = hw_binary_store_function(binary, frame->function);
-		row.file = hw_binary_store_text(binary, frame->file);
+		row.function = hw_namer_store_function(namer, frame->function);
+		row.file = hw_namer_store_text(namer, frame->file);
 		uint32_t key = hw_intern_bytes(&coder->place_keys, &row, sizeof(row));
 		if (key == coder->places.count) {
-			hw_vec_push(&coder->places, (uint32_t)binary->result->places.count);
-			hw_vec_push(&binary->result->places, row);
+			hw_vec_push(&coder->places, (uint32_t)namer->result->places.count);
+			hw_vec_push(&namer->result->places, row);
 		}
 		place = coder->places.at[key];
 	}
@@ -47,12 +47,12 @@ static uint32_t store_place(struct coder *coder)
 
 static void store_body(struct coder *coder, const struct hw_function_code *code)
 {
-	struct hw_binary *binary = coder->binary;
-	struct hw_result *result = binary->result;
+	struct hw_module_namer *namer = coder->namer;
+	struct hw_result *result = namer->result;
 	// Its rows must be consecutive, so the lock is held throughout; its unit is read by now.
-	pthread_mutex_lock(binary->result_lock);
+	pthread_mutex_lock(namer->result_lock);
 	uint32_t body = (uint32_t)result->bodies.count, previous = HW_NONE;
-	hw_vec_push(&result->bodies, (struct hw_body_row){code->entry_addr, binary->module});
+	hw_vec_push(&result->bodies, (struct hw_body_row){code->entry_addr, namer->module});
 	hw_vec_each(range, &code->ranges)
 		hw_vec_push(&result->ranges,
 			    (struct hw_range_row){
@@ -61,51 +61,51 @@ static void store_body(struct coder *coder, const struct hw_function_code *code)
 	for (size_t i = 0; i < HW_MAX(code->boundaries.count, 1); i++) {
 		uint64_t elf_addr = code->boundaries.count ? code->boundaries.at[i]
 							   : code->ranges.at[0].elf_addr;
-		hw_symbols_resolve(binary->symbols, elf_addr, &binary->frames);
+		hw_symbols_resolve(namer->symbols, elf_addr, &namer->frames);
 		uint32_t place = store_place(coder);
 		if (place != previous)
 			hw_vec_push(&result->stretches,
 				    (struct hw_stretch_row){elf_addr, body, place});
 		previous = place;
 	}
-	pthread_mutex_unlock(binary->result_lock);
+	pthread_mutex_unlock(namer->result_lock);
 	hw_vec_each(folded, &code->folded)
-		hw_vec_push(&binary->line_facts,
+		hw_vec_push(&namer->line_facts,
 			    (struct hw_pending_line_fact){
 				    folded->file, folded->line,
 				    folded->into_file == folded->file ? folded->into_line : 0,
 				    HW_LINE_IS_FOLDED});
 	hw_vec_each(variable, &code->variables)
-		hw_vec_push(&binary->line_facts,
+		hw_vec_push(&namer->line_facts,
 			    (struct hw_pending_line_fact){variable->file, variable->line, 0,
 							  HW_LINE_DECLARES});
 }
 
-static void store_instruction(struct hw_binary *binary, uint32_t location, uint32_t blamed,
+static void store_instruction(struct hw_module_namer *namer, uint32_t location, uint32_t blamed,
 			      const char *kind, const char *import)
 {
-	pthread_mutex_lock(binary->result_lock);
+	pthread_mutex_lock(namer->result_lock);
 	struct hw_instruction_row row = {.location = location, .blamed = blamed};
-	row.kind = hw_binary_store_text(binary, kind);
-	row.import = hw_binary_store_text(binary, import);
-	hw_vec_push(&binary->result->instructions, row);
-	pthread_mutex_unlock(binary->result_lock);
+	row.kind = hw_namer_store_text(namer, kind);
+	row.import = hw_namer_store_text(namer, import);
+	hw_vec_push(&namer->result->instructions, row);
+	pthread_mutex_unlock(namer->result_lock);
 }
 
 /** Makes one for an instruction on which no sample fell. */
 static uint32_t location_of(struct coder *coder, uint64_t elf_addr, const char *kind)
 {
-	struct hw_binary *binary = coder->binary;
+	struct hw_module_namer *namer = coder->namer;
 	uint32_t *known = hw_map_at(&coder->locations, elf_addr);
 	if (*known != HW_NONE)
 		return *known;
-	pthread_mutex_lock(binary->result_lock);
-	*known = (uint32_t)binary->result->locations.count;
-	hw_vec_push(&binary->result->locations,
-		    (struct hw_location_row){elf_addr, binary->module, false});
-	pthread_mutex_unlock(binary->result_lock);
-	hw_binary_name(binary, *known, elf_addr);
-	store_instruction(binary, *known, HW_NONE, kind, NULL);
+	pthread_mutex_lock(namer->result_lock);
+	*known = (uint32_t)namer->result->locations.count;
+	hw_vec_push(&namer->result->locations,
+		    (struct hw_location_row){elf_addr, namer->module, false});
+	pthread_mutex_unlock(namer->result_lock);
+	hw_namer_name(namer, *known, elf_addr);
+	store_instruction(namer, *known, HW_NONE, kind, NULL);
 	return *known;
 }
 
@@ -117,7 +117,7 @@ static void store_skid(struct coder *coder, uint32_t address)
 	uint32_t blamed = skid->blamed_kind
 				  ? location_of(coder, skid->blamed_addr, skid->blamed_kind)
 				  : HW_NONE;
-	store_instruction(coder->binary, coder->binary->addresses.at[address].location, blamed,
+	store_instruction(coder->namer, coder->namer->addresses.at[address].location, blamed,
 			  skid->kind, NULL);
 }
 
@@ -137,7 +137,7 @@ static void find_skids(struct coder *coder, const struct body *body)
 		return;
 	hw_cleanup(hw_listing_deinit) struct hw_listing listing = {0};
 	for (const struct hw_keyed_id *item = body->first; item < body->end; item++) {
-		const struct hw_binary_address *address = &coder->binary->addresses.at[item->id];
+		const struct hw_unnamed_address *address = &coder->namer->addresses.at[item->id];
 		if (address->after_call)
 			continue;
 		if (!listing.instructions.count)
@@ -160,7 +160,7 @@ static void store_bodies_or_find_skids(void *context, size_t step)
 		return;
 	}
 	hw_vec_each(body, &coder->bodies) {
-		hw_symbols_explain(coder->binary->symbols, &body->code);
+		hw_symbols_explain(coder->namer->symbols, &body->code);
 		store_body(coder, &body->code);
 		hw_progress_add((size_t)(body->end - body->first));
 	}
@@ -169,10 +169,10 @@ static void store_bodies_or_find_skids(void *context, size_t step)
 static void add_body(struct coder *coder, const struct hw_keyed_id *first,
 		     const struct hw_keyed_id *end)
 {
-	struct hw_binary *binary = coder->binary;
+	struct hw_module_namer *namer = coder->namer;
 	struct body body = {.first = first, .end = end};
-	if (first->key && hw_symbols_code(binary->symbols, binary->addresses.at[first->id].elf_addr,
-					  &body.code)) {
+	if (first->key &&
+	    hw_symbols_code(namer->symbols, namer->addresses.at[first->id].elf_addr, &body.code)) {
 		hw_vec_push(&coder->bodies, body);
 	} else {
 		hw_function_code_deinit(&body.code);
@@ -180,22 +180,22 @@ static void add_body(struct coder *coder, const struct hw_keyed_id *first,
 	}
 }
 
-void hw_store_code(struct hw_binary *binary)
+void hw_store_code(struct hw_module_namer *namer)
 {
-	struct coder coder = {.binary = binary,
-			      .skids = hw_new_array(struct skid, binary->addresses.count)};
+	struct coder coder = {.namer = namer,
+			      .skids = hw_new_array(struct skid, namer->addresses.count)};
 	HW_AUTO_FREE hw_keyed_ids by_entry = {0};
-	for (uint32_t i = 0; i < binary->addresses.count; i++) {
-		const struct hw_binary_address *address = &binary->addresses.at[i];
+	for (uint32_t i = 0; i < namer->addresses.count; i++) {
+		const struct hw_unnamed_address *address = &namer->addresses.at[i];
 		hw_vec_push(&by_entry,
 			    (struct hw_keyed_id){
-				    hw_symbols_entry(binary->symbols, address->elf_addr), i});
+				    hw_symbols_entry(namer->symbols, address->elf_addr), i});
 		const char *import =
 			address->after_call
-				? hw_symbols_imported_callee(binary->symbols, address->elf_addr + 1)
+				? hw_symbols_imported_callee(namer->symbols, address->elf_addr + 1)
 				: NULL;
 		if (import)
-			store_instruction(binary, address->location, HW_NONE, NULL, import);
+			store_instruction(namer, address->location, HW_NONE, NULL, import);
 		if (!address->after_call)
 			*hw_map_at(&coder.locations, address->elf_addr) = address->location;
 	}

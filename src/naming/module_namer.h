@@ -5,7 +5,7 @@
 
 #include <pthread.h>
 
-struct hw_binary_address {
+struct hw_unnamed_address {
 	uint64_t elf_addr; ///< For a return address, within the call.
 	uint32_t location;
 	bool after_call;
@@ -17,13 +17,13 @@ struct hw_pending_line_fact {
 	enum hw_line_fact_kind kind;
 };
 
-struct hw_binary {
+struct hw_module_namer {
 	struct hw_result *result;
 	pthread_mutex_t *result_lock;
 	const struct hw_naming_options *options;
 	uint32_t module;
 	struct hw_symbols *symbols; ///< Owned.
-	HW_VEC(struct hw_binary_address) addresses;
+	HW_VEC(struct hw_unnamed_address) addresses;
 	hw_ids objects;		    ///< Those in its data.
 	hw_symbol_frames frames;    ///< Of the address last named.
 	hw_ids functions;	    ///< The result's, by the binary's own ids.
@@ -33,20 +33,20 @@ struct hw_binary {
 	HW_VEC(struct hw_pending_line_fact) line_facts;
 };
 
-void hw_binary_deinit(struct hw_binary *binary);
+void hw_namer_deinit(struct hw_module_namer *namer);
 
 /** These need the lock held. `text` lives as long as the symbols. */
-uint32_t hw_binary_store_text(struct hw_binary *binary, const char *text);
-uint32_t hw_binary_store_function(struct hw_binary *binary,
-				  const struct hw_symbol_function *function);
-void hw_binary_store_frame(struct hw_binary *binary, uint32_t location,
-			   const struct hw_symbol_frame *frame);
+uint32_t hw_namer_store_text(struct hw_module_namer *namer, const char *text);
+uint32_t hw_namer_store_function(struct hw_module_namer *namer,
+				 const struct hw_symbol_function *function);
+void hw_namer_store_frame(struct hw_module_namer *namer, uint32_t location,
+			  const struct hw_symbol_frame *frame);
 
 /** These take the lock. Gives a location the frames of an address. */
-void hw_binary_name(struct hw_binary *binary, uint32_t location, uint64_t elf_addr);
+void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr);
 /** For the functions at `addresses`, which are sorted: their code, lines and skid. */
-void hw_store_code(struct hw_binary *binary);
+void hw_store_code(struct hw_module_namer *namer);
 /** For `files`: a row each, and what is known of their lines. */
-void hw_store_sources(struct hw_binary *binary);
+void hw_store_sources(struct hw_module_namer *namer);
 /** For `objects`: a row each, with a name if there are symbols and they have one. */
-void hw_store_variables(struct hw_binary *binary);
+void hw_store_variables(struct hw_module_namer *namer);

@@ -1,0 +1,71 @@
+#include "naming/module_namer.h"
+
+void hw_namer_deinit(struct hw_module_namer *namer)
+{
+	hw_symbols_destroy(namer->symbols);
+	hw_vec_deinit(&namer->addresses);
+	hw_vec_deinit(&namer->objects);
+	hw_vec_deinit(&namer->frames);
+	hw_vec_deinit(&namer->functions);
+	hw_map_deinit(&namer->strings);
+	hw_vec_deinit(&namer->files);
+	hw_map_deinit(&namer->file_numbers);
+	hw_vec_deinit(&namer->line_facts);
+}
+
+uint32_t hw_namer_store_text(struct hw_module_namer *namer, const char *text)
+{
+	if (!text || !*text)
+		return HW_NONE;
+	uint32_t *stored = hw_map_at(&namer->strings, (uintptr_t)text);
+	if (*stored == HW_NONE)
+		*stored = hw_result_add_text(namer->result, text);
+	return *stored;
+}
+
+uint32_t hw_namer_store_function(struct hw_module_namer *namer,
+				 const struct hw_symbol_function *function)
+{
+	struct hw_result *result = namer->result;
+	hw_vec_extend(&namer->functions, (size_t)function->id + 1, 0xff);
+	uint32_t *stored = &namer->functions.at[function->id];
+	if (*stored == HW_NONE) {
+		*stored = (uint32_t)result->functions.count;
+		struct hw_function_row row = {.module = namer->module,
+					      .line = function->line,
+					      .named_by = (uint8_t)function->named_by};
+		row.name = hw_result_add_text(result, function->name);
+		row.full_name = hw_result_add_text(result, function->full_name);
+		row.file = hw_result_add_text(result, function->file);
+		hw_vec_push(&result->functions, row);
+	}
+	return *stored;
+}
+
+static void note_file(struct hw_module_namer *namer, const char *file)
+{
+	uint32_t string = hw_namer_store_text(namer, file);
+	if (string != HW_NONE && hw_map_number(&namer->file_numbers, string) == namer->files.count)
+		hw_vec_push(&namer->files, file);
+}
+
+void hw_namer_store_frame(struct hw_module_namer *namer, uint32_t location,
+			  const struct hw_symbol_frame *frame)
+{
+	struct hw_frame_row row = {.location = location, .line = frame->line};
+	row.function = hw_namer_store_function(namer, frame->function);
+	row.file = hw_namer_store_text(namer, frame->file);
+	hw_vec_push(&namer->result->frames, row);
+	note_file(namer, frame->file);
+	if (frame->function->line)
+		note_file(namer, frame->function->file);
+}
+
+void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr)
+{
+	hw_symbols_resolve(namer->symbols, elf_addr, &namer->frames);
+	pthread_mutex_lock(namer->result_lock);
+	hw_vec_each(frame, &namer->frames)
+		hw_namer_store_frame(namer, location, frame);
+	pthread_mutex_unlock(namer->result_lock);
+}
