@@ -1,19 +1,10 @@
+#include "base/os/path.h"
+#include "base/os/terminal.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
 #include "cli/commands/vtune.h"
 #include "cli/common/commands.h"
 #include "cli/common/definitions.h"
-
-#include <fcntl.h>
-#include <unistd.h>
-
-/** Else a file of ours could get a standard descriptor's number, and our messages with it. */
-static void fill_standard_descriptors(void)
-{
-	for (int fd = 0; fd <= STDERR_FILENO; fd++)
-		if (fcntl(fd, F_GETFD) < 0 && open("/dev/null", O_RDONLY | O_CLOEXEC) < 0)
-			return;
-}
 
 static void add_command_names(hw_texts *ret)
 {
@@ -42,7 +33,7 @@ static char *hint_for(const char *word)
 		return hw_format("report %s", view);
 	if (command)
 		return hw_strdup(command);
-	return !strchr(word, '/') && access(word, X_OK) == 0 ? hw_format("./%s", word) : NULL;
+	return !strchr(word, '/') && hw_path_may_execute(word) ? hw_format("./%s", word) : NULL;
 }
 
 /** `hotwait help [COMMAND] [VIEW]`. */
@@ -66,7 +57,7 @@ static int show_help(char **words)
 
 int main(int argc, char **argv)
 {
-	fill_standard_descriptors();
+	hw_fill_standard_streams();
 	if (hw_vtune_is_meant(argv))
 		return hw_vtune_command(argv + 1, HW_VERSION);
 	if (argc < 2) {

@@ -2,8 +2,6 @@
 
 #include "export/stacks.h"
 
-#include <endian.h>
-
 enum wire_type { VARINT = 0, EIGHT_BYTES = 1, WITH_LENGTH = 2 };
 
 static void add_key(hw_buffer *to, unsigned field, enum wire_type type)
@@ -20,7 +18,10 @@ void hw_proto_number(hw_buffer *to, unsigned field, uint64_t value)
 void hw_proto_fixed64(hw_buffer *to, unsigned field, uint64_t value)
 {
 	add_key(to, field, EIGHT_BYTES);
-	hw_buffer_add(to, &(uint64_t){htole64(value)}, sizeof(value));
+	uint8_t bytes[sizeof(value)];
+	for (size_t i = 0; i < sizeof(bytes); i++)
+		bytes[i] = (uint8_t)(value >> 8 * i);
+	hw_buffer_add(to, bytes, sizeof(bytes));
 }
 
 void hw_proto_double(hw_buffer *to, unsigned field, double value)

@@ -22,12 +22,11 @@ int main(int argc, char **argv)
 		fputs("Usage: hotwait-manual TEMPLATE OUTPUT\n", stderr);
 		return 2;
 	}
-	if (!freopen(argv[1], "re", stdin) || !freopen(argv[2], "we", stdout)) {
+	if (!freopen(argv[1], "r", stdin) || !freopen(argv[2], "w", stdout)) {
 		perror("hotwait-manual");
 		return 1;
 	}
-	HW_AUTO_FREE char *line = NULL;
-	for (size_t size = 0; getline(&line, &size, stdin) > 0;)
+	for (char line[BUFSIZ]; fgets(line, sizeof(line), stdin);)
 		copy(line);
 	return fflush(stdout) != 0 || ferror(stdout) || ferror(stdin);
 }

@@ -1,6 +1,7 @@
 #include "report/run.h"
 
 #include "base/clock.h"
+#include "base/os/signals.h"
 #include "base/text/strings.h"
 
 #include <math.h>
@@ -14,7 +15,7 @@ struct hw_phrase hw_start_in_utc(const struct hw_result *result)
 {
 	struct hw_phrase phrase = {""};
 	struct tm parts;
-	if (gmtime_r(&(time_t){start_of(result)}, &parts))
+	if (hw_date_in_utc(start_of(result), &parts))
 		strftime(phrase.text, sizeof(phrase.text), "%Y-%m-%dT%H:%M:%SZ", &parts);
 	return phrase;
 }
@@ -23,7 +24,7 @@ struct hw_phrase hw_start_in_local_time(const struct hw_result *result)
 {
 	struct hw_phrase phrase = {""};
 	struct tm parts;
-	if (localtime_r(&(time_t){start_of(result)}, &parts))
+	if (hw_date_in_local_time(start_of(result), &parts))
 		strftime(phrase.text, sizeof(phrase.text), "%Y-%m-%d %H:%M:%S", &parts);
 	return phrase;
 }
@@ -45,7 +46,8 @@ static char *how_it_ended(const struct hw_result *result)
 	if (!status && hw_result_number(result, HW_FACT_STOPPED))
 		return hw_strdup(" The recording stopped there, and the program ran on.");
 	if (signal)
-		return hw_format(" Ended by signal %d (%s).", (int)signal, strsignal((int)signal));
+		return hw_format(" Ended by signal %d (%s).", (int)signal,
+				 hw_signal_name((int)signal));
 	return status ? hw_format(" Exit status %d.", (int)status->number) : hw_strdup("");
 }
 

@@ -1,38 +1,20 @@
 #include "report/terminal.h"
 
+#include "base/os/terminal.h"
 #include "base/text/strings.h"
 
-#include <locale.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-#include <wchar.h>
-
 enum { FILE_WIDTH = 160, NARROWEST = 40, WIDEST_PROSE = 100 };
-
-static bool wants_utf8(void)
-{
-	static const char *const variables[] = {"LC_ALL", "LC_CTYPE", "LANG"};
-	for (size_t i = 0; i < HW_COUNT(variables); i++) {
-		const char *value = getenv(variables[i]);
-		if (value && *value)
-			return strcasestr(value, "utf-8") || strcasestr(value, "utf8");
-	}
-	return false;
-}
 
 struct hw_terminal hw_terminal_for(FILE *file)
 {
 	struct hw_terminal terminal = {.file = file,
 				       .width = FILE_WIDTH,
-				       .is_tty = isatty(fileno(file)),
-				       .has_utf8 = wants_utf8()};
-	if (terminal.has_utf8) // For wcwidth. The user's own locale may not be installed.
-		setlocale(LC_CTYPE, "C.UTF-8");
+				       .is_tty = hw_is_terminal(file),
+				       .has_utf8 = hw_terminal_use_utf8()};
 	if (!terminal.is_tty)
 		return terminal;
-	struct winsize size = {0};
-	ioctl(fileno(file), TIOCGWINSZ, &size);
-	terminal.width = size.ws_col ? HW_MAX(size.ws_col, NARROWEST) : 80;
+	unsigned columns = hw_terminal_columns(file);
+	terminal.width = columns ? HW_MAX(columns, NARROWEST) : 80;
 	const char *no_colour = getenv("NO_COLOR"), *kind = getenv("TERM");
 	terminal.has_colour = !(no_colour && *no_colour) && !(kind && hw_equal(kind, "dumb"));
 	return terminal;
@@ -64,7 +46,7 @@ static size_t step(const char **text)
 	uint32_t code;
 	size_t length = hw_utf8_decode(*text, &code);
 	*text += HW_MAX(length, 1);
-	int width = length > 1 ? wcwidth((wchar_t)code) : 1;
+	int width = length > 1 ? hw_character_columns(code) : 1;
 	return width < 0 ? 1 : (size_t)width;
 }
 

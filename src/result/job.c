@@ -1,11 +1,9 @@
 #include "result/job.h"
 
 #include "base/buffer.h"
+#include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/text/strings.h"
-
-#include <dirent.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define PREFIX "rank-"
 
@@ -21,25 +19,23 @@ static int by_number(const void *a, const void *b)
 
 void hw_list_ranks(const char *folder, struct hw_arena *arena, hw_ranks *ret)
 {
-	DIR *listing = opendir(folder);
-	for (struct dirent *entry; listing && (entry = readdir(listing));) {
-		if (!hw_starts_with(entry->d_name, PREFIX))
+	hw_cleanup(hw_folder_closep) struct hw_folder *listing = hw_folder_open(folder);
+	for (const char *name; (name = hw_folder_next(listing));) {
+		if (!hw_starts_with(name, PREFIX))
 			continue;
-		unsigned long number = strtoul(entry->d_name + strlen(PREFIX), NULL, 10);
+		unsigned long number = strtoul(name + strlen(PREFIX), NULL, 10);
 		HW_AUTO_FREE char *path = hw_rank_path(folder, (uint32_t)number);
-		if (number < HW_MOST_RANKS && hw_equal(hw_base_name(path), entry->d_name))
+		if (number < HW_MOST_RANKS && hw_equal(hw_base_name(path), name))
 			hw_vec_push(ret, (struct hw_rank){.number = (uint32_t)number,
 							  .path = hw_arena_strdup(arena, path)});
 	}
-	if (listing)
-		closedir(listing);
 	hw_vec_sort(ret, by_number);
 }
 
 char *hw_result_at(const char *path)
 {
 	HW_AUTO_FREE char *file = hw_format("%s/" HW_SOLE_FILE, path);
-	return hw_strdup(*path && access(file, F_OK) == 0 ? file : path);
+	return hw_strdup(*path && hw_path_exists(file) ? file : path);
 }
 
 void hw_list_files(const char *path, struct hw_arena *arena, hw_texts *ret)
@@ -55,15 +51,15 @@ void hw_list_files(const char *path, struct hw_arena *arena, hw_texts *ret)
 
 bool hw_is_folder(const char *path)
 {
-	struct stat status;
-	return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+	struct hw_file_status status;
+	return hw_file_status_at(path, &status) && status.kind == HW_FILE_FOLDER;
 }
 
 bool hw_is_job(const char *path)
 {
 	HW_AUTO_FREE char *claim = hw_format("%s/" HW_JOB_FILE, path);
 	HW_AUTO_FREE char *first = hw_rank_path(path, 0);
-	return hw_is_result(first) || access(claim, F_OK) == 0;
+	return hw_is_result(first) || hw_path_exists(claim);
 }
 
 void hw_job_deinit(struct hw_job *job)

@@ -1,46 +1,44 @@
 /** @file Reads a result file, a chunk on each core. */
+#include "base/os/file.h"
 #include "base/workers.h"
 #include "result/chunk.h"
 #include "result/dropped.h"
 #include "result/masking.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /** A few crafted bytes can unpack to gigabytes. A flood of tasks unpacks to 65 times its size. */
 enum { ALLOWED_ANYWAY = 512 << 20, ALLOWED_PER_BYTE = 1000 };
 /** Below this, reading the tasks costs next to nothing. */
 enum { MANY_STEPS = 2000000 };
 
-struct place {
+struct stored_chunk {
 	struct hw_chunk_header header;
-	off_t offset; ///< Of its packed bytes.
+	uint64_t offset; ///< Of its packed bytes.
 };
 
 struct reader {
 	struct hw_result *result;
 	enum hw_read_extent extent;
 	int fd;
-	HW_VEC(struct place) places;
+	HW_VEC(struct stored_chunk) chunks;
 	struct hw_read_budget budget;
 	_Atomic uint64_t wanted; ///< A bit for each table.
 	_Atomic bool is_damaged;
 	uint64_t dropped; ///< Bits of hw_dropped.
 };
 
-/** Returns whether it came to the mark that ends a whole file. */
-static bool find_chunks(struct reader *reader, off_t offset, off_t file_size)
+/** Returns whether it came to the chunk that ends a whole file. */
+static bool find_chunks(struct reader *reader, uint64_t offset, uint64_t file_size)
 {
 	struct hw_chunk_header header;
-	while (pread(reader->fd, &header, sizeof(header), offset) == sizeof(header)) {
-		offset += (off_t)sizeof(header);
+	while (hw_file_read_at(reader->fd, &header, sizeof(header), offset) == sizeof(header)) {
+		offset += sizeof(header);
 		// Zeros, as a crash of the machine can leave, would be a great many empty chunks.
-		if (header.packed_size > file_size - offset || header.size > HW_MAX_CHUNK_SIZE ||
+		if (offset + header.packed_size > file_size || header.size > HW_MAX_CHUNK_SIZE ||
 		    (!header.packed_size && hw_chunk_checksum(&header, NULL) != header.checksum))
 			return false;
-		hw_vec_push(&reader->places, (struct place){header, offset});
+		hw_vec_push(&reader->chunks, (struct stored_chunk){header, offset});
 		if (header.kind == HW_CHUNK_END)
 			return true;
 		offset += header.packed_size;
@@ -54,10 +52,11 @@ static void *decode_chunk(void *context, size_t index)
 	struct reader *reader = context;
 	if (reader->is_damaged)
 		return NULL;
-	const struct place *place = &reader->places.at[index];
-	const struct hw_chunk_header *header = &place->header;
+	const struct stored_chunk *stored = &reader->chunks.at[index];
+	const struct hw_chunk_header *header = &stored->header;
 	HW_AUTO_FREE char *packed = hw_realloc(NULL, header->packed_size, 1);
-	if (pread(reader->fd, packed, header->packed_size, place->offset) != header->packed_size ||
+	if (hw_file_read_at(reader->fd, packed, header->packed_size, stored->offset) !=
+		    header->packed_size ||
 	    hw_chunk_checksum(header, packed) != header->checksum)
 		return NULL;
 	HW_AUTO_FREE struct hw_chunk *chunk = hw_new(struct hw_chunk);
@@ -90,14 +89,15 @@ static void append_chunk(void *context, size_t index, void *decoded)
 
 static struct hw_error *read_file(struct reader *reader, const char *path)
 {
-	struct stat status;
-	if (fstat(reader->fd, &status) < 0)
+	struct hw_file_status status;
+	if (!hw_file_status(reader->fd, &status))
 		return hw_error_os(errno, "cannot read %s", path);
 	struct {
 		char magic[HW_MAGIC_SIZE];
 		uint32_t version;
 	} start;
-	if (!S_ISREG(status.st_mode) || read(reader->fd, &start, sizeof(start)) != sizeof(start) ||
+	if (status.kind != HW_FILE_REGULAR ||
+	    hw_file_read_at(reader->fd, &start, sizeof(start), 0) != sizeof(start) ||
 	    memcmp(start.magic, HW_MAGIC, HW_MAGIC_SIZE) != 0)
 		return hw_error_new("%s is not a hotwait result; `hotwait list` shows those here",
 				    path);
@@ -106,10 +106,10 @@ static struct hw_error *read_file(struct reader *reader, const char *path)
 				    "use a newer hotwait",
 				    path, start.version, HW_FORMAT_VERSION);
 	struct hw_read_budget *budget = &reader->budget;
-	budget->most_unpacked = ALLOWED_ANYWAY + ALLOWED_PER_BYTE * (uint64_t)status.st_size;
-	budget->most_held = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
-	bool has_end = find_chunks(reader, sizeof(start), status.st_size);
-	hw_work_in_order(reader->places.count, decode_chunk, append_chunk, reader);
+	budget->most_unpacked = ALLOWED_ANYWAY + ALLOWED_PER_BYTE * status.size;
+	budget->most_held = hw_physical_memory();
+	bool has_end = find_chunks(reader, sizeof(start), status.size);
+	hw_work_in_order(reader->chunks.count, decode_chunk, append_chunk, reader);
 	reader->result->truncated = !has_end || reader->is_damaged;
 	if (budget->unpacked > budget->most_unpacked)
 		return hw_error_new(
@@ -132,8 +132,7 @@ static struct hw_error *read_file(struct reader *reader, const char *path)
 struct hw_error *hw_result_read(struct hw_result *result, const char *path,
 				enum hw_read_extent extent)
 {
-	// Without O_NONBLOCK, a named pipe would hang us.
-	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	hw_cleanup(hw_closep) int fd = hw_file_open(path, HW_OPEN_READ);
 	if (fd < 0)
 		return hw_error_os(errno, "cannot read %s", path);
 	struct reader reader = {
@@ -144,15 +143,15 @@ struct hw_error *hw_result_read(struct hw_result *result, const char *path,
 						  : UINT64_MAX,
 	};
 	struct hw_error *err = read_file(&reader, path);
-	hw_vec_deinit(&reader.places);
+	hw_vec_deinit(&reader.chunks);
 	hw_mask_result(result);
 	return err;
 }
 
 bool hw_is_result(const char *path)
 {
-	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	hw_cleanup(hw_closep) int fd = hw_file_open(path, HW_OPEN_READ);
 	char magic[HW_MAGIC_SIZE];
-	return fd >= 0 && read(fd, magic, sizeof(magic)) == sizeof(magic) &&
+	return fd >= 0 && hw_file_read_at(fd, magic, sizeof(magic), 0) == sizeof(magic) &&
 	       memcmp(magic, HW_MAGIC, sizeof(magic)) == 0;
 }

@@ -1,7 +1,6 @@
 #include "result/secret_names.h"
 
 #include <ctype.h>
-#include <strings.h>
 
 /** No innocent word ends in these, so they count in PGPASSWORD too. */
 static const char endings[] = "password passwords passwd passphrase";

@@ -1,12 +1,10 @@
 #include "result/writer.h"
 
 #include "base/buffer.h"
+#include "base/os/file.h"
 #include "result/schema.h"
 
-#include "base/os/file.h"
 #include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <zstd.h>
 
 /** Large chunks come in bursts of events, where a program that fills every CPU pays for them. */
@@ -16,17 +14,18 @@ struct hw_writer {
 	int fd;
 	int failure; ///< An errno.
 	bool begun, was_overwritten;
-	off_t size; ///< Of the file, unless someone else has written to it.
+	uint64_t size; ///< Of the file, unless someone else has written to it.
 	struct hw_result *result;
 	size_t written[HW_TABLE_COUNT];
 	hw_buffer chunk, column, packed;
 	ZSTD_CCtx *zstd;
 };
 
-static off_t size_of(int fd, off_t if_unknown)
+static uint64_t size_of(int fd, uint64_t if_unknown)
 {
-	struct stat status;
-	return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : if_unknown;
+	struct hw_file_status status;
+	return hw_file_status(fd, &status) && status.kind == HW_FILE_REGULAR ? status.size
+									     : if_unknown;
 }
 
 /** The program may have opened the same name for output of its own, which we must not spoil. */
@@ -34,7 +33,7 @@ static bool may_write(struct hw_writer *writer)
 {
 	if (!writer->failure && size_of(writer->fd, writer->size) != writer->size) {
 		writer->was_overwritten = true;
-		writer->failure = ESTALE;
+		writer->failure = EBUSY;
 	}
 	return !writer->failure;
 }
@@ -43,7 +42,7 @@ static void put(struct hw_writer *writer, const void *bytes, size_t size)
 {
 	if (may_write(writer))
 		writer->failure = hw_write_all(writer->fd, bytes, size);
-	writer->size += (off_t)size;
+	writer->size += size;
 }
 
 struct hw_writer *hw_writer_create(int fd, struct hw_result *result)
@@ -59,7 +58,7 @@ struct hw_writer *hw_writer_create(int fd, struct hw_result *result)
 static void begin_file(struct hw_writer *writer)
 {
 	writer->begun = true;
-	if (may_write(writer) && ftruncate(writer->fd, 0) < 0)
+	if (may_write(writer) && !hw_file_truncate(writer->fd))
 		writer->failure = errno;
 	writer->size = 0;
 	uint32_t version = HW_FORMAT_VERSION;

@@ -1,12 +1,12 @@
 #include "vtune/collect.h"
 
 #include "base/clock.h"
+#include "base/os/path.h"
 #include "base/text/strings.h"
-#include "record/linux/proc.h"
+#include "vtune/find_process.h"
 #include "vtune/folders.h"
 
 #include <math.h>
-#include <unistd.h>
 
 /** The type of analysis changes only the reports, which find it in the result's label. */
 #define LABEL "-collect "
@@ -108,25 +108,6 @@ static struct hw_error *plan_steering(const struct hw_vtune_arguments *arguments
 	return parse_seconds("-duration", duration, 0.001, &ret->duration_ns);
 }
 
-static struct hw_error *find_process(const char *name, uint32_t *ret)
-{
-	enum { KEPT_BY_KERNEL = 15 };
-	HW_AUTO_FREE hw_ids pids = {0};
-	hw_proc_list_processes(&pids);
-	hw_vec_each(pid, &pids) {
-		struct hw_proc_status status;
-		if (*pid == (uint32_t)getpid() || !hw_proc_status(*pid, &status) ||
-		    status.exiting || strncmp(status.name, name, KEPT_BY_KERNEL) != 0)
-			continue;
-		if (*ret)
-			return hw_error_new(
-				"processes %u and %u are both called %s; use -target-pid", *ret,
-				*pid, name);
-		*ret = *pid;
-	}
-	return *ret ? NULL : hw_error_new("no process is called %s", name);
-}
-
 static struct hw_error *plan_target(struct hw_vtune_arguments *arguments,
 				    struct hw_record_options *ret)
 {
@@ -143,10 +124,10 @@ static struct hw_error *plan_target(struct hw_vtune_arguments *arguments,
 		return hw_error_new("-%s needs a program that hotwait starts",
 				    hw_vtune_option_name(moves ? HW_VT_APP_WORKING_DIR
 							       : HW_VT_RETURN_APP_EXITCODE));
-	if (moves && strchr(*command, '/') && access(*command, F_OK) == 0)
+	if (moves && strchr(*command, '/') && hw_path_exists(*command))
 		*command = (char *)hw_vtune_absolute(&arguments->arena, *command);
 	ret->command = command;
-	return name ? find_process(name, &ret->pid)
+	return name ? hw_vtune_find_process(name, &ret->pid)
 		    : hw_vtune_count(arguments, HW_VT_TARGET_PID, 1, &ret->pid);
 }
 

@@ -1,14 +1,12 @@
 #include "vtune/folders.h"
 
+#include "base/os/path.h"
 #include "base/text/strings.h"
 #include "record/output/job_folder.h"
 #include "result/job.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define TYPE_FIELD "{at}"
 
@@ -20,7 +18,7 @@ struct pattern {
 
 const char *hw_vtune_absolute(struct hw_arena *arena, const char *path)
 {
-	HW_AUTO_FREE char *here = *path == '/' ? NULL : getcwd(NULL, 0);
+	HW_AUTO_FREE char *here = hw_path_is_absolute(path) ? NULL : hw_folder_current();
 	return here ? hw_arena_format(arena, "%s/%s", hw_equal(here, "/") ? "" : here, path) : path;
 }
 
@@ -36,7 +34,7 @@ static struct pattern pattern_of(struct hw_vtune_arguments *arguments)
 		name = hw_arena_format(arena, "%.*s%s%s", (int)(field - name), name,
 				       hw_equal(type, "threading") ? "tr" : "hs",
 				       field + strlen(TYPE_FIELD));
-	if (base && *name != '/')
+	if (base && !hw_path_is_absolute(name))
 		name = hw_arena_format(arena, "%s/%s", base, name);
 	char *path = hw_arena_strdup(arena, hw_vtune_absolute(arena, name));
 	for (size_t length = strlen(path); length > 1 && path[length - 1] == '/';)
@@ -66,11 +64,11 @@ static bool is_tail(const char *tail, const char *wanted)
 static long highest_number(const struct pattern *pattern, struct hw_arena *arena, const char **ret)
 {
 	long highest = -1;
-	DIR *folder = opendir(pattern->parent);
-	for (struct dirent *entry; folder && (entry = readdir(folder));) {
-		if (!hw_starts_with(entry->d_name, pattern->before))
+	hw_cleanup(hw_folder_closep) struct hw_folder *folder = hw_folder_open(pattern->parent);
+	for (const char *name; (name = hw_folder_next(folder));) {
+		if (!hw_starts_with(name, pattern->before))
 			continue;
-		const char *counter = entry->d_name + strlen(pattern->before);
+		const char *counter = name + strlen(pattern->before);
 		size_t digits = strspn(counter, "0123456789");
 		long number = strtol(counter, NULL, 10);
 		if (digits < (size_t)pattern->digits || number <= highest || number > INT32_MAX ||
@@ -78,10 +76,8 @@ static long highest_number(const struct pattern *pattern, struct hw_arena *arena
 			continue;
 		highest = number;
 		if (ret)
-			*ret = hw_arena_format(arena, "%s%s", pattern->parent, entry->d_name);
+			*ret = hw_arena_format(arena, "%s%s", pattern->parent, name);
 	}
-	if (folder)
-		closedir(folder);
 	return highest;
 }
 
@@ -91,7 +87,7 @@ static void make_parents(const char *parent)
 	HW_AUTO_FREE char *path = hw_strdup(parent);
 	for (char *slash = path; *slash && (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
-		mkdir(path, 0777);
+		hw_folder_make(path, false);
 		*slash = '/';
 	}
 }
@@ -99,12 +95,10 @@ static void make_parents(const char *parent)
 /** False if it is no folder, too. */
 static bool is_empty(const char *path)
 {
-	DIR *folder = opendir(path);
+	hw_cleanup(hw_folder_closep) struct hw_folder *folder = hw_folder_open(path);
 	bool has_nothing = folder;
-	for (struct dirent *entry; has_nothing && (entry = readdir(folder));)
-		has_nothing = hw_equal(entry->d_name, ".") || hw_equal(entry->d_name, "..");
-	if (folder)
-		closedir(folder);
+	for (const char *name; has_nothing && (name = hw_folder_next(folder));)
+		has_nothing = hw_equal(name, ".") || hw_equal(name, "..");
 	return has_nothing;
 }
 
@@ -125,7 +119,7 @@ static struct hw_error *make_own(const struct pattern *pattern, long highest,
 {
 	do {
 		ret->path = path_for(pattern, ++highest, arena);
-		ret->is_new = mkdir(ret->path, 0777) == 0;
+		ret->is_new = hw_folder_make(ret->path, false);
 	} while (!ret->is_new && errno == EEXIST && pattern->digits);
 	if (!ret->is_new && errno != EEXIST)
 		return hw_error_os(errno, "cannot make %s", ret->path);

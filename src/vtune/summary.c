@@ -2,14 +2,13 @@
 
 #include "analysis/summary/summary.h"
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "base/sort.h"
 #include "report/report.h"
 #include "result/job.h"
 #include "vtune/collect.h"
 #include "vtune/tables.h"
 #include "vtune/times.h"
-
-#include <sys/stat.h>
 
 struct writer {
 	const struct hw_vtune_request *request;
@@ -284,7 +283,7 @@ static void write_instant(const struct writer *writer, const char *label, uint64
 {
 	char text[64] = "";
 	struct tm parts;
-	if (gmtime_r(&(time_t){(time_t)(ns / HW_SECOND)}, &parts))
+	if (hw_date_in_utc((time_t)(ns / HW_SECOND), &parts))
 		strftime(text, sizeof(text), "%H:%M:%S %d/%m/%Y UTC", &parts);
 	write_metric(writer, 1, label, text);
 }
@@ -294,9 +293,9 @@ static double bytes_in(const char *path, struct hw_arena *arena)
 	HW_AUTO_FREE hw_texts files = {0};
 	hw_list_files(path, arena, &files);
 	double bytes = 0;
-	struct stat status;
+	struct hw_file_status status;
 	hw_vec_each(file, &files)
-		bytes += stat(*file, &status) == 0 ? (double)status.st_size : 0;
+		bytes += hw_file_status_at(*file, &status) ? (double)status.size : 0;
 	return bytes;
 }
 

@@ -1,6 +1,8 @@
 #include "record/linux/control_socket.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
+#include "base/os/process.h"
 #include "base/text/strings.h"
 #include "cli/common/commands.h"
 #include "cli/common/definitions.h"
@@ -12,8 +14,6 @@
 #include "wire/channel.h"
 
 #include <assert.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 struct settings {
 	const char *result;
@@ -54,7 +54,7 @@ static void await_beginning(const char *path)
 {
 	uint64_t deadline = hw_now_ns() + 5 * HW_SECOND;
 	while (hw_output_is_open(path) && !has_begun(path) && hw_now_ns() < deadline)
-		nanosleep(&(struct timespec){.tv_nsec = 2 * HW_MS}, NULL);
+		hw_sleep_ns(2 * HW_MS);
 }
 
 static struct hw_error *steer_file(const char *path, const char *request, char **ret)
@@ -64,11 +64,11 @@ static struct hw_error *steer_file(const char *path, const char *request, char *
 	struct hw_error *err = hw_result_read(&result, path, HW_READ_FACTS);
 	if (err)
 		return err;
-	struct stat status;
-	if (!result.truncated || stat(path, &status) < 0)
+	struct hw_file_status status;
+	if (!result.truncated || !hw_file_status_at(path, &status))
 		err = hw_error_new("it is not being recorded");
 	else
-		err = hw_control_ask(hw_result_number(&result, HW_FACT_CONTROL_KEY), status.st_uid,
+		err = hw_control_ask(hw_result_number(&result, HW_FACT_CONTROL_KEY), status.owner,
 				     request, ret);
 	return err ? hw_error_wrap(err, "cannot steer %s", path) : NULL;
 }
@@ -108,7 +108,7 @@ static struct hw_error *ask_any(const char *request, char **ret)
 	enum { MOST_TRIED = 20 };
 	const char *own = getenv(HW_CHANNEL_VARIABLE);
 	if (own)
-		return hw_control_ask(strtoull(own, NULL, 16), geteuid(), request, ret);
+		return hw_control_ask(strtoull(own, NULL, 16), hw_own_user(), request, ret);
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE hw_texts paths = {0};
 	hw_results_here(MOST_TRIED, &arena, &paths);

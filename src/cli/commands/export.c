@@ -1,5 +1,7 @@
 #include "export/export.h"
 
+#include "base/os/path.h"
+#include "base/os/terminal.h"
 #include "base/progress.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
@@ -11,8 +13,6 @@
 #include "html/page.h"
 #include "report/run.h"
 #include "result/job.h"
-
-#include <unistd.h>
 
 struct format {
 	const char *name, *ending, *meaning;
@@ -138,7 +138,7 @@ static struct hw_error *complete(struct settings *settings)
 	if (err)
 		return err;
 	if (settings->format->is_binary && settings->output &&
-	    hw_is_standard_output(settings->output) && isatty(STDOUT_FILENO))
+	    hw_is_standard_output(settings->output) && hw_is_terminal(stdout))
 		return hw_error_new("%s is not for a terminal; name a file with -o",
 				    settings->format->name);
 	settings->scope.filters.splits_by_task = settings->format->splits_by_task;
@@ -155,7 +155,7 @@ static char *output_path(const struct settings *settings, const char *result)
 {
 	if (settings->output)
 		return hw_strdup(settings->output);
-	HW_AUTO_FREE char *folder = hw_is_folder(result) ? realpath(result, NULL) : NULL;
+	HW_AUTO_FREE char *folder = hw_is_folder(result) ? hw_path_real(result) : NULL;
 	const char *name = hw_base_name(folder ? folder : result);
 	size_t length = strlen(name) - (hw_ends_with(name, ".hw") ? strlen(".hw") : 0);
 	return hw_format("%.*s%s", (int)length, name, settings->format->ending);

@@ -1,10 +1,8 @@
+#include "base/os/path.h"
+#include "base/os/process.h"
 #include "cli/common/commands.h"
 #include "cli/common/definitions.h"
 #include "report/terminal.h"
-
-#include <fcntl.h>
-#include <spawn.h>
-#include <unistd.h>
 
 static bool is_set(const char *variable)
 {
@@ -12,28 +10,11 @@ static bool is_set(const char *variable)
 	return value && *value;
 }
 
-/** Returns an errno. The browser is left to itself, and may outlive the terminal. */
-static int start_browser(char *program, char *path)
-{
-	posix_spawn_file_actions_t files;
-	posix_spawn_file_actions_init(&files);
-	for (int fd = 0; fd <= STDERR_FILENO; fd++)
-		posix_spawn_file_actions_addopen(&files, fd, "/dev/null", O_RDWR, 0);
-	posix_spawnattr_t attributes;
-	posix_spawnattr_init(&attributes);
-	posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-	int failure = posix_spawnp(NULL, program, &files, &attributes,
-				   (char *[]){program, path, NULL}, environ);
-	posix_spawnattr_destroy(&attributes);
-	posix_spawn_file_actions_destroy(&files);
-	return failure;
-}
-
 static int run(char **words)
 {
 	HW_AUTO_FREE char *path = NULL;
 	int status = hw_save_page(words, &path);
-	HW_AUTO_FREE char *whole = path ? realpath(path, NULL) : NULL;
+	HW_AUTO_FREE char *whole = path ? hw_path_real(path) : NULL;
 	if (!whole)
 		return status;
 	struct hw_terminal terminal = hw_terminal_for(stderr);
@@ -48,7 +29,7 @@ static int run(char **words)
 	int failure = 0;
 	for (char *rest = programs; rest;) {
 		program = strsep(&rest, ":");
-		if (!(failure = start_browser(program, whole)))
+		if (!(failure = hw_start_detached((char *[]){program, whole, NULL})))
 			return 0;
 	}
 	return hw_fail(hw_error_advise(hw_error_os(failure, "cannot start %s", program),

@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include "base/os/signals.h"
 #include "base/text/phrases.h"
 #include "cli/common/commands.h"
 #include "cli/common/definitions.h"
@@ -10,7 +11,6 @@
 #include "report/report.h"
 
 #include <signal.h>
-#include <unistd.h>
 
 enum { USUAL_RATE = 1000 };
 
@@ -166,9 +166,8 @@ static void announce_attachment(void)
 static int conclude(const struct hw_recorded *recorded)
 {
 	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
-	if (recorded->exit_status == 128 + SIGINT && recorded->relay.was_interrupted &&
-	    getsid(0) != getpid())
-		raise(SIGINT);
+	if (recorded->exit_status == 128 + SIGINT && recorded->relay.was_interrupted)
+		hw_end_as_interrupted();
 	return recorded->exit_status;
 }
 

@@ -1,5 +1,9 @@
 #include "cli/commands/vtune.h"
 
+#include "base/clock.h"
+#include "base/os/file.h"
+#include "base/os/path.h"
+#include "base/os/process.h"
 #include "base/text/strings.h"
 #include "cli/common/commands.h"
 #include "cli/common/output.h"
@@ -12,9 +16,6 @@
 #include "vtune/tables.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { WRONG_USAGE = 1, FAILURE = 2, TARGET_FAILURE = 4 };
 
@@ -127,10 +128,10 @@ static void sum_up(const struct hw_vtune_request *request, const struct hw_recor
 
 static struct hw_error *enter_working_dir(const char *path)
 {
-	HW_AUTO_FREE char *absolute = realpath(path, NULL);
-	if (!absolute || chdir(absolute) < 0)
+	HW_AUTO_FREE char *absolute = hw_path_real(path);
+	if (!absolute || !hw_folder_enter(absolute))
 		return hw_error_os(errno, "cannot enter %s", path);
-	setenv("PWD", absolute, 1);
+	hw_set_variable("PWD", absolute);
 	return NULL;
 }
 
@@ -140,17 +141,17 @@ static int record(const struct hw_vtune_request *request, const struct hw_record
 	const struct hw_vtune_arguments *arguments = request->arguments;
 	const char *working_dir = hw_vtune_value(arguments, HW_VT_APP_WORKING_DIR);
 	// The recorder gives up its standard output, which the summary needs.
-	hw_cleanup(hw_closep) int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0);
+	hw_cleanup(hw_closep) int output = hw_file_duplicate(HW_STDOUT);
 	struct hw_recorded recorded = {.exit_status = HW_EXIT_FAILED};
 	struct hw_error *err = working_dir ? enter_working_dir(working_dir) : NULL;
 	if (!err)
 		err = hw_record(options, &recorded);
 	if (err && folder->is_new)
-		rmdir(folder->path);
+		hw_folder_remove(folder->path);
 	bool could_start = !err || recorded.exit_status == HW_EXIT_FAILED;
 	if (!err) {
 		say("", "Collection stopped.");
-		dup2(output, STDOUT_FILENO);
+		hw_file_redirect(HW_STDOUT, output);
 		sum_up(request, &recorded, folder);
 	}
 	int status = conclude(err, could_start ? FAILURE : TARGET_FAILURE);
@@ -192,11 +193,11 @@ static int collect(struct hw_vtune_arguments *arguments, const struct hw_vtune_r
 static void await_first_chunk(const char *file)
 {
 	enum { PATIENCE_MS = 2000, LESS_THAN_A_CHUNK = 64 };
-	struct stat status;
-	for (int ms = 0; ms < PATIENCE_MS && stat(file, &status) == 0 && S_ISREG(status.st_mode) &&
-			 status.st_size < LESS_THAN_A_CHUNK;
+	struct hw_file_status status;
+	for (int ms = 0; ms < PATIENCE_MS && hw_file_status_at(file, &status) &&
+			 status.kind == HW_FILE_REGULAR && status.size < LESS_THAN_A_CHUNK;
 	     ms++)
-		usleep(1000);
+		hw_sleep_ns(HW_MS);
 }
 
 static struct hw_error *steer(const char *command, const char *path)

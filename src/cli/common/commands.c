@@ -1,27 +1,16 @@
 #include "cli/common/commands.h"
 
+#include "base/os/signals.h"
 #include "cli/common/progress.h"
 #include "report/terminal.h"
 
 #include <errno.h>
-#include <poll.h>
-#include <signal.h>
-#include <unistd.h>
-
-static bool stdout_has_no_reader(void)
-{
-	struct pollfd output = {.fd = STDOUT_FILENO};
-	return poll(&output, 1, 0) == 1 && output.revents & (POLLERR | POLLHUP);
-}
 
 int hw_fail(struct hw_error *err, int status)
 {
 	hw_progress_hide();
-	if (err->os_errno == EPIPE && stdout_has_no_reader()) {
-		// As under `| head`, where a caller that ignores the signal has passed that on.
-		signal(SIGPIPE, SIG_DFL);
-		raise(SIGPIPE);
-	}
+	if (err->os_errno == EPIPE)
+		hw_end_if_output_unread();
 	struct hw_terminal terminal = hw_terminal_for(stderr);
 	hw_print_line(&terminal, HW_PLAIN_INK, "hotwait: %s", err->message);
 	hw_error_destroy(err);

@@ -1,8 +1,7 @@
 #include "cli/common/request.h"
 
+#include "base/os/path.h"
 #include "cli/common/definitions.h"
-
-#include <unistd.h>
 
 static const hw_texts formats =
 	HW_TEXTS([HW_AS_TEXT] = "text", [HW_AS_CSV] = "csv", [HW_AS_JSON] = "json");
@@ -50,7 +49,7 @@ struct hw_error *hw_request_take_view(struct hw_request *request, const struct h
 		request->names_view = true;
 		*ret_is_result = false;
 	}
-	if (err && (request->scope.result || (!strpbrk(word, "./") && access(word, F_OK) != 0)))
+	if (err && (request->scope.result || (!strpbrk(word, "./") && !hw_path_exists(word))))
 		return err;
 	hw_error_destroy(err);
 	return NULL;

@@ -1,13 +1,12 @@
 #include "cli/common/results.h"
 
+#include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/sort.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
-#include "naming/binaries.h"
 #include "record/output/output.h"
 #include "result/job.h"
-
-#include <dirent.h>
 
 static bool holds_run(const char *name)
 {
@@ -21,19 +20,16 @@ void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)
 {
 	HW_AUTO_FREE hw_texts names = {0};
 	HW_AUTO_FREE hw_keyed_ids by_date = {0};
-	DIR *folder = opendir(".");
-	for (struct dirent *entry; folder && (entry = readdir(folder));) {
-		struct stat status;
-		if (stat(entry->d_name, &status) < 0 ||
-		    !(S_ISREG(status.st_mode) ||
-		      (S_ISDIR(status.st_mode) && !hw_equal(entry->d_name, ".."))))
+	hw_cleanup(hw_folder_closep) struct hw_folder *folder = hw_folder_open(".");
+	for (const char *name; (name = hw_folder_next(folder));) {
+		struct hw_file_status status;
+		if (!hw_file_status_at(name, &status) || status.kind == HW_FILE_OTHER ||
+		    hw_equal(name, ".."))
 			continue;
 		hw_vec_push(&by_date,
-			    (struct hw_keyed_id){hw_modified_ns(&status), (uint32_t)names.count});
-		hw_vec_push(&names, hw_arena_strdup(arena, entry->d_name));
+			    (struct hw_keyed_id){status.modified_ns, (uint32_t)names.count});
+		hw_vec_push(&names, hw_arena_strdup(arena, name));
 	}
-	if (folder)
-		closedir(folder);
 	hw_sort_by_key(&by_date);
 	for (size_t i = names.count; i-- > 0 && ret->count < limit;)
 		if (holds_run(names.at[by_date.at[i].id]))
@@ -42,9 +38,9 @@ void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)
 
 bool hw_is_same_file(const char *a, const char *b)
 {
-	struct stat first, second;
-	return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-	       first.st_ino == second.st_ino;
+	struct hw_file_status first, second;
+	return hw_file_status_at(a, &first) && hw_file_status_at(b, &second) &&
+	       hw_file_is_same(&first, &second);
 }
 
 void hw_add_result_argument(hw_buffer *to, const char *path)

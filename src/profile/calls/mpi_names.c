@@ -2,8 +2,6 @@
 
 #include "base/text/strings.h"
 
-#include <strings.h>
-
 static const char *const libraries[] = {
 	"libmpi.",     "libmpi_",     "libmpich", "libmpifort", "libmpicxx",
 	"libopen-pal", "libopen-rte", "libpmix",  "mca_",	NULL,

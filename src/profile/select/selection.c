@@ -1,10 +1,10 @@
 #include "profile/select/selection.h"
 
+#include "base/os/path.h"
 #include "base/text/nearest.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -102,7 +102,7 @@ static void file_names(struct hw_selection *selection, uint32_t id, const char *
 	const char *file = hw_result_text(result, result->sources.at[id].file);
 	hw_vec_push(ret, hw_base_name(file));
 	add_tails(file, ret);
-	HW_AUTO_FREE char *typed = strchr(pattern, '/') ? realpath(pattern, NULL) : NULL;
+	HW_AUTO_FREE char *typed = strchr(pattern, '/') ? hw_path_real(pattern) : NULL;
 	if (typed && hw_equal(typed, file)) // Such as ./main.c or ../src/main.c.
 		hw_vec_push(ret, pattern);
 }
@@ -141,7 +141,7 @@ static bool mark(struct hw_selection *selection, const struct kind *kind, const 
 		kind->names_of(selection, id, pattern, &names);
 		hw_vec_each(name, &names)
 			if (**name &&
-			    (as_glob ? fnmatch(pattern, *name, 0) == 0 : hw_equal(pattern, *name)))
+			    (as_glob ? hw_path_matches(pattern, *name) : hw_equal(pattern, *name)))
 				any = marks[id] = true;
 	}
 	return any;

@@ -1,5 +1,7 @@
 #include "profile/threads/crashes.h"
 
+#include "base/os/signals.h"
+
 #include <inttypes.h>
 #include <signal.h>
 
@@ -19,8 +21,8 @@ static void report_crash(struct hw_profile *profile, const struct hw_note_row *c
 		crash->b == UINT64_MAX ? NULL : hw_format(", at address %#" PRIx64, crash->b);
 	hw_warn(&profile->warnings, "%s crashed with signal %d (%s) in %s%s%s%s.",
 		profile->threads.at[crash->thread].name, (int)(crash->a & 0x7f),
-		strsignal((int)(crash->a & 0x7f)), where, via ? ", inside " : "", via ? via : "",
-		address ? address : "");
+		hw_signal_name((int)(crash->a & 0x7f)), where, via ? ", inside " : "",
+		via ? via : "", address ? address : "");
 }
 
 void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives)
