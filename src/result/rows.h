@@ -35,6 +35,8 @@ enum hw_fact_key {
 	HW_FACT_JOB_SIZE = 24,	       ///< How many ranks were started, or 0 if that is unknown.
 	HW_FACT_PROCESS_RANK = 25,    ///< A process's row, times 2^32, plus its rank. These add up.
 	HW_FACT_KEEPS_ARGUMENTS = 26, ///< 1 if the command's secrets are to be shown.
+	HW_FACT_SYSTEM = 27,	      ///< Read this and the next through result/platform.h.
+	HW_FACT_CPU_KIND = 28,
 	HW_FACT_DROPPED = 32,	      ///< Bits of hw_dropped.
 };
 

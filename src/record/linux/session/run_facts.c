@@ -3,6 +3,7 @@
 #include "base/text/phrases.h"
 #include "record/linux/proc.h"
 #include "record/linux/session/recording.h"
+#include "record/linux/x86_64/registers.h"
 #include "record/rows/itt_hints.h"
 #include "result/masking.h"
 
@@ -69,6 +70,8 @@ void hw_note_start(struct hw_recording *recording)
 	hw_result_set_text(result, HW_FACT_LABEL, options->label);
 	hw_result_set_number(result, HW_FACT_STARTED, hw_date_ns());
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
+	hw_result_set_text(result, HW_FACT_SYSTEM, "linux");
+	hw_result_set_text(result, HW_FACT_CPU_KIND, HW_CPU_NAME);
 	note_cpus(result, options->pid);
 	if (recording->rank->number != HW_NONE)
 		note_rank(result, recording->rank);

@@ -4,6 +4,9 @@
 #include "binary/cpu.h"
 #include "wire/events.h"
 
+/** As a result names it. */
+#define HW_CPU_NAME "x86_64"
+
 /** For perf_event_attr.sample_regs_user. */
 uint64_t hw_perf_regs_mask(void);
 void hw_regs_from_perf(struct hw_cursor *record, struct hw_regs *ret);
