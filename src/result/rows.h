@@ -37,7 +37,9 @@ enum hw_fact_key {
 	HW_FACT_KEEPS_ARGUMENTS = 26, ///< 1 if the command's secrets are to be shown.
 	HW_FACT_SYSTEM = 27,	      ///< Read this and the next through result/platform.h.
 	HW_FACT_CPU_KIND = 28,
-	HW_FACT_DROPPED = 32,	      ///< Bits of hw_dropped.
+	HW_FACT_CUT_REASON =
+		29,	      ///< A stack's row, times 2^32, plus an hw_cut_reason. These add up.
+	HW_FACT_DROPPED = 32, ///< Bits of hw_dropped.
 };
 
 /** What the recorder gave up for lack of memory. */
@@ -135,6 +137,16 @@ struct hw_location_row {
 	uint64_t elf_addr;
 	uint32_t module;
 	uint8_t after_call;
+};
+
+/** Why a stack could not be followed to its start. */
+enum hw_cut_reason {
+	HW_CUT_UNKNOWN = 0,   ///< It was never unwound, or the result does not say.
+	HW_CUT_NO_MEMORY = 1, ///< The rest of its bytes were not to be had.
+	HW_CUT_NO_RULE = 2,   ///< Nothing says how to leave a frame.
+	HW_CUT_BAD_FRAME = 3, ///< A rule led outside any code, or made no progress.
+	HW_CUT_TOO_DEEP = 4,
+	HW_CUT_REASON_COUNT
 };
 
 /** A root with no location stands for the missing outer frames of a cut stack. */

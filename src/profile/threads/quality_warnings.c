@@ -2,6 +2,7 @@
 #include "base/clock.h"
 #include "base/text/phrases.h"
 #include "profile/threads/thread_history.h"
+#include "result/cut_stacks.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -9,7 +10,8 @@
 void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 {
 	struct hw_result *result = &profile->result;
-	size_t count = 0, cut = 0, thinned = 0;
+	size_t count = 0, cut = 0, thinned = 0, cut_by[HW_CUT_REASON_COUNT] = {0};
+	HW_AUTO_FREE uint8_t *reasons = hw_cut_reasons(result);
 	HW_AUTO_FREE bool *is_cut = hw_new_array(bool, result->stacks.count);
 	for (size_t stack = 0; stack < result->stacks.count; stack++)
 		is_cut[stack] = profile->calls.nodes.at[profile->calls.node_of_stack[stack]].is_cut;
@@ -22,6 +24,7 @@ void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 			count += is_whole;
 			thinned += !is_whole;
 			cut += is_whole && is_cut[sample->stack];
+			cut_by[reasons[sample->stack]] += is_whole && is_cut[sample->stack];
 		}
 	}
 	profile->sample_count = count;
@@ -29,8 +32,8 @@ void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 	if (profile->complete_stacks < 0.95)
 		hw_warn(&profile->warnings,
 			"%.0f%% of the stacks could not be followed to their start. They are "
-			"under [cut stack]: self times hold, but callers lack that time.",
-			100 * (1 - profile->complete_stacks));
+			"under [cut stack]: self times hold, but callers lack that time.%s",
+			100 * (1 - profile->complete_stacks), hw_explain_cuts(cut_by));
 	if (profile->lost)
 		hw_warn(&profile->warnings,
 			"%" PRIu64 " records were lost, and their time is [unrecorded]. Record "

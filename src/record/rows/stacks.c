@@ -1,12 +1,49 @@
 #include "record/rows/stacks.h"
 
-uint32_t hw_stacks_push(struct hw_stacks *stacks, uint32_t parent, uint32_t location)
+static uint32_t add(struct hw_stacks *stacks, uint64_t key, struct hw_stack_row row)
 {
 	struct hw_result *result = stacks->modules->result;
-	uint32_t id = hw_map_number(&stacks->by_parent_and_location, hw_pair(parent, location));
-	if (id == result->stacks.count)
-		hw_vec_push(&result->stacks, (struct hw_stack_row){parent, location});
+	uint32_t *id = hw_map_at(&stacks->by_parent_and_location, key);
+	if (*id == HW_NONE) {
+		*id = (uint32_t)result->stacks.count;
+		hw_vec_push(&result->stacks, row);
+	}
+	return *id;
+}
+
+uint32_t hw_stacks_push(struct hw_stacks *stacks, uint32_t parent, uint32_t location)
+{
+	return add(stacks, hw_pair(parent, location), (struct hw_stack_row){parent, location});
+}
+
+uint32_t hw_stacks_cut(struct hw_stacks *stacks, enum hw_cut_reason reason)
+{
+	struct hw_result *result = stacks->modules->result;
+	size_t count = result->stacks.count;
+	// No frame lacks a location, so none has this key.
+	uint32_t id =
+		add(stacks, hw_pair(reason, HW_NONE), (struct hw_stack_row){HW_NONE, HW_NONE});
+	if (id == count && reason != HW_CUT_UNKNOWN)
+		hw_result_set_number(result, HW_FACT_CUT_REASON, hw_pair(id, reason));
 	return id;
+}
+
+/** What the walk's outermost frame hangs from. */
+static uint32_t root_of_walk(struct hw_stacks *stacks)
+{
+	switch (stacks->walk.end) {
+	case HW_UNWIND_NO_MEMORY:
+		return hw_stacks_cut(stacks, HW_CUT_NO_MEMORY);
+	case HW_UNWIND_NO_RULE:
+		return hw_stacks_cut(stacks, HW_CUT_NO_RULE);
+	case HW_UNWIND_BAD_FRAME:
+		return hw_stacks_cut(stacks, HW_CUT_BAD_FRAME);
+	case HW_UNWIND_TOO_DEEP:
+		return hw_stacks_cut(stacks, HW_CUT_TOO_DEEP);
+	case HW_UNWIND_COMPLETE:
+		break;
+	}
+	return HW_NONE;
 }
 
 static uint32_t location_of(struct hw_stacks *stacks, struct hw_jit_program *program, uint64_t time,
@@ -27,7 +64,7 @@ uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space
 {
 	const struct hw_capture *capture = seen->capture;
 	if (!capture || !capture->regs.known)
-		return hw_stacks_push(stacks, HW_NONE, HW_NONE);
+		return hw_stacks_cut(stacks, HW_CUT_UNKNOWN);
 	uint64_t sp = capture->regs.value[HW_REG_SP];
 	struct hw_deep_walk deep_walk = {
 		.stack = deep, .space = space, .tid = seen->tid, .time = seen->time, .sp = sp};
@@ -35,8 +72,7 @@ uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space
 				     &deep_walk};
 	hw_unwind(space, &capture->regs, &copy, &stacks->walk);
 
-	bool complete = stacks->walk.end == HW_UNWIND_COMPLETE;
-	uint32_t stack = complete ? HW_NONE : hw_stacks_push(stacks, HW_NONE, HW_NONE);
+	uint32_t stack = root_of_walk(stacks);
 	for (size_t i = stacks->walk.frames.count; i-- > 0;) {
 		const struct hw_unwound_frame *frame = &stacks->walk.frames.at[i];
 		stack = hw_stacks_push(stacks, stack,

@@ -16,6 +16,8 @@ struct hw_stacks {
 uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space,
 			  struct hw_jit_program *program, struct hw_deep_stack *deep,
 			  const struct hw_observation *seen);
-/** The stack with one more frame. With neither parent nor location, the root of cut stacks. */
+/** The stack with one more frame. `parent` is HW_NONE for the outermost. */
 uint32_t hw_stacks_push(struct hw_stacks *stacks, uint32_t parent, uint32_t location);
+/** The root of the stacks that were cut for that reason. */
+uint32_t hw_stacks_cut(struct hw_stacks *stacks, enum hw_cut_reason reason);
 void hw_stacks_deinit(struct hw_stacks *stacks);

@@ -67,8 +67,7 @@ static uint32_t add_frame(struct stream *stream, uint32_t parent, uint64_t runti
 
 static uint32_t site_alone(struct stream *stream, uint64_t site)
 {
-	return add_frame(stream, hw_stacks_push(stream->syncs->stacks, HW_NONE, HW_NONE), site,
-			 true);
+	return add_frame(stream, hw_stacks_cut(stream->syncs->stacks, HW_CUT_UNKNOWN), site, true);
 }
 
 static bool is_ours(const struct hw_result *result, uint32_t stack)
