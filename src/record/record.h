@@ -20,7 +20,7 @@ struct hw_record_options {
 	uint32_t rate_hz;
 	enum hw_engine_choice engine;
 	struct hw_naming_options naming;
-	struct hw_steering_plan steering;
+	struct hw_record_schedule schedule;
 	/**
 	 * Optional. Called when all is ready, just before the command starts; it may start threads.
 	 */
@@ -42,7 +42,7 @@ struct hw_recorded {
 	/** Under MPI `path` is the job's folder, in which so many files are now whole. */
 	uint32_t ranks_done;
 	struct hw_own_rank rank;
-	struct hw_relay relay; ///< It has a command while that outlives the recording.
+	struct hw_forwarder forwarder; ///< It has a command while that outlives the recording.
 };
 
 /**

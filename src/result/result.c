@@ -84,7 +84,7 @@ void hw_result_spell_out_repeats(struct hw_result *result)
 			*row = result->syncs.at[--own];
 			continue;
 		}
-		*row = result->deeds.at[repeat->deed];
+		*row = result->patterns.at[repeat->pattern];
 		row->time = repeat->time;
 		result->repeats.count--;
 	}

@@ -367,11 +367,12 @@ enum hw_sync_action {
 	HW_SYNC_HOLDS = 33,	  ///< It held the object, taken at `stack`, as its last wait began.
 };
 
-/** A sync row that is one of the `deeds` again. OpenMP has a million a second, of a few kinds. */
+/** A sync row that is one of the `patterns` again. OpenMP has a million a second, of a few kinds.
+ */
 struct hw_repeat_row {
 	uint64_t time;
 	uint64_t position; ///< How many sync rows come before it.
-	uint32_t deed;
+	uint32_t pattern;
 };
 
 /** Something that a thread did with an object. Its stack may be borrowed from a like event. */

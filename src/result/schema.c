@@ -137,11 +137,11 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 		{NEAR_REF(object, OBJECTS), TEXT(name), TEXT(file), PLAIN(line)}},
 #undef ROW
 #define ROW struct hw_sync_row
-	[HW_TABLE_DEEDS] = {TABLE(deeds, false), {SYNC_COLUMNS}},
+	[HW_TABLE_PATTERNS] = {TABLE(patterns, false), {SYNC_COLUMNS}},
 #undef ROW
 #define ROW struct hw_repeat_row
 	[HW_TABLE_REPEATS] = {TABLE(repeats, true),
-		{DELTA(time), REF(deed, DEEDS), DELTA(position)}},
+		{DELTA(time), REF(pattern, PATTERNS), DELTA(position)}},
 #undef ROW
 #define ROW struct hw_excerpt_row
 	[HW_TABLE_EXCERPTS] = {TABLE(excerpts, true),

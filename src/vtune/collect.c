@@ -70,7 +70,7 @@ static struct hw_error *plan_tuning(const struct hw_vtune_arguments *arguments,
 		return refuse("-target-duration-type", length, "give -knob sampling-interval=MS");
 	uint32_t limit_mb = 0;
 	struct hw_error *err = hw_vtune_count(arguments, HW_VT_DATA_LIMIT, 0, &limit_mb);
-	ret->steering.most_bytes = (uint64_t)limit_mb << 20;
+	ret->schedule.most_bytes = (uint64_t)limit_mb << 20;
 	hw_vec_each(word, &arguments->values[HW_VT_RUN_PASS_THRU]) {
 		if (!err)
 			err = hw_vtune_choose("-run-pass-thru", *word, "--no-altstack|-no-altstack",
@@ -95,7 +95,7 @@ static struct hw_error *parse_seconds(const char *what, const char *typed, doubl
 }
 
 static struct hw_error *plan_steering(const struct hw_vtune_arguments *arguments,
-				      struct hw_steering_plan *ret)
+				      struct hw_record_schedule *ret)
 {
 	const char *duration = hw_vtune_value(arguments, HW_VT_DURATION),
 		   *resume_after = hw_vtune_value(arguments, HW_VT_RESUME_AFTER);
@@ -144,7 +144,7 @@ struct hw_error *hw_vtune_plan_collection(struct hw_vtune_arguments *arguments,
 	if (!err)
 		err = plan_tuning(arguments, ret);
 	if (!err)
-		err = plan_steering(arguments, &ret->steering);
+		err = plan_steering(arguments, &ret->schedule);
 	return err ? err : plan_target(arguments, ret);
 }
 

@@ -1,4 +1,5 @@
-/** @file The runtime's events, as a program may have scribbled them, through inbox and scribe. */
+/** @file The runtime's events, as a program may have scribbled them, through reader and row
+ * builder. */
 #include "recording.h"
 
 #include "record/linux/channel_reader.h"
@@ -22,26 +23,26 @@ static void add_threads_and_code(struct hw_batch *batch)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	static struct hw_inbox *inbox;
-	if (!inbox) {
-		assert_ok(hw_inbox_create(&inbox));
-		// Ticks are nanoseconds, so that an input means the same every time.
-		inbox->uses_cpu_clock = false;
-		inbox->clock = (struct hw_stamp_clock){0};
+	static struct hw_channel_reader *reader;
+	if (!reader) {
+		assert_ok(hw_channel_reader_create(&reader));
+		// Stamps are nanoseconds, so that an input means the same every time.
+		reader->uses_cpu_clock = false;
+		reader->clock = (struct hw_stamp_clock){0};
 	}
 	struct hw_batch *batch = hw_new(struct hw_batch);
 	add_threads_and_code(batch);
 	for (uint32_t i = 0; i < THREADS; i++) {
 		struct hw_block *block =
-			hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, true, NO_PROCESS,
-					 NO_PROCESS + i, hw_channel_stamp(inbox->uses_cpu_clock));
+			hw_channel_claim(reader->channel, HW_BLOCK_COUNT, true, NO_PROCESS,
+					 NO_PROCESS + i, hw_channel_stamp(reader->uses_cpu_clock));
 		assert(block);
 		memcpy(block->events, data, HW_MIN(size, sizeof(block->events)));
 		block->claimed_at = i;
 		block->used = (uint32_t)(size >> i); // The second is cut anywhere.
 		block->sealed = true;
 	}
-	hw_inbox_drain(inbox, &(struct hw_watch){0}, batch);
+	hw_channel_reader_drain(reader, &(struct hw_watch){0}, batch);
 	check_recording(batch);
 	hw_batch_destroy(batch);
 	return 0;

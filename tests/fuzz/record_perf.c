@@ -1,4 +1,4 @@
-/** @file The kernel's records, through the decoder and the scribe. */
+/** @file The kernel's records, through the decoder and the row builder. */
 #include "recording.h"
 
 #include "record/linux/perf/perf_records.h"

@@ -1,4 +1,5 @@
-/** @file Takes observations through the scribe, and checks that the reader accepts what it wrote.
+/** @file Takes observations through the row builder, and checks that the reader accepts what it
+ * wrote.
  */
 #pragma once
 #include "fuzz.h"
@@ -23,12 +24,12 @@ static inline void check_reads_back(struct hw_result *result)
 static inline void check_recording(struct hw_batch *batch)
 {
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	struct hw_scribe scribe;
-	hw_scribe_init(&scribe, &result, 1, HW_MS, NULL);
+	struct hw_row_builder builder;
+	hw_row_builder_init(&builder, &result, 1, HW_MS, NULL);
 	hw_observations_sort(batch->seen.at, batch->seen.count);
 	hw_vec_each(seen, &batch->seen)
-		hw_scribe_note(&scribe, seen);
-	hw_jit_finish(&scribe.jit);
+		hw_row_builder_take(&builder, seen);
+	hw_jit_finish(&builder.jit);
 	check_reads_back(&result);
-	hw_scribe_deinit(&scribe);
+	hw_row_builder_deinit(&builder);
 }

@@ -20,10 +20,10 @@ static int run(char **words)
 	int status;
 	if (!hw_has_no_words(&hw_doctor_definition, words, &status))
 		return status;
-	hw_cleanup(hw_checkup_deinit) struct hw_checkup checkup = {0};
-	hw_checkup_run(&checkup);
+	hw_cleanup(hw_doctor_deinit) struct hw_doctor doctor = {0};
+	hw_doctor_examine(&doctor);
 	struct hw_terminal terminal = hw_terminal_for(stdout);
-	hw_vec_each(capability, &checkup.capabilities)
+	hw_vec_each(capability, &doctor.capabilities)
 		print_capability(capability, &terminal);
 	return hw_finish_output();
 }

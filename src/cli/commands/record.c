@@ -37,7 +37,7 @@ static const struct hw_option options[] = {
 	 "the sampler: perf, timer, or auto (the default) for perf where it is allowed", AT(engine),
 	 .choices = &engines},
 	{"start-paused", .help = "record nothing until the program, or `hotwait control`, resumes",
-	 AT(record.steering.starts_paused)},
+	 AT(record.schedule.starts_paused)},
 	{"resume-after", 0, "TIME", "start paused, and resume after TIME, such as 2, 2.5s or 500ms",
 	 AT(resume_after)},
 	{"duration", 0, "TIME",
@@ -60,7 +60,7 @@ static const struct hw_option options[] = {
 
 static struct hw_error *check_steering(struct settings *settings)
 {
-	struct hw_steering_plan *plan = &settings->record.steering;
+	struct hw_record_schedule *plan = &settings->record.schedule;
 	struct hw_error *err =
 		hw_parse_time("--resume-after", settings->resume_after, 0, &plan->resume_after_ns);
 	if (settings->resume_after)
@@ -166,7 +166,7 @@ static void announce_attachment(void)
 static int conclude(const struct hw_recorded *recorded)
 {
 	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
-	if (recorded->exit_status == 128 + SIGINT && recorded->relay.was_interrupted)
+	if (recorded->exit_status == 128 + SIGINT && recorded->forwarder.was_interrupted)
 		hw_end_as_interrupted();
 	return recorded->exit_status;
 }

@@ -72,7 +72,7 @@ static void take_header(struct hw_jitdump *dump, struct hw_cursor *input)
 	dump->is_from_v8 = hw_cursor_u32(&header) == V8_PADDING;
 	dump->pid = hw_cursor_u32(&header);
 	hw_cursor_u64(&header); // A time, on whichever clock.
-	dump->counts_ticks = hw_cursor_u64(&header) & COUNTS_TICKS;
+	dump->counts_cycles = hw_cursor_u64(&header) & COUNTS_TICKS;
 	if (header.overrun)
 		return;
 	dump->is_damaged = magic != MAGIC || size < HEADER_SIZE;
@@ -194,7 +194,7 @@ bool hw_jitdump_next(struct hw_jitdump *dump, struct hw_cursor *input, struct hw
 		if (record.overrun || dump->is_damaged || size > hw_cursor_left(input))
 			break;
 		record.end = input->pos += size;
-		*ret = (struct hw_jit_load){.time = dump->counts_ticks ? 0 : time};
+		*ret = (struct hw_jit_load){.time = dump->counts_cycles ? 0 : time};
 		dump->latest_time = HW_MAX(dump->latest_time, ret->time);
 		if (id == RECORD_LINES) {
 			dump->line_record.count = 0;

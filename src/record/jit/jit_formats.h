@@ -34,7 +34,7 @@ bool hw_perf_map_next(struct hw_cursor *input, struct hw_jit_load *ret);
 struct hw_jitdump {
 	bool has_header;
 	bool is_damaged; ///< Nothing more can be read.
-	bool counts_ticks, is_from_v8;
+	bool counts_cycles, is_from_v8;
 	uint32_t pid;
 	uint64_t latest_time;  ///< Of any record.
 	hw_buffer line_record; ///< It comes before the load that it describes.

@@ -258,7 +258,7 @@ bool hw_jit_program_lags(const struct hw_jit_program *program, uint64_t time)
 		// A buffer is written out when it is full, which is hardly ever at a record's end.
 		const struct hw_jitdump *dump = &program->dump;
 		bool is_buffered = program->dump_file.unparsed.count ||
-				   (!dump->latest_time && !dump->counts_ticks);
+				   (!dump->latest_time && !dump->counts_cycles);
 		if (program->dump_file.is_open && !dump->is_damaged && is_buffered &&
 		    dump->latest_time <= time)
 			return true;

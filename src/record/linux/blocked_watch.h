@@ -1,5 +1,5 @@
 /**
- * @file Follows threads through their switch records, and decides which to look at on each tick:
+ * @file Follows threads through their switch records, and decides which to look at on each round:
  * a newly blocked one for its stack, and one that has run for its scheduler totals.
  */
 #pragma once
@@ -21,9 +21,9 @@ struct hw_watched {
 
 /** A zeroed watch follows nothing. */
 struct hw_watch {
-	HW_VEC(struct hw_watched) threads; ///< The living, and those that ended in this tick.
+	HW_VEC(struct hw_watched) threads; ///< The living, and those that ended in this round.
 	struct hw_map by_tid;
-	size_t next; ///< Where the last tick ran out of time.
+	size_t next; ///< Where the last round ran out of time.
 	uint64_t last_exit;
 	uint64_t last_news; ///< When a thread last blocked or began.
 	size_t living;	    ///< As of the last batch.

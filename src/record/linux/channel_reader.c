@@ -38,7 +38,7 @@ static bool give_size(int fd, uint32_t *ret_blocks)
 	return done;
 }
 
-struct hw_error *hw_inbox_create(struct hw_inbox **ret)
+struct hw_error *hw_channel_reader_create(struct hw_channel_reader **ret)
 {
 	// The seals keep the program from shrinking the file, which would fault our reads.
 	hw_cleanup(hw_closep) int fd = memfd_create("hotwait", MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -55,39 +55,39 @@ struct hw_error *hw_inbox_create(struct hw_inbox **ret)
 	if (getrandom(&channel->key, sizeof(channel->key), GRND_NONBLOCK) < 0 || !channel->key)
 		channel->key = hw_date_ns();
 	channel->version = HW_CHANNEL_VERSION;
-	struct hw_inbox *inbox = hw_new(struct hw_inbox);
-	inbox->channel = channel;
-	inbox->block_count = block_count;
+	struct hw_channel_reader *reader = hw_new(struct hw_channel_reader);
+	reader->channel = channel;
+	reader->block_count = block_count;
 	for (size_t index = block_count; index < HW_BLOCK_COUNT; index++)
 		channel->claimed[index / 64] |= UINT64_C(1) << index % 64;
-	inbox->uses_cpu_clock = channel->uses_cpu_clock = hw_cpu_clock_is_steady();
-	hw_inbox_update_clock(inbox);
+	reader->uses_cpu_clock = channel->uses_cpu_clock = hw_cpu_clock_is_steady();
+	hw_channel_reader_update_clock(reader);
 	char status[HW_STATUS_SIZE];
 	hw_proc_read(status, sizeof(status), "/proc/self/status");
-	inbox->address = hw_format("%" PRIx64 ":%0*u:/proc/%d/fd/%d", channel->key, HW_DEPTH_DIGITS,
-				   hw_sandbox_depth(status), getpid(), fd);
-	inbox->fd = fd;
+	reader->address = hw_format("%" PRIx64 ":%0*u:/proc/%d/fd/%d", channel->key,
+				    HW_DEPTH_DIGITS, hw_sandbox_depth(status), getpid(), fd);
+	reader->fd = fd;
 	fd = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it.
-	*ret = inbox;
+	*ret = reader;
 	return NULL;
 }
 
-void hw_inbox_destroy(struct hw_inbox *inbox)
+void hw_channel_reader_destroy(struct hw_channel_reader *reader)
 {
-	if (!inbox)
+	if (!reader)
 		return;
-	inbox->channel->closed = true;
-	munmap(inbox->channel, hw_channel_size(inbox->block_count));
-	close(inbox->fd);
-	free(inbox->address);
-	hw_vec_deinit(&inbox->kept);
-	free(inbox);
+	reader->channel->closed = true;
+	munmap(reader->channel, hw_channel_size(reader->block_count));
+	close(reader->fd);
+	free(reader->address);
+	hw_vec_deinit(&reader->kept);
+	free(reader);
 }
 
-void hw_inbox_update_clock(struct hw_inbox *inbox)
+void hw_channel_reader_update_clock(struct hw_channel_reader *reader)
 {
-	if (inbox->uses_cpu_clock)
-		hw_stamp_clock_update(&inbox->clock);
+	if (reader->uses_cpu_clock)
+		hw_stamp_clock_update(&reader->clock);
 }
 
 /** These must meet the kernel's records in time order. The rest only need their thread's order. */
@@ -98,7 +98,7 @@ static bool stands_alone(const struct hw_wire_event *event)
 	       (kind >= HW_WIRE_CONNECTED && kind <= HW_WIRE_UNMAPPED);
 }
 
-static void take_note(const struct hw_inbox *inbox, struct hw_wire_note *note,
+static void take_note(const struct hw_channel_reader *reader, struct hw_wire_note *note,
 		      struct hw_observation seen, struct hw_batch *batch)
 {
 	if (note->event.size < sizeof(*note))
@@ -108,7 +108,7 @@ static void take_note(const struct hw_inbox *inbox, struct hw_wire_note *note,
 	seen.kind = HW_SAW_RUNTIME_EVENT;
 	seen.note = note;
 	if (note->event.kind == HW_WIRE_SAMPLE) {
-		hw_timer_take_sample(&seen, inbox->reads_totals, batch);
+		hw_timer_take_sample(&seen, reader->reads_totals, batch);
 		return;
 	}
 	const struct hw_wire_call *call = (const void *)note->bytes;
@@ -122,26 +122,26 @@ static void take_note(const struct hw_inbox *inbox, struct hw_wire_note *note,
 }
 
 /** `*until`, a stamp, is no later than these events, and becomes the time that they count as. */
-static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_t *until,
+static void take_events(struct hw_channel_reader *reader, struct hw_cursor shared, uint64_t *until,
 			struct hw_observation seen, struct hw_batch *batch)
 {
-	unsigned dropped = inbox->ration.dropped;
+	unsigned dropped = reader->budget.dropped;
 	if (dropped) {
-		hw_filter_events(shared, dropped, &inbox->kept);
-		if (!inbox->kept.count)
+		hw_filter_events(shared, dropped, &reader->kept);
+		if (!reader->kept.count)
 			return;
-		shared = hw_cursor_over(inbox->kept.at, inbox->kept.count);
+		shared = hw_cursor_over(reader->kept.at, reader->kept.count);
 	}
 	size_t size = hw_cursor_left(&shared), sound = 0, lock_bytes = 0, lone_bytes = 0;
 	size_t taken = (size + 7) / 8 * 8;
-	bool fits = taken <= inbox->copy_room; // Else a quiet block has woken since we looked.
+	bool fits = taken <= reader->copy_room; // Else a quiet block has woken since we looked.
 	char *events =
-		memcpy(fits ? inbox->copy : hw_arena_alloc(&batch->arena, size), shared.pos, size);
-	inbox->copy += fits ? taken : 0;
-	inbox->copy_room -= fits ? taken : 0;
+		memcpy(fits ? reader->copy : hw_arena_alloc(&batch->arena, size), shared.pos, size);
+	reader->copy += fits ? taken : 0;
+	reader->copy_room -= fits ? taken : 0;
 	// The program may run while we read, so its newest event can be a little ahead of our
 	// clock.
-	uint64_t now = hw_now_ns(), latest = hw_channel_stamp(inbox->uses_cpu_clock) + HW_SECOND;
+	uint64_t now = hw_now_ns(), latest = hw_channel_stamp(reader->uses_cpu_clock) + HW_SECOND;
 	bool has_others = false, has_syncs = false;
 	while (size - sound >= sizeof(struct hw_wire_event)) {
 		struct hw_wire_event *event = (void *)(events + sound);
@@ -157,18 +157,18 @@ static void take_events(struct hw_inbox *inbox, struct hw_cursor shared, uint64_
 			lock_bytes += event->size;
 		if (stands_alone(event)) {
 			lone_bytes += event->size;
-			seen.time = HW_MIN(hw_stamp_clock_ns(&inbox->clock, event->time), now);
-			take_note(inbox, (void *)event, seen, batch);
+			seen.time = HW_MIN(hw_stamp_clock_ns(&reader->clock, event->time), now);
+			take_note(reader, (void *)event, seen, batch);
 		}
 	}
-	inbox->ration.lock_bytes += lock_bytes;
-	inbox->ration.task_bytes += sound - lock_bytes - lone_bytes;
+	reader->budget.lock_bytes += lock_bytes;
+	reader->budget.task_bytes += sound - lock_bytes - lone_bytes;
 	batch->annotation_bytes += size;
 	if (!has_others && !has_syncs)
 		return;
-	struct hw_seen_annotations annotations = {events, sound, inbox->clock, has_syncs,
+	struct hw_seen_annotations annotations = {events, sound, reader->clock, has_syncs,
 						  has_others};
-	seen.time = HW_MIN(hw_stamp_clock_ns(&inbox->clock, *until), now);
+	seen.time = HW_MIN(hw_stamp_clock_ns(&reader->clock, *until), now);
 	seen.kind = HW_SAW_ANNOTATIONS;
 	seen.annotations = hw_arena_copy(&batch->arena, &annotations, sizeof(annotations));
 	hw_vec_push(&batch->seen, seen);
@@ -181,42 +181,43 @@ static bool has_ended(const struct hw_watch *watch, uint32_t pid, uint32_t tid)
 	       errno != EPERM;
 }
 
-static void drain_block(struct hw_inbox *inbox, size_t index, const struct hw_watch *watch,
-			struct hw_batch *batch)
+static void drain_block(struct hw_channel_reader *reader, size_t index,
+			const struct hw_watch *watch, struct hw_batch *batch)
 {
-	struct hw_block *block = &inbox->channel->blocks[index];
+	struct hw_block *block = &reader->channel->blocks[index];
 	uint32_t tid = atomic_load_explicit(&block->tid, memory_order_acquire), pid = block->pid;
 	if (!tid)
 		return;
 	bool finished = atomic_load_explicit(&block->sealed, memory_order_acquire) ||
 			has_ended(watch, pid, tid);
 	uint32_t used = atomic_load_explicit(&block->used, memory_order_acquire);
-	uint32_t *taken = &inbox->taken[index];
+	uint32_t *taken = &reader->taken[index];
 	if (!*taken)
-		inbox->taken_until[index] = block->claimed_at;
+		reader->taken_until[index] = block->claimed_at;
 	if (used > *taken && used <= sizeof(block->events)) {
-		take_events(inbox, hw_cursor_over(block->events + *taken, used - *taken),
-			    &inbox->taken_until[index],
+		take_events(reader, hw_cursor_over(block->events + *taken, used - *taken),
+			    &reader->taken_until[index],
 			    (struct hw_observation){.pid = pid, .tid = tid}, batch);
 		*taken = used;
 	}
 	if (finished) {
 		*taken = 0;
-		hw_channel_free(inbox->channel, index);
+		hw_channel_free(reader->channel, index);
 	}
 }
 
-void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct hw_batch *batch)
+void hw_channel_reader_drain(struct hw_channel_reader *reader, const struct hw_watch *watch,
+			     struct hw_batch *batch)
 {
-	inbox->channel->drained_at = hw_channel_stamp(inbox->uses_cpu_clock);
+	reader->channel->drained_at = hw_channel_stamp(reader->uses_cpu_clock);
 	// Oldest first: a thread has sealed one block before it claims the next, so each is read
 	// whole.
 	HW_AUTO_FREE hw_keyed_ids blocks = {0};
-	for (uint32_t word = 0; word * 64 < inbox->block_count; word++) {
-		for (uint64_t bits = inbox->channel->claimed[word]; bits; bits &= bits - 1) {
+	for (uint32_t word = 0; word * 64 < reader->block_count; word++) {
+		for (uint64_t bits = reader->channel->claimed[word]; bits; bits &= bits - 1) {
 			uint32_t index = word * 64 + (uint32_t)__builtin_ctzll(bits);
-			const struct hw_block *block = &inbox->channel->blocks[index];
-			if (index < inbox->block_count && block->tid)
+			const struct hw_block *block = &reader->channel->blocks[index];
+			if (index < reader->block_count && block->tid)
 				hw_vec_push(&blocks,
 					    (struct hw_keyed_id){block->claimed_at, index});
 		}
@@ -225,15 +226,15 @@ void hw_inbox_drain(struct hw_inbox *inbox, const struct hw_watch *watch, struct
 	// One allocation, not zeroed: during a burst, page faults would cost more than the copying.
 	size_t size = 0;
 	hw_vec_each(block, &blocks)
-		size += inbox->channel->blocks[block->id].used != inbox->taken[block->id];
+		size += reader->channel->blocks[block->id].used != reader->taken[block->id];
 	enum { CROWDED_SHARE = 32 };
-	bool drops = hw_ration_review(&inbox->ration);
-	inbox->is_crowded = drops && size > inbox->block_count / CROWDED_SHARE;
+	bool drops = hw_budget_review(&reader->budget);
+	reader->is_crowded = drops && size > reader->block_count / CROWDED_SHARE;
 	if (drops)
 		size = 0; // Few events will be kept.
-	inbox->copy = hw_realloc(NULL, size, HW_BLOCK_SIZE);
-	inbox->copy_room = size * HW_BLOCK_SIZE;
-	hw_vec_push(&batch->copies, inbox->copy);
+	reader->copy = hw_realloc(NULL, size, HW_BLOCK_SIZE);
+	reader->copy_room = size * HW_BLOCK_SIZE;
+	hw_vec_push(&batch->copies, reader->copy);
 	hw_vec_each(block, &blocks)
-		drain_block(inbox, block->id, watch, batch);
+		drain_block(reader, block->id, watch, batch);
 }

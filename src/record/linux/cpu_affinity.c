@@ -7,7 +7,7 @@
 /** Where other programs fill the free CPUs, the scheduler will only move us back. */
 #define BETWEEN_MOVES_NS (20 * HW_MS)
 
-void hw_step_aside(const struct hw_batch *batch, uint64_t *moved_at)
+void hw_avoid_busy_cpus(const struct hw_batch *batch, uint64_t *moved_at)
 {
 	cpu_set_t busy, allowed, spare;
 	CPU_ZERO(&busy);

@@ -8,4 +8,4 @@
  * Moves the calling thread if the batch has samples from its CPU. The scheduler may not: it tends
  * to wake a thread where it last ran. `moved_at` starts as 0, and is the thread's own.
  */
-void hw_step_aside(const struct hw_batch *batch, uint64_t *moved_at);
+void hw_avoid_busy_cpus(const struct hw_batch *batch, uint64_t *moved_at);

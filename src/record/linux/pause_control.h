@@ -2,15 +2,15 @@
 #pragma once
 #include "record/linux/channel_reader.h"
 
-struct hw_steering_plan {
+struct hw_record_schedule {
 	bool starts_paused, pauses_by_thread;
 	uint64_t resume_after_ns, duration_ns; ///< 0 for never.
 	uint64_t most_bytes; ///< It stops once the result is as large; 0 for never.
 };
 
-struct hw_steering {
-	struct hw_steering_plan plan;
-	struct hw_inbox *inbox;
+struct hw_pause_control {
+	struct hw_record_schedule plan;
+	struct hw_channel_reader *reader;
 	uint64_t origin;
 	int listener;
 	int result_fd;	       ///< Borrowed.
@@ -21,15 +21,16 @@ struct hw_steering {
 	bool is_full;	       ///< It stopped for the result's size.
 };
 
-void hw_steering_init(struct hw_steering *steering, const struct hw_steering_plan *plan,
-		      struct hw_inbox *inbox, int result_fd, uint64_t origin);
+void hw_pause_control_init(struct hw_pause_control *control, const struct hw_record_schedule *plan,
+			   struct hw_channel_reader *reader, int result_fd, uint64_t origin);
 /** Tells whoever asked to stop that the result is whole. */
-void hw_steering_deinit(struct hw_steering *steering, const char *farewell);
+void hw_pause_control_deinit(struct hw_pause_control *control, const char *farewell);
 
 /** Acts on timers, and on requests if there are any. */
-void hw_steering_tick(struct hw_steering *steering, bool has_requests, struct hw_batch *batch);
-void hw_steering_stop_by(struct hw_steering *steering, uint64_t time);
-/** When a timer is next due or the inbox must be drained, or UINT64_MAX. */
-uint64_t hw_steering_deadline(const struct hw_steering *steering);
+void hw_pause_control_round(struct hw_pause_control *control, bool has_requests,
+			    struct hw_batch *batch);
+void hw_pause_control_stop_by(struct hw_pause_control *control, uint64_t time);
+/** When a timer is next due or the channel must be drained, or UINT64_MAX. */
+uint64_t hw_pause_control_deadline(const struct hw_pause_control *control);
 /** Marks the samples that are surely paused, which need no unwinding. Call it after draining. */
-void hw_steering_mark_paused(const struct hw_steering *steering, struct hw_batch *batch);
+void hw_pause_control_drop_stacks(const struct hw_pause_control *control, struct hw_batch *batch);

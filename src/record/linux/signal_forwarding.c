@@ -51,41 +51,41 @@ static _Noreturn void be_witness(int socket)
 	abort();
 }
 
-static void start_witness(struct hw_relay *relay)
+static void start_witness(struct hw_forwarder *forwarder)
 {
 	int ends[2];
 	if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) < 0)
 		return;
 	// With no exit signal, it is no child to waitid, and so does not keep a recording open.
-	relay->witness = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, NULL);
-	if (relay->witness == 0)
+	forwarder->witness = (pid_t)syscall(SYS_clone, 0, NULL, NULL, NULL, NULL);
+	if (forwarder->witness == 0)
 		be_witness(ends[1]);
 	close(ends[1]);
-	relay->witness_fd = ends[0];
+	forwarder->witness_fd = ends[0];
 }
 
-static bool take(struct hw_relay *relay, const sigset_t *set)
+static bool take(struct hw_forwarder *forwarder, const sigset_t *set)
 {
 	signal(SIGXFSZ, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
 	sigprocmask(SIG_BLOCK, set, NULL);
-	relay->signal_fd = signalfd(-1, set, SFD_NONBLOCK | SFD_CLOEXEC);
-	return relay->signal_fd >= 0;
+	forwarder->signal_fd = signalfd(-1, set, SFD_NONBLOCK | SFD_CLOEXEC);
+	return forwarder->signal_fd >= 0;
 }
 
-bool hw_relay_init(struct hw_relay *relay, pid_t command)
+bool hw_forwarder_init(struct hw_forwarder *forwarder, pid_t command)
 {
 	prctl(PR_SET_CHILD_SUBREAPER, 1);
 	signal(SIGCHLD, SIG_DFL); // If it was ignored, children would vanish with their status.
 	sigset_t set = taken_signals();
-	*relay = (struct hw_relay){.command = command, .witness_fd = -1};
-	if (!take(relay, &set))
+	*forwarder = (struct hw_forwarder){.command = command, .witness_fd = -1};
+	if (!take(forwarder, &set))
 		return false;
-	start_witness(relay);
+	start_witness(forwarder);
 	return true;
 }
 
-bool hw_relay_init_alone(struct hw_relay *relay)
+bool hw_forwarder_init_alone(struct hw_forwarder *forwarder)
 {
 	sigset_t set;
 	sigemptyset(&set);
@@ -95,79 +95,85 @@ bool hw_relay_init_alone(struct hw_relay *relay)
 	if (sigaction(SIGHUP, NULL, &hangup) == 0 &&
 	    hangup.sa_handler != SIG_IGN) // Not under nohup.
 		sigaddset(&set, SIGHUP);
-	*relay = (struct hw_relay){.witness_fd = -1};
-	return take(relay, &set);
+	*forwarder = (struct hw_forwarder){.witness_fd = -1};
+	return take(forwarder, &set);
 }
 
-void hw_relay_deinit(struct hw_relay *relay)
+void hw_forwarder_deinit(struct hw_forwarder *forwarder)
 {
 	struct signalfd_siginfo stale;
-	while (read(relay->signal_fd, &stale, sizeof(stale)) > 0)
-		relay->was_interrupted |= stale.ssi_signo == SIGINT && stale.ssi_code == SI_KERNEL;
-	hw_closep(&relay->signal_fd);
-	hw_closep(&relay->witness_fd);
-	if (relay->witness > 0 && kill(relay->witness, SIGKILL) == 0)
-		waitpid(relay->witness, NULL, (int)__WCLONE);
-	relay->command = 0;
+	while (read(forwarder->signal_fd, &stale, sizeof(stale)) > 0)
+		forwarder->was_interrupted |=
+			stale.ssi_signo == SIGINT && stale.ssi_code == SI_KERNEL;
+	hw_closep(&forwarder->signal_fd);
+	hw_closep(&forwarder->witness_fd);
+	if (forwarder->witness > 0 && kill(forwarder->witness, SIGKILL) == 0)
+		waitpid(forwarder->witness, NULL, (int)__WCLONE);
+	forwarder->command = 0;
 	sigset_t set = taken_signals();
 	sigprocmask(SIG_UNBLOCK, &set, NULL);
 }
 
-static bool reached_the_group(const struct hw_relay *relay, const struct signalfd_siginfo *info)
+static bool reached_the_group(const struct hw_forwarder *forwarder,
+			      const struct signalfd_siginfo *info)
 {
 	enum { PATIENCE_MS = 200 };
 	int number = (int)info->ssi_signo, answer;
-	while (recv(relay->witness_fd, &answer, sizeof(answer), MSG_DONTWAIT) > 0)
+	while (recv(forwarder->witness_fd, &answer, sizeof(answer), MSG_DONTWAIT) > 0)
 		; // One that came too late.
-	if (send(relay->witness_fd, &number, sizeof(number), MSG_NOSIGNAL | MSG_DONTWAIT) > 0 &&
-	    poll(&(struct pollfd){.fd = relay->witness_fd, .events = POLLIN}, 1, PATIENCE_MS) > 0 &&
-	    recv(relay->witness_fd, &answer, sizeof(answer), 0) == sizeof(answer))
+	if (send(forwarder->witness_fd, &number, sizeof(number), MSG_NOSIGNAL | MSG_DONTWAIT) > 0 &&
+	    poll(&(struct pollfd){.fd = forwarder->witness_fd, .events = POLLIN}, 1, PATIENCE_MS) >
+		    0 &&
+	    recv(forwarder->witness_fd, &answer, sizeof(answer), 0) == sizeof(answer))
 		return answer == number;
 	return info->ssi_code == SI_KERNEL && number != SIGHUP;
 }
 
 /** A shell takes its terminal back only when we stop. A debugger's SIGSTOP is no concern of it. */
-static void stop_with_the_command(const struct hw_relay *relay)
+static void stop_with_the_command(const struct hw_forwarder *forwarder)
 {
 	siginfo_t info = {0};
-	if (waitid(P_PID, (id_t)relay->command, &info, WSTOPPED | WNOHANG) < 0 || !info.si_pid)
+	if (waitid(P_PID, (id_t)forwarder->command, &info, WSTOPPED | WNOHANG) < 0 || !info.si_pid)
 		return;
 	hw_cleanup(hw_closep) int terminal =
 		open("/dev/tty", O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-	pid_t group = getpgid(relay->command);
+	pid_t group = getpgid(forwarder->command);
 	bool has_own_job = group != getpgrp() && tcgetpgrp(terminal) == group;
 	if (terminal < 0 || getsid(0) == getpid() || (info.si_status == SIGSTOP && !has_own_job))
 		return;
 	kill(getpid(), SIGTSTP);
 	if (has_own_job && tcgetpgrp(terminal) == getpgrp())
 		tcsetpgrp(terminal, group);
-	kill(group == getpgrp() ? relay->command : -group, SIGCONT);
+	kill(group == getpgrp() ? forwarder->command : -group, SIGCONT);
 }
 
-void hw_relay_signal(struct hw_relay *relay, const struct signalfd_siginfo *info, bool is_its_own)
+void hw_forwarder_signal(struct hw_forwarder *forwarder, const struct signalfd_siginfo *info,
+			 bool is_its_own)
 {
 	if (info->ssi_signo == SIGCHLD) {
-		stop_with_the_command(relay);
+		stop_with_the_command(forwarder);
 		return;
 	}
-	relay->was_interrupted |= info->ssi_signo == SIGINT && info->ssi_code == SI_KERNEL;
-	bool has_it = reached_the_group(relay, info) && getpgid(relay->command) == getpgrp();
-	if (!has_it && !is_its_own && info->ssi_pid != (uint32_t)relay->command)
-		kill(relay->command, (int)info->ssi_signo);
+	forwarder->was_interrupted |= info->ssi_signo == SIGINT && info->ssi_code == SI_KERNEL;
+	bool has_it =
+		reached_the_group(forwarder, info) && getpgid(forwarder->command) == getpgrp();
+	if (!has_it && !is_its_own && info->ssi_pid != (uint32_t)forwarder->command)
+		kill(forwarder->command, (int)info->ssi_signo);
 }
 
-int hw_relay_await(struct hw_relay *relay)
+int hw_forwarder_await(struct hw_forwarder *forwarder)
 {
 	for (;;) {
 		int status = 0;
 		pid_t ended = waitpid(-1, &status, WNOHANG);
-		if (ended == relay->command || ended < 0)
+		if (ended == forwarder->command || ended < 0)
 			return status;
 		struct signalfd_siginfo info;
 		if (!ended &&
-		    poll(&(struct pollfd){.fd = relay->signal_fd, .events = POLLIN}, 1, -1) > 0 &&
-		    read(relay->signal_fd, &info, sizeof(info)) == sizeof(info))
-			hw_relay_signal(relay, &info, false);
+		    poll(&(struct pollfd){.fd = forwarder->signal_fd, .events = POLLIN}, 1, -1) >
+			    0 &&
+		    read(forwarder->signal_fd, &info, sizeof(info)) == sizeof(info))
+			hw_forwarder_signal(forwarder, &info, false);
 	}
 }
 

@@ -7,7 +7,7 @@
 #include <sys/signalfd.h>
 #include <sys/types.h>
 
-struct hw_relay {
+struct hw_forwarder {
 	pid_t command;
 	int signal_fd;
 	/** An idle process of our group, which tells a signal to the group from one to us alone. */
@@ -20,18 +20,19 @@ struct hw_relay {
  * Makes this process the reaper of the command's orphans, and takes its signals from `signal_fd`.
  * Call it after the fork, and before any thread is started. False, with errno set, on failure.
  */
-bool hw_relay_init(struct hw_relay *relay, pid_t command);
+bool hw_forwarder_init(struct hw_forwarder *forwarder, pid_t command);
 /** Where there is no command: `signal_fd` has the signals that ask hotwait to end. */
-bool hw_relay_init_alone(struct hw_relay *relay);
+bool hw_forwarder_init_alone(struct hw_forwarder *forwarder);
 /** Gives signals their usual effect on hotwait again. */
-void hw_relay_deinit(struct hw_relay *relay);
+void hw_forwarder_deinit(struct hw_forwarder *forwarder);
 
 /**
  * Passes a signal on, unless the command has it already or `is_its_own`. For SIGCHLD, stops with
  * it.
  */
-void hw_relay_signal(struct hw_relay *relay, const struct signalfd_siginfo *info, bool is_its_own);
-/** Relays until the command ends, and returns its wait status. */
-int hw_relay_await(struct hw_relay *relay);
+void hw_forwarder_signal(struct hw_forwarder *forwarder, const struct signalfd_siginfo *info,
+			 bool is_its_own);
+/** Forwards signals until the command ends, and returns its wait status. */
+int hw_forwarder_await(struct hw_forwarder *forwarder);
 /** Lets go of standard input and output, so that the other end sees when the command does. */
 void hw_release_standard_streams(void);

@@ -102,7 +102,7 @@ static inline bool hw_is_sample(const struct hw_observation *seen)
 	return seen->kind == HW_SAW_SAMPLE || seen->kind == HW_SAW_TIMER_SAMPLE;
 }
 
-/** One tick's observations. */
+/** One round's observations. */
 struct hw_batch {
 	HW_VEC(struct hw_observation) seen;
 	struct hw_arena arena; ///< Owns all that they point to.

@@ -38,7 +38,7 @@ static char *folder_of(const char *path)
 	return length ? hw_format("%.*s", HW_MAX(length - 1, 1), path) : hw_strdup(".");
 }
 
-static void set_place(struct hw_output *output, const char *path)
+static void set_path(struct hw_output *output, const char *path)
 {
 	char *copy = hw_strdup(path), *folder = output->folder ? folder_of(path) : NULL;
 	free(output->path);
@@ -58,7 +58,7 @@ static bool follow_move(struct hw_output *output, const struct hw_own_rank *rank
 	if (output->folder && !(hw_equal(hw_base_name(path), hw_base_name(output->path)) &&
 				hw_job_folder_is_ours(folder, rank)))
 		return false;
-	set_place(output, path);
+	set_path(output, path);
 	return true;
 }
 
@@ -81,21 +81,21 @@ static int copy_to(const struct hw_output *output, const char *path)
 	return failure;
 }
 
-/** `place` is to be the file, or for a rank its job's folder. Returns an errno. */
-static int save_at(struct hw_output *output, const struct hw_own_rank *rank, const char *place)
+/** `target` is to be the file, or for a rank its job's folder. Returns an errno. */
+static int save_at(struct hw_output *output, const struct hw_own_rank *rank, const char *target)
 {
 	if (output->folder) {
 		bool is_ours = false;
 		hw_cleanup(hw_error_destroyp) struct hw_error *err =
-			hw_job_folder_claim(place, rank, false, &is_ours);
+			hw_job_folder_claim(target, rank, false, &is_ours);
 		if (!is_ours)
 			return err ? err->os_errno : EEXIST;
 	}
 	HW_AUTO_FREE char *path =
-		output->folder ? hw_rank_path(place, rank->number) : hw_strdup(place);
+		output->folder ? hw_rank_path(target, rank->number) : hw_strdup(target);
 	int failure = copy_to(output, path);
 	if (!failure)
-		set_place(output, path);
+		set_path(output, path);
 	return failure;
 }
 
@@ -110,24 +110,24 @@ static int save_in(struct hw_output *output, const struct hw_own_rank *rank, con
 			: hw_format("%s%s", folder, hw_ends_with(folder, "/") ? "" : "/");
 	int failure = EEXIST;
 	for (int number = 1; failure == EEXIST && number <= MOST_NAMES_TRIED; number++) {
-		HW_AUTO_FREE char *place = number == 1 ? hw_format("%s%s", lead, name)
-						       : hw_format("%s%.*s-%d%s", lead, stem, name,
-								   number, name + stem);
-		failure = save_at(output, rank, place);
+		HW_AUTO_FREE char *target = number == 1 ? hw_format("%s%s", lead, name)
+							: hw_format("%s%.*s-%d%s", lead, stem, name,
+								    number, name + stem);
+		failure = save_at(output, rank, target);
 	}
 	return failure;
 }
 
 /** The file, or for a rank its job's folder. */
-static char *place_of(const struct hw_output *output, const char *path)
+static char *file_or_folder(const struct hw_output *output, const char *path)
 {
 	return output->folder ? folder_of(path) : hw_strdup(path);
 }
 
 static int save_again(struct hw_output *output, const struct hw_own_rank *rank)
 {
-	HW_AUTO_FREE char *typed = place_of(output, output->path);
-	HW_AUTO_FREE char *whole = place_of(output, output->whole_path);
+	HW_AUTO_FREE char *typed = file_or_folder(output, output->path);
+	HW_AUTO_FREE char *whole = file_or_folder(output, output->whole_path);
 	HW_AUTO_FREE char *typed_folder = folder_of(typed);
 	// It differs if the working directory was removed and made again.
 	HW_AUTO_FREE char *whole_folder = folder_of(whole);

@@ -218,7 +218,7 @@ void hw_annotator_take(struct hw_annotator *annotator, struct hw_annotations_sin
 		if (kind == HW_WIRE_SYNC)
 			continue;
 		uint64_t time = event->time;
-		// Two ticks of the recorder may convert a few nanoseconds apart.
+		// Two rounds of the recorder may convert a few nanoseconds apart.
 		if (kind == event->kind)
 			time = annotator->last_time =
 				HW_MAX(hw_stamp_clock_ns(&seen->clock, time), annotator->last_time);

@@ -48,18 +48,18 @@ static bool links_itt(int fd)
 	return false;
 }
 
-void hw_add_itt_hints(const struct hw_scribe *scribe)
+void hw_add_itt_hints(const struct hw_row_builder *builder)
 {
 	// A packaged library that holds ITT, as TBB does, may well have had nothing to say.
 	static const char *const packaged[] = {"/usr/lib", "/usr/bin/", "/lib", "/bin/", NULL};
-	struct hw_result *result = scribe->result;
+	struct hw_result *result = builder->result;
 	for (uint32_t id = 0; id < result->modules.count; id++) {
 		const char *path = hw_result_text(result, result->modules.at[id].path);
-		bool crashed = id == scribe->null_fault_module;
-		bool is_silent = !scribe->itt_connected && !hw_starts_with_any(path, packaged);
+		bool crashed = id == builder->null_fault_module;
+		bool is_silent = !builder->itt_connected && !hw_starts_with_any(path, packaged);
 		if (result->modules.at[id].kind != HW_MODULE_FILE || !(crashed || is_silent) ||
 		    hw_equal(hw_base_name(path), "hotwait") ||
-		    !links_itt(scribe->modules.open.at[id].fd))
+		    !links_itt(builder->modules.open.at[id].fd))
 			continue;
 		if (crashed)
 			hw_result_warn(result, "%s uses ITT and faulted at address 0. " SHADOW_HINT,

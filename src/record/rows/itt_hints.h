@@ -5,4 +5,4 @@
 #include "record/rows/row_builder.h"
 
 /** Call it when the program has ended. */
-void hw_add_itt_hints(const struct hw_scribe *scribe);
+void hw_add_itt_hints(const struct hw_row_builder *builder);

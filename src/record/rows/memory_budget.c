@@ -13,41 +13,41 @@ static uint64_t next_review(size_t left)
 	return hw_now_ns() + HW_MIN(HW_MAX(left / BYTES_PER_NS, HW_MS), 250 * HW_MS);
 }
 
-size_t hw_ration_begin(struct hw_ration *ration)
+size_t hw_budget_begin(struct hw_memory_budget *budget)
 {
 	struct hw_room room = hw_room_now();
-	ration->used_at_start = room.used;
-	ration->review_at = next_review(room.left);
+	budget->used_at_start = room.used;
+	budget->review_at = next_review(room.left);
 	return room.left < LEAST_ROOM_AT_START ? 0 : room.left;
 }
 
-static unsigned choose_what_to_drop(struct hw_ration *ration, struct hw_room room)
+static unsigned choose_what_to_drop(struct hw_memory_budget *budget, struct hw_room room)
 {
 	enum { DEAR_SHARE = 8 };
-	size_t grown = room.used - HW_MIN(room.used, ration->used_at_start);
+	size_t grown = room.used - HW_MIN(room.used, budget->used_at_start);
 	if (room.left < LEAST_ROOM + grown / DEAR_SHARE)
 		return HW_DROPPED_REST;
 	// A table that doubles needs twice its size at once.
-	if (room.left / 2 > grown || grown < ration->spared_until)
+	if (room.left / 2 > grown || grown < budget->spared_until)
 		return 0;
-	unsigned dear = (ration->lock_bytes > grown / DEAR_SHARE ? HW_DROPPED_LOCKS : 0) |
-			(ration->task_bytes > grown / DEAR_SHARE ? HW_DROPPED_TASKS : 0);
-	dear &= ~ration->dropped;
+	unsigned dear = (budget->lock_bytes > grown / DEAR_SHARE ? HW_DROPPED_LOCKS : 0) |
+			(budget->task_bytes > grown / DEAR_SHARE ? HW_DROPPED_TASKS : 0);
+	dear &= ~budget->dropped;
 	if (dear)
-		ration->spared_until = grown + room.left / 4;
+		budget->spared_until = grown + room.left / 4;
 	return dear & HW_DROPPED_LOCKS ? HW_DROPPED_LOCKS : dear;
 }
 
-unsigned hw_ration_review(struct hw_ration *ration)
+unsigned hw_budget_review(struct hw_memory_budget *budget)
 {
-	uint64_t due = ration->review_at;
+	uint64_t due = budget->review_at;
 	if (due && due <= hw_now_ns() &&
-	    atomic_compare_exchange_strong(&ration->review_at, &due, 0)) {
+	    atomic_compare_exchange_strong(&budget->review_at, &due, 0)) {
 		struct hw_room room = hw_room_now();
-		ration->dropped |= choose_what_to_drop(ration, room);
-		ration->review_at = next_review(room.left);
+		budget->dropped |= choose_what_to_drop(budget, room);
+		budget->review_at = next_review(room.left);
 	}
-	return ration->dropped;
+	return budget->dropped;
 }
 
 void hw_filter_events(struct hw_cursor events, unsigned dropped, hw_buffer *ret)

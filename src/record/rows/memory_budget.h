@@ -12,7 +12,7 @@
 #include <stdatomic.h>
 
 /** A zeroed one drops nothing. */
-struct hw_ration {
+struct hw_memory_budget {
 	_Atomic unsigned dropped;	       ///< Bits of hw_dropped. None is ever cleared.
 	_Atomic size_t lock_bytes, task_bytes; ///< Of the events that came.
 	_Atomic uint64_t review_at;	       ///< 0 before the start, and during a review.
@@ -21,9 +21,9 @@ struct hw_ration {
 };
 
 /** Call it when all is set up. Returns the bytes that are left, or 0 if those are too few. */
-size_t hw_ration_begin(struct hw_ration *ration);
+size_t hw_budget_begin(struct hw_memory_budget *budget);
 /** Returns `dropped`. Call it often: it looks at memory only as often as that could run out. */
-unsigned hw_ration_review(struct hw_ration *ration);
+unsigned hw_budget_review(struct hw_memory_budget *budget);
 
 /** The bit of hw_dropped that would drop an event, whose `size` is sound; or 0. */
 static inline unsigned hw_event_dropped_by(const struct hw_wire_event *event)

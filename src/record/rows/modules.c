@@ -17,7 +17,7 @@ static bool find_or_add(struct hw_modules *modules, const char *identity, const 
 	*ret = hw_intern(&modules->identities, identity);
 	if (*ret < modules->open.count)
 		return false;
-	hw_vec_push(&modules->open, (struct hw_module){.fd = -1});
+	hw_vec_push(&modules->open, (struct hw_open_module){.fd = -1});
 	hw_vec_push(&modules->result->modules,
 		    (struct hw_module_row){.path = hw_result_add_text(modules->result, path),
 					   .build_id = HW_NONE,

@@ -7,7 +7,7 @@
 #include "result/result.h"
 #include "unwind/space.h"
 
-struct hw_module {
+struct hw_open_module {
 	int fd;			 ///< -1 if the file could not be had.
 	struct hw_image *image;	 ///< NULL likewise.
 	struct hw_map locations; ///< The result's, by address.
@@ -15,12 +15,12 @@ struct hw_module {
 };
 
 struct hw_modules {
-	struct hw_result *result;      ///< Borrowed.
-	const char *runtime_path;      ///< Borrowed; may be NULL.
-	HW_VEC(struct hw_module) open; ///< By the result's module ids.
-	struct hw_interner identities; ///< Likewise.
-	struct hw_interner files;      ///< Those that came without a build id, by inode and date.
-	hw_ids build_ids;	       ///< Of the files, as texts in the result.
+	struct hw_result *result;	    ///< Borrowed.
+	const char *runtime_path;	    ///< Borrowed; may be NULL.
+	HW_VEC(struct hw_open_module) open; ///< By the result's module ids.
+	struct hw_interner identities;	    ///< Likewise.
+	struct hw_interner files; ///< Those that came without a build id, by inode and date.
+	hw_ids build_ids;	  ///< Of the files, as texts in the result.
 };
 
 /** Adds what a process has mapped to its address space. Returns whether it is a JIT buffer. */

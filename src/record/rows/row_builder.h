@@ -8,9 +8,9 @@ struct hw_creation {
 	uint32_t stack, location;
 };
 
-struct hw_scribe_process {
+struct hw_known_process {
 	struct hw_space space;
-	struct hw_jit_program *program; ///< Borrowed from the scribe's `jit`.
+	struct hw_jit_program *program; ///< Borrowed from the row builder's `jit`.
 	struct hw_map threads_by_handle;
 	HW_VEC(struct hw_creation) launches; ///< By the runtime's numbers.
 	uint32_t memory;		     ///< As the objects number them.
@@ -20,14 +20,14 @@ struct hw_scribe_process {
 	bool is_in_rank;   ///< It is an MPI rank, or descends from one.
 };
 
-struct hw_scribe_thread {
+struct hw_known_thread {
 	uint64_t blocked_at, exited_at; ///< 0 if it has not.
 	struct hw_creation creating;
 	struct hw_deep_stack deep;
 	struct hw_annotator annotator;
 };
 
-struct hw_scribe {
+struct hw_row_builder {
 	struct hw_result *result; ///< Borrowed.
 	uint64_t origin;	  ///< The result's time 0.
 	uint32_t period_ns;
@@ -41,15 +41,15 @@ struct hw_scribe {
 	bool finds_ranks;	    ///< The command may be an MPI launcher.
 	bool has_only_timer;	    ///< Else the timer's samples add to those of perf events.
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.
-	HW_VEC(struct hw_scribe_process) processes; ///< By the result's ids.
-	HW_VEC(struct hw_scribe_thread) threads;    ///< Likewise.
-	struct hw_map by_pid, by_tid;		    ///< The latest to have that id.
+	HW_VEC(struct hw_known_process) processes; ///< By the result's ids.
+	HW_VEC(struct hw_known_thread) threads;	   ///< Likewise.
+	struct hw_map by_pid, by_tid;		   ///< The latest to have that id.
 };
 
-/** `scribe` must not move afterwards. */
-void hw_scribe_init(struct hw_scribe *scribe, struct hw_result *result, uint64_t origin,
-		    uint32_t period_ns, const char *runtime_path);
-void hw_scribe_deinit(struct hw_scribe *scribe);
-void hw_scribe_note(struct hw_scribe *scribe, const struct hw_observation *seen);
+/** `builder` must not move afterwards. */
+void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *result, uint64_t origin,
+			 uint32_t period_ns, const char *runtime_path);
+void hw_row_builder_deinit(struct hw_row_builder *builder);
+void hw_row_builder_take(struct hw_row_builder *builder, const struct hw_observation *seen);
 /** A time on the monotonic clock, as the result counts it. */
-uint64_t hw_scribe_time(const struct hw_scribe *scribe, uint64_t time);
+uint64_t hw_row_builder_time(const struct hw_row_builder *builder, uint64_t time);

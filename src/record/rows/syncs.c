@@ -8,7 +8,7 @@
 
 /** Too short to have left the CPU. */
 #define BRIEF_NS 5000
-/** A thread's releases of one lock from one place are stored as their last, for this long. */
+/** A thread's releases of one lock from one call site are stored as their last, for this long. */
 #define RELEASE_RUN_NS 20000
 
 _Static_assert((int)HW_ON_WORKED == HW_SYNC_WORKED && (int)HW_ON_HELD == HW_SYNC_HELD &&
@@ -17,15 +17,15 @@ _Static_assert((int)HW_ON_WORKED == HW_SYNC_WORKED && (int)HW_ON_HELD == HW_SYNC
 
 enum { TALLY_COUNT = 16 };
 
-/** What tells one deed from another, as the wire has it. */
-struct deed_key {
+/** What tells one pattern from another, as the wire has it. */
+struct pattern_key {
 	uint64_t address, function;
 	uint32_t stack, action_and_object;
 };
 
 struct stream {
 	struct hw_sync_sink *syncs;
-	const struct hw_sync_source *source;
+	const struct hw_sync_sender *sender;
 	const struct hw_observation *seen;
 	struct hw_result *result;
 	const struct hw_wire_sync *wait; ///< Begun, and not yet stored; or NULL.
@@ -36,21 +36,21 @@ struct stream {
 	uint64_t last_address; ///< Most events are about the same object as the one before.
 	uint32_t last_object;
 	size_t stored_before; ///< Rows that the result had at the start.
-	struct last_deed {
-		struct deed_key key;
+	struct last_pattern {
+		struct pattern_key key;
 		uint32_t id; ///< Plus one.
-	} deeds[HW_ON_COUNT];
+	} patterns[HW_ON_COUNT];
 };
 
 static uint32_t object_at(struct stream *stream, uint64_t address, uint64_t site, uint8_t flags)
 {
-	const struct hw_sync_source *source = stream->source;
+	const struct hw_sync_sender *sender = stream->sender;
 	if (!address)
 		return HW_NONE;
 	if (address != stream->last_address || flags & HW_IS_SHARED)
 		stream->last_object = hw_sync_objects_find(
 			&stream->syncs->objects,
-			&(struct hw_object_use){source->memory, source->space, address, site,
+			&(struct hw_object_use){sender->memory, sender->space, address, site,
 						flags & HW_IS_SHARED});
 	stream->last_address = address;
 	return stream->last_object;
@@ -61,7 +61,7 @@ static uint32_t add_frame(struct stream *stream, uint32_t parent, uint64_t runti
 {
 	struct hw_stacks *stacks = stream->syncs->stacks;
 	return hw_stacks_push(stacks, parent,
-			      hw_modules_locate(stacks->modules, stream->source->space,
+			      hw_modules_locate(stacks->modules, stream->sender->space,
 						runtime_addr, after_call));
 }
 
@@ -81,7 +81,7 @@ static bool is_ours(const struct hw_result *result, uint32_t stack)
 static uint32_t add_tail_caller(struct stream *stream, uint32_t stack,
 				const struct hw_wire_sync *sync)
 {
-	const struct hw_space *space = stream->source->space;
+	const struct hw_space *space = stream->sender->space;
 	struct hw_unwound_frame caller = {sync->site, .mapping = hw_space_find(space, sync->site),
 					  .after_call = true};
 	struct hw_unwound_frame taker = {sync->other, .mapping = hw_space_find(space, sync->other),
@@ -99,21 +99,21 @@ static uint32_t add_tail_caller(struct stream *stream, uint32_t stack,
 static uint32_t unwind(struct stream *stream, const struct hw_wire_sync *sync,
 		       const struct hw_wire_call *call, size_t size)
 {
-	const struct hw_sync_source *source = stream->source;
+	const struct hw_sync_sender *sender = stream->sender;
 	HW_AUTO_FREE struct hw_capture *capture = hw_realloc(NULL, 1, sizeof(*capture) + size);
 	hw_regs_from_wire(&call->regs, &capture->regs);
 	capture->size = size - sizeof(*call);
 	memcpy(capture->stack, call->stack, capture->size);
 	struct hw_observation seen = *stream->seen;
 	seen.capture = capture;
-	uint32_t wrapper = hw_stacks_unwind(stream->syncs->stacks, source->space, source->program,
-					    source->deep, &seen);
+	uint32_t wrapper = hw_stacks_unwind(stream->syncs->stacks, sender->space, sender->program,
+					    sender->deep, &seen);
 	const struct hw_result *result = stream->result;
 	while (is_ours(result, result->stacks.at[wrapper].parent))
 		wrapper = result->stacks.at[wrapper].parent;
 	// A runtime that calls us back has frames of its own in between.
 	uint32_t site =
-		hw_modules_locate(stream->syncs->stacks->modules, source->space, sync->site, true);
+		hw_modules_locate(stream->syncs->stacks->modules, sender->space, sync->site, true);
 	for (uint32_t at = wrapper, caller; (caller = result->stacks.at[at].parent) != HW_NONE;
 	     at = caller) {
 		if (result->stacks.at[caller].location == site) {
@@ -146,23 +146,23 @@ static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 {
 	const struct hw_wire_sync_head *head = &sync->head;
 	// Another library may have been at that address before.
-	const struct hw_mapping *code = hw_space_find(stream->source->space, sync->site);
+	const struct hw_mapping *code = hw_space_find(stream->sender->space, sync->site);
 	uint64_t site =
-		mix(mix(mix(stream->source->memory, code ? code->module : HW_NONE), sync->site),
+		mix(mix(mix(stream->sender->memory, code ? code->module : HW_NONE), sync->site),
 		    head->action == HW_ON_RELEASE ? sync->other : 0);
-	uint64_t path = mix(site, hw_pair(stream->source->thread, head->depth));
-	const uint64_t places[] = {mix(path, head->address), path, site};
+	uint64_t path = mix(site, hw_pair(stream->sender->thread, head->depth));
+	const uint64_t keys[] = {mix(path, head->address), path, site};
 	size_t size;
 	const void *call = payload_of(sync, &size);
 	struct hw_recent_stack *recent = stream->syncs->recent;
-	for (size_t i = 0; size < sizeof(struct hw_wire_call) && i < HW_COUNT(places); i++)
-		if (recent[places[i] % HW_RECENT_STACKS].place == places[i])
-			return recent[places[i] % HW_RECENT_STACKS].stack;
+	for (size_t i = 0; size < sizeof(struct hw_wire_call) && i < HW_COUNT(keys); i++)
+		if (recent[keys[i] % HW_RECENT_STACKS].key == keys[i])
+			return recent[keys[i] % HW_RECENT_STACKS].stack;
 	uint32_t stack = size < sizeof(struct hw_wire_call)
 				 ? add_tail_caller(stream, site_alone(stream, sync->site), sync)
 				 : unwind(stream, sync, call, size);
-	for (size_t i = 0; i < HW_COUNT(places); i++)
-		recent[places[i] % HW_RECENT_STACKS] = (struct hw_recent_stack){places[i], stack};
+	for (size_t i = 0; i < HW_COUNT(keys); i++)
+		recent[keys[i] % HW_RECENT_STACKS] = (struct hw_recent_stack){keys[i], stack};
 	return stack;
 }
 
@@ -176,7 +176,7 @@ static inline struct hw_sync_row row_for(struct stream *stream,
 					 const struct hw_wire_sync_head *head)
 {
 	return (struct hw_sync_row){.time = time_of(stream, head),
-				    .thread = stream->source->thread,
+				    .thread = stream->sender->thread,
 				    .object = HW_NONE,
 				    .stack = HW_NONE,
 				    .other = HW_NONE,
@@ -270,7 +270,7 @@ static void store_release(struct stream *stream, const struct hw_sync_row *row)
 	stream->run_began = row->time;
 }
 
-static void take_placed(struct stream *stream, const struct hw_wire_sync *sync)
+static void take_with_site(struct stream *stream, const struct hw_wire_sync *sync)
 {
 	const struct hw_wire_sync_head *head = &sync->head;
 	struct hw_sync_row row = row_for(stream, head);
@@ -283,7 +283,7 @@ static void take_placed(struct stream *stream, const struct hw_wire_sync *sync)
 	switch (head->action) {
 	case HW_ON_WAIT:
 		row.other = object_at(stream, sync->other, sync->site, head->flags);
-		row.owner = hw_map_get(stream->source->threads_by_tid, head->event.count);
+		row.owner = hw_map_get(stream->sender->threads_by_tid, head->event.count);
 		stream->wait = sync;
 		stream->wait_row = row;
 		break;
@@ -311,8 +311,8 @@ static void take_placed(struct stream *stream, const struct hw_wire_sync *sync)
 	}
 }
 
-static uint32_t find_deed(struct stream *stream, const struct hw_wire_sync_head *head,
-			  const struct deed_key *key)
+static uint32_t find_pattern(struct stream *stream, const struct hw_wire_sync_head *head,
+			     const struct pattern_key *key)
 {
 	struct hw_sync_row row = row_for(stream, head);
 	row.time = 0;
@@ -320,39 +320,40 @@ static uint32_t find_deed(struct stream *stream, const struct hw_wire_sync_head 
 	row.stack = key->stack;
 	if (key->function)
 		row.function = hw_modules_locate(stream->syncs->stacks->modules,
-						 stream->source->space, key->function, false);
+						 stream->sender->space, key->function, false);
 	const uint32_t fields[] = {row.thread, key->action_and_object, row.object, row.stack,
 				   row.function};
-	uint32_t id = hw_intern_bytes(&stream->syncs->deeds, fields, sizeof(fields));
-	if (id == stream->result->deeds.count)
-		hw_vec_push(&stream->result->deeds, row);
+	uint32_t id = hw_intern_bytes(&stream->syncs->patterns, fields, sizeof(fields));
+	if (id == stream->result->patterns.count)
+		hw_vec_push(&stream->result->patterns, row);
 	return id;
 }
 
 /** In registers: a memcmp would stall on the narrow fields that were just stored. */
-static bool is_same_deed(struct deed_key a, struct deed_key b)
+static bool is_same_pattern(struct pattern_key a, struct pattern_key b)
 {
 	return !((a.address ^ b.address) | (a.function ^ b.function) | (a.stack ^ b.stack) |
 		 (a.action_and_object ^ b.action_and_object));
 }
 
-/** For a team's events. `sync` is NULL if the event has no place. */
+/** For a team's events. `sync` is NULL if the event has no call site. */
 static void take_repeat(struct stream *stream, const struct hw_wire_sync_head *head,
 			const struct hw_wire_sync *sync)
 {
-	struct deed_key key = {head->address, sync && head->action == HW_ON_FORK ? sync->other : 0,
-			       sync ? stack_of(stream, sync) : HW_NONE,
-			       (uint32_t)head->action << 8 | head->object};
-	struct last_deed *last = &stream->deeds[head->action];
-	if (!last->id || !is_same_deed(last->key, key)) {
+	struct pattern_key key = {head->address,
+				  sync && head->action == HW_ON_FORK ? sync->other : 0,
+				  sync ? stack_of(stream, sync) : HW_NONE,
+				  (uint32_t)head->action << 8 | head->object};
+	struct last_pattern *last = &stream->patterns[head->action];
+	if (!last->id || !is_same_pattern(last->key, key)) {
 		last->key = key;
-		last->id = find_deed(stream, head, &last->key) + 1;
+		last->id = find_pattern(stream, head, &last->key) + 1;
 	}
 	struct hw_repeat_row *row = hw_vec_add(&stream->result->repeats);
 	row->time = time_of(stream, head);
 	row->position =
 		stream->syncs->row_count + stream->result->syncs.count - stream->stored_before;
-	row->deed = last->id - 1;
+	row->pattern = last->id - 1;
 }
 
 static void take(struct stream *stream, const struct hw_wire_sync_head *head)
@@ -360,9 +361,9 @@ static void take(struct stream *stream, const struct hw_wire_sync_head *head)
 	if (head->event.size < sizeof(*head) || head->action >= HW_ON_COUNT ||
 	    head->object >= HW_A_COUNT)
 		return;
-	bool has_place = head->event.size >= sizeof(struct hw_wire_sync) +
-						     head->hold_count * sizeof(struct hw_wire_hold);
-	const struct hw_wire_sync *sync = has_place ? (const struct hw_wire_sync *)head : NULL;
+	bool has_site = head->event.size >= sizeof(struct hw_wire_sync) +
+						    head->hold_count * sizeof(struct hw_wire_hold);
+	const struct hw_wire_sync *sync = has_site ? (const struct hw_wire_sync *)head : NULL;
 	bool is_of_team = head->object >= HW_A_OMP_BARRIER;
 	if (!is_of_team && (head->action == HW_ON_WAITED || head->action == HW_ON_GAVE_UP)) {
 		end_wait(stream, head);
@@ -375,7 +376,7 @@ static void take(struct stream *stream, const struct hw_wire_sync_head *head)
 		return;
 	}
 	if (sync) {
-		take_placed(stream, sync);
+		take_with_site(stream, sync);
 		return;
 	}
 	struct hw_sync_row row = row_for(stream, head);
@@ -385,10 +386,10 @@ static void take(struct stream *stream, const struct hw_wire_sync_head *head)
 	hw_vec_push(&stream->result->syncs, row);
 }
 
-void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_source *source,
+void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_sender *sender,
 		       const struct hw_observation *seen)
 {
-	struct stream stream = {syncs, source, seen, .result = syncs->stacks->modules->result};
+	struct stream stream = {syncs, sender, seen, .result = syncs->stacks->modules->result};
 	stream.stored_before = stream.result->syncs.count;
 	const char *end = seen->annotations->events + seen->annotations->size;
 	for (const char *at = seen->annotations->events; at < end;) {
@@ -407,5 +408,5 @@ void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_source *
 void hw_sync_sink_deinit(struct hw_sync_sink *syncs)
 {
 	hw_sync_objects_deinit(&syncs->objects);
-	hw_interner_deinit(&syncs->deeds);
+	hw_interner_deinit(&syncs->patterns);
 }

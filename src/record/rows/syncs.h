@@ -14,16 +14,16 @@ struct hw_sync_sink {
 	uint64_t origin;
 	struct hw_sync_objects objects;
 	uint64_t row_count;
-	struct hw_interner deeds;
-	/** Most events bring no stack, and borrow the last one from the same place. */
+	struct hw_interner patterns;
+	/** Most events bring no stack, and borrow the last one from the same call site. */
 	struct hw_recent_stack {
-		uint64_t place;
+		uint64_t key;
 		uint32_t stack;
 	} recent[HW_RECENT_STACKS];
 };
 
 /** The thread that sent the events. */
-struct hw_sync_source {
+struct hw_sync_sender {
 	uint32_t thread, memory;
 	const struct hw_space *space;
 	struct hw_jit_program *program;
@@ -32,6 +32,6 @@ struct hw_sync_source {
 };
 
 /** `seen` is HW_SAW_ANNOTATIONS. */
-void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_source *source,
+void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_sender *sender,
 		       const struct hw_observation *seen);
 void hw_sync_sink_deinit(struct hw_sync_sink *syncs);

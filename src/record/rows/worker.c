@@ -28,14 +28,14 @@ struct hw_worker {
 	bool finishing, is_done;
 	bool is_starved; ///< It ran out of memory, and its thread sleeps for good.
 
-	struct hw_scribe *scribe;
+	struct hw_row_builder *builder;
 	struct hw_writer *writer;
 	HW_VEC(struct hw_observation) pending; ///< Sorted. Something older may yet arrive.
 	struct batch_list in_use;	       ///< Those that `pending` may point into.
 	uint64_t flushed_at, moved_at;
 	uint64_t noted_until;
 	bool has_begun, is_flushing;
-	struct hw_ration *ration;
+	struct hw_memory_budget *budget;
 	unsigned dropped; ///< As the result has it.
 	hw_buffer kept;	  ///< What is not dropped of the events in hand.
 };
@@ -81,17 +81,17 @@ static void flush(struct hw_worker *worker)
 static void flush_as_complete(struct hw_worker *worker)
 {
 	worker->flushed_at = worker->noted_until;
-	hw_result_set_number(worker->scribe->result, HW_FACT_RECORDED_UNTIL,
-			     hw_scribe_time(worker->scribe, worker->noted_until));
+	hw_result_set_number(worker->builder->result, HW_FACT_RECORDED_UNTIL,
+			     hw_row_builder_time(worker->builder, worker->noted_until));
 	flush(worker);
 }
 
-static void review_ration(struct hw_worker *worker)
+static void review_budget(struct hw_worker *worker)
 {
 	// Only the end of the recording shows whether it was cut short.
-	unsigned dropped = hw_ration_review(worker->ration) & ~(unsigned)HW_DROPPED_REST;
+	unsigned dropped = hw_budget_review(worker->budget) & ~(unsigned)HW_DROPPED_REST;
 	if (dropped != worker->dropped)
-		hw_result_set_number(worker->scribe->result, HW_FACT_DROPPED, dropped);
+		hw_result_set_number(worker->builder->result, HW_FACT_DROPPED, dropped);
 	worker->dropped = dropped;
 }
 
@@ -99,7 +99,7 @@ static void review_ration(struct hw_worker *worker)
 static void note_what_is_kept(struct hw_worker *worker, struct hw_observation seen)
 {
 	struct hw_seen_annotations annotations = *seen.annotations;
-	review_ration(worker);
+	review_budget(worker);
 	if (worker->dropped) {
 		hw_filter_events(hw_cursor_over(annotations.events, annotations.size),
 				 worker->dropped, &worker->kept);
@@ -108,19 +108,19 @@ static void note_what_is_kept(struct hw_worker *worker, struct hw_observation se
 	}
 	seen.annotations = &annotations;
 	if (annotations.size)
-		hw_scribe_note(worker->scribe, &seen);
+		hw_row_builder_take(worker->builder, &seen);
 }
 
 static void note_until(struct hw_worker *worker, uint64_t time)
 {
 	size_t ripe = hw_vec_rank(&worker->pending, time, time);
-	const struct hw_result *result = worker->scribe->result;
+	const struct hw_result *result = worker->builder->result;
 	for (size_t i = 0; i < ripe; i++) {
 		const struct hw_observation *seen = &worker->pending.at[i];
 		if (seen->kind == HW_SAW_ANNOTATIONS)
 			note_what_is_kept(worker, *seen);
 		else
-			hw_scribe_note(worker->scribe, seen);
+			hw_row_builder_take(worker->builder, seen);
 		if (result->steps.count + result->notes.count + result->syncs.count +
 			    result->repeats.count / 4 >
 		    MOST_UNWRITTEN_ROWS)
@@ -138,12 +138,12 @@ static void process(struct hw_worker *worker, struct hw_batch *batch)
 {
 	uint64_t until = batch->complete_until;
 	worker->has_begun = true;
-	hw_step_aside(batch, &worker->moved_at);
+	hw_avoid_busy_cpus(batch, &worker->moved_at);
 	hw_vec_each(seen, &batch->seen)
 		hw_vec_push(&worker->pending, *seen);
 	hw_observations_sort(worker->pending.at, worker->pending.count);
 	append(&worker->in_use, batch);
-	review_ration(worker);
+	review_budget(worker);
 	note_until(worker, until);
 	worker->noted_until = until;
 	if (until > worker->flushed_at + FLUSH_EVERY_NS)
@@ -201,18 +201,18 @@ void hw_worker_leave_to_collector(void (*make_room)(void))
 		pause();
 }
 
-struct hw_error *hw_worker_create(struct hw_scribe *scribe, struct hw_writer *writer,
-				  struct hw_ration *ration, struct hw_worker **ret)
+struct hw_error *hw_worker_create(struct hw_row_builder *builder, struct hw_writer *writer,
+				  struct hw_memory_budget *budget, struct hw_worker **ret)
 {
 	HW_AUTO_FREE struct hw_worker *worker = hw_new(struct hw_worker);
 	*worker = (struct hw_worker){.lock = PTHREAD_MUTEX_INITIALIZER,
 				     .changed = PTHREAD_COND_INITIALIZER,
-				     .scribe = scribe,
+				     .builder = builder,
 				     .writer = writer,
-				     .ration = ration,
+				     .budget = budget,
 				     .most_queued_bytes = MAX_QUEUED_BYTES,
-				     .noted_until = scribe->origin,
-				     .flushed_at = scribe->origin};
+				     .noted_until = builder->origin,
+				     .flushed_at = builder->origin};
 	int failure = pthread_create(&worker->thread, NULL, work, worker);
 	if (failure)
 		return hw_error_advise(hw_error_os(failure, "cannot start a thread"),

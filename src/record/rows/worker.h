@@ -9,9 +9,11 @@
 
 struct hw_worker;
 
-/** The scribe, its result and the writer are the worker's alone until it is finished. */
-HW_MUST_CHECK struct hw_error *hw_worker_create(struct hw_scribe *scribe, struct hw_writer *writer,
-						struct hw_ration *ration, struct hw_worker **ret);
+/** The row builder, its result and the writer are the worker's alone until it is finished. */
+HW_MUST_CHECK struct hw_error *hw_worker_create(struct hw_row_builder *builder,
+						struct hw_writer *writer,
+						struct hw_memory_budget *budget,
+						struct hw_worker **ret);
 /** Before the first batch: keeps the queue to a small part of so many bytes. */
 void hw_worker_fit(struct hw_worker *worker, size_t room);
 /** Takes the batch. Waits while the queue is full. */

@@ -152,18 +152,18 @@ static void a_mapping_has_a_build_id_or_an_inode(void **state)
 
 static const struct hw_watch no_watch;
 
-static struct hw_block *claim(struct hw_inbox *inbox)
+static struct hw_block *claim(struct hw_channel_reader *reader)
 {
-	return hw_channel_claim(inbox->channel, HW_BLOCK_COUNT, true, (uint32_t)getpid(),
-				(uint32_t)gettid(), hw_channel_stamp(inbox->uses_cpu_clock));
+	return hw_channel_claim(reader->channel, HW_BLOCK_COUNT, true, (uint32_t)getpid(),
+				(uint32_t)gettid(), hw_channel_stamp(reader->uses_cpu_clock));
 }
 
 enum { NOTE_SIZE = sizeof(struct hw_wire_note) };
 
-static void append(struct hw_block *block, uint16_t size, uint64_t ticks, uint64_t value)
+static void append(struct hw_block *block, uint16_t size, uint64_t stamp, uint64_t value)
 {
 	struct hw_wire_note note = {
-		.event = {.time = ticks, .size = size, .kind = HW_WIRE_JOIN_BEGIN}, .a = value};
+		.event = {.time = stamp, .size = size, .kind = HW_WIRE_JOIN_BEGIN}, .a = value};
 	memcpy(block->events + block->used, &note, sizeof(note));
 	block->used += NOTE_SIZE;
 }
@@ -171,18 +171,18 @@ static void append(struct hw_block *block, uint16_t size, uint64_t ticks, uint64
 static void events_are_taken_once_and_sealed_blocks_freed(void **state)
 {
 	struct hw_batch *batch = *state;
-	struct hw_inbox *inbox;
-	assert_ok(hw_inbox_create(&inbox));
-	struct hw_block *block = claim(inbox);
+	struct hw_channel_reader *reader;
+	assert_ok(hw_channel_reader_create(&reader));
+	struct hw_block *block = claim(reader);
 	for (uint64_t value = 0; value < 3; value++) {
 		append(block, NOTE_SIZE, 1, value);
 		block->sealed = value == 2;
-		hw_inbox_drain(inbox, &no_watch, batch);
+		hw_channel_reader_drain(reader, &no_watch, batch);
 		assert_int_equal(batch->seen.count, value + 1);
 		assert_int_equal(batch->seen.at[value].note->a, value);
-		assert_int_equal(inbox->channel->claimed[0], value != 2);
+		assert_int_equal(reader->channel->claimed[0], value != 2);
 	}
-	hw_inbox_destroy(inbox);
+	hw_channel_reader_destroy(reader);
 }
 
 static void scribbled_events_are_refused(void **state)
@@ -191,7 +191,7 @@ static void scribbled_events_are_refused(void **state)
 		const char *name;
 		uint16_t size;
 		uint32_t used;
-		uint64_t ticks;
+		uint64_t stamp;
 	} cases[] = {
 		{"no size", 0, 2 * NOTE_SIZE, 1},
 		{"less than a header", 8, 2 * NOTE_SIZE, 1},
@@ -202,40 +202,40 @@ static void scribbled_events_are_refused(void **state)
 		{"used past the block", NOTE_SIZE, HW_BLOCK_SIZE, 1},
 	};
 	struct hw_batch *batch = *state;
-	struct hw_inbox *inbox;
-	assert_ok(hw_inbox_create(&inbox));
+	struct hw_channel_reader *reader;
+	assert_ok(hw_channel_reader_create(&reader));
 	for (size_t i = 0; i < HW_COUNT(cases); i++) {
-		struct hw_block *block = claim(inbox);
-		append(block, cases[i].size, cases[i].ticks, 1);
+		struct hw_block *block = claim(reader);
+		append(block, cases[i].size, cases[i].stamp, 1);
 		append(block, NOTE_SIZE, 1, 2);
 		block->used = cases[i].used;
 		block->sealed = true;
-		hw_inbox_drain(inbox, &no_watch, batch);
-		if (batch->seen.count || inbox->channel->claimed[0])
+		hw_channel_reader_drain(reader, &no_watch, batch);
+		if (batch->seen.count || reader->channel->claimed[0])
 			fail_msg("%s", cases[i].name);
 	}
-	hw_inbox_destroy(inbox);
+	hw_channel_reader_destroy(reader);
 }
 
 static void a_full_channel_refuses_at_once(void **state)
 {
-	struct hw_inbox *inbox;
-	assert_ok(hw_inbox_create(&inbox));
-	memset((void *)inbox->channel->claimed, 0xff, sizeof(inbox->channel->claimed));
-	assert_null(claim(inbox));
-	hw_channel_free(inbox->channel, 70);
-	assert_ptr_equal(claim(inbox), &inbox->channel->blocks[70]);
-	hw_inbox_destroy(inbox);
+	struct hw_channel_reader *reader;
+	assert_ok(hw_channel_reader_create(&reader));
+	memset((void *)reader->channel->claimed, 0xff, sizeof(reader->channel->claimed));
+	assert_null(claim(reader));
+	hw_channel_free(reader->channel, 70);
+	assert_ptr_equal(claim(reader), &reader->channel->blocks[70]);
+	hw_channel_reader_destroy(reader);
 }
 
 enum { SENDERS = 4, EVENTS_EACH = 6000, EVENTS_PER_BLOCK = 3 };
 static atomic_int senders_done;
 
-static void *send_numbers(void *inbox)
+static void *send_numbers(void *reader)
 {
 	for (uint64_t value = 0; value < EVENTS_EACH;) {
 		struct hw_block *block;
-		while (!(block = claim(inbox)))
+		while (!(block = claim(reader)))
 			sched_yield();
 		for (int i = 0; i < EVENTS_PER_BLOCK; i++, value++)
 			append(block, NOTE_SIZE, value, value);
@@ -248,14 +248,14 @@ static void *send_numbers(void *inbox)
 static void racing_senders_lose_and_repeat_nothing(void **state)
 {
 	struct hw_batch *batch = *state;
-	struct hw_inbox *inbox;
-	assert_ok(hw_inbox_create(&inbox));
+	struct hw_channel_reader *reader;
+	assert_ok(hw_channel_reader_create(&reader));
 	pthread_t senders[SENDERS];
 	for (size_t i = 0; i < SENDERS; i++)
-		assert_int_equal(pthread_create(&senders[i], NULL, send_numbers, inbox), 0);
+		assert_int_equal(pthread_create(&senders[i], NULL, send_numbers, reader), 0);
 	for (bool last = false; !last; sched_yield()) {
 		last = senders_done == SENDERS;
-		hw_inbox_drain(inbox, &no_watch, batch);
+		hw_channel_reader_drain(reader, &no_watch, batch);
 	}
 	for (size_t i = 0; i < SENDERS; i++)
 		pthread_join(senders[i], NULL);
@@ -266,9 +266,9 @@ static void racing_senders_lose_and_repeat_nothing(void **state)
 	hw_vec_each(seen, &batch->seen)
 		assert_int_equal(seen->note->a, next[hw_map_number(&tids, seen->tid)]++);
 	hw_map_deinit(&tids);
-	for (size_t word = 0; word < HW_COUNT(inbox->channel->claimed); word++)
-		assert_int_equal(inbox->channel->claimed[word], 0);
-	hw_inbox_destroy(inbox);
+	for (size_t word = 0; word < HW_COUNT(reader->channel->claimed); word++)
+		assert_int_equal(reader->channel->claimed[word], 0);
+	hw_channel_reader_destroy(reader);
 }
 
 int main(void)

@@ -154,7 +154,7 @@ struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_n
 	}
 }
 
-int hw_perf_follow(struct hw_perf *perf, pid_t tid)
+int hw_perf_attach(struct hw_perf *perf, pid_t tid)
 {
 	hw_vec_each(ring, &perf->rings) {
 		struct perf_event_attr *attr = &perf->attrs[ring->is_for_samples];
@@ -163,8 +163,8 @@ int hw_perf_follow(struct hw_perf *perf, pid_t tid)
 		int fd = open_event(attr, tid, (int)ring->cpu);
 		if (fd < 0)
 			return errno;
-		hw_vec_push(&perf->followers,
-			    (struct hw_perf_follower){fd, (uint32_t)(ring - perf->rings.at)});
+		hw_vec_push(&perf->attached,
+			    (struct hw_attached_event){fd, (uint32_t)(ring - perf->rings.at)});
 		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0)
 			return errno;
 	}
@@ -182,9 +182,9 @@ void hw_perf_discard(struct hw_perf *perf)
 void hw_perf_deinit(struct hw_perf *perf)
 {
 	hw_deputies_deinit(&perf->deputies);
-	hw_vec_each(follower, &perf->followers)
-		close(follower->fd);
-	hw_vec_deinit(&perf->followers);
+	hw_vec_each(event, &perf->attached)
+		close(event->fd);
+	hw_vec_deinit(&perf->attached);
 	close_rings(perf);
 	hw_vec_deinit(&perf->rings);
 	hw_spills_deinit(&perf->spills);
@@ -218,9 +218,9 @@ static uint64_t count_unreported(const struct hw_perf *perf, const struct hw_per
 	if (!perf->attrs[ring->is_for_samples].read_format)
 		return 1; // It is not known.
 	uint64_t lost = count_lost(ring->fd);
-	hw_vec_each(follower, &perf->followers)
-		if (&perf->rings.at[follower->ring] == ring)
-			lost += count_lost(follower->fd);
+	hw_vec_each(event, &perf->attached)
+		if (&perf->rings.at[event->ring] == ring)
+			lost += count_lost(event->fd);
 	return lost - HW_MIN(lost, ring->lost);
 }
 

@@ -13,10 +13,10 @@ enum { HW_FULL_RING = 2 << 20 };
 
 struct hw_perf {
 	HW_VEC(struct hw_perf_ring) rings; ///< Those for samples come last.
-	HW_VEC(struct hw_perf_follower {
+	HW_VEC(struct hw_attached_event {
 		int fd;
 		uint32_t ring;
-	}) followers;			 ///< The events of threads that we attached to.
+	}) attached;			 ///< The events of threads that we attached to.
 	struct perf_event_attr attrs[2]; ///< By whether they are for samples.
 	size_t ring_size;		 ///< Of those for samples.
 	bool samples_kernel;
@@ -26,13 +26,13 @@ struct hw_perf {
 };
 
 /**
- * Recording starts when `pid` next calls exec. With a `pid` of 0, the rings await hw_perf_follow.
+ * Recording starts when `pid` next calls exec. With a `pid` of 0, the rings await hw_perf_attach.
  * Call hw_perf_deinit after a failure too.
  */
 HW_MUST_CHECK struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_ns);
 void hw_perf_deinit(struct hw_perf *perf);
 /** Starts recording a running thread, and those that it will start. Returns 0 or an errno. */
-int hw_perf_follow(struct hw_perf *perf, pid_t tid);
+int hw_perf_attach(struct hw_perf *perf, pid_t tid);
 /** Not while there are deputies. */
 void hw_perf_discard(struct hw_perf *perf);
 void hw_perf_drain(struct hw_perf *perf, struct hw_batch *batch);

@@ -62,7 +62,7 @@ static struct hw_error *explain(int cause, uint32_t pid)
 }
 
 /** Follows the threads that `tried` lacks. Returns 0, or the errno of what must end the attempt. */
-static int follow_new_threads(struct hw_attachment *attachment, struct hw_perf *perf, uint32_t pid,
+static int attach_new_threads(struct hw_attachment *attachment, struct hw_perf *perf, uint32_t pid,
 			      struct hw_map *tried)
 {
 	HW_AUTO_FREE hw_ids tids = {0};
@@ -71,7 +71,7 @@ static int follow_new_threads(struct hw_attachment *attachment, struct hw_perf *
 		uint32_t *outcome = hw_map_at(tried, *tid);
 		if (*outcome != HW_NONE)
 			continue;
-		int cause = hw_perf_follow(perf, (pid_t)*tid);
+		int cause = hw_perf_attach(perf, (pid_t)*tid);
 		*outcome = (uint32_t)cause;
 		hw_perf_discard(perf);
 		if (pid != attachment->pid && (cause == EACCES || cause == EPERM))
@@ -94,18 +94,18 @@ struct hw_error *hw_attachment_open(struct hw_attachment *attachment, struct hw_
 		HW_AUTO_FREE family members = {0};
 		list_family(attachment->pid, &members);
 		hw_vec_each(member, &members) {
-			int cause = follow_new_threads(attachment, perf, member->pid, &tried);
+			int cause = attach_new_threads(attachment, perf, member->pid, &tried);
 			if (cause)
 				return explain(cause, attachment->pid);
 		}
 	}
-	return perf->followers.count ? NULL : hw_error_new("process %u has ended", attachment->pid);
+	return perf->attached.count ? NULL : hw_error_new("process %u has ended", attachment->pid);
 }
 
 struct survey {
 	struct hw_attachment *attachment;
 	struct hw_perf *perf;
-	struct hw_census *census;
+	struct hw_poller *poller;
 	struct hw_batch *batch;
 };
 
@@ -117,7 +117,7 @@ static void take_baseline(struct survey *survey, uint32_t pid, uint32_t tid, boo
 		return;
 	if (runs) // It has run on while we counted the others.
 		seen.reading.cpu_ns -= HW_MIN(seen.time - attachment->origin, seen.reading.cpu_ns);
-	if (survey->census)
+	if (survey->poller)
 		seen.reading.waits =
 			(uint32_t)hw_proc_status_number(tid, "\nvoluntary_ctxt_switches:");
 	*hw_map_at(&attachment->baseline_by_tid, tid) = (uint32_t)attachment->baselines.count;
@@ -148,9 +148,9 @@ static void add_thread(struct survey *survey, const struct member *member, uint3
 				  .time = born,
 				  .kind = tid == pid ? HW_SAW_EXEC : HW_SAW_RENAME,
 				  .name = hw_arena_strdup(&survey->batch->arena, status->name)});
-	if (survey->census && !status->exiting)
-		hw_census_adopt(survey->census, pid, tid, status->name);
-	else if (!survey->census)
+	if (survey->poller && !status->exiting)
+		hw_poller_adopt(survey->poller, pid, tid, status->name);
+	else if (!survey->poller)
 		add_found(survey, pid, tid,
 			  (struct hw_observation){.kind = HW_SAW_SWITCH,
 						  .switch_kind = status->runs ? HW_SWITCH_IN
@@ -163,7 +163,7 @@ static void add_process(struct survey *survey, const struct member *member)
 	uint32_t pid = member->pid, living = 0;
 	struct hw_proc_status main, status;
 	if (!hw_proc_status(pid, &main) || (main.exiting && main.thread_count < 2) ||
-	    (!survey->census && !hw_proc_may_profile(pid)))
+	    (!survey->poller && !hw_proc_may_profile(pid)))
 		return;
 	add_thread(survey, member, pid, &main, NULL);
 	HW_AUTO_FREE hw_ids tids = {0};
@@ -217,10 +217,10 @@ static void correct_survey(struct hw_batch *batch, uint64_t origin)
 }
 
 struct hw_batch *hw_attachment_begin(struct hw_attachment *attachment, struct hw_perf *perf,
-				     struct hw_census *census, uint64_t origin)
+				     struct hw_poller *poller, uint64_t origin)
 {
 	attachment->origin = origin;
-	struct survey survey = {attachment, perf, census, hw_new(struct hw_batch)};
+	struct survey survey = {attachment, perf, poller, hw_new(struct hw_batch)};
 	hw_perf_discard(perf);
 	HW_AUTO_FREE family members = {0};
 	list_family(attachment->pid, &members);

@@ -23,11 +23,11 @@ HW_MUST_CHECK struct hw_error *hw_attachment_check(uint32_t pid);
 HW_MUST_CHECK struct hw_error *hw_attachment_open(struct hw_attachment *attachment,
 						  struct hw_perf *perf);
 /**
- * The first batch: all that exists, as if it had begun at `origin`, which is now. `census` is NULL
+ * The first batch: all that exists, as if it had begun at `origin`, which is now. `poller` is NULL
  * with perf events.
  */
 struct hw_batch *hw_attachment_begin(struct hw_attachment *attachment, struct hw_perf *perf,
-				     struct hw_census *census, uint64_t origin);
+				     struct hw_poller *poller, uint64_t origin);
 /** Makes the batch's readings count from the origin, and returns `has_exited`. */
 bool hw_attachment_follow(struct hw_attachment *attachment, const struct hw_watch *watch,
 			  struct hw_batch *batch);

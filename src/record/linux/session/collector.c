@@ -11,16 +11,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/** The mean. Each tick differs, so that no periodic wait can hide between two. */
-#define TICK_NS (5 * HW_MS)
-/** Each tick takes a busy program's CPU, and finds nothing while no thread blocks. */
-#define SLOW_TICK_NS (12 * HW_MS)
+/** The mean. Each round differs, so that no periodic wait can hide between two. */
+#define ROUND_NS (5 * HW_MS)
+/** Each round takes a busy program's CPU, and finds nothing while no thread blocks. */
+#define SLOW_ROUND_NS (12 * HW_MS)
 #define SLOW_AFTER_NS (150 * HW_MS)
 /** A record is stamped a moment before it can be seen in its ring. */
 #define LATE_RECORD_NS (2 * HW_MS)
 /** How long after its exit a descendant may take to become ours to reap. */
 #define LAST_REAP_NS (200 * HW_MS)
-/** A tick that is later than this was held up: hotwait was stopped, or had no CPU. */
+/** A round that is later than this was held up: hotwait was stopped, or had no CPU. */
 #define AWAY_NS (10 * HW_MS)
 #define LINGER_NS (2 * HW_SECOND)
 
@@ -46,7 +46,7 @@ static void reap(struct hw_collector *collector, struct hw_batch *batch)
 		seen.reaped_cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
 		collector->reaped_late = seen.reaped_late = seen.time > collector->next_look_by;
 		collector->ended_at = seen.time;
-		if (info.si_pid == collector->relay->command) {
+		if (info.si_pid == collector->forwarder->command) {
 			collector->wait_status = status;
 			collector->command_ended_at = seen.time;
 			hw_progress_begin("waiting for the processes that the command left", 0);
@@ -59,12 +59,12 @@ static void reap(struct hw_collector *collector, struct hw_batch *batch)
 static void handle_signals(struct hw_collector *collector, struct hw_batch *batch)
 {
 	struct signalfd_siginfo info;
-	while (read(collector->relay->signal_fd, &info, sizeof(info)) == sizeof(info)) {
+	while (read(collector->forwarder->signal_fd, &info, sizeof(info)) == sizeof(info)) {
 		if (collector->attachment)
-			hw_steering_stop_by(&collector->steering, hw_now_ns());
+			hw_pause_control_stop_by(&collector->control, hw_now_ns());
 		else if (!collector->command_ended_at)
-			hw_relay_signal(collector->relay, &info,
-					hw_watch_is_alive(&collector->watch, info.ssi_pid));
+			hw_forwarder_signal(collector->forwarder, &info,
+					    hw_watch_is_alive(&collector->watch, info.ssi_pid));
 		else if (info.ssi_signo != SIGCHLD)
 			collector->told_to_stop = true;
 		if (info.ssi_signo == SIGCHLD)
@@ -74,7 +74,7 @@ static void handle_signals(struct hw_collector *collector, struct hw_batch *batc
 
 static bool is_over(struct hw_collector *collector)
 {
-	uint64_t stop_at = collector->steering.stop_at;
+	uint64_t stop_at = collector->control.stop_at;
 	if (stop_at && stop_at <= hw_now_ns() &&
 	    !(collector->childless && collector->ended_at < stop_at)) {
 		collector->ended_at = stop_at;
@@ -107,17 +107,17 @@ static void gather_with_perf(struct hw_collector *collector, bool is_last, struc
 	hw_watch_look(&collector->watch, batch);
 	if (is_last)
 		hw_watch_read_all(&collector->watch, batch);
-	hw_inbox_drain(collector->inbox, &collector->watch, batch);
+	hw_channel_reader_drain(collector->reader, &collector->watch, batch);
 }
 
 static void gather_without_perf(struct hw_collector *collector, bool is_last,
 				struct hw_batch *batch)
 {
-	hw_inbox_drain(collector->inbox, &collector->watch, batch);
-	hw_census_tick(collector->census, is_last, batch);
+	hw_channel_reader_drain(collector->reader, &collector->watch, batch);
+	hw_poller_round(collector->poller, is_last, batch);
 	hw_watch_follow(&collector->watch, batch);
-	collector->watch.refused = collector->census->refused;
-	collector->watch.missed_an_end |= collector->census->missed_an_end;
+	collector->watch.refused = collector->poller->refused;
+	collector->watch.missed_an_end |= collector->poller->missed_an_end;
 }
 
 /** The time from the program's last exit until hotwait came back is no part of the run. */
@@ -136,31 +136,32 @@ static void stand_in(void *context, uint32_t deputy)
 	// The runtime's timer sends no samples to a recorder that seems to be stopped. The outsider
 	// runs on when hotwait is.
 	if (deputy != HW_OUTSIDER)
-		collector->inbox->channel->drained_at =
-			hw_channel_stamp(collector->inbox->uses_cpu_clock);
+		collector->reader->channel->drained_at =
+			hw_channel_stamp(collector->reader->uses_cpu_clock);
 }
 
 void hw_collector_run(struct hw_collector *collector)
 {
 	HW_AUTO_VEC(struct pollfd) fds = {0};
-	hw_vec_push(&fds, (struct pollfd){.fd = collector->relay->signal_fd, .events = POLLIN});
-	hw_vec_push(&fds, (struct pollfd){.fd = collector->steering.listener, .events = POLLIN});
+	hw_vec_push(&fds, (struct pollfd){.fd = collector->forwarder->signal_fd, .events = POLLIN});
+	hw_vec_push(&fds, (struct pollfd){.fd = collector->control.listener, .events = POLLIN});
 	hw_vec_each(ring, &collector->perf->rings)
 		hw_vec_push(&fds, (struct pollfd){.fd = ring->fd, .events = POLLIN});
 	unsigned seed = 1;
 	uint64_t moved_at = 0, looked_at = hw_now_ns();
 	struct hw_deputies *deputies = &collector->perf->deputies;
-	hw_deputies_init(deputies, stand_in, collector, !collector->census);
+	hw_deputies_init(deputies, stand_in, collector, !collector->poller);
 	for (bool over = false; !over;) {
-		uint64_t now = hw_now_ns(), deadline = hw_steering_deadline(&collector->steering);
-		bool is_quiet = !collector->census && collector->watch.last_news &&
+		uint64_t now = hw_now_ns(),
+			 deadline = hw_pause_control_deadline(&collector->control);
+		bool is_quiet = !collector->poller && collector->watch.last_news &&
 				now > collector->watch.last_news + SLOW_AFTER_NS;
-		uint64_t mean_ns = is_quiet ? SLOW_TICK_NS : TICK_NS;
-		uint64_t tick_ns = mean_ns / 2 + (uint64_t)rand_r(&seed) % mean_ns;
-		tick_ns = HW_MIN(tick_ns, deadline - HW_MIN(deadline, now));
-		ppoll(fds.at, fds.count, &(struct timespec){.tv_nsec = (long)tick_ns}, NULL);
-		collector->next_look_by = looked_at + tick_ns + AWAY_NS;
-		looked_at = HW_MIN(hw_now_ns(), now + tick_ns);
+		uint64_t mean_ns = is_quiet ? SLOW_ROUND_NS : ROUND_NS;
+		uint64_t round_ns = mean_ns / 2 + (uint64_t)rand_r(&seed) % mean_ns;
+		round_ns = HW_MIN(round_ns, deadline - HW_MIN(deadline, now));
+		ppoll(fds.at, fds.count, &(struct timespec){.tv_nsec = (long)round_ns}, NULL);
+		collector->next_look_by = looked_at + round_ns + AWAY_NS;
+		looked_at = HW_MIN(hw_now_ns(), now + round_ns);
 		collector->watch.is_behind = hw_now_ns() > collector->next_look_by;
 		hw_deputies_relieve(deputies, (uint32_t)collector->watch.living);
 		hw_vec_each(fd, &fds)
@@ -172,20 +173,20 @@ void hw_collector_run(struct hw_collector *collector)
 								: hw_new(struct hw_batch);
 		if (fds.at[0].revents)
 			handle_signals(collector, batch);
-		hw_inbox_update_clock(collector->inbox);
-		hw_steering_tick(&collector->steering, fds.at[1].revents, batch);
+		hw_channel_reader_update_clock(collector->reader);
+		hw_pause_control_round(&collector->control, fds.at[1].revents, batch);
 		over = is_over(collector);
 		batch->complete_until = hw_now_ns() - LATE_RECORD_NS;
-		if (collector->census)
+		if (collector->poller)
 			gather_without_perf(collector, over, batch);
 		else
 			gather_with_perf(collector, over, batch);
-		hw_steering_mark_paused(&collector->steering, batch);
+		hw_pause_control_drop_stacks(&collector->control, batch);
 		if (collector->attachment &&
 		    hw_attachment_follow(collector->attachment, &collector->watch, batch))
-			hw_steering_stop_by(&collector->steering,
-					    HW_MAX(collector->watch.last_exit, now));
-		hw_step_aside(batch, &moved_at);
+			hw_pause_control_stop_by(&collector->control,
+						 HW_MAX(collector->watch.last_exit, now));
+		hw_avoid_busy_cpus(batch, &moved_at);
 		hw_worker_submit(collector->worker, batch);
 	}
 	hw_deputies_deinit(deputies);

@@ -10,14 +10,14 @@
 
 struct hw_collector {
 	struct hw_perf *perf;
-	struct hw_census *census; ///< NULL with perf events.
-	struct hw_inbox *inbox;
+	struct hw_poller *poller; ///< NULL with perf events.
+	struct hw_channel_reader *reader;
 	struct hw_worker *worker;
-	struct hw_relay *relay;
+	struct hw_forwarder *forwarder;
 	struct hw_attachment *attachment; ///< NULL if we started the command.
 	struct hw_batch *first_batch;	  ///< An attachment's, until it is submitted.
 	struct hw_watch watch;
-	struct hw_steering steering;
+	struct hw_pause_control control;
 
 	int wait_status;	   ///< The command's.
 	uint64_t command_ended_at; ///< 0 while it runs.

@@ -13,11 +13,11 @@
 #define SYSCTL "sudo sysctl kernel."
 #define CLOCKS "/sys/devices/system/clocksource/clocksource0/"
 
-static void add(struct hw_checkup *checkup, const char *name, bool works, const char *gives,
+static void add(struct hw_doctor *doctor, const char *name, bool works, const char *gives,
 		const char *loses, const char *cure)
 {
 	hw_vec_push(
-		&checkup->capabilities,
+		&doctor->capabilities,
 		(struct hw_capability){name, works, works ? gives : loses, works ? NULL : cure});
 }
 
@@ -34,12 +34,12 @@ static bool is_filtered(void)
 	return hw_proc_status_number((uint32_t)getpid(), "\nSeccomp:");
 }
 
-static void add_denied_perf(struct hw_checkup *checkup, const struct hw_error *err)
+static void add_denied_perf(struct hw_doctor *doctor, const struct hw_error *err)
 {
 	long paranoia = setting("perf_event_paranoid");
 	const char *why = err->message, *cure = NULL;
 	if (paranoia > 2 && err->os_errno == EACCES) {
-		why = hw_arena_format(&checkup->arena, "kernel.perf_event_paranoid is %ld",
+		why = hw_arena_format(&doctor->arena, "kernel.perf_event_paranoid is %ld",
 				      paranoia);
 		cure = SYSCTL "perf_event_paranoid=2";
 	} else if (is_filtered()) {
@@ -48,49 +48,49 @@ static void add_denied_perf(struct hw_checkup *checkup, const struct hw_error *e
 	} else if (err->os_errno == ENOSYS) {
 		why = "the kernel was built without CONFIG_PERF_EVENTS";
 	}
-	add(checkup, "perf events", false, NULL,
-	    hw_arena_format(&checkup->arena,
+	add(doctor, "perf events", false, NULL,
+	    hw_arena_format(&doctor->arena,
 			    "%s. The timer engine takes over: it is coarser, and has no samples of "
 			    "a static program or with --pid",
 			    why),
 	    cure);
 }
 
-static void check_perf(struct hw_checkup *checkup)
+static void check_perf(struct hw_doctor *doctor)
 {
 	hw_cleanup(hw_perf_deinit) struct hw_perf perf;
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_perf_init(&perf, 0, HW_MS);
 	if (err && !perf.lacks_memory) {
-		add_denied_perf(checkup, err);
+		add_denied_perf(doctor, err);
 		return;
 	}
-	add(checkup, "perf events", true, "samples and exact thread states of any program", NULL,
+	add(doctor, "perf events", true, "samples and exact thread states of any program", NULL,
 	    NULL);
-	add(checkup, "locked memory", !perf.lacks_memory, "full-sized buffers for samples",
+	add(doctor, "locked memory", !perf.lacks_memory, "full-sized buffers for samples",
 	    err ? "there is none left for samples"
-		: hw_arena_format(&checkup->arena,
+		: hw_arena_format(&doctor->arena,
 				  "each CPU's buffer has only %zu KiB, so samples may be lost and "
 				  "deep stacks cut",
 				  perf.ring_size >> 10),
-	    hw_arena_format(&checkup->arena, SYSCTL "perf_event_mlock_kb=%ld",
+	    hw_arena_format(&doctor->arena, SYSCTL "perf_event_mlock_kb=%ld",
 			    HW_MAX(setting("perf_event_mlock_kb"), 0) +
 				    (HW_FULL_RING >> 10) * 3 / 2 + 8));
-	add(checkup, "kernel samples", perf.samples_kernel,
+	add(doctor, "kernel samples", perf.samples_kernel,
 	    "kernel time is placed on its caller at the full rate",
 	    "a timer places kernel time more coarsely; in a static program or with --pid it is one "
 	    "row, [kernel]",
 	    SYSCTL "perf_event_paranoid=1");
 	long highest = setting("perf_event_max_sample_rate");
-	add(checkup, "high rates", !highest || highest >= HW_HIGHEST_RATE, "any --rate",
-	    hw_arena_format(&checkup->arena, "the kernel drops samples above %ld Hz", highest),
-	    hw_arena_format(&checkup->arena, SYSCTL "perf_event_max_sample_rate=%d",
+	add(doctor, "high rates", !highest || highest >= HW_HIGHEST_RATE, "any --rate",
+	    hw_arena_format(&doctor->arena, "the kernel drops samples above %ld Hz", highest),
+	    hw_arena_format(&doctor->arena, SYSCTL "perf_event_max_sample_rate=%d",
 			    HW_HIGHEST_RATE));
 }
 
-static void check_runtime(struct hw_checkup *checkup)
+static void check_runtime(struct hw_doctor *doctor)
 {
 	HW_AUTO_FREE char *path = hw_find_runtime();
-	add(checkup, "runtime library", path, "tasks, pauses, joins and who held locks",
+	add(doctor, "runtime library", path, "tasks, pauses, joins and who held locks",
 	    "it is not installed beside hotwait, or is on a file system mounted noexec, so tasks, "
 	    "pauses, joins and who held locks go unseen",
 	    "make install PREFIX=$HOME/.local");
@@ -105,15 +105,15 @@ static bool can_look_into(pid_t pid)
 	       hw_proc_memory((uint32_t)pid, (uintptr_t)&marker, text, 1) == 1;
 }
 
-static void add_looking(struct hw_checkup *checkup, const char *name, bool works, long yama_allows,
+static void add_looking(struct hw_doctor *doctor, const char *name, bool works, long yama_allows,
 			const char *gives)
 {
 	enum { YAMA_LOCKED = 3 };
 	long yama = setting("yama/ptrace_scope");
 	const char *why = "the kernel will not show another process's memory", *cure = NULL;
 	if (yama > yama_allows) {
-		why = hw_arena_format(&checkup->arena, "kernel.yama.ptrace_scope is %ld", yama);
-		cure = hw_arena_format(&checkup->arena,
+		why = hw_arena_format(&doctor->arena, "kernel.yama.ptrace_scope is %ld", yama);
+		cure = hw_arena_format(&doctor->arena,
 				       yama < YAMA_LOCKED
 					       ? SYSCTL "yama.ptrace_scope=%ld"
 					       : "echo kernel.yama.ptrace_scope=%ld | sudo tee "
@@ -123,13 +123,13 @@ static void add_looking(struct hw_checkup *checkup, const char *name, bool works
 		why = "the container will not show another process's memory";
 		cure = "docker run --cap-add SYS_PTRACE ...";
 	}
-	add(checkup, name, works, gives,
-	    hw_arena_format(&checkup->arena, "%s, so most waits are timed but have no stack", why),
+	add(doctor, name, works, gives,
+	    hw_arena_format(&doctor->arena, "%s, so most waits are timed but have no stack", why),
 	    cure);
 }
 
 /** A child that looks at its parent has the rights that hotwait has over a stranger. */
-static void check_looking(struct hw_checkup *checkup)
+static void check_looking(struct hw_doctor *doctor)
 {
 	int verdict[2] = {-1, -1};
 	char sees_parent = false;
@@ -145,15 +145,15 @@ static void check_looking(struct hw_checkup *checkup)
 	hw_closep(&verdict[0]);
 	if (child > 0 && kill(child, SIGKILL) == 0)
 		waitpid(child, NULL, 0);
-	add_looking(checkup, "wait stacks", sees_child, 1, "where each thread is blocked");
-	add_looking(checkup, "wait stacks, --pid", sees_parent, 0,
+	add_looking(doctor, "wait stacks", sees_child, 1, "where each thread is blocked");
+	add_looking(doctor, "wait stacks, --pid", sees_parent, 0,
 		    "likewise, in a process that hotwait did not start");
 }
 
-static void check_scheduler(struct hw_checkup *checkup)
+static void check_scheduler(struct hw_doctor *doctor)
 {
 	struct hw_observation totals;
-	add(checkup, "scheduler totals",
+	add(doctor, "scheduler totals",
 	    hw_proc_reading((uint32_t)getpid(), (uint32_t)getpid(), &totals),
 	    "queueing for a CPU is told from being blocked",
 	    "/proc has no schedstat, which needs a kernel with CONFIG_SCHED_INFO, so a woken "
@@ -161,33 +161,33 @@ static void check_scheduler(struct hw_checkup *checkup)
 	    NULL);
 }
 
-static void check_clock(struct hw_checkup *checkup)
+static void check_clock(struct hw_doctor *doctor)
 {
 	char offered[256];
 	hw_proc_read(offered, sizeof(offered), CLOCKS "available_clocksource");
-	add(checkup, "cycle counter", hw_cpu_clock_is_steady(), "the cheapest tasks and pauses",
+	add(doctor, "cycle counter", hw_cpu_clock_is_steady(), "the cheapest tasks and pauses",
 	    "the kernel does not keep time by it, so tasks and pauses cost about twice as much",
 	    strstr(offered, "tsc") ? "echo tsc | sudo tee " CLOCKS "current_clocksource" : NULL);
 }
 
-void hw_checkup_run(struct hw_checkup *checkup)
+void hw_doctor_examine(struct hw_doctor *doctor)
 {
-	check_perf(checkup);
+	check_perf(doctor);
 	if (!hw_proc_is_mounted()) {
-		add(checkup, "/proc", false, NULL,
+		add(doctor, "/proc", false, NULL,
 		    "it is not mounted, so there is no runtime library, timer, --pid or stack of a "
 		    "wait",
 		    "sudo mount -t proc proc /proc");
 		return;
 	}
-	check_runtime(checkup);
-	check_looking(checkup);
-	check_scheduler(checkup);
-	check_clock(checkup);
+	check_runtime(doctor);
+	check_looking(doctor);
+	check_scheduler(doctor);
+	check_clock(doctor);
 }
 
-void hw_checkup_deinit(struct hw_checkup *checkup)
+void hw_doctor_deinit(struct hw_doctor *doctor)
 {
-	hw_vec_deinit(&checkup->capabilities);
-	hw_arena_deinit(&checkup->arena);
+	hw_vec_deinit(&doctor->capabilities);
+	hw_arena_deinit(&doctor->arena);
 }

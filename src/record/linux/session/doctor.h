@@ -11,11 +11,11 @@ struct hw_capability {
 };
 
 /** Starts zeroed. */
-struct hw_checkup {
+struct hw_doctor {
 	HW_VEC(struct hw_capability) capabilities;
 	struct hw_arena arena;
 };
 
 /** It forks, so call it in a process that has no other thread. */
-void hw_checkup_run(struct hw_checkup *checkup);
-void hw_checkup_deinit(struct hw_checkup *checkup);
+void hw_doctor_examine(struct hw_doctor *doctor);
+void hw_doctor_deinit(struct hw_doctor *doctor);

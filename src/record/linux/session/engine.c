@@ -53,7 +53,7 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 		engine->timer_use = HW_TIMER_UNUSED;
 	engine->is_unsafe = command && engine->timer_use && choice != HW_ENGINE_TIMER &&
 			    hw_timer_interrupts_calls(CLOCK_THREAD_CPUTIME_ID);
-	offer_timer(engine, collector->inbox->channel);
+	offer_timer(engine, collector->reader->channel);
 	uint32_t tick_ns = kernel_tick_ns();
 	if (engine->is_timer && tick_ns > engine->period_ns) {
 		engine->period_ns = tick_ns;
@@ -68,9 +68,9 @@ static const char *loss_without_timer(const struct hw_engine *engine)
 }
 
 void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
-		     struct hw_scribe *scribe, struct hw_collector *collector)
+		     struct hw_row_builder *builder, struct hw_collector *collector)
 {
-	struct hw_result *result = scribe->result;
+	struct hw_result *result = builder->result;
 	hw_result_set_text(result, HW_FACT_ENGINE, engine->is_timer ? "timer" : "perf");
 	hw_result_set_number(result, HW_FACT_RATE, engine->rate_hz);
 	hw_result_set_number(result, HW_FACT_PERIOD, engine->period_ns);
@@ -99,10 +99,10 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 			       "No perf events (%s), so a timer sampled at %u Hz, and short waits "
 			       "are estimated.",
 			       strerrorname_np(engine->refusal), engine->rate_hz);
-	scribe->has_only_timer = collector->inbox->reads_totals = true;
-	hw_census_init(&engine->census, (uint32_t)command, name, scribe->origin,
-		       &collector->inbox->clock);
-	collector->census = &engine->census;
+	builder->has_only_timer = collector->reader->reads_totals = true;
+	hw_poller_init(&engine->poller, (uint32_t)command, name, builder->origin,
+		       &collector->reader->clock);
+	collector->poller = &engine->poller;
 }
 
 void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,
@@ -135,5 +135,5 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 void hw_engine_deinit(struct hw_engine *engine)
 {
 	hw_perf_deinit(&engine->perf);
-	hw_census_deinit(&engine->census);
+	hw_poller_deinit(&engine->poller);
 }

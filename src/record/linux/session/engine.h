@@ -12,7 +12,7 @@ enum hw_engine_choice {
 
 struct hw_engine {
 	struct hw_perf perf; ///< With no rings under the timer.
-	struct hw_census census;
+	struct hw_poller poller;
 	enum hw_timer_use timer_use;
 	bool is_timer;
 	bool forgoes_timer; ///< By choice, where it would have placed kernel time.
@@ -25,9 +25,9 @@ struct hw_engine {
 HW_MUST_CHECK struct hw_error *hw_engine_init(struct hw_engine *engine,
 					      enum hw_engine_choice choice, pid_t command,
 					      uint32_t rate_hz, struct hw_collector *collector);
-/** Call it once the scribe has its origin. `name` is the command's. */
+/** Call it once the row builder has its origin. `name` is the command's. */
 void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
-		     struct hw_scribe *scribe, struct hw_collector *collector);
+		     struct hw_row_builder *builder, struct hw_collector *collector);
 /** Warns of the threads that had no timer. */
 void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,
 			struct hw_result *result);

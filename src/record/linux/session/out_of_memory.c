@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 static struct {
-	_Atomic enum hw_stage stage;
+	_Atomic enum hw_recording_phase phase;
 	struct hw_recording *recording; ///< NULL while the summary is made.
 	struct hw_recorded *recorded;
 	void *_Atomic reserve; ///< Freed to make room for the last steps.
@@ -23,8 +23,8 @@ static void stop_collecting(void)
 	if (!state.recording)
 		return;
 	struct hw_collector *collector = &state.recording->collector;
-	if (collector->inbox)
-		collector->inbox->channel->closed = true;
+	if (collector->reader)
+		collector->reader->channel->closed = true;
 	hw_perf_deinit(collector->perf);
 	if (collector->worker)
 		hw_worker_halt(collector->worker);
@@ -33,24 +33,25 @@ static void stop_collecting(void)
 static void end_file(void)
 {
 	struct hw_recording *recording = state.recording;
-	if (!recording || state.stage == HW_CLOSING)
+	if (!recording || state.phase == HW_CLOSING)
 		return;
 	const struct hw_collector *collector = &recording->collector;
-	bool is_whole = state.stage == HW_NAMING;
-	unsigned dropped = is_whole ? 0 : collector->inbox->ration.dropped | HW_DROPPED_REST;
+	bool is_whole = state.phase == HW_NAMING;
+	unsigned dropped = is_whole ? 0 : collector->reader->budget.dropped | HW_DROPPED_REST;
 	if (!is_whole)
 		state.recorded->exit_status = hw_exit_status_of(collector->wait_status);
 	if (!hw_writer_give_up(recording->writer, dropped))
 		state.recorded->exit_status = HW_EXIT_FAILED;
-	hw_steering_deinit(&recording->collector.steering, "stopped, as hotwait ran out of memory");
+	hw_pause_control_deinit(&recording->collector.control,
+				"stopped, as hotwait ran out of memory");
 }
 
 static void await_command(void)
 {
 	// The collector may have reaped it already.
 	if (state.recording && state.recording->collector.command_ended_at &&
-	    state.recorded->relay.command)
-		hw_relay_deinit(&state.recorded->relay);
+	    state.recorded->forwarder.command)
+		hw_forwarder_deinit(&state.recorded->forwarder);
 	hw_await_command(state.recorded);
 }
 
@@ -72,8 +73,8 @@ static void tell_where(void)
 		path = state.recording->output.path;
 	char sentence[PATH_MAX + 128];
 	snprintf(sentence, sizeof(sentence), "%s.%s%s%s",
-		 state.stage == HW_COLLECTING ? "running out of memory ended the recording early"
-		 : state.stage == HW_NAMING
+		 state.phase == HW_COLLECTING ? "running out of memory ended the recording early"
+		 : state.phase == HW_NAMING
 			 ? "too little memory to store names, so reports will need the binaries"
 			 : "too little memory for a summary",
 		 path ? " Saved " : "", path ? path : "", path ? "." : "");
@@ -87,7 +88,7 @@ static void last_resort(void)
 	static atomic_bool is_taken;
 	static _Thread_local bool is_ours;
 	static size_t next;
-	if (state.stage == HW_SETTING_UP) {
+	if (state.phase == HW_SETTING_UP) {
 		if (!atomic_exchange(&is_taken, true)) {
 			release_reserve();
 			hw_output_abandon(&state.recording->output);
@@ -107,15 +108,15 @@ static void last_resort(void)
 	_exit(state.recorded->options->conclude(state.recorded));
 }
 
-void hw_last_resort_enter(enum hw_stage stage, struct hw_recording *recording,
+void hw_last_resort_enter(enum hw_recording_phase phase, struct hw_recording *recording,
 			  struct hw_recorded *recorded)
 {
 	enum { RESERVE_SIZE = 1 << 20 };
 	static const struct hw_memory_guard guard = {last_resort, hw_room_admits};
 	state.recording = recording;
 	state.recorded = recorded;
-	state.stage = stage;
-	if (stage == HW_SETTING_UP) {
+	state.phase = phase;
+	if (phase == HW_SETTING_UP) {
 		hw_guard_memory(&guard);
 		state.reserve = hw_realloc(NULL, RESERVE_SIZE, 1);
 	}
@@ -124,7 +125,7 @@ void hw_last_resort_enter(enum hw_stage stage, struct hw_recording *recording,
 void hw_last_resort_sum_up(void)
 {
 	state.recording = NULL;
-	state.stage = HW_CLOSING;
+	state.phase = HW_CLOSING;
 }
 
 void hw_last_resort_leave(void)

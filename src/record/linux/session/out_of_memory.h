@@ -5,7 +5,7 @@
 #pragma once
 #include "record/linux/session/recording.h"
 
-enum hw_stage {
+enum hw_recording_phase {
 	HW_SETTING_UP, ///< The program has not started.
 	HW_COLLECTING,
 	HW_NAMING, ///< All else is in the file.
@@ -13,7 +13,7 @@ enum hw_stage {
 };
 
 /** Both are borrowed until the next call of one of these. */
-void hw_last_resort_enter(enum hw_stage stage, struct hw_recording *recording,
+void hw_last_resort_enter(enum hw_recording_phase phase, struct hw_recording *recording,
 			  struct hw_recorded *recorded);
 /** Once the recording is gone, and only `recorded` is left. */
 void hw_last_resort_sum_up(void);

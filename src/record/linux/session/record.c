@@ -30,7 +30,7 @@ static void raise_descriptor_limit(void)
 static void name_locations(struct hw_recording *recording)
 {
 	HW_AUTO_VEC(int) fds = {0};
-	hw_vec_each(module, &recording->scribe.modules.open)
+	hw_vec_each(module, &recording->builder.modules.open)
 		hw_vec_push(&fds, module->fd);
 	struct hw_naming_options naming = recording->options->naming;
 	naming.fds = fds.at;
@@ -41,8 +41,8 @@ static void name_locations(struct hw_recording *recording)
 static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 {
 	struct hw_collector *collector = &recording->collector;
-	if (command ? !hw_relay_init(collector->relay, command)
-		    : !hw_relay_init_alone(collector->relay))
+	if (command ? !hw_forwarder_init(collector->forwarder, command)
+		    : !hw_forwarder_init_alone(collector->forwarder))
 		return hw_error_os(errno, "cannot take signals");
 	raise_descriptor_limit();
 	hw_room_yield_to_program();
@@ -56,25 +56,25 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 		err = hw_attachment_open(collector->attachment, collector->perf);
 	if (err)
 		return err;
-	collector->inbox->channel->counts_holds = options->lock_stats;
+	collector->reader->channel->counts_holds = options->lock_stats;
 	hw_note_start(recording);
-	hw_scribe_init(&recording->scribe, &recording->result, hw_now_ns(),
-		       recording->engine.period_ns, recording->runtime_path);
-	recording->scribe.finds_ranks = recording->rank->number == HW_NONE;
+	hw_row_builder_init(&recording->builder, &recording->result, hw_now_ns(),
+			    recording->engine.period_ns, recording->runtime_path);
+	recording->builder.finds_ranks = recording->rank->number == HW_NONE;
 	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
-			&recording->scribe, collector);
+			&recording->builder, collector);
 	if (collector->attachment)
 		collector->first_batch =
 			hw_attachment_begin(collector->attachment, collector->perf,
-					    collector->census, recording->scribe.origin);
-	hw_steering_init(&collector->steering, &recording->options->steering, collector->inbox,
-			 recording->output.fd, recording->scribe.origin);
+					    collector->poller, recording->builder.origin);
+	hw_pause_control_init(&collector->control, &recording->options->schedule, collector->reader,
+			      recording->output.fd, recording->builder.origin);
 	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
-	struct hw_ration *ration = &collector->inbox->ration;
-	err = hw_worker_create(&recording->scribe, recording->writer, ration, &collector->worker);
+	struct hw_memory_budget *budget = &collector->reader->budget;
+	err = hw_worker_create(&recording->builder, recording->writer, budget, &collector->worker);
 	if (err)
 		return err;
-	size_t room = hw_ration_begin(ration);
+	size_t room = hw_budget_begin(budget);
 	hw_worker_fit(collector->worker, room);
 	if (room)
 		return NULL;
@@ -89,7 +89,7 @@ static struct hw_error *attach(struct hw_recording *recording)
 	recording->collector.attachment = &recording->attachment;
 	struct hw_error *err = hw_attachment_check(recording->options->pid);
 	if (!err)
-		err = hw_inbox_create(&recording->collector.inbox);
+		err = hw_channel_reader_create(&recording->collector.reader);
 	if (!err)
 		err = prepare(recording, 0);
 	if (!err && recording->options->on_ready)
@@ -100,12 +100,12 @@ static struct hw_error *attach(struct hw_recording *recording)
 static struct hw_error *start(struct hw_recording *recording, int *exit_status)
 {
 	const struct hw_record_options *options = recording->options;
-	struct hw_error *err = hw_inbox_create(&recording->collector.inbox);
+	struct hw_error *err = hw_channel_reader_create(&recording->collector.reader);
 	struct hw_launch launch;
 	if (!err)
 		err = hw_launch_prepare(&launch, options->command,
 					recording->why_no_runtime ? NULL : recording->runtime_path,
-					recording->collector.inbox->address);
+					recording->collector.reader->address);
 	if (err)
 		return err;
 	err = prepare(recording, launch.pid);
@@ -129,8 +129,8 @@ static struct hw_error *start(struct hw_recording *recording, int *exit_status)
 static bool note_dropped(struct hw_recording *recording)
 {
 	const struct hw_collector *collector = &recording->collector;
-	unsigned dropped = collector->inbox->ration.dropped;
-	if (collector->ended_at != collector->steering.stop_at)
+	unsigned dropped = collector->reader->budget.dropped;
+	if (collector->ended_at != collector->control.stop_at)
 		dropped &= ~(unsigned)HW_DROPPED_REST;
 	if (dropped)
 		hw_result_set_number(&recording->result, HW_FACT_DROPPED, dropped);
@@ -140,9 +140,9 @@ static bool note_dropped(struct hw_recording *recording)
 /** Naming can use the room. */
 static void free_what_collected(struct hw_recording *recording)
 {
-	hw_inbox_destroy(hw_move(recording->collector.inbox));
-	hw_sync_sink_deinit(&recording->scribe.syncs);
-	hw_stacks_deinit(&recording->scribe.stacks);
+	hw_channel_reader_destroy(hw_move(recording->collector.reader));
+	hw_sync_sink_deinit(&recording->builder.syncs);
+	hw_stacks_deinit(&recording->builder.stacks);
 }
 
 static struct hw_error *run(struct hw_recording *recording, struct hw_recorded *ret)
@@ -153,10 +153,10 @@ static struct hw_error *run(struct hw_recording *recording, struct hw_recorded *
 	hw_writer_flush(recording->writer);
 	hw_collector_run(&recording->collector);
 	hw_progress_begin("unwinding the last stacks", 0);
-	collector->inbox->channel->closed = true;
+	collector->reader->channel->closed = true;
 	hw_perf_deinit(collector->perf);
 	hw_worker_finish(&collector->worker);
-	hw_jit_finish(&recording->scribe.jit);
+	hw_jit_finish(&recording->builder.jit);
 	hw_note_end(recording);
 	bool lacked_memory = note_dropped(recording);
 	// From here on, a file that Ctrl-C cuts short lacks only names, which a reader can look up.
@@ -164,11 +164,12 @@ static struct hw_error *run(struct hw_recording *recording, struct hw_recorded *
 	hw_last_resort_enter(HW_NAMING, recording, ret);
 	ret->exit_status = hw_exit_status_of(collector->wait_status);
 	if (collector->command_ended_at || collector->attachment)
-		hw_relay_deinit(collector->relay);
+		hw_forwarder_deinit(collector->forwarder);
 	free_what_collected(recording);
 	if (lacked_memory) { // What is left may be the program's, so it goes first.
 		hw_progress_begin(NULL, 0);
-		hw_steering_deinit(&collector->steering, "stopped, as hotwait ran out of memory");
+		hw_pause_control_deinit(&collector->control,
+					"stopped, as hotwait ran out of memory");
 		malloc_trim(0);
 		hw_await_command(ret);
 	}
@@ -211,7 +212,7 @@ static struct hw_error *run_and_close(struct hw_recording *recording, struct hw_
 }
 
 /** Tells whoever asked us to stop. */
-static void take_leave(struct hw_steering *steering, const struct hw_recorded *recorded,
+static void take_leave(struct hw_pause_control *control, const struct hw_recorded *recorded,
 		       bool failed)
 {
 	HW_AUTO_FREE char *where = !failed && recorded->was_moved
@@ -220,7 +221,7 @@ static void take_leave(struct hw_steering *steering, const struct hw_recorded *r
 	HW_AUTO_FREE char *farewell = hw_format(
 		"stopped, %s%s", failed ? "but the result is cut short" : "and the result is whole",
 		where);
-	hw_steering_deinit(steering, farewell);
+	hw_pause_control_deinit(control, farewell);
 }
 
 static const char *why_no_runtime(const struct hw_recording *recording)
@@ -243,7 +244,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	hw_room_init();
 	ret->rank = options->pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
 	struct hw_recording recording = {
-		.options = options, .rank = &ret->rank, .collector.relay = &ret->relay};
+		.options = options, .rank = &ret->rank, .collector.forwarder = &ret->forwarder};
 	struct hw_error *err =
 		hw_output_open(&recording.output, options->output, options->force, &ret->rank);
 	if (err)
@@ -256,21 +257,21 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	if (err) {
 		hw_last_resort_leave();
 		hw_output_abandon(&recording.output);
-		if (ret->relay.command)
-			hw_relay_deinit(&ret->relay);
+		if (ret->forwarder.command)
+			hw_forwarder_deinit(&ret->forwarder);
 	} else {
 		err = run_and_close(&recording, ret);
 	}
 	hw_last_resort_sum_up();
 	hw_progress_begin(NULL, 0);
 	hw_engine_deinit(&recording.engine);
-	take_leave(&recording.collector.steering, ret, err);
+	take_leave(&recording.collector.control, ret, err);
 	hw_batch_destroy(recording.collector.first_batch);
 	hw_attachment_deinit(&recording.attachment);
 	hw_watch_deinit(&recording.collector.watch);
-	hw_inbox_destroy(recording.collector.inbox);
+	hw_channel_reader_destroy(recording.collector.reader);
 	hw_writer_destroy(recording.writer);
-	hw_scribe_deinit(&recording.scribe);
+	hw_row_builder_deinit(&recording.builder);
 	hw_result_deinit(&recording.result);
 	free(recording.runtime_path);
 	return err;
@@ -278,10 +279,10 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 
 void hw_await_command(struct hw_recorded *recorded)
 {
-	if (!recorded->relay.command)
+	if (!recorded->forwarder.command)
 		return;
-	int status = hw_exit_status_of(hw_relay_await(&recorded->relay));
-	hw_relay_deinit(&recorded->relay);
+	int status = hw_exit_status_of(hw_forwarder_await(&recorded->forwarder));
+	hw_forwarder_deinit(&recorded->forwarder);
 	if (recorded->exit_status != HW_EXIT_FAILED)
 		recorded->exit_status = status;
 }

@@ -13,7 +13,7 @@ struct hw_recording {
 	struct hw_output output;
 	struct hw_result result;
 	struct hw_writer *writer;
-	struct hw_scribe scribe;
+	struct hw_row_builder builder;
 	struct hw_engine engine;
 	struct hw_attachment attachment;
 	struct hw_collector collector;

@@ -75,10 +75,11 @@ void hw_note_start(struct hw_recording *recording)
 	note_cpus(result, options->pid);
 	if (recording->rank->number != HW_NONE)
 		note_rank(result, recording->rank);
-	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->steering.starts_paused);
-	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->steering.pauses_by_thread);
+	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->schedule.starts_paused);
+	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->schedule.pauses_by_thread);
 	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
-	hw_result_set_number(result, HW_FACT_CONTROL_KEY, recording->collector.inbox->channel->key);
+	hw_result_set_number(result, HW_FACT_CONTROL_KEY,
+			     recording->collector.reader->channel->key);
 	if (recording->why_no_runtime)
 		hw_result_warn(result,
 			       "%s, so tasks, pauses, joins and who held locks went unseen.",
@@ -120,7 +121,7 @@ static void note_commands_end(struct hw_recording *recording)
 	hw_result_set_number(result, HW_FACT_EXIT_STATUS, (uint64_t)hw_exit_status_of(status));
 	hw_result_set_number(result, HW_FACT_EXIT_SIGNAL,
 			     WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : 0);
-	hw_add_itt_hints(&recording->scribe);
+	hw_add_itt_hints(&recording->builder);
 }
 
 void hw_note_end(struct hw_recording *recording)
@@ -128,19 +129,19 @@ void hw_note_end(struct hw_recording *recording)
 	struct hw_result *result = &recording->result;
 	const struct hw_collector *collector = &recording->collector;
 	hw_result_set_number(result, HW_FACT_RECORDED_UNTIL,
-			     hw_scribe_time(&recording->scribe, collector->ended_at));
+			     hw_row_builder_time(&recording->builder, collector->ended_at));
 	if (collector->command_ended_at)
 		note_commands_end(recording);
-	if (collector->ended_at == collector->steering.stop_at) {
+	if (collector->ended_at == collector->control.stop_at) {
 		hw_result_set_number(result, HW_FACT_STOPPED, !recording->attachment.has_exited);
-		if (collector->steering.is_full)
+		if (collector->control.is_full)
 			hw_result_warn(result, "The result reached its limit of size, which ended "
 					       "the recording.");
 	} else {
 		hw_result_set_number(result, HW_FACT_STOLEN,
 				     hw_proc_stolen_ns() - recording->stolen_before_ns);
 		hw_result_set_number(result, HW_FACT_CPU_TOTAL,
-				     recording->scribe.reaped_cpu_ns + note_survivors(recording));
+				     recording->builder.reaped_cpu_ns + note_survivors(recording));
 	}
 	if (!result->threads.count)
 		hw_result_warn(result, "Nothing was recorded: the kernel lets no one profile a "
@@ -155,6 +156,6 @@ void hw_note_end(struct hw_recording *recording)
 			       "The kernel would not show where some threads were blocked, so "
 			       "their waits are under [short waits] or [unrecorded]. The program "
 			       "is not dumpable, or `hotwait doctor` says what to allow.");
-	hw_engine_note_end(&recording->engine, collector->inbox->channel, result);
-	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->inbox->channel->lost);
+	hw_engine_note_end(&recording->engine, collector->reader->channel, result);
+	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->reader->channel->lost);
 }

@@ -9,33 +9,33 @@
 #include <stdio.h>
 #include <unistd.h>
 
-void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const char *name)
+void hw_poller_adopt(struct hw_poller *poller, uint32_t pid, uint32_t tid, const char *name)
 {
-	struct hw_resident thread = {.pid = pid, .tid = tid, .alive_at = census->origin};
+	struct hw_polled_thread thread = {.pid = pid, .tid = tid, .alive_at = poller->origin};
 	snprintf(thread.name, sizeof(thread.name), "%s", name);
-	*hw_map_at(&census->by_tid, tid) = (uint32_t)census->threads.count;
-	hw_vec_push(&census->threads, thread);
+	*hw_map_at(&poller->by_tid, tid) = (uint32_t)poller->threads.count;
+	hw_vec_push(&poller->threads, thread);
 }
 
-void hw_census_init(struct hw_census *census, uint32_t command, const char *name, uint64_t origin,
+void hw_poller_init(struct hw_poller *poller, uint32_t command, const char *name, uint64_t origin,
 		    const struct hw_stamp_clock *clock)
 {
-	*census = (struct hw_census){.origin = origin, .clock = clock};
+	*poller = (struct hw_poller){.origin = origin, .clock = clock};
 	if (command)
-		hw_census_adopt(census, command, command, hw_base_name(name));
+		hw_poller_adopt(poller, command, command, hw_base_name(name));
 	else
-		census->last_tick = census->complete_until = origin;
+		poller->last_round = poller->complete_until = origin;
 }
 
-void hw_census_deinit(struct hw_census *census)
+void hw_poller_deinit(struct hw_poller *poller)
 {
-	hw_vec_deinit(&census->threads);
-	hw_vec_deinit(&census->newcomers);
-	hw_map_deinit(&census->by_tid);
-	hw_census_maps_deinit(&census->maps);
+	hw_vec_deinit(&poller->threads);
+	hw_vec_deinit(&poller->newcomers);
+	hw_map_deinit(&poller->by_tid);
+	hw_poller_maps_deinit(&poller->maps);
 }
 
-static struct hw_observation *add(struct hw_batch *batch, const struct hw_resident *thread,
+static struct hw_observation *add(struct hw_batch *batch, const struct hw_polled_thread *thread,
 				  enum hw_observation_kind kind, uint64_t time)
 {
 	hw_vec_push(&batch->seen,
@@ -44,7 +44,7 @@ static struct hw_observation *add(struct hw_batch *batch, const struct hw_reside
 	return hw_vec_last(&batch->seen);
 }
 
-void hw_census_rename(struct hw_resident *thread, const char *name, uint64_t time,
+void hw_poller_rename(struct hw_polled_thread *thread, const char *name, uint64_t time,
 		      struct hw_batch *batch)
 {
 	size_t length = strnlen(name, sizeof(thread->name) - 1);
@@ -55,31 +55,31 @@ void hw_census_rename(struct hw_resident *thread, const char *name, uint64_t tim
 		hw_arena_strdup(&batch->arena, thread->name);
 }
 
-static struct hw_resident *admit(struct hw_census *census, struct hw_newcomer born, uint32_t launch,
-				 struct hw_batch *batch)
+static struct hw_polled_thread *admit(struct hw_poller *poller, struct hw_newcomer born,
+				      uint32_t launch, struct hw_batch *batch)
 {
-	struct hw_resident thread = {.pid = born.pid, .tid = born.tid};
-	thread.alive_at = HW_MAX(born.born_at, census->origin + 1);
-	const struct hw_resident *creator = hw_resident(census, born.creator);
+	struct hw_polled_thread thread = {.pid = born.pid, .tid = born.tid};
+	thread.alive_at = HW_MAX(born.born_at, poller->origin + 1);
+	const struct hw_polled_thread *creator = hw_poller_find(poller, born.creator);
 	if (creator)
 		memcpy(thread.name, creator->name, sizeof(thread.name));
 	struct hw_observation *fork = add(batch, &thread, HW_SAW_FORK, thread.alive_at);
 	fork->parent.tid = born.creator;
 	fork->parent.launch = launch ? launch : HW_NONE;
-	*hw_map_at(&census->by_tid, born.tid) = (uint32_t)census->threads.count;
-	hw_vec_push(&census->threads, thread);
+	*hw_map_at(&poller->by_tid, born.tid) = (uint32_t)poller->threads.count;
+	hw_vec_push(&poller->threads, thread);
 	if (born.tid == born.pid)
-		hw_census_maps_forget(&census->maps, born.pid, thread.alive_at);
-	return hw_vec_last(&census->threads);
+		hw_poller_maps_forget(&poller->maps, born.pid, thread.alive_at);
+	return hw_vec_last(&poller->threads);
 }
 
 /** The program can write any id into the channel. One that is gone can show us nothing. */
-static bool may_be_ours(const struct hw_census *census, uint32_t pid)
+static bool may_be_ours(const struct hw_poller *poller, uint32_t pid)
 {
 	enum { MOST_GENERATIONS = 64 };
 	for (int generation = 0; generation < MOST_GENERATIONS && pid > 1; generation++) {
 		char status[HW_STATUS_SIZE];
-		if (hw_resident(census, pid) ||
+		if (hw_poller_find(poller, pid) ||
 		    !hw_proc_read(status, sizeof(status), "/proc/%u/status", pid))
 			return true;
 		pid = (uint32_t)hw_status_number(status, "\nPPid:");
@@ -99,30 +99,30 @@ static const struct hw_wire_birth *birth_in(const struct hw_observation *seen)
 }
 
 /** For the first event of a thread. One that libc starts for itself has announced nothing. */
-static struct hw_resident *admit_sender(struct hw_census *census, const struct hw_observation *seen,
-					struct hw_batch *batch)
+static struct hw_polled_thread *
+admit_sender(struct hw_poller *poller, const struct hw_observation *seen, struct hw_batch *batch)
 {
-	if ((int32_t)seen->tid <= 0 || !may_be_ours(census, seen->pid))
+	if ((int32_t)seen->tid <= 0 || !may_be_ours(poller, seen->pid))
 		return NULL;
-	struct hw_newcomer born = {seen->pid, seen->tid, 0, census->complete_until};
+	struct hw_newcomer born = {seen->pid, seen->tid, 0, poller->complete_until};
 	const struct hw_wire_birth *birth = birth_in(seen);
 	if (birth) {
 		born.creator = birth->creator;
 		born.born_at = birth->created_at
-				       ? hw_stamp_clock_ns(census->clock, birth->created_at)
+				       ? hw_stamp_clock_ns(poller->clock, birth->created_at)
 				       : seen->time - HW_MIN(birth->totals.cpu_ns, seen->time);
 	}
-	hw_vec_each(listed, &census->newcomers)
+	hw_vec_each(listed, &poller->newcomers)
 		if (listed->tid == seen->tid && !(birth && birth->created_at))
 			born = *listed;
 	born.born_at = HW_MIN(born.born_at, seen->time - 1);
-	return admit(census, born, birth ? birth->launch : 0, batch);
+	return admit(poller, born, birth ? birth->launch : 0, batch);
 }
 
 /** Its threads that have not said goodbye end with it. */
-static void end_process(struct hw_census *census, uint32_t pid, uint64_t time, bool is_gone)
+static void end_process(struct hw_poller *poller, uint32_t pid, uint64_t time, bool is_gone)
 {
-	hw_vec_each(thread, &census->threads) {
+	hw_vec_each(thread, &poller->threads) {
 		if (thread->pid != pid)
 			continue;
 		if (!thread->is_leaving && !thread->is_gone)
@@ -133,21 +133,21 @@ static void end_process(struct hw_census *census, uint32_t pid, uint64_t time, b
 }
 
 /** Found late, a process that did not say goodbye counts as having ended when it was last seen. */
-static void follow_reaping(struct hw_census *census, const struct hw_observation *seen)
+static void follow_reaping(struct hw_poller *poller, const struct hw_observation *seen)
 {
 	uint64_t last_seen = 0;
 	bool all_left = true;
-	hw_vec_each(thread, &census->threads) {
+	hw_vec_each(thread, &poller->threads) {
 		if (thread->pid == seen->pid) {
 			last_seen = HW_MAX(last_seen, thread->alive_at);
 			all_left &= thread->is_leaving;
 		}
 	}
-	census->missed_an_end |= seen->reaped_late && !(last_seen && all_left);
-	end_process(census, seen->pid, seen->reaped_late ? last_seen : seen->time - 1, true);
+	poller->missed_an_end |= seen->reaped_late && !(last_seen && all_left);
+	end_process(poller, seen->pid, seen->reaped_late ? last_seen : seen->time - 1, true);
 }
 
-static void follow_note(struct hw_census *census, struct hw_resident *thread,
+static void follow_note(struct hw_poller *poller, struct hw_polled_thread *thread,
 			const struct hw_observation *seen, struct hw_batch *batch)
 {
 	const struct hw_wire_note *note = seen->note;
@@ -165,95 +165,95 @@ static void follow_note(struct hw_census *census, struct hw_resident *thread,
 			hw_arena_strdup(&batch->arena, thread->name);
 		thread->is_leaving = thread->is_gone = false;
 	} else if (birth) {
-		hw_census_rename(thread, birth->name, seen->time, batch);
+		hw_poller_rename(thread, birth->name, seen->time, batch);
 	}
 	if (note->event.kind == HW_WIRE_IMAGE || note->event.kind == HW_WIRE_UNMAPPED)
-		hw_census_maps_forget(&census->maps, seen->pid, seen->time);
+		hw_poller_maps_forget(&poller->maps, seen->pid, seen->time);
 	else if (note->event.kind == HW_WIRE_MAPPINGS)
-		hw_census_maps_take(&census->maps, seen, batch);
+		hw_poller_maps_take(&poller->maps, seen, batch);
 	else if (is_moment && note->a == HW_AT_PROCESS_END)
-		end_process(census, seen->pid, seen->time, false);
+		end_process(poller, seen->pid, seen->time, false);
 	thread->is_leaving |= is_moment && note->a == HW_AT_THREAD_END;
 }
 
-static void follow(struct hw_census *census, const struct hw_observation *seen,
+static void follow(struct hw_poller *poller, const struct hw_observation *seen,
 		   struct hw_batch *batch)
 {
 	if (seen->kind == HW_SAW_REAPED)
-		follow_reaping(census, seen);
+		follow_reaping(poller, seen);
 	if (seen->kind != HW_SAW_RUNTIME_EVENT && seen->kind != HW_SAW_ANNOTATIONS &&
 	    seen->kind != HW_SAW_TIMER_SAMPLE)
 		return;
-	struct hw_resident *thread = hw_resident(census, seen->tid);
-	if (!thread && !(thread = admit_sender(census, seen, batch)))
+	struct hw_polled_thread *thread = hw_poller_find(poller, seen->tid);
+	if (!thread && !(thread = admit_sender(poller, seen, batch)))
 		return;
 	thread->alive_at = HW_MAX(thread->alive_at, seen->time);
 	if (seen->kind == HW_SAW_RUNTIME_EVENT)
-		follow_note(census, thread, seen, batch);
+		follow_note(poller, thread, seen, batch);
 	else if (seen->kind == HW_SAW_TIMER_SAMPLE)
-		hw_census_maps_expect(&census->maps, seen->pid,
+		hw_poller_maps_expect(&poller->maps, seen->pid,
 				      seen->capture->regs.value[HW_REG_PC]);
 }
 
-/** A tick after they were found gone, so that all their events come first. */
-static void remove_gone(struct hw_census *census, struct hw_batch *batch)
+/** A round after they were found gone, so that all their events come first. */
+static void remove_gone(struct hw_poller *poller, struct hw_batch *batch)
 {
 	size_t kept = 0;
-	hw_vec_each(thread, &census->threads) {
+	hw_vec_each(thread, &poller->threads) {
 		if (!thread->is_gone) {
-			census->threads.at[kept++] = *thread;
+			poller->threads.at[kept++] = *thread;
 			continue;
 		}
-		hw_census_close_wait(thread, batch);
+		hw_poller_close_wait(thread, batch);
 		add(batch, thread, HW_SAW_EXIT, thread->alive_at);
 		if (thread->tid == thread->pid)
-			hw_census_maps_forget(&census->maps, thread->pid, thread->alive_at);
+			hw_poller_maps_forget(&poller->maps, thread->pid, thread->alive_at);
 	}
-	if (kept == census->threads.count)
+	if (kept == poller->threads.count)
 		return;
-	census->threads.count = kept;
-	hw_map_deinit(&census->by_tid);
+	poller->threads.count = kept;
+	hw_map_deinit(&poller->by_tid);
 	for (uint32_t index = 0; index < kept; index++)
-		*hw_map_at(&census->by_tid, census->threads.at[index].tid) = index;
+		*hw_map_at(&poller->by_tid, poller->threads.at[index].tid) = index;
 }
 
-static void look_around(struct hw_census *census, bool at_all, struct hw_batch *batch)
+static void look_around(struct hw_poller *poller, bool at_all, struct hw_batch *batch)
 {
 	uint64_t start = hw_now_ns();
-	for (size_t left = census->threads.count; left > 0; left--) {
-		census->next = (census->next + 1) % census->threads.count;
-		hw_census_look(census, &census->threads.at[census->next], batch);
+	for (size_t left = poller->threads.count; left > 0; left--) {
+		poller->next = (poller->next + 1) % poller->threads.count;
+		hw_poller_look(poller, &poller->threads.at[poller->next], batch);
 		if (!at_all && hw_now_ns() - start > HW_LOOK_BUDGET_NS)
 			return;
 	}
 }
 
-void hw_census_tick(struct hw_census *census, bool is_last, struct hw_batch *batch)
+void hw_poller_round(struct hw_poller *poller, bool is_last, struct hw_batch *batch)
 {
 	hw_observations_sort(batch->seen.at, batch->seen.count);
 	size_t count = batch->seen.count;
-	if (!census->last_tick) {
-		const struct hw_resident *first = census->threads.at;
-		add(batch, first, HW_SAW_FORK, census->origin);
-		add(batch, first, HW_SAW_RENAME, census->origin)->name =
+	if (!poller->last_round) {
+		const struct hw_polled_thread *first = poller->threads.at;
+		add(batch, first, HW_SAW_FORK, poller->origin);
+		add(batch, first, HW_SAW_RENAME, poller->origin)->name =
 			hw_arena_strdup(&batch->arena, first->name);
-		hw_census_maps_forget(&census->maps, first->pid, census->origin);
+		hw_poller_maps_forget(&poller->maps, first->pid, poller->origin);
 	}
-	census->maps.not_before = census->complete_until;
+	poller->maps.not_before = poller->complete_until;
 	for (size_t i = 0; i < count; i++) {
 		struct hw_observation seen = batch->seen.at[i]; // The batch grows.
-		follow(census, &seen, batch);
+		follow(poller, &seen, batch);
 	}
-	hw_vec_each(listed, &census->newcomers)
-		if (!hw_resident(census, listed->tid))
-			admit(census, *listed, 0, batch);
-	census->newcomers.count = 0;
-	remove_gone(census, batch);
-	look_around(census, is_last, batch);
+	hw_vec_each(listed, &poller->newcomers)
+		if (!hw_poller_find(poller, listed->tid))
+			admit(poller, *listed, 0, batch);
+	poller->newcomers.count = 0;
+	remove_gone(poller, batch);
+	look_around(poller, is_last, batch);
 	if (is_last)
-		remove_gone(census, batch);
-	uint64_t this_tick = batch->complete_until;
-	batch->complete_until = census->complete_until = census->last_tick;
-	census->last_tick = this_tick;
+		remove_gone(poller, batch);
+	uint64_t this_round = batch->complete_until;
+	batch->complete_until = poller->complete_until = poller->last_round;
+	poller->last_round = this_round;
 	hw_observations_sort(batch->seen.at, batch->seen.count);
 }

@@ -6,7 +6,7 @@
 #include "base/map.h"
 #include "record/linux/timer/proc_poller_maps.h"
 
-struct hw_resident {
+struct hw_polled_thread {
 	uint32_t pid, tid;
 	uint64_t alive_at;	    ///< The last that we know of it, and so when its exit counts.
 	struct hw_observation last; ///< Its last reading from /proc, or zeroed.
@@ -22,40 +22,41 @@ struct hw_newcomer {
 	uint64_t born_at;
 };
 
-struct hw_census {
-	HW_VEC(struct hw_resident) threads;
+struct hw_poller {
+	HW_VEC(struct hw_polled_thread) threads;
 	HW_VEC(struct hw_newcomer) newcomers;
 	struct hw_map by_tid;
-	struct hw_census_maps maps;
+	struct hw_poller_maps maps;
 	const struct hw_stamp_clock *clock;
-	size_t next; ///< Where the last tick ran out of time.
-	uint64_t origin, last_tick;
+	size_t next; ///< Where the last round ran out of time.
+	uint64_t origin, last_round;
 	uint64_t complete_until; ///< As the last batch had it.
 	bool missed_an_end;	 ///< A process was reaped late, and had not said when it ended.
 	bool refused;		 ///< Some thread could not be looked at.
 };
 
 /** `command` is 0 to attach. */
-void hw_census_init(struct hw_census *census, uint32_t command, const char *name, uint64_t origin,
+void hw_poller_init(struct hw_poller *poller, uint32_t command, const char *name, uint64_t origin,
 		    const struct hw_stamp_clock *clock);
 /** Watches a thread that was there at the origin. */
-void hw_census_adopt(struct hw_census *census, uint32_t pid, uint32_t tid, const char *name);
-void hw_census_deinit(struct hw_census *census);
+void hw_poller_adopt(struct hw_poller *poller, uint32_t pid, uint32_t tid, const char *name);
+void hw_poller_deinit(struct hw_poller *poller);
 /**
  * Completes a batch that holds the runtime's events. What is found late is dated back, so it lowers
  * `complete_until`.
  */
-void hw_census_tick(struct hw_census *census, bool is_last, struct hw_batch *batch);
+void hw_poller_round(struct hw_poller *poller, bool is_last, struct hw_batch *batch);
 
 /** For proc_poller_thread.c. */
-void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct hw_batch *batch);
+void hw_poller_look(struct hw_poller *poller, struct hw_polled_thread *thread,
+		    struct hw_batch *batch);
 /** Adds the reading that says how long the thread was seen to stay in its wait. */
-void hw_census_close_wait(struct hw_resident *thread, struct hw_batch *batch);
-void hw_census_rename(struct hw_resident *thread, const char *name, uint64_t time,
+void hw_poller_close_wait(struct hw_polled_thread *thread, struct hw_batch *batch);
+void hw_poller_rename(struct hw_polled_thread *thread, const char *name, uint64_t time,
 		      struct hw_batch *batch);
 
-static inline struct hw_resident *hw_resident(const struct hw_census *census, uint32_t tid)
+static inline struct hw_polled_thread *hw_poller_find(const struct hw_poller *poller, uint32_t tid)
 {
-	uint32_t index = hw_map_get(&census->by_tid, tid);
-	return index == HW_NONE ? NULL : &census->threads.at[index];
+	uint32_t index = hw_map_get(&poller->by_tid, tid);
+	return index == HW_NONE ? NULL : &poller->threads.at[index];
 }

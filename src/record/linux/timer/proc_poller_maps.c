@@ -3,21 +3,21 @@
 #include "record/linux/proc.h"
 #include "wire/linux/timer.h"
 
-static struct hw_known_maps *known_of(struct hw_census_maps *maps, uint32_t pid)
+static struct hw_known_maps *known_of(struct hw_poller_maps *maps, uint32_t pid)
 {
 	uint32_t index = hw_map_number(&maps->by_pid, pid);
 	hw_vec_extend(&maps->processes, (size_t)index + 1, 0);
 	return &maps->processes.at[index];
 }
 
-void hw_census_maps_forget(struct hw_census_maps *maps, uint32_t pid, uint64_t time)
+void hw_poller_maps_forget(struct hw_poller_maps *maps, uint32_t pid, uint64_t time)
 {
 	struct hw_known_maps *known = known_of(maps, pid);
 	hw_space_deinit(&known->space);
 	*known = (struct hw_known_maps){.since = time};
 }
 
-void hw_census_maps_expect(struct hw_census_maps *maps, uint32_t pid, uint64_t runtime_addr)
+void hw_poller_maps_expect(struct hw_poller_maps *maps, uint32_t pid, uint64_t runtime_addr)
 {
 	struct hw_known_maps *known = known_of(maps, pid);
 	if (!hw_space_find(&known->space, runtime_addr))
@@ -25,7 +25,7 @@ void hw_census_maps_expect(struct hw_census_maps *maps, uint32_t pid, uint64_t r
 }
 
 /** Of the mappings in the batch from `first` on. */
-static void keep_new(struct hw_census_maps *maps, uint32_t pid, size_t first,
+static void keep_new(struct hw_poller_maps *maps, uint32_t pid, size_t first,
 		     struct hw_batch *batch)
 {
 	struct hw_known_maps *known = known_of(maps, pid);
@@ -50,7 +50,7 @@ static void keep_new(struct hw_census_maps *maps, uint32_t pid, size_t first,
 	batch->seen.count = kept;
 }
 
-void hw_census_maps_take(struct hw_census_maps *maps, const struct hw_observation *seen,
+void hw_poller_maps_take(struct hw_poller_maps *maps, const struct hw_observation *seen,
 			 struct hw_batch *batch)
 {
 	size_t first = batch->seen.count;
@@ -58,7 +58,7 @@ void hw_census_maps_take(struct hw_census_maps *maps, const struct hw_observatio
 	keep_new(maps, seen->pid, first, batch);
 }
 
-void hw_census_maps_check(struct hw_census_maps *maps, uint32_t pid, uint32_t tid,
+void hw_poller_maps_check(struct hw_poller_maps *maps, uint32_t pid, uint32_t tid,
 			  const char *status, struct hw_batch *batch)
 {
 	struct hw_known_maps *known = known_of(maps, pid);
@@ -72,7 +72,7 @@ void hw_census_maps_check(struct hw_census_maps *maps, uint32_t pid, uint32_t ti
 	keep_new(maps, pid, first, batch);
 }
 
-void hw_census_maps_deinit(struct hw_census_maps *maps)
+void hw_poller_maps_deinit(struct hw_poller_maps *maps)
 {
 	hw_vec_each(known, &maps->processes)
 		hw_space_deinit(&known->space);

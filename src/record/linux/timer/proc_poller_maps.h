@@ -14,17 +14,17 @@ struct hw_known_maps {
 };
 
 /** Starts zeroed. */
-struct hw_census_maps {
+struct hw_poller_maps {
 	HW_VEC(struct hw_known_maps) processes;
 	struct hw_map by_pid;
 	uint64_t not_before; ///< What is found now is dated back as far as this.
 };
 
-void hw_census_maps_forget(struct hw_census_maps *maps, uint32_t pid, uint64_t time);
-void hw_census_maps_expect(struct hw_census_maps *maps, uint32_t pid, uint64_t runtime_addr);
+void hw_poller_maps_forget(struct hw_poller_maps *maps, uint32_t pid, uint64_t time);
+void hw_poller_maps_expect(struct hw_poller_maps *maps, uint32_t pid, uint64_t runtime_addr);
 /** These add the mappings that are new. `seen` is an HW_WIRE_MAPPINGS. */
-void hw_census_maps_take(struct hw_census_maps *maps, const struct hw_observation *seen,
+void hw_poller_maps_take(struct hw_poller_maps *maps, const struct hw_observation *seen,
 			 struct hw_batch *batch);
-void hw_census_maps_check(struct hw_census_maps *maps, uint32_t pid, uint32_t tid,
+void hw_poller_maps_check(struct hw_poller_maps *maps, uint32_t pid, uint32_t tid,
 			  const char *status, struct hw_batch *batch);
-void hw_census_maps_deinit(struct hw_census_maps *maps);
+void hw_poller_maps_deinit(struct hw_poller_maps *maps);

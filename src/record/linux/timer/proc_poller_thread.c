@@ -5,7 +5,7 @@
 #include "record/linux/timer/proc_poller.h"
 #include "wire/linux/timer.h"
 
-void hw_census_close_wait(struct hw_resident *thread, struct hw_batch *batch)
+void hw_poller_close_wait(struct hw_polled_thread *thread, struct hw_batch *batch)
 {
 	if (!thread->still_at)
 		return;
@@ -28,11 +28,12 @@ static char read_status(char status[static HW_STATUS_SIZE], uint32_t pid, uint32
 	return *state == 'Z' || *state == 'X' ? '\0' : *state;
 }
 
-static void consider(struct hw_census *census, struct hw_resident *finder, struct hw_newcomer found)
+static void consider(struct hw_poller *poller, struct hw_polled_thread *finder,
+		     struct hw_newcomer found)
 {
 	struct hw_observation totals;
 	char status[HW_STATUS_SIZE];
-	if (hw_resident(census, found.tid) || !read_status(status, found.pid, found.tid))
+	if (hw_poller_find(poller, found.tid) || !read_status(status, found.pid, found.tid))
 		return;
 	// Until it has run, it has had no chance to announce itself.
 	if (!hw_proc_reading(found.pid, found.tid, &totals)) {
@@ -40,34 +41,34 @@ static void consider(struct hw_census *census, struct hw_resident *finder, struc
 		return;
 	}
 	found.born_at = totals.time - totals.reading.cpu_ns - totals.reading.delay_ns;
-	hw_vec_push(&census->newcomers, found);
+	hw_vec_push(&poller->newcomers, found);
 }
 
-static void find_children(struct hw_census *census, struct hw_resident *thread)
+static void find_children(struct hw_poller *poller, struct hw_polled_thread *thread)
 {
 	char text[4096], *rest = text;
 	hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/children", thread->pid, thread->tid);
 	for (uint32_t pid; (pid = (uint32_t)strtoul(rest, &rest, 10)) && *rest == ' ';)
-		consider(census, thread, (struct hw_newcomer){pid, pid, thread->tid, 0});
+		consider(poller, thread, (struct hw_newcomer){pid, pid, thread->tid, 0});
 }
 
-static void find_threads(struct hw_census *census, struct hw_resident *finder, uint64_t count)
+static void find_threads(struct hw_poller *poller, struct hw_polled_thread *finder, uint64_t count)
 {
 	uint32_t pid = finder->pid;
-	size_t known = !hw_resident(census, pid); // A main thread that has exited still counts.
-	hw_vec_each(thread, &census->threads)
+	size_t known = !hw_poller_find(poller, pid); // A main thread that has exited still counts.
+	hw_vec_each(thread, &poller->threads)
 		known += thread->pid == pid && (!thread->is_gone || thread->tid == pid);
-	hw_vec_each(listed, &census->newcomers)
+	hw_vec_each(listed, &poller->newcomers)
 		known += listed->pid == pid;
 	if (known >= count)
 		return;
 	HW_AUTO_FREE hw_ids tids = {0};
 	hw_proc_list_threads(pid, &tids);
 	hw_vec_each(tid, &tids)
-		consider(census, finder, (struct hw_newcomer){pid, *tid, 0, 0});
+		consider(poller, finder, (struct hw_newcomer){pid, *tid, 0, 0});
 }
 
-static void check_name(struct hw_resident *thread, const char *status, struct hw_batch *batch)
+static void check_name(struct hw_polled_thread *thread, const char *status, struct hw_batch *batch)
 {
 	const char *shown = status + strlen("Name:\t");
 	size_t length = strlen(thread->name);
@@ -78,15 +79,15 @@ static void check_name(struct hw_resident *thread, const char *status, struct hw
 	    !*name)
 		return;
 	name[strlen(name) - 1] = '\0';
-	hw_census_rename(thread, name, thread->alive_at, batch);
+	hw_poller_rename(thread, name, thread->alive_at, batch);
 }
 
 /** Returns whether it stayed in its wait throughout; if not, its stack may be torn. */
-static bool catch_wait(struct hw_census *census, const struct hw_resident *thread,
+static bool catch_wait(struct hw_poller *poller, const struct hw_polled_thread *thread,
 		       const struct hw_observation *before, struct hw_batch *batch)
 {
 	size_t count = batch->seen.count;
-	census->refused |= !hw_blocked_catch(thread->pid, thread->tid, thread->alive_at, batch);
+	poller->refused |= !hw_blocked_catch(thread->pid, thread->tid, thread->alive_at, batch);
 	struct hw_observation after;
 	if (hw_proc_reading(thread->pid, thread->tid, &after) && is_unchanged(before, &after))
 		return true;
@@ -94,7 +95,8 @@ static bool catch_wait(struct hw_census *census, const struct hw_resident *threa
 	return false;
 }
 
-void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct hw_batch *batch)
+void hw_poller_look(struct hw_poller *poller, struct hw_polled_thread *thread,
+		    struct hw_batch *batch)
 {
 	uint64_t now = hw_now_ns();
 	struct hw_observation seen;
@@ -104,18 +106,18 @@ void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct
 		thread->still_at = thread->alive_at = now;
 		return;
 	}
-	hw_census_close_wait(thread, batch);
+	hw_poller_close_wait(thread, batch);
 	char status[HW_STATUS_SIZE], state = read_status(status, thread->pid, thread->tid);
 	if (!state) {
 		thread->is_gone = true;
 		// It may have hidden a successor from the count of its process's threads.
-		struct hw_resident *leader = hw_resident(census, thread->pid);
+		struct hw_polled_thread *leader = hw_poller_find(poller, thread->pid);
 		if (leader && !thread->is_leaving)
 			leader->awaits_offspring = true;
 		return;
 	}
 	if (has_totals) {
-		bool is_blocked = state != 'R' && catch_wait(census, thread, &seen, batch);
+		bool is_blocked = state != 'R' && catch_wait(poller, thread, &seen, batch);
 		seen.reading.kind = is_blocked ? HW_READ_BLOCKED : HW_READ_RUNNABLE;
 		seen.reading.waits =
 			(uint32_t)hw_status_number(status, "\nvoluntary_ctxt_switches:");
@@ -126,7 +128,7 @@ void hw_census_look(struct hw_census *census, struct hw_resident *thread, struct
 	thread->alive_at = HW_MAX(thread->alive_at, now);
 	check_name(thread, status, batch);
 	thread->awaits_offspring = false;
-	find_children(census, thread);
-	find_threads(census, thread, hw_status_number(status, "\nThreads:"));
-	hw_census_maps_check(&census->maps, thread->pid, thread->tid, status, batch);
+	find_children(poller, thread);
+	find_threads(poller, thread, hw_status_number(status, "\nThreads:"));
+	hw_poller_maps_check(&poller->maps, thread->pid, thread->tid, status, batch);
 }
