@@ -23,7 +23,7 @@
  * connect, and where to open the channel.
  */
 #define HW_CHANNEL_VARIABLE "HOTWAIT_CHANNEL"
-/** A fixed width, so that the runtime can raise it in place. */
+/** A fixed width, so that the runtime can raise it for a program that it starts. */
 enum { HW_DEPTH_DIGITS = 4 };
 
 /** Why something goes unseen. */
@@ -32,6 +32,7 @@ enum hw_gap {
 	HW_GAP_SANDBOX,
 	HW_GAP_SIGNAL,
 	HW_GAP_ALT_STACK,
+	HW_GAP_TRACED,
 	HW_GAP_RESOURCES,
 	HW_GAP_NO_ROOM, ///< It has one, but a sample could not be sent.
 

@@ -31,8 +31,10 @@ bool hw_has_connected(void);
 void hw_disconnect(void);
 /** Called once, with the text of /proc/self/status. A library that needs it defines it. */
 HW_HIDDEN void hw_on_connect(const struct hw_channel *channel, const char *status);
-/** Tells the programs that this one starts that its newest seccomp filter refuses nothing. */
+/** Notes that the program's newest seccomp filter refuses us nothing. */
 void hw_trust_new_filter(void);
+/** Says so in the environment of a program that is about to start. */
+void hw_pass_on_trust(char *const *environment);
 /** Tells the recorder that something goes unseen. Signal-safe. */
 void hw_note_gap(enum hw_gap reason);
 

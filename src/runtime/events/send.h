@@ -4,6 +4,7 @@
  */
 #pragma once
 #include "runtime/events/connection.h"
+#include "runtime/x86_64/cpu.h"
 #include "wire/events.h"
 
 /**
@@ -22,8 +23,8 @@ struct hw_sender {
 	struct hw_block *block;
 	uint32_t used, room; ///< Of the block; both 0 without one.
 	uint32_t pid, tid;   ///< As they were when the block was claimed.
-	/** An event is half written, so a signal handler must not write into it. */
-	volatile bool busy;
+	/** While an event is half written, the writer's stack pointer: a handler must keep out. */
+	volatile uintptr_t busy;
 	uint32_t unloads;		 ///< As it was when the block was claimed.
 	uint64_t labels[HW_KEPT_LABELS]; ///< The key of what each slot holds, or 0.
 };
@@ -45,8 +46,8 @@ static inline struct hw_wire_event *hw_event_begin_at(enum hw_wire_kind kind, si
 						      uint64_t stamp)
 {
 	struct hw_sender *sender = &hw_sender;
-	bool was_busy = sender->busy;
-	sender->busy = true;
+	uintptr_t was_busy = sender->busy;
+	sender->busy = hw_stack_pointer();
 	atomic_signal_fence(memory_order_seq_cst);
 	bool is_stale = sender->pid != *hw_own_pid ||
 			sender->unloads != atomic_load_explicit(&hw_unloads, memory_order_relaxed);
@@ -77,21 +78,19 @@ static inline void hw_event_end(const struct hw_wire_event *event)
 	// The recorder's memory is shared, so what is read back from it is checked.
 	size = size < sender->room ? size : sender->room;
 	sender->room -= size;
-	if (__builtin_expect(sender->block != NULL, 1)) // Else the event was taken for abandoned.
-		atomic_store_explicit(&sender->block->used, sender->used += size,
-				      memory_order_release);
+	atomic_store_explicit(&sender->block->used, sender->used += size, memory_order_release);
 	atomic_signal_fence(memory_order_seq_cst);
-	sender->busy = false;
+	sender->busy = 0;
 }
 
 /** In place of hw_event_end, to send nothing. */
 static inline void hw_event_cancel(void)
 {
 	atomic_signal_fence(memory_order_seq_cst);
-	hw_sender.busy = false;
+	hw_sender.busy = 0;
 }
 
-/** For a jump, which may leave a handler that has interrupted the writing of an event. */
+/** For a jump that leaves a handler, and with it the writer that the handler interrupted. */
 void hw_event_abandon(void);
 
 static inline size_t hw_note_size(size_t byte_count)

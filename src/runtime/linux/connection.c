@@ -17,8 +17,8 @@ static volatile uint32_t no_pid;
 volatile uint32_t *hw_own_pid = &no_pid;
 int (*hw_clock_gettime)(clockid_t clock, struct timespec *ret) = clock_gettime;
 
-/** The digits in the environment that count the seccomp filters known to refuse us nothing. */
-static char *trusted_depth;
+/** The hw_sandbox_depth up to which filters are known to refuse us nothing. */
+static _Atomic uint32_t trusted_depth, depth_at_start;
 
 /** Before it, glibc's threads were in a library of their own, which the program may not have. */
 enum { OLDEST_GLIBC_MINOR = 34 };
@@ -34,10 +34,10 @@ static bool is_recent_glibc(void)
 }
 
 /** Not getenv, which a program may define for itself and set up only in main. */
-static char *channel_address(void)
+static char *channel_address(char *const *environment)
 {
 	static const char prefix[] = HW_CHANNEL_VARIABLE "=";
-	for (char **entry = environ; *entry; entry++)
+	for (char *const *entry = environment; entry && *entry; entry++)
 		if (strncmp(*entry, prefix, strlen(prefix)) == 0)
 			return *entry + strlen(prefix);
 	return NULL;
@@ -103,14 +103,15 @@ static void open_channel(uint64_t key, const char *path, const char *status)
 static void try_to_connect(void)
 {
 	static char status[HW_STATUS_SIZE];
-	const char *rest = channel_address();
+	const char *rest = channel_address(environ);
 	uint64_t key = rest ? hw_take_number(&rest, 16) : 0;
 	if (!key || *rest++ != ':')
 		return;
-	trusted_depth = (char *)rest;
+	const char *digits = rest;
 	uint64_t depth = hw_take_number(&rest, 10);
+	trusted_depth = depth_at_start = (uint32_t)depth;
 	// Any filter allows the three calls that read this file, for the loader has just made them.
-	if (rest - trusted_depth != HW_DEPTH_DIGITS || *rest++ != ':' || hw_is_under_valgrind() ||
+	if (rest - digits != HW_DEPTH_DIGITS || *rest++ != ':' || hw_is_under_valgrind() ||
 	    !hw_read_text("/proc/thread-self/status", status, sizeof(status)))
 		return;
 	if (hw_sandbox_depth(status) > depth)
@@ -143,10 +144,18 @@ void hw_disconnect(void)
 
 void hw_trust_new_filter(void)
 {
-	const char *digits = trusted_depth;
-	uint64_t depth = hw_depth_with_another_filter(hw_take_number(&digits, 10));
-	for (size_t at = HW_DEPTH_DIGITS; at-- > 0; depth /= 10)
-		trusted_depth[at] = (char)('0' + depth % 10);
+	trusted_depth = (uint32_t)hw_depth_with_another_filter(trusted_depth);
+}
+
+void hw_pass_on_trust(char *const *environment)
+{
+	uint32_t depth = trusted_depth;
+	char *address = depth == depth_at_start ? NULL : channel_address(environment),
+	     *colon = address ? strchr(address, ':') : NULL;
+	if (!colon || strspn(colon + 1, "0123456789") != HW_DEPTH_DIGITS)
+		return;
+	for (size_t at = HW_DEPTH_DIGITS; at > 0; at--, depth /= 10)
+		colon[at] = (char)('0' + depth % 10);
 }
 
 void hw_note_gap(enum hw_gap reason)

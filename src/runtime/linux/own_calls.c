@@ -4,7 +4,7 @@
 
 _Atomic uint64_t hw_refused_calls;
 _Atomic int hw_calls_under_way;
-HW_THREAD_LOCAL bool hw_may_be_sandboxed_child;
+HW_THREAD_LOCAL bool hw_is_sandboxed_vfork_child;
 
 long hw_own_syscall(enum hw_own_call call, long number, const long arguments[6])
 {

@@ -32,10 +32,10 @@ extern HW_HIDDEN _Atomic uint64_t hw_refused_calls;
 extern HW_HIDDEN _Atomic int hw_calls_under_way;
 
 /**
- * Set by the child of a vfork that has installed a filter. It shares its memory with its parent,
- * which has none, so it marks only the thread that started it.
+ * Set by the child of a vfork that has installed a filter. It shares this variable with its parent,
+ * which has none, so it clears it as it calls exec or exits.
  */
-extern HW_HIDDEN HW_THREAD_LOCAL bool hw_may_be_sandboxed_child;
+extern HW_HIDDEN HW_THREAD_LOCAL bool hw_is_sandboxed_vfork_child;
 
 /** Whether the program has a filter of its own that could refuse any of our calls. */
 static inline bool hw_is_sandboxed(void)

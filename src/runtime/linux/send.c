@@ -30,8 +30,9 @@ static void drop_block(struct hw_sender *sender)
 {
 	// Forgotten first: after a jump out of here, it must not be sealed a second time.
 	struct hw_block *block = sender->block;
-	sender->block = NULL;
 	sender->used = sender->room = 0;
+	atomic_signal_fence(memory_order_seq_cst);
+	sender->block = NULL;
 	atomic_signal_fence(memory_order_seq_cst);
 	if (block && sender->pid == *hw_own_pid)
 		atomic_store_explicit(&block->sealed, 1, memory_order_release);
@@ -39,21 +40,19 @@ static void drop_block(struct hw_sender *sender)
 
 void hw_event_abandon(void)
 {
-	if (!hw_sender.busy)
-		return;
 	// The event may have been a label, which has its slot before it is sent.
 	for (size_t slot = 0; slot < HW_KEPT_LABELS; slot++)
 		hw_sender.labels[slot] = 0;
-	hw_send_release();
+	hw_event_cancel();
 }
 
 void hw_send_release(void)
 {
-	hw_sender.busy = true;
+	hw_sender.busy = hw_stack_pointer();
 	atomic_signal_fence(memory_order_seq_cst);
 	drop_block(&hw_sender);
 	atomic_signal_fence(memory_order_seq_cst);
-	hw_sender.busy = false;
+	hw_sender.busy = 0;
 }
 
 uint64_t hw_signal_safe_stamp(void)

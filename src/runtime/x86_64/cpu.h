@@ -28,6 +28,13 @@ __attribute__((always_inline)) static inline void hw_copy_unchecked(void *to, co
 	__asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
+__attribute__((always_inline)) static inline uintptr_t hw_stack_pointer(void)
+{
+	uintptr_t sp;
+	__asm__("movq %%rsp, %0" : "=r"(sp));
+	return sp;
+}
+
 static inline void hw_cpu_relax(void)
 {
 	__builtin_ia32_pause();

@@ -18,6 +18,10 @@ def test_a_jump_out_of_a_half_written_event_loses_no_other(hotwait, program):
     assert not warnings_with(recording, "lost")
 
 
+def test_a_jump_within_a_handler_leaves_the_interrupted_event_whole(hotwait, program):
+    assert tree_of(hotwait.record(program, "jumps_within_a_handler")) == {"whole": 3}
+
+
 @pytest.mark.parametrize("case", ["by_capital_exit", "by_quick_exit", "by_system_call"])
 def test_the_end_is_announced_however_it_comes(hotwait, program, case):
     recording = hotwait.record(program, case, options=["--engine", "timer"])

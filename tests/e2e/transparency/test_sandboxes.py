@@ -43,6 +43,10 @@ def test_a_program_that_starts_under_the_filter_runs_without_the_runtime(hotwait
     check_warned(recording, "went unseen", "its parent's seccomp filter")
 
 
+def test_a_vfork_childs_filter_is_not_taken_for_its_parents(hotwait, program):
+    check_tasks_and_holder(record_unharmed(hotwait, program, "goes_on_after_a_vfork_child"))
+
+
 def test_a_filter_that_a_static_parent_left(hotwait, workload, header, program):
     parent = workload("sandboxes.c", flags=[*header, "-static"], name="sandboxes_static")
     assert record_unharmed(hotwait, parent, "starts_a_program", program).stdout == "done\n"

@@ -44,6 +44,14 @@ def test_in_doubt_the_timer_is_off_and_says_so(engine, program, case, cause):
     assert cpu_in(recording, "[unsampled]" if engine.name == "timer" else "[kernel]") > 0.02
 
 
+@pytest.mark.parallel
+def test_a_tracer_is_shown_no_signal(engine, program):
+    recording = engine.hotwait().record("strace", "-f", "-e", "trace=none", program, "threads",
+                                        options=["-q"])
+    assert "exited with 0" in recording.stderr and "SIG" not in recording.stderr
+    assert len(gaps(recording)) == 1 and "tracer" in gaps(recording)[0]
+
+
 def test_a_library_that_hides_its_preloading_leaves_the_timer_on(engine, program):
     hotwait = engine.hotwait()
     output_of("gcc", "-shared", "-fPIC", "-xc", "-", "-o", "libshy.so", cwd=hotwait.folder,

@@ -44,20 +44,13 @@ static void chatter(void)
 	}
 }
 
-static volatile long handlers_frame;
-
-static void note_frame(int number)
-{
-	handlers_frame = (long)__builtin_frame_address(0);
-}
-
-/* sigaltstack() would not show hotwait's, but a handler runs on it. */
+/* libc's sigaltstack would not show hotwait's, so this asks the kernel. */
 static void alt_stack(void)
 {
-	sigaction(SIGUSR1, &(struct sigaction){.sa_handler = note_frame, .sa_flags = SA_ONSTACK},
-		  0);
-	raise(SIGUSR1);
-	puts(labs(handlers_frame - (long)__builtin_frame_address(0)) < 1 << 20 ? "none" : "some");
+	stack_t stack = {0};
+	long result = SYS_sigaltstack;
+	__asm__ volatile("syscall" : "+a"(result) : "D"(0L), "S"(&stack) : "rcx", "r11", "memory");
+	puts(stack.ss_size ? "some" : "none");
 }
 
 static void probe(void)

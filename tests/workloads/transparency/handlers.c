@@ -197,6 +197,7 @@ static void visit_in_every_way(void)
 	raise(SIGTERM);
 	raise(SIGRTMIN);
 	raise(SIGRTMIN);
+	raise(SIGWINCH);
 	sigprocmask(SIG_SETMASK, &before, NULL);
 	print_visits("together");
 }
@@ -225,7 +226,8 @@ static void places_and_masks(void)
 	handle(SIGUSR1, note_visit, SA_ONSTACK);
 	handle(SIGUSR2, note_visit, 0);
 	handle(SIGTERM, note_visit, SA_ONSTACK);
-	handle(SIGRTMIN, note_visit, SA_ONSTACK | SA_NODEFER);
+	handle(SIGRTMIN, note_visit, SA_ONSTACK);
+	handle(SIGWINCH, note_visit, SA_ONSTACK | SA_NODEFER);
 	handle(SIGALRM, raise_another, SA_ONSTACK);
 	on_own_stack(visit_with_and_without);
 }
@@ -369,6 +371,75 @@ static void interrupted_at_each_step(void)
 	wait(NULL);
 }
 
+static ucontext_t fiber, first_home, second_home;
+
+static void preempt(int number, siginfo_t *info, void *context)
+{
+	swapcontext(&fiber, &first_home);
+}
+
+static void run_fiber(void)
+{
+	raise(SIGUSR1);
+	work();
+	setcontext(&second_home);
+}
+
+static void *resume_fiber(void *unused)
+{
+	swapcontext(&second_home, &fiber);
+	return unused;
+}
+
+/* A handler's return installs the alternate stack of the thread on which it began. */
+static void handler_ends_on_another_thread(void)
+{
+	handle(SIGUSR1, preempt, 0);
+	getcontext(&fiber);
+	fiber.uc_stack = (stack_t){.ss_sp = own, .ss_size = sizeof(own)};
+	makecontext(&fiber, run_fiber, 0);
+	swapcontext(&first_home, &fiber);
+	on_another_thread(resume_fiber);
+}
+
+static void borrow_a_stack(int number, siginfo_t *info, void *context)
+{
+	set_alt_stack(own, sizeof(own));
+}
+
+/* The handler's return undoes that. */
+static void alt_stack_set_in_a_handler(void)
+{
+	set_alt_stack(alternate, sizeof(alternate));
+	handle(SIGUSR2, borrow_a_stack, 0);
+	handle(SIGUSR1, note_visit, SA_ONSTACK);
+	raise(SIGUSR2);
+	raise(SIGUSR1);
+	print_visits("undone");
+	work();
+}
+
+static void count_signal(int number, siginfo_t *info, void *context)
+{
+	visit_count++;
+}
+
+/* The kernel writes all their frames before the first handler runs. */
+static void hundreds_queued(void)
+{
+	enum { COUNT = 300, SIZE = 4 << 20 };
+	sigset_t all, before;
+	sigfillset(&all);
+	set_alt_stack(map(SIZE), SIZE);
+	handle(SIGRTMIN, count_signal, SA_ONSTACK | SA_NODEFER);
+	sigprocmask(SIG_BLOCK, &all, &before);
+	for (int i = 0; i < COUNT; i++)
+		raise(SIGRTMIN);
+	sigprocmask(SIG_SETMASK, &before, NULL);
+	printf("%d on the alternate stack\n", visit_count);
+	work();
+}
+
 static void disarming_alt_stack(void)
 {
 	const int disarms = (int)(1U << 31);
@@ -401,6 +472,9 @@ int main(int argc, char **argv)
 						  CASE(edits_its_context),
 						  CASE(survives_an_overflow),
 						  CASE(interrupted_at_each_step),
+						  CASE(handler_ends_on_another_thread),
+						  CASE(alt_stack_set_in_a_handler),
+						  CASE(hundreds_queued),
 						  CASE(disarming_alt_stack),
 						  CASE(alt_stack_set_around_libc),
 						  {NULL}};

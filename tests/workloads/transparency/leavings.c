@@ -40,6 +40,26 @@ static void jumps_out_of_events(void)
 	}
 }
 
+static void jump_within(int signal_number)
+{
+	jmp_buf inside;
+	if (!_setjmp(inside))
+		_longjmp(inside, 1);
+	hotwait_mark("from the handler");
+}
+
+/* A handler that jumps, at each instruction of an event, and then returns to it. */
+static void jumps_within_a_handler(void)
+{
+	signal(SIGTRAP, jump_within);
+	toggle_stepping();
+	for (int round = 0; round < 3; round++) {
+		hotwait_task_begin("whole");
+		hotwait_task_end();
+	}
+	toggle_stepping();
+}
+
 /* Without perf events, only the runtime can tell of a name that a process has for a moment. */
 static void rename_self(void)
 {
@@ -89,8 +109,12 @@ static void hold_turnstile(void)
 
 int main(int argc, char **argv)
 {
-	static const struct named_case cases[] = {CASE(jumps_out_of_events), CASE(by_capital_exit),
-						  CASE(by_quick_exit),	     CASE(by_system_call),
-						  CASE(hold_turnstile),	     {NULL}};
+	static const struct named_case cases[] = {CASE(jumps_out_of_events),
+						  CASE(jumps_within_a_handler),
+						  CASE(by_capital_exit),
+						  CASE(by_quick_exit),
+						  CASE(by_system_call),
+						  CASE(hold_turnstile),
+						  {NULL}};
 	return run_case(cases, argv[1]);
 }

@@ -144,6 +144,12 @@ static void restricts_a_vfork_child(void)
 	reap(child);
 }
 
+static void goes_on_after_a_vfork_child(void)
+{
+	restricts_a_vfork_child();
+	start_other();
+}
+
 static void restricts_a_bare_clone(void)
 {
 	pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
@@ -154,8 +160,16 @@ static void restricts_a_bare_clone(void)
 
 static void denies_what_no_one_needs(void)
 {
+	/* As setproctitle does, it moves its environment and uses the room. */
+	char *begin = environ[0], *end = NULL;
+	for (char **entry = environ; *entry; entry++) {
+		end = strchr(*entry, '\0');
+		*entry = strdup(*entry);
+	}
+	memset(begin, '.', (size_t)(end - begin));
 	install(FILTER(deny_list));
 	assert(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, 0, FILTER(deny_list)) == 0);
+	assert(begin + strspn(begin, ".") == end);
 	start_other();
 }
 
@@ -201,6 +215,7 @@ int main(int argc, char **argv)
 						  CASE(restricts_running_threads),
 						  CASE(starts_a_program),
 						  CASE(restricts_a_vfork_child),
+						  CASE(goes_on_after_a_vfork_child),
 						  CASE(restricts_a_bare_clone),
 						  CASE(denies_what_no_one_needs),
 						  CASE(gives_a_bad_filter),

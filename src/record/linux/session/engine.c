@@ -113,6 +113,7 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 		[HW_GAP_SIGNAL] = "the program takes or blocks signal 33",
 		[HW_GAP_ALT_STACK] =
 			"a thread's alternate signal stack had to be left to the kernel",
+		[HW_GAP_TRACED] = "a program was started under a debugger or a tracer",
 		[HW_GAP_RESOURCES] = "there were too many threads, or too little memory",
 		[HW_GAP_NO_ROOM] = "the program's events filled the shared memory",
 		[HW_GAP_NO_CLOCK] = "a process forbade itself the clock, as strict seccomp does",

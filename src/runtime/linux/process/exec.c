@@ -65,7 +65,7 @@ static bool is_out_of_reach(void)
 /** A filter is inherited, and might refuse the calls by which the runtime connects. */
 static bool is_under_filter(void)
 {
-	if (!hw_is_sandboxed() && !hw_may_be_sandboxed_child)
+	if (!hw_is_sandboxed() && !hw_is_sandboxed_vfork_child)
 		return false;
 	hw_note_gap(HW_GAP_SANDBOXED_EXEC);
 	return true;
@@ -76,6 +76,8 @@ static bool is_under_filter(void)
 		int saved_errno_ = errno;                                              \
 		bool must_ = our_entry(environment) &&                                 \
 			     (is_under_filter() || is_out_of_reach() || (is_foreign)); \
+		if (!must_)                                                            \
+			hw_pass_on_trust(environment);                                 \
 		errno = saved_errno_;                                                  \
 		must_;                                                                 \
 	})
@@ -114,38 +116,51 @@ static char *const *copy_without_us(char *const *environment, void *room)
 		 ? copy_without_us(environment, alloca(room_for_copy(environment))) \
 		 : (environment))
 
+/** Calls a real exec, whose arguments name the environment `passed`. */
+#define EXEC(name, fitted, ...)                                    \
+	({                                                         \
+		char *const *const passed = fitted;                \
+		bool was_sandboxed_ = hw_is_sandboxed_vfork_child; \
+		hw_is_sandboxed_vfork_child = false;               \
+		int failure_ = HW_REAL(name)(__VA_ARGS__);         \
+		hw_is_sandboxed_vfork_child = was_sandboxed_;      \
+		failure_;                                          \
+	})
+
 HW_EXPORT int execve(const char *path, char *const argv[], char *const envp[])
 {
-	return HW_REAL(execve)(path, argv, FITTED(envp, hw_is_foreign_program(AT_FDCWD, path)));
+	return EXEC(execve, FITTED(envp, hw_is_foreign_program(AT_FDCWD, path)), path, argv,
+		    passed);
 }
 
 HW_EXPORT int execvpe(const char *file, char *const argv[], char *const envp[])
 {
-	return HW_REAL(execvpe)(file, argv, FITTED(envp, hw_is_foreign_command(file)));
+	return EXEC(execvpe, FITTED(envp, hw_is_foreign_command(file)), file, argv, passed);
 }
 
 HW_EXPORT int fexecve(int fd, char *const argv[], char *const envp[])
 {
-	return HW_REAL(fexecve)(fd, argv, FITTED(envp, hw_is_foreign_program(fd, "")));
+	return EXEC(fexecve, FITTED(envp, hw_is_foreign_program(fd, "")), fd, argv, passed);
 }
 
 HW_EXPORT int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
-	return HW_REAL(execveat)(fd, path, argv, FITTED(envp, hw_is_foreign_program(fd, path)),
-				 flags);
+	return EXEC(execveat, FITTED(envp, hw_is_foreign_program(fd, path)), fd, path, argv, passed,
+		    flags);
 }
 
 HW_EXPORT int execv(const char *path, char *const argv[])
 {
 	char *const *fitted = FITTED(environ, hw_is_foreign_program(AT_FDCWD, path));
-	return fitted == environ ? HW_REAL(execv)(path, argv) : HW_REAL(execve)(path, argv, fitted);
+	return fitted == environ ? HW_REAL(execv)(path, argv)
+				 : EXEC(execve, fitted, path, argv, passed);
 }
 
 HW_EXPORT int execvp(const char *file, char *const argv[])
 {
 	char *const *fitted = FITTED(environ, hw_is_foreign_command(file));
 	return fitted == environ ? HW_REAL(execvp)(file, argv)
-				 : HW_REAL(execvpe)(file, argv, fitted);
+				 : EXEC(execvpe, fitted, file, argv, passed);
 }
 
 HW_EXPORT int posix_spawn(pid_t *pid, const char *path,

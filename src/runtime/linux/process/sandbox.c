@@ -50,7 +50,7 @@ static void forgo_clock(void)
 static void refuse(uint64_t calls, bool on_every_thread)
 {
 	if (!withdraw_handlers(HW_GAP_SANDBOX, on_every_thread)) {
-		hw_may_be_sandboxed_child = true;
+		hw_is_sandboxed_vfork_child = true;
 		return;
 	}
 	// The kernel would count what we map now against a later mlockall.
@@ -67,12 +67,15 @@ static void refuse(uint64_t calls, bool on_every_thread)
 /** Returns whether the filter refuses us nothing. */
 static bool prepare_for_filter(long filter, bool on_every_thread)
 {
-	if (!filter || !hw_has_connected()) // Libraries probe for seccomp with NULL.
+	if (!filter || hw_is_sandboxed_vfork_child ||
+	    !hw_has_connected()) // Libraries probe for seccomp with NULL.
 		return false;
 	uint64_t refused = hw_calls_refused_by((const struct sock_fprog *)filter);
-	if (refused & ~hw_refused_calls)
+	// The child of a vfork has no memory of its own in which to note a harmless filter.
+	bool is_harmless = !refused && !hw_is_vfork_child();
+	if (refused & ~hw_refused_calls || (!refused && !is_harmless))
 		refuse(refused, on_every_thread);
-	return !refused && !hw_is_vfork_child();
+	return is_harmless;
 }
 
 static void prepare_for_strict_mode(void)

@@ -3,6 +3,7 @@
 #include "runtime/linux/libc.h"
 #include "runtime/linux/signals/announce.h"
 #include "runtime/linux/signals/crash.h"
+#include "runtime/linux/signals/sampler.h"
 #include "wire/linux/preload.h"
 #include "wire/linux/status.h"
 
@@ -12,9 +13,12 @@ void hw_on_connect(const struct hw_channel *channel, const char *status)
 	if (libcs_clock)
 		hw_clock_gettime = libcs_clock;
 	hw_announce_image(channel, status);
-	// A debugger would stop at a crash once for our handler, and again for the default action.
+	// A debugger would stop at a crash twice, and a tracer would print each of the timer's
+	// signals.
 	if (!hw_status_number(status, "\nTracerPid:"))
 		hw_crash_handler_install(channel->timer_use && channel->timer_period_ns);
+	else if (hw_sampler_stop(HW_GAP_TRACED))
+		hw_note_gap(HW_GAP_TRACED);
 }
 
 __attribute__((constructor)) static void connect_at_load(void)

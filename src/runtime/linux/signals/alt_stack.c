@@ -46,14 +46,22 @@ bool hw_alt_stack_provide(char *ours)
 {
 	if (hw_alt_stack.ours) // As in the child of a fork.
 		return installed().ss_sp == ours;
-	hw_alt_stack = (struct hw_alt_stack){ours, no_stack};
+	hw_alt_stack = (struct hw_alt_stack){ours, no_stack, NULL};
 	return cover_theirs();
+}
+
+bool hw_alt_stack_uncover(void)
+{
+	if (hw_is_sandboxed() || (hw_alt_stack.ours && installed().ss_sp == hw_alt_stack.ours &&
+				  !install(&hw_alt_stack.theirs)))
+		return false;
+	hw_alt_stack.theirs = no_stack;
+	return true;
 }
 
 bool hw_alt_stack_withdraw(void)
 {
-	if (hw_is_sandboxed() ||
-	    (installed().ss_sp == hw_alt_stack.ours && !install(&hw_alt_stack.theirs)))
+	if (!hw_alt_stack_uncover())
 		return false;
 	hw_alt_stack = (struct hw_alt_stack){0};
 	return true;
@@ -70,13 +78,33 @@ static int ask_kernel(const stack_t *stack, stack_t *old, bool is_on_theirs)
 	return status;
 }
 
+/** The context of the handler that the thread is in, or NULL. A stale one is seldom still whole. */
+static ucontext_t *running_handler(void)
+{
+	enum { DEEPEST_HANDLER = 1 << 20 };
+	ucontext_t *context = hw_alt_stack.latest;
+	if ((uintptr_t)context - hw_stack_pointer() > DEEPEST_HANDLER || !hw_is_readable(context) ||
+	    !hw_is_readable(&context->uc_sigmask))
+		return NULL;
+	bool is_whole =
+		context->uc_stack.ss_sp == hw_alt_stack.theirs.ss_sp &&
+		context->uc_stack.ss_flags ==
+			(hw_alt_stack.theirs.ss_flags | HW_NOT_TO_BE_RESTORED) &&
+		(uintptr_t)context->uc_mcontext.fpregs - (uintptr_t)context < sizeof(*context);
+	return is_whole ? context : NULL;
+}
+
 /** No signal may arrive while the kernel has the program's stack. */
 static int replace_theirs(const stack_t *stack, stack_t *old)
 {
 	unsigned long mask = set_mask(~0UL);
 	bool was_covered = installed().ss_sp == hw_alt_stack.ours;
 	int status = ask_kernel(stack, old, false);
-	if (status == 0 && !hw_is_vfork_child() && !(was_covered && cover_theirs())) {
+	// A handler's return undoes the change. We do not see that, so it is left to the kernel.
+	ucontext_t *handler = status == 0 ? running_handler() : NULL;
+	if (handler)
+		handler->uc_stack.ss_flags &= ~HW_NOT_TO_BE_RESTORED;
+	if (status == 0 && !hw_is_vfork_child() && (handler || !was_covered || !cover_theirs())) {
 		hw_alt_stack.theirs = no_stack;
 		hw_sampler_leave_thread(HW_GAP_ALT_STACK);
 	}

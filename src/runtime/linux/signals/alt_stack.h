@@ -11,13 +11,15 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <ucontext.h>
 
 /** It holds a frame for each signal that is pending at once. Only what is touched takes memory. */
 #define HW_ALT_STACK_SIZE (255 << 10)
 
 struct hw_alt_stack {
-	char *ours;	///< NULL if the thread has none. First, for assembly code.
-	stack_t theirs; ///< What the kernel would have without us. Its size is 0 for none.
+	char *ours;	    ///< NULL if the thread has none.
+	stack_t theirs;	    ///< What the kernel would have without us. Its size is 0 for none.
+	ucontext_t *latest; ///< Of the last signal that the program was given. It may be stale.
 };
 
 extern HW_HIDDEN HW_THREAD_LOCAL struct hw_alt_stack hw_alt_stack;
@@ -37,9 +39,11 @@ __attribute__((always_inline)) static inline bool hw_is_on_our_alt_stack(uintptr
  * Set in the `uc_stack` that a handler is given, which describes the program's stack. The kernel
  * would install that when the handler returns, but skips one whose flags it does not know.
  */
-enum { HW_NOT_TO_BE_RESTORED = 1 << 16 };
+#define HW_NOT_TO_BE_RESTORED 0x10000
 
 /** `ours` has HW_ALT_STACK_SIZE bytes. False if the program's stack cannot be stood in for. */
 bool hw_alt_stack_provide(char *ours);
+/** Gives the kernel the program's stack back, while a handler may still be using ours. */
+bool hw_alt_stack_uncover(void);
 /** Leaves the thread as the program set it. False if ours may still be in use. */
 bool hw_alt_stack_withdraw(void);

@@ -144,18 +144,19 @@ void hw_announce_image(const struct hw_channel *channel, const char *status)
 
 __attribute__((destructor)) void hw_announce_end(void)
 {
-	if (!is_wanted() || hw_may_be_sandboxed_child ||
+	if (!is_wanted() || hw_is_sandboxed_vfork_child ||
 	    announced_pid != HW_SYSCALL(SYS_getpid)) // As in the child of a vfork.
 		return;
 	hw_announce_mappings();
 	hw_announce_moment(HW_AT_PROCESS_END);
 }
 
-#define WRAP_EXIT(name, version)         \
-	HW_EXPORT void name(int status)  \
-	{                                \
-		hw_announce_end();       \
-		HW_REAL(name)(status);   \
-		__builtin_unreachable(); \
+#define WRAP_EXIT(name, version)                     \
+	HW_EXPORT void name(int status)              \
+	{                                            \
+		hw_announce_end();                   \
+		hw_is_sandboxed_vfork_child = false; \
+		HW_REAL(name)(status);               \
+		__builtin_unreachable();             \
 	}
 WRAPPED(WRAP_EXIT)

@@ -4,7 +4,9 @@
 #include "runtime/linux/interpose/dynamic_symbols.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/own_calls.h"
+#include "runtime/linux/signals/alt_stack.h"
 #include "runtime/linux/signals/crash.h"
+#include "runtime/linux/signals/sampler.h"
 #include "runtime/linux/signals/signal_frame.h"
 #include "runtime/linux/signals/tick_signal.h"
 
@@ -40,10 +42,18 @@ static bool asks_kernel_for_stack(const char *handler)
 	return end > handler && hw_code_makes_call(start, end, SYS_sigaltstack);
 }
 
-static void *relay_for(void *handler, unsigned long flags)
+/** The kernel writes a frame for each queued signal at once, more than our stack could hold. */
+static bool can_nest_without_end(int signal_number, unsigned long flags)
+{
+	return signal_number > HW_TICK_SIGNAL && flags & SA_ONSTACK && flags & SA_NODEFER;
+}
+
+static void *relay_for(int signal_number, void *handler, unsigned long flags)
 {
 	if (!are_relayed || hw_is_own_code(handler))
 		return handler;
+	if (can_nest_without_end(signal_number, flags) && hw_sampler_stop(HW_GAP_ALT_STACK))
+		hw_alt_stack_uncover();
 	void *relay = hw_relay_to(handler, flags & SA_ONSTACK);
 	// A program may set one handler again at each signal.
 	static void *_Atomic last_examined;
@@ -60,7 +70,7 @@ static void relay_installed(int signal_number)
 	    HW_SYSCALL(SYS_rt_sigaction, signal_number, 0, (long)&action, sizeof(action.mask)) < 0)
 		return;
 	void *handler = action.handler;
-	action.handler = relay_for(handler, action.flags);
+	action.handler = relay_for(signal_number, handler, action.flags);
 	if (action.handler != handler)
 		HW_SYSCALL(SYS_rt_sigaction, signal_number, (long)&action, 0, sizeof(action.mask));
 }
@@ -88,7 +98,8 @@ static int set_action(__typeof__(sigaction) *real, int signal_number,
 	struct sigaction relayed;
 	if (action) {
 		relayed = *action;
-		relayed.sa_handler = relay_for(action->sa_handler, (unsigned)action->sa_flags);
+		relayed.sa_handler =
+			relay_for(signal_number, action->sa_handler, (unsigned)action->sa_flags);
 	}
 	int status = real(signal_number, action ? &relayed : NULL, old);
 	if (status == 0 && action && has_go_between)
@@ -114,7 +125,7 @@ HW_EXPORT int __sigaction(int sig, const struct sigaction *act, struct sigaction
 #define WRAP_SIGNAL(name, version)                                                              \
 	HW_EXPORT sighandler_t name(int sig, sighandler_t handler)                              \
 	{                                                                                       \
-		sighandler_t old = HW_REAL(name)(sig, relay_for(handler, 0));                   \
+		sighandler_t old = HW_REAL(name)(sig, relay_for(sig, handler, 0));              \
 		return hw_is_crash_handler(old) ? SIG_DFL : (sighandler_t)hw_behind_relay(old); \
 	}
 LIKE_SIGNAL(WRAP_SIGNAL) // NOLINT(readability-inconsistent-declaration-parameter-name)

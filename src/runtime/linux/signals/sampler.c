@@ -218,12 +218,12 @@ static bool start_process(void)
 	HW_SYSCALL(SYS_getrlimit, RLIMIT_SIGPENDING, (long)&signals);
 	seat_count = signals.rlim_cur / 4 < MOST_THREADS ? signals.rlim_cur / 4 : MOST_THREADS;
 	period_ns = channel->timer_period_ns;
-	if (!period_ns)
-		is_stopped = true;
-	else
-		hw_relay_handlers();
 	own_pid = (uint32_t)HW_SYSCALL(SYS_getpid);
 	use = channel->timer_use;
+	if (!period_ns)
+		is_stopped = true;
+	if (!is_stopped)
+		hw_relay_handlers();
 	return true;
 }
 

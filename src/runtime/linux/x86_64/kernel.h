@@ -3,6 +3,7 @@
 #include "runtime/x86_64/cpu.h"
 
 #include <linux/audit.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <sys/syscall.h>
@@ -90,6 +91,15 @@ static inline enum hw_interruption hw_interruption_of(const ucontext_t *context)
 	return saved[REG_RCX] == saved[REG_RIP] ? HW_AFTER_SYSTEM_CALL
 	       : saved[REG_EFL] & RESUME_FLAG	? HW_MAYBE_AFTER_FAULT
 						: HW_IN_USER_MODE;
+}
+
+/** The stack pointer that a jump would restore. glibc scrambles it with a key in the thread. */
+static inline uintptr_t hw_jump_target(const jmp_buf buffer)
+{
+	enum { SAVED_SP = 6 };
+	uintptr_t sp = (uintptr_t)buffer->__jmpbuf[SAVED_SP];
+	__asm__("rorq $17, %0; xorq %%fs:0x30, %0" : "+r"(sp) : : "cc");
+	return sp;
 }
 
 /** glibc's spin lock is 1 when free, and each thread that wants it takes 1 off. */

@@ -5,6 +5,7 @@
 #include "runtime/x86_64/entries.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 /** Two for each handler: the odd one stands for SA_ONSTACK. An expression for the assembler too. */
 #define RELAY_COUNT 1024
@@ -40,7 +41,7 @@ HW_ASM_FUNCTION("hw_relays",
 	"leaq 8(%rsp), %r11\ncmpq %r11, %rdx\njne 1f\n" // It was called as a function.
 	LABEL(hw_arrival_is_signal)
 	"movq hw_alt_stack@gottpoff(%rip), %r11\nmovq %rsp, %r10\nsubq %fs:(%r11), %r10\n"
-	"cmpq $" HW_TEXT_OF(HW_ALT_STACK_SIZE) ", %r10\njae 1f\n" // The frame is in its place.
+	"cmpq $" HW_TEXT_OF(HW_ALT_STACK_SIZE) ", %r10\njae 2f\n" // The frame need not move.
 	"movq arriving@gottpoff(%rip), %r11\nmovq %fs:(%r11), %r10\n"
 	HW_PUSH(r10) HW_PUSH(r10) HW_PUSH(rdi) HW_PUSH(rax) HW_PUSH(rdx) // Five align the stack.
 	"movq %rsp, %fs:(%r11)\n"
@@ -53,7 +54,14 @@ HW_ASM_FUNCTION("hw_relays",
 	LABEL(hw_arrived)
 	"movq %rsi, %rdx\naddq $" HW_TEXT_OF(CONTEXT_TO_INFO) ", %rsi\n"
 	"1: shrl $1, %eax\nleaq handlers(%rip), %r11\nmovq (%r11,%rax,8), %r11\n"
-	"xorl %eax, %eax\njmp *%r11")
+	"xorl %eax, %eax\njmp *%r11\n"
+	// As copy_frame does, but with no use of the stack: if `uc_stack` is ours, show theirs.
+	"2: movq %fs:(%r11), %r10\ntestq %r10, %r10\njz 1b\ncmpq %r10, 16(%rdx)\njne 1b\n"
+	"movq %fs:16(%r11), %r10\norq $" HW_TEXT_OF(HW_NOT_TO_BE_RESTORED) ", %r10\n"
+	"movq %r10, 24(%rdx)\nmovq %fs:8(%r11), %r10\nmovq %r10, 16(%rdx)\n"
+	"movq %fs:24(%r11), %r10\nmovq %r10, 32(%rdx)\nmovq %rdx, %fs:32(%r11)\njmp 1b")
+_Static_assert(offsetof(ucontext_t, uc_stack) == 16 && offsetof(struct hw_alt_stack, theirs) == 8 &&
+	       offsetof(struct hw_alt_stack, latest) == 32, "as the relay has them");
 // clang-format on
 
 // NOLINTBEGIN(bugprone-reserved-identifier): the linker's names for the section's ends.
@@ -115,7 +123,7 @@ INLINED ucontext_t *copy_frame(const ucontext_t *context, uintptr_t sp, bool wan
 	copy->uc_mcontext.fpregs = (fpregset_t)(to + before_fp);
 	copy->uc_stack = *theirs;
 	copy->uc_stack.ss_flags |= HW_NOT_TO_BE_RESTORED;
-	return copy;
+	return hw_alt_stack.latest = copy;
 }
 
 /** Makes a frame return to the first instruction of the handler whose relay it interrupted. */
