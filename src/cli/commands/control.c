@@ -49,11 +49,20 @@ static bool has_begun(const char *path)
 	return !err && result.truncated && hw_result_number(&result, HW_FACT_CONTROL_KEY);
 }
 
+/** One read may straddle the emptying of an older result, and take that for a running one. */
+static bool has_surely_begun(const char *path)
+{
+	for (int reads = 0; reads < 2; reads++)
+		if (!has_begun(path))
+			return false;
+	return true;
+}
+
 /** A recorder first writes once the program runs, so that a failed start spoils no older result. */
 static void await_beginning(const char *path)
 {
 	uint64_t deadline = hw_now_ns() + 5 * HW_SECOND;
-	while (hw_output_is_open(path) && !has_begun(path) && hw_now_ns() < deadline)
+	while (hw_output_is_open(path) && !has_surely_begun(path) && hw_now_ns() < deadline)
 		hw_sleep_ns(2 * HW_MS);
 }
 
