@@ -1,0 +1,196 @@
+/** @file The page's filters and sums, on a profile that is small enough to add up by hand. */
+import assert from 'node:assert/strict';
+import {test} from 'node:test';
+
+import {BRIEF_WAITS, FIRST_PIECE, NESTED, Profile} from '../../../src/html/page/data/data.js';
+import {CallTree} from '../../../src/html/page/query/call_tree.js';
+import {taskRows} from '../../../src/html/page/query/instances.js';
+import {lockRows} from '../../../src/html/page/query/lock_sums.js';
+import {Selection} from '../../../src/html/page/query/selection.js';
+import {commandFor, fragmentOf, parseFragment} from '../../../src/html/page/query/state.js';
+import {functionRows, threadRows, waitRows} from '../../../src/html/page/query/tally.js';
+import {Intervals} from '../../../src/html/page/util/intervals.js';
+
+const S = 1e9;
+
+/** A sheet of these rows, in which a cell that is left out has its column's usual value. */
+function sheet(usual, ...rows) {
+  const columns = Object.fromEntries(
+    Object.entries(usual).map(([name, value]) => {
+      const cells = rows.map(row => row[name] ?? value);
+      return [name, typeof value === 'string' ? cells : Float64Array.from(cells)];
+    }),
+  );
+  return {length: rows.length, columns};
+}
+
+const span = (begin, end) => ({begin: begin * S, end: end * S});
+const [MAIN, SOLVE, SAVE] = [0, 1, 2];
+
+/*
+ * seconds   0        2        4             10
+ * main      | main   | solve  | solve, again |       in task "step" from 2 to 4, and from 4 to 10
+ * helper             | solve  | save, waits for `db` |
+ */
+function profile() {
+  const empty = sheet({begin: 0, end: 0, text: ''});
+  const sheets = {
+    run: sheet({elapsed: 10 * S}, {}),
+    processes: sheet({name: 'app', pid: 7, rank: -1}, {}),
+    threads: sheet(
+      {name: '', tid: 0, lane: 0, process: 0, isShown: 1, begin: 0, end: 10 * S, switches: 0},
+      {name: 'main', tid: 7},
+      {name: 'helper', tid: 8, lane: 1},
+    ),
+    functions: sheet(
+      {name: '', selector: '', module: 'app'},
+      ...['main', 'solve', 'save'].map(name => ({name, selector: name})),
+    ),
+    nodes: sheet(
+      {caller: -1, function: MAIN, line: 0, file: ''},
+      {},
+      {caller: 0, function: SOLVE},
+      {caller: 1, function: SOLVE},
+      {caller: 0, function: SAVE, line: 12, file: 'app.c'},
+    ),
+    buckets: sheet(
+      {thread: 0, node: 0, innermost: 0, foreign: -1, isWaiting: 0, lock: -1, via: '', kind: '',
+        object: ''},
+      {},
+      {node: 1, innermost: 1},
+      {node: 2, innermost: 2},
+      {thread: 1, node: 1, innermost: 1, foreign: 0},
+      {thread: 1, node: 3, innermost: 3, foreign: 0, isWaiting: 1, lock: 0, via: 'lock',
+        kind: 'mutex'},
+    ),
+    weights: sheet(
+      {begin: 0, end: 0, bucket: 0, task: -1, working: 1, again: 0, samples: 0, waits: 0, cpu: 0,
+        spin: 0, ready: 0, wait: 0, wall: 0, critical: 0},
+      {...span(1, 1), samples: 1, cpu: 2 * S, wall: 2 * S},
+      {...span(3, 3), bucket: 1, task: 0, working: 2, samples: 1, cpu: 2 * S, wall: S},
+      {...span(7, 7), bucket: 2, task: 1, samples: 1, cpu: 6 * S, wall: 6 * S},
+      {...span(3, 3), bucket: 3, working: 2, samples: 1, cpu: 2 * S, wall: S},
+      {...span(4, 10), bucket: 4, waits: 1, wait: 6 * S},
+    ),
+    working: sheet(
+      {begin: 0, end: 0, least: 1, most: 1, wall: 0},
+      {...span(0, 2), wall: 2 * S},
+      {...span(2, 4), least: 2, most: 2, wall: S},
+      {...span(4, 10), wall: 6 * S},
+    ),
+    taskNodes: sheet({name: 'step', domain: '', file: '', line: 0, parent: -1}, {}),
+    tasks: sheet(
+      {begin: 0, end: 0, node: 0, thread: 0, parent: 0, kind: NESTED, counts: 1, count: 1,
+        number: 0, total: 0, self: 0, min: 0, max: 0},
+      {...span(2, 4), number: 1, total: 2 * S, self: 2 * S, min: 2 * S, max: 2 * S},
+      {...span(4, 10), total: 6 * S, self: 6 * S, min: 6 * S, max: 6 * S},
+    ),
+    locks: sheet({name: 'db', kind: 'mutex', isIdle: 0, count: 1, createdAt: ''}, {}),
+    lockWaits: sheet(
+      {begin: 0, end: 0, kind: FIRST_PIECE, lock: 0, thread: 1, node: 3, task: -1, waiter: 3,
+        holder: 2, count: 1, ns: 0, longest: 0, critical: 0},
+      {...span(2, 3), kind: BRIEF_WAITS, count: 100, ns: 1000, longest: 40, holder: -1},
+      {...span(4, 10), ns: 6 * S, longest: 6 * S},
+    ),
+  };
+  return new Profile(new Proxy(sheets, {get: (known, name) => known[name] ?? empty}));
+}
+
+const select = state => new Selection(profile(), state);
+/** Each row's times in seconds, by its name. */
+const table = (rows, key, ...columns) =>
+  Object.fromEntries(rows.map(row => [row[key], columns.map(column => row[column] / S)]));
+
+for (const [state, want] of [
+  [{}, {main: [10, 2, 12], solve: [8, 8, 10], save: [0, 0, 0]}],
+  [{thread: 'helper'}, {main: [1, 0, 2], solve: [1, 1, 2], save: [0, 0, 0]}],
+  [{thread: '7'}, {main: [9, 2, 10], solve: [7, 7, 8]}],
+  [{time: '2:4'}, {main: [2, 0, 4], solve: [2, 2, 4]}],
+  [{working: '2'}, {main: [2, 0, 4], solve: [2, 2, 4]}],
+  [{function: 'solve'}, {main: [8, 0, 10], solve: [8, 8, 10]}],
+  [{task: 'step'}, {main: [7, 0, 8], solve: [7, 7, 8]}],
+  [{task: 'step', instance: '2'}, {main: [6, 0, 6], solve: [6, 6, 6]}],
+  [{lock: 'db'}, {main: [0, 0, 0], save: [0, 0, 0]}],
+])
+  test(`wall, own wall and cpu under ${JSON.stringify(state)}`, () =>
+    assert.deepEqual(
+      table(functionRows(select(state)), 'function', 'wall', 'wall_self', 'cpu'),
+      want,
+    ));
+
+test('a thread does not count for the code that only started it', () => {
+  const rows = functionRows(select({}));
+  assert.deepEqual(table(rows, 'function', 'thread_mean', 'thread_dev'), {
+    main: [10, 0],
+    solve: [5, 3],
+    save: [6, 0],
+  });
+  assert.deepEqual(table(threadRows(select({})), 'thread', 'wall', 'wait'), {
+    main: [9, 0],
+    helper: [1, 6],
+  });
+});
+
+test('a range of time cuts a wait exactly, and still counts it once', () => {
+  const [row, ...others] = waitRows(select({time: '5:8'}));
+  assert.deepEqual(
+    [others.length, row.function, row.line, row.via, row.wait / S, row.wait_count],
+    [0, 'save', 12, 'lock', 3, 1],
+  );
+});
+
+test('a lock sums its brief waits with the rest, and names its holder', () => {
+  const [whole] = lockRows(select({})),
+    [cut] = lockRows(select({time: '7:'}));
+  assert.deepEqual(
+    [whole.wait_count, whole.waited, whole.max_waited, whole.top_waiter, whole.top_holder],
+    [101, 6 * S + 1000, 6 * S, 'save', 'solve'],
+  );
+  assert.deepEqual([cut.wait_count, cut.waited, cut.max_waited], [1, 3 * S, 3 * S]);
+  assert.deepEqual(table(lockRows(select({}), 'holder'), 'holder', 'waited'), {
+    solve: [6],
+    '[unknown]': [1e-6],
+  });
+});
+
+test('the instances of a task have their spread', () => {
+  const [{count, total, mean, p50, p99, stddev}] = taskRows(select({}));
+  assert.deepEqual([count, ...[total, mean, p50, p99, stddev].map(ns => ns / S)],
+    [2, 8, 4, 2, 6, 2]);
+});
+
+test('the tree of calls keeps recursion apart, from the top and from the bottom', () => {
+  const outline = (tree, frame = tree.root) =>
+    tree.childrenOf(frame).map(child => [child.id, child.amount / S, ...outline(tree, child)]);
+  assert.deepEqual(outline(new CallTree(select({}), 'wall', false)), [
+    [MAIN, 10, [SOLVE, 8, [SOLVE, 6]]],
+  ]);
+  assert.deepEqual(outline(new CallTree(select({}), 'wall', true)), [
+    [SOLVE, 8, [SOLVE, 6, [MAIN, 6]], [MAIN, 2]],
+    [MAIN, 2],
+  ]);
+});
+
+test('a state survives its URL, and its text is quoted in its command', () => {
+  const state = {view: 'functions', function: "a&b='c' #d", time: '1:2'};
+  assert.deepEqual(parseFragment(fragmentOf(state)), state);
+  assert.equal(
+    commandFor('hotwait report summary --time 0:5', ['functions'], state),
+    "hotwait report functions --time 1:2 --function 'a&b='\\''c'\\'' #d'",
+  );
+  assert.equal(commandFor('hotwait report summary --function f', ['functions'], state), null);
+});
+
+test('intervals unite and intersect as sets of instants do', () => {
+  let seed = 1;
+  const below = limit => (seed = (seed * 48271) % 2147483647) % limit;
+  const spans = () =>
+    Array.from({length: below(6)}, () => below(40)).map(begin => [begin, begin + 1 + below(9)]);
+  const holds = (pairs, time) => pairs.some(([begin, end]) => begin <= time && time < end);
+  for (let round = 0; round < 300; round++) {
+    const [a, b, from] = [spans(), spans(), below(30)];
+    let want = 0;
+    for (let time = from; time < 50; time++) want += holds(a, time) && holds(b, time);
+    assert.equal(Intervals.uniting(a).intersect(Intervals.uniting(b)).overlap(from, 50), want);
+  }
+});
