@@ -60,6 +60,7 @@ class Checks:
         self.jobs = jobs
         self.passed = 0
         self.skipped = 0
+        self.repeated_recordings = 0
         self.failed: list[str] = []
 
     def count(self, name: str, ok: bool, output: str = "") -> bool:
@@ -154,6 +155,12 @@ class Checks:
             elif not ok or not cases:  # A sanitizer ended it, or found a leak at exit.
                 self.count(program, False, output)
 
+    def page_tests(self) -> None:
+        for path in files(["tests/unit"], [".mjs"]):
+            ok, output = capture(["node", path], UNIT_TIMEOUT_S)
+            self.passed += len(re.findall("^ok ", output, re.MULTILINE)) - ok
+            self.count(path, ok and "\nok " in output, output)
+
     def fuzzers(self, folder: Path, targets: list[str], how_long: Callable[[str], str],
                 *options: str) -> None:
         """An input that fails is saved in `folder`, and the output says where."""
@@ -195,6 +202,9 @@ class Checks:
                 self.skip(name)
             else:
                 self.count(name, not outcomes & {"failure", "error"})
+        for fact in ElementTree.parse(results).iter("property") if results.exists() else []:
+            if fact.get("name") == "repeated_recordings":
+                self.repeated_recordings += int(fact.get("value", 0))
         if status != 0 and len(self.failed) == failures:
             self.count(f"pytest (exit status {status})", False)
 
@@ -211,7 +221,8 @@ class Checks:
         self.command("tsc", ["tsc", "-p", "src/html/page"])
         # Only Debian's own Node looks for modules where Debian's ESLint has them.
         self.command("eslint", ["env", "NODE_PATH=/usr/share/nodejs", "eslint", "--format=unix",
-                                "src/html/page"])
+                                "--config=src/html/page/.eslintrc.json", "src/html/page",
+                                *files(["tests/unit"], [".mjs"])])
         self.step("layers", self.layers)
         self.step("clang-tidy", self.clang_tidy)
 
@@ -223,6 +234,7 @@ class Checks:
                         self.compile(self.sanitize, "--target", "unit", "tools", "fuzz")):
             self.step("unit tests", self.unit_tests)
             self.step("fuzzers", self.brief_fuzzers)
+        self.step("unit tests of the page", self.page_tests)
         if built:  # One more than the cores, since some tests mostly sleep.
             self.step("parallel end-to-end tests", lambda: self.pytest(
                 "parallel", "-m", "parallel", f"-n{self.jobs + 1}", "--dist=loadfile"))
@@ -240,6 +252,7 @@ class Checks:
         if built:
             self.step("serial end-to-end tests",
                       lambda: self.pytest("serial", "-m", "not parallel"))
+            print(f"{self.repeated_recordings} recordings repeated after the host stopped a CPU")
 
     def fuzz(self, targets: list[str], seconds: int) -> None:
         """The corpus is kept, so each run goes on from the last."""

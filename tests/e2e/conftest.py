@@ -6,6 +6,7 @@ import shutil
 import signal
 import tempfile
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +16,9 @@ pytest.register_assert_rewrite("exports", "harness", "listings", "markup", "mpi"
                                "symbols", "truth", "unharmed")
 
 import itt_static  # noqa: E402
-from harness import BUILD, ROOT, Hotwait, made_once, output_of  # noqa: E402
+from freezes import Watch  # noqa: E402
+from harness import BUILD, ROOT, Hotwait, Recording, made_once, output_of  # noqa: E402
+from repeats import Repeats  # noqa: E402
 from truth import Truth  # noqa: E402
 
 COMPILERS = {
@@ -23,6 +26,11 @@ COMPILERS = {
     ".cpp": ["c++", "-std=gnu++23", "-O2", "-g", "-fomit-frame-pointer", "-pthread"],
     ".rs": ["rustc", "-O", "-g"],
 }
+
+
+def pytest_configure(config):
+    watch = cache(Watch)  # Only a run with timed tests starts it.
+    config.pluginmanager.register(Repeats(lambda: watch().freezes(), lambda: Recording.made))
 
 
 @pytest.fixture(scope="session")
@@ -38,9 +46,10 @@ def stage():
 
 
 @pytest.fixture(scope="session", autouse=True)
-def keyboard_signals():
-    """A shell's background job ignores them, and so would every program that the tests start."""
-    for number in signal.SIGINT, signal.SIGQUIT:
+def terminal_signals():
+    """Under nohup, or in a shell's background job, these are ignored. Every program that the tests
+    start would inherit that."""
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
         if signal.getsignal(number) == signal.SIG_IGN:
             signal.signal(number, lambda *_: None)
 

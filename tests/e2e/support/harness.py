@@ -15,10 +15,9 @@ import termios
 import tty
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
-from freezes import Watch
 from truth import parse_spans
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -74,16 +73,6 @@ def succeeded(done, status=0):
     assert done.returncode == status, \
         f"{' '.join(done.args)}: exit status {done.returncode}\n{done.stderr}"
     return done
-
-
-the_watch = cache(Watch)
-
-
-def unfrozen(attempt, discard, **how):
-    """Tests that run in parallel compare no time with the truth, and need no watch."""
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        return attempt()
-    return the_watch().steady(attempt, discard, **how)
 
 
 def made_once(path, make):
@@ -177,12 +166,7 @@ class Hotwait:
 
     def record(self, *command, options=(), status=0, **how):
         path = self.folder / f"run-{len(list(self.folder.glob('run-*.hw'))) + 1}.hw"
-
-        def attempt():
-            return succeeded(self.run("record", "-o", path, *options, "--", *command, **how),
-                             status)
-        # A script may not bear being run twice.
-        done = unfrozen(attempt, path.unlink) if isinstance(command[0], Path) else attempt()
+        done = succeeded(self.run("record", "-o", path, *options, "--", *command, **how), status)
         return Recording(self, path, done)
 
     @contextmanager
@@ -236,7 +220,10 @@ class Running:
 class Recording:
     """A result, and what was printed while it was made."""
 
+    made = 0
+
     def __init__(self, hotwait, path, done):
+        Recording.made += 1
         self.hotwait = hotwait
         self.path = path
         self.stdout = done.stdout

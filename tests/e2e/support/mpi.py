@@ -1,9 +1,8 @@
 """Runs MPI jobs on loopback and shared memory, and holds their reports against the truth."""
 import re
-import shutil
 from typing import NamedTuple
 
-from harness import Recording, execute, only, output_of, succeeded, unfrozen
+from harness import Recording, execute, only, output_of, succeeded
 from truth import assert_close
 
 
@@ -22,10 +21,8 @@ class Mpi(NamedTuple):
         launcher = [*self.launcher, "-n", ranks]
         words = [*launcher, *recorder] if inside else [*recorder, *launcher]
         path = hotwait.folder / "run"
-        done = unfrozen(
-            lambda: succeeded(execute([*hotwait.as_user, *words, *command], cwd=hotwait.folder,
-                                      env={"HOME": str(hotwait.folder), "UCX_TLS": "self,sm"})),
-            lambda: shutil.rmtree(path) if path.is_dir() else path.unlink())
+        done = succeeded(execute([*hotwait.as_user, *words, *command], cwd=hotwait.folder,
+                                 env={"HOME": str(hotwait.folder), "UCX_TLS": "self,sm"}))
         return Recording(hotwait, path, done)
 
 

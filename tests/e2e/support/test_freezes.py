@@ -1,42 +1,82 @@
-"""A run under which the machine was stopped is made again, but not for ever."""
-import select
+"""A test that fails while the machine is stopped is run again, but no other, and not for ever."""
 import signal
+import sys
 import time
-from types import SimpleNamespace
+from pathlib import Path
 
 import pytest
 
-from freezes import MOST_RUNS, MOST_WASTED_S, Watch
-
-SPAN = '{"name":"work"}'
-
-
-@pytest.fixture
-def watch():
-    made = Watch()
-    with made.process:
-        yield made
+from freezes import Watch
+from harness import execute
+from repeats import MOST_RUNS
 
 
-def test_a_stopped_watcher_reports_a_freeze(watch):
-    watch.process.send_signal(signal.SIGSTOP)
-    time.sleep(0.1)
-    watch.saw_freeze()
-    watch.process.send_signal(signal.SIGCONT)
-    assert select.select([watch.process.stdout], [], [], 10)[0] and watch.saw_freeze()
+def test_a_stopped_watcher_reports_a_freeze():
+    watch = Watch()
+    with watch.process:
+        watch.process.send_signal(signal.SIGSTOP)
+        time.sleep(0.1)
+        before = watch.freezes()
+        watch.process.send_signal(signal.SIGCONT)
+        deadline = time.monotonic() + 10
+        while watch.freezes() == before:
+            assert time.monotonic() < deadline
+
+
+CONFTEST = """
+import pytest
+from repeats import Repeats
+made = []  # For each recording, whether the machine froze during it.
+def pytest_configure(config):
+    config.pluginmanager.register(Repeats(lambda: sum(made), lambda: len(made)))
+@pytest.fixture(scope="session")
+def record():
+    def record(frozen_runs):
+        made.append(len(made) < frozen_runs)
+        print("RECORDED")
+        return made[-1]
+    return record
+"""
+OWN = "def test_it(record):\n    assert not record({frozen}) and {holds}\n"
+SHARED = """
+import pytest
+@pytest.fixture(scope="module")
+def recording(record):
+    return record({frozen})
+@pytest.fixture(scope="module")
+def derived(recording):
+    return recording
+def test_first(derived):
+    pass
+def test_it(derived):
+    assert not derived and {holds}
+def test_last(recording, derived):
+    assert recording == derived
+"""
+KEPT = """
+import functools, pytest
+@pytest.fixture(scope="module")
+def recording(record):
+    return functools.cache(lambda: record({frozen}))
+def test_first(recording):
+    recording()
+def test_it(recording):
+    assert not recording() and {holds}
+"""
 
 
 @pytest.mark.parallel
-@pytest.mark.parametrize("frozen_runs, printed, wasted_s, want", [
-    (0, SPAN, 0, 1), (1, SPAN, 0, 2), (99, SPAN, 0, MOST_RUNS), (99, "", 0, 1),
-    (99, SPAN, MOST_WASTED_S + 1, 1)])
-def test_the_last_run_stands(watch, frozen_runs, printed, wasted_s, want):
-    runs, discarded = [], []
-
-    def attempt():
-        runs.append(SimpleNamespace(stdout=printed))
-        return runs[-1]
-    watch.wasted_s = wasted_s
-    watch.saw_freeze = lambda: len(runs) <= frozen_runs
-    assert watch.steady(attempt, lambda: discarded.append(1)) is runs[-1]
-    assert (len(runs), len(discarded)) == (want, want - 1)
+@pytest.mark.parametrize("tests", [OWN, SHARED, KEPT], ids=["own", "shared", "kept"])
+@pytest.mark.parametrize("frozen, holds, runs, passes", [
+    (0, True, 1, True), (0, False, 1, False), (1, True, 2, True), (1, False, 2, False),
+    (99, True, MOST_RUNS, False)])
+def test_the_last_run_stands(tmp_path, tests, frozen, holds, runs, passes):
+    (tmp_path / "conftest.py").write_text(CONFTEST)
+    (tmp_path / "test_it.py").write_text(tests.format(frozen=frozen, holds=holds))
+    done = execute([sys.executable, "-m", "pytest", "-qs", "--tb=no", "--junitxml=out.xml"],
+                   cwd=tmp_path, env={"PYTHONPATH": str(Path(__file__).parent),
+                                      "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    assert (done.stdout.count("RECORDED"), done.returncode == 0) == (runs, passes), done.stdout
+    assert done.stdout.count("repeated after a freeze") == runs - 1
+    assert ("no more repeats" in done.stdout) == (runs == MOST_RUNS)
+    assert f'"repeated_recordings" value="{runs - 1}"' in (tmp_path / "out.xml").read_text()

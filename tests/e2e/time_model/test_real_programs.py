@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 import peer
-from harness import NO_TIMER, only, total, unfrozen
+from harness import NO_TIMER, only, total
 
 
 def write_text_file(path):
@@ -37,7 +37,7 @@ def real_run(new_hotwait, sources, workload):
 
     def run(program):
         if program not in runs:
-            recording = unfrozen(lambda: record(program), lambda: None, needs_spans=False)
+            recording = record(program)
             folder = recording.hotwait.folder
             runs[program] = SimpleNamespace(
                 recording=recording, kernel_count=float((folder / "counted").read_text()),
