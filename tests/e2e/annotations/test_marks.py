@@ -28,9 +28,9 @@ def test_frames_and_regions_are_counted_and_timed(frames):
 
 @pytest.mark.parametrize("region, function", [("video", "draw"), ("loading", "load")])
 def test_a_region_leads_to_its_functions(frames, region, function):
-    # A preemption at its edge has the nearest sample's stack, which may be from outside it.
-    ran = [row for row in frames.rows("functions", "--region", region) if row["cpu"]]
-    assert names_in(ran) & {"draw", "load", "between"} == {function}
+    rows = frames.rows("functions", "--region", region)
+    assert names_in(rows) & {"draw", "load", "between"} == {function}
+    assert "margin" not in names_in(row for row in rows if row["cpu"])
 
 
 def test_each_frame_has_its_duration_and_metadata(frames):

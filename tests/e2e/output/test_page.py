@@ -130,11 +130,8 @@ def test_a_frame_zooms_and_leads_to_its_source(page):
     assert frame.rect["width"] == graph.rect["width"] and not page.all(".flame [aria-label=hold]")
     ActionChains(page.driver).key_down(Keys.CONTROL).send_keys("c").key_up(Keys.CONTROL).perform()
     assert "code" not in page.state
-    below = page.all(f".flame [data-depth='{int(frame.get_attribute('data-depth')) + 1}']")
-    callees = [each.get_attribute("aria-label")
-               for each in sorted(below, key=lambda each: each.rect["x"])]
     page.press(Keys.ARROW_DOWN, "c")
-    assert "shade" in callees and page.state["code"] == callees[0]
+    assert page.state["code"] == "shade"
 
 
 def test_dragging_selects_a_range_and_back_undoes_it(page, recording):

@@ -22,7 +22,7 @@ def waiting_after(recording, work):
                for group in instances(recording, work) for span in group)
 
 
-def test_a_barrier_has_the_imbalance_of_its_whole_group(forkjoin):
+def test_a_barrier_has_the_imbalance_of_its_whole_group(forkjoin, forkjoin_truth):
     rows = forkjoin.rows("regions")
     balanced, lopsided = (only(rows, region=f"after_{name}") for name in ("balanced", "lopsided"))
     assert rows[0] == lopsided and (lopsided["count"], lopsided["threads"]) == (10, 2)
@@ -32,9 +32,9 @@ def test_a_barrier_has_the_imbalance_of_its_whole_group(forkjoin):
     check_time(balanced["barrier_wait"], spent(forkjoin, "after_balanced"))
     assert {"even", "skewed_a", "skewed_b"} <= set(balanced["functions"])
     # What a busy machine makes a thread lose, the others do wait for.
+    robbed = sum(forkjoin_truth.of(name)["ready"] for name in ("even", "skewed_a", "skewed_b"))
     for name in ("skewed_a", "skewed_b"):
-        assert balanced["imbalance"] < 0.25 * forkjoin.function(name)["thread_dev"] \
-            + forkjoin.function("worker")["ready"]
+        assert balanced["imbalance"] < 0.25 * forkjoin_truth.of(name)["thread_dev"] + robbed
 
 
 def test_one_instance_shows_what_each_thread_did(forkjoin):

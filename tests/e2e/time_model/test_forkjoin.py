@@ -1,4 +1,6 @@
 """The time model on a fork-join program, against the spans of the same run."""
+import re
+
 import pytest
 
 from harness import only, total
@@ -34,11 +36,11 @@ def test_the_top_rows_are_the_programs_own(forkjoin):
 @pytest.mark.parametrize("name", ["ticker", "idler"])
 def test_background_threads_take_no_blame(forkjoin, forkjoin_truth, name):
     row = forkjoin.function(name)
-    # A thread that queues behind another program is working. The spans say how busy the machine
-    # was; on a quiet one the allowance is nothing.
-    robbed = sum(forkjoin_truth.of(function)["ready"] for function in FUNCTIONS)
-    allowance = row["ready"] if robbed > 0.05 * forkjoin.run["cpu_total"] else 0
-    assert row["wall"] < 0.01 * forkjoin.run["elapsed"] + allowance
+    # The spans say how busy the machine was; on a quiet one the allowance is nothing.
+    robbed, worked = (sum(forkjoin_truth.of(function)[column] for function in FUNCTIONS)
+                      for column in ("ready", "cpu"))
+    queued = float(re.search(rf"{name} queued (\S+)", forkjoin.stdout)[1])
+    assert row["wall"] < 0.01 * forkjoin.run["elapsed"] + (queued if robbed > 0.05 * worked else 0)
     assert only(forkjoin.rows("waits"), function=name)["wall"] < 0.001 * forkjoin.run["elapsed"]
     assert row["wait"] > 0.8 * forkjoin.run["elapsed"]
 

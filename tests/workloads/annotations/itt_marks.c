@@ -4,6 +4,8 @@
 WORK(draw, 0.03)
 WORK(load, 0.05)
 WORK(between, 0.05)
+/* A preemption at a region's edge takes the stack of the nearest sample, which this then gives. */
+WORK(margin, 0.005)
 WORK(noticed_work, 0.1)
 WORK(ignored_work, 0.1)
 
@@ -22,7 +24,9 @@ static void frames(void)
 		draw();
 		__itt_frame_end_v3(video, NULL);
 	}
+	margin();
 	between();
+	margin();
 	__itt_region_begin(domain, ID(1), NONE, NAME("loading"));
 	load();
 	__itt_region_end(domain, ID(1));

@@ -57,8 +57,23 @@ KEEP static void *worker(void *arg)
 	return NULL;
 }
 
+static _Atomic int ticker_tid, idler_tid;
+
+/* A thread that queues for a CPU is working, so on a busy machine even these have some share. */
+static void print_queueing(const char *name, int tid)
+{
+	char path[64];
+	double queued_ns;
+	snprintf(path, sizeof(path), "/proc/self/task/%d/schedstat", tid);
+	FILE *file = fopen(path, "r");
+	if (!file || fscanf(file, "%*s %lf", &queued_ns) != 1)
+		abort();
+	printf("%s queued %.9f\n", name, queued_ns * 1e-9);
+}
+
 KEEP static void *ticker(void *arg)
 {
+	ticker_tid = gettid();
 	for (;;)
 		usleep(20000);
 	return arg;
@@ -66,6 +81,7 @@ KEEP static void *ticker(void *arg)
 
 KEEP static void *idler(void *arg)
 {
+	idler_tid = gettid();
 	for (;;)
 		pause();
 	return arg;
@@ -86,5 +102,7 @@ int main(void)
 		pthread_join(workers[id], NULL);
 	wait_for_input();
 	span_end(whole);
+	print_queueing("ticker", ticker_tid);
+	print_queueing("idler", idler_tid);
 	return 0;
 }
