@@ -2,9 +2,9 @@
 #include "base/os/terminal.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
+#include "cli/command_list.h"
 #include "cli/commands/vtune.h"
-#include "cli/common/commands.h"
-#include "cli/common/definitions.h"
+#include "cli/common/exit.h"
 
 static void add_command_names(hw_texts *ret)
 {
@@ -49,8 +49,8 @@ static int show_help(char **words)
 	HW_AUTO_FREE hw_texts names = {0};
 	add_command_names(&names);
 	hw_first_words(&hw_report_definition, &names);
-	size_t place;
-	struct hw_error *err = hw_parse_choice("command or view", *words, &names, &place);
+	size_t choice;
+	struct hw_error *err = hw_parse_choice("command or view", *words, &names, &choice);
 	return err ? hw_fail(err, HW_EXIT_USAGE)
 		   : hw_report_command((char *[]){"--help", *words, NULL});
 }

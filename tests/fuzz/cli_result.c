@@ -7,7 +7,7 @@
 
 #include "analysis/table/view.h"
 #include "cli/commands/vtune.h"
-#include "cli/common/commands.h"
+#include "cli/common/exit.h"
 #include "result/schema.h"
 #include "result/writer.h"
 #include "timeline.h"

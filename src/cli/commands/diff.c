@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "base/progress.h"
 #include "base/text/strings.h"
-#include "cli/common/commands.h"
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
+#include "cli/common/exit.h"
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
 #include "cli/common/request.h"
@@ -90,7 +90,7 @@ static struct hw_error *complete(struct settings *settings)
 		err = parse_percent(settings->typed.fail_above, &settings->fail_above);
 	if (!err)
 		err = hw_parse_time("--min-change", settings->typed.min_change, 0, &least_ns);
-	hw_view_prepare_filters(view->source, request->group_by, &request->scope.filters);
+	hw_view_prepare_filters(view->source, request->group_by, &request->input.filters);
 	settings->diff =
 		(struct hw_diff){view, &view->metrics[metric], request->group_by,
 				 .least = settings->typed.min_change ? hw_seconds(least_ns) : NAN};
@@ -152,7 +152,7 @@ static struct hw_error *check_growth(const struct hw_diff *diff, double percent)
 			    rows.count == 1 ? "" : ", and more");
 }
 
-static int compare(struct settings *settings, const struct hw_subject subjects[HW_SIDES])
+static int compare(struct settings *settings, const struct hw_input subjects[HW_SIDES])
 {
 	struct hw_diff *diff = &settings->diff;
 	hw_progress_begin("comparing", 0);
@@ -176,20 +176,20 @@ static int compare(struct settings *settings, const struct hw_subject subjects[H
 
 static int load_and_compare(struct settings *settings)
 {
-	struct hw_subject subjects[HW_SIDES] = {0};
-	struct hw_scope *scope = &settings->request.scope;
+	struct hw_input subjects[HW_SIDES] = {0};
+	struct hw_input_settings *input = &settings->request.input;
 	struct hw_error *err = NULL;
 	for (enum hw_side side = 0; !err && side < HW_SIDES; side++) {
-		scope->result = settings->results.at[side];
-		err = hw_subject_init(&subjects[side], scope, &settings->request.arguments);
+		input->result = settings->results.at[side];
+		err = hw_input_init(&subjects[side], input, &settings->request.arguments);
 		if (err && subjects[side].profile)
-			err = hw_error_wrap(err, "in %s", scope->result);
+			err = hw_error_wrap(err, "in %s", input->result);
 		subjects[side].query.group_by = settings->request.group_by;
 		subjects[side].query.repeated_arguments = "";
 	}
 	int status = err ? hw_fail(err, HW_EXIT_ERROR) : compare(settings, subjects);
-	hw_subject_deinit(&subjects[HW_OLD]);
-	hw_subject_deinit(&subjects[HW_NEW]);
+	hw_input_deinit(&subjects[HW_OLD]);
+	hw_input_deinit(&subjects[HW_NEW]);
 	return status;
 }
 

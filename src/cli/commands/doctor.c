@@ -1,6 +1,6 @@
 #include "record/linux/session/doctor.h"
-#include "cli/common/commands.h"
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
+#include "cli/common/exit.h"
 #include "report/terminal.h"
 
 static void print_capability(const struct hw_capability *capability,

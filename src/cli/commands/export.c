@@ -5,11 +5,11 @@
 #include "base/progress.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
-#include "cli/common/commands.h"
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
+#include "cli/common/exit.h"
+#include "cli/common/input.h"
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
-#include "cli/common/scope.h"
 #include "html/page.h"
 #include "report/run.h"
 #include "result/job.h"
@@ -33,7 +33,7 @@ static const struct format formats[] = {
 };
 
 struct settings {
-	struct hw_scope scope;
+	struct hw_input_settings input;
 	struct hw_export export; ///< All but its query.
 	struct hw_page_options page;
 	const struct format *format;
@@ -74,13 +74,13 @@ static const struct hw_option options[] = {
 	 "what a stack's width is: wall (the default), critical, cpu, spin, ready, wait or samples",
 	 AT(typed.weight), .add_choices = add_weights},
 	{.name = "", .included = file_options},
-	{.name = "", .included = hw_scope_options, AT(scope)},
+	{.name = "", .included = hw_input_options, AT(input)},
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
 const struct hw_option hw_open_options[] = {
 	{.name = "", .included = file_options},
-	{.name = "", .included = hw_scope_options, AT(scope)},
+	{.name = "", .included = hw_input_options, AT(input)},
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
@@ -98,10 +98,10 @@ static struct hw_error *parse_format(struct settings *settings)
 		HW_AUTO_FREE char *list = hw_nearest_names("", &names, names.count);
 		return hw_error_new("export needs --format; use %s", list);
 	}
-	size_t place;
-	struct hw_error *err = hw_parse_choice("format", name, &names, &place);
+	size_t choice;
+	struct hw_error *err = hw_parse_choice("format", name, &names, &choice);
 	if (!err)
-		settings->format = &formats[place];
+		settings->format = &formats[choice];
 	return err;
 }
 
@@ -111,9 +111,9 @@ static struct hw_error *parse_weight(struct settings *settings)
 		return hw_error_new("--weight does not apply to %s", settings->format->name);
 	HW_AUTO_FREE hw_texts names = {0};
 	add_weights(NULL, &names);
-	size_t place;
-	struct hw_error *err = hw_parse_choice("weight", settings->typed.weight, &names, &place);
-	settings->export.weight = (enum hw_weight)place;
+	size_t choice;
+	struct hw_error *err = hw_parse_choice("weight", settings->typed.weight, &names, &choice);
+	settings->export.weight = (enum hw_weight)choice;
 	return err;
 }
 
@@ -141,13 +141,13 @@ static struct hw_error *complete(struct settings *settings)
 	    hw_is_standard_output(settings->output) && hw_is_terminal(stdout))
 		return hw_error_new("%s is not for a terminal; name a file with -o",
 				    settings->format->name);
-	settings->scope.filters.splits_by_task = settings->format->splits_by_task;
+	settings->input.filters.splits_by_task = settings->format->splits_by_task;
 	err = parse_detail(settings);
 	if (!err && settings->typed.weight)
 		err = parse_weight(settings);
 	for (size_t i = 0; !err && i < settings->arguments.plain.count; i++)
-		err = hw_scope_take_result(&settings->scope, settings->arguments.plain.at[i]);
-	return err ? err : hw_scope_parse(&settings->scope);
+		err = hw_input_take_result(&settings->input, settings->arguments.plain.at[i]);
+	return err ? err : hw_input_complete(&settings->input);
 }
 
 /** The caller frees it. */
@@ -185,24 +185,24 @@ static void describe_page(const struct hw_page_contents *page, const struct hw_t
 				 hw_duration_ns(page->bin_ns).text);
 }
 
-static struct hw_error *save(struct settings *settings, const struct hw_subject *subject,
+static struct hw_error *save(struct settings *settings, const struct hw_input *input,
 			     const char *path)
 {
 	HW_AUTO_FREE hw_buffer contents = {0};
-	settings->export.query = &subject->query;
+	settings->export.query = &input->query;
 	hw_progress_begin("exporting", 0);
 	struct hw_page_contents page = {0};
 	if (settings->format->write)
 		settings->format->write(&settings->export, &contents);
 	else
-		page = hw_write_page(&subject->query, settings->page, &contents);
+		page = hw_write_page(&input->query, settings->page, &contents);
 	hw_progress_hide();
 	struct hw_error *err = hw_save_privately(path, &contents);
 	if (err)
 		return err;
 	struct hw_terminal terminal = hw_terminal_for(stderr);
-	hw_print_warnings(subject->profile, NULL, &terminal);
-	if (selects_nothing(&subject->selection))
+	hw_print_warnings(input->profile, NULL, &terminal);
+	if (selects_nothing(&input->selection))
 		hw_print_line(&terminal, HW_YELLOW, "Warning: nothing passes all the filters.");
 	else if (!contents.count)
 		hw_print_line(&terminal, HW_YELLOW, "Warning: nothing selected has any %s.",
@@ -231,12 +231,12 @@ static int run(char **words, char **ret_path)
 		return hw_show_help(ret_path ? &hw_open_definition : &hw_export_definition, NULL);
 	if (err || (err = complete(&settings)))
 		return hw_fail(err, HW_EXIT_USAGE);
-	hw_cleanup(hw_subject_deinit) struct hw_subject subject;
-	err = hw_subject_init(&subject, &settings.scope, &settings.arguments);
+	hw_cleanup(hw_input_deinit) struct hw_input input;
+	err = hw_input_init(&input, &settings.input, &settings.arguments);
 	if (err)
 		return hw_fail(err, HW_EXIT_ERROR);
-	HW_AUTO_FREE char *path = output_path(&settings, subject.path);
-	err = save(&settings, &subject, path);
+	HW_AUTO_FREE char *path = output_path(&settings, input.path);
+	err = save(&settings, &input, path);
 	if (!err && ret_path && !hw_is_standard_output(path))
 		*ret_path = hw_move(path);
 	return err ? hw_fail(err, HW_EXIT_ERROR) : 0;

@@ -1,5 +1,5 @@
-#include "cli/common/commands.h"
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
+#include "cli/common/exit.h"
 #include "cli/common/results.h"
 #include "report/grid.h"
 #include "report/run.h"

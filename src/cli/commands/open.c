@@ -1,7 +1,7 @@
 #include "base/os/path.h"
 #include "base/os/process.h"
-#include "cli/common/commands.h"
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
+#include "cli/common/exit.h"
 #include "report/terminal.h"
 
 static bool is_set(const char *variable)

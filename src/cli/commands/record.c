@@ -2,12 +2,12 @@
 
 #include "base/os/signals.h"
 #include "base/text/phrases.h"
-#include "cli/common/commands.h"
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
+#include "cli/common/exit.h"
+#include "cli/common/notice.h"
 #include "cli/common/options.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
-#include "cli/common/tell.h"
 #include "report/report.h"
 
 #include <signal.h>
@@ -173,7 +173,7 @@ static int conclude(const struct hw_recorded *recorded)
 
 static void tell(const char *sentence)
 {
-	hw_tell("hotwait: ", sentence);
+	hw_print_notice("hotwait: ", sentence);
 }
 
 static int record(struct settings *settings, const struct hw_arguments *arguments, const char *hint)

@@ -1,6 +1,6 @@
 #include "base/progress.h"
-#include "cli/common/commands.h"
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
+#include "cli/common/exit.h"
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
 #include "cli/common/request.h"
@@ -63,12 +63,12 @@ int hw_report_command(char **words)
 	if (request.help)
 		return hw_show_help(&hw_report_definition,
 				    request.names_view ? request.report.view : NULL);
-	hw_cleanup(hw_subject_deinit) struct hw_subject subject;
-	err = hw_subject_init(&subject, &request.scope, &request.arguments);
-	subject.query.group_by = request.group_by;
-	subject.query.skips_elapsed = !shows_column(&request, HW_COLUMN_ELAPSED);
+	hw_cleanup(hw_input_deinit) struct hw_input input;
+	err = hw_input_init(&input, &request.input, &request.arguments);
+	input.query.group_by = request.group_by;
+	input.query.skips_elapsed = !shows_column(&request, HW_COLUMN_ELAPSED);
 	if (!err)
-		err = write_report(&request, &subject.query);
+		err = write_report(&request, &input.query);
 	return err ? hw_fail(err, HW_EXIT_ERROR) : hw_finish_output();
 }
 

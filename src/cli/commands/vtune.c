@@ -5,9 +5,9 @@
 #include "base/os/path.h"
 #include "base/os/process.h"
 #include "base/text/strings.h"
-#include "cli/common/commands.h"
+#include "cli/common/exit.h"
+#include "cli/common/notice.h"
 #include "cli/common/output.h"
-#include "cli/common/tell.h"
 #include "report/run.h"
 #include "result/job.h"
 #include "vtune/collect.h"
@@ -100,7 +100,7 @@ static void announce_start(void)
 
 static void tell(const char *sentence)
 {
-	hw_tell("vtune: Warning: ", sentence);
+	hw_print_notice("vtune: Warning: ", sentence);
 }
 
 static int status_after_recording(const struct hw_recorded *recorded)

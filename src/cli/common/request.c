@@ -1,7 +1,7 @@
 #include "cli/common/request.h"
 
 #include "base/os/path.h"
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
 
 static const hw_texts formats =
 	HW_TEXTS([HW_AS_TEXT] = "text", [HW_AS_CSV] = "csv", [HW_AS_JSON] = "json");
@@ -21,15 +21,15 @@ const struct hw_option hw_table_options[] = {
 	 .is_repeatable = true, .add_choices = hw_add_column_names},
 	{"limit", 0, "N", "only the first N rows", AT(typed.limit)},
 	{"all", .help = "every row, in text too", AT(report.all)},
-	{.name = "", .included = hw_scope_options, AT(scope)},
+	{.name = "", .included = hw_input_options, AT(input)},
 	{"help", 'h', .help = "show this; after a view, its columns too", AT(help)},
 	{0},
 };
 const struct hw_option hw_report_options[] = {
 	{"stacks", .help = "for locks: add the creation, waiter and holder stacks",
-	 AT(scope.filters.shows_stacks)},
+	 AT(input.filters.shows_stacks)},
 	{"expand", .help = "give each lock of a folded row its own",
-	 AT(scope.filters.expands_locks)},
+	 AT(input.filters.expands_locks)},
 	{.name = "", .included = hw_table_options},
 	{0},
 };
@@ -49,7 +49,7 @@ struct hw_error *hw_request_take_view(struct hw_request *request, const struct h
 		request->names_view = true;
 		*ret_is_result = false;
 	}
-	if (err && (request->scope.result || (!strpbrk(word, "./") && !hw_path_exists(word))))
+	if (err && (request->input.result || (!strpbrk(word, "./") && !hw_path_exists(word))))
 		return err;
 	hw_error_destroy(err);
 	return NULL;
@@ -60,7 +60,7 @@ static struct hw_error *take_plain_word(struct hw_request *request, const char *
 	bool is_result;
 	struct hw_error *err =
 		hw_request_take_view(request, &hw_report_definition, word, &is_result);
-	return err || !is_result ? err : hw_scope_take_result(&request->scope, word);
+	return err || !is_result ? err : hw_input_take_result(&request->input, word);
 }
 
 /** Adds the place in `choices` of each name in the comma-separated lists. */
@@ -105,10 +105,10 @@ static struct hw_error *parse_group_by(struct hw_request *request)
 						   ? names.at[*key]
 						   : "task");
 	}
-	if (!err && request->scope.filters.shows_stacks && !view->stack_columns)
+	if (!err && request->input.filters.shows_stacks && !view->stack_columns)
 		err = hw_error_new("--stacks applies only to locks; for the stacks of functions, "
 				   "see tree and callers");
-	hw_view_prepare_filters(view, request->group_by, &request->scope.filters);
+	hw_view_prepare_filters(view, request->group_by, &request->input.filters);
 	if (!err && keys.count && request->report.view == &hw_summary_view)
 		err = hw_error_new(
 			"--group-by does not apply to the summary; name a view, such as functions");
@@ -118,27 +118,27 @@ static struct hw_error *parse_group_by(struct hw_request *request)
 static struct hw_error *parse_columns(struct hw_request *request)
 {
 	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
-	hw_view_add_columns(request->report.view, request->group_by, &request->scope.filters,
+	hw_view_add_columns(request->report.view, request->group_by, &request->input.filters,
 			    &table);
 	HW_AUTO_FREE hw_texts names = {0};
 	hw_vec_each(column, &table.columns)
 		hw_vec_push(&names, hw_columns[*column].name);
 	HW_AUTO_FREE hw_ids chosen = {0};
 	struct hw_error *err = parse_lists("column", &request->typed.columns, &names, &chosen);
-	hw_vec_each(place, &chosen)
-		hw_vec_push(&request->report.columns, table.columns.at[*place]);
+	hw_vec_each(choice, &chosen)
+		hw_vec_push(&request->report.columns, table.columns.at[*choice]);
 	request->report.sorted_by = request->report.view->sort;
 	// Waiting for a lock seldom has any wall, so the usual columns would all read 0.
-	const struct hw_filters *filters = &request->scope.filters;
+	const struct hw_filters *filters = &request->input.filters;
 	bool is_listing = request->report.view == &hw_lines_view && !request->group_by &&
 			  (filters->functions.count || filters->files.count);
 	if (!request->typed.sort && request->format == HW_AS_TEXT && filters->locks.count &&
 	    table.slots[HW_COLUMN_WAIT] && !is_listing && !request->report.view->needs_function)
 		request->typed.sort = hw_columns[HW_COLUMN_WAIT].name;
-	size_t place;
+	size_t choice;
 	if (!err && request->typed.sort &&
-	    !(err = hw_parse_choice("column", request->typed.sort, &names, &place)))
-		request->report.sorted_by = table.columns.at[place];
+	    !(err = hw_parse_choice("column", request->typed.sort, &names, &choice)))
+		request->report.sorted_by = table.columns.at[choice];
 	return err;
 }
 
@@ -149,12 +149,12 @@ struct hw_error *hw_request_complete(struct hw_request *request)
 	if (request->typed.format)
 		err = hw_parse_choice("format", request->typed.format, &formats, &format);
 	request->format = (enum hw_format)format;
-	if (!err && request->report.view->needs_function && !request->scope.filters.functions.count)
+	if (!err && request->report.view->needs_function && !request->input.filters.functions.count)
 		err = hw_error_new(
 			"%s needs --function NAME; `hotwait report functions` lists them",
 			request->report.view->name);
 	if (!err)
-		err = hw_scope_parse(&request->scope);
+		err = hw_input_complete(&request->input);
 	if (!err)
 		err = parse_group_by(request);
 	if (!err)

@@ -1,7 +1,7 @@
 /** @file What the words after `hotwait report` ask for. */
 #pragma once
 #include "cli/common/help.h"
-#include "cli/common/scope.h"
+#include "cli/common/input.h"
 #include "report/report.h"
 
 enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON };
@@ -9,7 +9,7 @@ enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON };
 /** Starts zeroed. */
 struct hw_request {
 	struct hw_report report; ///< All but its query and table.
-	struct hw_scope scope;
+	struct hw_input_settings input;
 	unsigned group_by;
 	enum hw_format format;
 	const char *output; ///< Or NULL.

@@ -1,6 +1,6 @@
-#include "cli/common/definitions.h"
+#include "cli/command_list.h"
 
-#include "cli/common/commands.h"
+#include "cli/common/exit.h"
 
 const struct hw_command *const hw_commands[] = {
 	&hw_record_definition, &hw_report_definition, &hw_open_definition,

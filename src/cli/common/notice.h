@@ -2,4 +2,4 @@
 #pragma once
 
 /** One line on standard error, in one write. It allocates nothing, and any thread may call it. */
-void hw_tell(const char *lead, const char *sentence);
+void hw_print_notice(const char *lead, const char *sentence);

@@ -1,12 +1,12 @@
-#include "cli/common/scope.h"
+#include "cli/common/input.h"
 
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
 
-#define AT(field) .offset = offsetof(struct hw_scope, field)
+#define AT(field) .offset = offsetof(struct hw_input_settings, field)
 #define FILTER(field) AT(field), .is_filter = true
 #define NAMES(field) FILTER(filters.field), .is_repeatable = true
-const struct hw_option hw_scope_options[] = {
+const struct hw_option hw_input_options[] = {
 	{"result", 'r', "FILE", "the result to read (default: the newest in this folder)",
 	 AT(result)},
 	{"function", 0, "NAME", "only time with it on the stack; a name, a glob or file.c:name",
@@ -54,79 +54,80 @@ const struct hw_option hw_scope_options[] = {
 	{0},
 };
 
-struct hw_error *hw_scope_take_result(struct hw_scope *scope, const char *word)
+struct hw_error *hw_input_take_result(struct hw_input_settings *settings, const char *word)
 {
-	if (scope->result)
-		return hw_error_new("both %s and %s name a result; give one", scope->result, word);
-	scope->result = word;
+	if (settings->result)
+		return hw_error_new("both %s and %s name a result; give one", settings->result,
+				    word);
+	settings->result = word;
 	return NULL;
 }
 
-static struct hw_error *parse_time(struct hw_scope *scope)
+static struct hw_error *parse_time(struct hw_input_settings *settings)
 {
-	const char *rest = scope->typed.time;
-	struct hw_span *span = &scope->filters.time;
+	const char *rest = settings->typed.time;
+	struct hw_span *span = &settings->filters.time;
 	*span = (struct hw_span){0, UINT64_MAX};
-	scope->filters.by_time = rest;
+	settings->filters.by_time = rest;
 	if (!rest ||
 	    ((*rest == ':' || hw_parse_duration(&rest, &span->begin)) && *rest++ == ':' &&
 	     (!*rest || hw_parse_duration(&rest, &span->end)) && !*rest && span->begin < span->end))
 		return NULL;
 	return hw_error_new(
 		"--time takes a start and a later end, such as 1.5:2 or 200ms:, not '%s'",
-		scope->typed.time);
+		settings->typed.time);
 }
 
-struct hw_error *hw_scope_parse(struct hw_scope *scope)
+struct hw_error *hw_input_complete(struct hw_input_settings *settings)
 {
 	uint64_t working = 0, instance = 0;
-	struct hw_error *err = hw_check_source_maps(&scope->naming.source_maps);
+	struct hw_error *err = hw_check_source_maps(&settings->naming.source_maps);
 	if (!err)
-		err = parse_time(scope);
-	if (!err && scope->typed.working)
-		err = hw_parse_count("--working", scope->typed.working, 0, UINT32_MAX, &working);
-	if (!err && scope->typed.instance)
-		err = hw_parse_count("--instance", scope->typed.instance, 1, UINT32_MAX, &instance);
-	if (!err && instance && !scope->filters.tasks.count && !scope->filters.regions.count)
+		err = parse_time(settings);
+	if (!err && settings->typed.working)
+		err = hw_parse_count("--working", settings->typed.working, 0, UINT32_MAX, &working);
+	if (!err && settings->typed.instance)
+		err = hw_parse_count("--instance", settings->typed.instance, 1, UINT32_MAX,
+				     &instance);
+	if (!err && instance && !settings->filters.tasks.count && !settings->filters.regions.count)
 		err = hw_error_new("--instance needs --task or --region, to say of what");
-	scope->filters.instance = (uint32_t)instance;
-	scope->filters.by_working = scope->typed.working;
-	scope->filters.working = (uint32_t)working;
+	settings->filters.instance = (uint32_t)instance;
+	settings->filters.by_working = settings->typed.working;
+	settings->filters.working = (uint32_t)working;
 	return err;
 }
 
-struct hw_error *hw_subject_init(struct hw_subject *subject, const struct hw_scope *scope,
-				 struct hw_arguments *arguments)
+struct hw_error *hw_input_init(struct hw_input *input, const struct hw_input_settings *settings,
+			       struct hw_arguments *arguments)
 {
-	*subject = (struct hw_subject){.path = scope->result};
+	*input = (struct hw_input){.path = settings->result};
 	HW_AUTO_FREE hw_texts newest = {0};
-	if (!subject->path)
-		hw_results_here(1, &subject->arena, &newest);
+	if (!input->path)
+		hw_results_here(1, &input->arena, &newest);
 	if (newest.count)
-		subject->path = newest.at[0];
-	if (!subject->path)
+		input->path = newest.at[0];
+	if (!input->path)
 		return hw_error_new("no result in this folder; make one with `hotwait COMMAND`, or "
 				    "name one with -r");
 	hw_progress_show();
 	struct hw_error *err = hw_profile_load(
-		subject->path, scope->filters.ignores_tasks ? HW_READ_FEW_TASKS : HW_READ_ALL,
-		&scope->naming, &subject->profile);
+		input->path, settings->filters.ignores_tasks ? HW_READ_FEW_TASKS : HW_READ_ALL,
+		&settings->naming, &input->profile);
 	if (!err)
-		err = hw_selection_init(&subject->selection, subject->profile, &scope->filters);
+		err = hw_selection_init(&input->selection, input->profile, &settings->filters);
 	if (err)
 		return err;
-	if (scope->result)
-		hw_add_result_argument(&arguments->filters, subject->path);
-	subject->query =
-		(struct hw_query){.selection = &subject->selection,
-				  .repeated_arguments = hw_buffer_text(&arguments->filters),
-				  .naming = &scope->naming};
+	if (settings->result)
+		hw_add_result_argument(&arguments->filters, input->path);
+	input->query = (struct hw_query){.selection = &input->selection,
+					 .repeated_arguments = hw_buffer_text(&arguments->filters),
+					 .naming = &settings->naming};
 	return NULL;
 }
 
-void hw_subject_deinit(struct hw_subject *subject)
+void hw_input_deinit(struct hw_input *input)
 {
-	hw_selection_deinit(&subject->selection);
-	hw_profile_destroy(subject->profile);
-	hw_arena_deinit(&subject->arena);
+	hw_selection_deinit(&input->selection);
+	hw_profile_destroy(input->profile);
+	hw_arena_deinit(&input->arena);
 }

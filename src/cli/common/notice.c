@@ -1,4 +1,4 @@
-#include "cli/common/tell.h"
+#include "cli/common/notice.h"
 
 #include "base/memory.h"
 #include "base/os/file.h"
@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-void hw_tell(const char *lead, const char *sentence)
+void hw_print_notice(const char *lead, const char *sentence)
 {
 	hw_progress_hide();
 	char line[3 * FILENAME_MAX];

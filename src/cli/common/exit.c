@@ -1,4 +1,4 @@
-#include "cli/common/commands.h"
+#include "cli/common/exit.h"
 
 #include "base/os/signals.h"
 #include "cli/common/progress.h"
