@@ -30,8 +30,7 @@
 
 /** For a program that has duties left when memory runs out. Any thread may call these. */
 struct hw_memory_guard {
-	/** If it returns, the tool ends as it does without a guard. It may be called again within.
-	 */
+	/** If it returns, the tool ends as without a guard. It may be called while it runs. */
 	void (*last_resort)(void);
 	/** Where a limit kills rather than refuses: whether so many more bytes are safe to take. */
 	bool (*admits)(size_t size);

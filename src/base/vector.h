@@ -90,7 +90,7 @@ enum { HW_SHED_EVERY = 1 << 19 };
 		low_;                                               \
 	})
 
-/** The same, but quick where each call asks for a little more than the last from this place. */
+/** hw_vec_rank, but quick where a call site asks each time for a little more than the last. */
 #define hw_vec_rank_near(vec, field, value)                                                      \
 	({                                                                                       \
 		enum { FEW_ = 8 };                                                               \

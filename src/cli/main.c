@@ -3,6 +3,8 @@
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
 #include "cli/command_list.h"
+#include "cli/commands/record.h"
+#include "cli/commands/report.h"
 #include "cli/commands/vtune.h"
 #include "cli/common/exit.h"
 
@@ -52,7 +54,7 @@ static int show_help(char **words)
 	size_t choice;
 	struct hw_error *err = hw_parse_choice("command or view", *words, &names, &choice);
 	return err ? hw_fail(err, HW_EXIT_USAGE)
-		   : hw_report_command((char *[]){"--help", *words, NULL});
+		   : hw_report_definition.run((char *[]){"--help", *words, NULL});
 }
 
 int main(int argc, char **argv)

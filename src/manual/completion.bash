@@ -5,19 +5,19 @@
 # For a word that is no command it fails, and `first_words` are the commands.
 %BASH%
 
-# Sets `words`, up to the cursor, with those that bash split at = and : joined again, and `places`,
-# where each is in COMP_WORDS.
+# Sets `words`, up to the cursor, with those that bash split at = and : joined again, and
+# `positions`, where each is in COMP_WORDS.
 _hotwait_split() {
 	local line=${COMP_LINE:0:COMP_POINT} i part
 	for ((i = 0; i <= COMP_CWORD; i++)); do
 		if ((i == 0)) || [[ $line == [[:blank:]]* ]]; then
-			words+=('') places+=("$i")
+			words+=('') positions+=("$i")
 		fi
 		line=${line#"${line%%[![:blank:]]*}"}
 		part=${line:0:${#COMP_WORDS[i]}}
 		words[-1]+=$part line=${line:${#part}}
 	done
-	[[ $line == [[:blank:]]* ]] && words+=('') places+=("$i")
+	[[ $line == [[:blank:]]* ]] && words+=('') positions+=("$i")
 }
 
 # Sets `option` and `value`: the long name of option $1, and what it takes.
@@ -57,14 +57,14 @@ _hotwait_program() {
 	if (($1 == ${#words[@]} - 1)) && [[ $current != */* ]]; then
 		mapfile -t COMPREPLY < <(compgen -c -- "$current")
 	elif (($1 < ${#words[@]} - 1)) && declare -F _command_offset >/dev/null; then
-		_command_offset "${places[$1]}"
+		_command_offset "${positions[$1]}"
 	else
 		compopt -o default
 	fi
 }
 
 _hotwait() {
-	local words=() places=() first_words=() specs=() operands option='' value=''
+	local words=() positions=() first_words=() specs=() operands option='' value=''
 	_hotwait_split
 	local current=${words[-1]} replaced=$2 command=${words[1]-} last=$((${#words[@]} - 1))
 	local i=2 view='' options_over=''

@@ -52,8 +52,8 @@ __attribute__((always_inline)) static inline bool take_values(struct hw_cursor b
 	uint64_t value = 0, all = 0, bias = column->role != HW_PLAIN;
 	bool is_delta = column->delta;
 	for (size_t left = count; left;) {
-		// Eight at a time where each takes a byte, since none then waits for the last's
-		// length.
+		// Eight one-byte numbers at once, so that none waits to learn the length of the
+		// one before.
 		uint64_t word = UINT64_MAX;
 		if (hw_cursor_left(&bytes) >= sizeof(word))
 			memcpy(&word, bytes.pos, sizeof(word));

@@ -16,7 +16,7 @@ struct hw_chunk {
 	char *bytes; ///< Unpacked. The strings point into it.
 	HW_VEC(struct hw_bytes) strings;
 	struct hw_result rows;
-	/** By table: how long it must be with this chunk, and before it, for references to hold. */
+	/** The rows that each table needs, with this chunk and before it, if all ids are valid. */
 	uint64_t needed[HW_TABLE_COUNT], needed_before[HW_TABLE_COUNT];
 };
 

@@ -62,7 +62,7 @@ static void extract_threads(struct extractor *self, const uint32_t *ranks, uint3
 static void extract_annotations(const struct extractor *self, bool takes_marks)
 {
 	const struct hw_result *whole = self->whole;
-	HW_AUTO_FREE hw_keyed_ids kept = {0}; // The steps' places in the whole, from 1.
+	HW_AUTO_FREE hw_keyed_ids kept = {0}; // The steps' positions in the whole, from 1.
 	EACH_COPY(step, self, steps)
 	hw_vec_push(&kept,
 		    (struct hw_keyed_id){.key = (uint64_t)(step_original - whole->steps.at) + 1});

@@ -11,7 +11,7 @@
 #define SPACES " \t\r\n"
 #define OPERATORS ";&|()`"
 
-/** Of scripts within scripts. */
+/** How deeply scripts within scripts are followed. */
 enum { DEEPEST = 6 };
 
 static bool is_one_of(char byte, const char *set)

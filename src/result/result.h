@@ -56,7 +56,7 @@ HW_MUST_CHECK struct hw_error *hw_result_read(struct hw_result *result, const ch
 bool hw_is_result(const char *path);
 void hw_result_deinit(struct hw_result *result);
 
-/** Moves the repeats into `syncs`, each in its place. */
+/** Moves the repeats into `syncs`, in order. */
 void hw_result_spell_out_repeats(struct hw_result *result);
 
 /** "" for HW_NONE. */

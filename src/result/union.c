@@ -45,9 +45,9 @@ static struct fields key_of(const struct hw_union *self, enum hw_table_id table,
 					hw_union_id(self, HW_TABLE_STRINGS, module->path)},
 				       2};
 	else if (table == HW_TABLE_SOURCES)
-		key.count = 2; // Its module and file, whatever was found there.
+		key.count = 2; // Only its module and file identify it.
 	else if (table == HW_TABLE_INSTRUCTIONS)
-		key.count = 1; // Its location.
+		key.count = 1; // Only its location identifies it.
 	return key;
 }
 

@@ -6,7 +6,7 @@
 struct hw_union {
 	struct hw_result *into;
 	const struct hw_result *from;  ///< The result that was added last.
-	uint32_t *ids[HW_TABLE_COUNT]; ///< By its rows, those of `into`; for the tables of names.
+	uint32_t *ids[HW_TABLE_COUNT]; ///< For each table of names: `from`'s rows to `into`'s.
 	struct hw_interner keys[HW_TABLE_COUNT];
 	uint32_t added; ///< How many results.
 };
@@ -15,7 +15,7 @@ struct hw_union {
 void hw_union_add(struct hw_union *self, const struct hw_result *from);
 /** Adds one of its other rows, less any reference to a thread or a stack. Returns its number. */
 uint32_t hw_union_carry(struct hw_union *self, enum hw_table_id table, uint32_t row);
-/** Likewise for an object, but only once. HW_NONE stays so. */
+/** hw_union_carry for an object, which is added only once. HW_NONE gives HW_NONE. */
 uint32_t hw_union_object(struct hw_union *self, uint32_t object);
 void hw_union_deinit(struct hw_union *self);
 

@@ -6,8 +6,9 @@
 #include "fuzz.h"
 
 #include "analysis/table/view.h"
+#include "cli/commands/export.h"
+#include "cli/commands/report.h"
 #include "cli/commands/vtune.h"
-#include "cli/common/exit.h"
 #include "result/schema.h"
 #include "result/writer.h"
 #include "timeline.h"
@@ -65,11 +66,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 			       key < HW_GROUP_KEY_COUNT ? NULL : "--group-by",
 			       hw_columns[hw_group_columns[key % HW_GROUP_KEY_COUNT]].name,
 			       NULL};
-	hw_report_command((char **)words);
+	hw_report_definition.run((char **)words);
 	const char *exporting[] = {
 		path,	  "--output=-", "--format", exports[chosen.format % HW_COUNT(exports)],
 		words[4], words[5],	NULL};
-	hw_export_command((char **)exporting);
+	hw_export_definition.run((char **)exporting);
 	char *const *report = vtune_reports[chosen.view % HW_COUNT(vtune_reports)];
 	hw_vtune_command((char *[]){"-r", path, report[0], report[1], report[2], NULL}, "");
 	return 0;

@@ -1,12 +1,12 @@
-#include "record/linux/control_socket.h"
+#include "cli/commands/control.h"
 
 #include "base/clock.h"
 #include "base/os/file.h"
 #include "base/os/process.h"
 #include "base/text/strings.h"
-#include "cli/command_list.h"
 #include "cli/common/exit.h"
 #include "cli/common/results.h"
+#include "record/linux/control_socket.h"
 #include "record/output/deleted_result.h"
 #include "record/output/output.h"
 #include "report/terminal.h"
@@ -82,14 +82,14 @@ static struct hw_error *steer_file(const char *path, const char *request, char *
 	return err ? hw_error_wrap(err, "cannot steer %s", path) : NULL;
 }
 
-struct hw_error *hw_steer_result(const char *path, const char *request, char **ret)
+struct hw_error *hw_control_result(const char *path, const char *request, char **ret)
 {
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE hw_texts ranks = {0};
 	hw_list_files(path, &arena, &ranks);
 	if (ranks.count == 1 && !hw_output_is_open(ranks.at[0])) {
 		hw_list_deleted_results(path, &arena, &ranks);
-		if (ranks.count > 1) // Those take its place.
+		if (ranks.count > 1) // The deleted results are the ones being recorded.
 			ranks.at[0] = ranks.at[--ranks.count];
 	}
 	if (ranks.count == 1)
@@ -123,7 +123,7 @@ static struct hw_error *ask_any(const char *request, char **ret)
 	hw_results_here(MOST_TRIED, &arena, &paths);
 	hw_list_deleted_results(".", &arena, &paths);
 	hw_vec_each(path, &paths) {
-		struct hw_error *err = hw_steer_result(*path, request, ret);
+		struct hw_error *err = hw_control_result(*path, request, ret);
 		if (!err || err->os_errno)
 			return err;
 		hw_error_destroy(err);
@@ -168,7 +168,7 @@ static int run(char **words)
 	if (err)
 		return hw_fail(err, HW_EXIT_USAGE);
 	HW_AUTO_FREE char *reply = NULL;
-	err = settings.result ? hw_steer_result(settings.result, request, &reply)
+	err = settings.result ? hw_control_result(settings.result, request, &reply)
 			      : ask_any(request, &reply);
 	if (err)
 		return hw_fail(err, HW_EXIT_ERROR);

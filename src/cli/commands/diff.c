@@ -1,14 +1,14 @@
-#include "report/diff.h"
+#include "cli/commands/diff.h"
 
 #include "base/clock.h"
 #include "base/progress.h"
 #include "base/text/strings.h"
-#include "cli/command_list.h"
 #include "cli/common/exit.h"
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
 #include "cli/common/request.h"
 #include "cli/common/results.h"
+#include "report/diff.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -152,12 +152,12 @@ static struct hw_error *check_growth(const struct hw_diff *diff, double percent)
 			    rows.count == 1 ? "" : ", and more");
 }
 
-static int compare(struct settings *settings, const struct hw_input subjects[HW_SIDES])
+static int compare(struct settings *settings, const struct hw_input inputs[HW_SIDES])
 {
 	struct hw_diff *diff = &settings->diff;
 	hw_progress_begin("comparing", 0);
 	for (enum hw_side side = 0; side < HW_SIDES; side++)
-		hw_diff_add_run(diff, side, &subjects[side].query);
+		hw_diff_add_run(diff, side, &inputs[side].query);
 	hw_diff_compare(diff);
 	hw_warn_of_unlike_runs(diff);
 	hw_cleanup(hw_error_destroyp) struct hw_error *grew =
@@ -169,27 +169,27 @@ static int compare(struct settings *settings, const struct hw_input subjects[HW_
 		settings->request.output ? hw_redirect_report(settings->request.output) : NULL;
 	if (err)
 		return hw_fail(err, HW_EXIT_ERROR);
-	write_table(settings, &subjects[HW_NEW].query);
+	write_table(settings, &inputs[HW_NEW].query);
 	int status = hw_finish_output();
 	return status || !grew ? status : hw_fail(hw_move(grew), EXIT_GREW);
 }
 
 static int load_and_compare(struct settings *settings)
 {
-	struct hw_input subjects[HW_SIDES] = {0};
+	struct hw_input inputs[HW_SIDES] = {0};
 	struct hw_input_settings *input = &settings->request.input;
 	struct hw_error *err = NULL;
 	for (enum hw_side side = 0; !err && side < HW_SIDES; side++) {
 		input->result = settings->results.at[side];
-		err = hw_input_init(&subjects[side], input, &settings->request.arguments);
-		if (err && subjects[side].profile)
+		err = hw_input_init(&inputs[side], input, &settings->request.arguments);
+		if (err && inputs[side].profile)
 			err = hw_error_wrap(err, "in %s", input->result);
-		subjects[side].query.group_by = settings->request.group_by;
-		subjects[side].query.repeated_arguments = "";
+		inputs[side].query.group_by = settings->request.group_by;
+		inputs[side].query.repeated_arguments = "";
 	}
-	int status = err ? hw_fail(err, HW_EXIT_ERROR) : compare(settings, subjects);
-	hw_input_deinit(&subjects[HW_OLD]);
-	hw_input_deinit(&subjects[HW_NEW]);
+	int status = err ? hw_fail(err, HW_EXIT_ERROR) : compare(settings, inputs);
+	hw_input_deinit(&inputs[HW_OLD]);
+	hw_input_deinit(&inputs[HW_NEW]);
 	return status;
 }
 

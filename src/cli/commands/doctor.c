@@ -1,6 +1,7 @@
-#include "record/linux/session/doctor.h"
-#include "cli/command_list.h"
+#include "cli/commands/doctor.h"
+
 #include "cli/common/exit.h"
+#include "record/linux/session/doctor.h"
 #include "report/terminal.h"
 
 static void print_capability(const struct hw_capability *capability,

@@ -1,15 +1,15 @@
-#include "export/export.h"
+#include "cli/commands/export.h"
 
 #include "base/os/path.h"
 #include "base/os/terminal.h"
 #include "base/progress.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
-#include "cli/command_list.h"
 #include "cli/common/exit.h"
 #include "cli/common/input.h"
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
+#include "export/export.h"
 #include "html/page.h"
 #include "report/run.h"
 #include "result/job.h"
@@ -78,7 +78,7 @@ static const struct hw_option options[] = {
 	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
-const struct hw_option hw_open_options[] = {
+const struct hw_option hw_page_option_table[] = {
 	{.name = "", .included = file_options},
 	{.name = "", .included = hw_input_options, AT(input)},
 	{"help", 'h', .help = "show this", AT(help)},
@@ -220,15 +220,14 @@ static void release(struct settings *settings)
 	hw_arguments_deinit(&settings->arguments);
 }
 
-/** `ret_path` is NULL but for `open`. */
-static int run(char **words, char **ret_path)
+/** `ret_path` is NULL unless the page is the only format, as for `open`. */
+static int export_as(const struct hw_command *command, char **words, char **ret_path)
 {
 	hw_cleanup(release) struct settings settings = {.typed.format = ret_path ? "html" : NULL};
-	struct hw_error *err =
-		hw_options_parse(ret_path ? hw_open_options : options, words, HW_OPTIONS_ANYWHERE,
-				 &settings, &settings.arguments);
+	struct hw_error *err = hw_options_parse(command->options, words, HW_OPTIONS_ANYWHERE,
+						&settings, &settings.arguments);
 	if (!err && settings.help)
-		return hw_show_help(ret_path ? &hw_open_definition : &hw_export_definition, NULL);
+		return hw_show_help(command, NULL);
 	if (err || (err = complete(&settings)))
 		return hw_fail(err, HW_EXIT_USAGE);
 	hw_cleanup(hw_input_deinit) struct hw_input input;
@@ -242,14 +241,14 @@ static int run(char **words, char **ret_path)
 	return err ? hw_fail(err, HW_EXIT_ERROR) : 0;
 }
 
-int hw_export_command(char **words)
+static int run(char **words)
 {
-	return run(words, NULL);
+	return export_as(&hw_export_definition, words, NULL);
 }
 
-int hw_save_page(char **words, char **ret_path)
+int hw_export_page(const struct hw_command *command, char **words, char **ret_path)
 {
-	return run(words, ret_path);
+	return export_as(command, words, ret_path);
 }
 
 static void describe_formats(hw_entries *ret)
@@ -270,5 +269,5 @@ const struct hw_command hw_export_definition = {
 	.options = options,
 	.operands = HW_TAKES_RESULTS,
 	.example = "--format folded --weight cpu --thread worker -o cpu.txt",
-	.run = hw_export_command,
+	.run = run,
 };

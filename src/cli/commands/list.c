@@ -1,4 +1,5 @@
-#include "cli/command_list.h"
+#include "cli/commands/list.h"
+
 #include "cli/common/exit.h"
 #include "cli/common/results.h"
 #include "report/grid.h"

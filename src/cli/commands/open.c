@@ -1,6 +1,8 @@
+#include "cli/commands/open.h"
+
 #include "base/os/path.h"
 #include "base/os/process.h"
-#include "cli/command_list.h"
+#include "cli/commands/export.h"
 #include "cli/common/exit.h"
 #include "report/terminal.h"
 
@@ -13,7 +15,7 @@ static bool is_set(const char *variable)
 static int run(char **words)
 {
 	HW_AUTO_FREE char *path = NULL;
-	int status = hw_save_page(words, &path);
+	int status = hw_export_page(&hw_open_definition, words, &path);
 	HW_AUTO_FREE char *whole = path ? hw_path_real(path) : NULL;
 	if (!whole)
 		return status;
@@ -43,7 +45,7 @@ const struct hw_command hw_open_definition = {
 	.forms = {"open [OPTIONS] [RESULT]"},
 	.description = "Writes the result as one HTML file, and shows it with $BROWSER or "
 		       "xdg-open. With no display, it says where the file is.",
-	.options = hw_open_options,
+	.options = hw_page_option_table,
 	.operands = HW_TAKES_RESULTS,
 	.example = "--time 2:5 --no-source",
 	.run = run,

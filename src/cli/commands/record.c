@@ -1,13 +1,13 @@
-#include "record/record.h"
+#include "cli/commands/record.h"
 
 #include "base/os/signals.h"
 #include "base/text/phrases.h"
-#include "cli/command_list.h"
 #include "cli/common/exit.h"
 #include "cli/common/notice.h"
 #include "cli/common/options.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
+#include "record/record.h"
 #include "report/report.h"
 
 #include <signal.h>

@@ -1,10 +1,30 @@
+#include "cli/commands/report.h"
+
 #include "base/progress.h"
-#include "cli/command_list.h"
 #include "cli/common/exit.h"
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
 #include "cli/common/request.h"
 #include "report/run.h"
+
+static struct hw_error *take_plain_word(struct hw_request *request, const char *word)
+{
+	bool is_result;
+	struct hw_error *err =
+		hw_request_take_view(request, &hw_report_definition, word, &is_result);
+	return err || !is_result ? err : hw_input_take_result(&request->input, word);
+}
+
+/** An error is wrong usage. */
+static struct hw_error *parse(struct hw_request *request, char **words)
+{
+	request->report.view = &hw_summary_view;
+	struct hw_error *err = hw_options_parse(hw_report_options, words, HW_OPTIONS_ANYWHERE,
+						request, &request->arguments);
+	for (size_t i = 0; !err && i < request->arguments.plain.count; i++)
+		err = take_plain_word(request, request->arguments.plain.at[i]);
+	return err || request->help ? err : hw_request_complete(request);
+}
 
 static bool shows_column(const struct hw_request *request, enum hw_column_id column)
 {
@@ -47,17 +67,17 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 		hw_write_csv(&report, stdout);
 	else
 		hw_write_json(&report, stdout);
-	if (request->format == HW_AS_CSV) { // It has no place of its own for them.
+	if (request->format == HW_AS_CSV) { // It has no room for them.
 		terminal = hw_terminal_for(stderr);
 		hw_print_warnings(query->selection->profile, &table.warnings, &terminal);
 	}
 	return NULL;
 }
 
-int hw_report_command(char **words)
+static int run(char **words)
 {
 	hw_cleanup(hw_request_deinit) struct hw_request request = {0};
-	struct hw_error *err = hw_request_parse(&request, words);
+	struct hw_error *err = parse(&request, words);
 	if (err)
 		return hw_fail(err, HW_EXIT_USAGE);
 	if (request.help)
@@ -83,5 +103,5 @@ const struct hw_command hw_report_definition = {
 	.options = hw_report_options,
 	.operands = HW_TAKES_RESULTS,
 	.example = "functions --thread worker --sort cpu_self",
-	.run = hw_report_command,
+	.run = run,
 };

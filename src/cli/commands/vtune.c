@@ -5,7 +5,7 @@
 #include "base/os/path.h"
 #include "base/os/process.h"
 #include "base/text/strings.h"
-#include "cli/common/exit.h"
+#include "cli/commands/control.h"
 #include "cli/common/notice.h"
 #include "cli/common/output.h"
 #include "report/run.h"
@@ -211,7 +211,7 @@ static struct hw_error *steer(const char *command, const char *path)
 	hw_vec_each(file, &files)
 		await_first_chunk(*file);
 	HW_AUTO_FREE char *reply = NULL;
-	struct hw_error *err = hw_steer_result(path, request, &reply);
+	struct hw_error *err = hw_control_result(path, request, &reply);
 	struct hw_terminal terminal = hw_terminal_for(stdout);
 	if (!err && hw_equal(command, "status"))
 		hw_print_line(&terminal, HW_PLAIN_INK, "%s", reply);

@@ -1,5 +1,6 @@
 #include "cli/common/help.h"
 
+#include "cli/common/exit.h"
 #include "report/terminal.h"
 
 void hw_describe_first_words(const struct hw_command *command, hw_entries *ret)
@@ -133,7 +134,7 @@ static void print_columns(const struct hw_terminal *terminal, const struct hw_vi
 	print_list(terminal, "Columns that options add", &added);
 }
 
-void hw_print_help(const struct hw_command *command, const struct hw_view *view)
+int hw_show_help(const struct hw_command *command, const struct hw_view *view)
 {
 	struct hw_terminal terminal = hw_terminal_for(stdout);
 	for (const char *const *form = command->forms; *form; form++) {
@@ -162,4 +163,21 @@ void hw_print_help(const struct hw_command *command, const struct hw_view *view)
 	print_options(command->options, &terminal);
 	HW_AUTO_FREE char *example = hw_example(command, view);
 	printf("\nExample: %s\n", example);
+	return hw_finish_output();
+}
+
+const struct hw_option hw_help_option[] = {{"help", 'h', .help = "show this"}, {0}};
+
+bool hw_has_no_words(const struct hw_command *command, char **words, int *ret_status)
+{
+	bool wants_help = false;
+	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
+	struct hw_error *err = hw_options_parse(hw_help_option, words, HW_OPTIONS_ANYWHERE,
+						&wants_help, &arguments);
+	if (!err && arguments.plain.count)
+		err = hw_error_new("%s takes no argument", command->name);
+	*ret_status = err	   ? hw_fail(err, HW_EXIT_USAGE)
+		      : wants_help ? hw_show_help(command, NULL)
+				   : 0;
+	return !err && !wants_help;
 }

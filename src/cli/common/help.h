@@ -33,7 +33,7 @@ struct hw_command {
 
 /** Adds the views or actions that may follow the command's name. */
 void hw_describe_first_words(const struct hw_command *command, hw_entries *ret);
-/** Likewise, only their names. */
+/** Adds only the names of those views or actions. */
 void hw_first_words(const struct hw_command *command, hw_texts *ret);
 /** Adds the columns that the view always has, and those that its options can add. */
 void hw_describe_columns(const struct hw_view *view, hw_entries *ret_usual, hw_entries *ret_added);
@@ -46,5 +46,10 @@ void hw_add_column_names(const struct hw_view *view, hw_texts *ret);
 void hw_add_group_keys(const struct hw_view *view, hw_texts *ret);
 
 void hw_print_overview(const struct hw_command *const *commands, FILE *file);
-/** `view` may be NULL. */
-void hw_print_help(const struct hw_command *command, const struct hw_view *view);
+/** `view` may be NULL. Returns the exit status. */
+int hw_show_help(const struct hw_command *command, const struct hw_view *view);
+
+/** The options of a command that has none but --help. */
+extern const struct hw_option hw_help_option[];
+/** For such a command. If there are words, it answers them and gives the exit status. */
+bool hw_has_no_words(const struct hw_command *command, char **words, int *ret_status);

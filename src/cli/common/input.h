@@ -1,4 +1,4 @@
-/** @file Which result a command reads, and which part of it: the options that readers share. */
+/** @file Which result a command reads, and which part of it: the options, and their outcome. */
 #pragma once
 #include "analysis/table/view.h"
 #include "cli/common/options.h"
@@ -19,10 +19,10 @@ extern const struct hw_option hw_input_options[];
 /** Takes a word that is no option as the result. An error is wrong usage. */
 HW_MUST_CHECK struct hw_error *hw_input_take_result(struct hw_input_settings *settings,
 						    const char *word);
-/** Completes the settings once its options have been read. An error is wrong usage. */
+/** Completes the settings once their options have been read. An error is wrong usage. */
 HW_MUST_CHECK struct hw_error *hw_input_complete(struct hw_input_settings *settings);
 
-/** A settings's result, read and filtered. It points into itself, so it must not move. */
+/** A result, read and filtered. It points into itself, so it must not move. */
 struct hw_input {
 	const char *path;
 	struct hw_profile *profile;

@@ -54,7 +54,7 @@ HW_MUST_CHECK struct hw_error *hw_parse_count(const char *option, const char *te
 					      uint64_t most, uint64_t *ret);
 /** "2", "2.5s" or "500ms", at `*text`, which it moves on. */
 bool hw_parse_duration(const char **text, uint64_t *ret_ns);
-/** Likewise, for all of an option's value. If that is NULL, `*ret` stays. */
+/** An option's whole value as such a duration. If `typed` is NULL, `*ret` stays. */
 HW_MUST_CHECK struct hw_error *hw_parse_time(const char *option, const char *typed,
 					     uint64_t least_ns, uint64_t *ret);
 /** Finds `typed` among `choices`, or says what it may be. */

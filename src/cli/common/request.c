@@ -1,7 +1,6 @@
 #include "cli/common/request.h"
 
 #include "base/os/path.h"
-#include "cli/command_list.h"
 
 static const hw_texts formats =
 	HW_TEXTS([HW_AS_TEXT] = "text", [HW_AS_CSV] = "csv", [HW_AS_JSON] = "json");
@@ -55,15 +54,7 @@ struct hw_error *hw_request_take_view(struct hw_request *request, const struct h
 	return NULL;
 }
 
-static struct hw_error *take_plain_word(struct hw_request *request, const char *word)
-{
-	bool is_result;
-	struct hw_error *err =
-		hw_request_take_view(request, &hw_report_definition, word, &is_result);
-	return err || !is_result ? err : hw_input_take_result(&request->input, word);
-}
-
-/** Adds the place in `choices` of each name in the comma-separated lists. */
+/** Adds the index in `choices` of each name in the comma-separated lists. */
 static struct hw_error *parse_lists(const char *noun, const hw_texts *lists,
 				    const hw_texts *choices, hw_ids *ret)
 {
@@ -164,16 +155,6 @@ struct hw_error *hw_request_complete(struct hw_request *request)
 		err = hw_parse_count("--limit", request->typed.limit, 0, UINT32_MAX, &limit);
 	request->report.limit = limit;
 	return err;
-}
-
-struct hw_error *hw_request_parse(struct hw_request *request, char **words)
-{
-	request->report.view = &hw_summary_view;
-	struct hw_error *err = hw_options_parse(hw_report_options, words, HW_OPTIONS_ANYWHERE,
-						request, &request->arguments);
-	for (size_t i = 0; !err && i < request->arguments.plain.count; i++)
-		err = take_plain_word(request, request->arguments.plain.at[i]);
-	return err || request->help ? err : hw_request_complete(request);
 }
 
 void hw_request_deinit(struct hw_request *request)

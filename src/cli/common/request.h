@@ -1,4 +1,4 @@
-/** @file What the words after `hotwait report` ask for. */
+/** @file What the words after `hotwait report` or `hotwait diff` ask for. */
 #pragma once
 #include "cli/common/help.h"
 #include "cli/common/input.h"
@@ -30,6 +30,4 @@ HW_MUST_CHECK struct hw_error *hw_request_take_view(struct hw_request *request,
 						    const char *word, bool *ret_is_result);
 /** Once the options are read and the view is set. An error is wrong usage. */
 HW_MUST_CHECK struct hw_error *hw_request_complete(struct hw_request *request);
-/** An error is wrong usage. */
-HW_MUST_CHECK struct hw_error *hw_request_parse(struct hw_request *request, char **words);
 void hw_request_deinit(struct hw_request *request);
