@@ -109,7 +109,7 @@ class Checks:
         return ["cmake", "--build", str(folder), "--parallel", str(self.jobs), *options]
 
     def layers(self) -> None:
-        found = layers.violations(Path("src"))
+        found = layers.check(Path())
         self.count("layers", not found, "".join(f"{line}\n" for line in found))
 
     def clang_tidy(self) -> None:

@@ -1,7 +1,9 @@
-"""Checks that code under src/ includes only what it may use.
+"""Checks the shape of the code.
 
-That is the layers below its own, and within its layer the folders that come before its own in the
-layer's file FOLDERS. There "." stands for the layer's top."""
+A file under src/ may include the layers below its own, and within its layer the folders that come
+before its own in the layer's file FOLDERS. There "." stands for the layer's top. Only a folder
+called linux may know the system, and only one called x86_64 the CPU. No folder under src/ or tests/
+may hold too many modules."""
 import os
 import re
 from pathlib import Path
@@ -33,12 +35,26 @@ MAY_USE["manual"] = {"base", "cli"}
 # A library's headers stay behind the layers that wrap it.
 LIBRARY_USERS = {
     r"elfutils/.*|dwarf\.h|gelf\.h|libelf\.h": {"unwind", "symbols"},
-    r"libiberty/.*|demangle\.h|capstone(/.*|\.h)|isa-l/.*": {"symbols"},
+    r"libiberty/.*|demangle\.h|capstone(/.*|\.h)|isa-l/.*|lzma\.h": {"symbols"},
     r"zstd.*\.h": {"result", "symbols"},
     r"zlib\.h": {"result", "symbols", "export", "html"},
 }
 # Layers whose folders have no order yet.
 UNORDERED = {name for name in ("profile", "record") if not Path(f"src/{name}/FOLDERS").exists()}
+# What every system has. <threads.h> is ISO C too, but mingw-w64 lacks it.
+PORTABLE_HEADERS = {f"{name}.h" for name in """
+    assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign
+    stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string tgmath time uchar wchar
+    wctype elf hotwait""".split()}
+SYSTEM, CPU = "linux", "x86_64"
+# Layers that still know the system or the CPU outside those folders.
+NOT_YET_PORTABLE = {"naming", "symbols", "unwind", "record", "profile", "runtime", "cli"}
+CPU_CODE = re.compile(r"\b(__asm__|__asm|asm)\b[\w\s]*\(|\b(__builtin_(ia32|cpu)|_mm\d*)_\w+"
+                      r"|\b__rdtscp?\b|\b(\w*intrin|cpuid)\.h\b")
+# These hold no instruction: a barrier for the compiler, a symbol's version, and a symbol's name.
+NO_INSTRUCTION = re.compile(r'__asm__( volatile)?\((""( :|\))|"\.symver |#\w+\))')
+COMMENT = re.compile(r"//.*|/\*.*|^\s*\* .*")
+MOST_MODULES = 20
 IMPORT = re.compile(r" from '([^']+)';")
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
@@ -51,6 +67,26 @@ def may_include(layer: str, header: str) -> bool:
         return parts[0] == layer or parts[0] in MAY_USE[layer]
     return all(layer in users for pattern, users in LIBRARY_USERS.items()
                if re.fullmatch(pattern, header))
+
+
+def is_portable(header: str) -> bool:
+    parts = Path(header).parts
+    if parts[0] in MAY_USE:
+        return SYSTEM not in parts
+    return header in PORTABLE_HEADERS or any(re.fullmatch(pattern, header)
+                                             for pattern in LIBRARY_USERS)
+
+
+def misplaced_knowledge(path: Path, line: str) -> str | None:
+    """What a line of the file at `path`, from src/, knows that its folder may not."""
+    if path.suffix == ".js" or path.parts[0] in NOT_YET_PORTABLE:
+        return None
+    if path.suffix == ".S" or CPU_CODE.search(NO_INSTRUCTION.sub("", COMMENT.sub("", line))):
+        return None if CPU in path.parts else f"assembly and intrinsics belong in a folder {CPU}"
+    match = INCLUDE.match(line)
+    if match and SYSTEM not in path.parts and not is_portable(match[1]):
+        return f"only a folder {SYSTEM} may include {match[1]}; see base/os"
+    return None
 
 
 def folder_order(layer: Path) -> list[str]:
@@ -86,6 +122,8 @@ def violations_in(src: Path, path: Path) -> list[str]:
         match = INCLUDE.match(line)
         if match and not may_include(layer, match[1]):
             found.append(f"{path}:{number}: {layer} may not include {match[1]}")
+        elif complaint := misplaced_knowledge(path.relative_to(src), line):
+            found.append(f"{path}:{number}: {complaint}")
         elif order and (used := used_in_own_layer(src, path, line)) \
                 and str(used.parent) not in order[:order.index(folder) + 1]:
             found.append(f"{path}:{number}: {folder} comes before {used.parent} in {layer}/FOLDERS")
@@ -97,5 +135,20 @@ def violations(src: Path) -> list[str]:
             for found in violations_in(src, path)]
 
 
+def crowded_folders(top: Path) -> list[str]:
+    """A module is the files of one stem."""
+    modules: dict[Path, set[str]] = {}
+    for path in top.rglob("*.*"):
+        if path.is_file() and "__pycache__" not in path.parts and not path.name.startswith("."):
+            modules.setdefault(path.parent, set()).add(path.name.split(".")[0])
+    return [f"{folder}: has {len(stems)} modules, and may have {MOST_MODULES}"
+            for folder, stems in sorted(modules.items()) if len(stems) > MOST_MODULES]
+
+
+def check(root: Path) -> list[str]:
+    return [*violations(root / "src"), *crowded_folders(root / "src"),
+            *crowded_folders(root / "tests")]
+
+
 if __name__ == "__main__":
-    raise SystemExit("\n".join(violations(Path("src"))) or None)
+    raise SystemExit("\n".join(check(Path())) or None)
