@@ -81,7 +81,7 @@ static inline bool hw_is_foreign_program(int folder, const char *path)
 	return false;
 }
 
-/** Likewise, for a name that execvp would look for. */
+/** As hw_is_foreign_program, for a name that execvp would look for in PATH. */
 static inline bool hw_is_foreign_command(const char *name)
 {
 	if (hw_is_null_path(name) || strchr(name, '/'))
