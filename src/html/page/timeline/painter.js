@@ -89,7 +89,7 @@ export class Painter {
   }
 
   /**
-   * Likewise, but within the plot.
+   * As `xOf`, but within the plot.
    * @param {number} time
    */
   clampedX(time) {
