@@ -10,6 +10,9 @@ static const char purposes[] = "api access account app auth client consumer cryp
 			       "encryption licence license master private refresh secret session "
 			       "shared signing subscription";
 
+/** What tells a password, as in `requirepass`, from a `bypass`. */
+static const char before_pass[] = "admin db key require root store user";
+
 static bool is_among(struct hw_bytes word, const char *choices)
 {
 	while (*choices) {
@@ -44,6 +47,7 @@ static bool is_secret_word(struct hw_bytes word)
 		struct hw_bytes head = {word.at, word.size - size},
 				tail = {word.at + head.size, size};
 		if (is_among(tail, endings) ||
+		    (is_among(tail, "pass") && is_among(head, before_pass)) ||
 		    (is_among(tail, "key secret token") && is_among(head, purposes)))
 			return true;
 	}

@@ -29,6 +29,7 @@ static void secrets_are_masked(void **state)
 		{"sh -c 'a --token '\\''x y'\\'' b'", "sh -c 'a --token *** b'"},
 		{"sh -c 'a --token \\\n x b'", "sh -c 'a --token \\\n *** b'"},
 		{"sh -c 'ssh h \"a --token x\"'", "sh -c 'ssh h '\\''a --token ***'\\'''"},
+		{"a --requirepass x -storepass x", "a --requirepass *** -storepass ***"},
 		{"'title --password x'", "'title --password ***'"},
 		{"python -c 'token = \"x y\"; f()'", "python -c 'token = \"***\"; f()'"},
 		{"a 'host=h password=x user=u'", "a 'host=h password=*** user=u'"},
