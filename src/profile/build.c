@@ -6,7 +6,8 @@
 #include "profile/sync/syncs.h"
 #include "profile/tasks/task_pairing.h"
 #include "profile/threads/crashes.h"
-#include "profile/weigh/wait_graph.h"
+#include "profile/weigh/wait_edges.h"
+#include "profile/weigh/wait_weights.h"
 
 #include <inttypes.h>
 
@@ -85,7 +86,6 @@ static void weigh(void *context)
 	count_working(profile, building->lives);
 	hw_weigh_work(profile, building->lives);
 	hw_mark_brief_spins(profile);
-	struct hw_links links;
 	HW_AUTO_FREE struct hw_activity *activities =
 		hw_new_array(struct hw_activity, profile->threads.count);
 	for (size_t id = 0; id < profile->threads.count; id++) {
@@ -93,10 +93,8 @@ static void weigh(void *context)
 		activities[id] = (struct hw_activity){life->intervals, life->first_wait,
 						      life->wait_count, life->exited_at};
 	}
-	hw_links_init(&links, profile, activities);
-	hw_blame_lulls(profile, &links);
-	hw_find_critical_path(profile, &links);
-	hw_links_deinit(&links);
+	hw_build_wait_graph(profile, activities);
+	hw_weigh_waits(profile);
 	hw_continue_forked_stacks(profile);
 }
 
@@ -151,6 +149,7 @@ void hw_profile_destroy(struct hw_profile *profile)
 	hw_annotations_deinit(&profile->annotations);
 	hw_locks_deinit(&profile->locks);
 	hw_warning_list_deinit(&profile->warnings);
+	hw_wait_graph_deinit(&profile->wait_graph);
 	hw_vec_deinit(&profile->critical_path);
 	hw_vec_each(thread, &profile->threads)
 		hw_vec_deinit(thread->active);

@@ -9,6 +9,7 @@
 #include "profile/model/concurrency.h"
 #include "profile/model/locks.h"
 #include "profile/model/slices.h"
+#include "profile/model/wait_graph.h"
 #include "profile/model/warnings.h"
 
 struct hw_process {
@@ -46,8 +47,10 @@ struct hw_wait {
 struct hw_path_step {
 	uint64_t begin, end;
 	uint32_t thread;
-	bool is_inferred; ///< The path came to this thread by a link that was not observed.
+	bool is_inferred; ///< The path came to this thread by an edge that was not observed.
 };
+
+typedef HW_VEC(struct hw_path_step) hw_path_steps;
 
 struct hw_profile {
 	struct hw_result result;
@@ -61,8 +64,9 @@ struct hw_profile {
 	struct hw_annotations annotations;
 	struct hw_locks locks;
 	struct hw_warning_list warnings;
-	HW_VEC(struct hw_path_step) critical_path; ///< End to end, from the start of the run.
-	hw_spans recorded;			   ///< When some thread was active.
+	struct hw_wait_graph wait_graph;
+	hw_path_steps critical_path; ///< End to end, from the start of the run.
+	hw_spans recorded;	     ///< When some thread was active.
 	uint64_t elapsed_ns, paused_ns, period_ns;
 	uint64_t cpu_total_ns; ///< Outside pauses, as are the samples.
 	uint64_t sample_count, lost;
