@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/os/path.h"
 #include "base/text/strings.h"
-#include "vtune/find_process.h"
+#include "record/observe/processes.h"
 #include "vtune/folders.h"
 
 #include <math.h>
@@ -127,7 +127,7 @@ static struct hw_error *plan_target(struct hw_vtune_arguments *arguments,
 	if (moves && strchr(*command, '/') && hw_path_exists(*command))
 		*command = (char *)hw_vtune_absolute(&arguments->arena, *command);
 	ret->command = command;
-	return name ? hw_vtune_find_process(name, &ret->pid)
+	return name ? hw_find_process(name, &ret->pid)
 		    : hw_vtune_count(arguments, HW_VT_TARGET_PID, 1, &ret->pid);
 }
 

@@ -6,7 +6,7 @@
 #include "base/text/strings.h"
 #include "cli/common/exit.h"
 #include "cli/common/results.h"
-#include "record/linux/control_socket.h"
+#include "record/control.h"
 #include "record/output/deleted_result.h"
 #include "record/output/output.h"
 #include "report/terminal.h"

@@ -1,7 +1,7 @@
 #include "cli/commands/doctor.h"
 
 #include "cli/common/exit.h"
-#include "record/linux/session/doctor.h"
+#include "record/doctor.h"
 #include "report/terminal.h"
 
 static void print_capability(const struct hw_capability *capability,

@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "record/linux/free_memory.h"
 #include "record/linux/proc.h"
-#include "record/linux/timer/timer.h"
+#include "record/linux/timer_notes.h"
 #include "record/linux/x86_64/registers.h"
 
 #include <errno.h>

@@ -2,7 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text/strings.h"
-#include "record/linux/control_socket.h"
+#include "record/control.h"
 
 #include <sys/stat.h>
 

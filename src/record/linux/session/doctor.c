@@ -1,4 +1,4 @@
-#include "record/linux/session/doctor.h"
+#include "record/doctor.h"
 
 #include "base/clock.h"
 #include "record/linux/launch.h"

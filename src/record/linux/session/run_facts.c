@@ -2,9 +2,9 @@
 #include "base/clock.h"
 #include "base/text/phrases.h"
 #include "record/linux/proc.h"
+#include "record/linux/session/itt_hints.h"
 #include "record/linux/session/recording.h"
 #include "record/linux/x86_64/registers.h"
-#include "record/rows/itt_hints.h"
 #include "result/masking.h"
 
 #include <sched.h>

@@ -4,7 +4,7 @@
 #include "base/text/strings.h"
 #include "record/linux/blocked_watch.h"
 #include "record/linux/proc.h"
-#include "record/linux/timer/timer.h"
+#include "record/linux/timer_notes.h"
 
 #include <stdio.h>
 #include <unistd.h>

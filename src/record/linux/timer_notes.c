@@ -1,4 +1,4 @@
-#include "record/linux/timer/timer.h"
+#include "record/linux/timer_notes.h"
 
 #include "record/linux/x86_64/registers.h"
 

@@ -3,4 +3,4 @@
 #include "base/error.h"
 
 /** Sets `*ret`, which starts as 0, to its id. It is an error if none has that name, or several. */
-HW_MUST_CHECK struct hw_error *hw_vtune_find_process(const char *name, uint32_t *ret);
+HW_MUST_CHECK struct hw_error *hw_find_process(const char *name, uint32_t *ret);

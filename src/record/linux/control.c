@@ -1,4 +1,4 @@
-#include "record/linux/control_socket.h"
+#include "record/control.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -64,7 +64,7 @@ void hw_control_reply(int connection, const char *reply)
 	close(connection);
 }
 
-static struct hw_error *try_asking(uint64_t key, uid_t owner, const char *request, char **ret)
+static struct hw_error *try_asking(uint64_t key, uint32_t owner, const char *request, char **ret)
 {
 	struct sockaddr_un address;
 	socklen_t size = address_for(key, &address);
@@ -82,7 +82,7 @@ static struct hw_error *try_asking(uint64_t key, uid_t owner, const char *reques
 	return NULL;
 }
 
-struct hw_error *hw_control_ask(uint64_t key, uid_t owner, const char *request, char **ret)
+struct hw_error *hw_control_ask(uint64_t key, uint32_t owner, const char *request, char **ret)
 {
 	// The recorder hangs up, having done nothing, on a request that is slow to follow its call.
 	enum { TRIES = 3 };

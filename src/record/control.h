@@ -5,8 +5,6 @@
 #pragma once
 #include "base/error.h"
 
-#include <sys/types.h>
-
 enum { HW_CONTROL_MESSAGE_SIZE = 4096 };
 
 /** Returns a listening descriptor, or -1. */
@@ -17,5 +15,5 @@ int hw_control_accept(int listener, char request[HW_CONTROL_MESSAGE_SIZE]);
 void hw_control_reply(int connection, const char *reply);
 
 /** Sends a request to a recorder of `owner`'s, and waits for the reply, which the caller frees. */
-HW_MUST_CHECK struct hw_error *hw_control_ask(uint64_t key, uid_t owner, const char *request,
+HW_MUST_CHECK struct hw_error *hw_control_ask(uint64_t key, uint32_t owner, const char *request,
 					      char **ret);

@@ -1,4 +1,4 @@
-#include "record/rows/itt_hints.h"
+#include "record/linux/session/itt_hints.h"
 
 #include "base/text/strings.h"
 

@@ -1,9 +1,9 @@
-#include "vtune/find_process.h"
+#include "record/observe/processes.h"
 
 #include "base/os/process.h"
 #include "record/linux/proc.h"
 
-struct hw_error *hw_vtune_find_process(const char *name, uint32_t *ret)
+struct hw_error *hw_find_process(const char *name, uint32_t *ret)
 {
 	enum { KEPT_BY_KERNEL = 15 };
 	HW_AUTO_FREE hw_ids pids = {0};
