@@ -1,13 +1,11 @@
 #include "record/output/job_folder.h"
 
+#include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/text/strings.h"
 #include "result/job.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /** The claim is the job's name and a NUL, and then a byte for each rank that has finished. */
 static char *claim_path(const char *folder)
@@ -18,12 +16,12 @@ static char *claim_path(const char *folder)
 static enum hw_folder_state read_claim(const char *folder, const struct hw_own_rank *rank)
 {
 	HW_AUTO_FREE char *path = claim_path(folder);
-	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	hw_cleanup(hw_closep) int fd = hw_file_open(path, HW_OPEN_READ);
 	if (fd < 0)
 		return errno == ENOENT ? HW_FOLDER_FREE : HW_FOLDER_TAKEN;
 	char job[sizeof(rank->job) + 1] = "";
-	return read(fd, job, sizeof(rank->job)) > 0 && hw_equal(job, rank->job) ? HW_FOLDER_OURS
-										: HW_FOLDER_TAKEN;
+	hw_file_read_at(fd, job, sizeof(rank->job), 0);
+	return *job && hw_equal(job, rank->job) ? HW_FOLDER_OURS : HW_FOLDER_TAKEN;
 }
 
 bool hw_job_folder_is_ours(const char *folder, const struct hw_own_rank *rank)
@@ -47,7 +45,7 @@ enum hw_folder_state hw_job_folder_state(const char *folder, const struct hw_own
 		state = read_claim(folder, rank) == HW_FOLDER_OURS ? HW_FOLDER_OURS
 								   : HW_FOLDER_TAKEN;
 	HW_AUTO_FREE char *own = hw_rank_path(folder, rank->number);
-	return state == HW_FOLDER_OURS && access(own, F_OK) == 0 ? HW_FOLDER_TAKEN : state;
+	return state == HW_FOLDER_OURS && hw_path_exists(own) ? HW_FOLDER_TAKEN : state;
 }
 
 /** It appears whole or not at all, on NFS too. Returns an errno. */
@@ -55,13 +53,13 @@ static int write_claim(const char *folder, const struct hw_own_rank *rank, bool 
 {
 	HW_AUTO_FREE char *path = claim_path(folder);
 	HW_AUTO_FREE char *draft = hw_format("%s-XXXXXX", path);
-	hw_cleanup(hw_closep) int fd = mkostemp(draft, O_CLOEXEC);
+	hw_cleanup(hw_closep) int fd = hw_file_open_unique(draft);
 	if (fd < 0)
 		return errno;
-	bool is_made = write(fd, rank->job, strlen(rank->job) + 1) > 0 && fsync(fd) == 0 &&
-		       (replaces ? rename : link)(draft, path) == 0;
+	bool is_made = !hw_write_all(fd, rank->job, strlen(rank->job) + 1) && hw_file_sync(fd) &&
+		       (replaces ? hw_path_replace : hw_path_link)(draft, path);
 	int failure = is_made || errno == EEXIST ? 0 : errno;
-	unlink(draft);
+	hw_path_remove(draft);
 	return failure;
 }
 
@@ -73,13 +71,13 @@ static void remove_higher_ranks(const char *folder, uint32_t size)
 	hw_list_ranks(folder, &arena, &files);
 	hw_vec_each(file, &files)
 		if (size && file->number >= size)
-			unlink(file->path);
+			hw_path_remove(file->path);
 }
 
 struct hw_error *hw_job_folder_claim(const char *folder, const struct hw_own_rank *rank, bool force,
 				     bool *ret)
 {
-	if (mkdir(folder, S_IRWXU) < 0 && errno != EEXIST)
+	if (!hw_folder_make(folder, true) && errno != EEXIST)
 		return hw_error_advise(hw_error_os(errno, "cannot make the folder %s", folder),
 				       "name another with -o");
 	*ret = false;
@@ -101,16 +99,16 @@ struct hw_error *hw_job_folder_claim(const char *folder, const struct hw_own_ran
 void hw_job_folder_abandon(const char *folder)
 {
 	HW_AUTO_FREE char *path = claim_path(folder);
-	if (!count_files(folder) && unlink(path) == 0)
-		rmdir(folder);
+	if (!count_files(folder) && hw_path_remove(path))
+		hw_folder_remove(folder);
 }
 
 uint32_t hw_job_folder_sign_off(const char *folder, const struct hw_own_rank *rank)
 {
 	HW_AUTO_FREE char *path = claim_path(folder);
-	hw_cleanup(hw_closep) int fd = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK);
-	if (fd < 0 || read_claim(folder, rank) != HW_FOLDER_OURS || write(fd, ".", 1) != 1)
+	hw_cleanup(hw_closep) int fd = hw_file_open(path, HW_OPEN_WRITE | HW_OPEN_APPEND);
+	if (fd < 0 || read_claim(folder, rank) != HW_FOLDER_OURS || hw_write_all(fd, ".", 1))
 		return 0;
-	off_t count = lseek(fd, 0, SEEK_CUR) - (off_t)strlen(rank->job) - 1;
+	int64_t count = hw_file_position(fd) - (int64_t)strlen(rank->job) - 1;
 	return (uint32_t)HW_MAX(count, 0);
 }

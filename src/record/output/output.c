@@ -1,34 +1,28 @@
 #include "record/output/output.h"
 
+#include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/text/strings.h"
 #include "record/output/job_folder.h"
 #include "result/job.h"
 
-#include <dirent.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-/** A result shows paths and command lines, so it is its owner's alone. */
-enum { PRIVATE = 0600 };
 #define PREFIX "hotwait-"
 #define NUMBERED PREFIX "%03lu.hw"
 
 static unsigned long highest_number_here(void)
 {
 	unsigned long highest = 0;
-	DIR *folder = opendir(".");
-	for (struct dirent *entry; folder && (entry = readdir(folder));) {
-		if (!hw_starts_with(entry->d_name, PREFIX))
+	hw_cleanup(hw_folder_closep) struct hw_folder *folder = hw_folder_open(".");
+	for (const char *name; (name = hw_folder_next(folder));) {
+		if (!hw_starts_with(name, PREFIX))
 			continue;
 		char *rest;
-		unsigned long number = strtoul(entry->d_name + strlen(PREFIX), &rest, 10);
+		unsigned long number = strtoul(name + strlen(PREFIX), &rest, 10);
 		if (hw_equal(rest, ".hw") && number < UINT32_MAX)
 			highest = HW_MAX(highest, number);
 	}
-	if (folder)
-		closedir(folder);
 	return highest;
 }
 
@@ -36,7 +30,7 @@ static bool create(struct hw_output *output, char *path)
 {
 	free(output->path);
 	output->path = path;
-	output->fd = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, PRIVATE);
+	output->fd = hw_file_open(path, HW_OPEN_READ | HW_OPEN_WRITE | HW_OPEN_NEW);
 	output->created = output->fd >= 0;
 	return output->created;
 }
@@ -51,25 +45,26 @@ static struct hw_error *open_file(struct hw_output *output, const char *path, bo
 			;
 	}
 	if (!output->created && errno == EEXIST) {
-		struct stat status;
-		if (stat(output->path, &status) == 0 && !S_ISREG(status.st_mode))
+		struct hw_file_status status;
+		if (hw_file_status_at(output->path, &status) && status.kind != HW_FILE_REGULAR)
 			return hw_error_new("%s is not a regular file; name another with -o", path);
 		if (!force)
 			return hw_error_new("%s exists; name another file with -o, or add --force",
 					    path);
 		// Reading serves only to save it again, should it be deleted.
-		output->fd = open(output->path, O_RDWR | O_CLOEXEC | O_NONBLOCK);
+		output->fd = hw_file_open(output->path, HW_OPEN_READ | HW_OPEN_WRITE);
 		if (output->fd < 0 && errno == EACCES)
-			output->fd = open(output->path, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+			output->fd = hw_file_open(output->path, HW_OPEN_WRITE);
 	}
 	if (output->fd < 0)
 		return hw_error_advise(hw_error_os(errno, "cannot write %s", output->path),
 				       "name another file with -o");
-	if (fcntl(output->fd, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK}) < 0 &&
-	    errno == EAGAIN)
+	if (!hw_file_lock(output->fd) && errno == EAGAIN)
 		return hw_error_new("%s is still being recorded; name another file with -o", path);
-	fchmod(output->fd, PRIVATE); // Refused if it is another user's, who then chose its mode.
-	HW_AUTO_FREE char *here = *output->path == '/' ? NULL : getcwd(NULL, 0);
+	// It shows paths and command lines. If it is another user's, the mode that they chose
+	// stays.
+	hw_file_make_private(output->fd);
+	HW_AUTO_FREE char *here = hw_path_is_absolute(output->path) ? NULL : hw_folder_current();
 	output->whole_path =
 		here ? hw_format("%s/%s", here, output->path) : hw_strdup(output->path);
 	return NULL;
@@ -141,7 +136,7 @@ void hw_output_close(struct hw_output *output)
 void hw_output_abandon(struct hw_output *output)
 {
 	if (output->created)
-		unlink(output->path);
+		hw_path_remove(output->path);
 	if (output->created && output->folder)
 		hw_job_folder_abandon(output->folder);
 	hw_output_close(output);
@@ -149,7 +144,6 @@ void hw_output_abandon(struct hw_output *output)
 
 bool hw_output_is_open(const char *path)
 {
-	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-	struct flock lock = {.l_type = F_RDLCK};
-	return fd >= 0 && fcntl(fd, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+	hw_cleanup(hw_closep) int fd = hw_file_open(path, HW_OPEN_READ);
+	return fd >= 0 && hw_file_is_locked(fd);
 }
