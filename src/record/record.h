@@ -2,10 +2,21 @@
 #pragma once
 #include "base/error.h"
 #include "naming/naming.h"
-#include "record/linux/pause_control.h"
-#include "record/linux/session/engine.h"
-#include "record/linux/signal_forwarding.h"
 #include "record/output/mpi_rank.h"
+
+enum hw_engine_choice {
+	HW_ENGINE_AUTO,
+	HW_ENGINE_PERF,
+	HW_ENGINE_TIMER,
+	HW_ENGINE_PERF_ALONE, ///< With no timer for kernel time, and so no alternate signal stack.
+};
+
+/** When to pause, resume and stop. */
+struct hw_record_schedule {
+	bool starts_paused, pauses_by_thread;
+	uint64_t resume_after_ns, duration_ns; ///< 0 for never.
+	uint64_t most_bytes; ///< It stops once the result is as large; 0 for never.
+};
 
 struct hw_recorded;
 
@@ -25,10 +36,9 @@ struct hw_record_options {
 	 * Optional. Called when all is ready, just before the command starts; it may start threads.
 	 */
 	void (*on_ready)(void);
-	/** Shows a sentence that even a quiet recording owes. Any thread, with no memory to spare.
-	 */
+	/** Shows what even a quiet recording must say. Any thread, with no memory to spare. */
 	void (*tell)(const char *sentence);
-	/** Likewise: hotwait's own exit status, where lack of memory keeps us from returning. */
+	/** Gives hotwait's exit status where lack of memory keeps us from returning. Any thread. */
 	int (*conclude)(const struct hw_recorded *recorded);
 };
 
@@ -42,7 +52,7 @@ struct hw_recorded {
 	/** Under MPI `path` is the job's folder, in which so many files are now whole. */
 	uint32_t ranks_done;
 	struct hw_own_rank rank;
-	struct hw_forwarder forwarder; ///< It has a command while that outlives the recording.
+	bool was_interrupted; ///< By Ctrl-C. It is known after hw_record_await, and in `conclude`.
 };
 
 /**

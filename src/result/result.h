@@ -33,7 +33,7 @@ struct hw_result {
 	HW_VEC(struct hw_note_row) notes;
 	HW_VEC(struct hw_sync_row) syncs;
 	HW_VEC(struct hw_variable_row) variables;
-	HW_VEC(struct hw_sync_row) patterns; ///< They have no time.
+	HW_VEC(struct hw_sync_row) patterns; ///< What repeats stand for. Their time is 0.
 	HW_VEC(struct hw_repeat_row) repeats;
 	HW_VEC(struct hw_excerpt_row) excerpts;
 	bool truncated;	  ///< The file ends early or is damaged; all before that is here.

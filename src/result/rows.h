@@ -45,7 +45,7 @@ enum hw_fact_key {
 /** What the recorder gave up for lack of memory. */
 enum hw_dropped {
 	HW_DROPPED_LOCKS = 1, ///< All events about locks, from some moment on.
-	HW_DROPPED_TASKS = 2, ///< Likewise those about OpenMP's teams, and annotations but pauses.
+	HW_DROPPED_TASKS = 2, ///< Those about OpenMP's teams, and annotations but pauses.
 	HW_DROPPED_REST = 4,  ///< The recording ended there.
 };
 
@@ -101,7 +101,7 @@ enum hw_reading_kind {
 	HW_READ_RUNNABLE = 1,
 	HW_READ_BLOCKED = 2,
 	HW_READ_RUNNING = 3, ///< By the thread itself: `cpu_ns` is exact, with no `delay_ns`.
-	HW_READ_AT_TIMER_START = 4, ///< Likewise, where a program's first thread got its timer.
+	HW_READ_AT_TIMER_START = 4, ///< As HW_READ_RUNNING, when a program's timer first started.
 };
 
 /** The scheduler's totals for a thread so far. */
@@ -291,7 +291,7 @@ enum hw_note_kind {
 	HW_NOTE_ID_BOUNDARY = 10,  ///< Id `a` was created or destroyed.
 	HW_NOTE_CHILD_OF = 11,	   ///< `a` is a child of `b`.
 	HW_NOTE_TEXT = 12,	   ///< Metadata for `a`, under the label's name.
-	HW_NOTE_NUMBERS = 13,	   ///< Likewise; the text is a number or a list, as in JSON.
+	HW_NOTE_NUMBERS = 13,	   ///< Metadata whose text is a number or a list, as in JSON.
 	HW_NOTE_REGION_BEGIN = 14, ///< Id `a`.
 	HW_NOTE_REGION_END = 15,
 	HW_NOTE_FRAME_BEGIN = 16, ///< Id `a`. Named by the label's name, or else its domain.
@@ -367,7 +367,9 @@ enum hw_sync_action {
 	HW_SYNC_HOLDS = 33,	  ///< It held the object, taken at `stack`, as its last wait began.
 };
 
-/** A sync row that is one of the `patterns` again. OpenMP has a million a second, of a few kinds.
+/**
+ * OpenMP has a million events a second, of only a few kinds. So each kind is stored once, as a sync
+ * row in `patterns`, and a repeat stands for that row at the repeat's own time.
  */
 struct hw_repeat_row {
 	uint64_t time;

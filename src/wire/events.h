@@ -1,5 +1,6 @@
 /** @file The events that the runtime sends. Each is a multiple of 8 bytes long. */
 #pragma once
+#include <stdbool.h>
 #include <stdint.h>
 
 enum hw_wire_kind {
@@ -60,6 +61,32 @@ enum hw_wire_kind {
 	/** A flag: the program gave the time, which is in nanoseconds on the monotonic clock. */
 	HW_WIRE_OWN_TIME = 0x80,
 };
+
+/**
+ * Whether an event must meet the system's own records in time order. Any other only needs to keep
+ * its order within its thread.
+ */
+static inline bool hw_wire_stands_alone(unsigned kind)
+{
+	switch (kind) {
+	case HW_WIRE_CREATE:
+	case HW_WIRE_CRASH:
+	case HW_WIRE_STARTED:
+	case HW_WIRE_JOIN_BEGIN:
+	case HW_WIRE_JOIN_END:
+	case HW_WIRE_CONNECTED:
+	case HW_WIRE_JIT:
+	case HW_WIRE_SAMPLE:
+	case HW_WIRE_BORN:
+	case HW_WIRE_IMAGE:
+	case HW_WIRE_MOMENT:
+	case HW_WIRE_MAPPINGS:
+	case HW_WIRE_UNMAPPED:
+		return true;
+	default:
+		return false;
+	}
+}
 
 /** As ITT numbers them. */
 enum hw_wire_number {

@@ -41,6 +41,12 @@ enum hw_wire_object {
 	HW_A_COUNT
 };
 
+/** Whether it stands for a team of threads or one of its meetings, and not for a lock. */
+static inline bool hw_wire_is_of_team(unsigned object)
+{
+	return object == HW_A_OMP_BARRIER || object == HW_A_OMP_TASKS || object == HW_A_TEAM;
+}
+
 enum hw_wire_sync_flag {
 	HW_IS_SHARED = 1,     ///< Between processes.
 	HW_WAS_TAKEN = 2,     ///< By the thread that releases it.

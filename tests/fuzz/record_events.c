@@ -9,8 +9,11 @@ enum { THREADS = 2, CODE_ADDR = 0x1000, CODE_SIZE = 0x1000 };
 
 static void add_threads_and_code(struct hw_batch *batch)
 {
-	static const struct hw_seen_mapping code = {
-		.start = CODE_ADDR, .size = CODE_SIZE, .build_id = "", .path = "//anon"};
+	static const struct hw_seen_mapping code = {.kind = HW_MAPPED_GENERATED,
+						    .start = CODE_ADDR,
+						    .size = CODE_SIZE,
+						    .build_id = "",
+						    .path = "//anon"};
 	for (uint32_t i = 0; i < THREADS; i++)
 		hw_vec_push(&batch->seen, (struct hw_observation){.kind = HW_SAW_SWITCH,
 								  .pid = NO_PROCESS,

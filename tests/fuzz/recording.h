@@ -5,6 +5,7 @@
 #include "fuzz.h"
 
 #include "base/clock.h"
+#include "record/linux/target.h"
 #include "record/rows/row_builder.h"
 #include "result/writer.h"
 
@@ -25,7 +26,8 @@ static inline void check_recording(struct hw_batch *batch)
 {
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
 	struct hw_row_builder builder;
-	hw_row_builder_init(&builder, &result, 1, HW_MS, NULL);
+	hw_row_builder_init(&builder, &result, &hw_linux_target, 1, HW_MS, NULL);
+	hw_find_main_threads(batch);
 	hw_observations_sort(batch->seen.at, batch->seen.count);
 	hw_vec_each(seen, &batch->seen)
 		hw_row_builder_take(&builder, seen);

@@ -107,6 +107,7 @@ static bool status_at(int fd, const char *path, int flags, struct hw_file_status
 			: S_ISLNK(status.st_mode) ? HW_FILE_LINK
 						  : HW_FILE_OTHER,
 		.owner = status.st_uid,
+		.is_removed = !status.st_nlink,
 		.size = (uint64_t)status.st_size,
 		.modified_ns = (uint64_t)status.st_mtim.tv_sec * HW_SECOND +
 			       (uint64_t)status.st_mtim.tv_nsec,

@@ -20,6 +20,7 @@ enum hw_open_flag {
 struct hw_file_status {
 	enum { HW_FILE_OTHER, HW_FILE_REGULAR, HW_FILE_FOLDER, HW_FILE_LINK } kind;
 	uint32_t owner;
+	bool is_removed;	    ///< It is open, but no path leads to it any more.
 	uint64_t size, modified_ns; ///< The date counts from 1970.
 	uint64_t device, inode;	    ///< Together they tell it from every other file.
 };

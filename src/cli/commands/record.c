@@ -166,7 +166,7 @@ static void announce_attachment(void)
 static int conclude(const struct hw_recorded *recorded)
 {
 	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
-	if (recorded->exit_status == 128 + SIGINT && recorded->forwarder.was_interrupted)
+	if (recorded->exit_status == 128 + SIGINT && recorded->was_interrupted)
 		hw_end_as_interrupted();
 	return recorded->exit_status;
 }

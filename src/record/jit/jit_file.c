@@ -1,30 +1,29 @@
 #include "record/jit/jit_file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
+#include "base/os/file.h"
+#include "base/os/process.h"
 
 enum { PIECE_SIZE = 1 << 20, LONGEST_RECORD = 32 << 20 };
 
-static const char *objection_to(const struct stat *status)
+static const char *objection_to(const struct hw_file_status *status)
 {
-	return S_ISLNK(status->st_mode)	     ? "it is a symbolic link"
-	       : !S_ISREG(status->st_mode)   ? "it is not a regular file"
-	       : status->st_uid != geteuid() ? "it belongs to another user"
-					     : NULL;
+	return status->kind == HW_FILE_LINK	 ? "it is a symbolic link"
+	       : status->kind != HW_FILE_REGULAR ? "it is not a regular file"
+	       : status->owner != hw_own_user()	 ? "it belongs to another user"
+						 : NULL;
 }
 
 const char *hw_jit_file_open(struct hw_jit_file *file, const char *path)
 {
 	// Merely opening a device can have effects, so look first, and again in case of a swap.
-	struct stat status;
-	if (lstat(path, &status) < 0)
+	struct hw_file_status status;
+	if (!hw_link_status_at(path, &status))
 		return "";
 	if (objection_to(&status))
 		return objection_to(&status);
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
-	const char *objection =
-		fd < 0 || fstat(fd, &status) < 0 ? "it cannot be read" : objection_to(&status);
+	int fd = hw_file_open(path, HW_OPEN_READ | HW_OPEN_NO_LINK);
+	const char *objection = fd < 0 || !hw_file_status(fd, &status) ? "it cannot be read"
+								       : objection_to(&status);
 	if (objection)
 		hw_closep(&fd);
 	else
@@ -40,7 +39,7 @@ static size_t tail_size(const struct hw_jit_file *file)
 static bool read_tail(const struct hw_jit_file *file, char *ret)
 {
 	size_t size = tail_size(file);
-	return pread(file->fd, ret, size, (off_t)(file->offset - size)) == (ssize_t)size;
+	return hw_file_read_at(file->fd, ret, size, file->offset - size) == (int64_t)size;
 }
 
 void hw_jit_file_skip(struct hw_jit_file *file, uint64_t size)
@@ -66,8 +65,8 @@ bool hw_jit_file_read(struct hw_jit_file *file, uint64_t size)
 	size_t wanted = HW_MIN(size - file->offset, PIECE_SIZE);
 	hw_buffer *unparsed = &file->unparsed;
 	hw_vec_reserve(unparsed, unparsed->count + wanted);
-	ssize_t got = TEMP_FAILURE_RETRY(
-		pread(file->fd, unparsed->at + unparsed->count, wanted, (off_t)file->offset));
+	int64_t got =
+		hw_file_read_at(file->fd, unparsed->at + unparsed->count, wanted, file->offset);
 	if (got <= 0)
 		return false;
 	unparsed->count += (size_t)got;
@@ -86,7 +85,7 @@ bool hw_jit_file_consume(struct hw_jit_file *file, const struct hw_cursor *rest)
 void hw_jit_file_close(struct hw_jit_file *file)
 {
 	if (file->is_open)
-		close(file->fd);
+		hw_file_close(file->fd);
 	hw_vec_deinit(&file->unparsed);
 	file->is_open = false;
 }

@@ -3,8 +3,6 @@
 #include "base/buffer.h"
 #include "base/cursor.h"
 
-#include <sys/stat.h>
-
 enum { HW_JIT_TAIL_SIZE = 64 };
 
 /** A zeroed one is closed. */

@@ -27,7 +27,7 @@ struct hw_jit_methods {
 
 /** Copies a load that is not a move. Returns HW_NONE, and warns, if there are too many. */
 uint32_t hw_jit_methods_add(struct hw_jit_methods *methods, const struct hw_jit_load *load);
-/** A copy of a method, at another address; or HW_NONE likewise. */
+/** A copy of a method, at another address; or HW_NONE if there are too many. */
 uint32_t hw_jit_methods_move(struct hw_jit_methods *methods, uint32_t id, uint64_t runtime_addr,
 			     uint32_t size);
 void hw_jit_methods_set_file(struct hw_jit_methods *methods, uint32_t id, const char *file);

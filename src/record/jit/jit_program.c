@@ -1,8 +1,8 @@
 #include "record/jit/jit_program.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "base/text/strings.h"
-#include "naming/binaries.h"
 #include "wire/jit.h"
 
 #define PERF_MAP "/tmp/perf-%u.map"
@@ -34,45 +34,45 @@ static struct hw_cursor unparsed_of(const struct hw_jit_file *file)
 	return hw_cursor_over(file->unparsed.at, file->unparsed.count);
 }
 
-static bool was_written_before(const struct stat *status, uint64_t time)
+static bool was_written_before(const struct hw_file_status *status, uint64_t time)
 {
 	uint64_t date = hw_date_ns() - hw_now_ns() + time;
-	return status->st_mtim.tv_sec < 0 || hw_modified_ns(status) < date;
+	return (int64_t)status->modified_ns < (int64_t)date;
 }
 
 /** Whether there is a perf map to read. What an earlier owner of the pid left in it is passed. */
-static bool look_at_perf_map(struct hw_jit_program *program, struct stat *ret)
+static bool look_at_perf_map(struct hw_jit_program *program, struct hw_file_status *ret)
 {
 	struct hw_jit_file *file = &program->perf_map;
 	if (program->perf_map_is_damaged)
 		return false;
 	// A file that has been removed is read to its end, and then another may have taken its
 	// place.
-	if (file->is_open && (fstat(file->fd, ret) < 0 ||
-			      (!ret->st_nlink && (uint64_t)ret->st_size <= file->offset)))
+	if (file->is_open &&
+	    (!hw_file_status(file->fd, ret) || (ret->is_removed && ret->size <= file->offset)))
 		hw_jit_file_close(file);
 	if (!file->is_open) {
 		HW_AUTO_FREE char *path = hw_format(PERF_MAP, program->pid);
 		const char *objection = hw_jit_file_open(file, path);
 		program->perf_map_objection = objection && *objection ? objection : NULL;
-		if (objection || fstat(file->fd, ret) < 0)
+		if (objection || !hw_file_status(file->fd, ret))
 			return false;
 	}
 	bool is_stale = was_written_before(ret, program->began_at - FILE_CLOCK_LAG_NS);
 	program->perf_map_objection = is_stale ? stale : NULL;
 	if (is_stale)
-		hw_jit_file_skip(file, (uint64_t)ret->st_size);
+		hw_jit_file_skip(file, ret->size);
 	return !is_stale;
 }
 
 static void read_perf_map(struct hw_jit_program *program)
 {
 	struct hw_jit_file *file = &program->perf_map;
-	struct stat status;
+	struct hw_file_status status;
 	if (!look_at_perf_map(program, &status))
 		return;
 	hw_jit_file_rewind_if_rewritten(file);
-	while (!program->perf_map_is_damaged && hw_jit_file_read(file, (uint64_t)status.st_size)) {
+	while (!program->perf_map_is_damaged && hw_jit_file_read(file, status.size)) {
 		struct hw_cursor input = unparsed_of(file);
 		for (struct hw_jit_load load; hw_perf_map_next(&input, &load);)
 			add_load(program, &load, false);
@@ -86,12 +86,12 @@ static void read_dump(struct hw_jit_program *program)
 {
 	struct hw_jit_file *file = &program->dump_file;
 	struct hw_jitdump *dump = &program->dump;
-	struct stat status;
-	if (!file->is_open || dump->is_damaged || fstat(file->fd, &status) < 0)
+	struct hw_file_status status;
+	if (!file->is_open || dump->is_damaged || !hw_file_status(file->fd, &status))
 		return;
 	if (hw_jit_file_rewind_if_rewritten(file))
 		hw_jitdump_deinit(dump);
-	while (!dump->is_damaged && hw_jit_file_read(file, (uint64_t)status.st_size)) {
+	while (!dump->is_damaged && hw_jit_file_read(file, status.size)) {
 		struct hw_cursor input = unparsed_of(file);
 		uint64_t now = hw_now_ns();
 		// The monotonic clock is only a convention, so a time must be one that can be true.
@@ -146,7 +146,7 @@ void hw_jit_program_end(struct hw_jit_program *program)
 
 void hw_jit_program_begin(struct hw_jit_program *program, struct hw_jit_program *before)
 {
-	struct stat status;
+	struct hw_file_status status;
 	program->read_at = program->began_at;
 	if (program->parent) {
 		program->generates_code = program->parent->generates_code;
@@ -166,16 +166,6 @@ void hw_jit_program_begin(struct hw_jit_program *program, struct hw_jit_program 
 	look_at_perf_map(program, &status);
 }
 
-bool hw_is_jitdump(const struct hw_seen_mapping *seen)
-{
-	const char *name = hw_base_name(seen->path);
-	if (seen->path[0] != '/' || !hw_starts_with(name, "jit-"))
-		return false;
-	name += strlen("jit-");
-	const char *rest = name + strspn(name, "0123456789");
-	return rest > name && (hw_equal(rest, ".dump") || hw_equal(rest, ".dump (deleted)"));
-}
-
 void hw_jit_program_open_dump(struct hw_jit_program *program, const struct hw_seen_mapping *seen)
 {
 	if (program->dump_path && hw_equal(program->dump_path, seen->path))
@@ -186,9 +176,9 @@ void hw_jit_program_open_dump(struct hw_jit_program *program, const struct hw_se
 	program->dump_path = hw_strdup(seen->path);
 	struct hw_jit_file *file = &program->dump_file;
 	const char *objection = hw_jit_file_open(file, seen->path);
-	struct stat status;
+	struct hw_file_status status;
 	if (!objection && seen->inode &&
-	    (fstat(file->fd, &status) < 0 || status.st_ino != seen->inode))
+	    (!hw_file_status(file->fd, &status) || status.inode != seen->inode))
 		objection = "another file has taken its place";
 	if (objection) {
 		hw_jit_file_close(file);

@@ -33,8 +33,6 @@ struct hw_jit_program {
 
 /** `before` is the program that called exec, or NULL. It has ended then. */
 void hw_jit_program_begin(struct hw_jit_program *program, struct hw_jit_program *before);
-/** Whether the mapping is how a runtime announces a jitdump file. */
-bool hw_is_jitdump(const struct hw_seen_mapping *seen);
 void hw_jit_program_open_dump(struct hw_jit_program *program, const struct hw_seen_mapping *seen);
 void hw_jit_program_take_note(struct hw_jit_program *program, uint64_t time,
 			      const struct hw_wire_note *note);

@@ -2,10 +2,11 @@
 
 #include "base/clock.h"
 #include "base/sort.h"
+#include "record/linux/cpu_clock.h"
 #include "record/linux/free_memory.h"
 #include "record/linux/proc.h"
 #include "record/linux/timer_notes.h"
-#include "record/linux/x86_64/registers.h"
+#include "record/observe/cpu.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -90,14 +91,6 @@ void hw_channel_reader_update_clock(struct hw_channel_reader *reader)
 		hw_stamp_clock_update(&reader->clock);
 }
 
-/** These must meet the kernel's records in time order. The rest only need their thread's order. */
-static bool stands_alone(const struct hw_wire_event *event)
-{
-	enum hw_wire_kind kind = event->kind;
-	return (kind >= HW_WIRE_CREATE && kind <= HW_WIRE_JOIN_END) ||
-	       (kind >= HW_WIRE_CONNECTED && kind <= HW_WIRE_UNMAPPED);
-}
-
 static void take_note(const struct hw_channel_reader *reader, struct hw_wire_note *note,
 		      struct hw_observation seen, struct hw_batch *batch)
 {
@@ -151,11 +144,11 @@ static void take_events(struct hw_channel_reader *reader, struct hw_cursor share
 			break;
 		sound += event->size;
 		*until = is_stamped ? HW_MAX(event->time, *until) : *until;
-		has_others |= !stands_alone(event) && event->kind != HW_WIRE_SYNC;
+		has_others |= !hw_wire_stands_alone(event->kind) && event->kind != HW_WIRE_SYNC;
 		has_syncs |= event->kind == HW_WIRE_SYNC;
 		if (event->kind == HW_WIRE_SYNC && hw_event_dropped_by(event) == HW_DROPPED_LOCKS)
 			lock_bytes += event->size;
-		if (stands_alone(event)) {
+		if (hw_wire_stands_alone(event->kind)) {
 			lone_bytes += event->size;
 			seen.time = HW_MIN(hw_stamp_clock_ns(&reader->clock, event->time), now);
 			take_note(reader, (void *)event, seen, batch);

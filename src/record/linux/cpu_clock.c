@@ -1,4 +1,4 @@
-#include "record/observe/stamp_clock.h"
+#include "record/linux/cpu_clock.h"
 
 #include "base/clock.h"
 #include "base/text/strings.h"

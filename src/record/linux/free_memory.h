@@ -4,16 +4,10 @@
  * Any thread may call these after hw_room_init, and none of them allocates.
  */
 #pragma once
-#include <stdbool.h>
-#include <stddef.h>
+#include "record/rows/memory_budget.h"
 
 /** Finds the tightest cgroup. Without this, none counts. */
 void hw_room_init(void);
-
-struct hw_room {
-	size_t left; ///< Under the tightest limit; SIZE_MAX if none is known.
-	size_t used; ///< Our private memory, touched or not.
-};
 
 struct hw_room hw_room_now(void);
 /** For hw_memory_guard: whether the shared limits leave room for so many bytes. */

@@ -1,12 +1,7 @@
 /** @file Pauses, resumes and stops a recording from outside the program: by timer or on request. */
 #pragma once
 #include "record/linux/channel_reader.h"
-
-struct hw_record_schedule {
-	bool starts_paused, pauses_by_thread;
-	uint64_t resume_after_ns, duration_ns; ///< 0 for never.
-	uint64_t most_bytes; ///< It stops once the result is as large; 0 for never.
-};
+#include "record/record.h"
 
 struct hw_pause_control {
 	struct hw_record_schedule plan;
@@ -32,5 +27,5 @@ void hw_pause_control_round(struct hw_pause_control *control, bool has_requests,
 void hw_pause_control_stop_by(struct hw_pause_control *control, uint64_t time);
 /** When a timer is next due or the channel must be drained, or UINT64_MAX. */
 uint64_t hw_pause_control_deadline(const struct hw_pause_control *control);
-/** Marks the samples that are surely paused, which need no unwinding. Call it after draining. */
+/** Spares the samples that are surely paused their unwinding. Call it after draining. */
 void hw_pause_control_drop_stacks(const struct hw_pause_control *control, struct hw_batch *batch);

@@ -1,6 +1,7 @@
 #include "record/linux/proc.h"
 
 #include "base/linux/clock.h"
+#include "base/text/strings.h"
 #include "wire/linux/timer.h"
 
 #include <dirent.h>
@@ -9,6 +10,8 @@
 #include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
+
+#define DELETED " (deleted)"
 
 bool hw_proc_read(char *text, size_t size, const char *path_format, ...)
 {
@@ -86,8 +89,8 @@ static FILE *open_maps(uint32_t pid)
 
 /** Calls `visit` with each mapping, its permissions such as "r-xp", and its path. Closes `maps`. */
 static void each_area(FILE *maps,
-		      void (*visit)(void *context, struct hw_proc_area area,
-				    const char *permissions, const char *path),
+		      void (*visit)(void *context, struct hw_area area, const char *permissions,
+				    const char *path),
 		      void *context)
 {
 	if (!maps)
@@ -97,14 +100,47 @@ static void each_area(FILE *maps,
 		line[strcspn(line, "\n")] = '\0';
 		char *dash, permissions[5];
 		snprintf(permissions, sizeof(permissions), "%.4s", skip_fields(line, 1));
-		struct hw_proc_area area = {.start = strtoull(line, &dash, 16),
-					    .file_offset = strtoull(skip_fields(line, 2), NULL, 16),
-					    .inode = strtoull(skip_fields(line, 4), NULL, 10),
-					    .is_shared = strchr(permissions, 's')};
+		struct hw_area area = {.start = strtoull(line, &dash, 16),
+				       .file_offset = strtoull(skip_fields(line, 2), NULL, 16),
+				       .inode = strtoull(skip_fields(line, 4), NULL, 10),
+				       .is_shared = strchr(permissions, 's')};
 		area.end = strtoull(dash + (*dash == '-'), NULL, 16);
 		visit(context, area, permissions, skip_fields(line, 5));
 	}
 	fclose(maps);
+}
+
+static bool is_jitdump(const char *name)
+{
+	if (!hw_starts_with(name, "jit-"))
+		return false;
+	name += strlen("jit-");
+	const char *rest = name + strspn(name, "0123456789");
+	return rest > name && (hw_equal(rest, ".dump") || hw_equal(rest, ".dump" DELETED));
+}
+
+static enum hw_mapping_kind kind_of_mapping(const char *path)
+{
+	static const char *const anonymous[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
+						NULL};
+	if (*path != '/')
+		return hw_equal(path, "[vdso]")	      ? HW_MAPPED_VDSO
+		       : hw_equal(path, "[vsyscall]") ? HW_MAPPED_STUBS
+						      : HW_MAPPED_GENERATED;
+	if (is_jitdump(hw_base_name(path)))
+		return HW_MAPPED_JITDUMP;
+	if (hw_starts_with_any(path, anonymous))
+		return HW_MAPPED_GENERATED;
+	return hw_starts_with(path, "/memfd:") ? HW_MAPPED_MEMORY_FILE : HW_MAPPED_FILE;
+}
+
+void hw_proc_name_mapping(struct hw_seen_mapping *mapping, char *path)
+{
+	mapping->kind = kind_of_mapping(path);
+	mapping->path = path;
+	// A jitdump is opened by its path alone, which must not lead to a successor.
+	if (mapping->kind != HW_MAPPED_JITDUMP && hw_ends_with(path, DELETED))
+		path[strlen(path) - strlen(DELETED)] = '\0';
 }
 
 struct mapping_taker {
@@ -112,19 +148,19 @@ struct mapping_taker {
 	struct hw_batch *batch;
 };
 
-static void take_mapping(void *context, struct hw_proc_area area, const char *permissions,
+static void take_mapping(void *context, struct hw_area area, const char *permissions,
 			 const char *path)
 {
 	const struct mapping_taker *taker = context;
 	if (!strchr(permissions, 'x'))
 		return;
 	struct hw_seen_mapping *mapping = hw_arena_alloc(&taker->batch->arena, sizeof(*mapping));
-	*mapping = (struct hw_seen_mapping){area.start,
-					    area.end - area.start,
-					    area.file_offset,
-					    area.inode,
-					    "",
-					    hw_arena_strdup(&taker->batch->arena, path)};
+	*mapping = (struct hw_seen_mapping){.start = area.start,
+					    .size = area.end - area.start,
+					    .file_offset = area.file_offset,
+					    .inode = area.inode,
+					    .build_id = ""};
+	hw_proc_name_mapping(mapping, hw_arena_strdup(&taker->batch->arena, path));
 	hw_vec_push(&taker->batch->seen, (struct hw_observation){.time = hw_now_ns(),
 								 .kind = HW_SAW_MAPPING,
 								 .pid = taker->pid,
@@ -143,13 +179,12 @@ void hw_proc_parse_mappings(uint32_t pid, const char *text, size_t size, struct 
 		  &(struct mapping_taker){pid, batch});
 }
 
-static void add_area(void *areas, struct hw_proc_area area, const char *permissions,
-		     const char *path)
+static void add_area(void *areas, struct hw_area area, const char *permissions, const char *path)
 {
-	hw_vec_push((hw_proc_areas *)areas, area);
+	hw_vec_push((hw_areas *)areas, area);
 }
 
-void hw_proc_read_areas(uint32_t pid, hw_proc_areas *ret)
+void hw_proc_read_areas(uint32_t pid, hw_areas *ret)
 {
 	ret->count = 0;
 	each_area(open_maps(pid), add_area, ret);

@@ -1,8 +1,7 @@
 /** @file Reads what /proc says of other processes. None of it disturbs them. */
 #pragma once
-#include "record/observe/observation.h"
+#include "record/observe/target.h"
 
-#include "base/buffer.h"
 #include <sys/types.h>
 
 /** Reads a small file into `text`, with a NUL after it. False, with errno set, on failure. */
@@ -18,20 +17,15 @@ bool hw_proc_reading(uint32_t pid, uint32_t tid, struct hw_observation *ret);
 /** Adds a reading of the thread's scheduler totals to the batch, if the thread still exists. */
 void hw_proc_take_reading(uint32_t pid, uint32_t tid, struct hw_batch *batch);
 
+/** Sets `kind` and `path` from a path as /proc and perf events give it, which may be shortened. */
+void hw_proc_name_mapping(struct hw_seen_mapping *mapping, char *path);
 /** Adds the process's executable mappings to the batch. */
 void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch);
-/** Likewise, from untrusted lines of its maps. */
+/** Adds the executable mappings among untrusted lines of its maps. */
 void hw_proc_parse_mappings(uint32_t pid, const char *text, size_t size, struct hw_batch *batch);
 
-struct hw_proc_area {
-	uint64_t start, end, file_offset, inode;
-	bool is_shared;
-};
-
-typedef HW_VEC(struct hw_proc_area) hw_proc_areas;
-
 /** Replaces the contents of `ret` with all of the process's mappings, in order. */
-void hw_proc_read_areas(uint32_t pid, hw_proc_areas *ret);
+void hw_proc_read_areas(uint32_t pid, hw_areas *ret);
 
 struct hw_proc_status {
 	char name[64];

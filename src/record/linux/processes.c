@@ -1,6 +1,7 @@
 #include "record/observe/processes.h"
 
 #include "base/os/process.h"
+#include "base/text/strings.h"
 #include "record/linux/proc.h"
 
 struct hw_error *hw_find_process(const char *name, uint32_t *ret)
@@ -20,4 +21,21 @@ struct hw_error *hw_find_process(const char *name, uint32_t *ret)
 		*ret = *pid;
 	}
 	return *ret ? NULL : hw_error_new("no process is called %s", name);
+}
+
+char *hw_find_ancestors_option(const char *option)
+{
+	enum { MOST_ANCESTORS = 8 };
+	struct hw_proc_status status = {.parent = hw_parent_pid()};
+	for (int i = 0; i < MOST_ANCESTORS; i++) {
+		HW_AUTO_FREE hw_buffer bytes = {0};
+		HW_AUTO_FREE hw_texts words = {0};
+		hw_proc_read_strings(status.parent, "cmdline", &bytes, &words);
+		for (const char **word = words.at; *word && word[1]; word++)
+			if (hw_equal(*word, option))
+				return hw_strdup(word[1]);
+		if (!hw_proc_status(status.parent, &status))
+			break;
+	}
+	return NULL;
 }

@@ -29,7 +29,7 @@ void hw_timer_take_sample(const struct hw_observation *seen, bool with_reading,
 	hw_regs_from_context(sample->regs, &regs);
 	struct hw_observation taken = *seen;
 	taken.kind = HW_SAW_TIMER_SAMPLE;
-	taken.cpu = sample->cpu;
+	taken.cpu = (uint16_t)sample->cpu;
 	taken.capture =
 		hw_batch_capture(batch, &regs, sample->stack, note->event.count - sizeof(*sample));
 	taken.in_kernel = sample->in_kernel;

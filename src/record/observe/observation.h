@@ -31,11 +31,22 @@ struct hw_capture {
 	uint8_t stack[]; ///< From SP up.
 };
 
+enum hw_mapping_kind {
+	HW_MAPPED_FILE,
+	HW_MAPPED_MEMORY_FILE, ///< A file on no disk. Unless it is a binary, it is a JIT's buffer.
+	HW_MAPPED_GENERATED,   ///< Memory with no file.
+	HW_MAPPED_VDSO,	       ///< The system's own binary, which is the same in every process.
+	HW_MAPPED_STUBS,       ///< The system's own code with no file, and no sign of a JIT.
+	HW_MAPPED_JITDUMP,     ///< No code: a runtime maps its jitdump file only to announce it.
+};
+
+/** An executable mapping. */
 struct hw_seen_mapping {
+	enum hw_mapping_kind kind;
 	uint64_t start, size, file_offset;
 	uint64_t inode;	      ///< 0 if the kernel gave a build id in its place.
 	const char *build_id; ///< Lowercase hex, or "".
-	const char *path;
+	const char *path;     ///< Where the file was, though it may have been deleted.
 };
 
 struct hw_seen_wait {
@@ -57,7 +68,9 @@ struct hw_observation {
 	uint64_t time;
 	enum hw_observation_kind kind;
 	uint32_t pid, tid;
-	uint32_t cpu;
+	uint16_t cpu;
+	/** Its id stands for the process, so a new thread with that id is a new process. */
+	bool is_main_thread;
 	/** Of a wait, a runtime event, or a sample unless paused. */
 	const struct hw_capture *capture;
 	union {

@@ -10,11 +10,6 @@ struct hw_stamp_clock {
 	double ns_per_count;		///< 0 if stamps are nanoseconds.
 };
 
-/** Whether the kernel keeps time by the CPU's clock, and so has found it steady on all CPUs. */
-bool hw_cpu_clock_is_steady(void);
-/** Compares the two clocks anew. */
-void hw_stamp_clock_update(struct hw_stamp_clock *clock);
-
 static inline uint64_t hw_stamp_clock_ns(const struct hw_stamp_clock *clock, uint64_t stamp)
 {
 	if (clock->ns_per_count == 0)

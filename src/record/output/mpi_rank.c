@@ -1,11 +1,11 @@
 #include "record/output/mpi_rank.h"
 
-#include "base/buffer.h"
+#include "base/memory.h"
 #include "base/text/strings.h"
-#include "record/linux/proc.h"
+#include "record/observe/processes.h"
+#include "result/rows.h"
 
 #include <stdio.h>
-#include <unistd.h>
 
 struct launcher {
 	const char *rank, *size, *job, *step;
@@ -20,10 +20,13 @@ static const struct launcher launchers[] = {
 	{"PMIX_RANK", NULL, "PMIX_NAMESPACE", NULL},
 };
 
-/** "" if it is not set, or `name` is NULL. */
+/** "" if it is not set, or `name` is NULL. Our own environment stands in for NULL `variables`. */
 static const char *value_of(const char *const *variables, const char *name)
 {
-	for (; name && *variables; variables++)
+	const char *own = name && !variables ? getenv(name) : NULL;
+	if (own)
+		return own;
+	for (; name && variables && *variables; variables++)
 		if (hw_starts_with(*variables, name) && (*variables)[strlen(name)] == '=')
 			return *variables + strlen(name) + 1;
 	return "";
@@ -51,45 +54,24 @@ static const struct launcher *launcher_of(const char *const *variables)
 	return NULL;
 }
 
-uint32_t hw_rank_of_process(uint32_t pid)
+uint32_t hw_rank_in(const char *const *variables)
 {
-	HW_AUTO_FREE hw_buffer bytes = {0};
-	HW_AUTO_FREE hw_texts variables = {0};
-	hw_proc_read_strings(pid, "environ", &bytes, &variables);
-	const struct launcher *launcher = launcher_of(variables.at);
-	return launcher ? number_of(variables.at, launcher->rank) : HW_NONE;
-}
-
-/** MPICH names no job, but its proxy on every host is told the same port of mpiexec. Or NULL. */
-static char *hydra_port(void)
-{
-	enum { MOST_ANCESTORS = 8 };
-	struct hw_proc_status status = {.parent = (uint32_t)getppid()};
-	for (int i = 0; i < MOST_ANCESTORS; i++) {
-		HW_AUTO_FREE hw_buffer bytes = {0};
-		HW_AUTO_FREE hw_texts words = {0};
-		hw_proc_read_strings(status.parent, "cmdline", &bytes, &words);
-		for (const char **word = words.at; *word && word[1]; word++)
-			if (hw_equal(*word, "--control-port"))
-				return hw_strdup(word[1]);
-		if (!hw_proc_status(status.parent, &status))
-			break;
-	}
-	return NULL;
+	const struct launcher *launcher = launcher_of(variables);
+	return launcher ? number_of(variables, launcher->rank) : HW_NONE;
 }
 
 struct hw_own_rank hw_find_own_rank(void)
 {
-	const char *const *variables = (const char *const *)environ;
-	const struct launcher *launcher = variables ? launcher_of(variables) : NULL;
+	const struct launcher *launcher = launcher_of(NULL);
 	if (!launcher)
 		return (struct hw_own_rank){.number = HW_NONE};
-	uint32_t size = number_of(variables, launcher->size);
-	struct hw_own_rank rank = {.number = number_of(variables, launcher->rank),
+	uint32_t size = number_of(NULL, launcher->size);
+	struct hw_own_rank rank = {.number = number_of(NULL, launcher->rank),
 				   .size = size == HW_NONE ? 0 : size};
-	HW_AUTO_FREE char *port = launcher->job ? NULL : hydra_port();
+	// MPICH names no job, but its proxy on every host is told the same port of mpiexec.
+	HW_AUTO_FREE char *port = launcher->job ? NULL : hw_find_ancestors_option("--control-port");
 	snprintf(rank.job, sizeof(rank.job), "%u ranks, %s %s.%s", rank.size,
-		 port ? port : value_of(variables, launcher->job),
-		 value_of(variables, "SLURM_JOB_ID"), value_of(variables, "SLURM_STEP_ID"));
+		 port ? port : value_of(NULL, launcher->job), value_of(NULL, "SLURM_JOB_ID"),
+		 value_of(NULL, "SLURM_STEP_ID"));
 	return rank;
 }

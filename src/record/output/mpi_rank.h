@@ -9,5 +9,5 @@ struct hw_own_rank {
 };
 
 struct hw_own_rank hw_find_own_rank(void);
-/** Of the program that the process has just started, or HW_NONE. */
-uint32_t hw_rank_of_process(uint32_t pid);
+/** The rank that an environment gives, or HW_NONE. It is NAME=VALUE texts, and then NULL. */
+uint32_t hw_rank_in(const char *const *variables);

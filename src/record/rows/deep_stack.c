@@ -1,7 +1,6 @@
 #include "record/rows/deep_stack.h"
 
 #include "base/clock.h"
-#include "record/linux/proc.h"
 #include "unwind/reach.h"
 
 enum { FIRST_DEPTH = 128 << 10, MAX_DEPTH = 16 << 20 };
@@ -42,7 +41,8 @@ static void take_snapshot(struct hw_deep_walk *deep)
 	struct hw_deep_stack *stack = deep->stack;
 	struct hw_snapshot taken = {.time = hw_now_ns(), .runtime_addr = deep->sp};
 	hw_vec_reserve(&taken.bytes, stack->depth);
-	taken.bytes.count = hw_proc_memory(deep->tid, deep->sp, taken.bytes.at, stack->depth);
+	taken.bytes.count =
+		deep->target->read_memory(deep->tid, deep->sp, taken.bytes.at, stack->depth);
 	if (!taken.bytes.count) { // The thread has ended, and the old ones are all there is.
 		hw_vec_deinit(&taken.bytes);
 		return;

@@ -5,6 +5,7 @@
  * address is matched by the call that leads to it.
  */
 #pragma once
+#include "record/observe/target.h"
 #include "unwind/unwind.h"
 
 struct hw_snapshot {
@@ -21,6 +22,7 @@ struct hw_deep_stack {
 /** The context of one walk. */
 struct hw_deep_walk {
 	struct hw_deep_stack *stack;
+	const struct hw_record_target *target;
 	const struct hw_space *space;
 	uint32_t tid;
 	uint64_t time, sp; ///< Of the copy.

@@ -1,7 +1,6 @@
 #include "record/rows/memory_budget.h"
 
 #include "base/clock.h"
-#include "record/linux/free_memory.h"
 
 /** What it takes to write out the rows that are in hand. */
 enum { LEAST_ROOM = 3 << 20 };
@@ -13,9 +12,10 @@ static uint64_t next_review(size_t left)
 	return hw_now_ns() + HW_MIN(HW_MAX(left / BYTES_PER_NS, HW_MS), 250 * HW_MS);
 }
 
-size_t hw_budget_begin(struct hw_memory_budget *budget)
+size_t hw_budget_begin(struct hw_memory_budget *budget, struct hw_room (*measure)(void))
 {
-	struct hw_room room = hw_room_now();
+	budget->measure = measure;
+	struct hw_room room = budget->measure();
 	budget->used_at_start = room.used;
 	budget->review_at = next_review(room.left);
 	return room.left < LEAST_ROOM_AT_START ? 0 : room.left;
@@ -43,7 +43,7 @@ unsigned hw_budget_review(struct hw_memory_budget *budget)
 	uint64_t due = budget->review_at;
 	if (due && due <= hw_now_ns() &&
 	    atomic_compare_exchange_strong(&budget->review_at, &due, 0)) {
-		struct hw_room room = hw_room_now();
+		struct hw_room room = budget->measure();
 		budget->dropped |= choose_what_to_drop(budget, room);
 		budget->review_at = next_review(room.left);
 	}

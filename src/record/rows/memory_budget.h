@@ -11,17 +11,23 @@
 
 #include <stdatomic.h>
 
+struct hw_room {
+	size_t left; ///< Under the tightest limit; SIZE_MAX if none is known.
+	size_t used; ///< Our private memory, touched or not.
+};
+
 /** A zeroed one drops nothing. */
 struct hw_memory_budget {
 	_Atomic unsigned dropped;	       ///< Bits of hw_dropped. None is ever cleared.
 	_Atomic size_t lock_bytes, task_bytes; ///< Of the events that came.
 	_Atomic uint64_t review_at;	       ///< 0 before the start, and during a review.
+	struct hw_room (*measure)(void);       ///< Any thread calls it, and it must not allocate.
 	size_t used_at_start;
 	size_t spared_until; ///< How much we may grow before more is dropped.
 };
 
 /** Call it when all is set up. Returns the bytes that are left, or 0 if those are too few. */
-size_t hw_budget_begin(struct hw_memory_budget *budget);
+size_t hw_budget_begin(struct hw_memory_budget *budget, struct hw_room (*measure)(void));
 /** Returns `dropped`. Call it often: it looks at memory only as often as that could run out. */
 unsigned hw_budget_review(struct hw_memory_budget *budget);
 
@@ -31,13 +37,12 @@ static inline unsigned hw_event_dropped_by(const struct hw_wire_event *event)
 	unsigned kind = event->kind & ~(unsigned)HW_WIRE_OWN_TIME;
 	const struct hw_wire_sync_head *sync = (const void *)event;
 	if (kind == HW_WIRE_SYNC)
-		return event->size >= sizeof(*sync) && sync->object >= HW_A_OMP_BARRIER
+		return event->size >= sizeof(*sync) && hw_wire_is_of_team(sync->object)
 			       ? HW_DROPPED_TASKS
 			       : HW_DROPPED_LOCKS;
-	return kind == HW_WIRE_PUSH || kind == HW_WIRE_POP || kind == HW_WIRE_LABEL ||
-			       kind > HW_WIRE_SYNC
-		       ? HW_DROPPED_TASKS
-		       : 0;
+	bool is_kept = kind == HW_WIRE_PAUSE || kind == HW_WIRE_RESUME ||
+		       kind == HW_WIRE_UNLOADED || hw_wire_stands_alone(kind);
+	return is_kept ? 0 : HW_DROPPED_TASKS;
 }
 
 /** Fills `ret` with the events that are not dropped, up to the first that is unsound. */

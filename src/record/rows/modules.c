@@ -1,14 +1,10 @@
 #include "record/rows/modules.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "base/text/strings.h"
-#include "naming/binaries.h"
 
-#include <errno.h>
 #include <inttypes.h>
-#include <unistd.h>
-
-#define DELETED " (deleted)"
 
 /** Returns whether the identity is new; the caller then fills the module in. */
 static bool find_or_add(struct hw_modules *modules, const char *identity, const char *path,
@@ -41,56 +37,58 @@ static uint32_t module_of_jit_buffers(struct hw_modules *modules)
 	return id;
 }
 
-/** Binaries stay open, and must leave some descriptors for reading /proc and debug files. */
-static bool is_short_of_descriptors(int fd)
-{
-	enum { SPARE = 6 };
-	return fd < 0 ? errno == EMFILE : fd >= sysconf(_SC_OPEN_MAX) - SPARE;
-}
-
-/** Takes `fd`, and keeps it if it is an ELF file with that build id, or any if that is "". */
-static bool adopt(struct hw_modules *modules, uint32_t id, int fd, const char *build_id)
+/** Takes the file, and keeps it if it is a binary with that build id, or any if that is "". */
+static struct hw_error *adopt(struct hw_modules *modules, uint32_t id, struct hw_mapped_file file,
+			      const char *build_id)
 {
 	struct hw_image *image = NULL;
-	struct stat status;
-	if (is_short_of_descriptors(fd))
+	struct hw_error *err = NULL;
+	if (file.lacks_descriptors)
 		hw_result_warn(modules->result,
 			       "The program has more binaries than hotwait may keep open, so some "
 			       "are [unreadable]. Raise `ulimit -Hn`.");
-	else if (fd >= 0 && fstat(fd, &status) == 0)
-		hw_error_destroy(hw_image_create(fd, &image));
+	else if (file.fd >= 0)
+		err = hw_image_create(file.fd, &image);
 	if (!image || (*build_id && !hw_equal(build_id, hw_image_build_id(image)))) {
 		hw_image_destroy(image);
-		hw_closep(&fd);
-		return false;
+		hw_closep(&file.fd);
+		return err;
 	}
-	modules->open.at[id].fd = fd;
+	modules->open.at[id].fd = file.fd;
 	modules->open.at[id].image = image;
 	struct hw_module_row *row = &modules->result->modules.at[id];
 	row->build_id = hw_result_add_text(modules->result, hw_image_build_id(image));
-	row->size = (uint64_t)status.st_size;
-	row->modified = hw_modified_ns(&status);
-	return true;
+	row->size = file.size;
+	row->modified = file.modified_ns;
+	return NULL;
 }
 
-enum { ROUTE_COUNT = 4 };
-
-/** The path may lead to another file by now, or only in the program's mount namespace. */
-static int open_by_route(int route, uint32_t pid, const struct hw_seen_mapping *seen,
-			 const char *path, struct stat *status)
+/** A program that cannot be read has many libraries that cannot, so each cause is given once. */
+static void warn_unreadable(struct hw_modules *modules, const char *path, const char *cause)
 {
-	HW_AUTO_FREE char *candidate =
-		route == 0   ? hw_strdup(path)
-		: route == 1 ? hw_format("/proc/%u/root%s", pid, path)
-		: route == 2 ? hw_format("/proc/%u/exe", pid)
-			     : hw_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
-					 seen->start, seen->start + seen->size);
-	int fd = hw_open_regular(candidate, status);
-	if (fd >= 0 && seen->inode && status->st_ino != seen->inode) {
-		close(fd);
-		return -1;
+	size_t known = modules->causes.items.count;
+	if (hw_intern(&modules->causes, cause) == known)
+		hw_result_warn(modules->result,
+			       "Code in %s, and in any file like it, is [unreadable]: %s.", path,
+			       cause);
+}
+
+static void open_module(struct hw_modules *modules, uint32_t id, uint32_t pid,
+			const struct hw_seen_mapping *seen)
+{
+	hw_cleanup(hw_error_destroyp) struct hw_error *first = NULL;
+	struct hw_mapped_file file;
+	for (int route = 0;
+	     !modules->open.at[id].image && modules->target->open_binary(pid, seen, route, &file);
+	     route++) {
+		struct hw_error *err = adopt(modules, id, file, seen->build_id);
+		if (first)
+			hw_error_destroy(err);
+		else
+			first = err;
 	}
-	return fd;
+	if (first && !modules->open.at[id].image && seen->kind != HW_MAPPED_MEMORY_FILE)
+		warn_unreadable(modules, seen->path, first->message);
 }
 
 static const char *build_id_of(struct hw_modules *modules, const char *file, int fd)
@@ -98,7 +96,7 @@ static const char *build_id_of(struct hw_modules *modules, const char *file, int
 	uint32_t id = hw_intern(&modules->files, file);
 	if (id == modules->build_ids.count) {
 		struct hw_image *image = NULL;
-		hw_error_destroy(hw_image_create(fd, &image));
+		hw_error_destroy(hw_image_create(fd, &image)); // open_module() meets it again.
 		hw_vec_push(
 			&modules->build_ids,
 			hw_result_add_text(modules->result, image ? hw_image_build_id(image) : ""));
@@ -108,34 +106,32 @@ static const char *build_id_of(struct hw_modules *modules, const char *file, int
 }
 
 /**
- * /proc gives no build id, though the file may have one. Without one, a file rewritten in place
- * shows only in its date.
+ * A mapping may come with no build id, though its file has one. Without one, a file rewritten in
+ * place shows only in its date.
  */
 static char *identity_of(struct hw_modules *modules, uint32_t pid,
-			 const struct hw_seen_mapping *seen, const char *path)
+			 const struct hw_seen_mapping *seen)
 {
 	if (*seen->build_id)
-		return hw_format("%s %s", seen->build_id, path);
-	for (int route = 0; route < ROUTE_COUNT; route++) {
-		struct stat status;
-		hw_cleanup(hw_closep) int fd = open_by_route(route, pid, seen, path, &status);
+		return hw_format("%s %s", seen->build_id, seen->path);
+	struct hw_mapped_file file;
+	for (int route = 0; modules->target->open_binary(pid, seen, route, &file); route++) {
+		hw_cleanup(hw_closep) int fd = file.fd;
 		if (fd < 0)
 			continue;
-		HW_AUTO_FREE char *file = hw_format("%" PRIu64 ":%" PRIu64 " %s", seen->inode,
-						    hw_modified_ns(&status), path);
-		const char *build_id = build_id_of(modules, file, fd);
-		return *build_id ? hw_format("%s %s", build_id, path) : hw_move(file);
+		HW_AUTO_FREE char *dated = hw_format("%" PRIu64 ":%" PRIu64 " %s", seen->inode,
+						     file.modified_ns, seen->path);
+		const char *build_id = build_id_of(modules, dated, fd);
+		return *build_id ? hw_format("%s %s", build_id, seen->path) : hw_move(dated);
 	}
-	return hw_format("%" PRIu64 " %s", seen->inode, path);
+	return hw_format("%" PRIu64 " %s", seen->inode, seen->path);
 }
 
 static uint32_t module_of_file(struct hw_modules *modules, uint32_t pid,
 			       const struct hw_seen_mapping *seen)
 {
-	HW_AUTO_FREE char *path = hw_strdup(seen->path);
-	if (hw_ends_with(path, DELETED))
-		path[strlen(path) - strlen(DELETED)] = '\0';
-	HW_AUTO_FREE char *identity = identity_of(modules, pid, seen, path);
+	const char *path = seen->path;
+	HW_AUTO_FREE char *identity = identity_of(modules, pid, seen);
 	// Our other libraries are in the runtime's folder.
 	bool is_runtime =
 		modules->runtime_path && hw_starts_with(hw_base_name(path), "libhotwait-") &&
@@ -145,28 +141,27 @@ static uint32_t module_of_file(struct hw_modules *modules, uint32_t pid,
 			&id))
 		modules->result->modules.at[id].build_id =
 			hw_result_add_text(modules->result, seen->build_id);
-	struct stat status;
-	for (int route = 0; route < ROUTE_COUNT && !modules->open.at[id].image; route++)
-		adopt(modules, id, open_by_route(route, pid, seen, path, &status), seen->build_id);
+	open_module(modules, id, pid, seen);
 	return id;
 }
 
 static uint32_t module_of(struct hw_modules *modules, uint32_t pid,
 			  const struct hw_seen_mapping *seen)
 {
-	static const char *const anonymous[] = {"//anon", "/dev/zero", "/anon_hugepage", "/SYSV",
-						NULL};
 	uint32_t id;
-	if (hw_equal(seen->path, "[vdso]")) {
+	switch (seen->kind) {
+	case HW_MAPPED_VDSO:
 		if (find_or_add(modules, seen->path, seen->path, HW_MODULE_VDSO, &id))
-			adopt(modules, id, hw_open_vdso(), "");
+			open_module(modules, id, pid, seen);
 		return id;
-	}
-	if (seen->path[0] != '/' || hw_starts_with_any(seen->path, anonymous))
+	case HW_MAPPED_FILE:
+		return module_of_file(modules, pid, seen);
+	case HW_MAPPED_MEMORY_FILE:
+		id = module_of_file(modules, pid, seen);
+		return modules->open.at[id].image ? id : module_of_jit_buffers(modules);
+	default:
 		return module_of_jit_buffers(modules);
-	id = module_of_file(modules, pid, seen);
-	bool is_jit_buffer = !modules->open.at[id].image && hw_starts_with(seen->path, "/memfd:");
-	return is_jit_buffer ? module_of_jit_buffers(modules) : id;
+	}
 }
 
 bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_seen_mapping *seen,
@@ -241,5 +236,6 @@ void hw_modules_deinit(struct hw_modules *modules)
 	hw_vec_deinit(&modules->open);
 	hw_interner_deinit(&modules->identities);
 	hw_interner_deinit(&modules->files);
+	hw_interner_deinit(&modules->causes);
 	hw_vec_deinit(&modules->build_ids);
 }

@@ -3,8 +3,6 @@
 #include "base/text/strings.h"
 #include "record/output/mpi_rank.h"
 
-enum { KERNEL_NAME_LENGTH = 15 };
-
 static const struct hw_creation unknown_creation = {HW_NONE, HW_NONE};
 
 static void forget_process(struct hw_known_process *process)
@@ -77,7 +75,7 @@ uint32_t hw_add_thread(struct hw_row_builder *builder, const struct hw_observati
 				    .creator = creator,
 				    .stack = HW_NONE,
 				    .location = HW_NONE};
-	if (row.process == HW_NONE || seen->tid == seen->pid) {
+	if (row.process == HW_NONE || seen->is_main_thread) {
 		uint32_t parent =
 			creator == HW_NONE ? HW_NONE : builder->result->threads.at[creator].process;
 		row.process = add_process(builder, seen, parent);
@@ -104,12 +102,20 @@ uint32_t hw_active_thread(struct hw_row_builder *builder, const struct hw_observ
 		return id;
 	// A thread that calls exec takes over the id of the main thread, which has exited.
 	struct hw_known_process *process = hw_process_of(builder, id);
-	for (uint32_t other = id; seen->tid == seen->pid && other < builder->threads.count; other++)
+	for (uint32_t other = id; seen->is_main_thread && other < builder->threads.count; other++)
 		if (hw_process_of(builder, other) == process &&
 		    !builder->threads.at[other].exited_at)
 			return process->main_thread = *hw_map_at(&builder->by_tid, seen->tid) =
 				       other;
 	return hw_add_thread(builder, seen, HW_NONE);
+}
+
+static uint32_t rank_of(const struct hw_row_builder *builder, uint32_t pid)
+{
+	HW_AUTO_FREE hw_buffer bytes = {0};
+	HW_AUTO_FREE hw_texts variables = {0};
+	builder->target->read_environment(pid, &bytes, &variables);
+	return hw_rank_in(variables.at);
 }
 
 void hw_note_exec(struct hw_row_builder *builder, uint32_t thread,
@@ -124,9 +130,9 @@ void hw_note_exec(struct hw_row_builder *builder, uint32_t thread,
 		(struct hw_memory){seen->pid, builder->result->threads.at[thread].process,
 				   HW_NONE});
 	uint32_t name = hw_result_add_text(builder->result, seen->name);
-	process->cut_name = strlen(seen->name) == KERNEL_NAME_LENGTH ? name : HW_NONE;
+	process->cut_name = strlen(seen->name) == builder->target->longest_name ? name : HW_NONE;
 	hw_add_event(builder, seen, thread, HW_EVENT_EXEC, name, HW_NONE);
-	uint32_t rank = builder->finds_ranks && !process->is_in_rank ? hw_rank_of_process(seen->pid)
+	uint32_t rank = builder->finds_ranks && !process->is_in_rank ? rank_of(builder, seen->pid)
 								     : HW_NONE;
 	if (rank == HW_NONE)
 		return;
@@ -141,12 +147,12 @@ void hw_note_mapping(struct hw_row_builder *builder, const struct hw_observation
 	if (id == HW_NONE)
 		return;
 	struct hw_known_process *process = &builder->processes.at[id];
-	if (hw_is_jitdump(seen->mapping)) {
+	if (seen->mapping->kind == HW_MAPPED_JITDUMP) {
 		hw_jit_program_open_dump(process->program, seen->mapping);
 		return;
 	}
 	if (hw_modules_map(&builder->modules, seen->pid, seen->mapping, &process->space) &&
-	    !hw_equal(seen->mapping->path, "[vsyscall]"))
+	    seen->mapping->kind != HW_MAPPED_STUBS)
 		process->program->generates_code = true;
 	const char *file = hw_base_name(seen->mapping->path);
 	if (process->cut_name != HW_NONE &&

@@ -3,14 +3,16 @@
 #include "base/clock.h"
 #include "record/rows/process_table.h"
 
-void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *result, uint64_t origin,
-			 uint32_t period_ns, const char *runtime_path)
+void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *result,
+			 const struct hw_record_target *target, uint64_t origin, uint32_t period_ns,
+			 const char *runtime_path)
 {
 	*builder = (struct hw_row_builder){
 		.result = result,
+		.target = target,
 		.origin = origin,
 		.period_ns = period_ns,
-		.modules = {.result = result, .runtime_path = runtime_path},
+		.modules = {.result = result, .target = target, .runtime_path = runtime_path},
 		.jit = {.methods = {.result = result}},
 		.stacks = {.modules = &builder->modules, .jit = &builder->jit},
 		.annotations = {.modules = &builder->modules, .origin = origin},
@@ -209,7 +211,7 @@ static void note_activity(struct hw_row_builder *builder, const struct hw_observ
 	// The first thread is on a CPU already when recording starts.
 	if (seen->kind == HW_SAW_SWITCH || (thread == 0 && result->threads.at[0].time == time))
 		hw_vec_push(&result->switches,
-			    (struct hw_switch_row){time, thread, (uint16_t)seen->cpu,
+			    (struct hw_switch_row){time, thread, seen->cpu,
 						   seen->kind == HW_SAW_SWITCH
 							   ? (uint8_t)seen->switch_kind
 							   : HW_SWITCH_IN});
@@ -241,7 +243,7 @@ static void note_about_thread(struct hw_row_builder *builder, const struct hw_ob
 void hw_row_builder_take(struct hw_row_builder *builder, const struct hw_observation *seen)
 {
 	if (seen->kind != HW_SAW_LOSS && seen->kind != HW_SAW_ORDER && (int32_t)seen->tid <= 0)
-		return; // Already unlinked from its id, or outside our namespace.
+		return; // The system has no id for the thread that means anything to us.
 	switch (seen->kind) {
 	case HW_SAW_SAMPLE:
 	case HW_SAW_SWITCH:
@@ -261,7 +263,7 @@ void hw_row_builder_take(struct hw_row_builder *builder, const struct hw_observa
 		hw_vec_push(&builder->result->losses,
 			    (struct hw_loss_row){hw_row_builder_time(builder, seen->loss.since),
 						 hw_row_builder_time(builder, seen->time),
-						 seen->loss.count, (uint16_t)seen->cpu});
+						 seen->loss.count, seen->cpu});
 		break;
 	case HW_SAW_ORDER: {
 		uint32_t text = hw_result_add_text(builder->result, seen->order.text);

@@ -16,7 +16,7 @@ struct hw_known_process {
 	uint32_t memory;		     ///< As the objects number them.
 	uint32_t living;
 	uint32_t main_thread, last_to_exit;
-	uint32_t cut_name; ///< From an exec, if the kernel has shortened it.
+	uint32_t cut_name; ///< From an exec, if the system has shortened it.
 	bool is_in_rank;   ///< It is an MPI rank, or descends from one.
 };
 
@@ -29,7 +29,8 @@ struct hw_known_thread {
 
 struct hw_row_builder {
 	struct hw_result *result; ///< Borrowed.
-	uint64_t origin;	  ///< The result's time 0.
+	const struct hw_record_target *target;
+	uint64_t origin; ///< The result's time 0.
 	uint32_t period_ns;
 	uint64_t reaped_cpu_ns;
 	struct hw_modules modules;
@@ -42,13 +43,14 @@ struct hw_row_builder {
 	bool has_only_timer;	    ///< Else the timer's samples add to those of perf events.
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.
 	HW_VEC(struct hw_known_process) processes; ///< By the result's ids.
-	HW_VEC(struct hw_known_thread) threads;	   ///< Likewise.
+	HW_VEC(struct hw_known_thread) threads;	   ///< By the result's ids.
 	struct hw_map by_pid, by_tid;		   ///< The latest to have that id.
 };
 
 /** `builder` must not move afterwards. */
-void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *result, uint64_t origin,
-			 uint32_t period_ns, const char *runtime_path);
+void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *result,
+			 const struct hw_record_target *target, uint64_t origin, uint32_t period_ns,
+			 const char *runtime_path);
 void hw_row_builder_deinit(struct hw_row_builder *builder);
 void hw_row_builder_take(struct hw_row_builder *builder, const struct hw_observation *seen);
 /** A time on the monotonic clock, as the result counts it. */

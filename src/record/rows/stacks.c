@@ -66,8 +66,12 @@ uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space
 	if (!capture || !capture->regs.known)
 		return hw_stacks_cut(stacks, HW_CUT_UNKNOWN);
 	uint64_t sp = capture->regs.value[HW_REG_SP];
-	struct hw_deep_walk deep_walk = {
-		.stack = deep, .space = space, .tid = seen->tid, .time = seen->time, .sp = sp};
+	struct hw_deep_walk deep_walk = {.stack = deep,
+					 .target = stacks->modules->target,
+					 .space = space,
+					 .tid = seen->tid,
+					 .time = seen->time,
+					 .sp = sp};
 	struct hw_stack_copy copy = {sp, capture->stack, capture->size, hw_deep_stack_read,
 				     &deep_walk};
 	hw_unwind(space, &capture->regs, &copy, &stacks->walk);

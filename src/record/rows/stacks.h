@@ -7,7 +7,7 @@
 /** Starts zeroed but for `modules` and `jit`. */
 struct hw_stacks {
 	struct hw_modules *modules; ///< Borrowed.
-	struct hw_jit *jit;	    ///< Likewise.
+	struct hw_jit *jit;	    ///< Borrowed.
 	struct hw_map by_parent_and_location;
 	struct hw_walk walk;
 };

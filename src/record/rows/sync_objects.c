@@ -13,22 +13,23 @@ uint32_t hw_sync_objects_add_memory(struct hw_sync_objects *objects, struct hw_m
 	return (uint32_t)objects->memories.count - 1;
 }
 
-static const struct hw_proc_area *area_at(const hw_proc_areas *areas, uint64_t address)
+static const struct hw_area *area_at(const hw_areas *areas, uint64_t address)
 {
 	size_t rank = hw_vec_rank(areas, start, address);
 	return rank && address < areas->at[rank - 1].end ? &areas->at[rank - 1] : NULL;
 }
 
 /** NULL if the process has gone. */
-static const struct hw_proc_area *find_area(struct hw_sync_objects *objects,
-					    const struct hw_object_use *use)
+static const struct hw_area *find_area(struct hw_sync_objects *objects,
+				       const struct hw_object_use *use)
 {
 	uint64_t now = hw_now_ns();
 	if (objects->areas_of != use->memory || now - objects->areas_at > AREAS_LAST_NS ||
 	    (objects->areas.count && !area_at(&objects->areas, use->address))) {
 		objects->areas_of = use->memory;
 		objects->areas_at = now;
-		hw_proc_read_areas(objects->memories.at[use->memory].pid, &objects->areas);
+		objects->modules->target->list_areas(objects->memories.at[use->memory].pid,
+						     &objects->areas);
 	}
 	return area_at(&objects->areas, use->address);
 }
@@ -43,7 +44,7 @@ static uint32_t first_memory(const struct hw_sync_objects *objects, uint32_t mem
 /** Another process's row for the same bytes, or else `id`. */
 static uint32_t share(struct hw_sync_objects *objects, const struct hw_object_use *use, uint32_t id)
 {
-	const struct hw_proc_area *area = find_area(objects, use);
+	const struct hw_area *area = find_area(objects, use);
 	objects->sharing.at[id] = area && !area->is_shared ? PRIVATE : SHARED;
 	if (area && !area->is_shared)
 		return id;

@@ -1,6 +1,5 @@
 /** @file Gives each address that threads synchronize on a row, and shared memory one in all. */
 #pragma once
-#include "record/linux/proc.h"
 #include "record/rows/modules.h"
 
 /** A process's memory from its fork or exec to the next exec. */
@@ -15,7 +14,7 @@ struct hw_sync_objects {
 	HW_VEC(struct hw_memory) memories;
 	struct hw_map by_address, by_file;
 	HW_VEC(uint8_t) sharing; ///< By object.
-	hw_proc_areas areas;	 ///< Of `areas_of`, as read at `areas_at`.
+	hw_areas areas;		 ///< Of `areas_of`, as read at `areas_at`.
 	uint32_t areas_of;
 	uint64_t areas_at;
 };

@@ -1,7 +1,7 @@
 #include "record/rows/syncs.h"
 
 #include "base/clock.h"
-#include "record/linux/x86_64/registers.h"
+#include "record/observe/cpu.h"
 #include "result/kinds.h"
 #include "unwind/reach.h"
 #include "wire/sync.h"
@@ -364,7 +364,7 @@ static void take(struct stream *stream, const struct hw_wire_sync_head *head)
 	bool has_site = head->event.size >= sizeof(struct hw_wire_sync) +
 						    head->hold_count * sizeof(struct hw_wire_hold);
 	const struct hw_wire_sync *sync = has_site ? (const struct hw_wire_sync *)head : NULL;
-	bool is_of_team = head->object >= HW_A_OMP_BARRIER;
+	bool is_of_team = hw_wire_is_of_team(head->object);
 	if (!is_of_team && (head->action == HW_ON_WAITED || head->action == HW_ON_GAVE_UP)) {
 		end_wait(stream, head);
 		return;

@@ -1,10 +1,7 @@
 #include "record/rows/worker.h"
 
 #include "base/clock.h"
-#include "record/linux/cpu_affinity.h"
-
-#include <pthread.h>
-#include <unistd.h>
+#include "base/os/thread.h"
 
 enum {
 	MAX_QUEUED_BYTES = 48 << 20,
@@ -20,9 +17,9 @@ struct batch_list {
 };
 
 struct hw_worker {
-	pthread_t thread;
-	pthread_mutex_t lock;
-	pthread_cond_t changed;
+	struct hw_os_thread thread;
+	struct hw_mutex lock;
+	struct hw_condition changed;
 	struct batch_list queue;
 	size_t queued_bytes, most_queued_bytes;
 	bool finishing, is_done;
@@ -138,7 +135,8 @@ static void process(struct hw_worker *worker, struct hw_batch *batch)
 {
 	uint64_t until = batch->complete_until;
 	worker->has_begun = true;
-	hw_avoid_busy_cpus(batch, &worker->moved_at);
+	if (worker->builder->target->avoid_busy_cpus)
+		worker->builder->target->avoid_busy_cpus(batch, &worker->moved_at);
 	hw_vec_each(seen, &batch->seen)
 		hw_vec_push(&worker->pending, *seen);
 	hw_observations_sort(worker->pending.at, worker->pending.count);
@@ -153,23 +151,23 @@ static void process(struct hw_worker *worker, struct hw_batch *batch)
 /** NULL once there will be no more. */
 static struct hw_batch *next_batch(struct hw_worker *worker)
 {
-	pthread_mutex_lock(&worker->lock);
+	hw_mutex_lock(&worker->lock);
 	while (!worker->queue.first && !worker->finishing)
-		pthread_cond_wait(&worker->changed, &worker->lock);
+		hw_condition_wait(&worker->changed, &worker->lock);
 	struct hw_batch *batch = take_first(&worker->queue);
 	if (batch)
 		worker->queued_bytes -= size_of(batch);
-	pthread_mutex_unlock(&worker->lock);
-	pthread_cond_broadcast(&worker->changed);
+	hw_mutex_unlock(&worker->lock);
+	hw_condition_wake_all(&worker->changed);
 	return batch;
 }
 
 static void announce(struct hw_worker *worker, bool *flag)
 {
-	pthread_mutex_lock(&worker->lock);
+	hw_mutex_lock(&worker->lock);
 	*flag = true;
-	pthread_mutex_unlock(&worker->lock);
-	pthread_cond_broadcast(&worker->changed);
+	hw_mutex_unlock(&worker->lock);
+	hw_condition_wake_all(&worker->changed);
 }
 
 static void *work(void *context)
@@ -197,23 +195,21 @@ void hw_worker_leave_to_collector(void (*make_room)(void))
 		flush_as_complete(worker);
 	}
 	announce(worker, &worker->is_starved);
-	for (;;) // Not pthread_exit, which loads a library.
-		pause();
+	for (;;) // Ending a thread early may load a library, which takes memory.
+		hw_sleep_ns(1000 * HW_SECOND);
 }
 
 struct hw_error *hw_worker_create(struct hw_row_builder *builder, struct hw_writer *writer,
 				  struct hw_memory_budget *budget, struct hw_worker **ret)
 {
 	HW_AUTO_FREE struct hw_worker *worker = hw_new(struct hw_worker);
-	*worker = (struct hw_worker){.lock = PTHREAD_MUTEX_INITIALIZER,
-				     .changed = PTHREAD_COND_INITIALIZER,
-				     .builder = builder,
+	*worker = (struct hw_worker){.builder = builder,
 				     .writer = writer,
 				     .budget = budget,
 				     .most_queued_bytes = MAX_QUEUED_BYTES,
 				     .noted_until = builder->origin,
 				     .flushed_at = builder->origin};
-	int failure = pthread_create(&worker->thread, NULL, work, worker);
+	int failure = hw_thread_start(work, worker, &worker->thread);
 	if (failure)
 		return hw_error_advise(hw_error_os(failure, "cannot start a thread"),
 				       "there is too little memory, or too many processes");
@@ -229,14 +225,14 @@ void hw_worker_fit(struct hw_worker *worker, size_t room)
 
 void hw_worker_submit(struct hw_worker *worker, struct hw_batch *batch)
 {
-	pthread_mutex_lock(&worker->lock);
+	hw_mutex_lock(&worker->lock);
 	while (worker->queued_bytes > worker->most_queued_bytes && !worker->is_starved)
-		pthread_cond_wait(&worker->changed, &worker->lock);
+		hw_condition_wait(&worker->changed, &worker->lock);
 	worker->queued_bytes += size_of(batch);
 	append(&worker->queue, batch);
 	bool is_starved = worker->is_starved;
-	pthread_mutex_unlock(&worker->lock);
-	pthread_cond_broadcast(&worker->changed);
+	hw_mutex_unlock(&worker->lock);
+	hw_condition_wake_all(&worker->changed);
 	if (is_starved)
 		hw_out_of_memory();
 }
@@ -244,10 +240,10 @@ void hw_worker_submit(struct hw_worker *worker, struct hw_batch *batch)
 void hw_worker_halt(struct hw_worker *worker)
 {
 	announce(worker, &worker->finishing);
-	pthread_mutex_lock(&worker->lock);
+	hw_mutex_lock(&worker->lock);
 	while (!worker->is_done && !worker->is_starved)
-		pthread_cond_wait(&worker->changed, &worker->lock);
-	pthread_mutex_unlock(&worker->lock);
+		hw_condition_wait(&worker->changed, &worker->lock);
+	hw_mutex_unlock(&worker->lock);
 }
 
 void hw_worker_finish(struct hw_worker **worker)
@@ -255,7 +251,7 @@ void hw_worker_finish(struct hw_worker **worker)
 	hw_worker_halt(*worker);
 	if ((*worker)->is_starved)
 		hw_out_of_memory();
-	pthread_join((*worker)->thread, NULL);
+	hw_thread_join((*worker)->thread);
 	hw_vec_deinit(&(*worker)->pending);
 	hw_vec_deinit(&(*worker)->kept);
 	free(hw_move(*worker));

@@ -24,7 +24,8 @@ void hw_worker_finish(struct hw_worker **worker);
 /** For when memory has run out: waits until the worker has stored what it can. */
 void hw_worker_halt(struct hw_worker *worker);
 /**
- * Likewise. On the worker's thread it calls `make_room`, saves the rows in hand, and never returns:
- * the collector then runs out of memory in its next call. On any other thread it does nothing.
+ * For when memory has run out, in any thread. On the worker's it calls `make_room`, saves the rows
+ * in hand, and never returns: the collector then runs out of memory in its next call. On any other
+ * thread it does nothing.
  */
 void hw_worker_leave_to_collector(void (*make_room)(void));

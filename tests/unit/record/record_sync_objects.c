@@ -1,5 +1,6 @@
 /** @file A lock in shared memory has one row, wherever it is mapped. */
 #include "memory_file.h"
+#include "record/linux/target.h"
 #include "record/rows/sync_objects.h"
 
 static void many_locks_mapped_twice_have_one_row_each(void **state)
@@ -11,7 +12,7 @@ static void many_locks_mapped_twice_have_one_row_each(void **state)
 	for (size_t i = 0; i < HW_COUNT(views); i++)
 		views[i] = mmap(NULL, (size_t)LOCKS * SIZE, PROT_READ, MAP_SHARED, fd, 0);
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	struct hw_modules modules = {.result = &result};
+	struct hw_modules modules = {.result = &result, .target = &hw_linux_target};
 	hw_cleanup(hw_sync_objects_deinit) struct hw_sync_objects objects = {.modules = &modules};
 	struct hw_space space = {0};
 	struct hw_object_use use = {.space = &space, .may_be_shared = true};

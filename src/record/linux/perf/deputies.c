@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/** Longer than the collector's longest tick. With a turn, it is well within what a ring holds. */
+/** Longer than the collector's longest round. With a turn, it is well within what a ring holds. */
 #define LATE_NS (20 * HW_MS)
 #define TURN_NS (6 * HW_MS)
 /** The least that the kernel allows. */

@@ -70,7 +70,7 @@ static struct hw_error *open_events(struct hw_perf *perf, bool for_samples, size
 		if (fd >= 0) {
 			hw_vec_push(&perf->rings,
 				    (struct hw_perf_ring){
-					    fd, (uint32_t)cpu, for_samples, .size = size,
+					    fd, (uint16_t)cpu, for_samples, .size = size,
 					    .usual_record = attr->sample_stack_user + SMALL_RECORD,
 					    .has_ids = !pid});
 		} else if (errno != ENODEV) { // That CPU is offline.
@@ -181,7 +181,6 @@ void hw_perf_discard(struct hw_perf *perf)
 
 void hw_perf_deinit(struct hw_perf *perf)
 {
-	hw_deputies_deinit(&perf->deputies);
 	hw_vec_each(event, &perf->attached)
 		close(event->fd);
 	hw_vec_deinit(&perf->attached);

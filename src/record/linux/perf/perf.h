@@ -22,7 +22,6 @@ struct hw_perf {
 	bool samples_kernel;
 	bool lacks_memory; ///< The rings are smaller than they should be.
 	struct hw_spills spills;
-	struct hw_deputies deputies; ///< The collector hires them. They go before the rings do.
 };
 
 /**

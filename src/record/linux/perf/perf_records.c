@@ -1,8 +1,8 @@
 #include "record/linux/perf/perf_records.h"
 
-#include "record/linux/x86_64/registers.h"
-
 #include "base/text/strings.h"
+#include "record/linux/proc.h"
+#include "record/linux/x86_64/registers.h"
 
 enum { MAX_BUILD_ID_SIZE = 20 };
 
@@ -13,7 +13,7 @@ static void take_thread_and_time(struct hw_cursor *record, struct hw_observation
 	seen->time = hw_cursor_u64(record);
 }
 
-static const char *take_text(struct hw_cursor *record, struct hw_batch *batch)
+static char *take_text(struct hw_cursor *record, struct hw_batch *batch)
 {
 	const char *text = (const char *)record->pos;
 	return hw_arena_copy(&batch->arena, text, strnlen(text, hw_cursor_left(record)));
@@ -51,7 +51,7 @@ static const struct hw_seen_mapping *take_mapping(struct hw_cursor *record, bool
 	}
 	hw_cursor_u64(record); // Protection and flags.
 	mapping->build_id = hw_arena_strdup(&batch->arena, hex);
-	mapping->path = take_text(record, batch);
+	hw_proc_name_mapping(mapping, take_text(record, batch));
 	return mapping;
 }
 
@@ -73,8 +73,8 @@ static uint64_t take_event_id(struct hw_cursor *record, bool comes_first)
 }
 
 /**
- * A thread's two clocks do not tick together, so the one that is heard must stay the same. The
- * other takes over if it ticks twice in a row, since a new thread may have the id of an old one.
+ * A thread's two clocks do not fire together, so the one that is heard must stay the same. The
+ * other takes over if it fires twice in a row, since a new thread may have the id of an old one.
  */
 static bool is_second_sampler(struct hw_perf_ring *ring, uint32_t tid, uint64_t id)
 {
@@ -152,7 +152,7 @@ void hw_perf_decode(struct hw_perf_ring *ring, const struct perf_event_header *h
 		seen.loss.is_of_samples = ring->is_for_samples;
 		seen.loss.since = ring->last_time ? ring->last_time : seen.time;
 		break;
-	case PERF_RECORD_UNTHROTTLE: // Over perf_event_max_sample_rate, the kernel skipped ticks.
+	case PERF_RECORD_UNTHROTTLE: // Over perf_event_max_sample_rate, the kernel skipped samples.
 		seen.kind = HW_SAW_LOSS;
 		seen.loss.count = 1;
 		seen.loss.is_of_samples = true;

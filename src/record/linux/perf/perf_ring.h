@@ -7,7 +7,7 @@
 
 struct hw_perf_ring {
 	int fd;
-	uint32_t cpu;
+	uint16_t cpu;
 	bool is_for_samples; ///< Else it has all other records: switches, forks, exits, mappings.
 	struct perf_event_mmap_page *page;
 	size_t size;
@@ -21,7 +21,7 @@ struct hw_perf_ring {
 	bool has_ids;
 	uint32_t speaking_tid;
 	uint64_t speaking_id;
-	struct hw_map samplers; ///< Likewise for samples, by thread.
+	struct hw_map samplers; ///< By thread: the event whose samples are heard.
 };
 
 static inline uint64_t hw_ring_head(const struct hw_perf_ring *ring)

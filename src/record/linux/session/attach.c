@@ -195,7 +195,7 @@ static void correct_survey(struct hw_batch *batch, uint64_t origin)
 {
 	hw_observations_sort(batch->seen.at, batch->seen.count);
 	hw_cleanup(hw_map_deinit) struct hw_map earlier = {0};
-	enum { UNBORN = HW_SWITCH_PREEMPTED + 1 };
+	enum { UNBORN = UINT8_MAX }; // No hw_switch_kind.
 	for (size_t i = batch->seen.count; i-- > 0 && batch->seen.at[i].time >= origin;) {
 		const struct hw_observation *seen = &batch->seen.at[i];
 		bool wakes = seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_IN;

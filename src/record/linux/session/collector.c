@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "record/linux/cpu_affinity.h"
 #include "record/linux/proc.h"
+#include "record/linux/target.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -51,8 +52,8 @@ static void reap(struct hw_collector *collector, struct hw_batch *batch)
 			collector->command_ended_at = seen.time;
 			hw_progress_begin("waiting for the processes that the command left", 0);
 		}
-		hw_vec_push(&batch->seen,
-			    seen); // Last: running out of memory must not lose the status.
+		// Last, since running out of memory must not lose the status.
+		hw_vec_push(&batch->seen, seen);
 	}
 }
 
@@ -95,31 +96,6 @@ static bool is_over(struct hw_collector *collector)
 	return true;
 }
 
-static void gather_with_perf(struct hw_collector *collector, bool is_last, struct hw_batch *batch)
-{
-	hw_perf_drain(collector->perf, batch);
-	if (is_last)
-		hw_perf_take_last_losses(collector->perf, batch);
-	hw_observations_sort(batch->seen.at, batch->seen.count);
-	hw_watch_follow(&collector->watch, batch);
-	if (is_last && collector->childless)
-		hw_watch_end_all(&collector->watch, batch);
-	hw_watch_look(&collector->watch, batch);
-	if (is_last)
-		hw_watch_read_all(&collector->watch, batch);
-	hw_channel_reader_drain(collector->reader, &collector->watch, batch);
-}
-
-static void gather_without_perf(struct hw_collector *collector, bool is_last,
-				struct hw_batch *batch)
-{
-	hw_channel_reader_drain(collector->reader, &collector->watch, batch);
-	hw_poller_round(collector->poller, is_last, batch);
-	hw_watch_follow(&collector->watch, batch);
-	collector->watch.refused = collector->poller->refused;
-	collector->watch.missed_an_end |= collector->poller->missed_an_end;
-}
-
 /** The time from the program's last exit until hotwait came back is no part of the run. */
 static void end_with_the_program(struct hw_collector *collector)
 {
@@ -132,7 +108,8 @@ static void end_with_the_program(struct hw_collector *collector)
 static void stand_in(void *context, uint32_t deputy)
 {
 	struct hw_collector *collector = context;
-	hw_perf_rescue(collector->perf, deputy);
+	if (collector->source->rescue)
+		collector->source->rescue(collector->source, deputy);
 	// The runtime's timer sends no samples to a recorder that seems to be stopped. The outsider
 	// runs on when hotwait is.
 	if (deputy != HW_OUTSIDER)
@@ -142,19 +119,20 @@ static void stand_in(void *context, uint32_t deputy)
 
 void hw_collector_run(struct hw_collector *collector)
 {
+	struct hw_source *source = collector->source;
 	HW_AUTO_VEC(struct pollfd) fds = {0};
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->forwarder->signal_fd, .events = POLLIN});
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->control.listener, .events = POLLIN});
-	hw_vec_each(ring, &collector->perf->rings)
-		hw_vec_push(&fds, (struct pollfd){.fd = ring->fd, .events = POLLIN});
+	hw_vec_each(alarm, &source->alarms)
+		hw_vec_push(&fds, (struct pollfd){.fd = *alarm, .events = POLLIN});
 	unsigned seed = 1;
 	uint64_t moved_at = 0, looked_at = hw_now_ns();
-	struct hw_deputies *deputies = &collector->perf->deputies;
-	hw_deputies_init(deputies, stand_in, collector, !collector->poller);
+	struct hw_deputies *deputies = &collector->deputies;
+	hw_deputies_init(deputies, stand_in, collector, source->rescue != NULL);
 	for (bool over = false; !over;) {
 		uint64_t now = hw_now_ns(),
 			 deadline = hw_pause_control_deadline(&collector->control);
-		bool is_quiet = !collector->poller && collector->watch.last_news &&
+		bool is_quiet = source->sees_switches && collector->watch.last_news &&
 				now > collector->watch.last_news + SLOW_AFTER_NS;
 		uint64_t mean_ns = is_quiet ? SLOW_ROUND_NS : ROUND_NS;
 		uint64_t round_ns = mean_ns / 2 + (uint64_t)rand_r(&seed) % mean_ns;
@@ -177,18 +155,25 @@ void hw_collector_run(struct hw_collector *collector)
 		hw_pause_control_round(&collector->control, fds.at[1].revents, batch);
 		over = is_over(collector);
 		batch->complete_until = hw_now_ns() - LATE_RECORD_NS;
-		if (collector->poller)
-			gather_without_perf(collector, over, batch);
-		else
-			gather_with_perf(collector, over, batch);
+		source->gather(source, (struct hw_round){over, collector->childless}, batch);
 		hw_pause_control_drop_stacks(&collector->control, batch);
 		if (collector->attachment &&
 		    hw_attachment_follow(collector->attachment, &collector->watch, batch))
 			hw_pause_control_stop_by(&collector->control,
 						 HW_MAX(collector->watch.last_exit, now));
+		hw_find_main_threads(batch);
 		hw_avoid_busy_cpus(batch, &moved_at);
 		hw_worker_submit(collector->worker, batch);
 	}
 	hw_deputies_deinit(deputies);
 	end_with_the_program(collector);
+}
+
+void hw_collector_stop(struct hw_collector *collector)
+{
+	if (collector->reader)
+		collector->reader->channel->closed = true;
+	hw_deputies_deinit(&collector->deputies); // They use the source.
+	if (collector->source && collector->source->stop)
+		collector->source->stop(collector->source);
 }

@@ -1,22 +1,22 @@
-/** @file The loop that runs while the program does: it drains rings, looks at threads and reaps. */
+/** @file The loop that runs while the program does: it gathers from the source, and reaps. */
 #pragma once
 #include "record/linux/channel_reader.h"
 #include "record/linux/pause_control.h"
-#include "record/linux/perf/perf.h"
+#include "record/linux/perf/deputies.h"
 #include "record/linux/session/attach.h"
 #include "record/linux/signal_forwarding.h"
-#include "record/linux/timer/proc_poller.h"
+#include "record/observe/source.h"
 #include "record/rows/worker.h"
 
 struct hw_collector {
-	struct hw_perf *perf;
-	struct hw_poller *poller; ///< NULL with perf events.
+	struct hw_source *source;
 	struct hw_channel_reader *reader;
 	struct hw_worker *worker;
 	struct hw_forwarder *forwarder;
 	struct hw_attachment *attachment; ///< NULL if we started the command.
 	struct hw_batch *first_batch;	  ///< An attachment's, until it is submitted.
-	struct hw_watch watch;
+	struct hw_watch watch;		  ///< The source keeps it up to date.
+	struct hw_deputies deputies;
 	struct hw_pause_control control;
 
 	int wait_status;	   ///< The command's.
@@ -32,3 +32,5 @@ struct hw_collector {
  * steered to stop.
  */
 void hw_collector_run(struct hw_collector *collector);
+/** Lets go of the program. It allocates nothing, and may be called at any point, and again. */
+void hw_collector_stop(struct hw_collector *collector);

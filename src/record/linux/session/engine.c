@@ -33,7 +33,6 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 {
 	engine->rate_hz = rate_hz;
 	engine->period_ns = (uint32_t)(OFF_BEAT * (double)HW_SECOND / rate_hz);
-	collector->perf = &engine->perf;
 	engine->is_timer = choice == HW_ENGINE_TIMER;
 	struct hw_error *err =
 		engine->is_timer ? NULL : hw_perf_init(&engine->perf, command, engine->period_ns);
@@ -85,8 +84,13 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 		hw_result_warn(result,
 			       "The timer needs an alternate signal stack, so it was off and %s.",
 			       loss_without_timer(engine));
-	if (!engine->is_timer)
+	if (!engine->is_timer) {
+		engine->perf_source = (struct hw_perf_source){.perf = &engine->perf,
+							      .reader = collector->reader,
+							      .watch = &collector->watch};
+		collector->source = hw_perf_source_init(&engine->perf_source);
 		return;
+	}
 	hw_result_set_number(result, HW_FACT_STATES_ESTIMATED, 1);
 	if (!command)
 		hw_result_warn(result,
@@ -99,10 +103,12 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 			       "No perf events (%s), so a timer sampled at %u Hz, and short waits "
 			       "are estimated.",
 			       strerrorname_np(engine->refusal), engine->rate_hz);
-	builder->has_only_timer = collector->reader->reads_totals = true;
+	builder->has_only_timer = true;
 	hw_poller_init(&engine->poller, (uint32_t)command, name, builder->origin,
 		       &collector->reader->clock);
-	collector->poller = &engine->poller;
+	engine->timer_source = (struct hw_timer_source){
+		.poller = &engine->poller, .reader = collector->reader, .watch = &collector->watch};
+	collector->source = hw_timer_source_init(&engine->timer_source);
 }
 
 void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,

@@ -1,18 +1,16 @@
 /** @file Chooses between perf events and the timer, and says what the choice costs. */
 #pragma once
+#include "record/linux/perf/perf_source.h"
 #include "record/linux/session/collector.h"
+#include "record/linux/timer/timer_source.h"
+#include "record/record.h"
 #include "wire/linux/timer.h"
-
-enum hw_engine_choice {
-	HW_ENGINE_AUTO,
-	HW_ENGINE_PERF,
-	HW_ENGINE_TIMER,
-	HW_ENGINE_PERF_ALONE, ///< With no timer for kernel time, and so no alternate signal stack.
-};
 
 struct hw_engine {
 	struct hw_perf perf; ///< With no rings under the timer.
 	struct hw_poller poller;
+	struct hw_perf_source perf_source;
+	struct hw_timer_source timer_source;
 	enum hw_timer_use timer_use;
 	bool is_timer;
 	bool forgoes_timer; ///< By choice, where it would have placed kernel time.
@@ -25,7 +23,7 @@ struct hw_engine {
 HW_MUST_CHECK struct hw_error *hw_engine_init(struct hw_engine *engine,
 					      enum hw_engine_choice choice, pid_t command,
 					      uint32_t rate_hz, struct hw_collector *collector);
-/** Call it once the row builder has its origin. `name` is the command's. */
+/** Gives the collector its source, once the row builder has its origin. `name` is the command's. */
 void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 		     struct hw_row_builder *builder, struct hw_collector *collector);
 /** Warns of the threads that had no timer. */

@@ -23,9 +23,7 @@ static void stop_collecting(void)
 	if (!state.recording)
 		return;
 	struct hw_collector *collector = &state.recording->collector;
-	if (collector->reader)
-		collector->reader->channel->closed = true;
-	hw_perf_deinit(collector->perf);
+	hw_collector_stop(collector);
 	if (collector->worker)
 		hw_worker_halt(collector->worker);
 }
@@ -50,8 +48,8 @@ static void await_command(void)
 {
 	// The collector may have reaped it already.
 	if (state.recording && state.recording->collector.command_ended_at &&
-	    state.recorded->forwarder.command)
-		hw_forwarder_deinit(&state.recorded->forwarder);
+	    state.recording->collector.forwarder->command)
+		hw_forwarder_deinit(state.recording->collector.forwarder);
 	hw_await_command(state.recorded);
 }
 

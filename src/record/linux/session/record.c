@@ -7,6 +7,7 @@
 #include "record/linux/proc.h"
 #include "record/linux/session/out_of_memory.h"
 #include "record/linux/session/recording.h"
+#include "record/linux/target.h"
 #include "record/output/deleted_result.h"
 #include "record/output/job_folder.h"
 #include "result/masking.h"
@@ -16,6 +17,9 @@
 #include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+/** It has a command for as long as that runs, which may be longer than the recording. */
+static struct hw_forwarder forwarder;
 
 /** We keep every binary open, and an event on every CPU. */
 static void raise_descriptor_limit(void)
@@ -53,20 +57,21 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 		hw_engine_init(&recording->engine, is_hidden ? HW_ENGINE_TIMER : options->engine,
 			       command, options->rate_hz, collector);
 	if (!err && collector->attachment && !recording->engine.is_timer)
-		err = hw_attachment_open(collector->attachment, collector->perf);
+		err = hw_attachment_open(collector->attachment, &recording->engine.perf);
 	if (err)
 		return err;
 	collector->reader->channel->counts_holds = options->lock_stats;
 	hw_note_start(recording);
-	hw_row_builder_init(&recording->builder, &recording->result, hw_now_ns(),
+	hw_row_builder_init(&recording->builder, &recording->result, &hw_linux_target, hw_now_ns(),
 			    recording->engine.period_ns, recording->runtime_path);
 	recording->builder.finds_ranks = recording->rank->number == HW_NONE;
 	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
 			&recording->builder, collector);
 	if (collector->attachment)
-		collector->first_batch =
-			hw_attachment_begin(collector->attachment, collector->perf,
-					    collector->poller, recording->builder.origin);
+		collector->first_batch = hw_attachment_begin(
+			collector->attachment, &recording->engine.perf,
+			recording->engine.is_timer ? &recording->engine.poller : NULL,
+			recording->builder.origin);
 	hw_pause_control_init(&collector->control, &recording->options->schedule, collector->reader,
 			      recording->output.fd, recording->builder.origin);
 	recording->writer = hw_writer_create(recording->output.fd, &recording->result);
@@ -74,7 +79,7 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 	err = hw_worker_create(&recording->builder, recording->writer, budget, &collector->worker);
 	if (err)
 		return err;
-	size_t room = hw_budget_begin(budget);
+	size_t room = hw_budget_begin(budget, hw_room_now);
 	hw_worker_fit(collector->worker, room);
 	if (room)
 		return NULL;
@@ -153,8 +158,7 @@ static struct hw_error *run(struct hw_recording *recording, struct hw_recorded *
 	hw_writer_flush(recording->writer);
 	hw_collector_run(&recording->collector);
 	hw_progress_begin("unwinding the last stacks", 0);
-	collector->reader->channel->closed = true;
-	hw_perf_deinit(collector->perf);
+	hw_collector_stop(collector);
 	hw_worker_finish(&collector->worker);
 	hw_jit_finish(&recording->builder.jit);
 	hw_note_end(recording);
@@ -244,7 +248,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	hw_room_init();
 	ret->rank = options->pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
 	struct hw_recording recording = {
-		.options = options, .rank = &ret->rank, .collector.forwarder = &ret->forwarder};
+		.options = options, .rank = &ret->rank, .collector.forwarder = &forwarder};
 	struct hw_error *err =
 		hw_output_open(&recording.output, options->output, options->force, &ret->rank);
 	if (err)
@@ -257,13 +261,14 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	if (err) {
 		hw_last_resort_leave();
 		hw_output_abandon(&recording.output);
-		if (ret->forwarder.command)
-			hw_forwarder_deinit(&ret->forwarder);
+		if (forwarder.command)
+			hw_forwarder_deinit(&forwarder);
 	} else {
 		err = run_and_close(&recording, ret);
 	}
 	hw_last_resort_sum_up();
 	hw_progress_begin(NULL, 0);
+	hw_collector_stop(&recording.collector);
 	hw_engine_deinit(&recording.engine);
 	take_leave(&recording.collector.control, ret, err);
 	hw_batch_destroy(recording.collector.first_batch);
@@ -279,12 +284,13 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 
 void hw_await_command(struct hw_recorded *recorded)
 {
-	if (!recorded->forwarder.command)
-		return;
-	int status = hw_exit_status_of(hw_forwarder_await(&recorded->forwarder));
-	hw_forwarder_deinit(&recorded->forwarder);
-	if (recorded->exit_status != HW_EXIT_FAILED)
-		recorded->exit_status = status;
+	if (forwarder.command) {
+		int status = hw_exit_status_of(hw_forwarder_await(&forwarder));
+		hw_forwarder_deinit(&forwarder);
+		if (recorded->exit_status != HW_EXIT_FAILED)
+			recorded->exit_status = status;
+	}
+	recorded->was_interrupted = forwarder.was_interrupted;
 }
 
 void hw_record_await(struct hw_recorded *recorded)

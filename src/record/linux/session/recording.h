@@ -1,5 +1,6 @@
 /** @file All that one recording holds, from its set-up to its end. */
 #pragma once
+#include "record/linux/session/engine.h"
 #include "record/output/output.h"
 #include "record/record.h"
 

@@ -4,7 +4,7 @@
 #include "record/linux/proc.h"
 #include "record/linux/session/itt_hints.h"
 #include "record/linux/session/recording.h"
-#include "record/linux/x86_64/registers.h"
+#include "record/observe/cpu.h"
 #include "result/masking.h"
 
 #include <sched.h>
@@ -71,7 +71,7 @@ void hw_note_start(struct hw_recording *recording)
 	hw_result_set_number(result, HW_FACT_STARTED, hw_date_ns());
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
 	hw_result_set_text(result, HW_FACT_SYSTEM, "linux");
-	hw_result_set_text(result, HW_FACT_CPU_KIND, HW_CPU_NAME);
+	hw_result_set_text(result, HW_FACT_CPU_KIND, hw_cpu_name);
 	note_cpus(result, options->pid);
 	if (recording->rank->number != HW_NONE)
 		note_rank(result, recording->rank);

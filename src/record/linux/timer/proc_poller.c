@@ -92,8 +92,9 @@ static bool may_be_ours(const struct hw_poller *poller, uint32_t pid)
 static const struct hw_wire_birth *birth_in(const struct hw_observation *seen)
 {
 	const struct hw_wire_note *note = seen->kind == HW_SAW_RUNTIME_EVENT ? seen->note : NULL;
-	return note && note->event.kind >= HW_WIRE_BORN && note->event.kind <= HW_WIRE_MOMENT &&
-			       note->event.count >= sizeof(struct hw_wire_birth)
+	unsigned kind = note ? note->event.kind : 0;
+	bool has_birth = kind == HW_WIRE_BORN || kind == HW_WIRE_IMAGE || kind == HW_WIRE_MOMENT;
+	return has_birth && note->event.count >= sizeof(struct hw_wire_birth)
 		       ? (const void *)note->bytes
 		       : NULL;
 }

@@ -57,14 +57,3 @@ void hw_regs_from_context(const uint64_t *saved, struct hw_regs *ret)
 	for (size_t i = 0; i < HW_COUNT(order); i++)
 		hw_regs_set(ret, order[i], saved[i]);
 }
-
-void hw_regs_from_wire(const struct hw_wire_regs *regs, struct hw_regs *ret)
-{
-	hw_regs_from_syscall(NULL, regs->sp, regs->pc, ret);
-	hw_regs_set(ret, HW_REG_FP, regs->fp);
-	hw_regs_set(ret, HW_REG_RBX, regs->rbx);
-	hw_regs_set(ret, HW_REG_R12, regs->r12);
-	hw_regs_set(ret, HW_REG_R13, regs->r13);
-	hw_regs_set(ret, HW_REG_R14, regs->r14);
-	hw_regs_set(ret, HW_REG_R15, regs->r15);
-}

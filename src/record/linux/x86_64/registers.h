@@ -1,11 +1,7 @@
-/** @file How x86-64 registers reach the recorder: from perf, from /proc and from the runtime. */
+/** @file How x86-64 registers reach the recorder: from perf, from /proc and from a signal. */
 #pragma once
 #include "base/cursor.h"
 #include "binary/cpu.h"
-#include "wire/events.h"
-
-/** As a result names it. */
-#define HW_CPU_NAME "x86_64"
 
 /** For perf_event_attr.sample_regs_user. */
 uint64_t hw_perf_regs_mask(void);
@@ -14,4 +10,3 @@ void hw_regs_from_perf(struct hw_cursor *record, struct hw_regs *ret);
 void hw_regs_from_syscall(const uint64_t *arguments, uint64_t sp, uint64_t pc, struct hw_regs *ret);
 /** From the HW_CONTEXT_REGS of a signal's context. */
 void hw_regs_from_context(const uint64_t *saved, struct hw_regs *ret);
-void hw_regs_from_wire(const struct hw_wire_regs *regs, struct hw_regs *ret);

@@ -1,0 +1,63 @@
+#include "record/linux/target.h"
+
+#include "base/os/file.h"
+#include "base/os/process.h"
+#include "naming/binaries.h"
+#include "record/linux/cpu_affinity.h"
+#include "record/linux/proc.h"
+
+#include <inttypes.h>
+
+/** The path may lead to another file by now, or only in the program's mount namespace. */
+enum { BY_PATH, BY_ROOT, BY_EXE, BY_ADDRESS, ROUTE_COUNT };
+
+static int open_by_route(uint32_t pid, const struct hw_seen_mapping *mapping, int route)
+{
+	HW_AUTO_FREE char *path =
+		route == BY_PATH   ? hw_strdup(mapping->path)
+		: route == BY_ROOT ? hw_format("/proc/%u/root%s", pid, mapping->path)
+		: route == BY_EXE  ? hw_format("/proc/%u/exe", pid)
+				   : hw_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
+					       mapping->start, mapping->start + mapping->size);
+	return hw_open_regular(path, &(struct stat){0});
+}
+
+static bool open_binary(uint32_t pid, const struct hw_seen_mapping *mapping, int route,
+			struct hw_mapped_file *ret)
+{
+	// Binaries stay open, and must leave some descriptors for reading /proc and debug files.
+	enum { SPARE = 6 };
+	bool is_vdso = mapping->kind == HW_MAPPED_VDSO;
+	if (route >= (is_vdso ? 1 : ROUTE_COUNT))
+		return false;
+	errno = 0;
+	int fd = is_vdso ? hw_open_vdso() : open_by_route(pid, mapping, route);
+	struct hw_file_status status = {0};
+	if (fd >= 0 && (!hw_file_status(fd, &status) ||
+			(!is_vdso && mapping->inode && status.inode != mapping->inode)))
+		hw_closep(&fd);
+	*ret = (struct hw_mapped_file){fd, status.size, status.modified_ns,
+				       fd < 0 ? errno == EMFILE
+					      : fd >= hw_descriptor_limit() - SPARE};
+	return true;
+}
+
+static void read_environment(uint32_t pid, hw_buffer *bytes, hw_texts *ret)
+{
+	hw_proc_read_strings(pid, "environ", bytes, ret);
+}
+
+const struct hw_record_target hw_linux_target = {
+	.read_memory = hw_proc_memory,
+	.list_areas = hw_proc_read_areas,
+	.read_environment = read_environment,
+	.open_binary = open_binary,
+	.avoid_busy_cpus = hw_avoid_busy_cpus,
+	.longest_name = 15,
+};
+
+void hw_find_main_threads(struct hw_batch *batch)
+{
+	hw_vec_each(seen, &batch->seen)
+		seen->is_main_thread = seen->tid == seen->pid;
+}
