@@ -2,7 +2,7 @@
 #pragma once
 #include "base/arena.h"
 #include "base/error.h"
-#include "binary/address_ranges.h"
+#include "binary/tables/address_ranges.h"
 
 #include <gelf.h>
 #include <time.h>

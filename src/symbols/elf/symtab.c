@@ -1,7 +1,7 @@
 #include "symbols/elf/symtab.h"
 
 #include "base/text/strings.h"
-#include "binary/go_table.h"
+#include "binary/tables/go_table.h"
 #include "symbols/common/demangle.h"
 
 enum { VERSION_HIDDEN = 0x8000 };

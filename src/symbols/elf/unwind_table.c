@@ -1,6 +1,6 @@
 #include "symbols/elf/unwind_table.h"
 
-#include "binary/frame_table.h"
+#include "binary/tables/frame_table.h"
 
 /** With no section headers: it starts where its index says, and ends within its segment. */
 static void locate_by_index(struct hw_elf *elf, struct hw_frame_table *table)

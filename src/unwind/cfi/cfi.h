@@ -1,8 +1,8 @@
 /** @file Turns the call frame information of one file, as libdw parses it, into our rules. */
 #pragma once
 #include "base/interner.h"
-#include "binary/frame_table.h"
-#include "binary/go_table.h"
+#include "binary/tables/frame_table.h"
+#include "binary/tables/go_table.h"
 #include "unwind/rules/rule.h"
 
 #include <elfutils/libdw.h>

@@ -3,7 +3,7 @@
  * the highest that an instruction names, and copies all that for each state that is remembered.
  */
 #pragma once
-#include "binary/frame_table.h"
+#include "binary/tables/frame_table.h"
 
 /**
  * Whether every entry that libdw may find can be read and is harmless. `header` is the table's

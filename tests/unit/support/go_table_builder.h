@@ -2,7 +2,7 @@
 #pragma once
 #include "base/buffer.h"
 #include "base/text/strings.h"
-#include "binary/go_table.h"
+#include "binary/tables/go_table.h"
 
 #define ADD(buffer, type, ...) \
 	hw_buffer_add(buffer, (const type[]){__VA_ARGS__}, sizeof((const type[]){__VA_ARGS__}))

@@ -1,4 +1,4 @@
-#include "binary/address_ranges.h"
+#include "binary/tables/address_ranges.h"
 #include "symbols/common/demangle.h"
 #include "symbols/common/path.h"
 #include "unit.h"

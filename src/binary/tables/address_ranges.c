@@ -1,4 +1,4 @@
-#include "binary/address_ranges.h"
+#include "binary/tables/address_ranges.h"
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 

@@ -1,5 +1,5 @@
 // The Linux Standard Base Core Specification, "Exception Frames", and DWARF 5, section 6.4.1.
-#include "binary/frame_table.h"
+#include "binary/tables/frame_table.h"
 
 enum {
 	NATIVE = 0x00,

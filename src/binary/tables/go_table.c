@@ -1,5 +1,5 @@
 // The layouts are pcHeader, moduledata, functab and _func of Go's runtime package.
-#include "binary/go_table.h"
+#include "binary/tables/go_table.h"
 
 #include <elf.h>
 #include <string.h>
