@@ -54,9 +54,9 @@ function(hw_layer name)
 endfunction()
 
 hw_layer(base m Threads::Threads ${CMAKE_DL_LIBS})
-hw_layer(binary hw_base)
-hw_layer(unwind hw_binary PkgConfig::DW)
-hw_layer(symbols hw_binary PkgConfig::DW PkgConfig::CAPSTONE PkgConfig::ISAL PkgConfig::ZLIB
+hw_layer(binary hw_base PkgConfig::DW)
+hw_layer(unwind hw_binary)
+hw_layer(symbols hw_binary PkgConfig::CAPSTONE PkgConfig::ISAL PkgConfig::ZLIB
          PkgConfig::ZSTD ${IBERTY} lzma Threads::Threads ${CMAKE_DL_LIBS})
 hw_layer(result hw_base PkgConfig::ZSTD PkgConfig::ZLIB)
 hw_layer(naming hw_result hw_symbols Threads::Threads)

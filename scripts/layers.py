@@ -34,8 +34,8 @@ MAY_USE["manual"] = {"base", "cli"}
 
 # A library's headers stay behind the layers that wrap it.
 LIBRARY_USERS = {
-    r"elfutils/.*|dwarf\.h|gelf\.h|libelf\.h": {"unwind", "symbols"},
     r"libiberty/.*|demangle\.h|capstone(/.*|\.h)|isa-l/.*|lzma\.h": {"symbols"},
+    r"elfutils/.*|dwarf\.h|gelf\.h|libelf\.h": {"binary", "unwind", "symbols"},
     r"zstd.*\.h": {"result", "symbols"},
     r"zlib\.h": {"result", "symbols", "export", "html"},
 }

@@ -1,9 +1,9 @@
 #include "symbols/instructions.h"
 
 #include "base/buffer.h"
+#include "base/os/thread.h"
 #include "symbols/x86_64/machine_code.h"
 
-#include <pthread.h>
 #include <stdio.h>
 
 struct hw_decoder {
@@ -55,8 +55,8 @@ static void lend_allocator(void)
 
 struct hw_error *hw_decoder_create(struct hw_decoder **ret)
 {
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, lend_allocator);
+	static struct hw_once once;
+	hw_once_call(&once, lend_allocator);
 	struct hw_decoder *decoder = hw_new(struct hw_decoder);
 	cs_err err = hw_arch_open_disassembler(&decoder->handle);
 	if (err) {

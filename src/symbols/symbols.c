@@ -5,20 +5,19 @@
 #include "symbols/dwarf/debug_info.h"
 #include "symbols/elf/mini_debug.h"
 #include "symbols/elf/plt.h"
-#include "symbols/elf/unwind_table.h"
 #include "symbols/variables/variable_names.h"
 #include "symbols/x86_64/machine_code.h"
 
 #include <inttypes.h>
 
 struct hw_symbols {
-	struct hw_elf *binary;
+	struct hw_binary *binary;
 	struct hw_debug_search search;
 	struct hw_warnings warnings;
 	struct hw_functions functions;
 
-	bool is_loaded;		   ///< Nothing below is read until an address is asked about.
-	struct hw_elf *debug_file; ///< Or NULL.
+	bool is_loaded;		      ///< Nothing below is read until an address is asked about.
+	struct hw_binary *debug_file; ///< Or NULL.
 	struct hw_debug_info *debug_info; ///< Or NULL.
 	hw_address_ranges unwind_table;
 	struct hw_symtab symtab;
@@ -29,8 +28,8 @@ struct hw_symbols {
 
 struct hw_error *hw_symbols_create(const struct hw_symbols_source *source, struct hw_symbols **ret)
 {
-	struct hw_elf *binary;
-	struct hw_error *err = hw_elf_create(source->fd, source->path, &binary);
+	struct hw_binary *binary;
+	struct hw_error *err = hw_binary_create(&hw_elf_format, source->fd, source->path, &binary);
 	if (err)
 		return err;
 	struct hw_symbols *symbols = hw_new(struct hw_symbols);
@@ -49,10 +48,10 @@ void hw_symbols_destroy(struct hw_symbols *symbols)
 	hw_symtab_deinit(&symbols->symtab);
 	hw_vec_deinit(&symbols->unwind_table);
 	hw_debug_info_destroy(symbols->debug_info);
-	hw_elf_destroy(symbols->debug_file);
+	hw_binary_destroy(symbols->debug_file);
 	hw_functions_deinit(&symbols->functions);
 	hw_warnings_deinit(&symbols->warnings);
-	hw_elf_destroy(symbols->binary);
+	hw_binary_destroy(symbols->binary);
 	free(symbols);
 }
 
@@ -79,8 +78,8 @@ static void load(struct hw_symbols *symbols)
 	if (symbols->is_loaded)
 		return;
 	symbols->is_loaded = true;
-	struct hw_elf *binary = symbols->binary;
-	if (hw_elf_has_changed(binary)) {
+	struct hw_binary *binary = symbols->binary;
+	if (hw_binary_has_changed(binary)) {
 		hw_warnings_add(&symbols->warnings,
 				"%s was overwritten before its names were read, so it has none.",
 				binary->path);
@@ -88,11 +87,11 @@ static void load(struct hw_symbols *symbols)
 	}
 	if (!hw_has_dwarf(binary) && !(symbols->debug_file = hw_find_debug_file(&symbols->search)))
 		symbols->debug_file = hw_mini_debug_open(binary, &symbols->warnings);
-	struct hw_elf *debug = symbols->debug_file ? symbols->debug_file : binary;
+	struct hw_binary *debug = symbols->debug_file ? symbols->debug_file : binary;
 
 	struct hw_symtab *symtab = &symbols->symtab;
 	add_symbol_tables(symbols, symtab);
-	hw_unwind_table_read(binary, &symbols->unwind_table);
+	hw_given_memory(hw_binary_read_extents(binary, false, &symbols->unwind_table));
 	hw_symtab_finish(symtab, &binary->code, &symbols->unwind_table);
 	hw_vec_extend(&symbols->function_by_symbol, symtab->symbols.count, 0xff);
 
@@ -104,7 +103,7 @@ static void load(struct hw_symbols *symbols)
 /** The binary's stub at the address, or NULL. */
 static const struct hw_address_range *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
 {
-	if (!symbols->has_plt && !hw_elf_has_changed(symbols->binary))
+	if (!symbols->has_plt && !hw_binary_has_changed(symbols->binary))
 		hw_plt_init(&symbols->plt, symbols->binary, &symbols->symtab);
 	symbols->has_plt = true;
 	return hw_ranges_find(&symbols->plt.stubs, elf_addr);
@@ -266,7 +265,7 @@ bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_fu
 			continue;
 		done = part->end;
 		size_t size = part->end - part->start;
-		const uint8_t *bytes = hw_elf_loaded_bytes(symbols->binary, part->start, size);
+		const uint8_t *bytes = hw_binary_loaded_bytes(symbols->binary, part->start, size);
 		if (!bytes)
 			return false;
 		hw_vec_push(&ret->ranges, (struct hw_code_range){part->start, bytes, size});
@@ -299,12 +298,10 @@ void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret
 const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t return_addr)
 {
 	load(symbols);
-	struct hw_elf *binary = symbols->binary;
-	const uint8_t *call =
-		hw_elf_loaded_bytes(binary, return_addr - HW_DIRECT_CALL_SIZE, HW_DIRECT_CALL_SIZE);
-	uint64_t target = call && hw_arch_is_native(binary->machine)
-				  ? hw_arch_call_target(call, return_addr)
-				  : 0;
+	struct hw_binary *binary = symbols->binary;
+	const uint8_t *call = hw_binary_loaded_bytes(binary, return_addr - HW_DIRECT_CALL_SIZE,
+						     HW_DIRECT_CALL_SIZE);
+	uint64_t target = call && binary->is_native ? hw_arch_call_target(call, return_addr) : 0;
 	const struct hw_address_range *stub =
 		hw_plt_holds(binary, target) ? find_stub(symbols, target) : NULL;
 	if (!stub)
@@ -317,9 +314,9 @@ void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_qu
 			       size_t count)
 {
 	load(symbols);
-	struct hw_elf *binary = symbols->binary;
+	struct hw_binary *binary = symbols->binary;
 	hw_cleanup(hw_symtab_deinit) struct hw_symtab variables = {.holds_variables = true};
-	if (count && !hw_elf_has_changed(binary))
+	if (count && !hw_binary_has_changed(binary))
 		add_symbol_tables(symbols, &variables);
 	HW_AUTO_FREE hw_address_ranges everywhere = {0};
 	hw_ranges_add(&everywhere, 0, UINT64_MAX, 0);

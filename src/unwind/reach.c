@@ -34,10 +34,11 @@ static void add_definitions(struct search *search, const char *name)
 	bool found = false;
 	for (size_t i = 0; i < search->space->mappings.count; i++) {
 		struct hw_image *image = search->space->mappings.at[i].image;
-		uint32_t next =
-			image ? hw_linkage_export(&image->linkage, image->elf, name) : HW_NONE;
-		while (next != HW_NONE) {
-			const struct hw_export *export = &image->linkage.exports.at[next];
+		if (!image)
+			continue;
+		hw_binary_read_exports(image->binary, &image->exports);
+		for (uint32_t next = hw_exports_find(&image->exports, name); next != HW_NONE;) {
+			const struct hw_exported_symbol *export = &image->exports.items.at[next];
 			if (export->is_resolver)
 				search->partial = true;
 			else
@@ -49,11 +50,18 @@ static void add_definitions(struct search *search, const char *name)
 	search->partial |= !found;
 }
 
+/** The function that the dynamic linker puts in the pointer at `elf_addr`, or NULL. */
+static const char *imported_name(struct hw_image *image, uint64_t elf_addr)
+{
+	hw_binary_read_imports(image->binary, &image->imports);
+	uint32_t id = hw_map_get(&image->imports.by_slot, elf_addr);
+	return id == HW_NONE ? NULL : image->imports.items.at[id].name;
+}
+
 static void add_target(struct search *search, struct hw_image *image, struct hw_target target)
 {
-	const char *name = target.kind == HW_TARGET_POINTER
-				   ? hw_linkage_import(&image->linkage, image->elf, target.elf_addr)
-				   : NULL;
+	const char *name =
+		target.kind == HW_TARGET_POINTER ? imported_name(image, target.elf_addr) : NULL;
 	if (name)
 		add_definitions(search, name);
 	else if (target.kind == HW_TARGET_DIRECT)
@@ -72,7 +80,7 @@ static bool visit(struct search *search, struct entry entry, const struct hw_unw
 	if (holds_goal && function.has_cfi)
 		return true;
 
-	struct hw_code code = {.file = &entry.image->file};
+	struct hw_code code = {.binary = entry.image->binary};
 	struct hw_target pointer;
 	if (hw_stub_is_plt_entry(&code, entry.elf_addr, &pointer)) {
 		add_target(search, entry.image, pointer);
@@ -103,7 +111,7 @@ enum hw_reach hw_call_reaches(const struct hw_space *space, const struct hw_unwo
 	const struct hw_rule *rule = hw_lookup_cfi_rule(image, elf_addr, true);
 	if (rule->kind == HW_RULE_SIGNAL || rule->kind == HW_RULE_CONTEXT_END)
 		return HW_REACH_MAYBE;
-	struct hw_code code = {.file = &image->file};
+	struct hw_code code = {.binary = image->binary};
 	struct hw_target target;
 	if (!rule->follows_call || !hw_code_call_before(&code, elf_addr, &target))
 		return HW_REACH_NO;
@@ -121,7 +129,7 @@ enum hw_reach hw_call_reaches(const struct hw_space *space, const struct hw_unwo
 uint64_t hw_call_own_target(const struct hw_unwound_frame *caller)
 {
 	const struct hw_image *image = hw_frame_image(caller);
-	struct hw_code code = {.file = image ? &image->file : NULL};
+	struct hw_code code = {.binary = image ? image->binary : NULL};
 	struct hw_target target, pointer;
 	bool is_own = image && hw_code_call_before(&code, hw_frame_elf_addr(caller), &target) &&
 		      target.kind == HW_TARGET_DIRECT &&

@@ -1,6 +1,6 @@
 /**
  * @file Reads the entries of `.eh_frame` and `.debug_frame`, and the index in `.eh_frame_hdr`.
- * The bytes are untrusted. Both the unwinder and the symbols need it.
+ * The bytes are untrusted.
  */
 #pragma once
 #include "base/cursor.h"

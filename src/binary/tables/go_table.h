@@ -1,6 +1,6 @@
 /**
  * @file Reads the table of functions that Go 1.18 and later keep in every program, stripped or not.
- * The bytes are untrusted. Both the unwinder and the symbols need it.
+ * The bytes are untrusted.
  */
 #pragma once
 #include "base/cursor.h"

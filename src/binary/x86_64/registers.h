@@ -39,8 +39,9 @@ enum {
 	/** The registers that a function hands back as it got them. */
 	HW_CALLEE_SAVED = 1U << HW_REG_RBX | 1U << HW_REG_FP | 1U << HW_REG_R12 | 1U << HW_REG_R13 |
 			  1U << HW_REG_R14 | 1U << HW_REG_R15,
-	HW_ELF_MACHINE = 62,	   ///< EM_X86_64.
-	HW_RELOCATE_GOT_ENTRY = 6, ///< R_X86_64_GLOB_DAT.
-	HW_RELOCATE_JUMP_SLOT = 7, ///< R_X86_64_JUMP_SLOT.
-	HW_STACK_ALIGNMENT = 16,   ///< At every call.
+	HW_ELF_MACHINE = 62,	      ///< EM_X86_64.
+	HW_RELOCATE_GOT_ENTRY = 6,    ///< R_X86_64_GLOB_DAT.
+	HW_RELOCATE_JUMP_SLOT = 7,    ///< R_X86_64_JUMP_SLOT.
+	HW_RELOCATE_BY_RESOLVER = 37, ///< R_X86_64_IRELATIVE.
+	HW_STACK_ALIGNMENT = 16,      ///< At every call.
 };

@@ -24,7 +24,8 @@ struct hw_debug_info {
 	struct hw_map function_by_origin;
 };
 
-struct hw_debug_info *hw_debug_info_create(struct hw_elf *elf, const struct hw_debug_search *search,
+struct hw_debug_info *hw_debug_info_create(struct hw_binary *elf,
+					   const struct hw_debug_search *search,
 					   struct hw_symtab *symtab, struct hw_functions *functions)
 {
 	struct hw_debug_info *info = hw_new(struct hw_debug_info);
@@ -33,7 +34,7 @@ struct hw_debug_info *hw_debug_info_create(struct hw_elf *elf, const struct hw_d
 	info->symtab = symtab;
 	info->functions = functions;
 	info->file = hw_dwarf_file_create(elf, false);
-	struct hw_elf *shared = hw_find_shared_debug_file(search, elf);
+	struct hw_binary *shared = hw_find_shared_debug_file(search, elf);
 	if (shared)
 		info->file->shared = hw_dwarf_file_create(shared, false);
 	return info;
@@ -61,10 +62,10 @@ void hw_debug_info_destroy(struct hw_debug_info *info)
 	hw_type_units_deinit(&info->type_units);
 	struct hw_dwarf_file *shared = info->file->shared;
 	if (shared) {
-		struct hw_elf *elf = shared->elf;
+		struct hw_binary *elf = shared->elf;
 		drop_caches(shared);
 		hw_dwarf_file_destroy(shared);
-		hw_elf_destroy(elf);
+		hw_binary_destroy(elf);
 	}
 	drop_caches(info->file);
 	hw_dwarf_file_destroy(info->file);

@@ -14,7 +14,8 @@ struct hw_unit_pass {
 };
 
 /** Borrows all its arguments. `elf` is the binary or its debug file. */
-struct hw_debug_info *hw_debug_info_create(struct hw_elf *elf, const struct hw_debug_search *search,
+struct hw_debug_info *hw_debug_info_create(struct hw_binary *elf,
+					   const struct hw_debug_search *search,
 					   struct hw_symtab *symtab,
 					   struct hw_functions *functions);
 void hw_debug_info_destroy(struct hw_debug_info *info);

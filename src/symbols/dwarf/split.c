@@ -4,9 +4,9 @@ enum { INDEX_VERSION_GNU = 2 };
 
 static void destroy_file(struct hw_dwarf_file *file)
 {
-	struct hw_elf *elf = file->elf;
+	struct hw_binary *elf = file->elf;
 	hw_dwarf_file_destroy(file);
-	hw_elf_destroy(elf);
+	hw_binary_destroy(elf);
 }
 
 void hw_split_files_deinit(struct hw_split_files *split)
@@ -17,12 +17,12 @@ void hw_split_files_deinit(struct hw_split_files *split)
 }
 
 static void open_packages(struct hw_split_files *split, const struct hw_debug_search *search,
-			  const struct hw_elf *debug)
+			  const struct hw_binary *debug)
 {
 	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	hw_list_dwp_paths(search, debug, &paths);
 	hw_vec_each(path, &paths) {
-		struct hw_elf *elf = hw_open_debug_file(search, *path);
+		struct hw_binary *elf = hw_open_debug_file(search, *path);
 		if (elf)
 			hw_vec_push(&split->files, hw_dwarf_file_create(elf, true));
 	}
@@ -72,14 +72,14 @@ static struct hw_unit *find_in_packages(struct hw_split_files *split, uint64_t d
 	return NULL;
 }
 
-static struct hw_unit *find_in_dwo(struct hw_split_files *split, struct hw_elf *elf,
+static struct hw_unit *find_in_dwo(struct hw_split_files *split, struct hw_binary *elf,
 				   uint64_t dwo_id, bool *lacked_memory)
 {
 	struct hw_dwarf_file *file = hw_dwarf_file_create(elf, true);
 	// There may be more such files than we may hold descriptors.
 	for (size_t i = 0; i < HW_COUNT(file->sections); i++)
 		hw_section_read(&file->sections[i], 0, UINT64_MAX);
-	hw_elf_close(elf);
+	hw_binary_close(elf);
 	hw_dwarf_file_list_units(file, UINT64_MAX);
 	hw_vec_each(start, &file->starts) {
 		struct hw_unit_place place = {.info = start->offset};
@@ -113,7 +113,7 @@ static struct hw_unit *find_unit(struct hw_split_files *split, const struct hw_d
 	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	hw_list_dwo_paths(search, compile_dir ? compile_dir : "", name, &paths);
 	hw_vec_each(path, &paths) {
-		struct hw_elf *elf = hw_open_debug_file(search, *path);
+		struct hw_binary *elf = hw_open_debug_file(search, *path);
 		bool lacked_memory = false;
 		if (elf && (unit = find_in_dwo(split, elf, skeleton->dwo_id, &lacked_memory)))
 			return unit;

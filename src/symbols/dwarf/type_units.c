@@ -9,7 +9,7 @@ static void add_units(struct hw_type_units *types, struct hw_dwarf_file *file)
 			hw_vec_push(&types->units, unit);
 }
 
-struct hw_dwarf_file *hw_type_units_section(struct hw_type_units *types, struct hw_elf *elf)
+struct hw_dwarf_file *hw_type_units_section(struct hw_type_units *types, struct hw_binary *elf)
 {
 	if (types->debug_types)
 		return types->debug_types;

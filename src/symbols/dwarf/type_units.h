@@ -11,7 +11,7 @@ struct hw_type_units {
 };
 
 /** DWARF 4's .debug_types, as a file of its own, which is empty if there is no such section. */
-struct hw_dwarf_file *hw_type_units_section(struct hw_type_units *types, struct hw_elf *elf);
+struct hw_dwarf_file *hw_type_units_section(struct hw_type_units *types, struct hw_binary *elf);
 /** Reads the entry of the type with that signature, from the file's own sections only. */
 bool hw_type_units_find(struct hw_type_units *types, struct hw_dwarf_file *file, uint64_t signature,
 			struct hw_die *ret);

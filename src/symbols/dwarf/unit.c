@@ -7,7 +7,7 @@ enum {
 	ROOT_SIZE = 16 << 10, ///< Enough for a unit's header and first entry.
 };
 
-struct hw_dwarf_file *hw_dwarf_file_create(struct hw_elf *elf, bool is_split)
+struct hw_dwarf_file *hw_dwarf_file_create(struct hw_binary *elf, bool is_split)
 {
 	static const struct {
 		const char *name, *split_name;

@@ -33,7 +33,7 @@ struct hw_unit_start {
 };
 
 struct hw_dwarf_file {
-	struct hw_elf *elf; ///< Borrowed.
+	struct hw_binary *elf; ///< Borrowed.
 	struct hw_section sections[HW_DEBUG_SECTION_COUNT];
 	struct hw_dwarf_file *shared; ///< The dwz file that this one refers to, or NULL. Borrowed.
 	atomic_bool damaged;
@@ -117,7 +117,7 @@ struct hw_unit {
 };
 
 /** With `is_split`, reads the sections named `.dwo`. */
-struct hw_dwarf_file *hw_dwarf_file_create(struct hw_elf *elf, bool is_split);
+struct hw_dwarf_file *hw_dwarf_file_create(struct hw_binary *elf, bool is_split);
 void hw_dwarf_file_destroy(struct hw_dwarf_file *file);
 /** Whether some section had no room. `damaged` then proves nothing. */
 bool hw_dwarf_file_lacked_memory(const struct hw_dwarf_file *file);

@@ -1,7 +1,8 @@
-// The places are those in the GDB manual, "Debugging Information in Separate Files".
+// The paths are those in the GDB manual, "Debugging Information in Separate Files".
 #include "symbols/elf/debug_file.h"
 
 #include "base/cursor.h"
+#include "base/os/path.h"
 #include "base/text/strings.h"
 #include "symbols/common/path.h"
 #include "symbols/elf/debuginfod.h"
@@ -26,29 +27,30 @@ void hw_candidates_deinit(hw_candidates *paths)
 	hw_vec_deinit(paths);
 }
 
-bool hw_has_dwarf(const struct hw_elf *elf)
+bool hw_has_dwarf(const struct hw_binary *elf)
 {
-	return hw_elf_section(elf, ".debug_info") || hw_elf_section(elf, ".zdebug_info");
+	return hw_binary_section(elf, ".debug_info") || hw_binary_section(elf, ".zdebug_info");
 }
 
-struct hw_elf *hw_open_debug_file(const struct hw_debug_search *search, const char *path)
+struct hw_binary *hw_open_debug_file(const struct hw_debug_search *search, const char *path)
 {
-	struct hw_elf *elf = NULL;
-	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_elf_open(path, &elf);
+	struct hw_binary *elf = NULL;
+	hw_cleanup(hw_error_destroyp) struct hw_error *err =
+		hw_binary_open(&hw_elf_format, path, &elf);
 	if (err && err->os_errno != ENOENT && err->os_errno != ENOTDIR)
 		hw_warnings_add(search->warnings, "A debug file for %s was not used: %s.",
 				search->binary->path, err->message);
 	return elf;
 }
 
-static bool has_crc(const struct hw_elf *elf, uint32_t wanted)
+static bool has_crc(const struct hw_binary *elf, uint32_t wanted)
 {
 	enum { STEP = 256 << 10 };
 	HW_AUTO_FREE uint8_t *block = hw_calloc(STEP, 1);
 	uLong crc = 0;
-	for (uint64_t at = 0; at < elf->file_size; at += STEP) {
-		size_t size = HW_MIN(elf->file_size - at, STEP);
-		if (!hw_elf_read(elf, at, size, block))
+	for (uint64_t at = 0; at < elf->status.size; at += STEP) {
+		size_t size = HW_MIN(elf->status.size - at, STEP);
+		if (!hw_binary_read(elf, at, size, block))
 			return false;
 		crc = crc32(crc, block, (uInt)size);
 	}
@@ -56,7 +58,7 @@ static bool has_crc(const struct hw_elf *elf, uint32_t wanted)
 }
 
 /** NULL if the file is the one wanted. The caller frees it. */
-static char *reason_to_refuse(const struct hw_elf *elf, const struct wanted *wanted)
+static char *reason_to_refuse(const struct hw_binary *elf, const struct wanted *wanted)
 {
 	if (!elf->sections.count)
 		return hw_strdup("it is cut short or damaged");
@@ -71,12 +73,12 @@ static char *reason_to_refuse(const struct hw_elf *elf, const struct wanted *wan
 	return wanted->has_crc || !wanted->build_id[0] ? NULL : hw_strdup("it has no build id");
 }
 
-static struct hw_elf *open_if_wanted(const struct hw_debug_search *search, const char *path,
-				     const struct wanted *wanted)
+static struct hw_binary *open_if_wanted(const struct hw_debug_search *search, const char *path,
+					const struct wanted *wanted)
 {
 	if (!strcmp(path, search->binary->path))
 		return NULL;
-	hw_cleanup(hw_elf_destroyp) struct hw_elf *elf = hw_open_debug_file(search, path);
+	hw_cleanup(hw_binary_destroyp) struct hw_binary *elf = hw_open_debug_file(search, path);
 	// Another stripped copy of the binary is neither a find nor worth a warning.
 	if (!elf || (!wanted->is_shared && elf->sections.count && !hw_has_dwarf(elf) &&
 		     !hw_elf_section_of_type(elf, SHT_SYMTAB)))
@@ -89,18 +91,18 @@ static struct hw_elf *open_if_wanted(const struct hw_debug_search *search, const
 	return NULL;
 }
 
-static struct hw_elf *open_first_wanted(const struct hw_debug_search *search,
-					const hw_candidates *paths, const struct wanted *wanted)
+static struct hw_binary *open_first_wanted(const struct hw_debug_search *search,
+					   const hw_candidates *paths, const struct wanted *wanted)
 {
-	struct hw_elf *symbols_only = NULL;
+	struct hw_binary *symbols_only = NULL;
 	for (size_t i = 0; i < paths->count; i++) {
-		struct hw_elf *elf = open_if_wanted(search, paths->at[i], wanted);
+		struct hw_binary *elf = open_if_wanted(search, paths->at[i], wanted);
 		if (elf && (wanted->is_shared || hw_has_dwarf(elf))) {
-			hw_elf_destroy(symbols_only);
+			hw_binary_destroy(symbols_only);
 			return elf;
 		}
 		if (symbols_only)
-			hw_elf_destroy(elf);
+			hw_binary_destroy(elf);
 		else
 			symbols_only = elf;
 	}
@@ -128,9 +130,9 @@ static void list_in_search_dirs(const struct hw_debug_search *search, const char
 		hw_vec_push(ret, hw_format("%s/%s%s", search->dirs.at[i], name, suffix));
 }
 
-static struct hw_cursor read_section(const struct hw_elf *elf, const char *name)
+static struct hw_cursor read_section(const struct hw_binary *elf, const char *name)
 {
-	Elf_Data *data = hw_elf_data(elf, hw_elf_section(elf, name));
+	Elf_Data *data = hw_elf_data(elf, hw_binary_section(elf, name));
 	return data ? hw_cursor_over(data->d_buf, data->d_size) : hw_cursor_over("", 0);
 }
 
@@ -153,7 +155,7 @@ static void list_by_debug_link(const struct hw_debug_search *search, struct want
 	hw_vec_push(ret, hw_format(SYSTEM_DIR "/%s/%s", dir, name));
 }
 
-struct hw_elf *hw_find_debug_file(const struct hw_debug_search *search)
+struct hw_binary *hw_find_debug_file(const struct hw_debug_search *search)
 {
 	struct wanted wanted = {.build_id = search->binary->build_id};
 	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
@@ -168,13 +170,16 @@ struct hw_elf *hw_find_debug_file(const struct hw_debug_search *search)
 	return open_first_wanted(search, &paths, &wanted);
 }
 
-struct hw_elf *hw_find_shared_debug_file(const struct hw_debug_search *search, struct hw_elf *debug)
+struct hw_binary *hw_find_shared_debug_file(const struct hw_debug_search *search,
+					    struct hw_binary *debug)
 {
 	struct wanted wanted = {.build_id = "", .is_shared = true};
 	struct hw_cursor c = read_section(debug, ".gnu_debugaltlink");
 	const char *name = hw_cursor_text(&c);
 	if (name) {
-		wanted.build_id = hw_elf_hex(debug, c.pos, hw_cursor_left(&c));
+		char *hex = hw_arena_alloc(&debug->arena, 2 * hw_cursor_left(&c) + 1);
+		hw_put_hex(hex, c.pos, hw_cursor_left(&c));
+		wanted.build_id = hex;
 	} else {
 		c = read_section(debug, ".debug_sup"); // DWARF 5, section 7.3.6.
 		hw_cursor_take(&c, 3);
@@ -185,14 +190,14 @@ struct hw_elf *hw_find_shared_debug_file(const struct hw_debug_search *search, s
 
 	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	// A relative name starts at the file itself, not at a link to it in a build-id folder.
-	HW_AUTO_FREE char *real_path = realpath(debug->path, NULL);
+	HW_AUTO_FREE char *real_path = hw_path_real(debug->path);
 	HW_AUTO_FREE char *dir = hw_path_dir(real_path ? real_path : debug->path);
 	hw_vec_push(&paths, hw_path_resolve(dir, name));
 	list_by_build_id(search, wanted.build_id, &paths);
 	list_in_search_dirs(search, hw_base_name(name), "", &paths);
 	if (hw_starts_with(name, SYSTEM_DIR "/"))
 		list_in_search_dirs(search, name + sizeof(SYSTEM_DIR), "", &paths);
-	struct hw_elf *shared = open_first_wanted(search, &paths, &wanted);
+	struct hw_binary *shared = open_first_wanted(search, &paths, &wanted);
 	if (!shared)
 		hw_warnings_add(search->warnings,
 				"The shared debug file %s was not found, so some inlined functions "
@@ -217,7 +222,7 @@ void hw_list_dwo_paths(const struct hw_debug_search *search, const char *compile
 	list_in_search_dirs(search, base, "", ret);
 }
 
-void hw_list_dwp_paths(const struct hw_debug_search *search, const struct hw_elf *debug,
+void hw_list_dwp_paths(const struct hw_debug_search *search, const struct hw_binary *debug,
 		       hw_candidates *ret)
 {
 	hw_vec_push(ret, hw_format("%s.dwp", search->binary->path));

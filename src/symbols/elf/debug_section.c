@@ -1,6 +1,5 @@
 #include "symbols/elf/debug_section.h"
 
-#include <endian.h>
 #include <isa-l/igzip_lib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -30,7 +29,8 @@ static bool read_compression_header(struct hw_section *section)
 {
 	uint8_t bytes[sizeof(Elf64_Chdr)];
 	size_t word = section->elf->is_64_bit ? 8 : 4, size = 3 * word;
-	if (section->size < size || !hw_elf_read(section->elf, section->file_offset, size, bytes))
+	if (section->size < size ||
+	    !hw_binary_read(section->elf, section->file_offset, size, bytes))
 		return false;
 	struct hw_cursor c = hw_cursor_over(bytes, size);
 	section->compression = (uint32_t)hw_cursor_uint(&c, word);
@@ -44,36 +44,34 @@ static bool read_gnu_header(struct hw_section *section)
 {
 	uint8_t bytes[12];
 	if (section->size < sizeof(bytes) ||
-	    !hw_elf_read(section->elf, section->file_offset, sizeof(bytes), bytes))
+	    !hw_binary_read(section->elf, section->file_offset, sizeof(bytes), bytes))
 		return false;
 	struct hw_cursor c = hw_cursor_over(bytes + 4, 8);
 	section->compression = ELFCOMPRESS_ZLIB;
-	section->size = be64toh(hw_cursor_u64(&c));
+	section->size = __builtin_bswap64(hw_cursor_u64(&c));
 	section->file_offset += sizeof(bytes);
 	return !memcmp(bytes, "ZLIB", 4);
 }
 
-bool hw_section_init(struct hw_section *section, const struct hw_elf *elf, const char *name)
+bool hw_section_init(struct hw_section *section, const struct hw_binary *elf, const char *name)
 {
 	HW_AUTO_FREE char *plain_name = hw_format(".debug_%s", name);
 	HW_AUTO_FREE char *gnu_name = hw_format(".zdebug_%s", name);
-	const struct hw_elf_section *gnu = hw_elf_section(elf, gnu_name);
-	const struct hw_elf_section *found = gnu ? gnu : hw_elf_section(elf, plain_name);
+	const struct hw_binary_section *gnu = hw_binary_section(elf, gnu_name);
+	const struct hw_binary_section *found = gnu ? gnu : hw_binary_section(elf, plain_name);
 	*section = (struct hw_section){0};
 	if (!found)
 		return true;
-	const GElf_Shdr *header = &found->header;
-	if (header->sh_offset > elf->file_size ||
-	    header->sh_size > elf->file_size - header->sh_offset)
+	if (found->file_offset > elf->status.size ||
+	    found->size > elf->status.size - found->file_offset)
 		return false;
 	struct hw_section made = {.elf = elf,
-				  .size = header->sh_size,
-				  .file_offset = header->sh_offset,
-				  .file_end = header->sh_offset + header->sh_size};
-	if (gnu ? !read_gnu_header(&made)
-		: header->sh_flags & SHF_COMPRESSED && !read_compression_header(&made))
+				  .size = found->size,
+				  .file_offset = found->file_offset,
+				  .file_end = found->file_offset + found->size};
+	if (gnu ? !read_gnu_header(&made) : found->is_compressed && !read_compression_header(&made))
 		return false;
-	if (made.size / MAX_RATIO > header->sh_size)
+	if (made.size / MAX_RATIO > found->size)
 		return false;
 	*section = made;
 	return true;
@@ -97,8 +95,8 @@ static bool read_blocks(struct hw_section *section, uint64_t start, uint64_t end
 		if (*read)
 			continue;
 		hw_admit_memory(BLOCK_SIZE);
-		if (!hw_elf_read(section->elf, section->file_offset + at,
-				 HW_MIN(section->size - at, BLOCK_SIZE), section->bytes + at))
+		if (!hw_binary_read(section->elf, section->file_offset + at,
+				    HW_MIN(section->size - at, BLOCK_SIZE), section->bytes + at))
 			return false;
 		*read = true;
 	}
@@ -145,7 +143,7 @@ static bool inflate_more(struct hw_section *section)
 	ZSTD_inBuffer *in = &inflater->input;
 	if (in->pos == in->size) {
 		size_t size = HW_MIN(section->file_end - section->file_offset, INPUT_STEP);
-		if (!hw_elf_read(section->elf, section->file_offset, size, inflater->block))
+		if (!hw_binary_read(section->elf, section->file_offset, size, inflater->block))
 			return false;
 		section->file_offset += size;
 		*in = (ZSTD_inBuffer){inflater->block, size, 0};

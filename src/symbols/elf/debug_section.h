@@ -4,10 +4,10 @@
  */
 #pragma once
 #include "base/cursor.h"
-#include "symbols/elf/elf_file.h"
+#include "binary/elf/elf_file.h"
 
 struct hw_section {
-	const struct hw_elf *elf;
+	const struct hw_binary *elf;
 	uint64_t size;			///< Once decompressed.
 	uint64_t file_offset, file_end; ///< What is left to decompress, or the whole plain section.
 	uint32_t compression;		///< An ELFCOMPRESS_ value, or 0.
@@ -18,7 +18,7 @@ struct hw_section {
 };
 
 /** Finds `.debug_NAME` or `.zdebug_NAME`. False if it is there but cannot be read. */
-bool hw_section_init(struct hw_section *section, const struct hw_elf *elf, const char *name);
+bool hw_section_init(struct hw_section *section, const struct hw_binary *elf, const char *name);
 void hw_section_deinit(struct hw_section *section);
 
 /** A cursor over `size` bytes, or over fewer at the section's end. Overrun if they are missing. */

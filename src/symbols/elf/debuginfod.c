@@ -1,10 +1,11 @@
 // The client is loaded on demand: it is optional, and its libraries take long to load.
 #include "symbols/elf/debuginfod.h"
 
-#include <dlfcn.h>
+#include "base/os/file.h"
+#include "base/os/process.h"
+#include "base/os/thread.h"
+
 #include <errno.h>
-#include <pthread.h>
-#include <unistd.h>
 
 static struct {
 	void *(*begin)(void);
@@ -14,12 +15,12 @@ static struct {
 
 static void load_library(void)
 {
-	void *handle = dlopen("libdebuginfod.so.1", RTLD_NOW | RTLD_LOCAL);
+	void *handle = hw_library_load("libdebuginfod.so.1");
 	if (!handle)
 		return;
-	library.begin = dlsym(handle, "debuginfod_begin");
-	library.find_debuginfo = dlsym(handle, "debuginfod_find_debuginfo");
-	library.end = dlsym(handle, "debuginfod_end");
+	library.begin = hw_library_function(handle, "debuginfod_begin");
+	library.find_debuginfo = hw_library_function(handle, "debuginfod_find_debuginfo");
+	library.end = hw_library_function(handle, "debuginfod_end");
 }
 
 char *hw_debuginfod_fetch(const char *build_id, struct hw_warnings *warnings)
@@ -27,8 +28,8 @@ char *hw_debuginfod_fetch(const char *build_id, struct hw_warnings *warnings)
 	const char *urls = getenv("DEBUGINFOD_URLS");
 	if (!urls || !urls[strspn(urls, " ")] || !build_id[0])
 		return NULL;
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	pthread_once(&once, load_library);
+	static struct hw_once once;
+	hw_once_call(&once, load_library);
 	void *client = NULL;
 	if (!library.begin || !library.find_debuginfo || !library.end ||
 	    !(client = library.begin())) {
@@ -40,7 +41,7 @@ char *hw_debuginfod_fetch(const char *build_id, struct hw_warnings *warnings)
 	int fd = library.find_debuginfo(client, build_id, 0, &path);
 	library.end(client);
 	if (fd >= 0) {
-		close(fd);
+		hw_closep(&fd);
 		return path;
 	}
 	if (fd != -ENOENT)

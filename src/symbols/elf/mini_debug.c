@@ -1,8 +1,6 @@
 #include "symbols/elf/mini_debug.h"
 
 #include <lzma.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 enum { MAX_SIZE = 1 << 30, BLOCK_SIZE = 64 << 10 };
 
@@ -19,7 +17,7 @@ static bool decompress(const Elf_Data *data, int fd)
 		status = lzma_code(&stream, LZMA_FINISH);
 		size_t size = BLOCK_SIZE - stream.avail_out;
 		hw_admit_memory(size);
-		if (!hw_given_memory(write(fd, block, size) == (ssize_t)size))
+		if (!hw_given_memory(!hw_write_all(fd, block, size)))
 			return false;
 	}
 	if (status == LZMA_MEM_ERROR)
@@ -27,15 +25,15 @@ static bool decompress(const Elf_Data *data, int fd)
 	return status == LZMA_STREAM_END;
 }
 
-struct hw_elf *hw_mini_debug_open(const struct hw_elf *binary, struct hw_warnings *warnings)
+struct hw_binary *hw_mini_debug_open(const struct hw_binary *binary, struct hw_warnings *warnings)
 {
-	const Elf_Data *data = hw_elf_data(binary, hw_elf_section(binary, ".gnu_debugdata"));
+	const Elf_Data *data = hw_elf_data(binary, hw_binary_section(binary, ".gnu_debugdata"));
 	if (!data)
 		return NULL;
-	struct hw_elf *elf = NULL;
-	int fd = memfd_create("gnu_debugdata", MFD_CLOEXEC);
+	struct hw_binary *elf = NULL;
+	int fd = hw_file_open_unnamed("gnu_debugdata");
 	if (fd >= 0 && decompress(data, fd))
-		hw_error_destroy(hw_elf_create(fd, binary->path, &elf));
+		hw_error_destroy(hw_binary_create(&hw_elf_format, fd, binary->path, &elf));
 	if (elf) {
 		elf->owns_fd = true;
 		return elf;

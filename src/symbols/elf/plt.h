@@ -8,7 +8,7 @@ struct hw_plt {
 };
 
 /** Whether the address is in a section of stubs; cheap, and needs no hw_plt. */
-bool hw_plt_holds(const struct hw_elf *elf, uint64_t elf_addr);
+bool hw_plt_holds(const struct hw_binary *binary, uint64_t elf_addr);
 /** The symbol table names the targets of ifuncs. */
-void hw_plt_init(struct hw_plt *plt, struct hw_elf *elf, const struct hw_symtab *symtab);
+void hw_plt_init(struct hw_plt *plt, struct hw_binary *binary, const struct hw_symtab *symtab);
 void hw_plt_deinit(struct hw_plt *plt);

@@ -1,19 +1,19 @@
 #include "symbols/elf/symtab.h"
 
 #include "base/text/strings.h"
-#include "binary/tables/go_table.h"
+#include "binary/elf/elf_tables.h"
 #include "symbols/common/demangle.h"
 
 enum { VERSION_HIDDEN = 0x8000 };
 
-static bool is_code(const struct hw_elf *elf, const GElf_Sym *symbol)
+static bool is_code(const struct hw_binary *elf, const GElf_Sym *symbol)
 {
 	int type = GELF_ST_TYPE(symbol->st_info);
 	if (type == STT_FUNC || type == STT_GNU_IFUNC)
 		return symbol->st_shndx != SHN_UNDEF;
-	// Assembly often leaves out `.type`. Local labels are places within a function.
+	// Assembly often leaves out `.type`. Local labels are addresses within a function.
 	return type == STT_NOTYPE && symbol->st_shndx < elf->sections.count &&
-	       elf->sections.at[symbol->st_shndx].header.sh_flags & SHF_EXECINSTR &&
+	       elf->sections.at[symbol->st_shndx].is_code &&
 	       (symbol->st_size || GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
 }
 
@@ -32,9 +32,9 @@ static bool is_old_version(const char *name, Elf_Data *versions, int index)
 	return at && at[1] != '@';
 }
 
-bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t type)
+bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_binary *elf, uint32_t type)
 {
-	const struct hw_elf_section *section = hw_elf_section_of_type(elf, type);
+	const struct hw_binary_section *section = hw_elf_section_of_type(elf, type);
 	Elf_Data *data = hw_elf_data(elf, section), *versions = NULL;
 	if (!data)
 		return false;
@@ -47,7 +47,7 @@ bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t 
 		if (!is_file &&
 		    !(symtab->holds_variables ? is_variable(&symbol) : is_code(elf, &symbol)))
 			continue;
-		const char *name = hw_elf_text(elf, section->header.sh_link, symbol.st_name);
+		const char *name = hw_elf_text(elf, section->link, symbol.st_name);
 		if (is_file) {
 			// GNU ld lists the symbols that it made local after a file with no name.
 			file = name && name[0] ? (uint32_t)symtab->files.count : HW_NONE;
@@ -71,18 +71,11 @@ bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t 
 	return true;
 }
 
-static struct hw_go_section find_for_go(const void *elf, const char *name)
-{
-	const struct hw_elf_section *section = hw_elf_section(elf, name);
-	const Elf_Data *data = hw_elf_data(elf, section);
-	return data ? (struct hw_go_section){data->d_buf, data->d_size, section->header.sh_addr}
-		    : (struct hw_go_section){0};
-}
-
-void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf)
+void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_binary *elf)
 {
 	struct hw_go_table table;
-	hw_go_table_init(&table, find_for_go, elf);
+	if (!hw_given_memory(hw_elf_go_table(elf, &table)))
+		return;
 	struct hw_go_function function;
 	for (size_t i = 0; i < table.count; i++)
 		if (hw_go_table_at(&table, i, &function) && *function.name)
@@ -123,7 +116,7 @@ void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_ranges *code,
 	HW_AUTO_FREE hw_ids unsized = {0};
 	for (uint32_t id = 0; id < symtab->symbols.count; id++) {
 		const struct hw_symbol *symbol = &symtab->symbols.at[id];
-		// The unwind table and the DWARF reader drop discarded code likewise.
+		// The unwind table and the DWARF reader drop discarded code by the same test.
 		if (!hw_ranges_find(code, symbol->start))
 			continue;
 		if (symbol->start == symbol->end)

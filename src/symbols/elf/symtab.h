@@ -1,7 +1,7 @@
 /** @file The functions, or the variables, in a binary's symbol tables. Zeroed is empty. */
 #pragma once
 #include "base/interner.h"
-#include "symbols/elf/elf_file.h"
+#include "binary/elf/elf_file.h"
 
 struct hw_symbol {
 	const char *name; ///< As the linker has it; owned by the ELF file.
@@ -23,9 +23,9 @@ struct hw_symtab {
 };
 
 /** Adds the SHT_SYMTAB or SHT_DYNSYM of a file that outlives the table. False if it has none. */
-bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_elf *elf, uint32_t type);
+bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_binary *elf, uint32_t type);
 /** For a stripped Go program, adds the functions that its runtime knows. */
-void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_elf *elf);
+void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_binary *elf);
 /** Ends the adding. A symbol with no size runs to the next function that any table knows. */
 void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_ranges *code,
 		      const hw_address_ranges *unwind_table);

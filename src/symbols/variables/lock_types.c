@@ -2,7 +2,7 @@
 
 #include "base/text/strings.h"
 
-#include <pthread.h>
+enum { CONDITION_SIZE = 48 }; ///< Of pthread_cond_t, in glibc and in musl.
 
 static bool is_c_lock(const char *name)
 {
@@ -66,7 +66,7 @@ struct hw_known_type hw_know_type(const char *name)
 		known.role = HW_TYPE_WRAPPER;
 	// Its constructor is in the C++ library, so clang does not describe it.
 	if (is_standard && hw_equal(own, "condition_variable"))
-		known.size = sizeof(pthread_cond_t);
+		known.size = CONDITION_SIZE;
 	if (is_standard && hw_starts_with_any(own, tuple_leaves))
 		known.tuple_index = (int32_t)strtol(strchr(own, '<') + 1, NULL, 10);
 	return known;

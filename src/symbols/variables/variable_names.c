@@ -149,7 +149,7 @@ static void answer(struct namer *n, struct variable *variable, struct hw_arena *
 	query->line = variable->line;
 }
 
-void hw_name_variables(struct hw_elf *binary, const struct hw_symtab *symtab,
+void hw_name_variables(struct hw_binary *binary, const struct hw_symtab *symtab,
 		       struct hw_debug_info *info, struct hw_variable_query *queries, size_t count)
 {
 	struct namer n = {.catalog = {.info = info, .code = &binary->code}};

@@ -4,5 +4,5 @@
 #include "symbols/dwarf/debug_info.h"
 
 /** `symtab` holds the variables. `info` may be NULL. The binary owns the names. */
-void hw_name_variables(struct hw_elf *binary, const struct hw_symtab *symtab,
+void hw_name_variables(struct hw_binary *binary, const struct hw_symtab *symtab,
 		       struct hw_debug_info *info, struct hw_variable_query *queries, size_t count);

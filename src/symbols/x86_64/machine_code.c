@@ -2,18 +2,6 @@
 
 #include "base/cursor.h"
 
-#include <elf.h>
-
-bool hw_arch_is_native(unsigned elf_machine)
-{
-	return elf_machine == EM_X86_64;
-}
-
-bool hw_arch_is_ifunc_relocation(uint32_t type)
-{
-	return type == R_X86_64_IRELATIVE;
-}
-
 /** Consumes these bytes if they are next. */
 static bool accept(struct hw_cursor *c, const char *bytes)
 {

@@ -4,11 +4,6 @@
 
 #include <capstone/capstone.h>
 
-/** Whether the code of an ELF file with this `e_machine` is what this file decodes. */
-bool hw_arch_is_native(unsigned elf_machine);
-/** Whether a relocation of this type is filled by calling the resolver at its addend. */
-bool hw_arch_is_ifunc_relocation(uint32_t type);
-
 /** The size of each stub in a PLT section, given what its header claims and its first bytes. */
 size_t hw_arch_plt_stub_size(const struct hw_code_range *section, uint64_t claimed_size);
 

@@ -1,113 +1,22 @@
 #include "unwind/cfi/cfi.h"
 
+#include "binary/elf/elf_file.h"
+#include "binary/elf/elf_tables.h"
 #include "unwind/cfi/cfi_check.h"
 #include "unwind/x86_64/conventions.h"
 
 #include <dwarf.h>
-#include <gelf.h>
 
-static Elf_Scn *find_section(Elf *elf, const char *name)
-{
-	size_t names;
-	if (elf_getshdrstrndx(elf, &names) != 0)
-		return NULL;
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-		GElf_Shdr header;
-		if (!gelf_getshdr(section, &header))
-			continue;
-		const char *found = elf_strptr(elf, names, header.sh_name);
-		if (found && strcmp(found, name) == 0)
-			return section;
-	}
-	return NULL;
-}
-
-/** Its contents, decompressed; empty if there is no section, or it cannot be read. */
-static struct hw_frame_table table_in(Elf_Scn *section)
-{
-	GElf_Shdr header;
-	if (!gelf_getshdr(section, &header) ||
-	    (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
-		return (struct hw_frame_table){0};
-	const Elf_Data *data = elf_getdata(section, NULL);
-	if (!data || !data->d_buf)
-		return (struct hw_frame_table){0};
-	return (struct hw_frame_table){data->d_buf, data->d_size, .elf_addr = header.sh_addr};
-}
-
-struct eh_frame {
-	struct hw_frame_table table, header;
-	bool is_unbounded; ///< The table's own end is not known, so only its index leads into it.
-};
-
-/** With no section, libdw takes the table to reach from where its index says to the file's end. */
-static bool find_by_segment(Elf *elf, struct eh_frame *ret)
-{
-	GElf_Phdr segment = {0};
-	for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
-		if (!gelf_getphdr(elf, i, &segment))
-			return false;
-	size_t size;
-	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
-	if (!file || segment.p_offset > size || segment.p_filesz > size - segment.p_offset)
-		return false;
-	struct hw_frame_table header = {file + segment.p_offset, segment.p_filesz,
-					.elf_addr = segment.p_vaddr};
-	struct hw_frame_index index = hw_frame_index_read(&header);
-	uint64_t offset = index.table_addr - segment.p_vaddr + segment.p_offset;
-	if (offset > size)
-		return false;
-	*ret = (struct eh_frame){{file + offset, size - offset, .elf_addr = index.table_addr},
-				 header,
-				 index.count > 0};
-	return true;
-}
-
-static bool find_eh_frame(Elf *elf, struct eh_frame *ret)
-{
-	Elf_Scn *section = find_section(elf, ".eh_frame");
-	if (!section)
-		return find_by_segment(elf, ret);
-	// Whether libdw uses the index depends on the order of the sections.
-	*ret = (struct eh_frame){table_in(section), table_in(find_section(elf, ".eh_frame_hdr")),
-				 false};
-	return true;
-}
-
-struct hw_frame_table hw_cfi_eh_frame(Elf *elf)
-{
-	struct eh_frame found;
-	return find_eh_frame(elf, &found) ? found.table : (struct hw_frame_table){0};
-}
-
-struct hw_frame_table hw_cfi_debug_frame(Elf *elf)
-{
-	Elf_Scn *old_form = find_section(elf, ".zdebug_frame");
-	if (old_form) // This fails, and does no harm, if libdw or an earlier call has done it.
-		elf_compress_gnu(old_form, 0, 0);
-	struct hw_frame_table table =
-		table_in(old_form ? old_form : find_section(elf, ".debug_frame"));
-	table.is_debug_frame = true;
-	return table;
-}
-
-static struct hw_go_section find_for_go(const void *elf, const char *name)
-{
-	struct hw_frame_table contents = table_in(find_section((Elf *)elf, name));
-	return (struct hw_go_section){contents.bytes, contents.size, contents.elf_addr};
-}
-
-void hw_cfi_init(struct hw_cfi *cfi, Elf *elf)
+void hw_cfi_init(struct hw_cfi *cfi, const struct hw_binary *binary)
 {
 	errno = 0;
 	*cfi = (struct hw_cfi){
-		.elf = elf,
-		.eh_frame = dwarf_getcfi_elf(elf),
+		.binary = binary,
+		.eh_frame = dwarf_getcfi_elf(hw_elf_handle(binary)),
 		.eh_frame_unchecked = true,
-		.debug_frame_unread =
-			find_section(elf, ".debug_frame") || find_section(elf, ".zdebug_frame"),
+		.debug_frame_unread = hw_elf_has_debug_frame(binary),
 	};
-	hw_go_table_init(&cfi->go, find_for_go, elf);
+	hw_elf_go_table(binary, &cfi->go);
 	cfi->lacked_memory = errno == ENOMEM;
 }
 
@@ -128,9 +37,9 @@ static void note_unusable(struct hw_cfi *cfi, bool may_be_damaged)
 
 static void check_eh_frame(struct hw_cfi *cfi)
 {
-	struct eh_frame found = {0};
+	struct hw_eh_frame found;
 	errno = 0;
-	bool is_there = find_eh_frame(cfi->elf, &found);
+	bool is_there = hw_elf_eh_frame(cfi->binary, &found);
 	if (!cfi->eh_frame) { // libdw itself refuses a table whose index it cannot read.
 		note_unusable(cfi, found.table.size > 0);
 	} else if (!is_there || !hw_cfi_is_safe(&found.table, &found.header, found.is_unbounded)) {
@@ -157,11 +66,12 @@ static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
 	if (cfi->debug_frame_unread) {
 		cfi->debug_frame_unread = false;
 		errno = 0;
-		struct hw_frame_table table = hw_cfi_debug_frame(cfi->elf);
+		struct hw_frame_table table = hw_elf_debug_frame(cfi->binary);
 		bool is_safe = hw_cfi_is_safe(&table, &(struct hw_frame_table){0}, false);
 		// libdw might read a table that we could not, and so have not checked.
 		if (is_safe && (table.size || errno != ENOMEM))
-			cfi->dwarf = dwarf_begin_elf(cfi->elf, DWARF_C_READ, NULL);
+			cfi->dwarf =
+				dwarf_begin_elf(hw_elf_handle(cfi->binary), DWARF_C_READ, NULL);
 		if (cfi->dwarf) // Its own handler would call exit.
 			dwarf_new_oom_handler(cfi->dwarf, run_out_of_memory);
 		else

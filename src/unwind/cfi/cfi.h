@@ -1,14 +1,14 @@
 /** @file Turns the call frame information of one file, as libdw parses it, into our rules. */
 #pragma once
 #include "base/interner.h"
-#include "binary/tables/frame_table.h"
+#include "binary/binary.h"
 #include "binary/tables/go_table.h"
 #include "unwind/rules/rule.h"
 
 #include <elfutils/libdw.h>
 
 struct hw_cfi {
-	Elf *elf; ///< Borrowed.
+	const struct hw_binary *binary; ///< Borrowed.
 	Dwarf_CFI *eh_frame;
 	bool eh_frame_unchecked;
 	bool debug_frame_unread; ///< Opening it reads all debug data, so that waits for a need.
@@ -19,12 +19,8 @@ struct hw_cfi {
 	struct hw_interner expressions; ///< Arrays of struct hw_operation.
 };
 
-void hw_cfi_init(struct hw_cfi *cfi, Elf *elf);
+void hw_cfi_init(struct hw_cfi *cfi, const struct hw_binary *binary);
 void hw_cfi_deinit(struct hw_cfi *cfi);
 
 /** The rule at an address; of kind HW_RULE_NONE if there is none, or it is damaged. Not cached. */
 void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret);
-
-/** The tables that libdw reads, unchecked. Each is empty if the file has none. */
-struct hw_frame_table hw_cfi_eh_frame(Elf *elf);
-struct hw_frame_table hw_cfi_debug_frame(Elf *elf);

@@ -1,5 +1,5 @@
 /**
- * @file One ELF file as the unwinder sees it: its segments and its cached unwind rules.
+ * @file One binary as the unwinder sees it: its segments and its cached unwind rules.
  * An image serves every process that maps the file. It is used from one thread.
  */
 #pragma once
@@ -14,9 +14,9 @@ void hw_image_destroy(struct hw_image *image);
 /** The GNU build id in lowercase hex, or "". */
 const char *hw_image_build_id(const struct hw_image *image);
 
-/** Whether a walk has had to do without one of its unwind tables. */
+/** Whether a walk has had to do without one of its unwind tables, which is damaged. */
 bool hw_image_has_damaged_table(const struct hw_image *image);
-/** Likewise, but the table may be sound: there was no room for it. */
+/** Whether a walk has had to do without a table that may be sound, as there was no room for it. */
 bool hw_image_lacked_memory(const struct hw_image *image);
 
 bool hw_image_has_data(const struct hw_image *image, uint64_t elf_addr);

@@ -12,16 +12,23 @@ void hw_lookups_deinit(struct hw_lookups *lookups)
 	hw_map_deinit(&lookups->code_rules);
 	hw_map_deinit(&lookups->frame_sizes);
 	hw_map_deinit(&lookups->exits);
-	hw_extents_deinit(&lookups->functions);
+	hw_vec_deinit(&lookups->functions);
 }
 
 struct hw_extent hw_lookup_function(struct hw_image *image, uint64_t elf_addr)
 {
 	struct hw_lookups *lookups = &image->lookups;
 	if (!lookups->has_functions)
-		hw_extents_init(&lookups->functions, image->elf);
+		hw_binary_read_extents(image->binary, true, &lookups->functions);
 	lookups->has_functions = true;
-	return hw_extents_find(&lookups->functions, elf_addr);
+	const struct hw_address_range *at = lookups->functions.at;
+	size_t rank = hw_vec_rank(&lookups->functions, start, elf_addr);
+	if (rank > 0 && elf_addr < at[rank - 1].end)
+		return (struct hw_extent){at[rank - 1].start, at[rank - 1].end, .has_cfi = true};
+	return (struct hw_extent){
+		.start = rank > 0 ? at[rank - 1].end : 0,
+		.end = rank < lookups->functions.count ? at[rank].start : UINT64_MAX,
+	};
 }
 
 static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_call,
@@ -30,7 +37,7 @@ static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_
 	// A call may be the last instruction of its function, so look inside the call.
 	hw_cfi_rule(&image->cfi, elf_addr - after_call, ret);
 
-	struct hw_code code = {.file = &image->file};
+	struct hw_code code = {.binary = image->binary};
 	struct hw_target target;
 	// A file that has been truncated gets the benefit of the doubt.
 	ret->follows_call |=
@@ -39,7 +46,7 @@ static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_
 		ret->kind =
 			after_call && !ret->follows_call ? HW_RULE_CONTEXT_END : HW_RULE_OUTERMOST;
 	else if (ret->kind == HW_RULE_NONE &&
-		 hw_stub_is_process_start(&code, image->entry, elf_addr))
+		 hw_stub_is_process_start(&code, image->binary->entry_addr, elf_addr))
 		ret->kind = HW_RULE_OUTERMOST;
 	ret->follows_clone = !after_call && hw_stub_follows_clone(&code, elf_addr);
 }
@@ -47,7 +54,7 @@ static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_
 static void find_code_rule(struct hw_image *image, uint64_t elf_addr, bool after_call,
 			   struct hw_rule *ret)
 {
-	struct hw_code code = {.file = &image->file};
+	struct hw_code code = {.binary = image->binary};
 	struct hw_extent function = hw_lookup_function(image, elf_addr - after_call);
 	hw_flow_rule(&code, &function, elf_addr, after_call, ret);
 }
@@ -84,7 +91,7 @@ struct hw_frame_size hw_lookup_frame_size(struct hw_image *image, uint64_t entry
 	uint32_t *packed = hw_map_at(&image->lookups.frame_sizes,
 				     hw_pair((uint32_t)entry, (uint32_t)elf_addr));
 	if (*packed == HW_NONE) {
-		struct hw_code code = {.file = &image->file};
+		struct hw_code code = {.binary = image->binary};
 		struct hw_extent function = hw_lookup_function(image, entry);
 		struct hw_frame_size size = hw_flow_frame_size(&code, &function, entry, elf_addr);
 		*packed = size.bytes << 1 | size.exact;
@@ -102,7 +109,7 @@ static bool has_frame(struct hw_image *image, uint64_t elf_addr)
 
 static uint32_t find_exits(struct hw_image *image, const struct hw_extent *function)
 {
-	struct hw_code code = {.file = &image->file};
+	struct hw_code code = {.binary = image->binary};
 	HW_AUTO_VEC(struct hw_target) exits = {0};
 	hw_vec_reserve(&exits, 1);
 	struct hw_insn insn;

@@ -7,7 +7,7 @@
 struct hw_lookups {
 	struct hw_interner answers;				 ///< Many addresses share one.
 	struct hw_map cfi_rules, code_rules, frame_sizes, exits; ///< To the ids of answers.
-	struct hw_extents functions;
+	hw_address_ranges functions;
 	bool has_functions;
 };
 

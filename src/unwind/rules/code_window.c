@@ -1,30 +1,28 @@
 #include "unwind/rules/code_window.h"
 
-#include <unistd.h>
-
 /** Loops and calls lie a little behind the address in hand. */
 enum { LOOK_BEHIND = 64 };
 
-static const struct hw_segment *segment_at(const struct hw_code_file *file, uint64_t elf_addr)
+static const struct hw_binary_segment *segment_at(const struct hw_binary *binary, uint64_t elf_addr)
 {
-	for (size_t i = 0; i < file->code.count; i++)
-		if (elf_addr - file->code.at[i].elf_addr < file->code.at[i].size)
-			return &file->code.at[i];
+	hw_vec_each(segment, &binary->segments)
+		if (segment->is_code && elf_addr - segment->elf_addr < segment->file_size)
+			return segment;
 	return NULL;
 }
 
 static void move_window(struct hw_code *code, uint64_t elf_addr)
 {
-	const struct hw_segment *segment = segment_at(code->file, elf_addr);
+	const struct hw_binary_segment *segment = segment_at(code->binary, elf_addr);
 	code->size = 0;
 	if (!segment)
 		return;
 	uint64_t offset = elf_addr - segment->elf_addr;
 	offset -= HW_MIN(offset, LOOK_BEHIND);
-	size_t wanted = HW_MIN(sizeof(code->bytes), segment->size - offset);
-	ssize_t got =
-		pread(code->file->fd, code->bytes, wanted, (off_t)(segment->file_offset + offset));
-	code->truncated |= got < (ssize_t)wanted;
+	size_t wanted = HW_MIN(sizeof(code->bytes), segment->file_size - offset);
+	int64_t got = hw_file_read_at(code->binary->fd, code->bytes, wanted,
+				      segment->file_offset + offset);
+	code->truncated |= got < (int64_t)wanted;
 	code->elf_addr = segment->elf_addr + offset;
 	code->size = got < 0 ? 0 : (size_t)got;
 }
@@ -60,7 +58,7 @@ bool hw_code_call_before(struct hw_code *code, uint64_t elf_addr, struct hw_targ
 		    insn.size != size)
 			continue;
 		if (insn.target.kind != HW_TARGET_DIRECT ||
-		    segment_at(code->file, insn.target.elf_addr)) {
+		    segment_at(code->binary, insn.target.elf_addr)) {
 			*ret = insn.target;
 			return true;
 		}

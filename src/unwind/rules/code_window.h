@@ -1,20 +1,11 @@
-/** @file Reads the machine code of an image, which is only needed where CFI falls short. */
+/** @file Reads the machine code of a binary, which is only needed where CFI falls short. */
 #pragma once
-#include "base/vector.h"
+#include "binary/binary.h"
 #include "binary/cpu.h"
 
-struct hw_segment {
-	uint64_t elf_addr, file_offset, size;
-};
-
-struct hw_code_file {
-	int fd;
-	HW_VEC(struct hw_segment) code;
-};
-
-/** A window that moves over the code. Set `file` and zero the rest. */
+/** A window that moves over the code. Set `binary` and zero the rest. */
 struct hw_code {
-	const struct hw_code_file *file;
+	const struct hw_binary *binary;
 	uint64_t elf_addr;
 	size_t size;
 	bool truncated; ///< The file no longer held some code that its headers promise.

@@ -1,0 +1,116 @@
+#include "binary/elf/elf_tables.h"
+
+#include "binary/elf/elf_file.h"
+
+/** Unlike hw_binary_section, this takes the first of that name, even if empty, as libdw does. */
+static Elf_Scn *find_section(const struct hw_binary *binary, const char *name)
+{
+	hw_vec_each(section, &binary->sections)
+		if (!strcmp(section->name, name))
+			return hw_elf_section_handle(binary, section);
+	return NULL;
+}
+
+/** Its contents, decompressed; empty if there is no section, or it cannot be read. */
+static struct hw_frame_table table_in(Elf_Scn *section)
+{
+	GElf_Shdr header;
+	if (!gelf_getshdr(section, &header) ||
+	    (header.sh_flags & SHF_COMPRESSED && elf_compress(section, 0, 0) < 0))
+		return (struct hw_frame_table){0};
+	const Elf_Data *data = elf_getdata(section, NULL);
+	if (!data || !data->d_buf)
+		return (struct hw_frame_table){0};
+	return (struct hw_frame_table){data->d_buf, data->d_size, .elf_addr = header.sh_addr};
+}
+
+/** With no section, libdw takes the table to reach from where its index says to the file's end. */
+static bool find_by_segment(Elf *elf, struct hw_eh_frame *ret)
+{
+	GElf_Phdr segment = {0};
+	for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
+		if (!gelf_getphdr(elf, i, &segment))
+			return false;
+	size_t size;
+	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
+	if (!file || segment.p_offset > size || segment.p_filesz > size - segment.p_offset)
+		return false;
+	struct hw_frame_table header = {file + segment.p_offset, segment.p_filesz,
+					.elf_addr = segment.p_vaddr};
+	struct hw_frame_index index = hw_frame_index_read(&header);
+	uint64_t offset = index.table_addr - segment.p_vaddr + segment.p_offset;
+	if (offset > size)
+		return false;
+	*ret = (struct hw_eh_frame){{file + offset, size - offset, .elf_addr = index.table_addr},
+				    header,
+				    index.count > 0};
+	return true;
+}
+
+bool hw_elf_eh_frame(const struct hw_binary *binary, struct hw_eh_frame *ret)
+{
+	*ret = (struct hw_eh_frame){0};
+	Elf_Scn *section = find_section(binary, ".eh_frame");
+	if (!section)
+		return find_by_segment(hw_elf_handle(binary), ret);
+	ret->table = table_in(section);
+	// Whether libdw uses the index depends on the order of the sections.
+	ret->header = table_in(find_section(binary, ".eh_frame_hdr"));
+	return true;
+}
+
+bool hw_elf_has_debug_frame(const struct hw_binary *binary)
+{
+	return find_section(binary, ".debug_frame") || find_section(binary, ".zdebug_frame");
+}
+
+struct hw_frame_table hw_elf_debug_frame(const struct hw_binary *binary)
+{
+	Elf_Scn *old_form = find_section(binary, ".zdebug_frame");
+	if (old_form) // This fails, and does no harm, if libdw or an earlier call has done it.
+		elf_compress_gnu(old_form, 0, 0);
+	struct hw_frame_table table =
+		table_in(old_form ? old_form : find_section(binary, ".debug_frame"));
+	table.is_debug_frame = true;
+	return table;
+}
+
+static struct hw_go_section find_for_go(const void *binary, const char *name)
+{
+	struct hw_frame_table contents = table_in(find_section(binary, name));
+	return (struct hw_go_section){contents.bytes, contents.size, contents.elf_addr};
+}
+
+bool hw_elf_go_table(const struct hw_binary *binary, struct hw_go_table *ret)
+{
+	return hw_go_table_init(ret, find_for_go, binary);
+}
+
+static void add_extents(const struct hw_binary *binary, struct hw_frame_table table,
+			hw_address_ranges *ret)
+{
+	table.is_32_bit = !binary->is_64_bit;
+	struct hw_frame_entry entry;
+	enum hw_frame_found found;
+	// Linkers leave the entries of discarded functions at address 0, or outside the code.
+	for (uint64_t offset = 0;
+	     (found = hw_frame_table_next(&table, &offset, &entry)) != HW_FRAME_END;)
+		if (found == HW_FRAME_ENTRY && entry.start &&
+		    hw_ranges_find(&binary->code, entry.start))
+			hw_ranges_add(ret, entry.start, entry.end, 0);
+}
+
+bool hw_elf_read_extents(const struct hw_binary *binary, bool with_debug_data,
+			 hw_address_ranges *ret)
+{
+	// Not hw_elf_eh_frame, which would read the table's index too.
+	Elf_Scn *section = find_section(binary, ".eh_frame");
+	struct hw_eh_frame eh_frame = {.table = table_in(section)};
+	if (!section)
+		find_by_segment(hw_elf_handle(binary), &eh_frame);
+	add_extents(binary, eh_frame.table, ret);
+	if (with_debug_data)
+		add_extents(binary, hw_elf_debug_frame(binary), ret);
+	hw_ranges_sort(ret);
+	return ret->count;
+}
