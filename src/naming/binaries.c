@@ -1,52 +1,24 @@
 #include "naming/binaries.h"
 
-#include "base/clock.h"
 #include "base/text/strings.h"
-#include "symbols/symbols.h"
+#include "binary/elf/elf_file.h"
 
-#include <elf.h>
-#include <fcntl.h>
-#include <sys/auxv.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-int hw_open_regular(const char *path, struct stat *ret)
+int hw_open_regular(const char *path, struct hw_file_status *ret)
 {
 	// Merely opening a device can have effects, so look first.
-	if (stat(path, ret) < 0 || !S_ISREG(ret->st_mode))
+	if (!hw_file_status_at(path, ret) || ret->kind != HW_FILE_REGULAR)
 		return -1;
-	int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-	if (fd >= 0 && (fstat(fd, ret) < 0 || !S_ISREG(ret->st_mode))) {
-		close(fd);
-		return -1;
-	}
+	int fd = hw_file_open(path, HW_OPEN_READ);
+	if (fd >= 0 && (!hw_file_status(fd, ret) || ret->kind != HW_FILE_REGULAR))
+		hw_closep(&fd);
 	return fd;
-}
-
-int hw_open_vdso(void)
-{
-	const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-	int fd = header ? memfd_create("vdso", MFD_CLOEXEC) : -1;
-	if (fd < 0)
-		return -1;
-	size_t size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-	if (write(fd, header, size) != (ssize_t)size) {
-		close(fd);
-		return -1;
-	}
-	return fd;
-}
-
-uint64_t hw_modified_ns(const struct stat *status)
-{
-	return (uint64_t)status->st_mtim.tv_sec * HW_SECOND + (uint64_t)status->st_mtim.tv_nsec;
 }
 
 bool hw_is_unchanged_binary(const struct hw_module_row *module, int fd)
 {
-	struct stat status;
-	return fstat(fd, &status) == 0 && (uint64_t)status.st_size == module->size &&
-	       hw_modified_ns(&status) == module->modified;
+	struct hw_file_status status;
+	return hw_file_status(fd, &status) && status.size == module->size &&
+	       status.modified_ns == module->modified;
 }
 
 static bool is_that_build(const struct hw_result *result, const struct hw_module_row *module,
@@ -54,13 +26,10 @@ static bool is_that_build(const struct hw_result *result, const struct hw_module
 {
 	if (module->build_id == HW_NONE)
 		return hw_is_unchanged_binary(module, fd);
-	struct hw_symbols_source source = {.fd = fd, .path = hw_result_text(result, module->path)};
-	struct hw_symbols *symbols = NULL;
-	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_symbols_create(&source, &symbols);
-	bool same = !err && hw_equal(hw_symbols_build_id(symbols),
-				     hw_result_text(result, module->build_id));
-	hw_symbols_destroy(symbols);
-	return same;
+	// What is no binary is not that build. If none is, the user is told that it is gone.
+	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
+	hw_error_destroy(hw_binary_create(&hw_elf_format, fd, "", &binary));
+	return binary && hw_equal(binary->build_id, hw_result_text(result, module->build_id));
 }
 
 int hw_find_binary(const struct hw_result *result, uint32_t module, const hw_texts *search_dirs)
@@ -72,7 +41,7 @@ int hw_find_binary(const struct hw_result *result, uint32_t module, const hw_tex
 		HW_AUTO_FREE char *candidate =
 			tried ? hw_format("%s/%s", search_dirs->at[tried - 1], hw_base_name(path))
 			      : hw_strdup(path);
-		struct stat status;
+		struct hw_file_status status;
 		int fd = row->kind == HW_MODULE_VDSO ? hw_open_vdso()
 						     : hw_open_regular(candidate, &status);
 		if (fd >= 0 && is_that_build(result, row, fd))

@@ -1,14 +1,14 @@
-/** @file Stores the machine code of each function that was seen, and the line of each part of it.
- */
+#include "naming/code_rows.h"
+
 #include "base/progress.h"
 #include "base/sort.h"
 #include "base/workers.h"
-#include "naming/module_namer.h"
 
 /** A compiled function in which addresses lie. */
 struct body {
 	struct hw_function_code code;
 	const struct hw_keyed_id *first, *end; ///< Its addresses.
+	struct hw_error *error;		       ///< Why it could not be decoded, or NULL. Owned.
 };
 
 /** What decoding tells of a sampled address. A kind is NULL if there is no such instruction. */
@@ -22,7 +22,7 @@ struct coder {
 	HW_VEC(struct body) bodies;
 	struct skid *skids; ///< One for each of the binary's addresses.
 	struct hw_interner place_keys;
-	hw_ids places;		 ///< The result's, by key.
+	hw_ids places;		 ///< The result's ids, by key.
 	struct hw_map locations; ///< Of instructions, by address.
 };
 
@@ -50,7 +50,7 @@ static void store_body(struct coder *coder, const struct hw_function_code *code)
 	struct hw_module_namer *namer = coder->namer;
 	struct hw_result *result = namer->result;
 	// Its rows must be consecutive, so the lock is held throughout; its unit is read by now.
-	pthread_mutex_lock(namer->result_lock);
+	hw_mutex_lock(namer->result_lock);
 	uint32_t body = (uint32_t)result->bodies.count, previous = HW_NONE;
 	hw_vec_push(&result->bodies, (struct hw_body_row){code->entry_addr, namer->module});
 	hw_vec_each(range, &code->ranges)
@@ -68,7 +68,7 @@ static void store_body(struct coder *coder, const struct hw_function_code *code)
 				    (struct hw_stretch_row){elf_addr, body, place});
 		previous = place;
 	}
-	pthread_mutex_unlock(namer->result_lock);
+	hw_mutex_unlock(namer->result_lock);
 	hw_vec_each(folded, &code->folded)
 		hw_vec_push(&namer->line_facts,
 			    (struct hw_pending_line_fact){
@@ -84,26 +84,26 @@ static void store_body(struct coder *coder, const struct hw_function_code *code)
 static void store_instruction(struct hw_module_namer *namer, uint32_t location, uint32_t blamed,
 			      const char *kind, const char *import)
 {
-	pthread_mutex_lock(namer->result_lock);
+	hw_mutex_lock(namer->result_lock);
 	struct hw_instruction_row row = {.location = location, .blamed = blamed};
 	row.kind = hw_namer_store_text(namer, kind);
 	row.import = hw_namer_store_text(namer, import);
 	hw_vec_push(&namer->result->instructions, row);
-	pthread_mutex_unlock(namer->result_lock);
+	hw_mutex_unlock(namer->result_lock);
 }
 
-/** Makes one for an instruction on which no sample fell. */
+/** The location of an instruction. One is made if no sample fell on it. */
 static uint32_t location_of(struct coder *coder, uint64_t elf_addr, const char *kind)
 {
 	struct hw_module_namer *namer = coder->namer;
 	uint32_t *known = hw_map_at(&coder->locations, elf_addr);
 	if (*known != HW_NONE)
 		return *known;
-	pthread_mutex_lock(namer->result_lock);
+	hw_mutex_lock(namer->result_lock);
 	*known = (uint32_t)namer->result->locations.count;
 	hw_vec_push(&namer->result->locations,
 		    (struct hw_location_row){elf_addr, namer->module, false});
-	pthread_mutex_unlock(namer->result_lock);
+	hw_mutex_unlock(namer->result_lock);
 	hw_namer_name(namer, *known, elf_addr);
 	store_instruction(namer, *known, HW_NONE, kind, NULL);
 	return *known;
@@ -121,16 +121,17 @@ static void store_skid(struct coder *coder, uint32_t address)
 			  skid->kind, NULL);
 }
 
-static void decode(const hw_code_ranges *ranges, struct hw_listing *ret)
+static struct hw_error *decode(const hw_code_ranges *ranges, struct hw_listing *ret)
 {
 	struct hw_decoder *decoder = NULL;
-	hw_error_destroy(hw_decoder_create(&decoder));
-	if (decoder)
+	struct hw_error *err = hw_decoder_create(&decoder);
+	if (!err)
 		hw_decoder_decode(decoder, ranges->at, ranges->count, ret);
 	hw_decoder_destroy(decoder);
+	return err;
 }
 
-static void find_skids(struct coder *coder, const struct body *body)
+static void find_skids(struct coder *coder, struct body *body)
 {
 	// Without lines, a sample cannot move to another line or function.
 	if (!body->code.has_lines)
@@ -140,8 +141,9 @@ static void find_skids(struct coder *coder, const struct body *body)
 		const struct hw_unnamed_address *address = &coder->namer->addresses.at[item->id];
 		if (address->after_call)
 			continue;
-		if (!listing.instructions.count)
-			decode(&body->code.ranges, &listing);
+		if (!listing.instructions.count &&
+		    (body->error = decode(&body->code.ranges, &listing)))
+			return;
 		const struct hw_instruction *hit = hw_listing_find(&listing, address->elf_addr);
 		const struct hw_instruction *blamed = hw_listing_blame(&listing, address->elf_addr);
 		coder->skids[item->id] = (struct skid){
@@ -180,7 +182,7 @@ static void add_body(struct coder *coder, const struct hw_keyed_id *first,
 	}
 }
 
-void hw_store_code(struct hw_module_namer *namer)
+struct hw_error *hw_store_code(struct hw_module_namer *namer)
 {
 	struct coder coder = {.namer = namer,
 			      .skids = hw_new_array(struct skid, namer->addresses.count)};
@@ -207,11 +209,16 @@ void hw_store_code(struct hw_module_namer *namer)
 	hw_work_on_each(1 + coder.bodies.count, store_bodies_or_find_skids, &coder);
 	hw_vec_each(item, &by_entry)
 		store_skid(&coder, item->id);
-	hw_vec_each(body, &coder.bodies)
+	struct hw_error *err = NULL;
+	hw_vec_each(body, &coder.bodies) {
+		err = err ? err : hw_move(body->error);
+		hw_error_destroy(body->error);
 		hw_function_code_deinit(&body->code);
+	}
 	hw_vec_deinit(&coder.bodies);
 	free(coder.skids);
 	hw_interner_deinit(&coder.place_keys);
 	hw_vec_deinit(&coder.places);
 	hw_map_deinit(&coder.locations);
+	return err;
 }

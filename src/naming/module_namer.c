@@ -64,8 +64,8 @@ void hw_namer_store_frame(struct hw_module_namer *namer, uint32_t location,
 void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr)
 {
 	hw_symbols_resolve(namer->symbols, elf_addr, &namer->frames);
-	pthread_mutex_lock(namer->result_lock);
+	hw_mutex_lock(namer->result_lock);
 	hw_vec_each(frame, &namer->frames)
 		hw_namer_store_frame(namer, location, frame);
-	pthread_mutex_unlock(namer->result_lock);
+	hw_mutex_unlock(namer->result_lock);
 }

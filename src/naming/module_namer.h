@@ -1,9 +1,8 @@
-/** @file One binary while it is being named. Several are at once. */
+/** @file One module while it is being named. Several are named at once, and share one result. */
 #pragma once
+#include "base/os/thread.h"
 #include "naming/naming.h"
 #include "symbols/code.h"
-
-#include <pthread.h>
 
 struct hw_unnamed_address {
 	uint64_t elf_addr; ///< For a return address, within the call.
@@ -19,34 +18,28 @@ struct hw_pending_line_fact {
 
 struct hw_module_namer {
 	struct hw_result *result;
-	pthread_mutex_t *result_lock;
+	struct hw_mutex *result_lock;
 	const struct hw_naming_options *options;
 	uint32_t module;
 	struct hw_symbols *symbols; ///< Owned.
 	HW_VEC(struct hw_unnamed_address) addresses;
-	hw_ids objects;		    ///< Those in its data.
+	hw_ids objects;		    ///< The result's objects, such as locks, in its static data.
 	hw_symbol_frames frames;    ///< Of the address last named.
-	hw_ids functions;	    ///< The result's, by the binary's own ids.
-	struct hw_map strings;	    ///< The result's, by the address of one of the symbols' texts.
-	hw_texts files;		    ///< Those that a location is in.
+	hw_ids functions;	    ///< The result's ids, by the symbols' ids.
+	struct hw_map strings;	    ///< The result's ids, by the address of the symbols' text.
+	hw_texts files;		    ///< The source files that its locations are in.
 	struct hw_map file_numbers; ///< Into `files`, by the result's string.
 	HW_VEC(struct hw_pending_line_fact) line_facts;
 };
 
 void hw_namer_deinit(struct hw_module_namer *namer);
 
-/** These need the lock held. `text` lives as long as the symbols. */
+/** These three need the lock held. `text` lives as long as the symbols. */
 uint32_t hw_namer_store_text(struct hw_module_namer *namer, const char *text);
 uint32_t hw_namer_store_function(struct hw_module_namer *namer,
 				 const struct hw_symbol_function *function);
 void hw_namer_store_frame(struct hw_module_namer *namer, uint32_t location,
 			  const struct hw_symbol_frame *frame);
 
-/** These take the lock. Gives a location the frames of an address. */
+/** Gives a location the frames of an address. It takes the lock. */
 void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr);
-/** For the functions at `addresses`, which are sorted: their code, lines and skid. */
-void hw_store_code(struct hw_module_namer *namer);
-/** For `files`: a row each, and what is known of their lines. */
-void hw_store_sources(struct hw_module_namer *namer);
-/** For `objects`: a row each, with a name if there are symbols and they have one. */
-void hw_store_variables(struct hw_module_namer *namer);

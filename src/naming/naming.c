@@ -4,16 +4,15 @@
 #include "base/text/strings.h"
 #include "base/workers.h"
 #include "naming/binaries.h"
-#include "naming/module_namer.h"
+#include "naming/code_rows.h"
 #include "naming/source_rows.h"
-
-#include <pthread.h>
+#include "naming/variable_rows.h"
 
 struct job {
 	struct hw_result *result;
 	const struct hw_naming_options *options;
 	HW_VEC(struct hw_module_namer) namers;
-	pthread_mutex_t result_lock;
+	struct hw_mutex result_lock;
 };
 
 static int by_address(const void *a, const void *b)
@@ -28,7 +27,7 @@ static int busiest_first(const void *a, const void *b)
 			  ((const struct hw_module_namer *)a)->addresses.count);
 }
 
-static void name_by_symbols(struct hw_module_namer *namer)
+static void name_by_symbols(struct hw_module_namer *namer, const char *path)
 {
 	hw_vec_sort(&namer->addresses, by_address);
 	hw_vec_each(address, &namer->addresses)
@@ -38,7 +37,15 @@ static void name_by_symbols(struct hw_module_namer *namer)
 		hw_namer_name(namer, address->location, address->elf_addr);
 		hw_progress_add(1);
 	}
-	hw_store_code(namer);
+	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_store_code(namer);
+	if (err) {
+		hw_mutex_lock(namer->result_lock);
+		hw_result_warn(namer->result,
+			       "Samples in %s are not corrected for skid, so some are on the line "
+			       "after their own: %s.",
+			       path, err->message);
+		hw_mutex_unlock(namer->result_lock);
+	}
 	hw_store_sources(namer);
 }
 
@@ -60,7 +67,7 @@ static void name_module(void *context, size_t index)
 	struct hw_result *result = job->result;
 	const struct hw_naming_options *options = job->options;
 	const struct hw_module_row *module = &result->modules.at[namer->module];
-	pthread_mutex_lock(&job->result_lock);
+	hw_mutex_lock(&job->result_lock);
 	struct hw_symbols_source source = {.fd = options->fds ? options->fds[namer->module] : -1,
 					   .path = hw_result_text(result, module->path),
 					   .search_dirs = options->search_dirs};
@@ -70,7 +77,7 @@ static void name_module(void *context, size_t index)
 		found = hw_find_binary(result, namer->module, &options->search_dirs);
 		source.fd = found;
 	}
-	pthread_mutex_unlock(&job->result_lock);
+	hw_mutex_unlock(&job->result_lock);
 
 	struct hw_symbols *symbols = NULL;
 	hw_cleanup(hw_error_destroyp) struct hw_error *err =
@@ -78,10 +85,10 @@ static void name_module(void *context, size_t index)
 			      : hw_symbols_create(&source, &symbols);
 	namer->symbols = symbols;
 	if (!err)
-		name_by_symbols(namer);
+		name_by_symbols(namer, source.path);
 	hw_store_variables(namer);
 
-	pthread_mutex_lock(&job->result_lock);
+	hw_mutex_lock(&job->result_lock);
 	if (err) {
 		name_by_module(namer, source.path);
 		if (module->kind != HW_MODULE_GENERATED)
@@ -91,7 +98,7 @@ static void name_module(void *context, size_t index)
 		hw_vec_each(warning, hw_symbols_warnings(symbols))
 			hw_result_warn(result, "%s", *warning);
 	}
-	pthread_mutex_unlock(&job->result_lock);
+	hw_mutex_unlock(&job->result_lock);
 	hw_namer_deinit(namer);
 }
 
@@ -149,8 +156,7 @@ static size_t gather(struct job *job)
 
 void hw_name_locations(struct hw_result *result, const struct hw_naming_options *options)
 {
-	struct job job = {
-		.result = result, .options = options, .result_lock = PTHREAD_MUTEX_INITIALIZER};
+	struct job job = {.result = result, .options = options};
 	size_t first_source = result->sources.count;
 	hw_progress_begin("naming functions", 2 * gather(&job)); // Names, then code.
 	hw_work_on_each(job.namers.count, name_module, &job);

@@ -2,7 +2,6 @@
 
 #include "base/workers.h"
 #include "naming/cutter.h"
-#include "naming/module_namer.h"
 #include "naming/sources.h"
 
 void hw_store_generated_sources(struct hw_result *result)
@@ -28,14 +27,14 @@ void hw_store_generated_sources(struct hw_result *result)
 static uint32_t store_source(struct hw_module_namer *namer, const char *file)
 {
 	struct hw_result *result = namer->result;
-	pthread_mutex_lock(namer->result_lock);
+	hw_mutex_lock(namer->result_lock);
 	const uint8_t *md5 = hw_symbols_source_md5(namer->symbols, file);
 	struct hw_source_row row = {.module = namer->module, .path = HW_NONE, .text = HW_NONE};
 	row.file = hw_namer_store_text(namer, file);
 	row.md5 = md5 ? hw_intern_bytes(&result->strings, md5, HW_MD5_SIZE) : HW_NONE;
 	uint32_t id = (uint32_t)result->sources.count;
 	hw_vec_push(&result->sources, row);
-	pthread_mutex_unlock(namer->result_lock);
+	hw_mutex_unlock(namer->result_lock);
 	return id;
 }
 
@@ -64,7 +63,7 @@ void hw_store_sources(struct hw_module_namer *namer)
 					    i});
 	}
 	hw_sort_by_key(&sorted);
-	pthread_mutex_lock(namer->result_lock);
+	hw_mutex_lock(namer->result_lock);
 	hw_vec_each(item, &sorted) {
 		const struct hw_pending_line_fact *fact = &namer->line_facts.at[item->id];
 		if (item == sorted.at || item[-1].key != item->key)
@@ -73,7 +72,7 @@ void hw_store_sources(struct hw_module_namer *namer)
 							      fact->line, fact->other_line,
 							      (uint8_t)fact->kind});
 	}
-	pthread_mutex_unlock(namer->result_lock);
+	hw_mutex_unlock(namer->result_lock);
 }
 
 struct cut_file {

@@ -1,7 +1,9 @@
 /** @file Stores what a result says of source files. */
 #pragma once
-#include "naming/naming.h"
+#include "naming/module_namer.h"
 
+/** Adds a row for each of the namer's `files`, and facts about their lines. It takes the lock. */
+void hw_store_sources(struct hw_module_namer *namer);
 /** Adds the files that the lines of generated code are in. */
 void hw_store_generated_sources(struct hw_result *result);
 /** Finds the sources from row `first` on, and stores the parts of them that ran. */

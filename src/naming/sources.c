@@ -5,8 +5,6 @@
 #include "symbols/code.h"
 #include "symbols/common/path.h"
 
-#include <unistd.h>
-
 enum { LARGEST_SOURCE = 32 << 20, FOLDERS_ABOVE_BINARY = 3 };
 
 struct search {
@@ -26,20 +24,20 @@ static void consider(struct search *search, char *path)
 	hw_cleanup(hw_found_source_deinit) struct hw_found_source found = {.path = path};
 	if (search->best->path && search->best->state == HW_SOURCE_CURRENT)
 		return;
-	struct stat status;
+	struct hw_file_status status;
 	hw_cleanup(hw_closep) int fd = hw_open_regular(path, &status);
-	if (fd < 0 || status.st_size > LARGEST_SOURCE)
+	if (fd < 0 || status.size > LARGEST_SOURCE)
 		return;
-	found.text.count = (size_t)status.st_size;
+	found.text.count = (size_t)status.size;
 	hw_vec_reserve(&found.text, found.text.count + 1);
-	if (read(fd, found.text.at, found.text.count) != status.st_size)
+	if (hw_file_read_at(fd, found.text.at, found.text.count, 0) != (int64_t)status.size)
 		return;
 	if (search->wanted->md5) {
 		uint8_t md5[HW_MD5_SIZE];
 		hw_md5(found.text.at, found.text.count, md5);
 		found.state = memcmp(md5, search->wanted->md5, sizeof(md5)) ? HW_SOURCE_CHANGED
 									    : HW_SOURCE_CURRENT;
-	} else if (hw_modified_ns(&status) > search->wanted->binary_modified) {
+	} else if (status.modified_ns > search->wanted->binary_modified) {
 		found.state = HW_SOURCE_NEWER;
 	}
 	if (search->best->path && found.state != HW_SOURCE_CURRENT)

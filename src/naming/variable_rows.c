@@ -1,13 +1,12 @@
-/** @file Names the locks that are in a binary's own data. */
-#include "symbols/variables.h"
+#include "naming/variable_rows.h"
 
-#include "naming/module_namer.h"
+#include "symbols/variables.h"
 
 void hw_store_variables(struct hw_module_namer *namer)
 {
 	struct hw_result *result = namer->result;
 	HW_AUTO_VEC(struct hw_variable_query) queries = {0};
-	pthread_mutex_lock(namer->result_lock);
+	hw_mutex_lock(namer->result_lock);
 	hw_vec_each(id, &namer->objects) {
 		const struct hw_object_row *object = &result->objects.at[*id];
 		hw_vec_push(
@@ -20,10 +19,10 @@ void hw_store_variables(struct hw_module_namer *namer)
 						: result->locations.at[object->site].elf_addr - 1,
 				.is_urgent = true});
 	}
-	pthread_mutex_unlock(namer->result_lock);
+	hw_mutex_unlock(namer->result_lock);
 	if (namer->symbols && queries.count)
 		hw_symbols_name_variables(namer->symbols, queries.at, queries.count);
-	pthread_mutex_lock(namer->result_lock);
+	hw_mutex_lock(namer->result_lock);
 	for (size_t i = 0; i < queries.count; i++) {
 		struct hw_variable_row row = {.object = namer->objects.at[i],
 					      .line = queries.at[i].line};
@@ -31,5 +30,5 @@ void hw_store_variables(struct hw_module_namer *namer)
 		row.file = hw_namer_store_text(namer, queries.at[i].file);
 		hw_vec_push(&result->variables, row);
 	}
-	pthread_mutex_unlock(namer->result_lock);
+	hw_mutex_unlock(namer->result_lock);
 }

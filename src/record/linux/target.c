@@ -19,7 +19,7 @@ static int open_by_route(uint32_t pid, const struct hw_seen_mapping *mapping, in
 		: route == BY_EXE  ? hw_format("/proc/%u/exe", pid)
 				   : hw_format("/proc/%u/map_files/%" PRIx64 "-%" PRIx64, pid,
 					       mapping->start, mapping->start + mapping->size);
-	return hw_open_regular(path, &(struct stat){0});
+	return hw_open_regular(path, &(struct hw_file_status){0});
 }
 
 static bool open_binary(uint32_t pid, const struct hw_seen_mapping *mapping, int route,
