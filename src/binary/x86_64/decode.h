@@ -1,10 +1,9 @@
 /** @file Decodes x86-64 code just far enough to follow control flow and the stack. */
 #pragma once
-#include "base/memory.h"
+#include "binary/x86_64/encoding.h"
 #include "binary/x86_64/registers.h"
 
 enum {
-	HW_MAX_INSN_SIZE = 15,
 	HW_MAX_CALL_SIZE = 7, ///< Without its prefixes.
 	HW_NO_REG = HW_REG_COUNT,
 };
@@ -40,8 +39,7 @@ struct hw_insn {
 	enum hw_insn_kind kind;
 	uint8_t size, to, from;
 	int32_t offset;
-	/** For HW_INSN_OTHER, a bit for each register changed; exact for SP and the callee-saved.
-	 */
+	/** For HW_INSN_OTHER, a bit for each changed register. Exact for SP and callee-saved. */
 	uint32_t written;
 	struct hw_target target;
 };

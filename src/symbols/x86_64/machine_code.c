@@ -1,6 +1,7 @@
 #include "symbols/x86_64/machine_code.h"
 
 #include "base/cursor.h"
+#include "binary/x86_64/decode.h"
 
 /** Consumes these bytes if they are next. */
 static bool accept(struct hw_cursor *c, const char *bytes)
@@ -17,9 +18,11 @@ static bool accept(struct hw_cursor *c, const char *bytes)
 
 uint64_t hw_arch_call_target(const uint8_t bytes[HW_DIRECT_CALL_SIZE], uint64_t return_addr)
 {
-	int32_t distance;
-	memcpy(&distance, bytes + 1, sizeof(distance));
-	return bytes[0] == 0xe8 ? return_addr + (uint64_t)(int64_t)distance : 0;
+	struct hw_insn insn;
+	bool is_direct_call = hw_insn_decode(bytes, HW_DIRECT_CALL_SIZE,
+					     return_addr - HW_DIRECT_CALL_SIZE, &insn) &&
+			      insn.kind == HW_INSN_CALL && insn.target.kind == HW_TARGET_DIRECT;
+	return is_direct_call ? insn.target.elf_addr : 0;
 }
 
 size_t hw_arch_plt_stub_size(const struct hw_code_range *section, uint64_t claimed_size)
@@ -146,59 +149,26 @@ void hw_arch_classify(const cs_insn *decoded, struct hw_instruction *ret)
 		ret->target_addr = (uint64_t)x86->operands[0].imm;
 }
 
-/** Consumes a ModRM byte and what it calls for. Returns whether it names memory. */
-static bool skip_modrm(struct hw_cursor *c)
-{
-	uint64_t modrm = hw_cursor_uint(c, 1), mode = modrm >> 6, base = modrm & 7;
-	if (mode == 3)
-		return false;
-	if (base == 4)
-		base = hw_cursor_uint(c, 1) & 7;
-	hw_cursor_take(c, mode == 1 ? 1 : mode == 2 || base == 5 ? 4 : 0);
-	return true;
-}
-
-static enum hw_instruction_kind kind_of_opcode(uint64_t map, uint64_t opcode, bool uses_memory)
+static enum hw_instruction_kind kind_of_encoding(const struct hw_encoding *encoding)
 {
 	enum { SQRT = 0x51, DIV = 0x5e };
 	static const uint8_t stores[] = {0x11, 0x13, 0x17, 0x29, 0x2b, 0x7f, 0x91, 0xd6, 0xe7};
-	if (map == 1 && (opcode == SQRT || opcode == DIV))
+	int opcode = encoding->map == HW_MAP_0F ? (int)encoding->opcode : 0;
+	if (opcode == SQRT || opcode == DIV)
 		return opcode == DIV ? HW_INSTRUCTION_DIVISION : HW_INSTRUCTION_SQUARE_ROOT;
-	if (!uses_memory)
+	if (!encoding->rm_is_memory)
 		return HW_INSTRUCTION_OTHER;
-	return map == 1 && memchr(stores, (int)opcode, sizeof(stores)) ? HW_INSTRUCTION_STORE
-								       : HW_INSTRUCTION_LOAD;
+	return memchr(stores, opcode, sizeof(stores)) ? HW_INSTRUCTION_STORE : HW_INSTRUCTION_LOAD;
 }
 
-// The Intel manual, volume 2, sections 2.1, 2.3 (VEX) and 2.7 (EVEX).
 bool hw_arch_measure(const uint8_t *bytes, size_t size, struct hw_instruction *ret)
 {
-	static const uint8_t prefixes[] = {0x2e, 0x3e, 0x64, 0x65, 0x66, 0x67, 0xf2, 0xf3};
-	static const uint8_t with_immediate[] = {0x70, 0x71, 0x72, 0x73, 0xc2, 0xc4, 0xc5, 0xc6};
-	enum { MAX_SIZE = 15, VZEROUPPER = 0x77 };
-	struct hw_cursor c = hw_cursor_over(bytes, HW_MIN(size, MAX_SIZE));
-	while (hw_cursor_left(&c) &&
-	       ((*c.pos & 0xf0) == 0x40 || memchr(prefixes, *c.pos, sizeof(prefixes))))
-		c.pos++;
-	uint64_t map = 1;
-	if (accept(&c, "\x62"))
-		map = hw_cursor_uint(&c, 3) & 7;
-	else if (accept(&c, "\xc4"))
-		map = hw_cursor_uint(&c, 2) & 0x1f;
-	else if (accept(&c, "\xc5"))
-		hw_cursor_take(&c, 1);
-	else if (accept(&c, "\x0f"))
-		map = accept(&c, "\x38") ? 2 : accept(&c, "\x3a") ? 3 : 1;
-	else
+	struct hw_encoding encoding;
+	// Nothing is added to the primary map, so what Capstone refuses there is no instruction.
+	if (!hw_encoding_read(bytes, size, &encoding) || encoding.map == HW_MAP_PRIMARY)
 		return false;
-	uint64_t opcode = hw_cursor_uint(&c, 1);
-	bool uses_memory = !(map == 1 && opcode == VZEROUPPER) && skip_modrm(&c);
-	if (map == 3 || (map == 1 && memchr(with_immediate, (int)opcode, sizeof(with_immediate))))
-		hw_cursor_take(&c, 1);
-	if (c.overrun)
-		return false;
-	ret->size = (uint32_t)(c.pos - bytes);
-	ret->kind = kind_of_opcode(map, opcode, uses_memory);
+	ret->size = encoding.size;
+	ret->kind = kind_of_encoding(&encoding);
 	return true;
 }
 
