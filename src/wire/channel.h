@@ -128,6 +128,36 @@ static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, size
 	return NULL;
 }
 
+/** For the owner: the first `used` bytes of `events` are whole events. */
+static inline void hw_block_publish(struct hw_block *block, uint32_t used)
+{
+	atomic_store_explicit(&block->used, used, memory_order_release);
+}
+
+/** For the owner, which must not touch the block again. */
+static inline void hw_block_seal(struct hw_block *block)
+{
+	atomic_store_explicit(&block->sealed, 1, memory_order_release);
+}
+
+/** 0 while it is being claimed. After that, `pid` and `claimed_at` may be read. */
+static inline uint32_t hw_block_owner(struct hw_block *block)
+{
+	return atomic_load_explicit(&block->tid, memory_order_acquire);
+}
+
+/** Ask this before hw_block_used, or the last events may be missed. */
+static inline bool hw_block_is_sealed(struct hw_block *block)
+{
+	return atomic_load_explicit(&block->sealed, memory_order_acquire);
+}
+
+/** How many bytes of `events` may be read. */
+static inline uint32_t hw_block_used(struct hw_block *block)
+{
+	return atomic_load_explicit(&block->used, memory_order_acquire);
+}
+
 /** For the recorder, once the block is sealed or its owner is gone. */
 static inline void hw_channel_free(struct hw_channel *channel, size_t index)
 {

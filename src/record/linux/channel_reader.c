@@ -178,12 +178,11 @@ static void drain_block(struct hw_channel_reader *reader, size_t index,
 			const struct hw_watch *watch, struct hw_batch *batch)
 {
 	struct hw_block *block = &reader->channel->blocks[index];
-	uint32_t tid = atomic_load_explicit(&block->tid, memory_order_acquire), pid = block->pid;
+	uint32_t tid = hw_block_owner(block), pid = block->pid;
 	if (!tid)
 		return;
-	bool finished = atomic_load_explicit(&block->sealed, memory_order_acquire) ||
-			has_ended(watch, pid, tid);
-	uint32_t used = atomic_load_explicit(&block->used, memory_order_acquire);
+	bool finished = hw_block_is_sealed(block) || has_ended(watch, pid, tid);
+	uint32_t used = hw_block_used(block);
 	uint32_t *taken = &reader->taken[index];
 	if (!*taken)
 		reader->taken_until[index] = block->claimed_at;

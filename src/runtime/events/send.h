@@ -78,7 +78,7 @@ static inline void hw_event_end(const struct hw_wire_event *event)
 	// The recorder's memory is shared, so what is read back from it is checked.
 	size = size < sender->room ? size : sender->room;
 	sender->room -= size;
-	atomic_store_explicit(&sender->block->used, sender->used += size, memory_order_release);
+	hw_block_publish(sender->block, sender->used += size);
 	atomic_signal_fence(memory_order_seq_cst);
 	sender->busy = 0;
 }

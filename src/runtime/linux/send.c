@@ -35,7 +35,7 @@ static void drop_block(struct hw_sender *sender)
 	sender->block = NULL;
 	atomic_signal_fence(memory_order_seq_cst);
 	if (block && sender->pid == *hw_own_pid)
-		atomic_store_explicit(&block->sealed, 1, memory_order_release);
+		hw_block_seal(block);
 }
 
 void hw_event_abandon(void)
@@ -162,7 +162,6 @@ void hw_lone_end(const struct hw_lone_note *lone, size_t size)
 	struct hw_wire_event *event = (struct hw_wire_event *)lone->block->events;
 	event->size = (uint16_t)hw_note_size(size);
 	event->count = (uint32_t)size;
-	atomic_store_explicit(&lone->block->used, (uint32_t)hw_note_size(size),
-			      memory_order_release);
-	atomic_store_explicit(&lone->block->sealed, 1, memory_order_release);
+	hw_block_publish(lone->block, (uint32_t)hw_note_size(size));
+	hw_block_seal(lone->block);
 }
