@@ -3,6 +3,7 @@ project(hotwait VERSION 0.1.0 LANGUAGES C)
 
 option(HW_WERROR "Treat warnings as errors" OFF)
 option(HW_SANITIZE "Build everything but the runtime with ASan and UBSan" OFF)
+option(HW_SANITIZE_THREADS "Build everything but the runtime with ThreadSanitizer" OFF)
 set(HW_SANITIZE_FLAGS -O0 CACHE STRING "More flags for sanitized code; -O0 builds soonest")
 option(HW_TESTS "Build the unit tests and the tests' tools" OFF)
 
@@ -41,6 +42,9 @@ if(HW_SANITIZE)
     target_link_libraries(hw_options INTERFACE hw_null_plus_zero
                           -Wl,--wrap=__ubsan_handle_pointer_overflow)
   endif()
+elseif(HW_SANITIZE_THREADS)
+  target_compile_options(hw_options INTERFACE -fsanitize=thread ${HW_SANITIZE_FLAGS} -g1)
+  target_link_options(hw_options INTERFACE -fsanitize=thread)
 endif()
 
 # A layer is the folder src/NAME, built as the static library hw_NAME.

@@ -57,6 +57,7 @@ class Checks:
     def __init__(self, build: Path, jobs: int) -> None:
         self.build = build
         self.sanitize = build / "sanitized"
+        self.races = build / "races"
         self.jobs = jobs
         self.passed = 0
         self.skipped = 0
@@ -105,6 +106,10 @@ class Checks:
                               "-DHW_SANITIZE=ON", "-DCMAKE_EXE_LINKER_FLAGS=-fuse-ld=lld",
                               *options)
 
+    def configure_for_races(self) -> list[str]:
+        return self.configure_sanitized(self.races, "-DHW_SANITIZE=OFF",
+                                        "-DHW_SANITIZE_THREADS=ON")
+
     def compile(self, folder: Path, *options: str) -> list[str]:
         return ["cmake", "--build", str(folder), "--parallel", str(self.jobs), *options]
 
@@ -134,10 +139,11 @@ class Checks:
             complaints = [text for ok, text in pool.map(capture, commands) if not ok]
         self.count("clang-tidy", not complaints, "".join(complaints))
 
-    def unit_tests(self) -> None:
+    def unit_tests(self, folder: Path) -> None:
         def run(program: str) -> tuple[str, bool, str]:
-            return program, *capture([str(self.sanitize / "unit" / program)], UNIT_TIMEOUT_S,
-                                     CMOCKA_MESSAGE_OUTPUT="TAP")
+            path = folder / "unit" / program
+            return str(path.relative_to(self.build)), *capture([str(path)], UNIT_TIMEOUT_S,
+                                                               CMOCKA_MESSAGE_OUTPUT="TAP")
 
         with ThreadPoolExecutor(self.jobs) as pool:
             outcomes = list(pool.map(run, stems("tests/unit")))
@@ -152,7 +158,7 @@ class Checks:
                     self.count(name, case.startswith("ok "))
             if len(self.failed) > failures:
                 print(output, end="")
-            elif not ok or not cases:  # A sanitizer ended it, or found a leak at exit.
+            elif not ok or not cases:  # A sanitizer ended it, or found a leak or a race.
                 self.count(program, False, output)
 
     def page_tests(self) -> None:
@@ -232,8 +238,11 @@ class Checks:
                              self.compile(self.build))
         if self.command("build with ASan, UBSan and libFuzzer",
                         self.compile(self.sanitize, "--target", "unit", "tools", "fuzz")):
-            self.step("unit tests", self.unit_tests)
+            self.step("unit tests", lambda: self.unit_tests(self.sanitize))
             self.step("fuzzers", self.brief_fuzzers)
+        if self.command("build with ThreadSanitizer", self.configure_for_races(),
+                        self.compile(self.races, "--target", "unit")):
+            self.step("unit tests under ThreadSanitizer", lambda: self.unit_tests(self.races))
         self.step("unit tests of the page", self.page_tests)
         if built:  # One more than the cores, since some tests mostly sleep.
             self.step("parallel end-to-end tests", lambda: self.pytest(

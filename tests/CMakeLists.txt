@@ -16,6 +16,7 @@ function(hw_programs folder)
   endforeach()
 endfunction()
 
+add_library(hw_wire ALIAS hw_base) # wire is only headers, and every test needs base.
 hw_programs(unit)
 target_compile_definitions(result_file PRIVATE HW_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 hw_programs(tools)

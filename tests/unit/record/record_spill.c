@@ -40,9 +40,10 @@ static uint64_t filled_words(uint64_t number)
 	return 1 + number * 37 % STACK_WORDS;
 }
 
-static void put(uint64_t *position, uint64_t word)
+/** Deputies may read what it overwrites, and then discard it. No sanitizer sees the kernel. */
+__attribute__((no_sanitize("thread"))) static void put(uint64_t *position, uint64_t word)
 {
-	memcpy((char *)rig.ring.page + PAGE + *position % RING_SIZE, &word, sizeof(word));
+	((uint64_t *)rig.ring.page)[(PAGE + *position % RING_SIZE) / sizeof(word)] = word;
 	*position += sizeof(word);
 }
 

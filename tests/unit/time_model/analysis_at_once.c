@@ -1,0 +1,84 @@
+/**
+ * @file A run that is large enough for the stages and the views to spread over the cores. It is
+ * what lets ThreadSanitizer see them at work together.
+ */
+#include "base/linux/clock.h"
+#include "base/os/thread.h"
+#include "views.h"
+
+#include <sched.h>
+
+enum { THREADS = 4, ROUNDS = 1200 };
+
+static void tell_story(uint32_t thread, uint32_t lock, uint64_t *seed)
+{
+	static const char *const stacks[] = {"worker f", "worker f g", "worker g+f libc:read",
+					     "? g"};
+	for (int round = 0; round < ROUNDS; round++) {
+		step(thread, "frame");
+		work(thread, 2, stacks[random_below(seed, HW_COUNT(stacks))]);
+		step(thread, random_below(seed, 2) ? "decode" : "render");
+		await(thread, 0.5, HW_LOCK_MUTEX, lock, "worker f libc:pthread_mutex_lock");
+		work(thread, (double)(1 + random_below(seed, 3)), "worker f");
+		step(thread, NULL);
+		queue(thread, 0.25);
+		if (round % 100) // A task that never ends draws a warning.
+			step(thread, NULL);
+	}
+	leave(thread);
+}
+
+/** Adds every time that any view shows. */
+static void report_on_large_run(hw_buffer *ret)
+{
+	end_timeline(NULL);
+	begin_timeline(NULL);
+	uint64_t seed = 1;
+	uint32_t lock = new_object("lock");
+	for (int i = 1; i < THREADS; i++)
+		spawn(MAIN, "main", "worker");
+	for (uint32_t thread = 0; thread < THREADS; thread++)
+		tell_story(thread, lock, &seed);
+	weigh();
+	for (const struct hw_view *const *view = hw_views; *view; view++) {
+		ASK(answer, *view, 0);
+		for (size_t row = 0; row < answer.table.rows.count; row++)
+			hw_vec_each(column, &answer.table.columns)
+				if (hw_columns[*column].type == HW_TYPE_SECONDS)
+					hw_buffer_printf(ret, "%a ",
+							 figure_at(&answer, row, *column));
+	}
+	ASK(part, &hw_functions_view, 0, .tasks = NAMED("render"), .by_time = true,
+	    .time = {HW_MS, 4 * HW_SECOND});
+	assert_true(FIGURE(part, "f", CPU) > 0);
+	hw_buffer_printf(ret, "%a", FIGURE(part, "f", WALL));
+}
+
+static uint64_t other_threads_ns(void)
+{
+	uint64_t all = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
+	return hw_ns_since(hw_clock_ns(CLOCK_THREAD_CPUTIME_ID), all);
+}
+
+static void many_cores_give_the_very_figures_that_one_does(void **state)
+{
+	if (hw_thread_cpu_count() < 2)
+		skip();
+	HW_AUTO_FREE hw_buffer on_many = {0};
+	HW_AUTO_FREE hw_buffer on_one = {0};
+	report_on_large_run(&on_many);
+	assert_true(other_threads_ns() > 2 * HW_MS);
+	cpu_set_t one = {0};
+	CPU_SET((size_t)sched_getcpu(), &one);
+	assert_int_equal(sched_setaffinity(0, sizeof(one), &one), 0);
+	report_on_large_run(&on_one);
+	assert_string_equal(hw_buffer_text(&on_many), hw_buffer_text(&on_one));
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		timeline_test(many_cores_give_the_very_figures_that_one_does),
+	};
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
