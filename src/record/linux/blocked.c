@@ -40,7 +40,7 @@ static void describe_descriptor(struct look *look, uint64_t fd)
 		look->wait->kind = HW_WAIT_TERMINAL;
 	else
 		look->wait->kind = target[0] == '/' ? HW_WAIT_FILE : HW_WAIT_POLL;
-	// The number in "socket:[123]" would only split a call site into a row a connection.
+	// The number in "socket:[123]" would only give each connection a row of its own.
 	if (target[0] == '/')
 		look->wait->object = hw_arena_strdup(&look->batch->arena, target);
 }

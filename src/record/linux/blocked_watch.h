@@ -32,7 +32,7 @@ struct hw_watch {
 	bool refused;	    ///< Some thread could not be looked at.
 };
 
-/** Takes in the batch, which is sorted, and marks the exits in it that are escapes. */
+/** Takes in the batch, which is sorted, and sets `escaped` in its exits. */
 void hw_watch_follow(struct hw_watch *watch, struct hw_batch *batch);
 /** Once every process has ended, adds the exits whose records were lost. */
 void hw_watch_end_all(struct hw_watch *watch, struct hw_batch *batch);

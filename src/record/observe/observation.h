@@ -44,7 +44,7 @@ enum hw_mapping_kind {
 struct hw_seen_mapping {
 	enum hw_mapping_kind kind;
 	uint64_t start, size, file_offset;
-	uint64_t inode;	      ///< 0 if the kernel gave a build id in its place.
+	uint64_t inode;	      ///< 0 if the system gave a build id in its place.
 	const char *build_id; ///< Lowercase hex, or "".
 	const char *path;     ///< Where the file was, though it may have been deleted.
 };

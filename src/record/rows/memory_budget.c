@@ -24,6 +24,8 @@ size_t hw_budget_begin(struct hw_memory_budget *budget, struct hw_room (*measure
 static unsigned choose_what_to_drop(struct hw_memory_budget *budget, struct hw_room room)
 {
 	enum { DEAR_SHARE = 8 };
+	// Bytes taken since the start. A kind of event is dear if it accounts for an eighth of
+	// them.
 	size_t grown = room.used - HW_MIN(room.used, budget->used_at_start);
 	if (room.left < LEAST_ROOM + grown / DEAR_SHARE)
 		return HW_DROPPED_REST;

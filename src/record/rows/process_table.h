@@ -21,7 +21,7 @@ static inline void hw_add_event(struct hw_row_builder *builder, const struct hw_
 /** With its process, if that is new. `creator` may be HW_NONE. */
 uint32_t hw_add_thread(struct hw_row_builder *builder, const struct hw_observation *seen,
 		       uint32_t creator);
-/** The thread that the kernel saw on a CPU. It is new at the launch, or after lost records. */
+/** The thread that the system saw on a CPU. It is new at the launch, or after lost records. */
 uint32_t hw_active_thread(struct hw_row_builder *builder, const struct hw_observation *seen);
 void hw_note_exec(struct hw_row_builder *builder, uint32_t thread,
 		  const struct hw_observation *seen);

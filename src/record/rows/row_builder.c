@@ -145,7 +145,7 @@ static void note_annotations(struct hw_row_builder *builder, uint32_t id,
 				  seen);
 }
 
-/** Only the walk from the timer's own handler never leaves the runtime. */
+/** Whether the last walk was of the timer's own handler, whose frames are all the runtime's. */
 static bool was_in_handler(const struct hw_row_builder *builder)
 {
 	hw_vec_each(frame, &builder->stacks.walk.frames)
@@ -167,7 +167,7 @@ static void note_sample(struct hw_row_builder *builder, uint32_t thread,
 		row.period_ns = seen->period_ns;
 		row.source = builder->has_only_timer ? HW_SAMPLED_TIMER : HW_SAMPLED_KERNEL_TIMER;
 	}
-	// Even in a pause, the timer's samples beside perf events must not pass for theirs.
+	// As HW_SAMPLED_PAUSED, a timer's sample beside perf events would count as one of theirs.
 	if (!seen->capture && row.source == HW_SAMPLED_KERNEL_TIMER)
 		return;
 	row.stack = unwind(builder, thread, seen);
@@ -194,7 +194,7 @@ static void note_reading(struct hw_row_builder *builder, uint32_t thread,
 	hw_vec_push(&builder->result->readings, row);
 }
 
-/** For what the kernel saw a thread do on a CPU. */
+/** For what the system saw a thread do on a CPU. */
 static void note_activity(struct hw_row_builder *builder, const struct hw_observation *seen)
 {
 	struct hw_result *result = builder->result;

@@ -17,7 +17,7 @@ _Static_assert((int)HW_ON_WORKED == HW_SYNC_WORKED && (int)HW_ON_HELD == HW_SYNC
 
 enum { TALLY_COUNT = 16 };
 
-/** What tells one pattern from another, as the wire has it. */
+/** What tells one pattern (see hw_repeat_row) from another, as the wire has it. */
 struct pattern_key {
 	uint64_t address, function;
 	uint32_t stack, action_and_object;
@@ -95,7 +95,8 @@ static uint32_t add_tail_caller(struct stream *stream, uint32_t stack,
 	return entry ? add_frame(stream, stack, entry, false) : stack;
 }
 
-/** It ends with the wrapper that the program called, or for want of one with the program's call. */
+/** The stack ends in the wrapper that the program called. If that is not found, it is the call
+ * alone. */
 static uint32_t unwind(struct stream *stream, const struct hw_wire_sync *sync,
 		       const struct hw_wire_call *call, size_t size)
 {
@@ -142,6 +143,7 @@ static const char *payload_of(const struct hw_wire_sync *sync, size_t *size)
 	return (const char *)sync + before;
 }
 
+/** An event with no copy of its stack borrows that of the last one that was most like it. */
 static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 {
 	const struct hw_wire_sync_head *head = &sync->head;

@@ -22,7 +22,7 @@
 #define SLICE_NS (100 * HW_US)
 
 enum {
-	/** The job takes under 1% of each busy CPU, and the deputies then have 6% of it. */
+	/** The job needs under 1% of each busy CPU. One deputy to so many threads gets 6% of it. */
 	RIVALS_EACH = 16,
 	/** They count against the same limit as the program's threads. */
 	SHARE_OF_THREAD_LIMIT = 256,

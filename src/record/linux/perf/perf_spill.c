@@ -188,7 +188,10 @@ static bool take_chunk(struct hw_spill *spill, struct hw_batch *batch)
 	return true;
 }
 
-/** `position` has been the ring's tail. The oldest chunk of all can always be taken. */
+/**
+ * `position` was once the ring's tail, so every record before it is in some spill. The loop gets
+ * there, since the oldest chunk of all never has to wait for another.
+ */
 static void catch_up(struct hw_spills *spills, const struct hw_perf_ring *ring, uint64_t position,
 		     struct hw_batch *batch)
 {

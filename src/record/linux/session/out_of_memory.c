@@ -48,8 +48,8 @@ static void await_command(void)
 {
 	// The collector may have reaped it already.
 	if (state.recording && state.recording->collector.command_ended_at &&
-	    state.recording->collector.forwarder->command)
-		hw_forwarder_deinit(state.recording->collector.forwarder);
+	    hw_command_forwarder.command)
+		hw_forwarder_deinit(&hw_command_forwarder);
 	hw_await_command(state.recorded);
 }
 

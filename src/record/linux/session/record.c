@@ -6,10 +6,8 @@
 #include "record/linux/launch.h"
 #include "record/linux/proc.h"
 #include "record/linux/session/out_of_memory.h"
-#include "record/linux/session/recording.h"
+#include "record/linux/session/run_facts.h"
 #include "record/linux/target.h"
-#include "record/output/deleted_result.h"
-#include "record/output/job_folder.h"
 #include "result/masking.h"
 #include "wire/linux/preload.h"
 
@@ -17,9 +15,6 @@
 #include <malloc.h>
 #include <sys/resource.h>
 #include <unistd.h>
-
-/** It has a command for as long as that runs, which may be longer than the recording. */
-static struct hw_forwarder forwarder;
 
 /** We keep every binary open, and an event on every CPU. */
 static void raise_descriptor_limit(void)
@@ -186,24 +181,6 @@ static struct hw_error *run(struct hw_recording *recording, struct hw_recorded *
 	return hw_error_wrap(err, "writing %s", recording->output.path);
 }
 
-struct hw_error *hw_close_result(struct hw_recording *recording, struct hw_recorded *ret)
-{
-	struct hw_output *output = &recording->output;
-	HW_AUTO_FREE char *news = NULL;
-	struct hw_error *err = hw_rescue_output(output, &ret->rank, &news);
-	if (!err) {
-		ret->path = hw_strdup(output->folder ? output->folder : output->path);
-		ret->was_moved = news;
-	}
-	hw_closep(&output->fd);
-	if (!err && output->folder)
-		ret->ranks_done = hw_job_folder_sign_off(output->folder, &ret->rank);
-	hw_output_close(output);
-	if (news)
-		recording->options->tell(news);
-	return err;
-}
-
 static struct hw_error *run_and_close(struct hw_recording *recording, struct hw_recorded *ret)
 {
 	struct hw_error *err = run(recording, ret);
@@ -247,8 +224,9 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	hw_fit_memory_limit();
 	hw_room_init();
 	ret->rank = options->pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
-	struct hw_recording recording = {
-		.options = options, .rank = &ret->rank, .collector.forwarder = &forwarder};
+	struct hw_recording recording = {.options = options,
+					 .rank = &ret->rank,
+					 .collector.forwarder = &hw_command_forwarder};
 	struct hw_error *err =
 		hw_output_open(&recording.output, options->output, options->force, &ret->rank);
 	if (err)
@@ -261,8 +239,8 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	if (err) {
 		hw_last_resort_leave();
 		hw_output_abandon(&recording.output);
-		if (forwarder.command)
-			hw_forwarder_deinit(&forwarder);
+		if (hw_command_forwarder.command)
+			hw_forwarder_deinit(&hw_command_forwarder);
 	} else {
 		err = run_and_close(&recording, ret);
 	}
@@ -280,17 +258,6 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	hw_result_deinit(&recording.result);
 	free(recording.runtime_path);
 	return err;
-}
-
-void hw_await_command(struct hw_recorded *recorded)
-{
-	if (forwarder.command) {
-		int status = hw_exit_status_of(hw_forwarder_await(&forwarder));
-		hw_forwarder_deinit(&forwarder);
-		if (recorded->exit_status != HW_EXIT_FAILED)
-			recorded->exit_status = status;
-	}
-	recorded->was_interrupted = forwarder.was_interrupted;
 }
 
 void hw_record_await(struct hw_recorded *recorded)

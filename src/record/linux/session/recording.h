@@ -21,18 +21,19 @@ struct hw_recording {
 	uint64_t stolen_before_ns;
 };
 
+/** It has a command for as long as that runs, which may be longer than the recording. */
+extern struct hw_forwarder hw_command_forwarder;
+
 /** As a shell gives it. */
 static inline int hw_exit_status_of(int wait_status)
 {
 	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-/** These add the facts and the warnings that are known by then to the result. */
-void hw_note_start(struct hw_recording *recording);
-void hw_note_end(struct hw_recording *recording);
+// These are its last steps, which lack of memory may have to take out of turn.
 
-/** The last steps, which lack of memory may have to take out of turn. */
 /** Sees that the file has a name, closes it, and sets `path` and `ranks_done`. */
 HW_MUST_CHECK struct hw_error *hw_close_result(struct hw_recording *recording,
 					       struct hw_recorded *ret);
+/** If the command still runs, waits for it and takes its status, unless hotwait has failed. */
 void hw_await_command(struct hw_recorded *recorded);

@@ -1,9 +1,9 @@
-/** @file Stores what was run, where and how, and how it ended. */
+#include "record/linux/session/run_facts.h"
+
 #include "base/clock.h"
 #include "base/text/phrases.h"
 #include "record/linux/proc.h"
 #include "record/linux/session/itt_hints.h"
-#include "record/linux/session/recording.h"
 #include "record/observe/cpu.h"
 #include "result/masking.h"
 

@@ -4,6 +4,7 @@
 #include "base/text/strings.h"
 #include "record/linux/blocked_watch.h"
 #include "record/linux/proc.h"
+#include "record/linux/timer/proc_poller_thread.h"
 #include "record/linux/timer_notes.h"
 
 #include <stdio.h>
@@ -42,17 +43,6 @@ static struct hw_observation *add(struct hw_batch *batch, const struct hw_polled
 		    (struct hw_observation){
 			    .time = time, .kind = kind, .pid = thread->pid, .tid = thread->tid});
 	return hw_vec_last(&batch->seen);
-}
-
-void hw_poller_rename(struct hw_polled_thread *thread, const char *name, uint64_t time,
-		      struct hw_batch *batch)
-{
-	size_t length = strnlen(name, sizeof(thread->name) - 1);
-	if (strlen(thread->name) == length && memcmp(thread->name, name, length) == 0)
-		return;
-	snprintf(thread->name, sizeof(thread->name), "%.*s", (int)length, name);
-	add(batch, thread, HW_SAW_RENAME, time)->name =
-		hw_arena_strdup(&batch->arena, thread->name);
 }
 
 static struct hw_polled_thread *admit(struct hw_poller *poller, struct hw_newcomer born,

@@ -47,14 +47,6 @@ void hw_poller_deinit(struct hw_poller *poller);
  */
 void hw_poller_round(struct hw_poller *poller, bool is_last, struct hw_batch *batch);
 
-/** For proc_poller_thread.c. */
-void hw_poller_look(struct hw_poller *poller, struct hw_polled_thread *thread,
-		    struct hw_batch *batch);
-/** Adds the reading that says how long the thread was seen to stay in its wait. */
-void hw_poller_close_wait(struct hw_polled_thread *thread, struct hw_batch *batch);
-void hw_poller_rename(struct hw_polled_thread *thread, const char *name, uint64_t time,
-		      struct hw_batch *batch);
-
 static inline struct hw_polled_thread *hw_poller_find(const struct hw_poller *poller, uint32_t tid)
 {
 	uint32_t index = hw_map_get(&poller->by_tid, tid);

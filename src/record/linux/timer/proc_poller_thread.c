@@ -1,9 +1,26 @@
-/** @file One look at one thread: its state and totals, its wait, and what it has started. */
+#include "record/linux/timer/proc_poller_thread.h"
+
 #include "base/clock.h"
 #include "record/linux/blocked.h"
 #include "record/linux/proc.h"
-#include "record/linux/timer/proc_poller.h"
 #include "wire/linux/timer.h"
+
+#include <stdio.h>
+
+void hw_poller_rename(struct hw_polled_thread *thread, const char *name, uint64_t time,
+		      struct hw_batch *batch)
+{
+	size_t length = strnlen(name, sizeof(thread->name) - 1);
+	if (strlen(thread->name) == length && memcmp(thread->name, name, length) == 0)
+		return;
+	snprintf(thread->name, sizeof(thread->name), "%.*s", (int)length, name);
+	hw_vec_push(&batch->seen,
+		    (struct hw_observation){.time = time,
+					    .kind = HW_SAW_RENAME,
+					    .pid = thread->pid,
+					    .tid = thread->tid,
+					    .name = hw_arena_strdup(&batch->arena, thread->name)});
+}
 
 void hw_poller_close_wait(struct hw_polled_thread *thread, struct hw_batch *batch)
 {
