@@ -77,6 +77,3 @@ static inline void hw_freep(void *pointer)
 {
 	free(*(void **)pointer);
 }
-
-/** Closes a descriptor unless it is negative, keeping errno. */
-void hw_closep(int *fd);

@@ -1,5 +1,6 @@
 #include "naming/binaries.h"
 
+#include "base/os/file.h"
 #include "base/text/strings.h"
 #include "binary/elf/elf_file.h"
 

@@ -1,5 +1,6 @@
 #include "naming/naming.h"
 
+#include "base/os/file.h"
 #include "base/progress.h"
 #include "base/text/strings.h"
 #include "base/workers.h"

@@ -1,5 +1,6 @@
 #include "naming/sources.h"
 
+#include "base/os/file.h"
 #include "base/text/strings.h"
 #include "naming/binaries.h"
 #include "symbols/code.h"

@@ -6,6 +6,7 @@
 #include "fuzz.h"
 
 #include "analysis/table/view.h"
+#include "base/os/file.h"
 #include "cli/commands/export.h"
 #include "cli/commands/report.h"
 #include "cli/commands/vtune.h"

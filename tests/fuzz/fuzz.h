@@ -1,5 +1,6 @@
 /** @file What every fuzz target includes. Each defines LLVMFuzzerTestOneInput and add_seeds. */
 #pragma once
+#include "base/os/file.h"
 #include "memory_file.h"
 
 #include <assert.h>

@@ -2,6 +2,7 @@
  */
 #include "recording.h"
 
+#include "base/os/file.h"
 #include "jitdump.h"
 
 static void sample(struct hw_jit *jit, struct hw_jit_program *program, uint64_t time,

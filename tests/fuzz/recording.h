@@ -5,6 +5,7 @@
 #include "fuzz.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "record/linux/target.h"
 #include "record/rows/row_builder.h"
 #include "result/writer.h"

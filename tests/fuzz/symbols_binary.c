@@ -2,6 +2,7 @@
 #include "fuzz.h"
 
 #include "base/cursor.h"
+#include "base/os/file.h"
 #include "symbols/code.h"
 #include "symbols/variables.h"
 

@@ -3,6 +3,7 @@
 #define MORE_ASAN_OPTIONS ":max_allocation_size_mb=32"
 #include "fuzz.h"
 
+#include "base/os/file.h"
 #include "unwind/unwind.h"
 #include "unwind_elf.h"
 

@@ -2,6 +2,7 @@
  * @file symbols_code BINARY reads hex addresses from standard input, and prints all that
  * symbols/code.h knows of the function at each, as lines of tab-separated fields.
  */
+#include "base/os/file.h"
 #include "symbols/code.h"
 
 #include <fcntl.h>

@@ -2,6 +2,7 @@
  * @file symbols_resolve BINARY [SEARCH_DIR...] reads hex addresses from standard input.
  * It prints a line of tab-separated fields for each frame, and the warnings at the end.
  */
+#include "base/os/file.h"
 #include "symbols/symbols.h"
 
 #include <fcntl.h>

@@ -2,6 +2,7 @@
  * @file symbols_variables BINARY reads lines of `ADDRESS HINT URGENT`, in hex, from standard input.
  * It prints the name, file and line of each, separated by tabs.
  */
+#include "base/os/file.h"
 #include "symbols/variables.h"
 
 #include <fcntl.h>

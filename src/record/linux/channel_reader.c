@@ -1,6 +1,7 @@
 #include "record/linux/channel_reader.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "base/sort.h"
 #include "record/linux/cpu_clock.h"
 #include "record/linux/free_memory.h"

@@ -1,5 +1,7 @@
 #include "record/control.h"
 
+#include "base/os/file.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <poll.h>

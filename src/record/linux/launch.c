@@ -1,5 +1,6 @@
 #include "record/linux/launch.h"
 
+#include "base/os/file.h"
 #include "base/text/strings.h"
 #include "wire/channel.h"
 #include "wire/linux/preload.h"

@@ -1,6 +1,7 @@
 #include "record/linux/pause_control.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "base/text/strings.h"
 #include "record/control.h"
 

@@ -1,6 +1,7 @@
 #include "record/linux/proc.h"
 
 #include "base/linux/clock.h"
+#include "base/os/file.h"
 #include "base/text/strings.h"
 #include "wire/linux/timer.h"
 

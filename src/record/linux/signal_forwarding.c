@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "base/os/file.h"
 
 #include <fcntl.h>
 #include <poll.h>

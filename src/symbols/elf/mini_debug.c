@@ -1,5 +1,7 @@
 #include "symbols/elf/mini_debug.h"
 
+#include "base/os/file.h"
+
 #include <lzma.h>
 
 enum { MAX_SIZE = 1 << 30, BLOCK_SIZE = 64 << 10 };

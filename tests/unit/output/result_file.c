@@ -1,5 +1,6 @@
 /** @file The result file: what is written is read, and damage never reads as other rows. */
 #include "base/buffer.h"
+#include "base/os/file.h"
 #include "memory_file.h"
 #include "result/schema.h"
 #include "result/writer.h"

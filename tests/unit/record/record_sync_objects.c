@@ -1,4 +1,5 @@
 /** @file A lock in shared memory has one row, wherever it is mapped. */
+#include "base/os/file.h"
 #include "memory_file.h"
 #include "record/linux/target.h"
 #include "record/rows/sync_objects.h"

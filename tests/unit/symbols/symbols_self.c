@@ -1,4 +1,5 @@
 /** @file Resolves addresses of this very program. */
+#include "base/os/file.h"
 #include "symbols/symbols.h"
 #include "unit.h"
 

@@ -1,6 +1,7 @@
 /** @file Call frame information that would stall libdw never reaches it. */
 #include "unwind_elf.h"
 
+#include "base/os/file.h"
 #include "unwind/cfi/cfi_check.h"
 #include "unwind/image/image_private.h"
 

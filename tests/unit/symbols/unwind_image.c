@@ -1,6 +1,7 @@
 /* Opening files, and placing them in an address space. */
 #include "unwind_elf.h"
 
+#include "base/os/file.h"
 #include "unwind/space.h"
 
 static void bias_follows_the_segment_that_is_mapped(void **state)

@@ -1,6 +1,7 @@
 #include "record/linux/perf/deputies.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "record/linux/proc.h"
 
 #include <errno.h>

@@ -1,6 +1,7 @@
 #include "record/doctor.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "record/linux/cpu_clock.h"
 #include "record/linux/launch.h"
 #include "record/linux/perf/perf.h"

@@ -1,6 +1,7 @@
 #include "record/record.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "base/progress.h"
 #include "record/linux/free_memory.h"
 #include "record/linux/launch.h"
