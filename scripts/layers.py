@@ -48,7 +48,7 @@ PORTABLE_HEADERS = {f"{name}.h" for name in """
     wctype elf hotwait""".split()}
 SYSTEM, CPU = "linux", "x86_64"
 # Layers that still know the system or the CPU outside those folders.
-NOT_YET_PORTABLE = {"record", "profile", "runtime", "cli"}
+NOT_YET_PORTABLE = {"profile", "runtime"}
 CPU_CODE = re.compile(r"\b(__asm__|__asm|asm)\b[\w\s]*\(|\b(__builtin_(ia32|cpu)|_mm\d*)_\w+"
                       r"|\b__rdtscp?\b|\b(\w*intrin|cpuid)\.h\b")
 # These hold no instruction: a barrier for the compiler, a symbol's version, and a symbol's name.
