@@ -1,7 +1,7 @@
 /** @file The steps that build a profile, and what they hand each other: each thread's life. */
 #pragma once
 #include "base/sort.h"
-#include "profile/linux/steal_time.h"
+#include "profile/linux/perf/steal_time.h"
 #include "profile/model/intervals.h"
 #include "profile/model/profile.h"
 

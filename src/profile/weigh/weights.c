@@ -6,8 +6,8 @@
  * timer can move time between the serial and the parallel code.
  */
 #include "base/workers.h"
-#include "profile/linux/steal_time.h"
-#include "profile/linux/thinned_samples.h"
+#include "profile/linux/perf/steal_time.h"
+#include "profile/linux/perf/thinned_samples.h"
 
 #include <math.h>
 

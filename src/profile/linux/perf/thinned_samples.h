@@ -1,6 +1,6 @@
 /** @file Samples whose stacks the recorder left out, to keep up with a program of many threads. */
 #pragma once
-#include "profile/linux/sample_gaps.h"
+#include "profile/linux/perf/sample_gaps.h"
 
 /** Gives each of them the stack of the thread's nearest whole sample, if one is near enough. */
 void hw_lend_stacks(struct hw_life *life);

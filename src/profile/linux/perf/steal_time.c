@@ -1,6 +1,6 @@
-#include "profile/linux/steal_time.h"
+#include "profile/linux/perf/steal_time.h"
 
-#include "profile/linux/estimated_states.h"
+#include "profile/linux/timer/estimated_states.h"
 
 #include <math.h>
 

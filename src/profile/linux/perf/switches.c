@@ -1,7 +1,7 @@
 /** @file Sorts a result's rows by thread, and follows each thread through its switch records. */
 #include "base/sort.h"
-#include "profile/linux/estimated_states.h"
-#include "profile/linux/thinned_samples.h"
+#include "profile/linux/perf/thinned_samples.h"
+#include "profile/linux/timer/estimated_states.h"
 
 /** Declares `order`, the ids of a table's rows by time. A late record is out of order. */
 #define ORDER_BY_TIME(order, rows)                                                    \

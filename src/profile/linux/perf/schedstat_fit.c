@@ -5,7 +5,7 @@
  */
 #include "base/clock.h"
 #include "base/text/phrases.h"
-#include "profile/linux/estimated_states.h"
+#include "profile/linux/timer/estimated_states.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "profile/linux/estimated_states.h"
+#include "profile/linux/timer/estimated_states.h"
 
 #include "base/sort.h"
 

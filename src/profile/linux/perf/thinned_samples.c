@@ -1,4 +1,4 @@
-#include "profile/linux/thinned_samples.h"
+#include "profile/linux/perf/thinned_samples.h"
 
 /** The recorder keeps one of a thread's stacks in this many at least, or else none. */
 enum { LONGEST_STRIDE = 64 };

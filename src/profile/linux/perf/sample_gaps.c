@@ -1,4 +1,4 @@
-#include "profile/linux/sample_gaps.h"
+#include "profile/linux/perf/sample_gaps.h"
 
 #include <math.h>
 
