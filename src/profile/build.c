@@ -19,11 +19,11 @@ uint64_t hw_find_period_ns(const struct hw_result *result)
 	return period_ns >= HW_US && period_ns <= HW_SECOND ? period_ns : HW_MS;
 }
 
-static void count_working(struct hw_profile *profile, const struct hw_life *lives)
+static void count_working(struct hw_profile *profile, const struct hw_history *histories)
 {
 	HW_AUTO_FREE hw_spans stretches = {0};
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		hw_vec_each(interval, &lives[id].intervals) {
+		hw_vec_each(interval, &histories[id].intervals) {
 			if (interval->state == HW_BLOCKED || interval->polls)
 				continue;
 			hw_each_overlap(piece, profile->threads.at[id].active, interval->begin,
@@ -39,14 +39,14 @@ static void count_working(struct hw_profile *profile, const struct hw_life *live
 	hw_working_init(&profile->working, &stretches, profile->elapsed_ns);
 }
 
-static void find_waits(struct hw_profile *profile, struct hw_life *lives)
+static void find_waits(struct hw_profile *profile, struct hw_history *histories)
 {
 	struct hw_syncs syncs;
-	hw_read_syncs(&syncs, profile, lives);
+	hw_read_syncs(&syncs, profile, histories);
 	hw_find_wakers(&syncs);
-	hw_mark_spinning(&syncs);
-	hw_mark_mpi_polling(profile, lives);
-	hw_place_waits(&syncs);
+	hw_split_at_spinning(&syncs);
+	hw_split_at_mpi_polling(profile, histories);
+	hw_list_waits(&syncs);
 	hw_name_locks(&syncs);
 	hw_find_deadlocks(&syncs);
 	hw_find_regions(&syncs);
@@ -56,7 +56,7 @@ static void find_waits(struct hw_profile *profile, struct hw_life *lives)
 /** Tasks are put together beside the rest. Neither side touches what the other changes. */
 struct building {
 	struct hw_profile *profile;
-	struct hw_life *lives;
+	struct hw_history *histories;
 	struct hw_misuse misuse;
 	hw_ids loose_metadata;
 };
@@ -65,11 +65,11 @@ static void follow_threads(void *context)
 {
 	const struct building *building = context;
 	struct hw_profile *profile = building->profile;
-	hw_trace_lives(profile, building->lives);
-	hw_fit_to_scheduler(profile, building->lives);
+	hw_trace_threads(profile, building->histories);
+	hw_fit_to_scheduler(profile, building->histories);
 	hw_find_pauses(profile);
-	hw_judge_recording(profile, building->lives);
-	hw_name_threads(profile, building->lives);
+	hw_judge_recording(profile, building->histories);
+	hw_name_threads(profile, building->histories);
 }
 
 static void pair_tasks(void *context)
@@ -83,15 +83,15 @@ static void weigh(void *context)
 {
 	const struct building *building = context;
 	struct hw_profile *profile = building->profile;
-	count_working(profile, building->lives);
-	hw_weigh_work(profile, building->lives);
-	hw_mark_brief_spins(profile);
+	count_working(profile, building->histories);
+	hw_weigh_work(profile, building->histories);
+	hw_find_brief_spins(profile);
 	HW_AUTO_FREE struct hw_activity *activities =
 		hw_new_array(struct hw_activity, profile->threads.count);
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		const struct hw_life *life = &building->lives[id];
-		activities[id] = (struct hw_activity){life->intervals, life->first_wait,
-						      life->wait_count, life->exited_at};
+		const struct hw_history *history = &building->histories[id];
+		activities[id] = (struct hw_activity){history->intervals, history->first_wait,
+						      history->wait_count, history->exited_at};
 	}
 	hw_build_wait_graph(profile, activities);
 	hw_weigh_waits(profile);
@@ -118,23 +118,23 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 		profile->lost += loss->count;
 
 	size_t count = profile->result.threads.count;
-	HW_AUTO_FREE struct hw_life *lives = hw_new_array(struct hw_life, count);
-	struct building building = {.profile = profile, .lives = lives};
+	HW_AUTO_FREE struct hw_history *histories = hw_new_array(struct hw_history, count);
+	struct building building = {.profile = profile, .histories = histories};
 	hw_work_on_both(follow_threads, pair_tasks, &building);
-	hw_read_marks(profile, &building.loose_metadata);
+	hw_read_notes(profile, &building.loose_metadata);
 	hw_vec_deinit(&building.loose_metadata);
-	hw_report_crashes(profile, lives);
-	find_waits(profile, lives);
-	hw_judge_sampling(profile, lives);
+	hw_report_crashes(profile, histories);
+	find_waits(profile, histories);
+	hw_judge_sampling(profile, histories);
 	hw_work_on_both(weigh, grow_task_tree, &building);
 	hw_misuse_report(&building.misuse, profile);
-	for (struct hw_life *life = lives; life < lives + count; life++) {
-		hw_vec_deinit(&life->intervals);
-		hw_vec_deinit(&life->readings);
-		hw_vec_deinit(&life->catches);
-		hw_vec_deinit(&life->joins);
-		hw_vec_deinit(&life->thefts);
-		hw_vec_deinit(&life->mpi_polls);
+	for (struct hw_history *history = histories; history < histories + count; history++) {
+		hw_vec_deinit(&history->intervals);
+		hw_vec_deinit(&history->readings);
+		hw_vec_deinit(&history->catches);
+		hw_vec_deinit(&history->joins);
+		hw_vec_deinit(&history->steals);
+		hw_vec_deinit(&history->mpi_polls);
 	}
 	return profile;
 }

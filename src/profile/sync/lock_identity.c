@@ -6,51 +6,53 @@ static bool is_wait(const struct hw_sync_row *row)
 }
 
 /** A C++ or Rust lock is neither initialized nor destroyed by any call. */
-static uint32_t member_used(struct hw_lock_lives *lives, const struct hw_sync_row *row)
+static uint32_t member_used(struct hw_lock_identities *identities, const struct hw_sync_row *row)
 {
-	const struct hw_profile *profile = lives->profile;
+	const struct hw_profile *profile = identities->profile;
 	if (row->object == HW_NONE || row->stack == HW_NONE ||
 	    profile->result.objects.at[row->object].module != HW_NONE)
 		return HW_NONE;
-	return hw_lock_place(lives->places, profile->calls.node_of_stack[row->stack]).member;
+	return hw_lock_place(identities->places, profile->calls.node_of_stack[row->stack]).member;
 }
 
-void hw_lock_lives_init(struct hw_lock_lives *lives, struct hw_profile *profile,
-			struct hw_lock_places *places)
+void hw_lock_identities_init(struct hw_lock_identities *identities, struct hw_profile *profile,
+			     struct hw_lock_places *places)
 {
 	const struct hw_result *result = &profile->result;
-	*lives = (struct hw_lock_lives){profile, places,
-					.current = hw_new_ids(result->objects.count)};
+	*identities = (struct hw_lock_identities){profile, places,
+						  .current = hw_new_ids(result->objects.count)};
 	for (uint32_t id = 0; id < result->syncs.count; id++) {
 		const struct hw_sync_row *row = &result->syncs.at[id];
-		uint32_t member = is_wait(row) ? member_used(lives, row) : HW_NONE;
+		uint32_t member = is_wait(row) ? member_used(identities, row) : HW_NONE;
 		uint32_t *last = member == HW_NONE ? NULL
-						   : hw_map_at(&lives->last_uses,
+						   : hw_map_at(&identities->last_uses,
 							       hw_pair(row->object, member));
 		if (last && (*last == HW_NONE || result->syncs.at[*last].time < row->time))
 			*last = id;
 	}
 }
 
-void hw_lock_lives_deinit(struct hw_lock_lives *lives)
+void hw_lock_identities_deinit(struct hw_lock_identities *identities)
 {
-	free(lives->current);
-	hw_vec_deinit(&lives->lives);
-	hw_map_deinit(&lives->objects);
-	hw_map_deinit(&lives->names);
-	hw_map_deinit(&lives->last_uses);
-	hw_map_deinit(&lives->placeless);
+	free(identities->current);
+	hw_vec_deinit(&identities->states);
+	hw_map_deinit(&identities->objects);
+	hw_map_deinit(&identities->names);
+	hw_map_deinit(&identities->last_uses);
+	hw_map_deinit(&identities->placeless);
 }
 
-static uint64_t key_of(const struct hw_lock_lives *lives, uint32_t object, uint64_t offset)
+static uint64_t key_of(const struct hw_lock_identities *identities, uint32_t object,
+		       uint64_t offset)
 {
-	const struct hw_object_row *row = &lives->profile->result.objects.at[object];
+	const struct hw_object_row *row = &identities->profile->result.objects.at[object];
 	return hw_id_key(row->process, row->address + offset);
 }
 
-static uint32_t add_lock(struct hw_lock_lives *lives, uint32_t object, enum hw_lock_kind kind)
+static uint32_t add_lock(struct hw_lock_identities *identities, uint32_t object,
+			 enum hw_lock_kind kind)
 {
-	struct hw_locks *locks = &lives->profile->locks;
+	struct hw_locks *locks = &identities->profile->locks;
 	hw_vec_push(&locks->all, (struct hw_lock){.object = object,
 						  .family = HW_NONE,
 						  .created = HW_NONE,
@@ -58,108 +60,110 @@ static uint32_t add_lock(struct hw_lock_lives *lives, uint32_t object, enum hw_l
 						  .kind = (uint8_t)kind,
 						  .last_holder = HW_NONE,
 						  .last_holder_node = HW_NONE});
-	hw_vec_push(&lives->lives, (struct hw_lock_life){0});
+	hw_vec_push(&identities->states, (struct hw_lock_state){0});
 	return (uint32_t)locks->all.count - 1;
 }
 
-uint32_t hw_lock_in(struct hw_lock_lives *lives, uint32_t object, enum hw_lock_kind kind)
+uint32_t hw_lock_in(struct hw_lock_identities *identities, uint32_t object, enum hw_lock_kind kind)
 {
-	struct hw_profile *profile = lives->profile;
-	uint32_t id = lives->current[object];
+	struct hw_profile *profile = identities->profile;
+	uint32_t id = identities->current[object];
 	if (id != HW_NONE) {
 		// A look at a blocked thread takes any lock for a futex.
-		if (lives->lives.at[id].is_only_named ||
+		if (identities->states.at[id].is_only_named ||
 		    profile->locks.all.at[id].kind == HW_LOCK_FUTEX)
 			profile->locks.all.at[id].kind = (uint8_t)kind;
-		lives->lives.at[id].is_only_named = false;
+		identities->states.at[id].is_only_named = false;
 		return id;
 	}
-	id = lives->current[object] = add_lock(lives, object, kind);
-	*hw_map_at(&lives->objects, key_of(lives, object, 0)) = object;
+	id = identities->current[object] = add_lock(identities, object, kind);
+	*hw_map_at(&identities->objects, key_of(identities, object, 0)) = object;
 	struct hw_lock *lock = &profile->locks.all.at[id];
-	lock->named = hw_map_get(&lives->names, key_of(lives, object, 0));
+	lock->named = hw_map_get(&identities->names, key_of(identities, object, 0));
 	for (uint32_t original = object;
 	     (original = profile->result.objects.at[original].original) != HW_NONE;) {
-		if (lives->current[original] == HW_NONE)
+		if (identities->current[original] == HW_NONE)
 			continue;
-		lock->created = profile->locks.all.at[lives->current[original]].created;
-		lock->named = profile->locks.all.at[lives->current[original]].named;
+		lock->created = profile->locks.all.at[identities->current[original]].created;
+		lock->named = profile->locks.all.at[identities->current[original]].named;
 		break;
 	}
 	return id;
 }
 
-static void end_life(struct hw_lock_lives *lives, uint32_t object)
+static void retire_lock(struct hw_lock_identities *identities, uint32_t object)
 {
-	lives->current[object] = HW_NONE;
-	if (hw_map_get(&lives->names, key_of(lives, object, 0)) != HW_NONE)
-		*hw_map_at(&lives->names, key_of(lives, object, 0)) = HW_NONE;
+	identities->current[object] = HW_NONE;
+	if (hw_map_get(&identities->names, key_of(identities, object, 0)) != HW_NONE)
+		*hw_map_at(&identities->names, key_of(identities, object, 0)) = HW_NONE;
 }
 
-uint32_t hw_lock_awaited(struct hw_lock_lives *lives, const struct hw_sync_row *row)
+uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_sync_row *row)
 {
-	const struct hw_profile *profile = lives->profile;
-	uint32_t id = hw_lock_in(lives, row->object, row->kind), member = member_used(lives, row);
+	const struct hw_profile *profile = identities->profile;
+	uint32_t id = hw_lock_in(identities, row->object, row->kind),
+		 member = member_used(identities, row);
 	const struct hw_lock *lock = &profile->locks.all.at[id];
-	const struct hw_lock_life *life = &lives->lives.at[id];
+	const struct hw_lock_state *state = &identities->states.at[id];
 	if (member == HW_NONE || lock->created != HW_NONE || lock->named != HW_NONE)
 		return id;
-	if (life->known_until && life->known_until < row->time && !life->open_waits) {
-		end_life(lives, row->object);
-		id = hw_lock_in(lives, row->object, row->kind);
+	if (state->known_until && state->known_until < row->time && !state->open_waits) {
+		retire_lock(identities, row->object);
+		id = hw_lock_in(identities, row->object, row->kind);
 	}
-	uint32_t last = hw_map_get(&lives->last_uses, hw_pair(row->object, member));
-	uint64_t *known_until = &lives->lives.at[id].known_until;
+	uint32_t last = hw_map_get(&identities->last_uses, hw_pair(row->object, member));
+	uint64_t *known_until = &identities->states.at[id].known_until;
 	*known_until = HW_MAX(*known_until, profile->result.syncs.at[last].time);
 	return id;
 }
 
 /** A name may be for a structure, with a lock or its futex at any word of it. */
-static void take_name(struct hw_lock_lives *lives, uint32_t id)
+static void take_name(struct hw_lock_identities *identities, uint32_t id)
 {
 	enum { LARGEST_LOCK = 256, WORD = 4 };
-	struct hw_profile *profile = lives->profile;
+	struct hw_profile *profile = identities->profile;
 	const struct hw_sync_row *row = &profile->result.syncs.at[id];
-	if (lives->current[row->object] == HW_NONE) {
-		uint32_t lock = hw_lock_in(lives, row->object, row->kind);
-		lives->lives.at[lock].is_only_named = true;
+	if (identities->current[row->object] == HW_NONE) {
+		uint32_t lock = hw_lock_in(identities, row->object, row->kind);
+		identities->states.at[lock].is_only_named = true;
 	}
 	for (uint64_t offset = 0; offset < HW_MIN(HW_MAX(row->count, 1), LARGEST_LOCK);
 	     offset += WORD) {
-		uint64_t key = key_of(lives, row->object, offset);
-		uint32_t object = offset ? hw_map_get(&lives->objects, key) : row->object;
-		uint32_t named = *hw_map_at(&lives->names, key) =
+		uint64_t key = key_of(identities, row->object, offset);
+		uint32_t object = offset ? hw_map_get(&identities->objects, key) : row->object;
+		uint32_t named = *hw_map_at(&identities->names, key) =
 			row->text == HW_NONE ? HW_NONE : id;
-		if (object != HW_NONE && lives->current[object] != HW_NONE)
-			profile->locks.all.at[lives->current[object]].named = named;
+		if (object != HW_NONE && identities->current[object] != HW_NONE)
+			profile->locks.all.at[identities->current[object]].named = named;
 	}
 }
 
-void hw_lock_lives_take(struct hw_lock_lives *lives, uint32_t id)
+void hw_lock_identities_take(struct hw_lock_identities *identities, uint32_t id)
 {
-	struct hw_profile *profile = lives->profile;
+	struct hw_profile *profile = identities->profile;
 	const struct hw_sync_row *row = &profile->result.syncs.at[id];
 	if (row->action == HW_SYNC_NAME) {
-		take_name(lives, id);
+		take_name(identities, id);
 		return;
 	}
-	uint32_t old = lives->current[row->object];
+	uint32_t old = identities->current[row->object];
 	// A program may name a lock first, and then initialize it.
 	if (row->action == HW_SYNC_DESTROY ||
-	    (old != HW_NONE && !lives->lives.at[old].is_only_named))
-		end_life(lives, row->object);
+	    (old != HW_NONE && !identities->states.at[old].is_only_named))
+		retire_lock(identities, row->object);
 	if (row->action == HW_SYNC_INIT) {
-		uint32_t lock = hw_lock_in(lives, row->object, row->kind);
+		uint32_t lock = hw_lock_in(identities, row->object, row->kind);
 		if (row->stack != HW_NONE)
 			profile->locks.all.at[lock].created =
 				profile->calls.node_of_stack[row->stack];
 	}
 }
 
-uint32_t hw_lock_without_object(struct hw_lock_lives *lives, enum hw_lock_kind kind, uint32_t key)
+uint32_t hw_lock_without_object(struct hw_lock_identities *identities, enum hw_lock_kind kind,
+				uint32_t key)
 {
-	uint32_t *id = hw_map_at(&lives->placeless, hw_pair(kind, key));
+	uint32_t *id = hw_map_at(&identities->placeless, hw_pair(kind, key));
 	if (*id == HW_NONE)
-		*id = add_lock(lives, HW_NONE, kind);
+		*id = add_lock(identities, HW_NONE, kind);
 	return *id;
 }

@@ -2,7 +2,7 @@
 #pragma once
 #include "profile/lock_names/lock_sites.h"
 
-struct hw_lock_life {
+struct hw_lock_state {
 	uint32_t open_waits;
 	uint32_t taken_releases; ///< By a thread that had taken it.
 	uint64_t known_until;	 ///< The last wait under a name that it has gone by; or 0.
@@ -10,25 +10,26 @@ struct hw_lock_life {
 	bool is_only_named;	 ///< Nothing says yet what it is.
 };
 
-struct hw_lock_lives {
+struct hw_lock_identities {
 	struct hw_profile *profile;
 	struct hw_lock_places *places;
-	uint32_t *current;		   ///< By object.
-	HW_VEC(struct hw_lock_life) lives; ///< By lock.
-	struct hw_map objects, names;	   ///< By process and address: an object; a sync row.
-	struct hw_map last_uses;	   ///< By object and name: a sync row.
+	uint32_t *current;		     ///< By object.
+	HW_VEC(struct hw_lock_state) states; ///< By lock.
+	struct hw_map objects, names;	     ///< By process and address: an object; a sync row.
+	struct hw_map last_uses;	     ///< By object and name: a sync row.
 	struct hw_map placeless;
 };
 
-void hw_lock_lives_init(struct hw_lock_lives *lives, struct hw_profile *profile,
-			struct hw_lock_places *places);
-void hw_lock_lives_deinit(struct hw_lock_lives *lives);
+void hw_lock_identities_init(struct hw_lock_identities *identities, struct hw_profile *profile,
+			     struct hw_lock_places *places);
+void hw_lock_identities_deinit(struct hw_lock_identities *identities);
 
 /** For a row that inits, destroys or names an object. */
-void hw_lock_lives_take(struct hw_lock_lives *lives, uint32_t id);
+void hw_lock_identities_take(struct hw_lock_identities *identities, uint32_t id);
 /** The lock that is there now. */
-uint32_t hw_lock_in(struct hw_lock_lives *lives, uint32_t object, enum hw_lock_kind kind);
+uint32_t hw_lock_in(struct hw_lock_identities *identities, uint32_t object, enum hw_lock_kind kind);
 /** Likewise, for a row that waits: the name that it uses may show that it is a new one. */
-uint32_t hw_lock_awaited(struct hw_lock_lives *lives, const struct hw_sync_row *row);
+uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_sync_row *row);
 /** For waits that have no object: one for each kind and key. */
-uint32_t hw_lock_without_object(struct hw_lock_lives *lives, enum hw_lock_kind kind, uint32_t key);
+uint32_t hw_lock_without_object(struct hw_lock_identities *identities, enum hw_lock_kind kind,
+				uint32_t key);

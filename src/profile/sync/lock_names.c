@@ -81,12 +81,12 @@ static void gather_evidence(struct namer *namer)
 		note_use(namer, hold);
 	// A name that found no lock still gets a row.
 	HW_AUTO_FREE bool *is_used = hw_new_array(bool, result->syncs.count);
-	for (int round = 0; round < 2; round++) {
+	for (int pass = 0; pass < 2; pass++) {
 		for (size_t id = 0; id < locks->all.count; id++) {
 			uint32_t named = locks->all.at[id].named;
 			if (named == HW_NONE)
 				continue;
-			namer->evidence[id].is_listed |= round && !is_used[named];
+			namer->evidence[id].is_listed |= pass && !is_used[named];
 			is_used[named] |= namer->evidence[id].is_listed;
 		}
 	}
@@ -227,7 +227,7 @@ static void tell_idle_from_contended(const struct namer *namer)
 	for (size_t id = 0; id < locks->all.count; id++)
 		if (locks->all.at[id].family != HW_NONE)
 			votes[locks->all.at[id].family] +=
-				2 * (int64_t)namer->syncs->locks.lives.at[id].taken_releases -
+				2 * (int64_t)namer->syncs->identities.states.at[id].taken_releases -
 				(int64_t)locks->all.at[id].releases.count;
 	hw_vec_each(lock, &locks->all)
 		lock->is_idle = !hw_lock_traits(lock->kind)->is_exclusion &&

@@ -18,7 +18,7 @@ uint32_t hw_place_in_team(const struct hw_sync_reader *reader, uint32_t thread, 
 static void go_to_pool(struct hw_sync_reader *reader, uint32_t thread, uint64_t time)
 {
 	hw_open_wait(reader, thread, HW_LOCK_TEAM,
-		     hw_lock_without_object(&reader->syncs->locks, HW_LOCK_TEAM, 0),
+		     hw_lock_without_object(&reader->syncs->identities, HW_LOCK_TEAM, 0),
 		     hw_calls_child(&reader->profile->calls, HW_NONE, HW_PSEUDO_IDLE_POOL), time);
 }
 
@@ -28,16 +28,16 @@ static void wait_for_team(struct hw_sync_reader *reader, uint32_t thread, uint32
 	struct hw_syncs *syncs = reader->syncs;
 	uint32_t site = hw_lock_place(&syncs->places, opened_at).site;
 	hw_open_wait(reader, thread, HW_LOCK_TEAM,
-		     hw_lock_without_object(&syncs->locks, HW_LOCK_OMP_BARRIER, site), opened_at,
-		     time);
+		     hw_lock_without_object(&syncs->identities, HW_LOCK_OMP_BARRIER, site),
+		     opened_at, time);
 }
 
 static void take_enter(struct hw_sync_reader *reader, const struct hw_sync_row *row, uint32_t id)
 {
 	struct hw_syncs *syncs = reader->syncs;
-	struct hw_follower *follower = &reader->followers[row->thread];
+	struct hw_waiter *waiter = &reader->waiters[row->thread];
 	struct hw_team *team = &syncs->teams.at[id];
-	if (follower->open != HW_NONE && hw_lock_traits(follower->kind)->is_openmp_meeting) {
+	if (waiter->open != HW_NONE && hw_lock_traits(waiter->kind)->is_openmp_meeting) {
 		struct hw_lock_wait *wait = hw_close_wait(reader, row->thread, row->time);
 		wait->waker_node = team->node;
 		if (team->thread != row->thread) {
@@ -45,7 +45,7 @@ static void take_enter(struct hw_sync_reader *reader, const struct hw_sync_row *
 			wait->woken_at = HW_MIN(HW_MAX(team->begin, wait->begin), wait->end);
 		}
 	}
-	hw_vec_push(&follower->members, (uint32_t)syncs->members.count);
+	hw_vec_push(&waiter->members, (uint32_t)syncs->members.count);
 	hw_vec_push(&syncs->members,
 		    (struct hw_team_member){row->time, row->thread, id, team->last_member, 0});
 	team->last_member = (uint32_t)syncs->members.count - 1;
@@ -57,7 +57,7 @@ void hw_take_leave(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 	const struct hw_team_member *member = hw_member_of(reader, row->thread);
 	if (!member)
 		return;
-	reader->followers[row->thread].members.count--;
+	reader->waiters[row->thread].members.count--;
 	const struct hw_team *team = &syncs->teams.at[member->team];
 	if (team->end) {
 		if (team->thread != row->thread)
@@ -65,9 +65,9 @@ void hw_take_leave(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 		return;
 	}
 	wait_for_team(reader, row->thread, team->node, row->time);
-	uint32_t *round = hw_map_at(&reader->rounds, hw_pair(member->team, HW_NONE));
-	hw_arrive(reader, row->thread, round, member->team);
-	syncs->rounds.at[*round].closes_team = true;
+	uint32_t *gathering = hw_map_at(&reader->gatherings, hw_pair(member->team, HW_NONE));
+	hw_arrive(reader, row->thread, gathering, member->team);
+	syncs->gatherings.at[*gathering].closes_team = true;
 }
 
 static void take_join(struct hw_sync_reader *reader, const struct hw_sync_row *row, uint32_t id)
@@ -77,15 +77,15 @@ static void take_join(struct hw_sync_reader *reader, const struct hw_sync_row *r
 	if (team->end)
 		return;
 	team->end = HW_MAX(row->time, 1);
-	uint32_t round = hw_map_get(&reader->rounds, hw_pair(id, HW_NONE));
+	uint32_t gathering = hw_map_get(&reader->gatherings, hw_pair(id, HW_NONE));
 	for (uint32_t member = team->last_member; member != HW_NONE;
 	     member = syncs->members.at[member].earlier_member) {
 		uint32_t thread = syncs->members.at[member].thread;
-		struct hw_follower *follower = &reader->followers[thread];
-		if (follower->members.count && *hw_vec_last(&follower->members) == member)
-			follower->members.count--; // A team of one may have no barrier.
-		if (follower->open == HW_NONE || round == HW_NONE ||
-		    syncs->details.at[follower->open].round != round)
+		struct hw_waiter *waiter = &reader->waiters[thread];
+		if (waiter->members.count && *hw_vec_last(&waiter->members) == member)
+			waiter->members.count--; // A team of one may have no barrier.
+		if (waiter->open == HW_NONE || gathering == HW_NONE ||
+		    syncs->details.at[waiter->open].gathering != gathering)
 			continue;
 		hw_close_wait(reader, thread, row->time);
 		if (thread != team->thread)
@@ -110,7 +110,7 @@ void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *r
 							    .last_member = HW_NONE});
 		// The opener waits for its threads to gather, before it begins its own share.
 		wait_for_team(reader, row->thread, node, row->time);
-		reader->profile->locks.waits.at[reader->followers[row->thread].open].is_continued =
+		reader->profile->locks.waits.at[reader->waiters[row->thread].open].is_continued =
 			true;
 	} else if (*team != HW_NONE && row->action == HW_SYNC_ENTER) {
 		take_enter(reader, row, *team);
@@ -121,10 +121,9 @@ void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *r
 
 void hw_take_work(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
-	struct hw_follower *follower = &reader->followers[row->thread];
-	bool suspends =
-		follower->open != HW_NONE && hw_lock_traits(follower->kind)->is_openmp_meeting;
-	hw_vec_push(&follower->suspended, suspends ? follower->open : HW_NONE);
+	struct hw_waiter *waiter = &reader->waiters[row->thread];
+	bool suspends = waiter->open != HW_NONE && hw_lock_traits(waiter->kind)->is_openmp_meeting;
+	hw_vec_push(&waiter->suspended, suspends ? waiter->open : HW_NONE);
 	if (suspends)
 		hw_close_wait(reader, row->thread, row->time);
 }
@@ -132,15 +131,14 @@ void hw_take_work(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 void hw_take_worked(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
 	struct hw_syncs *syncs = reader->syncs;
-	struct hw_follower *follower = &reader->followers[row->thread];
+	struct hw_waiter *waiter = &reader->waiters[row->thread];
 	const struct hw_team_member *member = hw_member_of(reader, row->thread);
-	uint32_t before = follower->suspended.count
-				  ? follower->suspended.at[--follower->suspended.count]
-				  : HW_NONE;
-	uint32_t round = before == HW_NONE ? HW_NONE : syncs->details.at[before].round;
-	uint32_t team = round != HW_NONE ? syncs->rounds.at[round].team
-			: member	 ? member->team
-					 : HW_NONE;
+	uint32_t before =
+		waiter->suspended.count ? waiter->suspended.at[--waiter->suspended.count] : HW_NONE;
+	uint32_t gathering = before == HW_NONE ? HW_NONE : syncs->details.at[before].gathering;
+	uint32_t team = gathering != HW_NONE ? syncs->gatherings.at[gathering].team
+			: member	     ? member->team
+					     : HW_NONE;
 	if (team != HW_NONE) {
 		syncs->teams.at[team].last_to_work = row->thread;
 		syncs->teams.at[team].worked_at = row->time;
@@ -148,11 +146,11 @@ void hw_take_worked(struct hw_sync_reader *reader, const struct hw_sync_row *row
 	if (before == HW_NONE)
 		return;
 	struct hw_lock_wait wait = reader->profile->locks.waits.at[before];
-	bool is_closing = round != HW_NONE && syncs->rounds.at[round].closes_team;
+	bool is_closing = gathering != HW_NONE && syncs->gatherings.at[gathering].closes_team;
 	hw_open_wait(reader, row->thread,
 		     is_closing ? HW_LOCK_TEAM : reader->profile->locks.all.at[wait.lock].kind,
 		     wait.lock, wait.node, row->time);
-	reader->profile->locks.waits.at[follower->open].is_continued = true;
-	if (round != HW_NONE)
-		hw_arrive(reader, row->thread, &round, team);
+	reader->profile->locks.waits.at[waiter->open].is_continued = true;
+	if (gathering != HW_NONE)
+		hw_arrive(reader, row->thread, &gathering, team);
 }

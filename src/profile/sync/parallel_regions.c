@@ -75,25 +75,26 @@ static void add_team(struct finder *finder, uint32_t id)
 }
 
 /** The time that a thread takes to wake up afterwards is no imbalance. */
-static void add_waiting(const struct finder *finder, const struct hw_round *round,
+static void add_waiting(const struct finder *finder, const struct hw_gathering *gathering,
 			const struct hw_keyed_id *waits, size_t count,
 			struct hw_region_instance *instance)
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct hw_lock_wait *wait = &finder->profile->locks.waits.at[waits[i].id];
 		hw_each_overlap(piece, finder->profile->threads.at[wait->thread].active,
-				wait->begin, HW_MIN(wait->end, round->released))
+				wait->begin, HW_MIN(wait->end, gathering->released))
 			instance->barrier_wait_ns += piece.end - piece.begin;
 	}
-	instance->slowest_thread = instance->part_count > 1 ? round->last_thread : HW_NONE;
+	instance->slowest_thread = instance->part_count > 1 ? gathering->last_thread : HW_NONE;
 }
 
 /** A phase begins at the last barrier, of any name, that its threads passed. */
-static void add_phase(struct finder *finder, const struct hw_round *round,
+static void add_phase(struct finder *finder, const struct hw_gathering *gathering,
 		      const struct hw_keyed_id *waits, size_t count, const uint64_t *passed_at)
 {
 	const struct hw_locks *locks = &finder->profile->locks;
-	uint64_t begin = round->team == HW_NONE ? 0 : finder->syncs->teams.at[round->team].begin;
+	uint64_t begin =
+		gathering->team == HW_NONE ? 0 : finder->syncs->teams.at[gathering->team].begin;
 	for (size_t i = 0; i < count; i++) {
 		const struct hw_lock_wait *wait = &locks->waits.at[waits[i].id];
 		if (wait->never_ended)
@@ -101,50 +102,53 @@ static void add_phase(struct finder *finder, const struct hw_round *round,
 		begin = HW_MAX(begin, passed_at[wait->thread]);
 	}
 	begin = HW_MIN(begin, locks->waits.at[waits[0].id].begin);
-	if (!hw_was_recorded(finder->profile, round->last_thread, begin, round->released))
+	if (!hw_was_recorded(finder->profile, gathering->last_thread, begin, gathering->released))
 		return;
-	uint32_t family = locks->all.at[round->lock].family;
-	uint32_t region = region_for(finder, HW_REGION_BARRIER, family,
-				     hw_calls_lock_user(&finder->profile->calls, round->last_node));
+	uint32_t family = locks->all.at[gathering->lock].family;
+	uint32_t region =
+		region_for(finder, HW_REGION_BARRIER, family,
+			   hw_calls_lock_user(&finder->profile->calls, gathering->last_node));
 	struct hw_region *phase = &finder->all->regions.at[region];
 	if (!phase->instances.count)
-		phase->name = round->team == HW_NONE
+		phase->name = gathering->team == HW_NONE
 				      ? locks->families.at[family].name
 				      : hw_arena_format(&finder->profile->arena, "barrier in %s",
 							phase->name);
 	struct hw_region_instance *instance =
-		add_instance(finder, region, round->last_thread, begin, round->released);
+		add_instance(finder, region, gathering->last_thread, begin, gathering->released);
 	for (size_t i = 0; i < count; i++)
 		if (!locks->waits.at[waits[i].id].is_continued)
 			add_part(finder, instance, locks->waits.at[waits[i].id].thread, begin);
-	add_waiting(finder, round, waits, count, instance);
+	add_waiting(finder, gathering, waits, count, instance);
 }
 
-static void add_rounds(struct finder *finder)
+static void add_gatherings(struct finder *finder)
 {
 	const struct hw_syncs *syncs = finder->syncs;
 	const struct hw_profile *profile = finder->profile;
 	HW_AUTO_FREE uint64_t *passed_at = hw_new_array(uint64_t, profile->threads.count);
 	for (size_t thread = 0; thread < profile->threads.count; thread++)
 		passed_at[thread] = profile->threads.at[thread].begin;
-	HW_AUTO_FREE hw_keyed_ids by_round = {0};
+	HW_AUTO_FREE hw_keyed_ids by_gathering = {0};
 	for (uint32_t id = 0; id < syncs->details.count; id++)
-		if (syncs->details.at[id].round != HW_NONE)
-			hw_vec_push(&by_round,
-				    (struct hw_keyed_id){syncs->details.at[id].round, id});
-	hw_sort_by_key(&by_round);
-	for (size_t first = 0, end = 0; first < by_round.count; first = end) {
-		end = hw_end_of_run(&by_round, first);
-		const struct hw_round *round = &syncs->rounds.at[by_round.at[first].key];
-		if (!round->closes_team)
-			add_phase(finder, round, &by_round.at[first], end - first, passed_at);
-		else if (finder->instance_of_team[round->team] != HW_NONE)
-			add_waiting(finder, round, &by_round.at[first], end - first,
+		if (syncs->details.at[id].gathering != HW_NONE)
+			hw_vec_push(&by_gathering,
+				    (struct hw_keyed_id){syncs->details.at[id].gathering, id});
+	hw_sort_by_key(&by_gathering);
+	for (size_t first = 0, end = 0; first < by_gathering.count; first = end) {
+		end = hw_end_of_run(&by_gathering, first);
+		const struct hw_gathering *gathering =
+			&syncs->gatherings.at[by_gathering.at[first].key];
+		if (!gathering->closes_team)
+			add_phase(finder, gathering, &by_gathering.at[first], end - first,
+				  passed_at);
+		else if (finder->instance_of_team[gathering->team] != HW_NONE)
+			add_waiting(finder, gathering, &by_gathering.at[first], end - first,
 				    &finder->all->region_instances
-					     .at[finder->instance_of_team[round->team]]);
+					     .at[finder->instance_of_team[gathering->team]]);
 		for (size_t i = first; i < end; i++)
-			passed_at[profile->locks.waits.at[by_round.at[i].id].thread] =
-				round->released;
+			passed_at[profile->locks.waits.at[by_gathering.at[i].id].thread] =
+				gathering->released;
 	}
 }
 
@@ -201,11 +205,11 @@ static void find_joined_threads(struct finder *finder, uint32_t *join_of)
 	}
 }
 
-static uint64_t running_ns(const struct hw_life *life, uint64_t begin, uint64_t end)
+static uint64_t running_ns(const struct hw_history *history, uint64_t begin, uint64_t end)
 {
 	uint64_t ns = 0;
-	for (const struct hw_interval *at = hw_interval_at(&life->intervals, begin);
-	     at <= hw_vec_last(&life->intervals) && at->begin < end; at++)
+	for (const struct hw_interval *at = hw_interval_at(&history->intervals, begin);
+	     at <= hw_vec_last(&history->intervals) && at->begin < end; at++)
 		if (at->state == HW_RUNNING && at->end > begin)
 			ns += HW_MIN(at->end, end) - HW_MAX(at->begin, begin);
 	return ns;
@@ -216,19 +220,19 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 		      const uint32_t *join_of, bool may_work_too)
 {
 	const struct hw_profile *profile = finder->profile;
-	const struct hw_life *lives = finder->syncs->lives;
+	const struct hw_history *histories = finder->syncs->histories;
 	const struct hw_thread *first = &profile->threads.at[threads[0].id];
 	uint64_t end = 0, joining = UINT64_MAX, work_ns = 0;
 	for (size_t i = 0; i < count; i++) {
 		const struct hw_lock_wait *join = &profile->locks.waits.at[join_of[threads[i].id]];
 		end = HW_MAX(end, join->end);
 		joining = HW_MIN(joining, join->begin);
-		work_ns += hw_running_ns(&lives[threads[i].id].intervals);
+		work_ns += hw_running_ns(&histories[threads[i].id].intervals);
 	}
 	uint64_t all_created = profile->threads.at[threads[count - 1].id].begin;
 	bool works_too =
 		may_work_too && joining > all_created &&
-		running_ns(&lives[first->creator], all_created, joining) > work_ns / count / 4;
+		running_ns(&histories[first->creator], all_created, joining) > work_ns / count / 4;
 	if (count + works_too < 2 || !hw_was_recorded(profile, first->creator, first->begin, end))
 		return;
 	uint32_t region = region_for(finder, HW_REGION_THREADS,
@@ -322,7 +326,7 @@ void hw_find_regions(struct hw_syncs *syncs)
 				instance_of_team};
 	for (uint32_t id = 0; id < syncs->teams.count; id++)
 		add_team(&finder, id);
-	add_rounds(&finder);
+	add_gatherings(&finder);
 	add_joined_threads(&finder);
 	hw_map_deinit(&finder.regions);
 	hw_rank_region_instances(&profile->annotations);

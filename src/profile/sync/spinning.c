@@ -54,7 +54,7 @@ static void split_interval(struct splitter *splitter, struct hw_interval rest)
 		hw_vec_push(&splitter->split, rest);
 }
 
-void hw_mark_spinning(const struct hw_syncs *syncs)
+void hw_split_at_spinning(const struct hw_syncs *syncs)
 {
 	const struct hw_profile *profile = syncs->profile;
 	HW_AUTO_FREE hw_keyed_ids *by_thread = hw_new_array(hw_keyed_ids, profile->threads.count);
@@ -66,16 +66,16 @@ void hw_mark_spinning(const struct hw_syncs *syncs)
 	}
 	for (size_t thread = 0; thread < profile->threads.count; thread++) {
 		hw_keyed_ids *waits = &by_thread[thread];
-		struct hw_life *life = &syncs->lives[thread];
+		struct hw_history *history = &syncs->histories[thread];
 		hw_sort_by_key(waits);
 		struct splitter splitter = {profile->locks.waits.at,
 					    waits->at,
 					    waits->count ? hw_vec_last(waits) + 1 : NULL,
 					    {0}};
-		hw_vec_each(interval, &life->intervals)
+		hw_vec_each(interval, &history->intervals)
 			split_interval(&splitter, *interval);
-		hw_vec_deinit(&life->intervals);
-		life->intervals = splitter.split;
+		hw_vec_deinit(&history->intervals);
+		history->intervals = splitter.split;
 		hw_vec_deinit(waits);
 	}
 }
@@ -85,7 +85,7 @@ static bool is_spin_lock(const struct hw_function *function)
 	return function->is_system && hw_equal(function->name, "pthread_spin_lock");
 }
 
-void hw_mark_brief_spins(struct hw_profile *profile)
+void hw_find_brief_spins(struct hw_profile *profile)
 {
 	bool any = false;
 	hw_vec_each(function, &profile->calls.functions)

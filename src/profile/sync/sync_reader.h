@@ -6,7 +6,7 @@ struct hw_hold {
 	uint32_t lock, node;
 };
 
-struct hw_follower {
+struct hw_waiter {
 	uint32_t open;		 ///< Its lock wait, or HW_NONE.
 	uint32_t object;	 ///< Of that wait, as its rows have it.
 	uint8_t kind;		 ///< Likewise.
@@ -19,9 +19,9 @@ struct hw_follower {
 struct hw_sync_reader {
 	struct hw_syncs *syncs;
 	struct hw_profile *profile;
-	struct hw_follower *followers;
+	struct hw_waiter *waiters;
 	uint32_t *team_of_object;
-	struct hw_map rounds; ///< By team and number, or by lock.
+	struct hw_map gatherings; ///< By team and number, or by lock.
 };
 
 static inline uint32_t hw_sync_node(struct hw_sync_reader *reader, const struct hw_sync_row *row)
@@ -34,7 +34,7 @@ static inline uint32_t hw_sync_node(struct hw_sync_reader *reader, const struct 
 static inline struct hw_team_member *hw_member_of(const struct hw_sync_reader *reader,
 						  uint32_t thread)
 {
-	const hw_ids *members = &reader->followers[thread].members;
+	const hw_ids *members = &reader->waiters[thread].members;
 	return members->count ? &reader->syncs->members.at[*hw_vec_last(members)] : NULL;
 }
 

@@ -1,82 +1,81 @@
 /** @file Reads the sync rows in time order. A wait inside a runtime's own wait counts for none. */
 #include "profile/sync/sync_reader.h"
 
-static uint32_t thread_joined(const struct hw_life *life, uint64_t time)
+static uint32_t thread_joined(const struct hw_history *history, uint64_t time)
 {
 	enum { STAMPS_APART_NS = 500 }; // The two events are converted to this clock apart.
-	size_t rank = hw_vec_rank(&life->joins, begin, time + STAMPS_APART_NS);
-	while (rank > 1 && life->joins.at[rank - 1].begin > time &&
-	       life->joins.at[rank - 2].end > time + STAMPS_APART_NS / 10)
+	size_t rank = hw_vec_rank(&history->joins, begin, time + STAMPS_APART_NS);
+	while (rank > 1 && history->joins.at[rank - 1].begin > time &&
+	       history->joins.at[rank - 2].end > time + STAMPS_APART_NS / 10)
 		rank--;
-	return rank ? life->joins.at[rank - 1].thread : HW_NONE;
+	return rank ? history->joins.at[rank - 1].thread : HW_NONE;
 }
 
-static bool is_inside_a_runtimes_wait(const struct hw_follower *follower)
+static bool is_inside_a_runtimes_wait(const struct hw_waiter *waiter)
 {
-	if (follower->open == HW_NONE || !hw_lock_traits(follower->kind)->spins)
+	if (waiter->open == HW_NONE || !hw_lock_traits(waiter->kind)->spins)
 		return false;
-	return follower->kind == HW_LOCK_USER ? follower->user_ends_left
-					      : follower->kind != HW_LOCK_SPINLOCK;
+	return waiter->kind == HW_LOCK_USER ? waiter->user_ends_left
+					    : waiter->kind != HW_LOCK_SPINLOCK;
 }
 
 static void take_wait(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
 	struct hw_syncs *syncs = reader->syncs;
-	struct hw_follower *follower = &reader->followers[row->thread];
+	struct hw_waiter *waiter = &reader->waiters[row->thread];
 	bool has_object = !hw_lock_traits(row->kind)->has_no_object;
-	if (is_inside_a_runtimes_wait(follower) || (has_object && row->object == HW_NONE))
+	if (is_inside_a_runtimes_wait(waiter) || (has_object && row->object == HW_NONE))
 		return;
 	uint32_t node = hw_sync_node(reader, row), lock, owner = row->owner;
 	if (has_object) {
-		lock = hw_lock_awaited(&syncs->locks, row);
+		lock = hw_lock_awaited(&syncs->identities, row);
 	} else if (row->kind == HW_LOCK_JOIN) {
-		owner = thread_joined(&syncs->lives[row->thread], row->time);
+		owner = thread_joined(&syncs->histories[row->thread], row->time);
 		lock = hw_lock_without_object(
-			&syncs->locks, HW_LOCK_JOIN,
+			&syncs->identities, HW_LOCK_JOIN,
 			owner == HW_NONE ? HW_NONE : reader->profile->threads.at[owner].pool);
 	} else {
 		node = hw_place_in_team(reader, row->thread, node);
-		lock = hw_lock_without_object(&syncs->locks, row->kind,
+		lock = hw_lock_without_object(&syncs->identities, row->kind,
 					      hw_lock_place(&syncs->places, node).site);
 	}
 	hw_open_wait(reader, row->thread, row->kind, lock, node, row->time);
-	follower->object = row->object;
+	waiter->object = row->object;
 	uint32_t mutex = row->other == HW_NONE
 				 ? HW_NONE
-				 : hw_lock_in(&syncs->locks, row->other, HW_LOCK_MUTEX);
-	syncs->details.at[follower->open] = (struct hw_wait_detail){mutex, owner, HW_NONE};
+				 : hw_lock_in(&syncs->identities, row->other, HW_LOCK_MUTEX);
+	syncs->details.at[waiter->open] = (struct hw_wait_detail){mutex, owner, HW_NONE};
 	struct hw_team_member *member = hw_member_of(reader, row->thread);
 	if (row->kind == HW_LOCK_BARRIER)
-		hw_arrive(reader, row->thread, hw_map_at(&reader->rounds, hw_pair(HW_NONE, lock)),
-			  HW_NONE);
+		hw_arrive(reader, row->thread,
+			  hw_map_at(&reader->gatherings, hw_pair(HW_NONE, lock)), HW_NONE);
 	else if (row->kind == HW_LOCK_OMP_BARRIER && member)
 		hw_arrive(reader, row->thread,
-			  hw_map_at(&reader->rounds, hw_pair(member->team, member->barriers++)),
+			  hw_map_at(&reader->gatherings, hw_pair(member->team, member->barriers++)),
 			  member->team);
 }
 
 static void take_end(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
 	struct hw_syncs *syncs = reader->syncs;
-	struct hw_follower *follower = &reader->followers[row->thread];
-	follower->user_ends_left -= row->kind == HW_LOCK_USER;
-	if (follower->open == HW_NONE || follower->kind != row->kind ||
-	    follower->object != row->object)
+	struct hw_waiter *waiter = &reader->waiters[row->thread];
+	waiter->user_ends_left -= row->kind == HW_LOCK_USER;
+	if (waiter->open == HW_NONE || waiter->kind != row->kind || waiter->object != row->object)
 		return;
-	uint32_t round = syncs->details.at[follower->open].round;
+	uint32_t gathering = syncs->details.at[waiter->open].gathering;
 	struct hw_lock_wait *wait = hw_close_wait(reader, row->thread, row->time);
 	wait->gave_up = row->action == HW_SYNC_GAVE_UP;
 	// Of two readers that leave at once, each may have seen the other.
-	syncs->locks.lives.at[wait->lock].is_still_read &= wait->gave_up;
+	syncs->identities.states.at[wait->lock].is_still_read &= wait->gave_up;
 	// No one leaves a barrier before all have come, so whoever comes now is early for the next.
 	if (row->kind == HW_LOCK_BARRIER &&
-	    hw_map_get(&reader->rounds, hw_pair(HW_NONE, wait->lock)) == round)
-		*hw_map_at(&reader->rounds, hw_pair(HW_NONE, wait->lock)) = HW_NONE;
+	    hw_map_get(&reader->gatherings, hw_pair(HW_NONE, wait->lock)) == gathering)
+		*hw_map_at(&reader->gatherings, hw_pair(HW_NONE, wait->lock)) = HW_NONE;
 	struct hw_team_member *member = hw_member_of(reader, row->thread);
 	// The thread that is to run a `single` block turns back, and arrives again after it.
-	if (row->kind == HW_LOCK_OMP_BARRIER && wait->gave_up && member && round != HW_NONE) {
+	if (row->kind == HW_LOCK_OMP_BARRIER && wait->gave_up && member && gathering != HW_NONE) {
 		member->barriers--;
-		syncs->details.at[wait - reader->profile->locks.waits.at].round = HW_NONE;
+		syncs->details.at[wait - reader->profile->locks.waits.at].gathering = HW_NONE;
 	}
 	const struct hw_team *team = member ? &syncs->teams.at[member->team] : NULL;
 	if (row->kind == HW_LOCK_OMP_TASKS && team && team->worked_at > wait->begin &&
@@ -90,11 +89,11 @@ static void take_sum(struct hw_sync_reader *reader, uint32_t id)
 {
 	const struct hw_sync_row *row = &reader->profile->result.syncs.at[id];
 	struct hw_locks *locks = &reader->profile->locks;
-	if (is_inside_a_runtimes_wait(&reader->followers[row->thread]))
+	if (is_inside_a_runtimes_wait(&reader->waiters[row->thread]))
 		return;
 	uint32_t lock = row->action == HW_SYNC_HELD
-				? hw_lock_in(&reader->syncs->locks, row->object, row->kind)
-				: hw_lock_awaited(&reader->syncs->locks, row);
+				? hw_lock_in(&reader->syncs->identities, row->object, row->kind)
+				: hw_lock_awaited(&reader->syncs->identities, row);
 	uint32_t wait = hw_add_lock_wait(reader->syncs, row->thread, lock,
 					 hw_sync_node(reader, row), row->time);
 	locks->waits.at[wait].sum = id;
@@ -108,22 +107,22 @@ static void take_sum(struct hw_sync_reader *reader, uint32_t id)
 static void drop_idle_release(struct hw_syncs *syncs, uint32_t lock)
 {
 	syncs->profile->locks.all.at[lock].releases.count -=
-		syncs->locks.lives.at[lock].is_still_read;
+		syncs->identities.states.at[lock].is_still_read;
 }
 
 static void take_release(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
-	uint32_t lock = hw_lock_in(&reader->syncs->locks, row->object, row->kind);
+	uint32_t lock = hw_lock_in(&reader->syncs->identities, row->object, row->kind);
 	struct hw_release release = {row->time, row->thread, hw_sync_node(reader, row),
 				     row->action == HW_SYNC_RELEASE_ALL};
 	struct hw_lock *own = &reader->profile->locks.all.at[lock];
 	drop_idle_release(reader->syncs, lock);
-	reader->syncs->locks.lives.at[lock].is_still_read =
+	reader->syncs->identities.states.at[lock].is_still_read =
 		row->kind == HW_LOCK_RWLOCK && row->count;
 	if (own->releases.count) // Look-ups need them in order, which the rows' times may not be.
 		release.time = HW_MAX(release.time, hw_vec_last(&own->releases)->time);
 	hw_vec_push(&own->releases, release);
-	reader->syncs->locks.lives.at[lock].taken_releases += row->was_taken;
+	reader->syncs->identities.states.at[lock].taken_releases += row->was_taken;
 }
 
 static void take_row(struct hw_sync_reader *reader, uint32_t id)
@@ -137,7 +136,7 @@ static void take_row(struct hw_sync_reader *reader, uint32_t id)
 	case HW_SYNC_DESTROY:
 	case HW_SYNC_NAME:
 		if (has_object)
-			hw_lock_lives_take(&reader->syncs->locks, id);
+			hw_lock_identities_take(&reader->syncs->identities, id);
 		break;
 	case HW_SYNC_WAIT:
 		take_wait(reader, row);
@@ -159,9 +158,9 @@ static void take_row(struct hw_sync_reader *reader, uint32_t id)
 	case HW_SYNC_HOLDS:
 		if (has_object) {
 			struct hw_hold hold = {
-				hw_lock_in(&reader->syncs->locks, row->object, HW_LOCK_FUTEX),
+				hw_lock_in(&reader->syncs->identities, row->object, HW_LOCK_FUTEX),
 				hw_sync_node(reader, row)};
-			hw_vec_push(&reader->followers[row->thread].holds, hold);
+			hw_vec_push(&reader->waiters[row->thread].holds, hold);
 		}
 		break;
 	case HW_SYNC_FORK:
@@ -199,8 +198,7 @@ static void put_in_order(struct hw_sync_reader *reader, hw_keyed_ids *ret)
 			latest[row->thread] = HW_MAX(latest[row->thread], row->time);
 		hw_vec_push(ret,
 			    (struct hw_keyed_id){is_late ? row->time : latest[row->thread], id});
-		reader->followers[row->thread].user_ends_left +=
-			is_end && row->kind == HW_LOCK_USER;
+		reader->waiters[row->thread].user_ends_left += is_end && row->kind == HW_LOCK_USER;
 	}
 	for (uint32_t id = 0; id < result->catches.count; id++)
 		if (result->catches.at[id].object != HW_NONE)
@@ -211,34 +209,32 @@ static void put_in_order(struct hw_sync_reader *reader, hw_keyed_ids *ret)
 
 static void finish_thread(struct hw_sync_reader *reader, uint32_t thread)
 {
-	struct hw_follower *follower = &reader->followers[thread];
+	struct hw_waiter *waiter = &reader->waiters[thread];
 	struct hw_locks *locks = &reader->profile->locks;
-	uint32_t last = follower->open;
+	uint32_t last = waiter->open;
 	hw_close_unended(reader, thread, UINT64_MAX);
 	for (size_t i = 0;
-	     last != HW_NONE && locks->waits.at[last].never_ended && i < follower->holds.count;
-	     i++) {
-		locks->all.at[follower->holds.at[i].lock].last_holder = thread;
-		locks->all.at[follower->holds.at[i].lock].last_holder_node =
-			follower->holds.at[i].node;
+	     last != HW_NONE && locks->waits.at[last].never_ended && i < waiter->holds.count; i++) {
+		locks->all.at[waiter->holds.at[i].lock].last_holder = thread;
+		locks->all.at[waiter->holds.at[i].lock].last_holder_node = waiter->holds.at[i].node;
 	}
-	hw_vec_deinit(&follower->suspended);
-	hw_vec_deinit(&follower->members);
-	hw_vec_deinit(&follower->holds);
+	hw_vec_deinit(&waiter->suspended);
+	hw_vec_deinit(&waiter->members);
+	hw_vec_deinit(&waiter->holds);
 }
 
-void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile, struct hw_life *lives)
+void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile, struct hw_history *histories)
 {
 	const struct hw_result *result = &profile->result;
-	*syncs = (struct hw_syncs){profile, lives, .places.profile = profile,
+	*syncs = (struct hw_syncs){profile, histories, .places.profile = profile,
 				   .lock_of_catch = hw_new_ids(result->catches.count)};
-	hw_lock_lives_init(&syncs->locks, profile, &syncs->places);
-	HW_AUTO_FREE struct hw_follower *followers =
-		hw_new_array(struct hw_follower, profile->threads.count);
+	hw_lock_identities_init(&syncs->identities, profile, &syncs->places);
+	HW_AUTO_FREE struct hw_waiter *waiters =
+		hw_new_array(struct hw_waiter, profile->threads.count);
 	HW_AUTO_FREE uint32_t *team_of_object = hw_new_ids(result->objects.count);
-	struct hw_sync_reader reader = {syncs, profile, followers, team_of_object, {0}};
+	struct hw_sync_reader reader = {syncs, profile, waiters, team_of_object, {0}};
 	for (size_t thread = 0; thread < profile->threads.count; thread++)
-		followers[thread].open = HW_NONE;
+		waiters[thread].open = HW_NONE;
 	HW_AUTO_FREE hw_keyed_ids in_order = {0};
 	put_in_order(&reader, &in_order);
 	hw_vec_each(item, &in_order) {
@@ -246,23 +242,24 @@ void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile, struct hw
 		if (item->id < result->syncs.count)
 			take_row(&reader, item->id);
 		else
-			syncs->lock_of_catch[caught] = hw_lock_in(
-				&syncs->locks, result->catches.at[caught].object, HW_LOCK_FUTEX);
+			syncs->lock_of_catch[caught] =
+				hw_lock_in(&syncs->identities, result->catches.at[caught].object,
+					   HW_LOCK_FUTEX);
 	}
 	for (uint32_t thread = 0; thread < profile->threads.count; thread++)
 		finish_thread(&reader, thread);
 	for (uint32_t lock = 0; lock < profile->locks.all.count; lock++)
 		drop_idle_release(syncs, lock);
-	hw_map_deinit(&reader.rounds);
+	hw_map_deinit(&reader.gatherings);
 }
 
 void hw_syncs_deinit(struct hw_syncs *syncs)
 {
 	hw_lock_places_deinit(&syncs->places);
-	hw_lock_lives_deinit(&syncs->locks);
+	hw_lock_identities_deinit(&syncs->identities);
 	free(syncs->lock_of_catch);
 	hw_vec_deinit(&syncs->teams);
 	hw_vec_deinit(&syncs->members);
-	hw_vec_deinit(&syncs->rounds);
+	hw_vec_deinit(&syncs->gatherings);
 	hw_vec_deinit(&syncs->details);
 }

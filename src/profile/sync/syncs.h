@@ -21,7 +21,7 @@ struct hw_team_member {
 };
 
 /** One gathering at a barrier. */
-struct hw_round {
+struct hw_gathering {
 	uint64_t released;   ///< When the last thread arrived.
 	uint32_t lock, team; ///< `team` is HW_NONE outside OpenMP.
 	uint32_t last_thread, last_node;
@@ -32,33 +32,34 @@ struct hw_round {
 struct hw_wait_detail {
 	uint32_t mutex; ///< A condition's lock.
 	uint32_t owner; ///< The thread that held the lock as the wait began.
-	uint32_t round;
+	uint32_t gathering;
 };
 
 struct hw_syncs {
 	struct hw_profile *profile;
-	struct hw_life *lives;
+	struct hw_history *histories;
 	struct hw_lock_places places;
-	struct hw_lock_lives locks;
+	struct hw_lock_identities identities;
 	uint32_t *lock_of_catch;
 	HW_VEC(struct hw_team) teams;
 	HW_VEC(struct hw_team_member) members;
-	HW_VEC(struct hw_round) rounds;
+	HW_VEC(struct hw_gathering) gatherings;
 	HW_VEC(struct hw_wait_detail) details; ///< By lock wait.
 };
 
 /** They are called in this order. The first fills `syncs`. */
-void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile, struct hw_life *lives);
+void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile,
+		   struct hw_history *histories);
 void hw_find_wakers(struct hw_syncs *syncs);
-void hw_mark_spinning(const struct hw_syncs *syncs);
-void hw_place_waits(struct hw_syncs *syncs);
+void hw_split_at_spinning(const struct hw_syncs *syncs);
+void hw_list_waits(struct hw_syncs *syncs);
 void hw_name_locks(struct hw_syncs *syncs);
 void hw_find_deadlocks(const struct hw_syncs *syncs);
 void hw_find_regions(struct hw_syncs *syncs);
 void hw_syncs_deinit(struct hw_syncs *syncs);
 
 /** For weighed slices: a sample shows the polling that was too brief to be an interval. */
-void hw_mark_brief_spins(struct hw_profile *profile);
+void hw_find_brief_spins(struct hw_profile *profile);
 
 /** Adds an empty wait that has no waker, and returns its id. */
 uint32_t hw_add_lock_wait(struct hw_syncs *syncs, uint32_t thread, uint32_t lock, uint32_t node,

@@ -19,12 +19,12 @@ static unsigned class_of(const struct hw_wait *wait)
 	return wait->joined == HW_NONE ? bits : LENGTH_CLASSES + bits;
 }
 
-static void list_waits(struct hw_profile *profile, uint32_t thread, struct hw_life *life)
+static void list_waits(struct hw_profile *profile, uint32_t thread, struct hw_history *history)
 {
 	const struct hw_result *result = &profile->result;
-	life->first_wait = (uint32_t)profile->waits.count;
+	history->first_wait = (uint32_t)profile->waits.count;
 	size_t next_catch = 0, next_join = 0;
-	hw_vec_each(interval, &life->intervals) {
+	hw_vec_each(interval, &history->intervals) {
 		if (interval->state != HW_BLOCKED && !interval->polls)
 			continue;
 		struct hw_wait wait = {.begin = interval->begin,
@@ -41,32 +41,34 @@ static void list_waits(struct hw_profile *profile, uint32_t thread, struct hw_li
 			continue;
 		}
 		struct hw_interval *next =
-			interval != hw_vec_last(&life->intervals) ? interval + 1 : NULL;
+			interval != hw_vec_last(&history->intervals) ? interval + 1 : NULL;
 		for (; next && next->after_wake;
-		     next = next != hw_vec_last(&life->intervals) ? next + 1 : NULL) {
+		     next = next != hw_vec_last(&history->intervals) ? next + 1 : NULL) {
 			next->wait = interval->wait;
 			wait.resumed = next->end;
 		}
 		// The run that follows may have been widened over the moment of the catch.
 		uint64_t until = next ? next->end : UINT64_MAX;
-		for (; next_catch < life->catches.count; next_catch++) {
+		for (; next_catch < history->catches.count; next_catch++) {
 			const struct hw_catch_row *caught =
-				&result->catches.at[life->catches.at[next_catch]];
+				&result->catches.at[history->catches.at[next_catch]];
 			if (caught->time >= until)
 				break;
 			if (caught->time >= wait.begin) {
-				wait.caught = life->catches.at[next_catch];
+				wait.caught = history->catches.at[next_catch];
 				wait.timed_out = caught->deadline && until >= caught->deadline &&
 						 wait.resumed + WAKE_SLACK_NS >= caught->deadline;
 			}
 		}
-		while (next_join < life->joins.count && life->joins.at[next_join].end <= wait.begin)
+		while (next_join < history->joins.count &&
+		       history->joins.at[next_join].end <= wait.begin)
 			next_join++;
-		if (next_join < life->joins.count && life->joins.at[next_join].begin <= wait.begin)
-			wait.joined = life->joins.at[next_join].thread;
+		if (next_join < history->joins.count &&
+		    history->joins.at[next_join].begin <= wait.begin)
+			wait.joined = history->joins.at[next_join].thread;
 		hw_vec_push(&profile->waits, wait);
 	}
-	life->wait_count = (uint32_t)profile->waits.count - life->first_wait;
+	history->wait_count = (uint32_t)profile->waits.count - history->first_wait;
 }
 
 /** A wait that the runtime saw has a stack of its own, and neither borrows nor lends. */
@@ -194,12 +196,13 @@ static uint32_t unknown_place(struct hw_profile *profile, const struct hw_wait *
 	return hw_pseudo_node(profile, wait->thread, HW_PSEUDO_UNRECORDED);
 }
 
-static uint32_t node_of(struct hw_profile *profile, const struct hw_life *life,
+static uint32_t node_of(struct hw_profile *profile, const struct hw_history *history,
 			const struct hw_wait *wait)
 {
 	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
 	if (wait->polls && !known)
-		return life->mpi_polls.at[hw_vec_rank(&life->mpi_polls, key, wait->begin) - 1].id;
+		return history->mpi_polls.at[hw_vec_rank(&history->mpi_polls, key, wait->begin) - 1]
+			.id;
 	// One that polls is the same wait whether it is blocked or not.
 	if (known && (wait->caught == HW_NONE || known->spins))
 		return known->node;
@@ -229,7 +232,7 @@ static void share_with_lock(struct hw_syncs *syncs, struct hw_wait *wait)
 	}
 }
 
-static void add_slices(struct hw_profile *profile, const struct hw_life *life, uint32_t id)
+static void add_slices(struct hw_profile *profile, const struct hw_history *history, uint32_t id)
 {
 	const struct hw_wait *wait = &profile->waits.at[id];
 	struct hw_slice slice = {.thread = wait->thread,
@@ -240,7 +243,7 @@ static void add_slices(struct hw_profile *profile, const struct hw_life *life, u
 				 .in_system = true,
 				 .is_first = !wait->polls};
 	if (wait->polls)
-		slice.state = hw_interval_at(&life->intervals, wait->begin)->state == HW_RUNNING
+		slice.state = hw_interval_at(&history->intervals, wait->begin)->state == HW_RUNNING
 				      ? HW_SPINNING
 				      : HW_READY;
 	// Even a wait that was all queueing counts as one.
@@ -255,11 +258,12 @@ static void add_slices(struct hw_profile *profile, const struct hw_life *life, u
 }
 
 /** A hypervisor steals from a thread that polls as it does from one that works. */
-static void settle_theft(struct hw_profile *profile, const struct hw_life *life, size_t first)
+static void split_off_stolen(struct hw_profile *profile, const struct hw_history *history,
+			     size_t first)
 {
-	double share = life->stolen_ns
-			       ? (double)life->stolen_ns / (double)hw_running_ns(&life->intervals)
-			       : 0;
+	double share = history->stolen_ns ? (double)history->stolen_ns /
+						    (double)hw_running_ns(&history->intervals)
+					  : 0;
 	for (size_t i = first, end = hw_slices_count(&profile->slices); i < end && share > 0; i++) {
 		struct hw_slice *slice = hw_slices_get(&profile->slices, i), stolen = *slice;
 		uint64_t ns = (uint64_t)(share * slice->thread_ns);
@@ -273,29 +277,31 @@ static void settle_theft(struct hw_profile *profile, const struct hw_life *life,
 	}
 }
 
-void hw_place_waits(struct hw_syncs *syncs)
+void hw_list_waits(struct hw_syncs *syncs)
 {
 	struct hw_profile *profile = syncs->profile;
-	struct hw_life *lives = syncs->lives;
+	struct hw_history *histories = syncs->histories;
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
-		list_waits(profile, id, &lives[id]);
-		if (!lives[id].wait_count)
+		list_waits(profile, id, &histories[id]);
+		if (!histories[id].wait_count)
 			continue;
-		struct hw_wait *own = &profile->waits.at[lives[id].first_wait];
+		struct hw_wait *own = &profile->waits.at[histories[id].first_wait];
 		if (hw_has_estimated_states(profile))
-			borrow_from_neighbours(own, lives[id].wait_count);
-		borrow_within_thread(own, lives[id].wait_count);
+			borrow_from_neighbours(own, histories[id].wait_count);
+		borrow_within_thread(own, histories[id].wait_count);
 	}
 	borrow_within_pool(profile);
 	keep_repeated_objects(profile);
-	for (const struct hw_life *life = lives; life < lives + profile->threads.count; life++) {
+	for (const struct hw_history *history = histories;
+	     history < histories + profile->threads.count; history++) {
 		size_t first = hw_slices_count(&profile->slices);
-		for (uint32_t id = life->first_wait; id < life->first_wait + life->wait_count;
-		     id++) {
-			profile->waits.at[id].node = node_of(profile, life, &profile->waits.at[id]);
+		for (uint32_t id = history->first_wait;
+		     id < history->first_wait + history->wait_count; id++) {
+			profile->waits.at[id].node =
+				node_of(profile, history, &profile->waits.at[id]);
 			share_with_lock(syncs, &profile->waits.at[id]);
-			add_slices(profile, life, id);
+			add_slices(profile, history, id);
 		}
-		settle_theft(profile, life, first);
+		split_off_stolen(profile, history, first);
 	}
 }

@@ -65,10 +65,11 @@ static void split_off_retaking(struct hw_syncs *syncs, uint32_t id)
 	struct hw_locks *locks = &syncs->profile->locks;
 	struct hw_lock_wait wait = locks->waits.at[id];
 	uint32_t mutex = syncs->details.at[id].mutex;
-	const struct hw_life *life = &syncs->lives[wait.thread];
-	const struct hw_interval *again = NULL, *at = hw_interval_at(&life->intervals, wait.begin);
+	const struct hw_history *history = &syncs->histories[wait.thread];
+	const struct hw_interval *again = NULL,
+				 *at = hw_interval_at(&history->intervals, wait.begin);
 	bool has_blocked = false;
-	for (; at <= hw_vec_last(&life->intervals) && at->begin < wait.end; at++) {
+	for (; at <= hw_vec_last(&history->intervals) && at->begin < wait.end; at++) {
 		if (at->state != HW_BLOCKED)
 			continue;
 		if (wait.waker != HW_NONE ? !again && at->begin >= wait.woken_at
@@ -97,7 +98,7 @@ static void split_off_retaking(struct hw_syncs *syncs, uint32_t id)
 
 static void wake_by_join(const struct hw_syncs *syncs, struct hw_lock_wait *wait, uint32_t other)
 {
-	uint64_t exited_at = other == HW_NONE ? 0 : syncs->lives[other].exited_at;
+	uint64_t exited_at = other == HW_NONE ? 0 : syncs->histories[other].exited_at;
 	if (other == HW_NONE || hw_turned_back(wait))
 		return;
 	if (exited_at && exited_at <= wait->begin)
@@ -107,14 +108,14 @@ static void wake_by_join(const struct hw_syncs *syncs, struct hw_lock_wait *wait
 		     exited_at ? exited_at : wait->end);
 }
 
-static void wake_by_round(const struct hw_round *round, struct hw_lock_wait *wait)
+static void wake_by_gathering(const struct hw_gathering *gathering, struct hw_lock_wait *wait)
 {
-	if (wait->never_ended || round->released > wait->end)
+	if (wait->never_ended || gathering->released > wait->end)
 		return;
-	wait->woken_at = HW_MAX(wait->begin, round->released);
-	wait->waker_node = round->last_node;
-	if (round->last_thread != wait->thread)
-		wake(wait, round->last_thread, round->last_node, round->released);
+	wait->woken_at = HW_MAX(wait->begin, gathering->released);
+	wait->waker_node = gathering->last_node;
+	if (gathering->last_thread != wait->thread)
+		wake(wait, gathering->last_thread, gathering->last_node, gathering->released);
 }
 
 void hw_find_wakers(struct hw_syncs *syncs)
@@ -130,8 +131,8 @@ void hw_find_wakers(struct hw_syncs *syncs)
 		if (lock->object != HW_NONE && wait->gave_up && !was_released &&
 		    lock->last_holder == HW_NONE)
 			lock->last_holder = detail->owner;
-		if (detail->round != HW_NONE)
-			wake_by_round(&syncs->rounds.at[detail->round], wait);
+		if (detail->gathering != HW_NONE)
+			wake_by_gathering(&syncs->gatherings.at[detail->gathering], wait);
 		else if (lock->object == HW_NONE)
 			wake_by_join(syncs, wait, detail->owner);
 		else if (wait->sum != HW_NONE ||

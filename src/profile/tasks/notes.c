@@ -223,7 +223,7 @@ static void finish(struct reader *reader)
 	hw_sort_by_key(&all->metadata);
 }
 
-void hw_read_marks(struct hw_profile *profile, const hw_ids *loose)
+void hw_read_notes(struct hw_profile *profile, const hw_ids *loose)
 {
 	HW_AUTO_FREE hw_ids *unclaimed = hw_new_array(hw_ids, profile->threads.count);
 	struct reader reader = {.profile = profile,

@@ -25,7 +25,7 @@ static void report_crash(struct hw_profile *profile, const struct hw_note_row *c
 		via ? via : "", address ? address : "");
 }
 
-void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives)
+void hw_report_crashes(struct hw_profile *profile, const struct hw_history *histories)
 {
 	size_t count = 0;
 	hw_vec_each(note, &profile->result.notes)
@@ -39,7 +39,7 @@ void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives)
 	const struct hw_node *last = NULL;
 	uint64_t last_time = 0;
 	for (size_t thread = 0; thread < profile->threads.count; thread++) {
-		hw_vec_each(sample, &lives[thread].samples) {
+		hw_vec_each(sample, &histories[thread].samples) {
 			const struct hw_node *leaf =
 				&profile->calls.nodes
 					 .at[profile->calls.node_of_stack[sample->stack]];

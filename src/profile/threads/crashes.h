@@ -3,4 +3,4 @@
 #include "profile/threads/thread_history.h"
 
 /** Warns of each crash, with its signal and place. */
-void hw_report_crashes(struct hw_profile *profile, const struct hw_life *lives);
+void hw_report_crashes(struct hw_profile *profile, const struct hw_history *histories);

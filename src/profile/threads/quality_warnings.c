@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
+void hw_judge_recording(struct hw_profile *profile, const struct hw_history *histories)
 {
 	struct hw_result *result = &profile->result;
 	size_t count = 0, cut = 0, thinned = 0, cut_by[HW_CUT_REASON_COUNT] = {0};
@@ -16,7 +16,7 @@ void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 	for (size_t stack = 0; stack < result->stacks.count; stack++)
 		is_cut[stack] = profile->calls.nodes.at[profile->calls.node_of_stack[stack]].is_cut;
 	for (uint32_t thread = 0; thread < profile->threads.count; thread++) {
-		hw_vec_each(sample, &lives[thread].samples) {
+		hw_vec_each(sample, &histories[thread].samples) {
 			if (sample->source == HW_SAMPLED_PAUSED ||
 			    !hw_is_active_at(profile, thread, sample->time))
 				continue;
@@ -53,18 +53,18 @@ void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives)
 }
 
 /** Every thread's timer starts with it, so short ones are all sampled at the same moments. */
-static void warn_of_short_threads(struct hw_profile *profile, const struct hw_life *lives)
+static void warn_of_short_threads(struct hw_profile *profile, const struct hw_history *histories)
 {
-	enum { FEW_TICKS = 10, TICKS_WANTED = 20 };
+	enum { FEW_PERIODS = 10, PERIODS_WANTED = 20 };
 	size_t count = 0;
 	uint64_t total_ns = 0, unsampled_ns = 0, all_ns = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		uint64_t running_ns = hw_running_ns(&lives[id].intervals);
-		bool is_short = running_ns < FEW_TICKS * profile->period_ns &&
+		uint64_t running_ns = hw_running_ns(&histories[id].intervals);
+		bool is_short = running_ns < FEW_PERIODS * profile->period_ns &&
 				profile->threads.at[id].active->count;
 		count += is_short;
 		total_ns += is_short ? running_ns : 0;
-		unsampled_ns += is_short && !lives[id].samples.count ? running_ns : 0;
+		unsampled_ns += is_short && !histories[id].samples.count ? running_ns : 0;
 		all_ns += running_ns;
 	}
 	if (count < 2 || total_ns < 10 * HW_MS || total_ns < all_ns / 10)
@@ -79,25 +79,26 @@ static void warn_of_short_threads(struct hw_profile *profile, const struct hw_li
 				hw_percent((double)unsampled_ns, (double)all_ns).text);
 		return;
 	}
-	double rate = TICKS_WANTED * (double)count / hw_seconds(total_ns);
+	double rate = PERIODS_WANTED * (double)count / hw_seconds(total_ns);
 	double step = pow(10, floor(log10(rate)));
 	hw_warn(&profile->warnings,
 		"%s of the CPU time is in %zu threads or processes that each ran for under "
 		"%d sampling periods. Their totals hold, but within them time is "
 		"[unsampled] or may be on the wrong function. Record with --rate %.0f.",
-		hw_percent((double)total_ns, (double)all_ns).text, count, FEW_TICKS,
+		hw_percent((double)total_ns, (double)all_ns).text, count, FEW_PERIODS,
 		fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
 }
 
-static void warn_of_threads_without_timer(struct hw_profile *profile, const struct hw_life *lives)
+static void warn_of_threads_without_timer(struct hw_profile *profile,
+					  const struct hw_history *histories)
 {
-	enum { MANY_TICKS = 10, SHORTFALL = 4 };
+	enum { MANY_PERIODS = 10, SHORTFALL = 4 };
 	uint64_t missed_ns = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		uint64_t running_ns = hw_running_ns(&lives[id].intervals), sampled_ns = 0;
-		hw_vec_each(sample, &lives[id].samples)
+		uint64_t running_ns = hw_running_ns(&histories[id].intervals), sampled_ns = 0;
+		hw_vec_each(sample, &histories[id].samples)
 			sampled_ns += sample->period_ns;
-		if (running_ns >= MANY_TICKS * profile->period_ns &&
+		if (running_ns >= MANY_PERIODS * profile->period_ns &&
 		    running_ns / SHORTFALL > sampled_ns)
 			missed_ns += running_ns - sampled_ns;
 	}
@@ -110,9 +111,9 @@ static void warn_of_threads_without_timer(struct hw_profile *profile, const stru
 			hw_duration_ns((double)missed_ns).text);
 }
 
-void hw_judge_sampling(struct hw_profile *profile, const struct hw_life *lives)
+void hw_judge_sampling(struct hw_profile *profile, const struct hw_history *histories)
 {
-	warn_of_short_threads(profile, lives);
+	warn_of_short_threads(profile, histories);
 	if (hw_has_estimated_states(profile))
-		warn_of_threads_without_timer(profile, lives);
+		warn_of_threads_without_timer(profile, histories);
 }

@@ -10,7 +10,7 @@ struct hw_join {
 	uint32_t thread;
 };
 
-struct hw_life {
+struct hw_history {
 	hw_intervals intervals;		      ///< End to end, from the thread's begin to its end.
 	HW_VEC(struct hw_sample_row) samples; ///< Moved out of the result, in time order.
 	hw_ids readings, catches;	      ///< The result's, in time order.
@@ -23,26 +23,26 @@ struct hw_life {
 	bool has_unrecorded_extra; ///< `extra_ns` was used while the recorder saw nothing.
 	uint32_t first_wait, wait_count;
 
-	uint64_t sampled_ticks; ///< Its samples, without those that the timer adds to perf events.
-	uint64_t tick_count;	///< The samples that it would have drawn, had none been dropped.
-	uint64_t stolen_ns;	///< Part of its running time, in which it did not have the CPU.
-	hw_thefts thefts;	///< Where it is known that much of that was.
-	uint64_t unsure_ns;	///< How much more may have been stolen.
+	uint64_t period_samples; ///< Its samples, without those that the timer adds to perf events.
+	uint64_t expected_samples; ///< The samples that it would have drawn, had none been dropped.
+	uint64_t stolen_ns;	   ///< Part of its running time, in which it did not have the CPU.
+	hw_steals steals;	   ///< Where it is known that much of that was.
+	uint64_t unsure_ns;	   ///< How much more may have been stolen.
 	uint64_t widened_ns; ///< Added to its running time for the kernel's work around switches.
 	uint64_t extra_ns;   ///< CPU time that has no place in its intervals.
 	bool has_final_reading;
 };
 
 /** They are called in this order. `lives` has one for each of the profile's threads. */
-void hw_trace_lives(struct hw_profile *profile, struct hw_life *lives);
-void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_life *lives);
+void hw_trace_threads(struct hw_profile *profile, struct hw_history *histories);
+void hw_fit_to_scheduler(struct hw_profile *profile, struct hw_history *histories);
 void hw_find_pauses(struct hw_profile *profile);
-void hw_judge_recording(struct hw_profile *profile, const struct hw_life *lives);
-void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives);
-void hw_mark_mpi_polling(struct hw_profile *profile, struct hw_life *lives);
-void hw_judge_sampling(struct hw_profile *profile, const struct hw_life *lives);
+void hw_judge_recording(struct hw_profile *profile, const struct hw_history *histories);
+void hw_name_threads(struct hw_profile *profile, const struct hw_history *histories);
+void hw_split_at_mpi_polling(struct hw_profile *profile, struct hw_history *histories);
+void hw_judge_sampling(struct hw_profile *profile, const struct hw_history *histories);
 /** It frees the samples as it goes, since the slices then say all that views need. */
-void hw_weigh_work(struct hw_profile *profile, struct hw_life *lives);
+void hw_weigh_work(struct hw_profile *profile, struct hw_history *histories);
 /** The last of all, when every slice has its node. */
 void hw_continue_forked_stacks(struct hw_profile *profile);
 

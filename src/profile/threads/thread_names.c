@@ -61,15 +61,15 @@ static void vote(struct election *election, struct hw_calls *calls, uint32_t sta
 }
 
 /** The outermost function of the program's own on most of the thread's stacks. */
-static uint32_t start_seen_on_stacks(struct hw_profile *profile, const struct hw_life *life)
+static uint32_t start_seen_on_stacks(struct hw_profile *profile, const struct hw_history *history)
 {
 	struct election election = {.leader = HW_NONE, .last_entry = HW_NONE};
-	hw_vec_each(id, &life->catches)
+	hw_vec_each(id, &history->catches)
 		vote(&election, &profile->calls, profile->result.catches.at[*id].stack);
 	// So many decide a vote as well as millions do.
 	enum { MOST_VOTES = 1 << 14 };
-	for (size_t i = 0; i < life->samples.count; i += life->samples.count / MOST_VOTES + 1)
-		vote(&election, &profile->calls, life->samples.at[i].stack);
+	for (size_t i = 0; i < history->samples.count; i += history->samples.count / MOST_VOTES + 1)
+		vote(&election, &profile->calls, history->samples.at[i].stack);
 	return election.leader;
 }
 
@@ -89,14 +89,14 @@ static bool is_openmp_worker(const struct hw_profile *profile, uint32_t id)
 		       hw_module_of(profile, calls->function_of_location[location])->name);
 }
 
-static void find_start_nodes(struct hw_profile *profile, const struct hw_life *lives)
+static void find_start_nodes(struct hw_profile *profile, const struct hw_history *histories)
 {
 	struct hw_calls *calls = &profile->calls;
 	struct hw_map by_origin = {0};
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
 		profile->threads.at[id].forked_at = HW_NONE;
 		uint32_t start = profile->threads.at[id].start_node =
-			start_seen_on_stacks(profile, &lives[id]);
+			start_seen_on_stacks(profile, &histories[id]);
 		if (start != HW_NONE)
 			*hw_map_at(&by_origin, origin_of(profile, id)) = start;
 	}
@@ -176,7 +176,7 @@ struct lane {
 
 typedef HW_VEC(struct lane) lane_list;
 
-static void sort_into_lanes(struct hw_profile *profile, const struct hw_life *lives)
+static void sort_into_lanes(struct hw_profile *profile, const struct hw_history *histories)
 {
 	struct hw_map sites = {0}, groups = {0};
 	HW_AUTO_VEC(lane_list) lanes_by_group = {0};
@@ -194,10 +194,10 @@ static void sort_into_lanes(struct hw_profile *profile, const struct hw_life *li
 			hw_vec_push(lanes, (struct lane){.id = lane_count++});
 		thread->lane = lanes->at[lane].id;
 		// A join can return before the thread's last record, and frees the lane no sooner.
-		const struct hw_life *life = &lives[id];
-		lanes->at[lane].free_from = life->joined_at   ? life->joined_at
-					    : life->exited_at ? life->exited_at
-							      : UINT64_MAX;
+		const struct hw_history *history = &histories[id];
+		lanes->at[lane].free_from = history->joined_at	 ? history->joined_at
+					    : history->exited_at ? history->exited_at
+								 : UINT64_MAX;
 	}
 	hw_vec_each(lanes, &lanes_by_group)
 		hw_vec_deinit(lanes);
@@ -205,12 +205,12 @@ static void sort_into_lanes(struct hw_profile *profile, const struct hw_life *li
 	hw_map_deinit(&groups);
 }
 
-void hw_name_threads(struct hw_profile *profile, const struct hw_life *lives)
+void hw_name_threads(struct hw_profile *profile, const struct hw_history *histories)
 {
 	name_processes(profile);
-	find_start_nodes(profile, lives);
+	find_start_nodes(profile, histories);
 	sort_into_pools(profile);
-	sort_into_lanes(profile, lives);
+	sort_into_lanes(profile, histories);
 }
 
 uint32_t hw_pseudo_node(struct hw_profile *profile, uint32_t thread, enum hw_pseudo pseudo)

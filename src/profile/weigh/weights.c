@@ -12,12 +12,12 @@
 #include <math.h>
 
 /** With fewer ticks than this on either side, the two are fitted as one. */
-enum { MIN_TICKS_APART = 8 };
+enum { FEWEST_POINTS_APART = 8 };
 
 /** Some of a thread's running time, and the ticks that fell in it. */
 struct stratum {
 	hw_spans runs;
-	hw_ids ticks;
+	hw_ids points;
 	hw_ids samples; ///< Those of them that have a stack.
 	uint64_t total_ns;
 	double wall_ns, weight, wall_weight; ///< Of the runs; and the sums over the ticks.
@@ -28,8 +28,8 @@ struct weigher {
 	struct hw_profile *profile;
 	const hw_spans *alone; ///< When exactly one thread worked.
 	uint32_t thread;
-	struct hw_life *life;
-	hw_ticks ticks;
+	struct hw_history *history;
+	hw_sample_points points;
 	struct stratum strata[2]; ///< In company, and alone; or the first for both.
 	bool is_apart;
 	const hw_spans *active;
@@ -56,35 +56,36 @@ static void split_run(struct weigher *weigher, uint64_t begin, uint64_t end)
 	add_run(&weigher->strata[0], begin, end);
 }
 
-static double wall_weight(const struct hw_tick *tick)
+static double wall_weight(const struct hw_sample_point *point)
 {
-	return tick->weight / HW_MAX(tick->working, 1);
+	return point->weight / HW_MAX(point->working, 1);
 }
 
-static void deal_ticks(struct weigher *weigher)
+static void deal_points(struct weigher *weigher)
 {
 	size_t counts[2] = {0};
-	hw_vec_each_far(tick, &weigher->ticks) {
-		uint32_t working = hw_working_count(&weigher->profile->working, tick->time);
-		tick->working = (uint16_t)HW_MIN(working, UINT16_MAX);
+	hw_vec_each_far(point, &weigher->points) {
+		uint32_t working = hw_working_count(&weigher->profile->working, point->time);
+		point->working = (uint16_t)HW_MIN(working, UINT16_MAX);
 		counts[working == 1]++;
 	}
-	weigher->is_apart = HW_MIN(counts[0], counts[1]) >= MIN_TICKS_APART;
-	for (uint32_t id = 0; id < weigher->ticks.count; id++) {
-		const struct hw_tick *tick = &weigher->ticks.at[id];
-		hw_read_ahead(tick);
-		struct stratum *stratum = &weigher->strata[weigher->is_apart && tick->working == 1];
-		hw_vec_push(&stratum->ticks, id);
-		if (tick->sample != HW_NONE)
+	weigher->is_apart = HW_MIN(counts[0], counts[1]) >= FEWEST_POINTS_APART;
+	for (uint32_t id = 0; id < weigher->points.count; id++) {
+		const struct hw_sample_point *point = &weigher->points.at[id];
+		hw_read_ahead(point);
+		struct stratum *stratum =
+			&weigher->strata[weigher->is_apart && point->working == 1];
+		hw_vec_push(&stratum->points, id);
+		if (point->sample != HW_NONE)
 			hw_vec_push(&stratum->samples, id);
-		stratum->weight += tick->weight;
-		stratum->wall_weight += wall_weight(tick);
+		stratum->weight += point->weight;
+		stratum->wall_weight += wall_weight(point);
 	}
 }
 
 static void deal_runs(struct weigher *weigher)
 {
-	hw_vec_each(interval, &weigher->life->intervals) {
+	hw_vec_each(interval, &weigher->history->intervals) {
 		if (interval->state != HW_RUNNING || interval->polls)
 			continue;
 		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
@@ -145,11 +146,11 @@ static inline void lay_out(struct hw_profile *profile, struct layer *layer, stru
 }
 
 /** When the sample whose stack it has was taken, or 0. */
-static uint64_t sampled_at(const struct weigher *weigher, const struct hw_tick *tick)
+static uint64_t sampled_at(const struct weigher *weigher, const struct hw_sample_point *point)
 {
-	if (tick->sample != HW_NONE)
-		return tick->time;
-	return tick->lender == HW_NONE ? 0 : weigher->life->samples.at[tick->lender].time;
+	if (point->sample != HW_NONE)
+		return point->time;
+	return point->lender == HW_NONE ? 0 : weigher->history->samples.at[point->lender].time;
 }
 
 static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
@@ -157,30 +158,30 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 	if (!stratum->runs.count)
 		return;
 	struct hw_profile *profile = weigher->profile;
-	const struct hw_tick *ticks = weigher->ticks.at;
+	const struct hw_sample_point *points = weigher->points.at;
 	uint64_t total_ns = stratum->total_ns, laid_ns = 0;
 	struct layer layer = {stratum->runs.at, hw_vec_last(&stratum->runs),
 			      stratum->runs.at->begin};
 	struct meter meter = {stratum->runs.at, hw_vec_last(&stratum->runs) + 1, 0};
-	hw_vec_each(id, &stratum->ticks) {
-		const struct hw_tick *tick = &ticks[*id];
-		hw_read_ahead(tick);
-		uint64_t own_ns = measure(&meter, tick->time);
-		uint64_t until_ns = id == hw_vec_last(&stratum->ticks)
+	hw_vec_each(id, &stratum->points) {
+		const struct hw_sample_point *point = &points[*id];
+		hw_read_ahead(point);
+		uint64_t own_ns = measure(&meter, point->time);
+		uint64_t until_ns = id == hw_vec_last(&stratum->points)
 					    ? total_ns
-					    : (own_ns + measure(&meter, ticks[id[1]].time)) / 2;
+					    : (own_ns + measure(&meter, points[id[1]].time)) / 2;
 		struct hw_slice whole = {
-			.thread_ns = (double)total_ns * tick->weight / stratum->weight,
-			.wall_ns = stratum->wall_ns * wall_weight(tick) / stratum->wall_weight,
+			.thread_ns = (double)total_ns * point->weight / stratum->weight,
+			.wall_ns = stratum->wall_ns * wall_weight(point) / stratum->wall_weight,
 			.thread = weigher->thread,
-			.node = tick->node,
-			.sampled_at = sampled_at(weigher, tick),
-			.is_sampled = tick->lender != HW_NONE,
+			.node = point->node,
+			.sampled_at = sampled_at(weigher, point),
+			.is_sampled = point->lender != HW_NONE,
 			.wait = HW_NONE,
 			.lock_wait = HW_NONE,
-			.state = tick->is_stolen ? HW_READY : HW_RUNNING,
-			.in_system = tick->in_kernel,
-			.is_first = tick->sample != HW_NONE,
+			.state = point->is_stolen ? HW_READY : HW_RUNNING,
+			.in_system = point->in_kernel,
+			.is_first = point->sample != HW_NONE,
 		};
 		lay_out(profile, &layer, &whole, until_ns - laid_ns);
 		laid_ns = until_ns;
@@ -188,23 +189,23 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 }
 
 /** A thread is preempted in the kind of code that it was running just then, serial or parallel. */
-static const struct hw_tick *tick_for_ready(const struct weigher *weigher, uint64_t begin,
-					    uint64_t run_ns)
+static const struct hw_sample_point *point_for_ready(const struct weigher *weigher, uint64_t begin,
+						     uint64_t run_ns)
 {
 	bool alone = weigher->is_apart && begin &&
 		     hw_working_count(&weigher->profile->working, begin - 1) == 1;
 	const hw_ids *samples = &weigher->strata[alone].samples;
-	const struct hw_tick *before = NULL, *after = NULL;
-	for (size_t low = 0, high = samples->count ? samples->count : weigher->ticks.count;
+	const struct hw_sample_point *before = NULL, *after = NULL;
+	for (size_t low = 0, high = samples->count ? samples->count : weigher->points.count;
 	     low < high;) {
 		size_t middle = low + (high - low) / 2;
-		const struct hw_tick *tick =
-			&weigher->ticks.at[samples->count ? samples->at[middle] : middle];
-		if (tick->run_ns <= run_ns) {
-			before = tick;
+		const struct hw_sample_point *point =
+			&weigher->points.at[samples->count ? samples->at[middle] : middle];
+		if (point->run_ns <= run_ns) {
+			before = point;
 			low = middle + 1;
 		} else {
-			after = tick;
+			after = point;
 			high = middle;
 		}
 	}
@@ -217,19 +218,20 @@ static void add_ready_time(struct weigher *weigher)
 	struct hw_profile *profile = weigher->profile;
 	uint32_t start_node = profile->threads.at[weigher->thread].start_node;
 	uint64_t run_ns = 0;
-	hw_vec_each(interval, &weigher->life->intervals) {
+	hw_vec_each(interval, &weigher->history->intervals) {
 		if (interval->state == HW_RUNNING)
 			run_ns += hw_length(interval);
 		if (interval->state != HW_READY || !hw_length(interval) || interval->polls)
 			continue;
-		const struct hw_tick *tick = tick_for_ready(weigher, interval->begin, run_ns);
+		const struct hw_sample_point *point =
+			point_for_ready(weigher, interval->begin, run_ns);
 		struct hw_slice slice = {
 			.thread = weigher->thread,
-			.node = tick->node,
+			.node = point->node,
 			.wait = HW_NONE,
 			.lock_wait = HW_NONE,
 			.state = HW_READY,
-			.in_system = tick->in_kernel,
+			.in_system = point->in_kernel,
 		};
 		// A thread that was woken is still inside its wait, and a new one has called
 		// nothing.
@@ -247,8 +249,9 @@ static void add_ready_time(struct weigher *weigher)
 		} else if (!run_ns && start_node != HW_NONE &&
 			   profile->result.threads.at[weigher->thread].location != HW_NONE) {
 			slice.node = start_node;
-		} else if (tick->lender != HW_NONE) { // Else a task would show another's functions.
-			slice.sampled_at = sampled_at(weigher, tick);
+		} else if (point->lender !=
+			   HW_NONE) { // Else a task would show another's functions.
+			slice.sampled_at = sampled_at(weigher, point);
 			slice.borrows_task = true;
 		}
 		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
@@ -266,14 +269,14 @@ static void add_extra_cpu(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
 	uint64_t end = profile->threads.at[weigher->thread].end;
-	bool unrecorded =
-		weigher->life->escaped || weigher->life->has_unrecorded_extra || profile->lost;
+	bool unrecorded = weigher->history->escaped || weigher->history->has_unrecorded_extra ||
+			  profile->lost;
 	uint32_t node = hw_calls_known_child(&profile->calls, HW_NONE,
 					     unrecorded ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL);
 	hw_slices_add(&profile->slices,
 		      &(struct hw_slice){.begin = end,
 					 .end = end,
-					 .thread_ns = (double)weigher->life->extra_ns *
+					 .thread_ns = (double)weigher->history->extra_ns *
 						      weigher->active_share,
 					 .thread = weigher->thread,
 					 .node = node,
@@ -283,37 +286,38 @@ static void add_extra_cpu(struct weigher *weigher)
 }
 
 /** With no sample at all, what the dropped ticks do not account for could be anywhere. */
-static void add_unsampled_tick(struct weigher *weigher)
+static void add_unsampled_point(struct weigher *weigher)
 {
 	struct hw_profile *profile = weigher->profile;
-	double weight = weigher->working_share * (double)hw_running_ns(&weigher->life->intervals) /
+	double weight = weigher->working_share *
+			(double)hw_running_ns(&weigher->history->intervals) /
 			(double)profile->period_ns;
-	hw_vec_each_far(tick, &weigher->ticks)
-		weight -= tick->weight;
-	if (weigher->ticks.count && weight <= 0)
+	hw_vec_each_far(point, &weigher->points)
+		weight -= point->weight;
+	if (weigher->points.count && weight <= 0)
 		return;
-	struct hw_tick unsampled = {
-		.weight = weigher->ticks.count ? weight : 1,
-		.node = hw_ticks_pseudo_node(profile, weigher->thread, HW_PSEUDO_UNSAMPLED),
+	struct hw_sample_point unsampled = {
+		.weight = weigher->points.count ? weight : 1,
+		.node = hw_known_pseudo_node(profile, weigher->thread, HW_PSEUDO_UNSAMPLED),
 		.sample = HW_NONE,
 		.lender = HW_NONE};
-	hw_vec_push(&weigher->ticks, unsampled);
-	memmove(weigher->ticks.at + 1, weigher->ticks.at,
-		(weigher->ticks.count - 1) * sizeof(unsampled));
-	weigher->ticks.at[0] = unsampled;
+	hw_vec_push(&weigher->points, unsampled);
+	memmove(weigher->points.at + 1, weigher->points.at,
+		(weigher->points.count - 1) * sizeof(unsampled));
+	weigher->points.at[0] = unsampled;
 }
 
 static inline bool works_at(const struct weigher *weigher, uint64_t time)
 {
 	return hw_is_active_at(weigher->profile, weigher->thread, time) &&
-	       !hw_interval_at(&weigher->life->intervals, time)->polls;
+	       !hw_interval_at(&weigher->history->intervals, time)->polls;
 }
 
 static void leave_out_pauses_and_polling(struct weigher *weigher)
 {
-	const struct hw_life *life = weigher->life;
-	uint64_t running_ns = hw_running_ns(&life->intervals), active_ns = 0, polling_ns = 0;
-	hw_vec_each(interval, &life->intervals)
+	const struct hw_history *history = weigher->history;
+	uint64_t running_ns = hw_running_ns(&history->intervals), active_ns = 0, polling_ns = 0;
+	hw_vec_each(interval, &history->intervals)
 		hw_each_overlap(piece, weigher->active, interval->begin,
 				interval->state == HW_RUNNING ? interval->end : 0) {
 			active_ns += piece.end - piece.begin;
@@ -324,43 +328,44 @@ static void leave_out_pauses_and_polling(struct weigher *weigher)
 	weigher->working_share =
 		weigher->active_share - (polling_ns ? (double)polling_ns / (double)running_ns : 0);
 	weigher->paused_cpu_ns = (1 - weigher->active_share) *
-				 (double)(running_ns - life->stolen_ns + life->extra_ns);
+				 (double)(running_ns - history->stolen_ns + history->extra_ns);
 	size_t kept = 0;
-	hw_vec_each_far(tick, &weigher->ticks) {
+	hw_vec_each_far(point, &weigher->points) {
 		const struct hw_sample_row *lender =
-			tick->lender == HW_NONE ? NULL : &life->samples.at[tick->lender];
+			point->lender == HW_NONE ? NULL : &history->samples.at[point->lender];
 		if (lender && (lender->source == HW_SAMPLED_PAUSED ||
-			       (lender->time != tick->time && !works_at(weigher, lender->time))))
+			       (lender->time != point->time && !works_at(weigher, lender->time))))
 			continue;
-		if (works_at(weigher, tick->time))
-			weigher->ticks.at[kept++] = *tick;
+		if (works_at(weigher, point->time))
+			weigher->points.at[kept++] = *point;
 	}
-	weigher->ticks.count = kept;
+	weigher->points.count = kept;
 }
 
 struct work {
 	struct hw_profile *profile;
-	struct hw_life *lives;
+	struct hw_history *histories;
 	hw_spans alone;
 	double dropped_scale;
 };
 
 /** It changes nothing that is shared. */
-static void *list_ticks(void *context, size_t thread)
+static void *list_points(void *context, size_t thread)
 {
 	const struct work *work = context;
 	struct hw_profile *profile = work->profile;
 	struct weigher *weigher = hw_new(struct weigher);
-	*weigher = (struct weigher){profile, &work->alone, (uint32_t)thread, &work->lives[thread],
-				    .active = profile->threads.at[thread].active};
-	double dropped = work->dropped_scale * fmax(hw_ticks_dropped(profile, weigher->life), 0);
-	hw_ticks_list(profile, weigher->thread, weigher->life, dropped, &weigher->ticks);
-	if (weigher->life->has_thinned_samples)
-		hw_demote_thinned_ticks(profile, weigher->thread, weigher->life, &weigher->ticks);
+	*weigher =
+		(struct weigher){profile, &work->alone, (uint32_t)thread, &work->histories[thread],
+				 .active = profile->threads.at[thread].active};
+	double dropped = work->dropped_scale * fmax(hw_count_dropped(profile, weigher->history), 0);
+	hw_list_points(profile, weigher->thread, weigher->history, dropped, &weigher->points);
+	if (weigher->history->has_thinned_samples)
+		hw_demote_thinned(profile, weigher->thread, weigher->history, &weigher->points);
 	leave_out_pauses_and_polling(weigher);
-	if (!weigher->life->sampled_ticks || !weigher->ticks.count)
-		add_unsampled_tick(weigher);
-	deal_ticks(weigher);
+	if (!weigher->history->period_samples || !weigher->points.count)
+		add_unsampled_point(weigher);
+	deal_points(weigher);
 	deal_runs(weigher);
 	return weigher;
 }
@@ -369,44 +374,44 @@ static void add_slices(void *context, size_t thread, void *listed)
 {
 	HW_AUTO_FREE struct weigher *weigher = listed;
 	struct hw_profile *profile = weigher->profile;
-	struct hw_life *life = weigher->life;
+	struct hw_history *history = weigher->history;
 	profile->cpu_total_ns -= HW_MIN(profile->cpu_total_ns, (uint64_t)weigher->paused_cpu_ns);
 	size_t first = hw_slices_count(&profile->slices);
 	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++) {
 		size_t from = hw_slices_count(&profile->slices);
 		weigh_stratum(weigher, &weigher->strata[i]);
-		hw_place_thefts(&profile->slices, from, &life->thefts);
+		hw_place_steals(&profile->slices, from, &history->steals);
 	}
-	if (life->stolen_ns)
-		hw_spread_theft(&profile->slices, first,
-				(double)life->stolen_ns * weigher->working_share);
+	if (history->stolen_ns)
+		hw_spread_stolen(&profile->slices, first,
+				 (double)history->stolen_ns * weigher->working_share);
 	add_ready_time(weigher);
-	if (life->extra_ns && weigher->active_share > 0)
+	if (history->extra_ns && weigher->active_share > 0)
 		add_extra_cpu(weigher);
-	hw_vec_deinit(&life->samples);
-	hw_vec_deinit(&weigher->ticks);
+	hw_vec_deinit(&history->samples);
+	hw_vec_deinit(&weigher->points);
 	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++) {
 		hw_vec_deinit(&weigher->strata[i].runs);
-		hw_vec_deinit(&weigher->strata[i].ticks);
+		hw_vec_deinit(&weigher->strata[i].points);
 		hw_vec_deinit(&weigher->strata[i].samples);
 	}
 }
 
-void hw_weigh_work(struct hw_profile *profile, struct hw_life *lives)
+void hw_weigh_work(struct hw_profile *profile, struct hw_history *histories)
 {
 	// Threads that share a CPU also share its timer, so one's missing ticks may be another's.
 	double net = 0, gross = 0;
 	size_t sample_count = 0;
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		double dropped = hw_ticks_dropped(profile, &lives[id]);
+		double dropped = hw_count_dropped(profile, &histories[id]);
 		net += dropped;
 		gross += fmax(dropped, 0);
-		sample_count += lives[id].samples.count;
+		sample_count += histories[id].samples.count;
 	}
 	hw_vec_reserve(&profile->slices.packed, sample_count + sample_count / 8);
-	hw_ticks_prepare(profile);
-	struct work work = {profile, lives, .dropped_scale = net > 0 ? net / gross : 0};
+	hw_make_pseudo_nodes(profile);
+	struct work work = {profile, histories, .dropped_scale = net > 0 ? net / gross : 0};
 	hw_working_spans(&profile->working, 1, 1, &work.alone);
-	hw_work_in_order(profile->threads.count, list_ticks, add_slices, &work);
+	hw_work_in_order(profile->threads.count, list_points, add_slices, &work);
 	hw_vec_deinit(&work.alone);
 }

@@ -6,7 +6,7 @@
 #pragma once
 #include "profile/threads/thread_history.h"
 
-struct hw_tick {
+struct hw_sample_point {
 	uint64_t time;
 	uint64_t run_ns; ///< The thread's running time before it.
 	double weight;	 ///< In periods.
@@ -17,15 +17,15 @@ struct hw_tick {
 	bool in_kernel, is_stolen;
 };
 
-typedef HW_VEC(struct hw_tick) hw_ticks;
+typedef HW_VEC(struct hw_sample_point) hw_sample_points;
 
 /** Makes every node that a tick with no sample can have, so that listing ticks changes nothing. */
-void hw_ticks_prepare(struct hw_profile *profile);
+void hw_make_pseudo_nodes(struct hw_profile *profile);
 /** One of those: [kernel], [unsampled] or [unrecorded], under the thread's start function. */
-uint32_t hw_ticks_pseudo_node(const struct hw_profile *profile, uint32_t thread,
+uint32_t hw_known_pseudo_node(const struct hw_profile *profile, uint32_t thread,
 			      enum hw_pseudo pseudo);
 /** How many of the thread's ticks seem to have been dropped. Chance can make it negative. */
-double hw_ticks_dropped(const struct hw_profile *profile, const struct hw_life *life);
+double hw_count_dropped(const struct hw_profile *profile, const struct hw_history *history);
 /** Fills an empty `ret` with the ticks in order, `dropped` periods of them unsampled. */
-void hw_ticks_list(const struct hw_profile *profile, uint32_t thread, const struct hw_life *life,
-		   double dropped, hw_ticks *ret);
+void hw_list_points(const struct hw_profile *profile, uint32_t thread,
+		    const struct hw_history *history, double dropped, hw_sample_points *ret);

@@ -6,20 +6,20 @@
 
 enum { MOST_SPLITS = 20000 };
 
-void hw_note_theft(hw_thefts *thefts, struct hw_theft stretch)
+void hw_note_steal(hw_steals *steals, struct hw_steal stretch)
 {
 	if (stretch.stolen_ns > stretch.running_ns / 10) {
-		hw_vec_push(thefts, stretch);
+		hw_vec_push(steals, stretch);
 		return;
 	}
 	// A reading may be a tick behind, so only more than that in a row is sure.
-	size_t first = thefts->count;
+	size_t first = steals->count;
 	uint64_t ns = 0;
-	for (uint64_t until = stretch.begin; first && thefts->at[first - 1].end == until;
-	     until = thefts->at[first].begin)
-		ns += thefts->at[--first].stolen_ns;
+	for (uint64_t until = stretch.begin; first && steals->at[first - 1].end == until;
+	     until = steals->at[first].begin)
+		ns += steals->at[--first].stolen_ns;
 	if (ns <= HW_MAX_TICK_NS)
-		thefts->count = first;
+		steals->count = first;
 }
 
 /** Some of a thread's slices, side by side. */
@@ -67,23 +67,23 @@ static void settle(struct hw_slices *slices, struct range range, double stolen_n
 	}
 }
 
-void hw_place_thefts(struct hw_slices *slices, size_t first, const hw_thefts *thefts)
+void hw_place_steals(struct hw_slices *slices, size_t first, const hw_steals *steals)
 {
 	size_t end = hw_slices_count(slices);
-	hw_vec_each(theft, thefts) {
-		while (first < end && hw_slices_get(slices, first)->begin < theft->begin)
+	hw_vec_each(steal, steals) {
+		while (first < end && hw_slices_get(slices, first)->begin < steal->begin)
 			first++;
 		struct range range = {.first = first, .end = first};
-		while (range.end < end && hw_slices_get(slices, range.end)->begin < theft->end)
+		while (range.end < end && hw_slices_get(slices, range.end)->begin < steal->end)
 			widen(&range, hw_slices_get(slices, range.end));
 		settle(slices, range,
-		       (range.running_ns + range.ready_ns) * (double)theft->stolen_ns /
-			       (double)theft->running_ns);
+		       (range.running_ns + range.ready_ns) * (double)steal->stolen_ns /
+			       (double)steal->running_ns);
 		first = range.end;
 	}
 }
 
-void hw_spread_theft(struct hw_slices *slices, size_t first, double stolen_ns)
+void hw_spread_stolen(struct hw_slices *slices, size_t first, double stolen_ns)
 {
 	struct range range = {.first = first, .end = first};
 	while (range.end < hw_slices_count(slices))

@@ -3,11 +3,11 @@
 /** The recorder keeps one of a thread's stacks in this many at least, or else none. */
 enum { LONGEST_STRIDE = 64 };
 
-void hw_lend_stacks(struct hw_life *life)
+void hw_lend_stacks(struct hw_history *history)
 {
 	// A thread's samples are evenly spaced in its running time, so their numbers measure that.
-	struct hw_sample_row *samples = life->samples.at;
-	size_t count = life->samples.count, before = SIZE_MAX, after = 0;
+	struct hw_sample_row *samples = history->samples.at;
+	size_t count = history->samples.count, before = SIZE_MAX, after = 0;
 	for (size_t i = 0; i < count; i++) {
 		before = samples[i].source == HW_SAMPLED_PERF ? i : before;
 		if (samples[i].source != HW_SAMPLED_THINNED)
@@ -21,18 +21,18 @@ void hw_lend_stacks(struct hw_life *life)
 	}
 }
 
-void hw_demote_thinned_ticks(const struct hw_profile *profile, uint32_t thread,
-			     const struct hw_life *life, hw_ticks *ticks)
+void hw_demote_thinned(const struct hw_profile *profile, uint32_t thread,
+		       const struct hw_history *history, hw_sample_points *points)
 {
-	hw_vec_each(tick, ticks) {
+	hw_vec_each(point, points) {
 		const struct hw_sample_row *lender =
-			tick->lender == HW_NONE ? NULL : &life->samples.at[tick->lender];
+			point->lender == HW_NONE ? NULL : &history->samples.at[point->lender];
 		if (!lender || lender->source != HW_SAMPLED_THINNED)
 			continue;
-		tick->sample = HW_NONE;
+		point->sample = HW_NONE;
 		if (profile->result.stacks.at[lender->stack].location == HW_NONE) {
-			tick->node = hw_ticks_pseudo_node(profile, thread, HW_PSEUDO_UNRECORDED);
-			tick->lender = HW_NONE;
+			point->node = hw_known_pseudo_node(profile, thread, HW_PSEUDO_UNRECORDED);
+			point->lender = HW_NONE;
 		}
 	}
 }

@@ -29,7 +29,7 @@ struct tail {
 
 struct estimator {
 	const struct hw_profile *profile;
-	struct hw_life *life;
+	struct hw_history *history;
 	hw_spans known_waits;
 	const hw_keyed_ids *child_exits;
 	HW_VEC(struct piece) pieces;
@@ -46,7 +46,7 @@ static bool is_own(const struct hw_reading_row *reading)
 
 static const struct hw_reading_row *reading_at(const struct estimator *estimator, size_t index)
 {
-	return &estimator->profile->result.readings.at[estimator->life->readings.at[index]];
+	return &estimator->profile->result.readings.at[estimator->history->readings.at[index]];
 }
 
 /** A thread cannot read its own queueing, but that grows only as its runs begin. */
@@ -68,7 +68,7 @@ static void list_anchors(const struct estimator *estimator, const struct hw_thre
 	const struct hw_reading_row birth = {.time = thread->begin, .kind = HW_READ_RUNNABLE};
 	const struct hw_reading_row *outside = &birth;
 	hw_vec_push(ret, birth);
-	size_t count = estimator->life->readings.count, next_outside = 0, next_exact = 0;
+	size_t count = estimator->history->readings.count, next_outside = 0, next_exact = 0;
 	uint64_t exact_at = thread->begin;
 	for (size_t i = 0; i < count; i++) {
 		struct hw_reading_row reading = *reading_at(estimator, i);
@@ -100,19 +100,19 @@ static void list_anchors(const struct estimator *estimator, const struct hw_thre
 
 static bool is_now(const struct estimator *estimator, enum hw_state state)
 {
-	const struct hw_life *life = estimator->life;
-	return life->intervals.count && hw_vec_last(&life->intervals)->state == state;
+	const struct hw_history *history = estimator->history;
+	return history->intervals.count && hw_vec_last(&history->intervals)->state == state;
 }
 
 static void lay(struct estimator *estimator, enum hw_state state, uint64_t length_ns,
 		bool after_wake)
 {
-	struct hw_life *life = estimator->life;
+	struct hw_history *history = estimator->history;
 	uint64_t begin = estimator->time, end = estimator->time += length_ns;
-	if (is_now(estimator, state) && hw_vec_last(&life->intervals)->after_wake == after_wake)
-		hw_vec_last(&life->intervals)->end = end;
+	if (is_now(estimator, state) && hw_vec_last(&history->intervals)->after_wake == after_wake)
+		hw_vec_last(&history->intervals)->end = end;
 	else if (length_ns || state == HW_BLOCKED)
-		hw_vec_push(&life->intervals, hw_new_interval(begin, end, state, after_wake));
+		hw_vec_push(&history->intervals, hw_new_interval(begin, end, state, after_wake));
 }
 
 static uint64_t part_of(uint64_t amount, uint64_t part, uint64_t whole)
@@ -128,7 +128,7 @@ static void lay_work(struct estimator *estimator, struct budget *budget, uint64_
 		part_of(budget->ready_ns, length_ns, budget->ready_ns + budget->cpu_ns), length_ns);
 	bool is_waking = is_now(estimator, HW_BLOCKED) ||
 			 (is_now(estimator, HW_READY) &&
-			  hw_vec_last(&estimator->life->intervals)->after_wake);
+			  hw_vec_last(&estimator->history->intervals)->after_wake);
 	lay(estimator, HW_READY, ready_ns, budget->queues_on_waking && is_waking);
 	lay(estimator, HW_RUNNING, length_ns - ready_ns, false);
 	budget->ready_ns -= ready_ns;
@@ -171,7 +171,7 @@ static uint64_t awaited_exit(const struct estimator *estimator, uint64_t until)
 	size_t next = hw_vec_rank(exits, key, estimator->time);
 	if (!is_now(estimator, HW_BLOCKED) || next == exits->count || exits->at[next].key >= until)
 		return 0;
-	const hw_ids *catches = &estimator->life->catches;
+	const hw_ids *catches = &estimator->history->catches;
 	size_t low = 0;
 	for (size_t high = catches->count; low < high;) {
 		size_t middle = low + (high - low) / 2;
@@ -226,7 +226,7 @@ static void share_blocked(struct estimator *estimator, uint64_t blocked_ns, uint
 static uint64_t queue_earlier(struct estimator *estimator, uint64_t wanted_ns)
 {
 	uint64_t moved_ns = HW_MIN(wanted_ns, estimator->time - estimator->caught_at);
-	hw_vec_last(&estimator->life->intervals)->end = estimator->time -= moved_ns;
+	hw_vec_last(&estimator->history->intervals)->end = estimator->time -= moved_ns;
 	lay(estimator, HW_READY, moved_ns, true);
 	return moved_ns;
 }
@@ -290,7 +290,7 @@ static bool was_busy(const anchor_list *anchors, uint64_t period_ns)
 	return last->cpu_ns >= first->cpu_ns + period_ns / 2 || last->runs > first->runs + 1;
 }
 
-static void estimate_life(struct estimator *estimator, struct hw_thread *thread, bool is_first)
+static void estimate_thread(struct estimator *estimator, struct hw_thread *thread, bool is_first)
 {
 	HW_AUTO_FREE anchor_list anchors = {0};
 	list_anchors(estimator, thread, &anchors);
@@ -308,24 +308,25 @@ static void estimate_life(struct estimator *estimator, struct hw_thread *thread,
 			    (struct tail){(uint32_t)(thread - estimator->profile->threads.at),
 					  thread->end - estimator->time,
 					  was_busy(&anchors, estimator->profile->period_ns)});
-	if (!estimator->life->intervals.count && thread->end == thread->begin)
-		hw_vec_push(&estimator->life->intervals,
+	if (!estimator->history->intervals.count && thread->end == thread->begin)
+		hw_vec_push(&estimator->history->intervals,
 			    hw_new_interval(thread->begin, thread->end, HW_RUNNING, false));
 	thread->switches = last->runs - (last->runs && last->kind != HW_READ_BLOCKED);
 }
 
 /** What the kernel's count leaves for the tails. With no count, a tick of each CPU. */
-static uint64_t cpu_for_tails(const struct hw_profile *profile, const struct hw_life *lives)
+static uint64_t cpu_for_tails(const struct hw_profile *profile, const struct hw_history *histories)
 {
 	const struct hw_fact_row *total = hw_result_fact(&profile->result, HW_FACT_CPU_TOTAL);
 	uint64_t cpus = HW_MIN(hw_result_number(&profile->result, HW_FACT_CPUS), UINT16_MAX);
 	uint64_t left_ns = total ? total->number : cpus * profile->period_ns;
 	for (size_t id = 0; total && id < profile->threads.count; id++) {
-		uint64_t teardown_ns = hw_ns_since(
-			profile->threads.at[id].end,
-			lives[id].reaped_late ? 0
-					      : HW_MIN(lives[id].reaped_at, profile->elapsed_ns));
-		left_ns -= HW_MIN(left_ns, hw_running_ns(&lives[id].intervals) + teardown_ns);
+		uint64_t teardown_ns =
+			hw_ns_since(profile->threads.at[id].end,
+				    histories[id].reaped_late
+					    ? 0
+					    : HW_MIN(histories[id].reaped_at, profile->elapsed_ns));
+		left_ns -= HW_MIN(left_ns, hw_running_ns(&histories[id].intervals) + teardown_ns);
 	}
 	return left_ns;
 }
@@ -335,9 +336,9 @@ static uint64_t cpu_for_tails(const struct hw_profile *profile, const struct hw_
  * birth. So it runs on only for its part of the CPU time that no reading accounts for, and busy
  * threads come first. For the rest it queues if it was busy, and else waits.
  */
-static void lay_tails(struct estimator *estimator, struct hw_life *lives)
+static void lay_tails(struct estimator *estimator, struct hw_history *histories)
 {
-	uint64_t left_ns = cpu_for_tails(estimator->profile, lives);
+	uint64_t left_ns = cpu_for_tails(estimator->profile, histories);
 	for (int busy = true; busy >= false; busy--) {
 		uint64_t room_ns = 0;
 		hw_vec_each(tail, &estimator->tails)
@@ -349,7 +350,7 @@ static void lay_tails(struct estimator *estimator, struct hw_life *lives)
 				HW_MIN(part_of(left_ns, tail->length_ns, room_ns), tail->length_ns);
 			left_ns -= cpu_ns;
 			room_ns -= tail->length_ns;
-			estimator->life = &lives[tail->thread];
+			estimator->history = &histories[tail->thread];
 			estimator->time =
 				estimator->profile->threads.at[tail->thread].end - tail->length_ns;
 			lay(estimator, HW_READY, busy ? tail->length_ns - cpu_ns : 0, false);
@@ -381,7 +382,8 @@ static hw_spans *list_known_waits(const struct hw_result *result)
 }
 
 /** By process: when each thread of its children exited. */
-static hw_keyed_ids *list_child_exits(const struct hw_profile *profile, const struct hw_life *lives)
+static hw_keyed_ids *list_child_exits(const struct hw_profile *profile,
+				      const struct hw_history *histories)
 {
 	const struct hw_result *result = &profile->result;
 	hw_keyed_ids *exits = hw_new_array(hw_keyed_ids, result->processes.count);
@@ -389,28 +391,28 @@ static hw_keyed_ids *list_child_exits(const struct hw_profile *profile, const st
 		const struct hw_process_row *process =
 			&result->processes.at[profile->threads.at[id].process];
 		if (process->parent != HW_NONE && process->pid == profile->threads.at[id].tid &&
-		    lives[id].exited_at)
+		    histories[id].exited_at)
 			hw_vec_push(&exits[process->parent],
-				    (struct hw_keyed_id){lives[id].exited_at, id});
+				    (struct hw_keyed_id){histories[id].exited_at, id});
 	}
 	for (size_t id = 0; id < result->processes.count; id++)
 		hw_sort_by_key(&exits[id]);
 	return exits;
 }
 
-void hw_estimate_states(struct hw_profile *profile, struct hw_life *lives)
+void hw_estimate_states(struct hw_profile *profile, struct hw_history *histories)
 {
 	HW_AUTO_FREE hw_spans *known_waits = list_known_waits(&profile->result);
-	HW_AUTO_FREE hw_keyed_ids *child_exits = list_child_exits(profile, lives);
+	HW_AUTO_FREE hw_keyed_ids *child_exits = list_child_exits(profile, histories);
 	struct estimator estimator = {.profile = profile};
 	for (size_t id = 0; id < profile->threads.count; id++) {
-		estimator.life = &lives[id];
+		estimator.history = &histories[id];
 		estimator.known_waits = known_waits[id];
 		estimator.child_exits = &child_exits[profile->threads.at[id].process];
-		estimate_life(&estimator, &profile->threads.at[id], id == 0);
+		estimate_thread(&estimator, &profile->threads.at[id], id == 0);
 		hw_vec_deinit(&known_waits[id]);
 	}
-	lay_tails(&estimator, lives);
+	lay_tails(&estimator, histories);
 	for (size_t id = 0; id < profile->result.processes.count; id++)
 		hw_vec_deinit(&child_exits[id]);
 	hw_vec_deinit(&estimator.tails);

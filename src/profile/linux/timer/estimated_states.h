@@ -10,4 +10,4 @@
 #define HW_MAX_TICK_NS (10 * HW_MS)
 
 /** Gives intervals to each life, whose thread has its begin and its end. */
-void hw_estimate_states(struct hw_profile *profile, struct hw_life *lives);
+void hw_estimate_states(struct hw_profile *profile, struct hw_history *histories);
