@@ -127,11 +127,12 @@ static void add_counters(struct hw_trace *trace)
 	const struct hw_profile *profile = trace->profile;
 	hw_vec_each(value, &profile->annotations.counter_values)
 		if (hw_is_counter_selected(trace->selection, value))
-			hw_track_set_value(&trace->tracks,
-					   under_process(trace, value->thread, HW_TRACK_COUNTER,
-							 hw_label_name(profile, value->label),
-							 hw_label_domain(profile, value->label)),
-					   value->time, value->value);
+			hw_track_set_value(
+				&trace->tracks,
+				under_process(trace, value->thread, HW_TRACK_COUNTER,
+					      hw_label_name(&profile->calls, value->label),
+					      hw_label_domain(&profile->calls, value->label)),
+				value->time, value->value);
 }
 
 void hw_trace_add_annotations(struct hw_trace *trace)

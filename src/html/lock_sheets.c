@@ -98,8 +98,9 @@ static void add_families(struct hw_builder *builder)
 	hw_vec_each(family, &profile->locks.families) {
 		const struct hw_lock *lock = &profile->locks.all.at[family->first];
 		struct hw_lock_origin origin = hw_lock_origin_of(profile, family);
-		HW_AUTO_FREE char *place =
-			family->place == HW_NONE ? NULL : hw_node_place(profile, family->place);
+		HW_AUTO_FREE char *place = family->place == HW_NONE
+						   ? NULL
+						   : hw_node_place(&profile->calls, family->place);
 		hw_sheet_add(&sheet, hw_text(builder, family->name),
 			     hw_text(builder, hw_lock_traits(lock->kind)->name), lock->is_idle,
 			     family->count, hw_text(builder, place),

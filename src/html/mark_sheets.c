@@ -107,10 +107,11 @@ static void add_counters(struct hw_sheet *sheet, void *context)
 	const struct hw_profile *profile = builder->profile;
 	hw_vec_each(value, &profile->annotations.counter_values)
 		if (hw_is_counter_selected(builder->selection, value))
-			hw_sheet_fold(sheet, (double)value->time, (double)value->time,
-				      hw_text(builder, hw_label_name(profile, value->label)),
-				      hw_text(builder, hw_label_domain(profile, value->label)),
-				      value->value, value->value);
+			hw_sheet_fold(
+				sheet, (double)value->time, (double)value->time,
+				hw_text(builder, hw_label_name(&profile->calls, value->label)),
+				hw_text(builder, hw_label_domain(&profile->calls, value->label)),
+				value->value, value->value);
 }
 
 void hw_add_mark_sheets(struct hw_builder *builder)

@@ -106,7 +106,7 @@ static void add_nodes(struct hw_builder *builder)
 				       {"file", HW_TEXT}, {"line", HW_KEY}));
 	hw_vec_each(node, &all->nodes) {
 		const struct hw_frame_row *site =
-			hw_label_site(profile, labels[node - all->nodes.at]);
+			hw_label_site(&profile->calls, labels[node - all->nodes.at]);
 		double file = site ? hw_site_file(builder, site->file) : hw_text(builder, "");
 		hw_sheet_add(&sheet, hw_text(builder, node->name), hw_text(builder, node->domain),
 			     hw_id(node->parent), file, site ? site->line : 0);

@@ -1,7 +1,9 @@
-/** @file Reads a run, which is one file or an MPI job's folder, and applies the time model. */
+#include "profile/load.h"
+
 #include "base/clock.h"
 #include "base/progress.h"
 #include "base/workers.h"
+#include "profile/build.h"
 #include "profile/job/merge.h"
 #include "result/extract.h"
 #include "result/ranks.h"

@@ -36,7 +36,7 @@ static double queueing_share(const struct hw_profile *profile)
 	for (size_t i = 0; i < hw_slices_count(&profile->slices); i++) {
 		const struct hw_slice *slice = hw_slices_get(&profile->slices, i);
 		ready_ns += slice->state == HW_READY ? slice->thread_ns : 0;
-		awake_ns += slice->state <= HW_READY ? slice->thread_ns : 0;
+		awake_ns += hw_is_awake(slice->state) ? slice->thread_ns : 0;
 	}
 	return awake_ns > 0.1 * (double)HW_SECOND ? ready_ns / awake_ns : NAN;
 }

@@ -17,8 +17,9 @@ static void print_stuck_thread(struct hw_summary *summary, const struct hw_lock_
 	HW_AUTO_FREE char *taken =
 		lock->last_holder_node == HW_NONE
 			? NULL
-			: hw_node_place(profile, hw_calls_lock_user(&profile->calls,
-								    lock->last_holder_node));
+			: hw_node_place(
+				  &profile->calls,
+				  hw_calls_lock_user(&profile->calls, lock->last_holder_node));
 	if (lock->kind == HW_LOCK_JOIN)
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "  ", "%s waits for %s to end", waiter,
 				 holder);

@@ -1,5 +1,6 @@
 /** @file What -report and its options ask for, or the summary that ends -collect. */
 #pragma once
+#include "naming/naming.h"
 #include "vtune/arguments.h"
 #include "vtune/keys.h"
 

@@ -26,7 +26,7 @@ void hw_metadata_of(const struct hw_profile *profile, enum hw_metadata_owner kin
 	for (size_t i = key ? hw_vec_rank(all, key, key - 1) : 0;
 	     i < all->count && all->at[i].key == key; i++) {
 		const struct hw_note_row *note = &profile->result.notes.at[all->at[i].id];
-		struct hw_metadata_entry entry = {hw_label_name(profile, note->label),
+		struct hw_metadata_entry entry = {hw_label_name(&profile->calls, note->label),
 						  hw_result_text(&profile->result, note->text),
 						  false};
 		entry.is_numeric =

@@ -14,9 +14,9 @@ static void add_row(const struct hw_selection *selection, const struct counter *
 {
 	hw_table_add_row(table, HW_NONE);
 	hw_table_set_text(table, HW_COLUMN_COUNTER,
-			  hw_label_name(selection->profile, counter->last->label));
+			  hw_label_name(&selection->profile->calls, counter->last->label));
 	hw_table_set_text(table, HW_COLUMN_DOMAIN,
-			  hw_label_domain(selection->profile, counter->last->label));
+			  hw_label_domain(&selection->profile->calls, counter->last->label));
 	hw_table_set_number(table, HW_COLUMN_COUNT_OF, (double)counter->count);
 	hw_table_set_number(table, HW_COLUMN_LEAST_VALUE, counter->least);
 	hw_table_set_number(table, HW_COLUMN_MEAN_VALUE, counter->total / (double)counter->count);

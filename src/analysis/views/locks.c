@@ -11,7 +11,7 @@ void hw_stack_texts(const struct hw_selection *selection, uint32_t node, struct 
 	bool has_own = node != HW_NONE && nodes[node].entry != HW_NONE;
 	for (; node != HW_NONE && (!has_own || nodes[node].entry != HW_NONE);
 	     node = nodes[node].parent) {
-		HW_AUTO_FREE char *place = hw_node_place(selection->profile, node);
+		HW_AUTO_FREE char *place = hw_node_place(&selection->profile->calls, node);
 		hw_vec_push(ret, hw_arena_strdup(arena, place));
 	}
 }
@@ -50,7 +50,7 @@ static void set_origin(const struct hw_profile *profile, const struct hw_lock_fa
 		       struct hw_table *table)
 {
 	if (family->place != HW_NONE) {
-		HW_AUTO_FREE char *place = hw_node_place(profile, family->place);
+		HW_AUTO_FREE char *place = hw_node_place(&profile->calls, family->place);
 		hw_table_set_text(table, HW_COLUMN_CREATED_AT,
 				  hw_arena_strdup(&table->arena, place));
 	}

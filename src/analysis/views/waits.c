@@ -17,9 +17,9 @@ const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_
 		return bucket->is_join ? "join" : NULL;
 	uint8_t kind = profile->result.catches.at[bucket->caught].kind;
 	if (kind == HW_WAIT_FUTEX)
-		return bucket->is_join
-			       ? "join"
-			       : name_of_lock_kind(hw_futex_kind(profile, bucket->innermost));
+		return bucket->is_join ? "join"
+				       : name_of_lock_kind(
+						 hw_futex_kind(&profile->calls, bucket->innermost));
 	return hw_wait_traits(kind)->name;
 }
 

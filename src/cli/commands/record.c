@@ -7,6 +7,7 @@
 #include "cli/common/options.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
+#include "profile/load.h"
 #include "record/record.h"
 #include "report/report.h"
 

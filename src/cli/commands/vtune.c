@@ -8,6 +8,7 @@
 #include "cli/commands/control.h"
 #include "cli/common/notice.h"
 #include "cli/common/output.h"
+#include "profile/load.h"
 #include "report/run.h"
 #include "result/job.h"
 #include "vtune/collect.h"

@@ -2,6 +2,7 @@
 
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
+#include "profile/load.h"
 
 #define AT(field) .offset = offsetof(struct hw_input_settings, field)
 #define FILTER(field) AT(field), .is_filter = true

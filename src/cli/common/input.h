@@ -2,6 +2,7 @@
 #pragma once
 #include "analysis/table/view.h"
 #include "cli/common/options.h"
+#include "naming/naming.h"
 
 /** Starts zeroed. */
 struct hw_input_settings {

@@ -1,9 +1,9 @@
 #include "profile/calls/call_tree.h"
 
 #include "base/text/strings.h"
+#include "profile/calls/lock_wrappers.h"
 #include "profile/calls/outlined.h"
 #include "profile/calls/system_functions.h"
-#include "profile/lock_names/lock_expressions.h"
 #include "symbols/symbols.h"
 
 static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
@@ -25,9 +25,9 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 	}
 	hw_vec_each(row, &result->modules) {
 		const char *path = hw_result_text(result, row->path);
-		hw_vec_push(
-			&calls->modules,
-			(struct hw_profile_module){hw_base_name(path), path[0] == '/' ? path : ""});
+		hw_vec_push(&calls->modules,
+			    (struct hw_profile_module){hw_base_name(path),
+						       calls->platform->is_file(path) ? path : ""});
 	}
 	hw_vec_each(row, &result->functions) {
 		struct hw_function function = {
@@ -39,9 +39,9 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 			.parent = HW_NONE,
 			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
 		};
-		function.mpi =
-			hw_mpi_role_of(function.name, calls->modules.at[function.module].name);
-		function.is_system = hw_is_system_function(result, row) ||
+		function.mpi = hw_mpi_role_of(calls->platform, function.name,
+					      calls->modules.at[function.module].name);
+		function.is_system = hw_is_system_function(calls->platform, result, row) ||
 				     (function.mpi && function.mpi != HW_MPI_MOVING);
 		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
 		hw_vec_push(&calls->functions, function);
@@ -55,7 +55,7 @@ static enum hw_mpi_role mpi_role_at(const struct hw_calls *calls, const struct h
 	const struct hw_node *parent = &calls->nodes.at[node->parent];
 	const struct hw_function *function = &calls->functions.at[node->function];
 	enum hw_mpi_role imported =
-		node->import ? hw_mpi_role_of(node->import, "") : HW_OUTSIDE_MPI;
+		node->import ? hw_mpi_role_of(calls->platform, node->import, "") : HW_OUTSIDE_MPI;
 	enum hw_mpi_role own = HW_MAX(function->mpi, imported);
 	if (!parent->mpi)
 		return own == HW_MPI_MOVING ? HW_OUTSIDE_MPI : own;
@@ -214,7 +214,9 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 
 void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 {
-	*calls = (struct hw_calls){.node_of_stack = hw_new_ids(result->stacks.count),
+	*calls = (struct hw_calls){.result = result,
+				   .platform = &hw_linux_platform,
+				   .node_of_stack = hw_new_ids(result->stacks.count),
 				   .function_of_location = hw_new_ids(result->locations.count)};
 	add_functions(calls, result);
 	calls->first_frame_of_location = hw_new_ids(result->locations.count);

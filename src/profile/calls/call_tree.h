@@ -1,17 +1,19 @@
 /** @file The result's stacks as a tree of source-level calls, with inlined ones spelled out. */
 #pragma once
 #include "profile/calls/mpi_names.h"
+#include "profile/calls/platform.h"
 #include "result/result.h"
 
-/** Rows for time whose place is unknown. Each is the function, and the module, of that id. */
+/** Rows for time that has no function of the program. Each is the function, and the module, of that
+ * id. */
 enum hw_pseudo {
 	HW_PSEUDO_KERNEL,
 	HW_PSEUDO_UNSAMPLED,
 	HW_PSEUDO_SHORT_WAITS,
 	HW_PSEUDO_CUT_STACK,
 	HW_PSEUDO_UNRECORDED,
-	HW_PSEUDO_HOTWAIT,   ///< Its place is known: our own code inside the program.
-	HW_PSEUDO_IDLE_POOL, ///< Likewise: an OpenMP thread between regions.
+	HW_PSEUDO_HOTWAIT,   ///< Our own code inside the program.
+	HW_PSEUDO_IDLE_POOL, ///< An OpenMP thread between regions.
 	HW_PSEUDO_NO_RANK,   ///< An MPI rank has yet to start, or has ended.
 	HW_PSEUDO_MPI_WAIT,  ///< Polling in a call of MPI that drew no sample.
 	HW_PSEUDO_COUNT
@@ -34,7 +36,13 @@ struct hw_function {
 	enum hw_mpi_role mpi;
 };
 
-/** A place in a function, reached by one chain of calls. A parent comes before its children. */
+/**
+ * A place in a function, reached by one chain of calls. A parent comes before its children.
+ *
+ * For the node of `read` in `_start > main > load > fgets > read`, `entry` is main's node, `asker`
+ * is load's, and `via` is the function fgets. If `load` runs in a thread that main starts and
+ * joins, its stack is continued into main's, and `foreign` is then main's node.
+ */
 struct hw_node {
 	uint32_t parent, function;
 	uint32_t file, line; ///< `file` is a string of the result. HW_NONE and 0 if unknown.
@@ -55,6 +63,8 @@ struct hw_node {
 };
 
 struct hw_calls {
+	const struct hw_result *result;
+	const struct hw_platform *platform;
 	HW_VEC(struct hw_profile_module) modules;
 	HW_VEC(struct hw_function) functions;
 	HW_VEC(struct hw_node) nodes;
@@ -71,7 +81,7 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result);
 void hw_calls_deinit(struct hw_calls *calls);
 /** The node for `function`, at no known line, under `parent` or at the root. Nodes may move. */
 uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function);
-/** The same, for one that has been made. It changes nothing, so any thread may call it. */
+/** Finds a node that hw_calls_child has made. It changes nothing, so any thread may call it. */
 static inline uint32_t hw_calls_known_child(const struct hw_calls *calls, uint32_t parent,
 					    uint32_t function)
 {
@@ -84,6 +94,12 @@ uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node);
  */
 uint32_t hw_calls_copy(struct hw_calls *calls, uint32_t parent, uint32_t model, uint32_t function,
 		       bool is_foreign);
+
+static inline const struct hw_function *hw_calls_function(const struct hw_calls *calls,
+							  uint32_t node)
+{
+	return &calls->functions.at[calls->nodes.at[node].function];
+}
 
 /** Whether `node`, on the way from `innermost` to the root, is only lent by a parent thread. */
 static inline bool hw_is_foreign(const struct hw_calls *calls, uint32_t innermost, uint32_t node)

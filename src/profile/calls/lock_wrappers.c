@@ -1,5 +1,4 @@
-/** @file Tells by its name whether a function only wraps a lock. */
-#include "profile/lock_names/lock_expressions.h"
+#include "profile/calls/lock_wrappers.h"
 
 #include "base/text/strings.h"
 #include "profile/calls/lock_vocabulary.h"

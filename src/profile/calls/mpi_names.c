@@ -2,10 +2,6 @@
 
 #include "base/text/strings.h"
 
-static const char *const libraries[] = {
-	"libmpi.",     "libmpi_",     "libmpich", "libmpifort", "libmpicxx",
-	"libopen-pal", "libopen-rte", "libpmix",  "mca_",	NULL,
-};
 /** For a static link. A program may well have an `mpi_setup`, so lower case does not count. */
 static const char *const reserved[] = {"MPI_", "PMPI_", "MPI::", "MPIR_",
 				       "MPID", "ompi_", "opal_", NULL};
@@ -67,7 +63,8 @@ static bool waits(const char *function)
 	return hw_equal(function, "opal_progress");
 }
 
-enum hw_mpi_role hw_mpi_role_of(const char *function, const char *module)
+enum hw_mpi_role hw_mpi_role_of(const struct hw_platform *platform, const char *function,
+				const char *module)
 {
 	if (hw_starts_with_any(function, movers) || hw_starts_with(module, "mca_op_"))
 		return HW_MPI_MOVING;
@@ -75,7 +72,8 @@ enum hw_mpi_role hw_mpi_role_of(const char *function, const char *module)
 		return HW_MPI_ENDING;
 	if (waits(function))
 		return HW_MPI_WAITING;
-	return hw_starts_with_any(module, libraries) || hw_starts_with_any(function, reserved)
+	return hw_starts_with_any(module, platform->mpi_libraries) ||
+			       hw_starts_with_any(function, reserved)
 		       ? HW_IN_MPI
 		       : HW_OUTSIDE_MPI;
 }

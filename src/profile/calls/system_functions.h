@@ -1,6 +1,8 @@
 /** @file Tells the language and threading runtimes from the program that uses them. */
 #pragma once
+#include "profile/calls/platform.h"
 #include "result/result.h"
 
-bool hw_is_system_function(const struct hw_result *result, const struct hw_function_row *function);
-bool hw_is_openmp_runtime(const char *module_name);
+bool hw_is_system_function(const struct hw_platform *platform, const struct hw_result *result,
+			   const struct hw_function_row *function);
+bool hw_is_openmp_runtime(const struct hw_platform *platform, const char *module_name);

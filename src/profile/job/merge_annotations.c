@@ -1,5 +1,6 @@
 /** @file Adds a rank's tasks, regions, marks and counters to the job's, matching them by name. */
 #include "profile/job/merge.h"
+#include "profile/model/region_instances.h"
 
 static uint32_t merge_task_node(struct hw_merger *merger, struct hw_task_node node,
 				const uint32_t *ids)

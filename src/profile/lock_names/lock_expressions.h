@@ -1,4 +1,4 @@
-/** @file What source text and function names say about locks. */
+/** @file What source text says about locks. */
 #pragma once
 #include <stdbool.h>
 
@@ -10,9 +10,3 @@ enum { HW_LONGEST_LOCK_EXPRESSION = 60 };
  * to the end of the file. The caller frees the result, which is NULL when in doubt.
  */
 char *hw_lock_expression(const char *text);
-
-/**
- * Whether a function's name says that it only wraps a lock operation, as `uv_mutex_lock` and
- * `Spin::unlock` do, so that its caller is the one to blame. False when in doubt.
- */
-bool hw_is_lock_wrapper(const char *function);

@@ -12,7 +12,7 @@ enum { MOST_LINES = 60 };
 static const char *source_from(struct hw_lock_places *places, const struct hw_node *node,
 			       hw_buffer *room)
 {
-	const struct hw_result *result = &places->profile->result;
+	const struct hw_result *result = places->calls->result;
 	if (!places->sources.count && result->sources.count) {
 		for (uint32_t id = 0; id < result->sources.count; id++)
 			*hw_map_at(&places->sources,
@@ -20,7 +20,7 @@ static const char *source_from(struct hw_lock_places *places, const struct hw_no
 					   result->sources.at[id].file)) = id;
 		hw_index_excerpts(result, &places->excerpts);
 	}
-	uint32_t module = places->profile->calls.functions.at[node->function].module;
+	uint32_t module = places->calls->functions.at[node->function].module;
 	uint32_t id = hw_map_get(&places->sources, hw_pair(module, node->file));
 	if (id == HW_NONE || !node->line || result->sources.at[id].state != HW_SOURCE_CURRENT)
 		return NULL;
@@ -69,17 +69,17 @@ static uint32_t member_of(struct hw_lock_places *places, const char *expression)
 
 static struct hw_lock_place read_site(struct hw_lock_places *places, uint32_t own, uint32_t site)
 {
-	struct hw_profile *profile = places->profile;
-	const struct hw_node *node = &profile->calls.nodes.at[own];
+	const struct hw_calls *calls = places->calls;
+	const struct hw_node *node = &calls->nodes.at[own];
 	HW_AUTO_FREE hw_buffer room = {0};
 	const char *text = source_from(places, node, &room);
 	bool is_tail_caller = node->location != HW_NONE &&
-			      !profile->result.locations.at[node->location].after_call;
+			      !calls->result->locations.at[node->location].after_call;
 	HW_AUTO_FREE char *expression = !text		 ? NULL
 					: is_tail_caller ? last_expression_in_function(text)
 							 : hw_lock_expression(text);
 	return (struct hw_lock_place){
-		own, site, expression ? hw_arena_strdup(&profile->arena, expression) : NULL,
+		own, site, expression ? hw_arena_strdup(places->arena, expression) : NULL,
 		expression ? member_of(places, expression) : HW_NONE};
 }
 
@@ -88,7 +88,7 @@ struct hw_lock_place hw_lock_place(struct hw_lock_places *places, uint32_t node)
 	uint32_t known = hw_map_number(&places->by_node, node);
 	if (known < places->of_nodes.count)
 		return places->of_nodes.at[known];
-	const struct hw_calls *calls = &places->profile->calls;
+	const struct hw_calls *calls = places->calls;
 	uint32_t own = hw_calls_lock_user(calls, node);
 	const struct hw_node *at = &calls->nodes.at[own];
 	uint32_t site =
@@ -113,7 +113,7 @@ void hw_lock_places_deinit(struct hw_lock_places *places)
 	hw_interner_deinit(&places->members);
 }
 
-enum hw_lock_kind hw_futex_kind(const struct hw_profile *profile, uint32_t node)
+enum hw_lock_kind hw_futex_kind(const struct hw_calls *calls, uint32_t node)
 {
 	static const struct {
 		const char *word;
@@ -128,13 +128,12 @@ enum hw_lock_kind hw_futex_kind(const struct hw_profile *profile, uint32_t node)
 		{"sem_", HW_LOCK_SEMAPHORE},	   {"semop", HW_LOCK_SEMAPHORE},
 		{"semtimedop", HW_LOCK_SEMAPHORE}, {"gomp_thread_start", HW_LOCK_BARRIER},
 	};
-	const struct hw_node *nodes = profile->calls.nodes.at;
+	const struct hw_node *nodes = calls->nodes.at;
 	HW_AUTO_FREE hw_texts names = {0};
 	// With no frame of the program's own, only the innermost ones say anything.
-	uint32_t own =
-		nodes[node].asker == HW_NONE ? HW_NONE : hw_calls_lock_user(&profile->calls, node);
+	uint32_t own = nodes[node].asker == HW_NONE ? HW_NONE : hw_calls_lock_user(calls, node);
 	for (uint32_t at = node; at != own && at != HW_NONE; at = nodes[at].parent)
-		hw_vec_push(&names, hw_function_at(profile, at)->name);
+		hw_vec_push(&names, hw_calls_function(calls, at)->name);
 	if (nodes[node].import)
 		hw_vec_push(&names, nodes[node].import);
 	bool mentions_lock = false;

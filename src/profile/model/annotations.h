@@ -42,10 +42,14 @@ struct hw_counter_value {
 
 enum hw_metadata_owner { HW_OF_TASK, HW_OF_REGION_INSTANCE, HW_OF_MARKER };
 
+typedef HW_VEC(struct hw_task) hw_task_list;
+typedef HW_VEC(struct hw_task_node) hw_task_nodes;
+typedef HW_VEC(struct hw_task_changes) hw_changes_by_thread;
+
 struct hw_annotations {
-	HW_VEC(struct hw_task) tasks;
-	HW_VEC(struct hw_task_node) nodes;
-	HW_VEC(struct hw_task_changes) changes; ///< By thread.
+	hw_task_list tasks;
+	hw_task_nodes nodes;
+	hw_changes_by_thread changes;
 	HW_VEC(struct hw_region) regions;
 	HW_VEC(struct hw_region_instance) region_instances;
 	HW_VEC(struct hw_region_part) region_parts;
@@ -80,9 +84,3 @@ void hw_visit_tasks(const struct hw_annotations *all, struct hw_task_visitor vis
 uint64_t *hw_measure_cover(const struct hw_annotations *all);
 /** "frame/render/tile". The caller frees it. */
 char *hw_task_path(const struct hw_annotations *annotations, uint32_t node);
-
-/** It has no parts yet. Returns it until the next is added. */
-struct hw_region_instance *hw_add_region_instance(struct hw_annotations *all, uint32_t region,
-						  uint32_t thread, uint64_t begin, uint64_t end);
-/** Once all are added: puts each region's instances in order, and marks its outliers. */
-void hw_rank_region_instances(struct hw_annotations *all);

@@ -1,5 +1,4 @@
-/** @file Numbers a region's instances, and marks the outliers. */
-#include "profile/model/annotations.h"
+#include "profile/model/region_instances.h"
 
 struct hw_region_instance *hw_add_region_instance(struct hw_annotations *all, uint32_t region,
 						  uint32_t thread, uint64_t begin, uint64_t end)
@@ -23,7 +22,7 @@ static uint64_t median(hw_keyed_ids *values)
 }
 
 /** By the median and the deviation from it, which the outliers themselves do not move. */
-static void mark_outliers(struct hw_annotations *all, struct hw_region *region)
+static void find_outliers(struct hw_annotations *all, struct hw_region *region)
 {
 	enum { FEWEST_INSTANCES = 5 };
 	const double deviations = 5 * 1.4826; // Five standard deviations, were the times normal.
@@ -58,6 +57,25 @@ void hw_rank_region_instances(struct hw_annotations *all)
 			all->region_instances.at[region->instances.at[i] = by_begin.at[i].id]
 				.number = i + 1;
 		if (by_begin.count)
-			mark_outliers(all, region);
+			find_outliers(all, region);
 	}
+}
+
+void hw_append_regions(struct hw_annotations *all, struct hw_annotations more)
+{
+	uint32_t first_region = (uint32_t)all->regions.count;
+	hw_vec_each(region, &more.regions) {
+		hw_vec_each(id, &region->instances)
+			*id += (uint32_t)all->region_instances.count;
+		hw_vec_push(&all->regions, *region);
+	}
+	hw_vec_reserve(&all->region_instances,
+		       all->region_instances.count + more.region_instances.count);
+	hw_vec_each(instance, &more.region_instances) {
+		instance->region += first_region;
+		hw_vec_push(&all->region_instances, *instance);
+	}
+	all->region_parts = more.region_parts;
+	hw_vec_deinit(&more.regions);
+	hw_vec_deinit(&more.region_instances);
 }

@@ -1,4 +1,23 @@
-/** @file The pieces of threads' lives that views sum, and a store for tens of millions of them. */
+/**
+ * @file The pieces of threads' lives that views sum, and a store for tens of millions of them.
+ *
+ * A slice is a stretch of one thread's time, in one state and with one stack. It has three weights:
+ * the thread's own time, its share of real time, and its part of the critical path.
+ *
+ *     thread A  |  running  x       x       x   |          blocked            |
+ *     thread B  |  running      x       x   |          blocked                |
+ *
+ *     A's       |  RUNNING   |RUNNING| RUNNING  |          BLOCKED            |
+ *     slices                                    |         HOLDING_UP          |
+ *
+ * Running time is cut midway between samples (x), and each slice has its sample's stack. Its
+ * weights are its sample's share of the thread's exact totals, so they are near to its length but
+ * not equal. Where A and B both work, each gets half of the real time. A blocked slice has no real
+ * time. Where no thread works, a second slice over the wait that is to blame carries it, and no
+ * thread time.
+ *
+ * Slices are in no order that a reader may rely on.
+ */
 #pragma once
 #include "base/vector.h"
 
@@ -7,9 +26,14 @@ enum hw_state {
 	HW_SPINNING,
 	HW_READY,
 	HW_BLOCKED,
-	/** A part of a blocked slice again, for the real time that it is blamed for. */
-	HW_HOLDING_UP,
+	HW_HOLDING_UP, ///< Lies over a wait, and carries the real time that the wait is blamed for.
 };
+
+/** Whether the thread has a CPU or wants one. */
+static inline bool hw_is_awake(unsigned state)
+{
+	return state == HW_RUNNING || state == HW_SPINNING || state == HW_READY;
+}
 
 struct hw_slice {
 	/** When it was. For a sample's slices that is the time nearest to the sample. */
@@ -24,8 +48,9 @@ struct hw_slice {
 	uint8_t state;	    ///< An hw_state.
 	bool in_system;	    ///< In the kernel or blocked, on behalf of the node's `asker`.
 	bool is_sampled;    ///< A sample stands for this time.
-	bool borrows_task;  ///< None does, but it has a sample's stack, and so that one's task.
-	bool is_first;	    ///< Of its sample or wait, which it counts for.
+	bool borrows_task;  ///< It has a nearby sample's stack, and so counts for that sample's
+			    ///< task.
+	bool is_first; ///< The first slice of its sample or wait, so that each is counted once.
 };
 
 /** Only how much was stolen is known, and not when: the thread seemed to run all along. */
@@ -46,8 +71,8 @@ struct hw_packed_slice {
 	uint64_t begin_and_thread;
 	uint32_t length_and_flags;
 	union {
-		int32_t sampled_after; ///< Its begin.
-		uint32_t whole;	       ///< With HW_SLICE_IS_WHOLE, its place among those.
+		int32_t sampled_after; ///< Counted from its begin.
+		uint32_t whole;	       ///< With HW_SLICE_IS_WHOLE, its index in `whole`.
 	};
 	uint32_t node;
 	float thread_ns, wall_ns, critical_ns;
@@ -108,7 +133,7 @@ static inline struct hw_slice *hw_slices_copy(const struct hw_slices *slices, si
 
 static inline bool hw_can_pack(const struct hw_slice *slice)
 {
-	return slice->is_sampled && slice->state <= HW_READY && slice->lock_wait == HW_NONE &&
+	return slice->is_sampled && hw_is_awake(slice->state) && slice->lock_wait == HW_NONE &&
 	       slice->sampled_at - slice->begin + (UINT64_C(1) << 31) <= UINT32_MAX &&
 	       !(slice->thread >> HW_SLICE_THREAD_BITS) &&
 	       !(slice->begin >> (64 - HW_SLICE_THREAD_BITS)) &&

@@ -1,8 +1,8 @@
-/** @file Finds the cycles among the waits that never ended. */
-#include "base/clock.h"
-#include "profile/sync/syncs.h"
+#include "profile/sync/deadlocks.h"
 
-/** What a thread holds is known only as of its wait's begin, so a passing cycle may be none. */
+#include "base/clock.h"
+
+/** What a thread holds is known only as of its wait's begin, so a brief cycle may not be real. */
 #define SURELY_STUCK_NS (20 * HW_MS)
 
 static uint32_t blocker_of(const struct hw_locks *locks, const struct hw_lock_wait *wait)
@@ -31,16 +31,14 @@ static void add_cycle(struct hw_locks *locks, const uint32_t *last_wait, uint32_
 		hw_vec_deinit(&deadlock.waits);
 }
 
-void hw_find_deadlocks(const struct hw_syncs *syncs)
+void hw_find_deadlocks(struct hw_locks *locks, size_t thread_count)
 {
-	struct hw_profile *profile = syncs->profile;
-	struct hw_locks *locks = &profile->locks;
-	HW_AUTO_FREE uint32_t *last_wait = hw_new_ids(profile->threads.count);
+	HW_AUTO_FREE uint32_t *last_wait = hw_new_ids(thread_count);
 	for (uint32_t id = 0; id < locks->waits.count; id++)
 		if (locks->waits.at[id].never_ended)
 			last_wait[locks->waits.at[id].thread] = id;
-	HW_AUTO_FREE uint32_t *reached_from = hw_new_ids(profile->threads.count);
-	for (uint32_t start = 0; start < profile->threads.count; start++) {
+	HW_AUTO_FREE uint32_t *reached_from = hw_new_ids(thread_count);
+	for (uint32_t start = 0; start < thread_count; start++) {
 		uint32_t thread = start;
 		while (thread != HW_NONE && last_wait[thread] != HW_NONE &&
 		       reached_from[thread] == HW_NONE) {

@@ -8,18 +8,19 @@ static bool is_wait(const struct hw_sync_row *row)
 /** A C++ or Rust lock is neither initialized nor destroyed by any call. */
 static uint32_t member_used(struct hw_lock_identities *identities, const struct hw_sync_row *row)
 {
-	const struct hw_profile *profile = identities->profile;
 	if (row->object == HW_NONE || row->stack == HW_NONE ||
-	    profile->result.objects.at[row->object].module != HW_NONE)
+	    identities->result->objects.at[row->object].module != HW_NONE)
 		return HW_NONE;
-	return hw_lock_place(identities->places, profile->calls.node_of_stack[row->stack]).member;
+	return hw_lock_place(identities->places,
+			     identities->places->calls->node_of_stack[row->stack])
+		.member;
 }
 
-void hw_lock_identities_init(struct hw_lock_identities *identities, struct hw_profile *profile,
+void hw_lock_identities_init(struct hw_lock_identities *identities, struct hw_locks *locks,
 			     struct hw_lock_places *places)
 {
-	const struct hw_result *result = &profile->result;
-	*identities = (struct hw_lock_identities){profile, places,
+	const struct hw_result *result = places->calls->result;
+	*identities = (struct hw_lock_identities){result, locks, places,
 						  .current = hw_new_ids(result->objects.count)};
 	for (uint32_t id = 0; id < result->syncs.count; id++) {
 		const struct hw_sync_row *row = &result->syncs.at[id];
@@ -45,14 +46,14 @@ void hw_lock_identities_deinit(struct hw_lock_identities *identities)
 static uint64_t key_of(const struct hw_lock_identities *identities, uint32_t object,
 		       uint64_t offset)
 {
-	const struct hw_object_row *row = &identities->profile->result.objects.at[object];
+	const struct hw_object_row *row = &identities->result->objects.at[object];
 	return hw_id_key(row->process, row->address + offset);
 }
 
 static uint32_t add_lock(struct hw_lock_identities *identities, uint32_t object,
 			 enum hw_lock_kind kind)
 {
-	struct hw_locks *locks = &identities->profile->locks;
+	struct hw_locks *locks = identities->locks;
 	hw_vec_push(&locks->all, (struct hw_lock){.object = object,
 						  .family = HW_NONE,
 						  .created = HW_NONE,
@@ -66,26 +67,25 @@ static uint32_t add_lock(struct hw_lock_identities *identities, uint32_t object,
 
 uint32_t hw_lock_in(struct hw_lock_identities *identities, uint32_t object, enum hw_lock_kind kind)
 {
-	struct hw_profile *profile = identities->profile;
 	uint32_t id = identities->current[object];
 	if (id != HW_NONE) {
 		// A look at a blocked thread takes any lock for a futex.
 		if (identities->states.at[id].is_only_named ||
-		    profile->locks.all.at[id].kind == HW_LOCK_FUTEX)
-			profile->locks.all.at[id].kind = (uint8_t)kind;
+		    identities->locks->all.at[id].kind == HW_LOCK_FUTEX)
+			identities->locks->all.at[id].kind = (uint8_t)kind;
 		identities->states.at[id].is_only_named = false;
 		return id;
 	}
 	id = identities->current[object] = add_lock(identities, object, kind);
 	*hw_map_at(&identities->objects, key_of(identities, object, 0)) = object;
-	struct hw_lock *lock = &profile->locks.all.at[id];
+	struct hw_lock *lock = &identities->locks->all.at[id];
 	lock->named = hw_map_get(&identities->names, key_of(identities, object, 0));
 	for (uint32_t original = object;
-	     (original = profile->result.objects.at[original].original) != HW_NONE;) {
+	     (original = identities->result->objects.at[original].original) != HW_NONE;) {
 		if (identities->current[original] == HW_NONE)
 			continue;
-		lock->created = profile->locks.all.at[identities->current[original]].created;
-		lock->named = profile->locks.all.at[identities->current[original]].named;
+		lock->created = identities->locks->all.at[identities->current[original]].created;
+		lock->named = identities->locks->all.at[identities->current[original]].named;
 		break;
 	}
 	return id;
@@ -100,10 +100,9 @@ static void retire_lock(struct hw_lock_identities *identities, uint32_t object)
 
 uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_sync_row *row)
 {
-	const struct hw_profile *profile = identities->profile;
 	uint32_t id = hw_lock_in(identities, row->object, row->kind),
 		 member = member_used(identities, row);
-	const struct hw_lock *lock = &profile->locks.all.at[id];
+	const struct hw_lock *lock = &identities->locks->all.at[id];
 	const struct hw_lock_state *state = &identities->states.at[id];
 	if (member == HW_NONE || lock->created != HW_NONE || lock->named != HW_NONE)
 		return id;
@@ -113,7 +112,7 @@ uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_
 	}
 	uint32_t last = hw_map_get(&identities->last_uses, hw_pair(row->object, member));
 	uint64_t *known_until = &identities->states.at[id].known_until;
-	*known_until = HW_MAX(*known_until, profile->result.syncs.at[last].time);
+	*known_until = HW_MAX(*known_until, identities->result->syncs.at[last].time);
 	return id;
 }
 
@@ -121,8 +120,7 @@ uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_
 static void take_name(struct hw_lock_identities *identities, uint32_t id)
 {
 	enum { LARGEST_LOCK = 256, WORD = 4 };
-	struct hw_profile *profile = identities->profile;
-	const struct hw_sync_row *row = &profile->result.syncs.at[id];
+	const struct hw_sync_row *row = &identities->result->syncs.at[id];
 	if (identities->current[row->object] == HW_NONE) {
 		uint32_t lock = hw_lock_in(identities, row->object, row->kind);
 		identities->states.at[lock].is_only_named = true;
@@ -134,14 +132,13 @@ static void take_name(struct hw_lock_identities *identities, uint32_t id)
 		uint32_t named = *hw_map_at(&identities->names, key) =
 			row->text == HW_NONE ? HW_NONE : id;
 		if (object != HW_NONE && identities->current[object] != HW_NONE)
-			profile->locks.all.at[identities->current[object]].named = named;
+			identities->locks->all.at[identities->current[object]].named = named;
 	}
 }
 
 void hw_lock_identities_take(struct hw_lock_identities *identities, uint32_t id)
 {
-	struct hw_profile *profile = identities->profile;
-	const struct hw_sync_row *row = &profile->result.syncs.at[id];
+	const struct hw_sync_row *row = &identities->result->syncs.at[id];
 	if (row->action == HW_SYNC_NAME) {
 		take_name(identities, id);
 		return;
@@ -154,8 +151,8 @@ void hw_lock_identities_take(struct hw_lock_identities *identities, uint32_t id)
 	if (row->action == HW_SYNC_INIT) {
 		uint32_t lock = hw_lock_in(identities, row->object, row->kind);
 		if (row->stack != HW_NONE)
-			profile->locks.all.at[lock].created =
-				profile->calls.node_of_stack[row->stack];
+			identities->locks->all.at[lock].created =
+				identities->places->calls->node_of_stack[row->stack];
 	}
 }
 

@@ -1,17 +1,20 @@
 /** @file Tells apart the locks that follow each other at one address. Events come in time order. */
 #pragma once
 #include "profile/lock_names/lock_sites.h"
+#include "profile/model/locks.h"
 
 struct hw_lock_state {
 	uint32_t open_waits;
 	uint32_t taken_releases; ///< By a thread that had taken it.
-	uint64_t known_until;	 ///< The last wait under a name that it has gone by; or 0.
-	bool is_still_read;	 ///< Its last release left other readers, and has let no waiter in.
-	bool is_only_named;	 ///< Nothing says yet what it is.
+	uint64_t known_until; ///< The time of the last wait that calls it by a name it has had; or
+			      ///< 0.
+	bool is_still_read; ///< Its last release left other readers, and has let no waiter in.
+	bool is_only_named; ///< Nothing says yet what it is.
 };
 
 struct hw_lock_identities {
-	struct hw_profile *profile;
+	const struct hw_result *result;
+	struct hw_locks *locks; ///< It adds to `all`.
 	struct hw_lock_places *places;
 	uint32_t *current;		     ///< By object.
 	HW_VEC(struct hw_lock_state) states; ///< By lock.
@@ -20,7 +23,7 @@ struct hw_lock_identities {
 	struct hw_map placeless;
 };
 
-void hw_lock_identities_init(struct hw_lock_identities *identities, struct hw_profile *profile,
+void hw_lock_identities_init(struct hw_lock_identities *identities, struct hw_locks *locks,
 			     struct hw_lock_places *places);
 void hw_lock_identities_deinit(struct hw_lock_identities *identities);
 
@@ -28,7 +31,7 @@ void hw_lock_identities_deinit(struct hw_lock_identities *identities);
 void hw_lock_identities_take(struct hw_lock_identities *identities, uint32_t id);
 /** The lock that is there now. */
 uint32_t hw_lock_in(struct hw_lock_identities *identities, uint32_t object, enum hw_lock_kind kind);
-/** Likewise, for a row that waits: the name that it uses may show that it is a new one. */
+/** The lock that a row waits for. If the source calls it by another name now, it is a new one. */
 uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_sync_row *row);
 /** For waits that have no object: one for each kind and key. */
 uint32_t hw_lock_without_object(struct hw_lock_identities *identities, enum hw_lock_kind kind,

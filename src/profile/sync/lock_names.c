@@ -1,6 +1,7 @@
-/** @file Names each lock from the best source that it has, and folds those that are alike. */
+#include "profile/sync/lock_names.h"
+
 #include "base/text/strings.h"
-#include "profile/sync/syncs.h"
+#include "profile/model/places.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -17,7 +18,7 @@ struct evidence {
 
 struct namer {
 	struct hw_syncs *syncs;
-	struct hw_profile *profile;
+
 	struct evidence *evidence;
 	uint32_t *variable_of_object;
 	hw_ids same_as; ///< By site: an earlier one that takes one of the same locks, or HW_NONE.
@@ -64,12 +65,13 @@ static bool is_stand_in(const char *variable)
 
 static void gather_evidence(struct namer *namer)
 {
-	const struct hw_locks *locks = &namer->profile->locks;
-	const struct hw_result *result = &namer->profile->result;
+	const struct hw_locks *locks = namer->syncs->locks;
+	const struct hw_result *result = namer->syncs->input->result;
 	for (size_t id = 0; id < locks->all.count; id++) {
 		uint32_t created = locks->all.at[id].created;
 		// MPI makes thousands, which matter only if some thread waits for them.
-		bool is_own = created != HW_NONE && !namer->profile->calls.nodes.at[created].mpi;
+		bool is_own =
+			created != HW_NONE && !namer->syncs->stores.calls->nodes.at[created].mpi;
 		namer->evidence[id] = (struct evidence){HW_NONE, HW_NONE, is_own, false};
 	}
 	for (uint32_t id = 0; id < locks->waits.count; id++) {
@@ -127,7 +129,7 @@ static uint32_t variable_of(const struct namer *namer, const struct hw_lock *loc
 
 static const char *variable_name(const struct namer *namer, uint32_t variable)
 {
-	const struct hw_result *result = &namer->profile->result;
+	const struct hw_result *result = namer->syncs->input->result;
 	return hw_result_text(result, result->variables.at[variable].name);
 }
 
@@ -135,18 +137,18 @@ static const char *variable_name(const struct namer *namer, uint32_t variable)
 static char *name_by_place(struct namer *namer, const char *expression, const char *kind,
 			   uint32_t own)
 {
-	const struct hw_profile *profile = namer->profile;
-	const struct hw_node *node = &profile->calls.nodes.at[own];
-	const struct hw_function *function = hw_function_at(profile, own);
+	struct hw_syncs *syncs = namer->syncs;
+	const struct hw_node *node = &syncs->stores.calls->nodes.at[own];
+	const struct hw_function *function = hw_calls_function(syncs->stores.calls, own);
 	if (expression)
 		return hw_format("%s in %s", expression, function->name);
 	if (node->line)
 		return hw_format("%s in %s (%s:%u)", kind, function->name,
-				 hw_base_name(hw_result_text(&profile->result, node->file)),
+				 hw_base_name(hw_result_text(syncs->input->result, node->file)),
 				 node->line);
 	if (node->location == HW_NONE)
 		return hw_format("%s in %s", kind, function->name);
-	HW_AUTO_FREE char *address = hw_node_address(profile, own);
+	HW_AUTO_FREE char *address = hw_node_address(syncs->stores.calls, own);
 	return function->is_nameless ? hw_format("%s at %s", kind, address)
 				     : hw_format("%s in %s (%s)", kind, function->name, address);
 }
@@ -156,7 +158,7 @@ static char *describe_by_place(struct namer *namer, const struct hw_lock *lock,
 			       const struct evidence *evidence, struct hw_lock_family *family)
 {
 	struct hw_lock_places *places = &namer->syncs->places;
-	const struct hw_profile *profile = namer->profile;
+	struct hw_syncs *syncs = namer->syncs;
 	family->named_by = lock->created != HW_NONE ? HW_BY_CREATION : HW_BY_USE;
 	uint32_t node = lock->created != HW_NONE ? lock->created : evidence->used_at;
 	if (lock->created == HW_NONE && evidence->has_expression)
@@ -166,8 +168,9 @@ static char *describe_by_place(struct namer *namer, const struct hw_lock *lock,
 	if (lock->object == HW_NONE && lock->kind == HW_LOCK_TEAM)
 		return hw_strdup("idle OpenMP threads");
 	if (lock->object == HW_NONE && lock->kind == HW_LOCK_JOIN && evidence->joined != HW_NONE)
-		return hw_format("join of %s",
-				 profile->pools.at[profile->threads.at[evidence->joined].pool]);
+		return hw_format(
+			"join of %s",
+			syncs->threads->pools.at[syncs->threads->all.at[evidence->joined].pool]);
 	bool has_expression =
 		lock->object != HW_NONE && (lock->created != HW_NONE || evidence->has_expression);
 	return name_by_place(namer, has_expression ? place.expression : NULL,
@@ -176,8 +179,8 @@ static char *describe_by_place(struct namer *namer, const struct hw_lock *lock,
 
 static void name_lock(struct namer *namer, uint32_t id)
 {
-	struct hw_profile *profile = namer->profile;
-	struct hw_lock *lock = &profile->locks.all.at[id];
+	struct hw_syncs *syncs = namer->syncs;
+	struct hw_lock *lock = &syncs->locks->all.at[id];
 	struct hw_lock_family family = {
 		.first = id, .place = HW_NONE, .variable = variable_of(namer, lock)};
 	HW_AUTO_FREE char *by_place = NULL;
@@ -185,7 +188,7 @@ static void name_lock(struct namer *namer, uint32_t id)
 	if (lock->named != HW_NONE) {
 		family.named_by = HW_BY_USER;
 		family.name = lock->name = hw_result_text(
-			&profile->result, profile->result.syncs.at[lock->named].text);
+			syncs->input->result, syncs->input->result->syncs.at[lock->named].text);
 	} else if (family.variable != HW_NONE) {
 		lock->name = variable_name(namer, family.variable);
 		bool is_critical = hw_starts_with(lock->name, CRITICAL_PREFIX);
@@ -196,33 +199,33 @@ static void name_lock(struct namer *namer, uint32_t id)
 				      ? hw_interned(&namer->patterns, pattern)
 				      : lock->name;
 		const struct hw_variable_row *variable =
-			&profile->result.variables.at[family.variable];
+			&syncs->input->result->variables.at[family.variable];
 		scope = variable->file * 31 + variable->line +
-			profile->result.objects.at[lock->object].module * 65537;
+			syncs->input->result->objects.at[lock->object].module * 65537;
 	} else {
 		family.name = by_place =
 			describe_by_place(namer, lock, &namer->evidence[id], &family);
 		scope = lock->kind == HW_LOCK_JOIN
 				? 0
-				: hw_lock_place(&namer->syncs->places, family.place).site;
+				: hw_lock_place(&syncs->places, family.place).site;
 	}
 	if (family.place == HW_NONE && lock->created != HW_NONE)
-		family.place = hw_lock_place(&namer->syncs->places, lock->created).node;
+		family.place = hw_lock_place(&syncs->places, lock->created).node;
 	HW_AUTO_FREE char *key =
 		hw_format("%d %u %u %s", family.named_by, lock->kind, scope, family.name);
 	lock->family = hw_intern(&namer->families, key);
-	if (lock->family == profile->locks.families.count) {
-		family.name = hw_arena_strdup(&profile->arena, family.name);
-		hw_vec_push(&profile->locks.families, family);
+	if (lock->family == syncs->locks->families.count) {
+		family.name = hw_arena_strdup(syncs->stores.arena, family.name);
+		hw_vec_push(&syncs->locks->families, family);
 	}
-	profile->locks.families.at[lock->family].count++;
-	lock->name = by_place ? profile->locks.families.at[lock->family].name : lock->name;
+	syncs->locks->families.at[lock->family].count++;
+	lock->name = by_place ? syncs->locks->families.at[lock->family].name : lock->name;
 }
 
 /** A semaphore is a lock if those who post it have mostly taken it first. */
 static void tell_idle_from_contended(const struct namer *namer)
 {
-	struct hw_locks *locks = &namer->profile->locks;
+	struct hw_locks *locks = namer->syncs->locks;
 	HW_AUTO_FREE int64_t *votes = hw_new_array(int64_t, locks->families.count);
 	for (size_t id = 0; id < locks->all.count; id++)
 		if (locks->all.at[id].family != HW_NONE)
@@ -237,18 +240,18 @@ static void tell_idle_from_contended(const struct namer *namer)
 
 void hw_name_locks(struct hw_syncs *syncs)
 {
-	struct hw_profile *profile = syncs->profile;
-	uint32_t count = (uint32_t)profile->locks.all.count;
+	uint32_t count = (uint32_t)syncs->locks->all.count;
 	HW_AUTO_FREE struct evidence *evidence = hw_new_array(struct evidence, count);
-	HW_AUTO_FREE uint32_t *variable_of_object = hw_new_ids(profile->result.objects.count);
-	struct namer namer = {syncs, profile, evidence, .variable_of_object = variable_of_object};
+	HW_AUTO_FREE uint32_t *variable_of_object = hw_new_ids(syncs->input->result->objects.count);
+	struct namer namer = {syncs, evidence, .variable_of_object = variable_of_object};
 	gather_evidence(&namer);
 	struct hw_map counted = {0}; // Each process has its own copy of a variable.
 	for (uint32_t id = 0; id < count; id++) {
-		uint32_t variable = variable_of(&namer, &profile->locks.all.at[id]);
+		uint32_t variable = variable_of(&namer, &syncs->locks->all.at[id]);
 		size_t known = counted.count;
 		if (!evidence[id].is_listed || variable == HW_NONE ||
-		    hw_map_number(&counted, profile->result.variables.at[variable].name) < known)
+		    hw_map_number(&counted, syncs->input->result->variables.at[variable].name) <
+			    known)
 			continue;
 		uint32_t pattern = pattern_of(&namer, variable_name(&namer, variable));
 		namer.pattern_counts.at[pattern]++;

@@ -1,14 +1,11 @@
-/**
- * @file Marks the time in which a thread polled inside MPI. Each sample speaks for the running time
- * nearest to it. A rank that yields its CPU as it polls draws next to no samples, but shows as a
- * series of very brief runs.
- */
+#include "profile/sync/mpi_polling.h"
+
 #include "base/clock.h"
-#include "profile/threads/thread_history.h"
 
 #define LONGEST_YIELD_NS (30 * HW_US)
 enum { FEWEST_YIELDS = 4 };
 
+/** A sample, as evidence of polling or of work. */
 struct sighting {
 	uint64_t at; ///< In running time outside yields.
 	uint32_t period_ns;
@@ -18,8 +15,9 @@ struct sighting {
 typedef HW_VEC(struct sighting) sightings;
 
 struct splitter {
-	struct hw_profile *profile;
-	struct hw_history *history;
+	const struct hw_syncs *syncs;
+	const hw_intervals *intervals;
+	const hw_samples *samples;
 	uint32_t thread;
 	sightings in_runs;	    ///< By running time.
 	hw_keyed_ids polling, work; ///< Samples by the clock: their calls; their own functions.
@@ -49,11 +47,11 @@ static bool is_preemption(const struct hw_interval *interval)
 }
 
 /** `index` may be out of range. */
-static bool is_brief_run(const struct hw_history *history, size_t index)
+static bool is_brief_run(const hw_intervals *intervals, size_t index)
 {
-	if (!index || index >= history->intervals.count - 1)
+	if (!index || index >= intervals->count - 1)
 		return false;
-	const struct hw_interval *run = &history->intervals.at[index];
+	const struct hw_interval *run = &intervals->at[index];
 	return run->state == HW_RUNNING && hw_length(run) < LONGEST_YIELD_NS &&
 	       is_preemption(run - 1) && is_preemption(run + 1);
 }
@@ -62,10 +60,10 @@ static bool is_brief_run(const struct hw_history *history, size_t index)
 static bool is_yield(const struct splitter *splitter, size_t index)
 {
 	size_t count = 0;
-	while (count < FEWEST_YIELDS && is_brief_run(splitter->history, index + 2 * count))
+	while (count < FEWEST_YIELDS && is_brief_run(splitter->intervals, index + 2 * count))
 		count++;
 	for (size_t back = 1;
-	     count && count < FEWEST_YIELDS && is_brief_run(splitter->history, index - 2 * back);
+	     count && count < FEWEST_YIELDS && is_brief_run(splitter->intervals, index - 2 * back);
 	     back++)
 		count++;
 	return count == FEWEST_YIELDS;
@@ -74,7 +72,7 @@ static bool is_yield(const struct splitter *splitter, size_t index)
 /** Returns the call in which it polled, or HW_NONE. */
 static uint32_t note_sample(struct splitter *splitter, const struct hw_sample_row *sample)
 {
-	const struct hw_calls *calls = &splitter->profile->calls;
+	const struct hw_calls *calls = splitter->syncs->stores.calls;
 	uint32_t node = calls->node_of_stack[sample->stack], call = polling_call(calls, node);
 	uint32_t asker = calls->nodes.at[node].asker;
 	bool is_own_work = asker != HW_NONE && !calls->nodes.at[node].mpi;
@@ -89,13 +87,13 @@ static uint32_t note_sample(struct splitter *splitter, const struct hw_sample_ro
 
 static void list_sightings(struct splitter *splitter)
 {
-	const struct hw_history *history = splitter->history;
+	const hw_intervals *intervals = splitter->intervals;
 	uint64_t before_ns = 0;
-	for (size_t index = 0, next = 0; index < history->intervals.count; index++) {
-		const struct hw_interval *interval = &history->intervals.at[index];
+	for (size_t index = 0, next = 0; index < intervals->count; index++) {
+		const struct hw_interval *interval = &intervals->at[index];
 		bool runs = interval->state == HW_RUNNING && !is_yield(splitter, index);
-		for (; next < history->samples.count; next++) {
-			const struct hw_sample_row *sample = &history->samples.at[next];
+		for (; next < splitter->samples->count; next++) {
+			const struct hw_sample_row *sample = &splitter->samples->at[next];
 			if (sample->time >= interval->end)
 				break;
 			if (sample->source == HW_SAMPLED_PAUSED || sample->time < interval->begin)
@@ -111,7 +109,7 @@ static void list_sightings(struct splitter *splitter)
 	}
 }
 
-/** Where the witness hands over to the next. One with a longer period speaks for more. */
+/** Where a sighting hands over to the next. One with a longer period speaks for more. */
 static uint64_t reach_of(const sightings *all, size_t index)
 {
 	if (index + 1 >= all->count)
@@ -153,17 +151,16 @@ static uint32_t yielding_call(const struct splitter *splitter, uint64_t time)
 		if (last_worked_in(splitter, sample->key) == worked_in)
 			return sample->id;
 	}
-	return hw_pseudo_node(splitter->profile, splitter->thread, HW_PSEUDO_MPI_WAIT);
+	return hw_pseudo_node(splitter->syncs, splitter->thread, HW_PSEUDO_MPI_WAIT);
 }
 
 static void add_part(struct splitter *splitter, struct hw_interval part, uint32_t call)
 {
-	struct hw_history *history = splitter->history;
+	hw_keyed_ids *polls = &splitter->syncs->mpi_polls[splitter->thread];
 	struct hw_interval *last = splitter->split.count ? hw_vec_last(&splitter->split) : NULL;
-	bool is_same_call =
-		history->mpi_polls.count && hw_vec_last(&history->mpi_polls)->id == call;
+	bool is_same_call = polls->count && hw_vec_last(polls)->id == call;
 	if (call != HW_NONE && !is_same_call)
-		hw_vec_push(&history->mpi_polls, (struct hw_keyed_id){part.begin, call});
+		hw_vec_push(polls, (struct hw_keyed_id){part.begin, call});
 	part.polls |= call != HW_NONE;
 	if (last && last->state == HW_RUNNING && part.state == HW_RUNNING &&
 	    last->lock_wait == part.lock_wait && last->polls == part.polls &&
@@ -197,7 +194,7 @@ static void fold_yield(struct splitter *splitter, const struct hw_interval *inte
 		splitter->folded = *interval;
 	splitter->folded.end = interval->end;
 	splitter->folded_run_ns += interval->state == HW_RUNNING ? hw_length(interval) : 0;
-	if (hw_length(&splitter->folded) >= splitter->profile->period_ns)
+	if (hw_length(&splitter->folded) >= splitter->syncs->input->period_ns)
 		add_folded_yields(splitter);
 }
 
@@ -218,21 +215,22 @@ static void split_by_samples(struct splitter *splitter, struct hw_interval rest)
 	} while (hw_length(&rest));
 }
 
-static bool has_called_mpi(const struct hw_profile *profile, const struct hw_history *history)
+static bool has_called_mpi(const struct hw_calls *calls, const struct hw_history *history)
 {
-	const struct hw_calls *calls = &profile->calls;
 	hw_vec_each(sample, &history->samples)
 		if (calls->nodes.at[calls->node_of_stack[sample->stack]].mpi)
 			return true;
 	return false;
 }
 
-static void split_thread(struct hw_profile *profile, uint32_t thread, struct hw_history *history)
+static void split_thread(const struct hw_syncs *syncs, uint32_t thread)
 {
-	struct splitter splitter = {.profile = profile, .history = history, .thread = thread};
+	hw_intervals *intervals = &syncs->model->activities[thread].intervals;
+	struct splitter splitter = {syncs, intervals, &syncs->histories->of[thread].samples,
+				    .thread = thread};
 	list_sightings(&splitter);
-	for (size_t index = 0; index < history->intervals.count; index++) {
-		const struct hw_interval *interval = &history->intervals.at[index];
+	for (size_t index = 0; index < intervals->count; index++) {
+		const struct hw_interval *interval = &intervals->at[index];
 		if (interval->lock_wait == HW_NONE &&
 		    (is_yield(&splitter, index) || is_yield(&splitter, index + 1) ||
 		     is_yield(&splitter, index - 1))) {
@@ -243,19 +241,19 @@ static void split_thread(struct hw_profile *profile, uint32_t thread, struct hw_
 		split_by_samples(&splitter, *interval);
 	}
 	add_folded_yields(&splitter);
-	hw_vec_deinit(&history->intervals);
-	history->intervals = splitter.split;
+	hw_vec_deinit(intervals);
+	*intervals = splitter.split;
 	hw_vec_deinit(&splitter.in_runs);
 	hw_vec_deinit(&splitter.polling);
 	hw_vec_deinit(&splitter.work);
 }
 
-void hw_split_at_mpi_polling(struct hw_profile *profile, struct hw_history *histories)
+void hw_split_at_mpi_polling(const struct hw_syncs *syncs)
 {
 	bool uses_mpi = false;
-	hw_vec_each(node, &profile->calls.nodes)
+	hw_vec_each(node, &syncs->stores.calls->nodes)
 		uses_mpi |= node->mpi != HW_OUTSIDE_MPI;
-	for (uint32_t thread = 0; uses_mpi && thread < profile->threads.count; thread++)
-		if (has_called_mpi(profile, &histories[thread]))
-			split_thread(profile, thread, &histories[thread]);
+	for (uint32_t thread = 0; uses_mpi && thread < syncs->threads->all.count; thread++)
+		if (has_called_mpi(syncs->stores.calls, &syncs->histories->of[thread]))
+			split_thread(syncs, thread);
 }

@@ -1,13 +1,13 @@
-/** @file Follows OpenMP's teams: who is in which, and what waits as they gather, work and part. */
+#include "profile/sync/openmp_teams.h"
+
 #include "profile/calls/outlined.h"
-#include "profile/sync/sync_reader.h"
 
 uint32_t hw_place_in_team(const struct hw_sync_reader *reader, uint32_t thread, uint32_t node)
 {
 	const struct hw_team_member *member = hw_member_of(reader, thread);
 	if (!member)
 		return node;
-	const struct hw_node *nodes = reader->profile->calls.nodes.at;
+	const struct hw_node *nodes = reader->syncs->stores.calls->nodes.at;
 	uint32_t opening = reader->syncs->teams.at[member->team].node, own = nodes[node].asker;
 	uint32_t caller = opening;
 	while (caller != HW_NONE && caller > own)
@@ -19,7 +19,8 @@ static void go_to_pool(struct hw_sync_reader *reader, uint32_t thread, uint64_t 
 {
 	hw_open_wait(reader, thread, HW_LOCK_TEAM,
 		     hw_lock_without_object(&reader->syncs->identities, HW_LOCK_TEAM, 0),
-		     hw_calls_child(&reader->profile->calls, HW_NONE, HW_PSEUDO_IDLE_POOL), time);
+		     hw_calls_child(reader->syncs->stores.calls, HW_NONE, HW_PSEUDO_IDLE_POOL),
+		     time);
 }
 
 static void wait_for_team(struct hw_sync_reader *reader, uint32_t thread, uint32_t opened_at,
@@ -100,7 +101,7 @@ void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *r
 	if (row->action == HW_SYNC_FORK) {
 		*team = (uint32_t)syncs->teams.count;
 		uint32_t node = hw_opening_node(
-			&reader->profile->calls, &reader->profile->result,
+			syncs->stores.calls, syncs->input->result,
 			hw_place_in_team(reader, row->thread, hw_sync_node(reader, row)),
 			row->function);
 		hw_vec_push(&syncs->teams, (struct hw_team){.begin = row->time,
@@ -110,8 +111,7 @@ void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *r
 							    .last_member = HW_NONE});
 		// The opener waits for its threads to gather, before it begins its own share.
 		wait_for_team(reader, row->thread, node, row->time);
-		reader->profile->locks.waits.at[reader->waiters[row->thread].open].is_continued =
-			true;
+		syncs->locks->waits.at[reader->waiters[row->thread].open].is_continued = true;
 	} else if (*team != HW_NONE && row->action == HW_SYNC_ENTER) {
 		take_enter(reader, row, *team);
 	} else if (*team != HW_NONE) {
@@ -145,12 +145,12 @@ void hw_take_worked(struct hw_sync_reader *reader, const struct hw_sync_row *row
 	}
 	if (before == HW_NONE)
 		return;
-	struct hw_lock_wait wait = reader->profile->locks.waits.at[before];
+	struct hw_lock_wait wait = syncs->locks->waits.at[before];
 	bool is_closing = gathering != HW_NONE && syncs->gatherings.at[gathering].closes_team;
 	hw_open_wait(reader, row->thread,
-		     is_closing ? HW_LOCK_TEAM : reader->profile->locks.all.at[wait.lock].kind,
-		     wait.lock, wait.node, row->time);
-	reader->profile->locks.waits.at[waiter->open].is_continued = true;
+		     is_closing ? HW_LOCK_TEAM : syncs->locks->all.at[wait.lock].kind, wait.lock,
+		     wait.node, row->time);
+	syncs->locks->waits.at[waiter->open].is_continued = true;
 	if (gathering != HW_NONE)
 		hw_arrive(reader, row->thread, &gathering, team);
 }

@@ -1,12 +1,12 @@
-/** @file Finds the regions that need no markup: OpenMP's, barrier phases, and joined threads. */
-#include "profile/sync/syncs.h"
+#include "profile/sync/parallel_regions.h"
+
+#include "profile/model/region_instances.h"
 
 struct finder {
 	struct hw_syncs *syncs;
-	struct hw_profile *profile;
+
 	struct hw_annotations *all;
-	struct hw_map regions; ///< By kind and key, counted from `first_region`.
-	uint32_t first_region;
+	struct hw_map regions; ///< By kind and key.
 	uint32_t *instance_of_team;
 };
 
@@ -14,17 +14,18 @@ struct finder {
 static uint32_t region_for(struct finder *finder, enum hw_region_kind kind, uint32_t key,
 			   uint32_t node)
 {
-	uint32_t id = finder->first_region + hw_map_number(&finder->regions, hw_pair(kind, key));
-	const struct hw_node *at = &finder->profile->calls.nodes.at[node];
+	uint32_t id = hw_map_number(&finder->regions, hw_pair(kind, key));
+	const struct hw_node *at = &finder->syncs->stores.calls->nodes.at[node];
 	if (id == finder->all->regions.count)
 		hw_vec_push(&finder->all->regions,
-			    (struct hw_region){hw_function_at(finder->profile, node)->name,
-					       "",
-					       kind,
-					       at->file,
-					       at->line,
-					       {0},
-					       0});
+			    (struct hw_region){
+				    hw_calls_function(finder->syncs->stores.calls, node)->name,
+				    "",
+				    kind,
+				    at->file,
+				    at->line,
+				    {0},
+				    0});
 	return id;
 }
 
@@ -49,8 +50,8 @@ static void add_team(struct finder *finder, uint32_t id)
 	struct hw_syncs *syncs = finder->syncs;
 	const struct hw_team *team = &syncs->teams.at[id];
 	struct hw_lock_place place = hw_lock_place(&syncs->places, team->node);
-	uint64_t end = team->end ? team->end : finder->profile->threads.at[team->thread].end;
-	if (!hw_was_recorded(finder->profile, team->thread, team->begin, end))
+	uint64_t end = team->end ? team->end : syncs->threads->all.at[team->thread].end;
+	if (!hw_was_recorded(syncs->threads, team->thread, team->begin, end))
 		return;
 	uint32_t region = region_for(finder, HW_REGION_PARALLEL,
 				     team->body == HW_NONE ? place.site : ~team->body, place.node);
@@ -62,8 +63,8 @@ static void add_team(struct finder *finder, uint32_t id)
 	const struct hw_frame_row *body =
 		team->body == HW_NONE
 			? NULL
-			: &finder->profile->result.frames
-				   .at[finder->profile->calls.first_frame_of_location[team->body]];
+			: &syncs->input->result->frames
+				   .at[syncs->stores.calls->first_frame_of_location[team->body]];
 	struct hw_region *opened = &finder->all->regions.at[region];
 	opened->line = body && body->line && body->file == opened->file ? body->line : opened->line;
 	add_part(finder, instance, team->thread, team->begin);
@@ -80,8 +81,8 @@ static void add_waiting(const struct finder *finder, const struct hw_gathering *
 			struct hw_region_instance *instance)
 {
 	for (size_t i = 0; i < count; i++) {
-		const struct hw_lock_wait *wait = &finder->profile->locks.waits.at[waits[i].id];
-		hw_each_overlap(piece, finder->profile->threads.at[wait->thread].active,
+		const struct hw_lock_wait *wait = &finder->syncs->locks->waits.at[waits[i].id];
+		hw_each_overlap(piece, finder->syncs->threads->all.at[wait->thread].active,
 				wait->begin, HW_MIN(wait->end, gathering->released))
 			instance->barrier_wait_ns += piece.end - piece.begin;
 	}
@@ -92,7 +93,7 @@ static void add_waiting(const struct finder *finder, const struct hw_gathering *
 static void add_phase(struct finder *finder, const struct hw_gathering *gathering,
 		      const struct hw_keyed_id *waits, size_t count, const uint64_t *passed_at)
 {
-	const struct hw_locks *locks = &finder->profile->locks;
+	const struct hw_locks *locks = finder->syncs->locks;
 	uint64_t begin =
 		gathering->team == HW_NONE ? 0 : finder->syncs->teams.at[gathering->team].begin;
 	for (size_t i = 0; i < count; i++) {
@@ -102,18 +103,19 @@ static void add_phase(struct finder *finder, const struct hw_gathering *gatherin
 		begin = HW_MAX(begin, passed_at[wait->thread]);
 	}
 	begin = HW_MIN(begin, locks->waits.at[waits[0].id].begin);
-	if (!hw_was_recorded(finder->profile, gathering->last_thread, begin, gathering->released))
+	if (!hw_was_recorded(finder->syncs->threads, gathering->last_thread, begin,
+			     gathering->released))
 		return;
 	uint32_t family = locks->all.at[gathering->lock].family;
 	uint32_t region =
 		region_for(finder, HW_REGION_BARRIER, family,
-			   hw_calls_lock_user(&finder->profile->calls, gathering->last_node));
+			   hw_calls_lock_user(finder->syncs->stores.calls, gathering->last_node));
 	struct hw_region *phase = &finder->all->regions.at[region];
 	if (!phase->instances.count)
 		phase->name = gathering->team == HW_NONE
 				      ? locks->families.at[family].name
-				      : hw_arena_format(&finder->profile->arena, "barrier in %s",
-							phase->name);
+				      : hw_arena_format(finder->syncs->stores.arena,
+							"barrier in %s", phase->name);
 	struct hw_region_instance *instance =
 		add_instance(finder, region, gathering->last_thread, begin, gathering->released);
 	for (size_t i = 0; i < count; i++)
@@ -124,11 +126,10 @@ static void add_phase(struct finder *finder, const struct hw_gathering *gatherin
 
 static void add_gatherings(struct finder *finder)
 {
-	const struct hw_syncs *syncs = finder->syncs;
-	const struct hw_profile *profile = finder->profile;
-	HW_AUTO_FREE uint64_t *passed_at = hw_new_array(uint64_t, profile->threads.count);
-	for (size_t thread = 0; thread < profile->threads.count; thread++)
-		passed_at[thread] = profile->threads.at[thread].begin;
+	struct hw_syncs *syncs = finder->syncs;
+	HW_AUTO_FREE uint64_t *passed_at = hw_new_array(uint64_t, syncs->threads->all.count);
+	for (size_t thread = 0; thread < syncs->threads->all.count; thread++)
+		passed_at[thread] = syncs->threads->all.at[thread].begin;
 	HW_AUTO_FREE hw_keyed_ids by_gathering = {0};
 	for (uint32_t id = 0; id < syncs->details.count; id++)
 		if (syncs->details.at[id].gathering != HW_NONE)
@@ -147,7 +148,7 @@ static void add_gatherings(struct finder *finder)
 				    &finder->all->region_instances
 					     .at[finder->instance_of_team[gathering->team]]);
 		for (size_t i = first; i < end; i++)
-			passed_at[profile->locks.waits.at[by_gathering.at[i].id].thread] =
+			passed_at[syncs->locks->waits.at[by_gathering.at[i].id].thread] =
 				gathering->released;
 	}
 }
@@ -181,35 +182,35 @@ static uint32_t common_call(const struct hw_calls *calls, uint32_t created, uint
 /** Sets `forked_at`, and gives each such thread its join. */
 static void find_joined_threads(struct finder *finder, uint32_t *join_of)
 {
-	const struct hw_syncs *syncs = finder->syncs;
-	struct hw_profile *profile = finder->profile;
-	HW_AUTO_FREE bool *is_pooled = hw_new_array(bool, profile->threads.count);
+	struct hw_syncs *syncs = finder->syncs;
+	HW_AUTO_FREE bool *is_pooled = hw_new_array(bool, syncs->threads->all.count);
 	hw_vec_each(member, &syncs->members)
 		is_pooled[member->thread] |= syncs->teams.at[member->team].thread != member->thread;
 	for (uint32_t id = 0; id < syncs->details.count; id++) {
-		const struct hw_lock_wait *wait = &profile->locks.waits.at[id];
+		const struct hw_lock_wait *wait = &syncs->locks->waits.at[id];
 		uint32_t thread = syncs->details.at[id].owner;
-		if (profile->locks.all.at[wait->lock].kind != HW_LOCK_JOIN || thread == HW_NONE ||
+		if (syncs->locks->all.at[wait->lock].kind != HW_LOCK_JOIN || thread == HW_NONE ||
 		    is_pooled[thread] || hw_turned_back(wait) ||
-		    profile->threads.at[thread].creator != wait->thread ||
-		    profile->result.threads.at[thread].stack == HW_NONE)
+		    syncs->threads->all.at[thread].creator != wait->thread ||
+		    syncs->input->result->threads.at[thread].stack == HW_NONE)
 			continue;
 		uint32_t created =
-			profile->calls.node_of_stack[profile->result.threads.at[thread].stack];
-		if (profile->calls.nodes.at[created]
-			    .mpi) // A helper of the library, and not forked work.
+			syncs->stores.calls
+				->node_of_stack[syncs->input->result->threads.at[thread].stack];
+		// A helper of MPI's is not forked work.
+		if (syncs->stores.calls->nodes.at[created].mpi)
 			continue;
 		join_of[thread] = id;
-		profile->threads.at[thread].forked_at =
-			common_call(&profile->calls, created, wait->node);
+		syncs->model->forked_at[thread] =
+			common_call(syncs->stores.calls, created, wait->node);
 	}
 }
 
-static uint64_t running_ns(const struct hw_history *history, uint64_t begin, uint64_t end)
+static uint64_t running_ns(const hw_intervals *intervals, uint64_t begin, uint64_t end)
 {
 	uint64_t ns = 0;
-	for (const struct hw_interval *at = hw_interval_at(&history->intervals, begin);
-	     at <= hw_vec_last(&history->intervals) && at->begin < end; at++)
+	for (const struct hw_interval *at = hw_interval_at(intervals, begin);
+	     at <= hw_vec_last(intervals) && at->begin < end; at++)
 		if (at->state == HW_RUNNING && at->end > begin)
 			ns += HW_MIN(at->end, end) - HW_MAX(at->begin, begin);
 	return ns;
@@ -219,33 +220,33 @@ static uint64_t running_ns(const struct hw_history *history, uint64_t begin, uin
 static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
 		      const uint32_t *join_of, bool may_work_too)
 {
-	const struct hw_profile *profile = finder->profile;
-	const struct hw_history *histories = finder->syncs->histories;
-	const struct hw_thread *first = &profile->threads.at[threads[0].id];
+	struct hw_syncs *syncs = finder->syncs;
+	uint32_t forked_at = syncs->model->forked_at[threads[0].id];
+	const struct hw_thread *first = &syncs->threads->all.at[threads[0].id];
 	uint64_t end = 0, joining = UINT64_MAX, work_ns = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct hw_lock_wait *join = &profile->locks.waits.at[join_of[threads[i].id]];
+		const struct hw_lock_wait *join = &syncs->locks->waits.at[join_of[threads[i].id]];
 		end = HW_MAX(end, join->end);
 		joining = HW_MIN(joining, join->begin);
-		work_ns += hw_running_ns(&histories[threads[i].id].intervals);
+		work_ns += syncs->histories->of[threads[i].id].running_ns;
 	}
-	uint64_t all_created = profile->threads.at[threads[count - 1].id].begin;
-	bool works_too =
-		may_work_too && joining > all_created &&
-		running_ns(&histories[first->creator], all_created, joining) > work_ns / count / 4;
-	if (count + works_too < 2 || !hw_was_recorded(profile, first->creator, first->begin, end))
+	uint64_t all_created = syncs->threads->all.at[threads[count - 1].id].begin;
+	bool works_too = may_work_too && joining > all_created &&
+			 running_ns(&syncs->model->activities[first->creator].intervals,
+				    all_created, joining) > work_ns / count / 4;
+	if (count + works_too < 2 ||
+	    !hw_was_recorded(syncs->threads, first->creator, first->begin, end))
 		return;
 	uint32_t region = region_for(finder, HW_REGION_THREADS,
-				     hw_lock_place(&finder->syncs->places, first->forked_at).site,
-				     first->forked_at);
+				     hw_lock_place(&syncs->places, forked_at).site, forked_at);
 	struct hw_region_instance *instance =
 		add_instance(finder, region, first->creator, first->begin, end);
 	uint64_t last = 0, arrivals = 0;
 	for (size_t i = 0; i < count + works_too; i++) {
 		uint32_t thread = i < count ? threads[i].id : first->creator;
 		uint64_t arrived =
-			i < count ? HW_MIN(profile->threads.at[thread].end, end) : joining;
-		add_part(finder, instance, thread, profile->threads.at[thread].begin);
+			i < count ? HW_MIN(syncs->threads->all.at[thread].end, end) : joining;
+		add_part(finder, instance, thread, syncs->threads->all.at[thread].begin);
 		instance->slowest_thread = arrived >= last ? thread : instance->slowest_thread;
 		last = HW_MAX(last, arrived);
 		arrivals += arrived;
@@ -260,20 +261,20 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 static void add_batches(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
 			const uint32_t *join_of)
 {
-	const struct hw_profile *profile = finder->profile;
+	struct hw_syncs *syncs = finder->syncs;
 	HW_AUTO_FREE hw_keyed_ids starts = {0};
 	HW_AUTO_FREE hw_keyed_ids joins = {0};
 	for (size_t i = 0; i < count; i++) {
 		uint32_t id = threads[i].id;
-		hw_vec_push(&starts, (struct hw_keyed_id){profile->threads.at[id].begin, id});
+		hw_vec_push(&starts, (struct hw_keyed_id){syncs->threads->all.at[id].begin, id});
 		hw_vec_push(&joins,
-			    (struct hw_keyed_id){profile->locks.waits.at[join_of[id]].end, id});
+			    (struct hw_keyed_id){syncs->locks->waits.at[join_of[id]].end, id});
 	}
 	hw_sort_by_key(&starts);
 	hw_sort_by_key(&joins);
 	HW_AUTO_FREE hw_keyed_ids batches = {0};
 	hw_vec_each(start, &starts) {
-		uint64_t joined = profile->locks.waits.at[join_of[start->id]].end;
+		uint64_t joined = syncs->locks->waits.at[join_of[start->id]].end;
 		size_t joins_before = hw_vec_rank(&joins, key, start->key),
 		       starts_before = hw_vec_rank(&starts, key, joined - 1);
 		hw_vec_push(&batches, (struct hw_keyed_id){hw_pair((uint32_t)joins_before,
@@ -293,19 +294,19 @@ static void add_batches(struct finder *finder, const struct hw_keyed_id *threads
 
 static void add_joined_threads(struct finder *finder)
 {
-	const struct hw_profile *profile = finder->profile;
-	HW_AUTO_FREE uint32_t *join_of = hw_new_ids(profile->threads.count);
+	struct hw_syncs *syncs = finder->syncs;
+	HW_AUTO_FREE uint32_t *join_of = hw_new_ids(syncs->threads->all.count);
 	find_joined_threads(finder, join_of);
 	HW_AUTO_FREE hw_keyed_ids by_call = {0};
-	for (uint32_t id = 0; id < profile->threads.count; id++) {
-		const struct hw_thread *thread = &profile->threads.at[id];
-		if (thread->forked_at != HW_NONE)
-			hw_vec_push(&by_call,
-				    (struct hw_keyed_id){
-					    hw_pair(thread->creator,
-						    profile->calls.nodes.at[thread->forked_at]
-							    .function),
-					    id});
+	for (uint32_t id = 0; id < syncs->threads->all.count; id++) {
+		uint32_t forked_at = syncs->model->forked_at[id];
+		if (forked_at != HW_NONE)
+			hw_vec_push(
+				&by_call,
+				(struct hw_keyed_id){
+					hw_pair(syncs->threads->all.at[id].creator,
+						syncs->stores.calls->nodes.at[forked_at].function),
+					id});
 	}
 	hw_sort_by_key(&by_call);
 	for (size_t first = 0, end = 0; first < by_call.count; first = end) {
@@ -316,18 +317,12 @@ static void add_joined_threads(struct finder *finder)
 
 void hw_find_regions(struct hw_syncs *syncs)
 {
-	struct hw_profile *profile = syncs->profile;
 	HW_AUTO_FREE uint32_t *instance_of_team = hw_new_ids(syncs->teams.count);
-	struct finder finder = {syncs,
-				profile,
-				&profile->annotations,
-				{0},
-				(uint32_t)profile->annotations.regions.count,
-				instance_of_team};
+	struct finder finder = {syncs, &syncs->model->regions, {0}, instance_of_team};
 	for (uint32_t id = 0; id < syncs->teams.count; id++)
 		add_team(&finder, id);
 	add_gatherings(&finder);
 	add_joined_threads(&finder);
 	hw_map_deinit(&finder.regions);
-	hw_rank_region_instances(&profile->annotations);
+	hw_rank_region_instances(finder.all);
 }

@@ -1,6 +1,4 @@
-/** @file Gives each interval of a thread's life its lock wait, and marks those that only poll. */
-#include "base/text/strings.h"
-#include "profile/sync/syncs.h"
+#include "profile/sync/spinning.h"
 
 struct splitter {
 	const struct hw_lock_wait *waits;
@@ -56,47 +54,26 @@ static void split_interval(struct splitter *splitter, struct hw_interval rest)
 
 void hw_split_at_spinning(const struct hw_syncs *syncs)
 {
-	const struct hw_profile *profile = syncs->profile;
-	HW_AUTO_FREE hw_keyed_ids *by_thread = hw_new_array(hw_keyed_ids, profile->threads.count);
-	for (uint32_t id = 0; id < profile->locks.waits.count; id++) {
-		const struct hw_lock_wait *wait = &profile->locks.waits.at[id];
+	HW_AUTO_FREE hw_keyed_ids *by_thread =
+		hw_new_array(hw_keyed_ids, syncs->threads->all.count);
+	for (uint32_t id = 0; id < syncs->locks->waits.count; id++) {
+		const struct hw_lock_wait *wait = &syncs->locks->waits.at[id];
 		if (wait->begin < wait->end)
 			hw_vec_push(&by_thread[wait->thread],
 				    (struct hw_keyed_id){wait->begin, id});
 	}
-	for (size_t thread = 0; thread < profile->threads.count; thread++) {
+	for (size_t thread = 0; thread < syncs->threads->all.count; thread++) {
 		hw_keyed_ids *waits = &by_thread[thread];
-		struct hw_history *history = &syncs->histories[thread];
+		struct hw_activity *activity = &syncs->model->activities[thread];
 		hw_sort_by_key(waits);
-		struct splitter splitter = {profile->locks.waits.at,
+		struct splitter splitter = {syncs->locks->waits.at,
 					    waits->at,
 					    waits->count ? hw_vec_last(waits) + 1 : NULL,
 					    {0}};
-		hw_vec_each(interval, &history->intervals)
+		hw_vec_each(interval, &activity->intervals)
 			split_interval(&splitter, *interval);
-		hw_vec_deinit(&history->intervals);
-		history->intervals = splitter.split;
+		hw_vec_deinit(&activity->intervals);
+		activity->intervals = splitter.split;
 		hw_vec_deinit(waits);
-	}
-}
-
-static bool is_spin_lock(const struct hw_function *function)
-{
-	return function->is_system && hw_equal(function->name, "pthread_spin_lock");
-}
-
-void hw_find_brief_spins(struct hw_profile *profile)
-{
-	bool any = false;
-	hw_vec_each(function, &profile->calls.functions)
-		any |= is_spin_lock(function);
-	for (size_t id = 0; any && id < hw_slices_count(&profile->slices); id++) {
-		struct hw_slice *slice = hw_slices_get(&profile->slices, id);
-		if (slice->state == HW_RUNNING &&
-		    is_spin_lock(hw_function_at(profile, slice->node))) {
-			slice->state = HW_SPINNING;
-			slice->in_system = true;
-			hw_slices_set(&profile->slices, id, slice);
-		}
 	}
 }

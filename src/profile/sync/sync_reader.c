@@ -1,30 +1,11 @@
 #include "profile/sync/sync_reader.h"
 
-uint32_t hw_add_lock_wait(struct hw_syncs *syncs, uint32_t thread, uint32_t lock, uint32_t node,
-			  uint64_t begin)
-{
-	struct hw_locks *locks = &syncs->profile->locks;
-	if (locks->all.at[lock].kind == HW_LOCK_FUTEX)
-		locks->all.at[lock].kind = (uint8_t)hw_futex_kind(syncs->profile, node);
-	hw_vec_push(&locks->waits, (struct hw_lock_wait){.begin = begin,
-							 .end = begin,
-							 .woken_at = begin,
-							 .thread = thread,
-							 .node = node,
-							 .lock = lock,
-							 .waker = HW_NONE,
-							 .waker_node = HW_NONE,
-							 .sum = HW_NONE});
-	hw_vec_push(&syncs->details, (struct hw_wait_detail){HW_NONE, HW_NONE, HW_NONE});
-	return (uint32_t)locks->waits.count - 1;
-}
-
 struct hw_lock_wait *hw_close_wait(struct hw_sync_reader *reader, uint32_t thread, uint64_t time)
 {
 	struct hw_waiter *waiter = &reader->waiters[thread];
-	struct hw_lock_wait *wait = &reader->profile->locks.waits.at[waiter->open];
+	struct hw_lock_wait *wait = &reader->syncs->locks->waits.at[waiter->open];
 	wait->woken_at = wait->end =
-		HW_MAX(wait->begin, HW_MIN(time, reader->profile->threads.at[thread].end));
+		HW_MAX(wait->begin, HW_MIN(time, reader->syncs->threads->all.at[thread].end));
 	reader->syncs->identities.states.at[wait->lock].open_waits--;
 	waiter->open = HW_NONE;
 	return wait;
@@ -37,12 +18,13 @@ void hw_close_unended(struct hw_sync_reader *reader, uint32_t thread, uint64_t t
 		return;
 	bool polls = hw_lock_traits(waiter->kind)->spins && waiter->kind != HW_LOCK_USER;
 	struct hw_lock_wait *wait = hw_close_wait(reader, thread, time);
-	const struct hw_history *history = &reader->syncs->histories[thread];
+	const struct hw_history *history = &reader->syncs->histories->of[thread];
+	const hw_intervals *intervals = &reader->syncs->model->activities[thread].intervals;
 	wait->gave_up = true;
 	wait->never_ended = time == UINT64_MAX;
 	wait->spins = polls;
-	const struct hw_interval *blocked = hw_interval_at(&history->intervals, wait->begin);
-	while (blocked < hw_vec_last(&history->intervals) && blocked->state != HW_BLOCKED)
+	const struct hw_interval *blocked = hw_interval_at(intervals, wait->begin);
+	while (blocked < hw_vec_last(intervals) && blocked->state != HW_BLOCKED)
 		blocked++;
 	uint64_t after = blocked->state == HW_BLOCKED && blocked->begin < wait->end ? blocked->begin
 										    : wait->begin;
@@ -51,8 +33,8 @@ void hw_close_unended(struct hw_sync_reader *reader, uint32_t thread, uint64_t t
 		const struct hw_sample_row *sample = &history->samples.at[i];
 		if (sample->in_kernel || sample->time >= wait->end)
 			continue;
-		wait->woken_at = wait->end = HW_MAX(
-			wait->begin, hw_interval_at(&history->intervals, sample->time)->begin);
+		wait->woken_at = wait->end =
+			HW_MAX(wait->begin, hw_interval_at(intervals, sample->time)->begin);
 		wait->never_ended = false;
 	}
 }
@@ -66,7 +48,7 @@ void hw_open_wait(struct hw_sync_reader *reader, uint32_t thread, enum hw_lock_k
 	waiter->kind = (uint8_t)kind;
 	waiter->object = HW_NONE;
 	waiter->holds.count = 0;
-	reader->profile->locks.waits.at[waiter->open].spins = hw_lock_traits(kind)->spins;
+	reader->syncs->locks->waits.at[waiter->open].spins = hw_lock_traits(kind)->spins;
 	reader->syncs->identities.states.at[lock].open_waits++;
 }
 
@@ -74,7 +56,7 @@ void hw_arrive(struct hw_sync_reader *reader, uint32_t thread, uint32_t *slot, u
 {
 	struct hw_syncs *syncs = reader->syncs;
 	uint32_t id = reader->waiters[thread].open;
-	const struct hw_lock_wait *wait = &reader->profile->locks.waits.at[id];
+	const struct hw_lock_wait *wait = &syncs->locks->waits.at[id];
 	if (*slot == HW_NONE) {
 		*slot = (uint32_t)syncs->gatherings.count;
 		hw_vec_push(&syncs->gatherings,

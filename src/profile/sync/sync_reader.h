@@ -9,7 +9,7 @@ struct hw_hold {
 struct hw_waiter {
 	uint32_t open;		 ///< Its lock wait, or HW_NONE.
 	uint32_t object;	 ///< Of that wait, as its rows have it.
-	uint8_t kind;		 ///< Likewise.
+	uint8_t kind;		 ///< Of that wait too.
 	uint32_t user_ends_left; ///< Rows to come that end a wait on one of ITT's locks.
 	hw_ids suspended;	 ///< For each task that it runs, the wait before it, or HW_NONE.
 	hw_ids members;		 ///< The teams that it is in, innermost last.
@@ -18,7 +18,7 @@ struct hw_waiter {
 
 struct hw_sync_reader {
 	struct hw_syncs *syncs;
-	struct hw_profile *profile;
+
 	struct hw_waiter *waiters;
 	uint32_t *team_of_object;
 	struct hw_map gatherings; ///< By team and number, or by lock.
@@ -27,8 +27,8 @@ struct hw_sync_reader {
 static inline uint32_t hw_sync_node(struct hw_sync_reader *reader, const struct hw_sync_row *row)
 {
 	return row->stack == HW_NONE
-		       ? hw_pseudo_node(reader->profile, row->thread, HW_PSEUDO_UNRECORDED)
-		       : reader->profile->calls.node_of_stack[row->stack];
+		       ? hw_pseudo_node(reader->syncs, row->thread, HW_PSEUDO_UNRECORDED)
+		       : reader->syncs->stores.calls->node_of_stack[row->stack];
 }
 
 static inline struct hw_team_member *hw_member_of(const struct hw_sync_reader *reader,
@@ -38,21 +38,12 @@ static inline struct hw_team_member *hw_member_of(const struct hw_sync_reader *r
 	return members->count ? &reader->syncs->members.at[*hw_vec_last(members)] : NULL;
 }
 
-/** It first closes any that the thread has left open. */
+/** Begins a lock wait, after closing any that the thread has left open. */
 void hw_open_wait(struct hw_sync_reader *reader, uint32_t thread, enum hw_lock_kind kind,
 		  uint32_t lock, uint32_t node, uint64_t time);
 /** The thread must have one open. Returns it until the next is added. */
 struct hw_lock_wait *hw_close_wait(struct hw_sync_reader *reader, uint32_t thread, uint64_t time);
 /** A wait that was cancelled or jumped out of sends no end. The thread's next sample shows it. */
 void hw_close_unended(struct hw_sync_reader *reader, uint32_t thread, uint64_t time);
-/** The thread's open wait is at the round that `*slot` has, or else at a new one. */
+/** The thread's open wait is at the gathering that `*slot` has, or else at a new one. */
 void hw_arrive(struct hw_sync_reader *reader, uint32_t thread, uint32_t *slot, uint32_t team);
-
-/** For a fork, an entry or a join, which must have an object. */
-void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *row);
-void hw_take_leave(struct hw_sync_reader *reader, const struct hw_sync_row *row);
-/** For the begin and the end of an OpenMP task. */
-void hw_take_work(struct hw_sync_reader *reader, const struct hw_sync_row *row);
-void hw_take_worked(struct hw_sync_reader *reader, const struct hw_sync_row *row);
-/** `node`; or its team's opening call, if a body made it as a tail call and left no frame. */
-uint32_t hw_place_in_team(const struct hw_sync_reader *reader, uint32_t thread, uint32_t node);

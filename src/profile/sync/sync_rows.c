@@ -1,9 +1,10 @@
-/** @file Reads the sync rows in time order. A wait inside a runtime's own wait counts for none. */
-#include "profile/sync/sync_reader.h"
+#include "profile/sync/sync_rows.h"
+
+#include "profile/sync/openmp_teams.h"
 
 static uint32_t thread_joined(const struct hw_history *history, uint64_t time)
 {
-	enum { STAMPS_APART_NS = 500 }; // The two events are converted to this clock apart.
+	enum { STAMPS_APART_NS = 500 }; // A join and its sync row are timed separately.
 	size_t rank = hw_vec_rank(&history->joins, begin, time + STAMPS_APART_NS);
 	while (rank > 1 && history->joins.at[rank - 1].begin > time &&
 	       history->joins.at[rank - 2].end > time + STAMPS_APART_NS / 10)
@@ -30,10 +31,10 @@ static void take_wait(struct hw_sync_reader *reader, const struct hw_sync_row *r
 	if (has_object) {
 		lock = hw_lock_awaited(&syncs->identities, row);
 	} else if (row->kind == HW_LOCK_JOIN) {
-		owner = thread_joined(&syncs->histories[row->thread], row->time);
+		owner = thread_joined(&syncs->histories->of[row->thread], row->time);
 		lock = hw_lock_without_object(
 			&syncs->identities, HW_LOCK_JOIN,
-			owner == HW_NONE ? HW_NONE : reader->profile->threads.at[owner].pool);
+			owner == HW_NONE ? HW_NONE : syncs->threads->all.at[owner].pool);
 	} else {
 		node = hw_place_in_team(reader, row->thread, node);
 		lock = hw_lock_without_object(&syncs->identities, row->kind,
@@ -75,7 +76,7 @@ static void take_end(struct hw_sync_reader *reader, const struct hw_sync_row *ro
 	// The thread that is to run a `single` block turns back, and arrives again after it.
 	if (row->kind == HW_LOCK_OMP_BARRIER && wait->gave_up && member && gathering != HW_NONE) {
 		member->barriers--;
-		syncs->details.at[wait - reader->profile->locks.waits.at].gathering = HW_NONE;
+		syncs->details.at[wait - syncs->locks->waits.at].gathering = HW_NONE;
 	}
 	const struct hw_team *team = member ? &syncs->teams.at[member->team] : NULL;
 	if (row->kind == HW_LOCK_OMP_TASKS && team && team->worked_at > wait->begin &&
@@ -87,8 +88,8 @@ static void take_end(struct hw_sync_reader *reader, const struct hw_sync_row *ro
 
 static void take_sum(struct hw_sync_reader *reader, uint32_t id)
 {
-	const struct hw_sync_row *row = &reader->profile->result.syncs.at[id];
-	struct hw_locks *locks = &reader->profile->locks;
+	const struct hw_sync_row *row = &reader->syncs->input->result->syncs.at[id];
+	struct hw_locks *locks = reader->syncs->locks;
 	if (is_inside_a_runtimes_wait(&reader->waiters[row->thread]))
 		return;
 	uint32_t lock = row->action == HW_SYNC_HELD
@@ -106,7 +107,7 @@ static void take_sum(struct hw_sync_reader *reader, uint32_t id)
 /** A reader that leaves before the others has held no one up. */
 static void drop_idle_release(struct hw_syncs *syncs, uint32_t lock)
 {
-	syncs->profile->locks.all.at[lock].releases.count -=
+	syncs->locks->all.at[lock].releases.count -=
 		syncs->identities.states.at[lock].is_still_read;
 }
 
@@ -115,7 +116,7 @@ static void take_release(struct hw_sync_reader *reader, const struct hw_sync_row
 	uint32_t lock = hw_lock_in(&reader->syncs->identities, row->object, row->kind);
 	struct hw_release release = {row->time, row->thread, hw_sync_node(reader, row),
 				     row->action == HW_SYNC_RELEASE_ALL};
-	struct hw_lock *own = &reader->profile->locks.all.at[lock];
+	struct hw_lock *own = &reader->syncs->locks->all.at[lock];
 	drop_idle_release(reader->syncs, lock);
 	reader->syncs->identities.states.at[lock].is_still_read =
 		row->kind == HW_LOCK_RWLOCK && row->count;
@@ -127,9 +128,9 @@ static void take_release(struct hw_sync_reader *reader, const struct hw_sync_row
 
 static void take_row(struct hw_sync_reader *reader, uint32_t id)
 {
-	const struct hw_sync_row *row = &reader->profile->result.syncs.at[id];
+	const struct hw_sync_row *row = &reader->syncs->input->result->syncs.at[id];
 	bool has_object = row->object != HW_NONE;
-	if (row->kind >= HW_LOCK_KIND_COUNT || row->time > reader->profile->elapsed_ns)
+	if (row->kind >= HW_LOCK_KIND_COUNT || row->time > reader->syncs->input->elapsed_ns)
 		return;
 	switch (row->action) {
 	case HW_SYNC_INIT:
@@ -183,17 +184,17 @@ static void take_row(struct hw_sync_reader *reader, uint32_t id)
 	}
 }
 
-/** Sync rows, and after their ids the catches of futexes. */
+/** Lists the sync rows, and the catches of futexes, whose ids are counted on from the rows'. */
 static void put_in_order(struct hw_sync_reader *reader, hw_keyed_ids *ret)
 {
-	const struct hw_result *result = &reader->profile->result;
+	const struct hw_result *result = reader->syncs->input->result;
 	HW_AUTO_FREE uint64_t *latest = hw_new_array(uint64_t, result->threads.count);
 	for (uint32_t id = 0; id < result->syncs.count; id++) {
 		const struct hw_sync_row *row = &result->syncs.at[id];
 		bool is_end = row->action == HW_SYNC_WAITED || row->action == HW_SYNC_GAVE_UP;
 		bool is_late = row->action == HW_SYNC_BRIEF_WAITS || row->action == HW_SYNC_HELD ||
 			       row->action == HW_SYNC_RELEASE;
-		// Two ticks of the recorder may convert a thread's times a little out of order.
+		// Two rounds of the recorder may convert a thread's times a little out of order.
 		if (!is_late)
 			latest[row->thread] = HW_MAX(latest[row->thread], row->time);
 		hw_vec_push(ret,
@@ -210,7 +211,7 @@ static void put_in_order(struct hw_sync_reader *reader, hw_keyed_ids *ret)
 static void finish_thread(struct hw_sync_reader *reader, uint32_t thread)
 {
 	struct hw_waiter *waiter = &reader->waiters[thread];
-	struct hw_locks *locks = &reader->profile->locks;
+	struct hw_locks *locks = reader->syncs->locks;
 	uint32_t last = waiter->open;
 	hw_close_unended(reader, thread, UINT64_MAX);
 	for (size_t i = 0;
@@ -223,17 +224,14 @@ static void finish_thread(struct hw_sync_reader *reader, uint32_t thread)
 	hw_vec_deinit(&waiter->holds);
 }
 
-void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile, struct hw_history *histories)
+void hw_read_syncs(struct hw_syncs *syncs)
 {
-	const struct hw_result *result = &profile->result;
-	*syncs = (struct hw_syncs){profile, histories, .places.profile = profile,
-				   .lock_of_catch = hw_new_ids(result->catches.count)};
-	hw_lock_identities_init(&syncs->identities, profile, &syncs->places);
+	const struct hw_result *result = syncs->input->result;
 	HW_AUTO_FREE struct hw_waiter *waiters =
-		hw_new_array(struct hw_waiter, profile->threads.count);
+		hw_new_array(struct hw_waiter, syncs->threads->all.count);
 	HW_AUTO_FREE uint32_t *team_of_object = hw_new_ids(result->objects.count);
-	struct hw_sync_reader reader = {syncs, profile, waiters, team_of_object, {0}};
-	for (size_t thread = 0; thread < profile->threads.count; thread++)
+	struct hw_sync_reader reader = {syncs, waiters, team_of_object, {0}};
+	for (size_t thread = 0; thread < syncs->threads->all.count; thread++)
 		waiters[thread].open = HW_NONE;
 	HW_AUTO_FREE hw_keyed_ids in_order = {0};
 	put_in_order(&reader, &in_order);
@@ -246,20 +244,9 @@ void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile, struct hw
 				hw_lock_in(&syncs->identities, result->catches.at[caught].object,
 					   HW_LOCK_FUTEX);
 	}
-	for (uint32_t thread = 0; thread < profile->threads.count; thread++)
+	for (uint32_t thread = 0; thread < syncs->threads->all.count; thread++)
 		finish_thread(&reader, thread);
-	for (uint32_t lock = 0; lock < profile->locks.all.count; lock++)
+	for (uint32_t lock = 0; lock < syncs->locks->all.count; lock++)
 		drop_idle_release(syncs, lock);
 	hw_map_deinit(&reader.gatherings);
-}
-
-void hw_syncs_deinit(struct hw_syncs *syncs)
-{
-	hw_lock_places_deinit(&syncs->places);
-	hw_lock_identities_deinit(&syncs->identities);
-	free(syncs->lock_of_catch);
-	hw_vec_deinit(&syncs->teams);
-	hw_vec_deinit(&syncs->members);
-	hw_vec_deinit(&syncs->gatherings);
-	hw_vec_deinit(&syncs->details);
 }

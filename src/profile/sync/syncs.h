@@ -1,7 +1,8 @@
-/** @file The steps that turn sync rows into locks, waits and teams, and what they share. */
+/** @file What the steps of the sync stage share, and no other stage sees. sync_model.c lists them.
+ */
 #pragma once
 #include "profile/sync/lock_identity.h"
-#include "profile/threads/thread_history.h"
+#include "profile/sync/sync_model.h"
 
 /** One instance of an OpenMP parallel region. */
 struct hw_team {
@@ -20,7 +21,7 @@ struct hw_team_member {
 	uint32_t barriers; ///< How many it has reached.
 };
 
-/** One gathering at a barrier. */
+/** One time that threads gather at a barrier. */
 struct hw_gathering {
 	uint64_t released;   ///< When the last thread arrived.
 	uint32_t lock, team; ///< `team` is HW_NONE outside OpenMP.
@@ -36,30 +37,34 @@ struct hw_wait_detail {
 };
 
 struct hw_syncs {
-	struct hw_profile *profile;
-	struct hw_history *histories;
+	const struct hw_input *input;
+	const struct hw_histories *histories;
+	const struct hw_threads *threads;
+	struct hw_stores stores;
+	struct hw_sync_model *model;
+	struct hw_locks *locks; ///< The model's.
 	struct hw_lock_places places;
 	struct hw_lock_identities identities;
 	uint32_t *lock_of_catch;
+	hw_keyed_ids *mpi_polls; ///< By thread: from each time on, it polls in that node of MPI's.
 	HW_VEC(struct hw_team) teams;
 	HW_VEC(struct hw_team_member) members;
 	HW_VEC(struct hw_gathering) gatherings;
 	HW_VEC(struct hw_wait_detail) details; ///< By lock wait.
 };
 
-/** They are called in this order. The first fills `syncs`. */
-void hw_read_syncs(struct hw_syncs *syncs, struct hw_profile *profile,
-		   struct hw_history *histories);
-void hw_find_wakers(struct hw_syncs *syncs);
-void hw_split_at_spinning(const struct hw_syncs *syncs);
-void hw_list_waits(struct hw_syncs *syncs);
-void hw_name_locks(struct hw_syncs *syncs);
-void hw_find_deadlocks(const struct hw_syncs *syncs);
-void hw_find_regions(struct hw_syncs *syncs);
+void hw_syncs_init(struct hw_syncs *syncs, const struct hw_input *input,
+		   const struct hw_histories *histories, const struct hw_threads *threads,
+		   struct hw_stores stores, struct hw_sync_model *model);
 void hw_syncs_deinit(struct hw_syncs *syncs);
 
-/** For weighed slices: a sample shows the polling that was too brief to be an interval. */
-void hw_find_brief_spins(struct hw_profile *profile);
+/** A row for time of unknown place, under the thread's start function. */
+static inline uint32_t hw_pseudo_node(const struct hw_syncs *syncs, uint32_t thread,
+				      enum hw_pseudo pseudo)
+{
+	return hw_calls_child(syncs->stores.calls, syncs->threads->all.at[thread].start_node,
+			      pseudo);
+}
 
 /** Adds an empty wait that has no waker, and returns its id. */
 uint32_t hw_add_lock_wait(struct hw_syncs *syncs, uint32_t thread, uint32_t lock, uint32_t node,

@@ -1,5 +1,4 @@
-/** @file Finds the release, signal, arrival or exit that ended each lock wait. */
-#include "profile/sync/syncs.h"
+#include "profile/sync/wakers.h"
 
 static void wake(struct hw_lock_wait *wait, uint32_t thread, uint32_t node, uint64_t time)
 {
@@ -62,14 +61,13 @@ static void wake_by_signals(struct hw_locks *locks, hw_keyed_ids *by_lock)
 /** A waiter that blocks again after its signal or timeout is waiting for its mutex. */
 static void split_off_retaking(struct hw_syncs *syncs, uint32_t id)
 {
-	struct hw_locks *locks = &syncs->profile->locks;
+	struct hw_locks *locks = syncs->locks;
 	struct hw_lock_wait wait = locks->waits.at[id];
 	uint32_t mutex = syncs->details.at[id].mutex;
-	const struct hw_history *history = &syncs->histories[wait.thread];
-	const struct hw_interval *again = NULL,
-				 *at = hw_interval_at(&history->intervals, wait.begin);
+	const hw_intervals *intervals = &syncs->model->activities[wait.thread].intervals;
+	const struct hw_interval *again = NULL, *at = hw_interval_at(intervals, wait.begin);
 	bool has_blocked = false;
-	for (; at <= hw_vec_last(&history->intervals) && at->begin < wait.end; at++) {
+	for (; at <= hw_vec_last(intervals) && at->begin < wait.end; at++) {
 		if (at->state != HW_BLOCKED)
 			continue;
 		if (wait.waker != HW_NONE ? !again && at->begin >= wait.woken_at
@@ -98,13 +96,13 @@ static void split_off_retaking(struct hw_syncs *syncs, uint32_t id)
 
 static void wake_by_join(const struct hw_syncs *syncs, struct hw_lock_wait *wait, uint32_t other)
 {
-	uint64_t exited_at = other == HW_NONE ? 0 : syncs->histories[other].exited_at;
+	uint64_t exited_at = other == HW_NONE ? 0 : syncs->histories->of[other].exited_at;
 	if (other == HW_NONE || hw_turned_back(wait))
 		return;
 	if (exited_at && exited_at <= wait->begin)
 		wait->woken_at = wait->begin;
 	else
-		wake(wait, other, syncs->profile->threads.at[other].start_node,
+		wake(wait, other, syncs->threads->all.at[other].start_node,
 		     exited_at ? exited_at : wait->end);
 }
 
@@ -120,7 +118,7 @@ static void wake_by_gathering(const struct hw_gathering *gathering, struct hw_lo
 
 void hw_find_wakers(struct hw_syncs *syncs)
 {
-	struct hw_locks *locks = &syncs->profile->locks;
+	struct hw_locks *locks = syncs->locks;
 	HW_AUTO_FREE hw_keyed_ids signalled = {0};
 	for (uint32_t id = 0; id < locks->waits.count; id++) {
 		struct hw_lock_wait *wait = &locks->waits.at[id];

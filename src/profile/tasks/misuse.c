@@ -3,6 +3,7 @@
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
 #include "profile/model/labels.h"
+#include "profile/model/places.h"
 
 enum { MOST_WARNINGS = 50 };
 
@@ -14,7 +15,7 @@ void hw_misuse_add(struct hw_misuse *misuse, enum hw_mistake mistake, uint32_t l
 	misuse->found.at[number].count++;
 }
 
-static void warn(struct hw_profile *profile, const struct hw_mistakes *found)
+static void warn(struct hw_stores stores, const struct hw_mistakes *found)
 {
 	static const struct {
 		const char *subject, *fault, *remedy;
@@ -36,14 +37,15 @@ static void warn(struct hw_profile *profile, const struct hw_mistakes *found)
 		[HW_NO_DOMAIN] = {NULL, "had a NULL domain, or one with no name",
 				  "Its time is kept."},
 	};
-	const struct hw_frame_row *site = hw_label_site(profile, found->label);
-	HW_AUTO_FREE char *where = site ? hw_line_place(profile, HW_PSEUDO_COUNT + site->function,
-							site->file, site->line)
-					: NULL;
+	const struct hw_frame_row *site = hw_label_site(stores.calls, found->label);
+	HW_AUTO_FREE char *where =
+		site ? hw_line_place(stores.calls, HW_PSEUDO_COUNT + site->function, site->file,
+				     site->line)
+		     : NULL;
 	const char *subject = words[found->mistake].subject;
 	HW_AUTO_FREE char *task =
-		subject ? NULL : hw_format("Task %s", hw_label_name(profile, found->label));
-	hw_warn(&profile->warnings, "%s%s%s%s %s (%s time%s). %s", subject ? subject : task,
+		subject ? NULL : hw_format("Task %s", hw_label_name(stores.calls, found->label));
+	hw_warn(stores.warnings, "%s%s%s%s %s (%s time%s). %s", subject ? subject : task,
 		!where	  ? ""
 		: subject ? " in "
 			  : ", begun in ",
@@ -52,16 +54,16 @@ static void warn(struct hw_profile *profile, const struct hw_mistakes *found)
 		words[found->mistake].remedy);
 }
 
-void hw_misuse_report(struct hw_misuse *misuse, struct hw_profile *profile)
+void hw_misuse_report(struct hw_misuse *misuse, struct hw_stores stores)
 {
 	for (size_t i = 0; i < HW_MIN(misuse->found.count, MOST_WARNINGS); i++)
-		warn(profile, &misuse->found.at[i]);
+		warn(stores, &misuse->found.at[i]);
 	if (misuse->found.count > MOST_WARNINGS)
-		hw_warn(&profile->warnings, "Tasks are misused in %zu more ways or places.",
+		hw_warn(stores.warnings, "Tasks are misused in %zu more ways or places.",
 			misuse->found.count - MOST_WARNINGS);
-	uint64_t lost = hw_result_number(&profile->result, HW_FACT_LOST_NOTES);
+	uint64_t lost = hw_result_number(stores.calls->result, HW_FACT_LOST_NOTES);
 	if (lost)
-		hw_warn(&profile->warnings,
+		hw_warn(stores.warnings,
 			"%s of the program's annotations were lost, as they came faster "
 			"than they could be stored. Tasks, pauses or joins are missing.",
 			hw_grouped(lost).text);

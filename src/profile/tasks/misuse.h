@@ -1,6 +1,6 @@
 /** @file Counts mistakes in a program's annotations, and words one warning for each place. */
 #pragma once
-#include "profile/model/profile.h"
+#include "profile/model/stage.h"
 
 enum hw_mistake {
 	HW_STRAY_END,
@@ -32,5 +32,5 @@ struct hw_misuse {
 
 /** `label` may be HW_NONE. */
 void hw_misuse_add(struct hw_misuse *misuse, enum hw_mistake mistake, uint32_t label);
-/** Adds the warnings to the profile, and frees `misuse`. */
-void hw_misuse_report(struct hw_misuse *misuse, struct hw_profile *profile);
+/** Adds the warnings, and frees `misuse`. */
+void hw_misuse_report(struct hw_misuse *misuse, struct hw_stores stores);

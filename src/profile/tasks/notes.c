@@ -1,7 +1,7 @@
-/** @file The annotations that are not tasks, read in time order. */
-#include "profile/tasks/task_pairing.h"
+#include "profile/tasks/notes.h"
 
 #include "profile/model/labels.h"
+#include "profile/model/region_instances.h"
 #include <math.h>
 
 /** A frame, region or event that has begun. */
@@ -10,10 +10,12 @@ struct opened {
 };
 
 struct reader {
-	struct hw_profile *profile;
+	const struct hw_input *input;
+	const struct hw_calls *calls;
+	const struct hw_threads *threads;
 	struct hw_annotations *all;
 	const struct hw_note_row *notes;
-	struct hw_map open; ///< By what an end must share with its begin: a place in `opened`.
+	struct hw_map open; ///< By what an end must share with its begin: an index in `opened`.
 	HW_VEC(struct opened) opened;
 	struct hw_map regions;
 	struct hw_map counters; ///< By process and name: the latest of `totals`.
@@ -23,14 +25,14 @@ struct reader {
 
 static uint32_t process_of(const struct reader *reader, uint32_t thread)
 {
-	return reader->profile->threads.at[thread].process;
+	return reader->threads->all.at[thread].process;
 }
 
 static const struct hw_label_row *label_of(const struct reader *reader,
 					   const struct hw_note_row *note)
 {
 	static const struct hw_label_row none = {HW_NONE, HW_NONE, HW_NONE, HW_NONE};
-	return note->label == HW_NONE ? &none : &reader->profile->result.labels.at[note->label];
+	return note->label == HW_NONE ? &none : &reader->input->result->labels.at[note->label];
 }
 
 static uint64_t name_key(const struct reader *reader, const struct hw_note_row *note)
@@ -50,26 +52,25 @@ static uint32_t *open_slot(struct reader *reader, const struct hw_note_row *note
 static void add_instance(struct reader *reader, const struct hw_note_row *opener, uint64_t begin,
 			 uint64_t end)
 {
-	struct hw_profile *profile = reader->profile;
 	struct hw_annotations *all = reader->all;
 	bool is_frame = opener->kind != HW_NOTE_REGION_BEGIN;
 	hw_ids *metadata = &reader->unclaimed[opener->thread];
-	end = HW_MAX(begin, HW_MIN(end, profile->elapsed_ns));
-	if (!hw_was_recorded(profile, HW_NONE, begin, end)) {
+	end = HW_MAX(begin, HW_MIN(end, reader->input->elapsed_ns));
+	if (!hw_was_recorded(reader->threads, HW_NONE, begin, end)) {
 		metadata->count = 0;
 		return;
 	}
 	uint32_t region =
 		hw_map_number(&reader->regions, hw_id_key(is_frame, name_key(reader, opener)));
-	const char *domain = hw_label_domain(profile, opener->label);
-	const struct hw_frame_row *site = hw_label_site(profile, opener->label);
+	const char *domain = hw_label_domain(reader->calls, opener->label);
+	const struct hw_frame_row *site = hw_label_site(reader->calls, opener->label);
 	if (region == all->regions.count)
 		hw_vec_push(&all->regions,
 			    (struct hw_region){
 				    .name = is_frame && label_of(reader, opener)->name == HW_NONE &&
 							    *domain
 						    ? domain
-						    : hw_label_name(profile, opener->label),
+						    : hw_label_name(reader->calls, opener->label),
 				    .domain = domain,
 				    .kind = is_frame ? HW_REGION_FRAME : HW_REGION_MARKED,
 				    .file = site && site->line ? site->file : HW_NONE,
@@ -86,15 +87,16 @@ static void add_instance(struct reader *reader, const struct hw_note_row *opener
 static bool add_marker(struct reader *reader, const struct hw_note_row *note, uint64_t end,
 		       bool has_duration)
 {
-	struct hw_profile *profile = reader->profile;
-	if (note->thread == HW_NONE ? note->time > profile->elapsed_ns
-				    : !hw_was_recorded(profile, note->thread, note->time, end))
+	if (note->thread == HW_NONE
+		    ? note->time > reader->input->elapsed_ns
+		    : !hw_was_recorded(reader->threads, note->thread, note->time, end))
 		return false;
-	const char *name = note->label == HW_NONE ? hw_result_text(&profile->result, note->text)
-						  : hw_label_name(profile, note->label);
+	const char *name = note->label == HW_NONE
+				   ? hw_result_text(reader->input->result, note->text)
+				   : hw_label_name(reader->calls, note->label);
 	hw_vec_push(&reader->all->markers,
-		    (struct hw_marker){name, hw_label_domain(profile, note->label), note->time, end,
-				       note->thread, has_duration});
+		    (struct hw_marker){name, hw_label_domain(reader->calls, note->label),
+				       note->time, end, note->thread, has_duration});
 	return true;
 }
 
@@ -138,7 +140,7 @@ static void count(struct reader *reader, const struct hw_note_row *note)
 	if (!isfinite(value))
 		return;
 	reader->totals.at[id] = value;
-	if (hw_was_recorded(reader->profile, note->thread, note->time, note->time))
+	if (hw_was_recorded(reader->threads, note->thread, note->time, note->time))
 		hw_vec_push(
 			&reader->all->counter_values,
 			(struct hw_counter_value){note->time, value, note->thread, note->label});
@@ -172,11 +174,7 @@ static void take_note(struct reader *reader, uint32_t id)
 	case HW_NOTE_COUNTER_ADD:
 		count(reader, note);
 		break;
-	case HW_NOTE_THREAD_NAME:
-		if (label_of(reader, note)->name != HW_NONE)
-			reader->profile->threads.at[note->thread].name =
-				hw_label_name(reader->profile, note->label);
-		break;
+
 	case HW_NOTE_TEXT:
 	case HW_NOTE_NUMBERS:
 		hw_vec_push(&reader->unclaimed[note->thread], id);
@@ -184,6 +182,19 @@ static void take_note(struct reader *reader, uint32_t id)
 	default:
 		break;
 	}
+}
+
+/** Besides these, the stage reads the metadata that no task takes. */
+static bool is_read_here(const struct hw_note_row *note)
+{
+	static const bool kinds[] = {
+		[HW_NOTE_REGION_BEGIN] = true, [HW_NOTE_REGION_END] = true,
+		[HW_NOTE_FRAME_BEGIN] = true,  [HW_NOTE_FRAME_END] = true,
+		[HW_NOTE_FRAME] = true,	       [HW_NOTE_MARK] = true,
+		[HW_NOTE_EVENT_BEGIN] = true,  [HW_NOTE_EVENT_END] = true,
+		[HW_NOTE_COUNTER_SET] = true,  [HW_NOTE_COUNTER_ADD] = true,
+	};
+	return note->kind < HW_COUNT(kinds) && kinds[note->kind];
 }
 
 /** A frame's own times may lie before the metadata that was sent ahead of it. */
@@ -198,7 +209,7 @@ static void order_notes(const struct hw_result *result, const hw_ids *loose, hw_
 		uint64_t time = note->time;
 		if (note->thread != HW_NONE && (is_loose || note->kind == HW_NOTE_FRAME))
 			time = latest[note->thread] = HW_MAX(latest[note->thread], time);
-		if (is_loose || note->kind >= HW_NOTE_REGION_BEGIN)
+		if (is_loose || is_read_here(note))
 			hw_vec_push(ret, (struct hw_keyed_id){time, id});
 	}
 	hw_sort_by_key(ret);
@@ -210,7 +221,7 @@ static void finish(struct reader *reader)
 	for (size_t i = reader->opened.count; i-- > 0;)
 		if (reader->opened.at[i].note != HW_NONE)
 			close_newest(reader, &(uint32_t){(uint32_t)i}, UINT64_MAX);
-	for (size_t thread = 0; thread < reader->profile->threads.count; thread++) {
+	for (size_t thread = 0; thread < reader->threads->all.count; thread++) {
 		hw_vec_each(id, &reader->unclaimed[thread])
 			if (add_marker(reader, &reader->notes[*id], reader->notes[*id].time, false))
 				hw_vec_push(&all->metadata,
@@ -221,17 +232,22 @@ static void finish(struct reader *reader)
 		hw_vec_deinit(&reader->unclaimed[thread]);
 	}
 	hw_sort_by_key(&all->metadata);
+	hw_rank_region_instances(all);
 }
 
-void hw_read_notes(struct hw_profile *profile, const hw_ids *loose)
+void hw_read_notes(const struct hw_input *input, const struct hw_calls *calls,
+		   const struct hw_threads *threads, const struct hw_task_pairs *pairs,
+		   struct hw_annotations *ret)
 {
-	HW_AUTO_FREE hw_ids *unclaimed = hw_new_array(hw_ids, profile->threads.count);
-	struct reader reader = {.profile = profile,
-				.all = &profile->annotations,
-				.notes = profile->result.notes.at,
-				.unclaimed = unclaimed};
+	*ret = (struct hw_annotations){0};
+	hw_vec_reserve(&ret->metadata, pairs->metadata.count);
+	hw_vec_each(item, &pairs->metadata)
+		hw_vec_push(&ret->metadata, *item);
+	HW_AUTO_FREE hw_ids *unclaimed = hw_new_array(hw_ids, threads->all.count);
+	struct reader reader = {
+		input, calls, threads, ret, input->result->notes.at, .unclaimed = unclaimed};
 	HW_AUTO_FREE hw_keyed_ids in_order = {0};
-	order_notes(&profile->result, loose, &in_order);
+	order_notes(input->result, &pairs->loose_metadata, &in_order);
 	hw_vec_each(item, &in_order)
 		take_note(&reader, item->id);
 	finish(&reader);

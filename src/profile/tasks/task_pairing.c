@@ -9,8 +9,7 @@ struct link {
 
 struct pairer {
 	const struct hw_result *result;
-	struct hw_annotations *all;
-	struct hw_misuse *misuse;
+	struct hw_task_pairs *all;
 	hw_ids *stacks; ///< By thread.
 	hw_ids *execs;	///< By thread: the events still to come, the next one last.
 	struct hw_task_ids ids;
@@ -55,7 +54,7 @@ static inline void take_step(struct pairer *pairer, const struct hw_step_row *st
 			    current_task(pairer, step->thread));
 }
 
-/** The tasks that a program leaves open are no parents to those of the next. */
+/** Ends the tasks that are open at an exec, lest the new program's become their children. */
 static void pass_execs(struct pairer *pairer, uint32_t thread, uint64_t until)
 {
 	for (hw_ids *execs = &pairer->execs[thread]; execs->count; execs->count--) {
@@ -63,7 +62,7 @@ static void pass_execs(struct pairer *pairer, uint32_t thread, uint64_t until)
 		if (time > until)
 			return;
 		while (pairer->stacks[thread].count) {
-			hw_misuse_add(pairer->misuse, HW_NEVER_ENDED,
+			hw_misuse_add(&pairer->all->misuse, HW_NEVER_ENDED,
 				      pairer->all->tasks.at[current_task(pairer, thread)].label);
 			take_step(pairer, &(struct hw_step_row){time, thread, HW_NONE});
 		}
@@ -84,11 +83,11 @@ static void take_note(struct pairer *pairer, uint32_t id)
 	uint32_t task = current_task(pairer, note->thread);
 	switch (note->kind) {
 	case HW_NOTE_STRAY_END:
-		hw_misuse_add(pairer->misuse, HW_STRAY_END, note->label);
+		hw_misuse_add(&pairer->all->misuse, HW_STRAY_END, note->label);
 		return;
 	case HW_NOTE_UNLOADED:
 		if (task != HW_NONE)
-			hw_misuse_add(pairer->misuse, HW_LEFT_OPEN_BY_LIBRARY,
+			hw_misuse_add(&pairer->all->misuse, HW_LEFT_OPEN_BY_LIBRARY,
 				      pairer->all->tasks.at[task].label);
 		return;
 	case HW_NOTE_ID_BOUNDARY:
@@ -124,7 +123,7 @@ static void take_note(struct pairer *pairer, uint32_t id)
 
 static void pair_overlapped(struct pairer *pairer)
 {
-	struct hw_map newest_open = {0}; // By key: a place in `overlaps`.
+	struct hw_map newest_open = {0}; // By key: an index in `overlaps`.
 	HW_AUTO_FREE uint32_t *open_before = hw_new_ids(pairer->overlaps.count);
 	hw_sort_by_key(&pairer->overlaps);
 	for (uint32_t i = 0; i < pairer->overlaps.count; i++) {
@@ -135,7 +134,7 @@ static void pair_overlapped(struct pairer *pairer)
 			open_before[i] = *open;
 			*open = i;
 		} else if (*open == HW_NONE) {
-			hw_misuse_add(pairer->misuse, HW_STRAY_OVERLAPPED_END, note->label);
+			hw_misuse_add(&pairer->all->misuse, HW_STRAY_OVERLAPPED_END, note->label);
 		} else {
 			struct hw_task *task =
 				&pairer->all->tasks.at
@@ -155,7 +154,7 @@ static uint32_t find(const struct pairer *pairer, const struct link *link, uint6
 		  : link->current;
 }
 
-static void follow_link(struct pairer *pairer, const struct link *link, hw_ids *loose)
+static void follow_link(struct pairer *pairer, const struct link *link)
 {
 	const struct hw_note_row *note = &pairer->result->notes.at[link->note];
 	if (note->kind == HW_NOTE_TEXT || note->kind == HW_NOTE_NUMBERS) {
@@ -164,7 +163,7 @@ static void follow_link(struct pairer *pairer, const struct link *link, hw_ids *
 			hw_vec_push(&pairer->all->metadata,
 				    (struct hw_keyed_id){hw_pair(HW_OF_TASK, owner), link->note});
 		else
-			hw_vec_push(loose, link->note);
+			hw_vec_push(&pairer->all->loose_metadata, link->note);
 		return;
 	}
 	bool is_relation = note->kind == HW_NOTE_CHILD_OF;
@@ -173,62 +172,62 @@ static void follow_link(struct pairer *pairer, const struct link *link, hw_ids *
 	uint32_t child = is_relation ? find(pairer, link, note->a) : link->current,
 		 parent = find(pairer, link, note->b);
 	if (child == HW_NO_SUCH_ID)
-		hw_misuse_add(pairer->misuse, HW_UNKNOWN_CHILD, note->label);
+		hw_misuse_add(&pairer->all->misuse, HW_UNKNOWN_CHILD, note->label);
 	else if (child != HW_ID_OF_REGION && parent == HW_NO_SUCH_ID)
-		hw_misuse_add(pairer->misuse, HW_UNKNOWN_PARENT,
+		hw_misuse_add(&pairer->all->misuse, HW_UNKNOWN_PARENT,
 			      pairer->all->tasks.at[child].label);
 	else if (child != HW_ID_OF_REGION && parent != HW_ID_OF_REGION)
 		pairer->all->tasks.at[child].parent = parent;
 }
 
 /** Growing them as they fill would copy them, and leave the old copies in memory. */
-static void make_room(const struct hw_result *result, struct hw_annotations *all)
+static void make_room(const struct hw_result *result, const hw_steps *steps,
+		      struct hw_task_pairs *all)
 {
 	HW_AUTO_FREE size_t *counts = hw_new_array(size_t, result->threads.count);
-	hw_vec_each_far(step, &result->steps)
+	hw_vec_each_far(step, steps)
 		counts[step->thread]++;
-	hw_vec_reserve(&all->tasks, result->steps.count / 2);
+	hw_vec_reserve(&all->tasks, steps->count / 2);
 	hw_vec_extend(&all->changes, result->threads.count, 0);
 	for (size_t thread = 0; thread < result->threads.count; thread++)
 		hw_vec_reserve(&all->changes.at[thread].all, counts[thread]);
 }
 
-void hw_pair_tasks(struct hw_result *result, struct hw_annotations *all, struct hw_misuse *misuse,
-		   hw_ids *loose)
+void hw_pair_tasks(const struct hw_result *result, hw_steps steps, struct hw_task_pairs *ret)
 {
+	*ret = (struct hw_task_pairs){0};
 	HW_AUTO_FREE hw_ids *execs = hw_new_array(hw_ids, result->threads.count);
 	for (uint32_t id = (uint32_t)result->events.count; id-- > 0;)
 		if (result->events.at[id].kind == HW_EVENT_EXEC)
 			hw_vec_push(&execs[result->events.at[id].thread], id);
 	struct pairer pairer = {.result = result,
-				.all = all,
-				.misuse = misuse,
+				.all = ret,
 				.execs = execs,
 				.stacks = hw_new_array(hw_ids, result->threads.count)};
-	make_room(result, all);
+	make_room(result, &steps, ret);
 	uint32_t note = result->lacks_tasks ? (uint32_t)result->notes.count : 0;
-	for (size_t step = 0; step <= result->steps.count; step++) {
+	for (size_t step = 0; step <= steps.count; step++) {
 		while (note < result->notes.count &&
-		       (result->notes.at[note].position <= step || step == result->steps.count))
+		       (result->notes.at[note].position <= step || step == steps.count))
 			take_note(&pairer, note++);
-		if (step == result->steps.count)
+		if (step == steps.count)
 			break;
-		const struct hw_step_row *next = &result->steps.at[step];
+		const struct hw_step_row *next = &steps.at[step];
 		hw_read_ahead(next);
 		if (execs[next->thread].count)
 			pass_execs(&pairer, next->thread, next->time);
 		take_step(&pairer, next);
-		hw_vec_shed(&result->steps, step);
+		hw_vec_shed(&steps, step);
 	}
 	for (uint32_t thread = 0; thread < result->threads.count; thread++) {
 		pass_execs(&pairer, thread, UINT64_MAX);
 		hw_vec_deinit(&execs[thread]);
 	}
-	hw_vec_deinit(&result->steps);
+	hw_vec_deinit(&steps);
 	pair_overlapped(&pairer);
 	hw_task_ids_sort(&pairer.ids);
 	hw_vec_each(link, &pairer.links)
-		follow_link(&pairer, link, loose);
+		follow_link(&pairer, link);
 	for (size_t thread = 0; thread < result->threads.count; thread++)
 		hw_vec_deinit(&pairer.stacks[thread]);
 	free(pairer.stacks);

@@ -1,13 +1,17 @@
-/** @file The steps that put a profile's annotations together. They are called in this order. */
+/** @file Pairs the begins of tasks with their ends, and finds their parents. */
 #pragma once
+#include "profile/model/annotations.h"
 #include "profile/tasks/misuse.h"
 
-/** Pairs begins with ends, finds parents, and frees the result's steps. Adds the metadata that no
- * task takes to `loose`. */
-void hw_pair_tasks(struct hw_result *result, struct hw_annotations *all, struct hw_misuse *misuse,
-		   hw_ids *loose);
-/** Frames, regions, markers, counters, and the names of threads. */
-void hw_read_notes(struct hw_profile *profile, const hw_ids *loose);
-/** Closes open tasks, breaks cycles, drops what was paused, and gives tasks their nodes and their
- * threads' time. */
-void hw_grow_task_tree(struct hw_profile *profile, struct hw_misuse *misuse);
+typedef __typeof__(((struct hw_result *)0)->steps) hw_steps;
+
+struct hw_task_pairs {
+	hw_task_list tasks; ///< None has a node yet. Some may be open, or their own ancestors.
+	hw_changes_by_thread changes; ///< For nested tasks alone.
+	hw_keyed_ids metadata;	      ///< As in hw_annotations, but not yet sorted.
+	hw_ids loose_metadata;	      ///< The notes that no task takes.
+	struct hw_misuse misuse;
+};
+
+/** It takes `steps`, and frees them as it reads them. */
+void hw_pair_tasks(const struct hw_result *result, hw_steps steps, struct hw_task_pairs *ret);

@@ -1,14 +1,16 @@
+#include "profile/tasks/task_tree.h"
+
 #include "base/clock.h"
 #include "profile/model/labels.h"
-#include "profile/tasks/task_pairing.h"
 
 /** For a task's `node` while its ancestors get theirs. */
 #define IN_PROGRESS (HW_NONE - 1)
 
 struct grower {
-	struct hw_profile *profile;
-	struct hw_annotations *all;
-	struct hw_misuse *misuse;
+	const struct hw_input *input;
+	const struct hw_calls *calls;
+	const struct hw_threads *threads;
+	struct hw_task_tree *all;
 	uint32_t *name_of_label; ///< One number for each name and domain, whatever the call site.
 	struct hw_map nodes;
 	hw_ids waiting;
@@ -16,12 +18,12 @@ struct grower {
 
 static void number_names(struct grower *grower)
 {
-	const struct hw_result *result = &grower->profile->result;
+	const struct hw_result *result = grower->input->result;
 	struct hw_interner names = {0};
 	struct hw_map pairs = {0};
 	for (uint32_t label = 0; label < result->labels.count; label++)
 		grower->name_of_label[label] = hw_map_number(
-			&pairs, hw_pair(hw_intern(&names, hw_label_name(grower->profile, label)),
+			&pairs, hw_pair(hw_intern(&names, hw_label_name(grower->calls, label)),
 					result->labels.at[label].domain));
 	hw_interner_deinit(&names);
 	hw_map_deinit(&pairs);
@@ -29,59 +31,59 @@ static void number_names(struct grower *grower)
 
 static void close_open_tasks(struct grower *grower)
 {
-	const struct hw_profile *profile = grower->profile;
-	HW_AUTO_FREE uint64_t *process_ends = hw_new_array(uint64_t, profile->processes.count);
-	hw_vec_each(thread, &profile->threads)
+	HW_AUTO_FREE uint64_t *process_ends =
+		hw_new_array(uint64_t, grower->threads->processes.count);
+	hw_vec_each(thread, &grower->threads->all)
 		process_ends[thread->process] = HW_MAX(process_ends[thread->process], thread->end);
-	bool was_cut_short = profile->result.truncated ||
-			     hw_result_number(&profile->result, HW_FACT_STOPPED) ||
-			     hw_result_number(&profile->result, HW_FACT_EXIT_SIGNAL);
+	bool was_cut_short = grower->input->result->truncated ||
+			     hw_result_number(grower->input->result, HW_FACT_STOPPED) ||
+			     hw_result_number(grower->input->result, HW_FACT_EXIT_SIGNAL);
 	hw_vec_each_far(task, &grower->all->tasks) {
-		if (!task->is_open && task->end <= profile->elapsed_ns)
+		if (!task->is_open && task->end <= grower->input->elapsed_ns)
 			continue;
-		const struct hw_thread *thread = &profile->threads.at[task->thread];
+		const struct hw_thread *thread = &grower->threads->all.at[task->thread];
 		uint64_t end =
 			task->kind == HW_TASK_NESTED ? thread->end : process_ends[thread->process];
 		if (task->is_open &&
-		    !(was_cut_short && end + HW_SECOND / 10 >= profile->elapsed_ns))
-			hw_misuse_add(grower->misuse, HW_NEVER_ENDED, task->label);
-		task->end = HW_MAX(task->begin,
-				   HW_MIN(task->is_open ? end : task->end, profile->elapsed_ns));
+		    !(was_cut_short && end + HW_SECOND / 10 >= grower->input->elapsed_ns))
+			hw_misuse_add(&grower->all->misuse, HW_NEVER_ENDED, task->label);
+		task->end = HW_MAX(task->begin, HW_MIN(task->is_open ? end : task->end,
+						       grower->input->elapsed_ns));
 		task->is_open = false;
 	}
 }
 
 static void give_node(struct grower *grower, struct hw_task *task)
 {
-	struct hw_annotations *all = grower->all;
+	struct hw_task_tree *all = grower->all;
 	uint32_t above = task->parent == HW_NONE ? HW_NONE : all->tasks.at[task->parent].node;
 	if (above != HW_NONE && all->nodes.at[above].depth + 1 == HW_DEEPEST_TASK) {
-		hw_misuse_add(grower->misuse, HW_TOO_DEEP, task->label);
+		hw_misuse_add(&grower->all->misuse, HW_TOO_DEEP, task->label);
 		task->parent = all->tasks.at[task->parent].parent;
 		above = all->nodes.at[above].parent;
 	}
 	const struct hw_label_row *label =
-		task->label == HW_NONE ? NULL : &grower->profile->result.labels.at[task->label];
+		task->label == HW_NONE ? NULL : &grower->input->result->labels.at[task->label];
 	if (label && label->name == HW_NONE && label->function == HW_NONE)
-		hw_misuse_add(grower->misuse, HW_NO_NAME, task->label);
+		hw_misuse_add(&grower->all->misuse, HW_NO_NAME, task->label);
 	if (label && label->domain == HW_NONE)
-		hw_misuse_add(grower->misuse, HW_NO_DOMAIN, task->label);
+		hw_misuse_add(&grower->all->misuse, HW_NO_DOMAIN, task->label);
 	task->node =
 		hw_map_number(&grower->nodes,
 			      hw_pair(above, label ? grower->name_of_label[task->label] : HW_NONE));
 	if (task->node == all->nodes.count)
 		hw_vec_push(&all->nodes,
 			    (struct hw_task_node){
-				    hw_label_name(grower->profile, task->label),
-				    hw_label_domain(grower->profile, task->label), above,
+				    hw_label_name(grower->calls, task->label),
+				    hw_label_domain(grower->calls, task->label), above,
 				    above == HW_NONE ? 0 : all->nodes.at[above].depth + 1});
 }
 
-/** At the task that was reached first, so that those nested in it stay its children. */
+/** Cuts it at the task that was reached first, so that those nested in it stay its children. */
 static void cut_cycle(struct grower *grower, uint32_t id)
 {
 	struct hw_task *tasks = grower->all->tasks.at;
-	hw_misuse_add(grower->misuse, HW_OWN_ANCESTOR, tasks[id].label);
+	hw_misuse_add(&grower->all->misuse, HW_OWN_ANCESTOR, tasks[id].label);
 	tasks[id].parent = HW_NONE;
 	hw_ids *waiting = &grower->waiting;
 	while (waiting->count && *hw_vec_last(waiting) != id)
@@ -89,7 +91,7 @@ static void cut_cycle(struct grower *grower, uint32_t id)
 }
 
 /** Its ancestors get nodes too, even if they were paused. */
-static void place_task(struct grower *grower, uint32_t id)
+static void add_to_tree(struct grower *grower, uint32_t id)
 {
 	struct hw_task *tasks = grower->all->tasks.at;
 	for (; id != HW_NONE && tasks[id].node == HW_NONE; id = tasks[id].parent) {
@@ -106,7 +108,7 @@ static void place_task(struct grower *grower, uint32_t id)
  * An overlapped task is not tied to a thread. It gets its thread's time only where nothing else
  * could claim it: no other task is open there, and it ends where it began.
  */
-static void share_with_overlapped(const struct hw_annotations *all, hw_keyed_ids *edges,
+static void share_with_overlapped(const struct hw_task_tree *all, hw_keyed_ids *edges,
 				  struct hw_task_changes *changes)
 {
 	hw_sort_by_key(edges);
@@ -132,7 +134,7 @@ static void share_with_overlapped(const struct hw_annotations *all, hw_keyed_ids
 	}
 }
 
-static void share_out_threads(struct hw_annotations *all)
+static void share_out_threads(struct hw_task_tree *all)
 {
 	HW_AUTO_FREE hw_keyed_ids *edges = hw_new_array(hw_keyed_ids, all->changes.count);
 	bool any_paused = false;
@@ -157,22 +159,25 @@ static void share_out_threads(struct hw_annotations *all)
 	}
 }
 
-void hw_grow_task_tree(struct hw_profile *profile, struct hw_misuse *misuse)
+void hw_grow_task_tree(const struct hw_input *input, const struct hw_calls *calls,
+		       const struct hw_threads *threads, struct hw_task_pairs pairs,
+		       struct hw_task_tree *ret)
 {
-	struct hw_annotations *all = &profile->annotations;
-	HW_AUTO_FREE uint32_t *name_of_label = hw_new_ids(profile->result.labels.count);
-	struct grower grower = {
-		.profile = profile, .all = all, .misuse = misuse, .name_of_label = name_of_label};
+	*ret = (struct hw_task_tree){pairs.tasks, .changes = pairs.changes, .misuse = pairs.misuse};
+	hw_vec_deinit(&pairs.metadata);
+	hw_vec_deinit(&pairs.loose_metadata);
+	HW_AUTO_FREE uint32_t *name_of_label = hw_new_ids(input->result->labels.count);
+	struct grower grower = {input, calls, threads, ret, .name_of_label = name_of_label};
 	close_open_tasks(&grower);
 	number_names(&grower);
-	for (uint32_t id = 0; id < all->tasks.count; id++) {
-		const struct hw_task *task = &all->tasks.at[id];
+	for (uint32_t id = 0; id < ret->tasks.count; id++) {
+		const struct hw_task *task = &ret->tasks.at[id];
 		hw_read_ahead(task);
-		if (hw_was_recorded(profile, task->changed_threads ? HW_NONE : task->thread,
+		if (hw_was_recorded(threads, task->changed_threads ? HW_NONE : task->thread,
 				    task->begin, task->end))
-			place_task(&grower, id);
+			add_to_tree(&grower, id);
 	}
-	share_out_threads(all);
+	share_out_threads(ret);
 	hw_map_deinit(&grower.nodes);
 	hw_vec_deinit(&grower.waiting);
 }

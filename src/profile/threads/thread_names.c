@@ -1,36 +1,46 @@
-/** @file Names processes and threads, and sorts threads into pools and lanes. */
+#include "profile/threads/thread_names.h"
+
 #include "profile/calls/system_functions.h"
-#include "profile/threads/thread_history.h"
+#include "profile/model/labels.h"
+#include "profile/threads/pauses.h"
 #include "result/ranks.h"
 
-static void name_processes(struct hw_profile *profile)
+struct namer {
+	const struct hw_result *result;
+	const struct hw_history *histories;
+	struct hw_calls *calls;
+	struct hw_arena *arena;
+	struct hw_threads *threads;
+};
+
+static void name_processes(const struct namer *namer)
 {
-	const struct hw_result *result = &profile->result;
+	const struct hw_result *result = namer->result;
 	HW_AUTO_FREE uint32_t *ranks = hw_ranks_of_processes(result);
 	hw_vec_each(row, &result->processes)
-		hw_vec_push(&profile->processes,
+		hw_vec_push(&namer->threads->processes,
 			    (struct hw_process){"?", row->pid, row->parent, HW_NONE,
 						ranks[row - result->processes.at]});
 	size_t born = 0;
 	for (size_t i = 0; i <= result->events.count; i++) {
 		const struct hw_event_row *event =
 			i < result->events.count ? &result->events.at[i] : NULL;
-		for (; born < profile->threads.count &&
+		for (; born < namer->threads->all.count &&
 		       (!event || born <= event->thread ||
 			result->threads.at[born].time <= event->time);
 		     born++) {
 			struct hw_process *process =
-				&profile->processes.at[profile->threads.at[born].process];
+				&namer->threads->processes.at[namer->threads->all.at[born].process];
 			if (process->main_thread != HW_NONE)
 				continue;
 			process->main_thread = (uint32_t)born;
 			if (process->parent != HW_NONE)
-				process->name = profile->processes.at[process->parent].name;
+				process->name = namer->threads->processes.at[process->parent].name;
 		}
 		if (!event || (event->kind != HW_EVENT_EXEC && event->kind != HW_EVENT_RENAME))
 			continue;
-		struct hw_thread *thread = &profile->threads.at[event->thread];
-		struct hw_process *process = &profile->processes.at[thread->process];
+		struct hw_thread *thread = &namer->threads->all.at[event->thread];
+		struct hw_process *process = &namer->threads->processes.at[thread->process];
 		thread->name = event->text == HW_NONE ? NULL : hw_result_text(result, event->text);
 		if (event->kind == HW_EVENT_EXEC)
 			process->main_thread = event->thread;
@@ -61,53 +71,53 @@ static void vote(struct election *election, struct hw_calls *calls, uint32_t sta
 }
 
 /** The outermost function of the program's own on most of the thread's stacks. */
-static uint32_t start_seen_on_stacks(struct hw_profile *profile, const struct hw_history *history)
+static uint32_t start_seen_on_stacks(const struct namer *namer, const struct hw_history *history)
 {
 	struct election election = {.leader = HW_NONE, .last_entry = HW_NONE};
 	hw_vec_each(id, &history->catches)
-		vote(&election, &profile->calls, profile->result.catches.at[*id].stack);
-	// So many decide a vote as well as millions do.
+		vote(&election, namer->calls, namer->result->catches.at[*id].stack);
+	// A vote among this many comes out as one among millions would.
 	enum { MOST_VOTES = 1 << 14 };
 	for (size_t i = 0; i < history->samples.count; i += history->samples.count / MOST_VOTES + 1)
-		vote(&election, &profile->calls, history->samples.at[i].stack);
+		vote(&election, namer->calls, history->samples.at[i].stack);
 	return election.leader;
 }
 
-static uint64_t origin_of(const struct hw_profile *profile, uint32_t id)
+static uint64_t origin_of(const struct namer *namer, uint32_t id)
 {
-	const struct hw_thread_row *row = &profile->result.threads.at[id];
+	const struct hw_thread_row *row = &namer->result->threads.at[id];
 	return hw_pair(row->stack, row->location);
 }
 
 /** Its stacks begin with whichever region it works for. */
-static bool is_openmp_worker(const struct hw_profile *profile, uint32_t id)
+static bool is_openmp_worker(const struct namer *namer, uint32_t id)
 {
-	const struct hw_calls *calls = &profile->calls;
-	uint32_t location = profile->result.threads.at[id].location;
-	return location != HW_NONE &&
-	       hw_is_openmp_runtime(
-		       hw_module_of(profile, calls->function_of_location[location])->name);
+	const struct hw_calls *calls = namer->calls;
+	uint32_t location = namer->result->threads.at[id].location;
+	if (location == HW_NONE)
+		return false;
+	uint32_t module = calls->functions.at[calls->function_of_location[location]].module;
+	return hw_is_openmp_runtime(calls->platform, calls->modules.at[module].name);
 }
 
-static void find_start_nodes(struct hw_profile *profile, const struct hw_history *histories)
+static void find_start_nodes(const struct namer *namer)
 {
-	struct hw_calls *calls = &profile->calls;
+	struct hw_calls *calls = namer->calls;
 	struct hw_map by_origin = {0};
-	for (uint32_t id = 0; id < profile->threads.count; id++) {
-		profile->threads.at[id].forked_at = HW_NONE;
-		uint32_t start = profile->threads.at[id].start_node =
-			start_seen_on_stacks(profile, &histories[id]);
+	for (uint32_t id = 0; id < namer->threads->all.count; id++) {
+		uint32_t start = namer->threads->all.at[id].start_node =
+			start_seen_on_stacks(namer, &namer->histories[id]);
 		if (start != HW_NONE)
-			*hw_map_at(&by_origin, origin_of(profile, id)) = start;
+			*hw_map_at(&by_origin, origin_of(namer, id)) = start;
 	}
-	for (uint32_t id = 0; id < profile->threads.count; id++) {
-		uint32_t *start = &profile->threads.at[id].start_node;
-		uint32_t location = profile->result.threads.at[id].location;
+	for (uint32_t id = 0; id < namer->threads->all.count; id++) {
+		uint32_t *start = &namer->threads->all.at[id].start_node;
+		uint32_t location = namer->result->threads.at[id].location;
 		if (location == HW_NONE)
 			continue;
 		if (*start == HW_NONE)
-			*start = hw_map_get(&by_origin, origin_of(profile, id));
-		if (is_openmp_worker(profile, id))
+			*start = hw_map_get(&by_origin, origin_of(namer, id));
+		if (is_openmp_worker(namer, id))
 			*start = HW_NONE;
 		// std::thread and its like give pthread_create a function of their own.
 		uint32_t given = calls->function_of_location[location];
@@ -119,37 +129,37 @@ static void find_start_nodes(struct hw_profile *profile, const struct hw_history
 	hw_map_deinit(&by_origin);
 }
 
-static bool is_main(const struct hw_profile *profile, uint32_t id)
+static bool is_main(const struct namer *namer, uint32_t id)
 {
-	const struct hw_thread *thread = &profile->threads.at[id];
-	const struct hw_process *process = &profile->processes.at[thread->process];
+	const struct hw_thread *thread = &namer->threads->all.at[id];
+	const struct hw_process *process = &namer->threads->processes.at[thread->process];
 	return process->main_thread == id || process->pid == thread->tid;
 }
 
-static void sort_into_pools(struct hw_profile *profile)
+static void sort_into_pools(const struct namer *namer)
 {
 	struct hw_interner keys = {0}, names = {0};
 	HW_AUTO_FREE hw_ids numbered = {0}; // By name, so that no two threads get the same.
-	for (uint32_t id = 0; id < profile->threads.count; id++) {
-		struct hw_thread *thread = &profile->threads.at[id];
-		bool main = is_main(profile, id);
+	for (uint32_t id = 0; id < namer->threads->all.count; id++) {
+		struct hw_thread *thread = &namer->threads->all.at[id];
+		bool main = is_main(namer, id);
 		uint32_t function = main || thread->start_node == HW_NONE
 					    ? HW_NONE
-					    : profile->calls.nodes.at[thread->start_node].function;
-		const char *name = main ? profile->processes.at[thread->process].name
+					    : namer->calls->nodes.at[thread->start_node].function;
+		const char *name = main ? namer->threads->processes.at[thread->process].name
 				   : function == HW_NONE
-					   ? (is_openmp_worker(profile, id) ? "omp" : "thread")
-					   : profile->calls.functions.at[function].name;
+					   ? (is_openmp_worker(namer, id) ? "omp" : "thread")
+					   : namer->calls->functions.at[function].name;
 		HW_AUTO_FREE char *key = hw_format("%u %s", function, name);
 		thread->pool = hw_intern(&keys, key);
-		if (thread->pool == profile->pools.count)
-			hw_vec_push(&profile->pools, name);
+		if (thread->pool == namer->threads->pools.count)
+			hw_vec_push(&namer->threads->pools, name);
 		if (main) {
 			thread->name = name;
 		} else if (!thread->name) {
 			uint32_t name_id = hw_intern(&names, name);
 			hw_vec_extend(&numbered, (size_t)name_id + 1, 0);
-			thread->name = hw_arena_format(&profile->arena, "%s-%u", name,
+			thread->name = hw_arena_format(namer->arena, "%s-%u", name,
 						       ++numbered.at[name_id]);
 		}
 	}
@@ -158,10 +168,10 @@ static void sort_into_pools(struct hw_profile *profile)
 }
 
 /** The program's own call that led to pthread_create. An unrolled loop has it at two addresses. */
-static uint64_t creation_site(const struct hw_profile *profile, uint32_t id)
+static uint64_t creation_site(const struct namer *namer, uint32_t id)
 {
-	const struct hw_calls *calls = &profile->calls;
-	uint32_t stack = profile->result.threads.at[id].stack;
+	const struct hw_calls *calls = namer->calls;
+	uint32_t stack = namer->result->threads.at[id].stack;
 	uint32_t asker =
 		stack == HW_NONE ? HW_NONE : calls->nodes.at[calls->node_of_stack[stack]].asker;
 	return asker == HW_NONE
@@ -176,14 +186,14 @@ struct lane {
 
 typedef HW_VEC(struct lane) lane_list;
 
-static void sort_into_lanes(struct hw_profile *profile, const struct hw_history *histories)
+static void sort_into_lanes(const struct namer *namer)
 {
 	struct hw_map sites = {0}, groups = {0};
 	HW_AUTO_VEC(lane_list) lanes_by_group = {0};
 	uint32_t lane_count = 0;
-	for (uint32_t id = 0; id < profile->threads.count; id++) {
-		struct hw_thread *thread = &profile->threads.at[id];
-		uint32_t site = hw_map_number(&sites, creation_site(profile, id));
+	for (uint32_t id = 0; id < namer->threads->all.count; id++) {
+		struct hw_thread *thread = &namer->threads->all.at[id];
+		uint32_t site = hw_map_number(&sites, creation_site(namer, id));
 		uint32_t group = hw_map_number(&groups, hw_pair(site, thread->pool));
 		hw_vec_extend(&lanes_by_group, (size_t)group + 1, 0);
 		lane_list *lanes = &lanes_by_group.at[group];
@@ -194,7 +204,7 @@ static void sort_into_lanes(struct hw_profile *profile, const struct hw_history 
 			hw_vec_push(lanes, (struct lane){.id = lane_count++});
 		thread->lane = lanes->at[lane].id;
 		// A join can return before the thread's last record, and frees the lane no sooner.
-		const struct hw_history *history = &histories[id];
+		const struct hw_history *history = &namer->histories[id];
 		lanes->at[lane].free_from = history->joined_at	 ? history->joined_at
 					    : history->exited_at ? history->exited_at
 								 : UINT64_MAX;
@@ -205,15 +215,41 @@ static void sort_into_lanes(struct hw_profile *profile, const struct hw_history 
 	hw_map_deinit(&groups);
 }
 
-void hw_name_threads(struct hw_profile *profile, const struct hw_history *histories)
+/** The last name that a thread gives itself through an annotation stands above any other. */
+static void take_given_names(const struct namer *namer)
 {
-	name_processes(profile);
-	find_start_nodes(profile, histories);
-	sort_into_pools(profile);
-	sort_into_lanes(profile, histories);
+	HW_AUTO_FREE uint64_t *named_at = hw_new_array(uint64_t, namer->threads->all.count);
+	hw_vec_each(note, &namer->result->notes) {
+		if (note->kind != HW_NOTE_THREAD_NAME || note->thread == HW_NONE ||
+		    note->label == HW_NONE ||
+		    namer->result->labels.at[note->label].name == HW_NONE ||
+		    note->time < named_at[note->thread])
+			continue;
+		named_at[note->thread] = note->time;
+		namer->threads->all.at[note->thread].name =
+			hw_label_name(namer->calls, note->label);
+	}
 }
 
-uint32_t hw_pseudo_node(struct hw_profile *profile, uint32_t thread, enum hw_pseudo pseudo)
+void hw_list_threads(const struct hw_input *input, const struct hw_histories *histories,
+		     struct hw_stores stores, struct hw_threads *ret)
 {
-	return hw_calls_child(&profile->calls, profile->threads.at[thread].start_node, pseudo);
+	*ret = (struct hw_threads){0};
+	for (size_t id = 0; id < histories->count; id++) {
+		const struct hw_thread_row *row = &input->result->threads.at[id];
+		hw_vec_push(&ret->all, (struct hw_thread){.begin = histories->of[id].begin,
+							  .end = histories->of[id].end,
+							  .tid = row->tid,
+							  .process = row->process,
+							  .creator = row->creator,
+							  .forked_at = HW_NONE,
+							  .switches = histories->of[id].switches});
+	}
+	hw_find_pauses(input, stores, ret);
+	struct namer namer = {input->result, histories->of, stores.calls, stores.arena, ret};
+	name_processes(&namer);
+	find_start_nodes(&namer);
+	sort_into_pools(&namer);
+	sort_into_lanes(&namer);
+	take_given_names(&namer);
 }

@@ -1,18 +1,15 @@
-/**
- * @file Continues the stacks of forked work into the code that started it: those of OpenMP's
- * workers, and of threads that their creator joins.
- */
+#include "profile/weigh/forked_stacks.h"
+
 #include "base/text/strings.h"
 #include "profile/calls/system_functions.h"
 #include "profile/model/region_index.h"
-#include "profile/threads/thread_history.h"
 
 struct grafter {
 	struct hw_profile *profile;
 	struct hw_calls *calls;
 	struct hw_region_index teams;
 	uint32_t *opened_at;   ///< By instance: its opener's own node, itself continued.
-	uint32_t *forked_at;   ///< By thread, likewise.
+	uint32_t *forked_at;   ///< By thread: its creator's node, itself continued.
 	struct hw_map sampled; ///< By thread and node, with and without the opener.
 	struct hw_map done;    ///< By node, and by where it goes.
 };
@@ -20,7 +17,8 @@ struct grafter {
 static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
 {
 	const char *module = node == HW_NONE ? "" : hw_module_at(grafter->profile, node)->name;
-	return hw_is_openmp_runtime(module) || hw_starts_with(module, "libhotwait-runtime");
+	return hw_is_openmp_runtime(grafter->calls->platform, module) ||
+	       hw_starts_with(module, "libhotwait-runtime");
 }
 
 /**

@@ -1,34 +1,42 @@
-/**
- * @file Shares each thread's exact running time and share of real time among its ticks.
- *
- * The time that a thread ran alone is known exactly, and so is the time that it ran in company.
- * Each is shared among its own ticks only, so that neither chance nor a loop in step with the
- * timer can move time between the serial and the parallel code.
- */
+#include "profile/weigh/weights.h"
+
+#include "base/text/strings.h"
 #include "base/workers.h"
-#include "profile/linux/perf/steal_time.h"
-#include "profile/linux/perf/thinned_samples.h"
+#include "profile/threads/collector.h"
+#include "profile/weigh/stolen_time.h"
+#include "profile/weigh/wait_slices.h"
 
 #include <math.h>
 
-/** With fewer ticks than this on either side, the two are fitted as one. */
+/** With fewer points than this on either side, the two are fitted as one. */
 enum { FEWEST_POINTS_APART = 8 };
 
-/** Some of a thread's running time, and the ticks that fell in it. */
+/** Some of a thread's running time, and the points that fell in it. */
 struct stratum {
 	hw_spans runs;
 	hw_ids points;
 	hw_ids samples; ///< Those of them that have a stack.
 	uint64_t total_ns;
-	double wall_ns, weight, wall_weight; ///< Of the runs; and the sums over the ticks.
+	double wall_ns, weight, wall_weight; ///< Of the runs; and the sums over the points.
+};
+
+/** What the threads' weighers share. Only add_slices writes through it, one thread at a time. */
+struct work {
+	const struct hw_input *input;
+	const struct hw_calls *calls;
+	const struct hw_histories *histories;
+	const struct hw_threads *threads;
+	const struct hw_sync_model *syncs;
+	hw_samples *samples;
+	hw_spans alone; ///< When exactly one thread worked.
+	struct hw_weights *weights;
 };
 
 /** For one thread. */
 struct weigher {
-	struct hw_profile *profile;
-	const hw_spans *alone; ///< When exactly one thread worked.
-	uint32_t thread;
-	struct hw_history *history;
+	const struct work *work;
+	const struct hw_working *working;
+	struct hw_sampled_thread thread;
 	hw_sample_points points;
 	struct stratum strata[2]; ///< In company, and alone; or the first for both.
 	bool is_apart;
@@ -45,7 +53,7 @@ static void add_run(struct stratum *stratum, uint64_t begin, uint64_t end)
 
 static void split_run(struct weigher *weigher, uint64_t begin, uint64_t end)
 {
-	const hw_spans *alone = weigher->alone;
+	const hw_spans *alone = &weigher->work->alone;
 	for (size_t i = hw_vec_rank(alone, end, begin);
 	     i < alone->count && alone->at[i].begin < end; i++) {
 		add_run(&weigher->strata[0], begin, alone->at[i].begin);
@@ -65,7 +73,7 @@ static void deal_points(struct weigher *weigher)
 {
 	size_t counts[2] = {0};
 	hw_vec_each_far(point, &weigher->points) {
-		uint32_t working = hw_working_count(&weigher->profile->working, point->time);
+		uint32_t working = hw_working_count(weigher->working, point->time);
 		point->working = (uint16_t)HW_MIN(working, UINT16_MAX);
 		counts[working == 1]++;
 	}
@@ -85,7 +93,7 @@ static void deal_points(struct weigher *weigher)
 
 static void deal_runs(struct weigher *weigher)
 {
-	hw_vec_each(interval, &weigher->history->intervals) {
+	hw_vec_each(interval, weigher->thread.intervals) {
 		if (interval->state != HW_RUNNING || interval->polls)
 			continue;
 		hw_each_overlap(piece, weigher->active, interval->begin, interval->end) {
@@ -98,8 +106,8 @@ static void deal_runs(struct weigher *weigher)
 	for (struct stratum *stratum = weigher->strata; stratum < weigher->strata + 2; stratum++) {
 		hw_vec_each(run, &stratum->runs) {
 			stratum->total_ns += run->end - run->begin;
-			stratum->wall_ns += hw_working_wall_ns(&weigher->profile->working,
-							       run->begin, run->end);
+			stratum->wall_ns +=
+				hw_working_wall_ns(weigher->working, run->begin, run->end);
 		}
 	}
 }
@@ -124,8 +132,8 @@ struct layer {
 	uint64_t time;
 };
 
-/** Spreads a tick's whole slice over the next `length_ns` of the runs. */
-static inline void lay_out(struct hw_profile *profile, struct layer *layer, struct hw_slice *slice,
+/** Spreads a point's whole slice over the next `length_ns` of the runs. */
+static inline void lay_out(struct hw_slices *slices, struct layer *layer, struct hw_slice *slice,
 			   uint64_t length_ns)
 {
 	double thread_ns = slice->thread_ns, wall_ns = slice->wall_ns;
@@ -139,7 +147,7 @@ static inline void lay_out(struct hw_profile *profile, struct layer *layer, stru
 		slice->end = layer->time += piece_ns;
 		slice->thread_ns = thread_ns * share;
 		slice->wall_ns = wall_ns * share;
-		hw_slices_add(&profile->slices, slice);
+		hw_slices_add(slices, slice);
 		slice->is_first = false;
 		left_ns -= piece_ns;
 	} while (left_ns);
@@ -150,14 +158,13 @@ static uint64_t sampled_at(const struct weigher *weigher, const struct hw_sample
 {
 	if (point->sample != HW_NONE)
 		return point->time;
-	return point->lender == HW_NONE ? 0 : weigher->history->samples.at[point->lender].time;
+	return point->lender == HW_NONE ? 0 : weigher->thread.samples->at[point->lender].time;
 }
 
 static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 {
 	if (!stratum->runs.count)
 		return;
-	struct hw_profile *profile = weigher->profile;
 	const struct hw_sample_point *points = weigher->points.at;
 	uint64_t total_ns = stratum->total_ns, laid_ns = 0;
 	struct layer layer = {stratum->runs.at, hw_vec_last(&stratum->runs),
@@ -173,7 +180,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 		struct hw_slice whole = {
 			.thread_ns = (double)total_ns * point->weight / stratum->weight,
 			.wall_ns = stratum->wall_ns * wall_weight(point) / stratum->wall_weight,
-			.thread = weigher->thread,
+			.thread = weigher->thread.id,
 			.node = point->node,
 			.sampled_at = sampled_at(weigher, point),
 			.is_sampled = point->lender != HW_NONE,
@@ -183,7 +190,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 			.in_system = point->in_kernel,
 			.is_first = point->sample != HW_NONE,
 		};
-		lay_out(profile, &layer, &whole, until_ns - laid_ns);
+		lay_out(&weigher->work->weights->slices, &layer, &whole, until_ns - laid_ns);
 		laid_ns = until_ns;
 	}
 }
@@ -192,8 +199,8 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 static const struct hw_sample_point *point_for_ready(const struct weigher *weigher, uint64_t begin,
 						     uint64_t run_ns)
 {
-	bool alone = weigher->is_apart && begin &&
-		     hw_working_count(&weigher->profile->working, begin - 1) == 1;
+	bool alone =
+		weigher->is_apart && begin && hw_working_count(weigher->working, begin - 1) == 1;
 	const hw_ids *samples = &weigher->strata[alone].samples;
 	const struct hw_sample_point *before = NULL, *after = NULL;
 	for (size_t low = 0, high = samples->count ? samples->count : weigher->points.count;
@@ -215,10 +222,9 @@ static const struct hw_sample_point *point_for_ready(const struct weigher *weigh
 
 static void add_ready_time(struct weigher *weigher)
 {
-	struct hw_profile *profile = weigher->profile;
-	uint32_t start_node = profile->threads.at[weigher->thread].start_node;
+	uint32_t start_node = weigher->work->threads->all.at[weigher->thread.id].start_node;
 	uint64_t run_ns = 0;
-	hw_vec_each(interval, &weigher->history->intervals) {
+	hw_vec_each(interval, weigher->thread.intervals) {
 		if (interval->state == HW_RUNNING)
 			run_ns += hw_length(interval);
 		if (interval->state != HW_READY || !hw_length(interval) || interval->polls)
@@ -226,7 +232,7 @@ static void add_ready_time(struct weigher *weigher)
 		const struct hw_sample_point *point =
 			point_for_ready(weigher, interval->begin, run_ns);
 		struct hw_slice slice = {
-			.thread = weigher->thread,
+			.thread = weigher->thread.id,
 			.node = point->node,
 			.wait = HW_NONE,
 			.lock_wait = HW_NONE,
@@ -236,18 +242,20 @@ static void add_ready_time(struct weigher *weigher)
 		// A thread that was woken is still inside its wait, and a new one has called
 		// nothing.
 		const struct hw_wait *wait =
-			interval->wait == HW_NONE ? NULL : &profile->waits.at[interval->wait];
+			interval->wait == HW_NONE ? NULL
+						  : &weigher->work->syncs->waits.at[interval->wait];
 		if (wait && interval->lock_wait == HW_NONE &&
 		    (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)) {
 			slice.node = wait->node;
 			slice.lock_wait = wait->lock_wait;
 			slice.in_system = true;
 		} else if (interval->lock_wait != HW_NONE) {
-			slice.node = profile->locks.waits.at[interval->lock_wait].node;
+			slice.node = weigher->work->syncs->locks.waits.at[interval->lock_wait].node;
 			slice.lock_wait = interval->lock_wait;
 			slice.in_system = true;
 		} else if (!run_ns && start_node != HW_NONE &&
-			   profile->result.threads.at[weigher->thread].location != HW_NONE) {
+			   weigher->work->input->result->threads.at[weigher->thread.id].location !=
+				   HW_NONE) {
 			slice.node = start_node;
 		} else if (point->lender !=
 			   HW_NONE) { // Else a task would show another's functions.
@@ -259,46 +267,42 @@ static void add_ready_time(struct weigher *weigher)
 			slice.end = piece.end;
 			slice.thread_ns = (double)(piece.end - piece.begin);
 			slice.wall_ns =
-				hw_working_wall_ns(&profile->working, piece.begin, piece.end);
-			hw_slices_add(&profile->slices, &slice);
+				hw_working_wall_ns(weigher->working, piece.begin, piece.end);
+			hw_slices_add(&weigher->work->weights->slices, &slice);
 		}
 	}
 }
 
 static void add_extra_cpu(struct weigher *weigher)
 {
-	struct hw_profile *profile = weigher->profile;
-	uint64_t end = profile->threads.at[weigher->thread].end;
-	bool unrecorded = weigher->history->escaped || weigher->history->has_unrecorded_extra ||
-			  profile->lost;
-	uint32_t node = hw_calls_known_child(&profile->calls, HW_NONE,
+	uint64_t end = weigher->work->threads->all.at[weigher->thread.id].end;
+	bool unrecorded = weigher->thread.history->extra_is_unrecorded;
+	uint32_t node = hw_calls_known_child(weigher->work->calls, HW_NONE,
 					     unrecorded ? HW_PSEUDO_UNRECORDED : HW_PSEUDO_KERNEL);
-	hw_slices_add(&profile->slices,
+	hw_slices_add(&weigher->work->weights->slices,
 		      &(struct hw_slice){.begin = end,
 					 .end = end,
-					 .thread_ns = (double)weigher->history->extra_ns *
+					 .thread_ns = (double)weigher->thread.history->extra_ns *
 						      weigher->active_share,
-					 .thread = weigher->thread,
+					 .thread = weigher->thread.id,
 					 .node = node,
 					 .wait = HW_NONE,
 					 .lock_wait = HW_NONE,
 					 .state = HW_RUNNING});
 }
 
-/** With no sample at all, what the dropped ticks do not account for could be anywhere. */
+/** With no sample at all, what the stand-ins do not account for could be anywhere. */
 static void add_unsampled_point(struct weigher *weigher)
 {
-	struct hw_profile *profile = weigher->profile;
-	double weight = weigher->working_share *
-			(double)hw_running_ns(&weigher->history->intervals) /
-			(double)profile->period_ns;
+	double weight = weigher->working_share * (double)weigher->thread.history->running_ns /
+			(double)weigher->work->input->period_ns;
 	hw_vec_each_far(point, &weigher->points)
 		weight -= point->weight;
 	if (weigher->points.count && weight <= 0)
 		return;
 	struct hw_sample_point unsampled = {
 		.weight = weigher->points.count ? weight : 1,
-		.node = hw_known_pseudo_node(profile, weigher->thread, HW_PSEUDO_UNSAMPLED),
+		.node = hw_known_pseudo_node(&weigher->thread, HW_PSEUDO_UNSAMPLED),
 		.sample = HW_NONE,
 		.lender = HW_NONE};
 	hw_vec_push(&weigher->points, unsampled);
@@ -309,15 +313,16 @@ static void add_unsampled_point(struct weigher *weigher)
 
 static inline bool works_at(const struct weigher *weigher, uint64_t time)
 {
-	return hw_is_active_at(weigher->profile, weigher->thread, time) &&
-	       !hw_interval_at(&weigher->history->intervals, time)->polls;
+	return hw_is_active_at(&weigher->work->threads->all.at[weigher->thread.id], time,
+			       weigher->work->input->elapsed_ns) &&
+	       !hw_interval_at(weigher->thread.intervals, time)->polls;
 }
 
 static void leave_out_pauses_and_polling(struct weigher *weigher)
 {
-	const struct hw_history *history = weigher->history;
-	uint64_t running_ns = hw_running_ns(&history->intervals), active_ns = 0, polling_ns = 0;
-	hw_vec_each(interval, &history->intervals)
+	const struct hw_history *history = weigher->thread.history;
+	uint64_t running_ns = history->running_ns, active_ns = 0, polling_ns = 0;
+	hw_vec_each(interval, weigher->thread.intervals)
 		hw_each_overlap(piece, weigher->active, interval->begin,
 				interval->state == HW_RUNNING ? interval->end : 0) {
 			active_ns += piece.end - piece.begin;
@@ -332,7 +337,8 @@ static void leave_out_pauses_and_polling(struct weigher *weigher)
 	size_t kept = 0;
 	hw_vec_each_far(point, &weigher->points) {
 		const struct hw_sample_row *lender =
-			point->lender == HW_NONE ? NULL : &history->samples.at[point->lender];
+			point->lender == HW_NONE ? NULL
+						 : &weigher->thread.samples->at[point->lender];
 		if (lender && (lender->source == HW_SAMPLED_PAUSED ||
 			       (lender->time != point->time && !works_at(weigher, lender->time))))
 			continue;
@@ -342,28 +348,25 @@ static void leave_out_pauses_and_polling(struct weigher *weigher)
 	weigher->points.count = kept;
 }
 
-struct work {
-	struct hw_profile *profile;
-	struct hw_history *histories;
-	hw_spans alone;
-	double dropped_scale;
-};
-
 /** It changes nothing that is shared. */
-static void *list_points(void *context, size_t thread)
+static void *list_points(void *context, size_t id)
 {
 	const struct work *work = context;
-	struct hw_profile *profile = work->profile;
+	struct hw_sampled_thread thread = {work->input,
+					   work->calls,
+					   work->threads,
+					   &work->histories->of[id],
+					   work->histories->traces,
+					   &work->syncs->activities[id].intervals,
+					   &work->samples[id],
+					   (uint32_t)id};
 	struct weigher *weigher = hw_new(struct weigher);
-	*weigher =
-		(struct weigher){profile, &work->alone, (uint32_t)thread, &work->histories[thread],
-				 .active = profile->threads.at[thread].active};
-	double dropped = work->dropped_scale * fmax(hw_count_dropped(profile, weigher->history), 0);
-	hw_list_points(profile, weigher->thread, weigher->history, dropped, &weigher->points);
-	if (weigher->history->has_thinned_samples)
-		hw_demote_thinned(profile, weigher->thread, weigher->history, &weigher->points);
+	*weigher = (struct weigher){work, &work->weights->working, thread,
+				    .active = work->threads->all.at[id].active};
+	hw_vec_reserve(&weigher->points, thread.samples->count + thread.samples->count / 8);
+	work->histories->collector->list_points(&thread, &weigher->points);
 	leave_out_pauses_and_polling(weigher);
-	if (!weigher->history->period_samples || !weigher->points.count)
+	if (!thread.history->period_samples || !weigher->points.count)
 		add_unsampled_point(weigher);
 	deal_points(weigher);
 	deal_runs(weigher);
@@ -372,23 +375,24 @@ static void *list_points(void *context, size_t thread)
 
 static void add_slices(void *context, size_t thread, void *listed)
 {
+	const struct work *work = context;
 	HW_AUTO_FREE struct weigher *weigher = listed;
-	struct hw_profile *profile = weigher->profile;
-	struct hw_history *history = weigher->history;
-	profile->cpu_total_ns -= HW_MIN(profile->cpu_total_ns, (uint64_t)weigher->paused_cpu_ns);
-	size_t first = hw_slices_count(&profile->slices);
+	const struct hw_history *history = weigher->thread.history;
+	struct hw_weights *weights = work->weights;
+	weights->cpu_total_ns -= HW_MIN(weights->cpu_total_ns, (uint64_t)weigher->paused_cpu_ns);
+	size_t first = hw_slices_count(&weights->slices);
 	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++) {
-		size_t from = hw_slices_count(&profile->slices);
+		size_t from = hw_slices_count(&weights->slices);
 		weigh_stratum(weigher, &weigher->strata[i]);
-		hw_place_steals(&profile->slices, from, &history->steals);
+		hw_place_steals(&weights->slices, from, &history->steals);
 	}
 	if (history->stolen_ns)
-		hw_spread_stolen(&profile->slices, first,
+		hw_spread_stolen(&weights->slices, first,
 				 (double)history->stolen_ns * weigher->working_share);
 	add_ready_time(weigher);
 	if (history->extra_ns && weigher->active_share > 0)
 		add_extra_cpu(weigher);
-	hw_vec_deinit(&history->samples);
+	hw_vec_deinit(&work->samples[thread]);
 	hw_vec_deinit(&weigher->points);
 	for (size_t i = 0; i < HW_COUNT(weigher->strata); i++) {
 		hw_vec_deinit(&weigher->strata[i].runs);
@@ -397,21 +401,66 @@ static void add_slices(void *context, size_t thread, void *listed)
 	}
 }
 
-void hw_weigh_work(struct hw_profile *profile, struct hw_history *histories)
+static void count_working(const struct work *work)
 {
-	// Threads that share a CPU also share its timer, so one's missing ticks may be another's.
-	double net = 0, gross = 0;
-	size_t sample_count = 0;
-	for (size_t id = 0; id < profile->threads.count; id++) {
-		double dropped = hw_count_dropped(profile, &histories[id]);
-		net += dropped;
-		gross += fmax(dropped, 0);
-		sample_count += histories[id].samples.count;
+	HW_AUTO_FREE hw_spans stretches = {0};
+	for (size_t id = 0; id < work->threads->all.count; id++) {
+		hw_vec_each(interval, &work->syncs->activities[id].intervals) {
+			if (interval->state == HW_BLOCKED || interval->polls)
+				continue;
+			hw_each_overlap(piece, work->threads->all.at[id].active, interval->begin,
+					interval->end) {
+				if (stretches.count && hw_vec_last(&stretches)->end == piece.begin)
+					hw_vec_last(&stretches)->end = piece.end;
+				else
+					hw_vec_push(&stretches,
+						    (struct hw_span){piece.begin, piece.end});
+			}
+		}
 	}
-	hw_vec_reserve(&profile->slices.packed, sample_count + sample_count / 8);
-	hw_make_pseudo_nodes(profile);
-	struct work work = {profile, histories, .dropped_scale = net > 0 ? net / gross : 0};
-	hw_working_spans(&profile->working, 1, 1, &work.alone);
-	hw_work_in_order(profile->threads.count, list_points, add_slices, &work);
+	hw_working_init(&work->weights->working, &stretches, work->input->elapsed_ns);
+}
+
+static bool is_spin_lock(const struct hw_function *function)
+{
+	return function->is_system && hw_equal(function->name, "pthread_spin_lock");
+}
+
+/** A sample shows the polling that was too brief to be an interval. */
+static void find_brief_spins(const struct hw_calls *calls, struct hw_slices *slices)
+{
+	bool any = false;
+	hw_vec_each(function, &calls->functions)
+		any |= is_spin_lock(function);
+	for (size_t id = 0; any && id < hw_slices_count(slices); id++) {
+		struct hw_slice *slice = hw_slices_get(slices, id);
+		if (slice->state == HW_RUNNING &&
+		    is_spin_lock(hw_calls_function(calls, slice->node))) {
+			slice->state = HW_SPINNING;
+			slice->in_system = true;
+			hw_slices_set(slices, id, slice);
+		}
+	}
+}
+
+void hw_weigh(const struct hw_input *input, const struct hw_calls *calls,
+	      const struct hw_histories *histories, const struct hw_threads *threads,
+	      const struct hw_sync_model *syncs, hw_samples *samples, struct hw_weights *ret)
+{
+	*ret = (struct hw_weights){.cpu_total_ns = histories->cpu_total_ns};
+	struct work work = {input, calls, histories, threads, syncs, samples, .weights = ret};
+	size_t sample_count = 0;
+	for (uint32_t id = 0; id < histories->count; id++) {
+		size_t first = hw_slices_count(&ret->slices);
+		hw_add_wait_slices(syncs, id, threads->all.at[id].active, &ret->slices);
+		hw_steal_from_spinning(&ret->slices, first, &histories->of[id]);
+		sample_count += samples[id].count;
+	}
+	count_working(&work);
+	hw_vec_reserve(&ret->slices.packed, sample_count + sample_count / 8);
+	hw_working_spans(&ret->working, 1, 1, &work.alone);
+	hw_work_in_order(histories->count, list_points, add_slices, &work);
 	hw_vec_deinit(&work.alone);
+	free(samples);
+	find_brief_spins(calls, &ret->slices);
 }

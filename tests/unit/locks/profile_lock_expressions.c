@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/text/strings.h"
+#include "profile/calls/lock_wrappers.h"
 #include "profile/lock_names/lock_expressions.h"
 
 static const struct {

@@ -1,4 +1,5 @@
 /** @file MPI jobs: polling, the merge of ranks, and who is waited for. */
+#include "profile/load.h"
 #include "views.h"
 
 /** A process that the launcher MAIN starts at its present. */

@@ -8,6 +8,7 @@
 #pragma once
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "profile/build.h"
 #include "profile/select/selection.h"
 #include "unit.h"
 

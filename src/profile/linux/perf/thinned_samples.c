@@ -21,17 +21,16 @@ void hw_lend_stacks(struct hw_history *history)
 	}
 }
 
-void hw_demote_thinned(const struct hw_profile *profile, uint32_t thread,
-		       const struct hw_history *history, hw_sample_points *points)
+void hw_demote_thinned(const struct hw_sampled_thread *thread, hw_sample_points *points)
 {
 	hw_vec_each(point, points) {
 		const struct hw_sample_row *lender =
-			point->lender == HW_NONE ? NULL : &history->samples.at[point->lender];
+			point->lender == HW_NONE ? NULL : &thread->samples->at[point->lender];
 		if (!lender || lender->source != HW_SAMPLED_THINNED)
 			continue;
 		point->sample = HW_NONE;
-		if (profile->result.stacks.at[lender->stack].location == HW_NONE) {
-			point->node = hw_known_pseudo_node(profile, thread, HW_PSEUDO_UNRECORDED);
+		if (thread->input->result->stacks.at[lender->stack].location == HW_NONE) {
+			point->node = hw_known_pseudo_node(thread, HW_PSEUDO_UNRECORDED);
 			point->lender = HW_NONE;
 		}
 	}

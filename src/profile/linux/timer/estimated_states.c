@@ -1,6 +1,6 @@
 #include "profile/linux/timer/estimated_states.h"
 
-#include "base/sort.h"
+#include "result/kinds.h"
 
 /** More waits than this between two readings are laid out as fewer and longer ones. */
 enum { MOST_WAITS = 256 };
@@ -28,8 +28,9 @@ struct tail {
 };
 
 struct estimator {
-	const struct hw_profile *profile;
+	const struct hw_input *input;
 	struct hw_history *history;
+	const hw_ids *readings;
 	hw_spans known_waits;
 	const hw_keyed_ids *child_exits;
 	HW_VEC(struct piece) pieces;
@@ -39,14 +40,21 @@ struct estimator {
 	uint64_t caught_at;		    ///< When the last wait was first seen.
 };
 
+/** Whether the thread took the reading itself, rather than the recorder from outside. */
 static bool is_own(const struct hw_reading_row *reading)
 {
-	return reading->kind >= HW_READ_RUNNING;
+	return reading->kind == HW_READ_RUNNING || reading->kind == HW_READ_AT_TIMER_START;
+}
+
+/** From outside, the CPU time of a thread that may be running lags by up to a tick. */
+static bool is_exact(const struct hw_reading_row *reading)
+{
+	return is_own(reading) || reading->kind == HW_READ_BLOCKED;
 }
 
 static const struct hw_reading_row *reading_at(const struct estimator *estimator, size_t index)
 {
-	return &estimator->profile->result.readings.at[estimator->history->readings.at[index]];
+	return &estimator->input->result->readings.at[estimator->readings->at[index]];
 }
 
 /** A thread cannot read its own queueing, but that grows only as its runs begin. */
@@ -61,26 +69,25 @@ static uint64_t delay_between(const struct hw_reading_row *before,
 					     (runs - before->runs) / (after->runs - before->runs));
 }
 
-/** Readings whose CPU time may lag serve only where there is no exact one near. */
-static void list_anchors(const struct estimator *estimator, const struct hw_thread *thread,
-			 anchor_list *ret)
+/** Lists the readings to go by. One whose CPU time may lag serves only if no exact one is near. */
+static void list_anchors(const struct estimator *estimator, anchor_list *ret)
 {
-	const struct hw_reading_row birth = {.time = thread->begin, .kind = HW_READ_RUNNABLE};
+	const struct hw_history *history = estimator->history;
+	const struct hw_reading_row birth = {.time = history->begin, .kind = HW_READ_RUNNABLE};
 	const struct hw_reading_row *outside = &birth;
 	hw_vec_push(ret, birth);
-	size_t count = estimator->history->readings.count, next_outside = 0, next_exact = 0;
-	uint64_t exact_at = thread->begin;
+	size_t count = estimator->readings->count, next_outside = 0, next_exact = 0;
+	uint64_t exact_at = history->begin;
 	for (size_t i = 0; i < count; i++) {
 		struct hw_reading_row reading = *reading_at(estimator, i);
-		if (reading.kind == HW_READ_TOTALS || reading.time < thread->begin ||
-		    reading.time > thread->end)
+		if (reading.kind == HW_READ_TOTALS || reading.time < history->begin ||
+		    reading.time > history->end)
 			continue;
 		while (next_outside < count &&
 		       (next_outside < i || is_own(reading_at(estimator, next_outside))))
 			next_outside++;
 		while (next_exact < count &&
-		       (next_exact < i ||
-			reading_at(estimator, next_exact)->kind <= HW_READ_RUNNABLE))
+		       (next_exact < i || !is_exact(reading_at(estimator, next_exact))))
 			next_exact++;
 		if (is_own(&reading))
 			reading.delay_ns = delay_between(
@@ -166,7 +173,7 @@ static void add_piece(struct estimator *estimator, uint64_t end, bool is_known)
  */
 static uint64_t awaited_exit(const struct estimator *estimator, uint64_t until)
 {
-	const struct hw_result *result = &estimator->profile->result;
+	const struct hw_result *result = estimator->input->result;
 	const hw_keyed_ids *exits = estimator->child_exits;
 	size_t next = hw_vec_rank(exits, key, estimator->time);
 	if (!is_now(estimator, HW_BLOCKED) || next == exits->count || exits->at[next].key >= until)
@@ -231,7 +238,10 @@ static uint64_t queue_earlier(struct estimator *estimator, uint64_t wanted_ns)
 	return moved_ns;
 }
 
-/** Takes what fits in `room_ns` from what is owed. A debt that outgrows a tick is a misreading. */
+/**
+ * Takes what fits in `room_ns` from what is owed. The rest is carried to the next stretch, up to a
+ * tick: a reading lags by no more, so anything beyond that is a misreading.
+ */
 static uint64_t pay(int64_t *owed_ns, uint64_t room_ns)
 {
 	uint64_t paid_ns = HW_MIN((uint64_t)HW_MAX(*owed_ns, 0), room_ns);
@@ -290,43 +300,43 @@ static bool was_busy(const anchor_list *anchors, uint64_t period_ns)
 	return last->cpu_ns >= first->cpu_ns + period_ns / 2 || last->runs > first->runs + 1;
 }
 
-static void estimate_thread(struct estimator *estimator, struct hw_thread *thread, bool is_first)
+static void estimate_thread(struct estimator *estimator, uint32_t thread)
 {
+	struct hw_history *history = estimator->history;
 	HW_AUTO_FREE anchor_list anchors = {0};
-	list_anchors(estimator, thread, &anchors);
-	if (is_first && anchors.count > 1 && is_own(&anchors.at[1]))
+	list_anchors(estimator, &anchors);
+	if (thread == 0 && anchors.count > 1 && is_own(&anchors.at[1]))
 		anchors.at->waits = anchors.at[1].waits; // It waited for hotwait to let it start.
-	estimator->time = estimator->caught_at = thread->begin;
+	estimator->time = estimator->caught_at = history->begin;
 	estimator->owed_cpu_ns = estimator->owed_ready_ns = 0;
 	for (size_t i = 1; i < anchors.count; i++)
 		lay_stretch(estimator, &anchors.at[i - 1], &anchors.at[i]);
 	const struct hw_reading_row *last = hw_vec_last(&anchors);
 	if (last->kind == HW_READ_BLOCKED)
-		lay(estimator, HW_BLOCKED, thread->end - estimator->time, false);
-	else if (thread->end > estimator->time)
+		lay(estimator, HW_BLOCKED, history->end - estimator->time, false);
+	else if (history->end > estimator->time)
 		hw_vec_push(&estimator->tails,
-			    (struct tail){(uint32_t)(thread - estimator->profile->threads.at),
-					  thread->end - estimator->time,
-					  was_busy(&anchors, estimator->profile->period_ns)});
-	if (!estimator->history->intervals.count && thread->end == thread->begin)
+			    (struct tail){thread, history->end - estimator->time,
+					  was_busy(&anchors, estimator->input->period_ns)});
+	if (!history->intervals.count && history->end == history->begin)
 		hw_vec_push(&estimator->history->intervals,
-			    hw_new_interval(thread->begin, thread->end, HW_RUNNING, false));
-	thread->switches = last->runs - (last->runs && last->kind != HW_READ_BLOCKED);
+			    hw_new_interval(history->begin, history->end, HW_RUNNING, false));
+	history->switches = last->runs - (last->runs && last->kind != HW_READ_BLOCKED);
 }
 
 /** What the kernel's count leaves for the tails. With no count, a tick of each CPU. */
-static uint64_t cpu_for_tails(const struct hw_profile *profile, const struct hw_history *histories)
+static uint64_t cpu_for_tails(const struct hw_tracing *tracing)
 {
-	const struct hw_fact_row *total = hw_result_fact(&profile->result, HW_FACT_CPU_TOTAL);
-	uint64_t cpus = HW_MIN(hw_result_number(&profile->result, HW_FACT_CPUS), UINT16_MAX);
-	uint64_t left_ns = total ? total->number : cpus * profile->period_ns;
-	for (size_t id = 0; total && id < profile->threads.count; id++) {
-		uint64_t teardown_ns =
-			hw_ns_since(profile->threads.at[id].end,
-				    histories[id].reaped_late
-					    ? 0
-					    : HW_MIN(histories[id].reaped_at, profile->elapsed_ns));
-		left_ns -= HW_MIN(left_ns, hw_running_ns(&histories[id].intervals) + teardown_ns);
+	const struct hw_input *input = tracing->input;
+	const struct hw_fact_row *total = hw_result_fact(input->result, HW_FACT_CPU_TOTAL);
+	uint64_t cpus = HW_MIN(hw_result_number(input->result, HW_FACT_CPUS), UINT16_MAX);
+	uint64_t left_ns = total ? total->number : cpus * input->period_ns;
+	for (size_t id = 0; total && id < tracing->count; id++) {
+		const struct hw_trace *trace = &tracing->traces[id];
+		uint64_t reaped_at =
+			trace->reaped_late ? 0 : HW_MIN(trace->reaped_at, input->elapsed_ns);
+		uint64_t teardown_ns = hw_ns_since(trace->history->end, reaped_at);
+		left_ns -= HW_MIN(left_ns, hw_running_ns(&trace->history->intervals) + teardown_ns);
 	}
 	return left_ns;
 }
@@ -336,9 +346,9 @@ static uint64_t cpu_for_tails(const struct hw_profile *profile, const struct hw_
  * birth. So it runs on only for its part of the CPU time that no reading accounts for, and busy
  * threads come first. For the rest it queues if it was busy, and else waits.
  */
-static void lay_tails(struct estimator *estimator, struct hw_history *histories)
+static void lay_tails(struct estimator *estimator, const struct hw_tracing *tracing)
 {
-	uint64_t left_ns = cpu_for_tails(estimator->profile, histories);
+	uint64_t left_ns = cpu_for_tails(tracing);
 	for (int busy = true; busy >= false; busy--) {
 		uint64_t room_ns = 0;
 		hw_vec_each(tail, &estimator->tails)
@@ -350,9 +360,8 @@ static void lay_tails(struct estimator *estimator, struct hw_history *histories)
 				HW_MIN(part_of(left_ns, tail->length_ns, room_ns), tail->length_ns);
 			left_ns -= cpu_ns;
 			room_ns -= tail->length_ns;
-			estimator->history = &histories[tail->thread];
-			estimator->time =
-				estimator->profile->threads.at[tail->thread].end - tail->length_ns;
+			estimator->history = tracing->traces[tail->thread].history;
+			estimator->time = estimator->history->end - tail->length_ns;
 			lay(estimator, HW_READY, busy ? tail->length_ns - cpu_ns : 0, false);
 			lay(estimator, HW_RUNNING, cpu_ns, false);
 			if (!busy && cpu_ns < tail->length_ns)
@@ -382,15 +391,14 @@ static hw_spans *list_known_waits(const struct hw_result *result)
 }
 
 /** By process: when each thread of its children exited. */
-static hw_keyed_ids *list_child_exits(const struct hw_profile *profile,
+static hw_keyed_ids *list_child_exits(const struct hw_result *result,
 				      const struct hw_history *histories)
 {
-	const struct hw_result *result = &profile->result;
 	hw_keyed_ids *exits = hw_new_array(hw_keyed_ids, result->processes.count);
-	for (uint32_t id = 0; id < profile->threads.count; id++) {
+	for (uint32_t id = 0; id < result->threads.count; id++) {
 		const struct hw_process_row *process =
-			&result->processes.at[profile->threads.at[id].process];
-		if (process->parent != HW_NONE && process->pid == profile->threads.at[id].tid &&
+			&result->processes.at[result->threads.at[id].process];
+		if (process->parent != HW_NONE && process->pid == result->threads.at[id].tid &&
 		    histories[id].exited_at)
 			hw_vec_push(&exits[process->parent],
 				    (struct hw_keyed_id){histories[id].exited_at, id});
@@ -400,20 +408,22 @@ static hw_keyed_ids *list_child_exits(const struct hw_profile *profile,
 	return exits;
 }
 
-void hw_estimate_states(struct hw_profile *profile, struct hw_history *histories)
+void hw_estimate_states(const struct hw_tracing *tracing)
 {
-	HW_AUTO_FREE hw_spans *known_waits = list_known_waits(&profile->result);
-	HW_AUTO_FREE hw_keyed_ids *child_exits = list_child_exits(profile, histories);
-	struct estimator estimator = {.profile = profile};
-	for (size_t id = 0; id < profile->threads.count; id++) {
-		estimator.history = &histories[id];
+	const struct hw_result *result = tracing->input->result;
+	HW_AUTO_FREE hw_spans *known_waits = list_known_waits(result);
+	HW_AUTO_FREE hw_keyed_ids *child_exits = list_child_exits(result, tracing->histories->of);
+	struct estimator estimator = {.input = tracing->input};
+	for (uint32_t id = 0; id < tracing->count; id++) {
+		estimator.history = tracing->traces[id].history;
+		estimator.readings = &tracing->traces[id].readings;
 		estimator.known_waits = known_waits[id];
-		estimator.child_exits = &child_exits[profile->threads.at[id].process];
-		estimate_thread(&estimator, &profile->threads.at[id], id == 0);
+		estimator.child_exits = &child_exits[result->threads.at[id].process];
+		estimate_thread(&estimator, id);
 		hw_vec_deinit(&known_waits[id]);
 	}
-	lay_tails(&estimator, histories);
-	for (size_t id = 0; id < profile->result.processes.count; id++)
+	lay_tails(&estimator, tracing);
+	for (size_t id = 0; id < result->processes.count; id++)
 		hw_vec_deinit(&child_exits[id]);
 	hw_vec_deinit(&estimator.tails);
 	hw_vec_deinit(&estimator.pieces);

@@ -3,11 +3,7 @@
  * clocks give how long it ran, queued and waited; only the order within that stretch is a guess.
  */
 #pragma once
-#include "base/clock.h"
-#include "profile/threads/thread_history.h"
+#include "profile/linux/tracing.h"
 
-/** The longest scheduler tick, and so the most by which a running thread's CPU total lags. */
-#define HW_MAX_TICK_NS (10 * HW_MS)
-
-/** Gives intervals to each life, whose thread has its begin and its end. */
-void hw_estimate_states(struct hw_profile *profile, struct hw_history *histories);
+/** Gives each thread its intervals, and its count of switches. */
+void hw_estimate_states(const struct hw_tracing *tracing);

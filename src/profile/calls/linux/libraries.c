@@ -1,0 +1,37 @@
+#include "profile/calls/platform.h"
+
+#include <stddef.h>
+
+static const char *const libraries[] = {
+	"libc.so",    "libc-2.",      "ld-linux",     "ld-2.",	      "ld-musl",   "libpthread",
+	"libdl.so",   "librt.so",     "libm.so",      "libstdc++.so", "libc++.so", "libc++abi.so",
+	"libgcc_s",   "libgfortran.", "libgomp",      "libomp",	      "libiomp",   "libstd-",
+	"libasan.so", "libtsan.so",   "libatomic.so", NULL,
+};
+static const char *const openmp_libraries[] = {"libgomp", "libomp", "libiomp", NULL};
+static const char *const mpi_libraries[] = {
+	"libmpi.",     "libmpi_",     "libmpich", "libmpifort", "libmpicxx",
+	"libopen-pal", "libopen-rte", "libpmix",  "mca_",	NULL,
+};
+static const char *const headers[] = {"/usr/include/c++/", "/usr/include/x86_64-linux-gnu/",
+				      "/rustc/", "/usr/src/rustc-", NULL};
+static const char *const linked_prefixes[] = {
+	"__libc_", "__pthread_", "pthread_", "__futex_", "__lll_",
+	"_IO_",	   "__new_sem_", "__GI_",    NULL,
+};
+static const char *const linked_names[] = {
+	"start_thread", "clone",  "clone3",  "syscall",	   "poll",
+	"ppoll",	"select", "pselect", "epoll_wait", "read",
+	"write",	"sleep",  "usleep",  "nanosleep",  "clock_nanosleep",
+	"pause",	"wait",	  "waitpid", "wait4",	   "sem_wait",
+	"accept",	"recv",	  "send",    "fsync",	   NULL,
+};
+
+static bool is_file(const char *module_path)
+{
+	return module_path[0] == '/';
+}
+
+const struct hw_platform hw_linux_platform = {
+	libraries, openmp_libraries, mpi_libraries, headers, linked_prefixes, linked_names, is_file,
+};

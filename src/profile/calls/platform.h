@@ -1,0 +1,16 @@
+/** @file The names by which one operating system's libraries are known on a stack. */
+#pragma once
+#include <stdbool.h>
+
+/** Each list ends with NULL, and but for `linked_names` holds the beginnings of names. */
+struct hw_platform {
+	const char *const *libraries; ///< The language and threading runtimes.
+	const char *const *openmp_libraries;
+	const char *const *mpi_libraries;
+	const char *const *headers; ///< The folders of the runtimes' inline functions.
+	/** What a statically linked C library blocks in, or starts a thread from. */
+	const char *const *linked_prefixes, *const *linked_names;
+	bool (*is_file)(const char *module_path); ///< And not a name such as "[vdso]".
+};
+
+extern const struct hw_platform hw_linux_platform;

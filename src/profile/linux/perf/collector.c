@@ -1,0 +1,58 @@
+#include "profile/linux/perf/collector.h"
+
+#include "base/text/phrases.h"
+#include "profile/linux/cpu_total.h"
+#include "profile/linux/perf/sample_gaps.h"
+#include "profile/linux/perf/schedstat_fit.h"
+#include "profile/linux/perf/switches.h"
+#include "profile/linux/perf/thinned_samples.h"
+#include "profile/threads/quality_warnings.h"
+
+#include <math.h>
+
+static void trace_threads(const struct hw_input *input, hw_samples samples,
+			  struct hw_warning_list *warnings, struct hw_histories *ret)
+{
+	struct hw_tracing tracing = hw_begin_tracing(input, samples, warnings, ret);
+	ret->collector = &hw_perf_collector;
+	hw_follow_switches(&tracing);
+	for (struct hw_trace *own = tracing.traces; own < tracing.traces + tracing.count; own++) {
+		if (own->has_thinned_samples)
+			hw_lend_stacks(own->history);
+		// A process is taken apart after its last exit, until its parent hears of it.
+		if (own->reaped_at && !own->reaped_late)
+			hw_run_on_until(own, HW_MIN(own->reaped_at, input->elapsed_ns));
+		hw_fit_to_schedstat(input, own);
+	}
+	hw_warn_of_unseen_end(&tracing);
+	hw_fit_to_cpu_total(&tracing);
+	hw_count_dropped(&tracing);
+}
+
+/** Every thread's event starts with it, so short ones are all sampled at the same moments. */
+static void warn_of_sampling(const struct hw_input *input, const struct hw_histories *histories,
+			     const struct hw_threads *threads, struct hw_warning_list *warnings)
+{
+	enum { PERIODS_WANTED = 20 };
+	struct hw_short_threads found = hw_find_short_threads(input, histories, threads);
+	if (!found.count)
+		return;
+	double rate = PERIODS_WANTED * (double)found.count / hw_seconds(found.running_ns);
+	double step = pow(10, floor(log10(rate)));
+	hw_warn(warnings,
+		"%s of the CPU time is in %zu threads or processes that each ran for under "
+		"%d sampling periods. Their totals hold, but within them time is "
+		"[unsampled] or may be on the wrong function. Record with --rate %.0f.",
+		hw_percent((double)found.running_ns, (double)found.all_ns).text, found.count,
+		HW_FEW_PERIODS, fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
+}
+
+static void list_points(const struct hw_sampled_thread *thread, hw_sample_points *ret)
+{
+	hw_list_with_stand_ins(thread, ret);
+	if (thread->traces[thread->id].has_thinned_samples)
+		hw_demote_thinned(thread, ret);
+}
+
+const struct hw_collector hw_perf_collector = {trace_threads, warn_of_sampling, list_points,
+					       hw_free_traces};

@@ -1,0 +1,146 @@
+#include "profile/linux/timer/collector.h"
+
+#include "base/text/phrases.h"
+#include "profile/linux/cpu_total.h"
+#include "profile/linux/timer/estimated_states.h"
+#include "profile/threads/quality_warnings.h"
+
+/** How often the recorder reads /proc. Of the waits between two readings, only the sum is known. */
+#define BETWEEN_READINGS_NS (5 * HW_MS)
+
+/**
+ * A process is taken apart after its last exit, until its parent hears of it. Without switch
+ * records, the last thread may seem to be one that was ended in a wait. The time is then main's.
+ */
+static void add_teardown(const struct hw_tracing *tracing, size_t last)
+{
+	const struct hw_result *result = tracing->input->result;
+	const struct hw_history *histories = tracing->histories->of;
+	uint32_t process = result->threads.at[last].process;
+	size_t runner = last;
+	if (hw_vec_last(&histories[last].intervals)->state != HW_RUNNING)
+		for (size_t id = 0; id < tracing->count; id++)
+			if (result->threads.at[id].process == process &&
+			    result->threads.at[id].tid == result->processes.at[process].pid &&
+			    histories[id].end + HW_MAX_TICK_NS > histories[last].end)
+				runner = id;
+	hw_run_on_until(&tracing->traces[runner],
+			HW_MIN(tracing->traces[last].reaped_at, tracing->input->elapsed_ns));
+}
+
+static void trace_threads(const struct hw_input *input, hw_samples samples,
+			  struct hw_warning_list *warnings, struct hw_histories *ret)
+{
+	struct hw_tracing tracing = hw_begin_tracing(input, samples, warnings, ret);
+	ret->collector = &hw_timer_collector;
+	ret->wait_resolution_ns = BETWEEN_READINGS_NS;
+	hw_estimate_states(&tracing);
+	for (size_t id = 0; id < tracing.count; id++)
+		if (tracing.traces[id].reaped_at && !tracing.traces[id].reaped_late)
+			add_teardown(&tracing, id);
+	hw_warn_of_unseen_end(&tracing);
+	hw_fit_to_cpu_total(&tracing);
+}
+
+static void warn_of_threads_without_timer(const struct hw_input *input,
+					  struct hw_warning_list *warnings,
+					  const struct hw_histories *histories)
+{
+	// Chance does not leave a thread of 10 periods with samples for under a quarter of its
+	// time.
+	enum { MANY_PERIODS = 10, SHORTFALL = 4 };
+	uint64_t missed_ns = 0;
+	for (size_t id = 0; id < histories->count; id++) {
+		uint64_t running_ns = histories->of[id].running_ns, sampled_ns = 0;
+		hw_vec_each(sample, &histories->of[id].samples)
+			sampled_ns += sample->period_ns;
+		if (running_ns >= MANY_PERIODS * input->period_ns &&
+		    running_ns / SHORTFALL > sampled_ns)
+			missed_ns += running_ns - sampled_ns;
+	}
+	if (missed_ns)
+		hw_warn(warnings,
+			"%s of CPU time is [unsampled], where the timer did not fire. Only "
+			"perf events can sample a static program, one with a cleared "
+			"environment, one that was running already, or a thread that runs "
+			"only between the kernel's ticks.",
+			hw_duration_ns((double)missed_ns).text);
+}
+
+static void warn_of_sampling(const struct hw_input *input, const struct hw_histories *histories,
+			     const struct hw_threads *threads, struct hw_warning_list *warnings)
+{
+	// Ticks fall at any moment of a thread's life, so short threads are missed but not misread.
+	struct hw_short_threads found = hw_find_short_threads(input, histories, threads);
+	if (found.count && found.unsampled_ns >= found.all_ns / 10)
+		hw_warn(warnings,
+			"%s of the CPU time is [unsampled], in threads or processes "
+			"that ran between two ticks of the timer. Perf events can "
+			"sample faster.",
+			hw_percent((double)found.unsampled_ns, (double)found.all_ns).text);
+	warn_of_threads_without_timer(input, warnings, histories);
+}
+
+/** Adds stand-ins with that node, for the running time from `from_ns` to `to_ns`. */
+static void add_stretch(const struct hw_sampled_thread *thread, uint32_t node,
+			struct hw_run_cursor *cursor, uint64_t from_ns, uint64_t to_ns,
+			hw_sample_points *points)
+{
+	if (from_ns >= to_ns)
+		return;
+	size_t first = points->count;
+	uint64_t count =
+		HW_MIN((to_ns - from_ns) / thread->input->period_ns + 1, HW_MOST_STAND_INS);
+	hw_fill_gap(points, from_ns, to_ns, count);
+	for (struct hw_sample_point *point = points->at + first; point < points->at + points->count;
+	     point++) {
+		point->time = hw_time_at_run_ns(cursor, point->run_ns);
+		point->weight =
+			(double)(to_ns - from_ns) / (double)(count * thread->input->period_ns);
+		point->node = node;
+	}
+}
+
+/** The timer fires at ticks, and not once a period, so only a long gap says that it was off. */
+static void list_points(const struct hw_sampled_thread *thread, hw_sample_points *points)
+{
+	const struct hw_result *result = thread->input->result;
+	const struct hw_trace *trace = &thread->traces[thread->id];
+	uint32_t unsampled = hw_known_pseudo_node(thread, HW_PSEUDO_UNSAMPLED);
+	struct hw_run_cursor cursor = hw_first_run(thread->intervals), behind = cursor;
+	uint64_t covered_ns = 0, running_ns = thread->history->running_ns;
+	uint64_t own_ns = running_ns - HW_MIN(trace->widened_ns, running_ns);
+	size_t next_reading = 0;
+	for (size_t i = 0; i <= thread->samples->count; i++) {
+		const struct hw_sample_row *sample =
+			i < thread->samples->count ? &thread->samples->at[i] : NULL;
+		sample = sample && sample->time <= cursor.last->end ? sample : NULL;
+		for (; next_reading < trace->readings.count; next_reading++) {
+			const struct hw_reading_row *reading =
+				&result->readings.at[trace->readings.at[next_reading]];
+			if (sample && reading->time > sample->time)
+				break;
+			if (reading->kind != HW_READ_AT_TIMER_START)
+				continue;
+			uint64_t started_ns = hw_run_ns_at(&cursor, reading->time);
+			add_stretch(
+				thread,
+				hw_calls_known_child(thread->calls, HW_NONE, HW_PSEUDO_UNSAMPLED),
+				&behind, covered_ns, started_ns, points);
+			covered_ns = started_ns;
+		}
+		uint64_t run_ns = sample ? hw_run_ns_at(&cursor, sample->time) : own_ns;
+		uint64_t gap_end_ns = run_ns - HW_MIN(sample ? sample->period_ns : 0, run_ns);
+		if (gap_end_ns > covered_ns + HW_LONGEST_SILENCE * thread->input->period_ns ||
+		    !thread->samples->count)
+			add_stretch(thread, unsampled, &behind, covered_ns, gap_end_ns, points);
+		if (!sample)
+			break;
+		hw_add_sample_point(thread, sample, covered_ns = run_ns, points);
+	}
+	add_stretch(thread, hw_calls_known_child(thread->calls, HW_NONE, HW_PSEUDO_KERNEL), &behind,
+		    own_ns, running_ns, points);
+}
+
+const struct hw_collector hw_timer_collector = {trace_threads, warn_of_sampling, list_points,
+						hw_free_traces};

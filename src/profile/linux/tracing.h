@@ -1,0 +1,56 @@
+/** @file What Linux's two collectors share while they make the threads' histories. */
+#pragma once
+#include "base/clock.h"
+#include "base/sort.h"
+#include "profile/threads/collector.h"
+
+/**
+ * The kernel's tick at its slowest, CONFIG_HZ=100. The scheduler adds to a running thread's CPU
+ * total at each tick, so a reading from outside lags by this much at most.
+ */
+#define HW_MAX_TICK_NS (10 * HW_MS)
+
+/**
+ * The timer fires only at a tick that lands on its thread. Even a thread that is hit just once in a
+ * tick's worth of running, on average, is missed for 8 of them only once in e^8, or 3,000, times.
+ */
+enum { HW_LONGEST_SILENCE = 8 };
+
+/** What a collector knows of one thread, beyond its history. */
+struct hw_trace {
+	struct hw_history *history;
+	hw_ids readings;     ///< The result's, in time order.
+	uint64_t reaped_at;  ///< When its process was seen to be a zombie, or 0.
+	uint64_t widened_ns; ///< Added to its running time for the kernel's work around switches
+			     ///< and exits.
+	bool reaped_late;    ///< Its process may have ended long before `reaped_at`.
+	bool escaped;	     ///< It ran on in a program that may not be profiled.
+
+	// The rest is set only under perf events.
+	bool has_final_reading, has_thinned_samples;
+	uint64_t unsure_ns; ///< CPU time that no reading confirms, and that may have been stolen
+			    ///< too.
+	uint64_t expected_samples; ///< Those that it would have drawn, had none been dropped.
+	double dropped; ///< Periods of its running time that went to the kernel and left no sample.
+};
+
+struct hw_tracing {
+	const struct hw_input *input;
+	struct hw_warning_list *warnings;
+	struct hw_histories *histories;
+	struct hw_trace *traces; ///< By thread.
+	size_t count;
+};
+
+/** Sorts the rows by thread, and gives each its begin and end, but no intervals. Takes `samples`.
+ */
+struct hw_tracing hw_begin_tracing(const struct hw_input *input, hw_samples samples,
+				   struct hw_warning_list *warnings, struct hw_histories *ret);
+void hw_free_traces(struct hw_histories *histories);
+
+/** Declares `order`, the ids of a table's rows by time. A late record is out of order. */
+#define HW_ORDER_BY_TIME(order, rows)                                                 \
+	HW_AUTO_FREE hw_keyed_ids order = {0};                                        \
+	for (uint32_t id_ = 0; id_ < (rows)->count; id_++)                            \
+		hw_vec_push(&order, (struct hw_keyed_id){(rows)->at[id_].time, id_}); \
+	hw_sort_by_key(&order)

@@ -1,0 +1,11 @@
+/** @file Reads a run, which is one file or an MPI job's folder, and applies the time model. */
+#pragma once
+#include "naming/naming.h"
+#include "profile/model/profile.h"
+
+/** `path` is a result, or the folder of an MPI job. */
+HW_MUST_CHECK struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
+					       const struct hw_naming_options *naming,
+					       struct hw_profile **ret);
+/** Takes the contents of `result`. That of an MPI launcher becomes a job, with a rank for each. */
+struct hw_profile *hw_profile_of_run(struct hw_result *result);

@@ -1,0 +1,21 @@
+/** @file The stage that says what threads waited for, where, and who let them go. */
+#pragma once
+#include "profile/model/activity.h"
+#include "profile/model/annotations.h"
+#include "profile/model/locks.h"
+#include "profile/model/stage.h"
+#include "profile/model/threads.h"
+#include "profile/threads/thread_history.h"
+
+struct hw_sync_model {
+	struct hw_activity *activities; ///< By thread.
+	hw_wait_list waits;		///< By thread, then by time.
+	struct hw_locks locks;
+	struct hw_annotations regions; ///< Only those that need no markup.
+	uint32_t *forked_at;	       ///< By thread, as in hw_thread.
+};
+
+/** It takes `intervals`, which hw_take_intervals gave, and makes the activities of them. */
+void hw_model_syncs(const struct hw_input *input, const struct hw_histories *histories,
+		    const struct hw_threads *threads, hw_intervals *intervals,
+		    struct hw_stores stores, struct hw_sync_model *ret);

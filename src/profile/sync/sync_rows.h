@@ -1,0 +1,6 @@
+/** @file Reads the sync rows in time order. A wait inside a runtime's own wait is left out. */
+#pragma once
+#include "profile/sync/syncs.h"
+
+/** Adds the locks, their releases and their waits, and the teams and gatherings. */
+void hw_read_syncs(struct hw_syncs *syncs);

@@ -1,0 +1,9 @@
+/** @file The annotations that are not tasks, read in time order. */
+#pragma once
+#include "profile/model/threads.h"
+#include "profile/tasks/task_pairing.h"
+
+/** Fills `ret` with frames, regions, markers, counters and all metadata, but no tasks. */
+void hw_read_notes(const struct hw_input *input, const struct hw_calls *calls,
+		   const struct hw_threads *threads, const struct hw_task_pairs *pairs,
+		   struct hw_annotations *ret);

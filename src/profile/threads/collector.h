@@ -1,0 +1,24 @@
+/**
+ * @file All that the stages know of a way of recording. Each collector corrects its own quirks, so
+ * that no other code asks which one made a result. Linux's are in linux/perf and linux/timer.
+ */
+#pragma once
+#include "profile/threads/sample_points.h"
+
+struct hw_collector {
+	/** The first stage. It takes `samples`, and frees them as it sorts them by thread. */
+	void (*trace)(const struct hw_input *input, hw_samples samples,
+		      struct hw_warning_list *warnings, struct hw_histories *ret);
+	/** Says what this way of sampling has missed or misread. The histories have their samples.
+	 */
+	void (*warn_of_sampling)(const struct hw_input *input, const struct hw_histories *histories,
+				 const struct hw_threads *threads,
+				 struct hw_warning_list *warnings);
+	/**
+	 * Appends one thread's weighted samples in time order, with stand-ins for those that it
+	 * missed. They are large, so weighing asks for them as it needs them, from several threads
+	 * at once.
+	 */
+	void (*list_points)(const struct hw_sampled_thread *thread, hw_sample_points *ret);
+	void (*free_traces)(struct hw_histories *histories);
+};

@@ -1,0 +1,33 @@
+#include "profile/threads/sample_points.h"
+
+static void add_pseudo_nodes(struct hw_calls *calls, uint32_t parent)
+{
+	hw_calls_child(calls, parent, HW_PSEUDO_KERNEL);
+	hw_calls_child(calls, parent, HW_PSEUDO_UNSAMPLED);
+	hw_calls_child(calls, parent, HW_PSEUDO_UNRECORDED);
+}
+
+void hw_make_pseudo_nodes(struct hw_calls *calls, const struct hw_threads *threads)
+{
+	for (uint32_t id = 0, count = (uint32_t)calls->nodes.count; id < count; id++)
+		if (calls->nodes.at[id].entry == id)
+			add_pseudo_nodes(calls, hw_calls_child(calls, calls->nodes.at[id].parent,
+							       calls->nodes.at[id].function));
+	hw_vec_each(thread, &threads->all)
+		add_pseudo_nodes(calls, thread->start_node);
+	add_pseudo_nodes(calls, HW_NONE);
+}
+
+void hw_fill_gap(hw_sample_points *points, uint64_t from_ns, uint64_t to_ns, uint64_t missing)
+{
+	uint64_t count = HW_MIN(missing, HW_MOST_STAND_INS),
+		 step_ns = (to_ns - from_ns) / (missing + 1);
+	for (uint64_t i = 0; i < count; i++) {
+		uint64_t period = count > 1 ? 1 + i * (missing - 1) / (count - 1) : 1;
+		hw_vec_push(points,
+			    (struct hw_sample_point){.run_ns = from_ns + step_ns * period,
+						     .weight = (double)missing / (double)count,
+						     .lender = HW_NONE,
+						     .sample = HW_NONE});
+	}
+}

@@ -1,0 +1,32 @@
+#include "profile/threads/collector.h"
+
+hw_intervals *hw_take_intervals(struct hw_histories *histories)
+{
+	hw_intervals *taken = hw_new_array(hw_intervals, histories->count);
+	for (size_t id = 0; id < histories->count; id++) {
+		taken[id] = histories->of[id].intervals;
+		histories->of[id].intervals = (hw_intervals){0};
+	}
+	return taken;
+}
+
+hw_samples *hw_take_samples(struct hw_histories *histories)
+{
+	hw_samples *taken = hw_new_array(hw_samples, histories->count);
+	for (size_t id = 0; id < histories->count; id++) {
+		taken[id] = histories->of[id].samples;
+		histories->of[id].samples = (hw_samples){0};
+	}
+	return taken;
+}
+
+void hw_histories_deinit(struct hw_histories *histories)
+{
+	histories->collector->free_traces(histories);
+	for (size_t id = 0; id < histories->count; id++) {
+		hw_vec_deinit(&histories->of[id].catches);
+		hw_vec_deinit(&histories->of[id].joins);
+		hw_vec_deinit(&histories->of[id].steals);
+	}
+	free(histories->of);
+}
