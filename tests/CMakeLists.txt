@@ -19,6 +19,7 @@ endfunction()
 add_library(hw_wire ALIAS hw_base) # wire is only headers, and every test needs base.
 hw_programs(unit)
 target_compile_definitions(result_file PRIVATE HW_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
+target_compile_definitions(analysis_merge PRIVATE HW_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 hw_programs(tools)
 
 # A program for symbols_binary to start from, which it finds by the macro NAME. It is never run.

@@ -1,5 +1,9 @@
 #include "profile/job/merge.h"
 
+#include "profile/job/merge_annotations.h"
+#include "profile/job/merge_locks.h"
+#include "profile/job/merge_nodes.h"
+#include "profile/job/roles.h"
 #include "result/dropped.h"
 
 #include <math.h>
@@ -23,7 +27,7 @@ static hw_spans *moved_spans(struct hw_merger *merger, const hw_spans *own)
 	return spans;
 }
 
-static uint32_t merge_pool(struct hw_merger *merger, uint32_t pool)
+static uint32_t merged_pool(struct hw_merger *merger, uint32_t pool)
 {
 	const char *name = hw_merged_text(merger, merger->rank->pools.at[pool]);
 	uint32_t id = hw_intern(&merger->pool_keys, name);
@@ -32,65 +36,84 @@ static uint32_t merge_pool(struct hw_merger *merger, uint32_t pool)
 	return id;
 }
 
-static void merge_threads(struct hw_merger *merger, uint32_t number)
-{
-	const struct hw_profile *rank = merger->rank;
-	struct hw_profile *job = merger->job;
-	size_t first_process = job->processes.count, first_lane = merger->lanes;
-	hw_vec_each(process, &rank->processes)
-		hw_vec_push(&job->processes,
-			    (struct hw_process){hw_merged_text(merger, process->name), process->pid,
-						hw_moved(process->parent, first_process),
-						hw_merged_thread(merger, process->main_thread),
-						number});
-	hw_spans *usual = rank->paused_ns ? NULL : &job->recorded;
-	for (size_t id = 0; id < rank->threads.count; id++) {
-		struct hw_thread thread = rank->threads.at[id];
-		thread.name = hw_merged_text(merger, thread.name);
-		thread.begin += merger->begin_ns;
-		thread.end += merger->begin_ns;
-		thread.process = hw_moved(thread.process, first_process);
-		thread.creator = hw_merged_thread(merger, thread.creator);
-		thread.pool = merge_pool(merger, thread.pool);
-		thread.lane = hw_moved(thread.lane, first_lane);
-		merger->lanes = HW_MAX(merger->lanes, thread.lane + 1);
-		thread.start_node = hw_merged_node(merger, thread.start_node);
-		thread.forked_at = hw_merged_node(merger, thread.forked_at);
-		if (thread.active == &rank->recorded)
-			thread.active = usual = usual ? usual : moved_spans(merger, thread.active);
-		else
-			thread.active = moved_spans(merger, thread.active);
-		hw_vec_push(&job->threads, thread);
-	}
-}
-
 /** Views ask only for its kind and its call. */
-static uint32_t merge_catch(struct hw_merger *merger, uint32_t own)
+static uint32_t merged_catch(struct hw_merger *merger, uint32_t own)
 {
-	if (own == HW_NONE)
-		return HW_NONE;
 	const struct hw_catch_row *row = &merger->rank->result.catches.at[own];
-	uint32_t key[] = {row->kind, hw_merged_string(merger, row->call),
-			  hw_merged_string(merger, row->path)};
+	uint32_t key[] = {row->kind, hw_union_id(&merger->names, HW_TABLE_STRINGS, row->call),
+			  hw_union_id(&merger->names, HW_TABLE_STRINGS, row->path)};
 	uint32_t id = hw_intern_bytes(&merger->catch_keys, key, sizeof(key));
 	if (id == merger->job->result.catches.count)
 		hw_union_carry(&merger->names, HW_TABLE_CATCHES, own);
 	return id;
 }
 
-static uint32_t add_wait(struct hw_merger *merger, struct hw_wait wait)
+static uint32_t wait_id(struct hw_merger *merger, uint32_t own);
+
+// clang-format off
+#define HW_ROLE_POOL(x) (x) = merged_pool(merger, x)
+#define HW_ROLE_LANE(x) (x) = hw_moved(x, merger->first_lane)
+#define HW_ROLE_CATCH(x) (x) = (x) == HW_NONE ? HW_NONE : merged_catch(merger, x)
+#define HW_ROLE_WAIT(x) (x) = (x) == HW_NONE ? HW_NONE : wait_id(merger, x)
+
+#define PROCESS_ROLES(X) X(TEXT, name) X(KEPT, pid) X(PROCESS, parent) X(THREAD, main_thread) \
+	X(BY_HAND, rank)
+HW_DEFINE_MERGED(merged_process, hw_process, PROCESS_ROLES)
+#define THREAD_ROLES(X) X(TEXT, name) X(TIME, begin) X(TIME, end) X(KEPT, tid) X(PROCESS, process) \
+	X(THREAD, creator) X(POOL, pool) X(LANE, lane) X(NODE, start_node) X(NODE, forked_at) \
+	X(KEPT, switches) X(BY_HAND, active)
+HW_DEFINE_MERGED(merged_thread, hw_thread, THREAD_ROLES)
+#define WAIT_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, resumed) X(THREAD, thread) X(NODE, node) \
+	X(CATCH, caught) X(STRING, object) X(THREAD, joined) X(LOCK_WAIT, lock_wait) \
+	X(KEPT, is_estimated) X(KEPT, timed_out) X(KEPT, polls)
+HW_DEFINE_MERGED(merged_wait, hw_wait, WAIT_ROLES)
+// Only a selection sets `task`.
+#define SLICE_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, sampled_at) X(KEPT, thread_ns) \
+	X(SHARED, wall_ns) X(SHARED, critical_ns) X(THREAD, thread) X(NODE, node) X(WAIT, wait) \
+	X(LOCK_WAIT, lock_wait) X(KEPT, task) X(KEPT, state) X(KEPT, in_system) \
+	X(KEPT, is_sampled) X(KEPT, borrows_task) X(KEPT, is_first)
+HW_DEFINE_MERGED(merged_slice, hw_slice, SLICE_ROLES)
+#define STEP_ROLES(X) X(TIME, begin) X(TIME, end) X(THREAD, thread) X(KEPT, is_inferred)
+HW_DEFINE_MERGED(merged_step, hw_path_step, STEP_ROLES)
+#define PROFILE_ROLES(X) X(BY_HAND, result) X(BY_HAND, calls) X(BY_HAND, working) \
+	X(BY_HAND, processes) X(BY_HAND, threads) X(BY_HAND, pools) X(BY_HAND, waits) \
+	X(BY_HAND, slices) X(BY_HAND, annotations) X(BY_HAND, locks) X(BY_HAND, warnings) \
+	X(EMPTIED, wait_graph) X(BY_HAND, critical_path) X(BY_HAND, recorded) \
+	X(BY_HAND, elapsed_ns) X(BY_HAND, paused_ns) X(BY_HAND, period_ns) X(BY_HAND, cpu_total_ns) \
+	X(BY_HAND, sample_count) X(BY_HAND, lost) X(BY_HAND, rank_count) \
+	X(BY_HAND, complete_stacks) X(EMPTIED, arena)
+HW_CHECK_ROLES(hw_profile, PROFILE_ROLES)
+// clang-format on
+
+/** Adds the wait to the job, when a slice first refers to it. */
+static uint32_t wait_id(struct hw_merger *merger, uint32_t own)
 {
-	wait.begin += merger->begin_ns;
-	wait.end += merger->begin_ns;
-	wait.resumed += merger->begin_ns;
-	wait.thread = hw_merged_thread(merger, wait.thread);
-	wait.node = hw_merged_node(merger, wait.node);
-	wait.caught = merge_catch(merger, wait.caught);
-	wait.object = hw_merged_string(merger, wait.object);
-	wait.joined = hw_merged_thread(merger, wait.joined);
-	wait.lock_wait = hw_moved(wait.lock_wait, merger->first_lock_wait);
-	hw_vec_push(&merger->job->waits, wait);
-	return (uint32_t)merger->job->waits.count - 1;
+	uint32_t *id = &merger->wait_ids.at[own];
+	if (*id == HW_NONE) {
+		*id = (uint32_t)merger->job->waits.count;
+		hw_vec_push(&merger->job->waits, merged_wait(merger, merger->rank->waits.at[own]));
+	}
+	return *id;
+}
+
+static void merge_threads(struct hw_merger *merger, uint32_t number)
+{
+	const struct hw_profile *rank = merger->rank;
+	struct hw_profile *job = merger->job;
+	hw_vec_each(process, &rank->processes) {
+		hw_vec_push(&job->processes, merged_process(merger, *process));
+		hw_vec_last(&job->processes)->rank = number;
+	}
+	hw_spans *usual = rank->paused_ns ? NULL : &job->recorded;
+	hw_vec_each(own, &rank->threads) {
+		struct hw_thread thread = merged_thread(merger, *own);
+		merger->lanes = HW_MAX(merger->lanes, thread.lane + 1);
+		if (thread.active == &rank->recorded)
+			thread.active = usual = usual ? usual : moved_spans(merger, thread.active);
+		else
+			thread.active = moved_spans(merger, thread.active);
+		hw_vec_push(&job->threads, thread);
+	}
 }
 
 static bool holds_up_by_polling(const struct hw_profile *rank, const struct hw_slice *slice)
@@ -123,20 +146,9 @@ static void merge_slices(struct hw_merger *merger)
 {
 	const struct hw_profile *rank = merger->rank;
 	struct hw_profile *job = merger->job;
-	HW_AUTO_FREE uint32_t *waits = hw_new_ids(rank->waits.count);
+	hw_vec_extend(&merger->wait_ids, rank->waits.count, 0xff);
 	for (size_t id = 0; id < hw_slices_count(&rank->slices); id++) {
-		struct hw_slice slice = take_slice(rank, &id);
-		slice.begin += merger->begin_ns;
-		slice.end += merger->begin_ns;
-		slice.wall_ns = hw_per_rank(job, slice.wall_ns);
-		slice.critical_ns = (float)hw_per_rank(job, slice.critical_ns);
-		slice.thread = hw_merged_thread(merger, slice.thread);
-		slice.node = hw_merged_node(merger, slice.node);
-		slice.sampled_at += merger->begin_ns;
-		if (slice.wait != HW_NONE && waits[slice.wait] == HW_NONE)
-			waits[slice.wait] = add_wait(merger, rank->waits.at[slice.wait]);
-		slice.wait = slice.wait == HW_NONE ? HW_NONE : waits[slice.wait];
-		slice.lock_wait = hw_moved(slice.lock_wait, merger->first_lock_wait);
+		struct hw_slice slice = merged_slice(merger, take_slice(rank, &id));
 		hw_slices_add(&job->slices, &slice);
 	}
 }
@@ -160,7 +172,7 @@ static void add_margin(struct hw_merger *merger, struct hw_span margin, uint32_t
 							       .wall_ns = ns,
 							       .critical_ns = (float)ns,
 							       .thread = merger->first_thread,
-							       .node = hw_merged_node(merger, node),
+							       .node = merger->node_ids.at[node],
 							       .wait = HW_NONE,
 							       .lock_wait = HW_NONE,
 							       .task = HW_NONE,
@@ -183,13 +195,10 @@ static void merge_time(struct hw_merger *merger, uint32_t before, uint32_t after
 	merger->paused_ns += hw_per_rank(job, (double)rank->paused_ns);
 	hw_working_stretches(&rank->working, begin, &merger->working);
 	hw_vec_each(step, &rank->critical_path)
-		hw_vec_push(&job->critical_path,
-			    (struct hw_path_step){step->begin + begin, step->end + begin,
-						  hw_merged_thread(merger, step->thread),
-						  step->is_inferred});
+		hw_vec_push(&job->critical_path, merged_step(merger, *step));
 }
 
-static void merge_trust(struct hw_merger *merger, uint32_t number)
+static void merge_quality(struct hw_merger *merger, uint32_t number)
 {
 	const struct hw_profile *rank = merger->rank;
 	struct hw_profile *job = merger->job;
@@ -217,6 +226,8 @@ void hw_merger_add(struct hw_merger *merger, const struct hw_rank *place, struct
 		runs_on ? hw_calls_child(&rank->calls, HW_NONE, HW_PSEUDO_UNRECORDED) : before;
 	merger->rank = rank;
 	merger->begin_ns = place->begin_ns;
+	merger->first_process = (uint32_t)job->processes.count;
+	merger->first_lane = merger->lanes;
 	merger->first_thread = (uint32_t)job->threads.count;
 	merger->first_lock_wait = (uint32_t)job->locks.waits.count;
 	merger->first_task = (uint32_t)job->annotations.tasks.count;
@@ -227,7 +238,11 @@ void hw_merger_add(struct hw_merger *merger, const struct hw_rank *place, struct
 	merge_time(merger, before, after);
 	hw_merge_locks(merger);
 	hw_merge_annotations(merger);
-	merge_trust(merger, place->number);
+	merge_quality(merger, place->number);
+	hw_ids *ids[] = {&merger->node_ids,   &merger->wait_ids,      &merger->lock_ids,
+			 &merger->family_ids, &merger->task_node_ids, &merger->region_ids};
+	for (size_t i = 0; i < HW_COUNT(ids); i++)
+		hw_vec_deinit(ids[i]);
 }
 
 static void add_warnings(struct hw_merger *merger)
@@ -262,6 +277,5 @@ struct hw_profile *hw_merger_finish(struct hw_merger *merger)
 	hw_union_deinit(&merger->names);
 	hw_vec_deinit(&merger->warned);
 	hw_vec_deinit(&merger->working);
-	hw_vec_deinit(&merger->node_ids);
 	return job;
 }

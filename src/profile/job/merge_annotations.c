@@ -1,14 +1,47 @@
-/** @file Adds a rank's tasks, regions, marks and counters to the job's, matching them by name. */
-#include "profile/job/merge.h"
+#include "profile/job/merge_annotations.h"
+
+#include "profile/job/roles.h"
 #include "profile/model/region_instances.h"
 
-static uint32_t merge_task_node(struct hw_merger *merger, struct hw_task_node node,
-				const uint32_t *ids)
+// clang-format off
+#define HW_ROLE_LABEL(x) (x) = hw_union_id(&merger->names, HW_TABLE_LABELS, x)
+#define HW_ROLE_TASK(x) (x) = hw_moved(x, merger->first_task)
+#define HW_ROLE_TASK_NODE(x) (x) = hw_mapped(x, &merger->task_node_ids)
+#define HW_ROLE_PACKED_THREAD(x) (x) = hw_moved(x, merger->first_thread) & HW_TASK_THREAD_MASK
+#define HW_ROLE_REGION(x) (x) = hw_mapped(x, &merger->region_ids)
+
+#define TASK_ROLES(X) X(TIME, begin) X(TIME, end) X(LABEL, label) X(TASK, parent) \
+	X(TASK_NODE, node) X(PACKED_THREAD, thread) X(KEPT, kind) X(KEPT, is_open) \
+	X(KEPT, changed_threads)
+HW_DEFINE_MERGED(merged_task, hw_task, TASK_ROLES)
+#define TASK_NODE_ROLES(X) X(TEXT, name) X(TEXT, domain) X(TASK_NODE, parent) X(KEPT, depth)
+HW_DEFINE_MERGED(merged_task_node, hw_task_node, TASK_NODE_ROLES)
+#define CHANGE_ROLES(X) X(TIME, time) X(TASK, task)
+HW_DEFINE_MERGED(merged_change, hw_task_change, CHANGE_ROLES)
+// `usual_ns`, `number` and `is_outlier` are worked out again after the last rank.
+#define REGION_ROLES(X) X(TEXT, name) X(TEXT, domain) X(KEPT, kind) X(STRING, file) X(KEPT, line) \
+	X(EMPTIED, instances) X(BY_HAND, usual_ns)
+HW_DEFINE_MERGED(merged_region, hw_region, REGION_ROLES)
+#define INSTANCE_ROLES(X) X(TIME, begin) X(TIME, end) X(KEPT, barrier_wait_ns) X(REGION, region) \
+	X(BY_HAND, number) X(THREAD, thread) X(NODE, node) X(THREAD, slowest_thread) \
+	X(BY_HAND, first_part) X(BY_HAND, part_count) X(BY_HAND, is_outlier)
+HW_DEFINE_MERGED(merged_instance, hw_region_instance, INSTANCE_ROLES)
+#define PART_ROLES(X) X(TIME, begin) X(TIME, end) X(THREAD, thread)
+HW_DEFINE_MERGED(merged_part, hw_region_part, PART_ROLES)
+#define MARKER_ROLES(X) X(TEXT, name) X(TEXT, domain) X(TIME, begin) X(TIME, end) \
+	X(THREAD, thread) X(KEPT, has_duration)
+HW_DEFINE_MERGED(merged_marker, hw_marker, MARKER_ROLES)
+#define VALUE_ROLES(X) X(TIME, time) X(KEPT, value) X(THREAD, thread) X(LABEL, label)
+HW_DEFINE_MERGED(merged_value, hw_counter_value, VALUE_ROLES)
+#define ANNOTATIONS_ROLES(X) X(BY_HAND, tasks) X(BY_HAND, nodes) X(BY_HAND, changes) \
+	X(BY_HAND, regions) X(BY_HAND, region_instances) X(BY_HAND, region_parts) \
+	X(BY_HAND, markers) X(BY_HAND, counter_values) X(BY_HAND, metadata)
+HW_CHECK_ROLES(hw_annotations, ANNOTATIONS_ROLES)
+// clang-format on
+
+static uint32_t match_task_node(struct hw_merger *merger, struct hw_task_node node)
 {
 	struct hw_annotations *all = &merger->job->annotations;
-	node.name = hw_merged_text(merger, node.name);
-	node.domain = hw_merged_text(merger, node.domain);
-	node.parent = node.parent == HW_NONE ? HW_NONE : ids[node.parent];
 	uint64_t key[] = {(uintptr_t)node.name, (uintptr_t)node.domain, node.parent};
 	uint32_t id = hw_intern_bytes(&merger->task_keys, key, sizeof(key));
 	if (id == all->nodes.count)
@@ -20,45 +53,33 @@ static void merge_tasks(struct hw_merger *merger)
 {
 	const struct hw_annotations *own = &merger->rank->annotations;
 	struct hw_annotations *all = &merger->job->annotations;
-	HW_AUTO_FREE uint32_t *nodes = hw_new_ids(own->nodes.count);
-	for (size_t id = 0; id < own->nodes.count; id++)
-		nodes[id] = merge_task_node(merger, own->nodes.at[id], nodes);
-	for (size_t id = 0; id < own->tasks.count; id++) {
-		struct hw_task task = own->tasks.at[id];
-		task.begin += merger->begin_ns;
-		task.end += merger->begin_ns;
-		task.label = hw_union_id(&merger->names, HW_TABLE_LABELS, task.label);
-		task.thread = hw_merged_thread(merger, task.thread) & HW_TASK_THREAD_MASK;
-		task.parent = hw_moved(task.parent, merger->first_task);
-		task.node = task.node == HW_NONE ? HW_NONE : nodes[task.node];
-		hw_vec_push(&all->tasks, task);
-	}
+	hw_vec_each(node, &own->nodes)
+		hw_vec_push(&merger->task_node_ids,
+			    match_task_node(merger, merged_task_node(merger, *node)));
+	hw_vec_each(task, &own->tasks)
+		hw_vec_push(&all->tasks, merged_task(merger, *task));
 	hw_vec_each(changes, &own->changes) {
-		struct hw_task_changes moved = {0};
+		struct hw_task_changes merged = {0};
 		for (size_t i = 0; i < changes->all.count; i++) {
-			struct hw_task_change change = hw_task_changes_get(changes, i);
-			hw_task_changes_add(&moved, change.time + merger->begin_ns,
-					    hw_moved(change.task, merger->first_task));
+			struct hw_task_change change =
+				merged_change(merger, hw_task_changes_get(changes, i));
+			hw_task_changes_add(&merged, change.time, change.task);
 		}
-		hw_vec_push(&all->changes, moved);
+		hw_vec_push(&all->changes, merged);
 	}
 }
 
 /** Regions that one rank tells apart, with the same name and line, stay apart in their order. */
-static uint32_t merge_region(struct hw_merger *merger, struct hw_region region,
+static uint32_t match_region(struct hw_merger *merger, struct hw_region region,
 			     struct hw_map *taken)
 {
 	struct hw_annotations *all = &merger->job->annotations;
-	region.name = hw_merged_text(merger, region.name);
-	region.domain = hw_merged_text(merger, region.domain);
-	region.file = hw_merged_string(merger, region.file);
-	region.instances = (hw_ids){0};
+	bool is_named_by_user = region.kind == HW_REGION_FRAME || region.kind == HW_REGION_MARKED;
 	uint32_t id;
 	for (uint32_t twin = 0;; twin++) {
-		uint64_t key[] = {
-			(uintptr_t)region.name, (uintptr_t)region.domain,
-			hw_pair(region.kind, twin),
-			region.kind <= HW_REGION_MARKED ? 0 : hw_pair(region.file, region.line)};
+		uint64_t key[] = {(uintptr_t)region.name, (uintptr_t)region.domain,
+				  hw_pair(region.kind, twin),
+				  is_named_by_user ? 0 : hw_pair(region.file, region.line)};
 		id = hw_intern_bytes(&merger->region_keys, key, sizeof(key));
 		if (hw_map_get(taken, id) == HW_NONE)
 			break;
@@ -69,67 +90,37 @@ static uint32_t merge_region(struct hw_merger *merger, struct hw_region region,
 	return id;
 }
 
-static void add_part(struct hw_merger *merger, uint64_t begin, uint64_t end, uint32_t thread)
-{
-	struct hw_annotations *all = &merger->job->annotations;
-	hw_vec_push(&all->region_parts,
-		    (struct hw_region_part){begin + merger->begin_ns, end + merger->begin_ns,
-					    hw_merged_thread(merger, thread)});
-	hw_vec_last(&all->region_instances)->part_count++;
-}
-
-static void add_instance(struct hw_merger *merger, const struct hw_region_instance *own,
-			 uint32_t region)
+static void add_instance(struct hw_merger *merger, const struct hw_region_instance *own)
 {
 	const struct hw_profile *rank = merger->rank;
-	struct hw_region_instance *added = hw_add_region_instance(
-		&merger->job->annotations, region, hw_merged_thread(merger, own->thread),
-		own->begin + merger->begin_ns, own->end + merger->begin_ns);
-	added->barrier_wait_ns = own->barrier_wait_ns;
-	added->node = hw_merged_node(merger, own->node);
-	added->slowest_thread = hw_merged_thread(merger, own->slowest_thread);
-	for (uint32_t i = 0; i < own->part_count; i++) {
-		const struct hw_region_part *part =
-			&rank->annotations.region_parts.at[own->first_part + i];
-		add_part(merger, part->begin, part->end, part->thread);
-	}
+	struct hw_annotations *all = &merger->job->annotations;
+	struct hw_region_instance merged = merged_instance(merger, *own);
+	merged.first_part = (uint32_t)all->region_parts.count;
+	for (uint32_t i = own->first_part; i < own->first_part + own->part_count; i++)
+		hw_vec_push(&all->region_parts,
+			    merged_part(merger, rank->annotations.region_parts.at[i]));
 	// With no parts, a frame would take in the threads of the other ranks too.
 	for (uint32_t id = 0; !own->part_count && id < rank->threads.count; id++)
 		if (id == own->thread || (rank->threads.at[id].begin < own->end &&
 					  rank->threads.at[id].end > own->begin))
-			add_part(merger, own->begin, own->end, id);
+			hw_vec_push(&all->region_parts,
+				    merged_part(merger,
+						(struct hw_region_part){own->begin, own->end, id}));
+	merged.part_count = (uint32_t)all->region_parts.count - merged.first_part;
+	hw_vec_push(&all->regions.at[merged.region].instances,
+		    (uint32_t)all->region_instances.count);
+	hw_vec_push(&all->region_instances, merged);
 }
 
 static void merge_regions(struct hw_merger *merger)
 {
 	const struct hw_annotations *own = &merger->rank->annotations;
-	HW_AUTO_FREE uint32_t *regions = hw_new_ids(own->regions.count);
 	hw_cleanup(hw_map_deinit) struct hw_map taken = {0};
-	for (size_t id = 0; id < own->regions.count; id++)
-		regions[id] = merge_region(merger, own->regions.at[id], &taken);
+	hw_vec_each(region, &own->regions)
+		hw_vec_push(&merger->region_ids,
+			    match_region(merger, merged_region(merger, *region), &taken));
 	hw_vec_each(instance, &own->region_instances)
-		add_instance(merger, instance, regions[instance->region]);
-}
-
-static void merge_marks(struct hw_merger *merger)
-{
-	const struct hw_annotations *own = &merger->rank->annotations;
-	struct hw_annotations *all = &merger->job->annotations;
-	for (size_t id = 0; id < own->markers.count; id++) {
-		struct hw_marker marker = own->markers.at[id];
-		marker.name = hw_merged_text(merger, marker.name);
-		marker.domain = hw_merged_text(merger, marker.domain);
-		marker.begin += merger->begin_ns;
-		marker.end += merger->begin_ns;
-		marker.thread = hw_merged_thread(merger, marker.thread);
-		hw_vec_push(&all->markers, marker);
-	}
-	hw_vec_each(value, &own->counter_values)
-		hw_vec_push(&all->counter_values,
-			    (struct hw_counter_value){
-				    value->time + merger->begin_ns, value->value,
-				    hw_merged_thread(merger, value->thread),
-				    hw_union_id(&merger->names, HW_TABLE_LABELS, value->label)});
+		add_instance(merger, instance);
 }
 
 void hw_merge_annotations(struct hw_merger *merger)
@@ -145,7 +136,10 @@ void hw_merge_annotations(struct hw_merger *merger)
 				    hw_union_carry(&merger->names, HW_TABLE_NOTES, item->id)});
 	merge_tasks(merger);
 	merge_regions(merger);
-	merge_marks(merger);
+	hw_vec_each(marker, &merger->rank->annotations.markers)
+		hw_vec_push(&all->markers, merged_marker(merger, *marker));
+	hw_vec_each(value, &merger->rank->annotations.counter_values)
+		hw_vec_push(&all->counter_values, merged_value(merger, *value));
 }
 
 void hw_order_merged_annotations(struct hw_annotations *all)

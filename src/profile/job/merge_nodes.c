@@ -1,5 +1,6 @@
-/** @file Merges a rank's call tree into the job's, where equal chains of calls are one node. */
-#include "profile/job/merge.h"
+#include "profile/job/merge_nodes.h"
+
+#include "profile/job/roles.h"
 
 static uint32_t merged_function(const struct hw_merger *merger, uint32_t function)
 {
@@ -9,51 +10,45 @@ static uint32_t merged_function(const struct hw_merger *merger, uint32_t functio
 	       hw_union_id(&merger->names, HW_TABLE_FUNCTIONS, function - HW_PSEUDO_COUNT);
 }
 
-static uint32_t merged_location(const struct hw_merger *merger, uint32_t node)
+// clang-format off
+#define HW_ROLE_FUNCTION(x) (x) = merged_function(merger, x)
+#define HW_ROLE_LOCATION(x) (x) = hw_union_id(&merger->names, HW_TABLE_LOCATIONS, x)
+#define NODE_ROLES(X) X(NODE, parent) X(FUNCTION, function) X(STRING, file) X(KEPT, line) \
+	X(LOCATION, location) X(NODE, asker) X(FUNCTION, via) X(NODE, entry) X(TEXT, import) \
+	X(NODE, corrected) X(NODE, fell_at) X(NODE, foreign) X(KEPT, inlined) X(KEPT, is_cut) \
+	X(KEPT, mpi)
+HW_DEFINE_MERGED(merged_node, hw_node, NODE_ROLES)
+// clang-format on
+
+static uint32_t location_of(const struct hw_merger *merger, uint32_t node)
 {
 	return node == HW_NONE ? HW_NONE
 			       : hw_union_id(&merger->names, HW_TABLE_LOCATIONS,
 					     merger->rank->calls.nodes.at[node].location);
 }
 
-static void merge_node(struct hw_merger *merger, uint32_t id)
+/** The job's id for the node. `corrected` and `fell_at` may have none yet, so go by location. */
+static uint32_t match_node(struct hw_merger *merger, uint32_t id)
 {
-	struct hw_node node = merger->rank->calls.nodes.at[id];
-	node.parent = hw_merged_node(merger, node.parent);
-	node.function = merged_function(merger, node.function);
-	node.file = hw_merged_string(merger, node.file);
-	node.location = merged_location(merger, id);
-	node.foreign = hw_merged_node(merger, node.foreign);
-	uint32_t key[] = {node.parent,
-			  node.function,
-			  node.file,
-			  node.line,
-			  node.location,
-			  node.foreign,
-			  node.inlined,
-			  merged_location(merger, node.corrected),
-			  merged_location(merger, node.fell_at)};
-	uint32_t merged = hw_intern_bytes(&merger->node_keys, key, sizeof(key));
-	hw_vec_push(&merger->node_ids, merged);
-	if (merged < merger->nodes.count)
-		return;
-	node.asker = hw_merged_node(merger, node.asker);
-	node.entry = hw_merged_node(merger, node.entry);
-	node.via = merged_function(merger, node.via);
-	node.import = hw_merged_text(merger, node.import);
-	hw_vec_push(&merger->nodes, node);
+	const struct hw_node *node = &merger->rank->calls.nodes.at[id];
+	uint32_t key[] = {hw_mapped(node->parent, &merger->node_ids),
+			  merged_function(merger, node->function),
+			  hw_union_id(&merger->names, HW_TABLE_STRINGS, node->file),
+			  node->line,
+			  location_of(merger, id),
+			  hw_mapped(node->foreign, &merger->node_ids),
+			  node->inlined,
+			  location_of(merger, node->corrected),
+			  location_of(merger, node->fell_at)};
+	return hw_intern_bytes(&merger->node_keys, key, sizeof(key));
 }
 
 void hw_merge_nodes(struct hw_merger *merger)
 {
 	const struct hw_calls *calls = &merger->rank->calls;
-	size_t first_new = merger->nodes.count;
-	merger->node_ids.count = 0;
 	for (uint32_t id = 0; id < calls->nodes.count; id++)
-		merge_node(merger, id);
-	for (size_t id = first_new; id < merger->nodes.count; id++) { // These may point forwards.
-		struct hw_node *node = &merger->nodes.at[id];
-		node->corrected = hw_merged_node(merger, node->corrected);
-		node->fell_at = hw_merged_node(merger, node->fell_at);
-	}
+		hw_vec_push(&merger->node_ids, match_node(merger, id));
+	for (uint32_t id = 0; id < calls->nodes.count; id++)
+		if (merger->node_ids.at[id] == merger->nodes.count)
+			hw_vec_push(&merger->nodes, merged_node(merger, calls->nodes.at[id]));
 }
