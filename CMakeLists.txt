@@ -66,6 +66,7 @@ hw_layer(result hw_base PkgConfig::ZSTD PkgConfig::ZLIB)
 hw_layer(naming hw_result hw_symbols Threads::Threads)
 hw_layer(record hw_naming hw_unwind)
 hw_layer(profile hw_naming)
+target_compile_definitions(hw_profile PRIVATE HW_INSIDE_PROFILE)
 hw_layer(analysis hw_profile)
 # Wide loads of fields that were just stored one by one would stall, in loops over every sample.
 foreach(layer profile analysis)

@@ -55,15 +55,16 @@ static void add_owners(struct hw_trace *trace)
 
 static void describe_run(struct hw_trace *trace, const struct hw_export *export)
 {
-	const struct hw_result *result = &trace->profile->result;
+	const struct hw_profile *profile = trace->profile;
 	struct hw_tracks *tracks = &trace->tracks;
 	uint32_t track = hw_trace_track(trace, HW_NONE, HW_TRACK_NESTED, "recording");
 	const hw_spans *time = &trace->selection->time;
 	uint64_t begin = time->count ? time->at->begin : 0;
-	hw_bar_add(tracks, track, "run", hw_result_fact_text(result, HW_FACT_COMMAND), begin,
+	hw_bar_add(tracks, track, "run", hw_profile_fact_text(profile, HW_FACT_COMMAND), begin,
 		   time->count ? hw_vec_last(time)->end : 0);
-	hw_bar_set_text(tracks, "label", hw_result_fact_text(result, HW_FACT_LABEL));
-	hw_bar_set_text(tracks, "started", hw_start_in_utc(result).text);
+	hw_bar_set_text(tracks, "label", hw_profile_fact_text(profile, HW_FACT_LABEL));
+	hw_bar_set_text(tracks, "started",
+			hw_start_in_utc(hw_profile_number(profile, HW_FACT_STARTED)).text);
 	hw_bar_set_text(tracks, "options", hw_export_options(export));
 	HW_AUTO_FREE hw_texts warnings = {0};
 	hw_gather_warnings(trace->profile, NULL, &warnings);

@@ -179,11 +179,11 @@ static void add_lock_wait(struct hw_trace *trace, const struct hw_lock_wait *wai
 /** Only their sum is known, and when the first began. */
 static void add_brief_waits(struct hw_trace *trace, const struct hw_lock_wait *wait)
 {
-	const struct hw_sync_row *sum = &trace->profile->result.syncs.at[wait->sum];
+	struct hw_lock_sum sum = hw_stored_sum(trace->profile, wait->sum);
 	add_lock_bar(trace, "brief_locks", wait->lock, wait->thread, wait->node,
 		     (struct hw_span){wait->begin, wait->begin});
-	hw_bar_set_number(&trace->tracks, "count", sum->count);
-	hw_bar_set_number(&trace->tracks, "total_ns", sum->ns);
+	hw_bar_set_number(&trace->tracks, "count", sum.count);
+	hw_bar_set_number(&trace->tracks, "total_ns", sum.ns);
 }
 
 void hw_trace_add_threads(struct hw_trace *trace)

@@ -74,7 +74,7 @@ static uint32_t function_of(struct writer *writer, uint32_t node)
 	const struct hw_profile *profile = writer->profile;
 	uint32_t id = hw_selection_function(writer->selection, node);
 	const struct hw_function *function = &profile->calls.functions.at[id];
-	const char *file = hw_result_text(&profile->result, profile->calls.nodes.at[node].file);
+	const char *file = hw_profile_text(profile, profile->calls.nodes.at[node].file);
 	HW_AUTO_FREE hw_buffer fields = {0};
 	add_string(writer, &fields, FUNCTION_NAME, writer->selection->names[id]);
 	add_string(writer, &fields, FUNCTION_FILE, *file ? file : function->file);
@@ -93,7 +93,7 @@ static struct place place_of(struct writer *writer, uint32_t node)
 	HW_AUTO_FREE hw_buffer fields = {0};
 	if (nodes[node].location != HW_NONE) {
 		const struct hw_location_row *row =
-			&writer->profile->result.locations.at[nodes[node].location];
+			&hw_stored_locations(writer->profile)->at[nodes[node].location];
 		writer->module_ends[row->module] =
 			HW_MAX(writer->module_ends[row->module], HW_MAX(row->elf_addr + 1, 1));
 		hw_proto_number(&fields, LOCATION_MAPPING, row->module + 1);
@@ -176,14 +176,14 @@ static void add_sample(struct writer *writer, const struct hw_bucket *bucket)
 /** Addresses are those of the file. The flags keep pprof from looking for it. */
 static void add_mapping(struct writer *writer, uint32_t module)
 {
-	const struct hw_result *result = &writer->profile->result;
-	const struct hw_module_row *row = &result->modules.at[module];
+	const struct hw_profile *profile = writer->profile;
+	const struct hw_module_row *row = &hw_stored_modules(profile)->at[module];
 	hw_buffer *to = &writer->message;
 	size_t mapping = hw_proto_open(to, PROFILE_MAPPING);
 	hw_proto_number(to, ID, module + 1);
 	hw_proto_number(to, MAPPING_LIMIT, writer->module_ends[module]);
-	add_string(writer, to, MAPPING_FILE, hw_result_text(result, row->path));
-	add_string(writer, to, MAPPING_BUILD_ID, hw_result_text(result, row->build_id));
+	add_string(writer, to, MAPPING_FILE, hw_profile_text(profile, row->path));
+	add_string(writer, to, MAPPING_BUILD_ID, hw_profile_text(profile, row->build_id));
 	for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINE_FRAMES; flag++)
 		hw_proto_number(to, flag, true);
 	hw_proto_close(to, mapping);
@@ -195,7 +195,7 @@ static void add_mappings(struct writer *writer)
 	const struct hw_profile *profile = writer->profile;
 	const char *program = profile->processes.count ? profile->processes.at->name : "";
 	for (int is_program = 1; is_program >= 0; is_program--)
-		for (uint32_t id = 0; id < profile->result.modules.count; id++)
+		for (uint32_t id = 0; id < hw_stored_modules(profile)->count; id++)
 			if (writer->module_ends[id] &&
 			    hw_starts_with(profile->calls.modules.at[HW_PSEUDO_COUNT + id].name,
 					   program) == is_program)
@@ -228,10 +228,10 @@ static void describe_run(struct writer *writer, const struct hw_export *export)
 	add_string(writer, to, PROFILE_DEFAULT_TYPE, hw_weight_name(export->weight));
 	add_value_type(writer, PROFILE_PERIOD_TYPE, HW_WEIGHT_CPU);
 	hw_proto_number(to, PROFILE_PERIOD, profile->period_ns);
-	hw_proto_number(to, PROFILE_TIME, hw_result_number(&profile->result, HW_FACT_STARTED));
+	hw_proto_number(to, PROFILE_TIME, hw_profile_number(profile, HW_FACT_STARTED));
 	hw_proto_number(to, PROFILE_DURATION, profile->elapsed_ns - profile->paused_ns);
-	add_comment(writer, "Command", hw_result_fact_text(&profile->result, HW_FACT_COMMAND));
-	add_comment(writer, "Label", hw_result_fact_text(&profile->result, HW_FACT_LABEL));
+	add_comment(writer, "Command", hw_profile_fact_text(profile, HW_FACT_COMMAND));
+	add_comment(writer, "Label", hw_profile_fact_text(profile, HW_FACT_LABEL));
 	add_comment(writer, "Options", hw_export_options(export));
 	HW_AUTO_FREE hw_texts warnings = {0};
 	hw_gather_warnings(profile, NULL, &warnings);
@@ -281,7 +281,7 @@ void hw_write_pprof(const struct hw_export *export, hw_buffer *to)
 		.selection = export->query->selection,
 		.profile = profile,
 		.places = hw_new_array(struct place, profile->calls.nodes.count),
-		.module_ends = hw_new_array(uint64_t, profile->result.modules.count),
+		.module_ends = hw_new_array(uint64_t, hw_stored_modules(profile)->count),
 		.task_paths = hw_new_array(uint32_t, profile->annotations.nodes.count)};
 	hw_intern(&writer.strings, ""); // It must be the first.
 	describe_run(&writer, export);

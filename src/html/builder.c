@@ -14,7 +14,7 @@ double hw_site_file(struct hw_builder *builder, uint32_t file)
 {
 	if (file != HW_NONE)
 		hw_vec_push(&builder->site_files, file);
-	return hw_result_string(builder, file);
+	return hw_stored_string(builder, file);
 }
 
 double hw_metadata_text(struct hw_builder *builder, enum hw_metadata_owner kind, uint32_t owner)

@@ -21,9 +21,9 @@ static inline double hw_text(struct hw_builder *builder, const char *text)
 	return hw_book_text(&builder->book, text);
 }
 
-static inline double hw_result_string(struct hw_builder *builder, uint32_t string)
+static inline double hw_stored_string(struct hw_builder *builder, uint32_t string)
 {
-	return hw_text(builder, hw_result_text(&builder->profile->result, string));
+	return hw_text(builder, hw_profile_text(builder->profile, string));
 }
 
 /** The row of the task that a thread's instant belongs to. */

@@ -43,7 +43,7 @@ static void rank_bodies(const struct hw_builder *builder, const struct hw_machin
 			hw_keyed_ids *ret)
 {
 	const struct hw_profile *profile = builder->profile;
-	HW_AUTO_FREE double *body_ns = hw_new_array(double, profile->result.bodies.count);
+	HW_AUTO_FREE double *body_ns = hw_new_array(double, hw_stored_bodies(profile)->count);
 	hw_vec_each(node, &profile->calls.nodes) {
 		uint32_t body = node->location == HW_NONE || node->inlined
 					? HW_NONE
@@ -51,7 +51,7 @@ static void rank_bodies(const struct hw_builder *builder, const struct hw_machin
 		if (body != HW_NONE)
 			body_ns[body] += builder->node_ns[node - profile->calls.nodes.at];
 	}
-	for (uint32_t body = 0; body < profile->result.bodies.count; body++)
+	for (uint32_t body = 0; body < hw_stored_bodies(profile)->count; body++)
 		if (body_ns[body] > 0)
 			hw_vec_push(ret, (struct hw_keyed_id){~(uint64_t)body_ns[body], body});
 	hw_sort_by_key(ret);
@@ -68,7 +68,7 @@ static void add_instructions(struct hw_builder *builder, struct disassembly *dis
 					  {"place", HW_KEY}, {"text", HW_TEXT}, {"kind", HW_TEXT}));
 	struct hw_map place_rows = {0};
 	HW_AUTO_FREE hw_ids places = {0};
-	const struct hw_result *result = &builder->profile->result;
+	const struct hw_profile *profile = builder->profile;
 	for (size_t i = 0; i < ranking.count && sheet.rows < MOST_INSTRUCTIONS; i++) {
 		uint32_t body = ranking.at[i].id;
 		disassembly->first_rows[body] = sheet.rows;
@@ -76,7 +76,7 @@ static void add_instructions(struct hw_builder *builder, struct disassembly *dis
 			uint32_t place = hw_body_place(&code->bodies[body], instruction->elf_addr);
 			for (uint32_t at = place;
 			     at != HW_NONE && hw_map_number(&place_rows, at) == places.count;
-			     at = result->places.at[at].caller)
+			     at = hw_stored_places(profile)->at[at].caller)
 				hw_vec_push(&places, at);
 			hw_sheet_add(
 				&sheet, (double)(instruction->elf_addr >> 32),
@@ -93,10 +93,10 @@ static void add_instructions(struct hw_builder *builder, struct disassembly *dis
 	sheet = hw_sheet_of("places", HW_FIELDS({"caller", HW_KEY}, {"function", HW_KEY},
 						{"file", HW_TEXT}, {"line", HW_KEY}));
 	hw_vec_each(id, &places) {
-		const struct hw_place_row *place = &result->places.at[*id];
+		const struct hw_place_row *place = &hw_stored_places(profile)->at[*id];
 		hw_sheet_add(&sheet, hw_id(hw_map_get(&place_rows, place->caller)),
 			     builder->selection->shown_as[HW_PSEUDO_COUNT + place->function],
-			     hw_result_string(builder, place->file), place->line);
+			     hw_stored_string(builder, place->file), place->line);
 	}
 	hw_book_take(&builder->book, &sheet);
 	hw_map_deinit(&place_rows);
@@ -128,7 +128,7 @@ static void add_nodes(struct hw_builder *builder, struct disassembly *disassembl
 			!selection->filters->no_skid_correction && node->fell_at == HW_NONE;
 		hw_sheet_add(&sheet, hw_id(hw_selection_caller(selection, id)),
 			     hw_selection_function(selection, id),
-			     hw_result_string(builder, node->line ? node->file : HW_NONE),
+			     hw_stored_string(builder, node->line ? node->file : HW_NONE),
 			     node->file == HW_NONE ? 0 : node->line, node->inlined,
 			     instruction_row(disassembly, node->location, false),
 			     instruction_row(disassembly, node->location, corrects_skid));
@@ -138,12 +138,12 @@ static void add_nodes(struct hw_builder *builder, struct disassembly *disassembl
 
 void hw_add_code_sheets(struct hw_builder *builder)
 {
-	const struct hw_result *result = &builder->profile->result;
+	const struct hw_profile *profile = builder->profile;
 	struct disassembly disassembly;
 	// The page says of each function that it has no instructions, and which command tells why.
 	hw_cleanup(hw_error_destroyp) struct hw_error *err =
-		hw_machine_code_init(&disassembly.code, result);
-	disassembly.first_rows = err ? NULL : hw_new_ids(result->bodies.count);
+		hw_machine_code_init(&disassembly.code, profile);
+	disassembly.first_rows = err ? NULL : hw_new_ids(hw_stored_bodies(profile)->count);
 	add_functions(builder);
 	add_instructions(builder, &disassembly);
 	add_nodes(builder, &disassembly);

@@ -35,14 +35,13 @@ static void add_piece(struct hw_sheet *sheet, struct hw_builder *builder,
 static void add_sum(struct hw_sheet *sheet, struct hw_builder *builder,
 		    const struct hw_lock_wait *wait)
 {
-	const struct hw_sync_row *sum = &builder->profile->result.syncs.at[wait->sum];
-	bool is_hold = sum->action == HW_SYNC_HELD;
+	struct hw_lock_sum sum = hw_stored_sum(builder->profile, wait->sum);
 	struct hw_holder holder =
-		is_hold ? (struct hw_holder){wait->end, wait->thread, wait->node}
-			: hw_holder_at(&builder->profile->locks, wait, wait->begin);
+		sum.is_hold ? (struct hw_holder){wait->end, wait->thread, wait->node}
+			    : hw_holder_at(&builder->profile->locks, wait, wait->begin);
 	add_piece(sheet, builder, wait,
-		  (struct piece){wait->begin, wait->end, holder, is_hold ? HOLDS : BRIEF_WAITS,
-				 (double)sum->count, (double)sum->ns, (double)sum->longest_ns, 0});
+		  (struct piece){wait->begin, wait->end, holder, sum.is_hold ? HOLDS : BRIEF_WAITS,
+				 (double)sum.count, (double)sum.ns, (double)sum.longest_ns, 0});
 }
 
 /** Each piece has the whole wait's length as its longest, which a folded row keeps. */

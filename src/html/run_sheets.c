@@ -2,12 +2,10 @@
 #include "analysis/table/suggest.h"
 #include "html/builder.h"
 #include "report/run.h"
-#include "result/dropped.h"
 
 static void add_facts(struct hw_builder *builder)
 {
 	const struct hw_profile *profile = builder->profile;
-	const struct hw_result *result = &profile->result;
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE char *outcome = hw_run_outcome(profile);
 	HW_AUTO_FREE char *sampling = hw_run_sampling(profile);
@@ -17,15 +15,17 @@ static void add_facts(struct hw_builder *builder)
 				 {"report", HW_TEXT}, {"cpus", HW_KEY}, {"elapsed", HW_KEY},
 				 {"period", HW_KEY}, {"bin", HW_KEY}, {"hasSource", HW_KEY},
 				 {"lacksLocks", HW_KEY}));
-	hw_sheet_add(&sheet, hw_text(builder, hw_result_fact_text(result, HW_FACT_COMMAND)),
-		     hw_text(builder, hw_result_fact_text(result, HW_FACT_LABEL)),
-		     hw_text(builder, hw_start_in_local_time(result).text),
-		     hw_text(builder, hw_result_fact_text(result, HW_FACT_HOST)),
-		     hw_text(builder, outcome), hw_text(builder, sampling),
-		     hw_text(builder, hw_suggest(builder->query, "summary", HW_NONE, &arena)),
-		     (double)hw_result_number(result, HW_FACT_CPUS), (double)profile->elapsed_ns,
-		     (double)profile->period_ns, builder->book.widest_bin_ns,
-		     !builder->options.no_source, hw_has_dropped(result, HW_DROPPED_LOCKS));
+	hw_sheet_add(
+		&sheet, hw_text(builder, hw_profile_fact_text(profile, HW_FACT_COMMAND)),
+		hw_text(builder, hw_profile_fact_text(profile, HW_FACT_LABEL)),
+		hw_text(builder,
+			hw_start_in_local_time(hw_profile_number(profile, HW_FACT_STARTED)).text),
+		hw_text(builder, hw_profile_fact_text(profile, HW_FACT_HOST)),
+		hw_text(builder, outcome), hw_text(builder, sampling),
+		hw_text(builder, hw_suggest(builder->query, "summary", HW_NONE, &arena)),
+		(double)hw_profile_number(profile, HW_FACT_CPUS), (double)profile->elapsed_ns,
+		(double)profile->period_ns, builder->book.widest_bin_ns,
+		!builder->options.no_source, hw_profile_has_dropped(profile, HW_DROPPED_LOCKS));
 	hw_book_take(&builder->book, &sheet);
 }
 

@@ -89,7 +89,7 @@ static void list_sites(struct lister *lister)
 {
 	const struct hw_builder *builder = lister->builder;
 	const struct hw_profile *profile = builder->profile;
-	HW_AUTO_FREE bool *is_asked = hw_new_array(bool, profile->result.strings.items.count);
+	HW_AUTO_FREE bool *is_asked = hw_new_array(bool, hw_profile_string_count(profile));
 	HW_AUTO_FREE bool *no_function = hw_new_array(bool, profile->calls.functions.count);
 	hw_vec_each(file, &builder->site_files)
 		is_asked[*file] = true;

@@ -13,8 +13,8 @@ static const char *const side_names[] = {[HW_OLD] = "old", [HW_NEW] = "new"};
 
 static void warn_if_texts_differ(struct hw_diff *diff, enum hw_fact_key key, const char *what)
 {
-	const char *old = hw_result_fact_text(&diff->runs[HW_OLD].profile->result, key),
-		   *new = hw_result_fact_text(&diff->runs[HW_NEW].profile->result, key);
+	const char *old = hw_profile_fact_text(diff->runs[HW_OLD].profile, key),
+		   *new = hw_profile_fact_text(diff->runs[HW_NEW].profile, key);
 	if (!hw_equal(old, new))
 		hw_table_warn(&diff->table, "The runs had different %s: %s, then %s.", what, old,
 			      new);
@@ -22,8 +22,8 @@ static void warn_if_texts_differ(struct hw_diff *diff, enum hw_fact_key key, con
 
 static void warn_if_numbers_differ(struct hw_diff *diff, enum hw_fact_key key, const char *what)
 {
-	uint64_t old = hw_result_number(&diff->runs[HW_OLD].profile->result, key),
-		 new = hw_result_number(&diff->runs[HW_NEW].profile->result, key);
+	uint64_t old = hw_profile_number(diff->runs[HW_OLD].profile, key),
+		 new = hw_profile_number(diff->runs[HW_NEW].profile, key);
 	if (old != new)
 		hw_table_warn(&diff->table, "The runs had different %s: %s, then %s.", what,
 			      hw_grouped(old).text, hw_grouped(new).text);
@@ -199,8 +199,8 @@ static void print_run(const struct hw_diff *diff, enum hw_side side, const char 
 {
 	const struct hw_profile *profile = diff->runs[side].profile,
 				*old = diff->runs[HW_OLD].profile;
-	const char *label = hw_result_fact_text(&profile->result, HW_FACT_LABEL);
-	HW_AUTO_FREE char *command = hw_brief_command(&profile->result, terminal);
+	const char *label = hw_profile_fact_text(profile, HW_FACT_LABEL);
+	HW_AUTO_FREE char *command = hw_brief_command(profile, terminal);
 	HW_AUTO_FREE hw_buffer line = {0};
 	hw_buffer_printf(&line, *label ? "%s (%s)" : "%s%s", path, label);
 	hw_buffer_printf(&line, ": %s took %s", command,

@@ -120,15 +120,15 @@ void hw_write_json_cell(FILE *file, enum hw_column_id column, struct hw_cell cel
 
 static void write_run(FILE *file, const struct hw_profile *profile, const hw_texts *own_warnings)
 {
-	const struct hw_result *result = &profile->result;
-	write_text_member(file, "command", hw_result_fact_text(result, HW_FACT_COMMAND));
-	write_text_member(file, "label", hw_result_fact_text(result, HW_FACT_LABEL));
-	write_text_member(file, "started", hw_start_in_utc(result).text);
-	write_text_member(file, "host", hw_result_fact_text(result, HW_FACT_HOST));
-	write_number_member(file, "cpus", (double)hw_result_number(result, HW_FACT_CPUS));
+	write_text_member(file, "command", hw_profile_fact_text(profile, HW_FACT_COMMAND));
+	write_text_member(file, "label", hw_profile_fact_text(profile, HW_FACT_LABEL));
+	write_text_member(file, "started",
+			  hw_start_in_utc(hw_profile_number(profile, HW_FACT_STARTED)).text);
+	write_text_member(file, "host", hw_profile_fact_text(profile, HW_FACT_HOST));
+	write_number_member(file, "cpus", (double)hw_profile_number(profile, HW_FACT_CPUS));
 	if (profile->rank_count)
 		write_number_member(file, "ranks", profile->rank_count);
-	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
+	const struct hw_fact_row *status = hw_profile_fact(profile, HW_FACT_EXIT_STATUS);
 	if (status)
 		write_number_member(file, "exit_status", (double)status->number);
 	else
@@ -136,12 +136,13 @@ static void write_run(FILE *file, const struct hw_profile *profile, const hw_tex
 	write_number_member(file, "elapsed", hw_seconds(profile->elapsed_ns));
 	write_number_member(file, "paused", hw_seconds(profile->paused_ns));
 	write_number_member(file, "cpu_total", hw_seconds(profile->cpu_total_ns));
-	write_text_member(file, "engine", hw_result_fact_text(result, HW_FACT_ENGINE));
-	write_number_member(file, "rate", (double)hw_result_number(result, HW_FACT_RATE));
+	write_text_member(file, "engine", hw_profile_fact_text(profile, HW_FACT_ENGINE));
+	write_number_member(file, "rate", (double)hw_profile_number(profile, HW_FACT_RATE));
 	write_number_member(file, "samples", (double)profile->sample_count);
 	write_number_member(file, "lost", (double)profile->lost);
 	write_number_member(file, "complete_stacks", profile->complete_stacks);
-	fprintf(file, "\"truncated\": %s, \"warnings\": [", result->truncated ? "true" : "false");
+	fprintf(file, "\"truncated\": %s, \"warnings\": [",
+		hw_profile_is_truncated(profile) ? "true" : "false");
 	HW_AUTO_FREE hw_texts warnings = {0};
 	hw_gather_warnings(profile, own_warnings, &warnings);
 	hw_vec_each(warning, &warnings) {

@@ -6,44 +6,39 @@
 
 #include <math.h>
 
-static time_t start_of(const struct hw_result *result)
-{
-	return (time_t)(hw_result_number(result, HW_FACT_STARTED) / HW_SECOND);
-}
-
-struct hw_phrase hw_start_in_utc(const struct hw_result *result)
+struct hw_phrase hw_start_in_utc(uint64_t started_ns)
 {
 	struct hw_phrase phrase = {""};
 	struct tm parts;
-	if (hw_date_in_utc(start_of(result), &parts))
+	if (hw_date_in_utc((time_t)(started_ns / HW_SECOND), &parts))
 		strftime(phrase.text, sizeof(phrase.text), "%Y-%m-%dT%H:%M:%SZ", &parts);
 	return phrase;
 }
 
-struct hw_phrase hw_start_in_local_time(const struct hw_result *result)
+struct hw_phrase hw_start_in_local_time(uint64_t started_ns)
 {
 	struct hw_phrase phrase = {""};
 	struct tm parts;
-	if (hw_date_in_local_time(start_of(result), &parts))
+	if (hw_date_in_local_time((time_t)(started_ns / HW_SECOND), &parts))
 		strftime(phrase.text, sizeof(phrase.text), "%Y-%m-%d %H:%M:%S", &parts);
 	return phrase;
 }
 
-char *hw_brief_command(const struct hw_result *result, const struct hw_terminal *terminal)
+char *hw_brief_command(const struct hw_profile *profile, const struct hw_terminal *terminal)
 {
 	enum { LONGEST = 48 };
 	HW_AUTO_FREE hw_buffer printable = {0};
 	HW_AUTO_FREE hw_buffer brief = {0};
-	hw_add_printable(terminal, &printable, hw_result_fact_text(result, HW_FACT_COMMAND));
+	hw_add_printable(terminal, &printable, hw_profile_fact_text(profile, HW_FACT_COMMAND));
 	hw_add_cut_off(&brief, hw_buffer_text(&printable), LONGEST);
 	return hw_strdup(hw_buffer_text(&brief));
 }
 
-static char *how_it_ended(const struct hw_result *result)
+static char *how_it_ended(const struct hw_profile *profile)
 {
-	const struct hw_fact_row *status = hw_result_fact(result, HW_FACT_EXIT_STATUS);
-	uint64_t signal = hw_result_number(result, HW_FACT_EXIT_SIGNAL);
-	if (!status && hw_result_number(result, HW_FACT_STOPPED))
+	const struct hw_fact_row *status = hw_profile_fact(profile, HW_FACT_EXIT_STATUS);
+	uint64_t signal = hw_profile_number(profile, HW_FACT_EXIT_SIGNAL);
+	if (!status && hw_profile_number(profile, HW_FACT_STOPPED))
 		return hw_strdup(" The recording stopped there, and the program ran on.");
 	if (signal)
 		return hw_format(" Ended by signal %d (%s).", (int)signal,
@@ -53,13 +48,12 @@ static char *how_it_ended(const struct hw_result *result)
 
 char *hw_run_outcome(const struct hw_profile *profile)
 {
-	const struct hw_result *result = &profile->result;
-	HW_AUTO_FREE char *ending = how_it_ended(result);
+	HW_AUTO_FREE char *ending = how_it_ended(profile);
 	HW_AUTO_FREE char *paused =
 		profile->paused_ns ? hw_format(". It was paused for %s, and outside that",
 					       hw_duration_ns((double)profile->paused_ns).text)
 				   : hw_strdup(" and");
-	uint64_t cpus = hw_result_number(result, HW_FACT_CPUS);
+	uint64_t cpus = hw_profile_number(profile, HW_FACT_CPUS);
 	HW_AUTO_FREE char *ranks =
 		profile->rank_count
 			? hw_format(" on %s rank%s", hw_grouped(profile->rank_count).text,
@@ -75,11 +69,10 @@ char *hw_run_outcome(const struct hw_profile *profile)
 
 char *hw_run_sampling(const struct hw_profile *profile)
 {
-	const struct hw_result *result = &profile->result;
 	return hw_format("%s sample%s at %u Hz (%s), %s lost, %g%% of stacks complete.",
 			 hw_grouped(profile->sample_count).text, hw_plural(profile->sample_count),
-			 (unsigned)hw_result_number(result, HW_FACT_RATE),
-			 hw_result_fact_text(result, HW_FACT_ENGINE),
+			 (unsigned)hw_profile_number(profile, HW_FACT_RATE),
+			 hw_profile_fact_text(profile, HW_FACT_ENGINE),
 			 profile->lost ? hw_grouped(profile->lost).text : "none",
 			 floor(1000 * profile->complete_stacks) / 10);
 }

@@ -5,10 +5,10 @@
 #include "report/terminal.h"
 
 /** As in ISO 8601. */
-struct hw_phrase hw_start_in_utc(const struct hw_result *result);
-struct hw_phrase hw_start_in_local_time(const struct hw_result *result);
+struct hw_phrase hw_start_in_utc(uint64_t started_ns);
+struct hw_phrase hw_start_in_local_time(uint64_t started_ns);
 /** The command, cut to fit in a sentence. The caller frees it. */
-char *hw_brief_command(const struct hw_result *result, const struct hw_terminal *terminal);
+char *hw_brief_command(const struct hw_profile *profile, const struct hw_terminal *terminal);
 /** "took 1.93 s and used 1.88 s of CPU…". The caller frees it. */
 char *hw_run_outcome(const struct hw_profile *profile);
 /** "1,894 samples at 1000 Hz…". Likewise. */

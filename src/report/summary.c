@@ -8,13 +8,12 @@
 #include "report/report.h"
 #include "report/run.h"
 #include "report/summary_locks.h"
-#include "result/dropped.h"
 
 enum { USUAL_FUNCTIONS = 10, MOST_FINDINGS = 4, BAR_WIDTH = 12, MOST_COUNTS = 6 };
 
 static void print_headline(const struct hw_profile *profile, const struct hw_terminal *terminal)
 {
-	HW_AUTO_FREE char *command = hw_brief_command(&profile->result, terminal);
+	HW_AUTO_FREE char *command = hw_brief_command(profile, terminal);
 	HW_AUTO_FREE char *facts = hw_run_outcome(profile);
 	if (strlen("hotwait: ") + hw_text_width(command) + 1 + strlen(facts) <= terminal->width) {
 		hw_print_line(terminal, HW_BOLD, "hotwait: %s %s", command, facts);
@@ -67,7 +66,7 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 	if (company->queued_ns > row->self.wall_ns / 2)
 		return hw_strdup("queued for a CPU");
 	if (hw_is_off_the_path(row) &&
-	    !hw_has_dropped(&selection->profile->result, HW_DROPPED_LOCKS | HW_DROPPED_TASKS))
+	    !hw_profile_has_dropped(selection->profile, HW_DROPPED_LOCKS | HW_DROPPED_TASKS))
 		return hw_strdup("nothing waited for it");
 	if (!summary->is_parallel)
 		return hw_strdup("");
@@ -245,7 +244,7 @@ static void point_to_annotations(struct hw_summary *summary, const struct hw_ter
 	const struct {
 		size_t count;
 		const char *noun, *view;
-	} kinds[] = {{all->nodes.count + profile->result.lacks_tasks, "Tasks", "tasks"},
+	} kinds[] = {{all->nodes.count + hw_profile_lacks_tasks(profile), "Tasks", "tasks"},
 		     {all->regions.count, "Regions", "regions"},
 		     {all->markers.count, "Marks", "markers"},
 		     {all->counter_values.count, "Counters", "counters"}};

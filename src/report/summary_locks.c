@@ -2,7 +2,6 @@
 
 #include "base/sort.h"
 #include "base/text/phrases.h"
-#include "result/dropped.h"
 
 enum { MOST_FRAMES = 8, MOST_NAMED = 3, MOST_DEADLOCKS = 3 };
 
@@ -106,7 +105,7 @@ static void print_contended(const struct hw_summary *summary, const struct hw_te
 	if (ranking.count > MOST_NAMED)
 		hw_buffer_printf(&line, " and %s more",
 				 hw_grouped(ranking.count - MOST_NAMED).text);
-	if (hw_has_dropped(&profile->result, HW_DROPPED_LOCKS))
+	if (hw_profile_has_dropped(profile, HW_DROPPED_LOCKS))
 		hw_buffer_add_text(&line, line.count ? ", and perhaps others" : "not known");
 	hw_print_wrapped(terminal, HW_PLAIN_INK, "Contended locks   ", "%s",
 			 line.count ? hw_buffer_text(&line) : "none to speak of");

@@ -4,7 +4,6 @@
 #include "report/grid.h"
 #include "report/report.h"
 #include "report/run.h"
-#include "result/dropped.h"
 
 enum { USUAL_ROWS = 25, USUAL_TREE_ROWS = 60 };
 
@@ -285,7 +284,7 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 {
 	const struct hw_table *table = report->table;
 	const struct hw_profile *profile = report->query->selection->profile;
-	HW_AUTO_FREE char *command = hw_brief_command(&profile->result, terminal);
+	HW_AUTO_FREE char *command = hw_brief_command(profile, terminal);
 	HW_AUTO_FREE hw_buffer parts = {0};
 	if (profile->paused_ns)
 		hw_buffer_printf(&parts, ", %s of it paused",
@@ -300,7 +299,7 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 	print_sections(report, &shown, terminal);
 	bool has_only_minor_rows = !shown.count && table->rows.count && table->rows.at[0].is_minor;
 	bool is_empty = !table->rows.count || has_only_minor_rows;
-	if (is_empty && hw_has_dropped(&profile->result, report->view->needs))
+	if (is_empty && hw_profile_has_dropped(profile, report->view->needs))
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "Not known: hotwait dropped these events for lack of memory.");
 	else if (is_empty && hw_filters_select_all(report->query->selection->filters))

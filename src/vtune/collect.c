@@ -156,7 +156,7 @@ bool hw_vtune_wants_summary(const struct hw_vtune_arguments *arguments)
 	       !(mode && (hw_equal(mode, "none") || hw_equal(mode, "deferred")));
 }
 
-bool hw_vtune_is_threading(const struct hw_result *result)
+bool hw_vtune_is_threading(const struct hw_profile *profile)
 {
-	return hw_equal(hw_result_fact_text(result, HW_FACT_LABEL), LABEL "threading");
+	return hw_equal(hw_profile_fact_text(profile, HW_FACT_LABEL), LABEL "threading");
 }

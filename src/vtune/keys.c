@@ -66,7 +66,7 @@ static void add_sync_object(const struct hw_selection *selection, const struct h
 
 static const char *file_of(const struct hw_profile *profile, uint32_t node)
 {
-	return hw_result_text(&profile->result, profile->calls.nodes.at[node].file);
+	return hw_profile_text(profile, profile->calls.nodes.at[node].file);
 }
 
 void hw_vtune_add_key(const struct hw_vtune_scope *scope, enum hw_vtune_key key,

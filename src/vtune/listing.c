@@ -61,10 +61,9 @@ static bool line_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 	struct lines *lines = context;
 	const struct hw_node *node = &lines->profile->calls.nodes.at[bucket->node];
 	hw_vec_push(keys,
-		    hw_map_number(&lines->ids,
-				  line_key(&lines->files,
-					   hw_result_text(&lines->profile->result, node->file),
-					   node->line)));
+		    hw_map_number(&lines->ids, line_key(&lines->files,
+							hw_profile_text(lines->profile, node->file),
+							node->line)));
 	return true;
 }
 
@@ -161,7 +160,7 @@ struct hw_error *hw_vtune_fill_listing(const struct hw_vtune_request *request,
 	struct hw_query query = scope->query;
 	query.selection = &selection;
 	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
-	bool with_waits = hw_vtune_is_threading(&profile->result);
+	bool with_waits = hw_vtune_is_threading(profile);
 	if (by_address)
 		list_instructions(&query, function, with_waits, &table, sheet);
 	else

@@ -301,21 +301,21 @@ static double bytes_in(const char *path, struct hw_arena *arena)
 
 static void write_platform(struct writer *writer, const char *path)
 {
-	const struct hw_result *result = &writer->profile->result;
+	const struct hw_profile *profile = writer->profile;
 	write_metric(writer, 0, "Collection and Platform Info", "");
 	write_metric(writer, 1, "Application Command Line",
-		     hw_result_fact_text(result, HW_FACT_COMMAND));
+		     hw_profile_fact_text(profile, HW_FACT_COMMAND));
 	write_metric(writer, 1, "Operating System", "Linux");
-	write_metric(writer, 1, "Computer Name", hw_result_fact_text(result, HW_FACT_HOST));
+	write_metric(writer, 1, "Computer Name", hw_profile_fact_text(profile, HW_FACT_HOST));
 	write_metric(
 		writer, 1, "Result Size",
 		hw_arena_format(&writer->arena, "%.1f MB", bytes_in(path, &writer->arena) / 1e6));
-	uint64_t started = hw_result_number(result, HW_FACT_STARTED);
+	uint64_t started = hw_profile_number(profile, HW_FACT_STARTED);
 	write_instant(writer, "Collection start time", started);
 	write_instant(writer, "Collection stop time", started + writer->profile->elapsed_ns);
 	write_metric(writer, 1, "Collector Type",
 		     hw_arena_format(&writer->arena, "hotwait (%s)",
-				     hw_result_fact_text(result, HW_FACT_ENGINE)));
+				     hw_profile_fact_text(profile, HW_FACT_ENGINE)));
 	write_metric(writer, 1, "CPU", "");
 	write_metric(writer, 2, "Logical CPU Count", amount(writer, writer->cpus, HW_VT_COUNT));
 }
@@ -332,8 +332,8 @@ struct hw_error *hw_vtune_write_summary(const struct hw_vtune_request *request,
 {
 	hw_cleanup(writer_deinit) struct writer writer = {
 		request, profile, terminal,
-		.cpus = (uint32_t)hw_result_number(&profile->result, HW_FACT_CPUS)};
-	bool is_threading = hw_vtune_is_threading(&profile->result);
+		.cpus = (uint32_t)hw_profile_number(profile, HW_FACT_CPUS)};
+	bool is_threading = hw_vtune_is_threading(profile);
 	hw_cleanup(part_deinit) struct part all;
 	struct hw_error *err = part_init(
 		&all, &writer, is_threading ? HW_VT_SYNC_OBJECT : HW_VT_FUNCTION, 0, UINT32_MAX);

@@ -16,18 +16,17 @@ struct builder {
 
 static uint64_t *find_start_addresses(const struct hw_profile *profile)
 {
-	const struct hw_result *result = &profile->result;
 	uint64_t *addrs = hw_new_array(uint64_t, profile->calls.functions.count);
-	hw_vec_each(stretch, &result->stretches) {
+	hw_vec_each(stretch, hw_stored_stretches(profile)) {
 		uint32_t place = stretch->place;
-		while (place != HW_NONE && result->places.at[place].caller != HW_NONE)
-			place = result->places.at[place].caller;
-		uint64_t *addr =
-			place == HW_NONE
-				? NULL
-				: &addrs[HW_PSEUDO_COUNT + result->places.at[place].function];
+		while (place != HW_NONE && hw_stored_places(profile)->at[place].caller != HW_NONE)
+			place = hw_stored_places(profile)->at[place].caller;
+		uint64_t *addr = place == HW_NONE
+					 ? NULL
+					 : &addrs[HW_PSEUDO_COUNT +
+						  hw_stored_places(profile)->at[place].function];
 		if (addr && !*addr)
-			*addr = result->bodies.at[stretch->body].entry_addr;
+			*addr = hw_stored_bodies(profile)->at[stretch->body].entry_addr;
 	}
 	return addrs;
 }
@@ -324,7 +323,7 @@ struct hw_error *hw_vtune_build_table(const struct hw_vtune_request *request,
 	if (err)
 		return err;
 	HW_AUTO_FREE uint64_t *start_addrs = find_start_addresses(profile);
-	struct builder builder = {request, &scope, sheet, hw_vtune_is_threading(&profile->result),
+	struct builder builder = {request, &scope, sheet, hw_vtune_is_threading(profile),
 				  start_addrs};
 	if (request->is_listing)
 		err = hw_vtune_fill_listing(request, &scope, sheet, warnings);

@@ -14,15 +14,14 @@ void hw_diff_add_run(struct hw_diff *diff, enum hw_side side, const struct hw_qu
 	hw_view_build(diff->view->source, query, &run->table);
 	hw_vec_each(warning, &run->table.warnings)
 		hw_table_warn(&diff->table, "%s", *warning);
-	hw_vec_each(module, &profile->result.modules) {
-		const char *id = hw_result_text(&profile->result, module->build_id);
+	hw_vec_each(module, hw_stored_modules(profile)) {
+		const char *id = hw_profile_text(profile, module->build_id);
 		if (!*id)
 			id = hw_arena_format(&run->table.arena, "%" PRIu64 " %" PRIu64,
 					     module->size, module->modified);
-		hw_vec_push(
-			&run->builds,
-			(struct hw_build){
-				hw_base_name(hw_result_text(&profile->result, module->path)), id});
+		hw_vec_push(&run->builds,
+			    (struct hw_build){hw_base_name(hw_profile_text(profile, module->path)),
+					      id});
 	}
 	run->program = profile->processes.count ? profile->processes.at[0].name : "";
 	run->period = hw_seconds(profile->period_ns);

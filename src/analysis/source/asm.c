@@ -7,7 +7,7 @@
 
 struct disassembler {
 	const struct hw_selection *selection;
-	const struct hw_result *result;
+	const struct hw_profile *profile;
 	struct hw_machine_code code;
 	struct hw_map keys;    ///< By body and instruction.
 	struct hw_map callees; ///< By key: a function that the instruction called.
@@ -25,7 +25,7 @@ static uint32_t key_at(struct disassembler *self, uint32_t location, bool correc
 static bool instruction_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 {
 	struct disassembler *self = context;
-	const struct hw_node *nodes = self->selection->profile->calls.nodes.at;
+	const struct hw_node *nodes = self->profile->calls.nodes.at;
 	uint32_t leaf = hw_listed_leaf(self->selection, bucket), node = leaf, called = HW_NONE;
 	for (; node != HW_NONE && !self->selection->is_asked_for[nodes[node].function];
 	     node = nodes[node].parent)
@@ -52,9 +52,11 @@ static bool instruction_of(void *context, const struct hw_bucket *bucket, hw_ids
 
 static bool is_within(const struct disassembler *self, uint32_t place, uint32_t function)
 {
-	for (; place != HW_NONE; place = self->result->places.at[place].caller)
-		if (self->selection->shown_as[HW_PSEUDO_COUNT +
-					      self->result->places.at[place].function] == function)
+	for (; place != HW_NONE; place = hw_stored_places(self->profile)->at[place].caller)
+		if (self->selection
+			    ->shown_as[HW_PSEUDO_COUNT +
+				       hw_stored_places(self->profile)->at[place].function] ==
+		    function)
 			return true;
 	return false;
 }
@@ -83,8 +85,8 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 	const struct hw_instruction *instruction =
 		&self->code.bodies[body].listing.instructions.at[index];
 	const struct hw_place_row *place =
-		&self->result->places
-			 .at[hw_body_place(&self->code.bodies[body], instruction->elf_addr)];
+		&hw_stored_places(self->profile)
+			 ->at[hw_body_place(&self->code.bodies[body], instruction->elf_addr)];
 	uint32_t key = hw_map_get(&self->keys, hw_pair(body, index));
 	const struct hw_tally_row *row =
 		key == HW_NONE ? NULL : hw_tally_find(&self->tally, key, group);
@@ -97,12 +99,12 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 			  hw_arena_strdup(&table->arena, instruction->text));
 	hw_table_set_text(table, HW_COLUMN_FUNCTION,
 			  self->selection->names[HW_PSEUDO_COUNT + place->function]);
-	hw_table_set_text(table, HW_COLUMN_MODULE,
-			  self->selection->profile->calls.modules
-				  .at[HW_PSEUDO_COUNT + self->code.bodies[body].module]
-				  .name);
+	hw_table_set_text(
+		table, HW_COLUMN_MODULE,
+		self->profile->calls.modules.at[HW_PSEUDO_COUNT + self->code.bodies[body].module]
+			.name);
 	hw_table_set_text(table, HW_COLUMN_FILE,
-			  place->line ? hw_result_text(self->result, place->file) : NULL);
+			  place->line ? hw_profile_text(self->profile, place->file) : NULL);
 	if (place->line)
 		hw_table_set_number(table, HW_COLUMN_LINE, place->line);
 	if (row)
@@ -122,7 +124,7 @@ static bool holds(const struct disassembler *self, const struct hw_body *body, u
 static void list_function(struct disassembler *self, uint32_t function, struct hw_map *listed,
 			  struct hw_table *table)
 {
-	for (uint32_t body = 0; body < self->result->bodies.count; body++) {
+	for (uint32_t body = 0; body < hw_stored_bodies(self->profile)->count; body++) {
 		if (!holds(self, &self->code.bodies[body], function))
 			continue;
 		const struct hw_listing *listing = hw_body_listing(&self->code, body);
@@ -166,9 +168,9 @@ static void list_functions(struct disassembler *self, const struct hw_query *que
 static void fill(const struct hw_query *query, struct hw_table *table)
 {
 	struct disassembler self = {.selection = query->selection,
-				    .result = &query->selection->profile->result};
+				    .profile = query->selection->profile};
 	hw_cleanup(hw_error_destroyp) struct hw_error *err =
-		hw_machine_code_init(&self.code, self.result);
+		hw_machine_code_init(&self.code, self.profile);
 	if (err) {
 		hw_table_warn(table, "There are no instructions to show: %s.", err->message);
 		return;

@@ -70,7 +70,7 @@ static void add_instruction_kind(struct hw_line_costs *costs, uint32_t key,
 	// Uncorrected, a sample says nothing of the instruction that it fell on.
 	else if (row != HW_NONE && !costs->selection->filters->no_skid_correction)
 		add_part(costs, key, bucket, HW_PART_INSTRUCTIONS,
-			 profile->result.instructions.at[row].kind);
+			 hw_stored_instructions(profile)->at[row].kind);
 }
 
 static void add_move(struct hw_line_costs *costs, const struct hw_bucket *bucket)
@@ -134,7 +134,7 @@ static bool lines_of(void *context, const struct hw_bucket *bucket, hw_ids *keys
 static const char *name_of(const struct hw_selection *selection, const struct hw_line_part *part)
 {
 	if (part->kind == HW_PART_INSTRUCTIONS)
-		return hw_result_text(&selection->profile->result, part->id);
+		return hw_profile_text(selection->profile, part->id);
 	return part->kind <= HW_PART_INLINED_CALLEE ? selection->names[part->id] : "";
 }
 

@@ -73,8 +73,7 @@ static void say_what_was_slow(struct words *words)
 				 via ? via : "page faults or system calls");
 		hw_buffer_add_text(&words->note, "in the kernel, ");
 	} else if (kind && 2 * kind->samples >= self->samples) {
-		const char *noun =
-			hw_result_text(&evidence->costs->selection->profile->result, kind->id);
+		const char *noun = hw_profile_text(evidence->costs->selection->profile, kind->id);
 		hw_buffer_printf(&words->why, ", mostly in a%s %s",
 				 strchr("aeiou", *noun) ? "n" : "", noun);
 		hw_buffer_printf(&words->note, "%s, ", noun);

@@ -58,7 +58,7 @@ static void add_line(struct lister *lister, struct hw_line_evidence evidence, ui
 			  has_function ? lister->selection->names[line->function] : NULL);
 	hw_table_set_text(table, HW_COLUMN_MODULE,
 			  has_function ? hw_module_of(profile, line->function)->name : NULL);
-	hw_table_set_text(table, HW_COLUMN_FILE, hw_result_text(&profile->result, line->file));
+	hw_table_set_text(table, HW_COLUMN_FILE, hw_profile_text(profile, line->file));
 	if (line->line)
 		hw_table_set_number(table, HW_COLUMN_LINE, line->line);
 	if (evidence.text)
@@ -88,7 +88,7 @@ static struct hw_line_evidence in_text(struct hw_line line, const hw_text_lines 
 /** Each line at which the function has code or time, as a file and a line, in order. */
 static void find_own_lines(const struct lister *lister, uint32_t function, hw_keyed_ids *ret)
 {
-	hw_vec_each(place, &lister->selection->profile->result.places)
+	hw_vec_each(place, hw_stored_places(lister->selection->profile))
 		if (lister->selection->shown_as[HW_PSEUDO_COUNT + place->function] == function &&
 		    place->line && place->file != HW_NONE)
 			hw_vec_push(ret,
@@ -154,7 +154,7 @@ static uint32_t add_body(struct lister *lister, const hw_keyed_ids *own, struct 
  * gcc's -flto can spell one file in two ways: -ffile-prefix-map changes the path in a function's
  * declaration, but not the one in its line table.
  */
-static uint32_t file_with_code(const struct hw_result *result, const hw_keyed_ids *own,
+static uint32_t file_with_code(const struct hw_profile *profile, const hw_keyed_ids *own,
 			       struct hw_line first)
 {
 	uint32_t namesake = first.file;
@@ -163,8 +163,8 @@ static uint32_t file_with_code(const struct hw_result *result, const hw_keyed_id
 		if (file == first.file || first.file == HW_NONE)
 			return first.file;
 		if (file != HW_NONE && (uint32_t)item->key >= first.line &&
-		    hw_equal(hw_base_name(hw_result_text(result, file)),
-			     hw_base_name(hw_result_text(result, first.file))))
+		    hw_equal(hw_base_name(hw_profile_text(profile, file)),
+			     hw_base_name(hw_profile_text(profile, first.file))))
 			namesake = file;
 	}
 	return namesake;
@@ -179,12 +179,12 @@ static void list_function(struct lister *lister, const struct hw_listed_function
 	HW_AUTO_FREE hw_keyed_ids own = {0};
 	find_own_lines(lister, id, &own);
 	size_t first_row = table->rows.count;
-	struct hw_line first = {id,
-				id < HW_PSEUDO_COUNT
-					? HW_NONE
-					: profile->result.functions.at[id - HW_PSEUDO_COUNT].file,
-				function->line};
-	first.file = file_with_code(&profile->result, &own, first);
+	struct hw_line first = {
+		id,
+		id < HW_PSEUDO_COUNT ? HW_NONE
+				     : hw_stored_functions(profile)->at[id - HW_PSEUDO_COUNT].file,
+		function->line};
+	first.file = file_with_code(profile, &own, first);
 	// Line tables alone do not say where it begins.
 	if (!first.line && own.count && (uint32_t)own.at[0].key)
 		first = (struct hw_line){id, (uint32_t)(own.at[0].key >> 32),
@@ -247,22 +247,22 @@ static void list_functions(struct lister *lister)
 /** Any function that was seen in the file, or HW_NONE. */
 static uint32_t function_in(const struct hw_selection *selection, uint32_t file)
 {
-	hw_vec_each(frame, &selection->profile->result.frames)
+	hw_vec_each(frame, hw_stored_frames(selection->profile))
 		if (frame->file == file)
 			return HW_PSEUDO_COUNT + frame->function;
 	return HW_NONE;
 }
 
 /** The file's lines of which anything is known, in order. */
-static void find_known_lines(const struct hw_result *result, uint32_t file, hw_keyed_ids *ret)
+static void find_known_lines(const struct hw_profile *profile, uint32_t file, hw_keyed_ids *ret)
 {
-	hw_vec_each(fact, &result->line_facts)
-		if (result->sources.at[fact->source].file == file)
+	hw_vec_each(fact, hw_stored_line_facts(profile))
+		if (hw_stored_sources(profile)->at[fact->source].file == file)
 			hw_vec_push(ret, (struct hw_keyed_id){fact->line, 0});
-	hw_vec_each(place, &result->places)
+	hw_vec_each(place, hw_stored_places(profile))
 		if (place->file == file)
 			hw_vec_push(ret, (struct hw_keyed_id){place->line, 0});
-	hw_vec_each(frame, &result->frames)
+	hw_vec_each(frame, hw_stored_frames(profile))
 		if (frame->file == file)
 			hw_vec_push(ret, (struct hw_keyed_id){frame->line, 0});
 	hw_sort_by_key(ret);
@@ -283,7 +283,7 @@ static uint32_t line_after(uint32_t line, const hw_text_lines *text, const hw_ke
 static void list_file(struct lister *lister, uint32_t file)
 {
 	struct hw_table *table = lister->table;
-	const struct hw_result *result = &lister->selection->profile->result;
+	const struct hw_profile *profile = lister->selection->profile;
 	uint32_t function = function_in(lister->selection, file);
 	hw_sources_seek_rest(&lister->sources, function, file);
 	hw_text_lines text =
@@ -292,11 +292,11 @@ static void list_file(struct lister *lister, uint32_t file)
 		hw_sources_is_partial(&lister->sources, function, file) ? 0 : LONGEST_GAP;
 	size_t first_row = table->rows.count;
 	HW_AUTO_FREE hw_keyed_ids known = {0};
-	find_known_lines(result, file, &known);
+	find_known_lines(profile, file, &known);
 	for (uint32_t line = 0; (line = line_after(line, &text, &known, longest_gap));)
 		add_line(lister, in_text((struct hw_line){HW_NONE, file, line}, &text), 0);
 	if (table->rows.count > first_row) {
-		table->rows.at[first_row].heading = hw_result_text(result, file);
+		table->rows.at[first_row].heading = hw_profile_text(profile, file);
 		table->rows.at[first_row].subject = file;
 	}
 }
@@ -306,7 +306,7 @@ static void list_files(struct lister *lister)
 	const struct hw_selection *selection = lister->selection;
 	// A file with no code is often a second spelling of one that has some.
 	HW_AUTO_FREE hw_ids with_code = {0}, without = {0};
-	for (uint32_t file = 0; file < selection->profile->result.strings.items.count; file++)
+	for (uint32_t file = 0; file < hw_profile_string_count(selection->profile); file++)
 		if (selection->is_asked_file[file]) {
 			hw_ids *kind =
 				function_in(selection, file) == HW_NONE ? &without : &with_code;
@@ -368,7 +368,7 @@ static void warn_of_missing_text(struct lister *lister)
 static void warn_of_kernel_time(struct lister *lister)
 {
 	const struct hw_sampling *sampling = &lister->sampling;
-	if (!hw_result_number(&lister->selection->profile->result, HW_FACT_SAMPLES_KERNEL) &&
+	if (!hw_profile_number(lister->selection->profile, HW_FACT_SAMPLES_KERNEL) &&
 	    sampling->kernel_ns > HW_MAX(sampling->cpu_ns / 20, hw_at_most_ns(*sampling)))
 		hw_table_warn(
 			lister->table,

@@ -44,7 +44,7 @@ static void warn_of_few_samples(const struct hw_selection *selection, const char
 				uint64_t samples, struct hw_table *table)
 {
 	double factor = ceil(ENOUGH_SAMPLES / (double)HW_MAX(samples, 1));
-	double rate = factor * (double)hw_result_number(&selection->profile->result, HW_FACT_RATE);
+	double rate = factor * (double)hw_profile_number(selection->profile, HW_FACT_RATE);
 	HW_AUTO_FREE char *or_rate =
 		rate <= HW_HIGHEST_RATE && hw_could_sample_faster(selection->profile)
 			? hw_format(" with --rate %.0f, or", rate)

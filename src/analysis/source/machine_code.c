@@ -2,36 +2,41 @@
 
 static void index_bodies(struct hw_machine_code *self)
 {
-	const struct hw_result *result = self->result;
-	self->bodies = hw_new_array(struct hw_body, result->bodies.count);
-	self->ranges_by_module = hw_new_array(hw_keyed_ids, result->modules.count);
-	hw_vec_each(range, &result->ranges) {
+	const struct hw_profile *profile = self->profile;
+	self->bodies = hw_new_array(struct hw_body, hw_stored_bodies(profile)->count);
+	self->ranges_by_module = hw_new_array(hw_keyed_ids, hw_stored_modules(profile)->count);
+	hw_vec_each(range, hw_stored_ranges(profile)) {
 		struct hw_body *body = &self->bodies[range->body];
 		const struct hw_code_range *last =
 			body->ranges.count ? hw_vec_last(&body->ranges) : NULL;
-		struct hw_bytes bytes = result->strings.items.at[range->bytes];
+		struct hw_bytes bytes = hw_profile_bytes(profile, range->bytes);
 		if (last && range->elf_addr < last->elf_addr + last->size)
 			continue;
-		body->module = result->bodies.at[range->body].module;
+		body->module = hw_stored_bodies(profile)->at[range->body].module;
 		hw_vec_push(&body->ranges,
 			    (struct hw_code_range){range->elf_addr, (const uint8_t *)bytes.at,
 						   bytes.size});
 		hw_vec_push(&self->ranges_by_module[body->module],
 			    (struct hw_keyed_id){range->elf_addr, range->body});
 	}
-	hw_vec_each(stretch, &result->stretches) {
+	hw_vec_each(stretch, hw_stored_stretches(profile)) {
 		struct hw_body *body = &self->bodies[stretch->body];
 		if (!body->stretches.count)
 			body->stretches.at = stretch;
 		body->stretches.count += body->stretches.at + body->stretches.count == stretch;
 	}
-	for (size_t module = 0; module < result->modules.count; module++)
+	for (size_t module = 0; module < hw_stored_modules(profile)->count; module++)
 		hw_sort_by_key(&self->ranges_by_module[module]);
 }
 
-struct hw_error *hw_machine_code_init(struct hw_machine_code *self, const struct hw_result *result)
+struct hw_error *hw_machine_code_init(struct hw_machine_code *self,
+				      const struct hw_profile *profile)
 {
-	*self = (struct hw_machine_code){.result = result};
+	*self = (struct hw_machine_code){.profile = profile};
+	struct hw_platform platform = hw_profile_platform(profile);
+	if (platform.cpu != HW_CPU_X86_64)
+		return hw_error_new("the code is for %s, and only x86_64's can be decoded",
+				    platform.cpu_name);
 	struct hw_error *err = hw_decoder_create(&self->decoder);
 	if (!err)
 		index_bodies(self);
@@ -40,11 +45,11 @@ struct hw_error *hw_machine_code_init(struct hw_machine_code *self, const struct
 
 void hw_machine_code_deinit(struct hw_machine_code *self)
 {
-	for (size_t body = 0; body < self->result->bodies.count; body++) {
+	for (size_t body = 0; body < hw_stored_bodies(self->profile)->count; body++) {
 		hw_vec_deinit(&self->bodies[body].ranges);
 		hw_listing_deinit(&self->bodies[body].listing);
 	}
-	for (size_t module = 0; module < self->result->modules.count; module++)
+	for (size_t module = 0; module < hw_stored_modules(self->profile)->count; module++)
 		hw_vec_deinit(&self->ranges_by_module[module]);
 	free(self->bodies);
 	free(self->ranges_by_module);
@@ -73,7 +78,8 @@ static uint64_t address_of(const struct hw_location_row *location)
 
 uint32_t hw_body_at(const struct hw_machine_code *self, uint32_t location_id)
 {
-	const struct hw_location_row *location = &self->result->locations.at[location_id];
+	const struct hw_location_row *location =
+		&hw_stored_locations(self->profile)->at[location_id];
 	const hw_keyed_ids *ranges = &self->ranges_by_module[location->module];
 	size_t rank = hw_vec_rank(ranges, key, address_of(location));
 	return rank ? ranges->at[rank - 1].id : HW_NONE;
@@ -86,7 +92,7 @@ struct hw_code_spot hw_instruction_at(struct hw_machine_code *self, uint32_t loc
 	uint32_t body = hw_body_at(self, location_id);
 	if (body == HW_NONE)
 		return nowhere;
-	uint64_t elf_addr = address_of(&self->result->locations.at[location_id]);
+	uint64_t elf_addr = address_of(&hw_stored_locations(self->profile)->at[location_id]);
 	const struct hw_listing *listing = hw_body_listing(self, body);
 	const struct hw_instruction *blamed =
 		corrects_skid ? hw_listing_blame(listing, elf_addr) : NULL;

@@ -1,7 +1,7 @@
 /** @file The machine code that a result holds: each compiled body, decoded when first needed. */
 #pragma once
 #include "base/sort.h"
-#include "result/result.h"
+#include "profile/model/stored.h"
 #include "symbols/instructions.h"
 
 struct hw_body {
@@ -15,7 +15,7 @@ struct hw_body {
 };
 
 struct hw_machine_code {
-	const struct hw_result *result;
+	const struct hw_profile *profile;
 	struct hw_decoder *decoder;
 	struct hw_body *bodies;
 	hw_keyed_ids *ranges_by_module; ///< Each range's address and body.
@@ -26,9 +26,10 @@ struct hw_code_spot {
 	uint32_t body, index;
 };
 
-/** `result` is borrowed. After an error there is nothing to deinit. */
+/** `profile` is borrowed. Code for a CPU that has no decoder is an error. After an error there is
+ * nothing to deinit. */
 HW_MUST_CHECK struct hw_error *hw_machine_code_init(struct hw_machine_code *self,
-						    const struct hw_result *result);
+						    const struct hw_profile *profile);
 void hw_machine_code_deinit(struct hw_machine_code *self);
 
 const struct hw_listing *hw_body_listing(struct hw_machine_code *self, uint32_t id);

@@ -15,19 +15,19 @@ static struct hw_line_facts *facts_at(struct hw_sources *index, uint32_t file, u
 void hw_sources_init(struct hw_sources *index, const struct hw_query *query, struct hw_table *table)
 {
 	*index = (struct hw_sources){.query = query, .table = table};
-	const struct hw_result *result = &query->selection->profile->result;
-	for (uint32_t id = 0; id < result->sources.count; id++)
-		*hw_map_at(&index->rows, hw_pair(result->sources.at[id].module,
-						 result->sources.at[id].file)) = id;
-	hw_index_excerpts(result, &index->excerpts);
-	hw_vec_each(fact, &result->line_facts) {
-		struct hw_line_facts *facts =
-			facts_at(index, result->sources.at[fact->source].file, fact->line);
+	const struct hw_profile *profile = query->selection->profile;
+	for (uint32_t id = 0; id < hw_stored_sources(profile)->count; id++)
+		*hw_map_at(&index->rows, hw_pair(hw_stored_sources(profile)->at[id].module,
+						 hw_stored_sources(profile)->at[id].file)) = id;
+	hw_stored_index_excerpts(profile, &index->excerpts);
+	hw_vec_each(fact, hw_stored_line_facts(profile)) {
+		struct hw_line_facts *facts = facts_at(
+			index, hw_stored_sources(profile)->at[fact->source].file, fact->line);
 		facts->has_code |= fact->kind == HW_LINE_HAS_CODE;
 		facts->declares_variable |= fact->kind == HW_LINE_DECLARES;
 		facts->folded_into = HW_MAX(facts->folded_into, fact->other_line);
 	}
-	hw_vec_each(place, &result->places) {
+	hw_vec_each(place, hw_stored_places(profile)) {
 		struct hw_line_facts *facts = facts_at(index, place->file, place->line);
 		facts->has_code = true;
 		facts->owner = HW_MIN(facts->owner, HW_PSEUDO_COUNT + place->function);
@@ -56,13 +56,13 @@ struct hw_line_facts hw_sources_facts(const struct hw_sources *index, uint32_t f
 static void find_on_disk(const struct hw_sources *index, const struct hw_source_row *row,
 			 struct hw_found_source *ret)
 {
-	const struct hw_result *result = &index->query->selection->profile->result;
+	const struct hw_profile *profile = index->query->selection->profile;
 	static const struct hw_naming_options usual;
-	struct hw_wanted_source wanted = hw_source_wanted(result, row);
+	struct hw_wanted_source wanted = hw_stored_source_wanted(profile, row);
 	if (hw_source_find(&wanted, index->query->naming ? index->query->naming : &usual, ret) ||
 	    row->path == HW_NONE)
 		return;
-	wanted.file = hw_result_text(result, row->path); // The recorder may have been told where.
+	wanted.file = hw_profile_text(profile, row->path); // The recorder may have been told where.
 	hw_source_find(&wanted, &usual, ret);
 }
 
@@ -86,14 +86,14 @@ static bool agrees(const hw_excerpts *excerpts, struct hw_bytes text)
 
 static void take_text(struct hw_sources *index, struct hw_bytes text, struct hw_source_file *file)
 {
-	const struct hw_result *result = &index->query->selection->profile->result;
+	const struct hw_profile *profile = index->query->selection->profile;
 	file->is_whole = file->sought_rest;
 	if (file->is_whole) {
 		hw_split_source(text, file->path, &index->table->arena, &file->lines);
 		return;
 	}
 	if (!index->cutter.result)
-		hw_cutter_init(&index->cutter, result);
+		hw_stored_cutter_init(profile, &index->cutter);
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE hw_excerpts excerpts = {0};
 	hw_cut_source(&index->cutter, file->row.file, text,
@@ -105,11 +105,11 @@ static void take_text(struct hw_sources *index, struct hw_bytes text, struct hw_
 /** What is stored wins over the disk, unless it is stale or more is wanted. */
 static void load(struct hw_sources *index, struct hw_source_file *file)
 {
-	const struct hw_result *result = &index->query->selection->profile->result;
+	const struct hw_profile *profile = index->query->selection->profile;
 	const struct hw_source_row *row = &file->row;
 	HW_AUTO_FREE hw_excerpts excerpts = {0};
 	if (file->source != HW_NONE)
-		hw_find_excerpts(result, &index->excerpts, file->source, 1, UINT32_MAX, &excerpts);
+		hw_stored_excerpts(profile, &index->excerpts, file->source, &excerpts);
 	bool is_stored = row->text != HW_NONE || excerpts.count;
 	bool is_current = is_stored && row->state == HW_SOURCE_CURRENT;
 	hw_cleanup(hw_found_source_deinit) struct hw_found_source found = {0};
@@ -125,10 +125,10 @@ static void load(struct hw_sources *index, struct hw_source_file *file)
 		file->state = found.state;
 		take_text(index, text, file);
 	} else if (is_stored) {
-		file->path = hw_result_text(result, row->path == HW_NONE ? row->file : row->path);
+		file->path = hw_profile_text(profile, row->path == HW_NONE ? row->file : row->path);
 		file->state = row->state;
 		if (row->text != HW_NONE)
-			take_text(index, result->strings.items.at[row->text], file);
+			take_text(index, hw_profile_bytes(profile, row->text), file);
 		else
 			hw_split_excerpts(&excerpts, file->path, &index->table->arena,
 					  &file->lines);
@@ -148,8 +148,9 @@ static struct hw_source_file *file_of(struct hw_sources *index, uint32_t functio
 						 HW_NONE, HW_NONE, HW_SOURCE_CURRENT};
 		hw_vec_push(&index->files,
 			    (struct hw_source_file){
-				    .row = source == HW_NONE ? unstored
-							     : profile->result.sources.at[source],
+				    .row = source == HW_NONE
+						   ? unstored
+						   : hw_stored_sources(profile)->at[source],
 				    .source = source});
 		load(index, &index->files.at[id]);
 	}
@@ -199,7 +200,7 @@ const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function
 		hw_table_warn(index->table,
 			      "The text of %s is not in the result and was not found. Say where it "
 			      "is with --source-map OLD=NEW or --search-dir DIR.",
-			      hw_result_text(&index->query->selection->profile->result, file));
+			      hw_profile_text(index->query->selection->profile, file));
 	return &source->lines;
 }
 

@@ -54,7 +54,7 @@ const char *hw_finder_place_of(struct hw_finder *finder, uint32_t node)
 {
 	const struct hw_node *at = &finder->profile->calls.nodes.at[node];
 	return hw_finder_place(finder, hw_selection_function(finder->selection, node),
-			       hw_result_text(&finder->profile->result, at->file), at->line);
+			       hw_profile_text(finder->profile, at->file), at->line);
 }
 
 const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_options,

@@ -232,7 +232,7 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 			       hw_finder_command(finder, "threads", function),
 			       "The kernel takes %s (%s), in system calls and page faults.%s",
 			       time.text, share.text,
-			       hw_result_number(&finder->profile->result, HW_FACT_SAMPLES_KERNEL)
+			       hw_profile_number(finder->profile, HW_FACT_SAMPLES_KERNEL)
 				       ? ""
 				       : " To see for which functions, record as root or with "
 					 "kernel.perf_event_paranoid=1.");
@@ -299,7 +299,7 @@ void hw_add_findings(struct hw_summary *summary)
 				   .selection = summary->query->selection,
 				   .profile = profile,
 				   .wall_ns = summary->functions.wall_ns,
-				   .cpus = hw_result_number(&profile->result, HW_FACT_CPUS),
+				   .cpus = hw_profile_number(profile, HW_FACT_CPUS),
 				   .explained = explained,
 				   .explained_wait = HW_NONE};
 	if (finder.wall_ns <= 0)

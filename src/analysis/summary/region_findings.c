@@ -32,10 +32,9 @@ static void describe_imbalance(struct hw_finder *finder, const struct hw_region_
 			 region->kind != HW_REGION_BARRIER ? "the end of " : "",
 			 hw_brief_name(finder, region->name));
 	if (region->kind != HW_REGION_BARRIER && region->line)
-		hw_buffer_printf(
-			text, " (%s:%u)",
-			hw_base_name(hw_result_text(&finder->profile->result, region->file)),
-			region->line);
+		hw_buffer_printf(text, " (%s:%u)",
+				 hw_base_name(hw_profile_text(finder->profile, region->file)),
+				 region->line);
 	hw_buffer_printf(text, " for %s",
 			 is_usual ? finder->profile->threads.at[row->slowest_thread].name
 				  : "the slowest");

@@ -29,7 +29,7 @@ static uint32_t manner_of(const struct hw_profile *profile, const struct hw_slic
 	uint32_t flags = (slice->in_system ? 3U : 2U) | (wait->joined != HW_NONE ? 4U : 0);
 	if (wait->caught == HW_NONE)
 		return flags;
-	uint8_t kind = profile->result.catches.at[wait->caught].kind;
+	unsigned kind = hw_stored_call(profile, wait->caught).kind;
 	return flags + 8 * (hw_map_number(manners, hw_pair(kind, wait->object)) + 1);
 }
 
@@ -206,7 +206,7 @@ const char *hw_bucket_object(const struct hw_selection *selection, const struct 
 {
 	const struct hw_locks *locks = &selection->profile->locks;
 	if (bucket->lock == HW_NONE)
-		return hw_result_text(&selection->profile->result, bucket->object);
+		return hw_profile_text(selection->profile, bucket->object);
 	const struct hw_lock *lock = &locks->all.at[bucket->lock];
 	return selection->filters->expands_locks ? lock->name
 						 : locks->families.at[lock->family].name;
@@ -222,7 +222,7 @@ const char *hw_bucket_via(const struct hw_selection *selection, const struct hw_
 		return innermost->import;
 	if (looked_through && innermost->via != HW_NONE)
 		return selection->names[innermost->via];
-	if (bucket->caught == HW_NONE || profile->result.catches.at[bucket->caught].call == HW_NONE)
-		return NULL;
-	return hw_result_text(&profile->result, profile->result.catches.at[bucket->caught].call);
+	uint32_t call =
+		bucket->caught == HW_NONE ? HW_NONE : hw_stored_call(profile, bucket->caught).name;
+	return call == HW_NONE ? NULL : hw_profile_text(profile, call);
 }

@@ -25,12 +25,10 @@ void hw_metadata_of(const struct hw_profile *profile, enum hw_metadata_owner kin
 	uint64_t key = hw_pair(kind, owner);
 	for (size_t i = key ? hw_vec_rank(all, key, key - 1) : 0;
 	     i < all->count && all->at[i].key == key; i++) {
-		const struct hw_note_row *note = &profile->result.notes.at[all->at[i].id];
-		struct hw_metadata_entry entry = {hw_label_name(&profile->calls, note->label),
-						  hw_result_text(&profile->result, note->text),
-						  false};
-		entry.is_numeric =
-			note->kind == HW_NOTE_NUMBERS && *entry.value && are_numbers(entry.value);
+		struct hw_metadata_note note = hw_stored_note(profile, all->at[i].id);
+		struct hw_metadata_entry entry = {hw_label_name(&profile->calls, note.label),
+						  hw_profile_text(profile, note.text), false};
+		entry.is_numeric = note.has_numbers && *entry.value && are_numbers(entry.value);
 		size_t at = 0;
 		while (at < ret->count && ret->at[at].key != entry.key)
 			at++;

@@ -36,7 +36,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		if (!hw_is_counter_selected(selection, value))
 			continue;
 		uint32_t task = hw_counter_task(profile, value);
-		const struct hw_label_row *label = &profile->result.labels.at[value->label];
+		const struct hw_label_row *label = &hw_stored_labels(profile)->at[value->label];
 		uint64_t key[] = {hw_pair(label->name, label->domain),
 				  hw_thread_key(query, value->thread), hw_task_key(query, task)};
 		uint32_t id = hw_intern_bytes(&keys, key, sizeof(key));

@@ -124,34 +124,34 @@ hw_keyed_ids hw_selected_lock_waits(const struct hw_selection *selection)
 
 static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 {
-	const struct hw_sync_row *sum = &summer->profile->result.syncs.at[wait->sum];
+	struct hw_lock_sum sum = hw_stored_sum(summer->profile, wait->sum);
 	uint32_t own = hw_lock_user(summer->selection, wait->node);
-	bool is_hold = sum->action == HW_SYNC_HELD;
 	uint32_t holder =
-		is_hold ? own
+		sum.is_hold
+			? own
 			: hw_lock_user(
 				  summer->selection,
 				  hw_holder_at(&summer->profile->locks, wait, wait->begin).node);
 	uint32_t id = row_of(summer, wait, own, holder);
 	struct hw_lock_row *row = &summer->rows->at[id];
-	if (is_hold) {
-		row->acquired += sum->count;
-		row->held_ns += (double)sum->ns;
-		row->longest_hold_ns = HW_MAX(row->longest_hold_ns, (double)sum->longest_ns);
+	if (sum.is_hold) {
+		row->acquired += sum.count;
+		row->held_ns += (double)sum.ns;
+		row->longest_hold_ns = HW_MAX(row->longest_hold_ns, (double)sum.longest_ns);
 		return;
 	}
-	row->wait_count += sum->count;
-	row->waited_ns += (double)sum->ns;
-	row->squares += (double)sum->ns * (double)sum->ns / (double)HW_MAX(sum->count, 1);
-	row->longest_ns = HW_MAX(row->longest_ns, (double)sum->longest_ns);
+	row->wait_count += sum.count;
+	row->waited_ns += (double)sum.ns;
+	row->squares += (double)sum.ns * (double)sum.ns / (double)HW_MAX(sum.count, 1);
+	row->longest_ns = HW_MAX(row->longest_ns, (double)sum.longest_ns);
 	// Brief waits may overlap, so the real time counts only as much as the clock has room for.
 	uint64_t *covered = &summer->covered_until.at[id], room_ns = 5 * HW_MS;
 	uint64_t from = HW_MAX(*covered, wait->begin),
-		 until = HW_MIN(from + sum->ns, wait->begin + room_ns);
+		 until = HW_MIN(from + sum.ns, wait->begin + room_ns);
 	row->real_ns += (double)(until - HW_MIN(from, until));
 	*covered = HW_MAX(*covered, until);
-	weigh(summer, id, false, own, (double)sum->ns);
-	weigh(summer, id, true, holder, (double)sum->ns);
+	weigh(summer, id, false, own, (double)sum.ns);
+	weigh(summer, id, true, holder, (double)sum.ns);
 }
 
 static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)

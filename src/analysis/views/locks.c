@@ -29,7 +29,6 @@ static void set_stack(const struct hw_selection *selection, enum hw_column_id co
 struct hw_lock_origin hw_lock_origin_of(const struct hw_profile *profile,
 					const struct hw_lock_family *family)
 {
-	const struct hw_result *result = &profile->result;
 	struct hw_lock_origin origin = {HW_NONE, HW_NONE, 0};
 	if (family->place != HW_NONE) {
 		const struct hw_node *node = &profile->calls.nodes.at[family->place];
@@ -37,10 +36,11 @@ struct hw_lock_origin hw_lock_origin_of(const struct hw_profile *profile,
 						 node->file, node->line};
 	}
 	if (family->variable != HW_NONE) {
-		const struct hw_variable_row *variable = &result->variables.at[family->variable];
+		const struct hw_variable_row *variable =
+			hw_stored_variable(profile, family->variable);
 		origin.file = variable->line ? variable->file : origin.file;
 		origin.line = variable->line ? variable->line : origin.line;
-		uint32_t holding = result->objects.at[variable->object].module;
+		uint32_t holding = hw_stored_object(profile, variable->object)->module;
 		origin.module = holding == HW_NONE ? origin.module : HW_PSEUDO_COUNT + holding;
 	}
 	return origin;
@@ -58,7 +58,7 @@ static void set_origin(const struct hw_profile *profile, const struct hw_lock_fa
 	if (origin.module != HW_NONE)
 		hw_table_set_text(table, HW_COLUMN_MODULE,
 				  profile->calls.modules.at[origin.module].name);
-	hw_table_set_text(table, HW_COLUMN_FILE, hw_result_text(&profile->result, origin.file));
+	hw_table_set_text(table, HW_COLUMN_FILE, hw_profile_text(profile, origin.file));
 	if (origin.line)
 		hw_table_set_number(table, HW_COLUMN_LINE, origin.line);
 }
@@ -83,7 +83,7 @@ static void describe(const struct hw_profile *profile, const struct hw_lock_row 
 		hw_table_set_text(
 			table, HW_COLUMN_LOCK_ADDRESS,
 			hw_arena_format(&table->arena, "0x%" PRIx64,
-					profile->result.objects.at[lock->object].address));
+					hw_stored_object(profile, lock->object)->address));
 	set_origin(profile, family, table);
 }
 
@@ -128,8 +128,7 @@ static void add_row(const struct hw_query *query, const struct hw_lock_row *row,
 			  hw_selection_name(selection, row->waiter.node));
 	hw_table_set_text(table, HW_COLUMN_TOP_HOLDER,
 			  hw_selection_name(selection, row->holder.node));
-	if (hw_result_number(&profile->result, HW_FACT_LOCK_STATS) &&
-	    (row->acquired || !lock->is_idle)) {
+	if (hw_profile_number(profile, HW_FACT_LOCK_STATS) && (row->acquired || !lock->is_idle)) {
 		hw_table_set_number(table, HW_COLUMN_ACQUIRED, (double)row->acquired);
 		hw_table_set_time(table, HW_COLUMN_HELD, row->held_ns);
 		hw_table_set_time(table, HW_COLUMN_MAX_HELD, row->longest_hold_ns);

@@ -15,7 +15,7 @@ const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_
 		return "mpi";
 	if (bucket->caught == HW_NONE)
 		return bucket->is_join ? "join" : NULL;
-	uint8_t kind = profile->result.catches.at[bucket->caught].kind;
+	unsigned kind = hw_stored_call(profile, bucket->caught).kind;
 	if (kind == HW_WAIT_FUTEX)
 		return bucket->is_join ? "join"
 				       : name_of_lock_kind(
@@ -62,8 +62,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		const struct hw_bucket *bucket = &tally.buckets.at[row->bucket];
 		const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
 		hw_tally_emit(&tally, row, HW_NONE, table);
-		hw_table_set_text(table, HW_COLUMN_FILE,
-				  hw_result_text(&profile->result, node->file));
+		hw_table_set_text(table, HW_COLUMN_FILE, hw_profile_text(profile, node->file));
 		if (node->line)
 			hw_table_set_number(table, HW_COLUMN_LINE, node->line);
 		hw_table_set_text(table, HW_COLUMN_KIND, hw_wait_kind_name(profile, bucket));

@@ -12,7 +12,9 @@ static void add_result(struct hw_grid *grid, const char *path)
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_read_facts(path, &result);
 	const struct hw_fact_row *status = hw_result_fact(&result, HW_FACT_EXIT_STATUS);
 	hw_grid_add(grid, HW_PLAIN_INK, path);
-	hw_grid_add(grid, HW_PLAIN_INK, err ? "" : hw_start_in_local_time(&result).text);
+	hw_grid_add(grid, HW_PLAIN_INK,
+		    err ? ""
+			: hw_start_in_local_time(hw_result_number(&result, HW_FACT_STARTED)).text);
 	hw_grid_add(grid, HW_PLAIN_INK,
 		    err ? ""
 			: hw_duration_ns((double)hw_result_number(&result, HW_FACT_RECORDED_UNTIL))

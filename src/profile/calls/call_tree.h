@@ -1,5 +1,6 @@
 /** @file The result's stacks as a tree of source-level calls, with inlined ones spelled out. */
 #pragma once
+#include "profile/calls/layer_only.h"
 #include "profile/calls/mpi_names.h"
 #include "profile/calls/platform.h"
 #include "result/result.h"
@@ -63,15 +64,15 @@ struct hw_node {
 };
 
 struct hw_calls {
-	const struct hw_result *result;
-	const struct hw_platform *platform;
+	const struct hw_result *result HW_PROFILE_ONLY;
+	const struct hw_library_names *platform;
 	HW_VEC(struct hw_profile_module) modules;
 	HW_VEC(struct hw_function) functions;
 	HW_VEC(struct hw_node) nodes;
-	uint32_t *node_of_stack;	   ///< The innermost.
-	uint32_t *function_of_location;	   ///< The one that is not inlined.
-	uint32_t *first_frame_of_location; ///< The result's, and the innermost.
-	uint32_t *instruction_of_location; ///< The result's row, or HW_NONE.
+	uint32_t *node_of_stack HW_PROFILE_ONLY; ///< The innermost.
+	uint32_t *function_of_location;		 ///< The one that is not inlined.
+	uint32_t *first_frame_of_location;	 ///< The result's, and the innermost.
+	uint32_t *instruction_of_location;	 ///< The result's row, or HW_NONE.
 	struct hw_map placeless, copies;
 	struct hw_arena names;
 };

@@ -63,7 +63,7 @@ static bool waits(const char *function)
 	return hw_equal(function, "opal_progress");
 }
 
-enum hw_mpi_role hw_mpi_role_of(const struct hw_platform *platform, const char *function,
+enum hw_mpi_role hw_mpi_role_of(const struct hw_library_names *platform, const char *function,
 				const char *module)
 {
 	if (hw_starts_with_any(function, movers) || hw_starts_with(module, "mca_op_"))

@@ -18,5 +18,5 @@ static inline bool hw_is_in_waiting_call(enum hw_mpi_role role)
 }
 
 /** Of a function in that module, which may be "". HW_MPI_MOVING holds only inside MPI. */
-enum hw_mpi_role hw_mpi_role_of(const struct hw_platform *platform, const char *function,
+enum hw_mpi_role hw_mpi_role_of(const struct hw_library_names *platform, const char *function,
 				const char *module);

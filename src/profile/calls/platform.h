@@ -3,7 +3,7 @@
 #include <stdbool.h>
 
 /** Each list ends with NULL, and but for `linked_names` holds the beginnings of names. */
-struct hw_platform {
+struct hw_library_names {
 	const char *const *libraries; ///< The language and threading runtimes.
 	const char *const *openmp_libraries;
 	const char *const *mpi_libraries;
@@ -13,4 +13,4 @@ struct hw_platform {
 	bool (*is_file)(const char *module_path); ///< And not a name such as "[vdso]".
 };
 
-extern const struct hw_platform hw_linux_platform;
+extern const struct hw_library_names hw_linux_platform;

@@ -10,7 +10,7 @@ static const char *const namespaces[] = {
 static const char *const go_packages[] = {
 	"runtime.", "runtime/internal/", "internal/", "syscall.", "os.", "sync.", "time.", NULL};
 
-static bool is_linked_libc(const struct hw_platform *platform, const char *name)
+static bool is_linked_libc(const struct hw_library_names *platform, const char *name)
 {
 	for (const char *const *known = platform->linked_names; *known; known++)
 		if (hw_equal(name, *known))
@@ -18,7 +18,7 @@ static bool is_linked_libc(const struct hw_platform *platform, const char *name)
 	return hw_starts_with_any(name, platform->linked_prefixes);
 }
 
-bool hw_is_system_function(const struct hw_platform *platform, const struct hw_result *result,
+bool hw_is_system_function(const struct hw_library_names *platform, const struct hw_result *result,
 			   const struct hw_function_row *function)
 {
 	const struct hw_module_row *module = &result->modules.at[function->module];
@@ -39,7 +39,7 @@ bool hw_is_system_function(const struct hw_platform *platform, const struct hw_r
 	       is_linked_libc(platform, name);
 }
 
-bool hw_is_openmp_runtime(const struct hw_platform *platform, const char *module_name)
+bool hw_is_openmp_runtime(const struct hw_library_names *platform, const char *module_name)
 {
 	return hw_starts_with_any(module_name, platform->openmp_libraries);
 }

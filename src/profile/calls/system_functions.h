@@ -3,6 +3,6 @@
 #include "profile/calls/platform.h"
 #include "result/result.h"
 
-bool hw_is_system_function(const struct hw_platform *platform, const struct hw_result *result,
+bool hw_is_system_function(const struct hw_library_names *platform, const struct hw_result *result,
 			   const struct hw_function_row *function);
-bool hw_is_openmp_runtime(const struct hw_platform *platform, const char *module_name);
+bool hw_is_openmp_runtime(const struct hw_library_names *platform, const char *module_name);

@@ -9,6 +9,7 @@
 #include "profile/model/locks.h"
 #include "profile/model/places.h"
 #include "profile/model/slices.h"
+#include "profile/model/stored.h"
 #include "profile/model/threads.h"
 #include "profile/model/wait_graph.h"
 #include "profile/model/warnings.h"
@@ -22,7 +23,7 @@ struct hw_path_step {
 typedef HW_VEC(struct hw_path_step) hw_path_steps;
 
 struct hw_profile {
-	struct hw_result result;
+	struct hw_result result HW_PROFILE_ONLY;
 	struct hw_calls calls;
 	struct hw_working working;
 	hw_process_list processes; ///< The first is the command.
@@ -33,7 +34,7 @@ struct hw_profile {
 	struct hw_annotations annotations;
 	struct hw_locks locks;
 	struct hw_warning_list warnings;
-	struct hw_wait_graph wait_graph;
+	struct hw_wait_graph wait_graph HW_PROFILE_ONLY;
 	hw_path_steps critical_path; ///< End to end, from the start of the run.
 	hw_spans recorded;	     ///< When some thread was active.
 	uint64_t elapsed_ns, paused_ns, period_ns;
@@ -72,7 +73,7 @@ static inline double hw_per_rank(const struct hw_profile *profile, double ns)
 /** The timer engine is held to the kernel's tick. */
 static inline bool hw_could_sample_faster(const struct hw_profile *profile)
 {
-	return !hw_result_number(&profile->result, HW_FACT_STATES_ESTIMATED);
+	return !hw_profile_number(profile, HW_FACT_STATES_ESTIMATED);
 }
 
 static inline const struct hw_function *hw_function_at(const struct hw_profile *profile,

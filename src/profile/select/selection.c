@@ -98,8 +98,8 @@ static void add_tails(const char *path, hw_texts *ret)
 static void file_names(struct hw_selection *selection, uint32_t id, const char *pattern,
 		       hw_texts *ret)
 {
-	const struct hw_result *result = &selection->profile->result;
-	const char *file = hw_result_text(result, result->sources.at[id].file);
+	const struct hw_profile *profile = selection->profile;
+	const char *file = hw_profile_text(profile, hw_stored_sources(profile)->at[id].file);
 	hw_vec_push(ret, hw_base_name(file));
 	add_tails(file, ret);
 	HW_AUTO_FREE char *typed = strchr(pattern, '/') ? hw_path_real(pattern) : NULL;
@@ -210,13 +210,16 @@ static struct hw_error *select_nodes(struct hw_selection *selection)
 	match(selection, &functions, &filters->excluded_functions, &excluded_functions, &err);
 	match(selection, &modules, &filters->modules, &wanted_modules, &err);
 	match(selection, &modules, &filters->excluded_modules, &excluded_modules, &err);
-	const struct hw_result *result = &selection->profile->result;
+	const struct hw_profile *profile = selection->profile;
 	bool *wanted_sources;
-	match(selection, &(struct kind){"source file", result->sources.count, file_names},
+	match(selection,
+	      &(struct kind){"source file", hw_stored_sources(profile)->count, file_names},
 	      &filters->files, &wanted_sources, &err);
-	selection->is_asked_file = hw_arena_alloc(&selection->arena, result->strings.items.count);
-	for (size_t id = 0; id < result->sources.count; id++)
-		selection->is_asked_file[result->sources.at[id].file] |= wanted_sources[id];
+	selection->is_asked_file =
+		hw_arena_alloc(&selection->arena, hw_profile_string_count(profile));
+	for (size_t id = 0; id < hw_stored_sources(profile)->count; id++)
+		selection->is_asked_file[hw_stored_sources(profile)->at[id].file] |=
+			wanted_sources[id];
 	int needed = (filters->files.count ? SOURCE : 0) |
 		     (filters->functions.count ? FUNCTION : 0) |
 		     (filters->modules.count ? MODULE : 0);
@@ -283,7 +286,7 @@ static void lock_names(struct hw_selection *selection, uint32_t id, const char *
 		hw_vec_push(ret, pattern); // Its expression alone.
 	if (lock->object != HW_NONE && hw_starts_with(pattern, "0x"))
 		hw_vec_push(ret, hw_arena_format(&selection->arena, "0x%" PRIx64,
-						 profile->result.objects.at[lock->object].address));
+						 hw_stored_object(profile, lock->object)->address));
 }
 
 static struct hw_error *select_annotations(struct hw_selection *selection)

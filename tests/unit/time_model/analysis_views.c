@@ -283,6 +283,16 @@ static void a_file_is_listed_across_a_jump_in_its_line_numbers(void **state)
 	assert_ms(figure_at(&lines, 3, HW_COLUMN_CPU_SELF), 5);
 }
 
+static void code_for_another_cpu_is_not_decoded(void **state)
+{
+	hw_result_set_text(&timeline.result, HW_FACT_CPU_KIND, "aarch64");
+	work(MAIN, 5, "main solve");
+	weigh();
+	ASK(code, &hw_asm_view, 0, .functions = NAMED("solve"));
+	assert_int_equal(code.table.warnings.count, 1);
+	assert_non_null(strstr(code.table.warnings.at[0], "the code is for aarch64"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -303,6 +313,7 @@ int main(void)
 		timeline_test(group_keys_split_rows),
 		timeline_test(queueing_after_a_wait_makes_no_function_costly),
 		timeline_test(a_file_is_listed_across_a_jump_in_its_line_numbers),
+		timeline_test(code_for_another_cpu_is_not_decoded),
 		timeline_test(the_summary_finds_imbalance_serial_code_and_waits),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);

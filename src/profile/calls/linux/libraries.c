@@ -32,6 +32,6 @@ static bool is_file(const char *module_path)
 	return module_path[0] == '/';
 }
 
-const struct hw_platform hw_linux_platform = {
+const struct hw_library_names hw_linux_platform = {
 	libraries, openmp_libraries, mpi_libraries, headers, linked_prefixes, linked_names, is_file,
 };
