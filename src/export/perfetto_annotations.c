@@ -3,7 +3,7 @@
  */
 #include "analysis/table/metadata.h"
 #include "analysis/views/marks.h"
-#include "analysis/views/regions.h"
+#include "analysis/views/region_sums.h"
 #include "export/perfetto.h"
 #include "profile/model/labels.h"
 

@@ -1,5 +1,5 @@
 /** @file What the threads did: their states and pauses, and how they waited for each other. */
-#include "analysis/views/locks.h"
+#include "analysis/views/lock_sums.h"
 #include "analysis/views/waits.h"
 #include "export/perfetto.h"
 

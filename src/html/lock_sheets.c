@@ -1,5 +1,5 @@
 /** @file The locks, and each wait for one, cut where its holder changes. */
-#include "analysis/views/locks.h"
+#include "analysis/views/lock_sums.h"
 #include "html/builder.h"
 
 #include <math.h>

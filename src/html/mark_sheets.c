@@ -1,6 +1,6 @@
 /** @file Regions with their instances, marks and counters. */
 #include "analysis/views/marks.h"
-#include "analysis/views/regions.h"
+#include "analysis/views/region_sums.h"
 #include "html/builder.h"
 #include "profile/model/labels.h"
 

@@ -1,6 +1,6 @@
 /** @file The summary's findings about contended locks and deadlocks. */
 #include "analysis/summary/finder.h"
-#include "analysis/views/locks.h"
+#include "analysis/views/lock_sums.h"
 #include "base/text/phrases.h"
 
 static const char *lock_name(const struct hw_locks *locks, const struct hw_lock_wait *wait)

@@ -1,7 +1,7 @@
 /** @file The summary's findings about imbalance in regions, their outliers, and the time outside.
  */
 #include "analysis/summary/finder.h"
-#include "analysis/views/regions.h"
+#include "analysis/views/region_sums.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
 

@@ -1,7 +1,7 @@
 /** @file What a run comes to: its costliest functions, how parallel it was, and what to look at. */
 #pragma once
 #include "analysis/sums/function_rows.h"
-#include "analysis/views/locks.h"
+#include "analysis/views/lock_sums.h"
 
 struct hw_finding {
 	const char *kind, *name, *text, *command;

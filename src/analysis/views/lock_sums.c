@@ -1,5 +1,5 @@
+#include "analysis/views/lock_sums.h"
 #include "analysis/table/groups.h"
-#include "analysis/views/locks.h"
 #include "base/clock.h"
 #include "base/sort.h"
 

@@ -1,5 +1,5 @@
+#include "analysis/views/region_sums.h"
 #include "analysis/table/groups.h"
-#include "analysis/views/regions.h"
 
 enum { MOST_FUNCTIONS = 10, LEAST_SHARE = 50 };
 

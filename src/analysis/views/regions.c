@@ -1,6 +1,6 @@
-#include "analysis/views/regions.h"
 #include "analysis/table/groups.h"
 #include "analysis/table/metadata.h"
+#include "analysis/views/region_sums.h"
 
 static void set_lists(const struct hw_selection *selection, const struct hw_region_row *row,
 		      struct hw_table *table)
