@@ -1,5 +1,6 @@
 /** @file What was recorded, by which threads, and what the summary finds in it. */
 #include "analysis/table/suggest.h"
+#include "analysis/view_list.h"
 #include "html/builder.h"
 #include "report/run.h"
 

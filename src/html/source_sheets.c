@@ -1,4 +1,5 @@
 /** @file Source text, and what the lines view says of each line. */
+#include "analysis/view_list.h"
 #include "base/sort.h"
 #include "html/builder.h"
 

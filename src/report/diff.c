@@ -1,5 +1,6 @@
 #include "report/diff.h"
 
+#include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
 #include "report/grid.h"

@@ -1,4 +1,5 @@
 /** @file A table for people: a few columns, and the rows that matter. */
+#include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
 #include "report/grid.h"

@@ -1,4 +1,5 @@
 /** @file -source-object, which is our `lines` or `asm` of the object's own time. */
+#include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
 #include "vtune/collect.h"

@@ -5,7 +5,7 @@
  */
 #include "fuzz.h"
 
-#include "analysis/table/view.h"
+#include "analysis/view_list.h"
 #include "base/os/file.h"
 #include "cli/commands/export.h"
 #include "cli/commands/report.h"

@@ -1,5 +1,6 @@
 /** @file The views that can be compared. */
 #include "analysis/diff/diff.h"
+#include "analysis/view_list.h"
 
 #define METRICS(...)                                \
 	(const struct hw_metric[])                  \

@@ -2,13 +2,6 @@
 
 #include "base/text/strings.h"
 
-const struct hw_view *const hw_views[] = {
-	&hw_summary_view,	&hw_functions_view, &hw_tree_view,     &hw_callers_view,
-	&hw_threads_view,	&hw_modules_view,   &hw_waits_view,    &hw_locks_view,
-	&hw_critical_path_view, &hw_lines_view,	    &hw_asm_view,      &hw_tasks_view,
-	&hw_regions_view,	&hw_markers_view,   &hw_counters_view, NULL,
-};
-
 const enum hw_column_id hw_group_columns[HW_GROUP_KEY_COUNT] = {
 	[HW_BY_RANK] = HW_COLUMN_RANK,	   [HW_BY_PROCESS] = HW_COLUMN_PROCESS,
 	[HW_BY_POOL] = HW_COLUMN_POOL,	   [HW_BY_THREAD] = HW_COLUMN_THREAD,
@@ -108,13 +101,13 @@ void hw_view_build(const struct hw_view *view, const struct hw_query *query, str
 void hw_view_prepare_filters(const struct hw_view *view, unsigned group_by,
 			     struct hw_filters *filters)
 {
-	bool of_regions = view == &hw_regions_view || numbers_regions(view, group_by, filters);
-	filters->splits_by_region = view == &hw_regions_view || group_by & 1U << HW_BY_REGION;
+	bool of_regions = view->lists_regions || numbers_regions(view, group_by, filters);
+	filters->splits_by_region = view->lists_regions || group_by & 1U << HW_BY_REGION;
 	filters->numbers_tasks = group_by & 1U << HW_BY_INSTANCE && !of_regions;
 	filters->splits_by_task =
 		view->needs_tasks || filters->numbers_tasks || group_by & 1U << HW_BY_TASK;
 	// Tasks decide which metadata is left for marks and for instances of regions.
 	filters->ignores_tasks = !filters->splits_by_task && !filters->tasks.count &&
-				 !filters->domains.count && view != &hw_markers_view &&
+				 !filters->domains.count && !view->shows_metadata &&
 				 !(group_by & 1U << HW_BY_INSTANCE);
 }

@@ -1,4 +1,4 @@
-/** @file The views: each turns a selection into a table. */
+/** @file What a view is: it turns a selection into a table. */
 #pragma once
 #include "analysis/table/table.h"
 #include "profile/select/selection.h"
@@ -45,16 +45,12 @@ struct hw_view {
 	unsigned refused_keys;			///< Group keys that do not apply.
 	unsigned own_keys;			///< Group keys that its rows are split by already.
 	bool is_tree, ignores_stacks, needs_function, needs_tasks, has_holders;
+	bool lists_regions;  ///< So `instance` is a region's, and slices are split by region.
+	bool shows_metadata; ///< Tasks decide which metadata is left for it, so they are read.
 	const char *when_empty;
 	unsigned needs; ///< Bits of hw_dropped. Without those events, being empty proves nothing.
 	void (*fill)(const struct hw_query *query, struct hw_table *table);
 };
-
-extern const struct hw_view hw_summary_view, hw_functions_view, hw_tree_view, hw_callers_view,
-	hw_threads_view, hw_modules_view, hw_waits_view, hw_lines_view, hw_asm_view, hw_tasks_view,
-	hw_regions_view, hw_markers_view, hw_counters_view, hw_locks_view, hw_critical_path_view;
-/** Ends with NULL. */
-extern const struct hw_view *const hw_views[];
 
 /** Gives an empty table the view's columns, and those of the group keys. */
 void hw_view_add_columns(const struct hw_view *view, unsigned group_by,

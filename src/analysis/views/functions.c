@@ -1,52 +1,5 @@
 #include "analysis/sums/function_rows.h"
 
-struct walker {
-	const struct hw_selection *selection;
-	struct hw_sightings *sightings;
-	const struct hw_bucket **counted_for; ///< By function, so that recursion counts once.
-};
-
-static bool functions_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
-{
-	struct walker *walker = context;
-	const struct hw_node *nodes = walker->selection->profile->calls.nodes.at;
-	for (uint32_t node = bucket->node; node != HW_NONE;
-	     node = hw_selection_caller(walker->selection, node)) {
-		uint32_t function = hw_selection_function(walker->selection, node);
-		hw_sight(&walker->sightings[function], &nodes[node]);
-		if (walker->counted_for[function] != bucket)
-			hw_vec_push(keys,
-				    function | hw_foreign_flag(walker->selection, bucket, node));
-		walker->counted_for[function] = bucket;
-	}
-	return true;
-}
-
-void hw_tally_functions(struct hw_tally *tally, const struct hw_query *query,
-			struct hw_sightings **ret)
-{
-	size_t count = query->selection->profile->calls.functions.count;
-	HW_AUTO_FREE const struct hw_bucket **counted_for =
-		hw_new_array(const struct hw_bucket *, count);
-	*ret = hw_new_array(struct hw_sightings, count);
-	hw_tally_init(tally, query, functions_of,
-		      &(struct walker){query->selection, *ret, counted_for});
-}
-
-void hw_describe_function(const struct hw_selection *selection, uint32_t function,
-			  struct hw_sightings sightings, struct hw_table *table)
-{
-	const struct hw_calls *calls = &selection->profile->calls;
-	const struct hw_function *described = &calls->functions.at[function];
-	hw_table_set_text(table, HW_COLUMN_FUNCTION, selection->names[function]);
-	hw_table_set_text(table, HW_COLUMN_MODULE, calls->modules.at[described->module].name);
-	hw_table_set_text(table, HW_COLUMN_FILE, described->file);
-	if (described->line)
-		hw_table_set_number(table, HW_COLUMN_LINE, described->line);
-	hw_table_set_number(table, HW_COLUMN_INLINED, !sightings.called);
-	hw_vec_last(&table->rows)->is_scaffolding = !sightings.in_program;
-}
-
 static void fill(const struct hw_query *query, struct hw_table *table)
 {
 	hw_cleanup(hw_tally_deinit) struct hw_tally tally;

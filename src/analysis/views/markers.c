@@ -39,5 +39,6 @@ const struct hw_view hw_markers_view = {
 	.needs = HW_DROPPED_TASKS,
 	.when_empty = "Nothing was marked. Add marks with hotwait.h, with ITT, or with `hotwait "
 		      "control mark NAME`.",
+	.shows_metadata = true,
 	.fill = fill,
 };

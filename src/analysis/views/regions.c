@@ -87,5 +87,6 @@ const struct hw_view hw_regions_view = {
 	.when_empty =
 		"The program has no OpenMP region, barrier or batch of threads, and marked no "
 		"frame with hotwait.h or ITT.",
+	.lists_regions = true,
 	.fill = fill,
 };

@@ -1,5 +1,6 @@
 #include "cli/commands/report.h"
 
+#include "analysis/view_list.h"
 #include "base/progress.h"
 #include "cli/common/exit.h"
 #include "cli/common/output.h"

@@ -1,5 +1,6 @@
 #include "cli/common/help.h"
 
+#include "analysis/view_list.h"
 #include "cli/common/exit.h"
 #include "report/terminal.h"
 

@@ -1,5 +1,6 @@
 #include "cli/common/request.h"
 
+#include "analysis/view_list.h"
 #include "base/os/path.h"
 
 static const hw_texts formats =

@@ -1,6 +1,6 @@
 /** @file Asks a view about the timeline's profile. */
 #pragma once
-#include "analysis/table/view.h"
+#include "analysis/view_list.h"
 #include "base/buffer.h"
 #include "timeline.h"
 
