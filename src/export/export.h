@@ -15,14 +15,8 @@ enum hw_weight {
 	HW_WEIGHT_COUNT
 };
 
-const char *hw_weight_name(enum hw_weight weight);
-
 struct hw_export {
 	const struct hw_query *query;
 	enum hw_weight weight;
 	bool no_source;
 };
-
-void hw_write_pprof(const struct hw_export *export, hw_buffer *to);
-void hw_write_perfetto(const struct hw_export *export, hw_buffer *to);
-void hw_write_folded(const struct hw_export *export, hw_buffer *to);

@@ -1,4 +1,5 @@
-/** @file Folded stacks: `main;work 30`. The format has no header, no unit and no escapes. */
+#include "export/folded.h"
+
 #include "analysis/sums/paths.h"
 #include "base/clock.h"
 #include "export/stacks.h"

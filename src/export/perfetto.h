@@ -1,24 +1,5 @@
-/** @file The parts of a Perfetto trace. */
+/** @file Perfetto's trace format. */
 #pragma once
-#include "export/tracks.h"
-#include "profile/select/selection.h"
+#include "export/export.h"
 
-struct hw_trace {
-	const struct hw_selection *selection;
-	const struct hw_profile *profile;
-	struct hw_tracks tracks;
-	uint32_t *process_tracks, *thread_tracks;
-	struct hw_map named_tracks; ///< By parent and name.
-	struct hw_interner track_names;
-};
-
-/** The one track of that name under `parent`, which may be HW_NONE. It copies the name. */
-uint32_t hw_trace_track(struct hw_trace *trace, uint32_t parent, enum hw_track_kind kind,
-			const char *name);
-
-/** It must write the trace's first packet. */
-void hw_trace_add_samples(struct hw_trace *trace);
-/** States, pauses, waits for locks, and the critical path. */
-void hw_trace_add_threads(struct hw_trace *trace);
-/** Tasks, regions, marks and counters. */
-void hw_trace_add_annotations(struct hw_trace *trace);
+void hw_write_perfetto(const struct hw_export *export, hw_buffer *to);

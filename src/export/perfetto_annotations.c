@@ -1,11 +1,10 @@
-/**
- * @file What the program marked. As in the views, whatever touches the selection is there whole.
- */
+#include "export/perfetto_annotations.h"
+
 #include "analysis/table/metadata.h"
 #include "analysis/views/marks.h"
 #include "analysis/views/region_sums.h"
-#include "export/perfetto.h"
 #include "profile/model/labels.h"
+#include "profile/select/selection_time.h"
 
 static void set_metadata(struct hw_trace *trace, enum hw_metadata_owner kind, uint32_t owner)
 {

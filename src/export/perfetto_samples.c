@@ -1,6 +1,6 @@
-/** @file CPU samples with their stacks, as Perfetto's own sampler writes them. */
+#include "export/perfetto_samples.h"
+
 #include "export/packets.h"
-#include "export/perfetto.h"
 
 enum { DEFAULTS_SAMPLE = 12, SAMPLE_TIMEBASE = 1, TIMEBASE_NAME = 10 };
 enum { SAMPLE_PID = 2, SAMPLE_TID = 3, SAMPLE_STACK = 4, SAMPLE_MODE = 5, SAMPLE_COUNT = 6 };

@@ -1,7 +1,8 @@
-/** @file What the threads did: their states and pauses, and how they waited for each other. */
+#include "export/perfetto_threads.h"
+
 #include "analysis/views/lock_sums.h"
 #include "analysis/views/waits.h"
-#include "export/perfetto.h"
+#include "profile/select/selection_time.h"
 
 static uint32_t under_thread(struct hw_trace *trace, uint32_t thread, const char *name)
 {

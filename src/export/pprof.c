@@ -1,4 +1,5 @@
-/** @file pprof's profile.proto, gzipped. */
+#include "export/pprof.h"
+
 #include "analysis/views/waits.h"
 #include "base/text/strings.h"
 #include "export/protobuf.h"

@@ -17,3 +17,5 @@ uint64_t hw_round(struct hw_rounder *rounder, double amount);
 void hw_add_name(hw_buffer *to, const char *name);
 /** The filters as they were typed, for a file to say what it leaves out. */
 const char *hw_export_options(const struct hw_export *export);
+
+const char *hw_weight_name(enum hw_weight weight);

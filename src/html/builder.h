@@ -43,12 +43,3 @@ void hw_add_thinned(struct hw_builder *builder, struct hw_sheet *sheet, uint32_t
 double hw_site_file(struct hw_builder *builder, uint32_t file);
 /** "size = 3, name = a". */
 double hw_metadata_text(struct hw_builder *builder, enum hw_metadata_owner kind, uint32_t owner);
-
-/** In the order in which they must be called. */
-void hw_add_task_sheets(struct hw_builder *builder);
-void hw_add_mark_sheets(struct hw_builder *builder);
-void hw_add_time_sheets(struct hw_builder *builder);
-void hw_add_lock_sheets(struct hw_builder *builder);
-void hw_add_code_sheets(struct hw_builder *builder);
-void hw_add_source_sheets(struct hw_builder *builder);
-void hw_add_run_sheets(struct hw_builder *builder);

@@ -1,7 +1,7 @@
-/** @file Functions, the tree of calls and machine code. */
+#include "html/code_sheets.h"
+
 #include "analysis/source/machine_code.h"
 #include "analysis/table/suggest.h"
-#include "html/builder.h"
 
 enum { MOST_INSTRUCTIONS = 150000 };
 

@@ -1,6 +1,7 @@
-/** @file The locks, and each wait for one, cut where its holder changes. */
-#include "analysis/views/lock_sums.h"
-#include "html/builder.h"
+#include "html/lock_sheets.h"
+
+#include "analysis/views/locks.h"
+#include "profile/select/selection_time.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
-/** @file Regions with their instances, marks and counters. */
+#include "html/mark_sheets.h"
+
 #include "analysis/views/marks.h"
 #include "analysis/views/region_sums.h"
-#include "html/builder.h"
 #include "profile/model/labels.h"
 
 enum { SHARE_OF_DETAIL = 8 };

@@ -1,6 +1,12 @@
 #include "base/text/strings.h"
 #include "html/assets.h"
-#include "html/builder.h"
+#include "html/code_sheets.h"
+#include "html/lock_sheets.h"
+#include "html/mark_sheets.h"
+#include "html/run_sheets.h"
+#include "html/source_sheets.h"
+#include "html/task_sheets.h"
+#include "html/time_sheets.h"
 
 /** The policy makes the browser itself refuse any request. */
 static const char head[] =
@@ -55,6 +61,7 @@ struct hw_page_contents hw_write_page(const struct hw_query *query, struct hw_pa
 	HW_AUTO_FREE double *node_ns = hw_new_array(double, profile->calls.nodes.count);
 	struct hw_builder builder = {query,   query->selection,	      profile,
 				     options, .task_rows = task_rows, .node_ns = node_ns};
+	// The order matters: each may use what those before it have left in the builder.
 	hw_add_task_sheets(&builder);
 	hw_add_mark_sheets(&builder);
 	hw_add_time_sheets(&builder);

@@ -1,7 +1,7 @@
-/** @file What was recorded, by which threads, and what the summary finds in it. */
+#include "html/run_sheets.h"
+
 #include "analysis/table/suggest.h"
 #include "analysis/view_list.h"
-#include "html/builder.h"
 #include "report/run.h"
 
 static void add_facts(struct hw_builder *builder)

@@ -1,7 +1,7 @@
-/** @file Source text, and what the lines view says of each line. */
+#include "html/source_sheets.h"
+
 #include "analysis/view_list.h"
 #include "base/sort.h"
-#include "html/builder.h"
 
 enum { MOST_FUNCTIONS = 1500, MOST_SOURCE_BYTES = 12 << 20 };
 

@@ -1,6 +1,7 @@
-/** @file The tree of tasks, and their instances. */
-#include "html/builder.h"
+#include "html/task_sheets.h"
+
 #include "profile/model/labels.h"
+#include "profile/select/selection_time.h"
 
 /** Some fields of a task. */
 enum { NODE = 2, PARENT = 4, COUNT = 7, NUMBER = 8 };

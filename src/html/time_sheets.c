@@ -1,7 +1,8 @@
-/** @file The weighed slices that every table sums, and the states that the timeline draws. */
+#include "html/time_sheets.h"
+
 #include "analysis/summary/summary.h"
 #include "analysis/views/waits.h"
-#include "html/builder.h"
+#include "profile/select/selection_time.h"
 
 #include <math.h>
 

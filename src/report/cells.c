@@ -1,4 +1,5 @@
-/** @file A cell as text shows it. */
+#include "report/cells.h"
+
 #include "base/clock.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"

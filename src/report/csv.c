@@ -1,5 +1,6 @@
-/** @file A table as CSV (RFC 4180). */
-#include "report/report.h"
+#include "report/csv.h"
+
+#include "report/json.h"
 
 void hw_write_csv_text(FILE *file, const char *text, const char *delimiter)
 {

@@ -3,8 +3,10 @@
 #include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "report/cells.h"
 #include "report/grid.h"
 #include "report/run.h"
+#include "report/text.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
-/** @file A table and its run as JSON. */
+#include "report/json.h"
+
 #include "base/clock.h"
-#include "report/report.h"
 #include "report/run.h"
 
 /** To the nanosecond, with no trailing zeros. */

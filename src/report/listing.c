@@ -1,8 +1,8 @@
-/** @file Source or machine code, annotated with its times. */
+#include "report/listing.h"
+
 #include "base/clock.h"
 #include "base/text/strings.h"
 #include "report/listing_layout.h"
-#include "report/report.h"
 #include "report/run.h"
 
 #include <math.h>

@@ -1,11 +1,11 @@
-/** @file The summary as one screen: the answer first, then the command that shows more. */
+#include "report/summary.h"
+
 #include "analysis/summary/summary.h"
 
 #include "analysis/table/suggest.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
 #include "report/grid.h"
-#include "report/report.h"
 #include "report/run.h"
 #include "report/summary_locks.h"
 

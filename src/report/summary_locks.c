@@ -1,5 +1,7 @@
 #include "report/summary_locks.h"
 
+#include "analysis/views/critical_path.h"
+#include "analysis/views/locks.h"
 #include "base/sort.h"
 #include "base/text/phrases.h"
 

@@ -1,9 +1,10 @@
-/** @file A table for people: a few columns, and the rows that matter. */
+#include "report/text.h"
+
 #include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "report/cells.h"
 #include "report/grid.h"
-#include "report/report.h"
 #include "report/run.h"
 
 enum { USUAL_ROWS = 25, USUAL_TREE_ROWS = 60 };

@@ -3,6 +3,7 @@
 #include "analysis/views/waits.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
+#include "profile/select/selection_time.h"
 
 #define UNKNOWN "[Unknown]"
 

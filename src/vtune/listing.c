@@ -1,9 +1,9 @@
-/** @file -source-object, which is our `lines` or `asm` of the object's own time. */
+#include "vtune/listing.h"
+
 #include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
 #include "vtune/collect.h"
-#include "vtune/tables.h"
 #include "vtune/times.h"
 
 static const char *function_asked(const struct hw_vtune_arguments *arguments)

@@ -2,7 +2,7 @@
 
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
-#include "report/report.h"
+#include "report/csv.h"
 
 void hw_vtune_add_column(struct hw_vtune_sheet *sheet, const char *title, enum hw_vtune_unit unit,
 			 bool is_key)

@@ -4,7 +4,7 @@
 #include "base/clock.h"
 #include "base/os/file.h"
 #include "base/sort.h"
-#include "report/report.h"
+#include "report/csv.h"
 #include "result/job.h"
 #include "vtune/collect.h"
 #include "vtune/tables.h"

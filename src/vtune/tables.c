@@ -2,6 +2,7 @@
 
 #include "base/text/strings.h"
 #include "vtune/collect.h"
+#include "vtune/listing.h"
 #include "vtune/times.h"
 
 #include <inttypes.h>

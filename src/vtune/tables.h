@@ -9,12 +9,6 @@ HW_MUST_CHECK struct hw_error *hw_vtune_build_table(const struct hw_vtune_reques
 						    struct hw_vtune_sheet *sheet,
 						    hw_texts *warnings);
 
-/** The rows of -source-object: our `lines` or `asm`. Warnings live in the sheet's arena. */
-HW_MUST_CHECK struct hw_error *hw_vtune_fill_listing(const struct hw_vtune_request *request,
-						     const struct hw_vtune_scope *scope,
-						     struct hw_vtune_sheet *sheet,
-						     hw_texts *warnings);
-
 /** Sums own time by the keys. A row's key is its place in `identities`, which may start empty. */
 void hw_vtune_tally(struct hw_tally *tally, const struct hw_vtune_scope *scope, const hw_ids *keys,
 		    struct hw_interner *identities);

@@ -34,7 +34,3 @@ const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_
 struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, uint32_t function,
 				  double ns, const char *next, const char *format, ...)
 	HW_PRINTF(6, 7);
-
-void hw_find_lock_trouble(struct hw_finder *finder);
-void hw_find_rank_trouble(struct hw_finder *finder);
-void hw_find_region_trouble(struct hw_finder *finder);

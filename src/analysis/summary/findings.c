@@ -1,5 +1,8 @@
-/** @file Decides what a user should look at first, and says it in words. */
-#include "analysis/summary/finder.h"
+#include "analysis/summary/findings.h"
+
+#include "analysis/summary/lock_findings.h"
+#include "analysis/summary/rank_findings.h"
+#include "analysis/summary/region_findings.h"
 #include "analysis/sums/paths.h"
 #include "analysis/views/waits.h"
 #include "base/clock.h"

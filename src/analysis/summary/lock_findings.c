@@ -1,7 +1,8 @@
-/** @file The summary's findings about contended locks and deadlocks. */
-#include "analysis/summary/finder.h"
+#include "analysis/summary/lock_findings.h"
+
 #include "analysis/views/lock_sums.h"
 #include "base/text/phrases.h"
+#include "profile/select/selection_time.h"
 
 static const char *lock_name(const struct hw_locks *locks, const struct hw_lock_wait *wait)
 {

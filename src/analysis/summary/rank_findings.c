@@ -1,8 +1,5 @@
-/**
- * @file Names the MPI rank that the others wait for. At each instant, the time of the ranks that
- * wait in MPI is put down to those that do not, in equal parts.
- */
-#include "analysis/summary/finder.h"
+#include "analysis/summary/rank_findings.h"
+
 #include "base/text/phrases.h"
 
 struct blame {

@@ -1,6 +1,5 @@
-/** @file The summary's findings about imbalance in regions, their outliers, and the time outside.
- */
-#include "analysis/summary/finder.h"
+#include "analysis/summary/region_findings.h"
+
 #include "analysis/views/region_sums.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"

@@ -1,5 +1,6 @@
 #include "analysis/summary/summary.h"
 
+#include "analysis/summary/findings.h"
 #include "base/clock.h"
 #include "base/workers.h"
 

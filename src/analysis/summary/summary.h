@@ -51,5 +51,3 @@ bool hw_is_uneven(const struct hw_tally_row *row);
 bool hw_is_off_the_path(const struct hw_tally_row *row);
 /** How many threads worked during the slice. */
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice);
-/** Called by hw_summary_init once all else is set. */
-void hw_add_findings(struct hw_summary *summary);

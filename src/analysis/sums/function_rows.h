@@ -39,6 +39,3 @@ void hw_describe_function(const struct hw_selection *selection, uint32_t functio
 /** Rows are keyed by function. The caller frees `*ret`, which has an entry for each function. */
 void hw_tally_functions(struct hw_tally *tally, const struct hw_query *query,
 			struct hw_sightings **ret);
-
-/** How much of the selected threads' critical path was reached by an inferred edge. */
-double hw_inferred_critical_ns(const struct hw_selection *selection);

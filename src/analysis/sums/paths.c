@@ -1,5 +1,6 @@
 #include "analysis/sums/paths.h"
 
+#include "analysis/sums/tally_cells.h"
 #include "base/sort.h"
 
 uint32_t hw_paths_step(struct hw_paths *paths, uint32_t parent, uint32_t node)

@@ -38,12 +38,6 @@ void hw_tally_deinit(struct hw_tally *tally);
 /** The row with that key in that group, or NULL. */
 const struct hw_tally_row *hw_tally_find(const struct hw_tally *tally, uint32_t key,
 					 uint32_t group);
-/** Adds a table row with the times and the group's names. The view then sets the rest. */
-struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
-			     uint32_t parent, struct hw_table *table);
-/** Likewise, with zeros if `row` is NULL. */
-struct hw_row *hw_tally_emit_or_zeros(const struct hw_tally *tally, const struct hw_tally_row *row,
-				      uint32_t parent, struct hw_table *table);
 /** The group of a thread's time, where the query groups by nothing but threads. */
 uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread);
 

@@ -1,5 +1,5 @@
-/** @file Writes a row of a tally into a table. */
-#include "analysis/sums/tally.h"
+#include "analysis/sums/tally_cells.h"
+
 #include "base/clock.h"
 
 /** Every bucket of a row agrees on whatever the table has a column for. */

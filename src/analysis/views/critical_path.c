@@ -1,6 +1,10 @@
+#include "analysis/views/critical_path.h"
+
 #include "analysis/sums/function_rows.h"
+#include "analysis/sums/tally_cells.h"
 #include "base/clock.h"
 #include "base/text/phrases.h"
+#include "profile/select/selection_time.h"
 
 double hw_inferred_critical_ns(const struct hw_selection *selection)
 {

@@ -1,4 +1,5 @@
 #include "analysis/sums/function_rows.h"
+#include "analysis/sums/tally_cells.h"
 
 static void fill(const struct hw_query *query, struct hw_table *table)
 {

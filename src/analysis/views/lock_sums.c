@@ -2,6 +2,7 @@
 #include "analysis/table/groups.h"
 #include "base/clock.h"
 #include "base/sort.h"
+#include "profile/select/selection_time.h"
 
 struct summer {
 	const struct hw_query *query;

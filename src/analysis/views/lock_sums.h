@@ -47,10 +47,3 @@ static inline const struct hw_lock *hw_lock_of_row(const struct hw_profile *prof
 struct hw_lock_origin {
 	uint32_t module, file, line;
 };
-
-struct hw_lock_origin hw_lock_origin_of(const struct hw_profile *profile,
-					const struct hw_lock_family *family);
-
-/** The node's stack outwards, as "function file:line", without the runtimes' start-up frames. */
-void hw_stack_texts(const struct hw_selection *selection, uint32_t node, struct hw_arena *arena,
-		    hw_texts *ret);

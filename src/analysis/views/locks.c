@@ -1,4 +1,4 @@
-#include "analysis/views/lock_sums.h"
+#include "analysis/views/locks.h"
 
 #include "analysis/table/groups.h"
 #include <inttypes.h>

@@ -1,5 +1,6 @@
 #include "analysis/views/region_sums.h"
 #include "analysis/table/groups.h"
+#include "profile/select/selection_time.h"
 
 enum { MOST_FUNCTIONS = 10, LEAST_SHARE = 50 };
 

@@ -1,10 +1,11 @@
 /** @file The tasks view: the tree of tasks by name, or of their single instances. */
 #include "analysis/sums/durations.h"
-#include "analysis/sums/tally.h"
+#include "analysis/sums/tally_cells.h"
 #include "analysis/table/groups.h"
 #include "analysis/table/metadata.h"
 #include "base/clock.h"
 #include "base/workers.h"
+#include "profile/select/selection_time.h"
 
 struct entry {
 	uint32_t task; ///< One of its own, or of a descendant's ancestors.

@@ -8,7 +8,9 @@
 #include "cli/common/progress.h"
 #include "cli/common/request.h"
 #include "cli/common/results.h"
+#include "report/csv.h"
 #include "report/diff.h"
+#include "report/json.h"
 
 #include <ctype.h>
 #include <math.h>

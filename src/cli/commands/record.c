@@ -9,7 +9,7 @@
 #include "cli/common/results.h"
 #include "profile/load.h"
 #include "record/record.h"
-#include "report/report.h"
+#include "report/summary.h"
 
 #include <signal.h>
 

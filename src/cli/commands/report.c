@@ -6,7 +6,12 @@
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
 #include "cli/common/request.h"
+#include "report/csv.h"
+#include "report/json.h"
+#include "report/listing.h"
 #include "report/run.h"
+#include "report/summary.h"
+#include "report/text.h"
 
 static struct hw_error *take_plain_word(struct hw_request *request, const char *word)
 {

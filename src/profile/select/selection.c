@@ -4,6 +4,7 @@
 #include "base/text/nearest.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
+#include "profile/select/selection_time.h"
 
 #include <inttypes.h>
 #include <stdio.h>

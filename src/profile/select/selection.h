@@ -61,12 +61,6 @@ struct hw_selection {
 HW_MUST_CHECK struct hw_error *hw_selection_init(struct hw_selection *selection,
 						 const struct hw_profile *profile,
 						 const struct hw_filters *filters);
-/** The last step of hw_selection_init: it cuts the slices. */
-HW_MUST_CHECK struct hw_error *hw_select_time(struct hw_selection *selection);
-/** Keeps only the slices that pass. */
-void hw_selection_narrow(struct hw_selection *selection,
-			 bool (*passes)(void *context, const struct hw_slice *slice),
-			 void *context);
 void hw_selection_deinit(struct hw_selection *selection);
 
 /** Returns `ret`. */
@@ -108,28 +102,6 @@ static inline uint32_t hw_slice_lock(const struct hw_profile *profile, const str
 {
 	return slice->lock_wait == HW_NONE ? HW_NONE
 					   : profile->locks.waits.at[slice->lock_wait].lock;
-}
-
-/** The time by which filters cut the slice; an instant if they take it whole or not at all. */
-struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_slice *slice);
-
-/**
- * Whether anything between the two times, or at the first, is selected on that thread, or HW_NONE.
- */
-bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
-			  uint64_t end);
-
-/**
- * How much of a thread's time between the two is recorded, and passes the filters on time and
- * regions. It appends those parts to `ret`, unless that is NULL.
- */
-uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
-			    uint64_t end, hw_spans *ret);
-
-static inline uint64_t hw_selection_ns(const struct hw_selection *selection, uint32_t thread,
-				       uint64_t begin, uint64_t end)
-{
-	return hw_selection_parts(selection, thread, begin, end, NULL);
 }
 
 /**

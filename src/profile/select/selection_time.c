@@ -1,7 +1,4 @@
-/**
- * @file Cuts slices to the selected time and tasks: a sample by its timestamp, the rest exactly.
- */
-#include "profile/select/selection.h"
+#include "profile/select/selection_time.h"
 
 #include "base/workers.h"
 

@@ -1,5 +1,6 @@
 /** @file Names from a profiled program are made safe for a terminal, a spreadsheet and JSON. */
-#include "report/report.h"
+#include "report/csv.h"
+#include "report/json.h"
 #include "views.h"
 
 static void what_a_terminal_would_act_on_is_spelled_out(void **state)

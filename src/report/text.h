@@ -1,0 +1,7 @@
+/** @file A table for people: a few columns, and the rows that matter. */
+#pragma once
+#include "report/report.h"
+
+void hw_write_text(const struct hw_report *report, const struct hw_terminal *terminal);
+/** Says how to see them, if there are any. */
+void hw_print_hidden_rows(size_t count, const struct hw_terminal *terminal);
