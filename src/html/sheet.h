@@ -57,7 +57,7 @@ static inline double hw_id(uint32_t id)
 struct hw_sheet hw_sheet_of(const char *name, const struct hw_field *fields);
 /** Returns the row's number. It is never folded. */
 uint32_t hw_sheet_add_cells(struct hw_sheet *sheet, const double *cells, size_t count);
-/** Likewise, but it may be an older row's number; or HW_NONE once the sheet has overflowed. */
+/** Returns its number, or that of the row it was folded into; HW_NONE after an overflow. */
 uint32_t hw_sheet_fold_cells(struct hw_sheet *sheet, const double *cells, size_t count);
 
 #define HW_CELLS(...) (const double[]){__VA_ARGS__}, HW_COUNT(((const double[]){__VA_ARGS__}))

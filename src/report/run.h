@@ -11,7 +11,7 @@ struct hw_phrase hw_start_in_local_time(uint64_t started_ns);
 char *hw_brief_command(const struct hw_profile *profile, const struct hw_terminal *terminal);
 /** "took 1.93 s and used 1.88 s of CPU…". The caller frees it. */
 char *hw_run_outcome(const struct hw_profile *profile);
-/** "1,894 samples at 1000 Hz…". Likewise. */
+/** "1,894 samples at 1000 Hz…". The caller frees it. */
 char *hw_run_sampling(const struct hw_profile *profile);
 
 /** Adds the view's own warnings, which may be NULL, and then the profile's. */

@@ -25,7 +25,7 @@ void hw_add_printable(const struct hw_terminal *terminal, hw_buffer *to, const c
 size_t hw_text_width(const char *printable);
 /** Adds printable text, with its middle left out if it is wider than `width`. */
 void hw_add_shortened(hw_buffer *to, const char *printable, size_t width);
-/** Likewise, with its end left out. */
+/** Adds printable text, with its end left out if it is wider than `width`. */
 void hw_add_cut_off(hw_buffer *to, const char *printable, size_t width);
 
 void hw_print_inked(const struct hw_terminal *terminal, enum hw_ink ink, const char *printable);

@@ -78,7 +78,7 @@ HW_MUST_CHECK struct hw_error *hw_vtune_choose(const char *what, const char *typ
 					       const char *choices, size_t *ret);
 HW_MUST_CHECK struct hw_error *hw_vtune_number(const char *what, const char *typed, double least,
 					       double most, double *ret);
-/** Likewise for an option's whole number. Leaves `*ret` alone if the option was not given. */
+/** Reads an option's whole number. Leaves `*ret` alone if the option was not given. */
 HW_MUST_CHECK struct hw_error *hw_vtune_count(const struct hw_vtune_arguments *arguments,
 					      enum hw_vtune_option option, uint32_t least,
 					      uint32_t *ret);

@@ -14,11 +14,11 @@ struct hw_line {
 struct hw_line_part {
 	enum hw_part_kind {
 		HW_PART_CALLEE,		///< `id` is a function.
-		HW_PART_INLINED_CALLEE, ///< Likewise.
+		HW_PART_INLINED_CALLEE, ///< `id` is a function.
 		HW_PART_INSTRUCTIONS,	///< `id` is the result's string for their kind.
 		HW_PART_SYSTEM,		///< The kernel and runtime, at work for the line.
 		HW_PART_MOVED_IN,	///< `id` is a line.
-		HW_PART_MOVED_OUT,	///< Likewise; 0 if in another file or function.
+		HW_PART_MOVED_OUT,	///< `id` is a line; 0 if in another file or function.
 		HW_PART_RECURSION,	///< Counted on the inner call's lines instead.
 	} kind;
 	uint32_t id;

@@ -29,7 +29,7 @@ typedef HW_VEC(struct hw_text_line) hw_text_lines;
  */
 void hw_split_source(struct hw_bytes bytes, const char *file, struct hw_arena *arena,
 		     hw_text_lines *ret);
-/** Likewise, for the lines that were kept of a file. */
+/** As hw_split_source, for the lines that were kept of a file. */
 void hw_split_excerpts(const hw_excerpts *excerpts, const char *file, struct hw_arena *arena,
 		       hw_text_lines *ret);
 /** NULL if it is not among them. */

@@ -11,10 +11,10 @@ struct hw_bucket {
 	uint32_t thread, group;
 	uint32_t task;	    ///< One of the instances that it does not tell apart, or HW_NONE.
 	uint32_t node;	    ///< Whose own time it is.
-	uint32_t innermost; ///< `node`, or the place below it in a runtime.
+	uint32_t innermost; ///< `node`, or the node below it in a runtime.
 	uint32_t caught;    ///< If blocked: a catch with its kind and call; or HW_NONE.
-	uint32_t object;    ///< The result's string, or HW_NONE.
-	uint32_t region;    ///< Likewise an instance, where rows are split by region.
+	uint32_t object;    ///< The string for the file waited for, or HW_NONE.
+	uint32_t region;    ///< One of its instances, where rows are split by region.
 	uint32_t lock;	    ///< One of the locks that it does not tell apart, or HW_NONE.
 	bool in_system, is_blocked, is_join;
 	struct hw_times times;

@@ -18,7 +18,7 @@ static inline uint32_t hw_key_of_lock(const struct hw_selection *selection, uint
 
 /** Sets the last row's thread, tid, pool, process, pid and rank. */
 void hw_emit_thread(const struct hw_profile *profile, uint32_t id, struct hw_table *table);
-/** Likewise for the keys `task` and `instance`. `id` may be HW_NONE. */
+/** Sets the last row's cells for the keys `task` and `instance`. `id` may be HW_NONE. */
 void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_table *table);
-/** Likewise for the keys `region` and `instance`. `id` is an instance, or HW_NONE. */
+/** Sets its cells for the keys `region` and `instance`. `id` is an instance, or HW_NONE. */
 void hw_emit_region(const struct hw_profile *profile, uint32_t id, struct hw_table *table);

@@ -12,7 +12,7 @@ struct summer {
 	hw_keyed_ids *slices;
 	double *cpu_ns;		 ///< By function, for the row in hand.
 	hw_ids functions;	 ///< Those that have any.
-	uint32_t *times_slowest; ///< By lane, likewise.
+	uint32_t *times_slowest; ///< By lane, for the row in hand.
 };
 
 static void index_slices(struct summer *summer)
@@ -21,7 +21,7 @@ static void index_slices(struct summer *summer)
 	size_t threads = summer->profile->threads.count;
 	bool has_frames = false;
 	hw_vec_each(region, &summer->profile->annotations.regions)
-		has_frames |= region->kind <= HW_REGION_MARKED;
+		has_frames |= region->kind == HW_REGION_FRAME || region->kind == HW_REGION_MARKED;
 	for (uint32_t id = 0; id < selection->slice_count; id++) {
 		const struct hw_slice *slice = hw_selection_slice(selection, id);
 		if (!hw_selection_has(selection, slice) ||

@@ -36,7 +36,7 @@ static uint32_t merged_pool(struct hw_merger *merger, uint32_t pool)
 	return id;
 }
 
-/** Views ask only for its kind and its call. */
+/** Catches that differ in nothing that hw_stored_call gives, nor in their file, become one. */
 static uint32_t merged_catch(struct hw_merger *merger, uint32_t own)
 {
 	const struct hw_catch_row *row = &merger->rank->result.catches.at[own];
@@ -123,8 +123,8 @@ static bool holds_up_by_polling(const struct hw_profile *rank, const struct hw_s
 }
 
 /**
- * Each preemption cuts a wait in MPI. This joins the parts of its wall, and moves `*id` to the
- * last.
+ * The slice at `*id`. Each preemption cuts a wait in MPI, so this joins the idle time that is
+ * blamed on its parts, and moves `*id` to the last of them.
  */
 static struct hw_slice take_slice(const struct hw_profile *rank, size_t *id)
 {

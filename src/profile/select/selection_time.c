@@ -137,7 +137,7 @@ static void keep_part(struct cutter *cutter, struct hw_slice *whole, uint64_t be
 
 static void cut_by_task(struct cutter *cutter, struct hw_slice *whole, uint64_t begin, uint64_t end)
 {
-	// Beyond this many tasks, a running thread's time goes by whole ticks, as a sample's does.
+	// Beyond this many tasks, a running thread's time goes by whole periods, like a sample's.
 	enum { MOST_PIECES = 16 };
 	const struct hw_selection *selection = cutter->selection;
 	const struct hw_annotations *all = &selection->profile->annotations;
