@@ -21,6 +21,7 @@ add_library(hw_wire ALIAS hw_base) # wire is only headers, and every test needs 
 hw_programs(unit)
 target_compile_definitions(result_file PRIVATE HW_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
 target_compile_definitions(analysis_merge PRIVATE HW_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released")
+target_link_options(analysis_at_once PRIVATE -Wl,--wrap=hw_work_on_both)
 hw_programs(tools)
 
 # A program for symbols_binary to start from, which it finds by the macro NAME. It is never run.

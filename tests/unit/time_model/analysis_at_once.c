@@ -2,13 +2,46 @@
  * @file A run that is large enough for the stages and the views to spread over the cores. It is
  * what lets ThreadSanitizer see them at work together.
  */
-#include "base/linux/clock.h"
 #include "base/os/thread.h"
 #include "views.h"
 
 #include <sched.h>
 
 enum { THREADS = 4, ROUNDS = 1200 };
+
+static _Atomic int pairs_run_apart;
+
+struct call {
+	void (*step)(void *context);
+	void *context;
+};
+
+static void *make_call(void *context)
+{
+	const struct call *call = context;
+	call->step(call->context);
+	return NULL;
+}
+
+/**
+ * The linker puts this in the place of hw_work_on_both, which may run both steps on one thread if
+ * the machine is busy. The sanitizer would then have nothing to see.
+ */
+void run_apart(void (*first)(void *), void (*second)(void *),
+	       void *context) __asm__("__wrap_hw_work_on_both");
+
+void run_apart(void (*first)(void *), void (*second)(void *), void *context)
+{
+	struct call call = {second, context};
+	struct hw_os_thread thread;
+	bool is_apart = hw_thread_cpu_count() > 1 && !hw_thread_start(make_call, &call, &thread);
+	pairs_run_apart += is_apart;
+	first(context);
+	if (is_apart)
+		hw_thread_join(thread);
+	else
+		second(context);
+}
 
 static void tell_story(uint32_t thread, uint32_t lock, uint64_t *seed)
 {
@@ -40,6 +73,7 @@ static void report_on_large_run(hw_buffer *ret)
 	for (uint32_t thread = 0; thread < THREADS; thread++)
 		tell_story(thread, lock, &seed);
 	weigh();
+	assert_true(pairs_run_apart > 0);
 	for (const struct hw_view *const *view = hw_views; *view; view++) {
 		ASK(answer, *view, 0);
 		for (size_t row = 0; row < answer.table.rows.count; row++)
@@ -54,12 +88,6 @@ static void report_on_large_run(hw_buffer *ret)
 	hw_buffer_printf(ret, "%a", FIGURE(part, "f", WALL));
 }
 
-static uint64_t other_threads_ns(void)
-{
-	uint64_t all = hw_clock_ns(CLOCK_PROCESS_CPUTIME_ID);
-	return hw_ns_since(hw_clock_ns(CLOCK_THREAD_CPUTIME_ID), all);
-}
-
 static void many_cores_give_the_very_figures_that_one_does(void **state)
 {
 	if (hw_thread_cpu_count() < 2)
@@ -67,7 +95,6 @@ static void many_cores_give_the_very_figures_that_one_does(void **state)
 	HW_AUTO_FREE hw_buffer on_many = {0};
 	HW_AUTO_FREE hw_buffer on_one = {0};
 	report_on_large_run(&on_many);
-	assert_true(other_threads_ns() > 2 * HW_MS);
 	cpu_set_t one = {0};
 	CPU_SET((size_t)sched_getcpu(), &one);
 	assert_int_equal(sched_setaffinity(0, sizeof(one), &one), 0);
