@@ -154,7 +154,7 @@ static struct hw_error *check_growth(const struct hw_diff *diff, double percent)
 			    rows.count == 1 ? "" : ", and more");
 }
 
-static int compare(struct settings *settings, const struct hw_input inputs[HW_SIDES])
+static int compare(struct settings *settings, const struct hw_command_input inputs[HW_SIDES])
 {
 	struct hw_diff *diff = &settings->diff;
 	hw_progress_begin("comparing", 0);
@@ -178,20 +178,20 @@ static int compare(struct settings *settings, const struct hw_input inputs[HW_SI
 
 static int load_and_compare(struct settings *settings)
 {
-	struct hw_input inputs[HW_SIDES] = {0};
+	struct hw_command_input inputs[HW_SIDES] = {0};
 	struct hw_input_settings *input = &settings->request.input;
 	struct hw_error *err = NULL;
 	for (enum hw_side side = 0; !err && side < HW_SIDES; side++) {
 		input->result = settings->results.at[side];
-		err = hw_input_init(&inputs[side], input, &settings->request.arguments);
+		err = hw_command_input_init(&inputs[side], input, &settings->request.arguments);
 		if (err && inputs[side].profile)
 			err = hw_error_wrap(err, "in %s", input->result);
 		inputs[side].query.group_by = settings->request.group_by;
 		inputs[side].query.repeated_arguments = "";
 	}
 	int status = err ? hw_fail(err, HW_EXIT_ERROR) : compare(settings, inputs);
-	hw_input_deinit(&inputs[HW_OLD]);
-	hw_input_deinit(&inputs[HW_NEW]);
+	hw_command_input_deinit(&inputs[HW_OLD]);
+	hw_command_input_deinit(&inputs[HW_NEW]);
 	return status;
 }
 

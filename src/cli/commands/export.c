@@ -188,7 +188,7 @@ static void describe_page(const struct hw_page_contents *page, const struct hw_t
 				 hw_duration_ns(page->bin_ns).text);
 }
 
-static struct hw_error *save(struct settings *settings, const struct hw_input *input,
+static struct hw_error *save(struct settings *settings, const struct hw_command_input *input,
 			     const char *path)
 {
 	HW_AUTO_FREE hw_buffer contents = {0};
@@ -233,8 +233,8 @@ static int export_as(const struct hw_command *command, char **words, char **ret_
 		return hw_show_help(command, NULL);
 	if (err || (err = complete(&settings)))
 		return hw_fail(err, HW_EXIT_USAGE);
-	hw_cleanup(hw_input_deinit) struct hw_input input;
-	err = hw_input_init(&input, &settings.input, &settings.arguments);
+	hw_cleanup(hw_command_input_deinit) struct hw_command_input input;
+	err = hw_command_input_init(&input, &settings.input, &settings.arguments);
 	if (err)
 		return hw_fail(err, HW_EXIT_ERROR);
 	HW_AUTO_FREE char *path = output_path(&settings, input.path);

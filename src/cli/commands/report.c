@@ -89,8 +89,8 @@ static int run(char **words)
 	if (request.help)
 		return hw_show_help(&hw_report_definition,
 				    request.names_view ? request.report.view : NULL);
-	hw_cleanup(hw_input_deinit) struct hw_input input;
-	err = hw_input_init(&input, &request.input, &request.arguments);
+	hw_cleanup(hw_command_input_deinit) struct hw_command_input input;
+	err = hw_command_input_init(&input, &request.input, &request.arguments);
 	input.query.group_by = request.group_by;
 	input.query.skips_elapsed = !shows_column(&request, HW_COLUMN_ELAPSED);
 	if (!err)

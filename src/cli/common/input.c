@@ -98,10 +98,11 @@ struct hw_error *hw_input_complete(struct hw_input_settings *settings)
 	return err;
 }
 
-struct hw_error *hw_input_init(struct hw_input *input, const struct hw_input_settings *settings,
-			       struct hw_arguments *arguments)
+struct hw_error *hw_command_input_init(struct hw_command_input *input,
+				       const struct hw_input_settings *settings,
+				       struct hw_arguments *arguments)
 {
-	*input = (struct hw_input){.path = settings->result};
+	*input = (struct hw_command_input){.path = settings->result};
 	HW_AUTO_FREE hw_texts newest = {0};
 	if (!input->path)
 		hw_results_here(1, &input->arena, &newest);
@@ -126,7 +127,7 @@ struct hw_error *hw_input_init(struct hw_input *input, const struct hw_input_set
 	return NULL;
 }
 
-void hw_input_deinit(struct hw_input *input)
+void hw_command_input_deinit(struct hw_command_input *input)
 {
 	hw_selection_deinit(&input->selection);
 	hw_profile_destroy(input->profile);

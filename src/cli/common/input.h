@@ -24,7 +24,7 @@ HW_MUST_CHECK struct hw_error *hw_input_take_result(struct hw_input_settings *se
 HW_MUST_CHECK struct hw_error *hw_input_complete(struct hw_input_settings *settings);
 
 /** A result, read and filtered. It points into itself, so it must not move. */
-struct hw_input {
+struct hw_command_input {
 	const char *path;
 	struct hw_profile *profile;
 	struct hw_selection selection;
@@ -33,7 +33,7 @@ struct hw_input {
 };
 
 /** Borrows its arguments, and starts to show progress. Deinit after an error too. */
-HW_MUST_CHECK struct hw_error *hw_input_init(struct hw_input *input,
-					     const struct hw_input_settings *settings,
-					     struct hw_arguments *arguments);
-void hw_input_deinit(struct hw_input *input);
+HW_MUST_CHECK struct hw_error *hw_command_input_init(struct hw_command_input *input,
+						     const struct hw_input_settings *settings,
+						     struct hw_arguments *arguments);
+void hw_command_input_deinit(struct hw_command_input *input);
