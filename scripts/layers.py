@@ -39,16 +39,19 @@ LIBRARY_USERS = {
     r"zstd.*\.h": {"result", "symbols"},
     r"zlib\.h": {"result", "symbols", "export", "html"},
 }
-# Layers whose folders have no order yet.
-UNORDERED = {name for name in ("profile", "record") if not Path(f"src/{name}/FOLDERS").exists()}
 # What every system has. <threads.h> is ISO C too, but mingw-w64 lacks it.
 PORTABLE_HEADERS = {f"{name}.h" for name in """
     assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign
     stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string tgmath time uchar wchar
     wctype elf hotwait""".split()}
 SYSTEM, CPU = "linux", "x86_64"
-# Layers that still know the system or the CPU outside those folders.
-NOT_YET_PORTABLE = {"profile", "runtime"}
+# The exceptions: a portable file, and the headers of one system that it may include.
+EXCEPTIONS = {
+    # A result's own system picks its collector, so every system builds these.
+    "profile/build.c": {"profile/linux/perf/collector.h", "profile/linux/timer/collector.h"},
+    # ITT's structure holds the system's mutex.
+    "runtime/itt/itt.h": {"pthread.h"},
+}
 CPU_CODE = re.compile(r"\b(__asm__|__asm|asm)\b[\w\s]*\(|\b(__builtin_(ia32|cpu)|_mm\d*)_\w+"
                       r"|\b__rdtscp?\b|\b(\w*intrin|cpuid)\.h\b")
 # These hold no instruction: a barrier for the compiler, a symbol's version, and a symbol's name.
@@ -79,12 +82,13 @@ def is_portable(header: str) -> bool:
 
 def misplaced_knowledge(path: Path, line: str) -> str | None:
     """What a line of the file at `path`, from src/, knows that its folder may not."""
-    if path.suffix == ".js" or path.parts[0] in NOT_YET_PORTABLE:
+    if path.suffix == ".js":
         return None
     if path.suffix == ".S" or CPU_CODE.search(NO_INSTRUCTION.sub("", COMMENT.sub("", line))):
         return None if CPU in path.parts else f"assembly and intrinsics belong in a folder {CPU}"
     match = INCLUDE.match(line)
-    if match and SYSTEM not in path.parts and not is_portable(match[1]):
+    if match and SYSTEM not in path.parts and not is_portable(match[1]) \
+            and match[1] not in EXCEPTIONS.get(str(path), ()):
         return f"only a folder {SYSTEM} may include {match[1]}; see base/os"
     return None
 
@@ -113,9 +117,7 @@ def violations_in(src: Path, path: Path) -> list[str]:
         return [f"{path}: is in no layer that scripts/layers.py knows"]
     order = folder_order(src / layer)
     folder = str(path.parent.relative_to(src / layer))
-    if layer in UNORDERED:
-        order = []
-    elif folder not in order:
+    if folder not in order:
         return [f"{path}: {layer}/FOLDERS does not list {folder}"]
     found = []
     for number, line in enumerate(path.read_text().splitlines(), 1):
@@ -124,7 +126,7 @@ def violations_in(src: Path, path: Path) -> list[str]:
             found.append(f"{path}:{number}: {layer} may not include {match[1]}")
         elif complaint := misplaced_knowledge(path.relative_to(src), line):
             found.append(f"{path}:{number}: {complaint}")
-        elif order and (used := used_in_own_layer(src, path, line)) \
+        elif (used := used_in_own_layer(src, path, line)) \
                 and str(used.parent) not in order[:order.index(folder) + 1]:
             found.append(f"{path}:{number}: {folder} comes before {used.parent} in {layer}/FOLDERS")
     return found
