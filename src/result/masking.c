@@ -36,7 +36,9 @@ static size_t name_size(const char *at)
 static const char *next_setting(const char *at, const char *separators)
 {
 	while (*(at += strcspn(at, separators))) {
-		const char *name = at + strspn(at, separators), *end = name + name_size(name);
+		const char *name = at + strspn(at, separators);
+		name += strspn(name, " ");
+		const char *end = name + name_size(name);
 		if (*end == ' ' && *at == ';') // As in `;User Id=`.
 			end += 1 + name_size(end + 1);
 		if (end > name && *end == '=')
@@ -68,13 +70,15 @@ static struct hw_bytes value_of(struct hw_bytes name, char before, const char *a
 	const char *end;
 	if (!is_script && !before && (*name.at == '-' || !has_lower_case(name))) {
 		end = at + strlen(at); // An option's or a variable's value may hold anything.
-	} else if (is_one_of(*at, "'\"{") && at[1] != *at) {
-		end = closing_quote(at + 1, *at == '{' ? '}' : *at);
+	} else if (is_one_of(*at, "'\"{[") && at[1] != *at) {
+		end = closing_quote(at + 1, *at == '{' ? '}' : *at == '[' ? ']' : *at);
 		at++;
 	} else if (is_one_of(before, "?&#")) {
 		end = at + strcspn(at, "&'\"" SPACES);
-	} else if (is_script || is_one_of(before, SPACES)) {
+	} else if (is_script || before == '(') {
 		end = at + strcspn(at, "'\"" SPACES OPERATORS);
+	} else if (is_one_of(before, SPACES)) { // As in `host=db password=a&b`.
+		end = at + strcspn(at, "'\"" SPACES);
 	} else if (before == '"') { // A number in JSON.
 		end = at + strcspn(at, ",}\"");
 	} else {
@@ -92,7 +96,8 @@ static struct hw_bytes assigned_secret(const char *text, const char *at, bool is
 	bool is_quoted = is_one_of(before, "'\"") && *sign == before;
 	sign += is_quoted;
 	sign += strspn(sign, " ");
-	if (*sign != '=' && !(*sign == ':' && (is_quoted || sign[1] == ' ')))
+	bool is_header = *sign == ':' && (sign[1] == ' ' || (!before && !is_one_of(sign[1], ":/")));
+	if (*sign != '=' && !is_header && !(*sign == ':' && is_quoted))
 		return (struct hw_bytes){0};
 	const char *value = sign + 1;
 	// In a script, what follows `TOKEN= ` is the command.
@@ -101,7 +106,9 @@ static struct hw_bytes assigned_secret(const char *text, const char *at, bool is
 	if (!hw_names_secret(name, value, is_one_of(before, "?&")))
 		return (struct hw_bytes){0};
 	if (*sign == ':' && !is_quoted) // A header, such as `Authorization: Bearer x`.
-		return (struct hw_bytes){value, strcspn(value, is_script ? "'\"\n" : "\n")};
+		return (struct hw_bytes){value, strcspn(value, is_script ? "'\";\n" : "\n")};
+	if (!is_script && before == ' ' && at - text > 1 && at[-2] == ';')
+		before = ';'; // As in `Server=db; Password=a b`.
 	return value_of(name, before, value, is_script);
 }
 
