@@ -12,6 +12,8 @@ struct cutting {
 	bool is_stale;
 	struct hw_outline outline;
 	bool *is_kept; ///< By byte of the outline's code.
+	struct hw_extent
+		foreign; ///< Text on the present function's first line that is not its own.
 };
 
 /** Its lines are the definitions of globals, with whatever they are set to. */
@@ -19,9 +21,14 @@ static bool initializes_globals(const struct hw_result *result, uint32_t functio
 {
 	static const char *const prefixes[] = {"__static_initialization_and_destruction_",
 					       "_GLOBAL__", "__cxx_global_", "__tls_init", NULL};
-	const char *name = hw_result_text(result, result->functions.at[function].name);
-	// V8 names a script's top level by the place where it starts.
-	return hw_starts_with_any(name, prefixes) || hw_ends_with(name, ":1:1");
+	return hw_starts_with_any(hw_result_text(result, result->functions.at[function].name),
+				  prefixes);
+}
+
+/** V8 names that by the place where it starts. Its extent is the whole file. */
+static bool is_top_of_script(const struct hw_result *result, uint32_t function)
+{
+	return hw_ends_with(hw_result_text(result, result->functions.at[function].name), ":1:1");
 }
 
 static void add_line(struct hw_cutter *cutter, uint32_t file, uint32_t function, uint32_t line)
@@ -36,7 +43,9 @@ void hw_cutter_init(struct hw_cutter *cutter, const struct hw_result *result)
 	// Code that is inlined into a function that ran may itself never have run.
 	HW_AUTO_FREE bool *is_wanted = hw_new_array(bool, result->functions.count);
 	hw_vec_each(frame, &result->frames) {
-		is_wanted[frame->function] = !initializes_globals(result, frame->function);
+		if (initializes_globals(result, frame->function))
+			continue;
+		is_wanted[frame->function] = !is_top_of_script(result, frame->function);
 		add_line(cutter, frame->file, frame->function, frame->line);
 	}
 	hw_vec_each(place, &result->places)
@@ -63,8 +72,9 @@ static bool keep(struct cutting *cutting, struct hw_extent extent)
 {
 	if (extent.start >= extent.end || (cutting->is_stale && !extent.has_name))
 		return false;
-	memset(cutting->is_kept + (extent.start - cutting->outline.code.at), true,
-	       (size_t)(extent.end - extent.start));
+	for (const char *at = extent.start; at < extent.end; at++)
+		cutting->is_kept[at - cutting->outline.code.at] |=
+			at < cutting->foreign.start || at >= cutting->foreign.end;
 	return true;
 }
 
@@ -140,7 +150,7 @@ static void keep_function(struct cutting *cutting, uint32_t id, hw_ids *lines)
 	const struct hw_outline *outline = &cutting->outline;
 	const struct hw_function_row *function = &cutting->result->functions.at[id];
 	hw_vec_sort(lines, ascending);
-	if (initializes_globals(cutting->result, id)) {
+	if (is_top_of_script(cutting->result, id)) {
 		keep_strays(cutting, lines, 0, 0, false);
 		return;
 	}
@@ -151,6 +161,8 @@ static void keep_function(struct cutting *cutting, uint32_t id, hw_ids *lines)
 					     hw_result_text(cutting->result, function->name), first,
 					     lines)
 			: (struct hw_extent){0};
+	if (first && !extent.has_name)
+		cutting->foreign = hw_data_before_lambda(outline, first);
 	if (keep(cutting, extent)) {
 		keep_strays(cutting, lines, hw_outline_line_at(outline, extent.start),
 			    hw_outline_line_at(outline, extent.end - 1), true);
@@ -159,7 +171,8 @@ static void keep_function(struct cutting *cutting, uint32_t id, hw_ids *lines)
 	if (first)
 		hw_vec_push(lines, first);
 	hw_vec_sort(lines, ascending);
-	keep_strays(cutting, lines, 0, 0, true);
+	// Between the lines of a constructor that the compiler wrote are the class's other members.
+	keep_strays(cutting, lines, 0, 0, !first || !hw_line_starts_type(outline, first));
 }
 
 static void keep_functions(struct cutting *cutting, const hw_keyed_ids *all)
@@ -173,6 +186,7 @@ static void keep_functions(struct cutting *cutting, const hw_keyed_ids *all)
 		if (i + 1 < end && all->at[i + 1].key == all->at[i].key)
 			continue;
 		keep_function(cutting, (uint32_t)all->at[i].key, &lines);
+		cutting->foreign = (struct hw_extent){0};
 		lines.count = 0;
 	}
 }

@@ -261,6 +261,27 @@ struct hw_extent hw_function_extent(const struct hw_outline *outline, const char
 	return (struct hw_extent){end ? start : NULL, end, false};
 }
 
+bool hw_line_starts_type(const struct hw_outline *outline, uint32_t line)
+{
+	return starts_type(hw_outline_start(outline, line));
+}
+
+struct hw_extent hw_data_before_lambda(const struct hw_outline *outline, uint32_t line)
+{
+	const char *start = hw_outline_start(outline, line);
+	bool has_data = false;
+	for (const char *at = start; *at != '\n'; at++) {
+		const char *before = at;
+		while (*at == '[' && before > start && before[-1] == ' ')
+			before--;
+		if (*at == '[' && before > start && strchr("=,({", before[-1]))
+			return has_data ? (struct hw_extent){start, at, false}
+					: (struct hw_extent){0};
+		has_data |= *at == '"' || *at == '{';
+	}
+	return (struct hw_extent){0};
+}
+
 struct hw_extent hw_variable_extent(const struct hw_outline *outline, const char *name,
 				    uint32_t line)
 {
@@ -268,9 +289,9 @@ struct hw_extent hw_variable_extent(const struct hw_outline *outline, const char
 	const char *at = find_word(line_start, last_word(name, ".[+"));
 	if (!at)
 		return hw_line_extent(outline, line);
-	// A lock's own initializer has no text in it, but one of a structure around the lock may.
+	// A lock's own initializer holds no data, but that of a structure around the lock may.
 	size_t size = strcspn(at, ";\n");
-	if (memchr(at, '"', size))
+	if (memchr(at, '"', size) || strpbrk(name, ".+"))
 		size = strcspn(at, "={(\"");
 	return (struct hw_extent){statement_start(line_start, at), at + size, true};
 }

@@ -14,6 +14,9 @@ struct hw_extent {
 /** `line` is its first, or 0 if that is unknown. `code_lines` ascend. All are in the file. */
 struct hw_extent hw_function_extent(const struct hw_outline *outline, const char *name,
 				    uint32_t line, const hw_ids *code_lines);
+bool hw_line_starts_type(const struct hw_outline *outline, uint32_t line);
+/** What comes before the line's first C++ lambda, if that holds a literal or an initializer. */
+struct hw_extent hw_data_before_lambda(const struct hw_outline *outline, uint32_t line);
 /** Its declaration, as far as that is on `line`. */
 struct hw_extent hw_variable_extent(const struct hw_outline *outline, const char *name,
 				    uint32_t line);
