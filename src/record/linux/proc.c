@@ -16,7 +16,7 @@
 
 bool hw_proc_read(char *text, size_t size, const char *path_format, ...)
 {
-	char path[96];
+	char path[512];
 	va_list args;
 	va_start(args, path_format);
 	vsnprintf(path, sizeof(path), path_format, args);

@@ -24,7 +24,6 @@ def refusing(workload):
 
 
 def record(hotwait, *command, options=(), **how):
-    """Unlike hotwait.record, this never tries again."""
     done = hotwait.run("record", "-o", "run.hw", *options, "--", *command, **how)
     return Recording(hotwait, hotwait.folder / "run.hw", succeeded(done, 7))
 
@@ -88,6 +87,20 @@ def test_a_cgroups_limit_counts_and_hotwait_is_the_one_to_be_killed(hotwait, flo
     recording = record(hotwait, "sh", "-c", script, under=in_cgroup(version, 24 * MIB))
     assert dropped(recording) == [("lock", "")]
     assert recording.stdout == "1000\n" + Path("/proc/self/oom_score_adj").read_text()
+
+
+@parallel
+def test_under_a_cgroups_limit_on_tasks_hotwait_takes_few(hotwait):
+    program = ("import os, threading, time\n"
+               "for _ in range(200): threading.Thread(target=time.sleep, args=[9], "
+               "daemon=True).start()\n"
+               "time.sleep(0.2); print(len(os.listdir(f'/proc/{os.getppid()}/task')))")
+    launcher = in_cgroup("0::", 200 * MIB)
+    limited = [*launcher[:-2], launcher[-2].replace("echo 0 >", "echo 512 >pids.max; echo 0 >"),
+               "sh"]
+    free, few = (int(hotwait.record("python3", "-c", program, under=under).stdout)
+                 for under in (launcher, limited))
+    assert few <= 4 < free
 
 
 @parallel

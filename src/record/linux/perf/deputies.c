@@ -4,10 +4,12 @@
 #include "base/os/file.h"
 #include "record/linux/proc.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <poll.h>
 #include <sched.h>
 #include <signal.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -127,6 +129,34 @@ static void hire_outsider(struct hw_deputies *all)
 			      CLONE_VM | CLONE_FILES | CLONE_FS, all);
 }
 
+/** The lowest `pids.max` of our cgroup and its ancestors, in one version of cgroups. */
+static uint64_t task_limit_in(const char *root, const char *membership)
+{
+	char text[4096], limit[32];
+	hw_proc_read(text, sizeof(text), "/proc/self/cgroup");
+	char *path = strstr(text, membership);
+	uint64_t lowest = UINT64_MAX;
+	if (!path)
+		return lowest;
+	path += strlen(membership);
+	for (char *end = path + strcspn(path, "\n"); end; end = strrchr(path, '/')) {
+		*end = '\0';
+		if (hw_proc_read(limit, sizeof(limit), "%s%s/pids.max", root, path) &&
+		    isdigit((unsigned char)*limit))
+			lowest = HW_MIN(lowest, strtoull(limit, NULL, 10));
+	}
+	return lowest;
+}
+
+static uint64_t thread_limit(void)
+{
+	struct rlimit own = {0};
+	getrlimit(RLIMIT_NPROC, &own);
+	uint64_t unified = task_limit_in("/sys/fs/cgroup", "0::"),
+		 separate = task_limit_in("/sys/fs/cgroup/pids", ":pids:");
+	return HW_MIN(own.rlim_cur, HW_MIN(unified, separate));
+}
+
 void hw_deputies_init(struct hw_deputies *deputies, hw_deputy_job *job, void *context,
 		      bool wants_outsider)
 {
@@ -134,11 +164,9 @@ void hw_deputies_init(struct hw_deputies *deputies, hw_deputy_job *job, void *co
 					 .context = context,
 					 .alarm_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC),
 					 .dismissal_fd = eventfd(0, EFD_CLOEXEC)};
-	struct rlimit threads = {0};
-	getrlimit(RLIMIT_NPROC, &threads);
+	uint64_t share = thread_limit() / SHARE_OF_THREAD_LIMIT;
 	if (deputies->alarm_fd >= 0 && deputies->dismissal_fd >= 0)
-		deputies->most = (uint32_t)HW_MIN(threads.rlim_cur / SHARE_OF_THREAD_LIMIT,
-						  HW_MOST_DEPUTIES);
+		deputies->most = (uint32_t)HW_MIN(share, HW_MOST_DEPUTIES);
 	hw_deputies_relieve(deputies, 0);
 	if (deputies->most && wants_outsider)
 		hire_outsider(deputies);
