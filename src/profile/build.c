@@ -3,8 +3,8 @@
  *
  * A stage reads `const` inputs and fills its own output, so its arguments say what must come before
  * it. An input that is too large to keep is passed by value or through a hw_take_ function, and the
- * stage then owns it. The only things that several stages change are the growing lists of
- * hw_stores.
+ * stage then owns it. Several stages change only the growing lists of hw_stores. The outputs up to
+ * the weights are moved into the profile, which the last three stages then finish.
  *
  *     result --> histories --> threads --> syncs --> weights --> wait graph --> blame --> forked
  *        |                        |                                                       stacks
@@ -74,27 +74,27 @@ struct first_pair {
 
 	hw_samples samples;
 	struct hw_stores stores;
-	struct hw_histories *histories;
-	struct hw_threads *threads;
-	struct hw_quality *quality;
+	struct hw_histories histories;
+	struct hw_threads threads;
+	struct hw_quality quality;
 
 	hw_steps steps;
-	struct hw_task_pairs *pairs;
+	struct hw_task_pairs pairs;
 };
 
 static void follow_threads(void *context)
 {
-	const struct first_pair *at = context;
-	collector_of(at->input->result)
-		->trace(at->input, at->samples, at->stores.warnings, at->histories);
-	hw_list_threads(at->input, at->histories, at->stores, at->threads);
-	*at->quality = hw_judge_recording(at->input, at->histories, at->threads, at->stores);
+	struct first_pair *at = context;
+	const struct hw_collector *collector = collector_of(at->input->result);
+	collector->trace(at->input, at->samples, at->stores.warnings, &at->histories);
+	hw_list_threads(at->input, &at->histories, at->stores, &at->threads);
+	at->quality = hw_judge_recording(at->input, &at->histories, &at->threads, at->stores);
 }
 
 static void pair_tasks(void *context)
 {
-	const struct first_pair *at = context;
-	hw_pair_tasks(at->input->result, at->steps, at->pairs);
+	struct first_pair *at = context;
+	at->pairs = hw_pair_tasks(at->input->result, at->steps);
 }
 
 /** The other two that run at once. Neither has the stores. */
@@ -106,91 +106,93 @@ struct second_pair {
 	const struct hw_sync_model *syncs;
 
 	hw_samples *samples;
-	struct hw_weights *weights;
+	struct hw_weights weights;
 
 	struct hw_task_pairs pairs;
-	struct hw_task_tree *tree;
+	struct hw_task_tree tree;
 };
 
 static void weigh(void *context)
 {
-	const struct second_pair *at = context;
-	hw_weigh(at->input, at->calls, at->histories, at->threads, at->syncs, at->samples,
-		 at->weights);
+	struct second_pair *at = context;
+	at->weights =
+		hw_weigh(at->input, at->calls, at->histories, at->threads, at->syncs, at->samples);
 }
 
 static void grow_task_tree(void *context)
 {
-	const struct second_pair *at = context;
-	hw_grow_task_tree(at->input, at->calls, at->threads, at->pairs, at->tree);
+	struct second_pair *at = context;
+	at->tree = hw_grow_task_tree(at->input, at->calls, at->threads, at->pairs);
 }
 
-/** What the stages hand on. The profile takes over the parts that views need. */
-struct outputs {
-	struct hw_histories histories;
-	struct hw_task_pairs pairs;
-	struct hw_threads threads;
-	struct hw_quality quality;
-	struct hw_annotations notes;
-	struct hw_sync_model syncs;
-	struct hw_weights weights;
-	struct hw_task_tree tree;
-};
-
-static void run_stages(const struct hw_input *input, hw_samples samples, hw_steps steps,
-		       struct hw_stores stores, struct outputs *out)
+/** The profile takes over what these outputs hold, but for the activities. */
+static void assemble(struct hw_profile *profile, const struct hw_threads *threads,
+		     const struct hw_annotations *notes, const struct hw_task_tree *tree,
+		     const struct hw_sync_model *syncs, const struct hw_weights *weights)
 {
-	hw_work_on_both(follow_threads, pair_tasks,
-			&(struct first_pair){input, samples, stores, &out->histories, &out->threads,
-					     &out->quality, steps, &out->pairs});
-	hw_read_notes(input, stores.calls, &out->threads, &out->pairs, &out->notes);
-	hw_report_crashes(input, &out->histories, &out->threads, stores);
-	hw_model_syncs(input, &out->histories, &out->threads, hw_take_intervals(&out->histories),
-		       stores, &out->syncs);
-	out->histories.collector->warn_of_sampling(input, &out->histories, &out->threads,
-						   stores.warnings);
-	hw_make_pseudo_nodes(stores.calls, &out->threads);
-	hw_work_on_both(weigh, grow_task_tree,
-			&(struct second_pair){input, stores.calls, &out->histories, &out->threads,
-					      &out->syncs, hw_take_samples(&out->histories),
-					      &out->weights, out->pairs, &out->tree});
-	hw_misuse_report(&out->tree.misuse, stores);
-}
-
-/** Moves the outputs into the profile, and frees the rest of them but for the activities. */
-static void assemble(struct hw_profile *profile, const struct hw_input *input, struct outputs *out)
-{
-	profile->elapsed_ns = input->elapsed_ns;
-	profile->period_ns = input->period_ns;
-	profile->lost = input->lost;
-	profile->sample_count = out->quality.sample_count;
-	profile->complete_stacks = out->quality.complete_stacks;
-
-	profile->processes = out->threads.processes;
-	profile->threads = out->threads.all;
-	profile->pools = out->threads.pools;
-	profile->recorded = out->threads.recorded;
-	profile->paused_ns = out->threads.paused_ns;
+	profile->processes = threads->processes;
+	profile->threads = threads->all;
+	profile->pools = threads->pools;
+	profile->recorded = threads->recorded;
+	profile->paused_ns = threads->paused_ns;
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		struct hw_thread *thread = &profile->threads.at[id];
-		thread->forked_at = out->syncs.forked_at[id];
-		if (thread->active == &out->threads.recorded)
+		thread->forked_at = syncs->forked_at[id];
+		if (thread->active == &threads->recorded)
 			thread->active = &profile->recorded;
 	}
+	free(syncs->forked_at);
+	profile->annotations = *notes;
+	profile->annotations.tasks = tree->tasks;
+	profile->annotations.nodes = tree->nodes;
+	profile->annotations.changes = tree->changes;
+	hw_append_regions(&profile->annotations, syncs->regions);
+	profile->waits = syncs->waits;
+	profile->locks = syncs->locks;
+	profile->working = weights->working;
+	profile->slices = weights->slices;
+	profile->cpu_total_ns = weights->cpu_total_ns;
+}
 
-	profile->annotations = out->notes;
-	profile->annotations.tasks = out->tree.tasks;
-	profile->annotations.nodes = out->tree.nodes;
-	profile->annotations.changes = out->tree.changes;
-	hw_append_regions(&profile->annotations, out->syncs.regions);
+static void run_stages(const struct hw_input *input, hw_samples samples, hw_steps steps,
+		       struct hw_profile *profile)
+{
+	const struct hw_stores stores = {&profile->calls, &profile->arena, &profile->warnings};
 
-	profile->waits = out->syncs.waits;
-	profile->locks = out->syncs.locks;
-	profile->working = out->weights.working;
-	profile->slices = out->weights.slices;
-	profile->cpu_total_ns = out->weights.cpu_total_ns;
-	free(out->syncs.forked_at);
-	hw_histories_deinit(&out->histories);
+	struct first_pair first = {input, samples, stores, .steps = steps};
+	hw_work_on_both(follow_threads, pair_tasks, &first);
+	const struct hw_histories *histories = &first.histories;
+	const struct hw_threads *threads = &first.threads;
+	hw_report_crashes(input, histories, threads, stores);
+
+	const struct hw_annotations notes =
+		hw_read_notes(input, stores.calls, threads, &first.pairs);
+	const struct hw_sync_model syncs = hw_model_syncs(
+		input, histories, threads, hw_take_intervals(&first.histories), stores);
+	histories->collector->warn_of_sampling(input, histories, threads, stores.warnings);
+
+	hw_make_pseudo_nodes(stores.calls, threads);
+	struct second_pair second = {input,
+				     stores.calls,
+				     histories,
+				     threads,
+				     &syncs,
+				     hw_take_samples(&first.histories),
+				     .pairs = first.pairs};
+	hw_work_on_both(weigh, grow_task_tree, &second);
+	hw_misuse_report(&second.tree.misuse, stores);
+	hw_histories_deinit(&first.histories);
+
+	profile->sample_count = first.quality.sample_count;
+	profile->complete_stacks = first.quality.complete_stacks;
+	assemble(profile, threads, &notes, &second.tree, &syncs, &second.weights);
+
+	hw_build_wait_graph(profile, syncs.activities);
+	for (size_t id = 0; id < profile->threads.count; id++)
+		hw_vec_deinit(&syncs.activities[id].intervals);
+	free(syncs.activities);
+	hw_weigh_waits(profile);
+	hw_continue_forked_stacks(profile);
 }
 
 struct hw_profile *hw_profile_create(struct hw_result *result)
@@ -207,17 +209,9 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	const struct hw_input input = input_of(&profile->result);
 	hw_calls_init(&profile->calls, input.result);
 	hw_warning_list_init(&profile->warnings, input.result);
-	struct outputs out;
-	run_stages(&input, samples, steps,
-		   (struct hw_stores){&profile->calls, &profile->arena, &profile->warnings}, &out);
-	assemble(profile, &input, &out);
-
-	hw_build_wait_graph(profile, out.syncs.activities);
-	for (size_t id = 0; id < profile->threads.count; id++)
-		hw_vec_deinit(&out.syncs.activities[id].intervals);
-	free(out.syncs.activities);
-	hw_weigh_waits(profile);
-
-	hw_continue_forked_stacks(profile);
+	profile->elapsed_ns = input.elapsed_ns;
+	profile->period_ns = input.period_ns;
+	profile->lost = input.lost;
+	run_stages(&input, samples, steps, profile);
 	return profile;
 }

@@ -5,8 +5,7 @@
 #include "profile/calls/platform.h"
 #include "result/result.h"
 
-/** Rows for time that has no function of the program. Each is the function, and the module, of that
- * id. */
+/** Rows for time outside the program's functions. Each is the function and module of that id. */
 enum hw_pseudo {
 	HW_PSEUDO_KERNEL,
 	HW_PSEUDO_UNSAMPLED,

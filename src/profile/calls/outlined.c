@@ -13,8 +13,7 @@ static void name_outlined(struct hw_calls *calls, struct hw_function *function)
 					       (size_t)(suffix - function->name));
 }
 
-/** GCC names a body after its parent's symbol: `relax_`, or `inner.1` for Fortran's `outer::inner`.
- */
+/** GCC names a body for its parent's symbol: `relax_`; `inner.1` for Fortran's `outer::inner`. */
 static bool is_symbol_of(const char *symbol, const char *name)
 {
 	const char *scope = strrchr(name, ':'), *own = scope ? scope + 1 : name;
@@ -114,8 +113,7 @@ uint32_t hw_opening_node(struct hw_calls *calls, const struct hw_result *result,
 	uint32_t function = calls->function_of_location[location];
 	const struct hw_function *body = &calls->functions.at[function];
 	const char *caller = calls->functions.at[calls->nodes.at[own].function].name;
-	// Only GCC's bodies bear their parent's name, and not in a lambda or Fortran's main
-	// program.
+	// Only GCC's bodies bear their parent's name, and not in a lambda or Fortran's main.
 	if (hw_equal(body->name, caller) || is_symbol_of(body->name, caller) ||
 	    !strstr(body->full_name, "_omp_fn") || hw_equal(body->name, "MAIN__") ||
 	    strchr(body->name, '{'))

@@ -7,8 +7,7 @@
 
 /** For a process whose parent was not waiting for it, we cannot see how long it took to go. */
 #define USUAL_TEARDOWN_NS (200 * HW_US)
-/** A count that is short by under a twentieth is within the error of samples, and not worth a word.
- */
+/** Only a count that is short by over a twentieth gets a warning. */
 enum { NOTABLE_SHORTFALL = 20 };
 
 void hw_run_on_until(struct hw_trace *trace, uint64_t until)

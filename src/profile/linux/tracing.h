@@ -11,8 +11,8 @@
 #define HW_MAX_TICK_NS (10 * HW_MS)
 
 /**
- * The timer fires only at a tick that lands on its thread. Even a thread that is hit just once in a
- * tick's worth of running, on average, is missed for 8 of them only once in e^8, or 3,000, times.
+ * A thread that runs in bursts is hit by ticks at random, once for each tick's worth of running on
+ * average. It goes unhit for 8 ticks' worth only once in e^8, or 3,000, times.
  */
 enum { HW_LONGEST_SILENCE = 8 };
 
@@ -21,15 +21,13 @@ struct hw_trace {
 	struct hw_history *history;
 	hw_ids readings;     ///< The result's, in time order.
 	uint64_t reaped_at;  ///< When its process was seen to be a zombie, or 0.
-	uint64_t widened_ns; ///< Added to its running time for the kernel's work around switches
-			     ///< and exits.
+	uint64_t widened_ns; ///< Running time added for the kernel's work at switches and exits.
 	bool reaped_late;    ///< Its process may have ended long before `reaped_at`.
 	bool escaped;	     ///< It ran on in a program that may not be profiled.
 
 	// The rest is set only under perf events.
 	bool has_final_reading, has_thinned_samples;
-	uint64_t unsure_ns; ///< CPU time that no reading confirms, and that may have been stolen
-			    ///< too.
+	uint64_t unsure_ns; ///< CPU time that no reading confirms, and that may have been stolen.
 	uint64_t expected_samples; ///< Those that it would have drawn, had none been dropped.
 	double dropped; ///< Periods of its running time that went to the kernel and left no sample.
 };
@@ -42,8 +40,7 @@ struct hw_tracing {
 	size_t count;
 };
 
-/** Sorts the rows by thread, and gives each its begin and end, but no intervals. Takes `samples`.
- */
+/** Sorts the rows by thread, and gives each its ends but no intervals. It takes `samples`. */
 struct hw_tracing hw_begin_tracing(const struct hw_input *input, hw_samples samples,
 				   struct hw_warning_list *warnings, struct hw_histories *ret);
 void hw_free_traces(struct hw_histories *histories);

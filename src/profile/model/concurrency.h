@@ -14,7 +14,7 @@ struct hw_working {
 
 /** `stretches` are the times in which each thread worked, in any order, within [0, end]. */
 void hw_working_init(struct hw_working *working, const hw_spans *stretches, uint64_t end);
-/** The reverse: appends stretches that make such counts, each `shift_ns` later. */
+/** Appends stretches from which hw_working_init would make these counts, `shift_ns` later. */
 void hw_working_stretches(const struct hw_working *working, uint64_t shift_ns, hw_spans *ret);
 void hw_working_deinit(struct hw_working *working);
 

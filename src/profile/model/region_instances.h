@@ -7,6 +7,5 @@ struct hw_region_instance *hw_add_region_instance(struct hw_annotations *all, ui
 						  uint32_t thread, uint64_t begin, uint64_t end);
 /** Once all are added: puts each region's instances in order, and finds its outliers. */
 void hw_rank_region_instances(struct hw_annotations *all);
-/** Moves the regions of `more`, which has nothing else, behind those of `all`, which has no parts.
- */
+/** Takes `more`, which has only regions, and adds them to `all`, whose own have no parts. */
 void hw_append_regions(struct hw_annotations *all, struct hw_annotations more);

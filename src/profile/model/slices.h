@@ -48,8 +48,7 @@ struct hw_slice {
 	uint8_t state;	    ///< An hw_state.
 	bool in_system;	    ///< In the kernel or blocked, on behalf of the node's `asker`.
 	bool is_sampled;    ///< A sample stands for this time.
-	bool borrows_task;  ///< It has a nearby sample's stack, and so counts for that sample's
-			    ///< task.
+	bool borrows_task;  ///< It has a nearby sample's stack, and so that sample's task.
 	bool is_first; ///< The first slice of its sample or wait, so that each is counted once.
 };
 

@@ -1,5 +1,4 @@
-/** @file Sentences that tell the user what a profile lacks, in the order in which they are shown.
- */
+/** @file Sentences that tell the user what a profile lacks, in the order of showing. */
 #pragma once
 #include "result/result.h"
 

@@ -6,10 +6,9 @@
 struct hw_lock_state {
 	uint32_t open_waits;
 	uint32_t taken_releases; ///< By a thread that had taken it.
-	uint64_t known_until; ///< The time of the last wait that calls it by a name it has had; or
-			      ///< 0.
-	bool is_still_read; ///< Its last release left other readers, and has let no waiter in.
-	bool is_only_named; ///< Nothing says yet what it is.
+	uint64_t known_until;	 ///< When a wait last calls it by a name that it has had; or 0.
+	bool is_still_read;	 ///< Its last release left other readers, and has let no waiter in.
+	bool is_only_named;	 ///< Nothing says yet what it is.
 };
 
 struct hw_lock_identities {

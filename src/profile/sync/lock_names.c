@@ -66,12 +66,11 @@ static bool is_stand_in(const char *variable)
 static void gather_evidence(struct namer *namer)
 {
 	const struct hw_locks *locks = namer->syncs->locks;
-	const struct hw_result *result = namer->syncs->input->result;
+	const struct hw_result *result = namer->syncs->result;
 	for (size_t id = 0; id < locks->all.count; id++) {
 		uint32_t created = locks->all.at[id].created;
 		// MPI makes thousands, which matter only if some thread waits for them.
-		bool is_own =
-			created != HW_NONE && !namer->syncs->stores.calls->nodes.at[created].mpi;
+		bool is_own = created != HW_NONE && !namer->syncs->calls->nodes.at[created].mpi;
 		namer->evidence[id] = (struct evidence){HW_NONE, HW_NONE, is_own, false};
 	}
 	for (uint32_t id = 0; id < locks->waits.count; id++) {
@@ -129,7 +128,7 @@ static uint32_t variable_of(const struct namer *namer, const struct hw_lock *loc
 
 static const char *variable_name(const struct namer *namer, uint32_t variable)
 {
-	const struct hw_result *result = namer->syncs->input->result;
+	const struct hw_result *result = namer->syncs->result;
 	return hw_result_text(result, result->variables.at[variable].name);
 }
 
@@ -138,17 +137,17 @@ static char *name_by_place(struct namer *namer, const char *expression, const ch
 			   uint32_t own)
 {
 	struct hw_syncs *syncs = namer->syncs;
-	const struct hw_node *node = &syncs->stores.calls->nodes.at[own];
-	const struct hw_function *function = hw_calls_function(syncs->stores.calls, own);
+	const struct hw_node *node = &syncs->calls->nodes.at[own];
+	const struct hw_function *function = hw_calls_function(syncs->calls, own);
 	if (expression)
 		return hw_format("%s in %s", expression, function->name);
 	if (node->line)
 		return hw_format("%s in %s (%s:%u)", kind, function->name,
-				 hw_base_name(hw_result_text(syncs->input->result, node->file)),
+				 hw_base_name(hw_result_text(syncs->result, node->file)),
 				 node->line);
 	if (node->location == HW_NONE)
 		return hw_format("%s in %s", kind, function->name);
-	HW_AUTO_FREE char *address = hw_node_address(syncs->stores.calls, own);
+	HW_AUTO_FREE char *address = hw_node_address(syncs->calls, own);
 	return function->is_nameless ? hw_format("%s at %s", kind, address)
 				     : hw_format("%s in %s (%s)", kind, function->name, address);
 }
@@ -187,8 +186,8 @@ static void name_lock(struct namer *namer, uint32_t id)
 	uint32_t scope = HW_NONE;
 	if (lock->named != HW_NONE) {
 		family.named_by = HW_BY_USER;
-		family.name = lock->name = hw_result_text(
-			syncs->input->result, syncs->input->result->syncs.at[lock->named].text);
+		family.name = lock->name =
+			hw_result_text(syncs->result, syncs->result->syncs.at[lock->named].text);
 	} else if (family.variable != HW_NONE) {
 		lock->name = variable_name(namer, family.variable);
 		bool is_critical = hw_starts_with(lock->name, CRITICAL_PREFIX);
@@ -199,9 +198,9 @@ static void name_lock(struct namer *namer, uint32_t id)
 				      ? hw_interned(&namer->patterns, pattern)
 				      : lock->name;
 		const struct hw_variable_row *variable =
-			&syncs->input->result->variables.at[family.variable];
+			&syncs->result->variables.at[family.variable];
 		scope = variable->file * 31 + variable->line +
-			syncs->input->result->objects.at[lock->object].module * 65537;
+			syncs->result->objects.at[lock->object].module * 65537;
 	} else {
 		family.name = by_place =
 			describe_by_place(namer, lock, &namer->evidence[id], &family);
@@ -215,7 +214,7 @@ static void name_lock(struct namer *namer, uint32_t id)
 		hw_format("%d %u %u %s", family.named_by, lock->kind, scope, family.name);
 	lock->family = hw_intern(&namer->families, key);
 	if (lock->family == syncs->locks->families.count) {
-		family.name = hw_arena_strdup(syncs->stores.arena, family.name);
+		family.name = hw_arena_strdup(syncs->arena, family.name);
 		hw_vec_push(&syncs->locks->families, family);
 	}
 	syncs->locks->families.at[lock->family].count++;
@@ -242,7 +241,7 @@ void hw_name_locks(struct hw_syncs *syncs)
 {
 	uint32_t count = (uint32_t)syncs->locks->all.count;
 	HW_AUTO_FREE struct evidence *evidence = hw_new_array(struct evidence, count);
-	HW_AUTO_FREE uint32_t *variable_of_object = hw_new_ids(syncs->input->result->objects.count);
+	HW_AUTO_FREE uint32_t *variable_of_object = hw_new_ids(syncs->result->objects.count);
 	struct namer namer = {syncs, evidence, .variable_of_object = variable_of_object};
 	gather_evidence(&namer);
 	struct hw_map counted = {0}; // Each process has its own copy of a variable.
@@ -250,8 +249,7 @@ void hw_name_locks(struct hw_syncs *syncs)
 		uint32_t variable = variable_of(&namer, &syncs->locks->all.at[id]);
 		size_t known = counted.count;
 		if (!evidence[id].is_listed || variable == HW_NONE ||
-		    hw_map_number(&counted, syncs->input->result->variables.at[variable].name) <
-			    known)
+		    hw_map_number(&counted, syncs->result->variables.at[variable].name) < known)
 			continue;
 		uint32_t pattern = pattern_of(&namer, variable_name(&namer, variable));
 		namer.pattern_counts.at[pattern]++;

@@ -72,7 +72,7 @@ static bool is_yield(const struct splitter *splitter, size_t index)
 /** Returns the call in which it polled, or HW_NONE. */
 static uint32_t note_sample(struct splitter *splitter, const struct hw_sample_row *sample)
 {
-	const struct hw_calls *calls = splitter->syncs->stores.calls;
+	const struct hw_calls *calls = splitter->syncs->calls;
 	uint32_t node = calls->node_of_stack[sample->stack], call = polling_call(calls, node);
 	uint32_t asker = calls->nodes.at[node].asker;
 	bool is_own_work = asker != HW_NONE && !calls->nodes.at[node].mpi;
@@ -251,9 +251,9 @@ static void split_thread(const struct hw_syncs *syncs, uint32_t thread)
 void hw_split_at_mpi_polling(const struct hw_syncs *syncs)
 {
 	bool uses_mpi = false;
-	hw_vec_each(node, &syncs->stores.calls->nodes)
+	hw_vec_each(node, &syncs->calls->nodes)
 		uses_mpi |= node->mpi != HW_OUTSIDE_MPI;
 	for (uint32_t thread = 0; uses_mpi && thread < syncs->threads->all.count; thread++)
-		if (has_called_mpi(syncs->stores.calls, &syncs->histories->of[thread]))
+		if (has_called_mpi(syncs->calls, &syncs->histories->of[thread]))
 			split_thread(syncs, thread);
 }

@@ -7,7 +7,7 @@ uint32_t hw_place_in_team(const struct hw_sync_reader *reader, uint32_t thread, 
 	const struct hw_team_member *member = hw_member_of(reader, thread);
 	if (!member)
 		return node;
-	const struct hw_node *nodes = reader->syncs->stores.calls->nodes.at;
+	const struct hw_node *nodes = reader->syncs->calls->nodes.at;
 	uint32_t opening = reader->syncs->teams.at[member->team].node, own = nodes[node].asker;
 	uint32_t caller = opening;
 	while (caller != HW_NONE && caller > own)
@@ -19,8 +19,7 @@ static void go_to_pool(struct hw_sync_reader *reader, uint32_t thread, uint64_t 
 {
 	hw_open_wait(reader, thread, HW_LOCK_TEAM,
 		     hw_lock_without_object(&reader->syncs->identities, HW_LOCK_TEAM, 0),
-		     hw_calls_child(reader->syncs->stores.calls, HW_NONE, HW_PSEUDO_IDLE_POOL),
-		     time);
+		     hw_calls_child(reader->syncs->calls, HW_NONE, HW_PSEUDO_IDLE_POOL), time);
 }
 
 static void wait_for_team(struct hw_sync_reader *reader, uint32_t thread, uint32_t opened_at,
@@ -101,7 +100,7 @@ void hw_take_team_row(struct hw_sync_reader *reader, const struct hw_sync_row *r
 	if (row->action == HW_SYNC_FORK) {
 		*team = (uint32_t)syncs->teams.count;
 		uint32_t node = hw_opening_node(
-			syncs->stores.calls, syncs->input->result,
+			syncs->calls, syncs->result,
 			hw_place_in_team(reader, row->thread, hw_sync_node(reader, row)),
 			row->function);
 		hw_vec_push(&syncs->teams, (struct hw_team){.begin = row->time,

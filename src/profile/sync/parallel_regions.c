@@ -15,17 +15,16 @@ static uint32_t region_for(struct finder *finder, enum hw_region_kind kind, uint
 			   uint32_t node)
 {
 	uint32_t id = hw_map_number(&finder->regions, hw_pair(kind, key));
-	const struct hw_node *at = &finder->syncs->stores.calls->nodes.at[node];
+	const struct hw_node *at = &finder->syncs->calls->nodes.at[node];
 	if (id == finder->all->regions.count)
 		hw_vec_push(&finder->all->regions,
-			    (struct hw_region){
-				    hw_calls_function(finder->syncs->stores.calls, node)->name,
-				    "",
-				    kind,
-				    at->file,
-				    at->line,
-				    {0},
-				    0});
+			    (struct hw_region){hw_calls_function(finder->syncs->calls, node)->name,
+					       "",
+					       kind,
+					       at->file,
+					       at->line,
+					       {0},
+					       0});
 	return id;
 }
 
@@ -63,8 +62,8 @@ static void add_team(struct finder *finder, uint32_t id)
 	const struct hw_frame_row *body =
 		team->body == HW_NONE
 			? NULL
-			: &syncs->input->result->frames
-				   .at[syncs->stores.calls->first_frame_of_location[team->body]];
+			: &syncs->result->frames
+				   .at[syncs->calls->first_frame_of_location[team->body]];
 	struct hw_region *opened = &finder->all->regions.at[region];
 	opened->line = body && body->line && body->file == opened->file ? body->line : opened->line;
 	add_part(finder, instance, team->thread, team->begin);
@@ -109,13 +108,13 @@ static void add_phase(struct finder *finder, const struct hw_gathering *gatherin
 	uint32_t family = locks->all.at[gathering->lock].family;
 	uint32_t region =
 		region_for(finder, HW_REGION_BARRIER, family,
-			   hw_calls_lock_user(finder->syncs->stores.calls, gathering->last_node));
+			   hw_calls_lock_user(finder->syncs->calls, gathering->last_node));
 	struct hw_region *phase = &finder->all->regions.at[region];
 	if (!phase->instances.count)
 		phase->name = gathering->team == HW_NONE
 				      ? locks->families.at[family].name
-				      : hw_arena_format(finder->syncs->stores.arena,
-							"barrier in %s", phase->name);
+				      : hw_arena_format(finder->syncs->arena, "barrier in %s",
+							phase->name);
 	struct hw_region_instance *instance =
 		add_instance(finder, region, gathering->last_thread, begin, gathering->released);
 	for (size_t i = 0; i < count; i++)
@@ -192,17 +191,15 @@ static void find_joined_threads(struct finder *finder, uint32_t *join_of)
 		if (syncs->locks->all.at[wait->lock].kind != HW_LOCK_JOIN || thread == HW_NONE ||
 		    is_pooled[thread] || hw_turned_back(wait) ||
 		    syncs->threads->all.at[thread].creator != wait->thread ||
-		    syncs->input->result->threads.at[thread].stack == HW_NONE)
+		    syncs->result->threads.at[thread].stack == HW_NONE)
 			continue;
 		uint32_t created =
-			syncs->stores.calls
-				->node_of_stack[syncs->input->result->threads.at[thread].stack];
+			syncs->calls->node_of_stack[syncs->result->threads.at[thread].stack];
 		// A helper of MPI's is not forked work.
-		if (syncs->stores.calls->nodes.at[created].mpi)
+		if (syncs->calls->nodes.at[created].mpi)
 			continue;
 		join_of[thread] = id;
-		syncs->model->forked_at[thread] =
-			common_call(syncs->stores.calls, created, wait->node);
+		syncs->model->forked_at[thread] = common_call(syncs->calls, created, wait->node);
 	}
 }
 
@@ -301,12 +298,11 @@ static void add_joined_threads(struct finder *finder)
 	for (uint32_t id = 0; id < syncs->threads->all.count; id++) {
 		uint32_t forked_at = syncs->model->forked_at[id];
 		if (forked_at != HW_NONE)
-			hw_vec_push(
-				&by_call,
-				(struct hw_keyed_id){
-					hw_pair(syncs->threads->all.at[id].creator,
-						syncs->stores.calls->nodes.at[forked_at].function),
-					id});
+			hw_vec_push(&by_call,
+				    (struct hw_keyed_id){
+					    hw_pair(syncs->threads->all.at[id].creator,
+						    syncs->calls->nodes.at[forked_at].function),
+					    id});
 	}
 	hw_sort_by_key(&by_call);
 	for (size_t first = 0, end = 0; first < by_call.count; first = end) {

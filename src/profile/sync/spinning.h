@@ -1,5 +1,4 @@
-/** @file Gives each interval of a thread's life its lock wait, and splits off the parts that only
- * poll. */
+/** @file Gives each interval its lock wait, and splits off the parts that only poll. */
 #pragma once
 #include "profile/sync/syncs.h"
 

@@ -16,6 +16,7 @@ struct hw_sync_model {
 };
 
 /** It takes `intervals`, which hw_take_intervals gave, and makes the activities of them. */
-void hw_model_syncs(const struct hw_input *input, const struct hw_histories *histories,
-		    const struct hw_threads *threads, hw_intervals *intervals,
-		    struct hw_stores stores, struct hw_sync_model *ret);
+struct hw_sync_model hw_model_syncs(const struct hw_input *input,
+				    const struct hw_histories *histories,
+				    const struct hw_threads *threads, hw_intervals *intervals,
+				    struct hw_stores stores);

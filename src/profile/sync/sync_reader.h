@@ -28,7 +28,7 @@ static inline uint32_t hw_sync_node(struct hw_sync_reader *reader, const struct 
 {
 	return row->stack == HW_NONE
 		       ? hw_pseudo_node(reader->syncs, row->thread, HW_PSEUDO_UNRECORDED)
-		       : reader->syncs->stores.calls->node_of_stack[row->stack];
+		       : reader->syncs->calls->node_of_stack[row->stack];
 }
 
 static inline struct hw_team_member *hw_member_of(const struct hw_sync_reader *reader,

@@ -88,7 +88,7 @@ static void take_end(struct hw_sync_reader *reader, const struct hw_sync_row *ro
 
 static void take_sum(struct hw_sync_reader *reader, uint32_t id)
 {
-	const struct hw_sync_row *row = &reader->syncs->input->result->syncs.at[id];
+	const struct hw_sync_row *row = &reader->syncs->result->syncs.at[id];
 	struct hw_locks *locks = reader->syncs->locks;
 	if (is_inside_a_runtimes_wait(&reader->waiters[row->thread]))
 		return;
@@ -128,7 +128,7 @@ static void take_release(struct hw_sync_reader *reader, const struct hw_sync_row
 
 static void take_row(struct hw_sync_reader *reader, uint32_t id)
 {
-	const struct hw_sync_row *row = &reader->syncs->input->result->syncs.at[id];
+	const struct hw_sync_row *row = &reader->syncs->result->syncs.at[id];
 	bool has_object = row->object != HW_NONE;
 	if (row->kind >= HW_LOCK_KIND_COUNT || row->time > reader->syncs->input->elapsed_ns)
 		return;
@@ -187,7 +187,7 @@ static void take_row(struct hw_sync_reader *reader, uint32_t id)
 /** Lists the sync rows, and the catches of futexes, whose ids are counted on from the rows'. */
 static void put_in_order(struct hw_sync_reader *reader, hw_keyed_ids *ret)
 {
-	const struct hw_result *result = reader->syncs->input->result;
+	const struct hw_result *result = reader->syncs->result;
 	HW_AUTO_FREE uint64_t *latest = hw_new_array(uint64_t, result->threads.count);
 	for (uint32_t id = 0; id < result->syncs.count; id++) {
 		const struct hw_sync_row *row = &result->syncs.at[id];
@@ -226,7 +226,7 @@ static void finish_thread(struct hw_sync_reader *reader, uint32_t thread)
 
 void hw_read_syncs(struct hw_syncs *syncs)
 {
-	const struct hw_result *result = syncs->input->result;
+	const struct hw_result *result = syncs->result;
 	HW_AUTO_FREE struct hw_waiter *waiters =
 		hw_new_array(struct hw_waiter, syncs->threads->all.count);
 	HW_AUTO_FREE uint32_t *team_of_object = hw_new_ids(result->objects.count);

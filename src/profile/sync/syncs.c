@@ -5,9 +5,12 @@ void hw_syncs_init(struct hw_syncs *syncs, const struct hw_input *input,
 		   struct hw_stores stores, struct hw_sync_model *model)
 {
 	*syncs = (struct hw_syncs){input,
+				   input->result,
 				   histories,
 				   threads,
-				   stores,
+				   stores.calls,
+				   stores.arena,
+				   stores.warnings,
 				   model,
 				   &model->locks,
 				   .places = {.calls = stores.calls, .arena = stores.arena},
@@ -35,7 +38,7 @@ uint32_t hw_add_lock_wait(struct hw_syncs *syncs, uint32_t thread, uint32_t lock
 {
 	struct hw_locks *locks = syncs->locks;
 	if (locks->all.at[lock].kind == HW_LOCK_FUTEX)
-		locks->all.at[lock].kind = (uint8_t)hw_futex_kind(syncs->stores.calls, node);
+		locks->all.at[lock].kind = (uint8_t)hw_futex_kind(syncs->calls, node);
 	hw_vec_push(&locks->waits, (struct hw_lock_wait){.begin = begin,
 							 .end = begin,
 							 .woken_at = begin,

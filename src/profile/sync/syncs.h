@@ -1,5 +1,4 @@
-/** @file What the steps of the sync stage share, and no other stage sees. sync_model.c lists them.
- */
+/** @file What the steps of the sync stage share. sync_model.c lists them. */
 #pragma once
 #include "profile/sync/lock_identity.h"
 #include "profile/sync/sync_model.h"
@@ -38,9 +37,12 @@ struct hw_wait_detail {
 
 struct hw_syncs {
 	const struct hw_input *input;
+	const struct hw_result *result; ///< The input's.
 	const struct hw_histories *histories;
 	const struct hw_threads *threads;
-	struct hw_stores stores;
+	struct hw_calls *calls;
+	struct hw_arena *arena;
+	struct hw_warning_list *warnings;
 	struct hw_sync_model *model;
 	struct hw_locks *locks; ///< The model's.
 	struct hw_lock_places places;
@@ -62,8 +64,7 @@ void hw_syncs_deinit(struct hw_syncs *syncs);
 static inline uint32_t hw_pseudo_node(const struct hw_syncs *syncs, uint32_t thread,
 				      enum hw_pseudo pseudo)
 {
-	return hw_calls_child(syncs->stores.calls, syncs->threads->all.at[thread].start_node,
-			      pseudo);
+	return hw_calls_child(syncs->calls, syncs->threads->all.at[thread].start_node, pseudo);
 }
 
 /** Adds an empty wait that has no waker, and returns its id. */

@@ -22,7 +22,7 @@ static void list_waits(const struct hw_syncs *syncs, uint32_t thread)
 {
 	const struct hw_history *history = &syncs->histories->of[thread];
 	struct hw_activity *activity = &syncs->model->activities[thread];
-	const struct hw_result *result = syncs->input->result;
+	const struct hw_result *result = syncs->result;
 	activity->first_wait = (uint32_t)syncs->model->waits.count;
 	size_t next_catch = 0, next_join = 0;
 	hw_vec_each(interval, &activity->intervals) {
@@ -119,8 +119,7 @@ static void borrow_within_thread(struct hw_wait *waits, size_t count)
 
 /**
  * Where lengths are estimated, they say little of which waits are alike, and a caught wait has
- * taken some of its neighbours' time. Giving each wait the stack of the nearest catch evens that
- * out.
+ * taken some of its neighbours' time. Giving each the nearest catch's stack evens that out.
  */
 static void borrow_from_neighbours(struct hw_wait *waits, size_t count, uint64_t within_ns)
 {
@@ -175,7 +174,7 @@ static void borrow_within_pool(const struct hw_syncs *syncs)
 /** Gives each wait its file. One that was seldom caught may be just one of many that were read. */
 static void keep_repeated_objects(const struct hw_syncs *syncs)
 {
-	const struct hw_result *result = syncs->input->result;
+	const struct hw_result *result = syncs->result;
 	HW_AUTO_FREE uint32_t *catches = hw_new_array(uint32_t, result->strings.items.count);
 	hw_vec_each(caught, &result->catches)
 		if (caught->path != HW_NONE)
@@ -193,7 +192,7 @@ static uint32_t unknown_place(const struct hw_syncs *syncs, const struct hw_wait
 {
 	if (wait->end - wait->begin < SURELY_CAUGHT_NS)
 		return hw_pseudo_node(syncs, wait->thread, HW_PSEUDO_SHORT_WAITS);
-	hw_warn(syncs->stores.warnings,
+	hw_warn(syncs->warnings,
 		"Some long waits were not seen, and are [unrecorded]: hotwait was stopped "
 		"too, as by Ctrl-Z, had no CPU, or was not allowed to look.");
 	return hw_pseudo_node(syncs, wait->thread, HW_PSEUDO_UNRECORDED);
@@ -211,8 +210,7 @@ static uint32_t node_of(const struct hw_syncs *syncs, const struct hw_wait *wait
 		return known->node;
 	return wait->caught == HW_NONE
 		       ? unknown_place(syncs, wait)
-		       : syncs->stores.calls->node_of_stack
-				 [syncs->input->result->catches.at[wait->caught].stack];
+		       : syncs->calls->node_of_stack[syncs->result->catches.at[wait->caught].stack];
 }
 
 /**
@@ -224,8 +222,8 @@ static void share_with_lock(struct hw_syncs *syncs, struct hw_wait *wait)
 	uint32_t lock = wait->caught == HW_NONE ? HW_NONE : syncs->lock_of_catch[wait->caught];
 	if (wait->lock_wait != HW_NONE) {
 		struct hw_lock_wait *known = &syncs->locks->waits.at[wait->lock_wait];
-		if (syncs->stores.calls->nodes.at[known->node].is_cut &&
-		    !syncs->stores.calls->nodes.at[wait->node].is_cut)
+		if (syncs->calls->nodes.at[known->node].is_cut &&
+		    !syncs->calls->nodes.at[wait->node].is_cut)
 			known->node = wait->node;
 	} else if (lock != HW_NONE && wait->joined == HW_NONE) {
 		wait->lock_wait =

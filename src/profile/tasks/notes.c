@@ -235,17 +235,17 @@ static void finish(struct reader *reader)
 	hw_rank_region_instances(all);
 }
 
-void hw_read_notes(const struct hw_input *input, const struct hw_calls *calls,
-		   const struct hw_threads *threads, const struct hw_task_pairs *pairs,
-		   struct hw_annotations *ret)
+struct hw_annotations hw_read_notes(const struct hw_input *input, const struct hw_calls *calls,
+				    const struct hw_threads *threads,
+				    const struct hw_task_pairs *pairs)
 {
-	*ret = (struct hw_annotations){0};
-	hw_vec_reserve(&ret->metadata, pairs->metadata.count);
+	struct hw_annotations all = {0};
+	hw_vec_reserve(&all.metadata, pairs->metadata.count);
 	hw_vec_each(item, &pairs->metadata)
-		hw_vec_push(&ret->metadata, *item);
+		hw_vec_push(&all.metadata, *item);
 	HW_AUTO_FREE hw_ids *unclaimed = hw_new_array(hw_ids, threads->all.count);
 	struct reader reader = {
-		input, calls, threads, ret, input->result->notes.at, .unclaimed = unclaimed};
+		input, calls, threads, &all, input->result->notes.at, .unclaimed = unclaimed};
 	HW_AUTO_FREE hw_keyed_ids in_order = {0};
 	order_notes(input->result, &pairs->loose_metadata, &in_order);
 	hw_vec_each(item, &in_order)
@@ -256,4 +256,5 @@ void hw_read_notes(const struct hw_input *input, const struct hw_calls *calls,
 	hw_map_deinit(&reader.regions);
 	hw_map_deinit(&reader.counters);
 	hw_vec_deinit(&reader.totals);
+	return all;
 }

@@ -3,7 +3,7 @@
 #include "profile/model/threads.h"
 #include "profile/tasks/task_pairing.h"
 
-/** Fills `ret` with frames, regions, markers, counters and all metadata, but no tasks. */
-void hw_read_notes(const struct hw_input *input, const struct hw_calls *calls,
-		   const struct hw_threads *threads, const struct hw_task_pairs *pairs,
-		   struct hw_annotations *ret);
+/** Frames, regions, markers, counters and all metadata, but no tasks. */
+struct hw_annotations hw_read_notes(const struct hw_input *input, const struct hw_calls *calls,
+				    const struct hw_threads *threads,
+				    const struct hw_task_pairs *pairs);

@@ -18,7 +18,7 @@ struct hw_task_ids {
 	hw_keyed_ids sorted; ///< By key, then by time.
 };
 
-/** A target of HW_NO_SUCH_ID marks where the id was created or destroyed. */
+/** A target of HW_NO_SUCH_ID says that the id was created or destroyed then. */
 void hw_task_ids_add(struct hw_task_ids *ids, uint64_t key, uint64_t time, uint32_t target);
 /** Call it once, between adding and finding. */
 void hw_task_ids_sort(struct hw_task_ids *ids);

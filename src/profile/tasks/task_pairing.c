@@ -193,18 +193,18 @@ static void make_room(const struct hw_result *result, const hw_steps *steps,
 		hw_vec_reserve(&all->changes.at[thread].all, counts[thread]);
 }
 
-void hw_pair_tasks(const struct hw_result *result, hw_steps steps, struct hw_task_pairs *ret)
+struct hw_task_pairs hw_pair_tasks(const struct hw_result *result, hw_steps steps)
 {
-	*ret = (struct hw_task_pairs){0};
+	struct hw_task_pairs pairs = {0};
 	HW_AUTO_FREE hw_ids *execs = hw_new_array(hw_ids, result->threads.count);
 	for (uint32_t id = (uint32_t)result->events.count; id-- > 0;)
 		if (result->events.at[id].kind == HW_EVENT_EXEC)
 			hw_vec_push(&execs[result->events.at[id].thread], id);
 	struct pairer pairer = {.result = result,
-				.all = ret,
+				.all = &pairs,
 				.execs = execs,
 				.stacks = hw_new_array(hw_ids, result->threads.count)};
-	make_room(result, &steps, ret);
+	make_room(result, &steps, &pairs);
 	uint32_t note = result->lacks_tasks ? (uint32_t)result->notes.count : 0;
 	for (size_t step = 0; step <= steps.count; step++) {
 		while (note < result->notes.count &&
@@ -234,4 +234,5 @@ void hw_pair_tasks(const struct hw_result *result, hw_steps steps, struct hw_tas
 	hw_task_ids_deinit(&pairer.ids);
 	hw_vec_deinit(&pairer.links);
 	hw_vec_deinit(&pairer.overlaps);
+	return pairs;
 }

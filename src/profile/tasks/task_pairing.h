@@ -14,4 +14,4 @@ struct hw_task_pairs {
 };
 
 /** It takes `steps`, and frees them as it reads them. */
-void hw_pair_tasks(const struct hw_result *result, hw_steps steps, struct hw_task_pairs *ret);
+struct hw_task_pairs hw_pair_tasks(const struct hw_result *result, hw_steps steps);

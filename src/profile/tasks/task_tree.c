@@ -159,25 +159,25 @@ static void share_out_threads(struct hw_task_tree *all)
 	}
 }
 
-void hw_grow_task_tree(const struct hw_input *input, const struct hw_calls *calls,
-		       const struct hw_threads *threads, struct hw_task_pairs pairs,
-		       struct hw_task_tree *ret)
+struct hw_task_tree hw_grow_task_tree(const struct hw_input *input, const struct hw_calls *calls,
+				      const struct hw_threads *threads, struct hw_task_pairs pairs)
 {
-	*ret = (struct hw_task_tree){pairs.tasks, .changes = pairs.changes, .misuse = pairs.misuse};
+	struct hw_task_tree tree = {pairs.tasks, .changes = pairs.changes, .misuse = pairs.misuse};
 	hw_vec_deinit(&pairs.metadata);
 	hw_vec_deinit(&pairs.loose_metadata);
 	HW_AUTO_FREE uint32_t *name_of_label = hw_new_ids(input->result->labels.count);
-	struct grower grower = {input, calls, threads, ret, .name_of_label = name_of_label};
+	struct grower grower = {input, calls, threads, &tree, .name_of_label = name_of_label};
 	close_open_tasks(&grower);
 	number_names(&grower);
-	for (uint32_t id = 0; id < ret->tasks.count; id++) {
-		const struct hw_task *task = &ret->tasks.at[id];
+	for (uint32_t id = 0; id < tree.tasks.count; id++) {
+		const struct hw_task *task = &tree.tasks.at[id];
 		hw_read_ahead(task);
 		if (hw_was_recorded(threads, task->changed_threads ? HW_NONE : task->thread,
 				    task->begin, task->end))
 			add_to_tree(&grower, id);
 	}
-	share_out_threads(ret);
+	share_out_threads(&tree);
 	hw_map_deinit(&grower.nodes);
 	hw_vec_deinit(&grower.waiting);
+	return tree;
 }

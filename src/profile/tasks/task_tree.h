@@ -15,6 +15,5 @@ struct hw_task_tree {
 };
 
 /** It takes `pairs`, whose millions of tasks it finishes in place. */
-void hw_grow_task_tree(const struct hw_input *input, const struct hw_calls *calls,
-		       const struct hw_threads *threads, struct hw_task_pairs pairs,
-		       struct hw_task_tree *ret);
+struct hw_task_tree hw_grow_task_tree(const struct hw_input *input, const struct hw_calls *calls,
+				      const struct hw_threads *threads, struct hw_task_pairs pairs);

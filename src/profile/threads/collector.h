@@ -16,8 +16,7 @@ struct hw_collector {
 				 struct hw_warning_list *warnings);
 	/**
 	 * Appends one thread's weighted samples in time order, with stand-ins for those that it
-	 * missed. They are large, so weighing asks for them as it needs them, from several threads
-	 * at once.
+	 * missed. They are large, so weighing asks as it goes, for several threads at once.
 	 */
 	void (*list_points)(const struct hw_sampled_thread *thread, hw_sample_points *ret);
 	void (*free_traces)(struct hw_histories *histories);

@@ -9,8 +9,7 @@
  *
  * The intervals say when the thread was in each state, and lie end to end. A sample says where it
  * was while it ran, and a catch where it was while blocked. How the intervals were arrived at is
- * the collector's business (collector.h): later stages take them as true, whatever made the
- * recording.
+ * the collector's business (collector.h): later stages take them as true.
  *
  * Two kinds of time have no exact moment, and so are totals beside the intervals. Stolen time is
  * running time in which a hypervisor had the CPU. Extra time is CPU time for which the intervals
@@ -45,8 +44,7 @@ struct hw_history {
 	hw_steals steals;
 	uint64_t exited_at, joined_at; ///< 0 if it was not.
 	uint64_t running_ns, stolen_ns, extra_ns;
-	uint64_t period_samples; ///< Those drawn once a period, without any that only locate kernel
-				 ///< time.
+	uint64_t period_samples; ///< Its samples, less any that only locate kernel time.
 	uint32_t switches;
 	bool extra_is_unrecorded; ///< `extra_ns` was used while the recorder saw nothing.
 };
@@ -55,8 +53,7 @@ struct hw_histories {
 	struct hw_history *of; ///< By the result's ids of threads.
 	size_t count;
 	uint64_t cpu_total_ns; ///< Pauses included.
-	/** Waits nearer than this to each other have no lengths of their own. 0 if all are
-	 * measured. */
+	/** The lengths of waits this near to each other are guesses. 0 if all are measured. */
 	uint64_t wait_resolution_ns;
 	const struct hw_collector *collector;
 	struct hw_trace *traces; ///< What the collector keeps for itself.

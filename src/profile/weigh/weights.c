@@ -239,8 +239,7 @@ static void add_ready_time(struct weigher *weigher)
 			.state = HW_READY,
 			.in_system = point->in_kernel,
 		};
-		// A thread that was woken is still inside its wait, and a new one has called
-		// nothing.
+		// A woken thread is still inside its wait, and a new one has called nothing.
 		const struct hw_wait *wait =
 			interval->wait == HW_NONE ? NULL
 						  : &weigher->work->syncs->waits.at[interval->wait];
@@ -443,24 +442,25 @@ static void find_brief_spins(const struct hw_calls *calls, struct hw_slices *sli
 	}
 }
 
-void hw_weigh(const struct hw_input *input, const struct hw_calls *calls,
-	      const struct hw_histories *histories, const struct hw_threads *threads,
-	      const struct hw_sync_model *syncs, hw_samples *samples, struct hw_weights *ret)
+struct hw_weights hw_weigh(const struct hw_input *input, const struct hw_calls *calls,
+			   const struct hw_histories *histories, const struct hw_threads *threads,
+			   const struct hw_sync_model *syncs, hw_samples *samples)
 {
-	*ret = (struct hw_weights){.cpu_total_ns = histories->cpu_total_ns};
-	struct work work = {input, calls, histories, threads, syncs, samples, .weights = ret};
+	struct hw_weights weights = {.cpu_total_ns = histories->cpu_total_ns};
+	struct work work = {input, calls, histories, threads, syncs, samples, .weights = &weights};
 	size_t sample_count = 0;
 	for (uint32_t id = 0; id < histories->count; id++) {
-		size_t first = hw_slices_count(&ret->slices);
-		hw_add_wait_slices(syncs, id, threads->all.at[id].active, &ret->slices);
-		hw_steal_from_spinning(&ret->slices, first, &histories->of[id]);
+		size_t first = hw_slices_count(&weights.slices);
+		hw_add_wait_slices(syncs, id, threads->all.at[id].active, &weights.slices);
+		hw_steal_from_spinning(&weights.slices, first, &histories->of[id]);
 		sample_count += samples[id].count;
 	}
 	count_working(&work);
-	hw_vec_reserve(&ret->slices.packed, sample_count + sample_count / 8);
-	hw_working_spans(&ret->working, 1, 1, &work.alone);
+	hw_vec_reserve(&weights.slices.packed, sample_count + sample_count / 8);
+	hw_working_spans(&weights.working, 1, 1, &work.alone);
 	hw_work_in_order(histories->count, list_points, add_slices, &work);
 	hw_vec_deinit(&work.alone);
 	free(samples);
-	find_brief_spins(calls, &ret->slices);
+	find_brief_spins(calls, &weights.slices);
+	return weights;
 }

@@ -20,6 +20,6 @@ struct hw_weights {
  * It takes `samples`, which hw_take_samples gave, and frees each thread's once it has its slices.
  * `calls` must have the nodes of hw_make_pseudo_nodes.
  */
-void hw_weigh(const struct hw_input *input, const struct hw_calls *calls,
-	      const struct hw_histories *histories, const struct hw_threads *threads,
-	      const struct hw_sync_model *syncs, hw_samples *samples, struct hw_weights *ret);
+struct hw_weights hw_weigh(const struct hw_input *input, const struct hw_calls *calls,
+			   const struct hw_histories *histories, const struct hw_threads *threads,
+			   const struct hw_sync_model *syncs, hw_samples *samples);

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/** A count of n random samples is off by over twice its standard error, 1/√n, one time in twenty.
- */
+/** A count of n random samples is within two standard errors, 2/√n, 19 times in 20. */
 enum { STANDARD_ERRORS = 2 };
 
 static void list_with_gaps(const struct hw_sampled_thread *thread, hw_sample_points *points)
@@ -220,8 +219,7 @@ static double count_dropped(const struct hw_input *input, const struct hw_trace 
 
 void hw_count_dropped(const struct hw_tracing *tracing)
 {
-	// Threads that share a CPU also share its timer, so a sample that one lacks may be
-	// another's.
+	// Threads that share a CPU share its timer too, so one's missing sample may be another's.
 	double net = 0, gross = 0;
 	for (size_t id = 0; id < tracing->count; id++) {
 		double dropped = count_dropped(tracing->input, &tracing->traces[id]);

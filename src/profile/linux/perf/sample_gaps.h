@@ -8,6 +8,5 @@
 
 /** Sets each trace's `dropped`, once the threads' totals are final. */
 void hw_count_dropped(const struct hw_tracing *tracing);
-/** Fills an empty `ret` with the thread's samples, and stand-ins for the dropped and stolen ones.
- */
+/** Fills an empty `ret` with the samples, and stand-ins for the dropped and stolen ones. */
 void hw_list_with_stand_ins(const struct hw_sampled_thread *thread, hw_sample_points *ret);

@@ -7,11 +7,14 @@
 
 /** A reading is stamped after it is taken, so it may miss what ended this shortly before. */
 #define READING_RACE_NS (1 * HW_MS)
-/** Among this many waits, one that the race misplaces matters less than pooling them with more. */
+/** A thread that wakes often is always within the race, so its waits are put off only so far. */
 enum { MOST_DEFERRED_WAITS = 8 };
 /** A switch costs some microseconds. A total that asks for more than this comes of lost records. */
 #define MOST_WIDENING_NS (1 * HW_MS)
-/** Steep enough that a wait of half the delay's length gets an eighth of a long one's share. */
+/**
+ * A wait of half the delay's length gets an eighth of a long one's share. With equal shares, a true
+ * 45% of serial time read as 37% on a busy machine.
+ */
 enum { LENGTH_EXPONENT = 3 };
 
 static double delay_weight(const struct hw_claim *wait, uint64_t total_ns)

@@ -2,6 +2,5 @@
 #pragma once
 #include "profile/linux/tracing.h"
 
-/** Takes each stretch between a thread's readings in turn, and keeps those that surely lost much.
- */
+/** Takes each stretch between a thread's readings in turn, and keeps those that lost much. */
 void hw_note_steal(hw_steals *steals, struct hw_steal stretch);

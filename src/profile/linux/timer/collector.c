@@ -46,8 +46,7 @@ static void warn_of_threads_without_timer(const struct hw_input *input,
 					  struct hw_warning_list *warnings,
 					  const struct hw_histories *histories)
 {
-	// Chance does not leave a thread of 10 periods with samples for under a quarter of its
-	// time.
+	// Chance seldom leaves a thread of 10 periods with samples for under a quarter of them.
 	enum { MANY_PERIODS = 10, SHORTFALL = 4 };
 	uint64_t missed_ns = 0;
 	for (size_t id = 0; id < histories->count; id++) {

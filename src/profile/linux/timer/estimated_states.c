@@ -20,7 +20,7 @@ struct piece {
 	bool is_known, begins_blocked, ends_blocked;
 };
 
-/** The end of a life that no reading covers, after one that found the thread not blocked. */
+/** The end of a thread's life after its last reading, if that did not find it blocked. */
 struct tail {
 	uint32_t thread;
 	uint64_t length_ns;
@@ -142,7 +142,7 @@ static void lay_work(struct estimator *estimator, struct budget *budget, uint64_
 	budget->cpu_ns -= HW_MIN(budget->cpu_ns, length_ns - ready_ns);
 }
 
-/** With waits of one length, evenly spaced. */
+/** Lays it out with waits of one length, evenly spaced. */
 static void lay_piece(struct estimator *estimator, struct budget *budget, const struct piece *piece)
 {
 	uint64_t blocked_ns = piece->blocked_ns, work_ns = piece->end - piece->begin - blocked_ns;
@@ -268,7 +268,7 @@ static void lay_stretch(struct estimator *estimator, const struct hw_reading_row
 				.queues_on_waking =
 					to->runs - from->runs <= waits + was_blocked - is_blocked};
 	budget.ready_ns = length_ns - budget.cpu_ns;
-	if (!was_blocked && !is_blocked && !waits) { // This has stolen time in it too.
+	if (!was_blocked && !is_blocked && !waits) { // Then even stolen time is ready time.
 		estimator->owed_ready_ns =
 			HW_MAX(estimator->owed_ready_ns + delay_ns - (int64_t)budget.ready_ns, 0);
 		lay_work(estimator, &budget, length_ns);
@@ -324,7 +324,7 @@ static void estimate_thread(struct estimator *estimator, uint32_t thread)
 	history->switches = last->runs - (last->runs && last->kind != HW_READ_BLOCKED);
 }
 
-/** What the kernel's count leaves for the tails. With no count, a tick of each CPU. */
+/** The CPU time that the kernel's count leaves for the tails; with no count, a period a CPU. */
 static uint64_t cpu_for_tails(const struct hw_tracing *tracing)
 {
 	const struct hw_input *input = tracing->input;
