@@ -203,10 +203,10 @@ void hw_channel_reader_drain(struct hw_channel_reader *reader, const struct hw_w
 			     struct hw_batch *batch)
 {
 	reader->channel->drained_at = hw_channel_stamp(reader->uses_cpu_clock);
-	// Oldest first: a thread has sealed one block before it claims the next, so each is read
-	// whole.
+	// Listed downward: a thread's claims go upward meanwhile, so none is found without those
+	// before it. Then read oldest first, each whole, since it was sealed before the next.
 	HW_AUTO_FREE hw_keyed_ids blocks = {0};
-	for (uint32_t word = 0; word * 64 < reader->block_count; word++) {
+	for (uint32_t word = (reader->block_count + 63) / 64; word-- > 0;) {
 		for (uint64_t bits = reader->channel->claimed[word]; bits; bits &= bits - 1) {
 			uint32_t index = word * 64 + (uint32_t)__builtin_ctzll(bits);
 			const struct hw_block *block = &reader->channel->blocks[index];
