@@ -12,11 +12,11 @@ struct cutting {
 	bool is_stale;
 	struct hw_outline outline;
 	bool *is_kept; ///< By byte of the outline's code.
-	struct hw_extent
+	struct hw_source_extent
 		foreign; ///< Text on the present function's first line that is not its own.
 };
 
-/** Its lines are the definitions of globals, with whatever they are set to. */
+/** The lines of such a function are the definitions of globals, with all that they are set to. */
 static bool initializes_globals(const struct hw_result *result, uint32_t function)
 {
 	static const char *const prefixes[] = {"__static_initialization_and_destruction_",
@@ -67,8 +67,8 @@ void hw_cutter_deinit(struct hw_cutter *cutter)
 	hw_vec_deinit(&cutter->variables);
 }
 
-/** Returns whether it did. */
-static bool keep(struct cutting *cutting, struct hw_extent extent)
+/** False if the extent is empty, or cannot be trusted in a stale file. */
+static bool keep(struct cutting *cutting, struct hw_source_extent extent)
 {
 	if (extent.start >= extent.end || (cutting->is_stale && !extent.has_name))
 		return false;
@@ -83,13 +83,13 @@ static bool has_line(const struct cutting *cutting, uint32_t line)
 	return line && line <= cutting->outline.lines.count;
 }
 
-/** With the rest of a call that it begins, from which a lock may take its name. */
+/** Keeps a line with the rest of any call that it begins, as a lock may be named from that. */
 static void keep_statement(struct cutting *cutting, uint32_t first)
 {
 	int depth = 0;
 	for (uint32_t line = first; line <= first + NEARBY_LINES && has_line(cutting, line);
 	     line++) {
-		struct hw_extent extent = hw_line_extent(&cutting->outline, line);
+		struct hw_source_extent extent = hw_line_extent(&cutting->outline, line);
 		if (!extent.start ||
 		    (line > first && depth <= 0 && extent.start[strspn(extent.start, " ")] != '.'))
 			return;
@@ -155,12 +155,12 @@ static void keep_function(struct cutting *cutting, uint32_t id, hw_ids *lines)
 		return;
 	}
 	uint32_t first = first_line(cutting, function);
-	struct hw_extent extent =
+	struct hw_source_extent extent =
 		first || !function->line
 			? hw_function_extent(outline,
 					     hw_result_text(cutting->result, function->name), first,
 					     lines)
-			: (struct hw_extent){0};
+			: (struct hw_source_extent){0};
 	if (first && !extent.has_name)
 		cutting->foreign = hw_data_before_lambda(outline, first);
 	if (keep(cutting, extent)) {
@@ -186,7 +186,7 @@ static void keep_functions(struct cutting *cutting, const hw_keyed_ids *all)
 		if (i + 1 < end && all->at[i + 1].key == all->at[i].key)
 			continue;
 		keep_function(cutting, (uint32_t)all->at[i].key, &lines);
-		cutting->foreign = (struct hw_extent){0};
+		cutting->foreign = (struct hw_source_extent){0};
 		lines.count = 0;
 	}
 }

@@ -95,7 +95,7 @@ static bool starts_type(const char *at)
 	return is_any_word_at(skip_space(at), "struct class union enum impl trait");
 }
 
-/** NULL if there is none. */
+/** The brace that closes the one at `opening`, or NULL. */
 static const char *find_closing(const char *opening)
 {
 	int depth = 0;
@@ -115,7 +115,7 @@ static const char *find_next_opening(const char *closing)
 	return *at == '{' ? at : NULL;
 }
 
-/** The last of them from `first` to `last`, or 0. */
+/** The last of `lines` from `first` to `last`, or 0. */
 static uint32_t last_between(const hw_ids *lines, uint32_t first, uint32_t last)
 {
 	for (size_t i = lines->count; i-- > 0;)
@@ -167,7 +167,7 @@ static const char *end_by_indent(const struct hw_outline *outline, uint32_t firs
 	return closing ? closing + 1 : NULL;
 }
 
-/** NULL if it is in doubt. Without a name to go by, only the function's own code can settle it. */
+/** NULL if the end is in doubt. With no name to go by, only the function's code can settle it. */
 static const char *find_end(const struct hw_outline *outline, uint32_t first, const char *opening,
 			    const hw_ids *code_lines, bool has_name)
 {
@@ -195,8 +195,9 @@ static bool ends_procedure(const char *at)
 	return *at == '\n' || is_any_word_at(at, "subroutine function program procedure");
 }
 
-static struct hw_extent fortran_extent(const struct hw_outline *outline, struct hw_bytes name,
-				       uint32_t first, const hw_ids *code_lines)
+static struct hw_source_extent fortran_extent(const struct hw_outline *outline,
+					      struct hw_bytes name, uint32_t first,
+					      const hw_ids *code_lines)
 {
 	const char *start = hw_outline_start(outline, first);
 	uint32_t last_code = last_between(code_lines, first, UINT32_MAX);
@@ -206,14 +207,14 @@ static struct hw_extent fortran_extent(const struct hw_outline *outline, struct 
 		if (find_word(at, (struct hw_bytes){"interface", strlen("interface")}))
 			in_interface = !is_any_word_at(skip_space(at), "end");
 		else if (!in_interface && ends_procedure(at))
-			return (struct hw_extent){start, hw_outline_end(outline, line),
-						  find_word(start, name)};
+			return (struct hw_source_extent){start, hw_outline_end(outline, line),
+							 find_word(start, name)};
 	}
-	return (struct hw_extent){0};
+	return (struct hw_source_extent){0};
 }
 
-static struct hw_extent named_extent(const struct hw_outline *outline, struct hw_bytes name,
-				     uint32_t line, const hw_ids *code_lines)
+static struct hw_source_extent named_extent(const struct hw_outline *outline, struct hw_bytes name,
+					    uint32_t line, const hw_ids *code_lines)
 {
 	const char *line_start = hw_outline_start(outline, line);
 	for (const char *at = line_start; (at = find_word(at, name)); at += name.size) {
@@ -223,34 +224,34 @@ static struct hw_extent named_extent(const struct hw_outline *outline, struct hw
 		const char *end = find_end(outline, line, find_opening(at, starts_type(start)),
 					   code_lines, true);
 		if (end)
-			return (struct hw_extent){start, end, true};
+			return (struct hw_source_extent){start, end, true};
 	}
-	return (struct hw_extent){0};
+	return (struct hw_source_extent){0};
 }
 
-/** Line tables alone do not say where it begins, and nor does Go for what it inlines. */
-static struct hw_extent extent_around(const struct hw_outline *outline, struct hw_bytes name,
-				      const hw_ids *code_lines)
+/** For a function whose first line is unknown: with line tables alone, or if Go inlined it. */
+static struct hw_source_extent extent_around(const struct hw_outline *outline, struct hw_bytes name,
+					     const hw_ids *code_lines)
 {
 	uint32_t first_code = code_lines->at[0];
 	for (uint32_t line = first_code; line && first_code - line < MOST_HEADER_LINES; line--) {
-		struct hw_extent extent = named_extent(outline, name, line, code_lines);
+		struct hw_source_extent extent = named_extent(outline, name, line, code_lines);
 		if (extent.end && extent.end > hw_outline_start(outline, first_code))
 			return extent;
 	}
-	return (struct hw_extent){0};
+	return (struct hw_source_extent){0};
 }
 
-struct hw_extent hw_function_extent(const struct hw_outline *outline, const char *name,
-				    uint32_t line, const hw_ids *code_lines)
+struct hw_source_extent hw_function_extent(const struct hw_outline *outline, const char *name,
+					   uint32_t line, const hw_ids *code_lines)
 {
 	if (!line && !code_lines->count)
-		return (struct hw_extent){0};
+		return (struct hw_source_extent){0};
 	struct hw_bytes word = last_word(name, "");
 	if (hw_is_fortran(outline->language))
 		return fortran_extent(outline, word, line ? line : code_lines->at[0], code_lines);
-	struct hw_extent extent = line ? named_extent(outline, word, line, code_lines)
-				       : extent_around(outline, word, code_lines);
+	struct hw_source_extent extent = line ? named_extent(outline, word, line, code_lines)
+					      : extent_around(outline, word, code_lines);
 	line = line ? line : code_lines->at[0];
 	const char *start = hw_line_extent(outline, line).start;
 	if (extent.end || !start)
@@ -258,7 +259,7 @@ struct hw_extent hw_function_extent(const struct hw_outline *outline, const char
 	// It is a lambda, an OpenMP region, or named by a macro.
 	const char *end =
 		find_end(outline, line, find_opening(start, starts_type(start)), code_lines, false);
-	return (struct hw_extent){end ? start : NULL, end, false};
+	return (struct hw_source_extent){end ? start : NULL, end, false};
 }
 
 bool hw_line_starts_type(const struct hw_outline *outline, uint32_t line)
@@ -266,7 +267,7 @@ bool hw_line_starts_type(const struct hw_outline *outline, uint32_t line)
 	return starts_type(hw_outline_start(outline, line));
 }
 
-struct hw_extent hw_data_before_lambda(const struct hw_outline *outline, uint32_t line)
+struct hw_source_extent hw_data_before_lambda(const struct hw_outline *outline, uint32_t line)
 {
 	const char *start = hw_outline_start(outline, line);
 	bool has_data = false;
@@ -275,15 +276,15 @@ struct hw_extent hw_data_before_lambda(const struct hw_outline *outline, uint32_
 		while (*at == '[' && before > start && before[-1] == ' ')
 			before--;
 		if (*at == '[' && before > start && strchr("=,({", before[-1]))
-			return has_data ? (struct hw_extent){start, at, false}
-					: (struct hw_extent){0};
+			return has_data ? (struct hw_source_extent){start, at, false}
+					: (struct hw_source_extent){0};
 		has_data |= *at == '"' || *at == '{';
 	}
-	return (struct hw_extent){0};
+	return (struct hw_source_extent){0};
 }
 
-struct hw_extent hw_variable_extent(const struct hw_outline *outline, const char *name,
-				    uint32_t line)
+struct hw_source_extent hw_variable_extent(const struct hw_outline *outline, const char *name,
+					   uint32_t line)
 {
 	const char *line_start = hw_outline_start(outline, line);
 	const char *at = find_word(line_start, last_word(name, ".[+"));
@@ -293,10 +294,10 @@ struct hw_extent hw_variable_extent(const struct hw_outline *outline, const char
 	size_t size = strcspn(at, ";\n");
 	if (memchr(at, '"', size) || strpbrk(name, ".+"))
 		size = strcspn(at, "={(\"");
-	return (struct hw_extent){statement_start(line_start, at), at + size, true};
+	return (struct hw_source_extent){statement_start(line_start, at), at + size, true};
 }
 
-struct hw_extent hw_line_extent(const struct hw_outline *outline, uint32_t line)
+struct hw_source_extent hw_line_extent(const struct hw_outline *outline, uint32_t line)
 {
 	const char *start = hw_outline_start(outline, line), *end = hw_outline_end(outline, line);
 	bool has_block = false, has_ended = false, has_another = false;
@@ -311,6 +312,6 @@ struct hw_extent hw_line_extent(const struct hw_outline *outline, uint32_t line)
 	}
 	has_another &= !is_any_word_at(start + strspn(start, " "), "if for switch"); // As in Go.
 	return end - start > LONGEST_PLAIN_LINE || (has_block && has_another)
-		       ? (struct hw_extent){0}
-		       : (struct hw_extent){start, end + 1, false};
+		       ? (struct hw_source_extent){0}
+		       : (struct hw_source_extent){start, end + 1, false};
 }

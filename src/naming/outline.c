@@ -5,14 +5,14 @@
 static void blank_directive(char *at)
 {
 	const char *word = at + strspn(at, "# ");
-	char mark = *at != '#'			    ? ' '
-		    : hw_starts_with(word, "if")    ? HW_IF_BYTE
-		    : hw_starts_with(word, "el")    ? HW_ELSE_BYTE
-		    : hw_starts_with(word, "endif") ? HW_ENDIF_BYTE
-						    : ' ';
+	char filler = *at != '#'		      ? ' '
+		      : hw_starts_with(word, "if")    ? HW_IF_BYTE
+		      : hw_starts_with(word, "el")    ? HW_ELSE_BYTE
+		      : hw_starts_with(word, "endif") ? HW_ENDIF_BYTE
+						      : ' ';
 	memset(at, ' ', strlen(at));
 	if (*at)
-		*at = mark;
+		*at = filler;
 }
 
 void hw_outline_init(struct hw_outline *outline, struct hw_bytes text, const char *file)

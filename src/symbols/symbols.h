@@ -9,7 +9,7 @@
 struct hw_symbols_source {
 	int fd;		      ///< The binary. Borrowed until the hw_symbols is destroyed.
 	const char *path;     ///< Where it was when it ran, or `[vdso]`. It may be gone.
-	hw_texts search_dirs; ///< Where else to look for debug files. Borrowed likewise.
+	hw_texts search_dirs; ///< Where else to look for debug files. Borrowed as `fd` is.
 };
 
 struct hw_symbols;

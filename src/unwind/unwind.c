@@ -151,13 +151,14 @@ static enum hw_unwind_end scan(struct walker *w, const struct hw_frame_state *st
 		if (reach < least)
 			continue;
 		enum hw_unwind_end end = try_caller(w, &caller);
-		// Recursion through a pointer looks just like the remains of the function's own
-		// calls.
+		// A function that seems to call itself through a pointer may only have left stale
+		// return addresses of its earlier calls. There is no telling, so give up.
 		if (end == HW_UNWIND_COMPLETE && reach == HW_REACH_MAYBE && recurs(w, count - 1))
 			break;
 		if (end == HW_UNWIND_COMPLETE)
 			return end;
-		// This may have been the true caller: a vaguer one further up would drop frames.
+		// This may be the true caller, though the walk from it fell short. To settle for a
+		// less certain one further up would drop frames.
 		if (end != HW_UNWIND_BAD_FRAME && reach == HW_REACH_YES)
 			least = HW_REACH_YES;
 	}

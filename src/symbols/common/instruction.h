@@ -41,7 +41,7 @@ struct hw_instruction {
 	/**
 	 * Skid correction. An interrupt is taken once the slow instruction has retired, so a
 	 * sample at this one is due to the instruction with this index. HW_NONE where the sample
-	 * should stay: control comes here from several places, from outside, or from a call.
+	 * should stay: control comes here from several instructions, from outside, or from a call.
 	 */
 	uint32_t blamed;
 };

@@ -80,7 +80,7 @@ void hw_debug_info_destroy(struct hw_debug_info *info)
 static void report_damage(struct hw_debug_info *info, const struct hw_unit *unit)
 {
 	struct hw_dwarf_file *files[] = {info->file, info->file->shared, unit ? unit->file : NULL};
-	// These refer to each other, so what one lacks looks like damage in the rest.
+	// The files refer to each other, so one that had no room makes the others look damaged.
 	for (size_t i = 0; i < HW_COUNT(files); i++) {
 		if (!files[i] || !hw_dwarf_file_lacked_memory(files[i]))
 			continue;
@@ -123,7 +123,7 @@ bool hw_debug_info_follow(struct hw_debug_info *info, const struct hw_die *die,
 }
 
 /** Where an address is in the DWARF. */
-struct place {
+struct position {
 	struct hw_unit *unit; ///< Or NULL.
 	struct hw_code_scopes *scopes;
 	uint32_t scope; ///< The innermost, or HW_NONE.
@@ -138,14 +138,14 @@ static struct hw_unit *visit_unit_at(struct hw_debug_info *info, uint64_t elf_ad
 	return unit;
 }
 
-static struct place find_place(struct hw_debug_info *info, uint64_t elf_addr)
+static struct position locate(struct hw_debug_info *info, uint64_t elf_addr)
 {
-	struct place place = {.unit = visit_unit_at(info, elf_addr), .scope = HW_NONE};
-	if (place.unit) {
-		place.scopes = hw_unit_scopes(place.unit, info->code);
-		place.scope = hw_code_scopes_find(place.scopes, elf_addr);
+	struct position where = {.unit = visit_unit_at(info, elf_addr), .scope = HW_NONE};
+	if (where.unit) {
+		where.scopes = hw_unit_scopes(where.unit, info->code);
+		where.scope = hw_code_scopes_find(where.scopes, elf_addr);
 	}
-	return place;
+	return where;
 }
 
 void hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr)
@@ -155,7 +155,10 @@ void hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr)
 
 enum { READ_SCOPES, READ_ROWS, READ_STEP_COUNT };
 
-/** The steps share no section: scopes need entries, ranges and addresses; rows, lines and texts. */
+/**
+ * The two steps may run at once, as they share no section. Scopes are read from the entries, ranges
+ * and addresses, and rows from the line tables and their strings.
+ */
 static void read_visited(void *context, size_t step)
 {
 	const struct hw_debug_info *info = context;
@@ -228,11 +231,12 @@ static const struct hw_symbol_function *add_function(struct hw_debug_info *info,
 }
 
 /** NULL if the scope's entry has no name, or says less than a symbol would. */
-static const struct hw_symbol_function *
-name_scope(struct hw_debug_info *info, const struct place *place, const struct hw_code_scope *scope)
+static const struct hw_symbol_function *name_scope(struct hw_debug_info *info,
+						   const struct position *where,
+						   const struct hw_code_scope *scope)
 {
 	struct hw_die die, origin;
-	if (!hw_die_at(place->unit, scope->offset, &die))
+	if (!hw_die_at(where->unit, scope->offset, &die))
 		return NULL;
 	uint32_t *known = NULL;
 	if (scope->caller != HW_NONE && hw_die_follow(&die, HW_AT_ORIGIN, &origin)) {
@@ -249,7 +253,7 @@ name_scope(struct hw_debug_info *info, const struct place *place, const struct h
 	const struct hw_symbol *symbol = NULL;
 	if (is_bare && scope->caller == HW_NONE)
 		symbol = hw_symtab_find(info->symtab,
-					place->scopes->ranges.at[scope->first_range].start);
+					where->scopes->ranges.at[scope->first_range].start);
 	if (symbol && hw_starts_with(symbol->name, "_Z"))
 		return NULL;
 	const struct hw_symbol_function *function = add_function(info, &declaration);
@@ -259,11 +263,11 @@ name_scope(struct hw_debug_info *info, const struct place *place, const struct h
 }
 
 static const struct hw_symbol_function *
-function_of(struct hw_debug_info *info, const struct place *place, struct hw_code_scope *scope)
+function_of(struct hw_debug_info *info, const struct position *where, struct hw_code_scope *scope)
 {
 	if (scope->function != HW_NONE)
 		return info->functions->items.at[scope->function];
-	const struct hw_symbol_function *function = name_scope(info, place, scope);
+	const struct hw_symbol_function *function = name_scope(info, where, scope);
 	if (function)
 		scope->function = function->id;
 	return function;
@@ -271,38 +275,38 @@ function_of(struct hw_debug_info *info, const struct place *place, struct hw_cod
 
 void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret)
 {
-	struct place place = find_place(info, elf_addr);
+	struct position where = locate(info, elf_addr);
 	struct hw_symbol_frame frame = {.file = ""};
-	if (place.unit) {
-		struct hw_line_rows rows = hw_unit_sequence(place.unit, info->code, elf_addr);
+	if (where.unit) {
+		struct hw_line_rows rows = hw_unit_sequence(where.unit, info->code, elf_addr);
 		size_t rank = hw_vec_rank(&rows, addr, elf_addr);
 		if (rank) {
 			frame.file =
-				hw_unit_file(place.unit, &info->sources, rows.at[rank - 1].file);
+				hw_unit_file(where.unit, &info->sources, rows.at[rank - 1].file);
 			frame.line = rows.at[rank - 1].line;
 		}
 	}
-	for (uint32_t id = place.scope; id != HW_NONE;) {
-		struct hw_code_scope *scope = &place.scopes->items.at[id];
-		frame.function = function_of(info, &place, scope);
+	for (uint32_t id = where.scope; id != HW_NONE;) {
+		struct hw_code_scope *scope = &where.scopes->items.at[id];
+		frame.function = function_of(info, &where, scope);
 		if ((id = scope->caller) == HW_NONE)
 			break;
 		if (frame.function)
 			hw_vec_push(ret, frame);
-		frame.file = hw_unit_file(place.unit, &info->sources, scope->call_file);
+		frame.file = hw_unit_file(where.unit, &info->sources, scope->call_file);
 		frame.line = scope->call_line;
 	}
 	hw_vec_push(ret, frame);
-	report_damage(info, place.unit);
+	report_damage(info, where.unit);
 }
 
 void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_ranges *ret)
 {
-	struct place place = find_place(info, elf_addr);
-	if (place.scope == HW_NONE)
+	struct position where = locate(info, elf_addr);
+	if (where.scope == HW_NONE)
 		return;
-	const struct hw_code_scopes *scopes = place.scopes;
-	uint32_t id = scopes->items.at[place.scope].outermost;
+	const struct hw_code_scopes *scopes = where.scopes;
+	uint32_t id = scopes->items.at[where.scope].outermost;
 	for (size_t i = scopes->items.at[id].first_range;
 	     i < scopes->ranges.count && scopes->ranges.at[i].id == id; i++)
 		hw_vec_push(ret, scopes->ranges.at[i]);
@@ -315,13 +319,13 @@ static uint32_t *line_slot(struct hw_map *files, struct hw_map *lines, const cha
 	return hw_map_at(lines, hw_pair(hw_map_number(files, (uintptr_t)file), line));
 }
 
-static void add_folded_lines(struct hw_debug_info *info, const struct place *place,
+static void add_folded_lines(struct hw_debug_info *info, const struct position *where,
 			     struct hw_function_code *code)
 {
 	hw_cleanup(hw_map_deinit) struct hw_map files = {0}, taken = {0};
 	hw_vec_each(range, &code->ranges) {
 		struct hw_line_rows rows =
-			hw_unit_sequence(place->unit, info->code, range->elf_addr);
+			hw_unit_sequence(where->unit, info->code, range->elf_addr);
 		size_t first = hw_vec_rank(&rows, addr, range->elf_addr - 1);
 		size_t end = hw_vec_rank(&rows, addr, range->elf_addr + range->size - 1);
 		for (size_t i = first, owner = first; i < end; i++) {
@@ -329,14 +333,14 @@ static void add_folded_lines(struct hw_debug_info *info, const struct place *pla
 			while (owner + 1 < end && rows.at[owner + 1].addr == rows.at[i].addr)
 				owner++;
 			const struct hw_line_row *row = &rows.at[i], *into = &rows.at[owner];
-			const char *file = hw_unit_file(place->unit, &info->sources, row->file);
+			const char *file = hw_unit_file(where->unit, &info->sources, row->file);
 			if (i == owner)
 				*line_slot(&files, &taken, file, row->line) = 0;
 			else if (row->line && into->line)
 				hw_vec_push(&code->folded,
 					    (struct hw_folded_line){
 						    .file = file,
-						    .into_file = hw_unit_file(place->unit,
+						    .into_file = hw_unit_file(where->unit,
 									      &info->sources,
 									      into->file),
 						    .line = row->line,
@@ -345,12 +349,12 @@ static void add_folded_lines(struct hw_debug_info *info, const struct place *pla
 					    });
 		}
 	}
-	// The line of an inlined call has the callee's code.
-	for (size_t i = 0; place->scope != HW_NONE && i < place->scopes->items.count; i++) {
-		const struct hw_code_scope *scope = &place->scopes->items.at[i];
-		if (scope->outermost != place->scopes->items.at[place->scope].outermost)
+	// The line of an inlined call is not folded away: the callee's code is its code.
+	for (size_t i = 0; where->scope != HW_NONE && i < where->scopes->items.count; i++) {
+		const struct hw_code_scope *scope = &where->scopes->items.at[i];
+		if (scope->outermost != where->scopes->items.at[where->scope].outermost)
 			continue;
-		const char *file = hw_unit_file(place->unit, &info->sources, scope->call_file);
+		const char *file = hw_unit_file(where->unit, &info->sources, scope->call_file);
 		*line_slot(&files, &taken, file, scope->call_line) = 0;
 	}
 	size_t kept = 0;
@@ -397,21 +401,21 @@ static int ascending(const void *a, const void *b)
 	return HW_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static void add_boundaries(struct hw_debug_info *info, const struct place *place,
+static void add_boundaries(struct hw_debug_info *info, const struct position *where,
 			   struct hw_function_code *code)
 {
 	hw_vec_each(range, &code->ranges) {
 		hw_vec_push(&code->boundaries, range->elf_addr);
 		struct hw_line_rows rows =
-			hw_unit_sequence(place->unit, info->code, range->elf_addr);
+			hw_unit_sequence(where->unit, info->code, range->elf_addr);
 		size_t end = hw_vec_rank(&rows, addr, range->elf_addr + range->size - 1);
 		for (size_t i = hw_vec_rank(&rows, addr, range->elf_addr); i < end; i++)
 			hw_vec_push(&code->boundaries, rows.at[i].addr);
 	}
-	if (place->scope != HW_NONE) {
-		const struct hw_code_scopes *scopes = place->scopes;
+	if (where->scope != HW_NONE) {
+		const struct hw_code_scopes *scopes = where->scopes;
 		const struct hw_code_scope *outermost =
-			&scopes->items.at[scopes->items.at[place->scope].outermost];
+			&scopes->items.at[scopes->items.at[where->scope].outermost];
 		for (size_t i = outermost->first_range;
 		     i < HW_MIN(outermost->end_range, scopes->ranges.count); i++) {
 			hw_vec_push(&code->boundaries, scopes->ranges.at[i].start);
@@ -466,16 +470,16 @@ void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *
 
 void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code)
 {
-	struct place place = find_place(info, code->entry_addr);
-	if (place.unit) {
-		add_boundaries(info, &place, code);
-		add_folded_lines(info, &place, code);
+	struct position where = locate(info, code->entry_addr);
+	if (where.unit) {
+		add_boundaries(info, &where, code);
+		add_folded_lines(info, &where, code);
 	}
-	if (place.scope != HW_NONE) {
-		const struct hw_code_scope *scopes = place.scopes->items.at;
-		add_variables(info, place.unit, scopes[scopes[place.scope].outermost].offset, code);
+	if (where.scope != HW_NONE) {
+		const struct hw_code_scope *scopes = where.scopes->items.at;
+		add_variables(info, where.unit, scopes[scopes[where.scope].outermost].offset, code);
 	}
-	report_damage(info, place.unit);
+	report_damage(info, where.unit);
 }
 
 const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path)

@@ -26,7 +26,7 @@ void hw_add_qualified_name(hw_buffer *out, const struct hw_declaration *declarat
 
 /**
  * Replaces the contents of `ret` with a function's names, which are empty if it has none. They
- * come from its linkage name, or from its place and parameters, since gcc gives no linkage name to
+ * come from its linkage name, or from its scope and parameters, since gcc gives no linkage name to
  * lambdas and static functions.
  */
 enum hw_mangling hw_declaration_names(const struct hw_declaration *function,

@@ -23,7 +23,7 @@ struct hw_unit_index {
 	bool has_aranges, has_all_units;
 };
 
-/** NULL if none has. */
+/** The unit with code at the address, or NULL. */
 struct hw_unit *hw_unit_index_find(struct hw_unit_index *index, struct hw_dwarf_file *file,
 				   const hw_address_ranges *code, uint64_t elf_addr);
 void hw_unit_index_deinit(struct hw_unit_index *index);

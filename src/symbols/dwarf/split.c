@@ -31,7 +31,8 @@ static void open_packages(struct hw_split_files *split, const struct hw_debug_se
 }
 
 /** Finds a unit in a package's index: DWARF 5, section 7.3.5.3. */
-static bool find_place(struct hw_dwarf_file *package, uint64_t dwo_id, struct hw_unit_place *ret)
+static bool find_offsets(struct hw_dwarf_file *package, uint64_t dwo_id,
+			 struct hw_unit_offsets *ret)
 {
 	struct hw_cursor c = hw_dwarf_file_read(package, HW_DEBUG_CU_INDEX, 0, UINT64_MAX);
 	uint32_t version = hw_cursor_u32(&c);
@@ -65,9 +66,9 @@ static bool find_place(struct hw_dwarf_file *package, uint64_t dwo_id, struct hw
 static struct hw_unit *find_in_packages(struct hw_split_files *split, uint64_t dwo_id)
 {
 	for (size_t i = 0; i < split->package_count; i++) {
-		struct hw_unit_place place = {0};
-		if (find_place(split->files.at[i], dwo_id, &place))
-			return hw_unit_open_split(split->files.at[i], &place);
+		struct hw_unit_offsets starts = {0};
+		if (find_offsets(split->files.at[i], dwo_id, &starts))
+			return hw_unit_open_split(split->files.at[i], &starts);
 	}
 	return NULL;
 }
@@ -82,8 +83,8 @@ static struct hw_unit *find_in_dwo(struct hw_split_files *split, struct hw_binar
 	hw_binary_close(elf);
 	hw_dwarf_file_list_units(file, UINT64_MAX);
 	hw_vec_each(start, &file->starts) {
-		struct hw_unit_place place = {.info = start->offset};
-		struct hw_unit *unit = hw_unit_open_split(file, &place);
+		struct hw_unit_offsets starts = {.info = start->offset};
+		struct hw_unit *unit = hw_unit_open_split(file, &starts);
 		if (unit && unit->dwo_id == dwo_id) {
 			hw_vec_push(&split->files, file);
 			return unit;

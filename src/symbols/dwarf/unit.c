@@ -212,16 +212,16 @@ struct hw_unit *hw_unit_open_next(struct hw_dwarf_file *file, uint64_t *offset)
 	return unit;
 }
 
-struct hw_unit *hw_unit_open_split(struct hw_dwarf_file *file, const struct hw_unit_place *place)
+struct hw_unit *hw_unit_open_split(struct hw_dwarf_file *file, const struct hw_unit_offsets *starts)
 {
-	struct hw_unit *unit = open_unit(file, place->info, place->abbrev);
+	struct hw_unit *unit = open_unit(file, starts->info, starts->abbrev);
 	if (!unit)
 		return NULL;
 	// A split unit states no bases: its tables start right after their headers.
 	bool has_headers = unit->format.version >= 5;
 	uint64_t length_size = unit->format.offset_size == 8 ? MAX_LENGTH_SIZE : 4;
-	unit->str_offsets_base = place->str_offsets + (has_headers ? length_size + 4 : 0);
-	unit->rnglists_base = place->rnglists + length_size + 8;
+	unit->str_offsets_base = starts->str_offsets + (has_headers ? length_size + 4 : 0);
+	unit->rnglists_base = starts->rnglists + length_size + 8;
 	return unit;
 }
 

@@ -93,7 +93,7 @@ struct hw_die {
 };
 
 /** Where a unit's parts of the other sections begin, in a .dwp file. */
-struct hw_unit_place {
+struct hw_unit_offsets {
 	uint64_t info, abbrev, str_offsets, rnglists;
 };
 
@@ -131,7 +131,8 @@ void hw_dwarf_file_list_units(struct hw_dwarf_file *file, uint64_t offset);
 struct hw_unit *hw_unit_open(struct hw_dwarf_file *file, uint64_t offset);
 /** The first sound unit from `*offset`, which starts at 0 and is moved past it; or NULL. */
 struct hw_unit *hw_unit_open_next(struct hw_dwarf_file *file, uint64_t *offset);
-struct hw_unit *hw_unit_open_split(struct hw_dwarf_file *file, const struct hw_unit_place *place);
+struct hw_unit *hw_unit_open_split(struct hw_dwarf_file *file,
+				   const struct hw_unit_offsets *starts);
 
 /** From an entry to the unit's end. */
 struct hw_cursor hw_unit_cursor(struct hw_unit *unit, uint64_t offset);

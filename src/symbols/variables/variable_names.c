@@ -173,7 +173,7 @@ void hw_name_variables(struct hw_binary *binary, const struct hw_symtab *symtab,
 			continue;
 		answer(&n, variables[i], &binary->arena, &queries[i]);
 	}
-	// The rest come last, to profit from all that was read for those.
+	// These come last, to profit from the units that were read for the urgent ones.
 	for (size_t i = 0; i < count; i++)
 		if (variables[i] && !queries[i].is_urgent)
 			answer(&n, variables[i], &binary->arena, &queries[i]);

@@ -176,8 +176,8 @@ static bool rule_at_return(const struct path *path, int32_t pushed, struct hw_ru
 struct search {
 	struct hw_code *code;
 	const struct hw_extent *function;
-	paths certain;	///< Still to be followed, last first.
-	paths doubtful; ///< These assume something, so they wait their turn, first first.
+	paths certain;	///< Still to be followed, the newest first.
+	paths doubtful; ///< These assume something, so they come after, the oldest first.
 	struct hw_map visited;
 };
 
@@ -198,10 +198,10 @@ static bool run_to_return(struct search *search, struct path path, struct hw_rul
 	while (search->visited.count < MAX_STEPS_TO_RETURN &&
 	       hw_extent_holds(search->function, path.elf_addr)) {
 		uint64_t at = path.elf_addr;
-		uint32_t *mark = hw_map_at(&search->visited, at);
-		if (*mark != HW_NONE)
+		uint32_t *visited = hw_map_at(&search->visited, at);
+		if (*visited != HW_NONE)
 			return false;
-		*mark = 0;
+		*visited = 0;
 		if (!hw_code_decode(search->code, at, &insn) || insn.kind == HW_INSN_TRAP)
 			return false;
 		execute(&path, &insn);
