@@ -74,6 +74,25 @@ static void each_instruction_has_its_kind_and_size(void **state)
 	}
 }
 
+static void instructions_too_new_for_capstone_have_their_size(void **state)
+{
+	static const struct {
+		const char *name;
+		struct hw_code_range code;
+	} cases[] = {
+		{"vaddph 64(%rax,%rcx), %zmm1, %zmm0", BYTES("\x62\xf5\x74\x48\x58\x44\x08\x01")},
+		{"vpshldd $1, %zmm2, %zmm1, %zmm0", BYTES("\x62\xf3\x75\x48\x71\xc2\x01")},
+		{"kmovd %k0, %eax", BYTES("\xc5\xfb\x93\xc0")},
+		{"gf2p8mulb 0(%rip), %xmm0", BYTES("\x66\x0f\x38\xcf\x05\0\0\0\0")},
+	};
+	hw_cleanup(hw_listing_deinit) struct hw_listing listing = {0};
+	for (size_t i = 0; i < HW_COUNT(cases); i++) {
+		hw_decoder_decode(*state, &cases[i].code, 1, &listing);
+		if (listing.instructions.count != 1)
+			fail_msg("%s", cases[i].name);
+	}
+}
+
 static void text_and_target_use_the_address(void **state)
 {
 	static const struct hw_code_range code = BYTES("\x48\x8b\x12\xe8\x08\0\0\0");
@@ -160,6 +179,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(each_instruction_has_its_kind_and_size),
+		cmocka_unit_test(instructions_too_new_for_capstone_have_their_size),
 		cmocka_unit_test(text_and_target_use_the_address),
 		cmocka_unit_test(samples_move_only_along_a_sole_path),
 		cmocka_unit_test(a_jump_from_a_cold_part_is_a_way_in),
