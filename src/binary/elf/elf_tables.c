@@ -24,13 +24,20 @@ static struct hw_frame_table table_in(Elf_Scn *section)
 	return (struct hw_frame_table){data->d_buf, data->d_size, .elf_addr = header.sh_addr};
 }
 
+static bool find_index_segment(Elf *elf, GElf_Phdr *ret)
+{
+	for (int i = 0; gelf_getphdr(elf, i, ret); i++)
+		if (ret->p_type == PT_GNU_EH_FRAME)
+			return true;
+	return false;
+}
+
 /** With no section, libdw takes the table to reach from where its index says to the file's end. */
 static bool find_by_segment(Elf *elf, struct hw_eh_frame *ret)
 {
-	GElf_Phdr segment = {0};
-	for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
-		if (!gelf_getphdr(elf, i, &segment))
-			return false;
+	GElf_Phdr segment;
+	if (!find_index_segment(elf, &segment))
+		return false;
 	size_t size;
 	const uint8_t *file = (const uint8_t *)elf_rawfile(elf, &size);
 	if (!file || segment.p_offset > size || segment.p_filesz > size - segment.p_offset)
@@ -100,15 +107,41 @@ static void add_extents(const struct hw_binary *binary, struct hw_frame_table ta
 			hw_ranges_add(ret, entry.start, entry.end, 0);
 }
 
+/**
+ * For a file that has no section for `.eh_frame`: the table starts where its index says, and ends
+ * within its segment. find_by_segment would load the whole file, and libelf then leaks what it had
+ * read of sections.
+ */
+static void add_extents_by_index(const struct hw_binary *binary, hw_address_ranges *ret)
+{
+	GElf_Phdr index;
+	uint8_t first_bytes[8];
+	if (!find_index_segment(hw_elf_handle(binary), &index) ||
+	    !hw_binary_read(binary, index.p_offset, sizeof(first_bytes), first_bytes))
+		return;
+	struct hw_frame_table header = {first_bytes, sizeof(first_bytes), index.p_vaddr,
+					.is_32_bit = !binary->is_64_bit};
+	uint64_t start = hw_frame_index_read(&header).table_addr;
+	hw_vec_each(segment, &binary->segments) {
+		uint64_t offset = start - segment->elf_addr, size = segment->file_size - offset;
+		if (!start || offset >= segment->file_size || size > binary->status.size)
+			continue;
+		HW_AUTO_FREE uint8_t *bytes = malloc(size);
+		if (bytes && hw_binary_read(binary, segment->file_offset + offset, size, bytes))
+			add_extents(binary, (struct hw_frame_table){bytes, size, .elf_addr = start},
+				    ret);
+		return;
+	}
+}
+
 bool hw_elf_read_extents(const struct hw_binary *binary, bool with_debug_data,
 			 hw_address_ranges *ret)
 {
-	// Not hw_elf_eh_frame, which would read the table's index too.
 	Elf_Scn *section = find_section(binary, ".eh_frame");
-	struct hw_eh_frame eh_frame = {.table = table_in(section)};
-	if (!section)
-		find_by_segment(hw_elf_handle(binary), &eh_frame);
-	add_extents(binary, eh_frame.table, ret);
+	if (section)
+		add_extents(binary, table_in(section), ret);
+	else
+		add_extents_by_index(binary, ret);
 	if (with_debug_data)
 		add_extents(binary, hw_elf_debug_frame(binary), ret);
 	hw_ranges_sort(ret);

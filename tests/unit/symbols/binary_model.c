@@ -1,5 +1,5 @@
 /** @file The model of this very program and of its C library, against what the loader made. */
-#include "unit.h"
+#include "memory_file.h"
 
 #include "base/text/strings.h"
 #include "binary/elf/elf_file.h"
@@ -36,6 +36,25 @@ static void a_function_has_its_extent_section_and_bytes(void **state)
 			    (const void *)open_loaded, extent->end - start);
 }
 
+static void extents_are_found_without_their_section(void **state)
+{
+	uint64_t bias;
+	hw_cleanup(hw_binary_destroyp) struct hw_binary *whole = open_loaded(open_loaded, &bias);
+	HW_AUTO_FREE hw_buffer file = contents_of(whole->fd);
+	for (char *at = file.at; (at = memmem(at, file.count - (size_t)(at - file.at), ".eh_frame",
+					      sizeof(".eh_frame")));)
+		*at = '_';
+	hw_cleanup(hw_closep) int fd = file_holding(file.at, file.count);
+	hw_cleanup(hw_binary_destroyp) struct hw_binary *renamed = NULL;
+	assert_ok(hw_binary_create(&hw_elf_format, fd, "renamed", &renamed));
+	assert_null(hw_binary_section(renamed, ".eh_frame"));
+	HW_AUTO_FREE hw_address_ranges wanted = {0};
+	HW_AUTO_FREE hw_address_ranges found = {0};
+	assert_true(hw_binary_read_extents(whole, false, &wanted));
+	assert_true(hw_binary_read_extents(renamed, false, &found));
+	assert_int_equal(found.count, wanted.count);
+}
+
 static void an_import_names_the_slot_that_leads_to_the_export(void **state)
 {
 	assert_true(getppid() >= 0); // So that its slot is bound.
@@ -67,6 +86,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_function_has_its_extent_section_and_bytes),
+		cmocka_unit_test(extents_are_found_without_their_section),
 		cmocka_unit_test(an_import_names_the_slot_that_leads_to_the_export),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
