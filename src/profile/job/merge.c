@@ -104,14 +104,16 @@ static void merge_threads(struct hw_merger *merger, uint32_t number)
 		hw_vec_push(&job->processes, merged_process(merger, *process));
 		hw_vec_last(&job->processes)->rank = number;
 	}
-	hw_spans *usual = rank->paused_ns ? NULL : &job->recorded;
+	hw_spans *shared = NULL; // By the threads that were paused only when the whole rank was.
 	hw_vec_each(own, &rank->threads) {
 		struct hw_thread thread = merged_thread(merger, *own);
 		merger->lanes = HW_MAX(merger->lanes, thread.lane + 1);
-		if (thread.active == &rank->recorded)
-			thread.active = usual = usual ? usual : moved_spans(merger, thread.active);
+		if (own->active != &rank->recorded)
+			thread.active = moved_spans(merger, own->active);
+		else if (rank->paused_ns)
+			thread.active = shared = shared ? shared : moved_spans(merger, own->active);
 		else
-			thread.active = moved_spans(merger, thread.active);
+			thread.active = &job->recorded;
 		hw_vec_push(&job->threads, thread);
 	}
 }
