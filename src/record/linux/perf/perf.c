@@ -187,6 +187,7 @@ void hw_perf_deinit(struct hw_perf *perf)
 	close_rings(perf);
 	hw_vec_deinit(&perf->rings);
 	hw_spills_deinit(&perf->spills);
+	hw_vec_deinit(&perf->source.alarms);
 }
 
 // In the order of the rings, so that no sample comes in a later batch than its thread's exit.
@@ -196,8 +197,10 @@ void hw_perf_drain(struct hw_perf *perf, struct hw_batch *batch)
 		hw_spills_drain(&perf->spills, ring, batch);
 }
 
-void hw_perf_rescue(struct hw_perf *perf, uint32_t deputy)
+/** Makes room in the rings, and keeps their records for hw_perf_drain. */
+static void rescue(struct hw_source *source, uint32_t deputy)
 {
+	struct hw_perf *perf = (struct hw_perf *)source;
 	// The outsider comes more often and has more room, so the others leave it what they can.
 	hw_vec_each(ring, &perf->rings)
 		if (deputy == HW_OUTSIDER ||
@@ -223,7 +226,8 @@ static uint64_t count_unreported(const struct hw_perf *perf, const struct hw_per
 	return lost - HW_MIN(lost, ring->lost);
 }
 
-void hw_perf_take_last_losses(struct hw_perf *perf, struct hw_batch *batch)
+/** After the last drain. The kernel reports a loss with the next record, which may never come. */
+static void take_last_losses(struct hw_perf *perf, struct hw_batch *batch)
 {
 	hw_vec_each(ring, &perf->rings) {
 		bool ended_full = ring->full_at && ring->full_at == ring->decoded_until;
@@ -236,4 +240,36 @@ void hw_perf_take_last_losses(struct hw_perf *perf, struct hw_batch *batch)
 							    .loss = {ring->last_time, count,
 								     ring->is_for_samples}});
 	}
+}
+
+static void gather(struct hw_source *source, struct hw_round round, struct hw_batch *batch)
+{
+	struct hw_perf *perf = (struct hw_perf *)source;
+	hw_perf_drain(perf, batch);
+	if (round.is_last)
+		take_last_losses(perf, batch);
+	hw_observations_sort(batch->seen.at, batch->seen.count);
+	hw_watch_follow(perf->watch, batch);
+	if (round.is_last && round.all_have_ended)
+		hw_watch_end_all(perf->watch, batch);
+	hw_watch_look(perf->watch, batch);
+	if (round.is_last)
+		hw_watch_read_all(perf->watch, batch);
+	hw_channel_reader_drain(perf->reader, perf->watch, batch);
+}
+
+static void stop(struct hw_source *source)
+{
+	hw_perf_deinit((struct hw_perf *)source);
+}
+
+struct hw_source *hw_perf_as_source(struct hw_perf *perf, struct hw_channel_reader *reader,
+				    struct hw_watch *watch)
+{
+	perf->source = (struct hw_source){gather, rescue, stop, .sees_switches = true};
+	perf->reader = reader;
+	perf->watch = watch;
+	hw_vec_each(ring, &perf->rings)
+		hw_vec_push(&perf->source.alarms, ring->fd);
+	return &perf->source;
 }

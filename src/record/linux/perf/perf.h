@@ -4,7 +4,9 @@
  */
 #pragma once
 #include "base/error.h"
+#include "record/linux/channel_reader.h"
 #include "record/linux/perf/perf_spill.h"
+#include "record/observe/source.h"
 
 #include <sys/types.h>
 
@@ -12,6 +14,9 @@
 enum { HW_FULL_RING = 2 << 20 };
 
 struct hw_perf {
+	struct hw_source source;
+	struct hw_channel_reader *reader;
+	struct hw_watch *watch;
 	HW_VEC(struct hw_perf_ring) rings; ///< Those for samples come last.
 	HW_VEC(struct hw_attached_event {
 		int fd;
@@ -35,7 +40,9 @@ int hw_perf_attach(struct hw_perf *perf, pid_t tid);
 /** Not while there are deputies. */
 void hw_perf_discard(struct hw_perf *perf);
 void hw_perf_drain(struct hw_perf *perf, struct hw_batch *batch);
-/** A deputy's job: it makes room in the rings, and keeps their records for hw_perf_drain. */
-void hw_perf_rescue(struct hw_perf *perf, uint32_t deputy);
-/** After the last drain. The kernel reports a loss with the next record, which may never come. */
-void hw_perf_take_last_losses(struct hw_perf *perf, struct hw_batch *batch);
+/**
+ * The open events as a source, with the runtime's events and looks at the threads that block. It
+ * borrows `reader` and `watch`, and stopping it is hw_perf_deinit.
+ */
+struct hw_source *hw_perf_as_source(struct hw_perf *perf, struct hw_channel_reader *reader,
+				    struct hw_watch *watch);

@@ -85,10 +85,8 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 			       "The timer needs an alternate signal stack, so it was off and %s.",
 			       loss_without_timer(engine));
 	if (!engine->is_timer) {
-		engine->perf_source = (struct hw_perf_source){.perf = &engine->perf,
-							      .reader = collector->reader,
-							      .watch = &collector->watch};
-		collector->source = hw_perf_source_init(&engine->perf_source);
+		collector->source =
+			hw_perf_as_source(&engine->perf, collector->reader, &collector->watch);
 		return;
 	}
 	hw_result_set_number(result, HW_FACT_STATES_ESTIMATED, 1);
@@ -104,11 +102,9 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 			       "are estimated.",
 			       strerrorname_np(engine->refusal), engine->rate_hz);
 	builder->has_only_timer = true;
-	hw_poller_init(&engine->poller, (uint32_t)command, name, builder->origin,
-		       &collector->reader->clock);
-	engine->timer_source = (struct hw_timer_source){
-		.poller = &engine->poller, .reader = collector->reader, .watch = &collector->watch};
-	collector->source = hw_timer_source_init(&engine->timer_source);
+	hw_poller_init(&engine->poller, (uint32_t)command, name, builder->origin, collector->reader,
+		       &collector->watch);
+	collector->source = &engine->poller.source;
 }
 
 void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,

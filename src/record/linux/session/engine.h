@@ -1,16 +1,14 @@
 /** @file Chooses between perf events and the timer, and says what the choice costs. */
 #pragma once
-#include "record/linux/perf/perf_source.h"
+#include "record/linux/perf/perf.h"
 #include "record/linux/session/collector.h"
-#include "record/linux/timer/timer_source.h"
+#include "record/linux/timer/proc_poller.h"
 #include "record/record.h"
 #include "wire/linux/timer.h"
 
 struct hw_engine {
 	struct hw_perf perf; ///< With no rings under the timer.
 	struct hw_poller poller;
-	struct hw_perf_source perf_source;
-	struct hw_timer_source timer_source;
 	enum hw_timer_use timer_use;
 	bool is_timer;
 	bool forgoes_timer; ///< By choice, where it would have placed kernel time.

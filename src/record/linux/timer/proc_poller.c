@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/text/strings.h"
-#include "record/linux/blocked_watch.h"
 #include "record/linux/proc.h"
 #include "record/linux/timer/proc_poller_thread.h"
 #include "record/linux/timer_notes.h"
@@ -16,24 +15,6 @@ void hw_poller_adopt(struct hw_poller *poller, uint32_t pid, uint32_t tid, const
 	snprintf(thread.name, sizeof(thread.name), "%s", name);
 	*hw_map_at(&poller->by_tid, tid) = (uint32_t)poller->threads.count;
 	hw_vec_push(&poller->threads, thread);
-}
-
-void hw_poller_init(struct hw_poller *poller, uint32_t command, const char *name, uint64_t origin,
-		    const struct hw_stamp_clock *clock)
-{
-	*poller = (struct hw_poller){.origin = origin, .clock = clock};
-	if (command)
-		hw_poller_adopt(poller, command, command, hw_base_name(name));
-	else
-		poller->last_round = poller->complete_until = origin;
-}
-
-void hw_poller_deinit(struct hw_poller *poller)
-{
-	hw_vec_deinit(&poller->threads);
-	hw_vec_deinit(&poller->newcomers);
-	hw_map_deinit(&poller->by_tid);
-	hw_poller_maps_deinit(&poller->maps);
 }
 
 static struct hw_observation *add(struct hw_batch *batch, const struct hw_polled_thread *thread,
@@ -99,9 +80,10 @@ admit_sender(struct hw_poller *poller, const struct hw_observation *seen, struct
 	const struct hw_wire_birth *birth = birth_in(seen);
 	if (birth) {
 		born.creator = birth->creator;
-		born.born_at = birth->created_at
-				       ? hw_stamp_clock_ns(poller->clock, birth->created_at)
-				       : seen->time - HW_MIN(birth->totals.cpu_ns, seen->time);
+		born.born_at =
+			birth->created_at
+				? hw_stamp_clock_ns(&poller->reader->clock, birth->created_at)
+				: seen->time - HW_MIN(birth->totals.cpu_ns, seen->time);
 	}
 	hw_vec_each(listed, &poller->newcomers)
 		if (listed->tid == seen->tid && !(birth && birth->created_at))
@@ -134,7 +116,7 @@ static void follow_reaping(struct hw_poller *poller, const struct hw_observation
 			all_left &= thread->is_leaving;
 		}
 	}
-	poller->missed_an_end |= seen->reaped_late && !(last_seen && all_left);
+	poller->watch->missed_an_end |= seen->reaped_late && !(last_seen && all_left);
 	end_process(poller, seen->pid, seen->reaped_late ? last_seen : seen->time - 1, true);
 }
 
@@ -219,8 +201,11 @@ static void look_around(struct hw_poller *poller, bool at_all, struct hw_batch *
 	}
 }
 
-void hw_poller_round(struct hw_poller *poller, bool is_last, struct hw_batch *batch)
+/** What is found late is dated back, so it lowers `complete_until`. */
+static void gather(struct hw_source *source, struct hw_round round, struct hw_batch *batch)
 {
+	struct hw_poller *poller = (struct hw_poller *)source;
+	hw_channel_reader_drain(poller->reader, poller->watch, batch);
 	hw_observations_sort(batch->seen.at, batch->seen.count);
 	size_t count = batch->seen.count;
 	if (!poller->last_round) {
@@ -240,11 +225,31 @@ void hw_poller_round(struct hw_poller *poller, bool is_last, struct hw_batch *ba
 			admit(poller, *listed, 0, batch);
 	poller->newcomers.count = 0;
 	remove_gone(poller, batch);
-	look_around(poller, is_last, batch);
-	if (is_last)
+	look_around(poller, round.is_last, batch);
+	if (round.is_last)
 		remove_gone(poller, batch);
 	uint64_t this_round = batch->complete_until;
 	batch->complete_until = poller->complete_until = poller->last_round;
 	poller->last_round = this_round;
 	hw_observations_sort(batch->seen.at, batch->seen.count);
+	hw_watch_follow(poller->watch, batch);
+}
+
+void hw_poller_init(struct hw_poller *poller, uint32_t command, const char *name, uint64_t origin,
+		    struct hw_channel_reader *reader, struct hw_watch *watch)
+{
+	*poller = (struct hw_poller){{.gather = gather}, reader, watch, .origin = origin};
+	reader->reads_totals = true;
+	if (command)
+		hw_poller_adopt(poller, command, command, hw_base_name(name));
+	else
+		poller->last_round = poller->complete_until = origin;
+}
+
+void hw_poller_deinit(struct hw_poller *poller)
+{
+	hw_vec_deinit(&poller->threads);
+	hw_vec_deinit(&poller->newcomers);
+	hw_map_deinit(&poller->by_tid);
+	hw_poller_maps_deinit(&poller->maps);
 }

@@ -1,10 +1,12 @@
 /**
- * @file Stands in for the records of perf events. Threads, programs and mappings come from what
- * the runtime announces, and else from /proc; so do exits, and looks at each thread's state.
+ * @file The source where there are no perf events. Samples come from the runtime's timer. Threads,
+ * programs and mappings come from what the runtime announces, and else from /proc; so do exits, and
+ * looks at each thread's state.
  */
 #pragma once
-#include "base/map.h"
+#include "record/linux/channel_reader.h"
 #include "record/linux/timer/proc_poller_maps.h"
+#include "record/observe/source.h"
 
 struct hw_polled_thread {
 	uint32_t pid, tid;
@@ -23,29 +25,24 @@ struct hw_newcomer {
 };
 
 struct hw_poller {
+	struct hw_source source;
+	struct hw_channel_reader *reader;
+	struct hw_watch *watch;
 	HW_VEC(struct hw_polled_thread) threads;
 	HW_VEC(struct hw_newcomer) newcomers;
 	struct hw_map by_tid;
 	struct hw_poller_maps maps;
-	const struct hw_stamp_clock *clock;
 	size_t next; ///< Where the last round ran out of time.
 	uint64_t origin, last_round;
 	uint64_t complete_until; ///< As the last batch had it.
-	bool missed_an_end;	 ///< A process was reaped late, and had not said when it ended.
-	bool refused;		 ///< Some thread could not be looked at.
 };
 
-/** `command` is 0 to attach. */
+/** `command` is 0 to attach. It borrows `reader` and `watch`. */
 void hw_poller_init(struct hw_poller *poller, uint32_t command, const char *name, uint64_t origin,
-		    const struct hw_stamp_clock *clock);
+		    struct hw_channel_reader *reader, struct hw_watch *watch);
 /** Watches a thread that was there at the origin. */
 void hw_poller_adopt(struct hw_poller *poller, uint32_t pid, uint32_t tid, const char *name);
 void hw_poller_deinit(struct hw_poller *poller);
-/**
- * Completes a batch that holds the runtime's events. What is found late is dated back, so it lowers
- * `complete_until`.
- */
-void hw_poller_round(struct hw_poller *poller, bool is_last, struct hw_batch *batch);
 
 static inline struct hw_polled_thread *hw_poller_find(const struct hw_poller *poller, uint32_t tid)
 {

@@ -104,7 +104,8 @@ static bool catch_wait(struct hw_poller *poller, const struct hw_polled_thread *
 		       const struct hw_observation *before, struct hw_batch *batch)
 {
 	size_t count = batch->seen.count;
-	poller->refused |= !hw_blocked_catch(thread->pid, thread->tid, thread->alive_at, batch);
+	poller->watch->refused |=
+		!hw_blocked_catch(thread->pid, thread->tid, thread->alive_at, batch);
 	struct hw_observation after;
 	if (hw_proc_reading(thread->pid, thread->tid, &after) && is_unchanged(before, &after))
 		return true;
