@@ -6,8 +6,9 @@
 #include "record/linux/cpu_clock.h"
 #include "record/linux/free_memory.h"
 #include "record/linux/proc.h"
-#include "record/linux/timer_notes.h"
+#include "record/linux/x86_64/registers.h"
 #include "record/observe/cpu.h"
+#include "wire/linux/timer.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -92,6 +93,43 @@ void hw_channel_reader_update_clock(struct hw_channel_reader *reader)
 		hw_stamp_clock_update(&reader->clock);
 }
 
+void hw_timer_take_reading(const struct hw_observation *seen, enum hw_reading_kind kind,
+			   struct hw_batch *batch)
+{
+	const struct hw_wire_totals *totals = (const void *)seen->note->bytes;
+	hw_vec_push(
+		&batch->seen,
+		(struct hw_observation){.time = seen->time,
+					.kind = HW_SAW_READING,
+					.pid = seen->pid,
+					.tid = seen->tid,
+					.reading = {.cpu_ns = totals->cpu_ns,
+						    .runs = totals->waits + totals->preemptions + 1,
+						    .waits = totals->waits,
+						    .kind = kind}});
+}
+
+static void take_sample(const struct hw_observation *seen, bool with_reading,
+			struct hw_batch *batch)
+{
+	const struct hw_wire_note *note = seen->note;
+	const struct hw_wire_sample *sample = (const void *)note->bytes;
+	if (note->event.count < sizeof(*sample))
+		return;
+	struct hw_regs regs;
+	hw_regs_from_context(sample->regs, &regs);
+	struct hw_observation taken = *seen;
+	taken.kind = HW_SAW_TIMER_SAMPLE;
+	taken.cpu = (uint16_t)sample->cpu;
+	taken.capture =
+		hw_batch_capture(batch, &regs, sample->stack, note->event.count - sizeof(*sample));
+	taken.in_kernel = sample->in_kernel;
+	taken.period_ns = (uint32_t)HW_MIN(HW_MAX(note->a, 1), UINT32_MAX);
+	hw_vec_push(&batch->seen, taken);
+	if (with_reading)
+		hw_timer_take_reading(seen, HW_READ_RUNNING, batch);
+}
+
 static void take_note(const struct hw_channel_reader *reader, struct hw_wire_note *note,
 		      struct hw_observation seen, struct hw_batch *batch)
 {
@@ -102,7 +140,7 @@ static void take_note(const struct hw_channel_reader *reader, struct hw_wire_not
 	seen.kind = HW_SAW_RUNTIME_EVENT;
 	seen.note = note;
 	if (note->event.kind == HW_WIRE_SAMPLE) {
-		hw_timer_take_sample(&seen, reader->reads_totals, batch);
+		take_sample(&seen, reader->reads_totals, batch);
 		return;
 	}
 	const struct hw_wire_call *call = (const void *)note->bytes;

@@ -30,3 +30,6 @@ void hw_channel_reader_update_clock(struct hw_channel_reader *reader);
 /** Adds new events to the batch, and frees the blocks of threads that `watch` saw end. */
 void hw_channel_reader_drain(struct hw_channel_reader *reader, const struct hw_watch *watch,
 			     struct hw_batch *batch);
+/** Adds the reading in `seen`, a runtime event that starts with an hw_wire_totals. */
+void hw_timer_take_reading(const struct hw_observation *seen, enum hw_reading_kind kind,
+			   struct hw_batch *batch);

@@ -1,12 +1,16 @@
 #include "record/linux/target.h"
 
+#include "base/clock.h"
 #include "base/os/file.h"
 #include "base/os/process.h"
 #include "naming/binaries.h"
-#include "record/linux/cpu_affinity.h"
 #include "record/linux/proc.h"
 
 #include <inttypes.h>
+#include <sched.h>
+
+/** Where other programs fill the free CPUs, the scheduler will only move us back. */
+#define BETWEEN_MOVES_NS (20 * HW_MS)
 
 /** The path may lead to another file by now, or only in the program's mount namespace. */
 enum { BY_PATH, BY_ROOT, BY_EXE, BY_ADDRESS, ROUTE_COUNT };
@@ -45,6 +49,26 @@ static bool open_binary(uint32_t pid, const struct hw_seen_mapping *mapping, int
 static void read_environment(uint32_t pid, hw_buffer *bytes, hw_texts *ret)
 {
 	hw_proc_read_strings(pid, "environ", bytes, ret);
+}
+
+void hw_avoid_busy_cpus(const struct hw_batch *batch, uint64_t *moved_at)
+{
+	cpu_set_t busy, allowed, spare;
+	CPU_ZERO(&busy);
+	hw_vec_each(seen, &batch->seen)
+		if (hw_is_sample(seen))
+			CPU_SET(seen->cpu, &busy);
+	int here = sched_getcpu();
+	if (here < 0 || !CPU_ISSET((size_t)here, &busy) ||
+	    batch->complete_until < *moved_at + BETWEEN_MOVES_NS)
+		return;
+	*moved_at = batch->complete_until;
+	if (sched_getaffinity(0, sizeof(allowed), &allowed) < 0)
+		return;
+	CPU_AND(&busy, &busy, &allowed);
+	CPU_XOR(&spare, &allowed, &busy);
+	if (CPU_COUNT(&spare) && sched_setaffinity(0, sizeof(spare), &spare) == 0)
+		sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
 const struct hw_record_target hw_linux_target = {

@@ -2,7 +2,6 @@
 
 #include "base/clock.h"
 #include "base/progress.h"
-#include "record/linux/cpu_affinity.h"
 #include "record/linux/proc.h"
 #include "record/linux/target.h"
 

@@ -4,7 +4,7 @@
 #include "base/text/strings.h"
 #include "record/linux/proc.h"
 #include "record/linux/timer/proc_poller_thread.h"
-#include "record/linux/timer_notes.h"
+#include "wire/linux/timer.h"
 
 #include <stdio.h>
 #include <unistd.h>
