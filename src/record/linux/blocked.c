@@ -185,12 +185,8 @@ bool hw_blocked_catch(uint32_t pid, uint32_t tid, uint64_t blocked_at, struct hw
 	look.wait = hw_arena_alloc(&batch->arena, sizeof(*look.wait));
 	look.wait->looked_from = looked_from;
 	describe_call(&look, number);
-	hw_vec_push(&batch->seen,
-		    (struct hw_observation){.time = hw_now_ns(),
-					    .kind = HW_SAW_WAIT,
-					    .pid = pid,
-					    .tid = tid,
-					    .capture = hw_batch_capture(batch, &regs, stack, size),
-					    .wait = look.wait});
+	struct hw_observation *seen = hw_batch_add(batch, HW_SAW_WAIT, hw_now_ns(), pid, tid);
+	seen->capture = hw_batch_capture(batch, &regs, stack, size);
+	seen->wait = look.wait;
 	return true;
 }

@@ -80,10 +80,7 @@ static void add_lost_exit(struct hw_watch *watch, struct hw_watched *thread, str
 {
 	thread->alive = false;
 	watch->missed_an_end = true;
-	hw_vec_push(&batch->seen, (struct hw_observation){.time = thread->since,
-							  .kind = HW_SAW_EXIT,
-							  .pid = thread->pid,
-							  .tid = thread->tid});
+	hw_batch_add(batch, HW_SAW_EXIT, thread->since, thread->pid, thread->tid);
 }
 
 /** Exits and mappings may be among the lost records. */
@@ -168,10 +165,10 @@ bool hw_watch_is_alive(const struct hw_watch *watch, uint32_t tid)
 	return index != HW_NONE && watch->threads.at[index].alive;
 }
 
-bool hw_watch_has_living(const struct hw_watch *watch)
+bool hw_watch_has_living(const struct hw_watch *watch, uint32_t pid)
 {
 	hw_vec_each(thread, &watch->threads)
-		if (thread->alive)
+		if (thread->alive && (!pid || thread->pid == pid))
 			return true;
 	return false;
 }

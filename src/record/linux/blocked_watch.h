@@ -41,7 +41,8 @@ void hw_watch_look(struct hw_watch *watch, struct hw_batch *batch);
 /** Adds a reading of every living thread, as the recording ends. */
 void hw_watch_read_all(struct hw_watch *watch, struct hw_batch *batch);
 bool hw_watch_is_alive(const struct hw_watch *watch, uint32_t tid);
-bool hw_watch_has_living(const struct hw_watch *watch);
+/** Whether the process has a living thread; with a `pid` of 0, whether any has. */
+bool hw_watch_has_living(const struct hw_watch *watch, uint32_t pid);
 /** Adds each process that has a living thread to `ret`, once. */
 void hw_watch_processes(const struct hw_watch *watch, hw_ids *ret);
 void hw_watch_deinit(struct hw_watch *watch);

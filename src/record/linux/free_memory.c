@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "base/os/file.h"
+#include "record/linux/proc.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -37,12 +38,8 @@ static struct cgroup tightest;
 /** After a newline, so that the first line is like the others; only that, on failure. */
 static const char *read_text(const char *folder, const char *name, char text[TEXT_SIZE])
 {
-	char path[2 * PATH_MAX];
-	snprintf(path, sizeof(path), "%s/%s", folder, name);
-	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t size = fd < 0 ? 0 : read(fd, text + 1, TEXT_SIZE - 2);
 	text[0] = '\n';
-	text[1 + HW_MAX(size, 0)] = '\0';
+	hw_proc_read(text + 1, TEXT_SIZE - 1, "%s/%s", folder, name);
 	return text;
 }
 

@@ -2,12 +2,13 @@
 
 #include "base/linux/clock.h"
 #include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/text/strings.h"
 #include "wire/linux/timer.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -16,7 +17,7 @@
 
 bool hw_proc_read(char *text, size_t size, const char *path_format, ...)
 {
-	char path[512];
+	char path[PATH_MAX];
 	va_list args;
 	va_start(args, path_format);
 	vsnprintf(path, sizeof(path), path_format, args);
@@ -162,11 +163,8 @@ static void take_mapping(void *context, struct hw_area area, const char *permiss
 					    .inode = area.inode,
 					    .build_id = ""};
 	hw_proc_name_mapping(mapping, hw_arena_strdup(&taker->batch->arena, path));
-	hw_vec_push(&taker->batch->seen, (struct hw_observation){.time = hw_now_ns(),
-								 .kind = HW_SAW_MAPPING,
-								 .pid = taker->pid,
-								 .tid = taker->pid,
-								 .mapping = mapping});
+	hw_batch_add(taker->batch, HW_SAW_MAPPING, hw_now_ns(), taker->pid, taker->pid)->mapping =
+		mapping;
 }
 
 void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch)
@@ -254,15 +252,12 @@ bool hw_proc_is_mounted(void)
 
 static void list_numbers(const char *path, hw_ids *ret)
 {
-	DIR *folder = opendir(path);
-	if (!folder)
-		return;
-	for (struct dirent *entry; (entry = readdir(folder));) {
-		uint32_t number = (uint32_t)strtoul(entry->d_name, NULL, 10);
+	hw_cleanup(hw_folder_closep) struct hw_folder *folder = hw_folder_open(path);
+	for (const char *name; (name = hw_folder_next(folder));) {
+		uint32_t number = (uint32_t)strtoul(name, NULL, 10);
 		if (number)
 			hw_vec_push(ret, number);
 	}
-	closedir(folder);
 }
 
 void hw_proc_list_processes(hw_ids *ret)

@@ -125,6 +125,15 @@ struct hw_batch {
 	struct hw_batch *next;
 };
 
+/** Adds an observation with nothing but these set, and returns it until the next is added. */
+static inline struct hw_observation *hw_batch_add(struct hw_batch *batch,
+						  enum hw_observation_kind kind, uint64_t time,
+						  uint32_t pid, uint32_t tid)
+{
+	hw_vec_push(&batch->seen, (struct hw_observation){time, kind, pid, tid, .capture = NULL});
+	return hw_vec_last(&batch->seen);
+}
+
 /** A capture in the batch, with a copy of `stack`. */
 static inline const struct hw_capture *
 hw_batch_capture(struct hw_batch *batch, const struct hw_regs *regs, const void *stack, size_t size)

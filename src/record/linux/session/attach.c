@@ -230,14 +230,6 @@ struct hw_batch *hw_attachment_begin(struct hw_attachment *attachment, struct hw
 	return survey.batch;
 }
 
-static bool is_alive(const struct hw_watch *watch, uint32_t pid)
-{
-	hw_vec_each(thread, &watch->threads)
-		if (thread->alive && thread->pid == pid)
-			return true;
-	return false;
-}
-
 bool hw_attachment_follow(struct hw_attachment *attachment, const struct hw_watch *watch,
 			  struct hw_batch *batch)
 {
@@ -262,7 +254,7 @@ bool hw_attachment_follow(struct hw_attachment *attachment, const struct hw_watc
 	}
 	// While another thread takes over the main one's id for an exec, neither seems alive.
 	struct hw_proc_status status;
-	return attachment->has_exited = !is_alive(watch, attachment->pid) &&
+	return attachment->has_exited = !hw_watch_has_living(watch, attachment->pid) &&
 					(!hw_proc_status(attachment->pid, &status) ||
 					 (status.exiting ? status.thread_count < 2
 							 : !hw_proc_may_profile(attachment->pid)));

@@ -86,7 +86,8 @@ static bool is_over(struct hw_collector *collector)
 		return true;
 	uint64_t now = hw_now_ns();
 	// A child that we inherited from a shell is none of the command's.
-	if (now - collector->ended_at > LAST_REAP_NS && !hw_watch_has_living(&collector->watch) &&
+	if (now - collector->ended_at > LAST_REAP_NS &&
+	    !hw_watch_has_living(&collector->watch, 0) &&
 	    now - collector->watch.last_exit > LAST_REAP_NS)
 		return true;
 	if (!collector->told_to_stop && now - collector->command_ended_at < LINGER_NS)
@@ -100,7 +101,7 @@ static void end_with_the_program(struct hw_collector *collector)
 {
 	const struct hw_watch *watch = &collector->watch;
 	if (collector->childless && collector->reaped_late && watch->last_exit &&
-	    !watch->missed_an_end && !hw_watch_has_living(watch))
+	    !watch->missed_an_end && !hw_watch_has_living(watch, 0))
 		collector->ended_at = HW_MIN(collector->ended_at, watch->last_exit);
 }
 

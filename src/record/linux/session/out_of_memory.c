@@ -120,12 +120,6 @@ void hw_last_resort_enter(enum hw_recording_phase phase, struct hw_recording *re
 	}
 }
 
-void hw_last_resort_sum_up(void)
-{
-	state.recording = NULL;
-	state.phase = HW_CLOSING;
-}
-
 void hw_last_resort_leave(void)
 {
 	hw_guard_memory(NULL);

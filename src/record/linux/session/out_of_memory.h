@@ -12,9 +12,7 @@ enum hw_recording_phase {
 	HW_CLOSING,
 };
 
-/** Both are borrowed until the next call of one of these. */
+/** Both are borrowed until the next call. While closing, `recording` is NULL once it is gone. */
 void hw_last_resort_enter(enum hw_recording_phase phase, struct hw_recording *recording,
 			  struct hw_recorded *recorded);
-/** Once the recording is gone, and only `recorded` is left. */
-void hw_last_resort_sum_up(void);
 void hw_last_resort_leave(void);

@@ -245,7 +245,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	} else {
 		err = run_and_close(&recording, ret);
 	}
-	hw_last_resort_sum_up();
+	hw_last_resort_enter(HW_CLOSING, NULL, ret);
 	hw_progress_begin(NULL, 0);
 	hw_collector_stop(&recording.collector);
 	hw_engine_deinit(&recording.engine);

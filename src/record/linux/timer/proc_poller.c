@@ -17,15 +17,6 @@ void hw_poller_adopt(struct hw_poller *poller, uint32_t pid, uint32_t tid, const
 	hw_vec_push(&poller->threads, thread);
 }
 
-static struct hw_observation *add(struct hw_batch *batch, const struct hw_polled_thread *thread,
-				  enum hw_observation_kind kind, uint64_t time)
-{
-	hw_vec_push(&batch->seen,
-		    (struct hw_observation){
-			    .time = time, .kind = kind, .pid = thread->pid, .tid = thread->tid});
-	return hw_vec_last(&batch->seen);
-}
-
 static struct hw_polled_thread *admit(struct hw_poller *poller, struct hw_newcomer born,
 				      uint32_t launch, struct hw_batch *batch)
 {
@@ -34,7 +25,8 @@ static struct hw_polled_thread *admit(struct hw_poller *poller, struct hw_newcom
 	const struct hw_polled_thread *creator = hw_poller_find(poller, born.creator);
 	if (creator)
 		memcpy(thread.name, creator->name, sizeof(thread.name));
-	struct hw_observation *fork = add(batch, &thread, HW_SAW_FORK, thread.alive_at);
+	struct hw_observation *fork =
+		hw_batch_add(batch, HW_SAW_FORK, thread.alive_at, born.pid, born.tid);
 	fork->parent.tid = born.creator;
 	fork->parent.launch = launch ? launch : HW_NONE;
 	*hw_map_at(&poller->by_tid, born.tid) = (uint32_t)poller->threads.count;
@@ -134,7 +126,7 @@ static void follow_note(struct hw_poller *poller, struct hw_polled_thread *threa
 				      batch);
 	if (birth && note->event.kind == HW_WIRE_IMAGE) {
 		snprintf(thread->name, sizeof(thread->name), "%.15s", birth->name);
-		add(batch, thread, HW_SAW_EXEC, seen->time)->name =
+		hw_batch_add(batch, HW_SAW_EXEC, seen->time, thread->pid, thread->tid)->name =
 			hw_arena_strdup(&batch->arena, thread->name);
 		thread->is_leaving = thread->is_gone = false;
 	} else if (birth) {
@@ -178,7 +170,7 @@ static void remove_gone(struct hw_poller *poller, struct hw_batch *batch)
 			continue;
 		}
 		hw_poller_close_wait(thread, batch);
-		add(batch, thread, HW_SAW_EXIT, thread->alive_at);
+		hw_batch_add(batch, HW_SAW_EXIT, thread->alive_at, thread->pid, thread->tid);
 		if (thread->tid == thread->pid)
 			hw_poller_maps_forget(&poller->maps, thread->pid, thread->alive_at);
 	}
@@ -210,8 +202,8 @@ static void gather(struct hw_source *source, struct hw_round round, struct hw_ba
 	size_t count = batch->seen.count;
 	if (!poller->last_round) {
 		const struct hw_polled_thread *first = poller->threads.at;
-		add(batch, first, HW_SAW_FORK, poller->origin);
-		add(batch, first, HW_SAW_RENAME, poller->origin)->name =
+		hw_batch_add(batch, HW_SAW_FORK, poller->origin, first->pid, first->tid);
+		hw_batch_add(batch, HW_SAW_RENAME, poller->origin, first->pid, first->tid)->name =
 			hw_arena_strdup(&batch->arena, first->name);
 		hw_poller_maps_forget(&poller->maps, first->pid, poller->origin);
 	}

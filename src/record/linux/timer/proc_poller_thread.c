@@ -14,12 +14,8 @@ void hw_poller_rename(struct hw_polled_thread *thread, const char *name, uint64_
 	if (strlen(thread->name) == length && memcmp(thread->name, name, length) == 0)
 		return;
 	snprintf(thread->name, sizeof(thread->name), "%.*s", (int)length, name);
-	hw_vec_push(&batch->seen,
-		    (struct hw_observation){.time = time,
-					    .kind = HW_SAW_RENAME,
-					    .pid = thread->pid,
-					    .tid = thread->tid,
-					    .name = hw_arena_strdup(&batch->arena, thread->name)});
+	hw_batch_add(batch, HW_SAW_RENAME, time, thread->pid, thread->tid)->name =
+		hw_arena_strdup(&batch->arena, thread->name);
 }
 
 void hw_poller_close_wait(struct hw_polled_thread *thread, struct hw_batch *batch)

@@ -1,12 +1,12 @@
 #include "record/output/deleted_result.h"
 
 #include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/text/strings.h"
 #include "record/linux/proc.h"
 #include "record/output/job_folder.h"
 #include "result/job.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
@@ -179,9 +179,9 @@ static char *resolved(const char *path)
 static void add_deleted_of(uint32_t pid, const char *wanted, struct hw_arena *arena, hw_texts *ret)
 {
 	HW_AUTO_FREE char *descriptors = hw_format("/proc/%u/fd", pid);
-	DIR *listing = opendir(descriptors);
-	for (struct dirent *entry; listing && (entry = readdir(listing));) {
-		HW_AUTO_FREE char *link = hw_format("%s/%s", descriptors, entry->d_name);
+	hw_cleanup(hw_folder_closep) struct hw_folder *listing = hw_folder_open(descriptors);
+	for (const char *name; (name = hw_folder_next(listing));) {
+		HW_AUTO_FREE char *link = hw_format("%s/%s", descriptors, name);
 		HW_AUTO_FREE char *path = target_of(link);
 		if (!hw_ends_with(path, DELETED))
 			continue;
@@ -190,8 +190,6 @@ static void add_deleted_of(uint32_t pid, const char *wanted, struct hw_arena *ar
 		if ((hw_equal(path, wanted) || hw_equal(folder, wanted)) && hw_output_is_open(link))
 			hw_vec_push(ret, hw_arena_strdup(arena, link));
 	}
-	if (listing)
-		closedir(listing);
 }
 
 void hw_list_deleted_results(const char *path, struct hw_arena *arena, hw_texts *ret)
