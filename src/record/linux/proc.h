@@ -2,8 +2,6 @@
 #pragma once
 #include "record/observe/target.h"
 
-#include <sys/types.h>
-
 /** Reads a small file into `text`, with a NUL after it. False, with errno set, on failure. */
 bool hw_proc_read(char *text, size_t size, const char *path_format, ...) HW_PRINTF(3, 4);
 

@@ -1,7 +1,6 @@
 #include "record/record.h"
 
 #include "base/clock.h"
-#include "base/os/file.h"
 #include "base/progress.h"
 #include "record/linux/free_memory.h"
 #include "record/linux/launch.h"
@@ -15,7 +14,6 @@
 #include <errno.h>
 #include <malloc.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 /** We keep every binary open, and an event on every CPU. */
 static void raise_descriptor_limit(void)
