@@ -48,24 +48,6 @@ static const struct hw_option options[] = {
 	{0},
 };
 
-static struct hw_error *read_words(struct settings *settings)
-{
-	struct hw_request *request = &settings->request;
-	request->report.view = hw_diff_views[0];
-	hw_vec_each(word, &request->arguments.plain) {
-		bool is_result;
-		struct hw_error *err =
-			hw_request_take_view(request, &hw_diff_definition, *word, &is_result);
-		if (err)
-			return err;
-		if (is_result)
-			hw_vec_push(&settings->results, *word);
-	}
-	if (settings->results.count > HW_SIDES)
-		return hw_error_new("diff compares two results, not %zu", settings->results.count);
-	return NULL;
-}
-
 static struct hw_error *parse_percent(const char *typed, double *ret)
 {
 	char *rest = NULL;
@@ -86,7 +68,7 @@ static struct hw_error *complete(struct settings *settings)
 	size_t metric = 0;
 	uint64_t least_ns = 0;
 	struct hw_error *err = hw_request_complete(request);
-	if (!err && settings->typed.metric)
+	if (!err)
 		err = hw_parse_choice("metric", settings->typed.metric, &metrics, &metric);
 	if (!err)
 		err = parse_percent(settings->typed.fail_above, &settings->fail_above);
@@ -209,7 +191,9 @@ static int run(char **words)
 	struct hw_error *err = hw_options_parse(options, words, HW_OPTIONS_ANYWHERE, &settings,
 						&request->arguments);
 	if (!err)
-		err = read_words(&settings);
+		err = hw_request_take_words(request, &hw_diff_definition, &settings.results);
+	if (!err && settings.results.count > HW_SIDES)
+		err = hw_error_new("diff compares two results, not %zu", settings.results.count);
 	if (!err && request->help)
 		return hw_show_help(&hw_diff_definition,
 				    request->names_view ? request->report.view : NULL);

@@ -42,7 +42,6 @@ struct settings {
 	const struct format *format;
 	const char *output;
 	bool help;
-	struct hw_arguments arguments;
 	struct {
 		const char *format, *weight, *detail;
 	} typed;
@@ -127,15 +126,13 @@ static struct hw_error *parse_detail(struct settings *settings)
 	if (settings->typed.detail && settings->format->write)
 		return hw_error_new("--detail does not apply to %s", settings->format->name);
 	struct hw_error *err =
-		settings->typed.detail
-			? hw_parse_count("--detail", settings->typed.detail, LEAST, MOST, &detail)
-			: NULL;
+		hw_parse_count("--detail", settings->typed.detail, LEAST, MOST, &detail);
 	settings->page = (struct hw_page_options){(uint32_t)detail, settings->export.no_source};
 	return err;
 }
 
 /** An error is wrong usage. */
-static struct hw_error *complete(struct settings *settings)
+static struct hw_error *complete(struct settings *settings, const hw_texts *words)
 {
 	struct hw_error *err = parse_format(settings);
 	if (err)
@@ -148,8 +145,8 @@ static struct hw_error *complete(struct settings *settings)
 	err = parse_detail(settings);
 	if (!err && settings->typed.weight)
 		err = parse_weight(settings);
-	for (size_t i = 0; !err && i < settings->arguments.plain.count; i++)
-		err = hw_input_take_result(&settings->input, settings->arguments.plain.at[i]);
+	for (size_t i = 0; !err && i < words->count; i++)
+		err = hw_input_take_result(&settings->input, words->at[i]);
 	return err ? err : hw_input_complete(&settings->input);
 }
 
@@ -217,24 +214,18 @@ static struct hw_error *save(struct settings *settings, const struct hw_command_
 	return NULL;
 }
 
-static void release(struct settings *settings)
+int hw_export_command(const struct hw_command *command, char **words, char **ret_path)
 {
-	hw_options_release(options, settings);
-	hw_arguments_deinit(&settings->arguments);
-}
-
-/** `ret_path` is NULL unless the page is the only format, as for `open`. */
-static int export_as(const struct hw_command *command, char **words, char **ret_path)
-{
-	hw_cleanup(release) struct settings settings = {.typed.format = ret_path ? "html" : NULL};
+	struct settings settings = {.typed.format = ret_path ? "html" : NULL};
+	hw_cleanup(hw_arguments_deinit) struct hw_arguments arguments = {0};
 	struct hw_error *err = hw_options_parse(command->options, words, HW_OPTIONS_ANYWHERE,
-						&settings, &settings.arguments);
+						&settings, &arguments);
 	if (!err && settings.help)
 		return hw_show_help(command, NULL);
-	if (err || (err = complete(&settings)))
+	if (err || (err = complete(&settings, &arguments.plain)))
 		return hw_fail(err, HW_EXIT_USAGE);
 	hw_cleanup(hw_command_input_deinit) struct hw_command_input input;
-	err = hw_command_input_init(&input, &settings.input, &settings.arguments);
+	err = hw_command_input_init(&input, &settings.input, &arguments);
 	if (err)
 		return hw_fail(err, HW_EXIT_ERROR);
 	HW_AUTO_FREE char *path = output_path(&settings, input.path);
@@ -246,12 +237,7 @@ static int export_as(const struct hw_command *command, char **words, char **ret_
 
 static int run(char **words)
 {
-	return export_as(&hw_export_definition, words, NULL);
-}
-
-int hw_export_page(const struct hw_command *command, char **words, char **ret_path)
-{
-	return export_as(command, words, ret_path);
+	return hw_export_command(&hw_export_definition, words, NULL);
 }
 
 static void describe_formats(hw_entries *ret)

@@ -15,7 +15,7 @@ static bool is_set(const char *variable)
 static int run(char **words)
 {
 	HW_AUTO_FREE char *path = NULL;
-	int status = hw_export_page(&hw_open_definition, words, &path);
+	int status = hw_export_command(&hw_open_definition, words, &path);
 	HW_AUTO_FREE char *whole = path ? hw_path_real(path) : NULL;
 	if (!whole)
 		return status;

@@ -69,7 +69,7 @@ static struct hw_error *check_steering(struct settings *settings)
 	if (!err)
 		err = hw_parse_time("--duration", settings->duration, 1, &plan->duration_ns);
 	size_t scope = 0;
-	if (!err && settings->pause_scope)
+	if (!err)
 		err = hw_parse_choice("pause scope", settings->pause_scope, &pause_scopes, &scope);
 	plan->pauses_by_thread = scope;
 	return err;
@@ -94,12 +94,10 @@ static struct hw_error *check_target(struct settings *settings, const hw_texts *
 static struct hw_error *check(struct settings *settings, const struct hw_arguments *arguments)
 {
 	uint64_t rate = USUAL_RATE;
-	struct hw_error *err =
-		settings->rate ? hw_parse_count("--rate", settings->rate, 1, HW_HIGHEST_RATE, &rate)
-			       : NULL;
+	struct hw_error *err = hw_parse_count("--rate", settings->rate, 1, HW_HIGHEST_RATE, &rate);
 	settings->record.rate_hz = (uint32_t)rate;
 	size_t engine = HW_ENGINE_AUTO;
-	if (!err && settings->engine)
+	if (!err)
 		err = hw_parse_choice("engine", settings->engine, &engines, &engine);
 	settings->record.engine = (enum hw_engine_choice)engine;
 	if (!err && settings->pid && engine == HW_ENGINE_TIMER)
@@ -209,11 +207,9 @@ int hw_record_command(char **words, const char *hint)
 		hw_options_parse(options, words, HW_OPTIONS_FIRST, &settings, &arguments);
 	if (!err && !settings.help)
 		err = check(&settings, &arguments);
-	int status = err	     ? hw_fail(err, HW_EXIT_FAILED)
-		     : settings.help ? hw_show_help(&hw_record_definition, NULL)
-				     : record(&settings, &arguments, hint);
-	hw_options_release(options, &settings);
-	return status;
+	return err	       ? hw_fail(err, HW_EXIT_FAILED)
+	       : settings.help ? hw_show_help(&hw_record_definition, NULL)
+			       : record(&settings, &arguments, hint);
 }
 
 static int run(char **words)

@@ -13,25 +13,6 @@
 #include "report/summary.h"
 #include "report/text.h"
 
-static struct hw_error *take_plain_word(struct hw_request *request, const char *word)
-{
-	bool is_result;
-	struct hw_error *err =
-		hw_request_take_view(request, &hw_report_definition, word, &is_result);
-	return err || !is_result ? err : hw_input_take_result(&request->input, word);
-}
-
-/** An error is wrong usage. */
-static struct hw_error *parse(struct hw_request *request, char **words)
-{
-	request->report.view = &hw_summary_view;
-	struct hw_error *err = hw_options_parse(hw_report_options, words, HW_OPTIONS_ANYWHERE,
-						request, &request->arguments);
-	for (size_t i = 0; !err && i < request->arguments.plain.count; i++)
-		err = take_plain_word(request, request->arguments.plain.at[i]);
-	return err || request->help ? err : hw_request_complete(request);
-}
-
 static bool shows_column(const struct hw_request *request, enum hw_column_id column)
 {
 	const struct hw_report *report = &request->report;
@@ -83,7 +64,12 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 static int run(char **words)
 {
 	hw_cleanup(hw_request_deinit) struct hw_request request = {0};
-	struct hw_error *err = parse(&request, words);
+	struct hw_error *err = hw_options_parse(hw_report_options, words, HW_OPTIONS_ANYWHERE,
+						&request, &request.arguments);
+	if (!err)
+		err = hw_request_take_words(&request, &hw_report_definition, NULL);
+	if (!err && !request.help)
+		err = hw_request_complete(&request);
 	if (err)
 		return hw_fail(err, HW_EXIT_USAGE);
 	if (request.help)

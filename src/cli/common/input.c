@@ -85,9 +85,9 @@ struct hw_error *hw_input_complete(struct hw_input_settings *settings)
 	struct hw_error *err = hw_check_source_maps(&settings->naming.source_maps);
 	if (!err)
 		err = parse_time(settings);
-	if (!err && settings->typed.working)
+	if (!err)
 		err = hw_parse_count("--working", settings->typed.working, 0, UINT32_MAX, &working);
-	if (!err && settings->typed.instance)
+	if (!err)
 		err = hw_parse_count("--instance", settings->typed.instance, 1, UINT32_MAX,
 				     &instance);
 	if (!err && instance && !settings->filters.tasks.count && !settings->filters.regions.count)

@@ -28,21 +28,12 @@ void hw_options_list(const struct hw_option *table, hw_option_list *ret)
 	add_options(table, 0, ret);
 }
 
-/** The table with those that it includes spelled out. The caller frees it. */
-static struct hw_option *flatten(const struct hw_option *table)
-{
-	hw_option_list flat = {0};
-	hw_options_list(table, &flat);
-	hw_vec_push(&flat, (struct hw_option){0});
-	return flat.at;
-}
-
-static struct hw_error *unknown_option(const struct hw_option *options, const char *word)
+static struct hw_error *unknown_option(const hw_option_list *options, const char *word)
 {
 	HW_AUTO_FREE char *typed = hw_format("%.*s", (int)strcspn(word, "="), word);
 	HW_AUTO_FREE hw_texts names = {0};
-	for (; options->name; options++)
-		hw_vec_push(&names, options->name);
+	hw_vec_each(option, options)
+		hw_vec_push(&names, option->name);
 	const char *nearest = hw_near_miss(typed + strspn(typed, "-"), &names);
 	struct hw_error *err = hw_error_new("unknown option %s", typed);
 	return nearest ? hw_error_advise(err, "did you mean --%s?", nearest)
@@ -50,11 +41,11 @@ static struct hw_error *unknown_option(const struct hw_option *options, const ch
 }
 
 /** Sets `*attached` to a value in the same word, or NULL. */
-static const struct hw_option *find_option(const struct hw_option *option, const char *word,
+static const struct hw_option *find_option(const hw_option_list *options, const char *word,
 					   const char **attached)
 {
 	size_t length = strcspn(word, "=");
-	for (; option->name; option++) {
+	hw_vec_each(option, options) {
 		if (word[1] == '-' && length == strlen(option->name) + 2 &&
 		    hw_starts_with(word + 2, option->name)) {
 			*attached = word[length] ? word + length + 1 : NULL;
@@ -80,6 +71,8 @@ static void store(const struct hw_option *option, const char *value, void *setti
 		hw_vec_push((hw_texts *)field, value);
 	else
 		*(const char **)field = value;
+	if (option->is_repeatable)
+		hw_vec_push(&arguments->lists, field);
 	if (option->is_filter)
 		hw_buffer_printf(&arguments->filters, " --%s%s", option->name, value ? " " : "");
 	if (option->is_filter && value)
@@ -90,7 +83,8 @@ struct hw_error *hw_options_parse(const struct hw_option *table, char **words,
 				  enum hw_option_order order, void *settings,
 				  struct hw_arguments *ret)
 {
-	HW_AUTO_FREE struct hw_option *options = flatten(table);
+	HW_AUTO_FREE hw_option_list options = {0};
+	hw_options_list(table, &options);
 	for (bool options_over = false; *words; words++) {
 		const char *word = *words, *value;
 		if (options_over || word[0] != '-' || !word[1]) {
@@ -102,9 +96,9 @@ struct hw_error *hw_options_parse(const struct hw_option *table, char **words,
 			options_over = true;
 			continue;
 		}
-		const struct hw_option *option = find_option(options, word, &value);
+		const struct hw_option *option = find_option(&options, word, &value);
 		if (!option)
-			return unknown_option(options, word);
+			return unknown_option(&options, word);
 		if (value && !option->value)
 			return hw_error_new("--%s takes no value", option->name);
 		if (!value && option->value && !(value = *++words))
@@ -116,16 +110,11 @@ struct hw_error *hw_options_parse(const struct hw_option *table, char **words,
 	return NULL;
 }
 
-void hw_options_release(const struct hw_option *table, void *settings)
-{
-	HW_AUTO_FREE struct hw_option *options = flatten(table);
-	for (const struct hw_option *option = options; option->name; option++)
-		if (option->is_repeatable)
-			hw_vec_deinit((hw_texts *)((char *)settings + option->offset));
-}
-
 void hw_arguments_deinit(struct hw_arguments *arguments)
 {
+	hw_vec_each(list, &arguments->lists)
+		hw_vec_deinit(*list);
+	hw_vec_deinit(&arguments->lists);
 	hw_vec_deinit(&arguments->plain);
 	hw_vec_deinit(&arguments->filters);
 }
@@ -133,6 +122,8 @@ void hw_arguments_deinit(struct hw_arguments *arguments)
 struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t least, uint64_t most,
 				uint64_t *ret)
 {
+	if (!text)
+		return NULL;
 	char *rest;
 	*ret = strtoull(text, &rest, 10);
 	if (isdigit((unsigned char)*text) && !*rest && *ret >= least && *ret <= most)
@@ -173,6 +164,8 @@ struct hw_error *hw_parse_choice(const char *noun, const char *typed, const hw_t
 				 size_t *ret)
 {
 	enum { MOST_LISTED = 9 };
+	if (!typed)
+		return NULL;
 	for (*ret = 0; *ret < choices->count; ++*ret)
 		if (hw_equal(typed, choices->at[*ret]))
 			return NULL;

@@ -38,6 +38,7 @@ struct hw_arguments {
 	hw_texts plain; ///< What is no option, followed by NULL.
 	/** The options that select data, spelled out for a shell, each after a space. */
 	hw_buffer filters;
+	HW_VEC(hw_texts *) lists; ///< Those in the settings that repeatable options have added to.
 };
 
 enum hw_option_order { HW_OPTIONS_ANYWHERE, HW_OPTIONS_FIRST };
@@ -46,10 +47,10 @@ enum hw_option_order { HW_OPTIONS_ANYWHERE, HW_OPTIONS_FIRST };
 HW_MUST_CHECK struct hw_error *hw_options_parse(const struct hw_option *table, char **words,
 						enum hw_option_order order, void *settings,
 						struct hw_arguments *ret);
-/** Frees the lists that repeatable options have made. */
-void hw_options_release(const struct hw_option *table, void *settings);
+/** Frees the lists in the settings too, which must still be there. */
 void hw_arguments_deinit(struct hw_arguments *arguments);
 
+/** If `text` is NULL, `*ret` stays. */
 HW_MUST_CHECK struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t least,
 					      uint64_t most, uint64_t *ret);
 /** "2", "2.5s" or "500ms", at `*text`, which it moves on. */
@@ -57,7 +58,7 @@ bool hw_parse_duration(const char **text, uint64_t *ret_ns);
 /** An option's whole value as such a duration. If `typed` is NULL, `*ret` stays. */
 HW_MUST_CHECK struct hw_error *hw_parse_time(const char *option, const char *typed,
 					     uint64_t least_ns, uint64_t *ret);
-/** Finds `typed` among `choices`, or says what it may be. */
+/** Finds `typed` among `choices`, or says what it may be. If it is NULL, `*ret` stays. */
 HW_MUST_CHECK struct hw_error *hw_parse_choice(const char *noun, const char *typed,
 					       const hw_texts *choices, size_t *ret);
 HW_MUST_CHECK struct hw_error *hw_check_source_maps(const hw_texts *maps);

@@ -34,24 +34,33 @@ const struct hw_option hw_report_options[] = {
 	{0},
 };
 
-struct hw_error *hw_request_take_view(struct hw_request *request, const struct hw_command *command,
-				      const char *word, bool *ret_is_result)
+struct hw_error *hw_request_take_words(struct hw_request *request, const struct hw_command *command,
+				       hw_texts *results)
 {
-	*ret_is_result = true;
-	if (request->names_view)
-		return NULL;
+	request->report.view = command->views[0];
 	HW_AUTO_FREE hw_texts names = {0};
 	hw_first_words(command, &names);
-	size_t view;
-	struct hw_error *err = hw_parse_choice("view", word, &names, &view);
-	if (!err) {
-		request->report.view = command->views[view];
-		request->names_view = true;
-		*ret_is_result = false;
+	hw_vec_each(word, &request->arguments.plain) {
+		if (!request->names_view) {
+			size_t view;
+			struct hw_error *err = hw_parse_choice("view", *word, &names, &view);
+			if (!err) {
+				request->report.view = command->views[view];
+				request->names_view = true;
+				continue;
+			}
+			if (request->input.result ||
+			    (!strpbrk(*word, "./") && !hw_path_exists(*word)))
+				return err;
+			hw_error_destroy(err);
+		}
+		struct hw_error *err =
+			results ? NULL : hw_input_take_result(&request->input, *word);
+		if (err)
+			return err;
+		if (results)
+			hw_vec_push(results, *word);
 	}
-	if (err && (request->input.result || (!strpbrk(word, "./") && !hw_path_exists(word))))
-		return err;
-	hw_error_destroy(err);
 	return NULL;
 }
 
@@ -137,9 +146,7 @@ static struct hw_error *parse_columns(struct hw_request *request)
 struct hw_error *hw_request_complete(struct hw_request *request)
 {
 	size_t format = HW_AS_TEXT;
-	struct hw_error *err = NULL;
-	if (request->typed.format)
-		err = hw_parse_choice("format", request->typed.format, &formats, &format);
+	struct hw_error *err = hw_parse_choice("format", request->typed.format, &formats, &format);
 	request->format = (enum hw_format)format;
 	if (!err && request->report.view->needs_function && !request->input.filters.functions.count)
 		err = hw_error_new(
@@ -152,7 +159,7 @@ struct hw_error *hw_request_complete(struct hw_request *request)
 	if (!err)
 		err = parse_columns(request);
 	uint64_t limit = SIZE_MAX;
-	if (!err && request->typed.limit)
+	if (!err)
 		err = hw_parse_count("--limit", request->typed.limit, 0, UINT32_MAX, &limit);
 	request->report.limit = limit;
 	return err;
@@ -160,7 +167,6 @@ struct hw_error *hw_request_complete(struct hw_request *request)
 
 void hw_request_deinit(struct hw_request *request)
 {
-	hw_options_release(hw_report_options, request);
 	hw_vec_deinit(&request->report.columns);
 	hw_arguments_deinit(&request->arguments);
 }

@@ -24,10 +24,10 @@ struct hw_request {
 /** Those of any table, and with them those of `report` alone. */
 extern const struct hw_option hw_table_options[], hw_report_options[];
 
-/** Takes a word that is no option as one of the command's views, unless it names a result. */
-HW_MUST_CHECK struct hw_error *hw_request_take_view(struct hw_request *request,
-						    const struct hw_command *command,
-						    const char *word, bool *ret_is_result);
+/** Sets the view from the plain words. The others go to `results`, or with NULL name the input. */
+HW_MUST_CHECK struct hw_error *hw_request_take_words(struct hw_request *request,
+						     const struct hw_command *command,
+						     hw_texts *results);
 /** Once the options are read and the view is set. An error is wrong usage. */
 HW_MUST_CHECK struct hw_error *hw_request_complete(struct hw_request *request);
 void hw_request_deinit(struct hw_request *request);
