@@ -132,6 +132,13 @@ bool hw_link_status_at(const char *path, struct hw_file_status *ret)
 	return status_at(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, ret);
 }
 
+bool hw_is_same_file(const char *a, const char *b)
+{
+	struct hw_file_status first, second;
+	return hw_file_status_at(a, &first) && hw_file_status_at(b, &second) &&
+	       first.device == second.device && first.inode == second.inode;
+}
+
 bool hw_file_make_private(int fd)
 {
 	return fchmod(fd, PRIVATE) == 0;

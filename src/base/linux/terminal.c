@@ -19,9 +19,7 @@ void hw_fill_standard_streams(void)
 
 bool hw_is_stdout(const char *path)
 {
-	struct hw_file_status named, output;
-	return hw_file_status_at(path, &named) && hw_file_status_at("/dev/stdout", &output) &&
-	       hw_file_is_same(&named, &output);
+	return hw_is_same_file(path, "/dev/stdout");
 }
 
 bool hw_is_terminal(FILE *stream)

@@ -60,7 +60,5 @@ bool hw_file_make_private(int fd);
 bool hw_file_lock(int fd);
 bool hw_file_is_locked(int fd);
 
-static inline bool hw_file_is_same(const struct hw_file_status *a, const struct hw_file_status *b)
-{
-	return a->device == b->device && a->inode == b->inode;
-}
+/** False if either path leads nowhere. */
+bool hw_is_same_file(const char *a, const char *b);

@@ -1,6 +1,7 @@
 #include "cli/commands/diff.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "base/progress.h"
 #include "base/text/strings.h"
 #include "cli/common/exit.h"

@@ -3,7 +3,6 @@
 #include "base/os/signals.h"
 #include "base/text/phrases.h"
 #include "cli/common/exit.h"
-#include "cli/common/notice.h"
 #include "cli/common/options.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"

@@ -116,14 +116,6 @@ char *hw_example(const struct hw_command *command, const struct hw_view *view)
 		    : hw_format("hotwait %s %s", command->name, command->example);
 }
 
-static void print_options(const struct hw_option *table, const struct hw_terminal *terminal)
-{
-	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
-	HW_AUTO_FREE hw_entries entries = {0};
-	hw_describe_options(table, &arena, &entries);
-	print_list(terminal, "Options", &entries);
-}
-
 static void print_columns(const struct hw_terminal *terminal, const struct hw_view *view)
 {
 	HW_AUTO_FREE hw_entries usual = {0};
@@ -161,7 +153,10 @@ int hw_show_help(const struct hw_command *command, const struct hw_view *view)
 	if (command->add_list)
 		command->add_list(&entries);
 	print_list(&terminal, command->list_title, &entries);
-	print_options(command->options, &terminal);
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	entries.count = 0;
+	hw_describe_options(command->options, &arena, &entries);
+	print_list(&terminal, "Options", &entries);
 	HW_AUTO_FREE char *example = hw_example(command, view);
 	printf("\nExample: %s\n", example);
 	return hw_finish_output();

@@ -1,6 +1,8 @@
 #include "cli/common/progress.h"
 
 #include "base/clock.h"
+#include "base/memory.h"
+#include "base/os/file.h"
 #include "base/os/signals.h"
 #include "base/os/terminal.h"
 #include "base/os/thread.h"
@@ -66,4 +68,17 @@ void hw_progress_hide(void)
 	hw_mutex_unlock(&lock);
 	if (was_showing)
 		hw_thread_join(drawer);
+}
+
+void hw_print_notice(const char *lead, const char *sentence)
+{
+	hw_progress_hide();
+	char line[3 * FILENAME_MAX];
+	size_t size = (size_t)snprintf(line, sizeof(line), "%s%s", lead, sentence);
+	size = HW_MIN(size, sizeof(line) - 1);
+	for (size_t i = 0; i < size; i++) // A path could otherwise steer the terminal.
+		if ((unsigned char)line[i] < ' ' || line[i] == '\177')
+			line[i] = '?';
+	line[size] = '\n';
+	hw_write_all(HW_STDERR, line, size + 1);
 }

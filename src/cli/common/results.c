@@ -36,13 +36,6 @@ void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)
 			hw_vec_push(ret, names.at[by_date.at[i].id]);
 }
 
-bool hw_is_same_file(const char *a, const char *b)
-{
-	struct hw_file_status first, second;
-	return hw_file_status_at(a, &first) && hw_file_status_at(b, &second) &&
-	       hw_file_is_same(&first, &second);
-}
-
 void hw_add_result_argument(hw_buffer *to, const char *path)
 {
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};

@@ -7,5 +7,3 @@
 void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret);
 /** Adds " -r PATH", unless a command would find that result by itself. */
 void hw_add_result_argument(hw_buffer *to, const char *path);
-/** False if either path leads nowhere. */
-bool hw_is_same_file(const char *a, const char *b);
