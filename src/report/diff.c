@@ -3,7 +3,6 @@
 #include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
-#include "report/cells.h"
 #include "report/grid.h"
 #include "report/run.h"
 #include "report/text.h"

@@ -141,15 +141,11 @@ static void write_run(FILE *file, const struct hw_profile *profile, const hw_tex
 	write_number_member(file, "samples", (double)profile->sample_count);
 	write_number_member(file, "lost", (double)profile->lost);
 	write_number_member(file, "complete_stacks", profile->complete_stacks);
-	fprintf(file, "\"truncated\": %s, \"warnings\": [",
+	fprintf(file, "\"truncated\": %s, \"warnings\": ",
 		hw_profile_is_truncated(profile) ? "true" : "false");
 	HW_AUTO_FREE hw_texts warnings = {0};
 	hw_gather_warnings(profile, own_warnings, &warnings);
-	hw_vec_each(warning, &warnings) {
-		fputs(warning == warnings.at ? "" : ", ", file);
-		write_json_text(file, *warning);
-	}
-	fputc(']', file);
+	write_list(file, &warnings, false);
 }
 
 void hw_write_json(const struct hw_report *report, FILE *file)

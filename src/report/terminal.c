@@ -7,11 +7,9 @@ enum { FILE_WIDTH = 160, NARROWEST = 40, WIDEST_PROSE = 100 };
 
 struct hw_terminal hw_terminal_for(FILE *file)
 {
-	struct hw_terminal terminal = {.file = file,
-				       .width = FILE_WIDTH,
-				       .is_tty = hw_is_terminal(file),
-				       .has_utf8 = hw_terminal_use_utf8()};
-	if (!terminal.is_tty)
+	struct hw_terminal terminal = {
+		.file = file, .width = FILE_WIDTH, .has_utf8 = hw_terminal_use_utf8()};
+	if (!hw_is_terminal(file))
 		return terminal;
 	unsigned columns = hw_terminal_columns(file);
 	terminal.width = columns ? HW_MAX(columns, NARROWEST) : 80;
@@ -119,9 +117,7 @@ void hw_print_inked(const struct hw_terminal *terminal, enum hw_ink ink, const c
 		fputs(printable, terminal->file);
 }
 
-static void add_formatted(const struct hw_terminal *terminal, hw_buffer *to, const char *format,
-			  va_list args) HW_PRINTF(3, 0);
-
+HW_PRINTF(3, 0)
 static void add_formatted(const struct hw_terminal *terminal, hw_buffer *to, const char *format,
 			  va_list args)
 {

@@ -8,7 +8,7 @@
 struct hw_terminal {
 	FILE *file;
 	size_t width;
-	bool is_tty, has_colour, has_utf8, keeps_tabs;
+	bool has_colour, has_utf8, keeps_tabs;
 };
 
 enum hw_ink { HW_PLAIN_INK, HW_BOLD, HW_DIM, HW_GREEN, HW_YELLOW, HW_CYAN };
