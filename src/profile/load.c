@@ -5,7 +5,6 @@
 #include "base/workers.h"
 #include "profile/build.h"
 #include "profile/job/merge.h"
-#include "result/extract.h"
 #include "result/ranks.h"
 
 /** With the slices around it and a view's sums, a sample can take 300 bytes. */

@@ -6,12 +6,6 @@
 
 enum { BYTES_PER_STRING = 32 };
 
-struct decoder {
-	struct hw_chunk *chunk;
-	struct hw_read_budget *budget;
-	uint64_t wanted;
-};
-
 /** Comes before the allocation. */
 static bool admit(struct hw_read_budget *budget, uint64_t bytes, bool are_rows)
 {
@@ -107,29 +101,27 @@ static bool note_references(struct hw_chunk *chunk, enum hw_table_id table, size
 	return !lacks_one || column->role == HW_OPTIONAL_REFERENCE;
 }
 
-static bool read_block(struct decoder *decoder, struct hw_cursor *bytes)
+static bool read_block(struct hw_chunk *chunk, struct hw_cursor *bytes, uint64_t wanted,
+		       struct hw_read_budget *budget)
 {
-	struct hw_chunk *chunk = decoder->chunk;
 	uint64_t number = hw_cursor_varint(bytes);
 	uint64_t row_count = hw_cursor_varint(bytes);
 	uint64_t column_count = hw_cursor_varint(bytes);
 	if (!column_count || row_count > hw_cursor_left(bytes))
 		return false;
-	bool is_wanted = number < HW_TABLE_COUNT && decoder->wanted >> number & 1;
+	bool is_wanted = number < HW_TABLE_COUNT && wanted >> number & 1;
 	enum hw_table_id table = is_wanted ? (enum hw_table_id)number : HW_TABLE_STRINGS;
 	const struct hw_table_schema *schema = &hw_schema[table];
-	if (is_wanted && !admit(decoder->budget,
-				row_count * (table ? schema->row_size : BYTES_PER_STRING), true))
+	if (is_wanted &&
+	    !admit(budget, row_count * (table ? schema->row_size : BYTES_PER_STRING), true))
 		return false;
 	size_t first = hw_rows_of(&chunk->rows, table).count;
 	if (table != HW_TABLE_STRINGS)
 		hw_rows_resize(&chunk->rows, table, first + row_count);
 	for (uint64_t i = 0; i < column_count; i++) {
-		size_t size = hw_cursor_varint(bytes);
-		const void *start = hw_cursor_take(bytes, size);
-		if (!start)
+		struct hw_cursor column = hw_cursor_split(bytes, hw_cursor_varint(bytes));
+		if (column.overrun)
 			return false;
-		struct hw_cursor column = hw_cursor_over(start, size);
 		if (number == HW_TABLE_STRINGS && i == 0 &&
 		    !read_strings(chunk, row_count, &column))
 			return false;
@@ -156,10 +148,9 @@ bool hw_chunk_decode(struct hw_chunk *chunk, const struct hw_chunk_header *heade
 		hw_out_of_memory();
 	if (size != header->size)
 		return false;
-	struct decoder decoder = {chunk, budget, wanted};
 	for (struct hw_cursor bytes = hw_cursor_over(chunk->bytes, header->size);
 	     hw_cursor_left(&bytes);)
-		if (!read_block(&decoder, &bytes))
+		if (!read_block(chunk, &bytes, wanted, budget))
 			return false;
 	return true;
 }

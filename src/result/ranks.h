@@ -4,11 +4,12 @@
 
 /** By process: its rank, which its children inherit, or HW_NONE. The caller frees it. */
 uint32_t *hw_ranks_of_processes(const struct hw_result *result);
-/** The end of the last thread of that rank, or with HW_NONE of any rank. */
-uint64_t hw_end_of_rank(const struct hw_result *whole, const uint32_t *ranks, uint32_t number);
 
 /**
  * Fills an empty job and returns true, if the launcher's ranks are what `whole` is about. The job
  * lasts from the start of the first rank to the end of the last.
  */
 bool hw_find_job(struct hw_result *whole, struct hw_job *ret);
+/** Fills an empty result with what a recorder started for that rank alone would have seen. */
+void hw_extract_rank(const struct hw_result *whole, const struct hw_job *job, size_t index,
+		     struct hw_result *ret);
