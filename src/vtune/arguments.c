@@ -335,12 +335,6 @@ struct hw_error *hw_vtune_count(const struct hw_vtune_arguments *arguments,
 	return err;
 }
 
-void hw_vtune_warn(struct hw_vtune_arguments *arguments, const char *what, const char *why)
-{
-	hw_vec_push(&arguments->warnings,
-		    hw_arena_format(&arguments->arena, "%s has no effect: %s.", what, why));
-}
-
 static void print_option(const struct option *option, const struct hw_terminal *terminal)
 {
 	fputs("  ", terminal->file);

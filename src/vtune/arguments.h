@@ -82,8 +82,6 @@ HW_MUST_CHECK struct hw_error *hw_vtune_number(const char *what, const char *typ
 HW_MUST_CHECK struct hw_error *hw_vtune_count(const struct hw_vtune_arguments *arguments,
 					      enum hw_vtune_option option, uint32_t least,
 					      uint32_t *ret);
-/** Notes that `what` changes nothing. */
-void hw_vtune_warn(struct hw_vtune_arguments *arguments, const char *what, const char *why);
 
 /** Lists the actions, or the options of the one that the arguments name. */
 HW_MUST_CHECK struct hw_error *hw_vtune_print_help(const struct hw_vtune_arguments *arguments,

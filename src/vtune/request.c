@@ -22,7 +22,8 @@ static void parse_output(struct hw_vtune_request *request, struct hw_vtune_argum
 	if (format && hw_equal(format, "csv"))
 		request->delimiter = delimiter ? delimiter : "\t";
 	else if (delimiter)
-		hw_vtune_warn(arguments, "-csv-delimiter", "it needs -format csv");
+		hw_vec_push(&arguments->warnings,
+			    "-csv-delimiter has no effect: it needs -format csv.");
 	if (output && !strchr(hw_base_name(output), '.') && !hw_starts_with(output, "/dev/"))
 		output = hw_arena_format(&arguments->arena, "%s.%s", output,
 					 request->delimiter ? "csv" : "txt");
@@ -69,15 +70,6 @@ static struct hw_error *parse_source_objects(struct hw_vtune_request *request)
 		return hw_error_new(
 			"hotwait supports -source-object only with -call-stack-mode all");
 	return NULL;
-}
-
-static struct hw_error *parse_filters(struct hw_vtune_request *request)
-{
-	struct hw_error *err = parse_source_objects(request);
-	hw_vec_each(typed, &request->arguments->values[HW_VT_FILTER])
-		if (!err && !hw_equal(*typed, "Function Stack")) // As FlameGraph's recipe has it.
-			err = parse_filter(request, "-filter", HW_VTUNE_KEYS, *typed);
-	return err;
 }
 
 static struct hw_error *parse_time(const char *typed, struct hw_filters *filters)
@@ -198,7 +190,10 @@ struct hw_error *hw_vtune_request_parse(struct hw_vtune_request *request,
 	if (!err)
 		err = parse_modes(request);
 	if (!err)
-		err = parse_filters(request);
+		err = parse_source_objects(request);
+	hw_vec_each(typed, &arguments->values[HW_VT_FILTER])
+		if (!err && !hw_equal(*typed, "Function Stack")) // As FlameGraph's recipe has it.
+			err = parse_filter(request, "-filter", HW_VTUNE_KEYS, *typed);
 	if (!err && time)
 		err = parse_time(time, &request->filters);
 	if (!err)

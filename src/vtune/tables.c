@@ -18,14 +18,13 @@ struct builder {
 static uint64_t *find_start_addresses(const struct hw_profile *profile)
 {
 	uint64_t *addrs = hw_new_array(uint64_t, profile->calls.functions.count);
+	const struct hw_place_row *places = hw_stored_places(profile)->at;
 	hw_vec_each(stretch, hw_stored_stretches(profile)) {
 		uint32_t place = stretch->place;
-		while (place != HW_NONE && hw_stored_places(profile)->at[place].caller != HW_NONE)
-			place = hw_stored_places(profile)->at[place].caller;
-		uint64_t *addr = place == HW_NONE
-					 ? NULL
-					 : &addrs[HW_PSEUDO_COUNT +
-						  hw_stored_places(profile)->at[place].function];
+		while (place != HW_NONE && places[place].caller != HW_NONE)
+			place = places[place].caller;
+		uint64_t *addr =
+			place == HW_NONE ? NULL : &addrs[HW_PSEUDO_COUNT + places[place].function];
 		if (addr && !*addr)
 			*addr = hw_stored_bodies(profile)->at[stretch->body].entry_addr;
 	}
