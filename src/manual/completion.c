@@ -44,77 +44,11 @@ static void print_choices_function(FILE *file)
 	fputs("\tesac\n}\n\n", file);
 }
 
-typedef void describe_fn(const struct hw_entry *entry, struct hw_arena *arena, hw_texts *ret);
-typedef void spell_fn(const struct hw_option *option, struct hw_arena *arena, hw_texts *ret);
-
-static void print_array(FILE *file, const char *name, const hw_entries *entries,
-			describe_fn *describe)
-{
-	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
-	HW_AUTO_FREE hw_texts words = {0};
-	hw_vec_each(entry, entries)
-		describe(entry, &arena, &words);
-	fprintf(file, "\t\t%s=", name);
-	print_words(file, &words);
-	fputc('\n', file);
-}
-
-static void print_command(FILE *file, const struct hw_command *command, describe_fn *describe,
-			  spell_fn *spell)
-{
-	static const char *const operands[] = {[HW_TAKES_NOTHING] = "nothing",
-					       [HW_TAKES_RESULTS] = "results",
-					       [HW_TAKES_COMMAND] = "command"};
-	fprintf(file, "\t%s)\n\t\toperands=%s\n", command->name, operands[command->operands]);
-	HW_AUTO_FREE hw_entries first_words = {0};
-	hw_describe_first_words(command, &first_words);
-	print_array(file, "first_words", &first_words, describe);
-	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
-	HW_AUTO_FREE hw_option_list options = {0};
-	HW_AUTO_FREE hw_texts spelled = {0};
-	hw_options_list(command->options, &options);
-	hw_vec_each(option, &options)
-		spell(option, &arena, &spelled);
-	fputs("\t\tspecs=", file);
-	print_words(file, &spelled);
-	fputs("\n\t\t;;\n", file);
-}
-
-static void print_tables(FILE *file, describe_fn *describe, spell_fn *spell)
-{
-	print_choices_function(file);
-	fputs("_hotwait_describe() {\n\tcase $1 in\n", file);
-	HW_AUTO_FREE hw_entries commands = {0};
-	for (const struct hw_command *const *command = hw_commands; *command; command++) {
-		print_command(file, *command, describe, spell);
-		hw_vec_push(&commands,
-			    (struct hw_entry){(*command)->name, .meaning = (*command)->summary});
-	}
-	fputs("\t*)\n", file);
-	print_array(file, "first_words", &commands, describe);
-	fputs("\t\treturn 1\n\tesac\n}\n", file);
-}
-
-static void describe_for_bash(const struct hw_entry *entry, struct hw_arena *arena, hw_texts *ret)
-{
-	hw_vec_push(ret, entry->name);
-}
-
 static void spell_for_bash(const struct hw_option *option, struct hw_arena *arena, hw_texts *ret)
 {
 	hw_vec_push(ret, hw_arena_format(arena, "--%s -%c %s", option->name,
 					 option->letter ? option->letter : '-',
 					 option->value ? option->value : ""));
-}
-
-void hw_write_bash_completion(FILE *file)
-{
-	print_tables(file, describe_for_bash, spell_for_bash);
-}
-
-static void describe_for_zsh(const struct hw_entry *entry, struct hw_arena *arena, hw_texts *ret)
-{
-	hw_vec_push(ret, hw_arena_format(arena, "%s:%s", entry->name, entry->meaning));
 }
 
 static void add_escaped(hw_buffer *to, const char *text)
@@ -143,7 +77,50 @@ static void spell_for_zsh(const struct hw_option *option, struct hw_arena *arena
 						 hw_buffer_text(&rest)));
 }
 
-void hw_write_zsh_completion(FILE *file)
+static void print_first_words(FILE *file, const hw_entries *entries, enum hw_shell shell)
 {
-	print_tables(file, describe_for_zsh, spell_for_zsh);
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_texts words = {0};
+	hw_vec_each(entry, entries)
+		hw_vec_push(&words, shell == HW_ZSH ? hw_arena_format(&arena, "%s:%s", entry->name,
+								      entry->meaning)
+						    : entry->name);
+	fputs("\t\tfirst_words=", file);
+	print_words(file, &words);
+	fputc('\n', file);
+}
+
+static void print_command(FILE *file, const struct hw_command *command, enum hw_shell shell)
+{
+	static const char *const operands[] = {[HW_TAKES_NOTHING] = "nothing",
+					       [HW_TAKES_RESULTS] = "results",
+					       [HW_TAKES_COMMAND] = "command"};
+	fprintf(file, "\t%s)\n\t\toperands=%s\n", command->name, operands[command->operands]);
+	HW_AUTO_FREE hw_entries first_words = {0};
+	hw_describe_first_words(command, &first_words);
+	print_first_words(file, &first_words, shell);
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_option_list options = {0};
+	HW_AUTO_FREE hw_texts spelled = {0};
+	hw_options_list(command->options, &options);
+	hw_vec_each(option, &options)
+		(shell == HW_ZSH ? spell_for_zsh : spell_for_bash)(option, &arena, &spelled);
+	fputs("\t\tspecs=", file);
+	print_words(file, &spelled);
+	fputs("\n\t\t;;\n", file);
+}
+
+void hw_write_completion(FILE *file, enum hw_shell shell)
+{
+	print_choices_function(file);
+	fputs("_hotwait_describe() {\n\tcase $1 in\n", file);
+	HW_AUTO_FREE hw_entries commands = {0};
+	for (const struct hw_command *const *command = hw_commands; *command; command++) {
+		print_command(file, *command, shell);
+		hw_vec_push(&commands,
+			    (struct hw_entry){(*command)->name, .meaning = (*command)->summary});
+	}
+	fputs("\t*)\n", file);
+	print_first_words(file, &commands, shell);
+	fputs("\t\treturn 1\n\tesac\n}\n", file);
 }

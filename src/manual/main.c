@@ -9,9 +9,9 @@ static void copy(const char *line)
 	else if (hw_equal(line, "%REFERENCE%\n"))
 		hw_write_reference(stdout);
 	else if (hw_equal(line, "%BASH%\n"))
-		hw_write_bash_completion(stdout);
+		hw_write_completion(stdout, HW_BASH);
 	else if (hw_equal(line, "%ZSH%\n"))
-		hw_write_zsh_completion(stdout);
+		hw_write_completion(stdout, HW_ZSH);
 	else
 		fputs(line, stdout);
 }
