@@ -177,7 +177,7 @@ static void describe(const struct hw_table *from, const hw_ids *rows, enum hw_co
 		hw_table_set_text(table, column, first.text);
 	} else {
 		HW_AUTO_FREE char *stable = hw_stable_name(first.text);
-		hw_table_set_text(table, column, hw_arena_strdup(&table->arena, stable));
+		hw_table_copy_text(table, column, stable);
 	}
 }
 

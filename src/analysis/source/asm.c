@@ -93,21 +93,18 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 		key == HW_NONE ? NULL : hw_tally_find(&self->tally, key, group);
 	if (!row && self->tally.query.group_by)
 		return;
-	hw_tally_emit_or_zeros(&self->tally, row, HW_NONE, table);
+	hw_tally_emit(&self->tally, row, HW_NONE, table);
 	hw_table_set_text(table, HW_COLUMN_ADDRESS,
 			  hw_arena_format(&table->arena, "0x%" PRIx64, instruction->elf_addr));
-	hw_table_set_text(table, HW_COLUMN_INSTRUCTION,
-			  hw_arena_strdup(&table->arena, instruction->text));
+	hw_table_copy_text(table, HW_COLUMN_INSTRUCTION, instruction->text);
 	hw_table_set_text(table, HW_COLUMN_FUNCTION,
 			  self->selection->names[HW_PSEUDO_COUNT + place->function]);
 	hw_table_set_text(
 		table, HW_COLUMN_MODULE,
 		self->profile->calls.modules.at[HW_PSEUDO_COUNT + self->code.bodies[body].module]
 			.name);
-	hw_table_set_text(table, HW_COLUMN_FILE,
-			  place->line ? hw_profile_text(self->profile, place->file) : NULL);
-	if (place->line)
-		hw_table_set_number(table, HW_COLUMN_LINE, place->line);
+	hw_table_set_place(table, place->line ? hw_profile_text(self->profile, place->file) : NULL,
+			   place->line);
 	if (row)
 		hw_table_set_text(table, HW_COLUMN_NOTE,
 				  note_on(self, instruction, key, row, table));

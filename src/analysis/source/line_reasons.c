@@ -292,10 +292,8 @@ void hw_explain_line(const struct hw_line_evidence *evidence, struct hw_table *t
 	if (moved && moved->id)
 		hw_table_set_number(table, HW_COLUMN_MOVED_TO, moved->id);
 	hw_table_set_text(table, HW_COLUMN_STATUS, status);
-	hw_table_set_text(table, HW_COLUMN_WHY,
-			  hw_arena_strdup(&table->arena, hw_buffer_text(&words.why)));
-	hw_table_set_text(table, HW_COLUMN_NOTE,
-			  hw_arena_strdup(&table->arena, hw_buffer_text(&words.note)));
+	hw_table_copy_text(table, HW_COLUMN_WHY, hw_buffer_text(&words.why));
+	hw_table_copy_text(table, HW_COLUMN_NOTE, hw_buffer_text(&words.note));
 	hw_table_set_callees(table, &callees);
 	hw_vec_deinit(&words.why);
 	hw_vec_deinit(&words.note);

@@ -52,16 +52,14 @@ static void add_line(struct lister *lister, struct hw_line_evidence evidence, ui
 	}
 	evidence.is_stale =
 		evidence.text && hw_sources_is_stale(&lister->sources, line->function, line->file);
-	hw_tally_emit_or_zeros(&lister->costs.tally, evidence.row, HW_NONE, table);
+	hw_tally_emit(&lister->costs.tally, evidence.row, HW_NONE, table);
 	hw_vec_last(&table->rows)->is_stale = evidence.is_stale;
 	bool has_function = line->function != HW_NONE;
 	hw_table_set_text(table, HW_COLUMN_FUNCTION,
 			  has_function ? lister->selection->names[line->function] : NULL);
 	hw_table_set_text(table, HW_COLUMN_MODULE,
 			  has_function ? hw_module_of(profile, line->function)->name : NULL);
-	hw_table_set_text(table, HW_COLUMN_FILE, hw_profile_text(profile, line->file));
-	if (line->line)
-		hw_table_set_number(table, HW_COLUMN_LINE, line->line);
+	hw_table_set_place(table, hw_profile_text(profile, line->file), line->line);
 	if (evidence.text)
 		hw_table_set_source(table, evidence.text->text);
 	hw_explain_line(&evidence, table);

@@ -143,13 +143,10 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 	hw_vec_each(finding, &summary.findings) {
 		hw_table_add_row(table, HW_NONE);
 		hw_table_set_text(table, HW_COLUMN_KIND, finding->kind);
-		hw_table_set_text(table, HW_COLUMN_NAME,
-				  hw_arena_strdup(&table->arena, finding->name));
+		hw_table_copy_text(table, HW_COLUMN_NAME, finding->name);
 		hw_table_set_time(table, HW_COLUMN_SECONDS, finding->ns);
-		hw_table_set_text(table, HW_COLUMN_TEXT,
-				  hw_arena_strdup(&table->arena, finding->text));
-		hw_table_set_text(table, HW_COLUMN_COMMAND,
-				  hw_arena_strdup(&table->arena, finding->command));
+		hw_table_copy_text(table, HW_COLUMN_TEXT, finding->text);
+		hw_table_copy_text(table, HW_COLUMN_COMMAND, finding->command);
 	}
 }
 

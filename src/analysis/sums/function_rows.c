@@ -40,9 +40,7 @@ void hw_describe_function(const struct hw_selection *selection, uint32_t functio
 	const struct hw_function *described = &calls->functions.at[function];
 	hw_table_set_text(table, HW_COLUMN_FUNCTION, selection->names[function]);
 	hw_table_set_text(table, HW_COLUMN_MODULE, calls->modules.at[described->module].name);
-	hw_table_set_text(table, HW_COLUMN_FILE, described->file);
-	if (described->line)
-		hw_table_set_number(table, HW_COLUMN_LINE, described->line);
+	hw_table_set_place(table, described->file, described->line);
 	hw_table_set_number(table, HW_COLUMN_INLINED, !sightings.called);
 	hw_vec_last(&table->rows)->is_scaffolding = !sightings.in_program;
 }

@@ -16,13 +16,20 @@ static void set_names(const struct hw_selection *selection, const struct hw_buck
 	hw_table_set_text(table, HW_COLUMN_MODULE, hw_module_at(profile, bucket->node)->name);
 }
 
-struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
-			     uint32_t parent, struct hw_table *table)
+void hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row, uint32_t parent,
+		   struct hw_table *table)
 {
-	const struct hw_selection *selection = tally->query.selection;
-	struct hw_row *added = hw_table_add_row(table, parent);
+	static const enum hw_column_id amounts[] = {
+		HW_COLUMN_WALL,	 HW_COLUMN_WALL_SELF, HW_COLUMN_CPU,	HW_COLUMN_CPU_SELF,
+		HW_COLUMN_READY, HW_COLUMN_WAIT,      HW_COLUMN_SAMPLES};
+	hw_table_add_row(table, parent);
+	if (!row) {
+		for (size_t i = 0; i < HW_COUNT(amounts); i++)
+			hw_table_set_number(table, amounts[i], 0);
+		return;
+	}
 	table->wall = tally->wall_ns / (double)HW_SECOND;
-	set_names(selection, &tally->buckets.at[row->bucket], table);
+	set_names(tally->query.selection, &tally->buckets.at[row->bucket], table);
 	hw_table_set_text(table, HW_COLUMN_VIA, hw_row_via(tally, row));
 	hw_table_set_time(table, HW_COLUMN_WALL, row->total.wall_ns);
 	hw_table_set_time(table, HW_COLUMN_WALL_SELF, row->self.wall_ns);
@@ -44,19 +51,4 @@ struct hw_row *hw_tally_emit(const struct hw_tally *tally, const struct hw_tally
 	hw_table_set_time(table, HW_COLUMN_WAIT, row->total.in_state_ns[HW_BLOCKED]);
 	hw_table_set_number(table, HW_COLUMN_SAMPLES, (double)row->total.samples);
 	hw_table_set_number(table, HW_COLUMN_WAIT_COUNT, (double)row->total.waits);
-	return added;
-}
-
-struct hw_row *hw_tally_emit_or_zeros(const struct hw_tally *tally, const struct hw_tally_row *row,
-				      uint32_t parent, struct hw_table *table)
-{
-	static const enum hw_column_id amounts[] = {
-		HW_COLUMN_WALL,	 HW_COLUMN_WALL_SELF, HW_COLUMN_CPU,	HW_COLUMN_CPU_SELF,
-		HW_COLUMN_READY, HW_COLUMN_WAIT,      HW_COLUMN_SAMPLES};
-	if (row)
-		return hw_tally_emit(tally, row, parent, table);
-	struct hw_row *added = hw_table_add_row(table, parent);
-	for (size_t i = 0; i < HW_COUNT(amounts); i++)
-		hw_table_set_number(table, amounts[i], 0);
-	return added;
 }

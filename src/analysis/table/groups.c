@@ -60,7 +60,7 @@ void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_t
 	const struct hw_task *task = &all->tasks.at[id];
 	HW_AUTO_FREE char *path = hw_task_path(all, task->node);
 	hw_table_set_text(table, HW_COLUMN_TASK, all->nodes.at[task->node].name);
-	hw_table_set_text(table, HW_COLUMN_TASK_PATH, hw_arena_strdup(&table->arena, path));
+	hw_table_copy_text(table, HW_COLUMN_TASK_PATH, path);
 	if (!by_instance)
 		return;
 	hw_table_set_number(table, HW_COLUMN_INSTANCE, selection->task_numbers[id]);

@@ -46,6 +46,11 @@ void hw_table_set_text(struct hw_table *table, enum hw_column_id column, const c
 	set_cell(table, column, (struct hw_cell){.is_set = text && *text, .text = text});
 }
 
+void hw_table_copy_text(struct hw_table *table, enum hw_column_id column, const char *text)
+{
+	hw_table_set_text(table, column, hw_arena_strdup(&table->arena, text));
+}
+
 void hw_table_set_number(struct hw_table *table, enum hw_column_id column, double number)
 {
 	set_cell(table, column, (struct hw_cell){.is_set = true, .number = number});
@@ -54,6 +59,12 @@ void hw_table_set_number(struct hw_table *table, enum hw_column_id column, doubl
 void hw_table_set_time(struct hw_table *table, enum hw_column_id column, double ns)
 {
 	hw_table_set_number(table, column, ns / (double)HW_SECOND);
+}
+
+void hw_table_set_place(struct hw_table *table, const char *file, uint32_t line)
+{
+	set_cell(table, HW_COLUMN_LINE, (struct hw_cell){.is_set = line, .number = line});
+	hw_table_set_text(table, HW_COLUMN_FILE, file);
 }
 
 void hw_table_set_source(struct hw_table *table, const char *text)

@@ -67,8 +67,12 @@ void hw_table_deinit(struct hw_table *table);
 struct hw_row *hw_table_add_row(struct hw_table *table, uint32_t parent);
 /** NULL and "" are no value. */
 void hw_table_set_text(struct hw_table *table, enum hw_column_id column, const char *text);
+/** As hw_table_set_text, for text that would not last as long as the table. */
+void hw_table_copy_text(struct hw_table *table, enum hw_column_id column, const char *text);
 void hw_table_set_number(struct hw_table *table, enum hw_column_id column, double number);
 void hw_table_set_time(struct hw_table *table, enum hw_column_id column, double ns);
+/** Sets the file, and the line unless it is 0. */
+void hw_table_set_place(struct hw_table *table, const char *file, uint32_t line);
 /** Unlike other text, "" is a value: a blank line. */
 void hw_table_set_source(struct hw_table *table, const char *text);
 /** Copies the list. */

@@ -51,16 +51,13 @@ static void set_origin(const struct hw_profile *profile, const struct hw_lock_fa
 {
 	if (family->place != HW_NONE) {
 		HW_AUTO_FREE char *place = hw_node_place(&profile->calls, family->place);
-		hw_table_set_text(table, HW_COLUMN_CREATED_AT,
-				  hw_arena_strdup(&table->arena, place));
+		hw_table_copy_text(table, HW_COLUMN_CREATED_AT, place);
 	}
 	struct hw_lock_origin origin = hw_lock_origin_of(profile, family);
 	if (origin.module != HW_NONE)
 		hw_table_set_text(table, HW_COLUMN_MODULE,
 				  profile->calls.modules.at[origin.module].name);
-	hw_table_set_text(table, HW_COLUMN_FILE, hw_profile_text(profile, origin.file));
-	if (origin.line)
-		hw_table_set_number(table, HW_COLUMN_LINE, origin.line);
+	hw_table_set_place(table, hw_profile_text(profile, origin.file), origin.line);
 }
 
 static void describe(const struct hw_profile *profile, const struct hw_lock_row *row,

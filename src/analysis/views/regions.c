@@ -29,9 +29,7 @@ static void add_row(const struct hw_selection *selection, struct hw_region_row *
 	hw_table_add_row(table, HW_NONE);
 	hw_table_set_text(table, HW_COLUMN_KIND, hw_region_kind_name(region->kind));
 	hw_table_set_text(table, HW_COLUMN_DOMAIN, region->domain);
-	hw_table_set_text(table, HW_COLUMN_FILE, hw_profile_text(profile, region->file));
-	if (region->line)
-		hw_table_set_number(table, HW_COLUMN_LINE, region->line);
+	hw_table_set_place(table, hw_profile_text(profile, region->file), region->line);
 	hw_emit_thread(profile, row->first->thread, table);
 	hw_emit_task(selection, hw_task_of_instance(profile, row->first), table);
 	hw_emit_region(profile, instance, table);

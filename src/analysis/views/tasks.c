@@ -143,10 +143,10 @@ static void add_row(struct builder *builder, struct entry *entry, const char **p
 		    struct hw_table *table)
 {
 	uint32_t node = builder->all->tasks.at[entry->task].node;
-	hw_tally_emit_or_zeros(&builder->tally,
-			       hw_tally_find(&builder->tally, entry->key,
-					     hw_tally_thread_group(&builder->tally, entry->thread)),
-			       entry->parent, table);
+	hw_tally_emit(&builder->tally,
+		      hw_tally_find(&builder->tally, entry->key,
+				    hw_tally_thread_group(&builder->tally, entry->thread)),
+		      entry->parent, table);
 	hw_emit_thread(builder->selection->profile, entry->thread, table);
 	if (!paths[node]) {
 		HW_AUTO_FREE char *path = hw_task_path(builder->all, node);

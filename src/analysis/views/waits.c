@@ -63,9 +63,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		const struct hw_bucket *bucket = &tally.buckets.at[row->bucket];
 		const struct hw_node *node = &profile->calls.nodes.at[bucket->node];
 		hw_tally_emit(&tally, row, HW_NONE, table);
-		hw_table_set_text(table, HW_COLUMN_FILE, hw_profile_text(profile, node->file));
-		if (node->line)
-			hw_table_set_number(table, HW_COLUMN_LINE, node->line);
+		hw_table_set_place(table, hw_profile_text(profile, node->file), node->line);
 		hw_table_set_text(table, HW_COLUMN_KIND, hw_wait_kind_name(profile, bucket));
 		hw_table_set_text(table, HW_COLUMN_OBJECT,
 				  hw_bucket_object(query->selection, bucket));
