@@ -15,14 +15,11 @@ struct hw_paths {
 	hw_ids of_node; ///< Those found so far, all inwards or all outwards.
 };
 
-/** The path that goes on from `parent` to the node's function. */
-uint32_t hw_paths_step(struct hw_paths *paths, uint32_t parent, uint32_t node);
 /** The path from the root down to a node. */
 uint32_t hw_paths_to(struct hw_paths *paths, uint32_t node);
 /** The path from a node out to the root. */
 uint32_t hw_paths_from(struct hw_paths *paths, uint32_t node);
 void hw_paths_deinit(struct hw_paths *paths);
 
-/** Adds a row for each row of a tally whose keys are paths. */
-void hw_paths_emit(const struct hw_paths *paths, const struct hw_tally *tally,
-		   struct hw_table *table);
+/** Fills a tree view. `paths_of` has an hw_paths as its context, and gives paths as keys. */
+void hw_fill_with_paths(const struct hw_query *query, hw_keys_fn *paths_of, struct hw_table *table);

@@ -124,12 +124,11 @@ static void count_as_own(struct summing *summing, struct via_sums *vias, uint32_
 static void fill_rows(struct summing *summing, hw_keys_fn *keys_of, void *context)
 {
 	struct hw_tally *tally = summing->tally;
+	const struct hw_thread *threads = summing->selection->profile->threads.at;
 	HW_AUTO_FREE hw_keyed_ids by_lane = {0};
 	for (uint32_t id = 0; id < tally->buckets.count; id++)
-		hw_vec_push(&by_lane, (struct hw_keyed_id){summing->selection->profile->threads
-								   .at[tally->buckets.at[id].thread]
-								   .lane,
-							   id});
+		hw_vec_push(&by_lane,
+			    (struct hw_keyed_id){threads[tally->buckets.at[id].thread].lane, id});
 	hw_sort_by_key(&by_lane);
 	struct via_sums vias = {0};
 	HW_AUTO_FREE hw_ids keys = {0};

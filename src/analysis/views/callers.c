@@ -25,10 +25,7 @@ static bool paths_of(void *context, const struct hw_bucket *bucket, hw_ids *keys
 
 static void fill(const struct hw_query *query, struct hw_table *table)
 {
-	hw_cleanup(hw_paths_deinit) struct hw_paths paths = {.selection = query->selection};
-	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
-	hw_tally_init(&tally, query, paths_of, &paths);
-	hw_paths_emit(&paths, &tally, table);
+	hw_fill_with_paths(query, paths_of, table);
 }
 
 const struct hw_view hw_callers_view = {

@@ -31,6 +31,7 @@ static double unrecorded_ns(const struct hw_profile *profile)
 
 static void fill(const struct hw_query *query, struct hw_table *table)
 {
+	const struct hw_profile *profile = query->selection->profile;
 	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
 	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
 	hw_tally_functions(&tally, query, &sightings);
@@ -49,10 +50,8 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 			table,
 			"%s of the path (%s) rests on wake-ups that were inferred, not observed.",
 			hw_duration_ns(inferred_ns).text,
-			hw_percent(inferred_ns, (double)(query->selection->profile->elapsed_ns -
-							 query->selection->profile->paused_ns))
+			hw_percent(inferred_ns, (double)(profile->elapsed_ns - profile->paused_ns))
 				.text);
-	const struct hw_profile *profile = query->selection->profile;
 	if (hw_filters_select_all(query->selection->filters) && !profile->rank_count &&
 	    unrecorded_ns(profile) > 0)
 		hw_table_warn(table,

@@ -10,7 +10,6 @@ struct summer {
 	const struct hw_profile *profile;
 	hw_lock_rows *rows;
 	struct hw_interner keys;
-	HW_VEC(uint64_t) covered_until; ///< By row.
 	struct hw_map weight_ids;
 	HW_VEC(double) weights;
 	bool *has_row; ///< By lock, or by family.
@@ -23,11 +22,10 @@ static bool groups_by(const struct summer *summer, enum hw_group_key key)
 
 uint32_t hw_lock_user(const struct hw_selection *selection, uint32_t node)
 {
-	return node == HW_NONE ? HW_NONE
-	       : selection->filters->system_frames
-		       ? node
-		       : hw_selection_shown_node(
-				 selection, hw_calls_lock_user(&selection->profile->calls, node));
+	if (node == HW_NONE || selection->filters->system_frames)
+		return node;
+	return hw_selection_shown_node(selection,
+				       hw_calls_lock_user(&selection->profile->calls, node));
 }
 
 static uint32_t function_of(const struct summer *summer, uint32_t node)
@@ -54,7 +52,6 @@ static uint32_t row_for(struct summer *summer, const struct hw_lock_key *key, ui
 		hw_vec_push(summer->rows,
 			    (struct hw_lock_row){*key, thread, task, .waiter.node = HW_NONE,
 						 .holder.node = HW_NONE});
-		hw_vec_push(&summer->covered_until, 0);
 		summer->has_row[key->lock == HW_NONE ? key->family : key->lock] = true;
 	}
 	return id;
@@ -127,12 +124,9 @@ static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 {
 	struct hw_lock_sum sum = hw_stored_sum(summer->profile, wait->sum);
 	uint32_t own = hw_lock_user(summer->selection, wait->node);
-	uint32_t holder =
-		sum.is_hold
-			? own
-			: hw_lock_user(
-				  summer->selection,
-				  hw_holder_at(&summer->profile->locks, wait, wait->begin).node);
+	const struct hw_locks *locks = &summer->profile->locks;
+	uint32_t held_at = sum.is_hold ? wait->node : hw_holder_at(locks, wait, wait->begin).node;
+	uint32_t holder = hw_lock_user(summer->selection, held_at);
 	uint32_t id = row_of(summer, wait, own, holder);
 	struct hw_lock_row *row = &summer->rows->at[id];
 	if (sum.is_hold) {
@@ -146,7 +140,7 @@ static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 	row->squares += (double)sum.ns * (double)sum.ns / (double)HW_MAX(sum.count, 1);
 	row->longest_ns = HW_MAX(row->longest_ns, (double)sum.longest_ns);
 	// Brief waits may overlap, so the real time counts only as much as the clock has room for.
-	uint64_t *covered = &summer->covered_until.at[id], room_ns = 5 * HW_MS;
+	uint64_t *covered = &row->covered_until, room_ns = 5 * HW_MS;
 	uint64_t from = HW_MAX(*covered, wait->begin),
 		 until = HW_MIN(from + sum.ns, wait->begin + room_ns);
 	row->real_ns += (double)(until - HW_MIN(from, until));
@@ -182,7 +176,7 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 		if (wait->critical_ns)
 			row->critical_ns += (double)wait->critical_ns * (double)ns /
 					    (double)(wait->end - wait->begin);
-		uint64_t *covered = &summer->covered_until.at[id];
+		uint64_t *covered = &row->covered_until;
 		row->real_ns += (double)hw_selection_ns(summer->selection, wait->thread,
 							HW_MAX(from, *covered), time);
 		*covered = HW_MAX(*covered, time);
@@ -224,7 +218,6 @@ void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret)
 			add_sum(&summer, hold);
 	add_quiet_locks(&summer);
 	hw_interner_deinit(&summer.keys);
-	hw_vec_deinit(&summer.covered_until);
 	hw_map_deinit(&summer.weight_ids);
 	hw_vec_deinit(&summer.weights);
 }

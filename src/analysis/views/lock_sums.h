@@ -14,8 +14,9 @@ struct hw_lock_row {
 	uint32_t thread, task; ///< One that counts for it, or HW_NONE.
 	uint64_t wait_count, acquired;
 	double waited_ns, longest_ns, critical_ns, held_ns, longest_hold_ns;
-	double squares; ///< The sum of the waits' squared lengths, in ns.
-	double real_ns; ///< During which any thread waited.
+	double squares;		///< The sum of the waits' squared lengths, in ns.
+	double real_ns;		///< During which any thread waited.
+	uint64_t covered_until; ///< How far `real_ns` has been counted.
 	bool is_estimated;
 	/** The program's own nodes with the most waiting to their name, or HW_NONE. */
 	struct hw_heaviest {
@@ -42,8 +43,3 @@ static inline const struct hw_lock *hw_lock_of_row(const struct hw_profile *prof
 	return &locks->all.at[row->key.lock != HW_NONE ? row->key.lock
 						       : locks->families.at[row->key.family].first];
 }
-
-/** Where a lock is declared, or else made or taken. What is unknown is HW_NONE, or line 0. */
-struct hw_lock_origin {
-	uint32_t module, file, line;
-};

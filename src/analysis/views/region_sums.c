@@ -68,14 +68,11 @@ static void add_instance(struct summer *summer, struct hw_region_row *row, uint3
 	row->most_threads = HW_MAX(row->most_threads, instance->part_count);
 	if (instance->is_outlier)
 		hw_vec_push(&row->outliers, id);
-	uint32_t times =
-		instance->slowest_thread == HW_NONE
-			? 0
-			: ++summer->times_slowest[profile->threads.at[instance->slowest_thread]
-							  .lane];
-	if (times > row->times_slowest) {
-		row->times_slowest = times;
-		row->slowest_thread = instance->slowest_thread;
+	uint32_t slowest = instance->slowest_thread;
+	if (slowest != HW_NONE &&
+	    ++summer->times_slowest[profile->threads.at[slowest].lane] > row->times_slowest) {
+		row->times_slowest++;
+		row->slowest_thread = slowest;
 	}
 	bool has_opener = false;
 	for (uint32_t i = 0; i < instance->part_count; i++) {

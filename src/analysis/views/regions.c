@@ -5,17 +5,14 @@
 static void set_lists(const struct hw_selection *selection, const struct hw_region_row *row,
 		      struct hw_table *table)
 {
+	const struct hw_region_instance *all = selection->profile->annotations.region_instances.at;
 	HW_AUTO_FREE hw_texts list = {0};
 	hw_vec_each(function, &row->functions)
 		hw_vec_push(&list, selection->names[function->id]);
 	hw_table_set_list(table, HW_COLUMN_FUNCTIONS, &list);
 	list.count = 0;
 	hw_vec_each(id, &row->outliers)
-		hw_vec_push(
-			&list,
-			hw_arena_format(
-				&table->arena, "%u",
-				selection->profile->annotations.region_instances.at[*id].number));
+		hw_vec_push(&list, hw_arena_format(&table->arena, "%u", all[*id].number));
 	hw_table_set_list(table, HW_COLUMN_OUTLIERS, &list);
 }
 
