@@ -53,11 +53,9 @@ static bool instruction_of(void *context, const struct hw_bucket *bucket, hw_ids
 
 static bool is_within(const struct disassembler *self, uint32_t place, uint32_t function)
 {
-	for (; place != HW_NONE; place = hw_stored_places(self->profile)->at[place].caller)
-		if (self->selection
-			    ->shown_as[HW_PSEUDO_COUNT +
-				       hw_stored_places(self->profile)->at[place].function] ==
-		    function)
+	const struct hw_place_row *places = hw_stored_places(self->profile)->at;
+	for (; place != HW_NONE; place = places[place].caller)
+		if (self->selection->shown_as[HW_PSEUDO_COUNT + places[place].function] == function)
 			return true;
 	return false;
 }
@@ -83,11 +81,10 @@ static const char *note_on(const struct disassembler *self,
 static void add_instruction(struct disassembler *self, uint32_t body, uint32_t index,
 			    uint32_t group, struct hw_table *table)
 {
-	const struct hw_instruction *instruction =
-		&self->code.bodies[body].listing.instructions.at[index];
+	const struct hw_body *code = &self->code.bodies[body];
+	const struct hw_instruction *instruction = &code->listing.instructions.at[index];
 	const struct hw_place_row *place =
-		&hw_stored_places(self->profile)
-			 ->at[hw_body_place(&self->code.bodies[body], instruction->elf_addr)];
+		&hw_stored_places(self->profile)->at[hw_body_place(code, instruction->elf_addr)];
 	uint32_t key = hw_map_get(&self->keys, hw_pair(body, index));
 	const struct hw_tally_row *row =
 		key == HW_NONE ? NULL : hw_tally_find(&self->tally, key, group);
@@ -99,10 +96,8 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 	hw_table_copy_text(table, HW_COLUMN_INSTRUCTION, instruction->text);
 	hw_table_set_text(table, HW_COLUMN_FUNCTION,
 			  self->selection->names[HW_PSEUDO_COUNT + place->function]);
-	hw_table_set_text(
-		table, HW_COLUMN_MODULE,
-		self->profile->calls.modules.at[HW_PSEUDO_COUNT + self->code.bodies[body].module]
-			.name);
+	hw_table_set_text(table, HW_COLUMN_MODULE,
+			  self->profile->calls.modules.at[HW_PSEUDO_COUNT + code->module].name);
 	hw_table_set_place(table, place->line ? hw_profile_text(self->profile, place->file) : NULL,
 			   place->line);
 	if (row)
@@ -128,10 +123,9 @@ static void list_function(struct disassembler *self, uint32_t function, struct h
 		const struct hw_listing *listing = hw_body_listing(&self->code, body);
 		for (uint32_t i = 0; i < listing->instructions.count; i++) {
 			size_t count = listed->count;
-			if (!is_within(self,
-				       hw_body_place(&self->code.bodies[body],
-						     listing->instructions.at[i].elf_addr),
-				       function) ||
+			uint32_t place = hw_body_place(&self->code.bodies[body],
+						       listing->instructions.at[i].elf_addr);
+			if (!is_within(self, place, function) ||
 			    hw_map_number(listed, hw_pair(body, i)) < count)
 				continue;
 			for (uint32_t group = 0; group < HW_MAX(self->tally.groups.items.count, 1);

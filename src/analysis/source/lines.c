@@ -26,6 +26,11 @@ struct lister {
 	struct hw_sampling sampling;
 };
 
+static const struct hw_source_file *source_of(struct lister *lister, struct hw_line line)
+{
+	return hw_sources_file(&lister->sources, line.function, line.file, HW_WARN_NEVER);
+}
+
 static void add_line(struct lister *lister, struct hw_line_evidence evidence, uint32_t group)
 {
 	struct hw_table *table = lister->table;
@@ -45,13 +50,12 @@ static void add_line(struct lister *lister, struct hw_line_evidence evidence, ui
 		// A warning for each system header that an update has touched would bury the rest.
 		bool matters = evidence.row &&
 			       evidence.row->self.wall_ns >= lister->costs.tally.wall_ns / 100;
-		const hw_text_lines *text =
-			hw_sources_text(&lister->sources, line->function, line->file,
+		const struct hw_source_file *source =
+			hw_sources_file(&lister->sources, line->function, line->file,
 					matters ? HW_WARN_IF_STALE : HW_WARN_NEVER);
-		evidence.text = hw_text_line_at(text, line->line);
+		evidence.text = hw_text_line_at(&source->lines, line->line);
 	}
-	evidence.is_stale =
-		evidence.text && hw_sources_is_stale(&lister->sources, line->function, line->file);
+	evidence.is_stale = evidence.text && source_of(lister, *line)->state != HW_SOURCE_CURRENT;
 	hw_tally_emit(&lister->costs.tally, evidence.row, HW_NONE, table);
 	hw_vec_last(&table->rows)->is_stale = evidence.is_stale;
 	bool has_function = line->function != HW_NONE;
@@ -131,15 +135,14 @@ static uint32_t add_body(struct lister *lister, const hw_keyed_ids *own, struct 
 {
 	struct hw_sources *sources = &lister->sources;
 	// One that was inlined but never seen running is not stored.
-	if (!hw_text_line_at(hw_sources_text(sources, line.function, line.file, HW_WARN_NEVER),
-			     line.line))
+	if (!hw_text_line_at(&source_of(lister, line)->lines, line.line))
 		hw_sources_seek_rest(sources, line.function, line.file);
-	hw_text_lines text =
-		*hw_sources_text(sources, line.function, line.file, HW_WARN_IF_MISSING_TOO);
-	bool is_partial = hw_sources_is_partial(sources, line.function, line.file);
-	uint32_t last = find_last_line(own, line, &text);
+	struct hw_source_file source =
+		*hw_sources_file(sources, line.function, line.file, HW_WARN_IF_MISSING_TOO);
+	bool is_partial = source.lines.count && !source.is_whole;
+	uint32_t last = find_last_line(own, line, &source.lines);
 	for (bool is_header = true; line.line && line.line <= last; line.line++) {
-		struct hw_line_evidence evidence = in_text(line, &text);
+		struct hw_line_evidence evidence = in_text(line, &source.lines);
 		evidence.has_own_code = is_among(own, line.file, line.line);
 		evidence.is_header = is_header;
 		is_header = is_header && evidence.text && !evidence.text->opens_block;
@@ -285,15 +288,14 @@ static void list_file(struct lister *lister, uint32_t file)
 	const struct hw_profile *profile = lister->selection->profile;
 	uint32_t function = function_in(lister->selection, file);
 	hw_sources_seek_rest(&lister->sources, function, file);
-	hw_text_lines text =
-		*hw_sources_text(&lister->sources, function, file, HW_WARN_IF_MISSING_TOO);
-	uint32_t longest_gap =
-		hw_sources_is_partial(&lister->sources, function, file) ? 0 : LONGEST_GAP;
+	struct hw_source_file source =
+		*hw_sources_file(&lister->sources, function, file, HW_WARN_IF_MISSING_TOO);
+	uint32_t longest_gap = source.lines.count && !source.is_whole ? 0 : LONGEST_GAP;
 	size_t first_row = table->rows.count;
 	HW_AUTO_FREE hw_keyed_ids known = {0};
 	find_known_lines(profile, file, &known);
-	for (uint32_t line = 0; (line = line_after(line, &text, &known, longest_gap));)
-		add_line(lister, in_text((struct hw_line){HW_NONE, file, line}, &text), 0);
+	for (uint32_t line = 0; (line = line_after(line, &source.lines, &known, longest_gap));)
+		add_line(lister, in_text((struct hw_line){HW_NONE, file, line}, &source.lines), 0);
 	if (table->rows.count > first_row) {
 		table->rows.at[first_row].heading = hw_profile_text(profile, file);
 		table->rows.at[first_row].subject = file;
@@ -350,9 +352,7 @@ static void warn_of_missing_text(struct lister *lister)
 	double textless_ns = 0;
 	hw_vec_each(row, &lister->costs.tally.rows) {
 		struct hw_line line = hw_line_of_key(&lister->costs, row->key);
-		if (!line.line || line.function == HW_NONE ||
-		    hw_sources_text(&lister->sources, line.function, line.file, HW_WARN_NEVER)
-			    ->count)
+		if (!line.line || line.function == HW_NONE || source_of(lister, line)->lines.count)
 			continue;
 		textless_ns += row->self.wall_ns;
 		worst = !worst || row->self.wall_ns > worst->self.wall_ns ? row : worst;
@@ -360,7 +360,7 @@ static void warn_of_missing_text(struct lister *lister)
 	if (!worst || textless_ns <= lister->costs.tally.wall_ns / 2)
 		return;
 	struct hw_line line = hw_line_of_key(&lister->costs, worst->key);
-	hw_sources_text(&lister->sources, line.function, line.file, HW_WARN_IF_MISSING_TOO);
+	hw_sources_file(&lister->sources, line.function, line.file, HW_WARN_IF_MISSING_TOO);
 }
 
 /** A margin or a bound would otherwise promise too much for a line that enters the kernel. */

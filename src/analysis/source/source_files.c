@@ -1,6 +1,5 @@
 #include "analysis/source/source_files.h"
 
-#include "base/text/strings.h"
 #include "naming/lexer.h"
 #include "naming/sources.h"
 
@@ -16,13 +15,12 @@ void hw_sources_init(struct hw_sources *index, const struct hw_query *query, str
 {
 	*index = (struct hw_sources){.query = query, .table = table};
 	const struct hw_profile *profile = query->selection->profile;
+	const struct hw_source_row *rows = hw_stored_sources(profile)->at;
 	for (uint32_t id = 0; id < hw_stored_sources(profile)->count; id++)
-		*hw_map_at(&index->rows, hw_pair(hw_stored_sources(profile)->at[id].module,
-						 hw_stored_sources(profile)->at[id].file)) = id;
+		*hw_map_at(&index->rows, hw_pair(rows[id].module, rows[id].file)) = id;
 	hw_stored_index_excerpts(profile, &index->excerpts);
 	hw_vec_each(fact, hw_stored_line_facts(profile)) {
-		struct hw_line_facts *facts = facts_at(
-			index, hw_stored_sources(profile)->at[fact->source].file, fact->line);
+		struct hw_line_facts *facts = facts_at(index, rows[fact->source].file, fact->line);
 		facts->has_code |= fact->kind == HW_LINE_HAS_CODE;
 		facts->declares_variable |= fact->kind == HW_LINE_DECLARES;
 		facts->folded_into = HW_MAX(facts->folded_into, fact->other_line);
@@ -144,14 +142,11 @@ static struct hw_source_file *file_of(struct hw_sources *index, uint32_t functio
 	uint32_t id = hw_map_number(&index->file_ids, hw_pair(module, file));
 	if (id == index->files.count) {
 		uint32_t source = hw_map_get(&index->rows, hw_pair(module, file));
-		struct hw_source_row unstored = {module,  file,	   HW_NONE,
-						 HW_NONE, HW_NONE, HW_SOURCE_CURRENT};
-		hw_vec_push(&index->files,
-			    (struct hw_source_file){
-				    .row = source == HW_NONE
-						   ? unstored
-						   : hw_stored_sources(profile)->at[source],
-				    .source = source});
+		struct hw_source_row row = {module,  file,    HW_NONE,
+					    HW_NONE, HW_NONE, HW_SOURCE_CURRENT};
+		if (source != HW_NONE)
+			row = hw_stored_sources(profile)->at[source];
+		hw_vec_push(&index->files, (struct hw_source_file){.row = row, .source = source});
 		load(index, &index->files.at[id]);
 	}
 	return &index->files.at[id];
@@ -172,21 +167,13 @@ void hw_sources_seek_rest(struct hw_sources *index, uint32_t function, uint32_t 
 			      source->path);
 }
 
-bool hw_sources_is_partial(struct hw_sources *index, uint32_t function, uint32_t file)
+const struct hw_source_file *hw_sources_file(struct hw_sources *index, uint32_t function,
+					     uint32_t file, enum hw_source_warning warning)
 {
+	static const struct hw_source_file none;
 	const struct hw_source_file *source = file_of(index, function, file);
-	return source && source->lines.count && !source->is_whole;
-}
-
-const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function, uint32_t file,
-				     enum hw_source_warning warning)
-{
-	static const hw_text_lines none;
-	const struct hw_source_file *source = file_of(index, function, file);
-	if (!source)
-		return &none;
-	if (warning == HW_WARN_NEVER)
-		return &source->lines;
+	if (!source || warning == HW_WARN_NEVER)
+		return source ? source : &none;
 	if (source->state == HW_SOURCE_NEWER)
 		hw_table_warn(index->table,
 			      "%s is newer than the binary, so its text may not match the times.",
@@ -201,11 +188,5 @@ const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function
 			      "The text of %s is not in the result and was not found. Say where it "
 			      "is with --source-map OLD=NEW or --search-dir DIR.",
 			      hw_profile_text(index->query->selection->profile, file));
-	return &source->lines;
-}
-
-bool hw_sources_is_stale(struct hw_sources *index, uint32_t function, uint32_t file)
-{
-	const struct hw_source_file *source = file_of(index, function, file);
-	return source && source->state != HW_SOURCE_CURRENT;
+	return source;
 }

@@ -41,14 +41,10 @@ void hw_sources_deinit(struct hw_sources *index);
 /** `file` is a string of the result. */
 struct hw_line_facts hw_sources_facts(const struct hw_sources *index, uint32_t file, uint32_t line);
 /**
- * The text as `function`'s module was built from it, cut down to what ran; empty if it is not to be
- * had. The vector may move at the next call.
+ * The file as `function`'s module was built from it, cut down to what ran; it has no lines if its
+ * text is not to be had. It may move at the next call.
  */
-const hw_text_lines *hw_sources_text(struct hw_sources *index, uint32_t function, uint32_t file,
-				     enum hw_source_warning warning);
-/** From now on gives the whole of that text, or else warns why not. A page never gets it. */
+const struct hw_source_file *hw_sources_file(struct hw_sources *index, uint32_t function,
+					     uint32_t file, enum hw_source_warning warning);
+/** From now on gives the whole of its text, or else warns why not. A page never gets it. */
 void hw_sources_seek_rest(struct hw_sources *index, uint32_t function, uint32_t file);
-/** Whether that text has some of the file's lines, but not all. */
-bool hw_sources_is_partial(struct hw_sources *index, uint32_t function, uint32_t file);
-/** Whether that text may differ from what was compiled. */
-bool hw_sources_is_stale(struct hw_sources *index, uint32_t function, uint32_t file);
