@@ -14,8 +14,8 @@ const char *hw_brief_name(struct hw_finder *finder, const char *name)
 	return hw_arena_strdup(&finder->summary->arena, hw_buffer_text(&brief));
 }
 
-const char *hw_finder_place(struct hw_finder *finder, uint32_t function, const char *file,
-			    uint32_t line)
+static const char *place(struct hw_finder *finder, uint32_t function, const char *file,
+			 uint32_t line)
 {
 	const char *name = hw_brief_name(finder, finder->selection->names[function]);
 	if (!*file || !line)
@@ -50,11 +50,17 @@ struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, ui
 	return hw_vec_last(&summary->findings);
 }
 
+const char *hw_finder_definition(struct hw_finder *finder, uint32_t id)
+{
+	const struct hw_function *function = &finder->profile->calls.functions.at[id];
+	return place(finder, id, function->file, function->line);
+}
+
 const char *hw_finder_place_of(struct hw_finder *finder, uint32_t node)
 {
 	const struct hw_node *at = &finder->profile->calls.nodes.at[node];
-	return hw_finder_place(finder, hw_selection_function(finder->selection, node),
-			       hw_profile_text(finder->profile, at->file), at->line);
+	return place(finder, hw_selection_function(finder->selection, node),
+		     hw_profile_text(finder->profile, at->file), at->line);
 }
 
 const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_options,

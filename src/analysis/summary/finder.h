@@ -18,9 +18,8 @@ struct hw_finder {
 
 /** Without its template arguments, if it is long. */
 const char *hw_brief_name(struct hw_finder *finder, const char *name);
-/** "setup (forkjoin.c:15)". */
-const char *hw_finder_place(struct hw_finder *finder, uint32_t function, const char *file,
-			    uint32_t line);
+/** "setup (forkjoin.c:15)", for a function and for a node. */
+const char *hw_finder_definition(struct hw_finder *finder, uint32_t id);
 const char *hw_finder_place_of(struct hw_finder *finder, uint32_t node);
 const char *hw_finder_command(struct hw_finder *finder, const char *view_and_options,
 			      uint32_t function);

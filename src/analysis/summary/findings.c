@@ -12,12 +12,6 @@
 /** As good as all. */
 #define NEARLY_ALL 0.9
 
-static const char *definition(struct hw_finder *finder, uint32_t id)
-{
-	const struct hw_function *function = &finder->profile->calls.functions.at[id];
-	return hw_finder_place(finder, id, function->file, function->line);
-}
-
 /** Where the function has lines, they say most. */
 static const char *closer_look(struct hw_finder *finder, uint32_t function, const char *otherwise)
 {
@@ -50,31 +44,31 @@ static void find_waits(struct hw_finder *finder)
 		const char *where = hw_finder_place_of(finder, bucket->node);
 		const char *via = hw_bucket_via(finder->selection, bucket);
 		const char *object = main_object(finder, &sites, row);
+		HW_AUTO_FREE char *what = hw_format("%s%s%s%s", via ? " in " : "",
+						    via ? hw_brief_name(finder, via) : "",
+						    *object ? " on " : "", object);
 		HW_AUTO_FREE char *how_often =
 			row->total.waits > 1
 				? hw_format(", %s times", hw_grouped(row->total.waits).text)
 				: hw_strdup("");
+		double ns = row->total.wall_ns;
 		if (finder->profile->rank_count)
-			hw_add_finding(finder, "wait", function, row->total.wall_ns,
+			hw_add_finding(finder, "wait", function, ns,
 				       hw_finder_command(finder, "waits", HW_NONE),
-				       "%s waits%s%s%s%s, which costs %s (%s).", where,
-				       via ? " in " : "", via ? hw_brief_name(finder, via) : "",
-				       *object ? " on " : "", object,
-				       hw_duration_ns(row->total.wall_ns).text,
-				       hw_percent(row->total.wall_ns, finder->wall_ns).text);
+				       "%s waits%s, which costs %s (%s).", where, what,
+				       hw_duration_ns(ns).text,
+				       hw_percent(ns, finder->wall_ns).text);
 		else if (function == HW_PSEUDO_SHORT_WAITS)
 			hw_add_finding(
-				finder, "wait", function, row->total.wall_ns,
+				finder, "wait", function, ns,
 				hw_finder_command(finder, "tree", function),
 				"Nothing runs for %s during waits that are too short to place%s.",
-				hw_duration_ns(row->total.wall_ns).text, how_often);
+				hw_duration_ns(ns).text, how_often);
 		else
-			hw_add_finding(finder, "wait", function, row->total.wall_ns,
+			hw_add_finding(finder, "wait", function, ns,
 				       hw_finder_command(finder, "waits", HW_NONE),
-				       "Nothing runs for %s while %s is blocked%s%s%s%s%s.",
-				       hw_duration_ns(row->total.wall_ns).text, where,
-				       via ? " in " : "", via ? hw_brief_name(finder, via) : "",
-				       *object ? " on " : "", object, how_often);
+				       "Nothing runs for %s while %s is blocked%s%s.",
+				       hw_duration_ns(ns).text, where, what, how_often);
 	}
 }
 
@@ -121,7 +115,7 @@ static const struct hw_tally_row *row_of(const struct hw_finder *finder, uint32_
 static void add_serial(struct hw_finder *finder, uint32_t function, double alone_ns)
 {
 	const struct hw_tally_row *row = row_of(finder, function);
-	const char *where = definition(finder, function);
+	const char *where = hw_finder_definition(finder, function);
 	double mean_ns = hw_thread_mean_ns(row);
 	finder->explained[function] = alone_ns > row->self.wall_ns / 2;
 	if (hw_is_uneven(row))
@@ -155,12 +149,10 @@ static void find_serial_code(struct hw_finder *finder)
 	HW_AUTO_FREE double *alone_ns =
 		hw_new_array(double, finder->profile->calls.functions.count);
 	for (uint32_t id = 0; id < paths.all.count; id++) {
-		const struct hw_path *path = &paths.all.at[id],
-				     *parent = path->parent == HW_NONE
-						       ? NULL
-						       : &paths.all.at[path->parent];
+		const struct hw_path *path = &paths.all.at[id];
+		bool has_parent = path->parent != HW_NONE;
 		struct path_times *own = &times[id];
-		own->is_inside_serial = parent && times[path->parent].is_inside_serial;
+		own->is_inside_serial = has_parent && times[path->parent].is_inside_serial;
 		if (own->is_inside_serial || own->alone_ns <= 0)
 			continue;
 		// An entry function, or one that only hands the work on, would say too little.
@@ -169,8 +161,9 @@ static void find_serial_code(struct hw_finder *finder)
 			times[own->heaviest_child].alone_ns >= NEARLY_ALL * own->alone_ns &&
 			is_the_programs(finder, paths.all.at[own->heaviest_child].function) &&
 			paths.all.at[own->heaviest_child].sightings.called;
-		own->is_inside_serial = parent && parent->sightings.in_program && !hands_on &&
-					is_the_programs(finder, path->function) &&
+		own->is_inside_serial = has_parent &&
+					paths.all.at[path->parent].sightings.in_program &&
+					!hands_on && is_the_programs(finder, path->function) &&
 					(own->alone_ns >= NEARLY_ALL * own->working_ns ||
 					 hw_is_uneven(row_of(finder, path->function)));
 		alone_ns[path->function] +=
@@ -255,8 +248,8 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 			 finder->summary->company[function].alone_ns < working_ns / 4;
 	hw_add_finding(
 		finder, "function", function, working_ns, closer_look(finder, function, "callers"),
-		"%s takes %s (%s) by itself%s%s%s.%s", definition(finder, function), time.text,
-		share.text, caller == HW_NONE ? "" : ", mostly under ",
+		"%s takes %s (%s) by itself%s%s%s.%s", hw_finder_definition(finder, function),
+		time.text, share.text, caller == HW_NONE ? "" : ", mostly under ",
 		caller == HW_NONE ? "" : hw_brief_name(finder, finder->selection->names[caller]),
 		is_spread ? ", already spread evenly over its threads" : "",
 		hw_is_off_the_path(row) ? " Nothing waited for it: it is off the critical path."

@@ -4,11 +4,6 @@
 #include "base/text/phrases.h"
 #include "profile/select/selection_time.h"
 
-static const char *lock_name(const struct hw_locks *locks, const struct hw_lock_wait *wait)
-{
-	return locks->all.at[wait->lock].name;
-}
-
 static void add_deadlock(struct hw_finder *finder, const struct hw_deadlock *deadlock)
 {
 	const struct hw_profile *profile = finder->profile;
@@ -18,18 +13,17 @@ static void add_deadlock(struct hw_finder *finder, const struct hw_deadlock *dea
 		const struct hw_lock_wait *wait = &locks->waits.at[deadlock->waits.at[i]];
 		const struct hw_lock_wait *next =
 			&locks->waits.at[deadlock->waits.at[(i + 1) % deadlock->waits.count]];
-		bool joins = locks->all.at[wait->lock].kind == HW_LOCK_JOIN;
+		const struct hw_lock *lock = &locks->all.at[wait->lock];
+		const char *awaited = profile->threads.at[next->thread].name;
 		hw_buffer_printf(&text, "%s%s waits in %s for ", i ? "; " : "",
 				 profile->threads.at[wait->thread].name,
 				 hw_finder_place_of(
 					 finder, hw_calls_lock_user(&profile->calls, wait->node)));
-		if (joins)
-			hw_buffer_printf(&text, "%s to end",
-					 profile->threads.at[next->thread].name);
+		if (lock->kind == HW_LOCK_JOIN)
+			hw_buffer_printf(&text, "%s to end", awaited);
 		else
-			hw_buffer_printf(&text, "%s, which %s holds", lock_name(locks, wait),
-					 next == wait ? "it"
-						      : profile->threads.at[next->thread].name);
+			hw_buffer_printf(&text, "%s, which %s holds", lock->name,
+					 next == wait ? "it" : awaited);
 	}
 	const struct hw_lock_wait *first = &locks->waits.at[deadlock->waits.at[0]];
 	if (!hw_selection_touches(finder->selection, HW_NONE, deadlock->since, first->end))
@@ -38,7 +32,7 @@ static void add_deadlock(struct hw_finder *finder, const struct hw_deadlock *dea
 		       hw_finder_command(finder, "locks --stacks", HW_NONE),
 		       "Deadlock from %s on: %s.", hw_duration_ns((double)deadlock->since).text,
 		       hw_buffer_text(&text))
-		->name = lock_name(locks, first);
+		->name = locks->all.at[first->lock].name;
 }
 
 static void add_contention(struct hw_finder *finder, const struct hw_lock_row *row)

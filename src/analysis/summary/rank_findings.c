@@ -126,10 +126,9 @@ static void describe(const struct blame *blame, uint32_t rank, hw_buffer *text)
 				 hw_finder_place_of(finder, site.node));
 		finder->explained_wait = site.node;
 	}
-	const struct hw_function *function = &finder->profile->calls.functions.at[functions.top];
 	hw_buffer_printf(text, ". Meanwhile %s in %s for %s of the time.",
 			 rank == HW_NONE ? "the awaited ranks are" : "it is",
-			 hw_finder_place(finder, functions.top, function->file, function->line),
+			 hw_finder_definition(finder, functions.top),
 			 hw_percent(top_share(&functions), 1).text);
 }
 
