@@ -250,14 +250,13 @@ static void add_slices(struct hw_builder *builder)
 	const struct hw_selection *selection = builder->selection;
 	HW_AUTO_FREE uint32_t *bucket_of_slice = hw_new_ids(selection->slice_count);
 	struct lister lister = {builder, .bucket_of_slice = bucket_of_slice};
-	for (uint32_t id = 0; id < selection->slice_count; id++)
-		if (hw_selection_has(selection, hw_selection_slice(selection, id)))
+	for (uint32_t id = 0; id < selection->slice_count; id++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, id);
+		if (hw_selection_has(selection, slice))
 			hw_vec_push(&lister.order,
 				    (struct hw_keyed_id){
-					    hw_slice_span(builder->profile,
-							  hw_selection_slice(selection, id))
-						    .begin,
-					    id});
+					    hw_slice_span(builder->profile, slice).begin, id});
+	}
 	hw_selection_sort_by_thread(selection, &lister.order);
 	add_buckets(&lister);
 	struct hw_sheet sheet = hw_sheet_of(
