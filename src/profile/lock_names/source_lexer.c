@@ -1,15 +1,11 @@
 #include "profile/lock_names/source_lexer.h"
 
 #include "base/text/strings.h"
+#include "naming/lexer.h"
 
 #include <ctype.h>
 
 enum { MOST_LINES = 8, MOST_BYTES = 2048 };
-
-static bool is_word_byte(char byte)
-{
-	return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || byte & 0x80;
-}
 
 /** The size of the space or comment at `at`, or 0. */
 static size_t gap_size(const char *at, size_t left)
@@ -26,8 +22,8 @@ static size_t token_size(const char *at, size_t left)
 {
 	static const char *const pairs[] = {"->", "::", "==", "!=", "&&", NULL};
 	size_t size = 1;
-	if (is_word_byte(*at)) {
-		while (size < left && is_word_byte(at[size]))
+	if (hw_is_word_byte(*at)) {
+		while (size < left && hw_is_word_byte(at[size]))
 			size++;
 		return size;
 	}
@@ -66,7 +62,7 @@ void hw_tokens_read(const char *text, struct hw_tokens *ret)
 		size_t size = gap ? gap : token_size(text, (size_t)(end - text));
 		if (!gap)
 			ret->at[ret->count++] = (struct hw_token){
-				text, (int)size, line, -1, is_word_byte(*text), follows_space};
+				text, (int)size, line, -1, hw_is_word_byte(*text), follows_space};
 		follows_space = gap;
 		for (; size; size--)
 			line += *text++ == '\n';

@@ -7,7 +7,6 @@
 #include "profile/select/selection_time.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 bool hw_filters_select_only_time(const struct hw_filters *filters)
 {
@@ -164,15 +163,16 @@ static struct hw_error *no_match(struct hw_selection *selection, const struct ki
 			   : hw_error_advise(err, "it has none");
 }
 
-/** Sets `*ret` to a flag for each item, unless there is an error already. */
-static void match(struct hw_selection *selection, const struct kind *kind, const hw_texts *patterns,
-		  bool **ret, struct hw_error **err)
+/** A flag for each item. It marks none if there is an error already. */
+static bool *match(struct hw_selection *selection, const struct kind *kind,
+		   const hw_texts *patterns, struct hw_error **err)
 {
-	*ret = hw_arena_alloc(&selection->arena, kind->count);
+	bool *marks = hw_arena_alloc(&selection->arena, kind->count);
 	hw_vec_each(pattern, patterns)
-		if (!*err && !mark(selection, kind, *pattern, false, *ret) &&
-		    !mark(selection, kind, *pattern, true, *ret))
+		if (!*err && !mark(selection, kind, *pattern, false, marks) &&
+		    !mark(selection, kind, *pattern, true, marks))
 			*err = no_match(selection, kind, *pattern);
+	return marks;
 }
 
 static struct hw_error *select_threads(struct hw_selection *selection)
@@ -181,13 +181,12 @@ static struct hw_error *select_threads(struct hw_selection *selection)
 	const struct hw_filters *filters = selection->filters;
 	struct kind threads = {"thread", profile->threads.count, thread_names};
 	struct kind processes = {"process", profile->processes.count, process_names};
+	struct kind ranks = {"MPI rank", profile->processes.count, rank_names};
 	struct hw_error *err = NULL;
-	bool *wanted, *excluded, *wanted_processes, *wanted_ranks;
-	match(selection, &threads, &filters->threads, &wanted, &err);
-	match(selection, &threads, &filters->excluded_threads, &excluded, &err);
-	match(selection, &processes, &filters->processes, &wanted_processes, &err);
-	match(selection, &(struct kind){"MPI rank", profile->processes.count, rank_names},
-	      &filters->ranks, &wanted_ranks, &err);
+	bool *wanted = match(selection, &threads, &filters->threads, &err);
+	bool *excluded = match(selection, &threads, &filters->excluded_threads, &err);
+	bool *wanted_processes = match(selection, &processes, &filters->processes, &err);
+	bool *wanted_ranks = match(selection, &ranks, &filters->ranks, &err);
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		uint32_t process = profile->threads.at[id].process;
 		selection->has_thread[id] =
@@ -206,16 +205,13 @@ static struct hw_error *select_nodes(struct hw_selection *selection)
 	struct kind functions = {"function", calls->functions.count, function_names};
 	struct kind modules = {"module", calls->modules.count, module_names};
 	struct hw_error *err = NULL;
-	bool *wanted_modules, *excluded_functions, *excluded_modules;
-	match(selection, &functions, &filters->functions, &selection->is_asked_for, &err);
-	match(selection, &functions, &filters->excluded_functions, &excluded_functions, &err);
-	match(selection, &modules, &filters->modules, &wanted_modules, &err);
-	match(selection, &modules, &filters->excluded_modules, &excluded_modules, &err);
+	selection->is_asked_for = match(selection, &functions, &filters->functions, &err);
+	bool *excluded_functions = match(selection, &functions, &filters->excluded_functions, &err);
+	bool *wanted_modules = match(selection, &modules, &filters->modules, &err);
+	bool *excluded_modules = match(selection, &modules, &filters->excluded_modules, &err);
 	const struct hw_profile *profile = selection->profile;
-	bool *wanted_sources;
-	match(selection,
-	      &(struct kind){"source file", hw_stored_sources(profile)->count, file_names},
-	      &filters->files, &wanted_sources, &err);
+	struct kind files = {"source file", hw_stored_sources(profile)->count, file_names};
+	bool *wanted_sources = match(selection, &files, &filters->files, &err);
 	selection->is_asked_file =
 		hw_arena_alloc(&selection->arena, hw_profile_string_count(profile));
 	for (size_t id = 0; id < hw_stored_sources(profile)->count; id++)
@@ -294,16 +290,15 @@ static struct hw_error *select_annotations(struct hw_selection *selection)
 {
 	const struct hw_annotations *all = &selection->profile->annotations;
 	const struct hw_filters *filters = selection->filters;
+	struct kind tasks = {"task", all->nodes.count, task_names};
+	struct kind domains = {"domain", all->nodes.count + all->regions.count, domain_names};
+	struct kind regions = {"region", all->regions.count, region_names};
+	struct kind locks = {"lock", selection->profile->locks.all.count, lock_names};
 	struct hw_error *err = NULL;
-	match(selection, &(struct kind){"task", all->nodes.count, task_names}, &filters->tasks,
-	      &selection->is_asked_task, &err);
-	match(selection,
-	      &(struct kind){"domain", all->nodes.count + all->regions.count, domain_names},
-	      &filters->domains, &selection->is_in_domain, &err);
-	match(selection, &(struct kind){"region", all->regions.count, region_names},
-	      &filters->regions, &selection->is_asked_region, &err);
-	match(selection, &(struct kind){"lock", selection->profile->locks.all.count, lock_names},
-	      &filters->locks, &selection->is_asked_lock, &err);
+	selection->is_asked_task = match(selection, &tasks, &filters->tasks, &err);
+	selection->is_in_domain = match(selection, &domains, &filters->domains, &err);
+	selection->is_asked_region = match(selection, &regions, &filters->regions, &err);
+	selection->is_asked_lock = match(selection, &locks, &filters->locks, &err);
 	return err;
 }
 
