@@ -86,7 +86,7 @@ static void take_note(struct pairer *pairer, uint32_t id)
 		hw_misuse_add(&pairer->all->misuse, HW_STRAY_END, note->label);
 		return;
 	case HW_NOTE_UNLOADED:
-		if (task != HW_NONE)
+		if (task < pairer->all->tasks.count)
 			hw_misuse_add(&pairer->all->misuse, HW_LEFT_OPEN_BY_LIBRARY,
 				      pairer->all->tasks.at[task].label);
 		return;
