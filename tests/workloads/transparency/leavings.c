@@ -51,7 +51,7 @@ static void jump_within(int signal_number)
 /* A handler that jumps, at each instruction of an event, and then returns to it. */
 static void jumps_within_a_handler(void)
 {
-	signal(SIGTRAP, jump_within);
+	sigaction(SIGTRAP, &(struct sigaction){.sa_handler = jump_within}, NULL);
 	toggle_stepping();
 	for (int round = 0; round < 3; round++) {
 		hotwait_task_begin("whole");

@@ -162,6 +162,7 @@ static void denies_what_no_one_needs(void)
 {
 	/* As setproctitle does, it moves its environment and uses the room. */
 	char *begin = environ[0], *end = NULL;
+	assert(begin);
 	for (char **entry = environ; *entry; entry++) {
 		end = strchr(*entry, '\0');
 		*entry = strdup(*entry);
