@@ -11,7 +11,7 @@ struct way_back {
 
 struct walk {
 	const struct hw_profile *profile;
-	struct hw_critical_path *path;
+	struct hw_critical_path path;
 	uint32_t thread;
 	uint64_t time;
 	unsigned hops;
@@ -26,7 +26,7 @@ static void go_back_to(struct walk *walk, uint64_t begin)
 	if (begin >= walk->time)
 		return;
 	struct hw_path_step step = {begin, walk->time, walk->thread, walk->ways_back.count > 0};
-	hw_path_steps *path = &walk->path->steps;
+	hw_path_steps *path = &walk->path.steps;
 	if (path->count && hw_vec_last(path)->thread == step.thread &&
 	    hw_vec_last(path)->begin == step.end &&
 	    hw_vec_last(path)->is_inferred == step.is_inferred)
@@ -46,7 +46,7 @@ static void count_for_lock(struct walk *walk, const struct hw_wait *wait, uint64
 	uint64_t begin = HW_MAX(known->begin, limit),
 		 end = HW_MIN(HW_MIN(known->end, *from), walk->time);
 	if (begin < end) {
-		hw_vec_push(&walk->path->behind_locks,
+		hw_vec_push(&walk->path.behind_locks,
 			    (struct hw_keyed_id){end - begin, wait->lock_wait});
 		*from = begin;
 	}
@@ -101,27 +101,22 @@ static void walk_back(struct walk *walk, uint32_t thread, uint64_t until)
 	}
 }
 
-void hw_find_critical_path(const struct hw_profile *profile, struct hw_critical_path *ret)
+struct hw_critical_path hw_find_critical_path(const struct hw_profile *profile)
 {
 	if (!profile->threads.count)
-		return;
+		return (struct hw_critical_path){0};
 	uint32_t last = 0,
 		 ender = profile->wait_graph.processes.at[profile->threads.at[0].process].ender;
 	for (uint32_t id = 0; id < profile->threads.count; id++)
 		last = profile->threads.at[id].end > profile->threads.at[last].end ? id : last;
 	HW_AUTO_FREE uint64_t *counted_from = hw_new_array(uint64_t, profile->locks.families.count);
 	memset(counted_from, 0xff, profile->locks.families.count * sizeof(*counted_from));
-	struct walk walk = {profile, ret, .time = profile->threads.at[last].end,
+	struct walk walk = {profile, .time = profile->threads.at[last].end,
 			    .counted_from = counted_from};
 	// What outlives the command holds up only the time after it.
 	walk_back(&walk, last, profile->threads.at[ender].end);
 	walk_back(&walk, ender, 0);
 	hw_vec_deinit(&walk.ways_back);
-	hw_vec_reverse(&ret->steps);
-}
-
-void hw_critical_path_deinit(struct hw_critical_path *path)
-{
-	hw_vec_deinit(&path->steps);
-	hw_vec_deinit(&path->behind_locks);
+	hw_vec_reverse(&walk.path.steps);
+	return walk.path;
 }

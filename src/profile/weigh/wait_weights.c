@@ -28,11 +28,6 @@ static void add_idle_slices(struct hw_profile *profile)
 	}
 }
 
-static bool is_on(const hw_spans *spans, uint64_t time)
-{
-	return hw_span_at(spans, time) != NULL;
-}
-
 /** A thread's time on the path: exactly, and by the timestamps of its samples. */
 struct fit {
 	double exact_ns, sampled_ns;
@@ -67,7 +62,7 @@ static void *overlap_slices(void *context, struct hw_part part)
 			continue;
 		fits[slice->thread].exact_ns += (double)ns;
 		fits[slice->thread].sampled_ns +=
-			is_on(spans, slice->sampled_at) ? slice->thread_ns : 0;
+			hw_span_at(spans, slice->sampled_at) ? slice->thread_ns : 0;
 	}
 	return fits;
 }
@@ -90,7 +85,7 @@ static void *fit_samples(void *context, struct hw_part part)
 		const struct fit *fit = &fitter->fits[slice->thread];
 		if (!slice->is_sampled || fit->sampled_ns <= fit->exact_ns / 4)
 			continue;
-		double share = is_on(&fitter->on_path[slice->thread], slice->sampled_at)
+		double share = hw_span_at(&fitter->on_path[slice->thread], slice->sampled_at)
 				       ? fit->exact_ns / fit->sampled_ns
 				       : 0;
 		hw_slices_set_critical(fitter->slices, id, (float)(slice->thread_ns * share));
@@ -115,19 +110,13 @@ static void weigh_slices(struct hw_profile *profile)
 		hw_vec_deinit(&on_path[thread]);
 }
 
-static void keep_critical_path(struct hw_profile *profile)
-{
-	hw_cleanup(hw_critical_path_deinit) struct hw_critical_path path = {0};
-	hw_find_critical_path(profile, &path);
-	hw_vec_each(behind, &path.behind_locks)
-		profile->locks.waits.at[behind->id].critical_ns += behind->key;
-	profile->critical_path = path.steps;
-	path.steps = (hw_path_steps){0};
-}
-
 void hw_weigh_waits(struct hw_profile *profile)
 {
 	add_idle_slices(profile);
-	keep_critical_path(profile);
+	struct hw_critical_path path = hw_find_critical_path(profile);
+	hw_vec_each(behind, &path.behind_locks)
+		profile->locks.waits.at[behind->id].critical_ns += behind->key;
+	hw_vec_deinit(&path.behind_locks);
+	profile->critical_path = path.steps;
 	weigh_slices(profile);
 }

@@ -6,8 +6,6 @@
 #include "profile/weigh/stolen_time.h"
 #include "profile/weigh/wait_slices.h"
 
-#include <math.h>
-
 /** With fewer points than this on either side, the two are fitted as one. */
 enum { FEWEST_POINTS_APART = 8 };
 
@@ -53,13 +51,10 @@ static void add_run(struct stratum *stratum, uint64_t begin, uint64_t end)
 
 static void split_run(struct weigher *weigher, uint64_t begin, uint64_t end)
 {
-	const hw_spans *alone = &weigher->work->alone;
-	for (size_t i = hw_vec_rank(alone, end, begin);
-	     i < alone->count && alone->at[i].begin < end; i++) {
-		add_run(&weigher->strata[0], begin, alone->at[i].begin);
-		add_run(&weigher->strata[1], HW_MAX(begin, alone->at[i].begin),
-			HW_MIN(end, alone->at[i].end));
-		begin = alone->at[i].end;
+	hw_each_overlap(alone, &weigher->work->alone, begin, end) {
+		add_run(&weigher->strata[0], begin, alone.begin);
+		add_run(&weigher->strata[1], alone.begin, alone.end);
+		begin = alone.end;
 	}
 	add_run(&weigher->strata[0], begin, end);
 }
@@ -243,14 +238,13 @@ static void add_ready_time(struct weigher *weigher)
 		const struct hw_wait *wait =
 			interval->wait == HW_NONE ? NULL
 						  : &weigher->work->syncs->waits.at[interval->wait];
-		if (wait && interval->lock_wait == HW_NONE &&
-		    (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)) {
-			slice.node = wait->node;
-			slice.lock_wait = wait->lock_wait;
-			slice.in_system = true;
-		} else if (interval->lock_wait != HW_NONE) {
+		if (interval->lock_wait != HW_NONE) {
 			slice.node = weigher->work->syncs->locks.waits.at[interval->lock_wait].node;
 			slice.lock_wait = interval->lock_wait;
+			slice.in_system = true;
+		} else if (wait && (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)) {
+			slice.node = wait->node;
+			slice.lock_wait = wait->lock_wait;
 			slice.in_system = true;
 		} else if (!run_ns && start_node != HW_NONE &&
 			   weigher->work->input->result->threads.at[weigher->thread.id].location !=

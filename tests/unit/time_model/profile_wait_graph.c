@@ -73,9 +73,8 @@ static void the_blame_and_the_path_can_be_found_again(void **state)
 	  steps[] = {{0, 25, HOLDER}, {25, 36, WORKER}, {36, 40, MAIN}};
 	for (int run = 0; run < 2; run++) {
 		HW_AUTO_FREE hw_blames blames = {0};
-		hw_cleanup(hw_critical_path_deinit) struct hw_critical_path path = {0};
 		hw_blame_idle_time(profile, &blames);
-		hw_find_critical_path(profile, &path);
+		struct hw_critical_path path = hw_find_critical_path(profile);
 		assert_int_equal(blames.count, HW_COUNT(idle));
 		assert_int_equal(path.steps.count, HW_COUNT(steps));
 		for (size_t i = 0; i < HW_COUNT(idle); i++) {
@@ -91,6 +90,8 @@ static void the_blame_and_the_path_can_be_found_again(void **state)
 		assert_int_equal(path.behind_locks.at[0].key, ns_of(24));
 		assert_int_equal(profile->locks.waits.at[path.behind_locks.at[0].id].critical_ns,
 				 ns_of(24));
+		hw_vec_deinit(&path.steps);
+		hw_vec_deinit(&path.behind_locks);
 	}
 }
 
