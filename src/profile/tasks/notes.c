@@ -64,11 +64,11 @@ static void add_instance(struct reader *reader, const struct hw_note_row *opener
 		hw_map_number(&reader->regions, hw_id_key(is_frame, name_key(reader, opener)));
 	const char *domain = hw_label_domain(reader->calls, opener->label);
 	const struct hw_frame_row *site = hw_label_site(reader->calls, opener->label);
+	bool uses_domain = is_frame && label_of(reader, opener)->name == HW_NONE && *domain;
 	if (region == all->regions.count)
 		hw_vec_push(&all->regions,
 			    (struct hw_region){
-				    .name = is_frame && label_of(reader, opener)->name == HW_NONE &&
-							    *domain
+				    .name = uses_domain
 						    ? domain
 						    : hw_label_name(reader->calls, opener->label),
 				    .domain = domain,
@@ -222,13 +222,11 @@ static void finish(struct reader *reader)
 		if (reader->opened.at[i].note != HW_NONE)
 			close_newest(reader, &(uint32_t){(uint32_t)i}, UINT64_MAX);
 	for (size_t thread = 0; thread < reader->threads->all.count; thread++) {
-		hw_vec_each(id, &reader->unclaimed[thread])
+		hw_vec_each(id, &reader->unclaimed[thread]) {
+			uint64_t owner = hw_pair(HW_OF_MARKER, (uint32_t)all->markers.count);
 			if (add_marker(reader, &reader->notes[*id], reader->notes[*id].time, false))
-				hw_vec_push(&all->metadata,
-					    (struct hw_keyed_id){
-						    hw_pair(HW_OF_MARKER,
-							    (uint32_t)all->markers.count - 1),
-						    *id});
+				hw_vec_push(&all->metadata, (struct hw_keyed_id){owner, *id});
+		}
 		hw_vec_deinit(&reader->unclaimed[thread]);
 	}
 	hw_sort_by_key(&all->metadata);

@@ -136,9 +136,8 @@ static void pair_overlapped(struct pairer *pairer)
 		} else if (*open == HW_NONE) {
 			hw_misuse_add(&pairer->all->misuse, HW_STRAY_OVERLAPPED_END, note->label);
 		} else {
-			struct hw_task *task =
-				&pairer->all->tasks.at
-					 [pairer->links.at[pairer->overlaps.at[*open].id].current];
+			uint32_t begun = pairer->links.at[pairer->overlaps.at[*open].id].current;
+			struct hw_task *task = &pairer->all->tasks.at[begun];
 			end_task(task, note->time);
 			task->changed_threads = task->thread != note->thread;
 			*open = open_before[*open];
@@ -200,10 +199,8 @@ struct hw_task_pairs hw_pair_tasks(const struct hw_result *result, hw_steps step
 	for (uint32_t id = (uint32_t)result->events.count; id-- > 0;)
 		if (result->events.at[id].kind == HW_EVENT_EXEC)
 			hw_vec_push(&execs[result->events.at[id].thread], id);
-	struct pairer pairer = {.result = result,
-				.all = &pairs,
-				.execs = execs,
-				.stacks = hw_new_array(hw_ids, result->threads.count)};
+	HW_AUTO_FREE hw_ids *stacks = hw_new_array(hw_ids, result->threads.count);
+	struct pairer pairer = {result, &pairs, stacks, .execs = execs};
 	make_room(result, &steps, &pairs);
 	uint32_t note = result->lacks_tasks ? (uint32_t)result->notes.count : 0;
 	for (size_t step = 0; step <= steps.count; step++) {
@@ -222,15 +219,13 @@ struct hw_task_pairs hw_pair_tasks(const struct hw_result *result, hw_steps step
 	for (uint32_t thread = 0; thread < result->threads.count; thread++) {
 		pass_execs(&pairer, thread, UINT64_MAX);
 		hw_vec_deinit(&execs[thread]);
+		hw_vec_deinit(&stacks[thread]);
 	}
 	hw_vec_deinit(&steps);
 	pair_overlapped(&pairer);
 	hw_task_ids_sort(&pairer.ids);
 	hw_vec_each(link, &pairer.links)
 		follow_link(&pairer, link);
-	for (size_t thread = 0; thread < result->threads.count; thread++)
-		hw_vec_deinit(&pairer.stacks[thread]);
-	free(pairer.stacks);
 	hw_task_ids_deinit(&pairer.ids);
 	hw_vec_deinit(&pairer.links);
 	hw_vec_deinit(&pairer.overlaps);
