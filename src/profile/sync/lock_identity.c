@@ -1,10 +1,5 @@
 #include "profile/sync/lock_identity.h"
 
-static bool is_wait(const struct hw_sync_row *row)
-{
-	return row->action == HW_SYNC_WAIT || row->action == HW_SYNC_BRIEF_WAITS;
-}
-
 /** A C++ or Rust lock is neither initialized nor destroyed by any call. */
 static uint32_t member_used(struct hw_lock_identities *identities, const struct hw_sync_row *row)
 {
@@ -24,11 +19,12 @@ void hw_lock_identities_init(struct hw_lock_identities *identities, struct hw_lo
 						  .current = hw_new_ids(result->objects.count)};
 	for (uint32_t id = 0; id < result->syncs.count; id++) {
 		const struct hw_sync_row *row = &result->syncs.at[id];
-		uint32_t member = is_wait(row) ? member_used(identities, row) : HW_NONE;
-		uint32_t *last = member == HW_NONE ? NULL
-						   : hw_map_at(&identities->last_uses,
-							       hw_pair(row->object, member));
-		if (last && (*last == HW_NONE || result->syncs.at[*last].time < row->time))
+		bool is_wait = row->action == HW_SYNC_WAIT || row->action == HW_SYNC_BRIEF_WAITS;
+		uint32_t member = is_wait ? member_used(identities, row) : HW_NONE;
+		if (member == HW_NONE)
+			continue;
+		uint32_t *last = hw_map_at(&identities->last_uses, hw_pair(row->object, member));
+		if (*last == HW_NONE || result->syncs.at[*last].time < row->time)
 			*last = id;
 	}
 }

@@ -4,7 +4,6 @@
 #include "profile/model/places.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 
 #define CRITICAL_PREFIX ".gomp_critical_user_"
 /** An array with more locks than this in the report is one row. */

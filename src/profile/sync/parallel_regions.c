@@ -16,15 +16,10 @@ static uint32_t region_for(struct finder *finder, enum hw_region_kind kind, uint
 {
 	uint32_t id = hw_map_number(&finder->regions, hw_pair(kind, key));
 	const struct hw_node *at = &finder->syncs->calls->nodes.at[node];
+	const char *name = hw_calls_function(finder->syncs->calls, node)->name;
 	if (id == finder->all->regions.count)
 		hw_vec_push(&finder->all->regions,
-			    (struct hw_region){hw_calls_function(finder->syncs->calls, node)->name,
-					       "",
-					       kind,
-					       at->file,
-					       at->line,
-					       {0},
-					       0});
+			    (struct hw_region){name, "", kind, at->file, .line = at->line});
 	return id;
 }
 
@@ -59,13 +54,12 @@ static void add_team(struct finder *finder, uint32_t id)
 	finder->instance_of_team[id] = (uint32_t)finder->all->region_instances.count - 1;
 	instance->node = team->node;
 	// The call may be a tail call, whose line is unknown, but the body starts at the directive.
-	const struct hw_frame_row *body =
-		team->body == HW_NONE
-			? NULL
-			: &syncs->result->frames
-				   .at[syncs->calls->first_frame_of_location[team->body]];
-	struct hw_region *opened = &finder->all->regions.at[region];
-	opened->line = body && body->line && body->file == opened->file ? body->line : opened->line;
+	if (team->body != HW_NONE) {
+		uint32_t frame = syncs->calls->first_frame_of_location[team->body];
+		const struct hw_frame_row *body = &syncs->result->frames.at[frame];
+		if (body->line && body->file == finder->all->regions.at[region].file)
+			finder->all->regions.at[region].line = body->line;
+	}
 	add_part(finder, instance, team->thread, team->begin);
 	for (uint32_t at = team->last_member; at != HW_NONE;
 	     at = syncs->members.at[at].earlier_member)

@@ -26,11 +26,10 @@ static void split_interval(struct splitter *splitter, struct hw_interval rest)
 	rest.lock_wait = HW_NONE;
 	// A run may have been widened a little, but a block begins after the call that blocks.
 	if (rest.state == HW_BLOCKED) {
+		uint64_t middle = rest.begin + hw_length(&rest) / 2;
 		for (const struct hw_keyed_id *at = splitter->next;
-		     at < splitter->end && at->key <= rest.begin + (rest.end - rest.begin) / 2;
-		     at++)
-			if (waits[at->id].end >= rest.begin + (rest.end - rest.begin) / 2 &&
-			    rest.lock_wait == HW_NONE)
+		     at < splitter->end && at->key <= middle; at++)
+			if (waits[at->id].end >= middle && rest.lock_wait == HW_NONE)
 				rest.lock_wait = at->id;
 		hw_vec_push(&splitter->split, rest);
 		return;
@@ -66,10 +65,8 @@ void hw_split_at_spinning(const struct hw_syncs *syncs)
 		hw_keyed_ids *waits = &by_thread[thread];
 		struct hw_activity *activity = &syncs->model->activities[thread];
 		hw_sort_by_key(waits);
-		struct splitter splitter = {syncs->locks->waits.at,
-					    waits->at,
-					    waits->count ? hw_vec_last(waits) + 1 : NULL,
-					    {0}};
+		struct splitter splitter = {syncs->locks->waits.at, waits->at,
+					    .end = waits->count ? hw_vec_last(waits) + 1 : NULL};
 		hw_vec_each(interval, &activity->intervals)
 			split_interval(&splitter, *interval);
 		hw_vec_deinit(&activity->intervals);

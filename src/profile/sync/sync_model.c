@@ -9,6 +9,20 @@
 #include "profile/sync/wait_stacks.h"
 #include "profile/sync/wakers.h"
 
+static void syncs_deinit(struct hw_syncs *syncs)
+{
+	hw_lock_places_deinit(&syncs->places);
+	hw_lock_identities_deinit(&syncs->identities);
+	for (size_t id = 0; id < syncs->histories->count; id++)
+		hw_vec_deinit(&syncs->mpi_polls[id]);
+	free(syncs->mpi_polls);
+	free(syncs->lock_of_catch);
+	hw_vec_deinit(&syncs->teams);
+	hw_vec_deinit(&syncs->members);
+	hw_vec_deinit(&syncs->gatherings);
+	hw_vec_deinit(&syncs->details);
+}
+
 struct hw_sync_model hw_model_syncs(const struct hw_input *input,
 				    const struct hw_histories *histories,
 				    const struct hw_threads *threads, hw_intervals *intervals,
@@ -21,8 +35,19 @@ struct hw_sync_model hw_model_syncs(const struct hw_input *input,
 		model.activities[id] = (struct hw_activity){
 			intervals[id], .exited_at = histories->of[id].exited_at};
 	free(intervals);
-	struct hw_syncs syncs;
-	hw_syncs_init(&syncs, input, histories, threads, stores, &model);
+	struct hw_syncs syncs = {input,
+				 input->result,
+				 histories,
+				 threads,
+				 stores.calls,
+				 stores.arena,
+				 stores.warnings,
+				 &model,
+				 &model.locks,
+				 .places = {.calls = stores.calls, .arena = stores.arena},
+				 .lock_of_catch = hw_new_ids(input->result->catches.count),
+				 .mpi_polls = hw_new_array(hw_keyed_ids, histories->count)};
+	hw_lock_identities_init(&syncs.identities, &model.locks, &syncs.places);
 	hw_read_syncs(&syncs);
 	hw_find_wakers(&syncs);
 	hw_split_at_spinning(&syncs);
@@ -31,6 +56,6 @@ struct hw_sync_model hw_model_syncs(const struct hw_input *input,
 	hw_name_locks(&syncs);
 	hw_find_deadlocks(&model.locks, histories->count);
 	hw_find_regions(&syncs);
-	hw_syncs_deinit(&syncs);
+	syncs_deinit(&syncs);
 	return model;
 }

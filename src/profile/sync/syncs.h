@@ -55,11 +55,6 @@ struct hw_syncs {
 	HW_VEC(struct hw_wait_detail) details; ///< By lock wait.
 };
 
-void hw_syncs_init(struct hw_syncs *syncs, const struct hw_input *input,
-		   const struct hw_histories *histories, const struct hw_threads *threads,
-		   struct hw_stores stores, struct hw_sync_model *model);
-void hw_syncs_deinit(struct hw_syncs *syncs);
-
 /** A row for time of unknown place, under the thread's start function. */
 static inline uint32_t hw_pseudo_node(const struct hw_syncs *syncs, uint32_t thread,
 				      enum hw_pseudo pseudo)

@@ -41,15 +41,13 @@ static void list_waits(const struct hw_syncs *syncs, uint32_t thread)
 			hw_vec_push(&syncs->model->waits, wait);
 			continue;
 		}
-		struct hw_interval *next =
-			interval != hw_vec_last(&activity->intervals) ? interval + 1 : NULL;
-		for (; next && next->after_wake;
-		     next = next != hw_vec_last(&activity->intervals) ? next + 1 : NULL) {
+		struct hw_interval *next = interval + 1, *last = hw_vec_last(&activity->intervals);
+		for (; next <= last && next->after_wake; next++) {
 			next->wait = interval->wait;
 			wait.resumed = next->end;
 		}
 		// The run that follows may have been widened over the moment of the catch.
-		uint64_t until = next ? next->end : UINT64_MAX;
+		uint64_t until = next <= last ? next->end : UINT64_MAX;
 		for (; next_catch < history->catches.count; next_catch++) {
 			const struct hw_catch_row *caught =
 				&result->catches.at[history->catches.at[next_catch]];
