@@ -16,8 +16,7 @@ void hw_store_variables(struct hw_module_namer *namer)
 				.hint_addr =
 					object->site == HW_NONE
 						? 0
-						: result->locations.at[object->site].elf_addr - 1,
-				.is_urgent = true});
+						: result->locations.at[object->site].elf_addr - 1});
 	}
 	hw_mutex_unlock(namer->result_lock);
 	if (namer->symbols && queries.count)

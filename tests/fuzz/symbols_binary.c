@@ -29,8 +29,7 @@ static void name_variables(struct hw_symbols *symbols, const Elf64_Ehdr *header,
 			queries[n] = (struct hw_variable_query){
 				.elf_addr = segment.p_vaddr +
 					    segment.p_memsz / HW_COUNT(queries) * n / 8 * 8,
-				.hint_addr = header->e_entry + n * STRIDE,
-				.is_urgent = n % 2};
+				.hint_addr = header->e_entry + n * STRIDE};
 		hw_symbols_name_variables(symbols, queries, HW_COUNT(queries));
 		return;
 	}

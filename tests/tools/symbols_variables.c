@@ -1,5 +1,5 @@
 /**
- * @file symbols_variables BINARY reads lines of `ADDRESS HINT URGENT`, in hex, from standard input.
+ * @file symbols_variables BINARY reads lines of `ADDRESS HINT`, in hex, from standard input.
  * It prints the name, file and line of each, separated by tabs.
  */
 #include "base/os/file.h"
@@ -15,8 +15,7 @@ int main(int argc, char **argv)
 	HW_AUTO_VEC(struct hw_variable_query) queries = {0};
 	for (char text[64], *at; fgets(text, sizeof(text), stdin);) {
 		struct hw_variable_query query = {.elf_addr = strtoull(text, &at, 16)};
-		query.hint_addr = strtoull(at, &at, 16);
-		query.is_urgent = strtoull(at, NULL, 16);
+		query.hint_addr = strtoull(at, NULL, 16);
 		hw_vec_push(&queries, query);
 	}
 	hw_cleanup(hw_closep) int fd = open(argv[1], O_RDONLY | O_CLOEXEC);

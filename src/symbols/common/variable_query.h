@@ -5,7 +5,6 @@
 struct hw_variable_query {
 	uint64_t elf_addr;  ///< Of a lock, or of a word within one.
 	uint64_t hint_addr; ///< Code in the same binary that used it, or 0.
-	bool is_urgent;	    ///< Worth a search of all units.
 
 	// The results, which live as long as the symbols.
 	const char *name; ///< `cache.shards[3].lock`, `cache+0x88` without its type, or NULL.

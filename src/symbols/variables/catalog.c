@@ -194,8 +194,7 @@ static bool may_share_classes(const struct hw_unit *unit)
 	       hw_is_cxx(hw_die_number(&unit->root, HW_AT_LANGUAGE));
 }
 
-bool hw_catalog_class(struct hw_catalog *catalog, const struct hw_die *declared, bool searches,
-		      struct hw_die *ret)
+bool hw_catalog_class(struct hw_catalog *catalog, const struct hw_die *declared, struct hw_die *ret)
 {
 	const char *name = hw_die_text(declared, HW_AT_NAME);
 	if (!name || !may_share_classes(declared->unit))
@@ -213,6 +212,6 @@ bool hw_catalog_class(struct hw_catalog *catalog, const struct hw_die *declared,
 			id = entry->same_name;
 		}
 		tried = catalog->classes.entries.count;
-	} while (searches && hw_catalog_read_more(catalog));
+	} while (hw_catalog_read_more(catalog));
 	return false;
 }

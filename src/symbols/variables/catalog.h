@@ -43,9 +43,9 @@ bool hw_catalog_variable(struct hw_catalog *catalog, uint64_t elf_addr, struct h
 bool hw_catalog_extern(struct hw_catalog *catalog, const char *symbol, struct hw_die *ret);
 /**
  * The definition of a class that one unit only declares. C++ compilers describe a class just where
- * they emit its virtual table or constructor. With `searches`, reads on until it is found.
+ * they emit its virtual table or constructor. This reads on until it is found.
  */
-bool hw_catalog_class(struct hw_catalog *catalog, const struct hw_die *declared, bool searches,
+bool hw_catalog_class(struct hw_catalog *catalog, const struct hw_die *declared,
 		      struct hw_die *ret);
 
 static inline bool hw_is_class_tag(uint32_t tag)

@@ -199,33 +199,28 @@ static void read_members(struct hw_types *types, struct hw_type *type)
 		type->known.role = HW_TYPE_LOCK;
 }
 
-static void find_definition(struct hw_types *types, struct hw_type *type, bool searches)
+static void find_definition(struct hw_types *types, struct hw_type *type)
 {
-	struct hw_catalog *catalog = types->catalog;
-	if (type->was_searched ||
-	    (!searches && type->units_when_missed == catalog->seen_units.count))
-		return;
 	struct hw_die declared, defined;
-	if (hw_die_at(type->unit, type->offset, &declared) &&
-	    hw_catalog_class(catalog, &declared, searches, &defined))
+	if (!type->was_searched && hw_die_at(type->unit, type->offset, &declared) &&
+	    hw_catalog_class(types->catalog, &declared, &defined))
 		read_class(types, &defined, type);
-	type->was_searched = searches;
-	type->units_when_missed = catalog->seen_units.count;
+	type->was_searched = true;
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): `is_open` ends a cycle.
-void hw_types_open(struct hw_types *types, struct hw_type *type, bool searches)
+void hw_types_open(struct hw_types *types, struct hw_type *type)
 {
 	if (type->is_open || (type->known.role == HW_TYPE_LOCK && type->has_size))
 		return;
 	if (type->kind == HW_TYPE_DECLARED)
-		find_definition(types, type, searches);
+		find_definition(types, type);
 	if (type->kind == HW_TYPE_CLASS) {
 		type->is_open = true;
 		read_members(types, type);
 	} else if (type->kind == HW_TYPE_ARRAY && !type->has_size) {
 		type->is_open = true;
-		hw_types_open(types, type->element, searches);
+		hw_types_open(types, type->element);
 		measure_array(type);
 		type->is_open = false;
 	}

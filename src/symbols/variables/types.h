@@ -35,7 +35,6 @@ struct hw_type {
 	struct hw_unit *unit;
 	uint64_t offset;
 	bool is_open, was_searched;
-	size_t units_when_missed;
 };
 
 /** Set `catalog`, and zero the rest. */
@@ -50,5 +49,5 @@ void hw_types_deinit(struct hw_types *types);
 
 /** The type of a variable, which may be stated by the entry that it completes. Never NULL. */
 struct hw_type *hw_types_of_variable(struct hw_types *types, const struct hw_die *variable);
-/** Reads a class's members. With `searches`, looks through all units for one only declared. */
-void hw_types_open(struct hw_types *types, struct hw_type *type, bool searches);
+/** Reads a class's members. It looks through all units for one only declared. */
+void hw_types_open(struct hw_types *types, struct hw_type *type);

@@ -143,7 +143,7 @@ static void answer(struct namer *n, struct variable *variable, struct hw_arena *
 	if (!hw_starts_with(variable->name, critical_prefix))
 		hw_add_member_path(&name, &n->types,
 				   variable->type ? variable->type : &n->types.unknown,
-				   query->elf_addr - variable->symbol->start, query->is_urgent);
+				   query->elf_addr - variable->symbol->start);
 	query->name = hw_arena_strdup(names, hw_buffer_text(&name));
 	query->file = variable->file;
 	query->line = variable->line;
@@ -157,8 +157,7 @@ void hw_name_variables(struct hw_binary *binary, const struct hw_symtab *symtab,
 	HW_AUTO_FREE struct variable **variables = hw_new_array(struct variable *, count);
 	for (size_t i = 0; i < count; i++) {
 		struct hw_variable_query *query = &queries[i];
-		*query = (struct hw_variable_query){query->elf_addr, query->hint_addr,
-						    query->is_urgent, .file = ""};
+		*query = (struct hw_variable_query){query->elf_addr, query->hint_addr, .file = ""};
 		const struct hw_symbol *symbol = hw_symtab_find(symtab, query->elf_addr);
 		if (!symbol)
 			continue;
@@ -167,16 +166,12 @@ void hw_name_variables(struct hw_binary *binary, const struct hw_symtab *symtab,
 			hw_catalog_read_unit_at(&n.catalog, query->hint_addr);
 	}
 	for (size_t i = 0; i < count; i++) {
-		if (!variables[i] || !queries[i].is_urgent)
+		if (!variables[i])
 			continue;
 		while (!look_up(&n, variables[i]) && hw_catalog_read_more(&n.catalog))
 			continue;
 		answer(&n, variables[i], &binary->arena, &queries[i]);
 	}
-	// These come last, to profit from the units that were read for the urgent ones.
-	for (size_t i = 0; i < count; i++)
-		if (variables[i] && !queries[i].is_urgent)
-			answer(&n, variables[i], &binary->arena, &queries[i]);
 	hw_types_deinit(&n.types);
 	hw_catalog_deinit(&n.catalog);
 	hw_vec_deinit(&n.variables);

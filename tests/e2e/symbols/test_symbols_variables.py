@@ -28,8 +28,8 @@ def locks_of(program):
     return [Lock(int(address, 16), int(hint, 16), name) for address, hint, name in rows]
 
 
-def ask(binary, locks, hints=False, urgent=True):
-    queries = "".join(f"{lock.address:x} {lock.hint * hints:x} {urgent:d}\n" for lock in locks)
+def ask(binary, locks, hints=False):
+    queries = "".join(f"{lock.address:x} {lock.hint * hints:x}\n" for lock in locks)
     output = run(TOOLS / "symbols_variables", binary, stdin=queries)
     return [Answer(*line.rsplit("\t", 2)) for line in output.split("\n")[:-1]]
 
@@ -59,9 +59,16 @@ def test_members_and_indexes(tmp_path, command):
     assert_named(build(tmp_path, command))
 
 
+def assert_hints_are_enough(program):
+    """Only a search past the hinted unit would find the pool's definition."""
+    assert_named(program, hints=True)
+    pool = [lock for lock in locks_of(program) if lock.name == "shared_pool.guard"]
+    assert ask(program, pool, hints=True)[0][1] == str(SOURCE.with_suffix(".h"))
+
+
 def test_a_hint_leads_to_the_unit_that_lto_took_it_from(tmp_path):
     program = build(tmp_path, "gcc -O1 -g -flto -flto-partition=1to1 -fno-inline")
-    assert_named(program, hints=True, urgent=False)
+    assert_hints_are_enough(program)
 
 
 def test_rust(tmp_path):
@@ -73,13 +80,12 @@ def test_entries_that_dwz_moved(tmp_path, plain):
     for name in "one", "two":
         run("cp", plain, tmp_path / name)
     run("dwz", "-m", tmp_path / "common", "one", "two", cwd=tmp_path)
-    assert_named(tmp_path / "one", hints=True, urgent=False)
+    assert_hints_are_enough(tmp_path / "one")
 
 
-def test_only_the_hint_is_read_unless_it_is_urgent(plain):
-    assert_named(plain, hints=True, urgent=False)
+def test_no_more_is_read_if_the_hint_is_enough(plain):
+    assert_named(plain, hints=True)
     pool = [lock for lock in locks_of(plain) if lock.name == "shared_pool.guard"]
-    assert ask(plain, pool, urgent=False) == [("shared_pool+0x8", "", "0")]
     for source, text, hints in ((SOURCE.with_suffix(".h"), "extern struct pool shared_pool;", True),
                                 (SOURCE, "struct pool shared_pool;", False)):
         line = str(source.read_text().splitlines().index(text) + 1)
