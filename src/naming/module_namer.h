@@ -19,7 +19,6 @@ struct hw_pending_line_fact {
 struct hw_module_namer {
 	struct hw_result *result;
 	struct hw_mutex *result_lock;
-	const struct hw_naming_options *options;
 	uint32_t module;
 	struct hw_symbols *symbols; ///< Owned.
 	HW_VEC(struct hw_unnamed_address) addresses;

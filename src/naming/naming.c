@@ -80,11 +80,9 @@ static void name_module(void *context, size_t index)
 	}
 	hw_mutex_unlock(&job->result_lock);
 
-	struct hw_symbols *symbols = NULL;
 	hw_cleanup(hw_error_destroyp) struct hw_error *err =
 		source.fd < 0 ? hw_error_new("the build that ran is gone, changed or unreadable")
-			      : hw_symbols_create(&source, &symbols);
-	namer->symbols = symbols;
+			      : hw_symbols_create(&source, &namer->symbols);
 	if (!err)
 		name_by_symbols(namer, source.path);
 	hw_store_variables(namer);
@@ -96,7 +94,7 @@ static void name_module(void *context, size_t index)
 			hw_result_warn(result, "The functions of %s have no names: %s.",
 				       source.path, err->message);
 	} else {
-		hw_vec_each(warning, hw_symbols_warnings(symbols))
+		hw_vec_each(warning, hw_symbols_warnings(namer->symbols))
 			hw_result_warn(result, "%s", *warning);
 	}
 	hw_mutex_unlock(&job->result_lock);
@@ -109,7 +107,6 @@ static struct hw_module_namer *namer_for(struct job *job, struct hw_map *by_modu
 	if (index == job->namers.count)
 		hw_vec_push(&job->namers, (struct hw_module_namer){.result = job->result,
 								   .result_lock = &job->result_lock,
-								   .options = job->options,
 								   .module = module});
 	return &job->namers.at[index];
 }

@@ -51,8 +51,7 @@ static void print_function(struct hw_symbols *symbols, struct hw_decoder *decode
 		printf("folded\t%s\t%u\t%s\t%u\n", folded->file, folded->line, folded->into_file,
 		       folded->into_line);
 	hw_vec_each(variable, &code.variables)
-		printf("variable\t%s\t%u\t%s\n", variable->name, variable->line,
-		       variable->optimized_away ? "gone" : "kept");
+		printf("variable\t%s\t%u\n", variable->file, variable->line);
 	hw_cleanup(hw_listing_deinit) struct hw_listing listing = {0};
 	hw_decoder_decode(decoder, code.ranges.at, code.ranges.count, &listing);
 	print_instructions(symbols, &listing);

@@ -2,18 +2,16 @@
 #pragma once
 #include "symbols/common/instruction.h"
 
+struct hw_source_line {
+	const char *file;
+	uint32_t line;
+};
+typedef HW_VEC(struct hw_source_line) hw_source_lines;
+
 /** A line that the line table lists but gives no instruction of its own in this function. */
 struct hw_folded_line {
 	const char *file, *into_file;
 	uint32_t line, into_line; ///< `into` owns the instruction at which the line was listed.
-	uint64_t elf_addr;
-};
-
-/** A local variable of the function, or of one inlined into it. Parameters are left out. */
-struct hw_local_variable {
-	const char *name, *file;
-	uint32_t line;	     ///< Of its declaration.
-	bool optimized_away; ///< No copy of it has a location or a constant value.
 };
 
 /** One compiled copy of a function: a clone is another copy, a cold part is another range. */
@@ -25,15 +23,9 @@ struct hw_function_code {
 	// hw_symbols_explain adds these.
 	/** Ascending: where hw_symbols_resolve may change its answer. Empty without DWARF. */
 	HW_VEC(uint64_t) boundaries;
-	HW_VEC(struct hw_folded_line) folded;	    ///< Each line once.
-	HW_VEC(struct hw_local_variable) variables; ///< Each declaration once.
+	HW_VEC(struct hw_folded_line) folded; ///< Each line once.
+	/** Where each local is declared, those of inlined functions too. Not parameters. */
+	hw_source_lines variables;
 };
-
-struct hw_source_line {
-	const char *file;
-	uint32_t line;
-};
-
-typedef HW_VEC(struct hw_source_line) hw_source_lines;
 
 enum { HW_MD5_SIZE = 16 };

@@ -345,7 +345,6 @@ static void add_folded_lines(struct hw_debug_info *info, const struct position *
 									      into->file),
 						    .line = row->line,
 						    .into_line = into->line,
-						    .elf_addr = row->addr,
 					    });
 		}
 	}
@@ -386,13 +385,10 @@ static void add_variables(struct hw_debug_info *info, struct hw_unit *unit, uint
 		    hw_die_has(first, HW_AT_DECLARATION))
 			continue;
 		uintptr_t key = (uintptr_t)hw_unit_cursor(first->unit, first->offset).pos;
-		uint32_t index = hw_map_number(&index_by_origin, key);
-		if (index == code->variables.count)
+		if (hw_map_number(&index_by_origin, key) == code->variables.count)
 			hw_vec_push(&code->variables,
-				    (struct hw_local_variable){variable.name,
-							       hw_debug_info_file(info, &variable),
-							       variable.line, true});
-		code->variables.at[index].optimized_away &= !variable.has_location;
+				    (struct hw_source_line){hw_debug_info_file(info, &variable),
+							    variable.line});
 	}
 }
 

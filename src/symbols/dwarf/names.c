@@ -48,7 +48,6 @@ void hw_declaration_read(const struct hw_die *die, struct hw_declaration *ret)
 		if (hw_die_has(&at->unit->root, HW_AT_LANGUAGE))
 			ret->language = hw_die_number(&at->unit->root, HW_AT_LANGUAGE);
 		ret->is_external |= hw_die_number(at, HW_AT_EXTERNAL) != 0;
-		ret->has_location |= hw_die_has(at, HW_AT_LOCATION);
 		struct hw_die origin;
 		if (!hw_die_follow(at, HW_AT_ORIGIN, &origin))
 			break;

@@ -10,7 +10,7 @@ struct hw_declaration {
 	uint64_t file;
 	uint32_t line, column;
 	uint64_t language; ///< A DW_LANG_ value.
-	bool is_external, has_location;
+	bool is_external;
 	struct hw_die first; ///< The end of the chain, which stands in the source's scope.
 };
 

@@ -57,8 +57,8 @@ def test_folded_lines_and_variables(plain):
               for file, line, into_file, into in code.rows["folded"]}
     assert folded[marked("no-code")] == marked("after-miss")
     assert not {marked("miss"), marked("after-miss"), marked("inlined-call")} & set(folded)
-    assert ["never_used", str(marked("never-used")[1]), "gone"] in code.rows["variable"]
-    assert [state for name, _, state in code.rows["variable"] if name == "sum"] == ["kept"]
+    declared = [(file, int(line)) for file, line in code.rows["variable"]]
+    assert declared.count(marked("never-used")) == 1
 
 
 @pytest.mark.parametrize("version, wanted", [
