@@ -1,7 +1,5 @@
 #include "binary/binary.h"
 
-#include "base/os/file.h"
-
 #include <errno.h>
 
 struct hw_error *hw_binary_create(const struct hw_binary_format *format, int fd, const char *path,

@@ -1,6 +1,5 @@
 #include "naming/binaries.h"
 
-#include "base/os/file.h"
 #include "base/text/strings.h"
 #include "binary/elf/elf_file.h"
 

@@ -42,3 +42,5 @@ void hw_namer_store_frame(struct hw_module_namer *namer, uint32_t location,
 
 /** Gives a location the frames of an address. It takes the lock. */
 void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr);
+/** Adds a row for each of the namer's `objects`, named if the symbols can. It takes the lock. */
+void hw_namer_name_objects(struct hw_module_namer *namer);

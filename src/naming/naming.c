@@ -7,7 +7,6 @@
 #include "naming/binaries.h"
 #include "naming/code_rows.h"
 #include "naming/source_rows.h"
-#include "naming/variable_rows.h"
 
 struct job {
 	struct hw_result *result;
@@ -85,7 +84,7 @@ static void name_module(void *context, size_t index)
 			      : hw_symbols_create(&source, &namer->symbols);
 	if (!err)
 		name_by_symbols(namer, source.path);
-	hw_store_variables(namer);
+	hw_namer_name_objects(namer);
 
 	hw_mutex_lock(&job->result_lock);
 	if (err) {

@@ -3,7 +3,6 @@
 #include "base/text/strings.h"
 #include "symbols/common/demangle.h"
 #include "symbols/dwarf/debug_info.h"
-#include "symbols/elf/mini_debug.h"
 #include "symbols/elf/plt.h"
 #include "symbols/variables/variable_names.h"
 #include "symbols/x86_64/machine_code.h"
@@ -85,8 +84,8 @@ static void load(struct hw_symbols *symbols)
 				binary->path);
 		return;
 	}
-	if (!hw_has_dwarf(binary) && !(symbols->debug_file = hw_find_debug_file(&symbols->search)))
-		symbols->debug_file = hw_mini_debug_open(binary, &symbols->warnings);
+	if (!hw_has_dwarf(binary))
+		symbols->debug_file = hw_find_debug_file(&symbols->search);
 	struct hw_binary *debug = symbols->debug_file ? symbols->debug_file : binary;
 
 	struct hw_symtab *symtab = &symbols->symtab;

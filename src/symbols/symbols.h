@@ -5,6 +5,7 @@
 #pragma once
 #include "base/error.h"
 #include "symbols/common/frames.h"
+#include "symbols/common/variable_query.h"
 
 struct hw_symbols_source {
 	int fd;		      ///< The binary. Borrowed until the hw_symbols is destroyed.
@@ -28,6 +29,13 @@ void hw_symbols_read_expected(struct hw_symbols *symbols);
 
 /** Replaces the contents of `ret` with at least one frame. For a return address, pass one less. */
 void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret);
+
+/**
+ * Names the locks in static data as a programmer would write them. Ask everything at once: each
+ * call may walk all units.
+ */
+void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_query *queries,
+			       size_t count);
 
 /** Sentences for the user, gathered so far: a refused debug file, damaged debug data. */
 const hw_texts *hw_symbols_warnings(const struct hw_symbols *symbols);

@@ -4,7 +4,6 @@
 #include "base/cursor.h"
 #include "base/os/file.h"
 #include "symbols/code.h"
-#include "symbols/variables.h"
 
 #include <elf.h>
 

@@ -3,7 +3,7 @@
  * It prints the name, file and line of each, separated by tabs.
  */
 #include "base/os/file.h"
-#include "symbols/variables.h"
+#include "symbols/symbols.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -7,7 +7,7 @@
 #include "symbols/common/path.h"
 #include "symbols/elf/debuginfod.h"
 
-#include <errno.h>
+#include <lzma.h>
 #include <zlib.h>
 
 #define SYSTEM_DIR "/usr/lib/debug"
@@ -155,6 +155,51 @@ static void list_by_debug_link(const struct hw_debug_search *search, struct want
 	hw_vec_push(ret, hw_format(SYSTEM_DIR "/%s/%s", dir, name));
 }
 
+static bool decompress(const Elf_Data *data, int fd)
+{
+	enum { MAX_SIZE = 1 << 30, BLOCK_SIZE = 64 << 10 };
+	hw_cleanup(lzma_end) lzma_stream stream = LZMA_STREAM_INIT;
+	HW_AUTO_FREE uint8_t *block = hw_calloc(BLOCK_SIZE, 1);
+	lzma_ret status = lzma_stream_decoder(&stream, MAX_SIZE, 0);
+	stream.next_in = data->d_buf;
+	stream.avail_in = data->d_size;
+	while (status == LZMA_OK && stream.total_out < MAX_SIZE) {
+		stream.next_out = block;
+		stream.avail_out = BLOCK_SIZE;
+		status = lzma_code(&stream, LZMA_FINISH);
+		size_t size = BLOCK_SIZE - stream.avail_out;
+		hw_admit_memory(size);
+		if (!hw_given_memory(!hw_write_all(fd, block, size)))
+			return false;
+	}
+	if (status == LZMA_MEM_ERROR)
+		hw_out_of_memory();
+	return status == LZMA_STREAM_END;
+}
+
+/** Fedora and its relatives keep a symbol table, compressed, in `.gnu_debugdata`. */
+static struct hw_binary *open_mini_debug(const struct hw_binary *binary,
+					 struct hw_warnings *warnings)
+{
+	const Elf_Data *data = hw_elf_data(binary, hw_binary_section(binary, ".gnu_debugdata"));
+	if (!data)
+		return NULL;
+	struct hw_binary *elf = NULL;
+	int fd = hw_file_open_unnamed("gnu_debugdata");
+	if (fd >= 0 && decompress(data, fd))
+		hw_error_destroy(hw_binary_create(&hw_elf_format, fd, binary->path, &elf));
+	if (elf) {
+		elf->owns_fd = true;
+		return elf;
+	}
+	hw_closep(&fd);
+	hw_warnings_add(warnings,
+			"The compressed symbol table in %s could not be read, so some functions "
+			"have no names.",
+			binary->path);
+	return NULL;
+}
+
 struct hw_binary *hw_find_debug_file(const struct hw_debug_search *search)
 {
 	struct wanted wanted = {.build_id = search->binary->build_id};
@@ -167,7 +212,8 @@ struct hw_binary *hw_find_debug_file(const struct hw_debug_search *search)
 		list_in_search_dirs(search, name, ".debug", &paths);
 		list_in_search_dirs(search, name, "", &paths);
 	}
-	return open_first_wanted(search, &paths, &wanted);
+	struct hw_binary *found = open_first_wanted(search, &paths, &wanted);
+	return found ? found : open_mini_debug(search->binary, search->warnings);
 }
 
 struct hw_binary *hw_find_shared_debug_file(const struct hw_debug_search *search,

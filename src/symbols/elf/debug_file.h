@@ -12,7 +12,7 @@ struct hw_debug_search {
 
 bool hw_has_dwarf(const struct hw_binary *elf);
 
-/** The file that the binary's debug data was stripped into, or NULL. */
+/** The file that the binary's debug data was stripped into, else the one within it; or NULL. */
 struct hw_binary *hw_find_debug_file(const struct hw_debug_search *search);
 /** The file into which dwz moved what `debug` shares with others; NULL if none or not found. */
 struct hw_binary *hw_find_shared_debug_file(const struct hw_debug_search *search,
