@@ -35,8 +35,11 @@ static void note_unusable(struct hw_cfi *cfi, bool may_be_damaged)
 	cfi->is_damaged |= may_be_damaged && !cfi->lacked_memory;
 }
 
-static void check_eh_frame(struct hw_cfi *cfi)
+static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
 {
+	if (!cfi->eh_frame_unchecked)
+		return cfi->eh_frame;
+	cfi->eh_frame_unchecked = false;
 	struct hw_eh_frame found;
 	errno = 0;
 	bool is_there = hw_elf_eh_frame(cfi->binary, &found);
@@ -46,13 +49,6 @@ static void check_eh_frame(struct hw_cfi *cfi)
 		note_unusable(cfi, true);
 		dwarf_cfi_end(hw_move(cfi->eh_frame));
 	}
-}
-
-static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
-{
-	if (cfi->eh_frame_unchecked)
-		check_eh_frame(cfi);
-	cfi->eh_frame_unchecked = false;
 	return cfi->eh_frame;
 }
 
