@@ -3,7 +3,7 @@
 #include "analysis/table/metadata.h"
 #include "analysis/views/marks.h"
 #include "analysis/views/region_sums.h"
-#include "profile/model/labels.h"
+#include "profile/model/annotations.h"
 #include "profile/select/selection_time.h"
 
 static void set_metadata(struct hw_trace *trace, enum hw_metadata_owner kind, uint32_t owner)

@@ -2,7 +2,7 @@
 
 #include "analysis/views/marks.h"
 #include "analysis/views/region_sums.h"
-#include "profile/model/labels.h"
+#include "profile/model/annotations.h"
 
 enum { SHARE_OF_DETAIL = 8 };
 

@@ -1,6 +1,6 @@
 #include "html/task_sheets.h"
 
-#include "profile/model/labels.h"
+#include "profile/model/annotations.h"
 #include "profile/select/selection_time.h"
 
 /** Some fields of a task. */

@@ -1,7 +1,6 @@
 #include "profile/linux/cpu_total.h"
 
 #include "base/text/phrases.h"
-#include "profile/linux/claims.h"
 
 #include <math.h>
 

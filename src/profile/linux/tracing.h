@@ -51,3 +51,14 @@ void hw_free_traces(struct hw_histories *histories);
 	for (uint32_t id_ = 0; id_ < (rows)->count; id_++)                            \
 		hw_vec_push(&order, (struct hw_keyed_id){(rows)->at[id_].time, id_}); \
 	hw_sort_by_key(&order)
+
+/** A place that may take time whose total is known, but not its moment. */
+struct hw_claim {
+	uint64_t room_ns, given_ns;
+	size_t index; ///< Of the interval, or of the thread whose exit it is.
+};
+
+typedef HW_VEC(struct hw_claim) hw_claims;
+
+/** Shares `total_ns` as equally as each claim's room allows. Returns what found no room. */
+uint64_t hw_share_out(hw_claims *list, uint64_t total_ns);

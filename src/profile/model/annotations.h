@@ -1,6 +1,7 @@
 /** @file What the program said about itself, put together: tasks, regions, marks and counters. */
 #pragma once
 #include "base/sort.h"
+#include "profile/calls/call_tree.h"
 #include "profile/model/regions.h"
 #include "profile/model/spans.h"
 #include "profile/model/task_changes.h"
@@ -84,3 +85,10 @@ void hw_visit_tasks(const struct hw_annotations *all, struct hw_task_visitor vis
 uint64_t *hw_measure_cover(const struct hw_annotations *all);
 /** "frame/render/tile". The caller frees it. */
 char *hw_task_path(const struct hw_annotations *annotations, uint32_t node);
+
+/** The name in an annotation's label, or "(unnamed)". `label` may be HW_NONE. */
+const char *hw_label_name(const struct hw_calls *calls, uint32_t label);
+/** "" if it has none. */
+const char *hw_label_domain(const struct hw_calls *calls, uint32_t label);
+/** The program's own frame that made the call, or NULL. */
+const struct hw_frame_row *hw_label_site(const struct hw_calls *calls, uint32_t label);

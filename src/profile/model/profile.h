@@ -3,9 +3,9 @@
  * each with a stack, a state and its share of real time. Views only select slices and sum them.
  */
 #pragma once
-#include "profile/model/activity.h"
 #include "profile/model/annotations.h"
 #include "profile/model/concurrency.h"
+#include "profile/model/intervals.h"
 #include "profile/model/locks.h"
 #include "profile/model/places.h"
 #include "profile/model/slices.h"

@@ -79,3 +79,91 @@ void hw_append_regions(struct hw_annotations *all, struct hw_annotations more)
 	hw_vec_deinit(&more.regions);
 	hw_vec_deinit(&more.region_instances);
 }
+
+struct stretch {
+	uint64_t begin, end;
+	uint32_t instance;
+};
+
+typedef HW_VEC(struct stretch) stretches;
+
+static int outer_first(const void *a, const void *b)
+{
+	const struct stretch *left = a, *right = b;
+	return left->begin != right->begin ? HW_COMPARE(left->begin, right->begin)
+					   : HW_COMPARE(right->end, left->end);
+}
+
+static void list_changes(stretches *all, hw_region_changes *ret)
+{
+	hw_vec_sort(all, outer_first);
+	HW_AUTO_FREE stretches open = {0};
+	for (size_t i = 0; i <= all->count; i++) {
+		uint64_t next = i < all->count ? all->at[i].begin : UINT64_MAX;
+		while (open.count && hw_vec_last(&open)->end <= next) {
+			uint64_t time = hw_vec_last(&open)->end;
+			while (open.count && hw_vec_last(&open)->end <= time)
+				open.count--;
+			hw_vec_push(ret, (struct hw_region_change){
+						 time, open.count ? hw_vec_last(&open)->instance
+								  : HW_NONE});
+		}
+		if (i == all->count)
+			break;
+		hw_vec_push(&open, all->at[i]);
+		hw_vec_push(ret, (struct hw_region_change){next, all->at[i].instance});
+	}
+}
+
+void hw_region_index_init(struct hw_region_index *index, const struct hw_annotations *all,
+			  const bool *has_instance)
+{
+	size_t count = all->changes.count;
+	*index = (struct hw_region_index){hw_new_array(hw_region_changes, count + 1), count};
+	HW_AUTO_FREE stretches *by_thread = hw_new_array(stretches, count + 1);
+	for (uint32_t id = 0; id < all->region_instances.count; id++) {
+		const struct hw_region_instance *instance = &all->region_instances.at[id];
+		if (has_instance[id] && !instance->part_count)
+			hw_vec_push(&by_thread[count],
+				    (struct stretch){instance->begin, instance->end, id});
+		for (uint32_t i = 0; has_instance[id] && i < instance->part_count; i++) {
+			const struct hw_region_part *part =
+				&all->region_parts.at[instance->first_part + i];
+			hw_vec_push(&by_thread[part->thread],
+				    (struct stretch){part->begin, part->end, id});
+		}
+		// The thread that waits for the others is inside too.
+		if (has_instance[id] && all->regions.at[instance->region].kind == HW_REGION_THREADS)
+			hw_vec_push(&by_thread[instance->thread],
+				    (struct stretch){instance->begin, instance->end, id});
+	}
+	for (size_t thread = 0; thread <= count; thread++) {
+		list_changes(&by_thread[thread], &index->changes[thread]);
+		hw_vec_deinit(&by_thread[thread]);
+	}
+}
+
+void hw_region_index_deinit(struct hw_region_index *index)
+{
+	for (size_t thread = 0; index->changes && thread <= index->thread_count; thread++)
+		hw_vec_deinit(&index->changes[thread]);
+	free(index->changes);
+}
+
+static struct hw_region_change look_up(const hw_region_changes *changes, uint64_t time)
+{
+	size_t rank = hw_vec_rank(changes, time, time);
+	return (struct hw_region_change){rank < changes->count ? changes->at[rank].time
+							       : UINT64_MAX,
+					 rank ? changes->at[rank - 1].instance : HW_NONE};
+}
+
+uint32_t hw_region_at(const struct hw_region_index *index, uint32_t thread, uint64_t time,
+		      uint64_t *until)
+{
+	struct hw_region_change own = look_up(&index->changes[thread], time),
+				frame = look_up(&index->changes[index->thread_count], time);
+	if (until)
+		*until = HW_MIN(own.time, frame.time);
+	return own.instance != HW_NONE ? own.instance : frame.instance;
+}

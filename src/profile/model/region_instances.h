@@ -1,4 +1,4 @@
-/** @file Lists a region's instances, numbers them, and finds the outliers. */
+/** @file Lists the instances of regions, ranks them, and finds the one that a thread is in. */
 #pragma once
 #include "profile/model/annotations.h"
 
@@ -9,3 +9,23 @@ struct hw_region_instance *hw_add_region_instance(struct hw_annotations *all, ui
 void hw_rank_region_instances(struct hw_annotations *all);
 /** Takes `more`, which has only regions, and adds them to `all`, whose own have no parts. */
 void hw_append_regions(struct hw_annotations *all, struct hw_annotations more);
+
+struct hw_region_change {
+	uint64_t time;
+	uint32_t instance;
+};
+
+typedef HW_VEC(struct hw_region_change) hw_region_changes;
+
+/** Some of the instances, by thread and time. A zeroed one may be freed. */
+struct hw_region_index {
+	hw_region_changes *changes; ///< By thread, and last the frames.
+	size_t thread_count;
+};
+
+void hw_region_index_init(struct hw_region_index *index, const struct hw_annotations *all,
+			  const bool *has_instance);
+void hw_region_index_deinit(struct hw_region_index *index);
+/** The innermost instance, or HW_NONE. A frame counts last. `until` may be NULL. */
+uint32_t hw_region_at(const struct hw_region_index *index, uint32_t thread, uint64_t time,
+		      uint64_t *until);

@@ -2,7 +2,7 @@
 #pragma once
 #include "base/sort.h"
 #include "profile/model/profile.h"
-#include "profile/model/region_index.h"
+#include "profile/model/region_instances.h"
 
 /** Several names for one filter select what matches any of them. Zeroed, it selects all. */
 struct hw_filters {

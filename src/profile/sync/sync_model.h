@@ -1,7 +1,7 @@
 /** @file The stage that says what threads waited for, where, and who let them go. */
 #pragma once
-#include "profile/model/activity.h"
 #include "profile/model/annotations.h"
+#include "profile/model/intervals.h"
 #include "profile/model/locks.h"
 #include "profile/model/stage.h"
 #include "profile/model/threads.h"

@@ -2,7 +2,7 @@
 
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
-#include "profile/model/labels.h"
+#include "profile/model/annotations.h"
 #include "profile/model/places.h"
 
 enum { MOST_WARNINGS = 50 };

@@ -1,6 +1,6 @@
 #include "profile/tasks/notes.h"
 
-#include "profile/model/labels.h"
+#include "profile/model/annotations.h"
 #include "profile/model/region_instances.h"
 #include <math.h>
 

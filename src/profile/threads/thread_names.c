@@ -1,7 +1,7 @@
 #include "profile/threads/thread_names.h"
 
 #include "profile/calls/system_functions.h"
-#include "profile/model/labels.h"
+#include "profile/model/annotations.h"
 #include "profile/threads/pauses.h"
 #include "result/ranks.h"
 

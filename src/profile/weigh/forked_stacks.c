@@ -2,7 +2,7 @@
 
 #include "base/text/strings.h"
 #include "profile/calls/system_functions.h"
-#include "profile/model/region_index.h"
+#include "profile/model/region_instances.h"
 
 struct grafter {
 	struct hw_profile *profile;

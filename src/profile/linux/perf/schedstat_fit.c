@@ -1,8 +1,5 @@
 #include "profile/linux/perf/schedstat_fit.h"
 
-#include "profile/linux/claims.h"
-#include "profile/linux/perf/steal_time.h"
-
 #include <math.h>
 
 /** A reading is stamped after it is taken, so it may miss what ended this shortly before. */
@@ -128,6 +125,31 @@ static uint64_t widen_runs(struct hw_trace *trace, uint64_t total_ns)
 	return left_ns;
 }
 
+/**
+ * A stretch that lost over a tenth is a burst. The gaps between samples hide part of one, since a
+ * late sample fires each time the thread comes back. Spreading that part over the whole thread made
+ * the functions in the burst up to 20% too costly.
+ */
+enum { NOTABLE_STEAL = 10 };
+
+/** Takes each stretch between a thread's readings in turn, and keeps those that lost much. */
+static void note_steal(hw_steals *steals, struct hw_steal stretch)
+{
+	if (stretch.stolen_ns > stretch.running_ns / NOTABLE_STEAL) {
+		hw_vec_push(steals, stretch);
+		return;
+	}
+	// A series of bursts has ended. A reading may lag by a tick, so the series is kept only if
+	// it lost more than that in all.
+	size_t first = steals->count;
+	uint64_t ns = 0;
+	for (uint64_t until = stretch.begin; first && steals->at[first - 1].end == until;
+	     until = steals->at[first].begin)
+		ns += steals->at[--first].stolen_ns;
+	if (ns <= HW_MAX_TICK_NS)
+		steals->count = first;
+}
+
 /** A thread's time on a CPU by the switch records, and by the scheduler's count. */
 struct tallies {
 	uint64_t time, running_ns, cpu_ns;
@@ -140,8 +162,8 @@ static void look_for_steal(struct hw_history *history, struct tallies *last, str
 		return;
 	uint64_t running_ns = now.running_ns - last->running_ns;
 	uint64_t cpu_ns = now.cpu_ns - HW_MIN(now.cpu_ns, last->cpu_ns);
-	hw_note_steal(&history->steals, (struct hw_steal){last->time, now.time, running_ns,
-							  running_ns - HW_MIN(cpu_ns, running_ns)});
+	note_steal(&history->steals, (struct hw_steal){last->time, now.time, running_ns,
+						       running_ns - HW_MIN(cpu_ns, running_ns)});
 	*last = now;
 }
 
@@ -183,7 +205,7 @@ static void fit_cpu_time(const struct hw_input *input, struct hw_trace *trace)
 		}
 		least_cpu_ns = reading->cpu_ns;
 	}
-	hw_note_steal(&history->steals, (struct hw_steal){.begin = last.time});
+	note_steal(&history->steals, (struct hw_steal){.begin = last.time});
 	if (excess_ns < 0)
 		history->extra_ns = widen_runs(trace, (uint64_t)-excess_ns);
 	uint64_t running_ns = hw_running_ns(&history->intervals);
