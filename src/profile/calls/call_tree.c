@@ -124,11 +124,11 @@ uint32_t hw_calls_copy(struct hw_calls *calls, uint32_t parent, uint32_t model, 
 	return *id;
 }
 
-static const struct hw_instruction_row *
-instruction_at(const struct hw_calls *calls, const struct hw_result *result, uint32_t location)
+static const struct hw_instruction_row *instruction_at(const struct hw_calls *calls,
+						       uint32_t location)
 {
 	uint32_t row = location == HW_NONE ? HW_NONE : calls->instruction_of_location[location];
-	return row == HW_NONE ? NULL : &result->instructions.at[row];
+	return row == HW_NONE ? NULL : &calls->result->instructions.at[row];
 }
 
 /** GCC splits a function, and has one part call the other from the line of its declaration. */
@@ -142,13 +142,12 @@ static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *resul
 			   uint32_t outermost)
 {
 	uint32_t location = result->frames.at[outermost].location;
+	const struct hw_node *caller = parent == HW_NONE ? NULL : &calls->nodes.at[parent];
 	const struct hw_instruction_row *call =
-		parent == HW_NONE ? NULL
-				  : instruction_at(calls, result, calls->nodes.at[parent].location);
+		caller ? instruction_at(calls, caller->location) : NULL;
 	const char *import =
 		call && call->import != HW_NONE ? hw_result_text(result, call->import) : NULL;
 	// Two parts are one frame. With neither inlined, it may be true recursion on a single line.
-	const struct hw_node *caller = parent == HW_NONE ? NULL : &calls->nodes.at[parent];
 	if (caller && caller->inlined &&
 	    calls_own_part(calls, caller->function, caller->line,
 			   HW_PSEUDO_COUNT + result->frames.at[outermost].function))
@@ -201,8 +200,7 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	uint32_t node = add_frames(calls, result, parent, outermost_frame[stack->location]);
 	while (is_ours && calls->nodes.at[node].inlined)
 		node = calls->nodes.at[node].parent;
-	const struct hw_instruction_row *instruction =
-		instruction_at(calls, result, stack->location);
+	const struct hw_instruction_row *instruction = instruction_at(calls, stack->location);
 	if (instruction && instruction->blamed != HW_NONE && !is_ours) {
 		uint32_t corrected =
 			add_frames(calls, result, parent, outermost_frame[instruction->blamed]);

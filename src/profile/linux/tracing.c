@@ -1,17 +1,12 @@
 #include "profile/linux/tracing.h"
 
-static void order_by_time(struct hw_sample_row *samples, size_t count)
+static void order_by_time(hw_samples *samples)
 {
-	struct {
-		struct hw_sample_row *at;
-		size_t count;
-	} copy = {memcpy(hw_new_array(struct hw_sample_row, count), samples,
-			 count * sizeof(*samples)),
-		  count};
-	HW_ORDER_BY_TIME(order, &copy);
-	for (size_t i = 0; i < count; i++)
-		samples[i] = copy.at[order.at[i].id];
-	free(copy.at);
+	HW_ORDER_BY_TIME(order, samples);
+	HW_AUTO_FREE struct hw_sample_row *unordered = samples->at;
+	samples->at = hw_new_array(struct hw_sample_row, samples->count);
+	for (size_t i = 0; i < samples->count; i++)
+		samples->at[i] = unordered[order.at[i].id];
 }
 
 static void deal_samples(hw_samples samples, struct hw_histories *histories)
@@ -39,8 +34,7 @@ static void deal_samples(hw_samples samples, struct hw_histories *histories)
 	hw_vec_deinit(&samples);
 	for (size_t id = 0; id < histories->count; id++)
 		if (is_unordered[id])
-			order_by_time(histories->of[id].samples.at,
-				      histories->of[id].samples.count);
+			order_by_time(&histories->of[id].samples);
 }
 
 static void deal_observations(const struct hw_result *result, struct hw_histories *histories)

@@ -2,13 +2,17 @@
 
 #include "base/sort.h"
 
+static double wall_by(const struct hw_working_step *step, uint64_t time)
+{
+	return step->wall_ns + (step->count ? (double)(time - step->time) / step->count : 0);
+}
+
 static void add_step(struct hw_working *working, uint64_t time, uint32_t count)
 {
 	struct hw_working_step last = *hw_vec_last(&working->steps);
-	double wall_ns = last.wall_ns + (last.count ? (double)(time - last.time) / last.count : 0);
 	if (time == last.time)
 		working->steps.count--;
-	hw_vec_push(&working->steps, (struct hw_working_step){time, wall_ns, count});
+	hw_vec_push(&working->steps, (struct hw_working_step){time, wall_by(&last, time), count});
 }
 
 void hw_working_init(struct hw_working *working, const hw_spans *stretches, uint64_t end)
@@ -58,15 +62,9 @@ uint32_t hw_working_count(const struct hw_working *working, uint64_t time)
 	return step_at(working, time)->count;
 }
 
-static double wall_until(const struct hw_working *working, uint64_t time)
-{
-	const struct hw_working_step *step = step_at(working, time);
-	return step->wall_ns + (step->count ? (double)(time - step->time) / step->count : 0);
-}
-
 double hw_working_wall_ns(const struct hw_working *working, uint64_t begin, uint64_t end)
 {
-	return wall_until(working, end) - wall_until(working, begin);
+	return wall_by(step_at(working, end), end) - wall_by(step_at(working, begin), begin);
 }
 
 void hw_working_spans(const struct hw_working *working, uint32_t least, uint32_t most,

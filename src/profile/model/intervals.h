@@ -31,6 +31,11 @@ static inline uint64_t hw_length(const struct hw_interval *interval)
 	return interval->end - interval->begin;
 }
 
+static inline uint64_t hw_running_part(const struct hw_interval *interval)
+{
+	return interval->state == HW_RUNNING ? hw_length(interval) : 0;
+}
+
 /** The first, for a time before the thread began. */
 static inline const struct hw_interval *hw_interval_at(const hw_intervals *intervals, uint64_t time)
 {
@@ -42,7 +47,7 @@ static inline uint64_t hw_running_ns(const hw_intervals *intervals)
 {
 	uint64_t total = 0;
 	hw_vec_each(interval, intervals)
-		total += interval->state == HW_RUNNING ? hw_length(interval) : 0;
+		total += hw_running_part(interval);
 	return total;
 }
 

@@ -122,20 +122,21 @@ void hw_region_index_init(struct hw_region_index *index, const struct hw_annotat
 	*index = (struct hw_region_index){hw_new_array(hw_region_changes, count + 1), count};
 	HW_AUTO_FREE stretches *by_thread = hw_new_array(stretches, count + 1);
 	for (uint32_t id = 0; id < all->region_instances.count; id++) {
+		if (!has_instance[id])
+			continue;
 		const struct hw_region_instance *instance = &all->region_instances.at[id];
-		if (has_instance[id] && !instance->part_count)
-			hw_vec_push(&by_thread[count],
-				    (struct stretch){instance->begin, instance->end, id});
-		for (uint32_t i = 0; has_instance[id] && i < instance->part_count; i++) {
+		struct stretch whole = {instance->begin, instance->end, id};
+		if (!instance->part_count)
+			hw_vec_push(&by_thread[count], whole);
+		for (uint32_t i = 0; i < instance->part_count; i++) {
 			const struct hw_region_part *part =
 				&all->region_parts.at[instance->first_part + i];
 			hw_vec_push(&by_thread[part->thread],
 				    (struct stretch){part->begin, part->end, id});
 		}
 		// The thread that waits for the others is inside too.
-		if (has_instance[id] && all->regions.at[instance->region].kind == HW_REGION_THREADS)
-			hw_vec_push(&by_thread[instance->thread],
-				    (struct stretch){instance->begin, instance->end, id});
+		if (all->regions.at[instance->region].kind == HW_REGION_THREADS)
+			hw_vec_push(&by_thread[instance->thread], whole);
 	}
 	for (size_t thread = 0; thread <= count; thread++) {
 		list_changes(&by_thread[thread], &index->changes[thread]);

@@ -1,8 +1,7 @@
 #include "profile/threads/crashes.h"
 
-#include "profile/model/places.h"
-
 #include "base/os/signals.h"
+#include "profile/model/places.h"
 
 #include <inttypes.h>
 #include <signal.h>

@@ -111,7 +111,7 @@ static void ignore_threads(const struct hw_input *input, struct hw_stores stores
 /** The run is paused while every living thread is. */
 static void unite_threads(struct hw_threads *threads)
 {
-	hw_spans by_own_choice = {0};
+	HW_AUTO_FREE hw_spans by_own_choice = {0};
 	HW_AUTO_FREE hw_spans with_the_run = {0};
 	hw_vec_each(thread, &threads->all) {
 		if (thread->active == &threads->recorded)
@@ -126,7 +126,6 @@ static void unite_threads(struct hw_threads *threads)
 	hw_vec_each(span, &by_own_choice)
 		hw_vec_push(&threads->recorded, *span);
 	hw_spans_unite(&threads->recorded);
-	hw_vec_deinit(&by_own_choice);
 }
 
 void hw_find_pauses(const struct hw_input *input, struct hw_stores stores,

@@ -70,11 +70,6 @@ struct hw_run_cursor {
 	uint64_t before_ns;
 };
 
-static inline uint64_t hw_running_part(const struct hw_interval *interval)
-{
-	return interval->state == HW_RUNNING ? hw_length(interval) : 0;
-}
-
 static inline struct hw_run_cursor hw_first_run(const hw_intervals *intervals)
 {
 	return (struct hw_run_cursor){intervals->at, hw_vec_last(intervals), 0};

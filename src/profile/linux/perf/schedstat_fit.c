@@ -180,8 +180,7 @@ static void fit_cpu_time(const struct hw_input *input, struct hw_trace *trace)
 		for (; next < history->intervals.count &&
 		       history->intervals.at[next].end <= reading->time;
 		     next++)
-			if (history->intervals.at[next].state == HW_RUNNING)
-				passed_ns += hw_length(&history->intervals.at[next]);
+			passed_ns += hw_running_part(&history->intervals.at[next]);
 		const struct hw_interval *now =
 			next < history->intervals.count ? &history->intervals.at[next] : NULL;
 		int64_t at_least = (int64_t)(passed_ns - reading->cpu_ns);

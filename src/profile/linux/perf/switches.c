@@ -12,10 +12,8 @@ static void enter(struct hw_history *history, uint64_t time, enum hw_state state
 {
 	struct hw_interval *last = hw_vec_last(&history->intervals);
 	last->end = HW_MAX(time, last->begin);
-	hw_vec_push(&history->intervals, (struct hw_interval){.begin = last->end,
-							      .wait = HW_NONE,
-							      .cpu = cpu,
-							      .state = (uint8_t)state});
+	hw_vec_push(&history->intervals, hw_new_interval(last->end, 0, state, false));
+	hw_vec_last(&history->intervals)->cpu = cpu;
 }
 
 struct tracer {
