@@ -1,4 +1,4 @@
-/** @file Who waited for whom, exactly: holders, wakers, lulls and the critical path. */
+/** @file Who waited for whom, exactly: holders, wakers, idle time and the critical path. */
 #include "views.h"
 
 #define OF_LOCK(answer, name, column) sum_where(&(answer), HW_COLUMN_LOCK, name, HW_COLUMN_##column)
@@ -31,7 +31,7 @@ static void a_wait_is_shared_among_the_holders_during_it(void **state)
 	assert_ms(OF_HOLDER(holders, "flush", WAITED), 21);
 	assert_ms(OF_HOLDER(holders, NULL, LOCK_WAITS), 1);
 	assert_ms(OF_HOLDER(holders, NULL, LOCK_CRITICAL), 31);
-	// A lull goes to the holder of the moment, and then to the waiter as it wakes.
+	// Idle time goes to the holder of the moment, and then to the waiter as it wakes.
 	assert_ms(own_ms("compact", WALL), 10);
 	assert_ms(own_ms("idle", WALL), 0);
 	assert_ms(own_ms("flush", WALL), 20);

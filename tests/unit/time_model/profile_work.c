@@ -106,7 +106,7 @@ static void stolen_time_that_left_no_gap_is_spread(void **state)
 	assert_ms(own_ms(NULL, HW_RUNNING), 36);
 }
 
-static void readings_place_a_burst_of_theft_that_left_no_gap(void **state)
+static void readings_place_a_burst_of_stolen_time_that_left_no_gap(void **state)
 {
 	work(MAIN, 40, "main f");
 	take_reading(MAIN, 40, 0);
@@ -124,7 +124,7 @@ static void readings_place_a_burst_of_theft_that_left_no_gap(void **state)
 	assert_ms(own_ms(NULL, HW_RUNNING), 122);
 }
 
-static void a_reading_that_lags_by_a_tick_is_no_burst_of_theft(void **state)
+static void a_reading_that_lags_by_a_tick_is_no_burst_of_stolen_time(void **state)
 {
 	work(MAIN, 40, "main f");
 	take_reading(MAIN, 31, 0);
@@ -180,7 +180,7 @@ static void a_stored_slice_comes_back_packed_or_not(void **state)
 	assert_in_range(slices.whole.count, 500, 1500);
 }
 
-static void the_kernels_total_settles_theft_that_no_reading_saw(void **state)
+static void the_kernels_total_settles_stolen_time_that_no_reading_saw(void **state)
 {
 	work(MAIN, 100, "main f");
 	hw_result_set_number(&timeline.result, HW_FACT_CPU_TOTAL, ns_of(70));
@@ -190,7 +190,7 @@ static void the_kernels_total_settles_theft_that_no_reading_saw(void **state)
 	assert_ms(own_ms("f", HW_READY), 30);
 }
 
-static void a_total_that_theft_cannot_explain_is_not_fitted(void **state)
+static void a_total_that_stolen_time_cannot_explain_is_not_fitted(void **state)
 {
 	work(MAIN, 100, "main f");
 	hw_result_set_number(&timeline.result, HW_FACT_CPU_TOTAL, ns_of(70));
@@ -199,7 +199,7 @@ static void a_total_that_theft_cannot_explain_is_not_fitted(void **state)
 }
 
 /** The parent works for 2 ms, on a machine that loses 200 ms. Returns its child. */
-static uint32_t launch_amid_theft(double kernels_total_ms)
+static uint32_t launch_amid_stolen_time(double kernels_total_ms)
 {
 	work(MAIN, 2, "main");
 	hw_result_set_number(&timeline.result, HW_FACT_CPU_TOTAL, ns_of(kernels_total_ms));
@@ -218,18 +218,18 @@ static void assert_child_counts(void)
 	assert_true(has_warning("no one waited for"));
 }
 
-static void an_unwaited_child_with_a_reading_is_not_taken_for_theft(void **state)
+static void an_unwaited_child_with_a_reading_is_not_taken_for_stolen_time(void **state)
 {
-	uint32_t child = launch_amid_theft(2);
+	uint32_t child = launch_amid_stolen_time(2);
 	work(child, 60, NULL);
 	leave(child);
 	take_reading(child, 60, 0);
 	assert_child_counts();
 }
 
-static void an_unwaited_child_with_samples_is_not_taken_for_theft(void **state)
+static void an_unwaited_child_with_samples_is_not_taken_for_stolen_time(void **state)
 {
-	uint32_t child = launch_amid_theft(2);
+	uint32_t child = launch_amid_stolen_time(2);
 	work(child, 60, "main f");
 	leave(child);
 	assert_child_counts();
@@ -237,7 +237,7 @@ static void an_unwaited_child_with_samples_is_not_taken_for_theft(void **state)
 
 static void a_child_on_a_stopped_cpu_is_not_taken_for_unwaited(void **state)
 {
-	uint32_t child = launch_amid_theft(12);
+	uint32_t child = launch_amid_stolen_time(12);
 	work(child, 10, "main f");
 	work(child, 50, NULL);
 	leave(child);
@@ -415,14 +415,14 @@ int main(void)
 		timeline_test(waits_that_can_hold_a_delay_share_it_equally),
 		timeline_test(stolen_time_is_ready_where_it_left_a_gap),
 		timeline_test(stolen_time_that_left_no_gap_is_spread),
-		timeline_test(readings_place_a_burst_of_theft_that_left_no_gap),
-		timeline_test(a_reading_that_lags_by_a_tick_is_no_burst_of_theft),
+		timeline_test(readings_place_a_burst_of_stolen_time_that_left_no_gap),
+		timeline_test(a_reading_that_lags_by_a_tick_is_no_burst_of_stolen_time),
 		timeline_test(a_long_run_spreads_stolen_time_over_few_slices),
 		cmocka_unit_test(a_stored_slice_comes_back_packed_or_not),
-		timeline_test(the_kernels_total_settles_theft_that_no_reading_saw),
-		timeline_test(a_total_that_theft_cannot_explain_is_not_fitted),
-		timeline_test(an_unwaited_child_with_a_reading_is_not_taken_for_theft),
-		timeline_test(an_unwaited_child_with_samples_is_not_taken_for_theft),
+		timeline_test(the_kernels_total_settles_stolen_time_that_no_reading_saw),
+		timeline_test(a_total_that_stolen_time_cannot_explain_is_not_fitted),
+		timeline_test(an_unwaited_child_with_a_reading_is_not_taken_for_stolen_time),
+		timeline_test(an_unwaited_child_with_samples_is_not_taken_for_stolen_time),
 		timeline_test(a_child_on_a_stopped_cpu_is_not_taken_for_unwaited),
 		timeline_test(cpu_time_around_a_switch_comes_out_of_the_wait),
 		timeline_test(missing_cpu_time_goes_to_a_childs_teardown),
