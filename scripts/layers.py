@@ -47,8 +47,8 @@ PORTABLE_HEADERS = {f"{name}.h" for name in """
 SYSTEM, CPU = "linux", "x86_64"
 # The exceptions: a portable file, and the headers of one system that it may include.
 EXCEPTIONS = {
-    # A result's own system picks its collector, so every system builds these.
-    "profile/build.c": {"profile/linux/perf/collector.h", "profile/linux/timer/collector.h"},
+    # A result's own system picks its estimator, so every system builds these.
+    "profile/build.c": {"profile/linux/perf/estimator.h", "profile/linux/timer/estimator.h"},
     # ITT's structure holds the system's mutex.
     "runtime/itt/itt.h": {"pthread.h"},
 }

@@ -16,7 +16,7 @@ static uint32_t unique_id(struct hw_map *taken, uint32_t id)
 	return id;
 }
 
-static void add_owners(struct hw_trace *trace)
+static void add_owners(struct hw_perfetto_trace *trace)
 {
 	const struct hw_profile *profile = trace->profile;
 	struct hw_map taken = {0};
@@ -43,7 +43,7 @@ static void add_owners(struct hw_trace *trace)
 	hw_map_deinit(&taken);
 }
 
-static void describe_run(struct hw_trace *trace, const struct hw_export *export)
+static void describe_run(struct hw_perfetto_trace *trace, const struct hw_export *export)
 {
 	const struct hw_profile *profile = trace->profile;
 	struct hw_tracks *tracks = &trace->tracks;
@@ -67,11 +67,11 @@ void hw_write_perfetto(const struct hw_export *export, hw_buffer *to)
 	const struct hw_profile *profile = export->query->selection->profile;
 	HW_AUTO_FREE uint32_t *process_tracks = hw_new_ids(profile->processes.count);
 	HW_AUTO_FREE uint32_t *thread_tracks = hw_new_ids(profile->threads.count);
-	struct hw_trace trace = {.selection = export->query->selection,
-				 .profile = profile,
-				 .tracks.to = to,
-				 .process_tracks = process_tracks,
-				 .thread_tracks = thread_tracks};
+	struct hw_perfetto_trace trace = {.selection = export->query->selection,
+					  .profile = profile,
+					  .tracks.to = to,
+					  .process_tracks = process_tracks,
+					  .thread_tracks = thread_tracks};
 	add_owners(&trace);
 	hw_trace_add_samples(&trace);
 	describe_run(&trace, export);

@@ -6,7 +6,8 @@
 #include "profile/model/annotations.h"
 #include "profile/select/selection_time.h"
 
-static void set_metadata(struct hw_trace *trace, enum hw_metadata_owner kind, uint32_t owner)
+static void set_metadata(struct hw_perfetto_trace *trace, enum hw_metadata_owner kind,
+			 uint32_t owner)
 {
 	HW_AUTO_FREE hw_metadata entries = {0};
 	hw_metadata_of(trace->profile, kind, owner, &entries);
@@ -14,8 +15,8 @@ static void set_metadata(struct hw_trace *trace, enum hw_metadata_owner kind, ui
 }
 
 /** `note`, which may be empty, keeps equal names apart. */
-static uint32_t under_process(struct hw_trace *trace, uint32_t thread, enum hw_track_kind kind,
-			      const char *name, const char *note)
+static uint32_t under_process(struct hw_perfetto_trace *trace, uint32_t thread,
+			      enum hw_track_kind kind, const char *name, const char *note)
 {
 	HW_AUTO_FREE char *whole = *note ? hw_format("%s (%s)", name, note) : hw_strdup(name);
 	return hw_trace_track(trace,
@@ -23,7 +24,8 @@ static uint32_t under_process(struct hw_trace *trace, uint32_t thread, enum hw_t
 			      kind, whole);
 }
 
-static uint32_t add_task(struct hw_trace *trace, uint32_t id, const char *path, uint32_t number)
+static uint32_t add_task(struct hw_perfetto_trace *trace, uint32_t id, const char *path,
+			 uint32_t number)
 {
 	const struct hw_task *task = &trace->profile->annotations.tasks.at[id];
 	const struct hw_task_node *node = &trace->profile->annotations.nodes.at[task->node];
@@ -47,7 +49,7 @@ static bool lies_under(const struct hw_task *child, const struct hw_task *parent
 	       child->thread == parent->thread && child->end <= parent->end;
 }
 
-static void add_tasks(struct hw_trace *trace)
+static void add_tasks(struct hw_perfetto_trace *trace)
 {
 	const struct hw_annotations *all = &trace->profile->annotations;
 	HW_AUTO_FREE uint32_t *numbers = hw_number_tasks(all);
@@ -73,7 +75,7 @@ static void add_tasks(struct hw_trace *trace)
 		free(paths[node]);
 }
 
-static void add_instance(struct hw_trace *trace, uint32_t id)
+static void add_instance(struct hw_perfetto_trace *trace, uint32_t id)
 {
 	const struct hw_annotations *all = &trace->profile->annotations;
 	const struct hw_region_instance *instance = &all->region_instances.at[id];
@@ -105,7 +107,7 @@ static void add_instance(struct hw_trace *trace, uint32_t id)
 	}
 }
 
-static void add_markers(struct hw_trace *trace)
+static void add_markers(struct hw_perfetto_trace *trace)
 {
 	const struct hw_annotations *all = &trace->profile->annotations;
 	for (uint32_t id = 0; id < all->markers.count; id++) {
@@ -121,7 +123,7 @@ static void add_markers(struct hw_trace *trace)
 	}
 }
 
-static void add_counters(struct hw_trace *trace)
+static void add_counters(struct hw_perfetto_trace *trace)
 {
 	const struct hw_profile *profile = trace->profile;
 	hw_vec_each(value, &profile->annotations.counter_values)
@@ -134,7 +136,7 @@ static void add_counters(struct hw_trace *trace)
 				value->time, value->value);
 }
 
-void hw_trace_add_annotations(struct hw_trace *trace)
+void hw_trace_add_annotations(struct hw_perfetto_trace *trace)
 {
 	const struct hw_annotations *all = &trace->profile->annotations;
 	add_tasks(trace);

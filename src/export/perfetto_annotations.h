@@ -5,4 +5,4 @@
 #include "export/trace.h"
 
 /** Tasks, regions, marks and counters. */
-void hw_trace_add_annotations(struct hw_trace *trace);
+void hw_trace_add_annotations(struct hw_perfetto_trace *trace);

@@ -93,7 +93,7 @@ static void list_samples(const struct hw_selection *selection, hw_keyed_ids *ret
 	hw_sort_by_key(ret);
 }
 
-void hw_trace_add_samples(struct hw_trace *trace)
+void hw_trace_add_samples(struct hw_perfetto_trace *trace)
 {
 	const struct hw_calls *calls = &trace->profile->calls;
 	hw_buffer *to = trace->tracks.to;

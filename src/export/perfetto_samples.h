@@ -3,4 +3,4 @@
 #include "export/trace.h"
 
 /** It must write the trace's first packet. */
-void hw_trace_add_samples(struct hw_trace *trace);
+void hw_trace_add_samples(struct hw_perfetto_trace *trace);

@@ -4,7 +4,7 @@
 #include "analysis/views/waits.h"
 #include "profile/select/selection_time.h"
 
-static uint32_t under_thread(struct hw_trace *trace, uint32_t thread, const char *name)
+static uint32_t under_thread(struct hw_perfetto_trace *trace, uint32_t thread, const char *name)
 {
 	return hw_trace_track(trace, trace->thread_tracks[thread], HW_TRACK_NESTED, name);
 }
@@ -14,7 +14,7 @@ static enum hw_state state_of(const struct hw_slice *slice)
 	return hw_slice_is_stolen(slice) ? HW_RUNNING : slice->state;
 }
 
-static void add_state(struct hw_trace *trace, const struct hw_slice *slice, uint64_t end,
+static void add_state(struct hw_perfetto_trace *trace, const struct hw_slice *slice, uint64_t end,
 		      uint64_t stolen_ns)
 {
 	static const char *const names[] = {[HW_RUNNING] = "running",
@@ -36,7 +36,7 @@ static void add_state(struct hw_trace *trace, const struct hw_slice *slice, uint
 	hw_bar_set_text(tracks, "object", hw_bucket_object(selection, &bucket));
 }
 
-static void add_states(struct hw_trace *trace)
+static void add_states(struct hw_perfetto_trace *trace)
 {
 	const struct hw_selection *selection = trace->selection;
 	HW_AUTO_FREE hw_keyed_ids order = {0};
@@ -63,7 +63,7 @@ static void add_states(struct hw_trace *trace)
 }
 
 /** The selected parts of `life` that `active` leaves out. */
-static void add_gaps(struct hw_trace *trace, uint32_t track, const hw_spans *active,
+static void add_gaps(struct hw_perfetto_trace *trace, uint32_t track, const hw_spans *active,
 		     struct hw_span life)
 {
 	for (size_t i = hw_vec_rank(active, end, life.begin); life.begin < life.end; i++) {
@@ -77,7 +77,7 @@ static void add_gaps(struct hw_trace *trace, uint32_t track, const hw_spans *act
 	}
 }
 
-static void add_pauses(struct hw_trace *trace)
+static void add_pauses(struct hw_perfetto_trace *trace)
 {
 	const struct hw_profile *profile = trace->profile;
 	add_gaps(trace, hw_trace_track(trace, HW_NONE, HW_TRACK_NESTED, "pauses"),
@@ -90,7 +90,7 @@ static void add_pauses(struct hw_trace *trace)
 	}
 }
 
-static void add_working_count(struct hw_trace *trace)
+static void add_working_count(struct hw_perfetto_trace *trace)
 {
 	const struct hw_working *working = &trace->profile->working;
 	uint32_t track = hw_trace_track(trace, HW_NONE, HW_TRACK_COUNTER, "threads working");
@@ -105,7 +105,7 @@ static void add_working_count(struct hw_trace *trace)
 	}
 }
 
-static void add_critical_path(struct hw_trace *trace)
+static void add_critical_path(struct hw_perfetto_trace *trace)
 {
 	hw_vec_each(step, &trace->profile->critical_path) {
 		if (!trace->selection->has_thread[step->thread])
@@ -130,7 +130,7 @@ static void add_critical_path(struct hw_trace *trace)
 }
 
 /** A bar with the lock's name. `node` is where the thread was, or HW_NONE. */
-static uint32_t add_lock_bar(struct hw_trace *trace, const char *category, uint32_t lock,
+static uint32_t add_lock_bar(struct hw_perfetto_trace *trace, const char *category, uint32_t lock,
 			     uint32_t thread, uint32_t node, struct hw_span span)
 {
 	const struct hw_selection *selection = trace->selection;
@@ -144,7 +144,8 @@ static uint32_t add_lock_bar(struct hw_trace *trace, const char *category, uint3
 	return bar;
 }
 
-static void add_waking(struct hw_trace *trace, const struct hw_lock_wait *wait, uint32_t woken)
+static void add_waking(struct hw_perfetto_trace *trace, const struct hw_lock_wait *wait,
+		       uint32_t woken)
 {
 	// A flow must go forwards in time.
 	uint64_t time = HW_MIN(wait->woken_at, trace->tracks.bars.at[woken].end - 1);
@@ -156,7 +157,7 @@ static void add_waking(struct hw_trace *trace, const struct hw_lock_wait *wait, 
 	hw_arrow_add(&trace->tracks, (struct hw_arrow){waking, woken, .to_end = true});
 }
 
-static void add_lock_wait(struct hw_trace *trace, const struct hw_lock_wait *wait)
+static void add_lock_wait(struct hw_perfetto_trace *trace, const struct hw_lock_wait *wait)
 {
 	const struct hw_selection *selection = trace->selection;
 	struct hw_tracks *tracks = &trace->tracks;
@@ -178,7 +179,7 @@ static void add_lock_wait(struct hw_trace *trace, const struct hw_lock_wait *wai
 }
 
 /** Only their sum is known, and when the first began. */
-static void add_brief_waits(struct hw_trace *trace, const struct hw_lock_wait *wait)
+static void add_brief_waits(struct hw_perfetto_trace *trace, const struct hw_lock_wait *wait)
 {
 	struct hw_lock_sum sum = hw_stored_sum(trace->profile, wait->sum);
 	add_lock_bar(trace, "brief_locks", wait->lock, wait->thread, wait->node,
@@ -187,7 +188,7 @@ static void add_brief_waits(struct hw_trace *trace, const struct hw_lock_wait *w
 	hw_bar_set_number(&trace->tracks, "total_ns", sum.ns);
 }
 
-void hw_trace_add_threads(struct hw_trace *trace)
+void hw_trace_add_threads(struct hw_perfetto_trace *trace)
 {
 	add_working_count(trace);
 	add_critical_path(trace);

@@ -3,4 +3,4 @@
 #include "export/trace.h"
 
 /** States, pauses, waits for locks, and the critical path. */
-void hw_trace_add_threads(struct hw_trace *trace);
+void hw_trace_add_threads(struct hw_perfetto_trace *trace);

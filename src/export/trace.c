@@ -1,6 +1,6 @@
 #include "export/trace.h"
 
-uint32_t hw_trace_track(struct hw_trace *trace, uint32_t parent, enum hw_track_kind kind,
+uint32_t hw_trace_track(struct hw_perfetto_trace *trace, uint32_t parent, enum hw_track_kind kind,
 			const char *name)
 {
 	uint32_t text = hw_intern(&trace->track_names, name);

@@ -3,7 +3,7 @@
 #include "export/tracks.h"
 #include "profile/select/selection.h"
 
-struct hw_trace {
+struct hw_perfetto_trace {
 	const struct hw_selection *selection;
 	const struct hw_profile *profile;
 	struct hw_tracks tracks;
@@ -13,5 +13,5 @@ struct hw_trace {
 };
 
 /** The one track of that name under `parent`, which may be HW_NONE. It copies the name. */
-uint32_t hw_trace_track(struct hw_trace *trace, uint32_t parent, enum hw_track_kind kind,
+uint32_t hw_trace_track(struct hw_perfetto_trace *trace, uint32_t parent, enum hw_track_kind kind,
 			const char *name);

@@ -31,8 +31,8 @@
 
 #include "base/clock.h"
 #include "base/workers.h"
-#include "profile/linux/perf/collector.h"
-#include "profile/linux/timer/collector.h"
+#include "profile/linux/perf/estimator.h"
+#include "profile/linux/timer/estimator.h"
 #include "profile/model/region_instances.h"
 #include "profile/tasks/notes.h"
 #include "profile/tasks/task_tree.h"
@@ -62,10 +62,10 @@ static struct hw_input input_of(const struct hw_result *result)
 	return input;
 }
 
-static const struct hw_collector *collector_of(const struct hw_result *result)
+static const struct hw_estimator *estimator_of(const struct hw_result *result)
 {
-	return hw_result_number(result, HW_FACT_STATES_ESTIMATED) ? &hw_timer_collector
-								  : &hw_perf_collector;
+	return hw_result_number(result, HW_FACT_STATES_ESTIMATED) ? &hw_timer_estimator
+								  : &hw_perf_estimator;
 }
 
 /** For two stages that run at once. They share only what is `const`, and each has its own part. */
@@ -85,8 +85,8 @@ struct first_pair {
 static void follow_threads(void *context)
 {
 	struct first_pair *at = context;
-	const struct hw_collector *collector = collector_of(at->input->result);
-	collector->trace(at->input, at->samples, at->stores.warnings, &at->histories);
+	const struct hw_estimator *estimator = estimator_of(at->input->result);
+	estimator->trace(at->input, at->samples, at->stores.warnings, &at->histories);
 	hw_list_threads(at->input, &at->histories, at->stores, &at->threads);
 	at->quality = hw_judge_recording(at->input, &at->histories, &at->threads, at->stores);
 }
@@ -169,7 +169,7 @@ static void run_stages(const struct hw_input *input, hw_samples samples, hw_step
 		hw_read_notes(input, stores.calls, threads, &first.pairs);
 	const struct hw_sync_model syncs = hw_model_syncs(
 		input, histories, threads, hw_take_intervals(&first.histories), stores);
-	histories->collector->warn_of_sampling(input, histories, threads, stores.warnings);
+	histories->estimator->warn_of_sampling(input, histories, threads, stores.warnings);
 
 	hw_make_pseudo_nodes(stores.calls, threads);
 	struct second_pair second = {input,

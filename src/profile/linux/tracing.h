@@ -1,8 +1,8 @@
-/** @file What Linux's two collectors share while they make the threads' histories. */
+/** @file What Linux's two estimators share while they make the threads' histories. */
 #pragma once
 #include "base/clock.h"
 #include "base/sort.h"
-#include "profile/threads/collector.h"
+#include "profile/threads/estimator.h"
 
 /**
  * The kernel's tick at its slowest, CONFIG_HZ=100. The scheduler adds to a running thread's CPU
@@ -16,7 +16,7 @@
  */
 enum { HW_LONGEST_SILENCE = 8 };
 
-/** What a collector knows of one thread, beyond its history. */
+/** What an estimator knows of one thread, beyond its history. */
 struct hw_trace {
 	struct hw_history *history;
 	hw_ids readings;     ///< The result's, in time order.

@@ -13,7 +13,7 @@ struct hw_quality hw_judge_recording(const struct hw_input *input,
 				     const struct hw_histories *histories,
 				     const struct hw_threads *threads, struct hw_stores stores);
 
-/** Threads that ran for too few periods to be sampled well. Each collector has its warning. */
+/** Threads that ran for too few periods to be sampled well. Each estimator has its warning. */
 struct hw_short_threads {
 	size_t count; ///< 0 if they matter too little for a warning.
 	uint64_t running_ns, unsampled_ns;

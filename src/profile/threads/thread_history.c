@@ -1,4 +1,4 @@
-#include "profile/threads/collector.h"
+#include "profile/threads/estimator.h"
 
 hw_intervals *hw_take_intervals(struct hw_histories *histories)
 {
@@ -22,7 +22,7 @@ hw_samples *hw_take_samples(struct hw_histories *histories)
 
 void hw_histories_deinit(struct hw_histories *histories)
 {
-	histories->collector->free_traces(histories);
+	histories->estimator->free_traces(histories);
 	for (size_t id = 0; id < histories->count; id++) {
 		hw_vec_deinit(&histories->of[id].catches);
 		hw_vec_deinit(&histories->of[id].joins);

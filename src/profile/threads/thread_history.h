@@ -9,7 +9,7 @@
  *
  * The intervals say when the thread was in each state, and lie end to end. A sample says where it
  * was while it ran, and a catch where it was while blocked. How the intervals were arrived at is
- * the collector's business (collector.h): later stages take them as true.
+ * the estimator's business (estimator.h): later stages take them as true.
  *
  * Two kinds of time have no exact moment, and so are totals beside the intervals. Stolen time is
  * running time in which a hypervisor had the CPU. Extra time is CPU time for which the intervals
@@ -55,8 +55,8 @@ struct hw_histories {
 	uint64_t cpu_total_ns; ///< Pauses included.
 	/** The lengths of waits this near to each other are guesses. 0 if all are measured. */
 	uint64_t wait_resolution_ns;
-	const struct hw_collector *collector;
-	struct hw_trace *traces; ///< What the collector keeps for itself.
+	const struct hw_estimator *estimator;
+	struct hw_trace *traces; ///< What the estimator keeps for itself.
 };
 
 /** Each thread's intervals, or its samples, for a stage that frees them as it goes. */

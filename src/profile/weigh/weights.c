@@ -2,7 +2,7 @@
 
 #include "base/text/strings.h"
 #include "base/workers.h"
-#include "profile/threads/collector.h"
+#include "profile/threads/estimator.h"
 #include "profile/weigh/stolen_time.h"
 #include "profile/weigh/wait_slices.h"
 
@@ -357,7 +357,7 @@ static void *list_points(void *context, size_t id)
 	*weigher = (struct weigher){work, &work->weights->working, thread,
 				    .active = work->threads->all.at[id].active};
 	hw_vec_reserve(&weigher->points, thread.samples->count + thread.samples->count / 8);
-	work->histories->collector->list_points(&thread, &weigher->points);
+	work->histories->estimator->list_points(&thread, &weigher->points);
 	leave_out_pauses_and_polling(weigher);
 	if (!thread.history->period_samples || !weigher->points.count)
 		add_unsampled_point(weigher);

@@ -1,11 +1,11 @@
 /**
- * @file All that the stages know of a way of recording. Each collector corrects its own quirks, so
+ * @file All that the stages know of a way of recording. Each estimator corrects its own quirks, so
  * that no other code asks which one made a result. Linux's are in linux/perf and linux/timer.
  */
 #pragma once
 #include "profile/threads/sample_points.h"
 
-struct hw_collector {
+struct hw_estimator {
 	/** The first stage. It takes `samples`, and frees them as it sorts them by thread. */
 	void (*trace)(const struct hw_input *input, hw_samples samples,
 		      struct hw_warning_list *warnings, struct hw_histories *ret);

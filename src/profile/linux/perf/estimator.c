@@ -1,4 +1,4 @@
-#include "profile/linux/perf/collector.h"
+#include "profile/linux/perf/estimator.h"
 
 #include "base/text/phrases.h"
 #include "profile/linux/cpu_total.h"
@@ -14,7 +14,7 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 			  struct hw_warning_list *warnings, struct hw_histories *ret)
 {
 	struct hw_tracing tracing = hw_begin_tracing(input, samples, warnings, ret);
-	ret->collector = &hw_perf_collector;
+	ret->estimator = &hw_perf_estimator;
 	hw_follow_switches(&tracing);
 	for (struct hw_trace *own = tracing.traces; own < tracing.traces + tracing.count; own++) {
 		if (own->has_thinned_samples)
@@ -54,5 +54,5 @@ static void list_points(const struct hw_sampled_thread *thread, hw_sample_points
 		hw_demote_thinned(thread, ret);
 }
 
-const struct hw_collector hw_perf_collector = {trace_threads, warn_of_sampling, list_points,
+const struct hw_estimator hw_perf_estimator = {trace_threads, warn_of_sampling, list_points,
 					       hw_free_traces};

@@ -1,4 +1,4 @@
-#include "profile/linux/timer/collector.h"
+#include "profile/linux/timer/estimator.h"
 
 #include "base/text/phrases.h"
 #include "profile/linux/cpu_total.h"
@@ -32,7 +32,7 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 			  struct hw_warning_list *warnings, struct hw_histories *ret)
 {
 	struct hw_tracing tracing = hw_begin_tracing(input, samples, warnings, ret);
-	ret->collector = &hw_timer_collector;
+	ret->estimator = &hw_timer_estimator;
 	ret->wait_resolution_ns = BETWEEN_READINGS_NS;
 	hw_estimate_states(&tracing);
 	for (size_t id = 0; id < tracing.count; id++)
@@ -141,5 +141,5 @@ static void list_points(const struct hw_sampled_thread *thread, hw_sample_points
 		    own_ns, running_ns, points);
 }
 
-const struct hw_collector hw_timer_collector = {trace_threads, warn_of_sampling, list_points,
+const struct hw_estimator hw_timer_estimator = {trace_threads, warn_of_sampling, list_points,
 						hw_free_traces};
