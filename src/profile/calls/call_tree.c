@@ -74,6 +74,7 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 	node.mpi = HW_OUTSIDE_MPI;
 	// A root is the code that the kernel starts, even where it is linked into the program.
 	if (node.parent != HW_NONE) {
+		assert(calls->nodes.at && node.parent < id);
 		const struct hw_node *parent = &calls->nodes.at[node.parent];
 		const struct hw_function *function = &calls->functions.at[node.function];
 		node.is_cut |= parent->is_cut;

@@ -41,6 +41,7 @@ static void extents_are_found_without_their_section(void **state)
 	uint64_t bias;
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *whole = open_loaded(open_loaded, &bias);
 	HW_AUTO_FREE hw_buffer file = contents_of(whole->fd);
+	assert(file.at);
 	for (char *at = file.at; (at = memmem(at, file.count - (size_t)(at - file.at), ".eh_frame",
 					      sizeof(".eh_frame")));)
 		*at = '_';

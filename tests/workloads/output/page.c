@@ -68,6 +68,15 @@ static void draw_frame(int frame)
 	hotwait_counter(MARKUP("counter"), frame % 4);
 }
 
+/* Its time is in a function of another file, so that the page surely holds two. */
+KEEP static void read_clocks(void)
+{
+	for (double until = seconds_on(CLOCK_THREAD_CPUTIME_ID) + 0.01;
+	     seconds_on(CLOCK_THREAD_CPUTIME_ID) < until;)
+		for (int i = 0; i < 1000; i++)
+			seconds_on(CLOCK_MONOTONIC);
+}
+
 int main(void)
 {
 	hotwait_name_lock(&named, sizeof(named), MARKUP("lock"));
@@ -80,6 +89,7 @@ int main(void)
 	usleep(40000);
 	hotwait_resume();
 	hotwait_mark(MARKUP("mark"));
+	read_clocks();
 	pthread_t painter;
 	pthread_create(&painter, NULL, paint, NULL);
 	for (int frame = 1; frame <= FRAMES; frame++)
