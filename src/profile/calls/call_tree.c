@@ -6,6 +6,8 @@
 #include "profile/calls/system_functions.h"
 #include "symbols/symbols.h"
 
+#include <assert.h>
+
 static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_KERNEL] = "[kernel]",	   [HW_PSEUDO_UNSAMPLED] = "[unsampled]",
 	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",

@@ -4,6 +4,7 @@
 #include "base/text/strings.h"
 #include "binary/elf/elf_file.h"
 
+#include <assert.h>
 #include <dlfcn.h>
 #include <link.h>
 #include <unistd.h>
