@@ -30,7 +30,12 @@ int hw_file_open_unique(char *path)
 
 int hw_file_open_unnamed(const char *label)
 {
-	return memfd_create(label, MFD_CLOEXEC);
+	int fd = memfd_create(label, MFD_CLOEXEC);
+	if (fd >= 0 && fchmod(fd, PRIVATE) < 0) {
+		close(fd);
+		return -1;
+	}
+	return fd;
 }
 
 int hw_file_duplicate(int fd)

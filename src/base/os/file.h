@@ -29,7 +29,7 @@ struct hw_file_status {
 int hw_file_open(const char *path, unsigned flags);
 /** Replaces the XXXXXX that ends `path` so that it names a new file, which is its owner's alone. */
 int hw_file_open_unique(char *path);
-/** A file that has no path, and is gone once closed. `label` only shows in debugging tools. */
+/** A private file with no path, which is gone once closed. `label` shows in debugging tools. */
 int hw_file_open_unnamed(const char *label);
 int hw_file_duplicate(int fd);
 /** Makes `standard`, such as HW_STDOUT, another descriptor for the file of `fd`. */

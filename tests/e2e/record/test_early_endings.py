@@ -132,8 +132,11 @@ def test_nothing_is_opened_to_others(hotwait, echo_commands):
                     written[os.readlink(f"{folder}/{fd}")] = stat.S_IMODE(status.st_mode)
             except FileNotFoundError:  # One of the files that it reads in passing.
                 pass
-        assert {path: mode for path, mode in written.items() if path.startswith("/")} == {
-            str(running.path): 0o600, "/memfd:hotwait (deleted)": 0o600}
+        # There is a copy of the vDSO among them only if a sample happened to fall in it.
+        files = {path: mode for path, mode in written.items() if path.startswith("/")}
+        assert files.keys() - {"/memfd:vdso (deleted)"} == {str(running.path),
+                                                            "/memfd:hotwait (deleted)"}
+        assert set(files.values()) == {0o600}
         if IS_ROOT:  # Even with the result, and so the key to its control channel.
             hotwait.folder.chmod(0o755)
             running.path.chmod(0o644)
