@@ -31,10 +31,8 @@ int hw_file_open_unique(char *path)
 int hw_file_open_unnamed(const char *label)
 {
 	int fd = memfd_create(label, MFD_CLOEXEC);
-	if (fd >= 0 && fchmod(fd, PRIVATE) < 0) {
-		close(fd);
-		return -1;
-	}
+	if (fd >= 0 && !hw_file_make_private(fd))
+		hw_closep(&fd);
 	return fd;
 }
 

@@ -17,7 +17,6 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /** The limit on the size of files applies to it. We map it, and may have to copy all of it. */
@@ -46,7 +45,7 @@ struct hw_error *hw_channel_reader_create(struct hw_channel_reader **ret)
 	// The seals keep the program from shrinking the file, which would fault our reads.
 	hw_cleanup(hw_closep) int fd = memfd_create("hotwait", MFD_CLOEXEC | MFD_ALLOW_SEALING);
 	uint32_t block_count = 0;
-	if (fd < 0 || fchmod(fd, 0600) < 0 || !give_size(fd, &block_count) ||
+	if (fd < 0 || !hw_file_make_private(fd) || !give_size(fd, &block_count) ||
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
 		return errno == EFBIG ? hw_error_new("hotwait needs a `ulimit -f` of 300 KiB or "
 						     "more, for shared memory")

@@ -33,11 +33,8 @@ int hw_control_listen(uint64_t key)
 	struct sockaddr_un address;
 	socklen_t size = address_for(key, &address);
 	int fd = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-	if (fd >= 0 &&
-	    (bind(fd, (struct sockaddr *)&address, size) < 0 || listen(fd, BACKLOG) < 0)) {
-		close(fd);
-		return -1;
-	}
+	if (fd >= 0 && (bind(fd, (struct sockaddr *)&address, size) < 0 || listen(fd, BACKLOG) < 0))
+		hw_closep(&fd);
 	return fd;
 }
 
