@@ -6,27 +6,16 @@
 
 #include <ctype.h>
 
-static bool take_blanks(struct hw_cursor *line)
-{
-	const uint8_t *start = line->pos;
-	while (line->pos < line->end && isblank(*line->pos))
-		line->pos++;
-	return line->pos > start;
-}
-
-/** A number and the blanks after it. */
+/** A number and the blanks after it. One that is too large becomes UINT64_MAX, which is unsound. */
 static bool take_hex(struct hw_cursor *line, uint64_t *ret)
 {
-	if (hw_cursor_left(line) > 2 && line->pos[0] == '0' && tolower(line->pos[1]) == 'x')
-		line->pos += 2;
-	const uint8_t *start = line->pos;
-	for (*ret = 0; line->pos < line->end && isxdigit(*line->pos); line->pos++) {
-		if (*ret >> 60)
-			return false;
-		int digit = isdigit(*line->pos) ? *line->pos - '0' : tolower(*line->pos) - 'a' + 10;
-		*ret = *ret << 4 | (unsigned)digit;
-	}
-	return line->pos > start && take_blanks(line);
+	// A line's end follows the cursor's, and stops each of these calls.
+	char *end;
+	if (!isxdigit(*line->pos))
+		return false;
+	*ret = strtoull((const char *)line->pos, &end, 16);
+	line->pos = (const uint8_t *)end + strspn(end, " \t");
+	return isblank((unsigned char)*end);
 }
 
 bool hw_perf_map_next(struct hw_cursor *input, struct hw_jit_load *ret)

@@ -73,7 +73,7 @@ static size_t left_in(const struct cgroup *cgroup, size_t free_swap)
 /** Every ancestor's limit applies too. A container may show only the root, which is its own. */
 static void consider_with_ancestors(const struct dialect *dialect, const char *path)
 {
-	size_t machine = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+	size_t machine = hw_physical_memory();
 	struct cgroup cgroup = {.dialect = dialect};
 	snprintf(cgroup.folder, sizeof(cgroup.folder), "%s%.*s", dialect->root,
 		 (int)strcspn(path, "\n"), path);

@@ -1,9 +1,7 @@
 #include "record/linux/session/itt_hints.h"
 
 #include "base/text/strings.h"
-
-#include <elf.h>
-#include <unistd.h>
+#include "binary/elf/elf_file.h"
 
 /** The variable that ITT's static part reads, and so a string in any binary that links it. */
 #define SIGNATURE "INTEL_LIBITTNOTIFY64"
@@ -11,14 +9,14 @@
 	"Does a local variable shadow the global domain, which then stays NULL? Compile with " \
 	"-Wshadow to find it."
 
-static bool segment_has_signature(int fd, const Elf64_Phdr *segment)
+static bool segment_has_signature(int fd, const struct hw_binary_segment *segment)
 {
 	enum { STEP = 1 << 18, MOST_SEARCHED = 256 << 20 };
 	HW_AUTO_FREE char *bytes = hw_calloc(STEP + sizeof(SIGNATURE), 1);
-	for (uint64_t done = 0; done < HW_MIN(segment->p_filesz, MOST_SEARCHED); done += STEP) {
-		ssize_t size =
-			pread(fd, bytes, HW_MIN(STEP + sizeof(SIGNATURE), segment->p_filesz - done),
-			      (off_t)(segment->p_offset + done));
+	for (uint64_t done = 0; done < HW_MIN(segment->file_size, MOST_SEARCHED); done += STEP) {
+		int64_t size = hw_file_read_at(
+			fd, bytes, HW_MIN(STEP + sizeof(SIGNATURE), segment->file_size - done),
+			segment->file_offset + done);
 		if (size <= 0)
 			return false;
 		if (memmem(bytes, (size_t)size, SIGNATURE, sizeof(SIGNATURE)))
@@ -29,22 +27,15 @@ static bool segment_has_signature(int fd, const Elf64_Phdr *segment)
 
 static bool links_itt(int fd)
 {
-	Elf64_Ehdr header;
-	if (fd < 0 || pread(fd, &header, sizeof(header), 0) != sizeof(header))
+	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
+	hw_error_destroy(hw_binary_create(&hw_elf_format, fd, "", &binary));
+	if (!binary)
 		return false;
-	for (size_t i = 0; i < header.e_phnum; i++) {
-		Elf64_Phdr segment;
-		if (pread(fd, &segment, sizeof(segment),
-			  (off_t)(header.e_phoff + i * sizeof(segment))) != sizeof(segment))
-			return false;
-		// Constants share the first segment with code only where there is no other for
-		// them.
-		bool holds_constants = !(segment.p_flags & PF_W) &&
-				       (!(segment.p_flags & PF_X) || !segment.p_offset);
-		if (segment.p_type == PT_LOAD && holds_constants &&
-		    segment_has_signature(fd, &segment))
+	// Constants share the first segment with code only where there is no other for them.
+	hw_vec_each(segment, &binary->segments)
+		if (!segment->is_writable && (!segment->is_code || !segment->file_offset) &&
+		    segment_has_signature(fd, segment))
 			return true;
-	}
 	return false;
 }
 

@@ -6,8 +6,8 @@
 #include "record/linux/proc.h"
 #include "record/output/job_folder.h"
 #include "result/job.h"
+#include "symbols/common/path.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,15 +32,9 @@ static char *target_of(const char *link)
 	return hw_format("%.*s", (int)HW_MAX(size, 0), target);
 }
 
-static char *folder_of(const char *path)
-{
-	int length = (int)(hw_base_name(path) - path);
-	return length ? hw_format("%.*s", HW_MAX(length - 1, 1), path) : hw_strdup(".");
-}
-
 static void set_path(struct hw_output *output, const char *path)
 {
-	char *copy = hw_strdup(path), *folder = output->folder ? folder_of(path) : NULL;
+	char *copy = hw_strdup(path), *folder = output->folder ? hw_path_dir(path) : NULL;
 	free(output->path);
 	free(output->folder);
 	output->path = copy;
@@ -54,7 +48,7 @@ static bool follow_move(struct hw_output *output, const struct hw_own_rank *rank
 	HW_AUTO_FREE char *path = target_of(link);
 	if (!leads_to(path, output->fd) || hw_starts_with(hw_base_name(path), NFS_DELETED))
 		return false;
-	HW_AUTO_FREE char *folder = folder_of(path);
+	HW_AUTO_FREE char *folder = hw_path_dir(path);
 	if (output->folder && !(hw_equal(hw_base_name(path), hw_base_name(output->path)) &&
 				hw_job_folder_is_ours(folder, rank)))
 		return false;
@@ -65,7 +59,7 @@ static bool follow_move(struct hw_output *output, const struct hw_own_rank *rank
 /** Returns an errno. A name that is taken, even by a link that leads nowhere, is left alone. */
 static int copy_to(const struct hw_output *output, const char *path)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+	int fd = hw_file_open(path, HW_OPEN_WRITE | HW_OPEN_NEW);
 	if (fd < 0)
 		return errno;
 	char block[32 << 10];
@@ -121,16 +115,16 @@ static int save_in(struct hw_output *output, const struct hw_own_rank *rank, con
 /** The file, or for a rank its job's folder. */
 static char *file_or_folder(const struct hw_output *output, const char *path)
 {
-	return output->folder ? folder_of(path) : hw_strdup(path);
+	return output->folder ? hw_path_dir(path) : hw_strdup(path);
 }
 
 static int save_again(struct hw_output *output, const struct hw_own_rank *rank)
 {
 	HW_AUTO_FREE char *typed = file_or_folder(output, output->path);
 	HW_AUTO_FREE char *whole = file_or_folder(output, output->whole_path);
-	HW_AUTO_FREE char *typed_folder = folder_of(typed);
+	HW_AUTO_FREE char *typed_folder = hw_path_dir(typed);
 	// It differs if the working directory was removed and made again.
-	HW_AUTO_FREE char *whole_folder = folder_of(whole);
+	HW_AUTO_FREE char *whole_folder = hw_path_dir(whole);
 	if (output->owns_folder && !output->folder)
 		mkdir(whole_folder, 0777);
 	const char *folders[] = {typed_folder, whole_folder, ".", getenv("TMPDIR"), "/tmp"};
@@ -170,7 +164,7 @@ static char *resolved(const char *path)
 	char *found = realpath(path, NULL);
 	if (found || hw_equal(path, ".") || hw_equal(path, "/"))
 		return found ? found : hw_strdup(path);
-	HW_AUTO_FREE char *folder = folder_of(path);
+	HW_AUTO_FREE char *folder = hw_path_dir(path);
 	HW_AUTO_FREE char *start = resolved(folder);
 	const char *name = hw_base_name(path);
 	return hw_format("%s%s%s", start, !*name || hw_equal(start, "/") ? "" : "/", name);
@@ -186,7 +180,7 @@ static void add_deleted_of(uint32_t pid, const char *wanted, struct hw_arena *ar
 		if (!hw_ends_with(path, DELETED))
 			continue;
 		path[strlen(path) - strlen(DELETED)] = '\0';
-		HW_AUTO_FREE char *folder = folder_of(path);
+		HW_AUTO_FREE char *folder = hw_path_dir(path);
 		if ((hw_equal(path, wanted) || hw_equal(folder, wanted)) && hw_output_is_open(link))
 			hw_vec_push(ret, hw_arena_strdup(arena, link));
 	}
