@@ -22,6 +22,7 @@ struct hw_jit_load {
 	uint64_t moved_from; ///< If not 0, the rest is as for the method that was there.
 	uint32_t size;
 	struct hw_bytes name;
+	const char *file;		 ///< If NULL, it is that of the first line.
 	const char *code;		 ///< `size` bytes, or NULL.
 	const struct hw_jit_line *lines; ///< Ascending.
 	size_t line_count;

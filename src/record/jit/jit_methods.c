@@ -34,6 +34,7 @@ uint32_t hw_jit_methods_add(struct hw_jit_methods *methods, const struct hw_jit_
 			    .size = load->size,
 			    .function = HW_NONE,
 			    .name = keep_text(methods, load->name.at, load->name.size),
+			    .file = load->file ? keep_text(methods, load->file, SIZE_MAX) : NULL,
 		    });
 	for (size_t i = 0; i < load->line_count; i++)
 		hw_jit_methods_add_line(methods, id, load->lines[i]);
@@ -54,11 +55,6 @@ uint32_t hw_jit_methods_move(struct hw_jit_methods *methods, uint32_t id, uint64
 						   .lines = old->lines.at,
 						   .line_count = old->lines.count,
 					   });
-}
-
-void hw_jit_methods_set_file(struct hw_jit_methods *methods, uint32_t id, const char *file)
-{
-	methods->all.at[id].file = keep_text(methods, file, SIZE_MAX);
 }
 
 void hw_jit_methods_add_line(struct hw_jit_methods *methods, uint32_t id, struct hw_jit_line line)

@@ -30,7 +30,6 @@ uint32_t hw_jit_methods_add(struct hw_jit_methods *methods, const struct hw_jit_
 /** A copy of a method, at another address; or HW_NONE if there are too many. */
 uint32_t hw_jit_methods_move(struct hw_jit_methods *methods, uint32_t id, uint64_t runtime_addr,
 			     uint32_t size);
-void hw_jit_methods_set_file(struct hw_jit_methods *methods, uint32_t id, const char *file);
 /** Appends a line, unless it is out of order. */
 void hw_jit_methods_add_line(struct hw_jit_methods *methods, uint32_t id, struct hw_jit_line line);
 void hw_jit_methods_add_code(struct hw_jit_methods *methods, uint32_t id, const void *code,

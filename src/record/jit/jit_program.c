@@ -201,11 +201,9 @@ static void take_load(struct hw_jit_program *program, uint64_t time,
 	struct hw_jit_load load = {.time = time,
 				   .runtime_addr = note->a,
 				   .size = (uint32_t)note->b,
-				   .name = {name, name_size}};
-	uint32_t method = *hw_map_at(&program->last_loads, note->a) =
-		add_load(program, &load, true);
-	if (method != HW_NONE)
-		hw_jit_methods_set_file(program->methods, method, name + name_size + 1);
+				   .name = {name, name_size},
+				   .file = name + name_size + 1};
+	*hw_map_at(&program->last_loads, note->a) = add_load(program, &load, true);
 }
 
 /** Each entry gives its line to the open stretch, and opens one with no line where it ends. */
