@@ -19,7 +19,6 @@ struct hw_debug_info {
 	struct hw_unit_index units;
 	struct hw_source_files sources;
 	HW_VEC(struct hw_unit *) visited;
-	struct hw_map visited_by_address;
 	/** By the address in memory of the entry that inlined calls refer to. */
 	struct hw_map function_by_origin;
 };
@@ -35,45 +34,25 @@ struct hw_debug_info *hw_debug_info_create(struct hw_binary *elf,
 	info->functions = functions;
 	info->file = hw_dwarf_file_create(elf, false);
 	struct hw_binary *shared = hw_find_shared_debug_file(search, elf);
-	if (shared)
+	if (shared) {
 		info->file->shared = hw_dwarf_file_create(shared, false);
-	return info;
-}
-
-static void drop_caches(struct hw_dwarf_file *file)
-{
-	hw_vec_each(unit, &file->units) {
-		if (*unit) {
-			hw_line_table_destroy((*unit)->lines);
-			hw_code_scopes_destroy((*unit)->scopes);
-		}
+		info->file->shared->owns_elf = true;
 	}
+	return info;
 }
 
 void hw_debug_info_destroy(struct hw_debug_info *info)
 {
 	if (!info)
 		return;
-	hw_vec_each(file, &info->split.files)
-		drop_caches(*file);
 	hw_split_files_deinit(&info->split);
-	if (info->type_units.debug_types)
-		drop_caches(info->type_units.debug_types);
 	hw_type_units_deinit(&info->type_units);
-	struct hw_dwarf_file *shared = info->file->shared;
-	if (shared) {
-		struct hw_binary *elf = shared->elf;
-		drop_caches(shared);
-		hw_dwarf_file_destroy(shared);
-		hw_binary_destroy(elf);
-	}
-	drop_caches(info->file);
+	hw_dwarf_file_destroy(info->file->shared);
 	hw_dwarf_file_destroy(info->file);
 	hw_unit_index_deinit(&info->units);
 	hw_source_files_deinit(&info->sources);
 	hw_map_deinit(&info->function_by_origin);
 	hw_vec_deinit(&info->visited);
-	hw_map_deinit(&info->visited_by_address);
 	free(info);
 }
 
@@ -129,28 +108,24 @@ struct position {
 	uint32_t scope; ///< The innermost, or HW_NONE.
 };
 
-static struct hw_unit *visit_unit_at(struct hw_debug_info *info, uint64_t elf_addr)
+struct hw_unit *hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr)
 {
 	struct hw_unit *unit = hw_debug_info_unit_at(info, elf_addr);
-	if (unit &&
-	    hw_map_number(&info->visited_by_address, (uintptr_t)unit) == info->visited.count)
+	if (unit && !unit->is_visited) {
+		unit->is_visited = true;
 		hw_vec_push(&info->visited, unit);
+	}
 	return unit;
 }
 
 static struct position locate(struct hw_debug_info *info, uint64_t elf_addr)
 {
-	struct position where = {.unit = visit_unit_at(info, elf_addr), .scope = HW_NONE};
+	struct position where = {.unit = hw_debug_info_expect(info, elf_addr), .scope = HW_NONE};
 	if (where.unit) {
 		where.scopes = hw_unit_scopes(where.unit, info->code);
 		where.scope = hw_code_scopes_find(where.scopes, elf_addr);
 	}
 	return where;
-}
-
-void hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr)
-{
-	visit_unit_at(info, elf_addr);
 }
 
 enum { READ_SCOPES, READ_ROWS, READ_STEP_COUNT };

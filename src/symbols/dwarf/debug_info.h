@@ -20,8 +20,9 @@ struct hw_debug_info *hw_debug_info_create(struct hw_binary *elf,
 					   struct hw_functions *functions);
 void hw_debug_info_destroy(struct hw_debug_info *info);
 
-/** As hw_symbols_expect and hw_symbols_read_expected. */
-void hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr);
+/** As hw_symbols_expect, and returns the unit with the address, or NULL. */
+struct hw_unit *hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr);
+/** As hw_symbols_read_expected. */
 void hw_debug_info_read_expected(struct hw_debug_info *info);
 /**
  * Appends at least one frame. The function of the last is NULL where DWARF does not name it;

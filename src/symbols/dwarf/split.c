@@ -2,17 +2,10 @@
 
 enum { INDEX_VERSION_GNU = 2 };
 
-static void destroy_file(struct hw_dwarf_file *file)
-{
-	struct hw_binary *elf = file->elf;
-	hw_dwarf_file_destroy(file);
-	hw_binary_destroy(elf);
-}
-
 void hw_split_files_deinit(struct hw_split_files *split)
 {
 	hw_vec_each(file, &split->files)
-		destroy_file(*file);
+		hw_dwarf_file_destroy(*file);
 	hw_vec_deinit(&split->files);
 }
 
@@ -91,7 +84,7 @@ static struct hw_unit *find_in_dwo(struct hw_split_files *split, struct hw_binar
 		}
 	}
 	*lacked_memory = hw_dwarf_file_lacked_memory(file);
-	destroy_file(file);
+	hw_dwarf_file_destroy(file);
 	return NULL;
 }
 

@@ -36,8 +36,7 @@ bool hw_type_units_find(struct hw_type_units *types, struct hw_dwarf_file *file,
 
 void hw_type_units_deinit(struct hw_type_units *types)
 {
-	if (types->debug_types)
-		hw_dwarf_file_destroy(types->debug_types);
+	hw_dwarf_file_destroy(types->debug_types);
 	hw_vec_deinit(&types->units);
 	hw_map_deinit(&types->by_signature);
 }

@@ -1,6 +1,8 @@
 #include "symbols/dwarf/unit.h"
 
 #include "symbols/dwarf/abbrev.h"
+#include "symbols/dwarf/lines.h"
+#include "symbols/dwarf/scopes.h"
 
 enum {
 	MAX_LENGTH_SIZE = 12,
@@ -26,6 +28,7 @@ struct hw_dwarf_file *hw_dwarf_file_create(struct hw_binary *elf, bool is_split)
 	};
 	struct hw_dwarf_file *file = hw_new(struct hw_dwarf_file);
 	file->elf = elf;
+	file->owns_elf = is_split;
 	for (size_t i = 0; i < HW_COUNT(names); i++) {
 		const char *name = is_split ? names[i].split_name : names[i].name;
 		if (name && !hw_section_init(&file->sections[i], elf, name))
@@ -44,10 +47,17 @@ bool hw_dwarf_file_lacked_memory(const struct hw_dwarf_file *file)
 
 void hw_dwarf_file_destroy(struct hw_dwarf_file *file)
 {
+	if (!file)
+		return;
 	for (size_t i = 0; i < HW_COUNT(file->sections); i++)
 		hw_section_deinit(&file->sections[i]);
-	hw_vec_each(unit, &file->units)
+	hw_vec_each(unit, &file->units) {
+		if (*unit) {
+			hw_line_table_destroy((*unit)->lines);
+			hw_code_scopes_destroy((*unit)->scopes);
+		}
 		free(*unit);
+	}
 	hw_vec_each(abbrevs, &file->abbrevs)
 		hw_abbrevs_destroy(*abbrevs);
 	hw_vec_deinit(&file->units);
@@ -55,6 +65,8 @@ void hw_dwarf_file_destroy(struct hw_dwarf_file *file)
 	hw_vec_deinit(&file->abbrevs);
 	hw_map_deinit(&file->unit_by_offset);
 	hw_map_deinit(&file->abbrevs_by_offset);
+	if (file->owns_elf)
+		hw_binary_destroy(file->elf);
 	free(file);
 }
 

@@ -33,7 +33,8 @@ struct hw_unit_start {
 };
 
 struct hw_dwarf_file {
-	struct hw_binary *elf; ///< Borrowed.
+	struct hw_binary *elf;
+	bool owns_elf;
 	struct hw_section sections[HW_DEBUG_SECTION_COUNT];
 	struct hw_dwarf_file *shared; ///< The dwz file that this one refers to, or NULL. Borrowed.
 	atomic_bool damaged;
@@ -110,13 +111,14 @@ struct hw_unit {
 	uint64_t dwo_id, base_addr, str_offsets_base, rnglists_base;
 	uint64_t signature, type_offset; ///< Of a type unit's type, from the unit's start; else 0.
 
-	// Caches that other modules fill and free.
+	// Caches that other modules fill, and that end with the file.
 	struct hw_unit *full; ///< The unit with this one's entries: its split unit, or itself.
 	struct hw_line_table *lines;
 	struct hw_code_scopes *scopes;
+	bool is_visited; ///< An address in it has been asked about.
 };
 
-/** With `is_split`, reads the sections named `.dwo`. */
+/** With `is_split`, reads the sections named `.dwo` and takes `elf`; else borrows it. */
 struct hw_dwarf_file *hw_dwarf_file_create(struct hw_binary *elf, bool is_split);
 void hw_dwarf_file_destroy(struct hw_dwarf_file *file);
 /** Whether some section had no room. `damaged` then proves nothing. */
