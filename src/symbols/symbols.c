@@ -54,11 +54,6 @@ void hw_symbols_destroy(struct hw_symbols *symbols)
 	free(symbols);
 }
 
-const char *hw_symbols_build_id(const struct hw_symbols *symbols)
-{
-	return symbols->binary->build_id;
-}
-
 const hw_texts *hw_symbols_warnings(const struct hw_symbols *symbols)
 {
 	return &symbols->warnings.texts;

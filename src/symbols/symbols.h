@@ -19,9 +19,6 @@ HW_MUST_CHECK struct hw_error *hw_symbols_create(const struct hw_symbols_source 
 						 struct hw_symbols **ret);
 void hw_symbols_destroy(struct hw_symbols *symbols);
 
-/** The GNU build id in lowercase hex, or "". */
-const char *hw_symbols_build_id(const struct hw_symbols *symbols);
-
 /** Optional: says that an address will be asked about. */
 void hw_symbols_expect(struct hw_symbols *symbols, uint64_t elf_addr);
 /** Reads what those addresses need, on more than one core if there is an idle one. */

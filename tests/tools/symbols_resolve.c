@@ -2,7 +2,7 @@
  * @file symbols_resolve BINARY [SEARCH_DIR...] reads hex addresses from standard input.
  * It prints a line of tab-separated fields for each frame, and the warnings at the end.
  */
-#include "base/os/file.h"
+#include "binary/elf/elf_file.h"
 #include "symbols/symbols.h"
 
 #include <fcntl.h>
@@ -22,11 +22,14 @@ int main(int argc, char **argv)
 	};
 	struct hw_symbols *symbols;
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_symbols_create(&source, &symbols);
+	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
+	if (!err)
+		err = hw_binary_create(&hw_elf_format, fd, argv[1], &binary);
 	if (err) {
 		fprintf(stderr, "%s\n", err->message);
 		return 1;
 	}
-	printf("build-id\t%s\n", hw_symbols_build_id(symbols));
+	printf("build-id\t%s\n", binary->build_id);
 	HW_AUTO_FREE hw_symbol_frames frames = {0};
 	for (char text[32]; fflush(stdout), fgets(text, sizeof(text), stdin);) {
 		uint64_t addr = strtoull(text, NULL, 16);

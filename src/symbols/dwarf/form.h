@@ -1,6 +1,6 @@
 /** @file Reads one attribute value of DWARF 2 to 5, without looking up what it refers to. */
 #pragma once
-#include "symbols/dwarf/cursor.h"
+#include "base/cursor.h"
 
 #include <dwarf.h>
 
@@ -17,6 +17,15 @@ struct hw_dwarf_value {
 		const void *bytes; ///< For a block, DW_FORM_string and DW_FORM_data16.
 	};
 };
+
+/** A signed LEB128 number, in two's complement so that adding it wraps. */
+static inline uint64_t hw_cursor_signed_varint(struct hw_cursor *c)
+{
+	const uint8_t *start = c->pos;
+	uint64_t value = hw_cursor_varint(c);
+	size_t bits = 7 * (size_t)(c->pos - start);
+	return bits && bits < 64 && c->pos[-1] & 0x40 ? value | UINT64_MAX << bits : value;
+}
 
 /** Reads the length that starts a unit or table, and the offset size that it implies. */
 static inline uint64_t hw_dwarf_read_length(struct hw_cursor *c, struct hw_dwarf_format *format)

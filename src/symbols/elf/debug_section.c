@@ -25,32 +25,25 @@ struct hw_inflater {
 	uint8_t block[INPUT_STEP];
 };
 
-static bool read_compression_header(struct hw_section *section)
+/** `is_gnu` is the form from before SHF_COMPRESSED: "ZLIB" and a big-endian size. */
+static bool read_compression_header(struct hw_section *section, bool is_gnu)
 {
 	uint8_t bytes[sizeof(Elf64_Chdr)];
-	size_t word = section->elf->is_64_bit ? 8 : 4, size = 3 * word;
+	size_t word = section->elf->is_64_bit ? 8 : 4, size = is_gnu ? 12 : 3 * word;
 	if (section->size < size ||
 	    !hw_binary_read(section->elf, section->file_offset, size, bytes))
 		return false;
+	section->file_offset += size;
 	struct hw_cursor c = hw_cursor_over(bytes, size);
+	if (is_gnu) {
+		hw_cursor_take(&c, 4);
+		section->compression = ELFCOMPRESS_ZLIB;
+		section->size = __builtin_bswap64(hw_cursor_u64(&c));
+		return !memcmp(bytes, "ZLIB", 4);
+	}
 	section->compression = (uint32_t)hw_cursor_uint(&c, word);
 	section->size = hw_cursor_uint(&c, word);
-	section->file_offset += size;
 	return section->compression == ELFCOMPRESS_ZLIB || section->compression == ELFCOMPRESS_ZSTD;
-}
-
-/** The form from before SHF_COMPRESSED: "ZLIB" and a big-endian size. */
-static bool read_gnu_header(struct hw_section *section)
-{
-	uint8_t bytes[12];
-	if (section->size < sizeof(bytes) ||
-	    !hw_binary_read(section->elf, section->file_offset, sizeof(bytes), bytes))
-		return false;
-	struct hw_cursor c = hw_cursor_over(bytes + 4, 8);
-	section->compression = ELFCOMPRESS_ZLIB;
-	section->size = __builtin_bswap64(hw_cursor_u64(&c));
-	section->file_offset += sizeof(bytes);
-	return !memcmp(bytes, "ZLIB", 4);
 }
 
 bool hw_section_init(struct hw_section *section, const struct hw_binary *elf, const char *name)
@@ -69,7 +62,7 @@ bool hw_section_init(struct hw_section *section, const struct hw_binary *elf, co
 				  .size = found->size,
 				  .file_offset = found->file_offset,
 				  .file_end = found->file_offset + found->size};
-	if (gnu ? !read_gnu_header(&made) : found->is_compressed && !read_compression_header(&made))
+	if ((gnu || found->is_compressed) && !read_compression_header(&made, gnu))
 		return false;
 	if (made.size / MAX_RATIO > found->size)
 		return false;
