@@ -38,7 +38,7 @@ struct hw_memory_guard {
 
 /** `guard` is borrowed, or NULL for none. */
 void hw_guard_memory(const struct hw_memory_guard *guard);
-_Noreturn void hw_out_of_memory(void);
+void hw_out_of_memory(void) __attribute__((noreturn));
 /** Before filling memory that did not come from the functions below. */
 void hw_admit_memory(size_t size);
 

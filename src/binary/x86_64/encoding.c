@@ -65,11 +65,6 @@ _Static_assert(sizeof(primary_operands) == 257 && sizeof(primary_immediates) == 
 		       sizeof(secondary_operands) == 257,
 	       "one letter for each opcode");
 
-static unsigned take_byte(struct hw_cursor *c)
-{
-	return (unsigned)hw_cursor_uint(c, 1);
-}
-
 static int64_t take_signed(struct hw_cursor *c, size_t size)
 {
 	if (size == 0)
@@ -82,7 +77,7 @@ static int64_t take_signed(struct hw_cursor *c, size_t size)
 static unsigned take_prefixes(struct hw_cursor *c, struct hw_encoding *f)
 {
 	for (;;) {
-		unsigned byte = take_byte(c);
+		unsigned byte = hw_cursor_u8(c);
 		if (byte == 0x66)
 			f->short_operand = true;
 		else if (byte == 0x67)
@@ -101,22 +96,22 @@ static void take_opcode(struct hw_cursor *c, struct hw_encoding *f)
 {
 	unsigned byte = take_prefixes(c, f);
 	if (byte == 0xc4 || byte == 0xc5 || byte == 0x62) {
-		unsigned first = take_byte(c);
-		unsigned second = byte == 0xc5 ? first : take_byte(c);
+		unsigned first = hw_cursor_u8(c);
+		unsigned second = byte == 0xc5 ? first : hw_cursor_u8(c);
 		if (byte == 0x62)
-			take_byte(c);
+			hw_cursor_u8(c);
 		f->vex = true;
 		f->map = byte == 0xc5 ? HW_MAP_0F : first & 7;
 		f->rex = REX |
 			 (~first >> 5 & (byte == 0xc5 ? HW_REX_R : HW_REX_R | HW_REX_X | HW_REX_B));
 		f->vex_reg = ~second >> 3 & 15;
 		f->repeat = (second & 3) == 2;
-		byte = take_byte(c);
+		byte = hw_cursor_u8(c);
 	} else if (byte == 0x0f) {
-		byte = take_byte(c);
+		byte = hw_cursor_u8(c);
 		f->map = byte == 0x38 ? HW_MAP_0F38 : byte == 0x3a ? HW_MAP_0F3A : HW_MAP_0F;
 		if (f->map != HW_MAP_0F)
-			byte = take_byte(c);
+			byte = hw_cursor_u8(c);
 	}
 	f->opcode = byte;
 }
@@ -142,7 +137,7 @@ static char operands_of(const struct hw_encoding *f)
 
 static void take_modrm(struct hw_cursor *c, struct hw_encoding *f)
 {
-	unsigned byte = take_byte(c);
+	unsigned byte = hw_cursor_u8(c);
 	unsigned mod = byte >> 6;
 	unsigned rm = byte & 7;
 	bool indexed = false;
@@ -151,7 +146,7 @@ static void take_modrm(struct hw_cursor *c, struct hw_encoding *f)
 	f->rm_is_memory = mod != 3;
 	f->pc_relative = mod == 0 && rm == 5;
 	if (mod != 3 && rm == 4) {
-		unsigned sib = take_byte(c);
+		unsigned sib = hw_cursor_u8(c);
 		indexed = (sib >> 3 & 7) != 4 || f->rex & HW_REX_X;
 		rm = sib & 7;
 	}

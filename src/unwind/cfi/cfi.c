@@ -52,11 +52,6 @@ static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
 	return cfi->eh_frame;
 }
 
-__attribute__((noreturn)) static void run_out_of_memory(void)
-{
-	hw_out_of_memory();
-}
-
 static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
 {
 	if (cfi->debug_frame_unread) {
@@ -69,7 +64,7 @@ static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
 			cfi->dwarf =
 				dwarf_begin_elf(hw_elf_handle(cfi->binary), DWARF_C_READ, NULL);
 		if (cfi->dwarf) // Its own handler would call exit.
-			dwarf_new_oom_handler(cfi->dwarf, run_out_of_memory);
+			dwarf_new_oom_handler(cfi->dwarf, hw_out_of_memory);
 		else
 			note_unusable(cfi, !is_safe);
 	}

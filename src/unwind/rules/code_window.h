@@ -19,3 +19,14 @@ bool hw_code_decode(struct hw_code *code, uint64_t elf_addr, struct hw_insn *ret
 
 /** Whether a call instruction ends at `elf_addr`, and its target. */
 bool hw_code_call_before(struct hw_code *code, uint64_t elf_addr, struct hw_target *ret);
+
+/** What is taken for one function: one entry of the unwind tables, or all the code between two. */
+struct hw_extent {
+	uint64_t start, end; ///< ELF addresses.
+	bool has_cfi;
+};
+
+static inline bool hw_extent_holds(const struct hw_extent *function, uint64_t elf_addr)
+{
+	return elf_addr >= function->start && elf_addr < function->end;
+}

@@ -1,7 +1,6 @@
 /** @file Works out a frame's layout by running its function's code on symbolic values. */
 #pragma once
 #include "unwind/rules/code_window.h"
-#include "unwind/rules/extent.h"
 #include "unwind/rules/rule.h"
 
 /** Runs from `elf_addr` to a return. The rule is of kind HW_RULE_NONE if there is no telling. */
