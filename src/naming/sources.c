@@ -8,11 +8,6 @@
 
 enum { LARGEST_SOURCE = 32 << 20, FOLDERS_ABOVE_BINARY = 3 };
 
-struct search {
-	const struct hw_wanted_source *wanted;
-	struct hw_found_source *best;
-};
-
 void hw_found_source_deinit(struct hw_found_source *source)
 {
 	free(hw_move(source->path));
@@ -20,10 +15,11 @@ void hw_found_source_deinit(struct hw_found_source *source)
 }
 
 /** Takes `path`. */
-static void consider(struct search *search, char *path)
+static void consider(const struct hw_wanted_source *wanted, char *path,
+		     struct hw_found_source *best)
 {
 	hw_cleanup(hw_found_source_deinit) struct hw_found_source found = {.path = path};
-	if (search->best->path && search->best->state == HW_SOURCE_CURRENT)
+	if (best->path && best->state == HW_SOURCE_CURRENT)
 		return;
 	struct hw_file_status status;
 	hw_cleanup(hw_closep) int fd = hw_open_regular(path, &status);
@@ -33,24 +29,25 @@ static void consider(struct search *search, char *path)
 	hw_vec_reserve(&found.text, found.text.count + 1);
 	if (hw_file_read_at(fd, found.text.at, found.text.count, 0) != (int64_t)status.size)
 		return;
-	if (search->wanted->md5) {
+	if (wanted->md5) {
 		uint8_t md5[HW_MD5_SIZE];
 		hw_md5(found.text.at, found.text.count, md5);
-		found.state = memcmp(md5, search->wanted->md5, sizeof(md5)) ? HW_SOURCE_CHANGED
-									    : HW_SOURCE_CURRENT;
-	} else if (status.modified_ns > search->wanted->binary_modified) {
+		found.state = memcmp(md5, wanted->md5, sizeof(md5)) ? HW_SOURCE_CHANGED
+								    : HW_SOURCE_CURRENT;
+	} else if (status.modified_ns > wanted->binary_modified) {
 		found.state = HW_SOURCE_NEWER;
 	}
-	if (search->best->path && found.state != HW_SOURCE_CURRENT)
+	if (best->path && found.state != HW_SOURCE_CURRENT)
 		return;
-	hw_found_source_deinit(search->best);
-	*search->best = found;
+	hw_found_source_deinit(best);
+	*best = found;
 	found.path = found.text.at = NULL;
 }
 
-static void consider_mapped(struct search *search, const char *map)
+static void consider_mapped(const struct hw_wanted_source *wanted, const char *map,
+			    struct hw_found_source *best)
 {
-	const char *file = search->wanted->file, *equals = strchr(map, '=');
+	const char *file = wanted->file, *equals = strchr(map, '=');
 	if (!equals)
 		return;
 	HW_AUTO_FREE char *typed = hw_format("%.*s", (int)(equals - map), map);
@@ -58,28 +55,27 @@ static void consider_mapped(struct search *search, const char *map)
 	size_t length = strlen(old) - hw_ends_with(old, "/");
 	if (!*old || hw_equal(old, ".")) {
 		if (file[0] != '/')
-			consider(search, hw_format("%s/%s", equals + 1, file));
+			consider(wanted, hw_format("%s/%s", equals + 1, file), best);
 	} else if (strncmp(file, old, length) == 0 && (file[length] == '/' || !file[length])) {
-		consider(search, hw_format("%s%s", equals + 1, file + length));
+		consider(wanted, hw_format("%s%s", equals + 1, file + length), best);
 	}
 }
 
 bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_naming_options *options,
 		    struct hw_found_source *ret)
 {
-	struct search search = {wanted, ret};
 	hw_vec_each(map, &options->source_maps)
-		consider_mapped(&search, *map);
+		consider_mapped(wanted, *map, ret);
 	if (ret->path) // The user has said which file it is.
 		return true;
-	consider(&search, hw_strdup(wanted->file));
+	consider(wanted, hw_strdup(wanted->file), ret);
 	bool is_relative = wanted->file[0] != '/';
 	hw_vec_each(folder, &options->search_dirs)
 		for (const char *tail = wanted->file; tail; tail = strchr(tail + 1, '/'))
-			consider(&search, hw_format("%s/%s", *folder, tail + (*tail == '/')));
+			consider(wanted, hw_format("%s/%s", *folder, tail + (*tail == '/')), ret);
 	HW_AUTO_FREE char *folder = hw_path_dir(wanted->binary_path);
 	for (int i = 0; i < FOLDERS_ABOVE_BINARY && is_relative; i++) {
-		consider(&search, hw_path_resolve(folder, wanted->file));
+		consider(wanted, hw_path_resolve(folder, wanted->file), ret);
 		HW_AUTO_FREE char *below = folder;
 		folder = hw_path_dir(below);
 	}
