@@ -89,27 +89,22 @@ static FILE *open_maps(uint32_t pid)
 	return fopen(path, "re");
 }
 
-/** Calls `visit` with each mapping, its permissions such as "r-xp", and its path. Closes `maps`. */
-static void each_area(FILE *maps,
-		      void (*visit)(void *context, struct hw_area area, const char *permissions,
-				    const char *path),
-		      void *context)
+/** Of a line of maps, whose second field is such as "r-xp". */
+static bool has_permission(char *line, char letter)
 {
-	if (!maps)
-		return;
-	HW_AUTO_FREE char *line = NULL;
-	for (size_t room = 0; getline(&line, &room, maps) > 0;) {
-		line[strcspn(line, "\n")] = '\0';
-		char *dash, permissions[5];
-		snprintf(permissions, sizeof(permissions), "%.4s", skip_fields(line, 1));
-		struct hw_area area = {.start = strtoull(line, &dash, 16),
-				       .file_offset = strtoull(skip_fields(line, 2), NULL, 16),
-				       .inode = strtoull(skip_fields(line, 4), NULL, 10),
-				       .is_shared = strchr(permissions, 's')};
-		area.end = strtoull(dash + (*dash == '-'), NULL, 16);
-		visit(context, area, permissions, skip_fields(line, 5));
-	}
-	fclose(maps);
+	const char *permissions = skip_fields(line, 1);
+	return memchr(permissions, letter, strnlen(permissions, 4));
+}
+
+static struct hw_area area_in(char *line)
+{
+	char *dash;
+	struct hw_area area = {.start = strtoull(line, &dash, 16),
+			       .file_offset = strtoull(skip_fields(line, 2), NULL, 16),
+			       .inode = strtoull(skip_fields(line, 4), NULL, 10),
+			       .is_shared = has_permission(line, 's')};
+	area.end = strtoull(dash + (*dash == '-'), NULL, 16);
+	return area;
 }
 
 static bool is_jitdump(const char *name)
@@ -145,48 +140,49 @@ void hw_proc_name_mapping(struct hw_seen_mapping *mapping, char *path)
 		path[strlen(path) - strlen(DELETED)] = '\0';
 }
 
-struct mapping_taker {
-	uint32_t pid;
-	struct hw_batch *batch;
-};
-
-static void take_mapping(void *context, struct hw_area area, const char *permissions,
-			 const char *path)
+/** Closes `maps`, which may be NULL. */
+static void take_mappings(FILE *maps, uint32_t pid, struct hw_batch *batch)
 {
-	const struct mapping_taker *taker = context;
-	if (!strchr(permissions, 'x'))
+	if (!maps)
 		return;
-	struct hw_seen_mapping *mapping = hw_arena_alloc(&taker->batch->arena, sizeof(*mapping));
-	*mapping = (struct hw_seen_mapping){.start = area.start,
-					    .size = area.end - area.start,
-					    .file_offset = area.file_offset,
-					    .inode = area.inode,
-					    .build_id = ""};
-	hw_proc_name_mapping(mapping, hw_arena_strdup(&taker->batch->arena, path));
-	hw_batch_add(taker->batch, HW_SAW_MAPPING, hw_now_ns(), taker->pid, taker->pid)->mapping =
-		mapping;
+	HW_AUTO_FREE char *line = NULL;
+	for (size_t room = 0; getline(&line, &room, maps) > 0;) {
+		line[strcspn(line, "\n")] = '\0';
+		if (!has_permission(line, 'x'))
+			continue;
+		struct hw_area area = area_in(line);
+		struct hw_seen_mapping *mapping = hw_arena_alloc(&batch->arena, sizeof(*mapping));
+		*mapping = (struct hw_seen_mapping){.start = area.start,
+						    .size = area.end - area.start,
+						    .file_offset = area.file_offset,
+						    .inode = area.inode,
+						    .build_id = ""};
+		hw_proc_name_mapping(mapping, hw_arena_strdup(&batch->arena, skip_fields(line, 5)));
+		hw_batch_add(batch, HW_SAW_MAPPING, hw_now_ns(), pid, pid)->mapping = mapping;
+	}
+	fclose(maps);
 }
 
 void hw_proc_take_mappings(uint32_t pid, struct hw_batch *batch)
 {
-	each_area(open_maps(pid), take_mapping, &(struct mapping_taker){pid, batch});
+	take_mappings(open_maps(pid), pid, batch);
 }
 
 void hw_proc_parse_mappings(uint32_t pid, const char *text, size_t size, struct hw_batch *batch)
 {
-	each_area(fmemopen((void *)text, size, "r"), take_mapping,
-		  &(struct mapping_taker){pid, batch});
-}
-
-static void add_area(void *areas, struct hw_area area, const char *permissions, const char *path)
-{
-	hw_vec_push((hw_areas *)areas, area);
+	take_mappings(fmemopen((void *)text, size, "r"), pid, batch);
 }
 
 void hw_proc_read_areas(uint32_t pid, hw_areas *ret)
 {
 	ret->count = 0;
-	each_area(open_maps(pid), add_area, ret);
+	FILE *maps = open_maps(pid);
+	if (!maps)
+		return;
+	HW_AUTO_FREE char *line = NULL;
+	for (size_t room = 0; getline(&line, &room, maps) > 0;)
+		hw_vec_push(ret, area_in(line));
+	fclose(maps);
 }
 
 /** The sum of `count` fields that count clock ticks. */
