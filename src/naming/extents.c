@@ -1,7 +1,5 @@
 #include "naming/extents.h"
 
-#include "base/text/strings.h"
-
 #include <ctype.h>
 
 enum { MOST_HEADER_LINES = 60, LONGEST_PLAIN_LINE = 500 };

@@ -1,7 +1,5 @@
 #include "naming/lexer.h"
 
-#include "base/text/strings.h"
-
 #include <ctype.h>
 #include <stdio.h>
 

@@ -1,6 +1,5 @@
 #include "naming/vdso.h"
 
-#include "base/memory.h"
 #include "base/os/file.h"
 
 #include <elf.h>
