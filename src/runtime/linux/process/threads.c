@@ -30,6 +30,7 @@ static struct launch {
 	atomic_flag taken;
 	void *start, *argument;
 	size_t stack_size;
+	struct hw_seat *seat;
 	uint64_t created_at;
 	uint32_t creator;
 } launches[HW_MOST_LAUNCHES];
@@ -63,13 +64,14 @@ static size_t stack_size_for(const pthread_attr_t *attributes)
 /** NULL if too many threads are starting at once; that one's join then goes unseen. */
 static struct launch *begin_launch(void *start, void *argument, const pthread_attr_t *attributes)
 {
-	hw_sampler_start();
+	hw_sampler_start(NULL);
 	struct launch *launch = take_launch();
 	hw_send_own_stack(HW_WIRE_CREATE, (uintptr_t)start, number_of(launch));
 	if (launch) {
 		launch->start = start;
 		launch->argument = argument;
 		launch->stack_size = stack_size_for(attributes);
+		launch->seat = hw_sampler_reserve();
 		launch->creator = hw_announce_creator();
 		launch->created_at = hw_stamp();
 	}
@@ -78,12 +80,13 @@ static struct launch *begin_launch(void *start, void *argument, const pthread_at
 
 static void end_launch(struct launch *launch)
 {
+	struct hw_seat *seat = launch->seat;
 	hw_note_own_stack(launch->stack_size);
 	hw_announce_thread(launch->creator, launch->created_at, number_of(launch));
 	atomic_flag_clear(&launch->taken);
 	hw_send_value(HW_WIRE_STARTED, pthread_self());
 	hw_send_release();
-	hw_sampler_start();
+	hw_sampler_start(seat);
 }
 
 static void *start_pthread(void *launch)
@@ -106,8 +109,10 @@ _Static_assert(thrd_success == 0, "as for pthreads");
 
 static int end_create(struct launch *launch, int status)
 {
-	if (status != 0)
+	if (status != 0) {
+		hw_sampler_give_back(launch->seat);
 		atomic_flag_clear(&launch->taken);
+	}
 	hw_tick_signal_reclaim();
 	return status;
 }

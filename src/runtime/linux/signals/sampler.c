@@ -23,7 +23,7 @@ enum { MOST_THREADS = 4096 };
 #define PATIENCE (UINT64_C(1) << 32)
 
 /** A thread's state is not thread-local: any thread may end its timer, and its stack is reused. */
-static struct seat {
+static struct hw_seat {
 	char *stack;	   ///< For signals. It is kept for the next thread.
 	_Atomic int timer; ///< Plus one, or 0.
 	uint32_t tid;	   ///< Another in the child of a vfork or a bare clone, which has no timer.
@@ -31,7 +31,7 @@ static struct seat {
 } seats[MOST_THREADS];
 static _Atomic uint64_t taken[MOST_THREADS / 64];
 static size_t seat_count;
-static HW_THREAD_LOCAL struct seat *own_seat;
+static HW_THREAD_LOCAL struct hw_seat *own_seat;
 
 static enum hw_timer_use use;
 static uint32_t period_ns, own_pid;
@@ -40,7 +40,7 @@ static pthread_key_t exit_key;
 
 static _Atomic uint64_t forked_at;
 
-static void delete_timer(struct seat *seat)
+static void delete_timer(struct hw_seat *seat)
 {
 	int timer = atomic_exchange(&seat->timer, 0);
 	if (timer)
@@ -68,7 +68,7 @@ static void on_tick(const ucontext_t *context)
 {
 	enum hw_interruption where = hw_interruption_of(context);
 	struct hw_channel *channel = hw_channel();
-	struct seat *seat = own_seat;
+	struct hw_seat *seat = own_seat;
 	if (!seat || !channel || is_stopped)
 		return;
 	if (!hw_is_on_our_alt_stack((uintptr_t)context)) { // A bare system call has replaced it.
@@ -92,7 +92,7 @@ static void on_tick(const ucontext_t *context)
 		send_sample(context, weight_ns > period_ns ? weight_ns : period_ns, in_kernel);
 }
 
-static struct seat *take_seat(void)
+static struct hw_seat *take_seat(void)
 {
 	for (size_t word = 0; word < seat_count / 64; word++) {
 		for (uint64_t bits = taken[word]; ~bits;) {
@@ -105,9 +105,26 @@ static struct seat *take_seat(void)
 	return NULL;
 }
 
-static uint64_t bit_of(const struct seat *seat)
+static uint64_t bit_of(const struct hw_seat *seat)
 {
 	return UINT64_C(1) << (seat - seats) % 64;
+}
+
+void hw_sampler_give_back(struct hw_seat *seat)
+{
+	if (seat)
+		atomic_fetch_and(&taken[(seat - seats) / 64], ~bit_of(seat));
+}
+
+struct hw_seat *hw_sampler_reserve(void)
+{
+	struct hw_seat *seat = use && !is_stopped && !hw_is_foreign ? take_seat() : NULL;
+	if (seat && !seat->stack)
+		seat->stack = hw_own_memory_map(HW_ALT_STACK_SIZE);
+	if (seat && seat->stack)
+		return seat;
+	hw_sampler_give_back(seat);
+	return NULL;
 }
 
 static bool is_seated(void)
@@ -117,13 +134,13 @@ static bool is_seated(void)
 
 static void leave_seat(void)
 {
-	struct seat *seat = own_seat;
+	struct hw_seat *seat = own_seat;
 	if (!is_seated())
 		return;
 	delete_timer(seat);
 	own_seat = NULL;
 	if (hw_alt_stack_withdraw())
-		atomic_fetch_and(&taken[(seat - seats) / 64], ~bit_of(seat));
+		hw_sampler_give_back(seat);
 }
 
 void hw_sampler_leave_thread(enum hw_gap reason)
@@ -134,7 +151,7 @@ void hw_sampler_leave_thread(enum hw_gap reason)
 		delete_timer(own_seat);
 }
 
-static bool start_timer(struct seat *seat)
+static bool start_timer(struct hw_seat *seat)
 {
 	int timer = 0;
 	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = HW_TICK_SIGNAL};
@@ -156,15 +173,12 @@ static bool start_timer(struct seat *seat)
 }
 
 /** Returns why the thread cannot have a timer, or HW_GAP_COUNT. */
-static enum hw_gap try_timer(void)
+static enum hw_gap try_timer(struct hw_seat *reserved)
 {
-	struct seat *seat = own_seat = own_seat ? own_seat : take_seat();
+	struct hw_seat *seat = own_seat = reserved ? reserved : hw_sampler_reserve();
 	if (!seat)
 		return HW_GAP_RESOURCES;
 	seat->tid = (uint32_t)HW_SYSCALL(SYS_gettid);
-	seat->stack = seat->stack ? seat->stack : hw_own_memory_map(HW_ALT_STACK_SIZE);
-	if (!seat->stack)
-		return HW_GAP_RESOURCES;
 	if (!hw_alt_stack_provide(seat->stack))
 		return HW_GAP_ALT_STACK;
 	if (!hw_tick_signal_claim(on_tick))
@@ -172,9 +186,9 @@ static enum hw_gap try_timer(void)
 	return start_timer(seat) ? HW_GAP_COUNT : HW_GAP_RESOURCES;
 }
 
-static void take_up_timer(void)
+static void take_up_timer(struct hw_seat *reserved)
 {
-	enum hw_gap gap = is_stopped ? HW_GAP_COUNT : try_timer();
+	enum hw_gap gap = is_stopped ? HW_GAP_COUNT : try_timer(reserved);
 	if (gap != HW_GAP_COUNT)
 		hw_sampler_leave_thread(gap);
 }
@@ -198,13 +212,13 @@ static void in_forked_child(void)
 	for (size_t word = 0; word < seat_count / 64; word++)
 		for (uint64_t bits = atomic_exchange(&taken[word], 0); bits; bits &= bits - 1)
 			seats[word * 64 + (size_t)__builtin_ctzll(bits)].timer = 0;
-	struct seat *seat = own_seat;
+	struct hw_seat *seat = own_seat;
 	if (seat)
 		taken[(seat - seats) / 64] = bit_of(seat);
 	hw_announce_fork(seat ? seat->tid : own_pid, forked_at);
 	own_pid = (uint32_t)HW_SYSCALL(SYS_getpid);
 	if (!hw_is_foreign)
-		take_up_timer();
+		take_up_timer(seat);
 }
 
 static bool start_process(void)
@@ -227,7 +241,7 @@ static bool start_process(void)
 	return true;
 }
 
-__attribute__((constructor)) void hw_sampler_start(void)
+void hw_sampler_start(struct hw_seat *reserved)
 {
 	static atomic_flag has_tried = ATOMIC_FLAG_INIT;
 	if (use && pthread_getspecific(exit_key))
@@ -238,9 +252,14 @@ __attribute__((constructor)) void hw_sampler_start(void)
 		pthread_setspecific(exit_key, seats);
 		if (is_first)
 			hw_announce_moment(HW_AT_TIMER_START);
-		take_up_timer();
+		take_up_timer(own_seat ? own_seat : reserved);
 	}
 	errno = saved_errno;
+}
+
+__attribute__((constructor)) static void start_at_load(void)
+{
+	hw_sampler_start(NULL);
 }
 
 bool hw_sampler_stop(enum hw_gap reason)
