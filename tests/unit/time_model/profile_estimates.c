@@ -139,6 +139,17 @@ static void time_with_no_timer_inflates_no_function(void **state)
 	assert_ms(own_ms("[unsampled]", HW_RUNNING), 48);
 }
 
+static void bursts_in_step_with_the_tick_take_nothing_from_steady_work(void **state)
+{
+	for (uint32_t i = 1; i <= 40; i++)
+		tick(MAIN, "main bursts", (struct totals){i, i * 0.25, 0, i, i - 1});
+	for (uint32_t i = 1; i <= 10; i++)
+		tick(MAIN, "main steady", (struct totals){40 + i, 10 + i, 0, 40, 39});
+	weigh();
+	assert_ms(own_ms("bursts", HW_RUNNING), 10);
+	assert_ms(own_ms("steady", HW_RUNNING), 10);
+}
+
 static void dropped_ticks_go_to_the_timers_samples_by_their_worth(void **state)
 {
 	work(MAIN, 10, "main f");
@@ -205,6 +216,7 @@ int main(void)
 		timeline_test(waits_between_two_looks_go_to_the_nearer),
 		timeline_test(a_wait_for_a_child_lasts_until_its_exit),
 		timeline_test(time_with_no_timer_inflates_no_function),
+		timeline_test(bursts_in_step_with_the_tick_take_nothing_from_steady_work),
 		timeline_test(dropped_ticks_go_to_the_timers_samples_by_their_worth),
 		timeline_test(a_long_silence_of_the_timer_stays_the_kernels),
 		timeline_test(any_readings_give_states_that_fill_each_life),

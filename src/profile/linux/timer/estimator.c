@@ -100,6 +100,34 @@ static void add_stretch(const struct hw_sampled_thread *thread, uint32_t node,
 	}
 }
 
+/** Whether the thread ran for nearly all the time from the previous sample to this one. */
+static bool ran_through(const hw_sample_points *points, const struct hw_sample_point *point)
+{
+	return point > points->at && point[-1].sample != HW_NONE &&
+	       (point->run_ns - point[-1].run_ns) * 8 > (point->time - point[-1].time) * 7;
+}
+
+/**
+ * Code that runs in brief bursts draws too many ticks or too few, by chance or by keeping step with
+ * them. That error must stay with its own samples, so the others are worth just what they span.
+ */
+static void fit_samples(hw_sample_points *points, uint64_t running_ns, double period_ns)
+{
+	double left = (double)running_ns / period_ns, in_bursts = 0;
+	hw_vec_each(point, points) {
+		if (point->sample != HW_NONE && !ran_through(points, point)) {
+			in_bursts += point->weight;
+			continue;
+		}
+		if (point->sample != HW_NONE)
+			point->weight = (double)(point->run_ns - point[-1].run_ns) / period_ns;
+		left -= point->weight;
+	}
+	hw_vec_each(point, points)
+		if (left > 0 && point->sample != HW_NONE && !ran_through(points, point))
+			point->weight *= left / in_bursts;
+}
+
 /** The timer fires at ticks, and not once a period, so only a long gap says that it was off. */
 static void list_points(const struct hw_sampled_thread *thread, hw_sample_points *points)
 {
@@ -139,6 +167,7 @@ static void list_points(const struct hw_sampled_thread *thread, hw_sample_points
 	}
 	add_stretch(thread, hw_calls_known_child(thread->calls, HW_NONE, HW_PSEUDO_KERNEL), &behind,
 		    own_ns, running_ns, points);
+	fit_samples(points, running_ns, (double)thread->input->period_ns);
 }
 
 const struct hw_estimator hw_timer_estimator = {trace_threads, warn_of_sampling, list_points,
