@@ -118,11 +118,13 @@ def test_the_process_is_left_as_it_was(server, hotwait, ending):
 @pytest.mark.parallel
 def test_threads_that_start_while_it_attaches_count_once(server):
     server.tell("churn")
-    server.attach("--duration", "100ms")
+    server.attach()
+    server.tell("await_successors")
+    server.recorder.terminate()
     recording = server.recording()
     threads = recording.rows("threads")
     tids = [row["tid"] for row in threads]
-    assert len(tids) == len(set(tids)) > 205
+    assert len(tids) == len(set(tids)) >= 3 + 200 + 20
     assert total(threads, "cpu") < recording.run["elapsed"]
 
 

@@ -58,13 +58,22 @@ static void everywhere(void)
 	wait(NULL);
 }
 
+static atomic_int successors;
+
 static void *start_successor(void *unused)
 {
 	pthread_t next;
+	pthread_detach(pthread_self());
 	usleep(200);
+	successors++;
 	pthread_create(&next, NULL, start_successor, NULL);
-	pthread_detach(next);
 	return NULL;
+}
+
+static void await_successors(void)
+{
+	for (int until = successors + 21; successors < until;)
+		usleep(1000);
 }
 
 static void *idle(void *unused)
@@ -79,7 +88,7 @@ static void churn(void)
 	pthread_t thread;
 	for (int i = 0; i < 200; i++)
 		pthread_create(&thread, NULL, idle, NULL);
-	start_successor(NULL);
+	pthread_create(&thread, NULL, start_successor, NULL);
 }
 
 static void hide(void)
@@ -100,9 +109,9 @@ static void leave_main(void)
 
 static void *obey(void *unused)
 {
-	static const struct named_case cases[] = {CASE(ready), CASE(on_main), CASE(everywhere),
-						  CASE(churn), CASE(hide),    CASE(leave_main),
-						  {0}};
+	static const struct named_case cases[] = {
+		CASE(ready), CASE(on_main),    CASE(everywhere),       CASE(churn),
+		CASE(hide),  CASE(leave_main), CASE(await_successors), {0}};
 	for (char name[32]; scanf("%31s", name) == 1;) {
 		if (run_case(cases, name) != 0)
 			exit(2);

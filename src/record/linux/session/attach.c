@@ -84,19 +84,25 @@ static int attach_new_threads(struct hw_attachment *attachment, struct hw_perf *
 
 struct hw_error *hw_attachment_open(struct hw_attachment *attachment, struct hw_perf *perf)
 {
-	// A thread that was started by one that we had yet to reach shows in the next listing. A
-	// program may never stop starting them, but by then their creators have events to pass on.
-	enum { MOST_ROUNDS = 4 };
+	// What was started by a thread that we had yet to reach shows in the next listing, so we
+	// list until nothing is new. A program may never stop starting threads, but in this many
+	// listings even a relay of brief ones has been given events to pass on.
+	enum { MOST_FAMILY_LISTINGS = 4, MOST_THREAD_LISTINGS = 6 };
 	hw_cleanup(hw_map_deinit) struct hw_map tried = {0};
-	for (size_t round = 0, known = SIZE_MAX; round < MOST_ROUNDS && known != tried.count;
-	     round++) {
+	for (size_t round = 0, known = SIZE_MAX;
+	     round < MOST_FAMILY_LISTINGS && known != tried.count; round++) {
 		known = tried.count;
 		HW_AUTO_FREE family members = {0};
 		list_family(attachment->pid, &members);
 		hw_vec_each(member, &members) {
-			int cause = attach_new_threads(attachment, perf, member->pid, &tried);
-			if (cause)
-				return explain(cause, attachment->pid);
+			for (size_t pass = 0, before = SIZE_MAX;
+			     pass < MOST_THREAD_LISTINGS && before != tried.count; pass++) {
+				before = tried.count;
+				int cause =
+					attach_new_threads(attachment, perf, member->pid, &tried);
+				if (cause)
+					return explain(cause, attachment->pid);
+			}
 		}
 	}
 	return perf->attached.count ? NULL : hw_error_new("process %u has ended", attachment->pid);
