@@ -8,7 +8,7 @@ from unharmed import record_unharmed
 @pytest.mark.parametrize("case", [
     "freed_alt_stack", "setgid_after_a_jump", "deep_handler", "deep_handler_set_otherwise",
     "places_and_masks", "edits_its_context", "survives_an_overflow",
-    "handler_ends_on_another_thread"])
+    "handler_ends_on_another_thread", "hundreds_queued"])
 def test_it_is_unharmed_and_sampled(engine, workload, case):
     recording = record_unharmed(engine.hotwait(), workload("handlers.c"), case)
     assert gaps(recording) == []
@@ -21,7 +21,7 @@ def test_a_delivery_can_be_interrupted_at_any_instruction(hotwait, workload):
 
 
 @pytest.mark.parametrize("case", ["disarming_alt_stack", "alt_stack_set_around_libc",
-                                  "alt_stack_set_in_a_handler", "hundreds_queued"])
+                                  "alt_stack_set_in_a_handler"])
 def test_a_stack_that_cannot_be_stood_in_for_ends_the_sampling(engine, workload, case):
     recording = record_unharmed(engine.hotwait(), workload("handlers.c"), case)
     assert "alternate" in recording.stdout

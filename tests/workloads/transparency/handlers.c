@@ -419,25 +419,46 @@ static void alt_stack_set_in_a_handler(void)
 	work();
 }
 
+static int queued_order;
+
 static void count_signal(int number, siginfo_t *info, void *context)
 {
+	queued_order = (queued_order * 31 + info->si_value.sival_int) % 1000003;
 	visit_count++;
 }
 
-/* The kernel writes all their frames before the first handler runs. */
-static void hundreds_queued(void)
+static void *queue_hundreds(void *handler_is_set)
 {
 	enum { COUNT = 300, SIZE = 4 << 20 };
 	sigset_t all, before;
 	sigfillset(&all);
 	set_alt_stack(map(SIZE), SIZE);
-	handle(SIGRTMIN, count_signal, SA_ONSTACK | SA_NODEFER);
-	sigprocmask(SIG_BLOCK, &all, &before);
+	pthread_barrier_wait(handler_is_set);
+	pthread_barrier_wait(handler_is_set);
+	pthread_sigmask(SIG_BLOCK, &all, &before);
 	for (int i = 0; i < COUNT; i++)
-		raise(SIGRTMIN);
-	sigprocmask(SIG_SETMASK, &before, NULL);
-	printf("%d on the alternate stack\n", visit_count);
+		pthread_sigqueue(pthread_self(), SIGRTMIN, (union sigval){i});
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	work();
+	return NULL;
+}
+
+/* The kernel writes all their frames before the first handler runs, in a thread that is older than
+ * the handler. */
+static void hundreds_queued(void)
+{
+	pthread_t thread;
+	pthread_barrier_t handler_is_set;
+	struct sigaction found;
+	pthread_barrier_init(&handler_is_set, NULL, 2);
+	pthread_create(&thread, NULL, queue_hundreds, &handler_is_set);
+	pthread_barrier_wait(&handler_is_set);
+	handle(SIGRTMIN, count_signal, SA_ONSTACK | SA_NODEFER);
+	pthread_barrier_wait(&handler_is_set);
+	pthread_join(thread, NULL);
+	sigaction(SIGRTMIN, NULL, &found);
+	assert(found.sa_sigaction == count_signal && found.sa_flags & SA_NODEFER);
+	printf("%d signals, in order %d\n", visit_count, queued_order);
 }
 
 static void disarming_alt_stack(void)

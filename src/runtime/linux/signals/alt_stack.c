@@ -50,18 +50,10 @@ bool hw_alt_stack_provide(char *ours)
 	return cover_theirs();
 }
 
-bool hw_alt_stack_uncover(void)
+bool hw_alt_stack_withdraw(void)
 {
 	if (hw_is_sandboxed() || (hw_alt_stack.ours && installed().ss_sp == hw_alt_stack.ours &&
 				  !install(&hw_alt_stack.theirs)))
-		return false;
-	hw_alt_stack.theirs = no_stack;
-	return true;
-}
-
-bool hw_alt_stack_withdraw(void)
-{
-	if (!hw_alt_stack_uncover())
 		return false;
 	hw_alt_stack = (struct hw_alt_stack){0};
 	return true;

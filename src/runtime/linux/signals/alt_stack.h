@@ -43,7 +43,5 @@ __attribute__((always_inline)) static inline bool hw_is_on_our_alt_stack(uintptr
 
 /** `ours` has HW_ALT_STACK_SIZE bytes. False if the program's stack cannot be stood in for. */
 bool hw_alt_stack_provide(char *ours);
-/** Gives the kernel the program's stack back, while a handler may still be using ours. */
-bool hw_alt_stack_uncover(void);
 /** Leaves the thread as the program set it. False if ours may still be in use. */
 bool hw_alt_stack_withdraw(void);

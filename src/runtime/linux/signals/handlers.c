@@ -4,9 +4,7 @@
 #include "runtime/linux/interpose/dynamic_symbols.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/own_calls.h"
-#include "runtime/linux/signals/alt_stack.h"
 #include "runtime/linux/signals/crash.h"
-#include "runtime/linux/signals/sampler.h"
 #include "runtime/linux/signals/signal_frame.h"
 #include "runtime/linux/signals/tick_signal.h"
 
@@ -42,18 +40,46 @@ static bool asks_kernel_for_stack(const char *handler)
 	return end > handler && hw_code_makes_call(start, end, SYS_sigaltstack);
 }
 
-/** The kernel writes a frame for each queued signal at once, more than our stack could hold. */
-static bool can_nest_without_end(int signal_number, unsigned long flags)
+/**
+ * With SA_NODEFER, the kernel writes a frame for each queued real-time signal at once, more than
+ * our stack could hold. So it is given this handler without that flag, and each frame has been
+ * moved to the program's stack before the next signal is let in.
+ */
+static void (*_Atomic nesting_handlers[NSIG])(int, siginfo_t *, void *);
+
+static void let_next_signal_in(int signal_number, siginfo_t *info, void *context)
 {
-	return signal_number > HW_TICK_SIGNAL && flags & SA_ONSTACK && flags & SA_NODEFER;
+	void (*handler)(int, siginfo_t *, void *) = nesting_handlers[signal_number];
+	unsigned long bit = 1UL << (signal_number - 1);
+	HW_SYSCALL(SYS_rt_sigprocmask, SIG_UNBLOCK, (long)&bit, 0, sizeof(bit));
+	handler(signal_number, info, context);
 }
 
-static void *relay_for(int signal_number, void *handler, unsigned long flags)
+static bool can_nest_without_end(int signal_number, const struct hw_kernel_action *action)
+{
+	return signal_number > HW_TICK_SIGNAL && action->flags & SA_ONSTACK &&
+	       (action->flags & (SA_NODEFER | SA_RESETHAND)) == SA_NODEFER &&
+	       !(action->mask >> (signal_number - 1) & 1) &&
+	       (intptr_t)action->handler > (intptr_t)SIG_HOLD;
+}
+
+static bool is_nesting(void *installed)
+{
+	return hw_behind_relay(installed) == (void *)let_next_signal_in;
+}
+
+/** What the program believes to be installed. */
+static void *programs_handler(int signal_number, void *installed)
+{
+	if (hw_is_crash_handler(installed))
+		return SIG_DFL;
+	return is_nesting(installed) ? nesting_handlers[signal_number] : hw_behind_relay(installed);
+}
+
+static void *relay_for(void *handler, unsigned long flags)
 {
 	if (!are_relayed || hw_is_own_code(handler))
 		return handler;
-	if (can_nest_without_end(signal_number, flags) && hw_sampler_stop(HW_GAP_ALT_STACK))
-		hw_alt_stack_uncover();
 	void *relay = hw_relay_to(handler, flags & SA_ONSTACK);
 	// A program may set one handler again at each signal.
 	static void *_Atomic last_examined;
@@ -70,7 +96,13 @@ static void relay_installed(int signal_number)
 	    HW_SYSCALL(SYS_rt_sigaction, signal_number, 0, (long)&action, sizeof(action.mask)) < 0)
 		return;
 	void *handler = action.handler;
-	action.handler = relay_for(signal_number, handler, action.flags);
+	if (can_nest_without_end(signal_number, &action)) {
+		nesting_handlers[signal_number] = hw_behind_relay(handler);
+		action.handler = hw_relay_to(let_next_signal_in, true);
+		action.flags &= ~(unsigned long)SA_NODEFER;
+	} else {
+		action.handler = relay_for(handler, action.flags);
+	}
 	if (action.handler != handler)
 		HW_SYSCALL(SYS_rt_sigaction, signal_number, (long)&action, 0, sizeof(action.mask));
 }
@@ -85,29 +117,32 @@ void hw_relay_handlers(void)
 
 void hw_follow_kernel_action(int signal_number, struct hw_kernel_action *old)
 {
-	relay_installed(signal_number);
-	if (old && hw_is_crash_handler(old->handler))
+	if (old && hw_is_crash_handler(old->handler)) {
 		*old = (struct hw_kernel_action){0};
-	else if (old)
-		old->handler = hw_behind_relay(old->handler);
+	} else if (old) {
+		old->flags |= is_nesting(old->handler) ? SA_NODEFER : 0;
+		old->handler = programs_handler(signal_number, old->handler);
+	}
+	relay_installed(signal_number);
 }
 
 static int set_action(__typeof__(sigaction) *real, int signal_number,
 		      const struct sigaction *action, struct sigaction *old)
 {
-	struct sigaction relayed;
+	struct sigaction relayed = {0};
 	if (action) {
 		relayed = *action;
-		relayed.sa_handler =
-			relay_for(signal_number, action->sa_handler, (unsigned)action->sa_flags);
+		relayed.sa_handler = relay_for(action->sa_handler, (unsigned)action->sa_flags);
 	}
 	int status = real(signal_number, action ? &relayed : NULL, old);
-	if (status == 0 && action && has_go_between)
-		relay_installed(signal_number);
-	if (status == 0 && old && hw_is_crash_handler(old->sa_handler))
+	if (status == 0 && old && hw_is_crash_handler(old->sa_handler)) {
 		*old = (struct sigaction){.sa_handler = SIG_DFL};
-	else if (status == 0 && old)
-		old->sa_handler = hw_behind_relay(old->sa_handler);
+	} else if (status == 0 && old) {
+		old->sa_flags |= is_nesting(old->sa_handler) ? SA_NODEFER : 0;
+		old->sa_handler = programs_handler(signal_number, old->sa_handler);
+	}
+	if (status == 0 && action && (has_go_between || relayed.sa_flags & SA_NODEFER))
+		relay_installed(signal_number);
 	return status;
 }
 
@@ -122,10 +157,9 @@ HW_EXPORT int __sigaction(int sig, const struct sigaction *act, struct sigaction
 	return set_action(HW_REAL(__sigaction), sig, act, oact);
 }
 
-#define WRAP_SIGNAL(name, version)                                                              \
-	HW_EXPORT sighandler_t name(int sig, sighandler_t handler)                              \
-	{                                                                                       \
-		sighandler_t old = HW_REAL(name)(sig, relay_for(sig, handler, 0));              \
-		return hw_is_crash_handler(old) ? SIG_DFL : (sighandler_t)hw_behind_relay(old); \
+#define WRAP_SIGNAL(name, version)                                                       \
+	HW_EXPORT sighandler_t name(int sig, sighandler_t handler)                       \
+	{                                                                                \
+		return programs_handler(sig, HW_REAL(name)(sig, relay_for(handler, 0))); \
 	}
 LIKE_SIGNAL(WRAP_SIGNAL) // NOLINT(readability-inconsistent-declaration-parameter-name)
