@@ -4,7 +4,6 @@
 #include "base/workers.h"
 #include "profile/threads/estimator.h"
 #include "profile/weigh/stolen_time.h"
-#include "profile/weigh/wait_slices.h"
 
 /** With fewer points than this on either side, the two are fitted as one. */
 enum { FEWEST_POINTS_APART = 8 };
@@ -394,6 +393,37 @@ static void add_slices(void *context, size_t thread, void *listed)
 	}
 }
 
+/** The lengths of waits are known, so they need no samples. */
+static void add_wait_slices(const struct hw_sync_model *syncs, uint32_t thread,
+			    const hw_spans *active, struct hw_slices *slices)
+{
+	const struct hw_activity *activity = &syncs->activities[thread];
+	for (uint32_t id = activity->first_wait; id < activity->first_wait + activity->wait_count;
+	     id++) {
+		const struct hw_wait *wait = &syncs->waits.at[id];
+		struct hw_slice slice = {.thread = thread,
+					 .node = wait->node,
+					 .wait = wait->polls ? HW_NONE : id,
+					 .lock_wait = wait->lock_wait,
+					 .state = HW_BLOCKED,
+					 .in_system = true,
+					 .is_first = !wait->polls};
+		if (wait->polls)
+			slice.state = hw_interval_at(&activity->intervals, wait->begin)->state ==
+						      HW_RUNNING
+					      ? HW_SPINNING
+					      : HW_READY;
+		// Even a wait that was all queueing counts as one.
+		hw_each_overlap(piece, active, wait->begin, HW_MAX(wait->end, wait->begin + 1)) {
+			slice.begin = piece.begin;
+			slice.end = HW_MIN(piece.end, wait->end);
+			slice.thread_ns = (double)(slice.end - slice.begin);
+			hw_slices_add(slices, &slice);
+			slice.is_first = false;
+		}
+	}
+}
+
 static void count_working(const struct work *work)
 {
 	HW_AUTO_FREE hw_spans stretches = {0};
@@ -445,7 +475,7 @@ struct hw_weights hw_weigh(const struct hw_input *input, const struct hw_calls *
 	size_t sample_count = 0;
 	for (uint32_t id = 0; id < histories->count; id++) {
 		size_t first = hw_slices_count(&weights.slices);
-		hw_add_wait_slices(syncs, id, threads->all.at[id].active, &weights.slices);
+		add_wait_slices(syncs, id, threads->all.at[id].active, &weights.slices);
 		hw_steal_from_spinning(&weights.slices, first, &histories->of[id]);
 		sample_count += samples[id].count;
 	}

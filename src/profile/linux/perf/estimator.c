@@ -5,7 +5,6 @@
 #include "profile/linux/perf/sample_gaps.h"
 #include "profile/linux/perf/schedstat_fit.h"
 #include "profile/linux/perf/switches.h"
-#include "profile/linux/perf/thinned_samples.h"
 #include "profile/threads/quality_warnings.h"
 
 #include <math.h>
@@ -47,12 +46,5 @@ static void warn_of_sampling(const struct hw_input *input, const struct hw_histo
 		HW_FEW_PERIODS, fmin(ceil(rate / step) * step, HW_HIGHEST_RATE));
 }
 
-static void list_points(const struct hw_sampled_thread *thread, hw_sample_points *ret)
-{
-	hw_list_with_stand_ins(thread, ret);
-	if (thread->traces[thread->id].has_thinned_samples)
-		hw_demote_thinned(thread, ret);
-}
-
-const struct hw_estimator hw_perf_estimator = {trace_threads, warn_of_sampling, list_points,
-					       hw_free_traces};
+const struct hw_estimator hw_perf_estimator = {trace_threads, warn_of_sampling,
+					       hw_list_with_stand_ins, hw_free_traces};
