@@ -68,23 +68,26 @@ static const struct hw_estimator *estimator_of(const struct hw_result *result)
 								  : &hw_perf_estimator;
 }
 
-/** For two stages that run at once. They share only what is `const`, and each has its own part. */
-struct first_pair {
+/** Each stage's output. Of two stages that run at once, neither reads or writes the other's. */
+struct outputs {
 	const struct hw_input *input;
-
-	hw_samples samples;
 	struct hw_stores stores;
+	hw_samples samples;
+	hw_steps steps;
+
 	struct hw_histories histories;
 	struct hw_threads threads;
 	struct hw_quality quality;
-
-	hw_steps steps;
 	struct hw_task_pairs pairs;
+	struct hw_annotations notes;
+	struct hw_sync_model syncs;
+	struct hw_weights weights;
+	struct hw_task_tree tree;
 };
 
 static void follow_threads(void *context)
 {
-	struct first_pair *at = context;
+	struct outputs *at = context;
 	const struct hw_estimator *estimator = estimator_of(at->input->result);
 	estimator->trace(at->input, at->samples, at->stores.warnings, &at->histories);
 	hw_list_threads(at->input, &at->histories, at->stores, &at->threads);
@@ -93,104 +96,77 @@ static void follow_threads(void *context)
 
 static void pair_tasks(void *context)
 {
-	struct first_pair *at = context;
+	struct outputs *at = context;
 	at->pairs = hw_pair_tasks(at->input->result, at->steps);
 }
 
-/** The other two that run at once. Neither has the stores. */
-struct second_pair {
-	const struct hw_input *input;
-	const struct hw_calls *calls;
-	const struct hw_histories *histories;
-	const struct hw_threads *threads;
-	const struct hw_sync_model *syncs;
-
-	hw_samples *samples;
-	struct hw_weights weights;
-
-	struct hw_task_pairs pairs;
-	struct hw_task_tree tree;
-};
-
 static void weigh(void *context)
 {
-	struct second_pair *at = context;
-	at->weights =
-		hw_weigh(at->input, at->calls, at->histories, at->threads, at->syncs, at->samples);
+	struct outputs *at = context;
+	at->weights = hw_weigh(at->input, at->stores.calls, &at->histories, &at->threads,
+			       &at->syncs, hw_take_samples(&at->histories));
 }
 
 static void grow_task_tree(void *context)
 {
-	struct second_pair *at = context;
-	at->tree = hw_grow_task_tree(at->input, at->calls, at->threads, at->pairs);
+	struct outputs *at = context;
+	at->tree = hw_grow_task_tree(at->input, at->stores.calls, &at->threads, at->pairs);
 }
 
-/** The profile takes over what these outputs hold, but for the activities. */
-static void assemble(struct hw_profile *profile, const struct hw_threads *threads,
-		     const struct hw_annotations *notes, const struct hw_task_tree *tree,
-		     const struct hw_sync_model *syncs, const struct hw_weights *weights)
+/** The profile takes over what the outputs hold, but for the activities. */
+static void assemble(struct hw_profile *profile, const struct outputs *at)
 {
-	profile->processes = threads->processes;
-	profile->threads = threads->all;
-	profile->pools = threads->pools;
-	profile->recorded = threads->recorded;
-	profile->paused_ns = threads->paused_ns;
+	profile->processes = at->threads.processes;
+	profile->threads = at->threads.all;
+	profile->pools = at->threads.pools;
+	profile->recorded = at->threads.recorded;
+	profile->paused_ns = at->threads.paused_ns;
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		struct hw_thread *thread = &profile->threads.at[id];
-		thread->forked_at = syncs->forked_at[id];
-		if (thread->active == &threads->recorded)
+		thread->forked_at = at->syncs.forked_at[id];
+		if (thread->active == &at->threads.recorded)
 			thread->active = &profile->recorded;
 	}
-	free(syncs->forked_at);
-	profile->annotations = *notes;
-	profile->annotations.tasks = tree->tasks;
-	profile->annotations.nodes = tree->nodes;
-	profile->annotations.changes = tree->changes;
-	hw_append_regions(&profile->annotations, syncs->regions);
-	profile->waits = syncs->waits;
-	profile->locks = syncs->locks;
-	profile->working = weights->working;
-	profile->slices = weights->slices;
-	profile->cpu_total_ns = weights->cpu_total_ns;
+	free(at->syncs.forked_at);
+	profile->sample_count = at->quality.sample_count;
+	profile->complete_stacks = at->quality.complete_stacks;
+	profile->annotations = at->notes;
+	profile->annotations.tasks = at->tree.tasks;
+	profile->annotations.nodes = at->tree.nodes;
+	profile->annotations.changes = at->tree.changes;
+	hw_append_regions(&profile->annotations, at->syncs.regions);
+	profile->waits = at->syncs.waits;
+	profile->locks = at->syncs.locks;
+	profile->working = at->weights.working;
+	profile->slices = at->weights.slices;
+	profile->cpu_total_ns = at->weights.cpu_total_ns;
 }
 
 static void run_stages(const struct hw_input *input, hw_samples samples, hw_steps steps,
 		       struct hw_profile *profile)
 {
 	const struct hw_stores stores = {&profile->calls, &profile->arena, &profile->warnings};
+	struct outputs at = {input, stores, samples, .steps = steps};
 
-	struct first_pair first = {input, samples, stores, .steps = steps};
-	hw_work_on_both(follow_threads, pair_tasks, &first);
-	const struct hw_histories *histories = &first.histories;
-	const struct hw_threads *threads = &first.threads;
-	hw_report_crashes(input, histories, threads, stores);
+	hw_work_on_both(follow_threads, pair_tasks, &at);
+	hw_report_crashes(input, &at.histories, &at.threads, stores);
 
-	const struct hw_annotations notes =
-		hw_read_notes(input, stores.calls, threads, &first.pairs);
-	const struct hw_sync_model syncs = hw_model_syncs(
-		input, histories, threads, hw_take_intervals(&first.histories), stores);
-	histories->estimator->warn_of_sampling(input, histories, threads, stores.warnings);
+	at.notes = hw_read_notes(input, stores.calls, &at.threads, &at.pairs);
+	at.syncs = hw_model_syncs(input, &at.histories, &at.threads,
+				  hw_take_intervals(&at.histories), stores);
+	at.histories.estimator->warn_of_sampling(input, &at.histories, &at.threads,
+						 stores.warnings);
 
-	hw_make_pseudo_nodes(stores.calls, threads);
-	struct second_pair second = {input,
-				     stores.calls,
-				     histories,
-				     threads,
-				     &syncs,
-				     hw_take_samples(&first.histories),
-				     .pairs = first.pairs};
-	hw_work_on_both(weigh, grow_task_tree, &second);
-	hw_misuse_report(&second.tree.misuse, stores);
-	hw_histories_deinit(&first.histories);
+	hw_make_pseudo_nodes(stores.calls, &at.threads);
+	hw_work_on_both(weigh, grow_task_tree, &at);
+	hw_misuse_report(&at.tree.misuse, stores);
+	hw_histories_deinit(&at.histories);
+	assemble(profile, &at);
 
-	profile->sample_count = first.quality.sample_count;
-	profile->complete_stacks = first.quality.complete_stacks;
-	assemble(profile, threads, &notes, &second.tree, &syncs, &second.weights);
-
-	hw_build_wait_graph(profile, syncs.activities);
+	hw_build_wait_graph(profile, at.syncs.activities);
 	for (size_t id = 0; id < profile->threads.count; id++)
-		hw_vec_deinit(&syncs.activities[id].intervals);
-	free(syncs.activities);
+		hw_vec_deinit(&at.syncs.activities[id].intervals);
+	free(at.syncs.activities);
 	hw_weigh_waits(profile);
 	hw_continue_forked_stacks(profile);
 }

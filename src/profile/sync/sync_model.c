@@ -25,16 +25,10 @@ static void syncs_deinit(struct hw_syncs *syncs)
 
 struct hw_sync_model hw_model_syncs(const struct hw_input *input,
 				    const struct hw_histories *histories,
-				    const struct hw_threads *threads, hw_intervals *intervals,
-				    struct hw_stores stores)
+				    const struct hw_threads *threads,
+				    struct hw_activity *activities, struct hw_stores stores)
 {
-	struct hw_sync_model model = {.activities =
-					      hw_new_array(struct hw_activity, histories->count),
-				      .forked_at = hw_new_ids(histories->count)};
-	for (size_t id = 0; id < histories->count; id++)
-		model.activities[id] = (struct hw_activity){
-			intervals[id], .exited_at = histories->of[id].exited_at};
-	free(intervals);
+	struct hw_sync_model model = {activities, .forked_at = hw_new_ids(histories->count)};
 	struct hw_syncs syncs = {input,
 				 input->result,
 				 histories,

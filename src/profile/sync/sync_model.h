@@ -15,8 +15,8 @@ struct hw_sync_model {
 	uint32_t *forked_at;	       ///< By thread, as in hw_thread.
 };
 
-/** It takes `intervals`, which hw_take_intervals gave, and makes the activities of them. */
+/** It takes `activities`, which hw_take_intervals gave, and finishes them. */
 struct hw_sync_model hw_model_syncs(const struct hw_input *input,
 				    const struct hw_histories *histories,
-				    const struct hw_threads *threads, hw_intervals *intervals,
-				    struct hw_stores stores);
+				    const struct hw_threads *threads,
+				    struct hw_activity *activities, struct hw_stores stores);

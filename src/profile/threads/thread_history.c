@@ -1,10 +1,11 @@
 #include "profile/threads/estimator.h"
 
-hw_intervals *hw_take_intervals(struct hw_histories *histories)
+struct hw_activity *hw_take_intervals(struct hw_histories *histories)
 {
-	hw_intervals *taken = hw_new_array(hw_intervals, histories->count);
+	struct hw_activity *taken = hw_new_array(struct hw_activity, histories->count);
 	for (size_t id = 0; id < histories->count; id++) {
-		taken[id] = histories->of[id].intervals;
+		taken[id].intervals = histories->of[id].intervals;
+		taken[id].exited_at = histories->of[id].exited_at;
 		histories->of[id].intervals = (hw_intervals){0};
 	}
 	return taken;

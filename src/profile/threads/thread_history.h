@@ -60,7 +60,7 @@ struct hw_histories {
 };
 
 /** Each thread's intervals, or its samples, for a stage that frees them as it goes. */
-hw_intervals *hw_take_intervals(struct hw_histories *histories);
+struct hw_activity *hw_take_intervals(struct hw_histories *histories);
 hw_samples *hw_take_samples(struct hw_histories *histories);
 /** Once both are taken. */
 void hw_histories_deinit(struct hw_histories *histories);
