@@ -1,15 +1,11 @@
 #include "profile/calls/lock_wrappers.h"
 
+#include "base/interner.h"
 #include "base/text/strings.h"
 #include "profile/calls/lock_vocabulary.h"
 
-struct part {
-	const char *at;
-	size_t size;
-};
-
 /** Finds a function's own name and the one before it, without template arguments or parameters. */
-static void split_name(const char *function, struct part *owner, struct part *own)
+static void split_name(const char *function, struct hw_bytes *owner, struct hw_bytes *own)
 {
 	// Rust writes a trait's method as `<Type as Trait>::method`.
 	bool in_impl = *function == '<';
@@ -18,7 +14,7 @@ static void split_name(const char *function, struct part *owner, struct part *ow
 		size_t size = strcspn(at, "<>(){}[]:@. ");
 		if (size && !depth) {
 			*owner = *own;
-			*own = (struct part){at, size};
+			*own = (struct hw_bytes){at, size};
 		} else if (in_impl && !depth && hw_starts_with(at, " as ")) {
 			depth++;
 		} else if (!size) {
@@ -29,7 +25,7 @@ static void split_name(const char *function, struct part *owner, struct part *ow
 }
 
 /** `Mutex`, `SpinLock`, `MutexGuard`, `QReadLocker`. */
-static bool is_lock_class(struct part name)
+static bool is_lock_class(struct hw_bytes name)
 {
 	struct hw_words words = hw_words_of(name.at, name.size);
 	if (words.last & HW_WORD_GUARD)
@@ -37,7 +33,7 @@ static bool is_lock_class(struct part name)
 	return words.last & HW_WORD_NOUN;
 }
 
-static bool is_lock_method(struct part owner, struct part own, const struct hw_words *words)
+static bool is_lock_method(struct hw_bytes owner, struct hw_bytes own, const struct hw_words *words)
 {
 	size_t tilde = *own.at == '~';
 	if (own.size - tilde == owner.size && !memcmp(own.at + tilde, owner.at, owner.size))
@@ -81,7 +77,7 @@ static bool is_lock_function(const struct hw_words *words)
 
 bool hw_is_lock_wrapper(const char *function)
 {
-	struct part owner = {"", 0}, own = {"", 0};
+	struct hw_bytes owner = {"", 0}, own = {"", 0};
 	split_name(function, &owner, &own);
 	struct hw_words words = hw_words_of(own.at, own.size);
 	if (is_lock_class(owner) && is_lock_method(owner, own, &words))

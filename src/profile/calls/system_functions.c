@@ -38,8 +38,3 @@ bool hw_is_system_function(const struct hw_library_names *platform, const struct
 	return hw_starts_with_any(name + strspn(name, "<&"), namespaces) ||
 	       is_linked_libc(platform, name);
 }
-
-bool hw_is_openmp_runtime(const struct hw_library_names *platform, const char *module_name)
-{
-	return hw_starts_with_any(module_name, platform->openmp_libraries);
-}

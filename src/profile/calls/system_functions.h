@@ -5,4 +5,3 @@
 
 bool hw_is_system_function(const struct hw_library_names *platform, const struct hw_result *result,
 			   const struct hw_function_row *function);
-bool hw_is_openmp_runtime(const struct hw_library_names *platform, const char *module_name);

@@ -6,7 +6,7 @@ struct hw_region_instance *hw_add_region_instance(struct hw_annotations *all, ui
 	hw_vec_push(&all->regions.at[region].instances, (uint32_t)all->region_instances.count);
 	hw_vec_push(&all->region_instances,
 		    (struct hw_region_instance){.begin = begin,
-						.end = end,
+						.end = HW_MAX(begin, end),
 						.region = region,
 						.thread = thread,
 						.node = HW_NONE,
@@ -94,7 +94,7 @@ static int outer_first(const void *a, const void *b)
 					   : HW_COMPARE(right->end, left->end);
 }
 
-static void list_changes(stretches *all, hw_region_changes *ret)
+static void list_changes(stretches *all, hw_keyed_ids *ret)
 {
 	hw_vec_sort(all, outer_first);
 	HW_AUTO_FREE stretches open = {0};
@@ -104,14 +104,14 @@ static void list_changes(stretches *all, hw_region_changes *ret)
 			uint64_t time = hw_vec_last(&open)->end;
 			while (open.count && hw_vec_last(&open)->end <= time)
 				open.count--;
-			hw_vec_push(ret, (struct hw_region_change){
+			hw_vec_push(ret, (struct hw_keyed_id){
 						 time, open.count ? hw_vec_last(&open)->instance
 								  : HW_NONE});
 		}
 		if (i == all->count)
 			break;
 		hw_vec_push(&open, all->at[i]);
-		hw_vec_push(ret, (struct hw_region_change){next, all->at[i].instance});
+		hw_vec_push(ret, (struct hw_keyed_id){next, all->at[i].instance});
 	}
 }
 
@@ -119,7 +119,7 @@ void hw_region_index_init(struct hw_region_index *index, const struct hw_annotat
 			  const bool *has_instance)
 {
 	size_t count = all->changes.count;
-	*index = (struct hw_region_index){hw_new_array(hw_region_changes, count + 1), count};
+	*index = (struct hw_region_index){hw_new_array(hw_keyed_ids, count + 1), count};
 	HW_AUTO_FREE stretches *by_thread = hw_new_array(stretches, count + 1);
 	for (uint32_t id = 0; id < all->region_instances.count; id++) {
 		if (!has_instance[id])
@@ -151,20 +151,19 @@ void hw_region_index_deinit(struct hw_region_index *index)
 	free(index->changes);
 }
 
-static struct hw_region_change look_up(const hw_region_changes *changes, uint64_t time)
+/** Lowers `*until` to the next change. */
+static uint32_t look_up(const hw_keyed_ids *changes, uint64_t time, uint64_t *until)
 {
-	size_t rank = hw_vec_rank(changes, time, time);
-	return (struct hw_region_change){rank < changes->count ? changes->at[rank].time
-							       : UINT64_MAX,
-					 rank ? changes->at[rank - 1].instance : HW_NONE};
+	size_t rank = hw_vec_rank(changes, key, time);
+	if (until && rank < changes->count)
+		*until = HW_MIN(*until, changes->at[rank].key);
+	return rank ? changes->at[rank - 1].id : HW_NONE;
 }
 
 uint32_t hw_region_at(const struct hw_region_index *index, uint32_t thread, uint64_t time,
 		      uint64_t *until)
 {
-	struct hw_region_change own = look_up(&index->changes[thread], time),
-				frame = look_up(&index->changes[index->thread_count], time);
-	if (until)
-		*until = HW_MIN(own.time, frame.time);
-	return own.instance != HW_NONE ? own.instance : frame.instance;
+	uint32_t own = look_up(&index->changes[thread], time, until),
+		 frame = look_up(&index->changes[index->thread_count], time, until);
+	return own != HW_NONE ? own : frame;
 }

@@ -26,8 +26,8 @@ bool hw_filters_select_all(const struct hw_filters *filters)
 static void name_functions(struct hw_selection *selection)
 {
 	const struct hw_calls *calls = &selection->profile->calls;
-	struct hw_interner merged = {0};
-	struct hw_map first_by_name = {0};
+	hw_cleanup(hw_interner_deinit) struct hw_interner merged = {0};
+	hw_cleanup(hw_map_deinit) struct hw_map first_by_name = {0};
 	HW_AUTO_FREE hw_buffer name = {0};
 	for (uint32_t id = 0; id < calls->functions.count; id++) {
 		const struct hw_function *function = &calls->functions.at[id];
@@ -46,8 +46,6 @@ static void name_functions(struct hw_selection *selection)
 		selection->shown_as[id] = *first = HW_MIN(*first, id);
 		selection->names[id] = hw_arena_strdup(&selection->arena, text);
 	}
-	hw_interner_deinit(&merged);
-	hw_map_deinit(&first_by_name);
 }
 
 /** A kind of thing that filters name. */
@@ -175,18 +173,17 @@ static bool *match(struct hw_selection *selection, const struct kind *kind,
 	return marks;
 }
 
-static struct hw_error *select_threads(struct hw_selection *selection)
+static void select_threads(struct hw_selection *selection, struct hw_error **err)
 {
 	const struct hw_profile *profile = selection->profile;
 	const struct hw_filters *filters = selection->filters;
 	struct kind threads = {"thread", profile->threads.count, thread_names};
 	struct kind processes = {"process", profile->processes.count, process_names};
 	struct kind ranks = {"MPI rank", profile->processes.count, rank_names};
-	struct hw_error *err = NULL;
-	bool *wanted = match(selection, &threads, &filters->threads, &err);
-	bool *excluded = match(selection, &threads, &filters->excluded_threads, &err);
-	bool *wanted_processes = match(selection, &processes, &filters->processes, &err);
-	bool *wanted_ranks = match(selection, &ranks, &filters->ranks, &err);
+	bool *wanted = match(selection, &threads, &filters->threads, err);
+	bool *excluded = match(selection, &threads, &filters->excluded_threads, err);
+	bool *wanted_processes = match(selection, &processes, &filters->processes, err);
+	bool *wanted_ranks = match(selection, &ranks, &filters->ranks, err);
 	for (size_t id = 0; id < profile->threads.count; id++) {
 		uint32_t process = profile->threads.at[id].process;
 		selection->has_thread[id] =
@@ -194,24 +191,22 @@ static struct hw_error *select_threads(struct hw_selection *selection)
 			(wanted_processes[process] || !filters->processes.count) &&
 			(wanted_ranks[process] || !filters->ranks.count);
 	}
-	return err;
 }
 
-static struct hw_error *select_nodes(struct hw_selection *selection)
+static void select_nodes(struct hw_selection *selection, struct hw_error **err)
 {
 	enum { FUNCTION = 1, MODULE = 2, SOURCE = 4, EXCLUDED = 8 };
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_filters *filters = selection->filters;
 	struct kind functions = {"function", calls->functions.count, function_names};
 	struct kind modules = {"module", calls->modules.count, module_names};
-	struct hw_error *err = NULL;
-	selection->is_asked_for = match(selection, &functions, &filters->functions, &err);
-	bool *excluded_functions = match(selection, &functions, &filters->excluded_functions, &err);
-	bool *wanted_modules = match(selection, &modules, &filters->modules, &err);
-	bool *excluded_modules = match(selection, &modules, &filters->excluded_modules, &err);
+	selection->is_asked_for = match(selection, &functions, &filters->functions, err);
+	bool *excluded_functions = match(selection, &functions, &filters->excluded_functions, err);
+	bool *wanted_modules = match(selection, &modules, &filters->modules, err);
+	bool *excluded_modules = match(selection, &modules, &filters->excluded_modules, err);
 	const struct hw_profile *profile = selection->profile;
 	struct kind files = {"source file", hw_stored_sources(profile)->count, file_names};
-	bool *wanted_sources = match(selection, &files, &filters->files, &err);
+	bool *wanted_sources = match(selection, &files, &filters->files, err);
 	selection->is_asked_file =
 		hw_arena_alloc(&selection->arena, hw_profile_string_count(profile));
 	for (size_t id = 0; id < hw_stored_sources(profile)->count; id++)
@@ -236,7 +231,6 @@ static struct hw_error *select_nodes(struct hw_selection *selection)
 		selection->has_node[id] = on_stack[id] == needed;
 		selection->has_every_node &= selection->has_node[id];
 	}
-	return err;
 }
 
 static void task_names(struct hw_selection *selection, uint32_t id, const char *pattern,
@@ -286,7 +280,7 @@ static void lock_names(struct hw_selection *selection, uint32_t id, const char *
 						 hw_stored_object(profile, lock->object)->address));
 }
 
-static struct hw_error *select_annotations(struct hw_selection *selection)
+static void select_annotations(struct hw_selection *selection, struct hw_error **err)
 {
 	const struct hw_annotations *all = &selection->profile->annotations;
 	const struct hw_filters *filters = selection->filters;
@@ -294,12 +288,10 @@ static struct hw_error *select_annotations(struct hw_selection *selection)
 	struct kind domains = {"domain", all->nodes.count + all->regions.count, domain_names};
 	struct kind regions = {"region", all->regions.count, region_names};
 	struct kind locks = {"lock", selection->profile->locks.all.count, lock_names};
-	struct hw_error *err = NULL;
-	selection->is_asked_task = match(selection, &tasks, &filters->tasks, &err);
-	selection->is_in_domain = match(selection, &domains, &filters->domains, &err);
-	selection->is_asked_region = match(selection, &regions, &filters->regions, &err);
-	selection->is_asked_lock = match(selection, &locks, &filters->locks, &err);
-	return err;
+	selection->is_asked_task = match(selection, &tasks, &filters->tasks, err);
+	selection->is_in_domain = match(selection, &domains, &filters->domains, err);
+	selection->is_asked_region = match(selection, &regions, &filters->regions, err);
+	selection->is_asked_lock = match(selection, &locks, &filters->locks, err);
 }
 
 struct hw_error *hw_selection_init(struct hw_selection *selection, const struct hw_profile *profile,
@@ -313,11 +305,10 @@ struct hw_error *hw_selection_init(struct hw_selection *selection, const struct 
 	selection->has_thread = hw_arena_alloc(arena, profile->threads.count);
 	selection->has_node = hw_arena_alloc(arena, profile->calls.nodes.count);
 	name_functions(selection);
-	struct hw_error *err = select_threads(selection);
-	if (!err)
-		err = select_nodes(selection);
-	if (!err)
-		err = select_annotations(selection);
+	struct hw_error *err = NULL;
+	select_threads(selection, &err);
+	select_nodes(selection, &err);
+	select_annotations(selection, &err);
 	return err ? err : hw_select_time(selection);
 }
 

@@ -1,6 +1,5 @@
 /** @file The part of a profile that a report is about, and how its functions are to be named. */
 #pragma once
-#include "base/sort.h"
 #include "profile/model/profile.h"
 #include "profile/model/region_instances.h"
 

@@ -71,12 +71,9 @@ static bool select_regions(struct hw_selection *selection)
 static bool passes_regions(const struct hw_selection *selection, uint32_t thread, uint64_t time,
 			   uint64_t *until)
 {
-	if (!selection->regions.changes)
-		return true;
-	uint64_t change;
-	uint32_t instance = hw_region_at(&selection->regions, thread, time, &change);
-	*until = HW_MIN(*until, change);
-	return instance != HW_NONE || !selection->filters->regions.count;
+	return !selection->regions.changes ||
+	       hw_region_at(&selection->regions, thread, time, until) != HW_NONE ||
+	       !selection->filters->regions.count;
 }
 
 uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
@@ -175,7 +172,7 @@ static void cut_slice(struct cutter *cutter, size_t id, bool by_task)
 	if (span.begin == span.end) {
 		uint64_t time = span.begin;
 		if (hw_span_at(&selection->time, time) &&
-		    passes_regions(selection, slice->thread, time, &(uint64_t){0}))
+		    passes_regions(selection, slice->thread, time, NULL))
 			keep_whole(cutter, id,
 				   by_task ? hw_task_at(&profile->annotations, slice->thread, time)
 					   : HW_NONE);

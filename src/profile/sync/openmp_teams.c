@@ -40,10 +40,8 @@ static void take_enter(struct hw_sync_reader *reader, const struct hw_sync_row *
 	if (waiter->open != HW_NONE && hw_lock_traits(waiter->kind)->is_openmp_meeting) {
 		struct hw_lock_wait *wait = hw_close_wait(reader, row->thread, row->time);
 		wait->waker_node = team->node;
-		if (team->thread != row->thread) {
-			wait->waker = team->thread;
-			wait->woken_at = HW_MIN(HW_MAX(team->begin, wait->begin), wait->end);
-		}
+		if (team->thread != row->thread)
+			hw_wake(wait, team->thread, team->node, team->begin);
 	}
 	hw_vec_push(&waiter->members, (uint32_t)syncs->members.count);
 	hw_vec_push(&syncs->members,

@@ -23,13 +23,6 @@ static uint32_t region_for(struct finder *finder, enum hw_region_kind kind, uint
 	return id;
 }
 
-/** The parts that are added next are its own. */
-static struct hw_region_instance *add_instance(struct finder *finder, uint32_t region,
-					       uint32_t thread, uint64_t begin, uint64_t end)
-{
-	return hw_add_region_instance(finder->all, region, thread, begin, HW_MAX(begin, end));
-}
-
 static void add_part(struct finder *finder, struct hw_region_instance *instance, uint32_t thread,
 		     uint64_t begin)
 {
@@ -50,7 +43,7 @@ static void add_team(struct finder *finder, uint32_t id)
 	uint32_t region = region_for(finder, HW_REGION_PARALLEL,
 				     team->body == HW_NONE ? place.site : ~team->body, place.node);
 	struct hw_region_instance *instance =
-		add_instance(finder, region, team->thread, team->begin, end);
+		hw_add_region_instance(finder->all, region, team->thread, team->begin, end);
 	finder->instance_of_team[id] = (uint32_t)finder->all->region_instances.count - 1;
 	instance->node = team->node;
 	// The call may be a tail call, whose line is unknown, but the body starts at the directive.
@@ -109,8 +102,8 @@ static void add_phase(struct finder *finder, const struct hw_gathering *gatherin
 				      ? locks->families.at[family].name
 				      : hw_arena_format(finder->syncs->arena, "barrier in %s",
 							phase->name);
-	struct hw_region_instance *instance =
-		add_instance(finder, region, gathering->last_thread, begin, gathering->released);
+	struct hw_region_instance *instance = hw_add_region_instance(
+		finder->all, region, gathering->last_thread, begin, gathering->released);
 	for (size_t i = 0; i < count; i++)
 		if (!locks->waits.at[waits[i].id].is_continued)
 			add_part(finder, instance, locks->waits.at[waits[i].id].thread, begin);
@@ -231,7 +224,7 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 	uint32_t region = region_for(finder, HW_REGION_THREADS,
 				     hw_lock_place(&syncs->places, forked_at).site, forked_at);
 	struct hw_region_instance *instance =
-		add_instance(finder, region, first->creator, first->begin, end);
+		hw_add_region_instance(finder->all, region, first->creator, first->begin, end);
 	uint64_t last = 0, arrivals = 0;
 	for (size_t i = 0; i < count + works_too; i++) {
 		uint32_t thread = i < count ? threads[i].id : first->creator;

@@ -80,10 +80,8 @@ static void take_end(struct hw_sync_reader *reader, const struct hw_sync_row *ro
 	}
 	const struct hw_team *team = member ? &syncs->teams.at[member->team] : NULL;
 	if (row->kind == HW_LOCK_OMP_TASKS && team && team->worked_at > wait->begin &&
-	    team->last_to_work != row->thread) {
-		wait->waker = team->last_to_work;
-		wait->woken_at = HW_MIN(team->worked_at, wait->end);
-	}
+	    team->last_to_work != row->thread)
+		hw_wake(wait, team->last_to_work, wait->waker_node, team->worked_at);
 }
 
 static void take_sum(struct hw_sync_reader *reader, uint32_t id)

@@ -62,6 +62,13 @@ static inline uint32_t hw_pseudo_node(const struct hw_syncs *syncs, uint32_t thr
 	return hw_calls_child(syncs->calls, syncs->threads->all.at[thread].start_node, pseudo);
 }
 
+static inline void hw_wake(struct hw_lock_wait *wait, uint32_t thread, uint32_t node, uint64_t time)
+{
+	wait->waker = thread;
+	wait->waker_node = node;
+	wait->woken_at = HW_MIN(HW_MAX(time, wait->begin), wait->end);
+}
+
 /** Adds an empty wait that has no waker, and returns its id. */
 uint32_t hw_add_lock_wait(struct hw_syncs *syncs, uint32_t thread, uint32_t lock, uint32_t node,
 			  uint64_t begin);

@@ -1,18 +1,11 @@
 #include "profile/sync/wakers.h"
 
-static void wake(struct hw_lock_wait *wait, uint32_t thread, uint32_t node, uint64_t time)
-{
-	wait->waker = thread;
-	wait->waker_node = node;
-	wait->woken_at = HW_MIN(HW_MAX(time, wait->begin), wait->end);
-}
-
 static void wake_by_last_release(const struct hw_lock *lock, struct hw_lock_wait *wait)
 {
 	size_t rank = hw_vec_rank(&lock->releases, time, wait->end);
 	const struct hw_release *last = rank ? &lock->releases.at[rank - 1] : NULL;
 	if (last && last->time > wait->begin && last->thread != wait->thread)
-		wake(wait, last->thread, last->node, last->time);
+		hw_wake(wait, last->thread, last->node, last->time);
 }
 
 /** A signal goes to the waiter that then returned first. `waits` are one lock's, by their begin. */
@@ -33,13 +26,13 @@ static void match_signals(struct hw_locks *locks, const struct hw_lock *lock,
 				continue;
 			open.at[kept++] = *id;
 			if (signal->wakes_all)
-				wake(wait, signal->thread, signal->node, signal->time);
+				hw_wake(wait, signal->thread, signal->node, signal->time);
 			else if (!first || wait->end < first->end)
 				first = wait;
 		}
 		open.count = kept;
 		if (first)
-			wake(first, signal->thread, signal->node, signal->time);
+			hw_wake(first, signal->thread, signal->node, signal->time);
 	}
 }
 
@@ -88,7 +81,7 @@ static void split_off_retaking(struct hw_syncs *syncs, uint32_t id)
 	retaking->is_retaking = true;
 	retaking->gave_up = retaking->never_ended = wait.never_ended;
 	if (!wait.never_ended)
-		wake(retaking, rest.waker, rest.waker_node, rest.woken_at);
+		hw_wake(retaking, rest.waker, rest.waker_node, rest.woken_at);
 	first->end = rest.begin;
 	first->woken_at = HW_MIN(first->woken_at, first->end);
 	first->never_ended = false;
@@ -102,8 +95,8 @@ static void wake_by_join(const struct hw_syncs *syncs, struct hw_lock_wait *wait
 	if (exited_at && exited_at <= wait->begin)
 		wait->woken_at = wait->begin;
 	else
-		wake(wait, other, syncs->threads->all.at[other].start_node,
-		     exited_at ? exited_at : wait->end);
+		hw_wake(wait, other, syncs->threads->all.at[other].start_node,
+			exited_at ? exited_at : wait->end);
 }
 
 static void wake_by_gathering(const struct hw_gathering *gathering, struct hw_lock_wait *wait)
@@ -113,7 +106,7 @@ static void wake_by_gathering(const struct hw_gathering *gathering, struct hw_lo
 	wait->woken_at = HW_MAX(wait->begin, gathering->released);
 	wait->waker_node = gathering->last_node;
 	if (gathering->last_thread != wait->thread)
-		wake(wait, gathering->last_thread, gathering->last_node, gathering->released);
+		hw_wake(wait, gathering->last_thread, gathering->last_node, gathering->released);
 }
 
 void hw_find_wakers(struct hw_syncs *syncs)

@@ -1,7 +1,7 @@
 #include "profile/tasks/notes.h"
 
-#include "profile/model/annotations.h"
 #include "profile/model/region_instances.h"
+
 #include <math.h>
 
 /** A frame, region or event that has begun. */

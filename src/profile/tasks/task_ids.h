@@ -1,6 +1,5 @@
 /** @file Finds the task that an id meant at some time. Programs destroy ids, and use them again. */
 #pragma once
-#include "base/map.h"
 #include "base/sort.h"
 
 /** What an id can stand for besides a task. */

@@ -1,7 +1,6 @@
 #include "profile/tasks/task_tree.h"
 
 #include "base/clock.h"
-#include "profile/model/annotations.h"
 
 /** For a task's `node` while its ancestors get theirs. */
 #define IN_PROGRESS (HW_NONE - 1)

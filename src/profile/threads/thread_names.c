@@ -1,6 +1,6 @@
 #include "profile/threads/thread_names.h"
 
-#include "profile/calls/system_functions.h"
+#include "base/text/strings.h"
 #include "profile/model/annotations.h"
 #include "profile/threads/pauses.h"
 #include "result/ranks.h"
@@ -97,7 +97,8 @@ static bool is_openmp_worker(const struct namer *namer, uint32_t id)
 	if (location == HW_NONE)
 		return false;
 	uint32_t module = calls->functions.at[calls->function_of_location[location]].module;
-	return hw_is_openmp_runtime(calls->platform, calls->modules.at[module].name);
+	return hw_starts_with_any(calls->modules.at[module].name,
+				  calls->platform->openmp_libraries);
 }
 
 static void find_start_nodes(const struct namer *namer)
@@ -179,35 +180,28 @@ static uint64_t creation_site(const struct namer *namer, uint32_t id)
 		       : hw_pair(calls->nodes.at[asker].function, calls->nodes.at[asker].line);
 }
 
-struct lane {
-	uint64_t free_from;
-	uint32_t id;
-};
-
-typedef HW_VEC(struct lane) lane_list;
-
 static void sort_into_lanes(const struct namer *namer)
 {
 	struct hw_map sites = {0}, groups = {0};
-	HW_AUTO_VEC(lane_list) lanes_by_group = {0};
+	HW_AUTO_VEC(hw_keyed_ids) lanes_by_group = {0}; // Keyed by when each is free.
 	uint32_t lane_count = 0;
 	for (uint32_t id = 0; id < namer->threads->all.count; id++) {
 		struct hw_thread *thread = &namer->threads->all.at[id];
 		uint32_t site = hw_map_number(&sites, creation_site(namer, id));
 		uint32_t group = hw_map_number(&groups, hw_pair(site, thread->pool));
 		hw_vec_extend(&lanes_by_group, (size_t)group + 1, 0);
-		lane_list *lanes = &lanes_by_group.at[group];
+		hw_keyed_ids *lanes = &lanes_by_group.at[group];
 		size_t lane = 0;
-		while (lane < lanes->count && lanes->at[lane].free_from > thread->begin)
+		while (lane < lanes->count && lanes->at[lane].key > thread->begin)
 			lane++;
 		if (lane == lanes->count)
-			hw_vec_push(lanes, (struct lane){.id = lane_count++});
+			hw_vec_push(lanes, (struct hw_keyed_id){.id = lane_count++});
 		thread->lane = lanes->at[lane].id;
 		// A join can return before the thread's last record, and frees the lane no sooner.
 		const struct hw_history *history = &namer->histories[id];
-		lanes->at[lane].free_from = history->joined_at	 ? history->joined_at
-					    : history->exited_at ? history->exited_at
-								 : UINT64_MAX;
+		lanes->at[lane].key = history->joined_at   ? history->joined_at
+				      : history->exited_at ? history->exited_at
+							   : UINT64_MAX;
 	}
 	hw_vec_each(lanes, &lanes_by_group)
 		hw_vec_deinit(lanes);

@@ -1,7 +1,6 @@
 #include "profile/weigh/forked_stacks.h"
 
 #include "base/text/strings.h"
-#include "profile/calls/system_functions.h"
 #include "profile/model/region_instances.h"
 
 struct grafter {
@@ -17,7 +16,7 @@ struct grafter {
 static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
 {
 	const char *module = node == HW_NONE ? "" : hw_module_at(grafter->profile, node)->name;
-	return hw_is_openmp_runtime(grafter->calls->platform, module) ||
+	return hw_starts_with_any(module, grafter->calls->platform->openmp_libraries) ||
 	       hw_starts_with(module, "libhotwait-runtime");
 }
 
