@@ -1,6 +1,5 @@
 #include "result/chunk.h"
 
-#include <stdatomic.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 

@@ -1,5 +1,5 @@
 /** @file Works out the facts of a job from those of its ranks, and puts the ranks on one clock. */
-#include "base/text/phrases.h"
+#include "base/buffer.h"
 #include "base/text/strings.h"
 #include "base/workers.h"
 #include "result/job.h"

@@ -2,7 +2,6 @@
 #include "analysis/source/line_costs.h"
 #include "analysis/source/listing.h"
 #include "analysis/source/machine_code.h"
-#include "analysis/sums/tally_cells.h"
 
 #include <inttypes.h>
 

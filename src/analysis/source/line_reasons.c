@@ -3,6 +3,48 @@
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
 
+#include <math.h>
+
+#define Z_95 1.96
+
+struct hw_sampling hw_sampling_of(const struct hw_selection *selection)
+{
+	const struct hw_profile *profile = selection->profile;
+	struct hw_sampling sampling = {0};
+	double sampled_ns = 0;
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
+		if (slice->state != HW_RUNNING || !selection->has_thread[slice->thread])
+			continue;
+		sampling.samples += slice->is_first;
+		sampled_ns += slice->is_sampled ? slice->thread_ns : 0;
+		uint32_t function = profile->calls.nodes.at[slice->node].function;
+		sampling.unsampled_ns += function == HW_PSEUDO_UNSAMPLED ? slice->thread_ns : 0;
+		sampling.kernel_ns += function == HW_PSEUDO_KERNEL ? slice->thread_ns : 0;
+		sampling.cpu_ns += slice->thread_ns;
+	}
+	sampling.sample_ns = fmax(sampling.samples > 0 ? sampled_ns / sampling.samples : 0,
+				  (double)profile->period_ns);
+	return sampling;
+}
+
+// The 95% half-width of a time that rests on `samples` samples.
+// The threads' totals are exact, so a line's count is binomial. Agresti and Coull's interval keeps
+// the margin honest where a line has nearly none or nearly all of the samples.
+static double margin_of(struct hw_sampling sampling, double cpu_ns, uint64_t samples)
+{
+	double hits = (double)samples + 2, all = fmax(sampling.samples, (double)samples) + 4;
+	double sample_ns =
+		samples ? fmax(cpu_ns / (double)samples, sampling.sample_ns) : sampling.sample_ns;
+	return Z_95 * sqrt(hits * (1 - hits / all)) * sample_ns;
+}
+
+// Code that is due n samples draws none with a chance of exp(-n).
+double hw_at_most_ns(struct hw_sampling sampling)
+{
+	return -log(0.05) * sampling.sample_ns + sampling.unsampled_ns;
+}
+
 struct words {
 	const struct hw_line_evidence *evidence;
 	const char *const *names;
@@ -115,8 +157,8 @@ static void say_hit(struct words *words, struct hw_table *table)
 {
 	const struct hw_line_evidence *evidence = words->evidence;
 	const struct hw_tally_row *row = evidence->row;
-	double margin_ns = hw_margin_ns(evidence->sampling, row->self.in_state_ns[HW_RUNNING],
-					row->self.samples);
+	double margin_ns =
+		margin_of(evidence->sampling, row->self.in_state_ns[HW_RUNNING], row->self.samples);
 	double blocked_ns = row->self.in_state_ns[HW_BLOCKED];
 	hw_table_set_time(table, HW_COLUMN_MARGIN, margin_ns);
 	if (row->self.samples)

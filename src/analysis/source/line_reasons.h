@@ -1,8 +1,18 @@
 /** @file Gives a line its status, its margin of error, and the reason for them in words. */
 #pragma once
 #include "analysis/source/line_costs.h"
-#include "analysis/source/margins.h"
 #include "analysis/source/source_files.h"
+
+/** How finely the selected threads were sampled. */
+struct hw_sampling {
+	double samples, sample_ns;
+	double unsampled_ns; ///< CPU time of threads that drew no sample, which any line may hold.
+	double cpu_ns, kernel_ns; ///< All, and what the kernel did not let us place.
+};
+
+struct hw_sampling hw_sampling_of(const struct hw_selection *selection);
+/** The most that code with no sample can have cost, at 95%. */
+double hw_at_most_ns(struct hw_sampling sampling);
 
 struct hw_line_evidence {
 	const struct hw_line_costs *costs;

@@ -1,7 +1,6 @@
 /** @file The lines view: every line of a function or a file, or else the hottest lines. */
 #include "analysis/source/line_reasons.h"
 #include "analysis/source/listing.h"
-#include "analysis/sums/tally_cells.h"
 #include "analysis/table/suggest.h"
 #include "base/sort.h"
 #include "base/text/phrases.h"

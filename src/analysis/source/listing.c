@@ -13,8 +13,7 @@ void hw_listed_functions_init(struct hw_listed_functions *listed, const struct h
 {
 	const struct hw_selection *selection = query->selection;
 	*listed = (struct hw_listed_functions){0};
-	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
-	hw_tally_functions(&listed->tally, query, &sightings);
+	free(hw_tally_functions(&listed->tally, query));
 	HW_AUTO_FREE hw_keyed_ids by_wall = {0};
 	struct hw_map taken = {0};
 	for (uint32_t id = 0; id < selection->profile->calls.functions.count; id++) {

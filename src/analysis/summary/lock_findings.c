@@ -1,6 +1,5 @@
 #include "analysis/summary/lock_findings.h"
 
-#include "analysis/views/lock_sums.h"
 #include "base/text/phrases.h"
 #include "profile/select/selection_time.h"
 

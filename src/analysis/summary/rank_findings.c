@@ -61,7 +61,7 @@ static double blame_of(const struct blame *blame, const struct hw_slice *slice)
 	       (double)(slice->end - slice->begin);
 }
 
-/** Amounts by some id. */
+/** Amounts by some id. The vector comes first, for HW_AUTO_FREE. */
 struct sums {
 	HW_VEC(double) ns;
 	double total_ns;
@@ -92,18 +92,13 @@ static bool stands_out(const struct sums *sums)
 	return is_far_ahead;
 }
 
-static void release(struct sums *sums)
-{
-	hw_vec_deinit(&sums->ns);
-}
-
 /** Of `rank`, or with HW_NONE of any: what it does while it is waited for, and where that is. */
 static void describe(const struct blame *blame, uint32_t rank, hw_buffer *text)
 {
 	struct hw_finder *finder = blame->finder;
 	const struct hw_selection *selection = finder->selection;
-	hw_cleanup(release) struct sums functions = {0};
-	hw_cleanup(release) struct sums sites = {0};
+	HW_AUTO_FREE struct sums functions = {0};
+	HW_AUTO_FREE struct sums sites = {0};
 	for (size_t i = 0; i < selection->slice_count; i++) {
 		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		uint32_t own = hw_rank_of(finder->profile, slice->thread);
@@ -164,7 +159,7 @@ void hw_find_rank_trouble(struct hw_finder *finder)
 		return; // It takes all that every rank did.
 	struct blame blame = {.finder = finder};
 	count_waiting(&blame);
-	hw_cleanup(release) struct sums ranks = {0};
+	HW_AUTO_FREE struct sums ranks = {0};
 	for (size_t i = 0; i < selection->slice_count; i++)
 		add(&ranks, hw_rank_of(finder->profile, hw_selection_slice(selection, i)->thread),
 		    blame_of(&blame, hw_selection_slice(selection, i)));

@@ -98,10 +98,9 @@ static int by_own_wall(const void *a, const void *b, void *context)
 static void rank_functions(void *context)
 {
 	struct hw_summary *summary = context;
-	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
 	struct hw_query lean = *summary->query;
 	lean.skips_elapsed = true;
-	hw_tally_functions(&summary->functions, &lean, &sightings);
+	free(hw_tally_functions(&summary->functions, &lean));
 	for (uint32_t id = 0; id < summary->functions.rows.count; id++)
 		if (summary->functions.rows.at[id].self.wall_ns > 0)
 			hw_vec_push(&summary->ranking, id);

@@ -22,15 +22,15 @@ static bool functions_of(void *context, const struct hw_bucket *bucket, hw_ids *
 	return true;
 }
 
-void hw_tally_functions(struct hw_tally *tally, const struct hw_query *query,
-			struct hw_sightings **ret)
+struct hw_sightings *hw_tally_functions(struct hw_tally *tally, const struct hw_query *query)
 {
 	size_t count = query->selection->profile->calls.functions.count;
 	HW_AUTO_FREE const struct hw_bucket **counted_for =
 		hw_new_array(const struct hw_bucket *, count);
-	*ret = hw_new_array(struct hw_sightings, count);
-	hw_tally_init(tally, query, functions_of,
-		      &(struct walker){query->selection, *ret, counted_for});
+	struct walker walker = {query->selection, hw_new_array(struct hw_sightings, count),
+				counted_for};
+	hw_tally_init(tally, query, functions_of, &walker);
+	return walker.sightings;
 }
 
 void hw_describe_function(const struct hw_selection *selection, uint32_t function,

@@ -36,6 +36,5 @@ static inline void hw_sight(struct hw_sightings *sightings, const struct hw_node
 void hw_describe_function(const struct hw_selection *selection, uint32_t function,
 			  struct hw_sightings sightings, struct hw_table *table);
 
-/** Rows are keyed by function. The caller frees `*ret`, which has an entry for each function. */
-void hw_tally_functions(struct hw_tally *tally, const struct hw_query *query,
-			struct hw_sightings **ret);
+/** Rows are keyed by function. The caller frees the sightings, which are by function too. */
+struct hw_sightings *hw_tally_functions(struct hw_tally *tally, const struct hw_query *query);

@@ -1,6 +1,5 @@
 #include "analysis/sums/paths.h"
 
-#include "analysis/sums/tally_cells.h"
 #include "base/sort.h"
 
 /** The path that goes on from `parent` to the node's function. */

@@ -40,6 +40,9 @@ const struct hw_tally_row *hw_tally_find(const struct hw_tally *tally, uint32_t 
 					 uint32_t group);
 /** The group of a thread's time, where the query groups by nothing but threads. */
 uint32_t hw_tally_thread_group(struct hw_tally *tally, uint32_t thread);
+/** Adds a row with the times and the group's names; for NULL, zeros. The view sets the rest. */
+void hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row, uint32_t parent,
+		   struct hw_table *table);
 
 /** The runtime function or system call that took most of the row's own time, or NULL. */
 static inline const char *hw_row_via(const struct hw_tally *tally, const struct hw_tally_row *row)

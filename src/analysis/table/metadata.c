@@ -1,7 +1,6 @@
 #include "analysis/table/metadata.h"
 
 #include "base/text/strings.h"
-#include "profile/model/annotations.h"
 
 /** The result is untrusted, and these go into JSON as they are. */
 static bool are_numbers(const char *text)

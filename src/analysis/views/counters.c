@@ -1,6 +1,5 @@
 #include "analysis/table/groups.h"
 #include "analysis/views/marks.h"
-#include "profile/model/annotations.h"
 
 struct counter {
 	const struct hw_counter_value *last;

@@ -1,7 +1,6 @@
 #include "analysis/views/critical_path.h"
 
 #include "analysis/sums/function_rows.h"
-#include "analysis/sums/tally_cells.h"
 #include "base/clock.h"
 #include "base/text/phrases.h"
 #include "profile/select/selection_time.h"
@@ -33,8 +32,7 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 {
 	const struct hw_profile *profile = query->selection->profile;
 	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
-	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
-	hw_tally_functions(&tally, query, &sightings);
+	HW_AUTO_FREE struct hw_sightings *sightings = hw_tally_functions(&tally, query);
 	double path_ns = 0;
 	hw_vec_each(row, &tally.rows) {
 		if (row->total.critical_ns <= 0)

@@ -1,11 +1,9 @@
 #include "analysis/sums/function_rows.h"
-#include "analysis/sums/tally_cells.h"
 
 static void fill(const struct hw_query *query, struct hw_table *table)
 {
 	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
-	HW_AUTO_FREE struct hw_sightings *sightings = NULL;
-	hw_tally_functions(&tally, query, &sightings);
+	HW_AUTO_FREE struct hw_sightings *sightings = hw_tally_functions(&tally, query);
 	hw_vec_each(row, &tally.rows) {
 		hw_tally_emit(&tally, row, HW_NONE, table);
 		hw_describe_function(query->selection, row->key, sightings[row->key], table);

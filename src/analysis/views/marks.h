@@ -1,6 +1,5 @@
 /** @file Which marks and values of counters are selected, for their views and for the exports. */
 #pragma once
-#include "profile/select/selection.h"
 #include "profile/select/selection_time.h"
 
 /** The task that it was set in, or HW_NONE. One from `hotwait control` has no thread. */

@@ -1,4 +1,4 @@
-#include "analysis/sums/tally_cells.h"
+#include "analysis/sums/tally.h"
 
 struct walker {
 	const struct hw_profile *profile;

@@ -1,6 +1,6 @@
 /** @file The tasks view: the tree of tasks by name, or of their single instances. */
 #include "analysis/sums/durations.h"
-#include "analysis/sums/tally_cells.h"
+#include "analysis/sums/tally.h"
 #include "analysis/table/groups.h"
 #include "analysis/table/metadata.h"
 #include "base/clock.h"

@@ -1,4 +1,4 @@
-#include "analysis/sums/tally_cells.h"
+#include "analysis/sums/tally.h"
 
 static bool thread_of(void *context, const struct hw_bucket *bucket, hw_ids *keys)
 {

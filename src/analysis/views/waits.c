@@ -1,6 +1,5 @@
 #include "analysis/views/waits.h"
 
-#include "analysis/sums/tally_cells.h"
 #include "profile/lock_names/lock_sites.h"
 
 static const char *name_of_lock_kind(unsigned kind)
