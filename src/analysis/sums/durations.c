@@ -46,18 +46,13 @@ static uint64_t select_rank(uint32_t *values, size_t count, size_t rank)
 	return values[rank];
 }
 
-static int ascending(const void *a, const void *b)
-{
-	return HW_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
 static double percentile_ns(struct hw_durations *durations, size_t percent)
 {
 	size_t rank = (hw_durations_count(durations) * percent - 1) / 100,
 	       brief = durations->brief_ns.count;
 	if (rank < brief)
 		return (double)select_rank(durations->brief_ns.at, brief, rank);
-	hw_vec_sort(&durations->long_ns, ascending);
+	hw_vec_sort(&durations->long_ns, hw_by_leading_time);
 	return (double)durations->long_ns.at[rank - brief];
 }
 

@@ -54,8 +54,8 @@ void hw_free_traces(struct hw_histories *histories);
 
 /** A place that may take time whose total is known, but not its moment. */
 struct hw_claim {
-	uint64_t room_ns, given_ns;
-	size_t index; ///< Of the interval, or of the thread whose exit it is.
+	uint64_t room_ns, given_ns; ///< Claims are sorted by their first member.
+	size_t index;		    ///< Of the interval, or of the thread whose exit it is.
 };
 
 typedef HW_VEC(struct hw_claim) hw_claims;

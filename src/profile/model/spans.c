@@ -10,14 +10,14 @@ void hw_spans_append(hw_spans *spans, uint64_t begin, uint64_t end)
 		hw_vec_push(spans, (struct hw_span){begin, end});
 }
 
-static int by_begin(const void *a, const void *b)
+int hw_by_leading_time(const void *a, const void *b)
 {
-	return HW_COMPARE(((const struct hw_span *)a)->begin, ((const struct hw_span *)b)->begin);
+	return HW_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 void hw_spans_unite(hw_spans *spans)
 {
-	hw_vec_sort(spans, by_begin);
+	hw_vec_sort(spans, hw_by_leading_time);
 	HW_AUTO_FREE hw_spans loose = *spans;
 	*spans = (hw_spans){0};
 	hw_vec_each(span, &loose)

@@ -49,6 +49,8 @@ static inline bool hw_spans_touch(const hw_spans *spans, uint64_t begin, uint64_
 	return piece.begin < piece.end;
 }
 
+/** For hw_vec_sort: orders times, or any structs whose first member is a time, from the least. */
+int hw_by_leading_time(const void *a, const void *b);
 /** Adds a span that begins no sooner than the last, joining them if they touch. */
 void hw_spans_append(hw_spans *spans, uint64_t begin, uint64_t end);
 /** Makes a set of any spans. */

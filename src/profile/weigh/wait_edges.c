@@ -178,11 +178,6 @@ static struct hw_wait_edge recorded_edge(const struct builder *builder, const st
 	return (struct hw_wait_edge){0, HW_NONE, HW_EDGE_RAN_NEAREST, HW_INFERRED};
 }
 
-static int by_begin(const void *a, const void *b)
-{
-	return HW_COMPARE(((const struct run *)a)->begin, ((const struct run *)b)->begin);
-}
-
 static void index_runs(const struct builder *builder)
 {
 	for (uint32_t id = 0; id < builder->profile->threads.count; id++) {
@@ -196,7 +191,7 @@ static void index_runs(const struct builder *builder)
 	}
 	for (size_t id = 0; id < builder->profile->processes.count; id++) {
 		struct process_index *process = &builder->processes[id];
-		hw_vec_sort(&process->runs, by_begin);
+		hw_vec_sort(&process->runs, hw_by_leading_time);
 		for (size_t i = 1; i < process->runs.count; i++) {
 			struct run *run = &process->runs.at[i];
 			if (run->end < run[-1].end) {
