@@ -46,11 +46,6 @@ static void print_example(FILE *file, const struct hw_command *command, const st
 	print_text(file, "Example: `%s`", example);
 }
 
-static bool is_same(const struct hw_entry *a, const struct hw_entry *b)
-{
-	return hw_equal(a->name, b->name) && hw_equal(a->meaning, b->meaning);
-}
-
 /** Explains the entries that are new to `known`, and adds them to it. It only names the rest. */
 static void print_new_entries(FILE *file, const hw_entries *entries, hw_entries *known)
 {
@@ -59,7 +54,8 @@ static void print_new_entries(FILE *file, const hw_entries *entries, hw_entries 
 	hw_vec_each(entry, entries) {
 		bool is_known = false;
 		hw_vec_each(earlier, known)
-			is_known |= is_same(entry, earlier);
+			is_known |= hw_equal(entry->name, earlier->name) &&
+				    hw_equal(entry->meaning, earlier->meaning);
 		if (is_known) {
 			hw_buffer_printf(&repeated, "%s`%s`", repeated.count ? ", " : "",
 					 entry->name);

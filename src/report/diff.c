@@ -66,23 +66,16 @@ void hw_print_diff_warnings(const struct hw_diff *diff, const struct hw_terminal
 	hw_vec_each(warning, &diff->table.warnings)
 		hw_print_wrapped(terminal, HW_YELLOW, "Warning: ", "%s", *warning);
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
-		HW_AUTO_FREE hw_texts warnings = {0};
-		hw_gather_warnings(diff->runs[side].profile, NULL, &warnings);
 		HW_AUTO_FREE char *lead = hw_format("Warning (%s): ", side_names[side]);
-		hw_print_first_warnings(&warnings, MOST_SHOWN, lead, "`hotwait report` lists them",
-					terminal);
+		hw_print_first_warnings(hw_profile_warnings(diff->runs[side].profile), MOST_SHOWN,
+					lead, "`hotwait report` lists them", terminal);
 	}
-}
-
-static enum hw_column_id name_column(const struct hw_diff *diff)
-{
-	return diff->view->names[0];
 }
 
 char *hw_describe_growth(const struct hw_diff *diff, size_t row)
 {
 	const struct hw_table *table = &diff->table;
-	const char *name = hw_table_text(table, row, name_column(diff));
+	const char *name = hw_table_text(table, row, diff->view->names[0]);
 	struct hw_phrase new = hw_duration(hw_table_number(table, row, HW_COLUMN_NEW));
 	if (!hw_table_cell(table, row, HW_COLUMN_PERCENT).is_set)
 		return hw_format("%s is new, with %s", name, new.text);
@@ -116,7 +109,7 @@ static void choose_columns(const struct hw_diff *diff, const struct hw_report *r
 	     !report->columns.count && *column != HW_END_OF_COLUMNS; column++) {
 		hw_table_add_column(&chosen, *column);
 		for (enum hw_group_key key = 0;
-		     *column == name_column(diff) && key < HW_GROUP_KEY_COUNT; key++)
+		     *column == diff->view->names[0] && key < HW_GROUP_KEY_COUNT; key++)
 			if (diff->group_by & 1U << key)
 				hw_table_add_column(&chosen, hw_group_columns[key]);
 		*ret_needed = *column == HW_COLUMN_NEW ? chosen.columns.count : *ret_needed;
@@ -136,15 +129,15 @@ static void print_rows(const struct hw_diff *diff, const struct hw_report *repor
 		bool is_whole =
 			!hw_column_is_text(id) || report->query->selection->filters->full_names;
 		hw_vec_push(&grid.columns,
-			    (struct hw_grid_column){hw_columns[id].name,
-						    .right_aligned = !hw_column_is_text(id),
-						    .is_needed = i < needed,
-						    .least_width = is_whole		     ? 0
-								   : id == name_column(diff) ? 28
-											     : 16,
-						    .cut = hw_columns[id].type == HW_TYPE_PATH
-								   ? HW_CUT_FOLDERS_FIRST
-								   : HW_CUT_TEMPLATES_FIRST});
+			    (struct hw_grid_column){
+				    hw_columns[id].name, .right_aligned = !hw_column_is_text(id),
+				    .is_needed = i < needed,
+				    .least_width = is_whole			? 0
+						   : id == diff->view->names[0] ? 28
+										: 16,
+				    .cut = hw_columns[id].type == HW_TYPE_PATH
+						   ? HW_CUT_FOLDERS_FIRST
+						   : HW_CUT_TEMPLATES_FIRST});
 	}
 	const struct hw_table *table = &diff->table;
 	hw_vec_each(row, rows) {

@@ -44,6 +44,7 @@ static void measure(struct part *part)
 {
 	double difference = 0;
 	size_t deepest = 0;
+	bool has_tabs = false;
 	part->common_indent = SIZE_MAX;
 	for (size_t row = part->first; row < part->end; row++) {
 		double wall = hw_table_number(part->table, row, HW_COLUMN_WALL);
@@ -57,34 +58,27 @@ static void measure(struct part *part)
 			deepest = HW_MAX(deepest, indent_of(source));
 			part->has_text = true;
 		}
+		has_tabs |= *source == '\t';
 	}
 	part->shows_cpu = difference > part->wall / 10;
 	// Indentation only has to show the nesting, and columns are scarce.
-	bool has_tabs = false;
-	for (size_t row = part->first; row < part->end; row++)
-		has_tabs |= hw_table_text(part->table, row, HW_COLUMN_SOURCE)[0] == '\t';
 	part->indent_scale = has_tabs ? 4 : deepest > part->common_indent + 8 ? 2 : 1;
 }
 
 static void add_columns(struct part *part)
 {
-	struct hw_grid *grid = &part->grid;
-	hw_vec_push(&grid->columns,
-		    (struct hw_grid_column){part->is_source ? "line" : "address",
-					    .right_aligned = true, .is_needed = true});
-	hw_vec_push(&grid->columns,
-		    (struct hw_grid_column){"self", .right_aligned = true, .is_needed = true});
-	hw_vec_push(&grid->columns,
-		    (struct hw_grid_column){"total", .right_aligned = true, .is_needed = true});
-	hw_vec_push(&grid->columns, (struct hw_grid_column){"cpu", .right_aligned = true});
-	hw_vec_push(&grid->columns, (struct hw_grid_column){.title = ""});
-	hw_vec_push(&grid->columns,
-		    (struct hw_grid_column){part->is_source ? "source" : "instruction",
-					    .is_needed = true, .least_width = 20,
-					    .cut = HW_CUT_END});
-	hw_vec_push(&grid->columns, (struct hw_grid_column){"from", .least_width = 12});
-	hw_vec_push(&grid->columns, (struct hw_grid_column){"why", .least_width = 11,
-							    .cut = HW_CUT_TEMPLATES_THEN_END});
+	const struct hw_grid_column columns[HW_LISTING_COLUMNS] = {
+		{part->is_source ? "line" : "address", .right_aligned = true, .is_needed = true},
+		{"self", .right_aligned = true, .is_needed = true},
+		{"total", .right_aligned = true, .is_needed = true},
+		{"cpu", .right_aligned = true},
+		{.title = ""},
+		{part->is_source ? "source" : "instruction", .is_needed = true, .least_width = 20,
+		 .cut = HW_CUT_END},
+		{"from", .least_width = 12},
+		{"why", .least_width = 11, .cut = HW_CUT_TEMPLATES_THEN_END}};
+	for (size_t i = 0; i < HW_COUNT(columns); i++)
+		hw_vec_push(&part->grid.columns, columns[i]);
 }
 
 static void add_time(struct part *part, size_t row, enum hw_column_id column, struct legend *legend)

@@ -117,14 +117,6 @@ void hw_print_inked(const struct hw_terminal *terminal, enum hw_ink ink, const c
 		fputs(printable, terminal->file);
 }
 
-HW_PRINTF(3, 0)
-static void add_formatted(const struct hw_terminal *terminal, hw_buffer *to, const char *format,
-			  va_list args)
-{
-	HW_AUTO_FREE char *text = hw_vformat(format, args);
-	hw_add_printable(terminal, to, text);
-}
-
 /** Past the unit of time that the text starts with, or the text itself. */
 static const char *past_unit(const char *at)
 {
@@ -150,8 +142,9 @@ void hw_print_wrapped(const struct hw_terminal *terminal, enum hw_ink ink, const
 	HW_AUTO_FREE hw_buffer text = {0};
 	va_list args;
 	va_start(args, format);
-	add_formatted(terminal, &text, format, args);
+	HW_AUTO_FREE char *raw = hw_vformat(format, args);
 	va_end(args);
+	hw_add_printable(terminal, &text, raw);
 	size_t indent = hw_text_width(lead), width = HW_MIN(terminal->width, WIDEST_PROSE);
 	const char *rest = hw_buffer_text(&text);
 	do {
@@ -174,8 +167,9 @@ void hw_print_line(const struct hw_terminal *terminal, enum hw_ink ink, const ch
 	HW_AUTO_FREE hw_buffer text = {0};
 	va_list args;
 	va_start(args, format);
-	add_formatted(terminal, &text, format, args);
+	HW_AUTO_FREE char *raw = hw_vformat(format, args);
 	va_end(args);
+	hw_add_printable(terminal, &text, raw);
 	hw_print_inked(terminal, ink, hw_buffer_text(&text));
 	fputc('\n', terminal->file);
 }

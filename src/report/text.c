@@ -8,14 +8,6 @@
 
 enum { USUAL_ROWS = 25, USUAL_TREE_ROWS = 60 };
 
-static void add_column(hw_column_ids *columns, enum hw_column_id column)
-{
-	hw_vec_each(listed, columns)
-		if (*listed == column)
-			return;
-	hw_vec_push(columns, column);
-}
-
 static bool lists_instances(const struct hw_report *report)
 {
 	return report->view->instance_columns && report->query->group_by & 1U << HW_BY_INSTANCE;
@@ -35,35 +27,35 @@ static bool says_nothing(const struct hw_report *report, enum hw_column_id colum
 }
 
 /** Returns how many come first that must not be dropped. */
-static size_t choose_columns(const struct hw_report *report, hw_column_ids *columns)
+static size_t choose_columns(const struct hw_report *report, struct hw_table *chosen)
 {
 	hw_vec_each(column, &report->columns)
-		add_column(columns, *column);
-	if (columns->count)
-		return columns->count;
+		hw_table_add_column(chosen, *column);
+	if (chosen->columns.count)
+		return chosen->columns.count;
+	const struct hw_selection *selection = report->query->selection;
 	const enum hw_column_id *usual = lists_instances(report) ? report->view->instance_columns
 								 : report->view->text_columns;
-	add_column(columns, usual[0]);
-	add_column(columns, usual[1]);
+	hw_table_add_column(chosen, usual[0]);
+	hw_table_add_column(chosen, usual[1]);
 	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++) {
 		if (report->query->group_by & 1U << key)
-			add_column(columns, hw_group_columns[key]);
+			hw_table_add_column(chosen, hw_group_columns[key]);
 		if (report->query->group_by & 1U << key && key == HW_BY_PROCESS)
-			add_column(columns, HW_COLUMN_PID);
+			hw_table_add_column(chosen, HW_COLUMN_PID);
 	}
-	if (report->table->slots[HW_COLUMN_RANK] && report->query->selection->profile->rank_count)
-		add_column(columns, HW_COLUMN_RANK);
-	if (report->query->selection->filters->expands_locks && report->view->has_holders)
-		add_column(columns, HW_COLUMN_LOCK_ADDRESS);
+	if (report->table->slots[HW_COLUMN_RANK] && selection->profile->rank_count)
+		hw_table_add_column(chosen, HW_COLUMN_RANK);
+	if (selection->filters->expands_locks && report->view->has_holders)
+		hw_table_add_column(chosen, HW_COLUMN_LOCK_ADDRESS);
 	if (report->sorted_by != report->view->sort)
-		add_column(columns, report->sorted_by);
-	if (report->query->selection->filters->locks.count &&
-	    report->table->slots[HW_COLUMN_SPIN] && !says_nothing(report, HW_COLUMN_SPIN))
-		add_column(columns, HW_COLUMN_SPIN);
-	size_t needed = columns->count;
+		hw_table_add_column(chosen, report->sorted_by);
+	if (selection->filters->locks.count && !says_nothing(report, HW_COLUMN_SPIN))
+		hw_table_add_column(chosen, HW_COLUMN_SPIN);
+	size_t needed = chosen->columns.count;
 	for (; *usual != HW_END_OF_COLUMNS; usual++)
 		if (!says_nothing(report, *usual))
-			add_column(columns, *usual);
+			hw_table_add_column(chosen, *usual);
 	return needed;
 }
 
@@ -187,29 +179,20 @@ static struct hw_grid_column grid_column(const struct hw_report *report, enum hw
 	return column;
 }
 
-static char *list_callees(const hw_callees *callees)
+static char *format_list(enum hw_column_type type, struct hw_cell cell)
 {
 	HW_AUTO_FREE hw_buffer list = {0};
-	hw_vec_each(callee, callees)
-		hw_buffer_printf(&list, "%s%s %.3f", list.count ? ", " : "", callee->function,
-				 callee->wall_ns / (double)HW_SECOND);
-	return hw_strdup(hw_buffer_text(&list));
-}
-
-static char *list_metadata(const hw_metadata *metadata)
-{
-	HW_AUTO_FREE hw_buffer list = {0};
-	hw_vec_each(entry, metadata)
-		hw_buffer_printf(&list, "%s%s=%s", list.count ? ", " : "", entry->key,
-				 entry->value);
-	return hw_strdup(hw_buffer_text(&list));
-}
-
-static char *list_texts(const hw_texts *texts)
-{
-	HW_AUTO_FREE hw_buffer list = {0};
-	hw_vec_each(text, texts)
-		hw_buffer_printf(&list, "%s%s", list.count ? ", " : "", *text);
+	if (type == HW_TYPE_CALLEES)
+		hw_vec_each(callee, cell.callees)
+			hw_buffer_printf(&list, "%s%s %.3f", list.count ? ", " : "",
+					 callee->function, callee->wall_ns / (double)HW_SECOND);
+	else if (type == HW_TYPE_METADATA)
+		hw_vec_each(entry, cell.metadata)
+			hw_buffer_printf(&list, "%s%s=%s", list.count ? ", " : "", entry->key,
+					 entry->value);
+	else
+		hw_vec_each(text, cell.list)
+			hw_buffer_printf(&list, "%s%s", list.count ? ", " : "", *text);
 	return hw_strdup(hw_buffer_text(&list));
 }
 
@@ -224,12 +207,10 @@ char *hw_format_cell(enum hw_column_id column, struct hw_cell cell)
 	case HW_TYPE_PATH:
 		return hw_strdup(column == HW_COLUMN_FILE ? hw_base_name(cell.text) : cell.text);
 	case HW_TYPE_METADATA:
-		return list_metadata(cell.metadata);
 	case HW_TYPE_CALLEES:
-		return list_callees(cell.callees);
 	case HW_TYPE_TEXTS:
 	case HW_TYPE_NUMBERS:
-		return list_texts(cell.list);
+		return format_list(hw_columns[column].type, cell);
 	case HW_TYPE_DURATION:
 		return hw_strdup(cell.number > 0 ? hw_duration(cell.number).text : "0");
 	case HW_TYPE_VALUE:
@@ -245,19 +226,13 @@ char *hw_format_cell(enum hw_column_id column, struct hw_cell cell)
 	}
 }
 
-static void add_cell(struct hw_grid *grid, const struct hw_table *table, size_t row,
-		     enum hw_column_id column)
-{
-	HW_AUTO_FREE char *text = hw_format_cell(column, hw_table_cell(table, row, column));
-	hw_grid_add(grid, hw_equal(text, "0.000") ? HW_DIM : HW_PLAIN_INK, text);
-}
-
 static void print_rows(const struct hw_report *report, const shown_rows *shown,
 		       const struct hw_terminal *terminal)
 {
 	const struct hw_table *table = report->table;
-	HW_AUTO_FREE hw_column_ids columns = {0};
-	size_t needed = choose_columns(report, &columns), deepest = 0;
+	struct hw_table chosen = {0};
+	size_t needed = choose_columns(report, &chosen), deepest = 0;
+	HW_AUTO_FREE hw_column_ids columns = chosen.columns;
 	bool has_share = !report->columns.count &&
 			 (columns.at[0] == HW_COLUMN_WALL || columns.at[0] == HW_COLUMN_WALL_SELF ||
 			  columns.at[0] == HW_COLUMN_CRITICAL_SELF);
@@ -274,7 +249,9 @@ static void print_rows(const struct hw_report *report, const shown_rows *shown,
 		deepest = HW_MAX(deepest, row->depth);
 	hw_vec_each(row, shown) {
 		hw_vec_each(column, &columns) {
-			add_cell(&grid, table, row->row, *column);
+			HW_AUTO_FREE char *text =
+				hw_format_cell(*column, hw_table_cell(table, row->row, *column));
+			hw_grid_add(&grid, hw_equal(text, "0.000") ? HW_DIM : HW_PLAIN_INK, text);
 			if (*column == report->view->text_columns[1])
 				hw_vec_last(&grid.cells)->indent =
 					deepest <= 8 ? 2 * row->depth : row->depth;
