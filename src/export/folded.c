@@ -2,7 +2,6 @@
 
 #include "analysis/sums/paths.h"
 #include "base/clock.h"
-#include "export/stacks.h"
 
 #include <inttypes.h>
 

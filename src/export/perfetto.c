@@ -3,7 +3,6 @@
 #include "export/perfetto_annotations.h"
 #include "export/perfetto_samples.h"
 #include "export/perfetto_threads.h"
-#include "export/stacks.h"
 #include "report/run.h"
 
 /** Perfetto knows threads and processes by their ids, which Linux reuses. */
@@ -26,8 +25,9 @@ static void add_owners(struct hw_perfetto_trace *trace)
 		pids[id] = unique_id(&taken, process->pid);
 		trace->process_tracks[id] = hw_track_add(
 			&trace->tracks,
-			(struct hw_track){hw_process_title(process, &trace->track_names.arena),
-					  HW_TRACK_PROCESS, HW_NONE, .id = pids[id]});
+			(struct hw_track){
+				hw_process_title(process, &trace->tracks.track_names.arena),
+				HW_TRACK_PROCESS, HW_NONE, .id = pids[id]});
 	}
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
 		const struct hw_thread *thread = &profile->threads.at[id];
@@ -47,7 +47,7 @@ static void describe_run(struct hw_perfetto_trace *trace, const struct hw_export
 {
 	const struct hw_profile *profile = trace->profile;
 	struct hw_tracks *tracks = &trace->tracks;
-	uint32_t track = hw_trace_track(trace, HW_NONE, HW_TRACK_NESTED, "recording");
+	uint32_t track = hw_track_named(&trace->tracks, HW_NONE, HW_TRACK_NESTED, "recording");
 	const hw_spans *time = &trace->selection->time;
 	uint64_t begin = time->count ? time->at->begin : 0;
 	hw_bar_add(tracks, track, "run", hw_profile_fact_text(profile, HW_FACT_COMMAND), begin,
@@ -56,9 +56,7 @@ static void describe_run(struct hw_perfetto_trace *trace, const struct hw_export
 	hw_bar_set_text(tracks, "started",
 			hw_start_in_utc(hw_profile_number(profile, HW_FACT_STARTED)).text);
 	hw_bar_set_text(tracks, "options", hw_export_options(export));
-	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(trace->profile, NULL, &warnings);
-	hw_vec_each(warning, &warnings)
+	hw_vec_each(warning, hw_profile_warnings(profile))
 		hw_bar_add(tracks, track, "warning", *warning, begin, begin);
 }
 
@@ -78,6 +76,4 @@ void hw_write_perfetto(const struct hw_export *export, hw_buffer *to)
 	hw_trace_add_threads(&trace);
 	hw_trace_add_annotations(&trace);
 	hw_tracks_finish(&trace.tracks);
-	hw_map_deinit(&trace.named_tracks);
-	hw_interner_deinit(&trace.track_names);
 }

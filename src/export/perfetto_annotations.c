@@ -19,7 +19,7 @@ static uint32_t under_process(struct hw_perfetto_trace *trace, uint32_t thread,
 			      enum hw_track_kind kind, const char *name, const char *note)
 {
 	HW_AUTO_FREE char *whole = *note ? hw_format("%s (%s)", name, note) : hw_strdup(name);
-	return hw_trace_track(trace,
+	return hw_track_named(&trace->tracks,
 			      trace->process_tracks[trace->profile->threads.at[thread].process],
 			      kind, whole);
 }
@@ -31,7 +31,7 @@ static uint32_t add_task(struct hw_perfetto_trace *trace, uint32_t id, const cha
 	const struct hw_task_node *node = &trace->profile->annotations.nodes.at[task->node];
 	uint32_t track = trace->thread_tracks[task->thread];
 	if (task->kind == HW_TASK_OVERLAPPED)
-		track = hw_trace_track(trace, track, HW_TRACK_FLAT, "overlapped tasks");
+		track = hw_track_named(&trace->tracks, track, HW_TRACK_FLAT, "overlapped tasks");
 	uint32_t bar =
 		hw_bar_add(&trace->tracks, track, "task", node->name, task->begin, task->end);
 	hw_bar_set_text(&trace->tracks, "path", path);
@@ -100,7 +100,7 @@ static void add_instance(struct hw_perfetto_trace *trace, uint32_t id)
 		if (!trace->selection->has_thread[part->thread])
 			continue;
 		hw_bar_add(tracks,
-			   hw_trace_track(trace, trace->thread_tracks[part->thread],
+			   hw_track_named(&trace->tracks, trace->thread_tracks[part->thread],
 					  HW_TRACK_NESTED, "regions"),
 			   "region_part", region->name, part->begin, part->end);
 		hw_bar_set_number(tracks, "instance", instance->number);
@@ -116,8 +116,9 @@ static void add_markers(struct hw_perfetto_trace *trace)
 			continue;
 		uint32_t parent =
 			marker->thread == HW_NONE ? HW_NONE : trace->thread_tracks[marker->thread];
-		hw_bar_add(&trace->tracks, hw_trace_track(trace, parent, HW_TRACK_NESTED, "marks"),
-			   "mark", marker->name, marker->begin, marker->end);
+		hw_bar_add(&trace->tracks,
+			   hw_track_named(&trace->tracks, parent, HW_TRACK_NESTED, "marks"), "mark",
+			   marker->name, marker->begin, marker->end);
 		hw_bar_set_text(&trace->tracks, "domain", marker->domain);
 		set_metadata(trace, HW_OF_MARKER, id);
 	}

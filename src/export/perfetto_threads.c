@@ -6,7 +6,7 @@
 
 static uint32_t under_thread(struct hw_perfetto_trace *trace, uint32_t thread, const char *name)
 {
-	return hw_trace_track(trace, trace->thread_tracks[thread], HW_TRACK_NESTED, name);
+	return hw_track_named(&trace->tracks, trace->thread_tracks[thread], HW_TRACK_NESTED, name);
 }
 
 static enum hw_state state_of(const struct hw_slice *slice)
@@ -80,7 +80,7 @@ static void add_gaps(struct hw_perfetto_trace *trace, uint32_t track, const hw_s
 static void add_pauses(struct hw_perfetto_trace *trace)
 {
 	const struct hw_profile *profile = trace->profile;
-	add_gaps(trace, hw_trace_track(trace, HW_NONE, HW_TRACK_NESTED, "pauses"),
+	add_gaps(trace, hw_track_named(&trace->tracks, HW_NONE, HW_TRACK_NESTED, "pauses"),
 		 &profile->recorded, (struct hw_span){0, profile->elapsed_ns});
 	for (uint32_t id = 0; id < profile->threads.count; id++) {
 		const struct hw_thread *thread = &profile->threads.at[id];
@@ -93,7 +93,8 @@ static void add_pauses(struct hw_perfetto_trace *trace)
 static void add_working_count(struct hw_perfetto_trace *trace)
 {
 	const struct hw_working *working = &trace->profile->working;
-	uint32_t track = hw_trace_track(trace, HW_NONE, HW_TRACK_COUNTER, "threads working");
+	uint32_t track =
+		hw_track_named(&trace->tracks, HW_NONE, HW_TRACK_COUNTER, "threads working");
 	hw_vec_each(span, &trace->selection->time) {
 		hw_track_set_value(&trace->tracks, track, span->begin,
 				   hw_working_count(working, span->begin));
@@ -116,7 +117,7 @@ static void add_critical_path(struct hw_perfetto_trace *trace)
 				? hw_format("critical path of rank %u",
 					    hw_rank_of(trace->profile, step->thread))
 				: hw_strdup("critical path");
-		uint32_t track = hw_trace_track(trace, HW_NONE, HW_TRACK_NESTED, name);
+		uint32_t track = hw_track_named(&trace->tracks, HW_NONE, HW_TRACK_NESTED, name);
 		HW_AUTO_FREE hw_spans parts = {0};
 		hw_selection_parts(trace->selection, step->thread, step->begin, step->end, &parts);
 		hw_vec_each(part, &parts) {

@@ -3,8 +3,6 @@
 #include "analysis/views/waits.h"
 #include "base/text/strings.h"
 #include "export/protobuf.h"
-#include "export/stacks.h"
-#include "report/run.h"
 
 #include <assert.h>
 #include <limits.h>
@@ -234,9 +232,7 @@ static void describe_run(struct writer *writer, const struct hw_export *export)
 	add_comment(writer, "Command", hw_profile_fact_text(profile, HW_FACT_COMMAND));
 	add_comment(writer, "Label", hw_profile_fact_text(profile, HW_FACT_LABEL));
 	add_comment(writer, "Options", hw_export_options(export));
-	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(profile, NULL, &warnings);
-	hw_vec_each(warning, &warnings)
+	hw_vec_each(warning, hw_profile_warnings(profile))
 		add_comment(writer, "Warning", *warning);
 }
 

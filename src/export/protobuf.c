@@ -1,6 +1,6 @@
 #include "export/protobuf.h"
 
-#include "export/stacks.h"
+#include "export/export.h"
 
 enum wire_type { VARINT = 0, EIGHT_BYTES = 1, WITH_LENGTH = 2 };
 
@@ -18,17 +18,13 @@ void hw_proto_number(hw_buffer *to, unsigned field, uint64_t value)
 void hw_proto_fixed64(hw_buffer *to, unsigned field, uint64_t value)
 {
 	add_key(to, field, EIGHT_BYTES);
-	uint8_t bytes[sizeof(value)];
-	for (size_t i = 0; i < sizeof(bytes); i++)
-		bytes[i] = (uint8_t)(value >> 8 * i);
-	hw_buffer_add(to, bytes, sizeof(bytes));
+	hw_buffer_add(to, &value, sizeof(value)); // Little-endian, as every host of ours is.
 }
 
 void hw_proto_double(hw_buffer *to, unsigned field, double value)
 {
-	uint64_t bits;
-	memcpy(&bits, &value, sizeof(bits));
-	hw_proto_fixed64(to, field, bits);
+	add_key(to, field, EIGHT_BYTES);
+	hw_buffer_add(to, &value, sizeof(value));
 }
 
 void hw_proto_name(hw_buffer *to, unsigned field, const char *name)

@@ -41,6 +41,18 @@ uint32_t hw_track_add(struct hw_tracks *tracks, struct hw_track track)
 	return (uint32_t)tracks->all.count - 1;
 }
 
+uint32_t hw_track_named(struct hw_tracks *tracks, uint32_t parent, enum hw_track_kind kind,
+			const char *name)
+{
+	uint32_t text = hw_intern(&tracks->track_names, name);
+	uint32_t *track = hw_map_at(&tracks->by_parent_and_name,
+				    hw_pair(parent, text << 1 | (kind == HW_TRACK_COUNTER)));
+	name = hw_interned(&tracks->track_names, text);
+	if (*track == HW_NONE)
+		*track = hw_track_add(tracks, (struct hw_track){name, kind, .parent = parent});
+	return *track;
+}
+
 static void describe_owner(struct hw_tracks *tracks, const struct hw_track *track)
 {
 	bool is_thread = track->kind == HW_TRACK_THREAD;
@@ -294,6 +306,8 @@ void hw_tracks_finish(struct hw_tracks *tracks)
 	hw_vec_deinit(&tracks->bars);
 	hw_vec_deinit(&tracks->details);
 	hw_vec_deinit(&tracks->arrows);
+	hw_map_deinit(&tracks->by_parent_and_name);
+	hw_interner_deinit(&tracks->track_names);
 	for (size_t i = 0; i < HW_COUNT(tracks->names); i++)
 		hw_interner_deinit(&tracks->names[i]);
 }

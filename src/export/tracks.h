@@ -44,10 +44,14 @@ struct hw_tracks {
 	HW_VEC(struct hw_bar) bars;
 	hw_buffer details;
 	HW_VEC(struct hw_arrow) arrows;
-	struct hw_interner names[HW_NAME_TABLE_COUNT];
+	struct hw_interner names[HW_NAME_TABLE_COUNT], track_names;
+	struct hw_map by_parent_and_name;
 };
 
 uint32_t hw_track_add(struct hw_tracks *tracks, struct hw_track track);
+/** The one track of that name under `parent`, which may be HW_NONE. It copies the name. */
+uint32_t hw_track_named(struct hw_tracks *tracks, uint32_t parent, enum hw_track_kind kind,
+			const char *name);
 /** Makes it part of the trace even if it stays empty. */
 void hw_track_show(struct hw_tracks *tracks, uint32_t track);
 void hw_track_set_value(struct hw_tracks *tracks, uint32_t counter, uint64_t time, double value);

@@ -12,7 +12,6 @@
 #include "export/folded.h"
 #include "export/perfetto.h"
 #include "export/pprof.h"
-#include "export/stacks.h"
 #include "html/page.h"
 #include "report/run.h"
 #include "result/job.h"
@@ -60,13 +59,15 @@ static void add_weights(const struct hw_view *view, hw_texts *ret)
 }
 
 #define AT(field) .offset = offsetof(struct settings, field)
-static const struct hw_option file_options[] = {
+const struct hw_option hw_page_option_table[] = {
 	{"output", 'o', "FILE",
 	 "the file, or - for standard output (default: the result's name with the format's ending)",
 	 AT(output)},
 	{"no-source", .help = "include no source text", AT(export.no_source)},
 	{"detail", 0, "N", "thin the page beyond N samples or N tasks (default: 1250000)",
 	 AT(typed.detail)},
+	{.name = "", .included = hw_input_options, AT(input)},
+	{"help", 'h', .help = "show this", AT(help)},
 	{0},
 };
 static const struct hw_option options[] = {
@@ -75,15 +76,7 @@ static const struct hw_option options[] = {
 	{"weight", 0, "NAME",
 	 "what a stack's width is: wall (the default), critical, cpu, spin, ready, wait or samples",
 	 AT(typed.weight), .add_choices = add_weights},
-	{.name = "", .included = file_options},
-	{.name = "", .included = hw_input_options, AT(input)},
-	{"help", 'h', .help = "show this", AT(help)},
-	{0},
-};
-const struct hw_option hw_page_option_table[] = {
-	{.name = "", .included = file_options},
-	{.name = "", .included = hw_input_options, AT(input)},
-	{"help", 'h', .help = "show this", AT(help)},
+	{.name = "", .included = hw_page_option_table},
 	{0},
 };
 

@@ -1,4 +1,4 @@
-#include "export/stacks.h"
+#include "export/export.h"
 
 #include "report/terminal.h"
 
