@@ -6,6 +6,20 @@
 #include "report/run.h"
 #include "result/job.h"
 
+static const struct {
+	struct hw_grid_column column;
+	const char *meaning;
+} columns[] = {
+	{{"result", .is_needed = true}, "its name, for -r"},
+	{{"started", .is_needed = true}, "when the recording began, in local time"},
+	{{"elapsed", .right_aligned = true}, "how long it lasted"},
+	{{"status", .right_aligned = true},
+	 "the command's exit status; unknown if it ran on or was attached to; or the result is "
+	 "unfinished or unreadable"},
+	{{"command", .is_needed = true, .least_width = 16, .cut = HW_CUT_END}, "what was recorded"},
+	{{"label", .least_width = 8, .cut = HW_CUT_END}, "the note from record --label"},
+};
+
 static void add_result(struct hw_grid *grid, const char *path)
 {
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
@@ -37,14 +51,8 @@ static int run(char **words)
 	hw_cleanup(hw_grid_deinit) struct hw_grid grid = {.terminal = &terminal};
 	HW_AUTO_FREE hw_texts paths = {0};
 	hw_results_here(SIZE_MAX, &grid.arena, &paths);
-	hw_vec_push(&grid.columns, (struct hw_grid_column){"result", .is_needed = true});
-	hw_vec_push(&grid.columns, (struct hw_grid_column){"started", .is_needed = true});
-	hw_vec_push(&grid.columns, (struct hw_grid_column){"elapsed", .right_aligned = true});
-	hw_vec_push(&grid.columns, (struct hw_grid_column){"status", .right_aligned = true});
-	hw_vec_push(&grid.columns, (struct hw_grid_column){"command", .is_needed = true,
-							   .least_width = 16, .cut = HW_CUT_END});
-	hw_vec_push(&grid.columns,
-		    (struct hw_grid_column){"label", .least_width = 8, .cut = HW_CUT_END});
+	for (size_t i = 0; i < HW_COUNT(columns); i++)
+		hw_vec_push(&grid.columns, columns[i].column);
 	for (size_t i = paths.count; i-- > 0;)
 		add_result(&grid, paths.at[i]);
 	if (paths.count)
@@ -56,17 +64,9 @@ static int run(char **words)
 
 static void add_columns(hw_entries *ret)
 {
-	hw_vec_push(ret, (struct hw_entry){"result", .meaning = "its name, for -r"});
-	hw_vec_push(ret, (struct hw_entry){"started",
-					   .meaning = "when the recording began, in local time"});
-	hw_vec_push(ret, (struct hw_entry){"elapsed", .meaning = "how long it lasted"});
-	hw_vec_push(ret,
-		    (struct hw_entry){
-			    "status",
-			    .meaning = "the command's exit status; unknown if it ran on or was "
-				       "attached to; or the result is unfinished or unreadable"});
-	hw_vec_push(ret, (struct hw_entry){"command", .meaning = "what was recorded"});
-	hw_vec_push(ret, (struct hw_entry){"label", .meaning = "the note from record --label"});
+	for (size_t i = 0; i < HW_COUNT(columns); i++)
+		hw_vec_push(ret, (struct hw_entry){columns[i].column.title,
+						   .meaning = columns[i].meaning});
 }
 
 const struct hw_command hw_list_definition = {

@@ -1,6 +1,5 @@
 #include "cli/commands/vtune.h"
 
-#include "base/clock.h"
 #include "base/os/file.h"
 #include "base/os/path.h"
 #include "base/os/process.h"
@@ -9,8 +8,6 @@
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
 #include "profile/load.h"
-#include "report/run.h"
-#include "result/job.h"
 #include "vtune/collect.h"
 #include "vtune/folders.h"
 #include "vtune/summary.h"
@@ -23,8 +20,12 @@ enum { WRONG_USAGE = 1, FAILURE = 2, TARGET_FAILURE = 4 };
 static bool is_quiet, returns_programs_status;
 
 /** Scripts tell these lines from the program's own by how they begin. */
-static void say(const char *kind, const char *text)
+HW_PRINTF(2, 3) static void say(const char *kind, const char *format, ...)
 {
+	va_list args;
+	va_start(args, format);
+	HW_AUTO_FREE char *text = hw_vformat(format, args);
+	va_end(args);
 	struct hw_terminal terminal = hw_terminal_for(stderr);
 	if (*kind || !is_quiet)
 		hw_print_line(&terminal, HW_PLAIN_INK, "vtune: %s%s", kind, text);
@@ -33,7 +34,7 @@ static void say(const char *kind, const char *text)
 static void warn(const hw_texts *warnings)
 {
 	hw_vec_each(warning, warnings)
-		say("Warning: ", *warning);
+		say("Warning: ", "%s", *warning);
 }
 
 static int conclude(struct hw_error *err, int status_if_error)
@@ -44,15 +45,14 @@ static int conclude(struct hw_error *err, int status_if_error)
 	}
 	if (!err)
 		return 0;
-	say("Error: ", err->message);
+	say("Error: ", "%s", err->message);
 	hw_error_destroy(err);
 	return status_if_error;
 }
 
 static void name_result(const char *path)
 {
-	HW_AUTO_FREE char *text = hw_format("Using result path `%s'", path);
-	say("", text);
+	say("", "Using result path `%s'", path);
 }
 
 static struct hw_error *write_report(const struct hw_vtune_request *request,
@@ -88,9 +88,7 @@ static struct hw_error *read_result(const struct hw_vtune_request *request, cons
 	struct hw_error *err = hw_profile_load(path, HW_READ_FEW_TASKS, &request->naming, &profile);
 	if (err)
 		return err;
-	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(profile, NULL, &warnings);
-	warn(&warnings);
+	warn(hw_profile_warnings(profile));
 	return reports ? write_report(request, profile, path) : NULL;
 }
 
@@ -121,10 +119,8 @@ static void sum_up(const struct hw_vtune_request *request, const struct hw_recor
 		err = read_result(request, path, hw_vtune_wants_summary(request->arguments));
 	else if (recorded->ranks_done == 1)
 		name_result(path);
-	if (!err)
-		return;
-	HW_AUTO_FREE char *text = hw_format("no summary: %s. Saved %s.", err->message, path);
-	say("Warning: ", text);
+	if (err)
+		say("Warning: ", "no summary: %s. Saved %s.", err->message, path);
 }
 
 static struct hw_error *enter_working_dir(const char *path)
@@ -160,11 +156,8 @@ static int record(const struct hw_vtune_request *request, const struct hw_record
 	free(recorded.path);
 	if (status != FAILURE && returns_programs_status)
 		return recorded.exit_status;
-	if (!status && recorded.exit_status) {
-		HW_AUTO_FREE char *text =
-			hw_format("The program's exit status was %d.", recorded.exit_status);
-		say("Warning: ", text);
-	}
+	if (!status && recorded.exit_status)
+		say("Warning: ", "The program's exit status was %d.", recorded.exit_status);
 	return status;
 }
 
@@ -190,34 +183,18 @@ static int collect(struct hw_vtune_arguments *arguments, const struct hw_vtune_r
 	return record(request, &options, &folder);
 }
 
-/** "Collection started" comes just before the result's first chunk, which says how to steer. */
-static void await_first_chunk(const char *file)
-{
-	enum { PATIENCE_MS = 2000, LESS_THAN_A_CHUNK = 64 };
-	struct hw_file_status status;
-	for (int ms = 0; ms < PATIENCE_MS && hw_file_status_at(file, &status) &&
-			 status.kind == HW_FILE_REGULAR && status.size < LESS_THAN_A_CHUNK;
-	     ms++)
-		hw_sleep_ns(HW_MS);
-}
-
 static struct hw_error *steer(const char *command, const char *path)
 {
 	const char *request = hw_equal(command, "mark")	    ? "mark mark"
 			      : hw_equal(command, "detach") ? "stop"
 							    : command;
-	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
-	HW_AUTO_FREE hw_texts files = {0};
-	hw_list_files(path, &arena, &files);
-	hw_vec_each(file, &files)
-		await_first_chunk(*file);
 	HW_AUTO_FREE char *reply = NULL;
 	struct hw_error *err = hw_control_result(path, request, &reply);
 	struct hw_terminal terminal = hw_terminal_for(stdout);
 	if (!err && hw_equal(command, "status"))
 		hw_print_line(&terminal, HW_PLAIN_INK, "%s", reply);
 	else if (!err)
-		say("", reply);
+		say("", "%s", reply);
 	return err;
 }
 
