@@ -93,18 +93,13 @@ static void add_families(struct hw_builder *builder)
 	const struct hw_profile *profile = builder->profile;
 	struct hw_sheet sheet = hw_sheet_of(
 		"locks", HW_FIELDS({"name", HW_TEXT}, {"kind", HW_TEXT}, {"isIdle", HW_KEY},
-				   {"count", HW_KEY}, {"createdAt", HW_TEXT}, {"file", HW_TEXT},
-				   {"line", HW_KEY}));
+				   {"count", HW_KEY}, {"file", HW_TEXT}, {"line", HW_KEY}));
 	hw_vec_each(family, &profile->locks.families) {
 		const struct hw_lock *lock = &profile->locks.all.at[family->first];
 		struct hw_lock_origin origin = hw_lock_origin_of(profile, family);
-		HW_AUTO_FREE char *place = family->place == HW_NONE
-						   ? NULL
-						   : hw_node_place(&profile->calls, family->place);
 		hw_sheet_add(&sheet, hw_text(builder, family->name),
 			     hw_text(builder, hw_lock_traits(lock->kind)->name), lock->is_idle,
-			     family->count, hw_text(builder, place),
-			     hw_site_file(builder, origin.file), origin.line);
+			     family->count, hw_site_file(builder, origin.file), origin.line);
 	}
 	hw_book_take(&builder->book, &sheet);
 }

@@ -72,21 +72,13 @@ static void add_findings(struct hw_builder *builder)
 
 static const char *unit_of(enum hw_column_type type)
 {
-	switch (type) {
-	case HW_TYPE_SECONDS:
-	case HW_TYPE_DURATION:
-		return "duration";
-	case HW_TYPE_INSTANT:
-		return "instant";
-	case HW_TYPE_COUNT:
-		return "count";
-	case HW_TYPE_ID:
-		return "id";
-	case HW_TYPE_PATH:
-		return "path";
-	default:
-		return "text";
-	}
+	static const char *const units[] = {[HW_TYPE_SECONDS] = "duration",
+					    [HW_TYPE_DURATION] = "duration",
+					    [HW_TYPE_INSTANT] = "instant",
+					    [HW_TYPE_COUNT] = "count",
+					    [HW_TYPE_ID] = "id",
+					    [HW_TYPE_PATH] = "path"};
+	return type < HW_COUNT(units) && units[type] ? units[type] : "text";
 }
 
 static void add_columns(struct hw_builder *builder)

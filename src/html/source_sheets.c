@@ -26,18 +26,27 @@ static bool includes_text(struct lister *lister, const struct hw_table *table, s
 	return true;
 }
 
-/** Lists the functions or the files that `selection` asks for. */
-static void add_listings(struct lister *lister, const struct hw_selection *selection)
+/** Lists the functions that are asked for, or else the files, if those are not NULL. */
+static void add_listings(struct lister *lister, bool *is_asked_for, bool *is_asked_file)
 {
 	struct hw_builder *builder = lister->builder;
+	hw_texts any = {(const char *[]){"*"}, 1, 1}, none = {0};
+	struct hw_filters filters = *builder->selection->filters;
+	filters.functions = is_asked_file ? none : any;
+	filters.files = is_asked_file ? any : none;
+	filters.splits_by_task = false;
+	struct hw_selection selection = *builder->selection;
+	selection.filters = &filters;
+	selection.is_asked_for = is_asked_for;
+	selection.is_asked_file = is_asked_file ? is_asked_file : selection.is_asked_file;
 	struct hw_query query = *builder->query;
-	query.selection = selection;
+	query.selection = &selection;
 	query.is_for_page = true;
 	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
 	hw_view_build(&hw_lines_view, &query, &table);
 	uint32_t function = HW_NONE;
 	for (size_t row = 0; row < table.rows.count; row++) {
-		if (table.rows.at[row].heading && selection->filters->functions.count)
+		if (table.rows.at[row].heading && !is_asked_file)
 			function = table.rows.at[row].subject;
 		bool has_text = includes_text(lister, &table, row);
 		hw_sheet_add(&lister->lines, hw_id(function),
@@ -76,14 +85,7 @@ static void list_functions(struct lister *lister, const hw_keyed_ids *ranking, b
 		is_asked[item->id] = calls->functions.at[item->id].is_system == of_system;
 	for (size_t id = 0; id < calls->functions.count; id++)
 		is_asked[id] = is_asked[whole->shown_as[id]];
-	struct hw_filters filters = *whole->filters;
-	filters.functions = (hw_texts){(const char *[]){"*"}, 1, 1};
-	filters.files.count = 0;
-	filters.splits_by_task = false;
-	struct hw_selection selection = *whole;
-	selection.filters = &filters;
-	selection.is_asked_for = is_asked;
-	add_listings(lister, &selection);
+	add_listings(lister, is_asked, NULL);
 }
 
 static void list_sites(struct lister *lister)
@@ -94,16 +96,8 @@ static void list_sites(struct lister *lister)
 	HW_AUTO_FREE bool *no_function = hw_new_array(bool, profile->calls.functions.count);
 	hw_vec_each(file, &builder->site_files)
 		is_asked[*file] = true;
-	struct hw_filters filters = *builder->selection->filters;
-	filters.files = (hw_texts){(const char *[]){"*"}, 1, 1};
-	filters.functions.count = 0;
-	filters.splits_by_task = false;
-	struct hw_selection selection = *builder->selection;
-	selection.filters = &filters;
-	selection.is_asked_file = is_asked;
-	selection.is_asked_for = no_function;
 	if (builder->site_files.count)
-		add_listings(lister, &selection);
+		add_listings(lister, no_function, is_asked);
 }
 
 void hw_add_source_sheets(struct hw_builder *builder)

@@ -102,15 +102,15 @@ static void add_nodes(struct hw_builder *builder)
 	hw_vec_each(task, &all->tasks)
 		if (task->node != HW_NONE && labels[task->node] == HW_NONE)
 			labels[task->node] = task->label;
-	struct hw_sheet sheet = hw_sheet_of(
-		"taskNodes", HW_FIELDS({"name", HW_TEXT}, {"domain", HW_TEXT}, {"parent", HW_KEY},
-				       {"file", HW_TEXT}, {"line", HW_KEY}));
+	struct hw_sheet sheet =
+		hw_sheet_of("taskNodes", HW_FIELDS({"name", HW_TEXT}, {"parent", HW_KEY},
+						   {"file", HW_TEXT}, {"line", HW_KEY}));
 	hw_vec_each(node, &all->nodes) {
 		const struct hw_frame_row *site =
 			hw_label_site(&profile->calls, labels[node - all->nodes.at]);
 		double file = site ? hw_site_file(builder, site->file) : hw_text(builder, "");
-		hw_sheet_add(&sheet, hw_text(builder, node->name), hw_text(builder, node->domain),
-			     hw_id(node->parent), file, site ? site->line : 0);
+		hw_sheet_add(&sheet, hw_text(builder, node->name), hw_id(node->parent), file,
+			     site ? site->line : 0);
 	}
 	hw_book_take(&builder->book, &sheet);
 }

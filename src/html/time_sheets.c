@@ -1,6 +1,7 @@
 #include "html/time_sheets.h"
 
 #include "analysis/summary/summary.h"
+#include "analysis/table/groups.h"
 #include "analysis/views/waits.h"
 #include "profile/select/selection_time.h"
 
@@ -29,12 +30,6 @@ struct lister {
 	uint32_t *bucket_of_slice;
 	size_t bucket_count;
 };
-
-/** HW_NONE for no lock. */
-static uint32_t family_of(const struct hw_profile *profile, uint32_t lock)
-{
-	return lock == HW_NONE ? HW_NONE : profile->locks.all.at[lock].family;
-}
 
 /** The innermost node that the bucket has only from its parent thread, or HW_NONE. */
 static uint32_t first_foreign(const struct hw_selection *selection, const struct hw_bucket *bucket)
@@ -73,7 +68,7 @@ static void add_buckets(struct lister *lister)
 				hw_id(first_foreign(selection, &bucket)),
 				bucket.in_system,
 				waits,
-				hw_id(family_of(profile, bucket.lock)),
+				hw_id(hw_key_of_lock(selection, bucket.lock)),
 				hw_text(builder, hw_bucket_via(selection, &bucket)),
 				hw_text(builder, waits ? hw_wait_kind_name(profile, &bucket) : ""),
 				hw_text(builder, hw_bucket_object(selection, &bucket))};

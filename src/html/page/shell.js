@@ -1,11 +1,11 @@
 /** @file The frame around the panels: the heading, the selection, the tabs and the help. */
-import {h, refill} from './util/dom.js';
+import {definitions, h, refill, titledButton} from './util/dom.js';
 import {flamePanel} from './panels/flame.js';
 import {brief, duration, instant} from './util/format.js';
 import {regionsPanel, tasksPanel} from './panels/instance_panels.js';
 import {searchBox} from './panels/search.js';
 import {sourcePanel} from './panels/source.js';
-import {FILTERS, pick} from './query/state.js';
+import {FILTERS, pick, without} from './query/state.js';
 import {summaryPanel} from './panels/summary.js';
 import {functionsPanel, locksPanel, threadsPanel, waitsPanel} from './panels/table_panels.js';
 import {functionRows} from './query/tally.js';
@@ -49,10 +49,8 @@ const KEYS = [
 
 /** @param {App} app */
 function chips(app) {
-  const {
-      state,
-      selection: {range, hasThread},
-    } = app,
+  const {state} = app,
+    {range, hasThread} = app.selection,
     number = state.instance ? ` #${state.instance}` : '';
   const step = range ? (range[1] - range[0]) / 100 : 0;
   const labels = {
@@ -69,12 +67,8 @@ function chips(app) {
   return [
     ...set.map(key => {
       const label = labels[/** @type {keyof labels} */ (key)] ?? state[key] ?? '';
-      const undo =
-        key === 'task' || key === 'region'
-          ? {[key]: undefined, instance: undefined}
-          : {[key]: undefined};
       return app.link(
-        undo,
+        without(key === 'task' || key === 'region' ? [key, 'instance'] : [key]),
         {class: 'chip', title: `Remove: ${label}`},
         h('span.dim', {}, key),
         h('b', {}, brief(label)),
@@ -116,11 +110,7 @@ function heading(app) {
       'dialog',
       {'aria-label': 'Mouse and keys', onclick: () => help.close()},
       h('h2', {}, 'Mouse and keys'),
-      h(
-        'dl',
-        {},
-        KEYS.flatMap(([keys, what]) => [h('dt', {}, keys), h('dd', {}, what)]),
-      ),
+      definitions(KEYS),
     )
   );
   return h(
@@ -130,20 +120,8 @@ function heading(app) {
     h('h1', {title: run.command}, run.label || run.command),
     h('span.outcome', {title: run.outcome}, run.outcome),
     searchBox(app),
-    h(
-      'button',
-      {
-        title: 'Light or dark',
-        'aria-label': 'Light or dark',
-        onclick: () => setTheme(root.dataset.theme !== 'dark'),
-      },
-      '◐',
-    ),
-    h(
-      'button',
-      {title: 'Mouse and keys', 'aria-label': 'Mouse and keys', onclick: () => help.showModal()},
-      '?',
-    ),
+    titledButton('◐', 'Light or dark', () => setTheme(root.dataset.theme !== 'dark')),
+    titledButton('?', 'Mouse and keys', () => help.showModal()),
     help,
   );
 }

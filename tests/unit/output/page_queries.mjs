@@ -78,14 +78,14 @@ function profile() {
       {...span(2, 4), least: 2, most: 2, wall: S},
       {...span(4, 10), wall: 6 * S},
     ),
-    taskNodes: sheet({name: 'step', domain: '', file: '', line: 0, parent: -1}, {}),
+    taskNodes: sheet({name: 'step', file: '', line: 0, parent: -1}, {}),
     tasks: sheet(
       {begin: 0, end: 0, node: 0, thread: 0, parent: 0, kind: NESTED, counts: 1, count: 1,
         number: 0, total: 0, self: 0, min: 0, max: 0},
       {...span(2, 4), number: 1, total: 2 * S, self: 2 * S, min: 2 * S, max: 2 * S},
       {...span(4, 10), total: 6 * S, self: 6 * S, min: 6 * S, max: 6 * S},
     ),
-    locks: sheet({name: 'db', kind: 'mutex', isIdle: 0, count: 1, createdAt: ''}, {}),
+    locks: sheet({name: 'db', kind: 'mutex', isIdle: 0, count: 1}, {}),
     lockWaits: sheet(
       {begin: 0, end: 0, kind: FIRST_PIECE, lock: 0, thread: 1, node: 3, task: -1, waiter: 3,
         holder: 2, count: 1, ns: 0, longest: 0, critical: 0},

@@ -90,7 +90,7 @@ export class Profile {
     this.path = columns('path');
     /** @type {Columns<Span | 'ns', never>} */
     this.pauses = columns('pauses');
-    /** @type {Entry<'parent' | 'line', 'name' | 'domain' | 'file' | 'path'>[]} */
+    /** @type {Entry<'parent' | 'line', 'name' | 'file' | 'path'>[]} */
     this.taskNodes = entries('taskNodes');
     /**
      * A parent comes first. One that is there only as a parent has 0 for `counts`.
@@ -114,7 +114,7 @@ export class Profile {
     this.markers = columns('markers');
     /** @type {Columns<Span | 'min' | 'max', 'name' | 'domain'>} */
     this.counters = columns('counters');
-    /** @type {Entry<'isIdle' | 'count' | 'line', 'name' | 'kind' | 'createdAt' | 'file'>[]} */
+    /** @type {Entry<'isIdle' | 'count' | 'line', 'name' | 'kind' | 'file'>[]} */
     this.locks = entries('locks');
     /**
      * `waiter` and `holder` are nodes.
@@ -160,6 +160,11 @@ export class Profile {
       number[row] += expected[node[row]];
       expected[node[row]] = number[row] + count[row];
     }
+  }
+
+  /** @param {string} view @param {string} name */
+  column(view, name) {
+    return this.columns.find(column => column.view === view && column.name === name);
   }
 
   /** @param {number} node */

@@ -1,5 +1,5 @@
 /** @file The panels of tasks and regions, with the instances of the one that is picked. */
-import {bar, optional, picker, siteColumn} from '../widgets/cells.js';
+import {bar, optional, pickerColumn, siteColumn} from '../widgets/cells.js';
 import {h} from '../util/dom.js';
 import {grouped} from '../util/format.js';
 import {regionInstanceRow, regionRows, taskInstanceRow, taskRows} from '../query/instances.js';
@@ -23,11 +23,14 @@ function around({begin, end}) {
 }
 
 /**
- * The longest instances of the picked task or region.
- * @param {App} app @param {'task' | 'region'} kind @param {number[]} rows
+ * The longest instances of the picked task or region, if one is.
+ * @param {App} app @param {'task' | 'region'} kind @param {Row[]} owners
  * @param {(Column | string)[]} columns
  */
-function instanceTable(app, kind, rows, columns) {
+function instanceTable(app, kind, owners, columns) {
+  if (app.state[kind] === undefined) return null;
+  /** @type {number[]} */
+  const rows = flatten(owners).flatMap(owner => owner.rows);
   const {total, count} = kind === 'task' ? app.profile.tasks : app.profile.instances;
   const single = rows.filter(row => count[row] === 1);
   const least =
@@ -43,17 +46,13 @@ function instanceTable(app, kind, rows, columns) {
     (kind === 'region' || app.selection.isAskedTask(row.node));
   /** @param {Row} row */
   const link = row =>
-    isPicked(row)
-      ? app.link(
-          {instance: undefined},
-          {'data-key': `instance ${row.instance}`},
-          `#${row.instance}`,
-        )
-      : app.link(
-          {...pick[kind](row.path ?? row.selector, row.instance), ...around(row)},
-          {'data-key': `instance ${row.instance}`},
-          `#${row.instance}`,
-        );
+    app.link(
+      isPicked(row)
+        ? {instance: undefined}
+        : {...pick[kind](row.path ?? row.selector, row.instance), ...around(row)},
+      {'data-key': `instance ${row.instance}`},
+      `#${row.instance}`,
+    );
   return renderTable(app, {
     title: 'Instances',
     words: [`${kind}s`, '--group-by', 'instance'],
@@ -99,11 +98,7 @@ export function tasksPanel(app) {
     isPicked,
     columns: [
       bar('wall'),
-      {
-        name: 'task',
-        isName: true,
-        cell: row => picker(app, row.task, isPicked(row), pick.task(row.path)),
-      },
+      pickerColumn(app, 'task', isPicked, row => pick.task(row.path)),
       siteColumn(app, 'where it begins'),
       'count',
       'total',
@@ -118,16 +113,7 @@ export function tasksPanel(app) {
       'wait',
     ],
   });
-  return [
-    table,
-    app.state.task !== undefined &&
-      instanceTable(
-        app,
-        'task',
-        flatten(rows).flatMap(row => row.rows),
-        [],
-      ),
-  ];
+  return [table, instanceTable(app, 'task', rows, [])];
 }
 
 /** @param {App} app */
@@ -139,21 +125,16 @@ export function regionsPanel(app) {
   const isPicked = row => app.state.region !== undefined && app.selection.hasRegion[row.id];
   /** @param {Row} row */
   const outliers = row => [
-    ...row.rows
-      .filter((/** @type {number} */ each) => instances.outlier[each])
-      .sort(
-        (/** @type {number} */ a, /** @type {number} */ b) =>
-          instances.total[b] - instances.total[a],
-      )
+    .../** @type {number[]} */ (row.rows)
+      .filter(each => instances.outlier[each])
+      .sort((a, b) => instances.total[b] - instances.total[a])
       .slice(0, MOST_OUTLIERS)
-      .map((/** @type {number} */ each) =>
+      .map(each => regionInstanceRow(app.selection, each))
+      .map(each =>
         app.link(
-          {
-            ...pick.region(row.selector, instances.number[each]),
-            ...around(regionInstanceRow(app.selection, each)),
-          },
+          {...pick.region(row.selector, each.instance), ...around(each)},
           {class: 'outlier'},
-          `#${instances.number[each]}`,
+          `#${each.instance}`,
         ),
       ),
     row.outliers.length > MOST_OUTLIERS && ` +${grouped(row.outliers.length - MOST_OUTLIERS)}`,
@@ -166,11 +147,7 @@ export function regionsPanel(app) {
     isPicked,
     columns: [
       bar('total'),
-      {
-        name: 'region',
-        isName: true,
-        cell: row => picker(app, row.region, isPicked(row), pick.region(row.selector)),
-      },
+      pickerColumn(app, 'region', isPicked, row => pick.region(row.selector)),
       siteColumn(app, 'where it begins'),
       'kind',
       {...bar('imbalance'), isOptional: true},
@@ -184,22 +161,11 @@ export function regionsPanel(app) {
       optional('slowest_thread'),
     ],
   });
-  return [
-    table,
-    app.state.region !== undefined &&
-      instanceTable(
-        app,
-        'region',
-        rows.flatMap(row => row.rows),
-        [
-          {
-            name: 'outlier',
-            isOptional: true,
-            cell: row => (row.outlier ? h('span.outlier', {}, 'outlier') : ''),
-          },
-          optional('imbalance'),
-          optional('slowest_thread'),
-        ],
-      ),
-  ];
+  /** @type {Column} */
+  const outlier = {
+    ...optional('outlier'),
+    cell: row => (row.outlier ? h('span.outlier', {}, 'outlier') : ''),
+  };
+  const columns = [outlier, optional('imbalance'), optional('slowest_thread')];
+  return [table, instanceTable(app, 'region', rows, columns)];
 }

@@ -16,37 +16,25 @@ function targetsOf(profile) {
   const firstMarks = new Map(
     [...markers.name.entries()].reverse().map(([row, name]) => [name, row]),
   );
+  /** @type {(kind: string, name: string, change: Target['change']) => Target} */
+  const target = (kind, name, change) => ({kind, name, change});
   return [
-    ...profile.taskNodes.map(({path}) => ({
-      kind: 'task',
-      name: path,
-      change: {view: 'tasks', ...pick.task(path)},
-    })),
-    ...profile.locks.map(({name}) => ({kind: 'lock', name, change: {view: 'locks', lock: name}})),
-    ...profile.regions.map(({selector}) => ({
-      kind: 'region',
-      name: selector,
-      change: {view: 'regions', ...pick.region(selector)},
-    })),
+    ...profile.taskNodes.map(({path}) => target('task', path, {view: 'tasks', ...pick.task(path)})),
+    ...profile.locks.map(({name}) => target('lock', name, {view: 'locks', lock: name})),
+    ...profile.regions.map(({selector}) =>
+      target('region', selector, {view: 'regions', ...pick.region(selector)}),
+    ),
     ...functionRows(new Selection(profile, {}))
       .sort((a, b) => b.wall_self - a.wall_self || b.wall - a.wall)
-      .map(row => ({
-        kind: 'function',
-        name: row.function,
-        change: pick.code(profile.functions[row.id].selector),
-      })),
+      .map(row => target('function', row.function, pick.code(profile.functions[row.id].selector))),
     ...profile.threads
       .filter(({isShown}) => isShown)
-      .map(({name, tid}) => ({
-        kind: 'thread',
-        name: `${name} (${tid})`,
-        change: {thread: `${tid}`},
-      })),
-    ...[...firstMarks].map(([name, row]) => ({
-      kind: 'mark',
-      name,
-      change: {zoom: spanText(Math.max(markers.begin[row] - margin, 0), markers.end[row] + margin)},
-    })),
+      .map(({name, tid}) => target('thread', `${name} (${tid})`, {thread: `${tid}`})),
+    ...[...firstMarks].map(([name, row]) =>
+      target('mark', name, {
+        zoom: spanText(Math.max(markers.begin[row] - margin, 0), markers.end[row] + margin),
+      }),
+    ),
   ];
 }
 

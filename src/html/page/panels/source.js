@@ -4,10 +4,11 @@ import {instructionRows, lineRows} from '../query/code_sums.js';
 import {h} from '../util/dom.js';
 import {brief, counted, duration, place} from '../util/format.js';
 import {FILTERS} from '../query/state.js';
-import {cell, withBar} from '../widgets/table.js';
+import {cell, sectionRow, tableOf, withBar} from '../widgets/table.js';
 import {functionRows} from '../query/tally.js';
 
 /** @typedef {import('../widgets/app.js').App} App */
+/** @typedef {import('../util/dom.js').Child} Child */
 /** @typedef {import('../query/tally.js').Row} Row */
 
 const ROWS_AROUND = 400;
@@ -42,14 +43,19 @@ function timeCells(
   return [withBar(cells[0], row[names[0]] / most), ...cells.slice(1)];
 }
 
+/** @param {string} name @param {string | null} text @param {Child | Child[]} content */
+function codeCell(name, text, content = text) {
+  const attributes = {'data-column': name, 'data-value': JSON.stringify(text)};
+  return h('td.code', attributes, h('div', {}, content));
+}
+
 /**
  * Only the rows around `focus` are made at first, as a file can be long.
  * @param {App} app @param {string} view @param {string[]} headings
  * @param {Row[]} rows @param {number} focus
- * @param {(row: Row, place: number) => import('../util/dom.js').Child[]} render
+ * @param {(row: Row, place: number) => Child[]} render
  */
 function listing(app, view, headings, rows, focus, render) {
-  const body = h('tbody');
   /** @param {number} from @param {number} to @returns {Node[]} */
   const stretch = (from, to) =>
     /** @type {Node[]} */ (
@@ -60,51 +66,23 @@ function listing(app, view, headings, rows, focus, render) {
     );
   /** @param {number} from @param {number} to */
   const gap = (from, to) => {
-    const row = h(
-      'tr.section',
-      {},
-      h(
-        'th',
-        {colspan: headings.length},
-        h(
-          'button.more',
-          {onclick: () => row.replaceWith(...stretch(from, to))},
-          `Show ${counted(to - from, 'more row')}`,
-        ),
-      ),
-    );
+    const onclick = () => row.replaceWith(...stretch(from, to));
+    const more = h('button.more', {onclick}, `Show ${counted(to - from, 'more row')}`),
+      row = sectionRow(headings.length, more);
     return from < to ? [row] : [];
   };
   const first = Math.max(focus - ROWS_AROUND, 0),
     end = Math.min(focus + ROWS_AROUND, rows.length);
-  body.append(...gap(0, first), ...stretch(first, end), ...gap(end, rows.length));
-  return h(
-    `div.rows.listing.${view}`,
-    {},
-    h(
-      'table',
-      {},
-      h(
-        'thead',
-        {},
-        h(
-          'tr',
-          {},
-          headings.map(heading => {
-            const known = app.profile.columns.find(
-              column => column.view === view && column.name === heading.split(' ')[0],
-            );
-            return h(
-              `th.${known?.unit ?? 'text'}`,
-              {scope: 'col', title: known?.meaning},
-              heading.replace('_', ' '),
-            );
-          }),
-        ),
-      ),
-      body,
-    ),
-  );
+  const body = [...gap(0, first), ...stretch(first, end), ...gap(end, rows.length)];
+  const titles = headings.map(heading => {
+    const known = app.profile.column(view, heading.split(' ')[0]);
+    return h(
+      `th.${known?.unit ?? 'text'}`,
+      {scope: 'col', title: known?.meaning},
+      heading.replace('_', ' '),
+    );
+  });
+  return h(`div.rows.listing.${view}`, {}, tableOf(titles, body));
 }
 
 /** @param {Row[]} rows */
@@ -147,9 +125,7 @@ function sourceListing(app, rows, focus, isNarrowed) {
       const isNewPart =
         isMixed && row.line && (row.id !== rows[at - 1]?.id || row.file !== rows[at - 1]?.file);
       return [
-        isNewPart
-          ? h('tr.section', {}, h('th', {colspan: 6}, row.file))
-          : gapAbove(row, rows[at - 1]),
+        isNewPart ? sectionRow(6, row.file) : gapAbove(row, rows[at - 1]),
         h(
           `tr.${isPicked ? 'picked' : ''}`,
           {
@@ -163,11 +139,7 @@ function sourceListing(app, rows, focus, isNarrowed) {
             row.line || null,
             app.link(change, {'data-key': `line ${at}`}, row.line ? `${row.line}` : '?'),
           ),
-          h(
-            'td.code',
-            {'data-column': 'source', 'data-value': JSON.stringify(row.source)},
-            h('div', {}, highlighted(row.source ?? '')),
-          ),
+          codeCell('source', row.source, highlighted(row.source ?? '')),
           h(
             `td.note.${row.status === 'hit' || row.status === 'call' ? '' : 'dim'}`,
             {title: row.why},
@@ -220,11 +192,7 @@ function assemblyListing(app, rows, line) {
         {},
         timeCells(row, ['wall'], most),
         cell('address', 'text', row.address),
-        h(
-          'td.code',
-          {'data-column': 'instruction', 'data-value': JSON.stringify(row.instruction)},
-          h('div', {}, row.instruction),
-        ),
+        codeCell('instruction', row.instruction),
         cell(
           'line',
           'id',

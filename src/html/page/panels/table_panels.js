@@ -5,7 +5,7 @@ import {
   functionLink,
   NOTHING_SELECTED,
   optional,
-  picker,
+  pickerColumn,
   siteColumn,
 } from '../widgets/cells.js';
 import {h} from '../util/dom.js';
@@ -70,11 +70,7 @@ export function threadsPanel(app) {
     isPicked,
     columns: [
       bar('wall'),
-      {
-        name: 'thread',
-        isName: true,
-        cell: row => picker(app, row.thread, isPicked(row), {thread: `${row.tid}`}),
-      },
+      pickerColumn(app, 'thread', isPicked, row => ({thread: `${row.tid}`})),
       'tid',
       {name: 'states', meaning: "its time, in the timeline's colours", cell: stateBar},
       'cpu',
@@ -153,11 +149,7 @@ export function locksPanel(app) {
     sections: ['Contended', 'Waiting for work, which is not contention', 'Never waited for'],
     columns: [
       bar('waited'),
-      {
-        name: 'lock',
-        isName: true,
-        cell: row => picker(app, row.lock, isPicked(row), {lock: row.lock}),
-      },
+      pickerColumn(app, 'lock', isPicked, row => ({lock: row.lock})),
       siteColumn(app, 'where it is declared or initialized'),
       'kind',
       'wait_count',

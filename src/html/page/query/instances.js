@@ -5,15 +5,12 @@ import {weigh} from './tally.js';
 
 /** @typedef {import('./selection.js').Selection} Selection */
 /** @typedef {import('./tally.js').Row} Row */
-/**
- * @typedef {Record<'count' | 'total' | 'min' | 'max' | 'thread',
- *   import('../data/sheets.js').Numbers>}
- *   Instances
- */
+/** @typedef {import('../data/data.js').Profile} Profile */
 
 /**
  * Where instances were folded, their spread is unknown.
- * @param {Selection} selection @param {Instances} sheet @param {number[]} rows @returns {Row}
+ * @param {Selection} selection @param {Profile['tasks' | 'instances']} sheet
+ * @param {number[]} rows @returns {Row}
  */
 function durations({profile}, sheet, rows) {
   const lanes = new Set(),
@@ -95,20 +92,22 @@ export function taskRows(selection) {
   return roots;
 }
 
-/** @param {Selection} selection @param {number} row @returns {Row} */
-export function taskInstanceRow({profile: {tasks, taskNodes, threads}}, row) {
-  const {name, path} = taskNodes[tasks.node[row]];
+/** @param {Profile} profile @param {Profile['tasks' | 'instances']} sheet @param {number} row */
+function instanceRow({threads}, sheet, row) {
   return {
-    task: name,
-    path,
-    node: tasks.node[row],
-    instance: tasks.number[row],
-    begin: tasks.begin[row],
-    end: tasks.end[row],
-    duration: tasks.total[row],
-    thread: threads[tasks.thread[row]].name,
-    metadata: tasks.metadata[row],
+    instance: sheet.number[row],
+    begin: sheet.begin[row],
+    end: sheet.end[row],
+    duration: sheet.total[row],
+    thread: threads[sheet.thread[row]].name,
+    metadata: sheet.metadata[row],
   };
+}
+
+/** @param {Selection} selection @param {number} row @returns {Row} */
+export function taskInstanceRow({profile}, row) {
+  const {id, name, path} = profile.taskNodes[profile.tasks.node[row]];
+  return {...instanceRow(profile, profile.tasks, row), task: name, path, node: id};
 }
 
 /** @param {Selection} selection @returns {number[][]} Rows of the instances, by region. */
@@ -165,18 +164,13 @@ export function regionRows(selection) {
 
 /** @param {Selection} selection @param {number} row @returns {Row} */
 export function regionInstanceRow(selection, row) {
-  const {instances, regions, threads} = selection.profile,
+  const {instances, regions} = selection.profile,
     {name, selector} = regions[instances.region[row]];
   return {
     ...balance(selection, [row]),
+    ...instanceRow(selection.profile, instances, row),
     region: name,
     selector,
-    instance: instances.number[row],
-    begin: instances.begin[row],
-    end: instances.end[row],
-    duration: instances.total[row],
     outlier: !!instances.outlier[row],
-    thread: threads[instances.thread[row]].name,
-    metadata: instances.metadata[row],
   };
 }

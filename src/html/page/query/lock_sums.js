@@ -80,7 +80,7 @@ export function lockRows(selection, party) {
     for (const {id} of locks)
       if (selection.hasLock[id] && !sums.has(id)) sums.set(id, noWaits(id, -1));
   return [...sums.values()].map(sum => {
-    const {name, kind, isIdle, count, createdAt, file, line} = locks[sum.lock];
+    const {name, kind, isIdle, count, file, line} = locks[sum.lock];
     const waiterId = heaviest(sum.waiters) ?? -1,
       holderId = heaviest(sum.holders) ?? -1;
     const partyName = functions[sum.party]?.name ?? '[unknown]';
@@ -89,7 +89,6 @@ export function lockRows(selection, party) {
       lock: name,
       kind,
       locks: count,
-      created_at: createdAt || null,
       file,
       line,
       waiterId,

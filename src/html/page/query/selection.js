@@ -29,12 +29,15 @@ export function threadTime(times) {
 }
 
 /**
- * The functions that --function names.
- * @param {Profile} profile
- * @param {string} name
+ * Marks the rows that are named, and all below them.
+ * @param {ArrayLike<number>} parent One comes before its children.
+ * @param {(row: number) => boolean} isNamed
  */
-function askedFunctions(profile, name) {
-  return profile.functions.map(each => each.selector === name || each.name === name);
+function withDescendants(parent, isNamed) {
+  const has = new Uint8Array(parent.length);
+  for (let row = 0; row < has.length; row++)
+    has[row] = isNamed(row) || (parent[row] >= 0 && has[parent[row]]) ? 1 : 0;
+  return has;
 }
 
 export class Selection {
@@ -54,8 +57,13 @@ export class Selection {
       ({name, line}) =>
         state.region === undefined || state.region === name || state.region === `${name}:${line}`,
     );
-    this.isAskedFor = state.function === undefined ? null : askedFunctions(profile, state.function);
-    this.nodes = this.selectNodes();
+    const asked = state.function;
+    const isAskedFor = (this.isAskedFor =
+      asked === undefined
+        ? null
+        : profile.functions.map(({selector, name}) => selector === asked || name === asked));
+    const {caller, function: functions} = profile.nodes;
+    this.nodes = isAskedFor && withDescendants(caller, node => isAskedFor[functions[node]]);
     this.tasks = this.selectTasks();
     this.range = parseSpan(state.time, profile.run.elapsed);
     /** What the filters on time leave. */
@@ -81,16 +89,6 @@ export class Selection {
     this.eachBucket((_, times) => addTimes(this.total, times));
   }
 
-  selectNodes() {
-    const {length, caller, function: functions} = this.profile.nodes;
-    if (!this.isAskedFor) return null;
-    const has = new Uint8Array(length);
-    for (let node = 0; node < length; node++)
-      has[node] =
-        this.isAskedFor[functions[node]] || (caller[node] >= 0 && has[caller[node]]) ? 1 : 0;
-    return has;
-  }
-
   /**
    * Whether --task names the node itself.
    * @param {number} node
@@ -102,20 +100,14 @@ export class Selection {
   }
 
   selectTasks() {
-    const {
-        tasks: {length, node, parent, number, count},
-        taskNodes,
-      } = this.profile,
-      {instance} = this;
     if (this.state.task === undefined) return null;
-    const isAsked = taskNodes.map(({id}) => this.isAskedTask(id)),
-      has = new Uint8Array(length);
-    for (let row = 0; row < length; row++) {
-      const isNamed =
-        isAsked[node[row]] && (!instance || (number[row] === instance && count[row] === 1));
-      has[row] = isNamed || (parent[row] >= 0 && has[parent[row]]) ? 1 : 0;
-    }
-    return has;
+    const {node, parent, number, count} = this.profile.tasks,
+      {instance} = this,
+      isAsked = this.profile.taskNodes.map(({id}) => this.isAskedTask(id));
+    return withDescendants(
+      parent,
+      row => isAsked[node[row]] && (!instance || (number[row] === instance && count[row] === 1)),
+    );
   }
 
   selectTime() {

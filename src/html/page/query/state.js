@@ -58,6 +58,11 @@ export function spanText(begin, end) {
   return `${seconds(begin)}:${seconds(end)}`;
 }
 
+/** @param {string[]} keys @returns {State} The change that unsets them. */
+export function without(keys) {
+  return Object.fromEntries(keys.map(key => [key, undefined]));
+}
+
 /** An instance is of the task or of the region, so to pick one is to drop the other. */
 export const pick = {
   /** @param {string} [task] @param {number} [number] @returns {State} */
@@ -74,8 +79,7 @@ export const pick = {
   }),
   /** @param {string} file @param {number} line @returns {State} */
   file: (file, line) => ({view: 'source', file, code: undefined, show: undefined, line: `${line}`}),
-  /** @returns {State} */
-  nothing: () => Object.fromEntries(FILTERS.map(key => [key, undefined])),
+  nothing: () => without(FILTERS),
 };
 
 /** @param {string} word */

@@ -112,43 +112,24 @@ export function threadRows(selection) {
   const {buckets, threads, processes} = selection.profile;
   /** @type {Map<number, Tally>} */
   const rows = tally(selection, (bucket, count) => count(buckets.thread[bucket], true));
-  return [...rows].map(([id, row]) => {
-    const {name, tid, begin, end, switches, process} = threads[id];
-    return {
-      ...row.cells(),
-      thread: name,
-      tid,
-      begin,
-      end,
-      switches,
-      process: processes[process].name,
-    };
-  });
+  return [...rows].map(([id, row]) => ({
+    ...row.cells(),
+    ...threads[id],
+    thread: threads[id].name,
+    process: processes[threads[id].process].name,
+  }));
 }
 
 /** @param {Selection} selection @returns {Row[]} */
 export function waitRows(selection) {
   const {profile} = selection,
-    {
-      nodes,
-      buckets: {node, isWaiting, kind, via, object},
-    } = profile;
-  const rows = tally(
-    selection,
-    (id, count) =>
-      isWaiting[id] &&
-      count(
-        JSON.stringify([
-          nodes.function[node[id]],
-          nodes.file[node[id]],
-          nodes.line[node[id]],
-          kind[id],
-          via[id],
-          object[id],
-        ]),
-        true,
-      ),
-  );
+    {nodes} = profile,
+    {node, isWaiting, kind, via, object} = profile.buckets;
+  const rows = tally(selection, (id, count) => {
+    if (!isWaiting[id]) return;
+    const place = [nodes.function[node[id]], nodes.file[node[id]], nodes.line[node[id]]];
+    count(JSON.stringify([...place, kind[id], via[id], object[id]]), true);
+  });
   return [...rows.values()].map(row => {
     const id = row.bucket,
       called = profile.functionAt(node[id]);

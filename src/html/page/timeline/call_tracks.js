@@ -117,7 +117,7 @@ export class CallTracks {
     painter.bars(list, y + 1, LEVEL_HEIGHT - 1, {
       color: row => colorOf(called(row)),
       label: row => briefest(called(row).name),
-      isFaded: row => !!app.search && !app.matches(called(row).name),
+      isFaded: row => !app.matches(called(row).name),
     });
   }
 

@@ -2,31 +2,11 @@
  * @file Draws on the timeline's canvas, in a time that depends on its pixels and not on the
  *   profile.
  */
-import {HUES} from '../util/dom.js';
 import {clamp} from '../util/format.js';
 
 /** @typedef {import('../util/intervals.js').Intervals} Intervals */
 /** @typedef {{css: string, rgb: number}} Color */
 
-const NAMES = [
-  'paper',
-  'panel',
-  'ink',
-  'dim',
-  'rule',
-  'accent',
-  'hot',
-  'on-color',
-  'running',
-  'spinning',
-  'ready',
-  'blocked',
-  'behind-lock',
-  'idle',
-  'system',
-  'pseudo',
-  ...Array.from({length: HUES}, (_, hue) => `hue${hue}`),
-];
 const [OPAQUE, FADED] = [0xff000000, 0x38000000];
 const STRIP_HEIGHT = 48;
 
@@ -49,21 +29,22 @@ export class Painter {
   }
 
   readTheme() {
-    const style = getComputedStyle(document.body);
-    this.font = `11px ${style.fontFamily}`;
-    for (const name of NAMES) {
-      const css = style.getPropertyValue(`--${name}`).trim(),
-        hex = parseInt(css.slice(1), 16);
-      this.colors[name] = {css, rgb: (hex >> 16) | (hex & 0xff00) | ((hex & 0xff) << 16)};
-    }
+    this.font = `11px ${getComputedStyle(document.body).fontFamily}`;
+    this.colors = {};
+  }
+
+  /** @param {string} name A variable of theme.css. */
+  color(name) {
+    if (this.colors[name]) return this.colors[name];
+    const css = getComputedStyle(document.body).getPropertyValue(`--${name}`).trim(),
+      hex = parseInt(css.slice(1), 16);
+    return (this.colors[name] = {css, rgb: (hex >> 16) | (hex & 0xff00) | ((hex & 0xff) << 16)});
   }
 
   /** @param {number} left @param {number} width @param {number} height */
   start(left, width, height) {
-    const {
-        context,
-        context: {canvas},
-      } = this,
+    const {context} = this,
+      {canvas} = context,
       [wide, high] = [width, height].map(size => Math.round(size * devicePixelRatio));
     if (canvas.width !== wide || canvas.height !== high)
       Object.assign(canvas, {width: wide, height: high});
@@ -109,7 +90,7 @@ export class Painter {
    * @param {number} height
    */
   rect(color, x, y, width, height, alpha = 1) {
-    Object.assign(this.context, {fillStyle: this.colors[color].css, globalAlpha: alpha});
+    Object.assign(this.context, {fillStyle: this.color(color).css, globalAlpha: alpha});
     this.context.fillRect(x, y, width, height);
     this.context.globalAlpha = 1;
   }
@@ -136,7 +117,7 @@ export class Painter {
 
   /** @param {string} color @param {string} text @param {number} x @param {number} y Its middle. */
   text(color, text, x, y, room = Infinity) {
-    this.context.fillStyle = this.colors[color].css;
+    this.context.fillStyle = this.color(color).css;
     this.context.fillText(this.fit(text, room), x, y + 0.5);
   }
 
@@ -145,7 +126,7 @@ export class Painter {
     const {context} = this;
     context.beginPath();
     for (let i = 0; i < points.length; i += 2) context.lineTo(points[i], points[i + 1]);
-    context.fillStyle = this.colors[color].css;
+    context.fillStyle = this.color(color).css;
     context.fill();
   }
 
@@ -167,7 +148,7 @@ export class Painter {
 
   /** @param {string} color @param {number} column @param {number} top @param {number} bottom */
   stripColumn(color, column, top, bottom, isFaded = false) {
-    const pixel = this.colors[color].rgb | (isFaded ? FADED : OPAQUE);
+    const pixel = this.color(color).rgb | (isFaded ? FADED : OPAQUE);
     for (let row = top; row < bottom; row++) this.pixels[row * this.width + column] = pixel;
   }
 

@@ -89,10 +89,8 @@ export class ThreadTrack {
 
   /** @param {number} bucket */
   nameOf(bucket) {
-    const {
-      profile,
-      profile: {buckets},
-    } = this.app;
+    const {profile} = this.app,
+      {buckets} = profile;
     return (
       buckets.object[bucket] ||
       (buckets.isWaiting[bucket] && (buckets.via[bucket] || buckets.kind[bucket])) ||
@@ -102,10 +100,8 @@ export class ThreadTrack {
 
   /** @param {Painter} painter @param {number} y @param {Int32Array} weights By column. */
   drawStates(painter, y, weights) {
-    const {
-        app,
-        app: {profile, selection},
-      } = this,
+    const {app} = this,
+      {profile, selection} = app,
       {state} = selection,
       {states} = profile;
     this.amounts ??= STATES.map(({id, color}) => ({
@@ -117,12 +113,8 @@ export class ThreadTrack {
     }))
       .filter(({list}) => list.rows.length)
       .map(({color, list}) => ({color, until: list.accumulate(states.ns)}));
-    const isPartial =
-      state.task !== undefined ||
-      state.lock !== undefined ||
-      state.function !== undefined ||
-      state.region !== undefined;
-    const isNamed = !!app.search && app.matches(this.label),
+    const isPartial = (state.task ?? state.lock ?? state.function ?? state.region) !== undefined;
+    const isSought = !app.matches(this.label),
       before = this.amounts.map(({until}) => until(painter.begin));
     for (let column = 0; column < painter.width; column++) {
       const row = weights[column],
@@ -131,9 +123,7 @@ export class ThreadTrack {
       const isFaded =
         (state.thread !== undefined && !selection.hasThread[thread]) ||
         (isPartial && !(selection.hasWeight[row] && selection.share(thread, time, time))) ||
-        (!!app.search &&
-          !isNamed &&
-          (row < 0 || !app.matches(this.nameOf(profile.weights.bucket[row]))));
+        (isSought && (row < 0 || !app.matches(this.nameOf(profile.weights.bucket[row]))));
       let filled = 0,
         bottom = BAR_HEIGHT;
       for (let at = 0; at < before.length; at++) {
@@ -185,8 +175,7 @@ export class ThreadTrack {
       if (!text) continue;
       const ground = this.colorOver(painter.timeAt(first), painter.timeAt(first + 5 + width));
       const isFaded =
-        !selection.hasWeight[weights[(first + end) >> 1]] ||
-        (!!this.app.search && !this.app.matches(names[first]));
+        !selection.hasWeight[weights[(first + end) >> 1]] || !this.app.matches(names[first]);
       // Where states alternate, the words need a calm ground.
       if (!isFaded) painter.rect(ground, x - 2, y + TOP + 3, width + 4, BAR_HEIGHT - 6, 0.85);
       const color = isFaded || ground === 'blocked' ? 'dim' : 'on-color';
@@ -264,10 +253,8 @@ export class ThreadTrack {
 
   /** @param {number} node */
   stackOf(node) {
-    const {
-        profile,
-        profile: {nodes},
-      } = this.app,
+    const {profile} = this.app,
+      {nodes} = profile,
       frames = [];
     for (; node >= 0 && frames.length < DEEPEST_SHOWN; node = nodes.caller[node])
       frames.push(

@@ -135,10 +135,8 @@ export class Timeline {
   }
 
   zoomToSelection() {
-    const {
-      selection: {hasWeight, range},
-      profile: {weights},
-    } = this.app;
+    const {hasWeight, range} = this.app.selection,
+      {weights} = this.app.profile;
     let begin = Infinity,
       end = 0;
     for (let row = 0; row < weights.length; row++)
@@ -184,11 +182,9 @@ export class Timeline {
    * @param {number} height
    */
   drawVeils(height) {
-    const {
-        painter,
-        app: {selection},
-      } = this,
-      range = this.input.drag?.range ?? selection.range;
+    const {painter} = this,
+      dragged = this.input.drag?.range,
+      range = dragged ?? this.app.selection.range;
     painter.eachVisible(this.pauses, (row, x, width) => {
       painter.rect('idle', x, 20, Math.max(width, 1), height, 0.3);
       painter.text(
@@ -199,9 +195,7 @@ export class Timeline {
         width - 8,
       );
     });
-    const time = this.input.drag?.range
-      ? Intervals.uniting([this.input.drag.range])
-      : selection.time;
+    const time = dragged ? Intervals.uniting([dragged]) : this.app.selection.time;
     let clear = painter.left;
     painter.eachVisible(time, (_, x, width) => {
       painter.rect('paper', clear, 20, x - clear, height, 0.62);
@@ -219,13 +213,9 @@ export class Timeline {
   }
 
   draw() {
-    const {
-      painter,
-      shift,
-      scroller: {clientWidth: width, clientHeight: height},
-      input: {cursor},
-    } = this;
-    const {track, item} = cursor;
+    const {painter, shift} = this,
+      {clientWidth: width, clientHeight: height} = this.scroller,
+      {track, item} = this.input.cursor;
     this.isDue = false;
     Object.assign(this.canvas.style, {width: `${width}px`, height: `${height}px`});
     painter.start(LABELS_WIDTH, width, height);
@@ -238,7 +228,7 @@ export class Timeline {
     for (const each of visible) each.drawLinks?.(painter, shift);
     if (track && item) {
       const [left, right] = [item.begin, item.end].map(time => painter.clampedX(time));
-      Object.assign(painter.context, {strokeStyle: painter.colors.ink.css, lineWidth: 1.5});
+      Object.assign(painter.context, {strokeStyle: painter.color('ink').css, lineWidth: 1.5});
       painter.context.strokeRect(
         left,
         track.top + shift + 1.5,

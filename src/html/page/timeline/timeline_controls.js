@@ -1,5 +1,5 @@
 /** @file The legend and the buttons under the timeline, and the grip that sets its height. */
-import {h} from '../util/dom.js';
+import {h, titledButton} from '../util/dom.js';
 import {STATES} from './thread_track.js';
 import {HEAD_HEIGHT} from './timeline_head.js';
 import {packedHosts} from './tracks.js';
@@ -20,9 +20,6 @@ export function toolbar(timeline) {
     });
   const {memory, profile} = timeline.app,
     present = new Set(profile.states.state);
-  /** @param {string} label @param {string} title @param {() => void} onclick */
-  const button = (label, title, onclick) =>
-    h('button', {title, 'aria-label': title, onclick}, label);
   return h(
     'footer',
     {},
@@ -47,10 +44,10 @@ export function toolbar(timeline) {
     h(
       'span.buttons',
       {},
-      button('−', 'Zoom out (S)', () => timeline.zoomBy(2)),
-      button('+', 'Zoom in (W)', () => timeline.zoomBy(0.5)),
-      button('Selection', 'Zoom to the selection (F)', () => timeline.zoomToSelection()),
-      button('Whole run', 'Zoom out to the whole run (0)', () => timeline.zoomOut()),
+      titledButton('−', 'Zoom out (S)', () => timeline.zoomBy(2)),
+      titledButton('+', 'Zoom in (W)', () => timeline.zoomBy(0.5)),
+      titledButton('Selection', 'Zoom to the selection (F)', () => timeline.zoomToSelection()),
+      titledButton('Whole run', 'Zoom out to the whole run (0)', () => timeline.zoomOut()),
     ),
   );
 }

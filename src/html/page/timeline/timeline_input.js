@@ -1,6 +1,6 @@
 /** @file What the mouse and the keys do to the timeline. */
 import {clamp} from '../util/format.js';
-import {spanText} from '../query/state.js';
+import {spanText, without} from '../query/state.js';
 import {HEAD_HEIGHT, LABELS_WIDTH} from './timeline_head.js';
 
 /** @typedef {import('./tracks.js').Track} Track */
@@ -132,13 +132,7 @@ export class Input {
     const entries = /** @type {[keyof typeof change, string][]} */ (Object.entries(change));
     const isPicked =
       change.code === undefined && entries.every(([key, value]) => this.app.state[key] === value);
-    this.app.go(
-      isPicked
-        ? Object.fromEntries(
-            entries.filter(([key]) => key !== 'view').map(([key]) => [key, undefined]),
-          )
-        : change,
-    );
+    this.app.go(isPicked ? without(Object.keys(change).filter(key => key !== 'view')) : change);
   }
 
   /** @param {WheelEvent} event */
@@ -189,10 +183,8 @@ export class Input {
       this.timeline.reveal(track.top, track.height);
       return this.point({track});
     }
-    const {
-        track,
-        track: {list},
-      } = cursor,
+    const {track} = cursor,
+      {list} = track,
       index = cursor.item
         ? list.rows.indexOf(cursor.row ?? -1) + step
         : list.after(painter.begin - 1);

@@ -60,9 +60,9 @@ function tracksOf(stack, label, parts) {
 /**
  * @param {{begin: ArrayLike<number>, end: ArrayLike<number>, count: ArrayLike<number>, total?:
  *   ArrayLike<number>, metadata: string[]}} sheet
- * @param {number} row
+ * @param {number} row @param {[string, string][]} more
  */
-function spanFacts({begin, end, count, total, metadata}, row) {
+function spanFacts({begin, end, count, total, metadata}, row, more) {
   const ns = total?.[row] ?? end[row] - begin[row];
   /** @type {[string, string][]} */
   const facts = [
@@ -70,6 +70,7 @@ function spanFacts({begin, end, count, total, metadata}, row) {
     ['took', ns ? duration(ns) : ''],
     [ns ? 'from' : 'at', instant(begin[row], ns / 10 || 1e3)],
     ['metadata', metadata[row]],
+    ...more,
   ];
   return {begin: begin[row], end: end[row], facts};
 }
@@ -115,13 +116,9 @@ class TaskTracks {
 
   /** @param {Painter} painter @param {Intervals} list @param {number} y */
   draw(painter, list, y) {
-    const {
-      app,
-      app: {
-        selection,
-        profile: {tasks, taskNodes},
-      },
-    } = this;
+    const {app} = this,
+      {selection} = app,
+      {tasks, taskNodes} = app.profile;
     painter.bars(list, y + 1, ROW_HEIGHT - 1, {
       color: row => `hue${tasks.node[row] % HUES}`,
       label: row =>
@@ -130,7 +127,7 @@ class TaskTracks {
       isFaded: row =>
         !selection.hasTask(row) ||
         !selection.hasThread[tasks.thread[row]] ||
-        (!!app.search && !app.matches(taskNodes[tasks.node[row]].name)),
+        !app.matches(taskNodes[tasks.node[row]].name),
     });
   }
 
@@ -162,8 +159,7 @@ class TaskTracks {
     const MOST_LINKS = 200,
       {tasks, taskNodes, threads} = this.app.profile,
       {name, path} = taskNodes[tasks.node[row]];
-    const {facts, ...span} = spanFacts(tasks, row),
-      number = tasks.count[row] > 1 ? undefined : tasks.number[row];
+    const number = tasks.count[row] > 1 ? undefined : tasks.number[row];
     const family = [row];
     for (
       let child = row;
@@ -171,15 +167,13 @@ class TaskTracks {
     )
       family.push(child);
     return {
-      ...span,
-      title: number ? `${name} #${number}` : name,
-      hint: 'Click to pick it, with its descendants.',
-      facts: [
-        ...facts,
+      ...spanFacts(tasks, row, [
         ['its own', duration(tasks.self[row])],
         ['path', path === name ? '' : path],
         ['begun by', threads[tasks.thread[row]].name],
-      ],
+      ]),
+      title: number ? `${name} #${number}` : name,
+      hint: 'Click to pick it, with its descendants.',
       change: pick.task(path, number),
       drawLinks: (painter, shift) => family.forEach(each => this.drawLink(painter, shift, each)),
     };
@@ -220,7 +214,7 @@ function regionTracks(app) {
               : `hue${instances.region[row] % HUES}`,
           isFaded: row =>
             !app.selection.isAskedInstance(row) ||
-            (!!app.search && !app.matches(regions[instances.region[row]].name)),
+            !app.matches(regions[instances.region[row]].name),
         });
         painter.eachVisible(outliers, (_, x, width) => {
           const middle = x + Math.min(width / 2, 8);
@@ -230,20 +224,17 @@ function regionTracks(app) {
         });
       },
       item(row) {
-        const {facts, ...span} = spanFacts(instances, row),
-          region = regions[instances.region[row]],
+        const region = regions[instances.region[row]],
           parts = instances.threads[row];
         return {
-          ...span,
-          title: title(row) + (instances.outlier[row] ? ', an outlier' : ''),
-          hint: 'Click to pick it.',
-          facts: [
-            ...facts,
+          ...spanFacts(instances, row, [
             ['usually', duration(region.usual)],
             ['kind', region.kind],
             ['imbalance', parts ? duration(instances.barrierWait[row] / parts) : ''],
             ['slowest', threads[instances.slowest[row]]?.name],
-          ],
+          ]),
+          title: title(row) + (instances.outlier[row] ? ', an outlier' : ''),
+          hint: 'Click to pick it.',
           change: pick.region(
             region.selector,
             instances.count[row] > 1 ? undefined : instances.number[row],
@@ -260,7 +251,7 @@ function markTracks(app) {
     stack = new Stack(markers, 4);
   for (let row = 0; row < markers.length; row++) stack.add(row);
   /** @param {number} row */
-  const isFaded = row => !!app.search && !app.matches(markers.name[row]);
+  const isFaded = row => !app.matches(markers.name[row]);
   return tracksOf(stack, 'marks', list => ({
     draw(painter, y) {
       painter.bars(list, y + 1, ROW_HEIGHT - 1, {
@@ -294,14 +285,10 @@ function markTracks(app) {
         free = x + 6;
       });
     },
-    item(row) {
-      const {facts, ...span} = spanFacts(markers, row);
-      return {
-        ...span,
-        title: markers.name[row],
-        facts: [...facts, ['thread', threads[markers.thread[row]]?.name]],
-      };
-    },
+    item: row => ({
+      ...spanFacts(markers, row, [['thread', threads[markers.thread[row]]?.name]]),
+      title: markers.name[row],
+    }),
   }));
 }
 

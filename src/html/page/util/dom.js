@@ -39,6 +39,17 @@ export function svg(tag, attributes = {}, ...children) {
   return fill(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
+/** @param {string} label @param {string} title @param {() => void} onclick */
+export function titledButton(label, title, onclick) {
+  return h('button', {title, 'aria-label': title, onclick}, label);
+}
+
+/** @param {string[][]} pairs Each term, and what it means. */
+export function definitions(pairs) {
+  const items = pairs.flatMap(([term, meaning]) => [h('dt', {}, term), h('dd', {}, meaning)]);
+  return h('dl', {}, items);
+}
+
 /** Replaces what a node holds. The focus stays on the element with the same `data-key`. */
 export function refill(
   /** @type {Element} */ node,
@@ -91,13 +102,7 @@ export class Tooltip {
     refill(
       element,
       h('strong', {}, title),
-      h(
-        'dl',
-        {},
-        facts
-          .filter(([, value]) => value)
-          .flatMap(([name, value]) => [h('dt', {}, name), h('dd', {}, value)]),
-      ),
+      definitions(facts.filter(([, value]) => value)),
       stack &&
         h(
           'ol',

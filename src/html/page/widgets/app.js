@@ -138,9 +138,9 @@ export class App {
     return h('span.command', {}, code, copy);
   }
 
-  /** @param {string} name */
+  /** @param {string} name Any matches while nothing is typed. */
   matches(name) {
-    return name.toLowerCase().includes(this.search);
+    return !this.search || name.toLowerCase().includes(this.search);
   }
 
   /** @template T @param {string} key @param {T} initial @returns {T} */

@@ -2,7 +2,7 @@
 import {h} from '../util/dom.js';
 import {brief, place} from '../util/format.js';
 import {barsAroundMean} from './charts.js';
-import {pick} from '../query/state.js';
+import {pick, without} from '../query/state.js';
 
 /** @typedef {import('./app.js').App} App */
 /** @typedef {import('./table.js').Column} Column */
@@ -30,27 +30,26 @@ export function functionLink(app, id, line) {
 
 /** @param {App} app @param {string} meaning @returns {Column} */
 export function siteColumn(app, meaning) {
-  return {name: 'source', meaning, has: row => row.line, cell: row => siteLink(app, row)};
+  /** @param {Row} row */
+  const cell = ({file, line}) =>
+    line && app.link(pick.file(file, line), {title: `${file}:${line}`}, place(file, line));
+  return {name: 'source', meaning, has: row => row.line, cell};
 }
 
-/** @param {App} app @param {Row} row */
-function siteLink(app, {file, line}) {
-  return line && app.link(pick.file(file, line), {title: `${file}:${line}`}, place(file, line));
-}
-
-/** A name that picks its row, or lets go of it. */
-export function picker(
-  /** @type {App} */ app,
-  /** @type {string} */ name,
-  /** @type {boolean} */ isPicked,
-  /** @type {import('../query/state.js').State} */ change,
-) {
-  const undo = Object.fromEntries(Object.keys(change).map(key => [key, undefined]));
-  return app.link(
-    isPicked ? undo : change,
-    {'data-key': `pick ${Object.values(change)}`},
-    brief(name),
-  );
+/**
+ * Names that pick their row, or let go of it.
+ * @param {App} app @param {string} name @param {(row: Row) => boolean} isPicked
+ * @param {(row: Row) => import('../query/state.js').State} changeOf @returns {Column}
+ */
+export function pickerColumn(app, name, isPicked, changeOf) {
+  /** @param {Row} row */
+  const cell = (row, change = changeOf(row)) =>
+    app.link(
+      isPicked(row) ? without(Object.keys(change)) : change,
+      {'data-key': `pick ${Object.values(change)}`},
+      brief(row[name]),
+    );
+  return {name, isName: true, cell};
 }
 
 /** @param {App} app @returns {Column[]} */

@@ -73,6 +73,16 @@ export function withBar(node, share) {
   return node;
 }
 
+/** @param {Child[]} headings @param {Child[]} rows */
+export function tableOf(headings, rows) {
+  return h('table', {}, h('thead', {}, h('tr', {}, headings)), h('tbody', {}, rows));
+}
+
+/** @param {number} colspan @param {Child} title */
+export function sectionRow(colspan, title) {
+  return h('tr.section', {}, h('th', {colspan}, title));
+}
+
 /** @param {Row[]} rows @returns {Row[]} With all their descendants. */
 export function flatten(rows) {
   return rows.flatMap(row => [row, ...flatten(row.children ?? [])]);
@@ -86,9 +96,7 @@ export function renderTable(app, table) {
   const columns = table.columns
     .map(given => {
       const column = typeof given === 'string' ? {name: given} : given;
-      const known = app.profile.columns.find(
-        ({view, name}) => view === table.words[0] && name === column.name,
-      );
+      const known = app.profile.column(table.words[0], column.name);
       return {
         unit: known?.unit ?? 'text',
         ...column,
@@ -192,10 +200,8 @@ export function renderTable(app, table) {
             {
               'data-key': `sort ${name}`,
               onclick: () => {
-                Object.assign(order, {
-                  by: name,
-                  sign: order.by === name ? -order.sign : isAmount ? -1 : 1,
-                });
+                order.sign = order.by === name ? -order.sign : isAmount ? -1 : 1;
+                order.by = name;
                 draw();
               },
             },
@@ -209,15 +215,12 @@ export function renderTable(app, table) {
       rest = rows.length - limit;
     const body = rows.slice(0, limit).flatMap(([row, depth], place) => {
       const title = row.section !== rows[place - 1]?.[0].section && table.sections?.[row.section];
-      return [
-        title && h('tr.section', {}, h('th', {colspan: columns.length}, title)),
-        renderRow(row, depth),
-      ];
+      return [title && sectionRow(columns.length, title), renderRow(row, depth)];
     });
     refill(
       holder,
       rows.length
-        ? h('table', {}, h('thead', {}, h('tr', {}, columns.map(heading))), h('tbody', {}, body))
+        ? tableOf(columns.map(heading), body)
         : h('p.empty', {}, table.rows.length ? `No row matches “${app.search}”.` : table.empty),
       rest > 0 &&
         h(
