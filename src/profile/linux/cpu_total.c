@@ -42,7 +42,8 @@ static uint64_t unseen_end_ns(const struct hw_input *input, const struct hw_trac
 	return unseen_ns > 2 * HW_MAX_TICK_NS ? unseen_ns : 0;
 }
 
-void hw_warn_of_unseen_end(const struct hw_tracing *tracing)
+/** The last process may have ended long before the recorder saw that. */
+static void warn_of_unseen_end(const struct hw_tracing *tracing)
 {
 	uint64_t last_end = 0, unseen_ns = 0;
 	for (size_t id = 0; id < tracing->count; id++)
@@ -136,6 +137,7 @@ static uint64_t fit_to_total(const struct hw_tracing *tracing)
 
 void hw_fit_to_cpu_total(const struct hw_tracing *tracing)
 {
+	warn_of_unseen_end(tracing);
 	tracing->histories->cpu_total_ns = fit_to_total(tracing);
 	for (size_t id = 0; id < tracing->count; id++) {
 		struct hw_history *history = &tracing->histories->of[id];

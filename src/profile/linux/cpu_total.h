@@ -4,7 +4,5 @@
 
 /** A thread that was running at its end runs on until then, for the kernel's work after an exit. */
 void hw_run_on_until(struct hw_trace *trace, uint64_t until);
-/** Warns if the last process may have ended long before the recorder saw that. */
-void hw_warn_of_unseen_end(const struct hw_tracing *tracing);
 /** The last step of tracing. It sets `cpu_total_ns`, and each thread's totals for good. */
 void hw_fit_to_cpu_total(const struct hw_tracing *tracing);

@@ -46,7 +46,7 @@ static void deal_observations(const struct hw_result *result, struct hw_historie
 	hw_vec_each(item, &readings) {
 		const struct hw_reading_row *reading = &result->readings.at[item->id];
 		if (reading->cpu_ns <= HW_LONGEST_NS && reading->delay_ns <= HW_LONGEST_NS)
-			hw_vec_push(&histories->traces[reading->thread].readings, item->id);
+			hw_vec_push(&histories->of[reading->thread].readings, item->id);
 	}
 }
 
@@ -110,13 +110,6 @@ struct hw_tracing hw_begin_tracing(const struct hw_input *input, hw_samples samp
 		history->end = HW_MAX(history->begin, HW_MIN(end, input->elapsed_ns));
 	}
 	return (struct hw_tracing){input, warnings, ret, ret->traces, count};
-}
-
-void hw_free_traces(struct hw_histories *histories)
-{
-	for (size_t id = 0; id < histories->count; id++)
-		hw_vec_deinit(&histories->traces[id].readings);
-	free(histories->traces);
 }
 
 uint64_t hw_share_out(hw_claims *list, uint64_t total_ns)

@@ -19,7 +19,6 @@ enum { HW_LONGEST_SILENCE = 8 };
 /** What an estimator knows of one thread, beyond its history. */
 struct hw_trace {
 	struct hw_history *history;
-	hw_ids readings;     ///< The result's, in time order.
 	uint64_t reaped_at;  ///< When its process was seen to be a zombie, or 0.
 	uint64_t widened_ns; ///< Running time added for the kernel's work at switches and exits.
 	bool reaped_late;    ///< Its process may have ended long before `reaped_at`.
@@ -43,7 +42,6 @@ struct hw_tracing {
 /** Sorts the rows by thread, and gives each its ends but no intervals. It takes `samples`. */
 struct hw_tracing hw_begin_tracing(const struct hw_input *input, hw_samples samples,
 				   struct hw_warning_list *warnings, struct hw_histories *ret);
-void hw_free_traces(struct hw_histories *histories);
 
 /** Declares `order`, the ids of a table's rows by time. A late record is out of order. */
 #define HW_ORDER_BY_TIME(order, rows)                                                 \

@@ -19,5 +19,4 @@ struct hw_estimator {
 	 * missed. They are large, so weighing asks as it goes, for several threads at once.
 	 */
 	void (*list_points)(const struct hw_sampled_thread *thread, hw_sample_points *ret);
-	void (*free_traces)(struct hw_histories *histories);
 };

@@ -1,4 +1,4 @@
-#include "profile/threads/estimator.h"
+#include "profile/threads/thread_history.h"
 
 struct hw_activity *hw_take_intervals(struct hw_histories *histories)
 {
@@ -23,11 +23,12 @@ hw_samples *hw_take_samples(struct hw_histories *histories)
 
 void hw_histories_deinit(struct hw_histories *histories)
 {
-	histories->estimator->free_traces(histories);
 	for (size_t id = 0; id < histories->count; id++) {
 		hw_vec_deinit(&histories->of[id].catches);
+		hw_vec_deinit(&histories->of[id].readings);
 		hw_vec_deinit(&histories->of[id].joins);
 		hw_vec_deinit(&histories->of[id].steals);
 	}
 	free(histories->of);
+	free(histories->traces);
 }

@@ -37,9 +37,9 @@ typedef HW_VEC(struct hw_steal) hw_steals;
 /** Its lists are in time order. */
 struct hw_history {
 	uint64_t begin, end;
-	hw_intervals intervals; ///< Until hw_take_intervals. None has a wait or polls yet.
-	hw_samples samples;	///< Until hw_take_samples.
-	hw_ids catches;		///< The result's.
+	hw_intervals intervals;	  ///< Until hw_take_intervals. None has a wait or polls yet.
+	hw_samples samples;	  ///< Until hw_take_samples.
+	hw_ids catches, readings; ///< The result's.
 	HW_VEC(struct hw_join) joins;
 	hw_steals steals;
 	uint64_t exited_at, joined_at; ///< 0 if it was not.
@@ -56,7 +56,7 @@ struct hw_histories {
 	/** The lengths of waits this near to each other are guesses. 0 if all are measured. */
 	uint64_t wait_resolution_ns;
 	const struct hw_estimator *estimator;
-	struct hw_trace *traces; ///< What the estimator keeps for itself.
+	struct hw_trace *traces; ///< What the estimator keeps for itself, in one allocation.
 };
 
 /** Each thread's intervals, or its samples, for a stage that frees them as it goes. */

@@ -23,7 +23,6 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 			hw_run_on_until(own, HW_MIN(own->reaped_at, input->elapsed_ns));
 		hw_fit_to_schedstat(input, own);
 	}
-	hw_warn_of_unseen_end(&tracing);
 	hw_fit_to_cpu_total(&tracing);
 	hw_count_dropped(&tracing);
 }
@@ -47,4 +46,4 @@ static void warn_of_sampling(const struct hw_input *input, const struct hw_histo
 }
 
 const struct hw_estimator hw_perf_estimator = {trace_threads, warn_of_sampling,
-					       hw_list_with_stand_ins, hw_free_traces};
+					       hw_list_with_stand_ins};

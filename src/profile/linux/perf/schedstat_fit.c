@@ -45,15 +45,14 @@ static void share_delay(hw_claims *waits, uint64_t total_ns)
 }
 
 /** For each interval, how much of its end the thread spent woken and queueing. */
-static uint64_t *find_wake_delays(const struct hw_input *input, const struct hw_trace *trace)
+static uint64_t *find_wake_delays(const struct hw_input *input, const struct hw_history *history)
 {
-	const struct hw_history *history = trace->history;
 	uint64_t *delays = hw_new_array(uint64_t, history->intervals.count);
 	HW_AUTO_FREE hw_claims waits = {0};
 	uint64_t last_total = 0;
 	int64_t owed_ns = 0;
 	size_t next = 0;
-	hw_vec_each(id, &trace->readings) {
+	hw_vec_each(id, &history->readings) {
 		const struct hw_reading_row *reading = &input->result->readings.at[*id];
 		const struct hw_interval *last_ended = NULL;
 		for (; next + 1 < history->intervals.count &&
@@ -73,7 +72,7 @@ static uint64_t *find_wake_delays(const struct hw_input *input, const struct hw_
 		owed_ns += (int64_t)(reading->delay_ns - last_total);
 		last_total = reading->delay_ns;
 		if (last_ended && reading->time - last_ended->end < READING_RACE_NS &&
-		    id != hw_vec_last(&trace->readings) && waits.count < MOST_DEFERRED_WAITS)
+		    id != hw_vec_last(&history->readings) && waits.count < MOST_DEFERRED_WAITS)
 			continue; // Settle it with the next reading.
 		share_delay(&waits, (uint64_t)HW_MAX(owed_ns, 0));
 		hw_vec_each(wait, &waits)
@@ -84,10 +83,9 @@ static uint64_t *find_wake_delays(const struct hw_input *input, const struct hw_
 	return delays;
 }
 
-static void split_wake_delays(const struct hw_input *input, struct hw_trace *trace)
+static void split_wake_delays(const struct hw_input *input, struct hw_history *history)
 {
-	struct hw_history *history = trace->history;
-	HW_AUTO_FREE uint64_t *delays = find_wake_delays(input, trace);
+	HW_AUTO_FREE uint64_t *delays = find_wake_delays(input, history);
 	hw_intervals split = {0};
 	for (size_t i = 0; i < history->intervals.count; i++) {
 		struct hw_interval interval = history->intervals.at[i], queued = interval;
@@ -175,7 +173,7 @@ static void fit_cpu_time(const struct hw_input *input, struct hw_trace *trace)
 	uint64_t passed_ns = 0, least_cpu_ns = 0;
 	size_t next = 0;
 	struct tallies last = {0};
-	hw_vec_each(id, &trace->readings) {
+	hw_vec_each(id, &history->readings) {
 		const struct hw_reading_row *reading = &input->result->readings.at[*id];
 		for (; next < history->intervals.count &&
 		       history->intervals.at[next].end <= reading->time;
@@ -217,6 +215,6 @@ static void fit_cpu_time(const struct hw_input *input, struct hw_trace *trace)
 
 void hw_fit_to_schedstat(const struct hw_input *input, struct hw_trace *trace)
 {
-	split_wake_delays(input, trace);
+	split_wake_delays(input, trace->history);
 	fit_cpu_time(input, trace);
 }

@@ -30,7 +30,6 @@ struct tail {
 struct estimator {
 	const struct hw_input *input;
 	struct hw_history *history;
-	const hw_ids *readings;
 	hw_spans known_waits;
 	const hw_keyed_ids *child_exits;
 	HW_VEC(struct piece) pieces;
@@ -54,7 +53,7 @@ static bool is_exact(const struct hw_reading_row *reading)
 
 static const struct hw_reading_row *reading_at(const struct estimator *estimator, size_t index)
 {
-	return &estimator->input->result->readings.at[estimator->readings->at[index]];
+	return &estimator->input->result->readings.at[estimator->history->readings.at[index]];
 }
 
 /** A thread cannot read its own queueing, but that grows only as its runs begin. */
@@ -76,7 +75,7 @@ static void list_anchors(const struct estimator *estimator, anchor_list *ret)
 	const struct hw_reading_row birth = {.time = history->begin, .kind = HW_READ_RUNNABLE};
 	const struct hw_reading_row *outside = &birth;
 	hw_vec_push(ret, birth);
-	size_t count = estimator->readings->count, next_outside = 0, next_exact = 0;
+	size_t count = estimator->history->readings.count, next_outside = 0, next_exact = 0;
 	uint64_t exact_at = history->begin;
 	for (size_t i = 0; i < count; i++) {
 		struct hw_reading_row reading = *reading_at(estimator, i);
@@ -416,7 +415,6 @@ void hw_estimate_states(const struct hw_tracing *tracing)
 	struct estimator estimator = {.input = tracing->input};
 	for (uint32_t id = 0; id < tracing->count; id++) {
 		estimator.history = tracing->traces[id].history;
-		estimator.readings = &tracing->traces[id].readings;
 		estimator.known_waits = known_waits[id];
 		estimator.child_exits = &child_exits[result->threads.at[id].process];
 		estimate_thread(&estimator, id);

@@ -38,7 +38,6 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 	for (size_t id = 0; id < tracing.count; id++)
 		if (tracing.traces[id].reaped_at && !tracing.traces[id].reaped_late)
 			add_teardown(&tracing, id);
-	hw_warn_of_unseen_end(&tracing);
 	hw_fit_to_cpu_total(&tracing);
 }
 
@@ -142,9 +141,9 @@ static void list_points(const struct hw_sampled_thread *thread, hw_sample_points
 		const struct hw_sample_row *sample =
 			i < thread->samples->count ? &thread->samples->at[i] : NULL;
 		sample = sample && sample->time <= cursor.last->end ? sample : NULL;
-		for (; next_reading < trace->readings.count; next_reading++) {
+		for (; next_reading < thread->history->readings.count; next_reading++) {
 			const struct hw_reading_row *reading =
-				&result->readings.at[trace->readings.at[next_reading]];
+				&result->readings.at[thread->history->readings.at[next_reading]];
 			if (sample && reading->time > sample->time)
 				break;
 			if (reading->kind != HW_READ_AT_TIMER_START)
@@ -170,5 +169,4 @@ static void list_points(const struct hw_sampled_thread *thread, hw_sample_points
 	fit_samples(points, running_ns, (double)thread->input->period_ns);
 }
 
-const struct hw_estimator hw_timer_estimator = {trace_threads, warn_of_sampling, list_points,
-						hw_free_traces};
+const struct hw_estimator hw_timer_estimator = {trace_threads, warn_of_sampling, list_points};

@@ -52,5 +52,5 @@ HW_HIDDEN long hw_on_followed_call(long number, long a, long b, long c, long d, 
 HW_DEFINE_SYSCALL(HW_ROUTE(SYS_futex, hw_on_futex) FOLLOWED(SYS_rt_sigaction)
 			  FOLLOWED(SYS_sigaltstack) FOLLOWED(SYS_seccomp) FOLLOWED(SYS_prctl)
 				  FOLLOWED(SYS_mlockall) FOLLOWED(SYS_exit_group),
-		  hw_next_syscall);
+		  hw_next_syscall)
 __asm__(".symver syscall, syscall@@@GLIBC_2.2.5");

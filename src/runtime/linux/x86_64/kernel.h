@@ -1,6 +1,7 @@
 /** @file How Linux on x86-64 takes system calls and delivers signals. */
 #pragma once
 #include "runtime/x86_64/cpu.h"
+#include "runtime/x86_64/entries.h"
 
 #include <linux/audit.h>
 #include <setjmp.h>
@@ -57,13 +58,10 @@ static inline bool hw_is_under_valgrind(void)
 	return answer;
 }
 
-#define HW_AS_TEXT(number) #number
-#define HW_ROUTE(number, hook) "cmpl $" HW_AS_TEXT(number) ", %edi\nje " #hook "\n"
+#define HW_ROUTE(number, hook) "cmpl $" HW_TEXT_OF(number) ", %edi\nje " #hook "\n"
 /** Defines `syscall`, which follows its HW_ROUTEs, and else jumps to where `next` points. */
-#define HW_DEFINE_SYSCALL(routes, next)                                               \
-	__asm__(".pushsection .text\n.globl syscall\n.type syscall, @function\n"      \
-		"syscall:\n.cfi_startproc\nendbr64\n" routes "jmp *" #next "(%rip)\n" \
-		".cfi_endproc\n.size syscall, . - syscall\n.popsection")
+#define HW_DEFINE_SYSCALL(routes, next) \
+	HW_ASM_FUNCTION("syscall", "endbr64\n" routes "jmp *" #next "(%rip)")
 
 /** As rt_sigaction takes it. With HW_RESTORER, the handler returns to `restorer`. */
 struct hw_kernel_action {

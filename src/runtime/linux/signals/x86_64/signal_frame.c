@@ -2,7 +2,6 @@
 
 #include "runtime/linux/signals/alt_stack.h"
 #include "runtime/linux/x86_64/kernel.h"
-#include "runtime/x86_64/entries.h"
 
 #include <stdatomic.h>
 #include <stddef.h>
