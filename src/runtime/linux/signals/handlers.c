@@ -73,7 +73,8 @@ static void *programs_handler(int signal_number, void *installed)
 {
 	if (hw_is_crash_handler(installed))
 		return SIG_DFL;
-	return is_nesting(installed) ? nesting_handlers[signal_number] : hw_behind_relay(installed);
+	return is_nesting(installed) ? (void *)nesting_handlers[signal_number]
+				     : hw_behind_relay(installed);
 }
 
 static void *relay_for(void *handler, unsigned long flags)
