@@ -278,13 +278,10 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 				hw_percent(summary.mpi_wait_ns, summary.functions.wall_ns).text);
 		if (summary.outside_regions_ns > summary.functions.wall_ns / 100)
 			hw_print_wrapped(
-				terminal, HW_PLAIN_INK, "Outside regions   ",
-				"%s (%s) is serial, which caps the gain from more cores at %.*fx",
+				terminal, HW_PLAIN_INK, "Outside regions   ", "%s (%s) is serial",
 				hw_duration_ns(summary.outside_regions_ns).text,
 				hw_percent(summary.outside_regions_ns, summary.functions.wall_ns)
-					.text,
-				summary.functions.wall_ns < 10 * summary.outside_regions_ns,
-				summary.functions.wall_ns / summary.outside_regions_ns);
+					.text);
 		hw_print_waiting(&summary, terminal);
 		print_findings(&summary, terminal);
 		fputc('\n', terminal->file);

@@ -135,10 +135,8 @@ static void add_serial(struct hw_finder *finder, uint32_t function, double alone
 			       row->self.wall_ns > row->total.wall_ns / 2
 				       ? closer_look(finder, function, "tree")
 				       : hw_finder_command(finder, "tree", function),
-			       "%s runs alone for %s. Spread over %s cores, it could save %s.",
-			       where, hw_duration_ns(alone_ns).text,
-			       finder->cpus == 2 ? "both" : hw_grouped(finder->cpus).text,
-			       hw_duration_ns(alone_ns * (1 - 1 / (double)finder->cpus)).text);
+			       "%s runs alone for %s (%s).", where, hw_duration_ns(alone_ns).text,
+			       hw_percent(alone_ns, finder->wall_ns).text);
 }
 
 /** Names the outermost calls that are serial as a whole, rather than the leaves under them. */

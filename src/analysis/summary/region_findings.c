@@ -19,6 +19,12 @@ worst_outlier(const struct hw_annotations *all, const struct hw_region_row *row,
 	return worst;
 }
 
+/** A thread that is late because it was blocked, or had no CPU, has no work to hand to others. */
+static bool has_computed_throughout(const struct hw_region_row *row)
+{
+	return row->cpu_ns >= 0.8 * (row->total_ns * row->most_threads - row->barrier_wait_ns);
+}
+
 static void describe_imbalance(struct hw_finder *finder, const struct hw_region_row *row,
 			       double saving_ns, hw_buffer *text)
 {
@@ -46,7 +52,9 @@ static void describe_imbalance(struct hw_finder *finder, const struct hw_region_
 		finder->explained[row->functions.at[0].id] |=
 			saving_ns > hw_per_rank(finder->profile, row->total_ns) / 5;
 	}
-	hw_buffer_printf(text, ". Balance could save %s.", hw_duration_ns(saving_ns).text);
+	hw_buffer_add_text(text, ".");
+	if (has_computed_throughout(row))
+		hw_buffer_printf(text, " Balance could save %s.", hw_duration_ns(saving_ns).text);
 }
 
 static void add_region(struct hw_finder *finder, const struct hw_region_row *row)
@@ -132,11 +140,9 @@ static void measure_serial_time(struct hw_finder *finder)
 	if (serial_ns >= HW_WORTH_SAYING * finder->wall_ns)
 		hw_add_finding(finder, "outside", HW_NONE, serial_ns,
 			       hw_finder_command(finder, "tree --working 1", HW_NONE),
-			       "%s (%s) is serial, outside parallel regions, so more cores can "
-			       "make the run at most %.1f times as fast.",
+			       "%s (%s) is serial, outside parallel regions.",
 			       hw_duration_ns(serial_ns).text,
-			       hw_percent(serial_ns, finder->wall_ns).text,
-			       finder->wall_ns / serial_ns);
+			       hw_percent(serial_ns, finder->wall_ns).text);
 }
 
 void hw_find_region_trouble(struct hw_finder *finder)
