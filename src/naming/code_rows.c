@@ -3,6 +3,7 @@
 #include "base/progress.h"
 #include "base/sort.h"
 #include "base/workers.h"
+#include "symbols/polling_code.h"
 
 /** A compiled function in which addresses lie. */
 struct body {
@@ -15,6 +16,7 @@ struct body {
 struct skid {
 	const char *kind, *blamed_kind;
 	uint64_t blamed_addr;
+	enum hw_polling polling;
 };
 
 struct coder {
@@ -82,10 +84,11 @@ static void store_body(struct coder *coder, const struct hw_function_code *code)
 }
 
 static void store_instruction(struct hw_module_namer *namer, uint32_t location, uint32_t blamed,
-			      const char *kind, const char *import)
+			      const char *kind, const char *import, enum hw_polling polling)
 {
 	hw_mutex_lock(namer->result_lock);
-	struct hw_instruction_row row = {.location = location, .blamed = blamed};
+	struct hw_instruction_row row = {
+		.location = location, .blamed = blamed, .polling = (uint8_t)polling};
 	row.kind = hw_namer_store_text(namer, kind);
 	row.import = hw_namer_store_text(namer, import);
 	hw_vec_push(&namer->result->instructions, row);
@@ -105,20 +108,20 @@ static uint32_t location_of(struct coder *coder, uint64_t elf_addr, const char *
 		    (struct hw_location_row){elf_addr, namer->module, false});
 	hw_mutex_unlock(namer->result_lock);
 	hw_namer_name(namer, *known, elf_addr);
-	store_instruction(namer, *known, HW_NONE, kind, NULL);
+	store_instruction(namer, *known, HW_NONE, kind, NULL, HW_POLLS_NOT);
 	return *known;
 }
 
 static void store_skid(struct coder *coder, uint32_t address)
 {
 	const struct skid *skid = &coder->skids[address];
-	if (!skid->kind)
+	if (!skid->kind && !skid->polling)
 		return;
 	uint32_t blamed = skid->blamed_kind
 				  ? location_of(coder, skid->blamed_addr, skid->blamed_kind)
 				  : HW_NONE;
 	store_instruction(coder->namer, coder->namer->addresses.at[address].location, blamed,
-			  skid->kind, NULL);
+			  skid->kind, NULL, skid->polling);
 }
 
 static struct hw_error *decode(const hw_code_ranges *ranges, struct hw_listing *ret)
@@ -131,34 +134,41 @@ static struct hw_error *decode(const hw_code_ranges *ranges, struct hw_listing *
 	return err;
 }
 
-static void find_skids(struct coder *coder, struct body *body)
+static void read_instructions(struct coder *coder, struct body *body)
 {
 	// Without lines, a sample cannot move to another line or function.
-	if (!body->code.has_lines)
-		return;
+	bool has_lines = body->code.has_lines, may_pause = hw_code_may_pause(&body->code.ranges);
 	hw_cleanup(hw_listing_deinit) struct hw_listing listing = {0};
 	for (const struct hw_keyed_id *item = body->first; item < body->end; item++) {
 		const struct hw_unnamed_address *address = &coder->namer->addresses.at[item->id];
+		struct skid *skid = &coder->skids[item->id];
 		if (address->after_call)
 			continue;
-		if (!listing.instructions.count &&
+		if ((has_lines || may_pause) && !listing.instructions.count &&
 		    (body->error = decode(&body->code.ranges, &listing)))
 			return;
+		if (hw_is_after_yield(&body->code.ranges, address->elf_addr))
+			skid->polling = HW_POLLS_AT_YIELD;
+		else if (may_pause && hw_is_at_pause(&listing, address->elf_addr))
+			skid->polling = HW_POLLS_AT_PAUSE;
+		else if (may_pause && hw_is_in_pause_loop(&listing, address->elf_addr))
+			skid->polling = HW_POLLS_IN_LOOP;
+		if (!has_lines)
+			continue;
 		const struct hw_instruction *hit = hw_listing_find(&listing, address->elf_addr);
 		const struct hw_instruction *blamed = hw_listing_blame(&listing, address->elf_addr);
-		coder->skids[item->id] = (struct skid){
-			.kind = hit ? hw_instruction_kind_name(hit->kind) : NULL,
-			.blamed_kind = blamed ? hw_instruction_kind_name(blamed->kind) : NULL,
-			.blamed_addr = blamed ? blamed->elf_addr : 0};
+		skid->kind = hit ? hw_instruction_kind_name(hit->kind) : NULL;
+		skid->blamed_kind = blamed ? hw_instruction_kind_name(blamed->kind) : NULL;
+		skid->blamed_addr = blamed ? blamed->elf_addr : 0;
 	}
 }
 
 /** The symbols serve one thread, so all that needs them is one step. Decoding needs only bytes. */
-static void store_bodies_or_find_skids(void *context, size_t step)
+static void store_or_read_bodies(void *context, size_t step)
 {
 	struct coder *coder = context;
 	if (step) {
-		find_skids(coder, &coder->bodies.at[step - 1]);
+		read_instructions(coder, &coder->bodies.at[step - 1]);
 		return;
 	}
 	hw_vec_each(body, &coder->bodies) {
@@ -197,7 +207,8 @@ struct hw_error *hw_store_code(struct hw_module_namer *namer)
 				? hw_symbols_imported_callee(namer->symbols, address->elf_addr + 1)
 				: NULL;
 		if (import)
-			store_instruction(namer, address->location, HW_NONE, NULL, import);
+			store_instruction(namer, address->location, HW_NONE, NULL, import,
+					  HW_POLLS_NOT);
 		if (!address->after_call)
 			*hw_map_at(&coder.locations, address->elf_addr) = address->location;
 	}
@@ -206,7 +217,7 @@ struct hw_error *hw_store_code(struct hw_module_namer *namer)
 		end = hw_vec_rank(&by_entry, key, by_entry.at[first].key);
 		add_body(&coder, by_entry.at + first, by_entry.at + end);
 	}
-	hw_work_on_each(1 + coder.bodies.count, store_bodies_or_find_skids, &coder);
+	hw_work_on_each(1 + coder.bodies.count, store_or_read_bodies, &coder);
 	hw_vec_each(item, &by_entry)
 		store_skid(&coder, item->id);
 	struct hw_error *err = NULL;

@@ -164,8 +164,10 @@ static void run_stages(const struct hw_input *input, hw_samples samples, hw_step
 	assemble(profile, &at);
 
 	hw_build_wait_graph(profile, at.syncs.activities);
-	for (size_t id = 0; id < profile->threads.count; id++)
+	for (size_t id = 0; id < profile->threads.count; id++) {
 		hw_vec_deinit(&at.syncs.activities[id].intervals);
+		hw_vec_deinit(&at.syncs.activities[id].yields);
+	}
 	free(at.syncs.activities);
 	hw_weigh_waits(profile);
 	hw_continue_forked_stacks(profile);

@@ -53,14 +53,17 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		[HW_PSEUDO_HOTWAIT] = "hotwait's own cost",
 		[HW_PSEUDO_IDLE_POOL] = "waking up",
 		[HW_PSEUDO_NO_RANK] = "before or after",
-		[HW_PSEUDO_MPI_WAIT] = "call not sampled"};
+		[HW_PSEUDO_MPI_WAIT] = "call not sampled",
+		[HW_PSEUDO_KERNEL_POLLING] = "io_uring"};
 	const struct hw_selection *selection = summary->query->selection;
 	const struct hw_company *company = &summary->company[row->key];
 	if (row->key < HW_PSEUDO_COUNT)
 		return hw_strdup(pseudo_notes[row->key]);
 	if (company->held_up_ns > row->self.wall_ns / 2) {
 		const char *via = hw_row_via(&summary->functions, row);
-		const char *verb = selection->profile->rank_count ? "waits" : "blocked";
+		const double *in_state_ns = row->self.in_state_ns;
+		bool polls = in_state_ns[HW_SPINNING] > in_state_ns[HW_BLOCKED] / 10;
+		const char *verb = selection->profile->rank_count || polls ? "waits" : "blocked";
 		return via ? hw_format("%s in %s", verb, via) : hw_strdup(verb);
 	}
 	if (company->queued_ns > row->self.wall_ns / 2)
@@ -282,6 +285,9 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 				hw_duration_ns(summary.outside_regions_ns).text,
 				hw_percent(summary.outside_regions_ns, summary.functions.wall_ns)
 					.text);
+		if (summary.spinning)
+			hw_print_wrapped(terminal, HW_PLAIN_INK, "Spinning          ", "%s",
+					 summary.spinning);
 		hw_print_waiting(&summary, terminal);
 		print_findings(&summary, terminal);
 		fputc('\n', terminal->file);

@@ -203,12 +203,21 @@ struct hw_frame_row {
 	uint32_t location, function, file, line;
 };
 
+/** What the code at a location says of a thread that is sampled there. */
+enum hw_polling {
+	HW_POLLS_NOT = 0,
+	HW_POLLS_AT_PAUSE = 1, ///< At or just after the instruction that tells the CPU of a spin.
+	HW_POLLS_IN_LOOP = 2,  ///< Elsewhere in a short loop around one, with no store or call.
+	HW_POLLS_AT_YIELD = 3, ///< In the system call that gives the CPU away.
+};
+
 /** What is known of the instruction at a location, or of the call before a return address. */
 struct hw_instruction_row {
 	uint32_t location;
 	uint32_t blamed; ///< The location that a sample here is due to, if not this one.
 	uint32_t kind;	 ///< "memory load".
 	uint32_t import; ///< The other library's function that it calls.
+	uint8_t polling; ///< An hw_polling.
 };
 
 /** One compiled copy of a function. */
@@ -363,6 +372,7 @@ enum hw_sync_action {
 	HW_SYNC_LEAVE = 12, ///< It has arrived at the closing barrier.
 	HW_SYNC_WORK = 13,  ///< A thread that may be waiting runs a task.
 	HW_SYNC_WORKED = 14,
+	HW_SYNC_YIELDS = 15,	  ///< For `ns`: once, if `count` is 1; else in a loop that polls.
 	HW_SYNC_BRIEF_WAITS = 32, ///< `count` of them since `time`, for `ns` in all.
 	HW_SYNC_HOLDS = 33,	  ///< It held the object, taken at `stack`, as its last wait began.
 };

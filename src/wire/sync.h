@@ -19,6 +19,7 @@ enum hw_wire_action {
 	HW_ON_LEAVE,
 	HW_ON_WORK,
 	HW_ON_WORKED,
+	HW_ON_YIELDS,
 	HW_ON_COUNT
 };
 
@@ -55,7 +56,8 @@ enum hw_wire_sync_flag {
 
 /** What all HW_WIRE_SYNC events start with, and all that some have. */
 struct hw_wire_sync_head {
-	struct hw_wire_event event; ///< `count` is the owner's thread id at a wait, or 0.
+	struct hw_wire_event
+		event; ///< `count` is the owner's thread id at a wait, a number of yields, or 0.
 	uint64_t address;
 	uint8_t action, object, flags;
 	uint8_t hold_count;
@@ -72,8 +74,8 @@ struct hw_wire_sync {
 	uint64_t site;
 	/**
 	 * At a wait, a condition's mutex. At a release, where the lock was taken, if that frame has
-	 * gone. For HW_ON_HELD, the difference of two stamps; for a name, the size. At a fork, the
-	 * function that the team runs. Else 0.
+	 * gone. For a hold or yields, the difference of two stamps; for a name, the size. At a
+	 * fork, the function that the team runs. Else 0.
 	 */
 	uint64_t other;
 	struct hw_wire_hold holds[];

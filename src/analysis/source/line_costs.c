@@ -68,7 +68,8 @@ static void add_instruction_kind(struct hw_line_costs *costs, uint32_t key,
 	if (bucket->in_system)
 		add_part(costs, key, bucket, HW_PART_SYSTEM, 0);
 	// Uncorrected, a sample says nothing of the instruction that it fell on.
-	else if (row != HW_NONE && !costs->selection->filters->no_skid_correction)
+	else if (row != HW_NONE && hw_stored_instructions(profile)->at[row].kind != HW_NONE &&
+		 !costs->selection->filters->no_skid_correction)
 		add_part(costs, key, bucket, HW_PART_INSTRUCTIONS,
 			 hw_stored_instructions(profile)->at[row].kind);
 }

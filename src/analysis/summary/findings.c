@@ -3,6 +3,7 @@
 #include "analysis/summary/lock_findings.h"
 #include "analysis/summary/rank_findings.h"
 #include "analysis/summary/region_findings.h"
+#include "analysis/summary/spin_findings.h"
 #include "analysis/sums/paths.h"
 #include "analysis/views/waits.h"
 #include "base/clock.h"
@@ -58,6 +59,11 @@ static void find_waits(struct hw_finder *finder)
 				       "%s waits%s, which costs %s (%s).", where, what,
 				       hw_duration_ns(ns).text,
 				       hw_percent(ns, finder->wall_ns).text);
+		else if (row->total.in_state_ns[HW_SPINNING] > row->total.in_state_ns[HW_BLOCKED])
+			hw_add_finding(finder, "wait", function, ns,
+				       hw_finder_command(finder, "waits", HW_NONE),
+				       "No thread works for %s while %s polls%s.",
+				       hw_duration_ns(ns).text, where, what);
 		else if (function == HW_PSEUDO_SHORT_WAITS)
 			hw_add_finding(
 				finder, "wait", function, ns,
@@ -308,6 +314,7 @@ void hw_add_findings(struct hw_summary *summary)
 	if (summary->is_parallel && finder.cpus > 1 && !profile->rank_count &&
 	    !filters->ranks.count && !filters->threads.count && !filters->excluded_threads.count)
 		find_serial_code(&finder);
+	hw_find_spinning(&finder);
 	find_lack_of_cpus(&finder);
 	if (!hw_summary_lacks_samples(summary))
 		find_hot_functions(&finder);

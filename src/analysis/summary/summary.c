@@ -70,6 +70,10 @@ static void sum_slices(void *context)
 			company->alone_ns += slice->wall_ns;
 		if (slice->state == HW_RUNNING || slice->state == HW_SPINNING)
 			summary->cpu_ns += slice->thread_ns;
+		if (slice->state == HW_SPINNING && working &&
+		    selection->profile->calls.nodes.at[slice->node].function !=
+			    HW_PSEUDO_KERNEL_POLLING)
+			summary->standing_by_ns += slice->thread_ns;
 		if (slice->state == HW_READY) {
 			summary->ready_ns += slice->wall_ns > 0 ? slice->thread_ns : 0;
 			summary->ready_wall_ns += slice->wall_ns;
@@ -84,6 +88,7 @@ static void judge_parallelism(struct hw_summary *summary)
 {
 	double wall_ns = summary->functions.wall_ns;
 	double in_company_ns = wall_ns - summary->working_ns.at[0] - summary->working_ns.at[1];
+	in_company_ns += summary->standing_by_ns;
 	summary->is_parallel = in_company_ns > wall_ns / 50 && in_company_ns > (double)(5 * HW_MS);
 	summary->is_parallel |= summary->query->selection->profile->rank_count > 1;
 }
@@ -155,7 +160,7 @@ static const enum hw_column_id columns[] = {HW_COLUMN_KIND, HW_COLUMN_NAME,    H
 const struct hw_view hw_summary_view = {
 	.name = "summary",
 	.row_meaning = "a finding: a function, serial code, imbalance, a wait, a lock, a deadlock, "
-		       "a slow MPI rank or a lack of CPUs",
+		       "a slow MPI rank, spinning or a lack of CPUs",
 	.example = "--time 2:5",
 	.columns = columns,
 	.text_columns = columns,

@@ -31,10 +31,12 @@ struct hw_summary {
 	hw_lock_rows locks;
 	HW_VEC(double) working_ns; ///< Wall, by the number of threads that worked.
 	double cpu_ns, ready_ns, ready_wall_ns;
+	double standing_by_ns;	   ///< Spinning by the program's threads while another works.
 	double outside_regions_ns; ///< Serial time, in a run that has parallel regions to speak of;
 				   ///< else 0.
-	double mpi_wait_ns; ///< Wall in which a rank waited for others; 0 if filters hide some.
-	bool is_parallel;   ///< Several threads worked at once for a time that matters.
+	double mpi_wait_ns;   ///< Wall in which a rank waited for others; 0 if filters hide some.
+	const char *spinning; ///< How much and where, if there is much; else NULL.
+	bool is_parallel;     ///< Several threads worked or stood by at once, for long enough.
 	HW_VEC(struct hw_finding) findings; ///< Largest first.
 	struct hw_arena arena;
 };

@@ -13,6 +13,8 @@ const char *hw_wait_kind_name(const struct hw_profile *profile, const struct hw_
 		return name_of_lock_kind(profile->locks.all.at[bucket->lock].kind);
 	if (hw_awaits_ranks(profile, bucket->innermost))
 		return "mpi";
+	if (bucket->caught == HW_NONE && hw_polls_at(profile, bucket->innermost))
+		return "spin";
 	if (bucket->caught == HW_NONE)
 		return bucket->is_join ? "join" : NULL;
 	unsigned kind = hw_stored_call(profile, bucket->caught).kind;

@@ -13,7 +13,7 @@ static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_SHORT_WAITS] = "[short waits]", [HW_PSEUDO_CUT_STACK] = "[cut stack]",
 	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",   [HW_PSEUDO_HOTWAIT] = "[hotwait]",
 	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",	   [HW_PSEUDO_NO_RANK] = HW_NO_RANK_NAME,
-	[HW_PSEUDO_MPI_WAIT] = "[MPI wait]",
+	[HW_PSEUDO_MPI_WAIT] = "[MPI wait]",	   [HW_PSEUDO_KERNEL_POLLING] = "[kernel polling]",
 };
 
 static void add_functions(struct hw_calls *calls, const struct hw_result *result)
@@ -204,6 +204,8 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	while (is_ours && calls->nodes.at[node].inlined)
 		node = calls->nodes.at[node].parent;
 	const struct hw_instruction_row *instruction = instruction_at(calls, stack->location);
+	if (instruction && !is_ours)
+		calls->nodes.at[node].polling = instruction->polling;
 	if (instruction && instruction->blamed != HW_NONE && !is_ours) {
 		uint32_t corrected =
 			add_frames(calls, result, parent, outermost_frame[instruction->blamed]);

@@ -12,10 +12,11 @@ enum hw_pseudo {
 	HW_PSEUDO_SHORT_WAITS,
 	HW_PSEUDO_CUT_STACK,
 	HW_PSEUDO_UNRECORDED,
-	HW_PSEUDO_HOTWAIT,   ///< Our own code inside the program.
-	HW_PSEUDO_IDLE_POOL, ///< An OpenMP thread between regions.
-	HW_PSEUDO_NO_RANK,   ///< An MPI rank has yet to start, or has ended.
-	HW_PSEUDO_MPI_WAIT,  ///< Polling in a call of MPI that drew no sample.
+	HW_PSEUDO_HOTWAIT,	  ///< Our own code inside the program.
+	HW_PSEUDO_IDLE_POOL,	  ///< An OpenMP thread between regions.
+	HW_PSEUDO_NO_RANK,	  ///< An MPI rank has yet to start, or has ended.
+	HW_PSEUDO_MPI_WAIT,	  ///< Polling in a call of MPI that drew no sample.
+	HW_PSEUDO_KERNEL_POLLING, ///< A thread that the kernel runs in the process, only to poll.
 	HW_PSEUDO_COUNT
 };
 
@@ -59,6 +60,7 @@ struct hw_node {
 	 */
 	uint32_t foreign;
 	bool inlined, is_cut;
+	uint8_t polling;      ///< An hw_polling: what it means for a thread to be running here.
 	enum hw_mpi_role mpi; ///< Of the whole stack.
 };
 

@@ -10,6 +10,7 @@ struct hw_library_names {
 	const char *const *headers; ///< The folders of the runtimes' inline functions.
 	/** What a statically linked C library blocks in, or starts a thread from. */
 	const char *const *linked_prefixes, *const *linked_names;
+	const char *polling_thread; ///< How the kernel's name for one of its own begins.
 	bool (*is_file)(const char *module_path); ///< And not a name such as "[vdso]".
 };
 

@@ -61,7 +61,7 @@ static uint32_t wait_id(struct hw_merger *merger, uint32_t own);
 HW_DEFINE_MERGED(merged_process, hw_process, PROCESS_ROLES)
 #define THREAD_ROLES(X) X(TEXT, name) X(TIME, begin) X(TIME, end) X(KEPT, tid) X(PROCESS, process) \
 	X(THREAD, creator) X(POOL, pool) X(LANE, lane) X(NODE, start_node) X(NODE, forked_at) \
-	X(KEPT, switches) X(BY_HAND, active)
+	X(KEPT, switches) X(KEPT, only_polls) X(BY_HAND, active)
 HW_DEFINE_MERGED(merged_thread, hw_thread, THREAD_ROLES)
 #define WAIT_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, resumed) X(THREAD, thread) X(NODE, node) \
 	X(CATCH, caught) X(STRING, object) X(THREAD, joined) X(LOCK_WAIT, lock_wait) \

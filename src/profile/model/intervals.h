@@ -1,5 +1,6 @@
 /** @file A thread's life as intervals, end to end, each in one state; and the waits among them. */
 #pragma once
+#include "base/sort.h"
 #include "profile/model/slices.h"
 
 struct hw_interval {
@@ -8,9 +9,10 @@ struct hw_interval {
 	uint32_t wait;
 	uint32_t lock_wait; ///< If it is blocked in one, or inside one that spins; else HW_NONE.
 	uint16_t cpu;
-	uint8_t state;	 ///< Running, ready or blocked.
-	bool after_wake; ///< Ready since a wait ended, rather than preempted.
-	bool polls;	 ///< Running or ready inside a known wait, and so not working.
+	uint8_t state;	  ///< Running, ready or blocked.
+	bool after_wake;  ///< Ready since a wait ended, rather than preempted.
+	bool polls;	  ///< Running or ready inside a known wait, and so not working.
+	bool has_yielded; ///< Ready, with work to do, because it gave its CPU away.
 };
 
 /** In time order, and never empty once a thread's are listed. */
@@ -51,7 +53,7 @@ static inline uint64_t hw_running_ns(const hw_intervals *intervals)
 	return total;
 }
 
-/** One time that a thread blocked, or one stretch in which it polled for a lock. */
+/** One time that a thread blocked, or one stretch in which it polled. */
 struct hw_wait {
 	uint64_t begin, end;
 	uint64_t resumed; ///< When it next ran. It queued for a CPU from `end`.
@@ -71,4 +73,11 @@ struct hw_activity {
 	hw_intervals intervals; ///< With their waits, and split where polling begins or ends.
 	uint32_t first_wait, wait_count; ///< Its waits, which are side by side and in time order.
 	uint64_t exited_at;		 ///< 0 if the thread outlived the recording.
+	hw_keyed_ids yields; ///< For hw_place_at: where its intervals that have yielded did so.
 };
+
+/** In a list of nodes, each keyed by the time from which it holds. One must hold by then. */
+static inline uint32_t hw_place_at(const hw_keyed_ids *places, uint64_t time)
+{
+	return places->at[hw_vec_rank(places, key, time) - 1].id;
+}

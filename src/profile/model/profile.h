@@ -100,12 +100,17 @@ static inline bool hw_awaits_ranks(const struct hw_profile *profile, uint32_t no
 	return hw_is_in_waiting_call(profile->calls.nodes.at[node].mpi);
 }
 
-/** Blocked, or polling for a lock or in MPI. */
+/** Whether a thread that is not working there is polling, for nothing that is known. */
+static inline bool hw_polls_at(const struct hw_profile *profile, uint32_t node)
+{
+	return profile->calls.nodes.at[node].polling ||
+	       profile->calls.nodes.at[node].function == HW_PSEUDO_KERNEL_POLLING;
+}
+
+/** Blocked, or polling. */
 static inline bool hw_is_waiting(const struct hw_profile *profile, const struct hw_slice *slice)
 {
-	return slice->wait != HW_NONE ||
-	       (slice->state == HW_SPINNING &&
-		(slice->lock_wait != HW_NONE || hw_awaits_ranks(profile, slice->node)));
+	return slice->wait != HW_NONE || slice->state == HW_SPINNING;
 }
 
 /** NULL if it is a part of none. */

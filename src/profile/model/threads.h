@@ -18,6 +18,7 @@ struct hw_thread {
 	uint32_t start_node; ///< Its start function's, or HW_NONE.
 	uint32_t forked_at;  ///< The creator's node that started and joined it, or HW_NONE.
 	uint32_t switches;
+	bool only_polls; ///< The kernel runs it to look for requests, and it has no user mode.
 	/** When it was neither paused nor ignored; often the run's own `recorded`. */
 	hw_spans *active;
 };

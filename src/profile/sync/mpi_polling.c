@@ -156,7 +156,7 @@ static uint32_t yielding_call(const struct splitter *splitter, uint64_t time)
 
 static void add_part(struct splitter *splitter, struct hw_interval part, uint32_t call)
 {
-	hw_keyed_ids *polls = &splitter->syncs->mpi_polls[splitter->thread];
+	hw_keyed_ids *polls = &splitter->syncs->polls[splitter->thread];
 	struct hw_interval *last = splitter->split.count ? hw_vec_last(&splitter->split) : NULL;
 	bool is_same_call = polls->count && hw_vec_last(polls)->id == call;
 	if (call != HW_NONE && !is_same_call)

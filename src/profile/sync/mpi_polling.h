@@ -6,5 +6,5 @@
 #pragma once
 #include "profile/sync/syncs.h"
 
-/** It notes in `mpi_polls` where each thread polled. */
+/** It notes in `polls` where each thread polled. */
 void hw_split_at_mpi_polling(const struct hw_syncs *syncs);

@@ -1,6 +1,7 @@
 #include "profile/sync/sync_model.h"
 
 #include "profile/sync/deadlocks.h"
+#include "profile/sync/idle_polling.h"
 #include "profile/sync/lock_names.h"
 #include "profile/sync/mpi_polling.h"
 #include "profile/sync/parallel_regions.h"
@@ -14,8 +15,8 @@ static void syncs_deinit(struct hw_syncs *syncs)
 	hw_lock_places_deinit(&syncs->places);
 	hw_lock_identities_deinit(&syncs->identities);
 	for (size_t id = 0; id < syncs->histories->count; id++)
-		hw_vec_deinit(&syncs->mpi_polls[id]);
-	free(syncs->mpi_polls);
+		hw_vec_deinit(&syncs->polls[id]);
+	free(syncs->polls);
 	free(syncs->lock_of_catch);
 	hw_vec_deinit(&syncs->teams);
 	hw_vec_deinit(&syncs->members);
@@ -40,12 +41,13 @@ struct hw_sync_model hw_model_syncs(const struct hw_input *input,
 				 &model.locks,
 				 .places = {.calls = stores.calls, .arena = stores.arena},
 				 .lock_of_catch = hw_new_ids(input->result->catches.count),
-				 .mpi_polls = hw_new_array(hw_keyed_ids, histories->count)};
+				 .polls = hw_new_array(hw_keyed_ids, histories->count)};
 	hw_lock_identities_init(&syncs.identities, &model.locks, &syncs.places);
 	hw_read_syncs(&syncs);
 	hw_find_wakers(&syncs);
 	hw_split_at_spinning(&syncs);
 	hw_split_at_mpi_polling(&syncs);
+	hw_split_at_idle_polling(&syncs);
 	hw_list_waits(&syncs);
 	hw_name_locks(&syncs);
 	hw_find_deadlocks(&model.locks, histories->count);

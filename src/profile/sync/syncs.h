@@ -48,7 +48,8 @@ struct hw_syncs {
 	struct hw_lock_places places;
 	struct hw_lock_identities identities;
 	uint32_t *lock_of_catch;
-	hw_keyed_ids *mpi_polls; ///< By thread: from each time on, it polls in that node of MPI's.
+	hw_keyed_ids
+		*polls; ///< By thread: from each time on, it polls in that node, for no known lock.
 	HW_VEC(struct hw_team) teams;
 	HW_VEC(struct hw_team_member) members;
 	HW_VEC(struct hw_gathering) gatherings;

@@ -200,7 +200,7 @@ static uint32_t node_of(const struct hw_syncs *syncs, const struct hw_wait *wait
 {
 	const struct hw_lock_wait *known =
 		wait->lock_wait == HW_NONE ? NULL : &syncs->locks->waits.at[wait->lock_wait];
-	const hw_keyed_ids *polls = &syncs->mpi_polls[wait->thread];
+	const hw_keyed_ids *polls = &syncs->polls[wait->thread];
 	if (wait->polls && !known)
 		return polls->at[hw_vec_rank(polls, key, wait->begin) - 1].id;
 	// One that polls is the same wait whether it is blocked or not.

@@ -225,6 +225,17 @@ static void take_given_names(const struct namer *namer)
 	}
 }
 
+/** The kernel's other threads in a process sleep when they have no work, so they do not count. */
+static void find_kernel_pollers(const struct namer *namer)
+{
+	for (uint32_t id = 0; id < namer->threads->all.count; id++) {
+		struct hw_thread *thread = &namer->threads->all.at[id];
+		thread->only_polls =
+			thread->name && thread->start_node == HW_NONE &&
+			hw_starts_with(thread->name, namer->calls->platform->polling_thread);
+	}
+}
+
 void hw_list_threads(const struct hw_input *input, const struct hw_histories *histories,
 		     struct hw_stores stores, struct hw_threads *ret)
 {
@@ -243,6 +254,7 @@ void hw_list_threads(const struct hw_input *input, const struct hw_histories *hi
 	struct namer namer = {input->result, histories->of, stores.calls, stores.arena, ret};
 	name_processes(&namer);
 	find_start_nodes(&namer);
+	find_kernel_pollers(&namer);
 	sort_into_pools(&namer);
 	sort_into_lanes(&namer);
 	take_given_names(&namer);

@@ -1,6 +1,5 @@
 #include "profile/weigh/weights.h"
 
-#include "base/text/strings.h"
 #include "base/workers.h"
 #include "profile/threads/estimator.h"
 #include "profile/weigh/stolen_time.h"
@@ -245,6 +244,11 @@ static void add_ready_time(struct weigher *weigher)
 			slice.node = wait->node;
 			slice.lock_wait = wait->lock_wait;
 			slice.in_system = true;
+		} else if (interval->has_yielded) {
+			slice.node = hw_place_at(
+				&weigher->work->syncs->activities[weigher->thread.id].yields,
+				interval->begin);
+			slice.in_system = true;
 		} else if (!run_ns && start_node != HW_NONE &&
 			   weigher->work->input->result->threads.at[weigher->thread.id].location !=
 				   HW_NONE) {
@@ -333,6 +337,10 @@ static void leave_out_pauses_and_polling(struct weigher *weigher)
 						 : &weigher->thread.samples->at[point->lender];
 		if (lender && (lender->source == HW_SAMPLED_PAUSED ||
 			       (lender->time != point->time && !works_at(weigher, lender->time))))
+			continue;
+		// The timer's sample ends a run, and what follows may be the queue for a CPU.
+		if (lender && lender->time &&
+		    hw_interval_at(weigher->thread.intervals, lender->time - 1)->polls)
 			continue;
 		if (works_at(weigher, point->time))
 			weigher->points.at[kept++] = *point;
@@ -444,28 +452,6 @@ static void count_working(const struct work *work)
 	hw_working_init(&work->weights->working, &stretches, work->input->elapsed_ns);
 }
 
-static bool is_spin_lock(const struct hw_function *function)
-{
-	return function->is_system && hw_equal(function->name, "pthread_spin_lock");
-}
-
-/** A sample shows the polling that was too brief to be an interval. */
-static void find_brief_spins(const struct hw_calls *calls, struct hw_slices *slices)
-{
-	bool any = false;
-	hw_vec_each(function, &calls->functions)
-		any |= is_spin_lock(function);
-	for (size_t id = 0; any && id < hw_slices_count(slices); id++) {
-		struct hw_slice *slice = hw_slices_get(slices, id);
-		if (slice->state == HW_RUNNING &&
-		    is_spin_lock(hw_calls_function(calls, slice->node))) {
-			slice->state = HW_SPINNING;
-			slice->in_system = true;
-			hw_slices_set(slices, id, slice);
-		}
-	}
-}
-
 struct hw_weights hw_weigh(const struct hw_input *input, const struct hw_calls *calls,
 			   const struct hw_histories *histories, const struct hw_threads *threads,
 			   const struct hw_sync_model *syncs, hw_samples *samples)
@@ -485,6 +471,5 @@ struct hw_weights hw_weigh(const struct hw_input *input, const struct hw_calls *
 	hw_work_in_order(histories->count, list_points, add_slices, &work);
 	hw_vec_deinit(&work.alone);
 	free(samples);
-	find_brief_spins(calls, &weights.slices);
 	return weights;
 }

@@ -11,7 +11,7 @@
 /** A thread's releases of one lock from one call site are stored as their last, for this long. */
 #define RELEASE_RUN_NS 20000
 
-_Static_assert((int)HW_ON_WORKED == HW_SYNC_WORKED && (int)HW_ON_HELD == HW_SYNC_HELD &&
+_Static_assert((int)HW_ON_YIELDS == HW_SYNC_YIELDS && (int)HW_ON_HELD == HW_SYNC_HELD &&
 		       (int)HW_ON_NAME == HW_SYNC_NAME && (int)HW_A_TEAM == HW_LOCK_TEAM,
 	       "the wire's numbers are stored as they are");
 
@@ -313,6 +313,26 @@ static void take_with_site(struct stream *stream, const struct hw_wire_sync *syn
 	}
 }
 
+/** The rest of a run has no site, and goes into the run's row if that is still at hand. */
+static void take_yields(struct stream *stream, const struct hw_wire_sync *sync)
+{
+	struct hw_result *result = stream->result;
+	struct hw_sync_row row = row_for(stream, &sync->head);
+	uint64_t end = hw_stamp_clock_ns(&stream->seen->annotations->clock,
+					 sync->head.event.time + sync->other);
+	row.ns = hw_ns_since(row.time, hw_ns_since(stream->syncs->origin, end));
+	row.count = sync->head.event.count;
+	row.stack = sync->site ? stack_of(stream, sync) : HW_NONE;
+	if (!sync->site && result->syncs.count > stream->stored_before) {
+		struct hw_sync_row *last = hw_vec_last(&result->syncs);
+		if (last->action == HW_SYNC_YIELDS && last->time + last->ns == row.time) {
+			last->ns += row.ns;
+			return;
+		}
+	}
+	hw_vec_push(&result->syncs, row);
+}
+
 static uint32_t find_pattern(struct stream *stream, const struct hw_wire_sync_head *head,
 			     const struct pattern_key *key)
 {
@@ -373,6 +393,10 @@ static void take(struct stream *stream, const struct hw_wire_sync_head *head)
 	}
 	if (stream->wait)
 		store_wait(stream, false);
+	if (sync && head->action == HW_ON_YIELDS) {
+		take_yields(stream, sync);
+		return;
+	}
 	if (is_of_team) {
 		take_repeat(stream, head, sync);
 		return;

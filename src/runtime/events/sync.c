@@ -116,7 +116,7 @@ static void send(enum hw_wire_action action, const struct hw_sync_call *call, ui
 	hw_capture_regs(&regs);
 	uint32_t hold_count = action == HW_ON_WAIT ? known_holds() : 0;
 	size_t size = sizeof(struct hw_wire_sync) + hold_count * sizeof(struct hw_wire_hold);
-	size_t copy_size = action != HW_ON_HELD && may_copy_stack(action, call, time)
+	size_t copy_size = action != HW_ON_HELD && call->site && may_copy_stack(action, call, time)
 				   ? hw_call_size(&regs)
 				   : 0;
 	struct hw_wire_sync *sync =
@@ -148,6 +148,12 @@ void hw_sync_wait(const struct hw_sync_call *call, const void *mutex, uint32_t o
 void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t stamp)
 {
 	send(HW_ON_WAIT, call, 0, 0, stamp);
+}
+
+void hw_sync_yielded(const struct hw_sync_call *call, uint64_t since, uint64_t until,
+		     uint32_t count)
+{
+	send(HW_ON_YIELDS, call, until - since, count, since);
 }
 
 /** HW_MOST_HOLDS if the thread does not hold it. */

@@ -51,6 +51,10 @@ void hw_sync_wait(const struct hw_sync_call *call, const void *mutex, uint32_t o
 /** For a wait that is noticed only afterwards. */
 void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t stamp);
 
+/** Between two stamps. A call with no site stands for more of the run that was sent last. */
+void hw_sync_yielded(const struct hw_sync_call *call, uint64_t since, uint64_t until,
+		     uint32_t count);
+
 static inline void hw_sync_waited(const struct hw_sync_call *call, bool succeeded)
 {
 	hw_sync_send_bare(succeeded ? HW_ON_WAITED : HW_ON_GAVE_UP, call);

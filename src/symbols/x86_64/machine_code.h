@@ -18,6 +18,10 @@ enum { HW_DIRECT_CALL_SIZE = 5 };
 /** Where those bytes call, if they are a direct call that returns to `return_addr`; else 0. */
 uint64_t hw_arch_call_target(const uint8_t bytes[HW_DIRECT_CALL_SIZE], uint64_t return_addr);
 
+#define HW_ARCH_PAUSE "\xf3\x90"
+/** `mov $24, %eax; syscall`, which is Linux's sched_yield. */
+#define HW_ARCH_YIELD "\xb8\x18\0\0\0\x0f\x05"
+
 cs_err hw_arch_open_disassembler(csh *ret);
 /** Sets the kind and target of an instruction that was decoded with details. */
 void hw_arch_classify(const cs_insn *decoded, struct hw_instruction *ret);

@@ -33,5 +33,6 @@ static bool is_file(const char *module_path)
 }
 
 const struct hw_library_names hw_linux_platform = {
-	libraries, openmp_libraries, mpi_libraries, headers, linked_prefixes, linked_names, is_file,
+	libraries,	 openmp_libraries, mpi_libraries, headers,
+	linked_prefixes, linked_names,	   "iou-sqp-",	  is_file,
 };

@@ -43,7 +43,8 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 
 static void warn_of_threads_without_timer(const struct hw_input *input,
 					  struct hw_warning_list *warnings,
-					  const struct hw_histories *histories)
+					  const struct hw_histories *histories,
+					  const struct hw_threads *threads)
 {
 	// Chance seldom leaves a thread of 10 periods with samples for under a quarter of them.
 	enum { MANY_PERIODS = 10, SHORTFALL = 4 };
@@ -52,7 +53,8 @@ static void warn_of_threads_without_timer(const struct hw_input *input,
 		uint64_t running_ns = histories->of[id].running_ns, sampled_ns = 0;
 		hw_vec_each(sample, &histories->of[id].samples)
 			sampled_ns += sample->period_ns;
-		if (running_ns >= MANY_PERIODS * input->period_ns &&
+		if (!threads->all.at[id].only_polls &&
+		    running_ns >= MANY_PERIODS * input->period_ns &&
 		    running_ns / SHORTFALL > sampled_ns)
 			missed_ns += running_ns - sampled_ns;
 	}
@@ -76,7 +78,7 @@ static void warn_of_sampling(const struct hw_input *input, const struct hw_histo
 			"that ran between two ticks of the timer. Perf events can "
 			"sample faster.",
 			hw_percent((double)found.unsampled_ns, (double)found.all_ns).text);
-	warn_of_threads_without_timer(input, warnings, histories);
+	warn_of_threads_without_timer(input, warnings, histories, threads);
 }
 
 /** Adds stand-ins with that node, for the running time from `from_ns` to `to_ns`. */

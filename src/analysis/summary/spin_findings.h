@@ -1,0 +1,6 @@
+/** @file Words the finding about threads that burn CPU time while they have nothing to do. */
+#pragma once
+#include "analysis/summary/finder.h"
+
+/** It also sets the summary's `spinning`. */
+void hw_find_spinning(struct hw_finder *finder);
