@@ -14,6 +14,7 @@ struct hw_finder {
 	bool *explained; ///< By function: a finding covers its own time.
 	/** The node whose wait for other ranks a finding covers, or HW_NONE. */
 	uint32_t explained_wait;
+	bool has_contention; ///< A finding says that threads hold each other up at a lock.
 };
 
 /** Without its template arguments, if it is long. */

@@ -248,7 +248,7 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
 	uint32_t caller =
 		shown->is_system || shown->is_nameless ? main_caller(finder, row) : HW_NONE;
-	bool is_spread = row->lanes > 1 && !hw_is_uneven(row) &&
+	bool is_spread = row->lanes > 1 && !finder->has_contention && !hw_is_uneven(row) &&
 			 finder->summary->company[function].alone_ns < working_ns / 4;
 	hw_add_finding(
 		finder, "function", function, working_ns, closer_look(finder, function, "callers"),

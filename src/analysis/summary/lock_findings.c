@@ -60,6 +60,7 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 				   row->critical_ns > 0
 					   ? ". Next to none of that is on the critical path."
 					   : ". None of that is on the critical path.");
+	finder->has_contention = true;
 	hw_add_finding(finder, "lock", HW_NONE, HW_MIN(row->real_ns, finder->wall_ns),
 		       hw_finder_command_on(finder, "locks --group-by holder --lock", family->name),
 		       "%s", hw_buffer_text(&text))

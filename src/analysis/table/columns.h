@@ -59,7 +59,7 @@ enum hw_column_type {
 	X(OBJECT, "object", PATH, "the path of the file waited for, or the lock's name") \
 	X(WAIT_COUNT, "wait_count", COUNT, "how often a thread blocked there; estimated for waits under 10 ms") \
 	X(LOCK, "lock", TEXT, "the program's name for it, its variable, or its expression and function") \
-	X(NAMED_BY, "named_by", TEXT, "where that name is from: user, variable, creation or use") \
+	X(NAMED_BY, "named_by", TEXT, "where that name is from: user, runtime, variable, creation or use") \
 	X(LOCK_ADDRESS, "address", TEXT, "in hex, in the running program") \
 	X(CREATED_AT, "created_at", TEXT, "the function and line that initialized it, or else one that takes it") \
 	X(LOCK_COUNT, "locks", COUNT, "how many are folded into the row; --expand gives each its own") \

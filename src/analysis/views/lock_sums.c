@@ -147,6 +147,7 @@ static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 	*covered = HW_MAX(*covered, until);
 	weigh(summer, id, false, own, (double)sum.ns);
 	weigh(summer, id, true, holder, (double)sum.ns);
+	row->waited_at = row->waiter.node == own ? wait->node : row->waited_at;
 }
 
 static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
@@ -182,6 +183,7 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 		*covered = HW_MAX(*covered, time);
 		weigh(summer, id, false, own, (double)ns);
 		weigh(summer, id, true, blamed, (double)ns);
+		row->waited_at = row->waiter.node == own ? wait->node : row->waited_at;
 	}
 }
 

@@ -23,6 +23,7 @@ struct hw_lock_row {
 		uint32_t node;
 		double ns; ///< Of its function.
 	} waiter, holder;
+	uint32_t waited_at; ///< The whole stack of one of `waiter`'s waits, if there is one.
 };
 
 typedef HW_VEC(struct hw_lock_row) hw_lock_rows;

@@ -1,6 +1,8 @@
 #include "analysis/views/locks.h"
 
 #include "analysis/table/groups.h"
+#include "profile/calls/lock_calls.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -16,13 +18,16 @@ void hw_stack_texts(const struct hw_selection *selection, uint32_t node, struct 
 	}
 }
 
+/** `callee`, unless it is NULL, goes on top. */
 static void set_stack(const struct hw_selection *selection, enum hw_column_id column, uint32_t node,
-		      struct hw_table *table)
+		      const char *callee, struct hw_table *table)
 {
 	HW_AUTO_FREE hw_texts frames = {0};
+	if (callee)
+		hw_vec_push(&frames, callee);
 	if (table->slots[column])
 		hw_stack_texts(selection, node, &table->arena, &frames);
-	if (frames.count)
+	if (table->slots[column] && frames.count)
 		hw_table_set_list(table, column, &frames);
 }
 
@@ -66,7 +71,8 @@ static void describe(const struct hw_profile *profile, const struct hw_lock_row 
 	static const char *const sources[] = {[HW_BY_USER] = "user",
 					      [HW_BY_VARIABLE] = "variable",
 					      [HW_BY_CREATION] = "creation",
-					      [HW_BY_USE] = "use"};
+					      [HW_BY_USE] = "use",
+					      [HW_BY_RUNTIME] = "runtime"};
 	const struct hw_lock_family *family = &profile->locks.families.at[row->key.family];
 	const struct hw_lock *lock = hw_lock_of_row(profile, row);
 	uint32_t count = row->key.lock == HW_NONE ? family->count : 1;
@@ -102,6 +108,16 @@ static void set_groups(const struct hw_query *query, const struct hw_lock_row *r
 						     : selection->names[row->key.holder]);
 }
 
+/** A line that frees or allocates need not look like one that takes a lock. NULL for any other. */
+static const char *allocator_called(const struct hw_selection *selection,
+				    const struct hw_lock_row *row)
+{
+	if (row->waiter.node == HW_NONE || selection->filters->system_frames)
+		return NULL;
+	struct hw_lock_call call = hw_lock_call_at(&selection->profile->calls, row->waited_at);
+	return call.role == HW_ALLOCATES ? call.name : NULL;
+}
+
 static void add_row(const struct hw_query *query, const struct hw_lock_row *row,
 		    struct hw_table *table)
 {
@@ -133,9 +149,10 @@ static void add_row(const struct hw_query *query, const struct hw_lock_row *row,
 	set_stack(selection, HW_COLUMN_CREATION_STACK,
 		  lock->created == HW_NONE ? HW_NONE
 					   : hw_calls_lock_user(&profile->calls, lock->created),
-		  table);
-	set_stack(selection, HW_COLUMN_WAITER_STACK, row->waiter.node, table);
-	set_stack(selection, HW_COLUMN_HOLDER_STACK, row->holder.node, table);
+		  NULL, table);
+	set_stack(selection, HW_COLUMN_WAITER_STACK, row->waiter.node,
+		  allocator_called(selection, row), table);
+	set_stack(selection, HW_COLUMN_HOLDER_STACK, row->holder.node, NULL, table);
 	if (row->is_estimated && !lock->is_idle)
 		hw_table_warn(
 			table,

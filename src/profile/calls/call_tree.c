@@ -46,6 +46,7 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 		function.is_system = hw_is_system_function(calls->platform, result, row) ||
 				     (function.mpi && function.mpi != HW_MPI_MOVING);
 		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
+		function.lock_role = hw_lock_role_of(function.name);
 		hw_vec_push(&calls->functions, function);
 	}
 	hw_name_outlined(calls);
@@ -252,19 +253,4 @@ void hw_calls_deinit(struct hw_calls *calls)
 	free(calls->function_of_location);
 	free(calls->first_frame_of_location);
 	free(calls->instruction_of_location);
-}
-
-uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node)
-{
-	const struct hw_node *nodes = calls->nodes.at;
-	uint32_t own = nodes[node].asker;
-	if (own == HW_NONE) // The innermost is our wrapper, or the system call.
-		return nodes[node].parent == HW_NONE ||
-				       nodes[nodes[node].parent].location == HW_NONE
-			       ? node
-			       : nodes[node].parent;
-	while (calls->functions.at[nodes[own].function].wraps_locks &&
-	       nodes[nodes[own].parent].asker != HW_NONE)
-		own = nodes[nodes[own].parent].asker;
-	return own;
 }

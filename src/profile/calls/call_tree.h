@@ -1,6 +1,7 @@
 /** @file The result's stacks as a tree of source-level calls, with inlined ones spelled out. */
 #pragma once
 #include "profile/calls/layer_only.h"
+#include "profile/calls/lock_roles.h"
 #include "profile/calls/mpi_names.h"
 #include "profile/calls/platform.h"
 #include "result/result.h"
@@ -35,6 +36,7 @@ struct hw_function {
 	bool wraps_locks; ///< By its name.
 	bool is_nameless; ///< Stripped, so that its name is an address or a module.
 	enum hw_mpi_role mpi;
+	enum hw_lock_role lock_role;
 };
 
 /**
@@ -89,7 +91,7 @@ static inline uint32_t hw_calls_known_child(const struct hw_calls *calls, uint32
 {
 	return hw_map_get(&calls->placeless, hw_pair(parent, function));
 }
-/** The innermost node, up to this one, that is neither a runtime's nor a mere wrapper of locks. */
+/** The innermost node, up to this one, that is no part of a runtime or of a lock's own code. */
 uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node);
 /**
  * A node like `model` under `parent`, which with `is_foreign` is another thread's. Nodes may move.

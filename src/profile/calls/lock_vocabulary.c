@@ -35,6 +35,12 @@ static unsigned meaning_of(const char *word, size_t size)
 		 "while when after before do run "},
 		{HW_WORD_SETS, " set unset "},
 		{HW_WORD_SPIN, " spin "},
+		{HW_WORD_OWNED, " mutex mutexes mtx mu rwlock rwsem spinlock critical "},
+		{HW_WORD_CONDITION, " cond condvar condition cnd cv "},
+		{HW_WORD_ENTERS, " enter "},
+		{HW_WORD_LETS_GO, " unlock rdunlock wrunlock runlock wunlock release notify leave "
+				  "exit signal broadcast post wake drop unset "},
+		{HW_WORD_WHEN, " when "},
 	};
 	if (size > LONGEST_WORD)
 		return 0;

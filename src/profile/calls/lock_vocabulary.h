@@ -18,6 +18,12 @@ enum {
 	HW_WORD_PURPOSE = 1 << 11,  ///< `test`, `with`: the function does more than lock.
 	HW_WORD_SPIN = 1 << 12,	    ///< A lock in `spin_lock`, but a loop in `spin_wait`.
 	HW_WORD_SETS = 1 << 13,	    ///< OpenMP's verbs, which mean something else anywhere else.
+	// Each of these narrows one of the above.
+	HW_WORD_OWNED = 1 << 14,     ///< `mutex`, `rwlock`: only its holder releases it.
+	HW_WORD_CONDITION = 1 << 15, ///< `cond`, `cv`.
+	HW_WORD_ENTERS = 1 << 16,    ///< `enter`.
+	HW_WORD_LETS_GO = 1 << 17,   ///< `unlock`, `release`, `signal`.
+	HW_WORD_WHEN = 1 << 18,	     ///< `when`, as in `LockWhen`.
 
 	HW_WORD_NOUN = HW_WORD_PRIMITIVE | HW_WORD_LOCK | HW_WORD_SPIN,
 	HW_WORD_VERB =

@@ -2,7 +2,6 @@
 
 #include "base/interner.h"
 #include "base/text/strings.h"
-#include "profile/calls/lock_vocabulary.h"
 
 /** Finds a function's own name and the one before it, without template arguments or parameters. */
 static void split_name(const char *function, struct hw_bytes *owner, struct hw_bytes *own)
@@ -24,20 +23,17 @@ static void split_name(const char *function, struct hw_bytes *owner, struct hw_b
 	}
 }
 
-/** `Mutex`, `SpinLock`, `MutexGuard`, `QReadLocker`. */
-static bool is_lock_class(struct hw_bytes name)
+/** `Mutex`, `SpinLock`, `MutexGuard`, `QReadLocker`. 0 for any other class. */
+static unsigned lock_class_meanings(struct hw_bytes name)
 {
 	struct hw_words words = hw_words_of(name.at, name.size);
-	if (words.last & HW_WORD_GUARD)
-		return words.all & (HW_WORD_NOUN | HW_WORD_ACCESS);
-	return words.last & HW_WORD_NOUN;
+	bool is_lock = words.last & HW_WORD_GUARD ? words.all & (HW_WORD_NOUN | HW_WORD_ACCESS)
+						  : words.last & HW_WORD_NOUN;
+	return is_lock ? words.all : 0;
 }
 
-static bool is_lock_method(struct hw_bytes owner, struct hw_bytes own, const struct hw_words *words)
+static bool is_lock_method(const struct hw_words *words)
 {
-	size_t tilde = *own.at == '~';
-	if (own.size - tilde == owner.size && !memcmp(own.at + tilde, owner.at, owner.size))
-		return true;
 	if (!words->count)
 		return words->all & HW_WORD_ACCESS;
 	// Whatever follows the verb says how: `wait_for`, `LockWhen`.
@@ -75,13 +71,23 @@ static bool is_lock_function(const struct hw_words *words)
 	       acts_on(words->before_last, words->last, words);
 }
 
-bool hw_is_lock_wrapper(const char *function)
+struct hw_lock_name hw_lock_name_of(const char *function)
 {
 	struct hw_bytes owner = {"", 0}, own = {"", 0};
 	split_name(function, &owner, &own);
-	struct hw_words words = hw_words_of(own.at, own.size);
-	if (is_lock_class(owner) && is_lock_method(owner, own, &words))
-		return true;
+	size_t tilde = *own.at == '~';
+	bool is_special =
+		own.size - tilde == owner.size && !memcmp(own.at + tilde, owner.at, owner.size);
+	struct hw_lock_name name = {hw_words_of(own.at, own.size), lock_class_meanings(owner),
+				    .is_constructor = is_special && !tilde,
+				    .is_destructor = is_special && tilde};
 	// `Account::lock` may do anything.
-	return !(owner.size && words.count == 1) && is_lock_function(&words);
+	name.is_wrapper = (name.lock_class && (is_special || is_lock_method(&name.own))) ||
+			  (!(owner.size && name.own.count == 1) && is_lock_function(&name.own));
+	return name;
+}
+
+bool hw_is_lock_wrapper(const char *function)
+{
+	return hw_lock_name_of(function).is_wrapper;
 }

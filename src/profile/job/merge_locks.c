@@ -27,8 +27,8 @@ HW_DEFINE_MERGED(merged_lock, hw_lock, LOCK_ROLES)
 HW_DEFINE_MERGED(merged_release, hw_release, RELEASE_ROLES)
 #define WAIT_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, woken_at) X(SHARED, critical_ns) \
 	X(THREAD, thread) X(NODE, node) X(LOCK, lock) X(THREAD, waker) X(NODE, waker_node) \
-	X(SYNC, sum) X(KEPT, spins) X(KEPT, gave_up) X(KEPT, never_ended) X(KEPT, is_continued) \
-	X(KEPT, is_estimated) X(KEPT, is_retaking)
+	X(LOCK_WAIT, ahead) X(SYNC, sum) X(KEPT, spins) X(KEPT, gave_up) X(KEPT, never_ended) \
+	X(KEPT, is_continued) X(KEPT, is_estimated) X(KEPT, is_retaking)
 HW_DEFINE_MERGED(merged_wait, hw_lock_wait, WAIT_ROLES)
 #define DEADLOCK_ROLES(X) X(EMPTIED, waits) X(TIME, since)
 HW_DEFINE_MERGED(merged_deadlock, hw_deadlock, DEADLOCK_ROLES)

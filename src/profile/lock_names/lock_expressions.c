@@ -251,3 +251,18 @@ char *hw_lock_expression(const char *text)
 	}
 	return hw_move(found);
 }
+
+char *hw_method_receiver(const char *text)
+{
+	struct hw_tokens tokens;
+	const struct hw_tokens *t = &tokens;
+	hw_tokens_read(text, &tokens);
+	int end = 0;
+	while (end < t->count && !hw_token_is(t, end, ";"))
+		end = step_over(t, end);
+	if (end >= t->count || !hw_token_is(t, end - 1, ")") || !hw_token_is(t, end - 2, "(") ||
+	    !hw_token_is_word(t, end - 3) || !hw_token_is(t, end - 4, ". ->"))
+		return NULL;
+	struct range receiver = {0, end - 4};
+	return is_operand(t, receiver) ? spell(t, receiver) : NULL;
+}

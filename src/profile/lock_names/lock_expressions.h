@@ -10,3 +10,5 @@ enum { HW_LONGEST_LOCK_EXPRESSION = 60 };
  * to the end of the file. The caller frees the result, which is NULL when in doubt.
  */
 char *hw_lock_expression(const char *text);
+/** As that, for a statement that is known to call a lock's method: `mu` for `mu.TAKE();`. */
+char *hw_method_receiver(const char *text);

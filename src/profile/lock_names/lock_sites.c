@@ -1,6 +1,7 @@
 #include "profile/lock_names/lock_sites.h"
 
 #include "base/buffer.h"
+#include "profile/calls/lock_calls.h"
 #include "profile/lock_names/lock_expressions.h"
 #include "result/excerpts.h"
 
@@ -67,7 +68,8 @@ static uint32_t member_of(struct hw_lock_places *places, const char *expression)
 	return hw_intern_bytes(&places->members, start, (size_t)(end - start));
 }
 
-static struct hw_lock_place read_site(struct hw_lock_places *places, uint32_t own, uint32_t site)
+static struct hw_lock_place read_site(struct hw_lock_places *places, uint32_t own, uint32_t site,
+				      bool calls_lock)
 {
 	const struct hw_calls *calls = places->calls;
 	const struct hw_node *node = &calls->nodes.at[own];
@@ -78,9 +80,20 @@ static struct hw_lock_place read_site(struct hw_lock_places *places, uint32_t ow
 	HW_AUTO_FREE char *expression = !text		 ? NULL
 					: is_tail_caller ? last_expression_in_function(text)
 							 : hw_lock_expression(text);
+	if (text && !expression && !is_tail_caller && calls_lock)
+		expression = hw_method_receiver(text);
 	return (struct hw_lock_place){
 		own, site, expression ? hw_arena_strdup(places->arena, expression) : NULL,
 		expression ? member_of(places, expression) : HW_NONE};
+}
+
+/** Whether the stack shows that `own` calls a lock's method, whatever its source calls that. */
+static bool calls_lock_method(const struct hw_calls *calls, uint32_t node, uint32_t own)
+{
+	while (node != HW_NONE && calls->nodes.at[node].parent != own)
+		node = calls->nodes.at[node].parent;
+	const struct hw_function *callee = node == HW_NONE ? NULL : hw_calls_function(calls, node);
+	return callee && callee->lock_role == HW_TAKES_MUTEX && strstr(callee->name, "::");
 }
 
 struct hw_lock_place hw_lock_place(struct hw_lock_places *places, uint32_t node)
@@ -95,7 +108,8 @@ struct hw_lock_place hw_lock_place(struct hw_lock_places *places, uint32_t node)
 		hw_map_number(&places->sites, at->line ? hw_pair(at->function, at->line)
 						       : ~hw_pair(at->function, at->location));
 	if (site == places->of_sites.count)
-		hw_vec_push(&places->of_sites, read_site(places, own, site));
+		hw_vec_push(&places->of_sites,
+			    read_site(places, own, site, calls_lock_method(calls, node, own)));
 	struct hw_lock_place place = places->of_sites.at[site];
 	place.node = own;
 	hw_vec_push(&places->of_nodes, place);
@@ -127,11 +141,12 @@ enum hw_lock_kind hw_futex_kind(const struct hw_calls *calls, uint32_t node)
 		{"park", HW_LOCK_CONDITION},	   {"future", HW_LOCK_CONDITION},
 		{"sem_", HW_LOCK_SEMAPHORE},	   {"semop", HW_LOCK_SEMAPHORE},
 		{"semtimedop", HW_LOCK_SEMAPHORE}, {"gomp_thread_start", HW_LOCK_BARRIER},
+		{"semaphore", HW_LOCK_SEMAPHORE},
 	};
 	const struct hw_node *nodes = calls->nodes.at;
 	HW_AUTO_FREE hw_texts names = {0};
 	// With no frame of the program's own, only the innermost ones say anything.
-	uint32_t own = nodes[node].asker == HW_NONE ? HW_NONE : hw_calls_lock_user(calls, node);
+	uint32_t own = nodes[node].asker == HW_NONE ? HW_NONE : hw_calls_past_wrappers(calls, node);
 	for (uint32_t at = node; at != own && at != HW_NONE; at = nodes[at].parent)
 		hw_vec_push(&names, hw_calls_function(calls, at)->name);
 	if (nodes[node].import)

@@ -33,12 +33,30 @@ static struct hw_holder until(uint64_t time, const struct hw_release *release)
 				  release ? release->node : HW_NONE};
 }
 
+/** A lock with no object may stand for many, so only the chain of hand-overs says who had it. */
+static struct hw_holder holder_in_queue(const struct hw_locks *locks,
+					const struct hw_lock_wait *wait, uint64_t time)
+{
+	enum { LONGEST_QUEUE = 64 };
+	const struct hw_lock_wait *turn = wait;
+	for (int i = 0; turn->ahead != HW_NONE && locks->waits.at[turn->ahead].woken_at > time;
+	     i++) {
+		turn = &locks->waits.at[turn->ahead];
+		if (i == LONGEST_QUEUE)
+			return until(turn->woken_at, NULL);
+	}
+	return (struct hw_holder){turn == wait ? wait->end : turn->woken_at, turn->waker,
+				  turn->waker_node};
+}
+
 struct hw_holder hw_holder_at(const struct hw_locks *locks, const struct hw_lock_wait *wait,
 			      uint64_t time)
 {
 	const struct hw_lock *lock = &locks->all.at[wait->lock];
 	if (lock->is_idle)
 		return (struct hw_holder){wait->end, wait->waker, wait->waker_node};
+	if (lock->object == HW_NONE)
+		return holder_in_queue(locks, wait, time);
 	size_t rank = hw_vec_rank(&lock->releases, time, time);
 	const struct hw_release *next = by_another(lock, rank, 1, wait->thread),
 				*last = by_another(lock, rank - 1, (size_t)-1, wait->thread);

@@ -3,7 +3,7 @@
 #include "base/vector.h"
 #include "result/kinds.h"
 
-enum hw_lock_naming { HW_BY_USER, HW_BY_VARIABLE, HW_BY_CREATION, HW_BY_USE };
+enum hw_lock_naming { HW_BY_USER, HW_BY_VARIABLE, HW_BY_CREATION, HW_BY_USE, HW_BY_RUNTIME };
 
 /** A release, signal or post while some thread waited. */
 struct hw_release {
@@ -15,7 +15,9 @@ struct hw_release {
 /** One object, from its creation to its destruction. */
 struct hw_lock {
 	const char *name;
-	uint32_t object;  ///< The result's; HW_NONE for joins and for OpenMP's barriers.
+	/** The result's. HW_NONE for joins, OpenMP's barriers, and locks whose waiters are parked.
+	 */
+	uint32_t object;
 	uint32_t family;  ///< HW_NONE if there is nothing to say of it.
 	uint32_t created; ///< The node of its init call, or HW_NONE.
 	uint32_t named;	  ///< The result's sync row in which the program named it, or HW_NONE.
@@ -41,8 +43,9 @@ struct hw_lock_wait {
 	uint64_t critical_ns; ///< Of it, the time that the critical path spent behind this lock.
 	uint32_t thread, node, lock;
 	uint32_t waker, waker_node; ///< Either may be HW_NONE.
-	uint32_t sum;		    ///< The result's sync row if it is a sum; else HW_NONE.
-	bool spins;		    ///< The thread's time on a CPU in it is not work.
+	uint32_t ahead; ///< If parked: the waker's own last wait for the lock; or HW_NONE.
+	uint32_t sum;	///< The result's sync row if it is a sum; else HW_NONE.
+	bool spins;	///< The thread's time on a CPU in it is not work.
 	bool gave_up, never_ended;
 	/** It counts with another, as the rest of a wait that a task interrupted does. */
 	bool is_continued;

@@ -57,7 +57,7 @@ static uint32_t add_lock(struct hw_lock_identities *identities, uint32_t object,
 						  .kind = (uint8_t)kind,
 						  .last_holder = HW_NONE,
 						  .last_holder_node = HW_NONE});
-	hw_vec_push(&identities->states, (struct hw_lock_state){0});
+	hw_vec_push(&identities->states, (struct hw_lock_state){.creator = HW_NONE});
 	return (uint32_t)locks->all.count - 1;
 }
 
@@ -94,7 +94,7 @@ static void retire_lock(struct hw_lock_identities *identities, uint32_t object)
 		*hw_map_at(&identities->names, key_of(identities, object, 0)) = HW_NONE;
 }
 
-uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_sync_row *row)
+static uint32_t lock_called_so(struct hw_lock_identities *identities, const struct hw_sync_row *row)
 {
 	uint32_t id = hw_lock_in(identities, row->object, row->kind),
 		 member = member_used(identities, row);
@@ -109,6 +109,21 @@ uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_
 	uint32_t last = hw_map_get(&identities->last_uses, hw_pair(row->object, member));
 	uint64_t *known_until = &identities->states.at[id].known_until;
 	*known_until = HW_MAX(*known_until, identities->result->syncs.at[last].time);
+	return id;
+}
+
+uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_sync_row *row)
+{
+	uint32_t id = lock_called_so(identities, row);
+	struct hw_lock *lock = &identities->locks->all.at[id];
+	struct hw_lock_state *state = &identities->states.at[id];
+	// To name an object through ITT, as TBB does its workers' beds, does not make it a lock.
+	if (!state->has_seen_wait && lock->kind == HW_LOCK_USER)
+		lock->kind = row->kind;
+	if (row->kind == HW_LOCK_USER && state->has_seen_wait && state->waited_as == HW_LOCK_FUTEX)
+		lock->kind = HW_LOCK_USER;
+	state->has_seen_wait = true;
+	state->waited_as = row->kind;
 	return id;
 }
 
@@ -146,6 +161,7 @@ void hw_lock_identities_take(struct hw_lock_identities *identities, uint32_t id)
 		retire_lock(identities, row->object);
 	if (row->action == HW_SYNC_INIT) {
 		uint32_t lock = hw_lock_in(identities, row->object, row->kind);
+		identities->states.at[lock].creator = row->thread;
 		if (row->stack != HW_NONE)
 			identities->locks->all.at[lock].created =
 				identities->places->calls->node_of_stack[row->stack];

@@ -6,9 +6,14 @@
 struct hw_lock_state {
 	uint32_t open_waits;
 	uint32_t taken_releases; ///< By a thread that had taken it.
+	uint32_t creator;	 ///< The thread that initialized it, or HW_NONE.
 	uint64_t known_until;	 ///< When a wait last calls it by a name that it has had; or 0.
 	bool is_still_read;	 ///< Its last release left other readers, and has let no waiter in.
 	bool is_only_named;	 ///< Nothing says yet what it is.
+	bool has_seen_wait;	 ///< The runtime saw one, and not only a look from outside.
+	uint8_t waited_as;	 ///< If so, the kind of the call that it saw last.
+	bool is_held;		 ///< Its waiters wait for a holder, whatever its kind.
+	const char *known_as;	 ///< The name of a runtime's own lock, or NULL.
 };
 
 struct hw_lock_identities {

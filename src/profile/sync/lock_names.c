@@ -169,10 +169,12 @@ static char *describe_by_place(struct namer *namer, const struct hw_lock *lock,
 		return hw_format(
 			"join of %s",
 			syncs->threads->pools.at[syncs->threads->all.at[evidence->joined].pool]);
-	bool has_expression =
-		lock->object != HW_NONE && (lock->created != HW_NONE || evidence->has_expression);
+	const struct hw_lock_traits *traits = hw_lock_traits(lock->kind);
+	bool is_parked = lock->object == HW_NONE && traits->is_exclusion;
+	bool has_expression = (lock->object != HW_NONE || is_parked) &&
+			      (lock->created != HW_NONE || evidence->has_expression);
 	return name_by_place(namer, has_expression ? place.expression : NULL,
-			     hw_lock_traits(lock->kind)->name, place.node);
+			     is_parked ? "lock" : traits->name, place.node);
 }
 
 static void name_lock(struct namer *namer, uint32_t id)
@@ -182,11 +184,17 @@ static void name_lock(struct namer *namer, uint32_t id)
 	struct hw_lock_family family = {
 		.first = id, .place = HW_NONE, .variable = variable_of(namer, lock)};
 	HW_AUTO_FREE char *by_place = NULL;
+	const char *known_as = syncs->identities.states.at[id].known_as;
 	uint32_t scope = HW_NONE;
 	if (lock->named != HW_NONE) {
 		family.named_by = HW_BY_USER;
 		family.name = lock->name =
 			hw_result_text(syncs->result, syncs->result->syncs.at[lock->named].text);
+	} else if (known_as) {
+		family.named_by = HW_BY_RUNTIME;
+		family.name = lock->name = known_as;
+		family.variable = HW_NONE;
+		family.place = hw_lock_place(&syncs->places, namer->evidence[id].used_at).node;
 	} else if (family.variable != HW_NONE) {
 		lock->name = variable_name(namer, family.variable);
 		bool is_critical = hw_starts_with(lock->name, CRITICAL_PREFIX);
@@ -220,7 +228,10 @@ static void name_lock(struct namer *namer, uint32_t id)
 	lock->name = by_place ? syncs->locks->families.at[lock->family].name : lock->name;
 }
 
-/** A semaphore is a lock if those who post it have mostly taken it first. */
+/**
+ * A semaphore is a lock if those who post it have mostly taken it first. A row is one or the other,
+ * so the locks of a family go together, the way of most of their waiting.
+ */
 static void tell_idle_from_contended(const struct namer *namer)
 {
 	struct hw_locks *locks = namer->syncs->locks;
@@ -230,10 +241,17 @@ static void tell_idle_from_contended(const struct namer *namer)
 			votes[locks->all.at[id].family] +=
 				2 * (int64_t)namer->syncs->identities.states.at[id].taken_releases -
 				(int64_t)locks->all.at[id].releases.count;
-	hw_vec_each(lock, &locks->all)
-		lock->is_idle = !hw_lock_traits(lock->kind)->is_exclusion &&
-				!(lock->kind == HW_LOCK_SEMAPHORE && lock->family != HW_NONE &&
-				  votes[lock->family] > 0);
+	HW_AUTO_FREE int64_t *held_ns = hw_new_array(int64_t, locks->families.count);
+	hw_vec_each(wait, &locks->waits)
+		held_ns[locks->all.at[wait->lock].family] +=
+			(namer->syncs->identities.states.at[wait->lock].is_held ? 1 : -1) *
+			(int64_t)(wait->end - wait->begin);
+	hw_vec_each(lock, &locks->all) {
+		bool is_held = lock->family != HW_NONE &&
+			       (held_ns[lock->family] > 0 ||
+				(lock->kind == HW_LOCK_SEMAPHORE && votes[lock->family] > 0));
+		lock->is_idle = !hw_lock_traits(lock->kind)->is_exclusion && !is_held;
+	}
 }
 
 void hw_name_locks(struct hw_syncs *syncs)

@@ -1,5 +1,6 @@
 #include "profile/sync/sync_model.h"
 
+#include "profile/sync/contention.h"
 #include "profile/sync/deadlocks.h"
 #include "profile/sync/idle_polling.h"
 #include "profile/sync/lock_names.h"
@@ -49,6 +50,7 @@ struct hw_sync_model hw_model_syncs(const struct hw_input *input,
 	hw_split_at_mpi_polling(&syncs);
 	hw_split_at_idle_polling(&syncs);
 	hw_list_waits(&syncs);
+	hw_find_contention(&syncs);
 	hw_name_locks(&syncs);
 	hw_find_deadlocks(&model.locks, histories->count);
 	hw_find_regions(&syncs);

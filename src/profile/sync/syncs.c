@@ -14,6 +14,7 @@ uint32_t hw_add_lock_wait(struct hw_syncs *syncs, uint32_t thread, uint32_t lock
 							 .lock = lock,
 							 .waker = HW_NONE,
 							 .waker_node = HW_NONE,
+							 .ahead = HW_NONE,
 							 .sum = HW_NONE});
 	hw_vec_push(&syncs->details, (struct hw_wait_detail){HW_NONE, HW_NONE, HW_NONE});
 	return (uint32_t)locks->waits.count - 1;

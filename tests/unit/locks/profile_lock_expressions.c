@@ -1,6 +1,7 @@
 #include "unit.h"
 
 #include "base/text/strings.h"
+#include "profile/calls/lock_roles.h"
 #include "profile/calls/lock_wrappers.h"
 #include "profile/lock_names/lock_expressions.h"
 
@@ -94,6 +95,14 @@ static void statements_give_their_lock(void **state)
 	assert_int_equal(failures, 0);
 }
 
+static void a_known_call_gives_its_receiver(void **state)
+{
+	HW_AUTO_FREE char *found = hw_method_receiver("\tshards[i].mu.TAKE();\nnext();");
+	assert_string_equal(found, "shards[i].mu");
+	assert_null(hw_method_receiver("if (busy) mu.TAKE();"));
+	assert_null(hw_method_receiver("TAKE();"));
+}
+
 static void spliced_text_is_safe(void **state)
 {
 	uint64_t seed = 1;
@@ -109,6 +118,8 @@ static void spliced_text_is_safe(void **state)
 		if (lock)
 			assert_in_range(strlen(lock), 1, HW_LONGEST_LOCK_EXPRESSION);
 		hw_is_lock_wrapper(text);
+		hw_lock_role_of(text);
+		free(hw_method_receiver(text));
 	}
 }
 
@@ -201,6 +212,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(statements_give_their_lock),
+		cmocka_unit_test(a_known_call_gives_its_receiver),
 		cmocka_unit_test(spliced_text_is_safe),
 		cmocka_unit_test(wrappers_are_known),
 		cmocka_unit_test(other_functions_keep_their_blame),
