@@ -5,6 +5,8 @@
 
 /** An interrupt, such as a sample's, breaks a run of yields for up to this long. */
 #define LONGEST_BREAK_NS (30 * HW_US)
+/** The runtime reports the last of a run only at the next yield, so this much may be missing. */
+#define LONGEST_UNREPORTED_NS (600 * HW_US)
 
 /** Whether the thread had no time to do anything between two runs of yields. */
 static bool is_mere_break(const struct hw_syncs *syncs, uint32_t thread, uint64_t begin,
@@ -49,6 +51,14 @@ static void add_yields(const struct hw_syncs *syncs, const struct hw_sync_row *r
 		last->end = last->node == poll.node ? poll.end : poll.begin;
 	if (!goes_on || last->node != poll.node)
 		hw_vec_push(polls, poll);
+}
+
+/** A thread that ends just after its last report has polled until it was told to end. */
+static void add_unreported(const struct hw_thread *thread, hw_polls *polls)
+{
+	struct hw_poll *last = polls->count ? hw_vec_last(polls) : NULL;
+	if (last && !last->is_lone_yield && thread->end - last->end < LONGEST_UNREPORTED_NS)
+		last->end = thread->end;
 }
 
 struct splitter {
@@ -133,6 +143,7 @@ void hw_split_at_idle_polling(const struct hw_syncs *syncs)
 		may_be_sampled |= node->polling != HW_POLLS_NOT;
 	for (uint32_t thread = 0; thread < syncs->threads->all.count; thread++) {
 		HW_AUTO_FREE hw_polls polls = by_thread[thread];
+		add_unreported(&syncs->threads->all.at[thread], &polls);
 		split_thread(syncs, thread, &polls);
 		if (syncs->threads->all.at[thread].only_polls) {
 			uint32_t node =
