@@ -170,7 +170,8 @@ static void run_stages(const struct hw_input *input, hw_samples samples, hw_step
 	}
 	free(at.syncs.activities);
 	hw_weigh_waits(profile);
-	hw_continue_forked_stacks(profile);
+	hw_continue_forked_stacks(profile, &at.syncs.task_groups);
+	hw_task_groups_deinit(&at.syncs.task_groups);
 }
 
 struct hw_profile *hw_profile_create(struct hw_result *result)

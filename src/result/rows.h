@@ -373,6 +373,9 @@ enum hw_sync_action {
 	HW_SYNC_WORK = 13,  ///< A thread that may be waiting runs a task.
 	HW_SYNC_WORKED = 14,
 	HW_SYNC_YIELDS = 15,	  ///< For `ns`: once, if `count` is 1; else in a loop that polls.
+	HW_SYNC_SHARE_OUT = 16,	  ///< It opens a group of TBB's tasks, and waits for them.
+	HW_SYNC_OFFER = 17,	  ///< It opens one, and goes on. ENTER and JOIN apply to both.
+	HW_SYNC_TASK_DONE = 18,	  ///< It ends such a task, unless that was very brief.
 	HW_SYNC_BRIEF_WAITS = 32, ///< `count` of them since `time`, for `ns` in all.
 	HW_SYNC_HOLDS = 33,	  ///< It held the object, taken at `stack`, as its last wait began.
 };

@@ -20,6 +20,9 @@ enum hw_wire_action {
 	HW_ON_WORK,
 	HW_ON_WORKED,
 	HW_ON_YIELDS,
+	HW_ON_SHARE_OUT,
+	HW_ON_OFFER,
+	HW_ON_TASK_DONE,
 	HW_ON_COUNT
 };
 

@@ -80,7 +80,7 @@ const struct hw_view hw_regions_view = {
 	.own_keys = 1U << HW_BY_REGION,
 	.needs = HW_DROPPED_LOCKS | HW_DROPPED_TASKS,
 	.when_empty =
-		"The program has no OpenMP region, barrier or batch of threads, and marked no "
+		"The program has no parallel region, barrier or batch of threads, and marked no "
 		"frame with hotwait.h or ITT.",
 	.lists_regions = true,
 	.fill = fill,

@@ -5,7 +5,7 @@
 enum hw_region_kind {
 	HW_REGION_FRAME,
 	HW_REGION_MARKED,   ///< By ITT's region calls.
-	HW_REGION_PARALLEL, ///< OpenMP's.
+	HW_REGION_PARALLEL, ///< OpenMP's, or one of TBB's algorithms.
 	HW_REGION_BARRIER,  ///< The phase before a barrier's release.
 	HW_REGION_THREADS,  ///< That one call starts and joins.
 };
@@ -29,7 +29,7 @@ struct hw_region_instance {
 	uint64_t barrier_wait_ns;
 	uint32_t region, number; ///< From 1.
 	uint32_t thread;	 ///< That opened it.
-	uint32_t node;		 ///< Where, for a parallel region; else HW_NONE.
+	uint32_t node;		 ///< Where, for an OpenMP region; else HW_NONE.
 	uint32_t slowest_thread; ///< The last to arrive, or HW_NONE.
 	/** With no parts it is a frame, which takes in every thread. */
 	uint32_t first_part, part_count;

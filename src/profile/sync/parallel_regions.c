@@ -1,6 +1,8 @@
 #include "profile/sync/parallel_regions.h"
 
+#include "base/clock.h"
 #include "profile/model/region_instances.h"
+#include "profile/sync/thread_scopes.h"
 
 struct finder {
 	struct hw_syncs *syncs;
@@ -61,6 +63,22 @@ static void add_team(struct finder *finder, uint32_t id)
 				 syncs->members.at[at].entered);
 }
 
+/** When a thread began the yields that led up to `time`. Among busy threads they take long. */
+static uint64_t polling_since(const hw_intervals *intervals, uint64_t earliest, uint64_t time)
+{
+	uint64_t since = time;
+	for (size_t i = hw_vec_rank(intervals, begin, time); i-- > 0;) {
+		const struct hw_interval *at = &intervals->at[i];
+		if (at->begin < earliest)
+			break;
+		if (at->polls || at->has_yielded)
+			since = at->begin;
+		else if (since - at->begin > 50 * HW_US)
+			break;
+	}
+	return since;
+}
+
 /** The time that a thread takes to wake up afterwards is no imbalance. */
 static void add_waiting(const struct finder *finder, const struct hw_gathering *gathering,
 			const struct hw_keyed_id *waits, size_t count,
@@ -68,11 +86,41 @@ static void add_waiting(const struct finder *finder, const struct hw_gathering *
 {
 	for (size_t i = 0; i < count; i++) {
 		const struct hw_lock_wait *wait = &finder->syncs->locks->waits.at[waits[i].id];
-		hw_each_overlap(piece, finder->syncs->threads->all.at[wait->thread].active,
-				wait->begin, HW_MIN(wait->end, gathering->released))
+		uint64_t arrived = wait->begin;
+		if (gathering->is_on_futex && !wait->is_continued &&
+		    wait->thread != gathering->last_thread)
+			arrived = polling_since(
+				&finder->syncs->model->activities[wait->thread].intervals,
+				instance->begin, arrived);
+		hw_each_overlap(piece, finder->syncs->threads->all.at[wait->thread].active, arrived,
+				HW_MIN(wait->end, gathering->released))
 			instance->barrier_wait_ns += piece.end - piece.begin;
 	}
 	instance->slowest_thread = instance->part_count > 1 ? gathering->last_thread : HW_NONE;
+}
+
+/** C++'s barriers share a few futexes of the library's own, and so are told apart by name. */
+static uint32_t region_of_barrier(struct finder *finder, const struct hw_gathering *gathering)
+{
+	struct hw_syncs *syncs = finder->syncs;
+	const struct hw_lock *lock = &syncs->locks->all.at[gathering->lock];
+	const struct hw_lock_family *family = &syncs->locks->families.at[lock->family];
+	struct hw_lock_place place = hw_lock_place(&syncs->places, gathering->last_node);
+	bool is_shared = lock->object != HW_NONE && family->named_by == HW_BY_USE &&
+			 syncs->result->objects.at[lock->object].module != HW_NONE &&
+			 place.expression;
+	uint32_t region = region_for(finder, HW_REGION_BARRIER,
+				     is_shared ? ~place.member : lock->family, place.node);
+	struct hw_region *phase = &finder->all->regions.at[region];
+	if (phase->instances.count)
+		return region;
+	if (is_shared || gathering->team != HW_NONE)
+		phase->name =
+			hw_arena_format(syncs->arena, "%s in %s",
+					is_shared ? place.expression : "barrier", phase->name);
+	else
+		phase->name = family->name;
+	return region;
 }
 
 /** A phase begins at the last barrier, of any name, that its threads passed. */
@@ -92,16 +140,7 @@ static void add_phase(struct finder *finder, const struct hw_gathering *gatherin
 	if (!hw_was_recorded(finder->syncs->threads, gathering->last_thread, begin,
 			     gathering->released))
 		return;
-	uint32_t family = locks->all.at[gathering->lock].family;
-	uint32_t region =
-		region_for(finder, HW_REGION_BARRIER, family,
-			   hw_calls_lock_user(finder->syncs->calls, gathering->last_node));
-	struct hw_region *phase = &finder->all->regions.at[region];
-	if (!phase->instances.count)
-		phase->name = gathering->team == HW_NONE
-				      ? locks->families.at[family].name
-				      : hw_arena_format(finder->syncs->arena, "barrier in %s",
-							phase->name);
+	uint32_t region = region_of_barrier(finder, gathering);
 	struct hw_region_instance *instance = hw_add_region_instance(
 		finder->all, region, gathering->last_thread, begin, gathering->released);
 	for (size_t i = 0; i < count; i++)
@@ -122,8 +161,16 @@ static void add_gatherings(struct finder *finder)
 			hw_vec_push(&by_gathering,
 				    (struct hw_keyed_id){syncs->details.at[id].gathering, id});
 	hw_sort_by_key(&by_gathering);
-	for (size_t first = 0, end = 0; first < by_gathering.count; first = end) {
-		end = hw_end_of_run(&by_gathering, first);
+	HW_AUTO_FREE hw_keyed_ids in_order = {0};
+	for (size_t first = 0; first < by_gathering.count;
+	     first = hw_end_of_run(&by_gathering, first))
+		hw_vec_push(&in_order,
+			    (struct hw_keyed_id){
+				    syncs->gatherings.at[by_gathering.at[first].key].released,
+				    (uint32_t)first});
+	hw_sort_by_key(&in_order);
+	hw_vec_each(item, &in_order) {
+		size_t first = item->id, end = hw_end_of_run(&by_gathering, first);
 		const struct hw_gathering *gathering =
 			&syncs->gatherings.at[by_gathering.at[first].key];
 		if (!gathering->closes_team)
@@ -139,34 +186,77 @@ static void add_gatherings(struct finder *finder)
 	}
 }
 
-static void list_chain(const struct hw_calls *calls, uint32_t node, hw_ids *ret)
+/** One thread's part in one of TBB's algorithms. */
+struct share {
+	uint64_t begin, idle_ns;
+	uint32_t thread;
+};
+
+typedef HW_VEC(struct share) shares;
+
+/** A thread is idle from the end of a task to its next, or to the end of the algorithm's last. */
+static void add_shares(const struct hw_syncs *syncs, uint32_t thread, shares *by_group)
 {
-	for (; node != HW_NONE; node = calls->nodes.at[node].parent)
-		hw_vec_push(ret, node);
+	const struct hw_task_groups *groups = &syncs->model->task_groups;
+	const hw_stints *stints = &groups->stints[thread];
+	hw_vec_each(stint, stints) {
+		const struct hw_task_group *group = &groups->all.at[stint->group];
+		shares *all = &by_group[stint->group];
+		if (!group->is_algorithm)
+			continue;
+		if (!all->count || hw_vec_last(all)->thread != thread)
+			hw_vec_push(all, (struct share){thread == group->thread ? group->begin
+										: stint->begin,
+							0, thread});
+		uint64_t next = stint < hw_vec_last(stints) ? stint[1].begin : UINT64_MAX;
+		// Going from one task to the next is the scheduler's cost, and no imbalance.
+		if (next <= stint->end + HW_BRIEF_TASK_NS)
+			continue;
+		hw_each_overlap(piece, syncs->threads->all.at[thread].active, stint->end,
+				HW_MIN(next, group->done)) {
+			hw_vec_last(all)->idle_ns += piece.end - piece.begin;
+			// With a CPU, it might have found its next task at once.
+			if (next < group->done)
+				hw_vec_last(all)->idle_ns -=
+					hw_ns_in_state(&syncs->model->activities[thread].intervals,
+						       HW_READY, piece.begin, piece.end);
+		}
+	}
 }
 
-/** The innermost call of the program's own that both stacks are in, as a node of the first. */
-static uint32_t common_call(const struct hw_calls *calls, uint32_t created, uint32_t joined)
+static void add_algorithm(struct finder *finder, const struct hw_task_group *group,
+			  const shares *all)
 {
-	HW_AUTO_FREE hw_ids a = {0};
-	HW_AUTO_FREE hw_ids b = {0};
-	list_chain(calls, created, &a);
-	list_chain(calls, joined, &b);
-	uint32_t common = HW_NONE;
-	while (a.count && b.count) {
-		const struct hw_node *left = &calls->nodes.at[a.at[--a.count]],
-				     *right = &calls->nodes.at[b.at[--b.count]];
-		if (left->function != right->function || left->is_cut)
-			break;
-		common = left->asker == a.at[a.count] ? a.at[a.count] : common;
-		if (left->line != right->line || (!left->line && left->location != right->location))
-			break;
+	struct hw_syncs *syncs = finder->syncs;
+	if (!all->count || group->node == HW_NONE ||
+	    !hw_was_recorded(syncs->threads, group->thread, group->begin, group->end))
+		return;
+	struct hw_lock_place place =
+		hw_lock_place(&syncs->places, hw_user_of_tbb(syncs->calls, group->node));
+	uint32_t region = region_for(finder, HW_REGION_PARALLEL, place.site, place.node);
+	struct hw_region_instance *instance = hw_add_region_instance(
+		finder->all, region, group->thread, group->begin, group->end);
+	hw_vec_each(share, all) {
+		add_part(finder, instance, share->thread, share->begin);
+		instance->barrier_wait_ns += share->idle_ns;
 	}
-	return common;
+	instance->slowest_thread = all->count > 1 ? group->last_thread : HW_NONE;
+}
+
+static void add_algorithms(struct finder *finder)
+{
+	const struct hw_task_groups *groups = &finder->syncs->model->task_groups;
+	HW_AUTO_FREE shares *by_group = hw_new_array(shares, groups->all.count);
+	for (uint32_t thread = 0; thread < groups->thread_count; thread++)
+		add_shares(finder->syncs, thread, by_group);
+	for (size_t id = 0; id < groups->all.count; id++) {
+		add_algorithm(finder, &groups->all.at[id], &by_group[id]);
+		hw_vec_deinit(&by_group[id]);
+	}
 }
 
 /** Sets `forked_at`, and gives each such thread its join. */
-static void find_joined_threads(struct finder *finder, uint32_t *join_of)
+static void find_joined_threads(struct finder *finder, struct hw_span *join_of)
 {
 	struct hw_syncs *syncs = finder->syncs;
 	HW_AUTO_FREE bool *is_pooled = hw_new_array(bool, syncs->threads->all.count);
@@ -185,44 +275,36 @@ static void find_joined_threads(struct finder *finder, uint32_t *join_of)
 		// A helper of MPI's is not forked work.
 		if (syncs->calls->nodes.at[created].mpi)
 			continue;
-		join_of[thread] = id;
-		syncs->model->forked_at[thread] = common_call(syncs->calls, created, wait->node);
+		join_of[thread] = (struct hw_span){wait->begin, wait->end};
+		syncs->model->forked_at[thread] = hw_common_call(syncs->calls, created, wait->node);
 	}
-}
-
-static uint64_t running_ns(const hw_intervals *intervals, uint64_t begin, uint64_t end)
-{
-	uint64_t ns = 0;
-	for (const struct hw_interval *at = hw_interval_at(intervals, begin);
-	     at <= hw_vec_last(intervals) && at->begin < end; at++)
-		if (at->state == HW_RUNNING && at->end > begin)
-			ns += HW_MIN(at->end, end) - HW_MAX(at->begin, begin);
-	return ns;
 }
 
 /** The creator is one of the team if it takes a share of the work before it joins. */
 static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
-		      const uint32_t *join_of, bool may_work_too)
+		      const struct hw_span *join_of, bool may_work_too)
 {
 	struct hw_syncs *syncs = finder->syncs;
 	uint32_t forked_at = syncs->model->forked_at[threads[0].id];
 	const struct hw_thread *first = &syncs->threads->all.at[threads[0].id];
 	uint64_t end = 0, joining = UINT64_MAX, work_ns = 0;
 	for (size_t i = 0; i < count; i++) {
-		const struct hw_lock_wait *join = &syncs->locks->waits.at[join_of[threads[i].id]];
+		const struct hw_span *join = &join_of[threads[i].id];
 		end = HW_MAX(end, join->end);
 		joining = HW_MIN(joining, join->begin);
 		work_ns += syncs->histories->of[threads[i].id].running_ns;
 	}
 	uint64_t all_created = syncs->threads->all.at[threads[count - 1].id].begin;
 	bool works_too = may_work_too && joining > all_created &&
-			 running_ns(&syncs->model->activities[first->creator].intervals,
-				    all_created, joining) > work_ns / count / 4;
+			 hw_ns_in_state(&syncs->model->activities[first->creator].intervals,
+					HW_RUNNING, all_created, joining) > work_ns / count / 4;
 	if (count + works_too < 2 ||
 	    !hw_was_recorded(syncs->threads, first->creator, first->begin, end))
 		return;
-	uint32_t region = region_for(finder, HW_REGION_THREADS,
-				     hw_lock_place(&syncs->places, forked_at).site, forked_at);
+	// With no lines, the copies of an unrolled loop would each have a site.
+	const struct hw_node *call = &syncs->calls->nodes.at[forked_at];
+	uint32_t key = call->line ? hw_lock_place(&syncs->places, forked_at).site : ~call->function;
+	uint32_t region = region_for(finder, HW_REGION_THREADS, key, forked_at);
 	struct hw_region_instance *instance =
 		hw_add_region_instance(finder->all, region, first->creator, first->begin, end);
 	uint64_t last = 0, arrivals = 0;
@@ -238,12 +320,24 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 	instance->barrier_wait_ns = last * instance->part_count - arrivals;
 }
 
+/** Whether the creator waited for something between two starts, as a server does for a client. */
+static bool start_apart(const struct hw_syncs *syncs, uint32_t earlier, uint32_t later,
+			uint64_t joined)
+{
+	const struct hw_thread *first = &syncs->threads->all.at[earlier];
+	uint64_t blocked_ns =
+		hw_ns_in_state(&syncs->model->activities[first->creator].intervals, HW_BLOCKED,
+			       first->begin, syncs->threads->all.at[later].begin);
+	return blocked_ns > 10 * HW_MS && first->begin + 10 * blocked_ns > joined;
+}
+
 /**
- * A batch is started with no join in between, and joined with no start in between. So a thread that
- * outlasts several batches is in none, and neither are threads that replace each other one by one.
+ * A batch is started with no join or long wait in between, and joined with no start in between. So
+ * a thread that outlasts several batches is in none, and neither are threads that replace each
+ * other one by one.
  */
 static void add_batches(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
-			const uint32_t *join_of)
+			const struct hw_span *join_of)
 {
 	struct hw_syncs *syncs = finder->syncs;
 	HW_AUTO_FREE hw_keyed_ids starts = {0};
@@ -251,14 +345,13 @@ static void add_batches(struct finder *finder, const struct hw_keyed_id *threads
 	for (size_t i = 0; i < count; i++) {
 		uint32_t id = threads[i].id;
 		hw_vec_push(&starts, (struct hw_keyed_id){syncs->threads->all.at[id].begin, id});
-		hw_vec_push(&joins,
-			    (struct hw_keyed_id){syncs->locks->waits.at[join_of[id]].end, id});
+		hw_vec_push(&joins, (struct hw_keyed_id){join_of[id].end, id});
 	}
 	hw_sort_by_key(&starts);
 	hw_sort_by_key(&joins);
 	HW_AUTO_FREE hw_keyed_ids batches = {0};
 	hw_vec_each(start, &starts) {
-		uint64_t joined = syncs->locks->waits.at[join_of[start->id]].end;
+		uint64_t joined = join_of[start->id].end;
 		size_t joins_before = hw_vec_rank(&joins, key, start->key),
 		       starts_before = hw_vec_rank(&starts, key, joined - 1);
 		hw_vec_push(&batches, (struct hw_keyed_id){hw_pair((uint32_t)joins_before,
@@ -267,7 +360,11 @@ static void add_batches(struct finder *finder, const struct hw_keyed_id *threads
 	}
 	hw_sort_by_key(&batches);
 	for (size_t first = 0, end = 0; first < batches.count; first = end) {
-		end = hw_end_of_run(&batches, first);
+		for (end = first + 1;
+		     end < batches.count && batches.at[end].key == batches.at[first].key; end++)
+			if (start_apart(syncs, batches.at[end - 1].id, batches.at[end].id,
+					join_of[batches.at[end].id].end))
+				break;
 		uint32_t last = batches.at[end - 1].id,
 			 starts_before = (uint32_t)batches.at[first].key;
 		// What the creator does after it has started others is no share of this batch.
@@ -279,8 +376,10 @@ static void add_batches(struct finder *finder, const struct hw_keyed_id *threads
 static void add_joined_threads(struct finder *finder)
 {
 	struct hw_syncs *syncs = finder->syncs;
-	HW_AUTO_FREE uint32_t *join_of = hw_new_ids(syncs->threads->all.count);
+	HW_AUTO_FREE struct hw_span *join_of =
+		hw_new_array(struct hw_span, syncs->threads->all.count);
 	find_joined_threads(finder, join_of);
+	hw_find_thread_scopes(syncs, join_of);
 	HW_AUTO_FREE hw_keyed_ids by_call = {0};
 	for (uint32_t id = 0; id < syncs->threads->all.count; id++) {
 		uint32_t forked_at = syncs->model->forked_at[id];
@@ -305,6 +404,8 @@ void hw_find_regions(struct hw_syncs *syncs)
 	for (uint32_t id = 0; id < syncs->teams.count; id++)
 		add_team(&finder, id);
 	add_gatherings(&finder);
+	syncs->model->task_groups = hw_read_task_groups(syncs);
+	add_algorithms(&finder);
 	add_joined_threads(&finder);
 	hw_map_deinit(&finder.regions);
 	hw_rank_region_instances(finder.all);

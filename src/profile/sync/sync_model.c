@@ -2,6 +2,7 @@
 
 #include "profile/sync/contention.h"
 #include "profile/sync/deadlocks.h"
+#include "profile/sync/futex_barriers.h"
 #include "profile/sync/idle_polling.h"
 #include "profile/sync/lock_names.h"
 #include "profile/sync/mpi_polling.h"
@@ -45,6 +46,7 @@ struct hw_sync_model hw_model_syncs(const struct hw_input *input,
 				 .polls = hw_new_array(hw_keyed_ids, histories->count)};
 	hw_lock_identities_init(&syncs.identities, &model.locks, &syncs.places);
 	hw_read_syncs(&syncs);
+	hw_find_futex_barriers(&syncs);
 	hw_find_wakers(&syncs);
 	hw_split_at_spinning(&syncs);
 	hw_split_at_mpi_polling(&syncs);

@@ -5,6 +5,7 @@
 #include "profile/model/locks.h"
 #include "profile/model/stage.h"
 #include "profile/model/threads.h"
+#include "profile/sync/task_groups.h"
 #include "profile/threads/thread_history.h"
 
 struct hw_sync_model {
@@ -13,6 +14,7 @@ struct hw_sync_model {
 	struct hw_locks locks;
 	struct hw_annotations regions; ///< Only those that need no markup.
 	uint32_t *forked_at;	       ///< By thread, as in hw_thread.
+	struct hw_task_groups task_groups;
 };
 
 /** It takes `activities`, which hw_take_intervals gave, and finishes them. */

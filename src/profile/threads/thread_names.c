@@ -1,5 +1,6 @@
 #include "profile/threads/thread_names.h"
 
+#include "base/clock.h"
 #include "base/text/strings.h"
 #include "profile/model/annotations.h"
 #include "profile/threads/pauses.h"
@@ -180,6 +181,23 @@ static uint64_t creation_site(const struct namer *namer, uint32_t id)
 		       : hw_pair(calls->nodes.at[asker].function, calls->nodes.at[asker].line);
 }
 
+/**
+ * A thread that is never joined may wake the one that waits for it, lose its CPU to that, and exit
+ * only after the next has begun. So its last moments on a CPU do not count.
+ */
+static uint64_t done_at(const struct hw_history *history)
+{
+	uint64_t left_ns = HW_MIN(200 * HW_US, history->running_ns / 10), time = history->exited_at;
+	for (size_t i = history->intervals.count; i-- > 0;) {
+		const struct hw_interval *interval = &history->intervals.at[i];
+		if (interval->state == HW_BLOCKED || hw_running_part(interval) >= left_ns)
+			return HW_MIN(time, interval->end -
+						    (interval->state == HW_BLOCKED ? 0 : left_ns));
+		left_ns -= hw_running_part(interval);
+	}
+	return time;
+}
+
 static void sort_into_lanes(const struct namer *namer)
 {
 	struct hw_map sites = {0}, groups = {0};
@@ -200,7 +218,7 @@ static void sort_into_lanes(const struct namer *namer)
 		// A join can return before the thread's last record, and frees the lane no sooner.
 		const struct hw_history *history = &namer->histories[id];
 		lanes->at[lane].key = history->joined_at   ? history->joined_at
-				      : history->exited_at ? history->exited_at
+				      : history->exited_at ? done_at(history)
 							   : UINT64_MAX;
 	}
 	hw_vec_each(lanes, &lanes_by_group)

@@ -7,8 +7,10 @@ struct grafter {
 	struct hw_profile *profile;
 	struct hw_calls *calls;
 	struct hw_region_index teams;
-	uint32_t *opened_at;   ///< By instance: its opener's own node, itself continued.
-	uint32_t *forked_at;   ///< By thread: its creator's node, itself continued.
+	uint32_t *opened_at; ///< By instance: its opener's own node, itself continued.
+	uint32_t *forked_at; ///< By thread: its creator's node, itself continued.
+	const struct hw_task_groups *groups;
+	uint32_t *offered_at;  ///< By group of tasks: its opener's node, itself continued.
 	struct hw_map sampled; ///< By thread and node, with and without the opener.
 	struct hw_map done;    ///< By node, and by where it goes.
 };
@@ -114,8 +116,26 @@ static uint32_t into_creator(struct grafter *grafter, uint32_t node, uint32_t th
 			  node, HW_NONE, false);
 }
 
-static uint32_t graft_one(struct grafter *grafter, uint32_t thread, uint32_t node, uint32_t id)
+static uint32_t into_group(struct grafter *grafter, uint32_t node, uint32_t opener)
 {
+	uint32_t task = hw_task_on_stack(grafter->calls, node);
+	return task == HW_NONE ? node : copy_chain(grafter, opener, task, node, HW_NONE, true);
+}
+
+/** Where another thread opened the group that this one works for, or HW_NONE. */
+static uint32_t offerer_at(const struct grafter *grafter, uint32_t thread, uint64_t time)
+{
+	uint32_t group = hw_task_group_at(grafter->groups, thread, time);
+	return group == HW_NONE || grafter->groups->all.at[group].thread == thread
+		       ? HW_NONE
+		       : grafter->offered_at[group];
+}
+
+static uint32_t graft_one(struct grafter *grafter, uint32_t thread, uint32_t node, uint32_t id,
+			  uint32_t offerer)
+{
+	if (offerer != HW_NONE)
+		return into_group(grafter, node, offerer);
 	const struct hw_region_instance *instance =
 		id == HW_NONE ? NULL : &grafter->profile->annotations.region_instances.at[id];
 	uint32_t grafted = instance && grafter->opened_at[id] != HW_NONE
@@ -134,22 +154,25 @@ static uint32_t graft(struct grafter *grafter, uint32_t thread, uint32_t node, u
 		return node;
 	uint32_t instance = hw_region_at(&grafter->teams, thread, time, NULL);
 	uint32_t opener = instance == HW_NONE ? HW_NONE : grafter->opened_at[instance];
-	if (opener == HW_NONE && grafter->forked_at[thread] == HW_NONE)
+	uint32_t offerer = opener == HW_NONE ? offerer_at(grafter, thread, time) : HW_NONE;
+	if (opener == HW_NONE && offerer == HW_NONE && grafter->forked_at[thread] == HW_NONE)
 		return node;
 	bool is_worker =
 		instance != HW_NONE &&
 		grafter->profile->annotations.region_instances.at[instance].thread != thread;
-	uint64_t key =
-		hw_id_key(node, hw_pair(opener, grafter->forked_at[thread] << 1 | is_worker));
+	uint64_t key = hw_id_key(
+		node, offerer != HW_NONE
+			      ? hw_pair(HW_NONE - 1, offerer)
+			      : hw_pair(opener, grafter->forked_at[thread] << 1 | is_worker));
 	if (grafter->calls->nodes.at[node].entry == HW_NONE)
 		key = hw_id_key(grafter->profile->threads.at[thread].start_node, key);
 	uint32_t grafted = hw_map_get(&grafter->done, key);
 	if (grafted != HW_NONE)
 		return grafted;
-	grafted = graft_one(grafter, thread, node, instance);
+	grafted = graft_one(grafter, thread, node, instance, offerer);
 	uint32_t corrected = grafter->calls->nodes.at[node].corrected;
 	if (grafted != node && corrected != node) {
-		corrected = graft_one(grafter, thread, corrected, instance);
+		corrected = graft_one(grafter, thread, corrected, instance, offerer);
 		grafter->calls->nodes.at[grafted].corrected = corrected;
 		grafter->calls->nodes.at[corrected].fell_at = grafted;
 	}
@@ -171,6 +194,10 @@ static void graft_openers(struct grafter *grafter)
 		if (all->region_instances.at[id].node != HW_NONE)
 			hw_vec_push(&forks, (struct hw_keyed_id){all->region_instances.at[id].begin,
 								 threads + id});
+	uint32_t first_group = threads + (uint32_t)all->region_instances.count;
+	for (uint32_t id = 0; id < grafter->groups->all.count; id++)
+		hw_vec_push(&forks, (struct hw_keyed_id){grafter->groups->all.at[id].begin,
+							 first_group + id});
 	hw_sort_by_key(&forks);
 	hw_vec_each(fork, &forks) {
 		uint64_t before = fork->key - !!fork->key;
@@ -178,6 +205,13 @@ static void graft_openers(struct grafter *grafter)
 			const struct hw_thread *thread = &profile->threads.at[fork->id];
 			grafter->forked_at[fork->id] =
 				graft(grafter, thread->creator, thread->forked_at, before);
+			continue;
+		}
+		if (fork->id >= first_group) {
+			const struct hw_task_group *group =
+				&grafter->groups->all.at[fork->id - first_group];
+			grafter->offered_at[fork->id - first_group] =
+				graft(grafter, group->thread, group->node, before);
 			continue;
 		}
 		const struct hw_region_instance *instance =
@@ -202,6 +236,9 @@ static uint32_t graft_slice(struct grafter *grafter, const struct hw_slice *slic
 				? hw_slice_time(slice)
 				: profile->locks.waits.at[slice->lock_wait].begin;
 	uint32_t instance = hw_region_at(&grafter->teams, slice->thread, time, NULL);
+	if (instance == HW_NONE && slice->borrows_task &&
+	    grafter->groups->stints[slice->thread].count)
+		time = slice->sampled_at;
 	uint64_t anywhere = hw_pair(slice->thread, slice->node);
 	uint64_t here =
 		instance == HW_NONE ? anywhere : hw_id_key(grafter->opened_at[instance], anywhere);
@@ -231,7 +268,8 @@ static void graft_slices(struct grafter *grafter)
 			continue;
 		}
 		if (last_thread[slice->node] != slice->thread ||
-		    grafter->teams.changes[slice->thread].count) {
+		    grafter->teams.changes[slice->thread].count ||
+		    grafter->groups->stints[slice->thread].count) {
 			last_thread[slice->node] = slice->thread;
 			last_graft[slice->node] = graft_slice(grafter, slice);
 		}
@@ -243,7 +281,7 @@ static void graft_slices(struct grafter *grafter)
 	}
 }
 
-void hw_continue_forked_stacks(struct hw_profile *profile)
+void hw_continue_forked_stacks(struct hw_profile *profile, const struct hw_task_groups *groups)
 {
 	const struct hw_annotations *all = &profile->annotations;
 	HW_AUTO_FREE bool *is_team = hw_new_array(bool, all->region_instances.count);
@@ -251,8 +289,13 @@ void hw_continue_forked_stacks(struct hw_profile *profile)
 		is_team[id] = all->region_instances.at[id].node != HW_NONE;
 	HW_AUTO_FREE uint32_t *opened_at = hw_new_ids(all->region_instances.count);
 	HW_AUTO_FREE uint32_t *forked_at = hw_new_ids(profile->threads.count);
-	struct grafter grafter = {profile, &profile->calls, .opened_at = opened_at,
-				  .forked_at = forked_at};
+	HW_AUTO_FREE uint32_t *offered_at = hw_new_ids(groups->all.count);
+	struct grafter grafter = {profile,
+				  &profile->calls,
+				  .opened_at = opened_at,
+				  .forked_at = forked_at,
+				  .groups = groups,
+				  .offered_at = offered_at};
 	hw_region_index_init(&grafter.teams, all, is_team);
 	graft_openers(&grafter);
 	graft_slices(&grafter);

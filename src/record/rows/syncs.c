@@ -11,7 +11,7 @@
 /** A thread's releases of one lock from one call site are stored as their last, for this long. */
 #define RELEASE_RUN_NS 20000
 
-_Static_assert((int)HW_ON_YIELDS == HW_SYNC_YIELDS && (int)HW_ON_HELD == HW_SYNC_HELD &&
+_Static_assert((int)HW_ON_TASK_DONE == HW_SYNC_TASK_DONE && (int)HW_ON_HELD == HW_SYNC_HELD &&
 		       (int)HW_ON_NAME == HW_SYNC_NAME && (int)HW_A_TEAM == HW_LOCK_TEAM,
 	       "the wire's numbers are stored as they are");
 

@@ -42,9 +42,8 @@ static bool may_copy_stack(enum hw_wire_action action, const struct hw_sync_call
 		call->object == HW_A_CONDITION ? HELD_SLOWDOWN * SITE_PERIOD : SITE_PERIOD;
 	bool is_known = full_at.tags[site] == tag;
 	// All of a region's time goes under the stack that opened it, so that has a reserve.
-	uint64_t burst = is_known		? THREAD_BURST / 2
-			 : action == HW_ON_FORK ? 4 * THREAD_BURST
-						: THREAD_BURST;
+	bool opens = action == HW_ON_FORK || action == HW_ON_SHARE_OUT || action == HW_ON_OFFER;
+	uint64_t burst = is_known ? THREAD_BURST / 2 : opens ? 4 * THREAD_BURST : THREAD_BURST;
 	if (!is_within(full_at.thread, now, THREAD_PERIOD, burst) ||
 	    (is_known && !is_within(full_at.sites[site], now, period, SITE_BURST)))
 		return false;

@@ -1,5 +1,7 @@
 /** @file The objects that an ITT client shares with its collector, as the client lays them out. */
 #pragma once
+#include "runtime/events/linkage.h"
+
 #include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -103,4 +105,9 @@ extern const struct hw_itt_call hw_itt_calls[];
 /** Notes that the call which this thread makes next has passed through a client's start-up stub. */
 void hw_itt_note_handshake(void);
 
-void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads);
+/** The name of the last group of tasks that the thread declared, or NULL. */
+extern HW_HIDDEN HW_THREAD_LOCAL const struct hw_itt_string *hw_itt_last_group;
+
+/** `more` are calls beyond hw_itt_calls, or NULL. */
+void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads,
+			const struct hw_itt_call *more);

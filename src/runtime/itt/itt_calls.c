@@ -95,8 +95,11 @@ TIMED(marker, AND(itt_id_t id, string_t name, int scope),
       hw_annotate(HW_WIRE_MARK, LABEL(domain, name), key_of(id), 0, time_ns))
 // clang-format on
 
+HW_THREAD_LOCAL string_t hw_itt_last_group;
+
 static void task_group(domain_t domain, itt_id_t id, itt_id_t parent, string_t name)
 {
+	hw_itt_last_group = name;
 	hw_annotate(HW_WIRE_GROUP, LABEL(domain, name), key_of(id), key_of(parent), HW_NOW);
 }
 

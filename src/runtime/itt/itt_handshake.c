@@ -33,7 +33,16 @@ static void adopt_objects(struct hw_itt_global *client)
 		client->counter_metadata = NULL;
 }
 
-static void *function_for(const struct hw_itt_slot *slot, bool only_names_threads)
+static void *find_call(const struct hw_itt_call *calls, const char *name)
+{
+	for (; calls && calls->name; calls++)
+		if (strcmp(calls->name, name) == 0)
+			return (void *)calls->function;
+	return NULL;
+}
+
+static void *function_for(const struct hw_itt_slot *slot, bool only_names_threads,
+			  const struct hw_itt_call *more)
 {
 	if (only_names_threads && strcmp(slot->name, PREFIX "thr_name_set") != 0 &&
 	    strcmp(slot->name, PREFIX "thread_set_name") != 0)
@@ -41,13 +50,13 @@ static void *function_for(const struct hw_itt_slot *slot, bool only_names_thread
 	if (!hw_channel() || slot->group == FSYNC_GROUP ||
 	    strncmp(slot->name, PREFIX, strlen(PREFIX)) != 0)
 		return slot->declined;
-	for (const struct hw_itt_call *call = hw_itt_calls; call->name; call++)
-		if (strcmp(call->name, slot->name + strlen(PREFIX)) == 0)
-			return (void *)call->function;
-	return slot->declined;
+	void *function = find_call(hw_itt_calls, slot->name + strlen(PREFIX));
+	function = function ? function : find_call(more, slot->name + strlen(PREFIX));
+	return function ? function : slot->declined;
 }
 
-void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads)
+void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads,
+			const struct hw_itt_call *more)
 {
 	static const unsigned char magic[] = {0xed, 0xab, 0xab, 0xec, 0x0d, 0xee, 0xda, 0x30};
 	if (!client || memcmp(client->magic, magic, sizeof(magic)) != 0 ||
@@ -58,6 +67,6 @@ void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads)
 	hw_itt_note_handshake();
 	// Last, as other threads call through a slot once it is written. None may keep its stub.
 	for (struct hw_itt_slot *slot = client->slots; slot->name; slot++)
-		__atomic_store_n(slot->function, function_for(slot, only_names_threads),
+		__atomic_store_n(slot->function, function_for(slot, only_names_threads, more),
 				 __ATOMIC_RELEASE);
 }

@@ -6,13 +6,13 @@
 #include "runtime/events/send.h"
 #include "runtime/itt/itt.h"
 
-extern void hotwait_itt_init(struct hw_itt_global *client) __attribute__((weak));
+extern void hotwait_itt_init(struct hw_itt_global *client, int groups) __attribute__((weak));
 
 // NOLINTNEXTLINE(bugprone-reserved-identifier): the name that clients look for.
 HW_EXPORT void __itt_api_init(struct hw_itt_global *client, int groups)
 {
 	if (hotwait_itt_init)
-		hotwait_itt_init(client);
+		hotwait_itt_init(client, groups);
 	else
-		hw_itt_shake_hands(client, false);
+		hw_itt_shake_hands(client, false, NULL);
 }

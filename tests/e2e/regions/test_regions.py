@@ -5,21 +5,9 @@ from glob import glob
 import pytest
 
 from harness import only, output_of, total
-from truth import check_time, spent
+from truth import check_time, instances, spent, waiting_after
 
 COMPILERS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
-
-
-def instances(recording, name, threads=2):
-    """The spans of that name, in groups of one from each thread."""
-    spans = sorted((span for span in recording.spans if span.name == name),
-                   key=lambda span: span.begin)
-    return [spans[first:first + threads] for first in range(0, len(spans), threads)]
-
-
-def waiting_after(recording, work):
-    return sum(max(span.end for span in group) - span.end
-               for group in instances(recording, work) for span in group)
 
 
 def test_a_barrier_has_the_imbalance_of_its_whole_group(forkjoin, forkjoin_truth):

@@ -36,6 +36,18 @@ def spent(recording, name):
     return sum(span.end - span.begin for span in recording.spans if span.name == name)
 
 
+def instances(recording, name, threads=2):
+    """The spans of that name, in groups of one from each thread."""
+    spans = sorted((span for span in recording.spans if span.name == name),
+                   key=lambda span: span.begin)
+    return [spans[first:first + threads] for first in range(0, len(spans), threads)]
+
+
+def waiting_after(recording, work):
+    return sum(max(span.end for span in group) - span.end
+               for group in instances(recording, work) for span in group)
+
+
 def check_time(got, want, slack=1):
     """The closer bound, for times that come from timestamps."""
     assert want > 0 and abs(got - want) <= slack * (0.05 * want + 0.005), f"{got} s, not {want} s"

@@ -3,8 +3,8 @@
  */
 #include "runtime/events/annotate.h"
 #include "runtime/events/sync.h"
-#include "runtime/itt/itt.h"
 #include "runtime/itt/jit_api.h"
+#include "runtime/itt/task_groups.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/openmp/ompt.h"
 
@@ -92,10 +92,10 @@ HW_EXPORT const struct hotwait_api_1 hotwait_api_1 = {
 /** So that the header's constructor calls no dlsym, which an older glibc may not have loaded. */
 const struct hotwait_api_1 *hotwait_connected_ = &hotwait_api_1;
 
-HW_EXPORT void hotwait_itt_init(struct hw_itt_global *client)
+HW_EXPORT void hotwait_itt_init(struct hw_itt_global *client, int groups)
 {
-	hw_itt_shake_hands(client,
-			   hw_ompt_hears(client)); // Its regions and locks would count twice.
+	// The regions and locks of a client that OMPT hears would count twice.
+	hw_itt_shake_hands(client, hw_ompt_hears(client), hw_itt_task_group_calls(groups));
 }
 
 HW_EXPORT void hotwait_jit_notify(unsigned event, const void *data)
