@@ -80,6 +80,8 @@ static void find_waits(struct hw_finder *finder)
 
 struct path_times {
 	double working_ns, alone_ns, own_alone_ns;
+	/** By how much its waits outlast its work, but for those that wait for a thread's work. */
+	double blocked_ns;
 	uint32_t heaviest_child;
 	bool is_inside_serial;
 };
@@ -94,12 +96,24 @@ static struct path_times *time_paths(struct hw_finder *finder, struct hw_paths *
 		own->working_ns += finder->summary->work[node].wall_ns;
 		own->alone_ns = own->own_alone_ns += finder->summary->work[node].alone_ns;
 	}
+	hw_vec_each(bucket, &finder->summary->functions.buckets) {
+		const double *ns = bucket->times.in_state_ns;
+		bool is_idle =
+			bucket->is_join || (bucket->lock != HW_NONE &&
+					    finder->profile->locks.all.at[bucket->lock].is_idle);
+		times[hw_paths_to(paths, bucket->node)].blocked_ns +=
+			is_idle ? 0 : ns[HW_BLOCKED] - ns[HW_RUNNING] - ns[HW_READY];
+	}
+	for (uint32_t id = 0; id < paths->all.count; id++)
+		if (times[id].blocked_ns > 0)
+			times[id].own_alone_ns = 0;
 	for (uint32_t id = (uint32_t)paths->all.count; id-- > 0;) {
 		if (paths->all.at[id].parent == HW_NONE)
 			continue;
 		struct path_times *parent = &times[paths->all.at[id].parent];
 		parent->working_ns += times[id].working_ns;
 		parent->alone_ns += times[id].alone_ns;
+		parent->blocked_ns += times[id].blocked_ns;
 		if (!parent->heaviest_child ||
 		    times[id].alone_ns > times[parent->heaviest_child].alone_ns)
 			parent->heaviest_child = id; // Never 0, which is a root.
@@ -122,20 +136,20 @@ static void add_serial(struct hw_finder *finder, uint32_t function, double alone
 {
 	const struct hw_tally_row *row = row_of(finder, function);
 	const char *where = hw_finder_definition(finder, function);
-	double mean_ns = hw_thread_mean_ns(row);
+	const struct hw_peers *peers = &finder->summary->peers[function];
 	finder->explained[function] = alone_ns > row->self.wall_ns / 2;
-	if (hw_is_uneven(row))
+	if (hw_is_uneven(peers))
 		hw_add_finding(finder, "imbalance", function, alone_ns,
 			       hw_finder_command(finder, "threads", function),
 			       "%s is uneven: one thread spends %s in it, against a mean of %s, "
 			       "and for %s no other thread works.",
-			       where, hw_duration_ns(row->lane_max_ns).text,
-			       hw_duration_ns(mean_ns).text, hw_duration_ns(alone_ns).text);
-	else if (row->lanes > 1)
+			       where, hw_duration_ns(peers->max_ns).text,
+			       hw_duration_ns(peers->mean_ns).text, hw_duration_ns(alone_ns).text);
+	else if (peers->count > 1)
 		hw_add_finding(finder, "serial", function, alone_ns,
 			       hw_finder_command(finder, "waits --sort wait", HW_NONE),
 			       "%u threads run %s, but for %s only one of them works at a time.",
-			       row->lanes, where, hw_duration_ns(alone_ns).text);
+			       peers->count, where, hw_duration_ns(alone_ns).text);
 	else
 		hw_add_finding(finder, "serial", function, alone_ns,
 			       row->self.wall_ns > row->total.wall_ns / 2
@@ -168,8 +182,9 @@ static void find_serial_code(struct hw_finder *finder)
 		own->is_inside_serial = has_parent &&
 					paths.all.at[path->parent].sightings.in_program &&
 					!hands_on && is_the_programs(finder, path->function) &&
+					own->blocked_ns <= 0 &&
 					(own->alone_ns >= NEARLY_ALL * own->working_ns ||
-					 hw_is_uneven(row_of(finder, path->function)));
+					 hw_is_uneven(&finder->summary->peers[path->function]));
 		alone_ns[path->function] +=
 			own->is_inside_serial ? own->alone_ns : own->own_alone_ns;
 	}
@@ -248,7 +263,9 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
 	uint32_t caller =
 		shown->is_system || shown->is_nameless ? main_caller(finder, row) : HW_NONE;
-	bool is_spread = row->lanes > 1 && !finder->has_contention && !hw_is_uneven(row) &&
+	const struct hw_peers *peers = &finder->summary->peers[function];
+	bool is_spread = row->lanes > 1 && peers->count == row->lanes && !peers->mostly_waits &&
+			 !finder->has_contention && !hw_is_uneven(peers) &&
 			 finder->summary->company[function].alone_ns < working_ns / 4;
 	hw_add_finding(
 		finder, "function", function, working_ns, closer_look(finder, function, "callers"),

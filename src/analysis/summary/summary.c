@@ -11,11 +11,6 @@ bool hw_summary_lacks_samples(const struct hw_summary *summary)
 	       FEWEST_PERIODS * (double)summary->query->selection->profile->period_ns;
 }
 
-bool hw_is_uneven(const struct hw_tally_row *row)
-{
-	return row->lanes > 1 && row->lane_max_ns > 1.2 * hw_thread_mean_ns(row);
-}
-
 bool hw_is_off_the_path(const struct hw_tally_row *row)
 {
 	enum { FEWEST_SAMPLES = 10 };
@@ -45,6 +40,21 @@ static void count_working_in_job(struct hw_summary *summary)
 	}
 }
 
+/**
+ * A moment's work before or after a wait for input, as in a client or a server that takes turns
+ * with the other, cannot be spread over cores.
+ */
+static bool is_moment_awake(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	const struct hw_wait *before =
+		profile->rank_count ? NULL : hw_last_wait(profile, slice->thread, slice->begin);
+	if (!before || before == hw_vec_last(&profile->waits) || before[1].thread != before->thread)
+		return false;
+	return before[1].begin < before->resumed + HW_MS &&
+	       ((before->lock_wait == HW_NONE && !before->polls) ||
+		(before[1].lock_wait == HW_NONE && !before[1].polls));
+}
+
 static void sum_slices(void *context)
 {
 	struct hw_summary *summary = context;
@@ -62,7 +72,10 @@ static void sum_slices(void *context)
 			&summary->company[hw_selection_function(selection, node)];
 		if (slice->state == HW_RUNNING || (slice->state == HW_READY && !slice->in_system)) {
 			summary->work[node].wall_ns += slice->wall_ns;
-			summary->work[node].alone_ns += working == 1 ? slice->wall_ns : 0;
+			// A background job may run alone too, but its speed does not matter.
+			if (working == 1 && slice->critical_ns > 0 &&
+			    !is_moment_awake(selection->profile, slice))
+				summary->work[node].alone_ns += slice->wall_ns;
 		}
 		if (slice->state == HW_HOLDING_UP)
 			company->held_up_ns += slice->wall_ns;
@@ -106,6 +119,7 @@ static void rank_functions(void *context)
 	struct hw_query lean = *summary->query;
 	lean.skips_elapsed = true;
 	free(hw_tally_functions(&summary->functions, &lean));
+	summary->peers = hw_find_peers(&summary->functions);
 	for (uint32_t id = 0; id < summary->functions.rows.count; id++)
 		if (summary->functions.rows.at[id].self.wall_ns > 0)
 			hw_vec_push(&summary->ranking, id);
@@ -132,6 +146,7 @@ void hw_summary_deinit(struct hw_summary *summary)
 	hw_tally_deinit(&summary->functions);
 	hw_vec_deinit(&summary->ranking);
 	free(summary->company);
+	free(summary->peers);
 	free(summary->work);
 	hw_vec_deinit(&summary->locks);
 	hw_vec_deinit(&summary->working_ns);

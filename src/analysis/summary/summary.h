@@ -1,5 +1,6 @@
 /** @file What a run comes to: its costliest functions, how parallel it was, and what to look at. */
 #pragma once
+#include "analysis/summary/peers.h"
 #include "analysis/sums/function_rows.h"
 #include "analysis/views/lock_sums.h"
 
@@ -19,7 +20,8 @@ struct hw_company {
 
 /** By node: the wall of its own work, as opposed to polling, waiting and waking. */
 struct hw_node_work {
-	double wall_ns, alone_ns;
+	double wall_ns;
+	double alone_ns; ///< On the critical path with no other at work, for more than a moment.
 };
 
 struct hw_summary {
@@ -27,6 +29,7 @@ struct hw_summary {
 	struct hw_tally functions;
 	hw_ids ranking; ///< Rows of `functions`, by their own wall.
 	struct hw_company *company;
+	struct hw_peers *peers; ///< By function.
 	struct hw_node_work *work;
 	hw_lock_rows locks;
 	HW_VEC(double) working_ns; ///< Wall, by the number of threads that worked.
@@ -47,8 +50,6 @@ void hw_summary_deinit(struct hw_summary *summary);
 
 /** Whether the selection has too few samples to rank functions by CPU time. */
 bool hw_summary_lacks_samples(const struct hw_summary *summary);
-/** Whether one thread spends much longer in the function than the others do. */
-bool hw_is_uneven(const struct hw_tally_row *row);
 /** Whether next to none of its own time is on the critical path. */
 bool hw_is_off_the_path(const struct hw_tally_row *row);
 /** How many threads worked during the slice. */
