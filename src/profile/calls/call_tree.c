@@ -254,3 +254,28 @@ void hw_calls_deinit(struct hw_calls *calls)
 	free(calls->first_frame_of_location);
 	free(calls->instruction_of_location);
 }
+
+static void list_chain(const struct hw_calls *calls, uint32_t node, hw_ids *ret)
+{
+	for (; node != HW_NONE; node = calls->nodes.at[node].parent)
+		hw_vec_push(ret, node);
+}
+
+uint32_t hw_calls_common(const struct hw_calls *calls, uint32_t created, uint32_t joined)
+{
+	HW_AUTO_FREE hw_ids a = {0};
+	HW_AUTO_FREE hw_ids b = {0};
+	list_chain(calls, created, &a);
+	list_chain(calls, joined, &b);
+	uint32_t common = HW_NONE;
+	while (a.count && b.count) {
+		const struct hw_node *left = &calls->nodes.at[a.at[--a.count]],
+				     *right = &calls->nodes.at[b.at[--b.count]];
+		if (left->function != right->function || left->is_cut)
+			break;
+		common = left->asker == a.at[a.count] ? a.at[a.count] : common;
+		if (left->line != right->line || (!left->line && left->location != right->location))
+			break;
+	}
+	return common;
+}

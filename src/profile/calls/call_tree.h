@@ -93,6 +93,8 @@ static inline uint32_t hw_calls_known_child(const struct hw_calls *calls, uint32
 }
 /** The innermost node, up to this one, that is no part of a runtime or of a lock's own code. */
 uint32_t hw_calls_lock_user(const struct hw_calls *calls, uint32_t node);
+/** The innermost call of the program's own that both stacks are in, as a node of the first. */
+uint32_t hw_calls_common(const struct hw_calls *calls, uint32_t created, uint32_t joined);
 /**
  * A node like `model` under `parent`, which with `is_foreign` is another thread's. Nodes may move.
  */

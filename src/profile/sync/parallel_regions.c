@@ -276,7 +276,7 @@ static void find_joined_threads(struct finder *finder, struct hw_span *join_of)
 		if (syncs->calls->nodes.at[created].mpi)
 			continue;
 		join_of[thread] = (struct hw_span){wait->begin, wait->end};
-		syncs->model->forked_at[thread] = hw_common_call(syncs->calls, created, wait->node);
+		syncs->model->forked_at[thread] = hw_calls_common(syncs->calls, created, wait->node);
 	}
 }
 
@@ -404,7 +404,7 @@ void hw_find_regions(struct hw_syncs *syncs)
 	for (uint32_t id = 0; id < syncs->teams.count; id++)
 		add_team(&finder, id);
 	add_gatherings(&finder);
-	syncs->model->task_groups = hw_read_task_groups(syncs);
+	syncs->model->task_groups = hw_read_task_groups(syncs->input, syncs->calls, syncs->threads);
 	add_algorithms(&finder);
 	add_joined_threads(&finder);
 	hw_map_deinit(&finder.regions);

@@ -5,7 +5,7 @@
 #include "profile/model/locks.h"
 #include "profile/model/stage.h"
 #include "profile/model/threads.h"
-#include "profile/sync/task_groups.h"
+#include "profile/tasks/task_groups.h"
 #include "profile/threads/thread_history.h"
 
 struct hw_sync_model {

@@ -20,31 +20,6 @@ uint32_t hw_add_lock_wait(struct hw_syncs *syncs, uint32_t thread, uint32_t lock
 	return (uint32_t)locks->waits.count - 1;
 }
 
-static void list_chain(const struct hw_calls *calls, uint32_t node, hw_ids *ret)
-{
-	for (; node != HW_NONE; node = calls->nodes.at[node].parent)
-		hw_vec_push(ret, node);
-}
-
-uint32_t hw_common_call(const struct hw_calls *calls, uint32_t created, uint32_t joined)
-{
-	HW_AUTO_FREE hw_ids a = {0};
-	HW_AUTO_FREE hw_ids b = {0};
-	list_chain(calls, created, &a);
-	list_chain(calls, joined, &b);
-	uint32_t common = HW_NONE;
-	while (a.count && b.count) {
-		const struct hw_node *left = &calls->nodes.at[a.at[--a.count]],
-				     *right = &calls->nodes.at[b.at[--b.count]];
-		if (left->function != right->function || left->is_cut)
-			break;
-		common = left->asker == a.at[a.count] ? a.at[a.count] : common;
-		if (left->line != right->line || (!left->line && left->location != right->location))
-			break;
-	}
-	return common;
-}
-
 uint64_t hw_ns_in_state(const hw_intervals *intervals, enum hw_state state, uint64_t begin,
 			uint64_t end)
 {

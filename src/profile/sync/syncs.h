@@ -74,7 +74,5 @@ static inline void hw_wake(struct hw_lock_wait *wait, uint32_t thread, uint32_t 
 /** Adds an empty wait that has no waker, and returns its id. */
 uint32_t hw_add_lock_wait(struct hw_syncs *syncs, uint32_t thread, uint32_t lock, uint32_t node,
 			  uint64_t begin);
-/** The innermost call of the program's own that both stacks are in, as a node of the first. */
-uint32_t hw_common_call(const struct hw_calls *calls, uint32_t created, uint32_t joined);
 uint64_t hw_ns_in_state(const hw_intervals *intervals, enum hw_state state, uint64_t begin,
 			uint64_t end);

@@ -4,7 +4,7 @@
  */
 #pragma once
 #include "profile/model/profile.h"
-#include "profile/sync/task_groups.h"
+#include "profile/tasks/task_groups.h"
 
 /** The last stage. It gives slices, waits and releases their longer stacks, and changes no time. */
 void hw_continue_forked_stacks(struct hw_profile *profile, const struct hw_task_groups *groups);

@@ -1,7 +1,7 @@
-#include "profile/sync/task_groups.h"
+#include "profile/tasks/task_groups.h"
 
+#include "base/sort.h"
 #include "base/text/strings.h"
-#include "profile/sync/syncs.h"
 
 /** The part of TBB that is not compiled from its headers. */
 static bool is_scheduler(const struct hw_calls *calls, uint32_t node)
@@ -44,7 +44,7 @@ static uint32_t way_into_scheduler(const struct hw_calls *calls, uint32_t node)
 }
 
 struct reader {
-	const struct hw_syncs *syncs;
+	const struct hw_calls *calls;
 	struct hw_task_groups groups;
 	uint32_t *open_at;  ///< By object: the group that is open there, or HW_NONE.
 	hw_ids opened_from; ///< By group: a node, or HW_NONE.
@@ -53,7 +53,7 @@ struct reader {
 
 static uint32_t node_of(const struct reader *reader, const struct hw_sync_row *row)
 {
-	return row->stack == HW_NONE ? HW_NONE : reader->syncs->calls->node_of_stack[row->stack];
+	return row->stack == HW_NONE ? HW_NONE : reader->calls->node_of_stack[row->stack];
 }
 
 static void open_group(struct reader *reader, const struct hw_sync_row *row)
@@ -65,7 +65,7 @@ static void open_group(struct reader *reader, const struct hw_sync_row *row)
 	hw_vec_push(&reader->groups.all,
 		    (struct hw_task_group){
 			    row->time, UINT64_MAX, row->time, row->thread, HW_NONE,
-			    is_algorithm ? way_into_scheduler(reader->syncs->calls, node) : HW_NONE,
+			    is_algorithm ? way_into_scheduler(reader->calls, node) : HW_NONE,
 			    is_algorithm});
 }
 
@@ -78,8 +78,8 @@ static void close_group(struct reader *reader, const struct hw_sync_row *row)
 	group->end = row->time;
 	if (group->is_algorithm || group->thread != row->thread)
 		return;
-	const struct hw_calls *calls = reader->syncs->calls;
-	group->node = hw_common_call(calls, reader->opened_from.at[id], node_of(reader, row));
+	const struct hw_calls *calls = reader->calls;
+	group->node = hw_calls_common(calls, reader->opened_from.at[id], node_of(reader, row));
 	// Some algorithms, such as the pipeline, do not give ITT their name.
 	const char *name =
 		group->node == HW_NONE ? "" : hw_calls_function(calls, group->node)->name;
@@ -123,9 +123,9 @@ static void take_row(struct reader *reader, const struct hw_sync_row *row)
 }
 
 /** Lists nothing for a program that has only OpenMP's teams, whose rows may be millions. */
-static void put_in_order(const struct hw_syncs *syncs, hw_keyed_ids *ret)
+static void put_in_order(const struct hw_input *input, hw_keyed_ids *ret)
 {
-	const struct hw_result *result = syncs->result;
+	const struct hw_result *result = input->result;
 	HW_AUTO_FREE bool *is_group = hw_new_array(bool, result->objects.count);
 	bool any = false;
 	hw_vec_each(row, &result->syncs)
@@ -134,7 +134,7 @@ static void put_in_order(const struct hw_syncs *syncs, hw_keyed_ids *ret)
 			any = is_group[row->object] = true;
 	for (uint32_t id = 0; any && id < result->syncs.count; id++) {
 		const struct hw_sync_row *row = &result->syncs.at[id];
-		if (row->time <= syncs->input->elapsed_ns &&
+		if (row->time <= input->elapsed_ns &&
 		    (row->object == HW_NONE ? row->action == HW_SYNC_TASK_DONE
 					    : is_group[row->object]))
 			hw_vec_push(ret, (struct hw_keyed_id){row->time, id});
@@ -142,25 +142,25 @@ static void put_in_order(const struct hw_syncs *syncs, hw_keyed_ids *ret)
 	hw_sort_by_key(ret);
 }
 
-struct hw_task_groups hw_read_task_groups(const struct hw_syncs *syncs)
+struct hw_task_groups hw_read_task_groups(const struct hw_input *input, const struct hw_calls *calls, const struct hw_threads *threads)
 {
-	size_t thread_count = syncs->threads->all.count;
-	HW_AUTO_FREE uint32_t *open_at = hw_new_ids(syncs->result->objects.count);
+	size_t thread_count = threads->all.count;
+	HW_AUTO_FREE uint32_t *open_at = hw_new_ids(input->result->objects.count);
 	HW_AUTO_FREE bool *is_in_task = hw_new_array(bool, thread_count);
 	struct reader reader = {
-		syncs,
+		calls,
 		{.stints = hw_new_array(hw_stints, thread_count), .thread_count = thread_count},
 		open_at,
 		.is_in_task = is_in_task};
 	HW_AUTO_FREE hw_keyed_ids rows = {0};
-	put_in_order(syncs, &rows);
+	put_in_order(input, &rows);
 	hw_vec_each(item, &rows)
-		take_row(&reader, &syncs->result->syncs.at[item->id]);
+		take_row(&reader, &input->result->syncs.at[item->id]);
 	for (uint32_t thread = 0; thread < thread_count; thread++) {
 		if (!is_in_task[thread])
 			continue;
 		uint32_t group = hw_vec_last(&reader.groups.stints[thread])->group;
-		end_stint(&reader, thread, syncs->threads->all.at[thread].end,
+		end_stint(&reader, thread, threads->all.at[thread].end,
 			  reader.groups.all.at[group].end != UINT64_MAX);
 	}
 	hw_vec_each(group, &reader.groups.all)

@@ -1,8 +1,8 @@
 /** @file TBB's groups of tasks: where each was opened, and when each thread worked for which. */
 #pragma once
 #include "profile/calls/call_tree.h"
-
-struct hw_syncs;
+#include "profile/model/stage.h"
+#include "profile/model/threads.h"
 
 struct hw_task_group {
 	uint64_t begin, end;
@@ -31,7 +31,7 @@ struct hw_task_groups {
 /** The runtime does not report the end of a task that takes less than this. */
 #define HW_BRIEF_TASK_NS 20000
 
-struct hw_task_groups hw_read_task_groups(const struct hw_syncs *syncs);
+struct hw_task_groups hw_read_task_groups(const struct hw_input *input, const struct hw_calls *calls, const struct hw_threads *threads);
 void hw_task_groups_deinit(struct hw_task_groups *groups);
 
 /** The group that a thread works for, or HW_NONE. */
