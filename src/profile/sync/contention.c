@@ -51,7 +51,8 @@ static struct use *find_uses(const struct hw_syncs *syncs)
 static bool is_open_question(const struct hw_syncs *syncs, uint32_t lock, const struct use *use)
 {
 	const struct hw_lock_state *state = &syncs->identities.states.at[lock];
-	if (!state->has_seen_wait || state->is_held)
+	if (!state->has_seen_wait || state->is_held ||
+	    syncs->locks->all.at[lock].kind == HW_LOCK_BARRIER)
 		return false;
 	switch (state->waited_as) {
 	case HW_LOCK_SEMAPHORE:
