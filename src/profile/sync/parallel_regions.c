@@ -276,7 +276,8 @@ static void find_joined_threads(struct finder *finder, struct hw_span *join_of)
 		if (syncs->calls->nodes.at[created].mpi)
 			continue;
 		join_of[thread] = (struct hw_span){wait->begin, wait->end};
-		syncs->model->forked_at[thread] = hw_calls_common(syncs->calls, created, wait->node);
+		syncs->model->forked_at[thread] =
+			hw_calls_common(syncs->calls, created, wait->node);
 	}
 }
 

@@ -3,6 +3,8 @@
 #include "base/sort.h"
 #include "base/text/strings.h"
 
+#include <assert.h>
+
 /** The part of TBB that is not compiled from its headers. */
 static bool is_scheduler(const struct hw_calls *calls, uint32_t node)
 {
@@ -51,6 +53,12 @@ struct reader {
 	bool *is_in_task;   ///< By thread: its last stint has no end yet.
 };
 
+static struct hw_task_group *group_at(const struct reader *reader, uint32_t id)
+{
+	assert(reader->groups.all.at && id < reader->groups.all.count);
+	return &reader->groups.all.at[id];
+}
+
 static uint32_t node_of(const struct reader *reader, const struct hw_sync_row *row)
 {
 	return row->stack == HW_NONE ? HW_NONE : reader->calls->node_of_stack[row->stack];
@@ -63,17 +71,17 @@ static void open_group(struct reader *reader, const struct hw_sync_row *row)
 	reader->open_at[row->object] = (uint32_t)reader->groups.all.count;
 	hw_vec_push(&reader->opened_from, node);
 	hw_vec_push(&reader->groups.all,
-		    (struct hw_task_group){
-			    row->time, UINT64_MAX, row->time, row->thread, HW_NONE,
-			    is_algorithm ? way_into_scheduler(reader->calls, node) : HW_NONE,
-			    is_algorithm});
+		    (struct hw_task_group){row->time, UINT64_MAX, row->time, row->thread, HW_NONE,
+					   is_algorithm ? way_into_scheduler(reader->calls, node)
+							: HW_NONE,
+					   is_algorithm});
 }
 
 /** The call that gave a group its first task may have returned long before the others came. */
 static void close_group(struct reader *reader, const struct hw_sync_row *row)
 {
 	uint32_t id = reader->open_at[row->object];
-	struct hw_task_group *group = &reader->groups.all.at[id];
+	struct hw_task_group *group = group_at(reader, id);
 	reader->open_at[row->object] = HW_NONE;
 	group->end = row->time;
 	if (group->is_algorithm || group->thread != row->thread)
@@ -94,7 +102,7 @@ static void end_stint(struct reader *reader, uint32_t thread, uint64_t time, boo
 		return;
 	reader->is_in_task[thread] = false;
 	struct hw_stint *stint = hw_vec_last(&reader->groups.stints[thread]);
-	struct hw_task_group *group = &reader->groups.all.at[stint->group];
+	struct hw_task_group *group = group_at(reader, stint->group);
 	time = was_brief ? HW_MIN(time, stint->begin + HW_BRIEF_TASK_NS) : time;
 	stint->end = HW_MAX(stint->begin, HW_MIN(time, group->end));
 	if (stint->end >= group->done) {
@@ -142,7 +150,9 @@ static void put_in_order(const struct hw_input *input, hw_keyed_ids *ret)
 	hw_sort_by_key(ret);
 }
 
-struct hw_task_groups hw_read_task_groups(const struct hw_input *input, const struct hw_calls *calls, const struct hw_threads *threads)
+struct hw_task_groups hw_read_task_groups(const struct hw_input *input,
+					  const struct hw_calls *calls,
+					  const struct hw_threads *threads)
 {
 	size_t thread_count = threads->all.count;
 	HW_AUTO_FREE uint32_t *open_at = hw_new_ids(input->result->objects.count);
@@ -161,7 +171,7 @@ struct hw_task_groups hw_read_task_groups(const struct hw_input *input, const st
 			continue;
 		uint32_t group = hw_vec_last(&reader.groups.stints[thread])->group;
 		end_stint(&reader, thread, threads->all.at[thread].end,
-			  reader.groups.all.at[group].end != UINT64_MAX);
+			  group_at(&reader, group)->end != UINT64_MAX);
 	}
 	hw_vec_each(group, &reader.groups.all)
 		group->end = group->end == UINT64_MAX ? group->done : group->end;

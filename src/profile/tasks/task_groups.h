@@ -31,7 +31,9 @@ struct hw_task_groups {
 /** The runtime does not report the end of a task that takes less than this. */
 #define HW_BRIEF_TASK_NS 20000
 
-struct hw_task_groups hw_read_task_groups(const struct hw_input *input, const struct hw_calls *calls, const struct hw_threads *threads);
+struct hw_task_groups hw_read_task_groups(const struct hw_input *input,
+					  const struct hw_calls *calls,
+					  const struct hw_threads *threads);
 void hw_task_groups_deinit(struct hw_task_groups *groups);
 
 /** The group that a thread works for, or HW_NONE. */
