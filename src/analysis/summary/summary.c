@@ -55,6 +55,22 @@ static bool is_moment_awake(const struct hw_profile *profile, const struct hw_sl
 		(before[1].lock_wait == HW_NONE && !before[1].polls));
 }
 
+/**
+ * A background job may run alone too, but its speed does not matter. Where the path is on a thread
+ * that polls, that thread is likely to be waiting for this very work.
+ */
+static bool is_background(const struct hw_profile *profile, const struct hw_slice *slice)
+{
+	if (slice->critical_ns > 0 || profile->rank_count)
+		return false;
+	uint64_t time = hw_slice_time(slice);
+	size_t rank = hw_vec_rank_near(&profile->critical_path, begin, time);
+	const struct hw_wait *wait =
+		rank ? hw_last_wait(profile, profile->critical_path.at[rank - 1].thread, time)
+		     : NULL;
+	return wait && !wait->polls;
+}
+
 static void sum_slices(void *context)
 {
 	struct hw_summary *summary = context;
@@ -72,8 +88,7 @@ static void sum_slices(void *context)
 			&summary->company[hw_selection_function(selection, node)];
 		if (slice->state == HW_RUNNING || (slice->state == HW_READY && !slice->in_system)) {
 			summary->work[node].wall_ns += slice->wall_ns;
-			// A background job may run alone too, but its speed does not matter.
-			if (working == 1 && slice->critical_ns > 0 &&
+			if (working == 1 && !is_background(selection->profile, slice) &&
 			    !is_moment_awake(selection->profile, slice))
 				summary->work[node].alone_ns += slice->wall_ns;
 		}
