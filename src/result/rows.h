@@ -40,6 +40,7 @@ enum hw_fact_key {
 	HW_FACT_CUT_REASON =
 		29,	      ///< A stack's row, times 2^32, plus an hw_cut_reason. These add up.
 	HW_FACT_DROPPED = 32, ///< Bits of hw_dropped.
+	HW_FACT_TICK = 40,    ///< The time between the kernel's ticks.
 };
 
 /** What the recorder gave up for lack of memory. */

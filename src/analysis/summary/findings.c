@@ -1,5 +1,6 @@
 #include "analysis/summary/findings.h"
 
+#include "analysis/summary/kernel_calls.h"
 #include "analysis/summary/lock_findings.h"
 #include "analysis/summary/rank_findings.h"
 #include "analysis/summary/region_findings.h"
@@ -269,10 +270,11 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 			 finder->summary->company[function].alone_ns < working_ns / 4;
 	hw_add_finding(
 		finder, "function", function, working_ns, closer_look(finder, function, "callers"),
-		"%s takes %s (%s) by itself%s%s%s.%s", hw_finder_definition(finder, function),
+		"%s takes %s (%s) by itself%s%s%s.%s%s", hw_finder_definition(finder, function),
 		time.text, share.text, caller == HW_NONE ? "" : ", mostly under ",
 		caller == HW_NONE ? "" : hw_brief_name(finder, finder->selection->names[caller]),
 		is_spread ? ", already spread evenly over its threads" : "",
+		hw_kernel_remark(finder, row),
 		hw_is_off_the_path(row) ? " Nothing waited for it: it is off the critical path."
 					: "");
 }

@@ -122,6 +122,8 @@ static void sort_slice(struct sorter *sorter, size_t index, const struct hw_slic
 	if (sorter->bucket_of_slice)
 		sorter->bucket_of_slice[index] = id;
 	bucket->times.in_state_ns[slice->state] += slice->thread_ns;
+	if (slice->in_system && slice->state == HW_RUNNING)
+		bucket->times.kernel_ns += slice->thread_ns;
 	bucket->span_ns += (double)(slice->end - slice->begin);
 	*(slice->state == HW_BLOCKED ? &bucket->times.waits : &bucket->times.samples) +=
 		slice->is_first;
@@ -198,6 +200,7 @@ void hw_add_times(struct hw_times *sum, const struct hw_times *times)
 	sum->critical_ns += times->critical_ns;
 	for (size_t state = 0; state < HW_COUNT(sum->in_state_ns); state++)
 		sum->in_state_ns[state] += times->in_state_ns[state];
+	sum->kernel_ns += times->kernel_ns;
 	sum->samples += times->samples;
 	sum->waits += times->waits;
 }

@@ -4,6 +4,7 @@
 
 struct hw_times {
 	double wall_ns, critical_ns, in_state_ns[HW_HOLDING_UP];
+	double kernel_ns; ///< A part of the running time.
 	uint64_t samples, waits;
 };
 

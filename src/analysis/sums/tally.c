@@ -209,8 +209,8 @@ void hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
 		   struct hw_table *table)
 {
 	static const enum hw_column_id amounts[] = {
-		HW_COLUMN_WALL,	 HW_COLUMN_WALL_SELF, HW_COLUMN_CPU,	HW_COLUMN_CPU_SELF,
-		HW_COLUMN_READY, HW_COLUMN_WAIT,      HW_COLUMN_SAMPLES};
+		HW_COLUMN_WALL,	      HW_COLUMN_WALL_SELF, HW_COLUMN_CPU,  HW_COLUMN_CPU_SELF,
+		HW_COLUMN_CPU_KERNEL, HW_COLUMN_READY,	   HW_COLUMN_WAIT, HW_COLUMN_SAMPLES};
 	hw_table_add_row(table, parent);
 	if (!row) {
 		for (size_t i = 0; i < HW_COUNT(amounts); i++)
@@ -235,6 +235,7 @@ void hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
 	}
 	hw_table_set_time(table, HW_COLUMN_CPU, row->total.in_state_ns[HW_RUNNING]);
 	hw_table_set_time(table, HW_COLUMN_CPU_SELF, row->self.in_state_ns[HW_RUNNING]);
+	hw_table_set_time(table, HW_COLUMN_CPU_KERNEL, row->total.kernel_ns);
 	hw_table_set_time(table, HW_COLUMN_SPIN, row->total.in_state_ns[HW_SPINNING]);
 	hw_table_set_time(table, HW_COLUMN_READY, row->total.in_state_ns[HW_READY]);
 	hw_table_set_time(table, HW_COLUMN_WAIT, row->total.in_state_ns[HW_BLOCKED]);

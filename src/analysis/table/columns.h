@@ -42,6 +42,7 @@ enum hw_column_type {
 	X(THREAD_DEV, "thread_dev", SECONDS, "the largest distance from the mean") \
 	X(CPU, "cpu", SECONDS, "time on a CPU, summed over threads") \
 	X(CPU_SELF, "cpu_self", SECONDS, "cpu without callees") \
+	X(CPU_KERNEL, "cpu_kernel", SECONDS, "the part of cpu that was in the kernel: system calls and page faults") \
 	X(SPIN, "spin", SECONDS, "time on a CPU while waiting: in a spin lock, an OpenMP barrier or a loop that polls") \
 	X(READY, "ready", SECONDS, "time able to run but without a CPU, summed over threads") \
 	X(WAIT, "wait", SECONDS, "time blocked, summed over threads") \

@@ -154,6 +154,12 @@ static uint64_t sampled_at(const struct weigher *weigher, const struct hw_sample
 	return point->lender == HW_NONE ? 0 : weigher->thread.samples->at[point->lender].time;
 }
 
+static bool is_in_kernel_row(const struct weigher *weigher, const struct hw_sample_point *point)
+{
+	return point->lender == HW_NONE &&
+	       weigher->work->calls->nodes.at[point->node].function == HW_PSEUDO_KERNEL;
+}
+
 static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 {
 	if (!stratum->runs.count)
@@ -180,7 +186,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 			.wait = HW_NONE,
 			.lock_wait = HW_NONE,
 			.state = point->is_stolen ? HW_READY : HW_RUNNING,
-			.in_system = point->in_kernel,
+			.in_system = point->in_kernel || is_in_kernel_row(weigher, point),
 			.is_first = point->sample != HW_NONE,
 		};
 		lay_out(&weigher->work->weights->slices, &layer, &whole, until_ns - laid_ns);
@@ -284,7 +290,8 @@ static void add_extra_cpu(struct weigher *weigher)
 					 .node = node,
 					 .wait = HW_NONE,
 					 .lock_wait = HW_NONE,
-					 .state = HW_RUNNING});
+					 .state = HW_RUNNING,
+					 .in_system = !unrecorded});
 }
 
 /** With no sample at all, what the stand-ins do not account for could be anywhere. */

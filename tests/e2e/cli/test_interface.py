@@ -30,18 +30,18 @@ OPTIONS = {
 }
 
 FUNCTIONS = """function module file line via wall wall_self elapsed critical threads thread_mean
-    thread_min thread_max thread_dev cpu cpu_self spin ready wait samples"""
+    thread_min thread_max thread_dev cpu cpu_self cpu_kernel spin ready wait samples"""
 CHANGES = "old new change significant"
 COLUMNS = {
     "report summary": "kind name seconds text command",
     "report functions": FUNCTIONS,
     "report tree": f"id parent depth {FUNCTIONS}",
     "report callers": f"id parent depth {FUNCTIONS}",
-    "report threads": "thread tid process pid begin end wall cpu spin ready wait switches",
+    "report threads": "thread tid process pid begin end wall cpu cpu_kernel spin ready wait switches",
     "report modules": "module path wall wall_self cpu cpu_self",
     "report waits": "function file line via kind object wait_count wait wall",
-    "report lines": """file line source status why wall wall_self cpu cpu_self wait samples margin
-        at_most moved_to callees""",
+    "report lines": """file line source status why wall wall_self cpu cpu_self cpu_kernel wait
+        samples margin at_most moved_to callees""",
     "report asm --function hold": "address instruction file line cpu_self samples",
     "report tasks": """id parent depth task domain count total self mean min max p50 p99 threads
         wall cpu wait""",

@@ -4,7 +4,7 @@ import {tally, weigh} from './tally.js';
 /** @typedef {import('./selection.js').Selection} Selection */
 /** @typedef {import('./tally.js').Row} Row */
 
-const NO_TIME = {wall: 0, wall_self: 0, cpu: 0, cpu_self: 0, wait: 0, samples: 0};
+const NO_TIME = {wall: 0, wall_self: 0, cpu: 0, cpu_self: 0, cpu_kernel: 0, wait: 0, samples: 0};
 
 /** To ask for a runtime's function is to ask not to look through it. */
 function leafOf(

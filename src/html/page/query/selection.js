@@ -4,11 +4,13 @@ import {parseSpan} from './state.js';
 
 /** @typedef {import('../data/data.js').Profile} Profile */
 /** @typedef {import('../data/data.js').Amount} Amount */
-/** @typedef {Record<Amount, number>} Times */
+/** @typedef {Record<Amount | 'kernel', number>} Times */
 
 /** @returns {Times} */
 export function noTimes() {
-  return {samples: 0, waits: 0, cpu: 0, spin: 0, ready: 0, wait: 0, wall: 0, critical: 0};
+  return {
+    samples: 0, waits: 0, cpu: 0, kernel: 0, spin: 0, ready: 0, wait: 0, wall: 0, critical: 0,
+  };
 }
 
 /** @param {Times} sum @param {Times} times */
@@ -16,6 +18,7 @@ export function addTimes(sum, times) {
   sum.samples += times.samples;
   sum.waits += times.waits;
   sum.cpu += times.cpu;
+  sum.kernel += times.kernel;
   sum.spin += times.spin;
   sum.ready += times.ready;
   sum.wait += times.wait;
@@ -221,6 +224,7 @@ export class Selection {
       times.samples =
         weights.samples[row] > 1 ? Math.round(weights.samples[row] * share) : weights.samples[row];
       times.cpu = weights.cpu[row] * share;
+      times.kernel = buckets.inSystem[id] ? times.cpu : 0;
       times.spin = weights.spin[row] * share;
       times.ready = weights.ready[row] * share;
       times.wait = wait[row] * share;

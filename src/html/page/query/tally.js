@@ -33,6 +33,7 @@ class Tally {
       wait_count: total.waits,
       wall_self: self.wall,
       cpu_self: self.cpu,
+      cpu_kernel: total.kernel,
       via: heaviest(this.vias) ?? null,
       threads: lanes.length,
       lanes,

@@ -119,6 +119,9 @@ void hw_perf_decode(struct hw_perf_ring *ring, const struct perf_event_header *h
 			(header->misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
 		seen.is_thinned = header->type == HW_PERF_THINNED_SAMPLE;
 		seen.capture = seen.is_thinned ? NULL : take_capture(&record, batch);
+		// The kernel returns with interrupts off, so one that was due then comes just
+		// after.
+		seen.in_kernel |= seen.capture && hw_regs_follow_syscall(&seen.capture->regs);
 		break;
 	case PERF_RECORD_SWITCH:
 		seen.kind = HW_SAW_SWITCH;

@@ -73,6 +73,7 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 	hw_result_set_text(result, HW_FACT_ENGINE, engine->is_timer ? "timer" : "perf");
 	hw_result_set_number(result, HW_FACT_RATE, engine->rate_hz);
 	hw_result_set_number(result, HW_FACT_PERIOD, engine->period_ns);
+	hw_result_set_number(result, HW_FACT_TICK, kernel_tick_ns());
 	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL,
 			     engine->is_timer || engine->perf.samples_kernel);
 	if (engine->is_unsafe)

@@ -36,6 +36,12 @@ void hw_regs_from_perf(struct hw_cursor *record, struct hw_regs *ret)
 		hw_regs_set(ret, sampled[i].ours, hw_cursor_u64(record));
 }
 
+bool hw_regs_follow_syscall(const struct hw_regs *regs)
+{
+	// `syscall` leaves its return address in RCX.
+	return regs->known && regs->value[HW_REG_RCX] == regs->value[HW_REG_PC];
+}
+
 void hw_regs_from_syscall(const uint64_t *arguments, uint64_t sp, uint64_t pc, struct hw_regs *ret)
 {
 	static const enum hw_reg holders[] = {HW_REG_RDI, HW_REG_RSI, HW_REG_RDX,

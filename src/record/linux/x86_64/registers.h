@@ -10,3 +10,5 @@ void hw_regs_from_perf(struct hw_cursor *record, struct hw_regs *ret);
 void hw_regs_from_syscall(const uint64_t *arguments, uint64_t sp, uint64_t pc, struct hw_regs *ret);
 /** From the HW_CONTEXT_REGS of a signal's context. */
 void hw_regs_from_context(const uint64_t *saved, struct hw_regs *ret);
+/** Whether a sample's thread has run nothing since it returned from a system call. */
+bool hw_regs_follow_syscall(const struct hw_regs *regs);
