@@ -315,6 +315,7 @@ enum hw_note_kind {
 	HW_NOTE_THREAD_NAME = 24,
 	HW_NOTE_IGNORE_THREAD = 25,
 	HW_NOTE_CRASH = 27, ///< By signal `a`, at `stack`. `b` is a fault's address, or all ones.
+	HW_NOTE_CLOCK_CHANGE = 40, ///< A finer clock for new threads has started, or is to stop.
 };
 
 /** Anything else that the program or its user says. */

@@ -61,7 +61,7 @@ static void add_seeds(void)
 		PUT(uint64_t, 0);
 		put_record(&seed, PERF_RECORD_MMAP2, i == 2 ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0,
 			   file);
-		PUT(uint64_t, PERF_SAMPLE_REGS_ABI_64);
+		PUT(uint64_t, 1000000, PERF_SAMPLE_REGS_ABI_64);
 		for (int left = __builtin_popcountll(hw_perf_regs_mask()); left > 0; left--)
 			PUT(uint64_t, CODE_ADDR + 0x900);
 		PUT(uint64_t, 16, CODE_ADDR + 0x910, CODE_ADDR + 8, 16);

@@ -88,10 +88,9 @@ static void share_missing_cpu(const struct hw_tracing *tracing, uint64_t missing
  * How much more may have been stolen than the readings show. Each sample proves half a period of
  * running: a CPU that is stopped for long draws none, and brief steals take under half of the time.
  */
-static uint64_t most_unseen_steal(const struct hw_input *input, const struct hw_trace *trace,
-				  uint64_t cpu_ns)
+static uint64_t most_unseen_steal(const struct hw_trace *trace, uint64_t cpu_ns)
 {
-	uint64_t surely_ran_ns = trace->history->period_samples * input->period_ns / 2;
+	uint64_t surely_ran_ns = trace->history->period_samples * trace->history->period_ns / 2;
 	return HW_MIN(trace->unsure_ns, cpu_ns - HW_MIN(cpu_ns, surely_ran_ns));
 }
 
@@ -106,7 +105,7 @@ static uint64_t fit_to_total(const struct hw_tracing *tracing)
 			hw_running_ns(&trace->history->intervals) - trace->history->stolen_ns;
 		cpu_ns += own_ns + trace->history->extra_ns;
 		unsure_ns += trace->unsure_ns;
-		room_ns += most_unseen_steal(tracing->input, trace, own_ns);
+		room_ns += most_unseen_steal(trace, own_ns);
 	}
 	const struct hw_fact_row *total = hw_result_fact(result, HW_FACT_CPU_TOTAL);
 	uint64_t total_ns = total ? total->number : cpu_ns;

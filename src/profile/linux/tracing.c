@@ -105,6 +105,7 @@ struct hw_tracing hw_begin_tracing(const struct hw_input *input, hw_samples samp
 	for (size_t id = 0; id < count; id++) {
 		struct hw_history *history = &ret->of[id];
 		uint64_t end = history->exited_at ? history->exited_at : input->elapsed_ns;
+		history->period_ns = input->period_ns;
 		history->begin =
 			id == 0 ? 0 : HW_MIN(result->threads.at[id].time, input->elapsed_ns);
 		history->end = HW_MAX(history->begin, HW_MIN(end, input->elapsed_ns));

@@ -24,7 +24,13 @@ struct hw_trace {
 	bool reaped_late;    ///< Its process may have ended long before `reaped_at`.
 	bool escaped;	     ///< It ran on in a program that may not be profiled.
 
+	// Under the timer: how much of its brief bursts keeps step with the tick.
+	double share_in_step;
+	uint64_t in_step_ns;
+
 	// The rest is set only under perf events.
+	bool repeats_others; ///< Its few samples came at the same moments of its life as many
+			     ///< others'.
 	bool has_final_reading, has_thinned_samples;
 	uint64_t unsure_ns; ///< CPU time that no reading confirms, and that may have been stolen.
 	uint64_t expected_samples; ///< Those that it would have drawn, had none been dropped.

@@ -63,6 +63,7 @@ struct hw_short_threads hw_find_short_threads(const struct hw_input *input,
 		uint64_t running_ns = histories->of[id].running_ns;
 		found.all_ns += running_ns;
 		if (running_ns >= HW_FEW_PERIODS * input->period_ns ||
+		    histories->of[id].period_ns < input->period_ns ||
 		    !threads->all.at[id].active->count)
 			continue;
 		found.count++;

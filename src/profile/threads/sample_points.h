@@ -10,7 +10,7 @@
 struct hw_sample_point {
 	uint64_t time;
 	uint64_t run_ns; ///< The thread's running time before it.
-	double weight;	 ///< In periods.
+	double weight;	 ///< In the thread's periods.
 	uint32_t node;
 	uint32_t sample;  ///< Among the thread's, or HW_NONE for a stand-in.
 	uint32_t lender;  ///< The sample whose stack it has: its own, a neighbour, or HW_NONE.
@@ -51,7 +51,7 @@ static inline void hw_add_sample_point(const struct hw_sampled_thread *thread,
 	*hw_vec_add(points) = (struct hw_sample_point){
 		.time = sample->time,
 		.run_ns = run_ns,
-		.weight = (double)sample->period_ns / (double)thread->input->period_ns,
+		.weight = (double)sample->period_ns / (double)thread->history->period_ns,
 		.node = thread->calls->node_of_stack[sample->stack],
 		.sample = id,
 		.lender = id,

@@ -44,6 +44,7 @@ struct hw_history {
 	hw_steals steals;
 	uint64_t exited_at, joined_at; ///< 0 if it was not.
 	uint64_t running_ns, stolen_ns, extra_ns;
+	uint64_t period_ns;	 ///< The recording's, unless a finer clock sampled this thread.
 	uint64_t period_samples; ///< Its samples, less any that only locate kernel time.
 	uint32_t switches;
 	bool extra_is_unrecorded; ///< `extra_ns` was used while the recorder saw nothing.

@@ -298,7 +298,7 @@ static void add_extra_cpu(struct weigher *weigher)
 static void add_unsampled_point(struct weigher *weigher)
 {
 	double weight = weigher->working_share * (double)weigher->thread.history->running_ns /
-			(double)weigher->work->input->period_ns;
+			(double)weigher->thread.history->period_ns;
 	hw_vec_each_far(point, &weigher->points)
 		weight -= point->weight;
 	if (weigher->points.count && weight <= 0)

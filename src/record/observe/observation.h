@@ -77,7 +77,7 @@ struct hw_observation {
 		struct {
 			bool in_kernel;
 			bool is_thinned;    ///< Its stack was left out, to keep up.
-			uint32_t period_ns; ///< Of a timer's sample.
+			uint32_t period_ns; ///< 0 for the usual one.
 		};
 		enum hw_switch_kind switch_kind;
 		struct {

@@ -160,13 +160,12 @@ static void note_sample(struct hw_row_builder *builder, uint32_t thread,
 {
 	struct hw_sample_row row = {.time = hw_row_builder_time(builder, seen->time),
 				    .thread = thread,
-				    .period_ns = builder->period_ns,
+				    .period_ns =
+					    seen->period_ns ? seen->period_ns : builder->period_ns,
 				    .source = HW_SAMPLED_PERF,
 				    .in_kernel = seen->in_kernel};
-	if (seen->kind == HW_SAW_TIMER_SAMPLE) {
-		row.period_ns = seen->period_ns;
+	if (seen->kind == HW_SAW_TIMER_SAMPLE)
 		row.source = builder->has_only_timer ? HW_SAMPLED_TIMER : HW_SAMPLED_KERNEL_TIMER;
-	}
 	// As HW_SAMPLED_PAUSED, a timer's sample beside perf events would count as one of theirs.
 	if (!seen->capture && row.source == HW_SAMPLED_KERNEL_TIMER)
 		return;

@@ -58,7 +58,7 @@ static void a_sample_has_registers_and_the_filled_part_of_its_stack(void **state
 {
 	// clang-format off
 	static const uint64_t body[] = {
-		WHO_AND_WHEN, PERF_SAMPLE_REGS_ABI_64,
+		WHO_AND_WHEN, 250000, PERF_SAMPLE_REGS_ABI_64,
 		1, 2, 3, 4, 5, 6, 0xb0, 0x50, 0x1b, 8, 9, 10, 11, 12, 13, 14, 15,
 		24, 0xaa, 0xbb, 0xcc, 16,
 	};
@@ -67,6 +67,7 @@ static void a_sample_has_registers_and_the_filled_part_of_its_stack(void **state
 		decode(*state, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_KERNEL, body, sizeof(body));
 	assert_true(seen && seen->kind == HW_SAW_SAMPLE && seen->in_kernel);
 	assert_true(seen && seen->pid == 10 && seen->tid == 11 && seen->time == 500);
+	assert_true(seen && seen->period_ns == 250000);
 	const struct hw_capture *capture = ((struct hw_batch *)*state)->seen.at[0].capture;
 	assert_int_equal(capture->regs.value[HW_REG_RBX], 2);
 	assert_int_equal(capture->regs.value[HW_REG_FP], 0xb0);

@@ -51,13 +51,14 @@ __attribute__((no_sanitize("thread"))) static void put(uint64_t *position, uint6
 static bool write_sample(void)
 {
 	uint64_t regs = (uint64_t)__builtin_popcountll(hw_perf_regs_mask());
-	uint64_t size = 8 * (6 + regs + STACK_WORDS), at = hw_ring_head(&rig.ring);
+	uint64_t size = 8 * (7 + regs + STACK_WORDS), at = hw_ring_head(&rig.ring);
 	if (at + size > hw_ring_tail(&rig.ring) + RING_SIZE)
 		return false;
 	uint64_t number = rig.written++;
 	put(&at, size << 48 | (uint64_t)PERF_RECORD_MISC_USER << 32 | PERF_RECORD_SAMPLE);
 	put(&at, hw_pair((uint32_t)(1 + number % THREAD_COUNT), 1));
 	put(&at, number);
+	put(&at, 1000000); // The period.
 	put(&at, PERF_SAMPLE_REGS_ABI_64);
 	for (uint64_t i = 0; i < regs + 1 + STACK_WORDS; i++)
 		put(&at, i == regs ? sizeof(uint64_t) * STACK_WORDS : number);

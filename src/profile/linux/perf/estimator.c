@@ -2,6 +2,7 @@
 
 #include "base/text/phrases.h"
 #include "profile/linux/cpu_total.h"
+#include "profile/linux/perf/fine_series.h"
 #include "profile/linux/perf/sample_gaps.h"
 #include "profile/linux/perf/schedstat_fit.h"
 #include "profile/linux/perf/switches.h"
@@ -14,6 +15,7 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 {
 	struct hw_tracing tracing = hw_begin_tracing(input, samples, warnings, ret);
 	ret->estimator = &hw_perf_estimator;
+	hw_choose_clocks(&tracing);
 	hw_follow_switches(&tracing);
 	for (struct hw_trace *own = tracing.traces; own < tracing.traces + tracing.count; own++) {
 		if (own->has_thinned_samples)
@@ -25,9 +27,10 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 	}
 	hw_fit_to_cpu_total(&tracing);
 	hw_count_dropped(&tracing);
+	hw_find_repeating_threads(&tracing);
 }
 
-/** Every thread's event starts with it, so short ones are all sampled at the same moments. */
+/** Of short threads that had no finer clock, and of short processes. */
 static void warn_of_sampling(const struct hw_input *input, const struct hw_histories *histories,
 			     const struct hw_threads *threads, struct hw_warning_list *warnings)
 {

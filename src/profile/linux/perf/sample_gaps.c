@@ -1,5 +1,7 @@
 #include "profile/linux/perf/sample_gaps.h"
 
+#include "profile/linux/perf/paced_kernel.h"
+
 #include <math.h>
 
 /** A count of n random samples is within two standard errors, 2/√n, 19 times in 20. */
@@ -44,7 +46,7 @@ static void demote_thinned(const struct hw_sampled_thread *thread, hw_sample_poi
 
 static void list_with_gaps(const struct hw_sampled_thread *thread, hw_sample_points *points)
 {
-	uint64_t period_ns = thread->input->period_ns, previous_ns = 0;
+	uint64_t period_ns = thread->history->period_ns, previous_ns = 0;
 	struct hw_run_cursor cursor = hw_first_run(thread->intervals);
 	hw_vec_each_far(sample, thread->samples) {
 		if (sample->time > cursor.last->end)
@@ -142,7 +144,7 @@ static void weigh_ends(const struct hw_sampled_thread *thread, hw_sample_points 
 {
 	if (points->count < 2)
 		return;
-	double period_ns = (double)thread->input->period_ns;
+	double period_ns = (double)thread->history->period_ns;
 	struct hw_sample_point *first = points->at, *last = hw_vec_last(points);
 	first->weight +=
 		fmin(first->weight, 1) * (fmin((double)first->run_ns / period_ns, 1) - 0.5);
@@ -150,19 +152,12 @@ static void weigh_ends(const struct hw_sampled_thread *thread, hw_sample_points 
 	last->weight += fmin(last->weight, 1) * (fmin(tail_ns / period_ns, 1) - 0.5);
 }
 
-static bool is_in_kernel_row(const struct hw_sampled_thread *thread,
-			     const struct hw_sample_point *point)
-{
-	return !point->is_stolen &&
-	       thread->calls->nodes.at[point->node].function == HW_PSEUDO_KERNEL;
-}
-
 /** How much of each stand-in's time the timer could have seen. Over a long silence it was off. */
-static double *find_placeable(const struct hw_sampled_thread *thread,
+static double *find_placeable(const struct hw_sampled_thread *thread, const hw_bursts *paced,
 			      const hw_sample_points *points, const hw_sample_points *timed)
 {
 	// The length of a tick, in periods: the least that one of the timer's samples stands for.
-	double usual = fmax((double)HW_MAX_TICK_NS / (double)thread->input->period_ns, 1);
+	double usual = fmax((double)HW_MAX_TICK_NS / (double)thread->history->period_ns, 1);
 	double *placeable = hw_new_array(double, points->count);
 	hw_vec_each(sample, timed)
 		usual = fmin(usual, sample->weight);
@@ -172,9 +167,11 @@ static double *find_placeable(const struct hw_sampled_thread *thread,
 		double dropped = 0, worth = sample ? sample->weight : usual;
 		for (; end < points->count && (!sample || points->at[end].time <= sample->time);
 		     end++)
-			dropped += placeable[end] = is_in_kernel_row(thread, &points->at[end])
-							    ? points->at[end].weight
-							    : 0;
+			dropped += placeable[end] =
+				hw_is_in_kernel_row(thread, &points->at[end]) &&
+						!hw_burst_at(paced, points->at[end].time)
+					? points->at[end].weight
+					: 0;
 		for (size_t i = first; i < end && dropped > worth + HW_LONGEST_SILENCE * usual; i++)
 			placeable[i] *= worth / dropped;
 	}
@@ -182,7 +179,8 @@ static double *find_placeable(const struct hw_sampled_thread *thread,
 }
 
 /** Hands [kernel] time to the timer's samples, up to what those stand for and chance allows. */
-static void place_dropped(const struct hw_sampled_thread *thread, hw_sample_points *points)
+static void place_dropped(const struct hw_sampled_thread *thread, const hw_bursts *paced,
+			  hw_sample_points *points)
 {
 	HW_AUTO_FREE hw_sample_points timed = {0};
 	struct hw_run_cursor cursor = hw_first_run(thread->intervals);
@@ -190,14 +188,15 @@ static void place_dropped(const struct hw_sampled_thread *thread, hw_sample_poin
 	if (thread->history->period_samples == thread->samples->count)
 		return;
 	hw_vec_each_far(sample, thread->samples) {
-		if (sample->source != HW_SAMPLED_KERNEL_TIMER || sample->time > cursor.last->end)
+		if (sample->source != HW_SAMPLED_KERNEL_TIMER || sample->time > cursor.last->end ||
+		    hw_burst_at(paced, sample->time))
 			continue;
 		hw_add_sample_point(thread, sample, hw_run_ns_at(&cursor, sample->time), &timed);
 		sampled += hw_vec_last(&timed)->weight;
 	}
 	if (sampled <= 0)
 		return;
-	HW_AUTO_FREE double *placeable = find_placeable(thread, points, &timed);
+	HW_AUTO_FREE double *placeable = find_placeable(thread, paced, points, &timed);
 	for (size_t i = 0; i < points->count; i++)
 		dropped += placeable[i];
 	if (dropped <= 0)
@@ -219,14 +218,17 @@ static void place_dropped(const struct hw_sampled_thread *thread, hw_sample_poin
 
 void hw_list_with_stand_ins(const struct hw_sampled_thread *thread, hw_sample_points *ret)
 {
+	if (thread->traces[thread->id].repeats_others)
+		return; // With no points, it is [unsampled].
 	double dropped = thread->traces[thread->id].dropped;
 	list_with_gaps(thread, ret);
 	double gaps = 0, stolen_gaps = 0;
 	hw_vec_each_far(point, ret)
 		gaps += point->sample == HW_NONE ? point->weight : 0;
 	// A short steal only delays a sample, and leaves no gap.
-	double stolen = fmin((double)thread->history->stolen_ns / (double)thread->input->period_ns,
-			     fmax(gaps - dropped, 0));
+	double stolen =
+		fmin((double)thread->history->stolen_ns / (double)thread->history->period_ns,
+		     fmax(gaps - dropped, 0));
 	explain_gaps(thread, stolen > 0 ? stolen / (stolen + dropped) : 0, ret);
 	hw_vec_each_far(point, ret)
 		stolen_gaps += point->is_stolen ? point->weight : 0;
@@ -240,7 +242,11 @@ void hw_list_with_stand_ins(const struct hw_sampled_thread *thread, hw_sample_po
 	}
 	ret->count = kept;
 	weigh_ends(thread, ret);
-	place_dropped(thread, ret);
+	HW_AUTO_FREE hw_bursts paced = {0};
+	if (!hw_result_number(thread->input->result, HW_FACT_SAMPLES_KERNEL))
+		hw_list_paced_bursts(thread, &paced);
+	hw_place_paced_kernel_time(thread, &paced, ret);
+	place_dropped(thread, &paced, ret);
 	if (thread->traces[thread->id].has_thinned_samples)
 		demote_thinned(thread, ret);
 }
@@ -248,7 +254,7 @@ void hw_list_with_stand_ins(const struct hw_sampled_thread *thread, hw_sample_po
 /** How many of the thread's samples seem to have been dropped. Chance can make it negative. */
 static double count_dropped(const struct hw_input *input, const struct hw_trace *trace)
 {
-	double period_ns = (double)input->period_ns;
+	double period_ns = (double)trace->history->period_ns;
 	double outside = (double)trace->widened_ns / period_ns;
 	if (hw_result_number(input->result, HW_FACT_SAMPLES_KERNEL) && !input->lost)
 		return outside;
@@ -262,8 +268,10 @@ void hw_count_dropped(const struct hw_tracing *tracing)
 	double net = 0, gross = 0;
 	for (size_t id = 0; id < tracing->count; id++) {
 		double dropped = count_dropped(tracing->input, &tracing->traces[id]);
-		net += dropped;
-		gross += tracing->traces[id].dropped = fmax(dropped, 0);
+		double period_ns = (double)tracing->histories->of[id].period_ns;
+		tracing->traces[id].dropped = fmax(dropped, 0);
+		net += dropped * period_ns;
+		gross += tracing->traces[id].dropped * period_ns;
 	}
 	for (size_t id = 0; id < tracing->count; id++)
 		tracing->traces[id].dropped *= net > 0 ? net / gross : 0;

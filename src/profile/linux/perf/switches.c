@@ -78,7 +78,7 @@ static void trace_thread(const struct hw_input *input, struct hw_trace *trace,
 {
 	struct hw_history *history = trace->history;
 	hw_vec_push(&history->intervals, hw_new_interval(history->begin, 0, HW_READY, false));
-	struct tracer tracer = {.period_ns = input->period_ns, .history = history};
+	struct tracer tracer = {.period_ns = history->period_ns, .history = history};
 	hw_vec_each(index, switches) {
 		const struct hw_switch_row *change = &input->result->switches.at[*index];
 		if (change->time > history->end)
@@ -88,7 +88,7 @@ static void trace_thread(const struct hw_input *input, struct hw_trace *trace,
 	}
 	pass_samples(&tracer, history->end);
 	hw_vec_last(&history->intervals)->end = history->end;
-	trace->expected_samples = count_expected_samples(history, input->period_ns);
+	trace->expected_samples = count_expected_samples(history, history->period_ns);
 }
 
 void hw_follow_switches(const struct hw_tracing *tracing)

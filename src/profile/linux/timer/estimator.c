@@ -3,6 +3,7 @@
 #include "base/text/phrases.h"
 #include "profile/linux/cpu_total.h"
 #include "profile/linux/timer/estimated_states.h"
+#include "profile/linux/timer/paced_samples.h"
 #include "profile/threads/quality_warnings.h"
 
 /** How often the recorder reads /proc. Of the waits between two readings, only the sum is known. */
@@ -39,6 +40,8 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 		if (tracing.traces[id].reaped_at && !tracing.traces[id].reaped_late)
 			add_teardown(&tracing, id);
 	hw_fit_to_cpu_total(&tracing);
+	for (size_t id = 0; id < tracing.count; id++)
+		hw_judge_step(input, &tracing.traces[id]);
 }
 
 static void warn_of_threads_without_timer(const struct hw_input *input,
@@ -67,6 +70,22 @@ static void warn_of_threads_without_timer(const struct hw_input *input,
 			hw_duration_ns((double)missed_ns).text);
 }
 
+static void warn_of_step(const struct hw_histories *histories, struct hw_warning_list *warnings)
+{
+	uint64_t in_step_ns = 0, all_ns = 0;
+	for (size_t id = 0; id < histories->count; id++) {
+		in_step_ns += histories->traces[id].in_step_ns;
+		all_ns += histories->of[id].running_ns;
+	}
+	if (in_step_ns > all_ns / 10)
+		hw_warn(warnings,
+			"Up to %s of the CPU time is [unsampled], in threads that wake in step "
+			"with "
+			"the timer, which would always find them in one place. Perf events do not "
+			"keep step.",
+			hw_percent((double)in_step_ns, (double)all_ns).text);
+}
+
 static void warn_of_sampling(const struct hw_input *input, const struct hw_histories *histories,
 			     const struct hw_threads *threads, struct hw_warning_list *warnings)
 {
@@ -79,6 +98,7 @@ static void warn_of_sampling(const struct hw_input *input, const struct hw_histo
 			"sample faster.",
 			hw_percent((double)found.unsampled_ns, (double)found.all_ns).text);
 	warn_of_threads_without_timer(input, warnings, histories, threads);
+	warn_of_step(histories, warnings);
 }
 
 /** Adds stand-ins with that node, for the running time from `from_ns` to `to_ns`. */
@@ -169,6 +189,7 @@ static void list_points(const struct hw_sampled_thread *thread, hw_sample_points
 	add_stretch(thread, hw_calls_known_child(thread->calls, HW_NONE, HW_PSEUDO_KERNEL), &behind,
 		    own_ns, running_ns, points);
 	fit_samples(points, running_ns, (double)thread->input->period_ns);
+	hw_unplace_paced_samples(thread, points);
 }
 
 const struct hw_estimator hw_timer_estimator = {trace_threads, warn_of_sampling, list_points};

@@ -72,6 +72,7 @@ static struct hw_error *open_events(struct hw_perf *perf, bool for_samples, size
 				    (struct hw_perf_ring){
 					    fd, (uint16_t)cpu, for_samples, .size = size,
 					    .usual_record = attr->sample_stack_user + SMALL_RECORD,
+					    .period_ns = (uint32_t)attr->sample_period,
 					    .has_ids = !pid});
 		} else if (errno != ENODEV) { // That CPU is offline.
 			bool denied = errno == EACCES || errno == EPERM || errno == ENOSYS;
@@ -126,6 +127,12 @@ static void describe_events(struct hw_perf *perf, pid_t pid, uint32_t period_ns)
 	others->task = others->context_switch = 1;
 }
 
+static uint32_t copy_size(size_t ring_size, uint64_t period_ns)
+{
+	size_t copy = ring_size * period_ns / RING_SPAN_NS / 8 * 8;
+	return (uint32_t)HW_MAX(HW_MIN(copy, LARGEST_COPY), SMALLEST_COPY);
+}
+
 struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_ns)
 {
 	*perf = (struct hw_perf){.ring_size = LARGEST_RING,
@@ -136,9 +143,7 @@ struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_n
 	// A user's recorders share one allowance of locked memory, so only trying tells what is
 	// left.
 	for (;; perf->ring_size /= 2) {
-		size_t copy = perf->ring_size * period_ns / RING_SPAN_NS / 8 * 8;
-		perf->attrs[true].sample_stack_user =
-			(uint32_t)HW_MAX(HW_MIN(copy, LARGEST_COPY), SMALLEST_COPY);
+		perf->attrs[true].sample_stack_user = copy_size(perf->ring_size, period_ns);
 		struct hw_error *err = open_events(perf, false, perf->ring_size / 2, pid);
 		if (!err)
 			err = open_events(perf, true, perf->ring_size, pid);
@@ -171,6 +176,22 @@ int hw_perf_attach(struct hw_perf *perf, pid_t tid)
 	return 0;
 }
 
+int hw_perf_open_fine(const struct hw_perf *perf, const struct hw_perf_ring *ring, pid_t tid,
+		      uint32_t period_ns)
+{
+	struct perf_event_attr attr = perf->attrs[true];
+	attr.sample_period = period_ns;
+	// Half the usual slack: a cut stack costs more than waking the recorder sooner.
+	attr.sample_stack_user = copy_size(ring->size, 2 * (uint64_t)period_ns);
+	attr.disabled = attr.enable_on_exec = 0;
+	attr.inherit = attr.inherit_thread = attr.remove_on_exec = 1; // Linux 5.13.
+	int fd = open_event(&attr, tid, (int)ring->cpu);
+	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0)
+		return fd;
+	close(fd);
+	return -1;
+}
+
 void hw_perf_discard(struct hw_perf *perf)
 {
 	hw_vec_each(ring, &perf->rings) {
@@ -184,6 +205,7 @@ void hw_perf_deinit(struct hw_perf *perf)
 	hw_vec_each(event, &perf->attached)
 		close(event->fd);
 	hw_vec_deinit(&perf->attached);
+	hw_fine_clock_deinit(&perf->fine_clock);
 	close_rings(perf);
 	hw_vec_deinit(&perf->rings);
 	hw_spills_deinit(&perf->spills);
@@ -249,6 +271,7 @@ static void gather(struct hw_source *source, struct hw_round round, struct hw_ba
 	if (round.is_last)
 		take_last_losses(perf, batch);
 	hw_observations_sort(batch->seen.at, batch->seen.count);
+	hw_fine_clock_follow(&perf->fine_clock, perf, batch);
 	hw_watch_follow(perf->watch, batch);
 	if (round.is_last && round.all_have_ended)
 		hw_watch_end_all(perf->watch, batch);

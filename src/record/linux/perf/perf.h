@@ -5,6 +5,7 @@
 #pragma once
 #include "base/error.h"
 #include "record/linux/channel_reader.h"
+#include "record/linux/perf/fine_clock.h"
 #include "record/linux/perf/perf_spill.h"
 #include "record/observe/source.h"
 
@@ -27,6 +28,7 @@ struct hw_perf {
 	bool samples_kernel;
 	bool lacks_memory; ///< The rings are smaller than they should be.
 	struct hw_spills spills;
+	struct hw_fine_clock fine_clock;
 };
 
 /**
@@ -37,6 +39,12 @@ HW_MUST_CHECK struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uin
 void hw_perf_deinit(struct hw_perf *perf);
 /** Starts recording a running thread, and those that it will start. Returns 0 or an errno. */
 int hw_perf_attach(struct hw_perf *perf, pid_t tid);
+/**
+ * Opens one more clock that writes to a ring for samples, for a thread and the threads that it
+ * starts from now on. Returns the descriptor, or -1.
+ */
+int hw_perf_open_fine(const struct hw_perf *perf, const struct hw_perf_ring *ring, pid_t tid,
+		      uint32_t period_ns);
 /** Not while there are deputies. */
 void hw_perf_discard(struct hw_perf *perf);
 void hw_perf_drain(struct hw_perf *perf, struct hw_batch *batch);

@@ -108,7 +108,10 @@ void hw_perf_decode(struct hw_perf_ring *ring, const struct perf_event_header *h
 	struct hw_observation seen = {.cpu = ring->cpu};
 	struct hw_cursor trailer = hw_cursor_over(record.end - TRAILER_SIZE, TRAILER_SIZE);
 	take_thread_and_time(is_sample ? &record : &trailer, &seen);
-	if (ring->has_ids && header->type != PERF_RECORD_LOST &&
+	if (is_sample)
+		seen.period_ns = (uint32_t)hw_cursor_u64(&record);
+	bool is_fine = is_sample && seen.period_ns < ring->period_ns;
+	if (ring->has_ids && header->type != PERF_RECORD_LOST && !is_fine &&
 	    (is_sample ? is_second_sampler(ring, seen.tid, id) : is_echo(ring, seen.tid, id)))
 		return;
 	switch (header->type) {

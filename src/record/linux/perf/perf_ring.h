@@ -11,7 +11,8 @@ struct hw_perf_ring {
 	bool is_for_samples; ///< Else it has all other records: switches, forks, exits, mappings.
 	struct perf_event_mmap_page *page;
 	size_t size;
-	size_t usual_record;	  ///< With less room than this, the ring is full.
+	size_t usual_record; ///< With less room than this, the ring is full.
+	uint32_t period_ns;  ///< Of its own clock. A sample with a shorter one is a finer clock's.
 	_Atomic uint64_t full_at; ///< Its head when it was last found full.
 
 	// The rest is the collector's alone.

@@ -63,7 +63,7 @@ static void copy_sample(struct hw_spills *spills, const struct hw_perf_ring *rin
 			uint64_t position, uint32_t stride, struct perf_event_header *header)
 {
 	enum { WORD = sizeof(uint64_t) };
-	size_t who_at = sizeof(*header) + (ring->has_ids ? WORD : 0), abi_at = who_at + 2 * WORD;
+	size_t who_at = sizeof(*header) + (ring->has_ids ? WORD : 0), abi_at = who_at + 3 * WORD;
 	size_t stack_at = abi_at + WORD * (2 + (size_t)__builtin_popcountll(hw_perf_regs_mask()));
 	uint64_t size = header->size, stack_size = 0;
 	bool has_stack = size > stack_at + WORD &&

@@ -1,0 +1,87 @@
+#include "profile/linux/timer/paced_samples.h"
+
+#include <math.h>
+
+/**
+ * A sample has the thread's exact CPU time, and so has a reading that found it blocked. If no other
+ * wait came between the two, they say when it woke. Returns how many waits were read so.
+ */
+static size_t list_known_bursts(const struct hw_input *input, const struct hw_history *history,
+				hw_bursts *ret)
+{
+	const struct hw_reading_row *blocked = NULL;
+	size_t watched = 0;
+	hw_vec_each(id, &history->readings) {
+		const struct hw_reading_row *reading = &input->result->readings.at[*id];
+		if (reading->kind == HW_READ_BLOCKED) {
+			watched += !blocked || blocked->waits != reading->waits;
+			blocked = reading;
+		} else if (reading->kind == HW_READ_RUNNING && blocked) {
+			uint64_t ran_ns = reading->cpu_ns - blocked->cpu_ns;
+			if (reading->waits == blocked->waits && ran_ns <= reading->time)
+				hw_vec_push(ret, (struct hw_burst){reading->time - ran_ns,
+								   .running_ns = input->period_ns});
+			blocked = NULL;
+		}
+	}
+	return watched;
+}
+
+void hw_judge_step(const struct hw_input *input, struct hw_trace *trace)
+{
+	HW_AUTO_FREE hw_bursts brief = {0};
+	HW_AUTO_FREE hw_bursts known = {0};
+	uint64_t running_ns = hw_list_brief_bursts(input, &trace->history->intervals, &brief);
+	if (!brief.count)
+		return;
+	size_t watched = list_known_bursts(input, trace->history, &known);
+	trace->share_in_step = hw_share_in_step(input, &known, watched, running_ns / brief.count);
+	trace->in_step_ns = (uint64_t)(trace->share_in_step * (double)running_ns);
+}
+
+/** Two ticks in one function, with no wait between them, vouch for that time. */
+static bool is_in_doubt(const struct hw_sampled_thread *thread, const hw_bursts *brief,
+			const hw_sample_points *points, const struct hw_sample_point *point)
+{
+	const struct hw_burst *burst =
+		point->sample == HW_NONE ? NULL : hw_burst_at(brief, point->time);
+	return burst && !(point > points->at && point[-1].time >= burst->begin &&
+			  hw_asking_function(thread->calls, point[-1].node) ==
+				  hw_asking_function(thread->calls, point->node));
+}
+
+/** A loop that the ticks mostly miss draws too few to show its step, and all near one end. */
+static double share_missed(const struct hw_sampled_thread *thread, const hw_sample_points *points,
+			   const hw_ids *doubted)
+{
+	double drawn = 0, given = 0;
+	hw_vec_each(id, doubted) {
+		drawn += (double)thread->samples->at[points->at[*id].sample].period_ns;
+		given += points->at[*id].weight * (double)thread->input->period_ns;
+	}
+	return given > drawn * (1.3 + 4 / sqrt((double)doubted->count)) ? 1 - drawn / given : 0;
+}
+
+void hw_unplace_paced_samples(const struct hw_sampled_thread *thread, hw_sample_points *points)
+{
+	HW_AUTO_FREE hw_bursts brief = {0};
+	HW_AUTO_FREE hw_ids doubted = {0};
+	hw_list_brief_bursts(thread->input, thread->intervals, &brief);
+	for (uint32_t id = 0; brief.count && id < points->count; id++)
+		if (is_in_doubt(thread, &brief, points, &points->at[id]))
+			hw_vec_push(&doubted, id);
+	if (!doubted.count)
+		return;
+	double share = fmax(thread->traces[thread->id].share_in_step,
+			    share_missed(thread, points, &doubted));
+	double owed = 0.5;
+	hw_vec_each(id, &doubted) {
+		if ((owed += share) < 1)
+			continue;
+		owed--;
+		struct hw_sample_point *point = &points->at[*id];
+		point->node = hw_known_pseudo_node(thread, HW_PSEUDO_UNSAMPLED);
+		point->sample = point->lender = HW_NONE;
+		point->in_kernel = false;
+	}
+}
