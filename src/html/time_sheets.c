@@ -3,6 +3,8 @@
 #include "analysis/summary/summary.h"
 #include "analysis/table/groups.h"
 #include "analysis/views/waits.h"
+#include "html/measured_sheet.h"
+#include "profile/select/measured_time.h"
 #include "profile/select/selection_time.h"
 
 #include <math.h>
@@ -29,6 +31,9 @@ struct lister {
 	hw_keyed_ids order; ///< Of slices.
 	uint32_t *bucket_of_slice;
 	size_t bucket_count;
+	struct hw_sheet buckets;
+	struct hw_interner seen, rows; ///< Of buckets: by what slices have, and by their cells.
+	hw_ids row_of_seen;
 };
 
 /** The innermost node that the bucket has only from its parent thread, or HW_NONE. */
@@ -40,54 +45,65 @@ static uint32_t first_foreign(const struct hw_selection *selection, const struct
 	return node;
 }
 
+/** The slice's row among the buckets, which is added if it is new. */
+static uint32_t bucket_row(void *context, const struct hw_slice *slice)
+{
+	struct lister *lister = context;
+	struct hw_builder *builder = lister->builder;
+	const struct hw_selection *selection = builder->selection;
+	const struct hw_profile *profile = builder->profile;
+	struct hw_bucket bucket = hw_bucket_for(selection, slice);
+	bool waits = hw_is_waiting(profile, slice);
+	uint32_t key[] = {bucket.thread,  bucket.node,		bucket.innermost, bucket.caught,
+			  bucket.object,  bucket.lock,		bucket.in_system, waits,
+			  bucket.is_join, hw_estimate_of(slice)};
+	uint32_t id = hw_intern_bytes(&lister->seen, key, sizeof(key));
+	if (id < lister->row_of_seen.count)
+		return lister->row_of_seen.at[id];
+	double cells[] = {bucket.thread,
+			  bucket.node,
+			  bucket.innermost,
+			  hw_id(first_foreign(selection, &bucket)),
+			  bucket.in_system,
+			  hw_estimate_of(slice),
+			  waits,
+			  hw_id(hw_key_of_lock(selection, bucket.lock)),
+			  hw_text(builder, hw_bucket_via(selection, &bucket)),
+			  hw_text(builder, waits ? hw_wait_kind_name(profile, &bucket) : ""),
+			  hw_text(builder, hw_bucket_object(selection, &bucket))};
+	uint32_t row = hw_intern_bytes(&lister->rows, cells, sizeof(cells));
+	if (row == lister->buckets.rows)
+		hw_sheet_add_cells(&lister->buckets, cells, HW_COUNT(cells));
+	hw_vec_push(&lister->row_of_seen, row);
+	return row;
+}
+
 static void add_buckets(struct lister *lister)
 {
 	struct hw_builder *builder = lister->builder;
 	const struct hw_selection *selection = builder->selection;
 	const struct hw_profile *profile = builder->profile;
-	struct hw_sheet sheet = hw_sheet_of(
+	lister->buckets = hw_sheet_of(
 		"buckets", HW_FIELDS({"thread", HW_KEY}, {"node", HW_KEY}, {"innermost", HW_KEY},
 				     {"foreign", HW_KEY}, {"inSystem", HW_KEY},
-				     {"isWaiting", HW_KEY}, {"lock", HW_KEY}, {"via", HW_TEXT},
-				     {"kind", HW_TEXT}, {"object", HW_TEXT}));
-	struct hw_interner seen = {0}, rows = {0};
-	HW_AUTO_FREE hw_ids row_of_seen = {0};
+				     {"estimate", HW_KEY}, {"isWaiting", HW_KEY}, {"lock", HW_KEY},
+				     {"via", HW_TEXT}, {"kind", HW_TEXT}, {"object", HW_TEXT}));
 	hw_vec_each(item, &lister->order) {
 		const struct hw_slice *slice = hw_selection_slice(selection, item->id);
-		struct hw_bucket bucket = hw_bucket_for(selection, slice);
-		bool waits = hw_is_waiting(profile, slice);
-		uint32_t key[] = {bucket.thread,    bucket.node,   bucket.innermost,
-				  bucket.caught,    bucket.object, bucket.lock,
-				  bucket.in_system, waits,	   bucket.is_join};
-		uint32_t id = hw_intern_bytes(&seen, key, sizeof(key));
-		if (id >= row_of_seen.count) {
-			double cells[] = {
-				bucket.thread,
-				bucket.node,
-				bucket.innermost,
-				hw_id(first_foreign(selection, &bucket)),
-				bucket.in_system,
-				waits,
-				hw_id(hw_key_of_lock(selection, bucket.lock)),
-				hw_text(builder, hw_bucket_via(selection, &bucket)),
-				hw_text(builder, waits ? hw_wait_kind_name(profile, &bucket) : ""),
-				hw_text(builder, hw_bucket_object(selection, &bucket))};
-			uint32_t row = hw_intern_bytes(&rows, cells, sizeof(cells));
-			if (row == sheet.rows)
-				hw_sheet_add_cells(&sheet, cells, HW_COUNT(cells));
-			hw_vec_push(&row_of_seen, row);
-		}
-		lister->bucket_of_slice[item->id] = row_of_seen.at[id];
-		builder->node_ns[bucket.innermost] += slice->wall_ns + slice->thread_ns / 100;
+		lister->bucket_of_slice[item->id] = bucket_row(lister, slice);
+		builder->node_ns[hw_selection_innermost(selection, slice)] +=
+			slice->wall_ns + slice->thread_ns / 100;
 	}
 	for (size_t node = profile->calls.nodes.count; node-- > 0;)
 		if (profile->calls.nodes.at[node].parent != HW_NONE)
 			builder->node_ns[profile->calls.nodes.at[node].parent] +=
 				builder->node_ns[node];
-	lister->bucket_count = sheet.rows;
-	hw_interner_deinit(&seen);
-	hw_interner_deinit(&rows);
-	hw_book_take(&builder->book, &sheet);
+	hw_add_measured_sheet(builder, bucket_row, lister);
+	lister->bucket_count = lister->buckets.rows;
+	hw_interner_deinit(&lister->seen);
+	hw_interner_deinit(&lister->rows);
+	hw_vec_deinit(&lister->row_of_seen);
+	hw_book_take(&builder->book, &lister->buckets);
 }
 
 static void weigh(const struct lister *lister, uint32_t id, double *cells)

@@ -225,7 +225,9 @@ void hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
 	hw_table_set_time(table, HW_COLUMN_CRITICAL, row->total.critical_ns);
 	hw_table_set_time(table, HW_COLUMN_CRITICAL_SELF, row->self.critical_ns);
 	if (!tally->query.skips_elapsed)
-		hw_table_set_time(table, HW_COLUMN_ELAPSED, row->elapsed_ns);
+		// A sample's slice can reach beyond the selected time.
+		hw_table_set_time(table, HW_COLUMN_ELAPSED,
+				  HW_MIN(row->elapsed_ns, (double)tally->query.selection->time_ns));
 	hw_table_set_number(table, HW_COLUMN_THREADS, row->lanes);
 	if (row->lanes) {
 		hw_table_set_time(table, HW_COLUMN_THREAD_MEAN, hw_thread_mean_ns(row));

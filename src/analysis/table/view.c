@@ -104,6 +104,7 @@ void hw_view_prepare_filters(const struct hw_view *view, unsigned group_by,
 	bool of_regions = view->lists_regions || numbers_regions(view, group_by, filters);
 	filters->splits_by_region = view->lists_regions || group_by & 1U << HW_BY_REGION;
 	filters->numbers_tasks = group_by & 1U << HW_BY_INSTANCE && !of_regions;
+	filters->fits_tasks = view->needs_tasks;
 	filters->splits_by_task =
 		view->needs_tasks || filters->numbers_tasks || group_by & 1U << HW_BY_TASK;
 	// Tasks decide which metadata is left for marks and for instances of regions.

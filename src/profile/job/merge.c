@@ -71,7 +71,7 @@ HW_DEFINE_MERGED(merged_wait, hw_wait, WAIT_ROLES)
 #define SLICE_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, sampled_at) X(KEPT, thread_ns) \
 	X(SHARED, wall_ns) X(SHARED, critical_ns) X(THREAD, thread) X(NODE, node) X(WAIT, wait) \
 	X(LOCK_WAIT, lock_wait) X(KEPT, task) X(KEPT, state) X(KEPT, in_system) \
-	X(KEPT, is_sampled) X(KEPT, borrows_task) X(KEPT, is_first)
+	X(KEPT, is_sampled) X(KEPT, is_estimated) X(KEPT, borrows_task) X(KEPT, is_first)
 HW_DEFINE_MERGED(merged_slice, hw_slice, SLICE_ROLES)
 #define STEP_ROLES(X) X(TIME, begin) X(TIME, end) X(THREAD, thread) X(KEPT, is_inferred)
 HW_DEFINE_MERGED(merged_step, hw_path_step, STEP_ROLES)

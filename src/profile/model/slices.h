@@ -48,6 +48,7 @@ struct hw_slice {
 	uint8_t state;	    ///< An hw_state.
 	bool in_system;	    ///< In the kernel or blocked, on behalf of the node's `asker`.
 	bool is_sampled;    ///< A sample stands for this time.
+	bool is_estimated;  ///< A sample's or a stand-in's, so its weights are not its length.
 	bool borrows_task;  ///< It has a nearby sample's stack, and so that sample's task.
 	bool is_first; ///< The first slice of its sample or wait, so that each is counted once.
 };
@@ -122,7 +123,7 @@ static inline struct hw_slice *hw_slices_copy(const struct hw_slices *slices, si
 	ret->state = packed->length_and_flags & HW_SLICE_STATE;
 	ret->in_system = packed->length_and_flags & HW_SLICE_IN_SYSTEM;
 	ret->is_first = packed->length_and_flags & HW_SLICE_IS_FIRST;
-	ret->is_sampled = true;
+	ret->is_sampled = ret->is_estimated = true;
 	ret->borrows_task = false;
 	return ret;
 }

@@ -11,6 +11,7 @@ struct hw_filters {
 	uint32_t instance; ///< Of the task or region, from 1; or 0.
 	/** No filter, but what the view needs: each slice's task, and each task's number. */
 	bool splits_by_task, numbers_tasks, splits_by_region;
+	bool fits_tasks;    ///< Its rows are tasks, so each is to hold exactly its own time.
 	bool ignores_tasks; ///< Neither the view nor a filter asks for them.
 	bool expands_locks, shows_stacks;
 	bool by_time, by_working;
@@ -26,6 +27,12 @@ bool hw_filters_select_only_time(const struct hw_filters *filters);
 struct hw_kept_slice {
 	uint32_t id; ///< The profile's slice; or beyond those, the selection's own piece.
 	uint32_t task;
+	uint32_t scale; ///< Among the selection's, from 1; or 0.
+};
+
+/** A number for each of a slice's weights. */
+struct hw_weighting {
+	double thread, wall, critical;
 };
 
 struct hw_selection {
@@ -41,6 +48,7 @@ struct hw_selection {
 	bool *is_asked_task, *is_asked_region; ///< By task node; by region.
 	bool *is_asked_lock;
 	bool *is_in_domain; ///< By task node, and then by region.
+	uint64_t time_ns;   ///< The length of `time`.
 	hw_spans time;	    ///< What the filters on time leave.
 	/** Those asked for, or all; set if it filters or splits by them. */
 	struct hw_region_index regions;
@@ -53,6 +61,7 @@ struct hw_selection {
 	bool is_cut; ///< Or else it has the profile's slices as they are.
 	HW_VEC(struct hw_kept_slice) kept;
 	struct hw_slices pieces;
+	struct hw_weighting *scales; ///< They fit samples to the selected time (sample_fit.h).
 	struct hw_arena arena;
 };
 
@@ -74,6 +83,13 @@ static inline const struct hw_slice *hw_selection_copy(const struct hw_selection
 	}
 	hw_slices_copy(slices, id, ret)->task =
 		selection->is_cut ? selection->kept.at[index].task : HW_NONE;
+	if (selection->scales && selection->kept.at[index].scale) {
+		const struct hw_weighting *scale =
+			&selection->scales[selection->kept.at[index].scale - 1];
+		ret->thread_ns *= scale->thread;
+		ret->wall_ns *= scale->wall;
+		ret->critical_ns = (float)(ret->critical_ns * scale->critical);
+	}
 	return ret;
 }
 

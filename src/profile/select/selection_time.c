@@ -1,6 +1,7 @@
 #include "profile/select/selection_time.h"
 
 #include "base/workers.h"
+#include "profile/select/sample_fit.h"
 
 #include <inttypes.h>
 
@@ -103,7 +104,7 @@ struct cutter {
 static void keep_whole(struct cutter *cutter, size_t id, uint32_t task)
 {
 	if (hw_selection_has_task(cutter->selection, task))
-		*hw_vec_add(&cutter->kept) = (struct hw_kept_slice){(uint32_t)id, task};
+		*hw_vec_add(&cutter->kept) = (struct hw_kept_slice){(uint32_t)id, task, 0};
 }
 
 static void keep_part(struct cutter *cutter, struct hw_slice *whole, uint64_t begin, uint64_t end,
@@ -141,7 +142,8 @@ static void cut_by_task(struct cutter *cutter, struct hw_slice *whole, uint64_t 
 	const struct hw_task_changes *changes = &all->changes.at[whole->thread];
 	size_t next = hw_task_changes_rank(changes, begin),
 	       last = hw_task_changes_rank(changes, end - 1);
-	if (last - next > MOST_PIECES && end - begin <= 2 * selection->profile->period_ns) {
+	if (last - next > MOST_PIECES && whole->is_estimated &&
+	    end - begin <= 2 * selection->profile->period_ns) {
 		keep_part(cutter, whole, begin, end,
 			  hw_task_at(all, whole->thread, begin + (end - begin) / 2));
 		return;
@@ -194,16 +196,11 @@ static void cut_slice(struct cutter *cutter, size_t id, bool by_task)
 	}
 }
 
-static bool cuts_by_task(const struct hw_selection *selection)
-{
-	return selection->asked_ancestor || selection->filters->splits_by_task;
-}
-
 static void *cut_part(void *selection, struct hw_part part)
 {
 	struct cutter *cutter = hw_new(struct cutter);
 	cutter->selection = selection;
-	bool by_task = cuts_by_task(selection);
+	bool by_task = hw_cuts_by_task(selection);
 	for (size_t id = part.begin; id < part.end; id++)
 		cut_slice(cutter, id, by_task);
 	return cutter;
@@ -217,7 +214,7 @@ static void add_part(void *context, struct hw_part part, void *made)
 	uint32_t pieces_before = (uint32_t)hw_slices_count(&selection->pieces);
 	hw_vec_each(kept, &cutter->kept)
 		*hw_vec_add(&selection->kept) = (struct hw_kept_slice){
-			kept->id + (kept->id < first_piece ? 0 : pieces_before), kept->task};
+			kept->id + (kept->id < first_piece ? 0 : pieces_before), kept->task, 0};
 	for (size_t id = 0; id < hw_slices_count(&cutter->pieces); id++)
 		hw_slices_add(&selection->pieces, hw_slices_get(&cutter->pieces, id));
 	hw_vec_deinit(&cutter->kept);
@@ -246,10 +243,16 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 				    "; `hotwait report %s --group-by instance` lists them",
 				    filters->instance, filters->tasks.count ? "tasks" : "regions");
 
-	selection->is_cut = cuts_by_task(selection) || filters->by_time || filters->by_working ||
+	selection->is_cut = hw_cuts_by_task(selection) || filters->by_time || filters->by_working ||
 			    selection->regions.changes;
 	if (selection->is_cut)
 		hw_work_in_parts(hw_slices_count(&profile->slices), cut_part, add_part, selection);
+	// Rows that are only split must add up to the whole, so they are left as they are.
+	if (filters->by_time || filters->by_working || filters->regions.count || filters_tasks ||
+	    filters->fits_tasks)
+		hw_fit_samples(selection);
+	hw_vec_each(span, &selection->time)
+		selection->time_ns += span->end - span->begin;
 	selection->slice_count =
 		selection->is_cut ? selection->kept.count : hw_slices_count(&profile->slices);
 	return NULL;
@@ -259,7 +262,7 @@ void hw_selection_narrow(struct hw_selection *selection,
 			 bool (*passes)(void *context, const struct hw_slice *slice), void *context)
 {
 	for (uint32_t id = 0; !selection->is_cut && id < selection->slice_count; id++)
-		hw_vec_push(&selection->kept, (struct hw_kept_slice){id, HW_NONE});
+		hw_vec_push(&selection->kept, (struct hw_kept_slice){id, HW_NONE, 0});
 	selection->is_cut = true;
 	size_t count = 0;
 	for (size_t i = 0; i < selection->slice_count; i++)

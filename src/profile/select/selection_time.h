@@ -6,6 +6,12 @@
 
 /** The last step of hw_selection_init: it cuts the slices. */
 HW_MUST_CHECK struct hw_error *hw_select_time(struct hw_selection *selection);
+
+static inline bool hw_cuts_by_task(const struct hw_selection *selection)
+{
+	return selection->asked_ancestor || selection->filters->splits_by_task;
+}
+
 /** Keeps only the slices that pass. */
 void hw_selection_narrow(struct hw_selection *selection,
 			 bool (*passes)(void *context, const struct hw_slice *slice),

@@ -183,6 +183,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 			.node = point->node,
 			.sampled_at = sampled_at(weigher, point),
 			.is_sampled = point->lender != HW_NONE,
+			.is_estimated = true,
 			.wait = HW_NONE,
 			.lock_wait = HW_NONE,
 			.state = point->is_stolen ? HW_READY : HW_RUNNING,

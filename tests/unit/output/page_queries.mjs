@@ -54,8 +54,8 @@ function profile() {
       {caller: 0, function: SAVE, line: 12, file: 'app.c'},
     ),
     buckets: sheet(
-      {thread: 0, node: 0, innermost: 0, foreign: -1, inSystem: 0, isWaiting: 0, lock: -1, via: '',
-        kind: '', object: ''},
+      {thread: 0, node: 0, innermost: 0, foreign: -1, inSystem: 0, estimate: 0, isWaiting: 0,
+        lock: -1, via: '', kind: '', object: ''},
       {},
       {node: 1, innermost: 1},
       {node: 2, innermost: 2},

@@ -23,6 +23,7 @@ import {Intervals} from '../util/intervals.js';
  */
 
 export const [RUNNING, SPINNING, READY, BLOCKED, BEHIND_LOCK] = [0, 1, 2, 3, 4];
+export const [EXACT, ESTIMATED_RUNNING, ESTIMATED_QUEUEING] = [0, 1, 2];
 export const [NESTED, OVERLAPPED, GROUP] = [0, 1, 2];
 export const [FIRST_PIECE, LATER_PIECE, BRIEF_WAITS, HOLDS] = [0, 1, 2, 3];
 
@@ -71,7 +72,7 @@ export class Profile {
      * What no table can tell apart. The time is `node`'s own, and was spent at `innermost`.
      * From `foreign` outwards, its stack is that of the thread that started it.
      * @type {Columns<'thread' | 'node' | 'innermost' | 'foreign' | 'inSystem' | 'isWaiting' |
-     *   'lock', 'via' | 'kind' | 'object'>}
+     *   'estimate' | 'lock', 'via' | 'kind' | 'object'>}
      */
     this.buckets = columns('buckets');
     /**
@@ -79,6 +80,13 @@ export class Profile {
      * @type {Columns<Span | Amount | 'bucket' | 'task' | 'working' | 'again', never>}
      */
     this.weights = columns('weights');
+    /**
+     * The true time under the weights that are estimates; `bucket` takes it if it has no sample.
+     * A row that is not measured is an estimate that the page's own filters left out.
+     * @type {Columns<Span | 'thread' | 'estimate' | 'task' | 'isMeasured' | 'bucket' | 'ns' |
+     *   'wall' | 'critical', never>}
+     */
+    this.runs = columns('runs');
     /** @type {Columns<Span | 'thread' | 'state' | 'ns', never>} */
     this.states = columns('states');
     /**

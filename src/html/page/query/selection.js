@@ -1,5 +1,6 @@
 /** @file Applies the state's filters to the weighed intervals, and sums what passes by bucket. */
 import {Intervals} from '../util/intervals.js';
+import {SampleFit} from './sample_fit.js';
 import {parseSpan} from './state.js';
 
 /** @typedef {import('../data/data.js').Profile} Profile */
@@ -24,6 +25,19 @@ export function addTimes(sum, times) {
   sum.wait += times.wait;
   sum.wall += times.wall;
   sum.critical += times.critical;
+}
+
+/** @param {Times} times @param {import('./sample_fit.js').Weighting} scale @returns {Times} */
+function scaled(times, {thread, wall, critical}) {
+  return {
+    ...times,
+    cpu: times.cpu * thread,
+    kernel: times.kernel * thread,
+    spin: times.spin * thread,
+    ready: times.ready * thread,
+    wall: times.wall * wall,
+    critical: times.critical * critical,
+  };
 }
 
 /** @param {Times} times */
@@ -197,7 +211,7 @@ export class Selection {
   }
 
   sumWeights() {
-    const {weights, buckets, tasks} = this.profile,
+    const {weights, buckets, tasks, runs, steps, working} = this.profile,
       {begin, end, bucket, task, again, waits, wait} = weights;
     const passes = Array.from(
       buckets.thread,
@@ -206,6 +220,8 @@ export class Selection {
         this.hasNode(buckets.innermost[id]) &&
         (this.state.lock === undefined || !!this.hasLock[buckets.lock[id]]),
     );
+    const fit = this.cutsTime || this.tasks ? new SampleFit(this, false) : null,
+      taskFit = tasks.length ? new SampleFit(this, true) : null;
     const times = noTimes();
     // A wait counts once, for the first of its pieces that is selected.
     for (let row = 0, uncounted = 0; row < weights.length; row++) {
@@ -232,12 +248,26 @@ export class Selection {
       times.wall =
         weights.wall[row] * (share === 1 ? 1 : this.wallShare(thread, begin[row], end[row]));
       this.hasWeight[row] = 1;
-      addTimes((this.byBucket[id] ??= noTimes()), times);
-      if (task[row] >= 0) addTimes(this.byTaskNode[tasks.node[task[row]]], times);
-      const working =
-        this.state.working === undefined ? weights.working[row] : Number(this.state.working);
-      this.byWorking[working] = (this.byWorking[working] ?? 0) + times.wall;
+      this.count(id, fit ? scaled(times, fit.scaleOf(row)) : times, weights.working[row]);
+      if (taskFit && task[row] >= 0)
+        addTimes(this.byTaskNode[tasks.node[task[row]]], scaled(times, taskFit.scaleOf(row)));
     }
+    fit?.eachUnsampled((run, some) => {
+      const step = steps.at(Math.max(runs.begin[run], this.range?.[0] ?? 0));
+      if (passes[runs.bucket[run]])
+        this.count(runs.bucket[run], {...noTimes(), ...some}, working.most[step] ?? 1);
+    });
+    taskFit?.eachUnsampled((run, some) => {
+      if (passes[runs.bucket[run]] && runs.task[run] >= 0)
+        addTimes(this.byTaskNode[tasks.node[runs.task[run]]], {...noTimes(), ...some});
+    });
+  }
+
+  /** @param {number} bucket @param {Times} times @param {number} working How many threads were. */
+  count(bucket, times, working) {
+    addTimes((this.byBucket[bucket] ??= noTimes()), times);
+    if (this.state.working !== undefined) working = Number(this.state.working);
+    this.byWorking[working] = (this.byWorking[working] ?? 0) + times.wall;
   }
 
   /** @param {(bucket: number, times: Times) => void} visit */
