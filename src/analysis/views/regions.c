@@ -1,6 +1,7 @@
 #include "analysis/table/groups.h"
 #include "analysis/table/metadata.h"
 #include "analysis/views/region_sums.h"
+#include "base/clock.h"
 
 static void set_lists(const struct hw_selection *selection, const struct hw_region_row *row,
 		      struct hw_table *table)
@@ -32,7 +33,10 @@ static void add_row(const struct hw_selection *selection, struct hw_region_row *
 	hw_emit_region(profile, instance, table);
 	hw_emit_metadata(profile, HW_OF_REGION_INSTANCE, instance, table);
 	hw_durations_emit(&row->durations, table);
-	hw_table_set_time(table, HW_COLUMN_WALL, row->wall_ns);
+	// Brief instances can draw more samples than their due.
+	double total_ns =
+		hw_table_number(table, table->rows.count - 1, HW_COLUMN_TOTAL) * (double)HW_SECOND;
+	hw_table_set_time(table, HW_COLUMN_WALL, HW_MIN(row->wall_ns, total_ns));
 	hw_table_set_time(table, HW_COLUMN_CPU, row->cpu_ns);
 	hw_table_set_number(table, HW_COLUMN_OUTLIER, row->first->is_outlier);
 	set_lists(selection, row, table);

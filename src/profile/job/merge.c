@@ -264,6 +264,12 @@ struct hw_profile *hw_merger_finish(struct hw_merger *merger)
 	struct hw_profile *job = merger->job;
 	hw_calls_init(&job->calls, &job->result);
 	job->calls.nodes = merger->nodes;
+	// A selection looks these up, for time that drew no sample.
+	for (uint32_t id = 0; id < merger->nodes.count; id++)
+		if (merger->nodes.at[id].function == HW_PSEUDO_UNSAMPLED &&
+		    merger->nodes.at[id].foreign == HW_NONE)
+			*hw_map_at(&job->calls.placeless,
+				   hw_pair(merger->nodes.at[id].parent, HW_PSEUDO_UNSAMPLED)) = id;
 	hw_spans_unite(&job->recorded);
 	hw_working_init(&job->working, &merger->working, job->elapsed_ns);
 	hw_order_merged_annotations(&job->annotations);

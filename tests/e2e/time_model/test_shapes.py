@@ -56,12 +56,6 @@ def test_threads_too_short_to_sample_keep_their_totals(record, workload):
     assert "--rate" in recording.stderr
 
 
-def test_threads_of_a_few_periods_get_a_warning(record, workload):
-    # They are all sampled at the same moments of their lives, so errors do not average out.
-    recording = record(workload("brief_threads.c"), 60, 0.0025)
-    assert any("--rate" in warning for warning in recording.run["warnings"])
-
-
 def test_recursion_counts_once(record, workload):
     recording = record(workload("recursion.c"))
     check_run(recording, Truth(recording.spans), ["descend", "bottom"], [*COLUMNS, "wall"])

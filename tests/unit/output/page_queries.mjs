@@ -32,7 +32,7 @@ const [MAIN, SOLVE, SAVE] = [0, 1, 2];
  * main      | main   | solve  | solve, again |       in task "step" from 2 to 4, and from 4 to 10
  * helper             | solve  | save, waits for `db` |
  */
-function profile() {
+function profile(more = {}) {
   const empty = sheet({begin: 0, end: 0, text: ''});
   const sheets = {
     run: sheet({elapsed: 10 * S}, {}),
@@ -92,6 +92,7 @@ function profile() {
       {...span(2, 3), kind: BRIEF_WAITS, count: 100, ns: 1000, longest: 40, holder: -1},
       {...span(4, 10), ns: 6 * S, longest: 6 * S},
     ),
+    ...more,
   };
   return new Profile(new Proxy(sheets, {get: (known, name) => known[name] ?? empty}));
 }
@@ -137,6 +138,23 @@ test('a range of time cuts a wait exactly, and still counts it once', () => {
     [others.length, row.function, row.line, row.via, row.wait / S, row.wait_count],
     [0, 'save', 12, 'lock', 3, 1],
   );
+});
+
+test('samples share just the time that was selected, and time with none is kept', () => {
+  const fitted = state => {
+    const runs = sheet(
+      {begin: 0, end: 0, thread: 0, estimate: 1, task: -1, isMeasured: 1, bucket: 0, ns: 0, wall: 0,
+        critical: 0},
+      {...span(4, 10), task: 1, ns: 6 * S, wall: 6 * S},
+    );
+    const known = profile({runs});
+    known.buckets.estimate[2] = 1;
+    return table(functionRows(new Selection(known, state)), 'function', 'wall_self').main.concat(
+      new Selection(known, state).total.wall / S,
+    );
+  };
+  assert.deepEqual(fitted({time: '6:8'}), [0, 2]);
+  assert.deepEqual(fitted({time: '8:9'}), [1, 1]);
 });
 
 test('a lock sums its brief waits with the rest, and names its holder', () => {

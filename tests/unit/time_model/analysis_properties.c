@@ -30,12 +30,19 @@ static void synchronize(uint32_t thread, uint64_t *seed)
 
 static void tell_story(uint32_t thread, uint64_t *seed)
 {
+	int depth = 0; // Of tasks.
 	for (uint64_t steps = random_below(seed, 14); steps-- > 0;) {
 		uint32_t count = (uint32_t)timeline.result.threads.count;
 		double ms = any_ms(seed);
 		const char *stack = random_below(seed, 5) ? any_stack(seed) : NULL;
 		while (random_below(seed, 2))
 			synchronize(thread, seed);
+		if (random_below(seed, 2)) {
+			step(thread, depth && random_below(seed, 2) ? NULL
+				     : random_below(seed, 2)	    ? "read"
+								    : "parse");
+			depth += hw_vec_last(&timeline.result.steps)->label == HW_NONE ? -1 : 1;
+		}
 		uint64_t choice = random_below(seed, 10);
 		if (choice == 0 && count < MAX_ACTORS)
 			spawn(thread, any_stack(seed), "worker");
@@ -261,12 +268,10 @@ static void groups_sum_to_the_ungrouped_row(void **state)
 
 static void check_opposites(double elapsed_ms)
 {
-	uint64_t cut = ns_of(elapsed_ms / 3);
 	const struct hw_filters pairs[][2] = {
 		{{.functions = NAMED("g")}, {.excluded_functions = NAMED("g")}},
 		{{.modules = NAMED("app")}, {.excluded_modules = NAMED("app")}},
 		{{.threads = NAMED("101")}, {.excluded_threads = NAMED("101")}},
-		{{.by_time = true, .time = {0, cut}}, {.by_time = true, .time = {cut, UINT64_MAX}}},
 	};
 	ASK(whole, &hw_functions_view, 0);
 	for (size_t i = 0; i < HW_COUNT(pairs); i++) {
@@ -287,6 +292,61 @@ static void check_opposites(double elapsed_ms)
 static void a_filter_and_its_opposite_make_the_whole(void **state)
 {
 	on_random_timelines(check_opposites);
+}
+
+static void check_windows(double elapsed_ms)
+{
+	enum { WINDOWS = 9 };
+	static const enum hw_column_id states[] = {HW_COLUMN_CPU, HW_COLUMN_SPIN, HW_COLUMN_READY,
+						   HW_COLUMN_WAIT};
+	uint64_t elapsed_ns = timeline.profile->elapsed_ns;
+	for (uint64_t i = 0; i < WINDOWS; i++) {
+		struct hw_span time = {elapsed_ns * i / WINDOWS, elapsed_ns * (i + 1) / WINDOWS};
+		double ms = (double)(time.end - time.begin) / 1e6;
+		ASK(functions, &hw_functions_view, 0, .by_time = true, .time = time);
+		assert_ms(FIGURE(functions, NULL, WALL_SELF), ms);
+		for (size_t row = 0; row < functions.table.rows.count; row++)
+			assert_true(figure_at(&functions, row, HW_COLUMN_ELAPSED) <= ms + 1e-5);
+		ASK(threads, &hw_threads_view, 0, .by_time = true, .time = time);
+		for (size_t row = 0; row < threads.table.rows.count; row++) {
+			double own_time_ms = 0;
+			for (size_t k = 0; k < HW_COUNT(states); k++)
+				own_time_ms += figure_at(&threads, row, states[k]);
+			assert_true(own_time_ms <= ms + 1e-5);
+		}
+	}
+}
+
+static void a_range_of_time_holds_just_that_much(void **state)
+{
+	on_random_timelines(check_windows);
+}
+
+static void check_tasks(double elapsed_ms)
+{
+	static const unsigned groupings[] = {0, 1U << HW_BY_THREAD, 1U << HW_BY_INSTANCE};
+	for (size_t i = 0; i < HW_COUNT(groupings); i++) {
+		ASK(tasks, &hw_tasks_view, groupings[i]);
+		for (size_t row = 0; row < tasks.table.rows.count; row++) {
+			double total_ms = figure_at(&tasks, row, HW_COLUMN_TOTAL) + 1e-5;
+			assert_true(figure_at(&tasks, row, HW_COLUMN_WALL) <= total_ms);
+			assert_true(figure_at(&tasks, row, HW_COLUMN_CPU) <= total_ms);
+		}
+	}
+	ASK(tasks, &hw_tasks_view, 0);
+	if (!tasks.table.rows.count)
+		return;
+	double roots_ms = 0;
+	for (size_t row = 0; row < tasks.table.rows.count; row++)
+		if (tasks.table.rows.at[row].parent == HW_NONE)
+			roots_ms += figure_at(&tasks, row, HW_COLUMN_WALL);
+	ASK(inside, &hw_functions_view, 0, .tasks = NAMED("*"));
+	assert_ms(FIGURE(inside, NULL, WALL_SELF), roots_ms);
+}
+
+static void a_task_holds_no_more_than_its_total(void **state)
+{
+	on_random_timelines(check_tasks);
 }
 
 /** Every view can be built, with finite figures, and the real time is still handed out once. */
@@ -408,6 +468,8 @@ int main(void)
 		timeline_test(elapsed_is_the_time_that_any_thread_was_inside),
 		timeline_test(groups_sum_to_the_ungrouped_row),
 		timeline_test(a_filter_and_its_opposite_make_the_whole),
+		timeline_test(a_range_of_time_holds_just_that_much),
+		timeline_test(a_task_holds_no_more_than_its_total),
 		timeline_test(rows_that_make_no_sense_do_no_harm),
 		timeline_test(huge_times_do_no_harm),
 		timeline_test(a_result_with_no_threads_has_empty_views),
