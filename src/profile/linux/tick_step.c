@@ -76,5 +76,5 @@ double hw_share_in_step(const struct hw_input *input, const hw_bursts *known, si
 		bunched_ns += bins[i].wakes + beside > too_many ? bins[i].running_ns : 0;
 	}
 	// If a third are on time, the rest are the same loop's, and only a little late.
-	return !all_ns ? 0 : bunched_ns >= all_ns / 3 ? 1 : bunched_ns / all_ns;
+	return all_ns <= 0 ? 0 : bunched_ns >= all_ns / 3 ? 1 : bunched_ns / all_ns;
 }
