@@ -37,7 +37,8 @@ COLUMNS = {
     "report functions": FUNCTIONS,
     "report tree": f"id parent depth {FUNCTIONS}",
     "report callers": f"id parent depth {FUNCTIONS}",
-    "report threads": "thread tid process pid begin end wall cpu cpu_kernel spin ready wait switches",
+    "report threads": """thread tid process pid begin end wall cpu cpu_kernel spin ready wait
+        switches""",
     "report modules": "module path wall wall_self cpu cpu_self",
     "report waits": "function file line via kind object wait_count wait wall",
     "report lines": """file line source status why wall wall_self cpu cpu_self cpu_kernel wait
