@@ -5,6 +5,7 @@
 #include "profile/contention/judge.h"
 #include "profile/contention/turns.h"
 #include "profile/sync/parked_locks.h"
+#include "profile/sync/polled_locks.h"
 
 /** How a lock was waited on. */
 struct use {
@@ -222,5 +223,6 @@ void hw_find_contention(struct hw_syncs *syncs)
 		else if (verdicts[i] != HW_RESTS)
 			mark_as_held(syncs, asked.at[i].lock);
 	}
+	hw_add_polling_for_locks(syncs, &parked);
 	hw_gather_parked_waits(syncs, &parked);
 }

@@ -47,6 +47,30 @@ static void a_queue_of_parked_threads_waits_for_each_holder_in_turn(void **state
 	assert_ms(OF_HOLDER(holders, "query", WAITED), 2);
 }
 
+static void yield(double ms, const char *stack)
+{
+	struct hw_sync_row *row = add_sync(MAIN, HW_SYNC_YIELDS, HW_LOCK_MUTEX, HW_NONE, stack);
+	row->ns = ns_of(ms);
+	row->count = 32;
+	work(MAIN, ms, stack);
+}
+
+static void yielding_inside_a_locks_call_is_waiting_for_it(void **state)
+{
+	static const char polls[] = "main update@4 mutex::lock backoff libc:sched_yield";
+	yield(3, polls);
+	await(MAIN, 10, HW_LOCK_FUTEX, new_object(NULL),
+	      "main update@4 mutex::lock wait_on_address libc:syscall");
+	work(MAIN, 5, "main update@5");
+	yield(4, polls);
+	work(MAIN, 5, "main update@5");
+	yield(6, "main look_for_work libc:sched_yield");
+	weigh();
+	ASK(locks, &hw_locks_view, 0, );
+	assert_ms(OF_LOCK(locks, "lock in update (app.c:4)", WAITED), 17);
+	assert_ms(OF_LOCK(locks, NULL, LOCK_WAITS), 2);
+}
+
 /** Two threads wake each other four times. Each waits for 10 ms, after 2 ms beside the other. */
 struct story {
 	enum hw_lock_kind kind;
@@ -236,6 +260,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		timeline_test(a_queue_of_parked_threads_waits_for_each_holder_in_turn),
+		timeline_test(yielding_inside_a_locks_call_is_waiting_for_it),
 		timeline_test(threads_that_run_some_code_in_turn_contend),
 		timeline_test(so_do_those_at_a_condition_that_they_share),
 		timeline_test(workers_that_go_on_side_by_side_do_not),
