@@ -21,7 +21,7 @@ void hw_sight_thread(const struct hw_scene *scene, uint32_t thread, uint64_t beg
 		size_t count;
 	} own = {&scene->waits->at[activity->first_wait], activity->wait_count};
 	for (size_t i = hw_vec_rank(&own, end, begin); i < own.count && own.at[i].begin < end; i++)
-		if (!own.at[i].polls)
+		if (!own.at[i].polls && !own.at[i].is_estimated)
 			hw_vec_push(ret,
 				    (struct hw_sighting){own.at[i].node,
 							 HW_MIN(own.at[i].end, end) -

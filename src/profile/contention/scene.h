@@ -19,6 +19,6 @@ struct hw_sighting {
 
 typedef HW_VEC(struct hw_sighting) hw_sightings;
 
-/** Replaces `ret` with where the thread was seen in that time, running or blocked. */
+/** Replaces `ret` with where the thread was seen in that time, running or blocked. No guesses. */
 void hw_sight_thread(const struct hw_scene *scene, uint32_t thread, uint64_t begin, uint64_t end,
 		     hw_sightings *ret);

@@ -68,7 +68,8 @@ static void find_known_sites(struct finder *finder)
 static bool has_yields(const struct hw_syncs *syncs, size_t first, size_t end)
 {
 	for (size_t i = first; i < end; i++)
-		if (syncs->calls->nodes.at[syncs->model->waits.at[i].node].polling == HW_POLLS_AT_YIELD)
+		if (syncs->calls->nodes.at[syncs->model->waits.at[i].node].polling ==
+		    HW_POLLS_AT_YIELD)
 			return true;
 	return false;
 }

@@ -42,9 +42,9 @@ static void *use_token(void *unused)
 {
 	for (int i = 0; i < ROUNDS; i++) {
 		SPAN("waited", get());
-		usleep(15000);
+		usleep(25000);
 		put();
-		usleep(3000);
+		usleep(12000);
 	}
 	return NULL;
 }
