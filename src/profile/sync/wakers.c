@@ -1,5 +1,10 @@
 #include "profile/sync/wakers.h"
 
+#include "base/clock.h"
+
+/** A thread that is woken has left its sleep within this. */
+#define SURELY_AWAKE_NS (1 * HW_MS)
+
 static void wake_by_last_release(const struct hw_lock *lock, struct hw_lock_wait *wait)
 {
 	size_t rank = hw_vec_rank(&lock->releases, time, wait->end);
@@ -36,8 +41,29 @@ static void match_signals(struct hw_locks *locks, const struct hw_lock *lock,
 	}
 }
 
-static void wake_by_signals(struct hw_locks *locks, hw_keyed_ids *by_lock)
+/** A thread that never waited may take what was posted, and then the waiter sleeps on. */
+static void skip_stolen_posts(const struct hw_syncs *syncs, const struct hw_lock *lock,
+			      struct hw_lock_wait *wait)
 {
+	const hw_intervals *intervals = &syncs->model->activities[wait->thread].intervals;
+	const struct hw_interval *slept = hw_interval_at(intervals, wait->end);
+	while (slept > intervals->at && slept->begin > wait->woken_at &&
+	       (slept->state != HW_BLOCKED || slept->begin >= wait->end))
+		slept--;
+	uint64_t until = HW_MIN(slept->end, wait->end);
+	if (slept->state != HW_BLOCKED || until < wait->woken_at + SURELY_AWAKE_NS)
+		return;
+	// When a sleep ended and queueing began is an estimate, so the post may seem a little late.
+	size_t rank =
+		hw_vec_rank(&lock->releases, time, HW_MIN(until + SURELY_AWAKE_NS, wait->end));
+	const struct hw_release *last = rank ? &lock->releases.at[rank - 1] : NULL;
+	if (last && last->time > wait->woken_at + SURELY_AWAKE_NS)
+		hw_wake(wait, last->thread, last->node, last->time);
+}
+
+static void wake_by_signals(const struct hw_syncs *syncs, hw_keyed_ids *by_lock)
+{
+	struct hw_locks *locks = syncs->locks;
 	hw_sort_by_key(by_lock);
 	for (size_t first = 0, end = 0; first < by_lock->count; first = end) {
 		end = hw_end_of_run(by_lock, first);
@@ -47,6 +73,8 @@ static void wake_by_signals(struct hw_locks *locks, hw_keyed_ids *by_lock)
 			struct hw_lock_wait *wait = &locks->waits.at[by_lock->at[i].id];
 			if (wait->waker == HW_NONE && !wait->never_ended)
 				wake_by_last_release(lock, wait);
+			else if (wait->waker != HW_NONE && lock->kind == HW_LOCK_SEMAPHORE)
+				skip_stolen_posts(syncs, lock, wait);
 		}
 	}
 }
@@ -134,7 +162,7 @@ void hw_find_wakers(struct hw_syncs *syncs)
 		else
 			hw_vec_push(&signalled, (struct hw_keyed_id){wait->lock, id});
 	}
-	wake_by_signals(locks, &signalled);
+	wake_by_signals(syncs, &signalled);
 	for (uint32_t id = 0, count = (uint32_t)locks->waits.count; id < count; id++)
 		if (syncs->details.at[id].mutex != HW_NONE)
 			split_off_retaking(syncs, id);

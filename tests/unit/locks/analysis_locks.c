@@ -59,6 +59,20 @@ static void each_signal_wakes_one_waiter(void **state)
 	assert_ms(OF_LOCK(holders, "jobs", IDLE), 2);
 }
 
+static void a_post_that_another_thread_takes_wakes_no_one(void **state)
+{
+	uint32_t jobs = new_object("jobs"), worker = spawn(MAIN, "main", "worker");
+	await(worker, 31, HW_LOCK_SEMAPHORE, jobs, "worker libc:sem_wait");
+	work(MAIN, 10, "main");
+	release(MAIN, HW_LOCK_SEMAPHORE, jobs, "main stolen libc:sem_post");
+	work(MAIN, 20, "main");
+	release(MAIN, HW_LOCK_SEMAPHORE, jobs, "main heard libc:sem_post");
+	work(MAIN, 2, "main");
+	weigh();
+	ASK(holders, &hw_locks_view, BY(HOLDER), );
+	assert_ms(OF_HOLDER(holders, "heard", WAITED), 31);
+}
+
 static void taking_the_mutex_back_is_contention(void **state)
 {
 	uint32_t ready = new_object("ready"), guard = new_object("guard"),
@@ -347,6 +361,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		timeline_test(a_wait_is_shared_among_the_holders_during_it),
 		timeline_test(each_signal_wakes_one_waiter),
+		timeline_test(a_post_that_another_thread_takes_wakes_no_one),
 		timeline_test(taking_the_mutex_back_is_contention),
 		timeline_test(polling_is_not_work),
 		timeline_test(a_cancelled_wait_ends_where_its_thread_runs_on),
