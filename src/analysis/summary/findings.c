@@ -307,6 +307,7 @@ static int largest_first(const void *a, const void *b)
 	// Only so many are shown, and a slow rank is why the functions above it cost so much.
 	order = order ? order
 		      : HW_COMPARE(hw_equal(right->kind, "rank"), hw_equal(left->kind, "rank"));
+	order = order ? order : HW_COMPARE(right->leads, left->leads);
 	return order ? order : HW_COMPARE(right->ns, left->ns);
 }
 

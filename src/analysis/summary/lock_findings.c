@@ -52,7 +52,8 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 				 hw_finder_place_of(finder, row->holder.node));
 	else if (row->waiter.node != HW_NONE)
 		hw_buffer_printf(&text, ", in %s", hw_finder_place_of(finder, row->waiter.node));
-	if (row->critical_ns >= finder->wall_ns / 100)
+	bool is_critical = row->critical_ns >= finder->wall_ns / 100;
+	if (is_critical)
 		hw_buffer_printf(&text, ". %s of it is on the critical path.",
 				 hw_duration_ns(row->critical_ns).text);
 	else
@@ -61,10 +62,13 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 					   ? ". Next to none of that is on the critical path."
 					   : ". None of that is on the critical path.");
 	finder->has_contention = true;
-	hw_add_finding(finder, "lock", HW_NONE, HW_MIN(row->real_ns, finder->wall_ns),
-		       hw_finder_command_on(finder, "locks --group-by holder --lock", family->name),
-		       "%s", hw_buffer_text(&text))
-		->name = family->name;
+	struct hw_finding *finding = hw_add_finding(
+		finder, "lock", HW_NONE, HW_MIN(row->real_ns, finder->wall_ns),
+		hw_finder_command_on(finder, "locks --group-by holder --lock", family->name), "%s",
+		hw_buffer_text(&text));
+	finding->name = family->name;
+	// Neither more cores nor faster code elsewhere would help as they seem to.
+	finding->leads = is_critical && row->real_ns >= finder->wall_ns / 4;
 }
 
 void hw_find_lock_trouble(struct hw_finder *finder)

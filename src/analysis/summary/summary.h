@@ -8,6 +8,7 @@ struct hw_finding {
 	const char *kind, *name, *text, *command;
 	double ns;
 	uint32_t function; ///< Or HW_NONE.
+	bool leads;	   ///< It is why others cost so much, and so comes before them.
 };
 
 /** By function. */
