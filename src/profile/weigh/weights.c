@@ -2,6 +2,7 @@
 
 #include "base/workers.h"
 #include "profile/threads/estimator.h"
+#include "profile/weigh/preempted_calls.h"
 #include "profile/weigh/stolen_time.h"
 
 /** With fewer points than this on either side, the two are fitted as one. */
@@ -25,6 +26,7 @@ struct work {
 	const struct hw_sync_model *syncs;
 	hw_samples *samples;
 	hw_spans alone; ///< When exactly one thread worked.
+	struct hw_map preempted_calls;
 	struct hw_weights *weights;
 };
 
@@ -243,6 +245,9 @@ static void add_ready_time(struct weigher *weigher)
 		const struct hw_wait *wait =
 			interval->wait == HW_NONE ? NULL
 						  : &weigher->work->syncs->waits.at[interval->wait];
+		uint32_t index = (uint32_t)(interval - weigher->thread.intervals->at);
+		uint32_t call = hw_map_get(&weigher->work->preempted_calls,
+					   hw_pair(weigher->thread.id, index));
 		if (interval->lock_wait != HW_NONE) {
 			slice.node = weigher->work->syncs->locks.waits.at[interval->lock_wait].node;
 			slice.lock_wait = interval->lock_wait;
@@ -255,6 +260,9 @@ static void add_ready_time(struct weigher *weigher)
 			slice.node = hw_place_at(
 				&weigher->work->syncs->activities[weigher->thread.id].yields,
 				interval->begin);
+			slice.in_system = true;
+		} else if (call != HW_NONE) {
+			slice.node = call;
 			slice.in_system = true;
 		} else if (!run_ns && start_node != HW_NONE &&
 			   weigher->work->input->result->threads.at[weigher->thread.id].location !=
@@ -476,8 +484,10 @@ struct hw_weights hw_weigh(const struct hw_input *input, const struct hw_calls *
 	count_working(&work);
 	hw_vec_reserve(&weights.slices.packed, sample_count + sample_count / 8);
 	hw_working_spans(&weights.working, 1, 1, &work.alone);
+	hw_find_preempted_calls(syncs, &work.preempted_calls);
 	hw_work_in_order(histories->count, list_points, add_slices, &work);
 	hw_vec_deinit(&work.alone);
+	hw_map_deinit(&work.preempted_calls);
 	free(samples);
 	return weights;
 }

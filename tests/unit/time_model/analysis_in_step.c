@@ -139,6 +139,30 @@ static void threads_that_were_all_sampled_alike_are_unsampled(void **state)
 	assert_ms(own_ms("[unsampled]", HW_RUNNING), 14 * 1.5);
 }
 
+static void preemption_in_a_waking_call_is_that_calls(void **state)
+{
+	uint32_t barrier = new_object("barrier"), condition = new_object("condition");
+	work(MAIN, 2, "main serial");
+	add_sync(MAIN, HW_SYNC_WAIT, HW_LOCK_BARRIER, barrier,
+		 "main meet libc:pthread_barrier_wait");
+	work(MAIN, 0.01, NULL);
+	queue(MAIN, 4);
+	work(MAIN, 0.01, NULL);
+	add_sync(MAIN, HW_SYNC_WAITED, HW_LOCK_BARRIER, barrier, NULL);
+	work(MAIN, 2, "main serial");
+	add_sync(MAIN, HW_SYNC_RELEASE, HW_LOCK_CONDITION, condition,
+		 "main post libc:pthread_cond_signal");
+	work(MAIN, 0.01, NULL);
+	queue(MAIN, 3);
+	work(MAIN, 2, "main serial");
+	queue(MAIN, 1);
+	work(MAIN, 2, "main serial");
+	weigh();
+	assert_ms(own_ms("meet", HW_READY), 4);
+	assert_ms(own_ms("post", HW_READY), 3);
+	assert_ms(own_ms("serial", HW_READY), 1);
+}
+
 static void kernel_time_has_a_column_and_its_call_is_named(void **state)
 {
 	work(MAIN, 10, "main load");
@@ -166,6 +190,7 @@ int main(void)
 		timeline_test(the_timer_keeps_a_loop_that_drifts),
 		timeline_test(a_finer_clock_counts_if_it_ran_all_of_a_life),
 		timeline_test(threads_that_were_all_sampled_alike_are_unsampled),
+		timeline_test(preemption_in_a_waking_call_is_that_calls),
 		timeline_test(kernel_time_has_a_column_and_its_call_is_named),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
