@@ -46,6 +46,16 @@ static uint64_t family_of(const struct hw_thread_row *thread)
 	return hw_pair(thread->location, thread->location == HW_NONE ? thread->creator : 0);
 }
 
+/** Threads that take a CPU from each other hand on its timer too, which spreads their samples. */
+static bool was_in_a_crowd(const struct hw_history *history)
+{
+	enum { CROWD = 10 };
+	uint64_t queued_ns = 0;
+	hw_vec_each(interval, &history->intervals)
+		queued_ns += interval->state == HW_READY ? hw_length(interval) : 0;
+	return queued_ns / CROWD > history->running_ns;
+}
+
 /** A process starts with an exec, whose length varies enough to spread its samples. */
 static bool is_short_thread(const struct hw_tracing *tracing, size_t id)
 {
@@ -54,7 +64,8 @@ static bool is_short_thread(const struct hw_tracing *tracing, size_t id)
 	const struct hw_history *history = &tracing->histories->of[id];
 	return thread->tid != result->processes.at[thread->process].pid &&
 	       history->period_samples &&
-	       history->running_ns < FEWEST_PERIODS * tracing->input->period_ns;
+	       history->running_ns < FEWEST_PERIODS * tracing->input->period_ns &&
+	       !was_in_a_crowd(history);
 }
 
 void hw_find_repeating_threads(const struct hw_tracing *tracing)
