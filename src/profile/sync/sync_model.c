@@ -1,7 +1,7 @@
 #include "profile/sync/sync_model.h"
 
+#include "profile/contention/deadlocks.h"
 #include "profile/sync/contention.h"
-#include "profile/sync/deadlocks.h"
 #include "profile/sync/futex_barriers.h"
 #include "profile/sync/idle_polling.h"
 #include "profile/sync/lock_names.h"

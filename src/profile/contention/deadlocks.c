@@ -1,4 +1,4 @@
-#include "profile/sync/deadlocks.h"
+#include "profile/contention/deadlocks.h"
 
 #include "base/clock.h"
 
