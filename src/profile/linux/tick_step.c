@@ -15,10 +15,15 @@ static uint64_t tick_of(const struct hw_input *input)
 	return tick_ns >= HW_MS && tick_ns <= HW_MAX_TICK_NS ? tick_ns : 0;
 }
 
+uint64_t hw_longest_burst_ns(const struct hw_input *input)
+{
+	return MOST_TICKS * tick_of(input);
+}
+
 uint64_t hw_list_brief_bursts(const struct hw_input *input, const hw_intervals *intervals,
 			      hw_bursts *ret)
 {
-	uint64_t longest_ns = MOST_TICKS * tick_of(input), passed_ns = 0, total_ns = 0;
+	uint64_t longest_ns = hw_longest_burst_ns(input), passed_ns = 0, total_ns = 0;
 	struct hw_burst burst = {0};
 	bool has_woken = false;
 	hw_vec_each(interval, intervals) {

@@ -24,6 +24,9 @@ typedef HW_VEC(struct hw_burst) hw_bursts;
 uint64_t hw_list_brief_bursts(const struct hw_input *input, const hw_intervals *intervals,
 			      hw_bursts *ret);
 
+/** The longest that a burst may run and still be judged. 0 if the tick is not known. */
+uint64_t hw_longest_burst_ns(const struct hw_input *input);
+
 /** NULL if none holds the instant. */
 static inline const struct hw_burst *hw_burst_at(const hw_bursts *bursts, uint64_t time)
 {

@@ -93,6 +93,26 @@ static void the_timer_keeps_a_loop_that_drifts(void **state)
 	assert_false(has_warning("in step"));
 }
 
+static void the_timer_gives_up_threads_that_start_in_step(void **state)
+{
+	hw_result_set_number(&timeline.result, HW_FACT_TICK, 4 * HW_MS);
+	hw_result_set_number(&timeline.result, HW_FACT_STATES_ESTIMATED, 1);
+	for (int i = 0; i < 14; i++) {
+		timeline.actors[MAIN].now += 4 * HW_MS;
+		uint32_t thread = spawn(MAIN, "main", "job");
+		add_sample(thread, now_ms(thread) + 1, "job solve", 4, HW_SAMPLED_TIMER, false);
+		timeline.actors[thread].now += 2 * HW_MS;
+		hw_vec_push(&timeline.result.readings,
+			    (struct hw_reading_row){timeline.actors[thread].now, 2 * HW_MS,
+						    .thread = thread, .runs = 1,
+						    .kind = HW_READ_RUNNING});
+		add_event(thread, HW_EVENT_EXIT, NULL, HW_NONE);
+	}
+	weigh();
+	assert_ms(own_ms("solve", HW_RUNNING), 0);
+	assert_true(has_warning("in step"));
+}
+
 static void note_change(double at_ms)
 {
 	hw_vec_push(&timeline.result.notes, (struct hw_note_row){.time = ns_of(at_ms),
@@ -188,6 +208,7 @@ int main(void)
 		timeline_test(a_loop_that_drifts_keeps_its_ticks),
 		timeline_test(the_timer_gives_up_a_loop_in_step),
 		timeline_test(the_timer_keeps_a_loop_that_drifts),
+		timeline_test(the_timer_gives_up_threads_that_start_in_step),
 		timeline_test(a_finer_clock_counts_if_it_ran_all_of_a_life),
 		timeline_test(threads_that_were_all_sampled_alike_are_unsampled),
 		timeline_test(preemption_in_a_waking_call_is_that_calls),

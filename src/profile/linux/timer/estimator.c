@@ -40,8 +40,7 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 		if (tracing.traces[id].reaped_at && !tracing.traces[id].reaped_late)
 			add_teardown(&tracing, id);
 	hw_fit_to_cpu_total(&tracing);
-	for (size_t id = 0; id < tracing.count; id++)
-		hw_judge_step(input, &tracing.traces[id]);
+	hw_judge_steps(&tracing);
 }
 
 static void warn_of_threads_without_timer(const struct hw_input *input,

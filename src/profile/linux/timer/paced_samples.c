@@ -27,7 +27,7 @@ static size_t list_known_bursts(const struct hw_input *input, const struct hw_hi
 	return watched;
 }
 
-void hw_judge_step(const struct hw_input *input, struct hw_trace *trace)
+static void judge_wake_ups(const struct hw_input *input, struct hw_trace *trace)
 {
 	HW_AUTO_FREE hw_bursts brief = {0};
 	HW_AUTO_FREE hw_bursts known = {0};
@@ -39,13 +39,53 @@ void hw_judge_step(const struct hw_input *input, struct hw_trace *trace)
 	trace->in_step_ns = (uint64_t)(trace->share_in_step * (double)running_ns);
 }
 
+/** A loop may also start a thread for each turn. `family` is such threads, in time order. */
+static void judge_starts(const struct hw_tracing *tracing, const struct hw_keyed_id *family,
+			 size_t count)
+{
+	HW_AUTO_FREE hw_bursts lives = {0};
+	uint64_t running_ns = 0;
+	for (size_t i = 0; i < count; i++) {
+		const struct hw_history *history = &tracing->histories->of[family[i].id];
+		hw_vec_push(&lives,
+			    (struct hw_burst){history->begin, .running_ns = history->running_ns});
+		running_ns += history->running_ns;
+	}
+	if (hw_share_in_step(tracing->input, &lives, count, running_ns / count) < 1)
+		return;
+	for (size_t i = 0; i < count; i++) {
+		struct hw_trace *trace = &tracing->traces[family[i].id];
+		trace->starts_in_step = true;
+		trace->share_in_step = 1;
+		trace->in_step_ns = trace->history->running_ns;
+	}
+}
+
+void hw_judge_steps(const struct hw_tracing *tracing)
+{
+	HW_AUTO_FREE hw_keyed_ids brief = {0}; // By start function.
+	uint64_t longest_ns = hw_longest_burst_ns(tracing->input);
+	for (uint32_t id = 0; id < tracing->count; id++) {
+		judge_wake_ups(tracing->input, &tracing->traces[id]);
+		uint32_t start = tracing->input->result->threads.at[id].location;
+		if (start != HW_NONE && tracing->histories->of[id].running_ns < longest_ns)
+			hw_vec_push(&brief, (struct hw_keyed_id){start, id});
+	}
+	hw_sort_by_key(&brief);
+	for (size_t first = 0, end; first < brief.count; first = end) {
+		end = hw_vec_rank(&brief, key, brief.at[first].key);
+		judge_starts(tracing, &brief.at[first], end - first);
+	}
+}
+
 /** Two ticks in one function, with no wait between them, vouch for that time. */
 static bool is_in_doubt(const struct hw_sampled_thread *thread, const hw_bursts *brief,
 			const hw_sample_points *points, const struct hw_sample_point *point)
 {
 	const struct hw_burst *burst =
 		point->sample == HW_NONE ? NULL : hw_burst_at(brief, point->time);
-	return burst && !(point > points->at && point[-1].time >= burst->begin &&
+	return burst && !(point > points->at && point[-1].sample != HW_NONE &&
+			  point[-1].time >= burst->begin &&
 			  hw_asking_function(thread->calls, point[-1].node) ==
 				  hw_asking_function(thread->calls, point->node));
 }
@@ -66,7 +106,11 @@ void hw_unplace_paced_samples(const struct hw_sampled_thread *thread, hw_sample_
 {
 	HW_AUTO_FREE hw_bursts brief = {0};
 	HW_AUTO_FREE hw_ids doubted = {0};
-	hw_list_brief_bursts(thread->input, thread->intervals, &brief);
+	if (thread->traces[thread->id].starts_in_step)
+		hw_vec_push(&brief, (struct hw_burst){thread->history->begin,
+						      .end = thread->history->end + 1});
+	else
+		hw_list_brief_bursts(thread->input, thread->intervals, &brief);
 	for (uint32_t id = 0; brief.count && id < points->count; id++)
 		if (is_in_doubt(thread, &brief, points, &points->at[id]))
 			hw_vec_push(&doubted, id);
