@@ -7,7 +7,7 @@ enum {
 	MINGLING = 16,
 	/** So many times the usual number of dropped samples between two returns is another call's.
 	 */
-	WIDEST_GAP = 12,
+	WIDEST_GAP = 20,
 };
 
 void hw_list_paced_bursts(const struct hw_sampled_thread *thread, hw_bursts *ret)
