@@ -55,7 +55,7 @@ EXCEPTIONS = {
 CPU_CODE = re.compile(r"\b(__asm__|__asm|asm)\b[\w\s]*\(|\b(__builtin_(ia32|cpu)|_mm\d*)_\w+"
                       r"|\b__rdtscp?\b|\b(\w*intrin|cpuid)\.h\b")
 # These hold no instruction: a barrier for the compiler, a symbol's version, and a symbol's name.
-NO_INSTRUCTION = re.compile(r'__asm__( volatile)?\((""( :|\))|"\.symver |#\w+\))')
+NO_INSTRUCTION = re.compile(r'__asm__( volatile)?\((""( :|\))|"\.symver |#\w+( "[.\w]+")?\))')
 COMMENT = re.compile(r"//.*|/\*.*|^\s*\* .*")
 MOST_MODULES = 20
 IMPORT = re.compile(r" from '([^']+)';")

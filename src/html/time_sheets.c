@@ -34,6 +34,7 @@ struct lister {
 	struct hw_sheet buckets;
 	struct hw_interner seen, rows; ///< Of buckets: by what slices have, and by their cells.
 	hw_ids row_of_seen;
+	const char *const *wakers; ///< From hw_name_wakers.
 };
 
 /** The innermost node that the bucket has only from its parent thread, or HW_NONE. */
@@ -54,12 +55,18 @@ static uint32_t bucket_row(void *context, const struct hw_slice *slice)
 	const struct hw_profile *profile = builder->profile;
 	struct hw_bucket bucket = hw_bucket_for(selection, slice);
 	bool waits = hw_is_waiting(profile, slice);
-	uint32_t key[] = {bucket.thread,  bucket.node,		bucket.innermost, bucket.caught,
-			  bucket.object,  bucket.lock,		bucket.in_system, waits,
-			  bucket.is_join, hw_estimate_of(slice)};
+	struct hw_blocking_call call = bucket.caught == HW_NONE
+					       ? (struct hw_blocking_call){HW_NONE, HW_NONE}
+					       : hw_stored_call(profile, bucket.caught);
+	uint32_t pool = bucket.waker == HW_NONE ? HW_NONE : profile->threads.at[bucket.waker].pool;
+	uint32_t key[] = {
+		bucket.thread, bucket.node,    bucket.innermost,     call.kind,	  call.name,
+		pool,	       bucket.ender,   bucket.object,	     bucket.lock, bucket.in_system,
+		waits,	       bucket.is_join, hw_estimate_of(slice)};
 	uint32_t id = hw_intern_bytes(&lister->seen, key, sizeof(key));
 	if (id < lister->row_of_seen.count)
 		return lister->row_of_seen.at[id];
+	uint32_t asker = hw_bucket_asker(selection, &bucket);
 	double cells[] = {bucket.thread,
 			  bucket.node,
 			  bucket.innermost,
@@ -70,7 +77,9 @@ static uint32_t bucket_row(void *context, const struct hw_slice *slice)
 			  hw_id(hw_key_of_lock(selection, bucket.lock)),
 			  hw_text(builder, hw_bucket_via(selection, &bucket)),
 			  hw_text(builder, waits ? hw_wait_kind_name(profile, &bucket) : ""),
-			  hw_text(builder, hw_bucket_object(selection, &bucket))};
+			  hw_text(builder, hw_bucket_object(selection, &bucket)),
+			  hw_text(builder, hw_bucket_waker(profile, lister->wakers, &bucket)),
+			  hw_text(builder, asker == HW_NONE ? NULL : selection->names[asker])};
 	uint32_t row = hw_intern_bytes(&lister->rows, cells, sizeof(cells));
 	if (row == lister->buckets.rows)
 		hw_sheet_add_cells(&lister->buckets, cells, HW_COUNT(cells));
@@ -87,7 +96,8 @@ static void add_buckets(struct lister *lister)
 		"buckets", HW_FIELDS({"thread", HW_KEY}, {"node", HW_KEY}, {"innermost", HW_KEY},
 				     {"foreign", HW_KEY}, {"inSystem", HW_KEY},
 				     {"estimate", HW_KEY}, {"isWaiting", HW_KEY}, {"lock", HW_KEY},
-				     {"via", HW_TEXT}, {"kind", HW_TEXT}, {"object", HW_TEXT}));
+				     {"via", HW_TEXT}, {"kind", HW_TEXT}, {"object", HW_TEXT},
+				     {"waker", HW_TEXT}, {"askedBy", HW_TEXT}));
 	hw_vec_each(item, &lister->order) {
 		const struct hw_slice *slice = hw_selection_slice(selection, item->id);
 		lister->bucket_of_slice[item->id] = bucket_row(lister, slice);
@@ -238,7 +248,7 @@ static void add_path(struct hw_sheet *sheet, void *context)
 	const struct hw_builder *builder = context;
 	hw_vec_each(step, &builder->profile->critical_path)
 		hw_sheet_fold(sheet, (double)step->begin, (double)step->end, step->thread,
-			      step->is_inferred);
+			      step->is_inferred || step->is_unknown);
 }
 
 static void add_pauses(struct hw_sheet *sheet, void *context)
@@ -260,7 +270,8 @@ static void add_slices(struct hw_builder *builder)
 {
 	const struct hw_selection *selection = builder->selection;
 	HW_AUTO_FREE uint32_t *bucket_of_slice = hw_new_ids(selection->slice_count);
-	struct lister lister = {builder, .bucket_of_slice = bucket_of_slice};
+	HW_AUTO_FREE const char **wakers = hw_name_wakers(builder->profile);
+	struct lister lister = {builder, .wakers = wakers, .bucket_of_slice = bucket_of_slice};
 	for (uint32_t id = 0; id < selection->slice_count; id++) {
 		const struct hw_slice *slice = hw_selection_slice(selection, id);
 		if (hw_selection_has(selection, slice))

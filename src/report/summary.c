@@ -68,8 +68,7 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 	}
 	if (company->queued_ns > row->self.wall_ns / 2)
 		return hw_strdup("queued for a CPU");
-	if (hw_is_off_the_path(row) &&
-	    !hw_profile_has_dropped(selection->profile, HW_DROPPED_LOCKS | HW_DROPPED_TASKS))
+	if (hw_is_off_the_path(summary, row))
 		return hw_strdup("nothing waited for it");
 	if (!summary->is_parallel)
 		return hw_strdup("");

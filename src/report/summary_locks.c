@@ -1,6 +1,5 @@
 #include "report/summary_locks.h"
 
-#include "analysis/views/critical_path.h"
 #include "analysis/views/locks.h"
 #include "base/sort.h"
 #include "base/text/phrases.h"
@@ -81,10 +80,12 @@ static void print_critical_path(const struct hw_summary *summary,
 	     i++)
 		add_name(&line, selection->names[ranking.at[i].id],
 			 hw_percent((double)~ranking.at[i].key, path_ns).text, terminal);
-	double inferred_ns = hw_inferred_critical_ns(selection);
-	if (line.count && inferred_ns > path_ns / 100)
+	if (line.count && summary->path.inferred_ns > path_ns / 100)
 		hw_buffer_printf(&line, " (%s of it inferred)",
-				 hw_percent(inferred_ns, path_ns).text);
+				 hw_percent(summary->path.inferred_ns, path_ns).text);
+	if (line.count && summary->path.unknown_ns > path_ns / 100)
+		hw_buffer_printf(&line, ". It is unknown for %s of the run",
+				 hw_percent(summary->path.unknown_ns, path_ns).text);
 	if (line.count)
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "Critical path     ", "%s",
 				 hw_buffer_text(&line));

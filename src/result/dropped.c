@@ -14,8 +14,10 @@ static bool is_about_tasks(const struct hw_note_row *note)
 
 void hw_discard_partial_rows(struct hw_result *result, uint64_t dropped)
 {
-	if (dropped & HW_DROPPED_LOCKS)
+	if (dropped & HW_DROPPED_LOCKS) {
 		hw_vec_deinit(&result->syncs);
+		hw_vec_deinit(&result->transfers);
+	}
 	if (!(dropped & HW_DROPPED_TASKS))
 		return;
 	hw_vec_deinit(&result->steps);

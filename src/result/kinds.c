@@ -26,15 +26,15 @@ _Static_assert(HW_COUNT(locks) == HW_LOCK_KIND_COUNT, "a kind of lock has no row
 static const struct hw_wait_traits waits[] = {
 	[HW_WAIT_OTHER] = {.name = "other"},
 	[HW_WAIT_SLEEP] = {.name = "sleep"},
-	[HW_WAIT_FILE] = {.name = "file"},
+	[HW_WAIT_FILE] = {"file", .awaits_device = true},
 	[HW_WAIT_SOCKET] = {"socket", .takes_messages = true},
 	[HW_WAIT_PIPE] = {"pipe", .takes_messages = true},
-	[HW_WAIT_TERMINAL] = {.name = "terminal"},
+	[HW_WAIT_TERMINAL] = {"terminal", .awaits_device = true},
 	[HW_WAIT_POLL] = {"poll", .takes_messages = true},
 	[HW_WAIT_CHILD] = {"child", .awaits_child = true},
 	[HW_WAIT_FUTEX] = {"futex", .awaits_thread = true},
 	[HW_WAIT_SIGNAL] = {"signal", .awaits_child = true, .takes_messages = true},
-	[HW_WAIT_FAULT] = {.name = "fault"},
+	[HW_WAIT_FAULT] = {"fault", .awaits_device = true},
 };
 _Static_assert(HW_COUNT(waits) == HW_WAIT_KIND_COUNT, "a kind of wait has no row");
 

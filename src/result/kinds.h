@@ -19,8 +19,8 @@ struct hw_wait_traits {
 	const char *name;
 	bool awaits_child;   ///< The exit of a child process may end it.
 	bool awaits_thread;  ///< Only a timeout or another thread of the process ends it.
-	bool takes_messages; ///< Another thread can end it by a write or a signal, which is not
-			     ///< seen.
+	bool awaits_device;  ///< A disk or a person ends it, unless it is for a lock on a file.
+	bool takes_messages; ///< Another thread can end it by a write or a signal.
 };
 
 /** A kind from a newer or damaged file has no traits, and is named "other". */

@@ -180,8 +180,12 @@ static void extract_observations(const struct extractor *self)
 	EACH_COPY(change, self, switches);
 	EACH_COPY(reading, self, readings);
 	EACH_COPY(sample, self, samples);
+	EACH_COPY(transfer, self, transfers);
 	EACH_COPY(caught, self, catches)
-	caught->deadline = hw_ns_since(self->origin, caught->deadline);
+	{
+		caught->deadline = hw_ns_since(self->origin, caught->deadline);
+		caught->counted_from = hw_ns_since(self->origin, caught->counted_from);
+	}
 	EACH_COPY(sync, self, syncs)
 	sync->owner = thread_in_part(self, sync->owner);
 	hw_vec_each(loss, &self->whole->losses)

@@ -36,6 +36,7 @@ struct hw_result {
 	HW_VEC(struct hw_sync_row) patterns; ///< What repeats stand for. Their time is 0.
 	HW_VEC(struct hw_repeat_row) repeats;
 	HW_VEC(struct hw_excerpt_row) excerpts;
+	HW_VEC(struct hw_transfer_row) transfers;
 	bool truncated;	  ///< The file ends early or is damaged; all before that is here.
 	bool lacks_tasks; ///< The file has steps, which were not read.
 };

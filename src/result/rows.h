@@ -80,6 +80,7 @@ enum hw_event_kind {
 	HW_EVENT_REAPED = 6,	  ///< The recorder saw the thread's process become a zombie.
 	HW_EVENT_ESCAPE = 7,	  ///< It ran on in a program that we may not profile.
 	HW_EVENT_REAPED_LATE = 8, ///< The recorder was away, and came back to find a zombie.
+	HW_EVENT_RETURN = 9,	  ///< The thread's start function has ended.
 };
 
 struct hw_event_row {
@@ -184,14 +185,56 @@ enum hw_wait_kind {
 	HW_WAIT_KIND_COUNT
 };
 
-/** A look at a thread while it was blocked. */
+/** Why a call that the runtime saw block has returned. */
+enum hw_call_outcome {
+	HW_OUTCOME_UNKNOWN = 0,	  ///< Or a device had done its work.
+	HW_OUTCOME_INPUT = 1,	  ///< At `endpoint`, as are the next two.
+	HW_OUTCOME_ALL_INPUT = 2, ///< It may have taken several writes to bring that.
+	HW_OUTCOME_ROOM = 3,
+	HW_OUTCOME_TIMEOUT = 4,
+	HW_OUTCOME_SIGNAL = 5,
+	HW_OUTCOME_CHILD = 6, ///< The process `pid` has ended; if that is 0, some child has.
+	HW_OUTCOME_LOCK = 7,  ///< The lock on the file at `endpoint` was free.
+};
+
+/**
+ * A look at a thread while it was blocked; or a whole call in which the runtime saw it block; or a
+ * count of its major faults, which has no stack.
+ */
 struct hw_catch_row {
 	uint64_t time;
 	uint64_t deadline; ///< When the wait would time out, or 0.
+	uint64_t ns;	   ///< How long the call took; 0 if it is no call.
+	uint64_t counted_from; ///< Of `faults`.
 	uint32_t thread, stack;
 	uint32_t call, path; ///< The system call's name; the file's.
 	uint32_t object;     ///< The futex.
-	uint8_t kind;
+	uint32_t endpoint, pid; ///< As in hw_transfer_row.
+	uint32_t faults;
+	uint8_t kind, outcome;
+};
+
+enum hw_transfer_action {
+	HW_TRANSFER_WRITE = 0,
+	HW_TRANSFER_READ = 1,
+	HW_TRANSFER_CLOSE = 2,	 ///< Or a file's lock is let go.
+	HW_TRANSFER_EXIT = 3,	 ///< The process is ending, with the endpoint still open.
+	HW_TRANSFER_PAIR = 4,	 ///< The endpoint and `other` are the ends of a new connection.
+	HW_TRANSFER_CONNECT = 5, ///< To the listener at the other end; if local, from `other`.
+	HW_TRANSFER_ACCEPT = 6,	 ///< The local socket `other`, which the process `pid` connected.
+	HW_TRANSFER_SIGNAL = 7,	 ///< To the process `pid`, from `stack`.
+};
+
+/**
+ * A call that may have woken another thread, or several like ones in quick succession. An
+ * *endpoint* numbers one end of a pipe, a socket, a counter or a file, and 0 is none. Endpoints 2n
+ * and 2n + 1 are each other's ends, unless a pairing says otherwise.
+ */
+struct hw_transfer_row {
+	uint64_t time, ns;
+	uint32_t thread, stack;
+	uint32_t endpoint, other, pid;
+	uint8_t action;
 };
 
 struct hw_function_row {

@@ -70,7 +70,8 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #define ROW struct hw_catch_row
 	[HW_TABLE_CATCHES] = {TABLE(catches, true),
 		{DELTA(time), REF(thread, THREADS), REF(stack, STACKS), PLAIN(kind), TEXT(call),
-		 TEXT(path), OPTIONAL(object, OBJECTS), DELTA(deadline)}},
+		 TEXT(path), OPTIONAL(object, OBJECTS), DELTA(deadline), PLAIN(ns), PLAIN(outcome),
+		 PLAIN(endpoint), PLAIN(pid), PLAIN(faults), PLAIN(counted_from)}},
 #undef ROW
 #define ROW struct hw_function_row
 	[HW_TABLE_FUNCTIONS] = {TABLE(functions, false),
@@ -146,6 +147,11 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #define ROW struct hw_excerpt_row
 	[HW_TABLE_EXCERPTS] = {TABLE(excerpts, true),
 		{NEAR_REF(source, SOURCES), DELTA(line), NEAR_REF(text, STRINGS)}},
+#undef ROW
+#define ROW struct hw_transfer_row
+	[HW_TABLE_TRANSFERS] = {TABLE(transfers, true),
+		{DELTA(time), PLAIN(ns), REF(thread, THREADS), PLAIN(action), PLAIN(endpoint), PLAIN(other),
+		 PLAIN(pid), OPTIONAL(stack, STACKS)}},
 #undef ROW
 };
 // clang-format on

@@ -10,6 +10,7 @@
  * nanoseconds on the monotonic clock. The recorder converts them.
  */
 #pragma once
+#include "wire/calls.h"
 #include "wire/x86_64/clock.h"
 
 #include <stdatomic.h>
@@ -42,7 +43,7 @@ enum hw_gap {
 	HW_GAP_COUNT
 };
 
-enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 3 };
+enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 4 };
 
 struct hw_block {
 	_Atomic uint32_t used;	 ///< Bytes of whole events.
@@ -63,6 +64,7 @@ struct hw_channel {
 	bool counts_holds;	       ///< For --lock-stats.
 	uint8_t timer_use;	       ///< An hw_timer_use.
 	uint32_t timer_period_ns;      ///< 0 to announce threads and programs, but sample none.
+	uint32_t sandbox_depth;	       ///< The recorder's own.
 	_Atomic uint32_t gaps;	       ///< A bit for each hw_gap.
 	_Atomic bool closed;	       ///< The recording is over.
 	_Atomic uint64_t detached;     ///< When the program asked for that, as a stamp; or 0.
@@ -74,6 +76,7 @@ struct hw_channel {
 	_Alignas(64) _Atomic uint64_t lost;
 	_Atomic uint64_t drained_at;		       ///< A stamp.
 	_Atomic uint64_t claimed[HW_BLOCK_COUNT / 64]; ///< A bit for each block.
+	_Alignas(64) struct hw_known_stack known_stacks[HW_KNOWN_STACKS];
 	_Alignas(4096) struct hw_block blocks[HW_BLOCK_COUNT];
 };
 

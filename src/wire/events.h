@@ -17,6 +17,7 @@ enum hw_wire_kind {
 
 	/* Each is an hw_wire_note. Those of threads have a thread's handle in `a`. */
 	HW_WIRE_STARTED,
+	HW_WIRE_RETURNED,
 	HW_WIRE_JOIN_BEGIN,
 	HW_WIRE_JOIN_END,  ///< `a` is 0 if the join failed.
 	HW_WIRE_LABEL,	   ///< Fills a slot: call site `a`, function `b`, and "name\0domain".
@@ -33,6 +34,12 @@ enum hw_wire_kind {
 	HW_WIRE_UNMAPPED, ///< Some of those may have gone.
 
 	HW_WIRE_SYNC, ///< Laid out in sync.h.
+
+	/* Laid out in calls.h. */
+	HW_WIRE_TRANSFER,
+	HW_WIRE_WAIT,
+	HW_WIRE_SIGNAL,
+	HW_WIRE_PATH, ///< An hw_wire_note: the path of the file at endpoint `a`.
 
 	/* Each has a label, and means what the hw_note_kind of the same name does. */
 	HW_WIRE_STRAY_POP,
@@ -72,6 +79,7 @@ static inline bool hw_wire_stands_alone(unsigned kind)
 	case HW_WIRE_CREATE:
 	case HW_WIRE_CRASH:
 	case HW_WIRE_STARTED:
+	case HW_WIRE_RETURNED:
 	case HW_WIRE_JOIN_BEGIN:
 	case HW_WIRE_JOIN_END:
 	case HW_WIRE_CONNECTED:
@@ -86,6 +94,11 @@ static inline bool hw_wire_stands_alone(unsigned kind)
 	default:
 		return false;
 	}
+}
+
+static inline bool hw_wire_is_of_call(unsigned kind)
+{
+	return kind >= HW_WIRE_TRANSFER && kind <= HW_WIRE_PATH;
 }
 
 /** As ITT numbers them. */

@@ -33,10 +33,39 @@ static const char *main_object(const struct hw_finder *finder, const struct hw_t
 	return "";
 }
 
+/** " in fgets (read) on data.txt, for load". It names the system call too, if that is another. */
+static char *describe_wait(struct hw_finder *finder, const struct hw_tally *sites,
+			   const struct hw_tally_row *row, const char *waker)
+{
+	const struct hw_bucket *bucket = &sites->buckets.at[row->bucket];
+	const char *via = hw_bucket_via(finder->selection, bucket),
+		   *object = main_object(finder, sites, row), *call = "";
+	if (bucket->caught != HW_NONE && bucket->lock == HW_NONE && !bucket->is_join)
+		call = hw_profile_text(finder->profile,
+				       hw_stored_call(finder->profile, bucket->caught).name);
+	uint32_t asker = hw_bucket_asker(finder->selection, bucket);
+	HW_AUTO_FREE hw_buffer text = {0};
+	if (via)
+		hw_buffer_printf(&text, " in %s", hw_brief_name(finder, via));
+	else if (bucket->caught != HW_NONE &&
+		 hw_stored_call(finder->profile, bucket->caught).kind == HW_WAIT_FAULT)
+		hw_buffer_add_text(&text, " in page faults");
+	if (via && *call && !strstr(via, call) && !strstr(call, via) && !strstr(via, "sleep"))
+		hw_buffer_printf(&text, " (%s)", call);
+	if (*object)
+		hw_buffer_printf(&text, " on %s", object);
+	if (asker != HW_NONE)
+		hw_buffer_printf(&text, " for %s",
+				 hw_brief_name(finder, finder->selection->names[asker]));
+	if (waker && hw_equal(waker, HW_UNRECORDED_WAKER))
+		hw_buffer_add_text(&text, ", whose other end was not recorded");
+	return hw_strdup(hw_buffer_text(&text));
+}
+
 static void find_waits(struct hw_finder *finder)
 {
 	hw_cleanup(hw_tally_deinit) struct hw_tally sites;
-	hw_tally_waits(&sites, finder->summary->query, false);
+	HW_AUTO_FREE const char **wakers = hw_tally_waits(&sites, finder->summary->query, false);
 	hw_vec_each(row, &sites.rows) {
 		const struct hw_bucket *bucket = &sites.buckets.at[row->bucket];
 		uint32_t function = hw_selection_function(finder->selection, bucket->node);
@@ -44,11 +73,8 @@ static void find_waits(struct hw_finder *finder)
 		    bucket->node == finder->explained_wait)
 			continue;
 		const char *where = hw_finder_place_of(finder, bucket->node);
-		const char *via = hw_bucket_via(finder->selection, bucket);
-		const char *object = main_object(finder, &sites, row);
-		HW_AUTO_FREE char *what = hw_format("%s%s%s%s", via ? " in " : "",
-						    via ? hw_brief_name(finder, via) : "",
-						    *object ? " on " : "", object);
+		HW_AUTO_FREE char *what =
+			describe_wait(finder, &sites, row, wakers[row - sites.rows.at]);
 		HW_AUTO_FREE char *how_often =
 			row->total.waits > 1
 				? hw_format(", %s times", hw_grouped(row->total.waits).text)
@@ -275,8 +301,9 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 		caller == HW_NONE ? "" : hw_brief_name(finder, finder->selection->names[caller]),
 		is_spread ? ", already spread evenly over its threads" : "",
 		hw_kernel_remark(finder, row),
-		hw_is_off_the_path(row) ? " Nothing waited for it: it is off the critical path."
-					: "");
+		hw_is_off_the_path(finder->summary, row)
+			? " Nothing waited for it: it is off the critical path."
+			: "");
 }
 
 static void find_hot_functions(struct hw_finder *finder)

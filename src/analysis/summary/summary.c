@@ -11,11 +11,15 @@ bool hw_summary_lacks_samples(const struct hw_summary *summary)
 	       FEWEST_PERIODS * (double)summary->query->selection->profile->period_ns;
 }
 
-bool hw_is_off_the_path(const struct hw_tally_row *row)
+bool hw_is_off_the_path(const struct hw_summary *summary, const struct hw_tally_row *row)
 {
-	enum { FEWEST_SAMPLES = 10 };
+	enum { FEWEST_SAMPLES = 10, UNSURE_PART = 5 };
 	return row->self.samples >= FEWEST_SAMPLES &&
-	       row->self.critical_ns < row->self.wall_ns / 20;
+	       row->self.critical_ns < row->self.wall_ns / 20 &&
+	       summary->path.inferred_ns + summary->path.unknown_ns <
+		       row->self.wall_ns / UNSURE_PART &&
+	       !hw_profile_has_dropped(summary->query->selection->profile,
+				       HW_DROPPED_LOCKS | HW_DROPPED_TASKS);
 }
 
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice)
@@ -152,6 +156,7 @@ void hw_summary_init(struct hw_summary *summary, const struct hw_query *query)
 		.work = hw_new_array(struct hw_node_work, calls->nodes.count)};
 	hw_work_on_both(rank_functions, sum_slices, summary);
 	judge_parallelism(summary);
+	summary->path = hw_path_doubts_of(query->selection);
 	hw_sum_locks(query, &summary->locks);
 	hw_add_findings(summary);
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include "analysis/summary/peers.h"
 #include "analysis/sums/function_rows.h"
+#include "analysis/views/critical_path.h"
 #include "analysis/views/lock_sums.h"
 
 struct hw_finding {
@@ -42,6 +43,7 @@ struct hw_summary {
 	const char *spinning; ///< How much and where, if there is much; else NULL.
 	bool is_parallel;     ///< Several threads worked or stood by at once, for long enough.
 	HW_VEC(struct hw_finding) findings; ///< Largest first.
+	struct hw_path_doubts path;
 	struct hw_arena arena;
 };
 
@@ -52,6 +54,6 @@ void hw_summary_deinit(struct hw_summary *summary);
 /** Whether the selection has too few samples to rank functions by CPU time. */
 bool hw_summary_lacks_samples(const struct hw_summary *summary);
 /** Whether next to none of its own time is on the critical path. */
-bool hw_is_off_the_path(const struct hw_tally_row *row);
+bool hw_is_off_the_path(const struct hw_summary *summary, const struct hw_tally_row *row);
 /** How many threads worked during the slice. */
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice);

@@ -13,6 +13,9 @@ struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struc
 				  .innermost = hw_selection_innermost(selection, slice),
 				  .caught = wait ? wait->caught : HW_NONE,
 				  .object = wait ? wait->object : HW_NONE,
+				  .asked_by = wait ? wait->asked_by : HW_NONE,
+				  .waker = wait ? wait->waker : HW_NONE,
+				  .ender = wait ? wait->ender : HW_ENDER_UNKNOWN,
 				  .lock = hw_slice_lock(selection->profile, slice),
 				  .region = hw_selection_region(selection, slice),
 				  .in_system = slice->in_system,
@@ -27,10 +30,12 @@ static uint32_t manner_of(const struct hw_profile *profile, const struct hw_slic
 		return slice->in_system;
 	const struct hw_wait *wait = &profile->waits.at[slice->wait];
 	uint32_t flags = (slice->in_system ? 3U : 2U) | (wait->joined != HW_NONE ? 4U : 0);
-	if (wait->caught == HW_NONE)
-		return flags;
-	unsigned kind = hw_stored_call(profile, wait->caught).kind;
-	return flags + 8 * (hw_map_number(manners, hw_pair(kind, wait->object)) + 1);
+	uint32_t kind =
+		wait->caught == HW_NONE ? HW_NONE : hw_stored_call(profile, wait->caught).kind;
+	uint32_t pool = wait->waker == HW_NONE ? HW_NONE : profile->threads.at[wait->waker].pool;
+	uint32_t what = hw_map_number(manners, hw_pair(kind, wait->object));
+	uint32_t who = hw_map_number(manners, hw_pair(1U << 30 | what << 3 | wait->ender, pool));
+	return flags + 8 * (who + 1);
 }
 
 /** Sums slices in their buckets. */

@@ -15,8 +15,11 @@ struct hw_bucket {
 	uint32_t innermost; ///< `node`, or the node below it in a runtime.
 	uint32_t caught;    ///< If blocked: a catch with its kind and call; or HW_NONE.
 	uint32_t object;    ///< The string for the file waited for, or HW_NONE.
+	uint32_t asked_by;  ///< As in hw_wait.
 	uint32_t region;    ///< One of its instances, where rows are split by region.
 	uint32_t lock;	    ///< One of the locks that it does not tell apart, or HW_NONE.
+	uint32_t waker;	    ///< One of the pool of threads that ended its waits, or HW_NONE.
+	uint8_t ender;	    ///< An hw_wait_ender.
 	bool in_system, is_blocked, is_join;
 	struct hw_times times;
 	double span_ns; ///< The length of its slices on the clock.

@@ -58,7 +58,9 @@ enum hw_column_type {
 	X(SWITCHES, "switches", COUNT, "how often it left a CPU in its whole life") \
 	X(KIND, "kind", TEXT, "its sort: for a finding such as serial or imbalance, for a wait sleep or socket, for a lock mutex or condition, for a region parallel or frame") \
 	X(OBJECT, "object", PATH, "the path of the file waited for, or the lock's name") \
-	X(WAIT_COUNT, "wait_count", COUNT, "how often a thread blocked there; estimated for waits under 10 ms") \
+	X(WAIT_COUNT, "wait_count", COUNT, "how often a thread blocked there; estimated where the runtime did not see the call") \
+	X(WAKER, "waker", TEXT, "the thread or process that ended most of the waiting; or [timer], [device] or [not recorded]") \
+	X(ASKED_BY, "asked_by", TEXT, "if the function waits for several callers, the one that this row is for") \
 	X(LOCK, "lock", TEXT, "the program's name for it, its variable, or its expression and function") \
 	X(NAMED_BY, "named_by", TEXT, "where that name is from: user, runtime, variable, creation or use") \
 	X(LOCK_ADDRESS, "address", TEXT, "in hex, in the running program") \

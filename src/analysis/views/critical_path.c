@@ -5,13 +5,15 @@
 #include "base/text/phrases.h"
 #include "profile/select/selection_time.h"
 
-double hw_inferred_critical_ns(const struct hw_selection *selection)
+struct hw_path_doubts hw_path_doubts_of(const struct hw_selection *selection)
 {
-	uint64_t ns = 0;
+	uint64_t ns[2] = {0};
 	hw_vec_each(step, &selection->profile->critical_path)
-		if (step->is_inferred && selection->has_thread[step->thread])
-			ns += hw_selection_ns(selection, step->thread, step->begin, step->end);
-	return hw_per_rank(selection->profile, (double)ns);
+		if ((step->is_inferred || step->is_unknown) && selection->has_thread[step->thread])
+			ns[step->is_unknown] +=
+				hw_selection_ns(selection, step->thread, step->begin, step->end);
+	return (struct hw_path_doubts){hw_per_rank(selection->profile, (double)ns[false]),
+				       hw_per_rank(selection->profile, (double)ns[true])};
 }
 
 /** The path may run through a paused or ignored thread while another is being recorded. */
@@ -42,14 +44,20 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		path_ns += row->self.critical_ns;
 	}
 	table->wall = path_ns / (double)HW_SECOND;
-	double inferred_ns = hw_inferred_critical_ns(query->selection);
-	if (inferred_ns > 0)
+	struct hw_path_doubts doubts = hw_path_doubts_of(query->selection);
+	double run_ns = (double)(profile->elapsed_ns - profile->paused_ns);
+	if (doubts.inferred_ns > 0)
 		hw_table_warn(
 			table,
 			"%s of the path (%s) rests on wake-ups that were inferred, not observed.",
-			hw_duration_ns(inferred_ns).text,
-			hw_percent(inferred_ns, (double)(profile->elapsed_ns - profile->paused_ns))
-				.text);
+			hw_duration_ns(doubts.inferred_ns).text,
+			hw_percent(doubts.inferred_ns, run_ns).text);
+	if (doubts.unknown_ns > run_ns / 100)
+		hw_table_warn(table,
+			      "For %s (%s) the path is unknown. It is shown in waits whose wakers "
+			      "were not seen, while other threads worked.",
+			      hw_duration_ns(doubts.unknown_ns).text,
+			      hw_percent(doubts.unknown_ns, run_ns).text);
 	if (hw_filters_select_all(query->selection->filters) && !profile->rank_count &&
 	    unrecorded_ns(profile) > 0)
 		hw_table_warn(table,

@@ -63,9 +63,10 @@ HW_DEFINE_MERGED(merged_process, hw_process, PROCESS_ROLES)
 	X(THREAD, creator) X(POOL, pool) X(LANE, lane) X(NODE, start_node) X(NODE, forked_at) \
 	X(KEPT, switches) X(KEPT, only_polls) X(BY_HAND, active)
 HW_DEFINE_MERGED(merged_thread, hw_thread, THREAD_ROLES)
-#define WAIT_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, resumed) X(THREAD, thread) X(NODE, node) \
-	X(CATCH, caught) X(STRING, object) X(THREAD, joined) X(LOCK_WAIT, lock_wait) \
-	X(KEPT, is_estimated) X(KEPT, timed_out) X(KEPT, polls)
+#define WAIT_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, resumed) X(TIME, woken_at) \
+	X(THREAD, thread) X(NODE, node) X(CATCH, caught) X(STRING, object) X(THREAD, joined) X(LOCK_WAIT, lock_wait) \
+	X(THREAD, waker) X(NODE, asked_by) X(KEPT, ender) X(KEPT, is_estimated) \
+	X(KEPT, is_continued) X(KEPT, timed_out) X(KEPT, polls)
 HW_DEFINE_MERGED(merged_wait, hw_wait, WAIT_ROLES)
 // Only a selection sets `task`.
 #define SLICE_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, sampled_at) X(KEPT, thread_ns) \
@@ -73,7 +74,8 @@ HW_DEFINE_MERGED(merged_wait, hw_wait, WAIT_ROLES)
 	X(LOCK_WAIT, lock_wait) X(KEPT, task) X(KEPT, state) X(KEPT, in_system) \
 	X(KEPT, is_sampled) X(KEPT, is_estimated) X(KEPT, borrows_task) X(KEPT, is_first)
 HW_DEFINE_MERGED(merged_slice, hw_slice, SLICE_ROLES)
-#define STEP_ROLES(X) X(TIME, begin) X(TIME, end) X(THREAD, thread) X(KEPT, is_inferred)
+#define STEP_ROLES(X) X(TIME, begin) X(TIME, end) X(THREAD, thread) X(KEPT, is_inferred) \
+	X(KEPT, is_unknown)
 HW_DEFINE_MERGED(merged_step, hw_path_step, STEP_ROLES)
 #define PROFILE_ROLES(X) X(BY_HAND, result) X(BY_HAND, calls) X(BY_HAND, working) \
 	X(BY_HAND, processes) X(BY_HAND, threads) X(BY_HAND, pools) X(BY_HAND, waits) \

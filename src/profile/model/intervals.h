@@ -53,16 +53,30 @@ static inline uint64_t hw_running_ns(const hw_intervals *intervals)
 	return total;
 }
 
+/** What ended a wait. */
+enum hw_wait_ender {
+	HW_ENDER_UNKNOWN,
+	HW_ENDER_THREAD,
+	HW_ENDER_TIMER,
+	HW_ENDER_DEVICE,     ///< A disk, or a person at a terminal.
+	HW_ENDER_UNRECORDED, ///< No recorded thread was seen at the other end.
+};
+
 /** One time that a thread blocked, or one stretch in which it polled. */
 struct hw_wait {
 	uint64_t begin, end;
-	uint64_t resumed; ///< When it next ran. It queued for a CPU from `end`.
+	uint64_t resumed;  ///< When it next ran. It queued for a CPU from `end`.
+	uint64_t woken_at; ///< When `waker` acted.
 	uint32_t thread, node;
 	uint32_t caught;    ///< The result's catch, of this wait or of one like it; or HW_NONE.
 	uint32_t object;    ///< The result's string for the file that it waited for, or HW_NONE.
 	uint32_t joined;    ///< The thread that it was joining, or HW_NONE.
 	uint32_t lock_wait; ///< The one that it is a part of, or HW_NONE.
+	uint32_t waker;	    ///< The thread that was seen to end it, or HW_NONE.
+	uint32_t asked_by;  ///< If its function waits for several callers, the node of this one's.
+	uint8_t ender;	    ///< An hw_wait_ender.
 	bool is_estimated;  ///< `caught` is another wait's.
+	bool is_continued;  ///< Its call has blocked before, and counts only once.
 	bool timed_out, polls;
 };
 

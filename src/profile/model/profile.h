@@ -18,6 +18,9 @@ struct hw_path_step {
 	uint64_t begin, end;
 	uint32_t thread;
 	bool is_inferred; ///< The path came to this thread by an edge that was not observed.
+	/** It is a wait with no edge, which one of the threads that worked meanwhile may have
+	 * ended. */
+	bool is_unknown;
 };
 
 typedef HW_VEC(struct hw_path_step) hw_path_steps;

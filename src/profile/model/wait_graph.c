@@ -8,6 +8,9 @@ void hw_wait_graph_deinit(struct hw_wait_graph *graph)
 		hw_vec_deinit(&process->bursts);
 		hw_vec_deinit(&process->go_waits);
 	}
+	hw_vec_each(spans, &graph->maybe_spinning)
+		hw_vec_deinit(spans);
+	hw_vec_deinit(&graph->maybe_spinning);
 	hw_vec_deinit(&graph->processes);
 	hw_vec_deinit(&graph->first_wait);
 	hw_vec_deinit(&graph->edges);
@@ -18,12 +21,42 @@ const struct hw_wait_edge *hw_edge_of(const struct hw_profile *profile, const st
 	return &profile->wait_graph.edges.at[wait - profile->waits.at];
 }
 
+static bool may_be_sleep(const struct hw_wait *wait)
+{
+	return wait->ender == HW_ENDER_TIMER ||
+	       (wait->caught == HW_NONE && wait->lock_wait == HW_NONE && !wait->polls);
+}
+
+bool hw_continues_series(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	return wait != profile->waits.at && wait[-1].thread == wait->thread && may_be_sleep(wait) &&
+	       may_be_sleep(wait - 1);
+}
+
+bool hw_is_another_sleep(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	enum { MOST_SLEEPS_IN_LOOP = 4 };
+	for (const struct hw_wait *at = wait;
+	     wait->ender == HW_ENDER_TIMER && wait - at < MOST_SLEEPS_IN_LOOP &&
+	     hw_continues_series(profile, at);
+	     at--)
+		if (at[-1].node == wait->node)
+			return true;
+	return false;
+}
+
 uint64_t hw_awaited_since(const struct hw_profile *profile, const struct hw_wait *wait)
 {
 	const struct hw_wait_edge *edge = hw_edge_of(profile, wait);
 	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
 	if (edge->kind == HW_EDGE_FLAG)
 		return profile->threads.at[wait->thread].begin;
+	while (edge->kind == HW_EDGE_POLLED && hw_continues_series(profile, wait))
+		wait--;
+	// Each preemption cuts a stretch of polling, but it is one wait.
+	while (!known && wait->polls && wait != profile->waits.at && wait[-1].polls &&
+	       wait[-1].thread == wait->thread && wait[-1].end == wait->begin)
+		wait--;
 	return known && edge->evidence == HW_OBSERVED ? HW_MIN(known->begin, wait->begin)
 						      : wait->begin;
 }
@@ -40,7 +73,7 @@ struct hw_wait_edge hw_edge_at(const struct hw_profile *profile, const struct hw
 		struct hw_holder holder = hw_holder_at(&profile->locks, known, time);
 		if (holder.thread != HW_NONE)
 			return (struct hw_wait_edge){holder.until, holder.thread, HW_EDGE_HOLDER,
-						     HW_OBSERVED};
+						     HW_OBSERVED, false};
 	}
 	return edge->time > time ? *edge : none;
 }

@@ -11,10 +11,12 @@
  * It is read in two directions. The blame for idle time goes down at one instant: while all three
  * are blocked, wait 0 leads to wait 1, and that to the sleep. The critical path goes back in time,
  * and changes threads at each edge. Neither has a rule of its own for who ended a wait: those are
- * all in weigh/wait_edges.c. The graph needs only the rest of the profile, and never changes.
+ * in weigh/wait_edges.c and coincidences.c. The graph needs only the rest of the profile, and never
+ * changes.
  */
 #pragma once
 #include "base/sort.h"
+#include "profile/model/spans.h"
 
 struct hw_profile;
 struct hw_wait;
@@ -25,6 +27,8 @@ enum hw_edge_kind {
 	HW_EDGE_HOLDER, ///< Only from hw_edge_at: the thread that holds the lock at that instant.
 	HW_EDGE_JOIN,	///< The end of the thread that was being joined.
 	HW_EDGE_CHILD,	///< The end of a child process, which the waker ended.
+	HW_EDGE_CALL,	///< A write, read, close or signal that the runtime saw.
+	HW_EDGE_POLLED, ///< The waker ended in the last of a series of sleeps.
 	HW_EDGE_RAN_NEAREST, ///< The waker ran nearest to the end of a wait on a futex.
 	HW_EDGE_MESSAGE,     ///< The waker began to wait for this thread as its poll or read ended.
 	HW_EDGE_FLAG, ///< The waker began to wait for this thread in the last of many sleeps.
@@ -42,6 +46,11 @@ struct hw_wait_edge {
 	uint32_t waker;	  ///< A thread; HW_NONE for HW_EDGE_NONE.
 	uint8_t kind;	  ///< An hw_edge_kind.
 	uint8_t evidence; ///< An hw_edge_evidence.
+	/**
+	 * The waker had long been at work of its own, and this thread hardly ever waited for it. It
+	 * was told to stop, or happened to hold a lock: its earlier work held nothing up.
+	 */
+	bool is_incidental;
 };
 
 /** Where a search enters a process. */
@@ -56,6 +65,8 @@ struct hw_wait_graph {
 	HW_VEC(struct hw_wait_edge) edges; ///< By wait.
 	hw_ids first_wait;		   ///< By thread; then the number of waits.
 	HW_VEC(struct hw_graph_process) processes;
+	/** By thread: when it may only have been spinning until another had ended. */
+	HW_VEC(hw_spans) maybe_spinning;
 };
 
 void hw_wait_graph_deinit(struct hw_wait_graph *graph);
@@ -83,6 +94,13 @@ uint64_t hw_awaited_since(const struct hw_profile *profile, const struct hw_wait
 struct hw_wait_edge hw_edge_at(const struct hw_profile *profile, const struct hw_wait *wait,
 			       uint64_t time);
 
+/**
+ * A *series* is a thread's sleeps and timeouts with no other wait in between, but for those too
+ * short to be known. Says whether the wait goes on with the one before it.
+ */
+bool hw_continues_series(const struct hw_profile *profile, const struct hw_wait *wait);
+/** Whether it is a sleep at a place where its series has just slept before. */
+bool hw_is_another_sleep(const struct hw_profile *profile, const struct hw_wait *wait);
 /** The thread's last wait that began no later than `time`, or NULL. */
 const struct hw_wait *hw_last_wait(const struct hw_profile *profile, uint32_t thread,
 				   uint64_t time);

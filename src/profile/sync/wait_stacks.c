@@ -1,8 +1,11 @@
 #include "profile/sync/wait_stacks.h"
 
 #include "base/clock.h"
+#include "profile/waits/askers.h"
+#include "profile/waits/borrowed_stacks.h"
+#include "profile/waits/enders.h"
+#include "profile/waits/faults.h"
 
-enum { LENGTH_CLASSES = 65, CLASS_COUNT = 2 * LENGTH_CLASSES };
 /** Only a path that was caught this often is taken to be that of waits that were not caught. */
 enum { FEWEST_CATCHES_OF_PATH = 3 };
 /** The recorder looks about every 5 ms, so it misses a wait this long only if it was held up. */
@@ -10,21 +13,82 @@ enum { FEWEST_CATCHES_OF_PATH = 3 };
 /** A run is widened by about this much at most, which makes a timeout look early. */
 #define WAKE_SLACK_NS (50 * HW_US)
 
-/** Waits are alike if their lengths have the same power of two, and both or neither is a join. */
-static unsigned class_of(const struct hw_wait *wait)
+/** Moves forwards through one thread's catches, of which the runtime's and the looks are mixed. */
+struct catch_cursor {
+	const struct hw_catch_row *rows;
+	const hw_ids *ids;
+	size_t next_look, next_call;
+};
+
+/** The last look at the wait, which was no later than `until`; or HW_NONE. */
+static uint32_t look_at(struct catch_cursor *cursor, const struct hw_wait *wait, uint64_t until)
 {
-	uint64_t length = wait->end - wait->begin;
-	unsigned bits = length ? 64 - (unsigned)__builtin_clzll(length) : 0;
-	return wait->joined == HW_NONE ? bits : LENGTH_CLASSES + bits;
+	uint32_t look = HW_NONE;
+	for (; cursor->next_look < cursor->ids->count; cursor->next_look++) {
+		uint32_t id = cursor->ids->at[cursor->next_look];
+		if (cursor->rows[id].time >= until)
+			break;
+		const struct hw_catch_row *row = &cursor->rows[id];
+		look = row->time >= wait->begin && !row->ns && !row->faults ? id : look;
+	}
+	return look;
 }
 
-static void list_waits(const struct hw_syncs *syncs, uint32_t thread)
+/** The call that the wait was in, or HW_NONE. A run may have been widened over the wait's end. */
+static uint32_t call_around(struct catch_cursor *cursor, const struct hw_wait *wait)
+{
+	uint64_t middle = wait->begin + (wait->end - wait->begin) / 2;
+	for (; cursor->next_call < cursor->ids->count; cursor->next_call++) {
+		uint32_t id = cursor->ids->at[cursor->next_call];
+		const struct hw_catch_row *row = &cursor->rows[id];
+		if (row->ns && row->ns <= HW_LONGEST_NS && row->time + row->ns > middle)
+			return row->time <= middle ? id : HW_NONE;
+	}
+	return HW_NONE;
+}
+
+static uint32_t node_of_catch(const struct hw_syncs *syncs, uint32_t caught)
+{
+	return syncs->calls->node_of_stack[syncs->result->catches.at[caught].stack];
+}
+
+/**
+ * A look sees further in than the runtime, to libc's own frames, and further out in a deep stack.
+ * `deepened` maps a call's node to such a look's, which then serves for all the waits of that call.
+ */
+static void choose_catch(const struct hw_syncs *syncs, struct hw_map *deepened,
+			 struct hw_wait *wait, uint32_t look, uint32_t call)
+{
+	wait->caught = call != HW_NONE && wait->lock_wait == HW_NONE ? call : look;
+	if (wait->caught == HW_NONE)
+		return;
+	wait->node = node_of_catch(syncs, wait->caught);
+	if (look == HW_NONE || look == wait->caught)
+		return;
+	const struct hw_node *own = &syncs->calls->nodes.at[wait->node],
+			     *seen = &syncs->calls->nodes.at[node_of_catch(syncs, look)];
+	if (own->is_cut && !seen->is_cut)
+		wait->node = node_of_catch(syncs, look);
+	else if (own->asker == seen->asker && own->asker != HW_NONE && own->via == seen->via)
+		*hw_map_at(deepened, wait->node) = node_of_catch(syncs, look);
+}
+
+static bool has_timed_out(const struct hw_syncs *syncs, const struct hw_wait *wait, uint64_t until)
+{
+	const struct hw_catch_row *row =
+		wait->caught == HW_NONE ? NULL : &syncs->result->catches.at[wait->caught];
+	return row && (row->outcome == HW_OUTCOME_TIMEOUT ||
+		       (row->deadline && until >= row->deadline &&
+			wait->resumed + WAKE_SLACK_NS >= row->deadline));
+}
+
+static void list_waits(const struct hw_syncs *syncs, struct hw_map *deepened, uint32_t thread)
 {
 	const struct hw_history *history = &syncs->histories->of[thread];
 	struct hw_activity *activity = &syncs->model->activities[thread];
-	const struct hw_result *result = syncs->result;
 	activity->first_wait = (uint32_t)syncs->model->waits.count;
-	size_t next_catch = 0, next_join = 0;
+	struct catch_cursor cursor = {syncs->result->catches.at, &history->catches, 0, 0};
+	size_t next_join = 0;
 	hw_vec_each(interval, &activity->intervals) {
 		if (interval->state != HW_BLOCKED && !interval->polls)
 			continue;
@@ -32,9 +96,11 @@ static void list_waits(const struct hw_syncs *syncs, uint32_t thread)
 				       .end = interval->end,
 				       .resumed = interval->end,
 				       .thread = thread,
+				       .node = HW_NONE,
 				       .caught = HW_NONE,
 				       .joined = HW_NONE,
 				       .lock_wait = interval->lock_wait,
+				       .waker = HW_NONE,
 				       .polls = interval->polls};
 		interval->wait = (uint32_t)syncs->model->waits.count;
 		if (wait.polls) {
@@ -46,19 +112,13 @@ static void list_waits(const struct hw_syncs *syncs, uint32_t thread)
 			next->wait = interval->wait;
 			wait.resumed = next->end;
 		}
-		// The run that follows may have been widened over the moment of the catch.
+		// The run that follows may have been widened over the moment of the look.
 		uint64_t until = next <= last ? next->end : UINT64_MAX;
-		for (; next_catch < history->catches.count; next_catch++) {
-			const struct hw_catch_row *caught =
-				&result->catches.at[history->catches.at[next_catch]];
-			if (caught->time >= until)
-				break;
-			if (caught->time >= wait.begin) {
-				wait.caught = history->catches.at[next_catch];
-				wait.timed_out = caught->deadline && until >= caught->deadline &&
-						 wait.resumed + WAKE_SLACK_NS >= caught->deadline;
-			}
-		}
+		choose_catch(syncs, deepened, &wait, look_at(&cursor, &wait, until),
+			     call_around(&cursor, &wait));
+		wait.timed_out = has_timed_out(syncs, &wait, until);
+		wait.is_continued = wait.caught != HW_NONE && syncs->model->waits.count &&
+				    hw_vec_last(&syncs->model->waits)->caught == wait.caught;
 		while (next_join < history->joins.count &&
 		       history->joins.at[next_join].end <= wait.begin)
 			next_join++;
@@ -70,112 +130,13 @@ static void list_waits(const struct hw_syncs *syncs, uint32_t thread)
 	activity->wait_count = (uint32_t)syncs->model->waits.count - activity->first_wait;
 }
 
-/** A wait that the runtime saw has a stack of its own, and neither borrows nor lends. */
-static bool can_lend(const struct hw_wait *wait)
-{
-	return wait->caught != HW_NONE && !wait->is_estimated && wait->lock_wait == HW_NONE;
-}
-
-static bool needs_stack(const struct hw_wait *wait)
-{
-	return wait->caught == HW_NONE && wait->lock_wait == HW_NONE && !wait->polls;
-}
-
-static void borrow(struct hw_wait *wait, const struct hw_wait *lender)
-{
-	wait->caught = lender->caught;
-	wait->timed_out = lender->timed_out;
-	wait->is_estimated = true;
-}
-
-/** From the nearest in time, so that a phase of the program keeps its own waits. */
-static void borrow_within_thread(struct hw_wait *waits, size_t count)
-{
-	HW_AUTO_FREE uint32_t *earlier = hw_new_ids(count);
-	uint32_t latest[CLASS_COUNT];
-	memset(latest, 0xff, sizeof(latest));
-	for (uint32_t i = 0; i < count; i++) {
-		if (can_lend(&waits[i]))
-			latest[class_of(&waits[i])] = i;
-		earlier[i] = latest[class_of(&waits[i])];
-	}
-	memset(latest, 0xff, sizeof(latest));
-	for (uint32_t i = (uint32_t)count; i-- > 0;) {
-		uint32_t *later = &latest[class_of(&waits[i])], lender = earlier[i];
-		if (can_lend(&waits[i])) {
-			*later = i;
-			continue;
-		}
-		if (lender == HW_NONE ||
-		    (*later != HW_NONE &&
-		     waits[*later].begin - waits[i].begin < waits[i].begin - waits[lender].begin))
-			lender = *later;
-		if (lender != HW_NONE && needs_stack(&waits[i]))
-			borrow(&waits[i], &waits[lender]);
-	}
-}
-
-/**
- * Where lengths are estimated, they say little of which waits are alike, and a caught wait has
- * taken some of its neighbours' time. Giving each the nearest catch's stack evens that out.
- */
-static void borrow_from_neighbours(struct hw_wait *waits, size_t count, uint64_t within_ns)
-{
-	HW_AUTO_FREE hw_ids lenders = {0};
-	for (uint32_t i = 0; i < count; i++)
-		if (can_lend(&waits[i]))
-			hw_vec_push(&lenders, i);
-	for (size_t i = 0, next = 0; i < count; i++) {
-		struct hw_wait *wait = &waits[i];
-		next += next < lenders.count && lenders.at[next] < i;
-		if (!needs_stack(wait))
-			continue;
-		uint64_t since = next ? wait->begin - waits[lenders.at[next - 1]].end : UINT64_MAX;
-		uint64_t until = next < lenders.count ? waits[lenders.at[next]].begin - wait->end
-						      : UINT64_MAX;
-		if (HW_MIN(since, until) < within_ns)
-			borrow(wait, &waits[lenders.at[next - (since <= until)]]);
-	}
-}
-
-static uint64_t pool_and_class(const struct hw_syncs *syncs, const struct hw_wait *wait)
-{
-	return hw_pair(syncs->threads->all.at[wait->thread].pool, class_of(wait));
-}
-
-/** For threads too short to have had such a wait caught: from their pool's, in turn. */
-static void borrow_within_pool(const struct hw_syncs *syncs)
-{
-	struct hw_map groups = {0};
-	HW_AUTO_VEC(hw_ids) lenders = {0};
-	for (uint32_t id = 0; id < syncs->model->waits.count; id++) {
-		if (!can_lend(&syncs->model->waits.at[id]))
-			continue;
-		uint32_t group =
-			hw_map_number(&groups, pool_and_class(syncs, &syncs->model->waits.at[id]));
-		hw_vec_extend(&lenders, (size_t)group + 1, 0);
-		hw_vec_push(&lenders.at[group], id);
-	}
-	HW_AUTO_FREE size_t *turns = hw_new_array(size_t, lenders.count);
-	hw_vec_each(wait, &syncs->model->waits) {
-		uint32_t group = hw_map_get(&groups, pool_and_class(syncs, wait));
-		if (!needs_stack(wait) || group >= lenders.count)
-			continue;
-		const hw_ids *ids = &lenders.at[group];
-		borrow(wait, &syncs->model->waits.at[ids->at[turns[group]++ % ids->count]]);
-	}
-	hw_vec_each(ids, &lenders)
-		hw_vec_deinit(ids);
-	hw_map_deinit(&groups);
-}
-
 /** Gives each wait its file. One that was seldom caught may be just one of many that were read. */
 static void keep_repeated_objects(const struct hw_syncs *syncs)
 {
 	const struct hw_result *result = syncs->result;
 	HW_AUTO_FREE uint32_t *catches = hw_new_array(uint32_t, result->strings.items.count);
 	hw_vec_each(caught, &result->catches)
-		if (caught->path != HW_NONE)
+		if (caught->path != HW_NONE && !caught->ns)
 			catches[caught->path]++;
 	hw_vec_each(wait, &syncs->model->waits) {
 		wait->object =
@@ -206,9 +167,7 @@ static uint32_t node_of(const struct hw_syncs *syncs, const struct hw_wait *wait
 	// One that polls is the same wait whether it is blocked or not.
 	if (known && (wait->caught == HW_NONE || known->spins))
 		return known->node;
-	return wait->caught == HW_NONE
-		       ? unknown_place(syncs, wait)
-		       : syncs->calls->node_of_stack[syncs->result->catches.at[wait->caught].stack];
+	return wait->node == HW_NONE ? unknown_place(syncs, wait) : wait->node;
 }
 
 /**
@@ -236,20 +195,24 @@ static void share_with_lock(struct hw_syncs *syncs, struct hw_wait *wait)
 void hw_list_waits(struct hw_syncs *syncs)
 {
 	struct hw_sync_model *model = syncs->model;
+	hw_cleanup(hw_map_deinit) struct hw_map deepened = {0};
 	for (uint32_t id = 0; id < syncs->histories->count; id++) {
-		list_waits(syncs, id);
+		list_waits(syncs, &deepened, id);
 		size_t count = model->activities[id].wait_count;
 		if (!count)
 			continue;
 		struct hw_wait *own = &model->waits.at[model->activities[id].first_wait];
-		if (syncs->histories->wait_resolution_ns)
-			borrow_from_neighbours(own, count, syncs->histories->wait_resolution_ns);
-		borrow_within_thread(own, count);
+		hw_find_faults(syncs->calls, &syncs->histories->of[id], own, count);
+		hw_borrow_stacks(syncs->result, own, count, syncs->histories->wait_resolution_ns);
 	}
-	borrow_within_pool(syncs);
+	hw_borrow_lock(syncs->result, &model->waits);
 	keep_repeated_objects(syncs);
 	hw_vec_each(wait, &model->waits) {
-		wait->node = node_of(syncs, wait);
+		uint32_t deeper =
+			wait->node == HW_NONE ? HW_NONE : hw_map_get(&deepened, wait->node);
+		wait->node = deeper == HW_NONE ? node_of(syncs, wait) : deeper;
 		share_with_lock(syncs, wait);
 	}
+	hw_find_enders(syncs->result, syncs->locks, &model->waits);
+	hw_find_askers(syncs->calls, &model->waits);
 }

@@ -1,6 +1,6 @@
 /**
- * @file Gives each wait a stack. A long wait is caught in the act. A short one is caught only by
- * chance, and the shorter the less often, so it borrows the stack of one of about its own length.
+ * @file Gives each wait a stack: that of the call which the runtime saw, or of the recorder's look
+ * at it, or else a borrowed one.
  */
 #pragma once
 #include "profile/sync/syncs.h"

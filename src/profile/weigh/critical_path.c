@@ -3,10 +3,11 @@
 /** Threads that seem to end each other's waits at one instant cannot be followed for ever. */
 enum { MOST_HOPS_AT_ONCE = 1024 };
 
-/** An inferred edge is trusted only back to `time`. There the path returns to `thread`. */
+/** An inferred or incidental edge holds only back to `time`. There the path returns to `thread`. */
 struct way_back {
 	uint64_t time;
 	uint32_t thread;
+	bool is_inferred; ///< This edge is, or one that led to it.
 };
 
 struct walk {
@@ -17,24 +18,63 @@ struct walk {
 	unsigned hops;
 	uint32_t came_from; ///< The thread that the path last crossed from, or HW_NONE.
 	HW_VEC(struct way_back) ways_back; ///< The latest last.
+	hw_spans busy;			   ///< When any thread worked.
 	uint64_t *counted_from; ///< By lock family: its waits after this are counted already.
 };
 
-/** Puts the thread's time since `begin` on the path. */
-static void go_back_to(struct walk *walk, uint64_t begin)
+static bool is_on_inferred_edge(const struct walk *walk)
+{
+	return walk->ways_back.count && hw_vec_last(&walk->ways_back)->is_inferred;
+}
+
+static void add_step(struct walk *walk, uint64_t begin, bool is_unknown)
 {
 	if (begin >= walk->time)
 		return;
-	struct hw_path_step step = {begin, walk->time, walk->thread, walk->ways_back.count > 0};
-	hw_path_steps *path = &walk->path.steps;
-	if (path->count && hw_vec_last(path)->thread == step.thread &&
-	    hw_vec_last(path)->begin == step.end &&
-	    hw_vec_last(path)->is_inferred == step.is_inferred)
-		hw_vec_last(path)->begin = begin;
+	struct hw_path_step step = {begin, walk->time, walk->thread,
+				    is_on_inferred_edge(walk) && !is_unknown, is_unknown};
+	struct hw_path_step *last = walk->path.steps.count ? hw_vec_last(&walk->path.steps) : NULL;
+	if (last && last->thread == step.thread && last->begin == step.end &&
+	    last->is_inferred == step.is_inferred && last->is_unknown == step.is_unknown)
+		last->begin = begin;
 	else
-		hw_vec_push(path, step);
+		hw_vec_push(&walk->path.steps, step);
 	walk->time = begin;
 	walk->hops = 0;
+}
+
+/** Puts the thread's time since `begin` on the path. What is in `doubts` counts as unknown. */
+static void go_back_through(struct walk *walk, uint64_t begin, const hw_spans *doubts)
+{
+	for (size_t rank = walk->time > begin ? hw_vec_rank(doubts, begin, walk->time - 1) : 0;
+	     rank && doubts->at[rank - 1].end > begin; rank--) {
+		add_step(walk, doubts->at[rank - 1].end, false);
+		add_step(walk, HW_MAX(doubts->at[rank - 1].begin, begin), true);
+	}
+	add_step(walk, begin, false);
+}
+
+static void go_back_to(struct walk *walk, uint64_t begin)
+{
+	go_back_through(walk, begin, &walk->profile->wait_graph.maybe_spinning.at[walk->thread]);
+}
+
+/** A series of sleeps may be polling for a thread's work. */
+static bool may_have_unseen_waker(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	if (wait->ender != HW_ENDER_TIMER)
+		return wait->ender != HW_ENDER_DEVICE && !profile->calls.nodes.at[wait->node].mpi;
+	return hw_is_another_sleep(profile, wait) ||
+	       (wait != hw_vec_last(&profile->waits) && hw_is_another_sleep(profile, wait + 1));
+}
+
+/** For a wait that leads nowhere. While another thread worked, the true path may lie there. */
+static void stay_in_wait(struct walk *walk, const struct hw_wait *wait, uint64_t begin)
+{
+	go_back_to(walk, HW_MAX(wait->end, begin));
+	if (may_have_unseen_waker(walk->profile, wait))
+		go_back_through(walk, begin, &walk->busy);
+	go_back_to(walk, begin);
 }
 
 static void count_for_lock(struct walk *walk, const struct hw_wait *wait, uint64_t limit)
@@ -57,21 +97,27 @@ static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t li
 {
 	const struct hw_profile *profile = walk->profile;
 	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
-	go_back_to(walk, HW_MAX(known ? HW_MAX(known->end, wait->resumed) : wait->resumed, limit));
+	uint64_t returned = HW_MAX(wait->resumed, known ? known->end : wait->woken_at);
+	go_back_to(walk, HW_MAX(returned, limit));
 	count_for_lock(walk, wait, limit);
 	const struct hw_wait_edge *edge = hw_edge_of(profile, wait);
 	uint64_t since = hw_awaited_since(profile, wait);
 	bool is_inferred = edge->evidence != HW_OBSERVED;
 	uint64_t begin = HW_MAX(is_inferred ? wait->begin : since, limit);
-	if (!hw_edge_holds(edge, walk->came_from) || edge->time <= begin ||
-	    ++walk->hops > MOST_HOPS_AT_ONCE) {
+	if (!hw_edge_holds(edge, walk->came_from)) {
+		stay_in_wait(walk, wait, HW_MAX(wait->begin, limit));
+		return;
+	}
+	if (edge->time <= begin || ++walk->hops > MOST_HOPS_AT_ONCE) {
 		go_back_to(walk, HW_MAX(wait->begin, limit));
 		return;
 	}
 	const struct hw_thread *waker = &profile->threads.at[edge->waker];
 	go_back_to(walk, HW_MAX(HW_MIN(edge->time, waker->end), begin));
-	if (is_inferred && since > limit)
-		hw_vec_push(&walk->ways_back, (struct way_back){since, walk->thread});
+	if ((is_inferred || edge->is_incidental) && since > limit)
+		hw_vec_push(&walk->ways_back,
+			    (struct way_back){since, walk->thread,
+					      is_inferred || is_on_inferred_edge(walk)});
 	if (walk->time > begin && walk->time <= waker->end) {
 		walk->came_from = walk->thread;
 		walk->thread = edge->waker;
@@ -113,10 +159,12 @@ struct hw_critical_path hw_find_critical_path(const struct hw_profile *profile)
 	memset(counted_from, 0xff, profile->locks.families.count * sizeof(*counted_from));
 	struct walk walk = {profile, .time = profile->threads.at[last].end,
 			    .counted_from = counted_from};
+	hw_working_spans(&profile->working, 1, UINT32_MAX, &walk.busy);
 	// What outlives the command holds up only the time after it.
 	walk_back(&walk, last, profile->threads.at[ender].end);
 	walk_back(&walk, ender, 0);
 	hw_vec_deinit(&walk.ways_back);
+	hw_vec_deinit(&walk.busy);
 	hw_vec_reverse(&walk.path.steps);
 	return walk.path;
 }

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "profile/weigh/coincidences.h"
 
 /** The threads that an exit kills go within this of the one that called it. */
 #define KILLED_WITHIN_NS (10 * HW_MS)
@@ -19,6 +20,14 @@ enum {
 };
 
 static const struct hw_wait_edge no_edge = {.waker = HW_NONE};
+
+static struct hw_wait_edge edge_from(uint32_t waker, uint64_t time, enum hw_edge_kind kind,
+				     enum hw_edge_evidence evidence)
+{
+	return waker == HW_NONE ? no_edge
+				: (struct hw_wait_edge){time, waker, (uint8_t)kind,
+							(uint8_t)evidence, false};
+}
 
 struct run {
 	uint64_t begin, end;
@@ -51,6 +60,15 @@ static unsigned kind_of(const struct hw_profile *profile, const struct hw_wait *
 {
 	return wait->caught == HW_NONE ? HW_WAIT_OTHER
 				       : profile->result.catches.at[wait->caught].kind;
+}
+
+/** NULL unless the runtime saw the call that the wait was in. */
+static const struct hw_catch_row *call_of(const struct hw_profile *profile,
+					  const struct hw_wait *wait)
+{
+	const struct hw_catch_row *row =
+		wait->caught == HW_NONE ? NULL : &profile->result.catches.at[wait->caught];
+	return row && row->ns ? row : NULL;
 }
 
 /** MPI's helper threads only pass on news from other ranks. */
@@ -131,20 +149,24 @@ static void find_leads(const struct builder *builder)
 	}
 }
 
-/** If several children ended during the wait, it is a guess that the last one ended it. */
+/** Where the call does not say which child ended it, and several ended, it is a guess that the last
+ * did. */
 static struct hw_wait_edge edge_from_child(const struct builder *builder,
 					   const struct hw_wait *wait)
 {
 	const hw_keyed_ids *exits = &process_of(builder, wait->thread)->child_exits;
-	size_t rank = hw_vec_rank(exits, key, wait->resumed);
+	const struct hw_catch_row *call = call_of(builder->profile, wait);
+	uint32_t pid = call && call->outcome == HW_OUTCOME_CHILD ? call->pid : 0;
+	size_t rank = hw_vec_rank(exits, key, call ? call->time + call->ns : wait->resumed);
+	while (pid && rank && exits->at[rank - 1].key > wait->begin &&
+	       builder->profile->processes.at[exits->at[rank - 1].id].pid != pid)
+		rank--;
 	if (!rank || exits->at[rank - 1].key <= wait->begin)
 		return no_edge;
 	const struct hw_keyed_id *last = &exits->at[rank - 1];
-	uint32_t ender = builder->graph->processes.at[last->id].ender;
 	bool is_alone = rank == 1 || last[-1].key <= wait->begin;
-	return ender == HW_NONE ? no_edge
-				: (struct hw_wait_edge){last->key, ender, HW_EDGE_CHILD,
-							is_alone ? HW_OBSERVED : HW_INFERRED};
+	return edge_from(builder->graph->processes.at[last->id].ender, last->key, HW_EDGE_CHILD,
+			 pid || is_alone ? HW_OBSERVED : HW_INFERRED);
 }
 
 /** The edge that the wait's own records give. HW_EDGE_RAN_NEAREST has no waker yet. */
@@ -155,16 +177,22 @@ static struct hw_wait_edge recorded_edge(const struct builder *builder, const st
 	if (is_in_mpi(profile, wait))
 		return no_edge;
 	if (known && known->waker != HW_NONE)
-		return (struct hw_wait_edge){known->woken_at, known->waker, HW_EDGE_LOCK,
-					     HW_OBSERVED};
+		return edge_from(known->waker, known->woken_at, HW_EDGE_LOCK, HW_OBSERVED);
+	if (wait->waker != HW_NONE)
+		return edge_from(wait->waker, wait->woken_at, HW_EDGE_CALL, HW_OBSERVED);
 	if (known && hw_turned_back(known))
 		return no_edge;
 	if (wait->joined != HW_NONE)
-		return (struct hw_wait_edge){
-			HW_MIN(profile->threads.at[wait->joined].end, wait->resumed), wait->joined,
-			HW_EDGE_JOIN, HW_OBSERVED};
+		return edge_from(wait->joined,
+				 HW_MIN(profile->threads.at[wait->joined].end, wait->resumed),
+				 HW_EDGE_JOIN, HW_OBSERVED);
+	const struct hw_catch_row *call = call_of(profile, wait);
+	if (call && !known) // A signal that no one was seen to send may be for a child's end.
+		return call->outcome == HW_OUTCOME_CHILD || call->outcome == HW_OUTCOME_SIGNAL
+			       ? edge_from_child(builder, wait)
+			       : no_edge;
 	const struct hw_wait_traits *traits =
-		hw_wait_traits(known ? HW_WAIT_FUTEX : kind_of(profile, wait));
+		hw_wait_traits(known || wait->polls ? HW_WAIT_FUTEX : kind_of(profile, wait));
 	if (traits->awaits_child)
 		return edge_from_child(builder, wait);
 	bool never_woke =
@@ -172,10 +200,10 @@ static struct hw_wait_edge recorded_edge(const struct builder *builder, const st
 	// No runtime reports who hands on an `ordered` section's turn.
 	bool awaits_turn = known && profile->locks.all.at[known->lock].kind == HW_LOCK_OMP_TASKS;
 	if (!traits->awaits_thread || wait->timed_out || never_woke ||
-	    (wait->polls && !awaits_turn))
+	    (wait->polls && known && !awaits_turn))
 		return no_edge;
 	process_of(builder, wait->thread)->needs_runs = true;
-	return (struct hw_wait_edge){0, HW_NONE, HW_EDGE_RAN_NEAREST, HW_INFERRED};
+	return (struct hw_wait_edge){0, HW_NONE, HW_EDGE_RAN_NEAREST, HW_INFERRED, false};
 }
 
 static void index_runs(const struct builder *builder)
@@ -209,8 +237,8 @@ static struct hw_wait_edge last_to_run(const struct process_index *process,
 	size_t rank = time ? hw_vec_rank_near(&process->runs, begin, time - 1) : 0;
 	const struct run *run = rank ? &process->runs.at[rank - 1] : NULL;
 	return run && run->end > wait->begin && run->thread != wait->thread
-		       ? (struct hw_wait_edge){HW_MIN(run->end, time), run->thread,
-					       HW_EDGE_RAN_NEAREST, HW_INFERRED}
+		       ? edge_from(run->thread, HW_MIN(run->end, time), HW_EDGE_RAN_NEAREST,
+				   HW_INFERRED)
 		       : no_edge;
 }
 
@@ -240,7 +268,8 @@ static enum hw_edge_kind unseen_kind(const struct hw_profile *profile, const str
 		return HW_EDGE_NONE;
 	unsigned kind = kind_of(profile, wait);
 	if (!wait->timed_out && kind != HW_WAIT_SLEEP)
-		return hw_wait_traits(kind)->takes_messages && !is_in_mpi(profile, wait)
+		return hw_wait_traits(kind)->takes_messages && !is_in_mpi(profile, wait) &&
+				       !call_of(profile, wait)
 			       ? HW_EDGE_MESSAGE
 			       : HW_EDGE_NONE;
 	bool repeats = wait != profile->waits.at && wait[-1].thread == wait->thread &&
@@ -259,8 +288,9 @@ static uint64_t let_go_at(const struct hw_profile *profile, const struct hw_wait
 
 /**
  * A thread is often told to do something, or to end, through a descriptor or a signal, and then
- * awaited. Or it sleeps between looks at a flag, which is set. Neither is seen. What shows is that
- * another thread starts to wait for this one just then. `waiters` are such waits, by their start.
+ * awaited. Or it sleeps between looks at a flag, which is set. The runtime never sees a flag, nor a
+ * message where it is absent. What shows is that another thread starts to wait for this one just
+ * then. `waiters` are such waits, by their start.
  */
 static struct hw_wait_edge edge_from_waiter(const struct hw_profile *profile,
 					    const struct hw_wait *wait, enum hw_edge_kind kind,
@@ -274,9 +304,8 @@ static struct hw_wait_edge edge_from_waiter(const struct hw_profile *profile,
 	     i < waiters->count && waiters->at[i].key <= until; i++) {
 		const struct hw_wait *other = &profile->waits.at[waiters->at[i].id];
 		if (!is_flag || let_go_at(profile, other) <= wait->resumed + length / FLAG_PART)
-			return (struct hw_wait_edge){HW_MIN(wait->end, waiters->at[i].key),
-						     other->thread, (uint8_t)kind,
-						     HW_INFERRED_FOR_WAKER};
+			return edge_from(other->thread, HW_MIN(wait->end, waiters->at[i].key), kind,
+					 HW_INFERRED_FOR_WAKER);
 	}
 	return no_edge;
 }
@@ -346,4 +375,14 @@ void hw_build_wait_graph(struct hw_profile *profile, const struct hw_activity *a
 		hw_vec_deinit(&processes[id].child_exits);
 	}
 	add_edges_from_waiters(&builder);
+	hw_add_polled_edges(profile);
+	hw_mark_incidental_edges(profile);
+	hw_vec_each(wait, &profile->waits) {
+		const struct hw_wait_edge *edge = hw_edge_of(profile, wait);
+		if (edge->kind == HW_EDGE_NONE || edge->evidence != HW_OBSERVED)
+			continue;
+		wait->waker = edge->waker;
+		wait->woken_at = edge->time;
+		wait->ender = HW_ENDER_THREAD;
+	}
 }

@@ -431,7 +431,7 @@ static void add_wait_slices(const struct hw_sync_model *syncs, uint32_t thread,
 					 .lock_wait = wait->lock_wait,
 					 .state = HW_BLOCKED,
 					 .in_system = true,
-					 .is_first = !wait->polls};
+					 .is_first = !wait->polls && !wait->is_continued};
 		if (wait->polls)
 			slice.state = hw_interval_at(&activity->intervals, wait->begin)->state ==
 						      HW_RUNNING

@@ -190,3 +190,22 @@ bool hw_blocked_catch(uint32_t pid, uint32_t tid, uint64_t blocked_at, struct hw
 	seen->wait = look.wait;
 	return true;
 }
+
+void hw_blocked_count_faults(struct hw_fault_count *last, uint32_t pid, uint32_t tid,
+			     struct hw_batch *batch)
+{
+	enum { QUIET_NS = 20 * HW_MS };
+	uint64_t now = hw_now_ns();
+	struct hw_proc_status status;
+	if (now < last->due_at || !hw_proc_thread_status(pid, tid, &status))
+		return;
+	// The first count of an old thread is of faults that were not recorded.
+	bool has_more = status.major_faults > last->total &&
+			(last->time || now - status.born_at < 2 * (uint64_t)QUIET_NS);
+	if (has_more) {
+		struct hw_observation *seen = hw_batch_add(batch, HW_SAW_FAULTS, now, pid, tid);
+		seen->faults.since = last->time;
+		seen->faults.count = status.major_faults - last->total;
+	}
+	*last = (struct hw_fault_count){now, has_more ? now : now + QUIET_NS, status.major_faults};
+}

@@ -1,7 +1,6 @@
 #include "record/linux/blocked_watch.h"
 
 #include "base/clock.h"
-#include "record/linux/blocked.h"
 #include "record/linux/proc.h"
 
 #include <errno.h>
@@ -132,6 +131,8 @@ static bool look_at(struct hw_watch *watch, struct hw_watched *thread, uint64_t 
 		thread->caught = true;
 		watch->refused |= !hw_blocked_catch(thread->pid, thread->tid, thread->since, batch);
 	}
+	if (thread->woke)
+		hw_blocked_count_faults(&thread->faults, thread->pid, thread->tid, batch);
 	if (read) {
 		thread->ran = thread->woke = false;
 		thread->read_at = now;

@@ -5,7 +5,7 @@
 #pragma once
 #include "base/clock.h"
 #include "base/map.h"
-#include "record/observe/observation.h"
+#include "record/linux/blocked.h"
 
 /** Caps the collector at a fraction of a core, however many threads block. */
 #define HW_LOOK_BUDGET_NS (1 * HW_MS)
@@ -14,6 +14,7 @@ struct hw_watched {
 	uint32_t pid, tid;
 	uint64_t since;	  ///< When it last switched.
 	uint64_t read_at; ///< When its totals were last read.
+	struct hw_fault_count faults;
 	bool alive, blocked, caught;
 	bool has_vanished; ///< It is gone, and the record of its exit may have been lost.
 	bool ran, woke;	   ///< Since its totals were read.

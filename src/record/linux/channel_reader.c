@@ -47,7 +47,7 @@ struct hw_error *hw_channel_reader_create(struct hw_channel_reader **ret)
 	uint32_t block_count = 0;
 	if (fd < 0 || !hw_file_make_private(fd) || !give_size(fd, &block_count) ||
 	    fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) < 0)
-		return errno == EFBIG ? hw_error_new("hotwait needs a `ulimit -f` of 300 KiB or "
+		return errno == EFBIG ? hw_error_new("hotwait needs a `ulimit -f` of 400 KiB or "
 						     "more, for shared memory")
 				      : hw_error_os(errno, "cannot create shared memory");
 	struct hw_channel *channel =
@@ -66,8 +66,9 @@ struct hw_error *hw_channel_reader_create(struct hw_channel_reader **ret)
 	hw_channel_reader_update_clock(reader);
 	char status[HW_STATUS_SIZE];
 	hw_proc_read(status, sizeof(status), "/proc/self/status");
+	channel->sandbox_depth = hw_sandbox_depth(status);
 	reader->address = hw_format("%" PRIx64 ":%0*u:/proc/%d/fd/%d", channel->key,
-				    HW_DEPTH_DIGITS, hw_sandbox_depth(status), getpid(), fd);
+				    HW_DEPTH_DIGITS, channel->sandbox_depth, getpid(), fd);
 	reader->fd = fd;
 	fd = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it.
 	*ret = reader;
@@ -173,7 +174,7 @@ static void take_events(struct hw_channel_reader *reader, struct hw_cursor share
 	// The program may run while we read, so its newest event can be a little ahead of our
 	// clock.
 	uint64_t now = hw_now_ns(), latest = hw_channel_stamp(reader->uses_cpu_clock) + HW_SECOND;
-	bool has_others = false, has_syncs = false;
+	bool has_others = false, has_syncs = false, has_calls = false;
 	while (size - sound >= sizeof(struct hw_wire_event)) {
 		struct hw_wire_event *event = (void *)(events + sound);
 		bool is_stamped = !(event->kind & HW_WIRE_OWN_TIME);
@@ -182,9 +183,12 @@ static void take_events(struct hw_channel_reader *reader, struct hw_cursor share
 			break;
 		sound += event->size;
 		*until = is_stamped ? HW_MAX(event->time, *until) : *until;
-		has_others |= !hw_wire_stands_alone(event->kind) && event->kind != HW_WIRE_SYNC;
+		bool is_call = hw_wire_is_of_call(event->kind);
+		has_others |= !hw_wire_stands_alone(event->kind) && event->kind != HW_WIRE_SYNC &&
+			      !is_call;
+		has_calls |= is_call;
 		has_syncs |= event->kind == HW_WIRE_SYNC;
-		if (event->kind == HW_WIRE_SYNC && hw_event_dropped_by(event) == HW_DROPPED_LOCKS)
+		if (hw_event_dropped_by(event) == HW_DROPPED_LOCKS)
 			lock_bytes += event->size;
 		if (hw_wire_stands_alone(event->kind)) {
 			lone_bytes += event->size;
@@ -195,10 +199,10 @@ static void take_events(struct hw_channel_reader *reader, struct hw_cursor share
 	reader->budget.lock_bytes += lock_bytes;
 	reader->budget.task_bytes += sound - lock_bytes - lone_bytes;
 	batch->annotation_bytes += size;
-	if (!has_others && !has_syncs)
+	if (!has_others && !has_syncs && !has_calls)
 		return;
-	struct hw_seen_annotations annotations = {events, sound, reader->clock, has_syncs,
-						  has_others};
+	struct hw_seen_annotations annotations = {events,    sound,	 reader->clock,
+						  has_syncs, has_others, has_calls};
 	seen.time = HW_MIN(hw_stamp_clock_ns(&reader->clock, *until), now);
 	seen.kind = HW_SAW_ANNOTATIONS;
 	seen.annotations = hw_arena_copy(&batch->arena, &annotations, sizeof(annotations));

@@ -28,7 +28,7 @@ void hw_proc_read_areas(uint32_t pid, hw_areas *ret);
 struct hw_proc_status {
 	char name[64];
 	uint64_t born_at; ///< On the monotonic clock; too early if the machine has slept since.
-	uint32_t parent, thread_count;
+	uint32_t parent, thread_count, major_faults;
 	bool exiting, runs; ///< The latter if it queues for a CPU, too.
 	uint64_t cpu_ns;    ///< With that of the children that it has reaped.
 };

@@ -19,6 +19,7 @@ enum hw_observation_kind {
 	HW_SAW_LOSS,
 	HW_SAW_READING,
 	HW_SAW_WAIT,
+	HW_SAW_FAULTS,
 	HW_SAW_RUNTIME_EVENT,
 	HW_SAW_REAPED,
 	HW_SAW_ANNOTATIONS,
@@ -61,7 +62,7 @@ struct hw_seen_annotations {
 	const char *events;
 	size_t size;
 	struct hw_stamp_clock clock;
-	bool has_syncs, has_others;
+	bool has_syncs, has_others, has_calls;
 };
 
 struct hw_observation {
@@ -100,6 +101,10 @@ struct hw_observation {
 			uint32_t runs, waits;
 			enum hw_reading_kind kind;
 		} reading;
+		struct {
+			uint64_t since;
+			uint32_t count;
+		} faults; ///< Major ones.
 		const struct hw_seen_wait *wait;
 		const struct hw_wire_note *note; ///< `event.count` is within its size.
 		const struct hw_seen_annotations *annotations;

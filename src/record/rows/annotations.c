@@ -215,7 +215,7 @@ void hw_annotator_take(struct hw_annotator *annotator, struct hw_annotations_sin
 		const struct hw_wire_event *event = (const void *)at;
 		at += event->size;
 		unsigned kind = event->kind & ~(unsigned)HW_WIRE_OWN_TIME;
-		if (kind == HW_WIRE_SYNC)
+		if (kind == HW_WIRE_SYNC || hw_wire_is_of_call(kind))
 			continue;
 		uint64_t time = event->time;
 		// Two rounds of the recorder may convert a few nanoseconds apart.

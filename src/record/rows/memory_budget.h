@@ -40,6 +40,8 @@ static inline unsigned hw_event_dropped_by(const struct hw_wire_event *event)
 		return event->size >= sizeof(*sync) && hw_wire_is_of_team(sync->object)
 			       ? HW_DROPPED_TASKS
 			       : HW_DROPPED_LOCKS;
+	if (hw_wire_is_of_call(kind))
+		return HW_DROPPED_LOCKS;
 	bool is_kept = kind == HW_WIRE_PAUSE || kind == HW_WIRE_RESUME ||
 		       kind == HW_WIRE_UNLOADED || hw_wire_stands_alone(kind);
 	return is_kept ? 0 : HW_DROPPED_TASKS;

@@ -16,6 +16,7 @@ static void forget_thread(struct hw_known_thread *thread)
 {
 	hw_deep_stack_deinit(&thread->deep);
 	hw_annotator_deinit(&thread->annotator);
+	hw_vec_deinit(&thread->blocks.times);
 }
 
 void hw_process_table_deinit(struct hw_row_builder *builder)

@@ -17,6 +17,7 @@ void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *resul
 		.stacks = {.modules = &builder->modules, .jit = &builder->jit},
 		.annotations = {.modules = &builder->modules, .origin = origin},
 		.syncs = {&builder->stacks, origin, .objects.modules = &builder->modules},
+		.calls = {.stacks = &builder->stacks, .origin = origin},
 		.null_fault_module = HW_NONE,
 	};
 }
@@ -26,6 +27,7 @@ void hw_row_builder_deinit(struct hw_row_builder *builder)
 	hw_process_table_deinit(builder);
 	hw_interner_deinit(&builder->annotations.labels);
 	hw_sync_sink_deinit(&builder->syncs);
+	hw_call_sink_deinit(&builder->calls);
 	hw_stacks_deinit(&builder->stacks);
 	hw_jit_deinit(&builder->jit);
 	hw_modules_deinit(&builder->modules);
@@ -70,6 +72,23 @@ static void note_wait(struct hw_row_builder *builder, uint32_t thread,
 	hw_vec_push(&builder->result->catches, row);
 }
 
+static void note_faults(struct hw_row_builder *builder, uint32_t thread,
+			const struct hw_observation *seen)
+{
+	uint32_t stack = hw_stacks_cut(&builder->stacks, HW_CUT_UNKNOWN);
+	hw_vec_push(&builder->result->catches,
+		    (struct hw_catch_row){.time = hw_row_builder_time(builder, seen->time),
+					  .thread = thread,
+					  .stack = stack,
+					  .call = HW_NONE,
+					  .path = HW_NONE,
+					  .object = HW_NONE,
+					  .kind = HW_WAIT_FAULT,
+					  .counted_from =
+						  hw_row_builder_time(builder, seen->faults.since),
+					  .faults = seen->faults.count});
+}
+
 static void note_crash(struct hw_row_builder *builder, uint32_t thread,
 		       const struct hw_observation *seen)
 {
@@ -106,6 +125,9 @@ static void note_runtime_event(struct hw_row_builder *builder, uint32_t id,
 	case HW_WIRE_STARTED:
 		*hw_map_at(&process->threads_by_handle, value) = id;
 		break;
+	case HW_WIRE_RETURNED:
+		hw_add_event(builder, seen, id, HW_EVENT_RETURN, HW_NONE, HW_NONE);
+		break;
 	case HW_WIRE_JOIN_BEGIN:
 		// A thread that has yet to start has not claimed its handle from an earlier owner.
 		hw_add_event(builder, seen, id, HW_EVENT_JOIN_BEGIN, HW_NONE,
@@ -137,12 +159,17 @@ static void note_annotations(struct hw_row_builder *builder, uint32_t id,
 	if (seen->annotations->has_others)
 		hw_annotator_take(&thread->annotator, &builder->annotations, id, &process->space,
 				  seen->annotations);
+	struct hw_sync_sender sender = {id,
+					process->memory,
+					&process->space,
+					process->program,
+					&thread->deep,
+					&builder->by_tid};
 	if (seen->annotations->has_syncs)
-		hw_sync_sink_take(&builder->syncs,
-				  &(struct hw_sync_sender){id, process->memory, &process->space,
-							   process->program, &thread->deep,
-							   &builder->by_tid},
-				  seen);
+		hw_sync_sink_take(&builder->syncs, &sender, seen);
+	if (seen->annotations->has_calls)
+		hw_call_sink_take(&builder->calls, &sender,
+				  builder->has_only_timer ? NULL : &thread->blocks, seen);
 }
 
 /** Whether the last walk was of the timer's own handler, whose frames are all the runtime's. */
@@ -201,6 +228,8 @@ static void note_activity(struct hw_row_builder *builder, const struct hw_observ
 	uint64_t time = hw_row_builder_time(builder, seen->time);
 	bool blocks = seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_BLOCKED;
 	builder->threads.at[thread].blocked_at = blocks ? seen->time : 0;
+	if (blocks)
+		hw_note_block(&builder->threads.at[thread].blocks, seen->time);
 	if (seen->kind == HW_SAW_SAMPLE) {
 		note_sample(builder, thread, seen);
 		return;
@@ -229,6 +258,8 @@ static void note_about_thread(struct hw_row_builder *builder, const struct hw_ob
 			     hw_result_add_text(builder->result, seen->name), HW_NONE);
 	else if (seen->kind == HW_SAW_WAIT)
 		note_wait(builder, thread, seen);
+	else if (seen->kind == HW_SAW_FAULTS)
+		note_faults(builder, thread, seen);
 	else if (seen->kind == HW_SAW_ANNOTATIONS)
 		note_annotations(builder, thread, seen);
 	else if (seen->kind == HW_SAW_RUNTIME_EVENT)
@@ -275,6 +306,7 @@ void hw_row_builder_take(struct hw_row_builder *builder, const struct hw_observa
 	case HW_SAW_EXIT:
 	case HW_SAW_RENAME:
 	case HW_SAW_WAIT:
+	case HW_SAW_FAULTS:
 	case HW_SAW_READING:
 	case HW_SAW_TIMER_SAMPLE:
 	case HW_SAW_RUNTIME_EVENT:

@@ -1,6 +1,7 @@
 /** @file Turns observations, in time order, into the rows of a result. */
 #pragma once
 #include "record/rows/annotations.h"
+#include "record/rows/calls.h"
 #include "record/rows/syncs.h"
 
 /** What a thread gave pthread_create, for the thread that is about to appear. */
@@ -25,6 +26,7 @@ struct hw_known_thread {
 	struct hw_creation creating;
 	struct hw_deep_stack deep;
 	struct hw_annotator annotator;
+	struct hw_recent_blocks blocks;
 };
 
 struct hw_row_builder {
@@ -38,6 +40,7 @@ struct hw_row_builder {
 	struct hw_stacks stacks;
 	struct hw_annotations_sink annotations;
 	struct hw_sync_sink syncs;
+	struct hw_call_sink calls;
 	bool itt_connected;
 	bool finds_ranks;	    ///< The command may be an MPI launcher.
 	bool has_only_timer;	    ///< Else the timer's samples add to those of perf events.

@@ -1,9 +1,7 @@
 #include "record/rows/syncs.h"
 
 #include "base/clock.h"
-#include "record/observe/cpu.h"
 #include "result/kinds.h"
-#include "unwind/reach.h"
 #include "wire/sync.h"
 
 /** Too short to have left the CPU. */
@@ -56,78 +54,9 @@ static uint32_t object_at(struct stream *stream, uint64_t address, uint64_t site
 	return stream->last_object;
 }
 
-static uint32_t add_frame(struct stream *stream, uint32_t parent, uint64_t runtime_addr,
-			  bool after_call)
+static uint32_t site_alone(const struct stream *stream, uint64_t site)
 {
-	struct hw_stacks *stacks = stream->syncs->stacks;
-	return hw_stacks_push(stacks, parent,
-			      hw_modules_locate(stacks->modules, stream->sender->space,
-						runtime_addr, after_call));
-}
-
-static uint32_t site_alone(struct stream *stream, uint64_t site)
-{
-	return add_frame(stream, hw_stacks_cut(stream->syncs->stacks, HW_CUT_UNKNOWN), site, true);
-}
-
-static bool is_ours(const struct hw_result *result, uint32_t stack)
-{
-	uint32_t location = stack == HW_NONE ? HW_NONE : result->stacks.at[stack].location;
-	return location != HW_NONE &&
-	       result->modules.at[result->locations.at[location].module].kind == HW_MODULE_RUNTIME;
-}
-
-/** Puts back the frame of a function that ended by jumping to the wrapper. */
-static uint32_t add_tail_caller(struct stream *stream, uint32_t stack,
-				const struct hw_wire_sync *sync)
-{
-	const struct hw_space *space = stream->sender->space;
-	struct hw_unwound_frame caller = {sync->site, .mapping = hw_space_find(space, sync->site),
-					  .after_call = true};
-	struct hw_unwound_frame taker = {sync->other, .mapping = hw_space_find(space, sync->other),
-					 .after_call = true};
-	if (!caller.mapping)
-		return stack;
-	if (sync->head.action == HW_ON_RELEASE && taker.mapping &&
-	    hw_call_reaches(space, &caller, &taker) != HW_REACH_NO)
-		return add_frame(stream, stack, sync->other, true);
-	uint64_t entry = hw_call_own_target(&caller);
-	return entry ? add_frame(stream, stack, entry, false) : stack;
-}
-
-/** The stack ends in the wrapper that the program called. If that is not found, it is the call
- * alone. */
-static uint32_t unwind(struct stream *stream, const struct hw_wire_sync *sync,
-		       const struct hw_wire_call *call, size_t size)
-{
-	const struct hw_sync_sender *sender = stream->sender;
-	HW_AUTO_FREE struct hw_capture *capture = hw_realloc(NULL, 1, sizeof(*capture) + size);
-	hw_regs_from_wire(&call->regs, &capture->regs);
-	capture->size = size - sizeof(*call);
-	memcpy(capture->stack, call->stack, capture->size);
-	struct hw_observation seen = *stream->seen;
-	seen.capture = capture;
-	uint32_t wrapper = hw_stacks_unwind(stream->syncs->stacks, sender->space, sender->program,
-					    sender->deep, &seen);
-	const struct hw_result *result = stream->result;
-	while (is_ours(result, result->stacks.at[wrapper].parent))
-		wrapper = result->stacks.at[wrapper].parent;
-	// A runtime that calls us back has frames of its own in between.
-	uint32_t site =
-		hw_modules_locate(stream->syncs->stacks->modules, sender->space, sync->site, true);
-	for (uint32_t at = wrapper, caller; (caller = result->stacks.at[at].parent) != HW_NONE;
-	     at = caller) {
-		if (result->stacks.at[caller].location == site) {
-			wrapper = at;
-			break;
-		}
-	}
-	struct hw_stack_row row = result->stacks.at[wrapper];
-	if (row.parent == HW_NONE || result->stacks.at[row.parent].location == HW_NONE ||
-	    !result->locations.at[row.location].after_call)
-		return add_tail_caller(stream, site_alone(stream, sync->site), sync);
-	return hw_stacks_push(stream->syncs->stacks, add_tail_caller(stream, row.parent, sync),
-			      row.location);
+	return hw_site_alone(stream->syncs->stacks, stream->sender, site);
 }
 
 static uint64_t mix(uint64_t hash, uint64_t value)
@@ -160,9 +89,10 @@ static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 	for (size_t i = 0; size < sizeof(struct hw_wire_call) && i < HW_COUNT(keys); i++)
 		if (recent[keys[i] % HW_RECENT_STACKS].key == keys[i])
 			return recent[keys[i] % HW_RECENT_STACKS].stack;
-	uint32_t stack = size < sizeof(struct hw_wire_call)
-				 ? add_tail_caller(stream, site_alone(stream, sync->site), sync)
-				 : unwind(stream, sync, call, size);
+	uint32_t stack = hw_stack_of_wrapper(
+		stream->syncs->stacks, stream->sender, stream->seen,
+		&(struct hw_wrapped_call){
+			sync->site, head->action == HW_ON_RELEASE ? sync->other : 0, call, size});
 	for (size_t i = 0; i < HW_COUNT(keys); i++)
 		recent[keys[i] % HW_RECENT_STACKS] = (struct hw_recent_stack){keys[i], stack};
 	return stack;

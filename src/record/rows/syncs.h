@@ -3,8 +3,8 @@
  * brief waits are summed, and releases that follow each other closely are one.
  */
 #pragma once
-#include "record/rows/stacks.h"
 #include "record/rows/sync_objects.h"
+#include "record/rows/wrapper_stacks.h"
 
 enum { HW_RECENT_STACKS = 1 << 13 };
 
@@ -20,15 +20,6 @@ struct hw_sync_sink {
 		uint64_t key;
 		uint32_t stack;
 	} recent[HW_RECENT_STACKS];
-};
-
-/** The thread that sent the events. */
-struct hw_sync_sender {
-	uint32_t thread, memory;
-	const struct hw_space *space;
-	struct hw_jit_program *program;
-	struct hw_deep_stack *deep;
-	const struct hw_map *threads_by_tid;
 };
 
 /** `seen` is HW_SAW_ANNOTATIONS. */

@@ -8,6 +8,8 @@
 /** For a thread that has just started on a stack of that size. */
 void hw_note_own_stack(size_t size);
 
+/** The bytes from `sp` up that are surely mapped. A coroutine's stack is of unknown extent. */
+size_t hw_stack_above(uintptr_t sp);
 /** The size of an hw_wire_call for the caller's own registers, and that call's copy. */
 size_t hw_call_size(const struct hw_wire_regs *regs);
 void hw_copy_call(struct hw_wire_call *to, const struct hw_wire_regs *regs, size_t size);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 HW_THREAD_LOCAL struct hw_holds hw_holds;
+HW_THREAD_LOCAL uint32_t hw_lock_wait_count;
 
 /** A stamp counts in 0.25 to 1 ns, so these are 1 to 4 ms for a site, and an eighth of it for a
  * thread. */

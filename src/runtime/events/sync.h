@@ -54,9 +54,12 @@ void hw_sync_wait_since(const struct hw_sync_call *call, uint64_t stamp);
 /** Between two stamps. A call with no site stands for more of the run that was sent last. */
 void hw_sync_yielded(const struct hw_sync_call *call, uint64_t since, uint64_t until,
 		     uint32_t count);
+/** How many the thread has ended. Each may have blocked it. */
+extern HW_HIDDEN HW_THREAD_LOCAL uint32_t hw_lock_wait_count;
 
 static inline void hw_sync_waited(const struct hw_sync_call *call, bool succeeded)
 {
+	hw_lock_wait_count++;
 	hw_sync_send_bare(succeeded ? HW_ON_WAITED : HW_ON_GAVE_UP, call);
 }
 

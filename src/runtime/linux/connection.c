@@ -92,6 +92,8 @@ static void open_channel(uint64_t key, const char *path, const char *status)
 	}
 	HW_SYSCALL(SYS_madvise, (long)channel, (long)size, MADV_DONTDUMP);
 	hw_own_memory_add(&mapping, (uintptr_t)channel, size);
+	if (hw_sandbox_depth(status) > channel->sandbox_depth) // Trust says nothing of these.
+		hw_refused_calls |= HW_DESCRIBING_CALLS;
 	hw_uses_cpu_clock = channel->uses_cpu_clock;
 	hw_counts_holds = channel->counts_holds;
 	hw_learn_ids(); // Before the child of a vfork could give its own.

@@ -21,3 +21,4 @@
 FUNCTIONS(DEFINE)
 
 char **environ;
+void *stdin, *stdout;

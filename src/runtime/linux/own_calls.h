@@ -19,12 +19,16 @@
 	X(SYS_mlockall) X(SYS_mmap) X(SYS_mprotect) X(SYS_mremap) X(SYS_munlock) X(SYS_munmap) \
 	X(SYS_openat) X(SYS_prctl) X(SYS_pread64) X(SYS_process_vm_readv) X(SYS_read) \
 	X(SYS_rt_sigaction) X(SYS_rt_sigprocmask) X(SYS_rt_sigreturn) X(SYS_rt_tgsigqueueinfo) \
-	X(SYS_sigaltstack) X(SYS_timer_create) X(SYS_timer_delete) X(SYS_timer_settime) X(SYS_tkill)
+	X(SYS_sigaltstack) X(SYS_timer_create) X(SYS_timer_delete) X(SYS_timer_settime) X(SYS_tkill) \
+	X(SYS_fcntl) X(SYS_getpeername) X(SYS_getsockname) X(SYS_getsockopt) X(SYS_readlinkat)
 // clang-format on
 
 #define HW_OWN_CALL_ENUMERATOR(call) HW_OWN_##call,
 enum hw_own_call { HW_OWN_CALLS(HW_OWN_CALL_ENUMERATOR) HW_OWN_CALL_COUNT };
 _Static_assert(HW_OWN_CALL_COUNT <= 64, "a bit for each");
+
+/** The last few only describe descriptors. A filter that refuses no others costs nothing else. */
+#define HW_DESCRIBING_CALLS (UINT64_MAX << HW_OWN_SYS_fcntl)
 
 /** A bit for each hw_own_call that must not be made. */
 extern HW_HIDDEN _Atomic uint64_t hw_refused_calls;
@@ -37,10 +41,10 @@ extern HW_HIDDEN _Atomic int hw_calls_under_way;
  */
 extern HW_HIDDEN HW_THREAD_LOCAL bool hw_is_sandboxed_vfork_child;
 
-/** Whether the program has a filter of its own that could refuse any of our calls. */
+/** Whether the program has a filter of its own that could refuse a call that we need. */
 static inline bool hw_is_sandboxed(void)
 {
-	return hw_refused_calls;
+	return hw_refused_calls & ~HW_DESCRIBING_CALLS;
 }
 
 long hw_own_syscall(enum hw_own_call call, long number, const long arguments[6]);

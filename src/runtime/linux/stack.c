@@ -35,8 +35,7 @@ static size_t own_stack_above(uintptr_t sp)
 	return sp >= bounds.low && sp < bounds.high ? bounds.high - sp : 0;
 }
 
-/** The bytes from `sp` up that are surely mapped. A coroutine's stack is of unknown extent. */
-static size_t stack_above(uintptr_t sp)
+size_t hw_stack_above(uintptr_t sp)
 {
 	size_t size = own_stack_above(sp);
 	return size ? size : SMALLEST_PAGE - sp % SMALLEST_PAGE;
@@ -57,7 +56,7 @@ size_t hw_copy_interrupted(void *to, uintptr_t sp, size_t room)
 
 size_t hw_call_size(const struct hw_wire_regs *regs)
 {
-	size_t size = stack_above(regs->sp) / sizeof(uint64_t) * sizeof(uint64_t);
+	size_t size = hw_stack_above(regs->sp) / sizeof(uint64_t) * sizeof(uint64_t);
 	return sizeof(*regs) + (size < HW_WIRE_MAX_STACK ? size : HW_WIRE_MAX_STACK);
 }
 

@@ -40,7 +40,7 @@ COLUMNS = {
     "report threads": """thread tid process pid begin end wall cpu cpu_kernel spin ready wait
         switches""",
     "report modules": "module path wall wall_self cpu cpu_self",
-    "report waits": "function file line via kind object wait_count wait wall",
+    "report waits": "function file line via kind object wait_count wait wall waker asked_by",
     "report lines": """file line source status why wall wall_self cpu cpu_self cpu_kernel wait
         samples margin at_most moved_to callees""",
     "report asm --function hold": "address instruction file line cpu_self samples",

@@ -77,7 +77,6 @@ static long reached(const char *name, const char *address) {
 """
 CALLER = r"""
 #include <stdio.h>
-#include <sys/wait.h>
 #include <unistd.h>
 extern const char *wanted;
 static void call(long (*function)(), const char *name, const char *version) {
@@ -89,7 +88,9 @@ static void call(long (*function)(), const char *name, const char *version) {
         dprintf(1, "nothing\n");
         __asm__ volatile("syscall" : : "a"(231), "D"(0));
     }
-    wait(NULL);
+    long wait4 = 61; /* libc's own function is the spy's. */
+    __asm__ volatile("xor %%r10, %%r10; syscall" : "+a"(wait4) : "D"(-1), "S"(0), "d"(0)
+                     : "rcx", "r10", "r11");
 }
 """
 

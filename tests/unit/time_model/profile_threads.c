@@ -36,14 +36,14 @@ static void it_borrows_from_the_nearest_in_time(void **state)
 	assert_ms(own_ms("late", HW_BLOCKED), 6);
 }
 
-static void it_borrows_from_its_pool_but_not_from_others(void **state)
+static void it_never_borrows_from_another_thread(void **state)
 {
 	pause_for(spawn(MAIN, "main", "worker"), 2, "worker nap libc:usleep");
 	pause_for(spawn(MAIN, "main", "worker"), 2, NULL);
 	pause_for(MAIN, 2, NULL);
 	weigh();
-	assert_ms(own_ms("nap", HW_BLOCKED), 4);
-	assert_ms(own_ms("[short waits]", HW_BLOCKED), 2);
+	assert_ms(own_ms("nap", HW_BLOCKED), 2);
+	assert_ms(own_ms("[short waits]", HW_BLOCKED), 4);
 }
 
 static void a_join_borrows_only_from_joins(void **state)
@@ -112,7 +112,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		timeline_test(a_short_wait_borrows_from_one_of_its_length),
 		timeline_test(it_borrows_from_the_nearest_in_time),
-		timeline_test(it_borrows_from_its_pool_but_not_from_others),
+		timeline_test(it_never_borrows_from_another_thread),
 		timeline_test(a_join_borrows_only_from_joins),
 		timeline_test(threads_take_their_start_functions_name),
 		timeline_test(a_lane_is_free_again_after_the_join),

@@ -72,7 +72,7 @@ export class Profile {
      * What no table can tell apart. The time is `node`'s own, and was spent at `innermost`.
      * From `foreign` outwards, its stack is that of the thread that started it.
      * @type {Columns<'thread' | 'node' | 'innermost' | 'foreign' | 'inSystem' | 'isWaiting' |
-     *   'estimate' | 'lock', 'via' | 'kind' | 'object'>}
+     *   'estimate' | 'lock', 'via' | 'kind' | 'object' | 'waker' | 'askedBy'>}
      */
     this.buckets = columns('buckets');
     /**

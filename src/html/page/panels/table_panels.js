@@ -101,8 +101,10 @@ export function waitsPanel(app) {
       bar('wall'),
       {name: 'function', isName: true, cell: row => functionLink(app, row.id, row.line)},
       {name: 'file', isOptional: true, cell: row => row.file && place(row.file, row.line)},
+      optional('asked_by'),
       'via',
       'kind',
+      optional('waker'),
       {
         name: 'object',
         isOptional: true,

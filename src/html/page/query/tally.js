@@ -125,13 +125,19 @@ export function threadRows(selection) {
 export function waitRows(selection) {
   const {profile} = selection,
     {nodes} = profile,
-    {node, isWaiting, kind, via, object} = profile.buckets;
-  const rows = tally(selection, (id, count) => {
+    {node, isWaiting, kind, via, object, waker, askedBy} = profile.buckets;
+  /** @type {Map<string, Map<string, number>>} */
+  const wakers = new Map();
+  const rows = tally(selection, (id, count, times) => {
     if (!isWaiting[id]) return;
     const place = [nodes.function[node[id]], nodes.file[node[id]], nodes.line[node[id]]];
-    count(JSON.stringify([...place, kind[id], via[id], object[id]]), true);
+    const key = JSON.stringify([...place, kind[id], via[id], object[id], askedBy[id]]),
+      ownWakers = wakers.get(key) ?? new Map();
+    count(key, true);
+    wakers.set(key, ownWakers);
+    weigh(ownWakers, waker[id], times.wait);
   });
-  return [...rows.values()].map(row => {
+  return [...rows].map(([key, row]) => {
     const id = row.bucket,
       called = profile.functionAt(node[id]);
     return {
@@ -142,6 +148,8 @@ export function waitRows(selection) {
       line: nodes.line[node[id]] || null,
       kind: kind[id] || null,
       object: object[id] || null,
+      waker: heaviest(wakers.get(key) ?? new Map()) || null,
+      asked_by: askedBy[id] || null,
     };
   });
 }

@@ -202,30 +202,58 @@ static void cut_into_pieces(struct estimator *estimator, uint64_t until)
 	add_piece(estimator, until, false);
 }
 
-/** The known waits take the blocked time first. `waits` is how many began and ended. */
-static void share_blocked(struct estimator *estimator, uint64_t blocked_ns, uint64_t waits)
+/** In the order in which they take blocked time. */
+enum claim { IS_KNOWN, HAS_A_WAIT, HAS_NO_WAIT, CLAIM_COUNT };
+
+static enum claim claim_of(const struct piece *piece)
 {
-	uint64_t room_ns[2] = {0};
+	return piece->is_known							   ? IS_KNOWN
+	       : piece->wait_count || piece->begins_blocked || piece->ends_blocked ? HAS_A_WAIT
+										   : HAS_NO_WAIT;
+}
+
+/** Deals the waits that began and ended, and that are not known, to the pieces by their lengths. */
+static void share_waits(struct estimator *estimator, uint64_t waits)
+{
+	uint64_t room_ns = 0, passed_ns = 0, dealt = 0;
 	hw_vec_each(piece, &estimator->pieces) {
-		room_ns[piece->is_known] += piece->end - piece->begin;
+		room_ns += piece->is_known ? 0 : piece->end - piece->begin;
 		waits -= waits && piece->is_known && !piece->begins_blocked && !piece->ends_blocked;
 	}
-	uint64_t left_ns[2] = {[true] = HW_MIN(blocked_ns, room_ns[true])};
-	left_ns[false] = blocked_ns - left_ns[true];
+	waits = HW_MIN(waits, MOST_WAITS);
 	hw_vec_each(piece, &estimator->pieces) {
-		uint64_t length_ns = piece->end - piece->begin, *room = &room_ns[piece->is_known];
+		if (piece->is_known)
+			continue;
+		passed_ns += piece->end - piece->begin;
+		dealt += piece->wait_count =
+			(part_of(2 * waits, passed_ns, room_ns) + 1) / 2 - dealt;
+	}
+}
+
+/** Returns what is left if there is no wait to hold it. That time was stolen, and so is ready. */
+static uint64_t share_blocked(struct estimator *estimator, uint64_t blocked_ns)
+{
+	uint64_t room_ns[CLAIM_COUNT] = {0}, left_ns[CLAIM_COUNT] = {0};
+	hw_vec_each(piece, &estimator->pieces)
+		room_ns[claim_of(piece)] += piece->end - piece->begin;
+	bool all_are_known = room_ns[IS_KNOWN] && !room_ns[HAS_A_WAIT];
+	for (size_t claim = 0; claim < (all_are_known ? HAS_NO_WAIT : CLAIM_COUNT); claim++)
+		blocked_ns -= left_ns[claim] = HW_MIN(blocked_ns, room_ns[claim]);
+	hw_vec_each(piece, &estimator->pieces) {
+		enum claim claim = claim_of(piece);
+		uint64_t length_ns = piece->end - piece->begin;
 		piece->blocked_ns =
-			HW_MIN(part_of(left_ns[piece->is_known], length_ns, *room), length_ns);
-		left_ns[piece->is_known] -= piece->blocked_ns;
-		if (!piece->is_known && piece->blocked_ns)
-			waits -= piece->wait_count = part_of(waits, length_ns, *room);
-		*room -= length_ns;
-		if (piece->blocked_ns && !piece->wait_count && !piece->begins_blocked &&
+			HW_MIN(part_of(left_ns[claim], length_ns, room_ns[claim]), length_ns);
+		left_ns[claim] -= piece->blocked_ns;
+		room_ns[claim] -= length_ns;
+		piece->wait_count = piece->blocked_ns ? piece->wait_count : 0;
+		if (piece->blocked_ns && claim != HAS_A_WAIT && !piece->begins_blocked &&
 		    !piece->ends_blocked) {
 			piece->begins_blocked = piece->is_known;
 			piece->wait_count = !piece->is_known;
 		}
 	}
+	return blocked_ns;
 }
 
 /** A woken thread looks blocked until it runs, so its queueing may reach back into that wait. */
@@ -284,8 +312,8 @@ static void lay_stretch(struct estimator *estimator, const struct hw_reading_row
 	} else if (is_blocked) {
 		lay(estimator, HW_BLOCKED, 0, false);
 	}
-	share_blocked(estimator, length_ns - budget.cpu_ns - budget.ready_ns,
-		      HW_MIN(waits - (waits && is_blocked), MOST_WAITS));
+	share_waits(estimator, waits - (waits && is_blocked));
+	budget.ready_ns += share_blocked(estimator, length_ns - budget.cpu_ns - budget.ready_ns);
 	hw_vec_each(piece, &estimator->pieces)
 		lay_piece(estimator, &budget, piece);
 	estimator->caught_at = to->time;
@@ -386,6 +414,17 @@ static hw_spans *list_known_waits(const struct hw_result *result)
 		if (begins)
 			hw_vec_push(own, (struct hw_span){begin, UINT64_MAX});
 	}
+	HW_AUTO_FREE bool *has_calls = hw_new_array(bool, result->threads.count);
+	hw_vec_each(call, &result->catches) {
+		if (!call->ns || call->time > HW_LONGEST_NS || call->ns > HW_LONGEST_NS)
+			continue;
+		hw_vec_push(&waits[call->thread],
+			    (struct hw_span){call->time, call->time + call->ns});
+		has_calls[call->thread] = true;
+	}
+	for (size_t id = 0; id < result->threads.count; id++)
+		if (has_calls[id])
+			hw_spans_unite(&waits[id]);
 	return waits;
 }
 

@@ -58,6 +58,7 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 	hw_note_start(recording);
 	hw_row_builder_init(&recording->builder, &recording->result, &hw_linux_target, hw_now_ns(),
 			    recording->engine.period_ns, recording->runtime_path);
+	recording->builder.calls.known_stacks = collector->reader->channel->known_stacks;
 	recording->builder.finds_ranks = recording->rank->number == HW_NONE;
 	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
 			&recording->builder, collector);
@@ -141,6 +142,7 @@ static void free_what_collected(struct hw_recording *recording)
 {
 	hw_channel_reader_destroy(hw_move(recording->collector.reader));
 	hw_sync_sink_deinit(&recording->builder.syncs);
+	hw_call_sink_deinit(&recording->builder.calls);
 	hw_stacks_deinit(&recording->builder.stacks);
 }
 

@@ -13,6 +13,7 @@ struct hw_polled_thread {
 	uint64_t alive_at;	    ///< The last that we know of it, and so when its exit counts.
 	struct hw_observation last; ///< Its last reading from /proc, or zeroed.
 	uint64_t still_at;	    ///< When it was last found in the wait of that reading, or 0.
+	struct hw_fault_count faults;
 	bool is_leaving, is_gone;
 	bool awaits_offspring; ///< It may have started one that is yet to be found.
 	char name[16];

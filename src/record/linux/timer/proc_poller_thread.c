@@ -135,6 +135,8 @@ void hw_poller_look(struct hw_poller *poller, struct hw_polled_thread *thread,
 		seen.reading.kind = is_blocked ? HW_READ_BLOCKED : HW_READ_RUNNABLE;
 		seen.reading.waits =
 			(uint32_t)hw_status_number(status, "\nvoluntary_ctxt_switches:");
+		if (seen.reading.waits != thread->last.reading.waits)
+			hw_blocked_count_faults(&thread->faults, thread->pid, thread->tid, batch);
 		thread->last = seen;
 		if (is_blocked || state == 'R')
 			hw_vec_push(&batch->seen, seen);

@@ -64,13 +64,19 @@ static void refuse(uint64_t calls, bool on_every_thread)
 		await_calls_under_way();
 }
 
-/** Returns whether the filter refuses us nothing. */
+/** Returns whether the filter refuses nothing that we need. */
 static bool prepare_for_filter(long filter, bool on_every_thread)
 {
 	if (!filter || hw_is_sandboxed_vfork_child ||
 	    !hw_has_connected()) // Libraries probe for seccomp with NULL.
 		return false;
 	uint64_t refused = hw_calls_refused_by((const struct sock_fprog *)filter);
+	if (refused & HW_DESCRIBING_CALLS && !hw_is_vfork_child()) {
+		hw_refused_calls |= refused & HW_DESCRIBING_CALLS;
+		if (on_every_thread)
+			await_calls_under_way();
+	}
+	refused &= ~HW_DESCRIBING_CALLS;
 	// The child of a vfork has no memory of its own in which to note a harmless filter.
 	bool is_harmless = !refused && !hw_is_vfork_child();
 	if (refused & ~hw_refused_calls || (!refused && !is_harmless))

@@ -1,4 +1,5 @@
 /** @file Wraps `syscall`, and leads the calls that we follow to the code that follows them. */
+#include "runtime/linux/calls/closing.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/interpose/next_syscall.h"
 #include "runtime/linux/process/sandbox.h"
@@ -38,7 +39,14 @@ HW_HIDDEN long hw_on_followed_call(long number, long a, long b, long c, long d, 
 		if ((int)a == PR_SET_SECCOMP || (int)a == PR_SET_TSC)
 			return prctl((int)a, b, c, d, e);
 		break;
+	case SYS_close:
+		hw_follow_close((int)a);
+		break;
+	case SYS_close_range:
+		hw_follow_close_range((unsigned)a, (unsigned)b, (unsigned)c);
+		break;
 	case SYS_exit_group:
+		hw_follow_exit();
 		hw_announce_end();
 		break;
 	default:
@@ -51,6 +59,7 @@ HW_HIDDEN long hw_on_followed_call(long number, long a, long b, long c, long d, 
 #define FOLLOWED(call) HW_ROUTE(call, hw_on_followed_call)
 HW_DEFINE_SYSCALL(HW_ROUTE(SYS_futex, hw_on_futex) FOLLOWED(SYS_rt_sigaction)
 			  FOLLOWED(SYS_sigaltstack) FOLLOWED(SYS_seccomp) FOLLOWED(SYS_prctl)
-				  FOLLOWED(SYS_mlockall) FOLLOWED(SYS_exit_group),
+				  FOLLOWED(SYS_mlockall) FOLLOWED(SYS_exit_group)
+					  FOLLOWED(SYS_close) FOLLOWED(SYS_close_range),
 		  hw_next_syscall)
 __asm__(".symver syscall, syscall@@@GLIBC_2.2.5");

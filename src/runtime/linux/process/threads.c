@@ -78,6 +78,22 @@ static struct launch *begin_launch(void *start, void *argument, const pthread_at
 	return launch;
 }
 
+static pthread_key_t return_key;
+static bool has_return_key;
+
+/** A thread exits some tens of microseconds later, too late to tell whether its joiner came first.
+ */
+static void note_return(void *unused)
+{
+	hw_send_value(HW_WIRE_RETURNED, 0);
+	hw_send_release();
+}
+
+__attribute__((constructor)) static void make_return_key(void)
+{
+	has_return_key = hw_channel() && pthread_key_create(&return_key, note_return) == 0;
+}
+
 static void end_launch(struct launch *launch)
 {
 	struct hw_seat *seat = launch->seat;
@@ -87,6 +103,8 @@ static void end_launch(struct launch *launch)
 	hw_send_value(HW_WIRE_STARTED, pthread_self());
 	hw_send_release();
 	hw_sampler_start(seat);
+	if (has_return_key)
+		pthread_setspecific(return_key, launches);
 }
 
 static void *start_pthread(void *launch)

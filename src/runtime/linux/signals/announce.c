@@ -1,5 +1,6 @@
 #include "runtime/linux/signals/announce.h"
 
+#include "runtime/linux/calls/closing.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/own_calls.h"
@@ -154,6 +155,7 @@ __attribute__((destructor)) void hw_announce_end(void)
 #define WRAP_EXIT(name, version)                     \
 	HW_EXPORT void name(int status)              \
 	{                                            \
+		hw_follow_exit();                    \
 		hw_announce_end();                   \
 		hw_is_sandboxed_vfork_child = false; \
 		HW_REAL(name)(status);               \

@@ -1,0 +1,87 @@
+/**
+ * @file What the wrappers of system calls share. Each call is timed by two readings of the clock.
+ * One that was quick cannot have blocked, and costs nothing more unless it may have woken a thread.
+ */
+#pragma once
+#include "runtime/linux/calls/descriptors.h"
+#include "runtime/linux/interpose/next.h"
+#include "runtime/linux/own_calls.h"
+
+/** In stamps, which count in 0.25 to 1 ns: how long a call must take to be worth a closer look. */
+enum hw_patience {
+	HW_IF_IT_OFTEN_BLOCKS = 3000,
+	HW_IF_IT_MAY_BLOCK = 12000,
+	HW_IF_IT_SELDOM_BLOCKS = 50000,
+};
+
+/** Set in a thread that shares its thread-local variables with another, which runs beside it. */
+extern HW_HIDDEN HW_THREAD_LOCAL bool hw_shares_variables;
+
+static inline bool hw_follows_calls(void)
+{
+	return hw_channel() && !hw_shares_variables && !hw_is_sandboxed_vfork_child;
+}
+
+/**
+ * Starts a wrapper's body. It declares `call`, and `result`, which `real` has returned. Where the
+ * runtime stands aside, the wrapper returns that at once.
+ */
+#define HW_TIME_CALL(system_call, real)                                            \
+	if (!hw_follows_calls())                                                   \
+		return real;                                                       \
+	static const char name_[HW_CALL_NAME_SIZE] = #system_call;                 \
+	struct hw_call call = {name_, __builtin_return_address(0), hw_stamp(), 0}; \
+	__auto_type result = real;                                                 \
+	call.ended = hw_stamp()
+
+static inline bool hw_took(const struct hw_call *call, enum hw_patience patience)
+{
+	return __builtin_expect(call->ended - call->began >= patience, 0);
+}
+
+/**
+ * Reports a wait, unless the call cannot have blocked. Where that cannot be told, `is_likely` says
+ * whether to take it that it did.
+ */
+void hw_report_wait(const struct hw_call *call, struct hw_call_result result, bool is_likely);
+
+/** Says what a wait on that descriptor was for. `got` is its outcome, if the descriptor ended it.
+ */
+struct hw_call_result hw_result_on(struct hw_descriptor descriptor, enum hw_wire_outcome got);
+void hw_report_wait_on(const struct hw_call *call, int fd, struct hw_descriptor descriptor,
+		       enum hw_wire_outcome got, bool is_likely);
+
+/** The outcome of a call that has failed, by errno; or `otherwise`. */
+static inline enum hw_wire_outcome hw_outcome(bool has_failed, enum hw_wire_outcome otherwise)
+{
+	return !has_failed	 ? otherwise
+	       : errno == EINTR	 ? HW_GOT_SIGNAL
+	       : errno == EAGAIN ? HW_GOT_TIMEOUT
+				 : otherwise;
+}
+
+/**
+ * For a call that has read or written `moved` bytes, or failed with -1. `wanted` is how many it
+ * asked for, or 0 if that is not known.
+ */
+__attribute__((always_inline)) static inline void hw_follow_transfer(const struct hw_call *call,
+								     int fd,
+								     enum hw_wire_outcome got,
+								     long moved, size_t wanted)
+{
+	enum { FAR_FROM_FULL = 1024 };
+	struct hw_descriptor descriptor = hw_descriptor_of(fd);
+	bool writes = got == HW_GOT_ROOM, is_conduit = hw_is_conduit(descriptor);
+	bool seldom_blocks = descriptor.never_blocks || descriptor.kind == HW_IS_FILE;
+	// A short read that empties a buffer cannot have let a writer in.
+	if (is_conduit && moved > 0 &&
+	    (writes || moved >= FAR_FROM_FULL || (size_t)moved >= wanted))
+		hw_send_transfer(writes ? HW_DID_WRITE : HW_DID_READ, call,
+				 hw_end_of(descriptor, writes));
+	if (hw_took(call, seldom_blocks ? HW_IF_IT_SELDOM_BLOCKS
+			  : writes	? HW_IF_IT_MAY_BLOCK
+					: HW_IF_IT_OFTEN_BLOCKS))
+		hw_report_wait_on(call, fd, descriptor, hw_outcome(moved < 0, got),
+				  !seldom_blocks &&
+					  (!writes || hw_took(call, HW_IF_IT_SELDOM_BLOCKS)));
+}
