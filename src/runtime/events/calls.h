@@ -26,7 +26,8 @@ void hw_send_call(enum hw_wire_kind event_kind, const struct hw_call *call,
 /** Room for an event, or NULL. A handler's event is dropped if it interrupted another's writer. */
 static inline void *hw_call_event_begin(enum hw_wire_kind kind, size_t size, uint64_t stamp)
 {
-	return hw_sender.busy ? NULL : hw_event_begin_at(kind, size, stamp);
+	return __builtin_expect(hw_sender.busy != 0, 0) ? NULL
+							: hw_event_begin_at(kind, size, stamp);
 }
 
 /** `other` and `process` are as in hw_wire_transfer, or 0. */

@@ -49,5 +49,5 @@ uint64_t hw_monotonic_now(void);
 
 static inline uint64_t hw_stamp(void)
 {
-	return hw_uses_cpu_clock ? hw_cpu_stamp() : hw_monotonic_now();
+	return __builtin_expect(hw_uses_cpu_clock, 1) ? hw_cpu_stamp() : hw_monotonic_now();
 }

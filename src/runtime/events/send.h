@@ -49,9 +49,11 @@ static inline struct hw_wire_event *hw_event_begin_at(enum hw_wire_kind kind, si
 	uintptr_t was_busy = sender->busy;
 	sender->busy = hw_stack_pointer();
 	atomic_signal_fence(memory_order_seq_cst);
-	bool is_stale = sender->pid != *hw_own_pid ||
-			sender->unloads != atomic_load_explicit(&hw_unloads, memory_order_relaxed);
-	if (__builtin_expect(was_busy || is_stale || size > sender->room, 0) &&
+	// These are joined without branches, which would each cost a jump.
+	uint32_t is_stale =
+		(sender->pid ^ *hw_own_pid) |
+		(sender->unloads ^ atomic_load_explicit(&hw_unloads, memory_order_relaxed));
+	if (__builtin_expect((was_busy | is_stale | (size > sender->room)) != 0, 0) &&
 	    !hw_make_room(was_busy ? SIZE_MAX : size)) {
 		sender->busy = was_busy;
 		return NULL;

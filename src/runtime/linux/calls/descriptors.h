@@ -39,8 +39,9 @@ static inline struct hw_descriptor hw_known_descriptor(int fd)
 {
 	struct hw_descriptor known = atomic_load_explicit(
 		&hw_descriptors[(unsigned)fd % HW_KEPT_DESCRIPTORS], memory_order_relaxed);
-	return known.high_bits == (unsigned)fd / HW_KEPT_DESCRIPTORS ? known
-								     : (struct hw_descriptor){0};
+	return __builtin_expect(known.high_bits == (unsigned)fd / HW_KEPT_DESCRIPTORS, 1)
+		       ? known
+		       : (struct hw_descriptor){0};
 }
 
 /** Asks the kernel, and keeps the answer. */

@@ -84,3 +84,18 @@ void hw_report_wait_on(const struct hw_call *call, int fd, struct hw_descriptor 
 	hw_send_path(fd, descriptor);
 	hw_send_call(HW_WIRE_WAIT, call, hw_result_on(descriptor, got));
 }
+
+void hw_follow_slow_transfer(const struct hw_call *call, int fd, enum hw_wire_outcome got,
+			     long moved, size_t wanted)
+{
+	struct hw_descriptor descriptor = hw_descriptor_of(fd);
+	bool writes = got == HW_GOT_ROOM;
+	bool seldom_blocks = descriptor.never_blocks || descriptor.kind == HW_IS_FILE;
+	hw_send_if_moved(call, descriptor, writes, moved, wanted);
+	if (hw_took(call, seldom_blocks ? HW_IF_IT_SELDOM_BLOCKS
+			  : writes	? HW_IF_IT_MAY_BLOCK
+					: HW_IF_IT_OFTEN_BLOCKS))
+		hw_report_wait_on(call, fd, descriptor, hw_outcome(moved < 0, got),
+				  !seldom_blocks &&
+					  (!writes || hw_took(call, HW_IF_IT_SELDOM_BLOCKS)));
+}

@@ -19,7 +19,8 @@ extern HW_HIDDEN HW_THREAD_LOCAL bool hw_shares_variables;
 
 static inline bool hw_follows_calls(void)
 {
-	return hw_channel() && !hw_shares_variables && !hw_is_sandboxed_vfork_child;
+	return __builtin_expect(
+		hw_channel() && !(hw_shares_variables | hw_is_sandboxed_vfork_child), 1);
 }
 
 /**
@@ -30,9 +31,10 @@ static inline bool hw_follows_calls(void)
 	if (!hw_follows_calls())                                                   \
 		return real;                                                       \
 	static const char name_[HW_CALL_NAME_SIZE] = #system_call;                 \
+	const bool by_cpu_ = hw_uses_cpu_clock;                                    \
 	struct hw_call call = {name_, __builtin_return_address(0), hw_stamp(), 0}; \
 	__auto_type result = real;                                                 \
-	call.ended = hw_stamp()
+	call.ended = __builtin_expect(by_cpu_, 1) ? hw_cpu_stamp() : hw_stamp()
 
 static inline bool hw_took(const struct hw_call *call, enum hw_patience patience)
 {
@@ -60,28 +62,38 @@ static inline enum hw_wire_outcome hw_outcome(bool has_failed, enum hw_wire_outc
 				 : otherwise;
 }
 
+/** The part of hw_follow_transfer that says what the call may have woken. */
+__attribute__((always_inline)) static inline void hw_send_if_moved(const struct hw_call *call,
+								   struct hw_descriptor descriptor,
+								   bool writes, long moved,
+								   size_t wanted)
+{
+	enum { FAR_FROM_FULL = 1024 };
+	// A short read that empties a buffer cannot have let a writer in.
+	if (hw_is_conduit(descriptor) &&
+	    __builtin_expect(
+		    moved > 0 && (writes || moved >= FAR_FROM_FULL || (size_t)moved >= wanted), 1))
+		hw_send_transfer(writes ? HW_DID_WRITE : HW_DID_READ, call,
+				 hw_end_of(descriptor, writes));
+}
+
+/** For one that may have blocked, or whose descriptor is new. */
+void hw_follow_slow_transfer(const struct hw_call *call, int fd, enum hw_wire_outcome got,
+			     long moved, size_t wanted);
+
 /**
  * For a call that has read or written `moved` bytes, or failed with -1. `wanted` is how many it
- * asked for, or 0 if that is not known.
+ * asked for, or 0 if that is not known. The kernel has just pushed our code out of the CPU's
+ * caches, so the cost is in how many lines of it this runs through.
  */
 __attribute__((always_inline)) static inline void hw_follow_transfer(const struct hw_call *call,
 								     int fd,
 								     enum hw_wire_outcome got,
 								     long moved, size_t wanted)
 {
-	enum { FAR_FROM_FULL = 1024 };
-	struct hw_descriptor descriptor = hw_descriptor_of(fd);
-	bool writes = got == HW_GOT_ROOM, is_conduit = hw_is_conduit(descriptor);
-	bool seldom_blocks = descriptor.never_blocks || descriptor.kind == HW_IS_FILE;
-	// A short read that empties a buffer cannot have let a writer in.
-	if (is_conduit && moved > 0 &&
-	    (writes || moved >= FAR_FROM_FULL || (size_t)moved >= wanted))
-		hw_send_transfer(writes ? HW_DID_WRITE : HW_DID_READ, call,
-				 hw_end_of(descriptor, writes));
-	if (hw_took(call, seldom_blocks ? HW_IF_IT_SELDOM_BLOCKS
-			  : writes	? HW_IF_IT_MAY_BLOCK
-					: HW_IF_IT_OFTEN_BLOCKS))
-		hw_report_wait_on(call, fd, descriptor, hw_outcome(moved < 0, got),
-				  !seldom_blocks &&
-					  (!writes || hw_took(call, HW_IF_IT_SELDOM_BLOCKS)));
+	struct hw_descriptor descriptor = hw_known_descriptor(fd);
+	if (hw_took(call, HW_IF_IT_OFTEN_BLOCKS) || __builtin_expect(!descriptor.kind, 0))
+		hw_follow_slow_transfer(call, fd, got, moved, wanted);
+	else
+		hw_send_if_moved(call, descriptor, got == HW_GOT_ROOM, moved, wanted);
 }
