@@ -77,7 +77,7 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		return hw_strdup(is_uneven ? "uneven" : "");
 	if (company->alone_ns > row->self.wall_ns * (row->lanes > 1 ? 0.25 : 0.75))
 		return hw_strdup(is_uneven ? "uneven" : row->lanes > 1 ? "often alone" : "serial");
-	return hw_strdup(is_uneven ? "uneven, not alone" : "");
+	return hw_strdup(hw_is_surely_uneven(&summary->peers[row->key]) ? "uneven, not alone" : "");
 }
 
 static void add_seconds(struct hw_grid *grid, double ns, double whole_ns, const char *unit)

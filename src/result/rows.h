@@ -81,6 +81,7 @@ enum hw_event_kind {
 	HW_EVENT_ESCAPE = 7,	  ///< It ran on in a program that we may not profile.
 	HW_EVENT_REAPED_LATE = 8, ///< The recorder was away, and came back to find a zombie.
 	HW_EVENT_RETURN = 9,	  ///< The thread's start function has ended.
+	HW_EVENT_QUIT = 10,	  ///< The thread is about to end its process.
 };
 
 struct hw_event_row {
@@ -203,12 +204,12 @@ enum hw_call_outcome {
  */
 struct hw_catch_row {
 	uint64_t time;
-	uint64_t deadline; ///< When the wait would time out, or 0.
-	uint64_t ns;	   ///< How long the call took; 0 if it is no call.
+	uint64_t deadline;     ///< When the wait would time out, or 0.
+	uint64_t ns;	       ///< How long the call took; 0 if it is no call.
 	uint64_t counted_from; ///< Of `faults`.
 	uint32_t thread, stack;
-	uint32_t call, path; ///< The system call's name; the file's.
-	uint32_t object;     ///< The futex.
+	uint32_t call, path;	///< The system call's name; the file's.
+	uint32_t object;	///< The futex.
 	uint32_t endpoint, pid; ///< As in hw_transfer_row.
 	uint32_t faults;
 	uint8_t kind, outcome;

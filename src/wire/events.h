@@ -17,7 +17,7 @@ enum hw_wire_kind {
 
 	/* Each is an hw_wire_note. Those of threads have a thread's handle in `a`. */
 	HW_WIRE_STARTED,
-	HW_WIRE_RETURNED,
+	HW_WIRE_RETURNED, ///< `a` is 1 if the thread is ending its whole process, and else 0.
 	HW_WIRE_JOIN_BEGIN,
 	HW_WIRE_JOIN_END,  ///< `a` is 0 if the join failed.
 	HW_WIRE_LABEL,	   ///< Fills a slot: call site `a`, function `b`, and "name\0domain".

@@ -2,6 +2,7 @@
 
 #include "analysis/summary/kernel_calls.h"
 #include "analysis/summary/lock_findings.h"
+#include "analysis/summary/path_findings.h"
 #include "analysis/summary/rank_findings.h"
 #include "analysis/summary/region_findings.h"
 #include "analysis/summary/spin_findings.h"
@@ -294,6 +295,7 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 	bool is_spread = row->lanes > 1 && peers->count == row->lanes && !peers->mostly_waits &&
 			 !finder->has_contention && !hw_is_uneven(peers) &&
 			 finder->summary->company[function].alone_ns < working_ns / 4;
+	bool is_off_the_path = hw_is_off_the_path(finder->summary, row);
 	hw_add_finding(
 		finder, "function", function, working_ns, closer_look(finder, function, "callers"),
 		"%s takes %s (%s) by itself%s%s%s.%s%s", hw_finder_definition(finder, function),
@@ -301,9 +303,8 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 		caller == HW_NONE ? "" : hw_brief_name(finder, finder->selection->names[caller]),
 		is_spread ? ", already spread evenly over its threads" : "",
 		hw_kernel_remark(finder, row),
-		hw_is_off_the_path(finder->summary, row)
-			? " Nothing waited for it: it is off the critical path."
-			: "");
+		is_off_the_path ? " Nothing waited for it: it is off the critical path." : "")
+		->trails = is_off_the_path;
 }
 
 static void find_hot_functions(struct hw_finder *finder)
@@ -335,6 +336,7 @@ static int largest_first(const void *a, const void *b)
 	order = order ? order
 		      : HW_COMPARE(hw_equal(right->kind, "rank"), hw_equal(left->kind, "rank"));
 	order = order ? order : HW_COMPARE(right->leads, left->leads);
+	order = order ? order : HW_COMPARE(left->trails, right->trails);
 	return order ? order : HW_COMPARE(right->ns, left->ns);
 }
 
@@ -363,6 +365,7 @@ void hw_add_findings(struct hw_summary *summary)
 		find_serial_code(&finder);
 	hw_find_spinning(&finder);
 	find_lack_of_cpus(&finder);
+	hw_find_pace_setter(&finder);
 	if (!hw_summary_lacks_samples(summary))
 		find_hot_functions(&finder);
 	hw_vec_sort(&summary->findings, largest_first);

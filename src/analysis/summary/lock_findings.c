@@ -1,6 +1,7 @@
 #include "analysis/summary/lock_findings.h"
 
 #include "base/text/phrases.h"
+#include "profile/calls/lock_wrappers.h"
 #include "profile/select/selection_time.h"
 
 static void add_deadlock(struct hw_finder *finder, const struct hw_deadlock *deadlock)
@@ -34,6 +35,13 @@ static void add_deadlock(struct hw_finder *finder, const struct hw_deadlock *dea
 		->name = locks->all.at[first->lock].name;
 }
 
+/** The holder is known by where it lets go, which may be a function that does nothing else. */
+static bool is_release(const struct hw_finder *finder, uint32_t node)
+{
+	const char *name = hw_function_at(finder->profile, node)->name;
+	return hw_lock_name_of(name).own.all & HW_WORD_LETS_GO;
+}
+
 static void add_contention(struct hw_finder *finder, const struct hw_lock_row *row)
 {
 	const struct hw_lock_family *family = &finder->profile->locks.families.at[row->key.family];
@@ -45,7 +53,9 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 	if (row->wait_count > 1)
 		hw_buffer_printf(&text, ", %s times", hw_grouped(row->wait_count).text);
 	if (row->holder.node != HW_NONE)
-		hw_buffer_printf(&text, ", %swhile %s holds it",
+		hw_buffer_printf(&text,
+				 is_release(finder, row->holder.node) ? ", %suntil %s lets it go"
+								      : ", %swhile %s holds it",
 				 row->holder.ns > 0.9 * row->waited_ns ? ""
 				 : row->holder.ns > row->waited_ns / 2 ? "mostly "
 								       : "often ",

@@ -18,6 +18,7 @@ struct lane {
 struct share {
 	uint32_t function, lane;
 	double ns, blocked_ns;
+	uint64_t samples;
 	uint32_t main_call; ///< The function's node on the lane's costliest stack.
 	double main_ns;
 	bool comes_the_same_way; ///< As the lane that spends longest.
@@ -99,6 +100,7 @@ static void sum_shares(struct judge *judge, const hw_buckets *buckets, const boo
 			assert(judge->shares.at);
 			struct share *share = &judge->shares.at[id];
 			share->ns += ns;
+			share->samples += bucket->times.samples;
 			share->blocked_ns += bucket->times.in_state_ns[HW_BLOCKED];
 			share->main_call = ns > share->main_ns ? node : share->main_call;
 			share->main_ns = HW_MAX(share->main_ns, ns);
@@ -172,6 +174,7 @@ static void compare_shares(struct judge *judge, struct hw_peers *ret)
 			continue;
 		peers->mean_ns += (share->ns - peers->mean_ns) / ++peers->count;
 		peers->max_ns = leader->ns;
+		peers->samples = leader->samples;
 		peers->mostly_waits = leader->blocked_ns > leader->ns / 2;
 	}
 }

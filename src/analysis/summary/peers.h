@@ -9,6 +9,7 @@
 struct hw_peers {
 	uint32_t count; ///< That thread included. 0 if the function is too slight to judge.
 	double max_ns, mean_ns;
+	uint64_t samples;  ///< Those that `max_ns` rests on.
 	bool mostly_waits; ///< That thread is blocked for most of its time there.
 };
 
@@ -19,4 +20,11 @@ struct hw_peers *hw_find_peers(const struct hw_tally *functions);
 static inline bool hw_is_uneven(const struct hw_peers *peers)
 {
 	return peers->count > 1 && peers->max_ns > 1.2 * peers->mean_ns && !peers->mostly_waits;
+}
+
+/** Whether that holds even if the samples fell at random, as they do among brief calls. */
+static inline bool hw_is_surely_uneven(const struct hw_peers *peers)
+{
+	double excess = 1 - peers->mean_ns / peers->max_ns;
+	return hw_is_uneven(peers) && excess * excess * (double)peers->samples >= 4;
 }

@@ -10,6 +10,7 @@ struct hw_finding {
 	double ns;
 	uint32_t function; ///< Or HW_NONE.
 	bool leads;	   ///< It is why others cost so much, and so comes before them.
+	bool trails;	   ///< Mending it would not shorten the run, so it comes last.
 };
 
 /** By function. */

@@ -171,10 +171,11 @@ static void move_to_brackets(struct hw_syncs *syncs, const hw_ids *ids,
 	struct hw_locks *locks = syncs->locks;
 	struct hw_map moves = {0};
 	for (size_t i = 0; i < ids->count; i++) {
+		if (verdicts[i] != HW_CONTENDS_IN_BRACKET)
+			continue;
 		const struct hw_lock_wait *wait = &locks->waits.at[ids->at[i]];
-		if (verdicts[i] != HW_CONTENDS_IN_BRACKET ||
-		    (hw_map_get(&moves, wait->node) != HW_NONE &&
-		     hw_map_get(&moves, wait->waker_node) != HW_NONE))
+		if (hw_map_get(&moves, wait->node) != HW_NONE &&
+		    hw_map_get(&moves, wait->waker_node) != HW_NONE)
 			continue;
 		struct hw_bracket bracket =
 			hw_bracket_of(syncs->calls, wait->node, wait->waker_node);
@@ -183,9 +184,9 @@ static void move_to_brackets(struct hw_syncs *syncs, const hw_ids *ids,
 	}
 	HW_AUTO_FREE bool *is_moved = hw_new_array(bool, locks->all.count);
 	for (size_t i = 0; moves.count && i < ids->count; i++) {
-		struct hw_lock_wait *wait = &locks->waits.at[ids->at[i]];
 		if (verdicts[i] == HW_RESTS)
 			continue;
+		struct hw_lock_wait *wait = &locks->waits.at[ids->at[i]];
 		move_node(&moves, &wait->node);
 		move_node(&moves, &wait->waker_node);
 		if (!is_moved[wait->lock])
@@ -194,6 +195,69 @@ static void move_to_brackets(struct hw_syncs *syncs, const hw_ids *ids,
 		is_moved[wait->lock] = true;
 	}
 	hw_map_deinit(&moves);
+}
+
+/** By node: whether signals ended most of the waiting there. */
+static bool *find_signalled_nodes(const struct hw_syncs *syncs)
+{
+	const hw_wait_list *waits = &syncs->model->waits;
+	HW_AUTO_FREE int64_t *votes = hw_new_array(int64_t, syncs->calls->nodes.count);
+	bool *is_signalled = hw_new_array(bool, syncs->calls->nodes.count);
+	for (uint32_t id = 0; id < waits->count; id++) {
+		const struct hw_wait *wait = &waits->at[id];
+		int64_t ns = (int64_t)(wait->end - wait->begin);
+		votes[wait->node] += hw_map_get(&syncs->signalled, id) == HW_NONE ? -ns : ns;
+		is_signalled[wait->node] = votes[wait->node] > 0;
+	}
+	return is_signalled;
+}
+
+/** Processes that share memory may sleep until the holder sends a signal, as PostgreSQL's do. */
+static void add_signalled_waits(struct hw_syncs *syncs, const struct hw_scene *scene,
+				hw_ids *parked)
+{
+	if (!syncs->signalled.count)
+		return;
+	const hw_wait_list *waits = &syncs->model->waits;
+	HW_AUTO_FREE bool *is_signalled = find_signalled_nodes(syncs);
+	HW_AUTO_VEC(struct hw_lock_wait) asked = {0};
+	HW_AUTO_FREE hw_ids ids = {0};
+	for (uint32_t id = 0; id < waits->count; id++) {
+		const struct hw_wait *wait = &waits->at[id];
+		if (!is_signalled[wait->node] || wait->lock_wait != HW_NONE || wait->polls)
+			continue;
+		uint32_t stack = hw_map_get(&syncs->signalled, id);
+		struct hw_lock_wait own = {.begin = wait->begin,
+					   .end = wait->resumed,
+					   .woken_at = wait->resumed,
+					   .thread = wait->thread,
+					   .node = wait->node,
+					   .lock = HW_NONE,
+					   .waker = HW_NONE,
+					   .waker_node = HW_NONE};
+		if (stack != HW_NONE)
+			hw_wake(&own, wait->waker, syncs->calls->node_of_stack[stack],
+				wait->woken_at);
+		hw_vec_push(&asked, own);
+		hw_vec_push(&ids, id);
+	}
+	HW_AUTO_FREE enum hw_verdict *verdicts = hw_new_array(enum hw_verdict, asked.count);
+	hw_judge_waits(scene, syncs->locks, asked.at, asked.count, verdicts);
+	for (size_t i = 0; i < asked.count; i++) {
+		const struct hw_lock_wait *own = &asked.at[i];
+		struct hw_wait *wait = &waits->at[ids.at[i]];
+		if (verdicts[i] == HW_RESTS)
+			continue;
+		// The lock is a stand-in, until the parked waits are gathered.
+		uint32_t lock = hw_lock_without_object(&syncs->identities, HW_LOCK_SPINLOCK, 0);
+		ids.at[i] = wait->lock_wait =
+			hw_add_lock_wait(syncs, own->thread, lock, own->node, own->begin);
+		struct hw_lock_wait *added = &syncs->locks->waits.at[wait->lock_wait];
+		added->end = own->end;
+		hw_wake(added, own->waker, own->waker_node, own->woken_at);
+		hw_vec_push(parked, wait->lock_wait);
+	}
+	move_to_brackets(syncs, &ids, verdicts);
 }
 
 void hw_find_contention(struct hw_syncs *syncs)
@@ -224,5 +288,6 @@ void hw_find_contention(struct hw_syncs *syncs)
 			mark_as_held(syncs, asked.at[i].lock);
 	}
 	hw_add_polling_for_locks(syncs, &parked);
+	add_signalled_waits(syncs, &scene, &parked);
 	hw_gather_parked_waits(syncs, &parked);
 }

@@ -20,6 +20,7 @@ static void syncs_deinit(struct hw_syncs *syncs)
 		hw_vec_deinit(&syncs->polls[id]);
 	free(syncs->polls);
 	free(syncs->lock_of_catch);
+	hw_map_deinit(&syncs->signalled);
 	hw_vec_deinit(&syncs->teams);
 	hw_vec_deinit(&syncs->members);
 	hw_vec_deinit(&syncs->gatherings);

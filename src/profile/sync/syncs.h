@@ -49,6 +49,7 @@ struct hw_syncs {
 	struct hw_lock_places places;
 	struct hw_lock_identities identities;
 	uint32_t *lock_of_catch;
+	struct hw_map signalled; ///< As hw_find_enders fills it.
 	hw_keyed_ids
 		*polls; ///< By thread: from each time on, it polls in that node, for no known lock.
 	HW_VEC(struct hw_team) teams;

@@ -213,6 +213,6 @@ void hw_list_waits(struct hw_syncs *syncs)
 		wait->node = deeper == HW_NONE ? node_of(syncs, wait) : deeper;
 		share_with_lock(syncs, wait);
 	}
-	hw_find_enders(syncs->result, syncs->locks, &model->waits);
+	hw_find_enders(syncs->result, syncs->locks, &model->waits, &syncs->signalled);
 	hw_find_askers(syncs->calls, &model->waits);
 }

@@ -3,9 +3,11 @@
 #include "base/clock.h"
 #include "profile/waits/socket_pairs.h"
 
-/** A close wakes no one while another process has that end open, so it counts only if it was near.
+/**
+ * A close wakes no one while another process has that end open, and another reader may take what
+ * was written. So a call that came this long before the wait's end gives way to a later one.
  */
-#define CLOSE_WITHIN_NS (10 * HW_MS)
+#define WAKES_WITHIN_NS (10 * HW_MS)
 
 void hw_conduits_init(struct hw_conduits *conduits, const struct hw_result *result)
 {
@@ -95,7 +97,7 @@ static const struct hw_transfer_row *last_close(const struct search *search, uin
 	if (!last)
 		return NULL;
 	uint64_t lag_ns = hw_ns_since(last->time, woken_at);
-	bool is_near = lag_ns <= CLOSE_WITHIN_NS || (last->action == HW_TRANSFER_EXIT &&
+	bool is_near = lag_ns <= WAKES_WITHIN_NS || (last->action == HW_TRANSFER_EXIT &&
 						     lag_ns < last->time - search->during.begin);
 	return is_near ? last : NULL;
 }
@@ -116,7 +118,7 @@ const struct hw_transfer_row *hw_find_waking_call(const struct hw_conduits *cond
 		moved = first_in(&search, HW_TRANSFER_WRITE);
 	else if (call->outcome != HW_OUTCOME_ALL_INPUT && call->outcome != HW_OUTCOME_ROOM)
 		return NULL;
-	if (moved)
+	if (moved && woken_at <= moved->time + moved->ns + WAKES_WITHIN_NS)
 		return moved;
 	moved = last_in(&search,
 			call->outcome == HW_OUTCOME_ROOM ? HW_TRANSFER_READ : HW_TRANSFER_WRITE);

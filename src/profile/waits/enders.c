@@ -15,7 +15,8 @@ static struct hw_span part_of_call(const hw_wait_list *waits, const struct hw_wa
 }
 
 static void follow_call(const struct hw_conduits *conduits, const hw_wait_list *waits,
-			struct hw_wait *wait, const struct hw_catch_row *call)
+			struct hw_wait *wait, const struct hw_catch_row *call,
+			struct hw_map *signalled)
 {
 	struct hw_span during = part_of_call(waits, wait, call);
 	const struct hw_transfer_row *waking =
@@ -23,6 +24,8 @@ static void follow_call(const struct hw_conduits *conduits, const hw_wait_list *
 	if (waking) {
 		wait->ender = HW_ENDER_THREAD;
 		wait->waker = waking->thread;
+		if (waking->action == HW_TRANSFER_SIGNAL && waking->stack != HW_NONE)
+			*hw_map_at(signalled, (uint64_t)(wait - waits->at)) = waking->stack;
 		// A long write or read that was under way has let this one go in between.
 		wait->woken_at = waking->time > during.begin
 					 ? waking->time
@@ -36,7 +39,7 @@ static void follow_call(const struct hw_conduits *conduits, const hw_wait_list *
 }
 
 void hw_find_enders(const struct hw_result *result, const struct hw_locks *locks,
-		    hw_wait_list *waits)
+		    hw_wait_list *waits, struct hw_map *signalled)
 {
 	hw_cleanup(hw_conduits_deinit) struct hw_conduits conduits;
 	hw_conduits_init(&conduits, result);
@@ -51,6 +54,6 @@ void hw_find_enders(const struct hw_result *result, const struct hw_locks *locks
 			 hw_wait_traits(row->kind)->awaits_device)
 			wait->ender = HW_ENDER_DEVICE;
 		else if (row && row->ns)
-			follow_call(&conduits, waits, wait, row);
+			follow_call(&conduits, waits, wait, row, signalled);
 	}
 }

@@ -1,5 +1,9 @@
 #include "profile/weigh/critical_path.h"
 
+#include "base/clock.h"
+
+/** A thread that waits within this of waking another had nothing else to do. */
+#define NO_SLACK_NS (1 * HW_MS)
 /** Threads that seem to end each other's waits at one instant cannot be followed for ever. */
 enum { MOST_HOPS_AT_ONCE = 1024 };
 
@@ -17,6 +21,7 @@ struct walk {
 	uint64_t time;
 	unsigned hops;
 	uint32_t came_from; ///< The thread that the path last crossed from, or HW_NONE.
+	uint64_t left_at;   ///< When that thread had begun to wait.
 	HW_VEC(struct way_back) ways_back; ///< The latest last.
 	hw_spans busy;			   ///< When any thread worked.
 	uint64_t *counted_from; ///< By lock family: its waits after this are counted already.
@@ -114,12 +119,18 @@ static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t li
 	}
 	const struct hw_thread *waker = &profile->threads.at[edge->waker];
 	go_back_to(walk, HW_MAX(HW_MIN(edge->time, waker->end), begin));
-	if ((is_inferred || edge->is_incidental) && since > limit)
+	// The thread that told this one to stop, and then waited for it, was on the path in any
+	// case.
+	bool returns = !edge->is_incidental && edge->waker == walk->came_from &&
+		       walk->time + NO_SLACK_NS >= walk->left_at;
+	if (!returns && (since > limit ? is_inferred || edge->is_incidental
+				       : is_inferred && !is_on_inferred_edge(walk)))
 		hw_vec_push(&walk->ways_back,
-			    (struct way_back){since, walk->thread,
+			    (struct way_back){HW_MAX(since, limit), walk->thread,
 					      is_inferred || is_on_inferred_edge(walk)});
 	if (walk->time > begin && walk->time <= waker->end) {
 		walk->came_from = walk->thread;
+		walk->left_at = since;
 		walk->thread = edge->waker;
 	}
 }

@@ -102,6 +102,11 @@ static void find_enders(const struct builder *builder)
 	}
 	for (size_t id = 0; id < profile->processes.count; id++)
 		hw_sort_by_key(&builder->processes[id].child_exits);
+	// Whichever thread is killed last frees the memory, and so may seem to outlive the others.
+	hw_vec_each(event, &profile->result.events)
+		if (event->kind == HW_EVENT_QUIT)
+			builder->graph->processes.at[profile->threads.at[event->thread].process]
+				.ender = event->thread;
 }
 
 static void find_bursts(const struct builder *builder, uint32_t thread)
@@ -164,9 +169,12 @@ static struct hw_wait_edge edge_from_child(const struct builder *builder,
 	if (!rank || exits->at[rank - 1].key <= wait->begin)
 		return no_edge;
 	const struct hw_keyed_id *last = &exits->at[rank - 1];
-	bool is_alone = rank == 1 || last[-1].key <= wait->begin;
+	const struct hw_keyed_id *first = &exits->at[hw_vec_rank(exits, key, wait->begin)];
+	// The first to end sends the signal. Others may follow before the parent has a CPU.
+	if (call && call->outcome == HW_OUTCOME_SIGNAL && last->key - first->key < KILLED_WITHIN_NS)
+		last = first;
 	return edge_from(builder->graph->processes.at[last->id].ender, last->key, HW_EDGE_CHILD,
-			 pid || is_alone ? HW_OBSERVED : HW_INFERRED);
+			 pid || last == first ? HW_OBSERVED : HW_INFERRED);
 }
 
 /** The edge that the wait's own records give. HW_EDGE_RAN_NEAREST has no waker yet. */

@@ -126,7 +126,8 @@ static void note_runtime_event(struct hw_row_builder *builder, uint32_t id,
 		*hw_map_at(&process->threads_by_handle, value) = id;
 		break;
 	case HW_WIRE_RETURNED:
-		hw_add_event(builder, seen, id, HW_EVENT_RETURN, HW_NONE, HW_NONE);
+		hw_add_event(builder, seen, id, value ? HW_EVENT_QUIT : HW_EVENT_RETURN, HW_NONE,
+			     HW_NONE);
 		break;
 	case HW_WIRE_JOIN_BEGIN:
 		// A thread that has yet to start has not claimed its handle from an earlier owner.

@@ -161,6 +161,48 @@ static void a_signal_is_from_its_sender_or_else_a_childs_end(void **state)
 	assert_int_equal(hw_edge_of(timeline.profile, wait_at(MAIN, 7))->kind, HW_EDGE_CHILD);
 }
 
+static void of_children_that_end_together_the_first_sends_the_signal(void **state)
+{
+	for (uint32_t child = 1; child <= 2; child++) {
+		work(launch(MAIN, "child"), 3 * child, "main");
+		leave(child);
+	}
+	call(MAIN, 7, HW_OUTCOME_SIGNAL, 0, "main libc:sigsuspend");
+	work(MAIN, 1, "main");
+	weigh();
+	assert_woken(MAIN, 1, 1, 3);
+}
+
+/** Two processes wake each other by signals, or one always wakes the other. */
+static bool signals_are_contention(bool take_turns)
+{
+	uint32_t pair[] = {MAIN, launch(MAIN, "other")};
+	for (int turn = 0; turn < 10; turn++) {
+		uint32_t holder = pair[take_turns && turn % 2],
+			 waiter = pair[!(take_turns && turn % 2)];
+		work(holder, 4, "main update");
+		struct hw_transfer_row *signal = transfer(holder, HW_TRANSFER_SIGNAL, 0);
+		signal->pid = 100 + waiter;
+		signal->stack = stack_of("main commit LockRelease libc:kill");
+		work(holder, 1, "main");
+		call(waiter, 4.5, HW_OUTCOME_SIGNAL, 0, "main update LockAcquire libc:epoll_wait");
+		work(waiter, 0.5, "main");
+	}
+	weigh();
+	const struct hw_lock_wait *wait = hw_lock_wait_of(timeline.profile, wait_at(pair[1], 2));
+	return wait && !timeline.profile->locks.all.at[wait->lock].is_idle && wait->waker == MAIN;
+}
+
+static void a_lock_may_be_handed_over_by_signals(void **state)
+{
+	assert_true(signals_are_contention(true));
+}
+
+static void signals_that_go_one_way_bring_work(void **state)
+{
+	assert_false(signals_are_contention(false));
+}
+
 static void the_call_says_which_child_ended(void **state)
 {
 	for (uint32_t child = 1; child <= 2; child++) {
@@ -237,6 +279,32 @@ static void sleeps_that_end_with_a_thread_were_for_it(void **state)
 	assert_true(timeline.profile->critical_path.at[0].is_inferred);
 }
 
+static void the_path_ends_on_the_thread_that_calls_exit(void **state)
+{
+	uint32_t bystander = spawn(MAIN, "main", "bystander");
+	work(MAIN, 100, "main real_work");
+	add_event(MAIN, HW_EVENT_QUIT, NULL, HW_NONE);
+	leave(MAIN);
+	sleep_for(bystander, 100, "bystander libc:sleep");
+	work(bystander, 19.9, NULL);
+	leave(bystander);
+	weigh();
+	assert_ms(on_path_ms(MAIN), 100);
+	assert_ms(on_path_ms(bystander), 20);
+}
+
+static void a_write_that_woke_no_one_gives_way_to_a_later_one(void **state)
+{
+	uint32_t writer = spawn(MAIN, "main", "writer");
+	call(MAIN, 100, HW_OUTCOME_INPUT, READ_END, "main libc:read");
+	work(writer, 5, "writer produce");
+	transfer(writer, HW_TRANSFER_WRITE, WRITE_END);
+	work(writer, 94, "writer produce");
+	transfer(writer, HW_TRANSFER_WRITE, WRITE_END);
+	weigh();
+	assert_woken(MAIN, 50, writer, 99);
+}
+
 static void those_that_go_on_may_have_been(void **state)
 {
 	assert_ms(on_path_ms(poll_beside_worker(25)), 0);
@@ -298,6 +366,9 @@ int main(void)
 		timeline_test(a_wait_that_leads_nowhere_is_unknown_while_others_work),
 		timeline_test(connections_are_accepted_in_their_order),
 		timeline_test(a_signal_is_from_its_sender_or_else_a_childs_end),
+		timeline_test(of_children_that_end_together_the_first_sends_the_signal),
+		timeline_test(a_lock_may_be_handed_over_by_signals),
+		timeline_test(signals_that_go_one_way_bring_work),
 		timeline_test(the_call_says_which_child_ended),
 		timeline_test(a_job_that_stops_when_it_is_joined_is_not_the_path),
 		timeline_test(one_that_goes_on_for_long_is),
@@ -306,6 +377,8 @@ int main(void)
 		timeline_test(many_brief_waits_for_a_producer_are_not_incidental),
 		timeline_test(sleeps_that_end_with_a_thread_were_for_it),
 		timeline_test(those_that_go_on_may_have_been),
+		timeline_test(the_path_ends_on_the_thread_that_calls_exit),
+		timeline_test(a_write_that_woke_no_one_gives_way_to_a_later_one),
 		timeline_test(a_helper_is_asked_by_its_first_caller_with_a_purpose),
 		timeline_test(counted_faults_go_to_the_code_that_was_running),
 	};

@@ -44,6 +44,7 @@ __attribute__((destructor)) void hw_follow_exit(void)
 {
 	if (!hw_follows_calls() || hw_is_vfork_child())
 		return;
+	hw_send_value(HW_WIRE_RETURNED, 1);
 	for (unsigned fd = 0; fd <= STDERR_FILENO || fd < hw_known_descriptor_limit(); fd++)
 		send_end(HW_DID_EXIT, fd <= STDERR_FILENO ? hw_descriptor_of((int)fd)
 							  : hw_known_descriptor((int)fd));

@@ -28,6 +28,9 @@ static inline bool hw_has_room(const FILE *stream, size_t size)
 static inline void hw_follow_output(const struct hw_call *call, const FILE *stream,
 				    uintptr_t before, size_t size)
 {
+	// A stream gets its buffer with its first output.
+	if (!before && size)
+		before = HW_POINTER(stream, write_base);
 	if (HW_POINTER(stream, write_ptr) != before + size && stream->_fileno >= 0)
 		hw_follow_transfer(call, stream->_fileno, HW_GOT_ROOM, 1, 0);
 }
