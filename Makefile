@@ -8,7 +8,8 @@ FUZZ_SECONDS ?= 300
 CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo install package lint format test test-clients test-cpython test-install fuzz clean
+.PHONY: all bench demo install package lint format test test-clients test-cpython test-install \
+	test-real fuzz clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -44,6 +45,12 @@ test-clients: all
 	@scripts/install-packages build test large
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients
 
+# Databases, GROMACS and Java, whose summaries must name their known bottlenecks.
+test-real: all
+	@scripts/install-packages build test clients real
+	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/real
+	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/e2e -k "real_commands or blas"
+
 # CPython's tests of threads, signals and processes, without hotwait and under each engine.
 test-cpython: all
 	@scripts/install-packages large
@@ -61,7 +68,7 @@ fuzz:
 
 # Each of BENCH_PARTS, or else all that scripts/bench.py lists.
 bench:
-	@scripts/install-packages build test clients
+	@scripts/install-packages build test clients real
 	@$(MAKE) all
 	@/usr/bin/python3 scripts/bench.py --build "$(BUILD)" --seconds $(BENCH_SECONDS) \
 		--only $(BENCH_PARTS)

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from harness import only, total
+from summaries import leading
 from truth import assert_close, spent
 
 KINDS = {"pipes": "pipe", "fifos": "pipe", "socket_pair": "socket", "local_socket": "socket",
@@ -67,6 +68,7 @@ def test_a_job_that_is_told_to_stop_is_not_the_path(engine, workload):
         pytest.skip("the job got no CPU to stop on, and so held the run up")
     assert_close(critical(recording, "real_work"), spent(recording, "real_work"))
     assert critical(recording, "background_chunk") < 0.01
+    leading(recording, "sets the run's length: .* real_work .* Nothing waited for")
 
 
 def test_a_thread_that_polls_a_flag_is_not_the_path(engine, workload):
