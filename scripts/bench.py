@@ -4,6 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import bench_calls
 import bench_page
 import bench_peers as peers
 import bench_runtime as runtime
@@ -16,6 +17,7 @@ PARTS = {part.__name__: part for part in (
     peers.slowdown, peers.all_cores, peers.wakes, peers.answers, peers.debug_files,
     peers.sample_size, peers.unwinding, peers.high_rate, peers.recorder_memory,
     runtime.plugin, runtime.pairs, runtime.locks, runtime.regions,
+    bench_calls.calls, bench_calls.redis, bench_calls.ping_pong,
     sizes.many_tasks, sizes.views, sizes.large_build, sizes.long_run, sizes.ranks, bench_page.page)}
 
 

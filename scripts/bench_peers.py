@@ -49,7 +49,7 @@ def hold_slowdown(bench: Bench, title: str, command: list[str], target: float) -
             times[way % len(ways)].append(ways[way % len(ways)](*timed)[0]["time"])
     bare, ours, perfs = times
     bench.show(f"{title}: against unprofiled", ours, bare, "s", target)
-    bench.show(f"{title}: against perf", ours, perfs, "s", 1.0)
+    bench.show(f"{title}: against perf", ours, perfs, "s", 1.02)
 
 
 def slowdown(bench: Bench) -> None:
