@@ -51,7 +51,7 @@ static void judge_starts(const struct hw_tracing *tracing, const struct hw_keyed
 			    (struct hw_burst){history->begin, .running_ns = history->running_ns});
 		running_ns += history->running_ns;
 	}
-	if (hw_share_in_step(tracing->input, &lives, count, running_ns / count) < 1)
+	if (!count || hw_share_in_step(tracing->input, &lives, count, running_ns / count) < 1)
 		return;
 	for (size_t i = 0; i < count; i++) {
 		struct hw_trace *trace = &tracing->traces[family[i].id];
