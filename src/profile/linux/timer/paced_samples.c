@@ -27,6 +27,19 @@ static size_t list_known_bursts(const struct hw_input *input, const struct hw_hi
 	return watched;
 }
 
+/** The runtime times the calls that block, which gives far more wake-ups than the readings do. */
+static void list_timed_bursts(const struct hw_input *input, const struct hw_history *history,
+			      const hw_bursts *brief, hw_bursts *ret)
+{
+	hw_vec_each(id, &history->catches) {
+		const struct hw_catch_row *call = &input->result->catches.at[*id];
+		uint64_t end = call->time + call->ns;
+		const struct hw_burst *burst = call->ns ? hw_burst_at(brief, end) : NULL;
+		if (burst)
+			hw_vec_push(ret, (struct hw_burst){end, .running_ns = burst->running_ns});
+	}
+}
+
 static void judge_wake_ups(const struct hw_input *input, struct hw_trace *trace)
 {
 	HW_AUTO_FREE hw_bursts brief = {0};
@@ -36,6 +49,15 @@ static void judge_wake_ups(const struct hw_input *input, struct hw_trace *trace)
 		return;
 	size_t watched = list_known_bursts(input, trace->history, &known);
 	trace->share_in_step = hw_share_in_step(input, &known, watched, running_ns / brief.count);
+	known.count = 0;
+	list_timed_bursts(input, trace->history, &brief, &known);
+	uint64_t timed_ns = 0;
+	hw_vec_each(burst, &known)
+		timed_ns += burst->running_ns;
+	if (timed_ns > running_ns / 2)
+		trace->share_in_step =
+			fmax(trace->share_in_step, hw_share_in_step(input, &known, known.count,
+								    running_ns / brief.count));
 	trace->in_step_ns = (uint64_t)(trace->share_in_step * (double)running_ns);
 }
 
