@@ -75,9 +75,13 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 	bool is_uneven = hw_is_uneven(&summary->peers[row->key]);
 	if (selection->profile->rank_count)
 		return hw_strdup(is_uneven ? "uneven" : "");
+	bool is_sure = hw_is_surely_uneven(&summary->peers[row->key]),
+	     is_large = row->self.wall_ns > summary->functions.wall_ns / 10;
 	if (company->alone_ns > row->self.wall_ns * (row->lanes > 1 ? 0.25 : 0.75))
-		return hw_strdup(is_uneven ? "uneven" : row->lanes > 1 ? "often alone" : "serial");
-	return hw_strdup(hw_is_surely_uneven(&summary->peers[row->key]) ? "uneven, not alone" : "");
+		return hw_strdup(is_sure || (is_uneven && is_large) ? "uneven"
+				 : row->lanes > 1		    ? "often alone"
+								    : "serial");
+	return hw_strdup(is_sure ? "uneven, not alone" : "");
 }
 
 static void add_seconds(struct hw_grid *grid, double ns, double whole_ns, const char *unit)

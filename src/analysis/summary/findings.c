@@ -160,11 +160,47 @@ static const struct hw_tally_row *row_of(const struct hw_finder *finder, uint32_
 	return hw_tally_find(&finder->summary->functions, function, 0);
 }
 
+/** The nearest function of the program's own, with a name, that most of the function's time came
+ * through. */
+static uint32_t main_caller(const struct hw_finder *finder, const struct hw_tally_row *row)
+{
+	const struct hw_calls *calls = &finder->profile->calls;
+	HW_AUTO_FREE double *wall_ns = hw_new_array(double, calls->functions.count);
+	hw_vec_each(bucket, &finder->summary->functions.buckets) {
+		if (hw_selection_function(finder->selection, bucket->node) != row->key)
+			continue;
+		for (uint32_t node = bucket->node; node != HW_NONE;
+		     node = hw_selection_caller(finder->selection, node)) {
+			uint32_t caller = hw_selection_function(finder->selection, node);
+			if (caller == row->key || !is_the_programs(finder, caller) ||
+			    calls->functions.at[caller].is_nameless)
+				continue;
+			if ((wall_ns[caller] += bucket->times.wall_ns) > row->self.wall_ns * 2 / 3)
+				return caller;
+			break;
+		}
+	}
+	return HW_NONE;
+}
+
+/** ", mostly under deflate", or "". A library's function, or an address, says little by itself. */
+static char *name_caller(struct hw_finder *finder, const struct hw_tally_row *row)
+{
+	const struct hw_function *shown = &finder->profile->calls.functions.at[row->key];
+	uint32_t caller =
+		shown->is_system || shown->is_nameless ? main_caller(finder, row) : HW_NONE;
+	return caller == HW_NONE
+		       ? hw_strdup("")
+		       : hw_format(", mostly under %s",
+				   hw_brief_name(finder, finder->selection->names[caller]));
+}
+
 static void add_serial(struct hw_finder *finder, uint32_t function, double alone_ns)
 {
 	const struct hw_tally_row *row = row_of(finder, function);
 	const char *where = hw_finder_definition(finder, function);
 	const struct hw_peers *peers = &finder->summary->peers[function];
+	HW_AUTO_FREE char *caller = name_caller(finder, row);
 	finder->explained[function] = alone_ns > row->self.wall_ns / 2;
 	if (hw_is_uneven(peers))
 		hw_add_finding(finder, "imbalance", function, alone_ns,
@@ -183,8 +219,8 @@ static void add_serial(struct hw_finder *finder, uint32_t function, double alone
 			       row->self.wall_ns > row->total.wall_ns / 2
 				       ? closer_look(finder, function, "tree")
 				       : hw_finder_command(finder, "tree", function),
-			       "%s runs alone for %s (%s).", where, hw_duration_ns(alone_ns).text,
-			       hw_percent(alone_ns, finder->wall_ns).text);
+			       "%s runs alone for %s (%s)%s.", where, hw_duration_ns(alone_ns).text,
+			       hw_percent(alone_ns, finder->wall_ns).text, caller);
 }
 
 /** Names the outermost calls that are serial as a whole, rather than the leaves under them. */
@@ -241,29 +277,6 @@ static void find_lack_of_cpus(struct hw_finder *finder)
 			       : "other programs have the cores, or the threads share one");
 }
 
-/** The nearest function of the program's own, with a name, that most of the function's time came
- * through. */
-static uint32_t main_caller(const struct hw_finder *finder, const struct hw_tally_row *row)
-{
-	const struct hw_calls *calls = &finder->profile->calls;
-	HW_AUTO_FREE double *wall_ns = hw_new_array(double, calls->functions.count);
-	hw_vec_each(bucket, &finder->summary->functions.buckets) {
-		if (hw_selection_function(finder->selection, bucket->node) != row->key)
-			continue;
-		for (uint32_t node = bucket->node; node != HW_NONE;
-		     node = hw_selection_caller(finder->selection, node)) {
-			uint32_t caller = hw_selection_function(finder->selection, node);
-			if (caller == row->key || !is_the_programs(finder, caller) ||
-			    calls->functions.at[caller].is_nameless)
-				continue;
-			if ((wall_ns[caller] += bucket->times.wall_ns) > row->self.wall_ns * 2 / 3)
-				return caller;
-			break;
-		}
-	}
-	return HW_NONE;
-}
-
 static void add_function(struct hw_finder *finder, const struct hw_tally_row *row,
 			 double working_ns)
 {
@@ -287,10 +300,7 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 			return;
 		}
 	}
-	// A library's function, or an address, says little until one knows who wanted it.
-	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
-	uint32_t caller =
-		shown->is_system || shown->is_nameless ? main_caller(finder, row) : HW_NONE;
+	HW_AUTO_FREE char *caller = name_caller(finder, row);
 	const struct hw_peers *peers = &finder->summary->peers[function];
 	bool is_spread = row->lanes > 1 && peers->count == row->lanes && !peers->mostly_waits &&
 			 !finder->has_contention && !hw_is_uneven(peers) &&
@@ -298,9 +308,8 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 	bool is_off_the_path = hw_is_off_the_path(finder->summary, row);
 	hw_add_finding(
 		finder, "function", function, working_ns, closer_look(finder, function, "callers"),
-		"%s takes %s (%s) by itself%s%s%s.%s%s", hw_finder_definition(finder, function),
-		time.text, share.text, caller == HW_NONE ? "" : ", mostly under ",
-		caller == HW_NONE ? "" : hw_brief_name(finder, finder->selection->names[caller]),
+		"%s takes %s (%s) by itself%s%s.%s%s", hw_finder_definition(finder, function),
+		time.text, share.text, caller,
 		is_spread ? ", already spread evenly over its threads" : "",
 		hw_kernel_remark(finder, row),
 		is_off_the_path ? " Nothing waited for it: it is off the critical path." : "")
