@@ -10,7 +10,7 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
-enum { CALLS = 1000, ROUNDS = 41 };
+enum { CALLS = 1000, ROUNDS = 201 };
 
 struct calls {
 	__typeof__(read) *read;

@@ -22,7 +22,7 @@ def calls(bench: Bench) -> None:
     bench.compile("bench/calls.c", "calls")
     for engine in ENGINES:
         # Where the loader puts the code changes a figure by 10 ns, so there are many runs.
-        rounds = [each for _ in range(ROUNDS)
+        rounds = [each for _ in range(9)
                   for each in bench.record("--engine", engine, "./calls", "quick")]
         for call in ("write", "pread", "recv", "poll", "pipe", "fwrite", "fprintf"):
             bench.limit(f"{call} that does not block, {engine}: costs more by", statistics.median(

@@ -34,11 +34,17 @@ enum { HW_KEPT_DESCRIPTORS = 8192 };
 
 extern HW_HIDDEN _Atomic struct hw_descriptor hw_descriptors[HW_KEPT_DESCRIPTORS];
 
+/** It may be another descriptor's, unless its `high_bits` match. */
+static inline struct hw_descriptor hw_slot_of(int fd)
+{
+	return atomic_load_explicit(&hw_descriptors[(unsigned)fd % HW_KEPT_DESCRIPTORS],
+				    memory_order_relaxed);
+}
+
 /** HW_NOT_OPEN unless it has been used. */
 static inline struct hw_descriptor hw_known_descriptor(int fd)
 {
-	struct hw_descriptor known = atomic_load_explicit(
-		&hw_descriptors[(unsigned)fd % HW_KEPT_DESCRIPTORS], memory_order_relaxed);
+	struct hw_descriptor known = hw_slot_of(fd);
 	return __builtin_expect(known.high_bits == (unsigned)fd / HW_KEPT_DESCRIPTORS, 1)
 		       ? known
 		       : (struct hw_descriptor){0};

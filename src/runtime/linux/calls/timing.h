@@ -91,8 +91,10 @@ __attribute__((always_inline)) static inline void hw_follow_transfer(const struc
 								     enum hw_wire_outcome got,
 								     long moved, size_t wanted)
 {
-	struct hw_descriptor descriptor = hw_known_descriptor(fd);
-	if (hw_took(call, HW_IF_IT_OFTEN_BLOCKS) || __builtin_expect(!descriptor.kind, 0))
+	struct hw_descriptor descriptor = hw_slot_of(fd);
+	if (hw_took(call, HW_IF_IT_OFTEN_BLOCKS) ||
+	    __builtin_expect((unsigned)fd >= HW_KEPT_DESCRIPTORS, 0) ||
+	    __builtin_expect(descriptor.high_bits != 0, 0) || __builtin_expect(!descriptor.kind, 0))
 		hw_follow_slow_transfer(call, fd, got, moved, wanted);
 	else
 		hw_send_if_moved(call, descriptor, got == HW_GOT_ROOM, moved, wanted);
