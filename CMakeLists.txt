@@ -94,9 +94,9 @@ function(hw_guest_library name)
   list(TRANSFORM ARGN PREPEND src/runtime/)
   add_library(${name} MODULE ${ARGN})
   target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables
-                         -U_FORTIFY_SOURCE -fcf-protection=branch)
+                         -U_FORTIFY_SOURCE -fcf-protection=branch -falign-functions=64)
   target_link_options(${name} PRIVATE -nodefaultlibs -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete
-                      -Wl,-Bsymbolic-functions)
+                      -Wl,-Bsymbolic-functions -Wl,--sort-section=name)
   target_link_libraries(${name} PRIVATE hw_libc_stub)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait
                         SKIP_BUILD_RPATH ON)

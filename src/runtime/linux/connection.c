@@ -11,8 +11,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-struct hw_channel *_Atomic hw_connected;
-bool hw_uses_cpu_clock, hw_counts_holds;
+HW_HOT(0) struct hw_channel *_Atomic hw_connected;
+HW_HOT(0) bool hw_uses_cpu_clock, hw_counts_holds;
 static volatile uint32_t no_pid;
 volatile uint32_t *hw_own_pid = &no_pid;
 int (*hw_clock_gettime)(clockid_t clock, struct timespec *ret) = clock_gettime;

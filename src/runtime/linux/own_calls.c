@@ -5,6 +5,7 @@
 _Atomic uint64_t hw_refused_calls;
 _Atomic int hw_calls_under_way;
 HW_THREAD_LOCAL bool hw_is_sandboxed_vfork_child;
+HW_HOT(0) bool hw_has_odd_threads;
 
 long hw_own_syscall(enum hw_own_call call, long number, const long arguments[6])
 {

@@ -40,6 +40,8 @@ extern HW_HIDDEN _Atomic int hw_calls_under_way;
  * which has none, so it clears it as it calls exec or exits.
  */
 extern HW_HIDDEN HW_THREAD_LOCAL bool hw_is_sandboxed_vfork_child;
+/** Set for good with that flag or with hw_shares_variables, which cost more to read. */
+extern HW_HIDDEN bool hw_has_odd_threads;
 
 /** Whether the program has a filter of its own that could refuse a call that we need. */
 static inline bool hw_is_sandboxed(void)

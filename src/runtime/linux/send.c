@@ -6,7 +6,7 @@
 #include <sys/mman.h>
 
 HW_THREAD_LOCAL struct hw_sender hw_sender;
-_Atomic uint32_t hw_unloads;
+HW_HOT(0) _Atomic uint32_t hw_unloads;
 
 /** The whole pool would count against the program's limits on memory. */
 enum { FIRST_WINDOW = HW_FEWEST_BLOCKS, WINDOW_COUNT = 6, WINDOW_GROWTH_BITS = 2 };

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <sys/un.h>
 
-_Atomic struct hw_descriptor hw_descriptors[HW_KEPT_DESCRIPTORS];
+HW_HOT(1) _Atomic struct hw_descriptor hw_descriptors[HW_KEPT_DESCRIPTORS];
 static _Atomic unsigned limit;
 
 union address {

@@ -23,7 +23,7 @@ HW_EXPORT int clone(int (*fn)(void *), void *child_stack, int flags, void *arg, 
 	// NOLINTEND(clang-analyzer-valist.Uninitialized)
 	va_end(rest);
 	if ((flags & (CLONE_VM | CLONE_SETTLS | CLONE_VFORK)) == CLONE_VM)
-		hw_shares_variables = true;
+		hw_has_odd_threads = hw_shares_variables = true;
 	return HW_REAL(clone)(fn, child_stack, flags, arg, parent_tid, tls, child_tid);
 }
 

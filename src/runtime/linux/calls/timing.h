@@ -19,8 +19,9 @@ extern HW_HIDDEN HW_THREAD_LOCAL bool hw_shares_variables;
 
 static inline bool hw_follows_calls(void)
 {
-	return __builtin_expect(
-		hw_channel() && !(hw_shares_variables | hw_is_sandboxed_vfork_child), 1);
+	return __builtin_expect(hw_channel() != NULL, 1) &&
+	       (__builtin_expect(!hw_has_odd_threads, 1) ||
+		!(hw_shares_variables || hw_is_sandboxed_vfork_child));
 }
 
 /**

@@ -50,7 +50,7 @@ static void forgo_clock(void)
 static void refuse(uint64_t calls, bool on_every_thread)
 {
 	if (!withdraw_handlers(HW_GAP_SANDBOX, on_every_thread)) {
-		hw_is_sandboxed_vfork_child = true;
+		hw_has_odd_threads = hw_is_sandboxed_vfork_child = true;
 		return;
 	}
 	// The kernel would count what we map now against a later mlockall.
