@@ -52,10 +52,12 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 		hw_buffer_printf(&text, " (%s locks)", hw_grouped(family->count).text);
 	if (row->wait_count > 1)
 		hw_buffer_printf(&text, ", %s times", hw_grouped(row->wait_count).text);
+	bool is_condition = finder->profile->locks.all.at[family->first].kind == HW_LOCK_CONDITION;
 	if (row->holder.node != HW_NONE)
 		hw_buffer_printf(&text,
-				 is_release(finder, row->holder.node) ? ", %suntil %s lets it go"
-								      : ", %swhile %s holds it",
+				 is_condition				? ", %suntil %s signals it"
+				 : is_release(finder, row->holder.node) ? ", %suntil %s lets it go"
+									: ", %swhile %s holds it",
 				 row->holder.ns > 0.9 * row->waited_ns ? ""
 				 : row->holder.ns > row->waited_ns / 2 ? "mostly "
 								       : "often ",
