@@ -19,7 +19,8 @@ bool hw_is_off_the_path(const struct hw_summary *summary, const struct hw_tally_
 	       summary->path.inferred_ns + summary->path.unknown_ns <
 		       row->self.wall_ns / UNSURE_PART &&
 	       !hw_profile_has_dropped(summary->query->selection->profile,
-				       HW_DROPPED_LOCKS | HW_DROPPED_TASKS);
+				       HW_DROPPED_LOCKS | HW_DROPPED_TASKS) &&
+	       !hw_profile_number(summary->query->selection->profile, HW_FACT_LOST_NOTES);
 }
 
 uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice)

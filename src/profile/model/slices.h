@@ -38,7 +38,7 @@ static inline bool hw_is_awake(unsigned state)
 struct hw_slice {
 	/** When it was. For a sample's slices that is the time nearest to the sample. */
 	uint64_t begin, end;
-	uint64_t sampled_at; ///< If `is_sampled` or `borrows_task`.
+	uint64_t sampled_at; ///< When its stack was seen, by a sample or as a call began; or 0.
 	double thread_ns, wall_ns;
 	float critical_ns;
 	uint32_t thread, node;

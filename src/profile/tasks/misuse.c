@@ -64,8 +64,8 @@ void hw_misuse_report(struct hw_misuse *misuse, struct hw_stores stores)
 	uint64_t lost = hw_result_number(stores.calls->result, HW_FACT_LOST_NOTES);
 	if (lost)
 		hw_warn(stores.warnings,
-			"%s of the program's annotations were lost, as they came faster "
-			"than they could be stored. Tasks, pauses or joins are missing.",
+			"%s of the program's annotations, locks and calls were lost, as they came "
+			"faster than they could be stored. Tasks, pauses or wakers are missing.",
 			hw_grouped(lost).text);
 	hw_map_deinit(&misuse->numbers);
 	hw_vec_deinit(&misuse->found);

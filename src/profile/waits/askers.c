@@ -36,15 +36,15 @@ static uint32_t caller_of(const struct hw_calls *calls, uint32_t node)
 static size_t climb(const struct hw_calls *calls, struct climber *group, size_t count)
 {
 	HW_AUTO_FREE hw_keyed_ids order = {0};
-	HW_AUTO_VEC(struct climber) moved = {0};
+	HW_AUTO_FREE struct climber *moved = hw_new_array(struct climber, count);
 	for (uint32_t i = 0; i < count; i++) {
-		hw_vec_push(&moved, (struct climber){group[i].node, caller_of(calls, group[i].at)});
-		hw_vec_push(&order, (struct hw_keyed_id){function_of(calls, moved.at[i].at), i});
+		moved[i] = (struct climber){group[i].node, caller_of(calls, group[i].at)};
+		hw_vec_push(&order, (struct hw_keyed_id){function_of(calls, moved[i].at), i});
 	}
 	hw_sort_by_key(&order);
 	size_t callers = 0;
 	for (size_t i = 0; i < order.count; i++) {
-		group[i] = moved.at[order.at[i].id];
+		group[i] = moved[order.at[i].id];
 		callers += group[i].at != HW_NONE && (!i || order.at[i].key != order.at[i - 1].key);
 	}
 	return callers;
@@ -80,16 +80,16 @@ void hw_find_askers(const struct hw_calls *calls, hw_wait_list *waits)
 				    (struct hw_keyed_id){hw_pair(node->function, node->line), own});
 	}
 	hw_sort_by_key(&by_line);
-	HW_AUTO_VEC(struct climber) all = {0};
-	hw_vec_each(item, &by_line)
-		hw_vec_push(&all, (struct climber){item->id, item->id});
+	HW_AUTO_FREE struct climber *all = hw_new_array(struct climber, by_line.count);
+	for (size_t i = 0; i < by_line.count; i++)
+		all[i] = (struct climber){by_line.at[i].id, by_line.at[i].id};
 	for (size_t first = 0, end = 0; first < by_line.count; first = end) {
 		end = hw_end_of_run(&by_line, first);
 		size_t callers = 1;
 		for (int step = 0; callers == 1 && step < MOST_SHARED_CALLERS; step++)
-			callers = climb(calls, all.at + first, end - first);
+			callers = climb(calls, all + first, end - first);
 		if (callers > 1)
-			part(&(struct search){calls, askers}, all.at + first, end - first, 1);
+			part(&(struct search){calls, askers}, all + first, end - first, 1);
 	}
 	hw_vec_each(wait, waits) {
 		uint32_t own = calls->nodes.at[wait->node].asker;

@@ -34,7 +34,8 @@ static void follow_call(const struct hw_conduits *conduits, const hw_wait_list *
 	}
 	bool has_other_end = call->outcome != HW_OUTCOME_UNKNOWN && call->endpoint;
 	if (has_other_end && !hw_has_recorded_peer(conduits, call) &&
-	    !hw_has_dropped(conduits->result, HW_DROPPED_LOCKS))
+	    !hw_has_dropped(conduits->result, HW_DROPPED_LOCKS) &&
+	    !hw_result_number(conduits->result, HW_FACT_LOST_NOTES))
 		wait->ender = HW_ENDER_UNRECORDED;
 }
 

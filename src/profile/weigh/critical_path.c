@@ -38,8 +38,8 @@ static void add_step(struct walk *walk, uint64_t begin, bool is_unknown)
 		return;
 	struct hw_path_step step = {begin, walk->time, walk->thread,
 				    is_on_inferred_edge(walk) && !is_unknown, is_unknown};
-	struct hw_path_step *last = walk->path.steps.count ? hw_vec_last(&walk->path.steps) : NULL;
-	if (last && last->thread == step.thread && last->begin == step.end &&
+	struct hw_path_step *last = walk->path.steps.count ? hw_vec_last(&walk->path.steps) : &step;
+	if (walk->path.steps.count && last->thread == step.thread && last->begin == step.end &&
 	    last->is_inferred == step.is_inferred && last->is_unknown == step.is_unknown)
 		last->begin = begin;
 	else

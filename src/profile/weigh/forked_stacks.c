@@ -236,16 +236,15 @@ static uint32_t graft_slice(struct grafter *grafter, const struct hw_slice *slic
 				? hw_slice_time(slice)
 				: profile->locks.waits.at[slice->lock_wait].begin;
 	uint32_t instance = hw_region_at(&grafter->teams, slice->thread, time, NULL);
-	if (instance == HW_NONE && slice->borrows_task &&
-	    grafter->groups->stints[slice->thread].count)
-		time = slice->sampled_at;
 	uint64_t anywhere = hw_pair(slice->thread, slice->node);
 	uint64_t here =
 		instance == HW_NONE ? anywhere : hw_id_key(grafter->opened_at[instance], anywhere);
 	bool borrows = borrows_a_samples_stack(slice);
 	uint32_t node = borrows ? hw_map_get(&grafter->sampled, here) : HW_NONE;
 	node = borrows && node == HW_NONE ? hw_map_get(&grafter->sampled, anywhere) : node;
-	node = node != HW_NONE ? node : graft(grafter, slice->thread, slice->node, time);
+	if (node == HW_NONE)
+		node = graft(grafter, slice->thread, slice->node,
+			     borrows && slice->sampled_at ? slice->sampled_at : time);
 	if (slice->is_sampled && instance != HW_NONE) {
 		*hw_map_at(&grafter->sampled, here) = node;
 		*hw_map_at(&grafter->sampled, anywhere) = node;

@@ -7,7 +7,7 @@
 
 /** Of the preemptions that begin in `span`, those that end by `limit`. */
 static void add_call(const struct hw_sync_model *syncs, uint32_t thread, uint32_t node,
-		     struct hw_span span, uint64_t limit, struct hw_map *ret)
+		     struct hw_span span, uint64_t limit, struct hw_preempted_calls *ret)
 {
 	if (node == HW_NONE || thread == HW_NONE)
 		return;
@@ -16,12 +16,15 @@ static void add_call(const struct hw_sync_model *syncs, uint32_t thread, uint32_
 	     i < intervals->count && intervals->at[i].begin < span.end; i++) {
 		const struct hw_interval *interval = &intervals->at[i];
 		if (interval->state == HW_READY && interval[-1].state == HW_RUNNING &&
-		    !interval->polls && interval->end <= limit)
-			*hw_map_at(ret, hw_pair(thread, (uint32_t)i)) = node;
+		    !interval->polls && interval->end <= limit) {
+			*hw_map_at(&ret->of_interval, hw_pair(thread, (uint32_t)i)) =
+				(uint32_t)ret->all.count;
+			hw_vec_push(&ret->all, (struct hw_keyed_id){span.begin, node});
+		}
 	}
 }
 
-void hw_find_preempted_calls(const struct hw_sync_model *syncs, struct hw_map *ret)
+void hw_find_preempted_calls(const struct hw_sync_model *syncs, struct hw_preempted_calls *ret)
 {
 	hw_vec_each(lock, &syncs->locks.all)
 		hw_vec_each(release, &lock->releases)

@@ -8,5 +8,9 @@
 #include "base/map.h"
 #include "profile/sync/sync_model.h"
 
-/** Maps the pair of a thread and the index of one of its ready intervals to the call's node. */
-void hw_find_preempted_calls(const struct hw_sync_model *syncs, struct hw_map *ret);
+struct hw_preempted_calls {
+	hw_keyed_ids all;	   ///< Each call's node, keyed by when it began.
+	struct hw_map of_interval; ///< By the pair of a thread and the index of its ready interval.
+};
+
+void hw_find_preempted_calls(const struct hw_sync_model *syncs, struct hw_preempted_calls *ret);

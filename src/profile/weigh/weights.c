@@ -26,7 +26,7 @@ struct work {
 	const struct hw_sync_model *syncs;
 	hw_samples *samples;
 	hw_spans alone; ///< When exactly one thread worked.
-	struct hw_map preempted_calls;
+	struct hw_preempted_calls preempted_calls;
 	struct hw_weights *weights;
 };
 
@@ -246,7 +246,7 @@ static void add_ready_time(struct weigher *weigher)
 			interval->wait == HW_NONE ? NULL
 						  : &weigher->work->syncs->waits.at[interval->wait];
 		uint32_t index = (uint32_t)(interval - weigher->thread.intervals->at);
-		uint32_t call = hw_map_get(&weigher->work->preempted_calls,
+		uint32_t call = hw_map_get(&weigher->work->preempted_calls.of_interval,
 					   hw_pair(weigher->thread.id, index));
 		if (interval->lock_wait != HW_NONE) {
 			slice.node = weigher->work->syncs->locks.waits.at[interval->lock_wait].node;
@@ -262,7 +262,8 @@ static void add_ready_time(struct weigher *weigher)
 				interval->begin);
 			slice.in_system = true;
 		} else if (call != HW_NONE) {
-			slice.node = call;
+			slice.node = weigher->work->preempted_calls.all.at[call].id;
+			slice.sampled_at = weigher->work->preempted_calls.all.at[call].key;
 			slice.in_system = true;
 		} else if (!run_ns && start_node != HW_NONE &&
 			   weigher->work->input->result->threads.at[weigher->thread.id].location !=
@@ -487,7 +488,8 @@ struct hw_weights hw_weigh(const struct hw_input *input, const struct hw_calls *
 	hw_find_preempted_calls(syncs, &work.preempted_calls);
 	hw_work_in_order(histories->count, list_points, add_slices, &work);
 	hw_vec_deinit(&work.alone);
-	hw_map_deinit(&work.preempted_calls);
+	hw_map_deinit(&work.preempted_calls.of_interval);
+	hw_vec_deinit(&work.preempted_calls.all);
 	free(samples);
 	return weights;
 }

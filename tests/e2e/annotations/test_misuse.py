@@ -100,7 +100,8 @@ def test_lost_events_are_counted_and_the_tree_stays_whole(hotwait, workload, hea
     warning, = warnings_with(recording, "annotation", "lost")
     count = int(re.search(r"\d[\d,]*", warning)[0].replace(",", ""))
     # A task that is missing lost both its events; up to four others lost only their ends.
-    assert 0 < 2 * missing <= count <= 2 * missing + 4
+    # Each of the three commands meanwhile may lose a read, a write, and a wait in both.
+    assert 0 < 2 * missing <= count <= 2 * missing + 4 + 3 * 4
 
 
 @pytest.mark.parametrize("name, number, function", [

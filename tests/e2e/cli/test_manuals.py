@@ -80,7 +80,7 @@ def press(request, prefix, tmp_path_factory):
     ("report --time 1:2 locks --sort=max_w", "aited"),
     ("report locks --group-by thread,ho", "lder"),
     ("report functions --group-by ho", ""),
-    ("report functions --columns=wall,cpu_", "self"),
+    ("report functions --columns=wall,cpu_s", "elf"),
     ("report functions be", "fore.hw"),
     ("report functions --output=be", "fore.hw"),
     ("report functions --search-dir b", "in"),

@@ -55,7 +55,7 @@ function profile(more = {}) {
     ),
     buckets: sheet(
       {thread: 0, node: 0, innermost: 0, foreign: -1, inSystem: 0, estimate: 0, isWaiting: 0,
-        lock: -1, via: '', kind: '', object: ''},
+        lock: -1, via: '', kind: '', object: '', waker: '', askedBy: ''},
       {},
       {node: 1, innermost: 1},
       {node: 2, innermost: 2},

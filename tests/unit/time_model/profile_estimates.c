@@ -37,7 +37,13 @@ static void look(uint32_t thread, enum hw_wait_kind kind, const char *stack, str
 	add_reading(thread, HW_READ_BLOCKED, totals);
 	if (stack)
 		hw_vec_push(&timeline.result.catches,
-			    (struct hw_catch_row){.time = ns_of(totals.at_ms), .thread = thread, .stack = stack_of(stack), .call = HW_NONE, .path = HW_NONE, .object = HW_NONE, .kind = (uint8_t)kind});
+			    (struct hw_catch_row){.time = ns_of(totals.at_ms),
+						  .thread = thread,
+						  .stack = stack_of(stack),
+						  .call = HW_NONE,
+						  .path = HW_NONE,
+						  .object = HW_NONE,
+						  .kind = (uint8_t)kind});
 }
 
 static void assert_wait(size_t index, double begin_ms, double end_ms)

@@ -79,7 +79,7 @@ static void pool(void)
 
 KEEP static void meet(void)
 {
-	static int arrived;
+	static volatile int arrived;
 	pthread_mutex_lock(&inner);
 	int round = arrived++ / 2;
 	if (arrived % 2 == 0)

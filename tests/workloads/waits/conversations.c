@@ -115,7 +115,7 @@ static int listener;
 
 static void dial(enum side side)
 {
-	struct sockaddr_storage address;
+	struct sockaddr_storage address = {0};
 	socklen_t size = sizeof(address);
 	assert(getsockname(listener, (void *)&address, &size) == 0);
 	int fd = side == SERVER ? accept(listener, NULL, NULL)

@@ -18,14 +18,16 @@
 // clang-format on
 HW_WRAP(WRAPPED)
 
-#define WAITS(type, name, system_call, parameters, arguments, kind, outcome, child)             \
-	HW_EXPORT type name parameters                                                          \
-	{                                                                                       \
-		HW_TIME_CALL(system_call, HW_REAL(name) arguments);                             \
-		if (hw_took(&call, HW_IF_IT_OFTEN_BLOCKS))                                      \
-			hw_report_wait(&call, (struct hw_call_result){kind, outcome, child, 0}, \
-				       true);                                                   \
-		return result;                                                                  \
+#define WAITS(type, name, system_call, parameters, arguments, kind, outcome, child)          \
+	HW_EXPORT type name parameters                                                       \
+	{                                                                                    \
+		HW_TIME_CALL(system_call, HW_REAL(name) arguments);                          \
+		if (hw_took(&call, HW_IF_IT_OFTEN_BLOCKS))                                   \
+			hw_report_wait(                                                      \
+				&call,                                                       \
+				(struct hw_call_result){kind, (uint8_t)(outcome), child, 0}, \
+				true);                                                       \
+		return result;                                                               \
 	}
 #define SLEEPS(type, name, parameters, arguments)                               \
 	WAITS(type, name, clock_nanosleep, parameters, arguments, HW_FOR_SLEEP, \
