@@ -11,6 +11,9 @@ void hw_wait_graph_deinit(struct hw_wait_graph *graph)
 	hw_vec_each(spans, &graph->maybe_spinning)
 		hw_vec_deinit(spans);
 	hw_vec_deinit(&graph->maybe_spinning);
+	hw_vec_each(joins, &graph->prompt_joins)
+		hw_vec_deinit(joins);
+	hw_vec_deinit(&graph->prompt_joins);
 	hw_vec_deinit(&graph->processes);
 	hw_vec_deinit(&graph->first_wait);
 	hw_vec_deinit(&graph->edges);

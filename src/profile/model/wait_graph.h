@@ -67,6 +67,9 @@ struct hw_wait_graph {
 	HW_VEC(struct hw_graph_process) processes;
 	/** By thread: when it may only have been spinning until another had ended. */
 	HW_VEC(hw_spans) maybe_spinning;
+	/** By thread: the ends of those spans that it answered at once, each with the other thread.
+	 */
+	HW_VEC(hw_keyed_ids) prompt_joins;
 };
 
 void hw_wait_graph_deinit(struct hw_wait_graph *graph);

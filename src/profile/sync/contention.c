@@ -9,7 +9,7 @@
 
 /** How a lock was waited on. */
 struct use {
-	uint32_t longest; ///< Its longest wait, if it has any.
+	uint32_t longest; ///< Its longest wait that was seen, or else its first.
 	uint32_t count;
 	uint32_t waiter; ///< The last.
 	bool is_shared;	 ///< It is the lock itself, and not one thread's place to sleep.
@@ -35,7 +35,10 @@ static struct use *find_uses(const struct hw_syncs *syncs)
 		const struct hw_lock_wait *wait = &locks->waits.at[id];
 		struct use *use = &uses[wait->lock];
 		use->is_shared |= use->count && lives_overlap(syncs, use->waiter, wait->thread);
-		if (!use->count++ || length_of(wait) > length_of(&locks->waits.at[use->longest]))
+		if (!use->count++ ||
+		    (!wait->is_estimated &&
+		     (locks->waits.at[use->longest].is_estimated ||
+		      length_of(wait) > length_of(&locks->waits.at[use->longest]))))
 			use->longest = id;
 		use->waiter = wait->thread;
 	}

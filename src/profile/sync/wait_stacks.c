@@ -205,7 +205,7 @@ void hw_list_waits(struct hw_syncs *syncs)
 		hw_find_faults(syncs->calls, &syncs->histories->of[id], own, count);
 		hw_borrow_stacks(syncs->result, own, count, syncs->histories->wait_resolution_ns);
 	}
-	hw_borrow_lock(syncs->result, &model->waits);
+	hw_borrow_lock(syncs->calls, &model->waits);
 	keep_repeated_objects(syncs);
 	hw_vec_each(wait, &model->waits) {
 		uint32_t deeper =

@@ -142,8 +142,18 @@ static struct verdict *verdict_for(const struct hw_result *result, struct verdic
 	return counts ? &verdicts[result->threads.at[wait->thread].process] : NULL;
 }
 
-void hw_borrow_lock(const struct hw_result *result, hw_wait_list *waits)
+/** The allocator has a lock for each arena, but they go by one name. */
+static bool are_one_lock(const struct hw_calls *calls, uint32_t a, uint32_t b)
 {
+	const struct hw_catch_row *rows = calls->result->catches.at;
+	return rows[a].object == rows[b].object ||
+	       (hw_lock_call_at(calls, calls->node_of_stack[rows[a].stack]).role == HW_ALLOCATES &&
+		hw_lock_call_at(calls, calls->node_of_stack[rows[b].stack]).role == HW_ALLOCATES);
+}
+
+void hw_borrow_lock(const struct hw_calls *calls, hw_wait_list *waits)
+{
+	const struct hw_result *result = calls->result;
 	HW_AUTO_FREE struct verdict *verdicts =
 		hw_new_array(struct verdict, result->processes.count);
 	hw_vec_each(wait, waits) {
@@ -154,7 +164,7 @@ void hw_borrow_lock(const struct hw_result *result, hw_wait_list *waits)
 		verdict->caught =
 			verdict->at_futex || futex == HW_NONE ? verdict->caught : wait->caught;
 		bool agrees =
-			futex != HW_NONE && futex == result->catches.at[verdict->caught].object;
+			futex != HW_NONE && are_one_lock(calls, wait->caught, verdict->caught);
 		++*(agrees ? &verdict->at_futex : &verdict->elsewhere);
 	}
 	hw_vec_each(wait, waits) {

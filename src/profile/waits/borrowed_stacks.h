@@ -4,6 +4,7 @@
  * is ever put in a function that it was not seen in.
  */
 #pragma once
+#include "profile/calls/lock_calls.h"
 #include "profile/model/intervals.h"
 #include "result/result.h"
 
@@ -14,4 +15,4 @@ void hw_borrow_stacks(const struct hw_result *result, struct hw_wait *waits, siz
  * After that, for a thread that was never caught: if the looks at its process's short waits all
  * found one futex, its own are on that too. They get the lock, but no stack.
  */
-void hw_borrow_lock(const struct hw_result *result, hw_wait_list *waits);
+void hw_borrow_lock(const struct hw_calls *calls, hw_wait_list *waits);

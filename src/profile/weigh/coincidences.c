@@ -4,6 +4,8 @@
 
 /** A thread that ends within this of the call to join it had finished by itself. */
 #define FINISHED_WITHIN_NS (10 * HW_US)
+/** A thread that spins on a flag acts on it within this, even if an interrupt comes between. */
+#define ANSWERS_WITHIN_NS (100 * HW_US)
 /** A thread that shares a core gets it back within this. */
 #define LONGEST_TURN_NS (10 * HW_MS)
 enum {
@@ -59,10 +61,15 @@ static void link_series(struct hw_profile *profile, const struct hw_wait *first,
 			return;
 		slept_ns += wait->resumed - wait->begin;
 	}
-	if (during - first + 1 >= FEWEST_POLLS && hw_is_another_sleep(profile, during) &&
-	    edge->kind == HW_EDGE_NONE && length_ns - slept_ns < length_ns / POLLING_PART)
-		*edge = (struct hw_wait_edge){ended->key, ended->id, HW_EDGE_POLLED, HW_INFERRED,
-					      false};
+	if (during - first + 1 < FEWEST_POLLS || !hw_is_another_sleep(profile, during) ||
+	    edge->kind != HW_EDGE_NONE || length_ns - slept_ns >= length_ns / POLLING_PART)
+		return;
+	for (const struct hw_wait *wait = first; wait <= during; wait++) {
+		edge = &profile->wait_graph.edges.at[wait - profile->waits.at];
+		if (edge->kind == HW_EDGE_NONE && wait->end > profile->threads.at[ended->id].begin)
+			*edge = (struct hw_wait_edge){ended->key, ended->id, HW_EDGE_POLLED,
+						      HW_INFERRED, false};
+	}
 }
 
 /**
@@ -72,7 +79,11 @@ static void link_series(struct hw_profile *profile, const struct hw_wait *first,
 static void find_possible_spins(struct hw_profile *profile, const uint64_t *returns)
 {
 	hw_vec_extend(&profile->wait_graph.maybe_spinning, profile->threads.count, 0);
+	hw_vec_extend(&profile->wait_graph.prompt_joins, profile->threads.count, 0);
+	HW_AUTO_FREE uint64_t *began = hw_new_array(uint64_t, profile->threads.count);
 	hw_vec_each(join, &profile->result.events) {
+		if (join->kind == HW_EVENT_JOIN_BEGIN)
+			began[join->thread] = join->time;
 		if (join->kind != HW_EVENT_JOIN_END || join->other == HW_NONE)
 			continue;
 		const struct hw_thread *other = &profile->threads.at[join->other];
@@ -81,12 +92,20 @@ static void find_possible_spins(struct hw_profile *profile, const uint64_t *retu
 		uint64_t since =
 			HW_MAX(other->begin, HW_MAX(own ? own->end : 0, theirs ? theirs->end : 0));
 		uint64_t lag_ns = hw_ns_since(returns[join->other], join->time);
-		if (other->pool != profile->threads.at[join->thread].pool &&
-		    lag_ns < LONGEST_TURN_NS &&
-		    lag_ns * NEGLIGIBLE_PART < hw_ns_since(since, returns[join->other]))
-			hw_vec_push(&profile->wait_graph.maybe_spinning.at[join->thread],
-				    (struct hw_span){since, returns[join->other]});
+		if (other->pool == profile->threads.at[join->thread].pool ||
+		    lag_ns >= LONGEST_TURN_NS ||
+		    lag_ns * NEGLIGIBLE_PART >= hw_ns_since(since, returns[join->other]))
+			continue;
+		hw_vec_push(&profile->wait_graph.maybe_spinning.at[join->thread],
+			    (struct hw_span){since, returns[join->other]});
+		if (returns[join->other] < other->end &&
+		    returns[join->other] <= began[join->thread] + FINISHED_WITHIN_NS &&
+		    began[join->thread] <= returns[join->other] + ANSWERS_WITHIN_NS)
+			hw_vec_push(&profile->wait_graph.prompt_joins.at[join->thread],
+				    (struct hw_keyed_id){returns[join->other], join->other});
 	}
+	hw_vec_each(joins, &profile->wait_graph.prompt_joins)
+		hw_sort_by_key(joins);
 	hw_vec_each(spans, &profile->wait_graph.maybe_spinning)
 		hw_spans_unite(spans);
 }

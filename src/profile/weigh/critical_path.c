@@ -135,6 +135,22 @@ static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t li
 	}
 }
 
+/** Crosses to a thread that this one spun for, if that was after `after`. */
+static bool pass_prompt_join(struct walk *walk, uint64_t after, uint64_t limit)
+{
+	const struct hw_wait_graph *graph = &walk->profile->wait_graph;
+	const hw_keyed_ids *joins = &graph->prompt_joins.at[walk->thread];
+	size_t rank = hw_vec_rank(joins, key, walk->time - 1);
+	if (!rank || joins->at[rank - 1].key <= HW_MAX(after, limit))
+		return false;
+	struct hw_keyed_id join = joins->at[rank - 1];
+	uint64_t since = hw_span_at(&graph->maybe_spinning.at[walk->thread], join.key - 1)->begin;
+	go_back_to(walk, join.key);
+	hw_vec_push(&walk->ways_back, (struct way_back){HW_MAX(since, limit), walk->thread, true});
+	walk->thread = join.id;
+	return true;
+}
+
 static void walk_back(struct walk *walk, uint32_t thread, uint64_t until)
 {
 	const struct hw_profile *profile = walk->profile;
@@ -148,6 +164,8 @@ static void walk_back(struct walk *walk, uint32_t thread, uint64_t until)
 		const struct hw_wait *wait = hw_last_wait(profile, walk->thread, walk->time - 1);
 		if (walk->time <= limit) {
 			walk->thread = walk->ways_back.at[--walk->ways_back.count].thread;
+		} else if (pass_prompt_join(walk, wait ? wait->end : 0, limit)) {
+			continue;
 		} else if (wait) {
 			pass_wait(walk, wait, limit);
 		} else {

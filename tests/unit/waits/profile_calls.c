@@ -249,6 +249,21 @@ static void a_join_that_comes_just_too_late_leaves_the_path_unknown(void **state
 	assert_ms(on_path_ms(HW_NONE), 100);
 }
 
+static void one_that_answers_a_threads_return_at_once_was_for_it(void **state)
+{
+	uint32_t worker = spawn(MAIN, "main", "worker");
+	work(worker, 99.95, "worker real_work");
+	add_event(worker, HW_EVENT_RETURN, NULL, HW_NONE);
+	work(worker, 0.02, NULL);
+	leave(worker);
+	work(MAIN, 100, "main await_flag");
+	join(MAIN, worker, 0, "main libc:pthread_join");
+	work(MAIN, 1, "main");
+	weigh();
+	assert_ms(on_path_ms(worker), 99.95);
+	assert_ms(on_path_ms(HW_NONE), 0);
+}
+
 static void many_brief_waits_for_a_producer_are_not_incidental(void **state)
 {
 	uint32_t producer = launch(MAIN, "producer");
@@ -374,6 +389,7 @@ int main(void)
 		timeline_test(one_that_goes_on_for_long_is),
 		timeline_test(so_is_one_that_had_just_finished),
 		timeline_test(a_join_that_comes_just_too_late_leaves_the_path_unknown),
+		timeline_test(one_that_answers_a_threads_return_at_once_was_for_it),
 		timeline_test(many_brief_waits_for_a_producer_are_not_incidental),
 		timeline_test(sleeps_that_end_with_a_thread_were_for_it),
 		timeline_test(those_that_go_on_may_have_been),
