@@ -124,6 +124,49 @@ static double share_missed(const struct hw_sampled_thread *thread, const hw_samp
 	return given > drawn * (1.3 + 4 / sqrt((double)doubted->count)) ? 1 - drawn / given : 0;
 }
 
+/**
+ * However unevenly the ticks fall, no other function can hide if they have found the same one in
+ * every part of the bursts. Only a timed call says well enough when a burst began.
+ */
+static bool is_one_function_throughout(const struct hw_sampled_thread *thread,
+				       const hw_bursts *brief, const hw_sample_points *points,
+				       const hw_ids *doubted)
+{
+	enum { PARTS = 8, MOST_STRAYS_IN = 50 };
+	HW_AUTO_FREE hw_bursts timed = {0};
+	list_timed_bursts(thread->input, thread->history, brief, &timed);
+	uint32_t function =
+		hw_asking_function(thread->calls, points->at[doubted->at[doubted->count / 2]].node);
+	size_t strays = 0;
+	unsigned seen = 0;
+	hw_vec_each(id, doubted) {
+		const struct hw_sample_point *point = &points->at[*id];
+		size_t rank = hw_vec_rank(&timed, begin, point->time);
+		const struct hw_burst *burst = rank ? &timed.at[rank - 1] : NULL;
+		if (hw_asking_function(thread->calls, point->node) != function)
+			strays++;
+		else if (burst && point->time - burst->begin < burst->running_ns)
+			seen |= 1U << (point->time - burst->begin) * PARTS / burst->running_ns;
+	}
+	return seen == (1U << PARTS) - 1 && strays * MOST_STRAYS_IN <= doubted->count;
+}
+
+/** The ticks may fall in the loop's waits for many turns on end, which are like any others. */
+static void fill_silences(const struct hw_sampled_thread *thread, const hw_bursts *brief,
+			  hw_sample_points *points, const hw_ids *doubted)
+{
+	uint32_t unsampled = hw_known_pseudo_node(thread, HW_PSEUDO_UNSAMPLED);
+	for (const uint32_t *id = doubted->at; id < hw_vec_last(doubted); id++) {
+		for (struct hw_sample_point *point = &points->at[*id + 1]; point->sample == HW_NONE;
+		     point++) {
+			if (point->node == unsampled && hw_burst_at(brief, point->time)) {
+				point->node = points->at[*id].node;
+				point->lender = points->at[*id].lender;
+			}
+		}
+	}
+}
+
 void hw_unplace_paced_samples(const struct hw_sampled_thread *thread, hw_sample_points *points)
 {
 	HW_AUTO_FREE hw_bursts brief = {0};
@@ -138,6 +181,10 @@ void hw_unplace_paced_samples(const struct hw_sampled_thread *thread, hw_sample_
 			hw_vec_push(&doubted, id);
 	if (!doubted.count)
 		return;
+	if (is_one_function_throughout(thread, &brief, points, &doubted)) {
+		fill_silences(thread, &brief, points, &doubted);
+		return;
+	}
 	double share = fmax(thread->traces[thread->id].share_in_step,
 			    share_missed(thread, points, &doubted));
 	double owed = 0.5;
