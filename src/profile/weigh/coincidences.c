@@ -94,12 +94,13 @@ static void find_possible_spins(struct hw_profile *profile, const uint64_t *retu
 		uint64_t lag_ns = hw_ns_since(returns[join->other], join->time);
 		if (other->pool == profile->threads.at[join->thread].pool ||
 		    lag_ns >= LONGEST_TURN_NS ||
+		    returns[join->other] > began[join->thread] + FINISHED_WITHIN_NS ||
 		    lag_ns * NEGLIGIBLE_PART >= hw_ns_since(since, returns[join->other]))
 			continue;
 		hw_vec_push(&profile->wait_graph.maybe_spinning.at[join->thread],
 			    (struct hw_span){since, returns[join->other]});
 		if (returns[join->other] < other->end &&
-		    returns[join->other] <= began[join->thread] + FINISHED_WITHIN_NS &&
+
 		    began[join->thread] <= returns[join->other] + ANSWERS_WITHIN_NS)
 			hw_vec_push(&profile->wait_graph.prompt_joins.at[join->thread],
 				    (struct hw_keyed_id){returns[join->other], join->other});
