@@ -2,6 +2,7 @@
 #pragma once
 #include "base/sort.h"
 #include "profile/model/slices.h"
+#include "result/result.h"
 
 struct hw_interval {
 	uint64_t begin, end;
@@ -81,6 +82,15 @@ struct hw_wait {
 };
 
 typedef HW_VEC(struct hw_wait) hw_wait_list;
+
+/** If the wait has the stack of another of its thread's, when that one was seen; else 0. */
+static inline uint64_t hw_lent_at(const struct hw_result *result, const struct hw_wait *wait)
+{
+	const struct hw_catch_row *lender = wait->is_estimated && wait->caught != HW_NONE
+						    ? &result->catches.at[wait->caught]
+						    : NULL;
+	return lender && lender->thread == wait->thread ? lender->time : 0;
+}
 
 /** When a thread worked and waited, as the sync stage hands that on. One for each, by its id. */
 struct hw_activity {

@@ -228,7 +228,7 @@ static bool borrows_a_samples_stack(const struct hw_slice *slice)
 	return slice->state == HW_READY && !slice->is_sampled && slice->lock_wait == HW_NONE;
 }
 
-/** Queueing has the stack of a sample nearby, which may have been in another region. */
+/** Queueing and short waits borrow stacks, which may have been seen in another region. */
 static uint32_t graft_slice(struct grafter *grafter, const struct hw_slice *slice)
 {
 	const struct hw_profile *profile = grafter->profile;
@@ -242,9 +242,12 @@ static uint32_t graft_slice(struct grafter *grafter, const struct hw_slice *slic
 	bool borrows = borrows_a_samples_stack(slice);
 	uint32_t node = borrows ? hw_map_get(&grafter->sampled, here) : HW_NONE;
 	node = borrows && node == HW_NONE ? hw_map_get(&grafter->sampled, anywhere) : node;
+	uint64_t seen_at = slice->wait != HW_NONE
+				   ? hw_lent_at(&profile->result, &profile->waits.at[slice->wait])
+			   : slice->state == HW_READY ? slice->sampled_at
+						      : 0;
 	if (node == HW_NONE)
-		node = graft(grafter, slice->thread, slice->node,
-			     borrows && slice->sampled_at ? slice->sampled_at : time);
+		node = graft(grafter, slice->thread, slice->node, seen_at ? seen_at : time);
 	if (slice->is_sampled && instance != HW_NONE) {
 		*hw_map_at(&grafter->sampled, here) = node;
 		*hw_map_at(&grafter->sampled, anywhere) = node;

@@ -254,6 +254,7 @@ static void add_ready_time(struct weigher *weigher)
 			slice.in_system = true;
 		} else if (wait && (wait->caught != HW_NONE || wait->lock_wait != HW_NONE)) {
 			slice.node = wait->node;
+			slice.sampled_at = hw_lent_at(weigher->work->input->result, wait);
 			slice.lock_wait = wait->lock_wait;
 			slice.in_system = true;
 		} else if (interval->has_yielded) {
