@@ -38,9 +38,9 @@ def test_pprof_has_lines_inlining_and_labels(recording, sources):
     assert re.search(rf"hold_ledger \S+/exported.c:{line}$", text, re.MULTILINE)
     assert re.search(r" mix \S+ \(inline\)$", text, re.MULTILINE)
     same(readers.pprof_tags(path, "thread"), sums(recording.rows("threads"), "thread", "wall"), 100)
-    leaves = sums(recording.rows("tasks"), "path", "wall")
+    leaves = sums(recording.rows("functions", "--group-by", "task"), "task", "wall_self")
     by_task = readers.pprof_tags(path, "task")
-    for name in f"frame/{HELPER_TASK}", r"frame/bell\x07\xff":
-        assert by_task[name] == pytest.approx(leaves[name], abs=100) and by_task[name] > 0
+    for name in HELPER_TASK, r"bell\x07\xff":
+        assert by_task[f"frame/{name}"] == pytest.approx(leaves[name], abs=100) and leaves[name] > 0
     assert readers.pprof_tags(path, "object", "-sample_index=wait")[LOCK] == pytest.approx(
         1e9 * total(recording.rows("waits", "--lock", LOCK), "wait"), abs=100)

@@ -145,12 +145,12 @@ def test_inner_barriers_nesting_tasks_and_locks(record, built, compiler):
     check_time(door["waited"], spent(recording, "door"))
 
 
-@pytest.mark.parallel
 def test_a_borrowed_stack_stays_in_the_region_where_it_was_seen(record, built):
     recording = record(built("clang", "unseen_naps.c"))
     assert {tuple(stack[:2]) for stack in recording.stacks("doze")} == {("doze", "main")}
 
 
+@pytest.mark.parallel
 def test_fortran(record, built):
     row, = record(built("gfortran", "openmp_steps.f90")).rows("regions")
     assert (row["region"], row["count"], row["threads"]) == ("relax", 4, 2)
