@@ -1,6 +1,7 @@
 #include "report/json.h"
 
 #include "base/clock.h"
+#include "profile/model/cores.h"
 #include "report/run.h"
 
 /** To the nanosecond, with no trailing zeros. */
@@ -126,6 +127,8 @@ static void write_run(FILE *file, const struct hw_profile *profile, const hw_tex
 			  hw_start_in_utc(hw_profile_number(profile, HW_FACT_STARTED)).text);
 	write_text_member(file, "host", hw_profile_fact_text(profile, HW_FACT_HOST));
 	write_number_member(file, "cpus", (double)hw_profile_number(profile, HW_FACT_CPUS));
+	if (hw_core_quota(profile) > 0)
+		write_number_member(file, "cpu_quota", hw_core_quota(profile));
 	if (profile->rank_count)
 		write_number_member(file, "ranks", profile->rank_count);
 	const struct hw_fact_row *status = hw_profile_fact(profile, HW_FACT_EXIT_STATUS);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/os/signals.h"
 #include "base/text/strings.h"
+#include "profile/model/cores.h"
 
 #include <math.h>
 
@@ -53,18 +54,19 @@ char *hw_run_outcome(const struct hw_profile *profile)
 		profile->paused_ns ? hw_format(". It was paused for %s, and outside that",
 					       hw_duration_ns((double)profile->paused_ns).text)
 				   : hw_strdup(" and");
-	uint64_t cpus = hw_profile_number(profile, HW_FACT_CPUS);
+	double cores = hw_usable_cores(profile);
 	HW_AUTO_FREE char *ranks =
 		profile->rank_count
 			? hw_format(" on %s rank%s", hw_grouped(profile->rank_count).text,
 				    hw_plural(profile->rank_count))
 			: hw_strdup("");
-	return hw_format("took %s%s%s used %s of CPU (%.1f of %u core%s on average).%s",
+	return hw_format("took %s%s%s used %s of CPU (%.*f of %s%.6g core%s on average).%s",
 			 hw_duration_ns((double)profile->elapsed_ns).text, ranks, paused,
-			 hw_duration_ns((double)profile->cpu_total_ns).text,
+			 hw_duration_ns((double)profile->cpu_total_ns).text, cores < 1 ? 2 : 1,
 			 (double)profile->cpu_total_ns /
 				 (double)HW_MAX(profile->elapsed_ns - profile->paused_ns, 1),
-			 (unsigned)cpus, hw_plural(cpus), ending);
+			 hw_is_held_by_quota(profile) ? "a quota of " : "",
+			 round(cores * 1000) / 1000, cores == 1 ? "" : "s", ending);
 }
 
 char *hw_run_sampling(const struct hw_profile *profile)

@@ -7,7 +7,8 @@
 struct surveyed {
 	struct hw_rank rank;
 	struct hw_error *err;
-	const char *job, *cpus;
+	const char *job, *cpus, *group;
+	uint64_t quota, throttled_ns;
 	uint32_t host;
 	uint64_t started, elapsed_ns, cpu_ns, size, status, signal;
 	bool has_status, is_cut;
@@ -40,6 +41,10 @@ static void note_rank(void *context, size_t index, void *made)
 	rank->job = hw_arena_strdup(&survey->job->arena, hw_result_fact_text(result, HW_FACT_RANK));
 	rank->cpus =
 		hw_arena_strdup(&survey->job->arena, hw_result_fact_text(result, HW_FACT_CPUS));
+	rank->group =
+		hw_arena_strdup(&survey->job->arena, hw_result_fact_text(result, HW_FACT_QUOTA));
+	rank->quota = hw_result_number(result, HW_FACT_QUOTA);
+	rank->throttled_ns = hw_result_number(result, HW_FACT_THROTTLED);
 	rank->host = hw_intern(&survey->host_names, hw_result_fact_text(result, HW_FACT_HOST));
 	rank->started = hw_result_number(result, HW_FACT_STARTED);
 	rank->elapsed_ns = HW_MIN(hw_result_number(result, HW_FACT_RECORDED_UNTIL), HW_LONGEST_NS);
@@ -166,6 +171,25 @@ static void combine_hosts(struct survey *survey)
 		hw_vec_deinit(&hosts[id].cpus);
 }
 
+/** Ranks may share a control group or have one each. If one has no quota, nor has the job. */
+static void combine_quotas(const struct survey *survey)
+{
+	hw_cleanup(hw_interner_deinit) struct hw_interner groups = {0};
+	uint64_t quota = 0, throttled_ns = 0;
+	bool all_have_one = true;
+	hw_vec_each(rank, &survey->ranks) {
+		HW_AUTO_FREE char *name = hw_format("%u %s", rank->host, rank->group);
+		size_t known = groups.items.count;
+		all_have_one &= rank->quota > 0;
+		if (hw_intern(&groups, name) == known) {
+			quota += rank->quota;
+			throttled_ns += rank->throttled_ns;
+		}
+	}
+	hw_result_set_number(&survey->job->facts, HW_FACT_QUOTA, all_have_one ? quota : 0);
+	hw_result_set_number(&survey->job->facts, HW_FACT_THROTTLED, throttled_ns);
+}
+
 /** The job ends as the first rank to fail did, since a launcher then kills the others. */
 static void combine_endings(const struct survey *survey)
 {
@@ -218,6 +242,7 @@ static struct hw_error *combine(struct survey *survey, const char *folder)
 	keep_newest_job(survey, *newest);
 	struct hw_error *err = copy_settings(survey->job, survey->ranks.at[0].rank.path);
 	combine_hosts(survey);
+	combine_quotas(survey);
 	combine_endings(survey);
 	return err;
 }

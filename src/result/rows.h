@@ -41,6 +41,9 @@ enum hw_fact_key {
 		29,	      ///< A stack's row, times 2^32, plus an hw_cut_reason. These add up.
 	HW_FACT_DROPPED = 32, ///< Bits of hw_dropped.
 	HW_FACT_TICK = 40,    ///< The time between the kernel's ticks.
+	HW_FACT_QUOTA =
+		70, ///< CPU time in each second. Its text tells the control group from others.
+	HW_FACT_THROTTLED = 71, ///< By that quota, summed over CPUs.
 };
 
 /** What the recorder gave up for lack of memory. */
@@ -360,6 +363,8 @@ enum hw_note_kind {
 	HW_NOTE_IGNORE_THREAD = 25,
 	HW_NOTE_CRASH = 27, ///< By signal `a`, at `stack`. `b` is a fault's address, or all ones.
 	HW_NOTE_CLOCK_CHANGE = 40, ///< A finer clock for new threads has started, or is to stop.
+	HW_NOTE_IDLE_CPUS = 70,	   ///< Since the last look, `b` CPUs were idle for `a` in all.
+	HW_NOTE_THROTTLED = 71,	   ///< Since the last look, a quota held CPUs back for `a` in all.
 };
 
 /** Anything else that the program or its user says. */

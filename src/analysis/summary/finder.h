@@ -10,7 +10,7 @@ struct hw_finder {
 	const struct hw_selection *selection;
 	const struct hw_profile *profile;
 	double wall_ns;
-	uint64_t cpus;
+	double cpus;	 ///< The usable cores.
 	bool *explained; ///< By function: a finding covers its own time.
 	/** The node whose wait for other ranks a finding covers, or HW_NONE. */
 	uint32_t explained_wait;

@@ -3,6 +3,7 @@
 #include "analysis/summary/kernel_calls.h"
 #include "analysis/summary/lock_findings.h"
 #include "analysis/summary/path_findings.h"
+#include "analysis/summary/queue_findings.h"
 #include "analysis/summary/rank_findings.h"
 #include "analysis/summary/region_findings.h"
 #include "analysis/summary/spin_findings.h"
@@ -11,6 +12,7 @@
 #include "base/clock.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
+#include "profile/model/cores.h"
 
 /** As good as all. */
 #define NEARLY_ALL 0.9
@@ -259,24 +261,6 @@ static void find_serial_code(struct hw_finder *finder)
 			add_serial(finder, function, alone_ns[function]);
 }
 
-static void find_lack_of_cpus(struct hw_finder *finder)
-{
-	const struct hw_summary *summary = finder->summary;
-	if (summary->ready_wall_ns < 3 * HW_WORTH_SAYING * finder->wall_ns ||
-	    summary->ready_ns < (double)(10 * HW_MS))
-		return;
-	double crowded_ns = 0;
-	for (size_t working = finder->cpus + 1; working < summary->working_ns.count; working++)
-		crowded_ns += summary->working_ns.at[working];
-	hw_add_finding(finder, "ready", HW_NONE, summary->ready_wall_ns,
-		       hw_finder_command(finder, "threads --sort ready", HW_NONE),
-		       "Threads queue %s in all for a CPU: %s.",
-		       hw_duration_ns(summary->ready_ns).text,
-		       crowded_ns >= summary->ready_wall_ns
-			       ? "more of them have work than there are cores"
-			       : "other programs have the cores, or the threads share one");
-}
-
 static void add_function(struct hw_finder *finder, const struct hw_tally_row *row,
 			 double working_ns)
 {
@@ -357,7 +341,7 @@ void hw_add_findings(struct hw_summary *summary)
 				   .selection = summary->query->selection,
 				   .profile = profile,
 				   .wall_ns = summary->functions.wall_ns,
-				   .cpus = hw_profile_number(profile, HW_FACT_CPUS),
+				   .cpus = hw_usable_cores(profile),
 				   .explained = explained,
 				   .explained_wait = HW_NONE};
 	if (finder.wall_ns <= 0)
@@ -373,7 +357,7 @@ void hw_add_findings(struct hw_summary *summary)
 	    !filters->ranks.count && !filters->threads.count && !filters->excluded_threads.count)
 		find_serial_code(&finder);
 	hw_find_spinning(&finder);
-	find_lack_of_cpus(&finder);
+	hw_find_lack_of_cpus(&finder);
 	hw_find_pace_setter(&finder);
 	if (!hw_summary_lacks_samples(summary))
 		find_hot_functions(&finder);

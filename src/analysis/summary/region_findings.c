@@ -62,7 +62,7 @@ static void add_region(struct hw_finder *finder, const struct hw_region_row *row
 	const struct hw_annotations *all = &finder->profile->annotations;
 	const struct hw_region *region = &all->regions.at[row->first->region];
 	// With fewer cores than threads, those that end early only make room for the others.
-	double cpus = hw_per_rank(finder->profile, (double)finder->cpus);
+	double cpus = hw_per_rank(finder->profile, finder->cpus);
 	double saving_ns = row->most_threads > cpus && cpus > 0
 				   ? HW_MIN(row->imbalance_ns, row->total_ns - row->cpu_ns / cpus)
 				   : row->imbalance_ns;

@@ -36,9 +36,10 @@ void hw_pause_control_deinit(struct hw_pause_control *control, const char *farew
 static void order(struct hw_batch *batch, enum hw_note_kind kind, uint64_t time, const char *text)
 {
 	hw_vec_push(&batch->seen,
-		    (struct hw_observation){.time = time,
-					    .kind = HW_SAW_ORDER,
-					    .order = {kind, hw_arena_strdup(&batch->arena, text)}});
+		    (struct hw_observation){
+			    .time = time,
+			    .kind = HW_SAW_ORDER,
+			    .order = {kind, .text = hw_arena_strdup(&batch->arena, text)}});
 }
 
 static void resume(struct hw_pause_control *control, struct hw_batch *batch)

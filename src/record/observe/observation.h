@@ -111,6 +111,7 @@ struct hw_observation {
 		struct {
 			enum hw_note_kind kind;
 			const char *text;
+			uint64_t a, b;
 		} order;
 	};
 };

@@ -298,9 +298,12 @@ void hw_row_builder_take(struct hw_row_builder *builder, const struct hw_observa
 		break;
 	case HW_SAW_ORDER: {
 		uint32_t text = hw_result_add_text(builder->result, seen->order.text);
-		hw_sink_add_note(&builder->annotations, seen->order.kind,
-				 hw_row_builder_time(builder, seen->time), HW_NONE)
-			->text = text;
+		struct hw_note_row *row =
+			hw_sink_add_note(&builder->annotations, seen->order.kind,
+					 hw_row_builder_time(builder, seen->time), HW_NONE);
+		row->text = text;
+		row->a = seen->order.a;
+		row->b = seen->order.b;
 		break;
 	}
 	case HW_SAW_ANNOTATIONS:

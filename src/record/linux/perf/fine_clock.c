@@ -79,7 +79,7 @@ static void forget_old(struct hw_fine_clock *clock, uint64_t now)
 static void note_change(struct hw_batch *batch)
 {
 	hw_batch_add(batch, HW_SAW_ORDER, hw_now_ns(), 0, 0)->order =
-		(__typeof__(batch->seen.at->order)){HW_NOTE_CLOCK_CHANGE, NULL};
+		(__typeof__(batch->seen.at->order)){.kind = HW_NOTE_CLOCK_CHANGE};
 }
 
 /** Closing an event also takes it from every thread that has inherited it. */

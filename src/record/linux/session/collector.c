@@ -161,6 +161,7 @@ void hw_collector_run(struct hw_collector *collector)
 		    hw_attachment_follow(collector->attachment, &collector->watch, batch))
 			hw_pause_control_stop_by(&collector->control,
 						 HW_MAX(collector->watch.last_exit, now));
+		hw_cpu_watch_follow(&collector->cpus, over, batch);
 		hw_find_main_threads(batch);
 		hw_avoid_busy_cpus(batch, &moved_at);
 		hw_worker_submit(collector->worker, batch);

@@ -1,6 +1,7 @@
 /** @file The loop that runs while the program does: it gathers from the source, and reaps. */
 #pragma once
 #include "record/linux/channel_reader.h"
+#include "record/linux/cpus/cpu_watch.h"
 #include "record/linux/pause_control.h"
 #include "record/linux/perf/deputies.h"
 #include "record/linux/session/attach.h"
@@ -16,6 +17,7 @@ struct hw_collector {
 	struct hw_attachment *attachment; ///< NULL if we started the command.
 	struct hw_batch *first_batch;	  ///< An attachment's, until it is submitted.
 	struct hw_watch watch;		  ///< The source keeps it up to date.
+	struct hw_cpu_watch cpus;
 	struct hw_deputies deputies;
 	struct hw_pause_control control;
 

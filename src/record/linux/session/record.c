@@ -253,6 +253,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	hw_batch_destroy(recording.collector.first_batch);
 	hw_attachment_deinit(&recording.attachment);
 	hw_watch_deinit(&recording.collector.watch);
+	hw_cpu_watch_deinit(&recording.collector.cpus);
 	hw_channel_reader_destroy(recording.collector.reader);
 	hw_writer_destroy(recording.writer);
 	hw_row_builder_deinit(&recording.builder);

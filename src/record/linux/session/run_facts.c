@@ -7,7 +7,6 @@
 #include "record/observe/cpu.h"
 #include "result/masking.h"
 
-#include <sched.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -41,18 +40,6 @@ static void note_command(struct hw_result *result, const struct hw_record_option
 	hw_result_set_number(result, HW_FACT_KEEPS_ARGUMENTS, options->keep_arguments);
 }
 
-static void note_cpus(struct hw_result *result, uint32_t pid)
-{
-	cpu_set_t allowed;
-	HW_AUTO_FREE hw_buffer which = {0};
-	bool is_known = sched_getaffinity((pid_t)pid, sizeof(allowed), &allowed) == 0;
-	long count = is_known ? CPU_COUNT(&allowed) : sysconf(_SC_NPROCESSORS_ONLN);
-	for (long left = count; left > 0; left -= *hw_vec_last(&which) == '1')
-		hw_vec_push(&which, !is_known || CPU_ISSET(which.count, &allowed) ? '1' : '0');
-	hw_result_set_text(result, HW_FACT_CPUS, hw_buffer_text(&which));
-	hw_vec_last(&result->facts)->number = (uint64_t)count;
-}
-
 static void note_rank(struct hw_result *result, const struct hw_own_rank *rank)
 {
 	hw_result_set_text(result, HW_FACT_RANK, rank->job);
@@ -72,7 +59,10 @@ void hw_note_start(struct hw_recording *recording)
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
 	hw_result_set_text(result, HW_FACT_SYSTEM, "linux");
 	hw_result_set_text(result, HW_FACT_CPU_KIND, hw_cpu_name);
-	note_cpus(result, options->pid);
+	// What is not a rank's own work is mostly other ranks', so it is not worth their looking.
+	hw_cpu_watch_init(&recording->collector.cpus, options->pid,
+			  recording->rank->number == HW_NONE);
+	hw_cpu_watch_note(&recording->collector.cpus, result);
 	if (recording->rank->number != HW_NONE)
 		note_rank(result, recording->rank);
 	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->schedule.starts_paused);
@@ -130,6 +120,7 @@ void hw_note_end(struct hw_recording *recording)
 	const struct hw_collector *collector = &recording->collector;
 	hw_result_set_number(result, HW_FACT_RECORDED_UNTIL,
 			     hw_row_builder_time(&recording->builder, collector->ended_at));
+	hw_cpu_watch_note(&collector->cpus, result);
 	if (collector->command_ended_at)
 		note_commands_end(recording);
 	if (collector->ended_at == collector->control.stop_at) {
