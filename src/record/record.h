@@ -8,7 +8,7 @@ enum hw_engine_choice {
 	HW_ENGINE_AUTO,
 	HW_ENGINE_PERF,
 	HW_ENGINE_TIMER,
-	HW_ENGINE_PERF_ALONE, ///< With no timer for kernel time, and so no alternate signal stack.
+	HW_ENGINE_PERF_ALONE, ///< As AUTO, but with no timer beside perf events.
 };
 
 /** When to pause, resume and stop. */

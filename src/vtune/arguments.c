@@ -37,6 +37,7 @@ static const struct option {
 	[HW_VT_USER_DATA_DIR] = {"user-data-dir", "DIR", ANY, .help = "where results are kept"},
 	[HW_VT_QUIET] = {"quiet", NULL, ANY, .help = "no status lines but warnings and errors",
 			 'q'},
+	[HW_VT_VERBOSE] = {"verbose", NULL, ANY, .help = "the default: all status lines", 'v'},
 	[HW_VT_SEARCH_DIR] = {"search-dir", "DIR", READERS | FINALIZE,
 			      .help = "also look here for debug files", .form = REPEATED},
 	[HW_VT_SOURCE_SEARCH_DIR] = {"source-search-dir", "DIR", READERS | FINALIZE,
@@ -49,9 +50,9 @@ static const struct option {
 			.help = "sampling-interval=MS, or sampling-mode=sw or hw", 'k', REPEATED},
 	[HW_VT_START_PAUSED] = {"start-paused", NULL, COLLECT,
 				.help = "record nothing until resumed"},
-	[HW_VT_RESUME_AFTER] = {"resume-after", "SECONDS", COLLECT,
+	[HW_VT_RESUME_AFTER] = {"resume-after", "TIME", COLLECT,
 				.help = "start paused, and resume then"},
-	[HW_VT_DURATION] = {"duration", "SECONDS", COLLECT,
+	[HW_VT_DURATION] = {"duration", "TIME", COLLECT,
 			    .help = "then end the collection, but not the program", 'd'},
 	[HW_VT_TARGET_PID] = {"target-pid", "PID", COLLECT, .help = "attach to this process"},
 	[HW_VT_TARGET_PROCESS] = {"target-process", "NAME", COLLECT,
@@ -66,6 +67,13 @@ static const struct option {
 				 .help = "the default; -no-auto-finalize prints no summary"},
 	[HW_VT_FOLLOW_CHILD] = {"follow-child", NULL, COLLECT, .help = "always on"},
 	[HW_VT_TRACE_MPI] = {"trace-mpi", NULL, COLLECT, .help = "always on"},
+	[HW_VT_ALLOW_MULTIPLE_RUNS] = {"allow-multiple-runs", NULL, COLLECT,
+				       .help = "on or off, the program runs once"},
+	[HW_VT_ANALYZE_SYSTEM] = {"analyze-system", NULL, COLLECT,
+				  .help = "only as -no-analyze-system"},
+	[HW_VT_SLOW_FRAMES] = {"slow-frames-threshold", "FPS", COLLECT,
+			       .help = "no report depends on it"},
+	[HW_VT_FAST_FRAMES] = {"fast-frames-threshold", "FPS", COLLECT, .help = "nor on this"},
 	[HW_VT_MRTE_MODE] = {"mrte-mode", "auto|native", COLLECT,
 			     .help = "either records native code"},
 	[HW_VT_FINALIZATION_MODE] = {"finalization-mode", "full|fast|deferred|none",
@@ -201,11 +209,24 @@ static struct hw_error *unknown_option(const char *word, bool is_ambiguous)
 		       : hw_error_advise(err, "-help lists what it does");
 }
 
+/** An analysis may be shortened, as "hotspot" often is. */
+static const char *spell_out_analysis(struct hw_arena *arena, const char *typed)
+{
+	for (char *rest = hw_arena_strdup(arena, options[HW_VT_COLLECT].value); rest && *typed;) {
+		const char *name = strsep(&rest, "|");
+		if (hw_starts_with(name, typed))
+			return name;
+	}
+	return typed;
+}
+
 static struct hw_error *store(struct hw_vtune_arguments *arguments, enum hw_vtune_option id,
 			      const char *value)
 {
 	const struct option *option = &options[id];
 	hw_texts *values = &arguments->values[id];
+	if (id == HW_VT_COLLECT)
+		value = spell_out_analysis(&arguments->arena, value);
 	if (option->value && option->form == ONCE && values->count &&
 	    !hw_equal(values->at[0], value))
 		return hw_error_new("hotwait supports only one -%s", option->name);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/os/path.h"
+#include "base/text/durations.h"
 #include "base/text/strings.h"
 #include "record/observe/processes.h"
 #include "vtune/folders.h"
@@ -31,14 +32,15 @@ static struct hw_error *refuse(const char *what, const char *value, const char *
 static struct hw_error *set_knob(struct hw_vtune_arguments *arguments, const char *knob,
 				 struct hw_record_options *ret)
 {
-	enum { INTERVAL, MODE, WAITS_MODE, STACKS, STACK_SIZE, INSIGHTS };
+	enum { INTERVAL, MODE, WAITS_MODE, STACKS, STACK_SIZE, INSIGHTS, OPENMP, TASKS, USER_SYNC };
 	size_t length = strcspn(knob, "="), which, choice = 0;
 	const char *name = hw_arena_copy(&arguments->arena, knob, length),
 		   *what = hw_arena_format(&arguments->arena, "-knob %s", name);
 	struct hw_error *err = hw_vtune_choose(
 		"-knob", name,
 		"sampling-interval|sampling-mode|sampling-and-waits|enable-stack-collection|"
-		"stack-size|enable-characterization-insights",
+		"stack-size|enable-characterization-insights|analyze-openmp|enable-user-tasks|"
+		"enable-user-sync",
 		&which);
 	if (err || !knob[length])
 		return err ? err : hw_error_new("%s needs a value: %s=VALUE", what, name);
@@ -47,9 +49,17 @@ static struct hw_error *set_knob(struct hw_vtune_arguments *arguments, const cha
 	case INTERVAL:
 		return set_interval(value, ret);
 	case MODE:
-	case WAITS_MODE:
-		err = hw_vtune_choose(what, value, "sw|hw", &choice);
-		ret->engine = choice ? HW_ENGINE_PERF : HW_ENGINE_AUTO;
+	case WAITS_MODE: // Either gets perf events, or else the timer and a warning.
+		return hw_vtune_choose(what, value, "sw|hw", &choice);
+	case OPENMP:
+	case TASKS:
+	case USER_SYNC:
+		err = hw_vtune_choose(what, value, "true|false", &choice);
+		if (!err && choice)
+			hw_vec_push(&arguments->warnings,
+				    hw_arena_format(&arguments->arena,
+						    "%s=false has no effect: it is always on.",
+						    what));
 		return err;
 	case STACKS:
 		err = hw_vtune_choose(what, value, "true|false", &choice);
@@ -80,18 +90,25 @@ static struct hw_error *plan_tuning(const struct hw_vtune_arguments *arguments,
 	if (!err && !hw_vtune_switch(arguments, HW_VT_FOLLOW_CHILD, true))
 		err = hw_error_new("hotwait does not support -no-follow-child; report with -filter "
 				   "process=NAME");
+	if (!err && hw_vtune_switch(arguments, HW_VT_ANALYZE_SYSTEM, false))
+		err = hw_error_new("hotwait does not support -analyze-system");
+	if (!err)
+		err = hw_vtune_count(arguments, HW_VT_SLOW_FRAMES, 0, &(uint32_t){0});
+	if (!err)
+		err = hw_vtune_count(arguments, HW_VT_FAST_FRAMES, 0, &(uint32_t){0});
 	if (!err && !hw_vtune_switch(arguments, HW_VT_TRACE_MPI, true))
 		err = hw_error_new("hotwait does not support -no-trace-mpi");
 	return err;
 }
 
-static struct hw_error *parse_seconds(const char *what, const char *typed, double least,
-				      uint64_t *ret_ns)
+static struct hw_error *parse_time(const char *what, const char *typed, uint64_t least_ns,
+				   uint64_t *ret_ns)
 {
-	double seconds = 0;
-	struct hw_error *err = typed ? hw_vtune_number(what, typed, least, 1e9, &seconds) : NULL;
-	*ret_ns = err ? 0 : (uint64_t)(seconds * (double)HW_SECOND);
-	return err;
+	const char *rest = typed;
+	if (!typed || (hw_parse_duration(&rest, ret_ns) && !*rest && *ret_ns >= least_ns))
+		return NULL;
+	return hw_error_new("%s takes seconds from %g, or a time such as 5m or 8h, not '%s'", what,
+			    hw_seconds(least_ns), typed);
 }
 
 static struct hw_error *plan_steering(const struct hw_vtune_arguments *arguments,
@@ -99,13 +116,12 @@ static struct hw_error *plan_steering(const struct hw_vtune_arguments *arguments
 {
 	const char *duration = hw_vtune_value(arguments, HW_VT_DURATION),
 		   *resume_after = hw_vtune_value(arguments, HW_VT_RESUME_AFTER);
-	struct hw_error *err =
-		parse_seconds("-resume-after", resume_after, 0, &ret->resume_after_ns);
+	struct hw_error *err = parse_time("-resume-after", resume_after, 0, &ret->resume_after_ns);
 	ret->starts_paused = resume_after ? ret->resume_after_ns
 					  : hw_vtune_switch(arguments, HW_VT_START_PAUSED, false);
 	if (err || (duration && hw_equal(duration, "unlimited")))
 		return err;
-	return parse_seconds("-duration", duration, 0.001, &ret->duration_ns);
+	return parse_time("-duration", duration, HW_MS, &ret->duration_ns);
 }
 
 static struct hw_error *plan_target(struct hw_vtune_arguments *arguments,

@@ -9,9 +9,10 @@
 
 const char *hw_vtune_key_title(enum hw_vtune_key key)
 {
-	static const char *const titles[] = {"Function",    "Function",	   "Module", "Thread",
-					     "TID",	    "Process",	   "PID",    "Source File",
-					     "Source Line", "Sync Object", "Address"};
+	static const char *const titles[] = {
+		"Function",  "Function", "Module",	 "Thread",	"TID",
+		"Process",   "PID",	 "Source File",	 "Source Line", "Sync Object",
+		"Task Type", "Frame",	 "Frame Domain", "Address"};
 	return titles[key];
 }
 
@@ -65,6 +66,24 @@ static void add_sync_object(const struct hw_selection *selection, const struct h
 	hw_buffer_add_text(to, object);
 }
 
+static void add_task(const struct hw_annotations *all, uint32_t task, hw_buffer *to)
+{
+	uint32_t node = task == HW_NONE ? HW_NONE : all->tasks.at[task].node;
+	hw_buffer_add_text(to, node == HW_NONE ? "[Outside any task]" : all->nodes.at[node].name);
+}
+
+static void add_frame(const struct hw_annotations *all, enum hw_vtune_key key, uint32_t instance,
+		      hw_buffer *to)
+{
+	if (instance == HW_NONE)
+		hw_buffer_add_text(to, "[Outside any frame]");
+	else if (key == HW_VT_FRAME)
+		hw_buffer_printf(to, "%u", all->region_instances.at[instance].number);
+	else
+		hw_buffer_add_text(to,
+				   all->regions.at[all->region_instances.at[instance].region].name);
+}
+
 static const char *file_of(const struct hw_profile *profile, uint32_t node)
 {
 	return hw_profile_text(profile, profile->calls.nodes.at[node].file);
@@ -94,6 +113,10 @@ void hw_vtune_add_key(const struct hw_vtune_scope *scope, enum hw_vtune_key key,
 		hw_buffer_printf(to, "%u", line);
 	else if (key == HW_VT_SYNC_OBJECT)
 		add_sync_object(&scope->selection, bucket, to);
+	else if (key == HW_VT_TASK)
+		add_task(&profile->annotations, bucket->task, to);
+	else if (key == HW_VT_FRAME || key == HW_VT_FRAME_DOMAIN)
+		add_frame(&profile->annotations, key, bucket->region, to);
 	if (to->count == before)
 		hw_buffer_add_text(to, UNKNOWN);
 }

@@ -17,13 +17,16 @@ enum hw_vtune_key {
 	HW_VT_SOURCE_FILE,
 	HW_VT_SOURCE_LINE,
 	HW_VT_SYNC_OBJECT,
+	HW_VT_TASK,
+	HW_VT_FRAME,
+	HW_VT_FRAME_DOMAIN,
 	HW_VT_ADDRESS, ///< Only in a listing.
 };
 
 /** In that order, as hw_vtune_choose takes them. */
 #define HW_VTUNE_KEYS                                                                           \
 	"function|function-only|module|thread|thread-id|process|process-id|source-file|source-" \
-	"line|sync-obj"
+	"line|sync-obj|task|frame|frame-domain"
 
 struct hw_vtune_filter {
 	enum hw_vtune_key key;
@@ -38,7 +41,7 @@ enum hw_vtune_stack_mode { HW_VT_ALL_FRAMES, HW_VT_USER_ONLY, HW_VT_USER_PLUS_ON
 /** A selection as VTune's options narrow it. It points into itself, so it must not move. */
 struct hw_vtune_scope {
 	struct hw_selection selection;
-	struct hw_query query; ///< With no groups.
+	struct hw_query query; ///< With no groups, but for frames.
 	enum hw_vtune_stack_mode stack_mode;
 };
 

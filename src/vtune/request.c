@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "result/job.h"
 #include "vtune/folders.h"
 
 bool hw_vtune_asks(const struct hw_vtune_arguments *arguments, enum hw_vtune_option option)
@@ -109,6 +110,10 @@ static struct hw_error *parse_keys(struct hw_vtune_request *request)
 		if (request->report == HW_VT_CALLSTACKS && key != HW_VT_FUNCTION)
 			return hw_error_new("hotwait does not support -group-by %s with callstacks",
 					    *name);
+		if (request->report == HW_VT_TOP_DOWN &&
+		    (key == HW_VT_FRAME || key == HW_VT_FRAME_DOMAIN))
+			return hw_error_new("hotwait does not support -group-by %s with top-down",
+					    *name);
 		hw_vec_push(&request->keys, (uint32_t)key);
 	}
 	if (request->keys.count > 1 && (request->report != HW_VT_HOTSPOTS || request->is_listing))
@@ -116,6 +121,14 @@ static struct hw_error *parse_keys(struct hw_vtune_request *request)
 	if (!request->keys.count)
 		hw_vec_push(&request->keys, HW_VT_FUNCTION);
 	return NULL;
+}
+
+/** Slices are cut at the ends of tasks and frames only where a key tells those apart. */
+static void prepare_for_key(struct hw_filters *filters, uint32_t key)
+{
+	filters->splits_by_task |= key == HW_VT_TASK;
+	filters->splits_by_region |= key == HW_VT_FRAME || key == HW_VT_FRAME_DOMAIN;
+	filters->only_frames = filters->splits_by_region;
 }
 
 static struct hw_error *check_what_applies(const struct hw_vtune_request *request,
@@ -163,6 +176,11 @@ static struct hw_error *parse_search_dirs(struct hw_vtune_request *request,
 				return hw_error_new(
 					"hotwait does not support -%s %s; give just the folder",
 					hw_vtune_option_name(id), *folder);
+			if (!hw_is_folder(*folder))
+				hw_vec_push(&arguments->warnings,
+					    hw_arena_format(&arguments->arena,
+							    "-%s %s is not a folder.",
+							    hw_vtune_option_name(id), *folder));
 			hw_vec_push(&request->naming.search_dirs,
 				    hw_vtune_absolute(&arguments->arena, *folder));
 		}
@@ -198,6 +216,10 @@ struct hw_error *hw_vtune_request_parse(struct hw_vtune_request *request,
 		err = parse_time(time, &request->filters);
 	if (!err)
 		err = parse_keys(request);
+	hw_vec_each(key, &request->keys)
+		prepare_for_key(&request->filters, *key);
+	hw_vec_each(filter, &request->narrowing)
+		prepare_for_key(&request->filters, filter->key);
 	if (!err)
 		err = parse_search_dirs(request, arguments);
 	return err ? err : hw_vtune_count(arguments, HW_VT_LIMIT, 0, &request->limit);
@@ -220,6 +242,10 @@ struct hw_error *hw_vtune_scope_init(struct hw_vtune_scope *scope,
 						   .repeated_arguments = "",
 						   .naming = &request->naming},
 					 .stack_mode = request->stack_mode};
+	hw_vec_each(key, &request->keys)
+		scope->query.group_by |= *key == HW_VT_FRAME	      ? 1U << HW_BY_INSTANCE
+					 : *key == HW_VT_FRAME_DOMAIN ? 1U << HW_BY_REGION
+								      : 0;
 	struct hw_error *err = hw_selection_init(&scope->selection, profile, filters);
 	return err ? err : hw_vtune_narrow(scope, &request->narrowing);
 }

@@ -51,10 +51,9 @@ static bool groups_by(const struct builder *builder, enum hw_vtune_key wanted)
 static const struct {
 	enum hw_vtune_key key, implied;
 } implications[] = {
-	{HW_VT_FUNCTION, HW_VT_MODULE},
-	{HW_VT_SOURCE_LINE, HW_VT_SOURCE_FILE},
-	{HW_VT_THREAD, HW_VT_THREAD_ID},
-	{HW_VT_PROCESS, HW_VT_PROCESS_ID},
+	{HW_VT_FUNCTION, HW_VT_MODULE},	   {HW_VT_SOURCE_LINE, HW_VT_SOURCE_FILE},
+	{HW_VT_THREAD, HW_VT_THREAD_ID},   {HW_VT_PROCESS, HW_VT_PROCESS_ID},
+	{HW_VT_FRAME, HW_VT_FRAME_DOMAIN},
 };
 
 static bool is_implied(const struct builder *builder, size_t i)

@@ -107,6 +107,8 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 		err = hw_check_source_maps(&settings->record.naming.source_maps);
 	if (!err)
 		err = check_target(settings, &arguments->plain);
+	if (!err)
+		hw_warn_of_search_dirs(&settings->record.naming.search_dirs);
 	return err;
 }
 

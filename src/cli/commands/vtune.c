@@ -85,7 +85,9 @@ static struct hw_error *read_result(const struct hw_vtune_request *request, cons
 {
 	name_result(path);
 	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = NULL;
-	struct hw_error *err = hw_profile_load(path, HW_READ_FEW_TASKS, &request->naming, &profile);
+	struct hw_error *err = hw_profile_load(
+		path, request->filters.splits_by_task ? HW_READ_ALL : HW_READ_FEW_TASKS,
+		&request->naming, &profile);
 	if (err)
 		return err;
 	warn(hw_profile_warnings(profile));

@@ -1,5 +1,6 @@
 #include "cli/common/input.h"
 
+#include "base/text/durations.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
 #include "profile/load.h"
@@ -92,6 +93,8 @@ struct hw_error *hw_input_complete(struct hw_input_settings *settings)
 				     &instance);
 	if (!err && instance && !settings->filters.tasks.count && !settings->filters.regions.count)
 		err = hw_error_new("--instance needs --task or --region, to say of what");
+	if (!err)
+		hw_warn_of_search_dirs(&settings->naming.search_dirs);
 	settings->filters.instance = (uint32_t)instance;
 	settings->filters.by_working = settings->typed.working;
 	settings->filters.working = (uint32_t)working;

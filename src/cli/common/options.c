@@ -1,9 +1,11 @@
 #include "cli/common/options.h"
 
-#include "base/clock.h"
+#include "base/text/durations.h"
 #include "base/text/nearest.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
+#include "report/terminal.h"
+#include "result/job.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -132,32 +134,14 @@ struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t l
 			    option, least, most, text);
 }
 
-bool hw_parse_duration(const char **text, uint64_t *ret_ns)
-{
-	static const struct {
-		const char *name;
-		uint64_t ns;
-	} units[] = {{"ms", HW_MS}, {"us", HW_US}, {"s", HW_SECOND}, {"", HW_SECOND}};
-	char *rest;
-	double number = strtod(*text, &rest);
-	if (rest == *text || rest > *text + strspn(*text, "0123456789.e-") ||
-	    !(number >= 0 && number < 1e9))
-		return false;
-	size_t unit = 0;
-	while (!hw_starts_with(rest, units[unit].name))
-		unit++;
-	*text = rest + strlen(units[unit].name);
-	*ret_ns = (uint64_t)(number * (double)units[unit].ns);
-	return true;
-}
-
 struct hw_error *hw_parse_time(const char *option, const char *typed, uint64_t least_ns,
 			       uint64_t *ret)
 {
 	const char *rest = typed;
 	if (!typed || (hw_parse_duration(&rest, ret) && !*rest && *ret >= least_ns))
 		return NULL;
-	return hw_error_new("%s takes a time such as 2, 2.5s or 500ms, not '%s'", option, typed);
+	return hw_error_new("%s takes a time such as 2, 2.5s, 500ms, 5m or 8h, not '%s'", option,
+			    typed);
 }
 
 struct hw_error *hw_parse_choice(const char *noun, const char *typed, const hw_texts *choices,
@@ -184,4 +168,14 @@ struct hw_error *hw_check_source_maps(const hw_texts *maps)
 		if (!strchr(*map, '='))
 			return hw_error_new("--source-map takes OLD=NEW, not '%s'", *map);
 	return NULL;
+}
+
+void hw_warn_of_search_dirs(const hw_texts *folders)
+{
+	struct hw_terminal terminal = hw_terminal_for(stderr);
+	hw_vec_each(folder, folders)
+		if (!hw_is_folder(*folder))
+			hw_print_line(&terminal, HW_YELLOW,
+				      "hotwait: warning: --search-dir %s is not a folder.",
+				      *folder);
 }

@@ -53,12 +53,11 @@ void hw_arguments_deinit(struct hw_arguments *arguments);
 /** If `text` is NULL, `*ret` stays. */
 HW_MUST_CHECK struct hw_error *hw_parse_count(const char *option, const char *text, uint64_t least,
 					      uint64_t most, uint64_t *ret);
-/** "2", "2.5s" or "500ms", at `*text`, which it moves on. */
-bool hw_parse_duration(const char **text, uint64_t *ret_ns);
-/** An option's whole value as such a duration. If `typed` is NULL, `*ret` stays. */
+/** An option's whole value as a duration. If `typed` is NULL, `*ret` stays. */
 HW_MUST_CHECK struct hw_error *hw_parse_time(const char *option, const char *typed,
 					     uint64_t least_ns, uint64_t *ret);
 /** Finds `typed` among `choices`, or says what it may be. If it is NULL, `*ret` stays. */
 HW_MUST_CHECK struct hw_error *hw_parse_choice(const char *noun, const char *typed,
 					       const hw_texts *choices, size_t *ret);
 HW_MUST_CHECK struct hw_error *hw_check_source_maps(const hw_texts *maps);
+void hw_warn_of_search_dirs(const hw_texts *folders);

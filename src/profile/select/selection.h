@@ -11,6 +11,7 @@ struct hw_filters {
 	uint32_t instance; ///< Of the task or region, from 1; or 0.
 	/** No filter, but what the view needs: each slice's task, and each task's number. */
 	bool splits_by_task, numbers_tasks, splits_by_region;
+	bool only_frames;   ///< No other kind of region splits it.
 	bool fits_tasks;    ///< Its rows are tasks, so each is to hold exactly its own time.
 	bool ignores_tasks; ///< Neither the view nor a filter asks for them.
 	bool expands_locks, shows_stacks;

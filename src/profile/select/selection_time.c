@@ -56,6 +56,8 @@ static bool select_regions(struct hw_selection *selection)
 		is_asked[id] =
 			!filters->regions.count || (selection->is_asked_region[instance->region] &&
 						    (!number || instance->number == number));
+		is_asked[id] &= !filters->only_frames ||
+				all->regions.at[instance->region].kind == HW_REGION_FRAME;
 		if (is_asked[id] && filters->regions.count)
 			hw_vec_push(&inside, (struct hw_span){instance->begin, instance->end});
 	}

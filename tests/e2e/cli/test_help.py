@@ -101,9 +101,9 @@ def test_the_forms_mean_the_same(folder):
 
 @pytest.mark.parametrize("option", ["--duration", "--resume-after"])
 def test_durations(hotwait, option):
-    for number, time in enumerate(["2", "2.5s", "500ms"]):
+    for number, time in enumerate(["2", "2.5s", "500ms", "5m", "8h"]):
         hotwait.output("record", "-q", "-o", str(number), option, time, "true")
-    for time in "2,5", "2 s", "ms", "-1", "nan", "0x10", "":
+    for time in "2,5", "2 s", "ms", "-1", "nan", "0x10", "", "1e6h", "5min":
         assert option in error_line(hotwait.run("record", option, time, "true"), 125)
 
 

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from types import SimpleNamespace
 
 import pytest
-from harness import Running, error_line, only, outcome, output_of, succeeded, total
+from harness import Running, error_line, execute, only, outcome, output_of, succeeded, total
 from pytest import approx
 from truth import parse_spans
 
@@ -278,6 +278,51 @@ def test_knobs_apply(hotwait):
 
 
 @parallel
+def test_lines_as_people_keep_them(engine, workload, sources):
+    hotwait = engine.hotwait()
+    done = execute([*hotwait.as_user, "sh", sources / "vtune_lines.sh", hotwait.program, "true"],
+                   cwd=hotwait.folder)
+    assert [line.split()[0] for line in done.stdout.splitlines()] == ["ok"] * 10, done.stdout
+
+
+@parallel
+@pytest.mark.parametrize("option", ["-knob=sampling-mode=hw", "-run-pass-thru=--no-altstack"])
+def test_without_perf_events_the_timer_takes_over(new_hotwait, deny_perf, option):
+    hotwait = new_hotwait(launcher=deny_perf())
+    done = succeeded(hotwait.run("-c", "hotspot", option, "-duration", "8h", "true"))
+    assert re.search("Warning: .*timer", done.stderr) and "unsampled" not in done.stderr
+    assert json.loads(hotwait.output("report", "--format=json"))["run"]["engine"] == "timer"
+
+
+@parallel
+@pytest.mark.parametrize("words", ["-c hotspots -q -search-dir . -search-dir absent true",
+                                   "record -q --search-dir . --search-dir absent true",
+                                   "report --search-dir . --search-dir absent"])
+def test_a_search_dir_that_is_missing_gets_a_warning(hotwait, words):
+    hotwait.record("true")
+    assert re.findall(r"search-dir (\S+) is not a folder",
+                      succeeded(hotwait.run(*words.split())).stderr) == ["absent"]
+
+
+@parallel
+def test_grouping_by_task_and_frame(engine, workload, header):
+    run = collected(engine.hotwait(), "threading", workload("task_frames.c", flags=header))
+
+    def ours(key, outside, *options):
+        return sums([{**row, key: row[key] or outside}
+                     for row in run.ours("threads", "--group-by", key, *options)], key, "wait")
+
+    by_task = run.rows("hotspots", "-group-by", "task")
+    assert sums(by_task, "Task Type", "Wait Time") == ours("task", "[Outside any task]")
+    assert "play" in [row["Task Type"] for row in by_task]
+    frames = run.rows("hotspots", "-group-by", "frame", "-filter", "frame-domain=screen")
+    assert {row["Frame Domain"] for row in frames} == {"screen"}
+    assert sums(frames, "Frame", "Wait Time") == ours("instance", None, "--region", "screen")
+    assert sums(run.rows("hotspots", "-group-by", "frame-domain"), "Frame Domain", "Wait Time") == \
+        ours("region", "[Outside any frame]")
+
+
+@parallel
 @pytest.mark.parametrize("limit, ends", [(1, True), (0, False), (100, False)])
 def test_a_data_limit_ends_the_collection_but_not_the_program(hotwait, workload, header, limit,
                                                               ends):
@@ -387,6 +432,9 @@ def test_attaching_by_name(hotwait):
     ("-c hotspots -k stack-size=2048 true", "stack-size=2048"),
     ("-c hotspots -target-duration-type long true", "-target-duration-type=long"),
     ("-c hotspots -run-pass-thru=-v true", "-run-pass-thru"),
+    ("-c hotspots -analyze-system true", "-analyze-system"), ("-c hotspots -d 5d true", "8h"),
+    ("-c hotspots -slow-frames-threshold=x true", "-slow-frames-threshold"),
+    ("-R top-down -group-by frame", "frame"),
     ("-finalize -search-dir a", "-search-dir"),
     ("-c hotspots -duration nan true", "-duration"), ("-c hotspots -format csv true", "-format"),
     ("-c hotspots -target-pid 1.5", "whole"), ("-c hotspots -R summary", "not both"),

@@ -1,5 +1,6 @@
 /** @file Sorting, phrases for the user, and the nearest names. */
 #include "base/sort.h"
+#include "base/text/durations.h"
 #include "base/text/nearest.h"
 #include "base/text/phrases.h"
 #include "unit.h"
@@ -90,9 +91,24 @@ static void the_nearest_names_come_first_and_once(void **state)
 	assert_null(hw_near_miss("make", &names));
 }
 
+static void durations_have_units(void **state)
+{
+	static const struct {
+		const char *text;
+		uint64_t ms;
+	} cases[] = {{"2", 2000}, {"5ms", 5}, {"5m", 300000}, {"1.5h", 5400000}};
+	for (size_t i = 0; i < HW_COUNT(cases); i++) {
+		const char *rest = cases[i].text;
+		uint64_t ns = 0;
+		assert_true(hw_parse_duration(&rest, &ns) && !*rest);
+		assert_int_equal(ns, cases[i].ms * 1000000);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(durations_have_units),
 		cmocka_unit_test(sorting_is_stable_whichever_bits_vary),
 		cmocka_unit_test(durations_round_before_they_choose_a_unit),
 		cmocka_unit_test(counts_are_grouped_and_small_shares_show),

@@ -36,7 +36,7 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	engine->is_timer = choice == HW_ENGINE_TIMER;
 	struct hw_error *err =
 		engine->is_timer ? NULL : hw_perf_init(&engine->perf, command, engine->period_ns);
-	if (err && (choice != HW_ENGINE_AUTO || !is_refusal(err->os_errno)))
+	if (err && (choice == HW_ENGINE_PERF || !is_refusal(err->os_errno)))
 		return err;
 	if (err) {
 		engine->is_timer = true;
@@ -47,7 +47,9 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	engine->timer_use = engine->is_timer			      ? HW_TIMER_FOR_ALL
 			    : engine->perf.samples_kernel || !command ? HW_TIMER_UNUSED
 								      : HW_TIMER_FOR_KERNEL;
-	engine->forgoes_timer = engine->timer_use && choice == HW_ENGINE_PERF_ALONE;
+	// Where the timer is all there is, a run without it would have no samples.
+	engine->forgoes_timer =
+		engine->timer_use == HW_TIMER_FOR_KERNEL && choice == HW_ENGINE_PERF_ALONE;
 	if (engine->forgoes_timer)
 		engine->timer_use = HW_TIMER_UNUSED;
 	engine->is_unsafe = command && engine->timer_use && choice != HW_ENGINE_TIMER &&
