@@ -210,6 +210,7 @@ static bool parse_status(char *text, struct hw_proc_status *ret)
 	ret->born_at = born_at > slept_ns ? born_at - slept_ns : 1;
 	ret->runs = *skip_fields(name_end, 1) == 'R';
 	ret->parent = (uint32_t)strtoul(skip_fields(name_end, 2), NULL, 10);
+	ret->has_terminal = strtol(skip_fields(name_end, 5), NULL, 10);
 	ret->major_faults = (uint32_t)strtoul(skip_fields(name_end, 10), NULL, 10);
 	ret->thread_count = (uint32_t)strtoul(skip_fields(name_end, 18), NULL, 10);
 	return true;

@@ -30,7 +30,8 @@ struct hw_proc_status {
 	uint64_t born_at; ///< On the monotonic clock; too early if the machine has slept since.
 	uint32_t parent, thread_count, major_faults;
 	bool exiting, runs; ///< The latter if it queues for a CPU, too.
-	uint64_t cpu_ns;    ///< With that of the children that it has reaped.
+	bool has_terminal;
+	uint64_t cpu_ns; ///< With that of the children that it has reaped.
 };
 
 bool hw_proc_status(uint32_t pid, struct hw_proc_status *ret);

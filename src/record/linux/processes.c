@@ -4,6 +4,8 @@
 #include "base/text/strings.h"
 #include "record/linux/proc.h"
 
+enum { MOST_ANCESTORS = 8 };
+
 struct hw_error *hw_find_process(const char *name, uint32_t *ret)
 {
 	enum { KEPT_BY_KERNEL = 15 };
@@ -25,7 +27,6 @@ struct hw_error *hw_find_process(const char *name, uint32_t *ret)
 
 char *hw_find_ancestors_option(const char *option)
 {
-	enum { MOST_ANCESTORS = 8 };
 	struct hw_proc_status status = {.parent = hw_parent_pid()};
 	for (int i = 0; i < MOST_ANCESTORS; i++) {
 		HW_AUTO_FREE hw_buffer bytes = {0};
@@ -38,4 +39,15 @@ char *hw_find_ancestors_option(const char *option)
 			break;
 	}
 	return NULL;
+}
+
+bool hw_is_started_without_terminal_by(const char *name)
+{
+	struct hw_proc_status status;
+	if (!hw_proc_status(hw_own_pid(), &status) || status.has_terminal)
+		return false;
+	for (int i = 0; i < MOST_ANCESTORS && hw_proc_status(status.parent, &status); i++)
+		if (hw_equal(status.name, name))
+			return true;
+	return false;
 }

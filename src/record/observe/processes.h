@@ -7,3 +7,5 @@ HW_MUST_CHECK struct hw_error *hw_find_process(const char *name, uint32_t *ret);
 /** The word after `option` in the command of our nearest ancestor that has it, or NULL. To be
  * freed. */
 char *hw_find_ancestors_option(const char *option);
+/** Whether a near ancestor has that name, and we have no controlling terminal. */
+bool hw_is_started_without_terminal_by(const char *name);

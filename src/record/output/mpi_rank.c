@@ -9,15 +9,21 @@
 
 struct launcher {
 	const char *rank, *size, *job, *step;
+	bool may_be_sruns;   ///< srun sets these too, for whatever it starts.
+	bool starts_scripts; ///< With one task, that is a batch script or a shell, and no job.
 };
 
-/** Slurm is last, since ranks that mpirun starts inside an allocation inherit its variables. */
+/** Schedulers come after mpirun, since the ranks that it starts inherit their variables. */
 static const struct launcher launchers[] = {
-	{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", "PMIX_NAMESPACE", NULL},
-	{"PMI_RANK", "PMI_SIZE", NULL, NULL},
-	{"PMI_ID", "PMI_SIZE", NULL, NULL},
-	{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID"},
-	{"PMIX_RANK", NULL, "PMIX_NAMESPACE", NULL},
+	{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE", .job = "PMIX_NAMESPACE"},
+	{"MV2_COMM_WORLD_RANK", "MV2_COMM_WORLD_SIZE", .job = "MPIRUN_ID"},
+	{"PMI_RANK", "PMI_SIZE", .may_be_sruns = true},
+	{"PMI_ID", "PMI_SIZE", .may_be_sruns = true},
+	{"FLUX_TASK_RANK", "FLUX_JOB_SIZE", .starts_scripts = true},
+	{"SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_JOB_ID", "SLURM_STEP_ID",
+	 .may_be_sruns = true, .starts_scripts = true},
+	{"PALS_RANKID", .may_be_sruns = true},
+	{"PMIX_RANK", .job = "PMIX_NAMESPACE", .may_be_sruns = true},
 };
 
 /** "" if it is not set, or `name` is NULL. Our own environment stands in for NULL `variables`. */
@@ -40,17 +46,35 @@ static uint32_t number_of(const char *const *variables, const char *name)
 	return *text && !*rest && number < HW_MOST_RANKS ? (uint32_t)number : HW_NONE;
 }
 
+/**
+ * `srun --pty` gives its first task a terminal. What is launched from that shell inherits the sign
+ * of it, but MPICH's ranks have a variable more, and the tasks of a second srun have no terminal.
+ */
+static bool is_in_sruns_shell(const char *const *variables)
+{
+	return *value_of(variables, "SLURM_PTY_PORT") &&
+	       number_of(variables, "SLURM_PROCID") == 0 &&
+	       !*value_of(variables, "MPI_LOCALRANKID") &&
+	       !hw_is_started_without_terminal_by("slurmstepd");
+}
+
+static bool has_launched(const struct launcher *launcher, const char *const *variables)
+{
+	if (number_of(variables, launcher->rank) == HW_NONE ||
+	    (launcher->step && !*value_of(variables, launcher->step)) ||
+	    (launcher->starts_scripts && number_of(variables, launcher->size) == 1) ||
+	    (launcher->may_be_sruns && is_in_sruns_shell(variables)))
+		return false;
+	// PMIx gives no size, but names every job. Whether one of Slurm's counts is settled by now.
+	const char *job = value_of(variables, launcher->job);
+	return launcher->size || !launcher->job || (*job && !hw_starts_with(job, "slurm."));
+}
+
 static const struct launcher *launcher_of(const char *const *variables)
 {
-	for (const struct launcher *launcher = launchers;
-	     launcher < launchers + HW_COUNT(launchers); launcher++) {
-		// A batch script has Slurm's rank too, and so has the one task of `srun --pty
-		// bash`.
-		bool is_no_job = launcher->step && (!*value_of(variables, launcher->step) ||
-						    number_of(variables, launcher->size) == 1);
-		if (number_of(variables, launcher->rank) != HW_NONE && !is_no_job)
-			return launcher;
-	}
+	for (size_t i = 0; i < HW_COUNT(launchers); i++)
+		if (has_launched(&launchers[i], variables))
+			return &launchers[i];
 	return NULL;
 }
 
@@ -68,10 +92,13 @@ struct hw_own_rank hw_find_own_rank(void)
 	uint32_t size = number_of(NULL, launcher->size);
 	struct hw_own_rank rank = {.number = number_of(NULL, launcher->rank),
 				   .size = size == HW_NONE ? 0 : size};
+	const char *job = value_of(NULL, launcher->job);
 	// MPICH names no job, but its proxy on every host is told the same port of mpiexec.
-	HW_AUTO_FREE char *port = launcher->job ? NULL : hw_find_ancestors_option("--control-port");
-	snprintf(rank.job, sizeof(rank.job), "%u ranks, %s %s.%s", rank.size,
-		 port ? port : value_of(NULL, launcher->job), value_of(NULL, "SLURM_JOB_ID"),
-		 value_of(NULL, "SLURM_STEP_ID"));
+	HW_AUTO_FREE char *port = *job ? NULL : hw_find_ancestors_option("--control-port");
+	job = port ? port : job;
+	job = *job ? job : value_of(NULL, "PALS_APID");
+	job = *job ? job : value_of(NULL, "FLUX_JOB_ID");
+	snprintf(rank.job, sizeof(rank.job), "%u ranks, %s %s.%s", rank.size, job,
+		 value_of(NULL, "SLURM_JOB_ID"), value_of(NULL, "SLURM_STEP_ID"));
 	return rank;
 }

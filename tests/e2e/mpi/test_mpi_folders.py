@@ -25,6 +25,26 @@ def mpich(job, rank, size):
     return {"PMI_RANK": str(rank), "PMI_SIZE": str(size), **slurm("0", 0, 1)}
 
 
+def flux(job, rank, size):
+    return {"FLUX_TASK_RANK": str(rank), "FLUX_JOB_SIZE": str(size), "FLUX_JOB_ID": job,
+            **slurm("0", 0, 3)}
+
+
+def mvapich(job, rank, size):
+    return {"MV2_COMM_WORLD_RANK": str(rank), "MV2_COMM_WORLD_SIZE": str(size), "MPIRUN_ID": job}
+
+
+def pals(job, rank, size):
+    return {"PALS_RANKID": str(rank), "PALS_APID": job}
+
+
+SRUN_SHELL = {**slurm("0", 0, 4), "SLURM_PTY_PORT": "4567", "PMI_RANK": "0", "PMI_SIZE": "4"}
+
+
+def mpich_from_a_shell(job, rank, size):
+    return {**SRUN_SHELL, "PMI_RANK": str(rank), "PMI_SIZE": str(size), "MPI_LOCALRANKID": "0"}
+
+
 def launch(hotwait, job, size, *options, launcher=open_mpi, command=("true",)):
     with ThreadPoolExecutor(size) as pool:
         return list(pool.map(lambda rank: hotwait.run(
@@ -40,7 +60,7 @@ def contents(folder):
     return {path.name: path.read_bytes() for path in folder.iterdir()}
 
 
-@pytest.mark.parametrize("launcher", [open_mpi, slurm, mpich])
+@pytest.mark.parametrize("launcher", [open_mpi, slurm, mpich, flux, mvapich, mpich_from_a_shell])
 def test_a_second_job_neither_overwrites_nor_mixes(hotwait, launcher):
     first = launch(hotwait, "1", 2, "-o", "run", launcher=launcher)
     assert sum("on 2 ranks" in succeeded(done).stderr for done in first) == 1
@@ -49,6 +69,20 @@ def test_a_second_job_neither_overwrites_nor_mixes(hotwait, launcher):
         for done in launch(hotwait, "2", size, "-o", "run", launcher=launcher):
             assert "run holds another run" in error_line(done, 125)
     assert contents(hotwait.folder / "run") == before
+
+
+def test_a_launcher_that_gives_no_size(hotwait):
+    for job in "12":
+        launch(hotwait, job, 2, launcher=pals)
+    assert [report(hotwait, f"hotwait-00{job}.hw")["run"]["ranks"] for job in "12"] == [2, 2]
+
+
+def test_a_second_srun_from_sruns_shell_is_a_job(hotwait):
+    daemon = hotwait.folder / "slurmstepd"
+    daemon.symlink_to("/bin/sh")
+    hotwait.output("record", "-o", "run", "true", env={**slurm("1", 0, 2), "SLURM_PTY_PORT": "45"},
+                   under=[daemon, "-c", '"$@"; exit $?', "sh"])
+    assert (hotwait.folder / "run/rank-0.hw").exists()
 
 
 def test_force_replaces_all_of_a_larger_job(hotwait):
@@ -70,10 +104,19 @@ def test_jobs_at_one_time_get_a_numbered_folder_each(hotwait):
         "hotwait-001.hw", "hotwait-002.hw"]
 
 
-@pytest.mark.parametrize("variables", [{"SLURM_PROCID": "0", "SLURM_JOB_ID": "7"}, slurm("0", 0, 1),
-                                       {"PMI_RANK": "x"}], ids=["sbatch", "srun --pty", "junk"])
+NO_JOBS = {
+    "sbatch": {"SLURM_PROCID": "0", "SLURM_JOB_ID": "7"},
+    "one task": {**slurm("0", 0, 1), "PMIX_RANK": "0", "PMIX_NAMESPACE": "slurm.pmix.7.0"},
+    "srun --pty": SRUN_SHELL,
+    "flux run -n1": {"FLUX_TASK_RANK": "0", "FLUX_JOB_SIZE": "1"},
+    "a stray rank": {"PMIX_RANK": "0"},
+    "junk": {"PMI_RANK": "x"},
+}
+
+
+@pytest.mark.parametrize("variables", NO_JOBS.values(), ids=NO_JOBS)
 def test_what_is_no_job_gets_a_file(hotwait, variables):
-    hotwait.output("record", "-o", "run", "true", env=variables)
+    hotwait.output("record", "-o", "run", "sleep", "0.05", env=variables)
     assert (hotwait.folder / "run").is_file()
     assert "no MPI rank" in error_line(hotwait.run("report", "--rank", "0"), 1)
 
