@@ -41,10 +41,16 @@ enum hw_fact_key {
 		29,	      ///< A stack's row, times 2^32, plus an hw_cut_reason. These add up.
 	HW_FACT_DROPPED = 32, ///< Bits of hw_dropped.
 	HW_FACT_TICK = 40,    ///< The time between the kernel's ticks.
+	HW_FACT_HINDRANCES = 60, ///< Bits of hw_hindrance.
+	/** A clause, about the process whose pid is the number; with 0, about all. These add up. */
+	HW_FACT_WHY_NO_TIMER = 61,
 	HW_FACT_QUOTA =
 		70, ///< CPU time in each second. Its text tells the control group from others.
 	HW_FACT_THROTTLED = 71, ///< By that quota, summed over CPUs.
 };
+
+/** What kept the recorder from looking at the program, at some time. */
+enum hw_hindrance { HW_WAS_STOPPED = 1, HW_WAS_REFUSED_LOOKS = 2 };
 
 /** What the recorder gave up for lack of memory. */
 enum hw_dropped {

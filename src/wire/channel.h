@@ -17,11 +17,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <time.h>
 
 /**
- * "KEY:DEPTH:PATH": the channel's key in hex, the hw_sandbox_depth up to which the runtime may
- * connect, and where to open the channel.
+ * "NAME:DEPTH:OWN_DEPTH:KEY:PATH": in hex, the number that the recorder's sockets are named after;
+ * the hw_sandbox_depth up to which the runtime may connect; the recorder's own; the channel's
+ * secret key in hex; and where to open the channel.
  */
 #define HW_CHANNEL_VARIABLE "HOTWAIT_CHANNEL"
 /** A fixed width, so that the runtime can raise it for a program that it starts. */
@@ -31,28 +31,41 @@ enum { HW_DEPTH_DIGITS = 4 };
 enum hw_gap {
 	/* Some thread has no timer. */
 	HW_GAP_SANDBOX,
-	HW_GAP_SIGNAL,
+	HW_GAP_SIGNAL_TAKEN,
+	HW_GAP_SIGNAL_BLOCKED,
 	HW_GAP_ALT_STACK,
 	HW_GAP_TRACED,
-	HW_GAP_RESOURCES,
+	HW_GAP_THREADS,
+	HW_GAP_MEMORY,
+	HW_GAP_QUEUED_SIGNALS,
+	HW_GAP_TIMER_REFUSED,
 	HW_GAP_NO_ROOM, ///< It has one, but a sample could not be sent.
 
 	/* Some process sends nothing. */
 	HW_GAP_NO_CLOCK,
 	HW_GAP_SANDBOXED_EXEC,
+	HW_GAP_UNKNOWN_IDS,
 	HW_GAP_COUNT
 };
 
-enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 4 };
+enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 5 };
+
+/** A thread that claims a block. */
+struct hw_claimant {
+	uint32_t pid, tid;
+	/** The namespace in which those ids, and any in its events, hold; 0 for the recorder's. */
+	uint32_t space;
+	uint32_t cpu; ///< In another namespace, where it ran at the claim, plus 1. Else 0.
+};
 
 struct hw_block {
 	_Atomic uint32_t used;	 ///< Bytes of whole events.
 	_Atomic uint32_t sealed; ///< No more will come.
 	_Atomic uint32_t tid;	 ///< The owner; 0 while the block is being claimed.
-	uint32_t pid;
+	uint32_t pid, space, cpu;
 	/** A stamp. It orders blocks whose events carry the program's own times. */
 	uint64_t claimed_at;
-	uint8_t events[HW_BLOCK_SIZE - 24];
+	uint8_t events[HW_BLOCK_SIZE - 32];
 };
 _Static_assert(sizeof(struct hw_block) == HW_BLOCK_SIZE, "shared between builds");
 
@@ -64,7 +77,11 @@ struct hw_channel {
 	bool counts_holds;	       ///< For --lock-stats.
 	uint8_t timer_use;	       ///< An hw_timer_use.
 	uint32_t timer_period_ns;      ///< 0 to announce threads and programs, but sample none.
-	uint32_t sandbox_depth;	       ///< The recorder's own.
+	uint32_t space;		       ///< The recorder's namespace of ids, or 0 if unknown.
+	int64_t clock_offset_ns;       ///< How far the recorder's monotonic clock is shifted.
+	_Atomic bool has_other_spaces; ///< Some process of the program is in another.
+	_Atomic bool is_bypassed;      ///< Whoever sets it fills `bypasser`.
+	char bypasser[62];	       ///< A library whose calls of locks go past the wrappers.
 	_Atomic uint32_t gaps;	       ///< A bit for each hw_gap.
 	_Atomic bool closed;	       ///< The recording is over.
 	_Atomic uint64_t detached;     ///< When the program asked for that, as a stamp; or 0.
@@ -88,24 +105,12 @@ static inline size_t hw_channel_size(size_t blocks)
 	return offsetof(struct hw_channel, blocks) + blocks * HW_BLOCK_SIZE;
 }
 
-static inline uint64_t hw_monotonic_ns(void)
-{
-	struct timespec now;
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-static inline uint64_t hw_channel_stamp(bool uses_cpu_clock)
-{
-	return uses_cpu_clock ? hw_cpu_stamp() : hw_monotonic_ns();
-}
-
 /**
  * The lowest free block below `limit`, so that few pages are ever touched; or NULL. Signal-safe.
  * A quarter of the first blocks are kept for samples, which a burst of events would crowd out.
  */
 static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, size_t limit,
-						bool may_take_kept, uint32_t pid, uint32_t tid,
+						bool may_take_kept, struct hw_claimant owner,
 						uint64_t now)
 {
 	enum { WORDS_WITH_KEPT = 4 };
@@ -122,9 +127,11 @@ static inline struct hw_block *hw_channel_claim(struct hw_channel *channel, size
 			if (bits & mask)
 				continue;
 			struct hw_block *block = &channel->blocks[word * 64 + bit];
-			block->pid = pid;
+			block->pid = owner.pid;
+			block->space = owner.space;
+			block->cpu = owner.cpu;
 			block->claimed_at = now;
-			atomic_store_explicit(&block->tid, tid, memory_order_release);
+			atomic_store_explicit(&block->tid, owner.tid, memory_order_release);
 			return block;
 		}
 	}
@@ -143,7 +150,7 @@ static inline void hw_block_seal(struct hw_block *block)
 	atomic_store_explicit(&block->sealed, 1, memory_order_release);
 }
 
-/** 0 while it is being claimed. After that, `pid` and `claimed_at` may be read. */
+/** 0 while it is being claimed. After that, the rest of its head may be read. */
 static inline uint32_t hw_block_owner(struct hw_block *block)
 {
 	return atomic_load_explicit(&block->tid, memory_order_acquire);

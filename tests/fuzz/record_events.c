@@ -36,9 +36,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct hw_batch *batch = hw_new(struct hw_batch);
 	add_threads_and_code(batch);
 	for (uint32_t i = 0; i < THREADS; i++) {
-		struct hw_block *block =
-			hw_channel_claim(reader->channel, HW_BLOCK_COUNT, true, NO_PROCESS,
-					 NO_PROCESS + i, hw_channel_stamp(reader->uses_cpu_clock));
+		struct hw_block *block = hw_channel_claim(
+			reader->channel, HW_BLOCK_COUNT, true,
+			(struct hw_claimant){.pid = NO_PROCESS, .tid = NO_PROCESS + i},
+			hw_channel_stamp(reader->uses_cpu_clock));
 		assert(block);
 		memcpy(block->events, data, HW_MIN(size, sizeof(block->events)));
 		block->claimed_at = i;

@@ -2,12 +2,8 @@
 #pragma once
 #include "base/clock.h"
 
-static inline uint64_t hw_clock_ns(clockid_t clock)
-{
-	struct timespec now;
-	clock_gettime(clock, &now);
-	return (uint64_t)now.tv_sec * HW_SECOND + (uint64_t)now.tv_nsec;
-}
+/** As the kernel has it, whatever a preloaded library such as faketime's would say. */
+uint64_t hw_clock_ns(clockid_t clock);
 
 static inline struct timespec hw_timespec(uint64_t ns)
 {

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { PRIVATE = S_IRUSR | S_IWUSR };
@@ -102,7 +103,9 @@ bool hw_file_sync(int fd)
 static bool status_at(int fd, const char *path, int flags, struct hw_file_status *ret)
 {
 	struct stat status;
-	if ((path ? fstatat(fd, path, &status, flags) : fstat(fd, &status)) < 0)
+	// Not libc's, whose dates a preloaded library such as faketime's may shift.
+	if (syscall(SYS_newfstatat, fd, path ? path : "", &status, path ? flags : AT_EMPTY_PATH) <
+	    0)
 		return false;
 	*ret = (struct hw_file_status){
 		.kind = S_ISREG(status.st_mode)	  ? HW_FILE_REGULAR

@@ -52,10 +52,15 @@ static void warn_of_unseen_end(const struct hw_tracing *tracing)
 		if (tracing->histories->of[id].end == last_end)
 			unseen_ns = HW_MAX(unseen_ns,
 					   unseen_end_ns(tracing->input, &tracing->traces[id]));
+	const struct hw_fact_row *known =
+		hw_result_fact(tracing->input->result, HW_FACT_HINDRANCES);
 	if (unseen_ns)
 		hw_warn(tracing->warnings,
-			"The program ended while hotwait was stopped or had no CPU. The last "
+			"The program ended while hotwait %s. The last "
 			"%s is [unrecorded], and the program may have taken that much less.",
+			!known				 ? "was not running"
+			: known->number & HW_WAS_STOPPED ? "was stopped"
+							 : "had no CPU",
 			hw_duration_ns((double)unseen_ns).text);
 }
 

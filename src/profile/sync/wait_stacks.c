@@ -151,9 +151,12 @@ static uint32_t unknown_place(const struct hw_syncs *syncs, const struct hw_wait
 {
 	if (wait->end - wait->begin < SURELY_CAUGHT_NS)
 		return hw_pseudo_node(syncs, wait->thread, HW_PSEUDO_SHORT_WAITS);
-	hw_warn(syncs->warnings,
-		"Some long waits were not seen, and are [unrecorded]: hotwait was stopped "
-		"too, as by Ctrl-Z, had no CPU, or was not allowed to look.");
+	const struct hw_fact_row *known = hw_result_fact(syncs->result, HW_FACT_HINDRANCES);
+	hw_warn(syncs->warnings, "Some long waits were not seen, and are [unrecorded]%s.",
+		!known				       ? ""
+		: known->number & HW_WAS_REFUSED_LOOKS ? ": hotwait was not allowed to look"
+		: known->number & HW_WAS_STOPPED       ? ": hotwait was stopped too, as by Ctrl-Z"
+						 : ": hotwait got too little CPU time to look");
 	return hw_pseudo_node(syncs, wait->thread, HW_PSEUDO_UNRECORDED);
 }
 

@@ -117,10 +117,10 @@ void hw_jit_program_catch_up(struct hw_jit_program *program, uint64_t time)
 static void close_dump(struct hw_jit_program *program)
 {
 	if (program->dump.is_damaged || program->dump_file.unparsed.count)
-		hw_result_warn(program->methods->result,
-			       "%s is damaged or ends early, so some generated code may lack its "
-			       "name or have an earlier one.",
-			       program->dump_path);
+		hw_result_warn(
+			program->methods->result,
+			"%s %s, so some generated code may lack its name or have an earlier one.",
+			program->dump_path, program->dump.is_damaged ? "is damaged" : "ends early");
 	hw_jit_file_close(&program->dump_file);
 	hw_jitdump_deinit(&program->dump);
 	free(hw_move(program->dump_path));

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "record/linux/namespaces.h"
 #include "record/linux/proc.h"
 #include "record/linux/x86_64/registers.h"
 
@@ -107,6 +108,8 @@ static void describe_futex(struct look *look)
 		deadline += look->blocked_at;
 	else if (operation & FUTEX_CLOCK_REALTIME || (operation & FUTEX_CMD_MASK) == FUTEX_LOCK_PI)
 		deadline -= hw_date_ns() - hw_now_ns();
+	else
+		deadline += (uint64_t)(hw_own_clock_offset() - hw_clock_offset_of(look->pid));
 	look->wait->deadline = deadline;
 }
 

@@ -52,7 +52,8 @@ static void follow(struct hw_watch *watch, struct hw_observation *seen)
 	if (seen->kind == HW_SAW_EXIT) {
 		thread->alive = false;
 		watch->last_exit = HW_MAX(watch->last_exit, seen->time);
-		watch->missed_an_end |= seen->escaped = has_escaped(seen);
+		seen->why_escaped = has_escaped(seen) ? hw_why_hidden(seen->pid) : NULL;
+		watch->missed_an_end |= seen->why_escaped != NULL;
 	}
 }
 
@@ -120,6 +121,17 @@ void hw_watch_end_all(struct hw_watch *watch, struct hw_batch *batch)
 			add_lost_exit(watch, thread, batch);
 }
 
+void hw_watch_catch(struct hw_watch *watch, uint32_t pid, uint32_t tid, uint64_t blocked_at,
+		    struct hw_batch *batch)
+{
+	if (hw_blocked_catch(pid, tid, blocked_at, batch) || *watch->refusal.why)
+		return;
+	struct hw_obstacle refusal = hw_why_no_look(pid, !watch->is_of_strangers);
+	struct hw_proc_status status; // The files of a thread without memory become root's.
+	if (hw_proc_thread_status(pid, tid, &status) && !status.exiting)
+		watch->refusal = refusal;
+}
+
 /** Returns whether it did anything. */
 static bool look_at(struct hw_watch *watch, struct hw_watched *thread, uint64_t now,
 		    struct hw_batch *batch)
@@ -129,7 +141,7 @@ static bool look_at(struct hw_watch *watch, struct hw_watched *thread, uint64_t 
 	bool read = thread->ran && (thread->woke || catch || is_due);
 	if (catch) {
 		thread->caught = true;
-		watch->refused |= !hw_blocked_catch(thread->pid, thread->tid, thread->since, batch);
+		hw_watch_catch(watch, thread->pid, thread->tid, thread->since, batch);
 	}
 	if (thread->woke)
 		hw_blocked_count_faults(&thread->faults, thread->pid, thread->tid, batch);

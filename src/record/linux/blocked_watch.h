@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "record/linux/blocked.h"
+#include "record/linux/obstacles.h"
 
 /** Caps the collector at a fraction of a core, however many threads block. */
 #define HW_LOOK_BUDGET_NS (1 * HW_MS)
@@ -26,17 +27,22 @@ struct hw_watch {
 	struct hw_map by_tid;
 	size_t next; ///< Where the last round ran out of time.
 	uint64_t last_exit;
-	uint64_t last_news; ///< When a thread last blocked or began.
-	size_t living;	    ///< As of the last batch.
-	bool is_behind;	    ///< The collector is short of CPU time, so only waits get a look.
-	bool missed_an_end; ///< Some thread may have outlived `last_exit`.
-	bool refused;	    ///< Some thread could not be looked at.
+	uint64_t last_news;   ///< When a thread last blocked or began.
+	size_t living;	      ///< As of the last batch.
+	bool is_behind;	      ///< The collector is short of CPU time, so only waits get a look.
+	bool missed_an_end;   ///< Some thread may have outlived `last_exit`.
+	bool is_of_strangers; ///< Its threads do not descend from us.
+	struct hw_obstacle
+		refusal; ///< Why a thread could first not be looked at, if one could not.
 };
 
-/** Takes in the batch, which is sorted, and sets `escaped` in its exits. */
+/** Takes in the batch, which is sorted, and sets `why_escaped` in its exits. */
 void hw_watch_follow(struct hw_watch *watch, struct hw_batch *batch);
 /** Once every process has ended, adds the exits whose records were lost. */
 void hw_watch_end_all(struct hw_watch *watch, struct hw_batch *batch);
+/** As hw_blocked_catch, and notes why if it is refused. */
+void hw_watch_catch(struct hw_watch *watch, uint32_t pid, uint32_t tid, uint64_t blocked_at,
+		    struct hw_batch *batch);
 /** Adds waits and readings to the batch, for a bounded time. */
 void hw_watch_look(struct hw_watch *watch, struct hw_batch *batch);
 /** Adds a reading of every living thread, as the recording ends. */

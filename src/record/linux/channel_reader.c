@@ -5,6 +5,7 @@
 #include "base/sort.h"
 #include "record/linux/cpu_clock.h"
 #include "record/linux/free_memory.h"
+#include "record/linux/namespaces.h"
 #include "record/linux/proc.h"
 #include "record/linux/x86_64/registers.h"
 #include "record/observe/cpu.h"
@@ -40,6 +41,13 @@ static bool give_size(int fd, uint32_t *ret_blocks)
 	return done;
 }
 
+static uint64_t random_number(void)
+{
+	uint64_t number = 0;
+	return getrandom(&number, sizeof(number), GRND_NONBLOCK) > 0 && number ? number
+									       : hw_date_ns();
+}
+
 struct hw_error *hw_channel_reader_create(struct hw_channel_reader **ret)
 {
 	// The seals keep the program from shrinking the file, which would fault our reads.
@@ -54,8 +62,9 @@ struct hw_error *hw_channel_reader_create(struct hw_channel_reader **ret)
 		mmap(NULL, hw_channel_size(block_count), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (channel == MAP_FAILED)
 		return hw_error_os(errno, "cannot map shared memory");
-	if (getrandom(&channel->key, sizeof(channel->key), GRND_NONBLOCK) < 0 || !channel->key)
-		channel->key = hw_date_ns();
+	channel->key = random_number();
+	channel->space = hw_namespace_of((uint32_t)getpid(), "pid");
+	channel->clock_offset_ns = hw_own_clock_offset();
 	channel->version = HW_CHANNEL_VERSION;
 	struct hw_channel_reader *reader = hw_new(struct hw_channel_reader);
 	reader->channel = channel;
@@ -66,9 +75,11 @@ struct hw_error *hw_channel_reader_create(struct hw_channel_reader **ret)
 	hw_channel_reader_update_clock(reader);
 	char status[HW_STATUS_SIZE];
 	hw_proc_read(status, sizeof(status), "/proc/self/status");
-	channel->sandbox_depth = hw_sandbox_depth(status);
-	reader->address = hw_format("%" PRIx64 ":%0*u:/proc/%d/fd/%d", channel->key,
-				    HW_DEPTH_DIGITS, channel->sandbox_depth, getpid(), fd);
+	uint32_t depth = hw_sandbox_depth(status);
+	reader->name = random_number();
+	reader->door = hw_door_open(reader->name);
+	reader->address = hw_format("%" PRIx64 ":%0*u:%u:%" PRIx64 ":/proc/%d/fd/%d", reader->name,
+				    HW_DEPTH_DIGITS, depth, depth, channel->key, getpid(), fd);
 	reader->fd = fd;
 	fd = -1; // NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it.
 	*ret = reader;
@@ -82,6 +93,8 @@ void hw_channel_reader_destroy(struct hw_channel_reader *reader)
 	reader->channel->closed = true;
 	munmap(reader->channel, hw_channel_size(reader->block_count));
 	close(reader->fd);
+	hw_closep(&reader->door);
+	hw_inner_ids_deinit(&reader->inner_ids);
 	free(reader->address);
 	hw_vec_deinit(&reader->kept);
 	free(reader);
@@ -91,6 +104,14 @@ void hw_channel_reader_update_clock(struct hw_channel_reader *reader)
 {
 	if (reader->uses_cpu_clock)
 		hw_stamp_clock_update(&reader->clock);
+}
+
+void hw_channel_reader_follow(struct hw_channel_reader *reader, const struct hw_batch *batch,
+			      uint64_t until)
+{
+	static const struct hw_batch nothing;
+	hw_inner_ids_follow(&reader->inner_ids,
+			    reader->channel->has_other_spaces ? batch : &nothing, until);
 }
 
 void hw_timer_take_reading(const struct hw_observation *seen, enum hw_reading_kind kind,
@@ -155,7 +176,7 @@ static void take_note(const struct hw_channel_reader *reader, struct hw_wire_not
 
 /** `*until`, a stamp, is no later than these events, and becomes the time that they count as. */
 static void take_events(struct hw_channel_reader *reader, struct hw_cursor shared, uint64_t *until,
-			struct hw_observation seen, struct hw_batch *batch)
+			uint32_t space, struct hw_observation seen, struct hw_batch *batch)
 {
 	unsigned dropped = reader->budget.dropped;
 	if (dropped) {
@@ -182,6 +203,9 @@ static void take_events(struct hw_channel_reader *reader, struct hw_cursor share
 		    (is_stamped && event->time > latest))
 			break;
 		sound += event->size;
+		if (space)
+			hw_inner_ids_rewrite(&reader->inner_ids, space,
+					     (struct hw_outer_ids){seen.pid, seen.tid}, event);
 		*until = is_stamped ? HW_MAX(event->time, *until) : *until;
 		bool is_call = hw_wire_is_of_call(event->kind);
 		has_others |= !hw_wire_stands_alone(event->kind) && event->kind != HW_WIRE_SYNC &&
@@ -216,26 +240,46 @@ static bool has_ended(const struct hw_watch *watch, uint32_t pid, uint32_t tid)
 	       errno != EPERM;
 }
 
+/** For all blocks before any is read, since one thread's events may name another. */
+static void identify_owner(struct hw_channel_reader *reader, size_t index)
+{
+	struct hw_block *block = &reader->channel->blocks[index];
+	uint32_t tid = hw_block_owner(block);
+	if (!tid || !block->space || reader->owners[index].tid)
+		return;
+	reader->owners[index] = hw_inner_ids_identify(
+		&reader->inner_ids, (struct hw_claimant){block->pid, tid, block->space, block->cpu},
+		hw_stamp_clock_ns(&reader->clock, block->claimed_at));
+	reader->channel->lost += reader->owners[index].tid == HW_NONE;
+}
+
 static void drain_block(struct hw_channel_reader *reader, size_t index,
 			const struct hw_watch *watch, struct hw_batch *batch)
 {
 	struct hw_block *block = &reader->channel->blocks[index];
-	uint32_t tid = hw_block_owner(block), pid = block->pid;
+	uint32_t tid = hw_block_owner(block), pid = block->pid, space = block->space;
+	if (space) {
+		pid = reader->owners[index].pid;
+		tid = reader->owners[index].tid;
+	}
 	if (!tid)
 		return;
-	bool finished = hw_block_is_sealed(block) || has_ended(watch, pid, tid);
+	bool is_known = tid != HW_NONE;
+	bool finished = hw_block_is_sealed(block) || (is_known && has_ended(watch, pid, tid));
 	uint32_t used = hw_block_used(block);
 	uint32_t *taken = &reader->taken[index];
 	if (!*taken)
 		reader->taken_until[index] = block->claimed_at;
-	if (used > *taken && used <= sizeof(block->events)) {
+	if (is_known && used > *taken && used <= sizeof(block->events)) {
 		take_events(reader, hw_cursor_over(block->events + *taken, used - *taken),
-			    &reader->taken_until[index],
+			    &reader->taken_until[index], space,
 			    (struct hw_observation){.pid = pid, .tid = tid}, batch);
 		*taken = used;
 	}
 	if (finished) {
 		*taken = 0;
+		if (space)
+			reader->owners[index] = (struct hw_outer_ids){0};
 		hw_channel_free(reader->channel, index);
 	}
 }
@@ -269,6 +313,9 @@ void hw_channel_reader_drain(struct hw_channel_reader *reader, const struct hw_w
 	reader->copy = hw_realloc(NULL, size, HW_BLOCK_SIZE);
 	reader->copy_room = size * HW_BLOCK_SIZE;
 	hw_vec_push(&batch->copies, reader->copy);
+	hw_inner_ids_begin_round(&reader->inner_ids, hw_now_ns());
+	hw_vec_each(block, &blocks)
+		identify_owner(reader, block->id);
 	hw_vec_each(block, &blocks)
 		drain_block(reader, block->id, watch, batch);
 }

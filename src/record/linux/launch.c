@@ -16,26 +16,30 @@
 #include <unistd.h>
 
 #define RUNTIME "lib/hotwait/libhotwait-runtime.so"
+#define LIBRARY "hotwait's runtime library"
 
-/** As the loader would, but without running its code here. */
-static bool is_loadable(const char *path)
+/** As the loader would find, but without running its code here; or NULL. */
+static const char *why_unloadable(const char *path)
 {
 	hw_cleanup(hw_closep) int fd = open(path, O_RDONLY | O_CLOEXEC);
 	struct stat status;
-	if (fd < 0 || fstat(fd, &status) < 0 || status.st_size < (off_t)sizeof(Elf64_Ehdr))
-		return false;
+	if (fd < 0 || fstat(fd, &status) < 0)
+		return LIBRARY " is unreadable";
+	if (status.st_size < (off_t)sizeof(Elf64_Ehdr))
+		return LIBRARY " is damaged";
 	const Elf64_Ehdr *header =
 		mmap(NULL, sizeof(*header), PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, 0);
-	if (header == MAP_FAILED) // As on a file system mounted noexec.
-		return false;
+	if (header == MAP_FAILED)
+		return LIBRARY " is on a file system that lets nothing run";
 	bool is_whole = memcmp(header->e_ident, ELFMAG, SELFMAG) == 0 &&
 			header->e_shoff <= (uint64_t)status.st_size;
 	munmap((void *)header, sizeof(*header));
-	return is_whole;
+	return is_whole ? NULL : LIBRARY " is damaged";
 }
 
-char *hw_find_runtime(void)
+char *hw_find_runtime(const char **ret_fault)
 {
+	*ret_fault = LIBRARY " is not installed beside it";
 	HW_AUTO_FREE char *folder = realpath("/proc/self/exe", NULL);
 	if (!folder)
 		return NULL;
@@ -44,7 +48,7 @@ char *hw_find_runtime(void)
 	HW_AUTO_FREE char *installed = hw_format("%s/../" RUNTIME, folder);
 	char *found = realpath(built, NULL);
 	found = found ? found : realpath(installed, NULL);
-	if (found && !is_loadable(found))
+	if (found && (*ret_fault = why_unloadable(found)))
 		free(hw_move(found));
 	return found;
 }
@@ -74,7 +78,7 @@ static void offer_library(const char *variable, const char *runtime_path, const 
 {
 	int folder_length = (int)(hw_base_name(runtime_path) - runtime_path);
 	HW_AUTO_FREE char *path = hw_format("%.*s%s", folder_length, runtime_path, name);
-	if (is_loadable(path))
+	if (!why_unloadable(path))
 		setenv(variable, path, 1);
 }
 

@@ -9,8 +9,11 @@ struct hw_launch {
 	int socket; ///< Tells the child to go on, and brings back exec's errno.
 };
 
-/** Our runtime library, found from this executable's own place; or NULL. The caller frees it. */
-char *hw_find_runtime(void);
+/**
+ * Our runtime library, found from this executable's own place. The caller frees it. If it is NULL,
+ * `ret_fault` says why, in a clause.
+ */
+char *hw_find_runtime(const char **ret_fault);
 
 /**
  * Forks a child that waits. It inherits signals and limits as they are now, so change them later.

@@ -13,7 +13,7 @@ void hw_pause_control_init(struct hw_pause_control *control, const struct hw_rec
 	*control = (struct hw_pause_control){.plan = *plan,
 					     .reader = reader,
 					     .origin = origin,
-					     .listener = hw_control_listen(reader->channel->key),
+					     .listener = hw_control_listen(reader->name),
 					     .result_fd = result_fd,
 					     .stopper = -1,
 					     .first_resume = plan->starts_paused ? 0 : origin,

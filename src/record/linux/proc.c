@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <math.h>
 #include <stdio.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -204,10 +205,12 @@ static bool parse_status(char *text, struct hw_proc_status *ret)
 	ret->exiting = strtoull(skip_fields(name_end, 7), NULL, 10) & PF_EXITING;
 	ret->cpu_ns = sum_of_ticks_ns(skip_fields(name_end, 12), 4);
 	// Rounded, so that two processes of one tick keep their order.
-	uint64_t slept_ns =
-		(hw_clock_ns(CLOCK_BOOTTIME) + HW_SECOND / 2 - hw_now_ns()) / HW_SECOND * HW_SECOND;
-	uint64_t born_at = sum_of_ticks_ns(skip_fields(name_end, 20), 1);
-	ret->born_at = born_at > slept_ns ? born_at - slept_ns : 1;
+	// In a time namespace, either clock may be ahead.
+	int64_t slept_s =
+		llround((double)(int64_t)(hw_clock_ns(CLOCK_BOOTTIME) - hw_now_ns()) / 1e9);
+	int64_t born_at = (int64_t)(sum_of_ticks_ns(skip_fields(name_end, 20), 1) -
+				    (uint64_t)slept_s * HW_SECOND);
+	ret->born_at = (uint64_t)HW_MAX(born_at, 1);
 	ret->runs = *skip_fields(name_end, 1) == 'R';
 	ret->parent = (uint32_t)strtoul(skip_fields(name_end, 2), NULL, 10);
 	ret->has_terminal = strtol(skip_fields(name_end, 5), NULL, 10);
@@ -267,6 +270,14 @@ void hw_proc_list_threads(uint32_t pid, hw_ids *ret)
 {
 	HW_AUTO_FREE char *path = hw_format("/proc/%u/task", pid);
 	list_numbers(path, ret);
+}
+
+void hw_proc_list_children(uint32_t pid, uint32_t tid, hw_ids *ret)
+{
+	char text[4096], *rest = text;
+	hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/children", pid, tid);
+	for (uint32_t child; (child = (uint32_t)strtoul(rest, &rest, 10)) && *rest == ' ';)
+		hw_vec_push(ret, child);
 }
 
 uint32_t hw_proc_runnable_threads(void)

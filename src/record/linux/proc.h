@@ -46,6 +46,7 @@ bool hw_proc_is_mounted(void);
 /** These add to `ret`. */
 void hw_proc_list_processes(hw_ids *ret);
 void hw_proc_list_threads(uint32_t pid, hw_ids *ret);
+void hw_proc_list_children(uint32_t pid, uint32_t tid, hw_ids *ret);
 
 /** How many threads of the whole machine are running or queueing for a CPU. */
 uint32_t hw_proc_runnable_threads(void);

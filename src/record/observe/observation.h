@@ -85,7 +85,8 @@ struct hw_observation {
 			uint32_t tid;
 			uint32_t launch; ///< As the runtime numbers them; 0 for the parent's last.
 		} parent;
-		bool escaped; ///< At an exit: it runs on, where we may not look.
+		/** At an exit, if it runs on where we may not look: such as "is not dumpable". */
+		const char *why_escaped;
 		struct {
 			uint64_t reaped_cpu_ns; ///< With that of the children that it had reaped.
 			bool reaped_late;	///< It may have ended long before.

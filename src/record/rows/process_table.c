@@ -171,19 +171,19 @@ void hw_note_exit(struct hw_row_builder *builder, uint32_t thread,
 		return;
 	builder->threads.at[thread].exited_at = seen->time;
 	forget_thread(&builder->threads.at[thread]);
-	hw_add_event(builder, seen, thread, seen->escaped ? HW_EVENT_ESCAPE : HW_EVENT_EXIT,
+	hw_add_event(builder, seen, thread, seen->why_escaped ? HW_EVENT_ESCAPE : HW_EVENT_EXIT,
 		     HW_NONE, HW_NONE);
 	struct hw_known_process *process = hw_process_of(builder, thread);
 	if (--process->living == 0) {
-		process->last_to_exit = seen->escaped ? HW_NONE : thread;
+		process->last_to_exit = seen->why_escaped ? HW_NONE : thread;
 		forget_process(process);
 		hw_jit_exit(&builder->jit, process->program);
 	}
-	if (seen->escaped)
+	if (seen->why_escaped)
 		hw_result_warn(builder->result,
-			       "Process %u started a set-user-ID or unreadable program, which the "
-			       "kernel lets no one profile.",
-			       seen->pid);
+			       "Process %u started a program that %s, which the kernel lets no one "
+			       "profile.",
+			       seen->pid, seen->why_escaped);
 }
 
 void hw_note_reaped(struct hw_row_builder *builder, const struct hw_observation *seen)

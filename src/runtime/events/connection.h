@@ -8,6 +8,8 @@
 #include "runtime/events/linkage.h"
 #include "wire/channel.h"
 
+#include <time.h>
+
 extern HW_HIDDEN struct hw_channel *_Atomic hw_connected;
 extern HW_HIDDEN bool hw_uses_cpu_clock, hw_counts_holds;
 /** Points into a page that a fork wipes, so that a child never writes to its parent's block. */
@@ -29,7 +31,8 @@ static inline struct hw_channel *hw_channel(void)
 bool hw_has_connected(void);
 /** Stands aside from now on, and reads no clock. */
 void hw_disconnect(void);
-/** Called once, with the text of /proc/self/status. A library that needs it defines it. */
+/** Each is called once, by a library that defines it. `status` is the text of /proc/self/status. */
+HW_HIDDEN void hw_before_connecting(void);
 HW_HIDDEN void hw_on_connect(const struct hw_channel *channel, const char *status);
 /** Notes that the program's newest seccomp filter refuses us nothing. */
 void hw_trust_new_filter(void);

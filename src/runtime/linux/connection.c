@@ -3,6 +3,7 @@
 #include "runtime/events/own_memory.h"
 #include "runtime/events/send.h"
 #include "runtime/linux/libc.h"
+#include "runtime/linux/namespaces.h"
 #include "runtime/linux/own_calls.h"
 #include "wire/linux/status.h"
 
@@ -43,10 +44,9 @@ static char *channel_address(char *const *environment)
 	return NULL;
 }
 
-static struct hw_channel *map_channel(const char *path)
+/** Closes `fd`. NULL if it is not that of the channel with this key. */
+static struct hw_channel *map_channel(long fd, uint64_t key)
 {
-	long fd = HW_SYSCALL(SYS_openat, AT_FDCWD, (long)path,
-			     O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (fd < 0)
 		return NULL;
 	struct stat status = {0};
@@ -54,7 +54,13 @@ static struct hw_channel *map_channel(const char *path)
 	if (HW_SYSCALL(SYS_fstat, fd, (long)&status) == 0 && status.st_size >= size)
 		address = HW_SYSCALL(SYS_mmap, 0, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
 	HW_SYSCALL(SYS_close, fd);
-	return address < 0 ? NULL : (struct hw_channel *)address;
+	if (address < 0)
+		return NULL;
+	struct hw_channel *channel = (struct hw_channel *)address;
+	if (channel->key == key && channel->version == HW_CHANNEL_VERSION)
+		return channel;
+	HW_SYSCALL(SYS_munmap, address, size);
+	return NULL;
 }
 
 static bool map_pid_page(void)
@@ -69,31 +75,64 @@ static bool map_pid_page(void)
 	return true;
 }
 
+__attribute__((weak)) void hw_before_connecting(void)
+{
+}
+
 __attribute__((weak)) void hw_on_connect(const struct hw_channel *channel, const char *status)
 {
+}
+
+/** For a new process, which may be in other namespaces than its parent. */
+static void follow_into_namespaces(void)
+{
+	struct hw_channel *channel = hw_connected;
+	if (!channel)
+		return;
+	if (!hw_uses_cpu_clock)
+		hw_learn_clock_shift(channel);
+	if (HW_SYSCALL(SYS_getppid) != 0) // Only a parent in another namespace has no id here.
+		return;
+	hw_sender.pid = 0; // There, the parent may have had the id that we have here.
+	if (!hw_learn_space(channel)) {
+		hw_note_gap(HW_GAP_UNKNOWN_IDS);
+		hw_disconnect();
+	}
 }
 
 static void in_forked_child(void)
 {
 	hw_calls_under_way = 0;
 	*hw_own_pid = hw_own_tid(); // The one thread of a new process has the process's id.
+	follow_into_namespaces();
 }
 
-static void open_channel(uint64_t key, const char *path, const char *status)
+/** `rest` is the variable from OWN_DEPTH on. */
+static void open_channel(uint64_t name, const char *rest, const char *status)
 {
 	static struct hw_own_mapping mapping;
 	size_t size = hw_channel_size(HW_FEWEST_BLOCKS);
-	struct hw_channel *channel = map_channel(path);
+	if (hw_sandbox_depth(status) > hw_take_number(&rest, 10)) // Trust says nothing of these.
+		hw_refused_calls |= HW_DESCRIBING_CALLS;
+	rest += *rest == ':';
+	uint64_t key = hw_take_number(&rest, 16);
+	rest += *rest == ':';
+	struct hw_channel *channel =
+		map_channel(HW_SYSCALL(SYS_openat, AT_FDCWD, (long)rest,
+				       O_RDWR | O_CLOEXEC | O_NONBLOCK | O_NOCTTY),
+			    key);
+	channel = channel ? channel : map_channel(hw_knock(name), key);
 	if (!channel)
 		return;
-	if (channel->key != key || channel->version != HW_CHANNEL_VERSION || !map_pid_page()) {
+	if (!map_pid_page()) {
 		HW_SYSCALL(SYS_munmap, (long)channel, (long)size);
 		return;
 	}
 	HW_SYSCALL(SYS_madvise, (long)channel, (long)size, MADV_DONTDUMP);
 	hw_own_memory_add(&mapping, (uintptr_t)channel, size);
-	if (hw_sandbox_depth(status) > channel->sandbox_depth) // Trust says nothing of these.
-		hw_refused_calls |= HW_DESCRIBING_CALLS;
+	hw_learn_space(channel);
+	hw_before_connecting();
+	hw_learn_clock_shift(channel);
 	hw_uses_cpu_clock = channel->uses_cpu_clock;
 	hw_counts_holds = channel->counts_holds;
 	hw_learn_ids(); // Before the child of a vfork could give its own.
@@ -106,8 +145,8 @@ static void try_to_connect(void)
 {
 	static char status[HW_STATUS_SIZE];
 	const char *rest = channel_address(environ);
-	uint64_t key = rest ? hw_take_number(&rest, 16) : 0;
-	if (!key || *rest++ != ':')
+	uint64_t name = rest ? hw_take_number(&rest, 16) : 0;
+	if (!name || *rest++ != ':')
 		return;
 	const char *digits = rest;
 	uint64_t depth = hw_take_number(&rest, 10);
@@ -119,7 +158,7 @@ static void try_to_connect(void)
 	if (hw_sandbox_depth(status) > depth)
 		hw_refused_calls = UINT64_MAX;
 	else if (is_recent_glibc())
-		open_channel(key, rest, status);
+		open_channel(name, rest, status);
 }
 
 struct hw_channel *hw_connect(void)
@@ -179,8 +218,13 @@ uint32_t hw_own_tid(void)
 
 uint32_t hw_learn_pid(void)
 {
-	long pid = *hw_own_pid ? *hw_own_pid : HW_SYSCALL(SYS_getpid);
-	return *hw_own_pid = pid < 0 ? 0 : (uint32_t)pid;
+	if (*hw_own_pid)
+		return *hw_own_pid;
+	long pid = HW_SYSCALL(SYS_getpid);
+	*hw_own_pid = pid < 0 ? 0 : (uint32_t)pid;
+	if (pid > 0)
+		follow_into_namespaces(); // The child of a bare clone has run no handler of ours.
+	return *hw_own_pid;
 }
 
 bool hw_is_vfork_child(void)

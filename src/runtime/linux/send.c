@@ -1,6 +1,7 @@
 #include "runtime/events/send.h"
 
 #include "runtime/events/own_memory.h"
+#include "runtime/linux/namespaces.h"
 #include "runtime/linux/own_calls.h"
 
 #include <sys/mman.h>
@@ -57,7 +58,8 @@ void hw_send_release(void)
 
 uint64_t hw_signal_safe_stamp(void)
 {
-	return hw_uses_cpu_clock ? hw_cpu_stamp() : hw_raw_clock_ns(CLOCK_MONOTONIC);
+	return hw_uses_cpu_clock ? hw_cpu_stamp()
+				 : hw_raw_clock_ns(CLOCK_MONOTONIC) + (uint64_t)hw_clock_shift_ns;
 }
 
 static size_t blocks_in(size_t window)
@@ -92,6 +94,13 @@ void hw_send_map_ahead(void)
 		map_window(channel, window);
 }
 
+/** Plus 1; or 0 if it is not known. */
+static uint32_t current_cpu(void)
+{
+	uint32_t cpu = 0;
+	return HW_SYSCALL(SYS_getcpu, (long)&cpu) < 0 ? 0 : cpu + 1;
+}
+
 /** Maps a larger window only when all of the last is taken. */
 static struct hw_block *claim_block(struct hw_channel *channel, bool is_lone, uint32_t pid,
 				    uint32_t tid)
@@ -101,8 +110,13 @@ static struct hw_block *claim_block(struct hw_channel *channel, bool is_lone, ui
 		struct hw_channel *mapped = map_window(channel, window);
 		if (!mapped)
 			break;
-		block = hw_channel_claim(mapped, blocks_in(window), is_lone, pid, tid,
-					 is_lone ? hw_signal_safe_stamp() : hw_stamp());
+		// By where it ran and when, the recorder can tell which thread has these ids.
+		struct hw_claimant owner = {pid, tid, hw_own_space,
+					    hw_own_space ? current_cpu() : 0};
+		uint64_t now = is_lone ? hw_signal_safe_stamp() : hw_stamp();
+		if (owner.cpu && owner.cpu != current_cpu())
+			owner.cpu = 0;
+		block = hw_channel_claim(mapped, blocks_in(window), is_lone, owner, now);
 	}
 	return block;
 }
@@ -116,7 +130,7 @@ bool hw_make_room(size_t size)
 	if (size <= sizeof(sender->block->events)) {
 		drop_block(sender);
 		sender->unloads = hw_unloads;
-		if (hw_learn_ids())
+		if (hw_learn_ids() && hw_connected)
 			sender->block = claim_block(channel, false, sender->pid, sender->tid);
 		sender->room = sender->block ? sizeof(sender->block->events) : 0;
 		if (sender->block)
@@ -140,6 +154,8 @@ void hw_send_value(enum hw_wire_kind kind, uint64_t a)
 
 bool hw_lone_begin(struct hw_lone_note *ret, enum hw_wire_kind kind, uint64_t a, uint64_t b)
 {
+	if (hw_connected)
+		hw_learn_pid();
 	struct hw_channel *channel = hw_connected;
 	if (!channel || atomic_load_explicit(&channel->closed, memory_order_relaxed))
 		return false;

@@ -26,7 +26,10 @@ struct hw_wire_sample {
 	uint64_t stack[]; ///< From SP up.
 };
 
-/** Of HW_WIRE_BORN, for a thread or a fork; of HW_WIRE_IMAGE, for a program; and of a moment. */
+/**
+ * Of HW_WIRE_BORN, for a thread or a fork; of HW_WIRE_IMAGE, for a program; and of a moment.
+ * The note's `b` is the namespace in which `creator` holds, as hw_claimant has it.
+ */
 struct hw_wire_birth {
 	struct hw_wire_totals totals;
 	uint64_t created_at; ///< A stamp, or 0 if unknown.

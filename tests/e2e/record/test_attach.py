@@ -1,4 +1,5 @@
 """`record --pid` records a running process, and leaves it as it was."""
+import errno
 import os
 import signal
 from contextlib import ExitStack
@@ -6,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import (IS_ROOT, TIMEOUT_S, Recording, Running, error_line, only, outcome, succeeded,
-                     total)
+from harness import (IS_ROOT, TIMEOUT_S, Recording, Running, error_line, execute, only, outcome,
+                     succeeded, total)
 from markup import check_warned
 from truth import Truth, assert_close, parse_spans
 
@@ -35,7 +36,10 @@ class Server:
         self.recorder = self.stack.enter_context(self.hotwait.spawn(
             *launcher, self.hotwait.program, "record", "--pid", self.pid, "-o", "attached.hw",
             *options))
-        assert "attached" in Running.next_line(self.recorder.stderr)
+        self.told = ""
+        while "attached" not in (line := self.recorder.stderr.readline()):
+            assert line, self.told
+            self.told += line.strip() + " "
 
     def recording(self):
         return Recording(self.hotwait, self.hotwait.folder / "attached.hw",
@@ -78,11 +82,9 @@ def test_old_and_new_threads_and_children_are_recorded_until_the_exit(server):
     recording.check_nothing_is_missing()
 
 
-@pytest.mark.parametrize("obstacle", ["No perf events", "not dumpable"])
-def test_without_samples_the_threads_times_remain(server, deny_perf, obstacle):
-    if obstacle == "not dumpable":
-        server.tell("hide")
-    server.attach(launcher=deny_perf() if obstacle == "No perf events" else [])
+def test_without_samples_the_threads_times_and_waits_remain(server, deny_perf):
+    server.attach(launcher=deny_perf())
+    assert "no samples" in server.told and "--cap-add PERFMON" in server.told
     server.tell("everywhere")
     server.finish()
     recording = server.recording()
@@ -91,10 +93,27 @@ def test_without_samples_the_threads_times_remain(server, deny_perf, obstacle):
         if span.name in WORK:
             assert only(threads, tid=span.tid)["cpu"] == pytest.approx(span.cpu, abs=0.02)
     assert only(threads, thread="veteran")["wait"] > 0.09
-    if obstacle == "No perf events":
-        assert only(recording.rows("waits"), function="serve")["wait"] > 0.09
-    check_warned(recording, obstacle, "no samples")
+    assert only(recording.rows("waits"), function="serve")["wait"] > 0.09
+    check_warned(recording, "No perf events", "no samples")
     recording.check_wall_adds_up()
+
+
+@pytest.mark.parallel
+@pytest.mark.skipif(not IS_ROOT, reason="only root can mount")
+def test_as_on_stock_ubuntu_it_refuses_at_once_with_the_remedy(server, hotwait, deny_perf):
+    if execute(["unshare", "--mount", "true"]).returncode:
+        pytest.skip("mount namespaces are refused")
+    pretend = ("mount -t tmpfs none /proc/sys/kernel && (cd /proc/sys/kernel && mkdir yama && "
+               "echo 4 > perf_event_paranoid && echo 1 > yama/ptrace_scope && "
+               f"install -m 0 /dev/null no && mount --bind no /proc/{server.pid}/syscall) && "
+               'exec "$@"')
+    under = ["unshare", "--mount", "sh", "-c", pretend, "sh", *deny_perf(errno.EACCES)]
+    line = error_line(hotwait.run("record", "--pid", server.pid, under=under), 125)
+    assert "perf_event_paranoid is 4" in line and "ptrace_scope is 1" in line
+    assert "`sudo sysctl kernel.perf_event_paranoid=2`" in line
+    assert os.listdir(hotwait.folder) == []
+    check_warned(hotwait.record("true", under=under), "No perf events", "paranoid is 4",
+                 "`sudo sysctl kernel.perf_event_paranoid=2`")
 
 
 @pytest.mark.parallel
@@ -164,7 +183,8 @@ def test_what_cannot_be_attached_to_is_one_clear_error(server, hotwait):
     if IS_ROOT:
         assert "another user's" in refusal(os.getpid())
     server.tell("hide")
-    assert "not dumpable" in refusal(server.pid, "--engine", "perf")
+    for engine in "auto", "perf":
+        assert "is not dumpable" in refusal(server.pid, "--engine", engine)
     assert os.listdir(hotwait.folder) == []
 
 

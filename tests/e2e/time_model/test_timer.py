@@ -1,11 +1,10 @@
 """Where perf events are denied, the timer engine passes the checks at twice their tolerance."""
 import errno
-import re
 
 import pytest
 
 from harness import VIEWS, error_line, only, total
-from markup import TREE, assert_exact, spans_of, time_in, tree_of
+from markup import TREE, assert_exact, check_warned, spans_of, time_in, tree_of
 from test_forkjoin import FUNCTIONS
 from truth import Truth, assert_close, check_time, spent
 
@@ -125,7 +124,8 @@ def test_a_refusing_container_is_met_unaided_and_said_once(new_hotwait, deny_per
     recording = new_hotwait(launcher=deny_perf(cause)).record(workload("stage.c"), "pack", 0.2)
     assert recording.run["engine"] == "timer"
     assert recording.rows("functions", "--sort", "cpu_self")[0]["function"] == "pack"
-    assert re.findall(r"No perf events \((\w+)\)", recording.stderr) == [errno.errorcode[cause]]
+    assert " ".join(recording.stderr.split()).count("No perf events (a seccomp filter") == 1
+    check_warned(recording, "No perf events", "--cap-add PERFMON")
 
 
 @pytest.mark.parallel

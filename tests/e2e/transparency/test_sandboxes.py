@@ -54,7 +54,8 @@ def test_a_filter_that_a_static_parent_left(hotwait, workload, header, program):
 
 def test_a_filter_that_refuses_hotwait_nothing_changes_nothing(hotwait, program):
     recording = record_unharmed(hotwait, program, "denies_what_no_one_needs")
-    assert not [warning for warning in recording.run["warnings"] if "seccomp" in warning]
+    assert not [warning for warning in recording.run["warnings"]
+                if "seccomp" in warning and "No perf events" not in warning]
     check_tasks_and_holder(recording)
 
 

@@ -155,8 +155,10 @@ static const struct hw_watch no_watch;
 
 static struct hw_block *claim(struct hw_channel_reader *reader)
 {
-	return hw_channel_claim(reader->channel, HW_BLOCK_COUNT, true, (uint32_t)getpid(),
-				(uint32_t)gettid(), hw_channel_stamp(reader->uses_cpu_clock));
+	return hw_channel_claim(
+		reader->channel, HW_BLOCK_COUNT, true,
+		(struct hw_claimant){.pid = (uint32_t)getpid(), .tid = (uint32_t)gettid()},
+		hw_channel_stamp(reader->uses_cpu_clock));
 }
 
 enum { NOTE_SIZE = sizeof(struct hw_wire_note) };

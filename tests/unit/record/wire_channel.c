@@ -18,6 +18,7 @@ struct event {
 };
 
 static struct hw_channel *channel;
+static const struct hw_claimant anyone = {.pid = PID, .tid = 1};
 
 static int create_channel(void **state)
 {
@@ -57,8 +58,9 @@ static struct hw_block *claim(const struct writer *writer)
 	static _Atomic uint64_t clock;
 	for (;; sched_yield()) {
 		uint64_t now = atomic_fetch_add_explicit(&clock, 1, memory_order_relaxed);
-		struct hw_block *block = hw_channel_claim(
-			channel, writer->limit, writer->sends_samples, PID, writer->tid, now);
+		struct hw_block *block =
+			hw_channel_claim(channel, writer->limit, writer->sends_samples,
+					 (struct hw_claimant){.pid = PID, .tid = writer->tid}, now);
 		if (block)
 			return block;
 	}
@@ -165,9 +167,9 @@ static void a_flood_of_events_leaves_the_blocks_for_samples(void **state)
 		for (size_t index = 0; index < LIMIT; index++)
 			if (is_kept(index) == is_sample)
 				assert_ptr_equal(
-					hw_channel_claim(channel, LIMIT, is_sample, PID, 1, 0),
+					hw_channel_claim(channel, LIMIT, is_sample, anyone, 0),
 					&channel->blocks[index]);
-		assert_null(hw_channel_claim(channel, LIMIT, is_sample, PID, 1, 0));
+		assert_null(hw_channel_claim(channel, LIMIT, is_sample, anyone, 0));
 	}
 }
 

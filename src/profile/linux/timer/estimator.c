@@ -43,6 +43,16 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 	hw_judge_steps(&tracing);
 }
 
+/** The text of the recorder's finding about the thread's process, or HW_NONE. */
+static uint32_t why_no_timer(const struct hw_result *result, size_t thread)
+{
+	uint32_t pid = result->processes.at[result->threads.at[thread].process].pid, why = HW_NONE;
+	hw_vec_each(fact, &result->facts)
+		if (fact->key == HW_FACT_WHY_NO_TIMER && (!fact->number || fact->number == pid))
+			why = fact->text;
+	return why;
+}
+
 static void warn_of_threads_without_timer(const struct hw_input *input,
 					  struct hw_warning_list *warnings,
 					  const struct hw_histories *histories,
@@ -50,23 +60,32 @@ static void warn_of_threads_without_timer(const struct hw_input *input,
 {
 	// Chance seldom leaves a thread of 10 periods with samples for under a quarter of them.
 	enum { MANY_PERIODS = 10, SHORTFALL = 4 };
-	uint64_t missed_ns = 0;
+	hw_cleanup(hw_map_deinit) struct hw_map by_cause = {0};
+	HW_AUTO_VEC(struct {
+		uint64_t ns;
+		uint32_t cause;
+	})
+	missed = {0};
 	for (size_t id = 0; id < histories->count; id++) {
 		uint64_t running_ns = histories->of[id].running_ns, sampled_ns = 0;
 		hw_vec_each(sample, &histories->of[id].samples)
 			sampled_ns += sample->period_ns;
-		if (!threads->all.at[id].only_polls &&
-		    running_ns >= MANY_PERIODS * input->period_ns &&
-		    running_ns / SHORTFALL > sampled_ns)
-			missed_ns += running_ns - sampled_ns;
+		if (threads->all.at[id].only_polls ||
+		    running_ns < MANY_PERIODS * input->period_ns ||
+		    running_ns / SHORTFALL <= sampled_ns)
+			continue;
+		uint32_t cause = why_no_timer(input->result, id),
+			 index = hw_map_number(&by_cause, cause);
+		hw_vec_extend(&missed, (size_t)index + 1, 0);
+		missed.at[index].cause = cause;
+		missed.at[index].ns += running_ns - sampled_ns;
 	}
-	if (missed_ns)
+	hw_vec_each(part, &missed)
 		hw_warn(warnings,
-			"%s of CPU time is [unsampled], where the timer did not fire. Only "
-			"perf events can sample a static program, one with a cleared "
-			"environment, one that was running already, or a thread that runs "
-			"only between the kernel's ticks.",
-			hw_duration_ns((double)missed_ns).text);
+			"%s of CPU time is [unsampled], where %s. Perf events would sample it.",
+			hw_duration_ns((double)part->ns).text,
+			part->cause == HW_NONE ? "the timer did not fire"
+					       : hw_result_text(input->result, part->cause));
 }
 
 static void warn_of_step(const struct hw_histories *histories, struct hw_warning_list *warnings)

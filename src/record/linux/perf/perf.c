@@ -75,12 +75,7 @@ static struct hw_error *open_events(struct hw_perf *perf, bool for_samples, size
 					    .period_ns = (uint32_t)attr->sample_period,
 					    .has_ids = !pid});
 		} else if (errno != ENODEV) { // That CPU is offline.
-			bool denied = errno == EACCES || errno == EPERM || errno == ENOSYS;
-			struct hw_error *err = hw_error_os(errno, "cannot open perf events");
-			return denied ? hw_error_advise(err,
-							"set kernel.perf_event_paranoid to 2, or "
-							"let the container call perf_event_open")
-				      : err;
+			return hw_error_os(errno, "cannot open perf events");
 		}
 	}
 	return perf->rings.count ? NULL : hw_error_os(ENODEV, "cannot open perf events");
@@ -267,10 +262,12 @@ static void take_last_losses(struct hw_perf *perf, struct hw_batch *batch)
 static void gather(struct hw_source *source, struct hw_round round, struct hw_batch *batch)
 {
 	struct hw_perf *perf = (struct hw_perf *)source;
+	uint64_t drained_until = hw_now_ns();
 	hw_perf_drain(perf, batch);
 	if (round.is_last)
 		take_last_losses(perf, batch);
 	hw_observations_sort(batch->seen.at, batch->seen.count);
+	hw_channel_reader_follow(perf->reader, batch, drained_until);
 	hw_fine_clock_follow(&perf->fine_clock, perf, batch);
 	hw_watch_follow(perf->watch, batch);
 	if (round.is_last && round.all_have_ended)

@@ -1,6 +1,7 @@
 #include "record/linux/perf/perf_records.h"
 
 #include "base/text/strings.h"
+#include "record/linux/namespaces.h"
 #include "record/linux/proc.h"
 #include "record/linux/x86_64/registers.h"
 
@@ -10,7 +11,7 @@ static void take_thread_and_time(struct hw_cursor *record, struct hw_observation
 {
 	seen->pid = hw_cursor_u32(record);
 	seen->tid = hw_cursor_u32(record);
-	seen->time = hw_cursor_u64(record);
+	seen->time = hw_cursor_u64(record) + (uint64_t)hw_own_clock_offset();
 }
 
 static char *take_text(struct hw_cursor *record, struct hw_batch *batch)

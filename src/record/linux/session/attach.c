@@ -24,6 +24,23 @@ struct hw_error *hw_attachment_check(uint32_t pid)
 	return NULL;
 }
 
+struct hw_error *hw_attachment_check_worth(uint32_t pid, const struct hw_obstacle *no_perf)
+{
+	char text[8];
+	if (!hw_proc_may_profile(pid)) {
+		struct hw_obstacle hidden = hw_why_no_look(pid, false);
+		return hw_error_new("%s, so it can give neither samples nor stacks; run `%s`",
+				    hidden.why, hidden.cure);
+	}
+	if (!no_perf || hw_proc_read(text, sizeof(text), "/proc/%u/syscall", pid))
+		return NULL;
+	return hw_error_new("process %u can give neither samples (%s) nor stacks (%s); %s%s%sstart "
+			    "the program with `hotwait COMMAND`",
+			    pid, no_perf->why, hw_why_no_look(pid, false).why,
+			    *no_perf->cure ? "run `" : "", no_perf->cure,
+			    *no_perf->cure ? "`, or " : "");
+}
+
 struct member {
 	uint32_t pid, parent;
 };
@@ -58,7 +75,7 @@ static struct hw_error *explain(int cause, uint32_t pid)
 			"each thread needs two descriptors for each CPU, so raise `ulimit -Hn`");
 	if (cause != EACCES && cause != EPERM)
 		return err;
-	return hw_error_advise(err, "it is privileged or not dumpable, so run hotwait as root");
+	return hw_error_advise(err, "it %s, so run hotwait as root", hw_why_hidden(pid));
 }
 
 /** Follows the threads that `tried` lacks. Returns 0, or the errno of what must end the attempt. */
@@ -74,10 +91,12 @@ static int attach_new_threads(struct hw_attachment *attachment, struct hw_perf *
 		int cause = hw_perf_attach(perf, (pid_t)*tid);
 		*outcome = (uint32_t)cause;
 		hw_perf_discard(perf);
-		if (pid != attachment->pid && (cause == EACCES || cause == EPERM))
+		if (pid != attachment->pid && (cause == EACCES || cause == EPERM)) {
 			attachment->out_of_reach += *tid == pid;
-		else if (cause && cause != ESRCH)
+			attachment->why_out_of_reach = hw_why_hidden(pid);
+		} else if (cause && cause != ESRCH) {
 			return cause;
+		}
 	}
 	return 0;
 }

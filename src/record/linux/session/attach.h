@@ -4,6 +4,7 @@
  */
 #pragma once
 #include "record/linux/blocked_watch.h"
+#include "record/linux/obstacles.h"
 #include "record/linux/perf/perf.h"
 #include "record/linux/timer/proc_poller.h"
 
@@ -13,12 +14,19 @@ struct hw_attachment {
 	uint64_t origin;
 	HW_VEC(struct hw_observation) baselines; ///< A reading of each thread as recording began.
 	struct hw_map baseline_by_tid;
-	uint32_t out_of_reach; ///< How many descendants we may not profile.
+	uint32_t out_of_reach;	      ///< How many descendants we may not profile.
+	const char *why_out_of_reach; ///< Of the last of them, as hw_why_hidden gives it.
 	bool has_exited;
 };
 
 /** Says why `pid` names no process to attach to. */
 HW_MUST_CHECK struct hw_error *hw_attachment_check(uint32_t pid);
+/**
+ * Refuses a process of which we could have neither samples nor the stacks of waits. `no_perf` is
+ * NULL if there are perf events.
+ */
+HW_MUST_CHECK struct hw_error *hw_attachment_check_worth(uint32_t pid,
+							 const struct hw_obstacle *no_perf);
 /** Puts events on every thread. Those that start later inherit them. */
 HW_MUST_CHECK struct hw_error *hw_attachment_open(struct hw_attachment *attachment,
 						  struct hw_perf *perf);

@@ -1,13 +1,16 @@
 #include "record/linux/session/collector.h"
 
 #include "base/clock.h"
+#include "base/os/file.h"
 #include "base/progress.h"
+#include "record/linux/namespaces.h"
 #include "record/linux/proc.h"
 #include "record/linux/target.h"
 
 #include <poll.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -123,6 +126,7 @@ void hw_collector_run(struct hw_collector *collector)
 	HW_AUTO_VEC(struct pollfd) fds = {0};
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->forwarder->signal_fd, .events = POLLIN});
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->control.listener, .events = POLLIN});
+	hw_vec_push(&fds, (struct pollfd){.fd = collector->reader->door, .events = POLLIN});
 	hw_vec_each(alarm, &source->alarms)
 		hw_vec_push(&fds, (struct pollfd){.fd = *alarm, .events = POLLIN});
 	unsigned seed = 1;
@@ -137,7 +141,11 @@ void hw_collector_run(struct hw_collector *collector)
 		uint64_t mean_ns = is_quiet ? SLOW_ROUND_NS : ROUND_NS;
 		uint64_t round_ns = mean_ns / 2 + (uint64_t)rand_r(&seed) % mean_ns;
 		round_ns = HW_MIN(round_ns, deadline - HW_MIN(deadline, now));
-		ppoll(fds.at, fds.count, &(struct timespec){.tv_nsec = (long)round_ns}, NULL);
+		// Not libc's, which a preloaded library such as faketime's may slow down.
+		syscall(SYS_ppoll, fds.at, fds.count, &(struct timespec){.tv_nsec = (long)round_ns},
+			NULL, 0);
+		if (fds.at[2].revents)
+			hw_door_answer(collector->reader->door, collector->reader->fd);
 		collector->next_look_by = looked_at + round_ns + AWAY_NS;
 		looked_at = HW_MIN(hw_now_ns(), now + round_ns);
 		collector->watch.is_behind = hw_now_ns() > collector->next_look_by;
@@ -163,6 +171,7 @@ void hw_collector_run(struct hw_collector *collector)
 						 HW_MAX(collector->watch.last_exit, now));
 		hw_cpu_watch_follow(&collector->cpus, over, batch);
 		hw_find_main_threads(batch);
+		hw_census_follow(&collector->census, batch);
 		hw_avoid_busy_cpus(batch, &moved_at);
 		hw_worker_submit(collector->worker, batch);
 	}
@@ -172,8 +181,10 @@ void hw_collector_run(struct hw_collector *collector)
 
 void hw_collector_stop(struct hw_collector *collector)
 {
-	if (collector->reader)
+	if (collector->reader) {
 		collector->reader->channel->closed = true;
+		hw_closep(&collector->reader->door);
+	}
 	hw_deputies_deinit(&collector->deputies); // They use the source.
 	if (collector->source && collector->source->stop)
 		collector->source->stop(collector->source);

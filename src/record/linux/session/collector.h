@@ -5,6 +5,7 @@
 #include "record/linux/pause_control.h"
 #include "record/linux/perf/deputies.h"
 #include "record/linux/session/attach.h"
+#include "record/linux/session/census.h"
 #include "record/linux/signal_forwarding.h"
 #include "record/observe/source.h"
 #include "record/rows/worker.h"
@@ -18,6 +19,7 @@ struct hw_collector {
 	struct hw_batch *first_batch;	  ///< An attachment's, until it is submitted.
 	struct hw_watch watch;		  ///< The source keeps it up to date.
 	struct hw_cpu_watch cpus;
+	struct hw_census census;
 	struct hw_deputies deputies;
 	struct hw_pause_control control;
 

@@ -4,6 +4,7 @@
 #include "base/os/file.h"
 #include "record/linux/cpu_clock.h"
 #include "record/linux/launch.h"
+#include "record/linux/obstacles.h"
 #include "record/linux/perf/perf.h"
 #include "record/linux/proc.h"
 
@@ -23,48 +24,29 @@ static void add(struct hw_doctor *doctor, const char *name, bool works, const ch
 		(struct hw_capability){name, works, works ? gives : loses, works ? NULL : cure});
 }
 
-/** 0 if the kernel has no such setting. */
-static long setting(const char *name)
+/** `loss` follows the obstacle's own words. */
+static void add_lacking(struct hw_doctor *doctor, const char *name, struct hw_obstacle obstacle,
+			const char *loss)
 {
-	char text[32];
-	hw_proc_read(text, sizeof(text), "/proc/sys/kernel/%s", name);
-	return strtol(text, NULL, 10);
+	add(doctor, name, false, NULL, hw_arena_format(&doctor->arena, "%s%s", obstacle.why, loss),
+	    *obstacle.cure ? hw_arena_strdup(&doctor->arena, obstacle.cure) : NULL);
 }
 
-static bool is_filtered(void)
-{
-	return hw_proc_status_number((uint32_t)getpid(), "\nSeccomp:");
-}
-
-static void add_denied_perf(struct hw_doctor *doctor, const struct hw_error *err)
-{
-	long paranoia = setting("perf_event_paranoid");
-	const char *why = err->message, *cure = NULL;
-	if (paranoia > 2 && err->os_errno == EACCES) {
-		why = hw_arena_format(&doctor->arena, "kernel.perf_event_paranoid is %ld",
-				      paranoia);
-		cure = SYSCTL "perf_event_paranoid=2";
-	} else if (is_filtered()) {
-		why = "a seccomp filter, as containers have, refuses perf_event_open";
-		cure = "docker run --cap-add PERFMON ...";
-	} else if (err->os_errno == ENOSYS) {
-		why = "the kernel was built without CONFIG_PERF_EVENTS";
-	}
-	add(doctor, "perf events", false, NULL,
-	    hw_arena_format(&doctor->arena,
-			    "%s. The timer engine takes over: it is coarser, and has no samples of "
-			    "a static program or with --pid",
-			    why),
-	    cure);
-}
-
-static void check_perf(struct hw_doctor *doctor)
+/** Returns whether anything can be recorded. */
+static bool check_perf(struct hw_doctor *doctor)
 {
 	hw_cleanup(hw_perf_deinit) struct hw_perf perf;
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_perf_init(&perf, 0, HW_MS);
+	const char *blindness = err ? hw_why_no_states() : NULL;
+	if (blindness) {
+		add(doctor, "recording", false, NULL, blindness, "docker run --runtime runc ...");
+		return false;
+	}
 	if (err && !perf.lacks_memory) {
-		add_denied_perf(doctor, err);
-		return;
+		add_lacking(doctor, "perf events", hw_why_no_perf(err->os_errno),
+			    ". The timer engine takes over: it is coarser, and has no samples of a "
+			    "static program or with --pid");
+		return true;
 	}
 	add(doctor, "perf events", true, "samples and exact thread states of any program", NULL,
 	    NULL);
@@ -75,26 +57,30 @@ static void check_perf(struct hw_doctor *doctor)
 				  "deep stacks cut",
 				  perf.ring_size >> 10),
 	    hw_arena_format(&doctor->arena, SYSCTL "perf_event_mlock_kb=%ld",
-			    HW_MAX(setting("perf_event_mlock_kb"), 0) +
+			    HW_MAX(hw_kernel_setting("perf_event_mlock_kb"), 0) +
 				    (HW_FULL_RING >> 10) * 3 / 2 + 8));
 	add(doctor, "kernel samples", perf.samples_kernel,
 	    "kernel time is placed on its caller at the full rate",
 	    "a timer places kernel time more coarsely; in a static program or with --pid it is one "
 	    "row, [kernel]",
 	    SYSCTL "perf_event_paranoid=1");
-	long highest = setting("perf_event_max_sample_rate");
+	long highest = hw_kernel_setting("perf_event_max_sample_rate");
 	add(doctor, "high rates", !highest || highest >= HW_HIGHEST_RATE, "any --rate",
 	    hw_arena_format(&doctor->arena, "the kernel drops samples above %ld Hz", highest),
 	    hw_arena_format(&doctor->arena, SYSCTL "perf_event_max_sample_rate=%d",
 			    HW_HIGHEST_RATE));
+	return true;
 }
 
 static void check_runtime(struct hw_doctor *doctor)
 {
-	HW_AUTO_FREE char *path = hw_find_runtime();
+	const char *fault;
+	HW_AUTO_FREE char *path = hw_find_runtime(&fault);
 	add(doctor, "runtime library", path, "tasks, pauses, joins and who held locks",
-	    "it is not installed beside hotwait, or is on a file system mounted noexec, so tasks, "
-	    "pauses, joins and who held locks go unseen",
+	    path ? NULL
+		 : hw_arena_format(&doctor->arena,
+				   "%s, so tasks, pauses, joins and who held locks go unseen",
+				   fault),
 	    "make install PREFIX=$HOME/.local");
 }
 
@@ -107,27 +93,14 @@ static bool can_look_into(pid_t pid)
 	       hw_proc_memory((uint32_t)pid, (uintptr_t)&marker, text, 1) == 1;
 }
 
-static void add_looking(struct hw_doctor *doctor, const char *name, bool works, long yama_allows,
+static void add_looking(struct hw_doctor *doctor, const char *name, bool works, bool is_descendant,
 			const char *gives)
 {
-	enum { YAMA_LOCKED = 3 };
-	long yama = setting("yama/ptrace_scope");
-	const char *why = "the kernel will not show another process's memory", *cure = NULL;
-	if (yama > yama_allows) {
-		why = hw_arena_format(&doctor->arena, "kernel.yama.ptrace_scope is %ld", yama);
-		cure = hw_arena_format(&doctor->arena,
-				       yama < YAMA_LOCKED
-					       ? SYSCTL "yama.ptrace_scope=%ld"
-					       : "echo kernel.yama.ptrace_scope=%ld | sudo tee "
-						 "/etc/sysctl.d/99-ptrace.conf && sudo reboot",
-				       yama_allows);
-	} else if (is_filtered()) {
-		why = "the container will not show another process's memory";
-		cure = "docker run --cap-add SYS_PTRACE ...";
-	}
-	add(doctor, name, works, gives,
-	    hw_arena_format(&doctor->arena, "%s, so most waits are timed but have no stack", why),
-	    cure);
+	if (works)
+		add(doctor, name, true, gives, NULL, NULL);
+	else
+		add_lacking(doctor, name, hw_why_no_look((uint32_t)getpid(), is_descendant),
+			    ", so most waits are timed but have no stack");
 }
 
 /** A child that looks at its parent has the rights that hotwait has over a stranger. */
@@ -147,16 +120,14 @@ static void check_looking(struct hw_doctor *doctor)
 	hw_closep(&verdict[0]);
 	if (child > 0 && kill(child, SIGKILL) == 0)
 		waitpid(child, NULL, 0);
-	add_looking(doctor, "wait stacks", sees_child, 1, "where each thread is blocked");
-	add_looking(doctor, "wait stacks, --pid", sees_parent, 0,
+	add_looking(doctor, "wait stacks", sees_child, true, "where each thread is blocked");
+	add_looking(doctor, "wait stacks, --pid", sees_parent, false,
 		    "likewise, in a process that hotwait did not start");
 }
 
 static void check_scheduler(struct hw_doctor *doctor)
 {
-	struct hw_observation totals;
-	add(doctor, "scheduler totals",
-	    hw_proc_reading((uint32_t)getpid(), (uint32_t)getpid(), &totals),
+	add(doctor, "scheduler totals", hw_kernel_keeps_totals(),
 	    "queueing for a CPU is told from being blocked",
 	    "/proc has no schedstat, which needs a kernel with CONFIG_SCHED_INFO, so a woken "
 	    "thread that queues for a CPU counts as blocked",
@@ -174,7 +145,8 @@ static void check_clock(struct hw_doctor *doctor)
 
 void hw_doctor_examine(struct hw_doctor *doctor)
 {
-	check_perf(doctor);
+	if (!check_perf(doctor))
+		return;
 	if (!hw_proc_is_mounted()) {
 		add(doctor, "/proc", false, NULL,
 		    "it is not mounted, so there is no runtime library, timer, --pid or stack of a "

@@ -1,5 +1,6 @@
 #include "record/linux/session/engine.h"
 
+#include "base/buffer.h"
 #include "record/linux/timer/timer_probe.h"
 
 #include <errno.h>
@@ -28,6 +29,25 @@ static bool is_refusal(int cause)
 	       cause == ENOENT;
 }
 
+static struct hw_obstacle why_refused(const struct hw_perf *perf, int cause)
+{
+	return perf->lacks_memory
+		       ? (struct hw_obstacle){"this user may lock no more memory",
+					      "sudo sysctl kernel.perf_event_mlock_kb=8192"}
+		       : hw_why_no_perf(cause);
+}
+
+/** Says what the cause is, unless the error does. */
+static struct hw_error *explain(const struct hw_perf *perf, struct hw_error *err)
+{
+	if (!is_refusal(err->os_errno) || perf->lacks_memory)
+		return err;
+	struct hw_obstacle refusal = hw_why_no_perf(err->os_errno);
+	hw_error_destroy(err);
+	err = hw_error_new("cannot open perf events: %s", refusal.why);
+	return *refusal.cure ? hw_error_advise(err, "run `%s`", refusal.cure) : err;
+}
+
 struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice choice,
 				pid_t command, uint32_t rate_hz, struct hw_collector *collector)
 {
@@ -37,13 +57,18 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	struct hw_error *err =
 		engine->is_timer ? NULL : hw_perf_init(&engine->perf, command, engine->period_ns);
 	if (err && (choice == HW_ENGINE_PERF || !is_refusal(err->os_errno)))
-		return err;
+		return explain(&engine->perf, err);
 	if (err) {
 		engine->is_timer = true;
-		engine->refusal = err->os_errno;
+		engine->refusal = why_refused(&engine->perf, err->os_errno);
 		hw_error_destroy(err);
 		hw_perf_deinit(&engine->perf);
 	}
+	const char *blindness = engine->is_timer ? hw_why_no_states() : NULL;
+	if (blindness)
+		return hw_error_new(
+			"cannot record: %s; use Linux's own, as `docker run --runtime runc` does",
+			blindness);
 	engine->timer_use = engine->is_timer			      ? HW_TIMER_FOR_ALL
 			    : engine->perf.samples_kernel || !command ? HW_TIMER_UNUSED
 								      : HW_TIMER_FOR_KERNEL;
@@ -66,6 +91,21 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 static const char *loss_without_timer(const struct hw_engine *engine)
 {
 	return engine->is_timer ? "CPU time is [unsampled]" : "kernel time stays in [kernel]";
+}
+
+char *hw_engine_explain(const struct hw_engine *engine, bool has_runtime)
+{
+	const struct hw_obstacle *refusal = &engine->refusal;
+	HW_AUTO_FREE hw_buffer text = {0};
+	hw_buffer_printf(&text, "No perf events (%s), so ", refusal->why);
+	if (!has_runtime)
+		hw_buffer_add_text(&text, "a running process has no samples, and ");
+	else if (!engine->is_unsafe)
+		hw_buffer_printf(&text, "a timer sampled at %u Hz, and ", engine->rate_hz);
+	hw_buffer_add_text(&text, "short waits are estimated.");
+	if (*refusal->cure)
+		hw_buffer_printf(&text, " To get them: `%s`", refusal->cure);
+	return hw_strdup(hw_buffer_text(&text));
 }
 
 void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
@@ -93,17 +133,10 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 		return;
 	}
 	hw_result_set_number(result, HW_FACT_STATES_ESTIMATED, 1);
-	if (!command)
-		hw_result_warn(result,
-			       "%s, so it has no samples, and short waits are estimated. %s.",
-			       engine->refusal ? "No perf events here for a running process"
-					       : "The process is privileged or not dumpable",
-			       engine->refusal ? "See `hotwait doctor`" : "Run hotwait as root");
-	else if (engine->refusal && !engine->is_unsafe)
-		hw_result_warn(result,
-			       "No perf events (%s), so a timer sampled at %u Hz, and short waits "
-			       "are estimated.",
-			       strerrorname_np(engine->refusal), engine->rate_hz);
+	if (*engine->refusal.why) {
+		HW_AUTO_FREE char *warning = hw_engine_explain(engine, command);
+		hw_result_warn(result, "%s", warning);
+	}
 	builder->has_only_timer = true;
 	hw_poller_init(&engine->poller, (uint32_t)command, name, builder->origin, collector->reader,
 		       &collector->watch);
@@ -115,19 +148,24 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 {
 	static const char *const causes[HW_GAP_COUNT] = {
 		[HW_GAP_SANDBOX] = "the program has a seccomp filter of its own",
-		[HW_GAP_SIGNAL] = "the program takes or blocks signal 33",
+		[HW_GAP_SIGNAL_TAKEN] = "the program takes signal 33",
+		[HW_GAP_SIGNAL_BLOCKED] = "the program blocks signal 33",
 		[HW_GAP_ALT_STACK] =
 			"a thread's alternate signal stack had to be left to the kernel",
-		[HW_GAP_TRACED] = "a program was started under a debugger or a tracer",
-		[HW_GAP_RESOURCES] = "there were too many threads, or too little memory",
+		[HW_GAP_TRACED] = "a program was started under a tracer, such as a debugger",
+		[HW_GAP_THREADS] = "a process had over 4,096 threads",
+		[HW_GAP_MEMORY] = "there was too little memory for a thread's signal stack",
+		[HW_GAP_QUEUED_SIGNALS] = "`ulimit -i` allows too few queued signals",
+		[HW_GAP_TIMER_REFUSED] = "the kernel gave a thread no timer",
 		[HW_GAP_NO_ROOM] = "the program's events filled the shared memory",
 		[HW_GAP_NO_CLOCK] = "a process forbade itself the clock, as strict seccomp does",
 		[HW_GAP_SANDBOXED_EXEC] = "a program was started under its parent's seccomp filter",
+		[HW_GAP_UNKNOWN_IDS] = "a process entered a pid namespace with no /proc in sight",
 	};
 	for (unsigned gap = 0; gap < HW_GAP_COUNT; gap++) {
 		if (!(channel->gaps >> gap & 1))
 			continue;
-		if (gap == HW_GAP_NO_CLOCK || gap == HW_GAP_SANDBOXED_EXEC)
+		if (gap >= HW_GAP_NO_CLOCK)
 			hw_result_warn(
 				result,
 				"Tasks, pauses, joins and who held locks went unseen where %s.",
@@ -136,6 +174,12 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 			hw_result_warn(result, "The timer was off where %s. There, %s.",
 				       causes[gap], loss_without_timer(engine));
 	}
+	if (channel->is_bypassed)
+		hw_result_warn(result,
+			       "%.*s calls libc past hotwait's wrappers, as with RTLD_DEEPBIND, so "
+			       "who held its locks went unseen, and its short waits are estimated.",
+			       (int)sizeof(channel->bypasser),
+			       *channel->bypasser ? channel->bypasser : "The program");
 }
 
 void hw_engine_deinit(struct hw_engine *engine)

@@ -4,6 +4,7 @@
 #include "base/progress.h"
 #include "record/linux/free_memory.h"
 #include "record/linux/launch.h"
+#include "record/linux/namespaces.h"
 #include "record/linux/proc.h"
 #include "record/linux/session/out_of_memory.h"
 #include "record/linux/session/run_facts.h"
@@ -42,14 +43,16 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 	if (command ? !hw_forwarder_init(collector->forwarder, command)
 		    : !hw_forwarder_init_alone(collector->forwarder))
 		return hw_error_os(errno, "cannot take signals");
+	hw_start_noting_stops();
 	raise_descriptor_limit();
 	hw_room_yield_to_program();
 	const struct hw_record_options *options = recording->options;
-	bool is_hidden =
-		!command && options->engine == HW_ENGINE_AUTO && !hw_proc_may_profile(options->pid);
-	struct hw_error *err =
-		hw_engine_init(&recording->engine, is_hidden ? HW_ENGINE_TIMER : options->engine,
-			       command, options->rate_hz, collector);
+	struct hw_error *err = hw_engine_init(&recording->engine, options->engine, command,
+					      options->rate_hz, collector);
+	if (!err && collector->attachment)
+		err = hw_attachment_check_worth(options->pid, recording->engine.is_timer
+								      ? &recording->engine.refusal
+								      : NULL);
 	if (!err && collector->attachment && !recording->engine.is_timer)
 		err = hw_attachment_open(collector->attachment, &recording->engine.perf);
 	if (err)
@@ -59,6 +62,7 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 	hw_row_builder_init(&recording->builder, &recording->result, &hw_linux_target, hw_now_ns(),
 			    recording->engine.period_ns, recording->runtime_path);
 	recording->builder.calls.known_stacks = collector->reader->channel->known_stacks;
+	collector->census.runtime_path = recording->why_no_runtime ? NULL : recording->runtime_path;
 	recording->builder.finds_ranks = recording->rank->number == HW_NONE;
 	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
 			&recording->builder, collector);
@@ -86,15 +90,21 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 static struct hw_error *attach(struct hw_recording *recording)
 {
 	recording->attachment.pid = recording->options->pid;
+	recording->collector.watch.is_of_strangers = true;
 	recording->collector.attachment = &recording->attachment;
 	struct hw_error *err = hw_attachment_check(recording->options->pid);
 	if (!err)
 		err = hw_channel_reader_create(&recording->collector.reader);
 	if (!err)
 		err = prepare(recording, 0);
-	if (!err && recording->options->on_ready)
-		recording->options->on_ready();
-	return err;
+	if (err || !recording->options->on_ready)
+		return err;
+	if (*recording->engine.refusal.why) { // The user may be about to wait long for this result.
+		HW_AUTO_FREE char *warning = hw_engine_explain(&recording->engine, false);
+		recording->options->tell(warning);
+	}
+	recording->options->on_ready();
+	return NULL;
 }
 
 static struct hw_error *start(struct hw_recording *recording, int *exit_status)
@@ -206,14 +216,15 @@ static void take_leave(struct hw_pause_control *control, const struct hw_recorde
 	hw_pause_control_deinit(control, farewell);
 }
 
-static const char *why_no_runtime(const struct hw_recording *recording)
+/** `fault` is the library's own, if it has one. */
+static const char *why_no_runtime(const struct hw_recording *recording, const char *fault)
 {
 	if (recording->options->pid)
 		return "hotwait attached to a running process";
 	if (!hw_proc_is_mounted())
 		return "/proc is not mounted";
 	if (!recording->runtime_path)
-		return "hotwait's runtime library is not installed beside it, or does not load";
+		return fault;
 	if (hw_is_foreign_command(recording->options->command[0]))
 		return "The program does not run on 64-bit glibc";
 	return NULL;
@@ -222,6 +233,9 @@ static const char *why_no_runtime(const struct hw_recording *recording)
 struct hw_error *hw_record(const struct hw_record_options *options, struct hw_recorded *ret)
 {
 	*ret = (struct hw_recorded){.options = options, .exit_status = HW_EXIT_FAILED};
+	if (hw_proc_is_anothers())
+		return hw_error_new("/proc shows the processes of another pid namespace; mount "
+				    "this one's, as `unshare --mount-proc` does");
 	hw_fit_memory_limit();
 	hw_room_init();
 	ret->rank = options->pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
@@ -234,8 +248,9 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 		return err;
 	recording.output.owns_folder = options->owns_folder;
 	hw_last_resort_enter(HW_SETTING_UP, &recording, ret);
-	recording.runtime_path = hw_find_runtime();
-	recording.why_no_runtime = why_no_runtime(&recording);
+	const char *fault;
+	recording.runtime_path = hw_find_runtime(&fault);
+	recording.why_no_runtime = why_no_runtime(&recording, fault);
 	err = options->pid ? attach(&recording) : start(&recording, &ret->exit_status);
 	if (err) {
 		hw_last_resort_leave();
@@ -254,6 +269,7 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	hw_attachment_deinit(&recording.attachment);
 	hw_watch_deinit(&recording.collector.watch);
 	hw_cpu_watch_deinit(&recording.collector.cpus);
+	hw_census_deinit(&recording.collector.census);
 	hw_channel_reader_destroy(recording.collector.reader);
 	hw_writer_destroy(recording.writer);
 	hw_row_builder_deinit(&recording.builder);

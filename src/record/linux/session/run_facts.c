@@ -7,6 +7,7 @@
 #include "record/observe/cpu.h"
 #include "result/masking.h"
 
+#include <signal.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -47,6 +48,21 @@ static void note_rank(struct hw_result *result, const struct hw_own_rank *rank)
 	hw_result_set_number(result, HW_FACT_JOB_SIZE, rank->size);
 }
 
+/** Blocked, the signal still ends a stop, and then stays pending. */
+void hw_start_noting_stops(void)
+{
+	sigset_t set;
+	sigemptyset(&set);
+	sigaddset(&set, SIGCONT);
+	sigprocmask(SIG_BLOCK, &set, NULL);
+}
+
+static bool was_stopped(void)
+{
+	sigset_t pending;
+	return sigpending(&pending) == 0 && sigismember(&pending, SIGCONT);
+}
+
 void hw_note_start(struct hw_recording *recording)
 {
 	struct hw_result *result = &recording->result;
@@ -68,12 +84,14 @@ void hw_note_start(struct hw_recording *recording)
 	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->schedule.starts_paused);
 	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->schedule.pauses_by_thread);
 	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
-	hw_result_set_number(result, HW_FACT_CONTROL_KEY,
-			     recording->collector.reader->channel->key);
-	if (recording->why_no_runtime)
+	hw_result_set_number(result, HW_FACT_CONTROL_KEY, recording->collector.reader->name);
+	if (recording->why_no_runtime) {
 		hw_result_warn(result,
 			       "%s, so tasks, pauses, joins and who held locks went unseen.",
 			       recording->why_no_runtime);
+		hw_result_set_text(result, HW_FACT_WHY_NO_TIMER,
+				   "hotwait's runtime was not loaded");
+	}
 	recording->stolen_before_ns = hw_proc_stolen_ns();
 }
 
@@ -114,6 +132,40 @@ static void note_commands_end(struct hw_recording *recording)
 	hw_add_itt_hints(&recording->builder);
 }
 
+static void note_what_was_hidden(struct hw_recording *recording)
+{
+	struct hw_result *result = &recording->result;
+	if (!result->threads.count) {
+		const char *why = recording->options->pid
+					  ? NULL
+					  : hw_why_hidden_program(recording->options->command[0]);
+		if (why)
+			hw_result_warn(result,
+				       "Nothing was recorded: the program %s, and the kernel lets "
+				       "no one profile that.",
+				       why);
+		else
+			hw_result_warn(result,
+				       "Nothing was recorded: the kernel showed no thread.");
+	}
+	if (recording->attachment.out_of_reach)
+		hw_result_warn(result,
+			       "%u of the process's descendants had to be left out, such as one "
+			       "that %s. Run hotwait as root to have them.",
+			       recording->attachment.out_of_reach,
+			       recording->attachment.why_out_of_reach);
+	const struct hw_obstacle *refusal = &recording->collector.watch.refusal;
+	if (*refusal->why)
+		hw_result_warn(result,
+			       "The kernel would not show where some threads were blocked (%s), so "
+			       "their waits are under [short waits] or [unrecorded].%s%s%s",
+			       refusal->why, *refusal->cure ? " To see them: `" : "", refusal->cure,
+			       *refusal->cure ? "`" : "");
+	hw_result_set_number(result, HW_FACT_HINDRANCES,
+			     (was_stopped() ? HW_WAS_STOPPED : 0U) |
+				     (*refusal->why ? HW_WAS_REFUSED_LOOKS : 0U));
+}
+
 void hw_note_end(struct hw_recording *recording)
 {
 	struct hw_result *result = &recording->result;
@@ -134,19 +186,8 @@ void hw_note_end(struct hw_recording *recording)
 		hw_result_set_number(result, HW_FACT_CPU_TOTAL,
 				     recording->builder.reaped_cpu_ns + note_survivors(recording));
 	}
-	if (!result->threads.count)
-		hw_result_warn(result, "Nothing was recorded: the kernel lets no one profile a "
-				       "set-user-ID or unreadable program.");
-	if (recording->attachment.out_of_reach)
-		hw_result_warn(result,
-			       "%u of the process's descendants are privileged or not dumpable, "
-			       "and were left out. Run hotwait as root to have them.",
-			       recording->attachment.out_of_reach);
-	if (collector->watch.refused)
-		hw_result_warn(result,
-			       "The kernel would not show where some threads were blocked, so "
-			       "their waits are under [short waits] or [unrecorded]. The program "
-			       "is not dumpable, or `hotwait doctor` says what to allow.");
+	note_what_was_hidden(recording);
+	hw_census_note_end(&collector->census, recording->engine.is_timer, result);
 	hw_engine_note_end(&recording->engine, collector->reader->channel, result);
 	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->reader->channel->lost);
 }

@@ -48,6 +48,9 @@ static void consider(struct hw_poller *poller, struct hw_polled_thread *finder,
 	char status[HW_STATUS_SIZE];
 	if (hw_poller_find(poller, found.tid) || !read_status(status, found.pid, found.tid))
 		return;
+	// It may be gone by the time that its events are read.
+	hw_inner_ids_meet(&poller->reader->inner_ids, (struct hw_outer_ids){found.pid, found.tid},
+			  status);
 	// Until it has run, it has had no chance to announce itself.
 	if (!hw_proc_reading(found.pid, found.tid, &totals)) {
 		finder->awaits_offspring = true;
@@ -59,10 +62,10 @@ static void consider(struct hw_poller *poller, struct hw_polled_thread *finder,
 
 static void find_children(struct hw_poller *poller, struct hw_polled_thread *thread)
 {
-	char text[4096], *rest = text;
-	hw_proc_read(text, sizeof(text), "/proc/%u/task/%u/children", thread->pid, thread->tid);
-	for (uint32_t pid; (pid = (uint32_t)strtoul(rest, &rest, 10)) && *rest == ' ';)
-		consider(poller, thread, (struct hw_newcomer){pid, pid, thread->tid, 0});
+	HW_AUTO_FREE hw_ids pids = {0};
+	hw_proc_list_children(thread->pid, thread->tid, &pids);
+	hw_vec_each(pid, &pids)
+		consider(poller, thread, (struct hw_newcomer){*pid, *pid, thread->tid, 0});
 }
 
 static void find_threads(struct hw_poller *poller, struct hw_polled_thread *finder, uint64_t count)
@@ -100,8 +103,7 @@ static bool catch_wait(struct hw_poller *poller, const struct hw_polled_thread *
 		       const struct hw_observation *before, struct hw_batch *batch)
 {
 	size_t count = batch->seen.count;
-	poller->watch->refused |=
-		!hw_blocked_catch(thread->pid, thread->tid, thread->alive_at, batch);
+	hw_watch_catch(poller->watch, thread->pid, thread->tid, thread->alive_at, batch);
 	struct hw_observation after;
 	if (hw_proc_reading(thread->pid, thread->tid, &after) && is_unchanged(before, &after))
 		return true;

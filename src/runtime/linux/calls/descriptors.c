@@ -1,6 +1,7 @@
 #include "runtime/linux/calls/descriptors.h"
 
 #include "runtime/events/annotate.h"
+#include "runtime/linux/namespaces.h"
 #include "runtime/linux/own_calls.h"
 
 #include <fcntl.h>
@@ -99,7 +100,8 @@ static void describe_anonymous(int fd, struct hw_descriptor *ret)
 		    : !__builtin_memcmp(name, "[timerfd", 8) ? HW_IS_TIMER
 		    : !__builtin_memcmp(name, "[signalf", 8) ? HW_IS_SIGNALS
 							     : HW_IS_OTHER;
-	uint64_t counter = endpoint_from(~(uint64_t)hw_learn_pid(), (uint64_t)fd);
+	uint32_t pid = hw_learn_pid();
+	uint64_t counter = endpoint_from(~((uint64_t)hw_own_space << 32 | pid), (uint64_t)fd);
 	ret->endpoint = (ret->kind == HW_IS_COUNTER ? counter : 0) & ENDPOINT_BITS;
 }
 

@@ -79,6 +79,7 @@ static bool are_equal(const char *a, const char *b)
 
 struct symbol {
 	const char *name, *version; ///< NULL for the default version.
+	const ElfW(Sym) * *found;   ///< Optional.
 };
 
 static bool is_version(const struct hw_loaded_module *module, unsigned number, const char *wanted)
@@ -116,6 +117,8 @@ static void *function_if_named(const struct hw_loaded_module *module, uint32_t i
 	    !are_equal(strings + symbol->st_name, wanted.name) ||
 	    !has_version(module, index, wanted.version))
 		return NULL;
+	if (wanted.found)
+		*wanted.found = symbol;
 	void *(*code)(void) = (void *)(module->bias + symbol->st_value);
 	return type == STT_GNU_IFUNC ? code() : (void *)code;
 }
@@ -153,7 +156,15 @@ static void *find_function(const struct hw_loaded_module *module, struct symbol 
 
 void *hw_module_function(const struct hw_loaded_module *module, const char *name)
 {
-	return find_function(module, (struct symbol){name, NULL});
+	return find_function(module, (struct symbol){.name = name});
+}
+
+const ElfW(Sym) * hw_module_symbol(const struct hw_loaded_module *module, const char *name,
+				   const char *version)
+{
+	const ElfW(Sym) *found = NULL;
+	find_function(module, (struct symbol){name, version, &found});
+	return found;
 }
 
 struct next_search {
@@ -172,7 +183,7 @@ static bool defines_next(const struct hw_loaded_module *module, void *context)
 
 void *hw_next_function(const char *name, const char *version)
 {
-	struct next_search search = {{name, version}, false, NULL};
+	struct next_search search = {{name, version, NULL}, false, NULL};
 	struct hw_loaded_module module;
 	dl_iterate_phdr(visit, &(struct search){defines_next, &search, &module, true});
 	return search.function;
@@ -208,21 +219,35 @@ bool hw_module_needs(const struct hw_loaded_module *module, const struct hw_load
 	return false;
 }
 
-bool hw_module_calls(const struct hw_loaded_module *module, const char *prefix,
-		     const struct hw_loaded_module *library)
+bool hw_module_binds(const struct hw_loaded_module *module, const struct hw_loaded_module *library,
+		     bool (*matches)(const char *name, const void *context), const void *context)
 {
 	static const ElfW(Sxword) tags[][2] = {{DT_JMPREL, DT_PLTRELSZ}, {DT_RELA, DT_RELASZ}};
 	const ElfW(Sym) *symbols = table_of(module, DT_SYMTAB);
 	const char *strings = table_of(module, DT_STRTAB);
 	for (size_t i = 0; i < sizeof(tags) / sizeof(*tags); i++) {
-		const ElfW(Rela) *slot = table_of(module, tags[i][0]);
-		for (size_t left = value_of(module, tags[i][1]) / sizeof(*slot); left--; slot++) {
-			const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(slot->r_info)];
-			if (symbol->st_shndx == SHN_UNDEF &&
-			    strncmp(strings + symbol->st_name, prefix, strlen(prefix)) == 0 &&
-			    hw_module_holds(library, *(void **)(module->bias + slot->r_offset)))
+		const ElfW(Rela) *slots = table_of(module, tags[i][0]);
+		size_t count = value_of(module, tags[i][1]) / sizeof(*slots);
+		// Those that name no symbol come first, and are most.
+		for (size_t at = tags[i][0] == DT_RELA ? value_of(module, DT_RELACOUNT) : 0;
+		     at < count; at++) {
+			size_t index = ELF64_R_SYM(slots[at].r_info);
+			if (index && symbols[index].st_shndx == SHN_UNDEF &&
+			    matches(strings + symbols[index].st_name, context) &&
+			    hw_module_holds(library, *(void **)(module->bias + slots[at].r_offset)))
 				return true;
 		}
 	}
 	return false;
+}
+
+static bool has_prefix(const char *name, const void *prefix)
+{
+	return strncmp(name, prefix, strlen(prefix)) == 0;
+}
+
+bool hw_module_calls(const struct hw_loaded_module *module, const char *prefix,
+		     const struct hw_loaded_module *library)
+{
+	return hw_module_binds(module, library, has_prefix, prefix);
 }

@@ -38,6 +38,9 @@ static inline bool hw_is_own_code(const void *address)
 
 /** The default version of a function that it defines, or NULL. */
 void *hw_module_function(const struct hw_loaded_module *module, const char *name);
+/** Its entry for that version of a function, or NULL. */
+const ElfW(Sym) * hw_module_symbol(const struct hw_loaded_module *module, const char *name,
+				   const char *version);
 /**
  * What a reference to that version would be bound to if we did not define it, or NULL. With no
  * version, the default one.
@@ -48,7 +51,10 @@ void *hw_libc_function(const char *name);
 bool hw_is_libcs(const void *function);
 /** Whether it was linked against that library. */
 bool hw_module_needs(const struct hw_loaded_module *module, const struct hw_loaded_module *library);
-/** Whether the loader has bound one of its calls, of a name with that prefix, to that library. */
+/** Whether the loader has bound one of its calls, of a name that `matches`, to that library. */
+bool hw_module_binds(const struct hw_loaded_module *module, const struct hw_loaded_module *library,
+		     bool (*matches)(const char *name, const void *context), const void *context);
+/** Likewise, of a name with that prefix. */
 bool hw_module_calls(const struct hw_loaded_module *module, const char *prefix,
 		     const struct hw_loaded_module *library);
 

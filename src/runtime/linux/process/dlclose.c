@@ -3,6 +3,7 @@
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/openmp/openmp_entries.h"
+#include "runtime/linux/process/bypass.h"
 #include "runtime/linux/signals/announce.h"
 
 #include <link.h>
@@ -12,6 +13,7 @@ HW_WRAP(WRAPPED)
 
 static int unload(void *handle)
 {
+	hw_check_for_bypass(handle);
 	hw_announce_mappings();
 	hw_omp_unloading();
 	hw_unloads++;

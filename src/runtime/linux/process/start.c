@@ -7,12 +7,16 @@
 #include "wire/linux/preload.h"
 #include "wire/linux/status.h"
 
-void hw_on_connect(const struct hw_channel *channel, const char *status)
+void hw_before_connecting(void)
 {
 	void *libcs_clock = hw_libc_function("clock_gettime");
 	if (libcs_clock)
 		hw_clock_gettime = libcs_clock;
-	hw_announce_image(channel, status);
+}
+
+void hw_on_connect(const struct hw_channel *channel, const char *status)
+{
+	hw_announce_image(channel);
 	// A debugger would stop at a crash twice, and a tracer would print each of the timer's
 	// signals.
 	if (!hw_status_number(status, "\nTracerPid:"))

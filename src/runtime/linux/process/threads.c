@@ -6,6 +6,7 @@
 #include "runtime/events/stack.h"
 #include "runtime/linux/interpose/wrap.h"
 #include "runtime/linux/libc.h"
+#include "runtime/linux/process/bypass.h"
 #include "runtime/linux/signals/announce.h"
 #include "runtime/linux/signals/sampler.h"
 #include "runtime/linux/signals/tick_signal.h"
@@ -152,6 +153,14 @@ HW_EXPORT int thrd_create(thrd_t *thr, thrd_start_t func, void *arg)
 	if (!launch)
 		return HW_REAL(thrd_create)(thr, func, arg);
 	return end_create(launch, HW_REAL(thrd_create)(thr, start_c11_thread, launch));
+}
+
+__attribute__((constructor)) static void catch_every_creator(void)
+{
+	static const char *const versions[] = {"GLIBC_2.34", "GLIBC_2.28", "GLIBC_2.2.5", NULL};
+	find_all(); // They are found in the very table that is about to change.
+	hw_redirect_to_wrapper("pthread_create", versions, HW_REAL(pthread_create), pthread_create);
+	hw_redirect_to_wrapper("thrd_create", versions, HW_REAL(thrd_create), thrd_create);
 }
 
 #define JOIN(thread, real)                                                                 \

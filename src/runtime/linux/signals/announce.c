@@ -3,6 +3,7 @@
 #include "runtime/linux/calls/closing.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/libc.h"
+#include "runtime/linux/namespaces.h"
 #include "runtime/linux/own_calls.h"
 
 #include <linux/prctl.h>
@@ -16,8 +17,8 @@
 // clang-format on
 HW_WRAP(WRAPPED)
 
-bool hw_is_foreign;
-static uint32_t announced_pid; ///< 0 with perf events.
+static uint32_t announced_pid;	 ///< 0 with perf events.
+static uint32_t announced_space; ///< In a forked child, still its parent's until it is announced.
 
 /** The stack may be too small for it. */
 static char text[HW_STATUS_SIZE];
@@ -25,7 +26,7 @@ static atomic_flag text_is_taken;
 
 static bool is_wanted(void)
 {
-	return announced_pid && hw_connected && !hw_is_sandboxed() && !hw_is_foreign;
+	return announced_pid && hw_connected && !hw_is_sandboxed();
 }
 
 void hw_read_totals(struct hw_wire_totals *ret)
@@ -43,7 +44,7 @@ static void send_birth(enum hw_wire_kind kind, uint64_t a, uint32_t creator, uin
 		       uint32_t launch)
 {
 	struct hw_lone_note lone;
-	if (!is_wanted() || !hw_lone_begin(&lone, kind, a, 0))
+	if (!is_wanted() || !hw_lone_begin(&lone, kind, a, announced_space))
 		return;
 	struct hw_wire_birth *birth = lone.bytes;
 	hw_read_totals(&birth->totals);
@@ -64,12 +65,22 @@ void hw_announce_thread(uint32_t creator, uint64_t created_at, uint32_t launch)
 	send_birth(HW_WIRE_BORN, 0, creator, created_at, launch);
 }
 
+uint32_t hw_announce_forker(void)
+{
+	if (!is_wanted())
+		return 0;
+	hw_announce_if_vforked();
+	announced_pid = hw_learn_pid();
+	announced_space = hw_own_space;
+	return hw_announce_creator();
+}
+
 void hw_announce_fork(uint32_t creator, uint64_t created_at)
 {
 	atomic_flag_clear(&text_is_taken);
-	hw_is_foreign |= HW_SYSCALL(SYS_getppid) == 0;
 	announced_pid = announced_pid ? (uint32_t)HW_SYSCALL(SYS_getpid) : 0;
 	send_birth(HW_WIRE_BORN, 0, creator, created_at, 0);
+	announced_space = hw_own_space;
 }
 
 void hw_announce_if_vforked(void)
@@ -130,14 +141,14 @@ void hw_announce_unmapped(void)
 		hw_lone_end(&lone, 0);
 }
 
-void hw_announce_image(const struct hw_channel *channel, const char *status)
+void hw_announce_image(const struct hw_channel *channel)
 {
 	if (!channel->timer_use)
 		return;
 	uint32_t pid = (uint32_t)HW_SYSCALL(SYS_getpid);
-	hw_is_foreign = hw_status_number(status, "\nTgid:") != pid;
+	announced_space = hw_own_space;
 	announced_pid = channel->timer_use == HW_TIMER_FOR_ALL ? pid : 0;
-	send_birth(HW_WIRE_IMAGE, 0, (uint32_t)hw_status_number(status, "\nPPid:"), 0, 0);
+	send_birth(HW_WIRE_IMAGE, 0, (uint32_t)HW_SYSCALL(SYS_getppid), 0, 0);
 	hw_announce_mappings();
 	if (announced_pid)
 		__cxa_at_quick_exit(hw_announce_end, NULL);

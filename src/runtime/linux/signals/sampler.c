@@ -39,6 +39,7 @@ static _Atomic bool is_stopped;
 static pthread_key_t exit_key;
 
 static _Atomic uint64_t forked_at;
+static HW_THREAD_LOCAL uint32_t forker;
 
 static void delete_timer(struct hw_seat *seat)
 {
@@ -118,7 +119,7 @@ void hw_sampler_give_back(struct hw_seat *seat)
 
 struct hw_seat *hw_sampler_reserve(void)
 {
-	struct hw_seat *seat = use && !is_stopped && !hw_is_foreign ? take_seat() : NULL;
+	struct hw_seat *seat = use && !is_stopped ? take_seat() : NULL;
 	if (seat && !seat->stack)
 		seat->stack = hw_own_memory_map(HW_ALT_STACK_SIZE);
 	if (seat && seat->stack)
@@ -151,14 +152,16 @@ void hw_sampler_leave_thread(enum hw_gap reason)
 		delete_timer(own_seat);
 }
 
-static bool start_timer(struct hw_seat *seat)
+/** Returns 0, or -errno. */
+static long start_timer(struct hw_seat *seat)
 {
 	int timer = 0;
 	struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = HW_TICK_SIGNAL};
 	event._sigev_un._tid = (pid_t)seat->tid;
 	event.sigev_value.sival_ptr = HW_TICK_VALUE;
-	if (HW_SYSCALL(SYS_timer_create, ALL_TICKS_CLOCK, (long)&event, (long)&timer) < 0)
-		return false;
+	long failure = HW_SYSCALL(SYS_timer_create, ALL_TICKS_CLOCK, (long)&event, (long)&timer);
+	if (failure)
+		return failure;
 	seat->timer = timer + 1;
 	seat->ticks_ns = hw_raw_clock_ns(ALL_TICKS_CLOCK);
 	seat->system_ns = 0;
@@ -169,7 +172,15 @@ static bool start_timer(struct hw_seat *seat)
 	HW_SYSCALL(SYS_timer_settime, timer, 0, (long)&times);
 	if (is_stopped)
 		delete_timer(seat);
-	return true;
+	return 0;
+}
+
+static enum hw_gap why_no_seat(void)
+{
+	for (size_t word = 0; word < seat_count / 64; word++)
+		if (~taken[word])
+			return HW_GAP_MEMORY;
+	return seat_count < MOST_THREADS ? HW_GAP_QUEUED_SIGNALS : HW_GAP_THREADS;
 }
 
 /** Returns why the thread cannot have a timer, or HW_GAP_COUNT. */
@@ -177,13 +188,16 @@ static enum hw_gap try_timer(struct hw_seat *reserved)
 {
 	struct hw_seat *seat = own_seat = reserved ? reserved : hw_sampler_reserve();
 	if (!seat)
-		return HW_GAP_RESOURCES;
+		return why_no_seat();
 	seat->tid = (uint32_t)HW_SYSCALL(SYS_gettid);
 	if (!hw_alt_stack_provide(seat->stack))
 		return HW_GAP_ALT_STACK;
 	if (!hw_tick_signal_claim(on_tick))
-		return HW_GAP_SIGNAL;
-	return start_timer(seat) ? HW_GAP_COUNT : HW_GAP_RESOURCES;
+		return HW_GAP_SIGNAL_BLOCKED;
+	long failure = start_timer(seat);
+	return !failure		    ? HW_GAP_COUNT
+	       : failure == -EAGAIN ? HW_GAP_QUEUED_SIGNALS
+				    : HW_GAP_TIMER_REFUSED;
 }
 
 static void take_up_timer(struct hw_seat *reserved)
@@ -201,6 +215,7 @@ static void end_thread(void *unused)
 
 static void before_fork(void)
 {
+	forker = hw_announce_forker();
 	forked_at = hw_stamp();
 }
 
@@ -215,16 +230,16 @@ static void in_forked_child(void)
 	struct hw_seat *seat = own_seat;
 	if (seat)
 		taken[(seat - seats) / 64] = bit_of(seat);
-	hw_announce_fork(seat ? seat->tid : own_pid, forked_at);
+	hw_announce_fork(forker, forked_at);
 	own_pid = (uint32_t)HW_SYSCALL(SYS_getpid);
-	if (!hw_is_foreign)
+	if (hw_connected)
 		take_up_timer(seat);
 }
 
 static bool start_process(void)
 {
 	struct hw_channel *channel = hw_channel();
-	if (!channel || !channel->timer_use || hw_is_sandboxed() || hw_is_foreign ||
+	if (!channel || !channel->timer_use || hw_is_sandboxed() ||
 	    pthread_key_create(&exit_key, end_thread) != 0 ||
 	    __register_atfork(before_fork, NULL, in_forked_child, NULL) != 0)
 		return false;
@@ -248,7 +263,7 @@ void hw_sampler_start(struct hw_seat *reserved)
 		return;
 	int saved_errno = errno;
 	bool is_first = !atomic_flag_test_and_set(&has_tried) && start_process();
-	if (use && !hw_is_sandboxed() && !hw_is_foreign) {
+	if (use && !hw_is_sandboxed()) {
 		pthread_setspecific(exit_key, seats);
 		if (is_first)
 			hw_announce_moment(HW_AT_TIMER_START);

@@ -55,7 +55,7 @@ void hw_tick_signal_yield(void)
 {
 	if (!take_tick)
 		return;
-	if (hw_sampler_stop(HW_GAP_SIGNAL))
+	if (hw_sampler_stop(HW_GAP_SIGNAL_TAKEN))
 		take_tick = NULL;
 	struct hw_kernel_action found = {0};
 	// Ignoring it discards what the timers have raised already.
