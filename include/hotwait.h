@@ -46,18 +46,20 @@ struct hotwait_api_1 {
 extern __attribute__((weak, visibility("hidden"))) const struct hotwait_api_1 *hotwait_connected_;
 const struct hotwait_api_1 *hotwait_connected_;
 
-#if defined(__GLIBC__) && __GLIBC__ == 2 && __GLIBC_MINOR__ < 34
-#pragma weak dlsym /* It is in libdl, which the program may not have. */
-#define HOTWAIT_CAN_LOOK_UP_ (&dlsym != HOTWAIT_NULL_)
-#else
-#define HOTWAIT_CAN_LOOK_UP_ 1
-#endif
-
 __attribute__((constructor(101))) static void hotwait_connect_(void)
 {
-	if (HOTWAIT_CAN_LOOK_UP_ && !hotwait_connected_ && getenv("HOTWAIT_CHANNEL"))
-		hotwait_connected_ = HOTWAIT_CAST_(const struct hotwait_api_1 *,
-						   dlsym(HOTWAIT_NULL_, "hotwait_api_1"));
+	if (hotwait_connected_ || !getenv("HOTWAIT_CHANNEL"))
+		return;
+#if !defined(__GLIBC__) || __GLIBC__ > 2 || __GLIBC_MINOR__ >= 34
+	hotwait_connected_ =
+		HOTWAIT_CAST_(const struct hotwait_api_1 *, dlsym(HOTWAIT_NULL_, "hotwait_api_1"));
+#elif defined(__x86_64__) && defined(__LP64__)
+	/* dlsym is in libdl, which the program may not have. A weak reference in C would not do: in
+	 * a program that is not position-independent, the linker makes that NULL for good. */
+	__asm__(".weak hotwait_api_1\n\t"
+		"{movq hotwait_api_1@GOTPCREL(%%rip), %0|mov %0, [rip + hotwait_api_1@GOTPCREL]}"
+		: "=r"(hotwait_connected_));
+#endif
 }
 
 #define HOTWAIT_INLINE_ static inline __attribute__((always_inline, unused))

@@ -1,7 +1,11 @@
-"""Fetches what the tests need and Debian lacks."""
+"""Fetches what the tarball and the tests need, and Debian lacks."""
+from __future__ import annotations
+
 import shutil
 import subprocess
 from pathlib import Path
+
+SYSROOT = "x86_64-conda-linux-gnu/sysroot"
 
 
 def conda_prefix(folder: Path, *arguments: str) -> Path | None:
@@ -12,3 +16,14 @@ def conda_prefix(folder: Path, *arguments: str) -> Path | None:
         subprocess.run(["micromamba", "create", "-q", "-y", "-p", str(folder), "-c", "conda-forge",
                         *arguments], stdin=subprocess.DEVNULL, check=True, timeout=600)
     return folder
+
+
+def sysroot(build: Path, version: str) -> Path | None:
+    """That version of glibc, with its headers."""
+    folder = conda_prefix(build / f"glibc-{version}", "--no-deps", f"sysroot_linux-64={version}")
+    return folder and folder / SYSROOT
+
+
+def sysroot_flags(root: Path) -> list[str]:
+    """Make the system's compiler build for that glibc."""
+    return [f"--sysroot={root}", f"-B{root}/usr/lib64", f"-L{root}/usr/lib64"]

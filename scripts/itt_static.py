@@ -1,4 +1,6 @@
 """Finds Intel's own static part of ITT, which the tests and the benchmark link."""
+from __future__ import annotations
+
 import os
 from pathlib import Path
 

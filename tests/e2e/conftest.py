@@ -56,6 +56,8 @@ def terminal_signals():
 
 @pytest.fixture(scope="session")
 def prefix(stage):
+    if "HOTWAIT_PREFIX" in os.environ:
+        return Path(os.environ["HOTWAIT_PREFIX"])
     return made_once(stage / "prefix", lambda folder: output_of(
         shutil.which("cmake"), "--install", BUILD, "--prefix", folder))
 

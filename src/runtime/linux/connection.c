@@ -21,8 +21,8 @@ int (*hw_clock_gettime)(clockid_t clock, struct timespec *ret) = clock_gettime;
 /** The hw_sandbox_depth up to which filters are known to refuse us nothing. */
 static _Atomic uint32_t trusted_depth, depth_at_start;
 
-/** Before it, glibc's threads were in a library of their own, which the program may not have. */
-enum { OLDEST_GLIBC_MINOR = 34 };
+/** The oldest that is tested. Those before 2.25 lay their locks out otherwise. */
+enum { OLDEST_GLIBC_MINOR = 28 };
 
 static bool is_recent_glibc(void)
 {
@@ -211,7 +211,7 @@ uint32_t hw_own_tid(void)
 	long tid = HW_SYSCALL(SYS_gettid);
 	clockid_t clock;
 	// The kernel makes the number of a thread's clock from its id, which libc has kept.
-	if (tid < 0 && pthread_getcpuclockid(pthread_self(), &clock) == 0)
+	if (tid < 0 && pthread_getcpuclockid && pthread_getcpuclockid(pthread_self(), &clock) == 0)
 		tid = ~(clock >> 3);
 	return tid < 0 ? 0 : (uint32_t)tid;
 }

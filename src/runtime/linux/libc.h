@@ -1,7 +1,8 @@
 /**
  * @file What the runtime uses of a recent glibc, and other C libraries may lack. Any program may
- * inherit LD_PRELOAD, and a missing symbol would keep it from starting, so these are weak. All are
- * there once hw_channel() has given a channel. libc_stub.c lists what needs no such care.
+ * inherit LD_PRELOAD, and a missing symbol would keep it from starting, so these are weak. Once
+ * hw_channel() has given a channel, only the last group can be missing. libc_stub.c lists what
+ * needs no such care.
  */
 #pragma once
 #include <dlfcn.h>
@@ -19,18 +20,15 @@ int __cxa_at_quick_exit(void (*at_exit)(void), void *library);
 // NOLINTEND(bugprone-reserved-identifier)
 
 #pragma weak __cxa_at_quick_exit
-#pragma weak __libc_single_threaded
 #pragma weak __libc_stack_end
 #pragma weak __register_atfork
 #pragma weak clock_gettime
+#pragma weak gnu_get_libc_version
+
+// Before glibc 2.34 these are missing, or in libraries that the program may not have.
+#pragma weak __libc_single_threaded
 #pragma weak dladdr
 #pragma weak dlerror
 #pragma weak dlinfo
 #pragma weak dlsym
-#pragma weak gnu_get_libc_version
-#pragma weak pthread_attr_getstacksize
 #pragma weak pthread_getcpuclockid
-#pragma weak pthread_getspecific
-#pragma weak pthread_key_create
-#pragma weak pthread_setspecific
-#pragma weak pthread_testcancel

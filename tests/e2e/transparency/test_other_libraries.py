@@ -1,48 +1,29 @@
 """Whatever C library or tool a program runs with, it calls what it would have without hotwait."""
 import re
-import shutil
 from collections import defaultdict
 
 import pytest
 
-from conda_forge import conda_prefix
-from harness import BUILD, made_once, output_of
+from glibcs import to_build_for, to_run_on
+from harness import output_of
 from unharmed import record_unharmed
 
 pytestmark = pytest.mark.parallel
-HOST_LIBC = "/lib/x86_64-linux-gnu/libc.so.6"
 
 
-def sysroot(version):
-    """conda-forge's copy of that glibc, with its headers."""
-    folder = conda_prefix(BUILD / f"glibc-{version}", "--no-deps", f"sysroot_linux-64={version}")
-    if not folder:
-        pytest.skip("other versions of glibc are needed: install micromamba")
-    return folder / "x86_64-conda-linux-gnu/sysroot"
-
-
-@pytest.fixture(scope="module")
-def flags_for(stage):
-    """The flags that make a program run on that glibc, copied to where any user can read it."""
-    def copy(version, folder):
-        folder.mkdir()
-        for name in ("ld-linux-x86-64.so.2", "libc.so.6", "libpthread.so.0", "librt.so.1"):
-            shutil.copy(sysroot(version) / "lib64" / name, folder)
-
-    def flags(version):
-        folder = made_once(stage / f"glibc-{version}", lambda folder: copy(version, folder))
-        return [f"-Wl,--dynamic-linker={folder}/ld-linux-x86-64.so.2",
-                f"-Wl,--disable-new-dtags,-rpath,{folder}"]
-    return flags
-
-
-def versions_in(library):
+def versions_in(*libraries):
     """For each function, each of glibc's versions: its address, and whether it is the default."""
     found = defaultdict(dict)
     for address, name, at, version in re.findall(
-            r"(\w+) [TWi] (\w+)(@@?)(GLIBC_[\d.]+)", output_of("nm", "-D", library)):
+            r"(\w+) [TWi] (\w+)(@@?)(GLIBC_[\d.]+)", output_of("nm", "-D", *libraries)):
         found[name][version] = (address, at == "@@")
     return found
+
+
+@pytest.fixture(scope="module")
+def libc():
+    return versions_in(*(f"/lib/x86_64-linux-gnu/{name}" for name in (
+        "libanl.so.1", "libdl.so.2", "librt.so.1", "libpthread.so.0", "libc.so.6")))
 
 
 @pytest.fixture(scope="module")
@@ -50,14 +31,20 @@ def wrapped(prefix):
     return versions_in(prefix / "lib/hotwait/libhotwait-runtime.so")
 
 
-def test_each_wrapper_is_exported_under_all_of_libcs_versions_and_no_other(prefix, wrapped):
-    def defaults(versions):
-        return {version: is_default for version, (_, is_default) in versions.items()}
+def numbers_of(version):
+    return tuple(map(int, version.removeprefix("GLIBC_").split(".")))
 
-    libc = versions_in(HOST_LIBC)
+
+def test_each_wrapper_is_exported_under_all_of_libcs_versions_and_no_other(prefix, wrapped, libc):
+    newest = numbers_of(output_of("getconf", "GNU_LIBC_VERSION").split()[1])
     assert len(wrapped) > 100
     for name, versions in wrapped.items():
-        assert defaults(versions) == defaults(libc[name]), name
+        assert {version for version in versions if numbers_of(version) <= newest} \
+            == set(libc[name]), name
+        # What a glibc may lack has no default, or a program that looks for it would find ours.
+        is_everywhere = min(map(numbers_of, versions)) <= (2, 28)
+        assert [version for version, (_, is_default) in versions.items() if is_default] \
+            == [max(versions, key=numbers_of)] * is_everywhere, name
     unversioned = re.findall(r" [TW] (\w+)$", output_of(
         "nm", "-D", prefix / "lib/hotwait/libhotwait-runtime.so"), re.M)
     assert not set(unversioned) & set(libc)
@@ -119,33 +106,29 @@ def build_caller(folder, calls, flags):
 
 
 @pytest.mark.parametrize("glibc", ["host", "2.34"])
-def test_each_version_of_each_wrapper_calls_that_very_version(hotwait, wrapped, flags_for, glibc):
-    libc = versions_in(HOST_LIBC)
+def test_each_version_of_each_wrapper_calls_that_very_version(hotwait, wrapped, libc, stage, glibc):
     # Those that take a list of arguments are passed on as those that take an array.
-    functions = {name: libc[name] for name in wrapped if not name.startswith("execl")}
+    functions = {name: libc[name] for name in wrapped if libc[name] and not name.startswith("execl")}
     calls = [(name, version) for name, versions in functions.items() for version in versions]
     build_spy(hotwait.folder, functions)
-    build_caller(hotwait.folder, calls, [] if glibc == "host" else flags_for(glibc))
+    build_caller(hotwait.folder, calls, [] if glibc == "host" else to_run_on(stage, glibc))
     recording = record_unharmed(hotwait, hotwait.folder / "caller")
     assert recording.stdout.splitlines() == [
         f"{name} {version} {libc[name][version][0]}" for name, version in calls]
 
 
-def test_timers_fire_and_spawn_is_the_new_one_on_glibc_2_34(engine, workload, flags_for):
-    program = workload("posix_calls.c", flags=flags_for("2.34"), name="posix_calls_2.34")
+def test_timers_fire_and_spawn_is_the_new_one_on_glibc_2_34(engine, workload, stage):
+    program = workload("posix_calls.c", flags=to_run_on(stage, "2.34"), name="posix_calls_2.34")
     recording = record_unharmed(engine.hotwait(), program)
     assert recording.stdout == "spawn: 8\ntotal: 200\n"
     # Only the runtime knows a thread's start function before it is sampled.
     assert {"add-1", "add-2"} < {row["thread"] for row in recording.rows("threads", "--expand")}
 
 
-def test_a_program_on_an_older_glibc_runs(engine, sources, flags_for):
+def test_a_program_on_an_older_glibc_runs(engine, sources, stage):
     hotwait = engine.hotwait()
-    root = sysroot("2.17")
-    output_of("cc", f"--sysroot={root}", f"-B{root}/usr/lib64", f"-L{root}/usr/lib64", "-pthread",
-              "-idirafter", "/usr/include", "-idirafter", "/usr/include/x86_64-linux-gnu",
-              sources / "posix_calls.c", "-lrt", *flags_for("2.17"), "-o", "old",
-              cwd=hotwait.folder)
+    output_of("cc", *to_build_for(stage, "2.17"), "-pthread", sources / "posix_calls.c", "-lrt",
+              "-o", "old", cwd=hotwait.folder)
     assert record_unharmed(hotwait, hotwait.folder / "old").stdout.endswith("total: 200\n")
 
 

@@ -3,10 +3,11 @@
 #include <stddef.h>
 
 static const char *const libraries[] = {
-	"libc.so",    "libc-2.",      "ld-linux",     "ld-2.",	      "ld-musl",   "libpthread",
-	"libdl.so",   "librt.so",     "libm.so",      "libstdc++.so", "libc++.so", "libc++abi.so",
-	"libgcc_s",   "libgfortran.", "libgomp",      "libomp",	      "libiomp",   "libstd-",
-	"libasan.so", "libtsan.so",   "libatomic.so", NULL,
+	"libc.so",	"libc-2.",	"ld-linux", "ld-2.",	    "ld-musl",
+	"libpthread",	"libdl.so",	"librt.so", "libm.so",	    "libstdc++.so",
+	"libc++.so",	"libc++abi.so", "libgcc_s", "libgfortran.", "libgomp",
+	"libomp",	"libiomp",	"libstd-",  "libasan.so",   "libtsan.so",
+	"libatomic.so", "libdl-2.",	"librt-2.", "libm-2.",	    NULL,
 };
 static const char *const openmp_libraries[] = {"libgomp", "libomp", "libiomp", NULL};
 static const char *const mpi_libraries[] = {
@@ -16,8 +17,9 @@ static const char *const mpi_libraries[] = {
 static const char *const headers[] = {"/usr/include/c++/", "/usr/include/x86_64-linux-gnu/",
 				      "/rustc/", "/usr/src/rustc-", NULL};
 static const char *const linked_prefixes[] = {
-	"__libc_", "__pthread_", "pthread_", "__futex_", "__lll_",
-	"_IO_",	   "__new_sem_", "__GI_",    NULL,
+	"__libc_", "__pthread_", "pthread_", "__futex_",	 "__lll_",
+	"_IO_",	   "__new_sem_", "__GI_",    "__syscall_cancel", "__internal_syscall_cancel",
+	NULL,
 };
 static const char *const linked_names[] = {
 	"start_thread", "clone",  "clone3",  "syscall",	   "poll",

@@ -1,17 +1,18 @@
 #include "runtime/linux/calls/closing.h"
 
 #include "runtime/linux/calls/timing.h"
+#include "runtime/linux/interpose/recent.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 // clang-format off
-#define WRAPPED(X) \
-	X(close, 2.2.5) X(close_range, 2.34) X(closefrom, 2.34) X(dup, 2.2.5) X(dup2, 2.2.5) \
-	X(dup3, 2.9) X(shutdown, 2.2.5)
+#define WRAPPED(X) X(close, 2.2.5) X(dup, 2.2.5) X(dup2, 2.2.5) X(dup3, 2.9) X(shutdown, 2.2.5)
+#define RECENT(X) X(close_range, 2.34) X(closefrom, 2.34)
 // clang-format on
 HW_WRAP(WRAPPED)
+HW_WRAP_RECENT(RECENT)
 
 static void send_end(enum hw_wire_transfer_action action, struct hw_descriptor descriptor)
 {

@@ -1,6 +1,7 @@
 /** @file Wraps the calls that wait for any of several descriptors. The first ready one ended it. */
 #include "runtime/events/annotate.h"
 #include "runtime/linux/calls/timing.h"
+#include "runtime/linux/interpose/recent.h"
 
 #include <poll.h>
 #include <sys/epoll.h>
@@ -15,10 +16,11 @@ int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout
 // clang-format off
 #define WRAPPED(X) \
 	X(poll, 2.2.5) X(__poll_chk, 2.16) X(ppoll, 2.4) X(__ppoll_chk, 2.16) X(select, 2.2.5) \
-	X(pselect, 2.2.5) X(epoll_ctl, 2.3.2) X(epoll_wait, 2.3.2) X(epoll_pwait, 2.6) \
-	X(epoll_pwait2, 2.35)
+	X(pselect, 2.2.5) X(epoll_ctl, 2.3.2) X(epoll_wait, 2.3.2) X(epoll_pwait, 2.6)
+#define RECENT(X) X(epoll_pwait2, 2.35)
 // clang-format on
 HW_WRAP(WRAPPED)
+HW_WRAP_RECENT(RECENT)
 
 /** What a call waited for. `fd` is the first that was ready, or else any; -1 if that is unknown. */
 struct polled {

@@ -1,5 +1,6 @@
 /** @file Wraps sleeps, waits for signals and for children, and the calls that send signals. */
 #include "runtime/linux/calls/timing.h"
+#include "runtime/linux/interpose/recent.h"
 
 #include <pthread.h>
 #include <sys/resource.h>
@@ -13,10 +14,12 @@
 	X(sleep, 2.2.5) X(usleep, 2.2.5) X(nanosleep, 2.2.5) X(clock_nanosleep, 2.17, 2.2.5) \
 	X(thrd_sleep, 2.28) X(pause, 2.2.5) X(sigsuspend, 2.2.5) X(sigwait, 2.2.5) \
 	X(sigwaitinfo, 2.2.5) X(sigtimedwait, 2.2.5) X(wait, 2.2.5) X(waitpid, 2.2.5) \
-	X(wait3, 2.2.5) X(wait4, 2.2.5) X(waitid, 2.2.5) X(kill, 2.2.5) \
-	X(tgkill, 2.30) X(sigqueue, 2.2.5) X(pthread_kill, 2.34, 2.2.5)
+	X(wait3, 2.2.5) X(wait4, 2.2.5) X(waitid, 2.2.5) X(kill, 2.2.5) X(sigqueue, 2.2.5) \
+	X(pthread_kill, 2.34, 2.2.5)
+#define RECENT(X) X(tgkill, 2.30)
 // clang-format on
 HW_WRAP(WRAPPED)
+HW_WRAP_RECENT(RECENT)
 
 #define WAITS(type, name, system_call, parameters, arguments, kind, outcome, child)          \
 	HW_EXPORT type name parameters                                                       \

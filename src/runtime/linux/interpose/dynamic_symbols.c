@@ -1,5 +1,6 @@
 #include "runtime/linux/interpose/dynamic_symbols.h"
 
+#include <gnu/lib-names.h>
 #include <string.h>
 
 struct search {
@@ -189,22 +190,31 @@ void *hw_next_function(const char *name, const char *version)
 	return search.function;
 }
 
-static bool is_libc(const struct hw_loaded_module *module, void *unused)
+static bool has_soname(const struct hw_loaded_module *module, void *soname)
 {
 	const char *strings = table_of(module, DT_STRTAB);
-	return strings && are_equal(strings + value_of(module, DT_SONAME), "libc.so.6");
+	return strings && are_equal(strings + value_of(module, DT_SONAME), soname);
+}
+
+static void *function_in(const char *soname, const char *name)
+{
+	struct hw_loaded_module module;
+	return hw_module_find(has_soname, (void *)soname, &module)
+		       ? hw_module_function(&module, name)
+		       : NULL;
 }
 
 void *hw_libc_function(const char *name)
 {
-	struct hw_loaded_module libc;
-	return hw_module_find(is_libc, NULL, &libc) ? hw_module_function(&libc, name) : NULL;
+	void *function = function_in(LIBC_SO, name);
+	return function ? function : function_in(LIBPTHREAD_SO, name);
 }
 
 bool hw_is_libcs(const void *function)
 {
-	struct hw_loaded_module libc;
-	return hw_module_find(is_libc, NULL, &libc) && hw_module_holds(&libc, function);
+	struct hw_loaded_module module;
+	return hw_module_at(function, &module) &&
+	       (has_soname(&module, LIBC_SO) || has_soname(&module, LIBPTHREAD_SO));
 }
 
 bool hw_module_needs(const struct hw_loaded_module *module, const struct hw_loaded_module *library)

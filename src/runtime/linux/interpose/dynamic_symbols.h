@@ -46,7 +46,7 @@ const ElfW(Sym) * hw_module_symbol(const struct hw_loaded_module *module, const 
  * version, the default one.
  */
 void *hw_next_function(const char *name, const char *version);
-/** glibc's own, whatever library comes before it; or NULL. */
+/** glibc's own, in libc or libpthread, whatever library comes before them; or NULL. */
 void *hw_libc_function(const char *name);
 bool hw_is_libcs(const void *function);
 /** Whether it was linked against that library. */

@@ -57,10 +57,11 @@ static inline void *hw_find_next(struct hw_next *next)
 		hw_bind_older_and_jump, "GLIBC_" #version, &real_##name, (void *)name}; \
 	HW_DEFINE_JUMP("hw_entry_" #name "_" #n, "older_" #name "_" #n) \
 	__asm__(".symver hw_entry_" #name "_" #n ", " #name "@GLIBC_" #version);
-#define HW_EXPORT_VERSIONS(name, newest, ...) \
+#define HW_EXPORT_AS(at, name, newest, ...) \
 	static struct hw_next real_##name = {NULL, #name, "GLIBC_" #newest}; \
-	__asm__(".symver " #name ", " #name "@@@GLIBC_" #newest); \
+	__asm__(".symver " #name ", " #name at "GLIBC_" #newest); \
 	HW_FOR_OLDER(HW_EXPORT_OLDER, name, newest, ##__VA_ARGS__)
+#define HW_EXPORT_VERSIONS(name, ...) HW_EXPORT_AS("@@@", name, __VA_ARGS__)
 #define HW_BIND_OLDER(name, n, version) hw_bind_older(&older_##name##_##n);
 #define HW_FIND_VERSIONS(name, ...) \
 	hw_find_next(&real_##name); \
@@ -70,7 +71,7 @@ static inline void *hw_find_next(struct hw_next *next)
 /**
  * For the wrappers that a file defines. `LIST(X)` gives `X(name, versions...)` for each, with all
  * of glibc's versions, newest first. They are looked up at load: later, a thread that is being
- * waited for may hold the loader's lock.
+ * waited for may hold the loader's lock. A function that glibc 2.28 lacks needs recent.h.
  */
 #define HW_WRAP(LIST)                                           \
 	LIST(HW_EXPORT_VERSIONS)                                \

@@ -1,6 +1,7 @@
 /** @file Wraps condition variables, barriers and semaphores. */
+#include "runtime/linux/interpose/libpthread.h"
+#include "runtime/linux/interpose/recent.h"
 #include "runtime/linux/interpose/wrap.h"
-#include "runtime/linux/libc.h"
 #include "runtime/linux/locks/glibc.h"
 
 #include <fcntl.h>
@@ -11,16 +12,17 @@
 #define WRAPPED(X) \
 	X(pthread_cond_init, 2.3.2, 2.2.5) X(pthread_cond_destroy, 2.3.2, 2.2.5) \
 	X(pthread_cond_wait, 2.3.2, 2.2.5) X(pthread_cond_timedwait, 2.3.2, 2.2.5) \
-	X(pthread_cond_clockwait, 2.34, 2.30) X(pthread_cond_signal, 2.3.2, 2.2.5) \
-	X(pthread_cond_broadcast, 2.3.2, 2.2.5) X(cnd_init, 2.34, 2.28) \
-	X(cnd_destroy, 2.34, 2.28) X(cnd_wait, 2.34, 2.28) X(cnd_timedwait, 2.34, 2.28) \
-	X(cnd_signal, 2.34, 2.28) X(cnd_broadcast, 2.34, 2.28) \
+	X(pthread_cond_signal, 2.3.2, 2.2.5) X(pthread_cond_broadcast, 2.3.2, 2.2.5) \
+	X(cnd_init, 2.34, 2.28) X(cnd_destroy, 2.34, 2.28) X(cnd_wait, 2.34, 2.28) \
+	X(cnd_timedwait, 2.34, 2.28) X(cnd_signal, 2.34, 2.28) X(cnd_broadcast, 2.34, 2.28) \
 	X(pthread_barrier_init, 2.34, 2.2.5) X(pthread_barrier_destroy, 2.34, 2.2.5) \
 	X(pthread_barrier_wait, 2.34, 2.2.5) X(sem_init, 2.34, 2.2.5) X(sem_destroy, 2.34, 2.2.5) \
 	X(sem_open, 2.34, 2.2.5) X(sem_wait, 2.34, 2.2.5) X(sem_trywait, 2.34, 2.2.5) \
-	X(sem_timedwait, 2.34, 2.2.5) X(sem_clockwait, 2.34, 2.30) X(sem_post, 2.34, 2.2.5)
+	X(sem_timedwait, 2.34, 2.2.5) X(sem_post, 2.34, 2.2.5)
+#define RECENT(X) X(pthread_cond_clockwait, 2.34, 2.30) X(sem_clockwait, 2.34, 2.30)
 // clang-format on
 HW_WRAP(WRAPPED)
+HW_WRAP_RECENT(RECENT)
 
 _Static_assert(sizeof(cnd_t) == sizeof(pthread_cond_t), "a pthread condition");
 
@@ -181,7 +183,7 @@ HW_EXPORT sem_t *sem_open(const char *name, int oflag, ...)
 static bool is_free(sem_t *sem, bool is_cancellation_point)
 {
 	if (is_cancellation_point)
-		pthread_testcancel();
+		hw_test_cancel();
 	int saved_errno = errno, status = HW_REAL(sem_trywait)(sem);
 	errno = saved_errno;
 	return status == 0;

@@ -3,6 +3,8 @@
  * layout would lose holders, but not change what a call does.
  */
 #pragma once
+#include "runtime/events/linkage.h"
+
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
@@ -44,10 +46,18 @@ static inline bool hw_rwlock_has_several_readers(const pthread_rwlock_t *rwlock)
 	return !(readers & HW_RW_WRITING) && readers >= 2 * HW_RW_ONE_READER;
 }
 
+enum { HW_CONDITION_WORDS = sizeof(pthread_cond_t) / 4, HW_CONDITION_ONE_WAITER = 8 };
+
+/** 0 until it has been looked for, and HW_CONDITION_WORDS if it was not found. */
+extern HW_HIDDEN uint8_t hw_condition_word_index;
+unsigned hw_condition_word_slowly(const pthread_cond_t *condition) __attribute__((cold));
+
 /** The word whose lowest bit is for sharing, and whose bits from the fourth count waiters. */
 static inline unsigned hw_condition_word(const pthread_cond_t *condition)
 {
-	return HW_PEEK(condition->__data.__wrefs);
+	size_t index = HW_PEEK(hw_condition_word_index);
+	return index && index < HW_CONDITION_WORDS ? HW_PEEK(((const uint32_t *)condition)[index])
+						   : hw_condition_word_slowly(condition);
 }
 
 static inline bool hw_condition_is_shared(const pthread_cond_t *condition)
@@ -57,7 +67,7 @@ static inline bool hw_condition_is_shared(const pthread_cond_t *condition)
 
 static inline bool hw_condition_has_waiters(const pthread_cond_t *condition)
 {
-	return hw_condition_word(condition) >> 3;
+	return hw_condition_word(condition) >= HW_CONDITION_ONE_WAITER;
 }
 
 /** Its words are the value, the waiters, and whether it is shared. */

@@ -1,5 +1,7 @@
 /** @file Wraps mutexes, read-write locks and spin locks. A lock is tried first, to see if it is
  * free. */
+#include "runtime/linux/interpose/libpthread.h"
+#include "runtime/linux/interpose/recent.h"
 #include "runtime/linux/interpose/wrap.h"
 #include "runtime/linux/locks/inline_mutex.h"
 #include "runtime/linux/x86_64/kernel.h"
@@ -10,19 +12,22 @@
 #define WRAPPED(X) \
 	X(pthread_mutex_init, 2.2.5) X(pthread_mutex_destroy, 2.2.5) X(pthread_mutex_lock, 2.2.5) \
 	X(pthread_mutex_trylock, 2.34, 2.2.5) X(pthread_mutex_timedlock, 2.34, 2.2.5) \
-	X(pthread_mutex_clocklock, 2.34, 2.30) X(pthread_mutex_unlock, 2.2.5) \
-	X(mtx_init, 2.34, 2.28) X(mtx_destroy, 2.34, 2.28) X(mtx_lock, 2.34, 2.28) \
-	X(mtx_trylock, 2.34, 2.28) X(mtx_timedlock, 2.34, 2.28) X(mtx_unlock, 2.34, 2.28) \
-	X(pthread_rwlock_init, 2.34, 2.2.5) X(pthread_rwlock_destroy, 2.34, 2.2.5) \
-	X(pthread_rwlock_unlock, 2.34, 2.2.5) X(pthread_rwlock_rdlock, 2.34, 2.2.5) \
-	X(pthread_rwlock_tryrdlock, 2.34, 2.2.5) X(pthread_rwlock_timedrdlock, 2.34, 2.2.5) \
-	X(pthread_rwlock_clockrdlock, 2.34, 2.30) X(pthread_rwlock_wrlock, 2.34, 2.2.5) \
+	X(pthread_mutex_unlock, 2.2.5) X(mtx_init, 2.34, 2.28) X(mtx_destroy, 2.34, 2.28) \
+	X(mtx_lock, 2.34, 2.28) X(mtx_trylock, 2.34, 2.28) X(mtx_timedlock, 2.34, 2.28) \
+	X(mtx_unlock, 2.34, 2.28) X(pthread_rwlock_init, 2.34, 2.2.5) \
+	X(pthread_rwlock_destroy, 2.34, 2.2.5) X(pthread_rwlock_unlock, 2.34, 2.2.5) \
+	X(pthread_rwlock_rdlock, 2.34, 2.2.5) X(pthread_rwlock_tryrdlock, 2.34, 2.2.5) \
+	X(pthread_rwlock_timedrdlock, 2.34, 2.2.5) X(pthread_rwlock_wrlock, 2.34, 2.2.5) \
 	X(pthread_rwlock_trywrlock, 2.34, 2.2.5) X(pthread_rwlock_timedwrlock, 2.34, 2.2.5) \
-	X(pthread_rwlock_clockwrlock, 2.34, 2.30) X(pthread_spin_init, 2.34, 2.2.5) \
-	X(pthread_spin_destroy, 2.34, 2.2.5) X(pthread_spin_lock, 2.34, 2.2.5) \
-	X(pthread_spin_trylock, 2.34, 2.2.5) X(pthread_spin_unlock, 2.34, 2.2.5)
+	X(pthread_spin_init, 2.34, 2.2.5) X(pthread_spin_destroy, 2.34, 2.2.5) \
+	X(pthread_spin_lock, 2.34, 2.2.5) X(pthread_spin_trylock, 2.34, 2.2.5) \
+	X(pthread_spin_unlock, 2.34, 2.2.5)
+#define RECENT(X) \
+	X(pthread_mutex_clocklock, 2.34, 2.30) X(pthread_rwlock_clockrdlock, 2.34, 2.30) \
+	X(pthread_rwlock_clockwrlock, 2.34, 2.30)
 // clang-format on
 HW_WRAP(WRAPPED)
+HW_WRAP_RECENT(RECENT)
 
 #define MUTEX(mutex) HW_SYNC_CALL(mutex, HW_A_MUTEX, hw_mutex_is_shared(mutex))
 #define RWLOCK(rwlock) HW_SYNC_CALL(rwlock, HW_A_RWLOCK, HW_PEEK((rwlock)->__data.__shared))
@@ -67,7 +72,8 @@ static inline bool is_robust(const pthread_mutex_t *mutex)
 
 static inline bool needs_no_trying(const pthread_mutex_t *mutex)
 {
-	return is_robust(mutex) && (!HW_PEEK(mutex->__data.__lock) || hw_sync_is_held(mutex));
+	return !hw_has_libpthread() ||
+	       (is_robust(mutex) && (!HW_PEEK(mutex->__data.__lock) || hw_sync_is_held(mutex)));
 }
 
 #define TAKE_MUTEX(mutex, may_try, attempt, real)                                        \

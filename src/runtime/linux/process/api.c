@@ -89,7 +89,7 @@ HW_EXPORT const struct hotwait_api_1 hotwait_api_1 = {
 	mark,	    counter,  name_lock,
 };
 
-/** So that the header's constructor calls no dlsym, which an older glibc may not have loaded. */
+/** So that the header's constructor has nothing to look up. */
 const struct hotwait_api_1 *hotwait_connected_ = &hotwait_api_1;
 
 HW_EXPORT void hotwait_itt_init(struct hw_itt_global *client, int groups)

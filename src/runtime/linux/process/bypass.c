@@ -82,7 +82,7 @@ static void check(const void *address)
 void hw_check_for_bypass(void *handle)
 {
 	struct link_map *map = NULL;
-	if (dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_ld)
+	if (dlinfo && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_ld)
 		check(map->l_ld);
 }
 

@@ -29,7 +29,7 @@ HW_EXPORT int dlclose(void *handle)
 {
 	HW_PASS_ON_IF_ASIDE(HW_REAL(dlclose)(handle));
 	struct link_map *map = NULL;
-	if (!hw_task_depth || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
+	if (!hw_task_depth || !dlinfo || dlinfo(handle, RTLD_DI_LINKMAP, &map) != 0)
 		return unload(handle);
 	uintptr_t bias = map->l_addr;
 	const void *inside = map->l_ld;

@@ -5,7 +5,7 @@
  * Any other call goes on as it came. Nothing here allocates, since it may run after vfork.
  */
 #include "runtime/linux/interpose/dynamic_symbols.h"
-#include "runtime/linux/interpose/next.h"
+#include "runtime/linux/interpose/recent.h"
 #include "runtime/linux/own_calls.h"
 #include "wire/linux/preload.h"
 
@@ -18,9 +18,11 @@
 #define WRAPPED(X) \
 	X(execv, 2.2.5) X(execve, 2.2.5) X(execvp, 2.2.5) X(execvpe, 2.11) X(fexecve, 2.2.5) \
 	X(posix_spawn, 2.15, 2.2.5) X(posix_spawnp, 2.15, 2.2.5) X(system, 2.2.5) X(popen, 2.2.5) \
-	X(execveat, 2.34) X(execl, 2.2.5) X(execlp, 2.2.5) X(execle, 2.2.5)
+	X(execl, 2.2.5) X(execlp, 2.2.5) X(execle, 2.2.5)
+#define RECENT(X) X(execveat, 2.34)
 // clang-format on
 HW_WRAP(WRAPPED)
+HW_WRAP_RECENT(RECENT)
 
 #define PRELOAD "LD_PRELOAD="
 

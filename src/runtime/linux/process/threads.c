@@ -4,8 +4,9 @@
  * without perf events with the thread that announces the same launch.
  */
 #include "runtime/events/stack.h"
+#include "runtime/linux/interpose/libpthread.h"
+#include "runtime/linux/interpose/recent.h"
 #include "runtime/linux/interpose/wrap.h"
-#include "runtime/linux/libc.h"
 #include "runtime/linux/process/bypass.h"
 #include "runtime/linux/signals/announce.h"
 #include "runtime/linux/signals/sampler.h"
@@ -18,10 +19,11 @@
 // clang-format off
 #define WRAPPED(X) \
 	X(pthread_create, 2.34, 2.2.5) X(pthread_join, 2.34, 2.2.5) \
-	X(pthread_timedjoin_np, 2.34, 2.3.3) X(pthread_clockjoin_np, 2.34, 2.31) \
-	X(thrd_create, 2.34, 2.28) X(thrd_join, 2.34, 2.28)
+	X(pthread_timedjoin_np, 2.34, 2.3.3) X(thrd_create, 2.34, 2.28) X(thrd_join, 2.34, 2.28)
+#define RECENT(X) X(pthread_clockjoin_np, 2.34, 2.31)
 // clang-format on
 HW_WRAP(WRAPPED)
+HW_WRAP_RECENT(RECENT)
 
 /**
  * The new thread sends its own handle: by the time that pthread_create returns, the thread may
@@ -49,38 +51,23 @@ static struct launch *take_launch(void)
 	return NULL;
 }
 
-static size_t stack_size_for(const pthread_attr_t *attributes)
-{
-	pthread_attr_t usual;
-	size_t size = 0;
-	if (attributes) {
-		pthread_attr_getstacksize(attributes, &size);
-	} else if (pthread_attr_init(&usual) == 0) {
-		pthread_attr_getstacksize(&usual, &size);
-		pthread_attr_destroy(&usual);
-	}
-	return size;
-}
-
 /** NULL if too many threads are starting at once; that one's join then goes unseen. */
 static struct launch *begin_launch(void *start, void *argument, const pthread_attr_t *attributes)
 {
+	hw_look_for_libpthread();
 	hw_sampler_start(NULL);
 	struct launch *launch = take_launch();
 	hw_send_own_stack(HW_WIRE_CREATE, (uintptr_t)start, number_of(launch));
 	if (launch) {
 		launch->start = start;
 		launch->argument = argument;
-		launch->stack_size = stack_size_for(attributes);
+		launch->stack_size = hw_stack_size_for(attributes);
 		launch->seat = hw_sampler_reserve();
 		launch->creator = hw_announce_creator();
 		launch->created_at = hw_stamp();
 	}
 	return launch;
 }
-
-static pthread_key_t return_key;
-static bool has_return_key;
 
 /** A thread exits some tens of microseconds later, too late to tell whether its joiner came first.
  */
@@ -90,9 +77,12 @@ static void note_return(void *unused)
 	hw_send_release();
 }
 
-__attribute__((constructor)) static void make_return_key(void)
+static struct hw_thread_end on_return = {.run = note_return};
+
+__attribute__((constructor)) static void prepare_for_returns(void)
 {
-	has_return_key = hw_channel() && pthread_key_create(&return_key, note_return) == 0;
+	if (hw_channel())
+		hw_thread_end_prepare(&on_return);
 }
 
 static void end_launch(struct launch *launch)
@@ -104,8 +94,7 @@ static void end_launch(struct launch *launch)
 	hw_send_value(HW_WIRE_STARTED, pthread_self());
 	hw_send_release();
 	hw_sampler_start(seat);
-	if (has_return_key)
-		pthread_setspecific(return_key, launches);
+	hw_thread_end_ask(&on_return);
 }
 
 static void *start_pthread(void *launch)

@@ -2,7 +2,7 @@
 
 #include "runtime/events/own_memory.h"
 #include "runtime/events/stack.h"
-#include "runtime/linux/libc.h"
+#include "runtime/linux/interpose/libpthread.h"
 #include "runtime/linux/own_calls.h"
 #include "runtime/linux/signals/alt_stack.h"
 #include "runtime/linux/signals/announce.h"
@@ -36,7 +36,7 @@ static HW_THREAD_LOCAL struct hw_seat *own_seat;
 static enum hw_timer_use use;
 static uint32_t period_ns, own_pid;
 static _Atomic bool is_stopped;
-static pthread_key_t exit_key;
+static HW_THREAD_LOCAL bool has_started;
 
 static _Atomic uint64_t forked_at;
 static HW_THREAD_LOCAL uint32_t forker;
@@ -209,9 +209,12 @@ static void take_up_timer(struct hw_seat *reserved)
 
 static void end_thread(void *unused)
 {
+	has_started = false;
 	leave_seat();
 	hw_announce_moment(HW_AT_THREAD_END);
 }
+
+static struct hw_thread_end on_end = {.run = end_thread};
 
 static void before_fork(void)
 {
@@ -240,7 +243,7 @@ static bool start_process(void)
 {
 	struct hw_channel *channel = hw_channel();
 	if (!channel || !channel->timer_use || hw_is_sandboxed() ||
-	    pthread_key_create(&exit_key, end_thread) != 0 ||
+	    !hw_thread_end_prepare(&on_end) ||
 	    __register_atfork(before_fork, NULL, in_forked_child, NULL) != 0)
 		return false;
 	struct rlimit signals = {0};
@@ -259,12 +262,13 @@ static bool start_process(void)
 void hw_sampler_start(struct hw_seat *reserved)
 {
 	static atomic_flag has_tried = ATOMIC_FLAG_INIT;
-	if (use && pthread_getspecific(exit_key))
+	if (has_started)
 		return;
 	int saved_errno = errno;
 	bool is_first = !atomic_flag_test_and_set(&has_tried) && start_process();
 	if (use && !hw_is_sandboxed()) {
-		pthread_setspecific(exit_key, seats);
+		has_started = true;
+		hw_thread_end_ask(&on_end);
 		if (is_first)
 			hw_announce_moment(HW_AT_TIMER_START);
 		take_up_timer(own_seat ? own_seat : reserved);

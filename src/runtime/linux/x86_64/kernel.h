@@ -2,12 +2,12 @@
 #pragma once
 #include "runtime/x86_64/cpu.h"
 #include "runtime/x86_64/entries.h"
+#include "wire/linux/call_numbers.h"
 
 #include <linux/audit.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdbool.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <ucontext.h>
 
