@@ -46,9 +46,9 @@ void hw_condition_wait(struct hw_condition *condition, struct hw_mutex *mutex)
 void hw_condition_wait_until(struct hw_condition *condition, struct hw_mutex *mutex,
 			     uint64_t deadline_ns)
 {
-	struct timespec until = hw_timespec(deadline_ns);
-	pthread_cond_clockwait((pthread_cond_t *)condition, (pthread_mutex_t *)mutex,
-			       CLOCK_MONOTONIC, &until);
+	// Before glibc 2.30, a condition that starts as zeros can only wait for a date.
+	struct timespec until = hw_timespec(deadline_ns + hw_date_ns() - hw_now_ns());
+	pthread_cond_timedwait((pthread_cond_t *)condition, (pthread_mutex_t *)mutex, &until);
 }
 
 void hw_condition_wake_all(struct hw_condition *condition)

@@ -27,7 +27,10 @@ size_t hw_thread_cpu_count(void);
 void hw_mutex_lock(struct hw_mutex *mutex);
 void hw_mutex_unlock(struct hw_mutex *mutex);
 
-/** Both may return early, for no reason. `deadline_ns` is a time of hw_now_ns. */
+/**
+ * Both may return early, for no reason. `deadline_ns` is a time of hw_now_ns, and may be overslept
+ * if the date is set back.
+ */
 void hw_condition_wait(struct hw_condition *condition, struct hw_mutex *mutex);
 void hw_condition_wait_until(struct hw_condition *condition, struct hw_mutex *mutex,
 			     uint64_t deadline_ns);

@@ -5,6 +5,7 @@
 #include "record/linux/namespaces.h"
 #include "record/linux/proc.h"
 #include "record/linux/x86_64/registers.h"
+#include "wire/linux/call_numbers.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -12,7 +13,6 @@
 #include <poll.h>
 #include <stdio.h>
 #include <sys/select.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { ARGUMENT_COUNT = 6, STACK_COPY_SIZE = 32 << 10, MAX_POLLED = 16 };

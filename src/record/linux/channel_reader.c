@@ -18,6 +18,7 @@
 #include <sys/mman.h>
 #include <sys/random.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 /** The limit on the size of files applies to it. We map it, and may have to copy all of it. */
@@ -236,8 +237,8 @@ static void take_events(struct hw_channel_reader *reader, struct hw_cursor share
 /** A thread newer than the last drain of the perf rings is not in the watch yet, so ask too. */
 static bool has_ended(const struct hw_watch *watch, uint32_t pid, uint32_t tid)
 {
-	return !hw_watch_is_alive(watch, tid) && tgkill((pid_t)pid, (pid_t)tid, 0) < 0 &&
-	       errno != EPERM;
+	return !hw_watch_is_alive(watch, tid) &&
+	       syscall(SYS_tgkill, (pid_t)pid, (pid_t)tid, 0) < 0 && errno != EPERM;
 }
 
 /** For all blocks before any is read, since one thread's events may name another. */

@@ -3,7 +3,11 @@
 #include <ctype.h>
 #define HAVE_DECL_BASENAME 1 // Or libiberty.h declares it against glibc.
 #include "base/text/strings.h"
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h> // Where Fedora and its kin have it.
+#endif
 
 enum { MAX_SYMBOL_SIZE = 8 << 10 }; ///< Demangling one takes up to 2 MiB of stack.
 

@@ -1,6 +1,8 @@
 #include "symbols/dwarf/split.h"
 
 enum { INDEX_VERSION_GNU = 2 };
+/** DW_SECT_*, which elfutils 0.186 lacks. */
+enum { COLUMN_INFO = 1, COLUMN_ABBREV = 3, COLUMN_STR_OFFSETS = 6, COLUMN_RNGLISTS = 8 };
 
 void hw_split_files_deinit(struct hw_split_files *split)
 {
@@ -44,13 +46,13 @@ static bool find_offsets(struct hw_dwarf_file *package, uint64_t dwo_id,
 	hw_cursor_take(&c, 4 * columns * (row - 1));
 	for (uint64_t column = 0; column < columns; column++) {
 		uint32_t kind = hw_cursor_u32(&kinds), offset = hw_cursor_u32(&c);
-		if (kind == DW_SECT_INFO)
+		if (kind == COLUMN_INFO)
 			ret->info = offset;
-		else if (kind == DW_SECT_ABBREV)
+		else if (kind == COLUMN_ABBREV)
 			ret->abbrev = offset;
-		else if (kind == DW_SECT_STR_OFFSETS)
+		else if (kind == COLUMN_STR_OFFSETS)
 			ret->str_offsets = offset;
-		else if (kind == DW_SECT_RNGLISTS && version != INDEX_VERSION_GNU)
+		else if (kind == COLUMN_RNGLISTS && version != INDEX_VERSION_GNU)
 			ret->rnglists = offset;
 	}
 	return !c.overrun;

@@ -1,6 +1,7 @@
 #include "symbols/elf/debug_section.h"
 
-#include <isa-l/igzip_lib.h>
+#include "symbols/elf/inflate.h"
+
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -17,7 +18,7 @@ enum {
 };
 
 struct hw_inflater {
-	struct inflate_state zlib; ///< ISA-L reads the format twice as fast as zlib itself.
+	struct hw_inflate *zlib;
 	ZSTD_DStream *zstd;
 	bool failed;
 	uint64_t done; ///< Bytes of output.
@@ -72,8 +73,10 @@ bool hw_section_init(struct hw_section *section, const struct hw_binary *elf, co
 
 void hw_section_deinit(struct hw_section *section)
 {
-	if (section->inflater)
+	if (section->inflater) {
+		hw_inflate_destroy(section->inflater->zlib);
 		ZSTD_freeDStream(section->inflater->zstd);
+	}
 	free(section->inflater);
 	free(section->block_read);
 	free(section->bytes);
@@ -104,22 +107,19 @@ static struct hw_inflater *create_inflater(uint32_t compression)
 		if (!inflater->zstd)
 			hw_out_of_memory();
 	} else {
-		isal_inflate_init(&inflater->zlib);
-		inflater->zlib.crc_flag = ISAL_ZLIB;
+		inflater->zlib = hw_inflate_create();
 	}
 	return inflater;
 }
 
-static bool step_zlib(struct inflate_state *zlib, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
+static bool step_zlib(struct hw_inflate *zlib, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
 {
-	zlib->next_in = (uint8_t *)in->src + in->pos;
-	zlib->avail_in = (uint32_t)(in->size - in->pos);
-	zlib->next_out = out->dst;
-	zlib->avail_out = (uint32_t)out->size;
-	int status = isal_inflate(zlib);
-	in->pos = in->size - zlib->avail_in;
-	out->pos = out->size - zlib->avail_out;
-	return status == ISAL_DECOMP_OK;
+	struct hw_inflate_step step = {(uint8_t *)in->src + in->pos, out->dst,
+				       (uint32_t)(in->size - in->pos), (uint32_t)out->size};
+	bool is_sound = hw_inflate_step(zlib, &step);
+	in->pos = in->size - step.input_left;
+	out->pos = out->size - step.room_left;
+	return is_sound;
 }
 
 static bool step_zstd(struct hw_section *section, ZSTD_inBuffer *in, ZSTD_outBuffer *out)
@@ -145,7 +145,7 @@ static bool inflate_more(struct hw_section *section)
 			      HW_MIN(section->size - inflater->done, OUTPUT_STEP), 0};
 	size_t consumed = in->pos;
 	hw_admit_memory(out.size);
-	if (inflater->zstd ? !step_zstd(section, in, &out) : !step_zlib(&inflater->zlib, in, &out))
+	if (inflater->zstd ? !step_zstd(section, in, &out) : !step_zlib(inflater->zlib, in, &out))
 		return false;
 	inflater->done += out.pos;
 	return out.pos || in->pos > consumed;
