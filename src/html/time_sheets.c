@@ -6,6 +6,7 @@
 #include "html/measured_sheet.h"
 #include "profile/select/measured_time.h"
 #include "profile/select/selection_time.h"
+#include "profile/select/serial_time.h"
 
 #include <math.h>
 
@@ -243,6 +244,15 @@ static void add_working(struct hw_sheet *sheet, void *context)
 	}
 }
 
+static void add_serial(struct hw_sheet *sheet, void *context)
+{
+	HW_AUTO_FREE hw_spans serial = {0};
+	hw_find_serial_time(((const struct hw_builder *)context)->profile, &serial);
+	hw_vec_each(span, &serial)
+		hw_sheet_fold(sheet, (double)span->begin, (double)span->end,
+			      (double)(span->end - span->begin));
+}
+
 static void add_path(struct hw_sheet *sheet, void *context)
 {
 	const struct hw_builder *builder = context;
@@ -313,6 +323,8 @@ void hw_add_time_sheets(struct hw_builder *builder)
 		"working", HW_FIELDS(HW_SPAN_FIELDS, {"least", HW_LEAST}, {"most", HW_MOST},
 				     {"busy", HW_SUM}, {"wall", HW_SUM}));
 	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_working, builder);
+	sheet = hw_sheet_of("serial", HW_FIELDS(HW_SPAN_FIELDS, {"ns", HW_SUM}));
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_serial, builder);
 	sheet = hw_sheet_of("path",
 			    HW_FIELDS(HW_SPAN_FIELDS, {"thread", HW_KEY}, {"isInferred", HW_ANY}));
 	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_path, builder);

@@ -37,6 +37,12 @@ uint32_t hw_namer_store_function(struct hw_module_namer *namer,
 		row.name = hw_result_add_text(result, function->name);
 		row.full_name = hw_result_add_text(result, function->full_name);
 		row.file = hw_result_add_text(result, function->file);
+		if (result->modules.at[namer->module].kind == HW_MODULE_RUNTIME && namer->symbols &&
+		    !hw_symbols_exports(namer->symbols, function->name)) {
+			row.name = row.full_name =
+				hw_result_add_text(result, HW_INNER_FUNCTION_NAME);
+			row.named_by = HW_NAMED_BY_NOTHING;
+		}
 		hw_vec_push(&result->functions, row);
 	}
 	return *stored;

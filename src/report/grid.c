@@ -1,6 +1,6 @@
 #include "report/grid.h"
 
-#include "base/text/phrases.h"
+#include "base/text/names.h"
 #include "base/text/strings.h"
 
 #include <math.h>
@@ -45,25 +45,69 @@ static size_t least_of(const struct hw_grid_column *column)
 	return column->least_width ? HW_MIN(column->least_width, column->width) : column->width;
 }
 
-static void fit(struct hw_grid *grid)
+/** Each of a column's names, to be shortened to `width` less its indent. */
+static hw_listed_names list_names(const struct hw_grid *grid, size_t column, size_t width)
 {
-	size_t room = grid->terminal->width + GAP, least = 0, total = 0;
-	hw_vec_each(column, &grid->columns)
-		least += column->width ? least_of(column) + GAP : 0;
-	for (size_t i = grid->columns.count; i-- > 0 && least > room;) {
-		struct hw_grid_column *column = &grid->columns.at[i];
-		if (column->width && !column->is_needed) {
-			least -= least_of(column) + GAP;
-			column->width = 0;
-		}
+	hw_listed_names names = {0};
+	for (size_t i = column; i < grid->cells.count; i += grid->columns.count)
+		hw_vec_push(&names,
+			    (struct hw_listed_name){
+				    grid->cells.at[i].text,
+				    .width = width - HW_MIN(width, grid->cells.at[i].indent)});
+	return names;
+}
+
+/** The width at which each function's own name is whole, within reason. */
+static size_t width_for_names(struct hw_grid *grid, size_t index)
+{
+	const struct hw_grid_column *column = &grid->columns.at[index];
+	size_t width = least_of(column), room = grid->terminal->width;
+	if (column->cut != HW_CUT_TEMPLATES_FIRST || width == column->width)
+		return width;
+	HW_AUTO_FREE hw_listed_names names = list_names(grid, index, 0);
+	hw_shorten_names(&names, false, &grid->arena);
+	size_t most = HW_MIN(column->width, column->is_needed ? room * 3 / 4 : room * 2 / 5);
+	for (size_t row = 0; row < names.count; row++) {
+		size_t wanted = grid->cells.at[row * grid->columns.count + index].indent +
+				hw_text_width(names.at[row].shown);
+		width = HW_MAX(width, HW_MIN(wanted, most));
 	}
+	return width;
+}
+
+static size_t total_width(const struct hw_grid *grid)
+{
+	size_t total = 0;
 	hw_vec_each(column, &grid->columns)
 		total += column->width ? column->width + GAP : 0;
-	for (; total > room; total--) {
+	return total;
+}
+
+/** `least` is by column. */
+static void drop_columns(struct hw_grid *grid, const size_t *least, size_t room)
+{
+	size_t total = 0;
+	for (size_t i = 0; i < grid->columns.count; i++)
+		total += grid->columns.at[i].width ? least[i] + GAP : 0;
+	for (int is_last_round = 0; is_last_round < 2; is_last_round++) {
+		for (size_t i = grid->columns.count; i-- > 0 && total > room;) {
+			struct hw_grid_column *column = &grid->columns.at[i];
+			if (column->width && !column->is_needed &&
+			    (is_last_round || !column->goes_last)) {
+				total -= least[i] + GAP;
+				column->width = 0;
+			}
+		}
+	}
+}
+
+static void narrow_columns(struct hw_grid *grid, const size_t *least, size_t room)
+{
+	for (size_t total = total_width(grid); total > room; total--) {
 		// A column that could have been dropped gives way before one that is needed.
 		struct hw_grid_column *widest = NULL;
 		hw_vec_each(column, &grid->columns)
-			if (column->width > least_of(column) &&
+			if (column->width > least[column - grid->columns.at] &&
 			    (!widest || column->width << !column->is_needed >
 						widest->width << !widest->is_needed))
 				widest = column;
@@ -73,21 +117,49 @@ static void fit(struct hw_grid *grid)
 	}
 }
 
+static void fit(struct hw_grid *grid)
+{
+	size_t room = grid->terminal->width + GAP;
+	if (total_width(grid) <= room)
+		return;
+	HW_AUTO_FREE size_t *least = hw_new_array(size_t, grid->columns.count);
+	for (size_t i = 0; i < grid->columns.count; i++)
+		least[i] = width_for_names(grid, i);
+	drop_columns(grid, least, room);
+	narrow_columns(grid, least, room);
+	for (size_t i = 0; i < grid->columns.count; i++)
+		least[i] = least_of(&grid->columns.at[i]);
+	narrow_columns(grid, least, room);
+}
+
+static void shorten_names(struct hw_grid *grid, size_t column)
+{
+	size_t width = grid->columns.at[column].width;
+	for (size_t i = column; i < grid->cells.count; i += grid->columns.count) {
+		struct hw_grid_cell *cell = &grid->cells.at[i];
+		if (!cell->indent || cell->indent + hw_text_width(cell->text) <= width)
+			continue;
+		HW_AUTO_FREE hw_buffer own = {0};
+		hw_add_brief_name(&own, cell->text, 0);
+		size_t own_width = HW_MIN(hw_text_width(hw_buffer_text(&own)), width * 2 / 3);
+		cell->indent = HW_MIN(cell->indent, width - own_width);
+	}
+	HW_AUTO_FREE hw_listed_names names = list_names(grid, column, width);
+	hw_shorten_names(&names, true, &grid->arena);
+	for (size_t row = 0; row < names.count; row++)
+		grid->cells.at[row * grid->columns.count + column].text = names.at[row].shown;
+}
+
 static void add_fitted(hw_buffer *to, const struct hw_grid_column *column, const char *text,
 		       size_t width)
 {
-	HW_AUTO_FREE hw_buffer brief = {0};
-	if (hw_text_width(text) > width &&
-	    (column->cut == HW_CUT_TEMPLATES_FIRST || column->cut == HW_CUT_TEMPLATES_THEN_END)) {
-		hw_buffer_add_without_templates(&brief, text, "...");
-		text = hw_buffer_text(&brief);
-	} else if (hw_text_width(text) > width && column->cut == HW_CUT_FOLDERS_FIRST) {
-		text = hw_base_name(text);
-	}
-	if (column->cut >= HW_CUT_END)
+	bool is_path = column->cut == HW_CUT_FOLDERS_FIRST && hw_text_width(text) > width;
+	if (column->cut == HW_CUT_END)
 		hw_add_cut_off(to, text, width);
+	else if (is_path && !strchr(text, '/')) // What a thread waits for may be a lock.
+		hw_add_fitted_name(to, text, width);
 	else
-		hw_add_shortened(to, text, width);
+		hw_add_shortened(to, is_path ? hw_base_name(text) : text, width);
 }
 
 static void print_row(const struct hw_grid *grid, const struct hw_grid_cell *cells)
@@ -120,6 +192,9 @@ void hw_grid_print(struct hw_grid *grid)
 {
 	measure(grid);
 	fit(grid);
+	for (size_t i = 0; i < grid->columns.count; i++)
+		if (grid->columns.at[i].cut == HW_CUT_TEMPLATES_FIRST && grid->columns.at[i].width)
+			shorten_names(grid, i);
 	HW_AUTO_VEC(struct hw_grid_cell) titles = {0};
 	hw_vec_each(column, &grid->columns)
 		hw_vec_push(&titles, (struct hw_grid_cell){column->title, 0, HW_BOLD});

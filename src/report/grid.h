@@ -10,11 +10,11 @@ struct hw_grid_column {
 	size_t least_width; ///< How far its cells may be shortened; 0 for not at all.
 	enum {
 		HW_CUT_MIDDLE,
-		HW_CUT_TEMPLATES_FIRST,
+		HW_CUT_TEMPLATES_FIRST, ///< For names, as base/text/names.h says.
 		HW_CUT_FOLDERS_FIRST,
-		HW_CUT_END,
-		HW_CUT_TEMPLATES_THEN_END
+		HW_CUT_END
 	} cut;
+	bool goes_last; ///< It is dropped only after all others that may be.
 	size_t width;
 };
 

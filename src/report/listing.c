@@ -76,7 +76,7 @@ static void add_columns(struct part *part)
 		{part->is_source ? "source" : "instruction", .is_needed = true, .least_width = 20,
 		 .cut = HW_CUT_END},
 		{"from", .least_width = 12},
-		{"why", .least_width = 11, .cut = HW_CUT_TEMPLATES_THEN_END}};
+		{"why", .least_width = 11, .cut = HW_CUT_END}};
 	for (size_t i = 0; i < HW_COUNT(columns); i++)
 		hw_vec_push(&part->grid.columns, columns[i]);
 }

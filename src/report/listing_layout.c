@@ -1,6 +1,6 @@
 #include "report/listing_layout.h"
 
-#include "base/text/phrases.h"
+#include "base/text/names.h"
 #include "base/text/strings.h"
 
 enum {
@@ -77,19 +77,18 @@ static void end_line(struct layout *layout)
 	layout->column = 0;
 }
 
-/** Leaves out the template arguments of a name in a few words, if they are wider than `room`. */
+/** Shortens the name in a few words, such as "all in ns::f", if they are wider than `room`. */
 static char *abridged(const char *words, size_t room)
 {
-	if (hw_text_width(words) <= room)
-		return hw_strdup(words);
-	// Rust's `<T as Trait>::f` is known by the bracket at its very start.
-	const char *bracket = words + strcspn(words, "<");
-	const char *name = bracket > words && bracket[-1] == ' ' && !strstr(words, "operator")
-				   ? bracket
-				   : words;
+	static const char *const leads[] = {"-> ", "belongs to "};
+	size_t lead = 0;
+	for (size_t i = 0; i < HW_COUNT(leads); i++)
+		lead = hw_starts_with(words, leads[i]) ? strlen(leads[i]) : lead;
 	HW_AUTO_FREE hw_buffer brief = {0};
-	hw_buffer_add_without_templates(&brief, name, "...");
-	return hw_format("%.*s%s", (int)(name - words), words, hw_buffer_text(&brief));
+	hw_buffer_add(&brief, words, lead);
+	hw_add_brief_name(&brief, words + lead,
+			  lead || strstr(words, " in ") ? less(room, lead) : SIZE_MAX);
+	return hw_strdup(hw_buffer_text(&brief));
 }
 
 /** The line, without the comment that ends it if it is wider than `room`. */
@@ -130,8 +129,10 @@ static void print_row(struct layout *layout, const struct hw_grid_cell *cells, b
 	bool is_obvious = layout->is_narrow && hw_starts_with(why->text, "no code: ");
 	HW_AUTO_FREE char *note = abridged(why->text + (is_obvious ? strlen("no code: ") : 0),
 					   less(width, why_start));
-	HW_AUTO_FREE char *text = *note ? uncommented(cells, less(why_start, start + GAP))
-					: abridged(source->text, less(width, start));
+	bool is_callee = !*note && hw_starts_with(source->text, "-> ");
+	HW_AUTO_FREE char *text =
+		*note ? uncommented(cells, less(why_start, start + GAP))
+		      : abridged(source->text, is_callee ? less(width, start) : SIZE_MAX);
 	size_t text_end = *text ? start + hw_text_width(text) + GAP : start;
 	size_t last_start = less(width, hw_text_width(note)); // At which the note is whole.
 

@@ -45,57 +45,68 @@ static void print_commands_end(const struct hw_query *query, const struct hw_ter
 static char *note_on(const struct hw_summary *summary, const struct hw_tally_row *row)
 {
 	static const char *const pseudo_notes[HW_PSEUDO_COUNT] = {
-		[HW_PSEUDO_KERNEL] = "syscalls, faults",
-		[HW_PSEUDO_UNSAMPLED] = "too brief",
-		[HW_PSEUDO_SHORT_WAITS] = "too brief",
-		[HW_PSEUDO_CUT_STACK] = "no stack",
+		[HW_PSEUDO_KERNEL] = "system calls, page faults",
+		[HW_PSEUDO_UNSAMPLED] = "drew no sample",
+		[HW_PSEUDO_SHORT_WAITS] = "too brief to place",
+		[HW_PSEUDO_CUT_STACK] = "has no stack",
 		[HW_PSEUDO_UNRECORDED] = "see the warning",
 		[HW_PSEUDO_HOTWAIT] = "hotwait's own cost",
-		[HW_PSEUDO_IDLE_POOL] = "waking up",
-		[HW_PSEUDO_NO_RANK] = "before or after",
-		[HW_PSEUDO_MPI_WAIT] = "call not sampled",
-		[HW_PSEUDO_KERNEL_POLLING] = "io_uring"};
+		[HW_PSEUDO_IDLE_POOL] = "OpenMP's threads wake up",
+		[HW_PSEUDO_NO_RANK] = "yet to start, or ended",
+		[HW_PSEUDO_MPI_WAIT] = "the call drew no sample",
+		[HW_PSEUDO_KERNEL_POLLING] = "io_uring's polling thread"};
+	static const char lopsided[] = "one thread does more of it";
 	const struct hw_selection *selection = summary->query->selection;
 	const struct hw_company *company = &summary->company[row->key];
 	if (row->key < HW_PSEUDO_COUNT)
 		return hw_strdup(pseudo_notes[row->key]);
 	if (company->held_up_ns > row->self.wall_ns / 2) {
 		const char *via = hw_row_via(&summary->functions, row);
-		const double *in_state_ns = row->self.in_state_ns;
-		bool polls = in_state_ns[HW_SPINNING] > in_state_ns[HW_BLOCKED] / 10;
-		const char *verb = selection->profile->rank_count || polls ? "waits" : "blocked";
-		return via ? hw_format("%s in %s", verb, via) : hw_strdup(verb);
+		HW_AUTO_FREE hw_buffer note = {0};
+		hw_buffer_add_text(&note, via ? "waits in " : "waits");
+		hw_add_brief_name(&note, via ? via : "", 0);
+		return hw_strdup(hw_buffer_text(&note));
 	}
 	if (company->queued_ns > row->self.wall_ns / 2)
-		return hw_strdup("queued for a CPU");
+		return hw_strdup("waits for a CPU");
 	if (hw_is_off_the_path(summary, row))
 		return hw_strdup("nothing waited for it");
 	if (!summary->is_parallel)
 		return hw_strdup("");
 	bool is_uneven = hw_is_uneven(&summary->peers[row->key]);
 	if (selection->profile->rank_count)
-		return hw_strdup(is_uneven ? "uneven" : "");
+		return hw_strdup(is_uneven ? lopsided : "");
 	bool is_sure = hw_is_surely_uneven(&summary->peers[row->key]),
 	     is_large = row->self.wall_ns > summary->functions.wall_ns / 10;
 	if (company->alone_ns > row->self.wall_ns * (row->lanes > 1 ? 0.25 : 0.75))
-		return hw_strdup(is_sure || (is_uneven && is_large) ? "uneven"
-				 : row->lanes > 1		    ? "often alone"
-								    : "serial");
-	return hw_strdup(is_sure ? "uneven, not alone" : "");
+		return hw_strdup(is_sure || (is_uneven && is_large) ? "others wait for one thread"
+				 : row->lanes > 1		    ? "often one thread at a time"
+								    : "runs alone");
+	return hw_strdup(is_sure ? lopsided : "");
+}
+
+static int decimals_for(double whole_ns)
+{
+	return whole_ns < 0.05e9 ? 4 : whole_ns < 1e9 ? 3 : 2;
 }
 
 static void add_seconds(struct hw_grid *grid, double ns, double whole_ns, const char *unit)
 {
-	HW_AUTO_FREE char *text = hw_format("%.*f%s",
-					    whole_ns < 0.05e9 ? 4
-					    : whole_ns < 1e9  ? 3
-							      : 2,
-					    ns / (double)HW_SECOND, unit);
+	HW_AUTO_FREE char *text =
+		hw_format("%.*f%s", decimals_for(whole_ns), ns / (double)HW_SECOND, unit);
 	hw_grid_add(grid, HW_PLAIN_INK, text);
 }
 
+/** From the least that a thread spent in the function to the most. */
+static void add_range(struct hw_grid *grid, const struct hw_tally_row *row, double whole_ns)
+{
+	HW_AUTO_FREE char *up_to =
+		hw_format(" to %.*f", decimals_for(whole_ns), row->lane_max_ns / (double)HW_SECOND);
+	add_seconds(grid, row->lane_min_ns, whole_ns, row->lanes > 1 ? up_to : "");
+}
+
 static void add_function_row(struct hw_grid *grid, const struct hw_summary *summary,
-			     const struct hw_tally_row *row)
+			     const struct hw_tally_row *row, const char *name)
 {
 	double whole_ns = summary->functions.wall_ns, own_ns = row->self.wall_ns;
 	double top_ns = summary->functions.rows.at[summary->ranking.at[0]].self.wall_ns;
@@ -103,17 +114,12 @@ static void add_function_row(struct hw_grid *grid, const struct hw_summary *summ
 	hw_grid_add(grid, HW_PLAIN_INK, hw_percent(own_ns, whole_ns).text);
 	hw_grid_add_bar(grid, grid->terminal->width < 100 ? BAR_WIDTH / 3 : BAR_WIDTH,
 			own_ns / top_ns, summary->company[row->key].held_up_ns / own_ns);
-	hw_grid_add(grid, HW_PLAIN_INK, summary->query->selection->names[row->key]);
+	hw_grid_add(grid, HW_PLAIN_INK, name);
 	add_seconds(grid, row->self.in_state_ns[HW_RUNNING], whole_ns, "");
 	HW_AUTO_FREE char *note = note_on(summary, row);
 	if (summary->is_parallel) {
-		double mean_ns = hw_thread_mean_ns(row);
 		hw_grid_add(grid, HW_PLAIN_INK, hw_grouped(row->lanes).text);
-		add_seconds(grid, mean_ns, whole_ns, "");
-		if (row->lanes > 1)
-			add_seconds(grid, hw_thread_dev_ns(row), whole_ns, "");
-		else
-			hw_grid_add(grid, HW_DIM, "-");
+		add_range(grid, row, whole_ns);
 	} else {
 		add_seconds(grid, row->total.wall_ns, whole_ns, "");
 	}
@@ -138,22 +144,27 @@ static size_t print_functions(const struct hw_summary *summary, size_t limit,
 	hw_vec_push(&grid.columns, (struct hw_grid_column){"function", .is_needed = true,
 							   .least_width = full_names ? 0 : 24,
 							   .cut = HW_CUT_TEMPLATES_FIRST});
-	static const char *const parallel[] = {"cpu", "threads", "mean", "dev", NULL},
+	static const char *const parallel[] = {"cpu", "threads", "each spent", NULL},
 				 *const serial[] = {"cpu", "with callees", NULL};
 	for (const char *const *title = summary->is_parallel ? parallel : serial; *title; title++)
 		hw_vec_push(&grid.columns, (struct hw_grid_column){*title, .right_aligned = true});
-	hw_vec_push(&grid.columns,
-		    (struct hw_grid_column){"", .least_width = 12, .cut = HW_CUT_END});
-	size_t listed = 0;
-	for (; listed < HW_MIN(summary->ranking.count, limit == SIZE_MAX ? USUAL_FUNCTIONS : limit);
-	     listed++) {
+	hw_vec_push(&grid.columns, (struct hw_grid_column){"", .goes_last = true});
+	HW_AUTO_FREE hw_ids functions = {0};
+	for (size_t i = 0;
+	     i < HW_MIN(summary->ranking.count, limit == SIZE_MAX ? USUAL_FUNCTIONS : limit); i++) {
 		const struct hw_tally_row *row =
-			&summary->functions.rows.at[summary->ranking.at[listed]];
-		if (limit == SIZE_MAX && listed && row->self.wall_ns < whole_ns / 200)
+			&summary->functions.rows.at[summary->ranking.at[i]];
+		if (limit == SIZE_MAX && i && row->self.wall_ns < whole_ns / 200)
 			break;
-		add_function_row(&grid, summary, row);
+		hw_vec_push(&functions, row->key);
 		rest_ns -= row->self.wall_ns;
 	}
+	HW_AUTO_FREE hw_texts names = {0};
+	hw_name_apart(summary->query->selection, &functions, &grid.arena, &names);
+	size_t listed = names.count;
+	for (size_t i = 0; i < listed; i++)
+		add_function_row(&grid, summary,
+				 &summary->functions.rows.at[summary->ranking.at[i]], names.at[i]);
 	hw_print_wrapped(
 		terminal, HW_PLAIN_INK, "", "Where the real time went%s (wall adds up to %s)",
 		summary->query->selection->profile->rank_count > 1 ? ", as a mean over all ranks"
@@ -166,9 +177,10 @@ static size_t print_functions(const struct hw_summary *summary, size_t limit,
 				 hw_duration_ns(rest_ns).text, hw_percent(rest_ns, whole_ns).text,
 				 hw_grouped(rest).text, hw_plural(rest));
 	if (summary->is_parallel)
-		hw_print_wrapped(terminal, HW_DIM, "",
-				 "wall and cpu leave out callees. mean and dev are per thread, "
-				 "with callees.");
+		hw_print_wrapped(
+			terminal, HW_DIM, "",
+			"wall is real time. wall and cpu leave out callees; what each thread "
+			"spent includes them.");
 	return listed;
 }
 
@@ -194,8 +206,9 @@ static void print_working(const struct hw_summary *summary, const struct hw_term
 		HW_AUTO_FREE char *counts = !first	    ? hw_strdup("none")
 					    : first == last ? hw_format("%zu", first)
 							    : hw_format("%zu-%zu", first, last);
-		HW_AUTO_FREE char *entry = hw_format("%s: %s (%s)", counts, hw_duration_ns(ns).text,
-						     hw_percent(ns, whole_ns).text);
+		HW_AUTO_FREE char *entry =
+			hw_format("%s for %s (%s)", counts, hw_duration_ns(ns).text,
+				  hw_percent(ns, whole_ns).text);
 		if (line.count &&
 		    strlen(lead) + line.count + 4 + strlen(entry) > HW_MIN(terminal->width, 100)) {
 			hw_print_line(terminal, HW_PLAIN_INK, "%s%s", lead, hw_buffer_text(&line));
@@ -205,6 +218,19 @@ static void print_working(const struct hw_summary *summary, const struct hw_term
 		hw_buffer_printf(&line, "%s%s", line.count ? "    " : "", entry);
 	}
 	hw_print_line(terminal, HW_PLAIN_INK, "%s%s", lead, hw_buffer_text(&line));
+}
+
+static void print_serial_time(const struct hw_summary *summary, const struct hw_terminal *terminal)
+{
+	if (summary->outside_regions_ns > summary->functions.wall_ns / 100)
+		hw_print_wrapped(
+			terminal, HW_PLAIN_INK, "Not parallel      ",
+			"%s (%s), outside all parallel regions",
+			hw_duration_ns(summary->outside_regions_ns).text,
+			hw_percent(summary->outside_regions_ns, summary->functions.wall_ns).text);
+	hw_vec_each(finding, &summary->findings)
+		if (hw_equal(finding->kind, "outside"))
+			hw_print_line(terminal, HW_CYAN, "                  %s", finding->command);
 }
 
 static void print_findings(const struct hw_summary *summary, const struct hw_terminal *terminal)
@@ -281,12 +307,7 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 				"%s (%s) for the mean rank",
 				hw_duration_ns(summary.mpi_wait_ns).text,
 				hw_percent(summary.mpi_wait_ns, summary.functions.wall_ns).text);
-		if (summary.outside_regions_ns > summary.functions.wall_ns / 100)
-			hw_print_wrapped(
-				terminal, HW_PLAIN_INK, "Outside regions   ", "%s (%s) is serial",
-				hw_duration_ns(summary.outside_regions_ns).text,
-				hw_percent(summary.outside_regions_ns, summary.functions.wall_ns)
-					.text);
+		print_serial_time(&summary, terminal);
 		if (summary.spinning)
 			hw_print_wrapped(terminal, HW_PLAIN_INK, "Spinning          ", "%s",
 					 summary.spinning);

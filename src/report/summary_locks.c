@@ -1,10 +1,11 @@
 #include "report/summary_locks.h"
 
+#include "analysis/table/suggest.h"
 #include "analysis/views/locks.h"
 #include "base/sort.h"
 #include "base/text/phrases.h"
 
-enum { MOST_FRAMES = 8, MOST_NAMED = 3, MOST_DEADLOCKS = 3 };
+enum { MOST_FRAMES = 8, MOST_NAMED = 3, MOST_DEADLOCKS = 3, LONGEST_NAME = 36 };
 
 static void print_stuck_thread(struct hw_summary *summary, const struct hw_lock_wait *wait,
 			       const struct hw_lock_wait *next, const struct hw_terminal *terminal)
@@ -51,19 +52,7 @@ void hw_print_deadlocks(struct hw_summary *summary, const struct hw_terminal *te
 	}
 }
 
-static void add_name(hw_buffer *line, const char *name, const char *amount,
-		     const struct hw_terminal *terminal)
-{
-	enum { LONGEST = 36 };
-	HW_AUTO_FREE hw_buffer printable = {0};
-	hw_add_printable(terminal, &printable, name);
-	hw_buffer_add_text(line, line->count ? ", " : "");
-	hw_add_shortened(line, hw_buffer_text(&printable), LONGEST);
-	hw_buffer_printf(line, " %s", amount);
-}
-
-static void print_critical_path(const struct hw_summary *summary,
-				const struct hw_terminal *terminal)
+static void print_critical_path(struct hw_summary *summary, const struct hw_terminal *terminal)
 {
 	const struct hw_selection *selection = summary->query->selection;
 	HW_AUTO_FREE hw_keyed_ids ranking = {0};
@@ -74,12 +63,17 @@ static void print_critical_path(const struct hw_summary *summary,
 		path_ns += row->self.critical_ns;
 	}
 	hw_sort_by_key(&ranking);
-	HW_AUTO_FREE hw_buffer line = {0};
+	HW_AUTO_FREE hw_ids functions = {0};
 	for (size_t i = 0;
 	     i < HW_MIN(ranking.count, MOST_NAMED) && (double)~ranking.at[i].key > path_ns / 100;
 	     i++)
-		add_name(&line, selection->names[ranking.at[i].id],
-			 hw_percent((double)~ranking.at[i].key, path_ns).text, terminal);
+		hw_vec_push(&functions, ranking.at[i].id);
+	HW_AUTO_FREE hw_listed_names names =
+		hw_list_functions(selection, &functions, LONGEST_NAME, &summary->arena);
+	HW_AUTO_FREE hw_buffer line = {0};
+	for (size_t i = 0; i < HW_MIN(names.count, ranking.count); i++)
+		hw_buffer_printf(&line, "%s%s %s", i ? ", " : "", names.at[i].shown,
+				 hw_percent((double)~ranking.at[i].key, path_ns).text);
 	if (line.count && summary->path.inferred_ns > path_ns / 100)
 		hw_buffer_printf(&line, " (%s of it inferred)",
 				 hw_percent(summary->path.inferred_ns, path_ns).text);
@@ -91,7 +85,7 @@ static void print_critical_path(const struct hw_summary *summary,
 				 hw_buffer_text(&line));
 }
 
-static void print_contended(const struct hw_summary *summary, const struct hw_terminal *terminal)
+static void print_contended(struct hw_summary *summary, const struct hw_terminal *terminal)
 {
 	const struct hw_profile *profile = summary->query->selection->profile;
 	HW_AUTO_FREE hw_keyed_ids ranking = {0};
@@ -101,10 +95,16 @@ static void print_contended(const struct hw_summary *summary, const struct hw_te
 			hw_vec_push(&ranking, (struct hw_keyed_id){~(uint64_t)row->waited_ns,
 								   row->key.family});
 	hw_sort_by_key(&ranking);
-	HW_AUTO_FREE hw_buffer line = {0};
+	HW_AUTO_FREE hw_listed_names names = {0};
 	for (size_t i = 0; i < HW_MIN(ranking.count, MOST_NAMED); i++)
-		add_name(&line, profile->locks.families.at[ranking.at[i].id].name,
-			 hw_duration_ns((double)~ranking.at[i].key).text, terminal);
+		hw_vec_push(&names, (struct hw_listed_name){
+					    profile->locks.families.at[ranking.at[i].id].name,
+					    .width = LONGEST_NAME});
+	hw_shorten_names(&names, false, &summary->arena);
+	HW_AUTO_FREE hw_buffer line = {0};
+	for (size_t i = 0; i < HW_MIN(names.count, ranking.count); i++)
+		hw_buffer_printf(&line, "%s%s %s", i ? ", " : "", names.at[i].shown,
+				 hw_duration_ns((double)~ranking.at[i].key).text);
 	if (ranking.count > MOST_NAMED)
 		hw_buffer_printf(&line, " and %s more",
 				 hw_grouped(ranking.count - MOST_NAMED).text);

@@ -38,29 +38,11 @@ void hw_add_printable(const struct hw_terminal *terminal, hw_buffer *to, const c
 	}
 }
 
-/** Steps over one character, and returns its width. */
-static size_t step(const char **text)
-{
-	uint32_t code;
-	size_t length = hw_utf8_decode(*text, &code);
-	*text += HW_MAX(length, 1);
-	int width = length > 1 ? hw_character_columns(code) : 1;
-	return width < 0 ? 1 : (size_t)width;
-}
-
-size_t hw_text_width(const char *printable)
-{
-	size_t width = 0;
-	while (*printable)
-		width += step(&printable);
-	return width;
-}
-
 /** The end of the longest start of the text that fits `width`. */
 static const char *fitting(const char *text, size_t width)
 {
 	for (const char *next = text; *next; text = next) {
-		size_t taken = step(&next);
+		size_t taken = hw_step_character(&next);
 		if (taken > width)
 			break;
 		width -= taken;
@@ -75,27 +57,12 @@ void hw_add_shortened(hw_buffer *to, const char *printable, size_t width)
 		hw_buffer_add_text(to, printable);
 		return;
 	}
-	// A lock is known by its expression, as in `queue->guard in queue_create`.
-	enum { FEWEST_AFTER = 10 };
-	const char *place = strstr(printable, " in ");
-	if (place) {
-		place += strlen(" in ");
-		size_t before = whole - hw_text_width(place);
-		if (before + FEWEST_AFTER > width) {
-			hw_add_cut_off(to, printable, width);
-			return;
-		}
-		hw_buffer_add(to, printable, (size_t)(place - printable));
-		printable = place;
-		whole -= before;
-		kept -= before;
-	}
-	// A path or a qualified name says most at its end.
+	// A path says most at its end.
 	size_t head = kept / 3;
 	hw_buffer_add(to, printable, (size_t)(fitting(printable, head) - printable));
 	hw_buffer_add_text(to, "...");
 	while (whole > kept - head)
-		whole -= step(&printable);
+		whole -= hw_step_character(&printable);
 	hw_buffer_add_text(to, printable);
 }
 

@@ -21,8 +21,6 @@ bool hw_is_control(uint32_t code);
 
 /** Adds `text` with all that the terminal cannot or must not show spelled out, as in `\x1b`. */
 void hw_add_printable(const struct hw_terminal *terminal, hw_buffer *to, const char *text);
-/** The columns that printable text takes. */
-size_t hw_text_width(const char *printable);
 /** Adds printable text, with its middle left out if it is wider than `width`. */
 void hw_add_shortened(hw_buffer *to, const char *printable, size_t width);
 /** Adds printable text, with its end left out if it is wider than `width`. */

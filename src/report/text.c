@@ -1,7 +1,10 @@
 #include "report/text.h"
 
+#include "analysis/footnotes.h"
+#include "analysis/table/suggest.h"
 #include "analysis/view_list.h"
 #include "base/clock.h"
+#include "base/text/names.h"
 #include "base/text/strings.h"
 #include "report/grid.h"
 #include "report/run.h"
@@ -158,7 +161,9 @@ static struct hw_grid_column grid_column(const struct hw_report *report, enum hw
 	bool is_lock_user =
 		id == HW_COLUMN_HOLDER || id == HW_COLUMN_TOP_HOLDER || id == HW_COLUMN_TOP_WAITER;
 	bool is_name = id == HW_COLUMN_FUNCTION || id == HW_COLUMN_VIA || id == HW_COLUMN_THREAD ||
-		       id == HW_COLUMN_POOL || id == HW_COLUMN_LOCK || is_lock_user;
+		       id == HW_COLUMN_POOL || id == HW_COLUMN_LOCK || id == HW_COLUMN_ASKED_BY ||
+		       id == HW_COLUMN_WAKER || id == HW_COLUMN_REGION ||
+		       id == HW_COLUMN_CREATED_AT || is_lock_user;
 	bool is_subject = id == report->view->text_columns[1] && id != HW_COLUMN_THREAD &&
 			  report->view != &hw_lines_view;
 	if (hw_column_is_text(id) && !(is_name && report->query->selection->filters->full_names))
@@ -226,6 +231,35 @@ char *hw_format_cell(enum hw_column_id column, struct hw_cell cell)
 	}
 }
 
+/** The list is cut at its end, so its first names must leave room for more. */
+static char *format_functions(const hw_texts *functions, struct hw_arena *arena)
+{
+	enum { LONGEST = 24 };
+	HW_AUTO_FREE hw_listed_names names = {0};
+	hw_vec_each(function, functions)
+		hw_vec_push(&names, (struct hw_listed_name){*function, .width = LONGEST});
+	hw_shorten_names(&names, false, arena);
+	HW_AUTO_FREE hw_buffer list = {0};
+	hw_vec_each(name, &names)
+		hw_buffer_printf(&list, "%s%s", list.count ? ", " : "", name->shown);
+	return hw_strdup(hw_buffer_text(&list));
+}
+
+/** Adds the name to show for each cell that has a function, row by row. */
+static void name_functions(const struct hw_report *report, const shown_rows *shown,
+			   const hw_column_ids *columns, struct hw_arena *arena, hw_texts *ret)
+{
+	HW_AUTO_FREE hw_ids functions = {0};
+	hw_vec_each(row, shown) {
+		hw_vec_each(column, columns) {
+			struct hw_cell cell = hw_table_cell(report->table, row->row, *column);
+			if (cell.names_function)
+				hw_vec_push(&functions, cell.function);
+		}
+	}
+	hw_name_apart(report->query->selection, &functions, arena, ret);
+}
+
 static void print_rows(const struct hw_report *report, const shown_rows *shown,
 		       const struct hw_terminal *terminal)
 {
@@ -247,10 +281,19 @@ static void print_rows(const struct hw_report *report, const shown_rows *shown,
 	}
 	hw_vec_each(row, shown)
 		deepest = HW_MAX(deepest, row->depth);
+	HW_AUTO_FREE hw_texts names = {0};
+	name_functions(report, shown, &columns, &grid.arena, &names);
+	size_t named = 0;
 	hw_vec_each(row, shown) {
 		hw_vec_each(column, &columns) {
+			struct hw_cell cell = hw_table_cell(table, row->row, *column);
+			if (cell.names_function && named < names.count)
+				cell.text = names.at[named++];
 			HW_AUTO_FREE char *text =
-				hw_format_cell(*column, hw_table_cell(table, row->row, *column));
+				*column == HW_COLUMN_FUNCTIONS && cell.is_set &&
+						!report->query->selection->filters->full_names
+					? format_functions(cell.list, &grid.arena)
+					: hw_format_cell(*column, cell);
 			hw_grid_add(&grid, hw_equal(text, "0.000") ? HW_DIM : HW_PLAIN_INK, text);
 			if (*column == report->view->text_columns[1])
 				hw_vec_last(&grid.cells)->indent =
@@ -316,6 +359,15 @@ void hw_print_hidden_rows(size_t count, const struct hw_terminal *terminal)
 				 hw_grouped(count).text, hw_plural(count));
 }
 
+static void print_footnotes(const struct hw_report *report, const struct hw_terminal *terminal)
+{
+	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+	HW_AUTO_FREE hw_texts notes = {0};
+	hw_add_footnotes(report->view, report->query, report->table, &arena, &notes);
+	hw_vec_each(note, &notes)
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s", *note);
+}
+
 void hw_write_text(const struct hw_report *report, const struct hw_terminal *terminal)
 {
 	const struct hw_table *table = report->table;
@@ -346,5 +398,7 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "Nothing for this view passes all of the filters.");
 	hw_print_hidden_rows(table->rows.count - shown.count, terminal);
+	if (!report->columns.count)
+		print_footnotes(report, terminal);
 	hw_print_trust(profile, &table->warnings, terminal);
 }

@@ -247,6 +247,9 @@ struct hw_transfer_row {
 	uint8_t action;
 };
 
+/** Of each function of our runtime that it does not export. */
+#define HW_INNER_FUNCTION_NAME "[wrapped call]"
+
 struct hw_function_row {
 	uint32_t name, full_name, module, file, line;
 	uint8_t named_by; ///< An hw_name_source.

@@ -21,6 +21,7 @@ struct hw_symbols {
 	hw_address_ranges unwind_table;
 	struct hw_symtab symtab;
 	hw_ids function_by_symbol;
+	struct hw_exports exports;
 	bool has_plt;
 	struct hw_plt plt;
 };
@@ -42,6 +43,7 @@ void hw_symbols_destroy(struct hw_symbols *symbols)
 {
 	if (!symbols)
 		return;
+	hw_exports_deinit(&symbols->exports);
 	hw_plt_deinit(&symbols->plt);
 	hw_vec_deinit(&symbols->function_by_symbol);
 	hw_symtab_deinit(&symbols->symtab);
@@ -52,6 +54,12 @@ void hw_symbols_destroy(struct hw_symbols *symbols)
 	hw_warnings_deinit(&symbols->warnings);
 	hw_binary_destroy(symbols->binary);
 	free(symbols);
+}
+
+bool hw_symbols_exports(struct hw_symbols *symbols, const char *name)
+{
+	hw_binary_read_exports(symbols->binary, &symbols->exports);
+	return hw_exports_find(&symbols->exports, name) != HW_NONE;
 }
 
 const hw_texts *hw_symbols_warnings(const struct hw_symbols *symbols)

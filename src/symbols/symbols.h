@@ -34,5 +34,8 @@ void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol
 void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_query *queries,
 			       size_t count);
 
+/** Whether other binaries can link to that name. */
+bool hw_symbols_exports(struct hw_symbols *symbols, const char *name);
+
 /** Sentences for the user, gathered so far: a refused debug file, damaged debug data. */
 const hw_texts *hw_symbols_warnings(const struct hw_symbols *symbols);

@@ -27,7 +27,7 @@ def test_postgresqls_backends_wait_for_each_others_rows(engine, sources):
     row_locks = [row for row in recording.rows("locks")
                  if re.search("XactLockTableWait|LockTuple", row["lock"])]
     assert total(row_locks, "waited") == pytest.approx(waited, rel=0.2)
-    assert "is uneven" not in screen(recording)
+    assert "shared unevenly" not in screen(recording)
     updaters, others = ({row["tid"] for row in recording.rows("threads", "--function", name)}
                         for name in ("heap_update", "CheckpointerMain"))
     assert len(updaters) == 8 and len(others) == 1 and not updaters & others
@@ -47,7 +47,7 @@ def record_rocksdb(engine, *options):
         "--reads=50000", "--write_buffer_size=4194304", "--compression_type=zstd",
         "--compression_level=19", "--level0_slowdown_writes_trigger=999",
         "--level0_stop_writes_trigger=999", "--statistics", *options)
-    assert "is uneven" not in screen(recording) and "could" not in screen(recording)
+    assert "shared unevenly" not in screen(recording) and "could" not in screen(recording)
     return recording, figure(r"rocksdb.stall.micros COUNT : (\d+)", recording.stdout) / 1e6
 
 

@@ -58,8 +58,9 @@ static void add_line(struct lister *lister, struct hw_line_evidence evidence, ui
 	hw_tally_emit(&lister->costs.tally, evidence.row, HW_NONE, table);
 	hw_vec_last(&table->rows)->is_stale = evidence.is_stale;
 	bool has_function = line->function != HW_NONE;
-	hw_table_set_text(table, HW_COLUMN_FUNCTION,
-			  has_function ? lister->selection->names[line->function] : NULL);
+	hw_table_set_text(table, HW_COLUMN_FUNCTION, NULL);
+	if (has_function)
+		hw_emit_function(lister->selection, HW_COLUMN_FUNCTION, line->function, table);
 	hw_table_set_text(table, HW_COLUMN_MODULE,
 			  has_function ? hw_module_of(profile, line->function)->name : NULL);
 	hw_table_set_place(table, hw_profile_text(profile, line->file), line->line);

@@ -77,11 +77,9 @@ const char *hw_listed_heading(const struct hw_listed_functions *listed, uint32_t
 	HW_AUTO_FREE char *blocked =
 		blocked_ns > 0 ? hw_format("Blocked for %s", hw_duration_ns(blocked_ns).text)
 			       : hw_strdup("Never blocked");
-	return hw_arena_format(
-		&table->arena,
-		"%s (%s): %s of real time, %s of it its own. %s of CPU. %s. %s sample%s.",
-		selection->names[id], place, hw_duration_ns(total->wall_ns).text,
-		hw_duration_ns(row->self.wall_ns).text,
-		hw_duration_ns(total->in_state_ns[HW_RUNNING]).text, blocked,
-		hw_grouped(total->samples).text, hw_plural(total->samples));
+	HW_AUTO_FREE char *times = hw_describe_real_time(row);
+	return hw_arena_format(&table->arena, "%s (%s): %s. %s of CPU. %s. %s sample%s.",
+			       selection->names[id], place, times,
+			       hw_duration_ns(total->in_state_ns[HW_RUNNING]).text, blocked,
+			       hw_grouped(total->samples).text, hw_plural(total->samples));
 }

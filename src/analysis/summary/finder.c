@@ -1,23 +1,41 @@
 #include "analysis/summary/finder.h"
 
 #include "analysis/table/suggest.h"
+#include "base/text/names.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
 
+enum { LONGEST = 48 };
+
 const char *hw_brief_name(struct hw_finder *finder, const char *name)
 {
-	enum { LONGEST = 48 };
 	if (strlen(name) <= LONGEST || finder->selection->filters->full_names)
 		return name;
 	HW_AUTO_FREE hw_buffer brief = {0};
-	hw_buffer_add_without_templates(&brief, name, "...");
+	hw_add_brief_name(&brief, name, LONGEST);
 	return hw_arena_strdup(&finder->summary->arena, hw_buffer_text(&brief));
+}
+
+/** Its name, with what tells it from other costly functions that are defined in the same place. */
+static const char *distinct_name(struct hw_finder *finder, uint32_t id)
+{
+	const struct hw_function *all = finder->profile->calls.functions.at;
+	HW_AUTO_FREE hw_ids functions = {0};
+	hw_vec_push(&functions, id);
+	hw_vec_each(row, &finder->summary->functions.rows)
+		if (row->total.wall_ns >= finder->wall_ns / 100 &&
+		    all[row->key].line == all[id].line &&
+		    hw_equal(hw_base_name(all[row->key].file), hw_base_name(all[id].file)))
+			hw_vec_push(&functions, row->key);
+	HW_AUTO_FREE hw_listed_names names =
+		hw_list_functions(finder->selection, &functions, LONGEST, &finder->summary->arena);
+	return names.count ? names.at[0].shown : "";
 }
 
 static const char *place(struct hw_finder *finder, uint32_t function, const char *file,
 			 uint32_t line)
 {
-	const char *name = hw_brief_name(finder, finder->selection->names[function]);
+	const char *name = distinct_name(finder, function);
 	if (!*file || !line)
 		return name;
 	return hw_arena_format(&finder->summary->arena, "%s (%s:%u)", name, hw_base_name(file),

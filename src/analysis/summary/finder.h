@@ -4,6 +4,8 @@
 
 /** A finding concerns at least this share of the real time. */
 #define HW_WORTH_SAYING 0.05
+/** A profile is flat if no function has this share by itself. */
+#define HW_FLAT 0.1
 
 struct hw_finder {
 	struct hw_summary *summary;
@@ -17,7 +19,7 @@ struct hw_finder {
 	bool has_contention; ///< A finding says that threads hold each other up at a lock.
 };
 
-/** Without its template arguments, if it is long. */
+/** Shortened, if it is long. */
 const char *hw_brief_name(struct hw_finder *finder, const char *name);
 /** "setup (forkjoin.c:15)", for a function and for a node. */
 const char *hw_finder_definition(struct hw_finder *finder, uint32_t id);

@@ -8,6 +8,7 @@
 #include "analysis/summary/region_findings.h"
 #include "analysis/summary/spin_findings.h"
 #include "analysis/sums/paths.h"
+#include "analysis/sums/subquery.h"
 #include "analysis/views/waits.h"
 #include "base/clock.h"
 #include "base/text/phrases.h"
@@ -17,12 +18,24 @@
 /** As good as all. */
 #define NEARLY_ALL 0.9
 
+/**
+ * Under a filter on other functions, --function for this one would select more. Then the command
+ * keeps that filter, and has a view with a row for each function.
+ */
+static const char *command_about(struct hw_finder *finder, uint32_t function, const char *view,
+				 const char *view_of_all)
+{
+	bool widens = finder->selection->filters->functions.count &&
+		      !finder->selection->is_asked_for[function];
+	return hw_finder_command(finder, widens ? view_of_all : view, widens ? HW_NONE : function);
+}
+
 /** Where the function has lines, they say most. */
-static const char *closer_look(struct hw_finder *finder, uint32_t function, const char *otherwise)
+static const char *closer_look(const struct hw_finder *finder, uint32_t function,
+			       const char *otherwise)
 {
 	const struct hw_function *shown = &finder->profile->calls.functions.at[function];
-	return hw_finder_command(finder, shown->line && !shown->is_system ? "lines" : otherwise,
-				 function);
+	return shown->line && !shown->is_system ? "lines" : otherwise;
 }
 
 /** What a site nearly always waited for, or "". */
@@ -83,26 +96,23 @@ static void find_waits(struct hw_finder *finder)
 				? hw_format(", %s times", hw_grouped(row->total.waits).text)
 				: hw_strdup("");
 		double ns = row->total.wall_ns;
+		const char *command = command_about(finder, function, "waits", "waits");
 		if (finder->profile->rank_count)
-			hw_add_finding(finder, "wait", function, ns,
-				       hw_finder_command(finder, "waits", HW_NONE),
+			hw_add_finding(finder, "wait", function, ns, command,
 				       "%s waits%s, which costs %s (%s).", where, what,
 				       hw_duration_ns(ns).text,
 				       hw_percent(ns, finder->wall_ns).text);
 		else if (row->total.in_state_ns[HW_SPINNING] > row->total.in_state_ns[HW_BLOCKED])
-			hw_add_finding(finder, "wait", function, ns,
-				       hw_finder_command(finder, "waits", HW_NONE),
+			hw_add_finding(finder, "wait", function, ns, command,
 				       "No thread works for %s while %s polls%s.",
 				       hw_duration_ns(ns).text, where, what);
 		else if (function == HW_PSEUDO_SHORT_WAITS)
 			hw_add_finding(
-				finder, "wait", function, ns,
-				hw_finder_command(finder, "tree", function),
+				finder, "wait", function, ns, command,
 				"Nothing runs for %s during waits that are too short to place%s.",
 				hw_duration_ns(ns).text, how_often);
 		else
-			hw_add_finding(finder, "wait", function, ns,
-				       hw_finder_command(finder, "waits", HW_NONE),
+			hw_add_finding(finder, "wait", function, ns, command,
 				       "Nothing runs for %s while %s is blocked%s%s.",
 				       hw_duration_ns(ns).text, where, what, how_often);
 	}
@@ -197,32 +207,66 @@ static char *name_caller(struct hw_finder *finder, const struct hw_tally_row *ro
 				   hw_brief_name(finder, finder->selection->names[caller]));
 }
 
-static void add_serial(struct hw_finder *finder, uint32_t function, double alone_ns)
+/** `alone` is the function's row under --working 1, so that a command can show the same figure. */
+static void add_serial(struct hw_finder *finder, const struct hw_tally_row *alone,
+		       bool with_callees)
 {
+	uint32_t function = alone->key;
 	const struct hw_tally_row *row = row_of(finder, function);
 	const char *where = hw_finder_definition(finder, function);
 	const struct hw_peers *peers = &finder->summary->peers[function];
 	HW_AUTO_FREE char *caller = name_caller(finder, row);
-	finder->explained[function] = alone_ns > row->self.wall_ns / 2;
+	double ns = with_callees ? alone->total.wall_ns : alone->self.wall_ns;
+	bool is_all =
+		!hw_durations_differ(ns, with_callees ? row->total.wall_ns : row->self.wall_ns);
+	HW_AUTO_FREE char *view = hw_format("%s%s",
+					    row->self.wall_ns > row->total.wall_ns / 2
+						    ? closer_look(finder, function, "tree")
+						    : "tree",
+					    is_all ? "" : " --working 1");
+	const char *command = command_about(finder, function, peers->count > 1 ? "threads" : view,
+					    "functions --working 1");
 	if (hw_is_uneven(peers))
-		hw_add_finding(finder, "imbalance", function, alone_ns,
-			       hw_finder_command(finder, "threads", function),
-			       "%s is uneven: one thread spends %s in it, against a mean of %s, "
-			       "and for %s no other thread works.",
-			       where, hw_duration_ns(peers->max_ns).text,
-			       hw_duration_ns(peers->mean_ns).text, hw_duration_ns(alone_ns).text);
+		hw_add_finding(finder, "imbalance", function, ns, command,
+			       "%s is shared unevenly, so for %s one thread runs it while no other "
+			       "works. That thread spends %s in it, against a mean of %s.",
+			       where, hw_duration_ns(ns).text, hw_duration_ns(peers->max_ns).text,
+			       hw_duration_ns(peers->mean_ns).text);
 	else if (peers->count > 1)
-		hw_add_finding(finder, "serial", function, alone_ns,
-			       hw_finder_command(finder, "waits --sort wait", HW_NONE),
+		hw_add_finding(finder, "serial", function, ns, command,
 			       "%u threads run %s, but for %s only one of them works at a time.",
-			       peers->count, where, hw_duration_ns(alone_ns).text);
+			       peers->count, where, hw_duration_ns(ns).text);
 	else
-		hw_add_finding(finder, "serial", function, alone_ns,
-			       row->self.wall_ns > row->total.wall_ns / 2
-				       ? closer_look(finder, function, "tree")
-				       : hw_finder_command(finder, "tree", function),
-			       "%s runs alone for %s (%s)%s.", where, hw_duration_ns(alone_ns).text,
-			       hw_percent(alone_ns, finder->wall_ns).text, caller);
+		hw_add_finding(finder, "serial", function, ns, command,
+			       "%s runs alone for %s (%s)%s.", where, hw_duration_ns(ns).text,
+			       hw_percent(ns, finder->wall_ns).text, caller);
+}
+
+/** By function: how long it runs alone, and the part of that in calls that are serial as a whole.
+ */
+struct serial_times {
+	double ns, whole_calls_ns;
+};
+
+static void add_serial_functions(struct hw_finder *finder, const struct serial_times *times)
+{
+	HW_AUTO_FREE hw_ids found = {0};
+	for (uint32_t id = HW_PSEUDO_COUNT; id < finder->profile->calls.functions.count; id++)
+		if (times[id].ns >= HW_WORTH_SAYING * finder->wall_ns && !finder->explained[id])
+			hw_vec_push(&found, id);
+	if (!found.count)
+		return;
+	hw_cleanup(hw_subquery_deinit) struct hw_subquery alone;
+	hw_subquery_init_alone(&alone, finder->summary->query);
+	hw_cleanup(hw_tally_deinit) struct hw_tally tally;
+	free(hw_tally_functions(&tally, &alone.query));
+	hw_vec_each(id, &found) {
+		const struct hw_tally_row *row = hw_tally_find(&tally, *id, 0);
+		if (!row)
+			continue;
+		finder->explained[*id] = times[*id].ns > row_of(finder, *id)->self.wall_ns / 2;
+		add_serial(finder, row, times[*id].whole_calls_ns > times[*id].ns / 2);
+	}
 }
 
 /** Names the outermost calls that are serial as a whole, rather than the leaves under them. */
@@ -230,8 +274,8 @@ static void find_serial_code(struct hw_finder *finder)
 {
 	hw_cleanup(hw_paths_deinit) struct hw_paths paths = {.selection = finder->selection};
 	HW_AUTO_FREE struct path_times *times = time_paths(finder, &paths);
-	HW_AUTO_FREE double *alone_ns =
-		hw_new_array(double, finder->profile->calls.functions.count);
+	HW_AUTO_FREE struct serial_times *serial =
+		hw_new_array(struct serial_times, finder->profile->calls.functions.count);
 	for (uint32_t id = 0; id < paths.all.count; id++) {
 		const struct hw_path *path = &paths.all.at[id];
 		bool has_parent = path->parent != HW_NONE;
@@ -251,14 +295,11 @@ static void find_serial_code(struct hw_finder *finder)
 					own->blocked_ns <= 0 &&
 					(own->alone_ns >= NEARLY_ALL * own->working_ns ||
 					 hw_is_uneven(&finder->summary->peers[path->function]));
-		alone_ns[path->function] +=
+		serial[path->function].ns +=
 			own->is_inside_serial ? own->alone_ns : own->own_alone_ns;
+		serial[path->function].whole_calls_ns += own->is_inside_serial ? own->alone_ns : 0;
 	}
-	for (uint32_t function = HW_PSEUDO_COUNT; function < finder->profile->calls.functions.count;
-	     function++)
-		if (alone_ns[function] >= HW_WORTH_SAYING * finder->wall_ns &&
-		    !finder->explained[function])
-			add_serial(finder, function, alone_ns[function]);
+	add_serial_functions(finder, serial);
 }
 
 static void add_function(struct hw_finder *finder, const struct hw_tally_row *row,
@@ -269,7 +310,7 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 			 time = hw_duration_ns(working_ns);
 	if (function == HW_PSEUDO_KERNEL)
 		hw_add_finding(finder, "function", function, working_ns,
-			       hw_finder_command(finder, "threads", function),
+			       command_about(finder, function, "threads", "functions"),
 			       "The kernel takes %s (%s), in system calls and page faults.%s",
 			       time.text, share.text,
 			       hw_profile_number(finder->profile, HW_FACT_SAMPLES_KERNEL)
@@ -290,13 +331,15 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 			 !finder->has_contention && !hw_is_uneven(peers) &&
 			 finder->summary->company[function].alone_ns < working_ns / 4;
 	bool is_off_the_path = hw_is_off_the_path(finder->summary, row);
-	hw_add_finding(
-		finder, "function", function, working_ns, closer_look(finder, function, "callers"),
-		"%s takes %s (%s) by itself%s%s.%s%s", hw_finder_definition(finder, function),
-		time.text, share.text, caller,
-		is_spread ? ", already spread evenly over its threads" : "",
-		hw_kernel_remark(finder, row),
-		is_off_the_path ? " Nothing waited for it: it is off the critical path." : "")
+	hw_add_finding(finder, "function", function, working_ns,
+		       command_about(finder, function, closer_look(finder, function, "callers"),
+				     "functions"),
+		       "%s takes %s (%s) by itself%s%s.%s%s",
+		       hw_finder_definition(finder, function), time.text, share.text, caller,
+		       is_spread ? ", already spread evenly over its threads" : "",
+		       hw_kernel_remark(finder, row),
+		       is_off_the_path ? " Nothing waited for it: it is off the critical path."
+				       : "")
 		->trails = is_off_the_path;
 }
 
@@ -313,11 +356,12 @@ static void find_hot_functions(struct hw_finder *finder)
 	}
 	const struct hw_tally_row *top =
 		summary->ranking.count ? &summary->functions.rows.at[summary->ranking.at[0]] : NULL;
-	if (top && top->self.wall_ns < 2 * HW_WORTH_SAYING * finder->wall_ns)
+	if (top && top->self.wall_ns < HW_FLAT * finder->wall_ns)
 		hw_add_finding(finder, "spread", HW_NONE, top->self.wall_ns,
 			       hw_finder_command(finder, "tree", HW_NONE),
-			       "No function takes over %s by itself, so look for a costly branch "
-			       "of the call tree.",
+			       "No function takes over %s (%s) by itself, so look for a costly "
+			       "branch of the call tree.",
+			       hw_duration_ns(top->self.wall_ns).text,
 			       hw_percent(top->self.wall_ns, finder->wall_ns).text);
 }
 
@@ -354,7 +398,8 @@ void hw_add_findings(struct hw_summary *summary)
 	// a rank that works alone is one that the others wait for.
 	const struct hw_filters *filters = finder.selection->filters;
 	if (summary->is_parallel && finder.cpus > 1 && !profile->rank_count &&
-	    !filters->ranks.count && !filters->threads.count && !filters->excluded_threads.count)
+	    !filters->by_working && !filters->ranks.count && !filters->threads.count &&
+	    !filters->excluded_threads.count)
 		find_serial_code(&finder);
 	hw_find_spinning(&finder);
 	hw_find_lack_of_cpus(&finder);

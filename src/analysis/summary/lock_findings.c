@@ -47,7 +47,7 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 	const struct hw_lock_family *family = &finder->profile->locks.families.at[row->key.family];
 	HW_AUTO_FREE hw_buffer text = {0};
 	hw_buffer_printf(&text, "Threads wait %s for %s", hw_duration_ns(row->waited_ns).text,
-			 family->name);
+			 hw_brief_name(finder, family->name));
 	if (family->count > 1)
 		hw_buffer_printf(&text, " (%s locks)", hw_grouped(family->count).text);
 	if (row->wait_count > 1)

@@ -62,10 +62,12 @@ void hw_find_pace_setter(struct hw_finder *finder)
 		     : hw_strdup("");
 	struct hw_finding *finding = hw_add_finding(
 		finder, "path", HW_NONE, ns, hw_finder_command(finder, "critical-path", HW_NONE),
-		"Thread %s sets the run's length: it is %s of the critical path%s. Nothing waited "
+		"Thread %s sets the run's length: it is %s (%s) of the critical path%s. Nothing "
+		"waited "
 		"for %s (%s) of work in %s.",
-		hw_brief_name(finder, names[leader]), hw_percent(ns, finder->wall_ns).text, within,
-		hw_duration_ns(background_ns).text, hw_percent(background_ns, finder->wall_ns).text,
+		hw_brief_name(finder, names[leader]), hw_duration_ns(ns).text,
+		hw_percent(ns, finder->wall_ns).text, within, hw_duration_ns(background_ns).text,
+		hw_percent(background_ns, finder->wall_ns).text,
 		hw_brief_name(finder, names[background]));
 	finding->name = names[leader];
 }

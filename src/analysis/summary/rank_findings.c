@@ -3,7 +3,8 @@
 #include "base/text/phrases.h"
 
 struct blame {
-	struct hw_finder *finder;
+	const struct hw_selection *selection;
+	double waited_ns;	   ///< Wall in which a rank waited for others.
 	struct hw_working waiting; ///< Counts the ranks that wait.
 	double *until_step_ns;	   ///< By its steps: the blame of a rank that had never waited.
 };
@@ -15,20 +16,20 @@ static bool awaits_ranks(const struct hw_profile *profile, const struct hw_slice
 
 static double rate_at(const struct blame *blame, size_t step)
 {
-	uint32_t ranks = blame->finder->profile->rank_count,
+	uint32_t ranks = blame->selection->profile->rank_count,
 		 waiting = blame->waiting.steps.at[step].count;
 	return waiting < ranks ? (double)waiting / (ranks - waiting) : 0;
 }
 
 static void count_waiting(struct blame *blame)
 {
-	const struct hw_selection *selection = blame->finder->selection;
+	const struct hw_selection *selection = blame->selection;
 	HW_AUTO_FREE hw_spans waits = {0};
 	for (size_t i = 0; i < selection->slice_count; i++) {
 		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (!awaits_ranks(selection->profile, slice))
 			continue;
-		blame->finder->summary->mpi_wait_ns += slice->wall_ns;
+		blame->waited_ns += slice->wall_ns;
 		if (waits.count && hw_vec_last(&waits)->end == slice->begin)
 			hw_vec_last(&waits)->end = slice->end;
 		else
@@ -54,7 +55,7 @@ static double blame_until(const struct blame *blame, uint64_t time)
 static double blame_of(const struct blame *blame, const struct hw_slice *slice)
 {
 	if (slice->wall_ns <= 0 || slice->begin >= slice->end ||
-	    awaits_ranks(blame->finder->profile, slice))
+	    awaits_ranks(blame->selection->profile, slice))
 		return 0;
 	return slice->wall_ns *
 	       (blame_until(blame, slice->end) - blame_until(blame, slice->begin)) /
@@ -93,9 +94,9 @@ static bool stands_out(const struct sums *sums)
 }
 
 /** Of `rank`, or with HW_NONE of any: what it does while it is waited for, and where that is. */
-static void describe(const struct blame *blame, uint32_t rank, hw_buffer *text)
+static void describe(struct hw_finder *finder, const struct blame *blame, uint32_t rank,
+		     hw_buffer *text)
 {
-	struct hw_finder *finder = blame->finder;
 	const struct hw_selection *selection = finder->selection;
 	HW_AUTO_FREE struct sums functions = {0};
 	HW_AUTO_FREE struct sums sites = {0};
@@ -127,9 +128,9 @@ static void describe(const struct blame *blame, uint32_t rank, hw_buffer *text)
 			 hw_percent(top_share(&functions), 1).text);
 }
 
-static void add_finding(const struct blame *blame, const struct sums *ranks)
+static void add_finding(struct hw_finder *finder, const struct blame *blame,
+			const struct sums *ranks)
 {
-	struct hw_finder *finder = blame->finder;
 	bool is_clear = stands_out(ranks);
 	double ns = ranks->total_ns * (is_clear ? top_share(ranks) : 1);
 	HW_AUTO_FREE hw_buffer text = {0};
@@ -140,7 +141,7 @@ static void add_finding(const struct blame *blame, const struct sums *ranks)
 	else
 		hw_buffer_printf(&text, "Ranks wait for each other, which costs %s (%s)",
 				 hw_duration_ns(ns).text, hw_percent(ns, finder->wall_ns).text);
-	describe(blame, is_clear ? ranks->top : HW_NONE, &text);
+	describe(finder, blame, is_clear ? ranks->top : HW_NONE, &text);
 	if (!is_clear && top_share(ranks) >= 0.1)
 		hw_buffer_printf(&text, " Rank %u is awaited most, for %s of it.", ranks->top,
 				 hw_percent(top_share(ranks), 1).text);
@@ -152,19 +153,45 @@ static void add_finding(const struct blame *blame, const struct sums *ranks)
 				  : "ranks";
 }
 
+bool hw_can_blame_ranks(const struct hw_selection *selection)
+{
+	return selection->profile->rank_count > 1 &&
+	       hw_filters_select_only_time(selection->filters);
+}
+
+static void blame_init(struct blame *blame, const struct hw_selection *selection,
+		       struct sums *ret_ranks)
+{
+	*blame = (struct blame){.selection = selection};
+	count_waiting(blame);
+	for (size_t i = 0; i < selection->slice_count; i++)
+		add(ret_ranks,
+		    hw_rank_of(selection->profile, hw_selection_slice(selection, i)->thread),
+		    blame_of(blame, hw_selection_slice(selection, i)));
+}
+
+static void blame_deinit(struct blame *blame)
+{
+	hw_working_deinit(&blame->waiting);
+	free(blame->until_step_ns);
+}
+
+double hw_cost_of_rank_ns(const struct hw_selection *selection, uint32_t rank)
+{
+	HW_AUTO_FREE struct sums ranks = {0};
+	hw_cleanup(blame_deinit) struct blame blame;
+	blame_init(&blame, selection, &ranks);
+	return rank == HW_NONE ? ranks.total_ns : rank < ranks.ns.count ? ranks.ns.at[rank] : 0;
+}
+
 void hw_find_rank_trouble(struct hw_finder *finder)
 {
-	const struct hw_selection *selection = finder->selection;
-	if (finder->profile->rank_count < 2 || !hw_filters_select_only_time(selection->filters))
-		return; // It takes all that every rank did.
-	struct blame blame = {.finder = finder};
-	count_waiting(&blame);
+	if (!hw_can_blame_ranks(finder->selection))
+		return;
 	HW_AUTO_FREE struct sums ranks = {0};
-	for (size_t i = 0; i < selection->slice_count; i++)
-		add(&ranks, hw_rank_of(finder->profile, hw_selection_slice(selection, i)->thread),
-		    blame_of(&blame, hw_selection_slice(selection, i)));
+	hw_cleanup(blame_deinit) struct blame blame;
+	blame_init(&blame, finder->selection, &ranks);
+	finder->summary->mpi_wait_ns = blame.waited_ns;
 	if (ranks.total_ns >= HW_WORTH_SAYING * finder->wall_ns)
-		add_finding(&blame, &ranks);
-	hw_working_deinit(&blame.waiting);
-	free(blame.until_step_ns);
+		add_finding(finder, &blame, &ranks);
 }

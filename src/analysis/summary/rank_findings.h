@@ -6,3 +6,8 @@
 #include "analysis/summary/finder.h"
 
 void hw_find_rank_trouble(struct hw_finder *finder);
+
+/** That takes all that every rank did. */
+bool hw_can_blame_ranks(const struct hw_selection *selection);
+/** The wall in which the others wait for that rank, or with HW_NONE for any. */
+double hw_cost_of_rank_ns(const struct hw_selection *selection, uint32_t rank);

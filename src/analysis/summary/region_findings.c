@@ -3,21 +3,7 @@
 #include "analysis/views/region_sums.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
-
-static const struct hw_region_instance *
-worst_outlier(const struct hw_annotations *all, const struct hw_region_row *row, double *excess_ns)
-{
-	const struct hw_region_instance *worst = NULL;
-	hw_vec_each(id, &row->outliers) {
-		const struct hw_region_instance *instance = &all->region_instances.at[*id];
-		*excess_ns += (double)(instance->end - instance->begin -
-				       all->regions.at[instance->region].usual_ns);
-		worst = !worst || instance->end - instance->begin > worst->end - worst->begin
-				? instance
-				: worst;
-	}
-	return worst;
-}
+#include "profile/select/serial_time.h"
 
 /** A thread that is late because it was blocked, or had no CPU, has no work to hand to others. */
 static bool has_computed_throughout(const struct hw_region_row *row)
@@ -57,6 +43,16 @@ static void describe_imbalance(struct hw_finder *finder, const struct hw_region_
 		hw_buffer_printf(text, " Balance could save %s.", hw_duration_ns(saving_ns).text);
 }
 
+/** For --region. */
+static const char *selector_of(struct hw_finder *finder, const struct hw_region *region)
+{
+	hw_vec_each(other, &finder->profile->annotations.regions)
+		if (other != region && region->line && hw_equal(other->name, region->name))
+			return hw_arena_format(&finder->summary->arena, "%s:%u", region->name,
+					       region->line);
+	return region->name;
+}
+
 static void add_region(struct hw_finder *finder, const struct hw_region_row *row)
 {
 	const struct hw_annotations *all = &finder->profile->annotations;
@@ -67,7 +63,7 @@ static void add_region(struct hw_finder *finder, const struct hw_region_row *row
 				   ? HW_MIN(row->imbalance_ns, row->total_ns - row->cpu_ns / cpus)
 				   : row->imbalance_ns;
 	double excess_ns = 0, least_ns = HW_WORTH_SAYING / 2 * finder->wall_ns;
-	const struct hw_region_instance *worst = worst_outlier(all, row, &excess_ns);
+	const struct hw_region_instance *worst = hw_worst_outlier(all, row, &excess_ns);
 	saving_ns = hw_per_rank(finder->profile, saving_ns);
 	excess_ns = hw_per_rank(finder->profile, excess_ns);
 	// Threads that mostly sleep, such as a server's, share no work out.
@@ -95,51 +91,23 @@ static void add_region(struct hw_finder *finder, const struct hw_region_row *row
 	HW_AUTO_FREE char *options = hw_format("functions --group-by thread %s--region", instance);
 	hw_add_finding(finder, is_uneven ? "imbalance" : "outlier", HW_NONE,
 		       is_uneven ? saving_ns : excess_ns,
-		       hw_finder_command_on(finder, options, region->name), "%s",
+		       hw_finder_command_on(finder, options, selector_of(finder, region)), "%s",
 		       hw_buffer_text(&text))
 		->name = region->name;
 }
 
-/** Threads that live long but seldom work together, as a pool's may, are no parallel region. */
-static bool is_parallel(const struct hw_annotations *all, const struct hw_region_instance *instance,
-			const hw_spans *serial)
-{
-	if (instance->part_count < 2 || all->regions.at[instance->region].kind != HW_REGION_THREADS)
-		return instance->part_count > 1;
-	uint64_t first_end = instance->end, serial_ns = 0; // Later, serial time is imbalance.
-	for (uint32_t i = 0; i < instance->part_count; i++)
-		first_end = HW_MIN(first_end, all->region_parts.at[instance->first_part + i].end);
-	hw_each_overlap(piece, serial, instance->begin, first_end)
-		serial_ns += piece.end - piece.begin;
-	return serial_ns <= (instance->end - instance->begin) / 2;
-}
-
-/** The time outside all parallel regions in which at most one thread worked. */
 static void measure_serial_time(struct hw_finder *finder)
 {
-	const struct hw_profile *profile = finder->profile;
 	HW_AUTO_FREE hw_spans serial = {0};
-	hw_working_spans(&profile->working, 0, 1, &serial);
-	hw_spans_intersect(&serial, &profile->recorded);
-	HW_AUTO_FREE hw_spans inside = {0};
-	hw_vec_each(instance, &profile->annotations.region_instances)
-		if (is_parallel(&profile->annotations, instance, &serial))
-			hw_vec_push(&inside, (struct hw_span){instance->begin, instance->end});
-	hw_spans_unite(&inside);
-	double serial_ns = 0, inside_ns = 0;
-	hw_vec_each(span, &inside)
-		inside_ns += (double)(span->end - span->begin);
-	hw_vec_each(span, &serial) {
+	double inside_ns = (double)hw_find_serial_time(finder->profile, &serial), serial_ns = 0;
+	hw_vec_each(span, &serial)
 		serial_ns += (double)(span->end - span->begin);
-		hw_each_overlap(piece, &inside, span->begin, span->end)
-			serial_ns -= (double)(piece.end - piece.begin);
-	}
 	if (inside_ns < HW_WORTH_SAYING * finder->wall_ns || serial_ns <= 0)
 		return;
 	finder->summary->outside_regions_ns = serial_ns;
 	if (serial_ns >= HW_WORTH_SAYING * finder->wall_ns)
 		hw_add_finding(finder, "outside", HW_NONE, serial_ns,
-			       hw_finder_command(finder, "tree --working 1", HW_NONE),
+			       hw_finder_command(finder, "tree --serial", HW_NONE),
 			       "%s (%s) is serial, outside parallel regions.",
 			       hw_duration_ns(serial_ns).text,
 			       hw_percent(serial_ns, finder->wall_ns).text);

@@ -93,6 +93,11 @@ static struct spinning sum_spinning(const struct hw_selection *selection)
 	return sums;
 }
 
+double hw_idle_spin_ns(const struct hw_selection *selection)
+{
+	return sum_spinning(selection).ns;
+}
+
 void hw_find_spinning(struct hw_finder *finder)
 {
 	struct hw_summary *summary = finder->summary;

@@ -122,8 +122,10 @@ static void sort_slice(struct sorter *sorter, size_t index, const struct hw_slic
 	struct hw_bucket *bucket = &sorter->all.at[id];
 	bucket->times.wall_ns += slice->wall_ns;
 	bucket->times.critical_ns += slice->critical_ns;
-	if (slice->state == HW_HOLDING_UP)
+	if (slice->state == HW_HOLDING_UP) {
+		bucket->times.held_up_ns += slice->wall_ns;
 		return;
+	}
 	if (sorter->bucket_of_slice)
 		sorter->bucket_of_slice[index] = id;
 	bucket->times.in_state_ns[slice->state] += slice->thread_ns;
@@ -206,6 +208,7 @@ void hw_add_times(struct hw_times *sum, const struct hw_times *times)
 	for (size_t state = 0; state < HW_COUNT(sum->in_state_ns); state++)
 		sum->in_state_ns[state] += times->in_state_ns[state];
 	sum->kernel_ns += times->kernel_ns;
+	sum->held_up_ns += times->held_up_ns;
 	sum->samples += times->samples;
 	sum->waits += times->waits;
 }

@@ -4,7 +4,8 @@
 
 struct hw_times {
 	double wall_ns, critical_ns, in_state_ns[HW_HOLDING_UP];
-	double kernel_ns; ///< A part of the running time.
+	double kernel_ns;  ///< A part of the running time.
+	double held_up_ns; ///< The part of the wall in which it waited, and no thread worked.
 	uint64_t samples, waits;
 };
 

@@ -1,5 +1,7 @@
 #include "analysis/sums/function_rows.h"
 
+#include "base/text/phrases.h"
+
 struct walker {
 	const struct hw_selection *selection;
 	struct hw_sightings *sightings;
@@ -38,9 +40,23 @@ void hw_describe_function(const struct hw_selection *selection, uint32_t functio
 {
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_function *described = &calls->functions.at[function];
-	hw_table_set_text(table, HW_COLUMN_FUNCTION, selection->names[function]);
+	hw_emit_function(selection, HW_COLUMN_FUNCTION, function, table);
 	hw_table_set_text(table, HW_COLUMN_MODULE, calls->modules.at[described->module].name);
 	hw_table_set_place(table, described->file, described->line);
 	hw_table_set_number(table, HW_COLUMN_INLINED, !sightings.called);
 	hw_vec_last(&table->rows)->is_scaffolding = !sightings.in_program;
+}
+
+char *hw_describe_real_time(const struct hw_tally_row *row)
+{
+	HW_AUTO_FREE hw_buffer text = {0};
+	hw_buffer_printf(&text, "%s of real time, %s of it its own",
+			 hw_duration_ns(row->total.wall_ns).text,
+			 hw_duration_ns(row->self.wall_ns).text);
+	double working_ns = row->self.wall_ns - row->self.held_up_ns;
+	if (hw_durations_differ(working_ns, row->self.wall_ns))
+		hw_buffer_printf(&text, " (%s at work, %s waiting)",
+				 hw_duration_ns(HW_MAX(working_ns, 0)).text,
+				 hw_duration_ns(row->self.held_up_ns).text);
+	return hw_strdup(hw_buffer_text(&text));
 }

@@ -38,3 +38,6 @@ void hw_describe_function(const struct hw_selection *selection, uint32_t functio
 
 /** Rows are keyed by function. The caller frees the sightings, which are by function too. */
 struct hw_sightings *hw_tally_functions(struct hw_tally *tally, const struct hw_query *query);
+
+/** "0.50 s of real time, 0.40 s of it its own". The caller frees it. */
+char *hw_describe_real_time(const struct hw_tally_row *row);

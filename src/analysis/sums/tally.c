@@ -201,7 +201,8 @@ static void set_names(const struct hw_selection *selection, const struct hw_buck
 	hw_emit_region(profile, bucket->region, table);
 	if (bucket->lock != HW_NONE)
 		hw_table_set_text(table, HW_COLUMN_LOCK, hw_bucket_object(selection, bucket));
-	hw_table_set_text(table, HW_COLUMN_FUNCTION, hw_selection_name(selection, bucket->node));
+	hw_emit_function(selection, HW_COLUMN_FUNCTION,
+			 hw_selection_function(selection, bucket->node), table);
 	hw_table_set_text(table, HW_COLUMN_MODULE, hw_module_at(profile, bucket->node)->name);
 }
 

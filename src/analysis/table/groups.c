@@ -83,3 +83,10 @@ void hw_emit_region(const struct hw_profile *profile, uint32_t id, struct hw_tab
 	hw_table_set_time(table, HW_COLUMN_BEGIN, (double)instance->begin);
 	hw_table_set_time(table, HW_COLUMN_DURATION, (double)(instance->end - instance->begin));
 }
+
+void hw_emit_function(const struct hw_selection *selection, enum hw_column_id column,
+		      uint32_t function, struct hw_table *table)
+{
+	if (function != HW_NONE)
+		hw_table_set_function(table, column, selection->names[function], function);
+}

@@ -22,3 +22,6 @@ void hw_emit_thread(const struct hw_profile *profile, uint32_t id, struct hw_tab
 void hw_emit_task(const struct hw_selection *selection, uint32_t id, struct hw_table *table);
 /** Sets its cells for the keys `region` and `instance`. `id` is an instance, or HW_NONE. */
 void hw_emit_region(const struct hw_profile *profile, uint32_t id, struct hw_table *table);
+/** Sets a cell of the last row to the function's name. HW_NONE is no value. */
+void hw_emit_function(const struct hw_selection *selection, enum hw_column_id column,
+		      uint32_t function, struct hw_table *table);

@@ -51,6 +51,16 @@ void hw_table_copy_text(struct hw_table *table, enum hw_column_id column, const 
 	hw_table_set_text(table, column, hw_arena_strdup(&table->arena, text));
 }
 
+void hw_table_set_function(struct hw_table *table, enum hw_column_id column, const char *name,
+			   uint32_t function)
+{
+	set_cell(table, column,
+		 (struct hw_cell){.is_set = *name,
+				  .names_function = true,
+				  .function = function,
+				  .text = name});
+}
+
 void hw_table_set_number(struct hw_table *table, enum hw_column_id column, double number)
 {
 	set_cell(table, column, (struct hw_cell){.is_set = true, .number = number});

@@ -23,6 +23,8 @@ typedef HW_VEC(struct hw_metadata_entry) hw_metadata;
 /** A zeroed cell has no value. */
 struct hw_cell {
 	bool is_set;
+	bool names_function;
+	uint32_t function; ///< If so, which one; others may have the same name.
 	union {
 		/** Borrowed from the table's arena, the selection or the profile. */
 		const char *text;
@@ -69,6 +71,8 @@ struct hw_row *hw_table_add_row(struct hw_table *table, uint32_t parent);
 void hw_table_set_text(struct hw_table *table, enum hw_column_id column, const char *text);
 /** As hw_table_set_text, for text that would not last as long as the table. */
 void hw_table_copy_text(struct hw_table *table, enum hw_column_id column, const char *text);
+void hw_table_set_function(struct hw_table *table, enum hw_column_id column, const char *name,
+			   uint32_t function);
 void hw_table_set_number(struct hw_table *table, enum hw_column_id column, double number);
 void hw_table_set_time(struct hw_table *table, enum hw_column_id column, double ns);
 /** Sets the file, and the line unless it is 0. */

@@ -98,14 +98,12 @@ static void set_groups(const struct hw_query *query, const struct hw_lock_row *r
 		return;
 	hw_emit_thread(selection->profile, row->thread, table);
 	hw_emit_task(selection, row->task, table);
-	if (row->key.waiter != HW_NONE)
-		hw_table_set_text(table, HW_COLUMN_FUNCTION, selection->names[row->key.waiter]);
+	hw_emit_function(selection, HW_COLUMN_FUNCTION, row->key.waiter, table);
 	if (row->key.module != HW_NONE)
 		hw_table_set_text(table, HW_COLUMN_MODULE,
 				  selection->profile->calls.modules.at[row->key.module].name);
-	hw_table_set_text(table, HW_COLUMN_HOLDER,
-			  row->key.holder == HW_NONE ? "[unknown]"
-						     : selection->names[row->key.holder]);
+	hw_table_set_text(table, HW_COLUMN_HOLDER, "[unknown]");
+	hw_emit_function(selection, HW_COLUMN_HOLDER, row->key.holder, table);
 }
 
 /** A line that frees or allocates need not look like one that takes a lock. NULL for any other. */
@@ -137,10 +135,12 @@ static void add_row(const struct hw_query *query, const struct hw_lock_row *row,
 			  sqrt(HW_MAX(row->squares / count - mean_ns * mean_ns, 0)));
 	hw_table_set_time(table, HW_COLUMN_MAX_WAITED, row->longest_ns);
 	hw_table_set_time(table, HW_COLUMN_LOCK_CRITICAL, row->critical_ns);
-	hw_table_set_text(table, HW_COLUMN_TOP_WAITER,
-			  hw_selection_name(selection, row->waiter.node));
-	hw_table_set_text(table, HW_COLUMN_TOP_HOLDER,
-			  hw_selection_name(selection, row->holder.node));
+	if (row->waiter.node != HW_NONE)
+		hw_emit_function(selection, HW_COLUMN_TOP_WAITER,
+				 hw_selection_function(selection, row->waiter.node), table);
+	if (row->holder.node != HW_NONE)
+		hw_emit_function(selection, HW_COLUMN_TOP_HOLDER,
+				 hw_selection_function(selection, row->holder.node), table);
 	if (hw_profile_number(profile, HW_FACT_LOCK_STATS) && (row->acquired || !lock->is_idle)) {
 		hw_table_set_number(table, HW_COLUMN_ACQUIRED, (double)row->acquired);
 		hw_table_set_time(table, HW_COLUMN_HELD, row->held_ns);

@@ -198,3 +198,19 @@ void hw_region_rows_deinit(hw_region_rows *rows)
 	}
 	hw_vec_deinit(rows);
 }
+
+const struct hw_region_instance *hw_worst_outlier(const struct hw_annotations *all,
+						  const struct hw_region_row *row,
+						  double *excess_ns)
+{
+	const struct hw_region_instance *worst = NULL;
+	hw_vec_each(id, &row->outliers) {
+		const struct hw_region_instance *instance = &all->region_instances.at[*id];
+		*excess_ns += (double)(instance->end - instance->begin -
+				       all->regions.at[instance->region].usual_ns);
+		worst = !worst || instance->end - instance->begin > worst->end - worst->begin
+				? instance
+				: worst;
+	}
+	return worst;
+}

@@ -23,6 +23,10 @@ bool hw_is_instance_selected(const struct hw_selection *selection,
  */
 void hw_sum_regions(const struct hw_query *query, hw_region_rows *ret);
 void hw_region_rows_deinit(hw_region_rows *rows);
+/** The longest outlier, or NULL. Adds to `*excess_ns` what all of them take beyond the usual. */
+const struct hw_region_instance *hw_worst_outlier(const struct hw_annotations *all,
+						  const struct hw_region_row *row,
+						  double *excess_ns);
 
 /** The task that was open where the instance began. */
 static inline uint32_t hw_task_of_instance(const struct hw_profile *profile,

@@ -136,10 +136,8 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 		hw_table_set_text(table, HW_COLUMN_OBJECT,
 				  hw_bucket_object(query->selection, bucket));
 		hw_table_set_text(table, HW_COLUMN_WAKER, wakers[row - tally.rows.at]);
-		uint32_t asker = hw_bucket_asker(query->selection, bucket);
-		if (asker != HW_NONE)
-			hw_table_set_text(table, HW_COLUMN_ASKED_BY,
-					  query->selection->names[asker]);
+		hw_emit_function(query->selection, HW_COLUMN_ASKED_BY,
+				 hw_bucket_asker(query->selection, bucket), table);
 	}
 }
 

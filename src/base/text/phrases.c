@@ -29,6 +29,11 @@ struct hw_phrase hw_duration_ns(double ns)
 	return hw_duration(ns / 1e9);
 }
 
+bool hw_durations_differ(double a_ns, double b_ns)
+{
+	return !hw_equal(hw_duration_ns(a_ns).text, hw_duration_ns(b_ns).text);
+}
+
 struct hw_phrase hw_grouped(uint64_t count)
 {
 	char digits[24];
@@ -101,15 +106,18 @@ static bool is_operator_keyword(const char *name, const char *at)
 	       (at == name || (at[-1] != '_' && !isalnum((unsigned char)at[-1])));
 }
 
+size_t hw_token_length(const char *name, const char *at)
+{
+	if (is_operator_keyword(name, at))
+		return strlen("operator") + operator_length(at + strlen("operator"));
+	return hw_starts_with(at, "->") ? 2 : 1;
+}
+
 void hw_buffer_add_without_templates(hw_buffer *buffer, const char *name, const char *filler)
 {
 	size_t depth = 0;
 	for (const char *at = name; *at;) {
-		size_t length = 1;
-		if (is_operator_keyword(name, at))
-			length = strlen("operator") + operator_length(at + strlen("operator"));
-		else if (hw_starts_with(at, "->"))
-			length = 2;
+		size_t length = hw_token_length(name, at);
 		// Rust's `<T as Trait>::f` opens with a bracket that holds the very name.
 		bool opens = *at == '<' && (depth || at > name);
 		bool closes = *at == '>' && depth;

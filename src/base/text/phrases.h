@@ -10,6 +10,8 @@ struct hw_phrase {
 /** "2.49 s", "12 ms", "0.35 ms" or "8.1 us". */
 struct hw_phrase hw_duration(double seconds);
 struct hw_phrase hw_duration_ns(double ns);
+/** Whether they would be written differently. */
+bool hw_durations_differ(double a_ns, double b_ns);
 /** "2,890". */
 struct hw_phrase hw_grouped(uint64_t count);
 /** "28%", or "<1%" for a part that is small but there. */
@@ -21,5 +23,7 @@ struct hw_phrase hw_percent(double part, double whole);
 char *hw_squeeze_spaces(const char *text);
 /** Adds a word, quoted if a shell would need that. */
 void hw_buffer_add_shell_word(hw_buffer *buffer, const char *word);
+/** How far to step from `at` in a name, so as not to take `operator<` or `->` for a bracket. */
+size_t hw_token_length(const char *name, const char *at);
 /** Adds a C++ or Rust name with `filler` in place of what is between its angle brackets. */
 void hw_buffer_add_without_templates(hw_buffer *buffer, const char *name, const char *filler);

@@ -1,5 +1,7 @@
 #include "base/text/utf8.h"
 
+#include "base/os/terminal.h"
+
 size_t hw_utf8_decode(const char *text, uint32_t *ret)
 {
 	static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
@@ -27,4 +29,21 @@ void hw_utf8_add_latin1(hw_buffer *to, uint8_t byte)
 {
 	hw_vec_push(to, (char)(0xc0 | byte >> 6));
 	hw_vec_push(to, (char)(0x80 | (byte & 0x3f)));
+}
+
+size_t hw_step_character(const char **text)
+{
+	uint32_t code;
+	size_t length = hw_utf8_decode(*text, &code);
+	*text += length ? length : 1;
+	int width = length > 1 ? hw_character_columns(code) : 1;
+	return width < 0 ? 1 : (size_t)width;
+}
+
+size_t hw_text_width(const char *printable)
+{
+	size_t width = 0;
+	while (*printable)
+		width += hw_step_character(&printable);
+	return width;
 }

@@ -7,3 +7,7 @@ size_t hw_utf8_decode(const char *text, uint32_t *ret);
 
 /** Adds a Latin-1 character that is beyond ASCII, as UTF-8. */
 void hw_utf8_add_latin1(hw_buffer *to, uint8_t byte);
+/** Steps over one character, and returns the columns that it takes. */
+size_t hw_step_character(const char **text);
+/** The columns that printable text takes. */
+size_t hw_text_width(const char *printable);

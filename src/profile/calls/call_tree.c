@@ -3,6 +3,7 @@
 #include "base/text/strings.h"
 #include "profile/calls/lock_wrappers.h"
 #include "profile/calls/outlined.h"
+#include "profile/calls/own_functions.h"
 #include "profile/calls/system_functions.h"
 #include "symbols/symbols.h"
 
@@ -39,6 +40,7 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 			.line = row->line,
 			.module = HW_PSEUDO_COUNT + row->module,
 			.parent = HW_NONE,
+			.is_ours = result->modules.at[row->module].kind == HW_MODULE_RUNTIME,
 			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
 		};
 		function.mpi = hw_mpi_role_of(calls->platform, function.name,
@@ -135,6 +137,14 @@ static const struct hw_instruction_row *instruction_at(const struct hw_calls *ca
 	return row == HW_NONE ? NULL : &calls->result->instructions.at[row];
 }
 
+/** The other library's function that the node's instruction calls, or NULL. */
+static const char *import_at(const struct hw_calls *calls, uint32_t node)
+{
+	const struct hw_instruction_row *call =
+		node == HW_NONE ? NULL : instruction_at(calls, calls->nodes.at[node].location);
+	return call && call->import != HW_NONE ? hw_result_text(calls->result, call->import) : NULL;
+}
+
 /** GCC splits a function, and has one part call the other from the line of its declaration. */
 static bool calls_own_part(const struct hw_calls *calls, uint32_t caller, uint32_t line,
 			   uint32_t callee)
@@ -147,10 +157,7 @@ static uint32_t add_frames(struct hw_calls *calls, const struct hw_result *resul
 {
 	uint32_t location = result->frames.at[outermost].location;
 	const struct hw_node *caller = parent == HW_NONE ? NULL : &calls->nodes.at[parent];
-	const struct hw_instruction_row *call =
-		caller ? instruction_at(calls, caller->location) : NULL;
-	const char *import =
-		call && call->import != HW_NONE ? hw_result_text(result, call->import) : NULL;
+	const char *import = import_at(calls, parent);
 	// Two parts are one frame. With neither inlined, it may be true recursion on a single line.
 	if (caller && caller->inlined &&
 	    calls_own_part(calls, caller->function, caller->line,
@@ -187,9 +194,15 @@ static bool does_libcs_work(const struct hw_calls *calls, uint32_t location)
 }
 
 static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result,
-			  const struct hw_stack_row *stack, const uint32_t *outermost_frame)
+			  const struct hw_stack_row *stack, const uint32_t *outermost_frame,
+			  const uint32_t *inner_shown_as)
 {
 	uint32_t parent = stack->parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack->parent];
+	// With no name to go by, a frame of ours is worth keeping only as the end of a stack.
+	if (parent != HW_NONE && calls->nodes.at[parent].parent != HW_NONE &&
+	    hw_calls_function(calls, parent)->is_ours &&
+	    hw_calls_function(calls, parent)->is_nameless)
+		parent = calls->nodes.at[parent].parent;
 	if (stack->location == HW_NONE)
 		return hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK);
 	const struct hw_location_row *location = &result->locations.at[stack->location];
@@ -201,6 +214,13 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	    calls->functions.at[calls->nodes.at[parent].function].module ==
 		    HW_PSEUDO_COUNT + location->module)
 		return parent;
+	uint32_t inner = inner_shown_as[calls->function_of_location[stack->location]];
+	if (inner != HW_NONE)
+		return add_node(calls, (struct hw_node){.parent = parent,
+							.function = inner,
+							.file = HW_NONE,
+							.location = stack->location,
+							.import = import_at(calls, parent)});
 	uint32_t node = add_frames(calls, result, parent, outermost_frame[stack->location]);
 	while (is_ours && calls->nodes.at[node].inlined)
 		node = calls->nodes.at[node].parent;
@@ -236,9 +256,10 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 	calls->instruction_of_location = hw_new_ids(result->locations.count);
 	for (uint32_t i = 0; i < result->instructions.count; i++)
 		calls->instruction_of_location[result->instructions.at[i].location] = i;
+	HW_AUTO_FREE uint32_t *inner_shown_as = hw_rename_own_functions(calls, result);
 	for (size_t i = 0; i < result->stacks.count; i++)
-		calls->node_of_stack[i] =
-			add_stack(calls, result, &result->stacks.at[i], outermost_frame);
+		calls->node_of_stack[i] = add_stack(calls, result, &result->stacks.at[i],
+						    outermost_frame, inner_shown_as);
 }
 
 void hw_calls_deinit(struct hw_calls *calls)

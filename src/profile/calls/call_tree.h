@@ -32,6 +32,7 @@ struct hw_function {
 	uint32_t line, module;
 	uint32_t parent;  ///< Of an outlined body, if that is known; else HW_NONE.
 	bool is_system;	  ///< Part of the C, C++, Rust or threading runtime.
+	bool is_ours;	  ///< In hotwait's runtime.
 	bool is_outlined; ///< An OpenMP body. It has its parent's name, if that is known.
 	bool wraps_locks; ///< By its name.
 	bool is_nameless; ///< Stripped, so that its name is an address or a module.

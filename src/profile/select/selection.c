@@ -1,6 +1,7 @@
 #include "profile/select/selection.h"
 
 #include "base/os/path.h"
+#include "base/text/names.h"
 #include "base/text/nearest.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
@@ -15,7 +16,7 @@ bool hw_filters_select_only_time(const struct hw_filters *filters)
 		 filters->excluded_functions.count || filters->excluded_modules.count ||
 		 filters->excluded_threads.count || filters->tasks.count ||
 		 filters->domains.count || filters->regions.count || filters->locks.count ||
-		 filters->by_working);
+		 filters->by_working || filters->only_serial);
 }
 
 bool hw_filters_select_all(const struct hw_filters *filters)
@@ -57,24 +58,37 @@ struct kind {
 			 hw_texts *ret);
 };
 
+void hw_function_places(const struct hw_calls *calls, uint32_t id, hw_texts *ret)
+{
+	const struct hw_function *function = &calls->functions.at[id];
+	hw_vec_push(ret, calls->modules.at[function->module].name);
+	for (const char *at = function->file + strlen(function->file); at-- > function->file;)
+		if (at == function->file || at[-1] == '/')
+			hw_vec_push(ret, at);
+	if (*calls->modules.at[function->module].path)
+		hw_vec_push(ret, calls->modules.at[function->module].path);
+}
+
 static void function_names(struct hw_selection *selection, uint32_t id, const char *pattern,
 			   hw_texts *ret)
 {
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_function *function = &calls->functions.at[id];
-	hw_vec_push(ret, selection->names[id]);
-	hw_vec_push(ret, function->name);
-	hw_vec_push(ret, function->full_name);
-	// "file.c:name", where the file is any tail of the path, or the module.
+	const char *const names[] = {selection->names[id], function->name, function->full_name};
+	for (size_t i = 0; i < HW_COUNT(names); i++)
+		hw_vec_push(ret, names[i]);
+	// "PLACE:name".
 	size_t length = strcspn(pattern, ":");
 	if (!pattern[length] || pattern[length + 1] == ':')
 		return;
-	const char *place = hw_arena_copy(&selection->arena, pattern, length);
-	size_t before = strlen(function->file) - length;
-	if (hw_equal(place, calls->modules.at[function->module].name) ||
-	    (hw_ends_with(function->file, place) && (!before || function->file[before - 1] == '/')))
-		hw_vec_push(ret, hw_arena_format(&selection->arena, "%s:%s", place,
-						 selection->names[id]));
+	HW_AUTO_FREE char *typed = hw_format("%.*s", (int)length, pattern);
+	HW_AUTO_FREE hw_texts places = {0};
+	hw_function_places(calls, id, &places);
+	bool is_there = false;
+	hw_vec_each(place, &places)
+		is_there |= hw_equal(typed, *place) || hw_path_matches(typed, *place);
+	for (size_t i = 0; is_there && i < HW_COUNT(names); i++)
+		hw_vec_push(ret, hw_arena_format(&selection->arena, "%s:%s", typed, names[i]));
 }
 
 static void module_names(struct hw_selection *selection, uint32_t id, const char *pattern,
@@ -166,10 +180,13 @@ static bool *match(struct hw_selection *selection, const struct kind *kind,
 		   const hw_texts *patterns, struct hw_error **err)
 {
 	bool *marks = hw_arena_alloc(&selection->arena, kind->count);
-	hw_vec_each(pattern, patterns)
+	hw_vec_each(pattern, patterns) {
+		HW_AUTO_FREE char *unshortened = hw_glob_for_shown(*pattern);
 		if (!*err && !mark(selection, kind, *pattern, false, marks) &&
+		    !(unshortened && mark(selection, kind, unshortened, true, marks)) &&
 		    !mark(selection, kind, *pattern, true, marks))
 			*err = no_match(selection, kind, *pattern);
+	}
 	return marks;
 }
 

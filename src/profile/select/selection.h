@@ -15,7 +15,7 @@ struct hw_filters {
 	bool fits_tasks;    ///< Its rows are tasks, so each is to hold exactly its own time.
 	bool ignores_tasks; ///< Neither the view nor a filter asks for them.
 	bool expands_locks, shows_stacks;
-	bool by_time, by_working;
+	bool by_time, by_working, only_serial;
 	struct hw_span time;
 	uint32_t working, working_up_to; ///< The latter makes it a range, if it is larger.
 	bool full_names, merge_templates, merge_inlines, system_frames, no_skid_correction;
@@ -71,6 +71,12 @@ HW_MUST_CHECK struct hw_error *hw_selection_init(struct hw_selection *selection,
 						 const struct hw_profile *profile,
 						 const struct hw_filters *filters);
 void hw_selection_deinit(struct hw_selection *selection);
+
+/**
+ * Adds what may stand before a function's name and a colon: its module, each tail of its file's
+ * path from the shortest, and its module's path.
+ */
+void hw_function_places(const struct hw_calls *calls, uint32_t function, hw_texts *ret);
 
 /** Returns `ret`. */
 static inline const struct hw_slice *hw_selection_copy(const struct hw_selection *selection,

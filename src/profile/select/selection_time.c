@@ -2,6 +2,7 @@
 
 #include "base/workers.h"
 #include "profile/select/sample_fit.h"
+#include "profile/select/serial_time.h"
 
 #include <inttypes.h>
 
@@ -237,6 +238,11 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 	if (filters->by_time)
 		hw_spans_intersect(&selection->time,
 				   &(hw_spans){(struct hw_span[]){filters->time}, 1, 1});
+	if (filters->only_serial) {
+		HW_AUTO_FREE hw_spans serial = {0};
+		hw_find_serial_time(profile, &serial);
+		hw_spans_intersect(&selection->time, &serial);
+	}
 	bool has_tasks = !filters_tasks || select_tasks(selection);
 	bool has_regions = (!filters->regions.count && !filters->splits_by_region) ||
 			   select_regions(selection);
@@ -245,13 +251,12 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 				    "; `hotwait report %s --group-by instance` lists them",
 				    filters->instance, filters->tasks.count ? "tasks" : "regions");
 
-	selection->is_cut = hw_cuts_by_task(selection) || filters->by_time || filters->by_working ||
-			    selection->regions.changes;
+	bool cuts_time = filters->by_time || filters->by_working || filters->only_serial;
+	selection->is_cut = hw_cuts_by_task(selection) || cuts_time || selection->regions.changes;
 	if (selection->is_cut)
 		hw_work_in_parts(hw_slices_count(&profile->slices), cut_part, add_part, selection);
 	// Rows that are only split must add up to the whole, so they are left as they are.
-	if (filters->by_time || filters->by_working || filters->regions.count || filters_tasks ||
-	    filters->fits_tasks)
+	if (cuts_time || filters->regions.count || filters_tasks || filters->fits_tasks)
 		hw_fit_samples(selection);
 	hw_vec_each(span, &selection->time)
 		selection->time_ns += span->end - span->begin;

@@ -75,12 +75,13 @@ def selections(recording):
             "thread": {"thread": only(recording.rows("threads"), thread=markup("thread"))["tid"]},
             "task": {"task": "frame/render"}, "task instance": {"task": "frame", "instance": 2},
             "barrier": {"region": barrier}, "frame": {"region": "screen", "instance": 4},
-            "function": {"function": "paint"}, "serial": {"working": 1},
+            "function": {"function": "paint"}, "alone": {"working": 1},
+            "serial": {"serial": "only"},
             "several": {"time": time, "task": "render", "function": "paint", "lock": "ledger"}}
 
 
 @pytest.mark.parametrize("name", ["all", "time", "lock", "thread", "task", "task instance",
-                                  "barrier", "frame", "function", "serial", "several"])
+                                  "barrier", "frame", "function", "alone", "serial", "several"])
 def test_every_table_is_its_command_s(page, selections, name):
     panels = [{"view": view} for view in TABLES] + [
         {"view": "source", "code": "hold", "show": "lines"},
@@ -89,7 +90,7 @@ def test_every_table_is_its_command_s(page, selections, name):
     for panel in panels:
         page.go(**selections[name], **panel)
         for table in page.check_tables():
-            assert all(f"--{key} " in table["command"] for key in selections[name])
+            assert all(f"--{key}" in table["command"].split() for key in selections[name])
             rows += len(table["rows"])
     assert rows > 20
 
@@ -209,7 +210,7 @@ def test_each_finding_links_to_its_evidence(page, recording):
         assert page.texts(".findings li")[place].replace("\xa0", " ").startswith(finding["text"])
         page.all(".findings li a")[place].click()
         shown, wanted = page.texts(".command code")[0].split(), finding["command"].split()
-        assert shown[2] == wanted[2]
+        assert shown[2] == wanted[2] and ("--serial" in shown) == ("--serial" in wanted)
         for option in {"--function", "--lock", "--region", "--working"} & set(wanted):
             assert shown[shown.index(option) + 1] == wanted[wanted.index(option) + 1]
 

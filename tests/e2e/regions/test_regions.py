@@ -44,7 +44,7 @@ def test_the_summary_gives_the_saving_and_the_serial_time(forkjoin):
     assert "Instance 7 of 10" in finding["text"] and "--instance 7" in finding["command"]
     check_time(only(findings, kind="outside")["seconds"],
                spent(forkjoin, "setup") + spent(forkjoin, "wait_for_input"))
-    assert re.search(r"Outside regions .* is serial\n", forkjoin.stderr)
+    assert re.search(r"Not parallel .*\n +hotwait report tree --serial", forkjoin.stderr)
 
 
 def test_joined_threads_belong_to_their_creator(record, workload, itt):

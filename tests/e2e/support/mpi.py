@@ -3,6 +3,7 @@ import re
 from typing import NamedTuple
 
 from harness import Recording, execute, only, output_of, succeeded
+from summaries import check_commands
 from truth import assert_close
 
 
@@ -67,6 +68,7 @@ def check_slow_rank(recording, ranks, slack=1):
     assert finding["name"] == "rank 1"
     assert "Meanwhile it is in work (" in finding["text"]
     assert recording.stderr.count("The others wait for rank 1") == 1
+    check_commands(recording)
 
 
 def check_call_site(recording, source):

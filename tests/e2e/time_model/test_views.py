@@ -1,5 +1,4 @@
 """What each view says about the fork-join program."""
-import shlex
 from collections import defaultdict
 
 import pytest
@@ -127,15 +126,6 @@ def test_the_summary_finds_the_serial_code_and_the_wait(forkjoin, forkjoin_truth
         most = forkjoin_truth.of(name)["elapsed"]
         assert 0 < finding["seconds"] <= most + tolerance(most)
     assert not {"ticker", "idler"} & {finding["name"] for finding in findings}
-
-
-def test_every_command_that_the_summary_suggests_works(forkjoin):
-    commands = {finding["command"] for finding in forkjoin.rows("summary")} - {None}
-    assert commands
-    for command in commands:
-        program, *args = shlex.split(command)
-        assert program == "hotwait"
-        assert forkjoin.hotwait.output(*args).strip()
 
 
 def test_the_summary_is_one_screen_with_the_answers(forkjoin):

@@ -33,7 +33,7 @@ const [MAIN, SOLVE, SAVE] = [0, 1, 2];
  * helper             | solve  | save, waits for `db` |
  */
 function profile(more = {}) {
-  const empty = sheet({begin: 0, end: 0, text: ''});
+  const empty = sheet({begin: 0, end: 0, ns: 0, text: ''});
   const sheets = {
     run: sheet({elapsed: 10 * S}, {}),
     processes: sheet({name: 'app', pid: 7, rank: -1}, {}),

@@ -45,20 +45,6 @@ static void long_text_is_cut_between_characters(void **state)
 	}
 }
 
-static void a_long_lock_name_keeps_its_expression(void **state)
-{
-	static const char *const cases[][2] = {
-		{"ctx->mutex in POOL_create_advanced", "ctx->mutex in PO...anced"},
-		{"ctx->queuePopCond in POOL_create", "ctx->queuePopCond in ..."},
-		{"a::long_name_space::Registry::mutex_", "a::long...gistry::mutex_"},
-	};
-	for (size_t i = 0; i < HW_COUNT(cases); i++) {
-		HW_AUTO_FREE hw_buffer text = {0};
-		hw_add_shortened(&text, cases[i][0], 24);
-		assert_string_equal(hw_buffer_text(&text), cases[i][1]);
-	}
-}
-
 static void wrapping_keeps_words_and_units_whole(void **state)
 {
 	static const char *const cases[][2] = {
@@ -147,7 +133,6 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		timeline_test(what_a_terminal_would_act_on_is_spelled_out),
 		timeline_test(long_text_is_cut_between_characters),
-		cmocka_unit_test(a_long_lock_name_keeps_its_expression),
 		timeline_test(wrapping_keeps_words_and_units_whole),
 		timeline_test(csv_quotes_cells_and_defuses_formulas),
 		timeline_test(json_is_valid_whatever_the_bytes),

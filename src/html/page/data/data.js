@@ -94,6 +94,11 @@ export class Profile {
      * @type {Columns<Span | 'least' | 'most' | 'busy' | 'wall', never>}
      */
     this.working = columns('working');
+    /**
+     * What --serial selects.
+     * @type {Columns<Span | 'ns', never>}
+     */
+    this.serial = columns('serial');
     /** @type {Columns<Span | 'thread' | 'isInferred', never>} */
     this.path = columns('path');
     /** @type {Columns<Span | 'ns', never>} */
@@ -149,6 +154,8 @@ export class Profile {
     this.steps = Intervals.ofAll(this.working);
     this.wallUntil = this.steps.accumulate(this.working.wall);
     this.hasEveryStep = this.working.least.every((least, row) => least === this.working.most[row]);
+    const {begin, end} = this.serial;
+    this.hasExactSerialTime = this.serial.ns.every((ns, row) => ns === end[row] - begin[row]);
     this.completeTasks();
     for (const region of this.regions) {
       const hasNamesake = this.regions.some(

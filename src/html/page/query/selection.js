@@ -88,7 +88,9 @@ export class Selection {
     /** By thread: that, within its part of the selected regions. */
     this.timeOf = profile.threads.map(() => this.time);
     if (state.region !== undefined) this.selectRegions();
-    this.cutsTime = [state.time, state.working, state.region].some(value => value !== undefined);
+    this.cutsTime = [state.time, state.working, state.serial, state.region].some(
+      value => value !== undefined,
+    );
 
     /** By row of the weights. */
     this.hasWeight = new Uint8Array(profile.weights.length);
@@ -130,7 +132,8 @@ export class Selection {
   selectTime() {
     const {working, steps, run} = this.profile,
       wanted = Number(this.state.working);
-    const time = Intervals.uniting([this.range ?? [0, run.elapsed]]);
+    let time = Intervals.uniting([this.range ?? [0, run.elapsed]]);
+    if (this.state.serial !== undefined) time = Intervals.ofAll(this.profile.serial).intersect(time);
     if (this.state.working === undefined) return time;
     return new Intervals(
       working,

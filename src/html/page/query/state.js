@@ -6,7 +6,7 @@ import {seconds} from '../util/format.js';
 
 /**
  * @typedef {'time' | 'thread' | 'task' | 'region' | 'instance' | 'lock' | 'function' | 'working' |
- *   'rank'} Filter
+ *   'serial' | 'rank'} Filter
  */
 /**
  * @typedef {'view' | 'zoom' | 'code' | 'file' | 'line' | 'show' | 'weight' | 'direction'} Setting
@@ -24,7 +24,10 @@ export const FILTERS = [
   'lock',
   'function',
   'working',
+  'serial',
 ];
+/** The value of a filter whose option takes none. */
+const YES = 'only';
 /** @type {(Filter | Setting)[]} */
 const KEYS = ['view', ...FILTERS, 'code', 'file', 'line', 'show', 'weight', 'direction', 'zoom'];
 
@@ -110,7 +113,7 @@ export function commandFor(base, words, state) {
   for (const key of FILTERS) {
     const value = state[key];
     if (value === undefined) continue;
-    all.push(`--${key}`, value);
+    all.push(`--${key}`, ...(key === 'serial' ? [] : [value]));
     if (key === 'rank' || key === 'thread' || key === 'lock')
       for (let at; (at = inherited.indexOf(`--${key}`)) >= 0;) inherited.splice(at, 2);
   }
@@ -142,7 +145,8 @@ export function stateForCommand(base, command) {
   for (const key of FILTERS) {
     const at = words.indexOf(`--${key}`),
       theirs = inherited.indexOf(`--${key}`);
-    if (at >= 0 && (theirs < 0 || inherited[theirs + 1] !== words[at + 1]))
+    if (key === 'serial') state.serial = at >= 0 && theirs < 0 ? YES : undefined;
+    else if (at >= 0 && (theirs < 0 || inherited[theirs + 1] !== words[at + 1]))
       state[key] = words[at + 1];
   }
   if (state.view !== 'source')

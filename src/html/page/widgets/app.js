@@ -28,6 +28,7 @@ export class App {
   readState() {
     const state = parseFragment(location.hash);
     if (!this.profile.hasEveryStep) state.working = undefined;
+    if (!this.profile.hasExactSerialTime) state.serial = undefined;
     if (state.task === undefined && state.region === undefined) state.instance = undefined;
     return state;
   }
