@@ -3,6 +3,8 @@
 #include "base/text/strings.h"
 #include "binary/elf/elf_file.h"
 
+#include <errno.h>
+
 int hw_open_regular(const char *path, struct hw_file_status *ret)
 {
 	// Merely opening a device can have effects, so look first.
@@ -49,4 +51,14 @@ int hw_find_binary(const struct hw_result *result, uint32_t module, const hw_tex
 		hw_closep(&fd);
 	}
 	return -1;
+}
+
+struct hw_error *hw_explain_missing_binary(const char *path)
+{
+	errno = 0;
+	hw_cleanup(hw_closep) int fd = hw_open_regular(path, &(struct hw_file_status){0});
+	if (fd >= 0 || !errno)
+		return hw_error_new("the file has changed since it ran");
+	return errno == ENOENT ? hw_error_new("the file is gone")
+			       : hw_error_os(errno, "cannot read it");
 }

@@ -80,7 +80,7 @@ static void name_module(void *context, size_t index)
 	hw_mutex_unlock(&job->result_lock);
 
 	hw_cleanup(hw_error_destroyp) struct hw_error *err =
-		source.fd < 0 ? hw_error_new("the build that ran is gone, changed or unreadable")
+		source.fd < 0 ? hw_explain_missing_binary(source.path)
 			      : hw_symbols_create(&source, &namer->symbols);
 	if (!err)
 		name_by_symbols(namer, source.path);

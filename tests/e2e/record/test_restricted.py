@@ -1,9 +1,14 @@
 """Where hotwait may not see everything, it records the rest and says what is missing."""
 import errno
+import os
+import select
+import signal
+import time
+from pathlib import Path
 
 import pytest
 
-from harness import only, total
+from harness import TIMEOUT_S, only, total
 from markup import check_warned
 
 
@@ -42,3 +47,19 @@ def test_more_binaries_than_descriptors(hotwait, workload):
     check_warned(recording, "ulimit -Hn")
     assert recording.function("pack")["cpu"] > 0.03
     assert "sleep" in [row["kind"] for row in recording.rows("waits")]
+
+
+@pytest.mark.parallel
+def test_a_recorder_that_was_stopped_says_so(new_hotwait, deny_perf):
+    hotwait = new_hotwait(launcher=deny_perf())
+    with hotwait.start("sh", "-c", 'read line; echo "$line"; read line; kill -KILL $$') as running:
+        recorder = running.process
+        program = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()[0]
+        recorder.send_signal(signal.SIGSTOP)
+        os.waitid(os.P_PID, recorder.pid, os.WSTOPPED)
+        with open(os.pidfd_open(int(program)), "rb", buffering=0) as ended:
+            print(file=recorder.stdin, flush=True)
+            assert select.select([ended], [], [], TIMEOUT_S)[0]
+        time.sleep(0.1)
+        recorder.send_signal(signal.SIGCONT)
+        check_warned(running.finish(128 + signal.SIGKILL), "ended while hotwait was stopped.")
