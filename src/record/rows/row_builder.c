@@ -198,6 +198,9 @@ static void note_sample(struct hw_row_builder *builder, uint32_t thread,
 	if (!seen->capture && row.source == HW_SAMPLED_KERNEL_TIMER)
 		return;
 	row.stack = unwind(builder, thread, seen);
+	if (row.source == HW_SAMPLED_PERF && row.period_ns >= builder->period_ns && seen->capture &&
+	    seen->capture->regs.known && builder->stacks.walk.end == HW_UNWIND_NO_MEMORY)
+		builder->cut_samples++;
 	if (!seen->capture)
 		row.source = seen->is_thinned ? HW_SAMPLED_THINNED : HW_SAMPLED_PAUSED;
 	if (!seen->capture || !seen->capture->regs.known || !was_in_handler(builder))

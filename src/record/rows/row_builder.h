@@ -41,6 +41,7 @@ struct hw_row_builder {
 	struct hw_annotations_sink annotations;
 	struct hw_sync_sink syncs;
 	struct hw_call_sink calls;
+	_Atomic uint64_t cut_samples; ///< For want of stack bytes. A source may read it.
 	bool itt_connected;
 	bool finds_ranks;	    ///< The command may be an MPI launcher.
 	bool has_only_timer;	    ///< Else the timer's samples add to those of perf events.

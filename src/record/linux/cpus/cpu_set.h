@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <unistd.h>
 
 enum { HW_MOST_CPUS = 8192, HW_CPU_WORDS = HW_MOST_CPUS / 64 };
 
@@ -39,6 +40,19 @@ static inline uint32_t hw_cpus_count(const struct hw_cpus *cpus)
 	for (int word = 0; word < HW_CPU_WORDS; word++)
 		count += (uint32_t)__builtin_popcountll(cpus->words[word]);
 	return count;
+}
+
+/** Offline ones too. */
+static inline uint32_t hw_possible_cpus(void)
+{
+	long count = sysconf(_SC_NPROCESSORS_CONF);
+	return count < 1 ? 1 : count < HW_MOST_CPUS ? (uint32_t)count : HW_MOST_CPUS;
+}
+
+static inline void hw_cpus_add_all(struct hw_cpus *cpus)
+{
+	for (uint32_t cpu = hw_possible_cpus(); cpu-- > 0;)
+		hw_cpus_add(cpus, cpu);
 }
 
 /**

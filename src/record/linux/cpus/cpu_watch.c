@@ -156,15 +156,14 @@ static void look(struct hw_cpu_watch *watch, struct hw_batch *batch)
 
 void hw_cpu_watch_init(struct hw_cpu_watch *watch, uint32_t pid, bool counts_idle)
 {
-	size_t count = (size_t)HW_MIN(HW_MAX(sysconf(_SC_NPROCESSORS_CONF), 1), HW_MOST_CPUS);
+	size_t count = hw_possible_cpus();
 	*watch = (struct hw_cpu_watch){.counts_idle = counts_idle,
 				       .between_looks_ns =
 					       BETWEEN_LOOKS_NS * HW_MAX(count / CPUS_IN_A_LOOK, 1),
 				       .busiest_pid = pid ? pid : (uint32_t)getpid()};
 	hw_vec_extend(&watch->cpus, count, 0);
 	if (!hw_cpus_add_allowed(&watch->at_start, pid))
-		for (uint32_t cpu = 0; cpu < count; cpu++)
-			hw_cpus_add(&watch->at_start, cpu);
+		hw_cpus_add_all(&watch->at_start);
 	look(watch, NULL);
 }
 

@@ -3,43 +3,36 @@
 #include "base/clock.h"
 #include "record/linux/free_memory.h"
 #include "record/linux/perf/perf_records.h"
+#include "record/linux/perf/ring_sizes.h"
 #include "record/linux/x86_64/registers.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <sys/sysinfo.h>
 #include <unistd.h>
 
 enum {
-	SMALLEST_RING = 32 << 10,
-	LARGEST_RING = 4 << 20,
-	ALL_RINGS = 128 << 20,
-	LARGEST_COPY = 62 << 10,
-	SMALLEST_COPY = 2 << 10,
 	/** Enough for a sample without its stack, or an exit, with the record of a loss. */
 	SMALL_RECORD = 256,
 	SPILLS_SHARE = 8,     ///< Of the memory that is left.
 	FORMAT_LOST = 1 << 4, ///< PERF_FORMAT_LOST, of Linux 6.0.
 };
-/** How long a ring may go unread before samples are lost. */
-#define RING_SPAN_NS (33 * HW_MS)
 
 static size_t page_size(void)
 {
 	return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-static void close_rings(struct hw_perf *perf)
+static void close_rings(hw_perf_rings *rings)
 {
-	hw_vec_each(ring, &perf->rings) {
+	hw_vec_each(ring, rings) {
 		if (ring->page)
 			munmap(ring->page, page_size() + ring->size);
 		close(ring->fd);
 		hw_map_deinit(&ring->samplers);
 	}
-	perf->rings.count = 0;
+	rings->count = 0;
 }
 
 /** Asks for less until the kernel agrees, and leaves `attr` that way for the next CPU. */
@@ -61,51 +54,124 @@ static int open_event(struct perf_event_attr *attr, pid_t pid, int cpu)
 	}
 }
 
-static struct hw_error *open_events(struct hw_perf *perf, bool for_samples, size_t size, pid_t pid)
+/** For an event that writes to the ring. */
+static struct perf_event_attr attr_for(const struct hw_perf *perf, const struct hw_perf_ring *ring)
 {
-	struct perf_event_attr *attr = &perf->attrs[for_samples];
-	attr->wakeup_watermark = (uint32_t)(for_samples ? size / 2 : size / 4);
-	for (int cpu = 0, cpus = get_nprocs_conf(); cpu < cpus; cpu++) {
-		int fd = open_event(attr, pid, cpu);
-		if (fd >= 0) {
-			hw_vec_push(&perf->rings,
-				    (struct hw_perf_ring){
-					    fd, (uint16_t)cpu, for_samples, .size = size,
-					    .usual_record = attr->sample_stack_user + SMALL_RECORD,
-					    .period_ns = (uint32_t)attr->sample_period,
-					    .has_ids = !pid});
-		} else if (errno != ENODEV) { // That CPU is offline.
-			return hw_error_os(errno, "cannot open perf events");
-		}
-	}
-	return perf->rings.count ? NULL : hw_error_os(ENODEV, "cannot open perf events");
+	struct perf_event_attr attr = perf->attrs[ring->is_for_samples];
+	attr.sample_type |= ring->has_ids ? PERF_SAMPLE_IDENTIFIER : 0;
+	// Samples wake the collector less often, where their ring can bear that.
+	attr.wakeup_watermark =
+		(uint32_t)(ring->is_for_samples && ring->size >= HW_FULL_RING ? ring->size / 2
+									      : ring->size / 4);
+	if (ring->is_for_samples)
+		attr.sample_stack_user = hw_stack_copy_size(ring->size, attr.sample_period);
+	return attr;
 }
 
-static bool map_rings(struct hw_perf *perf)
+/** With a `pid` of 0, its event is never enabled, and only owns it. Returns 0 or an errno. */
+static int open_ring(struct hw_perf *perf, struct hw_perf_ring ring, pid_t pid, hw_perf_rings *ret)
 {
-	hw_vec_each(ring, &perf->rings) {
+	ring.is_only_owned = !pid;
+	ring.has_small_copies =
+		ring.is_for_samples &&
+		2 * hw_stack_copy_size(ring.size, perf->attrs[true].sample_period) <
+			hw_deep_copy_size(ring.size, perf->attrs[true].sample_period);
+	ring.has_ids = ring.is_only_owned || ring.has_small_copies;
+	struct perf_event_attr attr = attr_for(perf, &ring),
+			       *kept = &perf->attrs[ring.is_for_samples];
+	attr.inherit = attr.enable_on_exec = pid != 0;
+	ring.fd = open_event(&attr, pid, ring.cpu);
+	if (ring.fd < 0)
+		return errno == ENODEV ? 0 : errno; // That CPU is offline.
+	kept->exclude_kernel = attr.exclude_kernel;
+	kept->read_format = attr.read_format;
+	kept->build_id = attr.build_id;
+	ring.usual_record = attr.sample_stack_user + SMALL_RECORD;
+	ring.period_ns = (uint32_t)attr.sample_period;
+	hw_vec_push(ret, ring);
+	return 0;
+}
+
+static int open_rings(struct hw_perf *perf, const struct hw_cpus *cpus, size_t size, pid_t pid,
+		      hw_perf_rings *ret)
+{
+	for (int for_samples = 0; for_samples < 2; for_samples++) {
+		hw_each_cpu(cpu, cpus) {
+			int cause = open_ring(
+				perf,
+				(struct hw_perf_ring){.cpu = (uint16_t)cpu,
+						      .is_for_samples = for_samples,
+						      .size = for_samples ? size : size / 2},
+				pid, ret);
+			if (cause)
+				return cause;
+		}
+	}
+	return 0;
+}
+
+static int map_rings(hw_perf_rings *rings)
+{
+	hw_vec_each(ring, rings) {
 		void *page = mmap(NULL, page_size() + ring->size, PROT_READ | PROT_WRITE,
 				  MAP_SHARED, ring->fd, 0);
 		if (page == MAP_FAILED)
-			return false;
+			return errno;
 		ring->page = page;
 	}
-	return true;
+	return 0;
 }
 
-static void describe_events(struct hw_perf *perf, pid_t pid, uint32_t period_ns)
+/** Deputies may be going through the rings, so those stay in place, and are whole when counted. */
+static void publish(struct hw_perf *perf, const struct hw_perf_ring *ring)
+{
+	perf->rings.at[perf->rings.count] = *ring;
+	__atomic_store_n(&perf->rings.count, perf->rings.count + 1, __ATOMIC_RELEASE);
+	perf->pinned_bytes += page_size() + ring->size;
+	hw_cpus_add(&perf->cpus, ring->cpu);
+	hw_vec_push(&perf->source.alarms, ring->fd);
+}
+
+/** Gives rings to those of the CPUs that have none. Returns 0 or an errno. */
+static int add_rings(struct hw_perf *perf, const struct hw_cpus *wanted, pid_t pid)
+{
+	struct hw_cpus cpus = {0};
+	hw_each_cpu(cpu, wanted)
+		if (!hw_cpus_has(&perf->cpus, cpu))
+			hw_cpus_add(&cpus, cpu);
+	if (perf->rings.count + 2 * (size_t)hw_cpus_count(&cpus) > perf->rings.capacity)
+		return ERANGE;
+	size_t best = hw_ring_size((struct hw_ring_plan){
+		perf->pinned_bytes, hw_cpus_count(&perf->cpus), hw_cpus_count(&cpus),
+		(uint32_t)sysconf(_SC_NPROCESSORS_ONLN)});
+	HW_AUTO_FREE hw_perf_rings rings = {0};
+	// A user's recorders share one allowance of locked memory, so only trying tells what is
+	// left.
+	for (perf->ring_size = best;; perf->ring_size /= 2) {
+		int refusal = open_rings(perf, &cpus, perf->ring_size, pid, &rings);
+		int cause = refusal ? refusal : map_rings(&rings);
+		if (!cause)
+			break;
+		close_rings(&rings);
+		perf->lacks_memory = !refusal && perf->ring_size <= HW_FULL_RING;
+		if (refusal || perf->ring_size <= HW_SMALLEST_RING)
+			return cause;
+	}
+	hw_vec_each(ring, &rings)
+		publish(perf, ring);
+	return 0;
+}
+
+static void describe_events(struct hw_perf *perf, uint32_t period_ns)
 {
 	struct perf_event_attr *others = &perf->attrs[false], *samples = &perf->attrs[true];
 	*others = *samples = (struct perf_event_attr){
 		.size = sizeof(*samples),
 		.type = PERF_TYPE_SOFTWARE,
-		.sample_type =
-			PERF_SAMPLE_TID | PERF_SAMPLE_TIME | (pid ? 0 : PERF_SAMPLE_IDENTIFIER),
+		.sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
 		.read_format = FORMAT_LOST,
 		.sample_id_all = 1,
 		.disabled = 1,
-		.enable_on_exec = pid != 0,
-		.inherit = pid != 0,
 		.exclude_hv = 1,
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
@@ -122,69 +188,75 @@ static void describe_events(struct hw_perf *perf, pid_t pid, uint32_t period_ns)
 	others->task = others->context_switch = 1;
 }
 
-static uint32_t copy_size(size_t ring_size, uint64_t period_ns)
+struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, const struct hw_cpus *cpus,
+			      uint32_t period_ns)
 {
-	size_t copy = ring_size * period_ns / RING_SPAN_NS / 8 * 8;
-	return (uint32_t)HW_MAX(HW_MIN(copy, LARGEST_COPY), SMALLEST_COPY);
-}
-
-struct hw_error *hw_perf_init(struct hw_perf *perf, pid_t pid, uint32_t period_ns)
-{
-	*perf = (struct hw_perf){.ring_size = LARGEST_RING,
+	*perf = (struct hw_perf){.possible_cpus = hw_possible_cpus(),
+				 .new_cpus.began_at = hw_now_ns(),
 				 .spills.most_bytes = hw_room_now().left / SPILLS_SHARE};
-	describe_events(perf, pid, period_ns);
-	while (perf->ring_size * (size_t)get_nprocs_conf() > ALL_RINGS)
-		perf->ring_size /= 2;
-	// A user's recorders share one allowance of locked memory, so only trying tells what is
-	// left.
-	for (;; perf->ring_size /= 2) {
-		perf->attrs[true].sample_stack_user = copy_size(perf->ring_size, period_ns);
-		struct hw_error *err = open_events(perf, false, perf->ring_size / 2, pid);
-		if (!err)
-			err = open_events(perf, true, perf->ring_size, pid);
-		perf->samples_kernel = !perf->attrs[true].exclude_kernel;
-		if (err || map_rings(perf))
-			return err;
-		int cause = errno;
-		perf->lacks_memory = perf->ring_size <= HW_FULL_RING;
-		close_rings(perf);
-		if (perf->ring_size <= SMALLEST_RING)
-			return hw_error_advise(hw_error_os(cause, "cannot lock memory for samples"),
-					       "end your other recordings, or raise `ulimit -l`");
-	}
+	describe_events(perf, period_ns);
+	struct hw_cpus allowed = cpus ? *cpus : (struct hw_cpus){0};
+	if (!hw_cpus_count(&allowed) && !hw_cpus_add_allowed(&allowed, (uint32_t)pid))
+		hw_cpus_add_all(&allowed);
+	hw_vec_reserve(&perf->rings,
+		       2 * (size_t)HW_MAX(perf->possible_cpus, hw_cpus_count(&allowed)));
+	int cause = add_rings(perf, &allowed, pid);
+	perf->samples_kernel = !perf->attrs[true].exclude_kernel;
+	if (cause && perf->lacks_memory)
+		return hw_error_advise(hw_error_os(cause, "cannot lock memory for samples"),
+				       "end your other recordings, or raise `ulimit -l`");
+	if (!cause && perf->rings.count)
+		return NULL;
+	return hw_error_os(cause ? cause : ENODEV, "cannot open perf events");
 }
 
-int hw_perf_attach(struct hw_perf *perf, pid_t tid)
+int hw_perf_add_cpus(struct hw_perf *perf, const struct hw_cpus *cpus)
 {
-	hw_vec_each(ring, &perf->rings) {
-		struct perf_event_attr *attr = &perf->attrs[ring->is_for_samples];
-		attr->inherit = 1;
-		attr->disabled = 0;
-		int fd = open_event(attr, tid, (int)ring->cpu);
+	return add_rings(perf, cpus, 0);
+}
+
+/** Returns the descriptor, or -1 with errno set. */
+static int open_into(const struct hw_perf_ring *ring, struct perf_event_attr *attr, pid_t tid)
+{
+	attr->inherit = 1;
+	attr->disabled = 0;
+	int fd = open_event(attr, tid, (int)ring->cpu);
+	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0)
+		return fd;
+	int cause = errno;
+	close(fd);
+	errno = cause;
+	return -1;
+}
+
+int hw_perf_attach(struct hw_perf *perf, pid_t tid, size_t first_ring)
+{
+	for (size_t index = first_ring; index < perf->rings.count; index++) {
+		struct perf_event_attr attr = attr_for(perf, &perf->rings.at[index]);
+		int fd = open_into(&perf->rings.at[index], &attr, tid);
 		if (fd < 0)
 			return errno;
-		hw_vec_push(&perf->attached,
-			    (struct hw_attached_event){fd, (uint32_t)(ring - perf->rings.at)});
-		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0)
-			return errno;
+		hw_vec_push(&perf->attached, (struct hw_attached_event){fd, (uint32_t)index});
 	}
 	return 0;
+}
+
+int hw_perf_open_deep(const struct hw_perf *perf, const struct hw_perf_ring *ring, pid_t tid)
+{
+	struct perf_event_attr attr = attr_for(perf, ring);
+	attr.sample_stack_user = hw_deep_copy_size(ring->size, attr.sample_period);
+	return open_into(ring, &attr, tid);
 }
 
 int hw_perf_open_fine(const struct hw_perf *perf, const struct hw_perf_ring *ring, pid_t tid,
 		      uint32_t period_ns)
 {
-	struct perf_event_attr attr = perf->attrs[true];
+	struct perf_event_attr attr = attr_for(perf, ring);
 	attr.sample_period = period_ns;
 	// Half the usual slack: a cut stack costs more than waking the recorder sooner.
-	attr.sample_stack_user = copy_size(ring->size, 2 * (uint64_t)period_ns);
-	attr.disabled = attr.enable_on_exec = 0;
-	attr.inherit = attr.inherit_thread = attr.remove_on_exec = 1; // Linux 5.13.
-	int fd = open_event(&attr, tid, (int)ring->cpu);
-	if (fd < 0 || ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) == 0)
-		return fd;
-	close(fd);
-	return -1;
+	attr.sample_stack_user = hw_stack_copy_size(ring->size, 2 * (uint64_t)period_ns);
+	attr.inherit_thread = attr.remove_on_exec = 1; // Linux 5.13.
+	return open_into(ring, &attr, tid);
 }
 
 void hw_perf_discard(struct hw_perf *perf)
@@ -201,25 +273,38 @@ void hw_perf_deinit(struct hw_perf *perf)
 		close(event->fd);
 	hw_vec_deinit(&perf->attached);
 	hw_fine_clock_deinit(&perf->fine_clock);
-	close_rings(perf);
+	hw_deep_copies_deinit(&perf->deep_copies);
+	hw_new_cpus_deinit(&perf->new_cpus);
+	close_rings(&perf->rings);
 	hw_vec_deinit(&perf->rings);
 	hw_spills_deinit(&perf->spills);
 	hw_vec_deinit(&perf->source.alarms);
 }
 
-// In the order of the rings, so that no sample comes in a later batch than its thread's exit.
+// Samples come last, so that no sample comes in a later batch than its thread's exit.
 void hw_perf_drain(struct hw_perf *perf, struct hw_batch *batch)
 {
-	hw_vec_each(ring, &perf->rings)
-		hw_spills_drain(&perf->spills, ring, batch);
+	for (int for_samples = 0; for_samples < 2; for_samples++)
+		hw_vec_each(ring, &perf->rings)
+			if (ring->is_for_samples == for_samples)
+				hw_spills_drain(&perf->spills, ring, batch);
+}
+
+void hw_perf_follow(struct hw_perf *perf, struct hw_batch *batch, uint64_t drained_until)
+{
+	hw_observations_sort(batch->seen.at, batch->seen.count);
+	hw_channel_reader_follow(perf->reader, batch, drained_until);
+	hw_fine_clock_follow(&perf->fine_clock, perf, batch);
+	hw_watch_follow(perf->watch, batch);
 }
 
 /** Makes room in the rings, and keeps their records for hw_perf_drain. */
 static void rescue(struct hw_source *source, uint32_t deputy)
 {
 	struct hw_perf *perf = (struct hw_perf *)source;
+	size_t count = __atomic_load_n(&perf->rings.count, __ATOMIC_ACQUIRE);
 	// The outsider comes more often and has more room, so the others leave it what they can.
-	hw_vec_each(ring, &perf->rings)
+	for (struct hw_perf_ring *ring = perf->rings.at; ring < perf->rings.at + count; ring++)
 		if (deputy == HW_OUTSIDER ||
 		    hw_ring_head(ring) > hw_ring_tail(ring) + ring->size / 6)
 			hw_spills_rescue(&perf->spills, deputy, ring);
@@ -266,10 +351,11 @@ static void gather(struct hw_source *source, struct hw_round round, struct hw_ba
 	hw_perf_drain(perf, batch);
 	if (round.is_last)
 		take_last_losses(perf, batch);
-	hw_observations_sort(batch->seen.at, batch->seen.count);
-	hw_channel_reader_follow(perf->reader, batch, drained_until);
-	hw_fine_clock_follow(&perf->fine_clock, perf, batch);
-	hw_watch_follow(perf->watch, batch);
+	hw_perf_follow(perf, batch, drained_until);
+	if (!round.is_last) {
+		hw_new_cpus_follow(&perf->new_cpus, perf, batch);
+		hw_deep_copies_follow(&perf->deep_copies, perf, batch);
+	}
 	if (round.is_last && round.all_have_ended)
 		hw_watch_end_all(perf->watch, batch);
 	hw_watch_look(perf->watch, batch);
@@ -286,10 +372,9 @@ static void stop(struct hw_source *source)
 struct hw_source *hw_perf_as_source(struct hw_perf *perf, struct hw_channel_reader *reader,
 				    struct hw_watch *watch)
 {
-	perf->source = (struct hw_source){gather, rescue, stop, .sees_switches = true};
+	perf->source = (struct hw_source){gather, rescue, stop, perf->source.alarms,
+					  .sees_switches = true};
 	perf->reader = reader;
 	perf->watch = watch;
-	hw_vec_each(ring, &perf->rings)
-		hw_vec_push(&perf->source.alarms, ring->fd);
 	return &perf->source;
 }

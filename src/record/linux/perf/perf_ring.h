@@ -8,7 +8,9 @@
 struct hw_perf_ring {
 	int fd;
 	uint16_t cpu;
-	bool is_for_samples; ///< Else it has all other records: switches, forks, exits, mappings.
+	bool is_for_samples;   ///< Else it has all other records: switches, forks, exits, mappings.
+	bool is_only_owned;    ///< Its own event stays off, and threads' events write to it.
+	bool has_small_copies; ///< Of the stack. Deeper ones would fit.
 	struct perf_event_mmap_page *page;
 	size_t size;
 	size_t usual_record; ///< With less room than this, the ring is full.

@@ -66,6 +66,17 @@ static void list_family(uint32_t pid, family *ret)
 				hw_vec_push(ret, *other);
 }
 
+void hw_attachment_add_cpus(const struct hw_attachment *attachment, struct hw_cpus *ret)
+{
+	HW_AUTO_FREE family members = {0};
+	HW_AUTO_FREE hw_ids tids = {0};
+	list_family(attachment->pid, &members);
+	hw_vec_each(member, &members)
+		hw_proc_list_threads(member->pid, &tids);
+	hw_vec_each(tid, &tids)
+		hw_cpus_add_allowed(ret, *tid);
+}
+
 static struct hw_error *explain(int cause, uint32_t pid)
 {
 	struct hw_error *err = hw_error_os(cause, "cannot attach to process %u", pid);
@@ -88,7 +99,7 @@ static int attach_new_threads(struct hw_attachment *attachment, struct hw_perf *
 		uint32_t *outcome = hw_map_at(tried, *tid);
 		if (*outcome != HW_NONE)
 			continue;
-		int cause = hw_perf_attach(perf, (pid_t)*tid);
+		int cause = hw_perf_attach(perf, (pid_t)*tid, 0);
 		*outcome = (uint32_t)cause;
 		hw_perf_discard(perf);
 		if (pid != attachment->pid && (cause == EACCES || cause == EPERM)) {

@@ -27,6 +27,8 @@ HW_MUST_CHECK struct hw_error *hw_attachment_check(uint32_t pid);
  */
 HW_MUST_CHECK struct hw_error *hw_attachment_check_worth(uint32_t pid,
 							 const struct hw_obstacle *no_perf);
+/** Adds the CPUs that any of the threads is allowed. */
+void hw_attachment_add_cpus(const struct hw_attachment *attachment, struct hw_cpus *ret);
 /** Puts events on every thread. Those that start later inherit them. */
 HW_MUST_CHECK struct hw_error *hw_attachment_open(struct hw_attachment *attachment,
 						  struct hw_perf *perf);

@@ -127,13 +127,15 @@ void hw_collector_run(struct hw_collector *collector)
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->forwarder->signal_fd, .events = POLLIN});
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->control.listener, .events = POLLIN});
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->reader->door, .events = POLLIN});
-	hw_vec_each(alarm, &source->alarms)
-		hw_vec_push(&fds, (struct pollfd){.fd = *alarm, .events = POLLIN});
+	size_t alarms = 0;
 	unsigned seed = 1;
 	uint64_t moved_at = 0, looked_at = hw_now_ns();
 	struct hw_deputies *deputies = &collector->deputies;
 	hw_deputies_init(deputies, stand_in, collector, source->rescue != NULL);
 	for (bool over = false; !over;) {
+		for (; alarms < source->alarms.count; alarms++) // A source may add some.
+			hw_vec_push(&fds, (struct pollfd){.fd = source->alarms.at[alarms],
+							  .events = POLLIN});
 		uint64_t now = hw_now_ns(),
 			 deadline = hw_pause_control_deadline(&collector->control);
 		bool is_quiet = source->sees_switches && collector->watch.last_news &&

@@ -36,7 +36,7 @@ static void add_lacking(struct hw_doctor *doctor, const char *name, struct hw_ob
 static bool check_perf(struct hw_doctor *doctor)
 {
 	hw_cleanup(hw_perf_deinit) struct hw_perf perf;
-	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_perf_init(&perf, 0, HW_MS);
+	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_perf_init(&perf, 0, NULL, HW_MS);
 	const char *blindness = err ? hw_why_no_states() : NULL;
 	if (blindness) {
 		add(doctor, "recording", false, NULL, blindness, "docker run --runtime runc ...");

@@ -54,8 +54,12 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	engine->rate_hz = rate_hz;
 	engine->period_ns = (uint32_t)(OFF_BEAT * (double)HW_SECOND / rate_hz);
 	engine->is_timer = choice == HW_ENGINE_TIMER;
+	struct hw_cpus cpus = {0};
+	if (collector->attachment)
+		hw_attachment_add_cpus(collector->attachment, &cpus);
 	struct hw_error *err =
-		engine->is_timer ? NULL : hw_perf_init(&engine->perf, command, engine->period_ns);
+		engine->is_timer ? NULL
+				 : hw_perf_init(&engine->perf, command, &cpus, engine->period_ns);
 	if (err && (choice == HW_ENGINE_PERF || !is_refusal(err->os_errno)))
 		return explain(&engine->perf, err);
 	if (err) {
@@ -128,6 +132,7 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 			       "The timer needs an alternate signal stack, so it was off and %s.",
 			       loss_without_timer(engine));
 	if (!engine->is_timer) {
+		engine->perf.deep_copies.cut_samples = &builder->cut_samples;
 		collector->source =
 			hw_perf_as_source(&engine->perf, collector->reader, &collector->watch);
 		return;
@@ -162,6 +167,7 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 		[HW_GAP_SANDBOXED_EXEC] = "a program was started under its parent's seccomp filter",
 		[HW_GAP_UNKNOWN_IDS] = "a process entered a pid namespace with no /proc in sight",
 	};
+	hw_new_cpus_note_end(&engine->perf.new_cpus, result);
 	for (unsigned gap = 0; gap < HW_GAP_COUNT; gap++) {
 		if (!(channel->gaps >> gap & 1))
 			continue;
