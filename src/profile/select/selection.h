@@ -76,7 +76,7 @@ void hw_selection_deinit(struct hw_selection *selection);
  * Adds what may stand before a function's name and a colon: its module, each tail of its file's
  * path from the shortest, and its module's path.
  */
-void hw_function_places(const struct hw_calls *calls, uint32_t function, hw_texts *ret);
+void hw_function_places(const struct hw_calls *calls, uint32_t id, hw_texts *ret);
 
 /** Returns `ret`. */
 static inline const struct hw_slice *hw_selection_copy(const struct hw_selection *selection,

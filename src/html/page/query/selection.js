@@ -133,7 +133,8 @@ export class Selection {
     const {working, steps, run} = this.profile,
       wanted = Number(this.state.working);
     let time = Intervals.uniting([this.range ?? [0, run.elapsed]]);
-    if (this.state.serial !== undefined) time = Intervals.ofAll(this.profile.serial).intersect(time);
+    if (this.state.serial !== undefined)
+      time = Intervals.ofAll(this.profile.serial).intersect(time);
     if (this.state.working === undefined) return time;
     return new Intervals(
       working,
