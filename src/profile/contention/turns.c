@@ -162,9 +162,11 @@ static enum hw_exclusion conclude(const struct tally *tally)
 		inside_ns += site->ns[BEFORE];
 		rare_ns += site->count[BEFORE] == 1 ? site->ns[BEFORE] : 0;
 		shared_ns += HW_MIN(site->ns[BEFORE], site->ns[BESIDE]);
-		// A stray sample does not make a place part of what the lock guards.
+		// A stray sample does not make a place part of what the lock guards. Several are
+		// less likely to be strays, so a smaller share will do.
+		double leeway = site->count[BEFORE] > 1 ? 8 : 4;
 		if (site->ns[BEFORE] > 0 &&
-		    4 * site->ns[BEFORE] * all[AFTER] >= site->ns[AFTER] * all[BEFORE])
+		    leeway * site->ns[BEFORE] * all[AFTER] >= site->ns[AFTER] * all[BEFORE])
 			stayed_ns += site->ns[AFTER];
 	}
 	// As much of the guarded code has gone unseen as was seen just once (Good and Turing).

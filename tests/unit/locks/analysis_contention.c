@@ -118,6 +118,24 @@ static void workers_that_go_on_side_by_side_do_not(void **state)
 	assert_ms(contended_ms(), 0);
 }
 
+/** As in `sort`, where the queue runs dry mostly during one of the two kinds of merge. */
+static void nor_do_those_that_go_on_with_a_rarer_part_of_the_work(void **state)
+{
+	uint32_t threads[] = {spawn(MAIN, "main", "run"), spawn(MAIN, "main", "run")};
+	uint32_t jobs = new_object(NULL);
+	for (int round = 0; round < 4; round++) {
+		uint32_t waiter = threads[round % 2], waker = threads[1 - round % 2];
+		await(waiter, 10, HW_LOCK_CONDITION, jobs, "run@3 get libc:wait");
+		work(waiter, 2, "run@4 merge");
+		work(waker, 8, "run@5 write");
+		work(waker, 2, "run@4 merge");
+		wake(waker, HW_LOCK_CONDITION, jobs, "run@6 put libc:signal");
+		work(waker, 2, "run@4 merge");
+	}
+	weigh();
+	assert_ms(contended_ms(), 0);
+}
+
 static void nor_do_those_whose_tasks_hand_out_tasks(void **state)
 {
 	tell((struct story){HW_LOCK_CONDITION, "run@3 get libc:wait", "run@4 task@1",
@@ -264,6 +282,7 @@ int main(void)
 		timeline_test(threads_that_run_some_code_in_turn_contend),
 		timeline_test(so_do_those_at_a_condition_that_they_share),
 		timeline_test(workers_that_go_on_side_by_side_do_not),
+		timeline_test(nor_do_those_that_go_on_with_a_rarer_part_of_the_work),
 		timeline_test(nor_do_those_whose_tasks_hand_out_tasks),
 		timeline_test(nor_do_those_that_only_requeue_one_job),
 		timeline_test(nor_do_those_that_meet),
