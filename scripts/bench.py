@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import bench_calls
+import bench_gate
 import bench_page
 import bench_peers as peers
 import bench_runtime as runtime
@@ -18,7 +19,8 @@ PARTS = {part.__name__: part for part in (
     peers.sample_size, peers.unwinding, peers.high_rate, peers.recorder_memory,
     runtime.plugin, runtime.pairs, runtime.locks, runtime.regions,
     bench_calls.calls, bench_calls.redis, bench_calls.ping_pong,
-    sizes.many_tasks, sizes.views, sizes.large_build, sizes.long_run, sizes.ranks, bench_page.page)}
+    sizes.many_tasks, sizes.views, sizes.large_build, sizes.long_run, sizes.ranks, bench_page.page,
+    bench_gate.gate)}
 
 
 def main() -> int:

@@ -18,7 +18,7 @@ static void print_choices(FILE *file, const struct hw_command *command, const st
 {
 	HW_AUTO_FREE hw_texts added = {0};
 	if (option->add_choices)
-		option->add_choices(view, &added);
+		option->add_choices(view ? view : command->sole_view, &added);
 	fprintf(file, "\t%s,--%s,%s) choices=", command->name, option->name,
 		view ? view->name : "*");
 	print_words(file, option->choices ? option->choices : &added);

@@ -149,7 +149,7 @@ static void run_stages(const struct hw_input *input, hw_samples samples, hw_step
 	struct outputs at = {input, stores, samples, .steps = steps};
 
 	hw_work_on_both(follow_threads, pair_tasks, &at);
-	hw_report_crashes(input, &at.histories, &at.threads, stores);
+	profile->crash_count = hw_report_crashes(input, &at.histories, &at.threads, stores);
 
 	at.notes = hw_read_notes(input, stores.calls, &at.threads, &at.pairs);
 	at.syncs = hw_model_syncs(input, &at.histories, &at.threads,

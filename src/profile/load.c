@@ -6,6 +6,7 @@
 #include "profile/build.h"
 #include "profile/job/merge.h"
 #include "result/ranks.h"
+#include "result/series.h"
 
 /** With the slices around it and a view's sums, a sample can take 300 bytes. */
 enum { MOST_SAMPLES = 2500000 };
@@ -149,10 +150,11 @@ struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
 	hw_progress_begin("reading the result", 0);
 	hw_keep_large_tables_apart();
 	HW_AUTO_FREE char *file = hw_result_at(path);
-	if (hw_is_folder(file))
+	bool is_series = hw_is_series(file);
+	if (hw_is_folder(file) && !is_series)
 		return load_folder(path, extent, naming, ret);
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	struct hw_error *err = hw_result_read(&result, file, extent);
+	struct hw_error *err = (is_series ? hw_series_read : hw_result_read)(&result, file, extent);
 	if (err)
 		return err;
 	hw_name_locations(&result, naming);

@@ -3,7 +3,7 @@
 #include "naming/naming.h"
 #include "profile/model/profile.h"
 
-/** `path` is a result, or the folder of an MPI job. */
+/** `path` is a result, or the folder of an MPI job or of a series. */
 HW_MUST_CHECK struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
 					       const struct hw_naming_options *naming,
 					       struct hw_profile **ret);

@@ -3,6 +3,7 @@
 #include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "report/diff_verdict.h"
 #include "report/grid.h"
 #include "report/run.h"
 #include "report/text.h"
@@ -15,8 +16,8 @@ static const char *const side_names[] = {[HW_OLD] = "old", [HW_NEW] = "new"};
 
 static void warn_if_texts_differ(struct hw_diff *diff, enum hw_fact_key key, const char *what)
 {
-	const char *old = hw_profile_fact_text(diff->runs[HW_OLD].profile, key),
-		   *new = hw_profile_fact_text(diff->runs[HW_NEW].profile, key);
+	const char *old = hw_profile_fact_text(diff->sides[HW_OLD].profile, key),
+		   *new = hw_profile_fact_text(diff->sides[HW_NEW].profile, key);
 	if (!hw_equal(old, new))
 		hw_table_warn(&diff->table, "The runs had different %s: %s, then %s.", what, old,
 			      new);
@@ -24,8 +25,8 @@ static void warn_if_texts_differ(struct hw_diff *diff, enum hw_fact_key key, con
 
 static void warn_if_numbers_differ(struct hw_diff *diff, enum hw_fact_key key, const char *what)
 {
-	uint64_t old = hw_profile_number(diff->runs[HW_OLD].profile, key),
-		 new = hw_profile_number(diff->runs[HW_NEW].profile, key);
+	uint64_t old = hw_profile_number(diff->sides[HW_OLD].profile, key),
+		 new = hw_profile_number(diff->sides[HW_NEW].profile, key);
 	if (old != new)
 		hw_table_warn(&diff->table, "The runs had different %s: %s, then %s.", what,
 			      hw_grouped(old).text, hw_grouped(new).text);
@@ -49,10 +50,9 @@ void hw_warn_of_unlike_runs(struct hw_diff *diff)
 	warn_if_texts_differ(diff, HW_FACT_HOST, "hosts");
 	warn_if_numbers_differ(diff, HW_FACT_CPUS, "numbers of CPUs");
 	warn_if_texts_differ(diff, HW_FACT_ENGINE, "engines");
-	double old = queueing_share(diff->runs[HW_OLD].profile),
-	       new = queueing_share(diff->runs[HW_NEW].profile);
-	enum hw_column_id metric = diff->metric->column;
-	if (fabs(new - old) > 0.05 && metric != HW_COLUMN_CPU && metric != HW_COLUMN_CPU_SELF)
+	double old = queueing_share(diff->sides[HW_OLD].profile),
+	       new = queueing_share(diff->sides[HW_NEW].profile);
+	if (fabs(new - old) > 0.05 && !hw_metric_is_cpu(diff->terms.metric) && !diff->in_turn)
 		hw_table_warn(&diff->table,
 			      "Threads queued for a CPU for %.0f%% of their working time in the "
 			      "old run, and %.0f%% in the new. If the machine was busy, record "
@@ -67,21 +67,9 @@ void hw_print_diff_warnings(const struct hw_diff *diff, const struct hw_terminal
 		hw_print_wrapped(terminal, HW_YELLOW, "Warning: ", "%s", *warning);
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
 		HW_AUTO_FREE char *lead = hw_format("Warning (%s): ", side_names[side]);
-		hw_print_first_warnings(hw_profile_warnings(diff->runs[side].profile), MOST_SHOWN,
+		hw_print_first_warnings(hw_profile_warnings(diff->sides[side].profile), MOST_SHOWN,
 					lead, "`hotwait report` lists them", terminal);
 	}
-}
-
-char *hw_describe_growth(const struct hw_diff *diff, size_t row)
-{
-	const struct hw_table *table = &diff->table;
-	const char *name = hw_table_text(table, row, diff->view->names[0]);
-	struct hw_phrase new = hw_duration(hw_table_number(table, row, HW_COLUMN_NEW));
-	if (!hw_table_cell(table, row, HW_COLUMN_PERCENT).is_set)
-		return hw_format("%s is new, with %s", name, new.text);
-	return hw_format("%s grew by %.1f%%, from %s to %s", name,
-			 hw_table_number(table, row, HW_COLUMN_PERCENT),
-			 hw_duration(hw_table_number(table, row, HW_COLUMN_OLD)).text, new.text);
 }
 
 static char *format_cell(const struct hw_table *table, size_t row, enum hw_column_id column)
@@ -109,8 +97,8 @@ static void choose_columns(const struct hw_diff *diff, const struct hw_report *r
 	     !report->columns.count && *column != HW_END_OF_COLUMNS; column++) {
 		hw_table_add_column(&chosen, *column);
 		for (enum hw_group_key key = 0;
-		     *column == diff->view->names[0] && key < HW_GROUP_KEY_COUNT; key++)
-			if (diff->group_by & 1U << key)
+		     *column == diff->terms.view->names[0] && key < HW_GROUP_KEY_COUNT; key++)
+			if (diff->terms.group_by & 1U << key)
 				hw_table_add_column(&chosen, hw_group_columns[key]);
 		*ret_needed = *column == HW_COLUMN_NEW ? chosen.columns.count : *ret_needed;
 	}
@@ -132,9 +120,9 @@ static void print_rows(const struct hw_diff *diff, const struct hw_report *repor
 			    (struct hw_grid_column){
 				    hw_columns[id].name, .right_aligned = !hw_column_is_text(id),
 				    .is_needed = i < needed,
-				    .least_width = is_whole			? 0
-						   : id == diff->view->names[0] ? 28
-										: 16,
+				    .least_width = is_whole			      ? 0
+						   : id == diff->terms.view->names[0] ? 28
+										      : 16,
 				    .cut = hw_columns[id].type == HW_TYPE_PATH
 						   ? HW_CUT_FOLDERS_FIRST
 						   : HW_CUT_TEMPLATES_FIRST});
@@ -179,41 +167,56 @@ static size_t print_section(const struct hw_diff *diff, const struct hw_report *
 	fputc('\n', terminal->file);
 	if (is_significant)
 		hw_print_line(terminal, HW_BOLD, "Significant changes in %s%s",
-			      hw_columns[diff->metric->column].name, count ? "" : ": none");
+			      hw_columns[diff->terms.metric->column].name, count ? "" : ": none");
 	else
 		hw_print_line(terminal, HW_BOLD, "Within the noise, or under %s%s",
 			      hw_duration(diff->least).text,
-			      diff->metric->noise == HW_INSTANCES_MEAN ? " in all" : "");
+			      diff->terms.metric->noise == HW_INSTANCES_MEAN ? " in all" : "");
 	if (rows.count)
 		print_rows(diff, report, &rows, terminal);
 	return rows.count;
 }
 
-static void print_run(const struct hw_diff *diff, enum hw_side side, const char *path,
-		      const struct hw_terminal *terminal)
+static void print_side(const struct hw_diff *diff, enum hw_side which,
+		       const struct hw_terminal *terminal)
 {
-	const struct hw_profile *profile = diff->runs[side].profile,
-				*old = diff->runs[HW_OLD].profile;
-	const char *label = hw_profile_fact_text(profile, HW_FACT_LABEL);
-	HW_AUTO_FREE char *command = hw_brief_command(profile, terminal);
+	const struct hw_diff_side *side = &diff->sides[which];
+	struct hw_diff_run mean = {0};
+	double shortest = INFINITY, longest = 0, count = (double)side->runs.count;
+	hw_vec_each(run, &side->runs) {
+		mean.elapsed += run->elapsed / count;
+		mean.paused += run->paused / count;
+		mean.cpu += run->cpu / count;
+		mean.samples += run->samples / count;
+		shortest = HW_MIN(shortest, run->elapsed);
+		longest = HW_MAX(longest, run->elapsed);
+	}
+	const char *label = hw_profile_fact_text(side->profile, HW_FACT_LABEL);
+	HW_AUTO_FREE char *command = hw_brief_command(side->profile, terminal);
 	HW_AUTO_FREE hw_buffer line = {0};
-	hw_buffer_printf(&line, *label ? "%s (%s)" : "%s%s", path, label);
-	hw_buffer_printf(&line, ": %s took %s", command,
-			 hw_duration_ns((double)profile->elapsed_ns).text);
-	if (side == HW_NEW && old->elapsed_ns)
-		hw_buffer_printf(&line, " (%+.1f%%)",
-				 100 * ((double)profile->elapsed_ns / (double)old->elapsed_ns - 1));
-	if (profile->paused_ns)
-		hw_buffer_printf(&line, ", %s of it paused",
-				 hw_duration_ns((double)profile->paused_ns).text);
-	HW_AUTO_FREE char *lead = hw_format("%s  ", side_names[side]);
+	hw_buffer_printf(&line, *label ? "%s (%s)" : "%s%s", side->path, label);
+	hw_buffer_printf(&line, ": %s took %s", command, hw_duration(mean.elapsed).text);
+	double old = diff->sides[HW_OLD].runs.at[0].elapsed;
+	if (side->runs.count > 1)
+		hw_buffer_printf(&line, " (the mean of %zu runs, from %s to %s)", side->runs.count,
+				 hw_duration(shortest).text, hw_duration(longest).text);
+	else if (which == HW_NEW && !diff->is_repeated && old > 0)
+		hw_buffer_printf(&line, " (%+.1f%%)", 100 * (mean.elapsed / old - 1));
+	if (mean.paused > 0)
+		hw_buffer_printf(&line, ", %s of it paused", hw_duration(mean.paused).text);
+	HW_AUTO_FREE char *lead = hw_format("%s  ", side_names[which]);
+	uint64_t samples = (uint64_t)round(mean.samples);
 	hw_print_wrapped(terminal, HW_PLAIN_INK, lead, "%s; %s of CPU, %s sample%s.",
-			 hw_buffer_text(&line), hw_duration_ns((double)profile->cpu_total_ns).text,
-			 hw_grouped(profile->sample_count).text, hw_plural(profile->sample_count));
+			 hw_buffer_text(&line), hw_duration(mean.cpu).text,
+			 hw_grouped(samples).text, hw_plural(samples));
 }
 
-static const char *meaning_of_noise(enum hw_noise_kind kind)
+static const char *meaning_of_noise(const struct hw_diff *diff)
 {
+	enum hw_noise_kind kind = diff->terms.metric->noise;
+	if (diff->is_repeated)
+		return "old and new are means. noise is the most that differences from run to run "
+		       "would explain.";
 	if (kind == HW_SAMPLED)
 		return "noise is the most that sampling, and queueing for a CPU, would explain.";
 	if (kind == HW_CHANCE_EVENTS)
@@ -233,10 +236,14 @@ static bool has_sums(const struct hw_table *table)
 }
 
 void hw_write_diff(const struct hw_diff *diff, const struct hw_report *report,
-		   const char *const paths[HW_SIDES], const struct hw_terminal *terminal)
+		   const struct hw_terminal *terminal)
 {
-	print_run(diff, HW_OLD, paths[HW_OLD], terminal);
-	print_run(diff, HW_NEW, paths[HW_NEW], terminal);
+	print_side(diff, HW_OLD, terminal);
+	print_side(diff, HW_NEW, terminal);
+	if (diff->is_repeated) {
+		fputc('\n', terminal->file);
+		hw_print_whole_change(diff, report->query->selection->filters, terminal);
+	}
 	size_t count = diff->table.rows.count;
 	if (count) {
 		bool picks = picks_rows(report);
@@ -246,20 +253,27 @@ void hw_write_diff(const struct hw_diff *diff, const struct hw_report *report,
 				       picks ? USUAL_OTHERS : report->limit - shown, terminal);
 		fputc('\n', terminal->file);
 		hw_print_hidden_rows(count - shown, terminal);
-		hw_print_wrapped(terminal, HW_DIM, "", "%s", meaning_of_noise(diff->metric->noise));
+		hw_print_wrapped(terminal, HW_DIM, "", "%s", meaning_of_noise(diff));
 		if (has_sums(&diff->table))
 			hw_print_wrapped(terminal, HW_DIM, "",
 					 "summed counts rows that are compared as one, since a "
 					 "rebuild leaves them no name to tell them apart by: "
 					 "overloads, lambdas, or stripped code (+?).");
-		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
-				 "One run of each cannot show run-to-run noise. To see that, "
-				 "compare two runs of one build.");
+		if (!diff->is_repeated)
+			hw_print_wrapped(
+				terminal, HW_PLAIN_INK, "",
+				"One run of each cannot show run-to-run noise. To judge by that, "
+				"use `hotwait compare`, or record with --repeat.");
+		else if (!diff->in_turn)
+			hw_print_wrapped(
+				terminal, HW_PLAIN_INK, "",
+				"These runs cannot show a change in the machine from one result to "
+				"the other. `hotwait compare` runs both in turn.");
 	} else {
 		hw_print_wrapped(
 			terminal, HW_PLAIN_INK, "",
 			"There is nothing to compare: neither run has any %s%s with time to show.",
-			diff->view->source == &hw_locks_view ? "contended " : "",
+			diff->terms.view->source == &hw_locks_view ? "contended " : "",
 			report->view->name);
 	}
 	hw_print_diff_warnings(diff, terminal);

@@ -1,8 +1,11 @@
 #include "report/json.h"
 
+#include "analysis/diff/diff.h"
 #include "base/clock.h"
 #include "profile/model/cores.h"
 #include "report/run.h"
+
+#include <math.h>
 
 /** To the nanosecond, with no trailing zeros. */
 static void write_number(FILE *file, double number)
@@ -151,14 +154,49 @@ static void write_run(FILE *file, const struct hw_profile *profile, const hw_tex
 	write_list(file, &warnings, false);
 }
 
+static void write_change_member(FILE *file, const char *name, double number)
+{
+	fprintf(file, "\"%s\": ", name);
+	if (isfinite(number))
+		write_change(file, number);
+	else
+		fputs("null", file);
+	fputs(", ", file);
+}
+
+static void write_whole(FILE *file, const struct hw_diff *diff)
+{
+	const struct hw_change *change = &diff->whole.change;
+	write_text_member(file, "metric", hw_metric_is_cpu(diff->terms.metric) ? "cpu" : "wall");
+	write_change_member(file, "old", change->means[HW_OLD]);
+	write_change_member(file, "new", change->means[HW_NEW]);
+	write_change_member(file, "change", change->means[HW_NEW] - change->means[HW_OLD]);
+	write_change_member(file, "percent", hw_change_percent(change));
+	write_change_member(file, "low", change->low);
+	write_change_member(file, "high", change->high);
+	write_change_member(file, "noise", change->margin);
+	fprintf(file, "\"significant\": %s, \"in_turn\": %s",
+		diff->whole.is_significant ? "true" : "false", diff->in_turn ? "true" : "false");
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		fprintf(file, ", \"%s_runs\": [", side == HW_OLD ? "old" : "new");
+		hw_vec_each(figure, &diff->whole.figures[side]) {
+			fputs(figure == diff->whole.figures[side].at ? "" : ", ", file);
+			write_number(file, *figure);
+		}
+		fputc(']', file);
+	}
+}
+
 void hw_write_json(const struct hw_report *report, FILE *file)
 {
 	const hw_column_ids *columns = hw_report_columns(report);
 	fprintf(file, "{\"view\": \"%s\",\n \"run\": {", report->view->name);
 	write_run(file, report->query->selection->profile, &report->table->warnings);
-	if (report->old_profile) {
+	if (report->diff) {
 		fputs("},\n \"old_run\": {", file);
-		write_run(file, report->old_profile, NULL);
+		write_run(file, report->diff->sides[HW_OLD].profile, NULL);
+		fputs("},\n \"whole\": {", file);
+		write_whole(file, report->diff);
 	}
 	fputs("},\n \"rows\": [", file);
 	for (size_t row = 0; row < HW_MIN(report->table->rows.count, report->limit); row++) {

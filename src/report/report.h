@@ -3,6 +3,8 @@
 #include "analysis/table/view.h"
 #include "report/terminal.h"
 
+struct hw_diff;
+
 struct hw_report {
 	const struct hw_view *view;
 	const struct hw_query *query;
@@ -11,7 +13,7 @@ struct hw_report {
 	enum hw_column_id sorted_by;
 	size_t limit; ///< SIZE_MAX if the user gave none.
 	bool all;
-	const struct hw_profile *old_profile; ///< What a comparison starts from; else NULL.
+	const struct hw_diff *diff; ///< If the table is a comparison; else NULL.
 };
 
 /** Those that CSV and JSON have. */

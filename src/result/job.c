@@ -4,6 +4,7 @@
 #include "base/os/file.h"
 #include "base/os/path.h"
 #include "base/text/strings.h"
+#include "result/series.h"
 
 #define PREFIX "rank-"
 
@@ -44,8 +45,12 @@ void hw_list_files(const char *path, struct hw_arena *arena, hw_texts *ret)
 	hw_list_ranks(path, arena, &ranks);
 	hw_vec_each(rank, &ranks)
 		hw_vec_push(ret, rank->path);
+	hw_cleanup(hw_series_deinit) struct hw_series series = {0};
+	hw_series_list(&series, path);
+	if (series.runs.count)
+		hw_vec_push(ret, hw_arena_strdup(arena, hw_vec_last(&series.runs)->path));
 	HW_AUTO_FREE char *file = hw_result_at(path);
-	if (!ranks.count)
+	if (!ranks.count && !series.runs.count)
 		hw_vec_push(ret, hw_arena_strdup(arena, file));
 }
 
@@ -74,6 +79,8 @@ struct hw_error *hw_read_facts(const char *path, struct hw_result *ret)
 	HW_AUTO_FREE char *file = hw_result_at(path);
 	if (!hw_is_folder(file))
 		return hw_result_read(ret, file, HW_READ_FACTS);
+	if (hw_is_series(file))
+		return hw_series_read(ret, file, HW_READ_FACTS);
 	hw_cleanup(hw_job_deinit) struct hw_job job = {0};
 	struct hw_error *err = hw_job_survey(&job, path);
 	*ret = job.facts;

@@ -30,7 +30,7 @@ char *hw_rank_path(const char *folder, uint32_t rank);
 void hw_list_ranks(const char *folder, struct hw_arena *arena, hw_ranks *ret);
 /** The folder's HW_SOLE_FILE if it has one, and else `path` itself. The caller frees it. */
 char *hw_result_at(const char *path);
-/** Adds the files of any result: its ranks', or else its one. Their paths live in `arena`. */
+/** Adds its ranks' files, or a series' last, or else its one. Their paths live in `arena`. */
 void hw_list_files(const char *path, struct hw_arena *arena, hw_texts *ret);
 bool hw_is_folder(const char *path);
 /** Whether it is a folder that a job has recorded into. */
@@ -40,7 +40,7 @@ bool hw_is_job(const char *path);
 HW_MUST_CHECK struct hw_error *hw_job_survey(struct hw_job *job, const char *folder);
 void hw_job_deinit(struct hw_job *job);
 
-/** The facts of a file, or of a job's folder. `ret` starts empty. */
+/** The facts of a file, or of a job's or a series' folder. `ret` starts empty. */
 HW_MUST_CHECK struct hw_error *hw_read_facts(const char *path, struct hw_result *ret);
 /** "Rank 3" or "Ranks 0-5, 9 and 12 more", for numbers in order. The caller frees it. */
 char *hw_name_ranks(const hw_ids *numbers);

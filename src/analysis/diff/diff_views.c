@@ -1,5 +1,5 @@
-/** @file The views that can be compared. */
-#include "analysis/diff/diff.h"
+#include "analysis/diff/diff_views.h"
+
 #include "analysis/view_list.h"
 
 #define METRICS(...)                                \
@@ -25,17 +25,18 @@ static const struct hw_metric of_instances[] = {
 	{.column = HW_END_OF_COLUMNS},
 };
 
-static const struct hw_diff_view functions = {
+const struct hw_diff_view hw_functions_diff = {
 	.view =
 		{
 			.name = "functions",
 			.row_meaning =
 				"a function, compared by wall_self, or else wall, cpu_self or cpu",
 			.example = "main.hw branch.hw --metric cpu_self --fail-above 10",
-			.columns = HW_COLUMN_LIST(HW_COLUMN_FUNCTION, HW_COLUMN_MODULE,
-						  HW_COLUMN_FILE, HW_COLUMN_LINE, VERDICT),
-			.text_columns = TEXT(HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,
-					     HW_COLUMN_LINE),
+			.columns =
+				HW_COLUMN_LIST(HW_COLUMN_FUNCTION, HW_COLUMN_MODULE, HW_COLUMN_FILE,
+					       HW_COLUMN_LINE, VERDICT, HW_COLUMN_OLD_NAME),
+			.text_columns = TEXT(HW_COLUMN_FUNCTION, HW_COLUMN_OLD_NAME,
+					     HW_COLUMN_MODULE, HW_COLUMN_FILE, HW_COLUMN_LINE),
 			.refused_keys = KEY(INSTANCE),
 		},
 	.source = &hw_functions_view,
@@ -102,5 +103,15 @@ static const struct hw_diff_view regions = {
 	.metrics = of_instances,
 };
 
-const struct hw_view *const hw_diff_views[] = {&functions.view, &tasks.view, &locks.view,
+const struct hw_view *const hw_diff_views[] = {&hw_functions_diff.view, &tasks.view, &locks.view,
 					       &regions.view, NULL};
+
+void hw_add_naming_columns(const struct hw_diff_terms *terms, hw_column_ids *ret)
+{
+	for (const enum hw_column_id *name = terms->view->names; *name != HW_END_OF_COLUMNS; name++)
+		hw_vec_push(ret, *name);
+	for (enum hw_group_key key = 0; key < HW_GROUP_KEY_COUNT; key++)
+		if (terms->group_by & ~terms->view->source->own_keys & 1U << key)
+			hw_vec_push(ret, key == HW_BY_TASK ? HW_COLUMN_TASK_PATH
+							   : hw_group_columns[key]);
+}

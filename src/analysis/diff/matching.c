@@ -23,6 +23,7 @@ struct member {
 	enum hw_side side;
 	uint64_t place; ///< Orders namesakes within a file; 0 if unknown.
 	bool is_large;
+	const char *new_name; ///< Or NULL.
 };
 
 typedef HW_VEC(struct member) members;
@@ -91,9 +92,8 @@ static void drop_module_names(const struct hw_matching *matching, char *stable)
 	}
 }
 
-static bool is_same_build(const struct hw_matching *matching, const struct member *member)
+bool hw_is_same_build(const struct hw_matching *matching, const char *module)
 {
-	const char *module = hw_table_text(member->table, member->row, HW_COLUMN_MODULE);
 	hw_vec_each(name, &matching->same_builds)
 		if (hw_equal(*name, module))
 			return true;
@@ -127,6 +127,8 @@ static void add_name(const struct hw_matching *matching, hw_buffer *key,
 		     const struct member *member, enum hw_column_id column, bool is_exact)
 {
 	struct hw_cell cell = hw_table_cell(member->table, member->row, column);
+	if (member->new_name && column == matching->names.at[0])
+		cell.text = member->new_name;
 	if (!cell.is_set) {
 		add_key_part(key, "");
 	} else if (!hw_column_is_text(column)) {
@@ -146,7 +148,8 @@ static void add_name(const struct hw_matching *matching, hw_buffer *key,
 static bool make_key(const struct hw_matching *matching, const struct pass *pass,
 		     const struct member *member, hw_buffer *key)
 {
-	bool is_exact = is_same_build(matching, member);
+	const char *module = hw_table_text(member->table, member->row, HW_COLUMN_MODULE);
+	bool is_exact = hw_is_same_build(matching, module);
 	if (pass->by_line && !is_exact)
 		return false;
 	// Only the row's own name is from its module. A thread's or a holder's may be from any.
@@ -157,8 +160,7 @@ static bool make_key(const struct hw_matching *matching, const struct pass *pass
 		add_name(matching, key, member, HW_COLUMN_LINE, true);
 	add_key_part(key, last_parts(hw_table_text(member->table, member->row, HW_COLUMN_FILE),
 				     pass->path_parts));
-	const char *module = hw_table_text(member->table, member->row, HW_COLUMN_MODULE),
-		   *version = strstr(module, ".so.");
+	const char *version = strstr(module, ".so.");
 	if (pass->by_module)
 		hw_buffer_add(key, module,
 			      version ? (size_t)(version - module) + strlen(".so")
@@ -181,7 +183,7 @@ static int compare_members(const void *first, const void *second)
 static void add_match(const struct member *old, size_t old_count, const struct member *new,
 		      size_t new_count, hw_matches *ret)
 {
-	struct hw_match match = {0};
+	struct hw_match match = {.is_renamed = old_count && new_count && old->new_name};
 	for (size_t i = 0; i < old_count; i++)
 		hw_vec_push(&match.rows[HW_OLD], old[i].row);
 	for (size_t i = 0; i < new_count; i++)
@@ -256,14 +258,16 @@ void hw_match_rows(const struct hw_matching *matching, hw_matches *ret)
 	HW_AUTO_FREE members waiting = {0};
 	for (enum hw_side side = 0; side < HW_SIDES; side++) {
 		const struct hw_table *table = matching->tables[side];
+		const char *const *new_names = side == HW_OLD ? matching->new_names : NULL;
 		for (uint32_t row = 0; row < table->rows.count; row++)
 			if (!matching->is_left_out[side][row])
-				hw_vec_push(
-					&waiting,
-					(struct member){table, row, .side = side,
-							.place = (uint64_t)hw_table_number(
-								table, row, HW_COLUMN_LINE),
-							.is_large = matching->is_large[side][row]});
+				hw_vec_push(&waiting,
+					    (struct member){
+						    table, row, .side = side,
+						    .place = (uint64_t)hw_table_number(
+							    table, row, HW_COLUMN_LINE),
+						    .is_large = matching->is_large[side][row],
+						    .new_name = new_names ? new_names[row] : NULL});
 	}
 	for (size_t i = 0; i < HW_COUNT(passes); i++)
 		run_pass(matching, &passes[i], &waiting, ret);

@@ -17,6 +17,13 @@ void hw_evidence_add(struct hw_evidence *sum, const struct hw_evidence *part)
 	sum->squares += part->squares;
 }
 
+struct hw_evidence hw_evidence_over(struct hw_evidence sum, size_t runs)
+{
+	double count = (double)runs;
+	return (struct hw_evidence){sum.value / count, sum.sampled / count, sum.queued / count,
+				    sum.weight,	       sum.count / count,   sum.squares / count};
+}
+
 /** For whole degrees of freedom, the distribution is a finite series in the angle. */
 static double chance_beyond(double t, unsigned degrees)
 {
@@ -41,16 +48,16 @@ double hw_critical_value(double chance, unsigned degrees)
 	return high;
 }
 
-static double critical(struct hw_noise *noise, unsigned degrees)
+double hw_noise_critical(struct hw_noise *noise, size_t degrees)
 {
+	degrees = HW_MIN(degrees, HW_MOST_DEGREES);
 	if (noise->critical[degrees] == 0)
-		noise->critical[degrees] =
-			hw_critical_value(0.01 / (double)HW_MAX(noise->tests, 1), degrees);
+		noise->critical[degrees] = hw_critical_value(0.01 / (double)HW_MAX(noise->tests, 1),
+							     (unsigned)degrees);
 	return noise->critical[degrees];
 }
 
-/** What the run that queued more would have saved, had it got a CPU as readily as the other. */
-static double extra_queueing(const struct hw_evidence *old, const struct hw_evidence *new)
+double hw_extra_queueing(const struct hw_evidence *old, const struct hw_evidence *new)
 {
 	double old_share = old->queued > 0 ? old->queued / old->sampled : 0,
 	       new_share = new->queued > 0 ? new->queued / new->sampled : 0;
@@ -73,18 +80,24 @@ static double instances_margin(struct hw_noise *noise, const struct hw_evidence 
 	}
 	if (isinf(fewest))
 		return NAN;
-	return critical(noise, (unsigned)HW_MIN(fewest - 1, HW_MOST_DEGREES)) * sqrt(variance);
+	return hw_noise_critical(noise, (size_t)HW_MIN(fewest - 1, HW_MOST_DEGREES)) *
+	       sqrt(variance);
+}
+
+double hw_sampling_margin(struct hw_noise *noise, const struct hw_evidence *old,
+			  const struct hw_evidence *new)
+{
+	// A run without the row could have missed a sample of it just as well.
+	double weight = HW_MAX(noise->period, HW_MAX(old->weight, new->weight));
+	return hw_noise_critical(noise, 0) * sqrt((old->sampled + new->sampled) * weight);
 }
 
 double hw_noise_margin(struct hw_noise *noise, const struct hw_evidence *old,
 		       const struct hw_evidence *new)
 {
 	if (noise->kind == HW_CHANCE_EVENTS)
-		return critical(noise, 0) * sqrt(old->squares + new->squares);
+		return hw_noise_critical(noise, 0) * sqrt(old->squares + new->squares);
 	if (noise->kind != HW_SAMPLED)
 		return instances_margin(noise, (const struct hw_evidence *const[]){old, new});
-	// A run without the row could have missed a sample of it just as well.
-	double weight = HW_MAX(noise->period, HW_MAX(old->weight, new->weight));
-	return critical(noise, 0) * sqrt((old->sampled + new->sampled) * weight) +
-	       extra_queueing(old, new);
+	return hw_sampling_margin(noise, old, new) + hw_extra_queueing(old, new);
 }

@@ -19,6 +19,7 @@ struct hw_evidence {
 };
 
 void hw_evidence_add(struct hw_evidence *sum, const struct hw_evidence *part);
+struct hw_evidence hw_evidence_over(struct hw_evidence sum, size_t runs);
 
 enum { HW_MOST_DEGREES = 120 };
 
@@ -33,5 +34,11 @@ struct hw_noise {
 /** The largest difference that chance explains, or NAN if there is nothing to judge that by. */
 double hw_noise_margin(struct hw_noise *noise, const struct hw_evidence *old,
 		       const struct hw_evidence *new);
+/** Two parts of that. The second is what the run that queued more for a CPU lost by it. */
+double hw_sampling_margin(struct hw_noise *noise, const struct hw_evidence *old,
+			  const struct hw_evidence *new);
+double hw_extra_queueing(const struct hw_evidence *old, const struct hw_evidence *new);
+/** hw_critical_value for one of the rows' share of the chance. */
+double hw_noise_critical(struct hw_noise *noise, size_t degrees);
 /** What Student's t exceeds, either way, with that chance. 0 degrees stand for infinitely many. */
 double hw_critical_value(double chance, unsigned degrees);

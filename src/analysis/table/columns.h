@@ -120,13 +120,14 @@ enum hw_column_type {
 	X(MEAN_VALUE, "mean", VALUE, "the mean of its values, however long each held") \
 	X(MOST_VALUE, "max", VALUE, "its greatest value") \
 	X(LAST_VALUE, "last", VALUE, "its last value") \
-	X(OLD, "old", DURATION, "the metric in the old run; 0 if the row is new") \
+	X(OLD, "old", DURATION, "the metric in the old run, or its mean over the old runs; 0 if the row is new") \
 	X(NEW, "new", DURATION, "in the new run; 0 if the row is gone") \
 	X(CHANGE, "change", CHANGE, "new less old") \
 	X(PERCENT, "percent", CHANGE, "the change as a percentage of old") \
 	X(NOISE, "noise", DURATION, "the largest change that chance explains, 99 times in 100 for the table as a whole") \
 	X(SIGNIFICANT, "significant", FLAG, "whether the change exceeds noise, and reaches --min-change") \
 	X(SUMMED, "summed", COUNT, "how many rows of one name it stands for, if they could not be paired") \
+	X(OLD_NAME, "old_name", TEXT, "the function whose place it has taken, as after a rename") \
 	X(OLD_COUNT, "old_count", COUNT, "the instances, or the waits, in the old run") \
 	X(NEW_COUNT, "new_count", COUNT, "those in the new run") \
 	X(NAME, "name", TEXT, "what it is called, or is about") \

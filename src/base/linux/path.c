@@ -1,6 +1,7 @@
 #include "base/os/path.h"
 
 #include <dirent.h>
+#include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +36,11 @@ char *hw_path_real(const char *path)
 bool hw_path_matches(const char *pattern, const char *text)
 {
 	return fnmatch(pattern, text, 0) == 0;
+}
+
+bool hw_path_touch(const char *path)
+{
+	return utimensat(AT_FDCWD, path, NULL, 0) == 0;
 }
 
 bool hw_path_remove(const char *path)

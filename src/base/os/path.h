@@ -12,6 +12,8 @@ char *hw_path_real(const char *path);
 /** Whether `text` fits a shell's pattern, in which * and ? match a slash too. */
 bool hw_path_matches(const char *pattern, const char *text);
 
+/** Sets its date to now. */
+bool hw_path_touch(const char *path);
 /** Removes a file, and never a folder. */
 bool hw_path_remove(const char *path);
 /** Puts the file `from` in the place of any at `to`, in one step. */

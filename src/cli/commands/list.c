@@ -5,6 +5,7 @@
 #include "report/grid.h"
 #include "report/run.h"
 #include "result/job.h"
+#include "result/series.h"
 
 static const struct {
 	struct hw_grid_column column;
@@ -13,6 +14,9 @@ static const struct {
 	{{"result", .is_needed = true}, "its name, for -r"},
 	{{"started", .is_needed = true}, "when the recording began, in local time"},
 	{{"elapsed", .right_aligned = true}, "how long it lasted"},
+	{{"runs", .right_aligned = true},
+	 "how many it holds, if it is a series; the other columns are of the one that reports "
+	 "show"},
 	{{"status", .right_aligned = true},
 	 "the command's exit status; unknown if it ran on or was attached to; or the result is "
 	 "unfinished or unreadable"},
@@ -33,6 +37,10 @@ static void add_result(struct hw_grid *grid, const char *path)
 		    err ? ""
 			: hw_duration_ns((double)hw_result_number(&result, HW_FACT_RECORDED_UNTIL))
 				    .text);
+	hw_cleanup(hw_series_deinit) struct hw_series series = {0};
+	hw_series_list(&series, path);
+	hw_grid_add(grid, HW_PLAIN_INK,
+		    series.runs.count ? hw_grouped(series.runs.count).text : "");
 	hw_grid_add(grid, HW_PLAIN_INK,
 		    err		       ? "unreadable"
 		    : result.truncated ? "unfinished"

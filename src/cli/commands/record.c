@@ -1,26 +1,23 @@
 #include "cli/commands/record.h"
 
-#include "base/os/signals.h"
+#include "base/os/terminal.h"
 #include "base/text/phrases.h"
 #include "cli/common/exit.h"
 #include "cli/common/options.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
+#include "cli/repeating/repeater.h"
 #include "profile/load.h"
-#include "record/record.h"
 #include "report/summary.h"
-
-#include <signal.h>
-
-enum { USUAL_RATE = 1000 };
+#include "result/series.h"
 
 struct settings {
 	struct hw_record_options record;
-	const char *pid, *rate, *engine, *resume_after, *duration, *pause_scope;
+	const char *pid, *rate, *engine, *resume_after, *duration, *pause_scope, *repeat;
+	uint64_t runs; ///< 0 for one that is no series.
 	bool quiet, help;
 };
 
-static const hw_texts engines = HW_TEXTS("auto", "perf", "timer");
 static const hw_texts pause_scopes = HW_TEXTS("process", "thread");
 
 #define AT(field) .offset = offsetof(struct settings, field)
@@ -31,11 +28,13 @@ static const struct hw_option options[] = {
 	{"force", .help = "replace FILE if it exists", AT(record.force)},
 	{"quiet", 'q', .help = "print no summary", AT(quiet)},
 	{"label", 0, "TEXT", "a note to keep with the result", AT(record.label)},
+	{"repeat", 0, "N", "record N runs as one result, whose noise diff can then judge by",
+	 AT(repeat)},
 	{"rate", 'F', "HZ", "samples for each second of a thread's CPU time (default 1000)",
 	 AT(rate)},
 	{"engine", 0, "NAME",
 	 "the sampler: perf, timer, or auto (the default) for perf where it is allowed", AT(engine),
-	 .choices = &engines},
+	 .choices = &hw_engine_names},
 	{"start-paused", .help = "record nothing until the program, or `hotwait control`, resumes",
 	 AT(record.schedule.starts_paused)},
 	{"resume-after", 0, "TIME", "start paused, and resume after TIME, such as 2, 2.5s or 500ms",
@@ -84,6 +83,8 @@ static struct hw_error *check_target(struct settings *settings, const hw_texts *
 		return hw_error_new("give --pid or a command, not both");
 	if (settings->record.lock_stats)
 		return hw_error_new("--lock-stats needs a command that hotwait starts, not --pid");
+	if (settings->repeat)
+		return hw_error_new("--repeat needs a command that hotwait starts, not --pid");
 	uint64_t pid = 0;
 	struct hw_error *err = hw_parse_count("--pid", settings->pid, 1, INT32_MAX, &pid);
 	settings->record.pid = (uint32_t)pid;
@@ -92,14 +93,12 @@ static struct hw_error *check_target(struct settings *settings, const hw_texts *
 
 static struct hw_error *check(struct settings *settings, const struct hw_arguments *arguments)
 {
-	uint64_t rate = USUAL_RATE;
-	struct hw_error *err = hw_parse_count("--rate", settings->rate, 1, HW_HIGHEST_RATE, &rate);
-	settings->record.rate_hz = (uint32_t)rate;
-	size_t engine = HW_ENGINE_AUTO;
+	struct hw_error *err =
+		hw_parse_sampling(settings->rate, settings->engine, &settings->record);
 	if (!err)
-		err = hw_parse_choice("engine", settings->engine, &engines, &engine);
-	settings->record.engine = (enum hw_engine_choice)engine;
-	if (!err && settings->pid && engine == HW_ENGINE_TIMER)
+		err = hw_parse_count("--repeat", settings->repeat, 1, HW_MOST_RUNS,
+				     &settings->runs);
+	if (!err && settings->pid && settings->record.engine == HW_ENGINE_TIMER)
 		err = hw_error_new("--engine timer needs a command that hotwait starts, not --pid");
 	if (!err)
 		err = check_steering(settings);
@@ -163,41 +162,71 @@ static void announce_attachment(void)
 	hw_progress_show();
 }
 
-static int conclude(const struct hw_recorded *recorded)
+static void sum_up(const struct hw_recorded *recorded, const struct settings *settings)
 {
-	// A shell ends a loop at Ctrl-C only if we die of it, and then gives the same status.
-	if (recorded->exit_status == 128 + SIGINT && recorded->was_interrupted)
-		hw_end_as_interrupted();
-	return recorded->exit_status;
+	struct hw_error *err = settings->quiet ? NULL : tell_outcome(recorded, settings);
+	if (err)
+		hw_fail(hw_error_advise(hw_error_wrap(err, "no summary"),
+					"the result is saved as %s", recorded->path),
+			0);
 }
 
-static void tell(const char *sentence)
+static int record(struct settings *settings, const char *hint)
 {
-	hw_print_notice("hotwait: ", sentence);
-}
-
-static int record(struct settings *settings, const struct hw_arguments *arguments, const char *hint)
-{
-	settings->record.command = (char *const *)arguments->plain.at;
 	if (!settings->quiet && (settings->pid || hw_find_own_rank().number == HW_NONE))
 		settings->record.on_ready = settings->pid ? announce_attachment : hw_progress_show;
-	settings->record.tell = tell;
-	settings->record.conclude = conclude;
 	struct hw_recorded recorded;
-	struct hw_error *err = hw_record(&settings->record, &recorded);
-	if (err && recorded.exit_status == HW_EXIT_NOT_FOUND)
-		err = hint ? hw_error_advise(err, "did you mean `hotwait %s`?", hint)
-			   : hw_error_advise(err, "check its name, or give its path");
-	else if (err && recorded.exit_status == HW_EXIT_CANNOT_RUN)
-		err = hw_error_advise(err, "check that it is a program and may be executed");
-	if (!err && !settings->quiet && (err = tell_outcome(&recorded, settings)))
-		err = hw_error_advise(hw_error_wrap(err, "no summary"), "the result is saved as %s",
-				      recorded.path);
+	struct hw_error *err = hw_record_with_advice(&settings->record, hint, &recorded);
 	if (err)
 		hw_fail(err, 0);
+	else
+		sum_up(&recorded, settings);
 	hw_record_await(&recorded);
 	free(recorded.path);
-	return conclude(&recorded);
+	return hw_conclude_recording(&recorded);
+}
+
+/** Until a run fails, or hotwait is asked to end. `ret` has a path if any run was kept. */
+static struct hw_error *record_runs(struct hw_repeater *repeater, uint64_t count,
+				    struct hw_recorded *ret)
+{
+	int64_t input = hw_input_position();
+	repeater->has_no_input = input < 0 && !hw_is_terminal(stdin) && count > 1;
+	if (repeater->has_no_input)
+		hw_print_notice("hotwait: ", "a pipe can be read only once, so the runs get no "
+					     "input; if they need it, redirect it from a file.");
+	struct hw_recorder_end end = {0};
+	for (uint32_t number = 1; number <= count && !ret->exit_status; number++) {
+		if (input >= 0)
+			hw_rewind_input(input);
+		struct hw_error *err = hw_repeater_record(repeater, number, -1, &end);
+		HW_AUTO_FREE char *file = hw_series_folder_file(&repeater->folder, number);
+		if (!err && !ret->path && hw_is_result(file) &&
+		    !(err = hw_series_folder_settle(&repeater->folder)))
+			ret->path = repeater->folder.path;
+		if (err)
+			return err;
+		ret->exit_status = end.exit_status;
+		// The program may take the signal well, but runs are missing all the same.
+		if (!end.exit_status && end.ending_signal && number < count)
+			ret->exit_status = 128 + end.ending_signal;
+	}
+	ret->was_interrupted = end.was_interrupted;
+	return NULL;
+}
+
+static int record_series(struct settings *settings, const char *hint)
+{
+	hw_cleanup(hw_repeater_deinit) struct hw_repeater repeater = {settings->record,
+								      .hint = hint};
+	struct hw_recorded recorded = {.rank.number = HW_NONE};
+	struct hw_error *err = hw_repeater_init(&repeater);
+	if (err || (err = record_runs(&repeater, settings->runs, &recorded)))
+		return hw_fail(err, HW_EXIT_FAILED);
+	if (recorded.path)
+		sum_up(&recorded, settings);
+	hw_repeater_deinit(&repeater);
+	return hw_conclude_recording(&recorded);
 }
 
 int hw_record_command(char **words, const char *hint)
@@ -208,9 +237,12 @@ int hw_record_command(char **words, const char *hint)
 		hw_options_parse(options, words, HW_OPTIONS_FIRST, &settings, &arguments);
 	if (!err && !settings.help)
 		err = check(&settings, &arguments);
-	return err	       ? hw_fail(err, HW_EXIT_FAILED)
-	       : settings.help ? hw_show_help(&hw_record_definition, NULL)
-			       : record(&settings, &arguments, hint);
+	if (err)
+		return hw_fail(err, HW_EXIT_FAILED);
+	if (settings.help)
+		return hw_show_help(&hw_record_definition, NULL);
+	settings.record.command = (char *const *)arguments.plain.at;
+	return settings.runs ? record_series(&settings, hint) : record(&settings, hint);
 }
 
 static int run(char **words)
@@ -226,7 +258,8 @@ const struct hw_command hw_record_definition = {
 		"Runs COMMAND, records all its threads and child processes, and prints a summary "
 		"on standard error. Exits with COMMAND's status: 128+N for signal N, 127 if it is "
 		"not found, 126 if it cannot run, and 125 if hotwait itself failed.\n"
-		"Under mpirun or srun, FILE is a folder that gets a file for each rank.\n"
+		"Under mpirun or srun, FILE is a folder that gets a file for each rank. With "
+		"--repeat it gets one for each run, until a run fails.\n"
 		"With --pid, records until Ctrl-C, --duration, `hotwait control stop` or the "
 		"process's exit, leaves it as it was, and exits with 0.",
 	.options = options,

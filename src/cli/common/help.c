@@ -143,8 +143,8 @@ int hw_show_help(const struct hw_command *command, const struct hw_view *view)
 		hw_print_wrapped(&terminal, HW_PLAIN_INK, "", "%s", strsep(&rest, "\n"));
 	}
 	HW_AUTO_FREE hw_entries entries = {0};
-	if (view) {
-		print_columns(&terminal, view);
+	if (view || command->sole_view) {
+		print_columns(&terminal, view ? view : command->sole_view);
 	} else if (command->views) {
 		hw_describe_first_words(command, &entries);
 		print_list(&terminal, "Views, and what a row of each is", &entries);

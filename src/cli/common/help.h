@@ -21,6 +21,7 @@ struct hw_command {
 	enum { HW_TAKES_NOTHING, HW_TAKES_RESULTS, HW_TAKES_COMMAND } operands;
 	/** What its first word may name: the default first, and NULL last. Or NULL. */
 	const struct hw_view *const *views;
+	const struct hw_view *sole_view; ///< Or else the one table that it prints; or NULL.
 	/** What else its help lists, such as formats; or NULL. */
 	const char *list_title;
 	void (*add_list)(hw_entries *ret);

@@ -54,7 +54,7 @@ void hw_progress_show(void)
 	// The recorder reads its signals from a descriptor, so no thread may take them.
 	hw_hold_signals();
 	hw_mutex_lock(&lock);
-	showing = hw_thread_start(keep_drawing, NULL, &drawer) == 0;
+	showing = showing || hw_thread_start(keep_drawing, NULL, &drawer) == 0;
 	hw_mutex_unlock(&lock);
 	hw_release_signals();
 }

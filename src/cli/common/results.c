@@ -7,13 +7,14 @@
 #include "base/text/strings.h"
 #include "record/output/output.h"
 #include "result/job.h"
+#include "result/series.h"
 
 static bool holds_run(const char *name)
 {
 	HW_AUTO_FREE char *file = hw_result_at(name);
 	// A file that was only just opened is still empty. Other programs lock files too.
-	return (!hw_equal(name, ".") && hw_is_result(file)) || hw_is_job(name) ||
-	       (hw_ends_with(name, ".hw") && hw_output_is_open(name));
+	return (!hw_equal(name, ".") && (hw_is_result(file) || hw_is_series(name))) ||
+	       hw_is_job(name) || (hw_ends_with(name, ".hw") && hw_output_is_open(name));
 }
 
 void hw_results_here(size_t limit, struct hw_arena *arena, hw_texts *ret)

@@ -43,6 +43,7 @@ struct hw_profile {
 	uint64_t elapsed_ns, paused_ns, period_ns;
 	uint64_t cpu_total_ns; ///< Outside pauses, as are the samples.
 	uint64_t sample_count, lost;
+	uint64_t crash_count;	///< Of any of its processes, as far as the runtime saw them.
 	uint32_t rank_count;	///< That share each instant's wall, in a job (merge.h); else 0.
 	double complete_stacks; ///< Of the samples, from 0 to 1.
 	struct hw_arena arena;

@@ -27,8 +27,8 @@ static void report_crash(const struct hw_threads *threads, struct hw_stores stor
 		via ? via : "", address ? address : "");
 }
 
-void hw_report_crashes(const struct hw_input *input, const struct hw_histories *histories,
-		       const struct hw_threads *threads, struct hw_stores stores)
+size_t hw_report_crashes(const struct hw_input *input, const struct hw_histories *histories,
+			 const struct hw_threads *threads, struct hw_stores stores)
 {
 	size_t count = 0;
 	hw_vec_each(note, &input->result->notes)
@@ -37,7 +37,7 @@ void hw_report_crashes(const struct hw_input *input, const struct hw_histories *
 			report_crash(threads, stores, note);
 	const struct hw_result *result = input->result;
 	if (count || hw_result_number(result, HW_FACT_EXIT_SIGNAL) != SIGSEGV)
-		return;
+		return count;
 	// No handler can run on a stack that is full.
 	const struct hw_node *last = NULL;
 	uint64_t last_time = 0;
@@ -53,11 +53,12 @@ void hw_report_crashes(const struct hw_input *input, const struct hw_histories *
 		}
 	}
 	if (!last)
-		return;
+		return count;
 	HW_AUTO_FREE char *where =
 		hw_line_place(stores.calls, last->function, last->file, last->line);
 	hw_warn(stores.warnings,
 		"The place of the crash was not seen, as after a stack overflow or "
 		"the program's own handler. Its last sample was in %s.",
 		where);
+	return count;
 }

@@ -100,12 +100,21 @@ bool hw_forwarder_init_alone(struct hw_forwarder *forwarder)
 	return take(forwarder, &set);
 }
 
+static void note_signal(struct hw_forwarder *forwarder, const struct signalfd_siginfo *info)
+{
+	int number = (int)info->ssi_signo;
+	forwarder->was_interrupted |= number == SIGINT && info->ssi_code == SI_KERNEL;
+	struct sigaction action;
+	if ((number == SIGINT || number == SIGQUIT || number == SIGTERM || number == SIGHUP) &&
+	    sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+		forwarder->ending_signal = number;
+}
+
 void hw_forwarder_deinit(struct hw_forwarder *forwarder)
 {
 	struct signalfd_siginfo stale;
 	while (read(forwarder->signal_fd, &stale, sizeof(stale)) > 0)
-		forwarder->was_interrupted |=
-			stale.ssi_signo == SIGINT && stale.ssi_code == SI_KERNEL;
+		note_signal(forwarder, &stale);
 	hw_closep(&forwarder->signal_fd);
 	hw_closep(&forwarder->witness_fd);
 	if (forwarder->witness > 0 && kill(forwarder->witness, SIGKILL) == 0)
@@ -155,7 +164,7 @@ void hw_forwarder_signal(struct hw_forwarder *forwarder, const struct signalfd_s
 		stop_with_the_command(forwarder);
 		return;
 	}
-	forwarder->was_interrupted |= info->ssi_signo == SIGINT && info->ssi_code == SI_KERNEL;
+	note_signal(forwarder, info);
 	bool has_it =
 		reached_the_group(forwarder, info) && getpgid(forwarder->command) == getpgrp();
 	if (!has_it && !is_its_own && info->ssi_pid != (uint32_t)forwarder->command)

@@ -14,6 +14,7 @@ struct hw_forwarder {
 	pid_t witness;
 	int witness_fd;
 	bool was_interrupted; ///< By Ctrl-C.
+	int ending_signal;    ///< The last that came and would have ended hotwait; or 0.
 };
 
 /**

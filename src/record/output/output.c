@@ -26,6 +26,11 @@ static unsigned long highest_number_here(void)
 	return highest;
 }
 
+char *hw_next_result_name(void)
+{
+	return hw_format(NUMBERED, highest_number_here() + 1);
+}
+
 static bool create(struct hw_output *output, char *path)
 {
 	free(output->path);

@@ -18,6 +18,8 @@ struct hw_output {
  */
 HW_MUST_CHECK struct hw_error *hw_output_open(struct hw_output *output, const char *path,
 					      bool force, const struct hw_own_rank *rank);
+/** The next free hotwait-NNN.hw in the current folder. The caller frees it. */
+char *hw_next_result_name(void);
 void hw_output_close(struct hw_output *output);
 /** Closes the file, and removes it if it is new. */
 void hw_output_abandon(struct hw_output *output);

@@ -46,7 +46,7 @@ def test_the_architecture_lists_every_layer():
 
 @every_page
 def test_command_lines_use_views_and_options_that_exist(page):
-    for command, rest in re.findall(r"\bhotwait (report|diff|export|open) ([^`|#\n]*)",
+    for command, rest in re.findall(r"\bhotwait (report|diff|compare|export|open) ([^`|#\n]*)",
                                     page.read_text()):
         assert set(re.findall(r"--[a-z-]+", rest)) <= helps.options(command).keys(), rest
         view = re.match(r"[a-z][a-z-]*(?= |$)", rest)

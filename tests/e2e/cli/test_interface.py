@@ -20,9 +20,10 @@ FILTERS = """-r= --function= --module= --thread= --process= --rank= --exclude-fu
 TABLES = f"{FILTERS} --format= -o= --group-by= --sort= --columns= --limit= --all"
 OPTIONS = {
     "record": """--pid= -o= --force -q --label= -F= --rate= --engine= --start-paused --resume-after=
-        --duration= --pause-scope= --lock-stats --no-source --keep-arguments""",
+        --duration= --pause-scope= --lock-stats --no-source --keep-arguments --repeat=""",
     "report": f"{TABLES} --file= --no-skid-correction --stacks --expand",
     "diff": f"{TABLES} --fail-above=",
+    "compare": f"{TABLES} --fail-above= --max-runs= --max-time= --force --engine=",
     "open": "-r= --no-source",
     "export": "-r= --format= -o= --no-source",
     "control": "-r=",

@@ -85,6 +85,7 @@ def press(request, prefix, tmp_path_factory):
     ("report functions --output=be", "fore.hw"),
     ("report functions --search-dir b", "in"),
     ("diff reg", "ions"),
+    ("compare --metric cpu_s", "elf"),
     ("diff --fail", "-above"),
     ("diff tasks --metric m", "ean"),
     ("diff before.hw wi", r"th\ space.hw"),

@@ -1,113 +1,5 @@
 /** @file Comparisons of hand-built tables: which rows match, and what counts as significant. */
-#include "analysis/diff/diff.h"
-#include "base/buffer.h"
-#include "base/text/strings.h"
-#include "unit.h"
-
-#include <math.h>
-
-// From tables of the normal distribution and of Student's t, for a chance of 1 in 100.
-#define Z_ONE_ROW 2.5758293035
-#define Z_TWO_ROWS 2.8070337683
-#define T_9_DEGREES 3.2498355416
-
-#define assert_near(actual, expected) assert_float_equal(actual, expected, 1e-6)
-
-static struct hw_diff diff;
-
-/** Two runs of 1 s at 1000 Hz. `app` was rebuilt between them, and `libz.so.1` was not. */
-static void begin(const char *view, enum hw_column_id metric, unsigned group_by)
-{
-	hw_diff_deinit(&diff);
-	const struct hw_view *const *found = hw_diff_views;
-	while (!hw_equal((*found)->name, view))
-		found++;
-	diff = (struct hw_diff){hw_diff_view_of(*found), hw_diff_view_of(*found)->metrics, group_by,
-				.least = NAN};
-	while (diff.metric->column != metric)
-		diff.metric++;
-	for (enum hw_side side = 0; side < HW_SIDES; side++) {
-		struct hw_diff_run *run = &diff.runs[side];
-		*run = (struct hw_diff_run){
-			.period = 0.001, .length = 1, .program = side == HW_OLD ? "app" : "app2"};
-		hw_table_add_column(&run->table, HW_COLUMN_STDDEV);
-		hw_view_add_columns(diff.view->source, group_by, &(struct hw_filters){0},
-				    &run->table);
-		hw_vec_push(&run->builds, (struct hw_build){"app", side == HW_OLD ? "1" : "2"});
-		hw_vec_push(&run->builds, (struct hw_build){"libz.so.1", "3"});
-	}
-}
-
-static int end(void **state)
-{
-	hw_diff_deinit(&diff);
-	return 0;
-}
-
-struct row {
-	const char *name;
-	double seconds; ///< On a CPU, or of all instances or waits.
-	const char *module, *file, *thread;
-	double line, ready, wait, threads, count, stddev;
-	bool idle;
-};
-
-#define OLD(...) add(HW_OLD, (struct row){.name = __VA_ARGS__})
-#define NEW(...) add(HW_NEW, (struct row){.name = __VA_ARGS__})
-
-static void add(enum hw_side side, struct row row)
-{
-	struct hw_table *table = &diff.runs[side].table;
-	hw_table_add_row(table, HW_NONE);
-	hw_table_set_text(table, diff.view->names[0], row.name);
-	hw_table_set_text(table, HW_COLUMN_MODULE, row.module ? row.module : "app");
-	hw_table_set_text(table, HW_COLUMN_FILE, row.file);
-	hw_table_set_text(table, HW_COLUMN_THREAD, row.thread);
-	double wall = (row.seconds + row.ready + row.wait) / HW_MAX(row.threads, 1);
-	const struct {
-		enum hw_column_id column;
-		double number;
-	} cells[] = {
-		{HW_COLUMN_LINE, row.line},
-		{HW_COLUMN_WALL, wall},
-		{HW_COLUMN_WALL_SELF, wall},
-		{HW_COLUMN_CPU, row.seconds},
-		{HW_COLUMN_CPU_SELF, row.seconds},
-		{HW_COLUMN_READY, row.ready},
-		{HW_COLUMN_SAMPLES, row.seconds / diff.runs[side].period},
-		{HW_COLUMN_TOTAL, row.seconds},
-		{HW_COLUMN_WAITED, row.seconds},
-		{HW_COLUMN_COUNT_OF, row.count},
-		{HW_COLUMN_LOCK_WAITS, row.count},
-		{HW_COLUMN_STDDEV, row.stddev},
-		{HW_COLUMN_IDLE, row.idle},
-	};
-	for (size_t i = 0; i < HW_COUNT(cells); i++)
-		if (cells[i].number != 0)
-			hw_table_set_number(table, cells[i].column, cells[i].number);
-}
-
-#define AT(row, column) hw_table_number(&diff.table, row, HW_COLUMN_##column)
-#define HAS(row, column) hw_table_cell(&diff.table, row, HW_COLUMN_##column).is_set
-
-static void check_verdict(double noise, bool is_significant)
-{
-	hw_diff_compare(&diff);
-	assert_near(AT(0, NOISE), noise);
-	assert_int_equal(AT(0, SIGNIFICANT), is_significant);
-}
-
-/** Each row as "name old>new", in milliseconds and in order. */
-static void check_rows(const char *expected)
-{
-	hw_diff_compare(&diff);
-	HW_AUTO_FREE hw_buffer rows = {0};
-	for (size_t row = 0; row < diff.table.rows.count; row++)
-		hw_buffer_printf(&rows, "%s%s %.0f>%.0f", row ? ", " : "",
-				 hw_table_text(&diff.table, row, diff.view->names[0]),
-				 AT(row, OLD) * 1000, AT(row, NEW) * 1000);
-	assert_string_equal(hw_buffer_text(&rows), expected);
-}
+#include "diffs.h"
 
 static void critical_values_are_those_of_the_tables(void **state)
 {
@@ -146,7 +38,7 @@ static void only_rows_that_could_be_significant_share_the_chance(void **state)
 static void the_coarser_run_sets_the_noise(void **state)
 {
 	begin("functions", HW_COLUMN_WALL_SELF, 0);
-	diff.runs[HW_OLD].period = 0.004;
+	diff.sides[HW_OLD].period = 0.004;
 	NEW("missed", 0.016);
 	check_verdict(Z_ONE_ROW * sqrt(0.016 * 0.004), false);
 }
@@ -171,7 +63,7 @@ static void time_that_drew_no_sample_is_coarse(void **state)
 {
 	begin("functions", HW_COLUMN_WALL_SELF, 0);
 	NEW("[kernel]", 0.017);
-	hw_table_set_number(&diff.runs[HW_NEW].table, HW_COLUMN_SAMPLES, 0);
+	hw_table_set_number(&tables[HW_NEW], HW_COLUMN_SAMPLES, 0);
 	check_verdict(Z_ONE_ROW * sqrt(0.017 * 0.010), false);
 }
 
@@ -202,7 +94,7 @@ static void a_change_must_be_large_enough_to_matter(void **state)
 		     {10, NAN, 0.101, true},   {10, 0, 0.001, true},	{10, 0, 0, false}};
 	for (size_t i = 0; i < HW_COUNT(cases); i++) {
 		begin("functions", HW_COLUMN_WALL_SELF, 0);
-		diff.runs[HW_OLD].length = cases[i].length;
+		length = cases[i].length;
 		diff.least = cases[i].least;
 		OLD("nap", .wait = 0.05);
 		NEW("nap", .wait = 0.05 + cases[i].change);
@@ -226,7 +118,7 @@ static void chance_alone_seldom_raises_an_alarm(void **state)
 				add(side, (struct row){&"abcdefghijklmnopqrst"[i],
 						       .seconds = counts[i] / 1000.0});
 		}
-		hw_diff_compare(&diff);
+		compare();
 		alarms += AT(0, SIGNIFICANT) != 0;
 	}
 	assert_in_range(alarms, 0, TRIALS / 100);
@@ -263,12 +155,12 @@ static void few_instances_have_no_known_noise(void **state)
 	begin("tasks", HW_COLUMN_TOTAL, 0);
 	OLD("load", 0.4, .count = 4, .stddev = 0.05);
 	NEW("load", 0.42, .count = 4, .stddev = 0.05);
-	hw_diff_compare(&diff);
+	compare();
 	assert_true(!HAS(0, NOISE) && AT(0, SIGNIFICANT) != 0);
 
 	begin("tasks", HW_COLUMN_MEAN, 0);
 	NEW("load", 0.4, .count = 10);
-	hw_diff_compare(&diff);
+	compare();
 	assert_false(HAS(0, OLD) || HAS(0, CHANGE) || AT(0, SIGNIFICANT) != 0);
 }
 
@@ -364,7 +256,7 @@ static void addresses_count_only_within_one_build(void **state)
 static void stripped_code_matches_in_a_renamed_binary(void **state)
 {
 	begin("locks", HW_COLUMN_WAITED, 0);
-	hw_vec_push(&diff.runs[HW_NEW].builds, (struct hw_build){"app2", "4"});
+	hw_vec_push(&diff.sides[HW_NEW].builds, (struct hw_build){"app2", .identity = "4"});
 	OLD("mutex at app+0x10", 0.1), OLD("snapp+0x8", 0.2), OLD("[app]", 0.3);
 	NEW("mutex at app2+0x30", 0.103, "app2"), NEW("snapp+0x10", 0.202, "app2");
 	NEW("app2+0x50", 0.301, "app2");
