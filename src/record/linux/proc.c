@@ -141,25 +141,39 @@ void hw_proc_name_mapping(struct hw_seen_mapping *mapping, char *path)
 		path[strlen(path) - strlen(DELETED)] = '\0';
 }
 
+static struct hw_seen_mapping *mapping_in(char *line, struct hw_batch *batch)
+{
+	struct hw_area area = area_in(line);
+	struct hw_seen_mapping *mapping = hw_arena_alloc(&batch->arena, sizeof(*mapping));
+	*mapping = (struct hw_seen_mapping){.start = area.start,
+					    .size = area.end - area.start,
+					    .file_offset = area.file_offset,
+					    .inode = area.inode,
+					    .build_id = ""};
+	hw_proc_name_mapping(mapping, hw_arena_strdup(&batch->arena, skip_fields(line, 5)));
+	return mapping;
+}
+
 /** Closes `maps`, which may be NULL. */
 static void take_mappings(FILE *maps, uint32_t pid, struct hw_batch *batch)
 {
 	if (!maps)
 		return;
-	HW_AUTO_FREE char *line = NULL;
+	HW_AUTO_FREE char *line = NULL, *previous = NULL;
 	for (size_t room = 0; getline(&line, &room, maps) > 0;) {
 		line[strcspn(line, "\n")] = '\0';
-		if (!has_permission(line, 'x'))
-			continue;
-		struct hw_area area = area_in(line);
-		struct hw_seen_mapping *mapping = hw_arena_alloc(&batch->arena, sizeof(*mapping));
-		*mapping = (struct hw_seen_mapping){.start = area.start,
-						    .size = area.end - area.start,
-						    .file_offset = area.file_offset,
-						    .inode = area.inode,
-						    .build_id = ""};
-		hw_proc_name_mapping(mapping, hw_arena_strdup(&batch->arena, skip_fields(line, 5)));
-		hw_batch_add(batch, HW_SAW_MAPPING, hw_now_ns(), pid, pid)->mapping = mapping;
+		if (has_permission(line, 'x')) {
+			struct hw_seen_mapping *mapping = mapping_in(line, batch);
+			struct hw_area area = previous ? area_in(previous) : (struct hw_area){0};
+			if (area.inode && area.inode != mapping->inode &&
+			    area.end == mapping->start && !has_permission(previous, 'w'))
+				mapping->before = mapping_in(previous, batch);
+			hw_batch_add(batch, HW_SAW_MAPPING, hw_now_ns(), pid, pid)->mapping =
+				mapping;
+		}
+		free(previous);
+		previous = hw_move(line);
+		room = 0;
 	}
 	fclose(maps);
 }

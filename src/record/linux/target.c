@@ -4,6 +4,7 @@
 #include "base/os/file.h"
 #include "base/os/process.h"
 #include "naming/binaries.h"
+#include "record/linux/gone_binary.h"
 #include "record/linux/proc.h"
 
 #include <inttypes.h>
@@ -13,10 +14,14 @@
 #define BETWEEN_MOVES_NS (20 * HW_MS)
 
 /** The path may lead to another file by now, or only in the program's mount namespace. */
-enum { BY_PATH, BY_ROOT, BY_EXE, BY_ADDRESS, ROUTE_COUNT };
+enum { BY_PATH, BY_ROOT, BY_EXE, BY_ADDRESS, BY_DESCRIPTOR, FROM_MEMORY, ROUTE_COUNT };
 
 static int open_by_route(uint32_t pid, const struct hw_seen_mapping *mapping, int route)
 {
+	if (route == BY_DESCRIPTOR)
+		return hw_open_by_descriptor(pid, mapping);
+	if (route == FROM_MEMORY)
+		return hw_rebuild_from_memory(pid, mapping);
 	HW_AUTO_FREE char *path =
 		route == BY_PATH   ? hw_strdup(mapping->path)
 		: route == BY_ROOT ? hw_format("/proc/%u/root%s", pid, mapping->path)
@@ -37,12 +42,14 @@ static bool open_binary(uint32_t pid, const struct hw_seen_mapping *mapping, int
 	errno = 0;
 	int fd = is_vdso ? hw_open_vdso() : open_by_route(pid, mapping, route);
 	struct hw_file_status status = {0};
-	if (fd >= 0 && (!hw_file_status(fd, &status) ||
-			(!is_vdso && mapping->inode && status.inode != mapping->inode)))
+	if (fd >= 0 &&
+	    (!hw_file_status(fd, &status) || (!is_vdso && route != FROM_MEMORY && mapping->inode &&
+					      status.inode != mapping->inode)))
 		hw_closep(&fd);
 	*ret = (struct hw_mapped_file){fd, status.size, status.modified_ns,
 				       fd < 0 ? errno == EMFILE
-					      : fd >= hw_descriptor_limit() - SPARE};
+					      : fd >= hw_descriptor_limit() - SPARE,
+				       route == FROM_MEMORY};
 	return true;
 }
 

@@ -48,6 +48,8 @@ struct hw_seen_mapping {
 	uint64_t inode;	      ///< 0 if the system gave a build id in its place.
 	const char *build_id; ///< Lowercase hex, or "".
 	const char *path;     ///< Where the file was, though it may have been deleted.
+	/** A file's read-only mapping that ends at `start`, if one is known; else NULL. */
+	const struct hw_seen_mapping *before;
 };
 
 struct hw_seen_wait {

@@ -19,6 +19,7 @@ struct hw_mapped_file {
 	int fd; ///< The caller closes it. -1 if nothing was found.
 	uint64_t size, modified_ns;
 	bool lacks_descriptors; ///< It could not be opened for want of one, or must not stay open.
+	bool is_rebuilt;	///< From the program's memory, so it lacks all that is not loaded.
 };
 
 struct hw_record_target {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/os/file.h"
 #include "base/text/strings.h"
+#include "record/rows/moved_code.h"
 
 #include <inttypes.h>
 
@@ -56,6 +57,7 @@ static struct hw_error *adopt(struct hw_modules *modules, uint32_t id, struct hw
 	}
 	modules->open.at[id].fd = file.fd;
 	modules->open.at[id].image = image;
+	modules->open.at[id].is_rebuilt = file.is_rebuilt;
 	struct hw_module_row *row = &modules->result->modules.at[id];
 	row->build_id = hw_result_add_text(modules->result, hw_image_build_id(image));
 	row->size = file.size;
@@ -164,6 +166,34 @@ static uint32_t module_of(struct hw_modules *modules, uint32_t pid,
 	}
 }
 
+/** Adds to `ret` the parts of a range without a binary that still hold some binary's code. */
+static void find_moved_code(struct hw_modules *modules, uint32_t pid,
+			    const struct hw_seen_mapping *seen, const struct hw_space *space,
+			    struct hw_space *ret)
+{
+	uint64_t end = seen->start + seen->size;
+	for (size_t i = hw_vec_rank(&space->mappings, end, seen->start);
+	     i < space->mappings.count && space->mappings.at[i].start < end; i++) {
+		struct hw_mapping guess = space->mappings.at[i];
+		guess.start = HW_MAX(guess.start, seen->start);
+		guess.end = HW_MIN(guess.end, end);
+		if (guess.image && hw_is_moved_code(modules->target, pid, &guess))
+			hw_space_map(ret, &guess);
+	}
+	if (ret->mappings.count || !seen->before || seen->before->kind != HW_MAPPED_FILE)
+		return;
+	// The code was moved before we first looked, but the start of its file is still mapped.
+	struct hw_seen_mapping before = *seen->before;
+	before.kind = HW_MAPPED_MEMORY_FILE; // No warning is due if it is no binary.
+	struct hw_mapping guess = {seen->start, end,
+				   .module = module_of_file(modules, pid, &before)};
+	guess.image = modules->open.at[guess.module].image;
+	if (guess.image &&
+	    hw_image_bias_before_code(guess.image, before.start, before.file_offset, &guess.bias) &&
+	    hw_is_moved_code(modules->target, pid, &guess))
+		hw_space_map(ret, &guess);
+}
+
 bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_seen_mapping *seen,
 		    struct hw_space *space)
 {
@@ -185,8 +215,13 @@ bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_se
 		mapping.image = NULL;
 		mapping.bias = 0;
 	}
+	hw_cleanup(hw_space_deinit) struct hw_space moved = {0};
+	if (!mapping.image)
+		find_moved_code(modules, pid, seen, space, &moved);
 	hw_space_map(space, &mapping);
-	return modules->open.at[mapping.module].is_jit_buffer;
+	hw_vec_each(part, &moved.mappings)
+		hw_space_map(space, part);
+	return modules->open.at[mapping.module].is_jit_buffer && !moved.mappings.count;
 }
 
 /** A table is checked when a walk first needs it, and that walk brings a new location. */
@@ -207,6 +242,18 @@ static void warn_of_damage(struct hw_modules *modules, uint32_t id)
 			hw_result_text(modules->result, modules->result->modules.at[id].path));
 }
 
+static void warn_if_rebuilt(struct hw_modules *modules, uint32_t id)
+{
+	if (modules->open.at[id].is_rebuilt)
+		hw_result_warn(
+			modules->result,
+			"%s was gone before it could be opened, and was read from the "
+			"program's memory. Its lines and unexported functions need a debug "
+			"file, or a copy of it in a --search-dir.",
+			hw_result_text(modules->result, modules->result->modules.at[id].path));
+	modules->open.at[id].is_rebuilt = false;
+}
+
 uint32_t hw_modules_location(struct hw_modules *modules, const struct hw_mapping *mapping,
 			     uint64_t runtime_addr, bool after_call)
 {
@@ -222,6 +269,7 @@ uint32_t hw_modules_location(struct hw_modules *modules, const struct hw_mapping
 		*id = (uint32_t)modules->result->locations.count;
 		hw_vec_push(&modules->result->locations, row);
 		warn_of_damage(modules, row.module);
+		warn_if_rebuilt(modules, row.module);
 	}
 	return *id;
 }

@@ -12,6 +12,7 @@ struct hw_open_module {
 	struct hw_image *image;	 ///< NULL if it is no binary that we can read.
 	struct hw_map locations; ///< The result's, by address.
 	bool is_jit_buffer;	 ///< It stands for all executable memory that has no file.
+	bool is_rebuilt;	 ///< From memory, which the user has yet to be told.
 };
 
 struct hw_modules {

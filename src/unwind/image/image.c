@@ -81,3 +81,46 @@ bool hw_image_bias(const struct hw_image *image, uint64_t start, uint64_t size,
 	}
 	return least_misfit != UINT64_MAX;
 }
+
+bool hw_image_bias_before_code(const struct hw_image *image, uint64_t start, uint64_t file_offset,
+			       uint64_t *ret)
+{
+	hw_vec_each(segment, &image->binary->segments) {
+		if (file_offset >= segment->file_offset + segment->file_size)
+			continue;
+		*ret = start - file_offset + segment->file_offset - segment->elf_addr;
+		return true;
+	}
+	return false;
+}
+
+bool hw_image_is_program(const struct hw_image *image)
+{
+	const struct hw_binary *binary = image->binary;
+	return hw_binary_section(binary, ".interp") ||
+	       (hw_binary_section(binary, ".text") && !hw_binary_section(binary, ".dynamic"));
+}
+
+bool hw_image_cut_to_code(const struct hw_image *image, uint64_t *start, uint64_t *end)
+{
+	hw_vec_each(segment, &image->binary->segments) {
+		uint64_t from = HW_MAX(*start, segment->elf_addr),
+			 to = HW_MIN(*end, segment->elf_addr + segment->file_size);
+		if (segment->is_code && from < to) {
+			*start = from;
+			*end = to;
+			return true;
+		}
+	}
+	return false;
+}
+
+bool hw_image_read(const struct hw_image *image, uint64_t elf_addr, size_t size, void *to)
+{
+	hw_vec_each(segment, &image->binary->segments)
+		if (elf_addr - segment->elf_addr < segment->file_size)
+			return hw_binary_read(image->binary,
+					      elf_addr - segment->elf_addr + segment->file_offset,
+					      size, to);
+	return false;
+}

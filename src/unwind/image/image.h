@@ -27,3 +27,13 @@ bool hw_image_has_data(const struct hw_image *image, uint64_t elf_addr);
  */
 bool hw_image_bias(const struct hw_image *image, uint64_t start, uint64_t size,
 		   uint64_t file_offset, uint64_t *ret);
+/** As hw_image_bias, given the binary's mapping that ends just where its code begins. */
+bool hw_image_bias_before_code(const struct hw_image *image, uint64_t start, uint64_t file_offset,
+			       uint64_t *ret);
+
+/** Whether it can be run by itself, unlike a library that a program may unload. */
+bool hw_image_is_program(const struct hw_image *image);
+/** Narrows a range of ELF addresses to the first code segment in it. False if there is none. */
+bool hw_image_cut_to_code(const struct hw_image *image, uint64_t *start, uint64_t *end);
+/** Copies the bytes that the file has for an address. */
+bool hw_image_read(const struct hw_image *image, uint64_t elf_addr, size_t size, void *to);

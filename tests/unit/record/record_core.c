@@ -79,7 +79,7 @@ static void see_process(uint32_t pid, uint32_t tid, const char *name)
 
 static void see_mapping(enum hw_mapping_kind kind, const char *path)
 {
-	struct hw_seen_mapping mapping = {kind, LEAF, 0x1000, TEXT_ADDR, 0, "", path};
+	struct hw_seen_mapping mapping = {kind, LEAF, 0x1000, TEXT_ADDR, 0, "", path, NULL};
 	see(HW_SAW_MAPPING, PID, MAIN_TID)->mapping =
 		hw_arena_copy(&world.batch->arena, &mapping, sizeof(mapping));
 }
