@@ -7,7 +7,7 @@ struct hw_library_names {
 	const char *const *libraries; ///< The language and threading runtimes.
 	const char *const *openmp_libraries;
 	const char *const *mpi_libraries;
-	const char *const *headers; ///< The folders of the runtimes' inline functions.
+	bool (*is_header)(const char *path); ///< Whether the source file is a runtime's.
 	/** What a statically linked C library blocks in, or starts a thread from. */
 	const char *const *linked_prefixes, *const *linked_names;
 	const char *polling_thread; ///< How the kernel's name for one of its own begins.

@@ -32,8 +32,7 @@ bool hw_is_system_function(const struct hw_library_names *platform, const struct
 		return true;
 	// Where debug information says where it is from, a program may own a namespace `core`.
 	if (function->file != HW_NONE && function->named_by != HW_NAMED_BY_SYMBOL)
-		return hw_starts_with_any(hw_result_text(result, function->file),
-					  platform->headers) ||
+		return platform->is_header(hw_result_text(result, function->file)) ||
 		       hw_starts_with(name, "std::") || hw_starts_with(name, "__gnu_cxx::");
 	return hw_starts_with_any(name + strspn(name, "<&"), namespaces) ||
 	       is_linked_libc(platform, name);

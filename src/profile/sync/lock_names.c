@@ -56,10 +56,13 @@ static void note_use(struct namer *namer, const struct hw_lock_wait *use)
 		namer->same_as.at[HW_MAX(a, b)] = HW_MIN(a, b);
 }
 
-/** C++ waits on a table of its own for what is no futex word, such as a `std::barrier`. */
+/**
+ * C++ waits on a table of its own for what is no futex word, such as a `std::barrier`. Each library
+ * calls that something else, but by a reserved name, which would tell the user nothing anyway.
+ */
 static bool is_stand_in(const char *variable)
 {
-	return hw_starts_with(variable, "std::__detail::__waiter_pool");
+	return hw_starts_with(variable, "std::__");
 }
 
 static void gather_evidence(struct namer *namer)

@@ -303,10 +303,17 @@ static void the_last_reader_may_not_know_that_it_is(void **state)
 
 static void a_std_barrier_is_named_by_its_use(void **state)
 {
-	uint32_t slot = new_object("std::__detail::__waiter_pool_base::_S_for::__w[14]");
-	await(MAIN, 10, HW_LOCK_FUTEX, slot, "main step@7 libc:barrier_arrive libc:syscall");
+	static const char *const tables[] = {
+		"std::__detail::__waiter_pool_base::_S_for::__w[14]",
+		"std::__detail::__waitable_state::_S_state_for::__w[6]",
+		"std::__1::__contention_table_global+0xf84",
+	};
+	for (size_t i = 0; i < HW_COUNT(tables); i++)
+		await(MAIN, 10, HW_LOCK_FUTEX, new_object(tables[i]),
+		      "main step@7 libc:barrier_arrive libc:syscall");
 	weigh();
 	ASK(locks, &hw_locks_view, 0, );
+	assert_int_equal(locks.table.rows.count, 1);
 	assert_string_equal(TEXT_AT(locks, 0, LOCK), "barrier in step (app.c:7)");
 }
 

@@ -1,6 +1,8 @@
 #include "profile/calls/platform.h"
 
-#include <stddef.h>
+#include "base/text/strings.h"
+
+#include <ctype.h>
 
 static const char *const libraries[] = {
 	"libc.so",	"libc-2.",	"ld-linux", "ld-2.",	    "ld-musl",
@@ -14,8 +16,6 @@ static const char *const mpi_libraries[] = {
 	"libmpi.",     "libmpi_",     "libmpich", "libmpifort", "libmpicxx",
 	"libopen-pal", "libopen-rte", "libpmix",  "mca_",	NULL,
 };
-static const char *const headers[] = {"/usr/include/c++/", "/usr/include/x86_64-linux-gnu/",
-				      "/rustc/", "/usr/src/rustc-", NULL};
 static const char *const linked_prefixes[] = {
 	"__libc_", "__pthread_", "pthread_", "__futex_",	 "__lll_",
 	"_IO_",	   "__new_sem_", "__GI_",    "__syscall_cancel", "__internal_syscall_cancel",
@@ -29,12 +29,32 @@ static const char *const linked_names[] = {
 	"accept",	"recv",	  "send",    "fsync",	   NULL,
 };
 
+/** A tool chain may be installed under any prefix, but is laid out alike below it. */
+static bool is_header(const char *path)
+{
+	static const char *const roots[] = {"/usr/include/x86_64-linux-gnu/", "/rustc/",
+					    "/usr/src/rustc-", NULL};
+	static const char *const folders[] = {"/usr/include/bits/", "/include/g++-v",
+					      "/libstdc++-v3/", "/rustlib/src/rust/library/"};
+	for (size_t i = 0; i < sizeof(folders) / sizeof(*folders); i++)
+		if (strstr(path, folders[i]))
+			return true;
+	// include/c++/12, include/TARGET/c++/12, include/c++/v1, or lib/gcc/TARGET/12/include/c++.
+	const char *include = strstr(path, "/include/");
+	const char *version = include ? strstr(include, "/c++/") : NULL;
+	if (!version)
+		return hw_starts_with_any(path, roots);
+	version += strlen("/c++/");
+	return isdigit((unsigned char)*version) || hw_starts_with(version, "v1/") ||
+	       strstr(path, "/lib/gcc/");
+}
+
 static bool is_file(const char *module_path)
 {
 	return module_path[0] == '/';
 }
 
 const struct hw_library_names hw_linux_platform = {
-	libraries,	 openmp_libraries, mpi_libraries, headers,
+	libraries,	 openmp_libraries, mpi_libraries, is_header,
 	linked_prefixes, linked_names,	   "iou-sqp-",	  is_file,
 };
