@@ -47,14 +47,14 @@ static uint32_t store_place(struct coder *coder)
 	return place;
 }
 
-static void store_body(struct coder *coder, const struct hw_function_code *code)
+static void store_body(struct coder *coder, const struct hw_function_code *code, uint16_t alias)
 {
 	struct hw_module_namer *namer = coder->namer;
 	struct hw_result *result = namer->result;
 	// Its rows must be consecutive, so the lock is held throughout; its unit is read by now.
 	hw_mutex_lock(namer->result_lock);
 	uint32_t body = (uint32_t)result->bodies.count, previous = HW_NONE;
-	hw_vec_push(&result->bodies, (struct hw_body_row){code->entry_addr, namer->module});
+	hw_vec_push(&result->bodies, (struct hw_body_row){code->entry_addr, namer->module, alias});
 	hw_vec_each(range, &code->ranges)
 		hw_vec_push(&result->ranges,
 			    (struct hw_range_row){
@@ -63,7 +63,7 @@ static void store_body(struct coder *coder, const struct hw_function_code *code)
 	for (size_t i = 0; i < HW_MAX(code->boundaries.count, 1); i++) {
 		uint64_t elf_addr = code->boundaries.count ? code->boundaries.at[i]
 							   : code->ranges.at[0].elf_addr;
-		hw_symbols_resolve(namer->symbols, elf_addr, &namer->frames);
+		hw_symbols_resolve_alias(namer->symbols, elf_addr, alias, &namer->frames);
 		uint32_t place = store_place(coder);
 		if (place != previous)
 			hw_vec_push(&result->stretches,
@@ -96,18 +96,19 @@ static void store_instruction(struct hw_module_namer *namer, uint32_t location, 
 }
 
 /** The location of an instruction. One is made if no sample fell on it. */
-static uint32_t location_of(struct coder *coder, uint64_t elf_addr, const char *kind)
+static uint32_t location_of(struct coder *coder, uint64_t elf_addr, uint16_t alias,
+			    const char *kind)
 {
 	struct hw_module_namer *namer = coder->namer;
-	uint32_t *known = hw_map_at(&coder->locations, elf_addr);
+	uint32_t *known = hw_map_at(&coder->locations, hw_alias_key(elf_addr, alias));
 	if (*known != HW_NONE)
 		return *known;
 	hw_mutex_lock(namer->result_lock);
 	*known = (uint32_t)namer->result->locations.count;
 	hw_vec_push(&namer->result->locations,
-		    (struct hw_location_row){elf_addr, namer->module, false});
+		    (struct hw_location_row){elf_addr, namer->module, false, alias});
 	hw_mutex_unlock(namer->result_lock);
-	hw_namer_name(namer, *known, elf_addr);
+	hw_namer_name(namer, *known, elf_addr, alias);
 	store_instruction(namer, *known, HW_NONE, kind, NULL, HW_POLLS_NOT);
 	return *known;
 }
@@ -117,11 +118,11 @@ static void store_skid(struct coder *coder, uint32_t address)
 	const struct skid *skid = &coder->skids[address];
 	if (!skid->kind && !skid->polling)
 		return;
-	uint32_t blamed = skid->blamed_kind
-				  ? location_of(coder, skid->blamed_addr, skid->blamed_kind)
-				  : HW_NONE;
-	store_instruction(coder->namer, coder->namer->addresses.at[address].location, blamed,
-			  skid->kind, NULL, skid->polling);
+	const struct hw_unnamed_address *sampled = &coder->namer->addresses.at[address];
+	uint32_t blamed = skid->blamed_kind ? location_of(coder, skid->blamed_addr, sampled->alias,
+							  skid->blamed_kind)
+					    : HW_NONE;
+	store_instruction(coder->namer, sampled->location, blamed, skid->kind, NULL, skid->polling);
 }
 
 static struct hw_error *decode(const hw_code_ranges *ranges, struct hw_listing *ret)
@@ -173,7 +174,7 @@ static void store_or_read_bodies(void *context, size_t step)
 	}
 	hw_vec_each(body, &coder->bodies) {
 		hw_symbols_explain(coder->namer->symbols, &body->code);
-		store_body(coder, &body->code);
+		store_body(coder, &body->code, coder->namer->addresses.at[body->first->id].alias);
 		hw_progress_add((size_t)(body->end - body->first));
 	}
 }
@@ -200,8 +201,10 @@ struct hw_error *hw_store_code(struct hw_module_namer *namer)
 	for (uint32_t i = 0; i < namer->addresses.count; i++) {
 		const struct hw_unnamed_address *address = &namer->addresses.at[i];
 		hw_vec_push(&by_entry,
-			    (struct hw_keyed_id){
-				    hw_symbols_entry(namer->symbols, address->elf_addr), i});
+			    (struct hw_keyed_id){hw_alias_key(hw_symbols_entry(namer->symbols,
+									       address->elf_addr),
+							      address->alias),
+						 i});
 		const char *import =
 			address->after_call
 				? hw_symbols_imported_callee(namer->symbols, address->elf_addr + 1)
@@ -210,7 +213,9 @@ struct hw_error *hw_store_code(struct hw_module_namer *namer)
 			store_instruction(namer, address->location, HW_NONE, NULL, import,
 					  HW_POLLS_NOT);
 		if (!address->after_call)
-			*hw_map_at(&coder.locations, address->elf_addr) = address->location;
+			*hw_map_at(&coder.locations,
+				   hw_alias_key(address->elf_addr, address->alias)) =
+				address->location;
 	}
 	hw_sort_by_key(&by_entry);
 	for (size_t first = 0, end; first < by_entry.count; first = end) {

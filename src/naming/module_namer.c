@@ -5,6 +5,8 @@ void hw_namer_deinit(struct hw_module_namer *namer)
 	hw_symbols_destroy(namer->symbols);
 	hw_vec_deinit(&namer->addresses);
 	hw_vec_deinit(&namer->objects);
+	hw_vec_deinit(&namer->calls);
+	hw_vec_deinit(&namer->calls_out);
 	hw_vec_deinit(&namer->frames);
 	hw_vec_deinit(&namer->functions);
 	hw_map_deinit(&namer->strings);
@@ -67,9 +69,10 @@ void hw_namer_store_frame(struct hw_module_namer *namer, uint32_t location,
 		note_file(namer, frame->function->file);
 }
 
-void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr)
+void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr,
+		   uint16_t alias)
 {
-	hw_symbols_resolve(namer->symbols, elf_addr, &namer->frames);
+	hw_symbols_resolve_alias(namer->symbols, elf_addr, alias, &namer->frames);
 	hw_mutex_lock(namer->result_lock);
 	hw_vec_each(frame, &namer->frames)
 		hw_namer_store_frame(namer, location, frame);

@@ -8,7 +8,14 @@ struct hw_unnamed_address {
 	uint64_t elf_addr; ///< For a return address, within the call.
 	uint32_t location;
 	bool after_call;
+	uint16_t alias;
 };
+
+/** Tells apart the functions that share an address. The address itself, for an alias of 0. */
+static inline uint64_t hw_alias_key(uint64_t elf_addr, uint16_t alias)
+{
+	return elf_addr ^ (uint64_t)alias << 48;
+}
 
 struct hw_pending_line_fact {
 	const char *file;
@@ -23,6 +30,9 @@ struct hw_module_namer {
 	struct hw_symbols *symbols; ///< Owned.
 	HW_VEC(struct hw_unnamed_address) addresses;
 	hw_ids objects;		    ///< The result's objects, such as locks, in its static data.
+	hw_ids calls;		    ///< The stacks whose last call is from or into it.
+	hw_ids calls_out;	    ///< Its locations that call other modules.
+	struct hw_arena imports;    ///< The names of what those call. It outlives the namer.
 	hw_symbol_frames frames;    ///< Of the address last named.
 	hw_ids functions;	    ///< The result's ids, by the symbols' ids.
 	struct hw_map strings;	    ///< The result's ids, by the address of the symbols' text.
@@ -41,6 +51,7 @@ void hw_namer_store_frame(struct hw_module_namer *namer, uint32_t location,
 			  const struct hw_symbol_frame *frame);
 
 /** Gives a location the frames of an address. It takes the lock. */
-void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr);
+void hw_namer_name(struct hw_module_namer *namer, uint32_t location, uint64_t elf_addr,
+		   uint16_t alias);
 /** Adds a row for each of the namer's `objects`, named if the symbols can. It takes the lock. */
 void hw_namer_name_objects(struct hw_module_namer *namer);

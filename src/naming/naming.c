@@ -6,12 +6,14 @@
 #include "base/workers.h"
 #include "naming/binaries.h"
 #include "naming/code_rows.h"
+#include "naming/hop_rows.h"
 #include "naming/source_rows.h"
 
 struct job {
 	struct hw_result *result;
 	const struct hw_naming_options *options;
 	HW_VEC(struct hw_module_namer) namers;
+	struct hw_hop_survey survey;
 	struct hw_mutex result_lock;
 };
 
@@ -27,14 +29,23 @@ static int busiest_first(const void *a, const void *b)
 			  ((const struct hw_module_namer *)a)->addresses.count);
 }
 
-static void name_by_symbols(struct hw_module_namer *namer, const char *path)
+static void read_expected(struct hw_module_namer *namer)
 {
 	hw_vec_sort(&namer->addresses, by_address);
 	hw_vec_each(address, &namer->addresses)
 		hw_symbols_expect(namer->symbols, address->elf_addr);
 	hw_symbols_read_expected(namer->symbols);
+}
+
+static void name_by_symbols(const struct job *job, struct hw_module_namer *namer, const char *path)
+{
+	read_expected(namer);
+	size_t count = namer->addresses.count;
+	hw_store_hops(&job->survey, namer);
+	if (namer->addresses.count > count)
+		read_expected(namer);
 	hw_vec_each(address, &namer->addresses) {
-		hw_namer_name(namer, address->location, address->elf_addr);
+		hw_namer_name(namer, address->location, address->elf_addr, address->alias);
 		hw_progress_add(1);
 	}
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_store_code(namer);
@@ -60,30 +71,47 @@ static void name_by_module(struct hw_module_namer *namer, const char *path)
 				     &(struct hw_symbol_frame){.function = &all});
 }
 
+/** The binary that ran, or -1. One that had to be looked for is also put in `found`, to close. */
+static int open_module(struct job *job, uint32_t id, int *found)
+{
+	const struct hw_module_row *module = &job->result->modules.at[id];
+	int fd = job->options->fds ? job->options->fds[id] : -1;
+	if (fd >= 0 && (module->kind == HW_MODULE_VDSO || hw_is_unchanged_binary(module, fd)))
+		return fd;
+	hw_mutex_lock(&job->result_lock);
+	*found = hw_find_binary(job->result, id, &job->options->search_dirs);
+	hw_mutex_unlock(&job->result_lock);
+	return *found;
+}
+
+static void find_imports(void *context, size_t index)
+{
+	struct job *job = context;
+	struct hw_module_namer *namer = &job->namers.at[index];
+	hw_cleanup(hw_closep) int found = -1;
+	int fd = namer->calls_out.count ? open_module(job, namer->module, &found) : -1;
+	if (fd >= 0)
+		hw_hop_survey_add_imports(&job->survey, namer, fd);
+}
+
 static void name_module(void *context, size_t index)
 {
 	struct job *job = context;
 	struct hw_module_namer *namer = &job->namers.at[index];
 	struct hw_result *result = job->result;
-	const struct hw_naming_options *options = job->options;
 	const struct hw_module_row *module = &result->modules.at[namer->module];
-	hw_mutex_lock(&job->result_lock);
-	struct hw_symbols_source source = {.fd = options->fds ? options->fds[namer->module] : -1,
-					   .path = hw_result_text(result, module->path),
-					   .search_dirs = options->search_dirs};
 	hw_cleanup(hw_closep) int found = -1;
-	if (source.fd < 0 ||
-	    (module->kind != HW_MODULE_VDSO && !hw_is_unchanged_binary(module, source.fd))) {
-		found = hw_find_binary(result, namer->module, &options->search_dirs);
-		source.fd = found;
-	}
+	struct hw_symbols_source source = {.fd = open_module(job, namer->module, &found),
+					   .search_dirs = job->options->search_dirs};
+	hw_mutex_lock(&job->result_lock);
+	source.path = hw_result_text(result, module->path);
 	hw_mutex_unlock(&job->result_lock);
 
 	hw_cleanup(hw_error_destroyp) struct hw_error *err =
 		source.fd < 0 ? hw_explain_missing_binary(source.path)
 			      : hw_symbols_create(&source, &namer->symbols);
 	if (!err)
-		name_by_symbols(namer, source.path);
+		name_by_symbols(job, namer, source.path);
 	hw_namer_name_objects(namer);
 
 	hw_mutex_lock(&job->result_lock);
@@ -142,9 +170,11 @@ static size_t gather(struct job *job)
 		// A return address may lie past the end of the calling function.
 		hw_vec_push(&namer->addresses,
 			    (struct hw_unnamed_address){location->elf_addr - !!location->after_call,
-							id, location->after_call});
+							id, location->after_call, location->alias});
 		count++;
 	}
+	if (count)
+		hw_hop_survey_init(&job->survey, result, named, &by_module, job->namers.at);
 	gather_objects(job, &by_module);
 	hw_map_deinit(&by_module);
 	hw_vec_sort(&job->namers, busiest_first);
@@ -156,7 +186,11 @@ void hw_name_locations(struct hw_result *result, const struct hw_naming_options 
 	struct job job = {.result = result, .options = options};
 	size_t first_source = result->sources.count;
 	hw_progress_begin("naming functions", 2 * gather(&job)); // Names, then code.
+	hw_work_on_each(job.namers.count, find_imports, &job);
 	hw_work_on_each(job.namers.count, name_module, &job);
+	hw_hop_survey_deinit(&job.survey);
+	hw_vec_each(namer, &job.namers)
+		hw_arena_deinit(&namer->imports);
 	hw_vec_deinit(&job.namers);
 	if (options->fds)
 		hw_store_generated_sources(result);

@@ -148,7 +148,8 @@ struct hw_module_row {
 struct hw_location_row {
 	uint64_t elf_addr;
 	uint32_t module;
-	uint8_t after_call;
+	uint16_t after_call;
+	uint16_t alias; ///< Which of the functions that share the code, from 1; or 0 for any.
 };
 
 /** Why a stack could not be followed to its start. */
@@ -260,6 +261,17 @@ struct hw_frame_row {
 	uint32_t location, function, file, line;
 };
 
+enum hw_hop_kind {
+	HW_HOP_TAIL_CALL = 0, ///< A frame in between. It has no line unless it is `after_call`.
+	HW_HOP_ALIAS = 1,     ///< It stands in for `reached`.
+};
+
+/** What a stack leaves out where `reached` follows `call`. Consecutive, and outermost first. */
+struct hw_hop_row {
+	uint32_t call, reached, location;
+	uint8_t kind;
+};
+
 /** What the code at a location says of a thread that is sampled there. */
 enum hw_polling {
 	HW_POLLS_NOT = 0,
@@ -281,6 +293,7 @@ struct hw_instruction_row {
 struct hw_body_row {
 	uint64_t entry_addr;
 	uint32_t module;
+	uint16_t alias; ///< That of its locations.
 };
 
 /** A body's ranges are consecutive and ascending. */

@@ -26,7 +26,7 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #undef ROW
 #define ROW struct hw_location_row
 	[HW_TABLE_LOCATIONS] = {TABLE(locations, false),
-		{REF(module, MODULES), DELTA(elf_addr), PLAIN(after_call)}},
+		{REF(module, MODULES), DELTA(elf_addr), PLAIN(after_call), PLAIN(alias)}},
 #undef ROW
 #define ROW struct hw_stack_row
 	[HW_TABLE_STACKS] = {TABLE(stacks, false),
@@ -89,7 +89,7 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #undef ROW
 #define ROW struct hw_body_row
 	[HW_TABLE_BODIES] = {TABLE(bodies, false),
-		{REF(module, MODULES), DELTA(entry_addr)}},
+		{REF(module, MODULES), DELTA(entry_addr), PLAIN(alias)}},
 #undef ROW
 #define ROW struct hw_range_row
 	[HW_TABLE_RANGES] = {TABLE(ranges, true),
@@ -152,6 +152,11 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 	[HW_TABLE_TRANSFERS] = {TABLE(transfers, true),
 		{DELTA(time), PLAIN(ns), REF(thread, THREADS), PLAIN(action), PLAIN(endpoint), PLAIN(other),
 		 PLAIN(pid), OPTIONAL(stack, STACKS)}},
+#undef ROW
+#define ROW struct hw_hop_row
+	[HW_TABLE_HOPS] = {TABLE(hops, true),
+		{NEAR_REF(call, LOCATIONS), NEAR_REF(reached, LOCATIONS), NEAR_REF(location, LOCATIONS),
+		 PLAIN(kind)}},
 #undef ROW
 };
 // clang-format on

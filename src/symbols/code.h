@@ -22,7 +22,7 @@ void hw_function_code_deinit(struct hw_function_code *code);
 /** Appends, with repeats, each line that has code in a compile unit asked about so far. */
 void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret);
 
-/** The other library's function that the call before `return_addr` names, or NULL. */
+/** The other library's function that the call or jump before `return_addr` names, or NULL. */
 const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t return_addr);
 
 void hw_md5(const char *bytes, size_t size, uint8_t ret[HW_MD5_SIZE]);

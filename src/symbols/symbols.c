@@ -2,29 +2,12 @@
 
 #include "base/text/strings.h"
 #include "symbols/common/demangle.h"
-#include "symbols/dwarf/debug_info.h"
-#include "symbols/elf/plt.h"
+#include "symbols/elf/variants.h"
+#include "symbols/symbols_private.h"
 #include "symbols/variables/variable_names.h"
 #include "symbols/x86_64/machine_code.h"
 
 #include <inttypes.h>
-
-struct hw_symbols {
-	struct hw_binary *binary;
-	struct hw_debug_search search;
-	struct hw_warnings warnings;
-	struct hw_functions functions;
-
-	bool is_loaded;		      ///< Nothing below is read until an address is asked about.
-	struct hw_binary *debug_file; ///< Or NULL.
-	struct hw_debug_info *debug_info; ///< Or NULL.
-	hw_address_ranges unwind_table;
-	struct hw_symtab symtab;
-	hw_ids function_by_symbol;
-	struct hw_exports exports;
-	bool has_plt;
-	struct hw_plt plt;
-};
 
 struct hw_error *hw_symbols_create(const struct hw_symbols_source *source, struct hw_symbols **ret)
 {
@@ -45,6 +28,7 @@ void hw_symbols_destroy(struct hw_symbols *symbols)
 		return;
 	hw_exports_deinit(&symbols->exports);
 	hw_plt_deinit(&symbols->plt);
+	hw_folds_deinit(&symbols->folds);
 	hw_vec_deinit(&symbols->function_by_symbol);
 	hw_symtab_deinit(&symbols->symtab);
 	hw_vec_deinit(&symbols->unwind_table);
@@ -75,7 +59,7 @@ static void add_symbol_tables(const struct hw_symbols *symbols, struct hw_symtab
 	hw_symtab_add(symtab, symbols->binary, SHT_DYNSYM);
 }
 
-static void load(struct hw_symbols *symbols)
+void hw_symbols_load(struct hw_symbols *symbols)
 {
 	if (symbols->is_loaded)
 		return;
@@ -95,6 +79,8 @@ static void load(struct hw_symbols *symbols)
 	add_symbol_tables(symbols, symtab);
 	hw_given_memory(hw_binary_read_extents(binary, false, &symbols->unwind_table));
 	hw_symtab_finish(symtab, &binary->code, &symbols->unwind_table);
+	hw_symtab_add_variants(symtab, binary, &symbols->unwind_table);
+	symbols->folds.linker_folds = hw_linker_can_fold(binary) || hw_linker_can_fold(debug);
 	hw_vec_extend(&symbols->function_by_symbol, symtab->symbols.count, 0xff);
 
 	if (hw_has_dwarf(debug))
@@ -102,13 +88,18 @@ static void load(struct hw_symbols *symbols)
 			hw_debug_info_create(debug, &symbols->search, symtab, &symbols->functions);
 }
 
-/** The binary's stub at the address, or NULL. */
-static const struct hw_address_range *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
+const struct hw_plt *hw_symbols_plt(struct hw_symbols *symbols)
 {
 	if (!symbols->has_plt && !hw_binary_has_changed(symbols->binary))
 		hw_plt_init(&symbols->plt, symbols->binary, &symbols->symtab);
 	symbols->has_plt = true;
-	return hw_ranges_find(&symbols->plt.stubs, elf_addr);
+	return &symbols->plt;
+}
+
+/** The binary's stub at the address, or NULL. */
+static const struct hw_address_range *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
+{
+	return hw_ranges_find(&hw_symbols_plt(symbols)->stubs, elf_addr);
 }
 
 static const struct hw_symbol_function *add_unplaced(struct hw_symbols *symbols, const char *name,
@@ -139,8 +130,8 @@ static unsigned long lto_number(const char *name)
 	return hw_starts_with(suffix, prefix) ? strtoul(suffix + strlen(prefix), NULL, 10) : 0;
 }
 
-static const struct hw_symbol_function *name_symbol(struct hw_symbols *symbols,
-						    const struct hw_symbol *symbol)
+const struct hw_symbol_function *hw_symbols_name_symbol(struct hw_symbols *symbols,
+							const struct hw_symbol *symbol)
 {
 	uint32_t *known = &symbols->function_by_symbol.at[symbol - symbols->symtab.symbols.at];
 	if (*known != HW_NONE)
@@ -204,7 +195,7 @@ static bool may_have_debug_info(const struct hw_symbols *symbols, uint64_t elf_a
 
 void hw_symbols_expect(struct hw_symbols *symbols, uint64_t elf_addr)
 {
-	load(symbols);
+	hw_symbols_load(symbols);
 	if (may_have_debug_info(symbols, elf_addr))
 		hw_debug_info_expect(symbols->debug_info, elf_addr);
 }
@@ -215,9 +206,9 @@ void hw_symbols_read_expected(struct hw_symbols *symbols)
 		hw_debug_info_read_expected(symbols->debug_info);
 }
 
-void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret)
+static void resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret)
 {
-	load(symbols);
+	hw_symbols_load(symbols);
 	ret->count = 0;
 	if (may_have_debug_info(symbols, elf_addr))
 		hw_debug_info_resolve(symbols->debug_info, elf_addr, ret);
@@ -228,14 +219,28 @@ void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol
 		return;
 	struct bounds found = find_bounds(symbols, elf_addr);
 	outermost->function = found.stub     ? name_stub(symbols, found.stub)
-			      : found.symbol ? name_symbol(symbols, found.symbol)
+			      : found.symbol ? hw_symbols_name_symbol(symbols, found.symbol)
 					     : name_by_position(symbols, found.unwind_entry);
+}
+
+void hw_symbols_resolve_alias(struct hw_symbols *symbols, uint64_t elf_addr, uint16_t alias,
+			      hw_symbol_frames *ret)
+{
+	resolve(symbols, elf_addr, ret);
+	struct hw_fold *fold = hw_folds_find(&symbols->folds, &symbols->symtab, elf_addr);
+	if (fold)
+		hw_symbols_unfold(symbols, fold, elf_addr, alias, ret);
+}
+
+void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret)
+{
+	hw_symbols_resolve_alias(symbols, elf_addr, 0, ret);
 }
 
 /** The ranges of the function at an address, the one with its entry first. */
 static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_address_ranges *ret)
 {
-	load(symbols);
+	hw_symbols_load(symbols);
 	if (may_have_debug_info(symbols, elf_addr))
 		hw_debug_info_parts(symbols->debug_info, elf_addr, ret);
 	if (ret->count)
@@ -299,7 +304,7 @@ void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret
 
 const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t return_addr)
 {
-	load(symbols);
+	hw_symbols_load(symbols);
 	struct hw_binary *binary = symbols->binary;
 	const uint8_t *call = hw_binary_loaded_bytes(binary, return_addr - HW_DIRECT_CALL_SIZE,
 						     HW_DIRECT_CALL_SIZE);
@@ -315,7 +320,7 @@ const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t retu
 void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_query *queries,
 			       size_t count)
 {
-	load(symbols);
+	hw_symbols_load(symbols);
 	struct hw_binary *binary = symbols->binary;
 	hw_cleanup(hw_symtab_deinit) struct hw_symtab variables = {.holds_variables = true};
 	if (count && !hw_binary_has_changed(binary))

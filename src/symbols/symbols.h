@@ -26,6 +26,12 @@ void hw_symbols_read_expected(struct hw_symbols *symbols);
 
 /** Replaces the contents of `ret` with at least one frame. For a return address, pass one less. */
 void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret);
+/**
+ * Code that several functions share is named "a or b". This names it as one of them, by a number
+ * from routes.h; or with 0, as hw_symbols_resolve does.
+ */
+void hw_symbols_resolve_alias(struct hw_symbols *symbols, uint64_t elf_addr, uint16_t alias,
+			      hw_symbol_frames *ret);
 
 /**
  * Names the locks in static data as a programmer would write them. Ask everything at once: each

@@ -232,7 +232,9 @@ static void add_code(struct hw_result *result)
 	hw_vec_push(
 		&result->excerpts,
 		(struct hw_excerpt_row){0, 3, hw_result_add_text(result, "\tint x = *p; /* a */")});
-	hw_vec_push(&result->bodies, (struct hw_body_row){0, APP_MODULE});
+	hw_vec_push(&result->hops, (struct hw_hop_row){0, 1, 2, HW_HOP_TAIL_CALL});
+	hw_vec_push(&result->hops, (struct hw_hop_row){0, 1, 1, HW_HOP_ALIAS});
+	hw_vec_push(&result->bodies, (struct hw_body_row){0, APP_MODULE, 0});
 	uint32_t bytes = hw_intern_bytes(&result->strings, code, sizeof(code) - 1);
 	hw_vec_push(&result->ranges, (struct hw_range_row){0, 0, bytes});
 	for (uint32_t i = 0; i < 3; i++) {

@@ -9,9 +9,10 @@ static void sample(struct hw_jit *jit, struct hw_jit_program *program, uint64_t 
 		   const struct hw_jit_load *load)
 {
 	// Its first byte, and the return address of a call at its very end.
-	hw_jit_location(jit, program, time, (struct hw_location_row){load->runtime_addr, 0, false});
 	hw_jit_location(jit, program, time,
-			(struct hw_location_row){load->runtime_addr + load->size, 0, true});
+			(struct hw_location_row){load->runtime_addr, 0, false, 0});
+	hw_jit_location(jit, program, time,
+			(struct hw_location_row){load->runtime_addr + load->size, 0, true, 0});
 }
 
 /** Also runs the parsers on libFuzzer's own block, where reading past the end is caught. */

@@ -4,6 +4,7 @@
 #include "base/cursor.h"
 #include "base/os/file.h"
 #include "symbols/code.h"
+#include "symbols/routes.h"
 
 #include <elf.h>
 
@@ -34,6 +35,23 @@ static void name_variables(struct hw_symbols *symbols, const Elf64_Ehdr *header,
 	}
 }
 
+/** Takes each address for a return address, and looks for a way from there to another. */
+static void find_routes(struct hw_symbols *symbols, uint64_t code_addr)
+{
+	struct hw_router *router = hw_router_create(symbols);
+	HW_AUTO_FREE hw_symbol_frames frames = {0};
+	for (uint64_t offset = 0; router && offset < CODE_SIZE; offset++) {
+		struct hw_route_ends ends = {.return_addr = code_addr + offset,
+					     .reached_addr =
+						     offset % 2 ? code_addr + offset / 2 : 0};
+		struct hw_route route;
+		hw_router_find(router, &ends, &route);
+		if (route.alias)
+			hw_symbols_resolve_alias(symbols, ends.reached_addr, route.alias, &frames);
+	}
+	hw_router_destroy(router);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
 	Elf64_Ehdr header = {0};
@@ -59,8 +77,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (hw_symbols_code(symbols, header.e_entry + offset, &code))
 			hw_symbols_explain(symbols, &code);
 	}
-	if (!err)
+	if (!err) {
+		find_routes(symbols, header.e_entry);
 		name_variables(symbols, &header, hw_cursor_over(data, size));
+	}
 	hw_symbols_destroy(symbols);
 	return 0;
 }

@@ -82,7 +82,11 @@ uint32_t hw_body_at(const struct hw_machine_code *self, uint32_t location_id)
 		&hw_stored_locations(self->profile)->at[location_id];
 	const hw_keyed_ids *ranges = &self->ranges_by_module[location->module];
 	size_t rank = hw_vec_rank(ranges, key, address_of(location));
-	return rank ? ranges->at[rank - 1].id : HW_NONE;
+	// Code that functions share has a body for each of them.
+	for (size_t i = rank; i-- > 0 && ranges->at[i].key == ranges->at[rank - 1].key;)
+		if (hw_stored_bodies(self->profile)->at[ranges->at[i].id].alias == location->alias)
+			return ranges->at[i].id;
+	return HW_NONE;
 }
 
 struct hw_code_spot hw_instruction_at(struct hw_machine_code *self, uint32_t location_id,

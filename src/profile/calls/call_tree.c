@@ -193,38 +193,83 @@ static bool does_libcs_work(const struct hw_calls *calls, uint32_t location)
 	       hw_equal(function->full_name, "pthread_mutex_unlock");
 }
 
-static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result,
-			  const struct hw_stack_row *stack, const uint32_t *outermost_frame,
-			  const uint32_t *inner_shown_as)
+static bool is_in_runtime(const struct hw_result *result, uint32_t location)
 {
-	uint32_t parent = stack->parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack->parent];
+	return result->modules.at[result->locations.at[location].module].kind == HW_MODULE_RUNTIME;
+}
+
+/**
+ * The recorder may put a wrapper under the call that took a lock, though another call released it.
+ * So only a jump to the wrapper's own name is known to have led there.
+ */
+static bool jumps_to_wrapper(const struct hw_calls *calls, const struct hw_hop_row *hop)
+{
+	const struct hw_instruction_row *jump = instruction_at(calls, hop->location);
+	return jump &&
+	       hw_equal(hw_result_text(calls->result, jump->import),
+			calls->functions.at[calls->function_of_location[hop->reached]].name);
+}
+
+/** Adds the tail callers from that hop on under `*parent`. Returns the location that follows. */
+static uint32_t add_hops(struct hw_calls *calls, const struct hw_hop_row *first,
+			 const uint32_t *outermost_frame, uint32_t *parent)
+{
+	const struct hw_result *result = calls->result;
+	const struct hw_hop_row *last = first;
+	while (last != hw_vec_last(&result->hops) && last[1].call == first->call &&
+	       last[1].reached == first->reached)
+		last++;
+	if (is_in_runtime(result, first->reached) && !jumps_to_wrapper(calls, last))
+		return first->reached;
+	for (const struct hw_hop_row *hop = first; hop <= last; hop++) {
+		if (hop->kind != HW_HOP_TAIL_CALL)
+			continue;
+		*parent =
+			result->locations.at[hop->location].after_call
+				? add_frames(calls, result, *parent, outermost_frame[hop->location])
+				: hw_calls_child(calls, *parent,
+						 calls->function_of_location[hop->location]);
+	}
+	return last->kind == HW_HOP_ALIAS ? last->location : first->reached;
+}
+
+/** `hops` has the first of the result's for each call and the location that it reached. */
+static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result,
+			  struct hw_stack_row stack, const uint32_t *outermost_frame,
+			  const uint32_t *inner_shown_as, const struct hw_map *hops)
+{
+	uint32_t parent = stack.parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack.parent];
 	// With no name to go by, a frame of ours is worth keeping only as the end of a stack.
 	if (parent != HW_NONE && calls->nodes.at[parent].parent != HW_NONE &&
 	    hw_calls_function(calls, parent)->is_ours &&
 	    hw_calls_function(calls, parent)->is_nameless)
 		parent = calls->nodes.at[parent].parent;
-	if (stack->location == HW_NONE)
+	if (stack.location == HW_NONE)
 		return hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK);
-	const struct hw_location_row *location = &result->locations.at[stack->location];
-	bool is_ours = result->modules.at[location->module].kind == HW_MODULE_RUNTIME;
-	if (is_ours && !location->after_call && !does_libcs_work(calls, stack->location))
+	uint32_t call = parent == HW_NONE ? HW_NONE : result->stacks.at[stack.parent].location;
+	uint32_t hop = hw_map_get(hops, hw_pair(call, stack.location));
+	if (hop != HW_NONE)
+		stack.location = add_hops(calls, &result->hops.at[hop], outermost_frame, &parent);
+	const struct hw_location_row *location = &result->locations.at[stack.location];
+	bool is_ours = is_in_runtime(result, stack.location);
+	if (is_ours && !location->after_call && !does_libcs_work(calls, stack.location))
 		return hw_calls_child(calls, parent, HW_PSEUDO_HOTWAIT);
 	// Of our own frames, only the function that the program called means anything to a user.
 	if (is_ours && parent != HW_NONE &&
 	    calls->functions.at[calls->nodes.at[parent].function].module ==
 		    HW_PSEUDO_COUNT + location->module)
 		return parent;
-	uint32_t inner = inner_shown_as[calls->function_of_location[stack->location]];
+	uint32_t inner = inner_shown_as[calls->function_of_location[stack.location]];
 	if (inner != HW_NONE)
 		return add_node(calls, (struct hw_node){.parent = parent,
 							.function = inner,
 							.file = HW_NONE,
-							.location = stack->location,
+							.location = stack.location,
 							.import = import_at(calls, parent)});
-	uint32_t node = add_frames(calls, result, parent, outermost_frame[stack->location]);
+	uint32_t node = add_frames(calls, result, parent, outermost_frame[stack.location]);
 	while (is_ours && calls->nodes.at[node].inlined)
 		node = calls->nodes.at[node].parent;
-	const struct hw_instruction_row *instruction = instruction_at(calls, stack->location);
+	const struct hw_instruction_row *instruction = instruction_at(calls, stack.location);
 	if (instruction && !is_ours)
 		calls->nodes.at[node].polling = instruction->polling;
 	if (instruction && instruction->blamed != HW_NONE && !is_ours) {
@@ -257,9 +302,13 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 	for (uint32_t i = 0; i < result->instructions.count; i++)
 		calls->instruction_of_location[result->instructions.at[i].location] = i;
 	HW_AUTO_FREE uint32_t *inner_shown_as = hw_rename_own_functions(calls, result);
+	hw_cleanup(hw_map_deinit) struct hw_map hops = {0};
+	for (size_t i = result->hops.count; i-- > 0;)
+		*hw_map_at(&hops, hw_pair(result->hops.at[i].call, result->hops.at[i].reached)) =
+			(uint32_t)i;
 	for (size_t i = 0; i < result->stacks.count; i++)
-		calls->node_of_stack[i] = add_stack(calls, result, &result->stacks.at[i],
-						    outermost_frame, inner_shown_as);
+		calls->node_of_stack[i] = add_stack(calls, result, result->stacks.at[i],
+						    outermost_frame, inner_shown_as, &hops);
 }
 
 void hw_calls_deinit(struct hw_calls *calls)

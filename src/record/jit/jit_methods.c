@@ -139,7 +139,7 @@ static void store_body(struct hw_jit_methods *methods, const struct hw_jit_metho
 		    (struct hw_range_row){
 			    range.start, (uint32_t)result->bodies.count,
 			    hw_intern_bytes(&result->strings, method->code.at, method->size)});
-	hw_vec_push(&result->bodies, (struct hw_body_row){range.start, module});
+	hw_vec_push(&result->bodies, (struct hw_body_row){range.start, module, 0});
 	store_stretch(result, method, 0);
 	hw_vec_each(line, &method->lines)
 		if (line->offset)

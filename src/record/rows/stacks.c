@@ -53,9 +53,9 @@ static uint32_t location_of(struct hw_stacks *stacks, struct hw_jit_program *pro
 	if (!mapping || !stacks->modules->open.at[mapping->module].is_jit_buffer)
 		return hw_modules_location(stacks->modules, mapping, frame->runtime_addr,
 					   frame->after_call);
-	return hw_jit_location(
-		stacks->jit, program, time,
-		(struct hw_location_row){frame->runtime_addr, mapping->module, frame->after_call});
+	return hw_jit_location(stacks->jit, program, time,
+			       (struct hw_location_row){frame->runtime_addr, mapping->module,
+							frame->after_call, 0});
 }
 
 uint32_t hw_stacks_unwind(struct hw_stacks *stacks, const struct hw_space *space,

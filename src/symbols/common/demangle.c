@@ -127,9 +127,26 @@ static bool demangle_rust(const char *stem, struct hw_names *ret)
 	return true;
 }
 
+/**
+ * gcc's parts of a coroutine take its frame, whose type is named after the coroutine's own symbol:
+ * `_Z4stepPZ4stepiE14_Z4stepi.Frame.actor`. Returns where that symbol begins; else `symbol`.
+ */
+static const char *coroutine_of(const char *symbol)
+{
+	const char *frame = strstr(symbol, ".Frame");
+	for (const char *at = symbol; frame && at < frame; at++) {
+		char *name;
+		if (isdigit((unsigned char)*at) &&
+		    strtoul(at, &name, 10) == (size_t)(frame - name) + strlen(".Frame") &&
+		    hw_starts_with(name, "_Z"))
+			return name;
+	}
+	return symbol;
+}
+
 static bool demangle_cxx(const char *stem, struct hw_names *ret)
 {
-	// A suffix that is left names other code, such as the `._omp_fn.0` of a parallel region.
+	stem = coroutine_of(stem);
 	const char *suffix = stem + strcspn(stem, ".");
 	HW_AUTO_FREE char *mangled = hw_format("%.*s", (int)(suffix - stem), stem);
 	// libiberty's own guard for the stack refuses 1 KiB, which real templates exceed.
@@ -139,6 +156,10 @@ static bool demangle_cxx(const char *stem, struct hw_names *ret)
 		hw_given_memory(cplus_demangle_v3(mangled, options | DMGL_PARAMS));
 	if (!name || !full_name)
 		return false;
+	// A suffix marks a part that the compiler made: `.resume`, `.avx2`. Only a parallel region,
+	// such as `._omp_fn.0`, is a function apart.
+	if (!hw_starts_with(suffix, "._omp_") && !hw_starts_with(suffix, ".omp_"))
+		suffix = "";
 	// A thunk's name keeps the parameters of its target.
 	char *parameters = strstr(name, "thunk to ") ? strchr(name, '(') : NULL;
 	while (parameters) {
@@ -183,6 +204,7 @@ enum hw_mangling hw_demangle(const char *symbol, struct hw_names *ret)
 
 bool hw_is_file_local(const char *symbol)
 {
+	symbol = coroutine_of(symbol);
 	if (strstr(symbol, "_GLOBAL__N") || strstr(symbol, "$_"))
 		return true;
 	// An `L` precedes a static's own name: `_ZL4stepv`, `_ZN2nsL4stepEv`, `_ZZL4stepvE...`.

@@ -2,6 +2,7 @@
 
 #include "base/text/strings.h"
 #include "base/workers.h"
+#include "symbols/dwarf/coroutines.h"
 #include "symbols/dwarf/lines.h"
 #include "symbols/dwarf/ranges.h"
 #include "symbols/dwarf/scopes.h"
@@ -178,8 +179,8 @@ static bool is_unique(const struct hw_declaration *function, const char *full_na
 	       !strstr(full_name, "$_") && !strstr(full_name, ")::");
 }
 
-static const struct hw_symbol_function *add_function(struct hw_debug_info *info,
-						     const struct hw_declaration *declaration)
+const struct hw_symbol_function *hw_debug_info_function(struct hw_debug_info *info,
+							const struct hw_declaration *declaration)
 {
 	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
 	enum hw_mangling mangling = hw_declaration_names(declaration, info->code, &names);
@@ -222,6 +223,7 @@ static const struct hw_symbol_function *name_scope(struct hw_debug_info *info,
 	}
 	struct hw_declaration declaration;
 	hw_declaration_read(&die, &declaration);
+	hw_declaration_find_coroutine(&declaration, info->code);
 	hw_declaration_place(&declaration, info->code);
 	// With -gline-tables-only, clang gives `step` for `Grid<int>::step`, and nothing else.
 	bool is_bare = !declaration.linkage_name && !declaration.line;
@@ -231,7 +233,7 @@ static const struct hw_symbol_function *name_scope(struct hw_debug_info *info,
 					where->scopes->ranges.at[scope->first_range].start);
 	if (symbol && hw_starts_with(symbol->name, "_Z"))
 		return NULL;
-	const struct hw_symbol_function *function = add_function(info, &declaration);
+	const struct hw_symbol_function *function = hw_debug_info_function(info, &declaration);
 	if (known && function)
 		*known = function->id;
 	return function;
@@ -273,6 +275,33 @@ void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_sym
 	}
 	hw_vec_push(ret, frame);
 	report_damage(info, where.unit);
+}
+
+size_t hw_debug_info_folded_line(struct hw_debug_info *info, struct hw_unit *unit,
+				 const struct hw_symbol_function *function, uint64_t elf_addr,
+				 struct hw_symbol_frame *ret)
+{
+	size_t count = 0;
+	uint32_t nearest = UINT32_MAX;
+	for (struct hw_line_rows rows;
+	     unit && (rows = hw_unit_nth_sequence(unit, info->code, elf_addr, count)).count;
+	     count++) {
+		size_t rank = hw_vec_rank(&rows, addr, elf_addr);
+		if (!rank || rows.at[0].line < function->line || rows.at[0].line >= nearest ||
+		    !hw_equal(hw_unit_file(unit, &info->sources, rows.at[0].file), function->file))
+			continue;
+		nearest = rows.at[0].line;
+		ret->file = hw_unit_file(unit, &info->sources, rows.at[rank - 1].file);
+		ret->line = rows.at[rank - 1].line;
+	}
+	return count;
+}
+
+bool hw_debug_info_function_at(struct hw_debug_info *info, uint64_t elf_addr, struct hw_die *ret)
+{
+	struct position where = locate(info, elf_addr);
+	const struct hw_code_scope *scopes = where.scope == HW_NONE ? NULL : where.scopes->items.at;
+	return scopes && hw_die_at(where.unit, scopes[scopes[where.scope].outermost].offset, ret);
 }
 
 void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_ranges *ret)

@@ -29,6 +29,13 @@ void hw_debug_info_read_expected(struct hw_debug_info *info);
  * those of the others never are.
  */
 void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret);
+/**
+ * Sets the frame's file and line from the unit's sequence that begins nearest below the function's
+ * own line, if any does. Returns how many sequences share the address. `unit` may be NULL.
+ */
+size_t hw_debug_info_folded_line(struct hw_debug_info *info, struct hw_unit *unit,
+				 const struct hw_symbol_function *function, uint64_t elf_addr,
+				 struct hw_symbol_frame *ret);
 /** Appends the ranges of the compiled function at the address, the one with its entry first. */
 void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_ranges *ret);
 /** Fills in `boundaries`, `folded` and `variables`, given `entry_addr` and `ranges`. */
@@ -40,6 +47,11 @@ const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path);
 
 /** The unit with the code at an address, or NULL. */
 struct hw_unit *hw_debug_info_unit_at(struct hw_debug_info *info, uint64_t elf_addr);
+/** Reads the entry of the compiled function at an address, if there is one. */
+bool hw_debug_info_function_at(struct hw_debug_info *info, uint64_t elf_addr, struct hw_die *ret);
+/** The function that is declared so; NULL if it has no name. */
+const struct hw_symbol_function *hw_debug_info_function(struct hw_debug_info *info,
+							const struct hw_declaration *declaration);
 /** NULL at the end. */
 struct hw_unit *hw_debug_info_next_unit(struct hw_debug_info *info, struct hw_unit_pass *pass);
 /** Like hw_die_follow, and into type units too. */

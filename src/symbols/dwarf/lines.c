@@ -277,12 +277,19 @@ void hw_unit_read_rows(struct hw_unit *unit, const hw_address_ranges *code)
 struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_ranges *code,
 				     uint64_t elf_addr)
 {
+	return hw_unit_nth_sequence(unit, code, elf_addr, 0);
+}
+
+struct hw_line_rows hw_unit_nth_sequence(struct hw_unit *unit, const hw_address_ranges *code,
+					 uint64_t elf_addr, size_t index)
+{
 	hw_unit_read_rows(unit, code);
 	const struct hw_line_table *table = unit->skeleton->lines;
 	const struct hw_address_range *range = hw_ranges_find(&table->ranges, elf_addr);
-	if (!range)
+	if (!range || index > (size_t)(range - table->ranges.at) ||
+	    (range - index)->start != range->start)
 		return (struct hw_line_rows){0};
-	const struct sequence *sequence = &table->sequences.at[range->id];
+	const struct sequence *sequence = &table->sequences.at[(range - index)->id];
 	return (struct hw_line_rows){table->rows.at + sequence->first_row, sequence->row_count};
 }
 

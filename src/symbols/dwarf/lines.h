@@ -30,6 +30,9 @@ void hw_unit_read_rows(struct hw_unit *unit, const hw_address_ranges *code);
 /** The rows of the sequence that holds the address, by address. Of equal ones, the last counts. */
 struct hw_line_rows hw_unit_sequence(struct hw_unit *unit, const hw_address_ranges *code,
 				     uint64_t elf_addr);
+/** Folded functions each keep a sequence. This gives one of them, from 0, or no rows. */
+struct hw_line_rows hw_unit_nth_sequence(struct hw_unit *unit, const hw_address_ranges *code,
+					 uint64_t elf_addr, size_t index);
 /** The rows of all sequences that have been read, one sequence after another. */
 struct hw_line_rows hw_unit_rows(struct hw_unit *unit);
 void hw_line_table_destroy(struct hw_line_table *table);

@@ -50,7 +50,7 @@ struct hw_dwarf_file {
 enum hw_attribute {
 	HW_AT_NAME,
 	HW_AT_LINKAGE_NAME,
-	HW_AT_ORIGIN, ///< DW_AT_abstract_origin or DW_AT_specification.
+	HW_AT_ORIGIN, ///< DW_AT_abstract_origin, DW_AT_specification or DW_AT_call_origin.
 	HW_AT_TYPE,
 	HW_AT_EXTERNAL,
 	HW_AT_ARTIFICIAL,
@@ -69,7 +69,9 @@ enum hw_attribute {
 	HW_AT_DECL_COLUMN,
 	HW_AT_CALL_FILE,
 	HW_AT_CALL_LINE,
-	HW_AT_LOW_PC,
+	HW_AT_CALL_PC,
+	HW_AT_TAIL_CALL,
+	HW_AT_LOW_PC, ///< Or DW_AT_call_return_pc.
 	HW_AT_HIGH_PC,
 	HW_AT_RANGES,
 	HW_AT_LANGUAGE,

@@ -55,10 +55,13 @@ void hw_plt_init(struct hw_plt *plt, struct hw_binary *binary, const struct hw_s
 		if (is_plt(section))
 			read_stubs(plt, binary, section, &imports);
 	hw_ranges_sort(&plt->stubs);
+	plt->by_slot = imports.by_slot;
+	imports.by_slot = (struct hw_map){0};
 }
 
 void hw_plt_deinit(struct hw_plt *plt)
 {
 	hw_vec_deinit(&plt->stubs);
 	hw_vec_deinit(&plt->targets);
+	hw_map_deinit(&plt->by_slot);
 }

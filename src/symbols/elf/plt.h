@@ -5,6 +5,7 @@
 struct hw_plt {
 	hw_address_ranges stubs; ///< The id indexes `targets`.
 	hw_texts targets;
+	struct hw_map by_slot; ///< Into `targets`, for calls that pass through no stub.
 };
 
 /** Whether the address is in a section of stubs; cheap, and needs no hw_plt. */

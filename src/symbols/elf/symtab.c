@@ -243,6 +243,12 @@ static const struct hw_symbol *look_up(struct hw_symtab *symtab, const char *nam
 	return global ? global : statics == 1 && file == HW_NONE ? elsewhere : NULL;
 }
 
+const struct hw_symbol *hw_symtab_global(struct hw_symtab *symtab, const char *name)
+{
+	const struct hw_symbol *symbol = look_up(symtab, name, strlen(name), HW_NONE);
+	return symbol && symbol->binding != STB_LOCAL ? symbol : NULL;
+}
+
 const char *hw_symtab_public_name(struct hw_symtab *symtab, const char *name)
 {
 	if (name[0] != '_')

@@ -11,6 +11,7 @@ struct hw_symbol {
 	uint8_t binding, type; ///< STB_ and STT_ values.
 	bool is_old_version;   ///< Kept only for programs linked long ago, like `cfree`.
 	bool is_dynamic;
+	bool is_variant; ///< Of an ifunc, whose name it has been given.
 };
 
 struct hw_symtab {
@@ -20,6 +21,7 @@ struct hw_symtab {
 	hw_address_ranges ranges;
 	struct hw_interner stems; ///< Filled when a name is first looked up.
 	hw_ids first_by_stem;
+	bool has_variants;
 };
 
 /** Adds the SHT_SYMTAB or SHT_DYNSYM of a file that outlives the table. False if it has none. */
@@ -35,6 +37,8 @@ void hw_symtab_deinit(struct hw_symtab *symtab);
 const struct hw_symbol *hw_symtab_find(const struct hw_symtab *symtab, uint64_t elf_addr);
 /** The ifunc whose resolver starts at the address, or NULL. */
 const struct hw_symbol *hw_symtab_find_ifunc(const struct hw_symtab *symtab, uint64_t elf_addr);
+/** The function that other binaries get by that name, or NULL. */
+const struct hw_symbol *hw_symtab_global(struct hw_symtab *symtab, const char *name);
 /** An alias of the function `name` that is more likely the one in the caller's source, or NULL. */
 const char *hw_symtab_public_name(struct hw_symtab *symtab, const char *name);
 /** The symbol that a clone or part was made from, if it is still there; else the one given. */

@@ -19,10 +19,25 @@ static bool accept(struct hw_cursor *c, const char *bytes)
 uint64_t hw_arch_call_target(const uint8_t bytes[HW_DIRECT_CALL_SIZE], uint64_t return_addr)
 {
 	struct hw_insn insn;
-	bool is_direct_call = hw_insn_decode(bytes, HW_DIRECT_CALL_SIZE,
-					     return_addr - HW_DIRECT_CALL_SIZE, &insn) &&
-			      insn.kind == HW_INSN_CALL && insn.target.kind == HW_TARGET_DIRECT;
-	return is_direct_call ? insn.target.elf_addr : 0;
+	bool is_direct = hw_insn_decode(bytes, HW_DIRECT_CALL_SIZE,
+					return_addr - HW_DIRECT_CALL_SIZE, &insn) &&
+			 (insn.kind == HW_INSN_CALL || insn.kind == HW_INSN_JUMP) &&
+			 insn.target.kind == HW_TARGET_DIRECT;
+	return is_direct ? insn.target.elf_addr : 0;
+}
+
+uint64_t hw_arch_next_address_taken(struct hw_code_range *code)
+{
+	enum { LEA = 0x8d };
+	struct hw_encoding f;
+	while (code->size && hw_encoding_read(code->bytes, code->size, &f)) {
+		code->elf_addr += f.size;
+		code->bytes += f.size;
+		code->size -= f.size;
+		if (f.map == HW_MAP_PRIMARY && f.opcode == LEA && f.pc_relative)
+			return code->elf_addr + (uint64_t)f.displacement;
+	}
+	return 0;
 }
 
 size_t hw_arch_plt_stub_size(const struct hw_code_range *section, uint64_t claimed_size)

@@ -15,8 +15,10 @@ struct hw_plt_target {
 struct hw_plt_target hw_arch_plt_target(const struct hw_code_range *stub);
 
 enum { HW_DIRECT_CALL_SIZE = 5 };
-/** Where those bytes call, if they are a direct call that returns to `return_addr`; else 0. */
+/** Where those bytes lead, if they are a direct call or jump that ends at `return_addr`; or 0. */
 uint64_t hw_arch_call_target(const uint8_t bytes[HW_DIRECT_CALL_SIZE], uint64_t return_addr);
+/** Consumes code up to an instruction that loads a fixed address, and returns that; or 0. */
+uint64_t hw_arch_next_address_taken(struct hw_code_range *code);
 
 #define HW_ARCH_PAUSE "\xf3\x90"
 /** `mov $24, %eax; syscall`, which is Linux's sched_yield. */

@@ -58,7 +58,7 @@ static inline uint32_t location_of(const char *word)
 	uint32_t module = hw_starts_with(word, "libc:")	 ? LIBC_MODULE
 			  : hw_starts_with(word, "omp:") ? OPENMP_MODULE
 							 : APP_MODULE;
-	hw_vec_push(&timeline.result.locations, (struct hw_location_row){id, module, false});
+	hw_vec_push(&timeline.result.locations, (struct hw_location_row){id, module, false, 0});
 	HW_AUTO_FREE char *chain = hw_strdup(module == APP_MODULE ? word : strchr(word, ':') + 1);
 	for (char *plus; (plus = strrchr(chain, '+')); *plus = '\0')
 		add_frame(id, module, plus + 1);

@@ -1,0 +1,32 @@
+/** @file What the files behind symbols.h and routes.h share. */
+#pragma once
+#include "symbols/dwarf/debug_info.h"
+#include "symbols/elf/folds.h"
+#include "symbols/elf/plt.h"
+#include "symbols/symbols.h"
+
+struct hw_symbols {
+	struct hw_binary *binary;
+	struct hw_debug_search search;
+	struct hw_warnings warnings;
+	struct hw_functions functions;
+
+	bool is_loaded;		      ///< Nothing below is read until an address is asked about.
+	struct hw_binary *debug_file; ///< Or NULL.
+	struct hw_debug_info *debug_info; ///< Or NULL.
+	hw_address_ranges unwind_table;
+	struct hw_symtab symtab;
+	hw_ids function_by_symbol;
+	struct hw_exports exports;
+	struct hw_folds folds;
+	bool has_plt;
+	struct hw_plt plt;
+};
+
+void hw_symbols_load(struct hw_symbols *symbols);
+const struct hw_plt *hw_symbols_plt(struct hw_symbols *symbols);
+const struct hw_symbol_function *hw_symbols_name_symbol(struct hw_symbols *symbols,
+							const struct hw_symbol *symbol);
+/** Makes the frames of an address in a fold those of one alias, or with 0 of them all. */
+void hw_symbols_unfold(struct hw_symbols *symbols, struct hw_fold *fold, uint64_t elf_addr,
+		       uint16_t alias, hw_symbol_frames *frames);
