@@ -80,7 +80,7 @@ static struct hw_error *claim_next_folder(struct hw_output *output, const struct
 {
 	unsigned long highest = highest_number_here();
 	for (unsigned long number = highest - HW_MIN(highest, HW_MOST_JOBS_SINCE);;) {
-		free(output->folder);
+		free(hw_move(output->folder));
 		output->folder = hw_format(NUMBERED, ++number);
 		if (number < highest && hw_job_folder_state(output->folder, rank) != HW_FOLDER_OURS)
 			continue;

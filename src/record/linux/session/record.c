@@ -241,13 +241,16 @@ struct hw_error *hw_record(const struct hw_record_options *options, struct hw_re
 	ret->rank = options->pid ? (struct hw_own_rank){.number = HW_NONE} : hw_find_own_rank();
 	struct hw_recording recording = {.options = options,
 					 .rank = &ret->rank,
+					 .output.fd = -1,
 					 .collector.forwarder = &hw_command_forwarder};
+	hw_last_resort_enter(HW_SETTING_UP, &recording, ret);
 	struct hw_error *err =
 		hw_output_open(&recording.output, options->output, options->force, &ret->rank);
-	if (err)
+	if (err) {
+		hw_last_resort_leave();
 		return err;
+	}
 	recording.output.owns_folder = options->owns_folder;
-	hw_last_resort_enter(HW_SETTING_UP, &recording, ret);
 	const char *fault;
 	recording.runtime_path = hw_find_runtime(&fault);
 	recording.why_no_runtime = why_no_runtime(&recording, fault);
