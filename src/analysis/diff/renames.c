@@ -27,7 +27,7 @@ const char **hw_find_callers(const struct hw_selection *selection, const struct 
 			   *caller = hw_selection_name(selection,
 						       hw_selection_caller(selection, node));
 		uint32_t id = hw_intern(&names, name);
-		hw_vec_extend(&by_name, id + 1, 0);
+		hw_vec_extend(&by_name, (size_t)id + 1, 0);
 		if (caller && !hw_equal(caller, name) && weights[node] > by_name.at[id].weight)
 			by_name.at[id] = (struct heaviest){weights[node], caller};
 	}
