@@ -3,6 +3,7 @@
 #include "analysis/view_list.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "profile/model/cores.h"
 #include "report/diff_verdict.h"
 #include "report/grid.h"
 #include "report/run.h"
@@ -44,11 +45,24 @@ static double queueing_share(const struct hw_profile *profile)
 	return awake_ns > 0.1 * (double)HW_SECOND ? ready_ns / awake_ns : NAN;
 }
 
+static void warn_if_quotas_differ(struct hw_diff *diff)
+{
+	const struct hw_profile *old = diff->sides[HW_OLD].profile,
+				*new = diff->sides[HW_NEW].profile;
+	if ((hw_is_held_by_quota(old) || hw_is_held_by_quota(new)) &&
+	    hw_usable_cores(old) != hw_usable_cores(new))
+		hw_table_warn(
+			&diff->table,
+			"The runs had different CPU quotas, which left them %g cores, then %g.",
+			hw_usable_cores(old), hw_usable_cores(new));
+}
+
 void hw_warn_of_unlike_runs(struct hw_diff *diff)
 {
 	warn_if_numbers_differ(diff, HW_FACT_EXIT_STATUS, "exit statuses");
 	warn_if_texts_differ(diff, HW_FACT_HOST, "hosts");
 	warn_if_numbers_differ(diff, HW_FACT_CPUS, "numbers of CPUs");
+	warn_if_quotas_differ(diff);
 	warn_if_texts_differ(diff, HW_FACT_ENGINE, "engines");
 	double old = queueing_share(diff->sides[HW_OLD].profile),
 	       new = queueing_share(diff->sides[HW_NEW].profile);

@@ -79,6 +79,13 @@ def test_ranks_share_their_groups_quota(hotwait, half_a_core):
 
 
 @pytest.mark.parallel
+def test_a_comparison_warns_of_another_quota(hotwait, half_a_core):
+    hotwait.record("true")
+    hotwait.record("true", under=half_a_core)
+    assert "different CPU quotas" in hotwait.output("diff", "run-1.hw", "run-2.hw")
+
+
+@pytest.mark.parallel
 def test_a_cpuset_counts(engine):
     files = {"cpuset.cpus": str(CPUS[-1]), "cpuset.mems": "0"}
     with control_group("cpuset", files, files) as launcher:
