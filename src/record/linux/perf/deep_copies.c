@@ -11,9 +11,9 @@
 enum {
 	RECENT_SAMPLES = 2000, ///< For each CPU.
 	FEWEST_CUTS = 3,
-	CUT_SHARE = 200, ///< One stack in so many may be cut.
+	CUT_SHARE = 200,   ///< One stack in so many may be cut.
 	FEWEST_LOST = 200, ///< More than one stall of the collector loses.
-	LOST_SHARE = 20, ///< One sample in so many may be lost.
+	LOST_SHARE = 20,   ///< One sample in so many may be lost.
 	MOST_ROUNDS = 4,
 	MOST_EVENTS = 1 << 15, ///< Opening them keeps the collector from its rounds.
 };
