@@ -71,7 +71,7 @@ if(HW_ISAL AND ISAL_FOUND)
 endif()
 hw_layer(result hw_base PkgConfig::ZSTD PkgConfig::ZLIB)
 hw_layer(naming hw_result hw_symbols Threads::Threads)
-hw_layer(record hw_naming hw_unwind)
+hw_layer(record hw_naming hw_unwind rt)
 hw_layer(profile hw_naming)
 target_compile_definitions(hw_profile PRIVATE HW_INSIDE_PROFILE)
 hw_layer(analysis hw_profile)
@@ -106,7 +106,7 @@ function(hw_guest_library name)
                       -Wl,-Bsymbolic-functions -Wl,--sort-section=name)
   target_link_libraries(${name} PRIVATE hw_libc_stub)
   set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait
-                        SKIP_BUILD_RPATH ON)
+                        SKIP_BUILD_RPATH ON INSTALL_RPATH "")
 endfunction()
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src/runtime

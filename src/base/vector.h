@@ -43,7 +43,7 @@
 #define hw_vec_last(vec) (&(vec)->at[(vec)->count - 1])
 
 #define hw_vec_each(item, vec)                         \
-	for (__typeof__(&*(vec)->at) item = (vec)->at; \
+	for (__typeof__(*(vec)->at) *item = (vec)->at; \
 	     (vec)->count && item < (vec)->at + (vec)->count; item++)
 
 #define hw_vec_sort(vec, compare)                                                          \
@@ -73,7 +73,7 @@ enum { HW_SHED_EVERY = 1 << 19 };
 
 /** hw_vec_each, for a vector that may be far larger than the cache. */
 #define hw_vec_each_far(item, vec)                     \
-	for (__typeof__(&*(vec)->at) item = (vec)->at; \
+	for (__typeof__(*(vec)->at) *item = (vec)->at; \
 	     (vec)->count && item < (vec)->at + (vec)->count; hw_read_ahead(++item))
 
 /** For a vector sorted by `field`: how many items have `field <= value`. */

@@ -112,7 +112,7 @@ static uint32_t thread_in_part(const struct extractor *self, uint32_t thread)
 /** Runs its body with `row` as the part's copy of each of the rank's own rows. */
 #define EACH_COPY(row, self, table)                                                             \
 	hw_vec_each(row##_original, &(self)->whole->table)                                      \
-		for (__typeof__(&*(self)->part->table.at) row =                                 \
+		for (__typeof__(*(self)->part->table.at) *row =                                 \
 			     (self)->threads[row##_original->thread] == HW_NONE ? NULL : ({     \
 				     hw_vec_push(&(self)->part->table, *row##_original);        \
 				     __typeof__(row) copy_ = hw_vec_last(&(self)->part->table); \

@@ -53,7 +53,7 @@ static uint32_t endpoint_of(const struct stream *stream, uint64_t endpoint)
 	if (!endpoint)
 		return 0;
 	uint32_t pair = hw_map_number(&stream->calls->conduits, endpoint >> 1) + 1;
-	return pair << 1 | (endpoint & HW_OTHER_END);
+	return pair << 1 | (uint32_t)(endpoint & HW_OTHER_END);
 }
 
 static struct hw_transfer_row transfer_between(const struct stream *stream, uint64_t began,

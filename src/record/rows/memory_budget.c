@@ -32,8 +32,8 @@ static unsigned choose_what_to_drop(struct hw_memory_budget *budget, struct hw_r
 	// A table that doubles needs twice its size at once.
 	if (room.left / 2 > grown || grown < budget->spared_until)
 		return 0;
-	unsigned dear = (budget->lock_bytes > grown / DEAR_SHARE ? HW_DROPPED_LOCKS : 0) |
-			(budget->task_bytes > grown / DEAR_SHARE ? HW_DROPPED_TASKS : 0);
+	unsigned dear = (budget->lock_bytes > grown / DEAR_SHARE ? HW_DROPPED_LOCKS : 0U) |
+			(budget->task_bytes > grown / DEAR_SHARE ? HW_DROPPED_TASKS : 0U);
 	dear &= ~budget->dropped;
 	if (dear)
 		budget->spared_until = grown + room.left / 4;

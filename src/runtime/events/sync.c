@@ -189,7 +189,8 @@ void hw_sync_released(const struct hw_sync_call *call, const struct hw_releasing
 {
 	const struct hw_hold *hold = &release->hold;
 	struct hw_sync_call own = *call;
-	own.flags |= hold->lock ? HW_WAS_TAKEN : 0;
+	if (hold->lock)
+		own.flags |= HW_WAS_TAKEN;
 	if (release->has_waiters)
 		send(HW_ON_RELEASE, &own, hold->frame < call->frame ? (uintptr_t)hold->site : 0, 0,
 		     release->time);

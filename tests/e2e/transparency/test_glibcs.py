@@ -60,6 +60,6 @@ def test_one_signal_leads_to_its_signaller(engine, workload):
 
 
 def test_a_static_programs_waits_are_its_own(hotwait, workload):
-    recording = hotwait.record(workload("one_signal.c", flags=["-static"], name="one_signal_static"))
-    assert {row["function"] for row in recording.rows("waits") if row["wait"] > 0.1} \
-        == {"main", "load"}
+    program = workload("one_signal.c", flags=["-static"], name="one_signal_static")
+    waits = hotwait.record(program).rows("waits")
+    assert {row["function"] for row in waits if row["wait"] > 0.1} == {"main", "load"}

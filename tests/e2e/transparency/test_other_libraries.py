@@ -108,7 +108,8 @@ def build_caller(folder, calls, flags):
 @pytest.mark.parametrize("glibc", ["host", "2.34"])
 def test_each_version_of_each_wrapper_calls_that_very_version(hotwait, wrapped, libc, stage, glibc):
     # Those that take a list of arguments are passed on as those that take an array.
-    functions = {name: libc[name] for name in wrapped if libc[name] and not name.startswith("execl")}
+    functions = {name: libc[name] for name in wrapped
+                 if libc[name] and not name.startswith("execl")}
     calls = [(name, version) for name, versions in functions.items() for version in versions]
     build_spy(hotwait.folder, functions)
     build_caller(hotwait.folder, calls, [] if glibc == "host" else to_run_on(stage, glibc))

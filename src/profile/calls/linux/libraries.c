@@ -32,8 +32,13 @@ static const char *const linked_names[] = {
 /** A tool chain may be installed under any prefix, but is laid out alike below it. */
 static bool is_header(const char *path)
 {
-	static const char *const roots[] = {"/usr/include/x86_64-linux-gnu/", "/rustc/",
-					    "/usr/src/rustc-", NULL};
+	// The last two are glibc's own, where a static libpthread has debug information.
+	static const char *const roots[] = {"/usr/include/x86_64-linux-gnu/",
+					    "/rustc/",
+					    "/usr/src/rustc-",
+					    "nptl/",
+					    "sysdeps/",
+					    NULL};
 	static const char *const folders[] = {"/usr/include/bits/", "/include/g++-v",
 					      "/libstdc++-v3/", "/rustlib/src/rust/library/"};
 	for (size_t i = 0; i < sizeof(folders) / sizeof(*folders); i++)

@@ -47,8 +47,8 @@ static int open_event(struct perf_event_attr *attr, pid_t pid, int cpu)
 			attr->exclude_kernel = 1;
 		else if (errno == EINVAL && attr->read_format)
 			attr->read_format = 0;
-		else if (errno == EINVAL && attr->build_id)
-			attr->build_id = 0;
+		else if (errno == EINVAL && hw_perf_has_flag(attr, HW_PERF_BUILD_ID))
+			hw_perf_set_flag(attr, HW_PERF_BUILD_ID, false);
 		else
 			return -1;
 	}
@@ -85,7 +85,7 @@ static int open_ring(struct hw_perf *perf, struct hw_perf_ring ring, pid_t pid, 
 		return errno == ENODEV ? 0 : errno; // That CPU is offline.
 	kept->exclude_kernel = attr.exclude_kernel;
 	kept->read_format = attr.read_format;
-	kept->build_id = attr.build_id;
+	hw_perf_set_flag(kept, HW_PERF_BUILD_ID, hw_perf_has_flag(&attr, HW_PERF_BUILD_ID));
 	ring.usual_record = attr.sample_stack_user + SMALL_RECORD;
 	ring.period_ns = (uint32_t)attr.sample_period;
 	hw_vec_push(ret, ring);
@@ -183,7 +183,8 @@ static void describe_events(struct hw_perf *perf, uint32_t period_ns)
 	samples->sample_regs_user = hw_perf_regs_mask();
 	others->config = PERF_COUNT_SW_DUMMY; // It has no timer to start at each switch.
 	others->exclude_kernel = 1;
-	others->mmap = others->mmap2 = others->build_id = 1;
+	others->mmap = others->mmap2 = 1;
+	hw_perf_set_flag(others, HW_PERF_BUILD_ID, true);
 	others->comm = others->comm_exec = 1;
 	others->task = others->context_switch = 1;
 }
@@ -255,7 +256,8 @@ int hw_perf_open_fine(const struct hw_perf *perf, const struct hw_perf_ring *rin
 	attr.sample_period = period_ns;
 	// Half the usual slack: a cut stack costs more than waking the recorder sooner.
 	attr.sample_stack_user = hw_stack_copy_size(ring->size, 2 * (uint64_t)period_ns);
-	attr.inherit_thread = attr.remove_on_exec = 1; // Linux 5.13.
+	hw_perf_set_flag(&attr, HW_PERF_INHERIT_THREAD, true);
+	hw_perf_set_flag(&attr, HW_PERF_REMOVE_ON_EXEC, true);
 	return open_into(ring, &attr, tid);
 }
 

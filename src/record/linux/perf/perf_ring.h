@@ -2,7 +2,8 @@
 #pragma once
 #include "base/map.h"
 
-#include <linux/perf_event.h>
+#include "record/linux/perf/recent_flags.h"
+
 #include <stdatomic.h>
 
 struct hw_perf_ring {

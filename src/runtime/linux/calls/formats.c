@@ -8,6 +8,7 @@
  */
 #include "runtime/linux/calls/streams.h"
 #include "runtime/linux/interpose/dynamic_symbols.h"
+#include "runtime/linux/interpose/recent.h"
 
 #include <stdarg.h>
 
@@ -17,14 +18,17 @@ extern FILE *stdin, *stdout;
 #define FORMAT const char *format, va_list list
 HW_EXPORT int vprintf(FORMAT), vfprintf(FILE *stream, FORMAT), __vprintf_chk(int level, FORMAT),
 	__vfprintf_chk(FILE *stream, int level, FORMAT), __isoc99_vscanf(FORMAT),
-	__isoc99_vfscanf(FILE *stream, FORMAT);
+	__isoc99_vfscanf(FILE *stream, FORMAT), __isoc23_vscanf(FORMAT),
+	__isoc23_vfscanf(FILE *stream, FORMAT);
 
 // clang-format off
 #define WRAPPED(X) \
 	X(vprintf, 2.2.5) X(vfprintf, 2.2.5) X(__vprintf_chk, 2.3.4) X(__vfprintf_chk, 2.3.4) \
 	X(__isoc99_vscanf, 2.7) X(__isoc99_vfscanf, 2.7)
+#define RECENT(X) X(__isoc23_vscanf, 2.38) X(__isoc23_vfscanf, 2.38)
 // clang-format on
 HW_WRAP(WRAPPED)
+HW_WRAP_RECENT(RECENT)
 
 #define PRINT(stream, real)                                                      \
 	({                                                                       \
@@ -54,7 +58,9 @@ static void aim(void **target, const char *name, const char *version, const void
 // clang-format off
 #define SPREAD(...) __VA_ARGS__
 /** `leading` and `passed` are the parameters before the format, each with its comma. */
-#define WRAP(name, twin, version, leading, passed, FOLLOW, stream) \
+#define WRAP(...) WRAP_AS("@@", __VA_ARGS__)
+#define WRAP_RECENT(...) WRAP_AS("@", __VA_ARGS__)
+#define WRAP_AS(at, name, twin, version, leading, passed, FOLLOW, stream) \
 	int twin(SPREAD leading FORMAT) \
 	{ \
 		return FOLLOW(stream, HW_REAL(twin)(SPREAD passed format, list)); \
@@ -68,7 +74,7 @@ static void aim(void **target, const char *name, const char *version, const void
 	} \
 	__attribute__((used)) static void *target_of_##name = name; \
 	HW_DEFINE_JUMP("hw_entry_" #name, "target_of_" #name) \
-	__asm__(".symver hw_entry_" #name ", " #name "@@GLIBC_" #version); \
+	__asm__(".symver hw_entry_" #name ", " #name at "GLIBC_" #version); \
 	__attribute__((constructor)) static void aim_##name(void) \
 	{ \
 		aim(&target_of_##name, #name, "GLIBC_" #version, HW_REAL(twin)); \
@@ -85,5 +91,7 @@ WRAP(__printf_chk, __vprintf_chk, 2.3.4, (int level,), (level,), PRINT, stdout)
 WRAP(__fprintf_chk, __vfprintf_chk, 2.3.4, (FILE *stream, int level,), (stream, level,), PRINT, stream)
 WRAP(__isoc99_scanf, __isoc99_vscanf, 2.7, (), (), SCAN, stdin)
 WRAP(__isoc99_fscanf, __isoc99_vfscanf, 2.7, (FILE *stream,), (stream,), SCAN, stream)
+WRAP_RECENT(__isoc23_scanf, __isoc23_vscanf, 2.38, (), (), SCAN, stdin)
+WRAP_RECENT(__isoc23_fscanf, __isoc23_vfscanf, 2.38, (FILE *stream,), (stream,), SCAN, stream)
 // clang-format on
 // NOLINTEND(bugprone-reserved-identifier)

@@ -254,7 +254,8 @@ WRAP_RWLOCK(wrlock)
 static const struct hw_sync_call *with_readers(struct hw_sync_call *release,
 					       const pthread_rwlock_t *rwlock)
 {
-	release->flags |= hw_rwlock_has_several_readers(rwlock) ? HW_IS_STILL_READ : 0;
+	if (hw_rwlock_has_several_readers(rwlock))
+		release->flags |= HW_IS_STILL_READ;
 	return release;
 }
 
