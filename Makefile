@@ -8,8 +8,8 @@ FUZZ_SECONDS ?= 300
 CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo install package lint format test test-clients test-cpython test-install \
-	test-real fuzz clean
+.PHONY: all bench demo dist install package lint format test test-clients test-cpython test-install \
+	test-real test-systems fuzz clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -26,7 +26,12 @@ demo:
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
 
-# A tarball and, on Debian and its kin, a .deb.
+# The tarball that runs on any glibc from 2.28. It needs micromamba.
+dist:
+	@scripts/install-packages build
+	@python3 scripts/dist.py --build "$(BUILD)" --jobs $(JOBS)
+
+# Packages for this system alone: a tarball and, on Debian and its kin, a .deb.
 package: all
 	cpack --config "$(BUILD)/CPackConfig.cmake" -B "$(BUILD)/packages"
 
@@ -60,6 +65,11 @@ test-cpython: all
 test-install: all
 	@scripts/install-packages build test large
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/installed
+
+# The tarball, and `make demo`, in each Debian of RELEASES, or else in 11 and 13. It needs root.
+test-systems: dist
+	@scripts/install-packages systems
+	@/usr/bin/python3 scripts/systems.py --build "$(BUILD)" --releases $(RELEASES)
 
 # Each of FUZZ_TARGETS, or else all of tests/fuzz, for FUZZ_SECONDS.
 fuzz:

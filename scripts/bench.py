@@ -10,6 +10,7 @@ import bench_page
 import bench_peers as peers
 import bench_runtime as runtime
 import bench_sizes as sizes
+import bench_stock as stock
 from bench_harness import Bench
 from itt_static import MISSING, itt_prefix
 from staging import ROOT
@@ -17,6 +18,7 @@ from staging import ROOT
 PARTS = {part.__name__: part for part in (
     peers.slowdown, peers.all_cores, peers.wakes, peers.answers, peers.debug_files,
     peers.sample_size, peers.unwinding, peers.high_rate, peers.recorder_memory,
+    stock.timer, stock.tarball,
     runtime.plugin, runtime.pairs, runtime.locks, runtime.regions,
     bench_calls.calls, bench_calls.redis, bench_calls.ping_pong,
     sizes.many_tasks, sizes.views, sizes.large_build, sizes.long_run, sizes.ranks, bench_page.page,
