@@ -3,7 +3,7 @@ import re
 import shutil
 
 import pytest
-from harness import Hotwait, execute, output_of
+from harness import ROOT, Hotwait, execute, output_of
 from packages import check_installed, make_packages
 
 pytestmark = pytest.mark.parallel
@@ -90,3 +90,15 @@ def test_cmake_finds_the_moved_header(moved, user):
     assert f"{moved}/include" in output_of(cmake, "--build", build, "--verbose")
     check_client(user, build / "client")
     assert "version" in execute([*configure, "-DWANTED=99"]).stderr
+
+
+def test_what_is_missing_is_installed_with_dnf_where_there_is_no_apt(tmp_path):
+    """With stand-ins for a system that has all but Capstone."""
+    for name, script in (("dnf", 'echo dnf "$@"'), ("rpm", '[ "$3" != capstone-devel ]'),
+                         ("id", "echo 0")):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    for name in ("dirname", "sed"):
+        (tmp_path / name).symlink_to(shutil.which(name))
+    printed = output_of(ROOT / "scripts/install-packages", "build", env={"PATH": str(tmp_path)})
+    assert printed == "Installing: capstone-devel\ndnf install -y capstone-devel\n"

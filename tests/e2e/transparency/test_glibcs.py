@@ -2,7 +2,7 @@
 import pytest
 
 from glibcs import to_build_for
-from harness import made_once, only, output_of
+from harness import ROOT, made_once, only, output_of
 from markup import tree_of
 from unharmed import record_unharmed
 
@@ -63,3 +63,12 @@ def test_a_static_programs_waits_are_its_own(hotwait, workload):
     program = workload("one_signal.c", flags=["-static"], name="one_signal_static")
     waits = hotwait.record(program).rows("waits")
     assert {row["function"] for row in waits if row["wait"] > 0.1} == {"main", "load"}
+
+
+@pytest.mark.parallel
+def test_the_source_calls_nothing_that_the_oldest_glibc_lacks(stage):
+    """Only a folder called linux may include the system's headers."""
+    output_of("cc", *to_build_for(stage, "2.28"), "-fsyntax-only", "-D_GNU_SOURCE", "-Isrc",
+              "-Iinclude", "-Werror=implicit-function-declaration",
+              *(path for layer in ("base", "record", "runtime")
+                for path in ROOT.glob(f"src/{layer}/**/linux/**/*.c")), cwd=ROOT)
