@@ -125,8 +125,11 @@ uint32_t hw_calls_copy(struct hw_calls *calls, uint32_t parent, uint32_t model, 
 	node.parent = parent;
 	node.function = function;
 	*id = add_node(calls, node);
+	struct hw_node *copy = &calls->nodes.at[*id];
 	if (is_foreign)
-		calls->nodes.at[*id].foreign = parent;
+		copy->foreign = parent;
+	if (is_foreign && copy->asker != *id) // One thread's call asks for nothing in another.
+		copy->asker = copy->via = HW_NONE;
 	return *id;
 }
 

@@ -294,6 +294,19 @@ static void a_threads_tail_call_is_its_own_and_not_its_creators(void **state)
 	assert_ms(own_ms("doze", WALL), 20);
 }
 
+static void nor_is_what_hotwait_does_around_its_start_function(void **state)
+{
+	timeline.result.modules.at[OPENMP_MODULE].kind = HW_MODULE_RUNTIME;
+	uint32_t worker = spawn(MAIN, "main render@7 libc:pthread_create", "draw");
+	work_in_kernel(worker, 2, "libc:start_thread omp:hw_begin_thread");
+	work(worker, 8, "libc:start_thread draw");
+	leave(worker);
+	join_seen(worker, 10);
+	weigh();
+	assert_ms(own_ms("render", HW_RUNNING), 0);
+	assert_ms(own_ms("[hotwait]", HW_RUNNING), 2);
+}
+
 static void a_nested_region_that_is_a_tail_call_is_its_openers(void **state)
 {
 	uint32_t teams[] = {new_object(NULL), new_object(NULL)};
@@ -326,6 +339,7 @@ int main(void)
 		timeline_test(threads_that_replace_each_other_wait_for_none),
 		timeline_test(a_fortran_body_counts_as_its_procedure),
 		timeline_test(a_threads_tail_call_is_its_own_and_not_its_creators),
+		timeline_test(nor_is_what_hotwait_does_around_its_start_function),
 		timeline_test(a_nested_region_that_is_a_tail_call_is_its_openers),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
