@@ -17,6 +17,7 @@ void hw_discard_partial_rows(struct hw_result *result, uint64_t dropped)
 	if (dropped & HW_DROPPED_LOCKS) {
 		hw_vec_deinit(&result->syncs);
 		hw_vec_deinit(&result->transfers);
+		hw_vec_deinit(&result->uses);
 	}
 	if (!(dropped & HW_DROPPED_TASKS))
 		return;

@@ -181,6 +181,7 @@ static void extract_observations(const struct extractor *self)
 	EACH_COPY(reading, self, readings);
 	EACH_COPY(sample, self, samples);
 	EACH_COPY(transfer, self, transfers);
+	EACH_COPY(use, self, uses);
 	EACH_COPY(caught, self, catches)
 	{
 		caught->deadline = hw_ns_since(self->origin, caught->deadline);

@@ -37,6 +37,7 @@ struct hw_result {
 	HW_VEC(struct hw_repeat_row) repeats;
 	HW_VEC(struct hw_excerpt_row) excerpts;
 	HW_VEC(struct hw_transfer_row) transfers;
+	HW_VEC(struct hw_use_row) uses;
 	HW_VEC(struct hw_hop_row) hops;
 	bool truncated;	  ///< The file ends early or is damaged; all before that is here.
 	bool lacks_tasks; ///< The file has steps, which were not read.

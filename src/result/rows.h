@@ -228,12 +228,13 @@ struct hw_catch_row {
 enum hw_transfer_action {
 	HW_TRANSFER_WRITE = 0,
 	HW_TRANSFER_READ = 1,
-	HW_TRANSFER_CLOSE = 2,	 ///< Or a file's lock is let go.
-	HW_TRANSFER_EXIT = 3,	 ///< The process is ending, with the endpoint still open.
-	HW_TRANSFER_PAIR = 4,	 ///< The endpoint and `other` are the ends of a new connection.
-	HW_TRANSFER_CONNECT = 5, ///< To the listener at the other end; if local, from `other`.
-	HW_TRANSFER_ACCEPT = 6,	 ///< The local socket `other`, which the process `pid` connected.
-	HW_TRANSFER_SIGNAL = 7,	 ///< To the process `pid`, from `stack`.
+	HW_TRANSFER_CLOSE = 2,	  ///< Or a file's lock is let go.
+	HW_TRANSFER_EXIT = 3,	  ///< The process is ending, with the endpoint still open.
+	HW_TRANSFER_PAIR = 4,	  ///< The endpoint and `other` are the ends of a new connection.
+	HW_TRANSFER_CONNECT = 5,  ///< To the listener at the other end; if local, from `other`.
+	HW_TRANSFER_ACCEPT = 6,	  ///< The local socket `other`, which the process `pid` connected.
+	HW_TRANSFER_SIGNAL = 7,	  ///< To the process `pid`, from `stack`.
+	HW_TRANSFER_CAPACITY = 8, ///< Its buffer holds `bytes`; 0 if calls there never block.
 };
 
 /**
@@ -245,11 +246,33 @@ struct hw_transfer_row {
 	uint64_t time, ns;
 	uint32_t thread, stack;
 	uint32_t endpoint, other, pid;
+	uint32_t bytes; ///< That it read or wrote, roughly so through stdio; 0 if that is unknown.
 	uint8_t action;
 };
 
 /** Of each function of our runtime that it does not export. */
 #define HW_INNER_FUNCTION_NAME "[wrapped call]"
+
+enum hw_use_kind {
+	HW_USE_HOLD = 0,   ///< Of a mutex or its like, for `ns`.
+	HW_USE_RETAKE = 1, ///< A hold that begins as a wait on a condition returns.
+	HW_USE_SIGNAL = 2, ///< Or a broadcast.
+	HW_USE_POST = 3,
+	HW_USE_TAKE = 4,  ///< A wait on a semaphore has got it.
+	HW_USE_CHUNK = 5, ///< The thread asks for more of an OpenMP loop. It has no address.
+	HW_USE_REAP = 6,  ///< A wait for a child has returned the process id in `address`.
+};
+
+/**
+ * A use of a lock or a queue, whether or not any thread waited. Frequent ones are thinned, and the
+ * row then stands for `count` of them since the thread's last row for that object.
+ */
+struct hw_use_row {
+	uint64_t time, ns, address;
+	uint32_t thread, count;
+	uint32_t site; ///< For a hold, a number that tells the places that take the lock apart.
+	uint8_t kind, is_shared;
+};
 
 struct hw_function_row {
 	uint32_t name, full_name, module, file, line;

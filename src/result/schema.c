@@ -151,7 +151,12 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #define ROW struct hw_transfer_row
 	[HW_TABLE_TRANSFERS] = {TABLE(transfers, true),
 		{DELTA(time), PLAIN(ns), REF(thread, THREADS), PLAIN(action), PLAIN(endpoint), PLAIN(other),
-		 PLAIN(pid), OPTIONAL(stack, STACKS)}},
+		 PLAIN(pid), OPTIONAL(stack, STACKS), PLAIN(bytes)}},
+#undef ROW
+#define ROW struct hw_use_row
+	[HW_TABLE_USES] = {TABLE(uses, true),
+		{DELTA(time), PLAIN(ns), REF(thread, THREADS), PLAIN(kind), DELTA(address), PLAIN(is_shared),
+		 PLAIN(count), PLAIN(site)}},
 #undef ROW
 #define ROW struct hw_hop_row
 	[HW_TABLE_HOPS] = {TABLE(hops, true),

@@ -21,12 +21,14 @@ enum hw_wire_transfer_action {
 	HW_DID_CONNECT,
 	HW_DID_ACCEPT,
 	HW_DID_SIGNAL,
+	HW_DID_CAPACITY,
 	HW_DID_COUNT
 };
 
 /** Of HW_WIRE_TRANSFER. The event's time is the return, and its `slot` is the action. */
 struct hw_wire_transfer {
-	struct hw_wire_event event; ///< `count` is the process that connected, at HW_DID_ACCEPT.
+	/** `count` is a number of bytes; or at HW_DID_ACCEPT, the process that connected. */
+	struct hw_wire_event event;
 	uint64_t began, endpoint;
 	uint64_t other[]; ///< One more endpoint, where sockets are paired, connected or accepted.
 };

@@ -39,6 +39,7 @@ enum hw_wire_kind {
 	HW_WIRE_TRANSFER,
 	HW_WIRE_WAIT,
 	HW_WIRE_SIGNAL,
+	HW_WIRE_USE,  ///< Laid out in uses.h.
 	HW_WIRE_PATH, ///< An hw_wire_note: the path of the file at endpoint `a`.
 
 	/* Each has a label, and means what the hw_note_kind of the same name does. */

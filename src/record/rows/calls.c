@@ -1,13 +1,15 @@
 #include "record/rows/calls.h"
 
 #include "base/clock.h"
+#include "wire/uses.h"
 
 /** A row stands for transfers over this long at most, which bounds the error of a wake-up's time.
  */
 #define LONGEST_RUN_NS (50 * HW_US)
 
-_Static_assert((int)HW_DID_SIGNAL == HW_TRANSFER_SIGNAL && (int)HW_GOT_LOCK == HW_OUTCOME_LOCK &&
-		       (int)HW_FOR_CHILD == HW_WAIT_CHILD && (int)HW_FOR_SIGNAL == HW_WAIT_SIGNAL,
+_Static_assert((int)HW_DID_CAPACITY == HW_TRANSFER_CAPACITY && (int)HW_USED_REAP == HW_USE_REAP &&
+		       (int)HW_GOT_LOCK == HW_OUTCOME_LOCK && (int)HW_FOR_CHILD == HW_WAIT_CHILD &&
+		       (int)HW_FOR_SIGNAL == HW_WAIT_SIGNAL,
 	       "the wire's numbers are stored as they are");
 
 struct stream {
@@ -71,23 +73,36 @@ static struct hw_transfer_row transfer_between(const struct stream *stream, uint
 static void take_transfer(struct stream *stream, const struct hw_wire_transfer *transfer)
 {
 	const struct hw_wire_event *event = &transfer->event;
-	if (event->size < sizeof(*transfer) || event->slot >= HW_DID_SIGNAL)
+	if (event->size < sizeof(*transfer) || event->slot >= HW_DID_COUNT ||
+	    event->slot == HW_DID_SIGNAL)
 		return;
 	struct hw_transfer_row row =
 		transfer_between(stream, transfer->began, event->time, event->slot);
 	row.endpoint = endpoint_of(stream, transfer->endpoint);
 	row.other = event->size > sizeof(*transfer) ? endpoint_of(stream, *transfer->other) : 0;
-	row.pid = event->count;
+	*(row.action == HW_TRANSFER_ACCEPT ? &row.pid : &row.bytes) = event->count;
 	size_t *run = row.action < HW_COUNT(stream->runs) ? &stream->runs[row.action] : NULL;
 	struct hw_transfer_row *last = run && *run ? &stream->result->transfers.at[*run - 1] : NULL;
 	if (last && last->endpoint == row.endpoint &&
 	    row.time + row.ns - last->time < LONGEST_RUN_NS) {
 		last->ns = row.time + row.ns - last->time;
+		last->bytes += row.bytes;
 		return;
 	}
 	hw_vec_push(&stream->result->transfers, row);
 	if (run)
 		*run = stream->result->transfers.count;
+}
+
+static void take_use(const struct stream *stream, const struct hw_wire_use *use)
+{
+	if (use->event.size < sizeof(*use) || use->event.slot >= HW_USED_COUNT)
+		return;
+	struct hw_transfer_row span = transfer_between(stream, use->began, use->event.time, 0);
+	hw_vec_push(&stream->result->uses,
+		    (struct hw_use_row){span.time, span.ns, use->address, span.thread,
+					use->event.count, use->site, use->event.slot,
+					use->is_shared != 0});
 }
 
 /** Tells the runtime how to know the stack that has just been unwound. */
@@ -196,6 +211,8 @@ void hw_call_sink_take(struct hw_call_sink *calls, const struct hw_sync_sender *
 			take_transfer(&stream, (const void *)event);
 		else if (event->kind == HW_WIRE_WAIT || event->kind == HW_WIRE_SIGNAL)
 			take_wait(&stream, (const void *)event);
+		else if (event->kind == HW_WIRE_USE)
+			take_use(&stream, (const void *)event);
 		else if (event->kind == HW_WIRE_PATH)
 			take_path(&stream, (const void *)event);
 	}

@@ -1,6 +1,7 @@
 /**
  * @file Turns one thread's events about system calls into rows: a catch for each call that blocked,
  * and a transfer for each that may have woken a thread. Like transfers in quick succession are one.
+ * Uses of locks and queues come the same way.
  */
 #pragma once
 #include "record/rows/wrapper_stacks.h"

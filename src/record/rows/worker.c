@@ -119,7 +119,7 @@ static void note_until(struct hw_worker *worker, uint64_t time)
 		else
 			hw_row_builder_take(worker->builder, seen);
 		if (result->steps.count + result->notes.count + result->syncs.count +
-			    result->transfers.count + result->catches.count +
+			    result->transfers.count + result->catches.count + result->uses.count +
 			    result->repeats.count / 4 >
 		    MOST_UNWRITTEN_ROWS)
 			flush(worker);

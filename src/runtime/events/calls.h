@@ -30,16 +30,16 @@ static inline void *hw_call_event_begin(enum hw_wire_kind kind, size_t size, uin
 							: hw_event_begin_at(kind, size, stamp);
 }
 
-/** `other` and `process` are as in hw_wire_transfer, or 0. */
+/** `other` and `count` are as in hw_wire_transfer, or 0. */
 static inline void hw_send_link(enum hw_wire_transfer_action action, const struct hw_call *call,
-				uint64_t endpoint, uint64_t other, uint32_t process)
+				uint64_t endpoint, uint64_t other, uint32_t count)
 {
 	struct hw_wire_transfer *transfer = hw_call_event_begin(
 		HW_WIRE_TRANSFER, sizeof(*transfer) + (other ? sizeof(other) : 0), call->ended);
 	if (!transfer)
 		return;
 	transfer->event.slot = (uint8_t)action;
-	transfer->event.count = process;
+	transfer->event.count = count;
 	transfer->began = call->began;
 	transfer->endpoint = endpoint;
 	if (other)

@@ -2,6 +2,7 @@
 
 #include "runtime/events/annotate.h"
 #include "runtime/events/stack.h"
+#include "runtime/events/uses.h"
 #include "runtime/x86_64/cpu.h"
 
 #include <string.h>
@@ -173,8 +174,6 @@ bool hw_sync_is_held(const volatile void *lock)
 struct hw_releasing hw_sync_releasing(const volatile void *lock, bool has_waiters)
 {
 	struct hw_releasing release = {.has_waiters = has_waiters};
-	if (has_waiters || hw_counts_holds)
-		release.time = hw_stamp();
 	uint32_t age = age_of(lock);
 	if (age < HW_MOST_HOLDS) {
 		release.hold = *hold_at(age);
@@ -182,6 +181,8 @@ struct hw_releasing hw_sync_releasing(const volatile void *lock, bool has_waiter
 			*hold_at(age) = *hold_at(age - 1);
 		hw_sync_pop_hold(hold_at(0));
 	}
+	if (has_waiters || hw_counts_holds || release.hold.uses)
+		release.time = hw_stamp();
 	return release;
 }
 
@@ -198,6 +199,13 @@ void hw_sync_released(const struct hw_sync_call *call, const struct hw_releasing
 	own.frame = hold->frame;
 	if (hw_counts_holds && hold->lock && hold->since)
 		send(HW_ON_HELD, &own, release->time - hold->since, 0, release->time);
+	if (hold->uses && call->object != HW_A_RWLOCK) // Readers keep no one out.
+		hw_send_use((struct hw_wire_use){
+			{release->time, .slot = hold->use_kind, .count = hold->uses},
+			hold->since,
+			(uintptr_t)call->lock,
+			(uint16_t)(uintptr_t)hold->site,
+			call->flags & HW_IS_SHARED});
 }
 
 /** Two locks that share a count only cause needless events. */

@@ -1,6 +1,6 @@
 /**
- * @file Reports what the program does with its locks, whatever their kind. Nothing is sent for a
- * lock that no one waits for. All of it is signal-safe and leaves errno alone.
+ * @file Reports what the program does with its locks, whatever their kind. A lock that no one waits
+ * for has only its uses sent (uses.h). All of it is signal-safe and leaves errno alone.
  */
 #pragma once
 #include "runtime/events/send.h"
@@ -26,7 +26,9 @@ struct hw_holds {
 	struct hw_hold {
 		const volatile void *lock;
 		const void *site, *frame;
-		uint64_t since; ///< Only under --lock-stats.
+		uint64_t since; ///< Only under --lock-stats, or with `uses`.
+		uint32_t uses;	///< How many holds it is to be sent for (uses.h), or 0.
+		uint8_t use_kind;
 	} at[HW_MOST_HOLDS];
 	/**
 	 * Only a place in the ring: the holds end at a NULL `lock`. So a signal handler that finds
@@ -74,6 +76,7 @@ static inline void hw_sync_push_hold(const volatile void *lock, const void *site
 	hold->lock = lock;
 	hold->site = site;
 	hold->frame = frame;
+	hold->uses = 0;
 }
 
 static inline void hw_sync_pop_hold(struct hw_hold *newest)
@@ -95,7 +98,8 @@ static inline void hw_sync_taken(const volatile void *lock, const void *site, co
 static inline bool hw_sync_release_quietly(const volatile void *lock, bool has_waiters)
 {
 	struct hw_hold *newest = hw_newest_hold();
-	if (__builtin_expect(has_waiters || hw_counts_holds || newest->lock != lock, 0))
+	if (__builtin_expect(has_waiters || hw_counts_holds || newest->lock != lock || newest->uses,
+			     0))
 		return false;
 	hw_sync_pop_hold(newest);
 	return true;

@@ -18,6 +18,7 @@ static void send_end(enum hw_wire_transfer_action action, struct hw_descriptor d
 {
 	if (!hw_is_conduit(descriptor) && !descriptor.was_locked)
 		return;
+	hw_end_bursts();
 	uint64_t now = hw_stamp();
 	hw_send_transfer(action, &(struct hw_call){.began = now, .ended = now},
 			 descriptor.was_locked ? hw_end_of(descriptor, true) : descriptor.endpoint);

@@ -134,6 +134,8 @@ struct hw_descriptor hw_learn_descriptor(int fd)
 	if (found.kind == HW_IS_PIPE && flags >= 0 && (flags & O_ACCMODE) != O_RDONLY)
 		found.endpoint |= HW_OTHER_END;
 	hw_keep_descriptor(fd, found);
+	if (hw_is_conduit(found) && !found.never_blocks)
+		hw_send_capacity(found, hw_usual_capacity(fd, found));
 	return found;
 }
 
@@ -191,6 +193,24 @@ uint32_t hw_peer_process(int fd)
 	socklen_t size = sizeof(peer);
 	HW_SYSCALL(SYS_getsockopt, fd, SOL_SOCKET, SO_PEERCRED, (long)&peer, (long)&size);
 	return (uint32_t)peer.pid;
+}
+
+void hw_send_capacity(struct hw_descriptor descriptor, uint32_t bytes)
+{
+	uint64_t now = hw_stamp();
+	hw_send_link(HW_DID_CAPACITY, &(struct hw_call){.began = now, .ended = now},
+		     descriptor.endpoint, 0, descriptor.never_blocks ? 0 : bytes);
+}
+
+/** A pipe is not asked: that takes its lock, which another process's splice may hold for long. */
+uint32_t hw_usual_capacity(int fd, struct hw_descriptor descriptor)
+{
+	enum { OF_NEW_PIPE = 65536 };
+	uint32_t bytes = descriptor.kind == HW_IS_PIPE ? OF_NEW_PIPE : 0;
+	socklen_t size = sizeof(bytes);
+	if (descriptor.kind >= HW_IS_LOCAL_SOCKET)
+		HW_SYSCALL(SYS_getsockopt, fd, SOL_SOCKET, SO_SNDBUF, (long)&bytes, (long)&size);
+	return bytes;
 }
 
 void hw_send_path(int fd, struct hw_descriptor descriptor)

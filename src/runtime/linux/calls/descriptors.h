@@ -87,5 +87,9 @@ uint64_t hw_endpoint_of_peer(int fd);
 /** The process at the other end of a local socket, or 0. */
 uint32_t hw_peer_process(int fd);
 
+/** How many bytes a socket holds, or a pipe unless it was told otherwise; 0 for a counter. */
+uint32_t hw_usual_capacity(int fd, struct hw_descriptor descriptor);
+/** Tells the recorder how much a conduit holds, or that calls on it never block. */
+void hw_send_capacity(struct hw_descriptor descriptor, uint32_t bytes);
 /** Tells the recorder the path of its file, once. */
 void hw_send_path(int fd, struct hw_descriptor descriptor);

@@ -53,7 +53,10 @@ static int follow_control(int fd, int command, long argument, int result)
 	    known.never_blocks != !!(argument & O_NONBLOCK)) {
 		known.never_blocks ^= 1;
 		hw_keep_descriptor(fd, known);
+		hw_send_capacity(known, hw_usual_capacity(fd, known));
 	}
+	if (command == F_SETPIPE_SZ && result > 0 && hw_follows_calls())
+		hw_send_capacity(hw_descriptor_of(fd), (uint32_t)result);
 	return result;
 }
 

@@ -39,13 +39,13 @@ HW_WRAP_RECENT(RECENT)
 			hw_follow_output(&call, stream, before, (size_t)result); \
 		result;                                                          \
 	})
-#define SCAN(stream, real)                                       \
-	({                                                       \
-		HW_PASS_ON_IF_ASIDE(real);                       \
-		uintptr_t before = HW_POINTER(stream, read_ptr); \
-		HW_TIME_CALL(read, real);                        \
-		hw_follow_input(&call, stream, before);          \
-		result;                                          \
+#define SCAN(stream, real)                                           \
+	({                                                           \
+		HW_PASS_ON_IF_ASIDE(real);                           \
+		uintptr_t before = HW_POINTER(stream, read_ptr);     \
+		HW_TIME_CALL(read, real);                            \
+		hw_follow_input(&call, stream, before, HW_ANY_SIZE); \
+		result;                                              \
 	})
 
 static void aim(void **target, const char *name, const char *version, const void *twin)

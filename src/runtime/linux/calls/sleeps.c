@@ -1,4 +1,5 @@
 /** @file Wraps sleeps, waits for signals and for children, and the calls that send signals. */
+#include "runtime/events/uses.h"
 #include "runtime/linux/calls/timing.h"
 #include "runtime/linux/interpose/recent.h"
 
@@ -21,6 +22,15 @@
 HW_WRAP(WRAPPED)
 HW_WRAP_RECENT(RECENT)
 
+/** A wait for a child that had ended already does not block, but would if that took longer. */
+static void follow_reaping(const struct hw_call *call, uint32_t child)
+{
+	if (child)
+		hw_send_use((struct hw_wire_use){{call->ended, .slot = HW_USED_REAP, .count = 1},
+						 call->ended,
+						 .address = child});
+}
+
 #define WAITS(type, name, system_call, parameters, arguments, kind, outcome, child)          \
 	HW_EXPORT type name parameters                                                       \
 	{                                                                                    \
@@ -30,6 +40,7 @@ HW_WRAP_RECENT(RECENT)
 				&call,                                                       \
 				(struct hw_call_result){kind, (uint8_t)(outcome), child, 0}, \
 				true);                                                       \
+		follow_reaping(&call, child);                                                \
 		return result;                                                               \
 	}
 #define SLEEPS(type, name, parameters, arguments)                               \

@@ -39,7 +39,7 @@ HW_WRAP(WRAPPED)
 			return HW_REAL(name) arguments;          \
 		uintptr_t before = HW_POINTER(stream, read_ptr); \
 		HW_TIME_CALL(read, HW_REAL(name) arguments);     \
-		hw_follow_input(&call, stream, before);          \
+		hw_follow_input(&call, stream, before, size);    \
 		return result;                                   \
 	}
 #define WRITES(type, name, parameters, arguments, stream, size)   \
@@ -66,8 +66,9 @@ static bool has_output(const FILE *stream)
 	{                                                            \
 		if (!hw_channel() || !stream || !has_output(stream)) \
 			return HW_REAL(name)(stream);                \
+		uintptr_t before = HW_POINTER(stream, write_ptr);    \
 		HW_TIME_CALL(write, HW_REAL(name)(stream));          \
-		hw_follow_output(&call, stream, 0, 0);               \
+		hw_follow_output(&call, stream, before, 0);          \
 		return result;                                       \
 	}
 
@@ -96,13 +97,12 @@ static bool has_output(const FILE *stream)
 WRAP_STREAMS()
 WRAP_STREAMS(_unlocked)
 
-#define ANY_SIZE (SIZE_MAX / 2)
 #define LINE char **line, size_t *room
 READS(int, _IO_getc, (FILE *stream), (stream), stream, 1)
 READS(int, __uflow, (FILE *stream), (stream), stream, 1)
-READS(ssize_t, getline, (LINE, FILE *stream), (line, room, stream), stream, ANY_SIZE)
-READS(ssize_t, getdelim, (LINE, int end, FILE *stream), (line, room, end, stream), stream, ANY_SIZE)
-READS(ssize_t, __getdelim, (LINE, int end, FILE *stream), (line, room, end, stream), stream, ANY_SIZE)
+READS(ssize_t, getline, (LINE, FILE *stream), (line, room, stream), stream, HW_ANY_SIZE)
+READS(ssize_t, getdelim, (LINE, int end, FILE *stream), (line, room, end, stream), stream, HW_ANY_SIZE)
+READS(ssize_t, __getdelim, (LINE, int end, FILE *stream), (line, room, end, stream), stream, HW_ANY_SIZE)
 WRITES(int, puts, (const char *text), (text), stdout, strlen(text) + 1)
 WRITES(int, _IO_putc, (int c, FILE *stream), (c, stream), stream, 1)
 WRITES(int, __overflow, (FILE *stream, int c), (stream, c), stream, 1)

@@ -13,6 +13,9 @@
 #define HW_POINTER(stream, name) \
 	((uintptr_t)__atomic_load_n(&(stream)->_IO_##name, __ATOMIC_RELAXED))
 
+/** For a call that reads as much as it needs. */
+#define HW_ANY_SIZE (SIZE_MAX / 2)
+
 static inline bool hw_has_input(const FILE *stream, size_t size)
 {
 	return HW_POINTER(stream, read_ptr) + size <= HW_POINTER(stream, read_end);
@@ -31,14 +34,25 @@ static inline void hw_follow_output(const struct hw_call *call, const FILE *stre
 	// A stream gets its buffer with its first output.
 	if (!before && size)
 		before = HW_POINTER(stream, write_base);
-	if (HW_POINTER(stream, write_ptr) != before + size && stream->_fileno >= 0)
-		hw_follow_transfer(call, stream->_fileno, HW_GOT_ROOM, 1, 0);
+	long written = (long)(before + size - HW_POINTER(stream, write_ptr));
+	if (written && stream->_fileno >= 0)
+		hw_follow_transfer(call, stream->_fileno, HW_GOT_ROOM, written > 0 ? written : 1);
 }
 
-/** A call that went past the end of the buffer has left its pointer further back, or been slow. */
-static inline void hw_follow_input(const struct hw_call *call, const FILE *stream, uintptr_t before)
+/**
+ * A call that went past the end of the buffer has left its pointer further back, or been slow. It
+ * has read what is now in the buffer; or `size` bytes, if it asked for more than fits there.
+ */
+static inline void hw_follow_input(const struct hw_call *call, const FILE *stream, uintptr_t before,
+				   size_t size)
 {
-	if ((HW_POINTER(stream, read_ptr) <= before || hw_took(call, HW_IF_IT_OFTEN_BLOCKS)) &&
-	    stream->_fileno >= 0)
-		hw_follow_transfer(call, stream->_fileno, HW_GOT_ALL_INPUT, 1, 0);
+	if ((HW_POINTER(stream, read_ptr) > before && !hw_took(call, HW_IF_IT_OFTEN_BLOCKS)) ||
+	    stream->_fileno < 0)
+		return;
+	bool passes_buffer = size != HW_ANY_SIZE &&
+			     size >= HW_POINTER(stream, buf_end) - HW_POINTER(stream, buf_base);
+	long bytes = (long)(passes_buffer
+				    ? size
+				    : HW_POINTER(stream, read_end) - HW_POINTER(stream, read_base));
+	hw_follow_transfer(call, stream->_fileno, HW_GOT_ALL_INPUT, bytes > 0 ? bytes : 1);
 }

@@ -54,6 +54,7 @@ static bool may_have_blocked(bool is_likely)
 
 void hw_report_wait(const struct hw_call *call, struct hw_call_result result, bool is_likely)
 {
+	hw_end_bursts();
 	if (may_have_blocked(is_likely))
 		hw_send_call(HW_WIRE_WAIT, call, result);
 }
@@ -86,12 +87,14 @@ void hw_report_wait_on(const struct hw_call *call, int fd, struct hw_descriptor 
 }
 
 void hw_follow_slow_transfer(const struct hw_call *call, int fd, enum hw_wire_outcome got,
-			     long moved, size_t wanted)
+			     long moved)
 {
 	struct hw_descriptor descriptor = hw_descriptor_of(fd);
 	bool writes = got == HW_GOT_ROOM;
 	bool seldom_blocks = descriptor.never_blocks || descriptor.kind == HW_IS_FILE;
-	hw_send_if_moved(call, descriptor, writes, moved, wanted);
+	if (hw_took(call, HW_IF_IT_OFTEN_BLOCKS))
+		hw_end_bursts();
+	hw_send_if_moved(call, descriptor, writes, moved);
 	if (hw_took(call, seldom_blocks ? HW_IF_IT_SELDOM_BLOCKS
 			  : writes	? HW_IF_IT_MAY_BLOCK
 					: HW_IF_IT_OFTEN_BLOCKS))

@@ -3,6 +3,7 @@
  * One that was quick cannot have blocked, and costs nothing more unless it may have woken a thread.
  */
 #pragma once
+#include "runtime/linux/calls/bursts.h"
 #include "runtime/linux/calls/descriptors.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/own_calls.h"
@@ -66,37 +67,28 @@ static inline enum hw_wire_outcome hw_outcome(bool has_failed, enum hw_wire_outc
 /** The part of hw_follow_transfer that says what the call may have woken. */
 __attribute__((always_inline)) static inline void hw_send_if_moved(const struct hw_call *call,
 								   struct hw_descriptor descriptor,
-								   bool writes, long moved,
-								   size_t wanted)
+								   bool writes, long moved)
 {
-	enum { FAR_FROM_FULL = 1024 };
-	// A short read that empties a buffer cannot have let a writer in.
-	if (hw_is_conduit(descriptor) &&
-	    __builtin_expect(
-		    moved > 0 && (writes || moved >= FAR_FROM_FULL || (size_t)moved >= wanted), 1))
-		hw_send_transfer(writes ? HW_DID_WRITE : HW_DID_READ, call,
-				 hw_end_of(descriptor, writes));
+	if (hw_is_conduit(descriptor) && __builtin_expect(moved > 0, 1))
+		hw_add_to_burst(call, hw_end_of(descriptor, writes), writes, moved);
 }
 
 /** For one that may have blocked, or whose descriptor is new. */
 void hw_follow_slow_transfer(const struct hw_call *call, int fd, enum hw_wire_outcome got,
-			     long moved, size_t wanted);
+			     long moved);
 
 /**
- * For a call that has read or written `moved` bytes, or failed with -1. `wanted` is how many it
- * asked for, or 0 if that is not known. The kernel has just pushed our code out of the CPU's
- * caches, so the cost is in how many lines of it this runs through.
+ * For a call that has read or written `moved` bytes, or failed with -1. The kernel has just pushed
+ * our code out of the CPU's caches, so the cost is in how many lines of it this runs through.
  */
-__attribute__((always_inline)) static inline void hw_follow_transfer(const struct hw_call *call,
-								     int fd,
-								     enum hw_wire_outcome got,
-								     long moved, size_t wanted)
+__attribute__((always_inline)) static inline void
+hw_follow_transfer(const struct hw_call *call, int fd, enum hw_wire_outcome got, long moved)
 {
 	struct hw_descriptor descriptor = hw_slot_of(fd);
 	if (hw_took(call, HW_IF_IT_OFTEN_BLOCKS) ||
 	    __builtin_expect((unsigned)fd >= HW_KEPT_DESCRIPTORS, 0) ||
 	    __builtin_expect(descriptor.high_bits != 0, 0) || __builtin_expect(!descriptor.kind, 0))
-		hw_follow_slow_transfer(call, fd, got, moved, wanted);
+		hw_follow_slow_transfer(call, fd, got, moved);
 	else
-		hw_send_if_moved(call, descriptor, got == HW_GOT_ROOM, moved, wanted);
+		hw_send_if_moved(call, descriptor, got == HW_GOT_ROOM, moved);
 }

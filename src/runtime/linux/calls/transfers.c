@@ -39,16 +39,16 @@ HW_WRAP(WRAPPED)
 		follow;                                              \
 		return result;                                       \
 	}
-#define READS(name, system_call, parameters, arguments, wanted) \
+#define READS(name, system_call, parameters, arguments)         \
 	WRAP(ssize_t, name, system_call, parameters, arguments, \
-	     hw_follow_transfer(&call, fd, HW_GOT_INPUT, result, wanted))
-#define RECEIVES(name, system_call, parameters, arguments, wanted)                               \
+	     hw_follow_transfer(&call, fd, HW_GOT_INPUT, result))
+#define RECEIVES(name, system_call, parameters, arguments)                                       \
 	WRAP(ssize_t, name, system_call, parameters, arguments,                                  \
 	     hw_follow_transfer(&call, fd, flags &MSG_WAITALL ? HW_GOT_ALL_INPUT : HW_GOT_INPUT, \
-				result, wanted))
+				result))
 #define WRITES(name, system_call, parameters, arguments)        \
 	WRAP(ssize_t, name, system_call, parameters, arguments, \
-	     hw_follow_transfer(&call, fd, HW_GOT_ROOM, result, 0))
+	     hw_follow_transfer(&call, fd, HW_GOT_ROOM, result))
 #define SYNCS(name, parameters, arguments)                              \
 	WRAP(int, name, name, parameters, arguments,                    \
 	     if (hw_took(&call, HW_IF_IT_MAY_BLOCK)) hw_report_wait_on( \
@@ -61,13 +61,11 @@ static void follow_copy(const struct hw_call *call, int in_fd, int out_fd, long 
 	if (!hw_is_conduit(in) || !hw_is_conduit(out)) {
 		bool reads = hw_is_conduit(in);
 		hw_follow_transfer(call, reads ? in_fd : out_fd, reads ? HW_GOT_INPUT : HW_GOT_ROOM,
-				   moved, 0);
+				   moved);
 		return;
 	}
-	if (moved > 0) {
-		hw_send_transfer(HW_DID_READ, call, hw_end_of(in, false));
-		hw_send_transfer(HW_DID_WRITE, call, hw_end_of(out, true));
-	}
+	hw_send_if_moved(call, in, false, moved);
+	hw_send_if_moved(call, out, true, moved);
 	if (hw_took(call, HW_IF_IT_MAY_BLOCK))
 		hw_report_wait(call, (struct hw_call_result){.kind = HW_FOR_PIPE}, true);
 }
@@ -77,18 +75,18 @@ static void follow_copy(const struct hw_call *call, int in_fd, int out_fd, long 
 
 // clang-format off
 #define VECTOR int fd, const struct iovec *parts, int count
-READS(read, read, (int fd, void *to, size_t size), (fd, to, size), size)
-READS(__read_chk, read, (int fd, void *to, size_t size, size_t room), (fd, to, size, room), size)
-READS(readv, readv, (VECTOR), (fd, parts, count), 0)
+READS(read, read, (int fd, void *to, size_t size), (fd, to, size))
+READS(__read_chk, read, (int fd, void *to, size_t size, size_t room), (fd, to, size, room))
+READS(readv, readv, (VECTOR), (fd, parts, count))
 WRITES(write, write, (int fd, const void *from, size_t size), (fd, from, size))
 WRITES(writev, writev, (VECTOR), (fd, parts, count))
 
 #define WRAP_AT_OFFSET(bits, with_flags) \
-	READS(pread##bits, pread64, (int fd, void *to, size_t size, off_t at), (fd, to, size, at), size) \
+	READS(pread##bits, pread64, (int fd, void *to, size_t size, off_t at), (fd, to, size, at)) \
 	READS(__pread##bits##_chk, pread64, (int fd, void *to, size_t size, off_t at, size_t room), \
-	      (fd, to, size, at, room), size) \
-	READS(preadv##bits, preadv, (VECTOR, off_t at), (fd, parts, count, at), 0) \
-	READS(pread##with_flags, preadv2, (VECTOR, off_t at, int flags), (fd, parts, count, at, flags), 0) \
+	      (fd, to, size, at, room)) \
+	READS(preadv##bits, preadv, (VECTOR, off_t at), (fd, parts, count, at)) \
+	READS(pread##with_flags, preadv2, (VECTOR, off_t at, int flags), (fd, parts, count, at, flags)) \
 	WRITES(pwrite##bits, pwrite64, (int fd, const void *from, size_t size, off_t at), \
 	       (fd, from, size, at)) \
 	WRITES(pwritev##bits, pwritev, (VECTOR, off_t at), (fd, parts, count, at)) \
@@ -97,16 +95,16 @@ WRITES(writev, writev, (VECTOR), (fd, parts, count))
 WRAP_AT_OFFSET(, v2)
 WRAP_AT_OFFSET(64, v64v2)
 
-RECEIVES(recv, recvfrom, (int fd, void *to, size_t size, int flags), (fd, to, size, flags), size)
+RECEIVES(recv, recvfrom, (int fd, void *to, size_t size, int flags), (fd, to, size, flags))
 RECEIVES(__recv_chk, recvfrom, (int fd, void *to, size_t size, size_t room, int flags),
-	 (fd, to, size, room, flags), size)
+	 (fd, to, size, room, flags))
 RECEIVES(recvfrom, recvfrom,
 	 (int fd, void *to, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *from_size),
-	 (fd, to, size, flags, from, from_size), size)
+	 (fd, to, size, flags, from, from_size))
 RECEIVES(__recvfrom_chk, recvfrom,
 	 (int fd, void *to, size_t size, size_t room, int flags, void *from, socklen_t *from_size),
-	 (fd, to, size, room, flags, from, from_size), size)
-RECEIVES(recvmsg, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags), 0)
+	 (fd, to, size, room, flags, from, from_size))
+RECEIVES(recvmsg, recvmsg, (int fd, struct msghdr *message, int flags), (fd, message, flags))
 WRITES(send, sendto, (int fd, const void *from, size_t size, int flags), (fd, from, size, flags))
 WRITES(sendto, sendto,
        (int fd, const void *from, size_t size, int flags, __CONST_SOCKADDR_ARG to, socklen_t to_size),
@@ -114,13 +112,13 @@ WRITES(sendto, sendto,
 WRITES(sendmsg, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags))
 WRAP(int, recvmmsg, recvmmsg,
      (int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *timeout),
-     (fd, messages, count, flags, timeout), hw_follow_transfer(&call, fd, HW_GOT_ALL_INPUT, result, 0))
+     (fd, messages, count, flags, timeout), hw_follow_transfer(&call, fd, HW_GOT_ALL_INPUT, result))
 WRAP(int, sendmmsg, sendmmsg, (int fd, struct mmsghdr *messages, unsigned count, int flags),
-     (fd, messages, count, flags), hw_follow_transfer(&call, fd, HW_GOT_ROOM, result, 0))
+     (fd, messages, count, flags), hw_follow_transfer(&call, fd, HW_GOT_ROOM, result))
 WRAP(int, eventfd_read, read, (int fd, eventfd_t *value), (fd, value),
-     hw_follow_transfer(&call, fd, HW_GOT_INPUT, result ? result : 1, SIZE_MAX))
+     hw_follow_transfer(&call, fd, HW_GOT_INPUT, result ? result : 8))
 WRAP(int, eventfd_write, write, (int fd, eventfd_t value), (fd, value),
-     hw_follow_transfer(&call, fd, HW_GOT_ROOM, result ? result : 1, 0))
+     hw_follow_transfer(&call, fd, HW_GOT_ROOM, result ? result : 8))
 
 #define BETWEEN int in, off_t *in_at, int out, off_t *out_at, size_t size, unsigned flags
 COPIES(splice, splice, (BETWEEN), (in, in_at, out, out_at, size, flags))

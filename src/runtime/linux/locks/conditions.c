@@ -1,4 +1,5 @@
 /** @file Wraps condition variables, barriers and semaphores. */
+#include "runtime/events/uses.h"
 #include "runtime/linux/interpose/libpthread.h"
 #include "runtime/linux/interpose/recent.h"
 #include "runtime/linux/interpose/wrap.h"
@@ -42,18 +43,21 @@ _Static_assert(sizeof(cnd_t) == sizeof(pthread_cond_t), "a pthread condition");
 		hw_sync_released(HW_SYNC_CALL(mutex_, HW_A_MUTEX, hw_mutex_is_shared(mutex_)), \
 				 &release_);                                                   \
 		int woken_ = HW_WAIT(CONDITION(condition), mutex_, 0, real, status_ == 0);     \
-		if (release_.hold.lock)                                                        \
+		if (release_.hold.lock) {                                                      \
 			hw_sync_taken(mutex_, release_.hold.site, release_.hold.frame);        \
+			hw_count_hold(mutex_, HW_USED_RETAKE);                                 \
+		}                                                                              \
 		woken_;                                                                        \
 	})
 
 /** Sent first, as the waiter may run at once on this CPU. */
-#define WAKE(condition, action, real)                                        \
-	({                                                                   \
-		HW_PASS_ON_IF_ASIDE(real);                                   \
-		if (hw_condition_has_waiters((pthread_cond_t *)(condition))) \
-			hw_sync_send(action, CONDITION(condition), 0);       \
-		real;                                                        \
+#define WAKE(condition, action, real)                                                 \
+	({                                                                            \
+		HW_PASS_ON_IF_ASIDE(real);                                            \
+		HW_COUNT_USE(HW_USED_SIGNAL, condition, CONDITION(condition)->flags); \
+		if (hw_condition_has_waiters((pthread_cond_t *)(condition)))          \
+			hw_sync_send(action, CONDITION(condition), 0);                \
+		real;                                                                 \
 	})
 
 HW_EXPORT int pthread_cond_init(pthread_cond_t *cond, const pthread_condattr_t *cond_attr)
@@ -189,12 +193,13 @@ static bool is_free(sem_t *sem, bool is_cancellation_point)
 	return status == 0;
 }
 
-#define TAKE_SEMAPHORE(sem, is_taken, real)                                                     \
-	({                                                                                      \
-		HW_PASS_ON_IF_ASIDE(real);                                                      \
-		SEMAPHORE_TAKEN(                                                                \
-			sem,                                                                    \
-			(is_taken) ? 0 : HW_WAIT(SEMAPHORE(sem), NULL, 0, real, status_ == 0)); \
+#define TAKE_SEMAPHORE(sem, is_taken, real)                                                       \
+	({                                                                                        \
+		HW_PASS_ON_IF_ASIDE(real);                                                        \
+		int got_ = (is_taken) ? 0 : HW_WAIT(SEMAPHORE(sem), NULL, 0, real, status_ == 0); \
+		if (got_ == 0)                                                                    \
+			HW_COUNT_USE(HW_USED_TAKE, sem, hw_semaphore_is_shared(sem));             \
+		SEMAPHORE_TAKEN(sem, got_);                                                       \
 	})
 
 HW_EXPORT int sem_trywait(sem_t *sem)
@@ -224,6 +229,8 @@ HW_EXPORT int sem_clockwait(sem_t *sem, clockid_t clock, const struct timespec *
 
 HW_EXPORT int sem_post(sem_t *sem)
 {
+	HW_PASS_ON_IF_ASIDE(HW_REAL(sem_post)(sem));
+	HW_COUNT_USE(HW_USED_POST, sem, hw_semaphore_is_shared(sem));
 	return HW_RELEASE(sem, SEMAPHORE(sem), hw_semaphore_has_waiters(sem),
 			  HW_REAL(sem_post)(sem));
 }

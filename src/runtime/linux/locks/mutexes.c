@@ -1,5 +1,6 @@
 /** @file Wraps mutexes, read-write locks and spin locks. A lock is tried first, to see if it is
  * free. */
+#include "runtime/events/uses.h"
 #include "runtime/linux/interpose/libpthread.h"
 #include "runtime/linux/interpose/recent.h"
 #include "runtime/linux/interpose/wrap.h"
@@ -39,12 +40,29 @@ static inline bool is_taken(int status)
 	return status == 0 || status == EOWNERDEAD;
 }
 
-#define NOTE_IF_TAKEN(lock, real)       \
-	({                              \
-		int tried_ = real;      \
-		if (is_taken(tried_))   \
-			HW_TAKEN(lock); \
-		tried_;                 \
+/** For a hold whose use is due. A process with one thread has no one to keep waiting. */
+__attribute__((noinline)) static int time_hold(const volatile void *lock)
+{
+	if (*hw_is_single_threaded)
+		hw_ignore_uses(lock);
+	else
+		hw_time_hold(lock, HW_USED_HOLD);
+	return 0;
+}
+
+static inline void note_taken(const volatile void *lock, const void *site, const void *frame)
+{
+	hw_sync_taken(lock, site, frame);
+	if (hw_use_is_due(lock))
+		time_hold(lock);
+}
+
+#define NOTE_IF_TAKEN(lock, real)                                                          \
+	({                                                                                 \
+		int tried_ = real;                                                         \
+		if (is_taken(tried_))                                                      \
+			note_taken(lock, __builtin_return_address(0), HW_CALLERS_FRAME()); \
+		tried_;                                                                    \
 	})
 
 #define TRY(lock, real)                    \
@@ -122,7 +140,7 @@ __attribute__((noinline)) static int pthread_mutex_lock_slowly(pthread_mutex_t *
 		status = HW_WAIT(&call, NULL, (uint32_t)HW_PEEK(mutex->__data.__owner),
 				 HW_REAL(pthread_mutex_lock)(mutex), is_taken(status_));
 	if (is_taken(status))
-		hw_sync_taken(mutex, site, frame);
+		note_taken(mutex, site, frame);
 	return status;
 }
 
@@ -134,7 +152,7 @@ HW_EXPORT int pthread_mutex_lock(pthread_mutex_t *mutex)
 			mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));
 	}
 	hw_sync_push_hold(mutex, __builtin_return_address(0), HW_CALLERS_FRAME());
-	return 0;
+	return hw_use_is_due(mutex) ? time_hold(mutex) : 0;
 }
 
 HW_EXPORT int pthread_mutex_timedlock(pthread_mutex_t *mutex, const struct timespec *abstime)
@@ -163,8 +181,9 @@ pthread_mutex_unlock_slowly(pthread_mutex_t *mutex, const void *site, const void
 HW_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)
 {
 	struct hw_hold *newest = hw_newest_hold();
-	if (__builtin_expect(
-		    !hw_is_plain(mutex) || newest->lock != mutex || !hw_plain_release(mutex), 0)) {
+	if (__builtin_expect(!hw_is_plain(mutex) || newest->lock != mutex || newest->uses ||
+				     !hw_plain_release(mutex),
+			     0)) {
 		HW_PASS_ON_IF_ASIDE(HW_REAL(pthread_mutex_unlock)(mutex));
 		return staying_on_stack(pthread_mutex_unlock_slowly(
 			mutex, __builtin_return_address(0), HW_CALLERS_FRAME()));

@@ -1,5 +1,6 @@
 #include "runtime/linux/openmp/openmp_entries.h"
 
+#include "runtime/events/uses.h"
 #include "runtime/linux/interpose/dynamic_symbols.h"
 #include "runtime/linux/interpose/next.h"
 #include "runtime/linux/libc.h"
@@ -212,6 +213,12 @@ static bool ends_critical(enum hw_omp_entry entry)
 	return entry == HW_OMP_GOMP_critical_end || entry == HW_OMP_GOMP_critical_name_end;
 }
 
+static bool asks_for_chunk(enum hw_omp_entry entry)
+{
+	return (entry >= HW_OMP_GOMP_loop_dynamic_next && entry < HW_OMP_omp_init_lock) ||
+	       entry >= HW_OMP___kmpc_dispatch_next_4;
+}
+
 __attribute__((used)) HW_HIDDEN void *hw_omp_route(const enum hw_omp_entry *tag,
 						   void *const *arguments, const void *site)
 {
@@ -223,6 +230,10 @@ __attribute__((used)) HW_HIDDEN void *hw_omp_route(const enum hw_omp_entry *tag,
 					     : ends_critical(entry) ? hw_omp_critical_runtime(site)
 								    : site);
 	HW_PASS_ON_IF_ASIDE(runtime->real[entry]);
+	if (asks_for_chunk(entry)) {
+		HW_COUNT_USE(HW_USED_CHUNK, NULL, false);
+		return runtime->real[entry];
+	}
 	hw_omp_real = runtime->real;
 	bool is_libomp = runtime->is_libomp || is_llvm_only(entry);
 	if (entry >= HW_OMP_omp_init_lock && entry < HW_OMP___kmpc_fork_call)

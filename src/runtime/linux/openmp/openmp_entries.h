@@ -52,6 +52,17 @@
 	X(GOMP_loop_ull_ordered_guided_next, "GOMP_2.0", TASK_WAIT) \
 	X(GOMP_loop_ull_ordered_runtime_next, "GOMP_2.0", TASK_WAIT)
 
+/** These have no wrapper. Each call is a thread's request for more of a loop. */
+#define HW_GOMP_CHUNKS(X, loop, version) \
+	X(GOMP_##loop##_dynamic_next, version, ) X(GOMP_##loop##_guided_next, version, ) \
+	X(GOMP_##loop##_runtime_next, version, ) \
+	X(GOMP_##loop##_nonmonotonic_dynamic_next, "GOMP_4.5", ) \
+	X(GOMP_##loop##_nonmonotonic_guided_next, "GOMP_4.5", ) \
+	X(GOMP_##loop##_nonmonotonic_runtime_next, "GOMP_5.0", ) \
+	X(GOMP_##loop##_maybe_nonmonotonic_runtime_next, "GOMP_5.0", )
+#define HW_GOMP_CHUNK_ENTRIES(X) \
+	HW_GOMP_CHUNKS(X, loop, "GOMP_1.0") HW_GOMP_CHUNKS(X, loop_ull, "GOMP_2.0")
+
 #define HW_OMP_LOCK_CALLS(X, lock, version) \
 	X(omp_init_##lock, version, INIT) X(omp_destroy_##lock, version, DESTROY) \
 	X(omp_test_##lock, version, TEST) X(omp_set_##lock, version, SET) \
@@ -73,9 +84,12 @@
 
 /** These have no wrapper. They only tell what OMPT leaves out. */
 #define HW_OMP_WATCHED_ENTRIES(X) \
-	X(__kmpc_fork_call, "VERSION", ) X(__kmpc_omp_task_alloc, "VERSION", )
+	X(__kmpc_fork_call, "VERSION", ) X(__kmpc_omp_task_alloc, "VERSION", ) \
+	X(__kmpc_dispatch_next_4, "VERSION", ) X(__kmpc_dispatch_next_4u, "VERSION", ) \
+	X(__kmpc_dispatch_next_8, "VERSION", ) X(__kmpc_dispatch_next_8u, "VERSION", )
 
-#define HW_OMP_ENTRIES(X) HW_GOMP_ENTRIES(X) HW_OMP_LOCK_ENTRIES(X) HW_OMP_WATCHED_ENTRIES(X)
+#define HW_OMP_ENTRIES(X) \
+	HW_GOMP_ENTRIES(X) HW_GOMP_CHUNK_ENTRIES(X) HW_OMP_LOCK_ENTRIES(X) HW_OMP_WATCHED_ENTRIES(X)
 // clang-format on
 
 #define HW_OMP_ENUMERATOR(name, version, shape) HW_OMP_##name,

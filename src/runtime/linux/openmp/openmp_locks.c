@@ -2,6 +2,7 @@
 
 #include "runtime/events/annotate.h"
 #include "runtime/events/sync.h"
+#include "runtime/events/uses.h"
 #include "runtime/linux/openmp/openmp_entries.h"
 
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
@@ -21,6 +22,7 @@ ALWAYS_INLINE void set(enum hw_omp_entry entry, const struct hw_sync_call *call,
 		hw_waiters_add(lock, -1);
 	}
 	hw_sync_taken(lock, call->site, call->frame);
+	hw_count_hold(lock, HW_USED_HOLD);
 }
 
 ALWAYS_INLINE void unset(void (*real)(void *), const struct hw_sync_call *call, void *lock)
@@ -155,6 +157,7 @@ ALWAYS_INLINE void enter(critical_fn *real, const struct hw_sync_call *call, voi
 	if (others || was_overtaken)
 		hw_sync_waited(call, true);
 	hw_sync_taken(call->lock, call->site, call->frame);
+	hw_count_hold(call->lock, HW_USED_HOLD);
 }
 
 ALWAYS_INLINE void leave(critical_fn *real, const struct hw_sync_call *call, void *a, void *b,
