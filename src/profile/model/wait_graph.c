@@ -24,6 +24,20 @@ const struct hw_wait_edge *hw_edge_of(const struct hw_profile *profile, const st
 	return &profile->wait_graph.edges.at[wait - profile->waits.at];
 }
 
+bool hw_awaits_holder(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
+	return known && !profile->locks.all.at[known->lock].is_idle;
+}
+
+bool hw_awaits_end(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
+	unsigned kind = hw_edge_of(profile, wait)->kind;
+	return kind == HW_EDGE_JOIN || kind == HW_EDGE_CHILD ||
+	       (known && profile->locks.all.at[known->lock].kind == HW_LOCK_JOIN);
+}
+
 static bool may_be_sleep(const struct hw_wait *wait)
 {
 	return wait->ender == HW_ENDER_TIMER ||

@@ -15,8 +15,12 @@
  * changes.
  */
 #pragma once
+#include "base/clock.h"
 #include "base/sort.h"
 #include "profile/model/spans.h"
+
+/** The threads that an exit kills go within this of the one that called it. */
+#define HW_KILLED_WITHIN_NS (10 * HW_MS)
 
 struct hw_profile;
 struct hw_wait;
@@ -85,6 +89,10 @@ static inline bool hw_edge_holds(const struct hw_wait_edge *edge, uint32_t from)
 }
 
 const struct hw_wait_edge *hw_edge_of(const struct hw_profile *profile, const struct hw_wait *wait);
+/** Whether it is contention for a lock. */
+bool hw_awaits_holder(const struct hw_profile *profile, const struct hw_wait *wait);
+/** Whether it is a join, or a wait for a child to end. */
+bool hw_awaits_end(const struct hw_profile *profile, const struct hw_wait *wait);
 /**
  * Since when the thread depended on its waker: the begin of the call that waited, or of the thread
  * that kept looking at a flag. An inferred edge says nothing of the time before.

@@ -39,20 +39,30 @@ void hw_conduits_deinit(struct hw_conduits *conduits)
 	hw_map_deinit(&conduits->peers);
 }
 
+uint32_t hw_other_end(const struct hw_conduits *conduits, uint32_t endpoint)
+{
+	uint32_t peer = hw_map_get(&conduits->peers, endpoint);
+	return peer == HW_NONE ? endpoint ^ 1 : peer;
+}
+
+const hw_keyed_ids *hw_transfers_at(const struct hw_conduits *conduits,
+				    enum hw_transfer_action action, uint32_t target)
+{
+	static const hw_keyed_ids none;
+	uint32_t list = hw_map_get(&conduits->numbers, hw_pair(action, target));
+	return list == HW_NONE ? &none : &conduits->lists.at[list];
+}
+
 /** What was done at the call's other end, or for a signal to its process. */
 static const hw_keyed_ids *list_for(const struct hw_conduits *conduits,
 				    const struct hw_catch_row *call, enum hw_transfer_action action)
 {
-	static const hw_keyed_ids none;
 	const struct hw_result *result = conduits->result;
-	uint32_t target =
+	return hw_transfers_at(
+		conduits, action,
 		action == HW_TRANSFER_SIGNAL
 			? result->processes.at[result->threads.at[call->thread].process].pid
-			: hw_map_get(&conduits->peers, call->endpoint);
-	uint32_t list =
-		hw_map_get(&conduits->numbers,
-			   hw_pair(action, target == HW_NONE ? call->endpoint ^ 1 : target));
-	return list == HW_NONE ? &none : &conduits->lists.at[list];
+			: hw_other_end(conduits, call->endpoint));
 }
 
 struct search {

@@ -27,6 +27,11 @@ struct hw_conduits {
 void hw_conduits_init(struct hw_conduits *conduits, const struct hw_result *result);
 void hw_conduits_deinit(struct hw_conduits *conduits);
 
+uint32_t hw_other_end(const struct hw_conduits *conduits, uint32_t endpoint);
+/** `target` is an endpoint, or for a signal a process id. A connection counts as a write. */
+const hw_keyed_ids *hw_transfers_at(const struct hw_conduits *conduits,
+				    enum hw_transfer_action action, uint32_t target);
+
 /**
  * `during` is the part of the call in which it blocked once. It may go on past `woken_at`, when the
  * thread is thought to have been woken. NULL if nothing was seen.

@@ -21,6 +21,17 @@ static void follow_call(const struct hw_conduits *conduits, const hw_wait_list *
 	struct hw_span during = part_of_call(waits, wait, call);
 	const struct hw_transfer_row *waking =
 		hw_find_waking_call(conduits, call, during, wait->end);
+	// The timer only estimates where a call's waits part, so one of them may hold no transfer.
+	if (!waking && during.end < call->time + call->ns) {
+		during.end = call->time + call->ns;
+		waking = hw_find_waking_call(conduits, call, during, during.end);
+		if (waking && waking->time > wait->end) {
+			wait->ender = HW_ENDER_THREAD;
+			wait->waker = waking->thread;
+			wait->woken_at = wait->end;
+			return;
+		}
+	}
 	if (waking) {
 		wait->ender = HW_ENDER_THREAD;
 		wait->waker = waking->thread;

@@ -100,7 +100,6 @@ static void find_possible_spins(struct hw_profile *profile, const uint64_t *retu
 		hw_vec_push(&profile->wait_graph.maybe_spinning.at[join->thread],
 			    (struct hw_span){since, returns[join->other]});
 		if (returns[join->other] < other->end &&
-
 		    began[join->thread] <= returns[join->other] + ANSWERS_WITHIN_NS)
 			hw_vec_push(&profile->wait_graph.prompt_joins.at[join->thread],
 				    (struct hw_keyed_id){returns[join->other], join->other});
@@ -130,12 +129,6 @@ void hw_add_polled_edges(struct hw_profile *profile)
 	find_possible_spins(profile, returns);
 }
 
-static bool is_for_exclusion(const struct hw_profile *profile, const struct hw_wait *wait)
-{
-	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
-	return known && !profile->locks.all.at[known->lock].is_idle;
-}
-
 /** By wait: when its thread had last been given work by another, as of the wait's end. */
 static uint64_t *find_independence(const struct hw_profile *profile)
 {
@@ -144,19 +137,11 @@ static uint64_t *find_independence(const struct hw_profile *profile)
 		const struct hw_wait *wait = &profile->waits.at[id];
 		bool is_first = !id || wait[-1].thread != wait->thread;
 		bool depends = wait->polls || hw_edge_of(profile, wait)->kind != HW_EDGE_NONE;
-		since[id] = depends && !is_for_exclusion(profile, wait) ? wait->end
+		since[id] = depends && !hw_awaits_holder(profile, wait) ? wait->end
 			    : is_first ? profile->threads.at[wait->thread].begin
 				       : since[id - 1];
 	}
 	return since;
-}
-
-static bool awaits_end(const struct hw_profile *profile, const struct hw_wait *wait)
-{
-	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
-	unsigned kind = hw_edge_of(profile, wait)->kind;
-	return kind == HW_EDGE_JOIN || kind == HW_EDGE_CHILD ||
-	       (known && profile->locks.all.at[known->lock].kind == HW_LOCK_JOIN);
 }
 
 /** Threads that share one job are meant to finish together, and the last one is to blame. */
@@ -164,7 +149,7 @@ static bool may_be_incidental(const struct hw_profile *profile, const struct hw_
 {
 	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);
 	unsigned kind = known ? profile->locks.all.at[known->lock].kind : HW_LOCK_FUTEX;
-	if (is_for_exclusion(profile, wait))
+	if (hw_awaits_holder(profile, wait))
 		return true;
 	bool follows_polling = wait != profile->waits.at && wait[-1].thread == wait->thread &&
 			       hw_is_another_sleep(profile, wait - 1) &&
@@ -191,7 +176,7 @@ void hw_mark_incidental_edges(struct hw_profile *profile)
 			continue;
 		const struct hw_thread *waker = &profile->threads.at[edge->waker];
 		uint64_t began = hw_awaited_since(profile, wait);
-		bool is_end = awaits_end(profile, wait);
+		bool is_end = hw_awaits_end(profile, wait);
 		__auto_type sum = &waited[is_end ? profile->pools.count : waker->pool];
 		sum->ns = (sum->thread == wait->thread ? sum->ns : 0) +
 			  hw_ns_since(began, edge->time);

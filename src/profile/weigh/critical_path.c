@@ -64,13 +64,21 @@ static void go_back_to(struct walk *walk, uint64_t begin)
 	go_back_through(walk, begin, &walk->profile->wait_graph.maybe_spinning.at[walk->thread]);
 }
 
+/** The thread has slept there before, and has done next to nothing since its last wait. */
+static bool sleeps_on(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	enum { IDLE_PART = 4 };
+	return hw_is_another_sleep(profile, wait) &&
+	       (wait->begin - wait[-1].resumed) * IDLE_PART < wait->end - wait->begin;
+}
+
 /** A series of sleeps may be polling for a thread's work. */
 static bool may_have_unseen_waker(const struct hw_profile *profile, const struct hw_wait *wait)
 {
 	if (wait->ender != HW_ENDER_TIMER)
 		return wait->ender != HW_ENDER_DEVICE && !profile->calls.nodes.at[wait->node].mpi;
-	return hw_is_another_sleep(profile, wait) ||
-	       (wait != hw_vec_last(&profile->waits) && hw_is_another_sleep(profile, wait + 1));
+	return sleeps_on(profile, wait) ||
+	       (wait != hw_vec_last(&profile->waits) && sleeps_on(profile, wait + 1));
 }
 
 /** For a wait that leads nowhere. While another thread worked, the true path may lie there. */

@@ -4,8 +4,6 @@
 #include "base/text/strings.h"
 #include "profile/weigh/coincidences.h"
 
-/** The threads that an exit kills go within this of the one that called it. */
-#define KILLED_WITHIN_NS (10 * HW_MS)
 /** Real work, as opposed to a ticker's or a watchdog's moment awake, lasts longer than this. */
 #define REAL_WORK_NS (1 * HW_MS)
 /** A thread may start to wait for another this long before or after the wake-up that it caused. */
@@ -94,7 +92,8 @@ static void find_enders(const struct builder *builder)
 		uint32_t main = profile->processes.at[id].main_thread,
 			 parent = profile->processes.at[id].parent;
 		uint64_t main_exit = main == HW_NONE ? 0 : builder->activities[main].exited_at;
-		bool is_outlived = main_exit && process->exited_at - main_exit >= KILLED_WITHIN_NS;
+		bool is_outlived =
+			main_exit && process->exited_at - main_exit >= HW_KILLED_WITHIN_NS;
 		builder->graph->processes.at[id].ender = is_outlived ? process->last_thread : main;
 		if (parent != HW_NONE)
 			hw_vec_push(&builder->processes[parent].child_exits,
@@ -171,7 +170,8 @@ static struct hw_wait_edge edge_from_child(const struct builder *builder,
 	const struct hw_keyed_id *last = &exits->at[rank - 1];
 	const struct hw_keyed_id *first = &exits->at[hw_vec_rank(exits, key, wait->begin)];
 	// The first to end sends the signal. Others may follow before the parent has a CPU.
-	if (call && call->outcome == HW_OUTCOME_SIGNAL && last->key - first->key < KILLED_WITHIN_NS)
+	if (call && call->outcome == HW_OUTCOME_SIGNAL &&
+	    last->key - first->key < HW_KILLED_WITHIN_NS)
 		last = first;
 	return edge_from(builder->graph->processes.at[last->id].ender, last->key, HW_EDGE_CHILD,
 			 pid || last == first ? HW_OBSERVED : HW_INFERRED);
@@ -324,7 +324,9 @@ static void list_waiters(const struct hw_profile *profile, const bool *is_wanted
 	for (uint32_t id = 0; id < profile->waits.count; id++) {
 		const struct hw_wait *wait = &profile->waits.at[id];
 		const struct hw_wait_edge *edge = hw_edge_of(profile, wait);
-		if (edge->kind == HW_EDGE_NONE || edge->evidence != HW_OBSERVED)
+		// Finding a lock taken tells its holder nothing.
+		if (edge->kind == HW_EDGE_NONE || edge->evidence != HW_OBSERVED ||
+		    hw_awaits_holder(profile, wait))
 			continue;
 		uint64_t since = hw_awaited_since(profile, wait);
 		uint32_t thread = edge->waker;

@@ -372,6 +372,39 @@ static void counted_faults_go_to_the_code_that_was_running(void **state)
 	assert_ms(own_ms("other", HW_BLOCKED), 0);
 }
 
+static void each_wait_of_a_long_write_is_the_readers(void **state)
+{
+	uint32_t reader = launch(MAIN, "reader");
+	work(reader, 9, "main");
+	transfer(reader, HW_TRANSFER_READ, READ_END);
+	leave(reader);
+	call(MAIN, 4, HW_OUTCOME_ROOM, WRITE_END, "main libc:write")->ns = ns_of(9.5);
+	work(MAIN, 0.5, NULL);
+	block(MAIN, 5, HW_WAIT_PIPE, NULL);
+	work(MAIN, 1, "main");
+	weigh();
+	assert_woken(MAIN, 2, reader, 4);
+	assert_woken(MAIN, 6, reader, 9);
+}
+
+static void a_holder_that_sleeps_between_its_work_polls_for_nothing(void **state)
+{
+	uint32_t lock = new_object("journal"), other = spawn(MAIN, "main", "other");
+	for (int turn = 0; turn < 5; turn++) {
+		work(MAIN, 5, "main prepare");
+		sleep_for(MAIN, 3.9, "main flush libc:usleep");
+	}
+	add_sync(MAIN, HW_SYNC_RELEASE, HW_LOCK_MUTEX, lock, "main libc:pthread_mutex_unlock");
+	work(MAIN, 5, "main");
+	leave(MAIN);
+	work(other, 43, "other");
+	await(other, 2, HW_LOCK_MUTEX, lock, "other libc:pthread_mutex_lock");
+	leave(other);
+	weigh();
+	assert_int_equal(hw_edge_of(timeline.profile, wait_at(MAIN, 43))->kind, HW_EDGE_NONE);
+	assert_ms(on_path_ms(HW_NONE), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -397,6 +430,8 @@ int main(void)
 		timeline_test(a_write_that_woke_no_one_gives_way_to_a_later_one),
 		timeline_test(a_helper_is_asked_by_its_first_caller_with_a_purpose),
 		timeline_test(counted_faults_go_to_the_code_that_was_running),
+		timeline_test(each_wait_of_a_long_write_is_the_readers),
+		timeline_test(a_holder_that_sleeps_between_its_work_polls_for_nothing),
 	};
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }
