@@ -311,6 +311,19 @@ static void select_annotations(struct hw_selection *selection, struct hw_error *
 	selection->is_asked_lock = match(selection, &locks, &filters->locks, err);
 }
 
+struct hw_error *hw_selection_match(struct hw_selection *selection, enum hw_name_kind kind,
+				    const char *pattern, const bool **ret)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct kind kinds[] = {
+		[HW_A_FUNCTION_NAME] = {"function", profile->calls.functions.count, function_names},
+		[HW_A_LOCK_NAME] = {"lock", profile->locks.all.count, lock_names},
+		[HW_A_REGION_NAME] = {"region", profile->annotations.regions.count, region_names}};
+	struct hw_error *err = NULL;
+	*ret = match(selection, &kinds[kind], &(hw_texts){&pattern, 1, 0}, &err);
+	return err;
+}
+
 struct hw_error *hw_selection_init(struct hw_selection *selection, const struct hw_profile *profile,
 				   const struct hw_filters *filters)
 {

@@ -78,6 +78,13 @@ void hw_selection_deinit(struct hw_selection *selection);
  */
 void hw_function_places(const struct hw_calls *calls, uint32_t id, hw_texts *ret);
 
+enum hw_name_kind { HW_A_FUNCTION_NAME, HW_A_LOCK_NAME, HW_A_REGION_NAME };
+
+/** Flags what the pattern would pick as a filter. They last as long as the selection. */
+HW_MUST_CHECK struct hw_error *hw_selection_match(struct hw_selection *selection,
+						  enum hw_name_kind kind, const char *pattern,
+						  const bool **ret);
+
 /** Returns `ret`. */
 static inline const struct hw_slice *hw_selection_copy(const struct hw_selection *selection,
 						       size_t index, struct hw_slice *ret)
