@@ -11,6 +11,7 @@ import bench_peers as peers
 import bench_runtime as runtime
 import bench_sizes as sizes
 import bench_stock as stock
+import bench_what_if
 from bench_harness import Bench
 from itt_static import MISSING, itt_prefix
 from staging import ROOT
@@ -22,7 +23,8 @@ PARTS = {part.__name__: part for part in (
     runtime.plugin, runtime.pairs, runtime.locks, runtime.regions,
     bench_calls.calls, bench_calls.redis, bench_calls.ping_pong,
     sizes.many_tasks, sizes.views, sizes.large_build, sizes.long_run, sizes.ranks, bench_page.page,
-    bench_gate.gate)}
+    bench_gate.gate,
+    bench_what_if.what_if, bench_what_if.what_if_real, bench_what_if.ranking)}
 
 
 def main() -> int:

@@ -4,7 +4,7 @@
 #include "analysis/view_list.h"
 #include "report/run.h"
 
-static void add_facts(struct hw_builder *builder)
+static void add_facts(struct hw_builder *builder, const struct hw_table *findings)
 {
 	const struct hw_profile *profile = builder->profile;
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
@@ -15,7 +15,7 @@ static void add_facts(struct hw_builder *builder)
 				 {"host", HW_TEXT}, {"outcome", HW_TEXT}, {"sampling", HW_TEXT},
 				 {"report", HW_TEXT}, {"cpus", HW_KEY}, {"elapsed", HW_KEY},
 				 {"period", HW_KEY}, {"bin", HW_KEY}, {"hasSource", HW_KEY},
-				 {"lacksLocks", HW_KEY}));
+				 {"lacksLocks", HW_KEY}, {"assumptions", HW_TEXT}));
 	hw_sheet_add(
 		&sheet, hw_text(builder, hw_profile_fact_text(profile, HW_FACT_COMMAND)),
 		hw_text(builder, hw_profile_fact_text(profile, HW_FACT_LABEL)),
@@ -26,7 +26,8 @@ static void add_facts(struct hw_builder *builder)
 		hw_text(builder, hw_suggest(builder->query, "summary", HW_NONE, &arena)),
 		(double)hw_profile_number(profile, HW_FACT_CPUS), (double)profile->elapsed_ns,
 		(double)profile->period_ns, builder->book.widest_bin_ns,
-		!builder->options.no_source, hw_profile_has_dropped(profile, HW_DROPPED_LOCKS));
+		!builder->options.no_source, hw_profile_has_dropped(profile, HW_DROPPED_LOCKS),
+		hw_text(builder, findings->assumptions ? findings->assumptions : ""));
 	hw_book_take(&builder->book, &sheet);
 }
 
@@ -51,19 +52,17 @@ static void add_threads(struct hw_builder *builder)
 	hw_book_take(&builder->book, &sheet);
 }
 
-static void add_findings(struct hw_builder *builder)
+static void add_findings(struct hw_builder *builder, const struct hw_table *table)
 {
-	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
-	hw_view_build(&hw_summary_view, builder->query, &table);
 	struct hw_sheet sheet =
 		hw_sheet_of("findings", HW_FIELDS({"text", HW_TEXT}, {"command", HW_TEXT}));
-	for (size_t row = 0; row < table.rows.count; row++)
-		hw_sheet_add(&sheet, hw_text(builder, hw_table_text(&table, row, HW_COLUMN_TEXT)),
-			     hw_text(builder, hw_table_text(&table, row, HW_COLUMN_COMMAND)));
+	for (size_t row = 0; row < table->rows.count; row++)
+		hw_sheet_add(&sheet, hw_text(builder, hw_table_text(table, row, HW_COLUMN_TEXT)),
+			     hw_text(builder, hw_table_text(table, row, HW_COLUMN_COMMAND)));
 	hw_book_take(&builder->book, &sheet);
 
 	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(builder->profile, &table.warnings, &warnings);
+	hw_gather_warnings(builder->profile, &table->warnings, &warnings);
 	sheet = hw_sheet_of("warnings", HW_FIELDS({"text", HW_TEXT}));
 	hw_vec_each(warning, &warnings)
 		hw_sheet_add(&sheet, hw_text(builder, *warning));
@@ -101,8 +100,10 @@ static void add_columns(struct hw_builder *builder)
 
 void hw_add_run_sheets(struct hw_builder *builder)
 {
-	add_facts(builder);
+	hw_cleanup(hw_table_deinit) struct hw_table findings = {0};
+	hw_view_build(&hw_summary_view, builder->query, &findings);
+	add_facts(builder, &findings);
 	add_threads(builder);
-	add_findings(builder);
+	add_findings(builder, &findings);
 	add_columns(builder);
 }

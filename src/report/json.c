@@ -198,7 +198,10 @@ void hw_write_json(const struct hw_report *report, FILE *file)
 		fputs("},\n \"whole\": {", file);
 		write_whole(file, report->diff);
 	}
-	fputs("},\n \"rows\": [", file);
+	fputs("},\n ", file);
+	if (report->table->assumptions)
+		write_text_member(file, "assumptions", report->table->assumptions);
+	fputs("\"rows\": [", file);
 	for (size_t row = 0; row < HW_MIN(report->table->rows.count, report->limit); row++) {
 		fputs(row ? ",\n  {" : "\n  {", file);
 		hw_vec_each(column, columns) {

@@ -233,7 +233,7 @@ static void print_serial_time(const struct hw_summary *summary, const struct hw_
 			hw_print_line(terminal, HW_CYAN, "                  %s", finding->command);
 }
 
-static void print_findings(const struct hw_summary *summary, const struct hw_terminal *terminal)
+static void print_findings(struct hw_summary *summary, const struct hw_terminal *terminal)
 {
 	if (summary->findings.count)
 		fputs("\nLook at first\n", terminal->file);
@@ -245,6 +245,13 @@ static void print_findings(const struct hw_summary *summary, const struct hw_ter
 				 summary->findings.at[i].text);
 		hw_print_line(terminal, HW_CYAN, "       %s", summary->findings.at[i].command);
 	}
+	if (summary->more_cores)
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s", summary->more_cores);
+	if (!summary->assumptions)
+		return;
+	hw_print_wrapped(terminal, HW_DIM, "", "%s", summary->assumptions);
+	hw_print_line(terminal, HW_PLAIN_INK, "Other changes: %s",
+		      hw_suggest(summary->query, "what-if", HW_NONE, &summary->arena));
 }
 
 static void explain_addresses(const struct hw_summary *summary, size_t listed,

@@ -400,5 +400,7 @@ void hw_write_text(const struct hw_report *report, const struct hw_terminal *ter
 	hw_print_hidden_rows(table->rows.count - shown.count, terminal);
 	if (!report->columns.count)
 		print_footnotes(report, terminal);
+	if (table->assumptions)
+		hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s", table->assumptions);
 	hw_print_trust(profile, &table->warnings, terminal);
 }

@@ -277,6 +277,8 @@ static void write_advice(const struct writer *writer, const struct part *all)
 	hw_summary_init(&summary, &all->scope.query);
 	for (size_t i = 0; i < HW_MIN(summary.findings.count, MOST_SHOWN); i++)
 		hw_print_line(writer->terminal, HW_PLAIN_INK, " | %s", summary.findings.at[i].text);
+	if (summary.assumptions)
+		hw_print_line(writer->terminal, HW_PLAIN_INK, " | %s", summary.assumptions);
 }
 
 static void write_instant(const struct writer *writer, const char *label, uint64_t ns)

@@ -64,7 +64,8 @@ struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, ui
 			    .text = hw_arena_strdup(&summary->arena, text),
 			    .command = next,
 			    .ns = ns,
-			    .function = function});
+			    .function = function,
+			    .subject = HW_NONE});
 	return hw_vec_last(&summary->findings);
 }
 

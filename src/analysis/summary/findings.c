@@ -1,5 +1,6 @@
 #include "analysis/summary/findings.h"
 
+#include "analysis/summary/gains.h"
 #include "analysis/summary/kernel_calls.h"
 #include "analysis/summary/lock_findings.h"
 #include "analysis/summary/path_findings.h"
@@ -339,8 +340,7 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 		       is_spread ? ", already spread evenly over its threads" : "",
 		       hw_kernel_remark(finder, row),
 		       is_off_the_path ? " Nothing waited for it: it is off the critical path."
-				       : "")
-		->trails = is_off_the_path;
+				       : "");
 }
 
 static void find_hot_functions(struct hw_finder *finder)
@@ -363,18 +363,6 @@ static void find_hot_functions(struct hw_finder *finder)
 			       "branch of the call tree.",
 			       hw_duration_ns(top->self.wall_ns).text,
 			       hw_percent(top->self.wall_ns, finder->wall_ns).text);
-}
-
-static int largest_first(const void *a, const void *b)
-{
-	const struct hw_finding *left = a, *right = b;
-	int order = HW_COMPARE(hw_equal(right->kind, "deadlock"), hw_equal(left->kind, "deadlock"));
-	// Only so many are shown, and a slow rank is why the functions above it cost so much.
-	order = order ? order
-		      : HW_COMPARE(hw_equal(right->kind, "rank"), hw_equal(left->kind, "rank"));
-	order = order ? order : HW_COMPARE(right->leads, left->leads);
-	order = order ? order : HW_COMPARE(left->trails, right->trails);
-	return order ? order : HW_COMPARE(right->ns, left->ns);
 }
 
 void hw_add_findings(struct hw_summary *summary)
@@ -406,5 +394,5 @@ void hw_add_findings(struct hw_summary *summary)
 	hw_find_pace_setter(&finder);
 	if (!hw_summary_lacks_samples(summary))
 		find_hot_functions(&finder);
-	hw_vec_sort(&summary->findings, largest_first);
+	hw_rank_findings(&finder);
 }

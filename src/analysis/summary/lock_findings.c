@@ -79,8 +79,7 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 		hw_finder_command_on(finder, "locks --group-by holder --lock", family->name), "%s",
 		hw_buffer_text(&text));
 	finding->name = family->name;
-	// Neither more cores nor faster code elsewhere would help as they seem to.
-	finding->leads = is_critical && row->real_ns >= finder->wall_ns / 4;
+	finding->subject = row->key.family;
 }
 
 void hw_find_lock_trouble(struct hw_finder *finder)

@@ -70,4 +70,5 @@ void hw_find_pace_setter(struct hw_finder *finder)
 		hw_percent(background_ns, finder->wall_ns).text,
 		hw_brief_name(finder, names[background]));
 	finding->name = names[leader];
+	finding->subject = call ? call->key : HW_NONE;
 }

@@ -1,15 +1,10 @@
 #include "analysis/summary/region_findings.h"
 
+#include "analysis/table/suggest.h"
 #include "analysis/views/region_sums.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
 #include "profile/select/serial_time.h"
-
-/** A thread that is late because it was blocked, or had no CPU, has no work to hand to others. */
-static bool has_computed_throughout(const struct hw_region_row *row)
-{
-	return row->cpu_ns >= 0.8 * (row->total_ns * row->most_threads - row->barrier_wait_ns);
-}
 
 static void describe_imbalance(struct hw_finder *finder, const struct hw_region_row *row,
 			       double saving_ns, hw_buffer *text)
@@ -39,18 +34,6 @@ static void describe_imbalance(struct hw_finder *finder, const struct hw_region_
 			saving_ns > hw_per_rank(finder->profile, row->total_ns) / 5;
 	}
 	hw_buffer_add_text(text, ".");
-	if (has_computed_throughout(row))
-		hw_buffer_printf(text, " Balance could save %s.", hw_duration_ns(saving_ns).text);
-}
-
-/** For --region. */
-static const char *selector_of(struct hw_finder *finder, const struct hw_region *region)
-{
-	hw_vec_each(other, &finder->profile->annotations.regions)
-		if (other != region && region->line && hw_equal(other->name, region->name))
-			return hw_arena_format(&finder->summary->arena, "%s:%u", region->name,
-					       region->line);
-	return region->name;
 }
 
 static void add_region(struct hw_finder *finder, const struct hw_region_row *row)
@@ -89,11 +72,15 @@ static void add_region(struct hw_finder *finder, const struct hw_region_row *row
 					      ? hw_format("--instance %u ", worst->number)
 					      : hw_strdup("");
 	HW_AUTO_FREE char *options = hw_format("functions --group-by thread %s--region", instance);
-	hw_add_finding(finder, is_uneven ? "imbalance" : "outlier", HW_NONE,
-		       is_uneven ? saving_ns : excess_ns,
-		       hw_finder_command_on(finder, options, selector_of(finder, region)), "%s",
-		       hw_buffer_text(&text))
-		->name = region->name;
+	struct hw_finding *finding =
+		hw_add_finding(finder, is_uneven ? "imbalance" : "outlier", HW_NONE,
+			       is_uneven ? saving_ns : excess_ns,
+			       hw_finder_command_on(finder, options,
+						    hw_region_selector(finder->profile, region,
+								       &finder->summary->arena)),
+			       "%s", hw_buffer_text(&text));
+	finding->name = region->name;
+	finding->subject = row->first->region;
 }
 
 static void measure_serial_time(struct hw_finder *finder)

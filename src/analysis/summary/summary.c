@@ -180,6 +180,8 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 	hw_cleanup(hw_summary_deinit) struct hw_summary summary;
 	hw_summary_init(&summary, query);
 	table->wall = summary.functions.wall_ns / (double)HW_SECOND;
+	if (summary.assumptions)
+		table->assumptions = hw_arena_strdup(&table->arena, summary.assumptions);
 	hw_vec_each(finding, &summary.findings) {
 		hw_table_add_row(table, HW_NONE);
 		hw_table_set_text(table, HW_COLUMN_KIND, finding->kind);
@@ -202,6 +204,7 @@ const struct hw_view hw_summary_view = {
 	.text_columns = columns,
 	.sort = HW_COLUMN_SECONDS,
 	.tie_breaker = HW_COLUMN_NAME,
+	.has_own_order = true,
 	.when_empty = "Nothing stands out.",
 	.fill = fill,
 };

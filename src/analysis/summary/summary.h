@@ -9,8 +9,8 @@ struct hw_finding {
 	const char *kind, *name, *text, *command;
 	double ns;
 	uint32_t function; ///< Or HW_NONE.
-	bool leads;	   ///< It is why others cost so much, and so comes before them.
-	bool trails;	   ///< Mending it would not shorten the run, so it comes last.
+	uint32_t subject;  ///< A lock's family, a region, or the main call on the path; or HW_NONE.
+	double gain_ns;	   ///< What it is ranked by.
 };
 
 /** By function. */
@@ -43,7 +43,9 @@ struct hw_summary {
 	double mpi_wait_ns;   ///< Wall in which a rank waited for others; 0 if filters hide some.
 	const char *spinning; ///< How much and where, if there is much; else NULL.
 	bool is_parallel;     ///< Several threads worked or stood by at once, for long enough.
-	HW_VEC(struct hw_finding) findings; ///< Largest first.
+	HW_VEC(struct hw_finding) findings; ///< The largest gain first.
+	const char *more_cores;		    ///< A sentence on what they would gain, or NULL.
+	const char *assumptions; ///< Of the predictions, with any doubt; NULL if there are none.
 	struct hw_path_doubts path;
 	struct hw_arena arena;
 };

@@ -130,6 +130,11 @@ enum hw_column_type {
 	X(OLD_NAME, "old_name", TEXT, "the function whose place it has taken, as after a rename") \
 	X(OLD_COUNT, "old_count", COUNT, "the instances, or the waits, in the old run") \
 	X(NEW_COUNT, "new_count", COUNT, "those in the new run") \
+	X(EDITS, "change", TEXT, "the change, as the options that ask for it") \
+	X(PREDICTED, "predicted", SECONDS, "how long the run would take; empty if the replay cannot be trusted with one figure") \
+	X(LOW, "low", SECONDS, "the least that it is likely to take") \
+	X(HIGH, "high", SECONDS, "the most") \
+	X(SAVES, "saves", CHANGE, "the recorded length less predicted") \
 	X(NAME, "name", TEXT, "what it is called, or is about") \
 	X(SECONDS, "seconds", SECONDS, "the real time that it concerns") \
 	X(TEXT, "text", TEXT, "the finding, in words") \

@@ -108,3 +108,12 @@ const char *hw_suggest(const struct hw_query *query, const char *view_and_option
 	hw_buffer_add_text(&text, query->repeated_arguments);
 	return hw_arena_strdup(arena, hw_buffer_text(&text));
 }
+
+const char *hw_region_selector(const struct hw_profile *profile, const struct hw_region *region,
+			       struct hw_arena *arena)
+{
+	hw_vec_each(other, &profile->annotations.regions)
+		if (other != region && region->line && hw_equal(other->name, region->name))
+			return hw_arena_format(arena, "%s:%u", region->name, region->line);
+	return region->name;
+}

@@ -15,3 +15,6 @@ hw_listed_names hw_list_functions(const struct hw_selection *selection, const hw
 /** A command for the same data, about `function` unless that is HW_NONE. */
 const char *hw_suggest(const struct hw_query *query, const char *view_and_options,
 		       uint32_t function, struct hw_arena *arena);
+/** What --region takes to pick this one. */
+const char *hw_region_selector(const struct hw_profile *profile, const struct hw_region *region,
+			       struct hw_arena *arena);

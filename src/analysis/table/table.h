@@ -57,6 +57,7 @@ struct hw_table {
 	bool is_listing;	     ///< Its rows are code, in the order in which they were added.
 	const char *const *sections; ///< Their titles, or NULL if there is but one.
 	hw_texts warnings;
+	const char *assumptions; ///< A sentence on what its figures take for granted, or NULL.
 	hw_texts next_commands;
 	struct hw_arena arena;
 };

@@ -94,7 +94,7 @@ void hw_view_build(const struct hw_view *view, const struct hw_query *query, str
 	warn_of_few_samples(query->selection, table);
 	if (view->instance_columns && query->group_by & 1U << HW_BY_INSTANCE)
 		hw_table_sort(table, HW_COLUMN_BEGIN, HW_COLUMN_INSTANCE);
-	else if (!table->is_listing)
+	else if (!table->is_listing && !view->has_own_order)
 		hw_table_sort(table, view->sort, view->tie_breaker);
 }
 

@@ -21,6 +21,8 @@ enum hw_group_key {
 /** The column that names each key, and that --group-by names it by. */
 extern const enum hw_column_id hw_group_columns[HW_GROUP_KEY_COUNT];
 
+struct hw_what_if;
+
 struct hw_query {
 	const struct hw_selection *selection;
 	unsigned group_by; ///< A bit for each hw_group_key.
@@ -29,7 +31,8 @@ struct hw_query {
 	const struct hw_naming_options *naming; ///< Where to look for source; may be NULL.
 	/** What the sums can do without: the `elapsed` column, any stack, and all but waits. */
 	bool skips_elapsed, skips_stacks, skips_work;
-	bool is_for_page; ///< It is handed on, so it gets only the source that ran.
+	const struct hw_what_if *what_if; ///< The changes to predict; may be NULL.
+	bool is_for_page;		  ///< It is handed on, so it gets only the source that ran.
 };
 
 #define HW_END_OF_COLUMNS HW_COLUMN_COUNT
@@ -45,6 +48,7 @@ struct hw_view {
 	unsigned refused_keys;			///< Group keys that do not apply.
 	unsigned own_keys;			///< Group keys that its rows are split by already.
 	bool is_tree, ignores_stacks, needs_function, needs_tasks, has_holders;
+	bool has_own_order;  ///< Its rows are ranked by something that no column need hold.
 	bool lists_regions;  ///< So `instance` is a region's, and slices are split by region.
 	bool shows_metadata; ///< Tasks decide which metadata is left for it, so they are read.
 	const char *when_empty;

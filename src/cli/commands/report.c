@@ -57,6 +57,8 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 	if (request->format == HW_AS_CSV) { // It has no room for them.
 		terminal = hw_terminal_for(stderr);
 		hw_print_warnings(query->selection->profile, &table.warnings, &terminal);
+		if (table.assumptions)
+			hw_print_wrapped(&terminal, HW_PLAIN_INK, "", "%s", table.assumptions);
 	}
 	return NULL;
 }
@@ -79,6 +81,10 @@ static int run(char **words)
 	err = hw_command_input_init(&input, &request.input, &request.arguments);
 	input.query.group_by = request.group_by;
 	input.query.skips_elapsed = !shows_column(&request, HW_COLUMN_ELAPSED);
+	hw_cleanup(hw_what_if_deinit) struct hw_what_if what_if = {0};
+	input.query.what_if = &what_if;
+	if (!err && request.report.view == &hw_what_if_view)
+		err = hw_what_if_init(&what_if, &input.selection, &request.edits);
 	if (!err)
 		err = write_report(&request, &input.query);
 	return err ? hw_fail(err, HW_EXIT_ERROR) : hw_finish_output();

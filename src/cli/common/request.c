@@ -30,6 +30,22 @@ const struct hw_option hw_report_options[] = {
 	 AT(input.filters.shows_stacks)},
 	{"expand", .help = "give each lock of a folded row its own",
 	 AT(input.filters.expands_locks)},
+	{"faster", 0, "NAME=N",
+	 "for what-if: that function with its callees, or that FILE:LINE, is N times as fast",
+	 AT(edits.faster), .is_repeatable = true},
+	{"faster-self", 0, "NAME=N", "for what-if: the same without the function's callees",
+	 AT(edits.faster_self), .is_repeatable = true},
+	{"without-lock", 0, "NAME", "for what-if: no thread has to wait for that lock",
+	 AT(edits.locks), .is_repeatable = true},
+	{"without-wait", 0, "NAME", "for what-if: that function never sleeps or waits for a device",
+	 AT(edits.waits), .is_repeatable = true},
+	{"balanced", 0, "NAME", "for what-if: that region's threads share its work evenly",
+	 AT(edits.regions), .is_repeatable = true},
+	{"cores", 0, "N", "for what-if: the same threads have N cores", AT(edits.cores)},
+	{"curve",
+	 .help = "for what-if: several speeds of the function that --faster names, or else 1 to 64 "
+		 "cores",
+	 AT(edits.curve)},
 	{.name = "", .included = hw_table_options},
 	{0},
 };
@@ -110,9 +126,10 @@ static struct hw_error *parse_group_by(struct hw_request *request)
 		err = hw_error_new("--stacks applies only to locks; for the stacks of functions, "
 				   "see tree and callers");
 	hw_view_prepare_filters(view, request->group_by, &request->input.filters);
-	if (!err && keys.count && request->report.view == &hw_summary_view)
+	if (!err && keys.count && (view == &hw_summary_view || view == &hw_what_if_view))
 		err = hw_error_new(
-			"--group-by does not apply to the summary; name a view, such as functions");
+			"--group-by does not apply to %s; name a view, such as functions",
+			view == &hw_summary_view ? "the summary" : view->name);
 	return err;
 }
 
@@ -152,6 +169,11 @@ struct hw_error *hw_request_complete(struct hw_request *request)
 		err = hw_error_new(
 			"%s needs --function NAME; `hotwait report functions` lists them",
 			request->report.view->name);
+	const char *edit = hw_any_typed_edit(&request->edits);
+	if (!err && edit && request->report.view != &hw_what_if_view)
+		err = hw_error_new("%s applies only to `hotwait report what-if`", edit);
+	if (!err)
+		err = hw_check_typed_edits(&request->edits);
 	if (!err)
 		err = hw_input_complete(&request->input);
 	if (!err)

@@ -1,5 +1,6 @@
 /** @file What the words after `hotwait report` or `hotwait diff` ask for. */
 #pragma once
+#include "analysis/what_if/typed_edits.h"
 #include "cli/common/help.h"
 #include "cli/common/input.h"
 #include "report/report.h"
@@ -10,6 +11,7 @@ enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON };
 struct hw_request {
 	struct hw_report report; ///< All but its query and table.
 	struct hw_input_settings input;
+	struct hw_typed_edits edits;
 	unsigned group_by;
 	enum hw_format format;
 	const char *output; ///< Or NULL.

@@ -21,7 +21,8 @@ TABLES = f"{FILTERS} --format= -o= --group-by= --sort= --columns= --limit= --all
 OPTIONS = {
     "record": """--pid= -o= --force -q --label= -F= --rate= --engine= --start-paused --resume-after=
         --duration= --pause-scope= --lock-stats --no-source --keep-arguments --repeat=""",
-    "report": f"{TABLES} --file= --no-skid-correction --stacks --expand",
+    "report": f"""{TABLES} --file= --no-skid-correction --stacks --expand --faster= --faster-self=
+        --without-lock= --without-wait= --balanced= --cores= --curve""",
     "diff": f"{TABLES} --fail-above=",
     "compare": f"{TABLES} --fail-above= --max-runs= --max-time= --force --engine=",
     "open": "-r= --no-source",
@@ -58,6 +59,7 @@ COLUMNS = {
     "report regions --group-by instance":
         "instance begin duration imbalance outlier slowest_thread",
     "report critical-path": "function module critical critical_self",
+    "report what-if": "change kind name predicted low high saves",
     "report markers": "time name thread duration",
     "report counters": "counter count min mean max last",
     "report functions --group-by thread,pool,process,rank,task,region,instance,lock":

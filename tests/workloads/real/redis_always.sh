@@ -1,8 +1,10 @@
 #!/bin/sh
-# redis_always.sh REQUESTS
-# Redis makes each write durable before it answers, over a socket in this folder.
+# redis_always.sh REQUESTS [WHEN]
+# Redis makes each write durable before it answers, over a socket in this folder. With "no" for
+# WHEN, it leaves that to the system.
 set -e
-redis-server --port 0 --unixsocket redis.sock --save '' --appendonly yes --appendfsync always \
+rm -rf appendonlydir
+redis-server --port 0 --unixsocket redis.sock --save '' --appendonly yes --appendfsync "${2:-always}" \
 	>server.log &
 server=$!
 trap 'kill $server; wait $server' EXIT

@@ -45,7 +45,8 @@ export class Profile {
      * `report` is the command for the summary, with the filters that the page was written under.
      * `bin` is how coarsely it was thinned, or 0.
      * @type {Entry<'cpus' | 'elapsed' | 'period' | 'bin' | 'hasSource' | 'lacksLocks',
-     *   'command' | 'label' | 'started' | 'host' | 'outcome' | 'sampling' | 'report'>}
+     *   'command' | 'label' | 'started' | 'host' | 'outcome' | 'sampling' | 'report' |
+     *   'assumptions'>}
      */
     this.run = entries('run')[0];
     /** @type {Entry<never, 'text' | 'command'>[]} */

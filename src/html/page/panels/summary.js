@@ -59,6 +59,7 @@ function findings(app) {
         },
         `Show ${profile.findings.length - shown.length} more`,
       ),
+    Boolean(profile.run.assumptions) && h('p.dim.trust', {}, profile.run.assumptions),
   );
 }
 
