@@ -140,7 +140,8 @@ def list_predictions(bench: Bench, cases: list[Case], truths: list[float],
 
 def judge(bench: Bench, truths: list[float]) -> None:
     for engine, most in ENGINES.items():
-        rows = sum(list_predictions(bench, MADE_CHANGES, truths, engine), [])
+        rows = [row for turns in list_predictions(bench, MADE_CHANGES, truths, engine)
+                for row in turns]
         bench.limit(f"what-if, {engine}: mean error", statistics.mean(
             abs(row["predicted"] - row["truth"]) for row in rows), most, "pts")
         bench.limit(f"what-if, {engine}: truth outside the range", 100 * statistics.mean(
