@@ -38,7 +38,7 @@ static void add_code(void)
 			    (struct hw_function_row){name, name, 0, file, 1 + id * LINES, 0});
 	}
 	for (uint32_t id = 0; id < FUNCTIONS * LINES; id++) {
-		hw_vec_push(&result.locations, (struct hw_location_row){id, 0, false});
+		hw_vec_push(&result.locations, (struct hw_location_row){.elf_addr = id});
 		hw_vec_push(&result.frames, (struct hw_frame_row){id, id / LINES, file, 1 + id});
 	}
 	for (uint32_t id = 0; id < STACKS; id++) // About 15 deep.

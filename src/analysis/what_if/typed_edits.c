@@ -23,8 +23,10 @@ const char *hw_any_typed_edit(const struct hw_typed_edits *typed)
 static double speed_in(const char *text)
 {
 	const char *equals = strrchr(text, '=');
-	char *end = NULL;
-	double speed = equals && equals > text ? strtod(equals + 1, &end) : 0;
+	if (!equals || equals == text)
+		return 0;
+	char *end;
+	double speed = strtod(equals + 1, &end);
 	return speed >= SLOWEST && speed <= FASTEST && (!*end || hw_equal(end, "x")) ? speed : 0;
 }
 

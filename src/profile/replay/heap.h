@@ -2,6 +2,8 @@
 #pragma once
 #include "base/vector.h"
 
+#include <assert.h>
+
 struct hw_due {
 	double time;
 	uint32_t id, ticket;
@@ -20,6 +22,7 @@ static inline void hw_heap_push(hw_heap *heap, struct hw_due entry)
 
 static inline struct hw_due hw_heap_pop(hw_heap *heap)
 {
+	assert(heap->count);
 	struct hw_due first = heap->at[0], moved = heap->at[--heap->count];
 	size_t at = 0;
 	for (size_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {

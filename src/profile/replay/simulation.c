@@ -164,6 +164,14 @@ static bool finish(struct machine *machine, uint32_t thread, bool is_stopped)
 	return true;
 }
 
+/** Whether the action is one of a series of timeouts, which another thread has ended by now. */
+static bool is_cut_short(const struct machine *machine, const struct actor *actor, uint32_t id)
+{
+	const struct hw_action *action = &machine->script->actions.at[id];
+	return action->kind == HW_DELAY && !actor->is_done && has_passed(machine, action->source) &&
+	       action->until > actor->cue;
+}
+
 /** Takes the thread on until it needs time. */
 static void advance(struct machine *machine, uint32_t thread)
 {
@@ -192,11 +200,9 @@ static void advance(struct machine *machine, uint32_t thread)
 			if (id != HW_NONE && act(machine, actor, id))
 				return;
 		}
-		const struct hw_action *action = id == HW_NONE ? NULL : &script->actions.at[id];
-		bool ends_series = action && action->kind == HW_DELAY && !actor->is_done &&
-				   has_passed(machine, action->source) &&
-				   action->until > actor->cue;
-		skip_to(machine, actor, ends_series ? action->until : actor->cue + 1);
+		bool ends_series = id != HW_NONE && is_cut_short(machine, actor, id);
+		skip_to(machine, actor,
+			ends_series ? script->actions.at[id].until : actor->cue + 1);
 		actor->stage = ends_series ? ACTION : WORK;
 	}
 }

@@ -1,5 +1,7 @@
 #include "profile/replay/work.h"
 
+#include "profile/select/selection_time.h"
+
 #include <math.h>
 
 /** Work with so many samples needs no others. Any other gets a window of like work's. */
@@ -71,22 +73,10 @@ static void add_paused_work(struct gatherer *gatherer, double *work_ns, uint32_t
 	}
 }
 
-/** By slice, if the selection keeps only some; else NULL. */
-static bool *mark_kept(const struct hw_selection *selection)
-{
-	size_t count = hw_slices_count(&selection->profile->slices);
-	bool *is_kept = selection->is_cut ? hw_new_array(bool, count) : NULL;
-	for (size_t i = 0; is_kept && i < selection->kept.count; i++)
-		if (selection->kept.at[i].id < count)
-			is_kept[selection->kept.at[i].id] = true;
-	return is_kept;
-}
-
 static void gather(struct gatherer *gatherer, double *work_ns)
 {
 	const struct hw_selection *selection = gatherer->draft->selection;
 	const struct hw_profile *profile = selection->profile;
-	HW_AUTO_FREE bool *is_kept = mark_kept(selection);
 	uint64_t stride = profile->sample_count / MOST_SAMPLES + 1, seen = 0;
 	struct hw_slice last = {.thread = HW_NONE};
 	for (size_t id = 0; id < hw_slices_count(&profile->slices); id++) {
@@ -103,8 +93,9 @@ static void gather(struct gatherer *gatherer, double *work_ns)
 		if ((seen += !goes_on) % stride != 1 % stride)
 			continue;
 		if (!goes_on) {
-			bool is_selected =
-				(!is_kept || is_kept[id]) && hw_selection_has(selection, slice);
+			bool is_selected = hw_selection_has(selection, slice) &&
+					   hw_selection_has_instant(selection, slice->thread,
+								    hw_slice_time(slice));
 			uint32_t cue = gatherer->cue;
 			hw_vec_push(&gatherer->cues,
 				    (struct hw_keyed_id){cue_after(gatherer, slice->thread,

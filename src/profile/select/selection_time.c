@@ -80,6 +80,18 @@ static bool passes_regions(const struct hw_selection *selection, uint32_t thread
 	       !selection->filters->regions.count;
 }
 
+bool hw_selection_has_instant(const struct hw_selection *selection, uint32_t thread, uint64_t time)
+{
+	if (!selection->is_cut)
+		return true;
+	const struct hw_profile *profile = selection->profile;
+	time = HW_MIN(time, profile->elapsed_ns - 1);
+	return hw_span_at(&selection->time, time) &&
+	       passes_regions(selection, thread, time, NULL) &&
+	       (!selection->asked_ancestor ||
+		hw_selection_has_task(selection, hw_task_at(&profile->annotations, thread, time)));
+}
+
 uint64_t hw_selection_parts(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
 			    uint64_t end, hw_spans *ret)
 {

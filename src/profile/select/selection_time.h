@@ -23,6 +23,8 @@ struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_s
  */
 bool hw_selection_touches(const struct hw_selection *selection, uint32_t thread, uint64_t begin,
 			  uint64_t end);
+/** Whether the filters on time, regions and tasks pass the thread at that time. */
+bool hw_selection_has_instant(const struct hw_selection *selection, uint32_t thread, uint64_t time);
 /**
  * How much of a thread's time between the two is recorded, and passes the filters on time and
  * regions. It appends those parts to `ret`, unless that is NULL.

@@ -50,7 +50,7 @@ def test_the_ways_to_ask_for_help(hotwait):
 
 def test_help_explains_every_column(folder):
     for command, view in (topic for topic in helps.topics() if topic[1:]):
-        keys = ["--group-by", "thread,process"] if view != "summary" else []
+        keys = ["--group-by", "thread,process"] if view not in ("summary", "what-if") else []
         stacks = ["--stacks"] if (command, view) == ("report", "locks") else []
         header = folder.output(command, view, "--format=csv", "--function=hold", *keys, *stacks)
         explained = helps.entries(helps.help_of(command, view), "Columns")

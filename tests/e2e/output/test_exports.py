@@ -277,4 +277,6 @@ def test_help_has_the_formats_and_every_filter_of_report(hotwait):
     assert all(f"\n  {form} " in hotwait.output("export", "--help") for form in FORMATS)
     assert {"--no-source", "--function", "--time", "--merge-inlines"} <= options("export")
     assert options("report") - options("export") == \
-        {"--group-by", "--sort", "--columns", "--limit", "--all", "--stacks", "--expand"}
+        {"--group-by", "--sort", "--columns", "--limit", "--all", "--stacks", "--expand",
+         "--faster", "--faster-self", "--without-lock", "--without-wait", "--balanced", "--cores",
+         "--curve"}

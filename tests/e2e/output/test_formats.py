@@ -80,7 +80,9 @@ def test_output_to_a_file(forkjoin, form):
 def test_text_fits_the_terminal(forkjoin, view):
     shown = forkjoin.hotwait.on_terminal("report", view, "-r", forkjoin.path, columns=80)
     assert shown.strip()
-    assert [line for line in ESCAPE.sub("", shown).splitlines() if len(line) > 80] == []
+    # A command stays on one line, so that it can be copied.
+    assert [line for line in ESCAPE.sub("", shown).splitlines()
+            if len(line) > 80 and not line.lstrip().startswith("hotwait report ")] == []
 
 
 def test_colour_only_on_a_terminal_that_wants_it(forkjoin):

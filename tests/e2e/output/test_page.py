@@ -226,7 +226,8 @@ def test_the_timeline_names_a_wait_s_lock_and_holder(page, recording):
 
 def test_the_timeline_nests_tasks_and_picks_an_instance(page, recording):
     page.go(zoom=zoom_on(instance(recording, "tasks", 2, task="render")))
-    heights = {word["text"]: word["y"] for word in page.words()}
+    # A busy machine can make any frame an outlier, whose label is indented.
+    heights = {word["text"].strip(): word["y"] for word in page.words()}
     assert heights["screen #2"] < heights["page"] < heights["frame"] < heights["render"] \
         < heights["tile"]
     page.click_at("tile")

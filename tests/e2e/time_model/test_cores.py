@@ -19,7 +19,9 @@ def on_cpus(count):
 
 
 def cause(recording):
-    return only(recording.rows("summary"), kind="ready")["text"].partition("for a CPU")[2]
+    """The rest of the finding's first sentence."""
+    text = only(recording.rows("summary"), kind="ready")["text"]
+    return re.search(r"for a CPU(.*?\.)( |$)", text)[1]
 
 
 @contextmanager

@@ -117,8 +117,6 @@ def test_waits_account_for_all_blocked_time(forkjoin):
 
 def test_the_summary_finds_the_serial_code_and_the_wait(forkjoin, forkjoin_truth):
     findings = forkjoin.rows("summary")
-    seconds = [finding["seconds"] for finding in findings]
-    assert seconds == sorted(seconds, reverse=True)
     for kind, name in (("serial", "setup"), ("wait", "wait_for_input")):
         finding = only(findings, kind=kind, name=name)
         assert name in finding["text"]

@@ -49,7 +49,8 @@ static void a_run_of_yields_takes_no_real_time(void **state)
 	assert_ms(sum_where(&waits, HW_COLUMN_KIND, "spin", HW_COLUMN_SPIN), 70);
 	ASK(summary, &hw_summary_view, 0, 0);
 	assert_string_equal(finding(&summary, "serial"),
-			    "assemble (app.c:1) runs alone for 40 ms (40%).");
+			    "assemble (app.c:1) runs alone for 40 ms (40%). If it were twice as "
+			    "fast, the run would take 80 ms (71 ms to 89 ms).");
 	assert_non_null(strstr(finding(&summary, "spin"), "70 ms (54% of the CPU time), in idle"));
 	assert_ms(sum_where(&summary, HW_COLUMN_KIND, "spin", HW_COLUMN_SECONDS), 0);
 }

@@ -27,7 +27,7 @@ static void take_turns(uint32_t threads, double running_ms)
 	}
 }
 
-/** The finding's text after "for a CPU", for the run from `from_ms` on. */
+/** The rest of the finding's sentence after "for a CPU", for the run from `from_ms` on. */
 static void assert_cause(double from_ms, const char *wanted)
 {
 	ASK(summary, &hw_summary_view, 0, .by_time = from_ms > 0,
@@ -36,7 +36,10 @@ static void assert_cause(double from_ms, const char *wanted)
 	for (size_t row = 0; row < summary.table.rows.count; row++)
 		if (hw_equal(TEXT_AT(summary, row, KIND), "ready"))
 			cause = strstr(TEXT_AT(summary, row, TEXT), "CPU") + strlen("CPU");
-	assert_string_equal(cause, wanted);
+	const char *prediction = strstr(cause, ". ");
+	HW_AUTO_FREE char *sentence =
+		strndup(cause, prediction ? (size_t)(prediction + 1 - cause) : SIZE_MAX);
+	assert_string_equal(sentence, wanted);
 }
 
 #define THROTTLES " throttles them, so more threads would not help."

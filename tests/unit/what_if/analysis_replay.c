@@ -20,6 +20,18 @@ static void serial_work_shrinks_with_its_callees(void **state)
 	assert_ms(replay_ms(HW_LIKELY, early, (struct hw_typed_edits){FASTER("load=2")}), 90);
 }
 
+static void a_change_can_be_kept_to_one_task(void **state)
+{
+	work(MAIN, 60, "main load");
+	step(MAIN, "import");
+	work(MAIN, 40, "main load");
+	step(MAIN, NULL);
+	end_run();
+	struct hw_typed_edits typed = {FASTER("load=2")};
+	assert_ms(replay_ms(HW_LIKELY, (struct hw_filters){.tasks = NAMED("import")}, typed), 80);
+	assert_ms(replay_ms(HW_LIKELY, (struct hw_filters){.splits_by_task = true}, typed), 50);
+}
+
 static void a_call_that_mostly_waits_goes_with_its_waits(void **state)
 {
 	work_in_kernel(MAIN, 10, "main save libc:fsync");
@@ -225,6 +237,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		timeline_test(serial_work_shrinks_with_its_callees),
+		timeline_test(a_change_can_be_kept_to_one_task),
 		timeline_test(a_call_that_mostly_waits_goes_with_its_waits),
 		timeline_test(the_other_branch_limits_a_gain),
 		timeline_test(time_in_the_queue_is_no_work),

@@ -9,6 +9,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 void *mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset)
 {
 	if (fd >= 0 && size > (128 + 4) << 10 &&
@@ -23,3 +24,4 @@ void *mmap64(void *address, size_t size, int protection, int flags, int fd, off6
 {
 	return mmap(address, size, protection, flags, fd, offset);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

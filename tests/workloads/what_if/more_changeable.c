@@ -217,10 +217,9 @@ static void children(void)
 /* Later rows are longer. EVEN=1 deals them in turn, in place of in two halves. */
 static void triangle(void)
 {
-	int chunk = knob("EVEN", 0) ? 1 : 50;
 	for (int step = 0; step < 6; step++) {
 		second(10000);
-#pragma omp parallel for schedule(static, chunk) num_threads(2)
+#pragma omp parallel for schedule(static, knob("EVEN", 0) ? 1 : 50) num_threads(2)
 		for (int i = 0; i < 100; i++)
 			first(20 * i);
 	}
