@@ -9,10 +9,10 @@
 // clang-format off
 LOOP(setup) LOOP(heavy) LOOP(light) LOOP(foreground) LOOP(tidy) LOOP(left) LOOP(right) LOOP(finish)
 LOOP(prepare) LOOP(update) LOOP(dense) LOOP(sparse) LOOP(between) LOOP(produce) LOOP(transform)
-LOOP(consume) LOOP(long_job) LOOP(short_job) SLEEP(fetch)
-	// clang-format on
+LOOP(consume) LOOP(long_job) LOOP(short_job) SLEEP(fetch);
+// clang-format on
 
-	static pthread_barrier_t round_end;
+static pthread_barrier_t round_end;
 
 static void *take_rounds(void *is_light)
 {

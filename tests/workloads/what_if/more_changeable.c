@@ -8,10 +8,10 @@
 #include <sys/socket.h>
 
 // clang-format off
-LOOP(first) LOOP(second) LOOP(third) SLEEP(flush)
-	// clang-format on
+LOOP(first) LOOP(second) LOOP(third) SLEEP(flush);
+// clang-format on
 
-	static atomic_int next_index;
+static atomic_int next_index;
 
 static void *count_off(void *number)
 {
