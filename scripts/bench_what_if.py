@@ -164,7 +164,7 @@ def real_cases(bench: Bench) -> list[Case]:
 
     prepare_inputs(bench)
     redis = f"{TWO_CORES} sh {stage(bench, 'redis_always.sh')} 15000"
-    bench.output("sh", "-c", "gzip -1 -k text")
+    bench.output("sh", "-c", "gzip -1 -kf text")
     pipeline = f"{TWO_CORES} sh -c 'gzip -dc text.gz | xz -%d -T1 | sha256sum'"
     return [Case(redis, f"{redis} no", "--without-wait fdatasync"),
             Case(pipeline % 3, pipeline % 0,

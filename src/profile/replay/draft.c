@@ -44,10 +44,11 @@ uint32_t hw_draft_mark(struct hw_draft *draft, uint32_t thread, uint64_t time, u
 uint32_t hw_draft_act(struct hw_draft *draft, struct hw_action action, uint64_t time, uint32_t tag)
 {
 	struct hw_script *script = draft->script;
-	if (action.outlooks != HW_ALWAYS || action.paced_in == HW_AT_WORST)
+	if (action.outlooks != HW_ALWAYS || action.paced_in == HW_AT_WORST ||
+	    action.kind == HW_HOLD)
 		script->distinct = HW_AT_BEST | HW_AT_WORST;
 	else if (action.kind != HW_AWAIT && action.kind != HW_DELAY)
-		script->distinct |= action.kind == HW_HOLD ? HW_AT_BEST | HW_AT_WORST : HW_AT_WORST;
+		script->distinct |= HW_AT_WORST;
 	hw_vec_push(&script->actions, action);
 	return add_cue(draft, action.thread, time,
 		       (struct hw_drafted_cue){(uint32_t)script->actions.count - 1, tag});

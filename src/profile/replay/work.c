@@ -1,5 +1,6 @@
 #include "profile/replay/work.h"
 
+#include "profile/replay/stalls.h"
 #include "profile/select/selection_time.h"
 
 #include <math.h>
@@ -14,7 +15,8 @@ struct gatherer {
 	struct hw_script *script;
 	HW_VEC(struct hw_script_sample) samples;
 	hw_keyed_ids cues; ///< The samples, each with its cue.
-	uint32_t cue;	   ///< The last that was looked up.
+	hw_stalls stalls;
+	uint32_t cue; ///< The last that was looked up.
 };
 
 /** The thread's first cue at or after `time`, but for its start; or its last. */
@@ -51,6 +53,26 @@ static void add_work(struct gatherer *gatherer, double *work_ns, uint32_t thread
 	}
 }
 
+/** Work that was estimated to fall in a stall was done just before or after it. */
+static void add_work_around(struct gatherer *gatherer, double *work_ns, uint32_t thread,
+			    struct hw_span span, enum hw_stall_kind kind)
+{
+	if (kind == HW_STALL_KIND_COUNT) {
+		add_work(gatherer, work_ns, thread, span.begin, span.end);
+		return;
+	}
+	const hw_spans *stalls = &gatherer->stalls.at[thread].of[kind];
+	hw_each_overlap(piece, stalls, span.begin, span.end) {
+		add_work_around(gatherer, work_ns, thread,
+				(struct hw_span){span.begin, piece.begin}, kind + 1);
+		const struct hw_span *stall = hw_span_at(stalls, piece.begin);
+		uint64_t time = kind == HW_STALL_AFTER_GIVING ? stall->begin : stall->end + 1;
+		work_ns[cue_after(gatherer, thread, time)] += (double)(piece.end - piece.begin);
+		span.begin = piece.end;
+	}
+	add_work_around(gatherer, work_ns, thread, span, kind + 1);
+}
+
 /** What a thread did while it was paused is unknown, but for its waits. The rest counts as work. */
 static void add_paused_work(struct gatherer *gatherer, double *work_ns, uint32_t id)
 {
@@ -83,7 +105,9 @@ static void gather(struct gatherer *gatherer, double *work_ns)
 		const struct hw_slice *slice = hw_slices_get(&profile->slices, id);
 		if (slice->state != HW_RUNNING || slice->begin == slice->end)
 			continue;
-		add_work(gatherer, work_ns, slice->thread, slice->begin, slice->end);
+		add_work_around(gatherer, work_ns, slice->thread,
+				(struct hw_span){slice->begin, slice->end},
+				gatherer->stalls.count ? 0 : HW_STALL_KIND_COUNT);
 		// A sample's time is in pieces if the thread was interrupted.
 		bool goes_on = slice->thread == last.thread &&
 			       slice->sampled_at == last.sampled_at && slice->node == last.node;
@@ -210,9 +234,11 @@ static void find_windows(const struct hw_draft *draft, const uint32_t *first_sam
 uint32_t *hw_find_work(const struct hw_draft *draft)
 {
 	struct hw_script *script = draft->script;
-	struct gatherer gatherer = {draft, .script = script};
+	struct gatherer gatherer = {draft, .script = script,
+				    .stalls = hw_find_stalls(draft->profile)};
 	HW_AUTO_FREE double *work_ns = hw_new_array(double, script->cue_count);
 	gather(&gatherer, work_ns);
+	hw_stalls_deinit(&gatherer.stalls);
 	script->work_ns = hw_new_array(float, script->cue_count);
 	for (size_t cue = 0; cue < script->cue_count; cue++)
 		script->work_ns[cue] = (float)work_ns[cue];

@@ -1,6 +1,7 @@
 """Predictions for programs whose work is measured out by their own CPU clocks, so that the outcome
 of a change can be worked out. `make bench` makes the changes, and times them."""
 import json
+import os
 import re
 
 import pytest
@@ -46,6 +47,14 @@ def test_holds_too_frequent_to_send_each_still_bound_a_run(engine, workload):
     _, high = shares(recording, "--faster", "prepare=1000", "--cores", "64")
     _, unlocked = shares(recording, "--faster", "prepare=1000", "--without-lock", "table_lock*")
     assert high > unlocked + 0.07
+
+
+def test_taking_turns_on_one_core_gains_nothing_from_two(engine, workload):
+    # Each write wakes the other process, which takes the core before the writer can block.
+    program = workload("more_changeable.c", flags=["-fopenmp", "-DBY_CLOCK"])
+    recording = engine.hotwait().record("taskset", "-c", min(os.sched_getaffinity(0)), program,
+                                        "requests", env={"SCALE": "0.5"})
+    assert shares(recording, "--cores", "2")[1] > 0.95
 
 
 @pytest.fixture(scope="module")
