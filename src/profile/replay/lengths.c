@@ -33,6 +33,7 @@ static void scale_work(struct hw_lengths *lengths, const struct hw_script *scrip
 	HW_AUTO_FREE struct {
 		double weight, removed;
 	} *sums = hw_calloc(script->sample_order.count + 1, sizeof(*sums));
+	double changed_weight = 0;
 	for (size_t i = 0; i < script->sample_order.count; i++) {
 		const struct hw_script_sample *sample =
 			&script->samples.at[script->sample_order.at[i]];
@@ -40,7 +41,10 @@ static void scale_work(struct hw_lengths *lengths, const struct hw_script *scrip
 		sums[i + 1].weight = sums[i].weight + sample->weight;
 		sums[i + 1].removed = sums[i].removed + sample->weight * (1 - left);
 		lengths->changed_samples += left != 1 && i < script->samples.count;
+		changed_weight += left != 1 ? sample->weight : 0;
 	}
+	if (changed_weight > 0)
+		lengths->removed_part = sums[script->sample_order.count].removed / changed_weight;
 	for (size_t cue = 0; cue < script->cue_count; cue++) {
 		struct hw_sample_window window = script->windows[cue];
 		double removed = sums[window.end].removed - sums[window.begin].removed;
@@ -78,12 +82,37 @@ static void leave_out_waits(struct hw_lengths *lengths, const struct hw_script *
 	}
 }
 
+/** The stretches of time in which a lock's holds were only counted. */
+struct counted_holds {
+	double held_ns, span_ns, changed_ns;
+};
+
+static struct counted_holds *sum_counted_holds(const struct hw_lengths *lengths,
+					       const struct hw_script *script)
+{
+	struct counted_holds *sums = hw_new_array(struct counted_holds, script->locks.count);
+	for (uint32_t cue = 0; lengths->removed_part > 0 && cue < script->cue_count; cue++) {
+		uint32_t id = script->action_of[cue];
+		const struct hw_action *action = id == HW_NONE ? NULL : &script->actions.at[id];
+		if (!action || action->kind != HW_HOLD || script->work_ns[cue] <= 0)
+			continue;
+		struct counted_holds *sum = &sums[action->subject];
+		double removed = 1 - (double)lengths->work_ns[cue] / script->work_ns[cue];
+		sum->held_ns += action->ns;
+		sum->span_ns += action->span_ns;
+		sum->changed_ns += action->span_ns * removed / lengths->removed_part;
+	}
+	return sums;
+}
+
 /**
  * How much longer or shorter a lock's holds are, going by those that are known. If they are too few
- * to have drawn samples, then at worst none of what gets faster is in them.
+ * to have drawn samples, then at worst none of what gets faster is in them. Where most were only
+ * counted, code that is too large to fit in them is outside, as far as other work can fill them.
  */
 static double hold_ratio(const struct hw_lengths *lengths, const struct hw_script *script,
-			 const struct hw_script_lock *lock, enum hw_outlook outlook)
+			 const struct hw_script_lock *lock, struct counted_holds counted,
+			 enum hw_outlook outlook)
 {
 	enum { ENOUGH_HOLDS = 4096, ENOUGH_SAMPLES = 16 };
 	double old_ns = 0, new_ns = 0;
@@ -97,6 +126,10 @@ static double hold_ratio(const struct hw_lengths *lengths, const struct hw_scrip
 	double ratio = old_ns > 0 ? new_ns / old_ns : 1;
 	bool is_known =
 		old_ns * (double)stride >= ENOUGH_SAMPLES * (double)script->profile->period_ns;
+	if (outlook != HW_BEST && counted.held_ns > 0 && counted.changed_ns > 2 * counted.held_ns) {
+		double unchanged = fmax(counted.span_ns - counted.changed_ns, 0) / counted.held_ns;
+		ratio = 1 - fmax(1 - unchanged, 0) * lengths->removed_part;
+	}
 	return is_known || outlook != HW_WORST ? ratio : fmax(ratio, 1);
 }
 
@@ -104,8 +137,10 @@ static void scale_holds(struct hw_lengths *lengths, const struct hw_script *scri
 			enum hw_outlook outlook)
 {
 	HW_AUTO_FREE double *ratios = hw_new_array(double, script->locks.count);
+	HW_AUTO_FREE struct counted_holds *counted = sum_counted_holds(lengths, script);
 	for (size_t lock = 0; lock < script->locks.count; lock++)
-		ratios[lock] = hold_ratio(lengths, script, &script->locks.at[lock], outlook);
+		ratios[lock] = hold_ratio(lengths, script, &script->locks.at[lock], counted[lock],
+					  outlook);
 	for (uint32_t cue = 0; cue < script->cue_count; cue++) {
 		uint32_t id = script->action_of[cue];
 		const struct hw_action *action = id == HW_NONE ? NULL : &script->actions.at[id];

@@ -18,6 +18,8 @@ struct hw_lengths {
 	double removed_ns; ///< Of work and waits, over all threads.
 	double sampled_ns; ///< The part of that which rests on `changed_samples`.
 	uint32_t changed_samples;
+	double removed_part; ///< Of the time of the code that changes: 0.75 at four times the
+			     ///< speed.
 };
 
 void hw_lengths_init(struct hw_lengths *lengths, const struct hw_script *script,

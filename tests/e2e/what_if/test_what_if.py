@@ -44,9 +44,9 @@ def test_holds_too_frequent_to_send_each_still_bound_a_run(engine, workload):
     recording = engine.hotwait().record(
         counted, "hotlock", env={"SCALE": "0.5", "PIN": "1", "COOL": "1", "GRAIN": "4"})
     # The lock is held for 15% of each thread's work, so two threads need 30% of that time.
-    _, high = shares(recording, "--faster", "prepare=1000", "--cores", "64")
-    _, unlocked = shares(recording, "--faster", "prepare=1000", "--without-lock", "table_lock*")
-    assert high > unlocked + 0.07
+    low, high = shares(recording, "--faster", "prepare=1000", "--cores", "64")
+    assert low < 0.3 < high
+    assert shares(recording, "--faster", "prepare=1000", "--without-lock", "table_lock*")[1] < high
 
 
 def test_taking_turns_on_one_core_gains_nothing_from_two(engine, workload):
