@@ -149,6 +149,8 @@ static void judge(const struct hw_predictor *predictor, const struct trial *tria
 					(fmax(predictor->cores / trial->change.cores, 0.5) - 1));
 	// Only as much of the work's error counts as did of the work.
 	double effect = fabs(hw_saving_ns(predictor, prediction)) / fmax(likely->removed_ns, 1);
+	include(prediction, fmax(prediction->ns - likely->side_effect_ns * fmin(effect, 1),
+				 prediction->ns / 2));
 	widen(predictor, prediction, likely->noise_ns * fmin(effect, 1));
 }
 

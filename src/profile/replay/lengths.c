@@ -82,6 +82,34 @@ static void leave_out_waits(struct hw_lengths *lengths, const struct hw_script *
 	}
 }
 
+static bool waits_for_disk(const struct hw_profile *profile, const struct hw_action *action)
+{
+	if (action->kind != HW_DELAY || action->subject == HW_NONE)
+		return false;
+	uint32_t caught = profile->waits.at[action->subject].caught;
+	return caught != HW_NONE && profile->result.catches.at[caught].kind == HW_WAIT_FILE;
+}
+
+/**
+ * A sync leaves pages clean and blocks allocated, which the thread's later calls pay for. So as
+ * much again as is left out may go from its time in the kernel and its other waits for a disk.
+ */
+static void sum_side_effects(struct hw_lengths *lengths, const struct hw_script *script)
+{
+	hw_vec_each(thread, &script->threads) {
+		double left_out_ns = 0, kept_ns = 0, kernel_ns = thread->kernel_ns;
+		for (uint32_t cue = thread->first_cue; cue <= thread->last_cue; cue++) {
+			kernel_ns -= script->work_ns[cue] - lengths->work_ns[cue];
+			uint32_t id = script->action_of[cue];
+			if (id != HW_NONE &&
+			    waits_for_disk(script->profile, &script->actions.at[id]))
+				*(lengths->action_ns[id] < 0 ? &left_out_ns : &kept_ns) +=
+					script->actions.at[id].ns;
+		}
+		lengths->side_effect_ns += fmin(left_out_ns, kept_ns + fmax(kernel_ns, 0));
+	}
+}
+
 /** The stretches of time in which a lock's holds were only counted. */
 struct counted_holds {
 	double held_ns, span_ns, changed_ns;
@@ -175,6 +203,8 @@ void hw_lengths_init(struct hw_lengths *lengths, const struct hw_script *script,
 		scale_work(lengths, script, change);
 	if (change->drops_wait || change->frees_lock)
 		leave_out_waits(lengths, script, change);
+	if (change->drops_wait)
+		sum_side_effects(lengths, script);
 	hw_deal_again(lengths, script, change, outlook);
 	if (has_locks)
 		scale_holds(lengths, script, outlook);

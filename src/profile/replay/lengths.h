@@ -18,7 +18,8 @@ struct hw_lengths {
 	double removed_ns; ///< Of work and waits, over all threads.
 	double sampled_ns; ///< The part of that which rests on `changed_samples`.
 	uint32_t changed_samples;
-	double removed_part; ///< Of the time of the code that changes: 0.75 at four times the
+	double side_effect_ns; ///< What else may go with the waits that are left out.
+	double removed_part;   ///< Of the time of the code that changes: 0.75 at four times the
 			     ///< speed.
 };
 

@@ -48,5 +48,6 @@ struct hw_replayed hw_replay(const struct hw_script *script, const struct hw_rep
 	hw_lengths_init(&lengths, script, change, outlook);
 	return (struct hw_replayed){hw_simulate(script, &lengths, change->cores, outlook),
 				    lengths.removed_ns,
-				    lengths.sampled_ns / sqrt(HW_MAX(lengths.changed_samples, 1))};
+				    lengths.sampled_ns / sqrt(HW_MAX(lengths.changed_samples, 1)),
+				    lengths.side_effect_ns};
 }

@@ -13,6 +13,7 @@ struct hw_replayed {
 	double ns;
 	double removed_ns; ///< Of work and waits, over all threads.
 	double noise_ns;   ///< The standard error of that, from the chance in where samples fall.
+	double side_effect_ns; ///< Of work and waits that were kept, but may go with the change.
 };
 
 /** It changes nothing, so several can run at once. */

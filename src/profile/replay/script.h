@@ -77,6 +77,7 @@ struct hw_script_sample {
 
 struct hw_script_thread {
 	uint32_t first_cue, last_cue;
+	double kernel_ns; ///< Of its work.
 	/** It works in the background, and ends once this cue is passed; or HW_NONE. */
 	uint32_t stopped_by;
 	bool repeats;	///< It starts over if it is done before that.

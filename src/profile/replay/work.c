@@ -108,6 +108,8 @@ static void gather(struct gatherer *gatherer, double *work_ns)
 		add_work_around(gatherer, work_ns, slice->thread,
 				(struct hw_span){slice->begin, slice->end},
 				gatherer->stalls.count ? 0 : HW_STALL_KIND_COUNT);
+		if (slice->in_system)
+			gatherer->script->threads.at[slice->thread].kernel_ns += slice->thread_ns;
 		// A sample's time is in pieces if the thread was interrupted.
 		bool goes_on = slice->thread == last.thread &&
 			       slice->sampled_at == last.sampled_at && slice->node == last.node;

@@ -37,6 +37,20 @@ static void a_gain_ranks_above_more_time_that_nothing_needs(void **state)
 	assert_true(figure_at(&changes, 0, HW_COLUMN_HIGH) > 980);
 }
 
+static void the_calls_after_a_sync_may_get_cheaper_without_it(void **state)
+{
+	work(MAIN, 400, "main");
+	work_in_kernel(MAIN, 200, "main append libc:write");
+	block_in_call(MAIN, 400, HW_WAIT_FILE, HW_OUTCOME_UNKNOWN, 0, "main commit libc:fsync");
+	end_run();
+	ASK(changes, &hw_what_if_view, 0, 0);
+	assert_string_equal(TEXT_AT(changes, 0, EDITS), "--without-wait commit");
+	// Each side is widened by 4% of the run and 8% of the gain.
+	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_LOW)), 400 - 72);
+	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_PREDICTED)), 600);
+	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_HIGH)), 600 + 72);
+}
+
 static void assert_only_ranges(const char *reason)
 {
 	ASK(changes, &hw_what_if_view, 0, 0);
@@ -135,6 +149,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		timeline_test(a_gain_ranks_above_more_time_that_nothing_needs),
+		timeline_test(the_calls_after_a_sync_may_get_cheaper_without_it),
 		timeline_test(a_replay_that_misses_the_run_gives_only_ranges),
 		timeline_test(so_does_an_unknown_path),
 		timeline_test(a_lock_and_what_its_holder_does_are_one_finding),

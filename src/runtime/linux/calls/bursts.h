@@ -1,7 +1,6 @@
 /**
- * @file Reports reads and writes that may have woken a thread. An event goes into memory that the
- * recorder has read, and taking that back from another core can cost as much as the rest of the
- * wrapper. So of like calls in quick succession, the first is sent at once, and the rest as one
+ * @file Reports reads and writes that may have woken a thread. A busy pipe has a million a second.
+ * So of like calls in quick succession, the first is sent at once, and the rest as one
  * event before the thread's next. If there is no next, only waits shorter than a burst lose a
  * waker.
  */
