@@ -129,7 +129,8 @@ void hw_collector_run(struct hw_collector *collector)
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->reader->door, .events = POLLIN});
 	size_t alarms = 0;
 	unsigned seed = 1;
-	uint64_t moved_at = 0, looked_at = hw_now_ns();
+	// The command has run since the origin, and we may have been stopped before this line.
+	uint64_t moved_at = 0, looked_at = collector->control.origin;
 	struct hw_deputies *deputies = &collector->deputies;
 	hw_deputies_init(deputies, stand_in, collector, source->rescue != NULL);
 	for (bool over = false; !over;) {
