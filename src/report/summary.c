@@ -10,6 +10,8 @@
 #include "report/summary_locks.h"
 
 enum { USUAL_FUNCTIONS = 10, MOST_FINDINGS = 4, BAR_WIDTH = 12, MOST_COUNTS = 6 };
+/** A summary with more lines shows one finding fewer. */
+enum { SCREEN_LINES = 40 };
 
 static void print_headline(const struct hw_profile *profile, const struct hw_terminal *terminal)
 {
@@ -233,11 +235,12 @@ static void print_serial_time(const struct hw_summary *summary, const struct hw_
 			hw_print_line(terminal, HW_CYAN, "                  %s", finding->command);
 }
 
-static void print_findings(struct hw_summary *summary, const struct hw_terminal *terminal)
+static void print_findings(struct hw_summary *summary, size_t most,
+			   const struct hw_terminal *terminal)
 {
 	if (summary->findings.count)
 		fputs("\nLook at first\n", terminal->file);
-	for (size_t i = 0, shown = 0; i < summary->findings.count && shown < MOST_FINDINGS; i++) {
+	for (size_t i = 0, shown = 0; i < summary->findings.count && shown < most; i++) {
 		if (hw_equal(summary->findings.at[i].kind, "outside"))
 			continue; // It has a line of its own.
 		HW_AUTO_FREE char *number = hw_format("  %zu. ", ++shown);
@@ -293,37 +296,36 @@ static void point_to_annotations(struct hw_summary *summary, const struct hw_ter
 						 &summary->arena));
 }
 
-void hw_write_summary(const struct hw_query *query, size_t limit, const char *saved_as,
-		      const struct hw_terminal *terminal)
+static void print_summary(struct hw_summary *summary, size_t limit, size_t most_findings,
+			  const char *saved_as, const struct hw_terminal *terminal)
 {
-	hw_cleanup(hw_summary_deinit) struct hw_summary summary;
-	hw_summary_init(&summary, query);
+	const struct hw_query *query = summary->query;
 	print_headline(query->selection->profile, terminal);
 	print_commands_end(query, terminal);
 	fputc('\n', terminal->file);
-	hw_print_deadlocks(&summary, terminal);
-	if (summary.ranking.count) {
-		size_t listed = print_functions(&summary, limit, terminal);
+	hw_print_deadlocks(summary, terminal);
+	if (summary->ranking.count) {
+		size_t listed = print_functions(summary, limit, terminal);
 		fputc('\n', terminal->file);
 		if (!query->selection->profile->rank_count ||
 		    hw_filters_select_only_time(query->selection->filters))
-			print_working(&summary, terminal);
-		if (summary.mpi_wait_ns > 0)
+			print_working(summary, terminal);
+		if (summary->mpi_wait_ns > 0)
 			hw_print_wrapped(
 				terminal, HW_PLAIN_INK, "Waiting in MPI    ",
 				"%s (%s) for the mean rank",
-				hw_duration_ns(summary.mpi_wait_ns).text,
-				hw_percent(summary.mpi_wait_ns, summary.functions.wall_ns).text);
-		print_serial_time(&summary, terminal);
-		if (summary.spinning)
+				hw_duration_ns(summary->mpi_wait_ns).text,
+				hw_percent(summary->mpi_wait_ns, summary->functions.wall_ns).text);
+		print_serial_time(summary, terminal);
+		if (summary->spinning)
 			hw_print_wrapped(terminal, HW_PLAIN_INK, "Spinning          ", "%s",
-					 summary.spinning);
-		hw_print_waiting(&summary, terminal);
-		print_findings(&summary, terminal);
+					 summary->spinning);
+		hw_print_waiting(summary, terminal);
+		print_findings(summary, most_findings, terminal);
 		fputc('\n', terminal->file);
-		explain_addresses(&summary, listed, terminal);
-		if (hw_summary_lacks_samples(&summary) &&
-		    summary.working_ns.at[0] < summary.functions.wall_ns / 2)
+		explain_addresses(summary, listed, terminal);
+		if (hw_summary_lacks_samples(summary) &&
+		    summary->working_ns.at[0] < summary->functions.wall_ns / 2)
 			hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 					 "That is too little CPU time to rank functions by. Give "
 					 "the program more work%s.",
@@ -334,9 +336,33 @@ void hw_write_summary(const struct hw_query *query, size_t limit, const char *sa
 		hw_print_wrapped(terminal, HW_PLAIN_INK, "",
 				 "No real time passes all of the filters.");
 	}
-	point_to_annotations(&summary, terminal);
+	point_to_annotations(summary, terminal);
 	hw_print_trust(query->selection->profile, NULL, terminal);
 	hw_print_line(terminal, HW_PLAIN_INK, "%s%s%sAll functions: %s", saved_as ? "Saved " : "",
 		      saved_as ? saved_as : "", saved_as ? ". " : "",
-		      hw_suggest(query, "functions", HW_NONE, &summary.arena));
+		      hw_suggest(query, "functions", HW_NONE, &summary->arena));
+}
+
+static size_t count_lines(struct hw_summary *summary, size_t limit, struct hw_terminal terminal)
+{
+	HW_AUTO_FREE char *text = NULL;
+	size_t size = 0, lines = 0;
+	terminal.file = open_memstream(&text, &size);
+	if (!terminal.file)
+		return 0;
+	print_summary(summary, limit, MOST_FINDINGS, NULL, &terminal);
+	fclose(terminal.file);
+	for (size_t at = 0; at < size; at++)
+		lines += text[at] == '\n';
+	return lines;
+}
+
+void hw_write_summary(const struct hw_query *query, size_t limit, const char *saved_as,
+		      const struct hw_terminal *terminal)
+{
+	hw_cleanup(hw_summary_deinit) struct hw_summary summary;
+	hw_summary_init(&summary, query);
+	bool overflows = limit == SIZE_MAX && summary.findings.count >= MOST_FINDINGS &&
+			 count_lines(&summary, limit, *terminal) > SCREEN_LINES;
+	print_summary(&summary, limit, MOST_FINDINGS - overflows, saved_as, terminal);
 }
