@@ -102,13 +102,12 @@ static void list_sites(struct lister *lister)
 
 void hw_add_source_sheets(struct hw_builder *builder)
 {
-	struct lister lister = {
-		builder,
-		.lines = hw_sheet_of("lines", HW_FIELDS({"function", HW_KEY}, {"file", HW_TEXT},
-							{"line", HW_KEY}, {"hasSource", HW_KEY},
-							{"source", HW_TEXT}, {"status", HW_TEXT},
-							{"note", HW_TEXT}, {"why", HW_TEXT})),
-		.files = hw_sheet_of("files", HW_FIELDS({"path", HW_TEXT}, {"isStale", HW_KEY}))};
+	struct lister lister = {.builder = builder};
+	lister.lines = hw_sheet_of("lines", HW_FIELDS({"function", HW_KEY}, {"file", HW_TEXT},
+						      {"line", HW_KEY}, {"hasSource", HW_KEY},
+						      {"source", HW_TEXT}, {"status", HW_TEXT},
+						      {"note", HW_TEXT}, {"why", HW_TEXT}));
+	lister.files = hw_sheet_of("files", HW_FIELDS({"path", HW_TEXT}, {"isStale", HW_KEY}));
 	HW_AUTO_FREE hw_keyed_ids ranking = {0};
 	rank_functions(builder, &ranking);
 	list_functions(&lister, &ranking, false);

@@ -6,7 +6,7 @@ enum { LEAST_NS = 100000, MOST_BYTES = 65536 };
 hw_stalls hw_find_stalls(const struct hw_profile *profile)
 {
 	hw_stalls stalls = {0};
-	if (profile->result.switches.count)
+	if (profile->result.switches.count || !profile->threads.count)
 		return stalls;
 	for (size_t thread = 0; thread < profile->threads.count; thread++)
 		hw_vec_push(&stalls, (struct hw_thread_stalls){0});
