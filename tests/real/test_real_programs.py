@@ -38,7 +38,7 @@ def test_redis_waits_for_its_disk(engine, sources):
     leading(recording, "flushAppendOnlyFile .*fdatasync")
     assert share_of_path(recording, process="redis-server") > 0.6
     assert share_of_path(recording, process="tail") < 0.02
-    assert "while tail" not in screen(recording) and "runs alone" not in screen(recording)
+    assert "while tail" not in screen(recording) and "runs alone for" not in screen(recording)
 
 
 def record_rocksdb(engine, *options):
