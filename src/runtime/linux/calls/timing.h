@@ -25,18 +25,19 @@ static inline bool hw_follows_calls(void)
 		!(hw_shares_variables || hw_is_sandboxed_vfork_child));
 }
 
-/**
- * Starts a wrapper's body. It declares `call`, and `result`, which `real` has returned. Where the
- * runtime stands aside, the wrapper returns that at once.
- */
-#define HW_TIME_CALL(system_call, real)                                            \
-	if (!hw_follows_calls())                                                   \
-		return real;                                                       \
+/** Declares `call`, and `result`, which `real` has returned. */
+#define HW_TIME(system_call, real)                                                 \
 	static const char name_[HW_CALL_NAME_SIZE] = #system_call;                 \
 	const bool by_cpu_ = hw_uses_cpu_clock;                                    \
 	struct hw_call call = {name_, __builtin_return_address(0), hw_stamp(), 0}; \
 	__auto_type result = real;                                                 \
 	call.ended = __builtin_expect(by_cpu_, 1) ? hw_cpu_stamp() : hw_stamp()
+/** Starts a wrapper's body with that. Where the runtime stands aside, it only passes the call on.
+ */
+#define HW_TIME_CALL(system_call, real) \
+	if (!hw_follows_calls())        \
+		return real;            \
+	HW_TIME(system_call, real)
 
 static inline bool hw_took(const struct hw_call *call, enum hw_patience patience)
 {

@@ -1,5 +1,6 @@
 /** @file Wraps the calls that read and write descriptors, and those that wait for a disk. */
 #include "runtime/linux/calls/timing.h"
+#include "runtime/x86_64/returns.h"
 
 #include <fcntl.h>
 #include <sys/eventfd.h>
@@ -32,12 +33,23 @@ ssize_t __recvfrom_chk(int fd, void *to, size_t size, size_t room, int flags, vo
 // clang-format on
 HW_WRAP(WRAPPED)
 
-#define WRAP(type, name, system_call, parameters, arguments, follow) \
-	HW_EXPORT type name parameters                               \
-	{                                                            \
-		HW_TIME_CALL(system_call, HW_REAL(name) arguments);  \
-		follow;                                              \
-		return result;                                       \
+HW_DEFINE_RETURN_BY_JUMP
+
+#define UNPACK(...) __VA_ARGS__
+/* The inner block ends the life of `call`, which would keep the return from being a tail call. */
+#define WRAP(type, name, system_call, parameters, arguments, follow)                     \
+	HW_EXPORT type name parameters                                                   \
+	{                                                                                \
+		if (!hw_follows_calls())                                                 \
+			return HW_REAL(name) arguments;                                  \
+		long kept;                                                               \
+		{                                                                        \
+			HW_TIME(system_call,                                             \
+				(type)HW_CALL_BY_JUMP(HW_REAL(name), UNPACK arguments)); \
+			follow;                                                          \
+			kept = result;                                                   \
+		}                                                                        \
+		return (type)hw_return_by_jump(kept);                                    \
 	}
 #define READS(name, system_call, parameters, arguments)         \
 	WRAP(ssize_t, name, system_call, parameters, arguments, \
@@ -100,7 +112,7 @@ RECEIVES(__recv_chk, recvfrom, (int fd, void *to, size_t size, size_t room, int 
 	 (fd, to, size, room, flags))
 RECEIVES(recvfrom, recvfrom,
 	 (int fd, void *to, size_t size, int flags, __SOCKADDR_ARG from, socklen_t *from_size),
-	 (fd, to, size, flags, from, from_size))
+	 (fd, to, size, flags, from.__sockaddr__, from_size))
 RECEIVES(__recvfrom_chk, recvfrom,
 	 (int fd, void *to, size_t size, size_t room, int flags, void *from, socklen_t *from_size),
 	 (fd, to, size, room, flags, from, from_size))
@@ -108,7 +120,7 @@ RECEIVES(recvmsg, recvmsg, (int fd, struct msghdr *message, int flags), (fd, mes
 WRITES(send, sendto, (int fd, const void *from, size_t size, int flags), (fd, from, size, flags))
 WRITES(sendto, sendto,
        (int fd, const void *from, size_t size, int flags, __CONST_SOCKADDR_ARG to, socklen_t to_size),
-       (fd, from, size, flags, to, to_size))
+       (fd, from, size, flags, to.__sockaddr__, to_size))
 WRITES(sendmsg, sendmsg, (int fd, const struct msghdr *message, int flags), (fd, message, flags))
 WRAP(int, recvmmsg, recvmmsg,
      (int fd, struct mmsghdr *messages, unsigned count, int flags, struct timespec *timeout),
