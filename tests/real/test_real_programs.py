@@ -37,6 +37,11 @@ def test_redis_waits_for_its_disk(engine, sources):
     recording = engine.hotwait().record("sh", sources / "redis_always.sh", "10000")
     leading(recording, "flushAppendOnlyFile .*fdatasync")
     assert share_of_path(recording, process="redis-server") > 0.6
+    # Its time in the kernel must follow its samples, whoever seems to have worked beside them.
+    server = recording.rows("functions", "--process", "redis-server")
+    flush, whole = only(server, function="flushAppendOnlyFile"), only(server, function="main")
+    assert flush["cpu"] / whole["cpu"] == pytest.approx(flush["samples"] / whole["samples"],
+                                                        abs=0.2)
     assert share_of_path(recording, process="tail") < 0.02
     assert "while tail" not in screen(recording) and "runs alone for" not in screen(recording)
 

@@ -7,6 +7,8 @@
 
 /** With fewer points than this on either side, the two are fitted as one. */
 enum { FEWEST_POINTS_APART = 8 };
+/** So they are where states are estimated, and over this part of the points are in the kernel. */
+enum { MOST_KERNEL_PART = 4 };
 
 /** Some of a thread's running time, and the points that fell in it. */
 struct stratum {
@@ -66,13 +68,18 @@ static double wall_weight(const struct hw_sample_point *point)
 
 static void deal_points(struct weigher *weigher)
 {
-	size_t counts[2] = {0};
+	size_t counts[2] = {0}, in_kernel = 0;
 	hw_vec_each_far(point, &weigher->points) {
 		uint32_t working = hw_working_count(weigher->working, point->time);
 		point->working = (uint16_t)HW_MIN(working, UINT16_MAX);
 		counts[working == 1]++;
+		in_kernel += point->in_kernel;
 	}
-	weigher->is_apart = HW_MIN(counts[0], counts[1]) >= FEWEST_POINTS_APART;
+	// Without switch records, a sample in a system call is timed at the call's return, and when
+	// in the call the thread ran is a guess. So it is unknown who else was working then.
+	bool is_company_known = !weigher->work->histories->wait_resolution_ns ||
+				in_kernel * MOST_KERNEL_PART <= weigher->points.count;
+	weigher->is_apart = is_company_known && HW_MIN(counts[0], counts[1]) >= FEWEST_POINTS_APART;
 	for (uint32_t id = 0; id < weigher->points.count; id++) {
 		const struct hw_sample_point *point = &weigher->points.at[id];
 		hw_read_ahead(point);
