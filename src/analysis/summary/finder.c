@@ -65,7 +65,8 @@ struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, ui
 			    .command = next,
 			    .ns = ns,
 			    .function = function,
-			    .subject = HW_NONE});
+			    .subject = HW_NONE,
+			    .holder = HW_NONE});
 	return hw_vec_last(&summary->findings);
 }
 

@@ -118,10 +118,9 @@ static const char *length_of(const struct ranker *ranker, const struct hw_predic
 	const char *range =
 		hw_arena_format(ranker->arena, "%s to %s", hw_duration_ns(prediction->low_ns).text,
 				hw_duration_ns(prediction->high_ns).text);
-	return ranker->predictor.doubt
-		       ? range
-		       : hw_arena_format(ranker->arena, "%s (%s)",
-					 hw_duration_ns(prediction->ns).text, range);
+	return prediction->doubt ? range
+				 : hw_arena_format(ranker->arena, "%s (%s)",
+						   hw_duration_ns(prediction->ns).text, range);
 }
 
 static void state_gain(const struct ranker *ranker, const struct remedy *remedy)
@@ -132,7 +131,7 @@ static void state_gain(const struct ranker *ranker, const struct remedy *remedy)
 	finding->gain_ns = gains(ranker, remedy) ? gain_of(ranker, remedy) : 0;
 	finding->text = hw_arena_format(
 		ranker->arena, "%s %s, the run would %stake %s.", finding->text, remedy->condition,
-		gains(ranker, remedy) || ranker->predictor.doubt ? "" : "still ",
+		gains(ranker, remedy) || remedy->prediction.doubt ? "" : "still ",
 		length_of(ranker, &remedy->prediction));
 	ranker->finder->summary->assumptions =
 		ranker->predictor.doubt ? hw_arena_format(ranker->arena, "%s %s",
@@ -235,6 +234,19 @@ static int by_rank(const void *a, const void *b)
 	return order ? order : strcmp(left->name, right->name);
 }
 
+/**
+ * Which thread sets the pace says why any function matters, and a lock says why its holder does. So
+ * neither ranks below what it explains.
+ */
+static void lift_causes(struct hw_summary *summary)
+{
+	hw_vec_each(cause, &summary->findings)
+		hw_vec_each(effect, &summary->findings)
+			if (hw_equal(effect->kind, "function") &&
+			    (hw_equal(cause->kind, "path") || cause->holder == effect->function))
+				cause->gain_ns = HW_MAX(cause->gain_ns, effect->gain_ns + 1);
+}
+
 static void replay_findings(struct ranker *ranker)
 {
 	hw_predictor_init(&ranker->predictor, ranker->finder->selection);
@@ -267,5 +279,6 @@ void hw_rank_findings(struct hw_finder *finder)
 		if (finding->text) // Else it is a part of another.
 			summary->findings.at[kept++] = *finding;
 	summary->findings.count = kept;
+	lift_causes(summary);
 	hw_vec_sort(&summary->findings, by_rank);
 }

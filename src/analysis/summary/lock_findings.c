@@ -80,6 +80,8 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 		hw_buffer_text(&text));
 	finding->name = family->name;
 	finding->subject = row->key.family;
+	if (row->holder.node != HW_NONE && row->holder.ns > row->waited_ns / 2)
+		finding->holder = hw_selection_function(finder->selection, row->holder.node);
 }
 
 void hw_find_lock_trouble(struct hw_finder *finder)

@@ -10,6 +10,7 @@ struct hw_finding {
 	double ns;
 	uint32_t function; ///< Or HW_NONE.
 	uint32_t subject;  ///< A lock's family, a region, or the main call on the path; or HW_NONE.
+	uint32_t holder;   ///< The function that mostly holds the lock, or HW_NONE.
 	double gain_ns;	   ///< What it is ranked by.
 };
 

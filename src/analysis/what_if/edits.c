@@ -3,6 +3,8 @@
 #include "analysis/table/suggest.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
+#include "profile/calls/lock_calls.h"
+#include "profile/calls/lock_wrappers.h"
 #include "profile/replay/delays.h"
 
 #include <math.h>
@@ -139,6 +141,41 @@ static void drop_calls(struct editor *editor, bool *marks)
 	divide(editor, &editor->work_left, marks, calls->nodes.count, HUGE_VAL);
 }
 
+/** The node's function and its caller's. */
+static uint64_t edge_at(const struct hw_calls *calls, uint32_t node)
+{
+	uint32_t parent = calls->nodes.at[node].parent;
+	return hw_pair(parent == HW_NONE ? HW_NONE : calls->nodes.at[parent].function,
+		       calls->nodes.at[node].function);
+}
+
+/** The same for the calls into a library's own lock, which may spin for long before it sleeps. */
+static void drop_library_locks(struct editor *editor, const bool *marks)
+{
+	const struct hw_calls *calls = &editor->selection->profile->calls;
+	hw_cleanup(hw_map_deinit) struct hw_map entries = {0};
+	for (uint32_t node = 0; node < calls->nodes.count; node++) {
+		if (!marks[node])
+			continue;
+		uint32_t user = hw_calls_lock_user(calls, node);
+		for (uint32_t at = node; at != user && at != HW_NONE;
+		     at = calls->nodes.at[at].parent) {
+			const struct hw_function *function = hw_calls_function(calls, at);
+			// The program's own code runs under a `once`.
+			if (function->lock_role && function->lock_role != HW_RUNS_ONCE &&
+			    !function->is_system)
+				hw_map_number(&entries, edge_at(calls, at));
+		}
+	}
+	HW_AUTO_FREE bool *is_inside = hw_new_array(bool, calls->nodes.count);
+	for (uint32_t node = 0; entries.count && node < calls->nodes.count; node++) {
+		uint32_t parent = calls->nodes.at[node].parent;
+		is_inside[node] = (parent != HW_NONE && is_inside[parent]) ||
+				  hw_map_get(&entries, edge_at(calls, node)) != HW_NONE;
+	}
+	divide(editor, &editor->work_left, is_inside, calls->nodes.count, HUGE_VAL);
+}
+
 /** With no one to wait or to wake, the lock's calls need no system call and take next to no time.
  */
 static void drop_lock_calls(struct editor *editor, const bool *locks)
@@ -150,6 +187,7 @@ static void drop_lock_calls(struct editor *editor, const bool *locks)
 	for (size_t id = 0; id < profile->locks.all.count; id++)
 		hw_vec_each(release, &profile->locks.all.at[id].releases)
 			marks[release->node] |= locks[id];
+	drop_library_locks(editor, marks);
 	drop_calls(editor, marks);
 }
 

@@ -14,6 +14,10 @@
 #define MARGIN_OF_RUN 0.04
 #define MARGIN_OF_CHANGE 0.08
 
+#define MAY_TURN_HOT                                                                              \
+	"More cores may only add to the waits for a lock whose holds are unknown, so their gain " \
+	"is a range."
+
 bool hw_can_predict(const struct hw_profile *profile)
 {
 	return !profile->rank_count && profile->threads.count && profile->elapsed_ns;
@@ -136,6 +140,14 @@ static void judge(const struct hw_predictor *predictor, const struct trial *tria
 	bool moves_cores = trial->change.cores != predictor->cores;
 	if (moves_cores) // The replay may be off because of how the threads shared the old cores.
 		include(prediction, fmax(likely->ns, prediction->ns));
+	prediction->doubt = predictor->doubt;
+	if (trial->change.cores > predictor->cores &&
+	    likely->blind_ns > MOST_UNKNOWN * recorded_ns &&
+	    prediction->ns < (1 - MARGIN_OF_RUN) * recorded_ns) {
+		include(prediction, recorded_ns);
+		prediction->ns = (prediction->ns + recorded_ns) / 2; // It is only ranked by this.
+		prediction->doubt = prediction->doubt ? prediction->doubt : MAY_TURN_HOT;
+	}
 	prediction->changes_nothing = !moves_cores && likely->removed_ns <= 0;
 	// Time on an unknown path may shrink with the change, or stay whatever else does.
 	double low_ns = prediction->low_ns, high_ns = prediction->high_ns;
@@ -149,8 +161,10 @@ static void judge(const struct hw_predictor *predictor, const struct trial *tria
 					(fmax(predictor->cores / trial->change.cores, 0.5) - 1));
 	// Only as much of the work's error counts as did of the work.
 	double effect = fabs(hw_saving_ns(predictor, prediction)) / fmax(likely->removed_ns, 1);
-	include(prediction, fmax(prediction->ns - likely->side_effect_ns * fmin(effect, 1),
-				 prediction->ns / 2));
+	double cheapest_ns =
+		fmax(prediction->ns - likely->side_effect_ns * fmin(effect, 1), prediction->ns / 2);
+	include(prediction, cheapest_ns);
+	prediction->ns = (prediction->ns + cheapest_ns) / 2;
 	widen(predictor, prediction, likely->noise_ns * fmin(effect, 1));
 }
 
@@ -177,7 +191,8 @@ void hw_predict(const struct hw_predictor *predictor, struct hw_prediction *pred
 struct hw_prediction hw_predict_undisturbed(const struct hw_predictor *predictor)
 {
 	double ns = predictor->unchanged_ns[HW_LIKELY];
-	struct hw_prediction prediction = {.ns = ns, .low_ns = ns, .high_ns = ns};
+	struct hw_prediction prediction = {
+		.ns = ns, .low_ns = ns, .high_ns = ns, .doubt = predictor->doubt};
 	for (size_t outlook = 0; outlook < HW_OUTLOOK_COUNT; outlook++)
 		include(&prediction, predictor->unchanged_ns[outlook]);
 	widen(predictor, &prediction, 0);

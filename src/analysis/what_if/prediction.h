@@ -24,6 +24,7 @@ struct hw_prediction {
 	size_t edit_count;
 	bool lifts_quota;	    ///< The cores that an edit asks for can then all be used.
 	double ns, low_ns, high_ns; ///< The first may be shown only if there is no doubt.
+	const char *doubt;	    ///< The predictor's, or one about this change alone; or NULL.
 	bool changes_nothing;	    ///< No recorded work or wait is touched.
 };
 

@@ -48,7 +48,7 @@ static void add_row(const struct hw_predictor *predictor, const struct hw_predic
 	hw_table_copy_text(table, HW_COLUMN_NAME, is_single ? name : "");
 	hw_table_set_time(table, HW_COLUMN_LOW, prediction->low_ns);
 	hw_table_set_time(table, HW_COLUMN_HIGH, prediction->high_ns);
-	if (predictor->doubt)
+	if (prediction->doubt)
 		return;
 	hw_table_set_time(table, HW_COLUMN_PREDICTED, prediction->ns);
 	double saves_ns = hw_saving_ns(predictor, prediction);
@@ -59,8 +59,9 @@ static void add_row(const struct hw_predictor *predictor, const struct hw_predic
 static void warn(const struct hw_predictor *predictor, const prediction_list *predictions,
 		 struct hw_table *table)
 {
-	if (predictor->doubt)
-		hw_table_warn(table, "%s", predictor->doubt);
+	hw_vec_each(prediction, predictions)
+		if (prediction->doubt)
+			hw_table_warn(table, "%s", prediction->doubt);
 	if (predictor->script->is_cut_short)
 		hw_table_warn(table,
 			      "The program did not end by itself, so these are times for the "

@@ -89,6 +89,12 @@ static uint32_t *find_series_ends(const struct hw_profile *profile, const uint32
 	return ends;
 }
 
+static bool is_sleep(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	return wait->caught == HW_NONE ||
+	       profile->result.catches.at[wait->caught].kind == HW_WAIT_SLEEP;
+}
+
 static struct hw_action delay_for(struct delayer *delayer, const struct hw_wait *wait)
 {
 	const struct hw_selection *selection = delayer->draft->selection;
@@ -102,6 +108,8 @@ static struct hw_action delay_for(struct delayer *delayer, const struct hw_wait 
 			    hw_selection_touches(selection, wait->thread, wait->begin, wait->end);
 	if (wait->ender != HW_ENDER_TIMER)
 		return delay;
+	if (hw_lock_wait_of(delayer->profile, wait) || !is_sleep(delayer->profile, wait))
+		delay.recorded_at = (float)wait->end;
 	const struct hw_wait *last = delayer->last_timed;
 	if (last && last->thread == wait->thread) {
 		delay.paced_in = paced_outlooks(series_of(delayer, wait));
@@ -109,6 +117,20 @@ static struct hw_action delay_for(struct delayer *delayer, const struct hw_wait 
 	}
 	delayer->last_timed = wait;
 	return delay;
+}
+
+/**
+ * All of a call's waits for a device go at its return. A sample of kernel time arrives only then,
+ * and must fall in the same piece of work as the time that it stands for.
+ */
+static uint64_t time_of_cue(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	const struct hw_catch_row *call = wait->caught == HW_NONE || wait->is_estimated
+						  ? NULL
+						  : &profile->result.catches.at[wait->caught];
+	return call && call->ns && call->kind == HW_WAIT_FILE
+		       ? HW_MAX(call->time + call->ns, wait->resumed)
+		       : wait->resumed;
 }
 
 void hw_draft_delays(struct hw_draft *draft, const uint32_t *awaited_at)
@@ -132,7 +154,7 @@ void hw_draft_delays(struct hw_draft *draft, const uint32_t *awaited_at)
 				draft->script->actions.at[draft->drafted.at[delay.until].action]
 					.source;
 		}
-		hw_draft_act(draft, delay, wait->resumed, wait->node);
+		hw_draft_act(draft, delay, time_of_cue(profile, wait), wait->node);
 	}
 	hw_map_deinit(&delayer.numbers);
 	hw_vec_deinit(&delayer.series);

@@ -8,6 +8,7 @@ void hw_draft_init(struct hw_draft *draft, const struct hw_selection *selection)
 	*draft = (struct hw_draft){selection, profile, hw_new(struct hw_script),
 				   .by_thread = hw_new_array(hw_keyed_ids, profile->threads.count)};
 	draft->script->profile = profile;
+	draft->told_to_stop_at = hw_new_array(uint64_t, profile->threads.count);
 	hw_vec_extend(&draft->script->locks, profile->locks.all.count, 0);
 	for (size_t id = 0; id < profile->threads.count; id++)
 		hw_vec_push(&draft->script->threads,
@@ -19,6 +20,7 @@ void hw_draft_deinit(struct hw_draft *draft)
 	for (size_t id = 0; id < draft->profile->threads.count; id++)
 		hw_vec_deinit(&draft->by_thread[id]);
 	free(draft->by_thread);
+	free(draft->told_to_stop_at);
 	hw_vec_deinit(&draft->drafted);
 	free(draft->times);
 	free(draft->tags);
@@ -47,7 +49,7 @@ uint32_t hw_draft_act(struct hw_draft *draft, struct hw_action action, uint64_t 
 	if (action.outlooks != HW_ALWAYS || action.paced_in == HW_AT_WORST ||
 	    action.kind == HW_HOLD)
 		script->distinct = HW_AT_BEST | HW_AT_WORST;
-	else if (action.kind != HW_AWAIT && action.kind != HW_DELAY)
+	else if (action.kind == HW_DELAY ? action.recorded_at > 0 : action.kind != HW_AWAIT)
 		script->distinct |= HW_AT_WORST;
 	hw_vec_push(&script->actions, action);
 	return add_cue(draft, action.thread, time,

@@ -18,6 +18,7 @@ struct hw_draft {
 	HW_VEC(struct hw_drafted_cue) drafted;
 	hw_keyed_ids
 		*by_thread; ///< Provisional numbers. Keys are twice the time, plus 1 for a mark.
+	uint64_t *told_to_stop_at; ///< By thread: when its work was called off, or 0.
 	/** By cue, once settled. */
 	uint64_t *times;
 	uint32_t *tags;

@@ -77,6 +77,7 @@ void hw_draft_holds(struct hw_draft *draft, const struct hw_use_index *index)
 		uint32_t lock = object->lock == HW_NONE ? (uint32_t)draft->script->locks.count
 							: object->lock;
 		hw_vec_extend(&draft->script->locks, (size_t)lock + 1, 0);
+		draft->script->locks.at[lock].is_timed = true;
 		draft->script->locks.at[lock].has_every_hold = count - holds.count <= count / 10;
 		// Holds never overlap, so an estimate of their sum can be too high only by chance.
 		uint64_t span_ns = hw_vec_last(&holds)->use->time - holds.at->use->time;

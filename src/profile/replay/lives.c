@@ -17,17 +17,44 @@ static uint32_t ender_of(const struct hw_profile *profile, uint32_t thread)
 	return profile->wait_graph.processes.at[profile->threads.at[thread].process].ender;
 }
 
-/** Another thread awaited its end, but only for a moment after it had long been at work. */
-static void find_told_to_stop(struct hw_draft *draft, bool *ret)
+/** Whether the thread does next to nothing from `time` on. */
+static bool is_done_at(const struct hw_profile *profile, uint32_t id, uint64_t time)
+{
+	enum { NEGLIGIBLE_PART = 50 };
+	const struct hw_thread *thread = &profile->threads.at[id];
+	const uint32_t *first_wait = profile->wait_graph.first_wait.at;
+	uint64_t left_ns = hw_ns_since(time, thread->end);
+	for (uint32_t wait = first_wait[id + 1];
+	     wait-- > first_wait[id] && profile->waits.at[wait].begin >= time;)
+		left_ns = hw_ns_since(
+			profile->waits.at[wait].resumed - profile->waits.at[wait].begin, left_ns);
+	return left_ns * NEGLIGIBLE_PART < hw_ns_since(thread->begin, time);
+}
+
+/**
+ * Another thread awaited its end, or the end of its last job, but only for a moment after it had
+ * long been at work.
+ */
+static void find_told_to_stop(struct hw_draft *draft)
 {
 	const struct hw_profile *profile = draft->profile;
-	hw_vec_each(wait, &profile->waits) {
-		const struct hw_wait_edge *edge = hw_edge_of(profile, wait);
-		if (!edge->is_incidental || !hw_awaits_end(profile, wait))
+	HW_AUTO_FREE uint32_t *last = hw_new_ids(profile->threads.count);
+	for (uint32_t id = 0; id < profile->waits.count; id++) {
+		const struct hw_wait_edge *edge = &profile->wait_graph.edges.at[id];
+		if (edge->is_incidental && !hw_awaits_holder(profile, &profile->waits.at[id]) &&
+		    (last[edge->waker] == HW_NONE ||
+		     edge->time >= profile->wait_graph.edges.at[last[edge->waker]].time))
+			last[edge->waker] = id;
+	}
+	for (uint32_t id = 0; id < profile->threads.count; id++) {
+		const struct hw_wait *wait =
+			last[id] == HW_NONE ? NULL : &profile->waits.at[last[id]];
+		if (!wait || !(hw_awaits_end(profile, wait) ||
+			       is_done_at(profile, id, hw_edge_of(profile, wait)->time)))
 			continue;
-		ret[edge->waker] = true;
-		draft->script->threads.at[edge->waker].stopped_by =
-			hw_draft_mark(draft, wait->thread, hw_awaited_since(profile, wait), 0);
+		draft->told_to_stop_at[id] = hw_awaited_since(profile, wait);
+		draft->script->threads.at[id].stopped_by =
+			hw_draft_mark(draft, wait->thread, draft->told_to_stop_at[id], 0);
 	}
 }
 
@@ -52,12 +79,12 @@ static void find_killed(struct hw_draft *draft)
 }
 
 /** A join, or a wait for a child, counts even if the other had ended before it began. */
-static void add_joins(struct hw_draft *draft, const bool *is_told_to_stop)
+static void add_joins(struct hw_draft *draft)
 {
 	const struct hw_profile *profile = draft->profile;
 	hw_vec_each(event, &profile->result.events)
 		if (event->kind == HW_EVENT_JOIN_END && event->other != HW_NONE &&
-		    !is_told_to_stop[event->other])
+		    !draft->told_to_stop_at[event->other])
 			hw_draft_need(draft, event->thread, event->time, event->other, UINT64_MAX,
 				      HW_ALWAYS);
 	hw_cleanup(hw_map_deinit) struct hw_map children = {0};
@@ -73,7 +100,7 @@ static void add_joins(struct hw_draft *draft, const bool *is_told_to_stop)
 		uint32_t ender =
 			child == HW_NONE ? HW_NONE : profile->wait_graph.processes.at[child].ender;
 		// A child that has only been stopped is reported too.
-		if (ender != HW_NONE && !is_told_to_stop[ender] &&
+		if (ender != HW_NONE && !draft->told_to_stop_at[ender] &&
 		    profile->threads.at[ender].end <= use->time + HW_KILLED_WITHIN_NS)
 			hw_draft_need(draft, use->thread, use->time, ender, UINT64_MAX, HW_ALWAYS);
 	}
@@ -86,10 +113,9 @@ void hw_draft_lives(struct hw_draft *draft)
 		add_start(draft, id);
 	for (uint32_t id = 0; id < profile->threads.count; id++)
 		hw_draft_mark(draft, id, UINT64_MAX, 0);
-	HW_AUTO_FREE bool *is_told_to_stop = hw_new_array(bool, profile->threads.count);
-	find_told_to_stop(draft, is_told_to_stop);
+	find_told_to_stop(draft);
 	find_killed(draft);
-	add_joins(draft, is_told_to_stop);
+	add_joins(draft);
 }
 
 /** With no end of its own, a run is taken to last until its busy threads have done as much. */

@@ -41,6 +41,18 @@ struct hw_script *hw_script_create(const struct hw_selection *selection)
 	return script;
 }
 
+static double sum_blind_waits(const struct hw_script *script, const struct hw_lengths *lengths)
+{
+	double ns = 0;
+	for (size_t id = 0; id < script->actions.count; id++) {
+		const struct hw_action *action = &script->actions.at[id];
+		if (action->kind == HW_AWAIT_HOLDER && lengths->action_ns[id] >= 0 &&
+		    !script->locks.at[action->subject].is_timed)
+			ns += action->ns;
+	}
+	return ns;
+}
+
 struct hw_replayed hw_replay(const struct hw_script *script, const struct hw_replay_change *change,
 			     enum hw_outlook outlook)
 {
@@ -49,5 +61,5 @@ struct hw_replayed hw_replay(const struct hw_script *script, const struct hw_rep
 	return (struct hw_replayed){hw_simulate(script, &lengths, change->cores, outlook),
 				    lengths.removed_ns,
 				    lengths.sampled_ns / sqrt(HW_MAX(lengths.changed_samples, 1)),
-				    lengths.side_effect_ns};
+				    lengths.side_effect_ns, sum_blind_waits(script, &lengths)};
 }

@@ -14,6 +14,7 @@ struct hw_replayed {
 	double removed_ns; ///< Of work and waits, over all threads.
 	double noise_ns;   ///< The standard error of that, from the chance in where samples fall.
 	double side_effect_ns; ///< Of work and waits that were kept, but may go with the change.
+	double blind_ns; ///< Of waits for locks whose holds are unknown, and so cannot be replayed.
 };
 
 /** It changes nothing, so several can run at once. */

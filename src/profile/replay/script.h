@@ -54,6 +54,11 @@ struct hw_action {
 			       ///< wait.
 		float span_ns; ///< For a delay: from the thread's last wake-up by a timer to this.
 	};
+	/**
+	 * In the recording: when a real wait for `source` began, or when a timeout ran out that
+	 * another thread could have cut short. Else 0.
+	 */
+	float recorded_at;
 	uint8_t kind, outlooks;
 	uint8_t paced_in; ///< The outlooks in which a delay ends `span_ns` after the last one did.
 	bool is_selected;
@@ -87,6 +92,7 @@ struct hw_script_thread {
 /** The profile's locks by their ids, and after them those that no thread ever waited for. */
 struct hw_script_lock {
 	HW_VEC(struct hw_cue_range) known_holds;
+	bool is_timed;	     ///< The runtime timed its holds, contended or not.
 	bool has_every_hold; ///< Its waits then follow from its holds, and only count at worst.
 };
 

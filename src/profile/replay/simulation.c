@@ -15,6 +15,8 @@ struct actor {
 	bool is_stuck; ///< It waits with no alarm.
 	bool is_done;  ///< It has been through its script, though it may be repeating it.
 	double alarm, paced_at, started_at;
+	float timeout_at; ///< The `recorded_at` of the timeout that it is in, or 0.
+	float hurried_to; ///< Another thread awaits what it did after this time of the recording.
 };
 
 struct lock {
@@ -36,6 +38,7 @@ struct machine {
 	uint32_t *listeners;
 	uint32_t *next_listener; ///< By action.
 	size_t needed, unfinished, stuck;
+	bool has_timeouts; ///< So far, of those that can be cut short.
 };
 
 #define PASSED UINT32_MAX
@@ -74,6 +77,32 @@ static void pass(struct machine *machine, uint32_t cue)
 	}
 }
 
+static uint32_t awaited_thread(const struct machine *machine, const struct actor *actor)
+{
+	uint32_t source = machine->script->actions.at[actor->awaiting].source;
+	return (uint32_t)hw_vec_rank(&machine->script->threads, first_cue, source) - 1;
+}
+
+/**
+ * A thread that is ahead of its recording may await a service thread which is still in an earlier
+ * timeout. It never waited for that one: it would have woken the service, or not have been stopped
+ * by it yet. So such timeouts end at once, also in the threads that the service awaits.
+ */
+static void hurry(struct machine *machine, const struct actor *actor, float time)
+{
+	time = fmaxf(time, actor->hurried_to);
+	while (actor->is_stuck) {
+		uint32_t thread = awaited_thread(machine, actor);
+		struct actor *awaited = &machine->actors[thread];
+		if (awaited->hurried_to >= time)
+			return;
+		awaited->hurried_to = time;
+		if (awaited->timeout_at > 0 && awaited->timeout_at <= time)
+			set_alarm(machine, thread, machine->now);
+		actor = awaited;
+	}
+}
+
 /** Until the action's source is passed, or `limit_ns` is up. Returns whether the thread must wait.
  */
 static bool await(struct machine *machine, uint32_t id, double limit_ns)
@@ -91,6 +120,8 @@ static bool await(struct machine *machine, uint32_t id, double limit_ns)
 		set_alarm(machine, action->thread, machine->now + limit_ns);
 	else
 		machine->stuck += actor->is_stuck = true;
+	if (machine->has_timeouts && machine->outlook != HW_WORST)
+		hurry(machine, actor, action->recorded_at);
 	return true;
 }
 
@@ -129,6 +160,12 @@ static bool act(struct machine *machine, struct actor *actor, uint32_t id)
 			     action->kind == HW_AWAIT || machine->outlook == HW_WORST
 				     ? INFINITY
 				     : ns + wake_ns(machine, action->wake_ns));
+	if (action->recorded_at > 0 && !actor->is_done) {
+		machine->has_timeouts = true;
+		actor->timeout_at = action->recorded_at;
+		if (action->recorded_at <= actor->hurried_to)
+			return false;
+	}
 	if (action->paced_in & 1 << machine->outlook)
 		ns = fmax(actor->paced_at + action->span_ns - machine->now, 0);
 	if (action->subject != HW_NONE &&
@@ -180,6 +217,7 @@ static void advance(struct machine *machine, uint32_t thread)
 	struct actor *actor = &machine->actors[thread];
 	actor->awaiting = HW_NONE;
 	for (;;) {
+		actor->timeout_at = 0;
 		if (actor->stage == WORK) {
 			bool is_stopped = has_passed(machine, part->stopped_by) &&
 					  (machine->outlook != HW_WORST || actor->is_done);
@@ -214,11 +252,8 @@ static void break_deadlock(struct machine *machine)
 	while (!machine->actors[chosen].is_stuck)
 		chosen++;
 	// Whoever is awaited is stuck too, so this many steps lead into the circle.
-	for (size_t step = 0; step < machine->stuck; step++) {
-		uint32_t source =
-			machine->script->actions.at[machine->actors[chosen].awaiting].source;
-		chosen = (uint32_t)hw_vec_rank(&machine->script->threads, first_cue, source) - 1;
-	}
+	for (size_t step = 0; step < machine->stuck; step++)
+		chosen = awaited_thread(machine, &machine->actors[chosen]);
 	set_alarm(machine, chosen, machine->now);
 }
 

@@ -114,6 +114,13 @@ static uint8_t meeting_outlooks(const struct hw_profile *profile, const struct h
 	return release && release->wakes_all ? HW_IF_LIKELY | HW_AT_WORST : 0;
 }
 
+/** Whether the waker had been told to stop by then, so that its earlier work is not needed. */
+static bool is_stopping(const struct linker *linker, uint32_t waker, uint64_t time)
+{
+	uint64_t told_at = linker->draft->told_to_stop_at[waker];
+	return told_at && told_at <= time;
+}
+
 /** The last of a pool to finish often tells the waiter. Any of the others could have been last. */
 static void need_peers(const struct linker *linker, const struct hw_lock_wait *wait)
 {
@@ -136,7 +143,7 @@ static void need_peers(const struct linker *linker, const struct hw_lock_wait *w
 				continue;
 			done = rest->begin;
 		}
-		if (done > wait->begin)
+		if (done > wait->begin && !is_stopping(linker, *peer, done))
 			hw_draft_need(linker->draft, wait->thread, wait->end, *peer, done,
 				      HW_IF_LIKELY | HW_AT_WORST);
 	}
@@ -151,6 +158,7 @@ static struct hw_action await_release(const struct linker *linker, uint32_t thre
 								: HW_AWAIT,
 						thread);
 	action.subject = lock;
+	action.recorded_at = (float)waited.begin;
 	action.ns = (float)hw_ns_since(waited.begin, waited.end);
 	action.is_selected =
 		excludes && linker->draft->selection->has_thread[thread] &&
@@ -162,6 +170,7 @@ static uint32_t link_lock_wait(const struct linker *linker, const struct hw_lock
 			       bool is_incidental)
 {
 	struct hw_draft *draft = linker->draft;
+	is_incidental |= is_stopping(linker, wait->waker, wait->begin);
 	struct hw_action action = await_release(linker, wait->thread, wait->lock, is_incidental,
 						(struct hw_span){wait->begin, wait->woken_at});
 	action.source = hw_draft_mark(draft, wait->waker, wait->woken_at, wait->waker_node);
@@ -193,7 +202,8 @@ static uint32_t link_wait(const struct linker *linker, const struct hw_wait *wai
 	uint64_t returned = returned_at(profile, wait);
 	struct hw_action action =
 		await_release(linker, wait->thread, known ? known->lock : HW_NONE,
-			      edge->is_incidental, (struct hw_span){wait->begin, edge->time});
+			      edge->is_incidental || is_stopping(linker, edge->waker, wait->begin),
+			      (struct hw_span){wait->begin, edge->time});
 	action.source = hw_draft_mark(linker->draft, edge->waker, edge->time, 0);
 	action.wake_ns = wake_ns_of(linker->draft->script, edge->time, returned);
 	if (edge->kind == HW_EDGE_POLLED || edge->kind == HW_EDGE_FLAG) // It sleeps its time out.

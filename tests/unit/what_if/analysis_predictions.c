@@ -46,9 +46,9 @@ static void the_calls_after_a_sync_may_get_cheaper_without_it(void **state)
 	ASK(changes, &hw_what_if_view, 0, 0);
 	assert_string_equal(TEXT_AT(changes, 0, EDITS), "--without-wait commit");
 	// Each side is widened by 4% of the run and 8% of the gain.
-	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_LOW)), 400 - 72);
-	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_PREDICTED)), 600);
-	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_HIGH)), 600 + 72);
+	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_LOW)), 400 - 80);
+	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_PREDICTED)), 500);
+	assert_ms(round(figure_at(&changes, 0, HW_COLUMN_HIGH)), 600 + 80);
 }
 
 static void assert_only_ranges(const char *reason)
@@ -88,6 +88,32 @@ static void so_does_an_unknown_path(void **state)
 	work(MAIN, 200, "main show");
 	end_run();
 	assert_only_ranges("For 70% of the run it is unknown");
+}
+
+static void a_lock_that_spins_by_itself_hides_what_cores_would_gain(void **state)
+{
+	hw_result_set_number(&timeline.result, HW_FACT_CPUS, 1);
+	uint32_t parked = new_object(NULL);
+	uint32_t holder = spawn(MAIN, "main", "first"), waiter = spawn(MAIN, "main", "second");
+	work(waiter, 200, "run ObjectMonitor::enter ObjectMonitor::TrySpin");
+	await(waiter, 400, HW_LOCK_CONDITION, parked, "run ObjectMonitor::enter libc:wait");
+	work(waiter, 400, "run update");
+	queue(holder, 200);
+	work(holder, 400, "run update");
+	add_sync(holder, HW_SYNC_RELEASE, HW_LOCK_CONDITION, parked,
+		 "run ObjectMonitor::ExitEpilog libc:signal");
+	finish_and_join(holder);
+	finish_and_join(waiter);
+	end_run();
+	assert_ms(REPLAY(.locks = NAMED("a Java monitor")), 800);
+	ASK(changes, &hw_what_if_view, 0, 0);
+	size_t cores = row_named(&changes, "2");
+	assert_false(hw_table_cell(&changes.table, cores, HW_COLUMN_PREDICTED).is_set);
+	assert_true(figure_at(&changes, cores, HW_COLUMN_HIGH) >= 1000);
+	assert_true(
+		hw_table_cell(&changes.table, row_named(&changes, "update"), HW_COLUMN_PREDICTED)
+			.is_set);
+	assert_says(changes.table.warnings.at[0], "whose holds are unknown");
 }
 
 static void a_lock_and_what_its_holder_does_are_one_finding(void **state)
@@ -152,6 +178,7 @@ int main(void)
 		timeline_test(the_calls_after_a_sync_may_get_cheaper_without_it),
 		timeline_test(a_replay_that_misses_the_run_gives_only_ranges),
 		timeline_test(so_does_an_unknown_path),
+		timeline_test(a_lock_that_spins_by_itself_hides_what_cores_would_gain),
 		timeline_test(a_lock_and_what_its_holder_does_are_one_finding),
 		timeline_test(uneven_work_can_be_balanced),
 		timeline_test(a_sleep_cannot),

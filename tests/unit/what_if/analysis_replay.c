@@ -43,6 +43,31 @@ static void a_call_that_mostly_waits_goes_with_its_waits(void **state)
 	assert_ms(REPLAY(.waits = NAMED("load")), 90);
 }
 
+/** A sample of kernel time arrives as the call returns, so none falls before a wait in the call. */
+static void the_work_between_the_waits_of_a_call_is_the_calls(void **state)
+{
+	for (int round = 0; round < 20; round++) {
+		uint64_t began = timeline.actors[MAIN].now;
+		work(MAIN, 4, NULL);
+		struct hw_catch_row *call = block(MAIN, 10, HW_WAIT_FILE, "main save libc:fsync");
+		call->time = began;
+		call->ns = ns_of(15);
+		work_in_kernel(MAIN, 1, "main save libc:fsync");
+	}
+	end_run();
+	struct hw_filters all = {0};
+	hw_cleanup(hw_selection_deinit) struct hw_selection selection;
+	assert_ok(hw_selection_init(&selection, timeline.profile, &all));
+	struct hw_script *script = hw_script_create(&selection);
+	size_t pieces = 0;
+	for (size_t cue = 0; cue < script->cue_count; cue++) {
+		pieces += script->work_ns[cue] > 0;
+		assert_true(script->work_ns[cue] == 0 || script->work_ns[cue] == 5e6F);
+	}
+	assert_int_equal(pieces, 20);
+	hw_script_destroy(script);
+}
+
 static void the_other_branch_limits_a_gain(void **state)
 {
 	uint32_t left = spawn(MAIN, "main", "left"), right = spawn(MAIN, "main", "right");
@@ -121,6 +146,51 @@ static void a_ticker_lasts_until_it_is_told_to_stop(void **state)
 	assert_ms(REPLAY(UNCHANGED), 102);
 	assert_ms(REPLAY(FASTER("serve=2")), 52);
 	assert_ms(REPLAY(FASTER("serve=0.5")), 202);
+}
+
+static void a_timeout_that_no_one_waited_through_holds_no_one_up(void **state)
+{
+	uint32_t idle = new_object("idle"), resume = new_object("resume");
+	uint32_t service = spawn(MAIN, "main", "service");
+	for (int round = 0; round < 2; round++) {
+		add_sync(service, HW_SYNC_WAIT, HW_LOCK_CONDITION, idle,
+			 "service libc:pthread_cond_timedwait");
+		block(service, 40, HW_WAIT_FUTEX, NULL);
+		add_sync(service, HW_SYNC_GAVE_UP, HW_LOCK_CONDITION, idle, NULL);
+		work(service, 6, "service collect");
+		add_sync(service, HW_SYNC_RELEASE, HW_LOCK_CONDITION, resume,
+			 "service libc:pthread_cond_signal");
+		work(MAIN, round ? 40 : 41, "main serve");
+		await(MAIN, round ? 6 : 5, HW_LOCK_CONDITION, resume,
+		      "main libc:pthread_cond_wait");
+	}
+	leave(service);
+	work(MAIN, 8, "main serve");
+	end_run();
+	assert_ms(REPLAY(UNCHANGED), 100);
+	assert_ms(REPLAY(FASTER("serve=4")), 89.0 / 4 + 12);
+	assert_ms(REPLAY_IN(HW_WORST, FASTER("serve=4")), 94);
+}
+
+static void a_cancelled_job_is_not_needed_when_its_pool_is_joined(void **state)
+{
+	uint32_t done = new_object("done"), jobs = new_object("jobs");
+	uint32_t helper = spawn(MAIN, "main", "helper");
+	work(helper, 1001, "helper compact");
+	add_sync(helper, HW_SYNC_RELEASE, HW_LOCK_CONDITION, done,
+		 "helper libc:pthread_cond_signal");
+	work(helper, 1, "helper");
+	await(helper, 9, HW_LOCK_CONDITION, jobs, "helper libc:pthread_cond_wait");
+	work(helper, 1, "helper");
+	work(MAIN, 1000, "main serve");
+	await(MAIN, 1, HW_LOCK_CONDITION, done, "main close libc:pthread_cond_wait");
+	work(MAIN, 10, "main");
+	add_sync(MAIN, HW_SYNC_RELEASE, HW_LOCK_CONDITION, jobs, "main libc:pthread_cond_signal");
+	finish_and_join(helper);
+	end_run();
+	assert_ms(REPLAY(UNCHANGED), 1011);
+	assert_ms(REPLAY(FASTER("serve=2")), 512);
+	assert_ms(REPLAY_IN(HW_WORST, FASTER("serve=2")), 1012);
 }
 
 /** Ten frames of 4, 8, 4, 8... ms. */
@@ -239,11 +309,14 @@ int main(void)
 		timeline_test(serial_work_shrinks_with_its_callees),
 		timeline_test(a_change_can_be_kept_to_one_task),
 		timeline_test(a_call_that_mostly_waits_goes_with_its_waits),
+		timeline_test(the_work_between_the_waits_of_a_call_is_the_calls),
 		timeline_test(the_other_branch_limits_a_gain),
 		timeline_test(time_in_the_queue_is_no_work),
 		timeline_test(a_barrier_needs_every_arrival),
 		timeline_test(a_background_thread_competes_for_as_long_as_the_run_lasts),
 		timeline_test(a_ticker_lasts_until_it_is_told_to_stop),
+		timeline_test(a_timeout_that_no_one_waited_through_holds_no_one_up),
+		timeline_test(a_cancelled_job_is_not_needed_when_its_pool_is_joined),
 		timeline_test(a_loop_that_sleeps_until_a_deadline_keeps_its_pace),
 		timeline_test(one_with_a_fixed_sleep_does_not),
 		timeline_test(brief_work_gets_the_samples_of_like_work),
