@@ -14,6 +14,7 @@ static struct hw_jit_program *add_program(struct hw_jit *jit, uint32_t pid, uint
 {
 	struct hw_jit_program *program = hw_new(struct hw_jit_program);
 	*program = (struct hw_jit_program){.methods = &jit->methods, .pid = pid, .began_at = time};
+	program->perf_map_path = jit->perf_map_path ? jit->perf_map_path(pid) : NULL;
 	hw_vec_push(&jit->programs, program);
 	return program;
 }

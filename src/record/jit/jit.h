@@ -14,9 +14,10 @@ struct hw_jit_unnamed {
 	uint32_t location;
 };
 
-/** Starts zeroed but for `methods.result`, and must not move. */
+/** Starts zeroed but for `methods.result` and `perf_map_path`, and must not move. */
 struct hw_jit {
 	struct hw_jit_methods methods;
+	char *(*perf_map_path)(uint32_t pid); ///< The target's, or NULL.
 	HW_VEC(struct hw_jit_program *) programs;
 	struct hw_map locations; ///< The result's, by method and offset.
 	HW_VEC(struct hw_jit_unnamed) unnamed;

@@ -5,7 +5,6 @@
 #include "base/text/strings.h"
 #include "wire/jit.h"
 
-#define PERF_MAP "/tmp/perf-%u.map"
 /** Files are dated by a clock that moves once in a scheduler tick. */
 #define FILE_CLOCK_LAG_NS (20 * HW_MS)
 
@@ -44,7 +43,7 @@ static bool was_written_before(const struct hw_file_status *status, uint64_t tim
 static bool look_at_perf_map(struct hw_jit_program *program, struct hw_file_status *ret)
 {
 	struct hw_jit_file *file = &program->perf_map;
-	if (program->perf_map_is_damaged)
+	if (!program->perf_map_path || program->perf_map_is_damaged)
 		return false;
 	// A file that has been removed is read to its end, and then another may have taken its
 	// place.
@@ -52,8 +51,7 @@ static bool look_at_perf_map(struct hw_jit_program *program, struct hw_file_stat
 	    (!hw_file_status(file->fd, ret) || (ret->is_removed && ret->size <= file->offset)))
 		hw_jit_file_close(file);
 	if (!file->is_open) {
-		HW_AUTO_FREE char *path = hw_format(PERF_MAP, program->pid);
-		const char *objection = hw_jit_file_open(file, path);
+		const char *objection = hw_jit_file_open(file, program->perf_map_path);
 		program->perf_map_objection = objection && *objection ? objection : NULL;
 		if (objection || !hw_file_status(file->fd, ret))
 			return false;
@@ -129,8 +127,8 @@ static void close_dump(struct hw_jit_program *program)
 static void stop_reading(struct hw_jit_program *program)
 {
 	if (program->generates_code && program->perf_map_objection)
-		hw_result_warn(program->methods->result, PERF_MAP " was ignored: %s.", program->pid,
-			       program->perf_map_objection);
+		hw_result_warn(program->methods->result, "%s was ignored: %s.",
+			       program->perf_map_path, program->perf_map_objection);
 	close_dump(program);
 	hw_jit_file_close(&program->perf_map);
 	hw_map_deinit(&program->last_loads);
@@ -280,6 +278,7 @@ void hw_jit_program_deinit(struct hw_jit_program *program)
 	hw_jit_file_close(&program->dump_file);
 	hw_jitdump_deinit(&program->dump);
 	free(program->dump_path);
+	free(program->perf_map_path);
 	hw_map_deinit(&program->last_loads);
 	hw_map_deinit(&program->locations);
 }

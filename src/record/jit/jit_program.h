@@ -18,6 +18,7 @@ struct hw_jit_program {
 	/** Loads that came with a time, and those that have only the time of our previous look. */
 	struct hw_jit_map timed, untimed;
 
+	char *perf_map_path; ///< Or NULL.
 	struct hw_jit_file perf_map;
 	const char *perf_map_objection; ///< Why it gives no names, or NULL.
 	bool perf_map_is_damaged;

@@ -98,8 +98,8 @@ static struct hw_outer_ids tenant_of(const struct hw_inner_ids *ids, uint32_t cp
 	return (struct hw_outer_ids){0};
 }
 
-/** "NSpid:" has its id in each namespace, from ours inwards. 0 if it is in ours. */
-static uint32_t innermost_id(const char *status)
+/** "NSpid:" has its id in each namespace, from ours inwards. */
+uint32_t hw_innermost_id(const char *status)
 {
 	const char *rest = strstr(status, "\nNSpid:");
 	uint64_t id = 0, depth = 0;
@@ -112,7 +112,7 @@ static uint32_t innermost_id(const char *status)
 
 void hw_inner_ids_meet(struct hw_inner_ids *ids, struct hw_outer_ids thread, const char *status)
 {
-	uint32_t id = innermost_id(status), space = id ? hw_namespace_of(thread.tid, "pid") : 0;
+	uint32_t id = hw_innermost_id(status), space = id ? hw_namespace_of(thread.tid, "pid") : 0;
 	if (space && find(ids, space, id).tid != thread.tid)
 		remember(ids, space, id, thread);
 }

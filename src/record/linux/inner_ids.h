@@ -37,6 +37,9 @@ struct hw_inner_ids {
 /** Just above the highest id that Linux can give. */
 enum { HW_FIRST_MADE_UP_ID = 1 << 22 };
 
+/** A thread's id in its own namespace, from its status in /proc; 0 if that namespace is ours. */
+uint32_t hw_innermost_id(const char *status);
+
 /** Call it before each round's other calls but hw_inner_ids_follow. */
 void hw_inner_ids_begin_round(struct hw_inner_ids *ids, uint64_t now);
 /** Takes in a sorted batch of perf events' records, which has all those from before `until`. */

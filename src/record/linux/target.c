@@ -3,9 +3,12 @@
 #include "base/clock.h"
 #include "base/os/file.h"
 #include "base/os/process.h"
+#include "base/text/strings.h"
 #include "naming/binaries.h"
 #include "record/linux/gone_binary.h"
+#include "record/linux/inner_ids.h"
 #include "record/linux/proc.h"
+#include "wire/linux/status.h"
 
 #include <inttypes.h>
 #include <sched.h>
@@ -78,11 +81,28 @@ void hw_avoid_busy_cpus(const struct hw_batch *batch, uint64_t *moved_at)
 		sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
+/** In a sandbox, a process may know itself by another id, and have a /tmp of its own. */
+static char *perf_map_path(uint32_t pid)
+{
+	char status[HW_STATUS_SIZE];
+	uint32_t id = hw_proc_read(status, sizeof(status), "/proc/%u/status", pid)
+			      ? hw_innermost_id(status)
+			      : 0;
+	HW_AUTO_FREE char *folder = hw_format("/proc/%u/root/tmp", pid);
+	struct hw_file_status ours, theirs;
+	// Our own path still leads to the file once the process has gone.
+	bool is_shared = !hw_file_status_at(folder, &theirs) ||
+			 (hw_file_status_at("/tmp", &ours) && ours.device == theirs.device &&
+			  ours.inode == theirs.inode);
+	return hw_format("%s/perf-%u.map", is_shared ? "/tmp" : folder, id ? id : pid);
+}
+
 const struct hw_record_target hw_linux_target = {
 	.read_memory = hw_proc_memory,
 	.list_areas = hw_proc_read_areas,
 	.read_environment = read_environment,
 	.open_binary = open_binary,
+	.perf_map_path = perf_map_path,
 	.avoid_busy_cpus = hw_avoid_busy_cpus,
 	.longest_name = 15,
 };

@@ -35,6 +35,8 @@ struct hw_record_target {
 	 */
 	bool (*open_binary)(uint32_t pid, const struct hw_seen_mapping *mapping, int route,
 			    struct hw_mapped_file *ret);
+	/** Optional. Where the process's perf map would be; the caller frees it. */
+	char *(*perf_map_path)(uint32_t pid);
 	/** Optional. Moves the calling thread off the CPUs that the batch shows the program on. */
 	void (*avoid_busy_cpus)(const struct hw_batch *batch, uint64_t *moved_at);
 	size_t longest_name; ///< The system cuts a program's name to this length; 0 if it never

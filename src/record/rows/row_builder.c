@@ -13,7 +13,7 @@ void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *resul
 		.origin = origin,
 		.period_ns = period_ns,
 		.modules = {.result = result, .target = target, .runtime_path = runtime_path},
-		.jit = {.methods = {.result = result}},
+		.jit = {.methods = {.result = result}, .perf_map_path = target->perf_map_path},
 		.stacks = {.modules = &builder->modules, .jit = &builder->jit},
 		.annotations = {.modules = &builder->modules, .origin = origin},
 		.syncs = {&builder->stacks, origin, .objects.modules = &builder->modules},

@@ -1,11 +1,12 @@
 """Generated code has names: by the ITT JIT API, a perf map or a jitdump file."""
 import os
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
-from harness import IS_ROOT, Recording, only, total
+from harness import IS_ROOT, Recording, execute, only, total
 from truth import assert_close
 
 GENERATED = "[generated code]"
@@ -116,6 +117,18 @@ def record_with_map(hotwait, workload, prepare):
 
 def test_a_perf_map_of_the_process_is_taken(hotwait, workload):
     recording = record_with_map(hotwait, workload, "(sleep 0.04; cp line $map) &")
+    assert set(generated(recording)) == {"planted"}
+
+
+def test_so_is_one_in_a_sandbox_with_its_own_ids_and_tmp(hotwait, workload):
+    sandbox = ["unshare", "--map-root-user", "--mount", "--pid", "--fork"]
+    if execute([*hotwait.as_user, *sandbox, "true"]).returncode:
+        pytest.skip("this machine denies user namespaces")
+    shutil.copy(workload("jit.c"), hotwait.folder / "toy")
+    recording = hotwait.record(*sandbox, "sh", "-ec", """
+        mount -t tmpfs tmpfs /tmp
+        (sleep 0.04; echo '200000080 10 planted' > /tmp/perf-$$.map) &
+        exec ./toy none -""")
     assert set(generated(recording)) == {"planted"}
 
 
