@@ -234,5 +234,7 @@ void hw_extract_rank(const struct hw_result *whole, const struct hw_job *job, si
 	uint64_t end = end_of_rank(whole, ranks, number);
 	hw_result_set_number(ret, HW_FACT_RECORDED_UNTIL, hw_ns_since(extractor.origin, end));
 	ret->lacks_tasks = whole->lacks_tasks;
+	ret->is_damaged = whole->is_damaged;
+	ret->is_being_recorded = whole->is_being_recorded;
 	ret->truncated = whole->truncated && end == hw_result_number(whole, HW_FACT_RECORDED_UNTIL);
 }

@@ -111,6 +111,8 @@ static struct hw_error *read_file(struct reader *reader, const char *path)
 	bool has_end = find_chunks(reader, sizeof(start), status.size);
 	hw_work_in_order(reader->chunks.count, decode_chunk, append_chunk, reader);
 	reader->result->truncated = !has_end || reader->is_damaged;
+	reader->result->is_damaged = reader->is_damaged;
+	reader->result->is_being_recorded = !has_end && hw_file_is_locked(reader->fd);
 	if (budget->unpacked > budget->most_unpacked)
 		return hw_error_new(
 			"%s would unpack to over %d MiB plus %d times its size, which is "

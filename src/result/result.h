@@ -39,8 +39,9 @@ struct hw_result {
 	HW_VEC(struct hw_transfer_row) transfers;
 	HW_VEC(struct hw_use_row) uses;
 	HW_VEC(struct hw_hop_row) hops;
-	bool truncated;	  ///< The file ends early or is damaged; all before that is here.
-	bool lacks_tasks; ///< The file has steps, which were not read.
+	bool truncated; ///< The file ends early or is damaged; all before that is here.
+	bool is_damaged, is_being_recorded; ///< Why it is truncated, if for either reason.
+	bool lacks_tasks;		    ///< The file has steps, which were not read.
 };
 
 enum hw_read_extent {

@@ -47,9 +47,10 @@ struct hw_quality hw_judge_recording(const struct hw_input *input,
 			"[unrecorded].",
 			hw_percent((double)thinned, (double)(thinned + count)).text);
 	if (result->truncated)
-		hw_warn(stores.warnings,
-			"The file ends early, is damaged or is still being recorded. This "
-			"covers its first %.2f s.",
+		hw_warn(stores.warnings, "The file %s. This covers its first %.2f s.",
+			result->is_being_recorded ? "is still being recorded"
+			: result->is_damaged	  ? "is damaged"
+						  : "ends early",
 			hw_seconds(input->elapsed_ns));
 	return (struct hw_quality){count, complete_stacks};
 }

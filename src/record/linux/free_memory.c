@@ -130,7 +130,13 @@ struct hw_room hw_room_now(void)
 	size_t used = number_after(text, "\nVmData:", 0) << 10;
 	size_t space = left_under(RLIMIT_AS, number_after(text, "\nVmSize:", 0) << 10);
 	size_t data = left_under(RLIMIT_DATA, used), shared = left_to_share();
-	return (struct hw_room){HW_MIN(HW_MIN(space, data), shared), used};
+	size_t left = HW_MIN(HW_MIN(space, data), shared);
+	return (struct hw_room){left, used,
+				left == space  ? "raise `ulimit -v`"
+				: left == data ? "raise `ulimit -d`"
+				: tightest.dialect && left_in(&tightest, 0) <= left
+					? "raise the container's memory limit"
+					: "free some of the machine's memory"};
 }
 
 bool hw_room_admits(size_t size)

@@ -12,8 +12,9 @@
 #include <stdatomic.h>
 
 struct hw_room {
-	size_t left; ///< Under the tightest limit; SIZE_MAX if none is known.
-	size_t used; ///< Our private memory, touched or not.
+	size_t left;	    ///< Under the tightest limit; SIZE_MAX if none is known.
+	size_t used;	    ///< Our private memory, touched or not.
+	const char *remedy; ///< What would lift the tightest limit.
 };
 
 /** A zeroed one drops nothing. */

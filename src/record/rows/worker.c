@@ -212,8 +212,7 @@ struct hw_error *hw_worker_create(struct hw_row_builder *builder, struct hw_writ
 				     .flushed_at = builder->origin};
 	int failure = hw_thread_start(work, worker, &worker->thread);
 	if (failure)
-		return hw_error_advise(hw_error_os(failure, "cannot start a thread"),
-				       "there is too little memory, or too many processes");
+		return hw_error_os(failure, "cannot start a thread");
 	*ret = hw_move(worker);
 	return NULL;
 }

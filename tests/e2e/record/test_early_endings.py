@@ -51,6 +51,7 @@ def test_the_recorder_is_killed(hotwait, echo_commands):
         while '"first"' not in hotwait.run("report", "functions", "--format", "json").stdout:
             assert time.monotonic() < deadline
             time.sleep(0.1)
+        assert "is still being recorded" in hotwait.run("report", "functions").stdout
         running.process.kill()
         running.tell("begin", "second", "probe", "end")
         recording = running.finish(-signal.SIGKILL)

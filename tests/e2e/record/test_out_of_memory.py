@@ -118,7 +118,7 @@ def test_with_no_room_left_it_stops_and_waits(engine):
 def test_too_little_to_begin_with_is_refused(hotwait):
     limits = ["prlimit", f"--data={14 * MIB}", f"--stack={8 * MIB}"]
     done = hotwait.run("touch", "ran", under=limits)
-    assert "too little memory" in error_line(done, 125)
+    assert "too little memory to record; raise `ulimit -d`\n" in error_line(done, 125)
     assert list(hotwait.folder.iterdir()) == []
 
 

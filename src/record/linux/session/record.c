@@ -14,6 +14,7 @@
 
 #include <errno.h>
 #include <malloc.h>
+#include <pthread.h>
 #include <sys/resource.h>
 
 /** We keep every binary open, and an event on every CPU. */
@@ -34,6 +35,19 @@ static void name_locations(struct hw_recording *recording)
 	struct hw_naming_options naming = recording->options->naming;
 	naming.fds = fds.at;
 	hw_name_locations(&recording->result, &naming);
+}
+
+/** The error is the same for a lack of memory and for a limit on processes. */
+static const char *remedy_for_no_thread(void)
+{
+	pthread_attr_t usual;
+	size_t stack_size = 0;
+	pthread_attr_init(&usual);
+	pthread_attr_getstacksize(&usual, &stack_size);
+	pthread_attr_destroy(&usual);
+	struct hw_room room = hw_room_now();
+	return room.left <= stack_size ? room.remedy
+				       : "raise the limit on processes, which counts threads too";
 }
 
 /** Does all that can fail while the command has not yet started. It is 0 to attach. */
@@ -77,14 +91,13 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 	struct hw_memory_budget *budget = &collector->reader->budget;
 	err = hw_worker_create(&recording->builder, recording->writer, budget, &collector->worker);
 	if (err)
-		return err;
+		return hw_error_advise(err, "%s", remedy_for_no_thread());
 	size_t room = hw_budget_begin(budget, hw_room_now);
 	hw_worker_fit(collector->worker, room);
 	if (room)
 		return NULL;
 	hw_worker_finish(&collector->worker);
-	return hw_error_new("too little memory to record; raise `ulimit -v` or `-d`, or the "
-			    "container's limit");
+	return hw_error_new("too little memory to record; %s", hw_room_now().remedy);
 }
 
 static struct hw_error *attach(struct hw_recording *recording)
