@@ -10,6 +10,8 @@
 #define LEAST_GAIN 0.02
 /** Two changes have one cause if making both loses this much of the smaller one's gain. */
 #define SHARED_GAIN 0.4
+/** An imbalance that is a smaller part of a function's time than this would only hide that. */
+#define LEAST_CARRIER 0.15
 /** How many findings are replayed. A long script gets only as many as are shown. */
 enum { MOST_REPLAYED = 10, FEWEST_REPLAYED = 4, MOST_CUES_IN_ALL = 4000000 };
 
@@ -168,7 +170,9 @@ static bool share_gain(const struct ranker *ranker, const struct remedy *a, cons
 static bool have_one_cause(const struct ranker *ranker, const struct remedy *carrier,
 			   const struct remedy *member)
 {
-	if (member->finding->function == HW_NONE)
+	if (member->finding->function == HW_NONE ||
+	    (carrier->edit.kind == HW_EDIT_REGION &&
+	     carrier->finding->ns < LEAST_CARRIER * member->finding->ns))
 		return false;
 	if (carrier->edit.kind == HW_EDIT_LOCK || carrier->edit.kind == HW_EDIT_REGION)
 		return share_gain(ranker, carrier, member);

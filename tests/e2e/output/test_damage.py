@@ -35,7 +35,8 @@ class Original:
         if done.returncode:
             assert path.name in error_line(done, 1)
             return None
-        return json.loads(done.stdout)
+        # The warning names the cause where that can be told.
+        return json.loads(done.stdout.replace("file is damaged", "file ends early"))
 
     def points(self, count):
         """Every byte of every header, and others at random."""
@@ -82,3 +83,14 @@ def test_a_changed_byte_is_as_good_as_a_cut(original):
         contents = bytearray(original.contents)
         contents[point] ^= changes.randrange(1, 256)
         assert original.outcome(contents) == original.before(point), point
+
+
+def test_the_warning_tells_damage_from_a_cut(original):
+    point = original.starts[-2] + CHUNK_HEADER
+    changed = bytearray(original.contents)
+    changed[point] ^= 1
+    path = original.hotwait.folder / "warned.hw"
+    for contents, cause in ((changed, "is damaged"), (original.contents[:point], "ends early")):
+        path.write_bytes(contents)
+        done = execute([original.hotwait.program, "report", "functions", path, "--format", "json"])
+        assert f"The file {cause}." in done.stdout
