@@ -27,3 +27,10 @@ def sysroot(build: Path, version: str) -> Path | None:
 def sysroot_flags(root: Path) -> list[str]:
     """Make the system's compiler build for that glibc."""
     return [f"--sysroot={root}", f"-B{root}/usr/lib64", f"-L{root}/usr/lib64"]
+
+
+def python_from_conda(build: Path, version: str) -> Path | None:
+    """That CPython, such as "3.13", or "3.13t" for the free-threaded build."""
+    number, abi = version.removesuffix("t"), "cp" + version.replace(".", "")
+    folder = conda_prefix(build / f"python-{version}", f"python={number}", f"python_abi=*=*_{abi}")
+    return folder and folder / "bin/python3"

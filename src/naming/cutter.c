@@ -2,6 +2,8 @@
 
 #include "base/text/strings.h"
 #include "naming/extents.h"
+#include "naming/python_source.h"
+#include "naming/sources.h"
 
 /** Where a function's extent is unknown, no other code is kept further than this from its own. */
 enum { NEARBY_LINES = 5 };
@@ -11,6 +13,7 @@ struct cutting {
 	uint32_t file;
 	bool is_stale;
 	struct hw_outline outline;
+	struct hw_python_scopes scopes;
 	bool *is_kept; ///< By byte of the outline's code.
 	struct hw_source_extent
 		foreign; ///< Text on the present function's first line that is not its own.
@@ -31,6 +34,11 @@ static bool is_top_of_script(const struct hw_result *result, uint32_t function)
 	return hw_ends_with(hw_result_text(result, result->functions.at[function].name), ":1:1");
 }
 
+static bool is_python(const struct hw_result *result, uint32_t function)
+{
+	return result->modules.at[result->functions.at[function].module].kind == HW_MODULE_PYTHON;
+}
+
 static void add_line(struct hw_cutter *cutter, uint32_t file, uint32_t function, uint32_t line)
 {
 	if (file != HW_NONE)
@@ -49,7 +57,7 @@ void hw_cutter_init(struct hw_cutter *cutter, const struct hw_result *result)
 		add_line(cutter, frame->file, frame->function, frame->line);
 	}
 	hw_vec_each(place, &result->places)
-		if (is_wanted[place->function])
+		if (is_wanted[place->function] && !is_python(result, place->function))
 			add_line(cutter, place->file, place->function, place->line);
 	for (uint32_t id = 0; id < result->functions.count; id++)
 		if (is_wanted[id])
@@ -145,11 +153,36 @@ static uint32_t first_line(const struct cutting *cutting, const struct hw_functi
 		       : 0;
 }
 
+static void keep_lines(struct cutting *cutting, uint32_t first, uint32_t last, bool has_name)
+{
+	keep(cutting,
+	     (struct hw_source_extent){hw_outline_start(&cutting->outline, first),
+				       hw_outline_end(&cutting->outline, last) + 1, has_name});
+}
+
+/** The code of a module or a class spans all of its definitions, so only what ran of it is kept. */
+static void keep_python(struct cutting *cutting, const struct hw_function_row *function,
+			const hw_ids *lines)
+{
+	const struct hw_python_scope *scope = hw_python_scope_at(
+		&cutting->scopes, function->line, hw_result_text(cutting->result, function->name));
+	if (scope && !scope->is_class) {
+		keep_lines(cutting, scope->first, scope->last, true);
+		return;
+	}
+	hw_vec_each(line, lines)
+		keep_lines(cutting, *line, *line, false);
+}
+
 static void keep_function(struct cutting *cutting, uint32_t id, hw_ids *lines)
 {
 	const struct hw_outline *outline = &cutting->outline;
 	const struct hw_function_row *function = &cutting->result->functions.at[id];
 	hw_vec_sort(lines, ascending);
+	if (outline->language == HW_PYTHON) {
+		keep_python(cutting, function, lines);
+		return;
+	}
 	if (is_top_of_script(cutting->result, id)) {
 		keep_strays(cutting, lines, 0, 0, false);
 		return;
@@ -222,11 +255,13 @@ static void add_kept_parts(const struct cutting *cutting, const struct hw_outlin
 	}
 }
 
-void hw_cut_source(const struct hw_cutter *cutter, uint32_t file, struct hw_bytes text,
-		   bool is_stale, struct hw_arena *arena, hw_excerpts *ret)
+void hw_cut_source(const struct hw_cutter *cutter, const struct hw_source_row *source,
+		   struct hw_bytes text, bool is_stale, struct hw_arena *arena, hw_excerpts *ret)
 {
-	struct cutting cutting = {cutter->result, file, .is_stale = is_stale};
-	hw_outline_init(&cutting.outline, text, hw_result_text(cutter->result, file));
+	struct cutting cutting = {cutter->result, source->file, .is_stale = is_stale};
+	hw_outline_init(&cutting.outline, text, hw_source_language(cutter->result, source));
+	if (cutting.outline.language == HW_PYTHON)
+		hw_python_scopes_of(&cutting.outline, &cutting.scopes);
 	HW_AUTO_FREE bool *is_kept = cutting.is_kept =
 		hw_new_array(bool, cutting.outline.code.count);
 	keep_functions(&cutting, &cutter->lines);
@@ -242,5 +277,6 @@ void hw_cut_source(const struct hw_cutter *cutter, uint32_t file, struct hw_byte
 					 {hw_arena_copy(arena, hw_buffer_text(&kept), kept.count),
 					  kept.count}});
 	}
+	hw_python_scopes_deinit(&cutting.scopes);
 	hw_outline_deinit(&cutting.outline);
 }

@@ -16,8 +16,8 @@ void hw_cutter_init(struct hw_cutter *cutter, const struct hw_result *result);
 void hw_cutter_deinit(struct hw_cutter *cutter);
 
 /**
- * Appends the lines to keep of `text`, which is that of the result's string `file`. Their bytes are
+ * Appends the lines to keep of `text`, which is that of `source`. Their bytes are
  * in `arena`. If it `is_stale`, only what still has its name on its line is kept. Thread-safe.
  */
-void hw_cut_source(const struct hw_cutter *cutter, uint32_t file, struct hw_bytes text,
-		   bool is_stale, struct hw_arena *arena, hw_excerpts *ret);
+void hw_cut_source(const struct hw_cutter *cutter, const struct hw_source_row *source,
+		   struct hw_bytes text, bool is_stale, struct hw_arena *arena, hw_excerpts *ret);

@@ -12,7 +12,7 @@ enum hw_language hw_language_of(const char *file)
 		enum hw_language language;
 	} known[] = {{".f", HW_FIXED_FORTRAN}, {".for", HW_FIXED_FORTRAN}, {".rs", HW_RUST},
 		     {".go", HW_SCRIPT},       {".js", HW_SCRIPT},	   {".mjs", HW_SCRIPT},
-		     {".cjs", HW_SCRIPT},      {".ts", HW_SCRIPT},	   {".py", HW_SCRIPT}};
+		     {".cjs", HW_SCRIPT},      {".ts", HW_SCRIPT},	   {".py", HW_PYTHON}};
 	const char *ending = strrchr(file, '.') ? strrchr(file, '.') : "";
 	for (size_t i = 0; i < HW_COUNT(known); i++)
 		if (strcasecmp(ending, known[i].ending) == 0)
@@ -84,8 +84,32 @@ static char *fill(char *at, char with, size_t size)
 	return (char *)memset(at, with, size) + size;
 }
 
+static void blank_python(struct hw_lexer *lexer, char *at)
+{
+	while (*at) {
+		if (*lexer->closer) {
+			bool ends = strncmp(at, lexer->closer, 3) == 0;
+			at = fill(at, '"', ends ? 3 : *at == '\\' && at[1] ? 2 : 1);
+			*lexer->closer = ends ? '\0' : *lexer->closer;
+		} else if (*at == '#') {
+			at = fill(at, ' ', strlen(at));
+		} else if (*at != '"' && *at != '\'') {
+			at++;
+		} else if (at[1] == *at && at[2] == *at) {
+			snprintf(lexer->closer, sizeof(lexer->closer), "%.3s", at);
+			at = fill(at, '"', 3);
+		} else {
+			at = fill(at, '"', literal_size(lexer, at));
+		}
+	}
+}
+
 void hw_lexer_blank(struct hw_lexer *lexer, char *line)
 {
+	if (lexer->language == HW_PYTHON) {
+		blank_python(lexer, line);
+		return;
+	}
 	bool is_fortran = hw_is_fortran(lexer->language);
 	if (lexer->language == HW_FIXED_FORTRAN && *line && strchr("cC*", *line))
 		fill(line, ' ', strlen(line));

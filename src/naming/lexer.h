@@ -6,6 +6,7 @@ enum hw_language {
 	HW_LIKE_C,
 	HW_RUST,
 	HW_SCRIPT, ///< Strings may be in apostrophes or backquotes. Go is read so too.
+	HW_PYTHON,
 	HW_FORTRAN,
 	HW_FIXED_FORTRAN,
 };

@@ -184,6 +184,8 @@ static size_t gather(struct job *job)
 void hw_name_locations(struct hw_result *result, const struct hw_naming_options *options)
 {
 	struct job job = {.result = result, .options = options};
+	if (options->shows_interpreter)
+		hw_result_set_number(result, HW_FACT_SHOWS_INTERPRETER, 1);
 	size_t first_source = result->sources.count;
 	hw_progress_begin("naming functions", 2 * gather(&job)); // Names, then code.
 	hw_work_on_each(job.namers.count, find_imports, &job);

@@ -6,9 +6,10 @@
 #include "result/result.h"
 
 struct hw_naming_options {
-	hw_texts search_dirs; ///< Where else to look for binaries, debug files and source.
-	hw_texts source_maps; ///< Each "OLD=NEW", for the start of a source file's path.
-	bool no_source;	      ///< Store no source text.
+	hw_texts search_dirs;	///< Where else to look for binaries, debug files and source.
+	hw_texts source_maps;	///< Each "OLD=NEW", for the start of a source file's path.
+	bool shows_interpreter; ///< Python's own functions are to stay on stacks.
+	bool no_source;		///< Store no source text.
 	/** By module: the binary as it ran, borrowed, or -1. If NULL, binaries are looked for. */
 	const int *fds;
 };

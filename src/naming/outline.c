@@ -15,9 +15,9 @@ static void blank_directive(char *at)
 		*at = filler;
 }
 
-void hw_outline_init(struct hw_outline *outline, struct hw_bytes text, const char *file)
+void hw_outline_init(struct hw_outline *outline, struct hw_bytes text, enum hw_language language)
 {
-	struct hw_lexer lexer = {.language = hw_language_of(file)};
+	struct hw_lexer lexer = {.language = language};
 	*outline = (struct hw_outline){.language = lexer.language};
 	text = hw_without_byte_order_mark(text);
 	hw_vec_reserve(&outline->code, text.size + 2);
@@ -25,7 +25,8 @@ void hw_outline_init(struct hw_outline *outline, struct hw_bytes text, const cha
 	for (bool in_directive = false; text.size;) {
 		struct hw_bytes line = hw_take_line(&text);
 		hw_vec_push(&outline->lines,
-			    (struct hw_outline_line){line, (size_t)(code - outline->code.at)});
+			    (struct hw_outline_line){line, (size_t)(code - outline->code.at),
+						     *lexer.closer});
 		for (size_t i = 0; i < line.size; i++)
 			code[i] = (unsigned char)line.at[i] < ' ' ? ' ' : line.at[i];
 		code[line.size] = '\0';

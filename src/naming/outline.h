@@ -9,6 +9,7 @@ enum { HW_IF_BYTE = 1, HW_ELSE_BYTE, HW_ENDIF_BYTE };
 struct hw_outline_line {
 	struct hw_bytes text; ///< Borrowed.
 	size_t offset;	      ///< In `code`, where it has as many bytes and then a newline.
+	bool begins_in_literal;
 };
 
 struct hw_outline {
@@ -17,7 +18,7 @@ struct hw_outline {
 	HW_VEC(struct hw_outline_line) lines;
 };
 
-void hw_outline_init(struct hw_outline *outline, struct hw_bytes text, const char *file);
+void hw_outline_init(struct hw_outline *outline, struct hw_bytes text, enum hw_language language);
 void hw_outline_deinit(struct hw_outline *outline);
 
 /** Lines count from 1. */

@@ -9,7 +9,8 @@ void hw_store_generated_sources(struct hw_result *result)
 	hw_cleanup(hw_map_deinit) struct hw_map stored = {0};
 	hw_vec_each(frame, &result->frames) {
 		const struct hw_function_row *function = &result->functions.at[frame->function];
-		if (result->modules.at[function->module].kind != HW_MODULE_GENERATED)
+		unsigned kind = result->modules.at[function->module].kind;
+		if (kind != HW_MODULE_GENERATED && kind != HW_MODULE_PYTHON)
 			continue;
 		uint32_t files[] = {frame->file, function->line ? function->file : HW_NONE};
 		for (size_t i = 0; i < HW_COUNT(files); i++) {
@@ -94,7 +95,7 @@ static void cut_file(void *context, size_t index)
 	struct cut_file *file = &job->files[index];
 	struct hw_wanted_source wanted = hw_source_wanted(job->cutter.result, &job->rows[index]);
 	if (hw_source_find(&wanted, job->options, &file->found))
-		hw_cut_source(&job->cutter, job->rows[index].file,
+		hw_cut_source(&job->cutter, &job->rows[index],
 			      (struct hw_bytes){file->found.text.at, file->found.text.count},
 			      file->found.state != HW_SOURCE_CURRENT, &file->arena,
 			      &file->excerpts);

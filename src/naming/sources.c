@@ -82,6 +82,13 @@ bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_namin
 	return ret->path;
 }
 
+enum hw_language hw_source_language(const struct hw_result *result, const struct hw_source_row *row)
+{
+	return result->modules.at[row->module].kind == HW_MODULE_PYTHON
+		       ? HW_PYTHON
+		       : hw_language_of(hw_result_text(result, row->file));
+}
+
 struct hw_wanted_source hw_source_wanted(const struct hw_result *result,
 					 const struct hw_source_row *row)
 {
@@ -90,7 +97,8 @@ struct hw_wanted_source hw_source_wanted(const struct hw_result *result,
 					  hw_result_text(result, module->path), module->modified};
 	if (row->md5 != HW_NONE && result->strings.items.at[row->md5].size == HW_MD5_SIZE)
 		wanted.md5 = (const uint8_t *)hw_result_text(result, row->md5);
-	if (module->kind == HW_MODULE_GENERATED) // It may have been written at any time in the run.
+	// It may have been written at any time in the run.
+	if (module->kind == HW_MODULE_GENERATED)
 		wanted.binary_modified = hw_result_number(result, HW_FACT_STARTED) +
 					 hw_result_number(result, HW_FACT_RECORDED_UNTIL);
 	return wanted;

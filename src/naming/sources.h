@@ -1,6 +1,7 @@
 /** @file Finds a source file, and tells whether it is still the one that was compiled. */
 #pragma once
 #include "base/buffer.h"
+#include "naming/lexer.h"
 #include "naming/naming.h"
 
 struct hw_wanted_source {
@@ -16,6 +17,9 @@ struct hw_found_source {
 	enum hw_source_state state;
 };
 
+/** Python's scripts may have any name; else it goes by the file's ending. */
+enum hw_language hw_source_language(const struct hw_result *result,
+				    const struct hw_source_row *row);
 /** It borrows from the result. */
 struct hw_wanted_source hw_source_wanted(const struct hw_result *result,
 					 const struct hw_source_row *row);

@@ -37,6 +37,7 @@
 #include "profile/tasks/notes.h"
 #include "profile/tasks/task_tree.h"
 #include "profile/threads/crashes.h"
+#include "profile/threads/lent_frames.h"
 #include "profile/threads/quality_warnings.h"
 #include "profile/threads/thread_names.h"
 #include "profile/weigh/forked_stacks.h"
@@ -177,6 +178,7 @@ static void run_stages(const struct hw_input *input, hw_samples samples, hw_step
 struct hw_profile *hw_profile_create(struct hw_result *result)
 {
 	hw_result_spell_out_repeats(result);
+	hw_lend_python_frames(result);
 	hw_samples samples = result->samples;
 	hw_steps steps = result->steps;
 	result->samples = (hw_samples){0};

@@ -36,7 +36,8 @@ static void thin_samples(struct hw_result *result, uint32_t stride, size_t rank)
 	size_t kept = 0;
 	hw_vec_each(sample, &result->samples) {
 		// The timer is held to the kernel's tick, and may be slow enough already.
-		bool is_timed = sample->source == HW_SAMPLED_KERNEL_TIMER;
+		bool is_timed = sample->source == HW_SAMPLED_KERNEL_TIMER ||
+				sample->source == HW_SAMPLED_PYTHON;
 		if (sample->source == HW_SAMPLED_PERF && sample->period_ns < period_ns / stride)
 			continue; // A finer clock's.
 		uint64_t step = is_timed ? HW_MAX(period_ns / LONGEST_TICK_NS, 1) : stride;

@@ -20,6 +20,7 @@ static const struct hw_lock_traits locks[] = {
 	[HW_LOCK_OMP_BARRIER] = {"barrier", OPENMP_MEETING},
 	[HW_LOCK_OMP_TASKS] = {"taskwait", OPENMP_MEETING},
 	[HW_LOCK_TEAM] = {"pool", OPENMP_MEETING},
+	[HW_LOCK_GIL] = {"mutex", EXCLUSION},
 };
 _Static_assert(HW_COUNT(locks) == HW_LOCK_KIND_COUNT, "a kind of lock has no row");
 

@@ -47,6 +47,8 @@ enum hw_fact_key {
 	HW_FACT_QUOTA =
 		70, ///< CPU time in each second. Its text tells the control group from others.
 	HW_FACT_THROTTLED = 71, ///< By that quota, summed over CPUs.
+	HW_FACT_SHOWS_INTERPRETER =
+		80, ///< Never stored: a reader wants Python's native frames too.
 };
 
 /** What kept the recorder from looking at the program, at some time. */
@@ -84,13 +86,14 @@ enum hw_event_kind {
 	HW_EVENT_EXIT = 1,
 	HW_EVENT_RENAME = 2,
 	HW_EVENT_EXEC = 3,
-	HW_EVENT_JOIN_BEGIN = 4,  ///< Without `other` if that thread is not running.
-	HW_EVENT_JOIN_END = 5,	  ///< Without `other` if the join failed.
-	HW_EVENT_REAPED = 6,	  ///< The recorder saw the thread's process become a zombie.
-	HW_EVENT_ESCAPE = 7,	  ///< It ran on in a program that we may not profile.
-	HW_EVENT_REAPED_LATE = 8, ///< The recorder was away, and came back to find a zombie.
-	HW_EVENT_RETURN = 9,	  ///< The thread's start function has ended.
-	HW_EVENT_QUIT = 10,	  ///< The thread is about to end its process.
+	HW_EVENT_JOIN_BEGIN = 4,   ///< Without `other` if that thread is not running.
+	HW_EVENT_JOIN_END = 5,	   ///< Without `other` if the join failed.
+	HW_EVENT_REAPED = 6,	   ///< The recorder saw the thread's process become a zombie.
+	HW_EVENT_ESCAPE = 7,	   ///< It ran on in a program that we may not profile.
+	HW_EVENT_REAPED_LATE = 8,  ///< The recorder was away, and came back to find a zombie.
+	HW_EVENT_RETURN = 9,	   ///< The thread's start function has ended.
+	HW_EVENT_QUIT = 10,	   ///< The thread is about to end its process.
+	HW_EVENT_PYTHON_NAME = 11, ///< Python's name for the thread.
 };
 
 struct hw_event_row {
@@ -137,6 +140,7 @@ enum hw_module_kind {
 	HW_MODULE_GENERATED = 1, ///< Its addresses are runtime addresses.
 	HW_MODULE_RUNTIME = 2,	 ///< Our own preloaded library.
 	HW_MODULE_VDSO = 3,
+	HW_MODULE_PYTHON = 4, ///< A source file, whose `modified` is when it was first seen to run.
 };
 
 struct hw_module_row {
@@ -173,12 +177,15 @@ enum hw_sample_source {
 	HW_SAMPLED_TIMER = 2,
 	HW_SAMPLED_KERNEL_TIMER = 3, ///< Beside perf events, for a tick that they drop.
 	HW_SAMPLED_THINNED = 4,	     ///< Of perf events, but its stack was left out to keep up.
+	HW_SAMPLED_PYTHON =
+		5, ///< Beside perf events, only to bring Python's frames. It has no period.
 };
 
 struct hw_sample_row {
 	uint64_t time;
 	uint32_t thread, stack, period_ns;
 	uint8_t source, in_kernel;
+	bool is_echo; ///< Never stored: a reader has given it a stack that another sample has too.
 };
 
 enum hw_wait_kind {
@@ -449,6 +456,7 @@ enum hw_lock_kind {
 	HW_LOCK_OMP_BARRIER = 11, ///< Inside a parallel region. It has no object.
 	HW_LOCK_OMP_TASKS = 12,	  ///< A wait for tasks, or for a turn. Nor has this.
 	HW_LOCK_TEAM = 13,	  ///< The threads of one parallel region.
+	HW_LOCK_GIL = 14,	  ///< Python's global interpreter lock.
 	HW_LOCK_KIND_COUNT
 };
 

@@ -44,6 +44,8 @@ static struct fields key_of(const struct hw_union *self, enum hw_table_id table,
 		return (struct fields){{hw_union_id(self, HW_TABLE_STRINGS, module->build_id),
 					hw_union_id(self, HW_TABLE_STRINGS, module->path)},
 				       2};
+	else if (module && module->kind == HW_MODULE_PYTHON)
+		key.count = 1; // Only its path identifies it.
 	else if (table == HW_TABLE_SOURCES)
 		key.count = 2; // Only its module and file identify it.
 	else if (table == HW_TABLE_INSTRUCTIONS)

@@ -45,10 +45,12 @@ enum hw_gap {
 	HW_GAP_NO_CLOCK,
 	HW_GAP_SANDBOXED_EXEC,
 	HW_GAP_UNKNOWN_IDS,
+
+	HW_GAP_NO_READING, ///< A Python interpreter may not read its own memory through the kernel.
 	HW_GAP_COUNT
 };
 
-enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 5 };
+enum { HW_BLOCK_SIZE = 16384, HW_BLOCK_COUNT = 16384, HW_CHANNEL_VERSION = 6 };
 
 /** A thread that claims a block. */
 struct hw_claimant {

@@ -25,6 +25,11 @@ enum hw_wire_kind {
 	HW_WIRE_CONNECTED, ///< An ITT client has shaken hands.
 	HW_WIRE_JIT,	   ///< Laid out in jit.h.
 
+	/* Each is an hw_wire_note, laid out in python.h. */
+	HW_WIRE_PYTHON,
+	HW_WIRE_PYTHON_CODE,
+	HW_WIRE_PYTHON_NAME, ///< The thread's.
+
 	/* Each is an hw_wire_note, laid out in timer.h. */
 	HW_WIRE_SAMPLE,
 	HW_WIRE_BORN,
@@ -85,6 +90,9 @@ static inline bool hw_wire_stands_alone(unsigned kind)
 	case HW_WIRE_JOIN_END:
 	case HW_WIRE_CONNECTED:
 	case HW_WIRE_JIT:
+	case HW_WIRE_PYTHON:
+	case HW_WIRE_PYTHON_CODE:
+	case HW_WIRE_PYTHON_NAME:
 	case HW_WIRE_SAMPLE:
 	case HW_WIRE_BORN:
 	case HW_WIRE_IMAGE:
@@ -172,5 +180,6 @@ enum { HW_WIRE_MAX_STACK = 12288, HW_MOST_LAUNCHES = 512 };
 /** The `bytes` of a note. */
 struct hw_wire_call {
 	struct hw_wire_regs regs;
-	uint64_t stack[]; ///< From `regs.sp` up.
+	uint64_t python_words; ///< How many (python.h).
+	uint64_t words[];      ///< Those, and then the stack from `regs.sp` up.
 };

@@ -42,6 +42,7 @@ enum hw_wire_object {
 	HW_A_OMP_BARRIER,
 	HW_A_OMP_TASKS,
 	HW_A_TEAM,
+	HW_A_GIL,
 	HW_A_COUNT
 };
 
@@ -55,6 +56,9 @@ enum hw_wire_sync_flag {
 	HW_IS_SHARED = 1,     ///< Between processes.
 	HW_WAS_TAKEN = 2,     ///< By the thread that releases it.
 	HW_IS_STILL_READ = 4, ///< By another thread, after this release.
+	/** The thread runs Python, and `depth` is a hash of its frames too; or 0 if they went
+	   unread. */
+	HW_IS_UNDER_PYTHON = 8,
 };
 
 /** What all HW_WIRE_SYNC events start with, and all that some have. */

@@ -150,10 +150,11 @@ static void list_functions(struct disassembler *self, const struct hw_query *que
 				hw_listed_heading(&listed, *function, table);
 	}
 	if (!table->rows.count && listed.functions.count)
-		hw_table_warn(table,
-			      "The result holds no machine code for %s: nothing tells where it "
-			      "begins and ends.",
-			      self->selection->names[listed.functions.at[0]]);
+		hw_table_warn(table, "The result holds no machine code for %s: %s.",
+			      self->selection->names[listed.functions.at[0]],
+			      self->profile->calls.functions.at[listed.functions.at[0]].is_python
+				      ? "it is Python. Its lines are in `hotwait report lines`"
+				      : "nothing tells where it begins and ends");
 }
 
 static void fill(const struct hw_query *query, struct hw_table *table)

@@ -215,10 +215,13 @@ static void say_unsampled(struct words *words, struct hw_table *table)
 /** Returns what the line is, or NULL if it is a statement that has gone. */
 static const char *nature_of(const struct hw_line_evidence *evidence)
 {
-	static const char *const natures[] = {[HW_LINE_BLANK] = "a blank line",
-					      [HW_LINE_COMMENT] = "a comment",
-					      [HW_LINE_DIRECTIVE] = "a directive",
-					      [HW_LINE_STRUCTURE] = "block structure"};
+	static const char *const natures[] = {
+		[HW_LINE_BLANK] = "a blank line",
+		[HW_LINE_COMMENT] = "a comment",
+		[HW_LINE_DIRECTIVE] = "a directive",
+		[HW_LINE_DOCSTRING] = "a docstring, or more of a string",
+		[HW_LINE_DECLARATION] = "a declaration",
+		[HW_LINE_STRUCTURE] = "block structure"};
 	const struct hw_text_line *text = evidence->text;
 	if (text && text->content != HW_LINE_STATEMENT)
 		return natures[text->content];
@@ -302,8 +305,11 @@ void hw_explain_line(const struct hw_line_evidence *evidence, struct hw_table *t
 	const struct hw_line_part *moved = main_move(evidence);
 	const struct hw_tally_row *row = evidence->row;
 	bool is_hit = row && (row->self.samples || hw_thread_ns(&row->self) > 0 || !callees.count);
-	bool has_code = moved || evidence->has_own_code ||
-			(evidence->facts.has_code && evidence->facts.owner == HW_NONE);
+	bool has_code =
+		moved || evidence->has_own_code ||
+		(evidence->facts.has_code && evidence->facts.owner == HW_NONE) ||
+		// Only the code that was seen to run is known, and Python optimizes little away.
+		(evidence->is_python && evidence->facts.owner == HW_NONE && !nature_of(evidence));
 	const char *status = is_hit			  ? "hit"
 			     : callees.count || recursion ? "call"
 			     : has_code			  ? "unsampled"

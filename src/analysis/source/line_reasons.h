@@ -21,8 +21,9 @@ struct hw_line_evidence {
 	const struct hw_tally_row *row; ///< NULL if it has no time.
 	const hw_line_parts *parts;
 	struct hw_line_facts facts;
-	bool has_own_code;			    ///< In the function that is being listed.
-	bool is_header;				    ///< At or before the brace that opens its body.
+	bool has_own_code; ///< In the function that is being listed.
+	bool is_header;	   ///< At or before the brace that opens its body.
+	bool is_python;
 	bool is_stale;				    ///< `text` may not be what was compiled.
 	const struct hw_text_line *text, *previous; ///< Either may be NULL.
 };

@@ -55,6 +55,8 @@ static void add_line(struct lister *lister, struct hw_line_evidence evidence, ui
 		evidence.text = hw_text_line_at(&source->lines, line->line);
 	}
 	evidence.is_stale = evidence.text && source_of(lister, *line)->state != HW_SOURCE_CURRENT;
+	evidence.is_python |=
+		line->function != HW_NONE && profile->calls.functions.at[line->function].is_python;
 	hw_tally_emit(&lister->costs.tally, evidence.row, HW_NONE, table);
 	hw_vec_last(&table->rows)->is_stale = evidence.is_stale;
 	bool has_function = line->function != HW_NONE;
@@ -63,6 +65,10 @@ static void add_line(struct lister *lister, struct hw_line_evidence evidence, ui
 		hw_emit_function(lister->selection, HW_COLUMN_FUNCTION, line->function, table);
 	hw_table_set_text(table, HW_COLUMN_MODULE,
 			  has_function ? hw_module_of(profile, line->function)->name : NULL);
+	hw_table_set_text(table, HW_COLUMN_LANGUAGE,
+			  evidence.is_python		     ? "python"
+			  : line->function < HW_PSEUDO_COUNT ? NULL
+							     : "native");
 	hw_table_set_place(table, hw_profile_text(profile, line->file), line->line);
 	if (evidence.text)
 		hw_table_set_source(table, evidence.text->text);
@@ -221,8 +227,9 @@ static void list_function(struct lister *lister, const struct hw_listed_function
 static void suggest_next(struct lister *lister, uint32_t function)
 {
 	struct hw_table *table = lister->table;
-	hw_vec_push(&table->next_commands,
-		    hw_suggest(lister->query, "asm", function, &table->arena));
+	if (!lister->selection->profile->calls.functions.at[function].is_python)
+		hw_vec_push(&table->next_commands,
+			    hw_suggest(lister->query, "asm", function, &table->arena));
 	const struct hw_line_part *costliest = NULL;
 	hw_vec_each(parts, &lister->costs.parts)
 		hw_vec_each(part, parts)
@@ -294,8 +301,12 @@ static void list_file(struct lister *lister, uint32_t file)
 	size_t first_row = table->rows.count;
 	HW_AUTO_FREE hw_keyed_ids known = {0};
 	find_known_lines(profile, file, &known);
-	for (uint32_t line = 0; (line = line_after(line, &source.lines, &known, longest_gap));)
-		add_line(lister, in_text((struct hw_line){HW_NONE, file, line}, &source.lines), 0);
+	for (uint32_t line = 0; (line = line_after(line, &source.lines, &known, longest_gap));) {
+		struct hw_line_evidence evidence =
+			in_text((struct hw_line){HW_NONE, file, line}, &source.lines);
+		evidence.is_python = source.language == HW_PYTHON;
+		add_line(lister, evidence, 0);
+	}
 	if (table->rows.count > first_row) {
 		table->rows.at[first_row].heading = hw_profile_text(profile, file);
 		table->rows.at[first_row].subject = file;
@@ -411,7 +422,7 @@ const struct hw_view hw_lines_view = {
 		HW_COLUMN_SOURCE, HW_COLUMN_STATUS, HW_COLUMN_WHY, HW_COLUMN_NOTE, HW_COLUMN_WALL,
 		HW_COLUMN_WALL_SELF, HW_COLUMN_CPU, HW_COLUMN_CPU_SELF, HW_COLUMN_CPU_KERNEL,
 		HW_COLUMN_READY, HW_COLUMN_WAIT, HW_COLUMN_SAMPLES, HW_COLUMN_MARGIN,
-		HW_COLUMN_AT_MOST, HW_COLUMN_MOVED_TO, HW_COLUMN_CALLEES),
+		HW_COLUMN_AT_MOST, HW_COLUMN_MOVED_TO, HW_COLUMN_CALLEES, HW_COLUMN_LANGUAGE),
 	.text_columns = HW_COLUMN_LIST(HW_COLUMN_WALL_SELF, HW_COLUMN_FILE, HW_COLUMN_LINE,
 				       HW_COLUMN_SOURCE, HW_COLUMN_FUNCTION, HW_COLUMN_NOTE),
 	.sort = HW_COLUMN_WALL_SELF,

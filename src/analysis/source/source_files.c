@@ -87,17 +87,17 @@ static void take_text(struct hw_sources *index, struct hw_bytes text, struct hw_
 	const struct hw_profile *profile = index->query->selection->profile;
 	file->is_whole = file->sought_rest;
 	if (file->is_whole) {
-		hw_split_source(text, file->path, &index->table->arena, &file->lines);
+		hw_split_source(text, file->language, &index->table->arena, &file->lines);
 		return;
 	}
 	if (!index->cutter.result)
 		hw_stored_cutter_init(profile, &index->cutter);
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE hw_excerpts excerpts = {0};
-	hw_cut_source(&index->cutter, file->row.file, text,
+	hw_cut_source(&index->cutter, &file->row, text,
 		      index->query->is_for_page && file->state != HW_SOURCE_CURRENT, &arena,
 		      &excerpts);
-	hw_split_excerpts(&excerpts, file->path, &index->table->arena, &file->lines);
+	hw_split_excerpts(&excerpts, file->language, &index->table->arena, &file->lines);
 }
 
 /** What is stored wins over the disk, unless it is stale or more is wanted. */
@@ -128,7 +128,7 @@ static void load(struct hw_sources *index, struct hw_source_file *file)
 		if (row->text != HW_NONE)
 			take_text(index, hw_profile_bytes(profile, row->text), file);
 		else
-			hw_split_excerpts(&excerpts, file->path, &index->table->arena,
+			hw_split_excerpts(&excerpts, file->language, &index->table->arena,
 					  &file->lines);
 	}
 }
@@ -146,7 +146,11 @@ static struct hw_source_file *file_of(struct hw_sources *index, uint32_t functio
 					    HW_NONE, HW_NONE, HW_SOURCE_CURRENT};
 		if (source != HW_NONE)
 			row = hw_stored_sources(profile)->at[source];
-		hw_vec_push(&index->files, (struct hw_source_file){.row = row, .source = source});
+		hw_vec_push(&index->files,
+			    (struct hw_source_file){
+				    .row = row,
+				    .source = source,
+				    .language = hw_stored_source_language(profile, &row)});
 		load(index, &index->files.at[id]);
 	}
 	return &index->files.at[id];
@@ -174,7 +178,11 @@ const struct hw_source_file *hw_sources_file(struct hw_sources *index, uint32_t 
 	const struct hw_source_file *source = file_of(index, function, file);
 	if (!source || warning == HW_WARN_NEVER)
 		return source ? source : &none;
-	if (source->state == HW_SOURCE_NEWER)
+	if (source->state == HW_SOURCE_NEWER && source->language == HW_PYTHON)
+		hw_table_warn(index->table,
+			      "%s has changed since it ran, so its text may not match the times.",
+			      source->path);
+	else if (source->state == HW_SOURCE_NEWER)
 		hw_table_warn(index->table,
 			      "%s is newer than the binary, so its text may not match the times.",
 			      source->path);
@@ -183,7 +191,8 @@ const struct hw_source_file *hw_sources_file(struct hw_sources *index, uint32_t 
 			      "%s has changed since it was compiled (it fails its checksum), so "
 			      "its text may not match the times.",
 			      source->path);
-	else if (!source->path && warning == HW_WARN_IF_MISSING_TOO)
+	else if (!source->path && warning == HW_WARN_IF_MISSING_TOO &&
+		 *hw_profile_text(index->query->selection->profile, file) != '<') // As "<string>".
 		hw_table_warn(index->table,
 			      "The text of %s is not in the result and was not found. Say where it "
 			      "is with --source-map OLD=NEW or --search-dir DIR.",

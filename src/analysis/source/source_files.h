@@ -15,6 +15,7 @@ struct hw_source_file {
 	hw_text_lines lines; ///< Empty if the text is not to be had.
 	const char *path;    ///< Where the text was found.
 	enum hw_source_state state;
+	enum hw_language language;
 	struct hw_source_row row;
 	uint32_t source; ///< The number of `row`, or HW_NONE if the result has none.
 	bool is_whole, sought_rest;

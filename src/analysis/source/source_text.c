@@ -3,7 +3,6 @@
 #include "base/buffer.h"
 #include "base/text/strings.h"
 #include "base/text/utf8.h"
-#include "naming/lexer.h"
 
 #include <ctype.h>
 
@@ -42,6 +41,24 @@ static bool is_structure(const char *code)
 	return !code[strspn(code, "{}()[];,")];
 }
 
+static void classify_python(const char *code, struct hw_text_line *line)
+{
+	const char *word = line->text + strspn(line->text, " \t");
+	if (!code[strspn(code, "\"rRuU")] && strchr(code, '"'))
+		line->content = HW_LINE_DOCSTRING;
+	else if (hw_starts_with(word, "global ") || hw_starts_with(word, "nonlocal "))
+		line->content = HW_LINE_DECLARATION;
+	else if (hw_equal(code, "else:") || hw_equal(code, "finally:") || hw_equal(code, "try:") ||
+		 !code[strspn(code, "{}()[],:")])
+		line->content = HW_LINE_STRUCTURE;
+	else
+		line->content = HW_LINE_STATEMENT;
+	for (const char *at = code; *at; at++)
+		line->depth_change += !!strchr("([{", *at) - !!strchr(")]}", *at);
+	line->opens_block = strchr(code, ':');
+	line->is_unfinished = strchr(",([{\\", code[strlen(code) - 1]);
+}
+
 static struct hw_text_line classify(struct splitter *splitter, const char *text)
 {
 	struct hw_text_line line = {.text = text};
@@ -53,6 +70,10 @@ static struct hw_text_line classify(struct splitter *splitter, const char *text)
 	}
 	if (!*code) {
 		line.content = text[strspn(text, " \t\f\v")] ? HW_LINE_COMMENT : HW_LINE_BLANK;
+		return line;
+	}
+	if (splitter->lexer.language == HW_PYTHON) {
+		classify_python(code, &line);
 		return line;
 	}
 	line.content = is_structure(code) ? HW_LINE_STRUCTURE : HW_LINE_STATEMENT;
@@ -98,21 +119,20 @@ static void splitter_deinit(struct splitter *splitter)
 	hw_vec_deinit(&splitter->code);
 }
 
-void hw_split_source(struct hw_bytes bytes, const char *file, struct hw_arena *arena,
+void hw_split_source(struct hw_bytes bytes, enum hw_language language, struct hw_arena *arena,
 		     hw_text_lines *ret)
 {
 	hw_cleanup(splitter_deinit) struct splitter splitter = {
-		.lexer.language = hw_language_of(file), .arena = arena, .lines = ret};
+		.lexer.language = language, .arena = arena, .lines = ret};
 	bytes = hw_without_byte_order_mark(bytes);
 	for (uint32_t number = 1; bytes.size; number++)
 		add_line(&splitter, number, hw_take_line(&bytes));
 }
 
-void hw_split_excerpts(const hw_excerpts *excerpts, const char *file, struct hw_arena *arena,
-		       hw_text_lines *ret)
+void hw_split_excerpts(const hw_excerpts *excerpts, enum hw_language language,
+		       struct hw_arena *arena, hw_text_lines *ret)
 {
 	hw_cleanup(splitter_deinit) struct splitter splitter = {.arena = arena, .lines = ret};
-	enum hw_language language = hw_language_of(file);
 	hw_vec_each(excerpt, excerpts) {
 		if (excerpt == excerpts->at || excerpt[-1].line + 1 != excerpt->line) {
 			splitter.lexer = (struct hw_lexer){.language = language};

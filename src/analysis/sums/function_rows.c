@@ -43,6 +43,10 @@ void hw_describe_function(const struct hw_selection *selection, uint32_t functio
 	hw_emit_function(selection, HW_COLUMN_FUNCTION, function, table);
 	hw_table_set_text(table, HW_COLUMN_MODULE, calls->modules.at[described->module].name);
 	hw_table_set_place(table, described->file, described->line);
+	hw_table_set_text(table, HW_COLUMN_LANGUAGE,
+			  function < HW_PSEUDO_COUNT ? NULL
+			  : described->is_python     ? "python"
+						     : "native");
 	hw_table_set_number(table, HW_COLUMN_INLINED, !sightings.called);
 	hw_vec_last(&table->rows)->is_scaffolding = !sightings.in_program;
 }

@@ -8,7 +8,8 @@
 		HW_COLUMN_CRITICAL, HW_COLUMN_CRITICAL_SELF, HW_COLUMN_THREADS,                  \
 		HW_COLUMN_THREAD_MEAN, HW_COLUMN_THREAD_MIN, HW_COLUMN_THREAD_MAX,               \
 		HW_COLUMN_THREAD_DEV, HW_COLUMN_CPU, HW_COLUMN_CPU_SELF, HW_COLUMN_CPU_KERNEL,   \
-		HW_COLUMN_SPIN, HW_COLUMN_READY, HW_COLUMN_WAIT, HW_COLUMN_SAMPLES
+		HW_COLUMN_SPIN, HW_COLUMN_READY, HW_COLUMN_WAIT, HW_COLUMN_SAMPLES,              \
+		HW_COLUMN_LANGUAGE
 
 /** HW_FOREIGN_KEY for a node that the bucket has only from its parent thread; else 0. */
 static inline uint32_t hw_foreign_flag(const struct hw_selection *selection,

@@ -24,11 +24,12 @@ enum hw_column_type {
 	X(PARENT, "parent", ID, "the number of the node above it") \
 	X(DEPTH, "depth", ID, "0 at a root") \
 	X(FUNCTION, "function", TEXT, "the function; a name in brackets is time whose place is unknown") \
-	X(MODULE, "module", TEXT, "the program or library") \
+	X(MODULE, "module", TEXT, "the program or library, or the file of Python") \
 	X(PATH, "path", PATH, "where the module was") \
 	X(FILE, "file", PATH, "the source file") \
 	X(LINE, "line", ID, "the line in that file") \
 	X(INLINED, "inlined", FLAG, "whether it was only ever seen inlined") \
+	X(LANGUAGE, "language", TEXT, "python or native") \
 	X(VIA, "via", TEXT, "the library call in which it blocked or was in the kernel") \
 	X(WALL, "wall", SECONDS, "share of real time: each instant is split among the threads that worked") \
 	X(WALL_SELF, "wall_self", SECONDS, "wall without callees; over all rows it adds up to the run's time") \

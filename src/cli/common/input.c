@@ -44,7 +44,8 @@ const struct hw_option hw_input_options[] = {
 	 FILTER(filters.merge_templates)},
 	{"merge-inlines", .help = "count inlined code as part of the function that holds it",
 	 FILTER(filters.merge_inlines)},
-	{"system-frames", .help = "leave blocked and kernel time on the library call",
+	{"system-frames",
+	 .help = "leave blocked and kernel time on the library call, and show Python's interpreter",
 	 FILTER(filters.system_frames)},
 	{"no-skid-correction",
 	 .help = "leave samples where they fell, just after the slow instruction",
@@ -96,6 +97,7 @@ struct hw_error *hw_input_complete(struct hw_input_settings *settings)
 		err = hw_error_new("--instance needs --task or --region, to say of what");
 	if (!err)
 		hw_warn_of_search_dirs(&settings->naming.search_dirs);
+	settings->naming.shows_interpreter = settings->filters.system_frames;
 	settings->filters.instance = (uint32_t)instance;
 	settings->filters.by_working = settings->typed.working;
 	settings->filters.working = (uint32_t)working;

@@ -4,6 +4,7 @@
 #include "profile/calls/lock_wrappers.h"
 #include "profile/calls/outlined.h"
 #include "profile/calls/own_functions.h"
+#include "profile/calls/python_functions.h"
 #include "profile/calls/system_functions.h"
 #include "symbols/symbols.h"
 
@@ -15,7 +16,30 @@ static const char *const pseudo_names[HW_PSEUDO_COUNT] = {
 	[HW_PSEUDO_UNRECORDED] = "[unrecorded]",   [HW_PSEUDO_HOTWAIT] = "[hotwait]",
 	[HW_PSEUDO_IDLE_POOL] = "[idle pool]",	   [HW_PSEUDO_NO_RANK] = HW_NO_RANK_NAME,
 	[HW_PSEUDO_MPI_WAIT] = "[MPI wait]",	   [HW_PSEUDO_KERNEL_POLLING] = "[kernel polling]",
+	[HW_PSEUDO_INTERPRETER] = "[interpreter]",
 };
+
+/** Each package has one of these. */
+static const char *module_name(const char *path)
+{
+	const char *name = hw_base_name(path);
+	if (name > path && (hw_equal(name, "__init__.py") || hw_equal(name, "__main__.py")))
+		for (name--; name > path && name[-1] != '/';)
+			name--;
+	return name;
+}
+
+static void describe_native(const struct hw_calls *calls, const struct hw_function_row *row,
+			    bool is_pythons, struct hw_function *function)
+{
+	function->mpi = hw_mpi_role_of(calls->platform, function->name,
+				       calls->modules.at[function->module].name);
+	function->is_system = is_pythons ||
+			      hw_is_system_function(calls->platform, calls->result, row) ||
+			      (function->mpi && function->mpi != HW_MPI_MOVING);
+	function->wraps_locks = !function->is_system && hw_is_lock_wrapper(function->name);
+	function->lock_role = hw_lock_role_of(function->name);
+}
 
 static void add_functions(struct hw_calls *calls, const struct hw_result *result)
 {
@@ -29,9 +53,10 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 	hw_vec_each(row, &result->modules) {
 		const char *path = hw_result_text(result, row->path);
 		hw_vec_push(&calls->modules,
-			    (struct hw_profile_module){hw_base_name(path),
+			    (struct hw_profile_module){module_name(path),
 						       calls->platform->is_file(path) ? path : ""});
 	}
+	HW_AUTO_FREE uint8_t *roles = hw_find_python_roles(result);
 	hw_vec_each(row, &result->functions) {
 		struct hw_function function = {
 			.name = hw_result_text(result, row->name),
@@ -43,12 +68,16 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 			.is_ours = result->modules.at[row->module].kind == HW_MODULE_RUNTIME,
 			.is_nameless = row->named_by >= HW_NAMED_BY_UNWIND_TABLE,
 		};
-		function.mpi = hw_mpi_role_of(calls->platform, function.name,
-					      calls->modules.at[function.module].name);
-		function.is_system = hw_is_system_function(calls->platform, result, row) ||
-				     (function.mpi && function.mpi != HW_MPI_MOVING);
-		function.wraps_locks = !function.is_system && hw_is_lock_wrapper(function.name);
-		function.lock_role = hw_lock_role_of(function.name);
+		unsigned role = roles ? roles[row - result->functions.at] : HW_NOT_PYTHON;
+		bool is_pythons = roles && hw_is_pythons_library(hw_result_text(
+						   result, result->modules.at[row->module].path));
+		function.is_python = role == HW_PYTHON_CODE;
+		function.is_interpreters = role >= HW_INTERPRETER;
+		if (function.is_python)
+			function.is_system = is_pythons;
+		else
+			describe_native(calls, row, is_pythons || function.is_interpreters,
+					&function);
 		hw_vec_push(&calls->functions, function);
 	}
 	hw_name_outlined(calls);
@@ -70,6 +99,17 @@ static enum hw_mpi_role mpi_role_at(const struct hw_calls *calls, const struct h
 	return calls_back ? HW_OUTSIDE_MPI : HW_MAX(parent->mpi, own);
 }
 
+/** Python's standard library works for the program's own Python, or else on its own account. */
+static bool works_for_caller(const struct hw_calls *calls, const struct hw_function *function,
+			     const struct hw_node *parent)
+{
+	if (!function->is_python || !function->is_system)
+		return function->is_system;
+	const struct hw_function *asker =
+		parent->asker == HW_NONE ? NULL : hw_calls_function(calls, parent->asker);
+	return asker && asker->is_python && !asker->is_system;
+}
+
 static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 {
 	uint32_t id = (uint32_t)calls->nodes.count;
@@ -77,6 +117,9 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 	node.corrected = id;
 	node.is_cut = node.function == HW_PSEUDO_CUT_STACK;
 	node.mpi = HW_OUTSIDE_MPI;
+	node.python = calls->functions.at[node.function].is_python ? HW_UNDER_PYTHON
+		      : node.function == HW_PSEUDO_INTERPRETER	   ? HW_UNDER_INTERPRETER
+								   : HW_OUTSIDE_PYTHON;
 	// A root is the code that the kernel starts, even where it is linked into the program.
 	if (node.parent != HW_NONE) {
 		assert(calls->nodes.at && node.parent < id);
@@ -84,7 +127,8 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 		const struct hw_function *function = &calls->functions.at[node.function];
 		node.is_cut |= parent->is_cut;
 		node.mpi = mpi_role_at(calls, &node);
-		bool is_system = function->is_system || node.mpi;
+		node.python = HW_MAX(node.python, parent->python);
+		bool is_system = works_for_caller(calls, function, parent) || node.mpi;
 		node.asker = is_system ? parent->asker : id;
 		node.entry = parent->entry;
 		node.foreign = parent->foreign;
@@ -93,7 +137,8 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 		if (is_system)
 			node.via = parent->via != HW_NONE || function->is_nameless ? parent->via
 										   : node.function;
-		else if (node.entry == HW_NONE && !node.is_cut)
+		else if (node.entry == HW_NONE && !node.is_cut && !function->is_system &&
+			 node.function != HW_PSEUDO_INTERPRETER)
 			node.entry = id;
 	}
 	if (node.function == HW_PSEUDO_MPI_WAIT)
@@ -213,6 +258,22 @@ static bool jumps_to_wrapper(const struct hw_calls *calls, const struct hw_hop_r
 			calls->functions.at[calls->function_of_location[hop->reached]].name);
 }
 
+static const struct hw_function *function_at(const struct hw_calls *calls, uint32_t location)
+{
+	return &calls->functions.at[calls->function_of_location[location]];
+}
+
+static bool is_hidden(const struct hw_calls *calls, uint32_t location)
+{
+	return function_at(calls, location)->is_interpreters && !calls->shows_interpreter;
+}
+
+/** A program's entry point, which is the root, only calls the C library to start `main`. */
+static bool starts_main(const struct hw_calls *calls, uint32_t node)
+{
+	return calls->nodes.at[node].parent == HW_NONE;
+}
+
 /** Adds the tail callers from that hop on under `*parent`. Returns the location that follows. */
 static uint32_t add_hops(struct hw_calls *calls, const struct hw_hop_row *first,
 			 const uint32_t *outermost_frame, uint32_t *parent)
@@ -225,7 +286,7 @@ static uint32_t add_hops(struct hw_calls *calls, const struct hw_hop_row *first,
 	if (is_in_runtime(result, first->reached) && !jumps_to_wrapper(calls, last))
 		return first->reached;
 	for (const struct hw_hop_row *hop = first; hop <= last; hop++) {
-		if (hop->kind != HW_HOP_TAIL_CALL)
+		if (hop->kind != HW_HOP_TAIL_CALL || is_hidden(calls, hop->location))
 			continue;
 		*parent =
 			result->locations.at[hop->location].after_call
@@ -253,6 +314,14 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	uint32_t hop = hw_map_get(hops, hw_pair(call, stack.location));
 	if (hop != HW_NONE)
 		stack.location = add_hops(calls, &result->hops.at[hop], outermost_frame, &parent);
+	if (is_hidden(calls, stack.location))
+		return parent != HW_NONE && calls->nodes.at[parent].python
+			       ? parent
+			       : hw_calls_child(calls, parent, HW_PSEUDO_INTERPRETER);
+	// That stand-in is only for stacks on which the interpreter runs no Python that is known.
+	if (parent != HW_NONE && calls->nodes.at[parent].function == HW_PSEUDO_INTERPRETER &&
+	    (function_at(calls, stack.location)->is_python || starts_main(calls, parent)))
+		parent = calls->nodes.at[parent].parent;
 	const struct hw_location_row *location = &result->locations.at[stack.location];
 	bool is_ours = is_in_runtime(result, stack.location);
 	if (is_ours && !location->after_call && !does_libcs_work(calls, stack.location))
@@ -288,6 +357,8 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 {
 	*calls = (struct hw_calls){.result = result,
 				   .platform = &hw_linux_platform,
+				   .shows_interpreter =
+					   hw_result_number(result, HW_FACT_SHOWS_INTERPRETER),
 				   .node_of_stack = hw_new_ids(result->stacks.count),
 				   .function_of_location = hw_new_ids(result->locations.count)};
 	add_functions(calls, result);
@@ -309,9 +380,16 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 	for (size_t i = result->hops.count; i-- > 0;)
 		*hw_map_at(&hops, hw_pair(result->hops.at[i].call, result->hops.at[i].reached)) =
 			(uint32_t)i;
-	for (size_t i = 0; i < result->stacks.count; i++)
-		calls->node_of_stack[i] = add_stack(calls, result, result->stacks.at[i],
-						    outermost_frame, inner_shown_as, &hops);
+	for (size_t i = 0; i < result->stacks.count; i++) {
+		struct hw_stack_row stack = result->stacks.at[i];
+		uint32_t node = calls->node_of_stack[i] =
+			add_stack(calls, result, stack, outermost_frame, inner_shown_as, &hops);
+		uint32_t call = stack.parent == HW_NONE ? HW_NONE
+							: result->stacks.at[stack.parent].location;
+		if (call != HW_NONE && function_at(calls, call)->is_interpreters &&
+		    calls->nodes.at[node].location == stack.location)
+			calls->nodes.at[node].is_interpreters_call = true;
+	}
 }
 
 void hw_calls_deinit(struct hw_calls *calls)

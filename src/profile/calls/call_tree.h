@@ -18,6 +18,7 @@ enum hw_pseudo {
 	HW_PSEUDO_NO_RANK,	  ///< An MPI rank has yet to start, or has ended.
 	HW_PSEUDO_MPI_WAIT,	  ///< Polling in a call of MPI that drew no sample.
 	HW_PSEUDO_KERNEL_POLLING, ///< A thread that the kernel runs in the process, only to poll.
+	HW_PSEUDO_INTERPRETER,	  ///< Python's, where none of its frames is known.
 	HW_PSEUDO_COUNT
 };
 
@@ -36,9 +37,13 @@ struct hw_function {
 	bool is_outlined; ///< An OpenMP body. It has its parent's name, if that is known.
 	bool wraps_locks; ///< By its name.
 	bool is_nameless; ///< Stripped, so that its name is an address or a module.
+	bool is_python;
+	bool is_interpreters; ///< Python's. It is on no stack, unless that is asked for.
 	enum hw_mpi_role mpi;
 	enum hw_lock_role lock_role;
 };
+
+enum hw_python_context { HW_OUTSIDE_PYTHON, HW_UNDER_INTERPRETER, HW_UNDER_PYTHON };
 
 /**
  * A place in a function, reached by one chain of calls. A parent comes before its children.
@@ -65,6 +70,8 @@ struct hw_node {
 	bool inlined, is_cut;
 	uint8_t polling;      ///< An hw_polling: what it means for a thread to be running here.
 	enum hw_mpi_role mpi; ///< Of the whole stack.
+	uint8_t python;	      ///< An hw_python_context, of the whole stack too.
+	bool is_interpreters_call; ///< Python's interpreter itself made the call.
 };
 
 struct hw_calls {
@@ -79,6 +86,7 @@ struct hw_calls {
 	uint32_t *instruction_of_location;	 ///< The result's row, or HW_NONE.
 	struct hw_map placeless, copies;
 	struct hw_arena names;
+	bool shows_interpreter;
 };
 
 /** `result`, whose locations all have frames, is borrowed. */

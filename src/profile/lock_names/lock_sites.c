@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "profile/calls/lock_calls.h"
 #include "profile/lock_names/lock_expressions.h"
+#include "profile/lock_names/python_expressions.h"
 #include "result/excerpts.h"
 
 #include <ctype.h>
@@ -77,10 +78,12 @@ static struct hw_lock_place read_site(struct hw_lock_places *places, uint32_t ow
 	const char *text = source_from(places, node, &room);
 	bool is_tail_caller = node->location != HW_NONE &&
 			      !calls->result->locations.at[node->location].after_call;
+	bool is_python = calls->functions.at[node->function].is_python;
 	HW_AUTO_FREE char *expression = !text		 ? NULL
+					: is_python	 ? hw_python_awaited_in(text).expression
 					: is_tail_caller ? last_expression_in_function(text)
 							 : hw_lock_expression(text);
-	if (text && !expression && !is_tail_caller && calls_lock)
+	if (text && !expression && !is_tail_caller && !is_python && calls_lock)
 		expression = hw_method_receiver(text);
 	return (struct hw_lock_place){
 		own, site, expression ? hw_arena_strdup(places->arena, expression) : NULL,
@@ -114,6 +117,15 @@ struct hw_lock_place hw_lock_place(struct hw_lock_places *places, uint32_t node)
 	place.node = own;
 	hw_vec_push(&places->of_nodes, place);
 	return place;
+}
+
+bool hw_python_line_takes_item(struct hw_lock_places *places, uint32_t node)
+{
+	HW_AUTO_FREE hw_buffer room = {0};
+	const char *text = source_from(places, &places->calls->nodes.at[node], &room);
+	struct hw_python_awaited awaited = hw_python_awaited_in(text ? text : "");
+	free(awaited.expression);
+	return awaited.takes_item;
 }
 
 void hw_lock_places_deinit(struct hw_lock_places *places)

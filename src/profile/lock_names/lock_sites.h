@@ -21,6 +21,8 @@ struct hw_lock_places {
 };
 
 struct hw_lock_place hw_lock_place(struct hw_lock_places *places, uint32_t node);
+/** Whether the node's own line, which is of Python, gets an item as from a queue. */
+bool hw_python_line_takes_item(struct hw_lock_places *places, uint32_t node);
 void hw_lock_places_deinit(struct hw_lock_places *places);
 
 /** What a futex is used as, by the names of the runtime's functions that wait on it. */

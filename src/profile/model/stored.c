@@ -106,6 +106,12 @@ struct hw_wanted_source hw_stored_source_wanted(const struct hw_profile *profile
 	return hw_source_wanted(&profile->result, row);
 }
 
+enum hw_language hw_stored_source_language(const struct hw_profile *profile,
+					   const struct hw_source_row *row)
+{
+	return hw_source_language(&profile->result, row);
+}
+
 void hw_stored_cutter_init(const struct hw_profile *profile, struct hw_cutter *ret)
 {
 	hw_cutter_init(ret, &profile->result);

@@ -67,10 +67,12 @@ struct hw_blocking_call hw_stored_call(const struct hw_profile *profile, uint32_
 struct hw_lock_sum hw_stored_sum(const struct hw_profile *profile, uint32_t sum);
 struct hw_metadata_note hw_stored_note(const struct hw_profile *profile, uint32_t id);
 
-/** hw_index_excerpts, hw_find_excerpts of every line, hw_source_wanted and hw_cutter_init. */
+/** hw_index_excerpts, hw_find_excerpts of every line, and what naming tells of a source. */
 void hw_stored_index_excerpts(const struct hw_profile *profile, hw_keyed_ids *ret);
 void hw_stored_excerpts(const struct hw_profile *profile, const hw_keyed_ids *index,
 			uint32_t source, hw_excerpts *ret);
 struct hw_wanted_source hw_stored_source_wanted(const struct hw_profile *profile,
 						const struct hw_source_row *row);
+enum hw_language hw_stored_source_language(const struct hw_profile *profile,
+					   const struct hw_source_row *row);
 void hw_stored_cutter_init(const struct hw_profile *profile, struct hw_cutter *ret);

@@ -6,6 +6,7 @@
 #include "profile/contention/turns.h"
 #include "profile/sync/parked_locks.h"
 #include "profile/sync/polled_locks.h"
+#include "profile/sync/python_waits.h"
 
 /** How a lock was waited on. */
 struct use {
@@ -268,13 +269,16 @@ void hw_find_contention(struct hw_syncs *syncs)
 	struct hw_locks *locks = syncs->locks;
 	const struct hw_scene scene = {syncs->calls, syncs->histories, syncs->model->activities,
 				       &syncs->model->waits};
+	HW_AUTO_FREE hw_ids parked = {0};
+	hw_sort_python_waits(syncs, &parked);
 	HW_AUTO_FREE struct use *uses = find_uses(syncs);
 	find_known_locks(syncs, &scene, uses);
 	HW_AUTO_VEC(struct hw_lock_wait) asked = {0};
 	HW_AUTO_FREE hw_ids ids = {0};
 	for (uint32_t id = 0; id < locks->waits.count; id++) {
 		struct hw_lock_wait wait = locks->waits.at[id];
-		if (!is_open_question(syncs, wait.lock, &uses[wait.lock]))
+		if (!is_open_question(syncs, wait.lock, &uses[wait.lock]) ||
+		    hw_is_python_wait(syncs, &wait))
 			continue;
 		wait.lock = uses[wait.lock].is_shared ? wait.lock : HW_NONE;
 		hw_vec_push(&asked, wait);
@@ -283,7 +287,6 @@ void hw_find_contention(struct hw_syncs *syncs)
 	HW_AUTO_FREE enum hw_verdict *verdicts = hw_new_array(enum hw_verdict, asked.count);
 	hw_judge_waits(&scene, locks, asked.at, asked.count, verdicts);
 	move_to_brackets(syncs, &ids, verdicts);
-	HW_AUTO_FREE hw_ids parked = {0};
 	for (size_t i = 0; i < asked.count; i++) {
 		if (verdicts[i] != HW_RESTS && asked.at[i].lock == HW_NONE)
 			hw_vec_push(&parked, ids.at[i]);

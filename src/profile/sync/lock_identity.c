@@ -3,7 +3,7 @@
 /** A C++ or Rust lock is neither initialized nor destroyed by any call. */
 static uint32_t member_used(struct hw_lock_identities *identities, const struct hw_sync_row *row)
 {
-	if (row->object == HW_NONE || row->stack == HW_NONE ||
+	if (row->object == HW_NONE || row->stack == HW_NONE || row->kind == HW_LOCK_GIL ||
 	    identities->result->objects.at[row->object].module != HW_NONE)
 		return HW_NONE;
 	return hw_lock_place(identities->places,
@@ -122,6 +122,8 @@ uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_
 		lock->kind = row->kind;
 	if (row->kind == HW_LOCK_USER && state->has_seen_wait && state->waited_as == HW_LOCK_FUTEX)
 		lock->kind = HW_LOCK_USER;
+	if (row->kind == HW_LOCK_GIL)
+		state->known_as = "GIL";
 	state->has_seen_wait = true;
 	state->waited_as = row->kind;
 	return id;

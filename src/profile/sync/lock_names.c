@@ -141,10 +141,10 @@ static char *name_by_place(struct namer *namer, const char *expression, const ch
 	struct hw_syncs *syncs = namer->syncs;
 	const struct hw_node *node = &syncs->calls->nodes.at[own];
 	const struct hw_function *function = hw_calls_function(syncs->calls, own);
-	if (expression)
+	if (expression && !function->is_python)
 		return hw_format("%s in %s", expression, function->name);
 	if (node->line)
-		return hw_format("%s in %s (%s:%u)", kind, function->name,
+		return hw_format("%s in %s (%s:%u)", expression ? expression : kind, function->name,
 				 hw_base_name(hw_result_text(syncs->result, node->file)),
 				 node->line);
 	if (node->location == HW_NONE)
@@ -168,14 +168,17 @@ static char *describe_by_place(struct namer *namer, const struct hw_lock *lock,
 	family->place = place.node;
 	if (lock->object == HW_NONE && lock->kind == HW_LOCK_TEAM)
 		return hw_strdup("idle OpenMP threads");
-	if (lock->object == HW_NONE && lock->kind == HW_LOCK_JOIN && evidence->joined != HW_NONE)
+	bool is_pythons = hw_calls_function(syncs->calls, place.node)->is_python;
+	if (lock->object == HW_NONE && lock->kind == HW_LOCK_JOIN && evidence->joined != HW_NONE &&
+	    !is_pythons)
 		return hw_format(
 			"join of %s",
 			syncs->threads->pools.at[syncs->threads->all.at[evidence->joined].pool]);
 	const struct hw_lock_traits *traits = hw_lock_traits(lock->kind);
 	bool is_parked = lock->object == HW_NONE && traits->is_exclusion;
-	bool has_expression = (lock->object != HW_NONE || is_parked) &&
-			      (lock->created != HW_NONE || evidence->has_expression);
+	bool has_expression =
+		(is_pythons ? lock->object == HW_NONE : lock->object != HW_NONE || is_parked) &&
+		(lock->created != HW_NONE || evidence->has_expression);
 	return name_by_place(namer, has_expression ? place.expression : NULL,
 			     is_parked ? "lock" : traits->name, place.node);
 }

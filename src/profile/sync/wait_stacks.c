@@ -67,7 +67,7 @@ static void choose_catch(const struct hw_syncs *syncs, struct hw_map *deepened,
 		return;
 	const struct hw_node *own = &syncs->calls->nodes.at[wait->node],
 			     *seen = &syncs->calls->nodes.at[node_of_catch(syncs, look)];
-	if (own->is_cut && !seen->is_cut)
+	if (own->is_cut && !seen->is_cut && seen->python >= own->python)
 		wait->node = node_of_catch(syncs, look);
 	else if (own->asker == seen->asker && own->asker != HW_NONE && own->via == seen->via)
 		*hw_map_at(deepened, wait->node) = node_of_catch(syncs, look);
@@ -169,6 +169,10 @@ static uint32_t node_of(const struct hw_syncs *syncs, const struct hw_wait *wait
 		return polls->at[hw_vec_rank(polls, key, wait->begin) - 1].id;
 	// One that polls is the same wait whether it is blocked or not.
 	if (known && (wait->caught == HW_NONE || known->spins))
+		return known->node;
+	// A look may have come too late for Python's frames.
+	const struct hw_node *nodes = syncs->calls->nodes.at;
+	if (known && wait->node != HW_NONE && nodes[known->node].python > nodes[wait->node].python)
 		return known->node;
 	return wait->node == HW_NONE ? unknown_place(syncs, wait) : wait->node;
 }

@@ -15,7 +15,7 @@ struct hw_sample_point {
 	uint32_t sample;  ///< Among the thread's, or HW_NONE for a stand-in.
 	uint32_t lender;  ///< The sample whose stack it has: its own, a neighbour, or HW_NONE.
 	uint16_t working; ///< How many threads were, once weighing has looked that up.
-	bool in_kernel, is_stolen;
+	bool in_kernel, is_stolen, is_echo;
 };
 
 typedef HW_VEC(struct hw_sample_point) hw_sample_points;
@@ -55,7 +55,8 @@ static inline void hw_add_sample_point(const struct hw_sampled_thread *thread,
 		.node = thread->calls->node_of_stack[sample->stack],
 		.sample = id,
 		.lender = id,
-		.in_kernel = sample->in_kernel};
+		.in_kernel = sample->in_kernel,
+		.is_echo = sample->is_echo};
 }
 
 /** However long a gap is, this many stand-ins show where it was. */

@@ -227,9 +227,15 @@ static void sort_into_lanes(const struct namer *namer)
 	hw_map_deinit(&groups);
 }
 
-/** The last name that a thread gives itself through an annotation stands above any other. */
+/** The last name that a thread gives itself through an annotation stands above Python's, and that
+ * above any other. */
 static void take_given_names(const struct namer *namer)
 {
+	hw_vec_each(event, &namer->result->events)
+		if (event->kind == HW_EVENT_PYTHON_NAME && event->text != HW_NONE &&
+		    !is_main(namer, event->thread))
+			namer->threads->all.at[event->thread].name =
+				hw_result_text(namer->result, event->text);
 	HW_AUTO_FREE uint64_t *named_at = hw_new_array(uint64_t, namer->threads->all.count);
 	hw_vec_each(note, &namer->result->notes) {
 		if (note->kind != HW_NOTE_THREAD_NAME || note->thread == HW_NONE ||

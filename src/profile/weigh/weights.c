@@ -197,7 +197,7 @@ static void weigh_stratum(struct weigher *weigher, struct stratum *stratum)
 			.lock_wait = HW_NONE,
 			.state = point->is_stolen ? HW_READY : HW_RUNNING,
 			.in_system = point->in_kernel || is_in_kernel_row(weigher, point),
-			.is_first = point->sample != HW_NONE,
+			.is_first = point->sample != HW_NONE && !point->is_echo,
 		};
 		lay_out(&weigher->work->weights->slices, &layer, &whole, until_ns - laid_ns);
 		laid_ns = until_ns;

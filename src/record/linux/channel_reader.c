@@ -131,6 +131,15 @@ void hw_timer_take_reading(const struct hw_observation *seen, enum hw_reading_ki
 						    .kind = kind}});
 }
 
+static const struct hw_capture *capture_of(struct hw_batch *batch, const struct hw_regs *regs,
+					   const uint64_t *copy, uint64_t python_words, size_t size)
+{
+	struct hw_python_words python = hw_take_python_words(copy, python_words, &size);
+	struct hw_capture *capture = hw_batch_capture(batch, regs, copy + python.count, size);
+	capture->python = python;
+	return capture;
+}
+
 static void take_sample(const struct hw_observation *seen, bool with_reading,
 			struct hw_batch *batch)
 {
@@ -143,8 +152,10 @@ static void take_sample(const struct hw_observation *seen, bool with_reading,
 	struct hw_observation taken = *seen;
 	taken.kind = HW_SAW_TIMER_SAMPLE;
 	taken.cpu = (uint16_t)sample->cpu;
-	taken.capture =
-		hw_batch_capture(batch, &regs, sample->stack, note->event.count - sizeof(*sample));
+	taken.capture = capture_of(batch, &regs, sample->words, sample->python_words,
+				   note->event.count - sizeof(*sample));
+	taken.is_thinned = false;
+	taken.only_lends = !note->a;
 	taken.in_kernel = sample->in_kernel;
 	taken.period_ns = (uint32_t)HW_MIN(HW_MAX(note->a, 1), UINT32_MAX);
 	hw_vec_push(&batch->seen, taken);
@@ -165,12 +176,15 @@ static void take_note(const struct hw_channel_reader *reader, struct hw_wire_not
 		take_sample(&seen, reader->reads_totals, batch);
 		return;
 	}
+	if (note->event.kind == HW_WIRE_PYTHON_CODE)
+		seen = (struct hw_observation){.kind = HW_SAW_PYTHON_CODE, .note = note};
 	const struct hw_wire_call *call = (const void *)note->bytes;
 	if ((note->event.kind == HW_WIRE_CREATE || note->event.kind == HW_WIRE_CRASH) &&
 	    size >= sizeof(*call)) {
 		struct hw_regs regs;
 		hw_regs_from_wire(&call->regs, &regs);
-		seen.capture = hw_batch_capture(batch, &regs, call->stack, size - sizeof(*call));
+		seen.capture = capture_of(batch, &regs, call->words, call->python_words,
+					  size - sizeof(*call));
 	}
 	hw_vec_push(&batch->seen, seen);
 }

@@ -23,11 +23,28 @@ enum hw_observation_kind {
 	HW_SAW_RUNTIME_EVENT,
 	HW_SAW_REAPED,
 	HW_SAW_ANNOTATIONS,
-	HW_SAW_ORDER, ///< From outside the program.
+	HW_SAW_PYTHON_CODE, ///< At time 0 and in no thread, so that it comes before any use.
+	HW_SAW_ORDER,	    ///< From outside the program.
 };
+
+/** A thread's Python frames, as wire/python.h has them. */
+struct hw_python_words {
+	const uint64_t *at;
+	size_t count;
+};
+
+/** Takes them off the front of what the runtime has copied. `claimed` is its count, untrusted. */
+static inline struct hw_python_words hw_take_python_words(const uint64_t *copy, uint64_t claimed,
+							  size_t *size)
+{
+	size_t count = HW_MIN(claimed, *size / sizeof(*copy));
+	*size -= count * sizeof(*copy);
+	return (struct hw_python_words){copy, count};
+}
 
 struct hw_capture {
 	struct hw_regs regs; ///< None is known if the thread has no 64-bit user context.
+	struct hw_python_words python;
 	size_t size;
 	uint8_t stack[]; ///< From SP up.
 };
@@ -80,6 +97,7 @@ struct hw_observation {
 		struct {
 			bool in_kernel;
 			bool is_thinned;    ///< Its stack was left out, to keep up.
+			bool only_lends;    ///< Its Python frames, to the samples of perf events.
 			uint32_t period_ns; ///< 0 for the usual one.
 		};
 		enum hw_switch_kind switch_kind;
@@ -144,13 +162,14 @@ static inline struct hw_observation *hw_batch_add(struct hw_batch *batch,
 }
 
 /** A capture in the batch, with a copy of `stack`. */
-static inline const struct hw_capture *
+static inline struct hw_capture *
 hw_batch_capture(struct hw_batch *batch, const struct hw_regs *regs, const void *stack, size_t size)
 {
 	// The arena would zero it first, which costs more than the copy.
 	struct hw_capture *capture = hw_realloc(NULL, 1, sizeof(*capture) + size);
 	hw_vec_push(&batch->copies, (char *)capture);
 	capture->regs = *regs;
+	capture->python = (struct hw_python_words){0};
 	capture->size = size;
 	if (size)
 		memcpy(capture->stack, stack, size);

@@ -38,6 +38,15 @@ static uint32_t module_of_jit_buffers(struct hw_modules *modules)
 	return id;
 }
 
+uint32_t hw_modules_python_file(struct hw_modules *modules, const char *path)
+{
+	HW_AUTO_FREE char *identity = hw_format("python %s", path);
+	uint32_t id;
+	if (find_or_add(modules, identity, path, HW_MODULE_PYTHON, &id))
+		modules->result->modules.at[id].modified = hw_date_ns();
+	return id;
+}
+
 /** Takes the file, and keeps it if it is a binary with that build id, or any if that is "". */
 static struct hw_error *adopt(struct hw_modules *modules, uint32_t id, struct hw_mapped_file file,
 			      const char *build_id)

@@ -29,6 +29,8 @@ struct hw_modules {
 /** Adds what a process has mapped to its address space. Returns whether it is a JIT buffer. */
 bool hw_modules_map(struct hw_modules *modules, uint32_t pid, const struct hw_seen_mapping *seen,
 		    struct hw_space *space);
+/** The module for a file of Python source. */
+uint32_t hw_modules_python_file(struct hw_modules *modules, const char *path);
 /** The result's location for an address in `mapping`, which may be NULL. */
 uint32_t hw_modules_location(struct hw_modules *modules, const struct hw_mapping *mapping,
 			     uint64_t runtime_addr, bool after_call);

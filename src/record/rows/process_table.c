@@ -8,6 +8,7 @@ static const struct hw_creation unknown_creation = {HW_NONE, HW_NONE};
 static void forget_process(struct hw_known_process *process)
 {
 	hw_space_deinit(&process->space);
+	hw_python_process_deinit(&process->python);
 	hw_map_deinit(&process->threads_by_handle);
 	hw_vec_deinit(&process->launches);
 }
@@ -39,8 +40,11 @@ static uint32_t add_process(struct hw_row_builder *builder, const struct hw_obse
 					   .last_to_exit = HW_NONE,
 					   .cut_name = HW_NONE};
 	process.is_in_rank = parent != HW_NONE && builder->processes.at[parent].is_in_rank;
-	if (parent != HW_NONE)
+	if (parent != HW_NONE) {
 		hw_space_copy(&process.space, &builder->processes.at[parent].space);
+		process.python.interpreter = builder->processes.at[parent].python.interpreter;
+		process.python.met_at = builder->processes.at[parent].python.met_at;
+	}
 	process.program = hw_jit_fork(
 		&builder->jit, parent == HW_NONE ? NULL : builder->processes.at[parent].program,
 		pid, seen->time);
@@ -155,6 +159,9 @@ void hw_note_mapping(struct hw_row_builder *builder, const struct hw_observation
 	if (hw_modules_map(&builder->modules, seen->pid, seen->mapping, &process->space) &&
 	    seen->mapping->kind != HW_MAPPED_STUBS)
 		process->program->generates_code = true;
+	if (builder->is_attached)
+		hw_python_examine(&builder->python, &process->python,
+				  hw_space_find(&process->space, seen->mapping->start), seen);
 	const char *file = hw_base_name(seen->mapping->path);
 	if (process->cut_name != HW_NONE &&
 	    hw_starts_with(file, hw_result_text(builder->result, process->cut_name))) {

@@ -14,7 +14,10 @@ void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *resul
 		.period_ns = period_ns,
 		.modules = {.result = result, .target = target, .runtime_path = runtime_path},
 		.jit = {.methods = {.result = result}, .perf_map_path = target->perf_map_path},
-		.stacks = {.modules = &builder->modules, .jit = &builder->jit},
+		.stacks = {.modules = &builder->modules,
+			   .jit = &builder->jit,
+			   .python.modules = &builder->modules},
+		.python = {.stacks = &builder->stacks},
 		.annotations = {.modules = &builder->modules, .origin = origin},
 		.syncs = {&builder->stacks, origin, .objects.modules = &builder->modules},
 		.calls = {.stacks = &builder->stacks, .origin = origin},
@@ -28,6 +31,7 @@ void hw_row_builder_deinit(struct hw_row_builder *builder)
 	hw_interner_deinit(&builder->annotations.labels);
 	hw_sync_sink_deinit(&builder->syncs);
 	hw_call_sink_deinit(&builder->calls);
+	hw_python_looks_deinit(&builder->python);
 	hw_stacks_deinit(&builder->stacks);
 	hw_jit_deinit(&builder->jit);
 	hw_modules_deinit(&builder->modules);
@@ -46,6 +50,29 @@ static uint32_t unwind(struct hw_row_builder *builder, uint32_t thread,
 				&builder->threads.at[thread].deep, seen);
 }
 
+static void note_python_name(struct hw_row_builder *builder, uint32_t thread,
+			     const struct hw_observation *seen, const char *name, size_t room)
+{
+	uint32_t text = hw_intern_bytes(&builder->result->strings, name, strnlen(name, room));
+	if (builder->threads.at[thread].python_name != text + 1)
+		hw_add_event(builder, seen, thread, HW_EVENT_PYTHON_NAME, text, HW_NONE);
+	builder->threads.at[thread].python_name = text + 1;
+}
+
+static uint32_t unwind_blocked(struct hw_row_builder *builder, uint32_t thread,
+			       const struct hw_observation *seen)
+{
+	struct hw_known_process *process = hw_process_of(builder, thread);
+	if (!hw_stacks_walk(&builder->stacks, &process->space, &builder->threads.at[thread].deep,
+			    seen))
+		return hw_stacks_cut(&builder->stacks, HW_CUT_UNKNOWN);
+	struct hw_python_look look =
+		hw_python_look_at(&builder->python, &process->python, &process->space, seen);
+	if (look.thread_name)
+		note_python_name(builder, thread, seen, look.thread_name, SIZE_MAX);
+	return hw_stacks_store(&builder->stacks, process->program, seen->time, look.frames);
+}
+
 static void note_wait(struct hw_row_builder *builder, uint32_t thread,
 		      const struct hw_observation *seen)
 {
@@ -58,7 +85,7 @@ static void note_wait(struct hw_row_builder *builder, uint32_t thread,
 		.deadline = hw_row_builder_time(builder, wait->deadline),
 		.object = HW_NONE,
 		.thread = thread,
-		.stack = unwind(builder, thread, seen),
+		.stack = unwind_blocked(builder, thread, seen),
 		.kind = (uint8_t)wait->kind,
 	};
 	row.call = hw_result_add_text(builder->result, wait->call);
@@ -144,6 +171,12 @@ static void note_runtime_event(struct hw_row_builder *builder, uint32_t id,
 	case HW_WIRE_JIT:
 		hw_jit_program_take_note(process->program, seen->time, seen->note);
 		break;
+	case HW_WIRE_PYTHON:
+		hw_python_announced(&builder->python, &process->python, seen);
+		break;
+	case HW_WIRE_PYTHON_NAME:
+		note_python_name(builder, id, seen, seen->note->bytes, seen->note->event.count);
+		break;
 	case HW_WIRE_CONNECTED:
 		builder->itt_connected = true;
 		break;
@@ -194,13 +227,20 @@ static void note_sample(struct hw_row_builder *builder, uint32_t thread,
 				    .in_kernel = seen->in_kernel};
 	if (seen->kind == HW_SAW_TIMER_SAMPLE)
 		row.source = builder->has_only_timer ? HW_SAMPLED_TIMER : HW_SAMPLED_KERNEL_TIMER;
+	if (seen->kind == HW_SAW_TIMER_SAMPLE && seen->only_lends) {
+		row.source = HW_SAMPLED_PYTHON;
+		row.period_ns = 0;
+	}
 	// As HW_SAMPLED_PAUSED, a timer's sample beside perf events would count as one of theirs.
-	if (!seen->capture && row.source == HW_SAMPLED_KERNEL_TIMER)
+	if (!seen->capture &&
+	    (row.source == HW_SAMPLED_KERNEL_TIMER || row.source == HW_SAMPLED_PYTHON))
 		return;
 	row.stack = unwind(builder, thread, seen);
 	if (row.source == HW_SAMPLED_PERF && row.period_ns >= builder->period_ns && seen->capture &&
 	    seen->capture->regs.known && builder->stacks.walk.end == HW_UNWIND_NO_MEMORY)
 		builder->cut_samples++;
+	if (row.source == HW_SAMPLED_PYTHON && !builder->stacks.python.functions.count)
+		return;
 	if (!seen->capture)
 		row.source = seen->is_thinned ? HW_SAMPLED_THINNED : HW_SAMPLED_PAUSED;
 	if (!seen->capture || !seen->capture->regs.known || !was_in_handler(builder))
@@ -276,7 +316,8 @@ static void note_about_thread(struct hw_row_builder *builder, const struct hw_ob
 
 void hw_row_builder_take(struct hw_row_builder *builder, const struct hw_observation *seen)
 {
-	if (seen->kind != HW_SAW_LOSS && seen->kind != HW_SAW_ORDER && (int32_t)seen->tid <= 0)
+	if (seen->kind != HW_SAW_LOSS && seen->kind != HW_SAW_ORDER &&
+	    seen->kind != HW_SAW_PYTHON_CODE && (int32_t)seen->tid <= 0)
 		return; // The system has no id for the thread that means anything to us.
 	switch (seen->kind) {
 	case HW_SAW_SAMPLE:
@@ -292,6 +333,10 @@ void hw_row_builder_take(struct hw_row_builder *builder, const struct hw_observa
 		break;
 	case HW_SAW_REAPED:
 		hw_note_reaped(builder, seen);
+		break;
+	case HW_SAW_PYTHON_CODE:
+		hw_python_rows_learn(&builder->stacks.python, seen->note->bytes,
+				     seen->note->event.count);
 		break;
 	case HW_SAW_LOSS:
 		hw_vec_push(&builder->result->losses,

@@ -2,6 +2,7 @@
 #pragma once
 #include "record/rows/annotations.h"
 #include "record/rows/calls.h"
+#include "record/rows/python_looks.h"
 #include "record/rows/syncs.h"
 
 /** What a thread gave pthread_create, for the thread that is about to appear. */
@@ -12,6 +13,7 @@ struct hw_creation {
 struct hw_known_process {
 	struct hw_space space;
 	struct hw_jit_program *program; ///< Borrowed from the row builder's `jit`.
+	struct hw_python_process python;
 	struct hw_map threads_by_handle;
 	HW_VEC(struct hw_creation) launches; ///< By the runtime's numbers.
 	uint32_t memory;		     ///< As the objects number them.
@@ -27,6 +29,7 @@ struct hw_known_thread {
 	struct hw_deep_stack deep;
 	struct hw_annotator annotator;
 	struct hw_recent_blocks blocks;
+	uint32_t python_name; ///< The result's text, plus 1; or 0.
 };
 
 struct hw_row_builder {
@@ -41,8 +44,10 @@ struct hw_row_builder {
 	struct hw_annotations_sink annotations;
 	struct hw_sync_sink syncs;
 	struct hw_call_sink calls;
+	struct hw_python_looks python;
 	_Atomic uint64_t cut_samples; ///< For want of stack bytes. A source may read it.
 	bool itt_connected;
+	bool is_attached;	    ///< To a running process, which has no runtime.
 	bool finds_ranks;	    ///< The command may be an MPI launcher.
 	bool has_only_timer;	    ///< Else the timer's samples add to those of perf events.
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.

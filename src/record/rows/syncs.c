@@ -10,7 +10,7 @@
 #define RELEASE_RUN_NS 20000
 
 _Static_assert((int)HW_ON_TASK_DONE == HW_SYNC_TASK_DONE && (int)HW_ON_HELD == HW_SYNC_HELD &&
-		       (int)HW_ON_NAME == HW_SYNC_NAME && (int)HW_A_TEAM == HW_LOCK_TEAM,
+		       (int)HW_ON_NAME == HW_SYNC_NAME && (int)HW_A_GIL == HW_LOCK_GIL,
 	       "the wire's numbers are stored as they are");
 
 enum { TALLY_COUNT = 16 };
@@ -82,18 +82,24 @@ static uint32_t stack_of(struct stream *stream, const struct hw_wire_sync *sync)
 		mix(mix(mix(stream->sender->memory, code ? code->module : HW_NONE), sync->site),
 		    head->action == HW_ON_RELEASE ? sync->other : 0);
 	uint64_t path = mix(site, hw_pair(stream->sender->thread, head->depth));
-	const uint64_t keys[] = {mix(path, head->address), path, site};
+	// Python's threads all come through the same few sites, so none may borrow from another.
+	bool is_python = head->flags & HW_IS_UNDER_PYTHON;
+	const uint64_t keys[] = {mix(path, head->address), path,
+				 is_python ? mix(site, stream->sender->thread) : site};
+	size_t first = is_python && !head->depth ? HW_COUNT(keys) - 1 : 0,
+	       end = HW_COUNT(keys) - (is_python && head->depth);
 	size_t size;
 	const void *call = payload_of(sync, &size);
 	struct hw_recent_stack *recent = stream->syncs->recent;
-	for (size_t i = 0; size < sizeof(struct hw_wire_call) && i < HW_COUNT(keys); i++)
+	for (size_t i = first; size < sizeof(struct hw_wire_call) && i < end; i++)
 		if (recent[keys[i] % HW_RECENT_STACKS].key == keys[i])
 			return recent[keys[i] % HW_RECENT_STACKS].stack;
 	uint32_t stack = hw_stack_of_wrapper(
 		stream->syncs->stacks, stream->sender, stream->seen,
 		&(struct hw_wrapped_call){
 			sync->site, head->action == HW_ON_RELEASE ? sync->other : 0, call, size});
-	for (size_t i = 0; i < HW_COUNT(keys); i++)
+	for (size_t i = 0;
+	     i < HW_COUNT(keys) && (!is_python || size >= sizeof(struct hw_wire_call)); i++)
 		recent[keys[i] % HW_RECENT_STACKS] = (struct hw_recent_stack){keys[i], stack};
 	return stack;
 }

@@ -47,7 +47,9 @@ static uint32_t find_wrapper(struct hw_stacks *stacks, const struct hw_sync_send
 		hw_realloc(NULL, 1, sizeof(*capture) + call->size);
 	hw_regs_from_wire(&call->copy->regs, &capture->regs);
 	capture->size = call->size - sizeof(*call->copy);
-	memcpy(capture->stack, call->copy->stack, capture->size);
+	capture->python =
+		hw_take_python_words(call->copy->words, call->copy->python_words, &capture->size);
+	memcpy(capture->stack, call->copy->words + capture->python.count, capture->size);
 	seen.capture = capture;
 	uint32_t wrapper =
 		hw_stacks_unwind(stacks, sender->space, sender->program, sender->deep, &seen);

@@ -5,6 +5,8 @@
 
 /** A stamp counts in 0.25 to 1 ns, so a thread earns one copy of its stack in 30 to 130 µs. */
 enum { COPY_PERIOD = 1 << 17, COPY_BURST = 128 };
+/** 0.1 to 0.5 ms, beside which the reading of Python's frames is a small cost. */
+enum { LONG_CALL = 1 << 19 };
 
 static bool may_copy_stack(uint64_t now)
 {
@@ -16,14 +18,14 @@ static bool may_copy_stack(uint64_t now)
 }
 
 /** A fork's child and the threads of a pool have the same tags, and so learn from each other. */
-static uint32_t tag_of(const struct hw_call *call, uintptr_t sp)
+static uint32_t tag_of(const struct hw_call *call, uintptr_t sp, uint32_t python_hash)
 {
 	enum { SAME_IN_EVERY_THREAD = 0xfff };
 	static _Atomic uint64_t program;
 	if (!program)
 		program = call->ended;
 	uint64_t hash = hw_mix(hw_mix(program + hw_unloads, (uintptr_t)call->site),
-			       sp & SAME_IN_EVERY_THREAD);
+			       (sp & SAME_IN_EVERY_THREAD) | (uint64_t)python_hash << 32);
 	return (uint32_t)(hash >> 32) | 1U << 31;
 }
 
@@ -58,8 +60,12 @@ void hw_send_call(enum hw_wire_kind event_kind, const struct hw_call *call,
 		return;
 	struct hw_wire_regs regs;
 	hw_capture_regs(&regs);
-	uint32_t tag = tag_of(call, regs.sp), stack = find_known_stack(channel, tag, regs.sp);
-	size_t copy_size = !stack && may_copy_stack(call->ended) ? hw_call_size(&regs) : 0;
+	HW_PYTHON_FRAMES(python);
+	hw_python_find(&python, regs.sp,
+		       call->ended - call->began > LONG_CALL ? HW_NEEDED : HW_IF_AFFORDABLE);
+	uint32_t tag = tag_of(call, regs.sp, python.hash),
+		 stack = find_known_stack(channel, tag, regs.sp);
+	size_t copy_size = !stack && may_copy_stack(call->ended) ? hw_call_size(&regs, &python) : 0;
 	struct hw_wire_wait *wait =
 		hw_call_event_begin(event_kind, sizeof(*wait) + copy_size, call->ended);
 	if (!wait)
@@ -74,6 +80,6 @@ void hw_send_call(enum hw_wire_kind event_kind, const struct hw_call *call,
 	wait->kind = result.kind;
 	wait->outcome = result.outcome;
 	if (copy_size)
-		hw_copy_call((struct hw_wire_call *)(wait + 1), &regs, copy_size);
+		hw_copy_call((struct hw_wire_call *)(wait + 1), &regs, &python, copy_size);
 	hw_event_end(&wait->event);
 }

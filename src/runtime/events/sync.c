@@ -33,10 +33,11 @@ static void spend(uint64_t *full, uint64_t now, uint64_t period)
 
 /** A busy site has an allowance of its own, so that a rare one always gets its stack. */
 static bool may_copy_stack(enum hw_wire_action action, const struct hw_sync_call *call,
-			   uint64_t now)
+			   uint32_t python_hash, uint64_t now)
 {
+	// Python makes a new lock for many a wait.
 	uint64_t hash = hw_mix(hw_mix((uintptr_t)call->site, (uintptr_t)call->frame),
-			       (uintptr_t)call->lock);
+			       python_hash ? python_hash : (uintptr_t)call->lock);
 	size_t site = hash % SITE_COUNT;
 	uint16_t tag = (uint16_t)(hash >> 48);
 	// A condition's waiter holds its mutex while the copy is made.
@@ -117,13 +118,27 @@ static void send(enum hw_wire_action action, const struct hw_sync_call *call, ui
 	hw_capture_regs(&regs);
 	uint32_t hold_count = action == HW_ON_WAIT ? known_holds() : 0;
 	size_t size = sizeof(struct hw_wire_sync) + hold_count * sizeof(struct hw_wire_hold);
-	size_t copy_size = action != HW_ON_HELD && call->site && may_copy_stack(action, call, time)
-				   ? hw_call_size(&regs)
+	bool has_stack = action != HW_ON_HELD && call->site;
+	HW_PYTHON_FRAMES(python);
+	// Only its frames say whether Python waits on a semaphore for a lock, a queue or a thread.
+	if (has_stack)
+		hw_python_find(&python, regs.sp,
+			       action == HW_ON_WAIT && call->object == HW_A_SEMAPHORE
+				       ? HW_NEEDED
+				       : HW_IF_AFFORDABLE);
+	has_stack &= python.hash || !python.is_python_thread;
+	size_t copy_size = has_stack && may_copy_stack(action, call, python.hash, time)
+				   ? hw_call_size(&regs, &python)
 				   : 0;
 	struct hw_wire_sync *sync =
 		(struct hw_wire_sync *)begin(action, call, size + copy_size, time);
 	if (!sync)
 		return;
+	if (python.is_python_thread) {
+		sync->head.flags |= HW_IS_UNDER_PYTHON;
+		sync->head.depth =
+			python.hash ? ((uint32_t)(uintptr_t)call->frame ^ python.hash) | 1 : 0;
+	}
 	sync->head.event.count = owner;
 	sync->head.hold_count = (uint8_t)hold_count;
 	sync->site = (uintptr_t)call->site;
@@ -132,7 +147,8 @@ static void send(enum hw_wire_action action, const struct hw_sync_call *call, ui
 		sync->holds[age] = (struct hw_wire_hold){(uintptr_t)hold_at(age)->lock,
 							 (uintptr_t)hold_at(age)->site};
 	if (copy_size)
-		hw_copy_call((struct hw_wire_call *)&sync->holds[hold_count], &regs, copy_size);
+		hw_copy_call((struct hw_wire_call *)&sync->holds[hold_count], &regs, &python,
+			     copy_size);
 	hw_event_end(&sync->head.event);
 }
 

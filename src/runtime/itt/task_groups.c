@@ -37,7 +37,8 @@ static void send_with_stack(enum hw_wire_action action, const void *group, const
 {
 	enum { MOST_WORDS = 64, LOWEST_CODE = 1 << 22, ADDRESS_BITS = 47, NEAR_STACK = 1 << 20 };
 	struct hw_wire_regs regs = {.sp = (uintptr_t)frame};
-	size_t count = (hw_call_size(&regs) - sizeof(regs)) / sizeof(*frame);
+	size_t count = hw_stack_above(regs.sp);
+	count = (count < HW_WIRE_MAX_STACK ? count : HW_WIRE_MAX_STACK) / sizeof(*frame);
 	uint64_t hash = regs.sp;
 	for (size_t i = 0; i < count && i < MOST_WORDS; i++)
 		if (frame[i] % 16 && frame[i] >= LOWEST_CODE && !(frame[i] >> ADDRESS_BITS) &&

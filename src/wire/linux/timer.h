@@ -10,7 +10,13 @@ enum hw_timer_use {
 	HW_TIMER_UNUSED,
 	HW_TIMER_FOR_KERNEL, ///< Only for the ticks in kernel mode, which perf events drop.
 	HW_TIMER_FOR_ALL,    ///< There are no perf events.
+	HW_TIMER_FOR_PYTHON, ///< Perf events have every sample, but no Python frames.
 };
+
+static inline bool hw_timer_starts_at_load(unsigned use)
+{
+	return use == HW_TIMER_FOR_KERNEL || use == HW_TIMER_FOR_ALL;
+}
 
 /** A thread's own, up to the event. They start the `bytes` of each note below. */
 struct hw_wire_totals {
@@ -18,12 +24,16 @@ struct hw_wire_totals {
 	uint32_t waits, preemptions;
 };
 
-/** Of HW_WIRE_SAMPLE, where `a` is the CPU time that it stands for. */
+/**
+ * Of HW_WIRE_SAMPLE, where `a` is the CPU time that it stands for. That is 0 if perf events count
+ * the time, and this only brings Python's frames.
+ */
 struct hw_wire_sample {
 	struct hw_wire_totals totals;
 	uint32_t cpu, in_kernel;
 	uint64_t regs[HW_CONTEXT_REGS];
-	uint64_t stack[]; ///< From SP up.
+	uint64_t python_words;
+	uint64_t words[]; ///< As in hw_wire_call.
 };
 
 /**

@@ -73,12 +73,12 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 		return hw_error_new(
 			"cannot record: %s; use Linux's own, as `docker run --runtime runc` does",
 			blindness);
-	engine->timer_use = engine->is_timer			      ? HW_TIMER_FOR_ALL
-			    : engine->perf.samples_kernel || !command ? HW_TIMER_UNUSED
-								      : HW_TIMER_FOR_KERNEL;
+	engine->timer_use = engine->is_timer		  ? HW_TIMER_FOR_ALL
+			    : !command			  ? HW_TIMER_UNUSED
+			    : engine->perf.samples_kernel ? HW_TIMER_FOR_PYTHON
+							  : HW_TIMER_FOR_KERNEL;
 	// Where the timer is all there is, a run without it would have no samples.
-	engine->forgoes_timer =
-		engine->timer_use == HW_TIMER_FOR_KERNEL && choice == HW_ENGINE_PERF_ALONE;
+	engine->forgoes_timer = !engine->is_timer && command && choice == HW_ENGINE_PERF_ALONE;
 	if (engine->forgoes_timer)
 		engine->timer_use = HW_TIMER_UNUSED;
 	engine->is_unsafe = command && engine->timer_use && choice != HW_ENGINE_TIMER &&
@@ -92,9 +92,16 @@ struct hw_error *hw_engine_init(struct hw_engine *engine, enum hw_engine_choice 
 	return NULL;
 }
 
-static const char *loss_without_timer(const struct hw_engine *engine)
+/** NULL if nothing is lost. */
+static const char *loss_without_timer(const struct hw_engine *engine, bool has_python)
 {
-	return engine->is_timer ? "CPU time is [unsampled]" : "kernel time stays in [kernel]";
+	if (engine->is_timer)
+		return "CPU time is [unsampled]";
+	if (engine->perf.samples_kernel)
+		return has_python ? "running threads lack Python's frames" : NULL;
+	return has_python
+		       ? "kernel time stays in [kernel], and running threads lack Python's frames"
+		       : "kernel time stays in [kernel]";
 }
 
 char *hw_engine_explain(const struct hw_engine *engine, bool has_runtime)
@@ -122,15 +129,6 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 	hw_result_set_number(result, HW_FACT_TICK, kernel_tick_ns());
 	hw_result_set_number(result, HW_FACT_SAMPLES_KERNEL,
 			     engine->is_timer || engine->perf.samples_kernel);
-	if (engine->is_unsafe)
-		hw_result_warn(result,
-			       "This kernel's CPU timers can end a wait with EINTR, so none was "
-			       "used and %s. `--engine timer` takes that risk.",
-			       loss_without_timer(engine));
-	if (engine->forgoes_timer)
-		hw_result_warn(result,
-			       "The timer needs an alternate signal stack, so it was off and %s.",
-			       loss_without_timer(engine));
 	if (!engine->is_timer) {
 		engine->perf.deep_copies.cut_samples = &builder->cut_samples;
 		collector->source =
@@ -149,7 +147,7 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 }
 
 void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,
-			struct hw_result *result)
+			bool has_python, struct hw_result *result)
 {
 	static const char *const causes[HW_GAP_COUNT] = {
 		[HW_GAP_SANDBOX] = "the program has a seccomp filter of its own",
@@ -168,17 +166,32 @@ void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel 
 		[HW_GAP_UNKNOWN_IDS] = "a process entered a pid namespace with no /proc in sight",
 	};
 	hw_new_cpus_note_end(&engine->perf.new_cpus, result);
+	const char *loss = loss_without_timer(engine, has_python);
+	if (engine->is_unsafe && loss)
+		hw_result_warn(result,
+			       "This kernel's CPU timers can end a wait with EINTR, so none was "
+			       "used and %s. `--engine timer` takes that risk.",
+			       loss);
+	if (engine->forgoes_timer && loss)
+		hw_result_warn(result,
+			       "The timer needs an alternate signal stack, so it was off and %s.",
+			       loss);
 	for (unsigned gap = 0; gap < HW_GAP_COUNT; gap++) {
 		if (!(channel->gaps >> gap & 1))
 			continue;
-		if (gap >= HW_GAP_NO_CLOCK)
+		if (gap == HW_GAP_NO_READING)
+			hw_result_warn(
+				result,
+				"Python is shown by its native frames alone, since a sandbox "
+				"refuses process_vm_readv, by which they are read safely.");
+		else if (gap >= HW_GAP_NO_CLOCK)
 			hw_result_warn(
 				result,
 				"Tasks, pauses, joins and who held locks went unseen where %s.",
 				causes[gap]);
-		else if (engine->timer_use)
+		else if (engine->timer_use && loss)
 			hw_result_warn(result, "The timer was off where %s. There, %s.",
-				       causes[gap], loss_without_timer(engine));
+				       causes[gap], loss);
 	}
 	if (channel->is_bypassed)
 		hw_result_warn(result,

@@ -29,5 +29,5 @@ void hw_engine_begin(struct hw_engine *engine, pid_t command, const char *name,
 char *hw_engine_explain(const struct hw_engine *engine, bool has_runtime);
 /** Warns of the threads that had no timer. */
 void hw_engine_note_end(const struct hw_engine *engine, const struct hw_channel *channel,
-			struct hw_result *result);
+			bool has_python, struct hw_result *result);
 void hw_engine_deinit(struct hw_engine *engine);

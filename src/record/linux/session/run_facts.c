@@ -188,6 +188,7 @@ void hw_note_end(struct hw_recording *recording)
 	}
 	note_what_was_hidden(recording);
 	hw_census_note_end(&collector->census, recording->engine.is_timer, result);
-	hw_engine_note_end(&recording->engine, collector->reader->channel, result);
+	hw_engine_note_end(&recording->engine, collector->reader->channel,
+			   recording->builder.python.has_met_python, result);
 	hw_result_set_number(result, HW_FACT_LOST_NOTES, collector->reader->channel->lost);
 }

@@ -1,5 +1,6 @@
 #include "runtime/linux/calls/timing.h"
 
+#include "runtime/events/python.h"
 #include "runtime/events/sync.h"
 #include "wire/linux/timer.h"
 
@@ -45,11 +46,13 @@ static bool has_blocked(bool is_likely)
 	return blocks && (blocks > lock_waits || is_likely);
 }
 
-/** Beside perf events the recorder knows when a thread blocked, and asking would only cost time. */
+/** Beside perf events the recorder knows when a thread blocked. Asking only spares Python's frames.
+ */
 static bool may_have_blocked(bool is_likely)
 {
 	const struct hw_channel *channel = hw_channel();
-	return channel && (channel->timer_use != HW_TIMER_FOR_ALL || has_blocked(is_likely));
+	return channel && ((channel->timer_use != HW_TIMER_FOR_ALL && !hw_runs_python) ||
+			   has_blocked(is_likely));
 }
 
 void hw_report_wait(const struct hw_call *call, struct hw_call_result result, bool is_likely)

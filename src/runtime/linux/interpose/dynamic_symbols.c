@@ -81,6 +81,7 @@ static bool are_equal(const char *a, const char *b)
 struct symbol {
 	const char *name, *version; ///< NULL for the default version.
 	const ElfW(Sym) * *found;   ///< Optional.
+	bool may_be_data;
 };
 
 static bool is_version(const struct hw_loaded_module *module, unsigned number, const char *wanted)
@@ -114,7 +115,8 @@ static void *function_if_named(const struct hw_loaded_module *module, uint32_t i
 	const char *strings = table_of(module, DT_STRTAB);
 	int type = ELF64_ST_TYPE(symbol->st_info);
 	if (symbol->st_shndx == SHN_UNDEF ||
-	    (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE) ||
+	    (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_NOTYPE &&
+	     (type != STT_OBJECT || !wanted.may_be_data)) ||
 	    !are_equal(strings + symbol->st_name, wanted.name) ||
 	    !has_version(module, index, wanted.version))
 		return NULL;
@@ -160,11 +162,16 @@ void *hw_module_function(const struct hw_loaded_module *module, const char *name
 	return find_function(module, (struct symbol){.name = name});
 }
 
+void *hw_module_export(const struct hw_loaded_module *module, const char *name)
+{
+	return find_function(module, (struct symbol){.name = name, .may_be_data = true});
+}
+
 const ElfW(Sym) * hw_module_symbol(const struct hw_loaded_module *module, const char *name,
 				   const char *version)
 {
 	const ElfW(Sym) *found = NULL;
-	find_function(module, (struct symbol){name, version, &found});
+	find_function(module, (struct symbol){name, version, .found = &found});
 	return found;
 }
 
@@ -184,7 +191,7 @@ static bool defines_next(const struct hw_loaded_module *module, void *context)
 
 void *hw_next_function(const char *name, const char *version)
 {
-	struct next_search search = {{name, version, NULL}, false, NULL};
+	struct next_search search = {{.name = name, .version = version}, false, NULL};
 	struct hw_loaded_module module;
 	dl_iterate_phdr(visit, &(struct search){defines_next, &search, &module, true});
 	return search.function;

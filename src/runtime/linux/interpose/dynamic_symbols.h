@@ -38,6 +38,8 @@ static inline bool hw_is_own_code(const void *address)
 
 /** The default version of a function that it defines, or NULL. */
 void *hw_module_function(const struct hw_loaded_module *module, const char *name);
+/** Likewise, of a function or a variable. */
+void *hw_module_export(const struct hw_loaded_module *module, const char *name);
 /** Its entry for that version of a function, or NULL. */
 const ElfW(Sym) * hw_module_symbol(const struct hw_loaded_module *module, const char *name,
 				   const char *version);

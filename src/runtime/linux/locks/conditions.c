@@ -4,6 +4,8 @@
 #include "runtime/linux/interpose/recent.h"
 #include "runtime/linux/interpose/wrap.h"
 #include "runtime/linux/locks/glibc.h"
+#include "runtime/linux/python/gil.h"
+#include "runtime/linux/python/interpreter.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -50,6 +52,14 @@ _Static_assert(sizeof(cnd_t) == sizeof(pthread_cond_t), "a pthread condition");
 		woken_;                                                                        \
 	})
 
+#define WAIT_FOR_GIL(condition, real)                     \
+	({                                                \
+		hw_gil_before_wait(CONDITION(condition)); \
+		int woken_ = real;                        \
+		hw_gil_after_wait(CONDITION(condition));  \
+		woken_;                                   \
+	})
+
 /** Sent first, as the waiter may run at once on this CPU. */
 #define WAKE(condition, action, real)                                                 \
 	({                                                                            \
@@ -62,7 +72,11 @@ _Static_assert(sizeof(cnd_t) == sizeof(pthread_cond_t), "a pthread condition");
 
 HW_EXPORT int pthread_cond_init(pthread_cond_t *cond, const pthread_condattr_t *cond_attr)
 {
-	return HW_INIT(CONDITION(cond), HW_REAL(pthread_cond_init)(cond, cond_attr));
+	HW_PASS_ON_IF_ASIDE(HW_REAL(pthread_cond_init)(cond, cond_attr));
+	int status = HW_REAL(pthread_cond_init)(cond, cond_attr);
+	if (status == 0 && !hw_gil_claims_new(cond, __builtin_return_address(0)))
+		hw_sync_send(HW_ON_INIT, CONDITION(cond), 0);
+	return status;
 }
 
 HW_EXPORT int pthread_cond_destroy(pthread_cond_t *cond)
@@ -72,12 +86,16 @@ HW_EXPORT int pthread_cond_destroy(pthread_cond_t *cond)
 
 HW_EXPORT int pthread_cond_wait(pthread_cond_t *cond, pthread_mutex_t *mutex)
 {
+	if (hw_is_gils(cond))
+		return WAIT_FOR_GIL(cond, HW_REAL(pthread_cond_wait)(cond, mutex));
 	return WAIT_ON_CONDITION(cond, mutex, HW_REAL(pthread_cond_wait)(cond, mutex));
 }
 
 HW_EXPORT int pthread_cond_timedwait(pthread_cond_t *cond, pthread_mutex_t *mutex,
 				     const struct timespec *abstime)
 {
+	if (hw_is_gils(cond))
+		return WAIT_FOR_GIL(cond, HW_REAL(pthread_cond_timedwait)(cond, mutex, abstime));
 	return WAIT_ON_CONDITION(cond, mutex,
 				 HW_REAL(pthread_cond_timedwait)(cond, mutex, abstime));
 }
@@ -91,6 +109,12 @@ HW_EXPORT int pthread_cond_clockwait(pthread_cond_t *cond, pthread_mutex_t *mute
 
 HW_EXPORT int pthread_cond_signal(pthread_cond_t *cond)
 {
+	if (hw_is_gils(cond)) {
+		bool had_waiters = hw_condition_has_waiters(cond);
+		int status = HW_REAL(pthread_cond_signal)(cond);
+		hw_gil_signalled(CONDITION(cond), had_waiters);
+		return status;
+	}
 	return WAKE(cond, HW_ON_RELEASE, HW_REAL(pthread_cond_signal)(cond));
 }
 
@@ -148,14 +172,21 @@ HW_EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier)
 	return HW_WAIT(BARRIER(barrier), NULL, 0, HW_REAL(pthread_barrier_wait)(barrier), true);
 }
 
+/** Python makes one for each of its locks, and for many a wait. The line that waits names them. */
+#define IS_PYTHONS() hw_is_interpreters_code(__builtin_return_address(0))
+
 HW_EXPORT int sem_init(sem_t *sem, int pshared, unsigned value)
 {
+	if (IS_PYTHONS())
+		return HW_REAL(sem_init)(sem, pshared, value);
 	return HW_INIT(SEMAPHORE(sem), HW_REAL(sem_init)(sem, pshared, value));
 }
 
 /** libc does not read it, so it may be NULL or unmapped, as after sem_close. */
 HW_EXPORT int sem_destroy(sem_t *sem)
 {
+	if (IS_PYTHONS())
+		return HW_REAL(sem_destroy)(sem);
 	return HW_DESTROY(HW_SYNC_CALL(sem, HW_A_SEMAPHORE, false), HW_REAL(sem_destroy)(sem));
 }
 

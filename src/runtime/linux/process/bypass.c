@@ -5,6 +5,7 @@
 #include "runtime/linux/interpose/dynamic_symbols.h"
 #include "runtime/linux/libc.h"
 #include "runtime/linux/own_calls.h"
+#include "wire/linux/timer.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -36,7 +37,8 @@ void hw_redirect_to_wrapper(const char *name, const char *const *versions, void 
 	const struct hw_channel *channel = hw_channel();
 	struct hw_loaded_module libc;
 	// A library between us and libc may look for its own next function, and must not find ours.
-	if (!channel || !channel->timer_use || !hw_is_libcs(real) || !hw_module_at(real, &libc))
+	if (!channel || !hw_timer_starts_at_load(channel->timer_use) || !hw_is_libcs(real) ||
+	    !hw_module_at(real, &libc))
 		return;
 	for (; *versions; versions++) {
 		const ElfW(Sym) *symbol = hw_module_symbol(&libc, name, *versions);

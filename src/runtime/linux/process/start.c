@@ -20,7 +20,8 @@ void hw_on_connect(const struct hw_channel *channel, const char *status)
 	// A debugger would stop at a crash twice, and a tracer would print each of the timer's
 	// signals.
 	if (!hw_status_number(status, "\nTracerPid:"))
-		hw_crash_handler_install(channel->timer_use && channel->timer_period_ns);
+		hw_crash_handler_install(hw_timer_starts_at_load(channel->timer_use) &&
+					 channel->timer_period_ns);
 	else if (hw_sampler_stop(HW_GAP_TRACED))
 		hw_note_gap(HW_GAP_TRACED);
 }

@@ -143,7 +143,7 @@ void hw_announce_unmapped(void)
 
 void hw_announce_image(const struct hw_channel *channel)
 {
-	if (!channel->timer_use)
+	if (!hw_timer_starts_at_load(channel->timer_use))
 		return;
 	uint32_t pid = (uint32_t)HW_SYSCALL(SYS_getpid);
 	announced_space = hw_own_space;

@@ -20,14 +20,18 @@ static long change_action(int signal_number, const struct hw_kernel_action *acti
 static void send_crash(int signal_number, uint64_t address, const ucontext_t *context)
 {
 	hw_announce_if_vforked();
+	struct hw_wire_regs regs = hw_regs_of_context(context);
+	HW_PYTHON_FRAMES(python);
+	hw_python_find(&python, regs.sp, HW_NEEDED);
+	hw_python_name(&python);
 	struct hw_lone_note lone;
 	if (!hw_lone_begin(&lone, HW_WIRE_CRASH, (uint64_t)signal_number, address))
 		return;
-	struct hw_wire_regs regs = hw_regs_of_context(context);
 	struct hw_wire_call *call = lone.bytes;
 	call->regs = regs;
-	hw_lone_end(&lone,
-		    sizeof(*call) + hw_copy_interrupted(call->stack, regs.sp, HW_WIRE_MAX_STACK));
+	call->python_words = python.word_count;
+	hw_lone_end(&lone, sizeof(*call) + hw_copy_interrupted(call->words, regs.sp, &python,
+							       HW_WIRE_MAX_STACK));
 }
 
 static void on_crash(int signal_number, siginfo_t *info, void *context)

@@ -48,8 +48,15 @@ static void delete_timer(struct hw_seat *seat)
 		HW_SYSCALL(SYS_timer_delete, timer - 1);
 }
 
+/** With a `weight_ns` of 0 it is sent only if it has Python frames, for perf events to borrow. */
 static void send_sample(const ucontext_t *context, uint64_t weight_ns, bool in_kernel)
 {
+	uintptr_t sp = hw_regs_of_context(context).sp;
+	HW_PYTHON_FRAMES(python);
+	hw_python_find(&python, sp, HW_IF_AFFORDABLE);
+	hw_python_name(&python);
+	if (!weight_ns && !python.word_count)
+		return;
 	struct hw_lone_note lone;
 	if (!hw_lone_begin(&lone, HW_WIRE_SAMPLE, weight_ns, 0)) {
 		hw_note_gap(HW_GAP_NO_ROOM);
@@ -60,8 +67,8 @@ static void send_sample(const ucontext_t *context, uint64_t weight_ns, bool in_k
 	HW_SYSCALL(SYS_getcpu, (long)&sample->cpu);
 	sample->in_kernel = in_kernel;
 	hw_copy_unchecked(sample->regs, context->uc_mcontext.gregs, sizeof(sample->regs));
-	hw_lone_end(&lone, sizeof(*sample) + hw_copy_interrupted(sample->stack,
-								 hw_regs_of_context(context).sp,
+	sample->python_words = python.word_count;
+	hw_lone_end(&lone, sizeof(*sample) + hw_copy_interrupted(sample->words, sp, &python,
 								 HW_LONE_ROOM - sizeof(*sample)));
 }
 
@@ -89,8 +96,10 @@ static void on_tick(const ucontext_t *context)
 		seat->system_ns = system_ns;
 	}
 	uint64_t away = hw_signal_safe_stamp() - channel->drained_at;
-	if ((in_kernel || use == HW_TIMER_FOR_ALL) && (int64_t)away < (int64_t)PATIENCE)
-		send_sample(context, weight_ns > period_ns ? weight_ns : period_ns, in_kernel);
+	bool counts = use == HW_TIMER_FOR_ALL || (in_kernel && use == HW_TIMER_FOR_KERNEL);
+	weight_ns = weight_ns > period_ns ? weight_ns : period_ns;
+	if ((counts || hw_runs_python) && (int64_t)away < (int64_t)PATIENCE)
+		send_sample(context, counts ? weight_ns : 0, in_kernel);
 }
 
 static struct hw_seat *take_seat(void)
@@ -259,10 +268,16 @@ static bool start_process(void)
 	return true;
 }
 
+static bool awaits_python(void)
+{
+	const struct hw_channel *channel = hw_channel();
+	return channel && channel->timer_use == HW_TIMER_FOR_PYTHON && !hw_runs_python;
+}
+
 void hw_sampler_start(struct hw_seat *reserved)
 {
 	static atomic_flag has_tried = ATOMIC_FLAG_INIT;
-	if (has_started)
+	if (has_started || awaits_python())
 		return;
 	int saved_errno = errno;
 	bool is_first = !atomic_flag_test_and_set(&has_tried) && start_process();

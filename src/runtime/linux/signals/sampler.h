@@ -18,7 +18,8 @@ struct hw_seat *hw_sampler_reserve(void);
 void hw_sampler_give_back(struct hw_seat *seat);
 /**
  * For the calling thread, and the process too if no constructor has got to it yet. With no
- * `reserved` seat, it takes one.
+ * `reserved` seat, it takes one. If only Python needs the timer, it does nothing before that is
+ * found.
  */
 void hw_sampler_start(struct hw_seat *reserved);
 /** Ends every thread's timer for good. False in the child of a vfork, which has none to end. */

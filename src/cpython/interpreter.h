@@ -1,0 +1,17 @@
+/** @file Tells whether a binary is CPython, which one, and what threads it has. */
+#pragma once
+#include "cpython/reader.h"
+
+/** The address of what the binary exports under that name, or 0. */
+typedef uint64_t hw_export_finder(void *binary, const char *name);
+
+/** Sets the reader's `python`. False if the binary is no CPython at all. */
+bool hw_python_identify(struct hw_python_reader *reader, hw_export_finder *find, void *binary);
+
+struct hw_python_thread {
+	uint64_t state, handle; ///< Its `PyThreadState`, and its `pthread_t`.
+};
+
+/** Those of every interpreter in the process, newest first. Returns how many. */
+size_t hw_python_list_threads(struct hw_python_reader *reader, struct hw_python_thread *ret,
+			      size_t room);

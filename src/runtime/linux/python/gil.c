@@ -1,0 +1,111 @@
+#include "runtime/linux/python/gil.h"
+
+#include "runtime/events/addresses.h"
+#include "runtime/events/own_memory.h"
+#include "runtime/events/uses.h"
+#include "runtime/linux/python/interpreter.h"
+#include "runtime/linux/signals/sampler.h"
+
+/** From 3.12 each subinterpreter may have its own. */
+enum { MOST_GILS = 64 };
+
+/** The first condition of each. They end at the first NULL. */
+static const char *_Atomic gils[MOST_GILS];
+static HW_THREAD_LOCAL bool is_waiting;
+
+static const char *gil_of(const volatile void *condition)
+{
+	const char *gil = NULL;
+	for (size_t i = 0; i < MOST_GILS && (gil = gils[i]); i++)
+		if (condition == gil || condition == gil + HW_GIL_HANDOVER_AFTER)
+			return gil;
+	return NULL;
+}
+
+bool hw_is_gils_slowly(const pthread_cond_t *condition)
+{
+	return gil_of(condition);
+}
+
+static bool looks_like_new_gil(const char *condition)
+{
+	struct {
+		uint64_t interval, holder;
+		int32_t locked;
+	} before;
+	_Static_assert(offsetof(__typeof__(before), locked) ==
+			       HW_GIL_INTERVAL_BEFORE - HW_GIL_LOCKED_BEFORE,
+		       "as CPython has them");
+	const char *start = condition - HW_GIL_INTERVAL_BEFORE;
+	if ((uintptr_t)condition % HW_PAGE_SIZE >= HW_GIL_INTERVAL_BEFORE)
+		__builtin_memcpy(&before, start, sizeof(before));
+	else if (!hw_copy_checked(&before, start, sizeof(before)))
+		return false;
+	return before.interval == HW_GIL_FIRST_INTERVAL && before.locked == HW_GIL_NOT_YET_MADE;
+}
+
+static bool add_gil(const char *condition)
+{
+	for (size_t i = 0; i < MOST_GILS; i++) {
+		const char *none = NULL;
+		if (atomic_compare_exchange_strong(&gils[i], &none, condition))
+			return true;
+	}
+	return false;
+}
+
+/** The lock is the flag. */
+static struct hw_sync_call as_gil(const struct hw_sync_call *call)
+{
+	return (struct hw_sync_call){gil_of(call->lock) - HW_GIL_LOCKED_BEFORE, call->site,
+				     call->frame, HW_A_GIL, 0};
+}
+
+bool hw_gil_claims_new(const pthread_cond_t *condition, const void *site)
+{
+	if (hw_runs_python && !hw_is_interpreters_code(site)) {
+		// The memory of a subinterpreter that has ended may be used for anything.
+		for (size_t i = 0; i < MOST_GILS && gils[i]; i++)
+			if (gils[i] == gil_of(condition))
+				gils[i] = (const char *)&gils[i];
+		return false;
+	}
+	if (looks_like_new_gil((const char *)condition) && hw_meet_interpreter(site) &&
+	    !gil_of(condition))
+		add_gil((const char *)condition);
+	return hw_is_gils(condition);
+}
+
+void hw_gil_before_wait(const struct hw_sync_call *call)
+{
+	struct hw_sync_call gil = as_gil(call);
+	if (is_waiting)
+		return;
+	is_waiting = true;
+	hw_sync_wait(&gil, NULL, 0);
+}
+
+/** A waiter wakes every 5 ms to ask the holder to let go, and another may get in before it. */
+void hw_gil_after_wait(const struct hw_sync_call *call)
+{
+	struct hw_sync_call gil = as_gil(call);
+	if (call->lock == gil_of(call->lock) && *(const volatile int *)gil.lock)
+		return;
+	is_waiting = false;
+	hw_sync_waited(&gil, true);
+}
+
+void hw_gil_signalled(const struct hw_sync_call *call, bool had_waiters)
+{
+	struct hw_sync_call gil = as_gil(call);
+	if (call->lock == gil_of(call->lock)) {
+		struct hw_releasing release = hw_sync_releasing(gil.lock, had_waiters);
+		hw_sync_released(&gil, &release);
+		return;
+	}
+	hw_sampler_start(NULL); // For a thread that is older than the interpreter.
+	if (had_waiters)	// The last holder has waited for this.
+		hw_sync_send(HW_ON_RELEASE, &gil, 0);
+	hw_sync_taken(gil.lock, gil.site, gil.frame);
+	hw_count_hold(gil.lock, HW_USED_HOLD);
+}
