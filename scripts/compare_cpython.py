@@ -9,7 +9,8 @@ from xml.etree import ElementTree
 
 from staging import AS_USER, ROOT, install
 
-SUITES = ["test_threading", "test_signal", "test_subprocess", "test_os"]
+SUITES = ["test_threading", "test_signal", "test_subprocess", "test_os", "test_asyncio",
+          "test_gc", "test_multiprocessing_fork"]
 
 
 def run_suite(folder: Path, launcher: list[str], suite: str, log: Path) -> dict[str, str]:

@@ -7,7 +7,7 @@ struct walk {
 	struct hw_python_reader *reader;
 	const struct hw_python_layout *layout;
 	struct hw_python_stack *stack;
-	uint64_t frame, cframe;
+	uint64_t state, frame, cframe;
 	uint64_t last_marker; ///< At first the stack pointer.
 	bool awaits_marker;
 };
@@ -39,6 +39,19 @@ static bool add_marker(struct walk *walk, uint64_t marker)
 	return true;
 }
 
+/** In 3.11 and 3.12, and not in the thread's state. */
+static bool is_frame_in_cframe(const struct hw_python_layout *layout)
+{
+	return !layout->state_frame;
+}
+
+/** The outermost `cframe` is none of an evaluator's, but a part of the thread's state. */
+static bool is_evaluators(const struct walk *walk)
+{
+	enum { LARGEST_STATE = 512 };
+	return walk->cframe - walk->state >= LARGEST_STATE;
+}
+
 static uint64_t outer_cframe(const struct walk *walk, uint64_t cframe)
 {
 	return hw_python_word(walk->reader, cframe + walk->layout->cframe_previous);
@@ -50,9 +63,9 @@ static bool leave_cframe(struct walk *walk, uint64_t caller)
 	const struct hw_python_layout *layout = walk->layout;
 	if (!layout->state_cframe)
 		return true;
-	walk->cframe = outer_cframe(walk, walk->cframe);
+	walk->cframe = is_evaluators(walk) ? outer_cframe(walk, walk->cframe) : 0;
 	return walk->cframe &&
-	       (!layout->cframe_frame ||
+	       (!is_frame_in_cframe(layout) ||
 		hw_python_word(walk->reader, walk->cframe + layout->cframe_frame) == caller);
 }
 
@@ -89,28 +102,27 @@ static bool walk_from(struct walk walk)
 			return true;
 	}
 	// 3.10 links a frame and its `cframe` apart, so the two chains must end together.
-	bool has_spare_cframe = walk.layout->state_cframe && !walk.layout->cframe_frame &&
-				outer_cframe(&walk, walk.cframe);
-	return !walk.awaits_marker && !has_spare_cframe;
+	return !walk.awaits_marker && (!walk.layout->state_cframe || !stack->count ||
+				       is_frame_in_cframe(walk.layout) || !is_evaluators(&walk));
 }
 
 bool hw_python_walk(struct hw_python_reader *reader, uint64_t state, uint64_t sp,
 		    struct hw_python_stack *ret)
 {
 	const struct hw_python_layout *layout = reader->python.layout;
-	struct walk walk = {reader, layout, ret, .last_marker = sp};
+	struct walk walk = {reader, layout, ret, state, .last_marker = sp};
 	if (layout->state_cframe)
 		walk.cframe = hw_python_word(reader, state + layout->state_cframe);
-	if (!layout->cframe_frame) {
+	if (!is_frame_in_cframe(layout)) {
 		walk.frame = hw_python_word(reader, state + layout->state_frame);
 		return walk_from(walk);
 	}
 	// A new evaluator links its `cframe` before it fills that in. Its caller's is then whole.
 	for (int attempt = 0; attempt < 2 && walk.cframe; attempt++) {
 		walk.frame = hw_python_word(reader, walk.cframe + layout->cframe_frame);
-		if ((walk.frame || !outer_cframe(&walk, walk.cframe)) && walk_from(walk))
+		if ((walk.frame || !is_evaluators(&walk)) && walk_from(walk))
 			return true;
-		walk.cframe = outer_cframe(&walk, walk.cframe);
+		walk.cframe = is_evaluators(&walk) ? outer_cframe(&walk, walk.cframe) : 0;
 	}
 	return false;
 }

@@ -1,6 +1,7 @@
 /**
  * @file Where one build of CPython keeps what we read. Each member is an offset in bytes into the
- * structure that its name begins with, unless it says otherwise. One that a version lacks is 0.
+ * structure that its name begins with, unless it says otherwise. One that a version lacks is 0, as
+ * is a first member.
  */
 #pragma once
 #include <stdbool.h>

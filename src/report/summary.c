@@ -7,6 +7,7 @@
 #include "base/text/strings.h"
 #include "report/grid.h"
 #include "report/run.h"
+#include "report/summary_commands.h"
 #include "report/summary_locks.h"
 
 enum { USUAL_FUNCTIONS = 10, MOST_FINDINGS = 4, BAR_WIDTH = 12, MOST_COUNTS = 6 };
@@ -56,7 +57,8 @@ static char *note_on(const struct hw_summary *summary, const struct hw_tally_row
 		[HW_PSEUDO_IDLE_POOL] = "OpenMP's threads wake up",
 		[HW_PSEUDO_NO_RANK] = "yet to start, or ended",
 		[HW_PSEUDO_MPI_WAIT] = "the call drew no sample",
-		[HW_PSEUDO_KERNEL_POLLING] = "io_uring's polling thread"};
+		[HW_PSEUDO_KERNEL_POLLING] = "io_uring's polling thread",
+		[HW_PSEUDO_INTERPRETER] = "Python, in no known frame"};
 	static const char lopsided[] = "one thread does more of it";
 	const struct hw_selection *selection = summary->query->selection;
 	const struct hw_company *company = &summary->company[row->key];
@@ -152,8 +154,9 @@ static size_t print_functions(const struct hw_summary *summary, size_t limit,
 		hw_vec_push(&grid.columns, (struct hw_grid_column){*title, .right_aligned = true});
 	hw_vec_push(&grid.columns, (struct hw_grid_column){"", .goes_last = true});
 	HW_AUTO_FREE hw_ids functions = {0};
-	for (size_t i = 0;
-	     i < HW_MIN(summary->ranking.count, limit == SIZE_MAX ? USUAL_FUNCTIONS : limit); i++) {
+	size_t usual = summary->commands.count ? USUAL_FUNCTIONS / 2 : USUAL_FUNCTIONS;
+	for (size_t i = 0; i < HW_MIN(summary->ranking.count, limit == SIZE_MAX ? usual : limit);
+	     i++) {
 		const struct hw_tally_row *row =
 			&summary->functions.rows.at[summary->ranking.at[i]];
 		if (limit == SIZE_MAX && i && row->self.wall_ns < whole_ns / 200)
@@ -278,6 +281,37 @@ static void explain_addresses(const struct hw_summary *summary, size_t listed,
 	}
 }
 
+/** hotwait does not set these options, since they change what a program prints or leaves behind. */
+static void explain_generated_code(const struct hw_summary *summary,
+				   const struct hw_terminal *terminal)
+{
+	static const struct {
+		const char *module, *program, *options;
+	} runtimes[] = {
+		{"libjvm.so", "java",
+		 "-XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit -XX:+PreserveFramePointer"},
+		{"node", "node", "--perf-basic-prof"},
+		{"libnode.so", "node", "--perf-basic-prof"},
+	};
+	const struct hw_calls *calls = &summary->query->selection->profile->calls;
+	double ns = 0;
+	hw_vec_each(row, &summary->functions.rows)
+		if (hw_equal(calls->functions.at[row->key].name, HW_GENERATED_CODE))
+			ns += row->self.wall_ns;
+	for (size_t i = 0; ns >= summary->functions.wall_ns / 10 && i < HW_COUNT(runtimes); i++) {
+		hw_vec_each(module, &calls->modules) {
+			if (!hw_starts_with(module->name, runtimes[i].module))
+				continue;
+			hw_print_line(terminal, HW_PLAIN_INK,
+				      "For the names in " HW_GENERATED_CODE
+				      ", record again with these options:");
+			hw_print_line(terminal, HW_CYAN, "  %s %s", runtimes[i].program,
+				      runtimes[i].options);
+			return;
+		}
+	}
+}
+
 static void point_to_annotations(struct hw_summary *summary, const struct hw_terminal *terminal)
 {
 	const struct hw_profile *profile = summary->query->selection->profile;
@@ -305,6 +339,7 @@ static void print_summary(struct hw_summary *summary, size_t limit, size_t most_
 	fputc('\n', terminal->file);
 	hw_print_deadlocks(summary, terminal);
 	if (summary->ranking.count) {
+		hw_print_commands(summary, terminal);
 		size_t listed = print_functions(summary, limit, terminal);
 		fputc('\n', terminal->file);
 		if (!query->selection->profile->rank_count ||
@@ -324,6 +359,7 @@ static void print_summary(struct hw_summary *summary, size_t limit, size_t most_
 		print_findings(summary, most_findings, terminal);
 		fputc('\n', terminal->file);
 		explain_addresses(summary, listed, terminal);
+		explain_generated_code(summary, terminal);
 		if (hw_summary_lacks_samples(summary) &&
 		    summary->working_ns.at[0] < summary->functions.wall_ns / 2)
 			hw_print_wrapped(terminal, HW_PLAIN_INK, "",

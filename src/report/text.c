@@ -167,11 +167,12 @@ static struct hw_grid_column grid_column(const struct hw_report *report, enum hw
 	bool is_subject = id == report->view->text_columns[1] && id != HW_COLUMN_THREAD &&
 			  report->view != &hw_lines_view;
 	if (hw_column_is_text(id) && !(is_name && report->query->selection->filters->full_names))
-		column.least_width = is_subject && report->view->is_tree	  ? 40
-				     : id == HW_COLUMN_LOCK			  ? 32
-				     : is_lock_user || id == HW_COLUMN_CREATED_AT ? 26
-				     : is_subject				  ? 24
-										  : 16;
+		column.least_width =
+			(is_subject && report->view->is_tree) || id == HW_COLUMN_BRIEF_COMMAND ? 40
+			: id == HW_COLUMN_LOCK						       ? 32
+			: is_lock_user || id == HW_COLUMN_CREATED_AT			       ? 26
+			: is_subject							       ? 24
+											       : 16;
 	column.cut = is_name				   ? HW_CUT_TEMPLATES_FIRST
 		     : hw_columns[id].type == HW_TYPE_PATH ? HW_CUT_FOLDERS_FIRST
 							   : HW_CUT_MIDDLE;

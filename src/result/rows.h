@@ -94,12 +94,15 @@ enum hw_event_kind {
 	HW_EVENT_RETURN = 9,	   ///< The thread's start function has ended.
 	HW_EVENT_QUIT = 10,	   ///< The thread is about to end its process.
 	HW_EVENT_PYTHON_NAME = 11, ///< Python's name for the thread.
+	HW_EVENT_ARGUMENTS = 12,   ///< Of the thread's program, quoted as for a shell, and masked.
+	HW_EVENT_TITLE = 13,	   ///< What the process has written over those, masked too.
 };
 
 struct hw_event_row {
 	uint64_t time;
 	uint32_t thread, kind;
 	uint32_t text, other; ///< The new name; the thread joined.
+	uint32_t number;      ///< At a reaping, the exit status plus 1; or 0.
 };
 
 enum hw_switch_kind { HW_SWITCH_IN = 0, HW_SWITCH_BLOCKED = 1, HW_SWITCH_PREEMPTED = 2 };
@@ -142,6 +145,9 @@ enum hw_module_kind {
 	HW_MODULE_VDSO = 3,
 	HW_MODULE_PYTHON = 4, ///< A source file, whose `modified` is when it was first seen to run.
 };
+
+/** The module of all code that has no file, and its function wherever nothing names one. */
+#define HW_GENERATED_CODE "[generated code]"
 
 struct hw_module_row {
 	uint64_t size, modified; ///< They identify a file that has no build id.
@@ -277,7 +283,8 @@ enum hw_use_kind {
 struct hw_use_row {
 	uint64_t time, ns, address;
 	uint32_t thread, count;
-	uint32_t site; ///< For a hold, a number that tells the places that take the lock apart.
+	uint32_t
+		site; ///< Tells apart the places that take a lock; or a child's exit status plus 1.
 	uint8_t kind, is_shared;
 };
 

@@ -42,7 +42,8 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #undef ROW
 #define ROW struct hw_event_row
 	[HW_TABLE_EVENTS] = {TABLE(events, true),
-		{DELTA(time), REF(thread, THREADS), PLAIN(kind), TEXT(text), OPTIONAL(other, THREADS)}},
+		{DELTA(time), REF(thread, THREADS), PLAIN(kind), TEXT(text), OPTIONAL(other, THREADS),
+		 PLAIN(number)}},
 #undef ROW
 #define ROW struct hw_switch_row
 	[HW_TABLE_SWITCHES] = {TABLE(switches, true),

@@ -23,6 +23,7 @@ enum hw_wire_kind {
 	HW_WIRE_LABEL,	   ///< Fills a slot: call site `a`, function `b`, and "name\0domain".
 	HW_WIRE_UNLOADED,  ///< `a` is the bias of a library that has gone.
 	HW_WIRE_CONNECTED, ///< An ITT client has shaken hands.
+	HW_WIRE_ARGUMENTS, ///< Each ends with a NUL. `a` is 1 if some had no room.
 	HW_WIRE_JIT,	   ///< Laid out in jit.h.
 
 	/* Each is an hw_wire_note, laid out in python.h. */
@@ -89,6 +90,7 @@ static inline bool hw_wire_stands_alone(unsigned kind)
 	case HW_WIRE_JOIN_BEGIN:
 	case HW_WIRE_JOIN_END:
 	case HW_WIRE_CONNECTED:
+	case HW_WIRE_ARGUMENTS:
 	case HW_WIRE_JIT:
 	case HW_WIRE_PYTHON:
 	case HW_WIRE_PYTHON_CODE:

@@ -13,7 +13,7 @@ from types import SimpleNamespace
 import pytest
 
 pytest.register_assert_rewrite("exports", "harness", "listings", "markup", "mpi", "packages",
-                               "summaries", "symbols", "truth", "unharmed")
+                               "pythons", "summaries", "symbols", "truth", "unharmed")
 
 import itt_static  # noqa: E402
 from freezes import Watch  # noqa: E402

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 import pytest
 
 from harness import only, total
-from summaries import leading, run_plainly, screen, share_of_path
+from summaries import first_findings, leading, run_plainly, screen, share_of_path
 
 
 def figure(pattern, text):
@@ -30,6 +30,7 @@ def test_postgresqls_backends_wait_for_each_others_rows(engine, sources):
     assert "shared unevenly" not in screen(recording)
     updaters, others = ({row["tid"] for row in recording.rows("threads", "--function", name)}
                         for name in ("heap_update", "CheckpointerMain"))
+    assert len(recording.rows("processes", "--process", "checkpointer")) == 1
     assert len(updaters) == 8 and len(others) == 1 and not updaters & others
 
 
@@ -92,3 +93,13 @@ def test_javas_threads_wait_for_a_monitor(engine, sources):
     assert only(recording.rows("locks"), lock="a Java monitor")["waited"] == pytest.approx(
         figure(r"blocked ([\d.]+) s", recording.stdout), rel=0.25)
     assert "spread evenly" not in screen(recording)
+    assert "java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit" in screen(recording)
+
+
+def test_pythons_pool_waits_for_the_gil(engine, sources):
+    recording = engine.hotwait().record("python3", sources / "compare_texts.py", 2)
+    assert "for GIL" in first_findings(recording)[0]
+    gil = only(recording.rows("locks"), lock="GIL")
+    # One of the two threads is waiting at almost every moment.
+    assert gil["waited"] == pytest.approx(figure(r"took ([\d.]+) s", recording.stdout), rel=0.15)
+    assert gil["top_holder"] == "compare"

@@ -101,6 +101,9 @@ static void sum_slices(void *context)
 			company->held_up_ns += slice->wall_ns;
 		else if (working == 1)
 			company->alone_ns += slice->wall_ns;
+		if (slice->state != HW_HOLDING_UP && working == 1)
+			summary->alone_ns[selection->profile->threads.at[slice->thread].process] +=
+				slice->wall_ns;
 		if (slice->state == HW_RUNNING || slice->state == HW_SPINNING)
 			summary->cpu_ns += slice->thread_ns;
 		if (slice->state == HW_SPINNING && working &&
@@ -154,9 +157,12 @@ void hw_summary_init(struct hw_summary *summary, const struct hw_query *query)
 	*summary = (struct hw_summary){
 		.query = query,
 		.company = hw_new_array(struct hw_company, calls->functions.count),
+		.alone_ns = hw_new_array(double, query->selection->profile->processes.count),
 		.work = hw_new_array(struct hw_node_work, calls->nodes.count)};
 	hw_work_on_both(rank_functions, sum_slices, summary);
 	judge_parallelism(summary);
+	hw_find_commands(&summary->functions, summary->alone_ns, &summary->arena,
+			 &summary->commands);
 	summary->path = hw_path_doubts_of(query->selection);
 	hw_sum_locks(query, &summary->locks);
 	hw_add_findings(summary);
@@ -169,6 +175,8 @@ void hw_summary_deinit(struct hw_summary *summary)
 	free(summary->company);
 	free(summary->peers);
 	free(summary->work);
+	free(summary->alone_ns);
+	hw_vec_deinit(&summary->commands);
 	hw_vec_deinit(&summary->locks);
 	hw_vec_deinit(&summary->working_ns);
 	hw_vec_deinit(&summary->findings);

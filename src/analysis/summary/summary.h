@@ -1,5 +1,6 @@
 /** @file What a run comes to: its costliest functions, how parallel it was, and what to look at. */
 #pragma once
+#include "analysis/summary/commands.h"
 #include "analysis/summary/peers.h"
 #include "analysis/sums/function_rows.h"
 #include "analysis/views/critical_path.h"
@@ -35,6 +36,8 @@ struct hw_summary {
 	struct hw_company *company;
 	struct hw_peers *peers; ///< By function.
 	struct hw_node_work *work;
+	double *alone_ns; ///< By process: its wall while no other thread worked.
+	hw_command_rows commands;
 	hw_lock_rows locks;
 	HW_VEC(double) working_ns; ///< Wall, by the number of threads that worked.
 	double cpu_ns, ready_ns, ready_wall_ns;

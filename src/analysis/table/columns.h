@@ -53,6 +53,11 @@ enum hw_column_type {
 	X(POOL, "pool", TEXT, "the start function that the threads share") \
 	X(PROCESS, "process", TEXT, "the last program that the process ran") \
 	X(PID, "pid", ID, "the process's id") \
+	X(PARENT_PID, "parent", ID, "the id of the process that started it") \
+	X(COMMAND_LINE, "command", TEXT, "the title that it gave itself, or else its arguments, with secrets masked") \
+	X(BRIEF_COMMAND, "brief_command", TEXT, "the same in a few words, such as a compiler's name and its source file") \
+	X(ARGUMENTS, "arguments", TEXT, "those of its last program, whatever its title") \
+	X(EXIT_STATUS, "exit_status", ID, "as a shell gives it: 128 + N after signal N; empty if it was not seen") \
 	X(RANK, "rank", ID, "the process's rank in an MPI job") \
 	X(BEGIN, "begin", INSTANT, "when it began") \
 	X(END, "end", INSTANT, "when it ended, or the recording did") \

@@ -33,13 +33,23 @@ static void find_evaluators(const struct hw_result *result, uint8_t *roles, bool
 	}
 }
 
+/** As python3.13t, libpython3.11.so.1.0 and platform-python3.6 are; but not python-server. */
+static bool is_only_python(const char *file)
+{
+	static const char *const beginnings[] = {"python", "libpython", "platform-python", NULL};
+	if (!hw_starts_with_any(file, beginnings))
+		return false;
+	const char *rest = strstr(file, "python") + strlen("python");
+	rest += strspn(rest, "0123456789.dt");
+	return !*rest || hw_starts_with(rest, "so");
+}
+
 /** A program that has Python linked in keeps every function that may be its own. */
 static bool is_interpreters(const struct hw_result *result, const struct hw_function_row *function)
 {
-	static const char *const files[] = {"python", "libpython", "platform-python", NULL};
 	static const char *const names[] = {"Py", "_Py", NULL};
 	const char *path = hw_result_text(result, result->modules.at[function->module].path);
-	return hw_starts_with_any(hw_base_name(path), files) ||
+	return is_only_python(hw_base_name(path)) ||
 	       hw_starts_with_any(hw_result_text(result, function->name), names);
 }
 

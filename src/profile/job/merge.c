@@ -57,7 +57,7 @@ static uint32_t wait_id(struct hw_merger *merger, uint32_t own);
 #define HW_ROLE_WAIT(x) (x) = (x) == HW_NONE ? HW_NONE : wait_id(merger, x)
 
 #define PROCESS_ROLES(X) X(TEXT, name) X(KEPT, pid) X(PROCESS, parent) X(THREAD, main_thread) \
-	X(BY_HAND, rank)
+	X(BY_HAND, rank) X(TEXT, arguments) X(TEXT, title) X(KEPT, exit_status)
 HW_DEFINE_MERGED(merged_process, hw_process, PROCESS_ROLES)
 #define THREAD_ROLES(X) X(TEXT, name) X(TIME, begin) X(TIME, end) X(KEPT, tid) X(PROCESS, process) \
 	X(THREAD, creator) X(POOL, pool) X(LANE, lane) X(NODE, start_node) X(NODE, forked_at) \

@@ -6,8 +6,18 @@
 struct hw_process {
 	const char *name;
 	uint32_t pid, parent, main_thread;
-	uint32_t rank; ///< In an MPI job; else HW_NONE.
+	uint32_t rank;		       ///< In an MPI job; else HW_NONE.
+	const char *arguments, *title; ///< Masked. Either may be NULL.
+	uint32_t exit_status;	       ///< HW_NONE if it is not known.
 };
+
+/** The most that is known of what it was asked to do. */
+static inline const char *hw_process_command(const struct hw_process *process)
+{
+	return process->title	    ? process->title
+	       : process->arguments ? process->arguments
+				    : process->name;
+}
 
 struct hw_thread {
 	const char *name;

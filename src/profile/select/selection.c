@@ -5,6 +5,7 @@
 #include "base/text/nearest.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
+#include "profile/model/command_words.h"
 #include "profile/select/selection_time.h"
 
 #include <inttypes.h>
@@ -56,6 +57,7 @@ struct kind {
 	/** Adds the names that pick the item, the usual one first. */
 	void (*names_of)(struct hw_selection *selection, uint32_t id, const char *pattern,
 			 hw_texts *ret);
+	const struct kind *otherwise; ///< Tried if none of those names matches; or NULL.
 };
 
 void hw_function_places(const struct hw_calls *calls, uint32_t id, hw_texts *ret)
@@ -135,6 +137,21 @@ static void process_names(struct hw_selection *selection, uint32_t id, const cha
 	hw_vec_push(ret, hw_arena_format(&selection->arena, "%u", process->pid));
 }
 
+static void command_names(struct hw_selection *selection, uint32_t id, const char *pattern,
+			  hw_texts *ret)
+{
+	const struct hw_process *process = &selection->profile->processes.at[id];
+	hw_vec_push(ret, hw_brief_process(process, &selection->arena));
+	hw_vec_push(ret, hw_process_command(process));
+	hw_vec_push(ret, process->arguments ? process->arguments : "");
+	size_t first = ret->count;
+	hw_command_words(process, &selection->arena, ret);
+	for (size_t i = first, end = ret->count; i < end; i++) {
+		const char *name = hw_base_name(ret->at[i]);
+		hw_vec_push(ret, name);
+	}
+}
+
 static void rank_names(struct hw_selection *selection, uint32_t id, const char *pattern,
 		       hw_texts *ret)
 {
@@ -175,18 +192,26 @@ static struct hw_error *no_match(struct hw_selection *selection, const struct ki
 			   : hw_error_advise(err, "it has none");
 }
 
+static bool mark_somehow(struct hw_selection *selection, const struct kind *kind,
+			 const char *pattern, bool *marks)
+{
+	HW_AUTO_FREE char *unshortened = hw_glob_for_shown(pattern);
+	for (; kind; kind = kind->otherwise)
+		if (mark(selection, kind, pattern, false, marks) ||
+		    (unshortened && mark(selection, kind, unshortened, true, marks)) ||
+		    mark(selection, kind, pattern, true, marks))
+			return true;
+	return false;
+}
+
 /** A flag for each item. It marks none if there is an error already. */
 static bool *match(struct hw_selection *selection, const struct kind *kind,
 		   const hw_texts *patterns, struct hw_error **err)
 {
 	bool *marks = hw_arena_alloc(&selection->arena, kind->count);
-	hw_vec_each(pattern, patterns) {
-		HW_AUTO_FREE char *unshortened = hw_glob_for_shown(*pattern);
-		if (!*err && !mark(selection, kind, *pattern, false, marks) &&
-		    !(unshortened && mark(selection, kind, unshortened, true, marks)) &&
-		    !mark(selection, kind, *pattern, true, marks))
+	hw_vec_each(pattern, patterns)
+		if (!*err && !mark_somehow(selection, kind, *pattern, marks))
 			*err = no_match(selection, kind, *pattern);
-	}
 	return marks;
 }
 
@@ -194,9 +219,10 @@ static void select_threads(struct hw_selection *selection, struct hw_error **err
 {
 	const struct hw_profile *profile = selection->profile;
 	const struct hw_filters *filters = selection->filters;
-	struct kind threads = {"thread", profile->threads.count, thread_names};
-	struct kind processes = {"process", profile->processes.count, process_names};
-	struct kind ranks = {"MPI rank", profile->processes.count, rank_names};
+	struct kind threads = {"thread", profile->threads.count, .names_of = thread_names};
+	struct kind commands = {"process", profile->processes.count, .names_of = command_names};
+	struct kind processes = {"process", profile->processes.count, process_names, &commands};
+	struct kind ranks = {"MPI rank", profile->processes.count, .names_of = rank_names};
 	bool *wanted = match(selection, &threads, &filters->threads, err);
 	bool *excluded = match(selection, &threads, &filters->excluded_threads, err);
 	bool *wanted_processes = match(selection, &processes, &filters->processes, err);
@@ -215,14 +241,15 @@ static void select_nodes(struct hw_selection *selection, struct hw_error **err)
 	enum { FUNCTION = 1, MODULE = 2, SOURCE = 4, EXCLUDED = 8 };
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_filters *filters = selection->filters;
-	struct kind functions = {"function", calls->functions.count, function_names};
-	struct kind modules = {"module", calls->modules.count, module_names};
+	struct kind functions = {"function", calls->functions.count, .names_of = function_names};
+	struct kind modules = {"module", calls->modules.count, .names_of = module_names};
 	selection->is_asked_for = match(selection, &functions, &filters->functions, err);
 	bool *excluded_functions = match(selection, &functions, &filters->excluded_functions, err);
 	bool *wanted_modules = match(selection, &modules, &filters->modules, err);
 	bool *excluded_modules = match(selection, &modules, &filters->excluded_modules, err);
 	const struct hw_profile *profile = selection->profile;
-	struct kind files = {"source file", hw_stored_sources(profile)->count, file_names};
+	struct kind files = {"source file", hw_stored_sources(profile)->count,
+			     .names_of = file_names};
 	bool *wanted_sources = match(selection, &files, &filters->files, err);
 	selection->is_asked_file =
 		hw_arena_alloc(&selection->arena, hw_profile_string_count(profile));
@@ -301,10 +328,11 @@ static void select_annotations(struct hw_selection *selection, struct hw_error *
 {
 	const struct hw_annotations *all = &selection->profile->annotations;
 	const struct hw_filters *filters = selection->filters;
-	struct kind tasks = {"task", all->nodes.count, task_names};
-	struct kind domains = {"domain", all->nodes.count + all->regions.count, domain_names};
-	struct kind regions = {"region", all->regions.count, region_names};
-	struct kind locks = {"lock", selection->profile->locks.all.count, lock_names};
+	struct kind tasks = {"task", all->nodes.count, .names_of = task_names};
+	struct kind domains = {"domain", all->nodes.count + all->regions.count,
+			       .names_of = domain_names};
+	struct kind regions = {"region", all->regions.count, .names_of = region_names};
+	struct kind locks = {"lock", selection->profile->locks.all.count, .names_of = lock_names};
 	selection->is_asked_task = match(selection, &tasks, &filters->tasks, err);
 	selection->is_in_domain = match(selection, &domains, &filters->domains, err);
 	selection->is_asked_region = match(selection, &regions, &filters->regions, err);
@@ -316,9 +344,11 @@ struct hw_error *hw_selection_match(struct hw_selection *selection, enum hw_name
 {
 	const struct hw_profile *profile = selection->profile;
 	const struct kind kinds[] = {
-		[HW_A_FUNCTION_NAME] = {"function", profile->calls.functions.count, function_names},
-		[HW_A_LOCK_NAME] = {"lock", profile->locks.all.count, lock_names},
-		[HW_A_REGION_NAME] = {"region", profile->annotations.regions.count, region_names}};
+		[HW_A_FUNCTION_NAME] = {"function", profile->calls.functions.count,
+					.names_of = function_names},
+		[HW_A_LOCK_NAME] = {"lock", profile->locks.all.count, .names_of = lock_names},
+		[HW_A_REGION_NAME] = {"region", profile->annotations.regions.count,
+				      .names_of = region_names}};
 	struct hw_error *err = NULL;
 	*ret = match(selection, &kinds[kind], &(hw_texts){&pattern, 1, 0}, &err);
 	return err;

@@ -57,7 +57,9 @@ static uint32_t add_lock(struct hw_lock_identities *identities, uint32_t object,
 						  .kind = (uint8_t)kind,
 						  .last_holder = HW_NONE,
 						  .last_holder_node = HW_NONE});
-	hw_vec_push(&identities->states, (struct hw_lock_state){.creator = HW_NONE});
+	hw_vec_push(&identities->states,
+		    (struct hw_lock_state){.creator = HW_NONE,
+					   .known_as = kind == HW_LOCK_GIL ? "GIL" : NULL});
 	return (uint32_t)locks->all.count - 1;
 }
 
@@ -122,8 +124,6 @@ uint32_t hw_lock_awaited(struct hw_lock_identities *identities, const struct hw_
 		lock->kind = row->kind;
 	if (row->kind == HW_LOCK_USER && state->has_seen_wait && state->waited_as == HW_LOCK_FUTEX)
 		lock->kind = HW_LOCK_USER;
-	if (row->kind == HW_LOCK_GIL)
-		state->known_as = "GIL";
 	state->has_seen_wait = true;
 	state->waited_as = row->kind;
 	return id;

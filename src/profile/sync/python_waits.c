@@ -30,8 +30,35 @@ static enum hw_lock_kind kind_at(struct hw_syncs *syncs, uint32_t node)
 		       : HW_LOCK_MUTEX;
 }
 
+/** The GIL has two mutexes just after it, which guard its flag and its hand-over. */
+static void fold_mutexes_into_gils(struct hw_syncs *syncs)
+{
+	enum { GIL_SIZE = 256, WORD = 8 };
+	struct hw_locks *locks = syncs->locks;
+	const struct hw_object_row *objects = syncs->result->objects.at;
+	hw_cleanup(hw_map_deinit) struct hw_map gils = {0};
+	for (uint32_t id = 0; id < locks->all.count; id++) {
+		uint32_t object = locks->all.at[id].object;
+		for (uint64_t at = 0; locks->all.at[id].kind == HW_LOCK_GIL && at < GIL_SIZE;
+		     at += WORD)
+			*hw_map_at(&gils, hw_id_key(objects[object].process,
+						    objects[object].address + at)) = id;
+	}
+	for (size_t id = 0; gils.count && id < locks->waits.count; id++) {
+		struct hw_lock_wait *wait = &locks->waits.at[id];
+		uint32_t object = locks->all.at[wait->lock].object;
+		uint32_t gil = object == HW_NONE
+				       ? HW_NONE
+				       : hw_map_get(&gils, hw_id_key(objects[object].process,
+								     objects[object].address));
+		if (gil != HW_NONE && syncs->calls->nodes.at[wait->node].is_interpreters_call)
+			wait->lock = gil;
+	}
+}
+
 void hw_sort_python_waits(struct hw_syncs *syncs, hw_ids *parked)
 {
+	fold_mutexes_into_gils(syncs);
 	hw_cleanup(hw_map_deinit) struct hw_map kinds = {0};
 	for (uint32_t id = 0; id < syncs->locks->waits.count; id++) {
 		struct hw_lock_wait *wait = &syncs->locks->waits.at[id];
@@ -43,6 +70,9 @@ void hw_sort_python_waits(struct hw_syncs *syncs, hw_ids *parked)
 			hw_vec_push(parked, id);
 			continue;
 		}
+		if (*kind == HW_LOCK_JOIN &&
+		    wait->waker != HW_NONE) // It had no frame left by then.
+			wait->waker_node = syncs->threads->all.at[wait->waker].start_node;
 		// Other joins are keyed by pools, which count up from 0.
 		wait->lock =
 			hw_lock_without_object(&syncs->identities, *kind,

@@ -4,7 +4,7 @@
 #include "base/text/strings.h"
 #include "profile/model/annotations.h"
 #include "profile/threads/pauses.h"
-#include "result/ranks.h"
+#include "profile/threads/processes.h"
 
 struct namer {
 	const struct hw_result *result;
@@ -13,42 +13,6 @@ struct namer {
 	struct hw_arena *arena;
 	struct hw_threads *threads;
 };
-
-static void name_processes(const struct namer *namer)
-{
-	const struct hw_result *result = namer->result;
-	HW_AUTO_FREE uint32_t *ranks = hw_ranks_of_processes(result);
-	hw_vec_each(row, &result->processes)
-		hw_vec_push(&namer->threads->processes,
-			    (struct hw_process){"?", row->pid, row->parent, HW_NONE,
-						ranks[row - result->processes.at]});
-	size_t born = 0;
-	for (size_t i = 0; i <= result->events.count; i++) {
-		const struct hw_event_row *event =
-			i < result->events.count ? &result->events.at[i] : NULL;
-		for (; born < namer->threads->all.count &&
-		       (!event || born <= event->thread ||
-			result->threads.at[born].time <= event->time);
-		     born++) {
-			struct hw_process *process =
-				&namer->threads->processes.at[namer->threads->all.at[born].process];
-			if (process->main_thread != HW_NONE)
-				continue;
-			process->main_thread = (uint32_t)born;
-			if (process->parent != HW_NONE)
-				process->name = namer->threads->processes.at[process->parent].name;
-		}
-		if (!event || (event->kind != HW_EVENT_EXEC && event->kind != HW_EVENT_RENAME))
-			continue;
-		struct hw_thread *thread = &namer->threads->all.at[event->thread];
-		struct hw_process *process = &namer->threads->processes.at[thread->process];
-		thread->name = event->text == HW_NONE ? NULL : hw_result_text(result, event->text);
-		if (event->kind == HW_EVENT_EXEC)
-			process->main_thread = event->thread;
-		if (process->main_thread == event->thread && thread->name)
-			process->name = thread->name;
-	}
-}
 
 struct election {
 	uint32_t leader, last_entry, last_start;
@@ -276,7 +240,7 @@ void hw_list_threads(const struct hw_input *input, const struct hw_histories *hi
 	}
 	hw_find_pauses(input, stores, ret);
 	struct namer namer = {input->result, histories->of, stores.calls, stores.arena, ret};
-	name_processes(&namer);
+	hw_list_processes(input->result, stores.arena, ret);
 	find_start_nodes(&namer);
 	find_kernel_pollers(&namer);
 	sort_into_pools(&namer);

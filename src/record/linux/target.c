@@ -61,6 +61,11 @@ static void read_environment(uint32_t pid, hw_buffer *bytes, hw_texts *ret)
 	hw_proc_read_strings(pid, "environ", bytes, ret);
 }
 
+static void read_arguments(uint32_t pid, hw_buffer *bytes, hw_texts *ret)
+{
+	hw_proc_read_strings(pid, "cmdline", bytes, ret);
+}
+
 void hw_avoid_busy_cpus(const struct hw_batch *batch, uint64_t *moved_at)
 {
 	cpu_set_t busy, allowed, spare;
@@ -101,6 +106,7 @@ const struct hw_record_target hw_linux_target = {
 	.read_memory = hw_proc_memory,
 	.list_areas = hw_proc_read_areas,
 	.read_environment = read_environment,
+	.read_arguments = read_arguments,
 	.open_binary = open_binary,
 	.perf_map_path = perf_map_path,
 	.avoid_busy_cpus = hw_avoid_busy_cpus,

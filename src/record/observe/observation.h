@@ -110,6 +110,7 @@ struct hw_observation {
 		struct {
 			uint64_t reaped_cpu_ns; ///< With that of the children that it had reaped.
 			bool reaped_late;	///< It may have ended long before.
+			uint8_t exit_status;	///< As a shell would give it.
 		};
 		const char *name;
 		const struct hw_seen_mapping *mapping;

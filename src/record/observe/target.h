@@ -29,6 +29,8 @@ struct hw_record_target {
 	void (*list_areas)(uint32_t pid, hw_areas *ret);
 	/** Adds NAME=VALUE texts that point into `bytes`, and then NULL. */
 	void (*read_environment)(uint32_t pid, hw_buffer *bytes, hw_texts *ret);
+	/** Likewise its arguments, as they are now. Optional. */
+	void (*read_arguments)(uint32_t pid, hw_buffer *bytes, hw_texts *ret);
 	/**
 	 * A path may lead elsewhere by now, so there can be several routes to a mapping's file.
 	 * Tries one of them, counted from 0, or returns false if there are no more.

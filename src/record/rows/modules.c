@@ -31,7 +31,7 @@ static uint32_t module_without_file(struct hw_modules *modules, const char *name
 
 static uint32_t module_of_jit_buffers(struct hw_modules *modules)
 {
-	uint32_t id = module_without_file(modules, "[generated code]");
+	uint32_t id = module_without_file(modules, HW_GENERATED_CODE);
 	if (!modules->open.at[id].is_jit_buffer) // Source that changes after this is stale.
 		modules->result->modules.at[id].modified = hw_date_ns();
 	modules->open.at[id].is_jit_buffer = true;

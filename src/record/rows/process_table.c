@@ -2,6 +2,7 @@
 
 #include "base/text/strings.h"
 #include "record/output/mpi_rank.h"
+#include "record/rows/commands.h"
 
 static const struct hw_creation unknown_creation = {HW_NONE, HW_NONE};
 
@@ -28,6 +29,7 @@ void hw_process_table_deinit(struct hw_row_builder *builder)
 		forget_thread(thread);
 	hw_vec_deinit(&builder->processes);
 	hw_vec_deinit(&builder->threads);
+	hw_vec_deinit(&builder->watched);
 	hw_map_deinit(&builder->by_pid);
 	hw_map_deinit(&builder->by_tid);
 }
@@ -42,6 +44,8 @@ static uint32_t add_process(struct hw_row_builder *builder, const struct hw_obse
 	process.is_in_rank = parent != HW_NONE && builder->processes.at[parent].is_in_rank;
 	if (parent != HW_NONE) {
 		hw_space_copy(&process.space, &builder->processes.at[parent].space);
+		process.command = builder->processes.at[parent].command;
+		process.command.gap_ns = 0;
 		process.python.interpreter = builder->processes.at[parent].python.interpreter;
 		process.python.met_at = builder->processes.at[parent].python.met_at;
 	}
@@ -56,6 +60,7 @@ static uint32_t add_process(struct hw_row_builder *builder, const struct hw_obse
 						     : builder->processes.at[parent].memory});
 	hw_vec_push(&builder->processes, process);
 	hw_vec_push(&builder->result->processes, (struct hw_process_row){pid, parent});
+	hw_watch_command(builder, id, seen->time);
 	return id;
 }
 
@@ -129,6 +134,9 @@ void hw_note_exec(struct hw_row_builder *builder, uint32_t thread,
 	struct hw_known_process *process = hw_process_of(builder, thread);
 	forget_process(process);
 	forget_thread(&builder->threads.at[thread]);
+	process->command.first_word = 0;
+	process->command.is_sent = false;
+	hw_watch_command(builder, builder->result->threads.at[thread].process, seen->time);
 	process->program = hw_jit_exec(&builder->jit, process->program, seen->time);
 	process->memory = hw_sync_objects_add_memory(
 		&builder->syncs.objects,
@@ -200,8 +208,9 @@ void hw_note_reaped(struct hw_row_builder *builder, const struct hw_observation 
 		return; // A child that we inherited, and not the command's.
 	builder->reaped_cpu_ns += seen->reaped_cpu_ns;
 	uint32_t last = builder->processes.at[id].last_to_exit;
-	if (last != HW_NONE)
-		hw_add_event(builder, seen, last,
-			     seen->reaped_late ? HW_EVENT_REAPED_LATE : HW_EVENT_REAPED, HW_NONE,
-			     HW_NONE);
+	if (last == HW_NONE)
+		return;
+	hw_add_event(builder, seen, last,
+		     seen->reaped_late ? HW_EVENT_REAPED_LATE : HW_EVENT_REAPED, HW_NONE, HW_NONE);
+	hw_vec_last(&builder->result->events)->number = seen->exit_status + 1U;
 }

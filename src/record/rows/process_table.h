@@ -15,7 +15,7 @@ static inline void hw_add_event(struct hw_row_builder *builder, const struct hw_
 {
 	hw_vec_push(&builder->result->events,
 		    (struct hw_event_row){hw_row_builder_time(builder, seen->time), thread, kind,
-					  text, other});
+					  text, other, 0});
 }
 
 /** With its process, if that is new. `creator` may be HW_NONE. */

@@ -109,7 +109,7 @@ void hw_python_examine(struct hw_python_looks *looks, struct hw_python_process *
 	*hw_map_at(&looks->is_interpreter, mapping->module) = is_python;
 	hw_exports_deinit(&loaded.exports);
 	// If its memory cannot be read there are no looks at all, and the user is told of that.
-	if (!is_python || !hw_python_word(reader, reader->python.code_type))
+	if (!is_python || !hw_python_is_readable(reader))
 		return;
 	meet(looks, process, reader->python, seen->time);
 	if (reader->python.layout)

@@ -1,6 +1,7 @@
 #include "record/rows/row_builder.h"
 
 #include "base/clock.h"
+#include "record/rows/commands.h"
 #include "record/rows/process_table.h"
 
 void hw_row_builder_init(struct hw_row_builder *builder, struct hw_result *result,
@@ -171,6 +172,9 @@ static void note_runtime_event(struct hw_row_builder *builder, uint32_t id,
 	case HW_WIRE_JIT:
 		hw_jit_program_take_note(process->program, seen->time, seen->note);
 		break;
+	case HW_WIRE_ARGUMENTS:
+		hw_note_arguments(builder, id, seen);
+		break;
 	case HW_WIRE_PYTHON:
 		hw_python_announced(&builder->python, &process->python, seen);
 		break;
@@ -295,6 +299,9 @@ static void note_about_thread(struct hw_row_builder *builder, const struct hw_ob
 	uint32_t thread = hw_map_get(&builder->by_tid, seen->tid);
 	if (thread == HW_NONE)
 		return;
+	// Without perf events, that is all that shows of a new program which has no runtime.
+	if (seen->kind == HW_SAW_RENAME && seen->is_main_thread && builder->has_only_timer)
+		hw_process_of(builder, thread)->command.is_sent = false;
 	if (seen->kind == HW_SAW_EXIT)
 		hw_note_exit(builder, hw_active_thread(builder, seen), seen);
 	else if (seen->kind == HW_SAW_RENAME)

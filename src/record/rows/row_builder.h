@@ -10,9 +10,16 @@ struct hw_creation {
 	uint32_t stack, location;
 };
 
+struct hw_known_command {
+	uint64_t first_word;	 ///< A hash of its program's name, or of its last title; or 0.
+	uint64_t due_at, gap_ns; ///< Of the next poll. `gap_ns` is 0 unless it is being watched.
+	bool is_sent;		 ///< By the runtime.
+};
+
 struct hw_known_process {
 	struct hw_space space;
 	struct hw_jit_program *program; ///< Borrowed from the row builder's `jit`.
+	struct hw_known_command command;
 	struct hw_python_process python;
 	struct hw_map threads_by_handle;
 	HW_VEC(struct hw_creation) launches; ///< By the runtime's numbers.
@@ -53,6 +60,7 @@ struct hw_row_builder {
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.
 	HW_VEC(struct hw_known_process) processes; ///< By the result's ids.
 	HW_VEC(struct hw_known_thread) threads;	   ///< By the result's ids.
+	hw_ids watched;				   ///< The processes whose commands are polled.
 	struct hw_map by_pid, by_tid;		   ///< The latest to have that id.
 };
 

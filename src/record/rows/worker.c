@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/os/thread.h"
+#include "record/rows/commands.h"
 
 enum {
 	MAX_QUEUED_BYTES = 48 << 20,
@@ -144,6 +145,7 @@ static void process(struct hw_worker *worker, struct hw_batch *batch)
 	append(&worker->in_use, batch);
 	review_budget(worker);
 	note_until(worker, until);
+	hw_poll_commands(worker->builder, until);
 	worker->noted_until = until;
 	if (until > worker->flushed_at + FLUSH_EVERY_NS)
 		flush_as_complete(worker);

@@ -33,7 +33,7 @@ OPTIONS = {
 }
 
 FUNCTIONS = """function module file line via wall wall_self elapsed critical threads thread_mean
-    thread_min thread_max thread_dev cpu cpu_self cpu_kernel spin ready wait samples"""
+    thread_min thread_max thread_dev cpu cpu_self cpu_kernel spin ready wait samples language"""
 CHANGES = "old new change significant"
 COLUMNS = {
     "report summary": "kind name seconds text command",
@@ -42,10 +42,11 @@ COLUMNS = {
     "report callers": f"id parent depth {FUNCTIONS}",
     "report threads": """thread tid process pid begin end wall cpu cpu_kernel spin ready wait
         switches""",
+    "report processes": "process pid parent command begin end exit_status wall critical cpu wait",
     "report modules": "module path wall wall_self cpu cpu_self",
     "report waits": "function file line via kind object wait_count wait wall waker asked_by",
     "report lines": """file line source status why wall wall_self cpu cpu_self cpu_kernel wait
-        samples margin at_most moved_to callees""",
+        samples margin at_most moved_to callees language""",
     "report asm --function hold": "address instruction file line cpu_self samples",
     "report tasks": """id parent depth task domain count total self mean min max p50 p99 threads
         wall cpu wait""",

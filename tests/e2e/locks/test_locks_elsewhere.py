@@ -31,8 +31,8 @@ def test_every_call_returns_what_it_would(record, workload, options):
 
 def test_pythons_threads_wait_for_the_gil(record):
     recording = record("python3", "-c", TWO_BUSY_THREADS)
-    row = only(recording.rows("locks"), lock="_PyRuntime.ceval.gil.cond")
-    assert (row["kind"], row["top_waiter"]) == ("condition", "take_gil")
+    row = only(recording.rows("locks"), lock="GIL")
+    assert (row["kind"], row["named_by"], row["idle"]) == ("mutex", "runtime", False)
     assert row["wait_count"] > 10
     assert "no lock in this result matches 'gill'" in error_line(
         recording.report("waits", "--lock", "gill"), 1)

@@ -1,5 +1,6 @@
 """Summaries of everyday commands whose bottleneck is known. tests/real has the slower ones."""
 import random
+import re
 
 from summaries import leading, run_plainly, screen, share_of_path
 
@@ -22,3 +23,4 @@ def test_a_build_waits_for_its_last_compiler(engine, sources):
     assert share_of_path(recording, process="cc1plus") > 0.9 * length > 0.4
     assert share_of_path(recording, process="make") < 0.1
     assert "jobserver" not in screen(recording)
+    assert re.search(r"command \S+ m?s \d+% cc1plus \.\.\. large\.cpp", screen(recording))

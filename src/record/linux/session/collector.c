@@ -47,6 +47,7 @@ static void reap(struct hw_collector *collector, struct hw_batch *batch)
 		struct rusage usage = {0};
 		wait4(info.si_pid, &status, 0, &usage);
 		seen.reaped_cpu_ns = timeval_ns(usage.ru_utime) + timeval_ns(usage.ru_stime);
+		seen.exit_status = (uint8_t)hw_exit_status_of(status);
 		collector->reaped_late = seen.reaped_late = seen.time > collector->next_look_by;
 		collector->ended_at = seen.time;
 		if (info.si_pid == collector->forwarder->command) {

@@ -10,6 +10,8 @@
 #include "record/observe/source.h"
 #include "record/rows/worker.h"
 
+#include <sys/wait.h>
+
 struct hw_collector {
 	struct hw_source *source;
 	struct hw_channel_reader *reader;
@@ -38,3 +40,9 @@ struct hw_collector {
 void hw_collector_run(struct hw_collector *collector);
 /** Lets go of the program. It allocates nothing, and may be called at any point, and again. */
 void hw_collector_stop(struct hw_collector *collector);
+
+/** As a shell gives it. */
+static inline int hw_exit_status_of(int wait_status)
+{
+	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}

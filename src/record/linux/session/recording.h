@@ -4,8 +4,6 @@
 #include "record/output/output.h"
 #include "record/record.h"
 
-#include <sys/wait.h>
-
 struct hw_recording {
 	const struct hw_record_options *options;
 	char *runtime_path;
@@ -23,12 +21,6 @@ struct hw_recording {
 
 /** It has a command for as long as that runs, which may be longer than the recording. */
 extern struct hw_forwarder hw_command_forwarder;
-
-/** As a shell gives it. */
-static inline int hw_exit_status_of(int wait_status)
-{
-	return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-}
 
 // These are its last steps, which lack of memory may have to take out of turn.
 

@@ -22,16 +22,33 @@
 HW_WRAP(WRAPPED)
 HW_WRAP_RECENT(RECENT)
 
-/** A wait for a child that had ended already does not block, but would if that took longer. */
-static void follow_reaping(const struct hw_call *call, uint32_t child)
+/** As a shell would give it, plus 1; or 0 if the child has only stopped, or that is not known. */
+static uint32_t ending_in(const int *status)
 {
-	if (child)
-		hw_send_use((struct hw_wire_use){{call->ended, .slot = HW_USED_REAP, .count = 1},
-						 call->ended,
-						 .address = child});
+	return !status		      ? 0
+	       : WIFEXITED(*status)   ? (uint32_t)WEXITSTATUS(*status) + 1
+	       : WIFSIGNALED(*status) ? 128 + (uint32_t)WTERMSIG(*status) + 1
+				      : 0;
 }
 
-#define WAITS(type, name, system_call, parameters, arguments, kind, outcome, child)          \
+static uint32_t ending_told(const siginfo_t *info)
+{
+	return info->si_code == CLD_EXITED ? (uint32_t)info->si_status + 1
+	       : info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED
+		       ? 128 + (uint32_t)info->si_status + 1
+		       : 0;
+}
+
+/** A wait for a child that had ended already does not block, but would if that took longer. */
+static void follow_reaping(const struct hw_call *call, uint32_t child, uint32_t ending)
+{
+	hw_send_use((struct hw_wire_use){{call->ended, .slot = HW_USED_REAP, .count = 1},
+					 call->ended,
+					 .address = child,
+					 .site = ending});
+}
+
+#define WAITS(type, name, system_call, parameters, arguments, kind, outcome, child, ending)  \
 	HW_EXPORT type name parameters                                                       \
 	{                                                                                    \
 		HW_TIME_CALL(system_call, HW_REAL(name) arguments);                          \
@@ -40,18 +57,19 @@ static void follow_reaping(const struct hw_call *call, uint32_t child)
 				&call,                                                       \
 				(struct hw_call_result){kind, (uint8_t)(outcome), child, 0}, \
 				true);                                                       \
-		follow_reaping(&call, child);                                                \
+		if (child)                                                                   \
+			follow_reaping(&call, child, ending);                                \
 		return result;                                                               \
 	}
 #define SLEEPS(type, name, parameters, arguments)                               \
 	WAITS(type, name, clock_nanosleep, parameters, arguments, HW_FOR_SLEEP, \
-	      result ? HW_GOT_SIGNAL : HW_GOT_TIMEOUT, 0)
+	      result ? HW_GOT_SIGNAL : HW_GOT_TIMEOUT, 0, 0)
 #define AWAITS_SIGNAL(name, system_call, parameters, arguments)             \
 	WAITS(int, name, system_call, parameters, arguments, HW_FOR_SIGNAL, \
-	      hw_outcome(result < 0, HW_GOT_SIGNAL), 0)
-#define AWAITS_CHILD(name, system_call, parameters, arguments, child)      \
-	WAITS(int, name, system_call, parameters, arguments, HW_FOR_CHILD, \
-	      hw_outcome(result < 0, HW_GOT_CHILD), result < 0 ? 0 : (uint32_t)(child))
+	      hw_outcome(result < 0, HW_GOT_SIGNAL), 0, 0)
+#define AWAITS_CHILD(name, system_call, parameters, arguments, child, ending) \
+	WAITS(int, name, system_call, parameters, arguments, HW_FOR_CHILD,    \
+	      hw_outcome(result < 0, HW_GOT_CHILD), result < 0 ? 0 : (uint32_t)(child), ending)
 /** Signal 0 only asks whether the process is there. */
 #define SIGNALS(name, parameters, arguments, target)                                          \
 	HW_EXPORT int name parameters                                                         \
@@ -79,14 +97,15 @@ AWAITS_SIGNAL(sigtimedwait, rt_sigtimedwait,
 	      (const sigset_t *set, siginfo_t *info, const struct timespec *timeout),
 	      (set, info, timeout))
 
-AWAITS_CHILD(wait, wait4, (int *status), (status), result)
-AWAITS_CHILD(waitpid, wait4, (pid_t pid, int *status, int options), (pid, status, options), result)
+AWAITS_CHILD(wait, wait4, (int *status), (status), result, ending_in(status))
+AWAITS_CHILD(waitpid, wait4, (pid_t pid, int *status, int options), (pid, status, options), result,
+	     ending_in(status))
 AWAITS_CHILD(wait3, wait4, (int *status, int options, struct rusage *usage),
-	     (status, options, usage), result)
+	     (status, options, usage), result, ending_in(status))
 AWAITS_CHILD(wait4, wait4, (pid_t pid, int *status, int options, struct rusage *usage),
-	     (pid, status, options, usage), result)
+	     (pid, status, options, usage), result, ending_in(status))
 AWAITS_CHILD(waitid, waitid, (idtype_t type, id_t id, siginfo_t *info, int options),
-	     (type, id, info, options), info ? info->si_pid : 0)
+	     (type, id, info, options), info ? info->si_pid : 0, ending_told(info))
 
 SIGNALS(kill, (pid_t pid, int number), (pid, number), pid)
 SIGNALS(tgkill, (pid_t pid, pid_t tid, int number), (pid, tid, number), pid)

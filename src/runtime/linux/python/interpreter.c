@@ -70,7 +70,7 @@ bool hw_meet_interpreter(const void *code)
 		return false;
 	hw_python_begin_reading(&reader);
 	if (hw_python_identify(&reader, find_export, &module)) {
-		if (!hw_python_word(&reader, reader.python.code_type))
+		if (!hw_python_is_readable(&reader))
 			hw_note_gap(HW_GAP_NO_READING);
 		else
 			announce(&reader.python);
