@@ -100,6 +100,10 @@ def test_pythons_pool_waits_for_the_gil(engine, sources):
     recording = engine.hotwait().record("python3", sources / "compare_texts.py", 2)
     assert "for GIL" in first_findings(recording)[0]
     gil = only(recording.rows("locks"), lock="GIL")
+    took = figure(r"took ([\d.]+) s", recording.stdout)
     # One of the two threads is waiting at almost every moment.
-    assert gil["waited"] == pytest.approx(figure(r"took ([\d.]+) s", recording.stdout), rel=0.15)
+    assert only(recording.rows("locks", "--thread", "ThreadPool*"), lock="GIL")["waited"] \
+        == pytest.approx(took, rel=0.15)
+    assert recording.rows("what-if", "--without-lock", "GIL")[0]["saves"] \
+        == pytest.approx(took / 2, rel=0.15)
     assert gil["top_holder"] == "compare"

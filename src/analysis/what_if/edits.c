@@ -123,9 +123,15 @@ static void unite(struct editor *editor, bool **flags, const bool *marks, size_t
 static uint64_t call_at(const struct hw_calls *calls, uint32_t node)
 {
 	const struct hw_node *at = node == HW_NONE ? NULL : &calls->nodes.at[node];
-	return at && at->asker != HW_NONE && at->asker != node && at->via != HW_NONE
-		       ? hw_pair(calls->nodes.at[at->asker].function, at->via)
-		       : 0;
+	if (!at || at->asker == HW_NONE || at->asker == node || at->via == HW_NONE)
+		return 0;
+	// Python's library does work of its own, and may wait for the GIL anywhere in that.
+	for (uint32_t callee = HW_NONE; at->python == HW_UNDER_PYTHON && node != at->asker;
+	     callee = calls->nodes.at[node].function, node = calls->nodes.at[node].parent)
+		if (hw_calls_function(calls, node)->is_python)
+			return callee == HW_NONE ? 0
+						 : hw_pair(calls->nodes.at[node].function, callee);
+	return hw_pair(calls->nodes.at[at->asker].function, at->via);
 }
 
 /** Takes all CPU time out of the calls that the marked nodes are in. It changes `marks`. */

@@ -179,7 +179,10 @@ static uint32_t link_lock_wait(const struct linker *linker, const struct hw_lock
 	if (action.kind == HW_AWAIT_HOLDER)
 		note_hold(linker, wait, action.source);
 	unsigned kind = linker->profile->locks.all.at[wait->lock].kind;
-	if (action.kind != HW_AWAIT || kind == HW_LOCK_JOIN || kind == HW_LOCK_TEAM)
+	// Each join is recorded even if it need not wait, but for Python's.
+	bool is_pythons = linker->profile->calls.nodes.at[wait->node].is_interpreters_call;
+	if (action.kind != HW_AWAIT || (kind == HW_LOCK_JOIN && !is_pythons) ||
+	    kind == HW_LOCK_TEAM)
 		return cue;
 	uint8_t outlooks = meeting_outlooks(linker->profile, wait);
 	if (!outlooks) {

@@ -14,5 +14,5 @@ def compare(seed):
 
 began = time.monotonic()
 with ThreadPoolExecutor(int(sys.argv[1])) as pool:
-    list(pool.map(compare, range(12)))
+    list(pool.map(compare, range(100)))
 print(f"took {time.monotonic() - began:.3f} s")

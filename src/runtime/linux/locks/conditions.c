@@ -172,7 +172,8 @@ HW_EXPORT int pthread_barrier_wait(pthread_barrier_t *barrier)
 	return HW_WAIT(BARRIER(barrier), NULL, 0, HW_REAL(pthread_barrier_wait)(barrier), true);
 }
 
-/** Python makes one for each of its locks, and for many a wait. The line that waits names them. */
+/** Python makes one for each of its locks, and for many a wait. The line that waits names them, and
+ * their posts count no items. */
 #define IS_PYTHONS() hw_is_interpreters_code(__builtin_return_address(0))
 
 HW_EXPORT int sem_init(sem_t *sem, int pshared, unsigned value)
@@ -228,7 +229,7 @@ static bool is_free(sem_t *sem, bool is_cancellation_point)
 	({                                                                                        \
 		HW_PASS_ON_IF_ASIDE(real);                                                        \
 		int got_ = (is_taken) ? 0 : HW_WAIT(SEMAPHORE(sem), NULL, 0, real, status_ == 0); \
-		if (got_ == 0)                                                                    \
+		if (got_ == 0 && !IS_PYTHONS())                                                   \
 			HW_COUNT_USE(HW_USED_TAKE, sem, hw_semaphore_is_shared(sem));             \
 		SEMAPHORE_TAKEN(sem, got_);                                                       \
 	})
@@ -261,7 +262,8 @@ HW_EXPORT int sem_clockwait(sem_t *sem, clockid_t clock, const struct timespec *
 HW_EXPORT int sem_post(sem_t *sem)
 {
 	HW_PASS_ON_IF_ASIDE(HW_REAL(sem_post)(sem));
-	HW_COUNT_USE(HW_USED_POST, sem, hw_semaphore_is_shared(sem));
+	if (!IS_PYTHONS())
+		HW_COUNT_USE(HW_USED_POST, sem, hw_semaphore_is_shared(sem));
 	return HW_RELEASE(sem, SEMAPHORE(sem), hw_semaphore_has_waiters(sem),
 			  HW_REAL(sem_post)(sem));
 }
