@@ -221,7 +221,7 @@ class Checks:
     def lint(self) -> None:
         python = [sys.executable, "-m"]
         self.command("clang-format", ["clang-format", "--dry-run", "--Werror", *formatted_files()])
-        self.command("flake8", [*python, "flake8", *files(["scripts", "tests"], [".py"])])
+        self.command("flake8", [*python, "flake8", *files(["bench", "scripts", "tests"], [".py"])])
         self.command("mypy", [*python, "mypy", "--strict", f"--cache-dir={self.build}/mypy",
                               *files(["scripts"], [".py"])])
         self.command("tsc", ["tsc", "-p", "src/html/page"])

@@ -115,6 +115,7 @@ PROLOGUE = """
 _Static_assert(GIL(cond) - GIL(interval) == HW_GIL_INTERVAL_BEFORE, "interval");
 _Static_assert(GIL(cond) - GIL(locked) == HW_GIL_LOCKED_BEFORE, "locked");
 _Static_assert(GIL(switch_cond) - GIL(cond) == HW_GIL_HANDOVER_AFTER, "switch_cond");
+_Static_assert(sizeof(struct _gil_runtime_state) - GIL(locked) == HW_GIL_SIZE, "size");
 """
 
 
@@ -159,7 +160,8 @@ def main() -> None:
         entries += layout_from(headers_of(python), version)
     TABLE.write_text("/** @file Made by scripts/python_layouts.py from CPython's headers. */\n"
                      '#include "cpython/layout.h"\n\n// clang-format off\n'
-                     f"const struct hw_python_layout hw_python_layouts[] = {{\n{entries}\t{{0}},\n}};\n"
+                     "const struct hw_python_layout hw_python_layouts[] = {\n"
+                     f"{entries}\t{{0}},\n}};\n"
                      "// clang-format on\n")
 
 

@@ -7,6 +7,8 @@
 #pragma once
 
 enum { HW_GIL_INTERVAL_BEFORE = 32, HW_GIL_LOCKED_BEFORE = 16, HW_GIL_HANDOVER_AFTER = 88 };
+/** From the flag to the end of the last mutex. */
+enum { HW_GIL_SIZE = 192 };
 
 /** What the interval and the flag hold while the conditions are being made. */
 enum { HW_GIL_FIRST_INTERVAL = 5000, HW_GIL_NOT_YET_MADE = -1 };

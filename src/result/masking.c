@@ -179,6 +179,18 @@ static bool takes_secret(const char *option, const char *next)
 	       hw_names_secret((struct hw_bytes){option, size}, next, false);
 }
 
+/** Where the password begins in curl's `-u me:SECRET`, or in MySQL's `-pSECRET`; or NULL. */
+static const char *attached_password(const char *option, const char *word, bool is_mysqls)
+{
+	static const char *const users[] = {"-u", "-U", "--user", "--proxy-user"};
+	const char *colon = strchr(word, ':');
+	for (size_t i = 0; colon && i < HW_COUNT(users); i++) // Containers take `-u UID:GID`.
+		if (hw_equal(option, users[i]) && colon[1 + strspn(colon + 1, "0123456789")] &&
+		    colon[1] != '/')
+			return colon + 1;
+	return is_mysqls && hw_starts_with(word, "-p") && word[2] ? word + 2 : NULL;
+}
+
 /** As a shell's `-c` and `-ec` do. */
 static bool takes_script(const char *option)
 {
@@ -202,11 +214,13 @@ static void add_masked_word(hw_buffer *to, const char *word, bool is_script, int
 static void add_masked_line(hw_buffer *to, const char *line, int depth)
 {
 	HW_AUTO_FREE char *previous = hw_strdup("");
-	while (*line) {
+	for (bool is_mysqls = false; *line;) {
 		bool continues = hw_starts_with(line, "\\\n");
 		if (continues || is_one_of(*line, SPACES OPERATORS)) {
-			if (is_one_of(*line, "\n" OPERATORS))
+			if (is_one_of(*line, "\n" OPERATORS)) {
 				*previous = '\0';
+				is_mysqls = false;
+			}
 			hw_buffer_add(to, line, 1 + continues);
 			line += 1 + continues;
 			continue;
@@ -214,8 +228,13 @@ static void add_masked_line(hw_buffer *to, const char *line, int depth)
 		HW_AUTO_FREE hw_buffer read = {0};
 		HW_AUTO_FREE hw_buffer masked = {0};
 		const char *end = read_word(line, &read), *word = hw_buffer_text(&read);
+		const char *password = attached_password(previous, word, is_mysqls);
+		is_mysqls |= hw_starts_with(hw_base_name(word), "mysql") ||
+			     hw_starts_with(hw_base_name(word), "mariadb");
 		if (takes_secret(previous, word))
 			hw_buffer_add_text(&masked, MASK);
+		else if (password)
+			hw_buffer_printf(&masked, "%.*s" MASK, (int)(password - word), word);
 		else
 			add_masked_word(&masked, word,
 					takes_script(previous) && strpbrk(word, SPACES), depth);
@@ -233,6 +252,32 @@ char *hw_mask_command(const char *line)
 {
 	HW_AUTO_FREE hw_buffer masked = {0};
 	add_masked_line(&masked, line, 0);
+	return hw_strdup(hw_buffer_text(&masked));
+}
+
+void hw_find_secret_values(char *const *environment, hw_texts *ret)
+{
+	enum { SHORTEST = 6 }; // Else `USE_TOKEN=1` would hide every 1.
+	for (; *environment; environment++) {
+		const char *sign = strchr(*environment, '=');
+		if (sign && strlen(sign + 1) >= SHORTEST &&
+		    hw_names_secret((struct hw_bytes){*environment, (size_t)(sign - *environment)},
+				    sign + 1, false))
+			hw_vec_push(ret, sign + 1);
+	}
+}
+
+char *hw_mask_values(const char *word, const hw_texts *secrets)
+{
+	HW_AUTO_FREE hw_buffer masked = {0};
+	while (*word) {
+		size_t longest = 0;
+		hw_vec_each(secret, secrets)
+			if (hw_starts_with(word, *secret))
+				longest = HW_MAX(longest, strlen(*secret));
+		hw_buffer_add(&masked, longest ? MASK : word, longest ? strlen(MASK) : 1);
+		word += HW_MAX(longest, 1);
+	}
 	return hw_strdup(hw_buffer_text(&masked));
 }
 

@@ -152,6 +152,7 @@ static struct hw_error *parse_modes(struct hw_vtune_request *request)
 	const char *stacks = hw_vtune_value(arguments, HW_VT_CALL_STACK_MODE);
 	request->filters.merge_inlines = !hw_vtune_switch(arguments, HW_VT_INLINE_MODE, true);
 	request->filters.system_frames = stacks;
+	request->naming.shows_interpreter = stacks && hw_equal(stacks, "all");
 	if (stacks && !hw_equal(stacks, "all"))
 		request->stack_mode =
 			hw_equal(stacks, "user-only") ? HW_VT_USER_ONLY : HW_VT_USER_PLUS_ONE;

@@ -19,13 +19,20 @@ static void group(const struct hw_profile *profile, const hw_command_rows *each,
 		  struct hw_arena *arena, hw_command_rows *ret)
 {
 	hw_cleanup(hw_interner_deinit) struct hw_interner keys = {0};
+	hw_cleanup(hw_interner_deinit) struct hw_interner briefs = {0};
+	hw_cleanup(hw_map_deinit) struct hw_map apart = {0};
 	hw_vec_each(one, each) {
 		if (one->wall_ns <= 0)
 			break;
 		const struct hw_process *process = &profile->processes.at[one->process];
 		const char *brief = hw_brief_process(process, arena);
 		bool is_apart = process->title || one->wall_ns >= OWN_ROW * wall_ns;
-		uint32_t id = hw_intern(&keys, is_apart ? brief : process->name);
+		// The largest come first, so a small one can still join one with its very command.
+		bool has_own_row =
+			is_apart || hw_map_get(&apart, hw_intern(&briefs, brief)) != HW_NONE;
+		if (is_apart)
+			hw_map_number(&apart, hw_intern(&briefs, brief));
+		uint32_t id = hw_intern(&keys, has_own_row ? brief : process->name);
 		if (id == ret->count)
 			hw_vec_push(ret, (struct hw_command_row){brief, .process = one->process});
 		struct hw_command_row *row = &ret->at[id];
@@ -54,12 +61,12 @@ void hw_find_commands(const struct hw_tally *functions, const double *alone_ns,
 		row->critical_ns += bucket->times.critical_ns;
 	}
 	hw_vec_sort(&each, largest_first);
+	group(profile, &each, functions->wall_ns, arena, ret);
 	// One compiler may be nearly all of a build, and its file is still the answer.
 	const struct hw_process *top = &profile->processes.at[each.at[0].process];
-	if (each.at[0].wall_ns >= NEARLY_ALL * functions->wall_ns &&
+	if (ret->count && ret->at[0].wall_ns >= NEARLY_ALL * functions->wall_ns &&
 	    (top->parent == HW_NONE || !hw_source_argument(top, arena)))
-		return;
-	group(profile, &each, functions->wall_ns, arena, ret);
+		ret->count = 0;
 	ret->count = HW_MIN(ret->count, MOST_ROWS);
 	while (ret->count > 1 && hw_vec_last(ret)->wall_ns < LEAST_ROW * functions->wall_ns)
 		ret->count--;

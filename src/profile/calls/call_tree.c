@@ -73,11 +73,14 @@ static void add_functions(struct hw_calls *calls, const struct hw_result *result
 						   result, result->modules.at[row->module].path));
 		function.is_python = role == HW_PYTHON_CODE;
 		function.is_interpreters = role >= HW_INTERPRETER;
-		if (function.is_python)
+		if (function.is_python) {
 			function.is_system = is_pythons;
-		else
+			function.wraps_locks =
+				is_pythons && hw_is_pythons_lock_module(function.file);
+		} else {
 			describe_native(calls, row, is_pythons || function.is_interpreters,
 					&function);
+		}
 		hw_vec_push(&calls->functions, function);
 	}
 	hw_name_outlined(calls);
@@ -99,7 +102,7 @@ static enum hw_mpi_role mpi_role_at(const struct hw_calls *calls, const struct h
 	return calls_back ? HW_OUTSIDE_MPI : HW_MAX(parent->mpi, own);
 }
 
-/** Python's standard library works for the program's own Python, or else on its own account. */
+/** Python's standard library works for the Python that called it, unless it is in charge itself. */
 static bool works_for_caller(const struct hw_calls *calls, const struct hw_function *function,
 			     const struct hw_node *parent)
 {
@@ -107,7 +110,7 @@ static bool works_for_caller(const struct hw_calls *calls, const struct hw_funct
 		return function->is_system;
 	const struct hw_function *asker =
 		parent->asker == HW_NONE ? NULL : hw_calls_function(calls, parent->asker);
-	return asker && asker->is_python && !asker->is_system;
+	return asker && asker->is_python && !asker->is_system && !function->calls_back;
 }
 
 static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
@@ -372,6 +375,7 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 		calls->function_of_location[frame->location] = HW_PSEUDO_COUNT + frame->function;
 	}
 	hw_mend_opening_calls(calls, result);
+	hw_find_python_frameworks(calls, result);
 	calls->instruction_of_location = hw_new_ids(result->locations.count);
 	for (uint32_t i = 0; i < result->instructions.count; i++)
 		calls->instruction_of_location[result->instructions.at[i].location] = i;

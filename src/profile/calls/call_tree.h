@@ -38,6 +38,8 @@ struct hw_function {
 	bool wraps_locks; ///< By its name.
 	bool is_nameless; ///< Stripped, so that its name is an address or a module.
 	bool is_python;
+	bool calls_back; ///< It is in Python's library, and runs the program's code, as an event
+			 ///< loop does.
 	bool is_interpreters; ///< Python's. It is on no stack, unless that is asked for.
 	enum hw_mpi_role mpi;
 	enum hw_lock_role lock_role;

@@ -70,10 +70,37 @@ uint8_t *hw_find_python_roles(const struct hw_result *result)
 	return roles;
 }
 
+void hw_find_python_frameworks(struct hw_calls *calls, const struct hw_result *result)
+{
+	if (!has_python(result))
+		return;
+	HW_AUTO_FREE bool *leads_to_program = hw_new_array(bool, result->stacks.count);
+	for (size_t id = result->stacks.count; id-- > 0;) {
+		struct hw_stack_row stack = result->stacks.at[id];
+		if (stack.location == HW_NONE || stack.parent == HW_NONE)
+			continue;
+		struct hw_function *function =
+			&calls->functions.at[calls->function_of_location[stack.location]];
+		// `Condition.wait_for` calls the program too, but only to ask whether to go on
+		// waiting.
+		function->calls_back |= leads_to_program[id] && function->is_python &&
+					function->is_system &&
+					!hw_ends_with(function->name, "wait_for");
+		leads_to_program[stack.parent] |=
+			leads_to_program[id] || (function->is_python && !function->is_system);
+	}
+}
+
 /** That is PREFIX/lib/python3.N, less the packages that are installed there. */
 bool hw_is_pythons_library(const char *path)
 {
 	const char *folder = strstr(path, "/lib/python3.");
 	folder = folder ? folder : strstr(path, "/lib64/python3.");
 	return hw_starts_with(path, "<frozen ") || (folder && !strstr(folder, "-packages/"));
+}
+
+bool hw_is_pythons_lock_module(const char *path)
+{
+	return hw_ends_with(path, "/threading.py") || hw_ends_with(path, "/queue.py") ||
+	       hw_ends_with(path, "/futures/_base.py") || hw_ends_with(path, "/synchronize.py");
 }

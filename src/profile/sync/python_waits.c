@@ -33,7 +33,7 @@ static enum hw_lock_kind kind_at(struct hw_syncs *syncs, uint32_t node)
 /** The GIL has two mutexes just after it, which guard its flag and its hand-over. */
 static void fold_mutexes_into_gils(struct hw_syncs *syncs)
 {
-	enum { GIL_SIZE = 256, WORD = 8 };
+	enum { GIL_SIZE = 192, WORD = 8 };
 	struct hw_locks *locks = syncs->locks;
 	const struct hw_object_row *objects = syncs->result->objects.at;
 	hw_cleanup(hw_map_deinit) struct hw_map gils = {0};
@@ -51,7 +51,7 @@ static void fold_mutexes_into_gils(struct hw_syncs *syncs)
 				       ? HW_NONE
 				       : hw_map_get(&gils, hw_id_key(objects[object].process,
 								     objects[object].address));
-		if (gil != HW_NONE && syncs->calls->nodes.at[wait->node].is_interpreters_call)
+		if (gil != HW_NONE)
 			wait->lock = gil;
 	}
 }

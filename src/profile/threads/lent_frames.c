@@ -4,9 +4,11 @@
 #include "base/sort.h"
 #include "profile/calls/python_functions.h"
 
-/** A tick serves from this far if it is in the same deeper calls too, and else only from nearer. */
+/**
+ * How far a tick may be from a sample, in the thread's CPU time. The one in the most similar calls
+ * is taken among the near ones. A far one serves only for a native function that is seldom called.
+ */
 #define NEAR_NS (100 * HW_MS)
-/** At the least, it must have left Python through the same native function. */
 #define FAR_NS (2 * HW_SECOND)
 enum { MOST_DEEPER_CALLS = 12 };
 /** Threads with fewer ticks are too brief to serve themselves, so a process's share theirs. */
@@ -32,8 +34,9 @@ struct lending {
 	struct hw_map shapes;
 	hw_ids shape_parents;
 	struct hw_map list_ids;	    ///< By owner and shape.
-	HW_VEC(hw_keyed_ids) lists; ///< Of ticks, by time.
+	HW_VEC(hw_keyed_ids) lists; ///< Of ticks, by position.
 	uint32_t *tick_counts;	    ///< By thread.
+	uint64_t *cpu_ns;	    ///< By sample: how long its thread had run.
 	struct hw_map stacks, grafts;
 };
 
@@ -78,19 +81,33 @@ static uint32_t briefs_of(const struct lending *lending, uint32_t thread)
 	return ~lending->result->threads.at[thread].process;
 }
 
+/** Among a thread's own samples that is its CPU time, and among brief threads' the clock's. */
+static uint64_t position_of(const struct lending *lending, uint32_t owner, uint32_t id)
+{
+	const struct hw_sample_row *sample = &lending->result->samples.at[id];
+	return owner == sample->thread ? lending->cpu_ns[id] : sample->time;
+}
+
 static void add_to_list(struct lending *lending, uint32_t owner, uint32_t shape, uint32_t tick)
 {
 	uint32_t id = hw_map_number(&lending->list_ids, hw_pair(owner, shape));
 	hw_vec_extend(&lending->lists, (size_t)id + 1, 0);
 	hw_vec_push(&lending->lists.at[id],
-		    (struct hw_keyed_id){lending->result->samples.at[tick].time, tick});
+		    (struct hw_keyed_id){position_of(lending, owner, tick), tick});
 }
 
 static void list_ticks(struct lending *lending)
 {
 	const __auto_type samples = &lending->result->samples;
-	hw_vec_each(sample, samples)
+	HW_AUTO_FREE uint64_t *run_ns = hw_new_array(uint64_t, lending->result->threads.count);
+	hw_vec_each(sample, samples) {
 		lending->tick_counts[sample->thread] += lending->facts.at[sample->stack].has_python;
+		// The middle of its period, so that a tick is as near to the sample after as
+		// before.
+		lending->cpu_ns[sample - samples->at] =
+			run_ns[sample->thread] + sample->period_ns / 2;
+		run_ns[sample->thread] += sample->period_ns;
+	}
 	for (uint32_t id = 0; id < samples->count; id++) {
 		uint32_t thread = samples->at[id].thread;
 		struct stack_facts facts = lending->facts.at[samples->at[id].stack];
@@ -127,11 +144,13 @@ static uint32_t nearest(const struct lending *lending, uint32_t owner, uint32_t 
 }
 
 static uint32_t find_lender(struct lending *lending, uint32_t owner, struct stack_facts facts,
-			    uint64_t time)
+			    uint32_t sample)
 {
+	uint64_t time = position_of(lending, owner, sample);
 	uint32_t shape = longer_shape(lending, facts.shape, ENDS), tick = HW_NONE;
 	for (unsigned i = 0; i <= facts.depth && tick == HW_NONE; i++) {
-		tick = nearest(lending, owner, shape, time, i == facts.depth ? FAR_NS : NEAR_NS);
+		tick = nearest(lending, owner, shape, time,
+			       i && i == facts.depth ? FAR_NS : NEAR_NS);
 		shape = lending->shape_parents.at[shape];
 	}
 	return tick;
@@ -168,10 +187,10 @@ static void lend(struct lending *lending)
 		struct stack_facts facts = lending->facts.at[sample->stack];
 		if (facts.has_python || facts.shape == HW_NONE)
 			continue;
-		uint32_t id = find_lender(lending, sample->thread, facts, sample->time);
+		uint32_t own = (uint32_t)(sample - result->samples.at);
+		uint32_t id = find_lender(lending, sample->thread, facts, own);
 		if (id == HW_NONE && lending->tick_counts[sample->thread] < FEW_TICKS)
-			id = find_lender(lending, briefs_of(lending, sample->thread), facts,
-					 sample->time);
+			id = find_lender(lending, briefs_of(lending, sample->thread), facts, own);
 		if (id == HW_NONE)
 			continue;
 		const struct hw_sample_row *tick = &result->samples.at[id];
@@ -191,7 +210,8 @@ static void lend(struct lending *lending)
 static void lend_by_roles(struct hw_result *result, const uint8_t *roles)
 {
 	HW_AUTO_FREE uint32_t *tick_counts = hw_new_array(uint32_t, result->threads.count);
-	struct lending lending = {result, .tick_counts = tick_counts};
+	HW_AUTO_FREE uint64_t *cpu_ns = hw_new_array(uint64_t, result->samples.count);
+	struct lending lending = {result, .tick_counts = tick_counts, .cpu_ns = cpu_ns};
 	find_shapes(&lending, roles);
 	list_ticks(&lending);
 	for (uint32_t id = 0; id < result->stacks.count; id++)

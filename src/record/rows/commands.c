@@ -45,7 +45,8 @@ static void store_arguments(struct hw_row_builder *builder, uint32_t thread, uin
 	HW_AUTO_FREE hw_buffer line = {0};
 	for (; *words; words++) {
 		hw_buffer_add_text(&line, line.count ? " " : "");
-		hw_buffer_add_shell_word(&line, *words);
+		HW_AUTO_FREE char *word = hw_mask_values(*words, &builder->secrets);
+		hw_buffer_add_shell_word(&line, word);
 	}
 	hw_buffer_add_text(&line, has_more ? " ..." : "");
 	store(builder, thread, time, HW_EVENT_ARGUMENTS, hw_buffer_text(&line));
@@ -82,7 +83,8 @@ static void poll_command(struct hw_row_builder *builder, uint32_t id, uint64_t t
 		size_t size = strlen(words.at[0]);
 		while (size && bytes.at[size - 1] == ' ')
 			bytes.at[--size] = '\0';
-		store(builder, process->main_thread, time, HW_EVENT_TITLE, words.at[0]);
+		HW_AUTO_FREE char *title = hw_mask_values(words.at[0], &builder->secrets);
+		store(builder, process->main_thread, time, HW_EVENT_TITLE, title);
 	} else if (!process->command.is_sent) {
 		store_arguments(builder, process->main_thread, time, words.at, false);
 	}

@@ -30,6 +30,7 @@ void hw_process_table_deinit(struct hw_row_builder *builder)
 	hw_vec_deinit(&builder->processes);
 	hw_vec_deinit(&builder->threads);
 	hw_vec_deinit(&builder->watched);
+	hw_vec_deinit(&builder->secrets);
 	hw_map_deinit(&builder->by_pid);
 	hw_map_deinit(&builder->by_tid);
 }

@@ -60,8 +60,9 @@ struct hw_row_builder {
 	uint32_t null_fault_module; ///< Where a process crashed on a NULL pointer, or HW_NONE.
 	HW_VEC(struct hw_known_process) processes; ///< By the result's ids.
 	HW_VEC(struct hw_known_thread) threads;	   ///< By the result's ids.
-	hw_ids watched;				   ///< The processes whose commands are polled.
-	struct hw_map by_pid, by_tid;		   ///< The latest to have that id.
+	hw_texts secrets;	      ///< To be masked in commands, wherever they stand.
+	hw_ids watched;		      ///< The processes whose commands are polled.
+	struct hw_map by_pid, by_tid; ///< The latest to have that id.
 };
 
 /** `builder` must not move afterwards. */

@@ -21,8 +21,11 @@ struct hw_python_frames {
 	bool is_python_thread;
 };
 
-/** Reading frames may take a small share of a thread's time. Beyond that, only if it is needed. */
-enum hw_python_need { HW_IF_AFFORDABLE, HW_NEEDED };
+/**
+ * Reading frames may take a small share of a thread's time, and beyond that only if it is needed.
+ * Ticks have a share of their own, so that a burst of waits does not blind the samples.
+ */
+enum hw_python_need { HW_IF_AFFORDABLE, HW_NEEDED, HW_FOR_TICK };
 
 // The libraries that ITT loads have none of this, and never set the flag.
 #define HW_IF_PYTHON HW_HIDDEN __attribute__((weak))

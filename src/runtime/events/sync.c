@@ -95,16 +95,10 @@ void hw_sync_name(const struct hw_sync_call *call, size_t size, const char *name
 	hw_event_end(&sync->head.event);
 }
 
-/** From 0 for the newest. Its `lock` is NULL if there is none, or it has been overwritten. */
-static struct hw_hold *hold_at(uint32_t age)
-{
-	return &hw_holds.at[(hw_holds.count - 1 - age) % HW_MOST_HOLDS];
-}
-
 static uint32_t known_holds(void)
 {
 	uint32_t count = 0;
-	while (count < HW_MOST_HOLDS && hold_at(count)->lock)
+	while (count < HW_MOST_HOLDS && hw_hold_at(count)->lock)
 		count++;
 	return count;
 }
@@ -144,8 +138,8 @@ static void send(enum hw_wire_action action, const struct hw_sync_call *call, ui
 	sync->site = (uintptr_t)call->site;
 	sync->other = other;
 	for (uint32_t age = 0; age < hold_count; age++)
-		sync->holds[age] = (struct hw_wire_hold){(uintptr_t)hold_at(age)->lock,
-							 (uintptr_t)hold_at(age)->site};
+		sync->holds[age] = (struct hw_wire_hold){(uintptr_t)hw_hold_at(age)->lock,
+							 (uintptr_t)hw_hold_at(age)->site};
 	if (copy_size)
 		hw_copy_call((struct hw_wire_call *)&sync->holds[hold_count], &regs, &python,
 			     copy_size);
@@ -176,8 +170,8 @@ void hw_sync_yielded(const struct hw_sync_call *call, uint64_t since, uint64_t u
 /** HW_MOST_HOLDS if the thread does not hold it. */
 static uint32_t age_of(const volatile void *lock)
 {
-	for (uint32_t age = 0; age < HW_MOST_HOLDS && hold_at(age)->lock; age++)
-		if (hold_at(age)->lock == lock)
+	for (uint32_t age = 0; age < HW_MOST_HOLDS && hw_hold_at(age)->lock; age++)
+		if (hw_hold_at(age)->lock == lock)
 			return age;
 	return HW_MOST_HOLDS;
 }
@@ -192,10 +186,10 @@ struct hw_releasing hw_sync_releasing(const volatile void *lock, bool has_waiter
 	struct hw_releasing release = {.has_waiters = has_waiters};
 	uint32_t age = age_of(lock);
 	if (age < HW_MOST_HOLDS) {
-		release.hold = *hold_at(age);
+		release.hold = *hw_hold_at(age);
 		for (; age > 0; age--)
-			*hold_at(age) = *hold_at(age - 1);
-		hw_sync_pop_hold(hold_at(0));
+			*hw_hold_at(age) = *hw_hold_at(age - 1);
+		hw_sync_pop_hold(hw_hold_at(0));
 	}
 	if (has_waiters || hw_counts_holds || release.hold.uses)
 		release.time = hw_stamp();

@@ -65,9 +65,15 @@ static inline void hw_sync_waited(const struct hw_sync_call *call, bool succeede
 	hw_sync_send_bare(succeeded ? HW_ON_WAITED : HW_ON_GAVE_UP, call);
 }
 
+/** From 0 for the newest. Its `lock` is NULL if there is none, or it has been overwritten. */
+static inline struct hw_hold *hw_hold_at(uint32_t age)
+{
+	return &hw_holds.at[(hw_holds.count - 1 - age) % HW_MOST_HOLDS];
+}
+
 static inline struct hw_hold *hw_newest_hold(void)
 {
-	return &hw_holds.at[(hw_holds.count - 1) % HW_MOST_HOLDS];
+	return hw_hold_at(0);
 }
 
 static inline void hw_sync_push_hold(const volatile void *lock, const void *site, const void *frame)

@@ -21,7 +21,7 @@
 	X(SYS_rt_sigaction) X(SYS_rt_sigprocmask) X(SYS_rt_sigreturn) X(SYS_rt_tgsigqueueinfo) \
 	X(SYS_sigaltstack) X(SYS_timer_create) X(SYS_timer_delete) X(SYS_timer_settime) X(SYS_tkill) \
 	X(SYS_fcntl) X(SYS_getpeername) X(SYS_getsockname) X(SYS_getsockopt) X(SYS_readlinkat) \
-	X(SYS_socket) X(SYS_connect) X(SYS_ppoll) X(SYS_recvmsg)
+	X(SYS_socket) X(SYS_connect) X(SYS_ppoll) X(SYS_recvmsg) X(SYS_process_vm_writev)
 // clang-format on
 
 #define HW_OWN_CALL_ENUMERATOR(call) HW_OWN_##call,
@@ -29,8 +29,8 @@ enum hw_own_call { HW_OWN_CALLS(HW_OWN_CALL_ENUMERATOR) HW_OWN_CALL_COUNT };
 _Static_assert(HW_OWN_CALL_COUNT <= 64, "a bit for each");
 
 /**
- * The last few only describe descriptors, or fetch the channel at a program's start. A filter that
- * refuses no others costs nothing else.
+ * The last few only describe descriptors, fetch the channel at a program's start, or save time. A
+ * filter that refuses no others costs nothing else.
  */
 #define HW_DESCRIBING_CALLS (UINT64_MAX << HW_OWN_SYS_fcntl)
 

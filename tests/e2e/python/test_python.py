@@ -61,7 +61,8 @@ def test_every_line_has_its_reason(waits):
     assert rows[-1]["source"].strip() == ")"
     assert only(waits.rows("lines", "--file", "script"),
                 source='        return "a secret that never ran"')["status"] == "unsampled"
-    assert "it is Python" in " ".join(waits.report("asm", "--function", "Shelf.doze").stdout.split())
+    assembly = waits.report("asm", "--function", "Shelf.doze").stdout
+    assert "it is Python" in " ".join(assembly.split())
 
 
 @pytest.mark.parallel

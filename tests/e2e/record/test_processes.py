@@ -2,21 +2,20 @@
 import pytest
 
 from harness import error_line, only
-from summaries import screen
 
 pytestmark = pytest.mark.parallel
 
 
 def test_children_have_their_arguments_with_secrets_masked(engine):
     recording = engine.hotwait().record(
-        "sh", "-c", 'env true --token "$SECRET" "two words"; false; sleep 0.05; exit 4',
-        status=4, env={"SECRET": "hunter2"})
+        "sh", "-c", 'env true --token "$X" -u "me:$X" "x$DB_PASSWORD" "two words"; exit 4',
+        status=4, env={"X": "hunter2", "DB_PASSWORD": "swordfish"})
     rows = recording.rows("processes")
     shell = only(rows, process="sh")
     assert (shell["parent"], shell["exit_status"]) == (None, 4)
     child = only(rows, process="true")
     assert (child["command"], child["parent"], child["exit_status"]) \
-        == ("true --token *** 'two words'", shell["pid"], 0)
+        == ("true --token *** -u me:*** 'x***' 'two words'", shell["pid"], 0)
     assert shell["begin"] <= child["begin"] < child["end"] <= shell["end"]
     assert [row["pid"] for row in recording.rows("processes", "--process", "two words")] \
         == [child["pid"]]
@@ -39,7 +38,6 @@ def test_a_title_names_its_process(engine, workload):
     assert only(rows, exit_status=128 + 9)["command"] == writer["arguments"]
     assert [row["pid"] for row in recording.rows("threads", "--process", "writer")] \
         == [writer["pid"]]
-    assert "titled: writer" in screen(recording)
 
 
 def test_a_static_program_has_its_arguments_too(engine, workload):

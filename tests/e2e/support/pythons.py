@@ -92,7 +92,8 @@ def check_waits(recording):
             ("for_lock", "plain", "mutex", "hold"), ("for_rlock", "reentrant", "mutex", "hold"),
             ("for_queue", "jobs", "condition", "fill_later"),
             ("for_simple_queue", "simple", "condition", "fill_later"),
-            ("for_future", "future", "condition", None), ("for_thread", "worker", "join", "dawdle")):
+            ("for_future", "future", "condition", None),
+            ("for_thread", "worker", "join", "dawdle")):
         row, = [row for row in locks if row["lock"].startswith(f"{expression} in {waiter} (")]
         assert "(python_waits.py:" in row["lock"]
         assert (row["kind"], row["idle"], row["top_waiter"]) == (kind, kind != "mutex", waiter)
@@ -112,4 +113,7 @@ def check_shapes(hotwait, python, sources):
     fresh = [callers[:2] for callers in paths if callers[0].startswith("step_")]
     assert len(fresh) >= 8
     assert all(outer == inner.replace("step", "fresh") for inner, outer in fresh)
+    # An event loop is no helper of the line that starts it, so its waits are its own.
+    assert any(row["function"].endswith("select") and row["wait"] > 0.01
+               for row in recording.rows("waits"))
     assert any(row["exit_status"] == 3 for row in recording.rows("processes"))

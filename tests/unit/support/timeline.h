@@ -3,7 +3,8 @@
  *
  * Times are milliseconds, and the rate is 1000 Hz. A stack is words from the outermost call in:
  * "main load+parse libc:read" has `parse` inlined into `load`. "f@12" is at line 12 of f, and a
- * first word "?" makes a cut stack.
+ * first word "?" makes a cut stack. "py:f" is Python's function f, and "cpython:f" the
+ * interpreter's.
  */
 #pragma once
 #include "base/clock.h"
@@ -50,14 +51,31 @@ static inline void add_frame(uint32_t location, uint32_t module, const char *wor
 							   line ? (uint32_t)atoi(line) : 1});
 }
 
+/** Only a timeline that uses it has it. */
+static inline uint32_t module_called(const char *path, enum hw_module_kind kind)
+{
+	struct hw_result *result = &timeline.result;
+	uint32_t text = hw_result_add_text(result, path), id = 0;
+	while (id < result->modules.count && result->modules.at[id].path != text)
+		id++;
+	if (id == result->modules.count)
+		hw_vec_push(&result->modules, (struct hw_module_row){.path = text,
+								     .build_id = HW_NONE,
+								     .kind = (uint8_t)kind});
+	return id;
+}
+
 static inline uint32_t location_of(const char *word)
 {
 	uint32_t id = hw_intern(&timeline.locations, word);
 	if (id < timeline.result.locations.count)
 		return id;
-	uint32_t module = hw_starts_with(word, "libc:")	 ? LIBC_MODULE
-			  : hw_starts_with(word, "omp:") ? OPENMP_MODULE
-							 : APP_MODULE;
+	uint32_t module =
+		hw_starts_with(word, "libc:")	   ? LIBC_MODULE
+		: hw_starts_with(word, "omp:")	   ? OPENMP_MODULE
+		: hw_starts_with(word, "py:")	   ? module_called("/src/app.py", HW_MODULE_PYTHON)
+		: hw_starts_with(word, "cpython:") ? module_called("/bin/python3", HW_MODULE_FILE)
+						   : APP_MODULE;
 	hw_vec_push(&timeline.result.locations, (struct hw_location_row){id, module, false, 0});
 	HW_AUTO_FREE char *chain = hw_strdup(module == APP_MODULE ? word : strchr(word, ':') + 1);
 	for (char *plus; (plus = strrchr(chain, '+')); *plus = '\0')
@@ -89,7 +107,7 @@ static inline void add_event(uint32_t thread, enum hw_event_kind kind, const cha
 {
 	uint32_t string = hw_result_add_text(&timeline.result, text);
 	hw_vec_push(&timeline.result.events, (struct hw_event_row){timeline.actors[thread].now,
-								   thread, kind, string, other});
+								   thread, kind, string, other, 0});
 }
 
 static inline uint32_t add_thread(uint32_t process, uint32_t creator, uint32_t stack,

@@ -36,7 +36,7 @@ static void lines_are_split_and_decoded(void **state)
 		hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 		HW_AUTO_FREE hw_text_lines lines = {0};
 		HW_AUTO_FREE hw_buffer joined = {0};
-		hw_split_source(cases[i].bytes, "a.c", &arena, &lines);
+		hw_split_source(cases[i].bytes, HW_LIKE_C, &arena, &lines);
 		hw_vec_each(line, &lines)
 			hw_buffer_printf(&joined, "%s|", line->text);
 		if (strcmp(hw_buffer_text(&joined), cases[i].lines) != 0)
@@ -71,7 +71,7 @@ static void lines_are_classified(void **state)
 		HW_AUTO_FREE hw_text_lines lines = {0};
 		HW_AUTO_FREE hw_buffer contents = {0};
 		hw_split_source((struct hw_bytes){cases[i].text, strlen(cases[i].text)},
-				cases[i].file, &arena, &lines);
+				hw_language_of(cases[i].file), &arena, &lines);
 		hw_vec_each(line, &lines)
 			hw_vec_push(&contents, letters[line->content]);
 		if (strcmp(hw_buffer_text(&contents), cases[i].contents) != 0)
@@ -92,8 +92,8 @@ static void only_code_gives_a_line_its_shape(void **state)
 	for (const struct hw_text_line *want = cases; want < cases + HW_COUNT(cases); want++) {
 		hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 		HW_AUTO_FREE hw_text_lines lines = {0};
-		hw_split_source((struct hw_bytes){want->text, strlen(want->text)}, "a.c", &arena,
-				&lines);
+		hw_split_source((struct hw_bytes){want->text, strlen(want->text)}, HW_LIKE_C,
+				&arena, &lines);
 		assert_int_equal(lines.count, 1);
 		const struct hw_text_line *got = lines.at;
 		if (got->depth_change != want->depth_change ||
@@ -116,7 +116,7 @@ static void any_bytes_become_as_many_lines_of_utf8(void **state)
 		bytes[size] = '\n';
 		hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 		HW_AUTO_FREE hw_text_lines lines = {0};
-		hw_split_source((struct hw_bytes){bytes, size + 1}, "a.c", &arena, &lines);
+		hw_split_source((struct hw_bytes){bytes, size + 1}, HW_LIKE_C, &arena, &lines);
 		assert_int_equal(lines.count, ends + 1);
 		hw_vec_each(line, &lines) {
 			uint32_t code;

@@ -15,6 +15,7 @@ static char *cut(const struct example *example)
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
 	uint32_t file = hw_result_add_text(&result, example->file),
 		 name = hw_result_add_text(&result, example->name);
+	hw_vec_push(&result.modules, (struct hw_module_row){0});
 	hw_vec_push(&result.functions,
 		    (struct hw_function_row){.name = name, .file = file, .line = example->line});
 	if (example->is_variable)
@@ -30,8 +31,9 @@ static char *cut(const struct example *example)
 	hw_cutter_init(&cutter, &result);
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE hw_excerpts excerpts = {0};
-	hw_cut_source(&cutter, file, (struct hw_bytes){example->text, strlen(example->text)},
-		      example->is_stale, &arena, &excerpts);
+	hw_cut_source(&cutter, &(struct hw_source_row){.file = file},
+		      (struct hw_bytes){example->text, strlen(example->text)}, example->is_stale,
+		      &arena, &excerpts);
 	HW_AUTO_FREE hw_buffer kept = {0};
 	hw_vec_each(excerpt, &excerpts)
 		hw_buffer_printf(&kept, "%u%s|", excerpt->line, excerpt->text.at);

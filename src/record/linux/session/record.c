@@ -78,6 +78,8 @@ static struct hw_error *prepare(struct hw_recording *recording, pid_t command)
 	recording->builder.calls.known_stacks = collector->reader->channel->known_stacks;
 	collector->census.runtime_path = recording->why_no_runtime ? NULL : recording->runtime_path;
 	recording->builder.is_attached = collector->attachment;
+	if (!options->keep_arguments)
+		hw_find_secret_values(environ, &recording->builder.secrets);
 	recording->builder.finds_ranks = recording->rank->number == HW_NONE;
 	hw_engine_begin(&recording->engine, command, command ? options->command[0] : NULL,
 			&recording->builder, collector);

@@ -36,7 +36,10 @@ static void note_command(struct hw_result *result, const struct hw_record_option
 {
 	HW_AUTO_FREE char *command =
 		options->pid ? command_of(options->pid) : shell_line(options->command);
-	HW_AUTO_FREE char *masked = options->keep_arguments ? NULL : hw_mask_command(command);
+	HW_AUTO_FREE hw_texts secrets = {0};
+	hw_find_secret_values(environ, &secrets);
+	HW_AUTO_FREE char *by_name = options->keep_arguments ? NULL : hw_mask_command(command);
+	HW_AUTO_FREE char *masked = by_name ? hw_mask_values(by_name, &secrets) : NULL;
 	hw_result_set_text(result, HW_FACT_COMMAND, masked ? masked : command);
 	hw_result_set_number(result, HW_FACT_KEEPS_ARGUMENTS, options->keep_arguments);
 }

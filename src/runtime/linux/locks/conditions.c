@@ -9,6 +9,7 @@
 
 #include <fcntl.h>
 #include <stdarg.h>
+#include <string.h>
 #include <threads.h>
 
 // clang-format off
@@ -201,7 +202,8 @@ HW_EXPORT sem_t *sem_open(const char *name, int oflag, ...)
 	// NOLINTEND(clang-analyzer-valist.Uninitialized)
 	va_end(rest);
 	sem_t *sem = HW_REAL(sem_open)(name, oflag, mode, value);
-	if (sem != SEM_FAILED && hw_channel())
+	// The names that Python's multiprocessing makes up say less than the line that waits.
+	if (sem != SEM_FAILED && hw_channel() && !(hw_runs_python && strncmp(name, "/mp-", 4) == 0))
 		hw_sync_name(SEMAPHORE(sem), sizeof(*sem), name);
 	return sem;
 }

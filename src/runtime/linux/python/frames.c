@@ -8,7 +8,7 @@
 /** What a walk needs is too large for a stack, and for every thread to have. */
 struct hw_python_scratch {
 	_Atomic uint32_t *user;
-	uint64_t began;
+	uint64_t began, *allowance;
 	struct hw_python_reader reader;
 	struct hw_python_stack stack;
 	uint64_t words[HW_MOST_PYTHON_WORDS];
@@ -19,7 +19,8 @@ enum { MOST_SCRATCHES = 256, KNOWN_CODES = 8192 };
 /** Walks may take one part in SHARE of a thread's time, and BURST stamps at once: 2 to 8 ms. */
 enum { SHARE = 48, BURST = 1 << 23 };
 
-static HW_THREAD_LOCAL uint64_t affordable_at;
+/** When each allowance will be full again: that of waits, and that of ticks. */
+static HW_THREAD_LOCAL uint64_t full_at[2];
 
 /** A slot is taken while its user is this process. So a fork frees those of the other threads. */
 static struct hw_python_scratch *take_scratch(void)
@@ -49,7 +50,8 @@ void hw_python_release_slowly(struct hw_python_frames *frames)
 	uint64_t began = frames->scratch->began, spent = hw_signal_safe_stamp() - began;
 	// A walk that seems longer than this was preempted.
 	spent = spent < BURST / 4 ? spent : BURST / 4;
-	affordable_at = (affordable_at > began ? affordable_at : began) + spent * SHARE;
+	uint64_t *allowance = frames->scratch->allowance;
+	*allowance = (*allowance > began ? *allowance : began) + spent * SHARE;
 	*frames->scratch->user = 0;
 	frames->scratch = NULL;
 }
@@ -60,16 +62,18 @@ void hw_python_find_slowly(struct hw_python_frames *frames, uintptr_t sp, enum h
 	uint64_t now = frames->is_python_thread ? hw_signal_safe_stamp() : 0;
 	if (!frames->is_python_thread)
 		return;
-	if (affordable_at > now + (uint64_t)BURST * SHARE) {
+	uint64_t *allowance = &full_at[need == HW_FOR_TICK];
+	if (*allowance > now + (uint64_t)BURST * SHARE) {
 		if (need != HW_NEEDED)
 			return;
-		affordable_at =
+		*allowance =
 			now + (uint64_t)BURST * SHARE; // Else a busy spell would be owed for long.
 	}
 	struct hw_python_scratch *scratch = frames->scratch = take_scratch();
 	if (!scratch)
 		return;
 	scratch->began = now;
+	scratch->allowance = allowance;
 	hw_python_begin_reading(&scratch->reader);
 	uint64_t state = hw_own_python_state(&scratch->reader), hash = 0;
 	frames->is_python_thread = state;

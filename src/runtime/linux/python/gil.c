@@ -95,17 +95,48 @@ void hw_gil_after_wait(const struct hw_sync_call *call)
 	hw_sync_waited(&gil, true);
 }
 
+static void let_go(const struct hw_sync_call *gil, bool had_waiters)
+{
+	// Python does this around each system call. Just now it also holds the GIL's mutex.
+	struct hw_hold *hold = hw_hold_at(1);
+	if (!had_waiters && !hw_counts_holds && hold->lock == gil->lock && !hold->uses) {
+		*hold = *hw_newest_hold();
+		hw_sync_pop_hold(hw_newest_hold());
+		return;
+	}
+	struct hw_releasing release = hw_sync_releasing(gil->lock, had_waiters);
+	hw_sync_released(gil, &release);
+}
+
+static void take(const struct hw_sync_call *gil, bool had_waiters)
+{
+	static HW_THREAD_LOCAL bool has_taken;
+	if (!has_taken)
+		hw_sampler_start(NULL); // For a thread that is older than the interpreter.
+	has_taken = true;
+	if (had_waiters) // The last holder has waited for this.
+		hw_sync_send(HW_ON_RELEASE, gil, 0);
+	// It goes under its own mutexes, which then get the quick release that the newest has.
+	uint32_t mutexes = 0;
+	while (mutexes < 2 &&
+	       (uintptr_t)hw_hold_at(mutexes)->lock - (uintptr_t)gil->lock < HW_GIL_SIZE)
+		mutexes++;
+	hw_holds.count++;
+	for (uint32_t age = 0; age < mutexes; age++)
+		*hw_hold_at(age) = *hw_hold_at(age + 1);
+	struct hw_hold *hold = hw_hold_at(mutexes);
+	*hold = (struct hw_hold){gil->lock, gil->site, gil->frame, hw_counts_holds ? hw_stamp() : 0,
+				 .use_kind = HW_USED_HOLD};
+	if (hw_use_is_due(gil->lock))
+		hold->uses = hw_weigh_use(gil->lock, &hold->since);
+}
+
 void hw_gil_signalled(const struct hw_sync_call *call, bool had_waiters)
 {
 	struct hw_sync_call gil = as_gil(call);
-	if (call->lock == gil_of(call->lock)) {
-		struct hw_releasing release = hw_sync_releasing(gil.lock, had_waiters);
-		hw_sync_released(&gil, &release);
-		return;
-	}
-	hw_sampler_start(NULL); // For a thread that is older than the interpreter.
-	if (had_waiters)	// The last holder has waited for this.
-		hw_sync_send(HW_ON_RELEASE, &gil, 0);
-	hw_sync_taken(gil.lock, gil.site, gil.frame);
-	hw_count_hold(gil.lock, HW_USED_HOLD);
+	if ((const volatile char *)call->lock ==
+	    (const volatile char *)gil.lock + HW_GIL_LOCKED_BEFORE)
+		let_go(&gil, had_waiters);
+	else
+		take(&gil, had_waiters);
 }

@@ -7,6 +7,7 @@
 #include "runtime/linux/own_calls.h"
 #include "runtime/linux/signals/sampler.h"
 
+#include <linux/prctl.h>
 #include <pthread.h>
 #include <sys/uio.h>
 
@@ -18,6 +19,7 @@ static void *(*get_specific)(pthread_key_t key);
 /** Under which the interpreter keeps each thread's state, plus 1; or 0. */
 static _Atomic pthread_key_t state_key;
 static HW_THREAD_LOCAL bool had_state;
+static bool has_no_filter; ///< As the interpreter started. HW_SYSCALL knows of any later one.
 
 _Static_assert(sizeof(struct hw_remote_range) == sizeof(struct iovec), "the kernel is given them");
 
@@ -27,8 +29,15 @@ static size_t gather(const struct hw_python_reader *reader, const struct hw_remo
 	struct iovec local = {to, 0};
 	for (size_t i = 0; i < count; i++)
 		local.iov_len += ranges[i].size;
-	long copied = HW_SYSCALL(SYS_process_vm_readv, reader->thread, (long)&local, 1,
-				 (long)ranges, (long)count);
+	// The kernel pins the pages of each range on the far side, but only copies from the near
+	// one. So many small ones come several times sooner if they are written to our own buffer.
+	long copied = count > 2 && has_no_filter
+			      ? HW_SYSCALL(SYS_process_vm_writev, reader->thread, (long)ranges,
+					   (long)count, (long)&local, 1)
+			      : -EPERM;
+	if (copied < 0 && copied != -EFAULT)
+		copied = HW_SYSCALL(SYS_process_vm_readv, reader->thread, (long)&local, 1,
+				    (long)ranges, (long)count);
 	return copied < 0 ? 0 : (size_t)copied;
 }
 
@@ -77,6 +86,7 @@ bool hw_meet_interpreter(const void *code)
 	}
 	get_specific = hw_libc_function("pthread_getspecific");
 	if (reader.python.layout && get_specific) {
+		has_no_filter = HW_SYSCALL(SYS_prctl, PR_GET_SECCOMP) == 0;
 		hw_interpreter = reader.python;
 		hw_interpreter_start = module.start;
 		hw_interpreter_end = module.end;

@@ -53,7 +53,7 @@ static void send_sample(const ucontext_t *context, uint64_t weight_ns, bool in_k
 {
 	uintptr_t sp = hw_regs_of_context(context).sp;
 	HW_PYTHON_FRAMES(python);
-	hw_python_find(&python, sp, HW_IF_AFFORDABLE);
+	hw_python_find(&python, sp, HW_FOR_TICK);
 	hw_python_name(&python);
 	if (!weight_ns && !python.word_count)
 		return;
