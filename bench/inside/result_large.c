@@ -109,10 +109,11 @@ static void sleep_for_a_period(struct thread *thread)
 static void join(uint32_t id, uint64_t time)
 {
 	hw_vec_push(&result.events,
-		    (struct hw_event_row){time, 0, HW_EVENT_JOIN_BEGIN, HW_NONE, id});
+		    (struct hw_event_row){time, 0, HW_EVENT_JOIN_BEGIN, HW_NONE, id, 0});
 	hw_vec_push(&result.events,
-		    (struct hw_event_row){time, id, HW_EVENT_EXIT, HW_NONE, HW_NONE});
-	hw_vec_push(&result.events, (struct hw_event_row){time, 0, HW_EVENT_JOIN_END, HW_NONE, id});
+		    (struct hw_event_row){time, id, HW_EVENT_EXIT, HW_NONE, HW_NONE, 0});
+	hw_vec_push(&result.events,
+		    (struct hw_event_row){time, 0, HW_EVENT_JOIN_END, HW_NONE, id, 0});
 }
 
 int main(int argc, char **argv)

@@ -22,15 +22,16 @@ enum { IN_PYTHON = HW_NONE - 1, ENDS = HW_NONE - 2 };
  * outside the interpreter, and IN_PYTHON for each run of evaluators. Shapes form a tree.
  */
 struct stack_facts {
-	uint32_t shape;	 ///< HW_NONE before any evaluator.
-	uint32_t callee; ///< The stack that ends in the first function after the last of those.
-	uint8_t depth;	 ///< Of the shape, beyond the last IN_PYTHON.
+	uint32_t shape;	    ///< HW_NONE before any evaluator.
+	uint32_t callee;    ///< The stack that ends in the first function after the last of those.
+	uint32_t evaluator; ///< The stack that ends in the last of those.
+	uint8_t depth;	    ///< Of the shape, beyond the last IN_PYTHON.
 	bool has_python;
 };
 
 struct lending {
 	struct hw_result *result;
-	HW_VEC(struct stack_facts) facts;
+	struct stack_facts *facts; ///< By stack, for those that were recorded.
 	struct hw_map shapes;
 	hw_ids shape_parents;
 	struct hw_map list_ids;	    ///< By owner and shape.
@@ -57,12 +58,14 @@ static void find_shapes(struct lending *lending, const uint8_t *roles)
 	for (uint32_t id = 0; id < result->stacks.count; id++) {
 		struct hw_stack_row stack = result->stacks.at[id];
 		struct stack_facts facts =
-			stack.parent == HW_NONE ? (struct stack_facts){HW_NONE, HW_NONE, 0, false}
-						: lending->facts.at[stack.parent];
+			stack.parent == HW_NONE
+				? (struct stack_facts){HW_NONE, HW_NONE, HW_NONE, 0, false}
+				: lending->facts[stack.parent];
 		uint32_t function =
 			stack.location == HW_NONE ? HW_NONE : function_at[stack.location];
 		unsigned role = function == HW_NONE ? HW_INTERPRETER : roles[function];
 		facts.has_python |= role == HW_PYTHON_CODE;
+		facts.evaluator = role == HW_EVALUATOR ? id : facts.evaluator;
 		if (role == HW_EVALUATOR && (facts.shape == HW_NONE || facts.depth)) {
 			facts.shape = longer_shape(lending, facts.shape, IN_PYTHON);
 			facts.callee = HW_NONE;
@@ -72,7 +75,7 @@ static void find_shapes(struct lending *lending, const uint8_t *roles)
 			facts.shape = longer_shape(lending, facts.shape, function);
 			facts.callee = facts.depth++ ? facts.callee : id;
 		}
-		hw_vec_push(&lending->facts, facts);
+		lending->facts[id] = facts;
 	}
 }
 
@@ -101,7 +104,7 @@ static void list_ticks(struct lending *lending)
 	const __auto_type samples = &lending->result->samples;
 	HW_AUTO_FREE uint64_t *run_ns = hw_new_array(uint64_t, lending->result->threads.count);
 	hw_vec_each(sample, samples) {
-		lending->tick_counts[sample->thread] += lending->facts.at[sample->stack].has_python;
+		lending->tick_counts[sample->thread] += lending->facts[sample->stack].has_python;
 		// The middle of its period, so that a tick is as near to the sample after as
 		// before.
 		lending->cpu_ns[sample - samples->at] =
@@ -110,7 +113,7 @@ static void list_ticks(struct lending *lending)
 	}
 	for (uint32_t id = 0; id < samples->count; id++) {
 		uint32_t thread = samples->at[id].thread;
-		struct stack_facts facts = lending->facts.at[samples->at[id].stack];
+		struct stack_facts facts = lending->facts[samples->at[id].stack];
 		if (!facts.has_python || facts.shape == HW_NONE)
 			continue;
 		uint32_t shape = longer_shape(lending, facts.shape, ENDS);
@@ -182,9 +185,10 @@ static uint32_t graft(struct lending *lending, uint32_t parent, uint32_t first, 
 static void lend(struct lending *lending)
 {
 	struct hw_result *result = lending->result;
+	bool shows_interpreter = hw_result_number(result, HW_FACT_SHOWS_INTERPRETER);
 	HW_AUTO_FREE bool *is_counted = hw_new_array(bool, result->samples.count);
 	hw_vec_each(sample, &result->samples) {
-		struct stack_facts facts = lending->facts.at[sample->stack];
+		struct stack_facts facts = lending->facts[sample->stack];
 		if (facts.has_python || facts.shape == HW_NONE)
 			continue;
 		uint32_t own = (uint32_t)(sample - result->samples.at);
@@ -196,8 +200,14 @@ static void lend(struct lending *lending)
 		const struct hw_sample_row *tick = &result->samples.at[id];
 		if (facts.depth) {
 			uint32_t caller =
-				result->stacks.at[lending->facts.at[tick->stack].callee].parent;
+				result->stacks.at[lending->facts[tick->stack].callee].parent;
 			sample->stack = graft(lending, caller, facts.callee, sample->stack);
+			continue;
+		}
+		if (shows_interpreter) {
+			uint32_t caller =
+				result->stacks.at[lending->facts[tick->stack].evaluator].parent;
+			sample->stack = graft(lending, caller, facts.evaluator, sample->stack);
 			continue;
 		}
 		// All that it shows is now the tick's, so it is no new evidence.
@@ -211,18 +221,19 @@ static void lend_by_roles(struct hw_result *result, const uint8_t *roles)
 {
 	HW_AUTO_FREE uint32_t *tick_counts = hw_new_array(uint32_t, result->threads.count);
 	HW_AUTO_FREE uint64_t *cpu_ns = hw_new_array(uint64_t, result->samples.count);
-	struct lending lending = {result, .tick_counts = tick_counts, .cpu_ns = cpu_ns};
+	HW_AUTO_FREE struct stack_facts *facts =
+		hw_new_array(struct stack_facts, result->stacks.count);
+	struct lending lending = {result, facts, .tick_counts = tick_counts, .cpu_ns = cpu_ns};
 	find_shapes(&lending, roles);
 	list_ticks(&lending);
 	for (uint32_t id = 0; id < result->stacks.count; id++)
-		if (lending.facts.at[id].has_python)
+		if (lending.facts[id].has_python)
 			*hw_map_at(&lending.stacks, hw_pair(result->stacks.at[id].parent,
 							    result->stacks.at[id].location)) = id;
 	lend(&lending);
 	hw_vec_each(list, &lending.lists)
 		hw_vec_deinit(list);
 	hw_vec_deinit(&lending.lists);
-	hw_vec_deinit(&lending.facts);
 	hw_vec_deinit(&lending.shape_parents);
 	struct hw_map *maps[] = {&lending.shapes, &lending.list_ids, &lending.stacks,
 				 &lending.grafts};

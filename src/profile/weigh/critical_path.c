@@ -4,8 +4,6 @@
 
 /** A thread that waits within this of waking another had nothing else to do. */
 #define NO_SLACK_NS (1 * HW_MS)
-/** Threads that seem to end each other's waits at one instant cannot be followed for ever. */
-enum { MOST_HOPS_AT_ONCE = 1024 };
 
 /** An inferred or incidental edge holds only back to `time`. There the path returns to `thread`. */
 struct way_back {
@@ -14,14 +12,21 @@ struct way_back {
 	bool is_inferred; ///< This edge is, or one that led to it.
 };
 
+/** The path crossed from a wait to its waker. */
+struct hop {
+	const struct hw_wait *wait;
+	uint64_t limit;
+	size_t ways_back; ///< How many there were before.
+};
+
 struct walk {
 	const struct hw_profile *profile;
 	struct hw_critical_path path;
 	uint32_t thread;
 	uint64_t time;
-	unsigned hops;
-	uint32_t came_from; ///< The thread that the path last crossed from, or HW_NONE.
-	uint64_t left_at;   ///< When that thread had begun to wait.
+	HW_VEC(struct hop) hops; ///< Those at `time`.
+	uint32_t came_from;	 ///< The thread that the path last crossed from, or HW_NONE.
+	uint64_t left_at;	 ///< When that thread had begun to wait.
 	HW_VEC(struct way_back) ways_back; ///< The latest last.
 	hw_spans busy;			   ///< When any thread worked.
 	uint64_t *counted_from; ///< By lock family: its waits after this are counted already.
@@ -45,7 +50,7 @@ static void add_step(struct walk *walk, uint64_t begin, bool is_unknown)
 	else
 		hw_vec_push(&walk->path.steps, step);
 	walk->time = begin;
-	walk->hops = 0;
+	walk->hops.count = 0;
 }
 
 /** Puts the thread's time since `begin` on the path. What is in `doubts` counts as unknown. */
@@ -105,6 +110,24 @@ static void count_for_lock(struct walk *walk, const struct hw_wait *wait, uint64
 	}
 }
 
+/**
+ * In a hand-over of microseconds, threads can seem to wait for each other. If `wait` closes such a
+ * cycle, the path goes back through the wait in it that began last, which loses the least.
+ */
+static bool break_cycle(struct walk *walk, const struct hw_wait *wait)
+{
+	const struct hop *youngest = NULL;
+	hw_vec_each(hop, &walk->hops)
+		if (youngest ? hop->wait->begin > youngest->wait->begin : hop->wait == wait)
+			youngest = hop;
+	if (!youngest)
+		return false;
+	walk->thread = youngest->wait->thread;
+	walk->ways_back.count = HW_MIN(walk->ways_back.count, youngest->ways_back);
+	go_back_to(walk, HW_MAX(youngest->wait->begin, youngest->limit));
+	return true;
+}
+
 /** Goes back through a wait, no further than `limit`: to its begin, or across to its waker. */
 static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t limit)
 {
@@ -121,12 +144,15 @@ static void pass_wait(struct walk *walk, const struct hw_wait *wait, uint64_t li
 		stay_in_wait(walk, wait, HW_MAX(wait->begin, limit));
 		return;
 	}
-	if (edge->time <= begin || ++walk->hops > MOST_HOPS_AT_ONCE) {
+	if (edge->time <= begin) {
 		go_back_to(walk, HW_MAX(wait->begin, limit));
 		return;
 	}
+	if (break_cycle(walk, wait))
+		return;
 	const struct hw_thread *waker = &profile->threads.at[edge->waker];
 	go_back_to(walk, HW_MAX(HW_MIN(edge->time, waker->end), begin));
+	hw_vec_push(&walk->hops, (struct hop){wait, limit, walk->ways_back.count});
 	// The thread that told this one to stop, and then waited for it, was on the path in any
 	// case.
 	bool returns = !edge->is_incidental && edge->waker == walk->came_from &&
@@ -201,6 +227,7 @@ struct hw_critical_path hw_find_critical_path(const struct hw_profile *profile)
 	walk_back(&walk, last, profile->threads.at[ender].end);
 	walk_back(&walk, ender, 0);
 	hw_vec_deinit(&walk.ways_back);
+	hw_vec_deinit(&walk.hops);
 	hw_vec_deinit(&walk.busy);
 	hw_vec_reverse(&walk.path.steps);
 	return walk.path;

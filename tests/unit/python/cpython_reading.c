@@ -29,7 +29,7 @@ static struct hw_python_reader reader = {.gather = gather};
 
 static void use(unsigned minor)
 {
-	reader.python = (struct hw_interpreter){hw_python_layouts, BASE, BASE};
+	reader.python = (struct hw_interpreter){.layout = hw_python_layouts, BASE, BASE};
 	while (reader.python.layout->minor != minor)
 		reader.python.layout++;
 	memset(memory, 0, sizeof(memory));
@@ -146,7 +146,7 @@ static void garbage_overruns_nothing(void **state)
 	size_t named = 0;
 	for (const struct hw_python_layout *layout = hw_python_layouts; layout->minor; layout++) {
 		for (int round = 0; round < 12; round++) {
-			reader.python = (struct hw_interpreter){layout, BASE, BASE};
+			reader.python = (struct hw_interpreter){.layout = layout, BASE, BASE};
 			hw_python_forget_pages(&reader);
 			for (size_t i = 0; i < WORDS; i++) {
 				uint64_t kind = random_below(&seed, 8);

@@ -9,7 +9,7 @@ static void tick(uint32_t thread, const char *stack)
 	uint32_t id = stack_of(stack);
 	hw_vec_push(&timeline.result.samples,
 		    (struct hw_sample_row){timeline.actors[thread].now, thread, id, 0,
-					   HW_SAMPLED_PYTHON});
+					   .source = HW_SAMPLED_PYTHON});
 }
 
 static void work_around_tick(double ms, const char *native, const char *with_python)

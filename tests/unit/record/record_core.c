@@ -58,7 +58,7 @@ static bool open_binary(uint32_t pid, const struct hw_seen_mapping *mapping, int
 }
 
 static const struct hw_record_target target = {read_memory, list_areas, read_environment,
-					       open_binary, .longest_name = 4};
+					       .open_binary = open_binary, .longest_name = 4};
 
 /** Adds an observation, later than all before it, and returns it until the next is added. */
 static struct hw_observation *see(enum hw_observation_kind kind, uint32_t pid, uint32_t tid)

@@ -183,7 +183,7 @@ static const struct example examples[] = {
 	 .kept = "1S s  /* ... */|",
 	 .is_variable = true},
 	{"no extent, and a long gap",
-	 "a.py",
+	 "a.rb",
 	 "f",
 	 1,
 	 {2, 4, 11},

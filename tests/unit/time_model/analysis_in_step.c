@@ -8,7 +8,8 @@ static void add_sample(uint32_t thread, double at_ms, const char *stack, double 
 {
 	hw_vec_push(&timeline.result.samples,
 		    (struct hw_sample_row){ns_of(at_ms), thread, stack_of(stack),
-					   (uint32_t)ns_of(worth_ms), (uint8_t)source, in_kernel});
+					   (uint32_t)ns_of(worth_ms), (uint8_t)source,
+					   .in_kernel = in_kernel});
 }
 
 static double now_ms(uint32_t thread)

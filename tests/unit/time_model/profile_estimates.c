@@ -23,7 +23,7 @@ static void add_sample(uint32_t thread, double at_ms, const char *stack, double 
 	hw_vec_push(&timeline.result.samples,
 		    (struct hw_sample_row){ns_of(at_ms), thread, stack_of(stack),
 					   (uint32_t)ns_of(worth_ms), (uint8_t)source,
-					   source == HW_SAMPLED_KERNEL_TIMER});
+					   .in_kernel = source == HW_SAMPLED_KERNEL_TIMER});
 }
 
 static void tick(uint32_t thread, const char *stack, struct totals totals)

@@ -112,9 +112,9 @@ static void thin(size_t first, size_t stride)
 	for (size_t i = first; i < timeline.result.samples.count; i++) {
 		struct hw_sample_row *sample = &timeline.result.samples.at[i];
 		if ((i - first) % stride != stride / 2)
-			*sample = (struct hw_sample_row){sample->time,	     sample->thread,
-							 no_stack,	     sample->period_ns,
-							 HW_SAMPLED_THINNED, false};
+			*sample = (struct hw_sample_row){sample->time, sample->thread, no_stack,
+							 sample->period_ns,
+							 .source = HW_SAMPLED_THINNED};
 	}
 }
 

@@ -95,6 +95,27 @@ static void the_blame_and_the_path_can_be_found_again(void **state)
 	}
 }
 
+/** As when a condition's mutex is released inside the wait on that condition. */
+static void a_cycle_of_waits_is_left_through_the_youngest(void **state)
+{
+	uint32_t outer = new_object("outer"), inner = new_object("inner");
+	spawn(MAIN, "main", "worker");
+	await(MAIN, 14, HW_LOCK_MUTEX, outer, "main libc:pthread_mutex_lock");
+	add_sync(MAIN, HW_SYNC_RELEASE, HW_LOCK_MUTEX, inner, "main")->time = ns_of(11);
+	work(MAIN, 6, "main");
+	work(WORKER, 10, "worker");
+	await(WORKER, 2, HW_LOCK_MUTEX, inner, "worker libc:pthread_mutex_lock");
+	work(WORKER, 1, "worker");
+	add_sync(WORKER, HW_SYNC_RELEASE, HW_LOCK_MUTEX, outer, "worker");
+	leave(WORKER);
+	hw_vec_sort(&timeline.result.syncs, hw_by_leading_time);
+	weigh();
+	assert_edge(MAIN, 5, HW_EDGE_LOCK, WORKER, 13, HW_OBSERVED);
+	assert_edge(WORKER, 10.5, HW_EDGE_LOCK, MAIN, 11, HW_OBSERVED);
+	assert_float_equal(on_path_ms(WORKER), 13, 1e-6);
+	assert_float_equal(on_path_ms(MAIN), 7, 1e-6);
+}
+
 static void a_lock_that_changes_hands_leads_to_each_holder(void **state)
 {
 	uint32_t mutex = new_object("mutex");
@@ -224,6 +245,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		timeline_test(releases_and_exits_are_observed),
 		timeline_test(the_blame_and_the_path_can_be_found_again),
+		timeline_test(a_cycle_of_waits_is_left_through_the_youngest),
 		timeline_test(a_lock_that_changes_hands_leads_to_each_holder),
 		timeline_test(the_last_of_several_children_is_inferred),
 		timeline_test(the_waker_of_a_bare_futex_is_inferred),
