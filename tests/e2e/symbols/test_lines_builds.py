@@ -119,5 +119,5 @@ def test_sampled_addresses_of_python_agree_with_llvm_symbolizer(hotwait, sources
         inlined += len(frames) > 1
     print(f"{len(agreed)} of {len(sampled)} addresses are named and agree, {inlined} inlined")
     assert len(agreed) >= 1000 and inlined >= 100
-    rows = check_lines(recording, "_PyEval_EvalFrameDefault")
+    rows = check_lines(recording, "_PyEval_EvalFrameDefault", "--system-frames")
     assert rows[0]["file"] == hottest(rows)["file"]
