@@ -25,11 +25,13 @@ struct hw_python_frames {
  * Reading frames may take a small share of a thread's time, and beyond that only if it is needed.
  * Ticks have a share of their own, so that a burst of waits does not blind the samples.
  */
-enum hw_python_need { HW_IF_AFFORDABLE, HW_NEEDED, HW_FOR_TICK };
+enum hw_python_need { HW_IF_AFFORDABLE, HW_SELDOM, HW_NEEDED, HW_FOR_TICK };
 
 // The libraries that ITT loads have none of this, and never set the flag.
 #define HW_IF_PYTHON HW_HIDDEN __attribute__((weak))
 
+/** Whether an event on the lock is one of the brief steps in which a GIL changes hands. */
+HW_IF_PYTHON bool hw_python_hands_over(const volatile void *lock);
 /** `sp` is the stack pointer of the copy. */
 HW_IF_PYTHON void hw_python_find_slowly(struct hw_python_frames *frames, uintptr_t sp,
 					enum hw_python_need need);

@@ -95,6 +95,16 @@ void hw_sync_name(const struct hw_sync_call *call, size_t size, const char *name
 	hw_event_end(&sync->head.event);
 }
 
+static enum hw_python_need need_for_frames(enum hw_wire_action action,
+					   const struct hw_sync_call *call)
+{
+	// Only its frames say whether Python waits on a semaphore for a lock, a queue or a thread.
+	if (action == HW_ON_WAIT && call->object == HW_A_SEMAPHORE)
+		return HW_NEEDED;
+	// Those steps take microseconds, in which no thread can run Python.
+	return hw_python_hands_over(call->lock) ? HW_SELDOM : HW_IF_AFFORDABLE;
+}
+
 static uint32_t known_holds(void)
 {
 	uint32_t count = 0;
@@ -114,12 +124,8 @@ static void send(enum hw_wire_action action, const struct hw_sync_call *call, ui
 	size_t size = sizeof(struct hw_wire_sync) + hold_count * sizeof(struct hw_wire_hold);
 	bool has_stack = action != HW_ON_HELD && call->site;
 	HW_PYTHON_FRAMES(python);
-	// Only its frames say whether Python waits on a semaphore for a lock, a queue or a thread.
-	if (has_stack)
-		hw_python_find(&python, regs.sp,
-			       action == HW_ON_WAIT && call->object == HW_A_SEMAPHORE
-				       ? HW_NEEDED
-				       : HW_IF_AFFORDABLE);
+	if (has_stack && hw_runs_python)
+		hw_python_find(&python, regs.sp, need_for_frames(action, call));
 	has_stack &= python.hash || !python.is_python_thread;
 	size_t copy_size = has_stack && may_copy_stack(action, call, python.hash, time)
 				   ? hw_call_size(&regs, &python)

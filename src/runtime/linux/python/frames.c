@@ -56,11 +56,19 @@ void hw_python_release_slowly(struct hw_python_frames *frames)
 	frames->scratch = NULL;
 }
 
+/** The period is a prime, so that each step of a repeated sequence gets its turn. */
+static bool is_turn_of_seldom(void)
+{
+	enum { PERIOD = 17 };
+	static HW_THREAD_LOCAL uint32_t count;
+	return ++count < PERIOD || count % PERIOD == 0;
+}
+
 void hw_python_find_slowly(struct hw_python_frames *frames, uintptr_t sp, enum hw_python_need need)
 {
 	frames->is_python_thread = hw_may_have_python_state();
 	uint64_t now = frames->is_python_thread ? hw_signal_safe_stamp() : 0;
-	if (!frames->is_python_thread)
+	if (!frames->is_python_thread || (need == HW_SELDOM && !is_turn_of_seldom()))
 		return;
 	uint64_t *allowance = &full_at[need == HW_FOR_TICK];
 	if (*allowance > now + (uint64_t)BURST * SHARE) {

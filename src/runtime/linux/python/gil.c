@@ -11,7 +11,7 @@ enum { MOST_GILS = 64 };
 
 /** The first condition of each. They end at the first NULL. */
 static const char *_Atomic gils[MOST_GILS];
-static HW_THREAD_LOCAL bool is_waiting;
+static HW_THREAD_LOCAL bool is_waiting, is_handing_over;
 
 static const char *gil_of(const volatile void *condition)
 {
@@ -25,6 +25,17 @@ static const char *gil_of(const volatile void *condition)
 bool hw_is_gils_slowly(const pthread_cond_t *condition)
 {
 	return gil_of(condition);
+}
+
+bool hw_python_hands_over(const volatile void *lock)
+{
+	const char *gil = NULL;
+	for (size_t i = 0; i < MOST_GILS && (gil = gils[i]); i++) {
+		uintptr_t after_flag = (uintptr_t)lock - (uintptr_t)(gil - HW_GIL_LOCKED_BEFORE);
+		if (after_flag < HW_GIL_SIZE)
+			return after_flag || is_handing_over;
+	}
+	return false;
 }
 
 static bool looks_like_new_gil(const char *condition)
@@ -82,7 +93,9 @@ void hw_gil_before_wait(const struct hw_sync_call *call)
 	if (is_waiting)
 		return;
 	is_waiting = true;
+	is_handing_over = call->lock != gil_of(call->lock);
 	hw_sync_wait(&gil, NULL, 0);
+	is_handing_over = false;
 }
 
 /** A waiter wakes every 5 ms to ask the holder to let go, and another may get in before it. */
@@ -114,8 +127,11 @@ static void take(const struct hw_sync_call *gil, bool had_waiters)
 	if (!has_taken)
 		hw_sampler_start(NULL); // For a thread that is older than the interpreter.
 	has_taken = true;
-	if (had_waiters) // The last holder has waited for this.
+	if (had_waiters) { // The last holder has waited for this.
+		is_handing_over = true;
 		hw_sync_send(HW_ON_RELEASE, gil, 0);
+		is_handing_over = false;
+	}
 	// It goes under its own mutexes, which then get the quick release that the newest has.
 	uint32_t mutexes = 0;
 	while (mutexes < 2 &&
