@@ -70,6 +70,15 @@ uint8_t *hw_find_python_roles(const struct hw_result *result)
 	return roles;
 }
 
+/** Code with no file may be the library's making, as a named tuple's constructor is. */
+static bool is_programs_python(const struct hw_result *result, const struct hw_function *function)
+{
+	if (!function->is_python || function->is_system)
+		return false;
+	uint32_t path = result->modules.at[function->module - HW_PSEUDO_COUNT].path;
+	return !hw_equal(hw_result_text(result, path), "<string>");
+}
+
 void hw_find_python_frameworks(struct hw_calls *calls, const struct hw_result *result)
 {
 	if (!has_python(result))
@@ -87,7 +96,7 @@ void hw_find_python_frameworks(struct hw_calls *calls, const struct hw_result *r
 					function->is_system &&
 					!hw_ends_with(function->name, "wait_for");
 		leads_to_program[stack.parent] |=
-			leads_to_program[id] || (function->is_python && !function->is_system);
+			leads_to_program[id] || is_programs_python(result, function);
 	}
 }
 

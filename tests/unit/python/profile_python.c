@@ -137,9 +137,23 @@ static void indentation_gives_qualified_names(void **state)
 	hw_outline_deinit(&outline);
 }
 
+static void only_the_programs_own_files_make_a_framework(void **state)
+{
+	work(MAIN, 1, "main py:start pylib:loop py:handler cpython:eval");
+	work(MAIN, 1, "main py:start pylib:helper exec:tuple cpython:eval");
+	unsigned frameworks = 0;
+	const struct hw_profile *profile = weigh();
+	hw_vec_each(function, &profile->calls.functions) {
+		assert_int_equal(function->calls_back, hw_equal(function->name, "loop"));
+		frameworks += function->calls_back;
+	}
+	assert_int_equal(frameworks, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		timeline_test(only_the_programs_own_files_make_a_framework),
 		timeline_test(a_sample_takes_the_nearest_tick_and_is_no_new_evidence),
 		timeline_test(native_code_goes_only_under_python_that_called_it),
 		timeline_test(no_tick_serves_from_afar_or_in_another_thread),

@@ -3,7 +3,8 @@
  *
  * Times are milliseconds, and the rate is 1000 Hz. A stack is words from the outermost call in:
  * "main load+parse libc:read" has `parse` inlined into `load`. "f@12" is at line 12 of f, and a
- * first word "?" makes a cut stack. "py:f" is Python's function f, and "cpython:f" the
+ * first word "?" makes a cut stack. "py:f" is Python's function f ("pylib:f" in its library,
+ * "exec:f" in code with no file), and "cpython:f" the
  * interpreter's.
  */
 #pragma once
@@ -71,9 +72,12 @@ static inline uint32_t location_of(const char *word)
 	if (id < timeline.result.locations.count)
 		return id;
 	uint32_t module =
-		hw_starts_with(word, "libc:")	   ? LIBC_MODULE
-		: hw_starts_with(word, "omp:")	   ? OPENMP_MODULE
-		: hw_starts_with(word, "py:")	   ? module_called("/src/app.py", HW_MODULE_PYTHON)
+		hw_starts_with(word, "libc:")  ? LIBC_MODULE
+		: hw_starts_with(word, "omp:") ? OPENMP_MODULE
+		: hw_starts_with(word, "py:")  ? module_called("/src/app.py", HW_MODULE_PYTHON)
+		: hw_starts_with(word, "pylib:")
+			? module_called("/lib/python3.11/a.py", HW_MODULE_PYTHON)
+		: hw_starts_with(word, "exec:")	   ? module_called("<string>", HW_MODULE_PYTHON)
 		: hw_starts_with(word, "cpython:") ? module_called("/bin/python3", HW_MODULE_FILE)
 						   : APP_MODULE;
 	hw_vec_push(&timeline.result.locations, (struct hw_location_row){id, module, false, 0});
