@@ -200,7 +200,9 @@ static void name_lock(struct namer *namer, uint32_t id)
 		family.named_by = HW_BY_RUNTIME;
 		family.name = lock->name = known_as;
 		family.variable = HW_NONE;
-		family.place = hw_lock_place(&syncs->places, namer->evidence[id].used_at).node;
+		if (namer->evidence[id].used_at != HW_NONE)
+			family.place =
+				hw_lock_place(&syncs->places, namer->evidence[id].used_at).node;
 	} else if (family.variable != HW_NONE) {
 		lock->name = variable_name(namer, family.variable);
 		bool is_critical = hw_starts_with(lock->name, CRITICAL_PREFIX);

@@ -39,18 +39,20 @@ static void fold_mutexes_into_gils(struct hw_syncs *syncs)
 	hw_cleanup(hw_map_deinit) struct hw_map gils = {0};
 	for (uint32_t id = 0; id < locks->all.count; id++) {
 		uint32_t object = locks->all.at[id].object;
-		for (uint64_t at = 0; locks->all.at[id].kind == HW_LOCK_GIL && at < GIL_SIZE;
-		     at += WORD)
+		if (locks->all.at[id].kind != HW_LOCK_GIL || object == HW_NONE)
+			continue;
+		for (uint64_t at = 0; at < GIL_SIZE; at += WORD)
 			*hw_map_at(&gils, hw_id_key(objects[object].process,
 						    objects[object].address + at)) = id;
 	}
 	for (size_t id = 0; gils.count && id < locks->waits.count; id++) {
 		struct hw_lock_wait *wait = &locks->waits.at[id];
 		uint32_t object = locks->all.at[wait->lock].object;
-		uint32_t gil = object == HW_NONE
-				       ? HW_NONE
-				       : hw_map_get(&gils, hw_id_key(objects[object].process,
-								     objects[object].address));
+		unsigned kind = locks->all.at[wait->lock].kind;
+		if (object == HW_NONE || (kind != HW_LOCK_MUTEX && kind != HW_LOCK_FUTEX))
+			continue;
+		uint32_t gil = hw_map_get(
+			&gils, hw_id_key(objects[object].process, objects[object].address));
 		if (gil != HW_NONE)
 			wait->lock = gil;
 	}
