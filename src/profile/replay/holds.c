@@ -1,11 +1,17 @@
 #include "profile/replay/holds.h"
 
+#include "base/clock.h"
 #include "profile/select/selection_time.h"
 
 /** A lock that is held for under this part of the run cannot limit even 64 cores. */
 enum { NEGLIGIBLE_PART = 200 };
 /** What the two readings of the clock add to a hold. */
 enum { TIMING_NS = 20 };
+/**
+ * Counted holds lie in the past, but a replay books the lock ahead for them. So a long sum is
+ * spread over the time that it covers, or it would keep out threads that came only afterwards.
+ */
+#define LONGEST_BOOKING_NS (10 * HW_MS)
 
 struct hold {
 	const struct hw_use_row *use;
@@ -48,9 +54,12 @@ static void add_hold(struct hw_draft *draft, const struct hold *hold, uint32_t l
 		draft->selection->has_thread[use->thread] &&
 		hw_selection_touches(draft->selection, use->thread, use->time, use->time);
 	if (use->count > 1) {
-		action.ns = (float)((double)hold->ns * share);
-		action.span_ns = (float)hold->span_ns;
-		hw_draft_act(draft, action, use->time, 0);
+		uint64_t pieces = HW_MIN(hold->ns / LONGEST_BOOKING_NS + 1, use->count);
+		action.ns = (float)((double)hold->ns * share / (double)pieces);
+		action.span_ns = (float)((double)hold->span_ns / (double)pieces);
+		uint64_t step_ns = hw_ns_since(use->ns, hold->span_ns) / pieces;
+		while (pieces--)
+			hw_draft_act(draft, action, use->time - pieces * step_ns, 0);
 		return;
 	}
 	action.until = hw_draft_mark(draft, use->thread, use->time + use->ns, ~use->site);

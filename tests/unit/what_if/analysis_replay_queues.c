@@ -147,6 +147,21 @@ static void a_lock_that_no_one_waited_for_can_turn_hot(void **state)
 	assert_ms(REPLAY(FASTER("prepare=10")), 100);
 }
 
+static void holds_that_were_only_counted_keep_no_later_thread_out(void **state)
+{
+	uint32_t lock = new_object("table");
+	hold(MAIN, lock, 1);
+	work(MAIN, 197, "main update");
+	use(MAIN, HW_USE_HOLD, lock)->ns = ns_of(2);
+	hw_vec_last(&timeline.result.uses)->count = 50;
+	work(MAIN, 12, "main update");
+	uint32_t late = spawn(MAIN, "main", "worker");
+	hold(late, lock, 40);
+	finish_and_join(late);
+	end_run();
+	assert_ms(REPLAY(UNCHANGED), 250);
+}
+
 /** Two threads take turns at a lock. Each holds it for 10 ms, and prepares for 4 in between. */
 static void take_turns(void)
 {
@@ -200,6 +215,7 @@ int main(void)
 		timeline_test(a_read_needs_its_bytes),
 		timeline_test(unless_it_would_not_block),
 		timeline_test(a_lock_that_no_one_waited_for_can_turn_hot),
+		timeline_test(holds_that_were_only_counted_keep_no_later_thread_out),
 		timeline_test(a_hot_lock_gains_only_from_shorter_holds),
 		timeline_test(a_chance_meeting_at_a_lock_keeps_no_one_from_getting_ahead),
 	};
