@@ -1,34 +1,14 @@
 /** @file The frame around the panels: the heading, the selection, the tabs and the help. */
 import {definitions, h, refill, titledButton} from './util/dom.js';
-import {flamePanel} from './panels/flame.js';
-import {brief, duration, instant} from './util/format.js';
-import {regionsPanel, tasksPanel} from './panels/instance_panels.js';
+import {brief, counted, duration, instant} from './util/format.js';
+import {PANELS} from './panels/panel_list.js';
 import {searchBox} from './panels/search.js';
-import {sourcePanel} from './panels/source.js';
 import {FILTERS, pick, without} from './query/state.js';
-import {summaryPanel} from './panels/summary.js';
-import {functionsPanel, locksPanel, threadsPanel, waitsPanel} from './panels/table_panels.js';
+import {detailsPane} from './details/pane.js';
 import {functionRows} from './query/tally.js';
 import {Timeline} from './timeline/timeline.js';
 
 /** @typedef {import('./widgets/app.js').App} App */
-/** @typedef {import('./util/dom.js').Child} Child */
-
-/**
- * @type {{view: string, title: string, render: (app: App) => Child | Child[], needs?: 'locks' |
- *   'taskNodes' | 'regions'}[]}
- */
-const PANELS = [
-  {view: 'summary', title: 'Summary', render: summaryPanel},
-  {view: 'flame', title: 'Flame graph', render: flamePanel},
-  {view: 'functions', title: 'Functions', render: functionsPanel},
-  {view: 'threads', title: 'Threads', render: threadsPanel},
-  {view: 'waits', title: 'Waits', render: waitsPanel},
-  {view: 'locks', title: 'Locks', render: locksPanel, needs: 'locks'},
-  {view: 'tasks', title: 'Tasks', render: tasksPanel, needs: 'taskNodes'},
-  {view: 'regions', title: 'Regions', render: regionsPanel, needs: 'regions'},
-  {view: 'source', title: 'Source', render: sourcePanel},
-];
 
 const KEYS = [
   ['Drag', 'select a range of time'],
@@ -52,12 +32,14 @@ function chips(app) {
   const {state} = app,
     {range, hasThread} = app.selection,
     number = state.instance ? ` #${state.instance}` : '';
+  const threads = app.profile.threads.filter(({id}) => hasThread[id]);
   const step = range ? (range[1] - range[0]) / 100 : 0;
   const labels = {
     time:
       range &&
       `${instant(range[0], step)} – ${instant(range[1], step)} (${duration(range[1] - range[0])})`,
-    thread: app.profile.threads[hasThread.indexOf(true)]?.name,
+    thread: threads.length > 1 ? counted(threads.length, 'thread') : threads[0]?.name,
+    process: app.profile.processes.find(({pid}) => `${pid}` === state.process)?.name,
     task: state.task + number,
     region: state.region + (state.task === undefined ? number : ''),
   };
@@ -162,7 +144,7 @@ function scrollListings(/** @type {HTMLElement} */ panel, /** @type {number[]} *
 
 /** @param {App} app */
 export function showPage(app) {
-  const panels = PANELS.filter(({needs}) => !needs || app.profile[needs].length);
+  const panels = PANELS.filter(({isOffered}) => isOffered?.(app.profile) ?? true);
   const tabs = h('nav', {'aria-label': 'Panels'}),
     selected = h('div.selected'),
     panel = h('main');
@@ -174,7 +156,7 @@ export function showPage(app) {
     notices(app),
     timeline.element,
     h('div.middle', {}, tabs, selected),
-    panel,
+    h('div.lower', {}, panel, detailsPane(app)),
     app.tooltip.element,
   );
   let shown = '';

@@ -1,7 +1,7 @@
 /** @file Applies the state's filters to the weighed intervals, and sums what passes by bucket. */
 import {Intervals} from '../util/intervals.js';
 import {SampleFit} from './sample_fit.js';
-import {parseSpan} from './state.js';
+import {parseSpan, threadsIn} from './state.js';
 
 /** @typedef {import('../data/data.js').Profile} Profile */
 /** @typedef {import('../data/data.js').Amount} Amount */
@@ -63,11 +63,17 @@ export class Selection {
     this.profile = profile;
     this.state = state;
     this.instance = Number(state.instance) || 0;
+    const threads = state.thread === undefined ? null : threadsIn(state.thread);
+    const hasProcess = profile.processes.map(
+      ({pid, rank, name}) =>
+        [undefined, `${rank}`].includes(state.rank) &&
+        [undefined, `${pid}`, name].includes(state.process),
+    );
     this.hasThread = profile.threads.map(
       ({tid, name, process, isShown}) =>
         !!isShown &&
-        (state.rank === undefined || state.rank === `${profile.processes[process].rank}`) &&
-        (state.thread === undefined || state.thread === `${tid}` || state.thread === name),
+        hasProcess[process] &&
+        (!threads || threads.includes(`${tid}`) || threads.includes(name)),
     );
     this.hasLock = profile.locks.map(({name}) => state.lock === undefined || state.lock === name);
     this.hasRegion = profile.regions.map(

@@ -5,18 +5,19 @@
 import {seconds} from '../util/format.js';
 
 /**
- * @typedef {'time' | 'thread' | 'task' | 'region' | 'instance' | 'lock' | 'function' | 'working' |
- *   'serial' | 'rank'} Filter
+ * @typedef {'time' | 'process' | 'thread' | 'task' | 'region' | 'instance' | 'lock' | 'function' |
+ *   'working' | 'serial' | 'rank'} Filter
  */
 /**
- * @typedef {'view' | 'zoom' | 'code' | 'file' | 'line' | 'show' | 'weight' | 'direction'} Setting
+ * The filters, and whatever keys the panels and the timeline keep. As a change, undefined unsets.
+ * @typedef {Record<string, string | undefined>} State
  */
-/** @typedef {Partial<Record<Filter | Setting, string>>} State */
 
 /** @type {Filter[]} */
 export const FILTERS = [
   'time',
   'rank',
+  'process',
   'thread',
   'task',
   'region',
@@ -28,22 +29,40 @@ export const FILTERS = [
 ];
 /** The value of a filter whose option takes none. */
 const YES = 'only';
-/** @type {(Filter | Setting)[]} */
-const KEYS = ['view', ...FILTERS, 'code', 'file', 'line', 'show', 'weight', 'direction', 'zoom'];
 
 /** @param {string} fragment @returns {State} */
 export function parseFragment(fragment) {
-  const given = new URLSearchParams(fragment.replace(/^#/, ''));
-  return Object.fromEntries(KEYS.filter(key => given.has(key)).map(key => [key, given.get(key)]));
+  return Object.fromEntries(new URLSearchParams(fragment.replace(/^#/, '')));
 }
 
-/** @param {State} state */
+/**
+ * Equal states have equal fragments.
+ * @param {State} state
+ */
 export function fragmentOf(state) {
   /** @param {string} text */
-  const escape = text => encodeURIComponent(text).replace(/%3A/g, ':').replace(/%2F/g, '/');
-  return `#${KEYS.filter(key => state[key] !== undefined)
-    .map(key => `${key}=${escape(state[key] ?? '')}`)
+  const escape = text => encodeURIComponent(text).replace(/%(3A|2F|2C)/g, decodeURIComponent);
+  return `#${[...new Set(['view', ...FILTERS, ...Object.keys(state).sort()])]
+    .filter(key => state[key] !== undefined)
+    .map(key => `${escape(key)}=${escape(state[key] ?? '')}`)
     .join('&')}`;
+}
+
+/** @param {string | undefined} text A value that is a list, of items with no comma. */
+export function listOf(text) {
+  return text ? text.split(',') : [];
+}
+
+/** @param {string | undefined} text A list. @param {string} item To add, or else to take out. */
+export function toggled(text, item) {
+  const items = new Set(listOf(text));
+  if (!items.delete(item)) items.add(item);
+  return [...items].join(',') || undefined;
+}
+
+/** @param {string} value Of a filter on threads: one name, or several ids. */
+export function threadsIn(value) {
+  return /^[\d,]+$/.test(value) ? listOf(value) : [value];
 }
 
 /** @param {string | undefined} text @param {number} elapsed @returns {[number, number] | null} */
@@ -113,8 +132,9 @@ export function commandFor(base, words, state) {
   for (const key of FILTERS) {
     const value = state[key];
     if (value === undefined) continue;
-    all.push(`--${key}`, ...(key === 'serial' ? [] : [value]));
-    if (key === 'rank' || key === 'thread' || key === 'lock')
+    for (const each of key === 'thread' ? threadsIn(value) : [value])
+      all.push(`--${key}`, ...(key === 'serial' ? [] : [each]));
+    if (['rank', 'process', 'thread', 'lock'].includes(key))
       for (let at; (at = inherited.indexOf(`--${key}`)) >= 0;) inherited.splice(at, 2);
   }
   const narrowed = inherited.indexOf('--time');

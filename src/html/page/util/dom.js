@@ -44,7 +44,7 @@ export function titledButton(label, title, onclick) {
   return h('button', {title, 'aria-label': title, onclick}, label);
 }
 
-/** @param {string[][]} pairs Each term, and what it means. */
+/** @param {(Child | Child[])[][]} pairs Each term, and what it means. */
 export function definitions(pairs) {
   const items = pairs.flatMap(([term, meaning]) => [h('dt', {}, term), h('dd', {}, meaning)]);
   return h('dl', {}, items);
@@ -87,8 +87,16 @@ export function colorOf(called) {
 }
 
 /**
- * @typedef {{title: string, facts: [string, string][], stack?: string[], hint?: string}}
- *   Description
+ * What the tooltip and the details pane say of something.
+ * @typedef {object} Description
+ * @property {string} title
+ * @property {[string, Child | Child[]][]} facts One with no value is left out.
+ * @property {string[]} [stack] In the tooltip only.
+ * @property {string} [hint] In the tooltip only.
+ * @property {string} [kind] What it is. This and the rest are in the pane only.
+ * @property {[string, import('../query/state.js').State][]} [actions]
+ * @property {[string, number][]} [stacks] Each heading, and its innermost node.
+ * @property {Child[]} [body]
  */
 
 export class Tooltip {

@@ -1,9 +1,14 @@
 /** @file Holds the state, and tells the panels when it changes. */
 import {h, Tooltip} from '../util/dom.js';
 import {Selection} from '../query/selection.js';
-import {commandFor, FILTERS, fragmentOf, parseFragment} from '../query/state.js';
+import {commandFor, FILTERS, fragmentOf, parseFragment, without} from '../query/state.js';
 
 /** @typedef {import('../query/state.js').State} State */
+
+/** Changes that follow each other this closely are one step in the history. */
+const GESTURE_MS = 1000;
+/** Browsers limit how often the address may change. */
+const ADDRESS_MS = 200;
 
 export class App {
   /** @param {import('../data/data.js').Profile} profile */
@@ -19,10 +24,24 @@ export class App {
     this.memory = new Map();
     /** @type {(() => void)[]} */
     this.listeners = [];
+    /**
+     * By kind: what the details pane shows for `details=KIND:ID`.
+     * @type {Map<string, (id: string) => import('../util/dom.js').Description | null>}
+     */
+    this.describers = new Map();
+    this.gesture = {keys: '', time: 0, timer: 0};
+    /**
+     * Those that were last used, by their filters.
+     * @type {Map<string, Selection>}
+     */
+    this.selections = new Map();
     /** @type {State} */
     this.state = this.readState();
-    this.selection = new Selection(profile, this.filters());
-    addEventListener('hashchange', () => this.follow());
+    this.selection = this.select(this.filters());
+    addEventListener('hashchange', () => {
+      this.endGesture();
+      this.follow();
+    });
   }
 
   readState() {
@@ -45,10 +64,24 @@ export class App {
       : filters;
   }
 
+  /** @param {State} filters */
+  select(filters) {
+    const MOST_KEPT = 4,
+      key = fragmentOf(filters);
+    const selection = this.selections.get(key) ?? new Selection(this.profile, filters);
+    this.selections.delete(key);
+    this.selections = new Map([...this.selections].slice(1 - MOST_KEPT)).set(key, selection);
+    return selection;
+  }
+
+  /** @param {import('../query/state.js').Filter[]} keys The filters to ignore. */
+  selectionWithout(...keys) {
+    return this.select({...this.selection.state, ...without(keys)});
+  }
+
   follow() {
     this.state = this.readState();
-    if (fragmentOf(this.filters()) !== fragmentOf(this.selection.state))
-      this.selection = new Selection(this.profile, this.filters());
+    this.selection = this.select(this.filters());
     this.tooltip.hide();
     this.refresh();
   }
@@ -57,11 +90,47 @@ export class App {
     for (const listener of this.listeners) listener();
   }
 
-  /** @param {State} change */
+  /**
+   * One step in the history.
+   * @param {State} change
+   */
   go(change) {
+    if (this.gesture.timer) this.writeAddress();
+    this.endGesture();
     const fragment = fragmentOf({...this.state, ...change});
     if (fragment !== fragmentOf(this.state)) history.pushState(null, '', fragment);
     this.follow();
+  }
+
+  /**
+   * For each move of a gesture, such as a drag or typing, which is one step as a whole. It redraws
+   * nothing.
+   * @param {State} change
+   */
+  adjust(change) {
+    const {gesture} = this,
+      keys = Object.keys(change).join(),
+      fragment = fragmentOf({...this.state, ...change});
+    if (fragment === fragmentOf(this.state)) return;
+    if (keys !== gesture.keys || performance.now() - gesture.time > GESTURE_MS) {
+      if (gesture.timer) this.writeAddress();
+      history.pushState(null, '', fragment);
+    } else {
+      gesture.timer ||= setTimeout(() => this.writeAddress(), ADDRESS_MS);
+    }
+    Object.assign(gesture, {keys, time: performance.now()});
+    Object.assign(this.state, change);
+  }
+
+  writeAddress() {
+    clearTimeout(this.gesture.timer);
+    this.gesture.timer = 0;
+    history.replaceState(null, '', fragmentOf(this.state));
+  }
+
+  endGesture() {
+    clearTimeout(this.gesture.timer);
+    this.gesture = {keys: '', time: 0, timer: 0};
   }
 
   /**
@@ -96,7 +165,7 @@ export class App {
 
   /**
    * Links of which one is current.
-   * @param {keyof State} key
+   * @param {string} key
    * @param {[string | undefined, string][]} options
    */
   choice(key, options, current = this.state[key]) {

@@ -28,6 +28,17 @@ export function functionLink(app, id, line) {
   );
 }
 
+/** @param {App} app @param {string} name */
+export function lockLink(app, name) {
+  return app.link({details: `lock:${name}`}, {}, brief(name));
+}
+
+/** @param {App} app @param {number} id A thread, or -1. */
+export function threadLink(app, id) {
+  const thread = app.profile.threads[id];
+  return thread && app.link({details: `thread:${thread.tid}`}, {}, thread.name);
+}
+
 /** @param {App} app @param {string} meaning @returns {Column} */
 export function siteColumn(app, meaning) {
   /** @param {Row} row */

@@ -1,0 +1,62 @@
+/** @file The pane that describes whatever was clicked last, beside the open panel. */
+import {functionLink} from '../widgets/cells.js';
+import {definitions, h, refill, titledButton} from '../util/dom.js';
+import {brief, place} from '../util/format.js';
+
+/** @typedef {import('../widgets/app.js').App} App */
+
+/** @param {App} app @param {string} heading @param {number} innermost */
+function stackOf(app, heading, innermost) {
+  const {nodes} = app.profile,
+    frames = [];
+  for (let node = innermost; node >= 0; node = nodes.caller[node]) {
+    const line = nodes.line[node];
+    frames.push(
+      h(
+        'li',
+        {},
+        functionLink(app, nodes.function[node], line),
+        ' ',
+        line > 0 && h('span.dim', {title: nodes.file[node]}, place(nodes.file[node], line)),
+      ),
+    );
+  }
+  return frames.length ? [h('h3', {}, heading), h('ol.stack', {}, frames)] : [];
+}
+
+/** @param {App} app @param {import('../util/dom.js').Description} description */
+function contentOf(app, {kind, title, facts, actions = [], stacks = [], body = []}) {
+  return [
+    h(
+      'header',
+      {},
+      h('h2', {title}, kind && h('span.dim', {}, `${kind} `), brief(title, 160)),
+      titledButton('×', 'Close the details (Esc)', () => app.go({details: undefined})),
+    ),
+    actions.length > 0 &&
+      h(
+        'p.actions',
+        {},
+        actions.map(([label, change]) => app.link(change, {'data-key': `do ${label}`}, label)),
+      ),
+    definitions(facts.filter(([, value]) => value)),
+    ...body,
+    ...stacks.flatMap(([heading, node]) => stackOf(app, heading, node)),
+  ];
+}
+
+/** @param {App} app */
+export function detailsPane(app) {
+  const pane = h('aside.details', {'aria-label': 'Details', hidden: true});
+  let shown = '';
+  app.listeners.push(() => {
+    const [subject = '', kind, id] = app.state.details?.match(/^([^:]*):(.*)$/s) ?? [];
+    const description = app.describers.get(kind)?.(id),
+      top = subject === shown ? pane.scrollTop : 0;
+    pane.hidden = !description;
+    refill(pane, description && contentOf(app, description));
+    pane.scrollTop = top;
+    shown = subject;
+  });
+  return pane;
+}

@@ -1,0 +1,33 @@
+/** @file The panels, in the order of their tabs. */
+import {flamePanel} from './flame.js';
+import {regionsPanel, tasksPanel} from './instance_panels.js';
+import {sourcePanel} from './source.js';
+import {summaryPanel} from './summary.js';
+import {functionsPanel, locksPanel, threadsPanel, waitsPanel} from './table_panels.js';
+
+/** @typedef {import('../util/dom.js').Child} Child */
+/**
+ * @typedef {object} Panel
+ * @property {string} view Its name in the address, which is its report's if it has just one.
+ * @property {string} title
+ * @property {(app: import('../widgets/app.js').App) => Child | Child[]} render
+ * @property {(profile: import('../data/data.js').Profile) => boolean} [isOffered]
+ */
+
+/** @type {Panel[]} */
+export const PANELS = [
+  {view: 'summary', title: 'Summary', render: summaryPanel},
+  {view: 'flame', title: 'Flame graph', render: flamePanel},
+  {view: 'functions', title: 'Functions', render: functionsPanel},
+  {view: 'threads', title: 'Threads', render: threadsPanel},
+  {view: 'waits', title: 'Waits', render: waitsPanel},
+  {view: 'locks', title: 'Locks', render: locksPanel, isOffered: ({locks}) => locks.length > 0},
+  {view: 'tasks', title: 'Tasks', render: tasksPanel, isOffered: ({tasks}) => tasks.length > 0},
+  {
+    view: 'regions',
+    title: 'Regions',
+    render: regionsPanel,
+    isOffered: ({regions}) => regions.length > 0,
+  },
+  {view: 'source', title: 'Source', render: sourcePanel},
+];
