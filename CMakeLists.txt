@@ -21,17 +21,6 @@ add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wvla -Wformat=2 -Wno-un
 add_compile_definitions(_GNU_SOURCE)
 include_directories(src include)
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(DW REQUIRED IMPORTED_TARGET libdw>=0.183 libelf)
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
-pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
-pkg_check_modules(CAPSTONE REQUIRED IMPORTED_TARGET capstone>=4)
-find_library(IBERTY iberty REQUIRED)
-if(HW_ISAL)
-  pkg_check_modules(ISAL IMPORTED_TARGET libisal)
-endif()
-
 add_library(hw_options INTERFACE)
 if(HW_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
@@ -50,29 +39,31 @@ elseif(HW_SANITIZE_THREADS)
   target_link_options(hw_options INTERFACE -fsanitize=thread)
 endif()
 
+# This finds the libraries, and builds what runs inside the profiled program.
+string(TOLOWER ${CMAKE_SYSTEM_NAME} system)
+include(cmake/${system}.cmake)
+
 # A layer is the folder src/NAME, built as the static library hw_NAME.
 function(hw_layer name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} src/${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  if(NOT name STREQUAL profile) # A result from any system opens on every other.
+    list(FILTER sources EXCLUDE REGEX "/(${foreign_folders})/")
+  endif()
   if(sources)
     add_library(hw_${name} STATIC ${sources})
     target_link_libraries(hw_${name} PUBLIC hw_options ${ARGN})
   endif()
 endfunction()
 
-hw_layer(base m Threads::Threads ${CMAKE_DL_LIBS})
-hw_layer(binary hw_base PkgConfig::DW)
+hw_layer(base ${system_libraries})
+hw_layer(binary hw_base ${elf_libraries})
 hw_layer(unwind hw_binary)
-hw_layer(symbols hw_binary PkgConfig::CAPSTONE PkgConfig::ZLIB PkgConfig::ZSTD ${IBERTY} lzma
-         Threads::Threads ${CMAKE_DL_LIBS})
-if(HW_ISAL AND ISAL_FOUND)
-  target_link_libraries(hw_symbols PUBLIC PkgConfig::ISAL)
-  set_source_files_properties(src/symbols/elf/inflate.c PROPERTIES COMPILE_DEFINITIONS HW_HAS_ISAL)
-endif()
-hw_layer(result hw_base PkgConfig::ZSTD PkgConfig::ZLIB)
-hw_layer(naming hw_result hw_symbols Threads::Threads)
+hw_layer(symbols hw_binary ${capstone} ${zlib} ${zstd} ${IBERTY} ${debug_file_libraries})
+hw_layer(result hw_base ${zstd} ${zlib})
+hw_layer(naming hw_result hw_symbols)
 hw_layer(cpython)
-hw_layer(record hw_naming hw_unwind hw_cpython rt)
+hw_layer(record hw_naming hw_unwind hw_cpython ${recording_libraries})
 hw_layer(profile hw_naming)
 target_compile_definitions(hw_profile PRIVATE HW_INSIDE_PROFILE)
 hw_layer(analysis hw_profile)
@@ -81,8 +72,8 @@ foreach(layer profile analysis)
   target_compile_options(hw_${layer} PRIVATE -fno-tree-slp-vectorize)
 endforeach()
 hw_layer(report hw_analysis)
-hw_layer(export hw_report PkgConfig::ZLIB)
-hw_layer(html hw_report PkgConfig::ZLIB)
+hw_layer(export hw_report ${zlib})
+hw_layer(html hw_report ${zlib})
 hw_layer(vtune hw_record hw_report)
 hw_layer(cli hw_record hw_report hw_export hw_html hw_vtune)
 
@@ -92,53 +83,17 @@ add_custom_command(OUTPUT assets.c DEPENDS ${assets} ${html}/embed.cmake VERBATI
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${html}/page -DOUTPUT=assets.c -P ${html}/embed.cmake)
 target_sources(hw_html PRIVATE assets.c)
 
-add_library(hw_libc_stub SHARED src/runtime/linux/libc_stub.c)
-set_target_properties(hw_libc_stub PROPERTIES NO_SONAME ON)
-target_link_options(hw_libc_stub PRIVATE -nostdlib -Wl,-soname,libc.so.6)
-
-# These run inside the profiled program, so they have no sanitizer and bind their symbols at load.
-# They must load with any C library, and a signal's relay would upset a shadow stack.
-function(hw_guest_library name)
-  list(TRANSFORM ARGN PREPEND src/runtime/)
-  add_library(${name} MODULE ${ARGN})
-  target_compile_options(${name} PRIVATE -O2 -fvisibility=hidden -fasynchronous-unwind-tables
-                         -U_FORTIFY_SOURCE -fcf-protection=branch -falign-functions=64)
-  target_link_options(${name} PRIVATE -nodefaultlibs -Wl,-z,now -Wl,-z,defs -Wl,-z,nodelete
-                      -Wl,-Bsymbolic-functions -Wl,--sort-section=name)
-  target_link_libraries(${name} PRIVATE hw_libc_stub)
-  set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib/hotwait
-                        SKIP_BUILD_RPATH ON INSTALL_RPATH "")
-endfunction()
-
-file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/src/runtime
-     src/runtime/*.c)
-set(itt_sources ${runtime_sources})
-list(FILTER itt_sources INCLUDE REGEX "^itt/itt_")
-list(REMOVE_ITEM runtime_sources itt/itt_library.c itt/jit_library.c linux/libc_stub.c)
-foreach(name codes frames interpreter layouts objects reader)
-  list(APPEND runtime_sources ../cpython/${name}.c)
-endforeach()
-hw_guest_library(hotwait-runtime ${runtime_sources})
-set(versions ${CMAKE_SOURCE_DIR}/src/runtime/linux/interpose/versions.map)
-target_link_options(hotwait-runtime PRIVATE -Wl,--version-script=${versions})
-set_target_properties(hotwait-runtime PROPERTIES LINK_DEPENDS ${versions})
-set(sending linux/addresses.c linux/connection.c linux/namespaces.c linux/own_calls.c
-    linux/own_memory.c linux/send.c)
-hw_guest_library(hotwait-jit itt/jit_library.c itt/jit_api.c ${sending})
-hw_guest_library(hotwait-itt ${itt_sources} events/annotate.c events/sync.c linux/stack.c
-                 ${sending})
-foreach(library hotwait-jit hotwait-itt)
-  target_compile_definitions(${library} PRIVATE HW_COMES_LATE)
-endforeach()
-
 add_executable(hotwait src/cli/main.c)
 target_compile_definitions(hotwait PRIVATE HW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(hotwait PRIVATE hw_cli)
-add_dependencies(hotwait hotwait-runtime hotwait-itt hotwait-jit)
+add_dependencies(hotwait ${companions})
+if(WIN32) # scripts/windows.py makes the zip.
+  return()
+endif()
 
 install(TARGETS hotwait DESTINATION bin)
 install(FILES include/hotwait.h DESTINATION include)
-install(TARGETS hotwait-runtime hotwait-itt hotwait-jit DESTINATION lib/hotwait)
+install(TARGETS ${companions} DESTINATION lib/hotwait)
 
 # Those programs of `make bench` that use our layers.
 foreach(name result_large unwind_speed)

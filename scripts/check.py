@@ -29,6 +29,15 @@ def files(folders: list[str], suffixes: list[str]) -> list[str]:
                   if path.suffix in suffixes)
 
 
+def is_for_windows(path: str) -> bool:
+    """Whether only Windows builds it. Every system builds all of profile."""
+    return "/windows/" in path and not path.startswith("src/profile/")
+
+
+def linux_sources(folders: list[str]) -> list[str]:
+    return [path for path in files(folders, [".c"]) if not is_for_windows(path)]
+
+
 def formatted_files() -> list[str]:
     return files(["src", "include", "tests", "examples", "bench"], [".c", ".h", ".cc", ".cpp"])
 
@@ -120,11 +129,11 @@ class Checks:
     def clang_tidy(self) -> None:
         tidy = ["nice", "clang-tidy", "--quiet"]
         commands = [[*tidy, "-p", str(self.sanitize), *paths] for paths in
-                    batches(files(["src", "tests/unit", "tests/tools", "tests/fuzz",
-                                   "bench/inside"], [".c"]))]
+                    batches(linux_sources(["src", "tests/unit", "tests/tools", "tests/fuzz",
+                                           "bench/inside"]))]
         itt = itt_prefix(self.build)
         programs = []
-        for path in files(["examples", "bench", "tests/workloads"], [".c"]):
+        for path in linux_sources(["examples", "bench", "tests/workloads"]):
             if path.startswith("bench/inside"):
                 continue
             if itt or not re.search("ittnotify|itt_cases|jitprofiling", Path(path).read_text()):

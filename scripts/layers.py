@@ -2,8 +2,8 @@
 
 A file under src/ may include the layers below its own, and within its layer the folders that come
 before its own in the layer's file FOLDERS. There "." stands for the layer's top. Only a folder
-called linux may know the system, and only one called x86_64 the CPU. No folder under src/ or tests/
-may hold too many modules."""
+called linux or windows may know that system, and only one called x86_64 the CPU. No folder under
+src/ or tests/ may hold too many modules."""
 import os
 import re
 from pathlib import Path
@@ -45,7 +45,7 @@ PORTABLE_HEADERS = {f"{name}.h" for name in """
     assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal stdalign
     stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string tgmath time uchar wchar
     wctype elf hotwait""".split()}
-SYSTEM, CPU = "linux", "x86_64"
+SYSTEMS, CPU = {"linux", "windows"}, "x86_64"
 # The exceptions: a portable file, and the headers of one system that it may include.
 EXCEPTIONS = {
     # A result's own system picks its estimator, so every system builds these.
@@ -76,7 +76,7 @@ def may_include(layer: str, header: str) -> bool:
 def is_portable(header: str) -> bool:
     parts = Path(header).parts
     if parts[0] in MAY_USE:
-        return SYSTEM not in parts
+        return SYSTEMS.isdisjoint(parts)
     return header in PORTABLE_HEADERS or any(re.fullmatch(pattern, header)
                                              for pattern in LIBRARY_USERS)
 
@@ -88,9 +88,12 @@ def misplaced_knowledge(path: Path, line: str) -> str | None:
     if path.suffix == ".S" or CPU_CODE.search(NO_INSTRUCTION.sub("", COMMENT.sub("", line))):
         return None if CPU in path.parts else f"assembly and intrinsics belong in a folder {CPU}"
     match = INCLUDE.match(line)
-    if match and SYSTEM not in path.parts and not is_portable(match[1]) \
-            and match[1] not in EXCEPTIONS.get(str(path), ()):
-        return f"only a folder {SYSTEM} may include {match[1]}; see base/os"
+    if not match or match[1] in EXCEPTIONS.get(str(path), ()):
+        return None
+    for system in SYSTEMS.intersection(Path(match[1]).parts[:-1]).difference(path.parts):
+        return f"only a folder {system} may include {match[1]}; see base/os"
+    if SYSTEMS.isdisjoint(path.parts) and not is_portable(match[1]):
+        return f"only a system's folder may include {match[1]}; see base/os"
     return None
 
 

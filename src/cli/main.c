@@ -1,4 +1,5 @@
 #include "base/os/path.h"
+#include "base/os/process.h"
 #include "base/os/terminal.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
@@ -60,6 +61,7 @@ static int show_help(char **words)
 int main(int argc, char **argv)
 {
 	hw_fill_standard_streams();
+	argv = hw_own_arguments(argv);
 	if (hw_vtune_is_meant(argv))
 		return hw_vtune_command(argv + 1, HW_VERSION);
 	if (argc < 2) {

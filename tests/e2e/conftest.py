@@ -68,6 +68,8 @@ def sources(stage):
     def copy(folder):
         folder.mkdir()
         for path in (ROOT / "tests/workloads").rglob("*.*"):
+            if path.is_relative_to(ROOT / "tests/workloads/windows"):
+                continue
             assert not (folder / path.name).exists(), f"two workloads are called {path.name}"
             shutil.copyfile(path, folder / path.name)
     return made_once(stage / "sources", copy)

@@ -6,6 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+char **hw_own_arguments(char **given)
+{
+	return given;
+}
+
 uint32_t hw_own_pid(void)
 {
 	return (uint32_t)getpid();

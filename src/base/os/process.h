@@ -2,6 +2,8 @@
 #pragma once
 #include <stdint.h>
 
+/** What main was given, in UTF-8. */
+char **hw_own_arguments(char **given);
 uint32_t hw_own_pid(void);
 uint32_t hw_parent_pid(void);
 /** As hw_file_status.owner gives users. */
