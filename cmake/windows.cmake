@@ -7,8 +7,8 @@ set(capstone ${HW_LIBRARIES}/lib/libcapstone.a)
 set(IBERTY ${HW_LIBRARIES}/lib/libiberty.a)
 set(zstd ${HW_LIBRARIES}/lib/libzstd.a)
 set(zlib z)
-set(system_libraries advapi32)
-set(recording_libraries ntdll)
+set(system_libraries advapi32 shell32)
+set(recording_libraries ntdll psapi)
 
 add_compile_definitions(_WIN32_WINNT=0x0A00 WIN32_LEAN_AND_MEAN NOMINMAX NOGDI UNICODE _UNICODE
                         __USE_MINGW_ANSI_STDIO=1)

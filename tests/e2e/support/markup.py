@@ -69,6 +69,7 @@ def check_warned(recording, *words):
 
 def site_of(file, tag):
     """The line of a workload that has this comment, as a report names it."""
-    lines = next((ROOT / "tests/workloads").rglob(file)).read_text().splitlines()
+    lines = next(path for path in (ROOT / "tests/workloads").rglob(file)
+                 if path.parent.name != "windows").read_text().splitlines()
     number, = [number for number, line in enumerate(lines, 1) if f"/* {tag} */" in line]
     return f"{file}:{number}"
