@@ -1,14 +1,16 @@
 /**
- * @file The socket through which `hotwait control` steers a recording. It has no file: its name
- * comes from a random key in the result, and each end checks the other's user.
+ * @file The socket or pipe through which `hotwait control` steers a recording. It has no file: its
+ * name comes from a random key in the result, and each end checks the other's user.
  */
 #pragma once
 #include "base/error.h"
 
 enum { HW_CONTROL_MESSAGE_SIZE = 4096 };
 
-/** Returns a listening descriptor, or -1. */
+/** Returns a listener, which on Linux is a descriptor; or -1. */
 int hw_control_listen(uint64_t key);
+/** `listener` may be -1. */
+void hw_control_close(int listener);
 /** Returns a connection whose request is in `request`, or -1 if there is none from our user. */
 int hw_control_accept(int listener, char request[HW_CONTROL_MESSAGE_SIZE]);
 /** Closes the connection. */

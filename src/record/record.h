@@ -11,6 +11,8 @@ enum hw_engine_choice {
 	HW_ENGINE_PERF_ALONE, ///< As AUTO, but with no timer beside perf events.
 };
 
+extern const uint32_t hw_usual_rate_hz;
+
 /** When to pause, resume and stop. */
 struct hw_record_schedule {
 	bool starts_paused, pauses_by_thread;

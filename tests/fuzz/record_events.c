@@ -2,7 +2,7 @@
  * builder. */
 #include "recording.h"
 
-#include "record/linux/channel_reader.h"
+#include "record/linux/channel.h"
 #include "wire/jit.h"
 
 enum { THREADS = 2, CODE_ADDR = 0x1000, CODE_SIZE = 0x1000 };

@@ -11,8 +11,7 @@ const hw_texts hw_engine_names = HW_TEXTS("auto", "perf", "timer");
 struct hw_error *hw_parse_sampling(const char *rate, const char *engine,
 				   struct hw_record_options *options)
 {
-	enum { USUAL_RATE = 1000 };
-	uint64_t hz = USUAL_RATE;
+	uint64_t hz = hw_usual_rate_hz;
 	size_t choice = HW_ENGINE_AUTO;
 	struct hw_error *err = hw_parse_count("--rate", rate, 1, HW_HIGHEST_RATE, &hz);
 	if (!err)

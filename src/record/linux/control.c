@@ -38,6 +38,11 @@ int hw_control_listen(uint64_t key)
 	return fd;
 }
 
+void hw_control_close(int listener)
+{
+	hw_closep(&listener);
+}
+
 int hw_control_accept(int listener, char request[HW_CONTROL_MESSAGE_SIZE])
 {
 	enum { PATIENCE_MS = 20 }; // The rings fill meanwhile.

@@ -45,6 +45,7 @@ static inline struct hw_python_words hw_take_python_words(const uint64_t *copy, 
 struct hw_capture {
 	struct hw_regs regs; ///< None is known if the thread has no 64-bit user context.
 	struct hw_python_words python;
+	bool is_in_call; ///< The innermost frame is a wrapper, which has called on since.
 	size_t size;
 	uint8_t stack[]; ///< From SP up.
 };
@@ -110,7 +111,7 @@ struct hw_observation {
 		struct {
 			uint64_t reaped_cpu_ns; ///< With that of the children that it had reaped.
 			bool reaped_late;	///< It may have ended long before.
-			uint8_t exit_status;	///< As a shell would give it.
+			uint32_t exit_status;	///< As a shell would give it.
 		};
 		const char *name;
 		const struct hw_seen_mapping *mapping;
@@ -171,6 +172,7 @@ hw_batch_capture(struct hw_batch *batch, const struct hw_regs *regs, const void 
 	hw_vec_push(&batch->copies, (char *)capture);
 	capture->regs = *regs;
 	capture->python = (struct hw_python_words){0};
+	capture->is_in_call = false;
 	capture->size = size;
 	if (size)
 		memcpy(capture->stack, stack, size);

@@ -145,7 +145,9 @@ static uint32_t module_of_file(struct hw_modules *modules, uint32_t pid,
 	HW_AUTO_FREE char *identity = identity_of(modules, pid, seen);
 	// Our other libraries are in the runtime's folder.
 	bool is_runtime =
-		modules->runtime_path && hw_starts_with(hw_base_name(path), "libhotwait-") &&
+		modules->runtime_path &&
+		(hw_starts_with(hw_base_name(path), "libhotwait-") ||
+		 hw_equal(path, modules->runtime_path)) &&
 		strncmp(path, modules->runtime_path, (size_t)(hw_base_name(path) - path)) == 0;
 	uint32_t id;
 	if (find_or_add(modules, identity, path, is_runtime ? HW_MODULE_RUNTIME : HW_MODULE_FILE,

@@ -76,6 +76,8 @@ bool hw_stacks_walk(struct hw_stacks *stacks, const struct hw_space *space,
 	struct hw_stack_copy copy = {sp, capture->stack, capture->size, hw_deep_stack_read,
 				     &deep_walk};
 	hw_unwind(space, &capture->regs, &copy, &stacks->walk);
+	if (capture->is_in_call && stacks->walk.frames.count)
+		stacks->walk.frames.at->after_call = true;
 	return true;
 }
 

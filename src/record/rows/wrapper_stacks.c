@@ -46,6 +46,7 @@ static uint32_t find_wrapper(struct hw_stacks *stacks, const struct hw_sync_send
 	HW_AUTO_FREE struct hw_capture *capture =
 		hw_realloc(NULL, 1, sizeof(*capture) + call->size);
 	hw_regs_from_wire(&call->copy->regs, &capture->regs);
+	capture->is_in_call = false;
 	capture->size = call->size - sizeof(*call->copy);
 	capture->python =
 		hw_take_python_words(call->copy->words, call->copy->python_words, &capture->size);

@@ -67,7 +67,8 @@ static inline struct hw_seat *hw_seat_of(struct hw_shared_memory *shared, uint32
 			return &shared->seats[(first + way) % HW_SEAT_COUNT];
 	for (size_t way = 0; claims && way < HW_SEAT_WAYS; way++) {
 		struct hw_seat *seat = &shared->seats[(first + way) % HW_SEAT_COUNT];
-		if (atomic_compare_exchange_strong(&seat->tid, &(uint32_t){0}, tid))
+		uint32_t owner = 0; // The thread and the recorder may both be claiming it.
+		if (atomic_compare_exchange_strong(&seat->tid, &owner, tid) || owner == tid)
 			return seat;
 	}
 	return NULL;

@@ -1,5 +1,5 @@
 /** @file What the recorder takes in: the kernel's records and the runtime's channel. */
-#include "record/linux/channel_reader.h"
+#include "record/linux/channel.h"
 #include "record/linux/perf/perf_records.h"
 #include "unit.h"
 

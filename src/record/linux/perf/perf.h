@@ -4,7 +4,7 @@
  */
 #pragma once
 #include "base/error.h"
-#include "record/linux/channel_reader.h"
+#include "record/linux/channel.h"
 #include "record/linux/cpus/cpu_set.h"
 #include "record/linux/perf/deep_copies.h"
 #include "record/linux/perf/fine_clock.h"

@@ -127,7 +127,8 @@ void hw_collector_run(struct hw_collector *collector)
 	HW_AUTO_VEC(struct pollfd) fds = {0};
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->forwarder->signal_fd, .events = POLLIN});
 	hw_vec_push(&fds, (struct pollfd){.fd = collector->control.listener, .events = POLLIN});
-	hw_vec_push(&fds, (struct pollfd){.fd = collector->reader->door, .events = POLLIN});
+	hw_vec_push(&fds, (struct pollfd){.fd = hw_linux_channel(collector->reader)->door,
+					  .events = POLLIN});
 	size_t alarms = 0;
 	unsigned seed = 1;
 	// The command has run since the origin, and we may have been stopped before this line.
@@ -149,7 +150,8 @@ void hw_collector_run(struct hw_collector *collector)
 		syscall(SYS_ppoll, fds.at, fds.count, &(struct timespec){.tv_nsec = (long)round_ns},
 			NULL, 0);
 		if (fds.at[2].revents)
-			hw_door_answer(collector->reader->door, collector->reader->fd);
+			hw_door_answer(hw_linux_channel(collector->reader)->door,
+				       hw_linux_channel(collector->reader)->fd);
 		collector->next_look_by = looked_at + round_ns + AWAY_NS;
 		looked_at = HW_MIN(hw_now_ns(), now + round_ns);
 		collector->watch.is_behind = hw_now_ns() > collector->next_look_by;
@@ -187,7 +189,7 @@ void hw_collector_stop(struct hw_collector *collector)
 {
 	if (collector->reader) {
 		collector->reader->channel->closed = true;
-		hw_closep(&collector->reader->door);
+		hw_closep(&hw_linux_channel(collector->reader)->door);
 	}
 	hw_deputies_deinit(&collector->deputies); // They use the source.
 	if (collector->source && collector->source->stop)

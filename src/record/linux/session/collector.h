@@ -1,8 +1,8 @@
 /** @file The loop that runs while the program does: it gathers from the source, and reaps. */
 #pragma once
-#include "record/linux/channel_reader.h"
+#include "record/common/pause_control.h"
+#include "record/linux/channel.h"
 #include "record/linux/cpus/cpu_watch.h"
-#include "record/linux/pause_control.h"
 #include "record/linux/perf/deputies.h"
 #include "record/linux/session/attach.h"
 #include "record/linux/session/census.h"

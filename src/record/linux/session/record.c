@@ -17,6 +17,8 @@
 #include <pthread.h>
 #include <sys/resource.h>
 
+const uint32_t hw_usual_rate_hz = 1000;
+
 /** We keep every binary open, and an event on every CPU. */
 static void raise_descriptor_limit(void)
 {
@@ -131,7 +133,7 @@ static struct hw_error *start(struct hw_recording *recording, int *exit_status)
 	if (!err)
 		err = hw_launch_prepare(&launch, options->command,
 					recording->why_no_runtime ? NULL : recording->runtime_path,
-					recording->collector.reader->address);
+					hw_linux_channel(recording->collector.reader)->address);
 	if (err)
 		return err;
 	err = prepare(recording, launch.pid);

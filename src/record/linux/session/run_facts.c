@@ -1,47 +1,25 @@
 #include "record/linux/session/run_facts.h"
 
 #include "base/clock.h"
-#include "base/text/phrases.h"
+#include "record/common/options_facts.h"
 #include "record/linux/proc.h"
 #include "record/linux/session/itt_hints.h"
-#include "record/observe/cpu.h"
-#include "result/masking.h"
 
 #include <signal.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static char *shell_line(char *const *words)
-{
-	HW_AUTO_FREE hw_buffer line = {0};
-	for (; *words; words++) {
-		hw_buffer_add_text(&line, line.count ? " " : "");
-		hw_buffer_add_shell_word(&line, *words);
-	}
-	return hw_strdup(hw_buffer_text(&line));
-}
-
-static char *command_of(uint32_t pid)
+static void note_options(struct hw_result *result, const struct hw_record_options *options)
 {
 	HW_AUTO_FREE hw_buffer bytes = {0};
 	HW_AUTO_FREE hw_texts words = {0};
-	hw_proc_read_strings(pid, "cmdline", &bytes, &words);
+	if (options->pid)
+		hw_proc_read_strings(options->pid, "cmdline", &bytes, &words);
 	// A program that sets its own title pads it with NULs.
 	for (; words.count > 1 && !*words.at[words.count - 2]; words.count--)
 		words.at[words.count - 2] = NULL;
-	return words.at[0] ? shell_line((char *const *)words.at) : hw_format("process %u", pid);
-}
-
-static void note_command(struct hw_result *result, const struct hw_record_options *options)
-{
-	HW_AUTO_FREE char *command =
-		options->pid ? command_of(options->pid) : shell_line(options->command);
-	HW_AUTO_FREE hw_texts secrets = {0};
-	hw_find_secret_values(environ, &secrets);
-	HW_AUTO_FREE char *by_name = options->keep_arguments ? NULL : hw_mask_command(command);
-	HW_AUTO_FREE char *masked = by_name ? hw_mask_values(by_name, &secrets) : NULL;
-	hw_result_set_text(result, HW_FACT_COMMAND, masked ? masked : command);
-	hw_result_set_number(result, HW_FACT_KEEPS_ARGUMENTS, options->keep_arguments);
+	hw_note_options(result, options, options->pid ? (char *const *)words.at : options->command,
+			environ);
 }
 
 static void note_rank(struct hw_result *result, const struct hw_own_rank *rank)
@@ -72,29 +50,18 @@ void hw_note_start(struct hw_recording *recording)
 	const struct hw_record_options *options = recording->options;
 	struct utsname host = {0};
 	uname(&host);
-	note_command(result, options);
-	hw_result_set_text(result, HW_FACT_LABEL, options->label);
-	hw_result_set_number(result, HW_FACT_STARTED, hw_date_ns());
+	note_options(result, options);
 	hw_result_set_text(result, HW_FACT_HOST, host.nodename);
 	hw_result_set_text(result, HW_FACT_SYSTEM, "linux");
-	hw_result_set_text(result, HW_FACT_CPU_KIND, hw_cpu_name);
 	// What is not a rank's own work is mostly other ranks', so it is not worth their looking.
 	hw_cpu_watch_init(&recording->collector.cpus, options->pid,
 			  recording->rank->number == HW_NONE);
 	hw_cpu_watch_note(&recording->collector.cpus, result);
 	if (recording->rank->number != HW_NONE)
 		note_rank(result, recording->rank);
-	hw_result_set_number(result, HW_FACT_STARTS_PAUSED, options->schedule.starts_paused);
-	hw_result_set_number(result, HW_FACT_PAUSES_BY_THREAD, options->schedule.pauses_by_thread);
-	hw_result_set_number(result, HW_FACT_LOCK_STATS, options->lock_stats);
 	hw_result_set_number(result, HW_FACT_CONTROL_KEY, recording->collector.reader->name);
-	if (recording->why_no_runtime) {
-		hw_result_warn(result,
-			       "%s, so tasks, pauses, joins and who held locks went unseen.",
-			       recording->why_no_runtime);
-		hw_result_set_text(result, HW_FACT_WHY_NO_TIMER,
-				   "hotwait's runtime was not loaded");
-	}
+	if (recording->why_no_runtime)
+		hw_note_no_runtime(result, recording->why_no_runtime);
 	recording->stolen_before_ns = hw_proc_stolen_ns();
 }
 

@@ -231,7 +231,7 @@ void hw_poller_init(struct hw_poller *poller, uint32_t command, const char *name
 		    struct hw_channel_reader *reader, struct hw_watch *watch)
 {
 	*poller = (struct hw_poller){{.gather = gather}, reader, watch, .origin = origin};
-	reader->reads_totals = true;
+	hw_linux_channel(reader)->reads_totals = true;
 	if (command)
 		hw_poller_adopt(poller, command, command, hw_base_name(name));
 	else

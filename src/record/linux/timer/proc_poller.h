@@ -4,7 +4,7 @@
  * looks at each thread's state.
  */
 #pragma once
-#include "record/linux/channel_reader.h"
+#include "record/linux/channel.h"
 #include "record/linux/timer/proc_poller_maps.h"
 #include "record/observe/source.h"
 

@@ -49,8 +49,8 @@ static void consider(struct hw_poller *poller, struct hw_polled_thread *finder,
 	if (hw_poller_find(poller, found.tid) || !read_status(status, found.pid, found.tid))
 		return;
 	// It may be gone by the time that its events are read.
-	hw_inner_ids_meet(&poller->reader->inner_ids, (struct hw_outer_ids){found.pid, found.tid},
-			  status);
+	hw_inner_ids_meet(&hw_linux_channel(poller->reader)->inner_ids,
+			  (struct hw_outer_ids){found.pid, found.tid}, status);
 	// Until it has run, it has had no chance to announce itself.
 	if (!hw_proc_reading(found.pid, found.tid, &totals)) {
 		finder->awaits_offspring = true;

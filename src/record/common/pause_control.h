@@ -1,6 +1,6 @@
 /** @file Pauses, resumes and stops a recording from outside the program: by timer or on request. */
 #pragma once
-#include "record/linux/channel_reader.h"
+#include "record/common/channel_reader.h"
 #include "record/record.h"
 
 struct hw_pause_control {

@@ -1,11 +1,9 @@
-#include "record/linux/pause_control.h"
+#include "record/common/pause_control.h"
 
 #include "base/clock.h"
 #include "base/os/file.h"
 #include "base/text/strings.h"
 #include "record/control.h"
-
-#include <sys/stat.h>
 
 void hw_pause_control_init(struct hw_pause_control *control, const struct hw_record_schedule *plan,
 			   struct hw_channel_reader *reader, int result_fd, uint64_t origin)
@@ -27,7 +25,7 @@ void hw_pause_control_deinit(struct hw_pause_control *control, const char *farew
 {
 	if (!control->reader)
 		return;
-	hw_closep(&control->listener);
+	hw_control_close(control->listener);
 	if (control->stopper >= 0)
 		hw_control_reply(control->stopper, farewell);
 	*control = (struct hw_pause_control){0};
@@ -115,9 +113,9 @@ void hw_pause_control_round(struct hw_pause_control *control, bool has_requests,
 	}
 	if (plan->duration_ns && control->first_resume)
 		hw_pause_control_stop_by(control, control->first_resume + plan->duration_ns);
-	struct stat file;
-	if (plan->most_bytes && fstat(control->result_fd, &file) == 0 &&
-	    (uint64_t)file.st_size >= plan->most_bytes) {
+	struct hw_file_status file;
+	if (plan->most_bytes && hw_file_status(control->result_fd, &file) &&
+	    file.size >= plan->most_bytes) {
 		control->is_full = true;
 		hw_pause_control_stop_by(control, hw_now_ns());
 	}
