@@ -138,8 +138,10 @@ static uint32_t add_node(struct hw_calls *calls, struct hw_node node)
 		if (!is_system || parent->asker != node.parent)
 			node.import = is_system ? parent->import : NULL;
 		if (is_system)
-			node.via = parent->via != HW_NONE || function->is_nameless ? parent->via
-										   : node.function;
+			node.via = parent->via != HW_NONE || function->is_nameless ||
+						   function->is_interpreters
+					   ? parent->via
+					   : node.function;
 		else if (node.entry == HW_NONE && !node.is_cut && !function->is_system &&
 			 node.function != HW_PSEUDO_INTERPRETER)
 			node.entry = id;

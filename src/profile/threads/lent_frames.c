@@ -217,6 +217,19 @@ static void lend(struct lending *lending)
 	}
 }
 
+/** As with --pid, or with no timer. A wait may have Python's frames all the same. */
+static bool ran_without_ticks(const struct lending *lending)
+{
+	uint64_t evaluated_ns = 0;
+	hw_vec_each(sample, &lending->result->samples) {
+		if (lending->facts[sample->stack].has_python)
+			return false;
+		evaluated_ns +=
+			lending->facts[sample->stack].shape == HW_NONE ? 0 : sample->period_ns;
+	}
+	return evaluated_ns >= NEAR_NS;
+}
+
 static void lend_by_roles(struct hw_result *result, const uint8_t *roles)
 {
 	HW_AUTO_FREE uint32_t *tick_counts = hw_new_array(uint32_t, result->threads.count);
@@ -225,6 +238,8 @@ static void lend_by_roles(struct hw_result *result, const uint8_t *roles)
 		hw_new_array(struct stack_facts, result->stacks.count);
 	struct lending lending = {result, facts, .tick_counts = tick_counts, .cpu_ns = cpu_ns};
 	find_shapes(&lending, roles);
+	if (ran_without_ticks(&lending)) // Else all of its CPU time would be one row.
+		hw_result_set_number(result, HW_FACT_SHOWS_INTERPRETER, 1);
 	list_ticks(&lending);
 	for (uint32_t id = 0; id < result->stacks.count; id++)
 		if (lending.facts[id].has_python)

@@ -84,6 +84,16 @@ static void no_tick_serves_from_afar_or_in_another_thread(void **state)
 	assert_ms(own_ms("[interpreter]", HW_RUNNING), 210);
 }
 
+static void with_no_tick_at_all_the_interpreter_keeps_its_functions(void **state)
+{
+	work(MAIN, 150, "cpython:eval cpython:add");
+	block(MAIN, 50, HW_WAIT_FILE, "py:load cpython:eval cpython:read libc:read");
+	leave(MAIN);
+	weigh();
+	assert_ms(own_ms("add", HW_RUNNING), 150);
+	assert_ms(own_ms("load", HW_BLOCKED), 50);
+}
+
 static void a_line_says_what_it_waits_on(void **state)
 {
 	static const char *const cases[][2] = {
@@ -157,6 +167,7 @@ int main(void)
 		timeline_test(a_sample_takes_the_nearest_tick_and_is_no_new_evidence),
 		timeline_test(native_code_goes_only_under_python_that_called_it),
 		timeline_test(no_tick_serves_from_afar_or_in_another_thread),
+		timeline_test(with_no_tick_at_all_the_interpreter_keeps_its_functions),
 		cmocka_unit_test(a_line_says_what_it_waits_on),
 		cmocka_unit_test(indentation_gives_qualified_names),
 	};
