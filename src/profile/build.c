@@ -44,6 +44,8 @@
 #include "profile/weigh/wait_edges.h"
 #include "profile/weigh/wait_weights.h"
 #include "profile/weigh/weights.h"
+#include "profile/windows/estimator.h"
+#include "result/platform.h"
 
 uint64_t hw_find_period_ns(const struct hw_result *result)
 {
@@ -65,6 +67,8 @@ static struct hw_input input_of(const struct hw_result *result)
 
 static const struct hw_estimator *estimator_of(const struct hw_result *result)
 {
+	if (hw_result_platform(result).system == HW_SYSTEM_WINDOWS)
+		return &hw_windows_estimator;
 	return hw_result_number(result, HW_FACT_STATES_ESTIMATED) ? &hw_timer_estimator
 								  : &hw_perf_estimator;
 }

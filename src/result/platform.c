@@ -11,7 +11,9 @@ struct hw_platform hw_result_platform(const struct hw_result *result)
 {
 	const char *system = name_or(result, HW_FACT_SYSTEM, "linux");
 	const char *cpu = name_or(result, HW_FACT_CPU_KIND, "x86_64");
-	return (struct hw_platform){hw_equal(system, "linux") ? HW_SYSTEM_LINUX : HW_SYSTEM_UNKNOWN,
+	return (struct hw_platform){hw_equal(system, "linux")	  ? HW_SYSTEM_LINUX
+				    : hw_equal(system, "windows") ? HW_SYSTEM_WINDOWS
+								  : HW_SYSTEM_UNKNOWN,
 				    hw_equal(cpu, "x86_64") ? HW_CPU_X86_64 : HW_CPU_UNKNOWN,
 				    system, cpu};
 }

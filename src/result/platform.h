@@ -2,7 +2,7 @@
 #pragma once
 #include "result/result.h"
 
-enum hw_system { HW_SYSTEM_UNKNOWN, HW_SYSTEM_LINUX };
+enum hw_system { HW_SYSTEM_UNKNOWN, HW_SYSTEM_LINUX, HW_SYSTEM_WINDOWS };
 enum hw_cpu { HW_CPU_UNKNOWN, HW_CPU_X86_64 };
 
 struct hw_platform {

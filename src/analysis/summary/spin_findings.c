@@ -32,7 +32,7 @@ static enum spinner spinner_of(const struct hw_profile *profile, const struct hw
 	for (uint32_t node = slice->node; node != HW_NONE; node = calls->nodes.at[node].parent) {
 		const struct hw_function *function = hw_calls_function(calls, node);
 		const char *module = calls->modules.at[function->module].name;
-		if (hw_starts_with_any(module, calls->platform->openmp_libraries) ||
+		if (hw_is_library_among(module, calls->platform->openmp_libraries) ||
 		    hw_starts_with(function->name, "gomp_") ||
 		    hw_starts_with(function->name, "__kmp_"))
 			return OPENMP;

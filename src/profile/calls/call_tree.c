@@ -6,6 +6,7 @@
 #include "profile/calls/own_functions.h"
 #include "profile/calls/python_functions.h"
 #include "profile/calls/system_functions.h"
+#include "result/platform.h"
 #include "symbols/symbols.h"
 
 #include <assert.h>
@@ -360,12 +361,14 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 
 void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 {
-	*calls = (struct hw_calls){.result = result,
-				   .platform = &hw_linux_platform,
-				   .shows_interpreter =
-					   hw_result_number(result, HW_FACT_SHOWS_INTERPRETER),
-				   .node_of_stack = hw_new_ids(result->stacks.count),
-				   .function_of_location = hw_new_ids(result->locations.count)};
+	*calls = (struct hw_calls){
+		.result = result,
+		.platform = hw_result_platform(result).system == HW_SYSTEM_WINDOWS
+				    ? &hw_windows_platform
+				    : &hw_linux_platform,
+		.shows_interpreter = hw_result_number(result, HW_FACT_SHOWS_INTERPRETER),
+		.node_of_stack = hw_new_ids(result->stacks.count),
+		.function_of_location = hw_new_ids(result->locations.count)};
 	add_functions(calls, result);
 	calls->first_frame_of_location = hw_new_ids(result->locations.count);
 	HW_AUTO_FREE uint32_t *outermost_frame = hw_new_ids(result->locations.count);

@@ -72,7 +72,7 @@ enum hw_mpi_role hw_mpi_role_of(const struct hw_library_names *platform, const c
 		return HW_MPI_ENDING;
 	if (waits(function))
 		return HW_MPI_WAITING;
-	return hw_starts_with_any(module, platform->mpi_libraries) ||
+	return hw_is_library_among(module, platform->mpi_libraries) ||
 			       hw_starts_with_any(function, reserved)
 		       ? HW_IN_MPI
 		       : HW_OUTSIDE_MPI;

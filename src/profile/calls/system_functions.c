@@ -24,8 +24,8 @@ bool hw_is_system_function(const struct hw_library_names *platform, const struct
 	const struct hw_module_row *module = &result->modules.at[function->module];
 	if (module->kind == HW_MODULE_RUNTIME || module->kind == HW_MODULE_VDSO ||
 	    function->named_by == HW_NAMED_BY_PLT ||
-	    hw_starts_with_any(hw_base_name(hw_result_text(result, module->path)),
-			       platform->libraries))
+	    hw_is_library_among(hw_base_name(hw_result_text(result, module->path)),
+				platform->libraries))
 		return true;
 	const char *name = hw_result_text(result, function->name);
 	if (hw_starts_with_any(name, go_packages))

@@ -1,116 +1,22 @@
 #include "profile/linux/tracing.h"
 
-static void order_by_time(hw_samples *samples)
-{
-	HW_ORDER_BY_TIME(order, samples);
-	HW_AUTO_FREE struct hw_sample_row *unordered = samples->at;
-	samples->at = hw_new_array(struct hw_sample_row, samples->count);
-	for (size_t i = 0; i < samples->count; i++)
-		samples->at[i] = unordered[order.at[i].id];
-}
-
-static void deal_samples(hw_samples samples, struct hw_histories *histories)
-{
-	HW_AUTO_FREE size_t *counts = hw_new_array(size_t, histories->count);
-	HW_AUTO_FREE bool *is_unordered = hw_new_array(bool, histories->count);
-	hw_vec_each_far(sample, &samples)
-		counts[sample->thread]++;
-	for (size_t id = 0; id < histories->count; id++)
-		histories->of[id].samples.at =
-			hw_realloc(NULL, histories->of[id].samples.capacity = counts[id],
-				   sizeof(struct hw_sample_row));
-	for (size_t id = 0; id < samples.count; id++) {
-		const struct hw_sample_row *sample = &samples.at[id];
-		hw_read_ahead(sample);
-		struct hw_history *history = &histories->of[sample->thread];
-		is_unordered[sample->thread] |= history->samples.count &&
-						sample->time < hw_vec_last(&history->samples)->time;
-		history->samples.at[history->samples.count++] = *sample;
-		history->period_samples += sample->source != HW_SAMPLED_KERNEL_TIMER;
-		histories->traces[sample->thread].has_thinned_samples |=
-			sample->source == HW_SAMPLED_THINNED;
-		hw_vec_shed(&samples, id);
-	}
-	hw_vec_deinit(&samples);
-	for (size_t id = 0; id < histories->count; id++)
-		if (is_unordered[id])
-			order_by_time(&histories->of[id].samples);
-}
-
-static void deal_observations(const struct hw_result *result, struct hw_histories *histories)
-{
-	HW_ORDER_BY_TIME(catches, &result->catches);
-	hw_vec_each(item, &catches)
-		hw_vec_push(&histories->of[result->catches.at[item->id].thread].catches, item->id);
-	HW_ORDER_BY_TIME(readings, &result->readings);
-	hw_vec_each(item, &readings) {
-		const struct hw_reading_row *reading = &result->readings.at[item->id];
-		if (reading->cpu_ns <= HW_LONGEST_NS && reading->delay_ns <= HW_LONGEST_NS)
-			hw_vec_push(&histories->of[reading->thread].readings, item->id);
-	}
-}
-
-static struct hw_join *open_join(struct hw_history *history)
-{
-	struct hw_join *last = history->joins.count ? hw_vec_last(&history->joins) : NULL;
-	return last && last->end == UINT64_MAX ? last : NULL;
-}
-
-static void note_event(struct hw_trace *traces, const struct hw_event_row *event)
-{
-	struct hw_trace *trace = &traces[event->thread];
-	struct hw_history *history = trace->history;
-	struct hw_join *join = open_join(history);
-	switch (event->kind) {
-	case HW_EVENT_EXIT:
-	case HW_EVENT_ESCAPE:
-		history->exited_at = HW_MAX(event->time, 1);
-		trace->escaped = event->kind == HW_EVENT_ESCAPE;
-		break;
-	case HW_EVENT_REAPED:
-	case HW_EVENT_REAPED_LATE:
-		trace->reaped_at = event->time;
-		trace->reaped_late = event->kind == HW_EVENT_REAPED_LATE;
-		break;
-	case HW_EVENT_JOIN_BEGIN:
-		if (join) // It was cancelled, or its end was lost.
-			join->end = event->time;
-		hw_vec_push(&history->joins,
-			    (struct hw_join){event->time, UINT64_MAX, event->other});
-		break;
-	case HW_EVENT_JOIN_END:
-		if (join)
-			*join = (struct hw_join){join->begin, event->time, event->other};
-		if (event->other != HW_NONE)
-			traces[event->other].history->joined_at = event->time;
-		break;
-	default:
-		break;
-	}
-}
-
 struct hw_tracing hw_begin_tracing(const struct hw_input *input, hw_samples samples,
 				   struct hw_warning_list *warnings, struct hw_histories *ret)
 {
-	const struct hw_result *result = input->result;
-	size_t count = result->threads.count;
-	*ret = (struct hw_histories){hw_new_array(struct hw_history, count), count,
-				     .traces = hw_new_array(struct hw_trace, count)};
-	for (size_t id = 0; id < count; id++)
+	hw_begin_histories(input, samples, ret);
+	ret->traces = hw_new_array(struct hw_trace, ret->count);
+	for (size_t id = 0; id < ret->count; id++)
 		ret->traces[id].history = &ret->of[id];
-	deal_samples(samples, ret);
-	deal_observations(result, ret);
-	hw_vec_each(event, &result->events)
-		note_event(ret->traces, event);
-	for (size_t id = 0; id < count; id++) {
-		struct hw_history *history = &ret->of[id];
-		uint64_t end = history->exited_at ? history->exited_at : input->elapsed_ns;
-		history->period_ns = input->period_ns;
-		history->begin =
-			id == 0 ? 0 : HW_MIN(result->threads.at[id].time, input->elapsed_ns);
-		history->end = HW_MAX(history->begin, HW_MIN(end, input->elapsed_ns));
+	hw_vec_each(event, &input->result->events) {
+		struct hw_trace *trace = &ret->traces[event->thread];
+		if (event->kind == HW_EVENT_EXIT || event->kind == HW_EVENT_ESCAPE)
+			trace->escaped = event->kind == HW_EVENT_ESCAPE;
+		if (event->kind == HW_EVENT_REAPED || event->kind == HW_EVENT_REAPED_LATE) {
+			trace->reaped_at = event->time;
+			trace->reaped_late = event->kind == HW_EVENT_REAPED_LATE;
+		}
 	}
-	return (struct hw_tracing){input, warnings, ret, ret->traces, count};
+	return (struct hw_tracing){input, warnings, ret, ret->traces, ret->count};
 }
 
 uint64_t hw_share_out(hw_claims *list, uint64_t total_ns)

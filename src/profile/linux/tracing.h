@@ -1,8 +1,8 @@
 /** @file What Linux's two estimators share while they make the threads' histories. */
 #pragma once
 #include "base/clock.h"
-#include "base/sort.h"
 #include "profile/threads/estimator.h"
+#include "profile/threads/thread_rows.h"
 
 /**
  * The kernel's tick at its slowest, CONFIG_HZ=100. The scheduler adds to a running thread's CPU
@@ -32,7 +32,7 @@ struct hw_trace {
 	// The rest is set only under perf events.
 	bool repeats_others; ///< Its few samples came at the same moments of its life as many
 			     ///< others'.
-	bool has_final_reading, has_thinned_samples;
+	bool has_final_reading;
 	uint64_t unsure_ns; ///< CPU time that no reading confirms, and that may have been stolen.
 	uint64_t expected_samples; ///< Those that it would have drawn, had none been dropped.
 	double dropped; ///< Periods of its running time that went to the kernel and left no sample.
@@ -46,16 +46,9 @@ struct hw_tracing {
 	size_t count;
 };
 
-/** Sorts the rows by thread, and gives each its ends but no intervals. It takes `samples`. */
+/** Begins the histories, as hw_begin_histories does, and their traces. */
 struct hw_tracing hw_begin_tracing(const struct hw_input *input, hw_samples samples,
 				   struct hw_warning_list *warnings, struct hw_histories *ret);
-
-/** Declares `order`, the ids of a table's rows by time. A late record is out of order. */
-#define HW_ORDER_BY_TIME(order, rows)                                                 \
-	HW_AUTO_FREE hw_keyed_ids order = {0};                                        \
-	for (uint32_t id_ = 0; id_ < (rows)->count; id_++)                            \
-		hw_vec_push(&order, (struct hw_keyed_id){(rows)->at[id_].time, id_}); \
-	hw_sort_by_key(&order)
 
 /** A place that may take time whose total is known, but not its moment. */
 struct hw_claim {

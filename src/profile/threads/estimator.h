@@ -1,6 +1,6 @@
 /**
  * @file All that the stages know of a way of recording. Each estimator corrects its own quirks, so
- * that no other code asks which one made a result. Linux's are in linux/perf and linux/timer.
+ * that no other code asks which one made a result. They are in linux/perf, linux/timer and windows.
  */
 #pragma once
 #include "profile/threads/sample_points.h"

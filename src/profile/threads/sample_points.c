@@ -31,3 +31,22 @@ void hw_fill_gap(hw_sample_points *points, uint64_t from_ns, uint64_t to_ns, uin
 						     .sample = HW_NONE});
 	}
 }
+
+void hw_add_stand_ins(const struct hw_sampled_thread *thread, uint32_t node,
+		      struct hw_run_cursor *cursor, uint64_t from_ns, uint64_t to_ns,
+		      hw_sample_points *points)
+{
+	if (from_ns >= to_ns)
+		return;
+	size_t first = points->count;
+	uint64_t count =
+		HW_MIN((to_ns - from_ns) / thread->input->period_ns + 1, HW_MOST_STAND_INS);
+	hw_fill_gap(points, from_ns, to_ns, count);
+	for (struct hw_sample_point *point = points->at + first; point < points->at + points->count;
+	     point++) {
+		point->time = hw_time_at_run_ns(cursor, point->run_ns);
+		point->weight =
+			(double)(to_ns - from_ns) / (double)(count * thread->input->period_ns);
+		point->node = node;
+	}
+}

@@ -92,3 +92,8 @@ static inline uint64_t hw_time_at_run_ns(struct hw_run_cursor *cursor, uint64_t 
 		cursor->before_ns += hw_running_part(cursor->at);
 	return cursor->at->begin + (run_ns - cursor->before_ns);
 }
+
+/** Adds stand-ins with that node, for the running time from `from_ns` to `to_ns`. */
+void hw_add_stand_ins(const struct hw_sampled_thread *thread, uint32_t node,
+		      struct hw_run_cursor *cursor, uint64_t from_ns, uint64_t to_ns,
+		      hw_sample_points *points);

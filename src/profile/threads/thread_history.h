@@ -47,6 +47,7 @@ struct hw_history {
 	uint64_t period_ns;	 ///< The recording's, unless a finer clock sampled this thread.
 	uint64_t period_samples; ///< Its samples, less any that only locate kernel time.
 	uint32_t switches;
+	bool has_thinned_samples;
 	bool extra_is_unrecorded; ///< `extra_ns` was used while the recorder saw nothing.
 };
 

@@ -62,8 +62,8 @@ static bool is_openmp_worker(const struct namer *namer, uint32_t id)
 	if (location == HW_NONE)
 		return false;
 	uint32_t module = calls->functions.at[calls->function_of_location[location]].module;
-	return hw_starts_with_any(calls->modules.at[module].name,
-				  calls->platform->openmp_libraries);
+	return hw_is_library_among(calls->modules.at[module].name,
+				   calls->platform->openmp_libraries);
 }
 
 static void find_start_nodes(const struct namer *namer)
@@ -220,6 +220,7 @@ static void find_kernel_pollers(const struct namer *namer)
 		struct hw_thread *thread = &namer->threads->all.at[id];
 		thread->only_polls =
 			thread->name && thread->start_node == HW_NONE &&
+			namer->calls->platform->polling_thread &&
 			hw_starts_with(thread->name, namer->calls->platform->polling_thread);
 	}
 }

@@ -18,7 +18,7 @@ struct grafter {
 static bool is_openmp_runtime(const struct grafter *grafter, uint32_t node)
 {
 	const char *module = node == HW_NONE ? "" : hw_module_at(grafter->profile, node)->name;
-	return hw_starts_with_any(module, grafter->calls->platform->openmp_libraries) ||
+	return hw_is_library_among(module, grafter->calls->platform->openmp_libraries) ||
 	       hw_starts_with(module, "libhotwait-runtime");
 }
 

@@ -190,6 +190,6 @@ void hw_channel_reader_take(struct hw_channel_reader *reader, const struct hw_se
 	HW_AUTO_VEC(struct hw_claimant) owners = {0};
 	hw_vec_each(block, &blocks)
 		hw_vec_push(&owners, owner_of(reader, senders, block->id));
-	for (size_t i = 0; i < blocks.count; i++)
+	for (size_t i = 0; i < owners.count; i++)
 		drain_block(reader, blocks.at[i].id, senders, owners.at[i], batch);
 }

@@ -18,7 +18,7 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 	hw_choose_clocks(&tracing);
 	hw_follow_switches(&tracing);
 	for (struct hw_trace *own = tracing.traces; own < tracing.traces + tracing.count; own++) {
-		if (own->has_thinned_samples)
+		if (own->history->has_thinned_samples)
 			hw_lend_stacks(own->history);
 		// A process is taken apart after its last exit, until its parent hears of it.
 		if (own->reaped_at && !own->reaped_late)

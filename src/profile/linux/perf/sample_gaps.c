@@ -247,7 +247,7 @@ void hw_list_with_stand_ins(const struct hw_sampled_thread *thread, hw_sample_po
 		hw_list_paced_bursts(thread, &paced);
 	hw_place_paced_kernel_time(thread, &paced, ret);
 	place_dropped(thread, &paced, ret);
-	if (thread->traces[thread->id].has_thinned_samples)
+	if (thread->history->has_thinned_samples)
 		demote_thinned(thread, ret);
 }
 

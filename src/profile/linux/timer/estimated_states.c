@@ -397,37 +397,6 @@ static void lay_tails(struct estimator *estimator, const struct hw_tracing *trac
 	}
 }
 
-/** By thread: from the begin to the end of each wait that the runtime saw, and that can block. */
-static hw_spans *list_known_waits(const struct hw_result *result)
-{
-	hw_spans *waits = hw_new_array(hw_spans, result->threads.count);
-	hw_vec_each(sync, &result->syncs) {
-		hw_spans *own = &waits[sync->thread];
-		struct hw_span *open =
-			own->count && hw_vec_last(own)->end == UINT64_MAX ? hw_vec_last(own) : NULL;
-		bool begins = sync->action == HW_SYNC_WAIT && sync->kind != HW_LOCK_SPINLOCK;
-		if (open &&
-		    (begins || sync->action == HW_SYNC_WAITED || sync->action == HW_SYNC_GAVE_UP))
-			open->end = HW_MAX(sync->time, open->begin);
-		uint64_t begin =
-			own->count ? HW_MAX(sync->time, hw_vec_last(own)->end) : sync->time;
-		if (begins)
-			hw_vec_push(own, (struct hw_span){begin, UINT64_MAX});
-	}
-	HW_AUTO_FREE bool *has_calls = hw_new_array(bool, result->threads.count);
-	hw_vec_each(call, &result->catches) {
-		if (!call->ns || call->time > HW_LONGEST_NS || call->ns > HW_LONGEST_NS)
-			continue;
-		hw_vec_push(&waits[call->thread],
-			    (struct hw_span){call->time, call->time + call->ns});
-		has_calls[call->thread] = true;
-	}
-	for (size_t id = 0; id < result->threads.count; id++)
-		if (has_calls[id])
-			hw_spans_unite(&waits[id]);
-	return waits;
-}
-
 /** By process: when each thread of its children exited. */
 static hw_keyed_ids *list_child_exits(const struct hw_result *result,
 				      const struct hw_history *histories)
@@ -449,7 +418,7 @@ static hw_keyed_ids *list_child_exits(const struct hw_result *result,
 void hw_estimate_states(const struct hw_tracing *tracing)
 {
 	const struct hw_result *result = tracing->input->result;
-	HW_AUTO_FREE hw_spans *known_waits = list_known_waits(result);
+	HW_AUTO_FREE hw_spans *known_waits = hw_list_known_waits(result);
 	HW_AUTO_FREE hw_keyed_ids *child_exits = list_child_exits(result, tracing->histories->of);
 	struct estimator estimator = {.input = tracing->input};
 	for (uint32_t id = 0; id < tracing->count; id++) {

@@ -119,26 +119,6 @@ static void warn_of_sampling(const struct hw_input *input, const struct hw_histo
 	warn_of_step(histories, warnings);
 }
 
-/** Adds stand-ins with that node, for the running time from `from_ns` to `to_ns`. */
-static void add_stretch(const struct hw_sampled_thread *thread, uint32_t node,
-			struct hw_run_cursor *cursor, uint64_t from_ns, uint64_t to_ns,
-			hw_sample_points *points)
-{
-	if (from_ns >= to_ns)
-		return;
-	size_t first = points->count;
-	uint64_t count =
-		HW_MIN((to_ns - from_ns) / thread->input->period_ns + 1, HW_MOST_STAND_INS);
-	hw_fill_gap(points, from_ns, to_ns, count);
-	for (struct hw_sample_point *point = points->at + first; point < points->at + points->count;
-	     point++) {
-		point->time = hw_time_at_run_ns(cursor, point->run_ns);
-		point->weight =
-			(double)(to_ns - from_ns) / (double)(count * thread->input->period_ns);
-		point->node = node;
-	}
-}
-
 /** Whether the thread ran for nearly all the time from the previous sample to this one. */
 static bool ran_through(const hw_sample_points *points, const struct hw_sample_point *point)
 {
@@ -189,7 +169,7 @@ static void list_points(const struct hw_sampled_thread *thread, hw_sample_points
 			if (reading->kind != HW_READ_AT_TIMER_START)
 				continue;
 			uint64_t started_ns = hw_run_ns_at(&cursor, reading->time);
-			add_stretch(
+			hw_add_stand_ins(
 				thread,
 				hw_calls_known_child(thread->calls, HW_NONE, HW_PSEUDO_UNSAMPLED),
 				&behind, covered_ns, started_ns, points);
@@ -199,13 +179,14 @@ static void list_points(const struct hw_sampled_thread *thread, hw_sample_points
 		uint64_t gap_end_ns = run_ns - HW_MIN(sample ? sample->period_ns : 0, run_ns);
 		if (gap_end_ns > covered_ns + HW_LONGEST_SILENCE * thread->input->period_ns ||
 		    !thread->samples->count)
-			add_stretch(thread, unsampled, &behind, covered_ns, gap_end_ns, points);
+			hw_add_stand_ins(thread, unsampled, &behind, covered_ns, gap_end_ns,
+					 points);
 		if (!sample)
 			break;
 		hw_add_sample_point(thread, sample, covered_ns = run_ns, points);
 	}
-	add_stretch(thread, hw_calls_known_child(thread->calls, HW_NONE, HW_PSEUDO_KERNEL), &behind,
-		    own_ns, running_ns, points);
+	hw_add_stand_ins(thread, hw_calls_known_child(thread->calls, HW_NONE, HW_PSEUDO_KERNEL),
+			 &behind, own_ns, running_ns, points);
 	fit_samples(points, running_ns, (double)thread->input->period_ns);
 	hw_unplace_paced_samples(thread, points);
 }
