@@ -20,7 +20,7 @@ set(zstd PkgConfig::ZSTD)
 set(debug_file_libraries lzma)
 if(HW_ISAL AND ISAL_FOUND)
   list(APPEND debug_file_libraries PkgConfig::ISAL)
-  set_source_files_properties(src/symbols/elf/inflate.c PROPERTIES COMPILE_DEFINITIONS HW_HAS_ISAL)
+  set_source_files_properties(src/symbols/files/inflate.c PROPERTIES COMPILE_DEFINITIONS HW_HAS_ISAL)
 endif()
 
 add_library(hw_libc_stub SHARED src/runtime/linux/libc_stub.c)

@@ -1,15 +1,37 @@
 #include "binary/binary.h"
 
+#include "base/text/strings.h"
+
 #include <errno.h>
 
-struct hw_error *hw_binary_create(const struct hw_binary_format *format, int fd, const char *path,
-				  struct hw_binary **ret)
+#ifdef __ELF__
+static const struct hw_binary_format *const formats[] = {&hw_elf_format, &hw_pe_format};
+#define FORMAT_NAMES "an ELF or PE"
+#else
+static const struct hw_binary_format *const formats[] = {&hw_pe_format};
+#define FORMAT_NAMES "a PE"
+#endif
+
+static const struct hw_binary_format *format_of(int fd)
+{
+	char start[8] = {0};
+	hw_file_read_at(fd, start, sizeof(start) - 1, 0);
+	for (size_t i = 0; i < HW_COUNT(formats); i++)
+		if (hw_starts_with(start, formats[i]->magic))
+			return formats[i];
+	return NULL;
+}
+
+struct hw_error *hw_binary_create(int fd, const char *path, struct hw_binary **ret)
 {
 	struct hw_file_status status;
 	if (!hw_file_status(fd, &status))
 		return hw_error_os(errno, "reading %s", path);
 	if (status.kind != HW_FILE_REGULAR)
 		return hw_error_new("%s is not a regular file", path);
+	const struct hw_binary_format *format = format_of(fd);
+	if (!format)
+		return hw_error_new("%s is not " FORMAT_NAMES " file", path);
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = hw_new(struct hw_binary);
 	*binary = (struct hw_binary){format, .fd = fd, .path = hw_strdup(path), .status = status};
 	struct hw_error *err = format->read_headers(binary);
@@ -18,14 +40,13 @@ struct hw_error *hw_binary_create(const struct hw_binary_format *format, int fd,
 	return err;
 }
 
-struct hw_error *hw_binary_open(const struct hw_binary_format *format, const char *path,
-				struct hw_binary **ret)
+struct hw_error *hw_binary_open(const char *path, struct hw_binary **ret)
 {
 	// The path may come from a binary's contents, so it must not wait for a named pipe.
 	int fd = hw_file_open(path, HW_OPEN_READ);
 	if (fd < 0)
 		return hw_error_os(errno, "opening %s", path);
-	struct hw_error *err = hw_binary_create(format, fd, path, ret);
+	struct hw_error *err = hw_binary_create(fd, path, ret);
 	if (err)
 		hw_closep(&fd);
 	else
@@ -72,6 +93,12 @@ const struct hw_binary_section *hw_binary_section(const struct hw_binary *binary
 			return section;
 	}
 	return NULL;
+}
+
+struct hw_cursor hw_binary_contents(const struct hw_binary *binary, const char *name)
+{
+	const struct hw_binary_section *section = hw_binary_section(binary, name);
+	return section ? binary->format->read_contents(binary, section) : hw_cursor_over("", 0);
 }
 
 bool hw_binary_read(const struct hw_binary *binary, uint64_t file_offset, size_t size, void *ret)

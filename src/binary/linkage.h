@@ -16,6 +16,7 @@ struct hw_imports {
 };
 
 struct hw_exported_symbol {
+	const char *name; ///< Owned by the table.
 	uint64_t elf_addr;
 	uint32_t next;	  ///< Another version of the same name, or HW_NONE.
 	bool is_resolver; ///< An indirect function: the code that runs is elsewhere.
@@ -27,6 +28,15 @@ struct hw_exports {
 	struct hw_interner names;
 	struct hw_map first; ///< From the id of a name into `items`.
 };
+
+static inline void hw_exports_add(struct hw_exports *exports, const char *name, uint64_t elf_addr,
+				  bool is_resolver)
+{
+	uint32_t id = hw_intern(&exports->names, name), *first = hw_map_at(&exports->first, id);
+	hw_vec_push(&exports->items, (struct hw_exported_symbol){hw_interned(&exports->names, id),
+								 elf_addr, *first, is_resolver});
+	*first = (uint32_t)exports->items.count - 1;
+}
 
 /** The index in `items` of the first symbol of that name, or HW_NONE. */
 static inline uint32_t hw_exports_find(struct hw_exports *exports, const char *name)

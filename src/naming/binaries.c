@@ -1,7 +1,7 @@
 #include "naming/binaries.h"
 
 #include "base/text/strings.h"
-#include "binary/elf/elf_file.h"
+#include "binary/binary.h"
 
 #include <errno.h>
 
@@ -30,7 +30,7 @@ static bool is_that_build(const struct hw_result *result, const struct hw_module
 		return hw_is_unchanged_binary(module, fd);
 	// What is no binary is not that build. If none is, the user is told that it is gone.
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
-	hw_error_destroy(hw_binary_create(&hw_elf_format, fd, "", &binary));
+	hw_error_destroy(hw_binary_create(fd, "", &binary));
 	return binary && hw_equal(binary->build_id, hw_result_text(result, module->build_id));
 }
 

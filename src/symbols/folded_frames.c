@@ -62,7 +62,7 @@ void hw_symbols_unfold(struct hw_symbols *symbols, struct hw_fold *fold, uint64_
 		       uint16_t alias, hw_symbol_frames *frames)
 {
 	const struct hw_symbol_function *described = hw_vec_last(frames)->function;
-	if (described->named_by == HW_NAMED_BY_DEBUG_INFO)
+	if (described->named_by == HW_NAMED_BY_DEBUG_INFO && symbols->debug_info)
 		hw_debug_info_folded_line(symbols->debug_info,
 					  hw_debug_info_unit_at(symbols->debug_info, elf_addr),
 					  described, elf_addr, &frames->at[0]);

@@ -4,8 +4,8 @@
 #include "symbols/routes.h"
 
 #include "symbols/dwarf/call_sites.h"
-#include "symbols/elf/jumps.h"
 #include "symbols/symbols_private.h"
+#include "symbols/tables/jumps.h"
 
 enum { MOST_SEARCHED = 32 };
 
@@ -66,7 +66,7 @@ static const struct hw_symbol *target_of(struct hw_router *router, const struct 
 		return jump->target ? hw_symtab_find(symtab, jump->target) : NULL;
 	// Only a frame in this binary shows that no other's definition took its place.
 	const struct hw_symbol *own = router->goal ? hw_symtab_global(symtab, jump->import) : NULL;
-	return own && own->type == STT_FUNC && !own->is_variant ? own : NULL;
+	return own && own->type == HW_SYMBOL_FUNCTION && !own->is_variant ? own : NULL;
 }
 
 static struct function *function_of(struct hw_router *router, const struct hw_symbol *symbol)
@@ -76,6 +76,7 @@ static struct function *function_of(struct hw_router *router, const struct hw_sy
 		struct function *function = hw_new(struct function);
 		function->symbol = symbol;
 		hw_symtab_parts(&router->symbols->symtab, symbol, &function->parts);
+		hw_extents_add_distant(&router->symbols->extents, symbol->start, &function->parts);
 		hw_vec_push(&router->functions, function);
 	}
 	return router->functions.at[id];
@@ -279,7 +280,7 @@ void hw_find_imports(int fd, const struct hw_import_query *queries, size_t count
 		     struct hw_arena *arena)
 {
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
-	hw_error_destroy(hw_binary_create(&hw_elf_format, fd, "", &binary)); // Naming meets it too.
+	hw_error_destroy(hw_binary_create(fd, "", &binary)); // Naming meets it too.
 	if (!binary)
 		return;
 	hw_cleanup(hw_plt_deinit) struct hw_plt plt = {0};

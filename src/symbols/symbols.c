@@ -2,8 +2,10 @@
 
 #include "base/text/strings.h"
 #include "symbols/common/demangle.h"
-#include "symbols/elf/variants.h"
 #include "symbols/symbols_private.h"
+#include "symbols/tables/jumps.h"
+#include "symbols/tables/symbol_format.h"
+#include "symbols/tables/variants.h"
 #include "symbols/variables/variable_names.h"
 #include "symbols/x86_64/machine_code.h"
 
@@ -12,7 +14,7 @@
 struct hw_error *hw_symbols_create(const struct hw_symbols_source *source, struct hw_symbols **ret)
 {
 	struct hw_binary *binary;
-	struct hw_error *err = hw_binary_create(&hw_elf_format, source->fd, source->path, &binary);
+	struct hw_error *err = hw_binary_create(source->fd, source->path, &binary);
 	if (err)
 		return err;
 	struct hw_symbols *symbols = hw_new(struct hw_symbols);
@@ -31,8 +33,10 @@ void hw_symbols_destroy(struct hw_symbols *symbols)
 	hw_folds_deinit(&symbols->folds);
 	hw_vec_deinit(&symbols->function_by_symbol);
 	hw_symtab_deinit(&symbols->symtab);
-	hw_vec_deinit(&symbols->unwind_table);
-	hw_debug_info_destroy(symbols->debug_info);
+	hw_extents_deinit(&symbols->extents);
+	hw_vec_each(source, &symbols->sources)
+		source->does->destroy(source->reader);
+	hw_vec_deinit(&symbols->sources);
 	hw_binary_destroy(symbols->debug_file);
 	hw_functions_deinit(&symbols->functions);
 	hw_warnings_deinit(&symbols->warnings);
@@ -53,10 +57,14 @@ const hw_texts *hw_symbols_warnings(const struct hw_symbols *symbols)
 
 static void add_symbol_tables(const struct hw_symbols *symbols, struct hw_symtab *symtab)
 {
-	if ((!symbols->debug_file || !hw_symtab_add(symtab, symbols->debug_file, SHT_SYMTAB)) &&
-	    !hw_symtab_add(symtab, symbols->binary, SHT_SYMTAB) && !symtab->holds_variables)
-		hw_symtab_add_go(symtab, symbols->binary);
-	hw_symtab_add(symtab, symbols->binary, SHT_DYNSYM);
+	hw_symbol_format_of(symbols->binary)
+		->add_symbols(symtab, symbols->binary, symbols->debug_file,
+			      &symbols->extents.ranges);
+}
+
+static void add_source(struct hw_symbols *symbols, const struct hw_debug_reader *does, void *reader)
+{
+	hw_vec_push(&symbols->sources, (struct hw_debug_source){does, reader});
 }
 
 void hw_symbols_load(struct hw_symbols *symbols)
@@ -76,16 +84,20 @@ void hw_symbols_load(struct hw_symbols *symbols)
 	struct hw_binary *debug = symbols->debug_file ? symbols->debug_file : binary;
 
 	struct hw_symtab *symtab = &symbols->symtab;
+	hw_extents_init(&symbols->extents, binary);
 	add_symbol_tables(symbols, symtab);
-	hw_given_memory(hw_binary_read_extents(binary, false, &symbols->unwind_table));
-	hw_symtab_finish(symtab, &binary->code, &symbols->unwind_table);
-	hw_symtab_add_variants(symtab, binary, &symbols->unwind_table);
-	symbols->folds.linker_folds = hw_linker_can_fold(binary) || hw_linker_can_fold(debug);
+	hw_symtab_finish(symtab, &binary->code, &symbols->extents.ranges);
+	hw_symtab_add_variants(symtab, binary, &symbols->extents.ranges);
+	const struct hw_symbol_format *format = hw_symbol_format_of(binary);
+	symbols->folds.linker_folds =
+		format->linker_can_fold(binary) || format->linker_can_fold(debug);
 	hw_vec_extend(&symbols->function_by_symbol, symtab->symbols.count, 0xff);
 
-	if (hw_has_dwarf(debug))
+	if (hw_has_dwarf(debug)) {
 		symbols->debug_info =
 			hw_debug_info_create(debug, &symbols->search, symtab, &symbols->functions);
+		add_source(symbols, &hw_dwarf_reader, symbols->debug_info);
+	}
 }
 
 const struct hw_plt *hw_symbols_plt(struct hw_symbols *symbols)
@@ -94,12 +106,6 @@ const struct hw_plt *hw_symbols_plt(struct hw_symbols *symbols)
 		hw_plt_init(&symbols->plt, symbols->binary, &symbols->symtab);
 	symbols->has_plt = true;
 	return &symbols->plt;
-}
-
-/** The binary's stub at the address, or NULL. */
-static const struct hw_address_range *find_stub(struct hw_symbols *symbols, uint64_t elf_addr)
-{
-	return hw_ranges_find(&hw_symbols_plt(symbols)->stubs, elf_addr);
 }
 
 static const struct hw_symbol_function *add_unplaced(struct hw_symbols *symbols, const char *name,
@@ -111,11 +117,10 @@ static const struct hw_symbol_function *add_unplaced(struct hw_symbols *symbols,
 	return hw_functions_add(&symbols->functions, &draft, "unplaced %s", full_name);
 }
 
-static const struct hw_symbol_function *name_stub(struct hw_symbols *symbols,
-						  const struct hw_address_range *stub)
+static const struct hw_symbol_function *name_stub(struct hw_symbols *symbols, const char *target)
 {
 	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
-	hw_demangle(symbols->plt.targets.at[stub->id], &names);
+	hw_demangle(target, &names);
 	hw_buffer_add_text(&names.name, "@plt");
 	hw_buffer_add_text(&names.full_name, "@plt");
 	return add_unplaced(symbols, hw_buffer_text(&names.name), hw_buffer_text(&names.full_name),
@@ -167,58 +172,71 @@ static const struct hw_symbol_function *name_by_position(struct hw_symbols *symb
 			    entry ? HW_NAMED_BY_UNWIND_TABLE : HW_NAMED_BY_NOTHING);
 }
 
-/** What the tables other than DWARF know of an address. At most one is set. */
+/** What the tables other than debug information know of an address. At most one is set. */
 struct bounds {
-	const struct hw_address_range *stub, *unwind_entry;
+	struct hw_address_range stub; ///< Zeroed if there is none.
+	const struct hw_address_range *unwind_entry;
 	const struct hw_symbol *symbol;
 };
 
 static struct bounds find_bounds(struct hw_symbols *symbols, uint64_t elf_addr)
 {
 	struct bounds found = {0};
+	uint64_t home = hw_extents_home(&symbols->extents, elf_addr);
 	// Stubs go first: mold gives them symbols of its own, such as `memcpy$plt`.
 	if (hw_plt_holds(symbols->binary, elf_addr))
-		found.stub = find_stub(symbols, elf_addr);
+		found.stub = hw_plt_find(hw_symbols_plt(symbols), symbols->binary, elf_addr);
 	else
-		found.symbol = hw_symtab_find(&symbols->symtab, elf_addr);
-	if (!found.stub && !found.symbol)
-		found.unwind_entry = hw_ranges_find(&symbols->unwind_table, elf_addr);
+		found.symbol = hw_symtab_find(&symbols->symtab, home);
+	if (!found.stub.end && !found.symbol)
+		found.unwind_entry = hw_ranges_find(&symbols->extents.ranges, home);
 	return found;
 }
 
-static bool may_have_debug_info(const struct hw_symbols *symbols, uint64_t elf_addr)
+/** The one to ask about an address, which may yet know nothing of it; or NULL. */
+static const struct hw_debug_source *source_at(const struct hw_symbols *symbols, uint64_t elf_addr)
 {
 	// A miss is dear, as it has to look at every unit.
-	return symbols->debug_info && hw_ranges_find(&symbols->binary->code, elf_addr) &&
-	       !hw_plt_holds(symbols->binary, elf_addr);
+	if (!symbols->sources.count || !hw_ranges_find(&symbols->binary->code, elf_addr) ||
+	    hw_plt_holds(symbols->binary, elf_addr))
+		return NULL;
+	const struct hw_debug_source *source = symbols->sources.at;
+	while (source < hw_vec_last(&symbols->sources) &&
+	       !source->does->covers(source->reader, elf_addr))
+		source++;
+	return source;
 }
 
 void hw_symbols_expect(struct hw_symbols *symbols, uint64_t elf_addr)
 {
 	hw_symbols_load(symbols);
-	if (may_have_debug_info(symbols, elf_addr))
-		hw_debug_info_expect(symbols->debug_info, elf_addr);
+	const struct hw_debug_source *source = source_at(symbols, elf_addr);
+	if (source && source->does->expect)
+		source->does->expect(source->reader, elf_addr);
 }
 
 void hw_symbols_read_expected(struct hw_symbols *symbols)
 {
-	if (symbols->debug_info)
-		hw_debug_info_read_expected(symbols->debug_info);
+	hw_vec_each(source, &symbols->sources)
+		if (source->does->read_expected)
+			source->does->read_expected(source->reader);
 }
 
 static void resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret)
 {
 	hw_symbols_load(symbols);
 	ret->count = 0;
-	if (may_have_debug_info(symbols, elf_addr))
-		hw_debug_info_resolve(symbols->debug_info, elf_addr, ret);
+	const struct hw_debug_source *source = source_at(symbols, elf_addr);
+	if (source)
+		source->does->resolve(source->reader, elf_addr, ret);
 	else
 		hw_vec_push(ret, (struct hw_symbol_frame){.file = ""});
 	struct hw_symbol_frame *outermost = hw_vec_last(ret);
 	if (outermost->function)
 		return;
 	struct bounds found = find_bounds(symbols, elf_addr);
-	outermost->function = found.stub     ? name_stub(symbols, found.stub)
+	outermost->function = found.stub.end
+				      ? name_stub(symbols, symbols->plt.targets.at[found.stub.id])
 			      : found.symbol ? hw_symbols_name_symbol(symbols, found.symbol)
 					     : name_by_position(symbols, found.unwind_entry);
 }
@@ -227,7 +245,8 @@ void hw_symbols_resolve_alias(struct hw_symbols *symbols, uint64_t elf_addr, uin
 			      hw_symbol_frames *ret)
 {
 	resolve(symbols, elf_addr, ret);
-	struct hw_fold *fold = hw_folds_find(&symbols->folds, &symbols->symtab, elf_addr);
+	struct hw_fold *fold = hw_folds_find(&symbols->folds, &symbols->symtab,
+					     hw_extents_home(&symbols->extents, elf_addr));
 	if (fold)
 		hw_symbols_unfold(symbols, fold, elf_addr, alias, ret);
 }
@@ -241,15 +260,18 @@ void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol
 static void find_parts(struct hw_symbols *symbols, uint64_t elf_addr, hw_address_ranges *ret)
 {
 	hw_symbols_load(symbols);
-	if (may_have_debug_info(symbols, elf_addr))
-		hw_debug_info_parts(symbols->debug_info, elf_addr, ret);
+	const struct hw_debug_source *source = source_at(symbols, elf_addr);
+	if (source)
+		source->does->parts(source->reader, elf_addr, ret);
 	if (ret->count)
 		return;
 	struct bounds found = find_bounds(symbols, elf_addr);
 	if (found.symbol)
 		hw_symtab_parts(&symbols->symtab, found.symbol, ret);
-	else if (found.stub || found.unwind_entry)
-		hw_vec_push(ret, found.stub ? *found.stub : *found.unwind_entry);
+	else if (found.stub.end || found.unwind_entry)
+		hw_vec_push(ret, found.stub.end ? found.stub : *found.unwind_entry);
+	if (ret->count)
+		hw_extents_add_distant(&symbols->extents, ret->at[0].start, ret);
 }
 
 uint64_t hw_symbols_entry(struct hw_symbols *symbols, uint64_t elf_addr)
@@ -277,15 +299,16 @@ bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_fu
 			return false;
 		hw_vec_push(&ret->ranges, (struct hw_code_range){part->start, bytes, size});
 	}
-	ret->has_lines = may_have_debug_info(symbols, ret->entry_addr) &&
-			 hw_debug_info_unit_at(symbols->debug_info, ret->entry_addr);
+	const struct hw_debug_source *source = source_at(symbols, ret->entry_addr);
+	ret->has_lines = source && source->does->covers(source->reader, ret->entry_addr);
 	return ret->ranges.count;
 }
 
 void hw_symbols_explain(struct hw_symbols *symbols, struct hw_function_code *code)
 {
-	if (may_have_debug_info(symbols, code->entry_addr))
-		hw_debug_info_explain(symbols->debug_info, code);
+	const struct hw_debug_source *source = source_at(symbols, code->entry_addr);
+	if (source)
+		source->does->explain(source->reader, code);
 }
 
 void hw_function_code_deinit(struct hw_function_code *code)
@@ -298,23 +321,35 @@ void hw_function_code_deinit(struct hw_function_code *code)
 
 void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret)
 {
-	if (symbols->debug_info)
-		hw_debug_info_lines_with_code(symbols->debug_info, ret);
+	hw_vec_each(source, &symbols->sources)
+		source->does->lines_with_code(source->reader, ret);
+}
+
+/** The import that the call or jump before the address names, or NULL. */
+static const char *import_before(struct hw_symbols *symbols, uint64_t return_addr)
+{
+	struct hw_binary *binary = symbols->binary;
+	const uint8_t *call = hw_binary_loaded_bytes(binary, return_addr - HW_DIRECT_CALL_SIZE,
+						     HW_DIRECT_CALL_SIZE);
+	uint64_t target = call && binary->is_native ? hw_arch_call_target(call, return_addr) : 0;
+	if (hw_plt_holds(binary, target)) {
+		struct hw_address_range stub = hw_plt_find(hw_symbols_plt(symbols), binary, target);
+		return stub.end ? symbols->plt.targets.at[stub.id] : NULL;
+	}
+	// Most calls of a PE file pass through no thunk.
+	return hw_binary_is_pe(binary)
+		       ? hw_slot_before(hw_symbols_plt(symbols), binary, return_addr)
+		       : NULL;
 }
 
 const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t return_addr)
 {
 	hw_symbols_load(symbols);
-	struct hw_binary *binary = symbols->binary;
-	const uint8_t *call = hw_binary_loaded_bytes(binary, return_addr - HW_DIRECT_CALL_SIZE,
-						     HW_DIRECT_CALL_SIZE);
-	uint64_t target = call && binary->is_native ? hw_arch_call_target(call, return_addr) : 0;
-	const struct hw_address_range *stub =
-		hw_plt_holds(binary, target) ? find_stub(symbols, target) : NULL;
-	if (!stub)
+	const char *import = import_before(symbols, return_addr);
+	if (!import)
 		return NULL;
-	const char *name = name_stub(symbols, stub)->name;
-	return hw_arena_copy(&binary->arena, name, strlen(name) - strlen("@plt"));
+	const char *name = name_stub(symbols, import)->name;
+	return hw_arena_copy(&symbols->binary->arena, name, strlen(name) - strlen("@plt"));
 }
 
 void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_query *queries,
@@ -328,7 +363,7 @@ void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_qu
 	HW_AUTO_FREE hw_address_ranges everywhere = {0};
 	hw_ranges_add(&everywhere, 0, UINT64_MAX, 0);
 	hw_ranges_sort(&everywhere);
-	hw_symtab_finish(&variables, &everywhere, &symbols->unwind_table);
+	hw_symtab_finish(&variables, &everywhere, &symbols->extents.ranges);
 	hw_name_variables(binary, &variables, symbols->debug_info, queries, count);
 }
 
@@ -341,5 +376,8 @@ void hw_md5(const char *bytes, size_t size, uint8_t ret[HW_MD5_SIZE])
 
 const uint8_t *hw_symbols_source_md5(struct hw_symbols *symbols, const char *file)
 {
-	return symbols->debug_info ? hw_debug_info_md5(symbols->debug_info, file) : NULL;
+	const uint8_t *md5 = NULL;
+	hw_vec_each(source, &symbols->sources)
+		md5 = md5 ? md5 : source->does->md5(source->reader, file);
+	return md5;
 }

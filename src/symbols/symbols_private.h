@@ -1,9 +1,10 @@
 /** @file What the files behind symbols.h and routes.h share. */
 #pragma once
 #include "symbols/dwarf/debug_info.h"
-#include "symbols/elf/folds.h"
-#include "symbols/elf/plt.h"
 #include "symbols/symbols.h"
+#include "symbols/tables/extents.h"
+#include "symbols/tables/folds.h"
+#include "symbols/tables/plt.h"
 
 struct hw_symbols {
 	struct hw_binary *binary;
@@ -13,8 +14,9 @@ struct hw_symbols {
 
 	bool is_loaded;		      ///< Nothing below is read until an address is asked about.
 	struct hw_binary *debug_file; ///< Or NULL.
-	struct hw_debug_info *debug_info; ///< Or NULL.
-	hw_address_ranges unwind_table;
+	HW_VEC(struct hw_debug_source) sources; ///< An address goes to the first that covers it.
+	struct hw_debug_info *debug_info;	///< The one of them that reads DWARF, or NULL.
+	struct hw_extents extents;
 	struct hw_symtab symtab;
 	hw_ids function_by_symbol;
 	struct hw_exports exports;

@@ -49,7 +49,7 @@ static bool read_reg(void *context, uint32_t reg, uint64_t *ret)
 static bool evaluate(struct step *step, uint32_t id, uint64_t *ret)
 {
 	const struct hw_image *image = hw_frame_image(&step->state->frame);
-	struct hw_bytes bytes = image->cfi.expressions.items.at[id];
+	struct hw_bytes bytes = image->tables->expressions.items.at[id];
 	struct hw_expression_input input = {read_reg, read_word, step, step->cfa};
 	step->failure = HW_STEP_BAD_FRAME;
 	return hw_expression_evaluate((const void *)bytes.at,

@@ -62,6 +62,8 @@ static void add_target(struct search *search, struct hw_image *image, struct hw_
 {
 	const char *name =
 		target.kind == HW_TARGET_POINTER ? imported_name(image, target.elf_addr) : NULL;
+	// On Windows anything may have put a hook in the slot, as our runtime does.
+	search->partial |= name && hw_binary_is_pe(image->binary);
 	if (name)
 		add_definitions(search, name);
 	else if (target.kind == HW_TARGET_DIRECT)

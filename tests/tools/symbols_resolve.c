@@ -2,7 +2,7 @@
  * @file symbols_resolve BINARY [SEARCH_DIR...] reads hex addresses from standard input.
  * It prints a line of tab-separated fields for each frame, and the warnings at the end.
  */
-#include "binary/elf/elf_file.h"
+#include "binary/binary.h"
 #include "symbols/symbols.h"
 
 #include <fcntl.h>
@@ -24,7 +24,7 @@ int main(int argc, char **argv)
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_symbols_create(&source, &symbols);
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
 	if (!err)
-		err = hw_binary_create(&hw_elf_format, fd, argv[1], &binary);
+		err = hw_binary_create(fd, argv[1], &binary);
 	if (err) {
 		fprintf(stderr, "%s\n", err->message);
 		return 1;

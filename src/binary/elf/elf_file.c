@@ -103,7 +103,7 @@ static struct hw_error *read_headers(struct hw_binary *binary)
 	binary->reader = hw_given_memory(elf_begin(binary->fd, ELF_C_READ, NULL));
 	GElf_Ehdr header;
 	if (!gelf_getehdr(hw_elf_handle(binary), &header))
-		return hw_error_new("%s is not an ELF file", binary->path);
+		return hw_error_new("%s is cut short or damaged", binary->path);
 	binary->is_64_bit = header.e_ident[EI_CLASS] == ELFCLASS64;
 	binary->is_native = header.e_machine == HW_ELF_MACHINE && binary->is_64_bit &&
 			    header.e_ident[EI_DATA] == ELFDATA2LSB;
@@ -125,10 +125,19 @@ static void destroy_reader(void *elf)
 	elf_end(elf);
 }
 
+static struct hw_cursor read_contents(const struct hw_binary *binary,
+				      const struct hw_binary_section *section)
+{
+	const Elf_Data *data = hw_elf_data(binary, section);
+	return data ? hw_cursor_over(data->d_buf, data->d_size) : hw_cursor_over("", 0);
+}
+
 const struct hw_binary_format hw_elf_format = {
+	.magic = ELFMAG,
 	.read_headers = read_headers,
 	.close = close_reader,
 	.destroy = destroy_reader,
+	.read_contents = read_contents,
 	.read_extents = hw_elf_read_extents,
 	.read_imports = hw_elf_read_imports,
 	.read_exports = hw_elf_read_exports,

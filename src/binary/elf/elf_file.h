@@ -4,8 +4,6 @@
 
 #include <gelf.h>
 
-extern const struct hw_binary_format hw_elf_format;
-
 /** libelf's handle, which the binary owns. */
 static inline Elf *hw_elf_handle(const struct hw_binary *binary)
 {

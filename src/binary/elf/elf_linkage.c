@@ -49,12 +49,8 @@ void hw_elf_read_exports(const struct hw_binary *binary, struct hw_exports *ret)
 	GElf_Sym symbol;
 	for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
 		const char *name = hw_elf_text(binary, section->link, symbol.st_name);
-		if (!name || symbol.st_shndx == SHN_UNDEF)
-			continue;
-		uint32_t *first = hw_map_at(&ret->first, hw_intern(&ret->names, name));
-		bool is_resolver = GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC;
-		hw_vec_push(&ret->items,
-			    (struct hw_exported_symbol){symbol.st_value, *first, is_resolver});
-		*first = (uint32_t)ret->items.count - 1;
+		if (name && symbol.st_shndx != SHN_UNDEF)
+			hw_exports_add(ret, name, symbol.st_value,
+				       GELF_ST_TYPE(symbol.st_info) == STT_GNU_IFUNC);
 	}
 }

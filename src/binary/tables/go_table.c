@@ -1,7 +1,6 @@
 // The layouts are pcHeader, moduledata, functab and _func of Go's runtime package.
 #include "binary/tables/go_table.h"
 
-#include <elf.h>
 #include <string.h>
 
 #define MAGIC_1_18 0xfffffff0
@@ -45,13 +44,16 @@ static uint64_t pointer_in(struct hw_go_section section, size_t offset,
 	if (section.size < offset + sizeof(value))
 		return 0;
 	memcpy(&value, (const char *)section.bytes + offset, sizeof(value));
-	Elf64_Rela relocation;
+	struct {
+		uint64_t elf_addr;
+		uint32_t type, symbol;
+		uint64_t addend;
+	} relocation; // ELF's.
 	for (size_t at = 0; !value && relocations.size - at >= sizeof(relocation);
 	     at += sizeof(relocation)) {
 		memcpy(&relocation, (const char *)relocations.bytes + at, sizeof(relocation));
-		if (relocation.r_offset == section.elf_addr + offset &&
-		    !ELF64_R_SYM(relocation.r_info))
-			value = (uint64_t)relocation.r_addend;
+		if (relocation.elf_addr == section.elf_addr + offset && !relocation.symbol)
+			value = relocation.addend;
 	}
 	return value;
 }

@@ -1,13 +1,6 @@
 // Opcodes are those of the Intel SDM, volume 2, appendix A.
 #include "binary/x86_64/decode.h"
 
-static uint8_t dwarf_reg(unsigned hardware)
-{
-	static const uint8_t low[] = {HW_REG_RAX, HW_REG_RCX, HW_REG_RDX, HW_REG_RBX,
-				      HW_REG_SP,  HW_REG_FP,  HW_REG_RSI, HW_REG_RDI};
-	return hardware < 8 ? low[hardware] : (uint8_t)hardware;
-}
-
 static unsigned opcode_reg(const struct hw_encoding *f)
 {
 	return (f->opcode & 7) | (f->rex & HW_REX_B ? 8 : 0);
@@ -31,14 +24,14 @@ static uint32_t written_regs(const struct hw_encoding *f)
 	int letter = f->operands | 0x20;
 	uint32_t written = 0;
 	if (letter == 'o')
-		written |= 1U << dwarf_reg(opcode_reg(f) & mask);
+		written |= 1U << hw_reg_from_hardware(opcode_reg(f) & mask);
 	if (letter == 'r' || letter == 'x')
-		written |= 1U << dwarf_reg(f->reg & mask);
+		written |= 1U << hw_reg_from_hardware(f->reg & mask);
 	if ((letter == 'm' || letter == 'x') && f->rm_is_reg && !only_reads(f))
-		written |= 1U << dwarf_reg(f->rm & mask);
+		written |= 1U << hw_reg_from_hardware(f->rm & mask);
 	if (f->vex && f->map == HW_MAP_0F38 && (f->opcode == 0xf3 || f->opcode == 0xf6))
-		written |= 1U << dwarf_reg(f->vex_reg); // BLSR and its kin; MULX.
-	if (f->map == HW_MAP_0F && f->opcode == 0xa2)	// CPUID.
+		written |= 1U << hw_reg_from_hardware(f->vex_reg); // BLSR and its kin; MULX.
+	if (f->map == HW_MAP_0F && f->opcode == 0xa2)		   // CPUID.
 		written |= 1U << HW_REG_RBX;
 	if (f->map == HW_MAP_PRIMARY && f->opcode == 0xc8) // ENTER.
 		written |= 1U << HW_REG_SP | 1U << HW_REG_FP;
@@ -49,8 +42,8 @@ static void transfer(struct hw_insn *insn, enum hw_insn_kind kind, unsigned to, 
 		     int64_t offset)
 {
 	insn->kind = kind;
-	insn->to = dwarf_reg(to);
-	insn->from = dwarf_reg(from);
+	insn->to = hw_reg_from_hardware(to);
+	insn->from = hw_reg_from_hardware(from);
 	insn->offset = (int32_t)offset;
 }
 
@@ -139,7 +132,7 @@ static void classify(const struct hw_encoding *f, uint64_t next_addr, struct hw_
 		insn->target =
 			(struct hw_target){HW_TARGET_DIRECT, next_addr + (uint64_t)f->immediate};
 	} else if (is_primary && (op & 0xf0) == 0x50) {
-		insn->to = insn->from = dwarf_reg(opcode_reg(f));
+		insn->to = insn->from = hw_reg_from_hardware(opcode_reg(f));
 	} else if (is_primary && f->rex & HW_REX_W) {
 		classify_move(f, insn);
 	}

@@ -1,7 +1,7 @@
 #include "record/rows/python_looks.h"
 
 #include "base/clock.h"
-#include "binary/elf/elf_file.h"
+#include "binary/binary.h"
 
 enum { MOST_THREADS = 1 << 14, LARGEST_DESCRIPTION = 1 << 16, LONGEST_THREAD_NAME = 128 };
 
@@ -99,7 +99,7 @@ void hw_python_examine(struct hw_python_looks *looks, struct hw_python_process *
 	    hw_map_get(&looks->is_interpreter, mapping->module) == false)
 		return;
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
-	hw_error_destroy(hw_binary_create(&hw_elf_format, modules->open.at[mapping->module].fd, "",
+	hw_error_destroy(hw_binary_create(modules->open.at[mapping->module].fd, "",
 					  &binary)); // Naming meets it too.
 	struct loaded_exports loaded = {.bias = mapping->bias};
 	if (binary)

@@ -42,10 +42,9 @@ struct hw_debug_info *hw_debug_info_create(struct hw_binary *elf,
 	return info;
 }
 
-void hw_debug_info_destroy(struct hw_debug_info *info)
+static void destroy(void *reader)
 {
-	if (!info)
-		return;
+	struct hw_debug_info *info = reader;
 	hw_split_files_deinit(&info->split);
 	hw_type_units_deinit(&info->type_units);
 	hw_dwarf_file_destroy(info->file->shared);
@@ -109,7 +108,8 @@ struct position {
 	uint32_t scope; ///< The innermost, or HW_NONE.
 };
 
-struct hw_unit *hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr)
+/** The unit with the address, which is then among the visited; or NULL. */
+static struct hw_unit *visit(struct hw_debug_info *info, uint64_t elf_addr)
 {
 	struct hw_unit *unit = hw_debug_info_unit_at(info, elf_addr);
 	if (unit && !unit->is_visited) {
@@ -121,7 +121,7 @@ struct hw_unit *hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_ad
 
 static struct position locate(struct hw_debug_info *info, uint64_t elf_addr)
 {
-	struct position where = {.unit = hw_debug_info_expect(info, elf_addr), .scope = HW_NONE};
+	struct position where = {.unit = visit(info, elf_addr), .scope = HW_NONE};
 	if (where.unit) {
 		where.scopes = hw_unit_scopes(where.unit, info->code);
 		where.scope = hw_code_scopes_find(where.scopes, elf_addr);
@@ -146,8 +146,9 @@ static void read_visited(void *context, size_t step)
 	}
 }
 
-void hw_debug_info_read_expected(struct hw_debug_info *info)
+static void read_expected(void *reader)
 {
+	struct hw_debug_info *info = reader;
 	hw_work_on_each(READ_STEP_COUNT, read_visited, info);
 }
 
@@ -250,8 +251,9 @@ function_of(struct hw_debug_info *info, const struct position *where, struct hw_
 	return function;
 }
 
-void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret)
+static void resolve(void *reader, uint64_t elf_addr, hw_symbol_frames *ret)
 {
+	struct hw_debug_info *info = reader;
 	struct position where = locate(info, elf_addr);
 	struct hw_symbol_frame frame = {.file = ""};
 	if (where.unit) {
@@ -304,8 +306,9 @@ bool hw_debug_info_function_at(struct hw_debug_info *info, uint64_t elf_addr, st
 	return scopes && hw_die_at(where.unit, scopes[scopes[where.scope].outermost].offset, ret);
 }
 
-void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_ranges *ret)
+static void find_parts(void *reader, uint64_t elf_addr, hw_address_ranges *ret)
 {
+	struct hw_debug_info *info = reader;
 	struct position where = locate(info, elf_addr);
 	if (where.scope == HW_NONE)
 		return;
@@ -453,8 +456,9 @@ static void gather_line(struct line_gatherer *gatherer, uint32_t file, uint32_t 
 					    line});
 }
 
-void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *ret)
+static void lines_with_code(void *reader, hw_source_lines *ret)
 {
+	struct hw_debug_info *info = reader;
 	hw_vec_each(unit, &info->visited) {
 		struct line_gatherer gatherer = {*unit, &info->sources, .lines = ret};
 		struct hw_line_rows rows = hw_unit_rows(*unit);
@@ -468,8 +472,9 @@ void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *
 	}
 }
 
-void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code)
+static void explain(void *reader, struct hw_function_code *code)
 {
+	struct hw_debug_info *info = reader;
 	struct position where = locate(info, code->entry_addr);
 	if (where.unit) {
 		add_boundaries(info, &where, code);
@@ -482,7 +487,30 @@ void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *
 	report_damage(info, where.unit);
 }
 
-const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path)
+static const uint8_t *find_md5(void *reader, const char *path)
 {
+	struct hw_debug_info *info = reader;
 	return hw_source_files_md5(&info->sources, path);
 }
+
+static bool covers(void *reader, uint64_t elf_addr)
+{
+	return hw_debug_info_unit_at(reader, elf_addr);
+}
+
+static void expect(void *reader, uint64_t elf_addr)
+{
+	visit(reader, elf_addr);
+}
+
+const struct hw_debug_reader hw_dwarf_reader = {
+	.covers = covers,
+	.expect = expect,
+	.read_expected = read_expected,
+	.resolve = resolve,
+	.parts = find_parts,
+	.explain = explain,
+	.lines_with_code = lines_with_code,
+	.md5 = find_md5,
+	.destroy = destroy,
+};

@@ -1,10 +1,10 @@
 /** @file Answers questions about addresses from a binary's DWARF, wherever that is kept. */
 #pragma once
-#include "symbols/common/function_code.h"
+#include "symbols/common/debug_source.h"
 #include "symbols/common/functions.h"
 #include "symbols/dwarf/names.h"
-#include "symbols/elf/debug_file.h"
-#include "symbols/elf/symtab.h"
+#include "symbols/files/debug_file.h"
+#include "symbols/tables/symtab.h"
 
 struct hw_debug_info;
 
@@ -18,17 +18,9 @@ struct hw_debug_info *hw_debug_info_create(struct hw_binary *elf,
 					   const struct hw_debug_search *search,
 					   struct hw_symtab *symtab,
 					   struct hw_functions *functions);
-void hw_debug_info_destroy(struct hw_debug_info *info);
+/** For an hw_debug_info. */
+extern const struct hw_debug_reader hw_dwarf_reader;
 
-/** As hw_symbols_expect, and returns the unit with the address, or NULL. */
-struct hw_unit *hw_debug_info_expect(struct hw_debug_info *info, uint64_t elf_addr);
-/** As hw_symbols_read_expected. */
-void hw_debug_info_read_expected(struct hw_debug_info *info);
-/**
- * Appends at least one frame. The function of the last is NULL where DWARF does not name it;
- * those of the others never are.
- */
-void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_symbol_frames *ret);
 /**
  * Sets the frame's file and line from the unit's sequence that begins nearest below the function's
  * own line, if any does. Returns how many sequences share the address. `unit` may be NULL.
@@ -36,12 +28,6 @@ void hw_debug_info_resolve(struct hw_debug_info *info, uint64_t elf_addr, hw_sym
 size_t hw_debug_info_folded_line(struct hw_debug_info *info, struct hw_unit *unit,
 				 const struct hw_symbol_function *function, uint64_t elf_addr,
 				 struct hw_symbol_frame *ret);
-/** Appends the ranges of the compiled function at the address, the one with its entry first. */
-void hw_debug_info_parts(struct hw_debug_info *info, uint64_t elf_addr, hw_address_ranges *ret);
-/** Fills in `boundaries`, `folded` and `variables`, given `entry_addr` and `ranges`. */
-void hw_debug_info_explain(struct hw_debug_info *info, struct hw_function_code *code);
-void hw_debug_info_lines_with_code(struct hw_debug_info *info, hw_source_lines *ret);
-const uint8_t *hw_debug_info_md5(struct hw_debug_info *info, const char *path);
 
 // For those who read entries themselves. Split units are joined.
 

@@ -1,8 +1,7 @@
 /** @file Reads one attribute value of DWARF 2 to 5, without looking up what it refers to. */
 #pragma once
 #include "base/cursor.h"
-
-#include <dwarf.h>
+#include "binary/tables/dwarf_numbers.h"
 
 struct hw_dwarf_format {
 	uint16_t version;

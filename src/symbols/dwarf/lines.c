@@ -161,10 +161,12 @@ const char *hw_unit_file(struct hw_unit *unit, struct hw_source_files *files, ui
 	if (file->path)
 		return file->path;
 	const char *compile_dir = dir_name(table, 0);
-	if (compile_dir[0] != '/' && hw_die_text(&unit->skeleton->root, HW_AT_COMP_DIR))
+	if (!hw_path_has_root(compile_dir) && hw_die_text(&unit->skeleton->root, HW_AT_COMP_DIR))
 		compile_dir = hw_die_text(&unit->skeleton->root, HW_AT_COMP_DIR);
-	HW_AUTO_FREE char *dir =
-		hw_path_resolve(compile_dir, file->dir ? dir_name(table, file->dir) : "");
+	const char *below = file->dir ? dir_name(table, file->dir) : "";
+	HW_AUTO_FREE char *dir = hw_path_has_root(below) || !compile_dir[0]
+					 ? hw_strdup(below)
+					 : hw_format("%s/%s", compile_dir, below);
 	HW_AUTO_FREE char *path = hw_path_resolve(dir, file->name);
 	uint32_t id = hw_intern(&files->paths, path);
 	if (file->md5) {

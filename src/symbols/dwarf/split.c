@@ -1,7 +1,7 @@
 #include "symbols/dwarf/split.h"
 
 enum { INDEX_VERSION_GNU = 2 };
-/** DW_SECT_*, which elfutils 0.186 lacks. */
+/** DW_SECT_*. */
 enum { COLUMN_INFO = 1, COLUMN_ABBREV = 3, COLUMN_STR_OFFSETS = 6, COLUMN_RNGLISTS = 8 };
 
 void hw_split_files_deinit(struct hw_split_files *split)

@@ -1,7 +1,7 @@
 /** @file Joins a skeleton unit to its entries in a .dwo or .dwp file. Zeroed is empty. */
 #pragma once
 #include "symbols/dwarf/unit.h"
-#include "symbols/elf/debug_file.h"
+#include "symbols/files/debug_file.h"
 
 struct hw_split_files {
 	HW_VEC(struct hw_dwarf_file *) files; ///< Owned, with their ELF files. Packages are first.

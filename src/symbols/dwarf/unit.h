@@ -9,7 +9,7 @@
 #pragma once
 #include "base/map.h"
 #include "symbols/dwarf/form.h"
-#include "symbols/elf/debug_section.h"
+#include "symbols/files/debug_section.h"
 
 #include <stdatomic.h>
 

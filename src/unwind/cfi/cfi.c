@@ -4,35 +4,25 @@
 #include "binary/elf/elf_tables.h"
 #include "unwind/cfi/cfi_check.h"
 #include "unwind/x86_64/conventions.h"
+#include "unwind/x86_64/stubs.h"
 
 #include <dwarf.h>
+#include <elfutils/libdw.h>
 
-void hw_cfi_init(struct hw_cfi *cfi, const struct hw_binary *binary)
-{
-	errno = 0;
-	*cfi = (struct hw_cfi){
-		.binary = binary,
-		.eh_frame = dwarf_getcfi_elf(hw_elf_handle(binary)),
-		.eh_frame_unchecked = true,
-		.debug_frame_unread = hw_elf_has_debug_frame(binary),
-	};
-	hw_elf_go_table(binary, &cfi->go);
-	cfi->lacked_memory = errno == ENOMEM;
-}
-
-void hw_cfi_deinit(struct hw_cfi *cfi)
-{
-	if (cfi->eh_frame)
-		dwarf_cfi_end(cfi->eh_frame);
-	dwarf_end(cfi->dwarf);
-	hw_interner_deinit(&cfi->expressions);
-}
+struct hw_cfi {
+	struct hw_unwind_tables tables;
+	Dwarf_CFI *eh_frame;
+	bool eh_frame_unchecked;
+	bool debug_frame_unread; ///< Opening it reads all debug data, so that waits for a need.
+	Dwarf *dwarf;
+	struct hw_go_table go; ///< It knows where Go's stacks end, and outlasts stripping.
+};
 
 /** Only errno, which the caller has cleared, tells why libelf or libdw gave nothing. */
 static void note_unusable(struct hw_cfi *cfi, bool may_be_damaged)
 {
-	cfi->lacked_memory |= errno == ENOMEM;
-	cfi->is_damaged |= may_be_damaged && !cfi->lacked_memory;
+	cfi->tables.lacked_memory |= errno == ENOMEM;
+	cfi->tables.is_damaged |= may_be_damaged && !cfi->tables.lacked_memory;
 }
 
 static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
@@ -42,7 +32,7 @@ static Dwarf_CFI *eh_frame(struct hw_cfi *cfi)
 	cfi->eh_frame_unchecked = false;
 	struct hw_eh_frame found;
 	errno = 0;
-	bool is_there = hw_elf_eh_frame(cfi->binary, &found);
+	bool is_there = hw_elf_eh_frame(cfi->tables.binary, &found);
 	if (!cfi->eh_frame) { // libdw itself refuses a table whose index it cannot read.
 		note_unusable(cfi, found.table.size > 0);
 	} else if (!is_there || !hw_cfi_is_safe(&found.table, &found.header, found.is_unbounded)) {
@@ -57,12 +47,12 @@ static Dwarf_CFI *debug_frame(struct hw_cfi *cfi)
 	if (cfi->debug_frame_unread) {
 		cfi->debug_frame_unread = false;
 		errno = 0;
-		struct hw_frame_table table = hw_elf_debug_frame(cfi->binary);
+		struct hw_frame_table table = hw_elf_debug_frame(cfi->tables.binary);
 		bool is_safe = hw_cfi_is_safe(&table, &(struct hw_frame_table){0}, false);
 		// libdw might read a table that we could not, and so have not checked.
 		if (is_safe && (table.size || errno != ENOMEM))
-			cfi->dwarf =
-				dwarf_begin_elf(hw_elf_handle(cfi->binary), DWARF_C_READ, NULL);
+			cfi->dwarf = dwarf_begin_elf(hw_elf_handle(cfi->tables.binary),
+						     DWARF_C_READ, NULL);
 		if (cfi->dwarf) // Its own handler would call exit.
 			dwarf_new_oom_handler(cfi->dwarf, hw_out_of_memory);
 		else
@@ -130,8 +120,8 @@ static bool translate_formula(struct hw_cfi *cfi, const Dwarf_Op *ops, size_t co
 		formula->offset = (int32_t)own[0].operand;
 	} else {
 		formula->kind = is_value ? HW_FORMULA_EXPRESSION : HW_FORMULA_AT_EXPRESSION;
-		formula->offset =
-			(int32_t)hw_intern_bytes(&cfi->expressions, own, count * sizeof(own[0]));
+		formula->offset = (int32_t)hw_intern_bytes(&cfi->tables.expressions, own,
+							   count * sizeof(own[0]));
 	}
 	return true;
 }
@@ -198,7 +188,7 @@ static bool find_frame(Dwarf_CFI *table, uint64_t elf_addr, Dwarf_Frame **ret)
 	return hw_given_memory(dwarf_cfi_addrframe(table, elf_addr, ret) == 0);
 }
 
-void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret)
+static void look_up(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret)
 {
 	*ret = (struct hw_rule){0};
 	if (find_go_rule(&cfi->go, elf_addr, ret))
@@ -209,4 +199,46 @@ void hw_cfi_rule(struct hw_cfi *cfi, uint64_t elf_addr, struct hw_rule *ret)
 		return;
 	translate_frame(cfi, frame, ret);
 	free(frame);
+}
+
+static void find_rule(struct hw_unwind_tables *tables, uint64_t elf_addr, bool after_call,
+		      struct hw_rule *ret)
+{
+	// A call may be the last instruction of its function, so look inside the call.
+	look_up((struct hw_cfi *)tables, elf_addr - after_call, ret);
+
+	struct hw_code code = {.binary = tables->binary};
+	ret->follows_call |= after_call && hw_may_follow_call(&code, elf_addr);
+	if (hw_stub_is_context_end(&code, elf_addr))
+		ret->kind =
+			after_call && !ret->follows_call ? HW_RULE_CONTEXT_END : HW_RULE_OUTERMOST;
+	else if (ret->kind == HW_RULE_NONE &&
+		 hw_stub_is_process_start(&code, tables->binary->entry_addr, elf_addr))
+		ret->kind = HW_RULE_OUTERMOST;
+	ret->follows_clone = !after_call && hw_stub_follows_clone(&code, elf_addr);
+}
+
+static void destroy(struct hw_unwind_tables *tables)
+{
+	struct hw_cfi *cfi = (struct hw_cfi *)tables;
+	if (cfi->eh_frame)
+		dwarf_cfi_end(cfi->eh_frame);
+	dwarf_end(cfi->dwarf);
+	hw_interner_deinit(&tables->expressions);
+	free(cfi);
+}
+
+struct hw_unwind_tables *hw_cfi_create(const struct hw_binary *binary)
+{
+	struct hw_cfi *cfi = hw_new(struct hw_cfi);
+	errno = 0;
+	*cfi = (struct hw_cfi){
+		.tables = {find_rule, destroy, .binary = binary},
+		.eh_frame = dwarf_getcfi_elf(hw_elf_handle(binary)),
+		.eh_frame_unchecked = true,
+		.debug_frame_unread = hw_elf_has_debug_frame(binary),
+	};
+	hw_elf_go_table(binary, &cfi->go);
+	cfi->tables.lacked_memory = errno == ENOMEM;
+	return &cfi->tables;
 }

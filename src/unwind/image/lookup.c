@@ -1,7 +1,6 @@
 #include "unwind/image/lookup.h"
 
 #include "unwind/image/image_private.h"
-#include "unwind/x86_64/stubs.h"
 
 enum { MAX_SWEPT_SIZE = 1 << 18 };
 
@@ -34,21 +33,7 @@ struct hw_extent hw_lookup_function(struct hw_image *image, uint64_t elf_addr)
 static void find_cfi_rule(struct hw_image *image, uint64_t elf_addr, bool after_call,
 			  struct hw_rule *ret)
 {
-	// A call may be the last instruction of its function, so look inside the call.
-	hw_cfi_rule(&image->cfi, elf_addr - after_call, ret);
-
-	struct hw_code code = {.binary = image->binary};
-	struct hw_target target;
-	// A file that has been truncated gets the benefit of the doubt.
-	ret->follows_call |=
-		after_call && (hw_code_call_before(&code, elf_addr, &target) || code.truncated);
-	if (hw_stub_is_context_end(&code, elf_addr))
-		ret->kind =
-			after_call && !ret->follows_call ? HW_RULE_CONTEXT_END : HW_RULE_OUTERMOST;
-	else if (ret->kind == HW_RULE_NONE &&
-		 hw_stub_is_process_start(&code, image->binary->entry_addr, elf_addr))
-		ret->kind = HW_RULE_OUTERMOST;
-	ret->follows_clone = !after_call && hw_stub_follows_clone(&code, elf_addr);
+	image->tables->find_rule(image->tables, elf_addr, after_call, ret);
 }
 
 static void find_code_rule(struct hw_image *image, uint64_t elf_addr, bool after_call,

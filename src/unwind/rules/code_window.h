@@ -2,6 +2,7 @@
 #pragma once
 #include "binary/binary.h"
 #include "binary/cpu.h"
+#include "binary/pe/pe_file.h"
 
 /** A window that moves over the code. Set `binary` and zero the rest. */
 struct hw_code {
@@ -11,6 +12,12 @@ struct hw_code {
 	bool truncated; ///< The file no longer held some code that its headers promise.
 	uint8_t bytes[1024];
 };
+
+/** A bit for each register that the binary's functions hand back as they got it. */
+static inline uint32_t hw_code_callee_saved(const struct hw_code *code)
+{
+	return hw_binary_is_pe(code->binary) ? HW_CALLEE_SAVED_ON_WINDOWS : HW_CALLEE_SAVED;
+}
 
 /** Up to `size` bytes, fewer where the code ends. They last until the next call. */
 size_t hw_code_read(struct hw_code *code, uint64_t elf_addr, size_t size, const uint8_t **ret);

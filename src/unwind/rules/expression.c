@@ -1,6 +1,6 @@
 #include "unwind/rules/expression.h"
 
-#include <dwarf.h>
+#include "binary/tables/dwarf_numbers.h"
 
 enum { MAX_DEPTH = 16, MAX_STEPS = 256 };
 

@@ -8,7 +8,6 @@ enum {
 	MAX_STEPS_FROM_START = 65536,
 	MAX_SAVES = 8,
 	MAX_OFFSET = 1 << 29, ///< Sums of two or three still fit 32 bits.
-	TRACKED = HW_CALLEE_SAVED | 1U << HW_REG_SP,
 };
 
 enum value_kind {
@@ -27,6 +26,7 @@ struct value {
 /** One way through the code. */
 struct path {
 	uint64_t elf_addr;
+	uint32_t callee_saved;		     ///< Only these and SP are followed.
 	struct value regs[HW_REG_COUNT + 1]; ///< HW_NO_REG is always unknown.
 	struct save {
 		struct value slot, value;
@@ -37,11 +37,16 @@ struct path {
 
 typedef HW_VEC(struct path) paths;
 
-static struct path path_from(uint64_t elf_addr)
+static bool is_tracked(const struct path *path, unsigned reg)
 {
-	struct path path = {.elf_addr = elf_addr};
+	return reg == HW_REG_SP || path->callee_saved & 1U << reg;
+}
+
+static struct path path_from(const struct hw_code *code, uint64_t elf_addr)
+{
+	struct path path = {.elf_addr = elf_addr, .callee_saved = hw_code_callee_saved(code)};
 	for (unsigned reg = 0; reg < HW_REG_COUNT; reg++)
-		if (TRACKED & 1U << reg)
+		if (is_tracked(&path, reg))
 			path.regs[reg] = (struct value){EXACT, (uint8_t)reg, 0};
 	return path;
 }
@@ -63,7 +68,7 @@ static struct value plus(struct value value, int64_t amount)
 
 static void assign(struct path *path, uint8_t reg, struct value value)
 {
-	if (TRACKED & 1U << reg)
+	if (is_tracked(path, reg))
 		path->regs[reg] = value;
 }
 
@@ -158,7 +163,7 @@ static bool rule_at_return(const struct path *path, int32_t pushed, struct hw_ru
 	ret->cfa =
 		(struct hw_formula){.kind = HW_FORMULA_REG, .base = cfa.base, .offset = cfa.offset};
 	hw_rule_add(ret, (struct hw_formula){HW_FORMULA_AT_CFA, HW_REG_PC, 0, -HW_WORD_SIZE});
-	for (uint32_t left = HW_CALLEE_SAVED; left; left &= left - 1) {
+	for (uint32_t left = path->callee_saved; left; left &= left - 1) {
 		uint8_t reg = (uint8_t)__builtin_ctz(left);
 		struct value value = path->regs[reg];
 		if (equal(value, (struct value){EXACT, reg, 0}))
@@ -232,7 +237,7 @@ void hw_flow_rule(struct hw_code *code, const struct hw_extent *function, uint64
 {
 	*ret = (struct hw_rule){0};
 	struct search search = {.code = code, .function = function};
-	struct path path = path_from(elf_addr);
+	struct path path = path_from(code, elf_addr);
 	if (after_call)
 		path.sp_at_call = path.regs[HW_REG_SP];
 	size_t next_doubtful = 0;
@@ -300,7 +305,7 @@ struct hw_frame_size hw_flow_frame_size(struct hw_code *code, const struct hw_ex
 					uint64_t entry, uint64_t elf_addr)
 {
 	struct survey survey = {.code = code, .function = function};
-	run_onward(&survey, path_from(entry));
+	run_onward(&survey, path_from(code, entry));
 	while (survey.pending.count > 0)
 		run_onward(&survey, survey.pending.at[--survey.pending.count]);
 

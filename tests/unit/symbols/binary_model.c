@@ -16,8 +16,7 @@ static struct hw_binary *open_loaded(const void *code, uint64_t *bias)
 	assert_true(dladdr1(code, &(Dl_info){0}, (void **)&map, RTLD_DL_LINKMAP));
 	*bias = map->l_addr;
 	struct hw_binary *binary = NULL;
-	assert_ok(hw_binary_open(&hw_elf_format, *map->l_name ? map->l_name : "/proc/self/exe",
-				 &binary));
+	assert_ok(hw_binary_open(*map->l_name ? map->l_name : "/proc/self/exe", &binary));
 	return binary;
 }
 
@@ -48,7 +47,7 @@ static void extents_are_found_without_their_section(void **state)
 		*at = '_';
 	hw_cleanup(hw_closep) int fd = file_holding(file.at, file.count);
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *renamed = NULL;
-	assert_ok(hw_binary_create(&hw_elf_format, fd, "renamed", &renamed));
+	assert_ok(hw_binary_create(fd, "renamed", &renamed));
 	assert_null(hw_binary_section(renamed, ".eh_frame"));
 	HW_AUTO_FREE hw_address_ranges wanted = {0};
 	HW_AUTO_FREE hw_address_ranges found = {0};

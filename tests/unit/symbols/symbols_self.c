@@ -80,7 +80,7 @@ static void other_files_are_refused(void **state)
 	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_symbols_create(
 		&(struct hw_symbols_source){.fd = fd, .path = "run.sh"}, &symbols);
 	assert_non_null(err);
-	assert_string_equal(err->message, "run.sh is not an ELF file");
+	assert_string_equal(err->message, "run.sh is not an ELF or PE file");
 }
 
 int main(void)

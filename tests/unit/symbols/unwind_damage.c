@@ -15,7 +15,7 @@ static bool has_rule(struct hw_bytes cfi)
 	struct hw_image *image;
 	assert_ok(hw_image_create(fd, &image));
 	struct hw_rule rule;
-	hw_cfi_rule(&image->cfi, TEXT_ADDR, &rule);
+	image->tables->find_rule(image->tables, TEXT_ADDR, false, &rule);
 	assert_int_equal(hw_image_has_damaged_table(image), rule.kind != HW_RULE_CALL);
 	hw_image_destroy(image);
 	return rule.kind == HW_RULE_CALL;

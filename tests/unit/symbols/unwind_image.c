@@ -92,9 +92,9 @@ static void other_files_are_refused(void **state)
 {
 	Elf64_Ehdr header = elf_header(0);
 	header.e_machine = EM_AARCH64;
-	assert_refused("", 0, "not a readable ELF file");
-	assert_refused("#!/bin/sh\n", 10, "not a readable ELF file");
-	assert_refused(&header, 20, "not a readable ELF file");
+	assert_refused("", 0, "not a readable program or library");
+	assert_refused("#!/bin/sh\n", 10, "not a readable program or library");
+	assert_refused(&header, 20, "not a readable program or library");
 	assert_refused(&header, sizeof(header), "built for another kind of CPU");
 }
 

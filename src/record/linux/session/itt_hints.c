@@ -1,7 +1,7 @@
 #include "record/linux/session/itt_hints.h"
 
 #include "base/text/strings.h"
-#include "binary/elf/elf_file.h"
+#include "binary/binary.h"
 
 /** The variable that ITT's static part reads, and so a string in any binary that links it. */
 #define SIGNATURE "INTEL_LIBITTNOTIFY64"
@@ -28,7 +28,7 @@ static bool segment_has_signature(int fd, const struct hw_binary_segment *segmen
 static bool links_itt(int fd)
 {
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
-	hw_error_destroy(hw_binary_create(&hw_elf_format, fd, "", &binary));
+	hw_error_destroy(hw_binary_create(fd, "", &binary));
 	if (!binary)
 		return false;
 	// Constants share the first segment with code only where there is no other for them.

@@ -1,89 +1,7 @@
-#include "symbols/elf/symtab.h"
+#include "symbols/tables/symtab.h"
 
 #include "base/text/strings.h"
-#include "binary/elf/elf_tables.h"
 #include "symbols/common/demangle.h"
-
-enum { VERSION_HIDDEN = 0x8000 };
-
-static bool is_code(const struct hw_binary *elf, const GElf_Sym *symbol)
-{
-	int type = GELF_ST_TYPE(symbol->st_info);
-	if (type == STT_FUNC || type == STT_GNU_IFUNC)
-		return symbol->st_shndx != SHN_UNDEF;
-	// Assembly often leaves out `.type`. Local labels are addresses within a function.
-	return type == STT_NOTYPE && symbol->st_shndx < elf->sections.count &&
-	       elf->sections.at[symbol->st_shndx].is_code &&
-	       (symbol->st_size || GELF_ST_BIND(symbol->st_info) != STB_LOCAL);
-}
-
-static bool is_variable(const GElf_Sym *symbol)
-{
-	return GELF_ST_TYPE(symbol->st_info) == STT_OBJECT && symbol->st_size &&
-	       symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS;
-}
-
-static bool is_old_version(const char *name, Elf_Data *versions, int index)
-{
-	GElf_Versym version;
-	if (versions)
-		return gelf_getversym(versions, index, &version) && version & VERSION_HIDDEN;
-	const char *at = strchr(name, '@');
-	return at && at[1] != '@';
-}
-
-bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_binary *elf, uint32_t type)
-{
-	const struct hw_binary_section *section = hw_elf_section_of_type(elf, type);
-	Elf_Data *data = hw_elf_data(elf, section), *versions = NULL;
-	if (!data)
-		return false;
-	if (type == SHT_DYNSYM)
-		versions = hw_elf_data(elf, hw_elf_section_of_type(elf, SHT_GNU_versym));
-	uint32_t file = HW_NONE;
-	GElf_Sym symbol;
-	for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
-		bool is_file = GELF_ST_TYPE(symbol.st_info) == STT_FILE;
-		if (!is_file &&
-		    !(symtab->holds_variables ? is_variable(&symbol) : is_code(elf, &symbol)))
-			continue;
-		const char *name = hw_elf_text(elf, section->link, symbol.st_name);
-		if (is_file) {
-			// GNU ld lists the symbols that it made local after a file with no name.
-			file = name && name[0] ? (uint32_t)symtab->files.count : HW_NONE;
-			hw_vec_push(&symtab->files, name);
-		} else if (name && name[0]) {
-			bool is_static = GELF_ST_BIND(symbol.st_info) == STB_LOCAL &&
-					 GELF_ST_VISIBILITY(symbol.st_other) == STV_DEFAULT;
-			hw_vec_push(&symtab->symbols,
-				    (struct hw_symbol){
-					    .name = name,
-					    .start = symbol.st_value,
-					    .end = symbol.st_value + symbol.st_size,
-					    .file = is_static ? file : HW_NONE,
-					    .binding = GELF_ST_BIND(symbol.st_info),
-					    .type = GELF_ST_TYPE(symbol.st_info),
-					    .is_old_version = is_old_version(name, versions, i),
-					    .is_dynamic = type == SHT_DYNSYM,
-				    });
-		}
-	}
-	return true;
-}
-
-void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_binary *elf)
-{
-	struct hw_go_table table;
-	if (!hw_given_memory(hw_elf_go_table(elf, &table)))
-		return;
-	struct hw_go_function function;
-	for (size_t i = 0; i < table.count; i++)
-		if (hw_go_table_at(&table, i, &function) && *function.name)
-			hw_vec_push(&symtab->symbols,
-				    (struct hw_symbol){function.name, function.start, function.end,
-						       HW_NONE, .binding = STB_GLOBAL,
-						       .type = STT_FUNC});
-}
 
 static uint64_t next_start(const hw_address_ranges *ranges, uint64_t addr)
 {
@@ -154,16 +72,16 @@ void hw_symtab_deinit(struct hw_symtab *symtab)
 static size_t obscurity(const struct hw_symbol *symbol)
 {
 	size_t underscores = hw_starts_with(symbol->name, "_Z") ? 0 : strspn(symbol->name, "_");
-	return (size_t)(symbol->type == STT_NOTYPE) << 16 | HW_MIN(underscores, 3) << 2 |
-	       (size_t)(symbol->binding == STB_LOCAL) << 1 | symbol->is_old_version;
+	return (size_t)(symbol->type == HW_SYMBOL_LABEL) << 16 | HW_MIN(underscores, 3) << 2 |
+	       (size_t)(symbol->binding == HW_BINDING_LOCAL) << 1 | symbol->is_old_version;
 }
 
 static bool is_better_alias(const struct hw_symbol *a, const struct hw_symbol *b)
 {
 	if (obscurity(a) != obscurity(b))
 		return obscurity(a) < obscurity(b);
-	if ((a->binding == STB_WEAK) != (b->binding == STB_WEAK))
-		return b->binding == STB_WEAK;
+	if ((a->binding == HW_BINDING_WEAK) != (b->binding == HW_BINDING_WEAK))
+		return b->binding == HW_BINDING_WEAK;
 	size_t a_size = strcspn(a->name, "@"), b_size = strcspn(b->name, "@");
 	return a_size != b_size ? a_size < b_size : strcmp(a->name, b->name) < 0;
 }
@@ -188,7 +106,7 @@ const struct hw_symbol *hw_symtab_find_ifunc(const struct hw_symtab *symtab, uin
 	size_t rank = hw_vec_rank(&symtab->ranges, start, elf_addr);
 	while (rank-- > 0 && symtab->ranges.at[rank].start == elf_addr) {
 		const struct hw_symbol *alias = &symtab->symbols.at[symtab->ranges.at[rank].id];
-		if (alias->type == STT_GNU_IFUNC && (!best || is_better_alias(alias, best)))
+		if (alias->type == HW_SYMBOL_RESOLVER && (!best || is_better_alias(alias, best)))
 			best = alias;
 	}
 	return best;
@@ -246,7 +164,7 @@ static const struct hw_symbol *look_up(struct hw_symtab *symtab, const char *nam
 const struct hw_symbol *hw_symtab_global(struct hw_symtab *symtab, const char *name)
 {
 	const struct hw_symbol *symbol = look_up(symtab, name, strlen(name), HW_NONE);
-	return symbol && symbol->binding != STB_LOCAL ? symbol : NULL;
+	return symbol && symbol->binding != HW_BINDING_LOCAL ? symbol : NULL;
 }
 
 const char *hw_symtab_public_name(struct hw_symtab *symtab, const char *name)

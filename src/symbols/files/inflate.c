@@ -1,4 +1,4 @@
-#include "symbols/elf/inflate.h"
+#include "symbols/files/inflate.h"
 
 #include "base/memory.h"
 

@@ -1,32 +1,17 @@
-#include "symbols/elf/folds.h"
+#include "symbols/tables/folds.h"
 
 #include "base/text/strings.h"
 #include "symbols/common/demangle.h"
 
-bool hw_linker_can_fold(const struct hw_binary *elf)
-{
-	if (hw_binary_section(elf, ".note.gnu.gold-version"))
-		return true;
-	const Elf_Data *data = hw_elf_data(elf, hw_binary_section(elf, ".comment"));
-	for (size_t at = 0, size; data && at < data->d_size; at += size + 1) {
-		const char *text = (const char *)data->d_buf + at;
-		size = strnlen(text, data->d_size - at);
-		if (at + size < data->d_size &&
-		    (hw_starts_with(text, "Linker: ") || hw_starts_with(text, "mold ")))
-			return true;
-	}
-	return false;
-}
-
 /** False for what C libraries call one function besides: `__poll`, the weak `index`, `cfree`. */
 static bool may_be_own_function(const struct hw_symbol *symbol)
 {
-	if (symbol->type != STT_FUNC || symbol->is_old_version)
+	if (symbol->type != HW_SYMBOL_FUNCTION || symbol->is_old_version)
 		return false;
 	if (hw_starts_with(symbol->name, "_Z") || hw_starts_with(symbol->name, "_R") ||
 	    strstr(symbol->name, "_MOD_"))
 		return true;
-	return symbol->name[0] != '_' && (symbol->binding != STB_WEAK || symbol->is_variant);
+	return symbol->name[0] != '_' && (symbol->binding != HW_BINDING_WEAK || symbol->is_variant);
 }
 
 static int by_name(const void *a, const void *b)

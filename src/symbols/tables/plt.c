@@ -1,7 +1,9 @@
 // Linkers lay stubs out in many ways, so each is decoded: its GOT slot's relocation names it.
-#include "symbols/elf/plt.h"
+#include "symbols/tables/plt.h"
 
 #include "base/text/strings.h"
+#include "binary/pe/pe_file.h"
+#include "binary/pe/pe_linkage.h"
 #include "symbols/x86_64/machine_code.h"
 
 static bool is_plt(const struct hw_binary_section *section)
@@ -13,6 +15,8 @@ static bool is_plt(const struct hw_binary_section *section)
 bool hw_plt_holds(const struct hw_binary *binary, uint64_t elf_addr)
 {
 	const struct hw_address_range *range = hw_ranges_find(&binary->code, elf_addr);
+	if (range && hw_binary_is_pe(binary))
+		return hw_pe_thunk_slot(binary, elf_addr);
 	return range && range->id != HW_NONE && is_plt(&binary->sections.at[range->id]);
 }
 
@@ -57,6 +61,21 @@ void hw_plt_init(struct hw_plt *plt, struct hw_binary *binary, const struct hw_s
 	hw_ranges_sort(&plt->stubs);
 	plt->by_slot = imports.by_slot;
 	imports.by_slot = (struct hw_map){0};
+}
+
+struct hw_address_range hw_plt_find(const struct hw_plt *plt, const struct hw_binary *binary,
+				    uint64_t elf_addr)
+{
+	struct hw_address_range none = {0};
+	if (!hw_binary_is_pe(binary)) {
+		const struct hw_address_range *stub = hw_ranges_find(&plt->stubs, elf_addr);
+		return stub ? *stub : none;
+	}
+	// Thunks lie among the functions, so each is decoded when it is asked about.
+	uint64_t slot = hw_pe_thunk_slot(binary, elf_addr);
+	struct hw_address_range thunk = {elf_addr, elf_addr + HW_PE_THUNK_SIZE,
+					 .id = hw_map_get(&plt->by_slot, slot)};
+	return slot && thunk.id != HW_NONE ? thunk : none;
 }
 
 void hw_plt_deinit(struct hw_plt *plt)

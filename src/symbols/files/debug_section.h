@@ -4,13 +4,13 @@
  */
 #pragma once
 #include "base/cursor.h"
-#include "binary/elf/elf_file.h"
+#include "binary/binary.h"
 
 struct hw_section {
 	const struct hw_binary *elf;
 	uint64_t size;			///< Once decompressed.
 	uint64_t file_offset, file_end; ///< What is left to decompress, or the whole plain section.
-	uint32_t compression;		///< An ELFCOMPRESS_ value, or 0.
+	uint32_t compression;		///< ELF's number for it, or 0.
 	bool lacked_memory;		///< So it reads as missing, though it may be sound.
 	uint8_t *bytes;
 	bool *block_read;	      ///< If plain.

@@ -1,6 +1,6 @@
 /** @file Finds the files that hold a binary's debug data, and refuses those of other builds. */
 #pragma once
-#include "binary/elf/elf_file.h"
+#include "binary/binary.h"
 #include "symbols/common/warnings.h"
 
 /** All borrowed. */

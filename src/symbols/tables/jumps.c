@@ -1,4 +1,4 @@
-#include "symbols/elf/jumps.h"
+#include "symbols/tables/jumps.h"
 
 #include "binary/cpu.h"
 
@@ -11,8 +11,8 @@ static struct hw_jump jump_of(const struct hw_plt *plt, const struct hw_binary *
 	if (insn->target.kind == HW_TARGET_POINTER) {
 		import = hw_map_get(&plt->by_slot, addr);
 	} else if (insn->target.kind == HW_TARGET_DIRECT && hw_plt_holds(binary, addr)) {
-		const struct hw_address_range *stub = hw_ranges_find(&plt->stubs, addr);
-		import = stub ? stub->id : HW_NONE;
+		struct hw_address_range stub = hw_plt_find(plt, binary, addr);
+		import = stub.end ? stub.id : HW_NONE;
 	} else if (insn->target.kind == HW_TARGET_DIRECT) {
 		jump.target = addr;
 	}
@@ -34,6 +34,18 @@ struct hw_jump hw_call_before(const struct hw_plt *plt, struct hw_binary *binary
 			return jump_of(plt, binary, return_addr - size, &insn);
 	}
 	return (struct hw_jump){0};
+}
+
+const char *hw_slot_before(const struct hw_plt *plt, struct hw_binary *binary, uint64_t end)
+{
+	enum { SIZE = 6 };
+	const uint8_t *bytes = hw_binary_loaded_bytes(binary, end - SIZE, SIZE);
+	struct hw_insn insn;
+	return bytes && hw_insn_decode(bytes, SIZE, end - SIZE, &insn) &&
+			       (insn.kind == HW_INSN_CALL || insn.kind == HW_INSN_JUMP) &&
+			       insn.target.kind == HW_TARGET_POINTER
+		       ? jump_of(plt, binary, end - SIZE, &insn).import
+		       : NULL;
 }
 
 static bool holds(const hw_address_ranges *parts, uint64_t elf_addr)

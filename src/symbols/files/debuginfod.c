@@ -1,5 +1,5 @@
 // The client is loaded on demand: it is optional, and its libraries take long to load.
-#include "symbols/elf/debuginfod.h"
+#include "symbols/files/debuginfod.h"
 
 #include "base/os/file.h"
 #include "base/os/process.h"

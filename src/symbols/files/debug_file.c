@@ -1,19 +1,20 @@
 // The paths are those in the GDB manual, "Debugging Information in Separate Files".
-#include "symbols/elf/debug_file.h"
+#include "symbols/files/debug_file.h"
 
 #include "base/cursor.h"
 #include "base/os/path.h"
 #include "base/text/strings.h"
 #include "symbols/common/path.h"
-#include "symbols/elf/debuginfod.h"
+#include "symbols/files/debuginfod.h"
+#include "symbols/tables/symbol_format.h"
 
-#include <lzma.h>
 #include <zlib.h>
 
 #define SYSTEM_DIR "/usr/lib/debug"
 
 /** What tells the right file from others. */
 struct wanted {
+	const struct hw_binary_format *format;
 	const char *build_id;
 	bool has_crc;
 	uint32_t crc;
@@ -35,8 +36,7 @@ bool hw_has_dwarf(const struct hw_binary *elf)
 struct hw_binary *hw_open_debug_file(const struct hw_debug_search *search, const char *path)
 {
 	struct hw_binary *elf = NULL;
-	hw_cleanup(hw_error_destroyp) struct hw_error *err =
-		hw_binary_open(&hw_elf_format, path, &elf);
+	hw_cleanup(hw_error_destroyp) struct hw_error *err = hw_binary_open(path, &elf);
 	if (err && err->os_errno != ENOENT && err->os_errno != ENOTDIR)
 		hw_warnings_add(search->warnings, "A debug file for %s was not used: %s.",
 				search->binary->path, err->message);
@@ -62,6 +62,8 @@ static char *reason_to_refuse(const struct hw_binary *elf, const struct wanted *
 {
 	if (!elf->sections.count)
 		return hw_strdup("it is cut short or damaged");
+	if (elf->format != wanted->format)
+		return hw_strdup("it is for another operating system");
 	// A build id settles it without reading the whole file, and survives dwz and compression.
 	if (wanted->build_id[0] && elf->build_id[0])
 		return strcmp(elf->build_id, wanted->build_id)
@@ -81,7 +83,7 @@ static struct hw_binary *open_if_wanted(const struct hw_debug_search *search, co
 	hw_cleanup(hw_binary_destroyp) struct hw_binary *elf = hw_open_debug_file(search, path);
 	// Another stripped copy of the binary is neither a find nor worth a warning.
 	if (!elf || (!wanted->is_shared && elf->sections.count && !hw_has_dwarf(elf) &&
-		     !hw_elf_section_of_type(elf, SHT_SYMTAB)))
+		     !hw_symbol_format_of(elf)->has_symbols(elf)))
 		return NULL;
 	HW_AUTO_FREE char *reason = reason_to_refuse(elf, wanted);
 	if (!reason)
@@ -130,16 +132,10 @@ static void list_in_search_dirs(const struct hw_debug_search *search, const char
 		hw_vec_push(ret, hw_format("%s/%s%s", search->dirs.at[i], name, suffix));
 }
 
-static struct hw_cursor read_section(const struct hw_binary *elf, const char *name)
-{
-	Elf_Data *data = hw_elf_data(elf, hw_binary_section(elf, name));
-	return data ? hw_cursor_over(data->d_buf, data->d_size) : hw_cursor_over("", 0);
-}
-
 static void list_by_debug_link(const struct hw_debug_search *search, struct wanted *wanted,
 			       hw_candidates *ret)
 {
-	struct hw_cursor c = read_section(search->binary, ".gnu_debuglink");
+	struct hw_cursor c = hw_binary_contents(search->binary, ".gnu_debuglink");
 	const char *name = hw_cursor_text(&c);
 	if (!name)
 		return;
@@ -155,54 +151,9 @@ static void list_by_debug_link(const struct hw_debug_search *search, struct want
 	hw_vec_push(ret, hw_format(SYSTEM_DIR "/%s/%s", dir, name));
 }
 
-static bool decompress(const Elf_Data *data, int fd)
-{
-	enum { MAX_SIZE = 1 << 30, BLOCK_SIZE = 64 << 10 };
-	hw_cleanup(lzma_end) lzma_stream stream = LZMA_STREAM_INIT;
-	HW_AUTO_FREE uint8_t *block = hw_calloc(BLOCK_SIZE, 1);
-	lzma_ret status = lzma_stream_decoder(&stream, MAX_SIZE, 0);
-	stream.next_in = data->d_buf;
-	stream.avail_in = data->d_size;
-	while (status == LZMA_OK && stream.total_out < MAX_SIZE) {
-		stream.next_out = block;
-		stream.avail_out = BLOCK_SIZE;
-		status = lzma_code(&stream, LZMA_FINISH);
-		size_t size = BLOCK_SIZE - stream.avail_out;
-		hw_admit_memory(size);
-		if (!hw_given_memory(!hw_write_all(fd, block, size)))
-			return false;
-	}
-	if (status == LZMA_MEM_ERROR)
-		hw_out_of_memory();
-	return status == LZMA_STREAM_END;
-}
-
-/** Fedora and its relatives keep a symbol table, compressed, in `.gnu_debugdata`. */
-static struct hw_binary *open_mini_debug(const struct hw_binary *binary,
-					 struct hw_warnings *warnings)
-{
-	const Elf_Data *data = hw_elf_data(binary, hw_binary_section(binary, ".gnu_debugdata"));
-	if (!data)
-		return NULL;
-	struct hw_binary *elf = NULL;
-	int fd = hw_file_open_unnamed("gnu_debugdata");
-	if (fd >= 0 && decompress(data, fd))
-		hw_error_destroy(hw_binary_create(&hw_elf_format, fd, binary->path, &elf));
-	if (elf) {
-		elf->owns_fd = true;
-		return elf;
-	}
-	hw_closep(&fd);
-	hw_warnings_add(warnings,
-			"The compressed symbol table in %s could not be read, so some functions "
-			"have no names.",
-			binary->path);
-	return NULL;
-}
-
 struct hw_binary *hw_find_debug_file(const struct hw_debug_search *search)
 {
-	struct wanted wanted = {.build_id = search->binary->build_id};
+	struct wanted wanted = {search->binary->format, .build_id = search->binary->build_id};
 	hw_cleanup(hw_candidates_deinit) hw_candidates paths = {0};
 	list_by_build_id(search, wanted.build_id, &paths);
 	list_by_debug_link(search, &wanted, &paths);
@@ -213,21 +164,24 @@ struct hw_binary *hw_find_debug_file(const struct hw_debug_search *search)
 		list_in_search_dirs(search, name, "", &paths);
 	}
 	struct hw_binary *found = open_first_wanted(search, &paths, &wanted);
-	return found ? found : open_mini_debug(search->binary, search->warnings);
+	const struct hw_symbol_format *format = hw_symbol_format_of(search->binary);
+	return found || !format->open_inner_debug_file
+		       ? found
+		       : format->open_inner_debug_file(search->binary, search->warnings);
 }
 
 struct hw_binary *hw_find_shared_debug_file(const struct hw_debug_search *search,
 					    struct hw_binary *debug)
 {
-	struct wanted wanted = {.build_id = "", .is_shared = true};
-	struct hw_cursor c = read_section(debug, ".gnu_debugaltlink");
+	struct wanted wanted = {debug->format, .build_id = "", .is_shared = true};
+	struct hw_cursor c = hw_binary_contents(debug, ".gnu_debugaltlink");
 	const char *name = hw_cursor_text(&c);
 	if (name) {
 		char *hex = hw_arena_alloc(&debug->arena, 2 * hw_cursor_left(&c) + 1);
 		hw_put_hex(hex, c.pos, hw_cursor_left(&c));
 		wanted.build_id = hex;
 	} else {
-		c = read_section(debug, ".debug_sup"); // DWARF 5, section 7.3.6.
+		c = hw_binary_contents(debug, ".debug_sup"); // DWARF 5, section 7.3.6.
 		hw_cursor_take(&c, 3);
 		name = hw_cursor_text(&c);
 	}

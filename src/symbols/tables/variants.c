@@ -1,4 +1,4 @@
-#include "symbols/elf/variants.h"
+#include "symbols/tables/variants.h"
 
 #include "symbols/x86_64/machine_code.h"
 
@@ -9,7 +9,7 @@ void hw_symtab_add_variants(struct hw_symtab *symtab, struct hw_binary *binary,
 {
 	HW_AUTO_VEC(struct hw_symbol) variants = {0};
 	hw_vec_each(resolver, &symtab->symbols) {
-		if (resolver->type != STT_GNU_IFUNC || !binary->is_native ||
+		if (resolver->type != HW_SYMBOL_RESOLVER || !binary->is_native ||
 		    hw_symtab_find_ifunc(symtab, resolver->start) != resolver)
 			continue;
 		size_t size = HW_MIN(resolver->end - resolver->start, LARGEST_RESOLVER);
@@ -23,7 +23,7 @@ void hw_symtab_add_variants(struct hw_symtab *symtab, struct hw_binary *binary,
 			struct hw_symbol variant = *resolver;
 			variant.start = entry->start;
 			variant.end = entry->end;
-			variant.type = STT_FUNC;
+			variant.type = HW_SYMBOL_FUNCTION;
 			variant.is_variant = true;
 			hw_vec_push(&variants, variant);
 		}

@@ -4,7 +4,7 @@
  */
 #pragma once
 #include "symbols/common/frames.h"
-#include "symbols/elf/symtab.h"
+#include "symbols/tables/symtab.h"
 
 /** One of the functions that share a body. */
 struct hw_alias {
@@ -28,8 +28,6 @@ struct hw_folds {
 	struct hw_arena arena;
 };
 
-/** Whether the file was made by a linker that can fold. GNU's default one cannot. */
-bool hw_linker_can_fold(const struct hw_binary *elf);
 /** The fold that holds the address, or NULL. It lives as long as `folds`. */
 struct hw_fold *hw_folds_find(struct hw_folds *folds, const struct hw_symtab *symtab,
 			      uint64_t elf_addr);

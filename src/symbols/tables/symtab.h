@@ -1,14 +1,23 @@
 /** @file The functions, or the variables, in a binary's symbol tables. Zeroed is empty. */
 #pragma once
 #include "base/interner.h"
-#include "binary/elf/elf_file.h"
+#include "binary/binary.h"
+
+enum hw_symbol_type {
+	HW_SYMBOL_LABEL, ///< Assembly often does not say what its symbols are.
+	HW_SYMBOL_FUNCTION,
+	HW_SYMBOL_RESOLVER, ///< Of an indirect function (ifunc).
+	HW_SYMBOL_VARIABLE,
+};
+
+enum hw_binding { HW_BINDING_LOCAL, HW_BINDING_GLOBAL, HW_BINDING_WEAK };
 
 struct hw_symbol {
-	const char *name; ///< As the linker has it; owned by the ELF file.
+	const char *name; ///< As the linker has it; borrowed.
 	uint64_t start, end;
 	uint32_t file;	       ///< If static, an index into `files`; else HW_NONE.
 	uint32_t same_stem;    ///< The next symbol with this stem, or HW_NONE.
-	uint8_t binding, type; ///< STB_ and STT_ values.
+	uint8_t binding, type; ///< An hw_binding and an hw_symbol_type.
 	bool is_old_version;   ///< Kept only for programs linked long ago, like `cfree`.
 	bool is_dynamic;
 	bool is_variant; ///< Of an ifunc, whose name it has been given.
@@ -17,17 +26,13 @@ struct hw_symbol {
 struct hw_symtab {
 	bool holds_variables; ///< Set it before adding, to get those with a size and no functions.
 	HW_VEC(struct hw_symbol) symbols;
-	hw_texts files; ///< The STT_FILE symbols.
+	hw_texts files; ///< The sources that the table names.
 	hw_address_ranges ranges;
 	struct hw_interner stems; ///< Filled when a name is first looked up.
 	hw_ids first_by_stem;
 	bool has_variants;
 };
 
-/** Adds the SHT_SYMTAB or SHT_DYNSYM of a file that outlives the table. False if it has none. */
-bool hw_symtab_add(struct hw_symtab *symtab, const struct hw_binary *elf, uint32_t type);
-/** For a stripped Go program, adds the functions that its runtime knows. */
-void hw_symtab_add_go(struct hw_symtab *symtab, const struct hw_binary *elf);
 /** Ends the adding. A symbol with no size runs to the next function that any table knows. */
 void hw_symtab_finish(struct hw_symtab *symtab, const hw_address_ranges *code,
 		      const hw_address_ranges *unwind_table);

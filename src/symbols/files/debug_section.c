@@ -1,13 +1,11 @@
-#include "symbols/elf/debug_section.h"
+#include "symbols/files/debug_section.h"
 
-#include "symbols/elf/inflate.h"
+#include "symbols/files/inflate.h"
 
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#ifndef ELFCOMPRESS_ZSTD
-#define ELFCOMPRESS_ZSTD 2
-#endif
+enum { BY_ZLIB = 1, BY_ZSTD = 2 }; ///< As ELF numbers them.
 
 enum {
 	BLOCK_SIZE = 32 << 10,
@@ -29,7 +27,7 @@ struct hw_inflater {
 /** `is_gnu` is the form from before SHF_COMPRESSED: "ZLIB" and a big-endian size. */
 static bool read_compression_header(struct hw_section *section, bool is_gnu)
 {
-	uint8_t bytes[sizeof(Elf64_Chdr)];
+	uint8_t bytes[3 * sizeof(uint64_t)];
 	size_t word = section->elf->is_64_bit ? 8 : 4, size = is_gnu ? 12 : 3 * word;
 	if (section->size < size ||
 	    !hw_binary_read(section->elf, section->file_offset, size, bytes))
@@ -38,13 +36,13 @@ static bool read_compression_header(struct hw_section *section, bool is_gnu)
 	struct hw_cursor c = hw_cursor_over(bytes, size);
 	if (is_gnu) {
 		hw_cursor_take(&c, 4);
-		section->compression = ELFCOMPRESS_ZLIB;
+		section->compression = BY_ZLIB;
 		section->size = __builtin_bswap64(hw_cursor_u64(&c));
 		return !memcmp(bytes, "ZLIB", 4);
 	}
 	section->compression = (uint32_t)hw_cursor_uint(&c, word);
 	section->size = hw_cursor_uint(&c, word);
-	return section->compression == ELFCOMPRESS_ZLIB || section->compression == ELFCOMPRESS_ZSTD;
+	return section->compression == BY_ZLIB || section->compression == BY_ZSTD;
 }
 
 bool hw_section_init(struct hw_section *section, const struct hw_binary *elf, const char *name)
@@ -102,7 +100,7 @@ static bool read_blocks(struct hw_section *section, uint64_t start, uint64_t end
 static struct hw_inflater *create_inflater(uint32_t compression)
 {
 	struct hw_inflater *inflater = hw_new(struct hw_inflater);
-	if (compression == ELFCOMPRESS_ZSTD) {
+	if (compression == BY_ZSTD) {
 		inflater->zstd = ZSTD_createDStream();
 		if (!inflater->zstd)
 			hw_out_of_memory();

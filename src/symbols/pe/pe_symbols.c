@@ -1,0 +1,110 @@
+// An export gives an address and no size. What follows it may be any function that is not exported,
+// so its name reaches only as far as the unwind table or the code itself shows that it does.
+#include "base/text/strings.h"
+#include "binary/cpu.h"
+#include "symbols/pe/coff_symbols.h"
+#include "symbols/tables/symbol_format.h"
+
+enum { LARGEST_LEAF = 16 << 10, FUNCTION_ALIGNMENT = 16, SHORT_HOP = 8 };
+
+/** Whether a jump forward stays in its function. One that is always taken may be a tail call. */
+static bool stays_inside(const struct hw_insn *insn, uint64_t next_addr)
+{
+	uint64_t target = insn->target.elf_addr;
+	return insn->target.kind == HW_TARGET_DIRECT &&
+	       (insn->kind == HW_INSN_BRANCH ||
+		(insn->kind == HW_INSN_JUMP && target - next_addr < SHORT_HOP &&
+		 target % FUNCTION_ALIGNMENT));
+}
+
+/** A function with no frame has no entry in the unwind table. It ends where control cannot go on.
+ */
+static uint64_t end_of_leaf(const struct hw_binary *binary, uint64_t start, uint64_t limit)
+{
+	struct hw_cursor c =
+		hw_pe_bytes(binary, start - hw_pe_of(binary)->image_base, limit - start);
+	uint64_t at = start, reached = start;
+	struct hw_insn insn;
+	while (at <= reached && hw_insn_decode(c.pos, hw_cursor_left(&c), at, &insn)) {
+		hw_cursor_take(&c, insn.size);
+		at += insn.size;
+		if (stays_inside(&insn, at) && insn.target.elf_addr < limit)
+			reached = HW_MAX(reached, insn.target.elf_addr);
+		if (insn.kind != HW_INSN_JUMP && insn.kind != HW_INSN_RETURN &&
+		    insn.kind != HW_INSN_TRAP)
+			reached = HW_MAX(reached, at);
+	}
+	return at;
+}
+
+static uint64_t next_start(const hw_address_ranges *ranges, uint64_t elf_addr, uint64_t limit)
+{
+	size_t rank = hw_vec_rank(ranges, start, elf_addr);
+	return rank < ranges->count ? HW_MIN(ranges->at[rank].start, limit) : limit;
+}
+
+/** Where the exported function ends; `start` if that is left to hw_symtab_finish. */
+static uint64_t end_of_export(const struct hw_binary *binary, uint64_t start,
+			      const hw_address_ranges *exported, const hw_address_ranges *extents)
+{
+	if (hw_ranges_find(extents, start) || !binary->is_native)
+		return start;
+	uint64_t limit = hw_ranges_find(&binary->code, start)->end;
+	limit = HW_MIN(limit, start + LARGEST_LEAF);
+	return end_of_leaf(binary, start,
+			   next_start(exported, start, next_start(extents, start, limit)));
+}
+
+static void add_exports(struct hw_symtab *symtab, const struct hw_binary *binary,
+			const hw_address_ranges *extents)
+{
+	hw_cleanup(hw_exports_deinit) struct hw_exports exports = {0};
+	hw_binary_read_exports(binary, &exports);
+	HW_AUTO_FREE hw_address_ranges starts = {0};
+	for (uint32_t id = 0; id < exports.items.count; id++) {
+		uint64_t start = exports.items.at[id].elf_addr;
+		if (start && !hw_ranges_find(&binary->code, start) == symtab->holds_variables)
+			hw_ranges_add(&starts, start, start + 1, id);
+	}
+	hw_ranges_sort(&starts);
+	hw_vec_each(range, &starts) {
+		const char *name = exports.items.at[range->id].name;
+		struct hw_symbol symbol = {
+			.name = hw_arena_strdup(&hw_pe_of(binary)->arena, name),
+			.start = range->start,
+			.end = symtab->holds_variables
+				       ? range->end
+				       : end_of_export(binary, range->start, &starts, extents),
+			.file = HW_NONE,
+			.binding = HW_BINDING_GLOBAL,
+			.type = symtab->holds_variables ? HW_SYMBOL_VARIABLE : HW_SYMBOL_FUNCTION,
+			// ntdll exports each system call as both NtClose and ZwClose.
+			.is_old_version = hw_starts_with(name, "Zw"),
+			.is_dynamic = true,
+		};
+		hw_vec_push(&symtab->symbols, symbol);
+	}
+}
+
+static void add_symbols(struct hw_symtab *symtab, const struct hw_binary *binary,
+			const struct hw_binary *debug, const hw_address_ranges *extents)
+{
+	if ((!debug || !hw_symtab_add_coff(symtab, debug)) && !hw_symtab_add_coff(symtab, binary))
+		add_exports(symtab, binary, extents);
+}
+
+static bool has_symbols(const struct hw_binary *binary)
+{
+	return hw_pe_of(binary)->symbol_count;
+}
+
+static bool linker_can_fold(const struct hw_binary *binary)
+{
+	return !hw_pe_of(binary)->is_by_gnu_linker;
+}
+
+const struct hw_symbol_format hw_pe_symbols = {
+	.add_symbols = add_symbols,
+	.has_symbols = has_symbols,
+	.linker_can_fold = linker_can_fold,
+};
