@@ -44,6 +44,8 @@ static char *how_it_ended(const struct hw_profile *profile)
 	if (signal)
 		return hw_format(" Ended by signal %d (%s).", (int)signal,
 				 hw_signal_name((int)signal));
+	if (status && status->number > UINT16_MAX) // Windows' own codes are known in hex.
+		return hw_format(" Exit status 0x%08X.", (unsigned)status->number);
 	return status ? hw_format(" Exit status %d.", (int)status->number) : hw_strdup("");
 }
 
