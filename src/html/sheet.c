@@ -196,10 +196,10 @@ void hw_book_close(struct hw_book *book, hw_buffer *to)
 	hw_buffer_add_varint(&plain, texts.count);
 	hw_buffer_add(&plain, texts.at, texts.count);
 	hw_buffer_add(&plain, book->sheets.at, book->sheets.count);
-	uLongf size = compressBound(plain.count);
+	uLongf size = compressBound((uLong)plain.count);
 	hw_vec_reserve(to, to->count + size);
-	int status = compress2((Bytef *)to->at + to->count, &size, (Bytef *)plain.at, plain.count,
-			       LEVEL);
+	int status = compress2((Bytef *)to->at + to->count, &size, (Bytef *)plain.at,
+			       (uLong)plain.count, LEVEL);
 	assert(status == Z_OK);
 	to->count += size;
 	hw_interner_deinit(&book->texts);
