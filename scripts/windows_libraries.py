@@ -31,7 +31,7 @@ LIBRARIES = {
                         ["-O1", "-Iinclude", "-DCAPSTONE_HAS_X86", "-DCAPSTONE_USE_SYS_DYN_MEM"],
                         ["include/capstone/*.h"], "capstone"),
     "iberty": Library("libiberty", [f"libiberty/{name}.c" for name in
-                                    ("cp-demangle", "rust-demangle", "safe-ctype")],
+                                    ("cp-demangle", "md5", "rust-demangle", "safe-ctype")],
                       ["-O1", "-Iinclude", "-DHAVE_STDLIB_H", "-DHAVE_STRING_H", "-DHAVE_LIMITS_H"],
                       [f"include/{name}.h" for name in ("ansidecl", "demangle", "libiberty")],
                       "libiberty"),
