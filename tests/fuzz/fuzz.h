@@ -16,6 +16,24 @@ enum { NO_PROCESS = 1 << 23 };
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
+/** For a binary, since moving bytes would break every offset. It avoids padding, which is most. */
+static inline size_t mutate_in_place(uint8_t *data, size_t size, size_t max_size,
+				     unsigned first_seed)
+{
+	enum { WINDOW = 32 };
+	if (size < WINDOW)
+		return LLVMFuzzerMutate(data, size, max_size);
+	uint64_t seed = first_seed;
+	uint8_t *window = data;
+	for (int tries = 0; tries < 20; tries++) {
+		window = data + random_below(&seed, size - WINDOW + 1);
+		if (memcmp(window, window + 1, WINDOW - 1) != 0)
+			break;
+	}
+	LLVMFuzzerMutate(window, WINDOW, WINDOW);
+	return size;
+}
+
 /** Calls add_seed for some sound inputs, the same every time. */
 static void add_seeds(void);
 

@@ -9,7 +9,7 @@
 #include <elf.h>
 
 /** The seeds' code begins at their entry point. */
-enum { CODE_SIZE = 1024, STRIDE = 24, WINDOW = 32 };
+enum { CODE_SIZE = 1024, STRIDE = 24 };
 
 /** Asks about addresses all over the writable segment. */
 static void name_variables(struct hw_symbols *symbols, const Elf64_Ehdr *header,
@@ -85,21 +85,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	return 0;
 }
 
-/** In place, since moving bytes would break every offset; and not in padding, which is most. */
-size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned first_seed)
+size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsigned seed)
 {
-	static const uint8_t padding[WINDOW];
-	if (size < WINDOW)
-		return LLVMFuzzerMutate(data, size, max_size);
-	uint64_t seed = first_seed;
-	uint8_t *window = data;
-	for (int tries = 0; tries < 20; tries++) {
-		window = data + random_below(&seed, size - WINDOW + 1);
-		if (memcmp(window, padding, WINDOW) != 0)
-			break;
-	}
-	LLVMFuzzerMutate(window, WINDOW, WINDOW);
-	return size;
+	return mutate_in_place(data, size, max_size, seed);
 }
 
 static void add_seeds(void)
