@@ -62,7 +62,7 @@ def test_the_program_runs_to_its_end_whenever_hotwait_is_killed(new_hotwait, wor
 
     def kill_25_times(seed):
         user = new_hotwait()
-        done = succeeded(user.alone(killer, user.program, "25", seed, timeout=150))
+        done = succeeded(user.alone(killer, user.program, "25", seed))
         return [int(count) for count in done.stdout.split()]
 
     with ThreadPoolExecutor(4) as pool:
@@ -100,7 +100,7 @@ def test_a_series_and_a_comparison_are_recorded(hotwait, workload):
     (hotwait.folder / "e.exe").write_bytes(workload("endings.c").read_bytes())
     hotwait.output("-q", "--repeat", "2", "-o", "series.hw", "e.exe", "exit", "0")
     assert len(list((hotwait.folder / "series.hw").glob("*.hw"))) == 2
-    assert "exit 0" in hotwait.output("compare", "--max-runs", "2", "e.exe line", "e.exe exit 0")
+    assert "exit 0" in hotwait.output("compare", "--max-runs", "2", "e.exe line 1", "e.exe exit 0")
 
 
 @parallel

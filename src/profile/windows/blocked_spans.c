@@ -19,6 +19,7 @@ static void follow_looks(struct looks *looks, struct hw_span between, bool ends_
 {
 	uint64_t last = between.begin, since = 0;
 	bool is_blocked = false;
+	uint32_t wait = 0;
 	for (; looks->next < looks->ids->count; looks->next++) {
 		const struct hw_reading_row *look = &looks->rows[looks->ids->at[looks->next]];
 		if (look->time >= between.end)
@@ -26,9 +27,11 @@ static void follow_looks(struct looks *looks, struct hw_span between, bool ends_
 		if (look->time <= between.begin || look->kind == HW_READ_TOTALS)
 			continue;
 		uint64_t middle = last + (look->time - last) / 2;
-		if (is_blocked && look->kind != HW_READ_BLOCKED)
+		bool goes_on = is_blocked && look->kind == HW_READ_BLOCKED && look->waits == wait;
+		if (is_blocked && !goes_on)
 			add_span(ret, since, middle);
-		since = is_blocked ? since : middle;
+		since = goes_on ? since : middle;
+		wait = look->waits;
 		is_blocked = look->kind == HW_READ_BLOCKED;
 		last = look->time;
 	}

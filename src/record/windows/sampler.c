@@ -27,7 +27,8 @@ static void add_reading(const struct hw_watched_thread *thread, uint32_t pid,
 {
 	struct hw_observation *seen = hw_batch_add(batch, HW_SAW_READING, time, pid, thread->tid);
 	seen->reading.cpu_ns = thread->cpu_ns;
-	seen->reading.delay_ns = seen->reading.runs = seen->reading.waits = 0;
+	seen->reading.delay_ns = seen->reading.runs = 0;
+	seen->reading.waits = thread->wait_count;
 	seen->reading.kind = kind;
 }
 
@@ -185,6 +186,7 @@ static void note_stop(const struct look *look, const struct hw_regs *regs, uint6
 	else if (!call.name)
 		thread->place.pc = 0;
 	if (waits) {
+		thread->wait_count++;
 		note_wait(look, time, capture_of(look, regs), call.kind, call.name);
 		return;
 	}

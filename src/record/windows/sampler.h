@@ -27,8 +27,9 @@ struct hw_watched_thread {
 
 	uint64_t still_at; ///< While it is in a wait: when it was last known to be. Else 0.
 	struct hw_resting_place place;
-	uint32_t turn;	 ///< Its seat's, at the last look.
-	bool was_caught; ///< The stack of the wait in its seat has been read.
+	uint32_t wait_count; ///< How many different waits it has been found in.
+	uint32_t turn;	     ///< Its seat's, at the last look.
+	bool was_caught;     ///< The stack of the wait in its seat has been read.
 };
 
 /** Starts zeroed but for the first three. */

@@ -125,6 +125,25 @@ static void another_wait_ends_half_way_between_two_looks(void **state)
 	assert_ms(own_ms("compute", HW_RUNNING), 40);
 }
 
+static void two_waits_with_no_sample_between_stay_apart(void **state)
+{
+	static const char *const stacks[] = {"main join libc:NtWaitForSingleObject",
+					     "main nap libc:NtDelayExecution"};
+	run(MAIN, 20, 4, 1, "main compute");
+	for (uint32_t wait = 0; wait < 2; wait++) {
+		pass(MAIN, 2, 0);
+		look(MAIN, HW_READ_BLOCKED);
+		hw_vec_last(&timeline.result.readings)->waits = wait;
+		block(MAIN, 96, HW_WAIT_OTHER, stacks[wait]);
+		look(MAIN, HW_READ_BLOCKED);
+		hw_vec_last(&timeline.result.readings)->waits = wait;
+		pass(MAIN, 2, 0);
+	}
+	weigh();
+	assert_ms(own_ms("join", HW_BLOCKED), 100);
+	assert_ms(own_ms("nap", HW_BLOCKED), 100);
+}
+
 static void a_wait_that_never_ends_lasts_to_the_end(void **state)
 {
 	run(MAIN, 20, 4, 1, "main compute");
@@ -183,6 +202,7 @@ int main(void)
 		windows_test(the_runtimes_wait_is_exact_and_parts_two_long_runs),
 		windows_test(a_sample_inside_the_runtimes_wait_is_no_work),
 		windows_test(another_wait_ends_half_way_between_two_looks),
+		windows_test(two_waits_with_no_sample_between_stay_apart),
 		windows_test(a_wait_that_never_ends_lasts_to_the_end),
 		windows_test(long_runs_queue_for_what_their_cpu_time_lacks),
 		windows_test(brief_runs_are_not_judged_by_their_cpu_time),
