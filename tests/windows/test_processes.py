@@ -60,14 +60,14 @@ def test_control_steers_a_recording(hotwait, workload):
 def test_the_program_runs_to_its_end_whenever_hotwait_is_killed(new_hotwait, workload):
     killer = workload("killer.c")
 
-    def kill_25_times(seed):
+    def kill_four_times(seed):
         user = new_hotwait()
-        done = succeeded(user.alone(killer, user.program, "25", seed))
+        done = succeeded(user.alone(killer, user.program, "4", seed))
         return [int(count) for count in done.stdout.split()]
 
-    with ThreadPoolExecutor(4) as pool:
-        for begun, finished, stuck in pool.map(kill_25_times, "1234"):
-            assert stuck == 0 and finished == begun >= 19
+    with ThreadPoolExecutor(3) as pool:
+        for begun, finished, stuck in pool.map(kill_four_times, range(25)):
+            assert stuck == 0 and finished == begun >= 3
 
 
 @parallel
