@@ -54,11 +54,11 @@ hw_guest_library(hotwait-runtime ${runtime_sources})
 set(versions ${CMAKE_SOURCE_DIR}/src/runtime/linux/interpose/versions.map)
 target_link_options(hotwait-runtime PRIVATE -Wl,--version-script=${versions})
 set_target_properties(hotwait-runtime PROPERTIES LINK_DEPENDS ${versions})
-set(sending linux/addresses.c linux/connection.c linux/namespaces.c linux/own_calls.c
+set(sending events/send.c linux/addresses.c linux/connection.c linux/namespaces.c linux/own_calls.c
     linux/own_memory.c linux/send.c)
 hw_guest_library(hotwait-jit itt/jit_library.c itt/jit_api.c ${sending})
-hw_guest_library(hotwait-itt ${itt_sources} events/annotate.c events/sync.c linux/stack.c
-                 ${sending})
+hw_guest_library(hotwait-itt ${itt_sources} events/annotate.c events/stack.c events/sync.c
+                 linux/stack.c ${sending})
 foreach(library hotwait-jit hotwait-itt)
   target_compile_definitions(${library} PRIVATE HW_COMES_LATE)
 endforeach()

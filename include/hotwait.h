@@ -1,13 +1,15 @@
 /*
  * hotwait.h: tasks, frames, marks, counters and pauses for the hotwait profiler. MIT licence.
  *
- * For C99 and C++11 with GCC or Clang. There is nothing to link. Outside hotwait each call is a
- * load and a branch. Names are copied, and any may be NULL. Any thread may call anything.
+ * For C99 and C++11 with GCC, Clang or MSVC. There is nothing to link. Outside hotwait each call is
+ * a load and a branch. Names are copied, and any may be NULL. Any thread may call anything.
  */
 #ifndef HOTWAIT_H
 #define HOTWAIT_H
 
+#ifndef _WIN32
 #include <dlfcn.h>
+#endif
 #include <stddef.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -42,6 +44,52 @@ struct hotwait_api_1 {
 	void (*name_lock)(const volatile void *lock, size_t size, const char *name);
 };
 
+#if defined(__GNUC__) || defined(__clang__)
+#define HOTWAIT_INLINE_ static inline __attribute__((always_inline, unused))
+#else
+#define HOTWAIT_INLINE_ static __forceinline
+#endif
+
+#ifdef _WIN32
+/* One for each program or DLL, however many of its files include this header. */
+__declspec(selectany) const struct hotwait_api_1 *volatile hotwait_connected_ = HOTWAIT_NULL_;
+__declspec(selectany) volatile int hotwait_is_absent_ = 0;
+
+#ifdef _WIN64
+/* kernel32's import slots. To declare its functions could clash with <windows.h>. */
+extern void *(*__imp_GetModuleHandleA)(const char *name);
+extern const void *(*__imp_GetProcAddress)(void *module, const char *name);
+extern unsigned long (*__imp_GetEnvironmentVariableA)(const char *, char *, unsigned long);
+extern unsigned long (*__imp_GetLastError)(void);
+extern void (*__imp_SetLastError)(unsigned long error);
+
+/* At the first call, and not in a constructor: those of a program's DLLs run before hotwait's. */
+static __inline int hotwait_connect_(void)
+{
+	unsigned long error = __imp_GetLastError();
+	void *runtime = __imp_GetModuleHandleA("hotwait-runtime.dll");
+	if (runtime)
+		hotwait_connected_ = HOTWAIT_CAST_(const struct hotwait_api_1 *,
+						   __imp_GetProcAddress(runtime, "hotwait_api_1"));
+	if (!hotwait_connected_)
+		hotwait_is_absent_ = runtime || !__imp_GetEnvironmentVariableA("HOTWAIT_CHANNEL",
+									       HOTWAIT_NULL_, 0);
+	__imp_SetLastError(error);
+	return !!hotwait_connected_;
+}
+#else
+#define hotwait_connect_() 0
+#endif
+
+/* The last load rules out a tail call, so that a warning can name the caller's line. */
+#define HOTWAIT_CALL_(call)                                                              \
+	do {                                                                             \
+		if (!hotwait_is_absent_ && (hotwait_connected_ || hotwait_connect_())) { \
+			call;                                                            \
+			(void)!hotwait_is_absent_;                                       \
+		}                                                                        \
+	} while (0)
+#else
 /* One for each program or library, however many of its files include this header. */
 extern __attribute__((weak, visibility("hidden"))) const struct hotwait_api_1 *hotwait_connected_;
 const struct hotwait_api_1 *hotwait_connected_;
@@ -62,7 +110,6 @@ __attribute__((constructor(101))) static void hotwait_connect_(void)
 #endif
 }
 
-#define HOTWAIT_INLINE_ static inline __attribute__((always_inline, unused))
 /* The empty statement rules out a tail call, so that a warning can name the caller's line. */
 #define HOTWAIT_CALL_(call)                                      \
 	do {                                                     \
@@ -71,6 +118,7 @@ __attribute__((constructor(101))) static void hotwait_connect_(void)
 			__asm__ __volatile__("");                \
 		}                                                \
 	} while (0)
+#endif
 
 /* Begins a task on this thread, as a child of `parent`; or of the open one, if HOTWAIT_NO_TASK. */
 HOTWAIT_INLINE_ void hotwait_task_begin_in(hotwait_task parent, const char *name)
@@ -170,11 +218,28 @@ HOTWAIT_INLINE_ void hotwait_end_resumed_scope_(const char *scope)
 
 #define HOTWAIT_JOIN_(a, b) a##b
 #define HOTWAIT_NAME_(number) HOTWAIT_JOIN_(hotwait_scope_, number)
+#if defined(__GNUC__) || defined(__clang__)
 #define HOTWAIT_SCOPE_(begin, end)                                                    \
 	__attribute__((cleanup(end), unused)) const char HOTWAIT_NAME_(__COUNTER__) = \
 		((begin), '\0')
+#elif defined(__cplusplus)
+struct hotwait_scope_ {
+	void (*end)(const char *scope);
+	~hotwait_scope_()
+	{
+		end(nullptr);
+	}
+};
+#define HOTWAIT_SCOPE_(begin, end)                      \
+	const hotwait_scope_ HOTWAIT_NAME_(__COUNTER__) \
+	{                                               \
+		((begin), &end)                         \
+	}
+#else
+#define HOTWAIT_SCOPE_(begin, end) hotwait_scopes_need_cplusplus_under_msvc
+#endif
 
-/* Each lasts to the end of the enclosing block, however that is left. */
+/* Each lasts to the end of the enclosing block, however that is left. MSVC's C cannot do that. */
 #define HOTWAIT_TASK(name) HOTWAIT_TASK_IN(HOTWAIT_NO_TASK, name)
 #define HOTWAIT_TASK_IN(parent, name) \
 	HOTWAIT_SCOPE_(hotwait_task_begin_in(parent, name), hotwait_end_task_scope_)

@@ -43,7 +43,8 @@ enum hw_wire_wait_kind {
 	HW_FOR_TERMINAL,
 	HW_FOR_POLL,
 	HW_FOR_CHILD,
-	HW_FOR_SIGNAL = 9,
+	HW_FOR_THREAD, ///< HW_WAIT_FUTEX: for a lock, or anything else that another thread does.
+	HW_FOR_SIGNAL,
 };
 
 /** Each means what the hw_call_outcome of the same name does. */
@@ -59,7 +60,11 @@ enum hw_wire_outcome {
 	HW_GOT_COUNT
 };
 
+#ifdef _WIN32
+enum { HW_CALL_NAME_SIZE = 32 };
+#else
 enum { HW_CALL_NAME_SIZE = 16 };
+#endif
 
 /**
  * Of HW_WIRE_WAIT, for a call that may have blocked; and of HW_WIRE_SIGNAL, for one that sent a
@@ -75,7 +80,7 @@ struct hw_wire_wait {
 	uint8_t kind, outcome;
 	uint8_t unused[6];
 };
-_Static_assert(sizeof(struct hw_wire_wait) == 72, "shared between builds");
+_Static_assert(sizeof(struct hw_wire_wait) == 56 + HW_CALL_NAME_SIZE, "shared between builds");
 
 enum { HW_KNOWN_STACKS = 512, HW_KNOWN_STACK_WAYS = 8, HW_KNOWN_FRAMES = 120 };
 

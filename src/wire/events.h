@@ -21,7 +21,7 @@ enum hw_wire_kind {
 	HW_WIRE_JOIN_BEGIN,
 	HW_WIRE_JOIN_END,  ///< `a` is 0 if the join failed.
 	HW_WIRE_LABEL,	   ///< Fills a slot: call site `a`, function `b`, and "name\0domain".
-	HW_WIRE_UNLOADED,  ///< `a` is the bias of a library that has gone.
+	HW_WIRE_UNLOADED,  ///< A library has gone. `a` is its bias, unless `b` is its start.
 	HW_WIRE_CONNECTED, ///< An ITT client has shaken hands.
 	HW_WIRE_ARGUMENTS, ///< Each ends with a NUL. `a` is 1 if some had no room.
 	HW_WIRE_JIT,	   ///< Laid out in jit.h.

@@ -43,6 +43,7 @@ enum hw_wire_object {
 	HW_A_OMP_TASKS,
 	HW_A_TEAM,
 	HW_A_GIL,
+	HW_A_EVENT,
 	HW_A_COUNT
 };
 
@@ -52,6 +53,12 @@ static inline bool hw_wire_is_of_team(unsigned object)
 	return object == HW_A_OMP_BARRIER || object == HW_A_OMP_TASKS || object == HW_A_TEAM;
 }
 
+/**
+ * An object that only the kernel holds has no address. It gets one from here up, where no program
+ * has memory, and that is the same in every process.
+ */
+#define HW_FIRST_KERNEL_OBJECT UINT64_C(0xffff000000000000)
+
 enum hw_wire_sync_flag {
 	HW_IS_SHARED = 1,     ///< Between processes.
 	HW_WAS_TAKEN = 2,     ///< By the thread that releases it.
@@ -59,6 +66,7 @@ enum hw_wire_sync_flag {
 	/** The thread runs Python, and `depth` is a hash of its frames too; or 0 if they went
 	   unread. */
 	HW_IS_UNDER_PYTHON = 8,
+	HW_IS_WRITER = 16, ///< Of a read-write lock. Readers keep no one out, so have no uses.
 };
 
 /** What all HW_WIRE_SYNC events start with, and all that some have. */

@@ -8,14 +8,10 @@
 #include "runtime/events/linkage.h"
 #include "wire/channel.h"
 
-#include <time.h>
-
 extern HW_HIDDEN struct hw_channel *_Atomic hw_connected;
 extern HW_HIDDEN bool hw_uses_cpu_clock, hw_counts_holds;
 /** Points into a page that a fork wipes, so that a child never writes to its parent's block. */
 extern HW_HIDDEN volatile uint32_t *hw_own_pid;
-/** libc's own, if the library finds that: another's may give a false time, or call us back. */
-extern HW_HIDDEN int (*hw_clock_gettime)(clockid_t clock, struct timespec *ret);
 
 /** The slow part of hw_channel. */
 struct hw_channel *hw_connect(void) __attribute__((cold));

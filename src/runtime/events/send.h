@@ -38,6 +38,9 @@ extern HW_HIDDEN _Atomic uint32_t hw_unloads;
 
 /** For a sender that has no block. False if its ids cannot be known. */
 bool hw_learn_ids(void);
+/** For the sender, whose ids it first learns; and for a lone note. NULL if none can be had. */
+struct hw_block *hw_claim_block(struct hw_channel *channel);
+struct hw_block *hw_claim_lone_block(void);
 /** The slow part of hw_event_begin. */
 bool hw_make_room(size_t size);
 

@@ -1,6 +1,7 @@
 /** @file Sends a copy of the current stack, without ever reading past its end. */
 #pragma once
 #include "runtime/events/python.h"
+#include "runtime/x86_64/cpu.h"
 #include "wire/events.h"
 
 #include <stdbool.h>
@@ -15,6 +16,15 @@ size_t hw_stack_above(uintptr_t sp);
 size_t hw_call_size(const struct hw_wire_regs *regs, struct hw_python_frames *python);
 void hw_copy_call(struct hw_wire_call *to, const struct hw_wire_regs *regs,
 		  const struct hw_python_frames *python, size_t size);
+
+/** Returns how many bytes. */
+static inline size_t hw_copy_python(uint64_t *to, const struct hw_python_frames *python)
+{
+	size_t size = python->word_count * sizeof(*to);
+	if (size)
+		hw_copy_unchecked(to, python->words, size);
+	return size;
+}
 
 /**
  * Copies the Python frames and then a stack that may be broken, up to `room` bytes in all. Returns

@@ -215,7 +215,7 @@ void hw_sync_released(const struct hw_sync_call *call, const struct hw_releasing
 	own.frame = hold->frame;
 	if (hw_counts_holds && hold->lock && hold->since)
 		send(HW_ON_HELD, &own, release->time - hold->since, 0, release->time);
-	if (hold->uses && call->object != HW_A_RWLOCK) // Readers keep no one out.
+	if (hold->uses && (call->object != HW_A_RWLOCK || call->flags & HW_IS_WRITER))
 		hw_send_use((struct hw_wire_use){
 			{release->time, .slot = hold->use_kind, .count = hold->uses},
 			hold->since,

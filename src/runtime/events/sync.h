@@ -13,7 +13,14 @@ struct hw_sync_call {
 	uint8_t object, flags;
 };
 
+#ifdef _WIN32
+// NOLINTNEXTLINE(bugprone-reserved-identifier): there, the builtin below depends on the frame's
+// size.
+void *_AddressOfReturnAddress(void);
+#define HW_CALLERS_FRAME() ((void *)((void **)_AddressOfReturnAddress() + 1))
+#else
 #define HW_CALLERS_FRAME() __builtin_dwarf_cfa()
+#endif
 /** For the function that the program called. */
 #define HW_SYNC_CALL(lock, object, is_shared)                                                  \
 	(&(struct hw_sync_call){lock, __builtin_return_address(0), HW_CALLERS_FRAME(), object, \

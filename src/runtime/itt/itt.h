@@ -2,10 +2,16 @@
 #pragma once
 #include "runtime/events/linkage.h"
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#ifdef _WIN32
+typedef void *hw_itt_mutex[5]; ///< A CRITICAL_SECTION.
+#else
+#include <pthread.h>
+typedef pthread_mutex_t hw_itt_mutex;
+#endif
 
 struct hw_itt_id {
 	uint64_t words[3];
@@ -64,7 +70,7 @@ struct hw_itt_slot {
 struct hw_itt_global {
 	unsigned char magic[8];
 	long major, minor, build_date, initialized, mutex_state[2];
-	pthread_mutex_t mutex;
+	hw_itt_mutex mutex;
 	void *library, *error_handler, *unused;
 	struct hw_itt_slot *slots;
 	void *next, *threads;
@@ -102,12 +108,17 @@ struct hw_itt_call {
 };
 
 extern const struct hw_itt_call hw_itt_calls[];
+/** NULL if the table has none of that name. */
+void *hw_itt_find_call(const struct hw_itt_call *calls, const char *name);
 /** Notes that the call which this thread makes next has passed through a client's start-up stub. */
 void hw_itt_note_handshake(void);
 
 /** The name of the last group of tasks that the thread declared, or NULL. */
 extern HW_HIDDEN HW_THREAD_LOCAL const struct hw_itt_string *hw_itt_last_group;
 
-/** `more` are calls beyond hw_itt_calls, or NULL. */
+/** Whether it is a client whose layout we know. Only such a one may be asked for a slot. */
+bool hw_itt_is_known(const struct hw_itt_global *client);
+bool hw_itt_has_slot(const struct hw_itt_global *client, const char *name);
+/** `more` are tables beyond hw_itt_calls, and then NULL. */
 void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads,
-			const struct hw_itt_call *more);
+			const struct hw_itt_call *const *more);

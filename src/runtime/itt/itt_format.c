@@ -1,6 +1,7 @@
 #include "runtime/itt/itt_format.h"
 
 #include <errno.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -52,13 +53,14 @@ static int convert(char *to, size_t room, struct conversion how, va_list *args)
 		return snprintf(to, room, "%.*f",
 				how.precision < MOST_DECIMALS ? how.precision : MOST_DECIMALS,
 				va_arg(*args, double));
+	bool is_wide = how.longs > (sizeof(long) == sizeof(int));
 	if (how.type == 'd') {
-		long long value = how.longs > 0 ? va_arg(*args, long long) : va_arg(*args, int);
+		long long value = is_wide ? va_arg(*args, long long) : va_arg(*args, int);
 		return snprintf(to, room, "%lld", how.longs < 0 ? (short)value : value);
 	}
 	if (how.type == 'u') {
 		unsigned long long value =
-			how.longs > 0 ? va_arg(*args, unsigned long long) : va_arg(*args, unsigned);
+			is_wide ? va_arg(*args, unsigned long long) : va_arg(*args, unsigned);
 		return snprintf(to, room, "%llu", how.longs < 0 ? (unsigned short)value : value);
 	}
 	return how.type == '%' ? snprintf(to, room, "%%") : -1;

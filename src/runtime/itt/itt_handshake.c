@@ -10,10 +10,20 @@ enum {
 };
 #define PREFIX "__itt_"
 
-static bool has_slot(const struct hw_itt_global *client, const char *name)
+/** On Windows, a call that takes text has an `A` in its name, or a `W` if that is wide. */
+static bool is_called(const char *slot, const char *name)
+{
+	for (;; slot++, name++) {
+		slot += *slot == 'A';
+		if (*slot != *name || !*name)
+			return *slot == *name;
+	}
+}
+
+bool hw_itt_has_slot(const struct hw_itt_global *client, const char *name)
 {
 	for (const struct hw_itt_slot *slot = client->slots; slot->name; slot++)
-		if (strcmp(slot->name, name) == 0)
+		if (is_called(slot->name, name))
 			return true;
 	return false;
 }
@@ -25,24 +35,24 @@ static void adopt_objects(struct hw_itt_global *client)
 		domain->flags = 1;
 	client->domains = NULL;
 	client->strings = NULL;
-	if (has_slot(client, PREFIX "counter_create_typed"))
+	if (hw_itt_has_slot(client, PREFIX "counter_create_typed"))
 		client->counters = NULL;
-	if (has_slot(client, PREFIX "histogram_create"))
+	if (hw_itt_has_slot(client, PREFIX "histogram_create"))
 		client->histograms = NULL;
-	if (has_slot(client, PREFIX "bind_context_metadata_to_counter"))
+	if (hw_itt_has_slot(client, PREFIX "bind_context_metadata_to_counter"))
 		client->counter_metadata = NULL;
 }
 
-static void *find_call(const struct hw_itt_call *calls, const char *name)
+void *hw_itt_find_call(const struct hw_itt_call *calls, const char *name)
 {
-	for (; calls && calls->name; calls++)
-		if (strcmp(calls->name, name) == 0)
+	for (; calls->name; calls++)
+		if (is_called(name, calls->name))
 			return (void *)calls->function;
 	return NULL;
 }
 
 static void *function_for(const struct hw_itt_slot *slot, bool only_names_threads,
-			  const struct hw_itt_call *more)
+			  const struct hw_itt_call *const *more)
 {
 	if (only_names_threads && strcmp(slot->name, PREFIX "thr_name_set") != 0 &&
 	    strcmp(slot->name, PREFIX "thread_set_name") != 0)
@@ -50,17 +60,23 @@ static void *function_for(const struct hw_itt_slot *slot, bool only_names_thread
 	if (!hw_channel() || slot->group == FSYNC_GROUP ||
 	    strncmp(slot->name, PREFIX, strlen(PREFIX)) != 0)
 		return slot->declined;
-	void *function = find_call(hw_itt_calls, slot->name + strlen(PREFIX));
-	function = function ? function : find_call(more, slot->name + strlen(PREFIX));
+	void *function = hw_itt_find_call(hw_itt_calls, slot->name + strlen(PREFIX));
+	for (; !function && *more; more++)
+		function = hw_itt_find_call(*more, slot->name + strlen(PREFIX));
 	return function ? function : slot->declined;
 }
 
-void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads,
-			const struct hw_itt_call *more)
+bool hw_itt_is_known(const struct hw_itt_global *client)
 {
 	static const unsigned char magic[] = {0xed, 0xab, 0xab, 0xec, 0x0d, 0xee, 0xda, 0x30};
-	if (!client || memcmp(client->magic, magic, sizeof(magic)) != 0 ||
-	    client->build_date < OLDEST_BUILD)
+	return client && memcmp(client->magic, magic, sizeof(magic)) == 0 &&
+	       client->build_date >= OLDEST_BUILD;
+}
+
+void hw_itt_shake_hands(struct hw_itt_global *client, bool only_names_threads,
+			const struct hw_itt_call *const *more)
+{
+	if (!hw_itt_is_known(client))
 		return;
 	adopt_objects(client);
 	hw_send_value(HW_WIRE_CONNECTED, 0);

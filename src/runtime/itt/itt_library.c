@@ -14,5 +14,5 @@ HW_EXPORT void __itt_api_init(struct hw_itt_global *client, int groups)
 	if (hotwait_itt_init)
 		hotwait_itt_init(client, groups);
 	else
-		hw_itt_shake_hands(client, false, NULL);
+		hw_itt_shake_hands(client, false, (const struct hw_itt_call *[]){NULL});
 }

@@ -5,6 +5,8 @@
  * needs no such care.
  */
 #pragma once
+#include "runtime/events/linkage.h"
+
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
 #include <pthread.h>
@@ -18,6 +20,9 @@ int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_c
 		      void *library);
 int __cxa_at_quick_exit(void (*at_exit)(void), void *library);
 // NOLINTEND(bugprone-reserved-identifier)
+
+/** libc's own, if the library finds that: another's may give a false time, or call us back. */
+extern HW_HIDDEN int (*hw_clock_gettime)(clockid_t clock, struct timespec *ret);
 
 #pragma weak __cxa_at_quick_exit
 #pragma weak __libc_stack_end

@@ -1,5 +1,6 @@
 #include "runtime/linux/namespaces.h"
 
+#include "runtime/linux/libc.h"
 #include "runtime/linux/own_calls.h"
 #include "wire/linux/namespaces.h"
 

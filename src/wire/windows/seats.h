@@ -36,6 +36,13 @@ struct hw_seat {
 	struct hw_wire_regs regs; ///< In the wrapper, whose frame lasts as long as the wait.
 };
 
+/** Only for the runtimes: kernel objects share these by a hash, across processes. */
+struct hw_awaited {
+	_Atomic int waiters;
+	_Atomic uint64_t signalled_at; ///< A stamp, written only while there are waiters.
+};
+
+enum { HW_AWAITED_COUNT = 4096 };
 enum { HW_SEAT_COUNT = 8192, HW_SEAT_WAYS = 64, HW_WINDOWS_BLOCK_COUNT = 4096 };
 
 /**
@@ -44,6 +51,8 @@ enum { HW_SEAT_COUNT = 8192, HW_SEAT_WAYS = 64, HW_WINDOWS_BLOCK_COUNT = 4096 };
  */
 struct hw_shared_memory {
 	struct hw_seat seats[HW_SEAT_COUNT];
+	struct hw_awaited awaited[HW_AWAITED_COUNT];
+	_Atomic uint64_t last_object; ///< The runtimes number unnamed kernel objects from it.
 	struct hw_channel channel;
 };
 

@@ -1,8 +1,5 @@
-/**
- * @file Notices a thread that polls by yielding its CPU again and again, with next to nothing in
- * between. It may do so a million times a second, so a whole run of yields is a few events.
- */
-#include "runtime/events/sync.h"
+/** @file Wraps the calls that yield the CPU. */
+#include "runtime/events/yields.h"
 #include "runtime/linux/interpose/next.h"
 
 #include <sched.h>
@@ -11,82 +8,19 @@
 #define WRAPPED(X) X(sched_yield, 2.2.5) X(thrd_yield, 2.28)
 HW_WRAP(WRAPPED)
 
-enum { FEWEST_YIELDS = 4 };
-/** In units of about a microsecond. */
-enum {
-	LONGEST_GAP = 1,
-	LONGEST_COLD_GAP = 4, ///< After another thread has had the CPU, and its caches.
-	SHORTEST_SWITCH = 32, ///< A yield of this length has given the CPU away.
-	REPORT_EVERY = 256, ///< Only the next yield shows that a run has ended, and none may come.
-};
-
-/** A signal handler that yields can spoil the figures of one run, but nothing else. */
-static HW_THREAD_LOCAL struct run {
-	uint64_t begin, end;
-	uint64_t sent_until; ///< 0 until it is known to be polling.
-	uint32_t count;
-	bool has_switched, is_cold;
-} run;
-
-/** The CPU's clock counts 1 to 4 times in a nanosecond. */
-static uint64_t in_stamps(uint64_t units)
-{
-	return units << (hw_uses_cpu_clock ? 11 : 10);
-}
-
-static void send_rest(void)
-{
-	hw_sync_yielded(&(struct hw_sync_call){.object = HW_A_SPINLOCK}, run.sent_until, run.end,
-			run.count);
-	run.sent_until = run.end;
-}
-
-/** Returns when the yield begins. */
-static uint64_t before_yield(void)
-{
-	uint64_t now = hw_stamp();
-	if (now - run.end <= in_stamps(run.is_cold ? LONGEST_COLD_GAP : LONGEST_GAP))
-		return now;
-	if (run.sent_until && run.sent_until < run.end)
-		send_rest();
-	run = (struct run){.begin = now};
-	return now;
-}
-
-static void after_yield(const struct hw_sync_call *call, uint64_t began)
-{
-	if (!hw_channel())
-		return;
-	run.end = hw_stamp();
-	run.count += run.count < FEWEST_YIELDS;
-	run.has_switched |= run.is_cold = run.end - began >= in_stamps(SHORTEST_SWITCH);
-	if (run.sent_until) {
-		if (run.end - run.sent_until < in_stamps(REPORT_EVERY))
-			return;
-		send_rest();
-	} else {
-		// Among busy threads one yield takes milliseconds, so a wait is over in few.
-		if (run.count < FEWEST_YIELDS && !run.has_switched)
-			return;
-		hw_sync_yielded(call, run.begin, run.end, run.count);
-		run.sent_until = run.count > 1 ? run.end : 0;
-	}
-	run.end = hw_stamp(); // The time that sending took is no gap.
-}
-
 HW_EXPORT int sched_yield(void)
 {
 	HW_PASS_ON_IF_ASIDE(HW_REAL(sched_yield)());
-	uint64_t began = before_yield();
+	uint64_t began = hw_before_yield();
 	int status = HW_REAL(sched_yield)();
-	after_yield(HW_SYNC_CALL(NULL, HW_A_SPINLOCK, false), began);
+	hw_after_yield(HW_SYNC_CALL(NULL, HW_A_SPINLOCK, false), began);
 	return status;
 }
 
 HW_EXPORT void thrd_yield(void)
 {
 	HW_PASS_ON_IF_ASIDE(HW_REAL(thrd_yield)());
-	uint64_t began = before_yield();
+	uint64_t began = hw_before_yield();
 	HW_REAL(thrd_yield)();
-	after_yield(HW_SYNC_CALL(NULL, HW_A_SPINLOCK, false), began);
+	hw_after_yield(HW_SYNC_CALL(NULL, HW_A_SPINLOCK, false), began);
 }
