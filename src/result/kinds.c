@@ -11,7 +11,7 @@ static const struct hw_lock_traits locks[] = {
 	[HW_LOCK_SPINLOCK] = {"spinlock", EXCLUSION, .spins = true},
 	[HW_LOCK_CONDITION] = {.name = "condition"},
 	[HW_LOCK_BARRIER] = {.name = "barrier"},
-	[HW_LOCK_SEMAPHORE] = {"semaphore", .may_be_held = true},
+	[HW_LOCK_SEMAPHORE] = {"semaphore", .may_be_held = true, .is_posted = true},
 	[HW_LOCK_JOIN] = {"join", .has_no_object = true},
 	[HW_LOCK_FUTEX] = {"futex", .may_be_held = true},
 	[HW_LOCK_USER] = {"user", EXCLUSION, .spins = true},
@@ -21,6 +21,7 @@ static const struct hw_lock_traits locks[] = {
 	[HW_LOCK_OMP_TASKS] = {"taskwait", OPENMP_MEETING},
 	[HW_LOCK_TEAM] = {"pool", OPENMP_MEETING},
 	[HW_LOCK_GIL] = {"mutex", EXCLUSION},
+	[HW_LOCK_EVENT] = {"event", .may_be_held = true, .is_posted = true},
 };
 _Static_assert(HW_COUNT(locks) == HW_LOCK_KIND_COUNT, "a kind of lock has no row");
 

@@ -10,6 +10,7 @@ struct hw_lock_traits {
 	bool is_exclusion; ///< A waiter waits for a holder to let go, whatever the lock is used
 			   ///< for.
 	bool may_be_held;  ///< It is an exclusion, or some programs use it as one.
+	bool is_posted; ///< Any thread may release it, and that lasts until some thread takes it.
 	bool has_no_object;
 	bool spins;		///< A waiter polls, and may then sleep on a lock of its own.
 	bool is_openmp_meeting; ///< The threads of a team wait there, and may run tasks meanwhile.

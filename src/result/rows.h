@@ -434,6 +434,9 @@ struct hw_note_row {
 	uint8_t kind;
 };
 
+/** An object that a handle leads to has no address, and is numbered from here up instead. */
+#define HW_FIRST_HANDLE_ADDRESS UINT64_C(0xffff000000000000)
+
 /** An address that threads synchronize on. Locks may come and go there. */
 struct hw_object_row {
 	uint64_t address;  ///< In `process`, the first to use it.
@@ -464,6 +467,7 @@ enum hw_lock_kind {
 	HW_LOCK_OMP_TASKS = 12,	  ///< A wait for tasks, or for a turn. Nor has this.
 	HW_LOCK_TEAM = 13,	  ///< The threads of one parallel region.
 	HW_LOCK_GIL = 14,	  ///< Python's global interpreter lock.
+	HW_LOCK_EVENT = 15, ///< Windows' kind: it is set, and lets one waiter or all of them go.
 	HW_LOCK_KIND_COUNT
 };
 

@@ -82,7 +82,8 @@ static void describe(const struct hw_profile *profile, const struct hw_lock_row 
 	hw_table_set_text(table, HW_COLUMN_NAMED_BY, sources[family->named_by]);
 	hw_table_set_number(table, HW_COLUMN_IDLE, lock->is_idle);
 	hw_table_set_number(table, HW_COLUMN_LOCK_COUNT, count);
-	if (count == 1 && lock->object != HW_NONE)
+	if (count == 1 && lock->object != HW_NONE &&
+	    hw_stored_object(profile, lock->object)->address < HW_FIRST_HANDLE_ADDRESS)
 		hw_table_set_text(
 			table, HW_COLUMN_LOCK_ADDRESS,
 			hw_arena_format(&table->arena, "0x%" PRIx64,

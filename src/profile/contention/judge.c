@@ -60,7 +60,8 @@ static struct likeness classify(struct judge *judge, const struct hw_lock_wait *
 		return (struct likeness){HW_NONE, ITS_CALL};
 	if (wait->waker_node == HW_NONE)
 		return (struct likeness){HW_NONE, NOTHING};
-	if (wait->lock != HW_NONE && judge->locks->all.at[wait->lock].kind == HW_LOCK_SEMAPHORE)
+	if (wait->lock != HW_NONE &&
+	    hw_lock_traits(judge->locks->all.at[wait->lock].kind)->is_posted)
 		return in_group(judge, SWAPPING, wait->lock, UINT64_MAX);
 	if (call.role == HW_TAKES_LOCK)
 		return in_group(judge, SWAPPING, wait->lock, call.function);

@@ -186,6 +186,32 @@ static bool is_definition(const struct hw_tokens *t, int name)
 	       hw_token_is(t, step_over(t, name + 1), "{ const noexcept override ->");
 }
 
+/** `done = CreateEventW(...)`, `WaitForSingleObject(done, ...)`: names that Windows fixes. */
+static bool find_in_windows_call(const struct hw_tokens *t, int name, struct range *ret)
+{
+	static const char *const makers[] = {"CreateMutex", "CreateSemaphore", "CreateEvent",
+					     "OpenMutex",   "OpenSemaphore",   "OpenEvent"};
+	static const char users[] =
+		"WaitForSingleObject WaitForSingleObjectEx SetEvent PulseEvent WaitOnAddress "
+		"WakeByAddressSingle WakeByAddressAll SleepConditionVariableCS "
+		"SleepConditionVariableSRW InitializeCriticalSectionAndSpinCount "
+		"InitializeCriticalSectionEx InitializeSRWLock AcquireSRWLockExclusive "
+		"AcquireSRWLockShared ReleaseSRWLockExclusive ReleaseSRWLockShared "
+		"InitializeSynchronizationBarrier EnterSynchronizationBarrier";
+	if (!hw_token_is(t, name + 1, "("))
+		return false;
+	for (size_t i = 0; i < HW_COUNT(makers); i++) {
+		size_t size = strlen(makers[i]);
+		if ((size_t)t->at[name].size < size || memcmp(t->at[name].at, makers[i], size) != 0)
+			continue;
+		int equals = name - 1 - hw_token_is(t, name - 1, "::");
+		*ret = hw_token_is(t, equals, "=") ? operand_before(t, equals) : (struct range){0};
+		return true;
+	}
+	*ret = argument(t, name + 1, name + 2);
+	return hw_token_is(t, name, users);
+}
+
 /** `pthread_mutex_lock(&mu)`, `LOCK(mu)`, `slots = sem_open(...)`. */
 static bool find_in_function(const struct hw_tokens *t, int name, struct range *ret)
 {
@@ -234,8 +260,8 @@ char *hw_lock_expression(const char *text)
 	for (int name = 0, end = head_size(t); name < end; name++) {
 		struct range lock;
 		if (!t->at[name].is_word ||
-		    !(find_in_method(t, name, &lock) || find_in_guard(t, name, &lock) ||
-		      find_in_function(t, name, &lock)))
+		    !(find_in_windows_call(t, name, &lock) || find_in_method(t, name, &lock) ||
+		      find_in_guard(t, name, &lock) || find_in_function(t, name, &lock)))
 			continue;
 		// In `log.lock().unwrap().write()`, the second call is on the guarded data.
 		if (lock.start <= last_name && last_name < lock.end)

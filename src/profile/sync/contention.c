@@ -61,6 +61,7 @@ static bool is_open_question(const struct hw_syncs *syncs, uint32_t lock, const 
 		return false;
 	switch (state->waited_as) {
 	case HW_LOCK_SEMAPHORE:
+	case HW_LOCK_EVENT:
 		// The runtime sees who has taken one. One that a thread makes for a single wait, as
 		// Python does for each kind of wait, says nothing by the names that it is taken
 		// under.

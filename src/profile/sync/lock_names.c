@@ -257,7 +257,7 @@ static void tell_idle_from_contended(const struct namer *namer)
 	hw_vec_each(lock, &locks->all) {
 		bool is_held = lock->family != HW_NONE &&
 			       (held_ns[lock->family] > 0 ||
-				(lock->kind == HW_LOCK_SEMAPHORE && votes[lock->family] > 0));
+				(hw_lock_traits(lock->kind)->is_posted && votes[lock->family] > 0));
 		lock->is_idle = !hw_lock_traits(lock->kind)->is_exclusion && !is_held;
 	}
 }

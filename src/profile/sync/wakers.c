@@ -73,7 +73,7 @@ static void wake_by_signals(const struct hw_syncs *syncs, hw_keyed_ids *by_lock)
 			struct hw_lock_wait *wait = &locks->waits.at[by_lock->at[i].id];
 			if (wait->waker == HW_NONE && !wait->never_ended)
 				wake_by_last_release(lock, wait);
-			else if (wait->waker != HW_NONE && lock->kind == HW_LOCK_SEMAPHORE)
+			else if (wait->waker != HW_NONE && hw_lock_traits(lock->kind)->is_posted)
 				skip_stolen_posts(syncs, lock, wait);
 		}
 	}

@@ -71,7 +71,7 @@ static void push(struct stream *stream, const struct hw_wire_event *event)
 	close_from(stream, depth);
 	if (!slot)
 		return;
-	hw_vec_push(&stream->annotator->open, (struct hw_open_task){depth, slot->site_bias});
+	hw_vec_push(&stream->annotator->open, (struct hw_open_task){depth, slot->library});
 	add_step(stream, slot->label);
 	if (event->size >= sizeof(struct hw_wire_note)) {
 		struct hw_note_row *row = add_note(stream, HW_NOTE_TASK_ID);
@@ -130,8 +130,8 @@ static void define_label(struct stream *stream, const struct hw_wire_note *note,
 	if (label == stream->result->labels.count)
 		hw_vec_push(&stream->result->labels, row);
 	const struct hw_mapping *mapping = hw_space_find(stream->space, note->a);
-	annotator->slots[note->event.slot] =
-		(struct hw_slot){label, mapping ? mapping->bias : UINT64_MAX};
+	annotator->slots[note->event.slot] = (struct hw_slot){
+		label, {mapping ? mapping->bias : UINT64_MAX, mapping ? mapping->start : 0}};
 }
 
 /** As JSON: one number, or a list. */
@@ -191,7 +191,8 @@ static void take_note(struct stream *stream, unsigned kind, const struct hw_wire
 	if (kind == HW_WIRE_LABEL)
 		define_label(stream, note, size);
 	for (; kind == HW_WIRE_UNLOADED && annotator->open.count &&
-	       hw_vec_last(&annotator->open)->site_bias == note->a;
+	       (note->b ? hw_vec_last(&annotator->open)->library.start == note->b
+			: hw_vec_last(&annotator->open)->library.bias == note->a);
 	     annotator->abandoned++)
 		end_unasked(stream, HW_NOTE_UNLOADED);
 	if (kind >= HW_WIRE_KIND_COUNT || !stored_as[kind] || !slot)

@@ -2,16 +2,21 @@
 #pragma once
 #include "record/rows/modules.h"
 
+/** The library that a label's call site is in. Windows gives many the same bias. */
+struct hw_site_library {
+	uint64_t bias, start;
+};
+
 struct hw_open_task {
 	uint32_t depth; ///< As the runtime counts; a gap means that events were lost.
-	uint64_t site_bias;
+	struct hw_site_library library;
 };
 
 /** One thread's. Starts zeroed. */
 struct hw_annotator {
 	struct hw_slot {
 		uint32_t label;
-		uint64_t site_bias;
+		struct hw_site_library library;
 	} * slots;
 	HW_VEC(struct hw_open_task) open;
 	uint32_t abandoned; ///< Tasks that the runtime still counts as open.

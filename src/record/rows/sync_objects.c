@@ -1,6 +1,7 @@
 #include "record/rows/sync_objects.h"
 
 #include "base/clock.h"
+#include "wire/sync.h"
 
 enum sharing { NOT_ASKED, PRIVATE, SHARED };
 
@@ -94,10 +95,11 @@ static uint32_t add(struct hw_sync_objects *objects, const struct hw_object_use 
 
 uint32_t hw_sync_objects_find(struct hw_sync_objects *objects, const struct hw_object_use *use)
 {
-	uint64_t key = hw_id_key(use->memory, use->address);
+	bool is_kernels = use->address >= HW_FIRST_KERNEL_OBJECT;
+	uint64_t key = hw_id_key(is_kernels ? HW_NONE : use->memory, use->address);
 	uint32_t known = hw_map_get(&objects->by_address, key);
 	uint32_t id = known == HW_NONE ? add(objects, use) : known;
-	if (use->may_be_shared && objects->sharing.at[id] == NOT_ASKED)
+	if (use->may_be_shared && !is_kernels && objects->sharing.at[id] == NOT_ASKED)
 		id = share(objects, use, id);
 	if (id != known)
 		*hw_map_at(&objects->by_address, key) = id;

@@ -10,7 +10,8 @@
 #define RELEASE_RUN_NS 20000
 
 _Static_assert((int)HW_ON_TASK_DONE == HW_SYNC_TASK_DONE && (int)HW_ON_HELD == HW_SYNC_HELD &&
-		       (int)HW_ON_NAME == HW_SYNC_NAME && (int)HW_A_GIL == HW_LOCK_GIL,
+		       (int)HW_ON_NAME == HW_SYNC_NAME && (int)HW_A_EVENT == HW_LOCK_EVENT &&
+		       HW_FIRST_KERNEL_OBJECT == HW_FIRST_HANDLE_ADDRESS,
 	       "the wire's numbers are stored as they are");
 
 enum { TALLY_COUNT = 16 };
