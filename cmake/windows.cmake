@@ -20,10 +20,13 @@ target_link_options(hw_options INTERFACE -Wl,--stack,8388608 -Wl,--gc-sections)
 
 file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}
      src/runtime/events/*.c src/runtime/itt/*.c src/runtime/windows/*.c)
-list(FILTER runtime_sources EXCLUDE REGEX "/linux/|_library\\.c$")
+list(FILTER runtime_sources EXCLUDE REGEX "/jit_|_library\\.c$")
 add_library(hotwait-runtime MODULE ${runtime_sources})
 set_target_properties(hotwait-runtime PROPERTIES PREFIX "")
-target_compile_options(hotwait-runtime PRIVATE -O2)
+# Stacks must show each wrapper, and by the name that it is exported under: so no tail calls, and
+# no symbols.
+target_compile_options(hotwait-runtime PRIVATE -O2 -fms-extensions -fno-optimize-sibling-calls)
+target_link_options(hotwait-runtime PRIVATE -s)
 target_link_libraries(hotwait-runtime PRIVATE ntdll)
 set(companions hotwait-runtime)
 
