@@ -29,10 +29,10 @@ static uint32_t store_source(struct hw_module_namer *namer, const char *file)
 {
 	struct hw_result *result = namer->result;
 	hw_mutex_lock(namer->result_lock);
-	const uint8_t *md5 = hw_symbols_source_md5(namer->symbols, file);
+	struct hw_bytes sum = hw_symbols_source_checksum(namer->symbols, file);
 	struct hw_source_row row = {.module = namer->module, .path = HW_NONE, .text = HW_NONE};
 	row.file = hw_namer_store_text(namer, file);
-	row.md5 = md5 ? hw_intern_bytes(&result->strings, md5, HW_MD5_SIZE) : HW_NONE;
+	row.checksum = sum.size ? hw_intern_bytes(&result->strings, sum.at, sum.size) : HW_NONE;
 	uint32_t id = (uint32_t)result->sources.count;
 	hw_vec_push(&result->sources, row);
 	hw_mutex_unlock(namer->result_lock);

@@ -3,7 +3,7 @@
 #include "base/os/file.h"
 #include "base/text/strings.h"
 #include "naming/binaries.h"
-#include "symbols/code.h"
+#include "symbols/common/checksum.h"
 #include "symbols/common/path.h"
 
 enum { LARGEST_SOURCE = 32 << 20, FOLDERS_ABOVE_BINARY = 3 };
@@ -29,11 +29,10 @@ static void consider(const struct hw_wanted_source *wanted, char *path,
 	hw_vec_reserve(&found.text, found.text.count + 1);
 	if (hw_file_read_at(fd, found.text.at, found.text.count, 0) != (int64_t)status.size)
 		return;
-	if (wanted->md5) {
-		uint8_t md5[HW_MD5_SIZE];
-		hw_md5(found.text.at, found.text.count, md5);
-		found.state = memcmp(md5, wanted->md5, sizeof(md5)) ? HW_SOURCE_CHANGED
-								    : HW_SOURCE_CURRENT;
+	if (hw_is_checksum(wanted->checksum)) {
+		struct hw_bytes text = {found.text.at, found.text.count};
+		found.state = hw_has_checksum(text, wanted->checksum) ? HW_SOURCE_CURRENT
+								      : HW_SOURCE_CHANGED;
 	} else if (status.modified_ns > wanted->binary_modified) {
 		found.state = HW_SOURCE_NEWER;
 	}
@@ -93,10 +92,12 @@ struct hw_wanted_source hw_source_wanted(const struct hw_result *result,
 					 const struct hw_source_row *row)
 {
 	const struct hw_module_row *module = &result->modules.at[row->module];
-	struct hw_wanted_source wanted = {hw_result_text(result, row->file), NULL,
-					  hw_result_text(result, module->path), module->modified};
-	if (row->md5 != HW_NONE && result->strings.items.at[row->md5].size == HW_MD5_SIZE)
-		wanted.md5 = (const uint8_t *)hw_result_text(result, row->md5);
+	struct hw_wanted_source wanted = {hw_result_text(result, row->file),
+					  {0},
+					  hw_result_text(result, module->path),
+					  module->modified};
+	if (row->checksum != HW_NONE)
+		wanted.checksum = result->strings.items.at[row->checksum];
 	// It may have been written at any time in the run.
 	if (module->kind == HW_MODULE_GENERATED)
 		wanted.binary_modified = hw_result_number(result, HW_FACT_STARTED) +

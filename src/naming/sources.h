@@ -5,9 +5,9 @@
 #include "naming/naming.h"
 
 struct hw_wanted_source {
-	const char *file;	 ///< As the debug information names it.
-	const uint8_t *md5;	 ///< Or NULL.
-	const char *binary_path; ///< A relative name is tried from its folder too.
+	const char *file;	  ///< As the debug information names it.
+	struct hw_bytes checksum; ///< Or empty.
+	const char *binary_path;  ///< A relative name is tried from its folder too.
 	uint64_t binary_modified;
 };
 

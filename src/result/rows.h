@@ -358,9 +358,9 @@ enum hw_source_state {
 
 struct hw_source_row {
 	uint32_t module, file;
-	uint32_t path; ///< Where it was found, if it was.
-	uint32_t text; ///< The whole file, in an early result. Any other has excerpts.
-	uint32_t md5;  ///< 16 bytes, if the compiler recorded them.
+	uint32_t path;	   ///< Where it was found, if it was.
+	uint32_t text;	   ///< The whole file, in an early result. Any other has excerpts.
+	uint32_t checksum; ///< An MD5 or a SHA-256, if the compiler recorded one.
 	uint8_t state;
 };
 

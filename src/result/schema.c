@@ -106,7 +106,7 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #undef ROW
 #define ROW struct hw_source_row
 	[HW_TABLE_SOURCES] = {TABLE(sources, false),
-		{REF(module, MODULES), NEAR_REF(file, STRINGS), TEXT(path), TEXT(text), TEXT(md5),
+		{REF(module, MODULES), NEAR_REF(file, STRINGS), TEXT(path), TEXT(text), TEXT(checksum),
 		 PLAIN(state)}},
 #undef ROW
 #define ROW struct hw_line_fact_row

@@ -3,6 +3,7 @@
  * Strings and bytes live as long as the hw_symbols. instructions.h reads the bytes later.
  */
 #pragma once
+#include "symbols/common/checksum.h"
 #include "symbols/common/function_code.h"
 #include "symbols/instructions.h"
 #include "symbols/symbols.h"
@@ -25,7 +26,5 @@ void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret
 /** The other library's function that the call or jump before `return_addr` names, or NULL. */
 const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t return_addr);
 
-void hw_md5(const char *bytes, size_t size, uint8_t ret[HW_MD5_SIZE]);
-
-/** The MD5 that the compiler recorded for a `file` returned earlier, or NULL. Clang records it. */
-const uint8_t *hw_symbols_source_md5(struct hw_symbols *symbols, const char *file);
+/** The checksum that the compiler recorded for a `file` returned earlier, or none. gcc has none. */
+struct hw_bytes hw_symbols_source_checksum(struct hw_symbols *symbols, const char *file);

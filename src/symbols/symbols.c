@@ -2,6 +2,9 @@
 
 #include "base/text/strings.h"
 #include "symbols/common/demangle.h"
+#include "symbols/pdb/publics.h"
+#include "symbols/pdb/search.h"
+#include "symbols/pdb/statics.h"
 #include "symbols/symbols_private.h"
 #include "symbols/tables/jumps.h"
 #include "symbols/tables/symbol_format.h"
@@ -67,6 +70,22 @@ static void add_source(struct hw_symbols *symbols, const struct hw_debug_reader 
 	hw_vec_push(&symbols->sources, (struct hw_debug_source){does, reader});
 }
 
+static void load_pdb(struct hw_symbols *symbols)
+{
+	const struct hw_binary *binary = symbols->binary;
+	const struct hw_pe *pe = hw_binary_is_pe(binary) ? hw_pe_of(binary) : NULL;
+	if (!pe || !pe->pdb_path)
+		return;
+	struct hw_pdb_binary wanted = {pe->guid, pe->age, pe->image_base, binary->path,
+				       pe->pdb_path};
+	struct hw_pdb_file *file = hw_pdb_find(&wanted, &symbols->search.dirs, &symbols->warnings);
+	if (!file)
+		return;
+	symbols->pdb = hw_pdb_create(file, &symbols->functions, &symbols->warnings);
+	add_source(symbols, &hw_pdb_reader, symbols->pdb);
+	hw_symtab_add_publics(&symbols->symtab, symbols->pdb, binary, &symbols->extents.ranges);
+}
+
 void hw_symbols_load(struct hw_symbols *symbols)
 {
 	if (symbols->is_loaded)
@@ -85,10 +104,14 @@ void hw_symbols_load(struct hw_symbols *symbols)
 
 	struct hw_symtab *symtab = &symbols->symtab;
 	hw_extents_init(&symbols->extents, binary);
-	add_symbol_tables(symbols, symtab);
+	load_pdb(symbols);
+	const struct hw_symbol_format *format = hw_symbol_format_of(binary);
+	// Exports would only repeat a PDB's publics, and one that was renamed would pass for a
+	// fold.
+	if (!symtab->symbols.count || format->has_symbols(debug))
+		add_symbol_tables(symbols, symtab);
 	hw_symtab_finish(symtab, &binary->code, &symbols->extents.ranges);
 	hw_symtab_add_variants(symtab, binary, &symbols->extents.ranges);
-	const struct hw_symbol_format *format = hw_symbol_format_of(binary);
 	symbols->folds.linker_folds =
 		format->linker_can_fold(binary) || format->linker_can_fold(debug);
 	hw_vec_extend(&symbols->function_by_symbol, symtab->symbols.count, 0xff);
@@ -365,19 +388,14 @@ void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_qu
 	hw_ranges_sort(&everywhere);
 	hw_symtab_finish(&variables, &everywhere, &symbols->extents.ranges);
 	hw_name_variables(binary, &variables, symbols->debug_info, queries, count);
+	if (symbols->pdb)
+		hw_pdb_name_variables(symbols->pdb, queries, count);
 }
 
-void *md5_buffer(const char *bytes, size_t size, void *ret); // libiberty installs no header for it.
-
-void hw_md5(const char *bytes, size_t size, uint8_t ret[HW_MD5_SIZE])
+struct hw_bytes hw_symbols_source_checksum(struct hw_symbols *symbols, const char *file)
 {
-	md5_buffer(bytes, size, ret);
-}
-
-const uint8_t *hw_symbols_source_md5(struct hw_symbols *symbols, const char *file)
-{
-	const uint8_t *md5 = NULL;
+	struct hw_bytes checksum = {0};
 	hw_vec_each(source, &symbols->sources)
-		md5 = md5 ? md5 : source->does->md5(source->reader, file);
-	return md5;
+		checksum = checksum.size ? checksum : source->does->checksum(source->reader, file);
+	return checksum;
 }

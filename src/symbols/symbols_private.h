@@ -1,6 +1,7 @@
 /** @file What the files behind symbols.h and routes.h share. */
 #pragma once
 #include "symbols/dwarf/debug_info.h"
+#include "symbols/pdb/pdb.h"
 #include "symbols/symbols.h"
 #include "symbols/tables/extents.h"
 #include "symbols/tables/folds.h"
@@ -16,6 +17,7 @@ struct hw_symbols {
 	struct hw_binary *debug_file; ///< Or NULL.
 	HW_VEC(struct hw_debug_source) sources; ///< An address goes to the first that covers it.
 	struct hw_debug_info *debug_info;	///< The one of them that reads DWARF, or NULL.
+	struct hw_pdb *pdb;			///< The one that reads a PDB, or NULL.
 	struct hw_extents extents;
 	struct hw_symtab symtab;
 	hw_ids function_by_symbol;

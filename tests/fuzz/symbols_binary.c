@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 		if (hw_vec_last(&frames)->function == last)
 			continue;
 		last = hw_vec_last(&frames)->function;
-		hw_symbols_source_md5(symbols, last->file);
+		hw_symbols_source_checksum(symbols, last->file);
 		hw_cleanup(hw_function_code_deinit) struct hw_function_code code = {0};
 		if (hw_symbols_code(symbols, header.e_entry + offset, &code))
 			hw_symbols_explain(symbols, &code);

@@ -3,6 +3,7 @@
  * symbols/code.h knows of the function at each, as lines of tab-separated fields.
  */
 #include "base/os/file.h"
+#include "base/text/strings.h"
 #include "symbols/code.h"
 
 #include <fcntl.h>
@@ -23,17 +24,16 @@ static void print_instructions(struct hw_symbols *symbols, struct hw_listing *li
 	}
 }
 
-static void print_md5(struct hw_symbols *symbols, uint64_t elf_addr)
+static void print_checksum(struct hw_symbols *symbols, uint64_t elf_addr)
 {
 	HW_AUTO_FREE hw_symbol_frames frames = {0};
 	hw_symbols_resolve(symbols, elf_addr, &frames);
-	const uint8_t *md5 = hw_symbols_source_md5(symbols, hw_vec_last(&frames)->function->file);
-	if (!md5)
-		return;
-	printf("md5\t");
-	for (size_t i = 0; i < HW_MD5_SIZE; i++)
-		printf("%02x", md5[i]);
-	printf("\n");
+	struct hw_bytes sum =
+		hw_symbols_source_checksum(symbols, hw_vec_last(&frames)->function->file);
+	char hex[2 * HW_SHA256_SIZE + 1];
+	hw_put_hex(hex, (const uint8_t *)sum.at, sum.size);
+	if (sum.size)
+		printf("checksum\t%s\n", hex);
 }
 
 static void print_function(struct hw_symbols *symbols, struct hw_decoder *decoder,
@@ -55,7 +55,7 @@ static void print_function(struct hw_symbols *symbols, struct hw_decoder *decode
 	hw_cleanup(hw_listing_deinit) struct hw_listing listing = {0};
 	hw_decoder_decode(decoder, code.ranges.at, code.ranges.count, &listing);
 	print_instructions(symbols, &listing);
-	print_md5(symbols, elf_addr);
+	print_checksum(symbols, elf_addr);
 }
 
 int main(int argc, char **argv)

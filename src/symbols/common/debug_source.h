@@ -1,6 +1,7 @@
 /** @file A reader of debug information, whatever its kind. A binary may have more than one. */
 #pragma once
 #include "binary/tables/address_ranges.h"
+#include "symbols/common/checksum.h"
 #include "symbols/common/frames.h"
 #include "symbols/common/function_code.h"
 
@@ -21,9 +22,9 @@ struct hw_debug_reader {
 	void (*parts)(void *reader, uint64_t elf_addr, hw_address_ranges *ret);
 	/** Fills in `boundaries`, `folded` and `variables`, given `entry_addr` and `ranges`. */
 	void (*explain)(void *reader, struct hw_function_code *code);
-	/** As hw_symbols_lines_with_code and hw_symbols_source_md5. */
+	/** As hw_symbols_lines_with_code and hw_symbols_source_checksum. */
 	void (*lines_with_code)(void *reader, hw_source_lines *ret);
-	const uint8_t *(*md5)(void *reader, const char *file);
+	struct hw_bytes (*checksum)(void *reader, const char *file);
 	void (*destroy)(void *reader);
 };
 

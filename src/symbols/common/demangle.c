@@ -1,5 +1,8 @@
 #include "symbols/common/demangle.h"
 
+#include "symbols/common/msvc_demangle.h"
+#include "symbols/common/msvc_spelling.h"
+
 #include <ctype.h>
 #define HAVE_DECL_BASENAME 1 // Or libiberty.h declares it against glibc.
 #include "base/text/strings.h"
@@ -41,9 +44,14 @@ static bool is_clone_suffix(const char *text)
 	return false;
 }
 
+size_t hw_symbol_unversioned_size(const char *symbol)
+{
+	return strcspn(symbol, *symbol == '?' ? "" : "@"); // MSVC's names are full of them.
+}
+
 size_t hw_symbol_stem_size(const char *symbol)
 {
-	size_t size = strcspn(symbol, "@");
+	size_t size = hw_symbol_unversioned_size(symbol);
 	// Rust's legacy mangling writes `::` as two dots.
 	for (const char *dot = symbol; (dot = strchr(dot, '.')) && dot < symbol + size; dot++)
 		if (dot > symbol && dot[-1] != '.' && is_clone_suffix(dot + 1))
@@ -174,6 +182,23 @@ static bool demangle_cxx(const char *stem, struct hw_names *ret)
 	return true;
 }
 
+void hw_names_from_msvc(const char *name, const char *parameters, struct hw_names *ret)
+{
+	ret->name.count = ret->full_name.count = 0;
+	hw_add_respelled(&ret->full_name, name);
+	hw_add_short_name(&ret->name, hw_buffer_text(&ret->full_name));
+	hw_add_respelled(&ret->full_name, parameters);
+}
+
+static bool demangle_msvc(const char *stem, struct hw_names *ret)
+{
+	HW_AUTO_FREE hw_buffer name = {0}, parameters = {0};
+	if (!hw_msvc_demangle(stem, &name, &parameters))
+		return false;
+	hw_names_from_msvc(hw_buffer_text(&name), hw_buffer_text(&parameters), ret);
+	return true;
+}
+
 /** gfortran writes a module's procedure as `__module_MOD_procedure`. */
 static bool demangle_fortran(const char *stem, struct hw_names *ret)
 {
@@ -193,7 +218,8 @@ enum hw_mangling hw_demangle(const char *symbol, struct hw_names *ret)
 	// Rust's legacy names are valid C++ names too, so it goes first.
 	if (demangle_rust(stem, ret))
 		return HW_MANGLED_RUST;
-	if (hw_starts_with(stem, "_Z") && demangle_cxx(stem, ret))
+	if ((hw_starts_with(stem, "_Z") && demangle_cxx(stem, ret)) ||
+	    (*stem == '?' && demangle_msvc(stem, ret)))
 		return HW_MANGLED_CXX;
 	if (demangle_fortran(stem, ret))
 		return HW_MANGLED_FORTRAN;
@@ -204,6 +230,8 @@ enum hw_mangling hw_demangle(const char *symbol, struct hw_names *ret)
 
 bool hw_is_file_local(const char *symbol)
 {
+	if (*symbol == '?')
+		return strstr(symbol, "@?A0x");
 	symbol = coroutine_of(symbol);
 	if (strstr(symbol, "_GLOBAL__N") || strstr(symbol, "$_"))
 		return true;

@@ -21,11 +21,9 @@ struct hw_function_code {
 	bool has_lines;
 
 	// hw_symbols_explain adds these.
-	/** Ascending: where hw_symbols_resolve may change its answer. Empty without DWARF. */
+	/** Ascending: where hw_symbols_resolve may change its answer. Empty without lines. */
 	HW_VEC(uint64_t) boundaries;
 	HW_VEC(struct hw_folded_line) folded; ///< Each line once.
 	/** Where each local is declared, those of inlined functions too. Not parameters. */
 	hw_source_lines variables;
 };
-
-enum { HW_MD5_SIZE = 16 };

@@ -11,6 +11,14 @@ void hw_warnings_add(struct hw_warnings *warnings, const char *format, ...)
 		hw_vec_push(&warnings->texts, hw_interned(&warnings->seen, id));
 }
 
+void hw_warn_of_damage(struct hw_warnings *warnings, const char *debug_path)
+{
+	hw_warnings_add(warnings,
+			"The debug data in %s is damaged or of an unknown kind, so some lines and "
+			"inlined functions are missing.",
+			debug_path);
+}
+
 void hw_warn_of_no_room(struct hw_warnings *warnings, const char *debug_path)
 {
 	hw_warnings_add(warnings,

@@ -8,5 +8,6 @@ struct hw_warnings {
 };
 
 void hw_warnings_add(struct hw_warnings *warnings, const char *format, ...) HW_PRINTF(2, 3);
+void hw_warn_of_damage(struct hw_warnings *warnings, const char *debug_path);
 void hw_warn_of_no_room(struct hw_warnings *warnings, const char *debug_path);
 void hw_warnings_deinit(struct hw_warnings *warnings);

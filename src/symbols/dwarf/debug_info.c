@@ -70,10 +70,7 @@ static void report_damage(struct hw_debug_info *info, const struct hw_unit *unit
 		if (!files[i] || !files[i]->damaged)
 			continue;
 		files[i]->damaged = false;
-		hw_warnings_add(info->search->warnings,
-				"The debug data in %s is damaged or of an unknown kind, so some "
-				"lines and inlined functions are missing.",
-				files[i]->elf->path);
+		hw_warn_of_damage(info->search->warnings, files[i]->elf->path);
 	}
 }
 
@@ -487,10 +484,11 @@ static void explain(void *reader, struct hw_function_code *code)
 	report_damage(info, where.unit);
 }
 
-static const uint8_t *find_md5(void *reader, const char *path)
+static struct hw_bytes find_checksum(void *reader, const char *path)
 {
 	struct hw_debug_info *info = reader;
-	return hw_source_files_md5(&info->sources, path);
+	const uint8_t *md5 = hw_source_files_md5(&info->sources, path);
+	return (struct hw_bytes){(const char *)md5, md5 ? HW_MD5_SIZE : 0};
 }
 
 static bool covers(void *reader, uint64_t elf_addr)
@@ -511,6 +509,6 @@ const struct hw_debug_reader hw_dwarf_reader = {
 	.parts = find_parts,
 	.explain = explain,
 	.lines_with_code = lines_with_code,
-	.md5 = find_md5,
+	.checksum = find_checksum,
 	.destroy = destroy,
 };

@@ -1,5 +1,7 @@
 // An export gives an address and no size. What follows it may be any function that is not exported,
 // so its name reaches only as far as the unwind table or the code itself shows that it does.
+#include "symbols/pe/pe_symbols.h"
+
 #include "base/text/strings.h"
 #include "binary/cpu.h"
 #include "symbols/pe/coff_symbols.h"
@@ -43,16 +45,24 @@ static uint64_t next_start(const hw_address_ranges *ranges, uint64_t elf_addr, u
 	return rank < ranges->count ? HW_MIN(ranges->at[rank].start, limit) : limit;
 }
 
-/** Where the exported function ends; `start` if that is left to hw_symtab_finish. */
-static uint64_t end_of_export(const struct hw_binary *binary, uint64_t start,
-			      const hw_address_ranges *exported, const hw_address_ranges *extents)
+void hw_symtab_end_leaves(struct hw_symtab *symtab, size_t first, const struct hw_binary *binary,
+			  const hw_address_ranges *extents)
 {
-	if (hw_ranges_find(extents, start) || !binary->is_native)
-		return start;
-	uint64_t limit = hw_ranges_find(&binary->code, start)->end;
-	limit = HW_MIN(limit, start + LARGEST_LEAF);
-	return end_of_leaf(binary, start,
-			   next_start(exported, start, next_start(extents, start, limit)));
+	HW_AUTO_FREE hw_address_ranges starts = {0};
+	for (size_t id = first; binary->is_native && id < symtab->symbols.count; id++) {
+		uint64_t start = symtab->symbols.at[id].start;
+		hw_ranges_add(&starts, start, start + 1, (uint32_t)id);
+	}
+	hw_ranges_sort(&starts);
+	hw_vec_each(range, &starts) {
+		uint64_t start = range->start;
+		const struct hw_address_range *section = hw_ranges_find(&binary->code, start);
+		if (!section || hw_ranges_find(extents, start))
+			continue;
+		uint64_t limit = HW_MIN(section->end, start + LARGEST_LEAF);
+		limit = next_start(&starts, start, next_start(extents, start, limit));
+		symtab->symbols.at[range->id].end = end_of_leaf(binary, start, limit);
+	}
 }
 
 static void add_exports(struct hw_symtab *symtab, const struct hw_binary *binary,
@@ -60,30 +70,25 @@ static void add_exports(struct hw_symtab *symtab, const struct hw_binary *binary
 {
 	hw_cleanup(hw_exports_deinit) struct hw_exports exports = {0};
 	hw_binary_read_exports(binary, &exports);
-	HW_AUTO_FREE hw_address_ranges starts = {0};
-	for (uint32_t id = 0; id < exports.items.count; id++) {
-		uint64_t start = exports.items.at[id].elf_addr;
-		if (start && !hw_ranges_find(&binary->code, start) == symtab->holds_variables)
-			hw_ranges_add(&starts, start, start + 1, id);
-	}
-	hw_ranges_sort(&starts);
-	hw_vec_each(range, &starts) {
-		const char *name = exports.items.at[range->id].name;
+	size_t first = symtab->symbols.count;
+	hw_vec_each(export, &exports.items) {
+		uint64_t start = export->elf_addr;
+		if (!start || !hw_ranges_find(&binary->code, start) != symtab->holds_variables)
+			continue;
 		struct hw_symbol symbol = {
-			.name = hw_arena_strdup(&hw_pe_of(binary)->arena, name),
-			.start = range->start,
-			.end = symtab->holds_variables
-				       ? range->end
-				       : end_of_export(binary, range->start, &starts, extents),
+			.name = hw_arena_strdup(&hw_pe_of(binary)->arena, export->name),
+			.start = start,
+			.end = start + symtab->holds_variables,
 			.file = HW_NONE,
 			.binding = HW_BINDING_GLOBAL,
 			.type = symtab->holds_variables ? HW_SYMBOL_VARIABLE : HW_SYMBOL_FUNCTION,
 			// ntdll exports each system call as both NtClose and ZwClose.
-			.is_old_version = hw_starts_with(name, "Zw"),
+			.is_old_version = hw_starts_with(export->name, "Zw"),
 			.is_dynamic = true,
 		};
 		hw_vec_push(&symtab->symbols, symbol);
 	}
+	hw_symtab_end_leaves(symtab, first, binary, extents);
 }
 
 static void add_symbols(struct hw_symtab *symtab, const struct hw_binary *binary,

@@ -8,8 +8,8 @@ static bool may_be_own_function(const struct hw_symbol *symbol)
 {
 	if (symbol->type != HW_SYMBOL_FUNCTION || symbol->is_old_version)
 		return false;
-	if (hw_starts_with(symbol->name, "_Z") || hw_starts_with(symbol->name, "_R") ||
-	    strstr(symbol->name, "_MOD_"))
+	if (symbol->is_public || hw_starts_with(symbol->name, "_Z") ||
+	    hw_starts_with(symbol->name, "_R") || strstr(symbol->name, "_MOD_"))
 		return true;
 	return symbol->name[0] != '_' && (symbol->binding != HW_BINDING_WEAK || symbol->is_variant);
 }

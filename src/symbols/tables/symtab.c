@@ -82,7 +82,8 @@ static bool is_better_alias(const struct hw_symbol *a, const struct hw_symbol *b
 		return obscurity(a) < obscurity(b);
 	if ((a->binding == HW_BINDING_WEAK) != (b->binding == HW_BINDING_WEAK))
 		return b->binding == HW_BINDING_WEAK;
-	size_t a_size = strcspn(a->name, "@"), b_size = strcspn(b->name, "@");
+	size_t a_size = hw_symbol_unversioned_size(a->name);
+	size_t b_size = hw_symbol_unversioned_size(b->name);
 	return a_size != b_size ? a_size < b_size : strcmp(a->name, b->name) < 0;
 }
 
@@ -145,7 +146,8 @@ static const struct hw_symbol *look_up(struct hw_symtab *symtab, const char *nam
 	size_t statics = 0;
 	for (const struct hw_symbol *symbol = first_with_stem(symtab, name); symbol;
 	     symbol = symbol_or_null(symtab, symbol->same_stem)) {
-		if (strcspn(symbol->name, "@") != size || memcmp(symbol->name, name, size) != 0)
+		if (hw_symbol_unversioned_size(symbol->name) != size ||
+		    memcmp(symbol->name, name, size) != 0)
 			continue;
 		if (symbol->file == HW_NONE) {
 			if (!global || global->is_old_version)

@@ -20,6 +20,7 @@ struct hw_symbol {
 	uint8_t binding, type; ///< An hw_binding and an hw_symbol_type.
 	bool is_old_version;   ///< Kept only for programs linked long ago, like `cfree`.
 	bool is_dynamic;
+	bool is_public;	 ///< From a PDB. There a leading `_` is no sign of a second name.
 	bool is_variant; ///< Of an ifunc, whose name it has been given.
 };
 

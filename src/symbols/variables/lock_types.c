@@ -17,6 +17,26 @@ static bool is_c_lock(const char *name)
 	return hw_starts_with(name, "pthread_") && hw_ends_with(name, "_t");
 }
 
+/** By the names of their structs, since a PDB leaves out typedefs such as SRWLOCK. */
+static bool is_windows_lock(const char *name)
+{
+	static const char *const names[] = {
+		"_RTL_CRITICAL_SECTION",
+		"_RTL_SRWLOCK",
+		"_RTL_CONDITION_VARIABLE",
+		"_RTL_RUN_ONCE",
+		"_RTL_BARRIER",
+		"_Mtx_internal_imp_t",
+		"_Cnd_internal_imp_t",
+		"Concurrency::critical_section",
+		"Concurrency::reader_writer_lock",
+	};
+	for (size_t i = 0; i < HW_COUNT(names); i++)
+		if (hw_equal(name, names[i]))
+			return true;
+	return false;
+}
+
 /** The last part of a qualified name, with its template arguments. */
 static const char *own_name(const char *name)
 {
@@ -59,7 +79,7 @@ struct hw_known_type hw_know_type(const char *name)
 	struct hw_known_type known = {.tuple_index = -1};
 	const char *own = own_name(name);
 	bool is_standard = hw_starts_with_any(name, standard);
-	if (is_c_lock(name) ||
+	if (is_c_lock(name) || is_windows_lock(name) ||
 	    ((is_standard || hw_starts_with_any(name, others)) && is_library_lock(own)))
 		known.role = HW_TYPE_LOCK;
 	else if (is_standard && !hw_starts_with(own, "pair<"))

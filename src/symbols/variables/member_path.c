@@ -15,7 +15,7 @@ enum ending { AT_OFFSET, AT_SCALAR, AT_LOCK };
 
 struct descent {
 	hw_buffer *out;
-	struct hw_types *types;
+	struct hw_type_opener opener;
 	unsigned depth, steps;
 };
 
@@ -120,7 +120,7 @@ static enum ending enter_class(struct descent *d, const struct hw_type *type, ui
 static enum ending descend(struct descent *d, struct hw_type *type, uint64_t offset)
 {
 	if (type->known.role != HW_TYPE_LOCK)
-		hw_types_open(d->types, type);
+		d->opener.open(d->opener.reader, type);
 	if (type->known.role == HW_TYPE_LOCK)
 		return AT_LOCK;
 	if (type->kind == HW_TYPE_SCALAR && offset < type->size)
@@ -136,8 +136,8 @@ static enum ending descend(struct descent *d, struct hw_type *type, uint64_t off
 }
 // NOLINTEND(misc-no-recursion)
 
-void hw_add_member_path(hw_buffer *out, struct hw_types *types, struct hw_type *type,
+void hw_add_member_path(hw_buffer *out, struct hw_type_opener opener, struct hw_type *type,
 			uint64_t offset)
 {
-	descend(&(struct descent){.out = out, .types = types}, type, offset);
+	descend(&(struct descent){.out = out, .opener = opener}, type, offset);
 }

@@ -6,11 +6,8 @@ enum { MAX_CHAIN = 32 }; ///< Damaged references may form a cycle.
 
 void hw_types_deinit(struct hw_types *types)
 {
-	hw_vec_each(type, &types->items) {
-		hw_vec_deinit(&(*type)->dimensions);
-		hw_vec_deinit(&(*type)->members);
-		free(*type);
-	}
+	hw_vec_each(type, &types->items)
+		hw_type_destroy(*type);
 	hw_vec_deinit(&types->items);
 	hw_map_deinit(&types->by_entry);
 }

@@ -3,6 +3,7 @@
 #include "base/text/strings.h"
 #include "symbols/dwarf/scopes.h"
 #include "symbols/variables/member_path.h"
+#include "symbols/variables/types.h"
 
 static const char critical_prefix[] = ".gomp_critical_user_";
 
@@ -68,7 +69,7 @@ static struct variable *variable_of(struct namer *n, const struct hw_symbol *sym
 	if (id < n->variables.count)
 		return n->variables.at[id];
 	const char *linkage_name =
-		hw_arena_copy(&n->arena, symbol->name, strcspn(symbol->name, "@"));
+		hw_arena_copy(&n->arena, symbol->name, hw_symbol_unversioned_size(symbol->name));
 	struct variable *variable = hw_arena_alloc(&n->arena, sizeof(*variable));
 	*variable = (struct variable){
 		.symbol = symbol,
@@ -134,6 +135,11 @@ static bool look_up(struct namer *n, struct variable *variable)
 	return variable->type;
 }
 
+static void open_type(void *types, struct hw_type *type)
+{
+	hw_types_open(types, type);
+}
+
 static void answer(struct namer *n, struct variable *variable, struct hw_arena *names,
 		   struct hw_variable_query *query)
 {
@@ -141,7 +147,7 @@ static void answer(struct namer *n, struct variable *variable, struct hw_arena *
 	HW_AUTO_FREE hw_buffer name = {0};
 	hw_buffer_add_text(&name, variable->name);
 	if (!hw_starts_with(variable->name, critical_prefix))
-		hw_add_member_path(&name, &n->types,
+		hw_add_member_path(&name, (struct hw_type_opener){open_type, &n->types},
 				   variable->type ? variable->type : &n->types.unknown,
 				   query->elf_addr - variable->symbol->start);
 	query->name = hw_arena_strdup(names, hw_buffer_text(&name));

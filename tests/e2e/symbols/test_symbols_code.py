@@ -65,7 +65,7 @@ def test_folded_lines_and_variables(plain):
     (5, [[hashlib.md5(MAIN.read_bytes()).hexdigest()]]), (4, [])])
 def test_source_checksum(tmp_path, version, wanted):
     program = build(tmp_path, f"clang -O2 -gdwarf-{version}")
-    assert Code(program, addresses_of(program, "chase")[0]).rows["md5"] == wanted
+    assert Code(program, addresses_of(program, "chase")[0]).rows["checksum"] == wanted
 
 
 def test_instruction_starts_in_libc_agree_with_objdump():
