@@ -1,6 +1,6 @@
-/** @file The view of what changes would gain. */
+#include "analysis/what_if/what_if.h"
+
 #include "analysis/what_if/candidates.h"
-#include "analysis/what_if/prediction.h"
 #include "analysis/what_if/typed_edits.h"
 #include "profile/model/cores.h"
 #include "profile/replay/script.h"
@@ -10,12 +10,24 @@ static const double core_counts[] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64};
 
 typedef HW_VEC(struct hw_prediction) prediction_list;
 
+static bool varies_cores(const hw_edits *given)
+{
+	return !given->count || given->at->kind > HW_EDIT_LINE;
+}
+
+size_t hw_what_if_row_count(const hw_edits *edits, enum hw_what_if_form form)
+{
+	if (form == HW_CURVE)
+		return varies_cores(edits) ? HW_COUNT(core_counts) : HW_COUNT(speeds);
+	return form == HW_EACH_ALONE ? edits->count : 1;
+}
+
 /** Each point has the given edits, with the first at another speed; or with cores before them. */
 static void plan_curve(const hw_edits *given, struct hw_arena *arena, prediction_list *ret)
 {
-	bool is_of_cores = !given->count || given->at->kind > HW_EDIT_LINE;
+	bool is_of_cores = varies_cores(given);
 	size_t count = given->count + is_of_cores;
-	for (size_t i = 0; i < (is_of_cores ? HW_COUNT(core_counts) : HW_COUNT(speeds)); i++) {
+	for (size_t i = 0; i < hw_what_if_row_count(given, HW_CURVE); i++) {
 		struct hw_edit *edits = hw_arena_alloc(arena, count * sizeof(*edits));
 		edits->kind = HW_EDIT_CORES;
 		for (size_t j = 0; j < given->count; j++)
@@ -77,32 +89,42 @@ static void warn(const struct hw_predictor *predictor, const prediction_list *pr
 					      quota);
 }
 
+void hw_add_what_if_rows(struct hw_predictor *predictor, const hw_edits *edits,
+			 enum hw_what_if_form form, struct hw_table *table)
+{
+	HW_AUTO_FREE prediction_list predictions = {0};
+	if (form == HW_CURVE)
+		plan_curve(edits, &predictor->arena, &predictions);
+	else if (form == HW_ALL_TOGETHER)
+		hw_vec_push(&predictions,
+			    (struct hw_prediction){edits->at, .edit_count = edits->count});
+	else
+		hw_vec_each(edit, edits)
+			hw_vec_push(&predictions, (struct hw_prediction){edit, .edit_count = 1});
+	hw_predict(predictor, predictions.at, predictions.count, false);
+	if (form == HW_EACH_ALONE)
+		hw_vec_sort(&predictions, shortest_first);
+	hw_vec_each(prediction, &predictions)
+		add_row(predictor, prediction, form == HW_CURVE, table);
+	warn(predictor, &predictions, table);
+	table->assumptions = HW_ASSUMPTIONS;
+}
+
 static void fill(const struct hw_query *query, struct hw_table *table)
 {
-	static const struct hw_what_if nothing;
-	const struct hw_what_if *asked = query->what_if ? query->what_if : &nothing;
+	const struct hw_what_if *asked = query->what_if;
 	if (!hw_can_predict(query->selection->profile))
 		return;
 	hw_cleanup(hw_predictor_deinit) struct hw_predictor predictor;
 	hw_predictor_init(&predictor, query->selection);
+	if (asked && (asked->draws_curve || asked->edits.count)) {
+		hw_add_what_if_rows(&predictor, &asked->edits,
+				    asked->draws_curve ? HW_CURVE : HW_ALL_TOGETHER, table);
+		return;
+	}
 	HW_AUTO_FREE hw_edits candidates = {0};
-	HW_AUTO_FREE prediction_list predictions = {0};
-	if (asked->draws_curve)
-		plan_curve(&asked->edits, &predictor.arena, &predictions);
-	else if (asked->edits.count)
-		hw_vec_push(&predictions, (struct hw_prediction){asked->edits.at,
-								 .edit_count = asked->edits.count});
-	else
-		hw_list_candidates(query, &predictor.arena, &candidates);
-	hw_vec_each(edit, &candidates)
-		hw_vec_push(&predictions, (struct hw_prediction){edit, .edit_count = 1});
-	hw_predict(&predictor, predictions.at, predictions.count, false);
-	if (candidates.count)
-		hw_vec_sort(&predictions, shortest_first);
-	hw_vec_each(prediction, &predictions)
-		add_row(&predictor, prediction, asked->draws_curve, table);
-	warn(&predictor, &predictions, table);
-	table->assumptions = HW_ASSUMPTIONS;
+	hw_list_candidates(query, &predictor.arena, &candidates);
+	hw_add_what_if_rows(&predictor, &candidates, HW_EACH_ALONE, table);
 }
 
 const struct hw_view hw_what_if_view = {

@@ -24,6 +24,13 @@ const struct hw_wait_edge *hw_edge_of(const struct hw_profile *profile, const st
 	return &profile->wait_graph.edges.at[wait - profile->waits.at];
 }
 
+struct hw_wait_edge hw_ending_of(const struct hw_profile *profile, const struct hw_wait *wait)
+{
+	return profile->wait_graph.edges.count ? *hw_edge_of(profile, wait)
+					       : (struct hw_wait_edge){wait->woken_at, wait->waker,
+								       .evidence = HW_OBSERVED};
+}
+
 bool hw_awaits_holder(const struct hw_profile *profile, const struct hw_wait *wait)
 {
 	const struct hw_lock_wait *known = hw_lock_wait_of(profile, wait);

@@ -89,6 +89,8 @@ static inline bool hw_edge_holds(const struct hw_wait_edge *edge, uint32_t from)
 }
 
 const struct hw_wait_edge *hw_edge_of(const struct hw_profile *profile, const struct hw_wait *wait);
+/** Its edge. An MPI job has no graph, and knows only the wakers that were seen. */
+struct hw_wait_edge hw_ending_of(const struct hw_profile *profile, const struct hw_wait *wait);
 /** Whether it is contention for a lock. */
 bool hw_awaits_holder(const struct hw_profile *profile, const struct hw_wait *wait);
 /** Whether it is a join, or a wait for a child to end. */
