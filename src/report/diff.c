@@ -191,7 +191,7 @@ static size_t print_section(const struct hw_diff *diff, const struct hw_report *
 	return rows.count;
 }
 
-static void print_side(const struct hw_diff *diff, enum hw_side which,
+char *hw_describe_side(const struct hw_diff *diff, enum hw_side which,
 		       const struct hw_terminal *terminal)
 {
 	const struct hw_diff_side *side = &diff->sides[which];
@@ -218,14 +218,12 @@ static void print_side(const struct hw_diff *diff, enum hw_side which,
 		hw_buffer_printf(&line, " (%+.1f%%)", 100 * (mean.elapsed / old - 1));
 	if (mean.paused > 0)
 		hw_buffer_printf(&line, ", %s of it paused", hw_duration(mean.paused).text);
-	HW_AUTO_FREE char *lead = hw_format("%s  ", side_names[which]);
 	uint64_t samples = (uint64_t)round(mean.samples);
-	hw_print_wrapped(terminal, HW_PLAIN_INK, lead, "%s; %s of CPU, %s sample%s.",
-			 hw_buffer_text(&line), hw_duration(mean.cpu).text,
-			 hw_grouped(samples).text, hw_plural(samples));
+	return hw_format("%s; %s of CPU, %s sample%s.", hw_buffer_text(&line),
+			 hw_duration(mean.cpu).text, hw_grouped(samples).text, hw_plural(samples));
 }
 
-static const char *meaning_of_noise(const struct hw_diff *diff)
+const char *hw_meaning_of_noise(const struct hw_diff *diff)
 {
 	enum hw_noise_kind kind = diff->terms.metric->noise;
 	if (diff->is_repeated)
@@ -240,6 +238,16 @@ static const char *meaning_of_noise(const struct hw_diff *diff)
 	       "tell.";
 }
 
+const char *hw_diff_caveat(const struct hw_diff *diff)
+{
+	if (!diff->is_repeated)
+		return "One run of each cannot show run-to-run noise. To judge by that, "
+		       "use `hotwait compare`, or record with --repeat.";
+	return diff->in_turn ? NULL
+			     : "These runs cannot show a change in the machine from one result to "
+			       "the other. `hotwait compare` runs both in turn.";
+}
+
 static bool has_sums(const struct hw_table *table)
 {
 	for (size_t row = 0; row < table->rows.count; row++)
@@ -252,8 +260,11 @@ static bool has_sums(const struct hw_table *table)
 void hw_write_diff(const struct hw_diff *diff, const struct hw_report *report,
 		   const struct hw_terminal *terminal)
 {
-	print_side(diff, HW_OLD, terminal);
-	print_side(diff, HW_NEW, terminal);
+	for (enum hw_side side = 0; side < HW_SIDES; side++) {
+		HW_AUTO_FREE char *lead = hw_format("%s  ", side_names[side]);
+		HW_AUTO_FREE char *text = hw_describe_side(diff, side, terminal);
+		hw_print_wrapped(terminal, HW_PLAIN_INK, lead, "%s", text);
+	}
 	if (diff->is_repeated) {
 		fputc('\n', terminal->file);
 		hw_print_whole_change(diff, report->query->selection->filters, terminal);
@@ -267,22 +278,14 @@ void hw_write_diff(const struct hw_diff *diff, const struct hw_report *report,
 				       picks ? USUAL_OTHERS : report->limit - shown, terminal);
 		fputc('\n', terminal->file);
 		hw_print_hidden_rows(count - shown, terminal);
-		hw_print_wrapped(terminal, HW_DIM, "", "%s", meaning_of_noise(diff));
+		hw_print_wrapped(terminal, HW_DIM, "", "%s", hw_meaning_of_noise(diff));
 		if (has_sums(&diff->table))
 			hw_print_wrapped(terminal, HW_DIM, "",
 					 "summed counts rows that are compared as one, since a "
 					 "rebuild leaves them no name to tell them apart by: "
 					 "overloads, lambdas, or stripped code (+?).");
-		if (!diff->is_repeated)
-			hw_print_wrapped(
-				terminal, HW_PLAIN_INK, "",
-				"One run of each cannot show run-to-run noise. To judge by that, "
-				"use `hotwait compare`, or record with --repeat.");
-		else if (!diff->in_turn)
-			hw_print_wrapped(
-				terminal, HW_PLAIN_INK, "",
-				"These runs cannot show a change in the machine from one result to "
-				"the other. `hotwait compare` runs both in turn.");
+		if (hw_diff_caveat(diff))
+			hw_print_wrapped(terminal, HW_PLAIN_INK, "", "%s", hw_diff_caveat(diff));
 	} else {
 		hw_print_wrapped(
 			terminal, HW_PLAIN_INK, "",

@@ -34,23 +34,29 @@ static char *describe_percent(const struct hw_change *change)
 			 change->high);
 }
 
-void hw_print_whole_change(const struct hw_diff *diff, const struct hw_filters *filters,
-			   const struct hw_terminal *terminal)
+char *hw_describe_whole_change(const struct hw_diff *diff, const struct hw_filters *filters)
 {
 	const struct hw_change *change = &diff->whole.change;
 	double old = change->means[HW_OLD], new = change->means[HW_NEW];
-	bool is_significant = diff->whole.is_significant;
 	HW_AUTO_FREE char *percent = describe_percent(change);
-	hw_print_wrapped(terminal,
-			 !is_significant ? HW_BOLD
-			 : new > old	 ? HW_YELLOW
-					 : HW_GREEN,
-			 "", "%s: the %s went from %s to %s (%s).",
-			 !is_significant ? "No clear change"
-			 : new > old	 ? "Slower"
-					 : "Faster",
+	return hw_format("%s: the %s went from %s to %s (%s).",
+			 !diff->whole.is_significant ? "No clear change"
+			 : new > old		     ? "Slower"
+						     : "Faster",
 			 name_of_whole(diff, filters), fine_duration(old).text,
 			 fine_duration(new).text, percent);
+}
+
+void hw_print_whole_change(const struct hw_diff *diff, const struct hw_filters *filters,
+			   const struct hw_terminal *terminal)
+{
+	const double *means = diff->whole.change.means;
+	HW_AUTO_FREE char *text = hw_describe_whole_change(diff, filters);
+	hw_print_wrapped(terminal,
+			 !diff->whole.is_significant	 ? HW_BOLD
+			 : means[HW_NEW] > means[HW_OLD] ? HW_YELLOW
+							 : HW_GREEN,
+			 "", "%s", text);
 }
 
 /** The caller frees it. */

@@ -3,7 +3,8 @@
 #include "analysis/diff/diff.h"
 #include "report/terminal.h"
 
-/** For repeated runs: "The run time fell by 20% (17% to 23%), from 1.00 s to 0.80 s." */
+/** For repeated runs: "Faster: the run time went from 1.00 s to 0.80 s…". The caller frees it. */
+char *hw_describe_whole_change(const struct hw_diff *diff, const struct hw_filters *filters);
 void hw_print_whole_change(const struct hw_diff *diff, const struct hw_filters *filters,
 			   const struct hw_terminal *terminal);
 /** Returns why the comparison fails --fail-above, or NULL. If it only just passes, it warns. */
