@@ -45,10 +45,12 @@ test:
 	@scripts/install-packages build test clients
 	@$(CHECK) test
 
-# Real ITT clients, Go and MPICH, which are too large for CI. It needs micromamba.
+# Real ITT clients, Go, MPICH and Firefox, which are too large for CI. It needs micromamba.
 test-clients: all
 	@scripts/install-packages build test large
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients
+	HOTWAIT_BUILD="$(BUILD)" HOTWAIT_BROWSER=firefox /usr/bin/python3 -m pytest -q \
+		tests/e2e/output/test_*page*.py
 
 # Databases, GROMACS and Java, whose summaries must name their known bottlenecks.
 test-real: all

@@ -27,3 +27,14 @@ double hw_metadata_text(struct hw_builder *builder, enum hw_metadata_owner kind,
 				 entry->value);
 	return hw_text(builder, text.count ? hw_buffer_text(&text) : "");
 }
+
+const char *hw_unit_of(enum hw_column_type type)
+{
+	static const char *const units[] = {[HW_TYPE_SECONDS] = "duration",
+					    [HW_TYPE_DURATION] = "duration",
+					    [HW_TYPE_INSTANT] = "instant",
+					    [HW_TYPE_COUNT] = "count",
+					    [HW_TYPE_ID] = "id",
+					    [HW_TYPE_PATH] = "path"};
+	return type < HW_COUNT(units) && units[type] ? units[type] : "text";
+}

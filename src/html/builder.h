@@ -43,3 +43,5 @@ void hw_add_thinned(struct hw_builder *builder, struct hw_sheet *sheet, uint32_t
 double hw_site_file(struct hw_builder *builder, uint32_t file);
 /** "size = 3, name = a". */
 double hw_metadata_text(struct hw_builder *builder, enum hw_metadata_owner kind, uint32_t owner);
+/** What the page calls a type of column. */
+const char *hw_unit_of(enum hw_column_type type);

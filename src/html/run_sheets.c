@@ -2,6 +2,7 @@
 
 #include "analysis/table/suggest.h"
 #include "analysis/view_list.h"
+#include "profile/model/command_words.h"
 #include "report/run.h"
 
 static void add_facts(struct hw_builder *builder, const struct hw_table *findings)
@@ -36,10 +37,15 @@ static void add_threads(struct hw_builder *builder)
 	const struct hw_profile *profile = builder->profile;
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	struct hw_sheet sheet = hw_sheet_of(
-		"processes", HW_FIELDS({"name", HW_TEXT}, {"pid", HW_KEY}, {"rank", HW_KEY}));
+		"processes",
+		HW_FIELDS({"name", HW_TEXT}, {"pid", HW_KEY}, {"rank", HW_KEY}, {"parent", HW_KEY},
+			  {"exitStatus", HW_KEY}, {"command", HW_TEXT}, {"briefCommand", HW_TEXT}));
 	hw_vec_each(process, &profile->processes)
 		hw_sheet_add(&sheet, hw_text(builder, hw_process_title(process, &arena)),
-			     process->pid, hw_id(process->rank));
+			     process->pid, hw_id(process->rank), hw_id(process->parent),
+			     hw_id(process->exit_status),
+			     hw_text(builder, hw_process_command(process)),
+			     hw_text(builder, hw_brief_process(process, &arena)));
 	hw_book_take(&builder->book, &sheet);
 	sheet = hw_sheet_of("threads", HW_FIELDS(HW_SPAN_FIELDS, {"name", HW_TEXT}, {"tid", HW_KEY},
 						 {"process", HW_KEY}, {"lane", HW_KEY},
@@ -69,17 +75,6 @@ static void add_findings(struct hw_builder *builder, const struct hw_table *tabl
 	hw_book_take(&builder->book, &sheet);
 }
 
-static const char *unit_of(enum hw_column_type type)
-{
-	static const char *const units[] = {[HW_TYPE_SECONDS] = "duration",
-					    [HW_TYPE_DURATION] = "duration",
-					    [HW_TYPE_INSTANT] = "instant",
-					    [HW_TYPE_COUNT] = "count",
-					    [HW_TYPE_ID] = "id",
-					    [HW_TYPE_PATH] = "path"};
-	return type < HW_COUNT(units) && units[type] ? units[type] : "text";
-}
-
 static void add_columns(struct hw_builder *builder)
 {
 	struct hw_sheet sheet =
@@ -92,7 +87,7 @@ static void add_columns(struct hw_builder *builder)
 		hw_vec_each(id, &table.columns)
 			hw_sheet_add(&sheet, hw_text(builder, (*view)->name),
 				     hw_text(builder, hw_columns[*id].name),
-				     hw_text(builder, unit_of(hw_columns[*id].type)),
+				     hw_text(builder, hw_unit_of(hw_columns[*id].type)),
 				     hw_text(builder, hw_columns[*id].meaning));
 	}
 	hw_book_take(&builder->book, &sheet);

@@ -7,6 +7,7 @@ import signal
 import tempfile
 from contextlib import suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -144,6 +145,13 @@ def engine(request, new_hotwait, deny_perf):
 def record(new_hotwait):
     """Records a command in a folder of its own, for fixtures that many tests share."""
     return lambda *command, **how: new_hotwait().record(*command, **how)
+
+
+@pytest.fixture(scope="module")
+def driver():
+    """A browser, for the page's tests. Only they need Selenium."""
+    with import_module("page").browser() as started:
+        yield started
 
 
 @pytest.fixture(scope="session")

@@ -71,7 +71,7 @@ static int run(char **words)
 	if (!err)
 		err = hw_request_take_words(&request, &hw_report_definition, NULL);
 	if (!err && !request.help)
-		err = hw_request_complete(&request);
+		err = hw_request_complete(&request, &hw_table_formats);
 	if (err)
 		return hw_fail(err, HW_EXIT_USAGE);
 	if (request.help)

@@ -1,11 +1,13 @@
 #include "cli/common/comparison.h"
 
 #include "base/clock.h"
+#include "base/os/terminal.h"
 #include "base/progress.h"
 #include "base/text/strings.h"
 #include "cli/common/exit.h"
 #include "cli/common/output.h"
 #include "cli/common/progress.h"
+#include "html/diff_page.h"
 #include "profile/load.h"
 #include "report/csv.h"
 #include "report/diff.h"
@@ -29,6 +31,8 @@ const struct hw_option hw_comparison_options[] = {
 	 "exit with 3 if the whole run or a row grew by more, beyond the noise; or if a run "
 	 "crashed, failed or is cut short",
 	 AT(typed.fail_above)},
+	{"format", 0, "NAME", "text (the default), csv, json, or html: a page with a flame graph",
+	 AT(request.typed.format), .choices = &hw_comparison_formats},
 	{"metric", 0, "COLUMN", "what to compare, of those that the view names", AT(typed.metric),
 	 .add_choices = add_metrics},
 	{"min-change", 0, "TIME",
@@ -50,6 +54,16 @@ static struct hw_error *parse_percent(const char *typed, double *ret)
 	return hw_error_new("--fail-above takes a percentage such as 10 or 2.5, not '%s'", typed);
 }
 
+static struct hw_error *check_page(const struct hw_request *request)
+{
+	if (request->typed.columns.count || request->typed.limit)
+		return hw_error_new("%s does not apply to html, which has the whole table",
+				    request->typed.limit ? "--limit" : "--columns");
+	if ((!request->output || hw_is_standard_output(request->output)) && hw_is_terminal(stdout))
+		return hw_error_new("html is not for a terminal; name a file with -o");
+	return NULL;
+}
+
 struct hw_error *hw_comparison_complete(struct hw_comparison *comparison)
 {
 	struct hw_request *request = &comparison->request;
@@ -58,7 +72,9 @@ struct hw_error *hw_comparison_complete(struct hw_comparison *comparison)
 	add_metrics(&view->view, &metrics);
 	size_t metric = 0;
 	uint64_t least_ns = 0;
-	struct hw_error *err = hw_request_complete(request);
+	struct hw_error *err = hw_request_complete(request, &hw_comparison_formats);
+	if (!err && request->format == HW_AS_HTML)
+		err = check_page(request);
 	if (!err)
 		err = hw_parse_choice("metric", comparison->typed.metric, &metrics, &metric);
 	if (!err)
@@ -93,6 +109,11 @@ static struct hw_error *add_run(struct hw_comparison *comparison, struct hw_diff
 	hw_progress_begin("comparing", 0);
 	hw_side_add_run(side, &comparison->diff.terms, &ret->query);
 	hw_side_add_ending(side, ret->profile, path);
+	if (comparison->request.format == HW_AS_HTML &&
+	    comparison->diff.terms.view == &hw_functions_diff)
+		hw_call_sums_add_run(&comparison->calls,
+				     (enum hw_side)(side - comparison->diff.sides),
+				     &ret->selection);
 	return NULL;
 }
 
@@ -152,7 +173,15 @@ static struct hw_error *add_side(struct hw_comparison *comparison, struct hw_dif
 	return err;
 }
 
-static void write_table(const struct hw_comparison *comparison, const struct hw_query *query)
+static void write_page(struct hw_comparison *comparison, const struct hw_report *report)
+{
+	HW_AUTO_FREE hw_buffer page = {0};
+	hw_write_diff_page(report, hw_buffer_text(&comparison->request.arguments.filters),
+			   &comparison->calls, &page);
+	fwrite(page.at, 1, page.count, stdout);
+}
+
+static void write_table(struct hw_comparison *comparison, const struct hw_query *query)
 {
 	const struct hw_diff *diff = &comparison->diff;
 	struct hw_report report = comparison->request.report;
@@ -166,7 +195,10 @@ static void write_table(const struct hw_comparison *comparison, const struct hw_
 	} else if (format == HW_AS_JSON) {
 		hw_write_json(&report, stdout);
 	} else {
-		hw_write_csv(&report, stdout);
+		if (format == HW_AS_CSV)
+			hw_write_csv(&report, stdout);
+		else
+			write_page(comparison, &report);
 		if (diff->is_repeated)
 			hw_print_whole_change(diff, query->selection->filters, &terminal);
 		hw_print_diff_warnings(diff, &terminal);
@@ -212,6 +244,7 @@ int hw_comparison_run(struct hw_comparison *comparison, const char *const paths[
 void hw_comparison_deinit(struct hw_comparison *comparison)
 {
 	hw_diff_deinit(&comparison->diff);
+	hw_call_sums_deinit(&comparison->calls);
 	hw_vec_deinit(&comparison->results);
 	hw_request_deinit(&comparison->request);
 }

@@ -1,6 +1,6 @@
 /** @file What `diff` and `compare` share: their options, and all that follows from two results. */
 #pragma once
-#include "analysis/diff/diff.h"
+#include "analysis/diff/call_sums.h"
 #include "cli/common/request.h"
 
 enum { HW_EXIT_GATE = 3 };
@@ -10,7 +10,8 @@ struct hw_comparison {
 	struct hw_request request;
 	hw_texts results; ///< As named by the user.
 	struct hw_diff diff;
-	double fail_above; ///< In percent; NAN for never.
+	struct hw_call_sums calls; ///< Only for a page of functions.
+	double fail_above;	   ///< In percent; NAN for never.
 	struct {
 		const char *metric, *fail_above, *min_change;
 	} typed;

@@ -3,13 +3,15 @@
 #include "analysis/view_list.h"
 #include "base/os/path.h"
 
-static const hw_texts formats =
-	HW_TEXTS([HW_AS_TEXT] = "text", [HW_AS_CSV] = "csv", [HW_AS_JSON] = "json");
+static const char *format_names[] = {
+	[HW_AS_TEXT] = "text", [HW_AS_CSV] = "csv", [HW_AS_JSON] = "json", [HW_AS_HTML] = "html"};
+const hw_texts hw_table_formats = {.at = format_names, .count = HW_AS_HTML};
+const hw_texts hw_comparison_formats = {.at = format_names, .count = HW_COUNT(format_names)};
 
 #define AT(field) .offset = offsetof(struct hw_request, field)
 const struct hw_option hw_table_options[] = {
 	{"format", 0, "NAME", "text (the default), csv or json", AT(typed.format),
-	 .choices = &formats},
+	 .choices = &hw_table_formats},
 	{"output", 'o', "FILE", "write the report here", AT(output)},
 	{"group-by", 0, "A,B",
 	 "split rows by thread, pool, process, rank, module, function, task, region, instance, "
@@ -160,10 +162,10 @@ static struct hw_error *parse_columns(struct hw_request *request)
 	return err;
 }
 
-struct hw_error *hw_request_complete(struct hw_request *request)
+struct hw_error *hw_request_complete(struct hw_request *request, const hw_texts *formats)
 {
 	size_t format = HW_AS_TEXT;
-	struct hw_error *err = hw_parse_choice("format", request->typed.format, &formats, &format);
+	struct hw_error *err = hw_parse_choice("format", request->typed.format, formats, &format);
 	request->format = (enum hw_format)format;
 	if (!err && request->report.view->needs_function && !request->input.filters.functions.count)
 		err = hw_error_new(

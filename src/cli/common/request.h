@@ -5,7 +5,7 @@
 #include "cli/common/input.h"
 #include "report/report.h"
 
-enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON };
+enum hw_format { HW_AS_TEXT, HW_AS_CSV, HW_AS_JSON, HW_AS_HTML };
 
 /** Starts zeroed. */
 struct hw_request {
@@ -23,6 +23,8 @@ struct hw_request {
 	} typed;
 };
 
+/** By hw_format: those of any table, and those of a comparison. */
+extern const hw_texts hw_table_formats, hw_comparison_formats;
 /** Those of any table, and with them those of `report` alone. */
 extern const struct hw_option hw_table_options[], hw_report_options[];
 
@@ -31,5 +33,6 @@ HW_MUST_CHECK struct hw_error *hw_request_take_words(struct hw_request *request,
 						     const struct hw_command *command,
 						     hw_texts *results);
 /** Once the options are read and the view is set. An error is wrong usage. */
-HW_MUST_CHECK struct hw_error *hw_request_complete(struct hw_request *request);
+HW_MUST_CHECK struct hw_error *hw_request_complete(struct hw_request *request,
+						   const hw_texts *formats);
 void hw_request_deinit(struct hw_request *request);

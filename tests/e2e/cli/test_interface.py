@@ -123,6 +123,7 @@ def test_the_defaults(folder):
     *(([command], 1) for command in ("report", "open", "diff")),
     *((["control", *action.split()], 1)
       for action in ("pause", "resume", "stop", "status", "mark m")),
+    ("compare true true --max-runs 2 --format html -o out".split(), 0),
     *(([command, "--no-such-option"], 2) for command in OPTIONS if command != "record"),
 ], ids=str)
 def test_exit_statuses_with_no_result_at_hand(hotwait, words, status):
@@ -134,6 +135,7 @@ def test_exit_statuses_with_no_result_at_hand(hotwait, words, status):
     *((f"export --format {name} -o out", 0) for name in ("html", "pprof", "folded", "perfetto")),
     ("report functions --function no-such-function", 1),
     ("diff tasks --fail-above 10", 3),
+    ("diff --format html -o out", 0), ("diff tasks --format html --fail-above 10", 3),
 ])
 def test_exit_statuses(folder, words, status):
     succeeded(folder.run(*words.split()), status)

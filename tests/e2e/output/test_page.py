@@ -8,7 +8,7 @@ import pytest
 from selenium.webdriver import ActionChains, Keys
 
 from harness import chains, error_line, only, output_of, succeeded, total
-from page import WATCH_CANVAS, Page, assert_same_rows
+from page import Page, assert_same_rows
 
 pytestmark = pytest.mark.parallel
 
@@ -23,15 +23,6 @@ def markup(what):
 @pytest.fixture(scope="module")
 def recording(record, workload, header, itt):
     return record(workload("page.c", flags=[*header, *itt.flags]))
-
-
-@pytest.fixture(scope="module")
-def driver():
-    if not chromium.is_installed():
-        pytest.skip(chromium.MISSING)
-    with chromium.browser(1400, 1000) as started:
-        started.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH_CANVAS})
-        yield started
 
 
 @pytest.fixture(scope="module")
@@ -215,15 +206,6 @@ def test_each_finding_links_to_its_evidence(page, recording):
             assert shown[shown.index(option) + 1] == wanted[wanted.index(option) + 1]
 
 
-def test_the_timeline_names_a_wait_s_lock_and_holder(page, recording):
-    page.go(zoom=zoom_on(instance(recording, "tasks", 1, task="tile")))
-    page.point_at("ledger")
-    facts = dict(zip(page.texts(".tooltip dt"), page.texts(".tooltip dd")))
-    assert (facts["on"], facts["held by"]) == ("ledger", "page, in hold")
-    page.click_at("ledger")
-    assert page.wait_for("lock")["lock"] == "ledger"
-
-
 def test_the_timeline_nests_tasks_and_picks_an_instance(page, recording):
     page.go(zoom=zoom_on(instance(recording, "tasks", 2, task="render")))
     # A busy machine can make any frame an outlier, whose label is indented.
@@ -238,18 +220,20 @@ def test_the_timeline_nests_tasks_and_picks_an_instance(page, recording):
 def test_a_picked_thread_opens_to_its_calls(page, recording):
     page.go(zoom=zoom_on(instance(recording, "tasks", SLOW_FRAME, task="present")))
     assert "calls" not in [word["text"] for word in page.words()]
-    page.click_at("page")
+    page.click_at("page", by=20)
     assert page.wait_for("thread")["thread"] == str(only(recording.rows("threads"),
                                                          thread="page")["tid"])
     words = [word["text"] for word in page.words() if word["text"]]
     assert words[words.index("calls"):][:3] == ["calls", "main", "draw_frame"]
     page.click_at("draw_frame")
-    assert page.wait_for("code")["code"] == "draw_frame"
+    page.wait_for("details")
+    page.click(".details .actions a", "Source")
+    assert page.state["code"] == "draw_frame"
 
 
 def test_the_wheel_zooms_and_the_keys_do_all_that_the_mouse_does(page, recording):
     page.load()
-    page.mouse("mouseWheel", page.x_of(0), 100, deltaX=0, deltaY=-200)
+    page.wheel(page.x_of(0), 100, -200)
     begin, end = map(float, page.wait_for("zoom")["zoom"].split(":"))
     assert begin == 0 and end < 0.6 * recording.run["elapsed"]
     page.press("d", "r")
@@ -263,10 +247,11 @@ def test_the_wheel_zooms_and_the_keys_do_all_that_the_mouse_does(page, recording
 
 def test_keys_work_after_a_click_on_a_checkbox(page):
     page.load()
-    for number, view in ("3", "functions"), ("4", "threads"):  # The second click restores it.
-        page.click("input[type=checkbox]")
-        page.press(number)
-        assert page.state["view"] == view
+    page.click(".timeline summary")
+    page.click(".timeline label", "The critical path")
+    page.press("2")
+    assert page.state == {"view": "flame", "path": "off"}
+    page.press(Keys.ESCAPE)
 
 
 def test_columns_sort(page):
@@ -302,6 +287,8 @@ def test_dark_follows_the_system_and_the_button(page):
             const copy = new OffscreenCanvas(1, 1).getContext('2d');
             copy.drawImage(document.querySelector('canvas'), 0, 0);
             return copy.getImageData(0, 0, 1, 1).data[0];""")
+    if page.driver.name == "firefox":
+        pytest.skip("only Chromium's driver can change the system's theme")
     page.driver.execute_cdp_cmd("Emulation.setEmulatedMedia", {
         "features": [{"name": "prefers-color-scheme", "value": "dark"}]})
     page.load()

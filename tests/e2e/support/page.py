@@ -1,19 +1,23 @@
-"""Drives the page in Chromium, and holds its tables against the commands that it shows."""
+"""Drives the page in a browser, and holds its tables against the commands that it shows."""
 import json
+import os
 import shlex
+from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlencode
 
 import chromium
 import pytest
 from selenium.webdriver import ActionChains
+from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
+import firefox
 from harness import succeeded
 
 LABELS_WIDTH, RIGHT_MARGIN = 176, 12
 READ_TABLES = """
     const closed = 'main .rows .more, main .twisty[aria-expanded=false]';
     for (let button; button = document.querySelector(closed);) button.click();
-    return [...document.querySelectorAll('main section.table')].map(table => ({
+    return [...document.querySelectorAll(`${arguments[0]} section.table`)].map(table => ({
         command: table.querySelector('.command code')?.textContent,
         rows: [...table.querySelectorAll('tbody tr:has([data-column])')].map(row =>
             Object.fromEntries([...row.querySelectorAll('[data-column]')].map(
@@ -26,7 +30,18 @@ WATCH_CANVAS = """
     Object.assign(CanvasRenderingContext2D.prototype, {
         setTransform(...all) { words = []; setTransform.apply(this, all); },
         fillText(text, x, y) { words.push({text, x, y}); fillText.call(this, text, x, y); }});
+    dispatchEvent(new Event('hashchange'));
 """
+
+
+@contextmanager
+def browser(width=1400, height=1000):
+    """Chromium, or under HOTWAIT_BROWSER=firefox that one."""
+    wants_firefox = os.environ.get("HOTWAIT_BROWSER") == "firefox"
+    if not wants_firefox and not chromium.is_installed():
+        pytest.skip(chromium.MISSING)
+    with (firefox if wants_firefox else chromium).browser(width, height) as driver:
+        yield driver
 
 
 def agrees(ours, theirs):
@@ -53,15 +68,26 @@ def assert_same_rows(ours, theirs, command, unknown=()):
 
 class Page:
     def __init__(self, driver, recording, *options):
-        self.driver = driver
-        self.hotwait = recording.hotwait
-        self.path = self.hotwait.folder / f"{len(list(self.hotwait.folder.iterdir()))}.html"
-        self.said = succeeded(self.hotwait.run(
-            "export", "-r", recording.path, "-o", self.path, *options)).stderr
+        self.write(driver, recording.hotwait, "export", "-r", recording.path, *options)
+
+    @classmethod
+    def written_by(cls, driver, hotwait, *words):
+        page = cls.__new__(cls)
+        page.write(driver, hotwait, *words)
+        return page
+
+    def write(self, driver, hotwait, *words):
+        self.driver, self.hotwait = driver, hotwait
+        self.path = hotwait.folder / f"{len(list(hotwait.folder.iterdir()))}.html"
+        self.said = succeeded(hotwait.run(*words, "-o", self.path)).stderr
 
     def load(self, **state):
         chromium.load(self.driver, self.path, urlencode(state))
         return self
+
+    def back(self):
+        self.driver.execute_async_script(
+            "addEventListener('hashchange', () => arguments[0](), {once: true}); history.back()")
 
     def go(self, **state):
         """As the address bar does, without loading the page again."""
@@ -99,45 +125,61 @@ class Page:
 
     def words(self):
         self.settle()
-        return self.driver.execute_script("return words")
+        return self.driver.execute_script(f"if (!window.words) {{{WATCH_CANVAS}}} return words")
+
+    def word(self, text, or_cut=False):
+        """The highest on the timeline."""
+        return min((word for word in self.words() if word["text"] == text or (
+            or_cut and word["text"].endswith("…") and text.startswith(word["text"][:-1]))),
+            key=lambda word: word["y"])
 
     def x_of(self, share):
         """That far along the timeline's plot."""
         width = self.all("canvas")[0].rect["width"]
         return LABELS_WIDTH + share * (width - LABELS_WIDTH - RIGHT_MARGIN)
 
-    def mouse(self, event, x, y, **more):
-        """At a place on the timeline."""
-        self.driver.execute_cdp_cmd("Input.dispatchMouseEvent", {
-            "type": event, "x": x, "y": y + self.all("canvas")[0].rect["y"], **more})
+    def mouse(self, *steps):
+        """Each step is a place on the timeline to move to, "down" or "up"."""
+        top, actions = self.all("canvas")[0].rect["y"], ActionBuilder(self.driver, duration=0)
+        for step in steps:
+            if isinstance(step, str):
+                getattr(actions.pointer_action, f"pointer_{step}")()
+            else:
+                actions.pointer_action.move_to_location(round(step[0]), round(top + step[1]))
+        actions.perform()
+        self.settle()
+
+    def wheel(self, x, y, down):
+        actions = ActionBuilder(self.driver)
+        actions.wheel_action.scroll(round(x), round(y + self.all("canvas")[0].rect["y"]), 0, down)
+        actions.perform()
 
     def drag(self, left, right, y):
-        self.mouse("mousePressed", left, y, button="left", clickCount=1)
-        self.mouse("mouseMoved", right, y, button="left")
-        self.mouse("mouseReleased", right, y, button="left", clickCount=1)
+        self.mouse((left, y), "down", (right, y), "up")
+
+    def double_click(self, x, y):
+        self.mouse((x, y), "down", "up", "down", "up")
 
     def point_at(self, text):
-        """Moves to those words on the timeline, and returns them."""
-        word = next(word for word in self.words() if word["text"] == text)
-        self.mouse("mouseMoved", word["x"] + 2, word["y"])
-        self.settle()
-        return word
+        """Moves to those words on the timeline."""
+        word = self.word(text)
+        self.mouse((word["x"] + 2, word["y"]))
 
-    def click_at(self, text):
-        word = self.point_at(text)
-        self.drag(word["x"] + 2, word["x"] + 2, word["y"])
+    def click_at(self, text, by=2):
+        word = self.word(text)
+        self.mouse((word["x"] + by, word["y"]), "down", "up")
 
     def report(self, command):
         program, *words = shlex.split(command)
         assert program == "hotwait"
         return json.loads(self.hotwait.output(*words, "--format", "json"))["rows"]
 
-    def tables(self):
-        return self.driver.execute_script(READ_TABLES)
+    def tables(self, within="main"):
+        return self.driver.execute_script(READ_TABLES, within)
 
-    def check_tables(self, **how):
+    def check_tables(self, within="main", **how):
         """Returns the tables, having run the command of each."""
-        tables = self.tables()
+        tables = self.tables(within)
         assert tables
         for table in tables:
             assert_same_rows(table["rows"], self.report(table["command"]), table["command"], **how)
@@ -145,6 +187,8 @@ class Page:
 
     def complaints(self):
         """What the console has, and each request for anything but the page."""
+        if self.driver.name == "firefox":  # Its driver keeps no logs, but the page shows errors.
+            return self.texts(".failure")
         events = [json.loads(entry["message"])["message"]
                   for entry in self.driver.get_log("performance")]
         urls = [event["params"]["request"]["url"] for event in events

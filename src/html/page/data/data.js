@@ -55,12 +55,15 @@ export class Profile {
     this.warnings = columns('warnings').text;
     /** @type {Entry<never, 'view' | 'name' | 'unit' | 'meaning'>[]} */
     this.columns = entries('columns');
-    /** @type {Entry<'pid' | 'rank', 'name'>[]} */
+    /**
+     * @type {Entry<Span | 'pid' | 'rank' | 'parent' | 'exitStatus' | 'threadCount',
+     *   'name' | 'command' | 'briefCommand'>[]}
+     */
     this.processes = entries('processes');
     /** @type {Entry<Span | 'tid' | 'process' | 'lane' | 'switches' | 'isShown', 'name'>[]} */
     this.threads = entries('threads');
     /**
-     * @type {Entry<'line' | 'isSystem' | 'isPseudo', 'name' | 'selector' | 'module' | 'file'>[]}
+     * @type {Entry<'line' | 'isSystem' | 'isPseudo' | 'rank', 'name' | 'selector' | 'module' | 'file'>[]}
      */
     this.functions = entries('functions');
     /**
@@ -102,6 +105,21 @@ export class Profile {
     this.serial = columns('serial');
     /** @type {Columns<Span | 'thread' | 'isInferred', never>} */
     this.path = columns('path');
+    /**
+     * The waits that a thread ended, and when it did so.
+     * @type {Columns<Span | 'thread' | 'waker' | 'at' | 'isInferred' | 'count', never>}
+     */
+    this.wakeUps = columns('wakeUps');
+    /**
+     * Tables of `report what-if`. One has no predictions if it would have taken too long.
+     * @type {Entry<'isCurve', 'option' | 'name' | 'warnings' | 'assumptions'>[]}
+     */
+    this.whatIfs = entries('whatIfs');
+    /**
+     * NaN is a figure that cannot be given.
+     * @type {Entry<'table' | 'predicted' | 'low' | 'high' | 'saves', 'change' | 'kind' | 'name'>[]}
+     */
+    this.predictions = entries('predictions');
     /** @type {Columns<Span | 'ns', never>} */
     this.pauses = columns('pauses');
     /** @type {Entry<'parent' | 'line', 'name' | 'file' | 'path'>[]} */
@@ -158,11 +176,34 @@ export class Profile {
     const {begin, end} = this.serial;
     this.hasExactSerialTime = this.serial.ns.every((ns, row) => ns === end[row] - begin[row]);
     this.completeTasks();
+    this.rankFunctions();
+    this.findProcessLives();
     for (const region of this.regions) {
       const hasNamesake = this.regions.some(
         other => other !== region && other.name === region.name,
       );
       region.selector = hasNamesake && region.line ? `${region.name}:${region.line}` : region.name;
+    }
+  }
+
+  /** By their own CPU time. Colours go by rank, so that the costliest differ. */
+  rankFunctions() {
+    const {functions, nodes, buckets, weights} = this,
+      ran = new Float64Array(functions.length);
+    for (let row = 0; row < weights.length; row++)
+      ran[nodes.function[buckets.node[weights.bucket[row]]]] += weights.cpu[row];
+    /** @param {Profile['functions'][0]} called */
+    const cost = called => (called.isSystem || called.isPseudo ? -1 : ran[called.id]);
+    [...functions]
+      .sort((a, b) => cost(b) - cost(a))
+      .forEach((called, rank) => (called.rank = rank));
+  }
+
+  findProcessLives() {
+    for (const {process, begin, end} of this.threads) {
+      const own = this.processes[process];
+      own.threadCount = (own.threadCount ?? 0) + 1;
+      [own.begin, own.end] = [Math.min(own.begin ?? begin, begin), Math.max(own.end ?? 0, end)];
     }
   }
 

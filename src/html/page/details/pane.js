@@ -2,6 +2,8 @@
 import {functionLink} from '../widgets/cells.js';
 import {definitions, h, refill, titledButton} from '../util/dom.js';
 import {brief, place} from '../util/format.js';
+import {describeProcess} from '../panels/processes.js';
+import {describeCurve} from '../panels/what_if.js';
 
 /** @typedef {import('../widgets/app.js').App} App */
 
@@ -48,6 +50,8 @@ function contentOf(app, {kind, title, facts, actions = [], stacks = [], body = [
 /** @param {App} app */
 export function detailsPane(app) {
   const pane = h('aside.details', {'aria-label': 'Details', hidden: true});
+  app.describers.set('process', id => describeProcess(app, id));
+  app.describers.set('curve', id => describeCurve(app, id));
   let shown = '';
   app.listeners.push(() => {
     const [subject = '', kind, id] = app.state.details?.match(/^([^:]*):(.*)$/s) ?? [];

@@ -1,9 +1,11 @@
 /** @file The panels, in the order of their tabs. */
 import {flamePanel} from './flame.js';
 import {regionsPanel, tasksPanel} from './instance_panels.js';
+import {processesPanel} from './processes.js';
 import {sourcePanel} from './source.js';
 import {summaryPanel} from './summary.js';
 import {functionsPanel, locksPanel, threadsPanel, waitsPanel} from './table_panels.js';
+import {whatIfPanel} from './what_if.js';
 
 /** @typedef {import('../util/dom.js').Child} Child */
 /**
@@ -20,6 +22,12 @@ export const PANELS = [
   {view: 'flame', title: 'Flame graph', render: flamePanel},
   {view: 'functions', title: 'Functions', render: functionsPanel},
   {view: 'threads', title: 'Threads', render: threadsPanel},
+  {
+    view: 'processes',
+    title: 'Processes',
+    render: processesPanel,
+    isOffered: ({processes}) => processes.length > 1,
+  },
   {view: 'waits', title: 'Waits', render: waitsPanel},
   {view: 'locks', title: 'Locks', render: locksPanel, isOffered: ({locks}) => locks.length > 0},
   {view: 'tasks', title: 'Tasks', render: tasksPanel, isOffered: ({tasks}) => tasks.length > 0},
@@ -28,6 +36,12 @@ export const PANELS = [
     title: 'Regions',
     render: regionsPanel,
     isOffered: ({regions}) => regions.length > 0,
+  },
+  {
+    view: 'what-if',
+    title: 'What if',
+    render: whatIfPanel,
+    isOffered: ({whatIfs}) => whatIfs.length > 0,
   },
   {view: 'source', title: 'Source', render: sourcePanel},
 ];

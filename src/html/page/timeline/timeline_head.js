@@ -1,37 +1,38 @@
 /**
- * @file What stays above the tracks as they scroll: the ruler, and the graph of working threads.
+ * @file What stays above the tracks as they scroll: an overview of the whole run, the ruler, and
+ * the graph of working threads.
  */
 import {counted, duration, instant} from '../util/format.js';
 
-/** @typedef {import('./painter.js').Painter} Painter */
+/** @typedef {import('../tracks/painter.js').Painter} Painter */
 
-const RULER_HEIGHT = 20,
-  GRAPH_HEIGHT = 36;
-export const HEAD_HEIGHT = RULER_HEIGHT + GRAPH_HEIGHT + 4;
-export const LABELS_WIDTH = 176;
+const OVERVIEW_HEIGHT = 14,
+  GRAPH_HEIGHT = 26;
+export const OVERVIEW_BOTTOM = OVERVIEW_HEIGHT + 4,
+  RULER_BOTTOM = OVERVIEW_BOTTOM + 18,
+  HEAD_HEIGHT = RULER_BOTTOM + GRAPH_HEIGHT + 3,
+  LABELS_WIDTH = 176;
+const RULER_MIDDLE = OVERVIEW_BOTTOM + 9;
 
 export class Head {
-  /** @param {import('../data/data.js').Profile} profile */
-  constructor(profile) {
+  /** @param {import('../data/data.js').Profile} profile @param {[number, number]} whole */
+  constructor(profile, whole) {
     this.profile = profile;
+    this.whole = whole;
     this.busyUntil = profile.steps.accumulate(profile.working.busy);
     // A brief crowd would flatten all the rest.
-    const {elapsed} = profile.run,
-      PARTS = 2000;
-    this.most = Math.ceil(
-      Math.max(
-        1,
-        ...Array.from(
-          {length: PARTS},
-          (_, i) => this.mean((elapsed * i) / PARTS, (elapsed * (i + 1)) / PARTS) - 0.05,
-        ),
-      ),
-    );
+    this.most = Math.ceil(Math.max(1, ...this.means(...whole, 2000).map(count => count - 0.05)));
   }
 
   /** @param {number} from @param {number} to */
   mean(from, to) {
     return (this.busyUntil(to) - this.busyUntil(from)) / (to - from || 1);
+  }
+
+  /** @param {number} from @param {number} to @param {number} parts */
+  means(from, to, parts) {
+    const step = (to - from) / parts;
+    return Array.from({length: parts}, (_, i) => this.mean(from + i * step, from + (i + 1) * step));
   }
 
   /** @param {Painter} painter @returns {{step: number, times: number[]}} */
@@ -45,47 +46,98 @@ export class Head {
     return {step, times};
   }
 
-  /** @param {Painter} painter @param {number} width */
-  draw(painter, width) {
-    const {cpus, elapsed} = this.profile.run,
-      {step, times} = this.ticks(painter),
-      bottom = RULER_HEIGHT + GRAPH_HEIGHT + 1;
+  /**
+   * @param {Painter} painter @param {[number, number]} span @param {number} y
+   * @param {number} height @param {string[]} colors Up to the number of cores, and beyond it.
+   */
+  drawGraph(painter, span, y, height, [within, beyond]) {
+    const {cpus} = this.profile.run;
+    /** @param {number} count */
+    const topOf = count => Math.round(height * (1 - Math.min(count / this.most, 1)));
+    this.means(...span, painter.width).forEach((count, column) => {
+      const middle = topOf(Math.min(count, cpus || count));
+      painter.stripColumn(beyond, column, topOf(count), middle);
+      painter.stripColumn(within, column, middle, height);
+    });
+    painter.flushStrip(height, y, height);
+  }
+
+  /** @param {Painter} painter @param {[number, number] | null} range */
+  drawOverview(painter, range) {
+    const [begin, end] = this.whole;
+    /** @param {number} time */
+    const xOf = time => Math.round(painter.left + (painter.width * (time - begin)) / (end - begin));
+    painter.rect('panel', 0, 0, painter.left + painter.width + 12, OVERVIEW_BOTTOM);
+    painter.text('dim', `${duration(end - begin)} in all`, 12, OVERVIEW_BOTTOM / 2);
+    this.drawGraph(painter, this.whole, 2, OVERVIEW_HEIGHT, ['overview', 'overview']);
+    if (range) {
+      const [left, right] = range.map(time => xOf(Math.min(Math.max(time, begin), end)));
+      painter.rect('accent', left, OVERVIEW_BOTTOM - 3, Math.max(right - left, 2), 2);
+    }
+    if (painter.end - painter.begin >= end - begin) return;
+    const left = xOf(painter.begin),
+      width = Math.max(xOf(painter.end) - left, 2);
+    painter.rect('accent', left, 1, width, OVERVIEW_BOTTOM - 2, 0.2);
+    for (const x of [left - 1, left + width - 1])
+      painter.rect('accent', x, 1, 2, OVERVIEW_BOTTOM - 2);
+  }
+
+  /**
+   * The selected range on the ruler, with a handle at each end.
+   * @param {Painter} painter @param {[number, number]} range
+   */
+  drawRange(painter, range) {
+    const [left, right] = range.map(each => Math.round(painter.clampedX(each))),
+      label = duration(range[1] - range[0]),
+      width = painter.widthOf(label),
+      top = OVERVIEW_BOTTOM + 1;
+    painter.rect('accent', left, top, right - left, 16);
+    for (const time of range.filter(each => each >= painter.begin && each <= painter.end)) {
+      const x = Math.round(painter.xOf(time));
+      painter.rect('paper', x - 4, top, 9, 16);
+      painter.rect('accent', x - 3, top, 7, 16);
+      for (const groove of [x - 1, x + 1]) painter.rect('paper', groove, top + 4, 1, 8);
+    }
+    if (right - left > width + 16) {
+      painter.text('paper', label, (left + right - width) / 2, RULER_MIDDLE);
+      return;
+    }
+    const x = right + width + 12 < painter.left + painter.width ? right + 9 : left - width - 8;
+    painter.rect('paper', x - 4, top, width + 8, 16);
+    painter.text('accent', label, x, RULER_MIDDLE);
+  }
+
+  /**
+   * @param {Painter} painter @param {number} width
+   * @param {[number, number] | null} range The selected one.
+   */
+  draw(painter, width, range) {
+    const {step, times} = this.ticks(painter),
+      [left, right] = range?.map(time => painter.clampedX(time)) ?? [0, 0],
+      room = right - left > 60 ? 6 : 60;
     painter.rect('paper', 0, 0, width, HEAD_HEIGHT);
+    this.drawOverview(painter, range);
     for (const time of times) {
       const x = Math.round(painter.xOf(time)),
-        label = instant(time, step);
-      painter.rect('rule', x, 4, 1, HEAD_HEIGHT - 4);
-      if (x + painter.widthOf(label) < width - 6) painter.text('dim', label, x + 4, 11);
+        label = instant(time, step),
+        end = x + 4 + painter.widthOf(label);
+      painter.rect('rule', x, OVERVIEW_BOTTOM, 1, HEAD_HEIGHT - OVERVIEW_BOTTOM);
+      if (end < width - 2 && (left === right || end < left - room || x > right + room))
+        painter.text('dim', label, x + 4, RULER_MIDDLE);
     }
-    if (painter.end - painter.begin < elapsed) {
-      painter.rect('rule', painter.left, 0, painter.width, 3);
-      painter.rect(
-        'accent',
-        painter.left + (painter.width * painter.begin) / elapsed,
-        0,
-        Math.max((painter.width * (painter.end - painter.begin)) / elapsed, 3),
-        3,
-      );
-    }
-    /** @param {number} count */
-    const topOf = count => Math.round(GRAPH_HEIGHT * (1 - Math.min(count / this.most, 1)));
-    for (let column = 0; column < painter.width; column++) {
-      const count = this.mean(painter.timeAt(column), painter.timeAt(column + 1));
-      painter.stripColumn('ready', column, topOf(count), GRAPH_HEIGHT);
-      painter.stripColumn('running', column, topOf(Math.min(count, cpus || count)), GRAPH_HEIGHT);
-    }
-    painter.flushStrip(GRAPH_HEIGHT, RULER_HEIGHT + 1, GRAPH_HEIGHT);
-    painter.text('dim', `${duration(painter.end - painter.begin)} in view`, 12, 11);
-    painter.text('ink', 'threads working', 12, RULER_HEIGHT + 12);
-    painter.text('dim', `0 to ${this.most}, on ${counted(cpus, 'core')}`, 12, bottom - 10);
+    const view = /** @type {[number, number]} */ ([painter.begin, painter.end]),
+      cores = counted(this.profile.run.cpus, 'core');
+    this.drawGraph(painter, view, RULER_BOTTOM + 1, GRAPH_HEIGHT, ['running', 'ready']);
+    if (view[1] - view[0] < this.whole[1] - this.whole[0])
+      painter.text('dim', `${duration(view[1] - view[0])} in view`, 12, RULER_MIDDLE);
+    painter.text('ink', 'threads working', 12, RULER_BOTTOM + 6);
+    painter.text('dim', `0 to ${this.most}, on ${cores}`, 12, RULER_BOTTOM + 19);
     painter.rect('rule', 0, HEAD_HEIGHT - 1, width, 1);
   }
 
-  /** @param {number} from @param {number} to @returns {import('./tracks.js').Item} */
-  item(from, to) {
+  /** @param {number} from @param {number} to @returns {import('../util/dom.js').Description} */
+  describe(from, to) {
     return {
-      begin: from,
-      end: to,
       title: `${counted(Number(this.mean(from, to).toFixed(1)), 'thread')} working`,
       facts: [['at', instant(from, to - from)]],
       hint: 'Drag to select a range.',

@@ -83,7 +83,7 @@ export const HUES = 8;
 /** @param {import('../data/data.js').Profile['functions'][0] | undefined} called */
 export function colorOf(called) {
   if (!called || called.isPseudo) return 'pseudo';
-  return called.isSystem ? 'system' : `hue${called.id % HUES}`;
+  return called.isSystem ? 'system' : `code${called.rank % HUES}`;
 }
 
 /**

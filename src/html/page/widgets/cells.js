@@ -39,6 +39,12 @@ export function threadLink(app, id) {
   return thread && app.link({details: `thread:${thread.tid}`}, {}, thread.name);
 }
 
+/** @param {App} app @param {number} id A process, or -1. */
+export function processLink(app, id) {
+  const process = app.profile.processes[id];
+  return process && app.link({details: `process:${id}`}, {}, brief(process.briefCommand));
+}
+
 /** @param {App} app @param {string} meaning @returns {Column} */
 export function siteColumn(app, meaning) {
   /** @param {Row} row */

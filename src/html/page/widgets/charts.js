@@ -115,3 +115,16 @@ export function stateBar(row) {
     }),
   );
 }
+
+/**
+ * When something lived, within the whole run.
+ * @param {number} begin @param {number} end @param {number} elapsed
+ */
+export function lifeBar(begin, end, elapsed) {
+  const width = Math.max((WIDTH * (end - begin)) / elapsed, 1.5),
+    x = Math.min((WIDTH * begin) / elapsed, WIDTH - width);
+  return chart(`For ${duration(end - begin)}`, [
+    svg('rect', {class: 'axis', x: 0, y: HEIGHT / 2 - 0.25, width: WIDTH, height: 0.5}),
+    svg('rect', {class: 'plain', x, y: 4, width, height: HEIGHT - 8}),
+  ]);
+}

@@ -3,12 +3,12 @@
  * from one stack a pixel, so their cost does not depend on the run's length.
  */
 import {colorOf} from '../util/dom.js';
-import {brief, briefest, duration, instant, place} from '../util/format.js';
+import {briefest} from '../util/format.js';
 import {Intervals} from '../util/intervals.js';
-import {pick} from '../query/state.js';
+import {barsOf} from './track.js';
 
 /** @typedef {import('./painter.js').Painter} Painter */
-/** @typedef {import('./tracks.js').Track} Track */
+/** @typedef {import('./track.js').Track} Track */
 
 const LEVEL_HEIGHT = 15,
   MOST_LEVELS = 128,
@@ -22,55 +22,33 @@ export class CallTracks {
   constructor(app, thread) {
     this.app = app;
     this.thread = thread;
-    /** @type {Map<number, number[]>} */
-    this.stacks = new Map();
     this.view = '';
     /** @type {Record<'begin' | 'end' | 'function', number[]>} */
     this.bars = {begin: [], end: [], function: []};
-    /** @type {Track[]} */
+    /** @type {(Track & {list: Intervals})[]} */
     this.tracks = Array.from({length: this.usualDepth()}, (_, level) => {
       const list = new Intervals(this.bars);
       return {
         label: level ? '' : 'calls',
         isNested: true,
-        top: 0,
-        height: LEVEL_HEIGHT,
         list,
-        draw: (painter, y) => this.draw(painter, list, y),
-        item: row => this.item(row),
+        y: 0,
+        height: LEVEL_HEIGHT,
+        draw: painter => this.draw(painter, list, this.tracks[level].y),
+        ...barsOf(list, row => this.bar(row)),
       };
     });
     if (this.tracks.length) this.tracks[this.tracks.length - 1].height += 3;
   }
 
-  /**
-   * Its own functions, outermost first, without the C library's that start a thread.
-   * @param {number} weight
-   */
-  stackOf(weight) {
-    const {weights, buckets, nodes, functions} = this.app.profile,
-      bucket = weights.bucket[weight];
-    let stack = this.stacks.get(bucket);
-    if (stack) return stack;
-    const ids = [];
-    for (let node = buckets.node[bucket]; node >= 0; node = nodes.caller[node]) {
-      if (node === buckets.foreign[bucket] && ids.length) break;
-      ids.push(nodes.function[node]);
-    }
-    ids.reverse();
-    const first = ids.findIndex(id => !functions[id].isSystem && functions[id].name !== '_start');
-    stack = ids.slice(Math.max(first, 0));
-    this.stacks.set(bucket, stack);
-    return stack;
-  }
-
   /** A few deep stacks, such as the loader's, would add tracks that are all but empty. */
   usualDepth() {
     const {cpu, spin, ready, wait} = this.app.profile.weights,
+      {life} = this.thread,
       byDepth = new Float64Array(MOST_LEVELS + 1);
-    for (const {rows} of [this.thread.samples, this.thread.stretches])
+    for (const {rows} of [life.samples, life.waits])
       for (const row of rows)
-        byDepth[Math.min(this.stackOf(row).length, MOST_LEVELS)] +=
+        byDepth[Math.min(life.callsOf(row).length, MOST_LEVELS)] +=
           cpu[row] + spin[row] + ready[row] + wait[row];
     let spare = LEAST_SHARE * byDepth.reduce((sum, ns) => sum + ns),
       depth = MOST_LEVELS;
@@ -80,17 +58,18 @@ export class CallTracks {
 
   /** @param {Painter} painter */
   follow(painter) {
-    const {bars, tracks} = this,
-      view = `${painter.begin} ${painter.end} ${painter.width}`;
-    if (view === this.view) return;
-    this.view = view;
+    const {bars, tracks, thread} = this;
+    if (painter.view === this.view) return;
+    this.view = painter.view;
     for (const column of Object.values(bars)) column.length = 0;
     for (const {list} of tracks) list.rows.length = 0;
     /** @type {number[]} By level, the bar of the column before. */
     const open = [];
-    const stacks = Array.from(this.thread.weightsIn(painter), weight =>
-      weight < 0 ? [] : this.stackOf(weight),
-    );
+    const columns = thread.columnsIn(painter);
+    const stacks = Array.from(columns.chief, (_, column) => {
+      const weight = thread.weightAt(columns, column);
+      return weight < 0 ? [] : thread.life.callsOf(weight);
+    });
     stacks.forEach((stack, column) => {
       // One pixel of a broken or missing stack should not cut every bar in two.
       const root = bars.function[open[0]];
@@ -121,22 +100,11 @@ export class CallTracks {
     });
   }
 
-  /** @param {number} row @returns {import('./tracks.js').Item} */
-  item(row) {
-    const [begin, end] = [this.bars.begin[row], this.bars.end[row]],
-      called = this.app.profile.functions[this.bars.function[row]];
-    return {
-      begin,
-      end,
-      title: brief(called.name, 300),
-      facts: [
-        ['in view for about', duration(end - begin)],
-        ['from', instant(begin, (end - begin) / 10)],
-        ['module', called.module],
-        ['source', called.file && place(called.file, called.line)],
-      ],
-      hint: 'Drawn from samples, so one bar may be several calls. Click for the source.',
-      change: pick.code(called.selector),
-    };
+  /** @param {number} row @returns {import('./track.js').Bar} */
+  bar(row) {
+    const [begin, end] = [this.bars.begin[row], this.bars.end[row]].map(Math.round),
+      {threads} = this.thread.life,
+      thread = threads.find(each => each.end > begin) ?? threads[0];
+    return {id: `calls:${thread.id}:${begin}:${end}:${this.bars.function[row]}`, begin, end};
   }
 }

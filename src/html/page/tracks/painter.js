@@ -5,9 +5,10 @@
 import {clamp} from '../util/format.js';
 
 /** @typedef {import('../util/intervals.js').Intervals} Intervals */
+/** @typedef {import('./track.js').Track} Track */
 /** @typedef {{css: string, rgb: number}} Color */
 
-const [OPAQUE, FADED] = [0xff000000, 0x38000000];
+const [OPAQUE, STRIPE, FADED] = [0xff000000, 0xc0000000, 0x40000000];
 const STRIP_HEIGHT = 48;
 
 export class Painter {
@@ -26,6 +27,11 @@ export class Painter {
     /** The plot's place on the canvas, and the time that it shows. */
     this.left = this.width = this.begin = 0;
     this.end = 1;
+    /**
+     * Where the plot has words, which lines go behind.
+     * @type {{left: number, right: number, y: number}[]}
+     */
+    this.labels = [];
   }
 
   readTheme() {
@@ -58,6 +64,12 @@ export class Painter {
     context.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, 0, 0);
     Object.assign(context, {font: this.font, textBaseline: 'middle', imageSmoothingEnabled: false});
     this.rect('paper', 0, 0, width, height);
+    this.labels.length = 0;
+  }
+
+  /** Equal while the same time is in the same pixels. */
+  get view() {
+    return `${this.begin} ${this.end} ${this.width}`;
   }
 
   get nsPerPixel() {
@@ -75,6 +87,11 @@ export class Painter {
    */
   clampedX(time) {
     return clamp(this.xOf(time), this.left, this.left + this.width);
+  }
+
+  /** @param {number} x On the canvas. Beyond the plot, the time is that of its edge. */
+  timeOfX(x) {
+    return this.timeAt(clamp(x - this.left, 0, this.width));
   }
 
   /** @param {number} column From the plot's left edge. */
@@ -121,6 +138,57 @@ export class Painter {
     this.context.fillText(this.fit(text, room), x, y + 0.5);
   }
 
+  /**
+   * Words in the plot. `ground` calms what is behind them.
+   * @param {string} color @param {string} text @param {number} x @param {number} y Its middle.
+   * @param {number} room @param {string} [ground]
+   */
+  label(color, text, x, y, room, ground) {
+    const shown = this.fit(text, room),
+      width = shown && this.widthOf(shown);
+    if (!width) return;
+    if (ground) this.rect(ground, x - 2, Math.round(y - 6), width + 4, 12, 0.9);
+    this.context.fillStyle = this.color(color).css;
+    this.context.fillText(shown, x, y + 0.5);
+    this.labels.push({left: x - 2, right: x + width + 2, y});
+  }
+
+  /**
+   * A line down, with gaps where it meets words.
+   * @param {string} color @param {number} x @param {number} top @param {number} bottom
+   */
+  upright(color, x, top, bottom, {alpha = 1, isDashed = false} = {}) {
+    const GAP = 7,
+      {context} = this;
+    const met = this.labels
+      .filter(
+        ({left, right, y}) => left <= x + 1 && x <= right && y > top - GAP && y < bottom + GAP,
+      )
+      .map(({y}) => y)
+      .sort((a, b) => a - b);
+    context.beginPath();
+    for (const y of [...met, bottom + GAP]) {
+      if (top < y - GAP) {
+        context.moveTo(x + 0.5, top);
+        context.lineTo(x + 0.5, y - GAP);
+      }
+      top = y + GAP;
+    }
+    Object.assign(context, {strokeStyle: this.color(color).css, lineWidth: 1, globalAlpha: alpha});
+    context.setLineDash(isDashed ? [3, 2] : []);
+    context.stroke();
+    context.setLineDash([]);
+    context.globalAlpha = 1;
+  }
+
+  /** @param {string} color @param {Track} track @param {{begin: number, end: number}} bar */
+  outline(color, {y, height}, {begin, end}) {
+    if (end < this.begin || begin > this.end) return;
+    const [left, right] = [this.clampedX(begin), this.clampedX(end)];
+    Object.assign(this.context, {strokeStyle: this.color(color).css, lineWidth: 2});
+    this.context.strokeRect(left, y + 1, Math.max(right - left, 1), Math.min(height - 1, 20));
+  }
+
   /** @param {string} color @param {number[]} points Each x, then its y. */
   polygon(color, ...points) {
     const {context} = this;
@@ -130,26 +198,56 @@ export class Painter {
     context.fill();
   }
 
-  /** From a dot to an arrowhead, up or down. */
-  arrow(
-    /** @type {string} */ color,
-    /** @type {number} */ x,
-    /** @type {number} */ from,
-    /** @type {number} */ to,
-    alpha = 1,
-  ) {
-    const back = to > from ? -5 : 5,
-      middle = Math.round(x) + 0.5;
-    if (x < this.left || x > this.left + this.width) return;
-    this.rect(color, middle - 0.5, Math.min(from, to), 1, Math.abs(to - from), alpha);
-    this.rect(color, middle - 1.5, from - 1.5, 3, 3);
-    this.polygon(color, middle, to, middle - 3, to + back, middle + 3, to + back);
+  /**
+   * From the edge of one track to that of another, where neither has words. If its cause was
+   * earlier, `since`, it first runs along that edge.
+   * @param {string} color @param {Track} from @param {Track} to @param {number} time
+   * @param {{since: number, isAskedFor: boolean, isDashed?: boolean}} look
+   */
+  arrow(color, from, to, time, {since, isAskedFor, isDashed}) {
+    if (time < this.begin || time > this.end) return;
+    const x = Math.round(this.xOf(time)),
+      start = Math.min(Math.round(this.clampedX(since)), x),
+      isDown = from.y < to.y,
+      alpha = isAskedFor ? 1 : 0.65;
+    const tail = isDown ? from.y + from.height - 4 : from.y + 2,
+      tip = isDown ? to.y + 4 : to.y + to.height - 5,
+      back = isDown ? tip - 5 : tip + 5;
+    this.upright(color, x, Math.min(tail, back), Math.max(tail, back), {alpha, isDashed});
+    this.rect(color, start, tail, x - start, 1, alpha);
+    this.rect(color, start - 1, tail - 1, 3, 3);
+    this.polygon(color, x + 0.5, tip, x - 2.5, back, x + 3.5, back);
   }
 
   /** @param {string} color @param {number} column @param {number} top @param {number} bottom */
-  stripColumn(color, column, top, bottom, isFaded = false) {
-    const pixel = this.color(color).rgb | (isFaded ? FADED : OPAQUE);
-    for (let row = top; row < bottom; row++) this.pixels[row * this.width + column] = pixel;
+  stripColumn(color, column, top, bottom, isFaded = false, isStriped = false) {
+    const {rgb} = this.color(color),
+      {pixels, width} = this;
+    for (let row = top; row < bottom; row++)
+      pixels[row * width + column] =
+        rgb | (isFaded ? FADED : isStriped && (row + column) & 4 ? STRIPE : OPAQUE);
+  }
+
+  /**
+   * Adds to each column the part of it that something fills.
+   * @param {Float32Array} shares @param {(time: number) => number} until How much is before a time.
+   */
+  addShares(shares, until) {
+    const {nsPerPixel} = this;
+    /** @type {(first: number, end: number, before: number, after: number) => void} */
+    const add = (first, end, before, after) => {
+      // Under half a nanosecond is rounding. Halving skips the long stretches that have none.
+      if (after - before < Math.min(0.5, nsPerPixel / 2)) return;
+      if (end - first === 1) {
+        shares[first] += (after - before) / nsPerPixel;
+        return;
+      }
+      const middle = (first + end) >> 1,
+        sum = until(this.timeAt(middle));
+      add(first, middle, before, sum);
+      add(middle, end, sum, after);
+    };
+    add(0, this.width, until(this.begin), until(this.end));
   }
 
   /**
@@ -203,10 +301,10 @@ export class Painter {
     this.eachVisible(list, (row, x, width) => {
       const faded = isFaded(row);
       if (width >= 3) {
-        this.rect(color(row), x, y, width - 0.75, height, faded ? 0.22 : 1);
+        this.rect(color(row), x, y, width - 0.75, height, faded ? 0.3 : 1);
         const room = width - 8;
         if (room > 12)
-          this.text(faded ? 'dim' : 'on-color', label(row, room), x + 4, y + height / 2, room);
+          this.label(faded ? 'dim' : 'on-color', label(row, room), x + 4, y + height / 2, room);
         return;
       }
       hasNarrow = true;
@@ -216,5 +314,10 @@ export class Painter {
         this.stripColumn(color(row), column, 0, 1, faded);
     });
     if (hasNarrow) this.flushStrip(1, y, height);
+  }
+
+  /** @param {Intervals} list @param {string} color @param {number} y @param {number} height */
+  line(list, color, y, height) {
+    this.bars(list, y, height, {color: () => color, label: () => '', isFaded: () => false});
   }
 }

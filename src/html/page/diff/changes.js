@@ -1,0 +1,14 @@
+/** @file Changes, as people read them. */
+import {duration} from '../util/format.js';
+
+/** @param {number} ns */
+export function signedDuration(ns) {
+  return (ns > 0 ? '+' : ns < 0 ? '−' : '') + duration(Math.abs(ns));
+}
+
+/** @param {number} old @param {number} now */
+export function signedPercent(old, now) {
+  if (!old || !now) return old ? 'gone' : 'new';
+  const size = Math.abs((100 * (now - old)) / old);
+  return `${now < old ? '−' : '+'}${size.toFixed(size < 9.95 ? 1 : 0)}%`;
+}
