@@ -33,6 +33,7 @@ static enum hw_lock_kind kind_at(struct hw_syncs *syncs, uint32_t node)
 /** The GIL has two mutexes just after it, which guard its flag and its hand-over. */
 static void fold_mutexes_into_gils(struct hw_syncs *syncs)
 {
+	// A stored result depends on this size, whatever a later Python makes of its GIL.
 	enum { GIL_SIZE = 192, WORD = 8 };
 	struct hw_locks *locks = syncs->locks;
 	const struct hw_object_row *objects = syncs->result->objects.at;

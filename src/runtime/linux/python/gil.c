@@ -55,14 +55,13 @@ static bool looks_like_new_gil(const char *condition)
 	return before.interval == HW_GIL_FIRST_INTERVAL && before.locked == HW_GIL_NOT_YET_MADE;
 }
 
-static bool add_gil(const char *condition)
+static void add_gil(const char *condition)
 {
 	for (size_t i = 0; i < MOST_GILS; i++) {
 		const char *none = NULL;
 		if (atomic_compare_exchange_strong(&gils[i], &none, condition))
-			return true;
+			return;
 	}
-	return false;
 }
 
 /** The lock is the flag. */
