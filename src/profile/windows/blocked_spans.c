@@ -5,6 +5,7 @@ struct looks {
 	const struct hw_reading_row *rows;
 	const hw_ids *ids;
 	size_t next;
+	bool knows_state; ///< Else the next look must stand for the time before it too.
 };
 
 static void add_span(hw_spans *spans, uint64_t begin, uint64_t end)
@@ -26,7 +27,8 @@ static void follow_looks(struct looks *looks, struct hw_span between, bool ends_
 			break;
 		if (look->time <= between.begin || look->kind == HW_READ_TOTALS)
 			continue;
-		uint64_t middle = last + (look->time - last) / 2;
+		uint64_t middle = looks->knows_state ? last + (look->time - last) / 2 : last;
+		looks->knows_state = true;
 		bool goes_on = is_blocked && look->kind == HW_READ_BLOCKED && look->waits == wait;
 		if (is_blocked && !goes_on)
 			add_span(ret, since, middle);
@@ -40,9 +42,9 @@ static void follow_looks(struct looks *looks, struct hw_span between, bool ends_
 }
 
 void hw_find_blocked_spans(const struct hw_result *result, const struct hw_history *history,
-			   const hw_spans *waits, hw_spans *ret)
+			   bool was_seen_born, const hw_spans *waits, hw_spans *ret)
 {
-	struct looks looks = {result->readings.at, &history->readings, 0};
+	struct looks looks = {result->readings.at, &history->readings, 0, was_seen_born};
 	uint64_t time = history->begin;
 	hw_vec_each(wait, waits) {
 		uint64_t begin = HW_MAX(wait->begin, time), end = HW_MIN(wait->end, history->end);
@@ -51,6 +53,7 @@ void hw_find_blocked_spans(const struct hw_result *result, const struct hw_histo
 		follow_looks(&looks, (struct hw_span){time, begin}, true, ret);
 		add_span(ret, begin, end);
 		time = end;
+		looks.knows_state = true;
 	}
 	follow_looks(&looks, (struct hw_span){time, history->end}, false, ret);
 }

@@ -27,7 +27,9 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 	HW_AUTO_FREE hw_spans *waits = hw_list_known_waits(input->result);
 	HW_AUTO_FREE hw_spans *blocked = hw_new_array(hw_spans, ret->count);
 	for (size_t id = 0; id < ret->count; id++)
-		hw_find_blocked_spans(input->result, &ret->of[id], &waits[id], &blocked[id]);
+		hw_find_blocked_spans(input->result, &ret->of[id],
+				      input->result->threads.at[id].creator != HW_NONE, &waits[id],
+				      &blocked[id]);
 	hw_lay_out_states(input, blocked, ret);
 	for (size_t id = 0; id < ret->count; id++) {
 		struct hw_history *history = &ret->of[id];

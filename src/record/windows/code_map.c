@@ -85,7 +85,7 @@ static void read_list(struct hw_code_map *map, struct hw_map_change change)
 {
 	HW_AUTO_FREE hw_remote_modules modules = {0};
 	add_ntdll(map, change);
-	if (!hw_remote_list_modules(map->process, &modules))
+	if (!map->list_head || !hw_remote_list_modules(map->process, map->list_head, &modules))
 		return;
 	hw_vec_each(module, &modules) {
 		if (has_binary(map, module->base, module->size))
@@ -100,8 +100,15 @@ static void read_list(struct hw_code_map *map, struct hw_map_change change)
 void hw_code_map_poll(struct hw_code_map *map, struct hw_map_change change)
 {
 	uint64_t now = hw_now_ns();
-	if (!map->process || now < map->poll_at)
+	if (!map->process)
 		return;
+	if (!map->list_head)
+		map->list_head = hw_remote_module_list(map->process);
+	uint64_t newest =
+		map->list_head ? hw_remote_newest_module(map->process, map->list_head) : 0;
+	if (newest == map->newest_module && now < map->poll_at)
+		return;
+	map->newest_module = newest;
 	read_list(map, change);
 	map->poll_at = hw_next_poll(now);
 }

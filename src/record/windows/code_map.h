@@ -14,6 +14,7 @@ struct hw_code_map {
 	uint32_t pid;
 	HW_VEC(struct hw_code_area) areas; ///< Ascending.
 	struct hw_arena arena;
+	uint64_t list_head, newest_module; ///< As remote.h gives them.
 	uint64_t poll_at, search_at;
 };
 
@@ -27,7 +28,7 @@ struct hw_map_change {
 /** Takes an HW_WIRE_MAPPINGS or an HW_WIRE_UNMAPPED. */
 void hw_code_map_take(struct hw_code_map *map, const struct hw_wire_note *note,
 		      struct hw_map_change change);
-/** Reads the loader's list, if that is due. */
+/** Reads the loader's list, if it has grown or that is due. */
 void hw_code_map_poll(struct hw_code_map *map, struct hw_map_change change);
 /** The area at a thread's PC, which it looks for if it is new. NULL if there is none. */
 const struct hw_code_area *hw_code_map_expect(struct hw_code_map *map, uint64_t pc,

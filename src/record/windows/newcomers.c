@@ -10,12 +10,13 @@ enum { ANNOUNCED_WITHIN_MS = 500 };
 
 bool hw_is_of_program(const struct hw_newcomers *newcomers, uint32_t pid)
 {
-	HW_AUTO_HANDLE process = OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION, FALSE, pid);
-	BOOL is_in_job = FALSE;
-	// One that has gone can show us nothing. One that has left the job has asked to be left
-	// alone.
-	return newcomers->job &&
-	       (!process || (IsProcessInJob(process, newcomers->job, &is_in_job) && is_in_job));
+	if (!newcomers->job)
+		return false;
+	HW_AUTO_HANDLE process = OpenProcess(HW_PROCESS_RIGHTS, FALSE, pid);
+	if (!process) // One that has gone can show us nothing.
+		return GetLastError() == ERROR_INVALID_PARAMETER;
+	BOOL is_in_job = FALSE; // One that has left the job has asked to be left alone.
+	return IsProcessInJob(process, newcomers->job, &is_in_job) && is_in_job;
 }
 
 static bool is_listed(const hw_ids *ids, uint32_t id)
@@ -117,7 +118,9 @@ static void consider(struct hw_newcomers *newcomers, struct hw_roster *roster, u
 	uint32_t now_ms = (uint32_t)(hw_now_ns() / HW_MS) & INT32_MAX,
 		 *first = hw_map_at(&newcomers->first_seen, pid);
 	*first = *first == HW_NONE ? now_ms : *first;
-	if (parent && parent->has_runtime && now_ms - *first < ANNOUNCED_WITHIN_MS)
+	HW_AUTO_FREE char *program =
+		hw_remote_program_path(process); // None while it is being made.
+	if (!program || (parent && parent->has_runtime && now_ms - *first < ANNOUNCED_WITHIN_MS))
 		newcomers->has_pending = true;
 	else
 		hw_admit_process(roster, pid, hw_now_ns(), batch);

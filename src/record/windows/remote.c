@@ -77,15 +77,25 @@ wchar_t *hw_remote_command_line(HANDLE process)
 			      parameters.CommandLine.Length);
 }
 
+uint64_t hw_remote_module_list(HANDLE process)
+{
+	PEB block;
+	return read_environment_block(process, &block) && block.Ldr
+		       ? (uintptr_t)block.Ldr + offsetof(PEB_LDR_DATA, InMemoryOrderModuleList)
+		       : 0;
+}
+
+uint64_t hw_remote_newest_module(HANDLE process, uint64_t head)
+{
+	LIST_ENTRY ends = {0};
+	read_whole(process, head, &ends, sizeof(ends));
+	return (uintptr_t)ends.Blink;
+}
+
 /** EnumProcessModules reads the same list, but each question about a module would read it again. */
-bool hw_remote_list_modules(HANDLE process, hw_remote_modules *ret)
+bool hw_remote_list_modules(HANDLE process, uint64_t head, hw_remote_modules *ret)
 {
 	enum { MOST_MODULES = 8192 };
-	PEB block;
-	if (!read_environment_block(process, &block))
-		return false;
-	const uint64_t head =
-		(uintptr_t)block.Ldr + offsetof(PEB_LDR_DATA, InMemoryOrderModuleList);
 	uint64_t next = 0;
 	read_whole(process, head, &next, sizeof(next));
 	for (size_t count = 0; next != head; count++) {

@@ -27,8 +27,12 @@ struct hw_remote_module {
 
 typedef HW_VEC(struct hw_remote_module) hw_remote_modules;
 
-/** False if the loader has not begun, or was changing its list. */
-bool hw_remote_list_modules(HANDLE process, hw_remote_modules *ret);
+/** Where the head of the loader's list is; or 0, if the loader has not begun. */
+uint64_t hw_remote_module_list(HANDLE process);
+/** A number that changes when a module is loaded. */
+uint64_t hw_remote_newest_module(HANDLE process, uint64_t head);
+/** False if the loader was changing its list. */
+bool hw_remote_list_modules(HANDLE process, uint64_t head, hw_remote_modules *ret);
 wchar_t *hw_remote_text(HANDLE process, uint64_t address, size_t size);
 
 /** Oldest first. */

@@ -144,6 +144,15 @@ static void two_waits_with_no_sample_between_stay_apart(void **state)
 	assert_ms(own_ms("nap", HW_BLOCKED), 100);
 }
 
+static void a_thread_that_is_found_waiting_has_waited_all_along(void **state)
+{
+	pass(MAIN, 30, 0);
+	look(MAIN, HW_READ_BLOCKED);
+	block(MAIN, 70, HW_WAIT_SLEEP, "main idle libc:Sleep");
+	weigh();
+	assert_ms(own_ms("idle", HW_BLOCKED), 100);
+}
+
 static void a_wait_that_never_ends_lasts_to_the_end(void **state)
 {
 	run(MAIN, 20, 4, 1, "main compute");
@@ -203,6 +212,7 @@ int main(void)
 		windows_test(a_sample_inside_the_runtimes_wait_is_no_work),
 		windows_test(another_wait_ends_half_way_between_two_looks),
 		windows_test(two_waits_with_no_sample_between_stay_apart),
+		windows_test(a_thread_that_is_found_waiting_has_waited_all_along),
 		windows_test(a_wait_that_never_ends_lasts_to_the_end),
 		windows_test(long_runs_queue_for_what_their_cpu_time_lacks),
 		windows_test(brief_runs_are_not_judged_by_their_cpu_time),
