@@ -61,11 +61,23 @@ static bool is_slot(const struct hw_formula *formula)
 	return formula->kind == HW_FORMULA_AT_CFA || formula->kind == HW_FORMULA_AT_EXPRESSION;
 }
 
+static bool read_saved_sp(struct step *step, const struct hw_formula *formula, uint64_t *ret)
+{
+	uint64_t base, sp;
+	if (!read_reg(step, formula->base, &base) ||
+	    !read_word(step, base + (uint64_t)(int64_t)formula->offset, &sp))
+		return false;
+	*ret = sp + HW_WORD_SIZE;
+	return true;
+}
+
 /** The formula's value or, if it is a slot, its address. */
 static inline bool locate(struct step *step, const struct hw_formula *formula, uint64_t *ret)
 {
 	if (formula->kind == HW_FORMULA_AT_EXPRESSION || formula->kind == HW_FORMULA_EXPRESSION)
 		return evaluate(step, (uint32_t)formula->offset, ret);
+	if (formula->kind == HW_FORMULA_SAVED_SP)
+		return read_saved_sp(step, formula, ret);
 	uint64_t base = step->cfa;
 	if (formula->kind == HW_FORMULA_REG && !read_reg(step, formula->base, &base))
 		return false;

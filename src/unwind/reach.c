@@ -72,6 +72,18 @@ static void add_target(struct search *search, struct hw_image *image, struct hw_
 		search->partial = true;
 }
 
+/** Whether the code from an address goes straight on, past the end of what is not in the tables. */
+static bool runs_on(struct hw_code *code, uint64_t elf_addr, const struct hw_extent *gap)
+{
+	enum { LONGEST_LEAD_IN = 32 };
+	struct hw_insn insn;
+	while (gap->end - elf_addr - 1 < LONGEST_LEAD_IN && hw_code_decode(code, elf_addr, &insn) &&
+	       (insn.kind == HW_INSN_MOVE || insn.kind == HW_INSN_STORE ||
+		insn.kind == HW_INSN_OTHER))
+		elf_addr += insn.size;
+	return elf_addr == gap->end;
+}
+
 /** True if the entry is to the callee's function. If not, adds the addresses that it goes on to. */
 static bool visit(struct search *search, struct entry entry, const struct hw_unwound_frame *callee)
 {
@@ -97,6 +109,9 @@ static bool visit(struct search *search, struct entry entry, const struct hw_unw
 		size_t count = hw_lookup_exits(entry.image, &function, &exits);
 		for (size_t i = 0; i < count; i++)
 			add_target(search, entry.image, exits[i]);
+	} else if (runs_on(&code, entry.elf_addr, &function)) {
+		// OpenSSL's entries in a PE file's table begin some instructions late.
+		add_entry(search, entry.image, function.end);
 	} else {
 		search->partial = true;
 	}

@@ -12,6 +12,7 @@ enum hw_formula_kind {
 	HW_FORMULA_REG,		  ///< base + offset
 	HW_FORMULA_AT_EXPRESSION, ///< *(expression)
 	HW_FORMULA_EXPRESSION,
+	HW_FORMULA_SAVED_SP, ///< *(base + offset) + 8: a CFA, from the SP that was saved on entry.
 };
 
 /** How to work out the caller's value of `reg`: what DWARF calls a register rule. */

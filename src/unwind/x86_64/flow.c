@@ -1,6 +1,7 @@
 #include "unwind/x86_64/flow.h"
 
 #include "base/map.h"
+#include "unwind/x86_64/conventions.h"
 #include "unwind/x86_64/stubs.h"
 
 enum {
@@ -26,7 +27,7 @@ struct value {
 /** One way through the code. */
 struct path {
 	uint64_t elf_addr;
-	uint32_t callee_saved;		     ///< Only these and SP are followed.
+	uint32_t callee_saved, tracked;	     ///< A bit for each register.
 	struct value regs[HW_REG_COUNT + 1]; ///< HW_NO_REG is always unknown.
 	struct save {
 		struct value slot, value;
@@ -37,16 +38,14 @@ struct path {
 
 typedef HW_VEC(struct path) paths;
 
-static bool is_tracked(const struct path *path, unsigned reg)
-{
-	return reg == HW_REG_SP || path->callee_saved & 1U << reg;
-}
-
 static struct path path_from(const struct hw_code *code, uint64_t elf_addr)
 {
 	struct path path = {.elf_addr = elf_addr, .callee_saved = hw_code_callee_saved(code)};
+	// Assembly for Windows often has no unwind codes, and keeps its first SP in any register.
+	path.tracked = hw_binary_is_pe(code->binary) ? (1U << HW_REG_PC) - 1
+						     : path.callee_saved | 1U << HW_REG_SP;
 	for (unsigned reg = 0; reg < HW_REG_COUNT; reg++)
-		if (is_tracked(&path, reg))
+		if (path.tracked & 1U << reg)
 			path.regs[reg] = (struct value){EXACT, (uint8_t)reg, 0};
 	return path;
 }
@@ -68,8 +67,14 @@ static struct value plus(struct value value, int64_t amount)
 
 static void assign(struct path *path, uint8_t reg, struct value value)
 {
-	if (is_tracked(path, reg))
+	if (path->tracked & 1U << reg)
 		path->regs[reg] = value;
+}
+
+static void forget(struct path *path, uint32_t regs)
+{
+	for (; regs; regs &= regs - 1)
+		path->regs[__builtin_ctz(regs)] = (struct value){0};
 }
 
 static struct value load(const struct path *path, struct value slot)
@@ -136,10 +141,10 @@ static void execute(struct path *path, const struct hw_insn *insn)
 		break;
 	case HW_INSN_CALL:
 		path->sp_at_call = *sp;
+		forget(path, path->tracked & ~path->callee_saved & ~(1U << HW_REG_SP));
 		break;
 	case HW_INSN_OTHER:
-		for (uint32_t left = insn->written; left; left &= left - 1)
-			path->regs[__builtin_ctz(left)] = (struct value){0};
+		forget(path, insn->written);
 		break;
 	default:
 		break;
@@ -149,7 +154,15 @@ static void execute(struct path *path, const struct hw_insn *insn)
 /** The rule that a path gives, if it returns with `pushed` bytes above its return address. */
 static bool rule_at_return(const struct path *path, int32_t pushed, struct hw_rule *ret)
 {
-	struct value cfa = plus(path->regs[HW_REG_SP], pushed + HW_WORD_SIZE);
+	struct value sp = path->regs[HW_REG_SP], cfa = plus(sp, pushed + HW_WORD_SIZE);
+	// A function that realigns its stack may keep SP in its frame. The other registers are
+	// lost.
+	if (sp.kind == LOADED && !pushed && (sp.base == HW_REG_SP || sp.base == HW_REG_FP)) {
+		*ret = hw_entry_rule;
+		ret->cfa = (struct hw_formula){HW_FORMULA_SAVED_SP, 0, sp.base, sp.offset};
+		ret->unchanged = 0;
+		return true;
+	}
 	if (cfa.kind != EXACT || (cfa.base == HW_REG_SP && cfa.offset <= 0))
 		return false;
 	// A call at a misaligned SP gives away a path that ran past a call which never returns, and
