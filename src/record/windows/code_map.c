@@ -2,6 +2,7 @@
 
 #include "base/os/path.h"
 #include "base/text/strings.h"
+#include "binary/pe/pe_file.h"
 #include "record/windows/pacing.h"
 #include "record/windows/remote.h"
 
@@ -28,6 +29,26 @@ static void forget(struct hw_code_map *map, uint64_t start, uint64_t end)
 	map->areas.count = kept;
 }
 
+/** False also if it cannot be read, which the user is told when it is needed. */
+static bool is_other_image(const char *path, uint64_t size)
+{
+	hw_cleanup(hw_binary_destroyp) struct hw_binary *binary = NULL;
+	hw_error_destroy(hw_binary_open(path, &binary));
+	return binary && hw_pe_of(binary)->image_size != size;
+}
+
+/** Wine loads its own DLL in place of a program's copy of ucrtbase.dll, under the copy's path. */
+static char *file_of(const wchar_t *path, uint64_t size)
+{
+	HW_AUTO_FREE char *given = hw_path_from_wide(path);
+	wchar_t wide[MAX_PATH];
+	if (!is_other_image(given, size) || GetSystemDirectoryW(wide, MAX_PATH) - 1 >= MAX_PATH - 1)
+		return hw_move(given);
+	HW_AUTO_FREE char *folder = hw_path_from_wide(wide);
+	HW_AUTO_FREE char *own = hw_format("%s/%s", folder, hw_base_name(given));
+	return hw_path_exists(own) && !is_other_image(own, size) ? hw_move(own) : hw_move(given);
+}
+
 /** `path` is NULL for generated code. */
 static void add(struct hw_code_map *map, uint64_t start, uint64_t size, const wchar_t *path,
 		struct hw_map_change change)
@@ -35,7 +56,7 @@ static void add(struct hw_code_map *map, uint64_t start, uint64_t size, const wc
 	if (!size || start + size < start)
 		return;
 	// The loader keeps a path as it was given, in any case and with short names.
-	HW_AUTO_FREE char *given = path ? hw_path_from_wide(path) : NULL;
+	HW_AUTO_FREE char *given = path ? file_of(path, size) : NULL;
 	HW_AUTO_FREE char *real = given ? hw_path_real(given) : NULL;
 	struct hw_code_area area = {start, start + size,
 				    given ? hw_arena_strdup(&map->arena, real ? real : given)
