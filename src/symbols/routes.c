@@ -31,7 +31,8 @@ struct hw_router *hw_router_create(struct hw_symbols *symbols)
 {
 	hw_symbols_load(symbols);
 	if (!symbols->binary->is_native ||
-	    !(symbols->debug_info || symbols->symtab.has_variants || symbols->folds.linker_folds))
+	    !(symbols->sources.count || symbols->symtab.has_variants ||
+	      symbols->folds.linker_folds))
 		return NULL;
 	struct hw_router *router = hw_new(struct hw_router);
 	router->symbols = symbols;
@@ -228,6 +229,14 @@ static struct departure find_departure(struct hw_router *router, const struct hw
 	return found;
 }
 
+static bool is_described(const struct hw_symbols *symbols, uint64_t elf_addr)
+{
+	hw_vec_each(source, &symbols->sources)
+		if (source->does->covers(source->reader, elf_addr))
+			return true;
+	return false;
+}
+
 /** Such as `parse` and `parse.part.0`. */
 static bool is_same_function(const struct hw_symbol *a, const struct hw_symbol *b)
 {
@@ -242,7 +251,7 @@ void hw_router_find(struct hw_router *router, const struct hw_route_ends *ends,
 	ret->count = ret->alias = 0;
 	// A stub is on the way to another binary.
 	router->goal = hw_plt_holds(symbols->binary, ends->reached_addr) ? 0 : ends->reached_addr;
-	if (!symbols->debug_info && !fold_at(router, router->goal))
+	if (!symbols->sources.count && !fold_at(router, router->goal))
 		return;
 	if (ends->return_addr && ends->return_addr != router->return_addr) {
 		router->return_addr = ends->return_addr;
@@ -257,11 +266,11 @@ void hw_router_find(struct hw_router *router, const struct hw_route_ends *ends,
 			ret->alias = alias_called(router, &jump, router->goal);
 			return;
 		}
-		if (!entered || !symbols->debug_info ||
+		if (!entered || !symbols->sources.count ||
 		    (jump.target && jump.target != entered->start))
 			return;
 		struct departure left = find_departure(router, entered);
-		if (!left.count || !hw_debug_info_unit_at(symbols->debug_info, entered->start))
+		if (!left.count || !is_described(symbols, entered->start))
 			return;
 		const struct hw_symbol *next = target_of(router, &left.jump);
 		next = next ? next : hw_symtab_find(&symbols->symtab, router->goal);
