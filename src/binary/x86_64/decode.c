@@ -23,7 +23,8 @@ static uint32_t written_regs(const struct hw_encoding *f)
 	unsigned mask = f->operands < 'a' && !f->rex ? 3 : 15;
 	int letter = f->operands | 0x20;
 	uint32_t written = 0;
-	if (letter == 'o')
+	bool is_nop = f->map == HW_MAP_PRIMARY && f->opcode == 0x90 && !opcode_reg(f);
+	if (letter == 'o' && !is_nop)
 		written |= 1U << hw_reg_from_hardware(opcode_reg(f) & mask);
 	if (letter == 'r' || letter == 'x')
 		written |= 1U << hw_reg_from_hardware(f->reg & mask);

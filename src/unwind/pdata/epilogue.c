@@ -15,7 +15,7 @@ static bool expects_no_frame(const struct hw_binary *binary, uint64_t elf_addr)
 	struct hw_rule rule;
 	return !hw_pe_find_function(binary, rva, &part) ||
 	       (hw_unwind_codes_rule(binary, &part, rva - part.start, &rule) &&
-		hw_rule_is_frameless(&rule));
+		rule.cfa.base == HW_REG_SP && rule.cfa.offset == HW_WORD_SIZE);
 }
 
 static bool leaves_function(struct hw_code *code, uint64_t elf_addr, const struct hw_insn *insn,
@@ -52,7 +52,7 @@ static void write_rule(const uint8_t *popped, int count, uint32_t changed, struc
 	}
 }
 
-bool hw_epilogue_rule(struct hw_code *code, uint64_t elf_addr, struct hw_rule *ret)
+void hw_epilogue_rule(struct hw_code *code, uint64_t elf_addr, struct hw_rule *ret)
 {
 	uint8_t popped[LONGEST_EPILOGUE];
 	int count = 0;
@@ -64,12 +64,10 @@ bool hw_epilogue_rule(struct hw_code *code, uint64_t elf_addr, struct hw_rule *r
 			popped[count++] = insn.to;
 		} else if (insn.kind == HW_INSN_OTHER && !(insn.written & 1U << HW_REG_SP)) {
 			changed |= insn.written;
-		} else if (leaves_function(code, elf_addr, &insn, count > 0)) {
-			write_rule(popped, count, changed, ret);
-			return true;
 		} else {
-			break;
+			if (leaves_function(code, elf_addr, &insn, count > 0))
+				write_rule(popped, count, changed, ret);
+			return;
 		}
 	}
-	return false;
 }

@@ -69,10 +69,11 @@ static void find_rule_in(struct pdata *pdata, struct hw_code *code,
 		pdata->tables.is_damaged = true;
 		return;
 	}
-	if (ret->kind == HW_RULE_SIGNAL || (!after_call && hw_epilogue_rule(code, elf_addr, ret)))
+	if (info.is_chained || hw_cursor_left(&info.codes)) {
+		if (ret->kind == HW_RULE_CALL && !after_call)
+			hw_epilogue_rule(code, elf_addr, ret);
 		return;
-	if (info.is_chained || hw_cursor_left(&info.codes))
-		return;
+	}
 	// With no codes, a function that calls or has a handler has a frame that it does not
 	// describe. OpenSSL's assembly leaves its unwinding to such handlers.
 	if (after_call || info.has_handler)

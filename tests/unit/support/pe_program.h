@@ -88,8 +88,8 @@ static const struct pe_function pe_functions[] = {
 	[CALLS_IMPORTS] = {.code = PE_BYTES(
 				   "\xe8\xbb\xff\xff\xff\xff\x15\xed\4\0\0\x48\xff\x25\xce\4\0\0"),
 			   .info = NO_FRAME},
-	// mov 8(%rsp), %rax; mov %rax, %rsp; ret. It has a handler.
-	[KEEPS_SP] = {.code = PE_BYTES("\x48\x8b\x44\x24\x08\x48\x89\xc4\xc3"),
+	// jmp +0; mov 8(%rsp), %rax; nop; mov %rax, %rsp; ret. It has a handler.
+	[KEEPS_SP] = {.code = PE_BYTES("\xeb\0\x48\x8b\x44\x24\x08\x90\x48\x89\xc4\xc3"),
 		      .info = PE_BYTES("\x09\0\0\0\0\0\0\0")},
 	// ret
 	[FOLDED] = {.code = PE_BYTES("\xc3"),
