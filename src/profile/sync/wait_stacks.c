@@ -113,7 +113,9 @@ static void list_waits(const struct hw_syncs *syncs, struct hw_map *deepened, ui
 			wait.resumed = next->end;
 		}
 		// The run that follows may have been widened over the moment of the look.
-		uint64_t until = next <= last ? next->end : UINT64_MAX;
+		uint64_t until = next > last			   ? UINT64_MAX
+				 : interval[1].state == HW_BLOCKED ? wait.end
+								   : next->end;
 		choose_catch(syncs, deepened, &wait, look_at(&cursor, &wait, until),
 			     call_around(&cursor, &wait));
 		wait.timed_out = has_timed_out(syncs, &wait, until);

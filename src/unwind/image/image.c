@@ -84,7 +84,7 @@ const char *hw_image_export_at(struct hw_image *image, uint64_t elf_addr)
 	if (!rank)
 		return NULL;
 	const struct hw_address_range *found = &starts->at[rank - 1];
-	while (hw_starts_with(exports[found->id].name, "Zw") && found > starts->at &&
+	while (!hw_starts_with(exports[found->id].name, "Nt") && found > starts->at &&
 	       found[-1].start == found->start)
 		found--;
 	return exports[found->id].name;

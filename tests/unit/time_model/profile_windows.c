@@ -127,7 +127,7 @@ static void another_wait_ends_half_way_between_two_looks(void **state)
 
 static void two_waits_with_no_sample_between_stay_apart(void **state)
 {
-	static const char *const stacks[] = {"main join libc:NtWaitForSingleObject",
+	static const char *const stacks[] = {"main gather libc:NtWaitForSingleObject",
 					     "main nap libc:NtDelayExecution"};
 	run(MAIN, 20, 4, 1, "main compute");
 	for (uint32_t wait = 0; wait < 2; wait++) {
@@ -140,7 +140,7 @@ static void two_waits_with_no_sample_between_stay_apart(void **state)
 		pass(MAIN, 2, 0);
 	}
 	weigh();
-	assert_ms(own_ms("join", HW_BLOCKED), 100);
+	assert_ms(own_ms("gather", HW_BLOCKED), 100);
 	assert_ms(own_ms("nap", HW_BLOCKED), 100);
 }
 
