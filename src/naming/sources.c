@@ -1,7 +1,9 @@
 #include "naming/sources.h"
 
 #include "base/os/file.h"
+#include "base/os/unicode.h"
 #include "base/text/strings.h"
+#include "base/text/windows_paths.h"
 #include "naming/binaries.h"
 #include "symbols/common/checksum.h"
 #include "symbols/common/path.h"
@@ -12,6 +14,38 @@ void hw_found_source_deinit(struct hw_found_source *source)
 {
 	free(hw_move(source->path));
 	hw_vec_deinit(&source->text);
+}
+
+static bool has_checksum(const hw_buffer *text, struct hw_bytes wanted)
+{
+	return hw_has_checksum((struct hw_bytes){text->at, text->count}, wanted);
+}
+
+/** Git gives one file LF on Linux and CRLF on Windows, and its lines are the same on both. */
+static bool has_checksum_on_other_system(const hw_buffer *text, struct hw_bytes wanted)
+{
+	bool has_returns = memchr(text->at, '\r', text->count);
+	HW_AUTO_FREE hw_buffer other = {0};
+	hw_vec_reserve(&other, text->count + 1);
+	for (const char *at = text->at, *end = at + text->count; at < end; at++) {
+		if (*at == '\n' && !has_returns)
+			hw_vec_push(&other, '\r');
+		if (*at != '\r' || at + 1 == end || at[1] != '\n')
+			hw_vec_push(&other, *at);
+	}
+	return has_checksum(&other, wanted);
+}
+
+static void decode_utf16(hw_buffer *text)
+{
+	if (text->count < 2 ||
+	    (memcmp(text->at, "\xff\xfe", 2) != 0 && memcmp(text->at, "\xfe\xff", 2) != 0))
+		return;
+	size_t size;
+	HW_AUTO_FREE char *decoded = hw_text_from_utf16(text->at, text->count, &size);
+	text->count = 0;
+	hw_vec_reserve(text, size + 1);
+	hw_buffer_add(text, decoded, size);
 }
 
 /** Takes `path`. */
@@ -29,18 +63,41 @@ static void consider(const struct hw_wanted_source *wanted, char *path,
 	hw_vec_reserve(&found.text, found.text.count + 1);
 	if (hw_file_read_at(fd, found.text.at, found.text.count, 0) != (int64_t)status.size)
 		return;
-	if (hw_is_checksum(wanted->checksum)) {
-		struct hw_bytes text = {found.text.at, found.text.count};
-		found.state = hw_has_checksum(text, wanted->checksum) ? HW_SOURCE_CURRENT
-								      : HW_SOURCE_CHANGED;
-	} else if (status.modified_ns > wanted->binary_modified) {
+	bool is_checked = hw_is_checksum(wanted->checksum);
+	bool is_as_compiled = is_checked && has_checksum(&found.text, wanted->checksum);
+	decode_utf16(&found.text);
+	if (!is_checked && status.modified_ns > wanted->binary_modified)
 		found.state = HW_SOURCE_NEWER;
-	}
+	else if (is_checked && !is_as_compiled && !has_checksum(&found.text, wanted->checksum) &&
+		 !has_checksum_on_other_system(&found.text, wanted->checksum))
+		found.state = HW_SOURCE_CHANGED;
 	if (best->path && found.state != HW_SOURCE_CURRENT)
 		return;
 	hw_found_source_deinit(best);
 	*best = found;
 	found.path = found.text.at = NULL;
+}
+
+static bool is_relative(const char *file)
+{
+	return file[0] != '/' && !hw_is_windows_path(file);
+}
+
+/** What follows `folder` in `file`, from its slash on; or NULL if it is not under that. */
+static const char *below(const char *folder, const char *file, bool is_from_windows)
+{
+	HW_AUTO_FREE char *wanted =
+		is_from_windows ? hw_fold_windows_path(folder) : hw_strdup(folder);
+	wanted[strlen(wanted) - hw_ends_with(wanted, "/")] = '\0';
+	for (const char *rest = file;; rest++) {
+		rest += strcspn(rest, "/");
+		HW_AUTO_FREE char *start = hw_format("%.*s", (int)(rest - file), file);
+		HW_AUTO_FREE char *folded = is_from_windows ? hw_fold_windows_path(start) : NULL;
+		if (hw_equal(folded ? folded : start, wanted))
+			return rest;
+		if (!*rest)
+			return NULL;
+	}
 }
 
 static void consider_mapped(const struct hw_wanted_source *wanted, const char *map,
@@ -51,12 +108,13 @@ static void consider_mapped(const struct hw_wanted_source *wanted, const char *m
 		return;
 	HW_AUTO_FREE char *typed = hw_format("%.*s", (int)(equals - map), map);
 	HW_AUTO_FREE char *old = hw_path_resolve("", typed); // Normalized, as `file` is.
-	size_t length = strlen(old) - hw_ends_with(old, "/");
+	const char *rest = below(
+		old, file, hw_is_windows_path(file) || hw_is_windows_path(wanted->binary_path));
 	if (!*old || hw_equal(old, ".")) {
-		if (file[0] != '/')
+		if (is_relative(file))
 			consider(wanted, hw_format("%s/%s", equals + 1, file), best);
-	} else if (strncmp(file, old, length) == 0 && (file[length] == '/' || !file[length])) {
-		consider(wanted, hw_format("%s%s", equals + 1, file + length), best);
+	} else if (rest) {
+		consider(wanted, hw_format("%s%s", equals + 1, rest), best);
 	}
 }
 
@@ -68,15 +126,14 @@ bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_namin
 	if (ret->path) // The user has said which file it is.
 		return true;
 	consider(wanted, hw_strdup(wanted->file), ret);
-	bool is_relative = wanted->file[0] != '/';
 	hw_vec_each(folder, &options->search_dirs)
 		for (const char *tail = wanted->file; tail; tail = strchr(tail + 1, '/'))
 			consider(wanted, hw_format("%s/%s", *folder, tail + (*tail == '/')), ret);
 	HW_AUTO_FREE char *folder = hw_path_dir(wanted->binary_path);
-	for (int i = 0; i < FOLDERS_ABOVE_BINARY && is_relative; i++) {
+	for (int i = 0; i < FOLDERS_ABOVE_BINARY && is_relative(wanted->file); i++) {
 		consider(wanted, hw_path_resolve(folder, wanted->file), ret);
-		HW_AUTO_FREE char *below = folder;
-		folder = hw_path_dir(below);
+		HW_AUTO_FREE char *inner = folder;
+		folder = hw_path_dir(inner);
 	}
 	return ret->path;
 }

@@ -1,5 +1,6 @@
 #include "vtune/arguments.h"
 
+#include "base/os/path.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
 
@@ -175,8 +176,10 @@ bool hw_vtune_is_meant(char **argv)
 {
 	if (!*argv)
 		return false;
-	if (hw_equal(hw_base_name(*argv), "vtune") || hw_equal(hw_base_name(*argv), "amplxe-cl"))
-		return true;
+	static const char *const names[] = {"vtune", "amplxe-cl", "vtune.exe", "amplxe-cl.exe"};
+	for (size_t i = 0; i < HW_COUNT(names); i++)
+		if (strcasecmp(hw_base_name(*argv), names[i]) == 0)
+			return true;
 	for (char **word = argv + 1; is_option(*word); word++) {
 		struct spelling found = look_up(*word);
 		if (found.matches != 1)
@@ -227,6 +230,8 @@ static struct hw_error *store(struct hw_vtune_arguments *arguments, enum hw_vtun
 	hw_texts *values = &arguments->values[id];
 	if (id == HW_VT_COLLECT)
 		value = spell_out_analysis(&arguments->arena, value);
+	if (option->value && (hw_equal(option->value, "DIR") || hw_equal(option->value, "FILE")))
+		value = hw_path_as_typed(value);
 	if (option->value && option->form == ONCE && values->count &&
 	    !hw_equal(values->at[0], value))
 		return hw_error_new("hotwait supports only one -%s", option->name);

@@ -140,7 +140,7 @@ static struct hw_error *plan_target(struct hw_vtune_arguments *arguments,
 		return hw_error_new("-%s needs a program that hotwait starts",
 				    hw_vtune_option_name(moves ? HW_VT_APP_WORKING_DIR
 							       : HW_VT_RETURN_APP_EXITCODE));
-	if (moves && strchr(*command, '/') && hw_path_exists(*command))
+	if (moves && strchr(hw_path_as_typed(*command), '/') && hw_path_exists(*command))
 		*command = (char *)hw_vtune_absolute(&arguments->arena, *command);
 	ret->command = command;
 	return name ? hw_find_process(name, &ret->pid)

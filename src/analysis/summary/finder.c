@@ -88,6 +88,6 @@ const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_
 {
 	HW_AUTO_FREE hw_buffer words = {0};
 	hw_buffer_printf(&words, "%s ", view_and_options);
-	hw_buffer_add_shell_word(&words, name);
+	hw_buffer_add_typed_word(&words, name);
 	return hw_finder_command(finder, hw_buffer_text(&words), HW_NONE);
 }

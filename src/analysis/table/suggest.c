@@ -98,11 +98,11 @@ const char *hw_suggest(const struct hw_query *query, const char *view_and_option
 	if (function != HW_NONE) {
 		HW_AUTO_FREE char *name = hw_function_selector(query->selection, function);
 		hw_buffer_add_text(&text, " --function ");
-		hw_buffer_add_shell_word(&text, name);
+		hw_buffer_add_typed_word(&text, name);
 	} else {
 		hw_vec_each(name, &query->selection->filters->functions) {
 			hw_buffer_add_text(&text, " --function ");
-			hw_buffer_add_shell_word(&text, *name);
+			hw_buffer_add_typed_word(&text, *name);
 		}
 	}
 	hw_buffer_add_text(&text, query->repeated_arguments);

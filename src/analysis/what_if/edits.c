@@ -39,7 +39,7 @@ void hw_add_edit_words(hw_buffer *words, const struct hw_edit *edit)
 					   ? hw_format("%s=%g", edit->name, edit->amount)
 					   : hw_strdup(edit->name);
 	hw_buffer_printf(words, "%s%s ", words->count ? " " : "", kinds[edit->kind].option);
-	hw_buffer_add_shell_word(words, value);
+	hw_buffer_add_typed_word(words, value);
 }
 
 struct hw_edit hw_edit_function(const struct hw_selection *selection, enum hw_edit_kind kind,

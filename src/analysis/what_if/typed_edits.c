@@ -1,6 +1,7 @@
 #include "analysis/what_if/typed_edits.h"
 
 #include "base/text/strings.h"
+#include "base/text/windows_paths.h"
 #include "profile/replay/delays.h"
 
 #define FASTEST 1e6
@@ -73,11 +74,16 @@ static struct hw_error *find_line(struct hw_what_if *what_if, const struct hw_pr
 {
 	const char *colon = strrchr(edit->name, ':');
 	const char *file = hw_arena_copy(&what_if->arena, edit->name, (size_t)(colon - edit->name));
+	bool folds = hw_profile_platform(profile).system == HW_SYSTEM_WINDOWS;
+	HW_AUTO_FREE char *folded_file = folds ? hw_fold_windows_path(file) : NULL;
+	file = folds ? folded_file : file;
 	unsigned long line = strtoul(colon + 1, NULL, 10);
 	bool *marks = hw_arena_alloc(&what_if->arena, profile->calls.nodes.count), any = false;
 	for (size_t id = 0; id < profile->calls.nodes.count; id++) {
 		const struct hw_node *node = &profile->calls.nodes.at[id];
 		const char *path = node->line == line ? hw_profile_text(profile, node->file) : "";
+		HW_AUTO_FREE char *folded = folds && *path ? hw_fold_windows_path(path) : NULL;
+		path = folded ? folded : path;
 		size_t before = strlen(path) - strlen(file);
 		any |= marks[id] = hw_ends_with(path, file) && (!before || path[before - 1] == '/');
 	}

@@ -23,6 +23,11 @@ bool hw_path_may_read_and_write(const char *path)
 	return access(path, R_OK | W_OK) == 0;
 }
 
+const char *hw_path_as_typed(const char *typed)
+{
+	return typed;
+}
+
 bool hw_path_is_absolute(const char *path)
 {
 	return *path == '/';

@@ -6,6 +6,8 @@ bool hw_path_exists(const char *path);
 bool hw_path_may_execute(const char *path);
 bool hw_path_may_read_and_write(const char *path);
 
+/** A path that the user typed, with the slashes that we use. It lasts as long as `typed`. */
+const char *hw_path_as_typed(const char *typed);
 bool hw_path_is_absolute(const char *path);
 /** The absolute path with no links in it, of something that exists. To be freed. */
 char *hw_path_real(const char *path);

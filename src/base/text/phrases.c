@@ -1,5 +1,6 @@
 #include "base/text/phrases.h"
 
+#include "base/os/desktop.h"
 #include "base/text/strings.h"
 
 #include <ctype.h>
@@ -86,6 +87,12 @@ void hw_buffer_add_shell_word(hw_buffer *buffer, const char *word)
 			hw_vec_push(buffer, *word);
 	}
 	hw_buffer_add_text(buffer, "'");
+}
+
+void hw_buffer_add_typed_word(hw_buffer *buffer, const char *word)
+{
+	HW_AUTO_FREE char *quoted = hw_quote_for_shell(word);
+	hw_buffer_add_text(buffer, quoted);
 }
 
 /** Of an operator that is spelled with angle brackets; else 0. */

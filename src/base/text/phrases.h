@@ -21,8 +21,10 @@ struct hw_phrase hw_percent(double part, double whole);
  * Without its indentation, and with each run of spaces and tabs as one space. The caller frees it.
  */
 char *hw_squeeze_spaces(const char *text);
-/** Adds a word, quoted if a shell would need that. */
+/** Adds a word, quoted if sh would need that. Results hold commands so, from every system. */
 void hw_buffer_add_shell_word(hw_buffer *buffer, const char *word);
+/** Adds a word of a command that is printed, to be pasted on this system. */
+void hw_buffer_add_typed_word(hw_buffer *buffer, const char *word);
 /** How far to step from `at` in a name, so as not to take `operator<` or `->` for a bracket. */
 size_t hw_token_length(const char *name, const char *at);
 /** Adds a C++ or Rust name with `filler` in place of what is between its angle brackets. */

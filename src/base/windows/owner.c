@@ -2,8 +2,6 @@
 #include "base/os/thread.h"
 #include "base/windows/system.h"
 
-#include <aclapi.h>
-
 static struct {
 	union {
 		TOKEN_USER user;
@@ -69,9 +67,5 @@ bool hw_file_make_private(int fd)
 	if (!path)
 		return false;
 	HW_AUTO_FREE wchar_t *wide = hw_path_to_wide(path);
-	SetLastError(SetNamedSecurityInfoW(wide, SE_FILE_OBJECT,
-					   DACL_SECURITY_INFORMATION |
-						   PROTECTED_DACL_SECURITY_INFORMATION,
-					   NULL, NULL, &own.only_user.list, NULL));
-	return hw_with_errno(GetLastError() == ERROR_SUCCESS);
+	return hw_with_errno(SetFileSecurityW(wide, DACL_SECURITY_INFORMATION, &own.descriptor));
 }

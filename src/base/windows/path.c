@@ -37,6 +37,16 @@ bool hw_path_may_read_and_write(const char *path)
 	return file;
 }
 
+const char *hw_path_as_typed(const char *typed)
+{
+	HW_AUTO_FREE wchar_t *wide = hw_to_wide(typed);
+	char *path = hw_path_from_wide(wide);
+	if (hw_ends_with(path,
+			 "\"")) // What is left of "C:\my folder\", whose last quote was escaped.
+		path[strlen(path) - 1] = '/';
+	return hw_kept_text(path);
+}
+
 bool hw_path_is_absolute(const char *path)
 {
 	if (isalpha((unsigned char)path[0]) && path[1] == ':')

@@ -54,8 +54,7 @@ void hw_set_variable(const char *name, const char *value)
 	SetEnvironmentVariableW(wide_name, wide_value);
 }
 
-/** A copy that lasts as long as we do. Takes `text`. */
-static char *kept(char *text)
+char *hw_kept_text(char *text)
 {
 	static struct hw_mutex mutex;
 	static HW_VEC(char *) all;
@@ -80,7 +79,7 @@ char *hw_libc_getenv(const char *name)
 		return NULL;
 	HW_AUTO_FREE wchar_t *value = hw_new_array(wchar_t, room);
 	GetEnvironmentVariableW(wide_name, value, room);
-	return kept(hw_from_wide(value));
+	return hw_kept_text(hw_from_wide(value));
 }
 
 int hw_start_detached(char *const *words)
@@ -88,8 +87,9 @@ int hw_start_detached(char *const *words)
 	HW_AUTO_FREE wchar_t *line = hw_command_line_of(words);
 	STARTUPINFOW start = {.cb = sizeof(start), .dwFlags = STARTF_USESTDHANDLES};
 	PROCESS_INFORMATION started;
-	if (!hw_with_errno(CreateProcessW(NULL, line, NULL, NULL, FALSE, DETACHED_PROCESS, NULL,
-					  NULL, &start, &started)))
+	if (!hw_with_errno(CreateProcessW(NULL, line, NULL, NULL, FALSE,
+					  DETACHED_PROCESS | CREATE_NEW_PROCESS_GROUP, NULL, NULL,
+					  &start, &started)))
 		return errno;
 	CloseHandle(started.hThread);
 	CloseHandle(started.hProcess);

@@ -58,35 +58,34 @@ char *hw_path_of_handle(HANDLE file)
 	return hw_with_errno(length && length < room) ? hw_path_from_wide(path) : NULL;
 }
 
-static void add_argument(hw_buffer *line, const char *word)
+char *hw_quoted_argument(const char *word)
 {
-	if (*word && !strpbrk(word, " \t\n\v\"")) {
-		hw_buffer_add_text(line, word);
-		return;
-	}
-	hw_vec_push(line, '"');
+	hw_buffer quoted = {0};
+	hw_vec_push(&quoted, '"');
 	for (size_t slashes = 0;; word++) {
 		// Backslashes are special only before a quote, the closing one too.
 		size_t more = *word == '"' ? slashes + 1 : *word ? 0 : slashes;
 		while (more--)
-			hw_vec_push(line, '\\');
-		hw_vec_push(line, *word ? *word : '"');
+			hw_vec_push(&quoted, '\\');
 		if (!*word)
-			return;
+			break;
+		hw_vec_push(&quoted, *word);
 		slashes = *word == '\\' ? slashes + 1 : 0;
 	}
+	hw_buffer_add(&quoted, "\"", sizeof("\""));
+	return quoted.at;
 }
 
 wchar_t *hw_command_line_of(char *const *words)
 {
 	HW_AUTO_FREE hw_buffer line = {0};
 	for (; *words; words++) {
-		add_argument(&line, *words);
-		if (words[1])
-			hw_vec_push(&line, ' ');
+		HW_AUTO_FREE char *quoted = **words && !strpbrk(*words, " \t\n\v\"")
+						    ? NULL
+						    : hw_quoted_argument(*words);
+		hw_buffer_printf(&line, "%s%s", quoted ? quoted : *words, words[1] ? " " : "");
 	}
-	hw_vec_push(&line, '\0');
-	return hw_to_wide(line.at);
+	return hw_to_wide(hw_buffer_text(&line));
 }
 
 int hw_errno_of(DWORD code)

@@ -11,8 +11,12 @@ char *hw_from_wide(const wchar_t *text);
 wchar_t *hw_path_to_wide(const char *path);
 /** A path as we keep it: with forward slashes, and without \\?\. To be freed. */
 char *hw_path_from_wide(const wchar_t *path);
+/** A copy that lasts as long as we do. Takes `text`. */
+char *hw_kept_text(char *text);
 /** The absolute path of an open file or folder, to be freed; or NULL. */
 char *hw_path_of_handle(HANDLE file);
+/** In double quotes, as a program's C library reads them. To be freed. */
+char *hw_quoted_argument(const char *word);
 /** One line from which a program's C library gets `words` back. They end with NULL. To be freed. */
 wchar_t *hw_command_line_of(char *const *words);
 

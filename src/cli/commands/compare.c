@@ -2,6 +2,7 @@
 
 #include "analysis/diff/stopping.h"
 #include "base/clock.h"
+#include "base/os/desktop.h"
 #include "base/os/signals.h"
 #include "base/text/strings.h"
 #include "cli/common/exit.h"
@@ -39,11 +40,13 @@ static const struct hw_option options[] = {
 
 static struct hw_error *check_words(const hw_texts *commands, const hw_texts *results)
 {
+	HW_AUTO_FREE char *old = hw_quote_for_shell("./old input"),
+			  *new = hw_quote_for_shell("./new input");
 	if (commands->count != HW_SIDES)
 		return hw_error_new(
 			"compare takes two commands, not %zu; put each in quotes, as in "
-			"`hotwait compare './old input' './new input'`",
-			commands->count);
+			"`hotwait compare %s %s`",
+			commands->count, old, new);
 	hw_vec_each(command, commands) {
 		if (!(*command)[strspn(*command, " \t\n")])
 			return hw_error_new("one of the two commands is empty");

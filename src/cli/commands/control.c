@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/os/file.h"
+#include "base/os/path.h"
 #include "base/os/process.h"
 #include "base/text/strings.h"
 #include "cli/common/exit.h"
@@ -149,7 +150,7 @@ static struct hw_error *read_words(const hw_texts *words, struct settings *setti
 	if (words->count > needed + !settings->result)
 		return hw_error_new("control %s takes no '%s'", words->at[0], *hw_vec_last(words));
 	if (words->count > needed)
-		settings->result = words->at[needed];
+		settings->result = hw_path_as_typed(words->at[needed]);
 	*request = needed == 2 ? hw_format("mark %s", words->at[1]) : hw_strdup(words->at[0]);
 	return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "base/os/path.h"
 #include "base/os/terminal.h"
+#include "base/os/unicode.h"
 #include "base/progress.h"
 #include "base/text/nearest.h"
 #include "base/text/strings.h"
@@ -84,9 +85,10 @@ static struct hw_error *parse_format(struct settings *settings)
 {
 	HW_AUTO_FREE hw_texts names = {0};
 	const char *name = settings->typed.format;
+	HW_AUTO_FREE char *output = settings->output ? hw_lower_case(settings->output) : NULL;
 	add_formats(NULL, &names);
 	for (size_t i = 0; i < HW_COUNT(formats); i++) {
-		if (!name && settings->output && hw_ends_with(settings->output, formats[i].ending))
+		if (!name && output && hw_ends_with(output, formats[i].ending))
 			name = formats[i].name;
 	}
 	if (!name) {

@@ -1,15 +1,22 @@
 #include "cli/commands/open.h"
 
+#include "base/os/desktop.h"
 #include "base/os/path.h"
 #include "base/os/process.h"
 #include "cli/commands/export.h"
 #include "cli/common/exit.h"
 #include "report/terminal.h"
 
-static bool is_set(const char *variable)
+/** By convention $BROWSER is a list. Returns 0 or an errno, and the last that was tried. */
+static int start_any(char *programs, char *page, const char **ret_program)
 {
-	const char *value = getenv(variable);
-	return value && *value;
+	int failure;
+	do {
+		char *program = strsep(&programs, hw_list_separator);
+		*ret_program = program;
+		failure = hw_start_detached((char *[]){program, page, NULL});
+	} while (failure && programs);
+	return failure;
 }
 
 static int run(char **words)
@@ -20,20 +27,16 @@ static int run(char **words)
 	if (!whole)
 		return status;
 	struct hw_terminal terminal = hw_terminal_for(stderr);
-	if (!is_set("BROWSER") && !is_set("DISPLAY") && !is_set("WAYLAND_DISPLAY")) {
+	HW_AUTO_FREE char *browsers = hw_strdup(getenv("BROWSER") ? getenv("BROWSER") : "");
+	if (!*browsers && !hw_has_desktop()) {
 		hw_print_line(&terminal, HW_PLAIN_INK,
 			      "There is no display here. Open %s in any browser.", whole);
 		return 0;
 	}
-	// By convention $BROWSER is a list.
-	HW_AUTO_FREE char *programs = hw_strdup(is_set("BROWSER") ? getenv("BROWSER") : "xdg-open");
-	char *program = programs;
-	int failure = 0;
-	for (char *rest = programs; rest;) {
-		program = strsep(&rest, ":");
-		if (!(failure = hw_start_detached((char *[]){program, whole, NULL})))
-			return 0;
-	}
+	const char *program = hw_desktop_opener;
+	int failure = *browsers ? start_any(browsers, whole, &program) : hw_open_on_desktop(whole);
+	if (!failure)
+		return 0;
 	return hw_fail(hw_error_advise(hw_error_os(failure, "cannot start %s", program),
 				       "set BROWSER, or open %s by hand", whole),
 		       HW_EXIT_ERROR);
@@ -44,7 +47,7 @@ const struct hw_command hw_open_definition = {
 	.summary = "show a result as a page, in a browser",
 	.forms = {"open [OPTIONS] [RESULT]"},
 	.description = "Writes the result as one HTML file, and shows it with $BROWSER or "
-		       "xdg-open. With no display, it says where the file is.",
+		       "the default browser. With no display, it says where the file is.",
 	.options = hw_page_option_table,
 	.operands = HW_TAKES_RESULTS,
 	.example = "--time 2:5 --no-source",

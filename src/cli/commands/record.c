@@ -148,7 +148,7 @@ static struct hw_error *tell_outcome(const struct hw_recorded *recorded,
 	if (recorded->ranks_done != 1)
 		return NULL;
 	HW_AUTO_FREE hw_buffer path = {0};
-	hw_buffer_add_shell_word(&path, recorded->path);
+	hw_buffer_add_typed_word(&path, recorded->path);
 	struct hw_terminal terminal = hw_terminal_for(stderr);
 	hw_print_line(&terminal, HW_PLAIN_INK,
 		      "hotwait: saving each rank as it ends, for `hotwait report -r %s`.",

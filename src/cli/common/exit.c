@@ -21,5 +21,8 @@ int hw_finish_output(void)
 {
 	if (fflush(stdout) == 0 && !ferror(stdout))
 		return 0;
-	return hw_fail(hw_error_os(errno, "cannot write the output"), HW_EXIT_ERROR);
+	struct hw_error *err = hw_error_os(errno, "cannot write the output");
+	hw_progress_hide();
+	hw_end_if_output_unread(); // Microsoft's C library does not always say EPIPE.
+	return hw_fail(err, HW_EXIT_ERROR);
 }

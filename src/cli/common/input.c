@@ -1,5 +1,6 @@
 #include "cli/common/input.h"
 
+#include "base/os/path.h"
 #include "base/text/durations.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
@@ -64,7 +65,7 @@ struct hw_error *hw_input_take_result(struct hw_input_settings *settings, const 
 	if (settings->result)
 		return hw_error_new("both %s and %s name a result; give one", settings->result,
 				    word);
-	settings->result = word;
+	settings->result = hw_path_as_typed(word);
 	return NULL;
 }
 

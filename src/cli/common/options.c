@@ -1,5 +1,6 @@
 #include "cli/common/options.h"
 
+#include "base/os/path.h"
 #include "base/text/durations.h"
 #include "base/text/nearest.h"
 #include "base/text/phrases.h"
@@ -63,10 +64,18 @@ static const struct hw_option *find_option(const hw_option_list *options, const 
 	return NULL;
 }
 
+static bool takes_path(const struct hw_option *option)
+{
+	return hw_equal(option->value, "FILE") || hw_equal(option->value, "DIR") ||
+	       hw_equal(option->value, "OLD=NEW");
+}
+
 static void store(const struct hw_option *option, const char *value, void *settings,
 		  struct hw_arguments *arguments)
 {
 	void *field = (char *)settings + option->offset;
+	if (option->value && takes_path(option))
+		value = hw_path_as_typed(value);
 	if (!option->value)
 		*(bool *)field = true;
 	else if (option->is_repeatable)
@@ -78,7 +87,7 @@ static void store(const struct hw_option *option, const char *value, void *setti
 	if (option->is_filter)
 		hw_buffer_printf(&arguments->filters, " --%s%s", option->name, value ? " " : "");
 	if (option->is_filter && value)
-		hw_buffer_add_shell_word(&arguments->filters, value);
+		hw_buffer_add_typed_word(&arguments->filters, value);
 }
 
 struct hw_error *hw_options_parse(const struct hw_option *table, char **words,

@@ -68,7 +68,7 @@ struct hw_error *hw_request_take_words(struct hw_request *request, const struct 
 				continue;
 			}
 			if (request->input.result ||
-			    (!strpbrk(*word, "./") && !hw_path_exists(*word)))
+			    (!strpbrk(hw_path_as_typed(*word), "./") && !hw_path_exists(*word)))
 				return err;
 			hw_error_destroy(err);
 		}
@@ -77,7 +77,7 @@ struct hw_error *hw_request_take_words(struct hw_request *request, const struct 
 		if (err)
 			return err;
 		if (results)
-			hw_vec_push(results, *word);
+			hw_vec_push(results, hw_path_as_typed(*word));
 	}
 	return NULL;
 }

@@ -45,5 +45,5 @@ void hw_add_result_argument(hw_buffer *to, const char *path)
 	if (newest.count && hw_is_same_file(newest.at[0], path))
 		return;
 	hw_buffer_add_text(to, " -r ");
-	hw_buffer_add_shell_word(to, path);
+	hw_buffer_add_typed_word(to, path);
 }

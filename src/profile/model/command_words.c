@@ -56,15 +56,22 @@ const char *hw_source_argument(const struct hw_process *process, struct hw_arena
 	return NULL;
 }
 
+/** Commands are stored as they were typed, which on Windows is with backslashes. */
+static const char *file_name(const char *word)
+{
+	const char *name = hw_base_name(word), *backslash = strrchr(name, '\\');
+	return backslash ? backslash + 1 : name;
+}
+
 const char *hw_brief_process(const struct hw_process *process, struct hw_arena *arena)
 {
 	if (process->title || !process->arguments)
 		return hw_process_command(process);
 	const char *source = hw_source_argument(process, arena);
 	if (source)
-		return hw_arena_format(arena, "%s ... %s", process->name, hw_base_name(source));
+		return hw_arena_format(arena, "%s ... %s", process->name, file_name(source));
 	HW_AUTO_FREE hw_buffer program = {0};
 	const char *rest = take_word(process->arguments, &program);
-	return hw_arena_format(arena, "%s%s%s", hw_base_name(hw_buffer_text(&program)),
+	return hw_arena_format(arena, "%s%s%s", file_name(hw_buffer_text(&program)),
 			       *rest ? " " : "", rest);
 }

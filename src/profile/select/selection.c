@@ -5,6 +5,7 @@
 #include "base/text/nearest.h"
 #include "base/text/phrases.h"
 #include "base/text/strings.h"
+#include "base/text/windows_paths.h"
 #include "profile/model/command_words.h"
 #include "profile/select/selection_time.h"
 
@@ -58,7 +59,21 @@ struct kind {
 	void (*names_of)(struct hw_selection *selection, uint32_t id, const char *pattern,
 			 hw_texts *ret);
 	const struct kind *otherwise; ///< Tried if none of those names matches; or NULL.
+	bool names_files;
 };
+
+static bool is_from_windows(const struct hw_selection *selection)
+{
+	return hw_profile_platform(selection->profile).system == HW_SYSTEM_WINDOWS;
+}
+
+/** Windows minds neither the case of a path nor which way its slashes lean. */
+static bool matches_on_windows(const char *pattern, const char *path)
+{
+	HW_AUTO_FREE char *wanted = hw_fold_windows_path(pattern),
+			  *folded = hw_fold_windows_path(path);
+	return hw_equal(wanted, folded) || hw_path_matches(wanted, folded);
+}
 
 void hw_function_places(const struct hw_calls *calls, uint32_t id, hw_texts *ret)
 {
@@ -80,7 +95,10 @@ static void function_names(struct hw_selection *selection, uint32_t id, const ch
 	for (size_t i = 0; i < HW_COUNT(names); i++)
 		hw_vec_push(ret, names[i]);
 	// "PLACE:name".
+	bool on_windows = strchr(pattern, ':') && is_from_windows(selection);
 	size_t length = strcspn(pattern, ":");
+	if (on_windows && length == 1 && pattern[2] && strchr("/\\", pattern[2])) // A drive.
+		length = 2 + strcspn(pattern + 2, ":");
 	if (!pattern[length] || pattern[length + 1] == ':')
 		return;
 	HW_AUTO_FREE char *typed = hw_format("%.*s", (int)length, pattern);
@@ -88,7 +106,8 @@ static void function_names(struct hw_selection *selection, uint32_t id, const ch
 	hw_function_places(calls, id, &places);
 	bool is_there = false;
 	hw_vec_each(place, &places)
-		is_there |= hw_equal(typed, *place) || hw_path_matches(typed, *place);
+		is_there |= hw_equal(typed, *place) || hw_path_matches(typed, *place) ||
+			    (on_windows && matches_on_windows(typed, *place));
 	for (size_t i = 0; is_there && i < HW_COUNT(names); i++)
 		hw_vec_push(ret, hw_arena_format(&selection->arena, "%s:%s", typed, names[i]));
 }
@@ -116,8 +135,11 @@ static void file_names(struct hw_selection *selection, uint32_t id, const char *
 	const char *file = hw_profile_text(profile, hw_stored_sources(profile)->at[id].file);
 	hw_vec_push(ret, hw_base_name(file));
 	add_tails(file, ret);
-	HW_AUTO_FREE char *typed = strchr(pattern, '/') ? hw_path_real(pattern) : NULL;
-	if (typed && hw_equal(typed, file)) // Such as ./main.c or ../src/main.c.
+	HW_AUTO_FREE char *typed =
+		strchr(hw_path_as_typed(pattern), '/') ? hw_path_real(pattern) : NULL;
+	if (typed && (hw_equal(typed, file) ||
+		      (is_from_windows(selection) &&
+		       matches_on_windows(typed, file)))) // Such as ./main.c or ../src/main.c.
 		hw_vec_push(ret, pattern);
 }
 
@@ -161,7 +183,7 @@ static void rank_names(struct hw_selection *selection, uint32_t id, const char *
 }
 
 static bool mark(struct hw_selection *selection, const struct kind *kind, const char *pattern,
-		 bool as_glob, bool *marks)
+		 bool (*matches)(const char *pattern, const char *name), bool *marks)
 {
 	HW_AUTO_FREE hw_texts names = {0};
 	bool any = false;
@@ -169,8 +191,7 @@ static bool mark(struct hw_selection *selection, const struct kind *kind, const 
 		names.count = 0;
 		kind->names_of(selection, id, pattern, &names);
 		hw_vec_each(name, &names)
-			if (**name &&
-			    (as_glob ? hw_path_matches(pattern, *name) : hw_equal(pattern, *name)))
+			if (**name && matches(pattern, *name))
 				any = marks[id] = true;
 	}
 	return any;
@@ -197,9 +218,11 @@ static bool mark_somehow(struct hw_selection *selection, const struct kind *kind
 {
 	HW_AUTO_FREE char *unshortened = hw_glob_for_shown(pattern);
 	for (; kind; kind = kind->otherwise)
-		if (mark(selection, kind, pattern, false, marks) ||
-		    (unshortened && mark(selection, kind, unshortened, true, marks)) ||
-		    mark(selection, kind, pattern, true, marks))
+		if (mark(selection, kind, pattern, hw_equal, marks) ||
+		    (unshortened && mark(selection, kind, unshortened, hw_path_matches, marks)) ||
+		    mark(selection, kind, pattern, hw_path_matches, marks) ||
+		    (kind->names_files && is_from_windows(selection) &&
+		     mark(selection, kind, pattern, matches_on_windows, marks)))
 			return true;
 	return false;
 }
@@ -220,8 +243,10 @@ static void select_threads(struct hw_selection *selection, struct hw_error **err
 	const struct hw_profile *profile = selection->profile;
 	const struct hw_filters *filters = selection->filters;
 	struct kind threads = {"thread", profile->threads.count, .names_of = thread_names};
-	struct kind commands = {"process", profile->processes.count, .names_of = command_names};
-	struct kind processes = {"process", profile->processes.count, process_names, &commands};
+	struct kind commands = {"process", profile->processes.count, .names_of = command_names,
+				.names_files = true};
+	struct kind processes = {"process", profile->processes.count, process_names, &commands,
+				 .names_files = true};
 	struct kind ranks = {"MPI rank", profile->processes.count, .names_of = rank_names};
 	bool *wanted = match(selection, &threads, &filters->threads, err);
 	bool *excluded = match(selection, &threads, &filters->excluded_threads, err);
@@ -242,14 +267,15 @@ static void select_nodes(struct hw_selection *selection, struct hw_error **err)
 	const struct hw_calls *calls = &selection->profile->calls;
 	const struct hw_filters *filters = selection->filters;
 	struct kind functions = {"function", calls->functions.count, .names_of = function_names};
-	struct kind modules = {"module", calls->modules.count, .names_of = module_names};
+	struct kind modules = {"module", calls->modules.count, .names_of = module_names,
+			       .names_files = true};
 	selection->is_asked_for = match(selection, &functions, &filters->functions, err);
 	bool *excluded_functions = match(selection, &functions, &filters->excluded_functions, err);
 	bool *wanted_modules = match(selection, &modules, &filters->modules, err);
 	bool *excluded_modules = match(selection, &modules, &filters->excluded_modules, err);
 	const struct hw_profile *profile = selection->profile;
 	struct kind files = {"source file", hw_stored_sources(profile)->count,
-			     .names_of = file_names};
+			     .names_of = file_names, .names_files = true};
 	bool *wanted_sources = match(selection, &files, &filters->files, err);
 	selection->is_asked_file =
 		hw_arena_alloc(&selection->arena, hw_profile_string_count(profile));

@@ -57,6 +57,10 @@ def test_order_of_folders(tmp_path, file, line, allowed):
     ("linux/a.c", '#include "base/linux/clock.h"', True),
     ("linux/x86_64/a.c", "#include <sys/user.h>", True),
     ("linux/a.c", "#include <gelf.h>", False),
+    ("a.c", "#include <windows.h>", False),
+    ("windows/a.c", "#include <windows.h>", True),
+    ("windows/a.c", '#include "base/linux/clock.h"', False),
+    ("linux/a.c", '#include "base/windows/clock.h"', False),
     ("a.c", '__asm__ volatile("pause");', False),
     ("linux/a.c", 'asm("pause");', False),
     ("linux/a.c", "#include <immintrin.h>", False),
@@ -75,7 +79,7 @@ def test_the_system_and_the_cpu_stay_in_their_folders(tmp_path, file, line, allo
     path = tmp_path / "result" / file
     path.parent.mkdir(parents=True)
     path.write_text(line)
-    (tmp_path / "result/FOLDERS").write_text("x86_64\n.\nlinux/x86_64\nlinux\n")
+    (tmp_path / "result/FOLDERS").write_text("x86_64\n.\nlinux/x86_64\nlinux\nwindows\n")
     assert len(violations(tmp_path)) == (0 if allowed else 1)
 
 

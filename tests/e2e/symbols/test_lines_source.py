@@ -66,6 +66,19 @@ def test_encodings_and_line_ends(hotwait, build, text, encoding, line_end):
     assert "Déjà vu, 5 µs." in shown_at_80(recording, "lines", *SPIN)
 
 
+@pytest.mark.parametrize("encoding, line_end", [("utf-8", "\r\n"), ("utf-16-le", "\r\n"),
+                                                ("utf-16-be", "\n")])
+def test_a_copy_as_windows_saves_it_is_the_same_source(hotwait, build, text, encoding, line_end):
+    text = text.replace(REMARK, "/* Déjà vu, 日本 😀 */")
+    program, source = build(text.encode(), command=["clang"])  # It stores the text's checksum.
+    mark = "" if encoding == "utf-8" else "\ufeff"
+    source.write_bytes((mark + text).replace("\n", line_end).encode(encoding))
+    recording = hotwait.record(program)
+    assert "brief.c" not in warnings(recording, *SPIN)
+    assert [row["source"] for row in recording.rows("lines", "--file", "brief.c")
+            if row["line"]] == text.splitlines()
+
+
 def test_tabs_and_very_long_lines(hotwait, build, text):
     line = "\t \tBURN(0.06\t" + " + 0" * 5000 + "); /* case: hot */"
     recording = hotwait.record(build(re.sub(r".*case: hot.*", line, text).encode())[0])

@@ -104,8 +104,12 @@ export const pick = {
   nothing: () => without(FILTERS),
 };
 
-/** @param {string} word */
+/** @param {string} word As the reader's own shell needs it. */
 function quoted(word) {
+  if (globalThis.navigator?.userAgent.includes('Windows'))
+    return /^[\w+=:./-]+$/.test(word)
+      ? word
+      : `"${word.replace(/(\\*)"/g, '$1$1\\"').replace(/\\+$/, '$&$&')}"`;
   return /^[\w+=:,./@%-]+$/.test(word) ? word : `'${word.replace(/'/g, "'\\''")}'`;
 }
 
@@ -114,9 +118,11 @@ function quoted(word) {
  * @param {string} command
  */
 function wordsOf(command) {
-  return (command.match(/(?:'[^']*'|\\.|[^\s'\\])+/g) ?? [])
-    .slice(2)
-    .map(word => word.replace(/'([^']*)'|\\(.)/g, '$1$2'));
+  return (command.match(/"(?:\\.|[^"\\])*"|(?:'[^']*'|\\.|[^\s'\\])+/g) ?? []).slice(2).map(word =>
+    word.startsWith('"') // As on Windows.
+      ? word.slice(1, -1).replace(/(\\*)\1(?:\\(")|$)/g, '$1$2')
+      : word.replace(/'([^']*)'|\\(.)/g, '$1$2'),
+  );
 }
 
 /**
