@@ -14,7 +14,7 @@ SHARED = runpy.run_path(str(Path(__file__).resolve().parents[1] / "e2e/conftest.
 pytest_configure, stage, terminal_signals, hotwait, record = (
     SHARED[name] for name in ("pytest_configure", "stage", "terminal_signals", "hotwait", "record"))
 
-from harness import BUILD, IS_ROOT, ROOT, made_once, output_of  # noqa: E402
+from harness import BUILD, IS_ROOT, ROOT, Hotwait, made_once, output_of  # noqa: E402
 from wine import WineHotwait, compiler_command, running_server  # noqa: E402
 
 
@@ -50,6 +50,13 @@ def wine_prefix(stage):
 @pytest.fixture(scope="session")
 def new_hotwait(stage, package, wine_prefix):
     return lambda: WineHotwait(package / "hotwait.exe", stage, wine_prefix)
+
+
+@pytest.fixture(scope="session")
+def on_linux(stage):
+    """Linux's hotwait, which can only read results."""
+    shutil.copy(BUILD / "hotwait", stage / "hotwait")
+    return Hotwait(stage / "hotwait", stage)
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,17 @@
+/* Adds a line to arguments.txt: its arguments in UTF-8, each in brackets. */
+#include <stdio.h>
+#include <windows.h>
+
+int main(void)
+{
+	int count;
+	wchar_t **words = CommandLineToArgvW(GetCommandLineW(), &count);
+	FILE *file = fopen("arguments.txt", "ab");
+	for (int i = 1; i < count; i++) {
+		char word[1024];
+		WideCharToMultiByte(CP_UTF8, 0, words[i], -1, word, sizeof(word), NULL, NULL);
+		fprintf(file, "[%s]", word);
+	}
+	fputs("\n", file);
+	return fclose(file);
+}
