@@ -8,8 +8,8 @@ FUZZ_SECONDS ?= 300
 CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all bench demo dist install package lint format test test-clients test-cpython test-install \
-	test-real test-systems fuzz clean
+.PHONY: all bench demo dist dist-linux dist-windows install package lint format test test-clients \
+	test-cpython test-install test-real test-systems test-windows fuzz clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -26,10 +26,20 @@ demo:
 install: all
 	cmake --install "$(BUILD)" --prefix "$(PREFIX)"
 
-# The tarball that runs on any glibc from 2.28. It needs micromamba.
+# One after the other, since the first may empty the folder that both write to.
 dist:
+	@$(MAKE) dist-linux
+	@$(MAKE) dist-windows
+
+# The tarball that runs on any glibc from 2.28. It needs micromamba.
+dist-linux:
 	@scripts/install-packages build
 	@python3 scripts/dist.py --build "$(BUILD)" --jobs $(JOBS)
+
+# The zip for Windows. It needs apt, for the sources of three libraries.
+dist-windows:
+	@scripts/install-packages windows
+	@python3 scripts/dist_windows.py --build "$(BUILD)" --jobs $(JOBS)
 
 # Packages for this system alone: a tarball and, on Debian and its kin, a .deb.
 package: all
@@ -45,9 +55,14 @@ test:
 	@scripts/install-packages build test clients
 	@$(CHECK) test
 
+# The zip, under Wine.
+test-windows:
+	@scripts/install-packages build windows wine
+	@$(CHECK) windows
+
 # Real ITT clients, Go, MPICH and Firefox, which are too large for CI. It needs micromamba.
-test-clients: all
-	@scripts/install-packages build test large
+test-clients: all dist-windows
+	@scripts/install-packages build test large wine
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients
 	HOTWAIT_BUILD="$(BUILD)" HOTWAIT_BROWSER=firefox /usr/bin/python3 -m pytest -q \
 		tests/e2e/output/test_*page*.py
@@ -69,7 +84,7 @@ test-install: all
 	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/installed
 
 # The tarball, and `make demo`, in each Debian of RELEASES, or else in 11 and 13. It needs root.
-test-systems: dist
+test-systems: dist-linux
 	@scripts/install-packages systems
 	@/usr/bin/python3 scripts/systems.py --build "$(BUILD)" --releases $(RELEASES)
 

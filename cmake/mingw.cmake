@@ -11,5 +11,5 @@ set(CMAKE_C_FLAGS_INIT "-nostdlibinc -idirafter /usr/x86_64-w64-mingw32/include"
 execute_process(COMMAND x86_64-w64-mingw32-gcc -print-libgcc-file-name OUTPUT_VARIABLE libgcc)
 get_filename_component(libgcc_folder "${libgcc}" DIRECTORY)
 foreach(kind EXE MODULE SHARED)
-  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-fuse-ld=lld -static -L${libgcc_folder}")
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-fuse-ld=lld -static -Qunused-arguments -L${libgcc_folder}")
 endforeach()

@@ -128,8 +128,7 @@ class Checks:
         self.count("layers", not found, "".join(f"{line}\n" for line in found))
 
     def clang_tidy(self) -> None:
-        tidy = ["nice", "clang-tidy", "--quiet"]
-        commands = [[*tidy, "-p", str(self.sanitize), *paths] for paths in
+        commands = [["-p", str(self.sanitize), *paths] for paths in
                     batches(linux_sources(["src", "tests/unit", "tests/tools", "tests/fuzz",
                                            "bench/inside"]))]
         itt = itt_prefix(self.build)
@@ -144,7 +143,17 @@ class Checks:
         flags = ["-std=gnu11", "-Wall", "-Iinclude", "-Itests/workloads/support",
                  "-Itests/workloads/annotations", f"-isystem{itt}/include",
                  "-isystem/usr/lib/x86_64-linux-gnu/openmpi/include"]
-        commands += [[*tidy, *paths, "--", *flags] for paths in batches(programs)]
+        self.tidy(commands + [[*paths, "--", *flags] for paths in batches(programs)])
+
+    def clang_tidy_for_windows(self) -> None:
+        sources, programs = ([path for path in files([folder], [".c"]) if is_for_windows(path)]
+                             for folder in ("src", "tests/workloads"))
+        flags = ["--target=x86_64-w64-mingw32", "-std=gnu11", "-Wall", "-Iinclude"]
+        self.tidy([*(["-p", str(self.build / "windows"), *paths] for paths in batches(sources)),
+                   *([*paths, "--", *flags] for paths in batches(programs))])
+
+    def tidy(self, arguments: list[list[str]]) -> None:
+        commands = [["nice", "clang-tidy", "--quiet", *words] for words in arguments]
         with ThreadPoolExecutor(self.jobs) as pool:
             complaints = [text for ok, text in pool.map(capture, commands) if not ok]
         self.count("clang-tidy", not complaints, "".join(complaints))
@@ -203,13 +212,13 @@ class Checks:
                      lambda target: f"-runs={FUZZ_RUNS.get(target, USUAL_FUZZ_RUNS)}",
                      "-seed=1", "-reload=0")
 
-    def pytest(self, name: str, *options: str) -> None:
+    def pytest(self, name: str, *arguments: str) -> None:
         results = self.build / f"e2e-{name}.xml"
         results.unlink(missing_ok=True)
         env = dict(os.environ, HOTWAIT_BUILD=str(self.build),
                    HOTWAIT_TOOLS=str(self.sanitize / "tools"))
         status = subprocess.call([sys.executable, "-m", "pytest", "-q", "--durations=5",
-                                  f"--junitxml={results}", *options, "tests/e2e"], env=env)
+                                  f"--junitxml={results}", *arguments], env=env)
         failures = len(self.failed)
         for case in ElementTree.parse(results).iter("testcase") if results.exists() else []:
             name = f"{case.get('classname')}: {case.get('name')}"
@@ -256,7 +265,8 @@ class Checks:
         self.step("unit tests of the page", self.page_tests)
         if built:  # One more than the cores, since some tests mostly sleep.
             self.step("parallel end-to-end tests", lambda: self.pytest(
-                "parallel", "-m", "parallel", f"-n{self.jobs + 1}", "--dist=loadfile"))
+                "parallel", "-m", "parallel", f"-n{self.jobs + 1}", "--dist=loadfile",
+                "tests/e2e"))
         return built
 
     def test(self) -> None:
@@ -270,8 +280,17 @@ class Checks:
         self.failed += linters.failed
         if built:
             self.step("serial end-to-end tests",
-                      lambda: self.pytest("serial", "-m", "not parallel"))
+                      lambda: self.pytest("serial", "-m", "not parallel", "tests/e2e"))
             print(f"{self.repeated_recordings} recordings repeated after the host stopped a CPU")
+
+    def windows(self) -> None:
+        if self.command("build the zip with -Werror",
+                        [sys.executable, "scripts/dist_windows.py", f"--build={self.build}",
+                         f"--jobs={self.jobs}", "--werror"]) \
+                and self.command("build for Linux, to compare with", self.configure(self.build),
+                                 self.compile(self.build, "--target", "hotwait")):
+            self.step("clang-tidy", self.clang_tidy_for_windows)
+            self.step("tests under Wine", lambda: self.pytest("windows", "tests/windows"))
 
     def fuzz(self, targets: list[str], seconds: int) -> None:
         """The corpus is kept, so each run goes on from the last."""
@@ -293,7 +312,7 @@ class Checks:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("action", choices=["format", "fuzz", "lint", "test"])
+    parser.add_argument("action", choices=["format", "fuzz", "lint", "test", "windows"])
     parser.add_argument("--build", type=Path, default=ROOT / "build")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--seconds", type=int, default=300, help="to fuzz each target for")
@@ -305,6 +324,8 @@ def main() -> int:
         return subprocess.call(["clang-format", "-i", *formatted_files()])
     if args.action == "fuzz":
         checks.fuzz(args.targets or stems("tests/fuzz"), args.seconds)
+    elif args.action == "windows":
+        checks.windows()
     elif checks.prepare():
         if args.action == "lint":
             checks.lint()

@@ -49,7 +49,8 @@ SYSTEMS, CPU = {"linux", "windows"}, "x86_64"
 # The exceptions: a portable file, and the headers of one system that it may include.
 EXCEPTIONS = {
     # A result's own system picks its estimator, so every system builds these.
-    "profile/build.c": {"profile/linux/perf/estimator.h", "profile/linux/timer/estimator.h"},
+    "profile/build.c": {"profile/linux/perf/estimator.h", "profile/linux/timer/estimator.h",
+                        "profile/windows/estimator.h"},
     # ITT's structure holds the system's mutex.
     "runtime/itt/itt.h": {"pthread.h"},
 }

@@ -99,6 +99,5 @@ def provide(prefix: Path) -> Path:
         fetch(Path(sources))
         for name, library in LIBRARIES.items():
             install(name, library, next(Path(sources).glob(f"{library.package}-*/")), prefix)
-    shutil.copy("/usr/include/dwarf.h", prefix / "include")  # It holds only constants.
     mark.write_text(recipe)
     return prefix
