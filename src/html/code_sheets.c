@@ -22,10 +22,11 @@ static void add_functions(struct hw_builder *builder)
 		hw_vec_extend(&namesakes, (size_t)names[id] + 1, 0);
 		namesakes.at[names[id]] += selection->shown_as[id] == id;
 	}
-	struct hw_sheet sheet = hw_sheet_of(
-		"functions", HW_FIELDS({"name", HW_TEXT}, {"selector", HW_TEXT},
-				       {"module", HW_TEXT}, {"file", HW_TEXT}, {"line", HW_KEY},
-				       {"isSystem", HW_KEY}, {"isPseudo", HW_KEY}));
+	struct hw_sheet sheet =
+		hw_sheet_of("functions",
+			    HW_FIELDS({"name", HW_TEXT}, {"selector", HW_TEXT}, {"module", HW_TEXT},
+				      {"file", HW_TEXT}, {"line", HW_KEY}, {"isSystem", HW_KEY},
+				      {"isPseudo", HW_KEY}, {"fullName", HW_TEXT}));
 	for (uint32_t id = 0; id < calls->functions.count; id++) {
 		const struct hw_function *function = &calls->functions.at[id];
 		HW_AUTO_FREE char *selector =
@@ -33,7 +34,7 @@ static void add_functions(struct hw_builder *builder)
 		hw_sheet_add(&sheet, names[id], selector ? hw_text(builder, selector) : names[id],
 			     hw_text(builder, calls->modules.at[function->module].name),
 			     hw_text(builder, function->file), function->line, function->is_system,
-			     id < HW_PSEUDO_COUNT);
+			     id < HW_PSEUDO_COUNT, hw_text(builder, function->full_name));
 	}
 	hw_book_take(&builder->book, &sheet);
 }
@@ -57,6 +58,35 @@ static void rank_bodies(const struct hw_builder *builder, const struct hw_machin
 	hw_sort_by_key(ret);
 }
 
+/** Cuts the ranking down to the bodies that fit. `rows` gets each instruction's, by its address. */
+static void number_instructions(struct disassembly *disassembly, hw_keyed_ids *ranking,
+				struct hw_map *rows)
+{
+	size_t kept = 0;
+	for (uint32_t row = 0; kept < ranking->count && row < MOST_INSTRUCTIONS; kept++) {
+		uint32_t body = ranking->at[kept].id,
+			 module = disassembly->code.bodies[body].module;
+		disassembly->first_rows[body] = row;
+		hw_vec_each(instruction, &hw_body_listing(&disassembly->code, body)->instructions)
+			*hw_map_at(rows, hw_id_key(module, instruction->elf_addr)) = row++;
+	}
+	ranking->count = kept;
+}
+
+/** Functions may share their code, so a jump within a body is looked up in that one. */
+static double row_of_target(const struct disassembly *disassembly, const struct hw_map *rows,
+			    uint32_t id, const struct hw_instruction *instruction)
+{
+	if (!instruction->target_addr)
+		return -1;
+	const struct hw_body *body = &disassembly->code.bodies[id];
+	const struct hw_instruction *own =
+		hw_listing_find(&body->listing, instruction->target_addr);
+	if (own && own->elf_addr == instruction->target_addr)
+		return disassembly->first_rows[id] + (double)(own - body->listing.instructions.at);
+	return hw_id(hw_map_get(rows, hw_id_key(body->module, instruction->target_addr)));
+}
+
 static void add_instructions(struct hw_builder *builder, struct disassembly *disassembly)
 {
 	struct hw_machine_code *code = &disassembly->code;
@@ -65,28 +95,31 @@ static void add_instructions(struct hw_builder *builder, struct disassembly *dis
 		rank_bodies(builder, code, &ranking);
 	struct hw_sheet sheet = hw_sheet_of(
 		"instructions", HW_FIELDS({"addressHigh", HW_KEY}, {"addressLow", HW_KEY},
-					  {"place", HW_KEY}, {"text", HW_TEXT}, {"kind", HW_TEXT}));
+					  {"place", HW_KEY}, {"text", HW_TEXT}, {"kind", HW_TEXT},
+					  {"isCall", HW_KEY}, {"target", HW_KEY}));
 	struct hw_map place_rows = {0};
 	HW_AUTO_FREE hw_ids places = {0};
 	const struct hw_profile *profile = builder->profile;
-	for (size_t i = 0; i < ranking.count && sheet.rows < MOST_INSTRUCTIONS; i++) {
-		uint32_t body = ranking.at[i].id;
-		disassembly->first_rows[body] = sheet.rows;
+	hw_cleanup(hw_map_deinit) struct hw_map rows = {0};
+	number_instructions(disassembly, &ranking, &rows);
+	hw_vec_each(item, &ranking) {
+		uint32_t body = item->id;
 		hw_vec_each(instruction, &hw_body_listing(code, body)->instructions) {
 			uint32_t place = hw_body_place(&code->bodies[body], instruction->elf_addr);
 			for (uint32_t at = place;
 			     at != HW_NONE && hw_map_number(&place_rows, at) == places.count;
 			     at = hw_stored_places(profile)->at[at].caller)
 				hw_vec_push(&places, at);
-			hw_sheet_add(
-				&sheet, (double)(instruction->elf_addr >> 32),
-				(uint32_t)instruction->elf_addr,
-				hw_id(hw_map_get(&place_rows, place)),
-				hw_text(builder, instruction->text),
-				hw_text(builder,
-					builder->selection->filters->no_skid_correction
-						? NULL
-						: hw_instruction_kind_name(instruction->kind)));
+			hw_sheet_add(&sheet, (double)(instruction->elf_addr >> 32),
+				     (uint32_t)instruction->elf_addr,
+				     hw_id(hw_map_get(&place_rows, place)),
+				     hw_text(builder, instruction->text),
+				     hw_text(builder,
+					     builder->selection->filters->no_skid_correction
+						     ? NULL
+						     : hw_instruction_kind_name(instruction->kind)),
+				     instruction->kind == HW_INSTRUCTION_CALL,
+				     row_of_target(disassembly, &rows, body, instruction));
 		}
 	}
 	hw_book_take(&builder->book, &sheet);

@@ -93,13 +93,19 @@ static void add_families(struct hw_builder *builder)
 	const struct hw_profile *profile = builder->profile;
 	struct hw_sheet sheet = hw_sheet_of(
 		"locks", HW_FIELDS({"name", HW_TEXT}, {"kind", HW_TEXT}, {"isIdle", HW_KEY},
-				   {"count", HW_KEY}, {"file", HW_TEXT}, {"line", HW_KEY}));
+				   {"count", HW_KEY}, {"file", HW_TEXT}, {"line", HW_KEY},
+				   {"isAlwaysListed", HW_KEY}));
+	// Under any other filter, a lock with no wait may only have had its waits elsewhere.
+	struct hw_filters others = *builder->selection->filters;
+	others.locks.count = 0;
 	hw_vec_each(family, &profile->locks.families) {
 		const struct hw_lock *lock = &profile->locks.all.at[family->first];
 		struct hw_lock_origin origin = hw_lock_origin_of(profile, family);
 		hw_sheet_add(&sheet, hw_text(builder, family->name),
 			     hw_text(builder, hw_lock_traits(lock->kind)->name), lock->is_idle,
-			     family->count, hw_site_file(builder, origin.file), origin.line);
+			     family->count, hw_site_file(builder, origin.file), origin.line,
+			     hw_filters_select_all(&others) &&
+				     hw_selection_has_lock(builder->selection, family->first));
 	}
 	hw_book_take(&builder->book, &sheet);
 }

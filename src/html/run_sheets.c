@@ -2,21 +2,27 @@
 
 #include "analysis/table/suggest.h"
 #include "analysis/view_list.h"
+#include "html/finding_sheets.h"
 #include "profile/model/command_words.h"
 #include "report/run.h"
 
-static void add_facts(struct hw_builder *builder, const struct hw_table *findings)
+static void add_facts(struct hw_builder *builder, const char *assumptions)
 {
 	const struct hw_profile *profile = builder->profile;
 	hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
 	HW_AUTO_FREE char *outcome = hw_run_outcome(profile);
 	HW_AUTO_FREE char *sampling = hw_run_sampling(profile);
+	const struct hw_filters *filters = builder->selection->filters;
+	struct hw_span span = filters->by_time && filters->time.begin < profile->elapsed_ns
+				      ? filters->time
+				      : (struct hw_span){0, UINT64_MAX};
 	struct hw_sheet sheet = hw_sheet_of(
 		"run", HW_FIELDS({"command", HW_TEXT}, {"label", HW_TEXT}, {"started", HW_TEXT},
 				 {"host", HW_TEXT}, {"outcome", HW_TEXT}, {"sampling", HW_TEXT},
 				 {"report", HW_TEXT}, {"cpus", HW_KEY}, {"elapsed", HW_KEY},
 				 {"period", HW_KEY}, {"bin", HW_KEY}, {"hasSource", HW_KEY},
-				 {"lacksLocks", HW_KEY}, {"assumptions", HW_TEXT}));
+				 {"lacksLocks", HW_KEY}, {"assumptions", HW_TEXT},
+				 {"begin", HW_KEY}, {"end", HW_KEY}));
 	hw_sheet_add(
 		&sheet, hw_text(builder, hw_profile_fact_text(profile, HW_FACT_COMMAND)),
 		hw_text(builder, hw_profile_fact_text(profile, HW_FACT_LABEL)),
@@ -28,7 +34,8 @@ static void add_facts(struct hw_builder *builder, const struct hw_table *finding
 		(double)hw_profile_number(profile, HW_FACT_CPUS), (double)profile->elapsed_ns,
 		(double)profile->period_ns, builder->book.widest_bin_ns,
 		!builder->options.no_source, hw_profile_has_dropped(profile, HW_DROPPED_LOCKS),
-		hw_text(builder, findings->assumptions ? findings->assumptions : ""));
+		hw_text(builder, assumptions), (double)span.begin,
+		(double)HW_MIN(span.end, profile->elapsed_ns));
 	hw_book_take(&builder->book, &sheet);
 }
 
@@ -58,19 +65,10 @@ static void add_threads(struct hw_builder *builder)
 	hw_book_take(&builder->book, &sheet);
 }
 
-static void add_findings(struct hw_builder *builder, const struct hw_table *table)
+static void add_warnings(struct hw_builder *builder)
 {
-	struct hw_sheet sheet =
-		hw_sheet_of("findings", HW_FIELDS({"text", HW_TEXT}, {"command", HW_TEXT}));
-	for (size_t row = 0; row < table->rows.count; row++)
-		hw_sheet_add(&sheet, hw_text(builder, hw_table_text(table, row, HW_COLUMN_TEXT)),
-			     hw_text(builder, hw_table_text(table, row, HW_COLUMN_COMMAND)));
-	hw_book_take(&builder->book, &sheet);
-
-	HW_AUTO_FREE hw_texts warnings = {0};
-	hw_gather_warnings(builder->profile, &table->warnings, &warnings);
-	sheet = hw_sheet_of("warnings", HW_FIELDS({"text", HW_TEXT}));
-	hw_vec_each(warning, &warnings)
+	struct hw_sheet sheet = hw_sheet_of("warnings", HW_FIELDS({"text", HW_TEXT}));
+	hw_vec_each(warning, hw_profile_warnings(builder->profile))
 		hw_sheet_add(&sheet, hw_text(builder, *warning));
 	hw_book_take(&builder->book, &sheet);
 }
@@ -95,10 +93,11 @@ static void add_columns(struct hw_builder *builder)
 
 void hw_add_run_sheets(struct hw_builder *builder)
 {
-	hw_cleanup(hw_table_deinit) struct hw_table findings = {0};
-	hw_view_build(&hw_summary_view, builder->query, &findings);
-	add_facts(builder, &findings);
+	hw_cleanup(hw_summary_deinit) struct hw_summary summary;
+	hw_summary_init(&summary, builder->query);
+	add_facts(builder, summary.assumptions);
 	add_threads(builder);
-	add_findings(builder, &findings);
+	hw_add_finding_sheets(builder, &summary);
+	add_warnings(builder);
 	add_columns(builder);
 }

@@ -1,4 +1,4 @@
-/** @file What was recorded, by which threads, and what the summary finds in it. */
+/** @file What was recorded, by which threads, and what the summary says of it. */
 #pragma once
 #include "html/builder.h"
 

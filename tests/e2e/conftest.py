@@ -147,7 +147,7 @@ def record(new_hotwait):
     return lambda *command, **how: new_hotwait().record(*command, **how)
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def driver():
     """A browser, for the page's tests. Only they need Selenium."""
     with import_module("page").browser() as started:

@@ -42,31 +42,26 @@ static const char *place(struct hw_finder *finder, uint32_t function, const char
 			       line);
 }
 
-const char *hw_finder_command(struct hw_finder *finder, const char *view_and_options,
-			      uint32_t function)
-{
-	return hw_suggest(finder->summary->query, view_and_options, function,
-			  &finder->summary->arena);
-}
-
 struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, uint32_t function,
-				  double ns, const char *next, const char *format, ...)
+				  double ns, struct hw_evidence evidence, const char *format, ...)
 {
 	va_list args;
 	va_start(args, format);
 	HW_AUTO_FREE char *text = hw_vformat(format, args);
 	va_end(args);
 	struct hw_summary *summary = finder->summary;
-	hw_vec_push(&summary->findings,
-		    (struct hw_finding){
-			    .kind = kind,
-			    .name = function == HW_NONE ? kind : finder->selection->names[function],
-			    .text = hw_arena_strdup(&summary->arena, text),
-			    .command = next,
-			    .ns = ns,
-			    .function = function,
-			    .subject = HW_NONE,
-			    .holder = HW_NONE});
+	hw_vec_push(
+		&summary->findings,
+		(struct hw_finding){
+			.kind = kind,
+			.name = function == HW_NONE ? kind : finder->selection->names[function],
+			.text = hw_arena_strdup(&summary->arena, text),
+			.command = hw_evidence_command(summary->query, &evidence, &summary->arena),
+			.evidence = evidence,
+			.ns = ns,
+			.function = function,
+			.subject = HW_NONE,
+			.holder = HW_NONE});
 	return hw_vec_last(&summary->findings);
 }
 
@@ -81,13 +76,4 @@ const char *hw_finder_place_of(struct hw_finder *finder, uint32_t node)
 	const struct hw_node *at = &finder->profile->calls.nodes.at[node];
 	return place(finder, hw_selection_function(finder->selection, node),
 		     hw_profile_text(finder->profile, at->file), at->line);
-}
-
-const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_options,
-				 const char *name)
-{
-	HW_AUTO_FREE hw_buffer words = {0};
-	hw_buffer_printf(&words, "%s ", view_and_options);
-	hw_buffer_add_typed_word(&words, name);
-	return hw_finder_command(finder, hw_buffer_text(&words), HW_NONE);
 }

@@ -24,15 +24,10 @@ const char *hw_brief_name(struct hw_finder *finder, const char *name);
 /** "setup (forkjoin.c:15)", for a function and for a node. */
 const char *hw_finder_definition(struct hw_finder *finder, uint32_t id);
 const char *hw_finder_place_of(struct hw_finder *finder, uint32_t node);
-const char *hw_finder_command(struct hw_finder *finder, const char *view_and_options,
-			      uint32_t function);
-/** For options that end in a name: "locks --lock". */
-const char *hw_finder_command_on(struct hw_finder *finder, const char *view_and_options,
-				 const char *name);
 
 /**
  * It is named after `function`, or if that is HW_NONE after its kind. Returns it until the next.
  */
 struct hw_finding *hw_add_finding(struct hw_finder *finder, const char *kind, uint32_t function,
-				  double ns, const char *next, const char *format, ...)
+				  double ns, struct hw_evidence evidence, const char *format, ...)
 	HW_PRINTF(6, 7);

@@ -10,6 +10,7 @@
 #include "analysis/summary/spin_findings.h"
 #include "analysis/sums/paths.h"
 #include "analysis/sums/subquery.h"
+#include "analysis/table/suggest.h"
 #include "analysis/views/waits.h"
 #include "base/clock.h"
 #include "base/text/phrases.h"
@@ -23,12 +24,15 @@
  * Under a filter on other functions, --function for this one would select more. Then the command
  * keeps that filter, and has a view with a row for each function.
  */
-static const char *command_about(struct hw_finder *finder, uint32_t function, const char *view,
-				 const char *view_of_all)
+static struct hw_evidence evidence_about(struct hw_finder *finder, uint32_t function,
+					 struct hw_evidence own, struct hw_evidence of_all)
 {
-	bool widens = finder->selection->filters->functions.count &&
-		      !finder->selection->is_asked_for[function];
-	return hw_finder_command(finder, widens ? view_of_all : view, widens ? HW_NONE : function);
+	if (finder->selection->filters->functions.count &&
+	    !finder->selection->is_asked_for[function])
+		return of_all;
+	HW_AUTO_FREE char *selector = hw_function_selector(finder->selection, function);
+	own.function = hw_arena_strdup(&finder->summary->arena, selector);
+	return own;
 }
 
 /** Where the function has lines, they say most. */
@@ -97,23 +101,24 @@ static void find_waits(struct hw_finder *finder)
 				? hw_format(", %s times", hw_grouped(row->total.waits).text)
 				: hw_strdup("");
 		double ns = row->total.wall_ns;
-		const char *command = command_about(finder, function, "waits", "waits");
+		struct hw_evidence evidence = evidence_about(finder, function, HW_EVIDENCE("waits"),
+							     HW_EVIDENCE("waits"));
 		if (finder->profile->rank_count)
-			hw_add_finding(finder, "wait", function, ns, command,
+			hw_add_finding(finder, "wait", function, ns, evidence,
 				       "%s waits%s, which costs %s (%s).", where, what,
 				       hw_duration_ns(ns).text,
 				       hw_percent(ns, finder->wall_ns).text);
 		else if (row->total.in_state_ns[HW_SPINNING] > row->total.in_state_ns[HW_BLOCKED])
-			hw_add_finding(finder, "wait", function, ns, command,
+			hw_add_finding(finder, "wait", function, ns, evidence,
 				       "No thread works for %s while %s polls%s.",
 				       hw_duration_ns(ns).text, where, what);
 		else if (function == HW_PSEUDO_SHORT_WAITS)
 			hw_add_finding(
-				finder, "wait", function, ns, command,
+				finder, "wait", function, ns, evidence,
 				"Nothing runs for %s during waits that are too short to place%s.",
 				hw_duration_ns(ns).text, how_often);
 		else
-			hw_add_finding(finder, "wait", function, ns, command,
+			hw_add_finding(finder, "wait", function, ns, evidence,
 				       "Nothing runs for %s while %s is blocked%s%s.",
 				       hw_duration_ns(ns).text, where, what, how_often);
 	}
@@ -220,25 +225,25 @@ static void add_serial(struct hw_finder *finder, const struct hw_tally_row *alon
 	double ns = with_callees ? alone->total.wall_ns : alone->self.wall_ns;
 	bool is_all =
 		!hw_durations_differ(ns, with_callees ? row->total.wall_ns : row->self.wall_ns);
-	HW_AUTO_FREE char *view = hw_format("%s%s",
-					    row->self.wall_ns > row->total.wall_ns / 2
-						    ? closer_look(finder, function, "tree")
-						    : "tree",
-					    is_all ? "" : " --working 1");
-	const char *command = command_about(finder, function, peers->count > 1 ? "threads" : view,
-					    "functions --working 1");
+	const char *view = row->self.wall_ns > row->total.wall_ns / 2
+				   ? closer_look(finder, function, "tree")
+				   : "tree";
+	struct hw_evidence evidence = evidence_about(
+		finder, function,
+		peers->count > 1 ? HW_EVIDENCE("threads") : HW_EVIDENCE(view, .alone = !is_all),
+		HW_EVIDENCE("functions", .alone = true));
 	if (hw_is_uneven(peers))
-		hw_add_finding(finder, "imbalance", function, ns, command,
+		hw_add_finding(finder, "imbalance", function, ns, evidence,
 			       "%s is shared unevenly, so for %s one thread runs it while no other "
 			       "works. That thread spends %s in it, against a mean of %s.",
 			       where, hw_duration_ns(ns).text, hw_duration_ns(peers->max_ns).text,
 			       hw_duration_ns(peers->mean_ns).text);
 	else if (peers->count > 1)
-		hw_add_finding(finder, "serial", function, ns, command,
+		hw_add_finding(finder, "serial", function, ns, evidence,
 			       "%u threads run %s, but for %s only one of them works at a time.",
 			       peers->count, where, hw_duration_ns(ns).text);
 	else
-		hw_add_finding(finder, "serial", function, ns, command,
+		hw_add_finding(finder, "serial", function, ns, evidence,
 			       "%s runs alone for %s (%s)%s.", where, hw_duration_ns(ns).text,
 			       hw_percent(ns, finder->wall_ns).text, caller);
 }
@@ -311,7 +316,8 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 			 time = hw_duration_ns(working_ns);
 	if (function == HW_PSEUDO_KERNEL)
 		hw_add_finding(finder, "function", function, working_ns,
-			       command_about(finder, function, "threads", "functions"),
+			       evidence_about(finder, function, HW_EVIDENCE("threads"),
+					      HW_EVIDENCE("functions")),
 			       "The kernel takes %s (%s), in system calls and page faults.%s",
 			       time.text, share.text,
 			       hw_profile_number(finder->profile, HW_FACT_SAMPLES_KERNEL)
@@ -333,8 +339,9 @@ static void add_function(struct hw_finder *finder, const struct hw_tally_row *ro
 			 finder->summary->company[function].alone_ns < working_ns / 4;
 	bool is_off_the_path = hw_is_off_the_path(finder->summary, row);
 	hw_add_finding(finder, "function", function, working_ns,
-		       command_about(finder, function, closer_look(finder, function, "callers"),
-				     "functions"),
+		       evidence_about(finder, function,
+				      HW_EVIDENCE(closer_look(finder, function, "callers")),
+				      HW_EVIDENCE("functions")),
 		       "%s takes %s (%s) by itself%s%s.%s%s",
 		       hw_finder_definition(finder, function), time.text, share.text, caller,
 		       is_spread ? ", already spread evenly over its threads" : "",
@@ -357,8 +364,7 @@ static void find_hot_functions(struct hw_finder *finder)
 	const struct hw_tally_row *top =
 		summary->ranking.count ? &summary->functions.rows.at[summary->ranking.at[0]] : NULL;
 	if (top && top->self.wall_ns < HW_FLAT * finder->wall_ns)
-		hw_add_finding(finder, "spread", HW_NONE, top->self.wall_ns,
-			       hw_finder_command(finder, "tree", HW_NONE),
+		hw_add_finding(finder, "spread", HW_NONE, top->self.wall_ns, HW_EVIDENCE("tree"),
 			       "No function takes over %s (%s) by itself, so look for a costly "
 			       "branch of the call tree.",
 			       hw_duration_ns(top->self.wall_ns).text,

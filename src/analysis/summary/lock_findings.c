@@ -29,9 +29,8 @@ static void add_deadlock(struct hw_finder *finder, const struct hw_deadlock *dea
 	if (!hw_selection_touches(finder->selection, HW_NONE, deadlock->since, first->end))
 		return;
 	hw_add_finding(finder, "deadlock", HW_NONE, (double)(first->end - deadlock->since),
-		       hw_finder_command(finder, "locks --stacks", HW_NONE),
-		       "Deadlock from %s on: %s.", hw_duration_ns((double)deadlock->since).text,
-		       hw_buffer_text(&text))
+		       HW_EVIDENCE("locks", .stacks = true), "Deadlock from %s on: %s.",
+		       hw_duration_ns((double)deadlock->since).text, hw_buffer_text(&text))
 		->name = locks->all.at[first->lock].name;
 }
 
@@ -74,10 +73,10 @@ static void add_contention(struct hw_finder *finder, const struct hw_lock_row *r
 					   ? ". Next to none of that is on the critical path."
 					   : ". None of that is on the critical path.");
 	finder->has_contention = true;
-	struct hw_finding *finding = hw_add_finding(
-		finder, "lock", HW_NONE, HW_MIN(row->real_ns, finder->wall_ns),
-		hw_finder_command_on(finder, "locks --group-by holder --lock", family->name), "%s",
-		hw_buffer_text(&text));
+	struct hw_finding *finding =
+		hw_add_finding(finder, "lock", HW_NONE, HW_MIN(row->real_ns, finder->wall_ns),
+			       HW_EVIDENCE("locks", .group_by = "holder", .lock = family->name),
+			       "%s", hw_buffer_text(&text));
 	finding->name = family->name;
 	finding->subject = row->key.family;
 	if (row->holder.node != HW_NONE && row->holder.ns > row->waited_ns / 2)

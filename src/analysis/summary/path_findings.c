@@ -61,7 +61,7 @@ void hw_find_pace_setter(struct hw_finder *finder)
 				 hw_percent(call->total.critical_ns, finder->wall_ns).text)
 		     : hw_strdup("");
 	struct hw_finding *finding = hw_add_finding(
-		finder, "path", HW_NONE, ns, hw_finder_command(finder, "critical-path", HW_NONE),
+		finder, "path", HW_NONE, ns, HW_EVIDENCE("critical-path"),
 		"Thread %s sets the run's length: it is %s (%s) of the critical path%s. Nothing "
 		"waited "
 		"for %s (%s) of work in %s.",

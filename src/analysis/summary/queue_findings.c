@@ -194,7 +194,7 @@ void hw_find_lack_of_cpus(struct hw_finder *finder)
 		return;
 	HW_AUTO_FREE char *cause = describe_cause(finder);
 	hw_add_finding(finder, "ready", HW_NONE, summary->ready_wall_ns,
-		       hw_finder_command(finder, "threads --sort ready", HW_NONE),
+		       HW_EVIDENCE("threads", .sort = "ready"),
 		       "Threads queue %s in all for a CPU%s.",
 		       hw_duration_ns(summary->ready_ns).text, cause);
 }

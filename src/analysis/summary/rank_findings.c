@@ -145,10 +145,11 @@ static void add_finding(struct hw_finder *finder, const struct blame *blame,
 	if (!is_clear && top_share(ranks) >= 0.1)
 		hw_buffer_printf(&text, " Rank %u is awaited most, for %s of it.", ranks->top,
 				 hw_percent(top_share(ranks), 1).text);
-	HW_AUTO_FREE char *view = is_clear ? hw_format("functions --rank %u", ranks->top)
-					   : hw_strdup("waits --group-by rank");
-	hw_add_finding(finder, "rank", HW_NONE, ns, hw_finder_command(finder, view, HW_NONE), "%s",
-		       hw_buffer_text(&text))
+	const char *rank = hw_arena_format(&finder->summary->arena, "%u", ranks->top);
+	hw_add_finding(finder, "rank", HW_NONE, ns,
+		       is_clear ? HW_EVIDENCE("functions", .rank = rank)
+				: HW_EVIDENCE("waits", .group_by = "rank"),
+		       "%s", hw_buffer_text(&text))
 		->name = is_clear ? hw_arena_format(&finder->summary->arena, "rank %u", ranks->top)
 				  : "ranks";
 }

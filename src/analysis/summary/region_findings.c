@@ -68,17 +68,14 @@ static void add_region(struct hw_finder *finder, const struct hw_region_row *row
 				 row->outliers.count > 1 ? "the worst" : "an",
 				 hw_duration_ns((double)(worst->end - worst->begin)).text,
 				 hw_duration_ns((double)region->usual_ns).text);
-	HW_AUTO_FREE char *instance = names_outlier && !finder->selection->filters->instance
-					      ? hw_format("--instance %u ", worst->number)
-					      : hw_strdup("");
-	HW_AUTO_FREE char *options = hw_format("functions --group-by thread %s--region", instance);
-	struct hw_finding *finding =
-		hw_add_finding(finder, is_uneven ? "imbalance" : "outlier", HW_NONE,
-			       is_uneven ? saving_ns : excess_ns,
-			       hw_finder_command_on(finder, options,
-						    hw_region_selector(finder->profile, region,
-								       &finder->summary->arena)),
-			       "%s", hw_buffer_text(&text));
+	struct hw_evidence evidence = {
+		"functions", .group_by = "thread",
+		.region = hw_region_selector(finder->profile, region, &finder->summary->arena)};
+	if (names_outlier && !finder->selection->filters->instance)
+		evidence.instance = worst->number;
+	struct hw_finding *finding = hw_add_finding(finder, is_uneven ? "imbalance" : "outlier",
+						    HW_NONE, is_uneven ? saving_ns : excess_ns,
+						    evidence, "%s", hw_buffer_text(&text));
 	finding->name = region->name;
 	finding->subject = row->first->region;
 }
@@ -94,7 +91,7 @@ static void measure_serial_time(struct hw_finder *finder)
 	finder->summary->outside_regions_ns = serial_ns;
 	if (serial_ns >= HW_WORTH_SAYING * finder->wall_ns)
 		hw_add_finding(finder, "outside", HW_NONE, serial_ns,
-			       hw_finder_command(finder, "tree --serial", HW_NONE),
+			       HW_EVIDENCE("tree", .serial = true),
 			       "%s (%s) is serial, outside parallel regions.",
 			       hw_duration_ns(serial_ns).text,
 			       hw_percent(serial_ns, finder->wall_ns).text);

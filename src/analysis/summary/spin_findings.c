@@ -129,8 +129,7 @@ void hw_find_spinning(struct hw_finder *finder)
 			? hw_format(", in a run where those with work queue %s for a CPU",
 				    hw_duration_ns(summary->ready_ns).text)
 			: hw_strdup("");
-	hw_add_finding(finder, "spin", HW_NONE, ns,
-		       hw_finder_command(finder, "waits --sort spin", HW_NONE),
+	hw_add_finding(finder, "spin", HW_NONE, ns, HW_EVIDENCE("waits", .sort = "spin"),
 		       "Waiting threads spin for %s%s.%s", summary->spinning, meanwhile,
 		       advice[spinner].remedy);
 }

@@ -1,6 +1,7 @@
 /** @file What a run comes to: its costliest functions, how parallel it was, and what to look at. */
 #pragma once
 #include "analysis/summary/commands.h"
+#include "analysis/summary/evidence.h"
 #include "analysis/summary/peers.h"
 #include "analysis/sums/function_rows.h"
 #include "analysis/views/critical_path.h"
@@ -8,6 +9,7 @@
 
 struct hw_finding {
 	const char *kind, *name, *text, *command;
+	struct hw_evidence evidence; ///< What the command shows.
 	double ns;
 	uint32_t function; ///< Or HW_NONE.
 	uint32_t subject;  ///< A lock's family, a region, or the main call on the path; or HW_NONE.

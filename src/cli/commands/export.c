@@ -137,6 +137,7 @@ static struct hw_error *complete(struct settings *settings, const hw_texts *word
 		return hw_error_new("%s is not for a terminal; name a file with -o",
 				    settings->format->name);
 	settings->input.filters.splits_by_task = settings->format->splits_by_task;
+	settings->input.always_names_result = true;
 	err = parse_detail(settings);
 	if (!err && settings->typed.weight)
 		err = parse_weight(settings);

@@ -2,6 +2,7 @@
 
 #include "base/os/path.h"
 #include "base/text/durations.h"
+#include "base/text/phrases.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
 #include "profile/load.h"
@@ -127,8 +128,12 @@ struct hw_error *hw_command_input_init(struct hw_command_input *input,
 		err = hw_selection_init(&input->selection, input->profile, &settings->filters);
 	if (err)
 		return err;
-	if (settings->result)
+	if (settings->always_names_result) {
+		hw_buffer_add_text(&arguments->filters, " -r ");
+		hw_buffer_add_typed_word(&arguments->filters, input->path);
+	} else if (settings->result) {
 		hw_add_result_argument(&arguments->filters, input->path);
+	}
 	input->query = (struct hw_query){.selection = &input->selection,
 					 .repeated_arguments = hw_buffer_text(&arguments->filters),
 					 .naming = &settings->naming};

@@ -7,6 +7,8 @@
 /** Starts zeroed. */
 struct hw_input_settings {
 	const char *result; ///< NULL for the newest in this folder.
+	/** Its commands are read later, when another result may be the newest. */
+	bool always_names_result;
 	struct hw_filters filters;
 	struct hw_naming_options naming;
 	struct {

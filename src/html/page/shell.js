@@ -1,119 +1,21 @@
-/** @file The frame around the panels: the heading, the selection, the tabs and the help. */
-import {definitions, h, refill, titledButton} from './util/dom.js';
-import {brief, counted, duration, instant} from './util/format.js';
-import {PANELS} from './panels/panel_list.js';
-import {searchBox} from './panels/search.js';
-import {FILTERS, pick, without} from './query/state.js';
+/** @file The frame around the panels: the heading, the tabs, and the keys that work anywhere. */
+import {chips} from './chips.js';
+import {h, refill, titledButton} from './util/dom.js';
+import {notesFor} from './query/findings.js';
+import {duration} from './util/format.js';
+import {helpDialog} from './help.js';
 import {detailsPane} from './details/pane.js';
-import {functionRows} from './query/tally.js';
+import {PANELS} from './panels/panel_list.js';
+import {rove} from './widgets/roving.js';
+import {SearchBox} from './panels/search.js';
+import {ownFilters, pick} from './query/state.js';
 import {Timeline} from './timeline/timeline.js';
 
 /** @typedef {import('./widgets/app.js').App} App */
 
-const KEYS = [
-  ['Drag', 'select a range of time'],
-  ['Click', 'pick a thread, task, lock or instance'],
-  ['Double-click', 'zoom to it'],
-  ['Wheel, W, S', 'zoom the timeline'],
-  ['Shift+wheel, Shift+drag, A, D', 'pan it'],
-  ['Wheel over the names', 'scroll its tracks'],
-  ['↑ ↓ ← →', 'move among tracks and bars, or frames'],
-  ['Enter', 'pick the bar, or zoom to the frame'],
-  ['C', "open a frame's code"],
-  ['R', 'select the range in view'],
-  ['F, 0', 'zoom to the selection, or out to the whole run'],
-  ['Esc', 'clear the selection'],
-  ['1 to 9', 'choose a panel'],
-  ['/', 'search'],
-];
-
 /** @param {App} app */
-function chips(app) {
-  const {state} = app,
-    {range, hasThread} = app.selection,
-    number = state.instance ? ` #${state.instance}` : '';
-  const threads = app.profile.threads.filter(({id}) => hasThread[id]);
-  const step = range ? (range[1] - range[0]) / 100 : 0;
-  const labels = {
-    time:
-      range &&
-      `${instant(range[0], step)} – ${instant(range[1], step)} (${duration(range[1] - range[0])})`,
-    thread: threads.length > 1 ? counted(threads.length, 'thread') : threads[0]?.name,
-    process: app.profile.processes.find(({pid}) => `${pid}` === state.process)?.name,
-    task: state.task + number,
-    region: state.region + (state.task === undefined ? number : ''),
-  };
-  const set = FILTERS.filter(key => key !== 'instance' && state[key] !== undefined);
-  if (!set.length)
-    return h('span.dim', {}, 'Drag on the timeline, or click a thread, to narrow every panel.');
-  return [
-    ...set.map(key => {
-      const label = labels[/** @type {keyof labels} */ (key)] ?? state[key] ?? '';
-      return app.link(
-        without(key === 'task' || key === 'region' ? [key, 'instance'] : [key]),
-        {class: 'chip', title: `Remove: ${label}`},
-        h('span.dim', {}, key),
-        h('b', {}, brief(label)),
-        '×',
-      );
-    }),
-    app.link(pick.nothing(), {class: 'clear'}, 'Clear'),
-  ];
-}
-
-/**
- * With nothing to show yet, the source panel shows the costliest function.
- * @param {App} app
- * @param {string} view
- */
-function changeTo(app, view) {
-  if (view !== 'source' || app.state.code !== undefined || app.state.file !== undefined)
-    return {view};
-  const {functions} = app.profile,
-    rows = functionRows(app.selection).sort((a, b) => b.wall_self - a.wall_self);
-  const top = rows.find(({id}) => functions[id].line && !functions[id].isSystem) ?? rows[0];
-  return pick.code(app.state.function ?? functions[top?.id ?? 0].selector);
-}
-
-/** @param {App} app */
-function heading(app) {
-  const {run} = app.profile,
-    root = document.documentElement,
-    dark = matchMedia('(prefers-color-scheme: dark)');
-  /** @param {boolean} isDark */
-  const setTheme = isDark => {
-    root.dataset.theme = isDark ? 'dark' : 'light';
-    app.refresh();
-  };
-  setTheme(dark.matches);
-  dark.addEventListener('change', () => setTheme(dark.matches));
-  const help = /** @type {HTMLDialogElement} */ (
-    h(
-      'dialog',
-      {'aria-label': 'Mouse and keys', onclick: () => help.close()},
-      h('h2', {}, 'Mouse and keys'),
-      definitions(KEYS),
-    )
-  );
-  return h(
-    'header.top',
-    {},
-    h('span.brand', {}, 'hotwait'),
-    h('h1', {title: run.command}, run.label || run.command),
-    h('span.outcome', {title: run.outcome}, run.outcome),
-    searchBox(app),
-    titledButton('◐', 'Light or dark', () => setTheme(root.dataset.theme !== 'dark')),
-    titledButton('?', 'Mouse and keys', () => help.showModal()),
-    help,
-  );
-}
-
-/** @param {App} app */
-function notices({profile: {run}}) {
-  const filters = run.report
-    .replace('hotwait report summary', '')
-    .replace(/ -r ('[^']*'|\S)+/, '')
-    .trim();
+function ownNotices({profile: {run}}) {
+  const filters = ownFilters(run.report);
   return [
     filters && h('p.notice', {}, 'This page holds only what passes ', h('code', {}, filters), '.'),
     run.bin > 0 &&
@@ -128,81 +30,196 @@ function notices({profile: {run}}) {
   ];
 }
 
-/** Keeps the picked line in sight, and else the place that the reader had scrolled to. */
-function scrollListings(/** @type {HTMLElement} */ panel, /** @type {number[]} */ before) {
-  panel.querySelectorAll('.listing').forEach((listing, at) => {
-    listing.scrollTop = before[at] ?? 0;
-    const row = listing.querySelector('.picked, .focus');
-    if (
-      row instanceof HTMLElement &&
-      (row.offsetTop < listing.scrollTop + 24 ||
-        row.offsetTop > listing.scrollTop + listing.clientHeight - 60)
-    )
-      listing.scrollTop = row.offsetTop - listing.clientHeight / 2;
-  });
+/** What scrolls, in a panel. */
+const SCROLLERS = '.listing, .split > *';
+/** What is kept in sight: the first of these that there is. */
+const SIGHTS = ['.current', '.picked, .focus'];
+
+/**
+ * Scrolls to a row that has just become the one to look at, unless it can be seen.
+ * @param {Element} scroller @param {Element | undefined} row
+ */
+function reveal(scroller, row) {
+  if (!row) return;
+  const {top, bottom} = row.getBoundingClientRect(),
+    box = scroller.getBoundingClientRect();
+  if (
+    top < box.top + 26 ||
+    bottom > box.bottom - (row.nextElementSibling?.matches('.why') ? 44 : 0)
+  )
+    scroller.scrollTop += top - box.top - box.height / 2.5;
+}
+
+class Shell {
+  /** @param {App} app */
+  constructor(app) {
+    this.app = app;
+    this.panels = PANELS.filter(({isOffered}) => isOffered?.(app.profile) ?? true);
+    this.faults = h('div', {role: 'alert'});
+    this.tabs = h('div.tabs');
+    this.selected = h('div.selected');
+    this.notes = h('p.notes');
+    this.panel = h('main', {tabindex: -1});
+    this.search = new SearchBox(app, () => this.focusPanel());
+    this.help = helpDialog();
+    this.dark = matchMedia('(prefers-color-scheme: dark)');
+    this.details = detailsPane(app);
+    this.timeline = new Timeline(app);
+    /** What the panel was last about, and the row that each of its scrollers kept in sight. */
+    this.shown = {subject: '', sights: /** @type {(string | undefined)[]} */ ([])};
+  }
+
+  get isDark() {
+    const {theme} = this.app.state;
+    return theme === 'dark' || (theme !== 'light' && this.dark.matches);
+  }
+
+  heading() {
+    const {app} = this,
+      {run} = app.profile;
+    return h(
+      'header.top',
+      {},
+      h('button.skip', {onclick: () => this.focusPanel()}, 'Skip to the panel'),
+      h('span.brand', {}, 'hotwait'),
+      h('h1', {title: run.command}, run.label || run.command),
+      h('span.outcome', {title: run.outcome}, run.outcome),
+      this.search.element,
+      titledButton('⇕', 'Hide or show the timeline (T)', () => this.toggleTimeline()),
+      titledButton('◐', 'Light or dark', () => app.go({theme: this.isDark ? 'light' : 'dark'})),
+      titledButton('?', 'Mouse and keys', () => this.help.showModal()),
+      this.help,
+    );
+  }
+
+  toggleTimeline() {
+    this.app.go({timeline: this.app.state.timeline ? undefined : 'hidden'});
+  }
+
+  focusPanel() {
+    const stop = ['.current', 'tbody [tabindex="0"], .flame [tabindex="0"], .findings a']
+      .map(selector => this.panel.querySelector(selector))
+      .find(Boolean);
+    (stop instanceof HTMLElement ? stop : this.panel).focus({preventScroll: true});
+  }
+
+  /** @param {string} view */
+  open(view) {
+    const {details} = this.app.state;
+    // A finding's text would stand beside figures that are not its own.
+    const stays = !details?.startsWith('finding:');
+    this.app.go({view, match: undefined, details: stays ? details : undefined});
+  }
+
+  /** @param {string} current */
+  drawTabs(current) {
+    const buttons = this.panels.map(({view, title}) =>
+      h(
+        'button',
+        {
+          'aria-current': view === current && 'page',
+          'data-key': view,
+          onclick: () => this.open(view),
+        },
+        title,
+      ),
+    );
+    refill(this.tabs, rove(h('nav', {'aria-label': 'Panels'}, buttons), 'button', 'across'));
+  }
+
+  /**
+   * Keeps the place that the reader has scrolled to, until there is another row to look at.
+   * @param {import('./panels/panel_list.js').Panel} current
+   */
+  drawPanel({view, render}) {
+    const {app, panel, shown} = this,
+      {code, file, frame} = app.state;
+    const subject = JSON.stringify([
+      view,
+      view === 'source' && [code, file],
+      view === 'flame' && frame,
+    ]);
+    const scrollers = () => [panel, ...panel.querySelectorAll(SCROLLERS)],
+      tops = subject === shown.subject ? scrollers().map(each => each.scrollTop) : [];
+    const followsPick = !!document.activeElement?.matches('.listing .picked, .listing .focus');
+    refill(panel, render(app));
+    shown.sights = scrollers().map((scroller, at, all) => {
+      scroller.scrollTop = tops[at] ?? 0;
+      const row = SIGHTS.map(kind => scroller.querySelector(kind) ?? undefined).find(Boolean),
+        key = row?.getAttribute('data-key') ?? undefined;
+      const isNew = !tops.length || key !== shown.sights[at];
+      if (isNew && (at > 0 || all.length === 1)) reveal(scroller, row);
+      return key;
+    });
+    shown.subject = subject;
+    if (followsPick && !document.activeElement?.matches('.picked, .focus')) this.focusPanel();
+  }
+
+  draw() {
+    const {app, panels, timeline} = this,
+      current = panels.find(({view}) => view === app.state.view) ?? panels[0],
+      focused = document.activeElement;
+    document.documentElement.dataset.theme = this.isDark ? 'dark' : 'light';
+    refill(
+      this.faults,
+      app.faults.map(text => h('p.notice', {}, text)),
+    );
+    this.drawTabs(current.view);
+    refill(this.selected, chips(app));
+    this.notes.textContent = notesFor(app.profile, app.state).join(' ');
+    this.notes.hidden = !this.notes.textContent;
+    timeline.element.hidden = app.state.timeline === 'hidden';
+    if (!timeline.element.hidden) timeline.follow();
+    this.details.draw();
+    this.drawPanel(current);
+    this.search.follow();
+    if (focused !== document.body && document.activeElement === document.body) this.focusPanel();
+  }
+
+  /** @param {KeyboardEvent} event */
+  onKey(event) {
+    const {app} = this,
+      {key, target} = event;
+    const isTyping = target === this.search.input || target instanceof HTMLSelectElement;
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.defaultPrevented || this.help.open) return;
+    const numbered = /^[1-9]$/.test(key) && this.panels[Number(key) - 1];
+    const shortcut = [...this.panel.querySelectorAll('button')].find(
+      button => button.dataset.shortcut === key,
+    );
+    if (numbered) {
+      this.open(numbered.view);
+      this.focusPanel();
+    } else if (key === '/') this.search.focus();
+    else if (key === 'n' || key === 'N') {
+      this.search.advance(key === 'n' ? 1 : -1);
+      this.focusPanel();
+    } else if (key === 't') this.toggleTimeline();
+    else if (key === '?') this.help.showModal();
+    else if (key === 'Escape')
+      app.go(this.details.element.hidden ? pick.nothing() : {details: undefined});
+    else if (shortcut) shortcut.click();
+    else return this.timeline.input.onViewKey(event);
+    event.preventDefault();
+  }
 }
 
 /** @param {App} app */
 export function showPage(app) {
-  const panels = PANELS.filter(({isOffered}) => isOffered?.(app.profile) ?? true);
-  const tabs = h('nav', {'aria-label': 'Panels'}),
-    selected = h('div.selected'),
-    panel = h('main');
-  const timeline = new Timeline(app);
+  const shell = new Shell(app);
   document.title = `${app.profile.run.label || app.profile.run.command} – hotwait`;
   refill(
     document.body,
-    heading(app),
-    notices(app),
-    timeline.element,
-    h('div.middle', {}, tabs, selected),
-    h('div.lower', {}, panel, detailsPane(app)),
+    shell.heading(),
+    ownNotices(app),
+    shell.faults,
+    shell.timeline.element,
+    h('div.middle', {}, shell.tabs, shell.selected),
+    h('div.lower', {}, h('div.panel', {}, shell.notes, shell.panel), shell.details.element),
     app.tooltip.element,
   );
-  let shown = '';
-  app.listeners.push(
-    () => {
-      const current = panels.find(({view}) => view === app.state.view) ?? panels[0];
-      const subject = `${current.view} ${app.state.code} ${app.state.file}`,
-        isSame = subject === shown;
-      const top = panel.scrollTop,
-        tops = [...panel.querySelectorAll('.listing')].map(listing => listing.scrollTop);
-      refill(
-        tabs,
-        panels.map(({view, title}) =>
-          h(
-            'button',
-            {
-              'aria-current': view === current.view && 'page',
-              'data-key': view,
-              onclick: () => app.go(changeTo(app, view)),
-            },
-            title,
-          ),
-        ),
-      );
-      refill(selected, chips(app));
-      refill(panel, current.render(app));
-      panel.scrollTop = isSame ? top : 0;
-      scrollListings(panel, isSame ? tops : []);
-      shown = subject;
-    },
-    () => timeline.follow(),
-  );
-  addEventListener('keydown', event => {
-    if (
-      (event.target instanceof HTMLInputElement && event.target.type === 'search') ||
-      event.ctrlKey ||
-      event.metaKey ||
-      event.altKey ||
-      event.defaultPrevented ||
-      document.querySelector('dialog[open]')
-    )
-      return;
-    const numbered = panels[Number(event.key) - 1];
-    if (numbered) app.go(changeTo(app, numbered.view));
-    else if (event.key === 'Escape') app.go(pick.nothing());
-    else timeline.input.onViewKey(event);
-  });
+  app.listeners.push(() => shell.draw());
+  shell.dark.addEventListener('change', () => app.refresh());
+  addEventListener('keydown', event => shell.onKey(event));
   app.refresh();
 }

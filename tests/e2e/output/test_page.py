@@ -20,34 +20,6 @@ def markup(what):
     return f"</script><img src=x onerror=alert('{what}')>"
 
 
-@pytest.fixture(scope="module")
-def recording(record, workload, header, itt):
-    return record(workload("page.c", flags=[*header, *itt.flags]))
-
-
-@pytest.fixture(scope="module")
-def whole(driver, recording):
-    return Page(driver, recording)
-
-
-@pytest.fixture
-def page(whole):
-    """Loaded, with nothing selected. The console must stay clean, and the network unused."""
-    if whole.driver.current_url.startswith(whole.path.as_uri()):
-        whole.go()
-    else:
-        whole.load()
-    yield whole
-    assert whole.complaints() == []
-
-
-@pytest.fixture(scope="module")
-def line_of(sources):
-    lines = (sources / "page.c").read_text().splitlines()
-    return lambda case: next(number for number, text in enumerate(lines, 1)
-                             if f"case: {case} " in text)
-
-
 def instance(recording, view, number, **wanted):
     return only(recording.rows(view, "--group-by", "instance"), instance=number, **wanted)
 
@@ -75,13 +47,20 @@ def selections(recording):
                                   "barrier", "frame", "function", "alone", "serial", "several"])
 def test_every_table_is_its_command_s(page, selections, name):
     panels = [{"view": view} for view in TABLES] + [
+        {"view": "functions", "by.functions": "thread"}, {"view": "waits", "by.waits": "thread"},
         {"view": "source", "code": "hold", "show": "lines"},
         {"view": "source", "code": "shade", "show": "asm"}]
     rows = 0
     for panel in panels:
         page.go(**selections[name], **panel)
+        if panel.get("code") and "function" in selections[name]:
+            assert page.tables()[0]["command"] is None  # None lists one function under another.
+            continue
         for table in page.check_tables():
-            assert all(f"--{key}" in table["command"].split() for key in selections[name])
+            # What is picked in a table leaves its other rows there.
+            ignored = {panel["view"][:-1], "instance"} if panel["view"] in TABLES[1:] else set()
+            assert all(f"--{key}" in table["command"].split()
+                       for key in set(selections[name]) - ignored)
             rows += len(table["rows"])
     assert rows > 20
 
@@ -110,7 +89,7 @@ def test_the_flame_graph_is_the_tree(page, selections, weight, direction):
             theirs[f"{len(chain)} {row['function']}"] += row[weight.lower()]
     for depth, name, seconds in page.driver.execute_script(
             "return [...document.querySelectorAll('.flame [aria-label]')].map("
-            "each => [each.dataset.depth, each.ariaLabel, +each.dataset.value])"):
+            "each => [each.dataset.level, each.ariaLabel, +each.dataset.value])"):
         ours[f"{depth} {name}"] += seconds
     assert len(ours) > 4 and ours == pytest.approx(theirs, abs=1e-7)
 
@@ -142,7 +121,7 @@ def test_dragging_selects_a_range_and_back_undoes_it(page, recording):
 def test_a_link_restores_the_selection(page):
     page.load(view="tasks", task="frame/render", instance=3)
     assert page.texts(".chip b") == ["frame/render #3"]
-    assert [row["count"] for row in page.check_tables()[0]["rows"]] == [1, 1, 1]
+    assert page.texts("tr.picked .picker") == ["render", "#3"]
 
 
 def test_a_task_opens_to_its_children_and_its_source(page, line_of):
@@ -154,7 +133,8 @@ def test_a_task_opens_to_its_children_and_its_source(page, line_of):
     assert page.state["task"] == "frame/render/tile"
     assert [row["instance"] for row in page.check_tables()[1]["rows"]].count(9) == 2
     page.click("tr[data-path='frame/render/tile'] td.picture a")
-    assert page.texts("tr.picked .id") == [str(line_of("task"))]
+    page.click(".details .actions a", "Source")
+    assert page.texts(".lines tr.picked .id") == [str(line_of("task"))]
 
 
 def test_a_lock_leads_to_its_holder_and_its_source(page, line_of):
@@ -162,7 +142,8 @@ def test_a_lock_leads_to_its_holder_and_its_source(page, line_of):
     page.click("td.name a", "ledger")
     assert page.check_tables()[1]["rows"][0]["holder"] == "hold"
     page.click("tr.picked td.picture a")
-    assert page.texts("tr.picked .id") == [str(line_of("lock"))]
+    page.click(".details .actions a", "Source")
+    assert page.texts(".lines tr.picked .id") == [str(line_of("lock"))]
     assert "pthread_mutex_t ledger" in page.texts("tr.picked .code")[0]
     page.click(".clear")
     table, = page.tables()
@@ -176,7 +157,9 @@ def test_a_lock_leads_to_its_holder_and_its_source(page, line_of):
 def test_a_function_leads_to_its_lines_and_their_reasons(page, recording, line_of):
     page.click("nav button", "Functions")
     page.click("td.name a", "hold")
-    page.click(".lines .id a", str(line_of("held")))
+    assert page.state["view"] == "functions"
+    page.click(".details .actions a", "Source")
+    page.click(".lines td.id", str(line_of("held")))
     row = only(recording.rows("lines", "--function", "hold"), line=line_of("held"))
     assert page.texts(".why p")[0] == row["why"]
     page.click(".choice a", "Both")
@@ -187,23 +170,14 @@ def test_an_outlier_opens(page, recording):
     page.click("nav button", "Regions")
     page.click("tr:has([data-value='\"screen\"']) a.outlier", f"#{SLOW_FRAME}")
     assert page.texts(".chip b") == [f"screen #{SLOW_FRAME}"]
-    row, = page.check_tables()[1]["rows"]
+    row = only(page.check_tables()[1]["rows"], instance=SLOW_FRAME)
     assert row["outlier"] and row["duration"] > 0.9
     page.click("nav button", "Waits")
     assert page.check_tables()[0]["rows"][0]["function"] == "draw_frame"
 
 
-def test_each_finding_links_to_its_evidence(page, recording):
-    findings = recording.rows("summary")[:4]
-    assert findings
-    for place, finding in enumerate(findings):
-        page.go()
-        assert page.texts(".findings li")[place].replace("\xa0", " ").startswith(finding["text"])
-        page.all(".findings li a")[place].click()
-        shown, wanted = page.texts(".command code")[0].split(), finding["command"].split()
-        assert shown[2] == wanted[2] and ("--serial" in shown) == ("--serial" in wanted)
-        for option in {"--function", "--lock", "--region", "--working"} & set(wanted):
-            assert shown[shown.index(option) + 1] == wanted[wanted.index(option) + 1]
+def test_each_finding_opens_on_its_figure(page):
+    page.check_findings()
 
 
 def test_the_timeline_nests_tasks_and_picks_an_instance(page, recording):
@@ -242,7 +216,7 @@ def test_the_wheel_zooms_and_the_keys_do_all_that_the_mouse_does(page, recording
     page.all("canvas")[0].send_keys(Keys.ARROW_DOWN, Keys.ARROW_RIGHT, Keys.ENTER)
     assert (page.state["instance"], "time" in page.state) == ("1", False)
     page.press("/", "ledg", Keys.ENTER)
-    assert (page.state["view"], page.state["lock"]) == ("locks", "ledger")
+    assert page.state["details"] == "lock:ledger"
 
 
 def test_keys_work_after_a_click_on_a_checkbox(page):

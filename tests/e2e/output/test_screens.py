@@ -5,26 +5,34 @@ import shutil
 import pytest
 
 from harness import only, output_of
+from page import Page
 from summaries import check_commands
 
 pytestmark = pytest.mark.parallel
 OWN_NAMES = {"FindSpliceForLevel": 2, "advance_to_next_block": 2, "overloaded": 2, "poll_events": 2}
 
 
+def check_both(driver, recording, *options):
+    check_commands(recording, *options)
+    Page(driver, recording, *options).load().check_findings()
+
+
 @pytest.mark.parametrize("file, flags, arguments, env", [
     ("forkjoin.c", [], [], {}),
     ("locks.c", [], [], {}),
     ("openmp_gaps.c", ["-fopenmp"], [], {"OMP_WAIT_POLICY": "active"}),
+    ("openmp.c", ["-fopenmp"], [], {}),
     ("polling.c", [], ["yields"], {}),
 ])
-def test_each_finding_s_command_shows_its_figure(record, workload, file, flags, arguments, env):
-    check_commands(record(workload(file, flags=flags), *arguments, env=env))
+def test_each_finding_s_command_and_panel_show_its_figure(record, workload, driver, file, flags,
+                                                          arguments, env):
+    check_both(driver, record(workload(file, flags=flags), *arguments, env=env))
 
 
-def test_that_holds_under_the_timer_and_under_filters(new_hotwait, deny_perf, workload):
+def test_that_holds_under_the_timer_and_under_filters(new_hotwait, deny_perf, workload, driver):
     recording = new_hotwait(launcher=deny_perf()).record(workload("pipeline.cpp"))
     for options in [], ["--time", f"{recording.run['elapsed'] / 3}:"], ["--function", "main"]:
-        check_commands(recording, *options)
+        check_both(driver, recording, *options)
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Drives the page in a browser, and holds its tables against the commands that it shows."""
 import json
 import os
+import re
 import shlex
 from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlencode
@@ -12,6 +13,7 @@ from selenium.webdriver.common.actions.action_builder import ActionBuilder
 
 import firefox
 from harness import succeeded
+from summaries import figures
 
 LABELS_WIDTH, RIGHT_MARGIN = 176, 12
 READ_TABLES = """
@@ -22,6 +24,13 @@ READ_TABLES = """
         rows: [...table.querySelectorAll('tbody tr:has([data-column])')].map(row =>
             Object.fromEntries([...row.querySelectorAll('[data-column]')].map(
                 cell => [cell.dataset.column, JSON.parse(cell.dataset.value)])))}));
+"""
+# What can be read of the panel without scrolling far. The finding's own text is not in it.
+READ_FIGURES = """
+    const rows = [...document.querySelectorAll('main tbody')].flatMap(
+        body => [...body.children].slice(0, 12));
+    return [...document.querySelectorAll('.total, .notes, main header > .dim'), ...rows]
+        .map(each => each.innerText).join(' ').replace(/\\s+/g, ' ');
 """
 # Keeps the words that the timeline draws, where each was, since it was last cleared.
 WATCH_CANVAS = """
@@ -42,6 +51,23 @@ def browser(width=1400, height=1000):
         pytest.skip(chromium.MISSING)
     with (firefox if wants_firefox else chromium).browser(width, height) as driver:
         yield driver
+
+
+@contextmanager
+def window(driver, width, height):
+    """Gives the page that size for a while."""
+    def resize(width, height):
+        if driver.name == "firefox":
+            driver.set_window_size(width, height)
+        else:
+            driver.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", {
+                "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False})
+    before = driver.execute_script("return [innerWidth, innerHeight]")
+    resize(width, height)
+    try:
+        yield
+    finally:
+        resize(*before)
 
 
 def agrees(ours, theirs):
@@ -77,9 +103,16 @@ class Page:
         return page
 
     def write(self, driver, hotwait, *words):
-        self.driver, self.hotwait = driver, hotwait
+        self.driver, self.hotwait, self.options = driver, hotwait, words[1:]
         self.path = hotwait.folder / f"{len(list(hotwait.folder.iterdir()))}.html"
         self.said = succeeded(hotwait.run(*words, "-o", self.path)).stderr
+
+    def open(self):
+        """With nothing selected. It is loaded only if another page is open."""
+        if not self.driver.current_url.startswith(self.path.as_uri()):
+            return self.load()
+        self.go()
+        return self
 
     def load(self, **state):
         chromium.load(self.driver, self.path, urlencode(state))
@@ -100,6 +133,12 @@ class Page:
     @property
     def state(self):
         return dict(parse_qsl(self.driver.execute_script("return location.hash.slice(1)")))
+
+    def settled_state(self):
+        """The address lags behind typing, by a fifth of a second."""
+        chromium.wait_until(self.driver, """document.querySelector('.search input').value ===
+            (new URLSearchParams(location.hash.slice(1)).get('search') ?? '')""")
+        return self.state
 
     def wait_for(self, key):
         chromium.wait_until(self.driver, f"location.hash.includes('{key}=')")
@@ -185,6 +224,25 @@ class Page:
             assert_same_rows(table["rows"], self.report(table["command"]), table["command"], **how)
         return tables
 
+    def check_findings(self):
+        """Clicks each one. The panel that opens must show the time that the finding begins with."""
+        findings = json.loads(self.hotwait.output(
+            "report", "summary", "--format", "json", *self.options))["rows"]
+        assert findings
+        for place, finding in enumerate(findings):
+            self.go(**{"rows.findings": "all"})
+            assert self.texts(".findings a")[place].replace("\xa0", " ").startswith(finding["text"])
+            self.all(".findings a")[place].click()
+            assert self.texts(".details .finding") == [finding["text"]]
+            shown = self.driver.execute_script(READ_FIGURES)
+            if finding["kind"] == "deadlock":  # It begins with an instant.
+                assert finding["name"] in shown
+                continue
+            least, most = next(figures(finding["text"]))
+            times = figures(re.sub(r"(?<=\d),(?=\d)", "", shown).replace("µ", "u"))
+            assert any(low < most and high > least for low, high in times), \
+                f"{finding['text']}\n{finding['command']}\n{shown}"
+
     def complaints(self):
         """What the console has, and each request for anything but the page."""
         if self.driver.name == "firefox":  # Its driver keeps no logs, but the page shows errors.
@@ -194,4 +252,4 @@ class Page:
         urls = [event["params"]["request"]["url"] for event in events
                 if event["method"] == "Network.requestWillBeSent"]
         return [entry["message"] for entry in self.driver.get_log("browser")] + [
-            url for url in urls if not url.startswith(("data:", self.hotwait.folder.as_uri()))]
+            url for url in urls if not url.startswith(("data:", self.hotwait.folder.parent.as_uri()))]

@@ -6,9 +6,13 @@ import {BRIEF_WAITS, FIRST_PIECE, NESTED, Profile} from '../../../src/html/page/
 import {CallTree} from '../../../src/html/page/query/call_tree.js';
 import {taskRows} from '../../../src/html/page/query/instances.js';
 import {lockRows} from '../../../src/html/page/query/lock_sums.js';
+import {faultOf, PICKERS} from '../../../src/html/page/query/names.js';
+import {neighboursOf} from '../../../src/html/page/query/neighbours.js';
 import {Selection} from '../../../src/html/page/query/selection.js';
 import {commandFor, fragmentOf, parseFragment} from '../../../src/html/page/query/state.js';
 import {functionRows, threadRows, waitRows} from '../../../src/html/page/query/tally.js';
+import {TreeSearch} from '../../../src/html/page/query/tree_search.js';
+import {durationsUpTo} from '../../../src/html/page/util/format.js';
 import {Intervals} from '../../../src/html/page/util/intervals.js';
 
 const S = 1e9;
@@ -33,9 +37,9 @@ const [MAIN, SOLVE, SAVE] = [0, 1, 2];
  * helper             | solve  | save, waits for `db` |
  */
 function profile(more = {}) {
-  const empty = sheet({begin: 0, end: 0, ns: 0, text: ''});
+  const empty = sheet({begin: 0, end: 0, ns: 0, text: '', function: 0});
   const sheets = {
-    run: sheet({elapsed: 10 * S}, {}),
+    run: sheet({elapsed: 10 * S, begin: 0, end: 10 * S}, {}),
     processes: sheet({name: 'app', pid: 7, rank: -1}, {}),
     threads: sheet(
       {name: '', tid: 0, lane: 0, process: 0, isShown: 1, begin: 0, end: 10 * S, switches: 0},
@@ -43,7 +47,7 @@ function profile(more = {}) {
       {name: 'helper', tid: 8, lane: 1},
     ),
     functions: sheet(
-      {name: '', selector: '', module: 'app'},
+      {name: '', fullName: '', selector: '', module: 'app', file: ''},
       ...['main', 'solve', 'save'].map(name => ({name, selector: name})),
     ),
     nodes: sheet(
@@ -177,26 +181,112 @@ test('the instances of a task have their spread', () => {
     [2, 8, 4, 2, 6, 2]);
 });
 
+function outline(shape, known = profile()) {
+  const tree = new CallTree(new Selection(known, {}), {weight: 'wall', ...shape});
+  const below = frame =>
+    tree
+      .childrenOf(frame)
+      .filter(child => child.wall)
+      .map(child => [child.id, child.wall / S, ...below(child)]);
+  return below(tree.root);
+}
+
 test('the tree of calls keeps recursion apart, from the top and from the bottom', () => {
-  const outline = (tree, frame = tree.root) =>
-    tree.childrenOf(frame).map(child => [child.id, child.amount / S, ...outline(tree, child)]);
-  assert.deepEqual(outline(new CallTree(select({}), 'wall', false)), [
-    [MAIN, 10, [SOLVE, 8, [SOLVE, 6]]],
-  ]);
-  assert.deepEqual(outline(new CallTree(select({}), 'wall', true)), [
+  assert.deepEqual(outline({}), [[MAIN, 10, [SOLVE, 8, [SOLVE, 6]]]]);
+  assert.deepEqual(outline({isInverted: true}), [
     [SOLVE, 8, [SOLVE, 6, [MAIN, 6]], [MAIN, 2]],
     [MAIN, 2],
   ]);
 });
 
+test('collapsing recursion or a library keeps the totals', () => {
+  assert.deepEqual(outline({collapsesRecursion: true}), [[MAIN, 10, [SOLVE, 8]]]);
+  assert.deepEqual(outline({collapsesRecursion: true, isInverted: true}), [
+    [SOLVE, 8, [MAIN, 8]],
+    [MAIN, 2],
+  ]);
+  assert.deepEqual(outline({folded: ['app']}), [[MAIN, 10]]);
+  const known = profile();
+  known.functions[SOLVE].module = 'libsolve.so';
+  assert.deepEqual(outline({folded: ['app']}, known), outline({}));
+  assert.deepEqual(outline({folded: ['libsolve.so']}, known), [[MAIN, 10, [SOLVE, 8]]]);
+});
+
+test('a search of the tree counts a stack once, and finds what is only a caller', () => {
+  const search = (isInverted, id, state = {}) => {
+    const tree = new CallTree(select(state), {weight: 'wall', isInverted});
+    const found = new TreeSearch(tree, [MAIN, SOLVE, SAVE].map(each => each === id), true);
+    const chains = found.matches.map((_, at) => found.frameOf(at).chain.slice(1));
+    return [found.ns / S, ...chains.map(chain => chain.map(frame => frame.id))];
+  };
+  assert.deepEqual(search(false, SOLVE), [8, [MAIN, SOLVE], [MAIN, SOLVE, SOLVE]]);
+  assert.deepEqual(search(true, SOLVE), [8, [SOLVE]]);
+  assert.deepEqual(search(true, MAIN, {time: '2:'}), [8, [SOLVE, SOLVE, MAIN]]);
+  assert.deepEqual(search(false, SAVE), [0]);
+});
+
+test('callers and callees count a recursive stack once each', () => {
+  const {callers, callees} = neighboursOf(select({}), SOLVE);
+  const walls = sums => Object.fromEntries([...sums].map(([id, {wall}]) => [id, wall / S]));
+  assert.deepEqual([walls(callers), walls(callees)], [{[MAIN]: 8, [SOLVE]: 6}, {[SOLVE]: 6}]);
+});
+
+test('functions that the command line cannot tell apart have their own keys and times', () => {
+  const functions = sheet(
+    {name: 'twin', fullName: 'twin', selector: 'twin', module: 'app', file: ''},
+    {name: 'main', fullName: 'main', selector: 'main'},
+    {},
+    {},
+  );
+  const known = profile({functions});
+  assert.deepEqual(known.functions.map(({key}) => key), ['main', 'twin #1', 'twin #2']);
+  const times = name => new Selection(known, {function: name}).total;
+  assert.deepEqual(
+    ['twin #1', 'twin #2', 'twin'].map(name => [times(name).cpu / S, times(name).wait / S]),
+    [[10, 0], [0, 6], [10, 6]],
+  );
+});
+
+test('a filter takes a glob, a shortened name or a place, and says what is wrong with it', () => {
+  const picked = pattern =>
+    PICKERS.function(profile(), pattern).flatMap((is, id) => (is ? id : []));
+  for (const [pattern, want] of [
+    ['s*', [SOLVE, SAVE]],
+    ['s[a-c]?e', [SAVE]],
+    ['s[!a]*', [SOLVE]],
+    ['…lve', [SOLVE]],
+    ['m...', [MAIN]],
+    ['app:save', [SAVE]],
+    ['lib:save', []],
+    ['s[z-a]ve', []],
+    ['s.ve', []],
+  ])
+    assert.deepEqual(picked(pattern), want, pattern);
+  const isRefused = ([key, value]) => !!faultOf(profile(), {[key]: value}, key);
+  for (const time of ['2:1', '11:12', 'a:b', '3', '1:2:3', '-1:2'])
+    assert.ok(isRefused(['time', time]), time);
+  const wrong = {working: 'x', instance: '2', lock: 'dc', thread: '9'};
+  assert.ok(Object.entries(wrong).every(isRefused));
+  assert.ok(!Object.entries({time: '500ms:', lock: 'd?', thread: '7,8'}).some(isRefused));
+});
+
+test('a column has one unit, and a small time is not shown as none', () => {
+  const column = (...times) => times.map(durationsUpTo(times[0]));
+  assert.deepEqual(column(1.25e9, 3e6, 2e3, 0), ['1,250 ms', '3 ms', '<1 ms', '0']);
+  assert.deepEqual(column(146e6, 3e5), ['146.0 ms', '0.3 ms']);
+  assert.deepEqual(column(12e9, 3e6), ['12.00 s', '<0.01 s']);
+});
+
 test('a state survives its URL, and its text is quoted in its command', () => {
   const state = {view: 'functions', function: "a&b='c' #d", time: '1:2'};
   assert.deepEqual(parseFragment(fragmentOf(state)), state);
+  const run = {report: 'hotwait report summary --time 1.5:5', ...span(1.5, 5)};
   assert.equal(
-    commandFor('hotwait report summary --time 0:5', ['functions'], state),
-    "hotwait report functions --time 1:2 --function 'a&b='\\''c'\\'' #d'",
+    commandFor(run, ['functions'], state),
+    "hotwait report functions --time 1.5:2 --function 'a&b='\\''c'\\'' #d'",
   );
-  assert.equal(commandFor('hotwait report summary --function f', ['functions'], state), null);
+  const report = 'hotwait report summary --function f';
+  assert.equal(commandFor({report}, ['functions'], state), null);
 });
 
 test('a command from Windows is understood, and a reader there gets double quotes', () => {

@@ -17,7 +17,7 @@ static hotwait_task frame_task;
 KEEP static void hold(pthread_mutex_t *lock)
 {
 	/* </script><img src=x onerror=alert('source')> */
-	pthread_mutex_lock(lock);
+	pthread_mutex_lock(lock); /* case: taken */
 	sem_post(&posted);
 	BURN(0.004); /* case: held */
 	usleep(3000);

@@ -43,13 +43,17 @@ export class Profile {
 
     /**
      * `report` is the command for the summary, with the filters that the page was written under.
-     * `bin` is how coarsely it was thinned, or 0.
-     * @type {Entry<'cpus' | 'elapsed' | 'period' | 'bin' | 'hasSource' | 'lacksLocks',
+     * `bin` is how coarsely it was thinned, or 0. Its span is the part of the run that it holds.
+     * @type {Entry<Span | 'cpus' | 'elapsed' | 'period' | 'bin' | 'hasSource' | 'lacksLocks',
      *   'command' | 'label' | 'started' | 'host' | 'outcome' | 'sampling' | 'report' |
      *   'assumptions'>}
      */
     this.run = entries('run')[0];
-    /** @type {Entry<never, 'text' | 'command'>[]} */
+    /**
+     * `notes` are the sentences that its command prints, and the rest are that command's options.
+     * @type {Entry<'function' | 'instance' | 'alone' | 'serial', 'text' | 'command' | 'notes' |
+     *   'view' | 'groupBy' | 'sort' | 'lock' | 'region' | 'rank'>[]}
+     */
     this.findings = entries('findings');
     /** @type {string[]} */
     this.warnings = columns('warnings').text;
@@ -63,7 +67,9 @@ export class Profile {
     /** @type {Entry<Span | 'tid' | 'process' | 'lane' | 'switches' | 'isShown', 'name'>[]} */
     this.threads = entries('threads');
     /**
-     * @type {Entry<'line' | 'isSystem' | 'isPseudo' | 'rank', 'name' | 'selector' | 'module' | 'file'>[]}
+     * --function takes `selector`. `key` is that, with a number if it is not this one's alone.
+     * @type {Entry<'line' | 'isSystem' | 'isPseudo' | 'rank', 'name' | 'fullName' | 'selector' |
+     *   'key' | 'module' | 'file'>[]}
      */
     this.functions = entries('functions');
     /**
@@ -146,7 +152,7 @@ export class Profile {
     this.markers = columns('markers');
     /** @type {Columns<Span | 'min' | 'max', 'name' | 'domain'>} */
     this.counters = columns('counters');
-    /** @type {Entry<'isIdle' | 'count' | 'line', 'name' | 'kind' | 'file'>[]} */
+    /** @type {Entry<'isIdle' | 'isAlwaysListed' | 'count' | 'line', 'name' | 'kind' | 'file'>[]} */
     this.locks = entries('locks');
     /**
      * `waiter` and `holder` are nodes.
@@ -154,7 +160,11 @@ export class Profile {
      *   'holderThread' | 'count' | 'ns' | 'longest' | 'critical', never>}
      */
     this.lockWaits = columns('lockWaits');
-    /** @type {Columns<'addressHigh' | 'addressLow' | 'place', 'text' | 'kind'>} */
+    /**
+     * `target` is the row that it calls or jumps to.
+     * @type {Columns<'addressHigh' | 'addressLow' | 'place' | 'isCall' | 'target',
+     *   'text' | 'kind'>}
+     */
     this.instructions = columns('instructions');
     /**
      * Chains of inlined calls.
@@ -178,6 +188,9 @@ export class Profile {
     this.completeTasks();
     this.rankFunctions();
     this.findProcessLives();
+    /** @type {Map<string, Profile['functions'][0]>} */
+    this.functionByKey = new Map();
+    this.keyFunctions();
     for (const region of this.regions) {
       const hasNamesake = this.regions.some(
         other => other !== region && other.name === region.name,
@@ -205,6 +218,25 @@ export class Profile {
       own.threadCount = (own.threadCount ?? 0) + 1;
       [own.begin, own.end] = [Math.min(own.begin ?? begin, begin), Math.max(own.end ?? 0, end)];
     }
+  }
+
+  keyFunctions() {
+    // Those that --merge-templates has merged into another are in no stack.
+    const isUsed = new Uint8Array(this.functions.length);
+    for (const ids of [this.nodes.function, this.places.function])
+      for (const id of ids) isUsed[id] = 1;
+    /** @type {Map<string, Profile['functions']>} */
+    const sharers = new Map();
+    for (const each of this.functions) {
+      each.key = each.selector;
+      if (isUsed[each.id] && !sharers.get(each.selector)?.push(each))
+        sharers.set(each.selector, [each]);
+    }
+    for (const same of sharers.values())
+      same.forEach((each, at) => {
+        if (same.length > 1) each.key += ` #${at + 1}`;
+        this.functionByKey.set(each.key, each);
+      });
   }
 
   completeTasks() {

@@ -1,4 +1,7 @@
 /** @file The pane that describes whatever was clicked last, beside the open panel. */
+import {addAnnotationDescribers} from './annotations.js';
+import {addCodeDescribers} from './code.js';
+import {addWaitingDescribers} from './waiting.js';
 import {functionLink} from '../widgets/cells.js';
 import {definitions, h, refill, titledButton} from '../util/dom.js';
 import {brief, place} from '../util/format.js';
@@ -9,15 +12,16 @@ import {describeCurve} from '../panels/what_if.js';
 
 /** @param {App} app @param {string} heading @param {number} innermost */
 function stackOf(app, heading, innermost) {
-  const {nodes} = app.profile,
+  const {nodes, functions} = app.profile,
     frames = [];
   for (let node = innermost; node >= 0; node = nodes.caller[node]) {
-    const line = nodes.line[node];
+    const line = nodes.line[node],
+      id = nodes.function[node];
     frames.push(
       h(
         'li',
         {},
-        functionLink(app, nodes.function[node], line),
+        functionLink(app, id, nodes.file[node] === functions[id].file ? line : 0),
         ' ',
         line > 0 && h('span.dim', {title: nodes.file[node]}, place(nodes.file[node], line)),
       ),
@@ -53,7 +57,10 @@ export function detailsPane(app) {
   app.describers.set('process', id => describeProcess(app, id));
   app.describers.set('curve', id => describeCurve(app, id));
   let shown = '';
-  app.listeners.push(() => {
+  addCodeDescribers(app);
+  addWaitingDescribers(app);
+  addAnnotationDescribers(app);
+  const draw = () => {
     const [subject = '', kind, id] = app.state.details?.match(/^([^:]*):(.*)$/s) ?? [];
     const description = app.describers.get(kind)?.(id),
       top = subject === shown ? pane.scrollTop : 0;
@@ -61,6 +68,6 @@ export function detailsPane(app) {
     refill(pane, description && contentOf(app, description));
     pane.scrollTop = top;
     shown = subject;
-  });
-  return pane;
+  };
+  return {element: pane, draw};
 }

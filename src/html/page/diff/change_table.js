@@ -1,7 +1,8 @@
 /** @file The rows of a comparison: those that changed significantly, and then the rest. */
 import {h} from '../util/dom.js';
 import {duration, grouped} from '../util/format.js';
-import {cell, sectionRow, tableOf} from '../widgets/table.js';
+import {cell} from '../widgets/cells.js';
+import {sectionRow, tableOf} from '../widgets/table.js';
 import {signedDuration, signedPercent} from './changes.js';
 
 /** @typedef {import('./comparison.js').Row} Row */

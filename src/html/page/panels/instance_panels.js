@@ -1,11 +1,13 @@
 /** @file The panels of tasks and regions, with the instances of the one that is picked. */
-import {bar, optional, pickerColumn, siteColumn} from '../widgets/cells.js';
+import {around} from '../details/annotations.js';
+import {bar, minor, optional, pickerColumn, siteColumn, threadLink} from '../widgets/cells.js';
 import {h} from '../util/dom.js';
 import {grouped} from '../util/format.js';
 import {regionInstanceRow, regionRows, taskInstanceRow, taskRows} from '../query/instances.js';
 import {histogram} from '../widgets/charts.js';
-import {pick, spanText} from '../query/state.js';
-import {flatten, renderTable} from '../widgets/table.js';
+import {pick} from '../query/state.js';
+import {renderTable} from '../widgets/table.js';
+import {flatten} from '../widgets/table_rows.js';
 
 /** @typedef {import('../widgets/app.js').App} App */
 /** @typedef {import('../widgets/table.js').Column} Column */
@@ -14,21 +16,15 @@ import {flatten, renderTable} from '../widgets/table.js';
 const MOST_INSTANCES = 1000;
 
 /**
- * Zooms to an instance, with some of what surrounds it.
- * @param {Row} row
- */
-function around({begin, end}) {
-  const margin = Math.max(end - begin, 1000) / 2;
-  return {zoom: spanText(Math.max(begin - margin, 0), end + margin)};
-}
-
-/**
  * The longest instances of the picked task or region, if one is.
- * @param {App} app @param {'task' | 'region'} kind @param {Row[]} owners
- * @param {(Column | string)[]} columns
+ * @param {App} app @param {'task' | 'region'} kind @param {(Column | string)[]} columns
  */
-function instanceTable(app, kind, owners, columns) {
+function instanceTable(app, kind, columns) {
   if (app.state[kind] === undefined) return null;
+  // An instance is of the task, if there is one, and then it narrows the regions too.
+  const isOwner = kind === 'task' || app.state.task === undefined,
+    selection = isOwner ? app.selectionWithout('instance') : app.selection,
+    owners = (kind === 'task' ? taskRows : regionRows)(selection);
   /** @type {number[]} */
   const rows = flatten(owners).flatMap(owner => owner.rows);
   const {total, count} = kind === 'task' ? app.profile.tasks : app.profile.instances;
@@ -42,6 +38,7 @@ function instanceTable(app, kind, owners, columns) {
   const all = rows.reduce((sum, row) => sum + count[row], 0);
   /** @param {Row} row */
   const isPicked = row =>
+    isOwner &&
     app.state.instance === `${row.instance}` &&
     (kind === 'region' || app.selection.isAskedTask(row.node));
   /** @param {Row} row */
@@ -49,18 +46,21 @@ function instanceTable(app, kind, owners, columns) {
     app.link(
       isPicked(row)
         ? {instance: undefined}
-        : {...pick[kind](row.path ?? row.selector, row.instance), ...around(row)},
-      {'data-key': `instance ${row.instance}`},
+        : {...pick[kind](row.path ?? row.selector, row.instance), ...around(row.begin, row.end)},
+      {class: 'picker'},
       `#${row.instance}`,
     );
   return renderTable(app, {
     title: 'Instances',
     words: [`${kind}s`, '--group-by', 'instance'],
-    empty: 'None is kept by itself.',
+    key: `${kind}-instances`,
+    selection,
+    empty: all ? 'None is kept by itself.' : 'None is in the selection.',
+    detailsOf: row => `${kind}-instance:${row.row}`,
     note: longest.length < all ? `the longest ${grouped(longest.length)} of ${grouped(all)}` : '',
     limit: 30,
     rows: longest.map(row =>
-      (kind === 'task' ? taskInstanceRow : regionInstanceRow)(app.selection, row),
+      (kind === 'task' ? taskInstanceRow : regionInstanceRow)(selection, row),
     ),
     isPicked,
     columns: [
@@ -69,10 +69,15 @@ function instanceTable(app, kind, owners, columns) {
       {name: kind, isName: true},
       'begin',
       ...columns,
-      'thread',
+      {name: 'thread', cell: row => threadLink(app, row.threadId)},
       optional('metadata'),
     ],
   });
+}
+
+/** @param {HTMLElement} table @param {HTMLElement | null} instances */
+function withInstances(table, instances) {
+  return instances ? h('div.split', {}, table, instances) : table;
 }
 
 /** @param {import('../data/data.js').Profile['tasks' | 'instances']} sheet @returns {Column} */
@@ -87,12 +92,17 @@ function histogramColumn(sheet) {
 
 /** @param {App} app */
 export function tasksPanel(app) {
-  const rows = taskRows(app.selection);
+  const selection = app.selectionWithout('task'),
+    rows = taskRows(selection);
   /** @param {Row} row */
   const isPicked = row => app.selection.isAskedTask(row.id);
   const table = renderTable(app, {
     words: ['tasks'],
-    note: app.state.task ? '' : 'Pick a task to list its instances.',
+    note: app.state.task ? '' : 'Pick a task by its name, to list its instances.',
+    selection,
+    whole: selection.total.wall,
+    hasRows: other => taskRows(other).length > 0,
+    detailsOf: row => `task:${row.id}`,
     rows,
     empty: 'No task is in the selection.',
     isPicked,
@@ -102,24 +112,25 @@ export function tasksPanel(app) {
       siteColumn(app, 'where it begins'),
       'count',
       'total',
-      'self',
+      minor('self', 'some room'),
       histogramColumn(app.profile.tasks),
       'mean',
-      optional('p50'),
-      optional('p99'),
+      minor(optional('p50'), 'much room'),
+      minor(optional('p99')),
       'max',
-      'threads',
-      'cpu',
-      'wait',
+      minor('threads'),
+      minor('cpu'),
+      minor('wait'),
     ],
   });
-  return [table, instanceTable(app, 'task', rows, [])];
+  return withInstances(table, instanceTable(app, 'task', []));
 }
 
 /** @param {App} app */
 export function regionsPanel(app) {
   const MOST_OUTLIERS = 4,
-    rows = regionRows(app.selection),
+    selection = app.selectionWithout('region'),
+    rows = regionRows(selection),
     {instances} = app.profile;
   /** @param {Row} row */
   const isPicked = row => app.state.region !== undefined && app.selection.hasRegion[row.id];
@@ -129,10 +140,10 @@ export function regionsPanel(app) {
       .filter(each => instances.outlier[each])
       .sort((a, b) => instances.total[b] - instances.total[a])
       .slice(0, MOST_OUTLIERS)
-      .map(each => regionInstanceRow(app.selection, each))
+      .map(each => regionInstanceRow(selection, each))
       .map(each =>
         app.link(
-          {...pick.region(row.selector, each.instance), ...around(each)},
+          {...pick.region(row.selector, each.instance), ...around(each.begin, each.end)},
           {class: 'outlier'},
           `#${each.instance}`,
         ),
@@ -141,7 +152,10 @@ export function regionsPanel(app) {
   ];
   const table = renderTable(app, {
     words: ['regions'],
-    note: app.state.region ? '' : 'Pick a region to list its instances.',
+    note: app.state.region ? '' : 'Pick a region by its name, to list its instances.',
+    selection,
+    hasRows: other => regionRows(other).length > 0,
+    detailsOf: row => `region:${row.id}`,
     rows,
     empty: 'No region is in the selection.',
     isPicked,
@@ -149,16 +163,16 @@ export function regionsPanel(app) {
       bar('total'),
       pickerColumn(app, 'region', isPicked, row => pick.region(row.selector)),
       siteColumn(app, 'where it begins'),
-      'kind',
+      minor('kind'),
       {...bar('imbalance'), isOptional: true},
       'count',
       histogramColumn(instances),
       'mean',
-      'stddev',
+      minor('stddev', 'much room'),
       'max',
       {name: 'outliers', isOptional: true, cell: outliers},
-      'threads',
-      optional('slowest_thread'),
+      minor('threads'),
+      minor(optional('slowest_thread')),
     ],
   });
   /** @type {Column} */
@@ -167,5 +181,5 @@ export function regionsPanel(app) {
     cell: row => (row.outlier ? h('span.outlier', {}, 'outlier') : ''),
   };
   const columns = [outlier, optional('imbalance'), optional('slowest_thread')];
-  return [table, instanceTable(app, 'region', rows, columns)];
+  return withInstances(table, instanceTable(app, 'region', columns));
 }

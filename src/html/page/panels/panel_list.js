@@ -1,4 +1,5 @@
 /** @file The panels, in the order of their tabs. */
+import {callTreePanel} from './call_tree.js';
 import {flamePanel} from './flame.js';
 import {regionsPanel, tasksPanel} from './instance_panels.js';
 import {processesPanel} from './processes.js';
@@ -20,6 +21,7 @@ import {whatIfPanel} from './what_if.js';
 export const PANELS = [
   {view: 'summary', title: 'Summary', render: summaryPanel},
   {view: 'flame', title: 'Flame graph', render: flamePanel},
+  {view: 'tree', title: 'Call tree', render: callTreePanel},
   {view: 'functions', title: 'Functions', render: functionsPanel},
   {view: 'threads', title: 'Threads', render: threadsPanel},
   {

@@ -62,7 +62,7 @@ export function processesPanel(app) {
       bar('wall'),
       {name: 'brief_command', isName: true, cell: row => processLink(app, row.id)},
       'pid',
-      {name: 'parent', isOptional: true, isMinor: true},
+      {name: 'parent', isOptional: true, needs: 'much room'},
       optional('rank'),
       {
         name: 'life',
@@ -71,7 +71,7 @@ export function processesPanel(app) {
       },
       'critical',
       'cpu',
-      {name: 'ready', isMinor: true},
+      {name: 'ready', needs: 'much room'},
       'wait',
       'threads',
       'begin',

@@ -1,98 +1,42 @@
 /** @file A function's or a file's lines, with why each costs what it does, and its instructions. */
-import {functionLink} from '../widgets/cells.js';
+import {Assembly} from './assembly.js';
+import {cell, functionLink} from '../widgets/cells.js';
 import {instructionRows, lineRows} from '../query/code_sums.js';
-import {h} from '../util/dom.js';
+import {h, titledButton} from '../util/dom.js';
+import {emptyNote} from '../widgets/empty.js';
 import {brief, counted, duration, place} from '../util/format.js';
-import {FILTERS} from '../query/state.js';
-import {cell, sectionRow, tableOf, withBar} from '../widgets/table.js';
+import {highlighted} from '../widgets/highlight.js';
+import {codeCell, Listing} from './listing.js';
+import {PICKERS} from '../query/names.js';
+import {FILTERS, lineText} from '../query/state.js';
+import {sectionRow} from '../widgets/table.js';
 import {functionRows} from '../query/tally.js';
 
 /** @typedef {import('../widgets/app.js').App} App */
-/** @typedef {import('../util/dom.js').Child} Child */
 /** @typedef {import('../query/tally.js').Row} Row */
 
-const ROWS_AROUND = 400;
-const KEYWORDS = `
-  auto bool break case catch char class const constexpr continue default delete do double else
-  enum extern float fn for goto if impl inline int let long loop match mut namespace new pub
-  return short sizeof static struct switch template throw try typedef typename union unsigned
-  using virtual void volatile while`
-  .trim()
-  .replace(/\s+/g, '|');
-const COMMENT = /\/\/.*|\/\*.*?(?:\*\/|$)|^\s*\*(?: .*|\/|$)/.source;
-const STRING = /"(?:\\.|[^"\\])*"/.source;
-const TOKENS = new RegExp(`(${COMMENT})|(${STRING})|(^\\s*#\\s*\\w+|\\b(?:${KEYWORDS})\\b)`);
-
-/** @param {string} text */
-function highlighted(text) {
-  return text
-    .split(TOKENS)
-    .map(
-      (part, i) =>
-        part && (i % 4 ? h(`span.${['', 'comment', 'string', 'keyword'][i % 4]}`, {}, part) : part),
-    );
-}
-
-/** Blank where there is none, so that the code stands out. */
-function timeCells(
-  /** @type {Row} */ row,
-  /** @type {string[]} */ names,
-  /** @type {number} */ most,
-) {
-  const cells = names.map(name => cell(name, 'duration', row[name], row[name] ? undefined : ''));
-  return [withBar(cells[0], row[names[0]] / most), ...cells.slice(1)];
-}
-
-/** @param {string} name @param {string | null} text @param {Child | Child[]} content */
-function codeCell(name, text, content = text) {
-  const attributes = {'data-column': name, 'data-value': JSON.stringify(text)};
-  return h('td.code', attributes, h('div', {}, content));
-}
+const MOST_CALLEES = 8;
 
 /**
- * Only the rows around `focus` are made at first, as a file can be long.
- * @param {App} app @param {string} view @param {string[]} headings
- * @param {Row[]} rows @param {number} focus
- * @param {(row: Row, place: number) => Child[]} render
+ * The function that is asked for, or else the one that is filtered by, or else the costliest.
+ * @param {App} app @returns {number} -1 if there is none.
  */
-function listing(app, view, headings, rows, focus, render) {
-  /** @param {number} from @param {number} to @returns {Node[]} */
-  const stretch = (from, to) =>
-    /** @type {Node[]} */ (
-      rows
-        .slice(from, to)
-        .flatMap((row, i) => render(row, from + i))
-        .filter(Boolean)
-    );
-  /** @param {number} from @param {number} to */
-  const gap = (from, to) => {
-    const onclick = () => row.replaceWith(...stretch(from, to));
-    const more = h('button.more', {onclick}, `Show ${counted(to - from, 'more row')}`),
-      row = sectionRow(headings.length, more);
-    return from < to ? [row] : [];
-  };
-  const first = Math.max(focus - ROWS_AROUND, 0),
-    end = Math.min(focus + ROWS_AROUND, rows.length);
-  const body = [...gap(0, first), ...stretch(first, end), ...gap(end, rows.length)];
-  const titles = headings.map(heading => {
-    const known = app.profile.column(view, heading.split(' ')[0]);
-    return h(
-      `th.${known?.unit ?? 'text'}`,
-      {scope: 'col', title: known?.meaning},
-      heading.replace('_', ' '),
-    );
-  });
-  return h(`div.rows.listing.${view}`, {}, tableOf(titles, body));
-}
-
-/** @param {Row[]} rows */
-function hottest(rows) {
-  return rows.reduce((best, row, place) => (row.wall > rows[best].wall ? place : best), 0);
+function subjectOf({profile, selection, state}) {
+  const {functions} = profile,
+    known = profile.functionByKey.get(state.code ?? '');
+  if (known) return known.id;
+  const isNamed =
+    state.code === undefined ? selection.isAskedFor : PICKERS.function(profile, state.code);
+  const rows = functionRows(selection)
+    .filter(({id}) => isNamed?.[id] ?? true)
+    .sort((a, b) => b.wall_self - a.wall_self || b.wait - a.wait);
+  const top = rows.find(({id}) => functions[id].line && !functions[id].isSystem) ?? rows[0];
+  return top?.id ?? isNamed?.indexOf(true) ?? -1;
 }
 
 /** The page has only the text that ran, and a file's other lines would be rows of nothing. */
-function withoutIdleGaps(/** @type {Row[]} */ rows, /** @type {string | undefined} */ file) {
-  return file === undefined || rows.every(row => row.source === null)
+function withoutIdleGaps(/** @type {Row[]} */ rows) {
+  return rows.every(row => row.source === null)
     ? rows
     : rows.filter(row => row.source !== null || row.wall || row.cpu || row.wait);
 }
@@ -106,109 +50,66 @@ function gapAbove(/** @type {Row} */ row, /** @type {Row | undefined} */ above) 
   return h('tr.section.gap', {}, h('td', {colspan: 4}), h('th', {colspan: 2}, `${which} left out`));
 }
 
-/** @param {App} app @param {Row[]} rows @param {number} focus @param {boolean} isNarrowed */
-function sourceListing(app, rows, focus, isNarrowed) {
-  const most = rows[hottest(rows)].wall,
-    scope = isNarrowed ? ' (whole run)' : '';
-  const isMixed = rows.some(
-    row => row.id !== rows[0].id || (row.line && row.file !== rows[0].file),
-  );
-  return listing(
-    app,
-    'lines',
-    ['wall', 'wall_self', 'cpu', 'line', 'source', `note${scope}`],
-    rows,
-    focus,
-    (row, at) => {
-      const change = {line: `${row.line}`},
-        isPicked = at === focus;
-      const isNewPart =
-        isMixed && row.line && (row.id !== rows[at - 1]?.id || row.file !== rows[at - 1]?.file);
-      return [
-        isNewPart ? sectionRow(6, row.file) : gapAbove(row, rows[at - 1]),
-        h(
-          `tr.${isPicked ? 'picked' : ''}`,
-          {
-            onclick: event =>
-              !event.defaultPrevented && getSelection()?.isCollapsed && app.go(change),
-          },
-          timeCells(row, ['wall', 'wall_self', 'cpu'], most),
-          cell(
-            'line',
-            'id',
-            row.line || null,
-            app.link(change, {'data-key': `line ${at}`}, row.line ? `${row.line}` : '?'),
-          ),
-          codeCell('source', row.source, highlighted(row.source ?? '')),
-          h(
-            `td.note.${row.status === 'hit' || row.status === 'call' ? '' : 'dim'}`,
-            {title: row.why},
-            /^no code: (blank|comment|block|directive)/.test(row.note) ? '' : brief(row.note),
-          ),
-        ),
-        isPicked &&
-          h(
-            'tr.why',
-            {},
-            h('td', {colspan: 4}),
-            h(
-              'td',
-              {colspan: 2},
-              h('p', {}, isNarrowed && 'In the whole run: ', brief(row.why, 400)),
-              row.callees.length > 0 &&
-                h(
-                  'p',
-                  {},
-                  'Calls ',
-                  row.callees
-                    .slice(0, 8)
-                    .flatMap((/** @type {number[]} */ [id, ns], /** @type {number} */ i) => [
-                      i > 0 && ', ',
-                      functionLink(app, id),
-                      ` (${duration(ns)})`,
-                    ]),
-                ),
-            ),
-          ),
-      ];
-    },
-  );
-}
+class Lines extends Listing {
+  /** @param {App} app @param {Row[]} rows @param {string} home The file that needs no naming. */
+  constructor(app, rows, home) {
+    /** @param {Row} row */
+    const textOf = ({line, file}) => lineText(line, line && file !== home ? file : '');
+    super(app, 'lines', rows, row => ({line: textOf(row), at: undefined}));
+    this.focus =
+      rows.find(row => textOf(row) === app.state.line) ??
+      rows.find(row => `${row.line}` === app.state.line) ??
+      this.focus;
+  }
 
-/** @param {App} app @param {Row[]} rows @param {number} line */
-function assemblyListing(app, rows, line) {
-  const most = rows[hottest(rows)].wall,
-    own = rows.filter(row => row.ownLine === line);
-  const focus = own.length ? rows.indexOf(own[hottest(own)]) : hottest(rows);
-  return listing(
-    app,
-    'asm',
-    ['wall', 'address', 'instruction', 'line', 'note'],
-    rows,
-    focus,
-    (row, at) => [
+  /** @param {Row} row @param {boolean} isNarrowed */
+  reason(row, isNarrowed) {
+    /** @type {[number, number][]} */
+    const callees = row.callees.slice(0, MOST_CALLEES);
+    const calls = callees.flatMap(([id, ns], i) => [
+      i > 0 && ', ',
+      functionLink(this.app, id),
+      ns > 0 && ` (${duration(ns)})`,
+    ]);
+    return h(
+      'tr.why',
+      {},
+      h('td', {colspan: 4}),
       h(
-        `tr.${row.ownLine === line ? 'related' : ''}.${at === focus ? 'focus' : ''}`,
-        {},
-        timeCells(row, ['wall'], most),
-        cell('address', 'text', row.address),
-        codeCell('instruction', row.instruction),
-        cell(
-          'line',
-          'id',
-          row.line || null,
-          row.line
-            ? app.link(
-                {line: `${row.ownLine}`},
-                {'data-key': `instruction ${at}`},
-                row.line === row.ownLine ? `${row.line}` : place(row.file, row.line),
-              )
-            : '',
-        ),
-        cell('note', 'text', row.note || null),
+        'td',
+        {colspan: 2},
+        h('p', {}, isNarrowed && 'In the whole run: ', brief(row.why, 400)),
+        calls.length > 0 && h('p', {}, 'Calls ', calls),
       ),
-    ],
-  );
+    );
+  }
+
+  /** @param {boolean} isNarrowed */
+  draw(isNarrowed) {
+    const {rows} = this,
+      times = [this.weight, 'wall_self', 'cpu'],
+      note = isNarrowed ? 'note (whole run)' : 'note';
+    const isMixed = rows.some(row => row.line && row.file !== rows[0].file);
+    return this.render([...times, 'line', 'source', note], (row, at) => [
+      isMixed && row.line && row.file !== rows[at - 1]?.file
+        ? sectionRow(6, row.file)
+        : gapAbove(row, rows[at - 1]),
+      this.row(
+        row,
+        at,
+        row === this.focus ? 'picked' : '',
+        this.timeCells(row, times),
+        cell('line', 'id', row.line || null, row.line ? null : '?'),
+        codeCell('source', row.source, highlighted(row.source ?? '', row.file)),
+        h(
+          `td.note.${row.status === 'hit' || row.status === 'call' ? '' : 'dim'}`,
+          {title: row.why},
+          /^no code: (blank|comment|block|directive)/.test(row.note) ? '' : brief(row.note),
+        ),
+      ),
+      row === this.focus && this.reason(row, isNarrowed),
+    ]);
+  }
 }
 
 /** @param {App} app @param {Row[]} lines */
@@ -226,46 +127,95 @@ function caveat({profile}, lines) {
     : `The text of ${path} is not in this page. The command says where to look for it.`;
 }
 
-/** @param {App} app */
-function title(app) {
+/** @param {App} app @param {number} id */
+function functionTitle(app, id) {
+  const {name, file, line, module} = app.profile.functions[id],
+    row = functionRows(app.selection).find(each => each.id === id);
+  const facts = [
+    row && `${duration(row.wall)}, ${duration(row.wall_self)} its own`,
+    row && counted(row.samples, 'sample'),
+    file ? place(file, line) : module,
+  ];
+  return [
+    h('h2', {title: name}, functionLink(app, id)),
+    h('span.dim', {title: file}, facts.filter(Boolean).join(' · ')),
+  ];
+}
+
+/**
+ * --function both selects time and says what to list, so it cannot list one under another.
+ * @param {App} app @param {string} view @param {number} id
+ */
+function commandOf(app, view, id) {
   const {file} = app.state,
-    {isAskedFor} = app.selection;
-  if (file !== undefined) return [h('h2', {title: file}, place(file))];
-  const row = functionRows(app.selection).find(({id}) => isAskedFor?.[id]);
-  const called = app.profile.functions[row?.id ?? isAskedFor?.indexOf(true)];
+    {state, isAskedFor} = app.selection;
+  if (file !== undefined) return app.command([view, '--file', file]);
+  const words = (isAskedFor?.[id] ?? true) ? [view] : null;
+  return app.command(words, {...state, function: app.profile.functions[id].key});
+}
+
+/** @param {App} app @param {Listing} listing */
+function hotButtons(app, listing) {
+  /** @param {string} label @param {string} title @param {string} key @param {number} step */
+  const button = (label, title, key, step) => {
+    const node = titledButton(label, title, () => app.step(listing.nextHot(step)));
+    Object.assign(node.dataset, {key: `hot ${key}`, shortcut: key});
+    return node;
+  };
+  const what = listing.view === 'asm' ? 'instruction' : 'line';
   return (
-    called && [
-      h('h2', {title: called.name}, brief(called.name)),
-      h(
-        'span.dim',
-        {title: called.file},
-        `${called.file ? place(called.file, called.line) : called.module} · ` +
-          (row
-            ? `${duration(row.wall)}, ${duration(row.wall_self)} its own · ` +
-              `${counted(row.samples, 'sample')}`
-            : 'no time in the selection'),
-      ),
-    ]
+    listing.hot.length > 0 &&
+    h(
+      'span.buttons',
+      {},
+      button('‹', `The hot ${what} before (Shift+H)`, 'H', -1),
+      button(`Hot ${what} ›`, `The next hottest ${what} (H)`, 'h', 1),
+    )
   );
+}
+
+/** @param {App} app @param {Row[]} lines @param {Row[]} instructions */
+function modeOf({state}, lines, instructions) {
+  if (!instructions.length) return 'lines';
+  if (state.show === 'lines' || state.show === 'asm' || state.show === 'both') return state.show;
+  if (!lines.some(row => row.line)) return 'asm';
+  return innerWidth >= 1600 || !lines.some(row => row.source) ? 'both' : 'lines';
 }
 
 /** @param {App} app */
 export function sourcePanel(app) {
-  const {file, line} = app.state,
-    {selection} = app;
-  const lines = withoutIdleGaps(lineRows(selection, file), file),
-    instructions = file === undefined ? instructionRows(selection) : [];
-  const hasLines = lines.some(row => row.line),
-    hasRoom = innerWidth >= 1600 || !lines.some(row => row.source);
-  const show = !instructions.length
-    ? 'lines'
-    : (app.state.show ?? (!hasLines ? 'asm' : hasRoom ? 'both' : 'lines'));
-  const asked = lines.findIndex(row => `${row.line}` === line),
-    focus = asked < 0 ? hottest(lines) : asked;
+  const {selection, profile} = app,
+    {file, code} = app.state,
+    id = file === undefined ? subjectOf(app) : -1;
+  if (file === undefined && id < 0)
+    return emptyNote(app, code === undefined ? 'No function ran.' : `No function matches ${code}.`);
+  const rows =
+      file === undefined ? lineRows(selection, id) : withoutIdleGaps(lineRows(selection, file)),
+    instructions = file === undefined ? instructionRows(selection, id) : [],
+    show = modeOf(app, rows, instructions);
+  const lines = new Lines(app, rows, file ?? profile.functions[id].file),
+    assembly = show === 'lines' ? null : new Assembly(app, instructions, id);
+  if (assembly && show === 'asm') assembly.search(row => assembly.textOf(row));
+  else lines.search(row => row.source ?? '');
   const isNarrowed = FILTERS.some(
-    key => (key !== 'function' || file !== undefined) && selection.state[key] !== undefined,
+    key => app.state[key] !== undefined && (key !== 'function' || !selection.isAskedFor?.[id]),
   );
-  const warning = show !== 'asm' && caveat(app, lines);
+  /** @param {import('../query/selection.js').Selection} other */
+  const hasTime = other =>
+    functionRows(other).some(row => row.id === id) ||
+    lineRows(other, file ?? id).some(row => row.wall || row.cpu || row.wait);
+  const warning = show !== 'asm' && caveat(app, rows);
+  const listings = [
+    show !== 'asm' &&
+      (rows.length
+        ? lines.draw(isNarrowed)
+        : h(
+            'p.empty',
+            {},
+            'The page holds the code of the costliest functions only. The command lists any.',
+          )),
+    assembly?.draw(lines.focus),
+  ];
   return h(
     'section.table.source',
     {},
@@ -282,25 +232,14 @@ export function sourcePanel(app) {
           ],
           show,
         ),
-      title(app),
-      app.command([
-        show === 'asm' ? 'asm' : 'lines',
-        ...(file === undefined ? [] : ['--file', file]),
-      ]),
+      hotButtons(app, (show === 'asm' && assembly) || lines),
+      file === undefined ? functionTitle(app, id) : h('h2', {title: file}, place(file)),
+      commandOf(app, show === 'asm' ? 'asm' : 'lines', id),
     ),
     warning && h('ul.warnings', {}, h('li', {}, warning)),
-    h(
-      'div.listings',
-      {},
-      show !== 'asm' &&
-        (lines.length
-          ? sourceListing(app, lines, focus, isNarrowed)
-          : h(
-              'p.empty',
-              {},
-              'The page holds the code of the costliest functions only. The command lists any.',
-            )),
-      show !== 'lines' && assemblyListing(app, instructions, lines[focus]?.line || -1),
-    ),
+    isNarrowed &&
+      !hasTime(selection) &&
+      emptyNote(app, 'It has no time in the selection.', hasTime),
+    h(`div.listings.${show}-shown`, {}, listings),
   );
 }

@@ -1,8 +1,9 @@
 /** @file The first panel: what to look at, where the real time went, and how parallel it was. */
-import {functionColumns, NOTHING_SELECTED} from '../widgets/cells.js';
+import {functionActions, functionColumns, minor, NOTHING_SELECTED} from '../widgets/cells.js';
 import {h} from '../util/dom.js';
 import {duration, percent} from '../util/format.js';
-import {fragmentOf, stateForCommand} from '../query/state.js';
+import {evidenceOf} from '../query/findings.js';
+import {fragmentOf} from '../query/state.js';
 import {renderTable} from '../widgets/table.js';
 import {functionRows} from '../query/tally.js';
 
@@ -10,14 +11,13 @@ import {functionRows} from '../query/tally.js';
 
 const MOST_FINDINGS = 4;
 /** @type {Record<string, string>} */
-const EVIDENCE = {source: 'its code', flame: 'the call tree'};
+const EVIDENCE = {source: 'its code', tree: 'the call tree'};
 
 /** @param {App} app */
 function findings(app) {
   const {profile} = app,
     isNarrowed = fragmentOf(app.selection.state) !== '#';
-  const more = app.remembered('findings', {isOpen: false}),
-    shown = profile.findings.slice(0, more.isOpen ? undefined : MOST_FINDINGS);
+  const shown = profile.findings.slice(0, app.state['rows.findings'] ? undefined : MOST_FINDINGS);
   return h(
     'section.findings',
     {},
@@ -31,14 +31,14 @@ function findings(app) {
       ? h(
           'ol',
           {},
-          shown.map(({text, command}) => {
-            const state = stateForCommand(profile.run.report, command),
+          shown.map(({id, text, command}) => {
+            const state = evidenceOf(profile, id),
               view = state.view ?? '';
             return h(
               'li',
               {},
               app.link(
-                {...state, zoom: undefined},
+                state,
                 {title: command},
                 text.replace(/(\d) (?=[mu]?s\b)/g, '$1\u00a0'),
                 ' ',
@@ -51,12 +51,7 @@ function findings(app) {
     shown.length < profile.findings.length &&
       h(
         'button.more',
-        {
-          onclick: () => {
-            more.isOpen = true;
-            app.refresh();
-          },
-        },
+        {onclick: () => app.go({'rows.findings': 'all'})},
         `Show ${profile.findings.length - shown.length} more`,
       ),
     Boolean(profile.run.assumptions) && h('p.dim.trust', {}, profile.run.assumptions),
@@ -135,20 +130,18 @@ export function summaryPanel(app) {
     renderTable(app, {
       title: `Where ${total.wall ? duration(total.wall) : 'the time'} went`,
       words: ['functions'],
+      key: 'summary',
       rows,
+      whole: total.wall,
+      ...functionActions(app),
       limit: 12,
       empty: NOTHING_SELECTED,
       columns: [
         {name: 'wall_self', hasBar: true},
-        {
-          name: 'share',
-          meaning: 'of the selected real time',
-          cell: row => percent(row.wall_self, total.wall),
-        },
         name,
         'cpu_self',
-        'threads',
-        spread,
+        minor('threads', 'some room'),
+        minor(spread),
       ],
     }),
   );

@@ -1,15 +1,19 @@
 /** @file The panels of functions, threads, waits and locks. */
 import {
   bar,
+  functionActions,
   functionColumns,
   functionLink,
+  lockLink,
+  minor,
   NOTHING_SELECTED,
   optional,
   pickerColumn,
   siteColumn,
+  threadLink,
 } from '../widgets/cells.js';
 import {h} from '../util/dom.js';
-import {brief, place} from '../util/format.js';
+import {place} from '../util/format.js';
 import {lockRows} from '../query/lock_sums.js';
 import {stateBar} from '../widgets/charts.js';
 import {renderTable} from '../widgets/table.js';
@@ -19,156 +23,218 @@ import {functionRows, threadRows, waitRows} from '../query/tally.js';
 /** @typedef {import('../widgets/table.js').Column} Column */
 /** @typedef {import('../query/tally.js').Row} Row */
 
+/**
+ * The choice of --group-by, and what it adds to a table.
+ * @param {App} app @param {string} view
+ */
+function splitting(app, view) {
+  const {threads, processes} = app.profile;
+  const offered = [
+    threads.length > 1 && 'thread',
+    processes.length > 1 && 'process',
+    processes.some(({rank}) => rank >= 0) && 'rank',
+  ].flatMap(key => key || []);
+  const by = offered.find(key => key === app.state[`by.${view}`]);
+  /** @type {[string | undefined, string][]} */
+  const options = offered.map(key => [key, `By ${key}`]);
+  /** @param {Row} row */
+  const cell = row => (by === 'thread' ? threadLink(app, row.threadId) : undefined);
+  return {
+    by,
+    words: [view, ...(by ? ['--group-by', by] : [])],
+    controls: offered.length
+      ? [app.choice(`by.${view}`, [[undefined, 'Together'], ...options], by)]
+      : [],
+    columns: by ? [{name: by, cell}] : [],
+  };
+}
+
 /** @param {App} app */
 export function functionsPanel(app) {
-  const [name, spread] = functionColumns(app);
-  /** @type {Column} */
-  const only = {
-    name: '',
-    meaning: '',
-    cell: ({id}) =>
-      app.link(
-        {function: app.profile.functions[id].selector},
-        {class: 'action', title: 'Only time with this function on the stack'},
-        'only this',
-      ),
-  };
+  const {selection} = app,
+    [name, spread] = functionColumns(app),
+    {by, words, controls, columns} = splitting(app, 'functions');
+  const balance = [
+    minor('threads', 'some room'),
+    spread,
+    minor('thread_mean'),
+    minor('thread_dev'),
+  ];
   return renderTable(app, {
-    words: ['functions'],
+    words,
+    controls,
     note: 'Wall is real time, shared among the threads that worked. Self leaves out callees.',
-    rows: functionRows(app.selection),
+    rows: functionRows(selection, by),
+    whole: selection.total.wall,
     empty: NOTHING_SELECTED,
-    isPicked: row => !!app.selection.isAskedFor?.[row.id],
+    isPicked: row => !!selection.isAskedFor?.[row.id],
+    ...functionActions(app),
     columns: [
       bar('wall_self'),
       name,
-      only,
+      ...columns,
       'wall',
-      'critical',
+      minor('critical', 'some room'),
       'cpu_self',
       'cpu',
-      {...optional('cpu_kernel'), isMinor: true},
+      minor(optional('cpu_kernel'), 'much room'),
       'wait',
-      'threads',
-      spread,
-      'thread_mean',
-      'thread_dev',
-      {name: 'module', isMinor: true},
-      {...optional('via'), isMinor: true},
+      ...(by === 'thread' ? [] : balance),
+      minor('module', 'much room'),
+      minor(optional('via'), 'much room'),
     ],
   });
 }
 
 /** @param {App} app */
 export function threadsPanel(app) {
+  const selection = app.selectionWithout('thread'),
+    {processes} = app.profile;
   /** @param {Row} row */
-  const isPicked = row => app.state.thread === `${row.tid}`;
+  const isPicked = row => app.state.thread !== undefined && app.selection.hasThread[row.id];
   return renderTable(app, {
     words: ['threads'],
-    note: app.state.thread ? '' : 'Pick a thread to see its calls on the timeline.',
-    rows: threadRows(app.selection),
+    note: app.state.thread ? '' : 'Pick a thread by its name, to see its calls on the timeline.',
+    selection,
+    rows: threadRows(selection),
+    whole: selection.total.wall,
     empty: NOTHING_SELECTED,
     isPicked,
+    detailsOf: row => `thread:${row.tid}`,
     columns: [
       bar('wall'),
       pickerColumn(app, 'thread', isPicked, row => ({thread: `${row.tid}`})),
-      'tid',
+      minor('tid', 'some room'),
       {name: 'states', meaning: "its time, in the timeline's colours", cell: stateBar},
       'cpu',
-      optional('cpu_kernel'),
+      minor(optional('cpu_kernel')),
       optional('spin'),
       'ready',
       'wait',
-      'critical',
-      'samples',
-      'begin',
-      'end',
-      'switches',
-      'process',
+      minor('critical', 'some room'),
+      minor('samples', 'much room'),
+      minor('begin'),
+      minor('end'),
+      minor('switches', 'much room'),
+      minor('process', processes.length > 1 ? 'some room' : 'much room'),
     ],
   });
 }
 
 /** @param {App} app */
 export function waitsPanel(app) {
-  const locks = new Set(app.profile.locks.map(lock => lock.name));
+  const locks = new Set(app.profile.locks.map(lock => lock.name)),
+    {by, words, controls, columns} = splitting(app, 'waits');
+  /** @param {Row} row */
+  const detailsOf = row => `wait:${row.bucket}`;
   return renderTable(app, {
-    words: ['waits'],
+    words,
+    controls,
     note: 'A wait costs real time only while no thread works.',
-    rows: waitRows(app.selection),
+    rows: waitRows(app.selection, by),
+    whole: app.selection.total.wall,
     empty: 'No thread blocked.',
+    hasRows: selection => waitRows(selection).length > 0,
+    ...functionActions(app),
+    detailsOf,
     columns: [
       bar('wall'),
-      {name: 'function', isName: true, cell: row => functionLink(app, row.id, row.line)},
-      {name: 'file', isOptional: true, cell: row => row.file && place(row.file, row.line)},
-      optional('asked_by'),
-      'via',
+      {name: 'function', isName: true, cell: row => functionLink(app, row.id, 0, detailsOf(row))},
+      ...columns,
+      minor({...optional('file'), cell: row => row.file && place(row.file, row.line)}),
+      minor(optional('asked_by'), 'much room'),
+      minor('via', 'some room'),
       'kind',
-      optional('waker'),
+      minor(optional('waker')),
       {
-        name: 'object',
-        isOptional: true,
-        cell: row =>
-          locks.has(row.object)
-            ? app.link({view: 'locks', lock: row.object}, {}, brief(row.object))
-            : undefined,
+        ...optional('object'),
+        cell: row => (locks.has(row.object) ? lockLink(app, row.object) : undefined),
       },
       bar('wait'),
       {name: 'spin', has: row => row.spin},
-      'wait_count',
-      'threads',
+      minor('wait_count', 'some room'),
+      minor('threads', 'much room'),
     ],
   });
 }
 
+/** @param {App} app @param {'holder' | 'waiter'} party @param {Row} row @param {number} id */
+function partyDetails(app, party, {lockId}, id) {
+  return id < 0 ? '' : `${party}:${lockId}:${app.profile.functions[id].key}`;
+}
+
 /** @param {App} app @param {'holder' | 'waiter'} party */
 function partyTable(app, party) {
-  const name = party === 'holder' ? 'holder' : 'function';
+  const name = party === 'holder' ? 'holder' : 'function',
+    rows = lockRows(app.selection, party);
+  /** @param {Row} row */
+  const detailsOf = row => partyDetails(app, party, row, row.id);
   return renderTable(app, {
     title: party === 'holder' ? 'Who held it' : 'Who waited',
     words: ['locks', '--group-by', name],
-    rows: lockRows(app.selection, party),
+    key: `${party}s`,
+    rows,
+    limit: 12,
+    whole: rows.reduce((sum, row) => sum + row.waited, 0),
     empty: 'No thread waited for it.',
+    hasRows: selection =>
+      selection.state.lock !== undefined && lockRows(selection, party).length > 0,
+    detailsOf,
     columns: [
       bar('waited'),
-      {name, isName: true, cell: row => functionLink(app, row.id)},
-      'wait_count',
-      'critical',
+      {name, isName: true, cell: row => functionLink(app, row.id, 0, detailsOf(row))},
+      minor('wait_count', 'some room'),
+      minor('critical', 'some room'),
     ],
   });
 }
 
 /** @param {App} app */
 export function locksPanel(app) {
+  const selection = app.selectionWithout('lock'),
+    rows = lockRows(selection),
+    hasPick = app.state.lock !== undefined;
   /** @param {Row} row */
-  const isPicked = row => app.state.lock === row.lock;
+  const isPicked = row => hasPick && app.selection.hasLock[row.lockId];
+  /** @param {'holder' | 'waiter'} party @returns {Column} */
+  const topColumn = party => ({
+    name: `top_${party}`,
+    cell: (row, id = row[`${party}Id`]) =>
+      functionLink(app, id, 0, partyDetails(app, party, row, id)),
+  });
   const table = renderTable(app, {
     words: ['locks'],
-    note: app.state.lock ? '' : 'Pick a lock to see who held it and who waited.',
-    rows: lockRows(app.selection),
+    note: hasPick ? '' : 'Pick a lock by its name, to see who held it and who waited.',
+    selection,
+    rows,
+    whole: rows.reduce((sum, row) => sum + row.waited, 0),
     empty: app.profile.run.lacksLocks
       ? 'Not known: hotwait dropped these events for lack of memory.'
       : 'No thread waited for a lock.',
+    hasRows: other => lockRows(other).length > 0,
     isPicked,
+    detailsOf: row => `lock:${row.lock}`,
     sections: ['Contended', 'Waiting for work, which is not contention', 'Never waited for'],
     columns: [
       bar('waited'),
       pickerColumn(app, 'lock', isPicked, row => ({lock: row.lock})),
-      siteColumn(app, 'where it is declared or initialized'),
-      'kind',
+      minor(siteColumn(app, 'where it is declared or initialized')),
+      minor('kind', 'some room'),
       'wait_count',
-      'max_waited',
+      minor('max_waited'),
       'critical',
-      optional('acquired'),
-      optional('held'),
-      {name: 'top_holder', cell: row => functionLink(app, row.holderId)},
-      {name: 'top_waiter', cell: row => functionLink(app, row.waiterId)},
-      'locks',
+      minor(optional('acquired')),
+      minor(optional('held'), 'some room'),
+      topColumn('holder'),
+      minor(topColumn('waiter'), 'some room'),
+      minor('locks', 'much room'),
     ],
   });
-  return [
+  if (!hasPick) return table;
+  return h(
+    'div.split',
+    {},
     table,
-    app.state.lock !== undefined &&
-      h('div.pair', {}, partyTable(app, 'holder'), partyTable(app, 'waiter')),
-  ];
+    h('div.pair', {}, partyTable(app, 'holder'), partyTable(app, 'waiter')),
+  );
 }

@@ -3,7 +3,8 @@ import {h} from '../util/dom.js';
 import {brief, counted, duration, percent} from '../util/format.js';
 import {fragmentOf, pick} from '../query/state.js';
 import {curve, rangeBar} from '../widgets/curves.js';
-import {cell, tableOf} from '../widgets/table.js';
+import {cell} from '../widgets/cells.js';
+import {tableOf} from '../widgets/table.js';
 
 /** @typedef {import('../widgets/app.js').App} App */
 /** @typedef {import('../data/data.js').Profile} Profile */

@@ -10,22 +10,23 @@ const NO_TIME = {wall: 0, wall_self: 0, cpu: 0, cpu_self: 0, cpu_kernel: 0, wait
 function leafOf(
   /** @type {Selection} */ {profile: {buckets, nodes}, isAskedFor},
   /** @type {number} */ bucket,
+  /** @type {number} */ subject,
 ) {
   for (let node = buckets.innermost[bucket]; node > buckets.node[bucket]; node = nodes.caller[node])
-    if (isAskedFor?.[nodes.function[node]]) return buckets.innermost[bucket];
+    if (subject < 0 ? isAskedFor?.[nodes.function[node]] : nodes.function[node] === subject)
+      return buckets.innermost[bucket];
   return buckets.node[bucket];
 }
 
 /**
- * The lines of the selection's function, or else of `file`. Under recursion a stack counts for the
- * innermost call.
- * @param {Selection} selection @param {string} [file] @returns {Row[]}
+ * The lines of a function or of a file. Under recursion a stack counts for the innermost call.
+ * @param {Selection} selection @param {number | string} listed @returns {Row[]}
  */
-export function lineRows(selection, file) {
-  const {nodes, lines, functions} = selection.profile,
-    {isAskedFor} = selection;
+export function lineRows(selection, listed) {
+  const {nodes, lines, functions} = selection.profile;
+  const [subject, file] = typeof listed === 'string' ? [-1, listed] : [listed, undefined];
   /** @param {number} id @param {string} path */
-  const isListed = (id, path) => (file === undefined ? !!isAskedFor?.[id] : path === file);
+  const isListed = (id, path) => (file === undefined ? id === subject : path === file);
   /** @param {number} id @param {string} path @param {number} line */
   const keyOf = (id, path, line) => `${file === undefined ? id : -1} ${line} ${line ? path : ''}`;
   /** @type {Map<string, Map<number, number>>} */
@@ -34,7 +35,7 @@ export function lineRows(selection, file) {
   const sums = tally(selection, (bucket, count, times) => {
     const keys = new Set();
     for (
-      let node = leafOf(selection, bucket), child = -1;
+      let node = leafOf(selection, bucket, subject), child = -1;
       node >= 0;
       child = node, node = nodes.caller[node]
     ) {
@@ -74,20 +75,41 @@ export function lineRows(selection, file) {
   return rows;
 }
 
+/** @param {Selection['profile']} profile @param {number} row An instruction's. */
+function addressOf({instructions: {addressHigh, addressLow}}, row) {
+  return `0x${((BigInt(addressHigh[row]) << 32n) | BigInt(addressLow[row])).toString(16)}`;
+}
+
 /**
- * The instructions of the selection's function.
- * @param {Selection} selection
- * @returns {Row[]}
+ * Where a direct call or jump goes, if the page has that code.
+ * @param {Selection['profile']} profile @param {number} row
  */
-export function instructionRows(selection) {
-  const {nodes, buckets, instructions, places, functions} = selection.profile,
-    {isAskedFor} = selection;
+function targetOf(profile, row) {
+  const {instructions, places} = profile,
+    target = instructions.target[row];
+  if (target < 0) return null;
+  let place = instructions.place[target];
+  while (places.caller[place] >= 0) place = places.caller[place];
+  return {row: target, address: addressOf(profile, target), id: places.function[place] ?? -1};
+}
+
+/** @param {Selection} selection @param {number} subject A function. @returns {Row[]} */
+export function instructionRows(selection, subject) {
+  const {profile} = selection,
+    {nodes, buckets, instructions, places, functions} = profile;
+  /** @type {Map<number, Set<number>>} What each was seen to call, in all of the page. */
+  const callees = new Map();
+  for (let node = 0; node < nodes.length; node++) {
+    const row = nodes.inlined[node] ? -1 : nodes.instruction[nodes.caller[node]];
+    if (instructions.isCall[row] && !functions[nodes.function[node]].isPseudo)
+      callees.set(row, (callees.get(row) ?? new Set()).add(nodes.function[node]));
+  }
   /** @type {Map<number, string>} */
   const calls = new Map();
   const sums = tally(selection, (bucket, count) => {
-    let node = leafOf(selection, bucket),
+    let node = leafOf(selection, bucket, subject),
       called = -1;
-    for (; node >= 0 && !isAskedFor?.[nodes.function[node]]; node = nodes.caller[node])
+    for (; node >= 0 && nodes.function[node] !== subject; node = nodes.caller[node])
       if (!nodes.inlined[node]) called = node;
     const row =
       node < 0
@@ -105,17 +127,20 @@ export function instructionRows(selection) {
   for (let row = 0; row < instructions.length; row++) {
     const place = instructions.place[row];
     let own = place;
-    while (own >= 0 && !isAskedFor?.[places.function[own]]) own = places.caller[own];
+    while (own >= 0 && places.function[own] !== subject) own = places.caller[own];
     if (own < 0) continue;
     const cells = sums.get(row)?.cells();
-    const address =
-      (BigInt(instructions.addressHigh[row]) << 32n) | BigInt(instructions.addressLow[row]);
     rows.push({
       ...(cells ?? NO_TIME),
-      address: `0x${address.toString(16)}`,
+      row,
+      address: addressOf(profile, row),
+      isCall: !!instructions.isCall[row],
+      target: targetOf(profile, row),
+      callees: [...(callees.get(row) ?? [])],
       instruction: instructions.text[row],
       file: places.file[place],
       line: places.line[place],
+      ownFile: places.file[own],
       ownLine: places.line[own],
       note: cells
         ? (calls.get(row) ?? (cells.via ? `in ${cells.via}` : instructions.kind[row]))

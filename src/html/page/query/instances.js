@@ -48,6 +48,11 @@ function hasTaskInstance(selection, row) {
 
 /** @param {Selection} selection @returns {Row[]} The roots, each with its `children`. */
 export function taskRows(selection) {
+  return selection.cached('tasks', () => sumTasks(selection));
+}
+
+/** @param {Selection} selection */
+function sumTasks(selection) {
   const {tasks, taskNodes} = selection.profile;
   const entries = taskNodes.map(() => ({
     rows: /** @type {number[]} */ ([]),
@@ -82,6 +87,7 @@ export function taskRows(selection) {
       ...times,
       ...cells,
       ...node,
+      key: node.id,
       task: node.name,
       count: cells.count + groups,
       self: rows.length ? self : null,
@@ -95,6 +101,8 @@ export function taskRows(selection) {
 /** @param {Profile} profile @param {Profile['tasks' | 'instances']} sheet @param {number} row */
 function instanceRow({threads}, sheet, row) {
   return {
+    row,
+    threadId: sheet.thread[row],
     instance: sheet.number[row],
     begin: sheet.begin[row],
     end: sheet.end[row],

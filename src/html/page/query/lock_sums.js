@@ -19,6 +19,8 @@ function noWaits(lock, party) {
     held: 0,
     waiters: new Map(),
     holders: new Map(),
+    waiterNodes: new Map(),
+    holderNodes: new Map(),
   };
 }
 
@@ -73,12 +75,18 @@ export function lockRows(selection, party) {
       sum.max_waited,
       Math.min(waits.longest[row], isSum || !selection.cutsTime ? Infinity : soFar),
     );
-    if (waits.waiter[row] >= 0) weigh(sum.waiters, functionOf(waits.waiter[row]), ns);
-    if (waits.holder[row] >= 0) weigh(sum.holders, functionOf(waits.holder[row]), ns);
+    if (waits.waiter[row] >= 0) {
+      weigh(sum.waiters, functionOf(waits.waiter[row]), ns);
+      weigh(sum.waiterNodes, waits.waiter[row], ns);
+    }
+    if (waits.holder[row] >= 0) {
+      weigh(sum.holders, functionOf(waits.holder[row]), ns);
+      weigh(sum.holderNodes, waits.holder[row], ns);
+    }
   }
   if (!party && FILTERS.every(key => key === 'lock' || selection.state[key] === undefined))
-    for (const {id} of locks)
-      if (selection.hasLock[id] && !sums.has(id)) sums.set(id, noWaits(id, -1));
+    for (const {id, isAlwaysListed} of locks)
+      if (isAlwaysListed && selection.hasLock[id] && !sums.has(id)) sums.set(id, noWaits(id, -1));
   return [...sums.values()].map(sum => {
     const {name, kind, isIdle, count, file, line} = locks[sum.lock];
     const waiterId = heaviest(sum.waiters) ?? -1,
@@ -87,6 +95,7 @@ export function lockRows(selection, party) {
     return {
       ...sum,
       lock: name,
+      lockId: sum.lock,
       kind,
       locks: count,
       file,
@@ -101,4 +110,15 @@ export function lockRows(selection, party) {
       section: !sum.wait_count && !sum.waited ? 2 : isIdle,
     };
   });
+}
+
+/**
+ * A node at which the function was seen to ask for the lock, or -1.
+ * @param {Selection['profile']} profile @param {number} lock @param {number} id
+ */
+export function takerNode({lockWaits: waits, nodes}, lock, id) {
+  for (let row = 0; row < waits.length; row++)
+    if (waits.lock[row] === lock && nodes.function[waits.waiter[row]] === id)
+      return waits.waiter[row];
+  return -1;
 }

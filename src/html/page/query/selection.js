@@ -1,7 +1,8 @@
 /** @file Applies the state's filters to the weighed intervals, and sums what passes by bucket. */
 import {Intervals} from '../util/intervals.js';
+import {PICKERS} from './names.js';
 import {SampleFit} from './sample_fit.js';
-import {parseSpan, threadsIn} from './state.js';
+import {parseSpan} from './state.js';
 
 /** @typedef {import('../data/data.js').Profile} Profile */
 /** @typedef {import('../data/data.js').Amount} Amount */
@@ -10,7 +11,15 @@ import {parseSpan, threadsIn} from './state.js';
 /** @returns {Times} */
 export function noTimes() {
   return {
-    samples: 0, waits: 0, cpu: 0, kernel: 0, spin: 0, ready: 0, wait: 0, wall: 0, critical: 0,
+    samples: 0,
+    waits: 0,
+    cpu: 0,
+    kernel: 0,
+    spin: 0,
+    ready: 0,
+    wait: 0,
+    wall: 0,
+    critical: 0,
   };
 }
 
@@ -63,32 +72,30 @@ export class Selection {
     this.profile = profile;
     this.state = state;
     this.instance = Number(state.instance) || 0;
-    const threads = state.thread === undefined ? null : threadsIn(state.thread);
-    const hasProcess = profile.processes.map(
-      ({pid, rank, name}) =>
-        [undefined, `${rank}`].includes(state.rank) &&
-        [undefined, `${pid}`, name].includes(state.process),
-    );
+    const [ranks, processes, threads, locks, regions, isAskedFor, tasks] = [
+      'rank',
+      'process',
+      'thread',
+      'lock',
+      'region',
+      'function',
+      'task',
+    ].map(key => (state[key] === undefined ? null : PICKERS[key](profile, state[key] ?? '')));
     this.hasThread = profile.threads.map(
-      ({tid, name, process, isShown}) =>
-        !!isShown &&
-        hasProcess[process] &&
-        (!threads || threads.includes(`${tid}`) || threads.includes(name)),
+      ({id, process, isShown}) =>
+        !!isShown && ![ranks?.[process], processes?.[process], threads?.[id]].includes(false),
     );
-    this.hasLock = profile.locks.map(({name}) => state.lock === undefined || state.lock === name);
-    this.hasRegion = profile.regions.map(
-      ({name, line}) =>
-        state.region === undefined || state.region === name || state.region === `${name}:${line}`,
-    );
-    const asked = state.function;
-    const isAskedFor = (this.isAskedFor =
-      asked === undefined
-        ? null
-        : profile.functions.map(({selector, name}) => selector === asked || name === asked));
+    this.hasLock = locks ?? profile.locks.map(() => true);
+    this.hasRegion = regions ?? profile.regions.map(() => true);
+    /** By function, under a filter on them. */
+    this.isAskedFor = isAskedFor;
+    this.askedTasks = tasks;
     const {caller, function: functions} = profile.nodes;
     this.nodes = isAskedFor && withDescendants(caller, node => isAskedFor[functions[node]]);
     this.tasks = this.selectTasks();
-    this.range = parseSpan(state.time, profile.run.elapsed);
+    const span = parseSpan(state.time, profile.run.elapsed);
+    /** @type {[number, number] | null} */
+    this.range = span && [Math.max(span[0], profile.run.begin), Math.min(span[1], profile.run.end)];
     /** What the filters on time leave. */
     this.time = this.selectTime();
     /** By thread: that, within its part of the selected regions. */
@@ -112,6 +119,21 @@ export class Selection {
     this.total = noTimes();
     this.sumWeights();
     this.eachBucket((_, times) => addTimes(this.total, times));
+    /** @type {Map<string, any>} */
+    this.results = new Map();
+  }
+
+  get isEmpty() {
+    return !this.byBucket.some(Boolean);
+  }
+
+  /**
+   * Most clicks change no filter, and need no sum to be made again.
+   * @template T @param {string} key @param {() => T} make @returns {T}
+   */
+  cached(key, make) {
+    if (!this.results.has(key)) this.results.set(key, make());
+    return this.results.get(key);
   }
 
   /**
@@ -119,16 +141,13 @@ export class Selection {
    * @param {number} node
    */
   isAskedTask(node) {
-    const {task} = this.state,
-      {name, path} = this.profile.taskNodes[node];
-    return name === task || (!!task?.includes('/') && (path === task || path.endsWith(`/${task}`)));
+    return !!this.askedTasks?.[node];
   }
 
   selectTasks() {
-    if (this.state.task === undefined) return null;
     const {node, parent, number, count} = this.profile.tasks,
-      {instance} = this,
-      isAsked = this.profile.taskNodes.map(({id}) => this.isAskedTask(id));
+      {instance, askedTasks: isAsked} = this;
+    if (!isAsked) return null;
     return withDescendants(
       parent,
       row => isAsked[node[row]] && (!instance || (number[row] === instance && count[row] === 1)),

@@ -28,7 +28,7 @@ export const FILTERS = [
   'serial',
 ];
 /** The value of a filter whose option takes none. */
-const YES = 'only';
+export const YES = 'only';
 
 /** @param {string} fragment @returns {State} */
 export function parseFragment(fragment) {
@@ -65,14 +65,21 @@ export function threadsIn(value) {
   return /^[\d,]+$/.test(value) ? listOf(value) : [value];
 }
 
+/** @type {Record<string, number>} */
+const UNITS = {us: 1e3, ms: 1e6, s: 1e9, m: 60e9, h: 3600e9};
+
+/** @param {string} text Such as "2" or "500ms". @returns {number} NaN if it is no time. */
+function parseTime(text) {
+  const [, number, unit] = text.match(/^(\d+\.?\d*|\.\d+)(us|ms|s|m|h)?$/) ?? [];
+  return Math.round(Number(number) * UNITS[unit ?? 's']);
+}
+
 /** @param {string | undefined} text @param {number} elapsed @returns {[number, number] | null} */
 export function parseSpan(text, elapsed) {
-  const [from, to] = (text ?? '')
-    .split(':')
-    .map(part => (part ? Math.round(Number(part) * 1e9) : null));
-  const begin = from ?? 0,
-    end = to ?? elapsed;
-  return text?.includes(':') && begin >= 0 && begin < end ? [begin, end] : null;
+  const parts = (text ?? '').split(':'),
+    begin = parts[0] ? parseTime(parts[0]) : 0,
+    end = parts[1] ? parseTime(parts[1]) : elapsed;
+  return parts.length === 2 && begin < end ? [begin, end] : null;
 }
 
 /** @param {number} begin @param {number} end */
@@ -85,22 +92,39 @@ export function without(keys) {
   return Object.fromEntries(keys.map(key => [key, undefined]));
 }
 
+/** @param {number} line @param {string} [path] */
+export function lineText(line, path) {
+  return path ? `${line}:${path}` : `${line}`;
+}
+
 /** An instance is of the task or of the region, so to pick one is to drop the other. */
 export const pick = {
   /** @param {string} [task] @param {number} [number] @returns {State} */
   task: (task, number) => ({task, region: undefined, instance: number?.toString()}),
   /** @param {string} [region] @param {number} [number] @returns {State} */
   region: (region, number) => ({region, task: undefined, instance: number?.toString()}),
-  /** @param {string} code @param {number} [line] @returns {State} */
-  code: (code, line) => ({
+  /**
+   * Source then shows this one, whatever it showed before.
+   * @param {string} [key] @returns {State}
+   */
+  function: key => ({function: key, ...without(['code', 'file', 'line', 'at'])}),
+  /**
+   * @param {string} code A function's key. @param {number} [line]
+   * @param {string} [path] The line's file, if that is not the function's. @returns {State}
+   */
+  code: (code, line, path) => ({
     view: 'source',
     code,
-    function: undefined,
-    file: undefined,
-    line: line ? `${line}` : undefined,
+    line: line ? lineText(line, path) : undefined,
+    ...without(['file', 'at', 'match']),
   }),
   /** @param {string} file @param {number} line @returns {State} */
-  file: (file, line) => ({view: 'source', file, code: undefined, show: undefined, line: `${line}`}),
+  file: (file, line) => ({
+    view: 'source',
+    file,
+    line: `${line}`,
+    ...without(['code', 'show', 'at', 'match']),
+  }),
   nothing: () => without(FILTERS),
 };
 
@@ -126,57 +150,35 @@ function wordsOf(command) {
 }
 
 /**
- * @param {string} base The command that the page was written under.
+ * The options that the page was written under, but for the result's name.
+ * @param {string} base
+ */
+export function ownFilters(base) {
+  return wordsOf(base).slice(1, -2).map(quoted).join(' ');
+}
+
+/**
+ * @param {import('../data/data.js').Profile['run']} run
  * @param {string[]} words The view and its own options.
  * @param {State} state
  * @returns {string | null} Null where no command would do: an option that is given twice means
  *   either value, and the page means both.
  */
-export function commandFor(base, words, state) {
-  const inherited = wordsOf(base).slice(1),
+export function commandFor(run, words, state) {
+  const inherited = wordsOf(run.report).slice(1),
     all = [...words];
   for (const key of FILTERS) {
-    const value = state[key];
+    let value = state[key];
     if (value === undefined) continue;
+    const span = key === 'time' && inherited.includes('--time') && parseSpan(value, run.elapsed);
+    if (span) value = spanText(Math.max(span[0], run.begin), Math.min(span[1], run.end));
     for (const each of key === 'thread' ? threadsIn(value) : [value])
       all.push(`--${key}`, ...(key === 'serial' ? [] : [each]));
-    if (['rank', 'process', 'thread', 'lock'].includes(key))
+    if (['time', 'rank', 'process', 'thread', 'lock'].includes(key))
       for (let at; (at = inherited.indexOf(`--${key}`)) >= 0;) inherited.splice(at, 2);
   }
-  const narrowed = inherited.indexOf('--time');
-  if (narrowed >= 0 && state.time) inherited.splice(narrowed, 2);
   const clashes =
     all.some(word => word.startsWith('--') && inherited.includes(word)) ||
     (inherited.includes('--instance') && state.task !== undefined);
   return clashes ? null : ['hotwait', 'report', ...all, ...inherited].map(quoted).join(' ');
-}
-
-/**
- * What shows the same as a finding's command.
- * @param {string} base
- * @param {string} command
- */
-export function stateForCommand(base, command) {
-  const [view, ...words] = wordsOf(command),
-    inherited = wordsOf(base);
-  const panels = {
-    lines: 'source',
-    asm: 'source',
-    tree: 'flame',
-    callers: 'flame',
-    'critical-path': 'functions',
-  };
-  /** @type {State} */
-  const state = {...pick.nothing(), view: panels[/** @type {keyof panels} */ (view)] ?? view};
-  for (const key of FILTERS) {
-    const at = words.indexOf(`--${key}`),
-      theirs = inherited.indexOf(`--${key}`);
-    if (key === 'serial') state.serial = at >= 0 && theirs < 0 ? YES : undefined;
-    else if (at >= 0 && (theirs < 0 || inherited[theirs + 1] !== words[at + 1]))
-      state[key] = words[at + 1];
-  }
-  if (state.view !== 'source')
-    return {...state, direction: view === 'callers' ? 'up' : undefined, weight: undefined};
-  const code = words[words.indexOf('--function') + 1];
-  return {...state, ...pick.code(code), show: view === 'asm' ? 'asm' : undefined};
 }

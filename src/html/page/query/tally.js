@@ -87,25 +87,54 @@ export function tally(selection, keysOf) {
   return rows;
 }
 
-/** @param {Selection} selection @returns {Row[]} */
-export function functionRows(selection) {
-  const {buckets, nodes, functions} = selection.profile;
-  const countedFor = new Int32Array(functions.length).fill(-1);
-  /** @type {Map<number, Tally>} */
-  const rows = tally(selection, (bucket, count) => {
-    for (let node = buckets.node[bucket]; node >= 0; node = nodes.caller[node]) {
-      const id = nodes.function[node];
-      if (countedFor[id] !== bucket)
-        count(id, node === buckets.node[bucket], node <= buckets.foreign[bucket]);
-      countedFor[id] = bucket;
-    }
+/**
+ * What --group-by splits rows by.
+ * @param {Selection['profile']} profile @param {string | undefined} by
+ */
+function grouping({buckets, threads, processes}, by) {
+  /** @param {number} bucket */
+  const ownersOf = bucket => {
+    const thread = threads[buckets.thread[bucket]];
+    return {thread, process: processes[thread.process]};
+  };
+  return {
+    /** @param {number} bucket */
+    numberOf(bucket) {
+      if (!by) return 0;
+      const {thread, process} = ownersOf(bucket);
+      return by === 'thread' ? thread.id : by === 'process' ? process.id : process.rank + 1;
+    },
+    /** @param {number} bucket @returns {Row} */
+    cellsOf(bucket) {
+      if (!by) return {};
+      const {thread, process} = ownersOf(bucket);
+      const cells = {thread: thread.name, process: process.name, rank: process.rank};
+      return {...cells, threadId: thread.id, group: this.numberOf(bucket)};
+    },
+  };
+}
+
+/** @param {Selection} selection @param {string} [by] @returns {Row[]} Not to be changed. */
+export function functionRows(selection, by) {
+  return selection.cached(`functions ${by}`, () => {
+    const {buckets, nodes, functions} = selection.profile,
+      groups = grouping(selection.profile, by);
+    const countedFor = new Int32Array(functions.length).fill(-1);
+    /** @type {Map<number, Tally>} */
+    const rows = tally(selection, (bucket, count) => {
+      const first = groups.numberOf(bucket) * functions.length;
+      for (let node = buckets.node[bucket]; node >= 0; node = nodes.caller[node]) {
+        const id = nodes.function[node];
+        if (countedFor[id] !== bucket)
+          count(first + id, node === buckets.node[bucket], node <= buckets.foreign[bucket]);
+        countedFor[id] = bucket;
+      }
+    });
+    return [...rows].map(([key, row]) => {
+      const {id, name, module} = functions[key % functions.length];
+      return {...row.cells(), ...groups.cellsOf(row.bucket), id, function: name, module};
+    });
   });
-  return [...rows].map(([id, row]) => ({
-    ...row.cells(),
-    id,
-    function: functions[id].name,
-    module: functions[id].module,
-  }));
 }
 
 /** @param {Selection} selection @returns {Row[]} */
@@ -121,34 +150,47 @@ export function threadRows(selection) {
   }));
 }
 
-/** @param {Selection} selection @returns {Row[]} */
-export function waitRows(selection) {
+/**
+ * The same for the buckets of one row of waits.
+ * @param {Selection['profile']} profile @param {number} id A bucket.
+ */
+export function waitKey({nodes, buckets: {node, kind, via, object, askedBy}}, id) {
+  const place = [nodes.function[node[id]], nodes.file[node[id]], nodes.line[node[id]]];
+  return JSON.stringify([...place, kind[id], via[id], object[id], askedBy[id]]);
+}
+
+/** @param {Selection} selection @param {string} [by] @returns {Row[]} */
+export function waitRows(selection, by) {
   const {profile} = selection,
     {nodes} = profile,
-    {node, isWaiting, kind, via, object, waker, askedBy} = profile.buckets;
-  /** @type {Map<string, Map<string, number>>} */
-  const wakers = new Map();
+    {node, isWaiting, kind, object, waker, askedBy} = profile.buckets,
+    groups = grouping(profile, by);
+  /** @type {Map<string, {wakers: Map<string, number>, buckets: Map<number, number>}>} */
+  const parts = new Map();
+  /** @type {Map<string, Tally>} */
   const rows = tally(selection, (id, count, times) => {
     if (!isWaiting[id]) return;
-    const place = [nodes.function[node[id]], nodes.file[node[id]], nodes.line[node[id]]];
-    const key = JSON.stringify([...place, kind[id], via[id], object[id], askedBy[id]]),
-      ownWakers = wakers.get(key) ?? new Map();
+    const key = waitKey(profile, id) + groups.numberOf(id),
+      own = parts.get(key) ?? {wakers: new Map(), buckets: new Map()};
     count(key, true);
-    wakers.set(key, ownWakers);
-    weigh(ownWakers, waker[id], times.wait);
+    parts.set(key, own);
+    weigh(own.wakers, waker[id], times.wait);
+    weigh(own.buckets, id, threadTime(times));
   });
   return [...rows].map(([key, row]) => {
-    const id = row.bucket,
+    const id = heaviest(parts.get(key)?.buckets ?? new Map()) ?? row.bucket,
       called = profile.functionAt(node[id]);
     return {
       ...row.cells(),
+      ...groups.cellsOf(id),
+      bucket: id,
       id: called.id,
       function: called.name,
       file: nodes.file[node[id]] || null,
       line: nodes.line[node[id]] || null,
       kind: kind[id] || null,
       object: object[id] || null,
-      waker: heaviest(wakers.get(key) ?? new Map()) || null,
+      waker: heaviest(parts.get(key)?.wakers ?? new Map()) || null,
       asked_by: askedBy[id] || null,
     };
   });

@@ -155,7 +155,7 @@ function describeCode(app, lifeOf, id, isCall) {
     stacks: node < 0 ? [] : [['Its usual stack', node]],
     hint: 'Drawn from samples, so one bar may be several calls.',
     actions: [
-      ...(called ? [action('Source', pick.code(called.selector, profile.nodes.line[node]))] : []),
+      ...(called ? [action('Source', pick.code(called.key, profile.nodes.line[node]))] : []),
       ...timeActions(begin, end),
     ],
   };

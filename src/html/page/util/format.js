@@ -24,6 +24,19 @@ export function duration(ns) {
 }
 
 /**
+ * One unit and one precision, for all the durations of a column.
+ * @param {number} most The largest of them. @returns {(ns: number) => string}
+ */
+export function durationsUpTo(most) {
+  const [size, unit] = most >= 10e9 ? [1e9, 's'] : most >= 1e6 ? [1e6, 'ms'] : [1e3, 'µs'];
+  const digits = most >= 1000 * size ? 0 : most >= (unit === 's' ? 100 : 10) * size ? 1 : 2;
+  const options = {minimumFractionDigits: digits, maximumFractionDigits: digits};
+  const {format} = new Intl.NumberFormat('en-US', options),
+    least = 10 ** -digits;
+  return ns => (!ns ? '0' : `${ns / size < least / 2 ? `<${least}` : format(ns / size)} ${unit}`);
+}
+
+/**
  * With enough digits to tell it from one `step` later.
  * @param {number} ns
  */
@@ -45,8 +58,8 @@ export function grouped(count) {
 }
 
 /** @param {number} count @param {string} noun */
-export function counted(count, noun) {
-  return `${grouped(count)} ${noun}${count === 1 ? '' : 's'}`;
+export function counted(count, noun, plural = `${noun}s`) {
+  return `${grouped(count)} ${count === 1 ? noun : plural}`;
 }
 
 /** @param {number} part @param {number} whole */
@@ -83,5 +96,5 @@ export function brief(name, longest = 60) {
 export function briefest(name) {
   const short = brief(name, 24),
     parts = short.split('::');
-  return parts.length > 2 && !short.includes('(') ? parts.slice(-2).join('::') : short;
+  return parts.length > 2 && !short.includes('(') ? `…${parts.slice(-2).join('::')}` : short;
 }

@@ -1,9 +1,18 @@
-/** @file Holds the state, and tells the panels when it changes. */
+/** @file Holds the state, keeps it in the address, and tells the panels when it changes. */
 import {h, Tooltip} from '../util/dom.js';
+import {faultOf, searcherFor} from '../query/names.js';
 import {Selection} from '../query/selection.js';
 import {commandFor, FILTERS, fragmentOf, parseFragment, without} from '../query/state.js';
+import {rove} from './roving.js';
 
 /** @typedef {import('../query/state.js').State} State */
+/**
+ * What the search finds in the open panel.
+ * @typedef {object} Found
+ * @property {number} count
+ * @property {{ns: number, whole: number, name: string}} [total]
+ * @property {(index: number) => State} [reveal] The change that brings a match into view.
+ */
 
 /** Changes that follow each other this closely are one step in the history. */
 const GESTURE_MS = 1000;
@@ -15,13 +24,6 @@ export class App {
   constructor(profile) {
     this.profile = profile;
     this.tooltip = new Tooltip();
-    /** What is typed in the search box, in lower case. */
-    this.search = '';
-    /**
-     * What panels remember that is not worth a link: sort orders, open rows.
-     * @type {Map<string, any>}
-     */
-    this.memory = new Map();
     /** @type {(() => void)[]} */
     this.listeners = [];
     /**
@@ -36,37 +38,54 @@ export class App {
      */
     this.selections = new Map();
     /** @type {State} */
-    this.state = this.readState();
-    this.selection = this.select(this.filters());
+    this.state = {};
+    /** @type {string[]} Why filters that were asked for are not applied. */
+    this.faults = [];
+    this.search = '';
+    this.searcher = searcherFor('');
+    /** @type {Found | null} Null while the panel has searched nothing. */
+    this.found = null;
+    this.selection = this.take(parseFragment(location.hash));
     addEventListener('hashchange', () => {
       this.endGesture();
-      this.follow();
+      this.show(parseFragment(location.hash));
     });
   }
 
-  readState() {
-    const state = parseFragment(location.hash);
-    if (!this.profile.hasEveryStep) state.working = undefined;
-    if (!this.profile.hasExactSerialTime) state.serial = undefined;
-    if (state.task === undefined && state.region === undefined) state.instance = undefined;
-    return state;
+  /**
+   * Makes a state the current one, without the filters that cannot be applied.
+   * @param {State} state
+   */
+  take(state) {
+    this.faults = [];
+    for (const key of FILTERS) {
+      const isNew = state[key] !== this.state[key] || key === 'instance',
+        fault = isNew && faultOf(this.profile, state, key);
+      if (!fault) continue;
+      this.faults.push(`${key}=${state[key]} is ignored: ${fault}.`);
+      state[key] = undefined;
+    }
+    this.state = state;
+    this.search = state.search?.trim() ?? '';
+    this.searcher = searcherFor(this.search);
+    return this.select(Object.fromEntries(FILTERS.map(key => [key, state[key]])));
   }
 
-  /**
-   * While a function's code is shown, every panel is about that function.
-   * @returns {State}
-   */
-  filters() {
-    const {state} = this,
-      filters = Object.fromEntries(FILTERS.map(key => [key, state[key]]));
-    return state.view === 'source' && state.code !== undefined
-      ? {...filters, function: state.code}
-      : filters;
+  /** @param {State} state */
+  show(state) {
+    this.selection = this.take(state);
+    this.tooltip.hide();
+    this.refresh();
+  }
+
+  refresh() {
+    this.found = null;
+    for (const listener of this.listeners) listener();
   }
 
   /** @param {State} filters */
   select(filters) {
-    const MOST_KEPT = 4,
+    const MOST_KEPT = 6,
       key = fragmentOf(filters);
     const selection = this.selections.get(key) ?? new Selection(this.profile, filters);
     this.selections.delete(key);
@@ -74,20 +93,18 @@ export class App {
     return selection;
   }
 
-  /** @param {import('../query/state.js').Filter[]} keys The filters to ignore. */
+  /** @param {...import('../query/state.js').Filter} keys The filters to ignore. */
   selectionWithout(...keys) {
-    return this.select({...this.selection.state, ...without(keys)});
+    return this.select({...this.selection.state, ...this.removal(...keys)});
   }
 
-  follow() {
-    this.state = this.readState();
-    this.selection = this.select(this.filters());
-    this.tooltip.hide();
-    this.refresh();
-  }
-
-  refresh() {
-    for (const listener of this.listeners) listener();
+  /**
+   * The change that removes filters. An instance goes with the task or region that it is of.
+   * @param {...string} keys
+   */
+  removal(...keys) {
+    const owner = this.state.task === undefined ? 'region' : 'task';
+    return without(keys.includes(owner) ? [...keys, 'instance'] : keys);
   }
 
   /**
@@ -97,14 +114,15 @@ export class App {
   go(change) {
     if (this.gesture.timer) this.writeAddress();
     this.endGesture();
-    const fragment = fragmentOf({...this.state, ...change});
-    if (fragment !== fragmentOf(this.state)) history.pushState(null, '', fragment);
-    this.follow();
+    const state = {...this.state, ...change};
+    if (this.faults.length || fragmentOf(state) !== fragmentOf(this.state))
+      history.pushState(null, '', fragmentOf(state));
+    this.show(state);
   }
 
   /**
    * For each move of a gesture, such as a drag or typing, which is one step as a whole. It redraws
-   * nothing.
+   * nothing, and is not for filters.
    * @param {State} change
    */
   adjust(change) {
@@ -122,6 +140,15 @@ export class App {
     Object.assign(this.state, change);
   }
 
+  /**
+   * As `adjust`, but it redraws: for a key that may be held down.
+   * @param {State} change
+   */
+  step(change) {
+    this.adjust(change);
+    this.show(this.state);
+  }
+
   writeAddress() {
     clearTimeout(this.gesture.timer);
     this.gesture.timer = 0;
@@ -134,30 +161,26 @@ export class App {
   }
 
   /**
-   * Changes the fragment without a step in the history, and redraws nothing.
-   * @param {State} change
-   */
-  note(change) {
-    Object.assign(this.state, change);
-    history.replaceState(null, '', fragmentOf(this.state));
-  }
-
-  /**
    * @param {State} change
    * @param {import('../util/dom.js').Attributes} attributes
    * @param {import('../util/dom.js').Child[]} children
    */
   link(change, attributes, ...children) {
+    /** @param {Event} event The timeline may have moved since the link was made. */
+    const update = event =>
+      /** @type {Element} */ (event.currentTarget).setAttribute('href', address());
+    const address = () => fragmentOf({...this.state, ...change});
     return h(
       'a',
       {
-        href: fragmentOf({...this.state, ...change}),
-        ...attributes,
+        href: address(),
+        onpointerdown: update,
         onclick: event => {
           if (event.ctrlKey || event.metaKey || event.shiftKey) return;
           event.preventDefault();
           this.go(change);
         },
+        ...attributes,
       },
       children,
     );
@@ -169,26 +192,25 @@ export class App {
    * @param {[string | undefined, string][]} options
    */
   choice(key, options, current = this.state[key]) {
-    return h(
-      'span.choice',
-      {role: 'group', 'aria-label': key},
-      options.map(([value, label]) =>
-        this.link(
-          {[key]: value},
-          {'aria-current': value === current, 'data-key': `${key} ${value}`},
-          label,
-        ),
+    const links = options.map(([value, label]) =>
+      this.link(
+        {[key]: value},
+        {'aria-current': value === current, 'data-key': `${key} ${value}`},
+        label,
       ),
     );
+    return rove(h('span.choice', {role: 'group', 'aria-label': key}, links), 'a', 'across');
   }
 
   /**
    * The command that gives a panel's table.
-   * @param {string[]} words
+   * @param {string[] | null} words Null if there is none. @param {State} filters
    */
-  command(words) {
-    const text = commandFor(this.profile.run.report, words, this.selection.state);
-    if (!text) return h('span.command.dim', {}, 'No single command selects this.');
+  command(words, filters = this.selection.state) {
+    const asked = this.profile.functionByKey.get(filters.function ?? '');
+    const text =
+      words && asked?.key === asked?.selector && commandFor(this.profile.run, words, filters);
+    if (!text) return h('span.command.dim', {}, 'No single command gives this.');
     const code = h('code', {title: text}, text);
     const copy = h(
       'button',
@@ -210,12 +232,17 @@ export class App {
 
   /** @param {string} name Any matches while nothing is typed. */
   matches(name) {
-    return !this.search || name.toLowerCase().includes(this.search);
+    return !this.search || this.searcher(name);
   }
 
-  /** @template T @param {string} key @param {T} initial @returns {T} */
-  remembered(key, initial) {
-    if (!this.memory.has(key)) this.memory.set(key, initial);
-    return this.memory.get(key);
+  /**
+   * Tells the search box of matches, after those of the tables above.
+   * @param {Found} found @returns {number} Which of them the user has gone to, or -1.
+   */
+  report(found) {
+    const before = this.found?.count ?? 0,
+      current = Number(this.state.match) - 1 - before;
+    this.found = before ? {...this.found, count: before + found.count} : found;
+    return Number.isInteger(current) && current >= 0 && current < found.count ? current : -1;
   }
 }

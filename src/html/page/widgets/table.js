@@ -2,12 +2,16 @@
  * @file A sortable table, or tree, of a report's rows. Headings and meanings are the command
  *   line's.
  */
-import {h, refill} from '../util/dom.js';
-import {brief, duration, grouped, instant} from '../util/format.js';
+import {cell, withBar} from './cells.js';
+import {h} from '../util/dom.js';
+import {emptyNote} from './empty.js';
+import {brief, durationsUpTo, grouped, percent} from '../util/format.js';
+import {activating, rove} from './roving.js';
+import {flatten, Outline} from './table_rows.js';
 
 /** @typedef {import('../util/dom.js').Child} Child */
-
 /** @typedef {import('./app.js').App} App */
+/** @typedef {import('../query/selection.js').Selection} Selection */
 /** @typedef {import('../query/tally.js').Row} Row */
 /**
  * @typedef {object} Column
@@ -15,67 +19,51 @@ import {brief, duration, grouped, instant} from '../util/format.js';
  * @property {string} [meaning]
  * @property {(row: Row) => Child | Child[]} [cell]
  * @property {boolean} [hasBar]
- * @property {boolean} [isName] It takes the spare width, and is what the search looks at.
+ * @property {boolean} [isName] It takes the spare width.
  * @property {boolean} [isOptional] It is left out if no row has a value.
- * @property {boolean} [isMinor] It is left out of a narrow window.
+ * @property {'some room' | 'room' | 'much room'} [needs] It is left out of a panel without that.
  * @property {(row: Row) => unknown} [has] Whether a row has a picture; if none does, it goes.
+ */
+/**
+ * A tree whose rows are made as they are opened. It gives them a `mark` for the search.
+ * @typedef {object} Growth
+ * @property {(row: Row) => Row[]} childrenOf
+ * @property {(row: Row) => boolean} hasChildren
+ * @property {(row: Row) => boolean} isOpenAtFirst
  */
 /**
  * @typedef {object} Table
  * @property {string} [title]
  * @property {string[]} words Of the command, from the view on.
+ * @property {boolean} [lacksCommand]
+ * @property {string} [key] Its name in the address, if that is not its view.
  * @property {(Column | string)[]} columns The first with a bar is the one to sort by.
- * @property {Row[]} rows In a tree, each has `children`.
+ * @property {Row[]} rows In a tree, each has a `key`, and `children` unless there is `growth`.
+ * @property {Growth} [growth]
+ * @property {Selection} [selection] What the rows are of, if it is not the page's.
+ * @property {number} [whole] What the first bar is a share of.
  * @property {string} empty
+ * @property {(selection: Selection) => boolean} [hasRows] Whether it would, under other filters.
  * @property {string[]} [sections] Titles, by each row's `section`.
  * @property {(row: Row) => boolean} [isPicked]
+ * @property {(row: Row) => string} [detailsOf]
+ * @property {(row: Row) => import('../query/state.js').State} [codeOf]
  * @property {number} [limit]
  * @property {string} [note]
+ * @property {Child[]} [controls]
  */
 
 const ROWS_AT_ONCE = 150,
-  SMALL_TREE = 12;
-/** @type {Record<string, (value: any) => string>} */
-const FORMATS = {
-  duration,
-  instant: ns => instant(ns),
-  count: grouped,
-  id: String,
-  text: brief,
-  path: brief,
-};
-
-/** A cell that keeps its exact value, as JSON has it. */
-export function cell(
-  /** @type {string} */ name,
-  /** @type {string} */ unit,
-  /** @type {any} */ value,
-  /** @type {Child | Child[]} */ content = undefined,
-) {
-  const isTime = unit === 'duration' || unit === 'instant',
-    isSet = value !== null && value !== undefined;
-  const exact = !isSet ? null : isTime ? Math.round(value) / 1e9 : value;
-  return h(
-    `td.${unit}.${value === 0 ? 'dim' : ''}`,
-    {
-      'data-column': name,
-      'data-value': JSON.stringify(exact),
-      title: isSet && (isTime ? `${exact} s` : `${exact}`),
-    },
-    content ?? (isSet && FORMATS[unit](value)),
-  );
-}
-
-/** @param {HTMLElement} node @param {number} share */
-export function withBar(node, share) {
-  node.classList.add('bar');
-  node.style.setProperty('--share', `${(100 * share || 0).toFixed(1)}%`);
-  return node;
-}
+  MOST_INDENTS = 40;
 
 /** @param {Child[]} headings @param {Child[]} rows */
 export function tableOf(headings, rows) {
-  return h('table', {}, h('thead', {}, h('tr', {}, headings)), h('tbody', {}, rows));
+  return h(
+    'table',
+    {},
+    rove(h('thead', {}, h('tr', {}, headings)), 'button', 'across'),
+    rove(h('tbody', {}, rows), 'tr[data-key]', 'down'),
+  );
 }
 
 /** @param {number} colspan @param {Child} title */
@@ -83,176 +71,216 @@ export function sectionRow(colspan, title) {
   return h('tr.section', {}, h('th', {colspan}, title));
 }
 
-/** @param {Row[]} rows @returns {Row[]} With all their descendants. */
-export function flatten(rows) {
-  return rows.flatMap(row => [row, ...flatten(row.children ?? [])]);
-}
-
 /** @param {App} app @param {Table} table */
-export function renderTable(app, table) {
-  const key = table.words.join(' ') + (table.limit ?? '');
-  const all = flatten(table.rows),
-    isTree = all.some(row => row.children?.length);
+function columnsOf(app, table) {
+  const all = flatten(table.rows);
   const columns = table.columns
-    .map(given => {
-      const column = typeof given === 'string' ? {name: given} : given;
-      const known = app.profile.column(table.words[0], column.name);
-      return {
-        unit: known?.unit ?? 'text',
-        ...column,
-        isPicture: !known,
-        meaning: column.meaning ?? known?.meaning,
-        most: column.hasBar
-          ? all.reduce((most, row) => Math.max(most, row[column.name] ?? 0), 0)
-          : 0,
-      };
-    })
+    .map(column => (typeof column === 'string' ? {name: column} : column))
     .filter(({name, isOptional}) => !isOptional || all.some(row => row[name]?.length ?? row[name]))
     .filter(({has}) => !has || all.some(has));
-  const nameColumn = columns.find(column => column.isName)?.name ?? '';
-  const order = app.remembered(key, {
-    by: columns.find(column => column.hasBar)?.name ?? nameColumn,
-    sign: -1,
-    toggled: new Set(),
+  const first = columns.findIndex(({hasBar}) => hasBar),
+    {whole} = table;
+  if (whole && first >= 0) {
+    const {name} = columns[first];
+    columns.splice(first + 1, 0, {
+      name: 'share',
+      meaning: `${name.replace('_', ' ')}, as a share of all that is selected`,
+      cell: row => row[name] > 0 && percent(row[name], whole),
+    });
+  }
+  return columns.map(column => {
+    const known = column.meaning ? undefined : app.profile.column(table.words[0], column.name);
+    const classes = [column.isName && 'name', column.name === 'share' && 'share'];
+    return {
+      ...column,
+      unit: known?.unit ?? 'text',
+      isPicture: !known,
+      meaning: column.meaning ?? known?.meaning,
+      classes: [...classes, column.needs?.replace(' ', '-')].filter(Boolean).join('.'),
+    };
   });
-  let limit = table.limit ?? ROWS_AT_ONCE;
-  const holder = h('div.rows');
+}
 
-  /** @param {Row} a @param {Row} b */
-  const compare = (a, b) => {
-    const [left, right] = [a, b].map(row =>
-      Array.isArray(row[order.by]) ? row[order.by].length : (row[order.by] ?? null),
-    );
-    const difference = typeof left === 'string' ? left.localeCompare(right) : left - right;
-    return (
-      (a.section ?? 0) - (b.section ?? 0) ||
-      Number(left === null) - Number(right === null) ||
-      order.sign * difference ||
-      (b.wall ?? b.total ?? 0) - (a.wall ?? a.total ?? 0) ||
-      (b.wait ?? 0) - (a.wait ?? 0)
-    );
-  };
-  /** @param {Row} row @returns {boolean} */
-  const isFound = row => app.matches(`${row[nameColumn]}`) || !!row.children?.some(isFound);
-  /** @param {Row} row @param {number} depth */
-  const isOpen = (row, depth) =>
-    !!app.search ||
-    (all.length <= SMALL_TREE || (!depth && table.rows.length < 8)) !== order.toggled.has(row.path);
-  /** @param {Row[]} rows @param {number} depth @returns {[Row, number][]} */
-  const visible = (rows, depth) =>
-    rows
-      .filter(isFound)
-      .sort(compare)
-      .flatMap(row => [
-        [row, depth],
-        ...(row.children && isOpen(row, depth) ? visible(row.children, depth + 1) : []),
-      ]);
+class TableView {
+  /** @param {App} app @param {Table} table */
+  constructor(app, table) {
+    this.app = app;
+    this.table = table;
+    const columns = columnsOf(app, table),
+      sortable = columns.filter(({isPicture}) => !isPicture);
+    this.outline = new Outline(app, table, sortable.length ? sortable : columns);
+    this.rows = this.outline.visible();
+    this.isTree = !!table.growth || this.outline.all.some(row => row.children?.length);
+    const known = table.growth ? this.rows.map(([row]) => row) : this.outline.all;
+    this.columns = columns.map(column => {
+      const isDuration = column.unit === 'duration';
+      const most =
+        isDuration || column.hasBar
+          ? known.reduce((best, row) => Math.max(best, row[column.name] ?? 0), 0)
+          : 0;
+      return {...column, most, format: isDuration ? durationsUpTo(most) : null};
+    });
+    this.nameColumn = columns.find(column => column.isName)?.name ?? '';
+    this.current = this.findCurrent();
+  }
+
+  /** The match that the user has gone to. */
+  findCurrent() {
+    const {app, outline, table} = this,
+      shown = this.rows.map(([row]) => row);
+    if (!outline.filters) return shown.find(row => row.mark === 'found current');
+    const matches = shown.filter(row => outline.matches.has(row)),
+      {name, unit} = outline.usual;
+    const total = {ns: outline.matchedTotal(), whole: table.whole ?? 0, name};
+    return matches[app.report({count: matches.length, ...(unit === 'duration' && {total})})];
+  }
 
   /** @param {Row} row @param {number} depth */
-  function twisty(row, depth) {
-    const style = `margin-left: ${Math.min(depth, 24) * 16}px`;
-    if (!row.children.length) return h('span.twisty', {style});
+  twisty(row, depth) {
+    const {app, outline} = this,
+      style = `margin-left: ${Math.min(depth, MOST_INDENTS) * 12}px`;
+    if (!outline.hasChildren(row)) return h('span.twisty', {style});
     return h('button.twisty', {
       style,
-      'aria-expanded': `${isOpen(row, depth)}`,
-      'data-key': `open ${row.path}`,
-      'aria-label': `Children of ${row[nameColumn]}`,
-      onclick: () => {
-        if (!order.toggled.delete(row.path)) order.toggled.add(row.path);
-        draw();
+      'aria-expanded': `${outline.isOpen(row, depth)}`,
+      'aria-label': `Children of ${row[this.nameColumn]}`,
+      onclick: event => {
+        event.preventDefault();
+        app.go(outline.toggling(row));
       },
     });
   }
 
-  /** @param {Row} row @param {number} depth */
-  function renderRow(row, depth) {
+  /** @param {KeyboardEvent} event @param {number} place Of the row. */
+  onKey(event, place) {
+    const {app, outline, table, rows} = this,
+      [row, depth] = rows[place],
+      element = /** @type {HTMLElement} */ (event.currentTarget);
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    const isOpen = this.isTree && outline.hasChildren(row) && outline.isOpen(row, depth);
+    if (event.key === ' ') {
+      /** @type {HTMLElement | null} */ (element.querySelector('.picker'))?.click();
+    } else if (event.key === 'c' && table.codeOf) {
+      app.go(table.codeOf(row));
+    } else if (event.key === (isOpen ? 'ArrowLeft' : 'ArrowRight') && outline.hasChildren(row)) {
+      app.step(outline.toggling(row));
+    } else if (event.key === 'ArrowRight' && isOpen) {
+      /** @type {HTMLElement | null} */ (element.nextElementSibling)?.focus();
+    } else if (event.key === 'ArrowLeft' && depth) {
+      const parent = rows
+        .slice(0, place)
+        .map(each => each[1])
+        .lastIndexOf(depth - 1);
+      /** @type {HTMLElement} */ (element.parentElement?.children[parent]).focus();
+    } else {
+      return;
+    }
+    event.preventDefault();
+  }
+
+  /** @param {number} place */
+  renderRow(place) {
+    const {app, table} = this,
+      [row, depth] = this.rows[place],
+      details = table.detailsOf?.(row);
+    const classes = [
+      table.isPicked?.(row) && 'picked',
+      details && details === app.state.details && 'described',
+      row === this.current ? 'found current' : row.mark,
+    ];
     return h(
-      table.isPicked?.(row) ? 'tr.picked' : 'tr',
-      {'data-path': row.path},
-      columns.map(column => {
-        const content = column.cell?.(row),
-          value = row[column.name];
-        if (column.isPicture) return h('td.picture', {}, content);
+      'tr',
+      {
+        class: classes.filter(Boolean).join(' '),
+        'data-key': `${this.outline.key} ${row.key ?? details ?? place} ${row.group ?? ''}`,
+        'data-path': row.path,
+        'data-depth': this.isTree && depth,
+        onkeydown: event => this.onKey(event, place),
+        ...(details && activating(app, {details})),
+      },
+      this.columns.map(column => {
+        const value = row[column.name],
+          content =
+            column.cell?.(row) ?? (typeof value === 'number' ? column.format?.(value) : null);
+        if (column.isPicture) return h(`td.picture.${column.classes}`, {}, content);
         const node = cell(column.name, column.unit, value, content);
-        if (column.isName) node.classList.add('name');
-        if (column.isMinor) node.classList.add('minor');
-        if (column.isName && isTree) node.prepend(twisty(row, depth));
+        node.classList.add(...column.classes.split('.').filter(Boolean));
+        if (column.isName && this.isTree) node.prepend(this.twisty(row, depth));
         return column.hasBar ? withBar(node, value / column.most) : node;
       }),
     );
   }
 
-  /** @param {typeof columns[0]} column */
-  function heading({name, unit, meaning, isPicture, isName, isMinor}) {
-    const label = name.replace(/_/g, ' '),
-      isAmount = unit === 'duration' || unit === 'count';
+  /** @param {TableView['columns'][0]} column */
+  heading({name, unit, meaning, isPicture, classes}) {
+    const {app, outline} = this,
+      label = name.replace(/_/g, ' '),
+      isOrder = outline.order.name === name;
+    const onclick = () => app.go(outline.sorting(name));
     return h(
-      `th.${unit}.${isName ? 'name' : ''}.${isMinor ? 'minor' : ''}`,
+      `th.${unit}.${classes}`,
       {
         scope: 'col',
         title: meaning,
-        'aria-sort': order.by === name && (order.sign < 0 ? 'descending' : 'ascending'),
+        'aria-sort': isOrder && (outline.isDescending ? 'descending' : 'ascending'),
       },
-      isPicture
-        ? label
-        : h(
-            'button',
-            {
-              'data-key': `sort ${name}`,
-              onclick: () => {
-                order.sign = order.by === name ? -order.sign : isAmount ? -1 : 1;
-                order.by = name;
-                draw();
-              },
-            },
-            label,
-          ),
+      isPicture ? label : h('button', {'data-key': `sort ${outline.key} ${name}`, onclick}, label),
     );
   }
 
-  function draw() {
-    const rows = visible(table.rows, 0),
-      rest = rows.length - limit;
-    const body = rows.slice(0, limit).flatMap(([row, depth], place) => {
+  body() {
+    const {app, table, rows} = this,
+      key = `rows.${this.outline.key}`;
+    if (!table.rows.length) return [emptyNote(app, table.empty, table.hasRows)];
+    if (!rows.length) return [h('p.empty', {}, `No row matches “${app.search}”.`)];
+    const limit = Math.max(
+      Number(app.state[key]) || (table.limit ?? ROWS_AT_ONCE),
+      rows.findIndex(([row]) => row === this.current) + 1,
+    );
+    const body = rows.slice(0, limit).flatMap(([row], place) => {
       const title = row.section !== rows[place - 1]?.[0].section && table.sections?.[row.section];
-      return [title && sectionRow(columns.length, title), renderRow(row, depth)];
+      return [title && sectionRow(this.columns.length, title), this.renderRow(place)];
     });
-    refill(
-      holder,
-      rows.length
-        ? tableOf(columns.map(heading), body)
-        : h('p.empty', {}, table.rows.length ? `No row matches “${app.search}”.` : table.empty),
-      rest > 0 &&
-        h(
-          'button.more',
-          {
-            'data-key': 'more',
-            onclick: () => {
-              limit += 2 * ROWS_AT_ONCE;
-              draw();
-            },
-          },
-          `Show more (${grouped(rest)} left)`,
-        ),
-    );
+    const onclick = () => app.go({[key]: `${limit + 2 * ROWS_AT_ONCE}`}),
+      rest = rows.length - limit;
+    return [
+      tableOf(this.columns.map(this.heading, this), body),
+      rest > 0 && h('button.more', {'data-key': key, onclick}, `Show more (${grouped(rest)} left)`),
+    ];
   }
 
-  draw();
-  // On a wide screen, numbers stay near the names that they belong to.
-  const longestName = all.reduce(
-    (most, row) => Math.max(most, brief(`${row[nameColumn]}`).length),
-    0,
+  render() {
+    const {app, table, outline} = this;
+    // On a wide screen, numbers stay near the names that they belong to.
+    const longestName = this.rows
+      .slice(0, ROWS_AT_ONCE)
+      .reduce(
+        (most, [row, depth]) => Math.max(most, brief(`${row[this.nameColumn]}`).length + 2 * depth),
+        0,
+      );
+    const sort = outline.order === outline.usual ? [] : ['--sort', outline.order.name];
+    return h(
+      'section.table',
+      {style: `max-width: ${Math.max(1420, 100 * this.columns.length + 8 * longestName)}px`},
+      h(
+        'header',
+        {},
+        table.title && h('h2', {}, table.title),
+        table.controls,
+        table.note && h('span.dim', {title: table.note}, table.note),
+        app.command(table.lacksCommand ? null : [...table.words, ...sort], table.selection?.state),
+      ),
+      h('div.rows', {}, this.body()),
+    );
+  }
+}
+
+/** @param {App} app @param {Table} table */
+export function renderTable(app, table) {
+  // What the user has sorted by stays, however narrow the panel.
+  const asked = app.state[`sort.${table.key ?? table.words[0]}`]?.replace(/^-/, '');
+  const columns = table.columns.map(column =>
+    typeof column !== 'string' && column.name === asked ? {...column, needs: undefined} : column,
   );
-  return h(
-    'section.table',
-    {style: `max-width: ${Math.max(1420, 100 * columns.length + 8 * longestName)}px`},
-    h(
-      'header',
-      {},
-      table.title && h('h2', {}, table.title),
-      table.note && h('span.dim', {title: table.note}, table.note),
-      app.command(table.words),
-    ),
-    holder,
-  );
+  return new TableView(app, {...table, columns}).render();
 }
