@@ -78,11 +78,6 @@ static void consider(const struct hw_wanted_source *wanted, char *path,
 	found.path = found.text.at = NULL;
 }
 
-static bool is_relative(const char *file)
-{
-	return file[0] != '/' && !hw_is_windows_path(file);
-}
-
 /** What follows `folder` in `file`, from its slash on; or NULL if it is not under that. */
 static const char *below(const char *folder, const char *file, bool is_from_windows)
 {
@@ -111,7 +106,7 @@ static void consider_mapped(const struct hw_wanted_source *wanted, const char *m
 	const char *rest = below(
 		old, file, hw_is_windows_path(file) || hw_is_windows_path(wanted->binary_path));
 	if (!*old || hw_equal(old, ".")) {
-		if (is_relative(file))
+		if (!hw_path_has_root(file))
 			consider(wanted, hw_format("%s/%s", equals + 1, file), best);
 	} else if (rest) {
 		consider(wanted, hw_format("%s%s", equals + 1, rest), best);
@@ -130,7 +125,7 @@ bool hw_source_find(const struct hw_wanted_source *wanted, const struct hw_namin
 		for (const char *tail = wanted->file; tail; tail = strchr(tail + 1, '/'))
 			consider(wanted, hw_format("%s/%s", *folder, tail + (*tail == '/')), ret);
 	HW_AUTO_FREE char *folder = hw_path_dir(wanted->binary_path);
-	for (int i = 0; i < FOLDERS_ABOVE_BINARY && is_relative(wanted->file); i++) {
+	for (int i = 0; i < FOLDERS_ABOVE_BINARY && !hw_path_has_root(wanted->file); i++) {
 		consider(wanted, hw_path_resolve(folder, wanted->file), ret);
 		HW_AUTO_FREE char *inner = folder;
 		folder = hw_path_dir(inner);

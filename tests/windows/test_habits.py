@@ -102,7 +102,7 @@ def test_a_suggested_command_can_be_pasted_into_cmd(hotwait, result):
 
 
 def test_open_starts_the_browser_that_the_user_names(hotwait, result, workload):
-    browser = shutil.copy(workload("note_arguments.c"), result.parent)
+    browser = shutil.copy(workload("note_arguments.c", flags=["-municode"]), result.parent)
     hotwait.output("open", result, env={"BROWSER": f"no-such-browser;{windows_path(browser)}"})
     noted, deadline = hotwait.folder / "arguments.txt", time.monotonic() + TIMEOUT_S
     while not (noted.exists() and noted.read_text()) and time.monotonic() < deadline:
@@ -113,7 +113,7 @@ def test_open_starts_the_browser_that_the_user_names(hotwait, result, workload):
 @pytest.mark.parametrize("old, noted", [('"a b" C:\\é \'c', "[a b][C:\\é]['c]"),
                                         ("%WORD% >NUL", "[日本]")])
 def test_compare_splits_a_command_as_cmd_does(hotwait, result, workload, old, noted):
-    shutil.copy(workload("note_arguments.c"), result.parent)
+    shutil.copy(workload("note_arguments.c", flags=["-municode"]), result.parent)
     program = f'"{FOLDER}\\note_arguments.exe"'
     hotwait.output("compare", "--max-runs=2", f"{program} {old}", f"{program} new",
                    env={"WORD": "日本"})
@@ -128,7 +128,7 @@ def moved(new_hotwait, sources):
     source.parent.mkdir()
     shutil.copy(sources / "one_loop.c", source)
     output_of(*compiler_command("clang", program), f"-I{sources}", source,
-              f"-fdebug-prefix-map={hotwait.folder}=C:/Work")
+              f"-fdebug-prefix-map={hotwait.folder}=C:/Work", cwd=hotwait.folder)
     recording = hotwait.record(program, options=["--no-source"])
     recording.lines = source.read_text().splitlines()
     source.write_text("\n".join(recording.lines) + "\n", encoding="utf-16", newline="\r\n")
@@ -157,5 +157,5 @@ def test_moved_source_in_utf16_is_found_and_read(moved, on_linux):
                           (on_linux, ["--source-map", f"c:\\WORK={folder}"])):
         report = json.loads(reader.output("report", "lines", "--format=json", copy,
                                           "--file", "one_loop.c", *words))
+        assert [text for text in report["run"]["warnings"] if "One_Loop.c" in text] == [], words
         assert [row["source"] for row in report["rows"] if row["line"]] == moved.lines
-        assert [text for text in report["run"]["warnings"] if "One_Loop.c" in text] == []

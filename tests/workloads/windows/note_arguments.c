@@ -1,11 +1,9 @@
-/* Adds a line to arguments.txt: its arguments in UTF-8, each in brackets. */
+/* Adds a line to arguments.txt: its arguments in UTF-8, each in brackets. Build with -municode. */
 #include <stdio.h>
 #include <windows.h>
 
-int main(void)
+int wmain(int count, wchar_t **words)
 {
-	int count;
-	wchar_t **words = CommandLineToArgvW(GetCommandLineW(), &count);
 	FILE *file = fopen("arguments.txt", "ab");
 	for (int i = 1; i < count; i++) {
 		char word[1024];
