@@ -99,14 +99,15 @@ double hw_book_text(struct hw_book *book, const char *text)
 }
 
 /** A column of whole numbers is stored as its distances from the best of these guesses. */
-enum guess { NOTHING, ROW_ABOVE, LENGTH, FIELD_BEFORE };
+enum guess { NOTHING, ROW_ABOVE, LENGTH, NEXT_BEGIN, FIELD_BEFORE };
 enum cell_type { SMALL, LARGE, REAL, TEXT };
 
 static uint64_t residue(const struct hw_sheet *sheet, uint32_t number, size_t field, size_t guess)
 {
 	const double *row = hw_sheet_row(sheet, number);
-	double guessed = guess >= FIELD_BEFORE		? row[guess - FIELD_BEFORE]
-			 : guess == LENGTH		? row[1] - row[0]
+	double guessed = guess >= FIELD_BEFORE ? row[guess - FIELD_BEFORE]
+			 : guess == LENGTH     ? row[1] - row[0]
+			 : guess == NEXT_BEGIN ? (number + 1 < sheet->rows ? row[sheet->width] : 0)
 			 : guess == ROW_ABOVE && number ? (row - sheet->width)[field]
 							: 0;
 	double distance = row[field] - guessed;
@@ -133,6 +134,7 @@ static size_t best_guess(const struct hw_sheet *sheet, size_t field, const enum 
 	size_t best = NOTHING, least_bits = SIZE_MAX;
 	for (size_t guess = NOTHING; guess < FIELD_BEFORE + field; guess++) {
 		if ((guess == LENGTH && (field < 2 || types[0] > LARGE || types[1] > LARGE)) ||
+		    (guess == NEXT_BEGIN && (field != 1 || types[0] > LARGE)) ||
 		    (guess >= FIELD_BEFORE && types[guess - FIELD_BEFORE] > LARGE))
 			continue;
 		size_t bits = 0;

@@ -81,6 +81,7 @@ struct hw_error *hw_comparison_complete(struct hw_comparison *comparison)
 		err = parse_percent(comparison->typed.fail_above, &comparison->fail_above);
 	if (!err)
 		err = hw_parse_time("--min-change", comparison->typed.min_change, 0, &least_ns);
+	comparison->filters = hw_strdup(hw_buffer_text(&request->arguments.filters));
 	hw_view_prepare_filters(view->source, request->group_by, &request->input.filters);
 	comparison->diff = (struct hw_diff){
 		{view, &view->metrics[metric], request->group_by},
@@ -173,15 +174,14 @@ static struct hw_error *add_side(struct hw_comparison *comparison, struct hw_dif
 	return err;
 }
 
-static void write_page(struct hw_comparison *comparison, const struct hw_report *report)
+static void write_page(const struct hw_comparison *comparison, const struct hw_report *report)
 {
 	HW_AUTO_FREE hw_buffer page = {0};
-	hw_write_diff_page(report, hw_buffer_text(&comparison->request.arguments.filters),
-			   &comparison->calls, &page);
+	hw_write_diff_page(report, comparison->filters, &comparison->calls, &page);
 	fwrite(page.at, 1, page.count, stdout);
 }
 
-static void write_table(struct hw_comparison *comparison, const struct hw_query *query)
+static void write_table(const struct hw_comparison *comparison, const struct hw_query *query)
 {
 	const struct hw_diff *diff = &comparison->diff;
 	struct hw_report report = comparison->request.report;
@@ -244,6 +244,7 @@ int hw_comparison_run(struct hw_comparison *comparison, const char *const paths[
 void hw_comparison_deinit(struct hw_comparison *comparison)
 {
 	hw_diff_deinit(&comparison->diff);
+	free(comparison->filters);
 	hw_call_sums_deinit(&comparison->calls);
 	hw_vec_deinit(&comparison->results);
 	hw_request_deinit(&comparison->request);

@@ -11,7 +11,8 @@ struct hw_comparison {
 	hw_texts results; ///< As named by the user.
 	struct hw_diff diff;
 	struct hw_call_sums calls; ///< Only for a page of functions.
-	double fail_above;	   ///< In percent; NAN for never.
+	char *filters;	   ///< As typed. The arguments' own come to name each result that is read.
+	double fail_above; ///< In percent; NAN for never.
 	struct {
 		const char *metric, *fail_above, *min_change;
 	} typed;

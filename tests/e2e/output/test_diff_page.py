@@ -39,6 +39,7 @@ def test_the_table_is_the_command_s(driver, runs, words):
     table, = page.tables()
     assert table["rows"]
     assert_same_rows(table["rows"], report["rows"], words)
+    assert page.texts(".runs p:not(.dim) code") == ["--function hold"] * ("hold" in words)
     assert bool(page.all(".flame")) == (report["view"] == "functions")
     assert page.complaints() == [] and not page.all("img") and "<img" not in page.path.read_text()
 

@@ -13,7 +13,7 @@ const STACKS = {m: [MAIN], p: [MAIN, PARSE], s: [MAIN, SOLVE], '?': [], '.': nul
 
 /** Each bar as its function's letter and its width. A capital waits for a CPU. */
 const barsOf = picture =>
-  findBars([...picture].map(letter => STACKS[letter.toLowerCase()]), at => +!/[A-Z]/.test(picture[at]))
+  findBars([...picture].map(letter => STACKS[letter.toLowerCase()]), at => +!/[A-Z]/.test(picture[at]), 12)
     .map(({called, first, end}) => `${'mps'[called] ?? '?'}${end - first}`)
     .join(' ');
 

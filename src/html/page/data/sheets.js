@@ -4,7 +4,7 @@
 /** @typedef {{length: number, columns: Record<string, Numbers | string[]>}} RawSheet */
 
 const [SMALL, REAL, TEXT] = [0, 2, 3];
-const [ROW_ABOVE, LENGTH, FIELD_BEFORE] = [1, 2, 3];
+const [ROW_ABOVE, LENGTH, NEXT_BEGIN, FIELD_BEFORE] = [1, 2, 3, 4];
 
 class Reader {
   /** @param {Uint8Array} bytes */
@@ -44,6 +44,7 @@ class Reader {
       }
       if (guess === ROW_ABOVE) cell += above;
       else if (guess === LENGTH) cell += end[row] - begin[row];
+      else if (guess === NEXT_BEGIN) cell += row + 1 < length ? begin[row + 1] : 0;
       else if (like) cell += like[row];
       cells[row] = above = cell;
     }

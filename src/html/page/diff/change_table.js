@@ -8,7 +8,7 @@ import {signedDuration, signedPercent} from './changes.js';
 /** @typedef {import('./comparison.js').Row} Row */
 /** @typedef {import('./view.js').View} View */
 
-const OTHERS_AT_FIRST = 8,
+const OTHERS_AT_FIRST = 3,
   ROWS_AT_ONCE = 150;
 
 /**

@@ -3,6 +3,7 @@
  * seen. So a program of many small functions shows its phases, and zooming in shows their callees.
  */
 import {READY, RUNNING} from '../data/data.js';
+import {clamp} from '../util/format.js';
 
 /** @typedef {import('./thread_life.js').Calls} Calls */
 /**
@@ -10,11 +11,19 @@ import {READY, RUNNING} from '../data/data.js';
  * @typedef {{first: number, end: number, level: number, called: number}} CodeBar
  */
 
-/** In pixels: the narrowest bar that is a part of another, and the widest flaw that one bridges. */
-const NARROWEST = 12,
-  WIDEST_GAP = 3;
+/** In pixels: the widest flaw that a bar bridges. */
+const WIDEST_GAP = 3;
 /** A bar's function is on this many columns for each one that it is not on. */
 const PURITY = 4;
+
+/**
+ * How many pixels a callee must last to have a bar of its own: enough to be seen, and to be more
+ * than a stray sample, unless even one sample is wide.
+ * @param {number} period Between samples. @param {number} pixel
+ */
+export function narrowestBar(period, pixel) {
+  return clamp((3 * period) / pixel, 4, 12);
+}
 
 /**
  * The end of the stretch from `first` that has one function at that level.
@@ -35,9 +44,10 @@ function endOfCall(columns, level, first, limit) {
  * @param {(Calls | null)[]} columns What ran in each, or null if nothing did.
  * @param {(column: number) => number} ranIn The part of its work in which it had a CPU. Time in a
  *   queue would else make a wide bar of one stray sample.
+ * @param {number} narrowest
  * @returns {CodeBar[]} In order.
  */
-export function findBars(columns, ranIn) {
+export function findBars(columns, ranIn, narrowest) {
   const ranBefore = new Float64Array(columns.length + 1);
   for (let at = 0; at < columns.length; at++) ranBefore[at + 1] = ranBefore[at] + ranIn(at);
   /** @type {CodeBar[]} */
@@ -45,7 +55,7 @@ export function findBars(columns, ranIn) {
   /** @param {CodeBar} caller */
   function split(caller) {
     const level = caller.level + 1,
-      least = Math.min(NARROWEST, 0.75 * (ranBefore[caller.end] - ranBefore[caller.first]));
+      least = Math.min(narrowest, 0.75 * (ranBefore[caller.end] - ranBefore[caller.first]));
     let rest = caller.first;
     for (let first = rest; first < caller.end; first++) {
       const called = columns[first]?.[level];
@@ -102,7 +112,7 @@ export function edgeOfBar(life, {level, called}, index, step, limit, pixel) {
     if (callee === undefined) continue;
     const since = timeOf(beforeCallee + step),
       lasted = step * (time - since - life.timeIn(READY, since, time)) + run.period;
-    if (lasted >= NARROWEST * pixel) {
+    if (lasted >= narrowestBar(run.period, pixel) * pixel) {
       last = beforeCallee;
       break;
     }

@@ -1,6 +1,6 @@
 /** @file What each column of pixels shows of a thread, in one view. */
 import {BEHIND_LOCK, BLOCKED, READY, RUNNING, SPINNING} from '../data/data.js';
-import {findBars} from './code_bars.js';
+import {findBars, narrowestBar} from './code_bars.js';
 
 /** @typedef {import('./code_bars.js').CodeBar} CodeBar */
 
@@ -46,7 +46,11 @@ export class Columns {
       else if (most === locked[at]) this.chief[at] = BEHIND_LOCK;
       else this.chief[at] = most === blocked[at] ? BLOCKED : SPINNING;
     }
-    this.bars = findBars(calls, at => (ready[at] ? running[at] / (running[at] + ready[at]) : 1));
+    this.bars = findBars(
+      calls,
+      at => (ready[at] ? running[at] / (running[at] + ready[at]) : 1),
+      narrowestBar(life.profile.run.period, nsPerPixel),
+    );
     /** @type {(CodeBar | undefined)[]} */
     this.bar = new Array(width);
     for (const bar of this.bars) this.bar.fill(bar, bar.first, bar.end);

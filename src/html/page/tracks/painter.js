@@ -9,16 +9,20 @@ import {clamp} from '../util/format.js';
 /** @typedef {{css: string, rgb: number}} Color */
 
 const [OPAQUE, STRIPE, FADED] = [0xff000000, 0xc0000000, 0x40000000];
-const STRIP_HEIGHT = 48;
+const STRIP_HEIGHT = 32,
+  MOST_WIDTHS = 10000;
 
 export class Painter {
   /** @param {HTMLCanvasElement} canvas */
   constructor(canvas) {
     this.context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
-    /** Where bars narrower than a pixel are put together. */
-    this.strip = /** @type {CanvasRenderingContext2D} */ (
-      document.createElement('canvas').getContext('2d')
-    );
+    /**
+     * Where bars narrower than a pixel are put together, by height: each use copies all of one.
+     * @type {CanvasRenderingContext2D[]}
+     */
+    this.strips = [];
+    /** @type {Map<string, number>} */
+    this.widths = new Map();
     this.image = new ImageData(1, STRIP_HEIGHT);
     this.pixels = new Uint32Array(this.image.data.buffer);
     /** @type {Record<string, Color>} */
@@ -57,7 +61,7 @@ export class Painter {
     this.left = left;
     this.width = Math.max(Math.floor(width - left - 12), 1);
     if (this.image.width !== this.width) {
-      Object.assign(this.strip.canvas, {width: this.width, height: STRIP_HEIGHT});
+      this.strips = [];
       this.image = new ImageData(this.width, STRIP_HEIGHT);
       this.pixels = new Uint32Array(this.image.data.buffer);
     }
@@ -114,7 +118,10 @@ export class Painter {
 
   /** @param {string} text */
   widthOf(text) {
-    return this.context.measureText(text).width;
+    const width = this.widths.get(text) ?? this.context.measureText(text).width;
+    if (this.widths.size >= MOST_WIDTHS) this.widths.clear();
+    this.widths.set(text, width);
+    return width;
   }
 
   /**
@@ -257,18 +264,12 @@ export class Painter {
    * @param {number} height
    */
   flushStrip(rows, y, height) {
-    this.strip.putImageData(this.image, 0, 0, 0, 0, this.width, rows);
-    this.context.drawImage(
-      this.strip.canvas,
-      0,
-      0,
-      this.width,
-      rows,
-      this.left,
-      y,
-      this.width,
-      height,
-    );
+    const {width} = this,
+      strip = (this.strips[rows] ??= /** @type {CanvasRenderingContext2D} */ (
+        Object.assign(document.createElement('canvas'), {width, height: rows}).getContext('2d')
+      ));
+    strip.putImageData(this.image, 0, 0, 0, 0, width, rows);
+    this.context.drawImage(strip.canvas, this.left, y, width, height);
     this.pixels.fill(0, 0, rows * this.width);
   }
 

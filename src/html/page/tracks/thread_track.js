@@ -50,7 +50,12 @@ export class ThreadTrack {
     this.label = threads[0].name;
     if (threads.some(thread => processes[thread.process].name !== process.name))
       this.label = 'brief processes';
-    else if (process.threadCount === 1 && !this.hasProcesses && processes.length > 1)
+    else if (
+      process.threadCount === 1 &&
+      !this.hasProcesses &&
+      processes.length > 1 &&
+      this.label === process.name
+    )
       this.label = process.briefCommand.replace(`${process.name}: `, '');
     this.aside = threads.length > 1 ? `×${grouped(threads.length)}` : `${threads[0].tid}`;
     this.change = {thread: threads.map(({tid}) => tid).join(',')};
