@@ -21,7 +21,7 @@ UNIT_TIMEOUT_S = 120
 FILES_PER_TIDY = 8
 # About two seconds of each.
 FUZZ_RUNS = {"cli_result": 500, "symbols_binary": 500, "symbols_pe_file": 1000,
-             "unwind_pe_codes": 1000}
+             "symbols_pdb": 500, "unwind_pe_codes": 1000}
 USUAL_FUZZ_RUNS = 3000
 
 

@@ -1,6 +1,7 @@
 """Fetches what the tarball and the tests need, and Debian lacks."""
 from __future__ import annotations
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -34,3 +35,15 @@ def python_from_conda(build: Path, version: str) -> Path | None:
     number, abi = version.removesuffix("t"), "cp" + version.replace(".", "")
     folder = conda_prefix(build / f"python-{version}", f"python={number}", f"python_abi=*=*_{abi}")
     return folder and folder / "bin/python3"
+
+
+def built_by_msvc(folder: Path) -> Path | None:
+    """Python for Windows with its PDBs, zstd and TBB in Library/bin, and Microsoft's libraries."""
+    if not conda_prefix(folder, "--platform", "win-64", "python=3.11", "zstd", "tbb"):
+        return None
+    # Installing rewrites a path within each PDB, which ruins it.
+    record = json.loads(next(folder.glob("conda-meta/python-3*.json")).read_text())
+    for pdb in Path(record["extracted_package_dir"]).glob("*.pdb"):
+        (folder / pdb.name).unlink()
+        shutil.copy(pdb, folder)
+    return folder

@@ -41,4 +41,11 @@ if(HW_FUZZ)
   hw_seed_program(SEED_DWARF_5 -gdwarf-5 workloads/symbols/symbols_main.c
                   workloads/symbols/symbols_other.c)
   hw_seed_program(SEED_LOCKS -g workloads/symbols/static_locks.c)
+  set(source ${CMAKE_CURRENT_SOURCE_DIR}/workloads/symbols/pdb_program.cpp)
+  add_custom_command(OUTPUT seed.pdb DEPENDS ${source} VERBATIM
+    COMMAND ${CMAKE_C_COMPILER} --target=x86_64-pc-windows-msvc -O2 -g -gcodeview -fno-rtti
+            -c ${source} -o seed.obj
+    COMMAND lld-link /nodefaultlib /dll /noentry /debug /brepro seed.obj)
+  target_sources(symbols_pdb PRIVATE seed.pdb)
+  target_compile_definitions(symbols_pdb PRIVATE SEED_PDB="${CMAKE_CURRENT_BINARY_DIR}/seed.pdb")
 endif()

@@ -4,6 +4,7 @@
 #include "naming/extents.h"
 #include "naming/python_source.h"
 #include "naming/sources.h"
+#include "result/platform.h"
 
 /** Where a function's extent is unknown, no other code is kept further than this from its own. */
 enum { NEARBY_LINES = 5 };
@@ -12,6 +13,8 @@ struct cutting {
 	const struct hw_result *result;
 	uint32_t file;
 	bool is_stale;
+	bool seeks_headers;
+	hw_keyed_ids *headers; ///< Or NULL.
 	struct hw_outline outline;
 	struct hw_python_scopes scopes;
 	bool *is_kept; ///< By byte of the outline's code.
@@ -153,6 +156,16 @@ static uint32_t first_line(const struct cutting *cutting, const struct hw_functi
 		       : 0;
 }
 
+/** A PDB gives a function's opening brace, or its first statement, for the line of its header. */
+static uint32_t move_to_header(struct cutting *cutting, uint32_t id, uint32_t first)
+{
+	const char *name = hw_result_text(cutting->result, cutting->result->functions.at[id].name);
+	uint32_t header = hw_header_line(&cutting->outline, name, first);
+	if (cutting->headers && header != first)
+		hw_vec_push(cutting->headers, (struct hw_keyed_id){header, id});
+	return header;
+}
+
 static void keep_lines(struct cutting *cutting, uint32_t first, uint32_t last, bool has_name)
 {
 	keep(cutting,
@@ -188,6 +201,8 @@ static void keep_function(struct cutting *cutting, uint32_t id, hw_ids *lines)
 		return;
 	}
 	uint32_t first = first_line(cutting, function);
+	if (first && cutting->seeks_headers)
+		first = move_to_header(cutting, id, first);
 	struct hw_source_extent extent =
 		first || !function->line
 			? hw_function_extent(outline,
@@ -256,9 +271,13 @@ static void add_kept_parts(const struct cutting *cutting, const struct hw_outlin
 }
 
 void hw_cut_source(const struct hw_cutter *cutter, const struct hw_source_row *source,
-		   struct hw_bytes text, bool is_stale, struct hw_arena *arena, hw_excerpts *ret)
+		   struct hw_bytes text, bool is_stale, struct hw_arena *arena, hw_excerpts *ret,
+		   hw_keyed_ids *ret_headers)
 {
-	struct cutting cutting = {cutter->result, source->file, .is_stale = is_stale};
+	struct cutting cutting = {cutter->result, source->file, .is_stale = is_stale,
+				  .headers = ret_headers};
+	cutting.seeks_headers =
+		!is_stale && hw_result_platform(cutter->result).system == HW_SYSTEM_WINDOWS;
 	hw_outline_init(&cutting.outline, text, hw_source_language(cutter->result, source));
 	if (cutting.outline.language == HW_PYTHON)
 		hw_python_scopes_of(&cutting.outline, &cutting.scopes);

@@ -18,6 +18,8 @@ void hw_cutter_deinit(struct hw_cutter *cutter);
 /**
  * Appends the lines to keep of `text`, which is that of `source`. Their bytes are
  * in `arena`. If it `is_stale`, only what still has its name on its line is kept. Thread-safe.
+ * `ret_headers`, unless NULL, gets the functions that begin above their stored line, by true line.
  */
 void hw_cut_source(const struct hw_cutter *cutter, const struct hw_source_row *source,
-		   struct hw_bytes text, bool is_stale, struct hw_arena *arena, hw_excerpts *ret);
+		   struct hw_bytes text, bool is_stale, struct hw_arena *arena, hw_excerpts *ret,
+		   hw_keyed_ids *ret_headers);

@@ -260,6 +260,13 @@ struct hw_source_extent hw_function_extent(const struct hw_outline *outline, con
 	return (struct hw_source_extent){end ? start : NULL, end, false};
 }
 
+uint32_t hw_header_line(const struct hw_outline *outline, const char *name, uint32_t line)
+{
+	struct hw_source_extent extent =
+		extent_around(outline, last_word(name, ""), &(hw_ids){.at = &line, .count = 1});
+	return extent.end ? hw_outline_line_at(outline, extent.start) : line;
+}
+
 bool hw_line_starts_type(const struct hw_outline *outline, uint32_t line)
 {
 	return starts_type(hw_outline_start(outline, line));

@@ -14,6 +14,8 @@ struct hw_source_extent {
 /** `line` is its first, or 0 if that is unknown. `code_lines` ascend. All are in the file. */
 struct hw_source_extent hw_function_extent(const struct hw_outline *outline, const char *name,
 					   uint32_t line, const hw_ids *code_lines);
+/** The line with the name of a function that has the code on `line`; else `line` itself. */
+uint32_t hw_header_line(const struct hw_outline *outline, const char *name, uint32_t line);
 bool hw_line_starts_type(const struct hw_outline *outline, uint32_t line);
 /** What comes before the line's first C++ lambda, if that holds a literal or an initializer. */
 struct hw_source_extent hw_data_before_lambda(const struct hw_outline *outline, uint32_t line);

@@ -80,6 +80,7 @@ struct cut_file {
 	struct hw_found_source found; ///< Without its text.
 	struct hw_arena arena;
 	hw_excerpts excerpts;
+	hw_keyed_ids headers;
 };
 
 struct cut_job {
@@ -97,8 +98,8 @@ static void cut_file(void *context, size_t index)
 	if (hw_source_find(&wanted, job->options, &file->found))
 		hw_cut_source(&job->cutter, &job->rows[index],
 			      (struct hw_bytes){file->found.text.at, file->found.text.count},
-			      file->found.state != HW_SOURCE_CURRENT, &file->arena,
-			      &file->excerpts);
+			      file->found.state != HW_SOURCE_CURRENT, &file->arena, &file->excerpts,
+			      &file->headers);
 	hw_vec_deinit(&file->found.text);
 }
 
@@ -124,6 +125,9 @@ void hw_store_excerpts(struct hw_result *result, const struct hw_naming_options 
 							    hw_intern_bytes(&result->strings,
 									    excerpt->text.at,
 									    excerpt->text.size)});
+		hw_vec_each(header, &file->headers)
+			result->functions.at[header->id].line = (uint32_t)header->key;
+		hw_vec_deinit(&file->headers);
 		hw_found_source_deinit(&file->found);
 		hw_arena_deinit(&file->arena);
 		hw_vec_deinit(&file->excerpts);

@@ -1,5 +1,5 @@
-// DWARF describes a folded body as one of its functions. What that one inlines, and its lines, say
-// nothing of the others.
+// Debug data describes a folded body as one of its functions. What that one inlines, and its lines,
+// say nothing of the others.
 #include "base/text/strings.h"
 #include "symbols/symbols_private.h"
 
@@ -77,4 +77,26 @@ void hw_symbols_unfold(struct hw_symbols *symbols, struct hw_fold *fold, uint64_
 	}
 	frames->at[0] = frame;
 	frames->count = 1;
+}
+
+void hw_symbols_unfold_procedures(struct hw_symbols *symbols, uint64_t elf_addr,
+				  hw_symbol_frames *frames)
+{
+	HW_AUTO_FREE hw_function_list functions = {0};
+	hw_pdb_list_folded(symbols->pdb, elf_addr, &functions);
+	struct hw_symbol_frame frame = *hw_vec_last(frames);
+	struct hw_fold fold = {0};
+	bool is_shared = false;
+	for (size_t i = 0; functions.count > 1 && i < functions.count; i++) {
+		const struct hw_symbol_function *function = functions.at[i];
+		hw_vec_push(&fold.aliases, (struct hw_alias){.name = function->name,
+							     .full_name = function->full_name});
+		is_shared |= function != frame.function;
+	}
+	if (is_shared) {
+		frame.function = joint_function(symbols, &fold, frame.function);
+		frames->at[0] = frame;
+		frames->count = 1;
+	}
+	hw_vec_deinit(&fold.aliases);
 }

@@ -272,6 +272,8 @@ void hw_symbols_resolve_alias(struct hw_symbols *symbols, uint64_t elf_addr, uin
 					     hw_extents_home(&symbols->extents, elf_addr));
 	if (fold)
 		hw_symbols_unfold(symbols, fold, elf_addr, alias, ret);
+	else if (symbols->pdb)
+		hw_symbols_unfold_procedures(symbols, elf_addr, ret);
 }
 
 void hw_symbols_resolve(struct hw_symbols *symbols, uint64_t elf_addr, hw_symbol_frames *ret)

@@ -34,3 +34,6 @@ const struct hw_symbol_function *hw_symbols_name_symbol(struct hw_symbols *symbo
 /** Makes the frames of an address in a fold those of one alias, or with 0 of them all. */
 void hw_symbols_unfold(struct hw_symbols *symbols, struct hw_fold *fold, uint64_t elf_addr,
 		       uint16_t alias, hw_symbol_frames *frames);
+/** The same for static functions, which a PDB has no public symbols for. */
+void hw_symbols_unfold_procedures(struct hw_symbols *symbols, uint64_t elf_addr,
+				  hw_symbol_frames *frames);

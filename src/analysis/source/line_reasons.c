@@ -229,7 +229,8 @@ static const char *nature_of(const struct hw_line_evidence *evidence)
 		return "a declaration";
 	if (evidence->previous && evidence->previous->is_unfinished)
 		return "part of the statement above";
-	return NULL;
+	// A PDB does not say where variables are declared.
+	return text && text->only_declares ? "a declaration" : NULL;
 }
 
 static bool is_same_template(const struct hw_line_evidence *evidence)

@@ -96,7 +96,7 @@ static void take_text(struct hw_sources *index, struct hw_bytes text, struct hw_
 	HW_AUTO_FREE hw_excerpts excerpts = {0};
 	hw_cut_source(&index->cutter, &file->row, text,
 		      index->query->is_for_page && file->state != HW_SOURCE_CURRENT, &arena,
-		      &excerpts);
+		      &excerpts, NULL);
 	hw_split_excerpts(&excerpts, file->language, &index->table->arena, &file->lines);
 }
 

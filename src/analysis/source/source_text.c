@@ -41,6 +41,25 @@ static bool is_structure(const char *code)
 	return !code[strspn(code, "{}()[];,")];
 }
 
+/** In C and C++, a statement that starts with two names, and neither calls nor assigns. */
+static bool only_declares(const char *text, const char *code)
+{
+	static const char *const verbs[] = {"return", "goto", "delete",	   "throw",    "else",
+					    "do",     "case", "co_return", "co_yield", "co_await"};
+	static const char letters[] =
+		"abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_:";
+	if (!hw_ends_with(code, ";") || strpbrk(code, "(){}=+-.") || strstr(code, "<<"))
+		return false;
+	const char *first = text + strspn(text, " \t");
+	size_t size = strspn(first, letters);
+	for (size_t i = 0; i < HW_COUNT(verbs); i++)
+		if (size == strlen(verbs[i]) && hw_starts_with(first, verbs[i]))
+			return false;
+	const char *second = first + size + strspn(first + size, " \t*&<");
+	return size && first[size - 1] != ':' &&
+	       (isalpha((unsigned char)*second) || *second == '_');
+}
+
 static void classify_python(const char *code, struct hw_text_line *line)
 {
 	const char *word = line->text + strspn(line->text, " \t");
@@ -82,6 +101,7 @@ static struct hw_text_line classify(struct splitter *splitter, const char *text)
 	bool is_fortran = hw_is_fortran(splitter->lexer.language);
 	line.opens_block = is_fortran || strchr(code, '{');
 	line.assigns = strchr(code, '=');
+	line.only_declares = splitter->lexer.language == HW_LIKE_C && only_declares(text, code);
 	line.is_unfinished =
 		strchr(is_fortran ? "&" : ",(+-*/&|=<?.", *hw_vec_last(&splitter->code));
 	return line;

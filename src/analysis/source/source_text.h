@@ -19,6 +19,7 @@ struct hw_text_line {
 	enum hw_line_content content;
 	int depth_change; ///< Of braces; in Python, of any brackets.
 	bool opens_block, assigns;
+	bool only_declares; ///< As `struct node *a, b[4];` does.
 	bool is_unfinished; ///< Its statement goes on in the next line.
 	uint32_t number;
 };

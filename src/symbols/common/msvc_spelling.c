@@ -31,7 +31,7 @@ static size_t needless_size(const char *at)
 static bool is_needless_space(const hw_buffer *out, const char *at)
 {
 	char before = out->count ? *hw_vec_last(out) : ' ';
-	if (*at != ' ' || before == ')')
+	if (*at != ' ' || before == ')' || before == ',')
 		return false;
 	return at[1] == '>' ? before != '>' : !at[1] || strchr("*&,)", at[1]);
 }

@@ -172,10 +172,7 @@ static bool run_annotations(struct machine *m, struct hw_cursor c)
 static bool add_site(struct hw_pdb_module *module, struct hw_pdb_body *body,
 		     struct hw_pdb_record record, uint32_t caller)
 {
-	hw_cursor_take(&record.fields, 8); // Its parent, and its end.
-	struct hw_pdb_site site = {.inlinee = hw_cursor_u32(&record.fields), .caller = caller};
-	if (record.kind == HW_S_INLINESITE2)
-		hw_cursor_u32(&record.fields); // How often it ran in training.
+	struct hw_pdb_site site = {.inlinee = hw_pdb_read_inlinee(&record), .caller = caller};
 	uint32_t known = hw_map_get(&module->inlinee_by_id, site.inlinee);
 	if (known != HW_NONE) {
 		site.file = module->inlinees.at[known].file;
@@ -196,7 +193,7 @@ static bool read_sites(struct hw_pdb_module *module, struct hw_pdb_body *body)
 	for (struct hw_pdb_record record; hw_pdb_next_record(&c, &record);) {
 		if (c.pos <= own_from)
 			continue;
-		if (record.kind == HW_S_INLINESITE || record.kind == HW_S_INLINESITE2) {
+		if (hw_pdb_is_site(record)) {
 			c.overrun |= !add_site(module, body, record, open);
 			open = (uint32_t)body->sites.count - 1;
 		} else if (record.kind == HW_S_INLINESITE_END && open != HW_NONE) {

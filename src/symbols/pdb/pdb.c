@@ -138,8 +138,8 @@ static struct hw_source_line find_beginning(struct hw_pdb *pdb, struct hw_pdb_mo
 				       first->line};
 }
 
-const struct hw_symbol_function *hw_pdb_function(struct hw_pdb *pdb, struct hw_pdb_module *module,
-						 struct hw_pdb_body *procedure)
+static const struct hw_symbol_function *
+compiled_function(struct hw_pdb *pdb, struct hw_pdb_module *module, struct hw_pdb_body *procedure)
 {
 	if (procedure->function)
 		return procedure->function;
@@ -191,14 +191,29 @@ static void resolve(void *reader, uint64_t elf_addr, hw_symbol_frames *ret)
 		if (site != HW_NONE)
 			frame.function = inlined_function(pdb, where.module, &body->sites.at[site]);
 		else if (body->procedure != HW_NONE)
-			frame.function = hw_pdb_function(pdb, where.module,
-							 &where.module->bodies.at[body->procedure]);
+			frame.function = compiled_function(
+				pdb, where.module, &where.module->bodies.at[body->procedure]);
 		if (frame.function || site == HW_NONE)
 			hw_vec_push(ret, frame);
 		if (site == HW_NONE)
 			break;
 	}
 	hw_pdb_report_damage(pdb);
+}
+
+void hw_pdb_list_folded(struct hw_pdb *pdb, uint64_t elf_addr, hw_function_list *ret)
+{
+	struct position where = locate(pdb, elf_addr);
+	if (!where.body || where.body->procedure == HW_NONE)
+		return;
+	const hw_address_ranges *ranges = &where.module->body_ranges;
+	uint64_t entry = where.module->bodies.at[where.body->procedure].start;
+	for (size_t i = hw_vec_rank(ranges, start, entry);
+	     i-- > 0 && ranges->at[i].start == entry;) {
+		struct hw_pdb_body *body = &where.module->bodies.at[ranges->at[i].id];
+		if (body->name && compiled_function(pdb, where.module, body))
+			hw_vec_push(ret, body->function);
+	}
 }
 
 static void parts(void *reader, uint64_t elf_addr, hw_address_ranges *ret)

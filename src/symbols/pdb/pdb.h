@@ -25,8 +25,9 @@ struct hw_pdb *hw_pdb_create(struct hw_pdb_file *file, struct hw_functions *func
 
 /** The module that put code or data at the address, or NULL. */
 struct hw_pdb_module *hw_pdb_module_at(struct hw_pdb *pdb, uint64_t elf_addr);
-/** The function of a procedure; NULL if it has no name. */
-const struct hw_symbol_function *hw_pdb_function(struct hw_pdb *pdb, struct hw_pdb_module *module,
-						 struct hw_pdb_body *procedure);
+typedef HW_VEC(const struct hw_symbol_function *) hw_function_list;
+/** Appends the functions of the module at the address that the linker has folded into one there. */
+void hw_pdb_list_folded(struct hw_pdb *pdb, uint64_t elf_addr, hw_function_list *ret);
+
 /** Warns, once, if damage has been found. */
 void hw_pdb_report_damage(struct hw_pdb *pdb);

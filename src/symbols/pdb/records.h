@@ -106,3 +106,18 @@ static inline const char *hw_pdb_name(struct hw_cursor *c)
 		c->overrun |= (uint8_t)*at < ' ';
 	return name && !c->overrun ? name : "";
 }
+
+static inline bool hw_pdb_is_site(struct hw_pdb_record record)
+{
+	return record.kind == HW_S_INLINESITE || record.kind == HW_S_INLINESITE2;
+}
+
+/** The id of the function that is inlined at a site. Its annotations are left. */
+static inline uint32_t hw_pdb_read_inlinee(struct hw_pdb_record *site)
+{
+	hw_cursor_take(&site->fields, 8); // Its parent, and its end.
+	uint32_t id = hw_cursor_u32(&site->fields);
+	if (site->kind == HW_S_INLINESITE2)
+		hw_cursor_u32(&site->fields); // How often it ran in training.
+	return id;
+}

@@ -19,25 +19,40 @@ static int by_address(const void *a, const void *b)
 	return order ? order : strcmp(left->name, right->name);
 }
 
-/** MSVC leaves the function out of its static's name, as does clang for C. */
+/** MSVC leaves the function out of its static's name. `inlinees` has the calls around it. */
+static void add_function_name(struct hw_pdb *pdb, const char *procedure, const hw_ids *inlinees,
+			      struct hw_pdb_symbol *variable)
+{
+	HW_AUTO_FREE hw_buffer function = {0};
+	if (inlinees->count)
+		hw_pdb_add_function_name(&function, &pdb->streams, *hw_vec_last(inlinees));
+	else
+		hw_buffer_add_text(&function, procedure ? procedure : "");
+	if (function.count && !strstr(variable->name, "::"))
+		variable->name = hw_arena_format(&pdb->file->msf.arena, "%s::%s",
+						 hw_buffer_text(&function), variable->name);
+}
+
 static void read_statics(struct hw_pdb *pdb, const struct hw_pdb_module *module,
 			 hw_pdb_symbols *ret)
 {
+	const struct hw_pdb_body *bodies = module->bodies.at;
+	size_t next = 0; // The first body that has not ended.
+	HW_AUTO_FREE hw_ids inlinees = {0};
 	struct hw_cursor c = hw_pdb_from(module->symbols, sizeof(uint32_t));
-	size_t rank = 0;
 	for (struct hw_pdb_record record; hw_pdb_next_record(&c, &record);) {
 		size_t count = ret->count, offset = (size_t)(c.pos - module->symbols.pos);
+		while (next < module->bodies.count && bodies[next].scope_end < offset)
+			next++;
+		bool is_inside = next < module->bodies.count && bodies[next].scope_start < offset;
 		hw_pdb_add_symbol(pdb->file, record, ret);
-		if (ret->count == count || strstr(ret->at[count].name, "::"))
-			continue;
-		const struct hw_pdb_body *bodies = module->bodies.at;
-		while (rank < module->bodies.count && bodies[rank].scope_end < offset)
-			rank++;
-		if (rank < module->bodies.count && bodies[rank].scope_start < offset &&
-		    bodies[rank].name)
-			ret->at[count].name =
-				hw_arena_format(&pdb->file->msf.arena, "%s::%s", bodies[rank].name,
-						ret->at[count].name);
+		if (ret->count > count)
+			add_function_name(pdb, is_inside ? bodies[next].name : NULL, &inlinees,
+					  &ret->at[count]);
+		else if (hw_pdb_is_site(record))
+			hw_vec_push(&inlinees, hw_pdb_read_inlinee(&record));
+		else if (record.kind == HW_S_INLINESITE_END && inlinees.count)
+			inlinees.count--;
 	}
 	hw_vec_sort(ret, by_address);
 }

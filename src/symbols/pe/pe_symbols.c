@@ -19,9 +19,12 @@ static bool stays_inside(const struct hw_insn *insn, uint64_t next_addr)
 		 target % FUNCTION_ALIGNMENT));
 }
 
-/** A function with no frame has no entry in the unwind table. It ends where control cannot go on.
+/**
+ * A function with no frame has no entry in the unwind table. It ends where control cannot go on,
+ * or else it runs on past the limit.
  */
-static uint64_t end_of_leaf(const struct hw_binary *binary, uint64_t start, uint64_t limit)
+static uint64_t end_of_leaf(const struct hw_binary *binary, uint64_t start, uint64_t limit,
+			    bool *ret_runs_on)
 {
 	struct hw_cursor c =
 		hw_pe_bytes(binary, start - hw_pe_of(binary)->image_base, limit - start);
@@ -36,6 +39,7 @@ static uint64_t end_of_leaf(const struct hw_binary *binary, uint64_t start, uint
 		    insn.kind != HW_INSN_TRAP)
 			reached = HW_MAX(reached, at);
 	}
+	*ret_runs_on = reached == limit;
 	return at;
 }
 
@@ -59,9 +63,13 @@ void hw_symtab_end_leaves(struct hw_symtab *symtab, size_t first, const struct h
 		const struct hw_address_range *section = hw_ranges_find(&binary->code, start);
 		if (!section || hw_ranges_find(extents, start))
 			continue;
-		uint64_t limit = HW_MIN(section->end, start + LARGEST_LEAF);
-		limit = next_start(&starts, start, next_start(extents, start, limit));
-		symtab->symbols.at[range->id].end = end_of_leaf(binary, start, limit);
+		uint64_t next = next_start(&starts, start, section->end);
+		uint64_t limit = next_start(extents, start, HW_MIN(next, start + LARGEST_LEAF));
+		bool runs_on;
+		uint64_t end = end_of_leaf(binary, start, limit, &runs_on);
+		// Assembly may begin its unwind entry some way in, as OpenSSL's does.
+		const struct hw_address_range *rest = runs_on ? hw_ranges_find(extents, end) : NULL;
+		symtab->symbols.at[range->id].end = rest ? HW_MIN(rest->end, next) : end;
 	}
 }
 

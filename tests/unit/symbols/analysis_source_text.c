@@ -126,11 +126,41 @@ static void any_bytes_become_as_many_lines_of_utf8(void **state)
 	}
 }
 
+static void declarations_are_recognized(void **state)
+{
+	static const struct {
+		const char *text;
+		bool only_declares;
+	} cases[] = {
+		{"\tint i;", true},
+		{"struct node *a, b[4]; // = 1", true},
+		{"std::vector<int> seen;", true},
+		{"int i = 0;", false},
+		{"Timer timer(now);", false},
+		{"return total;", false},
+		{"goto done;", false},
+		{"done: break;", false},
+		{"break;", false},
+		{"out << total;", false},
+		{"in >> total;", false},
+		{"total++;", false},
+	};
+	for (size_t i = 0; i < HW_COUNT(cases); i++) {
+		hw_cleanup(hw_arena_deinit) struct hw_arena arena = {0};
+		HW_AUTO_FREE hw_text_lines lines = {0};
+		hw_split_source((struct hw_bytes){cases[i].text, strlen(cases[i].text)}, HW_LIKE_C,
+				&arena, &lines);
+		if (lines.at[0].only_declares != cases[i].only_declares)
+			fail_msg("%s", cases[i].text);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(lines_are_split_and_decoded),
 		cmocka_unit_test(lines_are_classified),
+		cmocka_unit_test(declarations_are_recognized),
 		cmocka_unit_test(only_code_gives_a_line_its_shape),
 		cmocka_unit_test(any_bytes_become_as_many_lines_of_utf8),
 	};

@@ -7,7 +7,7 @@ struct example {
 	const char *what, *file, *name;
 	uint32_t line, code_lines[4];
 	const char *text, *kept; ///< Each kept line has its number before it, and a bar after.
-	bool is_stale, is_variable;
+	bool is_stale, is_variable, is_from_windows;
 };
 
 static char *cut(const struct example *example)
@@ -15,6 +15,8 @@ static char *cut(const struct example *example)
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
 	uint32_t file = hw_result_add_text(&result, example->file),
 		 name = hw_result_add_text(&result, example->name);
+	if (example->is_from_windows)
+		hw_result_set_text(&result, HW_FACT_SYSTEM, "windows");
 	hw_vec_push(&result.modules, (struct hw_module_row){0});
 	hw_vec_push(&result.functions,
 		    (struct hw_function_row){.name = name, .file = file, .line = example->line});
@@ -33,7 +35,7 @@ static char *cut(const struct example *example)
 	HW_AUTO_FREE hw_excerpts excerpts = {0};
 	hw_cut_source(&cutter, &(struct hw_source_row){.file = file},
 		      (struct hw_bytes){example->text, strlen(example->text)}, example->is_stale,
-		      &arena, &excerpts);
+		      &arena, &excerpts, NULL);
 	HW_AUTO_FREE hw_buffer kept = {0};
 	hw_vec_each(excerpt, &excerpts)
 		hw_buffer_printf(&kept, "%u%s|", excerpt->line, excerpt->text.at);
@@ -48,6 +50,22 @@ static const struct example examples[] = {
 	 {4},
 	 "KEY;\nint f()\n{\n g();\n\n // a\n} // b\nKEY;\n",
 	 .kept = "2int f()|3{|4 g();|5|6 // a|7} // b|"},
+	{"a PDB's first statement",
+	 "a.c",
+	 "f",
+	 5,
+	 {5, 6},
+	 "KEY;\nint f()\n{\n int i;\n for (;;) {\n g();\n }\n h();\n}\nKEY;\n",
+	 .kept = "2int f()|3{|4 int i;|5 for (;;) {|6 g();|7 }|8 h();|9}|",
+	 .is_from_windows = true},
+	{"a PDB's opening brace, after a namesake",
+	 "a.cpp",
+	 "A::f",
+	 3,
+	 {4},
+	 "int B::f() { KEY; }\nint A::f()\n{\n g();\n}\n",
+	 .kept = "2int A::f()|3{|4 g();|5}|",
+	 .is_from_windows = true},
 	{"CR LF and CR",
 	 "a.c",
 	 "f",

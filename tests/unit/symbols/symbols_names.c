@@ -42,6 +42,30 @@ static void symbols_are_demangled(void **state)
 		 "<a::part::B>::run::h7fd2a2486f1c995f"},
 		{"_RNvCs1_4demo4step", "demo::step", "demo[3]::step"},
 		{"__solver_MOD_relax", "solver::relax", NULL},
+		{"?step@?$Grid@H@ns@@QEBAHNPEBD@Z", "ns::Grid<int>::step",
+		 "ns::Grid<int>::step(double, char const*) const"},
+		{"??$max@H@@YAHHH@Z", "max<int>", "max<int>(int, int)"},
+		{"?hidden@?A0x1a2b@@YAXJ@Z", "hidden", "(anonymous namespace)::hidden(long)"},
+		{"??1Box@@UEAA@XZ", "Box::~Box", "Box::~Box()"},
+		{"??$?0H@Box@@QEAA@$$QEAH@Z", "Box::Box<int>", "Box::Box<int>(int&&)"},
+		{"??BBox@@QEBAPEADXZ", "Box::operator char*", "Box::operator char*() const"},
+		{"??RA@@QEGAAXH@Z", "A::operator()", "A::operator()(int) &"},
+		{"??R<lambda_1>@?0??run@@YAXH@Z@QEBA?A?<auto>@@N@Z", "run::{lambda#1}",
+		 "run(int)::{lambda#1}::operator()(double) const"},
+		{"?f@@YAXAEAY114$$CBHP6AHH@Z1ZZ", "f",
+		 "f(int const (&)[2][5], int (*)(int), int (*)(int), ...)"},
+		{"?f@@YAXP8C@@EBAXXZPEQ1@H@Z", "f", "f(void (C::*)() const, int C::*)"},
+		{"??$f@$0?4$1?x@@3HA$$A6AXH@Z$$V@@YAXXZ", "f<-5, &x, void (int)>",
+		 "f<-5, &x, void (int)>()"},
+		{"?g@C@@WBA@EBAXH@Z", "non-virtual thunk to C::g",
+		 "non-virtual thunk to C::g(int) const"},
+		{"??_GC@@UEAAPEAXI@Z", "C::`scalar deleting destructor'",
+		 "C::`scalar deleting destructor'(unsigned int)"},
+		{"??__Epool@ns@@YAXXZ", "`dynamic initializer for 'ns::pool''",
+		 "`dynamic initializer for 'ns::pool''()"},
+		{"?lock@?1??get@@YAAEAUM@@XZ@4U2@A", "get::lock", "get()::lock"},
+		{"?step@Grid@@QEBAHN", "?step@Grid@@QEBAHN", NULL},
+		{"??_C@_01FJMABOPO@x?$AA@", "??_C@_01FJMABOPO@x?$AA@", NULL},
 	};
 	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
 	for (size_t i = 0; i < HW_COUNT(cases); i++) {
@@ -49,6 +73,28 @@ static void symbols_are_demangled(void **state)
 		assert_string_equal(hw_buffer_text(&names.name), cases[i].name);
 		assert_string_equal(hw_buffer_text(&names.full_name),
 				    cases[i].full_name ? cases[i].full_name : cases[i].name);
+	}
+}
+
+static void names_in_a_pdb_are_respelled(void **state)
+{
+	static const struct {
+		const char *spelled, *name;
+	} cases[] = {
+		{"std::map<char const *,enum Kind,std::less<int const > >::at",
+		 "std::map<char const*, Kind, std::less<int const> >::at"},
+		{"`anonymous namespace'::f<myenum *>", "f<myenum*>"},
+		{"main::__l2::<lambda_0123456789abcdef0123456789abcdef>::operator()",
+		 "main::{lambda#01234567}"},
+		{"``main'::`2'::<lambda_1>::operator()'::`5'::<lambda_2>::operator()",
+		 "main::{lambda#1}::{lambda#2}"},
+		{"A::operator,", "A::operator,"},
+		{"A::operator *", "A::operator*"},
+	};
+	hw_cleanup(hw_names_deinit) struct hw_names names = {0};
+	for (size_t i = 0; i < HW_COUNT(cases); i++) {
+		hw_names_from_msvc(cases[i].spelled, "", &names);
+		assert_string_equal(hw_buffer_text(&names.name), cases[i].name);
 	}
 }
 
@@ -142,6 +188,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(symbols_are_demangled),
+		cmocka_unit_test(names_in_a_pdb_are_respelled),
 		cmocka_unit_test(long_symbols_are_demangled_or_kept),
 		cmocka_unit_test(statics_are_told_from_shared_functions),
 		cmocka_unit_test(paths_are_normalized),
