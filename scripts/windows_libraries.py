@@ -55,14 +55,14 @@ def source_list() -> str:
     return "".join(dict.fromkeys(lines))
 
 
-def fetch(folder: Path) -> None:
+def fetch(folder: Path, packages: list[str]) -> None:
     """With lists of its own, so it needs no root and leaves the system's as they are."""
     (folder / "lists/partial").mkdir(parents=True)
     (folder / "sources.list").write_text(source_list())
     apt = ["apt-get", "-qq", f"-oDir::Etc::SourceList={folder}/sources.list",
            "-oDir::Etc::SourceParts=-", f"-oDir::State::Lists={folder}/lists",
            f"-oDir::Cache={folder}"]
-    for words in (["update"], ["source", *(library.package for library in LIBRARIES.values())]):
+    for words in (["update"], ["source", *packages]):
         done = subprocess.run([*apt, *words], cwd=folder, stdout=subprocess.PIPE,
                               stderr=subprocess.STDOUT, text=True)
         if done.returncode:
@@ -96,7 +96,7 @@ def provide(prefix: Path) -> Path:
     for folder in ("include", "lib", "licences"):
         (prefix / folder).mkdir(parents=True)
     with tempfile.TemporaryDirectory() as sources:
-        fetch(Path(sources))
+        fetch(Path(sources), [library.package for library in LIBRARIES.values()])
         for name, library in LIBRARIES.items():
             install(name, library, next(Path(sources).glob(f"{library.package}-*/")), prefix)
     mark.write_text(recipe)

@@ -35,7 +35,8 @@ bool hw_make_room(size_t size)
 {
 	struct hw_channel *channel = hw_channel();
 	struct hw_sender *sender = &hw_sender;
-	if (!channel || atomic_load_explicit(&channel->closed, memory_order_relaxed))
+	if (!channel || sender->has_ended ||
+	    atomic_load_explicit(&channel->closed, memory_order_relaxed))
 		return false;
 	if (size <= sizeof(sender->block->events)) {
 		drop_block(sender);

@@ -25,7 +25,8 @@ struct hw_sender {
 	uint32_t pid, tid;   ///< As they were when the block was claimed.
 	/** While an event is half written, the writer's stack pointer: a handler must keep out. */
 	volatile uintptr_t busy;
-	uint32_t unloads;		 ///< As it was when the block was claimed.
+	uint32_t unloads; ///< As it was when the block was claimed.
+	bool has_ended;	  ///< Its last event is sent, though other libraries may still run on it.
 	uint64_t labels[HW_KEPT_LABELS]; ///< The key of what each slot holds, or 0.
 };
 

@@ -8,7 +8,6 @@ volatile uint32_t *hw_own_pid = &own_pid;
 
 struct hw_shared_memory *hw_shared;
 char hw_channel_address[HW_ADDRESS_SIZE];
-HW_THREAD_LOCAL bool hw_thread_has_ended;
 
 static const char digits[] = "0123456789abcdef";
 static wchar_t memory_name[HW_OBJECT_NAME_SIZE];
@@ -113,7 +112,7 @@ static struct hw_block *claim(struct hw_channel *channel, bool is_lone)
 struct hw_block *hw_claim_block(struct hw_channel *channel)
 {
 	hw_sender.pid = own_pid;
-	return hw_thread_has_ended ? NULL : claim(channel, false);
+	return claim(channel, false);
 }
 
 struct hw_block *hw_claim_lone_block(void)

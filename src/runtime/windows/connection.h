@@ -9,8 +9,6 @@ enum { HW_ADDRESS_SIZE = 64 };
 /** Both are set once, as the runtime connects. The second is as HW_CHANNEL_VARIABLE has it. */
 extern HW_HIDDEN struct hw_shared_memory *hw_shared;
 extern HW_HIDDEN char hw_channel_address[HW_ADDRESS_SIZE];
-/** After its last event. Other libraries may still run on the thread. */
-extern HW_HIDDEN HW_THREAD_LOCAL bool hw_thread_has_ended;
 
 bool hw_connect_to(const char *address);
 /** If it has gone, the runtime stands aside from now on. */
@@ -20,7 +18,7 @@ bool hw_recorder_is_there(void);
 static inline bool hw_is_aside(void)
 {
 	return __builtin_expect(!atomic_load_explicit(&hw_connected, memory_order_relaxed) ||
-					!hw_has_thread_storage() || hw_thread_has_ended,
+					!hw_has_thread_storage() || hw_sender.has_ended,
 				0);
 }
 

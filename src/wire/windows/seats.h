@@ -39,6 +39,7 @@ struct hw_seat {
 /** Only for the runtimes: kernel objects share these by a hash, across processes. */
 struct hw_awaited {
 	_Atomic int waiters;
+	_Atomic int backlog; ///< Of a pipe: what has been written at this end, less what was read.
 	_Atomic uint64_t signalled_at; ///< A stamp, written only while there are waiters.
 };
 

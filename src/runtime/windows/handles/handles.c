@@ -98,11 +98,12 @@ static void send_own_name(HANDLE handle, struct hw_handle lock)
 {
 	struct answer name;
 	struct hw_narrow_text room;
-	if (ask(handle, ObjectNameInformation, &name))
-		hw_sync_name(
-			HW_CALL_ON(lock), 1,
-			strrchr(hw_narrow(&room, name.text.Buffer, name.text.Length / 2), '\\') +
-				1);
+	if (!ask(handle, ObjectNameInformation, &name))
+		return;
+	const char *last = strrchr(
+		hw_narrow(&room, name.text.Buffer, name.text.Length / sizeof(wchar_t)), '\\');
+	if (last)
+		hw_sync_name(HW_CALL_ON(lock), 1, last + 1);
 }
 
 static enum hw_handle_kind kind_by_type(HANDLE handle)

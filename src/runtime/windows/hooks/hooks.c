@@ -1,7 +1,5 @@
 #include "runtime/windows/hooks/hooks.h"
 
-#include "runtime/events/own_memory.h"
-
 /** The linker sorts sections by what follows the `$`, and may pad them with zeroes. */
 __attribute__((section(".hooks$a"), used)) static struct hw_hook *const before_hooks = NULL;
 __attribute__((section(".hooks$z"), used)) static struct hw_hook *const after_hooks = NULL;
@@ -76,7 +74,7 @@ static DWORD *export_entry(HMODULE module, const char *name)
 }
 
 /** An export is a 32-bit offset, so it can only lead to memory soon after its module. */
-static uint8_t *allocate_above(HMODULE module)
+static uint8_t *allocate_above(HMODULE module, size_t size)
 {
 	enum { GRANULE = 1 << 16 };
 	MEMORY_BASIC_INFORMATION region;
@@ -86,8 +84,8 @@ static uint8_t *allocate_above(HMODULE module)
 	     next = ((uintptr_t)region.BaseAddress + region.RegionSize + GRANULE - 1) / GRANULE *
 		    GRANULE) {
 		void *page = region.State == MEM_FREE
-				     ? VirtualAlloc((void *)next, HW_PAGE_SIZE,
-						    MEM_COMMIT | MEM_RESERVE, PAGE_READWRITE)
+				     ? VirtualAlloc((void *)next, size, MEM_COMMIT | MEM_RESERVE,
+						    PAGE_READWRITE)
 				     : NULL;
 		if (page)
 			return page;
@@ -98,21 +96,21 @@ static uint8_t *allocate_above(HMODULE module)
 /** A process that may make no code keeps its exports, and so its later modules go unseen. */
 static void redirect_exports(HMODULE module, enum exporter exporter)
 {
-	uint8_t *jumps = allocate_above(module), *jump = jumps;
+	size_t size = ((uintptr_t)&after_hooks - (uintptr_t)&before_hooks) / sizeof(void *) *
+		      HW_JUMP_SIZE;
+	uint8_t *jumps = allocate_above(module, size), *jump = jumps;
 	if (!jumps)
 		return;
-	FOR_EACH_HOOK(hook)
-	{
+	FOR_EACH_HOOK(hook) {
 		hw_write_jump(jump, hook->wrapper);
 		jump += HW_JUMP_SIZE;
 	}
 	DWORD old;
-	if (!VirtualProtect(jumps, HW_PAGE_SIZE, PAGE_EXECUTE_READ, &old))
+	if (!VirtualProtect(jumps, size, PAGE_EXECUTE_READ, &old))
 		return;
-	FlushInstructionCache(GetCurrentProcess(), jumps, HW_PAGE_SIZE);
+	FlushInstructionCache(GetCurrentProcess(), jumps, size);
 	jump = jumps;
-	FOR_EACH_HOOK(hook)
-	{
+	FOR_EACH_HOOK(hook) {
 		DWORD *entry = hook->exported[exporter] ? export_entry(module, hook->name) : NULL;
 		if (entry)
 			OVERWRITE(entry, (DWORD)(jump - (uint8_t *)module));
@@ -124,8 +122,7 @@ static void redirect_exports(HMODULE module, enum exporter exporter)
 static void find_exports(HMODULE module, enum exporter exporter, bool may_ask_loader)
 {
 	IMAGE_DATA_DIRECTORY forwarders = directory_of(module, IMAGE_DIRECTORY_ENTRY_EXPORT);
-	FOR_EACH_HOOK(hook)
-	{
+	FOR_EACH_HOOK(hook) {
 		const DWORD *entry = export_entry(module, hook->name);
 		void *function = !entry ? NULL
 				 : *entry - forwarders.VirtualAddress >= forwarders.Size
@@ -156,8 +153,7 @@ void hw_hook_system(void)
 /** Like functions of the system may share an address, so the name decides where there is one. */
 static const struct hw_hook *hook_for(const void *function, const char *name)
 {
-	FOR_EACH_HOOK(hook)
-	{
+	FOR_EACH_HOOK(hook) {
 		for (size_t i = 0; i < HW_EXPORTER_COUNT; i++)
 			if (hook->exported[i] == function && (!name || !strcmp(name, hook->name)))
 				return hook;
@@ -197,8 +193,7 @@ static bool is_called(const wchar_t *file_name, const wchar_t *lower)
 /** Whether its export table leads outside it, to our jumps. */
 static bool is_redirected(HMODULE module, enum exporter exporter)
 {
-	FOR_EACH_HOOK(hook)
-	{
+	FOR_EACH_HOOK(hook) {
 		const DWORD *entry =
 			hook->exported[exporter] ? export_entry(module, hook->name) : NULL;
 		if (entry && *entry >= headers_of(module)->OptionalHeader.SizeOfImage)

@@ -39,7 +39,7 @@ void hw_thread_ends(bool with_its_process)
 	hw_note_signal((struct hw_handle){.kind = HW_IS_THREAD, .id = GetCurrentThreadId()});
 	hw_send_value(HW_WIRE_RETURNED, with_its_process);
 	hw_send_release();
-	hw_thread_has_ended = true;
+	hw_sender.has_ended = true;
 }
 
 /** The thread is made suspended, so that the recorder hears of it before it hears from it. */

@@ -14,6 +14,7 @@ struct wait {
 	const void *frame;
 	DWORD count;
 	const HANDLE *handles;
+	HANDLE single; ///< For a call that takes only one.
 	BOOL wants_all, is_alertable;
 	DWORD ms;
 	/** Makes the program's call, with this timeout. */
@@ -196,7 +197,7 @@ static void count_as_waiter(const struct wait *wait, int change)
 }
 
 /** The handles are read only once a try has shown that the arguments are sound. */
-__attribute__((always_inline)) static inline DWORD follow(struct wait *wait)
+__attribute__((always_inline)) static inline DWORD try_and_wait(struct wait *wait)
 {
 	wait->call.began = hw_stamp();
 	DWORD status = wait->signalled ? WAIT_TIMEOUT : wait->real(wait, 0), sent = wait->count;
@@ -222,6 +223,18 @@ __attribute__((always_inline)) static inline DWORD follow(struct wait *wait)
 	return status;
 }
 
+/** It counts as a waiter from the start, or a release during a failed try would go unsent. */
+__attribute__((always_inline)) static inline DWORD follow(struct wait *wait)
+{
+	struct hw_handle object = hw_known_handle(wait->ms ? wait->single : NULL);
+	if (object.id)
+		hw_awaited_of(object)->waiters++;
+	DWORD status = try_and_wait(wait);
+	if (object.id)
+		hw_awaited_of(object)->waiters--;
+	return status;
+}
+
 #define HERE(function) \
 	.call = {HW_NAME(function), __builtin_return_address(0), 0, 0}, .frame = HW_CALLERS_FRAME()
 
@@ -244,7 +257,7 @@ __attribute__((always_inline)) static inline DWORD follow(struct wait *wait)
 	}
 
 // clang-format off
-#define ONE .count = 1, .handles = &handle
+#define ONE .count = 1, .handles = &handle, .single = handle
 #define SEVERAL .count = count, .handles = handles
 WAITS(WaitForSingleObject, 1, (HANDLE handle, DWORD ms), (*wait->handles, ms), ONE)
 WAITS(WaitForSingleObjectEx, 1, (HANDLE handle, DWORD ms, BOOL is_alertable),

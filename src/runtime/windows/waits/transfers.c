@@ -90,6 +90,30 @@ static enum evidence peek(HANDLE pipe)
 		       : KNOWN_NOT_TO_BLOCK;
 }
 
+static _Atomic int *backlog_of(struct hw_handle pipe, bool writes)
+{
+	pipe.id ^= writes ? 0 : HW_OTHER_END;
+	return &hw_awaited_of(pipe)->backlog;
+}
+
+/** A write that wakes a reader may lose its CPU to it, and so take long without blocking. */
+static bool surely_fits(struct hw_handle pipe, DWORD size)
+{
+	enum { USUAL_CAPACITY = 4096 };
+	return pipe.id && (int64_t)*backlog_of(pipe, true) + size <= USUAL_CAPACITY;
+}
+
+static enum evidence evidence_for(const struct transfer *transfer, DWORD size)
+{
+	if (transfer->object.kind != HW_IS_PIPE)
+		return transfer->object.kind == HW_IS_CONSOLE ? ITS_LENGTH : ITS_CPU_TIME;
+	if (!size)
+		return ITS_LENGTH;
+	return !transfer->writes		     ? peek(transfer->handle)
+	       : surely_fits(transfer->object, size) ? KNOWN_NOT_TO_BLOCK
+						     : ITS_LENGTH;
+}
+
 static enum hw_wire_wait_kind kind_of(struct hw_handle object)
 {
 	return object.kind == HW_IS_PIPE      ? HW_FOR_PIPE
@@ -98,15 +122,12 @@ static enum hw_wire_wait_kind kind_of(struct hw_handle object)
 					      : HW_FOR_OTHER;
 }
 
-static void begin(struct transfer *transfer, bool may_be_asynchronous)
+/** `size` is 0 if it is not known, or if the call may return before the transfer is done. */
+static void begin(struct transfer *transfer, DWORD size)
 {
 	transfer->call.began = hw_stamp();
 	transfer->object = hw_readable(transfer->handle);
-	bool is_pipe = transfer->object.kind == HW_IS_PIPE;
-	transfer->evidence = is_pipe && !transfer->writes && !may_be_asynchronous
-				     ? peek(transfer->handle)
-			     : is_pipe || transfer->object.kind == HW_IS_CONSOLE ? ITS_LENGTH
-										 : ITS_CPU_TIME;
+	transfer->evidence = evidence_for(transfer, size);
 	if (transfer->evidence != ITS_CPU_TIME)
 		return;
 	if (calls_to_measure) {
@@ -143,9 +164,12 @@ static void end(struct transfer *transfer, DWORD moved)
 	transfer->call.ended = hw_stamp();
 	struct hw_handle object = transfer->object;
 	bool is_pipe = object.kind == HW_IS_PIPE;
-	if (is_pipe && object.id && moved)
+	if (is_pipe && object.id && moved) {
+		*backlog_of(object, transfer->writes) +=
+			transfer->writes ? (int)moved : -(int)moved;
 		hw_send_link(transfer->writes ? HW_DID_WRITE : HW_DID_READ, &transfer->call,
 			     object.id, 0, moved);
+	}
 	if (!object.kind || !has_blocked(transfer, moved))
 		return;
 	if (object.kind == HW_IS_FILE && !object.has_sent_path)
@@ -164,18 +188,18 @@ static void end(struct transfer *transfer, DWORD moved)
 		.writes = is_write                                                      \
 	}
 
-#define TRANSFERS(function, parameters, arguments, is_write, may_be_asynchronous, moved) \
-	HW_WRAPPER(BOOL, function, parameters)                                           \
-	{                                                                                \
-		HW_PASS_ON_IF_ASIDE(HW_REAL(function) arguments);                        \
-		struct transfer transfer = TRANSFER(function, is_write);                 \
-		begin(&transfer, may_be_asynchronous);                                   \
-		BOOL succeeded;                                                          \
-		HW_SEATED(transfer.call.name, kind_of(transfer.object),                  \
-			  transfer.evidence != KNOWN_TO_BLOCK,                           \
-			  succeeded = HW_REAL(function) arguments);                      \
-		end(&transfer, moved);                                                   \
-		return succeeded;                                                        \
+#define TRANSFERS(function, parameters, arguments, is_write, asked, moved) \
+	HW_WRAPPER(BOOL, function, parameters)                             \
+	{                                                                  \
+		HW_PASS_ON_IF_ASIDE(HW_REAL(function) arguments);          \
+		struct transfer transfer = TRANSFER(function, is_write);   \
+		begin(&transfer, asked);                                   \
+		BOOL succeeded;                                            \
+		HW_SEATED(transfer.call.name, kind_of(transfer.object),    \
+			  transfer.evidence != KNOWN_TO_BLOCK,             \
+			  succeeded = HW_REAL(function) arguments);        \
+		end(&transfer, moved);                                     \
+		return succeeded;                                          \
 	}
 
 /** An asynchronous write is taken to wake its reader as it starts. */
@@ -189,17 +213,17 @@ static DWORD written(BOOL succeeded, DWORD size, const DWORD *done)
 // clang-format off
 #define BYTES HANDLE handle, void *bytes, DWORD size, DWORD *done
 #define CONSOLE(function, is_write) \
-	TRANSFERS(function, (BYTES, void *control), (handle, bytes, size, done, control), is_write, true, 0)
+	TRANSFERS(function, (BYTES, void *control), (handle, bytes, size, done, control), is_write, 0, 0)
 TRANSFERS(ReadFile, (BYTES, OVERLAPPED *overlapped), (handle, bytes, size, done, overlapped), false,
-	  overlapped, succeeded && done ? *done : 0)
+	  overlapped ? 0 : size, succeeded && done ? *done : 0)
 TRANSFERS(WriteFile, (BYTES, OVERLAPPED *overlapped), (handle, bytes, size, done, overlapped), true,
-	  overlapped, written(succeeded, size, done))
+	  overlapped ? 0 : size, written(succeeded, size, done))
 CONSOLE(ReadConsoleA, false)
 CONSOLE(ReadConsoleW, false)
 CONSOLE(WriteConsoleA, true)
 CONSOLE(WriteConsoleW, true)
-TRANSFERS(ReadConsoleInputA, (BYTES), (handle, bytes, size, done), false, true, 0)
-TRANSFERS(ReadConsoleInputW, (BYTES), (handle, bytes, size, done), false, true, 0)
+TRANSFERS(ReadConsoleInputA, (BYTES), (handle, bytes, size, done), false, 0, 0)
+TRANSFERS(ReadConsoleInputW, (BYTES), (handle, bytes, size, done), false, 0, 0)
 // clang-format on
 
 HW_WRAPPER(BOOL, FlushFileBuffers, (HANDLE handle))
@@ -207,7 +231,7 @@ HW_WRAPPER(BOOL, FlushFileBuffers, (HANDLE handle))
 	HW_PASS_ON_IF_ASIDE(HW_REAL(FlushFileBuffers)(handle));
 	struct transfer transfer = TRANSFER(FlushFileBuffers, true);
 	calls_to_measure += !calls_to_measure;
-	begin(&transfer, true);
+	begin(&transfer, 0);
 	BOOL succeeded;
 	HW_SEATED(transfer.call.name, kind_of(transfer.object), true,
 		  succeeded = HW_REAL(FlushFileBuffers)(handle));
