@@ -32,7 +32,8 @@ LIBRARIES = {
                         ["include/capstone/*.h"], "capstone"),
     "iberty": Library("libiberty", [f"libiberty/{name}.c" for name in
                                     ("cp-demangle", "md5", "rust-demangle", "safe-ctype")],
-                      ["-O1", "-Iinclude", "-DHAVE_STDLIB_H", "-DHAVE_STRING_H", "-DHAVE_LIMITS_H"],
+                      ["-O1", "-Iinclude", "-DSTDC_HEADERS", "-DHAVE_STDLIB_H", "-DHAVE_STRING_H",
+                       "-DHAVE_LIMITS_H"],
                       [f"include/{name}.h" for name in ("ansidecl", "demangle", "libiberty")],
                       "libiberty"),
 }
