@@ -84,6 +84,12 @@ static void follow_event(struct hw_windows_source *source, const struct hw_obser
 	}
 }
 
+/** A wait for several handles is sent once it is known which of them ended it. */
+static bool is_dated_back(const struct hw_observation *seen)
+{
+	return seen->kind == HW_SAW_RUNTIME_EVENT && seen->note->event.kind == HW_WIRE_JOIN_BEGIN;
+}
+
 static void read_channel(struct hw_windows_source *source, struct hw_batch *batch)
 {
 	const struct windows_senders senders = {{.has_ended = has_ended}, &source->roster};
@@ -93,8 +99,9 @@ static void read_channel(struct hw_windows_source *source, struct hw_batch *batc
 	hw_observations_sort(batch->seen.at + first, end - first);
 	for (size_t i = first; i < end; i++) {
 		// One that comes late must not be put before what has been told of its thread.
-		batch->seen.at[i].time =
-			HW_MAX(batch->seen.at[i].time, source->roster.not_before + 1);
+		if (!is_dated_back(&batch->seen.at[i]))
+			batch->seen.at[i].time =
+				HW_MAX(batch->seen.at[i].time, source->roster.not_before + 1);
 		struct hw_observation seen = batch->seen.at[i]; // The batch grows.
 		if (seen.kind == HW_SAW_RUNTIME_EVENT || seen.kind == HW_SAW_ANNOTATIONS)
 			follow_event(source, &seen, batch);

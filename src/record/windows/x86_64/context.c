@@ -2,6 +2,7 @@
 
 bool hw_read_context(HANDLE thread, struct hw_regs *ret)
 {
+	// NOLINTNEXTLINE(misc-redundant-expression): each flag includes the CPU's own bit.
 	CONTEXT c = {.ContextFlags = CONTEXT_CONTROL | CONTEXT_INTEGER};
 	if (!GetThreadContext(thread, &c))
 		return false;
