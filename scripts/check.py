@@ -149,8 +149,11 @@ class Checks:
         sources, programs = ([path for path in files([folder], [".c"]) if is_for_windows(path)]
                              for folder in ("src", "tests/workloads"))
         flags = ["--target=x86_64-w64-mingw32", "-std=gnu11", "-Wall", "-Iinclude"]
-        self.tidy([*(["-p", str(self.build / "windows"), *paths] for paths in batches(sources)),
-                   *([*paths, "--", *flags] for paths in batches(programs))])
+        # That check takes a header that another has included for one of the file's own.
+        unsound = "--checks=-readability-duplicate-include"
+        self.tidy([*([unsound, "-p", str(self.build / "windows"), *paths]
+                     for paths in batches(sources)),
+                   *([unsound, *paths, "--", *flags] for paths in batches(programs))])
 
     def tidy(self, arguments: list[list[str]]) -> None:
         commands = [["nice", "clang-tidy", "--quiet", *words] for words in arguments]

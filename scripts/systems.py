@@ -21,7 +21,7 @@ ENTER = """set -e; for name in proc sys dev; do mount --rbind /$name "$0/$name";
 exec chroot "$0" "$@" """
 ENVIRONMENT = ["PATH=/usr/sbin:/usr/bin:/sbin:/bin", "LANG=C.UTF-8", f"HOME=/{SOURCE}",
                "HOTWAIT_PREFIX=/opt/hotwait", "ITT=/opt/itt", "PYTHONDONTWRITEBYTECODE=1",
-               "PYTHONPATH=scripts:tests/e2e/support"]
+               "PYTHONPATH=scripts:tests/e2e/support:tests/e2e/support/noise"]
 TESTS = [["tests/systems"],
          ["tests/e2e/transparency/test_glibcs.py", "tests/e2e/transparency/test_other_libraries.py",
           "-k", "own or one_signal or static_programs or each_wrapper_is or host"]]

@@ -14,7 +14,7 @@ STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror", "-Wshadow"]
 @pytest.fixture(scope="module")
 def itt(stage, sources):
     """The flags that link the client in."""
-    flags = ["-w", f"-I{stage}/itt", f"-include{sources}/itt_for_mingw.h"]
+    flags = ["-w", f"-I{stage}/itt", f"-include{sources}/annotations/itt_for_mingw.h"]
 
     def build(folder):
         shutil.copytree(itt_sources(BUILD), folder)
@@ -28,25 +28,29 @@ def check_plugin_alone(recording, *options):
     whole = total(rows, "cpu_self")
     own = {name: total([row for row in rows if row["function"] == name], "cpu") / whole
            for name in ("fit_model", "score_model", "host_chores")}
-    assert only(recording.rows("modules", *options), module="plugin.dll")["samples"] >= 1000
     assert own["fit_model"] == pytest.approx(0.7, abs=0.05)
     assert own["score_model"] == pytest.approx(0.3, abs=0.05)
     assert own["host_chores"] < 0.01
 
 
 def run_host(hotwait, workload, plugin, calls, *options):
-    return hotwait.record(workload("plugin_host.c"), plugin, calls, 2.5,
-                          options=["--rate", 1000, *options])
+    """For long enough that the DLL has 1,000 samples. Wine is slow to take them."""
+    for seconds in 2, 6, 18:
+        recording = hotwait.record(workload("annotations/plugin_host.c"), plugin, calls, seconds,
+                                   options=["--rate", 1000, *options])
+        if only(recording.rows("modules"), module="plugin.dll")["samples"] >= 1000:
+            return recording
+    pytest.fail("the DLL had under 1,000 samples in 18 s")
 
 
 def test_a_dll_is_picked_by_its_name(hotwait, workload):
-    plugin = workload("plugin.c", compiler="clang", name="plugin.dll")
+    plugin = workload("annotations/plugin.c", compiler="clang", name="plugin.dll")
     check_plugin_alone(run_host(hotwait, workload, plugin, 300), "--module", "plugin.dll")
 
 
 @pytest.mark.parametrize("calls", [300, 100_000])
 def test_a_dll_resumes_a_paused_start(hotwait, workload, itt, calls):
-    plugin = workload("plugin.c", flags=itt, name="plugin.dll")
+    plugin = workload("annotations/plugin.c", flags=itt, name="plugin.dll")
     recording = run_host(hotwait, workload, plugin, calls, "--start-paused")
     check_plugin_alone(recording)
     assert recording.run["lost"] == 0
@@ -55,8 +59,8 @@ def test_a_dll_resumes_a_paused_start(hotwait, workload, itt, calls):
 @pytest.mark.parametrize("by_itt", [True, False], ids=["itt", "header"])
 @pytest.mark.parallel
 def test_a_tree_across_threads_is_exact(hotwait, workload, itt, by_itt):
-    recording = hotwait.record(
-        workload("task_tree.c", flags=itt if by_itt else [], name=f"task_tree_{by_itt}.exe"))
+    recording = hotwait.record(workload("annotations/task_tree.c", flags=itt if by_itt else [],
+                                        name=f"task_tree_{by_itt}.exe"))
     assert tree_of(recording) == {"frame": 3, "frame/décode": 3, "frame/render": 3,
                                   "frame/render/tile": 12}
     assert instances_of(recording, "frame/décode")[0]["metadata"] == {"input": "猫.png"}
@@ -71,7 +75,7 @@ def test_a_tree_across_threads_is_exact(hotwait, workload, itt, by_itt):
 @pytest.mark.parallel
 def test_the_header_goes_with_windows_h(sources, language, order):
     output_of(GCC, *STRICT, "-fsyntax-only", f"-D{order}", f"-I{ROOT}/include", "-x", language,
-              sources / "header_scopes.cpp")
+              sources / "annotations/header_scopes.cpp")
 
 
 @pytest.mark.parametrize("language, tree", [("/TC", {}), ("/TP", {"outer": 2, "outer/inner": 1})])
@@ -83,7 +87,7 @@ def test_the_header_works_in_msvcs_dialect(hotwait, sources, language, tree):
     output_of("clang", "--driver-mode=cl", "--target=x86_64-pc-windows-msvc", "/c", "/O2", "/GS-",
               "/Zl", "/W4", "/WX", "/clang:-ffreestanding", "/clang:-Wgnu", "/U__clang__",
               f"/I{ROOT}/include", f"/I{folder}", language, "/Foscopes.obj", "--",
-              sources / "header_scopes.cpp", cwd=folder)
+              sources / "annotations/header_scopes.cpp", cwd=folder)
     output_of(GCC, "-w", "scopes.obj", "-o", "scopes.exe", cwd=folder)
     assert hotwait.alone(folder / "scopes.exe").returncode == 0
     recording = hotwait.record(folder / "scopes.exe")

@@ -38,11 +38,10 @@ def test_uncorrected_samples_stay_on_the_next_line(walk):
     assert hottest(loop_of(rows)) is case(rows, "after-miss")
 
 
-def test_every_line_is_listed_with_a_reason(rows, sources, compiler):
+def test_every_line_is_listed_with_a_reason(rows, sources):
     rows = [row for row in rows if row["line"]]
     text = (sources / "lines.c").read_text().splitlines()
     first = next(number for number, line in enumerate(text) if " walk(struct" in line)
-    first += compiler == "clang"  # A PDB has a function begin at its brace.
     assert [(row["line"], row["source"]) for row in rows] == list(
         enumerate(text[first:text.index("}", first) + 1], first + 1))
     assert case(rows, "no-code")["status"] == "no-code"

@@ -25,7 +25,7 @@ def test_the_runtime_needs_only_the_system(package):
 
 @pytest.mark.parallel
 def test_the_runtime_stands_aside_if_the_recorder_has_gone(hotwait, workload, package):
-    program = workload("header_scopes.cpp", name="with_runtime.exe", flags=[
+    program = workload("annotations/header_scopes.cpp", name="with_runtime.exe", flags=[
         "-Wl,--undefined=__itt_api_init", package / "hotwait-runtime.dll"])
     shutil.copy(package / "hotwait-runtime.dll", hotwait.folder)
     assert "hotwait-runtime.dll" in output_of("llvm-readobj", "--coff-imports", program)

@@ -31,7 +31,7 @@ static char *output_of(const char *command)
 	assert_ok(hw_options_parse(hw_report_options, (char **)words.at, HW_OPTIONS_ANYWHERE,
 				   &request, &request.arguments));
 	assert_ok(hw_request_take_words(&request, &hw_report_definition, NULL));
-	assert_ok(hw_request_complete(&request));
+	assert_ok(hw_request_complete(&request, &hw_table_formats));
 	hw_cleanup(forget) struct answer answer = {.filters = request.input.filters};
 	ask(&answer, request.report.view, request.group_by);
 	request.report.query = &answer.query;
