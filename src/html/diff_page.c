@@ -1,5 +1,6 @@
 #include "html/diff_page.h"
 
+#include "analysis/table/suggest.h"
 #include "base/clock.h"
 #include "html/builder.h"
 #include "html/document.h"
@@ -27,6 +28,9 @@ static void add_facts(struct hw_book *book, const struct hw_report *report, cons
 		diff->is_repeated
 			? hw_describe_whole_change(diff, report->query->selection->filters)
 			: NULL;
+	HW_AUTO_FREE hw_buffer options = {0};
+	hw_add_function_options(&options, report->query->selection->filters);
+	hw_buffer_add_text(&options, filters);
 	struct hw_sheet sheet = hw_sheet_of(
 		"comparison",
 		HW_FIELDS({"view", HW_TEXT}, {"metric", HW_TEXT}, {"filters", HW_TEXT},
@@ -35,7 +39,7 @@ static void add_facts(struct hw_book *book, const struct hw_report *report, cons
 			  {"caveat", HW_TEXT}, {"direction", HW_KEY}, {"least", HW_KEY}));
 	hw_sheet_add(&sheet, hw_book_text(book, report->view->name),
 		     hw_book_text(book, hw_columns[diff->terms.metric->column].name),
-		     hw_book_text(book, filters),
+		     hw_book_text(book, hw_buffer_text(&options)),
 		     hw_book_text(book, label_of(&diff->sides[HW_OLD])),
 		     hw_book_text(book, label_of(&diff->sides[HW_NEW])), hw_book_text(book, old),
 		     hw_book_text(book, new), hw_book_text(book, verdict),

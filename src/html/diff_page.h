@@ -3,7 +3,7 @@
 #include "analysis/diff/call_sums.h"
 #include "report/report.h"
 
-/** The report is of a comparison, under `filters` as typed. With no `calls`, it has no flame graph.
- */
+/** The report is of a comparison. `filters` are as typed, but for --function. With no `calls`, the
+ * page has no flame graph. */
 void hw_write_diff_page(const struct hw_report *report, const char *filters,
 			const struct hw_call_sums *calls, hw_buffer *to);

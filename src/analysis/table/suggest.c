@@ -90,6 +90,14 @@ hw_listed_names hw_list_functions(const struct hw_selection *selection, const hw
 	return names;
 }
 
+void hw_add_function_options(hw_buffer *to, const struct hw_filters *filters)
+{
+	hw_vec_each(name, &filters->functions) {
+		hw_buffer_add_text(to, " --function ");
+		hw_buffer_add_typed_word(to, *name);
+	}
+}
+
 const char *hw_suggest(const struct hw_query *query, const char *view_and_options,
 		       uint32_t function, struct hw_arena *arena)
 {
@@ -100,10 +108,7 @@ const char *hw_suggest(const struct hw_query *query, const char *view_and_option
 		hw_buffer_add_text(&text, " --function ");
 		hw_buffer_add_typed_word(&text, name);
 	} else {
-		hw_vec_each(name, &query->selection->filters->functions) {
-			hw_buffer_add_text(&text, " --function ");
-			hw_buffer_add_typed_word(&text, *name);
-		}
+		hw_add_function_options(&text, query->selection->filters);
 	}
 	hw_buffer_add_text(&text, query->repeated_arguments);
 	return hw_arena_strdup(arena, hw_buffer_text(&text));

@@ -12,6 +12,8 @@ void hw_name_apart(const struct hw_selection *selection, const hw_ids *functions
 /** Those names, shortened for a sentence. The caller frees the list. */
 hw_listed_names hw_list_functions(const struct hw_selection *selection, const hw_ids *functions,
 				  size_t width, struct hw_arena *arena);
+/** Each --function, after a space. A query's repeated arguments have the other filters. */
+void hw_add_function_options(hw_buffer *to, const struct hw_filters *filters);
 /** A command for the same data, about `function` unless that is HW_NONE. */
 const char *hw_suggest(const struct hw_query *query, const char *view_and_options,
 		       uint32_t function, struct hw_arena *arena);

@@ -248,7 +248,7 @@ def test_names_stay_text(page, recording):
     assert markup("source") in page.all("main")[0].text
     page.go(zoom=zoom_on(instance(recording, "tasks", 2, task=markup("task"))))
     page.point_at(markup("task"))
-    assert page.texts(".tooltip strong") == [markup("task") + " #2"]
+    assert page.texts(".tooltip strong") == [f"frame/render/tile/{markup('task')} #2"]
     page.go()
     assert markup("mark") in [word["text"] for word in page.words()]
     assert not page.all("img") and "<img" not in page.path.read_text()

@@ -35,7 +35,8 @@ def recording(record, workload, header):
 
 @pytest.fixture(scope="module")
 def whole(driver, recording):
-    return Page(driver, recording).load()
+    """A few samples in a row can fall in the inlined reading of the clock, and split a bar."""
+    return Page(driver, recording, "--merge-inlines").load()
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 """What a user does with the page: follows links, searches, goes back, and keeps to the keyboard."""
+import re
 import shlex
 from collections import Counter
 
@@ -77,9 +78,11 @@ def test_commands_name_the_result_after_another_is_recorded(driver, hotwait, wor
     assert shlex.split(first.check_tables()[0]["command"])[-2:] == ["-r", "hotwait-001.hw"]
 
 
-def test_a_page_of_a_part_keeps_its_commands_within_that(driver, recording):
+def test_a_page_of_a_part_opens_on_that_and_keeps_its_commands_within_it(driver, recording):
     elapsed = recording.run["elapsed"]
     part = Page(driver, recording, "--time", f"{elapsed / 20:.3f}:{elapsed / 2:.3f}").load()
+    ticks = [word["text"] for word in part.words() if re.fullmatch(r"[\d.]+ s", word["text"])]
+    assert len(ticks) > 2 and all(0 < float(tick[:-2]) < 0.51 * elapsed for tick in ticks)
     for time in f":{elapsed / 4}", f"{elapsed / 10}:":
         for view in "functions", "waits", "tasks":
             part.go(view=view, time=time)
@@ -139,7 +142,8 @@ def test_each_of_two_lines_with_one_number_can_be_picked(shop):
 def test_what_the_user_did_survives_a_reload_and_back_undoes_each_step(shop):
     def look():
         return shop.driver.execute_script("""return [document.querySelector('.lower').innerText,
-            document.querySelector('.search input').value, document.documentElement.dataset.theme]""")
+            document.querySelector('.search input').value,
+            document.documentElement.dataset.theme]""")
     steps = [lambda: shop.click("nav button", "Flame graph"),
              lambda: shop.click(".flame [aria-label='shop::pay']"),
              lambda: shop.click("nav button", "Call tree"),

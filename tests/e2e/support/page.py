@@ -251,5 +251,6 @@ class Page:
                   for entry in self.driver.get_log("performance")]
         urls = [event["params"]["request"]["url"] for event in events
                 if event["method"] == "Network.requestWillBeSent"]
+        own = "data:", self.hotwait.folder.parent.as_uri()
         return [entry["message"] for entry in self.driver.get_log("browser")] + [
-            url for url in urls if not url.startswith(("data:", self.hotwait.folder.parent.as_uri()))]
+            url for url in urls if not url.startswith(own)]

@@ -290,8 +290,8 @@ test('a state survives its URL, and its text is quoted in its command', () => {
 });
 
 test('a command from Windows is understood, and a reader there gets double quotes', () => {
-  const base = String.raw`hotwait report summary --module "a\b \"c\"\\"`;
-  const command = () => commandFor(base, ['tree'], {function: 'f<int>'});
+  const report = String.raw`hotwait report summary --module "a\b \"c\"\\"`;
+  const command = () => commandFor({report}, ['tree'], {function: 'f<int>'});
   assert.equal(command(), String.raw`hotwait report tree --function 'f<int>' --module 'a\b "c"\'`);
   const value = {userAgent: 'Mozilla/5.0 (Windows NT 10.0; Win64; x64)'};
   Object.defineProperty(globalThis, 'navigator', {value, configurable: true});

@@ -13,7 +13,11 @@ const STACKS = {m: [MAIN], p: [MAIN, PARSE], s: [MAIN, SOLVE], '?': [], '.': nul
 
 /** Each bar as its function's letter and its width. A capital waits for a CPU. */
 const barsOf = picture =>
-  findBars([...picture].map(letter => STACKS[letter.toLowerCase()]), at => +!/[A-Z]/.test(picture[at]), 12)
+  findBars(
+    [...picture].map(letter => STACKS[letter.toLowerCase()]),
+    at => +!/[A-Z]/.test(picture[at]),
+    12,
+  )
     .map(({called, first, end}) => `${'mps'[called] ?? '?'}${end - first}`)
     .join(' ');
 
@@ -62,7 +66,7 @@ function life() {
     path: none,
   };
   profile.weights.spin = profile.weights.wait;
-  const made = new Life(profile, []);
+  const made = new Life(profile, [{id: 0}]);
   Life.deal(profile, [made]);
   return made;
 }
@@ -85,6 +89,13 @@ test('processes of one name share a track in turn, and so do brief ones', () => 
   const processes = lives.map(([name, begin, end]) => ({name, begin, end, threadCount: 1}));
   const threads = processes.map((each, id) => ({...each, id, process: id, isShown: 1}));
   assert.deepEqual(sharedHosts({threads, processes, run: {elapsed: 100}}), [0, 1, 2, 1, 4, 5, 5]);
+});
+
+test('a thread that is joined gives up its track, though it has yet to exit', () => {
+  const processes = [{name: 'app', begin: 0, end: 100, threadCount: 3}];
+  const threads = [[0, 0, 100], [1, 10, 52], [1, 50, 90]].map(([lane, begin, end], id) =>
+    ({id, lane, begin, end, process: 0, isShown: 1}));
+  assert.deepEqual(sharedHosts({threads, processes, run: {elapsed: 100}}), [0, 1, 1]);
 });
 
 test('what is done to a process is done to its threads, but for a pinned one', () => {

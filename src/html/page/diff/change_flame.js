@@ -1,4 +1,4 @@
-/** @file The differential flame graph: both results' calls in one tree, coloured by their change. */
+/** @file The differential flame graph: both results' calls in one tree, coloured by change. */
 import {h} from '../util/dom.js';
 import {brief, briefest, duration} from '../util/format.js';
 import {signedDuration, signedPercent} from './changes.js';
@@ -39,8 +39,9 @@ function tint({weight, comparison}, call) {
     size = Math.abs(now - old),
     part = size / Math.max(old, now);
   if (size < comparison.facts.least) return 'var(--unchanged)';
-  const strength = call.isBacked ? 40 + 60 * part : 18;
-  return `color-mix(in srgb, var(--${now > old ? 'grew' : 'shrank'}) ${strength}%, var(--unchanged))`;
+  const strength = call.isBacked ? 40 + 60 * part : 18,
+    color = now > old ? 'grew' : 'shrank';
+  return `color-mix(in srgb, var(--${color}) ${strength}%, var(--unchanged))`;
 }
 
 /** @param {View} view @param {KeyboardEvent} event @param {Call} call */

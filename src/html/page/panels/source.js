@@ -30,7 +30,8 @@ function subjectOf({profile, selection, state}) {
   const rows = functionRows(selection)
     .filter(({id}) => isNamed?.[id] ?? true)
     .sort((a, b) => b.wall_self - a.wall_self || b.wait - a.wait);
-  const top = rows.find(({id}) => functions[id].line && !functions[id].isSystem) ?? rows[0];
+  const own = rows.filter(({id}) => !functions[id].isSystem && !functions[id].isPseudo),
+    top = own.find(({id}) => functions[id].line) ?? own[0] ?? rows[0];
   return top?.id ?? isNamed?.indexOf(true) ?? -1;
 }
 

@@ -9,6 +9,7 @@ import {
   NOTHING_SELECTED,
   optional,
   pickerColumn,
+  processLink,
   siteColumn,
   threadLink,
 } from '../widgets/cells.js';
@@ -89,7 +90,7 @@ export function functionsPanel(app) {
 /** @param {App} app */
 export function threadsPanel(app) {
   const selection = app.selectionWithout('thread'),
-    {processes} = app.profile;
+    {threads, processes} = app.profile;
   /** @param {Row} row */
   const isPicked = row => app.state.thread !== undefined && app.selection.hasThread[row.id];
   return renderTable(app, {
@@ -116,7 +117,11 @@ export function threadsPanel(app) {
       minor('begin'),
       minor('end'),
       minor('switches', 'much room'),
-      minor('process', processes.length > 1 ? 'some room' : 'much room'),
+      {
+        name: 'process',
+        cell: row => processLink(app, threads[row.id].process),
+        needs: processes.length > 1 ? 'some room' : 'much room',
+      },
     ],
   });
 }

@@ -1,12 +1,13 @@
 /** @file The panel of what changes would gain. C has made the predictions, for the whole page. */
 import {h} from '../util/dom.js';
-import {brief, counted, duration, percent} from '../util/format.js';
+import {brief, counted, duration, durationsUpTo, percent} from '../util/format.js';
 import {fragmentOf, pick} from '../query/state.js';
 import {curve, rangeBar} from '../widgets/curves.js';
 import {cell} from '../widgets/cells.js';
 import {tableOf} from '../widgets/table.js';
 
 /** @typedef {import('../widgets/app.js').App} App */
+/** @typedef {import('../util/dom.js').Child} Child */
 /** @typedef {import('../data/data.js').Profile} Profile */
 /** @typedef {Profile['whatIfs'][0]} WhatIf */
 /** @typedef {Profile['predictions'][0]} Prediction */
@@ -50,8 +51,7 @@ function changeText(app, {kind, name, change}) {
 
 /**
  * @param {App} app @param {Prediction[]} rows
- * @param {(row: Prediction) => import('../util/dom.js').Child | import('../util/dom.js').Child[]} nameOf
- * @param {boolean} hasPicture
+ * @param {(row: Prediction) => Child | Child[]} nameOf @param {boolean} hasPicture
  */
 function predictionTable(app, rows, nameOf, hasPicture) {
   const {profile} = app,
@@ -63,9 +63,14 @@ function predictionTable(app, rows, nameOf, hasPicture) {
   /** @param {string} name @param {string} unit */
   const heading = (name, unit) =>
     h(`th.${unit}`, {scope: 'col', title: profile.column('what-if', name)?.meaning}, name);
-  /** @param {Prediction} row @param {typeof figures[0]} name */
-  const figure = (row, name, ns = row[name]) =>
-    cell(name, 'duration', Number.isNaN(ns) ? null : ns, ns < 0 ? `−${duration(-ns)}` : undefined);
+  const formats = figures.map(name =>
+    durationsUpTo(Math.max(...rows.map(row => Math.abs(row[name]) || 0))),
+  );
+  /** @param {number} ns @param {number} column */
+  const figure = (ns, column) =>
+    Number.isNaN(ns)
+      ? cell(figures[column], 'duration', null)
+      : cell(figures[column], 'duration', ns, (ns < 0 ? '−' : '') + formats[column](Math.abs(ns)));
   const body = rows.map(row => {
     const name = cell('change', 'text', row.change, nameOf(row));
     if (hasPicture) name.classList.add('name');
@@ -73,7 +78,7 @@ function predictionTable(app, rows, nameOf, hasPicture) {
       'tr',
       {},
       name,
-      figures.map(each => figure(row, each)),
+      figures.map((each, column) => figure(row[each], column)),
       hasPicture && h('td.picture', {}, rangeBar(row, elapsed, most)),
     );
   });

@@ -6,7 +6,8 @@ import {OVERVIEW_BOTTOM, RULER_BOTTOM} from './timeline_head.js';
 /**
  * `move` takes the pointer's place on the canvas. It returns the range to select, if that is what
  * the drag is for. `click` is for a press that does not move.
- * @typedef {{cursor: string, move: (x: number) => [number, number] | void, click?: () => void}} Drag
+ * @typedef {{cursor: string, move: (x: number) => [number, number] | void,
+ *   click?: () => void}} Drag
  */
 
 /** How near to an edge, in pixels, the pointer takes hold of it. */

@@ -18,14 +18,17 @@ import {TrackTools} from './track_tools.js';
 
 const SHORTEST_VIEW = 200,
   MOST_UNSHARED = 12;
+/** A low window keeps room for some rows of the panel. */
+const USUAL_HEIGHT = 'min(44vh, 100vh - 450px)';
 
 export class Timeline {
   /** @param {import('../widgets/app.js').App} app */
   constructor(app) {
     const {profile} = app;
     this.app = app;
-    /** @type {[number, number]} */
-    this.whole = [0, Math.max(profile.run.elapsed, SHORTEST_VIEW)];
+    const {begin, end} = profile.run;
+    /** @type {[number, number]} The part of the run that the page holds. */
+    this.whole = [begin, Math.max(end, begin + SHORTEST_VIEW)];
     this.lockColors = new LockColors(profile);
     this.sharesAtFirst = profile.threads.length > MOST_UNSHARED;
     this.isShared = this.wantsSharing;
@@ -95,7 +98,8 @@ export class Timeline {
   /** What is pinned always leaves room for some of the rest. */
   resize() {
     const asked = Number(this.app.state.height),
-      usual = `min(${this.spacer.style.height}, max(44vh, ${HEAD_HEIGHT + this.pinnedHeight + 72}px))`;
+      least = HEAD_HEIGHT + this.pinnedHeight + 72,
+      usual = `min(${this.spacer.style.height}, max(${USUAL_HEIGHT}, ${least}px))`;
     this.scroller.style.height = asked >= HEAD_HEIGHT ? `${asked}px` : usual;
   }
 

@@ -10,6 +10,7 @@ import {HEAD_HEIGHT} from './timeline_head.js';
 
 /** @typedef {import('./timeline.js').Timeline} Timeline */
 /** @typedef {import('../util/dom.js').Child} Child */
+/** @typedef {import('../query/state.js').State} State */
 
 /** @param {string} look A class, or a colour of the theme. @param {Child} name */
 function key(look, name, title = '') {
@@ -77,7 +78,7 @@ export class Toolbar {
     ];
   }
 
-  /** @param {string} label @param {boolean} checked @param {import('../query/state.js').State} change */
+  /** @param {string} label @param {boolean} checked @param {State} change */
   option(label, checked, change, id = label) {
     const onchange = () => this.app.go(change);
     return h('label', {}, h('input', {type: 'checkbox', checked, 'data-key': id, onchange}), label);

@@ -27,10 +27,8 @@ function drawInstances(app, painter, list, y) {
         tag = instanceTag(app.profile, row),
         spare = room - painter.widthOf(`${indent} ${tag}`),
         name = briefest(regions[instances.region[row]].name);
-      return (
-        indent +
-        `${spare > 60 || painter.widthOf(name) <= spare ? painter.fit(name, spare) : ''} ${tag}`.trim()
-      );
+      const shown = spare > 60 || painter.widthOf(name) <= spare ? painter.fit(name, spare) : '';
+      return indent + `${shown} ${tag}`.trim();
     },
     color: row =>
       regions[instances.region[row]].kind === 'threads'

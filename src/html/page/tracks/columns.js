@@ -3,18 +3,22 @@ import {BEHIND_LOCK, BLOCKED, READY, RUNNING, SPINNING} from '../data/data.js';
 import {findBars, narrowestBar} from './code_bars.js';
 
 /** @typedef {import('./code_bars.js').CodeBar} CodeBar */
+/** @typedef {import('./thread_life.js').Life} Life */
+/** @typedef {import('./painter.js').Painter} Painter */
 
 /** In pixels. What is narrower cannot be told from its neighbours. */
 export const BLUR = 3;
 /** Turns on a CPU that are narrower than this are drawn as their mean, over at most MEAN_WIDTH. */
 export const NARROWEST_TURN = 16;
 const MEAN_WIDTH = 64;
+/** States that change twice or more in each pixel are drawn as their mean over this many. */
+const FLICKER_WIDTH = 12;
 
 /** @type {number[]} */
 const NO_CALLS = [];
 
 export class Columns {
-  /** @param {import('./thread_life.js').Life} life @param {import('./painter.js').Painter} painter */
+  /** @param {Life} life @param {Painter} painter */
   constructor(life, painter) {
     const {width, nsPerPixel} = painter,
       reach = nsPerPixel + life.profile.run.bin + 4 * life.profile.run.period;
@@ -22,6 +26,7 @@ export class Columns {
     /** By state. */
     this.shares = Array.from({length: BEHIND_LOCK + 1}, () => new Float32Array(width));
     this.shares.forEach((shares, state) => painter.addShares(shares, life.until(state)));
+    this.evenOutFlicker(life, painter);
     const {[RUNNING]: running, [READY]: ready, [BEHIND_LOCK]: locked} = this.shares,
       {[SPINNING]: spinning, [BLOCKED]: blocked} = this.shares;
     /** Indexes among the samples; then weights. Each is -1 if there is none. */
@@ -57,6 +62,30 @@ export class Columns {
     /** @type {Map<CodeBar, import('./track.js').Bar>} */
     this.measured = new Map();
     for (const bar of this.bars) this.evenOutTurns(bar);
+  }
+
+  /**
+   * A server that waits and runs thousands of times a second would else be noise.
+   * @param {Life} life @param {Painter} painter
+   */
+  evenOutFlicker({states}, painter) {
+    /** @param {number} first @param {number} end */
+    const even = (first, end) => {
+      for (const shares of this.shares) {
+        let sum = 0;
+        for (let at = first; at < end; at++) sum += shares[at];
+        shares.fill(sum / (end - first), first, end);
+      }
+    };
+    let first = 0;
+    for (let at = 0, row = states.after(painter.timeAt(0)); at < painter.width; at++) {
+      const next = states.after(painter.timeAt(at + 1), row),
+        flickers = next - row >= 2;
+      row = next;
+      if (flickers && at - first < FLICKER_WIDTH) continue;
+      if (at - first > 1) even(first, at);
+      first = flickers ? at : at + 1;
+    }
   }
 
   /**

@@ -50,7 +50,10 @@ export class TaskTracks {
       : this.hosts[tasks.thread[row]];
   }
 
-  /** @param {Painter} painter @param {import('../util/intervals.js').Intervals} list @param {number} y */
+  /**
+   * @param {Painter} painter @param {import('../util/intervals.js').Intervals} list
+   * @param {number} y
+   */
   draw(painter, list, y) {
     const {app} = this,
       {selection} = app,

@@ -45,7 +45,15 @@ export class Life {
    * @param {Profile} profile @param {Life[]} lives By thread.
    */
   static deal({states, weights, buckets, locks, lockWaits, wakeUps, path}, lives) {
-    for (let row = 0; row < states.length; row++) lives[states.thread[row]].states.rows.push(row);
+    // What a joined thread does while the next one has its track is left out.
+    const handedOver = new Float64Array(lives.length).fill(Infinity);
+    for (const {threads} of new Set(lives))
+      threads.slice(1).forEach(({begin}, before) => (handedOver[threads[before].id] = begin));
+    for (let row = 0; row < states.length; row++) {
+      const thread = states.thread[row],
+        time = states.state[row] === RUNNING ? states.begin[row] : states.end[row];
+      if (time <= handedOver[thread]) lives[thread].states.rows.push(row);
+    }
     for (let row = 0; row < path.length; row++) lives[path.thread[row]].path.rows.push(row);
     for (let row = 0; row < wakeUps.length; row++)
       if (wakeUps.count[row] === 1) lives[wakeUps.thread[row]].wakeUps.rows.push(row);
@@ -59,6 +67,7 @@ export class Life {
     for (let row = 0; row < weights.length; row++) {
       const bucket = weights.bucket[row],
         life = lives[buckets.thread[bucket]];
+      if (weights.begin[row] > handedOver[buckets.thread[bucket]]) continue;
       if (weights.cpu[row] > 0) life.samples.rows.push(row);
       if (!(weights.wait[row] + weights.spin[row] > 0)) continue;
       life.waits.rows.push(row);

@@ -34,12 +34,11 @@ export function sharedHosts({threads, processes, run}) {
   return threads.map(({id, process, lane, begin, end, isShown}) => {
     const {name, threadCount} = processes[process],
       isBrief = (lived.get(name) ?? 0) < BRIEF_PART * run.elapsed,
-      key = JSON.stringify([
-        isShown,
-        threadCount > 1 || lasts(processes[process]) ? [process, lane] : isBrief || name,
-      ]),
+      hasLanes = threadCount > 1 || lasts(processes[process]),
+      key = JSON.stringify([isShown, hasLanes ? [process, lane] : isBrief || name]),
       alike = places.get(key) ?? [];
-    let place = alike.find(each => each.end <= begin);
+    // A lane is free once its thread is joined, which can be before that has exited.
+    let place = alike.find(each => hasLanes || each.end <= begin);
     if (!place) places.set(key, [...alike, (place = {host: id, end})]);
     place.end = end;
     return place.host;

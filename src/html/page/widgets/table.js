@@ -80,7 +80,7 @@ function columnsOf(app, table) {
     .filter(({has}) => !has || all.some(has));
   const first = columns.findIndex(({hasBar}) => hasBar),
     {whole} = table;
-  if (whole && first >= 0) {
+  if (whole && first >= 0 && all.some(row => row[columns[first].name] > 0)) {
     const {name} = columns[first];
     columns.splice(first + 1, 0, {
       name: 'share',
