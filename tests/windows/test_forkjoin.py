@@ -9,7 +9,9 @@ FUNCTIONS = ("setup", "wait_for_input", "even", "skewed_a", "skewed_b", "lopside
 
 @pytest.fixture(scope="module")
 def forkjoin(new_hotwait, workload):
-    return new_hotwait().record(workload("forkjoin.c"))
+    """With every CPU busy, Wine lets the recorder look only every 12 ms or so. The briefest phase
+    is stretched from 10 ms to 30, so that it has as many samples as it would at 250 Hz."""
+    return new_hotwait().record(workload("forkjoin.c"), 3)
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)

@@ -16,6 +16,7 @@ struct hw_sample_point {
 	uint32_t lender;  ///< The sample whose stack it has: its own, a neighbour, or HW_NONE.
 	uint16_t working; ///< How many threads were, once weighing has looked that up.
 	bool in_kernel, is_stolen, is_echo;
+	bool takes_ready_time; ///< Of a stand-in: as a sample does, from the queueing around it.
 };
 
 typedef HW_VEC(struct hw_sample_point) hw_sample_points;

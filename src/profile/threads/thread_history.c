@@ -28,6 +28,7 @@ void hw_histories_deinit(struct hw_histories *histories)
 		hw_vec_deinit(&histories->of[id].readings);
 		hw_vec_deinit(&histories->of[id].joins);
 		hw_vec_deinit(&histories->of[id].steals);
+		hw_vec_deinit(&histories->of[id].breaks);
 	}
 	free(histories->of);
 	free(histories->traces);

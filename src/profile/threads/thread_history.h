@@ -17,6 +17,7 @@
  */
 #pragma once
 #include "profile/model/intervals.h"
+#include "profile/model/spans.h"
 #include "result/result.h"
 
 typedef __typeof__(((struct hw_result *)0)->samples) hw_samples;
@@ -42,6 +43,7 @@ struct hw_history {
 	hw_ids catches, readings; ///< The result's.
 	HW_VEC(struct hw_join) joins;
 	hw_steals steals;
+	hw_spans breaks; ///< Where it waited or woke another. Only if samples are far apart.
 	uint64_t exited_at, joined_at; ///< 0 if it was not.
 	uint64_t running_ns, stolen_ns, extra_ns;
 	uint64_t period_ns;	 ///< The recording's, unless a finer clock sampled this thread.

@@ -86,7 +86,7 @@ static void deal_points(struct weigher *weigher)
 		struct stratum *stratum =
 			&weigher->strata[weigher->is_apart && point->working == 1];
 		hw_vec_push(&stratum->points, id);
-		if (point->sample != HW_NONE)
+		if (point->sample != HW_NONE || point->takes_ready_time)
 			hw_vec_push(&stratum->samples, id);
 		stratum->weight += point->weight;
 		stratum->wall_weight += wall_weight(point);

@@ -74,8 +74,9 @@ def test_the_last_run_stands(tmp_path, tests, frozen, holds, runs, passes):
     (tmp_path / "conftest.py").write_text(CONFTEST)
     (tmp_path / "test_it.py").write_text(tests.format(frozen=frozen, holds=holds))
     done = execute([sys.executable, "-m", "pytest", "-qs", "--tb=no", "--junitxml=out.xml"],
-                   cwd=tmp_path, env={"PYTHONPATH": str(Path(__file__).parents[1] / "support"),
-                                      "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+                   cwd=tmp_path,
+                   env={"PYTHONPATH": str(Path(__file__).parents[1] / "support/noise"),
+                        "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
     assert (done.stdout.count("RECORDED"), done.returncode == 0) == (runs, passes), done.stdout
     assert done.stdout.count("repeated after a freeze") == runs - 1
     assert ("no more repeats" in done.stdout) == (runs == MOST_RUNS)

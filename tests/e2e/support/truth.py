@@ -4,6 +4,7 @@ A span is a call of the function of that name, on one thread. It sees only its b
 time, so a test says which spans block; all others compute, and work (run or are ready) throughout.
 """
 import json
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -16,7 +17,7 @@ class Span(NamedTuple):
     tid: int
     begin: float
     end: float
-    cpu: float
+    cpu: float = math.nan  # Programs for Windows give none.
 
 
 def parse_spans(output):

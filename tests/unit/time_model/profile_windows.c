@@ -97,6 +97,39 @@ static void the_runtimes_wait_is_exact_and_parts_two_long_runs(void **state)
 	assert_ms(own_ms("after", HW_RUNNING), 20);
 }
 
+static void waking_another_parts_two_long_runs_too(void **state)
+{
+	uint32_t object = new_object(NULL);
+	run(MAIN, 20, 4, 1, "main before");
+	add_sync(MAIN, HW_SYNC_RELEASE_ALL, HW_LOCK_CONDITION, object, "main arrive");
+	pass(MAIN, 0.1, 1);
+	add_sync(MAIN, HW_SYNC_RELEASE, HW_LOCK_MUTEX, new_object(NULL), "main arrive");
+	run(MAIN, 36, 12, 1, "main after");
+	finish(MAIN);
+	weigh();
+	assert_ms(own_ms("before", HW_RUNNING), 20);
+	assert_ms(own_ms("after", HW_RUNNING), 36.1);
+}
+
+static void a_long_run_that_was_missed_borrows_from_one_as_long(void **state)
+{
+	for (int round = 0; round < 3; round++) {
+		run(MAIN, 40, 4, 1, "main compute");
+		await_event(MAIN, 5, "main pause libc:wait");
+		if (round == 0)
+			run(MAIN, 10, 10, 1, "main exchange");
+		else
+			pass(MAIN, round == 1 ? 11 : 20, 1);
+		await_event(MAIN, 5, "main pause libc:wait");
+	}
+	run(MAIN, 40, 4, 1, "main compute");
+	finish(MAIN);
+	weigh();
+	assert_ms(own_ms("compute", HW_RUNNING), 160);
+	assert_ms(own_ms("exchange", HW_RUNNING), 21);
+	assert_ms(own_ms("[unsampled]", HW_RUNNING), 20);
+}
+
 static void a_sample_inside_the_runtimes_wait_is_no_work(void **state)
 {
 	uint32_t object = new_object(NULL);
@@ -209,6 +242,8 @@ int main(void)
 		windows_test(a_late_recorder_does_not_shrink_what_it_sampled_less),
 		windows_test(time_far_from_any_sample_is_unsampled),
 		windows_test(the_runtimes_wait_is_exact_and_parts_two_long_runs),
+		windows_test(waking_another_parts_two_long_runs_too),
+		windows_test(a_long_run_that_was_missed_borrows_from_one_as_long),
 		windows_test(a_sample_inside_the_runtimes_wait_is_no_work),
 		windows_test(another_wait_ends_half_way_between_two_looks),
 		windows_test(two_waits_with_no_sample_between_stay_apart),
