@@ -148,7 +148,8 @@ class Checks:
     def clang_tidy_for_windows(self) -> None:
         sources, programs = ([path for path in files([folder], [".c"]) if is_for_windows(path)]
                              for folder in ("src", "tests/workloads"))
-        flags = ["--target=x86_64-w64-mingw32", "-std=gnu11", "-Wall", "-Iinclude"]
+        flags = ["--target=x86_64-w64-mingw32", "-std=gnu11", "-Wall", "-Iinclude",
+                 "-Itests/workloads/windows"]
         # That check takes a header that another has included for one of the file's own.
         unsound = "--checks=-readability-duplicate-include"
         self.tidy([*([unsound, "-p", str(self.build / "windows"), *paths]

@@ -23,20 +23,42 @@ static HANDLE new_event(uint64_t name, const wchar_t *suffix)
 	return CreateEventW(hw_private_attributes(), TRUE, FALSE, whole);
 }
 
-/** It has no console, so Ctrl-C does not reach it; and no job if it may, as one can end us both. */
-static HANDLE start_process(const char *path, uint64_t name, bool stands_apart)
+/** Whether its processes end when its last handle is closed. */
+static void set_mortal(HANDLE job, bool is_mortal)
 {
+	JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
+		.BasicLimitInformation.LimitFlags =
+			is_mortal ? JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE : 0};
+	SetInformationJobObject(job, JobObjectExtendedLimitInformation, &limits, sizeof(limits));
+}
+
+/**
+ * It has no console, so Ctrl-C does not reach it. It leaves our job if it may, as that can end us
+ * both, and is in `job` from its first moment.
+ */
+static HANDLE start_process(const char *path, uint64_t name, bool stands_apart, HANDLE job)
+{
+	enum { JOB_LIST = 0x2000D }; // PROC_THREAD_ATTRIBUTE_JOB_LIST
 	HW_AUTO_FREE char *line =
 		hw_format("guard %" PRIx64 "%s", name, stands_apart ? " detach" : "");
 	HW_AUTO_FREE wchar_t *wide_path = hw_to_wide(path);
 	HW_AUTO_FREE wchar_t *wide_line = hw_to_wide(line);
-	STARTUPINFOW settings = {.cb = sizeof(settings)};
+	SIZE_T size = 0;
+	InitializeProcThreadAttributeList(NULL, 1, 0, &size);
+	HW_AUTO_FREE void *attributes = hw_new_array(char, size);
+	InitializeProcThreadAttributeList(attributes, 1, 0, &size);
+	UpdateProcThreadAttribute(attributes, 0, JOB_LIST, &job, sizeof(job), NULL, NULL);
+	STARTUPINFOEXW settings = {{.cb = sizeof(settings)}, attributes};
 	PROCESS_INFORMATION started = {0};
 	for (int leaves_job = true; leaves_job >= false && !started.hProcess; leaves_job--)
 		CreateProcessW(wide_path, wide_line, NULL, NULL, FALSE,
-			       DETACHED_PROCESS | (leaves_job ? CREATE_BREAKAWAY_FROM_JOB : 0),
-			       NULL, NULL, &settings, &started);
+			       DETACHED_PROCESS | EXTENDED_STARTUPINFO_PRESENT |
+				       (leaves_job ? CREATE_BREAKAWAY_FROM_JOB : 0),
+			       NULL, NULL, &settings.StartupInfo, &started);
+	DWORD cause = GetLastError();
+	DeleteProcThreadAttributeList(attributes);
 	hw_close_handlep(&started.hThread);
+	SetLastError(cause);
 	return started.hProcess;
 }
 
@@ -51,13 +73,17 @@ struct hw_error *hw_guard_start(struct hw_guard *guard, uint64_t name, bool stan
 		return hw_error_windows(GetLastError(), "cannot create shared memory");
 	guard->note->recorder_pid = GetCurrentProcessId();
 	HW_AUTO_FREE char *path = hw_path_beside_us(HW_GUARD_FILE);
-	HW_AUTO_HANDLE started = start_process(path, name, stands_apart);
+	// Every process is made suspended. If we were killed just then, it would stay so for good.
+	HW_AUTO_HANDLE job = CreateJobObjectW(NULL, NULL);
+	set_mortal(job, true);
+	HW_AUTO_HANDLE started = start_process(path, name, stands_apart, job);
 	if (!started)
 		return hw_error_advise(hw_error_windows(GetLastError(), "cannot start %s", path),
 				       "keep the files of the zip together");
 	if (WaitForMultipleObjects(stands_apart ? 1 : 2, (HANDLE[]){ready, started}, FALSE,
 				   PATIENCE_MS) == WAIT_OBJECT_0)
 		guard->process = OpenProcess(SYNCHRONIZE, FALSE, guard->note->guard_pid);
+	set_mortal(job, !guard->process);
 	return guard->process ? NULL : hw_error_new("%s did not answer", path);
 }
 

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <wchar.h>
 
+#include <tlhelp32.h>
+
 enum { RUNS_FOR_MS = 60, PATIENCE_MS = 30000 };
 
 static HANDLE event_for(const wchar_t *what, const char *owner)
@@ -26,6 +28,23 @@ static int be_victim(const char *owner)
 	return !SetEvent(event_for(L"ended", owner));
 }
 
+/* Wine makes a process in steps. One whose maker dies between them stays listed, with no thread. */
+static BOOL has_threads(HANDLE job)
+{
+	HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0);
+	THREADENTRY32 thread = {.dwSize = sizeof(thread)};
+	BOOL is_in_job = FALSE;
+	for (BOOL more = Thread32First(snapshot, &thread); more && !is_in_job;
+	     more = Thread32Next(snapshot, &thread)) {
+		HANDLE owner =
+			OpenProcess(PROCESS_QUERY_INFORMATION, FALSE, thread.th32OwnerProcessID);
+		IsProcessInJob(owner, job, &is_in_job);
+		CloseHandle(owner);
+	}
+	CloseHandle(snapshot);
+	return is_in_job;
+}
+
 static BOOL has_emptied(HANDLE job)
 {
 	JOBOBJECT_BASIC_ACCOUNTING_INFORMATION count = {.ActiveProcesses = 1};
@@ -33,8 +52,9 @@ static BOOL has_emptied(HANDLE job)
 	     count.ActiveProcesses && GetTickCount() - since < PATIENCE_MS; Sleep(2))
 		QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &count,
 					  sizeof(count), NULL);
+	BOOL is_empty = !count.ActiveProcesses || !has_threads(job);
 	TerminateJobObject(job, 1);
-	return !count.ActiveProcesses;
+	return is_empty;
 }
 
 static PROCESS_INFORMATION start_in(HANDLE job, const char *seed)
