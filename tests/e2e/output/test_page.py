@@ -177,7 +177,7 @@ def test_an_outlier_opens(page, recording):
 
 
 def test_each_finding_opens_on_its_figure(page):
-    page.check_findings()
+    assert page.check_findings()
 
 
 def test_the_timeline_nests_tasks_and_picks_an_instance(page, recording):

@@ -71,14 +71,23 @@ def color_under(page, text):
     return page.driver.execute_script(COLOR_AT, word["x"], word["y"] + 7)
 
 
+def point_at_running(page, name):
+    """On a busy machine, a long wait for a CPU can lie under the name. It has its own tooltip."""
+    word = page.word(name)
+    for x in range(round(word["x"]) + 2, round(page.x_of(1)), 3):
+        page.mouse((x, word["y"]))
+        if not page.texts(".tooltip strong")[0].endswith("waiting for a CPU"):
+            break
+    return x, word["y"]
+
+
 def test_a_running_bar_has_its_function_s_span_not_the_time_between_switches(page, recording):
     for name, cpu in ("parse", 0.08), ("solve", 0.05):
-        page.point_at(name)
+        place = point_at_running(page, name)
         shown = facts(page, ".tooltip")
         assert page.texts(".tooltip strong") == [name]
         assert seconds(shown.get("running", shown["for"])) == pytest.approx(cpu, rel=0.15)
-    word = page.word("solve")
-    page.double_click(word["x"] + 2, word["y"])
+    page.double_click(*place)
     begin, end = span(page.wait_for("zoom")["zoom"])
     assert end - begin == pytest.approx(1.1 * seconds(shown["for"]), rel=0.01)
 

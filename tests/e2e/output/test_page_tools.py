@@ -134,7 +134,7 @@ def test_each_of_two_lines_with_one_number_can_be_picked(shop):
     shop.go(view="source", code="two_files", show="lines")
     for place in 1, 0:
         row = "tr:has([data-column=line][data-value='500'])"
-        shop.all(row)[place].click()
+        shop.all(f"{row} .id")[place].click()
         assert ["picked" in each.get_attribute("class") for each in shop.all(row)] == [
             place == 0, place == 1]
 

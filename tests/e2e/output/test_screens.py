@@ -14,7 +14,7 @@ OWN_NAMES = {"FindSpliceForLevel": 2, "advance_to_next_block": 2, "overloaded": 
 
 def check_both(driver, recording, *options):
     check_commands(recording, *options)
-    Page(driver, recording, *options).load().check_findings()
+    assert Page(driver, recording, *options).load().check_findings()
 
 
 @pytest.mark.parametrize("file, flags, arguments, env", [

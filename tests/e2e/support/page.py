@@ -37,7 +37,7 @@ WATCH_CANVAS = """
     window.words = [];
     const {fillText, setTransform} = CanvasRenderingContext2D.prototype;
     Object.assign(CanvasRenderingContext2D.prototype, {
-        setTransform(...all) { words = []; setTransform.apply(this, all); },
+        setTransform(...all) { words.length = 0; setTransform.apply(this, all); },
         fillText(text, x, y) { words.push({text, x, y}); fillText.call(this, text, x, y); }});
     dispatchEvent(new Event('hashchange'));
 """
@@ -164,7 +164,9 @@ class Page:
 
     def words(self):
         self.settle()
-        return self.driver.execute_script(f"if (!window.words) {{{WATCH_CANVAS}}} return words")
+        words = self.driver.execute_script(f"if (!window.words) {{{WATCH_CANVAS}}} return words")
+        assert words
+        return words
 
     def word(self, text, or_cut=False):
         """The highest on the timeline."""
@@ -225,10 +227,12 @@ class Page:
         return tables
 
     def check_findings(self):
-        """Clicks each one. The panel that opens must show the time that the finding begins with."""
+        """Clicks each one, and returns their kinds. The panel that opens must show the time that
+        the finding begins with."""
         findings = json.loads(self.hotwait.output(
             "report", "summary", "--format", "json", *self.options))["rows"]
-        assert findings
+        self.go(**{"rows.findings": "all"})
+        assert len(self.all(".findings a")) == len(findings)
         for place, finding in enumerate(findings):
             self.go(**{"rows.findings": "all"})
             assert self.texts(".findings a")[place].replace("\xa0", " ").startswith(finding["text"])
@@ -242,6 +246,7 @@ class Page:
             times = figures(re.sub(r"(?<=\d),(?=\d)", "", shown).replace("µ", "u"))
             assert any(low < most and high > least for low, high in times), \
                 f"{finding['text']}\n{finding['command']}\n{shown}"
+        return [finding["kind"] for finding in findings]
 
     def complaints(self):
         """What the console has, and each request for anything but the page."""

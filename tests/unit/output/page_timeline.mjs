@@ -59,7 +59,12 @@ function life() {
       ...states.map(([begin, end, state]) => ({begin, end, state, thread: 0, ns: end - begin})),
     ),
     weights: columns(
-      ...times.map(at => ({begin: at, end: at, bucket: Number(at > 1200), cpu: 10, wait: 0})),
+      ...[
+        ...times.map(at => ({at, bucket: Number(at > 1200), samples: 1, cpu: 10})),
+        {at: 600, bucket: 1, samples: 0, cpu: 1},
+      ]
+        .sort((a, b) => a.at - b.at)
+        .map(({at, ...rest}) => ({begin: at, end: at, wait: 0, ...rest})),
     ),
     lockWaits: none,
     wakeUps: none,
@@ -81,6 +86,11 @@ test('a bar ends between two samples or at a wait, but not at a switch', () => {
   assert.deepEqual(spanAt(1500, SOLVE), [1200, 1730]);
   assert.deepEqual(spanAt(2100, SOLVE), [2000, 2500]);
   assert.equal(known.sampleAt(1900, 3), -1);
+});
+
+test('a scrap of time with no sample does not say what waited for a CPU', () => {
+  const known = life();
+  assert.deepEqual(known.callsOf(known.samples.rows[known.sampleAt(620, 3)]), [MAIN, PARSE]);
 });
 
 test('processes of one name share a track in turn, and so do brief ones', () => {

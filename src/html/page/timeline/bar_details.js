@@ -90,7 +90,7 @@ function sumWeights(life, {begin, end, called}, hasWaits) {
   const [byBucket, byNode, byLeaf] = [new Map(), new Map(), new Map()];
   let samples = 0,
     whole = 0;
-  for (const list of hasWaits ? [life.samples, life.waits] : [life.samples]) {
+  for (const list of [life.samples, life.scraps, ...(hasWaits ? [life.waits] : [])]) {
     for (let at = list.after(begin - 1); list.begin[list.rows[at]] < end; at++) {
       const row = list.rows[at],
         ns = weights.cpu[row] + weights.spin[row] + weights.wait[row];

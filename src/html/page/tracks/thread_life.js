@@ -21,6 +21,8 @@ export class Life {
     this.states = new Intervals(profile.states);
     /** The weights of running, each at its start. */
     this.samples = new Intervals({begin: weights.begin, end: weights.begin});
+    /** Scraps of running that no sample saw. Drawn, they would break the bar that they are in. */
+    this.scraps = new Intervals(this.samples);
     /** The weights of blocking and spinning, and those of them that are for a lock's holder. */
     this.waits = new Intervals(weights);
     this.contended = new Intervals(weights);
@@ -44,7 +46,7 @@ export class Life {
    * Deals the profile's rows out.
    * @param {Profile} profile @param {Life[]} lives By thread.
    */
-  static deal({states, weights, buckets, locks, lockWaits, wakeUps, path}, lives) {
+  static deal({run, states, weights, buckets, locks, lockWaits, wakeUps, path}, lives) {
     // What a joined thread does while the next one has its track is left out.
     const handedOver = new Float64Array(lives.length).fill(Infinity);
     for (const {threads} of new Set(lives))
@@ -68,7 +70,8 @@ export class Life {
       const bucket = weights.bucket[row],
         life = lives[buckets.thread[bucket]];
       if (weights.begin[row] > handedOver[buckets.thread[bucket]]) continue;
-      if (weights.cpu[row] > 0) life.samples.rows.push(row);
+      const isScrap = weights.samples[row] === 0 && weights.cpu[row] < run.period;
+      if (weights.cpu[row] > 0) (isScrap ? life.scraps : life.samples).rows.push(row);
       if (!(weights.wait[row] + weights.spin[row] > 0)) continue;
       life.waits.rows.push(row);
       if (locks[buckets.lock[bucket]]?.isIdle === 0) life.contended.rows.push(row);
