@@ -226,6 +226,13 @@ class Page:
             assert_same_rows(table["rows"], self.report(table["command"]), table["command"], **how)
         return tables
 
+    def check_options_of(self, command):
+        """The panel is grouped, sorted and narrowed as that command's table is."""
+        for option in re.findall(r"--group-by \w+|--instance \d+|--working \d+|--serial", command):
+            assert option in " ".join(self.texts("main .command")), command
+        for column in re.findall(r"--sort (\w+)", command):
+            assert column.replace("_", " ") in self.texts("th[aria-sort]"), command
+
     def check_findings(self):
         """Clicks each one, and returns their kinds. The panel that opens must show the time that
         the finding begins with."""
@@ -238,6 +245,7 @@ class Page:
             assert self.texts(".findings a")[place].replace("\xa0", " ").startswith(finding["text"])
             self.all(".findings a")[place].click()
             assert self.texts(".details .finding") == [finding["text"]]
+            self.check_options_of(finding["command"])
             shown = self.driver.execute_script(READ_FIGURES)
             if finding["kind"] == "deadlock":  # It begins with an instant.
                 assert finding["name"] in shown

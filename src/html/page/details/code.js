@@ -102,11 +102,14 @@ function describeFinding(app, id) {
   const actions = [['All findings', {...pick.nothing(), view: 'summary', details: undefined}]];
   if (id > 0) actions.push(['‹ Previous', evidenceOf(profile, id - 1)]);
   if (id + 1 < profile.findings.length) actions.push(['Next ›', evidenceOf(profile, id + 1)]);
+  const words = finding.command
+    .split(' ')
+    .flatMap((word, at) => [at > 0 && ' ', h('span', {}, word)]);
   return {
     title: `Finding ${id + 1} of ${profile.findings.length}`,
     actions,
     facts: [],
-    body: [h('p.finding', {}, finding.text), h('code.dim', {}, finding.command)],
+    body: [h('p.finding', {}, finding.text), h('code.dim.words', {}, words)],
   };
 }
 

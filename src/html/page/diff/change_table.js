@@ -1,6 +1,6 @@
 /** @file The rows of a comparison: those that changed significantly, and then the rest. */
 import {h} from '../util/dom.js';
-import {duration, grouped} from '../util/format.js';
+import {duration, durationsUpTo, grouped} from '../util/format.js';
 import {cell} from '../widgets/cells.js';
 import {sectionRow, tableOf} from '../widgets/table.js';
 import {signedDuration, signedPercent} from './changes.js';
@@ -23,21 +23,25 @@ function columnsOf({columns, rows, facts}) {
       ![...first, 'significant', ...(name === 'path' ? ['task'] : [])].includes(each.name) &&
       rows.some(row => row[each.name] !== undefined),
   );
-  return {
-    name,
-    shown: [...first.flatMap(own => columns.filter(each => each.name === own)), ...rest],
-  };
+  /** @param {string} own */
+  const largest = own => rows.reduce((most, row) => Math.max(most, Math.abs(row[own] ?? 0)), 0);
+  /** @type {Row[]} */
+  const shown = [...first.flatMap(own => columns.filter(each => each.name === own)), ...rest].map(
+    each => ({...each, format: each.unit === 'duration' && durationsUpTo(largest(each.name))}),
+  );
+  return {name, shown, most: largest('change')};
 }
 
 /** @param {Row} row @param {Row} column @param {number} most The largest change. */
-function cellOf(row, {name, unit}, most) {
+function cellOf(row, {name, unit, format}, most) {
   const value = row[name],
     look = !row.significant ? 'dim' : row.change > 0 ? 'grew' : 'shrank';
+  if (unit === 'path') return cell(name, unit, value, value?.split('/').pop());
   if (name !== 'change' && name !== 'percent')
-    return cell(name, unit, value, unit === 'path' ? value?.split('/').pop() : undefined);
+    return cell(name, unit, value, format && value !== undefined ? format(value) : undefined);
   const node =
     name === 'change'
-      ? cell(name, unit, value, value !== undefined && signedDuration(value))
+      ? cell(name, unit, value, value !== undefined && signedDuration(value, format))
       : cell(name, unit, value, signedPercent(row.old, row.new));
   node.classList.add(look);
   node.style.setProperty('--share', `${(100 * Math.abs(row.change)) / most || 0}%`);
@@ -78,8 +82,7 @@ function sorted(rows, sort = '') {
 export function changeTable(view) {
   const {comparison, state} = view,
     {facts} = comparison,
-    {name, shown} = columnsOf(comparison),
-    most = comparison.rows.reduce((high, row) => Math.max(high, Math.abs(row.change ?? 0)), 0);
+    {name, shown, most} = columnsOf(comparison);
   const found = sorted(
     comparison.rows.filter(row => view.matches(row[name] ?? '')),
     state.sort,

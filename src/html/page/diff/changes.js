@@ -1,9 +1,9 @@
 /** @file Changes, as people read them. */
 import {duration} from '../util/format.js';
 
-/** @param {number} ns */
-export function signedDuration(ns) {
-  return (ns > 0 ? '+' : ns < 0 ? '−' : '') + duration(Math.abs(ns));
+/** @param {number} ns @param {(ns: number) => string} format */
+export function signedDuration(ns, format = duration) {
+  return (ns > 0 ? '+' : ns < 0 ? '−' : '') + format(Math.abs(ns));
 }
 
 /** @param {number} old @param {number} now */

@@ -189,7 +189,7 @@ function partyTable(app, party) {
       bar('waited'),
       {name, isName: true, cell: row => functionLink(app, row.id, 0, detailsOf(row))},
       minor('wait_count', 'some room'),
-      minor('critical', 'some room'),
+      minor('critical'),
     ],
   });
 }

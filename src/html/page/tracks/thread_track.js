@@ -172,7 +172,7 @@ export class ThreadTrack {
     const {app, life} = this,
       {selection} = app,
       {state: asked} = selection,
-      {buckets, weights, functions} = app.profile;
+      {buckets, weights, functions, threads, processes} = app.profile;
     const isPartial = (asked.task ?? asked.lock ?? asked.function ?? asked.region) !== undefined,
       isSought = !app.matches(this.label),
       holds = isPartial ? this.holdsOfSelection() : undefined;
@@ -188,6 +188,8 @@ export class ThreadTrack {
           bucket,
           app.matches(buckets.object[bucket]) ||
             app.matches(buckets.via[bucket]) ||
+            (processes.length > 1 &&
+              app.matches(processes[threads[buckets.thread[bucket]].process].briefCommand)) ||
             life.callsOf(row).some(id => app.matches(functions[id].name)),
         );
       if (isSought && !found.get(bucket)) return true;
