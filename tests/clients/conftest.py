@@ -8,9 +8,9 @@ import pytest
 
 E2E = Path(__file__).resolve().parents[1] / "e2e"
 SHARED = runpy.run_path(str(E2E / "conftest.py"))
-stage, prefix, sources, workload, new_hotwait, hotwait, deny_perf, engine = (
+stage, prefix, sources, workload, new_hotwait, hotwait, deny_perf, engine, driver, itt, header = (
     SHARED[name] for name in ("stage", "prefix", "sources", "workload", "new_hotwait", "hotwait",
-                              "deny_perf", "engine"))
+                              "deny_perf", "engine", "driver", "itt", "header"))
 
 
 @pytest.fixture(scope="session")
