@@ -198,7 +198,11 @@ static bool step_by_code(struct walker *w, const struct hw_frame_state *state,
 	const struct hw_unwound_frame *frame = &state->frame;
 	const struct hw_rule *rule = hw_lookup_code_rule(
 		hw_frame_image(frame), hw_frame_elf_addr(frame), frame->after_call);
-	return rule->kind == HW_RULE_CALL && checked_step(w, state, rule, ret) == HW_STEP_DONE;
+	if (rule->kind != HW_RULE_CALL || checked_step(w, state, rule, ret) != HW_STEP_DONE)
+		return false;
+	// A loop that moves the stack pointer misleads that rule, which may then find a stale
+	// frame.
+	return !function_of(frame).has_cfi || reaches(w, &ret->frame, frame) != HW_REACH_NO;
 }
 
 /** Generated code may be stopped before it has a frame pointer, or be a leaf that needs none. */
