@@ -63,7 +63,10 @@ test-windows:
 # Real ITT clients, Go, MPICH and Firefox, which are too large for CI. It needs micromamba.
 test-clients: all dist-windows
 	@scripts/install-packages build test large wine
-	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q tests/clients
+	cmake -S . -B "$(BUILD)/drivers" -DHW_TESTS=ON --log-level=WARNING
+	cmake --build "$(BUILD)/drivers" --parallel $(JOBS) --target tools
+	HOTWAIT_BUILD="$(BUILD)" HOTWAIT_TOOLS="$(BUILD)/drivers/tools" \
+		/usr/bin/python3 -m pytest -q tests/clients
 	HOTWAIT_BUILD="$(BUILD)" HOTWAIT_BROWSER=firefox /usr/bin/python3 -m pytest -q \
 		tests/e2e/output/test_*page*.py
 

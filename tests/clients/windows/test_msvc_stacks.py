@@ -4,7 +4,7 @@ import random
 import pytest
 
 from harness import succeeded, total
-from wine import OVERRIDES, windows_path
+from wine import OVERRIDES, PIPED, windows_path
 
 # The hashes are OpenSSL's assembly, which has no unwind codes.
 BUSY_PYTHON = """
@@ -31,14 +31,14 @@ def check_stacks(recording):
     recording.check_nothing_is_missing()
 
 
-@pytest.mark.parametrize("runtime", ["native", "builtin"])
+@pytest.mark.parametrize("runtime", ["n,b", "b"], ids=["native", "builtin"])
 def test_python(hotwait, msvc, runtime):
     """With Microsoft's C runtime; and with Wine's, which it loads under the path of the other."""
-    hotwait.as_user.insert(-1, f"WINEDLLOVERRIDES={OVERRIDES};ucrtbase={runtime[0]}")
+    hotwait.as_user.insert(-1, f"WINEDLLOVERRIDES={OVERRIDES};ucrtbase={runtime}")
     (hotwait.folder / "busy.py").write_text(BUSY_PYTHON)
     env = {"WINEPATH": f"{windows_path(msvc)};{windows_path(msvc / 'Library/bin')}"}
-    alone = succeeded(hotwait.alone(msvc / "python.exe", "busy.py", env=env))
-    recording = hotwait.record(msvc / "python.exe", "busy.py", env=env)
+    alone = succeeded(hotwait.alone(msvc / "python.exe", "busy.py", env=env, under=PIPED))
+    recording = hotwait.record(msvc / "python.exe", "busy.py", env=env, under=PIPED)
     assert recording.stdout == alone.stdout and len(alone.stdout.splitlines()) == 41
     check_stacks(recording)
     assert total([row for row in recording.functions if row["module"].startswith("libcrypto")],

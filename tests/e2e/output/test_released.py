@@ -10,8 +10,6 @@ from harness import ROOT
 pytestmark = pytest.mark.parallel
 RELEASED = ROOT / "tests/released"
 OPTIONS = {"lines": ["--function", "post"], "asm": ["--function", "post"]}
-VIEWS = ("functions", "tree", "callers", "threads", "modules", "waits", "lines", "asm", "tasks",
-         "locks", "regions", "critical-path", "markers", "counters")
 
 
 def value(text):
@@ -28,24 +26,29 @@ def rows_of(text):
 
 @pytest.fixture
 def report(hotwait):
-    shutil.copy(RELEASED / "format-1.hw", hotwait.folder)
-    return lambda *words: hotwait.output("report", "-r", "format-1.hw", *words)
+    def report(name, *words):
+        shutil.copy(RELEASED / f"{name}.hw", hotwait.folder)
+        return hotwait.output("report", "-r", f"{name}.hw", *words)
+    return report
 
 
-@pytest.mark.parametrize("view", VIEWS)
-def test_each_view_has_the_rows_and_columns_that_it_had(report, view):
-    expected = rows_of((RELEASED / f"format-1/{view}.csv").read_text())
-    rows = rows_of(report(view, "--format", "csv", *OPTIONS.get(view, [])))
+@pytest.mark.parametrize("path", sorted(RELEASED.glob("*/*.csv")),
+                         ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_each_view_has_the_rows_and_columns_that_it_had(report, path):
+    expected = rows_of(path.read_text())
+    rows = rows_of(report(path.parent.name, path.stem, "--format", "csv",
+                          *OPTIONS.get(path.stem, [])))
     assert [{column: row[column] for column in expected[0]} for row in rows] == \
         [pytest.approx(row, abs=1e-6) for row in expected]
 
 
-def test_the_summary_reads_it_whole(report):
-    text = report()
+@pytest.mark.parametrize("name", ["format-1", "windows-1"])
+def test_the_summary_reads_it_whole(report, name):
+    text = report(name)
     assert "Exit status 3" in text and "ledger.lock" in text and "ends early" not in text
 
 
 def test_a_region_is_not_named_after_the_call_inlined_before_it(report):
-    region, = [row for row in rows_of(report("regions", "--format", "csv"))
+    region, = [row for row in rows_of(report("format-1", "regions", "--format", "csv"))
                if row["kind"] == "parallel"]
     assert (region["region"], region["file"]) == ("draw_frames", "/opt/example/everything.c")

@@ -8,6 +8,8 @@ from harness import ENVIRONMENT, Hotwait, execute
 GCC = "x86_64-w64-mingw32-gcc"
 # No .NET, browser or menus; and Microsoft's own DLLs, where a program brings them.
 OVERRIDES = "mscoree,mshtml,winemenubuilder.exe=;vcruntime140,msvcp140,vcomp140=n,b"
+# A command prefix. Under Wine, Python cannot start with files for its standard streams.
+PIPED = ["bash", "-o", "pipefail", "-c", '{ : | "$@" 2>&1 >&3 | cat >&2; } 3>&1 | cat', "bash"]
 
 
 def windows_path(path):
@@ -51,9 +53,9 @@ class WineHotwait(Hotwait):
     def spawn(self, *command, **how):
         return super().spawn(*typed(command), **how)
 
-    def alone(self, *command, env=None, **how):
+    def alone(self, *command, env=None, under=(), **how):
         """Runs a Windows program without hotwait."""
-        return execute([*self.as_user, *typed(command)], cwd=self.folder,
+        return execute([*under, *self.as_user, *typed(command)], cwd=self.folder,
                        env={"HOME": str(self.folder), **(env or {})}, **how)
 
 
