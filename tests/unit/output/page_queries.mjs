@@ -302,6 +302,14 @@ test('a command from Windows is understood, and a reader there gets double quote
   delete globalThis.navigator;
 });
 
+test('a search from a guess finds what a whole one does', () => {
+  const begin = Array.from({length: 40}, (_, row) => 3 * row);
+  const list = Intervals.ofAll({begin, end: begin.map(time => time + 2)});
+  for (let time = 0; time < 125; time++)
+    for (const [low, stride] of [[0, 1], [0, 100], [7, 3], [39, 1], [40, 2]])
+      assert.equal(list.soonAfter(time, low, stride), list.after(time, low));
+});
+
 test('intervals unite and intersect as sets of instants do', () => {
   let seed = 1;
   const below = limit => (seed = (seed * 48271) % 2147483647) % limit;

@@ -22,6 +22,8 @@ export class Head {
     this.busyUntil = profile.steps.accumulate(profile.working.busy);
     // A brief crowd would flatten all the rest.
     this.most = Math.ceil(Math.max(1, ...this.means(...whole, 2000).map(count => count - 0.05)));
+    /** The overview's means, which change only with its width. */
+    this.overview = new Float64Array(0);
   }
 
   /** @param {number} from @param {number} to */
@@ -31,8 +33,14 @@ export class Head {
 
   /** @param {number} from @param {number} to @param {number} parts */
   means(from, to, parts) {
-    const step = (to - from) / parts;
-    return Array.from({length: parts}, (_, i) => this.mean(from + i * step, from + (i + 1) * step));
+    const step = (to - from) / parts,
+      means = new Float64Array(parts);
+    for (let at = 0, before = this.busyUntil(from); at < parts; at++) {
+      const after = this.busyUntil(from + (at + 1) * step);
+      means[at] = (after - before) / step;
+      before = after;
+    }
+    return means;
   }
 
   /** @param {Painter} painter @returns {{step: number, times: number[]}} */
@@ -47,14 +55,14 @@ export class Head {
   }
 
   /**
-   * @param {Painter} painter @param {[number, number]} span @param {number} y
+   * @param {Painter} painter @param {Float64Array} means @param {number} y
    * @param {number} height @param {string[]} colors Up to the number of cores, and beyond it.
    */
-  drawGraph(painter, span, y, height, [within, beyond]) {
+  drawGraph(painter, means, y, height, [within, beyond]) {
     const {cpus} = this.profile.run;
     /** @param {number} count */
     const topOf = count => Math.round(height * (1 - Math.min(count / this.most, 1)));
-    this.means(...span, painter.width).forEach((count, column) => {
+    means.forEach((count, column) => {
       const middle = topOf(Math.min(count, cpus || count));
       painter.stripColumn(beyond, column, topOf(count), middle);
       painter.stripColumn(within, column, middle, height);
@@ -69,7 +77,9 @@ export class Head {
     const xOf = time => Math.round(painter.left + (painter.width * (time - begin)) / (end - begin));
     painter.rect('panel', 0, 0, painter.left + painter.width + 12, OVERVIEW_BOTTOM);
     painter.text('dim', `${duration(end - begin)} in all`, 12, OVERVIEW_BOTTOM / 2);
-    this.drawGraph(painter, this.whole, 2, OVERVIEW_HEIGHT, ['overview', 'overview']);
+    if (this.overview.length !== painter.width)
+      this.overview = this.means(begin, end, painter.width);
+    this.drawGraph(painter, this.overview, 2, OVERVIEW_HEIGHT, ['overview', 'overview']);
     if (range) {
       const [left, right] = range.map(time => xOf(Math.min(Math.max(time, begin), end)));
       painter.rect('accent', left, OVERVIEW_BOTTOM - 3, Math.max(right - left, 2), 2);
@@ -126,8 +136,9 @@ export class Head {
         painter.text('dim', label, x + 4, RULER_MIDDLE);
     }
     const view = /** @type {[number, number]} */ ([painter.begin, painter.end]),
-      cores = counted(this.profile.run.cpus, 'core');
-    this.drawGraph(painter, view, RULER_BOTTOM + 1, GRAPH_HEIGHT, ['running', 'ready']);
+      cores = counted(this.profile.run.cpus, 'core'),
+      means = this.means(...view, painter.width);
+    this.drawGraph(painter, means, RULER_BOTTOM + 1, GRAPH_HEIGHT, ['running', 'ready']);
     if (view[1] - view[0] < this.whole[1] - this.whole[0])
       painter.text('dim', `${duration(view[1] - view[0])} in view`, 12, RULER_MIDDLE);
     painter.text('ink', 'threads working', 12, RULER_BOTTOM + 6);

@@ -79,7 +79,7 @@ export class Columns {
     };
     let first = 0;
     for (let at = 0, row = states.after(painter.timeAt(0)); at < painter.width; at++) {
-      const next = states.after(painter.timeAt(at + 1), row),
+      const next = states.soonAfter(painter.timeAt(at + 1), row, 2),
         flickers = next - row >= 2;
       row = next;
       if (flickers && at - first < FLICKER_WIDTH) continue;

@@ -279,16 +279,15 @@ export class Painter {
    */
   eachVisible(list, visit) {
     const {rows, begin, end} = list;
-    for (
-      let index = list.after(this.begin - 1);
-      index < rows.length && begin[rows[index]] <= this.end;
-    ) {
+    let index = list.after(this.begin - 1);
+    const perPixel = Math.ceil((list.after(this.end, index) + 1 - index) / this.width);
+    while (index < rows.length && begin[rows[index]] <= this.end) {
       const row = rows[index],
         x = this.clampedX(begin[row]),
         right = this.clampedX(end[row]);
       visit(row, x, right - x);
       const next = this.timeAt(Math.floor(right - this.left) + 1);
-      index = right - x >= 1 ? index + 1 : list.after(next, index + 1);
+      index = right - x >= 1 ? index + 1 : list.soonAfter(next, index + 1, perPixel);
     }
   }
 

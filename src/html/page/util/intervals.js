@@ -41,14 +41,25 @@ export class Intervals {
    * The index in `rows` of the first that ends after `time`.
    * @param {number} time
    */
-  after(time, low = 0) {
+  after(time, low = 0, high = this.rows.length) {
     const {rows, end} = this;
-    for (let high = rows.length; low < high;) {
+    while (low < high) {
       const middle = (low + high) >>> 1;
       if (end[rows[middle]] <= time) low = middle + 1;
       else high = middle;
     }
     return low;
+  }
+
+  /**
+   * As `after`, for one that is a short way on from `low`.
+   * @param {number} time @param {number} low @param {number} stride A guess at how far.
+   */
+  soonAfter(time, low, stride) {
+    const {rows, end} = this;
+    for (; low + stride < rows.length && end[rows[low + stride]] <= time; stride *= 2)
+      low += stride;
+    return this.after(time, low, Math.min(low + stride, rows.length));
   }
 
   /**
