@@ -60,8 +60,8 @@ export class Head {
    */
   drawGraph(painter, means, y, height, [within, beyond]) {
     const {cpus} = this.profile.run;
-    /** @param {number} count */
-    const topOf = count => Math.round(height * (1 - Math.min(count / this.most, 1)));
+    /** @param {number} count A whole one can lie on half a pixel, where rounding flickers. */
+    const topOf = count => Math.floor(height * (1 - Math.min(count / this.most, 1)) + 0.45);
     means.forEach((count, column) => {
       const middle = topOf(Math.min(count, cpus || count));
       painter.stripColumn(beyond, column, topOf(count), middle);
