@@ -100,10 +100,10 @@ static void add_waiting(const struct finder *finder, const struct hw_gathering *
 }
 
 /** C++'s barriers share a few futexes of the library's own, and so are told apart by name. */
-static uint32_t region_of_barrier(struct finder *finder, const struct hw_gathering *gathering)
+static uint32_t region_of_barrier(struct finder *finder, const struct hw_gathering *gathering,
+				  const struct hw_lock *lock)
 {
 	struct hw_syncs *syncs = finder->syncs;
-	const struct hw_lock *lock = &syncs->locks->all.at[gathering->lock];
 	const struct hw_lock_family *family = &syncs->locks->families.at[lock->family];
 	struct hw_lock_place place = hw_lock_place(&syncs->places, gathering->last_node);
 	bool is_shared = lock->object != HW_NONE && family->named_by == HW_BY_USE &&
@@ -140,7 +140,9 @@ static void add_phase(struct finder *finder, const struct hw_gathering *gatherin
 	if (!hw_was_recorded(finder->syncs->threads, gathering->last_thread, begin,
 			     gathering->released))
 		return;
-	uint32_t region = region_of_barrier(finder, gathering);
+	// Not the gathering's, since a wait may have been moved to another lock.
+	const struct hw_lock *lock = &locks->all.at[locks->waits.at[waits[0].id].lock];
+	uint32_t region = region_of_barrier(finder, gathering, lock);
 	struct hw_region_instance *instance = hw_add_region_instance(
 		finder->all, region, gathering->last_thread, begin, gathering->released);
 	for (size_t i = 0; i < count; i++)
