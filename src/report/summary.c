@@ -5,6 +5,7 @@
 #include "analysis/table/suggest.h"
 #include "base/clock.h"
 #include "base/text/strings.h"
+#include "profile/model/stored.h"
 #include "report/grid.h"
 #include "report/run.h"
 #include "report/summary_commands.h"
@@ -35,7 +36,7 @@ static void print_commands_end(const struct hw_query *query, const struct hw_ter
 		last_end = HW_MAX(last_end, thread->end);
 	}
 	if (!end || profile->rank_count || last_end - end < profile->elapsed_ns / 20 + 20 * HW_MS ||
-	    query->selection->filters->by_time)
+	    query->selection->filters->by_time || hw_stored_command_escaped(profile))
 		return;
 	hw_print_wrapped(
 		terminal, HW_YELLOW, "",

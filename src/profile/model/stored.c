@@ -89,6 +89,15 @@ struct hw_metadata_note hw_stored_note(const struct hw_profile *profile, uint32_
 	return (struct hw_metadata_note){row->label, row->text, row->kind == HW_NOTE_NUMBERS};
 }
 
+bool hw_stored_command_escaped(const struct hw_profile *profile)
+{
+	hw_vec_each(event, &profile->result.events)
+		if (event->kind == HW_EVENT_ESCAPE &&
+		    profile->result.threads.at[event->thread].process == 0)
+			return true;
+	return false;
+}
+
 void hw_stored_index_excerpts(const struct hw_profile *profile, hw_keyed_ids *ret)
 {
 	hw_index_excerpts(&profile->result, ret);

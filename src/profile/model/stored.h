@@ -67,6 +67,9 @@ struct hw_blocking_call hw_stored_call(const struct hw_profile *profile, uint32_
 struct hw_lock_sum hw_stored_sum(const struct hw_profile *profile, uint32_t sum);
 struct hw_metadata_note hw_stored_note(const struct hw_profile *profile, uint32_t id);
 
+/** Whether the command ran on where it could not be recorded, so that its end is unknown. */
+bool hw_stored_command_escaped(const struct hw_profile *profile);
+
 /** hw_index_excerpts, hw_find_excerpts of every line, and what naming tells of a source. */
 void hw_stored_index_excerpts(const struct hw_profile *profile, hw_keyed_ids *ret);
 void hw_stored_excerpts(const struct hw_profile *profile, const hw_keyed_ids *index,

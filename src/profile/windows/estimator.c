@@ -16,6 +16,19 @@ static void drop_blocked_samples(hw_samples *samples, const hw_spans *blocked)
 	samples->count = kept;
 }
 
+/** A 32-bit process leaves the recording at once, and has one reading of all its CPU time. */
+static void add_unrecorded_cpu(const struct hw_result *result, struct hw_histories *histories)
+{
+	hw_vec_each(event, &result->events) {
+		struct hw_history *history = &histories->of[event->thread];
+		if (event->kind != HW_EVENT_ESCAPE || !history->readings.count || history->extra_ns)
+			continue;
+		history->extra_ns = result->readings.at[*hw_vec_last(&history->readings)].cpu_ns;
+		history->extra_is_unrecorded = true;
+		histories->cpu_total_ns += history->extra_ns;
+	}
+}
+
 static void trace_threads(const struct hw_input *input, hw_samples samples,
 			  struct hw_warning_list *warnings, struct hw_histories *ret)
 {
@@ -30,6 +43,7 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 				      &blocked[id]);
 	hw_lay_out_states(input, blocked, ret);
 	hw_list_breaks(input, blocked, ret);
+	add_unrecorded_cpu(input->result, ret);
 	for (size_t id = 0; id < ret->count; id++) {
 		struct hw_history *history = &ret->of[id];
 		drop_blocked_samples(&history->samples, &blocked[id]);

@@ -106,7 +106,10 @@ struct hw_observation {
 			uint32_t tid;
 			uint32_t launch; ///< As the runtime numbers them; 0 for the parent's last.
 		} parent;
-		/** At an exit, if it runs on where we may not look: such as "is not dumpable". */
+		/**
+		 * At an exit, if it runs on where we may not look: such as "is not dumpable". Empty
+		 * if the source gives its own warning.
+		 */
 		const char *why_escaped;
 		struct {
 			uint64_t reaped_cpu_ns; ///< With that of the children that it had reaped.

@@ -195,7 +195,7 @@ void hw_note_exit(struct hw_row_builder *builder, uint32_t thread,
 		forget_process(process);
 		hw_jit_exit(&builder->jit, process->program);
 	}
-	if (seen->why_escaped)
+	if (seen->why_escaped && *seen->why_escaped)
 		hw_result_warn(builder->result,
 			       "Process %u started a program that %s, which the kernel lets no one "
 			       "profile.",

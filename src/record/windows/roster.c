@@ -62,13 +62,40 @@ static struct hw_roster_process *open_process(struct hw_roster *roster, struct h
 	return process;
 }
 
+static void tell_birth(const struct hw_roster_process *process, struct hw_birth birth, bool is_main,
+		       struct hw_batch *batch)
+{
+	struct hw_observation *fork =
+		hw_batch_add(batch, HW_SAW_FORK, birth.time, birth.pid, birth.tid);
+	fork->is_main_thread = is_main;
+	fork->parent.tid = birth.creator;
+	fork->parent.launch = 0;
+	if (!is_main)
+		return;
+	const char *name = program_name(process->map.process, &batch->arena);
+	hw_batch_add(batch, HW_SAW_EXEC, birth.time, birth.pid, birth.tid)->name = name;
+}
+
+/** All that is known of a 32-bit process is its CPU time, which goes to its first thread. */
+static void tell_cpu_time(const struct hw_roster_process *process, struct hw_batch *batch)
+{
+	struct hw_observation seen = {
+		hw_now_ns(), HW_SAW_READING, process->map.pid, process->main_tid,
+		.reading = {.cpu_ns = process->cpu_ns, .kind = HW_READ_TOTALS}};
+	hw_vec_push(&batch->seen, seen);
+}
+
 struct hw_roster_process *hw_roster_admit(struct hw_roster *roster, struct hw_birth birth,
 					  struct hw_batch *batch)
 {
-	uint64_t time = HW_MAX(birth.time, roster->not_before);
+	uint64_t time = birth.time = HW_MAX(birth.time, roster->not_before);
 	struct hw_roster_process *process = hw_roster_find(roster, birth.pid);
 	bool is_main = !process;
 	process = process ? process : open_process(roster, birth);
+	if (process->is_32_bit && is_main) {
+		tell_birth(process, birth, true, batch);
+		hw_batch_add(batch, HW_SAW_EXIT, time + 1, birth.pid, birth.tid)->why_escaped = "";
+	}
 	if (process->is_32_bit)
 		return process;
 	HANDLE handle = OpenThread(HW_THREAD_RIGHTS, FALSE, birth.tid);
@@ -80,13 +107,8 @@ struct hw_roster_process *hw_roster_admit(struct hw_roster *roster, struct hw_bi
 		    (struct hw_roster_thread){{birth.tid, handle, hw_remote_thread_block(handle),
 					       .born_at = time, .alive_at = time},
 					      .name_gap_ns = FIRST_NAME_GAP_NS});
-	struct hw_observation *fork = hw_batch_add(batch, HW_SAW_FORK, time, birth.pid, birth.tid);
-	fork->is_main_thread = is_main;
-	fork->parent.tid = birth.creator;
-	fork->parent.launch = 0;
+	tell_birth(process, birth, is_main, batch);
 	if (is_main) {
-		const char *name = program_name(process->map.process, &batch->arena);
-		hw_batch_add(batch, HW_SAW_EXEC, time, birth.pid, birth.tid)->name = name;
 		tell_arguments(process, time, batch);
 		hw_code_map_poll(&process->map, (struct hw_map_change){batch, time, birth.tid});
 	}
@@ -163,6 +185,8 @@ void hw_roster_remove(struct hw_roster *roster, struct hw_roster_process *proces
 {
 	while (process->threads.count)
 		hw_roster_remove_thread(roster, process, process->threads.at, batch);
+	if (process->is_32_bit)
+		tell_cpu_time(process, batch);
 	DWORD status;
 	if (!process->is_32_bit && process->map.process &&
 	    GetExitCodeProcess(process->map.process, &status)) {
@@ -187,6 +211,11 @@ void hw_roster_review(struct hw_roster *roster, struct hw_roster_process *proces
 		      struct hw_batch *batch)
 {
 	uint64_t now = hw_now_ns();
+	if (process->is_32_bit) // Each round, since a process that has ended may no longer say.
+		process->cpu_ns =
+			HW_MAX(process->cpu_ns, hw_remote_process_cpu_ns(process->map.process));
+	if (process->is_32_bit && is_last)
+		tell_cpu_time(process, batch);
 	if (!process->has_arguments && !process->is_32_bit)
 		tell_arguments(process, now, batch);
 	hw_vec_each(thread, &process->threads) {

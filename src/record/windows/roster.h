@@ -22,7 +22,8 @@ struct hw_roster_process {
 	uint64_t left_at; ///< When the last of its threads so far did.
 	bool has_runtime;
 	bool has_arguments; ///< They have been told.
-	bool is_32_bit;	    ///< It is followed only for its children and its end.
+	uint64_t cpu_ns;    ///< Of one that is 32-bit.
+	bool is_32_bit;	    ///< It is followed only for its children, its CPU time and its end.
 };
 
 /** Starts zeroed but for `shared`. */

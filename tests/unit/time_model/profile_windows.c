@@ -130,6 +130,16 @@ static void a_long_run_that_was_missed_borrows_from_one_as_long(void **state)
 	assert_ms(own_ms("[unsampled]", HW_RUNNING), 20);
 }
 
+static void a_32_bit_programs_cpu_time_is_unrecorded(void **state)
+{
+	pass(MAIN, 0.000001, 0);
+	add_event(MAIN, HW_EVENT_ESCAPE, NULL, HW_NONE);
+	pass(MAIN, 100, 0.5);
+	look(MAIN, HW_READ_TOTALS);
+	assert_ms((double)weigh()->cpu_total_ns / 1e6, 50);
+	assert_ms(own_ms("[unrecorded]", HW_RUNNING), 50);
+}
+
 static void a_sample_inside_the_runtimes_wait_is_no_work(void **state)
 {
 	uint32_t object = new_object(NULL);
@@ -244,6 +254,7 @@ int main(void)
 		windows_test(the_runtimes_wait_is_exact_and_parts_two_long_runs),
 		windows_test(waking_another_parts_two_long_runs_too),
 		windows_test(a_long_run_that_was_missed_borrows_from_one_as_long),
+		windows_test(a_32_bit_programs_cpu_time_is_unrecorded),
 		windows_test(a_sample_inside_the_runtimes_wait_is_no_work),
 		windows_test(another_wait_ends_half_way_between_two_looks),
 		windows_test(two_waits_with_no_sample_between_stay_apart),
