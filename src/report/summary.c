@@ -274,9 +274,11 @@ static void explain_addresses(const struct hw_summary *summary, size_t listed,
 			hw_print_wrapped(
 				terminal, HW_PLAIN_INK, "",
 				"%s is stripped, so some functions go by their address. For names, "
-				"install its debug symbols or set DEBUGINFOD_URLS, and record "
-				"again.",
-				module->name);
+				"%s, and record again.",
+				module->name,
+				hw_is_from_windows(summary->query->selection->profile)
+					? "put its PDB beside it or under a --search-dir"
+					: "install its debug symbols or set DEBUGINFOD_URLS");
 			return;
 		}
 	}

@@ -289,7 +289,9 @@ static void say_why_it_has_no_number(struct words *words)
 		&words->why,
 		function < HW_PSEUDO_COUNT ? ""
 		: has_lines ? " The compiler gave this code no line, or its place is unknown."
-			    : " There is no debug information to give it a line; build with -g.");
+		: hw_is_from_windows(evidence->costs->selection->profile)
+			? " There is no debug information to give it a line; build with /Zi or -g."
+			: " There is no debug information to give it a line; build with -g.");
 }
 
 void hw_explain_line(const struct hw_line_evidence *evidence, struct hw_table *table)

@@ -178,6 +178,12 @@ static uint32_t file_with_code(const struct hw_profile *profile, const hw_keyed_
 	return namesake;
 }
 
+static const char *way_to_lines(const struct hw_profile *profile)
+{
+	return hw_is_from_windows(profile) ? "/Zi or -g, or put its PDB beside it"
+					   : "-g, or install its debug symbols";
+}
+
 static void list_function(struct lister *lister, const struct hw_listed_functions *listed,
 			  uint32_t id)
 {
@@ -218,9 +224,9 @@ static void list_function(struct lister *lister, const struct hw_listed_function
 	else if (!last && id >= HW_PSEUDO_COUNT)
 		hw_table_warn(
 			table,
-			"%s has no debug information, so it has no lines. Build %s with -g, or "
-			"install its debug symbols, and record again. Its instructions: %s",
-			lister->selection->names[id], module->name,
+			"%s has no debug information, so it has no lines. Build %s with %s, and "
+			"record again. Its instructions: %s",
+			lister->selection->names[id], module->name, way_to_lines(profile),
 			hw_suggest(lister->query, "asm", id, &table->arena));
 }
 
@@ -349,10 +355,11 @@ static void warn_of_missing_lines(struct lister *lister)
 		return;
 	uint32_t function = hw_line_of_key(&lister->costs, worst->key).function;
 	hw_table_warn(lister->table,
-		      "%s of the time is in code with no debug information. Build %s with -g, or "
-		      "install its debug symbols, and record again. Without that: %s",
+		      "%s of the time is in code with no debug information. Build %s with %s, and "
+		      "record again. Without that: %s",
 		      hw_percent(lineless_ns, lister->costs.tally.wall_ns).text,
 		      hw_module_of(lister->selection->profile, function)->name,
+		      way_to_lines(lister->selection->profile),
 		      hw_suggest(lister->query, "asm", function, &lister->table->arena));
 }
 

@@ -74,7 +74,7 @@ static struct hw_error *find_line(struct hw_what_if *what_if, const struct hw_pr
 {
 	const char *colon = strrchr(edit->name, ':');
 	const char *file = hw_arena_copy(&what_if->arena, edit->name, (size_t)(colon - edit->name));
-	bool folds = hw_profile_platform(profile).system == HW_SYSTEM_WINDOWS;
+	bool folds = hw_is_from_windows(profile);
 	HW_AUTO_FREE char *folded_file = folds ? hw_fold_windows_path(file) : NULL;
 	file = folds ? folded_file : file;
 	unsigned long line = strtoul(colon + 1, NULL, 10);

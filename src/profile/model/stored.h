@@ -23,6 +23,11 @@ uint64_t hw_profile_number(const struct hw_profile *profile, enum hw_fact_key ke
 const char *hw_profile_fact_text(const struct hw_profile *profile, enum hw_fact_key key);
 struct hw_platform hw_profile_platform(const struct hw_profile *profile);
 
+static inline bool hw_is_from_windows(const struct hw_profile *profile)
+{
+	return hw_profile_platform(profile).system == HW_SYSTEM_WINDOWS;
+}
+
 bool hw_profile_is_truncated(const struct hw_profile *profile);
 /** Whether it has tasks that were not read. */
 bool hw_profile_lacks_tasks(const struct hw_profile *profile);

@@ -64,7 +64,7 @@ struct kind {
 
 static bool is_from_windows(const struct hw_selection *selection)
 {
-	return hw_profile_platform(selection->profile).system == HW_SYSTEM_WINDOWS;
+	return hw_is_from_windows(selection->profile);
 }
 
 /** Windows minds neither the case of a path nor which way its slashes lean. */
