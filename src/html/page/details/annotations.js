@@ -3,20 +3,11 @@ import {siteLink, threadLink} from '../widgets/cells.js';
 import {counted, duration, grouped, instant} from '../util/format.js';
 import {regionRows, taskRows} from '../query/instances.js';
 import {excerpt, narrowing, timeFacts} from './parts.js';
-import {pick, spanText} from '../query/state.js';
+import {around, pick} from '../query/state.js';
 import {flatten} from '../widgets/table_rows.js';
 
 /** @typedef {import('../widgets/app.js').App} App */
 /** @typedef {import('../util/dom.js').Description} Description */
-
-/**
- * Zooms to an instance, with some of what surrounds it.
- * @param {number} begin @param {number} end
- */
-export function around(begin, end) {
-  const margin = Math.max(end - begin, 1000) / 2;
-  return {zoom: spanText(Math.max(begin - margin, 0), end + margin)};
-}
 
 /**
  * @param {App} app @param {'task' | 'region'} kind @param {string} name

@@ -1,11 +1,10 @@
 /** @file The panels of tasks and regions, with the instances of the one that is picked. */
-import {around} from '../details/annotations.js';
 import {bar, minor, optional, pickerColumn, siteColumn, threadLink} from '../widgets/cells.js';
 import {h} from '../util/dom.js';
 import {grouped} from '../util/format.js';
 import {regionInstanceRow, regionRows, taskInstanceRow, taskRows} from '../query/instances.js';
 import {histogram} from '../widgets/charts.js';
-import {pick} from '../query/state.js';
+import {around, pick} from '../query/state.js';
 import {renderTable} from '../widgets/table.js';
 import {flatten} from '../widgets/table_rows.js';
 

@@ -87,6 +87,15 @@ export function spanText(begin, end) {
   return `${seconds(begin)}:${seconds(end)}`;
 }
 
+/**
+ * Zooms to an instance, with some of what surrounds it.
+ * @param {number} begin @param {number} end
+ */
+export function around(begin, end) {
+  const margin = Math.max(end - begin, 1000) / 2;
+  return {zoom: spanText(Math.max(begin - margin, 0), end + margin)};
+}
+
 /** @param {string[]} keys @returns {State} The change that unsets them. */
 export function without(keys) {
   return Object.fromEntries(keys.map(key => [key, undefined]));
