@@ -2,6 +2,7 @@
 
 #include "base/sort.h"
 #include "record/observe/cpu.h"
+#include "wire/sync.h"
 
 void hw_channel_reader_init(struct hw_channel_reader *reader, struct hw_channel *channel,
 			    uint32_t block_count, uint64_t key, uint64_t name)
@@ -58,6 +59,13 @@ static void take_note(const struct hw_senders *senders, struct hw_wire_note *not
 	hw_vec_push(&batch->seen, seen);
 }
 
+static bool is_wait_for_gil(const struct hw_wire_event *event)
+{
+	const struct hw_wire_sync_head *head = (const void *)event;
+	return event->size >= sizeof(*head) && head->action == HW_ON_WAIT &&
+	       head->object == HW_A_GIL;
+}
+
 /** `*until`, a stamp, is no later than these events, and becomes the time that they count as. */
 static void take_events(struct hw_channel_reader *reader, const struct hw_senders *senders,
 			struct hw_cursor shared, uint64_t *until, struct hw_claimant owner,
@@ -81,7 +89,7 @@ static void take_events(struct hw_channel_reader *reader, const struct hw_sender
 	// The program may run while we read, so its newest event can be a little ahead of our
 	// clock.
 	uint64_t now = hw_now_ns(), latest = hw_channel_stamp(reader->uses_cpu_clock) + HW_SECOND;
-	bool has_others = false, has_syncs = false, has_calls = false;
+	bool has_others = false, has_syncs = false, has_calls = false, awaits_gil = false;
 	while (size - sound >= sizeof(struct hw_wire_event)) {
 		struct hw_wire_event *event = (void *)(events + sound);
 		bool is_stamped = !(event->kind & HW_WIRE_OWN_TIME);
@@ -97,6 +105,7 @@ static void take_events(struct hw_channel_reader *reader, const struct hw_sender
 			      !is_call;
 		has_calls |= is_call;
 		has_syncs |= event->kind == HW_WIRE_SYNC;
+		awaits_gil = event->kind == HW_WIRE_SYNC ? is_wait_for_gil(event) : awaits_gil;
 		if (hw_event_dropped_by(event) == HW_DROPPED_LOCKS)
 			lock_bytes += event->size;
 		if (hw_wire_stands_alone(event->kind)) {
@@ -110,8 +119,8 @@ static void take_events(struct hw_channel_reader *reader, const struct hw_sender
 	batch->annotation_bytes += size;
 	if (!has_others && !has_syncs && !has_calls)
 		return;
-	struct hw_seen_annotations annotations = {events,    sound,	 reader->clock,
-						  has_syncs, has_others, has_calls};
+	struct hw_seen_annotations annotations = {events,     sound,	 reader->clock, has_syncs,
+						  has_others, has_calls, awaits_gil};
 	seen.time = HW_MIN(hw_stamp_clock_ns(&reader->clock, *until), now);
 	seen.kind = HW_SAW_ANNOTATIONS;
 	seen.annotations = hw_arena_copy(&batch->arena, &annotations, sizeof(annotations));

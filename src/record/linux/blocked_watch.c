@@ -7,6 +7,8 @@
 
 /** For a thread that has not woken, a reading only shows time stolen from it. */
 #define QUIET_READING_NS (40 * HW_MS)
+/** The runtime sends each wait for the GIL, so one gets a look only if it may never end. */
+#define USUAL_GIL_WAIT_NS (50 * HW_MS)
 
 static struct hw_watched *watched(struct hw_watch *watch, const struct hw_observation *seen)
 {
@@ -114,6 +116,19 @@ void hw_watch_follow(struct hw_watch *watch, struct hw_batch *batch)
 		make_up_for_loss(watch, batch);
 }
 
+void hw_watch_follow_gil(struct hw_watch *watch, const struct hw_batch *batch)
+{
+	hw_vec_each(seen, &batch->seen) {
+		if (seen->kind != HW_SAW_ANNOTATIONS || !seen->annotations->has_syncs)
+			continue;
+		uint32_t index = hw_map_get(&watch->by_tid, seen->tid);
+		watch->has_gil |= seen->annotations->awaits_gil;
+		if (index != HW_NONE)
+			watch->threads.at[index].awaits_gil_since =
+				seen->annotations->awaits_gil ? seen->time : 0;
+	}
+}
+
 void hw_watch_end_all(struct hw_watch *watch, struct hw_batch *batch)
 {
 	hw_vec_each(thread, &watch->threads)
@@ -136,8 +151,10 @@ void hw_watch_catch(struct hw_watch *watch, uint32_t pid, uint32_t tid, uint64_t
 static bool look_at(struct hw_watch *watch, struct hw_watched *thread, uint64_t now,
 		    struct hw_batch *batch)
 {
-	bool catch = thread->blocked && !thread->caught;
 	bool is_due = !watch->is_behind && now - thread->read_at > QUIET_READING_NS;
+	bool awaits_gil =
+		thread->awaits_gil_since && now < thread->awaits_gil_since + USUAL_GIL_WAIT_NS;
+	bool catch = thread->blocked && !thread->caught && !awaits_gil;
 	bool read = thread->ran && (thread->woke || catch || is_due);
 	if (catch) {
 		thread->caught = true;

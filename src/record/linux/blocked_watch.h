@@ -13,8 +13,9 @@
 
 struct hw_watched {
 	uint32_t pid, tid;
-	uint64_t since;	  ///< When it last switched.
-	uint64_t read_at; ///< When its totals were last read.
+	uint64_t since;		   ///< When it last switched.
+	uint64_t read_at;	   ///< When its totals were last read.
+	uint64_t awaits_gil_since; ///< Or 0.
 	struct hw_fault_count faults;
 	bool alive, blocked, caught;
 	bool has_vanished; ///< It is gone, and the record of its exit may have been lost.
@@ -29,6 +30,7 @@ struct hw_watch {
 	uint64_t last_exit;
 	uint64_t last_news;   ///< When a thread last blocked or began.
 	size_t living;	      ///< As of the last batch.
+	bool has_gil;	      ///< Some thread has waited for one.
 	bool is_behind;	      ///< The collector is short of CPU time, so only waits get a look.
 	bool missed_an_end;   ///< Some thread may have outlived `last_exit`.
 	bool is_of_strangers; ///< Its threads do not descend from us.
@@ -38,6 +40,8 @@ struct hw_watch {
 
 /** Takes in the batch, which is sorted, and sets `why_escaped` in its exits. */
 void hw_watch_follow(struct hw_watch *watch, struct hw_batch *batch);
+/** Takes in the runtime's events in the batch, which tell who waits for Python's GIL. */
+void hw_watch_follow_gil(struct hw_watch *watch, const struct hw_batch *batch);
 /** Once every process has ended, adds the exits whose records were lost. */
 void hw_watch_end_all(struct hw_watch *watch, struct hw_batch *batch);
 /** As hw_blocked_catch, and notes why if it is refused. */

@@ -86,6 +86,13 @@ void hw_avoid_busy_cpus(const struct hw_batch *batch, uint64_t *moved_at)
 		sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
+/** Such a thread keeps its share of the CPUs, and is moved to one that falls idle. */
+static void wake_politely(void)
+{
+	if (sched_getscheduler(0) == SCHED_OTHER)
+		sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){0});
+}
+
 /** In a sandbox, a process may know itself by another id, and have a /tmp of its own. */
 static char *perf_map_path(uint32_t pid)
 {
@@ -110,6 +117,7 @@ const struct hw_record_target hw_linux_target = {
 	.open_binary = open_binary,
 	.perf_map_path = perf_map_path,
 	.avoid_busy_cpus = hw_avoid_busy_cpus,
+	.wake_politely = wake_politely,
 	.longest_name = 15,
 };
 

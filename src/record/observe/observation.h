@@ -83,6 +83,7 @@ struct hw_seen_annotations {
 	size_t size;
 	struct hw_stamp_clock clock;
 	bool has_syncs, has_others, has_calls;
+	bool awaits_gil; ///< That is what the last of its syncs began to do.
 };
 
 struct hw_observation {

@@ -41,6 +41,8 @@ struct hw_record_target {
 	char *(*perf_map_path)(uint32_t pid);
 	/** Optional. Moves the calling thread off the CPUs that the batch shows the program on. */
 	void (*avoid_busy_cpus)(const struct hw_batch *batch, uint64_t *moved_at);
+	/** Optional. From now on, the calling thread preempts no other when it is woken. */
+	void (*wake_politely)(void);
 	size_t longest_name; ///< The system cuts a program's name to this length; 0 if it never
 			     ///< does.
 };

@@ -176,6 +176,8 @@ static void announce(struct hw_worker *worker, bool *flag)
 static void *work(void *context)
 {
 	struct hw_worker *worker = own_worker = context;
+	if (worker->builder->target->wake_politely)
+		worker->builder->target->wake_politely();
 	for (struct hw_batch *batch; (batch = next_batch(worker));)
 		process(worker, batch);
 	note_until(worker, UINT64_MAX);

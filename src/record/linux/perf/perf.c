@@ -300,6 +300,12 @@ void hw_perf_follow(struct hw_perf *perf, struct hw_batch *batch, uint64_t drain
 	hw_watch_follow(perf->watch, batch);
 }
 
+static void drain_channel(struct hw_perf *perf, struct hw_batch *batch)
+{
+	hw_channel_reader_drain(perf->reader, perf->watch, batch);
+	hw_watch_follow_gil(perf->watch, batch);
+}
+
 /** Makes room in the rings, and keeps their records for hw_perf_drain. */
 static void rescue(struct hw_source *source, uint32_t deputy)
 {
@@ -360,10 +366,15 @@ static void gather(struct hw_source *source, struct hw_round round, struct hw_ba
 	}
 	if (round.is_last && round.all_have_ended)
 		hw_watch_end_all(perf->watch, batch);
+	// Looks come first, since waits end meanwhile; but those for a GIL need none.
+	bool drains_first = perf->watch->has_gil && !round.is_last;
+	if (drains_first)
+		drain_channel(perf, batch);
 	hw_watch_look(perf->watch, batch);
 	if (round.is_last)
 		hw_watch_read_all(perf->watch, batch);
-	hw_channel_reader_drain(perf->reader, perf->watch, batch);
+	if (!drains_first)
+		drain_channel(perf, batch);
 }
 
 static void stop(struct hw_source *source)
