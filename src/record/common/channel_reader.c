@@ -89,7 +89,8 @@ static void take_events(struct hw_channel_reader *reader, const struct hw_sender
 	// The program may run while we read, so its newest event can be a little ahead of our
 	// clock.
 	uint64_t now = hw_now_ns(), latest = hw_channel_stamp(reader->uses_cpu_clock) + HW_SECOND;
-	bool has_others = false, has_syncs = false, has_calls = false, awaits_gil = false;
+	bool has_others = false, has_syncs = false, has_calls = false;
+	bool has_gil_waits = false, awaits_gil = false;
 	while (size - sound >= sizeof(struct hw_wire_event)) {
 		struct hw_wire_event *event = (void *)(events + sound);
 		bool is_stamped = !(event->kind & HW_WIRE_OWN_TIME);
@@ -106,6 +107,7 @@ static void take_events(struct hw_channel_reader *reader, const struct hw_sender
 		has_calls |= is_call;
 		has_syncs |= event->kind == HW_WIRE_SYNC;
 		awaits_gil = event->kind == HW_WIRE_SYNC ? is_wait_for_gil(event) : awaits_gil;
+		has_gil_waits |= awaits_gil;
 		if (hw_event_dropped_by(event) == HW_DROPPED_LOCKS)
 			lock_bytes += event->size;
 		if (hw_wire_stands_alone(event->kind)) {
@@ -120,7 +122,7 @@ static void take_events(struct hw_channel_reader *reader, const struct hw_sender
 	if (!has_others && !has_syncs && !has_calls)
 		return;
 	struct hw_seen_annotations annotations = {events,     sound,	 reader->clock, has_syncs,
-						  has_others, has_calls, awaits_gil};
+						  has_others, has_calls, has_gil_waits, awaits_gil};
 	seen.time = HW_MIN(hw_stamp_clock_ns(&reader->clock, *until), now);
 	seen.kind = HW_SAW_ANNOTATIONS;
 	seen.annotations = hw_arena_copy(&batch->arena, &annotations, sizeof(annotations));

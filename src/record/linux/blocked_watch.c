@@ -28,6 +28,11 @@ static bool has_escaped(const struct hw_observation *seen)
 	return seen->tid == seen->pid && hw_proc_status(seen->pid, &status) && !status.exiting;
 }
 
+static bool takes_turns_at_gil(const struct hw_watched *thread, uint64_t time)
+{
+	return thread->gil_wait_at && time < thread->gil_wait_at + USUAL_GIL_WAIT_NS;
+}
+
 static void follow(struct hw_watch *watch, struct hw_observation *seen)
 {
 	if (seen->kind != HW_SAW_SWITCH && seen->kind != HW_SAW_FORK && seen->kind != HW_SAW_EXEC &&
@@ -44,7 +49,8 @@ static void follow(struct hw_watch *watch, struct hw_observation *seen)
 	thread->woke |=
 		seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_IN && thread->blocked;
 	thread->blocked = seen->kind == HW_SAW_SWITCH && seen->switch_kind == HW_SWITCH_BLOCKED;
-	if (thread->blocked || seen->kind == HW_SAW_FORK || seen->kind == HW_SAW_EXEC)
+	if ((thread->blocked && !takes_turns_at_gil(thread, seen->time)) ||
+	    seen->kind == HW_SAW_FORK || seen->kind == HW_SAW_EXEC)
 		watch->last_news = seen->time;
 	thread->caught = false;
 	if (seen->kind == HW_SAW_FORK || seen->kind == HW_SAW_EXEC) {
@@ -122,10 +128,14 @@ void hw_watch_follow_gil(struct hw_watch *watch, const struct hw_batch *batch)
 		if (seen->kind != HW_SAW_ANNOTATIONS || !seen->annotations->has_syncs)
 			continue;
 		uint32_t index = hw_map_get(&watch->by_tid, seen->tid);
-		watch->has_gil |= seen->annotations->awaits_gil;
-		if (index != HW_NONE)
-			watch->threads.at[index].awaits_gil_since =
-				seen->annotations->awaits_gil ? seen->time : 0;
+		if (index == HW_NONE)
+			continue;
+		struct hw_watched *thread = &watch->threads.at[index];
+		thread->awaits_gil = seen->annotations->awaits_gil;
+		if (seen->annotations->has_gil_waits) {
+			thread->gil_wait_at = seen->time;
+			watch->has_gil = true;
+		}
 	}
 }
 
@@ -152,12 +162,12 @@ static bool look_at(struct hw_watch *watch, struct hw_watched *thread, uint64_t 
 		    struct hw_batch *batch)
 {
 	bool is_due = !watch->is_behind && now - thread->read_at > QUIET_READING_NS;
-	bool awaits_gil =
-		thread->awaits_gil_since && now < thread->awaits_gil_since + USUAL_GIL_WAIT_NS;
+	bool awaits_gil = thread->awaits_gil && takes_turns_at_gil(thread, now);
 	bool catch = thread->blocked && !thread->caught && !awaits_gil;
 	bool read = thread->ran && (thread->woke || catch || is_due);
 	if (catch) {
 		thread->caught = true;
+		watch->last_news = HW_MAX(watch->last_news, thread->since);
 		hw_watch_catch(watch, thread->pid, thread->tid, thread->since, batch);
 	}
 	if (thread->woke)

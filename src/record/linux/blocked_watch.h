@@ -13,11 +13,11 @@
 
 struct hw_watched {
 	uint32_t pid, tid;
-	uint64_t since;		   ///< When it last switched.
-	uint64_t read_at;	   ///< When its totals were last read.
-	uint64_t awaits_gil_since; ///< Or 0.
+	uint64_t since;	      ///< When it last switched.
+	uint64_t read_at;     ///< When its totals were last read.
+	uint64_t gil_wait_at; ///< About when it last began to wait for a GIL, or 0.
 	struct hw_fault_count faults;
-	bool alive, blocked, caught;
+	bool alive, blocked, caught, awaits_gil;
 	bool has_vanished; ///< It is gone, and the record of its exit may have been lost.
 	bool ran, woke;	   ///< Since its totals were read.
 };
@@ -28,7 +28,7 @@ struct hw_watch {
 	struct hw_map by_tid;
 	size_t next; ///< Where the last round ran out of time.
 	uint64_t last_exit;
-	uint64_t last_news;   ///< When a thread last blocked or began.
+	uint64_t last_news;   ///< When a thread last began, or blocked but for a GIL.
 	size_t living;	      ///< As of the last batch.
 	bool has_gil;	      ///< Some thread has waited for one.
 	bool is_behind;	      ///< The collector is short of CPU time, so only waits get a look.

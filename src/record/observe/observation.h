@@ -83,7 +83,8 @@ struct hw_seen_annotations {
 	size_t size;
 	struct hw_stamp_clock clock;
 	bool has_syncs, has_others, has_calls;
-	bool awaits_gil; ///< That is what the last of its syncs began to do.
+	bool has_gil_waits;
+	bool awaits_gil; ///< The last of its syncs begins such a wait.
 };
 
 struct hw_observation {
