@@ -5,6 +5,7 @@
 #include "runtime/linux/interpose/recent.h"
 #include "runtime/linux/interpose/wrap.h"
 #include "runtime/linux/locks/inline_mutex.h"
+#include "runtime/linux/python/gil.h"
 #include "runtime/linux/x86_64/kernel.h"
 
 #include <threads.h>
@@ -169,13 +170,22 @@ HW_EXPORT int pthread_mutex_clocklock(pthread_mutex_t *mutex, clockid_t clockid,
 			  HW_REAL(pthread_mutex_clocklock)(mutex, clockid, abstime));
 }
 
-__attribute__((noinline)) static int
-pthread_mutex_unlock_slowly(pthread_mutex_t *mutex, const void *site, const void *frame)
+__attribute__((always_inline)) static inline int release_mutex(pthread_mutex_t *mutex,
+							       const void *site, const void *frame)
 {
 	return HW_RELEASE(mutex,
 			  (&(struct hw_sync_call){mutex, site, frame, HW_A_MUTEX,
 						  hw_mutex_is_shared(mutex) ? HW_IS_SHARED : 0}),
 			  hw_mutex_has_waiters(mutex), HW_REAL(pthread_mutex_unlock)(mutex));
+}
+
+__attribute__((noinline)) static int
+pthread_mutex_unlock_slowly(pthread_mutex_t *mutex, const void *site, const void *frame)
+{
+	int status = release_mutex(mutex, site, frame);
+	if (hw_runs_python)
+		hw_gil_after_unlock(site, frame);
+	return status;
 }
 
 HW_EXPORT int pthread_mutex_unlock(pthread_mutex_t *mutex)

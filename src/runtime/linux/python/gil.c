@@ -12,6 +12,11 @@ enum { MOST_GILS = 64 };
 /** The first condition of each. They end at the first NULL. */
 static const char *_Atomic gils[MOST_GILS];
 static HW_THREAD_LOCAL bool is_waiting, is_handing_over;
+/** A release that is to be sent once the thread has unlocked the GIL's mutex. */
+static HW_THREAD_LOCAL struct {
+	const volatile void *gil; ///< Or NULL.
+	struct hw_releasing release;
+} unsent;
 
 static const char *gil_of(const volatile void *condition)
 {
@@ -117,7 +122,25 @@ static void let_go(const struct hw_sync_call *gil, bool had_waiters)
 		return;
 	}
 	struct hw_releasing release = hw_sync_releasing(gil->lock, had_waiters);
-	hw_sync_released(gil, &release);
+	struct hw_hold *mutex = hw_newest_hold();
+	if (!had_waiters || hw_counts_holds ||
+	    (uintptr_t)mutex->lock - (uintptr_t)gil->lock >= HW_GIL_SIZE) {
+		hw_sync_released(gil, &release);
+		return;
+	}
+	// The waiter needs that mutex, so no stack is copied under it. With its hold forgotten, its
+	// unlocking takes the slow path, which calls us.
+	hw_sync_pop_hold(mutex);
+	unsent.gil = gil->lock;
+	unsent.release = release;
+}
+
+void hw_gil_after_unlock(const void *site, const void *frame)
+{
+	const struct hw_sync_call call = {unsent.gil, site, frame, HW_A_GIL, 0};
+	unsent.gil = NULL;
+	if (call.lock)
+		hw_sync_released(&call, &unsent.release);
 }
 
 static void take(const struct hw_sync_call *gil, bool had_waiters)

@@ -24,3 +24,5 @@ void hw_gil_before_wait(const struct hw_sync_call *call);
 void hw_gil_after_wait(const struct hw_sync_call *call);
 /** After a signal of one. That is how a GIL is taken, and let go. */
 void hw_gil_signalled(const struct hw_sync_call *call, bool had_waiters);
+/** After a mutex is unlocked by the slow path, in a program that runs Python. */
+void hw_gil_after_unlock(const void *site, const void *frame);
