@@ -12,6 +12,7 @@ enum piece_kind { FIRST, LATER, BRIEF_WAITS, HOLDS };
 struct lister {
 	struct hw_builder *builder;
 	hw_keyed_ids by_begin;
+	struct hw_holder_runs runs;
 };
 
 struct piece {
@@ -46,9 +47,9 @@ static void add_sum(struct hw_sheet *sheet, struct hw_builder *builder,
 }
 
 /** Each piece has the whole wait's length as its longest, which a folded row keeps. */
-static void add_wait(struct hw_sheet *sheet, struct hw_builder *builder,
-		     const struct hw_lock_wait *wait)
+static void add_wait(struct hw_sheet *sheet, struct lister *lister, const struct hw_lock_wait *wait)
 {
+	struct hw_builder *builder = lister->builder;
 	const struct hw_selection *selection = builder->selection;
 	double longest_ns =
 		(double)hw_selection_ns(selection, wait->thread, wait->begin, wait->end);
@@ -57,7 +58,11 @@ static void add_wait(struct hw_sheet *sheet, struct hw_builder *builder,
 	HW_AUTO_FREE hw_spans parts = {0};
 	bool is_first = true;
 	for (uint64_t time = wait->begin; time < wait->end || is_first;) {
-		struct hw_holder holder = hw_holder_at(&builder->profile->locks, wait, time);
+		// A thinned sheet would fold the holds within one bin anyway.
+		uint64_t bin_ns = (uint64_t)sheet->bin_ns;
+		struct hw_holder holder =
+			hw_holder_run_at(&lister->runs, &builder->profile->locks, wait, time,
+					 bin_ns ? time - time % bin_ns + bin_ns - 1 : time);
 		parts.count = 0;
 		hw_selection_parts(selection, wait->thread, time, holder.until, &parts);
 		if (!parts.count && is_first && holder.until >= wait->end)
@@ -77,11 +82,14 @@ static void add_wait(struct hw_sheet *sheet, struct hw_builder *builder,
 
 static void add_waits(struct hw_sheet *sheet, void *context)
 {
-	const struct lister *lister = context;
+	struct lister *lister = context;
 	const struct hw_locks *locks = &lister->builder->profile->locks;
 	for (size_t i = 0; i < lister->by_begin.count && !sheet->overflowed; i++) {
 		const struct hw_lock_wait *wait = &locks->waits.at[lister->by_begin.at[i].id];
-		(wait->sum == HW_NONE ? add_wait : add_sum)(sheet, lister->builder, wait);
+		if (wait->sum == HW_NONE)
+			add_wait(sheet, lister, wait);
+		else
+			add_sum(sheet, lister->builder, wait);
 	}
 	hw_vec_each(hold, &locks->holds)
 		if (hw_is_lock_wait_selected(lister->builder->selection, hold))
@@ -112,7 +120,7 @@ static void add_families(struct hw_builder *builder)
 
 void hw_add_lock_sheets(struct hw_builder *builder)
 {
-	struct lister lister = {builder, hw_selected_lock_waits(builder->selection)};
+	struct lister lister = {builder, .by_begin = hw_selected_lock_waits(builder->selection)};
 	struct hw_sheet sheet = hw_sheet_of(
 		"lockWaits",
 		HW_FIELDS(HW_SPAN_FIELDS, {"kind", HW_KEY}, {"lock", HW_KEY}, {"thread", HW_KEY},
@@ -121,5 +129,6 @@ void hw_add_lock_sheets(struct hw_builder *builder)
 			  {"ns", HW_SUM}, {"longest", HW_MOST}, {"critical", HW_SUM}));
 	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_waits, &lister);
 	hw_vec_deinit(&lister.by_begin);
+	hw_holder_runs_deinit(&lister.runs);
 	add_families(builder);
 }

@@ -11,6 +11,7 @@ struct summer {
 	hw_lock_rows *rows;
 	struct hw_interner keys;
 	struct hw_map weight_ids;
+	struct hw_holder_runs runs;
 	HW_VEC(double) weights;
 	bool *has_row; ///< By lock, or by family.
 };
@@ -156,7 +157,8 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 		 previous = HW_NONE;
 	double run_ns = 0;
 	for (uint64_t time = wait->begin; time < wait->end || first == HW_NONE;) {
-		struct hw_holder holder = hw_holder_at(&summer->profile->locks, wait, time);
+		struct hw_holder holder = hw_holder_run_at(&summer->runs, &summer->profile->locks,
+							   wait, time, wait->end);
 		uint64_t ns = hw_selection_ns(summer->selection, wait->thread, time, holder.until),
 			 from = time;
 		time = holder.until;
@@ -221,5 +223,6 @@ void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret)
 	add_quiet_locks(&summer);
 	hw_interner_deinit(&summer.keys);
 	hw_map_deinit(&summer.weight_ids);
+	hw_holder_runs_deinit(&summer.runs);
 	hw_vec_deinit(&summer.weights);
 }

@@ -80,3 +80,43 @@ struct hw_holder hw_holder_at(const struct hw_locks *locks, const struct hw_lock
 		return until(wait->end, last);
 	return until(wait->end, next && next->time - wait->end < RELEASE_RUN_NS ? next : NULL);
 }
+
+static const hw_ids *runs_of(struct hw_holder_runs *runs, const struct hw_locks *locks, uint32_t id)
+{
+	const struct hw_lock *lock = &locks->all.at[id];
+	hw_vec_extend(&runs->last_of_run, (size_t)id + 1, 0);
+	hw_ids *last = &runs->last_of_run.at[id];
+	if (last->count)
+		return last;
+	hw_vec_extend(last, lock->releases.count, 0);
+	for (size_t i = last->count; i-- > 0;) {
+		const struct hw_release *release = &lock->releases.at[i];
+		bool goes_on = i + 1 < last->count && release[1].node == release->node;
+		last->at[i] = goes_on ? last->at[i + 1] : (uint32_t)i;
+	}
+	return last;
+}
+
+struct hw_holder hw_holder_run_at(struct hw_holder_runs *runs, const struct hw_locks *locks,
+				  const struct hw_lock_wait *wait, uint64_t time, uint64_t limit)
+{
+	const struct hw_lock *lock = &locks->all.at[wait->lock];
+	struct hw_holder holder = hw_holder_at(locks, wait, time);
+	limit = HW_MIN(limit, wait->end);
+	if (holder.until >= limit || lock->object == HW_NONE)
+		return holder;
+	const struct hw_release *first =
+		by_another(lock, hw_vec_rank(&lock->releases, time, time), 1, wait->thread);
+	size_t last = HW_MIN(runs_of(runs, locks, wait->lock)->at[first - lock->releases.at],
+			     hw_vec_rank(&lock->releases, time, limit) - 1);
+	if (lock->releases.at[last].thread != wait->thread)
+		holder.until = lock->releases.at[last].time;
+	return holder;
+}
+
+void hw_holder_runs_deinit(struct hw_holder_runs *runs)
+{
+	hw_vec_each(last, &runs->last_of_run)
+		hw_vec_deinit(last);
+	hw_vec_deinit(&runs->last_of_run);
+}

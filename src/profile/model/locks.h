@@ -84,3 +84,16 @@ struct hw_holder {
 /** Who held the lock from that instant of the wait; for an idle wait, who ended it. */
 struct hw_holder hw_holder_at(const struct hw_locks *locks, const struct hw_lock_wait *wait,
 			      uint64_t time);
+
+/** Remembers where each lock's releases come from one node in a row. It starts zeroed. */
+struct hw_holder_runs {
+	HW_VEC(hw_ids) last_of_run; ///< By lock, and then by release. Filled when first needed.
+};
+
+/**
+ * As hw_holder_at, but the part goes on through later holders with the same node, up to `limit`. So
+ * a wait in a queue of thousands need not be thousands of parts. The thread is the first holder's.
+ */
+struct hw_holder hw_holder_run_at(struct hw_holder_runs *runs, const struct hw_locks *locks,
+				  const struct hw_lock_wait *wait, uint64_t time, uint64_t limit);
+void hw_holder_runs_deinit(struct hw_holder_runs *runs);
