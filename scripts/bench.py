@@ -10,6 +10,7 @@ import bench_page
 import bench_peers as peers
 import bench_python
 import bench_runtime as runtime
+import bench_scale as scale
 import bench_sizes as sizes
 import bench_stock as stock
 import bench_what_if
@@ -24,6 +25,7 @@ PARTS = {part.__name__: part for part in (
     runtime.plugin, runtime.pairs, runtime.locks, runtime.regions,
     bench_calls.calls, bench_calls.redis, bench_calls.ping_pong,
     sizes.many_tasks, sizes.views, sizes.large_build, sizes.long_run, sizes.ranks, bench_page.page,
+    scale.waiters, scale.stacks, scale.switches, scale.quiet_mutexes, scale.contention,
     bench_gate.gate, bench_python.python,
     bench_what_if.what_if, bench_what_if.what_if_real, bench_what_if.ranking)}
 
