@@ -26,7 +26,8 @@ static double notes_on(struct hw_builder *builder, struct hw_evidence evidence)
 		return hw_text(builder, NULL);
 	struct hw_query query = {&selection, .repeated_arguments = "", .skips_elapsed = true};
 	hw_cleanup(hw_table_deinit) struct hw_table table = {0};
-	hw_view_build(view, &query, &table);
+	// The notes of `callers` read none of its rows, of which there can be millions.
+	hw_view_build(view == &hw_callers_view ? &hw_threads_view : view, &query, &table);
 	HW_AUTO_FREE hw_texts notes = {0};
 	hw_add_footnotes(view, &query, &table, &table.arena, &notes);
 	HW_AUTO_FREE hw_buffer text = {0};
