@@ -47,6 +47,24 @@ static void a_queue_of_parked_threads_waits_for_each_holder_in_turn(void **state
 	assert_ms(OF_HOLDER(holders, "query", WAITED), 2);
 }
 
+static void a_long_wait_is_shared_among_runs_of_holders(void **state)
+{
+	static const char *const holds[] = {"load", "load", "load", "save", "load", "save", "save"};
+	uint32_t waiter = spawn(MAIN, "main", "reader"), lock = new_object("table");
+	for (size_t i = 0; i < HW_COUNT(holds); i++) {
+		HW_AUTO_FREE char *stack = hw_format("main %s libc:unlock", holds[i]);
+		work(MAIN, (double)i + 1, "main");
+		wake(MAIN, HW_LOCK_MUTEX, lock, stack);
+	}
+	work(waiter, 2, "reader");
+	await(waiter, 19, HW_LOCK_MUTEX, lock, "reader query libc:lock"); // Until the sixth ends.
+	weigh();
+	ASK(holders, &hw_locks_view, 1U << HW_BY_HOLDER, );
+	assert_ms(OF_HOLDER(holders, "load", WAITED), 1 + 3 + 5);
+	assert_ms(OF_HOLDER(holders, "save", WAITED), 4 + 6);
+	assert_ms(OF_HOLDER(holders, "load", MAX_WAITED), 5);
+}
+
 static void yield(double ms, const char *stack)
 {
 	struct hw_sync_row *row = add_sync(MAIN, HW_SYNC_YIELDS, HW_LOCK_MUTEX, HW_NONE, stack);
@@ -278,6 +296,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		timeline_test(a_queue_of_parked_threads_waits_for_each_holder_in_turn),
+		timeline_test(a_long_wait_is_shared_among_runs_of_holders),
 		timeline_test(yielding_inside_a_locks_call_is_waiting_for_it),
 		timeline_test(threads_that_run_some_code_in_turn_contend),
 		timeline_test(so_do_those_at_a_condition_that_they_share),
