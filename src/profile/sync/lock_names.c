@@ -200,7 +200,8 @@ static void name_lock(struct namer *namer, uint32_t id)
 		family.named_by = HW_BY_RUNTIME;
 		family.name = lock->name = known_as;
 		family.variable = HW_NONE;
-		if (namer->evidence[id].used_at != HW_NONE)
+		// Any line of Python takes the GIL, so none is its place.
+		if (namer->evidence[id].used_at != HW_NONE && lock->kind != HW_LOCK_GIL)
 			family.place =
 				hw_lock_place(&syncs->places, namer->evidence[id].used_at).node;
 	} else if (family.variable != HW_NONE) {

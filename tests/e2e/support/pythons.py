@@ -82,6 +82,7 @@ def check_mixed(recording, has_gil):
     assert gil["waited"] == pytest.approx(waited, rel=0.1)
     assert not gil["idle"] and gil["critical"] > 0.8 * waited
     assert {gil["top_waiter"], gil["top_holder"]} <= {"fighter_a", "fighter_b"}
+    assert gil["file"] is None
     freed, = recording.rows("what-if", "--without-lock", "GIL")
     assert freed["saves"] == pytest.approx(waited / 2, rel=0.25)
 
