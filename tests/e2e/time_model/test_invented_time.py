@@ -29,12 +29,14 @@ def record_unattended(hotwait, program, ending, under=()):
         with open(os.pidfd_open(truth["pid"]), "rb", buffering=0) as ended:
             assert select.select([ended], [], [], TIMEOUT_S)[0]
         time.sleep(AWAY_S)
+        # The CPU clock of the zombie, which has the cost of the exit too.
+        used = time.clock_gettime(~truth["pid"] << 3 | 2)
         process.send_signal(signal.SIGCONT)
         done = succeeded(outcome(process), 137 if ending == "SIGKILL" else 0)
     recording = Recording(hotwait, hotwait.folder / "run.hw", done)
     threads = recording.rows("threads")
     assert max(row["end"] for row in threads) < truth["elapsed"] + AWAY_S / 4
-    assert recording.run["cpu_total"] == pytest.approx(truth["cpu"], abs=0.015)
+    assert recording.run["cpu_total"] == pytest.approx(used, abs=0.001)
     assert "processes that it left" not in recording.stderr
     recording.check_cpu_adds_up()
     recording.check_wall_adds_up()

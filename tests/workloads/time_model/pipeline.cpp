@@ -47,9 +47,11 @@ KEEP void produce()
 	SPAN("pipeline::produce", BURN(0.015));
 }
 
+/* Not 30 ms, which would keep step with the kernel's 4 ms ticks: many might hit the waking
+ * producer. */
 KEEP void consume()
 {
-	SPAN("pipeline::consume", BURN(0.03));
+	SPAN("pipeline::consume", BURN(0.0307));
 }
 } // namespace pipeline
 

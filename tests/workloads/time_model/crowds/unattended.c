@@ -1,6 +1,6 @@
 /* Works, stops its parent, works on, and ends. Then someone else must let the parent go on.
  * Run: ./unattended return|SIGKILL|switches. With `switches` it first fills any ring with those.
- * It prints its id, the time since main began, and the CPU time of `unseen` and of all. */
+ * It prints its id, the time since main began, and the CPU time of `unseen`. */
 #include "truth.h"
 #include <pthread.h>
 #include <signal.h>
@@ -46,9 +46,8 @@ int main(int argc, char **argv)
 	double unseen_cpu = seconds_on(CLOCK_THREAD_CPUTIME_ID) - before;
 	if (strcmp(argv[1], "switches") == 0)
 		switch_often();
-	printf("{\"pid\":%d,\"elapsed\":%f,\"unseen\":%f,\"cpu\":%f}\n", getpid(),
-	       seconds_on(CLOCK_MONOTONIC) - began, unseen_cpu,
-	       seconds_on(CLOCK_PROCESS_CPUTIME_ID));
+	printf("{\"pid\":%d,\"elapsed\":%f,\"unseen\":%f}\n", getpid(),
+	       seconds_on(CLOCK_MONOTONIC) - began, unseen_cpu);
 	fflush(stdout);
 	if (strcmp(argv[1], "SIGKILL") == 0)
 		raise(SIGKILL);
