@@ -74,10 +74,13 @@ static uint32_t into_region(struct grafter *grafter, uint32_t node, uint32_t ope
 {
 	const struct hw_node opened = grafter->calls->nodes.at[opener],
 			     at = grafter->calls->nodes.at[node];
-	if (node == opening) // It waits for the team.
+	uint32_t first = body_in(grafter, node), function = HW_NONE;
+	// The innermost body may be that of the region around this one.
+	bool is_in_opening_call = first != HW_NONE && first == body_in(grafter, opening) &&
+				  at.asker == grafter->calls->nodes.at[opening].asker;
+	if (node == opening || is_in_opening_call) // Such as when it waits for the team.
 		return copy_chain(grafter, opened.parent, at.asker, node, opened.function,
 				  is_worker);
-	uint32_t first = body_in(grafter, node), function = HW_NONE;
 	if (first != HW_NONE) {
 		const struct hw_function *body = hw_function_at(grafter->profile, first);
 		bool is_the_regions =

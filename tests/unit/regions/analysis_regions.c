@@ -324,6 +324,23 @@ static void a_nested_region_that_is_a_tail_call_is_its_openers(void **state)
 	assert_ms(OF_REGION(regions, "solve", COUNT_OF), 2);
 }
 
+static void a_nested_opener_outside_its_body_is_under_its_caller(void **state)
+{
+	uint32_t teams[] = {new_object(NULL), new_object(NULL)};
+	static const char *const forks[] = {"main outer omp:fork",
+					    "main outer omp:fork outer@2 inner omp:fork"};
+	for (size_t i = 0; i < HW_COUNT(teams); i++) {
+		add_sync(MAIN, HW_SYNC_FORK, HW_LOCK_TEAM, teams[i], forks[i]);
+		add_sync(MAIN, HW_SYNC_ENTER, HW_LOCK_TEAM, teams[i], NULL);
+	}
+	work(MAIN, 3, "main outer omp:fork outer@2 inner omp:fork omp:invoke");
+	for (size_t i = HW_COUNT(teams); i-- > 0;)
+		add_sync(MAIN, HW_SYNC_JOIN, HW_LOCK_TEAM, teams[i], NULL);
+	weigh();
+	ASK(tree, &hw_tree_view, 0, );
+	assert_ms(FIGURE(tree, "inner", WALL), 3); // It would be twice that, in two rows.
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -333,6 +350,7 @@ int main(void)
 		timeline_test(joined_threads_are_a_region_of_the_call_that_joins_them),
 		timeline_test(serial_time_outside_busy_threads_caps_the_gain),
 		timeline_test(a_mostly_idle_pool_is_no_parallel_region),
+		timeline_test(a_nested_opener_outside_its_body_is_under_its_caller),
 		timeline_test(a_barrier_that_is_a_tail_call_is_its_openers),
 		timeline_test(a_region_keeps_a_parent_that_was_inlined_without_trace),
 		timeline_test(a_thread_that_outlasts_the_batches_is_in_none),
