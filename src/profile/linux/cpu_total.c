@@ -123,8 +123,11 @@ static uint64_t fit_to_total(const struct hw_tracing *tracing)
 	uint64_t surplus_ns = cpu_ns - total_ns;
 	uint64_t machine_stolen_ns = hw_result_number(result, HW_FACT_STOLEN);
 	bool has_children = result->processes.count > 1;
-	if (surplus_ns > (has_children ? HW_MIN(machine_stolen_ns, room_ns) : machine_stolen_ns) +
-				 HW_MAX_TICK_NS) {
+	// Lost switches explain any surplus, since a thread then seems to have run on.
+	uint64_t explained_ns = has_children	       ? HW_MIN(machine_stolen_ns, room_ns)
+				: tracing->input->lost ? surplus_ns
+						       : machine_stolen_ns;
+	if (surplus_ns > explained_ns + HW_MAX_TICK_NS) {
 		if (has_children && surplus_ns > cpu_ns / NOTABLE_SHORTFALL)
 			hw_warn(tracing->warnings,
 				"The kernel's count of CPU time leaves out children that no "

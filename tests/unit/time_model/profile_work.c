@@ -198,6 +198,14 @@ static void a_total_that_stolen_time_cannot_explain_is_not_fitted(void **state)
 	assert_ms(own_ms("f", HW_RUNNING), 100);
 }
 
+static void after_lost_records_the_kernels_total_stands(void **state)
+{
+	work(MAIN, 100, "main f");
+	hw_vec_push(&timeline.result.losses, (struct hw_loss_row){ns_of(40), ns_of(41), 500, 0});
+	hw_result_set_number(&timeline.result, HW_FACT_CPU_TOTAL, ns_of(70));
+	assert_int_equal(weigh()->cpu_total_ns, ns_of(70));
+}
+
 /** The parent works for 2 ms, on a machine that loses 200 ms. Returns its child. */
 static uint32_t launch_amid_stolen_time(double kernels_total_ms)
 {
@@ -420,6 +428,7 @@ int main(void)
 		timeline_test(a_long_run_spreads_stolen_time_over_few_slices),
 		cmocka_unit_test(a_stored_slice_comes_back_packed_or_not),
 		timeline_test(the_kernels_total_settles_stolen_time_that_no_reading_saw),
+		timeline_test(after_lost_records_the_kernels_total_stands),
 		timeline_test(a_total_that_stolen_time_cannot_explain_is_not_fitted),
 		timeline_test(an_unwaited_child_with_a_reading_is_not_taken_for_stolen_time),
 		timeline_test(an_unwaited_child_with_samples_is_not_taken_for_stolen_time),

@@ -1,6 +1,7 @@
 /* Works, stops its parent, works on, and ends. Then someone else must let the parent go on.
  * Run: ./unattended return|SIGKILL|switches. With `switches` it first fills any ring with those.
  * It prints its id, the time since main began, and the CPU time of `unseen`. */
+#include "cpus.h"
 #include "truth.h"
 #include <pthread.h>
 #include <signal.h>
@@ -27,6 +28,7 @@ static void *echo(void *unused)
 
 static void switch_often(void)
 {
+	move_to_own_cpu(0); /* Or its exit might go to another CPU's ring, which has room. */
 	pthread_t thread;
 	if (pipe(there) || pipe(back) || pthread_create(&thread, NULL, echo, NULL))
 		abort();
