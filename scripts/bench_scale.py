@@ -24,7 +24,8 @@ def seconds_of(bench: Bench, *words: str) -> float:
 
 
 def run_time(bench: Bench, is_recorded: bool, *words: str) -> float:
-    return float((bench.record if is_recorded else bench.run)("./scale", *words)[0]["time"])
+    printed = bench.record("./scale", *words) if is_recorded else bench.run("./scale", *words)
+    return float(printed[0]["time"])
 
 
 def waiters(bench: Bench) -> None:

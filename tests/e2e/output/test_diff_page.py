@@ -56,13 +56,18 @@ def test_the_flame_graph_has_both_trees_and_colors_what_changed(driver, runs):
             assert ours[name][1] == pytest.approx(theirs[ours[name][0], name], abs=1e-7)
     colors = {frame["name"]: frame["color"] for frame in frames}
     assert "--grew" in colors["parse"] and "--shrank" in colors["solve"]
-    assert colors["compact"] == "var(--unchanged)"
     page.click(".choice a", "New")
     page.wait_for("width")
     page.click(".flame [aria-label=hold]")
     page.load(**page.state)
     assert page.all(".flame [aria-label=compact]") and not page.all(".flame [aria-label=parse]")
     assert page.complaints() == []
+
+
+def test_what_has_not_changed_has_no_color(driver, runs):
+    page, _ = write(driver, [runs[0], runs[0]], "--metric", "cpu_self")
+    colors = {frame["name"]: frame["color"] for frame in page.driver.execute_script(READ_FRAMES)}
+    assert "compact" in colors and set(colors.values()) == {"var(--unchanged)"}
 
 
 def test_compare_writes_a_private_page_with_its_verdict_and_still_gates(driver, hotwait):
