@@ -1,6 +1,7 @@
 /* Works, stops its parent, works on, and ends. Then someone else must let the parent go on.
  * Run: ./unattended return|SIGKILL|switches. With `switches` it first fills any ring with those.
  * It prints its id, the time since main began, and the CPU time of `unseen`. */
+#define _GNU_SOURCE
 #include "cpus.h"
 #include "truth.h"
 #include <pthread.h>
