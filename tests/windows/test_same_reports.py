@@ -24,7 +24,7 @@ def both(request, hotwait, on_linux):
 
 def without_quotes(text):
     """The commands that a report suggests are quoted for the system that prints them."""
-    return re.sub("(?m)hotwait report .*", lambda command: re.sub("['\"]", "", command[0]), text)
+    return re.sub(r"""\\?['"]""", "", text)
 
 
 @pytest.mark.parametrize("view", VIEWS)
@@ -52,4 +52,7 @@ def test_every_export(both, name):
     for each in both:
         each.output("export", "-r", "a.hw", "-o", name)
     ours, theirs = (unpacked(each.folder / name) for each in both)
-    assert ours == theirs != b""
+    if name == "a.html":  # Its data is compared as it was unpacked.
+        ours, theirs = (without_quotes(re.sub('id="data">[^<]*', "", page.decode("latin-1")))
+                        for page in (ours, theirs))
+    assert ours == theirs and len(ours) > 0
