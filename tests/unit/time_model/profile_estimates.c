@@ -168,6 +168,17 @@ static void dropped_ticks_go_to_the_timers_samples_by_their_worth(void **state)
 	assert_ms(own_ms("mapper", HW_RUNNING), 12);
 }
 
+static void a_lone_sample_of_the_timer_gets_only_its_own_tick(void **state)
+{
+	work(MAIN, 10, "main f");
+	work(MAIN, 11, NULL);
+	work(MAIN, 10, "main f");
+	add_sample(MAIN, 15, "main reader libc:read", 4, HW_SAMPLED_KERNEL_TIMER);
+	weigh();
+	assert_ms(own_ms("reader", HW_RUNNING), 4);
+	assert_ms(own_ms("[kernel]", HW_RUNNING), 7);
+}
+
 static void a_long_silence_of_the_timer_stays_the_kernels(void **state)
 {
 	work(MAIN, 10, "main f");
@@ -223,6 +234,7 @@ int main(void)
 		timeline_test(time_with_no_timer_inflates_no_function),
 		timeline_test(bursts_in_step_with_the_tick_take_nothing_from_steady_work),
 		timeline_test(dropped_ticks_go_to_the_timers_samples_by_their_worth),
+		timeline_test(a_lone_sample_of_the_timer_gets_only_its_own_tick),
 		timeline_test(a_long_silence_of_the_timer_stays_the_kernels),
 		timeline_test(any_readings_give_states_that_fill_each_life),
 	};

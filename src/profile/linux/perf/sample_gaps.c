@@ -201,7 +201,9 @@ static void place_dropped(const struct hw_sampled_thread *thread, const hw_burst
 		dropped += placeable[i];
 	if (dropped <= 0)
 		return;
-	double placed = fmin(dropped, sampled * (1 + STANDARD_ERRORS / sqrt((double)timed.count)));
+	// A lone sample gets only its own tick: it says nothing of where the rest was.
+	double count = (double)timed.count;
+	double placed = fmin(dropped, sampled * (1 + STANDARD_ERRORS * sqrt(count - 1) / count));
 	hw_sample_points merged = {0};
 	for (size_t i = 0, k = 0; i < points->count || k < timed.count;) {
 		bool is_timed = i == points->count ||
