@@ -112,6 +112,11 @@ void hw_gil_after_wait(const struct hw_sync_call *call)
 	hw_sync_waited(&gil, true);
 }
 
+static bool is_of_own_mutex(const struct hw_hold *hold, const struct hw_sync_call *gil)
+{
+	return (uintptr_t)hold->lock - (uintptr_t)gil->lock < HW_GIL_SIZE;
+}
+
 static void let_go(const struct hw_sync_call *gil, bool had_waiters)
 {
 	// Python does this around each system call. Just now it also holds the GIL's mutex.
@@ -123,8 +128,7 @@ static void let_go(const struct hw_sync_call *gil, bool had_waiters)
 	}
 	struct hw_releasing release = hw_sync_releasing(gil->lock, had_waiters);
 	struct hw_hold *mutex = hw_newest_hold();
-	if (!had_waiters || hw_counts_holds ||
-	    (uintptr_t)mutex->lock - (uintptr_t)gil->lock >= HW_GIL_SIZE) {
+	if (!had_waiters || hw_counts_holds || !is_of_own_mutex(mutex, gil)) {
 		hw_sync_released(gil, &release);
 		return;
 	}
@@ -156,8 +160,7 @@ static void take(const struct hw_sync_call *gil, bool had_waiters)
 	}
 	// It goes under its own mutexes, which then get the quick release that the newest has.
 	uint32_t mutexes = 0;
-	while (mutexes < 2 &&
-	       (uintptr_t)hw_hold_at(mutexes)->lock - (uintptr_t)gil->lock < HW_GIL_SIZE)
+	while (mutexes < 2 && is_of_own_mutex(hw_hold_at(mutexes), gil))
 		mutexes++;
 	hw_holds.count++;
 	for (uint32_t age = 0; age < mutexes; age++)
