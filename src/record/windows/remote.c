@@ -152,13 +152,6 @@ char *hw_remote_thread_name(HANDLE thread)
 	return name;
 }
 
-uint64_t hw_remote_process_cpu_ns(HANDLE process)
-{
-	FILETIME kernel = {0}, user = {0}, unused;
-	GetProcessTimes(process, &unused, &unused, &kernel, &user);
-	return hw_filetime_ns(kernel) + hw_filetime_ns(user);
-}
-
 uint64_t hw_remote_cpu_ns(HANDLE thread)
 {
 	FILETIME kernel = {0}, user = {0}, unused;

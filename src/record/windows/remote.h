@@ -43,4 +43,3 @@ uint64_t hw_remote_thread_block(HANDLE thread);
 char *hw_remote_thread_name(HANDLE thread);
 /** It moves only at the ticks of the system's clock. */
 uint64_t hw_remote_cpu_ns(HANDLE thread);
-uint64_t hw_remote_process_cpu_ns(HANDLE process);

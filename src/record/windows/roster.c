@@ -81,7 +81,7 @@ static void tell_cpu_time(const struct hw_roster_process *process, struct hw_bat
 {
 	struct hw_observation seen = {
 		hw_now_ns(), HW_SAW_READING, process->map.pid, process->main_tid,
-		.reading = {.cpu_ns = process->cpu_ns, .kind = HW_READ_TOTALS}};
+		.reading = {.cpu_ns = process->cpu.ns, .kind = HW_READ_TOTALS}};
 	hw_vec_push(&batch->seen, seen);
 }
 
@@ -177,6 +177,7 @@ static void destroy_process(struct hw_roster_process *process)
 	hw_vec_deinit(&process->threads);
 	hw_vec_deinit(&process->strangers);
 	hw_map_deinit(&process->by_tid);
+	hw_process_cpu_deinit(&process->cpu);
 	free(process);
 }
 
@@ -211,9 +212,8 @@ void hw_roster_review(struct hw_roster *roster, struct hw_roster_process *proces
 		      struct hw_batch *batch)
 {
 	uint64_t now = hw_now_ns();
-	if (process->is_32_bit) // Each round, since a process that has ended may no longer say.
-		process->cpu_ns =
-			HW_MAX(process->cpu_ns, hw_remote_process_cpu_ns(process->map.process));
+	if (process->is_32_bit)
+		hw_process_cpu_read(&process->cpu, process->map.process);
 	if (process->is_32_bit && is_last)
 		tell_cpu_time(process, batch);
 	if (!process->has_arguments && !process->is_32_bit)

@@ -1,6 +1,7 @@
 /** @file The program's processes and threads, from when each is found until it has ended. */
 #pragma once
 #include "base/map.h"
+#include "record/windows/process_cpu.h"
 #include "record/windows/sampler.h"
 
 struct hw_roster_thread {
@@ -21,9 +22,9 @@ struct hw_roster_process {
 	uint64_t started; ///< As a date.
 	uint64_t left_at; ///< When the last of its threads so far did.
 	bool has_runtime;
-	bool has_arguments; ///< They have been told.
-	uint64_t cpu_ns;    ///< Of one that is 32-bit.
-	bool is_32_bit;	    ///< It is followed only for its children, its CPU time and its end.
+	bool has_arguments;	   ///< They have been told.
+	struct hw_process_cpu cpu; ///< Of one that is 32-bit.
+	bool is_32_bit; ///< It is followed only for its children, its CPU time and its end.
 };
 
 /** Starts zeroed but for `shared`. */
