@@ -21,8 +21,8 @@ static void add_facts(struct hw_builder *builder, const char *assumptions)
 				 {"host", HW_TEXT}, {"outcome", HW_TEXT}, {"sampling", HW_TEXT},
 				 {"report", HW_TEXT}, {"cpus", HW_KEY}, {"elapsed", HW_KEY},
 				 {"period", HW_KEY}, {"bin", HW_KEY}, {"hasSource", HW_KEY},
-				 {"lacksLocks", HW_KEY}, {"assumptions", HW_TEXT},
-				 {"begin", HW_KEY}, {"end", HW_KEY}));
+				 {"lacksLocks", HW_KEY}, {"hasEscapes", HW_KEY},
+				 {"assumptions", HW_TEXT}, {"begin", HW_KEY}, {"end", HW_KEY}));
 	hw_sheet_add(
 		&sheet, hw_text(builder, hw_profile_fact_text(profile, HW_FACT_COMMAND)),
 		hw_text(builder, hw_profile_fact_text(profile, HW_FACT_LABEL)),
@@ -34,7 +34,7 @@ static void add_facts(struct hw_builder *builder, const char *assumptions)
 		(double)hw_profile_number(profile, HW_FACT_CPUS), (double)profile->elapsed_ns,
 		(double)profile->period_ns, builder->book.widest_bin_ns,
 		!builder->options.no_source, hw_profile_has_dropped(profile, HW_DROPPED_LOCKS),
-		hw_text(builder, assumptions), (double)span.begin,
+		profile->has_escapes, hw_text(builder, assumptions), (double)span.begin,
 		(double)HW_MIN(span.end, profile->elapsed_ns));
 	hw_book_take(&builder->book, &sheet);
 }

@@ -197,6 +197,8 @@ struct hw_profile *hw_profile_create(struct hw_result *result)
 	profile->elapsed_ns = input.elapsed_ns;
 	profile->period_ns = input.period_ns;
 	profile->lost = input.lost;
+	hw_vec_each(event, &profile->result.events)
+		profile->has_escapes |= event->kind == HW_EVENT_ESCAPE;
 	run_stages(&input, samples, steps, profile);
 	return profile;
 }

@@ -201,7 +201,9 @@ static void print_working(const struct hw_summary *summary, const struct hw_term
 		end--;
 	size_t stride = end <= MOST_COUNTS ? 1 : (end - 2 + MOST_COUNTS - 3) / (MOST_COUNTS - 2);
 	HW_AUTO_FREE hw_buffer line = {0};
-	const char *lead = "Threads working   ";
+	const char *lead = "Threads working   ",
+		   *none = summary->query->selection->profile->has_escapes ? "none recorded"
+									   : "none";
 	for (size_t first = 0, last; first < end; first = last + 1) {
 		last = first < 2 ? first : HW_MIN(first + stride, end) - 1;
 		double ns = 0;
@@ -209,7 +211,7 @@ static void print_working(const struct hw_summary *summary, const struct hw_term
 			ns += summary->working_ns.at[count];
 		if (ns < whole_ns / 200)
 			continue;
-		HW_AUTO_FREE char *counts = !first	    ? hw_strdup("none")
+		HW_AUTO_FREE char *counts = !first	    ? hw_strdup(none)
 					    : first == last ? hw_format("%zu", first)
 							    : hw_format("%zu-%zu", first, last);
 		HW_AUTO_FREE char *entry =

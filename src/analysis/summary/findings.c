@@ -87,6 +87,8 @@ static void find_waits(struct hw_finder *finder)
 {
 	hw_cleanup(hw_tally_deinit) struct hw_tally sites;
 	HW_AUTO_FREE const char **wakers = hw_tally_waits(&sites, finder->summary->query, false);
+	const char *nothing = finder->profile->has_escapes ? "No recorded thread" : "Nothing",
+		   *no_thread = finder->profile->has_escapes ? nothing : "No thread";
 	hw_vec_each(row, &sites.rows) {
 		const struct hw_bucket *bucket = &sites.buckets.at[row->bucket];
 		uint32_t function = hw_selection_function(finder->selection, bucket->node);
@@ -110,16 +112,15 @@ static void find_waits(struct hw_finder *finder)
 				       hw_percent(ns, finder->wall_ns).text);
 		else if (row->total.in_state_ns[HW_SPINNING] > row->total.in_state_ns[HW_BLOCKED])
 			hw_add_finding(finder, "wait", function, ns, evidence,
-				       "No thread works for %s while %s polls%s.",
+				       "%s works for %s while %s polls%s.", no_thread,
 				       hw_duration_ns(ns).text, where, what);
 		else if (function == HW_PSEUDO_SHORT_WAITS)
-			hw_add_finding(
-				finder, "wait", function, ns, evidence,
-				"Nothing runs for %s during waits that are too short to place%s.",
-				hw_duration_ns(ns).text, how_often);
+			hw_add_finding(finder, "wait", function, ns, evidence,
+				       "%s runs for %s during waits that are too short to place%s.",
+				       nothing, hw_duration_ns(ns).text, how_often);
 		else
 			hw_add_finding(finder, "wait", function, ns, evidence,
-				       "Nothing runs for %s while %s is blocked%s%s.",
+				       "%s runs for %s while %s is blocked%s%s.", nothing,
 				       hw_duration_ns(ns).text, where, what, how_often);
 	}
 }

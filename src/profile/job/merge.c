@@ -83,7 +83,7 @@ HW_DEFINE_MERGED(merged_step, hw_path_step, STEP_ROLES)
 	X(EMPTIED, wait_graph) X(BY_HAND, critical_path) X(BY_HAND, recorded) \
 	X(BY_HAND, elapsed_ns) X(BY_HAND, paused_ns) X(BY_HAND, period_ns) X(BY_HAND, cpu_total_ns) \
 	X(BY_HAND, sample_count) X(BY_HAND, lost) X(BY_HAND, crash_count) \
-	X(BY_HAND, rank_count) X(BY_HAND, complete_stacks) X(EMPTIED, arena)
+	X(BY_HAND, rank_count) X(BY_HAND, has_escapes) X(BY_HAND, complete_stacks) X(EMPTIED, arena)
 HW_CHECK_ROLES(hw_profile, PROFILE_ROLES)
 // clang-format on
 
@@ -210,6 +210,7 @@ static void merge_quality(struct hw_merger *merger, uint32_t number)
 	job->cpu_total_ns += rank->cpu_total_ns;
 	job->sample_count += rank->sample_count;
 	job->crash_count += rank->crash_count;
+	job->has_escapes |= rank->has_escapes;
 	job->lost += rank->lost;
 	job->result.lacks_tasks |= rank->result.lacks_tasks;
 	job->result.truncated |= rank->result.truncated;

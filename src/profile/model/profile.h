@@ -43,8 +43,10 @@ struct hw_profile {
 	uint64_t elapsed_ns, paused_ns, period_ns;
 	uint64_t cpu_total_ns; ///< Outside pauses, as are the samples.
 	uint64_t sample_count, lost;
-	uint64_t crash_count;	///< Of any of its processes, as far as the runtime saw them.
-	uint32_t rank_count;	///< That share each instant's wall, in a job (merge.h); else 0.
+	uint64_t crash_count; ///< Of any of its processes, as far as the runtime saw them.
+	uint32_t rank_count;  ///< That share each instant's wall, in a job (merge.h); else 0.
+	bool has_escapes; ///< Some of its processes ran on unrecorded, so may have worked at any
+			  ///< time.
 	double complete_stacks; ///< Of the samples, from 0 to 1.
 	struct hw_arena arena;
 };

@@ -255,6 +255,17 @@ static void the_summary_finds_imbalance_serial_code_and_waits(void **state)
 			  findings[i].ms);
 }
 
+static void an_unrecorded_child_is_not_said_to_be_idle(void **state)
+{
+	work(MAIN, 10, "main setup");
+	add_event(launch(MAIN, "sudo"), HW_EVENT_ESCAPE, NULL, HW_NONE);
+	block(MAIN, 90, HW_WAIT_CHILD, "main install libc:waitpid");
+	leave(MAIN);
+	weigh();
+	ASK(summary, &hw_summary_view, 0);
+	assert_true(hw_starts_with(TEXT_AT(summary, 0, TEXT), "No recorded thread runs for 90 ms"));
+}
+
 static void queueing_after_a_wait_makes_no_function_costly(void **state)
 {
 	work(MAIN, 30, "main job");
@@ -311,6 +322,7 @@ int main(void)
 		timeline_test(a_filter_that_matches_nothing_names_the_nearest),
 		timeline_test(time_cuts_select_samples_and_cut_waits),
 		timeline_test(group_keys_split_rows),
+		timeline_test(an_unrecorded_child_is_not_said_to_be_idle),
 		timeline_test(queueing_after_a_wait_makes_no_function_costly),
 		timeline_test(a_file_is_listed_across_a_jump_in_its_line_numbers),
 		timeline_test(code_for_another_cpu_is_not_decoded),

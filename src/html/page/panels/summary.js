@@ -68,15 +68,16 @@ function working(app) {
   let end = byWorking.length;
   while (end > 2 && !(byWorking[end - 1] >= total.wall / 200)) end--;
   const stride = end <= MOST ? 1 : Math.ceil((end - 2) / (MOST - 2)),
+    none = app.profile.run.hasEscapes ? 'none recorded' : 'none',
     rows = [];
   for (let first = 0, last; first < end; first = last + 1) {
     last = first < 2 ? first : Math.min(first + stride, end) - 1;
     const ns = byWorking.slice(first, last + 1).reduce((sum, each) => sum + each, 0);
-    const name = !first ? 'none' : first === last ? `${first}` : `${first}–${last}`;
+    const name = !first ? none : first === last ? `${first}` : `${first}–${last}`;
     if (ns < total.wall / 200) continue;
     rows.push(
       first === last && app.profile.hasEveryStep
-        ? app.link({working: name === 'none' ? '0' : name}, {title: 'Only this time'}, name)
+        ? app.link({working: `${first}`}, {title: 'Only this time'}, name)
         : h('span', {}, name),
       h(
         'span.meter',
