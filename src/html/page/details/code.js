@@ -24,6 +24,7 @@ export function butterfly(app, selection, row) {
   /** @param {string} heading @param {typeof callers} sums */
   const side = (heading, sums) =>
     ranking(
+      app,
       weight === 'wall' ? heading : `${heading}, by wait`,
       [...sums].map(([id, times]) => [id, times[weight]]),
       id => functionLink(app, id),

@@ -2,6 +2,7 @@
 import {h} from '../util/dom.js';
 import {duration, durationsUpTo, percent} from '../util/format.js';
 import {highlighted} from '../widgets/highlight.js';
+import {listOf, toggled} from '../query/state.js';
 import {withBar} from '../widgets/cells.js';
 
 /** @typedef {import('../widgets/app.js').App} App */
@@ -23,35 +24,40 @@ export function timeFacts(row, names) {
 }
 
 /**
- * The largest of some times, each with a bar.
+ * The largest of some times, each with a bar. The state's `unfolded` lists the headings of those
+ * that show the rest too.
  * @template T
- * @param {string} heading @param {[T, number][]} entries
+ * @param {App} app @param {string} heading @param {[T, number][]} entries
  * @param {(item: T) => Child | Child[]} label @param {number} whole What a full bar is.
  * @returns {Child[]}
  */
-export function ranking(heading, entries, label, whole) {
+export function ranking(app, heading, entries, label, whole) {
   const FIRST = 6,
     sorted = [...entries].sort((a, b) => b[1] - a[1]),
     format = durationsUpTo(sorted[0]?.[1] ?? 0);
-  /** @param {[T, number][]} some */
-  const table = some =>
-    h(
-      'table.ranking',
-      {},
-      some.map(([item, ns]) =>
-        h(
-          'tr',
-          {},
-          withBar(h('td.duration', {}, format(ns)), ns / whole),
-          h('td.text.name', {}, label(item)),
-        ),
+  if (!sorted.length) return [];
+  const name = heading.replace(/,.*/, ''),
+    isUnfolded = listOf(app.state.unfolded).includes(name);
+  const rows = sorted
+    .slice(0, isUnfolded || sorted.length <= FIRST + 1 ? undefined : FIRST)
+    .map(([item, ns]) =>
+      h(
+        'tr',
+        {},
+        withBar(h('td.duration', {}, format(ns)), ns / whole),
+        h('td.text.name', {}, label(item)),
       ),
     );
-  if (!sorted.length) return [];
-  const rest = sorted.splice(sorted.length > FIRST + 1 ? FIRST : sorted.length);
-  const more = h('details', {}, h('summary', {}, `${rest.length} more`));
-  more.addEventListener('toggle', () => more.append(table(rest)), {once: true});
-  return [h('h3', {}, heading), table(sorted), rest.length > 0 && more];
+  return [
+    h('h3', {}, heading),
+    h('table.ranking', {}, rows),
+    sorted.length > FIRST + 1 &&
+      app.link(
+        {unfolded: toggled(app.state.unfolded, name)},
+        {class: 'fold', 'data-key': `fold ${name}`},
+        isUnfolded ? 'Fewer' : `${sorted.length - FIRST} more`,
+      ),
+  ];
 }
 
 /**

@@ -37,12 +37,14 @@ function describeThread(app, tid) {
     ],
     body: [
       ...ranking(
+        app,
         'Runs',
         own.map(each => [each.id, each.cpu_self]),
         id => functionLink(app, id),
         row?.cpu,
       ),
       ...ranking(
+        app,
         'Waits in',
         waits.map(each => [each, each.wait]),
         each => [
@@ -117,6 +119,7 @@ function describeLock(app, name) {
   /** @param {string} heading @param {'holder' | 'waiter'} party */
   const parties = (heading, party) =>
     ranking(
+      app,
       heading,
       [...(row?.[`${party}s`] ?? [])],
       id => functionLink(app, id, 0, `${party}:${lock.id}:${functions[id].key}`),
