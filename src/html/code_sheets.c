@@ -93,10 +93,11 @@ static void add_instructions(struct hw_builder *builder, struct disassembly *dis
 	HW_AUTO_FREE hw_keyed_ids ranking = {0};
 	if (disassembly->first_rows)
 		rank_bodies(builder, code, &ranking);
-	struct hw_sheet sheet = hw_sheet_of(
-		"instructions", HW_FIELDS({"addressHigh", HW_KEY}, {"addressLow", HW_KEY},
-					  {"place", HW_KEY}, {"text", HW_TEXT}, {"kind", HW_TEXT},
-					  {"isCall", HW_KEY}, {"target", HW_KEY}));
+	struct hw_sheet sheet =
+		hw_sheet_of("instructions",
+			    HW_FIELDS({"addressHigh", HW_KEY}, {"addressLow", HW_KEY},
+				      {"place", HW_KEY}, {"text", HW_TEXT}, {"kind", HW_TEXT},
+				      {"isCall", HW_KEY}, {"target", HW_KEY}, {"callee", HW_TEXT}));
 	struct hw_map place_rows = {0};
 	HW_AUTO_FREE hw_ids places = {0};
 	const struct hw_profile *profile = builder->profile;
@@ -119,7 +120,9 @@ static void add_instructions(struct hw_builder *builder, struct disassembly *dis
 						     ? NULL
 						     : hw_instruction_kind_name(instruction->kind)),
 				     instruction->kind == HW_INSTRUCTION_CALL,
-				     row_of_target(disassembly, &rows, body, instruction));
+				     row_of_target(disassembly, &rows, body, instruction),
+				     hw_text(builder,
+					     hw_body_callee(code, body, instruction->elf_addr)));
 		}
 	}
 	hw_book_take(&builder->book, &sheet);

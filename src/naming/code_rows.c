@@ -51,6 +51,8 @@ static void store_body(struct coder *coder, const struct hw_function_code *code,
 {
 	struct hw_module_namer *namer = coder->namer;
 	struct hw_result *result = namer->result;
+	HW_AUTO_FREE hw_named_calls calls = {0};
+	hw_symbols_name_calls(namer->symbols, code, &calls);
 	// Its rows must be consecutive, so the lock is held throughout; its unit is read by now.
 	hw_mutex_lock(namer->result_lock);
 	uint32_t body = (uint32_t)result->bodies.count, previous = HW_NONE;
@@ -60,6 +62,10 @@ static void store_body(struct coder *coder, const struct hw_function_code *code,
 			    (struct hw_range_row){
 				    range->elf_addr, body,
 				    hw_intern_bytes(&result->strings, range->bytes, range->size)});
+	hw_vec_each(call, &calls)
+		hw_vec_push(&result->callees,
+			    (struct hw_callee_row){call->elf_addr, body,
+						   hw_namer_store_text(namer, call->name)});
 	for (size_t i = 0; i < HW_MAX(code->boundaries.count, 1); i++) {
 		uint64_t elf_addr = code->boundaries.count ? code->boundaries.at[i]
 							   : code->ranges.at[0].elf_addr;

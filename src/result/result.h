@@ -39,6 +39,7 @@ struct hw_result {
 	HW_VEC(struct hw_transfer_row) transfers;
 	HW_VEC(struct hw_use_row) uses;
 	HW_VEC(struct hw_hop_row) hops;
+	HW_VEC(struct hw_callee_row) callees;
 	bool truncated; ///< The file ends early or is damaged; all before that is here.
 	bool is_damaged, is_being_recorded; ///< Why it is truncated, if for either reason.
 	bool lacks_tasks;		    ///< The file has steps, which were not read.

@@ -339,6 +339,12 @@ struct hw_range_row {
 	uint32_t body, bytes;
 };
 
+/** What the call or jump at an address of a body leads to. Consecutive and ascending too. */
+struct hw_callee_row {
+	uint64_t elf_addr;
+	uint32_t body, name;
+};
+
 /** A line of a function. If that is inlined, `caller` is the place of the call. */
 struct hw_place_row {
 	uint32_t caller, function, file, line;
@@ -493,6 +499,10 @@ enum hw_sync_action {
 	HW_SYNC_TASK_DONE = 18,	  ///< It ends such a task, unless that was very brief.
 	HW_SYNC_BRIEF_WAITS = 32, ///< `count` of them since `time`, for `ns` in all.
 	HW_SYNC_HOLDS = 33,	  ///< It held the object, taken at `stack`, as its last wait began.
+	/** `count` locks, evenly spaced between `object` and `other`, which have rows of their own.
+	 */
+	HW_SYNC_INIT_BETWEEN = 34,
+	HW_SYNC_DESTROY_BETWEEN = 35,
 };
 
 /**

@@ -164,6 +164,10 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 		{NEAR_REF(call, LOCATIONS), NEAR_REF(reached, LOCATIONS), NEAR_REF(location, LOCATIONS),
 		 PLAIN(kind)}},
 #undef ROW
+#define ROW struct hw_callee_row
+	[HW_TABLE_CALLEES] = {TABLE(callees, true),
+		{NEAR_REF(body, BODIES), DELTA(elf_addr), REF(name, STRINGS)}},
+#undef ROW
 };
 // clang-format on
 

@@ -111,6 +111,7 @@ void hw_union_add(struct hw_union *self, const struct hw_result *from)
 	add_parts(self, HW_TABLE_FRAMES, locations);
 	add_parts(self, HW_TABLE_RANGES, bodies);
 	add_parts(self, HW_TABLE_STRETCHES, bodies);
+	add_parts(self, HW_TABLE_CALLEES, bodies);
 	renew_ids(self, HW_TABLE_OBJECTS);
 }
 

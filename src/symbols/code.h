@@ -20,6 +20,20 @@ bool hw_symbols_code(struct hw_symbols *symbols, uint64_t elf_addr, struct hw_fu
 void hw_symbols_explain(struct hw_symbols *symbols, struct hw_function_code *code);
 void hw_function_code_deinit(struct hw_function_code *code);
 
+/** A call, or a jump out of a function, and the name of the function that it leads to. */
+struct hw_named_call {
+	uint64_t elf_addr;
+	const char *name;
+};
+typedef HW_VEC(struct hw_named_call) hw_named_calls;
+
+/**
+ * Appends those that a symbol table or an import names. Debug information would know a few more,
+ * but only by reading a unit for each. Code that several functions share is left out.
+ */
+void hw_symbols_name_calls(struct hw_symbols *symbols, const struct hw_function_code *code,
+			   hw_named_calls *ret);
+
 /** Appends, with repeats, each line that has code in a compile unit asked about so far. */
 void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret);
 

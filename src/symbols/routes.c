@@ -99,7 +99,7 @@ static const hw_jumps *exits_of(struct hw_router *router, const struct hw_symbol
 	struct function *function = function_of(router, symbol);
 	if (!function->has_exits)
 		hw_find_exits(hw_symbols_plt(router->symbols), router->symbols->binary,
-			      &function->parts, &function->exits);
+			      &function->parts, false, &function->exits);
 	function->has_exits = true;
 	return &function->exits;
 }

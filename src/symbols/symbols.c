@@ -33,6 +33,8 @@ void hw_symbols_destroy(struct hw_symbols *symbols)
 		return;
 	hw_exports_deinit(&symbols->exports);
 	hw_plt_deinit(&symbols->plt);
+	hw_map_deinit(&symbols->import_numbers);
+	hw_vec_deinit(&symbols->import_names);
 	hw_folds_deinit(&symbols->folds);
 	hw_vec_deinit(&symbols->function_by_symbol);
 	hw_symtab_deinit(&symbols->symtab);
@@ -148,6 +150,18 @@ static const struct hw_symbol_function *name_stub(struct hw_symbols *symbols, co
 	hw_buffer_add_text(&names.full_name, "@plt");
 	return add_unplaced(symbols, hw_buffer_text(&names.name), hw_buffer_text(&names.full_name),
 			    HW_NAMED_BY_PLT);
+}
+
+const char *hw_symbols_name_import(struct hw_symbols *symbols, const char *import)
+{
+	uint32_t id = hw_map_number(&symbols->import_numbers, (uintptr_t)import);
+	if (id == symbols->import_names.count) {
+		hw_cleanup(hw_names_deinit) struct hw_names names = {0};
+		hw_demangle(import, &names);
+		hw_vec_push(&symbols->import_names,
+			    hw_arena_strdup(&symbols->binary->arena, hw_buffer_text(&names.name)));
+	}
+	return symbols->import_names.at[id];
 }
 
 /** gcc's LTO tells statics of one name apart by a number: `helper.lto_priv.1`. */
@@ -371,10 +385,7 @@ const char *hw_symbols_imported_callee(struct hw_symbols *symbols, uint64_t retu
 {
 	hw_symbols_load(symbols);
 	const char *import = import_before(symbols, return_addr);
-	if (!import)
-		return NULL;
-	const char *name = name_stub(symbols, import)->name;
-	return hw_arena_copy(&symbols->binary->arena, name, strlen(name) - strlen("@plt"));
+	return import ? hw_symbols_name_import(symbols, import) : NULL;
 }
 
 void hw_symbols_name_variables(struct hw_symbols *symbols, struct hw_variable_query *queries,

@@ -25,12 +25,16 @@ struct hw_symbols {
 	struct hw_folds folds;
 	bool has_plt;
 	struct hw_plt plt;
+	struct hw_map import_numbers; ///< Into `import_names`, by the address of the linker's name.
+	hw_texts import_names;
 };
 
 void hw_symbols_load(struct hw_symbols *symbols);
 const struct hw_plt *hw_symbols_plt(struct hw_symbols *symbols);
 const struct hw_symbol_function *hw_symbols_name_symbol(struct hw_symbols *symbols,
 							const struct hw_symbol *symbol);
+/** Demangles one of the targets in `plt`. */
+const char *hw_symbols_name_import(struct hw_symbols *symbols, const char *import);
 /** Makes the frames of an address in a fold those of one alias, or with 0 of them all. */
 void hw_symbols_unfold(struct hw_symbols *symbols, struct hw_fold *fold, uint64_t elf_addr,
 		       uint16_t alias, hw_symbol_frames *frames);

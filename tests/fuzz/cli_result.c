@@ -237,6 +237,7 @@ static void add_code(struct hw_result *result)
 	hw_vec_push(&result->bodies, (struct hw_body_row){0, APP_MODULE, 0});
 	uint32_t bytes = hw_intern_bytes(&result->strings, code, sizeof(code) - 1);
 	hw_vec_push(&result->ranges, (struct hw_range_row){0, 0, bytes});
+	hw_vec_push(&result->callees, (struct hw_callee_row){0, 0, file});
 	for (uint32_t i = 0; i < 3; i++) {
 		uint32_t function = hw_intern(&timeline.functions, i == 2 ? "g" : "f");
 		hw_vec_push(&result->places,

@@ -99,9 +99,13 @@ static void add_instruction(struct disassembler *self, uint32_t body, uint32_t i
 			  self->profile->calls.modules.at[HW_PSEUDO_COUNT + code->module].name);
 	hw_table_set_place(table, place->line ? hw_profile_text(self->profile, place->file) : NULL,
 			   place->line);
+	const char *callee = hw_body_callee(&self->code, body, instruction->elf_addr);
 	if (row)
 		hw_table_set_text(table, HW_COLUMN_NOTE,
 				  note_on(self, instruction, key, row, table));
+	else if (callee)
+		hw_table_set_text(table, HW_COLUMN_NOTE,
+				  hw_arena_format(&table->arena, "calls %s", callee));
 }
 
 static bool holds(const struct disassembler *self, const struct hw_body *body, uint32_t function)

@@ -25,6 +25,12 @@ static void index_bodies(struct hw_machine_code *self)
 			body->stretches.at = stretch;
 		body->stretches.count += body->stretches.at + body->stretches.count == stretch;
 	}
+	hw_vec_each(callee, hw_stored_callees(profile)) {
+		struct hw_body *body = &self->bodies[callee->body];
+		if (!body->callees.count)
+			body->callees.at = callee;
+		body->callees.count += body->callees.at + body->callees.count == callee;
+	}
 	for (size_t module = 0; module < hw_stored_modules(profile)->count; module++)
 		hw_sort_by_key(&self->ranges_by_module[module]);
 }
@@ -69,6 +75,15 @@ uint32_t hw_body_place(const struct hw_body *body, uint64_t elf_addr)
 {
 	size_t rank = hw_vec_rank(&body->stretches, elf_addr, elf_addr);
 	return rank ? body->stretches.at[rank - 1].place : HW_NONE;
+}
+
+const char *hw_body_callee(const struct hw_machine_code *self, uint32_t id, uint64_t elf_addr)
+{
+	const struct hw_body *body = &self->bodies[id];
+	size_t rank = hw_vec_rank(&body->callees, elf_addr, elf_addr);
+	return rank && body->callees.at[rank - 1].elf_addr == elf_addr
+		       ? hw_profile_text(self->profile, body->callees.at[rank - 1].name)
+		       : NULL;
 }
 
 static uint64_t address_of(const struct hw_location_row *location)

@@ -11,6 +11,10 @@ struct hw_body {
 		const struct hw_stretch_row *at;
 		size_t count;
 	} stretches;
+	struct {
+		const struct hw_callee_row *at;
+		size_t count;
+	} callees;
 	struct hw_listing listing; ///< Decoded when first needed.
 };
 
@@ -35,6 +39,8 @@ void hw_machine_code_deinit(struct hw_machine_code *self);
 const struct hw_listing *hw_body_listing(struct hw_machine_code *self, uint32_t id);
 /** The result's place for an address in the body. */
 uint32_t hw_body_place(const struct hw_body *body, uint64_t elf_addr);
+/** The name of what the call or jump at that address leads to, or NULL. */
+const char *hw_body_callee(const struct hw_machine_code *self, uint32_t id, uint64_t elf_addr);
 /** The stored body that may hold the location, or HW_NONE. */
 uint32_t hw_body_at(const struct hw_machine_code *self, uint32_t location_id);
 /** Its body is HW_NONE if no stored code holds the location. */

@@ -37,7 +37,7 @@ bool hw_profile_has_dropped(const struct hw_profile *profile, unsigned kinds);
 /** The tables of names, code and source. Each has a function, such as hw_stored_places. */
 // clang-format off
 #define HW_STORED_TABLES(X) X(modules) X(locations) X(functions) X(frames) X(instructions) \
-	X(bodies) X(ranges) X(places) X(stretches) X(sources) X(line_facts) X(labels)
+	X(bodies) X(ranges) X(places) X(stretches) X(callees) X(sources) X(line_facts) X(labels)
 // clang-format on
 #define HW_STORED_TABLE(table)                                                                     \
 	__attribute__((pure)) const __typeof__(((struct hw_result *)0)->table) *hw_stored_##table( \

@@ -57,7 +57,7 @@ static bool holds(const hw_address_ranges *parts, uint64_t elf_addr)
 }
 
 void hw_find_exits(const struct hw_plt *plt, struct hw_binary *binary,
-		   const hw_address_ranges *parts, hw_jumps *ret)
+		   const hw_address_ranges *parts, bool with_calls, hw_jumps *ret)
 {
 	for (size_t i = 0; i < parts->count; i++) {
 		const struct hw_address_range *part = &parts->at[i];
@@ -73,9 +73,10 @@ void hw_find_exits(const struct hw_plt *plt, struct hw_binary *binary,
 				hw_vec_push(ret, (struct hw_jump){0}); // The rest may go anywhere.
 				break;
 			}
-			if ((insn.kind == HW_INSN_JUMP || insn.kind == HW_INSN_BRANCH) &&
-			    !(insn.target.kind == HW_TARGET_DIRECT &&
-			      holds(parts, insn.target.elf_addr)))
+			bool is_jump = insn.kind == HW_INSN_JUMP || insn.kind == HW_INSN_BRANCH;
+			if (is_jump ? insn.target.kind != HW_TARGET_DIRECT ||
+					      !holds(parts, insn.target.elf_addr)
+				    : with_calls && insn.kind == HW_INSN_CALL)
 				hw_vec_push(ret, jump_of(plt, binary, at, &insn));
 		}
 	}

@@ -16,6 +16,7 @@ struct hw_jump hw_call_before(const struct hw_plt *plt, struct hw_binary *binary
 			      uint64_t return_addr);
 /** The import through whose slot the call or jump that ends at the address goes, or NULL. */
 const char *hw_slot_before(const struct hw_plt *plt, struct hw_binary *binary, uint64_t end);
-/** Appends the jumps that may leave the function which consists of `parts`. */
+/** Appends the jumps that may leave the function which consists of `parts`; and its calls, if
+ * asked. */
 void hw_find_exits(const struct hw_plt *plt, struct hw_binary *binary,
-		   const hw_address_ranges *parts, hw_jumps *ret);
+		   const hw_address_ranges *parts, bool with_calls, hw_jumps *ret);

@@ -2,6 +2,7 @@
 import re
 import shlex
 from collections import Counter
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from selenium.webdriver import ActionChains, Keys
@@ -346,10 +347,32 @@ def test_heat_marks_and_a_key_lead_through_the_hot_lines(page, recording):
 def test_calls_are_named_and_jumps_lead_to_their_targets(shop):
     shop.go(view="source", code="shop::pay", show="asm")
     calls = [text for text in shop.texts(".asm .code") if text.startswith("call")]
-    assert len(calls) == 2 and all(text.endswith("shop::weigh") for text in calls)  # One never ran.
+    # Only one of them ran, and the page has no code of the last two.
+    assert sorted(re.sub(r"call\w*\s+0x[0-9a-f]+\s*", "", text) for text in calls) == [
+        "puts", "shop::refund", "shop::weigh", "shop::weigh"]
     jump = shop.all(".asm .code:has(.jump)")[0]
     target = jump.get_attribute("data-value").strip('"').split()[-1]
     shop.click(".asm .jump")
     assert shop.texts(".asm tr.focus [data-column=address]") == [target]
     shop.click(".destination a", "shop::weigh")
     assert shop.texts(".details h2") == ["shop::weigh"]
+
+
+def test_the_asm_view_names_calls_that_never_ran(names):
+    notes = [row["note"] for row in names.rows("asm", "--function", "shop::pay")
+             if row["instruction"].startswith("call")]
+    assert sorted(notes) == ["calls puts", "calls shop::refund"] + ["calls shop::weigh"] * 2
+
+
+def test_an_unfolded_list_is_in_the_address(driver, record, workload):
+    page = Page(driver, record(workload("page_names.cpp"), "errands")).load(view="functions")
+    page.click("main tbody a", only([text for text in page.texts("main tbody a")
+                                     if text.startswith("errands")]))
+    assert (len(page.all(".details .ranking tr")), page.texts(".details .fold")) == (7, ["2 more"])
+    page.click(".details .fold")
+    page.load(**dict(parse_qsl(urlsplit(driver.current_url).fragment)))
+    assert (len(page.all(".details .ranking tr")), page.texts(".details .fold")) == (9, ["Fewer"])
+    page.click(".details .fold")
+    assert page.texts(".details .fold") == ["2 more"]
+    page.back()
+    assert page.texts(".details .fold") == ["Fewer"]

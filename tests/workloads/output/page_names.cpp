@@ -1,4 +1,5 @@
 // Functions and lines that their names alone do not tell apart, and calls that never run.
+#include <cstdio>
 #include <map>
 #include <string>
 
@@ -21,11 +22,19 @@ template <typename Key> struct Catalogue {
 	}
 };
 
+[[gnu::noipa]] void refund()
+{
+	WORK(1);
+}
+
 [[gnu::noipa]] void pay(bool again)
 {
 	weigh();
-	if (again)
+	if (again) {
 		weigh();
+		refund();
+		std::puts("refunded");
+	}
 	WORK(12'000'000);
 }
 } // namespace shop
@@ -52,10 +61,25 @@ template <typename Key> struct Catalogue {
 	}
 }
 
+template <int N> [[gnu::noipa]] static void errand()
+{
+	WORK(12'000'000);
+}
+
+template <int... N> [[gnu::noipa]] static void errands()
+{
+	(errand<N>(), ...);
+	WORK(1);
+}
+
 void two_files();
 
-int main()
+int main(int argc, char **)
 {
+	if (argc > 1) {
+		errands<1, 2, 3, 4, 5, 6, 7, 8>();
+		return 0;
+	}
 	shop::Catalogue<std::map<std::string, float>>::look_up_article();
 	shop::pay(false);
 	twins();

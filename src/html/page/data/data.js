@@ -44,9 +44,10 @@ export class Profile {
     /**
      * `report` is the command for the summary, with the filters that the page was written under.
      * `bin` is how coarsely it was thinned, or 0. Its span is the part of the run that it holds.
-     * @type {Entry<Span | 'cpus' | 'elapsed' | 'period' | 'bin' | 'hasSource' | 'lacksLocks',
-     *   'command' | 'label' | 'started' | 'host' | 'outcome' | 'sampling' | 'report' |
-     *   'assumptions'>}
+     * With `hasEscapes`, some of its processes ran on unrecorded.
+     * @type {Entry<Span | 'cpus' | 'elapsed' | 'period' | 'bin' | 'hasSource' | 'lacksLocks' |
+     *   'hasEscapes', 'command' | 'label' | 'started' | 'host' | 'outcome' | 'sampling' |
+     *   'report' | 'assumptions'>}
      */
     this.run = entries('run')[0];
     /**
@@ -161,9 +162,9 @@ export class Profile {
      */
     this.lockWaits = columns('lockWaits');
     /**
-     * `target` is the row that it calls or jumps to.
+     * `target` is the row that it calls or jumps to, and `callee` the name of another function there.
      * @type {Columns<'addressHigh' | 'addressLow' | 'place' | 'isCall' | 'target',
-     *   'text' | 'kind'>}
+     *   'text' | 'kind' | 'callee'>}
      */
     this.instructions = columns('instructions');
     /**

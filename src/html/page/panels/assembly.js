@@ -33,16 +33,18 @@ export class Assembly extends Listing {
   textOf(row) {
     const {functions} = this.app.profile,
       names = calleesOf(row).map((/** @type {number} */ id) => functions[id].name);
-    return [row.address, row.instruction, ...names].join(' ');
+    return [row.address, row.instruction, ...(names.length ? names : [row.calleeName])].join(' ');
   }
 
   /** @param {Row} row */
   destination(row) {
     const {app} = this,
-      {target} = row;
+      {target, calleeName} = row,
+      unlinked = calleeName ? [h('span', {title: calleeName}, brief(calleeName))] : [];
     if (row.isCall) {
       /** @type {number[]} */
       const ids = calleesOf(row);
+      if (!ids.length) return unlinked;
       return [
         ...ids.slice(0, MOST_CALLEES).flatMap((id, at) => [at > 0 && ', ', functionLink(app, id)]),
         ids.length > MOST_CALLEES && ` and ${ids.length - MOST_CALLEES} more`,
@@ -53,7 +55,7 @@ export class Assembly extends Listing {
     if (!own)
       return called
         ? [app.link({...pick.code(called.key), at: target.address}, {}, brief(called.name))]
-        : [];
+        : unlinked;
     const where = own.ownLine && own.ownLine !== row.ownLine ? `line ${own.ownLine}` : 'jump';
     const label = `${own.row <= row.row ? '↑' : '↓'} ${where}`;
     return [app.link(this.changeOf(own), {class: 'jump', title: `Go to ${own.address}`}, label)];
@@ -70,6 +72,7 @@ export class Assembly extends Listing {
       this.focus;
     return this.render([this.weight, 'address', 'instruction', 'line', 'note'], (row, at) => {
       const destination = this.destination(row),
+        isNamed = destination.some(Boolean) && row.note?.startsWith('calls '),
         isElsewhere = row.line !== row.ownLine || row.file !== row.ownFile;
       const classes = [
         isRelated(row) && 'related',
@@ -93,7 +96,7 @@ export class Assembly extends Listing {
             row.line || null,
             row.line ? (isElsewhere ? place(row.file, row.line) : null) : '',
           ),
-          cell('note', 'text', row.note || null, row.isCall && row.callees.length ? '' : null),
+          cell('note', 'text', row.note || null, isNamed ? '' : null),
         ),
       ];
     });

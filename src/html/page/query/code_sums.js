@@ -129,7 +129,8 @@ export function instructionRows(selection, subject) {
     let own = place;
     while (own >= 0 && places.function[own] !== subject) own = places.caller[own];
     if (own < 0) continue;
-    const cells = sums.get(row)?.cells();
+    const cells = sums.get(row)?.cells(),
+      calleeName = instructions.callee[row];
     rows.push({
       ...(cells ?? NO_TIME),
       row,
@@ -137,6 +138,7 @@ export function instructionRows(selection, subject) {
       isCall: !!instructions.isCall[row],
       target: targetOf(profile, row),
       callees: [...(callees.get(row) ?? [])],
+      calleeName,
       instruction: instructions.text[row],
       file: places.file[place],
       line: places.line[place],
@@ -144,7 +146,9 @@ export function instructionRows(selection, subject) {
       ownLine: places.line[own],
       note: cells
         ? (calls.get(row) ?? (cells.via ? `in ${cells.via}` : instructions.kind[row]))
-        : null,
+        : calleeName
+          ? `calls ${calleeName}`
+          : null,
     });
   }
   return rows;
