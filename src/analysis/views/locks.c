@@ -75,7 +75,7 @@ static void describe(const struct hw_profile *profile, const struct hw_lock_row 
 					      [HW_BY_RUNTIME] = "runtime"};
 	const struct hw_lock_family *family = &profile->locks.families.at[row->key.family];
 	const struct hw_lock *lock = hw_lock_of_row(profile, row);
-	uint32_t count = row->key.lock == HW_NONE ? family->count : 1;
+	uint32_t count = row->key.lock == HW_NONE ? family->count : lock->count;
 	hw_table_set_text(table, HW_COLUMN_LOCK,
 			  row->key.lock == HW_NONE ? family->name : lock->name);
 	hw_table_set_text(table, HW_COLUMN_KIND, hw_lock_traits(lock->kind)->name);

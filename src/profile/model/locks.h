@@ -21,6 +21,7 @@ struct hw_lock {
 	uint32_t family;  ///< HW_NONE if there is nothing to say of it.
 	uint32_t created; ///< The node of its init call, or HW_NONE.
 	uint32_t named;	  ///< The result's sync row in which the program named it, or HW_NONE.
+	uint32_t count;	  ///< 1, unless it stands for those of a series that no thread waited for.
 	uint8_t kind;	  ///< An hw_lock_kind; for a bare futex, what its callers' names say.
 	bool is_idle;	  ///< Its waiters wait for work, and not for each other to let go.
 	HW_VEC(struct hw_release) releases;	///< In time order.

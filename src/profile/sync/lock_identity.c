@@ -37,6 +37,7 @@ void hw_lock_identities_deinit(struct hw_lock_identities *identities)
 	hw_map_deinit(&identities->names);
 	hw_map_deinit(&identities->last_uses);
 	hw_map_deinit(&identities->placeless);
+	hw_vec_deinit(&identities->by_address);
 }
 
 static uint64_t key_of(const struct hw_lock_identities *identities, uint32_t object,
@@ -54,6 +55,7 @@ static uint32_t add_lock(struct hw_lock_identities *identities, uint32_t object,
 						  .family = HW_NONE,
 						  .created = HW_NONE,
 						  .named = HW_NONE,
+						  .count = 1,
 						  .kind = (uint8_t)kind,
 						  .last_holder = HW_NONE,
 						  .last_holder_node = HW_NONE});
@@ -149,25 +151,75 @@ static void take_name(struct hw_lock_identities *identities, uint32_t id)
 	}
 }
 
+static void note_creation(struct hw_lock_identities *identities, uint32_t lock,
+			  const struct hw_sync_row *row)
+{
+	identities->states.at[lock].creator = row->thread;
+	if (row->stack != HW_NONE)
+		identities->locks->all.at[lock].created =
+			identities->places->calls->node_of_stack[row->stack];
+}
+
+/** Ends the life of the lock at the object, and if the row makes one, begins that one's. */
+static void renew(struct hw_lock_identities *identities, uint32_t object,
+		  const struct hw_sync_row *row)
+{
+	bool makes = row->action == HW_SYNC_INIT || row->action == HW_SYNC_INIT_BETWEEN;
+	uint32_t old = identities->current[object];
+	// A program may name a lock first, and then initialize it.
+	if (!makes || (old != HW_NONE && !identities->states.at[old].is_only_named))
+		retire_lock(identities, object);
+	if (makes)
+		note_creation(identities, hw_lock_in(identities, object, row->kind), row);
+}
+
+static const hw_keyed_ids *objects_by_address(struct hw_lock_identities *identities)
+{
+	const struct hw_result *result = identities->result;
+	if (!identities->by_address.count) {
+		for (uint32_t id = 0; id < result->objects.count; id++)
+			hw_vec_push(&identities->by_address,
+				    (struct hw_keyed_id){result->objects.at[id].address, id});
+		hw_sort_by_key(&identities->by_address);
+	}
+	return &identities->by_address;
+}
+
+/** Only those of its locks that some other row is about have objects. One lock stands for the rest.
+ */
+static void take_series(struct hw_lock_identities *identities, const struct hw_sync_row *row)
+{
+	const struct hw_object_row *objects = identities->result->objects.at;
+	const struct hw_object_row *first = &objects[row->object], *last = &objects[row->other];
+	uint64_t low = HW_MIN(first->address, last->address),
+		 high = HW_MAX(first->address, last->address),
+		 stride = (high - low) / ((uint64_t)row->count + 1);
+	const hw_keyed_ids *sorted = objects_by_address(identities);
+	uint32_t left = row->count;
+	for (size_t i = hw_vec_rank(sorted, key, low);
+	     stride && left && i < sorted->count && sorted->at[i].key < high; i++) {
+		if (objects[sorted->at[i].id].process != first->process ||
+		    (sorted->at[i].key - low) % stride)
+			continue;
+		renew(identities, sorted->at[i].id, row);
+		left--;
+	}
+	if (row->action == HW_SYNC_INIT_BETWEEN && left) {
+		uint32_t rest = add_lock(identities, row->object, row->kind);
+		identities->locks->all.at[rest].count = left;
+		note_creation(identities, rest, row);
+	}
+}
+
 void hw_lock_identities_take(struct hw_lock_identities *identities, uint32_t id)
 {
 	const struct hw_sync_row *row = &identities->result->syncs.at[id];
-	if (row->action == HW_SYNC_NAME) {
+	if (row->action == HW_SYNC_NAME)
 		take_name(identities, id);
-		return;
-	}
-	uint32_t old = identities->current[row->object];
-	// A program may name a lock first, and then initialize it.
-	if (row->action == HW_SYNC_DESTROY ||
-	    (old != HW_NONE && !identities->states.at[old].is_only_named))
-		retire_lock(identities, row->object);
-	if (row->action == HW_SYNC_INIT) {
-		uint32_t lock = hw_lock_in(identities, row->object, row->kind);
-		identities->states.at[lock].creator = row->thread;
-		if (row->stack != HW_NONE)
-			identities->locks->all.at[lock].created =
-				identities->places->calls->node_of_stack[row->stack];
-	}
+	else if (row->action == HW_SYNC_INIT || row->action == HW_SYNC_DESTROY)
+		renew(identities, row->object, row);
+	else if (row->other != HW_NONE)
+		take_series(identities, row);
 }
 
 uint32_t hw_lock_without_object(struct hw_lock_identities *identities, enum hw_lock_kind kind,

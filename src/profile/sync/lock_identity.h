@@ -1,5 +1,6 @@
 /** @file Tells apart the locks that follow each other at one address. Events come in time order. */
 #pragma once
+#include "base/sort.h"
 #include "profile/lock_names/lock_sites.h"
 #include "profile/model/locks.h"
 
@@ -25,13 +26,14 @@ struct hw_lock_identities {
 	struct hw_map objects, names;	     ///< By process and address: an object; a sync row.
 	struct hw_map last_uses;	     ///< By object and name: a sync row.
 	struct hw_map placeless;
+	hw_keyed_ids by_address; ///< All objects, once a series has needed them.
 };
 
 void hw_lock_identities_init(struct hw_lock_identities *identities, struct hw_locks *locks,
 			     struct hw_lock_places *places);
 void hw_lock_identities_deinit(struct hw_lock_identities *identities);
 
-/** For a row that inits, destroys or names an object. */
+/** For a row that inits, destroys or names an object, or a series of them. */
 void hw_lock_identities_take(struct hw_lock_identities *identities, uint32_t id);
 /** The lock that is there now. */
 uint32_t hw_lock_in(struct hw_lock_identities *identities, uint32_t object, enum hw_lock_kind kind);

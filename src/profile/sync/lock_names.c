@@ -233,7 +233,7 @@ static void name_lock(struct namer *namer, uint32_t id)
 		family.name = hw_arena_strdup(syncs->arena, family.name);
 		hw_vec_push(&syncs->locks->families, family);
 	}
-	syncs->locks->families.at[lock->family].count++;
+	syncs->locks->families.at[lock->family].count += lock->count;
 	lock->name = by_place ? syncs->locks->families.at[lock->family].name : lock->name;
 }
 

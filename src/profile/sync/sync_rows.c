@@ -133,6 +133,8 @@ static void take_row(struct hw_sync_reader *reader, uint32_t id)
 	switch (row->action) {
 	case HW_SYNC_INIT:
 	case HW_SYNC_DESTROY:
+	case HW_SYNC_INIT_BETWEEN:
+	case HW_SYNC_DESTROY_BETWEEN:
 	case HW_SYNC_NAME:
 		if (has_object)
 			hw_lock_identities_take(&reader->syncs->identities, id);

@@ -1,8 +1,8 @@
 #include "record/rows/syncs.h"
 
 #include "base/clock.h"
+#include "record/rows/lock_series.h"
 #include "result/kinds.h"
-#include "wire/sync.h"
 
 /** Too short to have left the CPU. */
 #define BRIEF_NS 5000
@@ -15,6 +15,10 @@ _Static_assert((int)HW_ON_TASK_DONE == HW_SYNC_TASK_DONE && (int)HW_ON_HELD == H
 	       "the wire's numbers are stored as they are");
 
 enum { TALLY_COUNT = 16 };
+/** Until a recording has had so many, each lock that is made or destroyed gets a row. */
+enum { LOCKS_KEPT_APART = 1 << 16 };
+/** The locks of a series share one time, so it may last only 30 to 130 µs. */
+enum { LONGEST_SERIES_STAMPS = 1 << 17, SHORTEST_SERIES = 4 };
 
 /** What tells one pattern (see hw_repeat_row) from another, as the wire has it. */
 struct pattern_key {
@@ -349,6 +353,40 @@ static void take(struct stream *stream, const struct hw_wire_sync_head *head)
 	hw_vec_push(&stream->result->syncs, row);
 }
 
+/** A lock that may have a variable's name, or be another process's too, needs a row of its own. */
+static bool may_begin_series(const struct stream *stream, const struct hw_wire_sync_head *head)
+{
+	return head->event.size >= sizeof(*head) &&
+	       (head->action == HW_ON_INIT || head->action == HW_ON_DESTROY) &&
+	       head->object < HW_A_COUNT && !hw_wire_is_of_team(head->object) &&
+	       ++stream->syncs->lifetime_events > LOCKS_KEPT_APART &&
+	       !(head->flags & HW_IS_SHARED) && head->address &&
+	       head->address < HW_FIRST_KERNEL_OBJECT &&
+	       !hw_space_find_data(stream->sender->space, head->address);
+}
+
+/** Takes the event, and those that make a series with it. Returns the last of them. */
+static const struct hw_wire_sync_head *
+take_series(struct stream *stream, const struct hw_wire_sync_head *first, const char *end)
+{
+	take(stream, first);
+	struct hw_lock_series series = {first, 1};
+	if (may_begin_series(stream, first))
+		series = hw_find_lock_series(first, end, LONGEST_SERIES_STAMPS);
+	if (series.count < SHORTEST_SERIES || !series.last->address)
+		return first;
+	// They are taken to live for as long as any of them did.
+	bool makes = first->action == HW_ON_INIT;
+	struct hw_sync_row between = *hw_vec_last(&stream->result->syncs);
+	between.action = makes ? HW_SYNC_INIT_BETWEEN : HW_SYNC_DESTROY_BETWEEN;
+	between.time = makes ? between.time : time_of(stream, series.last);
+	between.other = object_at(stream, series.last->address, 0, 0);
+	between.count = series.count - 2;
+	hw_vec_push(&stream->result->syncs, between);
+	take(stream, series.last);
+	return series.last;
+}
+
 void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_sender *sender,
 		       const struct hw_observation *seen)
 {
@@ -357,11 +395,11 @@ void hw_sync_sink_take(struct hw_sync_sink *syncs, const struct hw_sync_sender *
 	const char *end = seen->annotations->events + seen->annotations->size;
 	for (const char *at = seen->annotations->events; at < end;) {
 		const struct hw_wire_event *event = (const void *)at;
-		at += event->size;
 		if (event->kind == HW_WIRE_SYNC)
-			take(&stream, (const void *)event);
+			event = &take_series(&stream, (const void *)event, end)->event;
 		else if (event->kind == HW_WIRE_PAUSE || event->kind == HW_WIRE_RESUME)
 			store_tallies(&stream);
+		at = (const char *)event + event->size;
 	}
 	store_wait(&stream, true);
 	store_tallies(&stream);

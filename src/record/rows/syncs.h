@@ -14,6 +14,7 @@ struct hw_sync_sink {
 	uint64_t origin;
 	struct hw_sync_objects objects;
 	uint64_t row_count;
+	uint64_t lifetime_events; ///< Those that have made or destroyed a lock.
 	struct hw_interner patterns;
 	/** Most events bring no stack, and borrow the last one from the same call site. */
 	struct hw_recent_stack {

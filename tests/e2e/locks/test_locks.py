@@ -139,6 +139,17 @@ def test_an_address_used_again_is_a_new_lock_and_many_fold(case):
     assert only(recording.rows("locks", "--expand"), lock="stripes[99]")["locks"] == 1
 
 
+def test_a_large_array_is_stored_in_stretches_and_keeps_its_name(case):
+    recording = case("large_array")
+    rows = recording.rows("locks")
+    made = only(rows, lock="second in open_second")
+    assert (made["locks"], made["wait_count"], made["top_holder"]) == (300_000, 1, "keep_it")
+    assert only(rows, kind="mutex", named_by="use")["wait_count"] == 1  # It was destroyed since.
+    opened = recording.rows("locks", "--lock", "second", "--expand")
+    assert total(opened, "locks") == 300_000 and len(opened) < 100_000
+    assert only(opened, wait_count=1)["locks"] == 1
+
+
 def test_a_lock_that_processes_share(case):
     recording = case("between_processes")
     row = only(recording.rows("locks"), lock="shared->lock in between_processes")

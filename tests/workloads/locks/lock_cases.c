@@ -170,6 +170,21 @@ static void lifetimes(void)
 		pthread_mutex_init(&stripes[i], NULL);
 }
 
+static void large_array(void)
+{
+	enum { MANY = 300000, WANTED = 200007 };
+	pthread_mutex_t *all = calloc(MANY, sizeof(*all));
+	for (int i = 0; i < MANY; i++)
+		open_second(&all[i]);
+	heap = &all[WANTED];
+	start_and_join(keeper, want_it);
+	for (int i = MANY; i-- > 0;)
+		if (i != WANTED)
+			pthread_mutex_destroy(&all[i]);
+	heap = memset(&all[WANTED / 2], 0, sizeof(*all)); /* As a static initializer would. */
+	start_and_join(keeper, want_it);
+}
+
 struct shared {
 	pthread_mutex_t lock;
 	sem_t held;
@@ -336,9 +351,8 @@ static void hot_and_rare(void)
 int main(int argc, char **argv)
 {
 	static const struct named_case cases[] = {
-		CASE(kinds), CASE(lifetimes), CASE(between_processes),
-		CASE(relay), CASE(deadlock),  CASE(hot_and_rare),
-		{0}};
+		CASE(kinds),	CASE(lifetimes),    CASE(between_processes), CASE(relay),
+		CASE(deadlock), CASE(hot_and_rare), CASE(large_array),	     {0}};
 	sem_init(&taken, 0, 0);
 	return run_case(cases, argc > 1 ? argv[1] : NULL);
 }

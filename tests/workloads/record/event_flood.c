@@ -19,8 +19,8 @@ static void make_locks(long batch)
 	char *fresh = (char *)0x100000000000 + (size_t)batch * size;
 	pthread_mutex_t *locks =
 		mmap(fresh, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-	for (int i = 0; i < PER_BATCH; i++)
-		pthread_mutex_init(&locks[i], NULL);
+	for (int i = 0; i < PER_BATCH; i++) /* In order, they would be stored in stretches. */
+		pthread_mutex_init(&locks[i ^ 1], NULL);
 	munmap(locks, size);
 }
 
