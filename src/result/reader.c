@@ -4,6 +4,7 @@
 #include "result/chunk.h"
 #include "result/dropped.h"
 #include "result/masking.h"
+#include "result/memory_need.h"
 
 #include <errno.h>
 
@@ -85,6 +86,10 @@ static void append_chunk(void *context, size_t index, void *decoded)
 		reader->wanted &= ~(UINT64_C(1) << HW_TABLE_STEPS);
 		hw_vec_deinit(&result->steps);
 	}
+	const struct stored_chunk *done = &reader->chunks.at[index],
+				  *last = hw_vec_last(&reader->chunks);
+	hw_note_memory_need(result, (double)(done->offset + done->header.packed_size) /
+					    (double)(last->offset + last->header.packed_size));
 }
 
 static struct hw_error *read_file(struct reader *reader, const char *path)

@@ -3,6 +3,7 @@
 #include "base/os/path.h"
 #include "base/text/durations.h"
 #include "base/text/phrases.h"
+#include "cli/common/memory_shortage.h"
 #include "cli/common/progress.h"
 #include "cli/common/results.h"
 #include "profile/load.h"
@@ -120,6 +121,7 @@ struct hw_error *hw_command_input_init(struct hw_command_input *input,
 	if (!input->path)
 		return hw_error_new("no result in this folder; make one with `hotwait COMMAND`, or "
 				    "name one with -r");
+	hw_explain_memory_shortage(input->path);
 	hw_progress_show();
 	struct hw_error *err = hw_profile_load(
 		input->path, settings->filters.ignores_tasks ? HW_READ_FEW_TASKS : HW_READ_ALL,

@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "base/os/file.h"
 #include "record/linux/proc.h"
+#include "record/memory_limits.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -152,6 +153,12 @@ bool hw_room_admits(size_t size)
 	errno = saved_errno;
 	unchecked = HW_MIN(left / SHARE_UNCHECKED, MOST_UNCHECKED);
 	return left >= MARGIN;
+}
+
+struct hw_memory_guard hw_system_memory_guard(void (*last_resort)(void))
+{
+	hw_room_init();
+	return (struct hw_memory_guard){last_resort, hw_room_admits};
 }
 
 void hw_room_yield_to_program(void)

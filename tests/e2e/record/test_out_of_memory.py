@@ -8,6 +8,9 @@ from harness import IS_ROOT, Recording, error_line, execute, output_of, succeede
 
 parallel = pytest.mark.parallel
 MIB = 1 << 20
+PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 @pytest.fixture(scope="module")
@@ -180,3 +183,13 @@ def test_debug_data_without_room_is_not_called_damaged(hotwait, flood, refusing,
     warnings = " ".join(recording.run["warnings"])
     assert f"too little memory for the debug data in {program}" in warnings
     assert "damaged" not in warnings
+
+
+@parallel
+def test_a_result_that_does_not_fit_says_what_it_needs(hotwait, flood):
+    record(hotwait, flood, "locks", 1000000)
+    line = error_line(hotwait.run("report", "-r", "run.hw", "--format", "csv",
+                                  under=["prlimit", f"--as={60 * MIB}"]), 1)
+    need, = re.findall(r"^hotwait: too little memory for run.hw, which needs over (\d+) MB; ", line)
+    peak_kb = succeeded(hotwait.run("report", "-r", "run.hw", under=["python3", "-c", PEAK])).stdout
+    assert 60 < int(need) <= int(peak_kb) / 1000 < 3 * int(need)
