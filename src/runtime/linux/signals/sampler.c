@@ -63,7 +63,9 @@ static void send_sample(const ucontext_t *context, uint64_t weight_ns, bool in_k
 		return;
 	}
 	struct hw_wire_sample *sample = lone.bytes;
-	hw_read_totals(&sample->totals);
+	sample->totals = (struct hw_wire_totals){0};
+	if (use == HW_TIMER_FOR_ALL) // Perf events have the switches themselves.
+		hw_read_totals(&sample->totals);
 	HW_SYSCALL(SYS_getcpu, (long)&sample->cpu);
 	sample->in_kernel = in_kernel;
 	hw_copy_unchecked(sample->regs, context->uc_mcontext.gregs, sizeof(sample->regs));
