@@ -9,7 +9,7 @@ CHECK = /usr/bin/python3 scripts/check.py --build "$(BUILD)" --jobs $(JOBS)
 MAKEFLAGS += --no-print-directory
 
 .PHONY: all bench demo dist dist-linux dist-windows install package lint format test test-clients \
-	test-cpython test-install test-real test-systems test-windows fuzz clean
+	test-cpython test-findings test-install test-real test-systems test-windows fuzz clean
 
 all:
 	cmake -S . -B "$(BUILD)" -DHW_WERROR=OFF --log-level=WARNING
@@ -69,6 +69,12 @@ test-clients: all dist-windows
 		/usr/bin/python3 -m pytest -q tests/clients
 	HOTWAIT_BUILD="$(BUILD)" HOTWAIT_BROWSER=firefox /usr/bin/python3 -m pytest -q \
 		tests/e2e/output/test_*page*.py
+
+# Keeps what the tests record, and then clicks every finding of each result in the page.
+test-findings:
+	rm -rf "$(BUILD)/kept" && mkdir -p "$(BUILD)/kept"
+	HOTWAIT_KEEP="$(abspath $(BUILD))/kept" $(MAKE) test test-windows
+	HOTWAIT_BUILD="$(BUILD)" /usr/bin/python3 -m pytest -q -n $(JOBS) tests/findings
 
 # Databases, GROMACS and Java, whose summaries must name their known bottlenecks.
 test-real: all

@@ -6,13 +6,16 @@ import json
 import os
 import pty
 import pwd
+import re
 import select
+import shutil
 import signal
 import struct
 import subprocess
 import tempfile
 import termios
 import tty
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -22,6 +25,8 @@ from truth import parse_spans
 
 ROOT = Path(__file__).resolve().parents[3]
 BUILD = Path(os.environ.get("HOTWAIT_BUILD", ROOT / "build")).resolve()
+# Where `make test-findings` gathers a result of each command that a test records.
+KEPT = os.environ.get("HOTWAIT_KEEP")
 IS_ROOT = os.geteuid() == 0
 TIMEOUT_S = 60
 # The same for every user, and free of tool chains in a home folder that `nobody` cannot enter.
@@ -217,6 +222,16 @@ class Running:
         return Recording(self.hotwait, self.path, succeeded(outcome(self.process), status))
 
 
+def keep(path, command):
+    """One result stands for all whose commands differ only in their folders and numbers."""
+    words = [Path(str(word)).name for word in command]
+    words = words[words.index("--") + 1:] if "--" in words else words
+    line = re.sub(r"\b[\d.]+\b", "N", " ".join(words))
+    name = f"{re.sub(r'[^a-zA-Z0-9]+', '-', line)[:60]}-{zlib.crc32(os.fsencode(line)):08x}.hw"
+    with suppress(FileNotFoundError, FileExistsError):
+        (shutil.copytree if Path(path).is_dir() else shutil.copy)(path, Path(KEPT, name))
+
+
 class Recording:
     """A result, and what was printed while it was made."""
 
@@ -228,6 +243,9 @@ class Recording:
         self.path = path
         self.stdout = done.stdout
         self.stderr = done.stderr
+        self.args = done.args
+        if KEPT:
+            keep(path, self.args)
 
     @cached_property
     def spans(self):
@@ -238,6 +256,12 @@ class Recording:
     @cached_property
     def run(self):
         return self.json("threads")["run"]
+
+    @property
+    def complaints(self):
+        """The warnings, but for the one about brief threads. That is given once they have run for
+        10 ms in all, which on a busy machine any few may."""
+        return [text for text in self.run["warnings"] if "sampling periods" not in text]
 
     @cached_property
     def functions(self):

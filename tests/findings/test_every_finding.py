@@ -1,0 +1,25 @@
+"""Each finding of each workload opens the page on its own figure. `make test` tries a few, and
+`make test-findings` keeps a result of every command that the tests record."""
+import shutil
+
+import pytest
+
+from harness import BUILD
+from page import Page
+
+KEPT = sorted((BUILD / "kept").glob("*.hw"))
+
+
+def test_the_workloads_were_kept():
+    assert {"forkjoin", "locks", "python3", "mpirun"} <= {path.name.split("-")[0] for path in KEPT}
+
+
+@pytest.mark.parametrize("kept", KEPT, ids=lambda path: path.stem)
+def test_a_result(driver, hotwait, kept):
+    path = hotwait.folder / "run.hw"
+    (shutil.copytree if kept.is_dir() else shutil.copy)(kept, path)
+    for file in path, *path.glob("**/*"):
+        shutil.chown(file, hotwait.folder.owner())
+    page = Page.written_by(driver, hotwait, "export", "-r", path).load()
+    page.check_findings()
+    assert page.complaints() == []
