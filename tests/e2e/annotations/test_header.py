@@ -29,7 +29,7 @@ def check_works(hotwait, program):
     recording = hotwait.record(program)
     assert recording.stdout == "profiled\n"
     assert tree_of(recording) == TREE
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []
     return recording
 
 

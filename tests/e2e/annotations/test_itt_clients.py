@@ -63,7 +63,7 @@ def test_llvm_openmp(hotwait, openmp, env, barriers):
     assert only(threads, thread="OMP Primary Thread #0")["tid"] == threads[0]["pid"]
     assert sum(row["thread"].startswith("OMP Worker Thread #") for row in threads) == 3
     assert recording.rows("tasks") == []
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []
 
 
 def test_llvm_openmp_counts_once_though_it_speaks_both_ompt_and_itt(hotwait, openmp):

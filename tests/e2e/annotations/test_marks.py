@@ -23,7 +23,7 @@ def test_frames_and_regions_are_counted_and_timed(frames):
     assert_exact(only(rows, region="video")["total"], time_in(frames, "draw"))
     assert_exact(only(rows, region="loading")["total"], time_in(frames, "load"))
     assert only(rows, region="submitted")["total"] == pytest.approx(0.025, abs=2e-6)
-    assert frames.run["warnings"] == []
+    assert frames.complaints == []
 
 
 @pytest.mark.parametrize("region, function", [("video", "draw"), ("loading", "load")])
@@ -77,7 +77,7 @@ def test_detach_ends_the_recording_for_good(case):
     recording = case("detaches", status=7)
     check_recorded(recording, "load")
     assert tree_of(recording) == {"attached": 1}
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []
 
 
 def test_a_scoped_pause_counts_only_for_the_host(case):

@@ -135,7 +135,7 @@ def test_a_crash_after_vfork_is_the_childs(engine, workload):
 
 @pytest.mark.parallel
 def test_our_handler_is_hidden_and_gives_way(hotwait, workload):
-    assert hotwait.record(workload("crashes.c"), "own_handler", status=42).run["warnings"] == []
+    assert hotwait.record(workload("crashes.c"), "own_handler", status=42).complaints == []
 
 
 @pytest.mark.parallel

@@ -26,4 +26,4 @@ def test_an_example_gives_its_tree(hotwait, request, header, heading, include):
     recording = hotwait.record("./a.out")
     assert shown in recording.text("tasks", "--columns", "task,count")
     assert len(recording.rows("tasks")) == shown.count("\n") - 1
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []

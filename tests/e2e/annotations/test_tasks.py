@@ -21,7 +21,7 @@ def case(hotwait, workload, itt):
 def test_the_tree_is_exact(demo):
     assert tree_of(demo) == TREE
     assert {row["domain"] for row in demo.rows("tasks")} == {"demo"}
-    assert demo.run["warnings"] == []
+    assert demo.complaints == []
     demo.check_nothing_is_missing()
     demo.check_wall_adds_up()
 
@@ -119,7 +119,7 @@ def test_text_shows_the_whole_tree(demo):
 def test_shapes(case, name, tree):
     recording = case(name)
     assert tree_of(recording) == tree
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []
 
 
 @pytest.mark.parallel

@@ -37,7 +37,7 @@ def test_pause_resume_and_mark(start, scope):
     mark = only(recording.rows("markers"), name="warm-up done")
     after = {row["function"] for row in recording.rows("functions", "--time", f"{mark['time']}:")}
     assert "third" in after and "first" not in after
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []
 
 
 def test_status_sees_the_programs_own_resume(start):
@@ -58,7 +58,7 @@ def test_stop_ends_the_recording_and_not_the_program(start, hotwait):
         recording = running.finish(STATUS)
     check_recorded(recording, "first")
     assert (recording.run["exit_status"], recording.run["truncated"]) == (None, False)
-    assert tree_of(recording) == {"outer": 1} and recording.run["warnings"] == []
+    assert tree_of(recording) == {"outer": 1} and recording.complaints == []
     assert " unknown " in hotwait.output("list")
 
 

@@ -33,7 +33,7 @@ def test_a_library_profiles_only_itself(hotwait, workload, itt, calls):
     check_only_the_plugin(recording, recording.functions)
     recording.check_wall_adds_up()
     recording.check_nothing_is_missing()
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []
 
 
 def test_a_module_filter_gives_the_same_with_no_markup(hotwait, workload, itt):
@@ -52,7 +52,7 @@ def test_a_pause_cuts_out_its_time_and_tasks(case):
     assert_exact(recording.rows("tasks")[0]["total"], time_in(recording, "crossing"))
     assert recording.rows("markers") == []
     assert total(recording.rows("threads"), "wait") < 0.01
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []
 
 
 @pytest.mark.parametrize("name, options, wanted", [
@@ -71,7 +71,7 @@ def test_a_paused_thread_takes_no_share_of_wall(case):
     recording = case("overlapping", BY_THREAD)
     assert recording.function("wanted")["wall"] == \
         pytest.approx(time_in(recording, "wanted"), rel=0.05, abs=0.01)
-    assert recording.run["warnings"] == []
+    assert recording.complaints == []
 
 
 def test_overlapping_resumes_name_the_cure(case):
