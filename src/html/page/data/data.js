@@ -162,7 +162,7 @@ export class Profile {
      */
     this.lockWaits = columns('lockWaits');
     /**
-     * `target` is the row that it calls or jumps to, and `callee` the name of another function there.
+     * `target` is the row that it calls or jumps to. `callee` names the function there.
      * @type {Columns<'addressHigh' | 'addressLow' | 'place' | 'isCall' | 'target',
      *   'text' | 'kind' | 'callee'>}
      */
