@@ -135,10 +135,12 @@ struct path_times {
 
 static struct path_times *time_paths(struct hw_finder *finder, struct hw_paths *paths)
 {
-	if (finder->profile->calls.nodes.count)
-		hw_paths_to(paths, (uint32_t)finder->profile->calls.nodes.count - 1);
+	hw_vec_each(bucket, &finder->summary->functions.buckets)
+		hw_paths_to(paths, bucket->node);
 	struct path_times *times = hw_new_array(struct path_times, paths->all.count);
 	for (uint32_t node = 0; node < finder->profile->calls.nodes.count; node++) {
+		if (finder->summary->work[node].wall_ns <= 0) // Any other has a bucket.
+			continue;
 		struct path_times *own = &times[hw_paths_to(paths, node)];
 		own->working_ns += finder->summary->work[node].wall_ns;
 		own->alone_ns = own->own_alone_ns += finder->summary->work[node].alone_ns;
@@ -279,6 +281,8 @@ static void add_serial_functions(struct hw_finder *finder, const struct serial_t
 /** Names the outermost calls that are serial as a whole, rather than the leaves under them. */
 static void find_serial_code(struct hw_finder *finder)
 {
+	if (finder->summary->working_ns.at[1] < HW_WORTH_SAYING * finder->wall_ns)
+		return;
 	hw_cleanup(hw_paths_deinit) struct hw_paths paths = {.selection = finder->selection};
 	HW_AUTO_FREE struct path_times *times = time_paths(finder, &paths);
 	HW_AUTO_FREE struct serial_times *serial =

@@ -29,7 +29,8 @@ struct judge {
 	const struct hw_profile *profile;
 	struct lane *lanes;
 	HW_VEC(struct share) shares;
-	hw_keyed_ids calls; ///< Each node by which a share's lane reached its function.
+	struct hw_map share_ids;      ///< By function and lane.
+	const struct share **leaders; ///< By function: the share of the lane that spends longest.
 };
 
 static uint32_t team_of(struct lane *lanes, uint32_t lane)
@@ -75,39 +76,47 @@ static void describe_lanes(struct judge *judge)
 		note_region(judge, instance);
 }
 
-static void sum_shares(struct judge *judge, const hw_buckets *buckets, const bool *is_judged)
+typedef void call_fn(struct judge *judge, const struct hw_bucket *bucket, uint32_t node);
+
+/** Visits each bucket's innermost call of each function that is wanted. */
+static void visit_calls(struct judge *judge, const hw_buckets *buckets, const bool *is_wanted,
+			call_fn *visit)
 {
 	const struct hw_selection *selection = judge->selection;
-	struct hw_map ids = {0}, known_calls = {0};
-	HW_AUTO_FREE const struct hw_bucket **counted_for =
+	HW_AUTO_FREE const struct hw_bucket **visited_for =
 		hw_new_array(const struct hw_bucket *, judge->profile->calls.functions.count);
 	hw_vec_each(bucket, buckets) {
-		uint32_t lane = judge->profile->threads.at[bucket->thread].lane;
-		double ns = hw_thread_ns(&bucket->times);
 		for (uint32_t node = bucket->node;
 		     node != HW_NONE && !hw_foreign_flag(selection, bucket, node);
 		     node = hw_selection_caller(selection, node)) {
 			uint32_t function = hw_selection_function(selection, node);
-			if (!is_judged[function] || counted_for[function] == bucket)
-				continue;
-			counted_for[function] = bucket;
-			uint32_t id = hw_map_number(&ids, hw_pair(function, lane));
-			if (id == judge->shares.count)
-				hw_vec_push(&judge->shares,
-					    (struct share){function, lane, .main_call = node});
-			if (hw_map_number(&known_calls, hw_pair(node, lane)) == judge->calls.count)
-				hw_vec_push(&judge->calls, (struct hw_keyed_id){node, id});
-			assert(judge->shares.at);
-			struct share *share = &judge->shares.at[id];
-			share->ns += ns;
-			share->samples += bucket->times.samples;
-			share->blocked_ns += bucket->times.in_state_ns[HW_BLOCKED];
-			share->main_call = ns > share->main_ns ? node : share->main_call;
-			share->main_ns = HW_MAX(share->main_ns, ns);
+			if (is_wanted[function] && visited_for[function] != bucket)
+				visit(judge, bucket, node);
+			visited_for[function] = bucket;
 		}
 	}
-	hw_map_deinit(&ids);
-	hw_map_deinit(&known_calls);
+}
+
+static struct share *share_of(struct judge *judge, const struct hw_bucket *bucket, uint32_t node)
+{
+	uint32_t function = hw_selection_function(judge->selection, node),
+		 lane = judge->profile->threads.at[bucket->thread].lane,
+		 id = hw_map_number(&judge->share_ids, hw_pair(function, lane));
+	if (id == judge->shares.count)
+		hw_vec_push(&judge->shares, (struct share){function, lane, .main_call = node});
+	assert(judge->shares.at);
+	return &judge->shares.at[id];
+}
+
+static void add_to_share(struct judge *judge, const struct hw_bucket *bucket, uint32_t node)
+{
+	struct share *share = share_of(judge, bucket, node);
+	double ns = hw_thread_ns(&bucket->times);
+	share->ns += ns;
+	share->samples += bucket->times.samples;
+	share->blocked_ns += bucket->times.in_state_ns[HW_BLOCKED];
+	share->main_call = ns > share->main_ns ? node : share->main_call;
+	share->main_ns = HW_MAX(share->main_ns, ns);
 }
 
 /** Whether each of the program's functions on one stack is on the other too, in that order. */
@@ -152,21 +161,40 @@ static bool are_peers(struct judge *judge, const struct share *leader, const str
 		live_together(&lanes[leader->lane], &lanes[other->lane]));
 }
 
-static void compare_shares(struct judge *judge, struct hw_peers *ret)
+static void compare_way(const struct judge *judge, struct share *share, uint32_t node)
 {
 	const struct hw_calls *calls = &judge->profile->calls;
-	HW_AUTO_FREE const struct share **leaders =
-		hw_new_array(const struct share *, calls->functions.count);
+	uint32_t leaders = judge->leaders[share->function]->main_call;
+	share->comes_the_same_way = share->comes_the_same_way || is_within(calls, node, leaders) ||
+				    is_within(calls, leaders, node);
+}
+
+static void compare_call(struct judge *judge, const struct hw_bucket *bucket, uint32_t node)
+{
+	compare_way(judge, share_of(judge, bucket, node), node);
+}
+
+/** Any one of a lane's stacks will do, and its costliest mostly does. */
+static void compare_ways(struct judge *judge, const hw_buckets *buckets)
+{
+	HW_AUTO_FREE bool *is_open = hw_new_array(bool, judge->profile->calls.functions.count);
+	bool any = false;
+	hw_vec_each(share, &judge->shares) {
+		compare_way(judge, share, share->main_call);
+		any |= is_open[share->function] |= !share->comes_the_same_way;
+	}
+	if (any)
+		visit_calls(judge, buckets, is_open, compare_call);
+}
+
+static void compare_shares(struct judge *judge, const hw_buckets *buckets, struct hw_peers *ret)
+{
+	HW_AUTO_FREE const struct share **leaders = judge->leaders =
+		hw_new_array(const struct share *, judge->profile->calls.functions.count);
 	hw_vec_each(share, &judge->shares)
 		if (!leaders[share->function] || share->ns > leaders[share->function]->ns)
 			leaders[share->function] = share;
-	hw_vec_each(call, &judge->calls) {
-		struct share *share = &judge->shares.at[call->id];
-		uint32_t own = (uint32_t)call->key, other = leaders[share->function]->main_call;
-		share->comes_the_same_way = share->comes_the_same_way ||
-					    is_within(calls, own, other) ||
-					    is_within(calls, other, own);
-	}
+	compare_ways(judge, buckets);
 	hw_vec_each(share, &judge->shares) {
 		const struct share *leader = leaders[share->function];
 		struct hw_peers *peers = &ret[share->function];
@@ -193,9 +221,9 @@ struct hw_peers *hw_find_peers(const struct hw_tally *functions)
 	HW_AUTO_FREE struct lane *lanes = hw_new_array(struct lane, profile->threads.count);
 	struct judge judge = {functions->query.selection, profile, .lanes = lanes};
 	describe_lanes(&judge);
-	sum_shares(&judge, &functions->buckets, is_judged);
-	compare_shares(&judge, peers);
+	visit_calls(&judge, &functions->buckets, is_judged, add_to_share);
+	compare_shares(&judge, &functions->buckets, peers);
 	hw_vec_deinit(&judge.shares);
-	hw_vec_deinit(&judge.calls);
+	hw_map_deinit(&judge.share_ids);
 	return peers;
 }

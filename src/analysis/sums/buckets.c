@@ -46,10 +46,12 @@ struct sorter {
 	hw_ids first_slices; ///< By bucket, in the sorter of a part.
 	double wall_ns;
 	struct hw_map manners, places, buckets;
-	/** By recent_index: the bucket of the last plain slice. The next is likely to share it. */
+	/** The bucket of the last plain slice with each plain_key. The next is likely to share it.
+	 */
 	struct recent {
-		uint32_t thread, bucket;
+		uint32_t key, thread, bucket;
 	} * recent;
+	uint32_t recent_mask;
 };
 
 static uint32_t find_bucket(struct sorter *sorter, const struct hw_slice *slice)
@@ -82,19 +84,24 @@ static uint32_t find_bucket(struct sorter *sorter, const struct hw_slice *slice)
 	return id;
 }
 
-/** 0 if more than one node tells plain slices of a thread apart. */
-static size_t recent_count(const struct hw_query *query)
+/** A power of two; or 0 if more than one node tells plain slices of a thread apart. */
+static uint32_t recent_count(const struct hw_query *query)
 {
+	enum { MOST = 1 << 17 };
 	const struct hw_selection *selection = query->selection;
 	const struct hw_filters *filters = selection->filters;
 	if (selection->regions.changes ||
 	    (filters->splits_by_task && (filters->numbers_tasks || !query->skips_stacks)))
 		return 0;
-	return query->skips_stacks ? selection->profile->annotations.nodes.count + 1
-				   : selection->profile->calls.nodes.count;
+	size_t keys = query->skips_stacks ? selection->profile->annotations.nodes.count + 1
+					  : selection->profile->calls.nodes.count;
+	uint32_t count = 1;
+	while (count < keys && count < MOST)
+		count *= 2;
+	return count;
 }
 
-static uint32_t recent_index(const struct hw_query *query, const struct hw_slice *slice)
+static uint32_t plain_key(const struct hw_query *query, const struct hw_slice *slice)
 {
 	if (!query->skips_stacks)
 		return slice->node;
@@ -108,9 +115,10 @@ static uint32_t bucket_of(struct sorter *sorter, const struct hw_slice *slice)
 	if (!sorter->recent || slice->in_system || slice->wait != HW_NONE ||
 	    slice->lock_wait != HW_NONE)
 		return find_bucket(sorter, slice);
-	struct recent *recent = &sorter->recent[recent_index(sorter->query, slice)];
-	if (recent->thread != slice->thread + 1)
-		*recent = (struct recent){slice->thread + 1, find_bucket(sorter, slice)};
+	uint32_t key = plain_key(sorter->query, slice);
+	struct recent *recent = &sorter->recent[key & sorter->recent_mask];
+	if (recent->thread != slice->thread + 1 || recent->key != key)
+		*recent = (struct recent){key, slice->thread + 1, find_bucket(sorter, slice)};
 	return recent->bucket;
 }
 
@@ -151,7 +159,8 @@ static void *sort_part(void *context, struct hw_part part)
 	const struct hw_query *query = whole->query;
 	const struct hw_selection *selection = query->selection;
 	struct sorter *sorter = hw_new(struct sorter);
-	*sorter = (struct sorter){query, .bucket_of_slice = whole->bucket_of_slice};
+	*sorter = (struct sorter){query, .bucket_of_slice = whole->bucket_of_slice,
+				  .recent_mask = recent_count(query) - 1};
 	if (recent_count(query))
 		sorter->recent = hw_new_array(struct recent, recent_count(query));
 	for (size_t i = part.begin; i < part.end; i++) {

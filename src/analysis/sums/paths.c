@@ -15,14 +15,16 @@ static uint32_t step(struct hw_paths *paths, uint32_t parent, uint32_t node)
 
 uint32_t hw_paths_to(struct hw_paths *paths, uint32_t node)
 {
-	while (paths->of_node.count <= node) {
-		uint32_t next = (uint32_t)paths->of_node.count;
-		uint32_t parent = hw_selection_caller(paths->selection, next);
-		hw_vec_push(
-			&paths->of_node,
-			step(paths, parent == HW_NONE ? HW_NONE : paths->of_node.at[parent], next));
+	hw_vec_extend(&paths->of_node, (size_t)node + 1, 0xff);
+	for (; node != HW_NONE && paths->of_node.at[node] == HW_NONE;
+	     node = hw_selection_caller(paths->selection, node))
+		hw_vec_push(&paths->unplaced, node);
+	uint32_t path = node == HW_NONE ? HW_NONE : paths->of_node.at[node];
+	while (paths->unplaced.count) {
+		node = paths->unplaced.at[--paths->unplaced.count];
+		path = paths->of_node.at[node] = step(paths, path, node);
 	}
-	return paths->of_node.at[node];
+	return path;
 }
 
 uint32_t hw_paths_from(struct hw_paths *paths, uint32_t node)
@@ -40,6 +42,7 @@ void hw_paths_deinit(struct hw_paths *paths)
 	hw_vec_deinit(&paths->all);
 	hw_map_deinit(&paths->by_parent_and_function);
 	hw_vec_deinit(&paths->of_node);
+	hw_vec_deinit(&paths->unplaced);
 }
 
 void hw_fill_with_paths(const struct hw_query *query, hw_keys_fn *paths_of, struct hw_table *table)

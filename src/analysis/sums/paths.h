@@ -12,7 +12,8 @@ struct hw_paths {
 	const struct hw_selection *selection;
 	HW_VEC(struct hw_path) all;
 	struct hw_map by_parent_and_function;
-	hw_ids of_node; ///< Those found so far, all inwards or all outwards.
+	hw_ids of_node;	 ///< Those found so far, all inwards or all outwards.
+	hw_ids unplaced; ///< Room for the callers that have no path yet.
 };
 
 /** The path from the root down to a node. */

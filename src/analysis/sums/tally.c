@@ -148,6 +148,8 @@ static void fill_rows(struct summing *summing, hw_keys_fn *keys_of, void *contex
 			(struct hw_span){first, summing->index.rows.count};
 		if (is_own && summing->index.rows.count > first)
 			count_as_own(summing, &vias, item->id, summing->index.rows.at[first]);
+		if (tally->query.skips_elapsed) // Nothing else reads the index.
+			summing->index.rows.count = 0;
 	}
 	for (size_t id = 0; id < summing->states.count; id++)
 		close_lane(&tally->rows.at[id], &summing->states.at[id]);

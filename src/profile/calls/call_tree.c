@@ -164,11 +164,25 @@ uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t functi
 	return *id;
 }
 
+/** Where the id of such a copy is kept. Most nodes have one at most, which needs no hashing. */
+static uint32_t *find_copy(struct hw_calls *calls, uint32_t parent, uint32_t model,
+			   uint32_t function, bool is_foreign)
+{
+	hw_vec_extend(&calls->first_copies, (size_t)model + 1, 0xff);
+	uint32_t *id = &calls->first_copies.at[model];
+	const struct hw_node *first = *id == HW_NONE ? NULL : &calls->nodes.at[*id];
+	if (!first || (first->parent == parent && first->function == function &&
+		       (first->foreign == parent) == is_foreign))
+		return id;
+	return hw_map_at(&calls->other_copies,
+			 hw_id_key(function << 1 | is_foreign, hw_pair(parent, model)));
+}
+
 uint32_t hw_calls_copy(struct hw_calls *calls, uint32_t parent, uint32_t model, uint32_t function,
 		       bool is_foreign)
 {
-	uint32_t *id = hw_map_at(&calls->copies,
-				 hw_id_key(function << 1 | is_foreign, hw_pair(parent, model)));
+	is_foreign |= parent == HW_NONE; // At the root there is no difference.
+	uint32_t *id = find_copy(calls, parent, model, function, is_foreign);
 	if (*id != HW_NONE)
 		return *id;
 	struct hw_node node = calls->nodes.at[model];
@@ -407,7 +421,8 @@ void hw_calls_deinit(struct hw_calls *calls)
 	hw_vec_deinit(&calls->functions);
 	hw_vec_deinit(&calls->nodes);
 	hw_map_deinit(&calls->placeless);
-	hw_map_deinit(&calls->copies);
+	hw_vec_deinit(&calls->first_copies);
+	hw_map_deinit(&calls->other_copies);
 	hw_arena_deinit(&calls->names);
 	free(calls->node_of_stack);
 	free(calls->function_of_location);

@@ -69,11 +69,11 @@ struct hw_node {
 	 * In forked work: the innermost node that is on its parent thread's stack; else HW_NONE.
 	 */
 	uint32_t foreign;
-	bool inlined, is_cut;
-	uint8_t polling;      ///< An hw_polling: what it means for a thread to be running here.
-	enum hw_mpi_role mpi; ///< Of the whole stack.
-	uint8_t python;	      ///< An hw_python_context, of the whole stack too.
-	bool is_interpreters_call; ///< Python's interpreter itself made the call.
+	uint8_t polling; ///< An hw_polling: what it means for a thread to be running here.
+	uint8_t mpi;	 ///< An hw_mpi_role, of the whole stack.
+	uint8_t python;	 ///< An hw_python_context, of the whole stack too.
+	bool inlined : 1, is_cut : 1;
+	bool is_interpreters_call : 1; ///< Python's interpreter itself made the call.
 };
 
 struct hw_calls {
@@ -86,7 +86,8 @@ struct hw_calls {
 	uint32_t *function_of_location;		 ///< The one that is not inlined.
 	uint32_t *first_frame_of_location;	 ///< The result's, and the innermost.
 	uint32_t *instruction_of_location;	 ///< The result's row, or HW_NONE.
-	struct hw_map placeless, copies;
+	struct hw_map placeless, other_copies;
+	hw_ids first_copies; ///< By the node that was copied.
 	struct hw_arena names;
 	bool shows_interpreter;
 };

@@ -15,8 +15,8 @@ static uint32_t merged_function(const struct hw_merger *merger, uint32_t functio
 #define HW_ROLE_LOCATION(x) (x) = hw_union_id(&merger->names, HW_TABLE_LOCATIONS, x)
 #define NODE_ROLES(X) X(NODE, parent) X(FUNCTION, function) X(STRING, file) X(KEPT, line) \
 	X(LOCATION, location) X(NODE, asker) X(FUNCTION, via) X(NODE, entry) X(TEXT, import) \
-	X(NODE, corrected) X(NODE, fell_at) X(NODE, foreign) X(KEPT, inlined) X(KEPT, is_cut) \
-	X(KEPT, polling) X(KEPT, mpi) X(KEPT, python) X(KEPT, is_interpreters_call)
+	X(NODE, corrected) X(NODE, fell_at) X(NODE, foreign) X(KEPT, polling) X(KEPT, mpi) \
+	X(KEPT, python) X(KEPT, inlined) X(KEPT, is_cut) X(KEPT, is_interpreters_call)
 HW_DEFINE_MERGED(merged_node, hw_node, NODE_ROLES)
 // clang-format on
 
