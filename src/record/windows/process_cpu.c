@@ -1,6 +1,6 @@
 #include "record/windows/process_cpu.h"
 
-#include "base/clock.h"
+#include "base/windows/clock.h"
 
 static uint64_t total_ns(HANDLE process)
 {
