@@ -283,6 +283,9 @@ static void find_joined_threads(struct finder *finder, struct hw_span *join_of)
 	}
 }
 
+/** To start a thread can take it and its creator this long, which is no share of any work. */
+#define LEAST_SHARE_NS (500 * HW_US)
+
 /** The creator is one of the team if it takes a share of the work before it joins. */
 static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, size_t count,
 		      const struct hw_span *join_of, bool may_work_too)
@@ -298,9 +301,13 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 		work_ns += syncs->histories->of[threads[i].id].running_ns;
 	}
 	uint64_t all_created = syncs->threads->all.at[threads[count - 1].id].begin;
-	bool works_too = may_work_too && joining > all_created &&
-			 hw_ns_in_state(&syncs->model->activities[first->creator].intervals,
-					HW_RUNNING, all_created, joining) > work_ns / count / 4;
+	uint64_t own_ns =
+		may_work_too && joining > all_created
+			? hw_ns_in_state(&syncs->model->activities[first->creator].intervals,
+					 HW_RUNNING, all_created, joining)
+			: 0;
+	bool works_too = own_ns > work_ns / count / 4 &&
+			 HW_MIN(own_ns, first->end - first->begin) > LEAST_SHARE_NS;
 	if (count + works_too < 2 ||
 	    !hw_was_recorded(syncs->threads, first->creator, first->begin, end))
 		return;

@@ -279,6 +279,22 @@ static void a_fortran_body_counts_as_its_procedure(void **state)
 	}
 }
 
+static void to_start_a_thread_is_no_share_of_its_work(void **state)
+{
+	const double shares_ms[] = {0.1, 2};
+	for (size_t i = 0; i < HW_COUNT(shares_ms); i++) {
+		uint32_t helper = spawn(MAIN, "main render@7 libc:pthread_create", "draw");
+		work(helper, 2 * shares_ms[i], "draw");
+		leave(helper);
+		work(MAIN, shares_ms[i], "main render@8");
+		join_seen(helper, shares_ms[i]);
+	}
+	weigh();
+	ASK(regions, &hw_regions_view, 0, );
+	assert_ms(OF_REGION(regions, "render", COUNT_OF), 1);
+	assert_ms(OF_REGION(regions, "render", TOTAL), 4);
+}
+
 static void a_threads_tail_call_is_its_own_and_not_its_creators(void **state)
 {
 	uint32_t first = spawn(MAIN, "main render@7 libc:pthread_create", "nap"),
@@ -356,6 +372,7 @@ int main(void)
 		timeline_test(a_thread_that_outlasts_the_batches_is_in_none),
 		timeline_test(threads_that_replace_each_other_wait_for_none),
 		timeline_test(a_fortran_body_counts_as_its_procedure),
+		timeline_test(to_start_a_thread_is_no_share_of_its_work),
 		timeline_test(a_threads_tail_call_is_its_own_and_not_its_creators),
 		timeline_test(nor_is_what_hotwait_does_around_its_start_function),
 		timeline_test(a_nested_region_that_is_a_tail_call_is_its_openers),
