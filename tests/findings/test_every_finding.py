@@ -11,7 +11,8 @@ KEPT = sorted((BUILD / "kept").glob("*.hw"))
 
 
 def test_the_workloads_were_kept():
-    assert {"forkjoin", "locks", "python3", "mpirun"} <= {path.name.split("-")[0] for path in KEPT}
+    for name in "forkjoin-", "forkjoin-exe", "lock-cases", "mixed-py", "mpi-ranks":
+        assert any(name in path.name for path in KEPT), name
 
 
 @pytest.mark.parametrize("kept", KEPT, ids=lambda path: path.stem)

@@ -225,8 +225,7 @@ class Running:
 def keep(path, command):
     """One result stands for all whose commands differ only in their folders and numbers."""
     words = [Path(str(word)).name for word in command]
-    words = words[words.index("--") + 1:] if "--" in words else words
-    line = re.sub(r"\b[\d.]+\b", "N", " ".join(words))
+    line = re.sub(r"\b\d[\d.]*\b", "N", " ".join(words).rpartition(" -- ")[2])
     name = f"{re.sub(r'[^a-zA-Z0-9]+', '-', line)[:60]}-{zlib.crc32(os.fsencode(line)):08x}.hw"
     with suppress(FileNotFoundError, FileExistsError):
         (shutil.copytree if Path(path).is_dir() else shutil.copy)(path, Path(KEPT, name))
