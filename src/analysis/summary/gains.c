@@ -194,10 +194,9 @@ static void merge_causes(struct ranker *ranker)
 			struct hw_finding *kept = carrier->finding, *gone = member->finding;
 			bool is_same_edit = carrier->edit.kind == member->edit.kind &&
 					    hw_equal(carrier->edit.name, member->edit.name);
-			kept->text = is_same_edit ? hw_arena_format(ranker->arena, "%s %s",
-								    carrier->facts, gone->text)
-						  : hw_arena_format(ranker->arena, "%s %s",
-								    kept->text, gone->text);
+			kept->text = hw_arena_format(ranker->arena, "%s %s",
+						     is_same_edit ? carrier->facts : kept->text,
+						     gone->text);
 			kept->gain_ns = HW_MAX(kept->gain_ns, gone->gain_ns);
 			gone->text = NULL;
 		}

@@ -2,6 +2,8 @@
 
 #include "base/workers.h"
 
+#include <assert.h>
+
 struct hw_bucket hw_bucket_for(const struct hw_selection *selection, const struct hw_slice *slice)
 {
 	const struct hw_wait *wait =
@@ -127,6 +129,7 @@ static void sort_slice(struct sorter *sorter, size_t index, const struct hw_slic
 	uint32_t id = bucket_of(sorter, slice);
 	if (id == sorter->first_slices.count)
 		hw_vec_push(&sorter->first_slices, (uint32_t)index);
+	assert(sorter->all.at);
 	struct hw_bucket *bucket = &sorter->all.at[id];
 	bucket->times.wall_ns += slice->wall_ns;
 	bucket->times.critical_ns += slice->critical_ns;
