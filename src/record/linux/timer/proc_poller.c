@@ -21,7 +21,7 @@ static struct hw_polled_thread *admit(struct hw_poller *poller, struct hw_newcom
 				      uint32_t launch, struct hw_batch *batch)
 {
 	struct hw_polled_thread thread = {.pid = born.pid, .tid = born.tid};
-	thread.alive_at = HW_MAX(born.born_at, poller->origin + 1);
+	thread.born_at = thread.alive_at = HW_MAX(born.born_at, poller->origin + 1);
 	const struct hw_polled_thread *creator = hw_poller_find(poller, born.creator);
 	if (creator)
 		memcpy(thread.name, creator->name, sizeof(thread.name));
@@ -141,9 +141,9 @@ static void follow_note(struct hw_poller *poller, struct hw_polled_thread *threa
 	thread->is_leaving |= is_moment && note->a == HW_AT_THREAD_END;
 }
 
-static void follow(struct hw_poller *poller, const struct hw_observation *seen,
-		   struct hw_batch *batch)
+static void follow(struct hw_poller *poller, size_t index, struct hw_batch *batch)
 {
+	struct hw_observation copy = batch->seen.at[index], *seen = &copy; // The batch grows.
 	if (seen->kind == HW_SAW_REAPED)
 		follow_reaping(poller, seen);
 	if (seen->kind != HW_SAW_RUNTIME_EVENT && seen->kind != HW_SAW_ANNOTATIONS &&
@@ -152,6 +152,9 @@ static void follow(struct hw_poller *poller, const struct hw_observation *seen,
 	struct hw_polled_thread *thread = hw_poller_find(poller, seen->tid);
 	if (!thread && !(thread = admit_sender(poller, seen, batch)))
 		return;
+	// The birth of one that /proc showed first is worked out from totals, which lag. An event
+	// from before its birth would be taken for another thread's.
+	batch->seen.at[index].time = seen->time = HW_MAX(seen->time, thread->born_at + 1);
 	thread->alive_at = HW_MAX(thread->alive_at, seen->time);
 	if (seen->kind == HW_SAW_RUNTIME_EVENT)
 		follow_note(poller, thread, seen, batch);
@@ -208,10 +211,8 @@ static void gather(struct hw_source *source, struct hw_round round, struct hw_ba
 		hw_poller_maps_forget(&poller->maps, first->pid, poller->origin);
 	}
 	poller->maps.not_before = poller->complete_until;
-	for (size_t i = 0; i < count; i++) {
-		struct hw_observation seen = batch->seen.at[i]; // The batch grows.
-		follow(poller, &seen, batch);
-	}
+	for (size_t i = 0; i < count; i++)
+		follow(poller, i, batch);
 	hw_vec_each(listed, &poller->newcomers)
 		if (!hw_poller_find(poller, listed->tid))
 			admit(poller, *listed, 0, batch);

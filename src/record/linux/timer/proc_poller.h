@@ -10,6 +10,7 @@
 
 struct hw_polled_thread {
 	uint32_t pid, tid;
+	uint64_t born_at;	    ///< 0 if it was there at the origin.
 	uint64_t alive_at;	    ///< The last that we know of it, and so when its exit counts.
 	struct hw_observation last; ///< Its last reading from /proc, or zeroed.
 	uint64_t still_at;	    ///< When it was last found in the wait of that reading, or 0.
