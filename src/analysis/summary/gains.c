@@ -183,6 +183,12 @@ static bool have_one_cause(const struct ranker *ranker, const struct remedy *car
 	       is_of_kind(member, "function") && is_inside(ranker, member, carrier);
 }
 
+static bool predict_alike(const struct remedy *a, const struct remedy *b)
+{
+	return (a->edit.kind == b->edit.kind && hw_equal(a->edit.name, b->edit.name)) ||
+	       hw_equal(a->finding->text + strlen(a->facts), b->finding->text + strlen(b->facts));
+}
+
 static void merge_causes(struct ranker *ranker)
 {
 	hw_vec_each(carrier, &ranker->remedies) {
@@ -192,10 +198,9 @@ static void merge_causes(struct ranker *ranker)
 				continue;
 			carrier->is_paired = member->is_paired = true;
 			struct hw_finding *kept = carrier->finding, *gone = member->finding;
-			bool is_same_edit = carrier->edit.kind == member->edit.kind &&
-					    hw_equal(carrier->edit.name, member->edit.name);
 			kept->text = hw_arena_format(ranker->arena, "%s %s",
-						     is_same_edit ? carrier->facts : kept->text,
+						     predict_alike(carrier, member) ? carrier->facts
+										    : kept->text,
 						     gone->text);
 			kept->gain_ns = HW_MAX(kept->gain_ns, gone->gain_ns);
 			gone->text = NULL;

@@ -37,6 +37,21 @@ static void a_gain_ranks_above_more_time_that_nothing_needs(void **state)
 	assert_true(figure_at(&changes, 0, HW_COLUMN_HIGH) > 980);
 }
 
+static void a_merged_finding_makes_one_prediction_once(void **state)
+{
+	work(MAIN, 500, "main load libc:inflate");
+	uint32_t left = spawn(MAIN, "main", "worker"), right = spawn(MAIN, "main", "worker");
+	work(left, 500, "worker solve");
+	work(right, 500, "worker solve");
+	finish_and_join(left);
+	finish_and_join(right);
+	end_run();
+	ASK(summary, &hw_summary_view, 0, 0);
+	const char *text = TEXT_AT(summary, row_named(&summary, "load"), TEXT);
+	assert_says(text, "runs alone for 0.50 s (50%). inflate");
+	assert_says(text, "twice as fast, the run would take 0.75 s (");
+}
+
 static void the_calls_after_a_sync_may_get_cheaper_without_it(void **state)
 {
 	work(MAIN, 400, "main");
@@ -175,6 +190,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		timeline_test(a_gain_ranks_above_more_time_that_nothing_needs),
+		timeline_test(a_merged_finding_makes_one_prediction_once),
 		timeline_test(the_calls_after_a_sync_may_get_cheaper_without_it),
 		timeline_test(a_replay_that_misses_the_run_gives_only_ranges),
 		timeline_test(so_does_an_unknown_path),
