@@ -3,6 +3,7 @@
 #include "record/linux/timer/proc_poller.h"
 #include "unit.h"
 
+#include <assert.h>
 #include <signal.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -11,6 +12,7 @@ static void send_note(struct hw_channel *channel, uint32_t pid, uint64_t stamp)
 {
 	struct hw_block *block = hw_channel_claim(channel, HW_FEWEST_BLOCKS, true,
 						  (struct hw_claimant){pid, pid, 0, 0}, stamp);
+	assert(block);
 	struct hw_wire_note note = {.event = {stamp, sizeof(note), HW_WIRE_STARTED, HW_NO_SLOT, 0}};
 	memcpy(block->events, &note, sizeof(note));
 	hw_block_publish(block, sizeof(note));
