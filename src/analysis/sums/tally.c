@@ -116,7 +116,10 @@ static void count_as_own(struct summing *summing, struct via_sums *vias, uint32_
 	hw_vec_extend(&vias->ns, (size_t)id + 1, 0);
 	// A call that held the run up says more than one that idled for longer.
 	vias->ns.at[id] += bucket->times.wall_ns + hw_thread_ns(&bucket->times) / 100;
-	if (vias->ns.at[id] > summing->states.at[row_id].via_ns) {
+	double most_ns = summing->states.at[row_id].via_ns;
+	bool wins_tie = most_ns > 0 && vias->ns.at[id] == most_ns &&
+			strcmp(via, hw_row_via(summing->tally, row)) < 0;
+	if (vias->ns.at[id] > most_ns || wins_tie) {
 		summing->states.at[row_id].via_ns = vias->ns.at[id];
 		row->via_bucket = bucket_id;
 	}

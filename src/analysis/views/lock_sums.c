@@ -82,7 +82,7 @@ static double *weight_of(struct summer *summer, uint32_t row, uint32_t kind, uin
 	return &summer->weights.at[id];
 }
 
-/** The heaviest function wins, and then its heaviest stack. */
+/** The heaviest function wins, or of equals the first by id; and then its heaviest stack. */
 static void weigh(struct summer *summer, uint32_t row, bool is_holder, uint32_t node, double ns)
 {
 	if (node == HW_NONE)
@@ -92,7 +92,8 @@ static void weigh(struct summer *summer, uint32_t row, bool is_holder, uint32_t 
 	uint32_t function = function_of(summer, node);
 	double function_ns = *weight_of(summer, row, is_holder, function) += ns;
 	double node_ns = *weight_of(summer, row, 2U + is_holder, node) += ns;
-	if (function_ns < best->ns)
+	if (function_ns < best->ns ||
+	    (function_ns == best->ns && function > function_of(summer, best->node)))
 		return;
 	if (function != function_of(summer, best->node) ||
 	    node_ns > *weight_of(summer, row, 2U + is_holder, best->node))

@@ -101,7 +101,9 @@ static const char **find_main_wakers(const struct hw_tally *tally, const hw_ids 
 		uint32_t sum = hw_intern(&keys, key);
 		hw_vec_extend(&sums, (size_t)sum + 1, 0);
 		sums.at[sum] += bucket->times.in_state_ns[HW_BLOCKED];
-		if (sums.at[sum] > most_ns[row]) {
+		bool wins_tie = sums.at[sum] == most_ns[row] && wakers[row] &&
+				strcmp(waker ? waker : "", wakers[row]) < 0;
+		if (sums.at[sum] > most_ns[row] || wins_tie) {
 			most_ns[row] = sums.at[sum];
 			wakers[row] = waker;
 		}

@@ -41,6 +41,18 @@ static void a_wait_is_shared_among_the_holders_during_it(void **state)
 	assert_ms(OF_HOLDER(cut, "flush", WAITED), 2);
 }
 
+static void of_equal_waiters_the_top_one_does_not_depend_on_who_came_first(void **state)
+{
+	uint32_t gate = new_object("gate"), one = spawn(MAIN, "main", "one"),
+		 two = spawn(MAIN, "main", "two");
+	await(one, 10, HW_LOCK_MUTEX, gate, "one libc:pthread_mutex_lock");
+	work(two, 1, "two");
+	await(two, 10, HW_LOCK_MUTEX, gate, "two libc:pthread_mutex_lock");
+	weigh();
+	ASK(locks, &hw_locks_view, 0, );
+	assert_string_equal(TEXT_AT(locks, 0, TOP_WAITER), "one"); // The first to be named.
+}
+
 static void each_signal_wakes_one_waiter(void **state)
 {
 	uint32_t jobs = new_object("jobs");
@@ -367,6 +379,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		timeline_test(a_wait_is_shared_among_the_holders_during_it),
+		timeline_test(of_equal_waiters_the_top_one_does_not_depend_on_who_came_first),
 		timeline_test(each_signal_wakes_one_waiter),
 		timeline_test(a_post_that_another_thread_takes_wakes_no_one),
 		timeline_test(taking_the_mutex_back_is_contention),

@@ -10,7 +10,7 @@ import {faultOf, PICKERS} from '../../../src/html/page/query/names.js';
 import {neighboursOf} from '../../../src/html/page/query/neighbours.js';
 import {Selection} from '../../../src/html/page/query/selection.js';
 import {commandFor, fragmentOf, parseFragment} from '../../../src/html/page/query/state.js';
-import {functionRows, threadRows, waitRows} from '../../../src/html/page/query/tally.js';
+import {functionRows, heaviest, threadRows, waitRows} from '../../../src/html/page/query/tally.js';
 import {TreeSearch} from '../../../src/html/page/query/tree_search.js';
 import {durationsUpTo} from '../../../src/html/page/util/format.js';
 import {Intervals} from '../../../src/html/page/util/intervals.js';
@@ -322,4 +322,9 @@ test('intervals unite and intersect as sets of instants do', () => {
     for (let time = from; time < 50; time++) want += holds(a, time) && holds(b, time);
     assert.equal(Intervals.uniting(a).intersect(Intervals.uniting(b)).overlap(from, 50), want);
   }
+});
+
+test('of equal weights the least key is the heaviest, in any order', () => {
+  for (const keys of ['ab', 'ba'])
+    assert.equal(heaviest(new Map([...keys].map(key => [key, 5]))), 'a');
 });

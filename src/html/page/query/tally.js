@@ -50,11 +50,17 @@ export function weigh(weights, key, amount) {
   weights.set(key, (weights.get(key) ?? 0) + amount);
 }
 
-/** @template K @param {Map<K, number>} weights */
+/**
+ * Of equals the least key, as in the command's tables.
+ * @template K @param {Map<K, number>} weights @returns {K | undefined}
+ */
 export function heaviest(weights) {
+  /** @type {K | undefined} */
   let best,
     most = 0;
-  for (const [key, weight] of weights) if (weight > most) [best, most] = [key, weight];
+  for (const [key, weight] of weights)
+    if (weight > most || (weight === most && best !== undefined && key < /** @type {K} */ (best)))
+      [best, most] = [key, weight];
   return best;
 }
 
