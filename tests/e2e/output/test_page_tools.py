@@ -376,3 +376,16 @@ def test_an_unfolded_list_is_in_the_address(driver, record, workload):
     assert page.texts(".details .fold") == ["2 more"]
     page.back()
     assert page.texts(".details .fold") == ["Fewer"]
+
+
+def test_a_stack_can_be_deeper_than_the_browser_can_recurse(driver, record, workload):
+    recording = record(workload("deep.c"), "too_deep")
+    page = Page(driver, recording).load()
+    for state in ({"view": "flame", "search": "at_the_bottom"}, {"view": "tree", "direction": "up"},
+                  {"view": "tree", "recursion": "collapsed"}, {"view": "waits"}):
+        page.go(**state)
+        assert "at_the_bottom" in page.texts("main")[0]
+    assert page.complaints() == []
+    page = Page.written_by(driver, recording.hotwait, "diff", "--format", "html", recording.path,
+                           recording.path).load(view="flame")
+    assert "descend" in page.texts("body")[0] and page.complaints() == []

@@ -52,6 +52,8 @@ export function findBars(columns, ranIn, narrowest) {
   for (let at = 0; at < columns.length; at++) ranBefore[at + 1] = ranBefore[at] + ranIn(at);
   /** @type {CodeBar[]} */
   const bars = [];
+  /** @type {CodeBar[]} A stack can be far deeper than the browser lets us recurse. */
+  const unsplit = [];
   /** @param {CodeBar} caller */
   function split(caller) {
     const level = caller.level + 1,
@@ -63,7 +65,7 @@ export function findBars(columns, ranIn, narrowest) {
       const end = endOfCall(columns, level, first, caller.end);
       if (ranBefore[end] - ranBefore[first] < least) continue;
       if (rest < first) bars.push({...caller, first: rest, end: first});
-      split({first, end, level, called});
+      unsplit.push({first, end, level, called});
       [rest, first] = [end, end - 1];
     }
     if (rest < caller.end) bars.push({...caller, first: rest});
@@ -73,10 +75,11 @@ export function findBars(columns, ranIn, narrowest) {
     let end = first + 1;
     for (let at = end; at < columns.length && at - end <= WIDEST_GAP; at++)
       if (columns[at]) end = at + 1;
-    split({first, end, level: -1, called: -1});
+    unsplit.push({first, end, level: -1, called: -1});
     first = end;
   }
-  return bars;
+  for (let caller; (caller = unsplit.pop());) split(caller);
+  return bars.sort((a, b) => a.first - b.first);
 }
 
 /**
