@@ -179,6 +179,23 @@ static void a_lone_sample_of_the_timer_gets_only_its_own_tick(void **state)
 	assert_ms(own_ms("[kernel]", HW_RUNNING), 7);
 }
 
+static void kernel_time_in_a_pause_does_not_crowd_out_the_samples_before_it(void **state)
+{
+	work(MAIN, 10, "main f");
+	work(MAIN, 8, NULL);
+	work(MAIN, 10, "main f");
+	work(MAIN, 2, "main g");
+	work(MAIN, 12, NULL);
+	work(MAIN, 2, "main g");
+	add_sample(MAIN, 12, "main reader libc:read", 4, HW_SAMPLED_KERNEL_TIMER);
+	add_sample(MAIN, 16, "main reader libc:read", 4, HW_SAMPLED_KERNEL_TIMER);
+	hw_vec_push(&timeline.result.notes,
+		    (struct hw_note_row){.time = ns_of(28), .thread = MAIN, .kind = HW_NOTE_PAUSE});
+	weigh();
+	assert_ms(own_ms("f", HW_RUNNING), 20);
+	assert_ms(own_ms("reader", HW_RUNNING), 8);
+}
+
 static void a_long_silence_of_the_timer_stays_the_kernels(void **state)
 {
 	work(MAIN, 10, "main f");
@@ -235,6 +252,7 @@ int main(void)
 		timeline_test(bursts_in_step_with_the_tick_take_nothing_from_steady_work),
 		timeline_test(dropped_ticks_go_to_the_timers_samples_by_their_worth),
 		timeline_test(a_lone_sample_of_the_timer_gets_only_its_own_tick),
+		timeline_test(kernel_time_in_a_pause_does_not_crowd_out_the_samples_before_it),
 		timeline_test(a_long_silence_of_the_timer_stays_the_kernels),
 		timeline_test(any_readings_give_states_that_fill_each_life),
 	};

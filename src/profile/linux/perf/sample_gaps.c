@@ -152,6 +152,18 @@ static void weigh_ends(const struct hw_sampled_thread *thread, hw_sample_points 
 	last->weight += fmin(last->weight, 1) * (fmin(tail_ns / period_ns, 1) - 0.5);
 }
 
+/**
+ * Kernel time in a pause or in polling is left out later. Moved to a tick outside those, it would
+ * crowd out the samples there.
+ */
+static bool takes_part(const struct hw_sampled_thread *thread, const hw_bursts *paced,
+		       uint64_t time)
+{
+	return !hw_burst_at(paced, time) && !hw_interval_at(thread->intervals, time)->polls &&
+	       hw_is_active_at(&thread->threads->all.at[thread->id], time,
+			       thread->input->elapsed_ns);
+}
+
 /** How much of each stand-in's time the timer could have seen. Over a long silence it was off. */
 static double *find_placeable(const struct hw_sampled_thread *thread, const hw_bursts *paced,
 			      const hw_sample_points *points, const hw_sample_points *timed)
@@ -169,7 +181,7 @@ static double *find_placeable(const struct hw_sampled_thread *thread, const hw_b
 		     end++)
 			dropped += placeable[end] =
 				hw_is_in_kernel_row(thread, &points->at[end]) &&
-						!hw_burst_at(paced, points->at[end].time)
+						takes_part(thread, paced, points->at[end].time)
 					? points->at[end].weight
 					: 0;
 		for (size_t i = first; i < end && dropped > worth + HW_LONGEST_SILENCE * usual; i++)
@@ -189,7 +201,7 @@ static void place_dropped(const struct hw_sampled_thread *thread, const hw_burst
 		return;
 	hw_vec_each_far(sample, thread->samples) {
 		if (sample->source != HW_SAMPLED_KERNEL_TIMER || sample->time > cursor.last->end ||
-		    hw_burst_at(paced, sample->time))
+		    !takes_part(thread, paced, sample->time))
 			continue;
 		hw_add_sample_point(thread, sample, hw_run_ns_at(&cursor, sample->time), &timed);
 		sampled += hw_vec_last(&timed)->weight;
