@@ -24,7 +24,8 @@ PARTS = {part.__name__: part for part in (
     stock.timer, stock.tarball,
     runtime.plugin, runtime.pairs, runtime.locks, runtime.regions,
     bench_calls.calls, bench_calls.redis, bench_calls.ping_pong,
-    sizes.many_tasks, sizes.views, sizes.large_build, sizes.long_run, sizes.ranks, bench_page.page,
+    sizes.many_tasks, sizes.views, sizes.any_length, sizes.large_build, sizes.long_run,
+    sizes.ranks, bench_page.page,
     scale.waiters, scale.stacks, scale.switches, scale.quiet_mutexes, scale.contention,
     bench_gate.gate, bench_python.python,
     bench_what_if.what_if, bench_what_if.what_if_real, bench_what_if.ranking)}

@@ -35,6 +35,13 @@ def prepare(bench: Bench) -> dict[str, list[str]]:
             "a plain loop": ["./threads", "loop", "1", "400"]}
 
 
+def prepare_xz(bench: Bench) -> list[str]:
+    """After `prepare`. It works on every core."""
+    text = (bench.folder / "unit.ii").read_bytes()
+    (bench.folder / "text").write_bytes(text[:1 << 20] * 2 * CORES)
+    return ["xz", f"-T{CORES}", "--block-size=1MiB", "-c", "text"]
+
+
 def under_perf(bench: Bench, *words: str) -> list[Any]:
     (bench.folder / "perf.data").unlink(missing_ok=True)
     return bench.run(*PERF_RECORD, *words)
@@ -59,10 +66,7 @@ def slowdown(bench: Bench) -> None:
 
 def all_cores(bench: Bench) -> None:
     prepare(bench)
-    text = (bench.folder / "unit.ii").read_bytes()
-    (bench.folder / "text").write_bytes(text[:1 << 20] * 2 * CORES)
-    hold_slowdown(bench, f"xz -T{CORES}", ["xz", f"-T{CORES}", "--block-size=1MiB", "-c", "text"],
-                  1.05)
+    hold_slowdown(bench, f"xz -T{CORES}", prepare_xz(bench), 1.05)
     hold_slowdown(bench, "a loop on each core", ["./threads", "loop", str(CORES), "400"], 1.05)
 
 
@@ -101,7 +105,8 @@ def debug_files(bench: Bench) -> None:
         bench.alternate(f"{view} of python3: against perf report",
                         lambda: (seconds_after_exit(bench, python, "-q") +
                                  bench.cost(bench.hotwait, "report", view, "bench.hw").seconds),
-                        lambda: bench.cost(*PERF_REPORT, *options).seconds, "s", 0.1, 3)
+                        lambda: bench.cost(*PERF_REPORT, *options).seconds, "s",
+                        round(1 / 15, 3), 3)
 
 
 def sample_size(bench: Bench) -> None:

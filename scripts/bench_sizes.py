@@ -23,16 +23,34 @@ def many_tasks(bench: Bench) -> None:
 
 def views(bench: Bench) -> None:
     writer = bench.build_program("result_large")
-    bench.run(writer, "large.hw", str(MANY))
-    bench.run(writer, "tenth.hw", str(MANY // 10))
+    bench.run(writer, "large.hw", str(MANY), "tasks")
+    bench.run(writer, "tenth.hw", str(MANY // 10), "tasks")
     print("10 million samples and 10 million tasks, made up")
     for view in VIEWS:
         runs = [[bench.cost(bench.hotwait, "report", *view.split(), result)
                  for result in ("large.hw", "tenth.hw")] for _ in range(3)]
-        bench.limit(f"{view}: takes", statistics.median(run[0].seconds for run in runs), 2, "s")
+        bench.limit(f"{view}: takes", statistics.median(run[0].seconds for run in runs), 1.5, "s")
         bench.limit(f"{view}: needs", max(run[0].megabytes for run in runs), 1000, "MB")
         bench.show(f"{view}: against a tenth", [run[0].seconds for run in runs],
                    [run[1].seconds for run in runs], "s", 12)
+
+
+def any_length(bench: Bench) -> None:
+    """The targets are for ten times this, which needs more memory than most machines have."""
+    writer = bench.build_program("result_large")
+    for name, count in ("busy.hw", MANY), ("busy-tenth.hw", MANY // 10):
+        bench.run(writer, name, str(count), "switches")
+    whole, tenth = (bench.cost(bench.hotwait, "report", name)
+                    for name in ("busy.hw", "busy-tenth.hw"))
+    print("10 million samples and 10 million switches, made up")
+    bench.limit("the summary takes", whole.seconds, 3, "s")
+    bench.limit("the summary needs", whole.megabytes, 1000, "MB")
+    bench.show("the summary: against a tenth", [whole.seconds], [tenth.seconds], "s", 12)
+    elapsed = 10 * bench.report("processes", "busy-tenth.hw")["run"]["elapsed"]
+    part = bench.cost(bench.hotwait, "report", "busy.hw", "--time",
+                      f"{0.5 * elapsed:.3f}:{0.51 * elapsed:.3f}")
+    bench.show("--time on a hundredth: against the whole", [part.seconds], [whole.seconds], "s",
+               0.05)
 
 
 def hold_summary(bench: Bench, title: str) -> None:
@@ -66,15 +84,14 @@ def ranks(bench: Bench) -> None:
                     "-o", str(bench.folder / "solver")], check=True)
     bench.output(*MPIRUN, "-n", "2", bench.hotwait,
                  "record", "-q", "-o", "real", "./solver", "0.7", "100")
-    for count in 256, 1024:
+    for count in 1000, 10_000:
         (bench.folder / str(count)).mkdir()
         for rank in range(count):
             os.link(bench.folder / f"real/rank-{rank % 2}.hw",
                     bench.folder / f"{count}/rank-{rank}.hw")
-    runs = [[bench.cost(bench.hotwait, "report", folder) for folder in ("1024", "256")]
-            for _ in range(3)]
-    size = sum(path.stat().st_size for path in (bench.folder / "1024").iterdir())
-    print(f"1,024 copies of 2 ranks' files, {size / 1e6:.0f} MB in all")
-    bench.show("1,024 ranks: against 4 times 256", [run[0].seconds for run in runs],
-               [4 * run[1].seconds for run in runs], "s", 1.2)
-    bench.limit("1,024 ranks: the report needs", max(run[0].megabytes for run in runs), 1000, "MB")
+    many, few = (bench.cost(bench.hotwait, "report", folder) for folder in ("10000", "1000"))
+    size = sum(path.stat().st_size for path in (bench.folder / "10000").iterdir())
+    print(f"10,000 copies of 2 ranks' files, {size / 1e6:.0f} MB in all")
+    bench.show("10,000 ranks: against 10 times 1,000", [many.seconds], [10 * few.seconds], "s", 1.2)
+    bench.limit("10,000 ranks: the report takes", many.seconds, 20, "s")
+    bench.limit("10,000 ranks: the report needs", many.megabytes, 1000, "MB")

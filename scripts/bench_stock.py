@@ -5,7 +5,7 @@ import time
 from functools import partial
 
 from bench_harness import Bench
-from bench_peers import SLOWDOWN_ROUNDS, prepare
+from bench_peers import SLOWDOWN_ROUNDS, prepare, prepare_xz
 
 TIMER = ["--engine", "timer"]
 PYTHON = ["/usr/bin/python3", "word_counts.py"]
@@ -22,12 +22,12 @@ def seconds_to_answer(bench: Bench, hotwait: str, command: list[str], view: str 
 
 
 def timer(bench: Bench) -> None:
-    programs = prepare(bench)
-    for title in ("sqlite3", "cc1plus"):
+    programs = {**prepare(bench), "xz": prepare_xz(bench)}
+    for title in ("sqlite3", "cc1plus", "xz"):
         timed = ["./stopwatch", *programs[title]]
         bench.alternate(f"{title} under the timer: against unprofiled",
                         lambda: float(bench.record(*TIMER, *timed)[0]["time"]),
-                        lambda: float(bench.run(*timed)[0]["time"]), "s", 1.03, SLOWDOWN_ROUNDS)
+                        lambda: float(bench.run(*timed)[0]["time"]), "s", 1.02, SLOWDOWN_ROUNDS)
 
     def size_and_samples(times: int) -> tuple[int, int]:
         query = programs["sqlite3"]

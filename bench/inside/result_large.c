@@ -1,7 +1,7 @@
 /*
  * Writes a made-up result, since a real one of this size takes hours: eight threads that work in a
  * tree of 20,000 calls of 2,000 functions, sleep now and then, and nest tasks three deep.
- * Usage: result_large FILE COUNT, for COUNT samples and as many tasks.
+ * Usage: result_large FILE COUNT tasks|switches, for COUNT samples and as many of the other.
  */
 #include "base/clock.h"
 #include "result/writer.h"
@@ -14,6 +14,7 @@ enum { SAMPLES_A_SLEEP = 100, ROUNDS_A_CHUNK = 500 };
 
 static struct hw_result result;
 static unsigned seed = 1;
+static bool has_tasks;
 
 static uint32_t draw(uint32_t below)
 {
@@ -74,12 +75,28 @@ static void end_tasks(struct thread *thread, uint32_t depth, uint64_t time)
 		hw_vec_push(&result.steps, (struct hw_step_row){time, thread->id, HW_NONE});
 }
 
-static void work_for_a_period(struct thread *thread)
+static void change_tasks(struct thread *thread, uint64_t time)
 {
-	uint64_t time = thread->now + draw(HW_MS / 2);
 	end_tasks(thread, draw(DEEPEST), time);
 	uint32_t label = thread->depth++ * (TASK_NAMES / DEEPEST) + draw(TASK_NAMES / DEEPEST);
 	hw_vec_push(&result.steps, (struct hw_step_row){time + draw(HW_MS / 4), thread->id, label});
+}
+
+static void block(const struct thread *thread, uint64_t begin, uint64_t end)
+{
+	uint16_t cpu = (uint16_t)thread->id;
+	hw_vec_push(&result.switches,
+		    (struct hw_switch_row){begin, thread->id, cpu, HW_SWITCH_BLOCKED});
+	hw_vec_push(&result.switches, (struct hw_switch_row){end, thread->id, cpu, HW_SWITCH_IN});
+}
+
+static void work_for_a_period(struct thread *thread)
+{
+	uint64_t time = thread->now + draw(HW_MS / 2);
+	if (has_tasks)
+		change_tasks(thread, time);
+	else
+		block(thread, time, time + 1 + draw(20 * HW_US));
 	thread->now += HW_MS;
 	// A few stacks are hot, as in a real program.
 	hw_vec_push(&result.samples,
@@ -91,9 +108,7 @@ static void work_for_a_period(struct thread *thread)
 
 static void sleep_for_a_period(struct thread *thread)
 {
-	uint16_t cpu = (uint16_t)thread->id;
-	hw_vec_push(&result.switches,
-		    (struct hw_switch_row){thread->now, thread->id, cpu, HW_SWITCH_BLOCKED});
+	block(thread, thread->now, thread->now + HW_MS);
 	hw_vec_push(&result.catches, (struct hw_catch_row){.time = thread->now + HW_MS / 2,
 							   .thread = thread->id,
 							   .stack = draw(10),
@@ -102,8 +117,6 @@ static void sleep_for_a_period(struct thread *thread)
 							   .object = HW_NONE,
 							   .kind = HW_WAIT_SLEEP});
 	thread->now += HW_MS;
-	hw_vec_push(&result.switches,
-		    (struct hw_switch_row){thread->now, thread->id, cpu, HW_SWITCH_IN});
 }
 
 static void join(uint32_t id, uint64_t time)
@@ -118,9 +131,10 @@ static void join(uint32_t id, uint64_t time)
 
 int main(int argc, char **argv)
 {
-	int fd = argc == 3 ? open(argv[1], O_WRONLY | O_CREAT | O_CLOEXEC, 0644) : -1;
+	int fd = argc == 4 ? open(argv[1], O_WRONLY | O_CREAT | O_CLOEXEC, 0644) : -1;
 	if (fd < 0)
-		errx(2, "usage: result_large FILE COUNT");
+		errx(2, "usage: result_large FILE COUNT tasks|switches");
+	has_tasks = !strcmp(argv[3], "tasks");
 	struct hw_writer *writer = hw_writer_create(fd, &result);
 	hw_result_set_text(&result, HW_FACT_COMMAND, "app");
 	hw_result_set_text(&result, HW_FACT_ENGINE, "perf");
