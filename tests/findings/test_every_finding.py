@@ -11,7 +11,7 @@ KEPT = sorted((BUILD / "kept").glob("*.hw"))
 
 
 def test_the_workloads_were_kept():
-    for name in "forkjoin-", "forkjoin-exe", "lock-cases", "mixed-py", "mpi-ranks":
+    for name in "forkjoin-", "forkjoin-exe", "lock-cases", "mixed-py", "mpirun":
         assert any(name in path.name for path in KEPT), name
 
 
