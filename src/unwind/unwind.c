@@ -256,9 +256,14 @@ static bool leave(struct walker *w, const struct hw_frame_state *state, const st
 		*end = HW_UNWIND_BAD_FRAME;
 		return rule->kind == HW_RULE_CALL && step_by_code(w, state, ret);
 	}
-	if (rule->kind == HW_RULE_NONE ? step_by_code(w, state, ret)
-				       : step_by_prologue(w, state, rule, ret))
+	bool has_stepped = rule->kind == HW_RULE_NONE ? step_by_code(w, state, ret)
+						      : step_by_prologue(w, state, rule, ret);
+	if (has_stepped && (rule->kind != HW_RULE_NONE || !function_of(&state->frame).has_cfi ||
+			    reaches(w, &ret->frame, &state->frame) == HW_REACH_YES))
 		return true;
+	// A stale call through a pointer seems to reach anything, so that step is only a guess.
+	if (has_stepped && (*end = try_caller(w, ret)) == HW_UNWIND_COMPLETE)
+		return false;
 	*end = scan(w, state, rule, lowest_return_slot(state, frame_size(&state->frame)));
 	return false;
 }

@@ -41,6 +41,9 @@ def test_python(hotwait, msvc, runtime):
     recording = hotwait.record(msvc / "python.exe", "busy.py", env=env, under=PIPED)
     assert recording.stdout == alone.stdout and len(alone.stdout.splitlines()) == 41
     check_stacks(recording)
+    # SHA-512 moves its stack pointer through the frames that SQLite has left there.
+    hashing = recording.rows("modules", "--module", "libcrypto*")
+    assert not [row for row in hashing if row["module"].startswith("sqlite3")]
     assert total([row for row in recording.functions if row["module"].startswith("libcrypto")],
                  "samples") >= 20
 
