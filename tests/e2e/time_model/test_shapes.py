@@ -85,10 +85,9 @@ def test_two_sleeps_in_one_loop(two_sleeps, name):
 
 def test_phases_shorter_than_the_sampling_period(record, workload):
     recording = record(workload("phases.c"))
-    truth = Truth(recording.spans)
+    truth = Truth(recording.spans, waits=["blocked"])
 
     def serial_share(wall_of):
-        # Of the two phases only: no span says who works while a barrier hands over.
         return wall_of("serial") / (wall_of("serial") + wall_of("parallel"))
 
     assert serial_share(lambda name: recording.function(name)["wall"]) == \

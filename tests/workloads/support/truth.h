@@ -56,14 +56,24 @@ static inline struct span span_begin(const char *name)
 	return span;
 }
 
-static inline void span_end(struct span span)
+static inline struct span span_ended(struct span span)
 {
 	span.end = seconds_on(CLOCK_MONOTONIC);
 	span.cpu = seconds_on(CLOCK_THREAD_CPUTIME_ID) - span.cpu;
+	return span;
+}
+
+static inline void span_keep(struct span span)
+{
 	int index = atomic_fetch_add(&span_count, 1);
 	if (index >= MAX_SPANS)
 		abort();
 	spans[index] = span;
+}
+
+static inline void span_end(struct span span)
+{
+	span_keep(span_ended(span));
 }
 
 /* Runs a statement as a span. */

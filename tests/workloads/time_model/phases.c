@@ -31,14 +31,20 @@ static double seconds_queued(void)
 	return (double)strtoull(rest, NULL, 10) * 1e-9;
 }
 
-/* A woken thread that queues for a CPU is working, and so shares the other's real time. */
+/* A thread in a barrier is working, and so shares the other's real time, while it runs in the
+ * kernel or queues for a CPU. Only the rest is "blocked". Going to sleep and waking up each take
+ * about half of its CPU time. */
 static void meet_at(pthread_barrier_t *barrier)
 {
-	double before = seconds_queued();
+	double queued = -seconds_queued();
+	struct span blocked = span_begin("blocked");
 	pthread_barrier_wait(barrier);
-	struct span queued = span_begin("queued");
-	queued.begin -= seconds_queued() - before;
-	span_end(queued);
+	blocked = span_ended(blocked);
+	queued += seconds_queued();
+	blocked.begin += blocked.cpu / 2;
+	blocked.end -= blocked.cpu / 2 + queued;
+	if (blocked.begin < blocked.end)
+		span_keep(blocked);
 }
 
 KEEP static void serial(void)
@@ -54,13 +60,13 @@ KEEP static void parallel(void)
 KEEP static void *helper(void *arg)
 {
 	move_to_own_cpu(1);
-	for (;;) {
-		meet_at(&opening);
-		if (finished)
-			return arg;
+	struct span life = span_begin("helper");
+	for (meet_at(&opening); !finished; meet_at(&opening)) {
 		parallel();
 		meet_at(&closing);
 	}
+	span_end(life);
+	return arg;
 }
 
 int main(void)
@@ -70,6 +76,7 @@ int main(void)
 	pthread_barrier_init(&closing, NULL, 2);
 	pthread_create(&thread, NULL, helper, NULL);
 	move_to_own_cpu(0);
+	struct span life = span_begin("main");
 	for (double until = seconds_on(CLOCK_MONOTONIC) + RUN;
 	     seconds_on(CLOCK_MONOTONIC) < until;) {
 		serial();
@@ -79,6 +86,7 @@ int main(void)
 	}
 	finished = true;
 	meet_at(&opening);
+	span_end(life);
 	pthread_join(thread, NULL);
 	return 0;
 }
