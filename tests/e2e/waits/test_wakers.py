@@ -83,7 +83,10 @@ def test_each_short_wait_has_its_own_stack_and_asker(engine, workload):
     naps = {row["asked_by"]: row for row in recording.rows("waits") if row["function"] == "nap"}
     # A sleep ends before it blocks if the thread is preempted on its way there.
     assert set(naps) == {"compact", "flush"} and 380 <= naps["compact"]["wait_count"] <= 400
-    assert_close(critical(recording, "compact"), spent(recording, "compact"))
+    # Going to sleep and waking take a few ticks' worth in all, on which no tick may land.
+    unplaced = critical(recording, "[kernel]") + critical(recording, "[unsampled]")
+    assert_close(critical(recording, "compact") + unplaced, spent(recording, "compact"))
+    assert unplaced < critical(recording, "compact")
 
 
 def test_without_the_runtime_no_thread_is_put_where_it_was_not_seen(engine, workload):
