@@ -36,21 +36,25 @@ def views(bench: Bench) -> None:
 
 
 def any_length(bench: Bench) -> None:
-    """The targets are for ten times this, which needs more memory than most machines have."""
     writer = bench.build_program("result_large")
-    for name, count in ("busy.hw", MANY), ("busy-tenth.hw", MANY // 10):
+    for name, count in ("busy.hw", 10 * MANY), ("busy-tenth.hw", MANY):
         bench.run(writer, name, str(count), "switches")
+    print("100 million samples and 100 million switches, made up")
     whole, tenth = (bench.cost(bench.hotwait, "report", name)
                     for name in ("busy.hw", "busy-tenth.hw"))
-    print("10 million samples and 10 million switches, made up")
-    bench.limit("the summary takes", whole.seconds, 3, "s")
+    bench.limit("the summary takes", whole.seconds, 30, "s")
     bench.limit("the summary needs", whole.megabytes, 1000, "MB")
     bench.show("the summary: against a tenth", [whole.seconds], [tenth.seconds], "s", 12)
+    for title, words in (("the tree", ["report", "tree"]),
+                         ("the page", ["export", "-o", "busy.html"])):
+        cost = bench.cost(bench.hotwait, *words, "busy.hw")
+        bench.limit(f"{title}, in {cost.seconds:.0f} s, needs", cost.megabytes, 1000, "MB")
     elapsed = 10 * bench.report("processes", "busy-tenth.hw")["run"]["elapsed"]
     part = bench.cost(bench.hotwait, "report", "busy.hw", "--time",
                       f"{0.5 * elapsed:.3f}:{0.51 * elapsed:.3f}")
     bench.show("--time on a hundredth: against the whole", [part.seconds], [whole.seconds], "s",
                0.05)
+    bench.limit("the same needs", part.megabytes, 1000, "MB")
 
 
 def hold_summary(bench: Bench, title: str) -> None:

@@ -29,6 +29,13 @@ uint32_t hw_map_number_new(struct hw_map *map, uint64_t key)
 	return *id = (uint32_t)map->count - 1;
 }
 
+struct hw_map hw_map_copy(const struct hw_map *map)
+{
+	struct hw_map copy = *map;
+	copy.slots = hw_copy(map->slots, map->capacity * sizeof(*map->slots));
+	return copy;
+}
+
 void hw_map_deinit(struct hw_map *map)
 {
 	free(map->slots);

@@ -51,4 +51,5 @@ static inline uint32_t hw_map_number(struct hw_map *map, uint64_t key)
 	return id != HW_NONE ? id : hw_map_number_new(map, key);
 }
 
+struct hw_map hw_map_copy(const struct hw_map *map);
 void hw_map_deinit(struct hw_map *map);

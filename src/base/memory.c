@@ -53,6 +53,11 @@ void *hw_realloc(void *old, size_t count, size_t size)
 	return hw_with_huge_pages(checked(reallocarray(old, count ? count : 1, size ? size : 1)));
 }
 
+void *hw_copy(const void *bytes, size_t size)
+{
+	return size ? memcpy(hw_realloc(NULL, size, 1), bytes, size) : NULL;
+}
+
 char *hw_strdup(const char *text)
 {
 	return checked(strdup(text));

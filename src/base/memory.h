@@ -63,6 +63,8 @@ void *hw_calloc(size_t count, size_t size) __attribute__((returns_nonnull));
 uint32_t *hw_new_ids(size_t count) __attribute__((returns_nonnull));
 
 void *hw_realloc(void *old, size_t count, size_t size) __attribute__((returns_nonnull));
+/** NULL if `size` is 0. */
+void *hw_copy(const void *bytes, size_t size);
 char *hw_strdup(const char *text) __attribute__((returns_nonnull));
 char *hw_format(const char *format, ...) HW_PRINTF(1, 2) __attribute__((returns_nonnull));
 char *hw_vformat(const char *format, va_list args) HW_PRINTF(1, 0) __attribute__((returns_nonnull));

@@ -40,6 +40,11 @@
 		}                                                                          \
 	})
 
+/** Replaces the items of a vector that was copied by assignment with ones of its own. */
+#define hw_vec_unshare(vec)                                                                     \
+	((void)((vec)->at = hw_copy((vec)->at, (vec)->count * sizeof(__typeof__(*(vec)->at)))), \
+	 (void)((vec)->capacity = (vec)->count))
+
 #define hw_vec_last(vec) (&(vec)->at[(vec)->count - 1])
 
 #define hw_vec_each(item, vec)                         \

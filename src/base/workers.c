@@ -12,7 +12,7 @@ struct work {
 	size_t count;
 	void (*step)(void *context, size_t index);
 	void *context;
-	size_t cores;
+	size_t cores, most_threads;
 	atomic_size_t next, threads;
 };
 
@@ -39,7 +39,7 @@ static void take_steps(struct work *work, bool keeps_core)
 	struct hw_os_thread helper;
 	has_core = true;
 	size_t index = work->next++;
-	bool has_helper = index + 1 < work->count && ++work->threads < work->cores &&
+	bool has_helper = index + 1 < work->count && ++work->threads < work->most_threads &&
 			  hw_thread_start(help, work, &helper) == 0;
 	for (; index < work->count; index = work->next++)
 		work->step(work->context, index);
@@ -64,13 +64,20 @@ static void *help(void *context)
 	return NULL;
 }
 
-void hw_work_on_each(size_t count, void (*step)(void *context, size_t index), void *context)
+static void work_on(size_t most, size_t count, void (*step)(void *context, size_t index),
+		    void *context)
 {
-	struct work work = {count, step, context, .cores = usable_cores()};
+	size_t cores = usable_cores();
+	struct work work = {count, step, context, cores, .most_threads = HW_MIN(most, cores)};
 	hw_mutex_lock(&cores_lock);
 	cores_taken += !has_core;
 	hw_mutex_unlock(&cores_lock);
 	take_steps(&work, has_core);
+}
+
+void hw_work_on_each(size_t count, void (*step)(void *context, size_t index), void *context)
+{
+	work_on(MOST_THREADS, count, step, context);
 }
 
 struct ordered_work {
@@ -95,11 +102,17 @@ static void make_and_take(void *context, size_t index)
 	hw_mutex_unlock(&work->lock);
 }
 
+void hw_work_in_order_on(size_t most, size_t count, void *(*make)(void *context, size_t index),
+			 void (*take)(void *context, size_t index, void *made), void *context)
+{
+	struct ordered_work work = {.make = make, .take = take, .context = context};
+	work_on(most, count, make_and_take, &work);
+}
+
 void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 		      void (*take)(void *context, size_t index, void *made), void *context)
 {
-	struct ordered_work work = {.make = make, .take = take, .context = context};
-	hw_work_on_each(count, make_and_take, &work);
+	hw_work_in_order_on(MOST_THREADS, count, make, take, context);
 }
 
 struct parted_work {

@@ -15,6 +15,10 @@ void hw_work_on_each(size_t count, void (*step)(void *context, size_t index), vo
 void hw_work_in_order(size_t count, void *(*make)(void *context, size_t index),
 		      void (*take)(void *context, size_t index, void *made), void *context);
 
+/** The same on no more than `most` threads, however many cores there are. */
+void hw_work_in_order_on(size_t most, size_t count, void *(*make)(void *context, size_t index),
+			 void (*take)(void *context, size_t index, void *made), void *context);
+
 enum { HW_PARTS = 8 };
 
 /** The items from `begin` to before `end`. */

@@ -16,6 +16,9 @@ static const struct hw_view *view_with_notes(const char *name)
 /** The sentences that the finding's command prints under its table. */
 static double notes_on(struct hw_builder *builder, struct hw_evidence evidence)
 {
+	// A condensed run cannot be cut by time any further.
+	if (builder->profile->condensed && (evidence.region || evidence.serial))
+		return hw_text(builder, NULL);
 	const struct hw_view *view = view_with_notes(evidence.view);
 	struct hw_filters filters = hw_evidence_filters(builder->query, &evidence);
 	hw_view_prepare_filters(view, 0, &filters);

@@ -22,16 +22,39 @@ struct piece {
 	double count, ns, longest_ns, critical_ns;
 };
 
-static void add_piece(struct hw_sheet *sheet, struct hw_builder *builder,
-		      const struct hw_lock_wait *wait, struct piece piece)
+static void add_piece_in(struct hw_sheet *sheet, struct hw_builder *builder,
+			 const struct hw_lock_wait *wait, double task_row, struct piece piece)
 {
 	const struct hw_selection *selection = builder->selection;
 	hw_sheet_fold(sheet, (double)piece.begin, (double)piece.end, piece.kind,
 		      builder->profile->locks.all.at[wait->lock].family, wait->thread, wait->node,
-		      hw_task_row_at(builder, wait->thread, wait->begin),
-		      hw_id(hw_lock_user(selection, wait->node)),
+		      task_row, hw_id(hw_lock_user(selection, wait->node)),
 		      hw_id(hw_lock_user(selection, piece.holder.node)), hw_id(piece.holder.thread),
 		      piece.count, piece.ns, piece.longest_ns, rint(piece.critical_ns));
+}
+
+static void add_piece(struct hw_sheet *sheet, struct hw_builder *builder,
+		      const struct hw_lock_wait *wait, struct piece piece)
+{
+	add_piece_in(sheet, builder, wait, hw_task_row_at(builder, wait->thread, wait->begin),
+		     piece);
+}
+
+static void add_total(struct hw_sheet *sheet, struct hw_builder *builder,
+		      const struct hw_lock_total *total)
+{
+	add_piece_in(sheet, builder,
+		     &(struct hw_lock_wait){
+			     .thread = total->thread, .node = total->node, .lock = total->lock},
+		     hw_id(total->task == HW_NONE ? HW_NONE : builder->task_rows[total->task]),
+		     (struct piece){total->begin,
+				    total->end,
+				    {total->end, total->holder, total->holder_node},
+				    total->is_hold ? HOLDS : FIRST,
+				    total->count,
+				    rint(total->ns),
+				    total->whole.longest_ns,
+				    total->critical_ns});
 }
 
 static void add_sum(struct hw_sheet *sheet, struct hw_builder *builder,
@@ -54,7 +77,9 @@ static void add_wait(struct hw_sheet *sheet, struct lister *lister, const struct
 	double longest_ns =
 		(double)hw_selection_ns(selection, wait->thread, wait->begin, wait->end);
 	double critical_share =
-		(double)wait->critical_ns / (double)HW_MAX(wait->end - wait->begin, 1);
+		(double)wait->critical_ns /
+		(double)HW_MAX(hw_ns_in_core(&builder->profile->segment, wait->begin, wait->end),
+			       1);
 	HW_AUTO_FREE hw_spans parts = {0};
 	bool is_first = true;
 	for (uint64_t time = wait->begin; time < wait->end || is_first;) {
@@ -94,6 +119,11 @@ static void add_waits(struct hw_sheet *sheet, void *context)
 	hw_vec_each(hold, &locks->holds)
 		if (hw_is_lock_wait_selected(lister->builder->selection, hold))
 			add_sum(sheet, lister->builder, hold);
+	const struct hw_condensed *condensed = lister->builder->profile->condensed;
+	if (condensed)
+		hw_vec_each(total, &condensed->lock_totals)
+			if (hw_is_lock_total_selected(lister->builder->selection, total))
+				add_total(sheet, lister->builder, total);
 }
 
 static void add_families(struct hw_builder *builder)

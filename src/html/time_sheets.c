@@ -1,9 +1,10 @@
 #include "html/time_sheets.h"
 
-#include "analysis/summary/summary.h"
+#include "analysis/sums/function_rows.h"
 #include "analysis/table/groups.h"
 #include "analysis/views/waits.h"
 #include "html/measured_sheet.h"
+#include "profile/select/company.h"
 #include "profile/select/measured_time.h"
 #include "profile/select/selection_time.h"
 #include "profile/select/serial_time.h"
@@ -133,7 +134,7 @@ static void weigh(const struct lister *lister, uint32_t id, double *cells)
 	if (slice->state == HW_HOLDING_UP)
 		return;
 	cells[IN_STATE + slice->state] = slice->thread_ns;
-	cells[slice->state == HW_BLOCKED ? WAITS : SAMPLES] = slice->is_first;
+	cells[slice->state == HW_BLOCKED ? WAITS : SAMPLES] = hw_slice_count(slice);
 	if (slice->state != HW_BLOCKED || !id || slice->is_first)
 		return;
 	const struct hw_slice *before = hw_selection_slice(builder->selection, id - 1);
@@ -196,16 +197,6 @@ static void round_weights(struct hw_sheet *sheet, size_t bucket_count)
 	}
 }
 
-/** Stolen time has no place of its own, so a sample's part of it is drawn as running. */
-static unsigned drawn_state(const struct hw_profile *profile, const struct hw_slice *slice)
-{
-	enum { BEHIND_LOCK = HW_HOLDING_UP };
-	uint32_t lock = hw_slice_lock(profile, slice);
-	if (slice->state == HW_BLOCKED && lock != HW_NONE && !profile->locks.all.at[lock].is_idle)
-		return BEHIND_LOCK;
-	return hw_slice_is_stolen(slice) ? HW_RUNNING : slice->state;
-}
-
 static void add_states(struct hw_sheet *sheet, void *context)
 {
 	const struct lister *lister = context;
@@ -214,19 +205,45 @@ static void add_states(struct hw_sheet *sheet, void *context)
 	for (size_t i = 0; i < lister->order.count && !sheet->overflowed;) {
 		const struct hw_slice *first =
 			hw_selection_slice(selection, lister->order.at[i].id);
-		unsigned state = drawn_state(profile, first);
+		unsigned state = hw_drawn_state(profile, first);
 		uint64_t end = first->end;
 		for (i++; i < lister->order.count; i++) {
 			const struct hw_slice *next =
 				hw_selection_slice(selection, lister->order.at[i].id);
 			if (next->thread != first->thread || next->begin != end ||
-			    next->wait != first->wait || drawn_state(profile, next) != state)
+			    next->wait != first->wait || hw_drawn_state(profile, next) != state)
 				break;
 			end = next->end;
 		}
 		hw_sheet_fold(sheet, (double)first->begin, (double)end, first->thread, state,
 			      (double)(end - first->begin));
 	}
+}
+
+static void add_state_totals(struct hw_sheet *sheet, void *context)
+{
+	const struct hw_builder *builder = ((const struct lister *)context)->builder;
+	hw_vec_each(total, &builder->profile->condensed->states)
+		if (builder->selection->has_thread[total->thread])
+			hw_sheet_fold(sheet, (double)total->begin, (double)total->end,
+				      total->thread, total->state, total->ns);
+}
+
+static void add_working_totals(struct hw_sheet *sheet, void *context)
+{
+	const struct hw_builder *builder = context;
+	hw_vec_each(total, &builder->profile->condensed->working)
+		hw_sheet_fold(sheet, (double)total->begin, (double)total->end, total->least,
+			      total->most, total->busy_ns, rint(total->wall_ns));
+}
+
+static void add_serial_totals(struct hw_sheet *sheet, void *context)
+{
+	const struct hw_builder *builder = context;
+	hw_vec_each(total, &builder->profile->condensed->working)
+		if (total->serial_ns > 0)
+			hw_sheet_fold(sheet, (double)total->begin, (double)total->end,
+				      total->serial_ns);
 }
 
 static void add_working(struct hw_sheet *sheet, void *context)
@@ -264,11 +281,11 @@ static void add_path(struct hw_sheet *sheet, void *context)
 static void add_pauses(struct hw_sheet *sheet, void *context)
 {
 	const struct hw_profile *profile = ((const struct hw_builder *)context)->profile;
-	uint64_t begin = 0;
+	struct hw_span part = hw_profile_span(profile);
+	uint64_t begin = part.begin;
 	for (size_t i = 0; i <= profile->recorded.count; i++) {
-		struct hw_span next = i < profile->recorded.count
-					      ? profile->recorded.at[i]
-					      : (struct hw_span){profile->elapsed_ns, 0};
+		struct hw_span next = i < profile->recorded.count ? profile->recorded.at[i]
+								  : (struct hw_span){part.end, 0};
 		if (begin < next.begin)
 			hw_sheet_fold(sheet, (double)begin, (double)next.begin,
 				      (double)(next.begin - begin));
@@ -312,19 +329,26 @@ static void add_slices(struct hw_builder *builder)
 	hw_selection_sort_by_thread(selection, &lister.order);
 	sheet = hw_sheet_of("states", HW_FIELDS(HW_SPAN_FIELDS, {"thread", HW_KEY},
 						{"state", HW_KEY}, {"ns", HW_SUM}));
-	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_states, &lister);
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL,
+		       builder->profile->condensed ? add_state_totals : add_states, &lister);
 	hw_vec_deinit(&lister.order);
 }
 
 void hw_add_time_sheets(struct hw_builder *builder)
 {
+	const struct hw_condensed *condensed = builder->profile->condensed;
+	if (condensed)
+		builder->book.widest_bin_ns =
+			fmax(builder->book.widest_bin_ns, (double)condensed->bin_ns);
 	add_slices(builder);
 	struct hw_sheet sheet = hw_sheet_of(
 		"working", HW_FIELDS(HW_SPAN_FIELDS, {"least", HW_LEAST}, {"most", HW_MOST},
 				     {"busy", HW_SUM}, {"wall", HW_SUM}));
-	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_working, builder);
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL,
+		       condensed ? add_working_totals : add_working, builder);
 	sheet = hw_sheet_of("serial", HW_FIELDS(HW_SPAN_FIELDS, {"ns", HW_SUM}));
-	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_serial, builder);
+	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, condensed ? add_serial_totals : add_serial,
+		       builder);
 	sheet = hw_sheet_of("path",
 			    HW_FIELDS(HW_SPAN_FIELDS, {"thread", HW_KEY}, {"isInferred", HW_ANY}));
 	hw_add_thinned(builder, &sheet, SHARE_OF_DETAIL, add_path, builder);

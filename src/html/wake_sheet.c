@@ -8,7 +8,8 @@ static void add_wake_ups(struct hw_sheet *sheet, void *context)
 {
 	const struct hw_builder *builder = context;
 	const struct hw_profile *profile = builder->profile;
-	for (size_t id = 0; id < profile->waits.count && !sheet->overflowed; id++) {
+	for (size_t id = 0; !profile->condensed && id < profile->waits.count && !sheet->overflowed;
+	     id++) {
 		const struct hw_wait *wait = &profile->waits.at[id];
 		struct hw_wait_edge edge = hw_ending_of(profile, wait);
 		if (edge.waker != HW_NONE && builder->selection->has_thread[wait->thread] &&

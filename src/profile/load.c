@@ -145,21 +145,34 @@ struct hw_profile *hw_profile_of_run(struct hw_result *result)
 	return profile;
 }
 
-struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
-				 const struct hw_naming_options *naming, struct hw_profile **ret)
+struct hw_error *hw_profile_load_as(const char *path, const struct hw_reading_plan *plan,
+				    struct hw_profile **ret)
 {
 	hw_progress_begin("reading the result", 0);
 	hw_keep_large_tables_apart();
 	HW_AUTO_FREE char *file = hw_result_at(path);
 	bool is_series = hw_is_series(file);
 	if (hw_is_folder(file) && !is_series)
-		return load_folder(path, extent, naming, ret);
+		return load_folder(path, plan->extent, plan->naming, ret);
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	struct hw_error *err = (is_series ? hw_series_read : hw_result_read)(&result, file, extent);
+	struct hw_profile *in_segments = NULL;
+	struct hw_error *err = is_series ? hw_series_read(&result, file, plan->extent)
+					 : hw_read_within_memory(file, plan, &result, &in_segments);
 	if (err)
 		return err;
-	hw_name_locations(&result, naming);
+	if (in_segments) {
+		*ret = in_segments;
+		return NULL;
+	}
+	hw_name_locations(&result, plan->naming);
 	hw_progress_begin("weighing the samples", 0);
 	*ret = hw_profile_of_run(&result);
 	return NULL;
+}
+
+struct hw_error *hw_profile_load(const char *path, enum hw_read_extent extent,
+				 const struct hw_naming_options *naming, struct hw_profile **ret)
+{
+	return hw_profile_load_as(
+		path, &(struct hw_reading_plan){extent, naming, .detail = HW_WHOLE_TIMELINE}, ret);
 }

@@ -52,10 +52,20 @@ static char *how_it_ended(const struct hw_profile *profile)
 char *hw_run_outcome(const struct hw_profile *profile)
 {
 	HW_AUTO_FREE char *ending = how_it_ended(profile);
+	struct hw_span part = hw_profile_span(profile);
+	uint64_t recorded_ns = profile->elapsed_ns - profile->paused_ns;
 	HW_AUTO_FREE char *paused =
 		profile->paused_ns ? hw_format(". It was paused for %s, and outside that",
 					       hw_duration_ns((double)profile->paused_ns).text)
 				   : hw_strdup(" and");
+	if (part.end - part.begin < profile->elapsed_ns) {
+		free(paused);
+		paused = hw_format(". In the %s that were read, it",
+				   hw_duration_ns((double)(part.end - part.begin)).text);
+		recorded_ns = 0;
+		hw_each_overlap(piece, &profile->recorded, part.begin, part.end)
+			recorded_ns += piece.end - piece.begin;
+	}
 	double cores = hw_usable_cores(profile);
 	HW_AUTO_FREE char *ranks =
 		profile->rank_count
@@ -65,8 +75,7 @@ char *hw_run_outcome(const struct hw_profile *profile)
 	return hw_format("took %s%s%s used %s of CPU (%.*f of %s%.6g core%s on average).%s",
 			 hw_duration_ns((double)profile->elapsed_ns).text, ranks, paused,
 			 hw_duration_ns((double)profile->cpu_total_ns).text, cores < 1 ? 2 : 1,
-			 (double)profile->cpu_total_ns /
-				 (double)HW_MAX(profile->elapsed_ns - profile->paused_ns, 1),
+			 (double)profile->cpu_total_ns / (double)HW_MAX(recorded_ns, 1),
 			 hw_is_held_by_quota(profile) ? "a quota of " : "",
 			 round(cores * 1000) / 1000, cores == 1 ? "" : "s", ending);
 }

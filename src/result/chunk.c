@@ -111,8 +111,8 @@ static bool read_block(struct hw_chunk *chunk, struct hw_cursor *bytes, uint64_t
 	bool is_wanted = number < HW_TABLE_COUNT && wanted >> number & 1;
 	enum hw_table_id table = is_wanted ? (enum hw_table_id)number : HW_TABLE_STRINGS;
 	const struct hw_table_schema *schema = &hw_schema[table];
-	if (is_wanted &&
-	    !admit(budget, row_count * (table ? schema->row_size : BYTES_PER_STRING), true))
+	if (is_wanted && !admit(budget, row_count * (table ? schema->row_size : BYTES_PER_STRING),
+				!(budget->passing >> table & 1)))
 		return false;
 	size_t first = hw_rows_of(&chunk->rows, table).count;
 	if (table != HW_TABLE_STRINGS)
@@ -154,7 +154,7 @@ bool hw_chunk_decode(struct hw_chunk *chunk, const struct hw_chunk_header *heade
 	return true;
 }
 
-bool hw_chunk_append(const struct hw_chunk *chunk, struct hw_result *result)
+bool hw_chunk_append(const struct hw_chunk *chunk, uint64_t passing, struct hw_result *result)
 {
 	hw_vec_each(string, &chunk->strings) {
 		size_t id = result->strings.items.count;
@@ -169,7 +169,8 @@ bool hw_chunk_append(const struct hw_chunk *chunk, struct hw_result *result)
 			return false;
 	}
 	for (enum hw_table_id table = HW_TABLE_FACTS; table < HW_TABLE_COUNT; table++)
-		hw_rows_append(result, table, hw_rows_of(&chunk->rows, table));
+		if (!(passing >> table & 1))
+			hw_rows_append(result, table, hw_rows_of(&chunk->rows, table));
 	return true;
 }
 

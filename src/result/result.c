@@ -72,7 +72,8 @@ void hw_result_warn(struct hw_result *result, const char *format, ...)
 	hw_result_set_text(result, HW_FACT_WARNING, sentence);
 }
 
-void hw_result_spell_out_repeats(struct hw_result *result)
+void hw_spell_out_repeats(struct hw_result *result, const struct hw_sync_row *patterns,
+			  uint64_t syncs_before)
 {
 	size_t own = result->syncs.count, end = own + result->repeats.count;
 	hw_vec_reserve(&result->syncs, end);
@@ -80,11 +81,11 @@ void hw_result_spell_out_repeats(struct hw_result *result)
 	while (result->repeats.count) {
 		const struct hw_repeat_row *repeat = hw_vec_last(&result->repeats);
 		struct hw_sync_row *row = &result->syncs.at[--end];
-		if (own > repeat->position) {
+		if (own && syncs_before + own > repeat->position) {
 			*row = result->syncs.at[--own];
 			continue;
 		}
-		*row = result->patterns.at[repeat->pattern];
+		*row = patterns[repeat->pattern];
 		row->time = repeat->time;
 		result->repeats.count--;
 	}

@@ -61,8 +61,14 @@ HW_MUST_CHECK struct hw_error *hw_result_read(struct hw_result *result, const ch
 bool hw_is_result(const char *path);
 void hw_result_deinit(struct hw_result *result);
 
-/** Moves the repeats into `syncs`, in order. */
-void hw_result_spell_out_repeats(struct hw_result *result);
+/** Moves the repeats into `syncs`, in order. Its rows follow `syncs_before` others of the file. */
+void hw_spell_out_repeats(struct hw_result *result, const struct hw_sync_row *patterns,
+			  uint64_t syncs_before);
+
+static inline void hw_result_spell_out_repeats(struct hw_result *result)
+{
+	hw_spell_out_repeats(result, result->patterns.at, 0);
+}
 
 /** "" for HW_NONE. */
 const char *hw_result_text(const struct hw_result *result, uint32_t string);

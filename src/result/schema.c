@@ -178,14 +178,18 @@ struct hw_rows hw_rows_of(const struct hw_result *result, enum hw_table_id table
 	return rows;
 }
 
+void hw_rows_set(struct hw_result *result, enum hw_table_id table, struct hw_rows rows)
+{
+	memcpy((char *)result + hw_schema[table].offset, &rows, sizeof(rows));
+}
+
 /** Leaves new rows unset. Returns the table as it was, but in its new place. */
 static struct hw_rows set_count(struct hw_result *result, enum hw_table_id table, size_t count)
 {
 	struct hw_rows rows = hw_rows_of(result, table);
 	if (count > rows.capacity)
 		rows.at = hw_vec_grow(rows.at, &rows.capacity, count, hw_schema[table].row_size);
-	memcpy((char *)result + hw_schema[table].offset,
-	       &(struct hw_rows){rows.at, count, rows.capacity}, sizeof(rows));
+	hw_rows_set(result, table, (struct hw_rows){rows.at, count, rows.capacity});
 	return rows;
 }
 

@@ -79,6 +79,8 @@ struct hw_rows {
 };
 
 struct hw_rows hw_rows_of(const struct hw_result *result, enum hw_table_id table);
+/** It frees nothing. */
+void hw_rows_set(struct hw_result *result, enum hw_table_id table, struct hw_rows rows);
 /** New rows are zeroed, but their references are HW_NONE. */
 void hw_rows_resize(struct hw_result *result, enum hw_table_id table, size_t count);
 void hw_rows_append(struct hw_result *result, enum hw_table_id table, struct hw_rows more);

@@ -30,6 +30,7 @@ static char *const options[] = {
 	"--time=2ms:9ms",  "--working=1",	   "--limit=2",
 	"--full-names",	   "--merge-templates",	   "--merge-inlines",
 	"--system-frames", "--no-skid-correction", "--rank=1",
+	"--memory=1K",
 };
 
 static char *const vtune_reports[][3] = {

@@ -16,7 +16,7 @@ struct hw_sampling hw_sampling_of(const struct hw_selection *selection)
 		const struct hw_slice *slice = hw_selection_slice(selection, i);
 		if (slice->state != HW_RUNNING || !selection->has_thread[slice->thread])
 			continue;
-		sampling.samples += slice->is_first;
+		sampling.samples += hw_slice_count(slice);
 		sampled_ns += slice->is_sampled ? slice->thread_ns : 0;
 		uint32_t function = profile->calls.nodes.at[slice->node].function;
 		sampling.unsampled_ns += function == HW_PSEUDO_UNSAMPLED ? slice->thread_ns : 0;

@@ -92,7 +92,8 @@ static bool knows_others(const struct hw_profile *profile, const struct hw_core_
 	hw_each_overlap(piece, &profile->recorded, stretch->begin, stretch->end)
 		recorded_ns += piece.end - piece.begin;
 	return stretch->cpus && recorded_ns > (stretch->end - stretch->begin) / 10 * 9 &&
-	       !hw_profile_number(profile, HW_FACT_PAUSES_BY_THREAD);
+	       !hw_profile_number(profile, HW_FACT_PAUSES_BY_THREAD) &&
+	       !(profile->condensed && profile->condensed->is_cut);
 }
 
 /** Takes up to `most_ns` of what is still to be explained. */

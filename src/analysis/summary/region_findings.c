@@ -71,7 +71,8 @@ static void add_region(struct hw_finder *finder, const struct hw_region_row *row
 	struct hw_evidence evidence = {
 		"functions", .group_by = "thread",
 		.region = hw_region_selector(finder->profile, region, &finder->summary->arena)};
-	if (names_outlier && !finder->selection->filters->instance)
+	// To pick out one instance would take reading all of a condensed run at once.
+	if (names_outlier && !finder->selection->filters->instance && !finder->profile->condensed)
 		evidence.instance = worst->number;
 	struct hw_finding *finding = hw_add_finding(finder, is_uneven ? "imbalance" : "outlier",
 						    HW_NONE, is_uneven ? saving_ns : excess_ns,
@@ -82,8 +83,11 @@ static void add_region(struct hw_finder *finder, const struct hw_region_row *row
 
 static void measure_serial_time(struct hw_finder *finder)
 {
+	const struct hw_condensed *condensed = finder->profile->condensed;
 	HW_AUTO_FREE hw_spans serial = {0};
-	double inside_ns = (double)hw_find_serial_time(finder->profile, &serial), serial_ns = 0;
+	double inside_ns = (double)(condensed ? condensed->parallel_ns
+					      : hw_find_serial_time(finder->profile, &serial)),
+	       serial_ns = condensed ? (double)condensed->serial_ns : 0;
 	hw_vec_each(span, &serial)
 		serial_ns += (double)(span->end - span->begin);
 	if (inside_ns < HW_WORTH_SAYING * finder->wall_ns || serial_ns <= 0)

@@ -3,6 +3,7 @@
 #include "analysis/summary/findings.h"
 #include "base/clock.h"
 #include "base/workers.h"
+#include "profile/select/company.h"
 
 bool hw_summary_lacks_samples(const struct hw_summary *summary)
 {
@@ -23,11 +24,6 @@ bool hw_is_off_the_path(const struct hw_summary *summary, const struct hw_tally_
 	       !hw_profile_number(summary->query->selection->profile, HW_FACT_LOST_NOTES);
 }
 
-uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice)
-{
-	return hw_working_count(&profile->working, hw_slice_time(slice));
-}
-
 /** One rank's long wait has no one count of working threads, so this goes by the clock. */
 static void count_working_in_job(struct hw_summary *summary)
 {
@@ -45,35 +41,17 @@ static void count_working_in_job(struct hw_summary *summary)
 	}
 }
 
-/**
- * A moment's work before or after a wait for input, as in a client or a server that takes turns
- * with the other, cannot be spread over cores.
- */
-static bool is_moment_awake(const struct hw_profile *profile, const struct hw_slice *slice)
+/** Such slices tell only whether they were alone, and the profile's steps have the rest. */
+static void count_working_in_sums(struct hw_summary *summary)
 {
-	const struct hw_wait *before =
-		profile->rank_count ? NULL : hw_last_wait(profile, slice->thread, slice->begin);
-	if (!before || before == hw_vec_last(&profile->waits) || before[1].thread != before->thread)
-		return false;
-	return before[1].begin < before->resumed + HW_MS &&
-	       ((before->lock_wait == HW_NONE && !before->polls) ||
-		(before[1].lock_wait == HW_NONE && !before[1].polls));
-}
-
-/**
- * A background job may run alone too, but its speed does not matter. Where the path is on a thread
- * that polls, that thread is likely to be waiting for this very work.
- */
-static bool is_background(const struct hw_profile *profile, const struct hw_slice *slice)
-{
-	if (slice->critical_ns > 0 || profile->rank_count)
-		return false;
-	uint64_t time = hw_slice_time(slice);
-	size_t rank = hw_vec_rank_near(&profile->critical_path, begin, time);
-	const struct hw_wait *wait =
-		rank ? hw_last_wait(profile, profile->critical_path.at[rank - 1].thread, time)
-		     : NULL;
-	return wait && !wait->polls;
+	const struct hw_working *working = &summary->query->selection->profile->working;
+	summary->working_ns.count = 2;
+	for (const struct hw_working_step *step = working->steps.at;
+	     step < hw_vec_last(&working->steps); step++) {
+		hw_vec_extend(&summary->working_ns, (size_t)step->count + 1, 0);
+		if (step->count > 1)
+			summary->working_ns.at[step->count] += (double)(step[1].time - step->time);
+	}
 }
 
 static void sum_slices(void *context)
@@ -91,10 +69,9 @@ static void sum_slices(void *context)
 		uint32_t node = hw_selection_node(selection, slice);
 		struct hw_company *company =
 			&summary->company[hw_selection_function(selection, node)];
-		if (slice->state == HW_RUNNING || (slice->state == HW_READY && !slice->in_system)) {
+		if (hw_is_own_work(slice)) {
 			summary->work[node].wall_ns += slice->wall_ns;
-			if (working == 1 && !is_background(selection->profile, slice) &&
-			    !is_moment_awake(selection->profile, slice))
+			if (working == 1 && !hw_is_sideline(selection->profile, slice))
 				summary->work[node].alone_ns += slice->wall_ns;
 		}
 		if (slice->state == HW_HOLDING_UP)
@@ -118,6 +95,8 @@ static void sum_slices(void *context)
 	}
 	if (selection->profile->rank_count)
 		count_working_in_job(summary);
+	if (selection->profile->condensed && !selection->profile->condensed->counts_working)
+		count_working_in_sums(summary);
 }
 
 static void judge_parallelism(struct hw_summary *summary)

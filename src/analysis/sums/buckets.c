@@ -144,7 +144,7 @@ static void sort_slice(struct sorter *sorter, size_t index, const struct hw_slic
 		bucket->times.kernel_ns += slice->thread_ns;
 	bucket->span_ns += (double)(slice->end - slice->begin);
 	*(slice->state == HW_BLOCKED ? &bucket->times.waits : &bucket->times.samples) +=
-		slice->is_first;
+		hw_slice_count(slice);
 }
 
 static void forget_keys(struct sorter *sorter)

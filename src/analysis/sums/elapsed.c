@@ -2,6 +2,8 @@
 
 #include "base/workers.h"
 
+#include <math.h>
+
 /** How much of the clock a row's slices have covered so far. */
 struct cover {
 	uint64_t ns, until;
@@ -140,10 +142,23 @@ static void add_stretch(void *context, struct hw_part part, void *made)
 		measurer->covered_ns[id] += covers[id].ns;
 }
 
+/** Sums do not say how they overlap. The time is known only where there is no room for doubt. */
+static void bound_elapsed(struct hw_tally *tally)
+{
+	hw_vec_each(row, &tally->rows) {
+		double most_ns = HW_MIN(row->lanes_ns, (double)tally->query.selection->time_ns);
+		row->elapsed_ns = row->lane_max_ns >= 0.999 * most_ns ? row->lane_max_ns : NAN;
+	}
+}
+
 /** A row's elapsed time is its threads' time, less the share in which their slices overlap. */
 void hw_measure_elapsed(struct hw_tally *tally, struct hw_row_index *index)
 {
 	const struct hw_selection *selection = tally->query.selection;
+	if (selection->profile->condensed) {
+		bound_elapsed(tally);
+		return;
+	}
 	HW_AUTO_FREE uint64_t *covered_ns = hw_new_array(uint64_t, tally->rows.count);
 	struct measurer measurer = {selection, tally->rows.count,
 				    .list_of_slice = index->bucket_of_slice,

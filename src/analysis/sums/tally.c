@@ -5,6 +5,7 @@
 #include "base/sort.h"
 
 #include <assert.h>
+#include <math.h>
 
 /** Each is HW_NONE or 0 unless the query groups by it. */
 struct group {
@@ -230,7 +231,7 @@ void hw_tally_emit(const struct hw_tally *tally, const struct hw_tally_row *row,
 	hw_table_set_time(table, HW_COLUMN_WALL_SELF, row->self.wall_ns);
 	hw_table_set_time(table, HW_COLUMN_CRITICAL, row->total.critical_ns);
 	hw_table_set_time(table, HW_COLUMN_CRITICAL_SELF, row->self.critical_ns);
-	if (!tally->query.skips_elapsed)
+	if (!tally->query.skips_elapsed && !isnan(row->elapsed_ns))
 		// A sample's slice can reach beyond the selected time.
 		hw_table_set_time(table, HW_COLUMN_ELAPSED,
 				  HW_MIN(row->elapsed_ns, (double)tally->query.selection->time_ns));

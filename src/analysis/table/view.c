@@ -63,10 +63,12 @@ static void warn_of_few_samples(const struct hw_selection *selection, struct hw_
 	    !(selection->filters->regions.count || selection->filters->instance))
 		return;
 	size_t count = 0;
-	for (size_t i = 0; i < selection->slice_count; i++)
-		count += hw_selection_slice(selection, i)->is_sampled &&
-			 hw_selection_slice(selection, i)->is_first &&
-			 hw_selection_has(selection, hw_selection_slice(selection, i));
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
+		count += slice->is_sampled && hw_selection_has(selection, slice)
+				 ? hw_slice_count(slice)
+				 : 0;
+	}
 	if (count < FEWEST)
 		hw_table_warn(
 			table,

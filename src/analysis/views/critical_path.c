@@ -3,31 +3,21 @@
 #include "analysis/sums/function_rows.h"
 #include "base/clock.h"
 #include "base/text/phrases.h"
-#include "profile/select/selection_time.h"
+#include "profile/select/path_doubts.h"
 
 struct hw_path_doubts hw_path_doubts_of(const struct hw_selection *selection)
 {
-	uint64_t ns[2] = {0};
-	hw_vec_each(step, &selection->profile->critical_path)
-		if ((step->is_inferred || step->is_unknown) && selection->has_thread[step->thread])
-			ns[step->is_unknown] +=
-				hw_selection_ns(selection, step->thread, step->begin, step->end);
-	return (struct hw_path_doubts){hw_per_rank(selection->profile, (double)ns[false]),
-				       hw_per_rank(selection->profile, (double)ns[true])};
-}
-
-/** The path may run through a paused or ignored thread while another is being recorded. */
-static double unrecorded_ns(const struct hw_profile *profile)
-{
-	uint64_t ns = 0;
-	hw_vec_each(step, &profile->critical_path) {
-		hw_each_overlap(piece, &profile->recorded, step->begin, step->end)
-			ns += piece.end - piece.begin;
-		hw_each_overlap(piece, profile->threads.at[step->thread].active, step->begin,
-				step->end)
-			ns -= piece.end - piece.begin;
+	const struct hw_profile *profile = selection->profile;
+	HW_AUTO_FREE struct hw_path_total *totals =
+		hw_new_array(struct hw_path_total, profile->threads.count);
+	hw_add_path_doubts(selection, totals);
+	uint64_t inferred_ns = 0, unknown_ns = 0;
+	for (size_t thread = 0; thread < profile->threads.count; thread++) {
+		inferred_ns += selection->has_thread[thread] ? totals[thread].inferred_ns : 0;
+		unknown_ns += selection->has_thread[thread] ? totals[thread].unknown_ns : 0;
 	}
-	return (double)ns;
+	return (struct hw_path_doubts){hw_per_rank(profile, (double)inferred_ns),
+				       hw_per_rank(profile, (double)unknown_ns)};
 }
 
 static void fill(const struct hw_query *query, struct hw_table *table)
@@ -59,11 +49,11 @@ static void fill(const struct hw_query *query, struct hw_table *table)
 			      hw_duration_ns(doubts.unknown_ns).text,
 			      hw_percent(doubts.unknown_ns, run_ns).text);
 	if (hw_filters_select_all(query->selection->filters) && !profile->rank_count &&
-	    unrecorded_ns(profile) > 0)
+	    (double)hw_unrecorded_path_ns(profile) > 0)
 		hw_table_warn(table,
 			      "Another %s of the path is in threads that were paused or ignored "
 			      "while others were recorded.",
-			      hw_duration_ns(unrecorded_ns(profile)).text);
+			      hw_duration_ns((double)hw_unrecorded_path_ns(profile)).text);
 }
 
 const struct hw_view hw_critical_path_view = {

@@ -1,6 +1,5 @@
 #include "analysis/views/lock_sums.h"
 #include "analysis/table/groups.h"
-#include "base/clock.h"
 #include "base/sort.h"
 #include "profile/select/selection_time.h"
 
@@ -59,12 +58,11 @@ static uint32_t row_for(struct summer *summer, const struct hw_lock_key *key, ui
 }
 
 /** `waiter` and `holder` are the program's own nodes; either may be HW_NONE. */
-static uint32_t row_of(struct summer *summer, const struct hw_lock_wait *wait, uint32_t waiter,
-		       uint32_t holder)
+static uint32_t row_at(struct summer *summer, uint32_t lock, uint32_t thread, uint32_t task,
+		       uint32_t waiter, uint32_t holder)
 {
-	struct hw_lock_key key = bare_key(summer, wait->lock);
-	uint32_t task = hw_task_at(&summer->profile->annotations, wait->thread, wait->begin);
-	key.thread_key = hw_thread_key(summer->query, wait->thread);
+	struct hw_lock_key key = bare_key(summer, lock);
+	key.thread_key = hw_thread_key(summer->query, thread);
 	key.task_key = hw_task_key(summer->query, task);
 	if (groups_by(summer, HW_BY_FUNCTION))
 		key.waiter = function_of(summer, waiter);
@@ -72,7 +70,14 @@ static uint32_t row_of(struct summer *summer, const struct hw_lock_wait *wait, u
 		key.module = hw_function_at(summer->profile, waiter)->module;
 	if (groups_by(summer, HW_BY_HOLDER))
 		key.holder = function_of(summer, holder);
-	return row_for(summer, &key, wait->thread, task);
+	return row_for(summer, &key, thread, task);
+}
+
+static uint32_t row_of(struct summer *summer, const struct hw_lock_wait *wait, uint32_t waiter,
+		       uint32_t holder)
+{
+	uint32_t task = hw_task_at(&summer->profile->annotations, wait->thread, wait->begin);
+	return row_at(summer, wait->lock, wait->thread, task, waiter, holder);
 }
 
 static double *weight_of(struct summer *summer, uint32_t row, uint32_t kind, uint32_t item)
@@ -101,27 +106,6 @@ static void weigh(struct summer *summer, uint32_t row, bool is_holder, uint32_t 
 	best->ns = function_ns;
 }
 
-bool hw_is_lock_wait_selected(const struct hw_selection *selection, const struct hw_lock_wait *wait)
-{
-	return selection->has_thread[wait->thread] && selection->has_node[wait->node] &&
-	       hw_selection_has_lock(selection, wait->lock) &&
-	       hw_selection_has_task(selection, hw_task_at(&selection->profile->annotations,
-							   wait->thread, wait->begin)) &&
-	       hw_selection_ns(selection, wait->thread, wait->begin,
-			       HW_MAX(wait->end, wait->begin + 1));
-}
-
-hw_keyed_ids hw_selected_lock_waits(const struct hw_selection *selection)
-{
-	const struct hw_locks *locks = &selection->profile->locks;
-	hw_keyed_ids by_begin = {0};
-	for (uint32_t id = 0; id < locks->waits.count; id++)
-		if (hw_is_lock_wait_selected(selection, &locks->waits.at[id]))
-			hw_vec_push(&by_begin, (struct hw_keyed_id){locks->waits.at[id].begin, id});
-	hw_sort_by_key(&by_begin);
-	return by_begin;
-}
-
 static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 {
 	struct hw_lock_sum sum = hw_stored_sum(summer->profile, wait->sum);
@@ -141,12 +125,7 @@ static void add_sum(struct summer *summer, const struct hw_lock_wait *wait)
 	row->waited_ns += (double)sum.ns;
 	row->squares += (double)sum.ns * (double)sum.ns / (double)HW_MAX(sum.count, 1);
 	row->longest_ns = HW_MAX(row->longest_ns, (double)sum.longest_ns);
-	// Brief waits may overlap, so the real time counts only as much as the clock has room for.
-	uint64_t *covered = &row->covered_until, room_ns = 5 * HW_MS;
-	uint64_t from = HW_MAX(*covered, wait->begin),
-		 until = HW_MIN(from + sum.ns, wait->begin + room_ns);
-	row->real_ns += (double)(until - HW_MIN(from, until));
-	*covered = HW_MAX(*covered, until);
+	row->real_ns += (double)hw_cover_brief_waits(&row->covered_until, wait, sum);
 	weigh(summer, id, false, own, (double)sum.ns);
 	weigh(summer, id, true, holder, (double)sum.ns);
 	row->waited_at = row->waiter.node == own ? wait->node : row->waited_at;
@@ -179,7 +158,8 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 		row->is_estimated |= wait->is_estimated;
 		if (wait->critical_ns)
 			row->critical_ns += (double)wait->critical_ns * (double)ns /
-					    (double)(wait->end - wait->begin);
+					    (double)hw_ns_in_core(&summer->profile->segment,
+								  wait->begin, wait->end);
 		uint64_t *covered = &row->covered_until;
 		row->real_ns += (double)hw_selection_ns(summer->selection, wait->thread,
 							HW_MAX(from, *covered), time);
@@ -188,6 +168,32 @@ static void add_wait(struct summer *summer, const struct hw_lock_wait *wait)
 		weigh(summer, id, true, blamed, (double)ns);
 		row->waited_at = row->waiter.node == own ? wait->node : row->waited_at;
 	}
+}
+
+static void add_total(struct summer *summer, const struct hw_lock_total *total)
+{
+	uint32_t own = hw_lock_user(summer->selection, total->node),
+		 holder = hw_lock_user(summer->selection, total->holder_node),
+		 id = row_at(summer, total->lock, total->thread, total->task, own, holder);
+	struct hw_lock_row *row = &summer->rows->at[id];
+	if (total->is_hold) {
+		row->acquired += (uint64_t)total->count;
+		row->held_ns += total->ns;
+		row->longest_hold_ns = HW_MAX(row->longest_hold_ns, total->whole.longest_ns);
+		return;
+	}
+	struct hw_wait_lengths lengths =
+		groups_by(summer, HW_BY_HOLDER) ? total->by_holder : total->whole;
+	row->wait_count += (uint64_t)total->count;
+	row->waited_ns += total->ns;
+	row->squares += lengths.squares;
+	row->longest_ns = HW_MAX(row->longest_ns, lengths.longest_ns);
+	row->is_estimated |= total->is_estimated;
+	row->critical_ns += total->critical_ns;
+	row->real_ns += total->real_ns;
+	weigh(summer, id, false, own, total->ns);
+	weigh(summer, id, true, holder, total->ns);
+	row->waited_at = row->waiter.node == own ? total->node : row->waited_at;
 }
 
 /** With a filter on anything but locks, a lock that was not waited for passes none. */
@@ -221,6 +227,10 @@ void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret)
 	hw_vec_each(hold, &locks->holds)
 		if (hw_is_lock_wait_selected(summer.selection, hold))
 			add_sum(&summer, hold);
+	if (profile->condensed)
+		hw_vec_each(total, &profile->condensed->lock_totals)
+			if (hw_is_lock_total_selected(summer.selection, total))
+				add_total(&summer, total);
 	add_quiet_locks(&summer);
 	hw_interner_deinit(&summer.keys);
 	hw_map_deinit(&summer.weight_ids);

@@ -1,6 +1,7 @@
 /** @file Sums the selected lock waits, for the locks view and the summary. */
 #pragma once
 #include "analysis/table/view.h"
+#include "profile/select/selected_locks.h"
 
 /** What a row's waits have in common. Each is HW_NONE unless the rows are split by it. */
 struct hw_lock_key {
@@ -30,10 +31,6 @@ typedef HW_VEC(struct hw_lock_row) hw_lock_rows;
 
 /** The node that a wait or a release there is put down to. HW_NONE stays so. */
 uint32_t hw_lock_user(const struct hw_selection *selection, uint32_t node);
-bool hw_is_lock_wait_selected(const struct hw_selection *selection,
-			      const struct hw_lock_wait *wait);
-/** Their ids, in the order of beginning. The caller frees the list. */
-hw_keyed_ids hw_selected_lock_waits(const struct hw_selection *selection);
 /** Adds the rows to `ret`, in no order. */
 void hw_sum_locks(const struct hw_query *query, hw_lock_rows *ret);
 

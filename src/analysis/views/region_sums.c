@@ -10,7 +10,8 @@ struct summer {
 	const struct hw_profile *profile;
 	/** The selected slices by their time: for each thread, and after those for all together. */
 	hw_keyed_ids *slices;
-	double *cpu_ns;		 ///< By function, for the row in hand.
+	hw_ids *sums;	///< In their place, for a condensed profile: the selected slices by region.
+	double *cpu_ns; ///< By function, for the row in hand.
 	hw_ids functions;	 ///< Those that have any.
 	uint32_t *times_slowest; ///< By lane, for the row in hand.
 };
@@ -36,23 +37,42 @@ static void index_slices(struct summer *summer)
 		hw_sort_by_key(&summer->slices[thread]);
 }
 
+static void index_sums(struct summer *summer)
+{
+	const struct hw_selection *selection = summer->selection;
+	for (uint32_t id = 0; id < selection->slice_count; id++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, id);
+		const struct hw_circumstances *found = hw_circumstances_of(summer->profile, slice);
+		const uint32_t lists[] = {found->regions, found->frames};
+		for (size_t i = 0; i < HW_COUNT(lists) && hw_selection_has(selection, slice); i++) {
+			struct hw_bytes list =
+				summer->profile->condensed->region_lists.items.at[lists[i]];
+			for (size_t at = 0; at < list.size / sizeof(uint32_t); at++)
+				hw_vec_push(&summer->sums[((const uint32_t *)list.at)[at]], id);
+		}
+	}
+}
+
+static void add_slice(struct summer *summer, struct hw_region_row *row, uint32_t id)
+{
+	const struct hw_selection *selection = summer->selection;
+	const struct hw_slice *slice = hw_selection_slice(selection, id);
+	row->wall_ns += slice->wall_ns;
+	if (slice->state != HW_RUNNING || slice->thread_ns <= 0)
+		return;
+	uint32_t function = hw_selection_function(selection, hw_selection_node(selection, slice));
+	if (summer->cpu_ns[function] == 0)
+		hw_vec_push(&summer->functions, function);
+	summer->cpu_ns[function] += slice->thread_ns;
+	row->cpu_ns += slice->thread_ns;
+}
+
 static void add_slices(struct summer *summer, struct hw_region_row *row, const hw_keyed_ids *slices,
 		       uint64_t begin, uint64_t end)
 {
-	const struct hw_selection *selection = summer->selection;
 	for (size_t i = begin ? hw_vec_rank(slices, key, begin - 1) : 0;
-	     i < slices->count && slices->at[i].key < end; i++) {
-		const struct hw_slice *slice = hw_selection_slice(selection, slices->at[i].id);
-		row->wall_ns += slice->wall_ns;
-		if (slice->state != HW_RUNNING || slice->thread_ns <= 0)
-			continue;
-		uint32_t function =
-			hw_selection_function(selection, hw_selection_node(selection, slice));
-		if (summer->cpu_ns[function] == 0)
-			hw_vec_push(&summer->functions, function);
-		summer->cpu_ns[function] += slice->thread_ns;
-		row->cpu_ns += slice->thread_ns;
-	}
+	     i < slices->count && slices->at[i].key < end; i++)
+		add_slice(summer, row, slices->at[i].id);
 }
 
 static void add_instance(struct summer *summer, struct hw_region_row *row, uint32_t id)
@@ -104,7 +124,7 @@ static void list_functions(struct summer *summer, struct hw_region_row *row)
 }
 
 static void add_row(struct summer *summer, const struct hw_keyed_id *instances, size_t count,
-		    hw_region_rows *ret)
+		    bool is_only_row, hw_region_rows *ret)
 {
 	const struct hw_profile *profile = summer->profile;
 	const struct hw_region_instance *all = profile->annotations.region_instances.at;
@@ -115,6 +135,10 @@ static void add_row(struct summer *summer, const struct hw_keyed_id *instances, 
 		if (all[instances[i].id].slowest_thread != HW_NONE)
 			summer->times_slowest
 				[profile->threads.at[all[instances[i].id].slowest_thread].lane] = 0;
+	row.lacks_slices = profile->condensed && !is_only_row;
+	if (profile->condensed && is_only_row)
+		hw_vec_each(id, &summer->sums[row.first->region])
+			add_slice(summer, &row, *id);
 	list_functions(summer, &row);
 	hw_vec_push(ret, row);
 }
@@ -165,7 +189,8 @@ static void add_region(struct summer *summer, const struct hw_region *region, hw
 	hw_sort_by_key(&by_group);
 	for (size_t first = 0, end = 0; first < by_group.count; first = end) {
 		end = hw_end_of_run(&by_group, first);
-		add_row(summer, &by_group.at[first], end - first, ret);
+		add_row(summer, &by_group.at[first], end - first, end - first == by_group.count,
+			ret);
 	}
 	hw_map_deinit(&groups);
 }
@@ -180,10 +205,14 @@ void hw_sum_regions(const struct hw_query *query, hw_region_rows *ret)
 	HW_AUTO_FREE hw_keyed_ids *slices = hw_new_array(hw_keyed_ids, profile->threads.count + 1);
 	HW_AUTO_FREE double *cpu_ns = hw_new_array(double, profile->calls.functions.count);
 	HW_AUTO_FREE uint32_t *times_slowest = hw_new_array(uint32_t, profile->threads.count);
-	struct summer summer = {query, selection, profile, slices, cpu_ns, {0}, times_slowest};
-	index_slices(&summer);
-	hw_vec_each(region, &all->regions)
+	HW_AUTO_FREE hw_ids *sums = hw_new_array(hw_ids, all->regions.count);
+	struct summer summer = {query, selection, profile, slices,
+				sums,  cpu_ns,	  {0},	   times_slowest};
+	(profile->condensed ? index_sums : index_slices)(&summer);
+	hw_vec_each(region, &all->regions) {
 		add_region(&summer, region, ret);
+		hw_vec_deinit(&sums[region - all->regions.at]);
+	}
 	for (size_t thread = 0; thread <= profile->threads.count; thread++)
 		hw_vec_deinit(&slices[thread]);
 	hw_vec_deinit(&summer.functions);

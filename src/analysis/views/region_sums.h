@@ -12,6 +12,7 @@ struct hw_region_row {
 	hw_ids outliers; ///< Instances, in order.
 	/** Those with a part of the work to speak of, by their own CPU time, largest first. */
 	hw_keyed_ids functions;
+	bool lacks_slices; ///< Its wall, CPU time and functions are unknown.
 };
 
 typedef HW_VEC(struct hw_region_row) hw_region_rows;

@@ -36,8 +36,10 @@ static void add_row(const struct hw_selection *selection, struct hw_region_row *
 	// Brief instances can draw more samples than their due.
 	double total_ns =
 		hw_table_number(table, table->rows.count - 1, HW_COLUMN_TOTAL) * (double)HW_SECOND;
-	hw_table_set_time(table, HW_COLUMN_WALL, HW_MIN(row->wall_ns, total_ns));
-	hw_table_set_time(table, HW_COLUMN_CPU, row->cpu_ns);
+	if (!row->lacks_slices) {
+		hw_table_set_time(table, HW_COLUMN_WALL, HW_MIN(row->wall_ns, total_ns));
+		hw_table_set_time(table, HW_COLUMN_CPU, row->cpu_ns);
+	}
 	hw_table_set_number(table, HW_COLUMN_OUTLIER, row->first->is_outlier);
 	set_lists(selection, row, table);
 	if (!row->most_threads)

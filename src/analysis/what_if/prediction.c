@@ -20,7 +20,8 @@
 
 bool hw_can_predict(const struct hw_profile *profile)
 {
-	return !profile->rank_count && profile->threads.count && profile->elapsed_ns;
+	return !profile->rank_count && profile->threads.count && profile->elapsed_ns &&
+	       hw_has_whole_timeline(profile);
 }
 
 /** One change in each outlook. */

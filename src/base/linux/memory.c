@@ -68,7 +68,16 @@ void hw_keep_large_tables_apart(void)
 	// By itself, malloc comes to keep all of up to 32 MiB in its heaps.
 	mallopt(M_MMAP_THRESHOLD, 4 << 20);
 	mallopt(M_TRIM_THRESHOLD, 8 << 20);
+	mallopt(M_TOP_PAD, 128 << 10);
+	malloc_trim(0);
 	hw_fit_memory_limit();
+}
+
+void hw_reuse_large_tables(void)
+{
+	mallopt(M_MMAP_THRESHOLD, 32 << 20); // The most that it takes.
+	mallopt(M_TRIM_THRESHOLD, 256 << 20);
+	mallopt(M_TOP_PAD, 64 << 20); // Else a thread's heap is unmapped whenever it is empty.
 }
 
 void hw_give_back(void *memory, size_t size)

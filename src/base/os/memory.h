@@ -10,6 +10,8 @@ size_t hw_memory_limit(void);
 void hw_fit_memory_limit(void);
 /** From now on, freeing a large table gives its memory back at once. */
 void hw_keep_large_tables_apart(void);
+/** Until then, it is kept for the next, as suits work that makes the same tables over and over. */
+void hw_reuse_large_tables(void);
 
 /** At least what was asked for. */
 size_t hw_allocated_size(void *memory);

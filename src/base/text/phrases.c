@@ -35,6 +35,17 @@ bool hw_durations_differ(double a_ns, double b_ns)
 	return !hw_equal(hw_duration_ns(a_ns).text, hw_duration_ns(b_ns).text);
 }
 
+struct hw_phrase hw_size(uint64_t bytes)
+{
+	const char *unit = "KMG";
+	unsigned long long count = (bytes + 999) / 1000;
+	for (; count >= 1000 && unit[1]; unit++)
+		count = (count + 999) / 1000;
+	struct hw_phrase phrase;
+	snprintf(phrase.text, sizeof(phrase.text), "%llu%c", count, *unit);
+	return phrase;
+}
+
 struct hw_phrase hw_grouped(uint64_t count)
 {
 	char digits[24];

@@ -12,6 +12,8 @@ struct hw_phrase hw_duration(double seconds);
 struct hw_phrase hw_duration_ns(double ns);
 /** Whether they would be written differently. */
 bool hw_durations_differ(double a_ns, double b_ns);
+/** "700K", "40M" or "2G", rounded up, in powers of 1,000. */
+struct hw_phrase hw_size(uint64_t bytes);
 /** "2,890". */
 struct hw_phrase hw_grouped(uint64_t count);
 /** "28%", or "<1%" for a part that is small but there. */

@@ -34,6 +34,10 @@ void *hw_with_huge_pages(void *memory)
 	return memory;
 }
 
+void hw_reuse_large_tables(void)
+{
+}
+
 void hw_give_back(void *memory, size_t size)
 {
 	enum { STEP = 2 << 20 };

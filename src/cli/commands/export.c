@@ -22,17 +22,18 @@ struct format {
 	void (*write)(const struct hw_export *export, hw_buffer *to); ///< NULL for the page.
 	bool is_binary, has_weight;
 	bool splits_by_task; ///< It needs each slice's task.
+	enum hw_detail detail;
 };
 
 static const struct format formats[] = {
 	{"html", ".html", "the page: timeline, flame graph, tables and source in one file", NULL,
-	 .is_binary = true, .splits_by_task = true},
+	 .is_binary = true, .splits_by_task = true, .detail = HW_TOTALS_OVER_TIME},
 	{"pprof", ".pb.gz", "stacks with every kind of time, for `go tool pprof`", hw_write_pprof,
-	 .is_binary = true, .has_weight = true, .splits_by_task = true},
+	 .is_binary = true, .has_weight = true, .splits_by_task = true, .detail = HW_TOTALS},
 	{"perfetto", ".pftrace", "the timeline, for Perfetto's viewer and its SQL",
-	 hw_write_perfetto, .is_binary = true},
+	 hw_write_perfetto, .is_binary = true, .detail = HW_SELECTED_TIMELINE},
 	{"folded", ".folded", "a line for each stack, for flamegraph.pl and speedscope",
-	 hw_write_folded, .has_weight = true},
+	 hw_write_folded, .has_weight = true, .detail = HW_TOTALS},
 };
 
 struct settings {
@@ -137,6 +138,7 @@ static struct hw_error *complete(struct settings *settings, const hw_texts *word
 		return hw_error_new("%s is not for a terminal; name a file with -o",
 				    settings->format->name);
 	settings->input.filters.splits_by_task = settings->format->splits_by_task;
+	settings->input.detail = settings->format->detail;
 	settings->input.always_names_result = true;
 	err = parse_detail(settings);
 	if (!err && settings->typed.weight)

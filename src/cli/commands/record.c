@@ -114,11 +114,12 @@ static struct hw_error *check(struct settings *settings, const struct hw_argumen
 static struct hw_error *print_summary(const char *path, const struct settings *settings)
 {
 	hw_cleanup(hw_profile_destroyp) struct hw_profile *profile = NULL;
-	struct hw_error *err =
-		hw_profile_load(path, HW_READ_FEW_TASKS, &settings->record.naming, &profile);
+	struct hw_filters everything = {0};
+	struct hw_reading_plan plan = {HW_READ_FEW_TASKS, &settings->record.naming, HW_TOTALS,
+				       &everything, HW_USUAL_MEMORY};
+	struct hw_error *err = hw_profile_load_as(path, &plan, &profile);
 	if (err)
 		return err;
-	struct hw_filters everything = {0};
 	hw_cleanup(hw_selection_deinit) struct hw_selection selection;
 	err = hw_selection_init(&selection, profile, &everything);
 	if (err)

@@ -63,6 +63,17 @@ static struct hw_error *write_report(struct hw_request *request, const struct hw
 	return NULL;
 }
 
+static enum hw_detail detail_for(const struct hw_request *request)
+{
+	const struct hw_view *view = request->report.view;
+	if (view == &hw_what_if_view)
+		return HW_WHOLE_TIMELINE;
+	// The list of a region's instances needs no slices.
+	return request->group_by & 1U << HW_BY_INSTANCE && !view->lists_regions
+		       ? HW_SELECTED_TIMELINE
+		       : HW_TOTALS;
+}
+
 static int run(char **words)
 {
 	hw_cleanup(hw_request_deinit) struct hw_request request = {0};
@@ -77,6 +88,7 @@ static int run(char **words)
 	if (request.help)
 		return hw_show_help(&hw_report_definition,
 				    request.names_view ? request.report.view : NULL);
+	request.input.detail = detail_for(&request);
 	hw_cleanup(hw_command_input_deinit) struct hw_command_input input;
 	err = hw_command_input_init(&input, &request.input, &request.arguments);
 	input.query.group_by = request.group_by;

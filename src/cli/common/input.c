@@ -8,6 +8,9 @@
 #include "cli/common/results.h"
 #include "profile/load.h"
 
+#include <ctype.h>
+#include <math.h>
+
 #define AT(field) .offset = offsetof(struct hw_input_settings, field)
 #define FILTER(field) AT(field), .is_filter = true
 #define NAMES(field) FILTER(filters.field), .is_repeatable = true
@@ -54,6 +57,8 @@ const struct hw_option hw_input_options[] = {
 	{"no-skid-correction",
 	 .help = "leave samples where they fell, just after the slow instruction",
 	 FILTER(filters.no_skid_correction)},
+	{"memory", 0, "SIZE", "condense a run that needs more memory than this (default: 1G)",
+	 FILTER(typed.memory)},
 	{"source-map", 0, "OLD=NEW", "source that was compiled under OLD is under NEW",
 	 FILTER(naming.source_maps), .is_repeatable = true},
 	{"search-dir", 0, "DIR",
@@ -86,12 +91,30 @@ static struct hw_error *parse_time(struct hw_input_settings *settings)
 		settings->typed.time);
 }
 
+static struct hw_error *parse_memory(struct hw_input_settings *settings)
+{
+	static const char units[] = "KMGT";
+	const char *typed = settings->typed.memory;
+	settings->memory = HW_USUAL_MEMORY;
+	if (!typed)
+		return NULL;
+	char *rest;
+	double bytes = strtod(typed, &rest);
+	const char *unit = *rest ? strchr(units, toupper((unsigned char)*rest)) : NULL;
+	if (!unit || rest[1] || !(bytes > 0))
+		return hw_error_new("--memory takes a size, such as 500M or 8G, not '%s'", typed);
+	settings->memory = (uint64_t)fmin(bytes * pow(1000, (double)(unit - units + 1)), 1e18);
+	return NULL;
+}
+
 struct hw_error *hw_input_complete(struct hw_input_settings *settings)
 {
 	uint64_t working = 0, instance = 0;
 	struct hw_error *err = hw_check_source_maps(&settings->naming.source_maps);
 	if (!err)
 		err = parse_time(settings);
+	if (!err)
+		err = parse_memory(settings);
 	if (!err)
 		err = hw_parse_count("--working", settings->typed.working, 0, UINT32_MAX, &working);
 	if (!err)
@@ -123,9 +146,13 @@ struct hw_error *hw_command_input_init(struct hw_command_input *input,
 				    "name one with -r");
 	hw_explain_memory_shortage(input->path);
 	hw_progress_show();
-	struct hw_error *err = hw_profile_load(
-		input->path, settings->filters.ignores_tasks ? HW_READ_FEW_TASKS : HW_READ_ALL,
-		&settings->naming, &input->profile);
+	const struct hw_filters *filters = &settings->filters;
+	struct hw_reading_plan plan = {filters->ignores_tasks ? HW_READ_FEW_TASKS : HW_READ_ALL,
+				       &settings->naming, settings->detail, filters,
+				       settings->memory};
+	if (filters->instance || filters->numbers_tasks) // Sums do not tell instances apart.
+		plan.detail = HW_MIN(plan.detail, HW_SELECTED_TIMELINE);
+	struct hw_error *err = hw_profile_load_as(input->path, &plan, &input->profile);
 	if (!err)
 		err = hw_selection_init(&input->selection, input->profile, &settings->filters);
 	if (err)

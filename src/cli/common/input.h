@@ -2,7 +2,7 @@
 #pragma once
 #include "analysis/table/view.h"
 #include "cli/common/options.h"
-#include "naming/naming.h"
+#include "profile/long_run.h"
 
 /** Starts zeroed. */
 struct hw_input_settings {
@@ -11,8 +11,10 @@ struct hw_input_settings {
 	bool always_names_result;
 	struct hw_filters filters;
 	struct hw_naming_options naming;
+	enum hw_detail detail; ///< For the command to lower, if it needs less.
+	uint64_t memory;
 	struct {
-		const char *time, *working, *instance;
+		const char *time, *working, *instance, *memory;
 	} typed;
 };
 

@@ -39,7 +39,7 @@ const struct hw_option hw_report_options[] = {
 	 AT(edits.faster_self), .is_repeatable = true},
 	{"without-lock", 0, "NAME", "for what-if: no thread has to wait for that lock",
 	 AT(edits.locks), .is_repeatable = true},
-	{"without-wait", 0, "NAME", "for what-if: that function never sleeps or waits for a device",
+	{"without-wait", 0, "NAME", "for what-if: that function, or that FILE:LINE, never sleeps or waits for a device",
 	 AT(edits.waits), .is_repeatable = true},
 	{"balanced", 0, "NAME", "for what-if: that region's threads share its work evenly",
 	 AT(edits.regions), .is_repeatable = true},

@@ -317,11 +317,10 @@ static uint32_t add_hops(struct hw_calls *calls, const struct hw_hop_row *first,
 	return last->kind == HW_HOP_ALIAS ? last->location : first->reached;
 }
 
-/** `hops` has the first of the result's for each call and the location that it reached. */
 static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result,
-			  struct hw_stack_row stack, const uint32_t *outermost_frame,
-			  const uint32_t *inner_shown_as, const struct hw_map *hops)
+			  struct hw_stack_row stack)
 {
+	const uint32_t *outermost_frame = calls->last_frame_of_location;
 	uint32_t parent = stack.parent == HW_NONE ? HW_NONE : calls->node_of_stack[stack.parent];
 	// With no name to go by, a frame of ours is worth keeping only as the end of a stack.
 	if (parent != HW_NONE && calls->nodes.at[parent].parent != HW_NONE &&
@@ -331,7 +330,7 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	if (stack.location == HW_NONE)
 		return hw_calls_child(calls, parent, HW_PSEUDO_CUT_STACK);
 	uint32_t call = parent == HW_NONE ? HW_NONE : result->stacks.at[stack.parent].location;
-	uint32_t hop = hw_map_get(hops, hw_pair(call, stack.location));
+	uint32_t hop = hw_map_get(&calls->hops, hw_pair(call, stack.location));
 	if (hop != HW_NONE)
 		stack.location = add_hops(calls, &result->hops.at[hop], outermost_frame, &parent);
 	if (is_hidden(calls, stack.location))
@@ -351,7 +350,7 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	    calls->functions.at[calls->nodes.at[parent].function].module ==
 		    HW_PSEUDO_COUNT + location->module)
 		return parent;
-	uint32_t inner = inner_shown_as[calls->function_of_location[stack.location]];
+	uint32_t inner = calls->inner_shown_as[calls->function_of_location[stack.location]];
 	if (inner != HW_NONE)
 		return add_node(calls, (struct hw_node){.parent = parent,
 							.function = inner,
@@ -373,6 +372,19 @@ static uint32_t add_stack(struct hw_calls *calls, const struct hw_result *result
 	return node;
 }
 
+static void add_stacks(struct hw_calls *calls, const struct hw_result *result, size_t first)
+{
+	for (size_t i = first; i < result->stacks.count; i++) {
+		struct hw_stack_row stack = result->stacks.at[i];
+		uint32_t node = calls->node_of_stack[i] = add_stack(calls, result, stack);
+		uint32_t call = stack.parent == HW_NONE ? HW_NONE
+							: result->stacks.at[stack.parent].location;
+		if (call != HW_NONE && function_at(calls, call)->is_interpreters &&
+		    calls->nodes.at[node].location == stack.location)
+			calls->nodes.at[node].is_interpreters_call = true;
+	}
+}
+
 void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 {
 	*calls = (struct hw_calls){
@@ -385,10 +397,10 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 		.function_of_location = hw_new_ids(result->locations.count)};
 	add_functions(calls, result);
 	calls->first_frame_of_location = hw_new_ids(result->locations.count);
-	HW_AUTO_FREE uint32_t *outermost_frame = hw_new_ids(result->locations.count);
+	calls->last_frame_of_location = hw_new_ids(result->locations.count);
 	for (uint32_t i = 0; i < result->frames.count; i++) {
 		const struct hw_frame_row *frame = &result->frames.at[i];
-		outermost_frame[frame->location] = i;
+		calls->last_frame_of_location[frame->location] = i;
 		if (!i || frame[-1].location != frame->location)
 			calls->first_frame_of_location[frame->location] = i;
 		calls->function_of_location[frame->location] = HW_PSEUDO_COUNT + frame->function;
@@ -398,33 +410,44 @@ void hw_calls_init(struct hw_calls *calls, const struct hw_result *result)
 	calls->instruction_of_location = hw_new_ids(result->locations.count);
 	for (uint32_t i = 0; i < result->instructions.count; i++)
 		calls->instruction_of_location[result->instructions.at[i].location] = i;
-	HW_AUTO_FREE uint32_t *inner_shown_as = hw_rename_own_functions(calls, result);
-	hw_cleanup(hw_map_deinit) struct hw_map hops = {0};
+	calls->inner_shown_as = hw_rename_own_functions(calls, result);
 	for (size_t i = result->hops.count; i-- > 0;)
-		*hw_map_at(&hops, hw_pair(result->hops.at[i].call, result->hops.at[i].reached)) =
-			(uint32_t)i;
-	for (size_t i = 0; i < result->stacks.count; i++) {
-		struct hw_stack_row stack = result->stacks.at[i];
-		uint32_t node = calls->node_of_stack[i] =
-			add_stack(calls, result, stack, outermost_frame, inner_shown_as, &hops);
-		uint32_t call = stack.parent == HW_NONE ? HW_NONE
-							: result->stacks.at[stack.parent].location;
-		if (call != HW_NONE && function_at(calls, call)->is_interpreters &&
-		    calls->nodes.at[node].location == stack.location)
-			calls->nodes.at[node].is_interpreters_call = true;
-	}
+		*hw_map_at(&calls->hops, hw_pair(result->hops.at[i].call,
+						 result->hops.at[i].reached)) = (uint32_t)i;
+	add_stacks(calls, result, 0);
+}
+
+void hw_calls_branch(struct hw_calls *calls, const struct hw_calls *trunk,
+		     const struct hw_result *result)
+{
+	size_t known = trunk->result->stacks.count;
+	*calls = *trunk;
+	calls->result = result;
+	calls->is_branch = true;
+	hw_vec_unshare(&calls->nodes);
+	hw_vec_unshare(&calls->first_copies);
+	calls->placeless = hw_map_copy(&trunk->placeless);
+	calls->other_copies = hw_map_copy(&trunk->other_copies);
+	calls->node_of_stack = hw_realloc(NULL, result->stacks.count, sizeof(uint32_t));
+	memcpy(calls->node_of_stack, trunk->node_of_stack, known * sizeof(uint32_t));
+	add_stacks(calls, result, known);
 }
 
 void hw_calls_deinit(struct hw_calls *calls)
 {
-	hw_vec_deinit(&calls->modules);
-	hw_vec_deinit(&calls->functions);
 	hw_vec_deinit(&calls->nodes);
 	hw_map_deinit(&calls->placeless);
 	hw_vec_deinit(&calls->first_copies);
 	hw_map_deinit(&calls->other_copies);
-	hw_arena_deinit(&calls->names);
 	free(calls->node_of_stack);
+	if (calls->is_branch)
+		return;
+	hw_vec_deinit(&calls->modules);
+	hw_vec_deinit(&calls->functions);
+	hw_arena_deinit(&calls->names);
+	hw_map_deinit(&calls->hops);
+	free(calls->last_frame_of_location);
+	free(calls->inner_shown_as);
 	free(calls->function_of_location);
 	free(calls->first_frame_of_location);
 	free(calls->instruction_of_location);

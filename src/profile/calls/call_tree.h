@@ -90,10 +90,20 @@ struct hw_calls {
 	hw_ids first_copies; ///< By the node that was copied.
 	struct hw_arena names;
 	bool shows_interpreter;
+	bool is_branch; ///< Only its nodes are its own.
+	// What it takes to add a stack.
+	uint32_t *last_frame_of_location, *inner_shown_as;
+	struct hw_map hops; ///< The first of the result's, for each call and the location reached.
 };
 
 /** `result`, whose locations all have frames, is borrowed. */
 void hw_calls_init(struct hw_calls *calls, const struct hw_result *result);
+/**
+ * A copy of `trunk` that can grow by itself, and borrows all but the nodes. `result` has the same
+ * names as the trunk's, and may have more stacks.
+ */
+void hw_calls_branch(struct hw_calls *calls, const struct hw_calls *trunk,
+		     const struct hw_result *result);
 void hw_calls_deinit(struct hw_calls *calls);
 /** The node for `function`, at no known line, under `parent` or at the root. Nodes may move. */
 uint32_t hw_calls_child(struct hw_calls *calls, uint32_t parent, uint32_t function);

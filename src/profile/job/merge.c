@@ -14,6 +14,7 @@ void hw_merger_init(struct hw_merger *merger, struct hw_job *job)
 	*merger = (struct hw_merger){.job = profile, .names.into = &profile->result};
 	profile->result = job->facts;
 	job->facts = (struct hw_result){0};
+	profile->segment = HW_WHOLE_RUN;
 	profile->rank_count = (uint32_t)job->ranks.count;
 	profile->elapsed_ns = hw_result_number(&profile->result, HW_FACT_RECORDED_UNTIL);
 }
@@ -68,11 +69,13 @@ HW_DEFINE_MERGED(merged_thread, hw_thread, THREAD_ROLES)
 	X(THREAD, waker) X(NODE, asked_by) X(KEPT, ender) X(KEPT, is_estimated) \
 	X(KEPT, is_continued) X(KEPT, timed_out) X(KEPT, polls)
 HW_DEFINE_MERGED(merged_wait, hw_wait, WAIT_ROLES)
-// Only a selection sets `task`.
+// Only a selection sets `task`. `sampled_at` is in a union, which would want braces.
+#pragma GCC diagnostic ignored "-Wmissing-braces"
 #define SLICE_ROLES(X) X(TIME, begin) X(TIME, end) X(TIME, sampled_at) X(KEPT, thread_ns) \
 	X(SHARED, wall_ns) X(SHARED, critical_ns) X(THREAD, thread) X(NODE, node) X(WAIT, wait) \
 	X(LOCK_WAIT, lock_wait) X(KEPT, task) X(KEPT, state) X(KEPT, in_system) \
-	X(KEPT, is_sampled) X(KEPT, is_estimated) X(KEPT, borrows_task) X(KEPT, is_first)
+	X(KEPT, is_sampled) X(KEPT, is_estimated) X(KEPT, borrows_task) X(KEPT, is_first) \
+	X(KEPT, is_sum)
 HW_DEFINE_MERGED(merged_slice, hw_slice, SLICE_ROLES)
 #define STEP_ROLES(X) X(TIME, begin) X(TIME, end) X(THREAD, thread) X(KEPT, is_inferred) \
 	X(KEPT, is_unknown)
@@ -83,7 +86,8 @@ HW_DEFINE_MERGED(merged_step, hw_path_step, STEP_ROLES)
 	X(EMPTIED, wait_graph) X(BY_HAND, critical_path) X(BY_HAND, recorded) \
 	X(BY_HAND, elapsed_ns) X(BY_HAND, paused_ns) X(BY_HAND, period_ns) X(BY_HAND, cpu_total_ns) \
 	X(BY_HAND, sample_count) X(BY_HAND, lost) X(BY_HAND, crash_count) \
-	X(BY_HAND, rank_count) X(BY_HAND, has_escapes) X(BY_HAND, complete_stacks) X(EMPTIED, arena)
+	X(BY_HAND, rank_count) X(BY_HAND, has_escapes) X(BY_HAND, complete_stacks) X(EMPTIED, arena) \
+	X(BY_HAND, segment) X(EMPTIED, outline) X(EMPTIED, owns_outline) X(EMPTIED, condensed)
 HW_CHECK_ROLES(hw_profile, PROFILE_ROLES)
 // clang-format on
 

@@ -20,7 +20,7 @@ HW_DEFINE_MERGED(merged_task_node, hw_task_node, TASK_NODE_ROLES)
 HW_DEFINE_MERGED(merged_change, hw_task_change, CHANGE_ROLES)
 // `usual_ns`, `number` and `is_outlier` are worked out again after the last rank.
 #define REGION_ROLES(X) X(TEXT, name) X(TEXT, domain) X(KEPT, kind) X(STRING, file) X(KEPT, line) \
-	X(EMPTIED, instances) X(BY_HAND, usual_ns)
+	X(EMPTIED, instances) X(BY_HAND, usual_ns) X(EMPTIED, origin)
 HW_DEFINE_MERGED(merged_region, hw_region, REGION_ROLES)
 #define INSTANCE_ROLES(X) X(TIME, begin) X(TIME, end) X(KEPT, barrier_wait_ns) X(REGION, region) \
 	X(BY_HAND, number) X(THREAD, thread) X(NODE, node) X(THREAD, slowest_thread) \

@@ -21,7 +21,7 @@ static uint32_t merged_variable(struct hw_merger *merger, uint32_t variable)
 HW_DEFINE_MERGED(merged_family, hw_lock_family, FAMILY_ROLES)
 #define LOCK_ROLES(X) X(TEXT, name) X(OBJECT, object) X(FAMILY, family) X(NODE, created) \
 	X(FORGOTTEN, named) X(KEPT, count) X(KEPT, kind) X(KEPT, is_idle) X(EMPTIED, releases) \
-	X(THREAD, last_holder) X(NODE, last_holder_node)
+	X(THREAD, last_holder) X(NODE, last_holder_node) X(EMPTIED, born_at) X(EMPTIED, member)
 HW_DEFINE_MERGED(merged_lock, hw_lock, LOCK_ROLES)
 #define RELEASE_ROLES(X) X(TIME, time) X(THREAD, thread) X(NODE, node) X(KEPT, wakes_all)
 HW_DEFINE_MERGED(merged_release, hw_release, RELEASE_ROLES)

@@ -26,7 +26,6 @@ struct hw_trace {
 
 	// Under the timer: how much of its brief bursts keeps step with the tick.
 	double share_in_step;
-	uint64_t in_step_ns;
 	bool starts_in_step; ///< It is one of many brief threads that do, and so is one burst.
 
 	// The rest is set only under perf events.

@@ -10,6 +10,11 @@ struct hw_working_step {
 
 struct hw_working {
 	HW_VEC(struct hw_working_step) steps; ///< The first is at 0, the last at the run's end.
+	/** For each of some equal lengths of time from `indexed_from` on: the step that it begins
+	 * in. */
+	hw_ids index;
+	uint64_t indexed_from;
+	unsigned index_bits; ///< That length is two to this power.
 };
 
 /** `stretches` are the times in which each thread worked, in any order, within [0, end]. */

@@ -22,7 +22,7 @@ double hw_usable_cores(const struct hw_profile *profile)
 	return hw_is_held_by_quota(profile) ? hw_core_quota(profile) : allowed_cpus(profile);
 }
 
-void hw_list_core_stretches(const struct hw_profile *profile, hw_core_stretches *ret)
+static void list_looks(const struct hw_profile *profile, hw_core_stretches *ret)
 {
 	hw_vec_each(note, &profile->result.notes) {
 		if (note->kind != HW_NOTE_IDLE_CPUS && note->kind != HW_NOTE_THROTTLED)
@@ -47,4 +47,22 @@ void hw_list_core_stretches(const struct hw_profile *profile, hw_core_stretches 
 	else if (hw_vec_last(ret)->end < profile->elapsed_ns)
 		hw_vec_push(ret, (struct hw_core_stretch){.begin = hw_vec_last(ret)->end,
 							  .end = profile->elapsed_ns});
+}
+
+void hw_list_core_stretches(const struct hw_profile *profile, hw_core_stretches *ret)
+{
+	list_looks(profile, ret);
+	if (!profile->condensed)
+		return;
+	struct hw_span part = hw_profile_span(profile);
+	struct hw_core_stretch all = {part.begin, part.end, .cpus = ret->at->cpus};
+	hw_vec_each(stretch, ret) {
+		double share =
+			(double)hw_ns_in_core(&profile->segment, stretch->begin, stretch->end) /
+			(double)HW_MAX(stretch->end - stretch->begin, 1);
+		all.throttled_ns += share * stretch->throttled_ns;
+		all.idle_ns += share * stretch->idle_ns;
+	}
+	ret->at[0] = all;
+	ret->count = 1;
 }

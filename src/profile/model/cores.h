@@ -22,5 +22,5 @@ struct hw_core_stretch {
 
 typedef HW_VEC(struct hw_core_stretch) hw_core_stretches;
 
-/** They cover the run, in order. A job, or a result without such looks, has just one. */
+/** They cover the run, in order. A job, a condensed run, or one without such looks has just one. */
 void hw_list_core_stretches(const struct hw_profile *profile, hw_core_stretches *ret);

@@ -26,6 +26,10 @@ struct hw_lock {
 	bool is_idle;	  ///< Its waiters wait for work, and not for each other to let go.
 	HW_VEC(struct hw_release) releases;	///< In time order.
 	uint32_t last_holder, last_holder_node; ///< Of a lock that was never released; or HW_NONE.
+	// These two tell it from the other locks at its object, in any segment of the run.
+	uint64_t born_at; ///< When it was initialized, or 0.
+	const char
+		*member; ///< If it is named by its use: the last name in that expression; or NULL.
 };
 
 /** The locks that share a row: those of one name, or from one place. */

@@ -5,9 +5,11 @@
 #pragma once
 #include "profile/model/annotations.h"
 #include "profile/model/concurrency.h"
+#include "profile/model/condensed.h"
 #include "profile/model/intervals.h"
 #include "profile/model/locks.h"
 #include "profile/model/places.h"
+#include "profile/model/segment.h"
 #include "profile/model/slices.h"
 #include "profile/model/stored.h"
 #include "profile/model/threads.h"
@@ -49,6 +51,13 @@ struct hw_profile {
 			  ///< time.
 	double complete_stacks; ///< Of the samples, from 0 to 1.
 	struct hw_arena arena;
+	/** Its slices and the totals above are of the core. For most runs that is all of the run.
+	 */
+	struct hw_segment segment;
+	/** Of one segment: the profile whose names, tasks and marks it shares. Else NULL. */
+	struct hw_profile *outline HW_PROFILE_ONLY;
+	bool owns_outline;
+	struct hw_condensed *condensed; ///< NULL unless its slices are sums.
 };
 
 void hw_profile_destroy(struct hw_profile *profile);
@@ -62,6 +71,23 @@ static inline void hw_profile_destroyp(struct hw_profile **profile)
 static inline const hw_texts *hw_profile_warnings(const struct hw_profile *profile)
 {
 	return &profile->warnings.sentences;
+}
+
+/** Whether it has each event of the whole run. */
+bool hw_has_whole_timeline(const struct hw_profile *profile);
+
+/** The part of the run that it has. */
+static inline struct hw_span hw_profile_span(const struct hw_profile *profile)
+{
+	return (struct hw_span){HW_MIN(profile->segment.core.begin, profile->elapsed_ns),
+				HW_MIN(profile->segment.core.end, profile->elapsed_ns)};
+}
+
+/** For a slice that is a sum. */
+static inline const struct hw_circumstances *hw_circumstances_of(const struct hw_profile *profile,
+								 const struct hw_slice *slice)
+{
+	return &profile->condensed->circumstances.at[slice->sum.circumstances];
 }
 
 /** HW_NONE outside MPI. */

@@ -80,6 +80,14 @@ void hw_append_regions(struct hw_annotations *all, struct hw_annotations more)
 	hw_vec_deinit(&more.region_instances);
 }
 
+void hw_unshare_regions(struct hw_annotations *all)
+{
+	hw_vec_unshare(&all->regions);
+	hw_vec_each(region, &all->regions)
+		hw_vec_unshare(&region->instances);
+	hw_vec_unshare(&all->region_instances);
+}
+
 struct stretch {
 	uint64_t begin, end;
 	uint32_t instance;

@@ -10,6 +10,9 @@ void hw_rank_region_instances(struct hw_annotations *all);
 /** Takes `more`, which has only regions, and adds them to `all`, whose own have no parts. */
 void hw_append_regions(struct hw_annotations *all, struct hw_annotations more);
 
+/** For annotations that were copied by assignment: gives them regions of their own. */
+void hw_unshare_regions(struct hw_annotations *all);
+
 /** Some of the instances, by thread and time. A zeroed one may be freed. */
 struct hw_region_index {
 	hw_keyed_ids *changes; ///< By thread, and last the frames: from each time, an instance.

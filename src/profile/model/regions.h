@@ -16,6 +16,9 @@ struct hw_region {
 	uint32_t file, line; ///< `file` is a string of the result. HW_NONE and 0 if unknown.
 	hw_ids instances;    ///< In order.
 	uint64_t usual_ns;   ///< The median duration.
+	/** Of one that needs no markup: tells it from others of its name, in any segment of the
+	 * run. */
+	uint64_t origin;
 };
 
 /** One thread's time in an instance. */

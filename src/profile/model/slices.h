@@ -38,7 +38,14 @@ static inline bool hw_is_awake(unsigned state)
 struct hw_slice {
 	/** When it was. For a sample's slices that is the time nearest to the sample. */
 	uint64_t begin, end;
-	uint64_t sampled_at; ///< When its stack was seen, by a sample or as a call began; or 0.
+	union {
+		uint64_t sampled_at; ///< When its stack was seen, by a sample or as a call began;
+				     ///< or 0.
+		struct {
+			uint32_t count;		///< Of the samples or waits that begin in it.
+			uint32_t circumstances; ///< Among those of condensed.h.
+		} sum;
+	};
 	double thread_ns, wall_ns;
 	float critical_ns;
 	uint32_t thread, node;
@@ -51,7 +58,20 @@ struct hw_slice {
 	bool is_estimated;  ///< A sample's or a stand-in's, so its weights are not its length.
 	bool borrows_task;  ///< It has a nearby sample's stack, and so that sample's task.
 	bool is_first; ///< The first slice of its sample or wait, so that each is counted once.
+	bool is_sum;   ///< Of a condensed profile. It has `sum`, and spans all the slices in that.
 };
+
+/** How many samples or waits it counts for. */
+static inline uint32_t hw_slice_count(const struct hw_slice *slice)
+{
+	return slice->is_sum ? slice->sum.count : slice->is_first;
+}
+
+/** Whether its time is that of one sample. */
+static inline bool hw_has_timestamp(const struct hw_slice *slice)
+{
+	return slice->is_sampled && !slice->is_sum;
+}
 
 /** Only how much was stolen is known, and not when: the thread seemed to run all along. */
 static inline bool hw_slice_is_stolen(const struct hw_slice *slice)
@@ -62,8 +82,8 @@ static inline bool hw_slice_is_stolen(const struct hw_slice *slice)
 /** The instant that stands for a slice: its sample's, or its middle. */
 static inline uint64_t hw_slice_time(const struct hw_slice *slice)
 {
-	return slice->is_sampled ? slice->sampled_at
-				 : slice->begin + (slice->end - slice->begin) / 2;
+	return hw_has_timestamp(slice) ? slice->sampled_at
+				       : slice->begin + (slice->end - slice->begin) / 2;
 }
 
 /** Half the size, for the usual slice of a sample. Its times are good to 7 digits. */
@@ -124,7 +144,7 @@ static inline struct hw_slice *hw_slices_copy(const struct hw_slices *slices, si
 	ret->in_system = packed->length_and_flags & HW_SLICE_IN_SYSTEM;
 	ret->is_first = packed->length_and_flags & HW_SLICE_IS_FIRST;
 	ret->is_sampled = ret->is_estimated = true;
-	ret->borrows_task = false;
+	ret->borrows_task = ret->is_sum = false;
 	return ret;
 }
 
@@ -133,7 +153,8 @@ static inline struct hw_slice *hw_slices_copy(const struct hw_slices *slices, si
 
 static inline bool hw_can_pack(const struct hw_slice *slice)
 {
-	return slice->is_sampled && hw_is_awake(slice->state) && slice->lock_wait == HW_NONE &&
+	return hw_has_timestamp(slice) && hw_is_awake(slice->state) &&
+	       slice->lock_wait == HW_NONE &&
 	       slice->sampled_at - slice->begin + (UINT64_C(1) << 31) <= UINT32_MAX &&
 	       !(slice->thread >> HW_SLICE_THREAD_BITS) &&
 	       !(slice->begin >> (64 - HW_SLICE_THREAD_BITS)) &&

@@ -77,6 +77,10 @@ uint64_t hw_awaited_since(const struct hw_profile *profile, const struct hw_wait
 		return profile->threads.at[wait->thread].begin;
 	while (edge->kind == HW_EDGE_POLLED && hw_continues_series(profile, wait))
 		wait--;
+	// A series that is under way as a segment begins may be of any length.
+	if (edge->kind == HW_EDGE_POLLED && profile->segment.read.begin &&
+	    (wait == profile->waits.at || wait[-1].thread != wait->thread))
+		return HW_MIN(wait->begin, profile->threads.at[edge->waker].begin);
 	// Each preemption cuts a stretch of polling, but it is one wait.
 	while (!known && wait->polls && wait != profile->waits.at && wait[-1].polls &&
 	       wait[-1].thread == wait->thread && wait[-1].end == wait->begin)

@@ -233,7 +233,8 @@ static bool *match(struct hw_selection *selection, const struct kind *kind,
 {
 	bool *marks = hw_arena_alloc(&selection->arena, kind->count);
 	hw_vec_each(pattern, patterns)
-		if (!*err && !mark_somehow(selection, kind, *pattern, marks))
+		if (!*err && !mark_somehow(selection, kind, *pattern, marks) &&
+		    !selection->filters->may_match_nothing)
 			*err = no_match(selection, kind, *pattern);
 	return marks;
 }

@@ -11,9 +11,10 @@ struct hw_filters {
 	uint32_t instance; ///< Of the task or region, from 1; or 0.
 	/** No filter, but what the view needs: each slice's task, and each task's number. */
 	bool splits_by_task, numbers_tasks, splits_by_region;
-	bool only_frames;   ///< No other kind of region splits it.
-	bool fits_tasks;    ///< Its rows are tasks, so each is to hold exactly its own time.
-	bool ignores_tasks; ///< Neither the view nor a filter asks for them.
+	bool only_frames;	///< No other kind of region splits it.
+	bool fits_tasks;	///< Its rows are tasks, so each is to hold exactly its own time.
+	bool ignores_tasks;	///< Neither the view nor a filter asks for them.
+	bool may_match_nothing; ///< A name that picks nothing is no error.
 	bool expands_locks, shows_stacks;
 	bool by_time, by_working, only_serial;
 	struct hw_span time;
@@ -140,6 +141,14 @@ static inline uint32_t hw_slice_lock(const struct hw_profile *profile, const str
 static inline uint32_t hw_selection_region(const struct hw_selection *selection,
 					   const struct hw_slice *slice)
 {
+	if (slice->is_sum) { // Its region's first instance stands for them all.
+		const struct hw_annotations *all = &selection->profile->annotations;
+		uint32_t region = hw_circumstances_of(selection->profile, slice)->region;
+		return selection->regions.changes && region != HW_NONE &&
+				       all->regions.at[region].instances.count
+			       ? all->regions.at[region].instances.at[0]
+			       : HW_NONE;
+	}
 	return selection->regions.changes ? hw_region_at(&selection->regions, slice->thread,
 							 hw_slice_time(slice), NULL)
 					  : HW_NONE;

@@ -1,6 +1,7 @@
 #include "profile/select/selection_time.h"
 
 #include "base/workers.h"
+#include "profile/select/company.h"
 #include "profile/select/sample_fit.h"
 #include "profile/select/serial_time.h"
 
@@ -173,9 +174,9 @@ static void cut_by_task(struct cutter *cutter, struct hw_slice *whole, uint64_t 
 
 struct hw_span hw_slice_span(const struct hw_profile *profile, const struct hw_slice *slice)
 {
-	if (!slice->is_sampled && slice->begin < slice->end)
+	if (!hw_has_timestamp(slice) && slice->begin < slice->end)
 		return (struct hw_span){slice->begin, slice->end};
-	uint64_t time = slice->is_sampled ? slice->sampled_at : slice->begin - !!slice->begin;
+	uint64_t time = hw_has_timestamp(slice) ? slice->sampled_at : slice->begin - !!slice->begin;
 	time = HW_MIN(time, profile->elapsed_ns - 1);
 	return (struct hw_span){time, time};
 }
@@ -236,13 +237,33 @@ static void add_part(void *context, struct hw_part part, void *made)
 	hw_slices_deinit(&cutter->pieces);
 }
 
-struct hw_error *hw_select_time(struct hw_selection *selection)
+/** Sums were cut as they were made. Only a view's own question about working threads is new. */
+static void keep_sums(struct hw_selection *selection)
 {
 	const struct hw_profile *profile = selection->profile;
 	const struct hw_filters *filters = selection->filters;
-	bool filters_tasks = filters->tasks.count || filters->domains.count;
-	if (filters->numbers_tasks || (filters->instance && filters->tasks.count))
-		selection->task_numbers = hw_number_tasks(&profile->annotations);
+	for (uint32_t id = 0; id < hw_slices_count(&profile->slices); id++) {
+		const struct hw_slice *slice = hw_slices_whole(&profile->slices, id);
+		uint32_t working = hw_slice_company(profile, slice);
+		if (!filters->by_working ||
+		    (working >= filters->working &&
+		     working <= HW_MAX(filters->working, filters->working_up_to)))
+			hw_vec_push(
+				&selection->kept,
+				(struct hw_kept_slice){
+					id, hw_cuts_by_task(selection) ? slice->task : HW_NONE, 0});
+	}
+}
+
+static void find_time(struct hw_selection *selection)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_filters *filters = selection->filters;
+	if (profile->condensed) {
+		selection->time = profile->condensed->selected;
+		hw_vec_unshare(&selection->time);
+		return;
+	}
 	hw_working_spans(&profile->working, filters->by_working ? filters->working : 0,
 			 filters->by_working ? HW_MAX(filters->working, filters->working_up_to)
 					     : UINT32_MAX,
@@ -255,6 +276,16 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 		hw_find_serial_time(profile, &serial);
 		hw_spans_intersect(&selection->time, &serial);
 	}
+}
+
+struct hw_error *hw_select_time(struct hw_selection *selection)
+{
+	const struct hw_profile *profile = selection->profile;
+	const struct hw_filters *filters = selection->filters;
+	bool filters_tasks = filters->tasks.count || filters->domains.count;
+	if (filters->numbers_tasks || (filters->instance && filters->tasks.count))
+		selection->task_numbers = hw_number_tasks(&profile->annotations);
+	find_time(selection);
 	bool has_tasks = !filters_tasks || select_tasks(selection);
 	bool has_regions = (!filters->regions.count && !filters->splits_by_region) ||
 			   select_regions(selection);
@@ -265,10 +296,13 @@ struct hw_error *hw_select_time(struct hw_selection *selection)
 
 	bool cuts_time = filters->by_time || filters->by_working || filters->only_serial;
 	selection->is_cut = hw_cuts_by_task(selection) || cuts_time || selection->regions.changes;
-	if (selection->is_cut)
+	if (selection->is_cut && profile->condensed)
+		keep_sums(selection);
+	else if (selection->is_cut)
 		hw_work_in_parts(hw_slices_count(&profile->slices), cut_part, add_part, selection);
 	// Rows that are only split must add up to the whole, so they are left as they are.
-	if (cuts_time || filters->regions.count || filters_tasks || filters->fits_tasks)
+	if (!profile->condensed &&
+	    (cuts_time || filters->regions.count || filters_tasks || filters->fits_tasks))
 		hw_fit_samples(selection);
 	hw_vec_each(span, &selection->time)
 		selection->time_ns += span->end - span->begin;

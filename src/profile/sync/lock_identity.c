@@ -155,6 +155,7 @@ static void note_creation(struct hw_lock_identities *identities, uint32_t lock,
 			  const struct hw_sync_row *row)
 {
 	identities->states.at[lock].creator = row->thread;
+	identities->locks->all.at[lock].born_at = HW_MAX(row->time, 1);
 	if (row->stack != HW_NONE)
 		identities->locks->all.at[lock].created =
 			identities->places->calls->node_of_stack[row->stack];

@@ -183,6 +183,16 @@ static char *describe_by_place(struct namer *namer, const struct hw_lock *lock,
 			     is_parked ? "lock" : traits->name, place.node);
 }
 
+static const char *member_at(struct namer *namer, const struct hw_lock_family *family)
+{
+	struct hw_lock_places *places = &namer->syncs->places;
+	uint32_t member = hw_lock_place(places, family->place).member;
+	return family->named_by != HW_BY_USE || member == HW_NONE
+		       ? NULL
+		       : hw_arena_strdup(namer->syncs->arena,
+					 hw_interned(&places->members, member));
+}
+
 static void name_lock(struct namer *namer, uint32_t id)
 {
 	struct hw_syncs *syncs = namer->syncs;
@@ -220,6 +230,7 @@ static void name_lock(struct namer *namer, uint32_t id)
 	} else {
 		family.name = by_place =
 			describe_by_place(namer, lock, &namer->evidence[id], &family);
+		lock->member = member_at(namer, &family);
 		scope = lock->kind == HW_LOCK_JOIN
 				? 0
 				: hw_lock_place(&syncs->places, family.place).site;

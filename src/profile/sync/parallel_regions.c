@@ -21,8 +21,19 @@ static uint32_t region_for(struct finder *finder, enum hw_region_kind kind, uint
 	const char *name = hw_calls_function(finder->syncs->calls, node)->name;
 	if (id == finder->all->regions.count)
 		hw_vec_push(&finder->all->regions,
-			    (struct hw_region){name, "", kind, at->file, .line = at->line});
+			    (struct hw_region){name, "", kind, at->file, at->line,
+					       .origin = at->line ? hw_pair(at->file, at->line)
+							 : kind == HW_REGION_THREADS
+								 ? 0
+								 : hw_pair(at->location, 0)});
 	return id;
+}
+
+/** Of an instance outside a segment's core, some rows may be missing. */
+static bool is_shown(const struct finder *finder, uint32_t thread, uint64_t begin, uint64_t end)
+{
+	return hw_was_recorded(finder->syncs->threads, thread, begin, end) &&
+	       hw_touches_core(&finder->syncs->input->segment, begin, end);
 }
 
 static void add_part(struct finder *finder, struct hw_region_instance *instance, uint32_t thread,
@@ -40,7 +51,7 @@ static void add_team(struct finder *finder, uint32_t id)
 	const struct hw_team *team = &syncs->teams.at[id];
 	struct hw_lock_place place = hw_lock_place(&syncs->places, team->node);
 	uint64_t end = team->end ? team->end : syncs->threads->all.at[team->thread].end;
-	if (!hw_was_recorded(syncs->threads, team->thread, team->begin, end))
+	if (!is_shown(finder, team->thread, team->begin, end))
 		return;
 	uint32_t region = region_for(finder, HW_REGION_PARALLEL,
 				     team->body == HW_NONE ? place.site : ~team->body, place.node);
@@ -50,6 +61,7 @@ static void add_team(struct finder *finder, uint32_t id)
 	instance->node = team->node;
 	// The call may be a tail call, whose line is unknown, but the body starts at the directive.
 	if (team->body != HW_NONE) {
+		finder->all->regions.at[region].origin = hw_pair(team->body, 0);
 		uint32_t frame = syncs->calls->first_frame_of_location[team->body];
 		const struct hw_frame_row *body = &syncs->result->frames.at[frame];
 		if (body->line && body->file == finder->all->regions.at[region].file)
@@ -84,6 +96,7 @@ static void add_waiting(const struct finder *finder, const struct hw_gathering *
 			const struct hw_keyed_id *waits, size_t count,
 			struct hw_region_instance *instance)
 {
+	struct hw_span counted = hw_counted_span(&finder->syncs->input->segment);
 	for (size_t i = 0; i < count; i++) {
 		const struct hw_lock_wait *wait = &finder->syncs->locks->waits.at[waits[i].id];
 		uint64_t arrived = wait->begin;
@@ -92,8 +105,9 @@ static void add_waiting(const struct finder *finder, const struct hw_gathering *
 			arrived = polling_since(
 				&finder->syncs->model->activities[wait->thread].intervals,
 				instance->begin, arrived);
-		hw_each_overlap(piece, finder->syncs->threads->all.at[wait->thread].active, arrived,
-				HW_MIN(wait->end, gathering->released))
+		hw_each_overlap(piece, finder->syncs->threads->all.at[wait->thread].active,
+				HW_MAX(arrived, counted.begin),
+				HW_MIN(HW_MIN(wait->end, gathering->released), counted.end))
 			instance->barrier_wait_ns += piece.end - piece.begin;
 	}
 	instance->slowest_thread = instance->part_count > 1 ? gathering->last_thread : HW_NONE;
@@ -120,6 +134,9 @@ static uint32_t region_of_barrier(struct finder *finder, const struct hw_gatheri
 					is_shared ? place.expression : "barrier", phase->name);
 	else
 		phase->name = family->name;
+	// Its line is only where the first phase ended, but for OpenMP's, which are each at one
+	// line.
+	phase->origin = gathering->team == HW_NONE ? 0 : phase->origin;
 	return region;
 }
 
@@ -137,8 +154,7 @@ static void add_phase(struct finder *finder, const struct hw_gathering *gatherin
 		begin = HW_MAX(begin, passed_at[wait->thread]);
 	}
 	begin = HW_MIN(begin, locks->waits.at[waits[0].id].begin);
-	if (!hw_was_recorded(finder->syncs->threads, gathering->last_thread, begin,
-			     gathering->released))
+	if (!is_shown(finder, gathering->last_thread, begin, gathering->released))
 		return;
 	// Not the gathering's, since a wait may have been moved to another lock.
 	const struct hw_lock *lock = &locks->all.at[locks->waits.at[waits[0].id].lock];
@@ -201,6 +217,7 @@ static void add_shares(const struct hw_syncs *syncs, uint32_t thread, shares *by
 {
 	const struct hw_task_groups *groups = &syncs->model->task_groups;
 	const hw_stints *stints = &groups->stints[thread];
+	struct hw_span counted = hw_counted_span(&syncs->input->segment);
 	hw_vec_each(stint, stints) {
 		const struct hw_task_group *group = &groups->all.at[stint->group];
 		shares *all = &by_group[stint->group];
@@ -214,8 +231,9 @@ static void add_shares(const struct hw_syncs *syncs, uint32_t thread, shares *by
 		// Going from one task to the next is the scheduler's cost, and no imbalance.
 		if (next <= stint->end + HW_BRIEF_TASK_NS)
 			continue;
-		hw_each_overlap(piece, syncs->threads->all.at[thread].active, stint->end,
-				HW_MIN(next, group->done)) {
+		hw_each_overlap(piece, syncs->threads->all.at[thread].active,
+				HW_MAX(stint->end, counted.begin),
+				HW_MIN(HW_MIN(next, group->done), counted.end)) {
 			hw_vec_last(all)->idle_ns += piece.end - piece.begin;
 			// With a CPU, it might have found its next task at once.
 			if (next < group->done)
@@ -231,7 +249,7 @@ static void add_algorithm(struct finder *finder, const struct hw_task_group *gro
 {
 	struct hw_syncs *syncs = finder->syncs;
 	if (!all->count || group->node == HW_NONE ||
-	    !hw_was_recorded(syncs->threads, group->thread, group->begin, group->end))
+	    !is_shown(finder, group->thread, group->begin, group->end))
 		return;
 	struct hw_lock_place place =
 		hw_lock_place(&syncs->places, hw_user_of_tbb(syncs->calls, group->node));
@@ -308,8 +326,7 @@ static void add_batch(struct finder *finder, const struct hw_keyed_id *threads, 
 			: 0;
 	bool works_too = own_ns > work_ns / count / 4 &&
 			 HW_MIN(own_ns, first->end - first->begin) > LEAST_SHARE_NS;
-	if (count + works_too < 2 ||
-	    !hw_was_recorded(syncs->threads, first->creator, first->begin, end))
+	if (count + works_too < 2 || !is_shown(finder, first->creator, first->begin, end))
 		return;
 	// With no lines, the copies of an unrolled loop would each have a site.
 	const struct hw_node *call = &syncs->calls->nodes.at[forked_at];

@@ -64,9 +64,15 @@ void hw_split_at_spinning(const struct hw_syncs *syncs)
 	for (size_t thread = 0; thread < syncs->threads->all.count; thread++) {
 		hw_keyed_ids *waits = &by_thread[thread];
 		struct hw_activity *activity = &syncs->model->activities[thread];
+		if (!waits->count) {
+			hw_vec_each(interval, &activity->intervals)
+				interval->lock_wait = HW_NONE;
+			continue;
+		}
 		hw_sort_by_key(waits);
 		struct splitter splitter = {syncs->locks->waits.at, waits->at,
-					    .end = waits->count ? hw_vec_last(waits) + 1 : NULL};
+					    .end = hw_vec_last(waits) + 1};
+		hw_vec_reserve(&splitter.split, activity->intervals.count);
 		hw_vec_each(interval, &activity->intervals)
 			split_interval(&splitter, *interval);
 		hw_vec_deinit(&activity->intervals);

@@ -184,6 +184,14 @@ static void take_row(struct hw_sync_reader *reader, uint32_t id)
 	}
 }
 
+uint64_t hw_sync_order(const struct hw_sync_row *row, uint64_t *latest)
+{
+	bool is_late = row->action == HW_SYNC_BRIEF_WAITS || row->action == HW_SYNC_HELD ||
+		       row->action == HW_SYNC_RELEASE;
+	// Two rounds of the recorder may convert a thread's times a little out of order.
+	return is_late ? row->time : (*latest = HW_MAX(*latest, row->time));
+}
+
 /** Lists the sync rows, and the catches of futexes, whose ids are counted on from the rows'. */
 static void put_in_order(struct hw_sync_reader *reader, hw_keyed_ids *ret)
 {
@@ -192,13 +200,8 @@ static void put_in_order(struct hw_sync_reader *reader, hw_keyed_ids *ret)
 	for (uint32_t id = 0; id < result->syncs.count; id++) {
 		const struct hw_sync_row *row = &result->syncs.at[id];
 		bool is_end = row->action == HW_SYNC_WAITED || row->action == HW_SYNC_GAVE_UP;
-		bool is_late = row->action == HW_SYNC_BRIEF_WAITS || row->action == HW_SYNC_HELD ||
-			       row->action == HW_SYNC_RELEASE;
-		// Two rounds of the recorder may convert a thread's times a little out of order.
-		if (!is_late)
-			latest[row->thread] = HW_MAX(latest[row->thread], row->time);
 		hw_vec_push(ret,
-			    (struct hw_keyed_id){is_late ? row->time : latest[row->thread], id});
+			    (struct hw_keyed_id){hw_sync_order(row, &latest[row->thread]), id});
 		reader->waiters[row->thread].user_ends_left += is_end && row->kind == HW_LOCK_USER;
 	}
 	for (uint32_t id = 0; id < result->catches.count; id++)

@@ -154,11 +154,13 @@ static uint32_t unknown_place(const struct hw_syncs *syncs, const struct hw_wait
 	if (wait->end - wait->begin < SURELY_CAUGHT_NS)
 		return hw_pseudo_node(syncs, wait->thread, HW_PSEUDO_SHORT_WAITS);
 	const struct hw_fact_row *known = hw_result_fact(syncs->result, HW_FACT_HINDRANCES);
-	hw_warn(syncs->warnings, "Some long waits were not seen, and are [unrecorded]%s.",
-		!known				       ? ""
-		: known->number & HW_WAS_REFUSED_LOOKS ? ": hotwait was not allowed to look"
-		: known->number & HW_WAS_STOPPED       ? ": hotwait was stopped too, as by Ctrl-Z"
-						 : ": hotwait got too little CPU time to look");
+	if (hw_touches_core(&syncs->input->segment, wait->begin, wait->end))
+		hw_warn(syncs->warnings, "Some long waits were not seen, and are [unrecorded]%s.",
+			!known				       ? ""
+			: known->number & HW_WAS_REFUSED_LOOKS ? ": hotwait was not allowed to look"
+			: known->number & HW_WAS_STOPPED
+				? ": hotwait was stopped too, as by Ctrl-Z"
+				: ": hotwait got too little CPU time to look");
 	return hw_pseudo_node(syncs, wait->thread, HW_PSEUDO_UNRECORDED);
 }
 

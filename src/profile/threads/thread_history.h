@@ -38,8 +38,11 @@ typedef HW_VEC(struct hw_steal) hw_steals;
 /** Its lists are in time order. */
 struct hw_history {
 	uint64_t begin, end;
-	hw_intervals intervals;	  ///< Until hw_take_intervals. None has a wait or polls yet.
-	hw_samples samples;	  ///< Until hw_take_samples.
+	hw_intervals intervals; ///< Until hw_take_intervals. None has a wait or polls yet.
+	hw_samples samples;	///< Until hw_take_samples.
+	/** In one of several segments: a sample just outside the core, or one with no `period_ns`.
+	 */
+	struct hw_sample_row nearest;
 	hw_ids catches, readings; ///< The result's.
 	HW_VEC(struct hw_join) joins;
 	hw_steals steals;
@@ -48,7 +51,9 @@ struct hw_history {
 	uint64_t running_ns, stolen_ns, extra_ns;
 	uint64_t period_ns;	 ///< The recording's, unless a finer clock sampled this thread.
 	uint64_t period_samples; ///< Its samples, less any that only locate kernel time.
-	uint32_t switches;
+	uint64_t
+		in_step_ns; ///< Running time that kept step with the sampling, and so has no place.
+	uint32_t switches;  ///< In the segment's core.
 	bool has_thinned_samples;
 	bool extra_is_unrecorded; ///< `extra_ns` was used while the recorder saw nothing.
 };

@@ -9,7 +9,23 @@ static void order_by_time(hw_samples *samples)
 		samples->at[i] = unordered[order.at[i].id];
 }
 
-static void deal_samples(hw_samples samples, struct hw_histories *histories)
+static uint64_t distance_from(struct hw_span core, uint64_t time)
+{
+	return time < core.begin ? core.begin - time : time - core.end;
+}
+
+static void note_if_nearer(const struct hw_segment *segment, const struct hw_sample_row *sample,
+			   struct hw_sample_row *nearest)
+{
+	if ((sample->source == HW_SAMPLED_PERF || sample->source == HW_SAMPLED_TIMER) &&
+	    !(segment->is_first && segment->is_last) &&
+	    (!nearest->period_ns || distance_from(segment->core, sample->time) <
+					    distance_from(segment->core, nearest->time)))
+		*nearest = *sample;
+}
+
+static void deal_samples(const struct hw_segment *segment, hw_samples samples,
+			 struct hw_histories *histories)
 {
 	HW_AUTO_FREE size_t *counts = hw_new_array(size_t, histories->count);
 	HW_AUTO_FREE bool *is_unordered = hw_new_array(bool, histories->count);
@@ -23,6 +39,11 @@ static void deal_samples(hw_samples samples, struct hw_histories *histories)
 		const struct hw_sample_row *sample = &samples.at[id];
 		hw_read_ahead(sample);
 		struct hw_history *history = &histories->of[sample->thread];
+		if (!hw_is_in_core(segment, sample->time)) {
+			note_if_nearer(segment, sample, &history->nearest);
+			if (sample->time < segment->read.begin || sample->time >= segment->read.end)
+				continue;
+		}
 		is_unordered[sample->thread] |= history->samples.count &&
 						sample->time < hw_vec_last(&history->samples)->time;
 		history->samples.at[history->samples.count++] = *sample;
@@ -86,7 +107,7 @@ void hw_begin_histories(const struct hw_input *input, hw_samples samples, struct
 	const struct hw_result *result = input->result;
 	size_t count = result->threads.count;
 	*ret = (struct hw_histories){hw_new_array(struct hw_history, count), .count = count};
-	deal_samples(samples, ret);
+	deal_samples(&input->segment, samples, ret);
 	deal_observations(result, ret);
 	hw_vec_each(event, &result->events)
 		note_event(ret->of, event);

@@ -9,6 +9,14 @@
  */
 #define WAKES_WITHIN_NS (10 * HW_MS)
 
+uint64_t hw_transfer_key(const struct hw_transfer_row *row)
+{
+	unsigned action = row->action == HW_TRANSFER_CONNECT ? HW_TRANSFER_WRITE
+			  : row->action == HW_TRANSFER_EXIT  ? HW_TRANSFER_CLOSE
+							     : row->action;
+	return hw_pair(action, action == HW_TRANSFER_SIGNAL ? row->pid : row->endpoint);
+}
+
 void hw_conduits_init(struct hw_conduits *conduits, const struct hw_result *result)
 {
 	*conduits = (struct hw_conduits){.result = result};
@@ -17,12 +25,7 @@ void hw_conduits_init(struct hw_conduits *conduits, const struct hw_result *resu
 		const struct hw_transfer_row *row = &result->transfers.at[id];
 		if (row->time > HW_LONGEST_NS || row->ns > HW_LONGEST_NS)
 			continue;
-		unsigned action = row->action == HW_TRANSFER_CONNECT ? HW_TRANSFER_WRITE
-				  : row->action == HW_TRANSFER_EXIT  ? HW_TRANSFER_CLOSE
-								     : row->action;
-		uint32_t list = hw_map_number(
-			&conduits->numbers,
-			hw_pair(action, action == HW_TRANSFER_SIGNAL ? row->pid : row->endpoint));
+		uint32_t list = hw_map_number(&conduits->numbers, hw_transfer_key(row));
 		hw_vec_extend(&conduits->lists, (size_t)list + 1, 0);
 		hw_vec_push(&conduits->lists.at[list], (struct hw_keyed_id){row->time, id});
 	}

@@ -24,6 +24,9 @@ struct hw_conduits {
 	HW_VEC(hw_keyed_ids) lists; ///< Transfers, by their time.
 };
 
+/** The pair of the action and the target that hw_transfers_at finds it by. */
+uint64_t hw_transfer_key(const struct hw_transfer_row *row);
+
 void hw_conduits_init(struct hw_conduits *conduits, const struct hw_result *result);
 void hw_conduits_deinit(struct hw_conduits *conduits);
 

@@ -178,10 +178,14 @@ void hw_mark_incidental_edges(struct hw_profile *profile)
 		uint64_t began = hw_awaited_since(profile, wait);
 		bool is_end = hw_awaits_end(profile, wait);
 		__auto_type sum = &waited[is_end ? profile->pools.count : waker->pool];
+		// Waits that recur have been summed only since the segment began.
+		bool recurs = sum->thread == wait->thread || hw_awaits_holder(profile, wait);
+		uint64_t summed_from = recurs && !is_end ? profile->segment.read.begin : 0;
 		sum->ns = (sum->thread == wait->thread ? sum->ns : 0) +
 			  hw_ns_since(began, edge->time);
 		sum->thread = wait->thread;
-		if (sum->ns * NEGLIGIBLE_PART >= hw_ns_since(waker->begin, began) ||
+		if (sum->ns * NEGLIGIBLE_PART >=
+			    hw_ns_since(HW_MAX(waker->begin, summed_from), began) ||
 		    (is_end && returns[edge->waker] <= began + FINISHED_WITHIN_NS) ||
 		    !may_be_incidental(profile, wait))
 			continue;

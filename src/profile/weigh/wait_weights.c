@@ -1,10 +1,9 @@
 #include "profile/weigh/wait_weights.h"
 
 #include "base/workers.h"
-#include "profile/weigh/critical_path.h"
 #include "profile/weigh/idle_blame.h"
 
-static void add_idle_slices(struct hw_profile *profile)
+void hw_weigh_idle_time(struct hw_profile *profile)
 {
 	HW_AUTO_FREE hw_blames blames = {0};
 	hw_blame_idle_time(profile, &blames);
@@ -110,10 +109,9 @@ static void weigh_slices(struct hw_profile *profile)
 		hw_vec_deinit(&on_path[thread]);
 }
 
-void hw_weigh_waits(struct hw_profile *profile)
+void hw_weigh_critical_path(struct hw_profile *profile, struct hw_path_position *position)
 {
-	add_idle_slices(profile);
-	struct hw_critical_path path = hw_find_critical_path(profile);
+	struct hw_critical_path path = hw_find_critical_path(profile, position);
 	hw_vec_each(behind, &path.behind_locks)
 		profile->locks.waits.at[behind->id].critical_ns += behind->key;
 	hw_vec_deinit(&path.behind_locks);

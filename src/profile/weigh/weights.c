@@ -312,8 +312,21 @@ static void add_extra_cpu(struct weigher *weigher)
 					 .in_system = !unrecorded});
 }
 
-/** With no sample at all, what the stand-ins do not account for could be anywhere. */
-static void add_unsampled_point(struct weigher *weigher)
+/** Whether a sample from another segment is the best that there is for the time in this one. */
+static bool needs_nearest(const struct weigher *weigher)
+{
+	const struct hw_history *history = weigher->thread.history;
+	if (!history->nearest.period_ns || history->in_step_ns)
+		return false;
+	hw_vec_each(point, &weigher->points)
+		if (point->lender != HW_NONE &&
+		    weigher->thread.samples->at[point->lender].source != HW_SAMPLED_KERNEL_TIMER)
+			return false;
+	return true;
+}
+
+/** Adds a point for the time that the stand-ins do not account for. */
+static void add_remainder(struct weigher *weigher, uint32_t node, bool in_kernel)
 {
 	double weight = weigher->working_share * (double)weigher->thread.history->running_ns /
 			(double)weigher->thread.history->period_ns;
@@ -321,15 +334,15 @@ static void add_unsampled_point(struct weigher *weigher)
 		weight -= point->weight;
 	if (weigher->points.count && weight <= 0)
 		return;
-	struct hw_sample_point unsampled = {
-		.weight = weigher->points.count ? weight : 1,
-		.node = hw_known_pseudo_node(&weigher->thread, HW_PSEUDO_UNSAMPLED),
-		.sample = HW_NONE,
-		.lender = HW_NONE};
-	hw_vec_push(&weigher->points, unsampled);
+	struct hw_sample_point rest = {.weight = weigher->points.count ? weight : 1,
+				       .node = node,
+				       .sample = HW_NONE,
+				       .lender = HW_NONE,
+				       .in_kernel = in_kernel};
+	hw_vec_push(&weigher->points, rest);
 	memmove(weigher->points.at + 1, weigher->points.at,
-		(weigher->points.count - 1) * sizeof(unsampled));
-	weigher->points.at[0] = unsampled;
+		(weigher->points.count - 1) * sizeof(rest));
+	weigher->points.at[0] = rest;
 }
 
 static inline bool works_at(const struct weigher *weigher, uint64_t time)
@@ -391,8 +404,12 @@ static void *list_points(void *context, size_t id)
 	hw_vec_reserve(&weigher->points, thread.samples->count + thread.samples->count / 8);
 	work->histories->estimator->list_points(&thread, &weigher->points);
 	leave_out_pauses_and_polling(weigher);
-	if (!thread.history->period_samples || !weigher->points.count)
-		add_unsampled_point(weigher);
+	const struct hw_sample_row *nearest = &thread.history->nearest;
+	if (needs_nearest(weigher))
+		add_remainder(weigher, work->calls->node_of_stack[nearest->stack],
+			      nearest->in_kernel);
+	else if (!thread.history->period_samples || !weigher->points.count)
+		add_remainder(weigher, hw_known_pseudo_node(&thread, HW_PSEUDO_UNSAMPLED), false);
 	deal_points(weigher);
 	deal_runs(weigher);
 	return weigher;
@@ -427,20 +444,23 @@ static void add_slices(void *context, size_t thread, void *listed)
 }
 
 /** The lengths of waits are known, so they need no samples. */
-static void add_wait_slices(const struct hw_sync_model *syncs, uint32_t thread,
-			    const hw_spans *active, struct hw_slices *slices)
+static void add_wait_slices(const struct work *work, uint32_t thread)
 {
+	const struct hw_sync_model *syncs = work->syncs;
+	const hw_spans *active = work->threads->all.at[thread].active;
 	const struct hw_activity *activity = &syncs->activities[thread];
 	for (uint32_t id = activity->first_wait; id < activity->first_wait + activity->wait_count;
 	     id++) {
 		const struct hw_wait *wait = &syncs->waits.at[id];
-		struct hw_slice slice = {.thread = thread,
-					 .node = wait->node,
-					 .wait = wait->polls ? HW_NONE : id,
-					 .lock_wait = wait->lock_wait,
-					 .state = HW_BLOCKED,
-					 .in_system = true,
-					 .is_first = !wait->polls && !wait->is_continued};
+		struct hw_slice slice = {
+			.thread = thread,
+			.node = wait->node,
+			.wait = wait->polls ? HW_NONE : id,
+			.lock_wait = wait->lock_wait,
+			.state = HW_BLOCKED,
+			.in_system = true,
+			.is_first = !wait->polls && !wait->is_continued &&
+				    hw_segment_counts(&work->input->segment, wait->begin)};
 		if (wait->polls)
 			slice.state = hw_interval_at(&activity->intervals, wait->begin)->state ==
 						      HW_RUNNING
@@ -451,7 +471,7 @@ static void add_wait_slices(const struct hw_sync_model *syncs, uint32_t thread,
 			slice.begin = piece.begin;
 			slice.end = HW_MIN(piece.end, wait->end);
 			slice.thread_ns = (double)(slice.end - slice.begin);
-			hw_slices_add(slices, &slice);
+			hw_slices_add(&work->weights->slices, &slice);
 			slice.is_first = false;
 		}
 	}
@@ -486,7 +506,7 @@ struct hw_weights hw_weigh(const struct hw_input *input, const struct hw_calls *
 	size_t sample_count = 0;
 	for (uint32_t id = 0; id < histories->count; id++) {
 		size_t first = hw_slices_count(&weights.slices);
-		add_wait_slices(syncs, id, threads->all.at[id].active, &weights.slices);
+		add_wait_slices(&work, id);
 		hw_steal_from_spinning(&weights.slices, first, &histories->of[id]);
 		sample_count += samples[id].count;
 	}

@@ -1,7 +1,6 @@
 #include "profile/windows/estimator.h"
 
 #include "base/text/phrases.h"
-#include "profile/threads/quality_warnings.h"
 #include "profile/windows/blocked_spans.h"
 #include "profile/windows/nearest_points.h"
 #include "profile/windows/queueing.h"
@@ -47,7 +46,8 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 	for (size_t id = 0; id < ret->count; id++) {
 		struct hw_history *history = &ret->of[id];
 		drop_blocked_samples(&history->samples, &blocked[id]);
-		history->switches = (uint32_t)blocked[id].count;
+		hw_vec_each(span, &blocked[id])
+			history->switches += hw_is_in_core(&input->segment, span->begin);
 		history->running_ns = hw_running_ns(&history->intervals);
 		ret->cpu_total_ns += history->running_ns;
 		hw_vec_deinit(&waits[id]);
@@ -55,10 +55,10 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 	}
 }
 
-static void warn_of_sampling(const struct hw_input *input, const struct hw_histories *histories,
-			     const struct hw_threads *threads, struct hw_warning_list *warnings)
+static void warn_of_sampling(const struct hw_input *input, const struct hw_sampled_time *times,
+			     const hw_thread_list *threads, struct hw_warning_list *warnings)
 {
-	struct hw_short_threads found = hw_find_short_threads(input, histories, threads);
+	struct hw_short_threads found = hw_find_short_threads(input, times, threads);
 	if (found.count && found.unsampled_ns >= found.all_ns / 10)
 		hw_warn(warnings,
 			"%s of the CPU time is [unsampled], in threads or processes that ran "

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.parallel
 FILTERS = """-r= --function= --module= --thread= --process= --rank= --exclude-function=
     --exclude-module= --exclude-thread= --task= --domain= --region= --lock= --instance= --time=
     --working= --serial --full-names --merge-templates --system-frames --search-dir=
-    --source-map="""
+    --source-map= --memory="""
 TABLES = f"{FILTERS} --format= -o= --group-by= --sort= --columns= --limit= --all"
 OPTIONS = {
     "record": """--pid= -o= --force -q --label= -F= --rate= --engine= --start-paused --resume-after=

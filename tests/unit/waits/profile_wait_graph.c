@@ -74,7 +74,8 @@ static void the_blame_and_the_path_can_be_found_again(void **state)
 	for (int run = 0; run < 2; run++) {
 		HW_AUTO_FREE hw_blames blames = {0};
 		hw_blame_idle_time(profile, &blames);
-		struct hw_critical_path path = hw_find_critical_path(profile);
+		hw_cleanup(hw_path_position_deinit) struct hw_path_position position = {0};
+		struct hw_critical_path path = hw_find_critical_path(profile, &position);
 		assert_int_equal(blames.count, HW_COUNT(idle));
 		assert_int_equal(path.steps.count, HW_COUNT(steps));
 		for (size_t i = 0; i < HW_COUNT(idle); i++) {

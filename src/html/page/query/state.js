@@ -159,11 +159,16 @@ function wordsOf(command) {
 }
 
 /**
- * The options that the page was written under, but for the result's name.
+ * The options that the page was written under, but for the result's name and --memory, which
+ * selects nothing.
  * @param {string} base
  */
 export function ownFilters(base) {
-  return wordsOf(base).slice(1, -2).map(quoted).join(' ');
+  const words = wordsOf(base).slice(1, -2);
+  return words
+    .filter((word, at) => word !== '--memory' && words[at - 1] !== '--memory')
+    .map(quoted)
+    .join(' ');
 }
 
 /**

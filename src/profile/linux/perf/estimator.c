@@ -6,7 +6,6 @@
 #include "profile/linux/perf/sample_gaps.h"
 #include "profile/linux/perf/schedstat_fit.h"
 #include "profile/linux/perf/switches.h"
-#include "profile/threads/quality_warnings.h"
 
 #include <math.h>
 
@@ -31,11 +30,11 @@ static void trace_threads(const struct hw_input *input, hw_samples samples,
 }
 
 /** Of short threads that had no finer clock, and of short processes. */
-static void warn_of_sampling(const struct hw_input *input, const struct hw_histories *histories,
-			     const struct hw_threads *threads, struct hw_warning_list *warnings)
+static void warn_of_sampling(const struct hw_input *input, const struct hw_sampled_time *times,
+			     const hw_thread_list *threads, struct hw_warning_list *warnings)
 {
 	enum { PERIODS_WANTED = 20 };
-	struct hw_short_threads found = hw_find_short_threads(input, histories, threads);
+	struct hw_short_threads found = hw_find_short_threads(input, times, threads);
 	if (!found.count)
 		return;
 	double rate = PERIODS_WANTED * (double)found.count / hw_seconds(found.running_ns);

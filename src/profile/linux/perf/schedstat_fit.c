@@ -44,6 +44,12 @@ static void share_delay(hw_claims *waits, uint64_t total_ns)
 	}
 }
 
+/** Its readings then count time that its intervals lack, so only their differences are of use. */
+static bool began_unread(const struct hw_input *input, const struct hw_history *history)
+{
+	return history->begin < input->segment.read.begin;
+}
+
 /** For each interval, how much of its end the thread spent woken and queueing. */
 static uint64_t *find_wake_delays(const struct hw_input *input, const struct hw_history *history)
 {
@@ -52,6 +58,7 @@ static uint64_t *find_wake_delays(const struct hw_input *input, const struct hw_
 	uint64_t last_total = 0;
 	int64_t owed_ns = 0;
 	size_t next = 0;
+	bool has_total = !began_unread(input, history);
 	hw_vec_each(id, &history->readings) {
 		const struct hw_reading_row *reading = &input->result->readings.at[*id];
 		const struct hw_interval *last_ended = NULL;
@@ -71,6 +78,9 @@ static uint64_t *find_wake_delays(const struct hw_input *input, const struct hw_
 			continue; // The total may hold part of this queueing already.
 		owed_ns += (int64_t)(reading->delay_ns - last_total);
 		last_total = reading->delay_ns;
+		if (!has_total)
+			owed_ns = (int64_t)(waits.count = 0);
+		has_total = true;
 		if (last_ended && reading->time - last_ended->end < READING_RACE_NS &&
 		    id != hw_vec_last(&history->readings) && waits.count < MOST_DEFERRED_WAITS)
 			continue; // Settle it with the next reading.
@@ -87,6 +97,7 @@ static void split_wake_delays(const struct hw_input *input, struct hw_history *h
 {
 	HW_AUTO_FREE uint64_t *delays = find_wake_delays(input, history);
 	hw_intervals split = {0};
+	hw_vec_reserve(&split, history->intervals.count * 3 / 2);
 	for (size_t i = 0; i < history->intervals.count; i++) {
 		struct hw_interval interval = history->intervals.at[i], queued = interval;
 		interval.end -= delays[i];
@@ -173,6 +184,8 @@ static void fit_cpu_time(const struct hw_input *input, struct hw_trace *trace)
 	uint64_t passed_ns = 0, least_cpu_ns = 0;
 	size_t next = 0;
 	struct tallies last = {0};
+	// CPU time from before the intervals, and by how much the reading that tells it may lag.
+	int64_t unread_ns = 0, doubt_ns = 0;
 	hw_vec_each(id, &history->readings) {
 		const struct hw_reading_row *reading = &input->result->readings.at[*id];
 		for (; next < history->intervals.count &&
@@ -181,26 +194,30 @@ static void fit_cpu_time(const struct hw_input *input, struct hw_trace *trace)
 			passed_ns += hw_running_part(&history->intervals.at[next]);
 		const struct hw_interval *now =
 			next < history->intervals.count ? &history->intervals.at[next] : NULL;
-		int64_t at_least = (int64_t)(passed_ns - reading->cpu_ns);
 		if (!now && !history->exited_at)
 			now = hw_vec_last(&history->intervals);
-		uint64_t running_ns = next < history->intervals.count && now->state == HW_RUNNING
+		bool runs = now && now->state == HW_RUNNING;
+		uint64_t running_ns = next < history->intervals.count && runs
 					      ? reading->time - HW_MIN(reading->time, now->begin)
 					      : 0;
+		int64_t lag_ns = (int64_t)HW_MIN(running_ns, HW_MAX_TICK_NS);
+		if (runs && began_unread(input, history) && now->begin == input->segment.read.begin)
+			lag_ns = HW_MAX_TICK_NS;
+		if (began_unread(input, history) && id == history->readings.at) {
+			unread_ns = (int64_t)(reading->cpu_ns - passed_ns - running_ns);
+			doubt_ns = lag_ns;
+		}
+		least_cpu_ns = (uint64_t)HW_MAX((int64_t)reading->cpu_ns - unread_ns, 0);
 		look_for_steal(
 			history, &last,
-			(struct tallies){reading->time, passed_ns + running_ns, reading->cpu_ns});
-		if (now && now->state == HW_RUNNING) {
-			at_least += (int64_t)(running_ns - HW_MIN(running_ns, HW_MAX_TICK_NS));
-			// The total is neither ahead of the truth nor more than a tick behind.
-			int64_t at_most = at_least + (int64_t)HW_MIN(running_ns, HW_MAX_TICK_NS);
-			if (next < history->intervals.count)
-				excess_ns = HW_MIN(HW_MAX(excess_ns, at_least), at_most);
-		} else {
-			excess_ns = at_least;
+			(struct tallies){reading->time, passed_ns + running_ns, least_cpu_ns});
+		// The total is neither ahead of the truth nor more than a tick behind.
+		int64_t by_reading = (int64_t)(passed_ns + running_ns - least_cpu_ns);
+		if (!runs || next < history->intervals.count)
+			excess_ns = HW_MIN(HW_MAX(excess_ns, by_reading - lag_ns),
+					   by_reading + doubt_ns);
+		if (!runs)
 			trace->has_final_reading = !now;
-		}
-		least_cpu_ns = reading->cpu_ns;
 	}
 	note_steal(&history->steals, (struct hw_steal){.begin = last.time});
 	if (excess_ns < 0)
@@ -215,6 +232,15 @@ static void fit_cpu_time(const struct hw_input *input, struct hw_trace *trace)
 
 void hw_fit_to_schedstat(const struct hw_input *input, struct hw_trace *trace)
 {
+	// Beyond the time that was read, there are no switches to compare a reading with.
+	hw_ids *readings = &trace->history->readings;
+	size_t kept = 0;
+	hw_vec_each(id, readings) {
+		uint64_t time = input->result->readings.at[*id].time;
+		if (time >= input->segment.read.begin && time < input->segment.read.end)
+			readings->at[kept++] = *id;
+	}
+	readings->count = kept;
 	split_wake_delays(input, trace->history);
 	fit_cpu_time(input, trace);
 }

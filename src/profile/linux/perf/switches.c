@@ -1,10 +1,10 @@
 #include "profile/linux/perf/switches.h"
 
-static void deal_switches(const struct hw_result *result, hw_ids *by_thread)
+static void deal_switches(const struct hw_result *result, hw_keyed_ids *by_thread)
 {
-	HW_ORDER_BY_TIME(order, &result->switches);
-	hw_vec_each(item, &order)
-		hw_vec_push(&by_thread[result->switches.at[item->id].thread], item->id);
+	for (uint32_t id = 0; id < result->switches.count; id++)
+		hw_vec_push(&by_thread[result->switches.at[id].thread],
+			    (struct hw_keyed_id){result->switches.at[id].time, id});
 }
 
 /** Ends the last interval at `time`, as near as the order allows, and begins another. */
@@ -12,8 +12,9 @@ static void enter(struct hw_history *history, uint64_t time, enum hw_state state
 {
 	struct hw_interval *last = hw_vec_last(&history->intervals);
 	last->end = HW_MAX(time, last->begin);
-	hw_vec_push(&history->intervals, hw_new_interval(last->end, 0, state, false));
-	hw_vec_last(&history->intervals)->cpu = cpu;
+	uint64_t begin = last->end;
+	*hw_vec_add(&history->intervals) =
+		(struct hw_interval){begin, .wait = HW_NONE, .cpu = cpu, .state = (uint8_t)state};
 }
 
 struct tracer {
@@ -73,29 +74,56 @@ static uint64_t count_expected_samples(const struct hw_history *history, uint64_
 	return samples;
 }
 
+/** Elsewhere a run would seem to have lost its samples. Queueing needs none, and is no wait. */
+static void run_only_in(struct hw_span read, hw_intervals *intervals)
+{
+	hw_intervals cut = {0};
+	hw_vec_reserve(&cut, intervals->count + 2);
+	hw_vec_each(interval, intervals) {
+		struct hw_interval own = *interval;
+		if (own.state == HW_RUNNING) {
+			own.begin = HW_MIN(HW_MAX(interval->begin, read.begin), interval->end);
+			own.end = HW_MAX(HW_MIN(interval->end, read.end), own.begin);
+		}
+		if (interval->begin < own.begin)
+			hw_vec_push(&cut,
+				    hw_new_interval(interval->begin, own.begin, HW_READY, false));
+		hw_vec_push(&cut, own);
+		if (own.end < interval->end)
+			hw_vec_push(&cut, hw_new_interval(own.end, interval->end, HW_READY, false));
+	}
+	hw_vec_deinit(intervals);
+	*intervals = cut;
+}
+
 static void trace_thread(const struct hw_input *input, struct hw_trace *trace,
-			 const hw_ids *switches)
+			 const hw_keyed_ids *switches)
 {
 	struct hw_history *history = trace->history;
+	hw_vec_reserve(&history->intervals, switches->count + 1);
 	hw_vec_push(&history->intervals, hw_new_interval(history->begin, 0, HW_READY, false));
 	struct tracer tracer = {.period_ns = history->period_ns, .history = history};
-	hw_vec_each(index, switches) {
-		const struct hw_switch_row *change = &input->result->switches.at[*index];
+	hw_vec_each(item, switches) {
+		const struct hw_switch_row *change = &input->result->switches.at[item->id];
 		if (change->time > history->end)
 			break;
 		pass_switch(&tracer, change);
-		history->switches += change->kind != HW_SWITCH_IN;
+		history->switches += change->kind != HW_SWITCH_IN &&
+				     hw_is_in_core(&input->segment, change->time);
 	}
 	pass_samples(&tracer, history->end);
 	hw_vec_last(&history->intervals)->end = history->end;
+	if (history->begin < input->segment.read.begin || history->end > input->segment.read.end)
+		run_only_in(input->segment.read, &history->intervals);
 	trace->expected_samples = count_expected_samples(history, history->period_ns);
 }
 
 void hw_follow_switches(const struct hw_tracing *tracing)
 {
-	HW_AUTO_FREE hw_ids *switches = hw_new_array(hw_ids, tracing->count);
+	HW_AUTO_FREE hw_keyed_ids *switches = hw_new_array(hw_keyed_ids, tracing->count);
 	deal_switches(tracing->input->result, switches);
 	for (size_t id = 0; id < tracing->count; id++) {
+		hw_sort_by_key(&switches[id]); // A late record is out of order.
 		trace_thread(tracing->input, &tracing->traces[id], &switches[id]);
 		hw_vec_deinit(&switches[id]);
 	}

@@ -327,6 +327,35 @@ static bool was_busy(const anchor_list *anchors, uint64_t period_ns)
 	return last->cpu_ns >= first->cpu_ns + period_ns / 2 || last->runs > first->runs + 1;
 }
 
+static uint32_t switches_before(const anchor_list *anchors, uint64_t time)
+{
+	size_t rank = time ? hw_vec_rank(anchors, time, time - 1) : 0;
+	const struct hw_reading_row *last = rank ? &anchors->at[rank - 1] : NULL;
+	return last ? last->runs - (last->runs && last->kind != HW_READ_BLOCKED) : 0;
+}
+
+/**
+ * A segment has only the last readings from before it. Until those the thread is laid out as ready,
+ * which needs no samples and is no wait. Returns the anchor to begin at.
+ */
+static size_t skip_unread(struct estimator *estimator, const anchor_list *anchors)
+{
+	uint64_t begin = estimator->input->segment.read.begin;
+	size_t first = HW_MAX(begin ? hw_vec_rank(anchors, time, begin - 1) : 0, 1) - 1;
+	if (!first)
+		return 0;
+	const struct hw_reading_row *reading = &anchors->at[first];
+	uint64_t unread_ns = hw_ns_since(estimator->time, reading->time);
+	// The look at a blocked thread is stamped in the same round as the reading, but may be
+	// first.
+	uint64_t blocked_ns = reading->kind == HW_READ_BLOCKED ? HW_MIN(unread_ns, HW_MS) : 0;
+	lay(estimator, HW_READY, unread_ns - blocked_ns, false);
+	if (reading->kind == HW_READ_BLOCKED)
+		lay(estimator, HW_BLOCKED, blocked_ns, false);
+	estimator->caught_at = estimator->time - blocked_ns;
+	return first;
+}
+
 static void estimate_thread(struct estimator *estimator, uint32_t thread)
 {
 	struct hw_history *history = estimator->history;
@@ -336,7 +365,7 @@ static void estimate_thread(struct estimator *estimator, uint32_t thread)
 		anchors.at->waits = anchors.at[1].waits; // It waited for hotwait to let it start.
 	estimator->time = estimator->caught_at = history->begin;
 	estimator->owed_cpu_ns = estimator->owed_ready_ns = 0;
-	for (size_t i = 1; i < anchors.count; i++)
+	for (size_t i = skip_unread(estimator, &anchors) + 1; i < anchors.count; i++)
 		lay_stretch(estimator, &anchors.at[i - 1], &anchors.at[i]);
 	const struct hw_reading_row *last = hw_vec_last(&anchors);
 	if (last->kind == HW_READ_BLOCKED)
@@ -348,7 +377,9 @@ static void estimate_thread(struct estimator *estimator, uint32_t thread)
 	if (!history->intervals.count && history->end == history->begin)
 		hw_vec_push(&estimator->history->intervals,
 			    hw_new_interval(history->begin, history->end, HW_RUNNING, false));
-	history->switches = last->runs - (last->runs && last->kind != HW_READ_BLOCKED);
+	struct hw_span core = estimator->input->segment.core;
+	history->switches = (uint32_t)hw_ns_since(switches_before(&anchors, core.begin),
+						  switches_before(&anchors, core.end));
 }
 
 /** The CPU time that the kernel's count leaves for the tails; with no count, a period a CPU. */

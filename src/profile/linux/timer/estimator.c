@@ -4,7 +4,6 @@
 #include "profile/linux/cpu_total.h"
 #include "profile/linux/timer/estimated_states.h"
 #include "profile/linux/timer/paced_samples.h"
-#include "profile/threads/quality_warnings.h"
 
 /** How often the recorder reads /proc. Of the waits between two readings, only the sum is known. */
 #define BETWEEN_READINGS_NS (5 * HW_MS)
@@ -55,8 +54,8 @@ static uint32_t why_no_timer(const struct hw_result *result, size_t thread)
 
 static void warn_of_threads_without_timer(const struct hw_input *input,
 					  struct hw_warning_list *warnings,
-					  const struct hw_histories *histories,
-					  const struct hw_threads *threads)
+					  const struct hw_sampled_time *times,
+					  const hw_thread_list *threads)
 {
 	// Chance seldom leaves a thread of 10 periods with samples for under a quarter of them.
 	enum { MANY_PERIODS = 10, SHORTFALL = 4 };
@@ -66,12 +65,9 @@ static void warn_of_threads_without_timer(const struct hw_input *input,
 		uint32_t cause;
 	})
 	missed = {0};
-	for (size_t id = 0; id < histories->count; id++) {
-		uint64_t running_ns = histories->of[id].running_ns, sampled_ns = 0;
-		hw_vec_each(sample, &histories->of[id].samples)
-			sampled_ns += sample->period_ns;
-		if (threads->all.at[id].only_polls ||
-		    running_ns < MANY_PERIODS * input->period_ns ||
+	for (size_t id = 0; id < threads->count; id++) {
+		uint64_t running_ns = times[id].running_ns, sampled_ns = times[id].sampled_ns;
+		if (threads->at[id].only_polls || running_ns < MANY_PERIODS * input->period_ns ||
 		    running_ns / SHORTFALL <= sampled_ns)
 			continue;
 		uint32_t cause = why_no_timer(input->result, id),
@@ -88,12 +84,13 @@ static void warn_of_threads_without_timer(const struct hw_input *input,
 					       : hw_result_text(input->result, part->cause));
 }
 
-static void warn_of_step(const struct hw_histories *histories, struct hw_warning_list *warnings)
+static void warn_of_step(const struct hw_sampled_time *times, size_t count,
+			 struct hw_warning_list *warnings)
 {
 	uint64_t in_step_ns = 0, all_ns = 0;
-	for (size_t id = 0; id < histories->count; id++) {
-		in_step_ns += histories->traces[id].in_step_ns;
-		all_ns += histories->of[id].running_ns;
+	for (size_t id = 0; id < count; id++) {
+		in_step_ns += times[id].in_step_ns;
+		all_ns += times[id].running_ns;
 	}
 	if (in_step_ns > all_ns / 10)
 		hw_warn(warnings,
@@ -104,19 +101,19 @@ static void warn_of_step(const struct hw_histories *histories, struct hw_warning
 			hw_percent((double)in_step_ns, (double)all_ns).text);
 }
 
-static void warn_of_sampling(const struct hw_input *input, const struct hw_histories *histories,
-			     const struct hw_threads *threads, struct hw_warning_list *warnings)
+static void warn_of_sampling(const struct hw_input *input, const struct hw_sampled_time *times,
+			     const hw_thread_list *threads, struct hw_warning_list *warnings)
 {
 	// Ticks fall at any moment of a thread's life, so short threads are missed but not misread.
-	struct hw_short_threads found = hw_find_short_threads(input, histories, threads);
+	struct hw_short_threads found = hw_find_short_threads(input, times, threads);
 	if (found.count && found.unsampled_ns >= found.all_ns / 10)
 		hw_warn(warnings,
 			"%s of the CPU time is [unsampled], in threads or processes "
 			"that ran between two ticks of the timer. Perf events can "
 			"sample faster.",
 			hw_percent((double)found.unsampled_ns, (double)found.all_ns).text);
-	warn_of_threads_without_timer(input, warnings, histories, threads);
-	warn_of_step(histories, warnings);
+	warn_of_threads_without_timer(input, warnings, times, threads);
+	warn_of_step(times, threads->count, warnings);
 }
 
 /** Whether the thread ran for nearly all the time from the previous sample to this one. */

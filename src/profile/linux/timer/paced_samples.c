@@ -58,7 +58,7 @@ static void judge_wake_ups(const struct hw_input *input, struct hw_trace *trace)
 		trace->share_in_step =
 			fmax(trace->share_in_step, hw_share_in_step(input, &known, known.count,
 								    running_ns / brief.count));
-	trace->in_step_ns = (uint64_t)(trace->share_in_step * (double)running_ns);
+	trace->history->in_step_ns = (uint64_t)(trace->share_in_step * (double)running_ns);
 }
 
 /** A loop may also start a thread for each turn. `family` is such threads, in time order. */
@@ -79,7 +79,7 @@ static void judge_starts(const struct hw_tracing *tracing, const struct hw_keyed
 		struct hw_trace *trace = &tracing->traces[family[i].id];
 		trace->starts_in_step = true;
 		trace->share_in_step = 1;
-		trace->in_step_ns = trace->history->running_ns;
+		trace->history->in_step_ns = trace->history->running_ns;
 	}
 }
 
