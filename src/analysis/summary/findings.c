@@ -122,6 +122,7 @@ static void find_waits(struct hw_finder *finder)
 			hw_add_finding(finder, "wait", function, ns, evidence,
 				       "%s runs for %s while %s is blocked%s%s.", nothing,
 				       hw_duration_ns(ns).text, where, what, how_often);
+		hw_vec_last(&finder->summary->findings)->subject = bucket->node;
 	}
 }
 

@@ -62,8 +62,9 @@ static bool choose_edit(const struct ranker *ranker, struct remedy *remedy)
 		return false;
 	} else if (is_of_kind(remedy, "wait")) {
 		remedy->edit =
-			hw_edit_function(finder->selection, HW_EDIT_WAIT, function, ranker->arena);
-		remedy->condition = "If it never waited";
+			hw_edit_own_waits(finder->selection, finding->subject, ranker->arena);
+		remedy->condition = remedy->edit.kind == HW_EDIT_WAIT ? "If it never waited"
+								      : "Without that wait";
 	} else {
 		remedy->edit = is_of_kind(remedy, "function")
 				       ? hw_edit_own_time(finder->selection,

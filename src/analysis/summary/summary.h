@@ -12,9 +12,10 @@ struct hw_finding {
 	struct hw_evidence evidence; ///< What the command shows.
 	double ns;
 	uint32_t function; ///< Or HW_NONE.
-	uint32_t subject;  ///< A lock's family, a region, or the main call on the path; or HW_NONE.
-	uint32_t holder;   ///< The function that mostly holds the lock, or HW_NONE.
-	double gain_ns;	   ///< What it is ranked by.
+	/** A lock's family, a region, a wait's node, or the main call on the path; or HW_NONE. */
+	uint32_t subject;
+	uint32_t holder; ///< The function that mostly holds the lock, or HW_NONE.
+	double gain_ns;	 ///< What it is ranked by.
 };
 
 /** By function. */
@@ -64,5 +65,3 @@ void hw_summary_deinit(struct hw_summary *summary);
 bool hw_summary_lacks_samples(const struct hw_summary *summary);
 /** Whether next to none of its own time is on the critical path. */
 bool hw_is_off_the_path(const struct hw_summary *summary, const struct hw_tally_row *row);
-/** How many threads worked during the slice. */
-uint32_t hw_slice_company(const struct hw_profile *profile, const struct hw_slice *slice);

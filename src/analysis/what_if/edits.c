@@ -18,6 +18,7 @@ static const struct {
 	[HW_EDIT_LINE] = {"--faster", "line", true},
 	[HW_EDIT_LOCK] = {"--without-lock", "lock", false},
 	[HW_EDIT_WAIT] = {"--without-wait", "wait", false},
+	[HW_EDIT_LINE_WAIT] = {"--without-wait", "wait", false},
 	[HW_EDIT_REGION] = {"--balanced", "region", false},
 	[HW_EDIT_CORES] = {"--cores", "cores", false},
 };
@@ -62,6 +63,45 @@ struct hw_edit hw_edit_own_time(const struct hw_selection *selection,
 				row->key, arena);
 }
 
+static bool are_delays_mostly_own(const struct hw_selection *selection, const struct hw_edit *edit,
+				  uint32_t function)
+{
+	const struct hw_profile *profile = selection->profile;
+	HW_AUTO_FREE bool *is_under = hw_nodes_under(selection, edit);
+	double own_ns = 0, total_ns = 0;
+	for (size_t i = 0; i < selection->slice_count; i++) {
+		const struct hw_slice *slice = hw_selection_slice(selection, i);
+		if (slice->wait == HW_NONE || !is_under[slice->node] ||
+		    !hw_is_delay(profile, &profile->waits.at[slice->wait]))
+			continue;
+		total_ns += slice->thread_ns;
+		if (hw_selection_function(selection, hw_selection_node(selection, slice)) ==
+		    function)
+			own_ns += slice->thread_ns;
+	}
+	return own_ns >= 0.95 * total_ns;
+}
+
+struct hw_edit hw_edit_own_waits(const struct hw_selection *selection, uint32_t node,
+				 struct hw_arena *arena)
+{
+	uint32_t function = hw_selection_function(selection, node);
+	struct hw_edit edit = hw_edit_function(selection, HW_EDIT_WAIT, function, arena);
+	if (are_delays_mostly_own(selection, &edit, function))
+		return edit;
+	const struct hw_calls *calls = &selection->profile->calls;
+	const struct hw_node *site = &calls->nodes.at[node];
+	bool *marks = hw_arena_alloc(arena, calls->nodes.count);
+	hw_vec_each(other, &calls->nodes)
+		marks[other - calls->nodes.at] =
+			other->function == site->function &&
+			(site->line ? other->file == site->file && other->line == site->line
+				    : other->location == site->location);
+	const char *name = hw_arena_format(
+		arena, "%s:%u", hw_profile_text(selection->profile, site->file), site->line);
+	return (struct hw_edit){HW_EDIT_LINE_WAIT, name, .marks = marks};
+}
+
 struct hw_edit hw_edit_lock(const struct hw_profile *profile, uint32_t family,
 			    struct hw_arena *arena)
 {
@@ -86,11 +126,12 @@ struct hw_edit hw_edit_region(const struct hw_profile *profile, uint32_t region,
 bool *hw_nodes_under(const struct hw_selection *selection, const struct hw_edit *edit)
 {
 	const struct hw_calls *calls = &selection->profile->calls;
+	bool is_by_node = edit->kind == HW_EDIT_LINE || edit->kind == HW_EDIT_LINE_WAIT;
 	bool *is_under = hw_new_array(bool, calls->nodes.count);
 	for (uint32_t id = 0; id < calls->nodes.count; id++) {
 		const struct hw_node *node = &calls->nodes.at[id];
 		is_under[id] = (node->parent != HW_NONE && is_under[node->parent]) ||
-			       edit->marks[edit->kind == HW_EDIT_LINE ? id : node->function];
+			       edit->marks[is_by_node ? id : node->function];
 	}
 	return is_under;
 }
@@ -233,7 +274,7 @@ static void apply(struct editor *editor, const struct hw_edit *edit)
 		drop_lock_calls(editor, edit->marks);
 	} else if (edit->kind == HW_EDIT_REGION) {
 		unite(editor, &editor->balances, edit->marks, profile->annotations.regions.count);
-	} else if (edit->kind == HW_EDIT_WAIT) {
+	} else if (edit->kind == HW_EDIT_WAIT || edit->kind == HW_EDIT_LINE_WAIT) {
 		HW_AUTO_FREE bool *nodes = hw_nodes_under(editor->selection, edit);
 		unite(editor, &editor->drops_wait, nodes, profile->calls.nodes.count);
 		drop_waiting_calls(editor, nodes);

@@ -9,6 +9,7 @@ enum hw_edit_kind {
 	HW_EDIT_LINE,
 	HW_EDIT_LOCK,
 	HW_EDIT_WAIT,
+	HW_EDIT_LINE_WAIT,
 	HW_EDIT_REGION,
 	HW_EDIT_CORES,
 };
@@ -36,6 +37,9 @@ struct hw_edit hw_edit_own_time(const struct hw_selection *selection,
 /** For HW_EDIT_FUNCTION, twice as fast. */
 struct hw_edit hw_edit_function(const struct hw_selection *selection, enum hw_edit_kind kind,
 				uint32_t function, struct hw_arena *arena);
+/** The node's function never waits; or only its line, if the function's callees wait much too. */
+struct hw_edit hw_edit_own_waits(const struct hw_selection *selection, uint32_t node,
+				 struct hw_arena *arena);
 struct hw_edit hw_edit_lock(const struct hw_profile *profile, uint32_t family,
 			    struct hw_arena *arena);
 struct hw_edit hw_edit_region(const struct hw_profile *profile, uint32_t region,

@@ -151,15 +151,16 @@ static struct hw_error *add_edit(struct hw_what_if *what_if, struct hw_selection
 	if (edit.amount > 0)
 		edit.name =
 			hw_arena_copy(&what_if->arena, text, (size_t)(strrchr(text, '=') - text));
-	edit.kind = kind == HW_EDIT_FUNCTION && is_line(edit.name) ? HW_EDIT_LINE : kind;
+	bool is_of_line = (kind == HW_EDIT_FUNCTION || kind == HW_EDIT_WAIT) && is_line(edit.name);
+	if (is_of_line)
+		edit.kind = kind == HW_EDIT_WAIT ? HW_EDIT_LINE_WAIT : HW_EDIT_LINE;
 	struct hw_error *err =
-		edit.kind == HW_EDIT_LINE
-			? find_line(what_if, selection->profile, &edit)
-			: hw_selection_match(selection,
-					     kind == HW_EDIT_LOCK     ? HW_A_LOCK_NAME
-					     : kind == HW_EDIT_REGION ? HW_A_REGION_NAME
-								      : HW_A_FUNCTION_NAME,
-					     edit.name, &edit.marks);
+		is_of_line ? find_line(what_if, selection->profile, &edit)
+			   : hw_selection_match(selection,
+						kind == HW_EDIT_LOCK	 ? HW_A_LOCK_NAME
+						: kind == HW_EDIT_REGION ? HW_A_REGION_NAME
+									 : HW_A_FUNCTION_NAME,
+						edit.name, &edit.marks);
 	if (err)
 		return err;
 	hw_vec_push(&what_if->edits, edit);

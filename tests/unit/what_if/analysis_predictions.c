@@ -52,6 +52,19 @@ static void a_merged_finding_makes_one_prediction_once(void **state)
 	assert_says(text, "twice as fast, the run would take 0.75 s (");
 }
 
+static void a_wait_is_not_credited_with_the_waits_of_its_functions_callees(void **state)
+{
+	work(MAIN, 200, "main@2");
+	nap(MAIN, 200, "main@3 libc:usleep");
+	nap(MAIN, 600, "main@4 settle@9 libc:usleep");
+	end_run();
+	ASK(summary, &hw_summary_view, 0, 0);
+	assert_says(TEXT_AT(summary, 0, TEXT), "If it never waited, the run would take 0.40 s");
+	assert_says(TEXT_AT(summary, 1, TEXT), "Without that wait, the run would take 0.80 s");
+	assert_ms(REPLAY(.waits = NAMED("app.c:3")), 800);
+	assert_ms(REPLAY(.waits = NAMED("main")), 200);
+}
+
 static void the_calls_after_a_sync_may_get_cheaper_without_it(void **state)
 {
 	work(MAIN, 400, "main");
@@ -191,6 +204,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		timeline_test(a_gain_ranks_above_more_time_that_nothing_needs),
 		timeline_test(a_merged_finding_makes_one_prediction_once),
+		timeline_test(a_wait_is_not_credited_with_the_waits_of_its_functions_callees),
 		timeline_test(the_calls_after_a_sync_may_get_cheaper_without_it),
 		timeline_test(a_replay_that_misses_the_run_gives_only_ranges),
 		timeline_test(so_does_an_unknown_path),
