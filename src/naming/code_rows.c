@@ -17,6 +17,7 @@ struct skid {
 	const char *kind, *blamed_kind;
 	uint64_t blamed_addr;
 	enum hw_polling polling;
+	bool is_case;
 };
 
 struct coder {
@@ -89,12 +90,10 @@ static void store_body(struct coder *coder, const struct hw_function_code *code,
 							  HW_LINE_DECLARES});
 }
 
-static void store_instruction(struct hw_module_namer *namer, uint32_t location, uint32_t blamed,
-			      const char *kind, const char *import, enum hw_polling polling)
+static void store_instruction(struct hw_module_namer *namer, struct hw_instruction_row row,
+			      const char *kind, const char *import)
 {
 	hw_mutex_lock(namer->result_lock);
-	struct hw_instruction_row row = {
-		.location = location, .blamed = blamed, .polling = (uint8_t)polling};
 	row.kind = hw_namer_store_text(namer, kind);
 	row.import = hw_namer_store_text(namer, import);
 	hw_vec_push(&namer->result->instructions, row);
@@ -115,20 +114,24 @@ static uint32_t location_of(struct coder *coder, uint64_t elf_addr, uint16_t ali
 		    (struct hw_location_row){elf_addr, namer->module, false, alias});
 	hw_mutex_unlock(namer->result_lock);
 	hw_namer_name(namer, *known, elf_addr, alias);
-	store_instruction(namer, *known, HW_NONE, kind, NULL, HW_POLLS_NOT);
+	store_instruction(namer, (struct hw_instruction_row){*known, .blamed = HW_NONE}, kind,
+			  NULL);
 	return *known;
 }
 
 static void store_skid(struct coder *coder, uint32_t address)
 {
 	const struct skid *skid = &coder->skids[address];
-	if (!skid->kind && !skid->polling)
+	if (!skid->kind && !skid->polling && !skid->is_case)
 		return;
 	const struct hw_unnamed_address *sampled = &coder->namer->addresses.at[address];
-	uint32_t blamed = skid->blamed_kind ? location_of(coder, skid->blamed_addr, sampled->alias,
-							  skid->blamed_kind)
-					    : HW_NONE;
-	store_instruction(coder->namer, sampled->location, blamed, skid->kind, NULL, skid->polling);
+	struct hw_instruction_row row = {sampled->location, HW_NONE,
+					 .polling = (uint8_t)skid->polling,
+					 .is_case = skid->is_case};
+	if (skid->blamed_kind && !skid->is_case)
+		row.blamed =
+			location_of(coder, skid->blamed_addr, sampled->alias, skid->blamed_kind);
+	store_instruction(coder->namer, row, skid->kind, NULL);
 }
 
 static struct hw_error *decode(const hw_code_ranges *ranges, struct hw_listing *ret)
@@ -170,6 +173,22 @@ static void read_instructions(struct coder *coder, struct body *body)
 	}
 }
 
+static void mark_cases(struct coder *coder, const struct body *body)
+{
+	const struct hw_unnamed_address *addresses = coder->namer->addresses.at;
+	bool is_sampled = false;
+	for (const struct hw_keyed_id *item = body->first; item < body->end; item++)
+		is_sampled |= !addresses[item->id].after_call;
+	if (!is_sampled)
+		return;
+	hw_cleanup(hw_map_deinit) struct hw_map cases = {0};
+	hw_symbols_find_cases(coder->namer->symbols, &body->code, &cases);
+	for (const struct hw_keyed_id *item = body->first; item < body->end; item++)
+		coder->skids[item->id].is_case =
+			!addresses[item->id].after_call &&
+			hw_map_get(&cases, addresses[item->id].elf_addr) != HW_NONE;
+}
+
 /** The symbols serve one thread, so all that needs them is one step. Decoding needs only bytes. */
 static void store_or_read_bodies(void *context, size_t step)
 {
@@ -181,6 +200,7 @@ static void store_or_read_bodies(void *context, size_t step)
 	hw_vec_each(body, &coder->bodies) {
 		hw_symbols_explain(coder->namer->symbols, &body->code);
 		store_body(coder, &body->code, coder->namer->addresses.at[body->first->id].alias);
+		mark_cases(coder, body);
 		hw_progress_add((size_t)(body->end - body->first));
 	}
 }
@@ -216,8 +236,10 @@ struct hw_error *hw_store_code(struct hw_module_namer *namer)
 				? hw_symbols_imported_callee(namer->symbols, address->elf_addr + 1)
 				: NULL;
 		if (import)
-			store_instruction(namer, address->location, HW_NONE, NULL, import,
-					  HW_POLLS_NOT);
+			store_instruction(
+				namer,
+				(struct hw_instruction_row){address->location, .blamed = HW_NONE},
+				NULL, import);
 		if (!address->after_call)
 			*hw_map_at(&coder.locations,
 				   hw_alias_key(address->elf_addr, address->alias)) =

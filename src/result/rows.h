@@ -324,6 +324,7 @@ struct hw_instruction_row {
 	uint32_t kind;	 ///< "memory load".
 	uint32_t import; ///< The other library's function that it calls.
 	uint8_t polling; ///< An hw_polling.
+	uint8_t is_case; ///< A jump table leads here, which the code alone does not show.
 };
 
 /** One compiled copy of a function. */

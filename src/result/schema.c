@@ -86,7 +86,7 @@ const struct hw_table_schema hw_schema[HW_TABLE_COUNT] = {
 #define ROW struct hw_instruction_row
 	[HW_TABLE_INSTRUCTIONS] = {TABLE(instructions, true),
 		{NEAR_REF(location, LOCATIONS), NEAR_OPTIONAL(blamed, LOCATIONS), OPTIONAL(kind, STRINGS),
-		 OPTIONAL(import, STRINGS), PLAIN(polling)}},
+		 OPTIONAL(import, STRINGS), PLAIN(polling), PLAIN(is_case)}},
 #undef ROW
 #define ROW struct hw_body_row
 	[HW_TABLE_BODIES] = {TABLE(bodies, false),

@@ -3,6 +3,7 @@
  * Strings and bytes live as long as the hw_symbols. instructions.h reads the bytes later.
  */
 #pragma once
+#include "base/map.h"
 #include "symbols/common/checksum.h"
 #include "symbols/common/function_code.h"
 #include "symbols/instructions.h"
@@ -33,6 +34,10 @@ typedef HW_VEC(struct hw_named_call) hw_named_calls;
  */
 void hw_symbols_name_calls(struct hw_symbols *symbols, const struct hw_function_code *code,
 			   hw_named_calls *ret);
+
+/** Makes a key of `ret` of each address to which one of the function's jump tables leads. */
+void hw_symbols_find_cases(struct hw_symbols *symbols, const struct hw_function_code *code,
+			   struct hw_map *ret);
 
 /** Appends, with repeats, each line that has code in a compile unit asked about so far. */
 void hw_symbols_lines_with_code(struct hw_symbols *symbols, hw_source_lines *ret);

@@ -1,7 +1,8 @@
-/** @file Names what a function's calls lead to, whether or not they ever ran. */
+/** @file Tells what a function's calls and jump tables lead to, whether or not they ever ran. */
 #include "symbols/code.h"
 #include "symbols/symbols_private.h"
 #include "symbols/tables/jumps.h"
+#include "symbols/x86_64/jump_tables.h"
 
 static const char *name_of_target(struct hw_symbols *symbols, const struct hw_jump *jump)
 {
@@ -30,4 +31,11 @@ void hw_symbols_name_calls(struct hw_symbols *symbols, const struct hw_function_
 		if (name)
 			hw_vec_push(ret, (struct hw_named_call){jump->start, name});
 	}
+}
+
+void hw_symbols_find_cases(struct hw_symbols *symbols, const struct hw_function_code *code,
+			   struct hw_map *ret)
+{
+	if (symbols->binary->is_native)
+		hw_arch_find_cases(symbols->binary, &code->ranges, ret);
 }

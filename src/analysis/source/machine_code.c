@@ -1,5 +1,7 @@
 #include "analysis/source/machine_code.h"
 
+#include "profile/model/profile.h"
+
 static void index_bodies(struct hw_machine_code *self)
 {
 	const struct hw_profile *profile = self->profile;
@@ -113,8 +115,10 @@ struct hw_code_spot hw_instruction_at(struct hw_machine_code *self, uint32_t loc
 		return nowhere;
 	uint64_t elf_addr = address_of(&hw_stored_locations(self->profile)->at[location_id]);
 	const struct hw_listing *listing = hw_body_listing(self, body);
+	uint32_t row = self->profile->calls.instruction_of_location[location_id];
+	bool is_case = row != HW_NONE && hw_stored_instructions(self->profile)->at[row].is_case;
 	const struct hw_instruction *blamed =
-		corrects_skid ? hw_listing_blame(listing, elf_addr) : NULL;
+		corrects_skid && !is_case ? hw_listing_blame(listing, elf_addr) : NULL;
 	const struct hw_instruction *instruction =
 		blamed ? blamed : hw_listing_find(listing, elf_addr);
 	return instruction
