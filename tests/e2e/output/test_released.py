@@ -42,7 +42,7 @@ def test_each_view_has_the_rows_and_columns_that_it_had(report, path):
         [pytest.approx(row, abs=1e-6) for row in expected]
 
 
-@pytest.mark.parametrize("name", ["format-1", "windows-1"])
+@pytest.mark.parametrize("name", ["format-1", "format-1-all", "windows-1"])
 def test_the_summary_reads_it_whole(report, name):
     text = report(name)
     assert "Exit status 3" in text and "ledger.lock" in text and "ends early" not in text

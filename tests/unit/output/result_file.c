@@ -116,14 +116,21 @@ static void the_schema_leaves_out_no_field(void **state)
 	}
 }
 
-static void the_released_file_has_rows_in_every_table_of_its_time(void **state)
+static void assert_rows_in_tables(const char *path, enum hw_table_id first, enum hw_table_id last)
 {
 	hw_cleanup(hw_result_deinit) struct hw_result result = {0};
-	assert_ok(hw_result_read(&result, HW_RELEASED "/format-1.hw", HW_READ_ALL));
+	assert_ok(hw_result_read(&result, path, HW_READ_ALL));
 	assert_false(result.truncated);
-	for (enum hw_table_id table = 0; table <= HW_TABLE_REPEATS; table++)
+	for (enum hw_table_id table = first; table <= last; table++)
 		if (!hw_rows_of(&result, table).count)
 			fail_msg("table %d is empty", table);
+}
+
+static void the_released_files_have_rows_in_every_table(void **state)
+{
+	assert_rows_in_tables(HW_RELEASED "/format-1.hw", 0, HW_TABLE_REPEATS);
+	assert_rows_in_tables(HW_RELEASED "/format-1-all.hw", HW_TABLE_LOSSES + 1,
+			      HW_TABLE_COUNT - 1);
 }
 
 static void only_a_flood_of_tasks_is_left_unread(void **state)
@@ -326,7 +333,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(every_table_survives_a_round_trip),
 		cmocka_unit_test(the_schema_leaves_out_no_field),
-		cmocka_unit_test(the_released_file_has_rows_in_every_table_of_its_time),
+		cmocka_unit_test(the_released_files_have_rows_in_every_table),
 		cmocka_unit_test(only_a_flood_of_tasks_is_left_unread),
 		cmocka_unit_test(facts_can_be_read_alone),
 		cmocka_unit_test(a_file_cut_anywhere_keeps_its_whole_chunks),
