@@ -15,6 +15,8 @@ import {clamp} from '../util/format.js';
 const WIDEST_GAP = 3;
 /** A bar's function is on this many columns for each one that it is not on. */
 const PURITY = 4;
+/** Running time of fewer periods than this may be a stray sample, or an interrupt. */
+export const FEWEST_PERIODS = 3;
 
 /**
  * How many pixels a callee must last to have a bar of its own: enough to be seen, and to be more
@@ -22,7 +24,7 @@ const PURITY = 4;
  * @param {number} period Between samples. @param {number} pixel
  */
 export function narrowestBar(period, pixel) {
-  return clamp((3 * period) / pixel, 4, 12);
+  return clamp((FEWEST_PERIODS * period) / pixel, 4, 12);
 }
 
 /**

@@ -1,6 +1,7 @@
 /** @file What a track's threads did, as lists by time. Threads share a track only in turn. */
 import {BRIEF_WAITS, READY, RUNNING} from '../data/data.js';
 import {Intervals} from '../util/intervals.js';
+import {FEWEST_PERIODS} from './code_bars.js';
 
 /** @typedef {import('../data/data.js').Profile} Profile */
 /**
@@ -70,7 +71,7 @@ export class Life {
       const bucket = weights.bucket[row],
         life = lives[buckets.thread[bucket]];
       if (weights.begin[row] > handedOver[buckets.thread[bucket]]) continue;
-      const isScrap = weights.samples[row] === 0 && weights.cpu[row] < run.period;
+      const isScrap = weights.samples[row] === 0 && weights.cpu[row] < FEWEST_PERIODS * run.period;
       if (weights.cpu[row] > 0) (isScrap ? life.scraps : life.samples).rows.push(row);
       if (!(weights.wait[row] + weights.spin[row] > 0)) continue;
       life.waits.rows.push(row);
