@@ -208,7 +208,7 @@ struct hw_error *hw_result_read(struct hw_result *result, const char *path,
 {
 	hw_cleanup(hw_result_file_closep) struct hw_result_file *file = NULL;
 	struct hw_error *err = hw_result_file_open(path, &file);
-	return err ? err : hw_result_file_read(file, extent, NULL, result);
+	return file ? hw_result_file_read(file, extent, NULL, result) : err;
 }
 
 bool hw_is_result(const char *path)

@@ -11,6 +11,6 @@ struct hw_condensing;
 struct hw_condensing *hw_begin_condensing(struct hw_profile *outline, struct hw_span part,
 					  const struct hw_filters *filters, size_t most_rows);
 /** Segments come from the last to the first. */
-void hw_condense(struct hw_condensing *condensing, const struct hw_profile *segment);
-/** Call it once no segment is left that shares the outline. It frees `condensing`. */
-void hw_finish_condensing(struct hw_condensing *condensing);
+void hw_condense(struct hw_condensing *all, const struct hw_profile *segment);
+/** Call it once no segment is left that shares the outline. It frees `all`. */
+void hw_finish_condensing(struct hw_condensing *all);

@@ -193,7 +193,9 @@ static void settle_families(struct hw_run_locks *locks, struct hw_arena *arena)
 	HW_AUTO_FREE uint32_t *new_ids = hw_new_ids(locks->votes.count);
 	HW_AUTO_FREE struct hw_lock_family *old = locks->all.families.at;
 	__auto_type families = &locks->all.families;
-	*families = (__typeof__(*families)){0};
+	*families = (__typeof__(*families)){
+		.at = hw_new_array(struct hw_lock_family, locks->votes.count),
+		.capacity = locks->votes.count};
 	hw_vec_each(lock, &locks->all.all) {
 		uint32_t was = chosen[lock->family];
 		bool has_familys_name = hw_equal(lock->name, old[lock->family].name);

@@ -54,7 +54,8 @@ static void a_wrapper_gets_no_caller_that_jumped_elsewhere(void **state)
 	for (size_t i = 0; i < HW_COUNT(words); i++)
 		mark_as_jump(words[i]);
 	struct hw_instruction_row jump = {location_of("take@5"), HW_NONE, HW_NONE,
-					  hw_result_add_text(&timeline.result, "lock"), 0};
+					  hw_result_add_text(&timeline.result, "lock"),
+					  .polling = 0};
 	hw_vec_push(&timeline.result.instructions, jump);
 	add_hop("main@2", "omp:lock", "take@5", HW_HOP_TAIL_CALL);
 	add_hop("main@2", "omp:unlock", "take@5", HW_HOP_TAIL_CALL);

@@ -3,9 +3,9 @@
 static void mark_code(const char *word, enum hw_polling polling)
 {
 	uint32_t location = location_of(word);
-	hw_vec_push(
-		&timeline.result.instructions,
-		(struct hw_instruction_row){location, HW_NONE, HW_NONE, HW_NONE, (uint8_t)polling});
+	hw_vec_push(&timeline.result.instructions,
+		    (struct hw_instruction_row){location, HW_NONE, HW_NONE, HW_NONE,
+						.polling = (uint8_t)polling});
 }
 
 /** The thread will yield for that long: once, or in a loop. */
