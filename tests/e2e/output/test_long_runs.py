@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import error_line, total
+from harness import error_line, only, total
 from page import Page
 
 pytestmark = pytest.mark.parallel
@@ -20,13 +20,20 @@ def test_it_says_so_and_names_the_memory_that_is_enough(recording):
     assert warnings(recording, "--memory", enough) == warnings(recording)
 
 
-@pytest.mark.parametrize("view, columns", [
-    ("functions", ["wall_self"]), ("threads", ["wall"]), ("threads", ["samples"]),
-    ("locks", ["waited"]), ("tasks", ["count"]), ("tasks", ["total"]), ("regions", ["count"])])
-def test_the_totals_are_those_of_the_whole(recording, view, columns):
-    whole = total(recording.rows(view), *columns)
-    assert total(recording.rows(view, *LITTLE), *columns) == pytest.approx(whole, abs=1e-5)
+@pytest.mark.parametrize("view, column", [
+    ("functions", "wall_self"), ("threads", "wall"), ("locks", "waited"), ("tasks", "count"),
+    ("tasks", "total")])
+def test_the_totals_are_those_of_the_whole(recording, view, column):
+    whole = total(recording.rows(view), column)
+    assert total(recording.rows(view, *LITTLE), column) == pytest.approx(whole, abs=1e-5)
     assert whole > 0
+
+
+def test_each_sample_and_each_phase_is_read_once(recording):
+    assert recording.json("functions", *LITTLE)["run"]["samples"] == recording.run["samples"]
+    whole, condensed = (only(recording.rows("regions", *options), kind="barrier")["count"]
+                        for options in ((), LITTLE))
+    assert condensed == whole
 
 
 def test_nothing_is_predicted_but_what_if_reads_it_whole(recording):
