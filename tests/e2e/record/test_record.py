@@ -81,9 +81,10 @@ def test_the_run_describes_itself(forkjoin):
     assert (run["engine"], run["rate"], run["exit_status"], run["paused"]) == ("perf", 1000, 0, 0)
 
 
-@pytest.mark.parametrize("option, rate", [("-F", 250), ("--rate", 3000)])
-def test_the_rate_changes_the_samples_and_not_the_times(hotwait, workload, option, rate):
-    recording = hotwait.record(workload("stage.c"), "pack", 0.4, options=[option, rate])
+@pytest.mark.parametrize("option, rate, seconds", [("-F", 250, 1.6), ("--rate", 3000, 0.4)])
+def test_the_rate_changes_the_samples_and_not_the_times(hotwait, workload, option, rate, seconds):
+    """About 2% of the samples fall in the kernel, and of only 100 that can be 8 by chance."""
+    recording = hotwait.record(workload("stage.c"), "pack", seconds, options=[option, rate])
     truth = Truth(recording.spans)
     assert recording.run["rate"] == rate
     assert_close(recording.function("pack")["samples"] / rate, truth.of("pack")["cpu"])
