@@ -9,6 +9,8 @@
 enum { FEWEST_POINTS_APART = 8 };
 /** So they are where states are estimated, and over this part of the points are in the kernel. */
 enum { MOST_KERNEL_PART = 4 };
+/** And with perf events, where the timer places over this part, and company changes quickly. */
+enum { MOST_TIMED_PART = 50 };
 
 /** Some of a thread's running time, and the points that fell in it. */
 struct stratum {
@@ -66,20 +68,47 @@ static double wall_weight(const struct hw_sample_point *point)
 	return point->weight / HW_MAX(point->working, 1);
 }
 
+/** Whether the thread passes between running alone and beside others more than once a period. */
+static bool changes_company_quickly(const struct weigher *weigher)
+{
+	uint64_t changes = 0;
+	hw_vec_each(run, weigher->thread.intervals)
+		hw_each_overlap(alone, &weigher->work->alone, run->begin,
+				run->state == HW_RUNNING ? run->end : 0)
+			changes += (unsigned)(alone.begin > run->begin) + (alone.end < run->end);
+	return changes > weigher->thread.history->running_ns / weigher->thread.history->period_ns;
+}
+
+/**
+ * The timer's sample in a system call comes as the call returns, and when in the call the thread
+ * ran is a guess. A call that wakes another thread thus seems to have run beside that thread.
+ */
+static bool is_company_known(const struct weigher *weigher)
+{
+	size_t in_kernel = 0;
+	double timed = 0;
+	hw_vec_each_far(point, &weigher->points) {
+		in_kernel += point->in_kernel;
+		if (point->in_kernel && point->sample != HW_NONE &&
+		    weigher->thread.samples->at[point->sample].source == HW_SAMPLED_KERNEL_TIMER)
+			timed += point->weight;
+	}
+	if (weigher->work->histories->wait_resolution_ns)
+		return in_kernel * MOST_KERNEL_PART <= weigher->points.count;
+	return timed * MOST_TIMED_PART <= (double)weigher->points.count ||
+	       !changes_company_quickly(weigher);
+}
+
 static void deal_points(struct weigher *weigher)
 {
-	size_t counts[2] = {0}, in_kernel = 0;
+	size_t counts[2] = {0};
 	hw_vec_each_far(point, &weigher->points) {
 		uint32_t working = hw_working_count(weigher->working, point->time);
 		point->working = (uint16_t)HW_MIN(working, UINT16_MAX);
 		counts[working == 1]++;
-		in_kernel += point->in_kernel;
 	}
-	// Without switch records, a sample in a system call is timed at the call's return, and when
-	// in the call the thread ran is a guess. So it is unknown who else was working then.
-	bool is_company_known = !weigher->work->histories->wait_resolution_ns ||
-				in_kernel * MOST_KERNEL_PART <= weigher->points.count;
-	weigher->is_apart = is_company_known && HW_MIN(counts[0], counts[1]) >= FEWEST_POINTS_APART;
+	weigher->is_apart =
+		HW_MIN(counts[0], counts[1]) >= FEWEST_POINTS_APART && is_company_known(weigher);
 	for (uint32_t id = 0; id < weigher->points.count; id++) {
 		const struct hw_sample_point *point = &weigher->points.at[id];
 		hw_read_ahead(point);

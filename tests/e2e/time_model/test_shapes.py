@@ -84,12 +84,14 @@ def test_two_sleeps_in_one_loop(two_sleeps, name):
 
 
 def test_phases_shorter_than_the_sampling_period(record, workload):
-    recording = record(workload("phases.c"))
-    truth = Truth(recording.spans, waits=["blocked"])
+    """Chance moves one recording's share by 0.8 points, so two are summed."""
+    recordings = [record(workload("phases.c")) for _ in range(2)]
+    truths = [Truth(recording.spans, waits=["blocked"]) for recording in recordings]
 
     def serial_share(wall_of):
         return wall_of("serial") / (wall_of("serial") + wall_of("parallel"))
 
-    assert serial_share(lambda name: recording.function(name)["wall"]) == \
-        pytest.approx(serial_share(truth.wall.get), abs=0.03)
-    recording.check_wall_adds_up()
+    assert serial_share(lambda name: sum(each.function(name)["wall"] for each in recordings)) == \
+        pytest.approx(serial_share(lambda name: sum(each.wall[name] for each in truths)), abs=0.03)
+    for recording in recordings:
+        recording.check_wall_adds_up()

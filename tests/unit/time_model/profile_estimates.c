@@ -168,6 +168,31 @@ static void dropped_ticks_go_to_the_timers_samples_by_their_worth(void **state)
 	assert_ms(own_ms("mapper", HW_RUNNING), 12);
 }
 
+/** Each round is 0.3 ms alone, 0.1 in the call that wakes the helper, and 0.3 beside it. */
+static void a_call_that_wakes_a_thread_moves_no_time_into_serial_code(void **state)
+{
+	enum { ROUNDS = 280, TENTHS_IN_ROUND = 7, ROUNDS_A_TICK = 40 };
+	uint32_t helper = spawn(MAIN, "main", "helper");
+	work(MAIN, 0.7 * ROUNDS, NULL);
+	for (int round = 0; round < ROUNDS; round++) {
+		block(helper, 0.4, HW_WAIT_FUTEX, NULL);
+		work(helper, 0.3, NULL);
+	}
+	for (int tenth = 0; tenth < ROUNDS * TENTHS_IN_ROUND; tenth++) {
+		int part = tenth % TENTHS_IN_ROUND;
+		if (tenth % 10 == 9 && part != 3)
+			add_sample(MAIN, 0.1 * tenth + 0.05,
+				   part < 3 ? "main serial" : "main parallel", 1, HW_SAMPLED_PERF);
+		if (part == 4 && tenth / TENTHS_IN_ROUND % ROUNDS_A_TICK == ROUNDS_A_TICK / 2)
+			add_sample(MAIN, 0.1 * tenth + 0.06, "main wake libc:syscall", 4,
+				   HW_SAMPLED_KERNEL_TIMER);
+	}
+	weigh();
+	// The first and the last sample stand for a little more or less than a period.
+	assert_true(fabs(own_ms("serial", HW_RUNNING) - 0.3 * ROUNDS) < 1);
+	assert_true(fabs(own_ms("parallel", HW_RUNNING) - 0.3 * ROUNDS) < 1);
+}
+
 static void a_lone_sample_of_the_timer_gets_only_its_own_tick(void **state)
 {
 	work(MAIN, 10, "main f");
@@ -251,6 +276,7 @@ int main(void)
 		timeline_test(time_with_no_timer_inflates_no_function),
 		timeline_test(bursts_in_step_with_the_tick_take_nothing_from_steady_work),
 		timeline_test(dropped_ticks_go_to_the_timers_samples_by_their_worth),
+		timeline_test(a_call_that_wakes_a_thread_moves_no_time_into_serial_code),
 		timeline_test(a_lone_sample_of_the_timer_gets_only_its_own_tick),
 		timeline_test(kernel_time_in_a_pause_does_not_crowd_out_the_samples_before_it),
 		timeline_test(a_long_silence_of_the_timer_stays_the_kernels),

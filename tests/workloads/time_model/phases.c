@@ -1,4 +1,4 @@
-/* Serial and parallel phases of 200 microseconds, far shorter than the time between samples. */
+/* Serial and parallel phases of about 200 microseconds, far shorter than a sampling period. */
 #define _GNU_SOURCE
 #include "cpus.h"
 #include "truth.h"
@@ -18,6 +18,13 @@ static bool finished;
 			for (int i_ = 0; i_ < 5000; i_++)                \
 				__asm__ volatile("");                    \
 	} while (0)
+
+/* Rounds of one length can fall into step with the sampling, whose error is then no longer that of
+ * chance. Both threads draw the same lengths. */
+static double next_length(unsigned *seed)
+{
+	return PHASE * (0.25 + 1.5 * rand_r(seed) / RAND_MAX);
+}
 
 static double seconds_queued(void)
 {
@@ -49,12 +56,14 @@ static void meet_at(pthread_barrier_t *barrier)
 
 KEEP static void serial(void)
 {
-	SPAN("serial", WORK_FOR(PHASE));
+	static unsigned seed = 1;
+	SPAN("serial", WORK_FOR(next_length(&seed)));
 }
 
 KEEP static void parallel(void)
 {
-	SPAN("parallel", WORK_FOR(PHASE));
+	static __thread unsigned seed = 2;
+	SPAN("parallel", WORK_FOR(next_length(&seed)));
 }
 
 KEEP static void *helper(void *arg)
