@@ -47,13 +47,13 @@ def stacks(bench: Bench) -> None:
 
 
 def switches(bench: Bench) -> None:
-    """The target would fit 100 million of them in a gigabyte."""
-    record_as(bench, "switches.hw", "./scale", "switches", "4")
+    """A real run that is too long to hold. The target would read 100 million in 30 s."""
+    record_as(bench, "switches.hw", "./scale", "switches", "15")
     count = sum(row["switches"] for row in bench.report("threads", "switches.hw")["rows"])
     cost = summary_cost(bench, "switches.hw")
     bench.limit(f"{count:,} switches: each takes the summary", cost.seconds / count * 1e9, 300,
                 "ns")
-    bench.limit("the same: each needs", cost.megabytes * 1e6 / count, 10, "B")
+    bench.limit("the same: the summary needs", cost.megabytes, 1000, "MB")
 
 
 def quiet_mutexes(bench: Bench) -> None:
