@@ -109,7 +109,7 @@ def repeat(seconds, step):
 
 def loops(ms):
     """The loop count for about that time, varied so that no sampler stays in step with it."""
-    return int(ms * LOOPS_PER_MS * random.uniform(0.8, 1.2))
+    return int(ms * LOOPS_PER_MS * random.uniform(0.2, 1.8))
 
 
 def alternate(seconds, a, b, ms):
